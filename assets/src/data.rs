@@ -1,0 +1,158 @@
+//! Values that mean the same outside the world they came from.
+
+use std::borrow::Cow;
+
+use filbert_ecs::prelude::*;
+use filbert_ecs::reflect::{Fields, Value};
+use filbert_scene::{AssetId, StableId, StableIds};
+
+use crate::Assets;
+use crate::database::derived_id;
+use crate::scene::Absent;
+
+/// The named fields of a struct or a variant, in order.
+pub type DataFields = Vec<(Cow<'static, str>, Data)>;
+
+/// A reflected [`Value`] with its entities as stable ids and its assets as links, so that it can
+/// sit in a file, a clipboard or an undo stack. It prints as a scene file spells it.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Data {
+    /// True or false.
+    Bool(bool),
+    /// A signed integer.
+    Int(i64),
+    /// An unsigned integer.
+    UInt(u64),
+    /// A single-precision number.
+    F32(f32),
+    /// A double-precision number. Every fraction read from text is one.
+    F64(f64),
+    /// Text.
+    String(String),
+    /// An entity, or none.
+    Entity(Option<StableId>),
+    /// An asset, or none.
+    Asset(AssetLink),
+    /// An optional value.
+    Option(Option<Box<Data>>),
+    /// A list, a vector or a colour.
+    List(Vec<Data>),
+    /// A struct.
+    Struct(DataFields),
+    /// An enum's variant, by name.
+    Variant(Cow<'static, str>, DataFields),
+}
+
+/// How a file refers to an asset. The default refers to none.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct AssetLink {
+    /// Where the asset was last seen, from the project's root. Empty if that isn't known.
+    pub path: String,
+    /// The id in its sidecar, which finds it again after a move.
+    pub id: Option<AssetId>,
+}
+
+impl AssetLink {
+    /// The id that the link was made from.
+    pub(crate) fn meant_id(&self) -> AssetId {
+        self.id.unwrap_or_else(|| derived_id(&self.path))
+    }
+}
+
+impl Data {
+    /// Detaches a value from its world. An entity that was deleted, or has no stable id, becomes
+    /// none; one that its scene never had keeps its id.
+    pub fn from_value(value: &Value, world: &World) -> Self {
+        Self::from_owned(value.clone(), world)
+    }
+
+    pub(crate) fn from_owned(value: Value, world: &World) -> Self {
+        let assets = world.resource::<Assets>();
+        let absent = |entity| world.resource::<Absent>()?.id(entity);
+        let entity_id = |entity| world.get::<StableId>(entity).copied().or_else(|| absent(entity));
+        Self::detach(value, &entity_id, &|id| {
+            assets.map_or(AssetLink { path: String::new(), id: Some(id) }, |all| all.link_to(id))
+        })
+    }
+
+    /// The value that this stands for in a world. An id that no entity has gives a dead entity.
+    pub fn to_value(&self, world: &World) -> Value {
+        let (ids, assets) = (world.resource::<StableIds>(), world.resource::<Assets>());
+        let absent = |id| Some(world.resource::<Absent>()?.handle(id));
+        self.attach(&|id| ids?.entity(id).or_else(|| absent(id)), &mut |link| match assets {
+            Some(assets) => Some(assets.follow(link)),
+            None => link.id,
+        })
+    }
+
+    /// A Rust value that refers to no entity or asset.
+    pub(crate) fn of(value: &impl Reflect) -> Self {
+        Self::detach(value.to_value(), &|_| None, &|_| AssetLink::default())
+    }
+
+    pub(crate) fn detach(
+        value: Value,
+        entity_id: &impl Fn(Entity) -> Option<StableId>,
+        link: &impl Fn(AssetId) -> AssetLink,
+    ) -> Self {
+        let inner = |value| Self::detach(value, entity_id, link);
+        let fields = |all: Fields| all.into_iter().map(|(name, v)| (name, inner(v))).collect();
+        match value {
+            Value::Bool(value) => Self::Bool(value),
+            Value::Int(value) => Self::Int(value),
+            Value::UInt(value) => Self::UInt(value),
+            Value::F32(value) => Self::F32(value),
+            Value::F64(value) => Self::F64(value),
+            Value::String(text) => Self::String(text),
+            Value::Entity(entity) => Self::Entity(entity_id(entity)),
+            Value::Asset(0) => Self::Asset(AssetLink::default()),
+            Value::Asset(id) => Self::Asset(link(AssetId::from_u128(id))),
+            Value::Option(value) => Self::Option(value.map(|value| Box::new(inner(*value)))),
+            Value::List(items) => Self::List(items.into_iter().map(inner).collect()),
+            Value::Struct(all) => Self::Struct(fields(all)),
+            Value::Variant(name, all) => Self::Variant(name, fields(all)),
+        }
+    }
+
+    pub(crate) fn attach(
+        &self,
+        entity: &impl Fn(StableId) -> Option<Entity>,
+        asset: &mut impl FnMut(&AssetLink) -> Option<AssetId>,
+    ) -> Value {
+        let mut inner = |data: &Self| data.attach(entity, asset);
+        let mut fields =
+            |all: &DataFields| all.iter().map(|(n, d)| (n.clone(), inner(d))).collect();
+        match self {
+            Self::Bool(value) => Value::Bool(*value),
+            Self::Int(value) => Value::Int(*value),
+            Self::UInt(value) => Value::UInt(*value),
+            Self::F32(value) => Value::F32(*value),
+            Self::F64(value) => Value::F64(*value),
+            Self::String(text) => Value::String(text.clone()),
+            Self::Entity(id) => Value::Entity(id.and_then(entity).unwrap_or(Entity::DANGLING)),
+            Self::Asset(link) => Value::Asset(asset(link).map_or(0, AssetId::to_u128)),
+            Self::Option(data) => Value::Option(data.as_ref().map(|data| Box::new(inner(data)))),
+            Self::List(items) => Value::List(items.iter().map(inner).collect()),
+            Self::Struct(all) => Value::Struct(fields(all)),
+            Self::Variant(name, all) => Value::Variant(name.clone(), fields(all)),
+        }
+    }
+
+    /// Calls `visit` on this value and then on everything inside it.
+    pub(crate) fn visit_mut(&mut self, visit: &mut impl FnMut(&mut Self)) {
+        visit(self);
+        match self {
+            Self::Option(Some(inner)) => inner.visit_mut(visit),
+            Self::List(items) => items.iter_mut().for_each(|item| item.visit_mut(visit)),
+            Self::Struct(fields) | Self::Variant(_, fields) => {
+                fields.iter_mut().for_each(|(_, field)| field.visit_mut(visit));
+            }
+            _ => {}
+        }
+    }
+
+    pub(crate) fn parse_number(text: &str) -> Option<Self> {
+        let whole = text.parse().map(Self::Int).or_else(|_| text.parse().map(Self::UInt));
+        whole.ok().or_else(|| text.parse().map(Self::F64).ok())
+    }
+}

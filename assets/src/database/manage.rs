@@ -1,0 +1,100 @@
+//! What an editor does to a project's files.
+
+use std::fs;
+use std::path::Path;
+
+use filbert_ecs::Reflect;
+use filbert_ecs::reflect::Value;
+
+use super::{Asset, Assets, Sidecar, lock};
+use crate::data::{AssetLink, Data};
+use crate::error::{Error, Result};
+use crate::files::paths;
+use crate::project::ProjectKind;
+use crate::syntax::{Entry, apply_settings};
+
+impl Assets {
+    /// Refuses a path that is not a Filbert project's own to change, as one behind a link may be.
+    pub fn check_writable(&self, path: &Path) -> Result<()> {
+        let root = self.project().root();
+        if self.project().kind() != ProjectKind::Filbert {
+            return Err(Error::about(path, "only the files of a Filbert project can be changed"));
+        }
+        let place = paths::join(root, path);
+        let folder = place.ancestors().skip(1).find(|folder| folder.exists());
+        match folder.is_some_and(|folder| paths::real(folder).starts_with(root)) {
+            true => Ok(()),
+            false => Err(Error::about(path, "this is outside the project")),
+        }
+    }
+
+    /// Moves or renames a file, with its sidecar, or a folder. Nothing is replaced, and references
+    /// follow, even from scenes that are closed.
+    pub fn move_file(&self, from: &Path, to: &Path) -> Result<()> {
+        let refuse = |cause: &dyn std::fmt::Display| {
+            Error::about(from, format!("cannot be moved to {}: {cause}", to.display()))
+        };
+        [from, to].into_iter().try_for_each(|path| self.check_writable(path))?;
+        if !from.is_symlink() && !from.exists() {
+            return Err(refuse(&"there is no such file"));
+        }
+        if to.starts_with(from) {
+            return Err(refuse(&"that is inside it"));
+        }
+        if self.project().file() == Some(from) {
+            return Err(refuse(&"it is the project's own file"));
+        }
+        // Held throughout, so that a watcher never sees a file parted from its sidecar.
+        let mut catalog = lock(&self.0.catalog);
+        // Ids are pinned first: those of files with no sidecar derive from their paths.
+        catalog.write_sidecars().iter().for_each(|error| log::warn!("{error}"));
+        let (old_sidecar, new_sidecar) = (Sidecar::path(from), Sidecar::path(to));
+        let has_sidecar = old_sidecar.is_file();
+        let mut needed = [to].into_iter().chain(has_sidecar.then_some(&*new_sidecar));
+        if let Some(taken) = needed.find(|path| path.symlink_metadata().is_ok()) {
+            return Err(refuse(&format!("{} is there already", paths::name_of(taken))));
+        }
+        let moved = fs::create_dir_all(paths::folder_of(to)).and_then(|()| fs::rename(from, to));
+        moved.map_err(|error| refuse(&error))?;
+        if has_sidecar && let Err(error) = fs::rename(&old_sidecar, &new_sidecar) {
+            _ = fs::rename(to, from);
+            return Err(refuse(&error));
+        }
+        catalog.write_sidecars();
+        drop(catalog);
+        self.project().follow_start_scene(from, to).unwrap_or_else(|error| log::error!("{error}"));
+        self.refresh();
+        Ok(())
+    }
+
+    /// An asset as its file has it now, or why that cannot be read. It never gives a placeholder.
+    pub fn read_afresh<K: Asset>(&self, path: &Path) -> Result<K::Data> {
+        let (data, mut faults) = self.try_import::<K>(self.id_of(path));
+        data.ok_or_else(|| faults.pop().expect("a failed import ends its faults"))
+    }
+
+    /// The import settings in a file's sidecar, such as [`TextureSettings`](crate::TextureSettings).
+    pub fn settings_of<T: Reflect>(&self, asset: &Path) -> Result<T> {
+        let mut settings = T::default();
+        apply_settings(&mut settings, Sidecar::read(asset)?.settings, &Sidecar::path(asset))?;
+        Ok(settings)
+    }
+
+    /// Writes the fields of a struct into a file's sidecar, which keeps its other lines.
+    pub fn save_settings(&self, asset: &Path, settings: &Value) -> Result<()> {
+        self.check_writable(asset)?;
+        let _alone = lock(&self.0.catalog);
+        let mut sidecar = Sidecar::read(asset)?;
+        for (name, value) in settings.fields() {
+            let data = Data::detach(value.clone(), &|_| None, &|_| AssetLink::default());
+            match sidecar.settings.iter_mut().find(|entry| entry.name == *name) {
+                Some(entry) => entry.data = data,
+                None => {
+                    let name = name.to_string();
+                    sidecar.settings.push(Entry { name, data, line: 0, comments: Vec::new() });
+                }
+            }
+        }
+        sidecar.write(asset)
+    }
+}

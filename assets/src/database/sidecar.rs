@@ -1,0 +1,82 @@
+//! The `.meta` file beside an asset: its id and its import settings.
+
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+
+use filbert_scene::AssetId;
+use uuid::Uuid;
+
+use crate::data::Data;
+use crate::error::{Place, Result};
+use crate::files;
+use crate::syntax::{Comments, Entry, Format, Key, QuotedPath, read_commented_settings};
+
+const FORMAT: Format = Format { name: "asset", version: 1 };
+
+/// An asset without a sidecar has the default one.
+#[derive(Default)]
+pub struct Sidecar {
+    pub id: Option<AssetId>,
+    /// Where the asset was when this was written, which tells an original from its copy.
+    pub path: Option<String>,
+    /// The asset's size and hash, by which it is found if it moves without this file.
+    pub content: Option<String>,
+    /// The other lines, which the asset's importer interprets.
+    pub settings: Vec<Entry>,
+    /// Those that belong to no setting.
+    comments: Vec<String>,
+}
+
+impl Sidecar {
+    pub fn path(asset: &Path) -> PathBuf {
+        asset.with_added_extension("meta")
+    }
+
+    /// The id in an asset's sidecar. A broken sidecar is reported when the asset is loaded.
+    pub fn id_of(asset: &Path) -> Option<AssetId> {
+        Self::read(asset).ok()?.id
+    }
+
+    pub fn read(asset: &Path) -> Result<Self> {
+        let path = Self::path(asset);
+        if !path.exists() {
+            return Ok(Self::default());
+        }
+        let (entries, closing) = read_commented_settings(&path, FORMAT, &["path"])?;
+        let mut sidecar = Self::default();
+        for entry in entries {
+            match (entry.name.as_str(), &entry.data) {
+                ("id", _) => sidecar.id = Some(parse_id(&entry).map_err(|e| e.in_file(&path))?),
+                ("path", Data::String(text)) => sidecar.path = Some(text.clone()),
+                ("content", Data::String(text)) => sidecar.content = Some(text.clone()),
+                _ => {
+                    sidecar.settings.push(entry);
+                    continue;
+                }
+            }
+            sidecar.comments.extend(entry.comments);
+        }
+        sidecar.comments.extend(closing);
+        Ok(sidecar)
+    }
+
+    pub fn write(&self, asset: &Path) -> Result<()> {
+        let mut text = format!("{FORMAT}\n{}", Comments("", &self.comments));
+        text.extend(self.id.map(|id| format!("id: \"{id}\"\n")));
+        text.extend(self.path.as_ref().map(|path| format!("path: {}\n", QuotedPath(path))));
+        text.extend(self.content.clone().map(|it| format!("content: {}\n", Data::String(it))));
+        for Entry { name, data, comments, .. } in &self.settings {
+            _ = writeln!(text, "{}{}: {data}", Comments("", comments), Key(name));
+        }
+        files::write_atomically(Self::path(asset), text.as_bytes())
+    }
+}
+
+fn parse_id(entry: &Entry) -> Result<AssetId> {
+    let id = match &entry.data {
+        Data::String(text) => Uuid::try_parse(text).ok().filter(|id| !id.is_nil()),
+        _ => None,
+    };
+    let cause = || format!("id: expected a UUID in quotes, found {}", entry.data);
+    id.map(AssetId).ok_or_else(|| Place::line(entry.line).error(cause()))
+}

@@ -1,0 +1,138 @@
+//! Reloads assets as their files change.
+
+use std::path::Path;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::time::{Duration, Instant};
+
+use notify::{EventKind, RecursiveMode, Watcher as _};
+
+use super::Assets;
+use crate::files::paths;
+
+/// Programs save in several steps, so a reload waits for this much quiet.
+const QUIET: Duration = Duration::from_millis(60);
+/// Steady writing elsewhere in the project delays a reload by no more than this.
+const LONGEST_WAIT: Duration = Duration::from_millis(400);
+/// How often to look at files that the system sends no events for.
+const POLL: Duration = Duration::from_millis(400);
+
+/// Whether a [`Watcher`] may write.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Sidecars {
+    /// It writes nothing, as suits a player.
+    Leave,
+    /// It calls [`Assets::write_sidecars`] at the start and after each change, as suits an editor.
+    Maintain,
+}
+
+/// Reloads changed assets on a thread of its own, until it is dropped.
+#[derive(Debug)]
+pub struct Watcher(Sender<Signal>);
+
+enum Signal {
+    Changed,
+    Stop,
+}
+
+impl Drop for Watcher {
+    fn drop(&mut self) {
+        _ = self.0.send(Signal::Stop);
+    }
+}
+
+impl Assets {
+    /// Starts reloading assets whose files change. `on_reload` runs on the watcher's thread after
+    /// any has been, so that it can wake a window that sleeps.
+    #[must_use = "watching stops when the watcher is dropped"]
+    pub fn watch(&self, sidecars: Sidecars, on_reload: impl Fn() + Send + 'static) -> Watcher {
+        let (sender, signals) = mpsc::channel();
+        let (assets, events) = (self.clone(), sender.clone());
+        let thread = std::thread::Builder::new().name("filbert-watch".into());
+        if let Err(error) = thread.spawn(move || assets.run(sidecars, events, &signals, on_reload))
+        {
+            log::warn!("changed files will not be reloaded: {error}");
+        }
+        Watcher(sender)
+    }
+
+    fn run(
+        &self,
+        sidecars: Sidecars,
+        events: Sender<Signal>,
+        signals: &Receiver<Signal>,
+        on_reload: impl Fn(),
+    ) {
+        let folder = self.project().own_folder();
+        let subscription = folder.and_then(|folder| {
+            let refused =
+                |error: &_| log::info!("{}: polling for changes: {error}", folder.display());
+            subscribe(folder, events).inspect_err(refused).ok()
+        });
+        let watched = folder.filter(|_| subscription.is_some());
+        let is_unwatched = |path: &Path| watched.is_none_or(|folder| !is_seen(folder, path));
+        let mut reported = Vec::new();
+        loop {
+            if sidecars == Sidecars::Maintain {
+                for error in self.write_sidecars() {
+                    // Each failure is told once, and the draft that it left sends no event.
+                    if !reported.contains(&error) {
+                        log::warn!("{error}");
+                        reported.push(error);
+                    }
+                }
+            }
+            let revision = self.revision();
+            self.refresh();
+            if self.revision() != revision {
+                on_reload();
+            }
+            if !wait_for_change(signals, || self.has_changed_among(is_unwatched)) {
+                return;
+            }
+        }
+    }
+}
+
+/// False if it is time to stop.
+fn wait_for_change(signals: &Receiver<Signal>, poll: impl Fn() -> bool) -> bool {
+    let mut first = None;
+    loop {
+        match signals.recv_timeout(if first.is_some() { QUIET } else { POLL }) {
+            Ok(Signal::Stop) | Err(RecvTimeoutError::Disconnected) => return false,
+            Ok(Signal::Changed) => {
+                if first.get_or_insert_with(Instant::now).elapsed() > LONGEST_WAIT {
+                    return true;
+                }
+            }
+            Err(RecvTimeoutError::Timeout) if first.is_some() || poll() => return true,
+            Err(RecvTimeoutError::Timeout) => {}
+        }
+    }
+}
+
+fn subscribe(
+    folder: &Path,
+    events: Sender<Signal>,
+) -> notify::Result<impl notify::Watcher + use<>> {
+    let root = folder.to_owned();
+    let mut watcher = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
+        // Reading a file is an event too. An error or an event with no path may hide any change.
+        let is_news = event.map_or(true, |event| {
+            !matches!(event.kind, EventKind::Access(_))
+                && (event.paths.is_empty() || event.paths.iter().any(|path| is_seen(&root, path)))
+        });
+        if is_news {
+            _ = events.send(Signal::Changed);
+        }
+    })?;
+    watcher.watch(folder, RecursiveMode::Recursive)?;
+    Ok(watcher)
+}
+
+/// Whether events about a path are heeded. Builds and version control write a lot.
+fn is_seen(folder: &Path, path: &Path) -> bool {
+    let is_noisy =
+        |step: &Path| paths::name_of(step).starts_with('.') || paths::is_build_output(step);
+    path.starts_with(folder) && !path.ancestors().take_while(|&it| it != folder).any(is_noisy)
+}

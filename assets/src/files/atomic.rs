@@ -1,0 +1,94 @@
+//! Saves that leave the old file or the new one, whole.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::Path;
+
+use super::paths;
+use crate::error::{Error, Result};
+
+/// Replaces a file in one step, creating its folder if need be. A failure or a crash leaves the
+/// old file as it was. The file keeps its permissions, and a link to it stays a link.
+#[doc(hidden)]
+pub fn write_atomically(path: impl AsRef<Path>, bytes: &[u8]) -> Result<()> {
+    stream_atomically(path.as_ref(), |file| file.write_all(bytes))
+}
+
+/// Like [`write_atomically`], for contents that are made piece by piece.
+pub(crate) fn stream_atomically(
+    path: &Path,
+    fill: impl FnOnce(&mut File) -> io::Result<()>,
+) -> Result<()> {
+    replace(path, fill).map_err(|error| Error::about(path, format!("cannot be saved: {error}")))
+}
+
+fn replace(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<()> {
+    let path = paths::real(path);
+    let folder = paths::folder_of(&path);
+    let old = fs::metadata(&path).ok();
+    // A rename would replace these without asking.
+    match &old {
+        Some(old) if !old.is_file() => return Err(io::Error::other("it is not a file")),
+        Some(old) if old.permissions().readonly() => {
+            return Err(io::Error::other("it is read-only"));
+        }
+        _ => {}
+    }
+    fs::create_dir_all(folder)?;
+    // Opened plainly, since a temporary file's usual permissions would shut other users out.
+    let mut draft = tempfile::Builder::new()
+        .prefix(".saving-")
+        .make_in(folder, |path| File::create_new(path))?;
+    if let Some(old) = old {
+        // Some file systems have no permissions to set.
+        _ = draft.as_file().set_permissions(old.permissions());
+    }
+    fill(draft.as_file_mut())?;
+    draft.as_file().sync_all()?;
+    draft.persist(&path)?;
+    // Makes the rename outlast a power cut, where the system lets a folder be opened.
+    _ = File::open(folder).and_then(|folder| folder.sync_all());
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_full_disk_leaves_the_old_file_and_no_litter() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("level.scene");
+        write_atomically(&path, b"old").unwrap();
+        for written in 0..4 {
+            let result = replace(&path, |file| {
+                file.write_all(&b"newer"[..written])?;
+                // This is also what a process killed here would leave.
+                assert_eq!(fs::read(&path)?, b"old");
+                Err(io::ErrorKind::StorageFull.into())
+            });
+            assert_eq!(result.unwrap_err().kind(), io::ErrorKind::StorageFull);
+            assert_eq!(fs::read(&path).unwrap(), b"old");
+            assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+        }
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn links_and_permissions_survive() {
+        use std::os::unix::fs::{PermissionsExt, symlink};
+        let folder = tempfile::tempdir().unwrap();
+        let (file, link) = (folder.path().join("file"), folder.path().join("link"));
+        fs::write(&file, "old").unwrap();
+        fs::set_permissions(&file, fs::Permissions::from_mode(0o640)).unwrap();
+        symlink(&file, &link).unwrap();
+        write_atomically(&link, b"new").unwrap();
+        assert!(link.is_symlink());
+        assert_eq!(fs::read(&file).unwrap(), b"new");
+        assert_eq!(fs::metadata(&file).unwrap().permissions().mode() & 0o777, 0o640);
+
+        fs::set_permissions(&file, fs::Permissions::from_mode(0o440)).unwrap();
+        let error = write_atomically(&file, b"newer").unwrap_err();
+        assert_eq!(error.cause(), "cannot be saved: it is read-only");
+    }
+}

@@ -1,0 +1,138 @@
+//! Paths as files spell them (either slash, any letter case) and as the disk does.
+
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+
+use rustc_hash::FxHashSet;
+
+/// An absolute path through no links, for as much of it as exists.
+pub fn real(path: &Path) -> PathBuf {
+    let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    let existing = path.ancestors().find_map(|ancestor| {
+        Some((fs::canonicalize(ancestor).ok()?, path.strip_prefix(ancestor).ok()?))
+    });
+    existing.map_or_else(|| path.clone(), |(folder, rest)| join(&folder, rest))
+}
+
+/// Like [`real`], but a file that is itself a link stays in the folder where it was named.
+pub fn in_real_folder(path: &Path) -> PathBuf {
+    path.file_name().map_or_else(|| real(path), |name| real(folder_of(path)).join(name))
+}
+
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+pub fn name_of(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// Joins two paths, working out `.` and `..` without asking the disk.
+pub fn join(base: &Path, path: &Path) -> PathBuf {
+    let mut joined = base.to_owned();
+    for part in path.components() {
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir => _ = joined.pop(),
+            part => joined.push(part),
+        }
+    }
+    joined
+}
+
+/// The file that `written` means, seen from `base`. Each part takes the disk's letter case;
+/// parts that don't exist stay as written.
+pub fn resolve(base: &Path, written: &str) -> PathBuf {
+    let path = join(base, Path::new(&written.replace('\\', "/")));
+    if path.exists() {
+        return path;
+    }
+    let mut found = PathBuf::new();
+    for part in path.components() {
+        let exact = found.join(part);
+        if exact.exists() {
+            found = exact;
+            continue;
+        }
+        let wanted = name_of(&exact).to_lowercase();
+        let other = list(&found).into_iter().find(|entry| name_of(entry).to_lowercase() == wanted);
+        found = other.unwrap_or(exact);
+    }
+    found
+}
+
+/// Spells `path` for a file to hold: with forward slashes, and relative to `base` unless the two
+/// share no folder, in which case they are unlikely to be moved together.
+pub fn spell(base: &Path, path: &Path) -> String {
+    let shared = base.components().zip(path.components()).take_while(|(a, b)| a == b).count();
+    let climbs = base.components().count() - shared;
+    let related = base.components().take(shared).any(|part| matches!(part, Component::Normal(_)));
+    if climbs > 0 && !related {
+        return path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+    }
+    let descent = path.components().skip(shared).map(|part| part.as_os_str().to_string_lossy());
+    let parts: Vec<_> = std::iter::repeat_n("..".into(), climbs).chain(descent).collect();
+    if parts.is_empty() { ".".to_owned() } else { parts.join("/") }
+}
+
+/// A folder's entries in order, less hidden ones. A folder that can't be read has none.
+pub fn list(folder: &Path) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    let mut paths: Vec<_> = entries.filter(|path| !name_of(path).starts_with('.')).collect();
+    paths.sort();
+    paths
+}
+
+/// The files under a folder, in order, less those under hidden folders and build output.
+pub fn walk(folder: &Path) -> Vec<PathBuf> {
+    let mut files = Vec::new();
+    let mut seen = FxHashSet::default();
+    let mut folders = vec![folder.to_owned()];
+    while let Some(folder) = folders.pop() {
+        // Links can lead in a circle.
+        if !seen.insert(real(&folder)) {
+            continue;
+        }
+        for path in list(&folder) {
+            if path.is_file() {
+                files.push(path);
+            } else if !is_build_output(&path) {
+                folders.push(path);
+            }
+        }
+    }
+    files.sort();
+    files
+}
+
+pub fn is_build_output(folder: &Path) -> bool {
+    // The name alone proves nothing: packs of models keep their OBJ files in `OBJ`.
+    let is_csproj =
+        |file: &PathBuf| file.extension().is_some_and(|it| it.eq_ignore_ascii_case("csproj"));
+    let is_dotnets = is_obj_or_bin(folder) && list(folder_of(folder)).iter().any(is_csproj);
+    // Cargo marks its folder with the tag.
+    is_dotnets || folder.join("CACHEDIR.TAG").exists()
+}
+
+pub fn is_obj_or_bin(folder: &Path) -> bool {
+    matches!(name_of(folder).to_lowercase().as_str(), "obj" | "bin")
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn spelling_a_path_and_resolving_it_are_inverse() {
+        for (base, path, spelled) in [
+            ("/none/game", "/none/game/art/a.png", "art/a.png"),
+            ("/none/game", "/none/art/a.png", "../art/a.png"),
+            ("/none/game", "/elsewhere/a.png", "/elsewhere/a.png"),
+            ("/none/game", "/none/game", "."),
+            ("/", "/none/a.png", "none/a.png"),
+        ] {
+            assert_eq!(spell(base.as_ref(), path.as_ref()), spelled);
+            assert_eq!(resolve(base.as_ref(), spelled), Path::new(path));
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! What the text formats share: decoding, line numbers, XML and JSON.
+
+mod element;
+mod json;
+mod xml;
+
+use std::path::Path;
+
+pub use element::{Attribute, Element};
+pub use json::Json;
+
+use crate::error::{Error, Place, Result};
+use crate::files;
+
+/// Reads text with every line ending as `\n`. What isn't Unicode is taken for Latin-1, since old
+/// exporters write names and comments in their system's code page.
+pub fn read(path: &Path) -> Result<String> {
+    let text = match files::read_text(path) {
+        // Only a fault in the encoding has a line.
+        Err(error) if error.line().is_some() => {
+            let bytes = files::read(path)?;
+            let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&bytes);
+            bytes.iter().copied().map(char::from).collect()
+        }
+        text => text?,
+    };
+    refuse_stand_ins(text.as_bytes())?;
+    Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text })
+}
+
+/// Names the two usual reasons why a file isn't what its name says.
+pub fn refuse_stand_ins(bytes: &[u8]) -> Result<()> {
+    if bytes.is_empty() {
+        Err(Error::new("the file is empty"))
+    } else if bytes.starts_with(b"version https://git-lfs") {
+        Err(Error::new("this is a Git LFS pointer, not the file it stands for"))
+    } else {
+        Ok(())
+    }
+}
+
+/// A user's text, quoted and cut short for a message.
+pub fn excerpt(text: &str) -> String {
+    const LONGEST: usize = 80;
+    let printable = |c: char| if c.is_control() { char::REPLACEMENT_CHARACTER } else { c };
+    let start: String = text.chars().take(LONGEST).map(printable).collect();
+    format!("`{start}{}`", if text.chars().nth(LONGEST).is_some() { "…" } else { "" })
+}
+
+/// A finite number.
+pub fn number(word: &str) -> Result<f32> {
+    let number = word.trim().parse().ok().filter(|number: &f32| number.is_finite());
+    number.ok_or_else(|| Error::new(format!("expected a number, found {}", excerpt(word))))
+}
+
+/// A text, and where its lines start.
+pub struct Lines<'a> {
+    text: &'a str,
+    breaks: Vec<usize>,
+}
+
+impl<'a> Lines<'a> {
+    pub fn new(text: &'a str) -> Self {
+        Self { text, breaks: text.match_indices('\n').map(|(at, _)| at).collect() }
+    }
+
+    fn line_at(&self, offset: usize) -> u32 {
+        self.breaks.partition_point(|&at| at < offset) as u32 + 1
+    }
+}
+
+/// Gives an error a line, unless it has a place already.
+pub trait AtLine {
+    fn at(self, line: u32) -> Self;
+}
+
+impl<T> AtLine for Result<T> {
+    fn at(self, line: u32) -> Self {
+        self.map_err(|error| match (error.file(), error.line()) {
+            (None, None) => Place::line(line).error(error.cause()),
+            _ => error,
+        })
+    }
+}
+
+/// Decodes base 64, with or without padding and white space.
+pub fn base64(text: &[u8]) -> Result<Vec<u8>> {
+    use base64::Engine;
+    let mut digits: Vec<u8> = text.iter().copied().filter(|c| !c.is_ascii_whitespace()).collect();
+    while digits.pop_if(|last| *last == b'=').is_some() {}
+    let bytes = base64::engine::general_purpose::STANDARD_NO_PAD.decode(digits);
+    bytes.map_err(|error| Error::new(format!("the base 64 data is broken: {error}")))
+}

@@ -1,0 +1,60 @@
+//! A pack that is a whole game, which plays with no project folder.
+
+use std::path::Path;
+
+use filbert_ecs::reflect::{Decoder, Encoder, Reflect, Value};
+
+use super::{Content, Pack, encode};
+use crate::database::{derived_id, is_asset};
+use crate::error::{Error, Result};
+use crate::files::paths;
+use crate::import::Format;
+use crate::{Assets, Opened, Project, ProjectSettings};
+
+/// The entry of the project's settings. No path starts with a NUL.
+const SETTINGS: &str = "\0\0settings";
+
+impl Pack {
+    /// Packs all that a game can load: what [`cook`](Self::cook) does, grids that only code names,
+    /// and the project's settings. Scenes aren't stored as columns, because a game must spawn them
+    /// exactly as it does from the project.
+    pub fn cook_game(assets: &Assets, path: impl AsRef<Path>) -> Result<()> {
+        let project = assets.project();
+        let start = project.start_scene().ok_or_else(|| {
+            let cause = "it names no start scene, so the game would have nothing to play";
+            Error::about(project.file().unwrap_or(project.root()), cause)
+        })?;
+        let mut settings = project.settings().clone();
+        settings.start_scene = Some(paths::spell(project.root(), &start));
+        let mut stored = Encoder::new();
+        settings.to_value().encode(&mut stored);
+
+        let mut files = project.own_folder().map(paths::walk).unwrap_or_default();
+        files.retain(|file| is_asset(file) || Format::of(file).is_some());
+        files.push(start);
+        Self::write(path, |pack| {
+            pack.add_files(assets, &files, || None)?;
+            pack.add(derived_id(SETTINGS), SETTINGS, Content::File, &encode(&stored.into_bytes()))
+        })
+    }
+
+    /// Opens what [`cook_game`](Self::cook_game) made, at its start scene or at the one that had
+    /// the path `scene` in the project.
+    pub fn open_game(self, scene: Option<&Path>) -> Result<(Assets, Opened)> {
+        let error = |cause: String| Error::about(&self.0.path, cause);
+        let settings = self.file(derived_id(SETTINGS)).transpose()?.and_then(|bytes| {
+            ProjectSettings::from_value(&Value::decode(&mut Decoder::new(&bytes)).ok()?).ok()
+        });
+        let settings = settings.ok_or_else(|| error("this pack is not a game".into()))?;
+        // With a file for the root, no asset is ever found on the disk by accident.
+        let project = Project::packed(paths::in_real_folder(&self.0.path), settings);
+        let assets = Assets::with_pack(project.clone(), self.clone());
+
+        let path = scene.map(Path::to_owned).or_else(|| project.start_scene()).unwrap_or_default();
+        let id = assets.id_of(&path);
+        let cooked =
+            self.cooked(id).ok_or_else(|| error(format!("it has no {}", path.display())))?;
+        let opened = Opened { project, scene: cooked.prefab()?, scene_path: assets.path_of(id) };
+        Ok((assets, opened))
+    }
+}

@@ -1,0 +1,247 @@
+//! Packs: a project's cooked assets and scenes in one memory-mapped file.
+//!
+//! A pack is 8 bytes of magic, a version (`u32`), the place of the index (`u64`), the assets'
+//! bytes, and the index in bincode. Numbers are little-endian.
+
+mod cook;
+mod game;
+mod mapping;
+mod scene;
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use bincode::de::read::SliceReader;
+use bincode::de::{BorrowDecode, Decoder, DecoderImpl};
+use bincode::serde::BorrowCompat;
+use filbert_ecs::prelude::*;
+use filbert_scene::{AssetId, AssetKind};
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+pub use self::cook::PackWriter;
+pub(crate) use self::mapping::Bytes;
+use crate::error::{Error, Result};
+use crate::import::{FileRef, Imported};
+use crate::limits;
+use crate::scene::Scene;
+use crate::texture::{Texture, TextureSettings};
+
+const MAGIC: [u8; 8] = *b"FILBPACK";
+/// Version 1 lacks only the last two kinds of [`Content`]. A change to a type within
+/// [`Imported`] calls for a new version.
+const VERSION: u32 = 2;
+const HEADER_BYTES: usize = 20;
+
+#[derive(Debug, Serialize, Deserialize)]
+struct Entry {
+    id: u128,
+    /// The asset's path, as scenes spell it.
+    name: String,
+    bytes: Range<u64>,
+    content: Content,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+enum Content {
+    /// The bytes are RGBA pixels.
+    Texture { width: u32, height: u32, settings: TextureSettings },
+    /// The bytes are a scene's text, since overrides need its fields by name.
+    Prefab,
+    /// The bytes are a scene's columns, with its prefabs expanded.
+    Scene,
+    /// The bytes are an [`Imported`] in bincode. `links` has the id of each file that it refers
+    /// to, in order of name.
+    Imported { links: Vec<(FileRef, u128)> },
+    /// The bytes are those of a shader, a `.material`'s values or any other file, in bincode.
+    File,
+}
+
+/// An open pack. Opening reads only its index; the system pages the rest in as it is used.
+/// Give it to [`Assets::with_pack`](crate::Assets::with_pack).
+#[derive(Clone, Debug)]
+pub struct Pack(Arc<Opened>);
+
+#[derive(Debug)]
+struct Opened {
+    path: PathBuf,
+    bytes: Bytes,
+    entries: Vec<Entry>,
+    /// Every entry but the scenes. A file may have two, as an image that is cut by a grid does.
+    places: FxHashMap<AssetId, Vec<usize>>,
+}
+
+/// One entry of a pack.
+#[doc(hidden)]
+#[derive(Debug)]
+pub struct Cooked(Pack, usize);
+
+impl Pack {
+    /// Maps a pack into memory. Replace the file rather than writing into it while it is open.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let bytes = Bytes::map(path)?;
+        let entries = read_index(&bytes).map_err(|error| error.in_file(path))?;
+        let assets =
+            entries.iter().zip(0..).filter(|(it, _)| !matches!(it.content, Content::Scene));
+        let mut places = FxHashMap::<_, Vec<_>>::default();
+        for (entry, place) in assets {
+            places.entry(AssetId::from_u128(entry.id)).or_default().push(place);
+        }
+        Ok(Self(Arc::new(Opened { path: path.to_owned(), bytes, entries, places })))
+    }
+
+    /// The names of its scenes, such as `scenes/main.scene`.
+    pub fn scenes(&self) -> impl Iterator<Item = &str> {
+        let scenes = self.0.entries.iter().filter(|entry| matches!(entry.content, Content::Scene));
+        scenes.map(|entry| entry.name.as_str())
+    }
+
+    /// Adds a scene to a world, as [`Scene::spawn`] would, and returns its roots. The world's
+    /// components must be as they were when the pack was cooked.
+    pub fn spawn_scene(&self, name: &str, world: &mut World) -> Result<Vec<Entity>> {
+        let is_it = |entry: &Entry| matches!(entry.content, Content::Scene) && entry.name == name;
+        let place = self.0.entries.iter().position(is_it);
+        let place = place.ok_or_else(|| Error::about(&self.0.path, format!("it has no {name}")))?;
+        let cooked = Cooked(self.clone(), place);
+        scene::spawn(&cooked.bytes(), world).map_err(|error| cooked.error(error.cause()))
+    }
+
+    pub(crate) fn names(&self) -> impl Iterator<Item = (AssetId, String)> {
+        self.0.places.iter().map(|(&id, places)| (id, self.0.entries[places[0]].name.clone()))
+    }
+
+    pub(crate) fn cooked(&self, id: AssetId) -> Option<Cooked> {
+        self.find(id, |_| true)
+    }
+
+    /// The bytes of a file that was packed as it is.
+    pub(crate) fn file(&self, id: AssetId) -> Option<Result<Vec<u8>>> {
+        let cooked = self.find(id, |content| matches!(content, Content::File))?;
+        let file = decode::<&[u8]>(&cooked.bytes()).map(<[u8]>::to_vec);
+        Some(file.map_err(|error| cooked.error(error.cause())))
+    }
+
+    /// The id that a file named by `owner` had when they were cooked.
+    pub(crate) fn link(&self, owner: AssetId, file: &FileRef) -> Option<AssetId> {
+        self.0.places.get(&owner)?.iter().find_map(|&place| {
+            let Content::Imported { links } = &self.0.entries[place].content else { return None };
+            let at = links.binary_search_by(|(name, _)| name.0.cmp(&file.0)).ok()?;
+            Some(AssetId::from_u128(links[at].1))
+        })
+    }
+
+    fn find(&self, id: AssetId, is_wanted: impl Fn(&Content) -> bool) -> Option<Cooked> {
+        let mut places = self.0.places.get(&id)?.iter().copied();
+        Some(Cooked(self.clone(), places.find(|&it| is_wanted(&self.0.entries[it].content))?))
+    }
+}
+
+impl Cooked {
+    fn entry(&self) -> &Entry {
+        &self.0.0.entries[self.1]
+    }
+
+    fn bytes(&self) -> Bytes {
+        let Range { start, end } = self.entry().bytes;
+        self.0.0.bytes.part(start as usize..end as usize)
+    }
+
+    fn id(&self) -> AssetId {
+        AssetId::from_u128(self.entry().id)
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        &self.entry().name
+    }
+
+    /// The bytes of this entry's file, if it has a [`Content::File`].
+    pub(crate) fn file(&self) -> Option<Result<Vec<u8>>> {
+        self.0.file(self.id())
+    }
+
+    pub(crate) fn link(&self, file: &FileRef) -> AssetId {
+        self.0.link(self.id(), file).unwrap_or_default()
+    }
+
+    pub(crate) fn error(&self, cause: &str) -> Error {
+        Error::about(&self.0.0.path, format!("{}: {cause}", self.entry().name))
+    }
+
+    pub(crate) fn texture(&self) -> Result<Texture> {
+        let Content::Texture { width, height, ref settings } = self.entry().content else {
+            return Err(self.error("this is not a texture"));
+        };
+        let (bytes, sides) = (self.bytes(), 1..=limits::IMAGE_SIDE);
+        let is_whole = sides.contains(&width)
+            && sides.contains(&height)
+            && bytes.len() == width as usize * height as usize * 4;
+        let texture = is_whole.then(|| Texture::mapped([width, height], bytes, settings.clone()));
+        texture.ok_or_else(|| self.error("the texture is damaged"))
+    }
+
+    /// What this entry's file was imported as, if it was. `pick` takes out the data of a `K`.
+    pub(crate) fn imported<K: AssetKind, T>(
+        &self,
+        pick: impl FnOnce(Imported) -> Option<T>,
+    ) -> Option<Result<T>> {
+        let cooked =
+            self.0.find(self.id(), |content| matches!(content, Content::Imported { .. }))?;
+        let imported = decode(&cooked.bytes()).map_err(|error| self.error(error.cause()));
+        let is_not = || self.error(&format!("this is not a {} asset", K::NAME));
+        Some(imported.and_then(|imported| pick(imported).ok_or_else(is_not)))
+    }
+
+    pub(crate) fn prefab(&self) -> Result<Scene> {
+        let prefab = self.0.find(self.id(), |content| matches!(content, Content::Prefab));
+        let bytes = prefab.map(|prefab| prefab.bytes());
+        let text = bytes.as_ref().and_then(|bytes| str::from_utf8(bytes).ok());
+        let text = text.ok_or_else(|| self.error("this is not a prefab"))?;
+        Scene::from_text(text).map_err(|error| self.error(&error.to_string()))
+    }
+}
+
+fn read_index(bytes: &[u8]) -> Result<Vec<Entry>> {
+    let rest =
+        bytes.strip_prefix(&MAGIC).ok_or_else(|| Error::new("this is not a Filbert pack"))?;
+    let (version, rest) = rest.split_first_chunk().ok_or_else(damaged)?;
+    let version = u32::from_le_bytes(*version);
+    if !(1..=VERSION).contains(&version) {
+        return Err(Error::new(format!(
+            "this pack has format version {version}, and this Filbert reads up to {VERSION}; \
+             cook it again"
+        )));
+    }
+    let index = u64::from_le_bytes(*rest.first_chunk().ok_or_else(damaged)?);
+    let stored = usize::try_from(index).ok().and_then(|index| bytes.get(index..));
+    let entries: Vec<Entry> = decode(stored.ok_or_else(damaged)?)?;
+    let fits = |entry: &Entry| entry.bytes.start <= entry.bytes.end && entry.bytes.end <= index;
+    if entries.iter().all(fits) { Ok(entries) } else { Err(damaged()) }
+}
+
+fn damaged() -> Error {
+    Error::new("the pack is damaged or cut short")
+}
+
+/// Appends a hash, so that damage is found before it can be taken for a length.
+fn encode(value: &impl Serialize) -> Vec<u8> {
+    let bytes = bincode::serde::encode_to_vec(value, bincode::config::legacy());
+    let mut bytes = bytes.expect("plain data always encodes");
+    bytes.extend(xxhash_rust::xxh3::xxh3_64(&bytes).to_le_bytes());
+    bytes
+}
+
+fn decode<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Result<T> {
+    let (bytes, hash) = bytes.split_last_chunk().ok_or_else(damaged)?;
+    if xxhash_rust::xxh3::xxh3_64(bytes).to_le_bytes() != *hash {
+        return Err(damaged());
+    }
+    // bincode's limit is a constant. With all but these bytes spent, it refuses a text that is
+    // longer than they are before making room for it. serde grows lists as their items arrive.
+    const LIMIT: usize = isize::MAX as usize;
+    let config = bincode::config::legacy().with_limit::<LIMIT>();
+    let mut decoder = DecoderImpl::new(SliceReader::new(bytes), config, ());
+    decoder.claim_bytes_read(LIMIT - bytes.len()).map_err(|_| damaged())?;
+    BorrowCompat::<T>::borrow_decode(&mut decoder).map(|value| value.0).map_err(|_| damaged())
+}

@@ -1,0 +1,396 @@
+//! Brings a file into a project, with everything that it refers to.
+//!
+//! Destinations are built from real files' names, never from text inside an asset, and each is
+//! checked to lie in the project. No file that is there already is replaced.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use filbert_scene::{AssetId, kind};
+use rustc_hash::FxHashMap;
+
+use super::{FORMAT, Project, ProjectKind, ProjectSettings, open, own_file_in};
+use crate::data::{AssetLink, Data};
+use crate::database::Sidecar;
+use crate::error::{Error, Result};
+use crate::files::{self, FileKind, SCENE_EXTENSION, paths};
+use crate::import::{self, Format, Import, ImportSettings};
+use crate::syntax::settings_text;
+use crate::{Assets, Image, Material, Scene};
+
+/// What [`import_into`] did.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+#[doc(hidden)]
+pub struct Gathered {
+    /// The project.
+    pub project: Project,
+    /// The files that it gained, less their sidecars. Those it had already are not listed.
+    pub written: Vec<PathBuf>,
+}
+
+/// What has been read and found sound, before anything is written.
+enum Cargo {
+    /// A file that names no others, and the folder for its kind.
+    Lone(&'static str),
+    /// One of Filbert's own, from these assets.
+    Material(Assets),
+    Other(Box<Import>, Format),
+    /// A scene, or with none a whole project.
+    Scenes(Assets, Option<PathBuf>),
+}
+
+/// Copies an asset, a scene or a whole project into the project at `folder`, which is created if
+/// need be. Hazel's scenes become Filbert's.
+#[doc(hidden)]
+pub fn import_into(file: impl AsRef<Path>, folder: impl AsRef<Path>) -> Result<Gathered> {
+    let (file, mut folder) = (paths::in_real_folder(file.as_ref()), folder.as_ref());
+    let cargo = Cargo::read(&file)?;
+    if FileKind::of(folder) == Some(FileKind::Project) && !folder.is_dir() {
+        folder = paths::folder_of(folder);
+    }
+    let existing = own_file_in(folder);
+    let is_new = existing.is_none();
+    let create = || Project::create(folder, &paths::name_of(&paths::real(folder)));
+    let project = existing.map_or_else(create, Project::open)?;
+    let (written, brought) = Default::default();
+    let mut gatherer = Gatherer { assets: Assets::new(project.clone()), written, brought };
+
+    let mut settings = project.settings().clone();
+    match cargo {
+        Cargo::Lone(shelf) => {
+            _ = gatherer.file(&file, &Path::new(shelf).join(paths::name_of(&file)))?
+        }
+        Cargo::Material(_) if file.starts_with(project.root()) => {}
+        Cargo::Material(source) => {
+            let place = Path::new(shelf(Format::Material)).join(paths::name_of(&file));
+            gatherer.material(&source, source.id_of(&file), &place)?;
+        }
+        Cargo::Other(import, format) => _ = gatherer.bundle(&file, &import, format)?,
+        Cargo::Scenes(source, scene) => {
+            let start = gatherer.scenes(&source, scene)?;
+            let theirs = source.project().settings();
+            let is_known = |name: &str| settings.actions.iter().any(|own| own.name == name);
+            for action in theirs.actions.iter().filter(|it| !is_new && !is_known(&it.name)) {
+                let name = &action.name;
+                log::warn!("the scripts may need the action {name:?}; add it to the settings");
+            }
+            let start_scene = start.map(|start| paths::spell(project.root(), &start));
+            settings = ProjectSettings { name: settings.name, start_scene, ..theirs.clone() };
+        }
+    }
+    if let Some(file) = project.file().filter(|_| is_new) {
+        files::write_atomically(file, settings_text(FORMAT, &settings).as_bytes())?;
+    }
+    gatherer.assets.write_sidecars().iter().for_each(|error| log::warn!("{error}"));
+    Ok(Gathered { project: Project::open(project.root())?, written: gatherer.written })
+}
+
+impl Cargo {
+    fn read(file: &Path) -> Result<Self> {
+        let is_folder = files::metadata(file)?.is_dir();
+        match if is_folder { Some(FileKind::Project) } else { FileKind::of(file) } {
+            Some(FileKind::Texture) => Image::load(file).map(|_| Self::Lone("textures")),
+            Some(FileKind::Shader) => files::read_text(file).map(|_| Self::Lone("shaders")),
+            Some(FileKind::Material) => {
+                let source = Assets::new(Project::around(file)?);
+                Material::read(&source, source.id_of(file))?;
+                Ok(Self::Material(source))
+            }
+            Some(FileKind::Project | FileKind::HazelProject) => {
+                let project = Project::open(file)?;
+                let is_scene = |file: &PathBuf| FileKind::of(file).is_some_and(FileKind::is_scene);
+                let source = Assets::new(project.clone());
+                // Stopping at a broken scene later would leave half a project.
+                for scene in project.asset_files().into_iter().filter(is_scene) {
+                    let own = source.id_of(&scene).into();
+                    project.load_scene(&scene)?.check_nesting(&source, Some(own))?;
+                }
+                Ok(Self::Scenes(source, None))
+            }
+            Some(kind) if kind.is_scene() => {
+                Ok(Self::Scenes(Assets::new(open(file)?.project), Some(file.to_owned())))
+            }
+            _ => {
+                let import = import::import(file, &ImportSettings::default())?;
+                import.warnings.iter().for_each(|warning| log::warn!("{warning}"));
+                let format =
+                    Format::of(file).ok_or_else(|| Error::about(file, "it has changed"))?;
+                Ok(Self::Other(Box::new(import), format))
+            }
+        }
+    }
+}
+
+struct Gatherer {
+    assets: Assets,
+    written: Vec<PathBuf>,
+    /// Where each of the source's assets went.
+    brought: FxHashMap<AssetId, PathBuf>,
+}
+
+impl Gatherer {
+    fn root(&self) -> &Path {
+        self.assets.project().root()
+    }
+
+    /// `place` in the project, or the first of `place 2`, `place 3`... that `suits`.
+    fn find_room(&self, place: &Path, suits: impl Fn(&Path) -> bool) -> PathBuf {
+        let wanted = paths::resolve(self.root(), &place.to_string_lossy());
+        let stem = wanted.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        let numbered = (2..).map(|number| {
+            let path = wanted.with_file_name(format!("{stem} {number}"));
+            path.with_added_extension(wanted.extension().unwrap_or_default())
+        });
+        let mut choices = std::iter::once(wanted.clone()).chain(numbered);
+        choices.find(|path| suits(path)).expect("the numbers have no end")
+    }
+
+    fn confine(&self, path: &Path) -> Result<()> {
+        let is_inside = paths::real(path).starts_with(self.root());
+        let refusal = || Error::about(path, "this leads outside the project, so it is not written");
+        is_inside.then_some(()).ok_or_else(refusal)
+    }
+
+    /// Copies a file and its import settings, unless the copy is there.
+    fn copy(&mut self, from: &Path, to: &Path) -> Result<()> {
+        if to.exists() {
+            return Ok(());
+        }
+        self.confine(to)?;
+        files::stream_atomically(to, |copy| io::copy(&mut File::open(from)?, copy).map(drop))?;
+        self.written.push(to.to_owned());
+        if let Ok(mut sidecar) = Sidecar::read(from)
+            && !sidecar.settings.is_empty()
+            && Sidecar::path(to).symlink_metadata().is_err()
+        {
+            (sidecar.id, sidecar.path, sidecar.content) = (None, None, None);
+            sidecar.write(to)?;
+        }
+        Ok(())
+    }
+
+    fn file(&mut self, from: &Path, place: &Path) -> Result<PathBuf> {
+        if from.starts_with(self.root()) {
+            return Ok(from.to_owned());
+        }
+        let to = self.find_room(place, |to| can_hold(to, from));
+        self.copy(from, &to).map(|()| to)
+    }
+
+    /// Copies a file and those that it names, laid out as they were so that the names still hold.
+    fn bundle(&mut self, file: &Path, import: &Import, format: Format) -> Result<PathBuf> {
+        let found = || import.dependencies.iter().filter(|it| it.found && it.path.is_file());
+        if file.starts_with(self.root()) && found().all(|it| it.path.starts_with(self.root())) {
+            return Ok(file.to_owned());
+        }
+        // Where each would lie if the files named by absolute paths were beside their referrers.
+        let mut layout = vec![(file, file.to_owned())];
+        for dependency in found() {
+            let referrer = layout.iter().find(|(from, _)| *from == dependency.referrer);
+            let folder = paths::folder_of(referrer.map_or(file, |(_, place)| place));
+            let name = match dependency.absolute || referrer.is_none() {
+                true => paths::name_of(&dependency.path),
+                false => paths::spell(paths::folder_of(&dependency.referrer), &dependency.path),
+            };
+            let place = if dependency.absolute || referrer.is_some() {
+                paths::join(folder, name.as_ref())
+            } else {
+                dependency.path.clone()
+            };
+            layout.push((&dependency.path, place));
+        }
+        let holds_all = |top: &&Path| layout.iter().all(|(_, place)| place.starts_with(top));
+        let top = file.ancestors().skip(1).find(holds_all);
+        let top = top.ok_or_else(|| Error::about(file, "its files are on different drives"))?;
+        let under =
+            |folder: &Path, place: &Path| folder.join(place.strip_prefix(top).unwrap_or(place));
+
+        let shelf = Path::new(shelf(format));
+        if layout.len() == 1 {
+            return self.file(file, &shelf.join(paths::name_of(file)));
+        }
+        // A leading dot would hide the folder, and dots alone would climb out of it.
+        let name = file.file_stem().unwrap_or_default().to_string_lossy().replace(['.', '\\'], "_");
+        let suits = |folder: &Path| {
+            !folder.is_file()
+                && layout.iter().all(|(from, place)| can_hold(&under(folder, place), from))
+        };
+        let folder = self.find_room(&shelf.join(name), suits);
+        layout.iter().try_for_each(|(from, place)| self.copy(from, &under(&folder, place)))?;
+        Ok(under(&folder, file))
+    }
+
+    /// Copies a project's file and those that it names: each to the place that it had, or if one
+    /// can't go there, all to a folder of their own.
+    fn family(&mut self, source: &Project, file: &Path) -> Result<PathBuf> {
+        let read = |format| Some((import::import(file, &ImportSettings::default()).ok()?, format));
+        let has_relatives = |(import, _): &(Import, _)| !import.dependencies.is_empty();
+        let Some((import, format)) = Format::of(file).and_then(read).filter(has_relatives) else {
+            return self.file(file, &place_of(source, file));
+        };
+        let found = || import.dependencies.iter().filter(|it| it.found);
+        let members = || found().map(|it| it.path.as_path()).chain([file]);
+        let root = self.root().to_owned();
+        let home = |from: &Path| paths::resolve(&root, &place_of(source, from).to_string_lossy());
+        let fits =
+            |from: &Path| from.starts_with(source.asset_folder()) && can_hold(&home(from), from);
+        if file.starts_with(&root) || found().any(|it| it.absolute) || !members().all(fits) {
+            return self.bundle(file, &import, format);
+        }
+        members().try_for_each(|from| self.copy(from, &home(from)))?;
+        Ok(home(file))
+    }
+
+    /// Brings one scene, or all of a project, with the scripts. Returns the scene to start with.
+    fn scenes(&mut self, source: &Assets, only: Option<PathBuf>) -> Result<Option<PathBuf>> {
+        let project = source.project();
+        for script in project.script_files() {
+            let to = self.root().join(place_of(project, &script));
+            if script.starts_with(self.root()) {
+                continue;
+            } else if !can_hold(&to, &script) {
+                // Under another name it would define its classes twice.
+                log::warn!("{}: this differs from {}, and stays", to.display(), script.display());
+            }
+            self.copy(&script, &to)?;
+        }
+        let everything = project.own_folder().filter(|_| only.is_none()).map(paths::walk);
+        let is_wanted = |file: &PathBuf| match FileKind::of(file) {
+            Some(kind) => kind.is_asset(),
+            None => true,
+        };
+        // A Hazel project's folder holds its C# build too.
+        let is_build = |file: &PathBuf| {
+            let folder = place_of(project, file);
+            project.kind() == ProjectKind::Hazel
+                && folder.starts_with("Scripts")
+                && FileKind::of(file).is_none()
+        };
+        for file in everything.into_iter().flatten().filter(|it| is_wanted(it) && !is_build(it)) {
+            self.asset(source, source.id_of(file))?;
+        }
+        let start = only.or_else(|| project.start_scene()).filter(|start| start.is_file());
+        start.map(|start| self.asset(source, source.id_of(start))).transpose()
+    }
+
+    fn asset(&mut self, source: &Assets, id: AssetId) -> Result<PathBuf> {
+        if let Some(path) = self.brought.get(&id) {
+            return Ok(path.clone());
+        }
+        let from = source.path_of(id).unwrap_or_default();
+        let place = place_of(source.project(), &from);
+        let to = if !from.is_file() {
+            log::warn!("{}: no such file; the reference to it is kept", from.display());
+            self.root().join(place)
+        } else if FileKind::of(&from) == Some(FileKind::Scene)
+            && source.project().root() == self.root()
+            && from.starts_with(self.root())
+        {
+            from
+        } else if FileKind::of(&from).is_some_and(FileKind::is_scene) {
+            self.scene(source, id, &from, place)?
+        } else if FileKind::of(&from) == Some(FileKind::Material) && !from.starts_with(self.root())
+        {
+            self.material(source, id, &place)?
+        } else {
+            self.family(source.project(), &from)?
+        };
+        self.brought.insert(id, to.clone());
+        Ok(to)
+    }
+
+    fn scene(
+        &mut self,
+        source: &Assets,
+        id: AssetId,
+        from: &Path,
+        mut place: PathBuf,
+    ) -> Result<PathBuf> {
+        if FileKind::of(from) == Some(FileKind::HazelScene) {
+            place.set_extension(SCENE_EXTENSION);
+        }
+        let mut scene = source.project().load_scene(from)?;
+        scene.check_nesting(source, Some(id.into()))?;
+        // Scenes may name each other in a circle.
+        self.brought.insert(id, self.root().join(&place));
+        self.relink(source, &mut scene)?;
+        let text = scene.to_text();
+        let to = self.find_room(&place, |to| {
+            to.symlink_metadata().is_err() || files::read_text(to).is_ok_and(|there| there == text)
+        });
+        if !to.exists() {
+            self.confine(&to)?;
+            files::write_atomically(&to, text.as_bytes())?;
+            self.written.push(to.clone());
+        }
+        Ok(to)
+    }
+
+    fn material(&mut self, source: &Assets, id: AssetId, place: &Path) -> Result<PathBuf> {
+        let mut material = Material::read(source, id)?;
+        // One that names itself must not be followed for ever.
+        self.brought.insert(id, self.root().join(place));
+        let mut outcome = Ok(());
+        material.map_assets(|id| match self.asset(source, id) {
+            Ok(to) => self.assets.id_of(to),
+            Err(error) => {
+                outcome = Err(error);
+                id
+            }
+        });
+        outcome?;
+        let to = self.find_room(place, |to| {
+            let there = || self.assets.try_import::<kind::Material>(self.assets.id_of(to)).0;
+            to.symlink_metadata().is_err() || there().as_ref() == Some(&material)
+        });
+        if !to.exists() {
+            self.confine(&to)?;
+            material.save(&self.assets, &to)?;
+            self.written.push(to.clone());
+        }
+        Ok(to)
+    }
+
+    fn relink(&mut self, source: &Assets, scene: &mut Scene) -> Result<()> {
+        let (mut new, mut outcome) = (FxHashMap::default(), Ok(()));
+        scene.visit_data(|data| {
+            let Data::Asset(link) = data else { return };
+            if link.path.is_empty() || outcome.is_err() {
+                return;
+            }
+            let relinked = new.entry(link.clone()).or_insert_with(|| {
+                let to = self.asset(source, source.follow(link))?;
+                let id = to.is_file().then(|| self.assets.id_of(&to));
+                Ok(AssetLink { path: paths::spell(self.root(), &to), id })
+            });
+            outcome = relinked.clone().map(|relinked| *link = relinked);
+        });
+        outcome
+    }
+}
+
+/// Where a source project's file goes: where it was within that project, if it was.
+fn place_of(project: &Project, file: &Path) -> PathBuf {
+    let inside = file.strip_prefix(project.asset_folder()).or(file.strip_prefix(project.root()));
+    inside.map_or_else(|_| Path::new("imported").join(paths::name_of(file)), Path::to_owned)
+}
+
+/// Whether `to` is free, or is a copy of `from` already.
+fn can_hold(to: &Path, from: &Path) -> bool {
+    let size = |path: &Path| path.metadata().ok().map(|facts| facts.len());
+    to.symlink_metadata().is_err()
+        || (size(to) == size(from) && fs::read(to).ok() == fs::read(from).ok())
+}
+
+fn shelf(format: Format) -> &'static str {
+    match format {
+        Format::Gltf | Format::Obj | Format::Fbx | Format::Mesh => "models",
+        Format::Material => "materials",
+        Format::TiledMap | Format::TiledTileset | Format::TileGrid => "maps",
+        Format::SpriteSheet => "sheets",
+        Format::Sound => "sounds",
+        Format::Font => "fonts",
+    }
+}

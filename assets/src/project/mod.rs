@@ -1,0 +1,214 @@
+//! Projects: a root folder and its settings.
+
+mod gather;
+mod open;
+mod scenes;
+mod settings;
+mod start_scene;
+
+use std::path::{Path, PathBuf};
+
+pub use filbert_scene::{PhysicsSettings, Solver};
+pub use gather::{Gathered, import_into};
+pub use open::{Opened, open};
+pub use settings::ProjectSettings;
+
+use crate::data::AssetLink;
+use crate::error::{Error, Result};
+use crate::files::{self, FileKind, PROJECT_FILE, paths};
+use crate::syntax::{Format, apply_settings, changed_settings_text, read_settings, settings_text};
+use crate::{Assets, hazel};
+
+const FORMAT: Format = Format { name: "project", version: 1 };
+const PATH_SETTINGS: &[&str] = &["start_scene"];
+
+/// Where a project's settings came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ProjectKind {
+    /// A `project.filbert`.
+    Filbert,
+    /// An `.hproj`.
+    Hazel,
+    /// Nowhere: it is the folder around a scene that belongs to no project.
+    Bare,
+    /// The pack of an exported game, whose file stands in for the root.
+    Packed,
+}
+
+/// A folder of scenes, scripts and assets. All its paths are absolute.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Project {
+    kind: ProjectKind,
+    file: Option<PathBuf>,
+    root: PathBuf,
+    asset_folder: PathBuf,
+    settings: ProjectSettings,
+}
+
+impl Project {
+    /// Opens a project file, Filbert's or Hazel's, or the folder that holds one.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let file = if files::metadata(path)?.is_dir() { file_in(path)? } else { path.to_owned() };
+        let root = paths::real(paths::folder_of(&file));
+        let (kind, mut settings, asset_folder) = match FileKind::of(&file) {
+            Some(FileKind::Project) => {
+                let mut settings = ProjectSettings::default();
+                let lines = read_settings(&file, FORMAT, PATH_SETTINGS)?;
+                apply_settings(&mut settings, lines, &file)?;
+                (ProjectKind::Filbert, settings, root.clone())
+            }
+            Some(FileKind::HazelProject) => {
+                let (settings, asset_folder) = hazel::read_project(&file, &root)?;
+                (ProjectKind::Hazel, settings, asset_folder)
+            }
+            _ => return Err(Error::about(path, "this is not a project file")),
+        };
+        if settings.name.is_empty() {
+            settings.name = paths::name_of(&root);
+        }
+        Ok(Self { kind, file: Some(paths::in_real_folder(&file)), root, asset_folder, settings })
+    }
+
+    /// Makes a folder a project, creating it if need be. It must not be one already.
+    pub fn create(folder: impl AsRef<Path>, name: &str) -> Result<Self> {
+        let file = paths::resolve(&paths::real(folder.as_ref()), PROJECT_FILE);
+        if file.exists() {
+            return Err(Error::about(&file, "there is a project here already"));
+        }
+        let settings = ProjectSettings { name: name.to_owned(), ..Default::default() };
+        files::write_atomically(&file, settings_text(FORMAT, &settings).as_bytes())?;
+        Self::open(file)
+    }
+
+    /// Treats a folder as a project with default settings, whatever it holds.
+    pub fn bare(folder: impl AsRef<Path>) -> Self {
+        let root = paths::real(folder.as_ref());
+        let assets = Some(paths::resolve(&root, "assets")).filter(|assets| assets.is_dir());
+        let settings = ProjectSettings { name: paths::name_of(&root), ..Default::default() };
+        let asset_folder = assets.unwrap_or_else(|| root.clone());
+        Self { kind: ProjectKind::Bare, file: None, root, asset_folder, settings }
+    }
+
+    pub(crate) fn packed(pack: PathBuf, settings: ProjectSettings) -> Self {
+        Self {
+            kind: ProjectKind::Packed,
+            file: None,
+            root: pack.clone(),
+            asset_folder: pack,
+            settings,
+        }
+    }
+
+    /// The project's name.
+    pub fn name(&self) -> &str {
+        &self.settings.name
+    }
+
+    /// Where its settings came from.
+    pub fn kind(&self) -> ProjectKind {
+        self.kind
+    }
+
+    /// Whether it is another engine's, so that Filbert should write nothing there unasked.
+    pub fn is_read_only(&self) -> bool {
+        self.kind == ProjectKind::Hazel
+    }
+
+    /// The project file.
+    pub fn file(&self) -> Option<&Path> {
+        self.file.as_deref()
+    }
+
+    /// The folder that scenes' asset paths start from.
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// The folder that holds its assets and scripts: in a Filbert project, the root.
+    pub fn asset_folder(&self) -> &Path {
+        &self.asset_folder
+    }
+
+    /// Its settings, as they were when it was opened.
+    pub fn settings(&self) -> &ProjectSettings {
+        &self.settings
+    }
+
+    /// The text that its file would have with these settings. Comments stay, and so do the values
+    /// that are unknown or the same.
+    pub fn text_with(&self, settings: &ProjectSettings) -> Result<String> {
+        let file = self.file().filter(|_| self.kind == ProjectKind::Filbert);
+        let file =
+            file.ok_or_else(|| Error::about(&self.root, format!("it has no {PROJECT_FILE}")))?;
+        let old = Self::open(file)?.settings;
+        changed_settings_text(file, FORMAT, PATH_SETTINGS, [&old, settings])
+    }
+
+    /// The scene that opens first. If it has moved, its sidecar tells where to.
+    pub fn start_scene(&self) -> Option<PathBuf> {
+        let written = self.settings.start_scene.as_ref().filter(|path| !path.is_empty())?;
+        let path = paths::resolve(&self.root, written);
+        if path.exists() || self.kind != ProjectKind::Filbert {
+            return Some(path);
+        }
+        let assets = Assets::new(self.clone());
+        assets.path_of(assets.follow(&AssetLink { path: written.clone(), id: None })).or(Some(path))
+    }
+
+    /// Its C# files in order, less those under `obj`, `bin` and hidden folders. A lone scene has
+    /// those beside it and under `scripts`.
+    pub fn script_files(&self) -> Vec<PathBuf> {
+        let mut files = match self.own_folder() {
+            Some(folder) => paths::walk(folder),
+            None => {
+                let scripts = paths::walk(&paths::resolve(&self.root, "scripts"));
+                [paths::list(&self.root), scripts].concat()
+            }
+        };
+        files.retain(|file| FileKind::of(file) == Some(FileKind::Script) && file.is_file());
+        files.retain(|file| {
+            !file.ancestors().take_while(|it| !self.root.starts_with(it)).any(paths::is_obj_or_bin)
+        });
+        files.sort();
+        files
+    }
+
+    /// Its scenes and other assets, in order. A lone scene has none.
+    pub fn asset_files(&self) -> Vec<PathBuf> {
+        let mut files = self.own_folder().map(paths::walk).unwrap_or_default();
+        files.retain(|file| crate::database::is_asset(file));
+        files
+    }
+
+    /// The folder that is all the project's. A lone scene has none: it may lie in a home folder.
+    pub(crate) fn own_folder(&self) -> Option<&Path> {
+        (self.file.is_some() || self.asset_folder != self.root).then_some(&self.asset_folder)
+    }
+}
+
+fn files_of_kind(folder: &Path, kind: FileKind) -> Vec<PathBuf> {
+    let mut files = paths::list(folder);
+    files.retain(|file| FileKind::of(file) == Some(kind) && file.is_file());
+    files
+}
+
+fn own_file_in(folder: &Path) -> Option<PathBuf> {
+    let files = files_of_kind(folder, FileKind::Project);
+    files.into_iter().find(|file| paths::name_of(file).eq_ignore_ascii_case(PROJECT_FILE))
+}
+
+fn file_in(folder: &Path) -> Result<PathBuf> {
+    if let Some(file) = own_file_in(folder) {
+        return Ok(file);
+    }
+    match <[PathBuf; 1]>::try_from(files_of_kind(folder, FileKind::HazelProject)) {
+        Ok([file]) => Ok(file),
+        Err(files) if files.is_empty() => {
+            let cause = format!("this folder is not a project: it has no {PROJECT_FILE} or .hproj");
+            Err(Error::about(folder, cause))
+        }
+        Err(_) => Err(Error::about(folder, "this folder has several .hproj files; open one")),
+    }
+}

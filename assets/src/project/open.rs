@@ -1,0 +1,63 @@
+//! Opens whatever path a user gives.
+
+use std::path::{Path, PathBuf};
+
+use super::Project;
+use super::scenes::read_at_home;
+use crate::error::{Error, Result};
+use crate::files::{self, FileKind, PROJECT_FILE, paths};
+use crate::import::Format;
+use crate::scene::Scene;
+
+/// A scene and the project that it plays in.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Opened {
+    /// The project.
+    pub project: Project,
+    /// The scene, which is empty if a project with no start scene was opened.
+    pub scene: Scene,
+    /// The scene's file, as an absolute path.
+    pub scene_path: Option<PathBuf>,
+}
+
+impl Opened {
+    /// Whether the scene is another program's file, so that saving needs a new path.
+    pub fn is_read_only(&self) -> bool {
+        self.scene_path.as_ref().is_some_and(|path| FileKind::of(path) != Some(FileKind::Scene))
+    }
+}
+
+/// Opens a project (its folder or its file) at its start scene, or a scene in its project. Either
+/// may be Filbert's or Hazel's, and a model or a map opens as a scene. Nothing is written.
+pub fn open(path: impl AsRef<Path>) -> Result<Opened> {
+    let path = path.as_ref();
+    let kind =
+        if files::metadata(path)?.is_dir() { Some(FileKind::Project) } else { FileKind::of(path) };
+    match kind {
+        Some(FileKind::Project | FileKind::HazelProject) => open_project(Project::open(path)?),
+        _ if kind.is_some_and(FileKind::is_scene) || Format::makes_scene(path) => {
+            let (project, scene) = read_at_home(path)?;
+            Ok(Opened { project, scene, scene_path: Some(paths::in_real_folder(path)) })
+        }
+        _ => Err(Error::about(
+            path,
+            format!(
+                "only a project folder, {PROJECT_FILE}, .scene, .hproj, .hazel, model or tile map can be opened"
+            ),
+        )),
+    }
+}
+
+fn open_project(project: Project) -> Result<Opened> {
+    let scene_path = project.start_scene();
+    let scene = match &scene_path {
+        Some(path) if !path.exists() => {
+            let cause = format!("its start scene is missing: no such file as {}", path.display());
+            return Err(Error::about(project.file().unwrap_or(project.root()), cause));
+        }
+        Some(path) => project.load_scene(path)?,
+        None => Scene::default(),
+    };
+    Ok(Opened { project, scene, scene_path })
+}

@@ -1,0 +1,142 @@
+//! Finds everything that is wrong with a scene, where loading stops at the first fault or at none.
+
+use std::fmt::Display;
+
+use filbert_ecs::prelude::*;
+use filbert_ecs::reflect::{Field, Shape};
+use filbert_scene::{AssetId, StableId};
+use rustc_hash::FxHashMap;
+
+use super::Scene;
+use super::prefab::Completer;
+use crate::Assets;
+use crate::data::{AssetLink, Data};
+use crate::error::Error;
+
+/// The faults of a scene; see [`Scene::check`].
+#[derive(Debug)]
+pub struct Findings {
+    /// Each names its file and line.
+    pub faults: Vec<Error>,
+    scene: Scene,
+    places: FxHashMap<StableId, usize>,
+}
+
+impl Findings {
+    /// Adds a fault, at the line of one of an entity's components.
+    pub fn report(&mut self, entity: StableId, component: &str, cause: impl Display) {
+        let line = self.places.get(&entity).map(|&place| {
+            let entity = &self.scene.entities[place];
+            entity
+                .components
+                .iter()
+                .find(|it| it.name == component)
+                .map_or(entity.line, |it| it.line)
+        });
+        self.faults.push(self.scene.error(line.unwrap_or_default(), cause));
+    }
+}
+
+impl Scene {
+    /// Looks for bad values, and for references to entities and assets that aren't there. The
+    /// scene is spawned in `world`, less its bad components, for the caller's own checks.
+    pub fn check(&self, world: &mut World) -> Findings {
+        let assets = world.resource::<Assets>().cloned().unwrap_or_default();
+        let (mut scene, mut faults) = match self.expand(world) {
+            Ok(scene) => (scene.into_owned(), Vec::new()),
+            Err(error) => (Self::default(), vec![error]),
+        };
+        let places = scene.entities.iter().map(|entity| entity.id).zip(0..).collect();
+        let mut checker = Checker { assets, places: &places, verdicts: FxHashMap::default() };
+        for (entity, link) in self.entities.iter().filter_map(|it| Some((it, it.prefab()?))) {
+            let fault = checker.asset(link, "Prefab");
+            faults.extend(fault.map(|cause| self.error(entity.line, cause)));
+        }
+        let completer = Completer::new(world);
+        for entity in &mut scene.entities {
+            entity.components.retain(|component| {
+                let (name, data) = (&component.name, &component.data);
+                let mut causes = Vec::new();
+                let shape = world.components().by_name(name).and_then(|info| info.shape());
+                checker.value(data, shape, name, &mut causes);
+                let refusal = completer.complete(name, data).err();
+                causes.extend(refusal.clone());
+                faults.extend(causes.into_iter().map(|cause| self.error(component.line, cause)));
+                refusal.is_none()
+            });
+        }
+        faults.extend(scene.spawn(world).err());
+        Findings { faults, scene, places }
+    }
+}
+
+struct Checker<'a> {
+    assets: Assets,
+    places: &'a FxHashMap<StableId, usize>,
+    verdicts: FxHashMap<(AssetLink, &'static str), Option<String>>,
+}
+
+impl Checker<'_> {
+    fn value(&mut self, data: &Data, shape: Option<&Shape>, path: &str, causes: &mut Vec<String>) {
+        let mut fault = |cause: &dyn Display| causes.push(format!("{path}: {cause}"));
+        let mut numbers = |number: f64, is_vector: bool| {
+            // An endless range or distance may be meant, but not an endless place or colour.
+            if number.is_nan() || (is_vector && (number as f32).is_infinite()) {
+                fault(&format_args!("{data} is not finite"));
+            }
+        };
+        let float = |data: &Data| match *data {
+            Data::F32(number) => f64::from(number),
+            Data::F64(number) => number,
+            _ => 0.0,
+        };
+        match (data, shape) {
+            (Data::Option(Some(inner)), _) => self.value(inner, shape, path, causes),
+            (_, Some(Shape::Option(inner))) => self.value(data, Some(inner), path, causes),
+            (Data::F32(_) | Data::F64(_), _) => numbers(float(data), false),
+            (Data::List(items), Some(Shape::Vector(_))) => {
+                numbers(items.iter().map(|item| float(item).abs()).sum(), true);
+            }
+            (Data::Entity(Some(id)), _) if !self.places.contains_key(id) => {
+                fault(&format_args!("entity {id} is not in the scene"));
+            }
+            (Data::Asset(link), _) => {
+                let kind = if let Some(Shape::Asset(kind)) = shape { kind } else { "" };
+                self.asset(link, kind).inspect(|cause| fault(cause));
+            }
+            (Data::List(items), _) => {
+                let shape = match shape {
+                    Some(Shape::List(item) | Shape::Array(item, _)) => Some(&**item),
+                    _ => None,
+                };
+                for (place, item) in items.iter().enumerate() {
+                    self.value(item, shape, &format!("{path}[{place}]"), causes);
+                }
+            }
+            (Data::Struct(fields) | Data::Variant(_, fields), _) => {
+                for (name, inner) in fields {
+                    let shape = field(data, shape, name).map(|field| &field.shape);
+                    self.value(inner, shape, &format!("{path}.{name}"), causes);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Why a link can't give an asset of the named kind.
+    fn asset(&mut self, link: &AssetLink, kind: &'static str) -> Option<String> {
+        let verdict = self.verdicts.entry((link.clone(), kind)).or_insert_with(|| {
+            let id = Some(self.assets.follow(link)).filter(|&id| id != AssetId::NONE)?;
+            self.assets.check_as(id, kind).first().map(Error::to_string)
+        });
+        verdict.clone()
+    }
+}
+
+fn field<'a>(data: &Data, shape: Option<&'a Shape>, name: &str) -> Option<&'a Field> {
+    match (data, shape?) {
+        (Data::Struct(_), Shape::Struct(shape)) => shape.field(name),
+        (Data::Variant(variant, _), Shape::Enum(shape)) => shape.variant(variant)?.field(name),
+        _ => None,
+    }
+}

@@ -1,0 +1,172 @@
+//! From one world to another, by columns rather than through a [`Scene`].
+
+use filbert_ecs::prelude::*;
+use filbert_ecs::reflect::{Decoder, Encoder};
+use filbert_ecs::{ComponentId, Role, WorldError};
+use filbert_scene::{Hierarchy, Keep, SceneWorld, StableId, StableIds};
+use rustc_hash::FxHashMap;
+
+use super::capture::component_order;
+use super::{Absent, Extras, PrefabLink, Scene, Unrecognized};
+use crate::error::{Error, Result};
+
+/// An archetype's saved components, as each world numbers them, with the stable id first and the
+/// rest in a file's order.
+type Columns = Vec<(ComponentId, ComponentId)>;
+
+impl Scene {
+    /// Gives `target` the scene that `source` holds. The result is that of
+    /// [`capture`](Self::capture) and [`spawn`](Self::spawn), down to the order of entities and
+    /// tables, but many times faster where the two worlds agree on their components.
+    pub fn copy(source: &World, target: &mut World) -> Result<()> {
+        let entities = depth_first(source);
+        let runs = entities
+            .chunk_by(|&a, &b| std::ptr::eq(source.components_of(a), source.components_of(b)));
+        let Some(archetypes) = archetypes(source, target, runs.clone().map(|run| run[0])) else {
+            return Self::capture(source).spawn(target).map(drop);
+        };
+        let slots = entities.iter().map(|entity| entity.index() as usize + 1).max();
+        let mut copier = Copier {
+            source,
+            target,
+            copies: vec![Entity::DANGLING; slots.unwrap_or(0)],
+            encoders: Vec::new(),
+        };
+        let mut archetypes: FxHashMap<_, _> =
+            archetypes.into_iter().map(|(key, it)| (key, (it, true))).collect();
+        for run in runs {
+            let Some((columns, is_new)) = archetypes.get_mut(source.components_of(run[0])) else {
+                continue;
+            };
+            // An archetype's first entity passes through the same tables as in a load.
+            let (first, rest) = run.split_at(usize::from(std::mem::take(is_new)));
+            first.iter().try_for_each(|&entity| copier.one(entity, columns))?;
+            copier.many(rest, columns)?;
+        }
+        copier.mend_references(&entities);
+        target.insert_transient(source.resource::<Extras>().cloned().unwrap_or_default());
+        Ok(())
+    }
+}
+
+fn depth_first(world: &World) -> Vec<Entity> {
+    let Some(hierarchy) = world.resource::<Hierarchy>() else { return Vec::new() };
+    let (mut order, mut stack) = (Vec::new(), Vec::from_iter(hierarchy.roots().rev()));
+    while let Some(entity) = stack.pop() {
+        if world.has::<StableId>(entity) {
+            order.push(entity);
+            stack.extend(hierarchy.children(entity).rev());
+        }
+    }
+    order
+}
+
+/// `None` unless the target holds no scene yet, and would read every component as the source does.
+fn archetypes<'s>(
+    source: &'s World,
+    target: &World,
+    entities: impl Iterator<Item = Entity>,
+) -> Option<FxHashMap<&'s [ComponentId], Columns>> {
+    let is_empty = target.resource::<Hierarchy>()?.roots().next().is_none();
+    let kept = source.iter_filtered::<&Unrecognized, IncludeDisabled>();
+    let mut unknown = kept.flat_map(Unrecognized::component_names);
+    if !is_empty
+        || target.resource::<Absent>().is_none()
+        || unknown.any(|name| target.components().by_name(name).is_some())
+    {
+        return None;
+    }
+    let ids = (source.component_id::<StableId>()?, target.component_id::<StableId>()?);
+    let mut found = FxHashMap::default();
+    for components in entities.map(|entity| source.components_of(entity)) {
+        if found.contains_key(components) {
+            continue;
+        }
+        let mut saved: Vec<_> = components.iter().map(|&id| &source.components()[id]).collect();
+        saved.retain(|info| info.role() == Role::Authored);
+        saved.sort_by(|a, b| component_order(a.name(), b.name()));
+        let pairs = saved.into_iter().map(|info| {
+            let twin = target.components().by_name(info.name())?;
+            let is_alike = twin.role() == Role::Authored && twin.shape() == info.shape();
+            is_alike.then_some((info.id(), twin.id()))
+        });
+        found.insert(components, [Some(ids)].into_iter().chain(pairs).collect::<Option<_>>()?);
+    }
+    Some(found)
+}
+
+struct Copier<'a> {
+    source: &'a World,
+    target: &'a mut World,
+    /// By the index of the original.
+    copies: Vec<Entity>,
+    encoders: Vec<Encoder>,
+}
+
+impl Copier<'_> {
+    fn encode(&mut self, entities: &[Entity], columns: &Columns) {
+        self.encoders.resize_with(self.encoders.len().max(columns.len()), Encoder::new);
+        for (out, &(id, _)) in self.encoders.iter_mut().zip(columns) {
+            out.clear();
+            entities.iter().for_each(|&entity| _ = self.source.encode_component(entity, id, out));
+        }
+    }
+
+    fn one(&mut self, entity: Entity, columns: &Columns) -> Result<()> {
+        self.encode(&[entity], columns);
+        let mut values = columns.iter().zip(&self.encoders).map(|(id, it)| (id.1, it.as_bytes()));
+        let id = Vec::from_iter(values.next());
+        let copy = self.target.spawn_encoded(1, &id).map_err(Error::new)?[0];
+        for (id, bytes) in values {
+            self.target.insert_encoded(copy, id, &mut Decoder::new(bytes)).map_err(Error::new)?;
+        }
+        self.finish(entity, copy)
+    }
+
+    fn many(&mut self, entities: &[Entity], columns: &Columns) -> Result<()> {
+        self.encode(entities, columns);
+        let values = columns.iter().zip(&self.encoders).map(|(id, it)| (id.1, it.as_bytes()));
+        let copies = self.target.spawn_encoded(entities.len(), &Vec::from_iter(values));
+        let mut pairs = entities.iter().zip(copies.map_err(Error::new)?);
+        pairs.try_for_each(|(&entity, copy)| self.finish(entity, copy))
+    }
+
+    fn finish(&mut self, entity: Entity, copy: Entity) -> Result<()> {
+        self.copies[entity.index() as usize] = copy;
+        self.carry::<PrefabLink>(entity, copy).map_err(Error::new)?;
+        self.carry::<Unrecognized>(entity, copy).map_err(Error::new)?;
+        let parent = self.source.resource::<Hierarchy>().and_then(|all| all.parent(entity));
+        let Some(parent) = parent.map(|parent| self.copies[parent.index() as usize]) else {
+            return Ok(());
+        };
+        self.target.set_parent(copy, Some(parent), Keep::Local).map_err(Error::new)
+    }
+
+    fn carry<T: Clone + Send + Sync + 'static>(
+        &mut self,
+        from: Entity,
+        to: Entity,
+    ) -> Result<(), WorldError> {
+        self.source.get::<T>(from).map_or(Ok(()), |value| self.target.insert_one(to, value.clone()))
+    }
+
+    fn mend_references(&mut self, entities: &[Entity]) {
+        let mut absent = FxHashMap::default();
+        for (handle, id) in self.source.resource::<Absent>().map(Absent::pairs).unwrap_or_default()
+        {
+            let found = self.target.resource::<StableIds>().and_then(|ids| ids.entity(id));
+            absent.insert(handle, found.ok_or(id));
+        }
+        // In the order in which a load would meet them, since that decides their handles.
+        let Some(handles) = self.target.remove_resource::<Absent>() else { return };
+        for entity in entities {
+            self.target.map_entities(self.copies[entity.index() as usize], |old| {
+                let copy =
+                    self.copies.get(old.index() as usize).filter(|_| self.source.contains(old));
+                let missing = || Some(absent.get(&old)?.unwrap_or_else(|id| handles.handle(id)));
+                copy.copied().or_else(missing).unwrap_or(Entity::DANGLING)
+            });
+        }
+        self.target.insert_transient(handles);
+    }
+}

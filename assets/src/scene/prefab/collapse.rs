@@ -1,0 +1,191 @@
+//! From an instance's entities back to a link and overrides.
+//!
+//! An entity counts as a part only while it is where the prefab has it. One that was moved or
+//! duplicated is saved whole, as an entity of the scene's own.
+
+use filbert_ecs::World;
+use filbert_scene::StableId;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::patch::{self, Completer};
+use super::{Instance, Part, PrefabLink, Source};
+use crate::data::Data;
+use crate::scene::capture::sort_components;
+use crate::scene::{Scene, SceneComponent, SceneEntity};
+
+/// For each entity of a template, the place in the scene of the entity that plays it.
+type Cast = Vec<Option<usize>>;
+
+impl Scene {
+    /// Collapses the instances in trees captured from `world`. Parts take their derived ids,
+    /// which a pasted one lacks; the result maps those back to the ids that they had.
+    pub(in crate::scene) fn collapse(&mut self, world: &World) -> FxHashMap<StableId, StableId> {
+        if self.entities.iter().all(|entity| entity.link.is_none()) {
+            return FxHashMap::default();
+        }
+        let places: FxHashMap<_, _> = self.entities.iter().map(|it| it.id).zip(0..).collect();
+        let mut children = vec![Vec::new(); self.entities.len()];
+        for (place, entity) in self.entities.iter().enumerate() {
+            entity.parent.iter().for_each(|parent| children[places[parent]].push(place));
+        }
+
+        let (mut casts, mut renamed) = (Vec::new(), FxHashMap::default());
+        // For each part, the ids of its instance and of itself in the prefab.
+        let mut parts = FxHashMap::default();
+        for (root, entity) in self.entities.iter().enumerate() {
+            let Some(source) = entity.link.as_ref().and_then(|it| it.source.clone()) else {
+                continue;
+            };
+            let cast = self.cast(root, &source, &children, &places);
+            for (role, actor) in source.template.entities.iter().zip(&cast).skip(1) {
+                let Some(actor) = *actor else { continue };
+                let (old, id) = (self.entities[actor].id, PrefabLink::part_id(entity.id, role.id));
+                renamed.extend((old != id).then_some((old, id)));
+                parts.insert(id, (entity.id, role.id));
+            }
+            casts.push((root, source, cast));
+        }
+        self.map_ids(&renamed);
+
+        let completer = Completer::new(world);
+        for (root, source, cast) in &casts {
+            let comparison = Comparison { scene: self, source, completer: &completer, cast };
+            let (components, instance) = comparison.overrides(self.entities[*root].id, &children);
+            let root = &mut self.entities[*root];
+            (root.components, root.instance) = (components, Some(Box::new(instance)));
+        }
+        let instances: FxHashSet<_> = casts.iter().map(|it| self.entities[it.0].id).collect();
+        self.entities.retain(|entity| !parts.contains_key(&entity.id));
+        for entity in &mut self.entities {
+            let awaited = entity.link.take().and_then(|link| link.awaited_parent);
+            let Some(parent) = entity.parent else { continue };
+            (entity.parent, entity.parent_part) = match parts.get(&parent) {
+                Some(&(instance, part)) => (Some(instance), Some(part)),
+                None => (Some(parent), awaited.filter(|_| instances.contains(&parent))),
+            };
+        }
+        renamed.into_iter().map(|(old, id)| (id, old)).collect()
+    }
+
+    fn cast(
+        &self,
+        root: usize,
+        source: &Source,
+        children: &[Vec<usize>],
+        places: &FxHashMap<StableId, usize>,
+    ) -> Cast {
+        let template = &source.template;
+        let mut cast = vec![None; template.entities.len()];
+        cast[0] = Some(root);
+        for (parent, parent_role) in template.entities.iter().enumerate() {
+            for &child in cast[parent].map_or(&[][..], |actor| &children[actor]) {
+                let Some(part) = self.entities[child].link.as_ref().and_then(|it| it.part) else {
+                    continue;
+                };
+                let holder = places.get(&PrefabLink::part_id(self.entities[root].id, part));
+                if let Some(&role) = template.places.get(&part)
+                    && template.entities[role].parent == Some(parent_role.id)
+                    && holder.is_none_or(|&holder| holder == child)
+                {
+                    cast[role].get_or_insert(child);
+                }
+            }
+        }
+        cast
+    }
+}
+
+/// One instance beside its prefab.
+struct Comparison<'a> {
+    scene: &'a Scene,
+    source: &'a Source,
+    completer: &'a Completer<'a>,
+    cast: &'a Cast,
+}
+
+impl Comparison<'_> {
+    /// The root's overrides, and the rest.
+    fn overrides(&self, id: StableId, children: &[Vec<usize>]) -> (Vec<SceneComponent>, Instance) {
+        let Source { template, instance: old, root_overrides } = self.source;
+        let roles: FxHashMap<_, _> = self.cast.iter().copied().zip(0..).collect();
+        let order = |actor: usize| {
+            let role = |&child: &usize| roles.get(&Some(child)).copied().unwrap_or(usize::MAX);
+            let is_usual = children[actor].is_sorted_by_key(role);
+            let listed = children[actor].iter().filter(|_| !is_usual);
+            listed.map(|&child| self.scene.entities[child].id).collect::<Vec<_>>()
+        };
+        // Overrides of parts that the prefab lacks wait for them to come back.
+        let mut parts: FxHashMap<_, _> = old.parts.iter().map(|it| (it.id, it.clone())).collect();
+        for (role, entity) in template.entities.iter().enumerate().skip(1) {
+            let has_parent =
+                entity.parent.is_some_and(|it| self.cast[template.places[&it]].is_some());
+            let mut part = Part { id: entity.id, ..parts.remove(&entity.id).unwrap_or_default() };
+            (part.is_removed, part.components, part.order) = match self.cast[role] {
+                Some(actor) => (false, self.components(id, role, &part.components), order(actor)),
+                None => (has_parent || part.is_removed, Vec::new(), Vec::new()),
+            };
+            if part != (Part { id: entity.id, ..Part::default() }) {
+                parts.insert(entity.id, part);
+            }
+        }
+        let mut parts: Vec<_> = parts.into_values().collect();
+        parts.sort_by_key(|part| part.id);
+        let prefab = template.prefab.id().map(|id| self.completer.assets.link_to(id));
+        let instance = Instance {
+            prefab: prefab.unwrap_or_default(),
+            order: match self.cast[0].filter(|_| template.entities.len() > 1) {
+                Some(root) => order(root),
+                None => old.order.clone(),
+            },
+            parts,
+            first_id: None,
+        };
+        (self.components(id, 0, root_overrides), instance)
+    }
+
+    fn components(&self, id: StableId, role: usize, old: &[SceneComponent]) -> Vec<SceneComponent> {
+        let Some(actor) = self.cast[role] else { return Vec::new() };
+        let now: &SceneEntity = &self.scene.entities[actor];
+        let base = self.source.template.components_in([id, id], role);
+        let names = now.components.iter().chain(&base).chain(old);
+        let names: FxHashSet<_> = names.map(|it| self.completer.name(&it.name)).collect();
+        let mut overrides = Vec::from_iter(names.into_iter().filter_map(|name| {
+            let old = old.iter().find(|old| self.completer.name(&old.name) == name);
+            let base = base.iter().find(|base| base.name == name).map(|base| &base.data);
+            let data = self.component(name, base, now.component(name), old.map(|old| &old.data))?;
+            let comments = old.map(|old| old.comments.clone()).unwrap_or_default();
+            Some(SceneComponent { comments, ..SceneComponent::new(name.to_owned(), data) })
+        }));
+        sort_components(&mut overrides);
+        overrides
+    }
+
+    fn component(
+        &self,
+        name: &str,
+        base: Option<&Data>,
+        now: Option<&Data>,
+        old: Option<&Data>,
+    ) -> Option<Data> {
+        // An override that still gives the value stays as written, whatever the prefab lacks now.
+        let still_holds = |old: &&Data| match (patch::apply(base.cloned(), old), now) {
+            (Some(given), Some(now)) => (self.completer.complete(name, &given))
+                .is_ok_and(|given| patch::same(&given.data, now)),
+            (given, now) => given.is_none() && now.is_none(),
+        };
+        if let Some(mut old) = old.filter(still_holds).cloned() {
+            let assets = &self.completer.assets;
+            old.visit_mut(&mut |data| match data {
+                Data::Asset(link) if !link.path.is_empty() => {
+                    *link = assets.link_to(assets.follow(link));
+                }
+                _ => {}
+            });
+            return Some(old);
+        }
+        match now {
+            Some(now) => patch::diff(base, now, old),
+            None => base.map(|_| patch::removed()),
+        }
+    }
+}

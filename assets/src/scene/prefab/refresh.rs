@@ -1,0 +1,128 @@
+//! Brings a world's instances up to date with their prefabs, in place.
+
+use std::sync::Arc;
+
+use filbert_ecs::prelude::*;
+use filbert_scene::{Keep, SceneWorld, StableId, StableIds};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::PrefabLink;
+use super::patch::Completer;
+use crate::Assets;
+use crate::error::{Error, Result};
+use crate::scene::absent::Absent;
+use crate::scene::spawn::Filler;
+use crate::scene::{Scene, SceneComponent, SceneEntity, Unrecognized};
+
+/// Entities that stay keep their handles, and components that didn't change aren't written.
+pub(crate) fn refresh_instances(world: &mut World, assets: &Assets) -> Result<()> {
+    let mut verdicts = FxHashMap::default();
+    let links = world.iter_filtered::<(Entity, &PrefabLink), IncludeDisabled>();
+    let outdated = links.filter_map(|(entity, link)| {
+        let template = &link.source.as_ref()?.template;
+        let verdict = verdicts.entry(Arc::as_ptr(template));
+        verdict.or_insert_with(|| template.is_outdated(assets)).then_some(entity)
+    });
+    let before = Scene::capture_trees(world, &outdated.collect::<Vec<_>>());
+    if before.entities.is_empty() {
+        return Ok(());
+    }
+    let mut collapsed = before.clone();
+    let own_ids = collapsed.collapse(world);
+    let mut after = collapsed.expand(world)?.into_owned();
+    after.map_ids(&own_ids);
+    rebuild(world, &before, after)
+}
+
+impl Scene {
+    /// Makes the world's trees that have the same roots as this scene's match them, in place, and
+    /// returns them as they were. An entity that becomes a part of an instance keeps its id.
+    pub fn overwrite(&self, world: &mut World) -> Result<Self> {
+        let find = |id| world.resource::<StableIds>()?.entity(id);
+        let ids = |scene: &Self| FxHashSet::from_iter(scene.entities.iter().map(|it| it.id));
+        let roots = self.entities.iter().filter(|it| it.parent.is_none()).map(|root| root.id);
+        let entities = roots.clone().map(find).collect::<Option<Vec<_>>>();
+        let entities = entities.ok_or_else(|| Error::new("the entity is not in the scene"))?;
+        let before = Self::capture_trees(world, &entities);
+        let mut after = self.expand(world)?.into_owned();
+        after.map_ids(&before.clone().collapse(world));
+
+        let (old, new) = (ids(&before), ids(&after));
+        let as_parts = roots.flat_map(|root| {
+            old.difference(&new).map(move |&id| (PrefabLink::part_id(root, id), id))
+        });
+        after.map_ids(&as_parts.filter(|(part, _)| !old.contains(part)).collect());
+        if ids(&after).difference(&old).any(|&id| find(id).is_some()) {
+            return Err(Error::new("a part has been moved out of it; move that back or delete it"));
+        }
+        rebuild(world, &before, after)?;
+        Ok(before)
+    }
+}
+
+/// Turns the trees that were captured as `before` into `after`, which holds no instances.
+fn rebuild(world: &mut World, before: &Scene, mut after: Scene) -> Result<()> {
+    let steps = after.depth_first()?;
+    // Whatever could be refused is tried first, so that an error leaves the world alone.
+    let completer = Completer::new(world);
+    for component in after.entities.iter_mut().flat_map(|entity| &mut entity.components) {
+        let whole = completer.complete(&component.name, &component.data).map_err(Error::new)?;
+        component.data = whole.data;
+    }
+
+    let find = |world: &World, id| world.resource::<StableIds>()?.entity(id);
+    let entities: Vec<_> = (after.entities.iter())
+        .map(|entity| find(world, entity.id).unwrap_or_else(|| world.spawn((entity.id,))))
+        .collect();
+    let was: FxHashMap<_, _> = before.entities.iter().map(|entity| (entity.id, entity)).collect();
+    let mut filler = Filler::new(&after, &entities, world, true);
+    for step in &steps {
+        let (new, entity) = (&after.entities[step.entity], entities[step.entity]);
+        let old = was.get(&new.id).map_or(&[][..], |old| &old.components);
+        remove_dropped(world, entity, old, new);
+        filler.fill(world, new, entity, old)?;
+        if let Some(parent) = step.parent {
+            world.set_parent(entity, Some(entities[parent]), Keep::Local).map_err(Error::new)?;
+        }
+    }
+    let staying: FxHashSet<StableId> = after.entities.iter().map(|entity| entity.id).collect();
+    for gone in before.entities.iter().rev().filter(|entity| !staying.contains(&entity.id)) {
+        let Some(entity) = find(world, gone.id) else { continue };
+        world.resource::<Absent>().inspect(|absent| absent.remember(entity, gone.id));
+        world.despawn(entity).map_err(Error::new)?;
+    }
+    if after.entities.iter().any(|entity| !was.contains_key(&entity.id)) {
+        revive_references(world);
+    }
+    Ok(())
+}
+
+/// Points references that were to absent entities at those that have now arrived.
+fn revive_references(world: &mut World) {
+    let (Some(absent), Some(ids)) = (world.resource::<Absent>(), world.resource::<StableIds>())
+    else {
+        return;
+    };
+    let pairs = absent.pairs().into_iter();
+    let arrived: FxHashMap<_, _> =
+        pairs.filter_map(|(old, id)| Some((old, ids.entity(id)?))).collect();
+    if !arrived.is_empty() {
+        for entity in Vec::from_iter(world.iter_filtered::<Entity, IncludeDisabled>()) {
+            world.map_entities(entity, |old| arrived.get(&old).copied().unwrap_or(old));
+        }
+    }
+}
+
+fn remove_dropped(world: &mut World, entity: Entity, old: &[SceneComponent], new: &SceneEntity) {
+    for dropped in old.iter().filter(|old| new.component(&old.name).is_none()) {
+        if let Some(id) = world.components().by_name(&dropped.name).map(|info| info.id()) {
+            _ = world.remove_by_id(entity, id);
+        }
+    }
+    if world.has::<Unrecognized>(entity) {
+        _ = world.remove::<(Unrecognized,)>(entity);
+    }
+    if new.link.is_none() {
+        _ = world.remove::<(PrefabLink,)>(entity);
+    }
+}

@@ -1,0 +1,74 @@
+//! The tree workloads on Bevy's own propagation systems, with its threads on.
+
+use bevy_ecs::prelude::*;
+use bevy_ecs::schedule::SingleThreadedExecutor;
+use bevy_math::Quat;
+use bevy_tasks::{ComputeTaskPool, TaskPool};
+use bevy_transform::prelude::{GlobalTransform, Transform};
+use bevy_transform::systems::{
+    StaticTransformOptimizations, mark_dirty_trees, propagate_parent_transforms,
+    sync_simple_transforms,
+};
+use filbert_bench_workloads::data::Vector;
+use filbert_bench_workloads::tree::{self, Motion};
+use filbert_bench_workloads::{Suite, Workload};
+
+pub(crate) fn add_cases(suite: &mut Suite) {
+    for workload in tree::WORKLOADS {
+        // Marking the subtrees that changed is wasted when all of them have.
+        for (name, marking) in [("bevy", true), ("bevy_unmarked", false)] {
+            let set_up = move |count| Forest::new(workload, count, marking);
+            suite.add(workload, name, set_up, Forest::step, Forest::translations);
+        }
+    }
+}
+
+struct Forest {
+    world: World,
+    schedule: Schedule,
+    nodes: Vec<Entity>,
+    motion: Motion<Entity>,
+}
+
+impl Forest {
+    fn new(workload: Workload, count: usize, marking: bool) -> Self {
+        ComputeTaskPool::get_or_init(TaskPool::default);
+        let mut world = World::new();
+        use StaticTransformOptimizations::{Disabled, Enabled};
+        world.insert_resource(if marking { Enabled } else { Disabled });
+        let mut nodes = Vec::new();
+        for node in 0..count {
+            let local = Transform::from_translation(tree::translation(node).into())
+                .with_rotation(Quat::from_rotation_z(tree::angle(node)));
+            nodes.push(match tree::parent(node) {
+                Some(parent) => world.spawn((local, ChildOf(nodes[parent]))).id(),
+                None => world.spawn(local).id(),
+            });
+        }
+        // The systems form a chain and start their own tasks, so the executor's threads only cost.
+        let mut schedule = Schedule::default();
+        schedule.set_executor(SingleThreadedExecutor::new());
+        schedule.add_systems(
+            (mark_dirty_trees, propagate_parent_transforms, sync_simple_transforms).chain(),
+        );
+        schedule.run(&mut world);
+        Self { world, schedule, motion: Motion::new(workload, &nodes), nodes }
+    }
+
+    fn step(&mut self, step: usize) {
+        let ((turned, angle), (moved, x)) = (self.motion.turns(step), self.motion.moves(step));
+        let rotation = Quat::from_rotation_z(angle);
+        for &node in turned {
+            self.world.get_mut::<Transform>(node).unwrap().rotation = rotation;
+        }
+        for &node in moved {
+            self.world.get_mut::<Transform>(node).unwrap().translation.x = x;
+        }
+        self.schedule.run(&mut self.world);
+    }
+
+    fn translations(&mut self) -> Vec<Vector> {
+        let of = |&node| self.world.get::<GlobalTransform>(node).unwrap().translation().to_array();
+        self.nodes.iter().map(of).collect()
+    }
+}

@@ -1,0 +1,69 @@
+//! The `Reflect` methods of a struct.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::{DataStruct, Result};
+
+use crate::attributes::{Attributes, Place};
+use crate::fields::Fields;
+
+pub fn methods(data: &DataStruct, attributes: &Attributes) -> Result<TokenStream> {
+    let fields = Fields::parse(&data.fields, Place::StructField)?;
+    let pattern = fields.pattern(&quote!(Self));
+
+    let (shape, to_value, apply) = if let Some(inner) = fields.wrapped_type() {
+        (
+            quote!(<#inner as __r::Reflect>::shape()),
+            quote!(__r::Reflect::to_value(&self.0)),
+            quote!(__r::Reflect::apply(&mut self.0, value)?;),
+        )
+    } else {
+        let (shapes, values, apply) = (fields.shapes(), fields.values(), fields.apply());
+        let new = quote!(__r::StructShape::new(<Self as __r::Reflect>::name(), #shapes));
+        let shape = attributes.describe(new, Place::Type);
+        (
+            quote!(__r::Shape::Struct(#shape)),
+            quote!(let #pattern = self; __r::Value::Struct(#values)),
+            quote!(let fields = value.expect_struct()?; #apply),
+        )
+    };
+    let encode = fields.for_each(quote!(encode), quote!(out));
+    let encode_field = fields.encode_field();
+    let map_entities = fields.for_each(quote!(map_entities), quote!(map));
+    let decode = fields.decode_struct();
+
+    Ok(quote! {
+        fn shape() -> __r::Shape {
+            #shape
+        }
+
+        fn to_value(&self) -> __r::Value {
+            #to_value
+        }
+
+        fn apply(&mut self, value: &__r::Value) -> __Result<(), __r::ReflectError> {
+            #apply
+            __Result::Ok(())
+        }
+
+        #[inline]
+        fn encode(&self, out: &mut __r::Encoder) {
+            let #pattern = self;
+            #encode
+        }
+
+        fn encode_field(&self, index: usize, out: &mut __r::Encoder) -> bool {
+            #encode_field
+        }
+
+        #[inline]
+        fn decode(input: &mut __r::Decoder<'_>) -> __Result<Self, __r::DecodeError> {
+            __Result::Ok(#decode)
+        }
+
+        fn map_entities(&mut self, map: &mut dyn FnMut(__Entity) -> __Entity) {
+            let #pattern = self;
+            #map_entities
+        }
+    })
+}

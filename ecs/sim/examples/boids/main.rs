@@ -1,0 +1,27 @@
+//! Runs the model: `cargo run --release -p filbert-sim --example boids -- --help`.
+
+mod model;
+
+use clap::Parser;
+use filbert_sim::{Error, RunOptions};
+
+/// Flocking in a sky that wraps round
+#[derive(Parser)]
+#[command(name = "boids")]
+struct Arguments {
+    #[command(flatten)]
+    parameters: model::Parameters,
+    /// The seed of every random number
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+    #[command(flatten)]
+    run: RunOptions,
+}
+
+fn main() -> Result<(), Error> {
+    let Arguments { parameters, seed, run } = Arguments::parse();
+    let mut sim = model::build(&parameters, seed)?;
+    let hash = sim.run(&run, model::observe)?;
+    println!("hash={hash:016x}");
+    Ok(())
+}

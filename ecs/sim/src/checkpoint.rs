@@ -1,0 +1,157 @@
+//! The checkpoint file: a header that vouches for a body, which bincode encodes.
+//!
+//! | Bytes | Field |
+//! |---|---|
+//! | 16 | [`MAGIC`] |
+//! | 4 | [`VERSION`] |
+//! | 8 | The body's length |
+//! | 8 | The body's XXH3 checksum |
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use bincode::config::standard;
+use filbert_ecs::{Image, ImageError, ImageType};
+use serde::{Deserialize, Serialize, Serializer};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::files::write_atomically;
+use crate::record::Progress;
+use crate::{Error, Simulation};
+
+const MAGIC: &[u8; 16] = b"filbert-checkpt\n";
+const VERSION: u32 = 1;
+const HEADER_BYTES: usize = 36;
+
+const _: () = assert!(Image::VERSION == 1, "a new image layout is a new checkpoint version");
+
+/// Text and bytes are borrowed, so a false length cannot ask for memory.
+#[derive(Serialize, Deserialize)]
+struct Body<'a> {
+    #[serde(borrow)]
+    settings: Vec<&'a str>,
+    systems: Vec<&'a str>,
+    csv: Option<Progress>,
+    /// Names and fingerprints.
+    types: Vec<(&'a str, &'a str)>,
+    #[serde(serialize_with = "as_bytes")]
+    state: &'a [u8],
+}
+
+fn as_bytes<S: Serializer>(bytes: &&[u8], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_bytes(bytes)
+}
+
+impl Simulation {
+    /// Writes the whole state to a file. A crash meanwhile leaves the old file as it was.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        self.save_with(path.as_ref(), None)
+    }
+
+    /// Continues from a file that [`save`](Self::save) wrote. After an error nothing has changed.
+    ///
+    /// Set the simulation up first, with the same seed, parameters, types and systems. Its entities
+    /// and resources are replaced, but for the transient resources.
+    pub fn load(&mut self, path: impl AsRef<Path>) -> Result<(), Error> {
+        self.load_with(path.as_ref()).map(drop)
+    }
+
+    pub(crate) fn save_with(&self, path: &Path, csv: Option<Progress>) -> Result<(), Error> {
+        let image =
+            self.world.image().map_err(|error| Error::Image { path: path.into(), error })?;
+        let body = Body {
+            settings: self.settings.iter().map(String::as_str).collect(),
+            systems: self.schedule.systems().map(|(_, name)| name).collect(),
+            csv,
+            types: image.types.iter().map(|one| (&*one.name, &*one.fingerprint)).collect(),
+            state: &image.bytes,
+        };
+        write_atomically(path, |out| {
+            let body =
+                bincode::serde::encode_to_vec(body, standard()).map_err(std::io::Error::other)?;
+            out.write_all(MAGIC)?;
+            out.write_all(&VERSION.to_le_bytes())?;
+            out.write_all(&(body.len() as u64).to_le_bytes())?;
+            out.write_all(&xxh3_64(&body).to_le_bytes())?;
+            out.write_all(&body)
+        })
+    }
+
+    /// Returns how much CSV had been written when the checkpoint was.
+    pub(crate) fn load_with(&mut self, path: &Path) -> Result<Option<Progress>, Error> {
+        let bytes = read_body(path)?;
+        let (body, _): (Body<'_>, _) = bincode::serde::borrow_decode_from_slice(&bytes, standard())
+            .map_err(|error| Error::damaged(path, error))?;
+
+        // This also registers the types of systems' locals.
+        let step = self.steps();
+        self.schedule.prepare(&mut self.world).map_err(|error| Error::Step { step, error })?;
+        if body.settings != self.settings {
+            let (saved, now) = (body.settings.join(", "), self.settings.join(", "));
+            return Err(Error::mismatch(
+                path,
+                format!("it is of a run with {saved}; this one has {now}"),
+            ));
+        }
+        // A renamed system would lose its memory, and a renamed set-up system would run again.
+        let is_here = |saved: &str| self.schedule.systems().any(|(_, name)| name == saved);
+        if let Some(system) = body.systems.iter().find(|saved| !is_here(saved)) {
+            let cause = format!("it is of a run with the system `{system}`, which this one lacks");
+            return Err(Error::mismatch(path, cause));
+        }
+
+        let types = body.types.iter().map(|&(name, fingerprint)| ImageType {
+            name: name.into(),
+            fingerprint: fingerprint.into(),
+        });
+        let image = Image { types: types.collect(), bytes: body.state.into() };
+        match self.world.restore_image(&image) {
+            Ok(()) => Ok(body.csv),
+            Err(ImageError::Damaged(error)) => Err(Error::damaged(path, error)),
+            Err(error) => Err(Error::Image { path: path.into(), error }),
+        }
+    }
+}
+
+/// Checks the header before it reads on, so a wrong file is refused at once whatever its size.
+fn read_body(path: &Path) -> Result<Vec<u8>, Error> {
+    let mut file = File::open(path).map_err(Error::io(path))?;
+    let mut read = |limit: u64| {
+        let mut bytes = Vec::new();
+        (&mut file).take(limit).read_to_end(&mut bytes).map(|_| bytes).map_err(Error::io(path))
+    };
+    let truncated = |found: usize, expected| Error::Truncated {
+        path: path.into(),
+        found: found as u64,
+        expected,
+    };
+
+    let header = read(HEADER_BYTES as u64)?;
+    if header.iter().zip(MAGIC).any(|(found, expected)| found != expected) {
+        return Err(Error::WrongKind { path: path.into(), expected: "checkpoint" });
+    }
+    if header.len() < HEADER_BYTES {
+        return Err(truncated(header.len(), HEADER_BYTES as u64));
+    }
+    let number = |at: usize, size: usize| {
+        header[at..at + size].iter().rev().fold(0, |number, &byte| number << 8 | u64::from(byte))
+    };
+    let (version, length, checksum) = (number(16, 4) as u32, number(20, 8), number(28, 8));
+    if version != VERSION {
+        return Err(Error::Version { path: path.into(), found: version, supported: VERSION });
+    }
+
+    // One byte more, to notice anything appended.
+    let body = read(length.saturating_add(1))?;
+    if (body.len() as u64) < length {
+        return Err(truncated(
+            HEADER_BYTES + body.len(),
+            length.saturating_add(HEADER_BYTES as u64),
+        ));
+    }
+    if body.len() as u64 != length || xxh3_64(&body) != checksum {
+        return Err(Error::damaged(path, "its checksum does not match"));
+    }
+    Ok(body)
+}

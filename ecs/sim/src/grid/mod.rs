@@ -1,0 +1,138 @@
+//! Finding the agents near a point.
+//!
+//! The space is cut into cells no smaller than the radius. Rows of cells, along x, are grouped into
+//! bands, and each band holds its agents sorted by cell, one array a coordinate. So bands are built
+//! side by side, and a search reads three cells of a row as one run of memory.
+
+mod cells;
+mod rebuild;
+mod search;
+
+use filbert_ecs::Entity;
+
+use crate::{Error, Space};
+use cells::Cells;
+use rebuild::Sorter;
+
+/// How many agents a sum takes at a time. It fixes the order of additions, so it is the same on
+/// every CPU.
+const LANES: usize = 8;
+
+/// Agents sorted by place, in `D` dimensions (2 or 3), each with `N` numbers of your choice.
+///
+/// It holds copies, made by [`rebuild`](Self::rebuild), so a system can read its neighbours' old
+/// positions and numbers while it writes the new ones. Keep it in a transient resource.
+pub struct Grid<const D: usize, const N: usize = 0> {
+    cells: Cells<D>,
+    radius: f32,
+    bands: Vec<Band<D, N>>,
+    /// How many agents come before each band, and then how many there are.
+    firsts: Vec<usize>,
+    sorter: Sorter<D, N>,
+    wide_vectors: bool,
+}
+
+/// What a grid holds of one agent.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Agent<const D: usize, const N: usize> {
+    /// Who it is.
+    pub entity: Entity,
+    /// Where it was; inside the box, if the space wraps.
+    pub position: [f32; D],
+    /// Its numbers.
+    pub values: [f32; N],
+}
+
+/// An agent that a search found.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Neighbour<const D: usize, const N: usize> {
+    /// Who it is.
+    pub entity: Entity,
+    /// The shortest way from the centre of the search to it.
+    pub offset: [f32; D],
+    /// The square of that way's length.
+    pub distance_squared: f32,
+    /// Its numbers.
+    pub values: [f32; N],
+}
+
+/// The agents of some consecutive rows of cells. Each array has [`LANES`] spare items at its end.
+struct Band<const D: usize, const N: usize> {
+    /// The first agent of each cell, and then the number of agents.
+    starts: Vec<u32>,
+    entities: Vec<Entity>,
+    positions: [Vec<f32>; D],
+    values: [Vec<f32>; N],
+}
+
+impl<const D: usize, const N: usize> Band<D, N> {
+    fn new(cells: usize) -> Self {
+        Self {
+            starts: vec![0; cells + 1],
+            entities: vec![Entity::DANGLING; LANES],
+            positions: [(); D].map(|()| vec![0.0; LANES]),
+            values: [(); N].map(|()| vec![0.0; LANES]),
+        }
+    }
+
+    fn len(&self) -> usize {
+        self.entities.len() - LANES
+    }
+
+    #[inline]
+    fn agent(&self, index: usize) -> Agent<D, N> {
+        Agent {
+            entity: self.entities[index],
+            position: std::array::from_fn(|axis| self.positions[axis][index]),
+            values: std::array::from_fn(|value| self.values[value][index]),
+        }
+    }
+}
+
+impl<const D: usize, const N: usize> Grid<D, N> {
+    /// An empty grid whose searches find agents nearer than `radius`.
+    ///
+    /// A wrapping space must be over twice as wide as that, or an agent would be met from both sides.
+    pub fn new(space: Space<D>, radius: f32) -> Result<Self, Error> {
+        const { assert!(D == 2 || D == 3, "a grid has 2 or 3 dimensions") };
+        let cells = Cells::new(space, radius)?;
+        let bands = (0..cells.bands()).map(|_| Band::new(cells.per_band())).collect();
+        let (firsts, sorter) = (vec![0; cells.bands() + 1], Sorter::default());
+        Ok(Self { cells, radius, bands, firsts, sorter, wide_vectors: search::has_wide_vectors() })
+    }
+
+    /// The space that it covers.
+    #[inline]
+    pub fn space(&self) -> &Space<D> {
+        &self.cells.space
+    }
+
+    /// How far its searches reach.
+    pub fn radius(&self) -> f32 {
+        self.radius
+    }
+
+    /// How many agents it holds.
+    pub fn len(&self) -> usize {
+        self.firsts[self.bands.len()]
+    }
+
+    /// Whether it holds no agents.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// Allows or forbids [`sum_near`](Self::sum_near) to use AVX2. Results do not depend on it.
+    #[doc(hidden)]
+    pub fn set_vector_dispatch(&mut self, allowed: bool) {
+        self.wide_vectors = allowed && search::has_wide_vectors();
+    }
+}
+
+impl<const D: usize, const N: usize> std::fmt::Debug for Grid<D, N> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Grid").field("agents", &self.len()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,157 @@
+//! A whole run, with its CSV file, checkpoints and plot, which can be killed and started again.
+
+use std::num::{NonZeroU64, NonZeroUsize};
+use std::path::{Path, PathBuf};
+
+use filbert_ecs::{Pool, Reflect, World};
+
+use crate::record::{Columns, CsvFile, Progress};
+use crate::{Error, Plot, Simulation};
+
+const DEFAULT_STEPS: u64 = 200;
+const DEFAULT_INTERVAL: NonZeroU64 = NonZeroU64::new(100).unwrap();
+
+/// How to [`run`](Simulation::run). Flatten it into a `clap` parser, or change the default.
+#[derive(Clone, Debug, clap::Args)]
+#[command(about = None, long_about = None)]
+#[non_exhaustive]
+pub struct RunOptions {
+    /// Stop after this many steps in all
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_STEPS)]
+    pub steps: u64,
+    /// Threads, which never change the result; by default one for each core
+    #[arg(long, value_name = "N")]
+    pub threads: Option<NonZeroUsize>,
+    /// Write a row for each step to this file
+    #[arg(long, value_name = "FILE")]
+    pub csv: Option<PathBuf>,
+    /// Draw the CSV file's columns to this SVG file at the end
+    #[arg(long, value_name = "FILE", requires = "csv")]
+    pub plot: Option<PathBuf>,
+    /// Save the state here now and then, and resume from here if the file exists
+    #[arg(long, value_name = "FILE")]
+    pub checkpoint: Option<PathBuf>,
+    /// Steps between checkpoints
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_INTERVAL)]
+    pub checkpoint_every: NonZeroU64,
+}
+
+impl Default for RunOptions {
+    fn default() -> Self {
+        let (threads, csv, plot, checkpoint) = Default::default();
+        Self {
+            steps: DEFAULT_STEPS,
+            threads,
+            csv,
+            plot,
+            checkpoint,
+            checkpoint_every: DEFAULT_INTERVAL,
+        }
+    }
+}
+
+impl RunOptions {
+    fn check(&self) -> Result<(), Error> {
+        if self.plot.is_some() && self.csv.is_none() {
+            return Err(Error::Invalid(
+                "a plot is drawn from the CSV file, so name one too".into(),
+            ));
+        }
+        let paths = [&self.csv, &self.plot, &self.checkpoint].into_iter().flatten();
+        let paths: Vec<_> = paths.flat_map(std::path::absolute).collect();
+        // Found out now, before the CSV file is replaced and hours of steps have run.
+        for path in &paths {
+            if path.is_dir() {
+                return Err(Error::mismatch(path, "it is a folder; name a file"));
+            }
+            if !path.parent().is_some_and(Path::is_dir) {
+                return Err(Error::mismatch(path, "its folder does not exist"));
+            }
+        }
+        match (1..paths.len()).find(|&index| paths[..index].contains(&paths[index])) {
+            Some(index) => Err(Error::mismatch(&paths[index], "it is named for two outputs")),
+            None => Ok(()),
+        }
+    }
+}
+
+/// A pool of this many threads, or of one for each core.
+pub(crate) fn pool(threads: Option<NonZeroUsize>) -> Pool {
+    Pool::new(threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from))
+}
+
+impl Simulation {
+    /// Runs to the last step, resuming from the checkpoint if there is one, and returns the
+    /// final [`hash`](Self::hash).
+    ///
+    /// `observe` gives the CSV file's row for the start and for each step, with columns as in
+    /// [`Recorder`](crate::Recorder). A run that is killed at any moment and started again leaves
+    /// the same file and hash as one that was not.
+    pub fn run<Row: Reflect>(
+        &mut self,
+        options: &RunOptions,
+        observe: impl Fn(&World) -> Row,
+    ) -> Result<u64, Error> {
+        options.check()?;
+        let columns = Columns::of::<Row>()?;
+        let header = Columns::header(["step"].into_iter().chain(columns.names()))?;
+        // An unregistered type should stop the run now, not at its end.
+        self.hash()?;
+        self.world.set_pool(pool(options.threads));
+
+        let checkpoint = options.checkpoint.as_deref();
+        let resumed = match checkpoint {
+            Some(path) if path.try_exists().map_err(Error::io(path))? => {
+                Some(self.resume(path, options)?)
+            }
+            _ => None,
+        };
+        let mut csv = match (&options.csv, resumed.flatten()) {
+            (Some(path), Some(progress)) => Some(CsvFile::resume(path, &header, progress)?),
+            (Some(path), None) => Some(CsvFile::create(path, &header)?),
+            (None, _) => None,
+        };
+        let mut record = |simulation: &Self, is_first: bool| {
+            let step = simulation.steps();
+            if let Some(csv) = &mut csv {
+                let mut cells = vec![step.to_string()];
+                columns.push_cells(&observe(&simulation.world).to_value(), &mut cells);
+                csv.write(&cells).and_then(|()| csv.flush())?;
+            }
+            let is_due = is_first || step == options.steps || step % options.checkpoint_every == 0;
+            match checkpoint.filter(|_| is_due) {
+                // The rows reach the disk before the checkpoint that counts on them.
+                Some(path) => {
+                    simulation.save_with(path, csv.as_mut().map(CsvFile::sync).transpose()?)
+                }
+                None => Ok(()),
+            }
+        };
+
+        if resumed.is_none() {
+            record(self, true)?;
+        }
+        for _ in self.steps()..options.steps {
+            self.step()?;
+            record(self, false)?;
+        }
+        if let (Some(csv), Some(plot)) = (&options.csv, &options.plot) {
+            Plot::from_csv(csv)?.save(plot)?;
+        }
+        self.hash()
+    }
+
+    fn resume(&mut self, path: &Path, options: &RunOptions) -> Result<Option<Progress>, Error> {
+        let progress = self.load_with(path)?;
+        let (saved, wanted) = (self.steps(), options.steps);
+        let cause = match (progress, &options.csv) {
+            _ if saved > wanted => format!("it is at step {saved}, past the {wanted} asked for"),
+            (None, Some(_)) => {
+                "its run wrote no CSV file, so the earlier rows would be missing".into()
+            }
+            (Some(_), None) if saved < wanted => "its run wrote a CSV file; name that too".into(),
+            _ => return Ok(progress),
+        };
+        Err(Error::mismatch(path, cause))
+    }
+}

@@ -1,0 +1,11 @@
+//! Tests of the simulation kit, through its public API.
+
+mod checkpoints;
+mod damage;
+mod examples;
+mod grid;
+mod memory;
+mod random;
+mod recording;
+mod support;
+mod sweeps;

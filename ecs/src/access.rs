@@ -1,0 +1,196 @@
+//! What queries and systems read and write, and when two of them may run together.
+
+use crate::component::{ComponentId, Components};
+
+/// Tables that have all of `with` and none of `without`.
+#[derive(Clone, Debug, Default)]
+struct Clause {
+    with: Vec<ComponentId>,
+    without: Vec<ComponentId>,
+}
+
+/// A set of tables, as clauses of which any may hold.
+#[derive(Clone, Debug)]
+pub struct TableSet(Vec<Clause>);
+
+impl TableSet {
+    pub(crate) fn all() -> Self {
+        Self(vec![Clause::default()])
+    }
+
+    pub(crate) fn none() -> Self {
+        Self(Vec::new())
+    }
+
+    pub(crate) fn with(id: ComponentId) -> Self {
+        Self(vec![Clause { with: vec![id], without: Vec::new() }])
+    }
+
+    pub(crate) fn without(id: ComponentId) -> Self {
+        Self(vec![Clause { with: Vec::new(), without: vec![id] }])
+    }
+
+    pub(crate) fn and(self, other: Self) -> Self {
+        let pairs = self.0.iter().flat_map(|a| other.0.iter().map(move |b| (a, b)));
+        let both = pairs.map(|(a, b)| Clause {
+            with: [&a.with[..], &b.with].concat(),
+            without: [&a.without[..], &b.without].concat(),
+        });
+        Self(both.collect())
+    }
+
+    pub(crate) fn or(mut self, other: Self) -> Self {
+        self.0.extend(other.0);
+        self
+    }
+
+    /// Whether no table, present or future, can be in both.
+    fn is_disjoint(&self, other: &Self) -> bool {
+        let excludes = |a: &Clause, b: &Clause| a.with.iter().any(|id| b.without.contains(id));
+        self.0.iter().all(|a| other.0.iter().all(|b| excludes(a, b) || excludes(b, a)))
+    }
+}
+
+/// Whether something is read or written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Mode {
+    Read,
+    Write,
+}
+
+/// The things that both lists hold and at least one writes.
+fn clashes<T: Copy + PartialEq>(a: &[(T, Mode)], b: &[(T, Mode)]) -> impl Iterator<Item = T> {
+    let clashes = move |&&(thing, mode): &&(T, Mode)| {
+        b.iter().any(|&(other, other_mode)| {
+            thing == other && (mode == Mode::Write || other_mode == Mode::Write)
+        })
+    };
+    a.iter().filter(clashes).map(|&(thing, _)| thing)
+}
+
+fn first_clash<T: Copy + PartialEq>(a: &[(T, Mode)], b: &[(T, Mode)]) -> Option<T> {
+    clashes(a, b).next()
+}
+
+/// The columns that one query touches.
+#[derive(Clone, Debug, Default)]
+pub struct Columns {
+    list: Vec<(ComponentId, Mode)>,
+    aliased: Option<ComponentId>,
+}
+
+impl Columns {
+    /// Records a borrow of a column's values.
+    pub(crate) fn borrow(&mut self, id: ComponentId, mode: Mode) {
+        self.aliased = self.aliased.or(first_clash(&[(id, mode)], &self.list));
+        self.list.push((id, mode));
+    }
+
+    /// Records a read of a column's stamps, which a query may combine with writing that column.
+    pub(crate) fn watch(&mut self, id: ComponentId) {
+        self.list.push((id, Mode::Read));
+    }
+
+    /// A column that one row would lend twice, at least once mutably.
+    pub(crate) fn aliased(&self) -> Option<ComponentId> {
+        self.aliased
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct QueryAccess {
+    pub columns: Columns,
+    pub tables: TableSet,
+}
+
+impl QueryAccess {
+    fn clash(&self, other: &Self) -> Option<ComponentId> {
+        first_clash(&self.columns.list, &other.columns.list)
+            .filter(|_| !self.tables.is_disjoint(&other.tables))
+    }
+
+    fn writes(&self) -> bool {
+        self.columns.list.iter().any(|&(_, mode)| mode == Mode::Write)
+    }
+}
+
+/// Something that systems take turns on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Subject {
+    Component(ComponentId),
+    Resource(ComponentId),
+    Events(ComponentId),
+    Ids,
+    Commands,
+    World,
+}
+
+impl Subject {
+    pub fn describe(self, components: &Components) -> String {
+        match self {
+            Self::Component(id) => format!("component `{}`", components[id].name()),
+            Self::Resource(id) => format!("resource `{}`", components[id].name()),
+            Self::Events(id) => format!("events `{}`", components[id].name()),
+            Self::Ids => "the entity allocator".into(),
+            Self::Commands => "its commands".into(),
+            Self::World => "the whole world".into(),
+        }
+    }
+}
+
+/// Everything that one system touches.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Access {
+    pub queries: Vec<QueryAccess>,
+    pub shared: Vec<(Subject, Mode)>,
+    pub reads_world: bool,
+    pub has_locals: bool,
+    pub has_commands: bool,
+    pub has_scopes: bool,
+    pub main_thread: bool,
+    pub exclusive: bool,
+}
+
+impl Access {
+    /// Why two parameters, or two systems, cannot be borrowed at once.
+    pub fn clash(&self, other: &Self) -> Option<Subject> {
+        let writes = |access: &Self| {
+            access.has_locals
+                || access.shared.iter().any(|&(_, mode)| mode == Mode::Write)
+                || access.queries.iter().any(QueryAccess::writes)
+        };
+        let blocks = |a: &Self, b: &Self| a.exclusive || a.reads_world && writes(b);
+        if blocks(self, other) || blocks(other, self) {
+            return Some(Subject::World);
+        }
+        let mut pairs = self.queries.iter().flat_map(|a| other.queries.iter().map(move |b| (a, b)));
+        let component = pairs.find_map(|(a, b)| a.clash(b)).map(Subject::Component);
+        component.or_else(|| first_clash(&self.shared, &other.shared))
+    }
+
+    /// Every reason, where [`clash`](Self::clash) gives the first.
+    pub fn all_clashes(&self, other: &Self) -> Vec<Subject> {
+        let mut all = Vec::from_iter(self.clash(other));
+        let pairs = self.queries.iter().flat_map(|a| other.queries.iter().map(move |b| (a, b)));
+        let components = pairs
+            .filter(|(a, b)| a.clash(b).is_some())
+            .flat_map(|(a, b)| clashes(&a.columns.list, &b.columns.list).map(Subject::Component));
+        for subject in components.chain(clashes(&self.shared, &other.shared)) {
+            if !all.contains(&subject) {
+                all.push(subject);
+            }
+        }
+        all
+    }
+
+    pub fn merge(&mut self, other: Self) {
+        self.queries.extend(other.queries);
+        self.shared.extend(other.shared);
+        self.reads_world |= other.reads_world;
+        self.has_locals |= other.has_locals;
+        self.has_commands |= other.has_commands;
+        self.has_scopes |= other.has_scopes;
+        self.main_thread |= other.main_thread;
+        self.exclusive |= other.exclusive;
+    }
+}

@@ -1,0 +1,204 @@
+//! What a world knows about one type.
+#![allow(unsafe_code)]
+
+use std::alloc::Layout;
+use std::any::TypeId;
+use std::mem::MaybeUninit;
+use std::sync::Arc;
+
+use super::reflector::Reflector;
+use crate::names::short_type_name;
+use crate::reflect::{Name, ReflectError, Shape, Value};
+use crate::storage::Tracking;
+
+/// Drops a number of values that start at an address.
+pub(crate) type DropFn = unsafe fn(*mut u8, usize);
+
+/// The number that one world gives a type of component, resource or event.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ComponentId(pub(super) u32);
+
+impl ComponentId {
+    /// Every world registers [`Disabled`](crate::Disabled) first.
+    pub(crate) const DISABLED: Self = Self(0);
+    /// Stands for a type that the world has never seen. No table has it.
+    pub(crate) const UNKNOWN: Self = Self(u32::MAX);
+
+    /// Small and dense, so it suits side tables.
+    #[inline]
+    pub const fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// What a type's values are to the tools.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Role {
+    /// Made by people: in scene files and inspectors, and in snapshots and hashes.
+    Authored,
+    /// Made by running: in snapshots and hashes.
+    State,
+    /// Computed from other state, or only for show: in snapshots but not hashes.
+    Derived,
+    /// Outside the state: a snapshot holds its default value.
+    Transient,
+    /// Never registered. A snapshot or hash that meets one fails, and names it.
+    Undescribed,
+}
+
+/// How values are copied into a snapshot.
+#[derive(Clone)]
+pub(super) enum Copier {
+    Unknown,
+    /// Writes a default value at an address.
+    Reset(unsafe fn(*mut u8)),
+    Reflected(Arc<dyn Reflector>),
+}
+
+/// The description of a type of component, resource or event.
+#[derive(Clone)]
+pub struct ComponentInfo {
+    pub(super) id: ComponentId,
+    pub(super) name: Name,
+    pub(super) type_id: Option<TypeId>,
+    pub(super) layout: Layout,
+    pub(super) drop: Option<DropFn>,
+    pub(super) role: Role,
+    pub(super) copier: Copier,
+    pub(super) tracking: [bool; 2],
+    pub(super) required: Vec<(ComponentId, Arc<[MaybeUninit<u8>]>)>,
+}
+
+impl ComponentInfo {
+    pub(super) fn new(id: ComponentId, name: Name, layout: Layout) -> Self {
+        let (role, copier, required) = (Role::Undescribed, Copier::Unknown, Vec::new());
+        let tracking = [false; 2];
+        Self { id, name, type_id: None, layout, drop: None, role, copier, tracking, required }
+    }
+
+    pub(super) fn of<T: 'static>(id: ComponentId) -> Self {
+        unsafe fn drop_values<T>(first: *mut u8, count: usize) {
+            // SAFETY: the caller owns `count` values of `T` there.
+            unsafe { std::ptr::slice_from_raw_parts_mut(first.cast::<T>(), count).drop_in_place() }
+        }
+        Self {
+            type_id: Some(TypeId::of::<T>()),
+            drop: std::mem::needs_drop::<T>().then_some(drop_values::<T>),
+            ..Self::new(id, short_type_name::<T>().into(), Layout::new::<T>())
+        }
+    }
+
+    pub(super) fn set_transient<T: Default + 'static>(&mut self) {
+        unsafe fn write_default<T: Default>(target: *mut u8) {
+            // SAFETY: the caller has room for a `T` there.
+            unsafe { target.cast::<T>().write(T::default()) }
+        }
+        assert_eq!(self.type_id, Some(TypeId::of::<T>()));
+        self.role = Role::Transient;
+        self.copier = Copier::Reset(write_default::<T>);
+    }
+
+    /// Makes inserting this component add `value` too. `id` is that of `T`.
+    pub(super) fn require<T: Copy>(&mut self, id: ComponentId, value: T) {
+        // SAFETY: any value can be viewed as bytes that may be uninitialised.
+        let bytes = unsafe {
+            std::slice::from_raw_parts((&raw const value).cast::<MaybeUninit<u8>>(), size_of::<T>())
+        };
+        self.required.retain(|(other, _)| *other != id);
+        self.required.push((id, bytes.into()));
+    }
+
+    /// Its number in this world.
+    pub fn id(&self) -> ComponentId {
+        self.id
+    }
+
+    /// The stable name if it is reflected, and otherwise its Rust name without modules.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Its Rust type, unless it was described at run time.
+    pub fn type_id(&self) -> Option<TypeId> {
+        self.type_id
+    }
+
+    /// The size and alignment of one value.
+    pub fn layout(&self) -> Layout {
+        self.layout
+    }
+
+    /// How it was registered.
+    pub fn role(&self) -> Role {
+        self.role
+    }
+
+    /// Its structure, if it is reflected.
+    pub fn shape(&self) -> Option<&Shape> {
+        self.reflector().map(Reflector::shape)
+    }
+
+    /// Its default value, if it is reflected.
+    pub fn default_value(&self) -> Option<Value> {
+        let reflector = self.reflector()?;
+        let values = reflector.new_default(self);
+        // SAFETY: `values` holds one value of this type.
+        Some(unsafe { reflector.to_value(values.item(0)) })
+    }
+
+    /// What a new component would hold after `value` was applied to it, if it is reflected.
+    pub fn complete(&self, value: &Value) -> Option<Result<Value, ReflectError>> {
+        let reflector = self.reflector()?;
+        let values = reflector.new_default(self);
+        // SAFETY: `values` holds one value of this type, which nothing else sees.
+        Some(unsafe {
+            reflector.apply(values.item(0), value).map(|()| reflector.to_value(values.item(0)))
+        })
+    }
+
+    pub(crate) fn reflector(&self) -> Option<&dyn Reflector> {
+        match &self.copier {
+            Copier::Reflected(reflector) => Some(&**reflector),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn drop_fn(&self) -> Option<DropFn> {
+        self.drop
+    }
+
+    pub(crate) fn tracks(&self, tracking: Tracking) -> bool {
+        self.tracking[tracking as usize]
+    }
+
+    pub(crate) fn required(&self) -> &[(ComponentId, Arc<[MaybeUninit<u8>]>)] {
+        &self.required
+    }
+
+    /// Writes what a snapshot holds of `count` values. Panics if the type is undescribed.
+    ///
+    /// # Safety
+    /// `source` has `count` values of this type, and `target` has room for them.
+    pub(crate) unsafe fn copy_values(&self, source: *const u8, target: *mut u8, count: usize) {
+        // SAFETY: by the contract; the functions were made for this type.
+        unsafe {
+            match &self.copier {
+                Copier::Reflected(reflector) => reflector.clone_values(source, target, count),
+                Copier::Reset(write) => {
+                    (0..count).for_each(|i| write(target.add(i * self.layout.size())))
+                }
+                Copier::Unknown => panic!("`{}` cannot be copied", self.name),
+            }
+        }
+    }
+}
+
+impl std::fmt::Debug for ComponentInfo {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("ComponentInfo")
+            .field("name", &self.name)
+            .field("role", &self.role)
+            .finish_non_exhaustive()
+    }
+}

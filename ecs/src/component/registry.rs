@@ -1,0 +1,198 @@
+//! The types that a world knows.
+
+use std::any::TypeId;
+use std::ops::Index;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::info::Copier;
+use super::reflector::Typed;
+use super::{Component, ComponentId, ComponentInfo, Disabled, PlainComponent, Role};
+use crate::WorldError;
+use crate::reflect::{Name, Reflect};
+use crate::storage::Tracking;
+
+/// Every type of component, resource and event that a world has met, in the order that it did.
+#[derive(Clone, Debug)]
+pub struct Components(Arc<Registry>);
+
+/// Shared with snapshots until either changes.
+#[derive(Clone, Debug, Default)]
+struct Registry {
+    infos: Vec<ComponentInfo>,
+    by_type: FxHashMap<TypeId, ComponentId>,
+    by_name: FxHashMap<Name, ComponentId>,
+}
+
+impl Components {
+    pub(crate) fn new() -> Self {
+        let mut components = Self(Arc::default());
+        components.describe::<Disabled>(Role::State);
+        components
+    }
+
+    /// All of them.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &ComponentInfo> {
+        self.0.infos.iter()
+    }
+
+    /// The description with this id.
+    pub fn get(&self, id: ComponentId) -> Option<&ComponentInfo> {
+        self.0.infos.get(id.index())
+    }
+
+    /// The reflected type with this stable name, present or former.
+    pub fn by_name(&self, name: &str) -> Option<&ComponentInfo> {
+        self.0.by_name.get(name).map(|&id| &self[id])
+    }
+
+    /// The id of `T`, if the world has met it.
+    #[inline]
+    pub fn id<T: 'static>(&self) -> Option<ComponentId> {
+        self.0.by_type.get(&TypeId::of::<T>()).copied()
+    }
+
+    #[inline]
+    pub(crate) fn id_or_add<T: 'static>(&mut self) -> ComponentId {
+        self.id::<T>().unwrap_or_else(|| self.add(ComponentInfo::of::<T>(self.next_id())))
+    }
+
+    fn next_id(&self) -> ComponentId {
+        ComponentId(self.0.infos.len() as u32)
+    }
+
+    fn add(&mut self, info: ComponentInfo) -> ComponentId {
+        let (registry, id) = (Arc::make_mut(&mut self.0), info.id);
+        registry.by_type.extend(info.type_id.map(|type_id| (type_id, id)));
+        if info.shape().is_some() {
+            registry.by_name.entry(info.name.clone()).or_insert(id);
+        }
+        registry.infos.push(info);
+        id
+    }
+
+    fn info_mut(&mut self, id: ComponentId) -> &mut ComponentInfo {
+        &mut Arc::make_mut(&mut self.0).infos[id.index()]
+    }
+
+    /// Whether a type other than `id` has `name` as its present name.
+    fn is_taken(&self, name: &str, id: ComponentId) -> bool {
+        self.by_name(name).is_some_and(|other| other.id != id && other.name == name)
+    }
+
+    pub(crate) fn describe<T: Reflect>(&mut self, role: Role) -> ComponentId {
+        let (id, name) = (self.id_or_add::<T>(), T::name());
+        assert!(
+            !self.is_taken(&name, id),
+            "two types are named `{name}`; give `{}` another with #[reflect(name = \"…\")]",
+            std::any::type_name::<T>()
+        );
+        let names = &mut Arc::make_mut(&mut self.0).by_name;
+        names.insert(name.clone(), id);
+        for &former in T::former_names() {
+            names.entry(former.into()).or_insert(id);
+        }
+        let info = self.info_mut(id);
+        (info.name, info.role) = (name, role);
+        info.copier = Copier::Reflected(Arc::new(Typed::<T>::new()));
+        id
+    }
+
+    /// Describes `T` as state, unless it is reflected already.
+    pub(crate) fn describe_once<T: Reflect>(&mut self) -> ComponentId {
+        match self.id::<T>().filter(|&id| self[id].shape().is_some()) {
+            Some(id) => id,
+            None => self.describe::<T>(Role::State),
+        }
+    }
+
+    pub(crate) fn describe_transient<T: Component + Default>(&mut self) -> ComponentId {
+        let id = self.id_or_add::<T>();
+        self.info_mut(id).set_transient::<T>();
+        id
+    }
+
+    pub(crate) fn describe_plain(
+        &mut self,
+        plain: PlainComponent,
+    ) -> Result<ComponentId, WorldError> {
+        let info = plain.into_info(self.next_id())?;
+        if self.is_taken(&info.name, info.id) {
+            let cause = "another component has that name".into();
+            return Err(WorldError::BadDescription { component: info.name.into(), cause });
+        }
+        Arc::make_mut(&mut self.0).by_name.insert(info.name.clone(), info.id);
+        Ok(self.add(info))
+    }
+
+    /// Like `describe_plain`, but an earlier plain component of that name gives way.
+    pub(crate) fn redefine_plain(
+        &mut self,
+        plain: PlainComponent,
+    ) -> Result<ComponentId, WorldError> {
+        let new = plain.clone().into_info(self.next_id())?;
+        let Some(old) = self.by_name(&new.name).filter(|old| old.type_id.is_none()) else {
+            return self.describe_plain(plain);
+        };
+        let facts =
+            |it: &ComponentInfo| (it.layout, it.role, it.shape().cloned(), it.default_value());
+        if facts(old) == facts(&new) {
+            return Ok(old.id);
+        }
+        let (old, tracking) = (old.id, old.tracking);
+        // Only snapshots still have it, so no inspector should offer it.
+        self.info_mut(old).role = Role::State;
+        Arc::make_mut(&mut self.0).by_name.insert(new.name.clone(), new.id);
+        Ok(self.add(ComponentInfo { tracking, ..new }))
+    }
+
+    /// Each plain component that has given way, and the one that now has its name.
+    pub(crate) fn redefined(&self) -> Vec<(ComponentId, ComponentId)> {
+        let plain = self.iter().filter(|info| info.type_id.is_none());
+        let pairs = plain.filter_map(|info| Some((info.id, self.by_name(&info.name)?.id)));
+        pairs.filter(|(old, new)| old != new).collect()
+    }
+
+    pub(crate) fn require<A: Component, B: Component + Copy>(&mut self, value: B) {
+        let (by, required) = (self.id_or_add::<A>(), self.id_or_add::<B>());
+        self.info_mut(by).require(required, value);
+    }
+
+    pub(crate) fn track(&mut self, id: ComponentId, tracking: Tracking) {
+        self.info_mut(id).tracking[tracking as usize] = true;
+    }
+
+    /// Makes every id of `other` mean the same type here, or returns the first that cannot.
+    pub(crate) fn absorb<'a>(&mut self, other: &'a Self) -> Result<(), &'a ComponentInfo> {
+        let same = |a: &ComponentInfo, b: &ComponentInfo| match (a.type_id, b.type_id) {
+            (None, None) => a.layout == b.layout && a.shape() == b.shape(),
+            (a, b) => a == b,
+        };
+        if let Some((_, theirs)) = self.iter().zip(other.iter()).find(|(a, b)| !same(a, b)) {
+            return Err(theirs);
+        }
+        for info in other.iter() {
+            if self.get(info.id).is_none() {
+                self.add(info.clone());
+            }
+            // Its tables come with their stamps, and new tables must keep them too.
+            for tracking in [Tracking::Changed, Tracking::Added] {
+                if info.tracks(tracking) && !self[info.id].tracks(tracking) {
+                    self.track(info.id, tracking);
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Index<ComponentId> for Components {
+    type Output = ComponentInfo;
+
+    /// Panics if the id is from another world.
+    #[inline]
+    fn index(&self, id: ComponentId) -> &ComponentInfo {
+        &self.0.infos[id.index()]
+    }
+}

@@ -1,0 +1,29 @@
+//! Why an operation on a world failed.
+
+use crate::Entity;
+use crate::reflect::ReflectError;
+
+/// Why an operation on a [`World`](crate::World) failed. The world is as it was.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum WorldError {
+    #[error("entity {0} does not exist")]
+    NoSuchEntity(Entity),
+    #[error("entity {entity} has no `{component}`")]
+    MissingComponent { entity: Entity, component: String },
+    #[error("no component is registered as `{0}`")]
+    UnknownComponent(String),
+    #[error("`{0}` is not reflected; register it first")]
+    NotReflected(String),
+    #[error("{component}: {error}")]
+    BadValue { component: String, error: ReflectError },
+    #[error("component `{component}` cannot be registered: {cause}")]
+    BadDescription { component: String, cause: String },
+    #[error(
+        "`{0}` cannot be copied or hashed; derive Reflect and register it, or declare it transient"
+    )]
+    Undescribed(String),
+    #[error("the snapshot is of a world that numbers `{0}` differently")]
+    ForeignSnapshot(String),
+}

@@ -1,0 +1,97 @@
+//! An archetype ECS that gives the same bits at any thread count.
+//!
+//! ```
+//! use filbert_ecs::prelude::*;
+//!
+//! struct Position(f32);
+//! struct Velocity(f32);
+//!
+//! fn advance(mut bodies: Query<(&mut Position, &Velocity)>) {
+//!     bodies.par_iter_mut().for_each(|(position, velocity)| position.0 += velocity.0);
+//! }
+//!
+//! let mut world = World::new();
+//! world.set_pool(Pool::new(4));
+//! let ball = world.spawn((Position(0.0), Velocity(2.0)));
+//!
+//! let mut schedule = Schedule::new();
+//! schedule.add(Stage::Update, advance);
+//! schedule.run(&mut world)?;
+//! assert_eq!(world.get::<Position>(ball).unwrap().0, 2.0);
+//! # Ok::<(), ScheduleError>(())
+//! ```
+
+extern crate self as filbert_ecs;
+
+/// Calls a macro once for each tuple of up to 16 items, with `Type index` pairs.
+macro_rules! for_each_tuple {
+    ($m:ident) => {
+        for_each_tuple!($m [] A0 0 A1 1 A2 2 A3 3 A4 4 A5 5 A6 6 A7 7 A8 8 A9 9 A10 10 A11 11
+            A12 12 A13 13 A14 14 A15 15);
+    };
+    ($m:ident [$($T:ident $index:tt)*]) => {
+        $m!($($T $index),*);
+    };
+    ($m:ident [$($T:ident $index:tt)*] $next:ident $next_index:tt $($rest:tt)*) => {
+        $m!($($T $index),*);
+        for_each_tuple!($m [$($T $index)* $next $next_index] $($rest)*);
+    };
+}
+
+mod access;
+mod component;
+mod entity;
+mod error;
+#[cfg(feature = "legion")]
+pub mod legion;
+mod names;
+pub mod profile;
+pub mod query;
+pub mod reflect;
+pub mod schedule;
+mod storage;
+pub mod system;
+mod world;
+
+pub use component::{
+    Bundle, Component, ComponentId, ComponentInfo, Components, Disabled, PlainComponent, Role,
+};
+pub use entity::Entity;
+pub use error::WorldError;
+pub use filbert_jobs as jobs;
+pub use filbert_jobs::Pool;
+pub use query::{Added, Changed, Has, IncludeDisabled, Mut, Or, Query, With, Without};
+pub use reflect::Reflect;
+pub use schedule::{IntoSystem, Schedule, ScheduleError, Stage, SyncPoint};
+pub use storage::Tick;
+pub use system::{
+    CommandBuffer, Commands, EntityIds, EventReader, EventWriter, Local, NonSend, NonSendMut,
+    Pending, Removed, Res, ResMut, Scratch,
+};
+pub use world::{Hook, Image, ImageError, ImageType, RawComponent, Snapshot, TableStats, World};
+
+/// What most programs need.
+pub mod prelude {
+    pub use crate::{
+        Added, Changed, Commands, Disabled, Entity, EntityIds, EventReader, EventWriter, Has, Hook,
+        IncludeDisabled, IntoSystem, Local, Mut, NonSend, NonSendMut, Or, Pool, Query, Reflect,
+        Removed, Res, ResMut, Schedule, ScheduleError, Scratch, Stage, SyncPoint, With, Without,
+        World,
+    };
+}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/ecs.md")]
+struct Manual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+struct Readme;
+
+#[cfg(all(doctest, feature = "legion"))]
+#[doc = include_str!("../../docs/coming-from-legion.md")]
+struct ComingFromLegion;
+
+#[cfg(doctest)]
+#[doc = include_str!("../tests/borrow_rules.md")]
+struct BorrowRules;

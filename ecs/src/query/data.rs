@@ -1,0 +1,454 @@
+//! What a query lends from each entity.
+
+use std::marker::PhantomData;
+use std::ptr::NonNull;
+use std::slice;
+
+use super::resolver::Resolver;
+use super::rows::row_loop;
+use crate::access::{Columns, Mode, TableSet};
+use crate::component::{Component, ComponentId};
+use crate::storage::{Table, Ticks, Tracking};
+use crate::{Entity, Tick};
+
+/// Consecutive rows of one table, and the tick that writes to them get.
+#[derive(Clone, Copy)]
+pub struct Span {
+    pub(super) start: usize,
+    pub(super) end: usize,
+    pub(super) table_len: usize,
+    pub(super) now: Tick,
+}
+
+impl Span {
+    #[inline]
+    pub(super) fn row(row: usize, now: Tick) -> Self {
+        Self { start: row, end: row + 1, table_len: usize::MAX, now }
+    }
+
+    #[inline]
+    pub(super) fn len(self) -> usize {
+        self.end - self.start
+    }
+
+    #[inline]
+    pub(super) fn stamp(self, ticks: &Ticks) {
+        match self.len() {
+            1 => ticks.stamp_row(self.start, self.now),
+            _ => ticks.stamp_rows(self.start, self.end, self.table_len, self.now),
+        }
+    }
+}
+
+/// The first type parameter of a [`Query`](super::Query).
+///
+/// | Type | Item | Slice |
+/// |---|---|---|
+/// | [`Entity`] | `Entity` | `&[Entity]` |
+/// | `&T` | `&T` | `&[T]` |
+/// | `&mut T` | `&mut T`, counted as changed | `&mut [T]`, all counted as changed |
+/// | [`Mut<T>`](super::Mut) | `Mut<T>`, counted as changed when written | [`SliceMut`](super::SliceMut) |
+/// | `Option<D>` | `Option` of its item | `Option` of its slice |
+/// | [`Has<T>`] | `bool` | `bool` |
+/// | a tuple | a tuple of items | a tuple of slices |
+///
+/// # Safety
+/// Only this crate implements it: `declare` reports every column that the items borrow.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not something that a query can lend",
+    note = "use `Entity`, `&T`, `&mut T`, `Mut<T>`, `Has<T>`, or an `Option` or tuple of these"
+)]
+pub unsafe trait QueryData {
+    /// What one entity gives.
+    type Item<'w>;
+    /// What a run of rows gives.
+    type Slice<'w>;
+    /// The same query, with nothing writable.
+    type ReadOnly: ReadOnlyData<Fetch = Self::Fetch>;
+
+    #[doc(hidden)]
+    type Ids: Copy + Send + Sync + 'static;
+    /// Pointers into one table.
+    #[doc(hidden)]
+    type Fetch: Copy + Send + Sync + 'static;
+    /// A slice with its lifetime erased.
+    #[doc(hidden)]
+    type Cursor: Copy;
+
+    #[doc(hidden)]
+    fn ids(resolver: &mut Resolver<'_>) -> Self::Ids;
+
+    /// Records the columns borrowed, and returns the tables that can match.
+    #[doc(hidden)]
+    fn declare(ids: Self::Ids, columns: &mut Columns) -> TableSet;
+
+    #[doc(hidden)]
+    fn fetch(ids: Self::Ids, table: &Table) -> Option<Self::Fetch>;
+
+    /// # Safety
+    /// `fetch` is fresh, the rows exist, and they may be borrowed as declared for `'w`.
+    #[doc(hidden)]
+    unsafe fn slice<'w>(fetch: Self::Fetch, span: Span) -> Self::Slice<'w>;
+
+    #[doc(hidden)]
+    fn cursor(slice: Self::Slice<'_>) -> Self::Cursor;
+
+    /// # Safety
+    /// The cursor's slice lives for `'w` and has `index`, which is asked for only once.
+    #[doc(hidden)]
+    unsafe fn item<'w>(cursor: Self::Cursor, index: usize) -> Self::Item<'w>;
+
+    /// # Safety
+    /// The slice has `len` rows.
+    #[doc(hidden)]
+    #[inline(always)]
+    unsafe fn fold<'w, B, G>(slice: Self::Slice<'w>, len: usize, sum: B, step: &mut G) -> B
+    where
+        G: FnMut(B, Self::Item<'w>) -> B,
+        Self: Sized,
+    {
+        // SAFETY: the same contract.
+        unsafe { <(Self,)>::fold((slice,), len, sum, &mut |sum, (item,)| step(sum, item)) }
+    }
+}
+
+/// [`QueryData`] that writes nothing.
+///
+/// # Safety
+/// Only this crate implements it.
+pub unsafe trait ReadOnlyData: QueryData {}
+
+/// # Safety
+/// As for [`QueryData::slice`].
+#[inline]
+pub(super) unsafe fn item_at<'w, D: QueryData>(fetch: D::Fetch, row: Span) -> D::Item<'w> {
+    // SAFETY: by the contract, and the slice has one row.
+    unsafe { D::item(D::cursor(D::slice(fetch, row)), 0) }
+}
+
+/// A pointer into a table, valid until the tables' version changes.
+pub struct Pointer<T>(pub(super) NonNull<T>);
+
+impl<T> Clone for Pointer<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Pointer<T> {}
+
+// SAFETY: components are `Send + Sync`, and using the pointer is unsafe in itself.
+unsafe impl<T: Component> Send for Pointer<T> {}
+// SAFETY: as above.
+unsafe impl<T: Component> Sync for Pointer<T> {}
+
+/// A column's values, and its stamps if it has them.
+pub struct ColumnFetch<T> {
+    pub(super) values: Pointer<T>,
+    pub(super) ticks: Option<Pointer<Ticks>>,
+}
+
+impl<T> Clone for ColumnFetch<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for ColumnFetch<T> {}
+
+impl<T> ColumnFetch<T> {
+    #[inline]
+    pub(super) fn new(id: ComponentId, table: &Table) -> Option<Self> {
+        let column = table.column(id)?;
+        let ticks = column.ticks(Tracking::Changed).map(|ticks| Pointer(ticks.into()));
+        Some(Self { values: Pointer(column.base().cast()), ticks })
+    }
+
+    /// # Safety
+    /// As for [`QueryData::slice`], with leave to write.
+    #[inline]
+    pub(super) unsafe fn parts<'w>(self, span: Span) -> (&'w mut [T], Option<&'w Ticks>) {
+        // SAFETY: by the contract.
+        unsafe {
+            let values =
+                slice::from_raw_parts_mut(self.values.0.add(span.start).as_ptr(), span.len());
+            (values, self.ticks.map(|ticks| ticks.0.as_ref()))
+        }
+    }
+}
+
+// SAFETY: entity handles do not change while a query exists.
+unsafe impl QueryData for Entity {
+    type Item<'w> = Entity;
+    type Slice<'w> = &'w [Entity];
+    type ReadOnly = Self;
+    type Ids = ();
+    type Fetch = Pointer<Entity>;
+    type Cursor = *const Entity;
+
+    fn ids(_: &mut Resolver<'_>) {}
+
+    fn declare((): (), _: &mut Columns) -> TableSet {
+        TableSet::all()
+    }
+
+    #[inline]
+    fn fetch((): (), table: &Table) -> Option<Self::Fetch> {
+        Some(Pointer(table.entities_base()))
+    }
+
+    #[inline]
+    unsafe fn slice<'w>(fetch: Self::Fetch, span: Span) -> &'w [Entity] {
+        // SAFETY: by the contract.
+        unsafe { slice::from_raw_parts(fetch.0.add(span.start).as_ptr(), span.len()) }
+    }
+
+    #[inline]
+    fn cursor(slice: &[Entity]) -> *const Entity {
+        slice.as_ptr()
+    }
+
+    #[inline]
+    unsafe fn item<'w>(cursor: *const Entity, index: usize) -> Self::Item<'w> {
+        // SAFETY: by the contract.
+        unsafe { *cursor.add(index) }
+    }
+}
+
+// SAFETY: it writes nothing.
+unsafe impl ReadOnlyData for Entity {}
+
+// SAFETY: it declares a read of the column that it lends.
+unsafe impl<T: Component> QueryData for &T {
+    type Item<'w> = &'w T;
+    type Slice<'w> = &'w [T];
+    type ReadOnly = Self;
+    type Ids = ComponentId;
+    type Fetch = ColumnFetch<T>;
+    type Cursor = *const T;
+
+    fn ids(resolver: &mut Resolver<'_>) -> ComponentId {
+        resolver.id::<T>()
+    }
+
+    fn declare(id: ComponentId, columns: &mut Columns) -> TableSet {
+        columns.borrow(id, Mode::Read);
+        TableSet::with(id)
+    }
+
+    #[inline]
+    fn fetch(id: ComponentId, table: &Table) -> Option<Self::Fetch> {
+        ColumnFetch::new(id, table)
+    }
+
+    #[inline]
+    unsafe fn slice<'w>(fetch: Self::Fetch, span: Span) -> &'w [T] {
+        // SAFETY: by the contract.
+        unsafe { slice::from_raw_parts(fetch.values.0.add(span.start).as_ptr(), span.len()) }
+    }
+
+    #[inline]
+    fn cursor(slice: &[T]) -> *const T {
+        slice.as_ptr()
+    }
+
+    #[inline]
+    unsafe fn item<'w>(cursor: *const T, index: usize) -> &'w T {
+        // SAFETY: by the contract.
+        unsafe { &*cursor.add(index) }
+    }
+}
+
+// SAFETY: it writes nothing.
+unsafe impl<T: Component> ReadOnlyData for &T {}
+
+// SAFETY: it declares a write of the column that it lends.
+unsafe impl<T: Component> QueryData for &mut T {
+    type Item<'w> = &'w mut T;
+    type Slice<'w> = &'w mut [T];
+    type ReadOnly = &'static T;
+    type Ids = ComponentId;
+    type Fetch = ColumnFetch<T>;
+    type Cursor = *mut T;
+
+    fn ids(resolver: &mut Resolver<'_>) -> ComponentId {
+        resolver.id::<T>()
+    }
+
+    fn declare(id: ComponentId, columns: &mut Columns) -> TableSet {
+        columns.borrow(id, Mode::Write);
+        TableSet::with(id)
+    }
+
+    #[inline]
+    fn fetch(id: ComponentId, table: &Table) -> Option<Self::Fetch> {
+        ColumnFetch::new(id, table)
+    }
+
+    #[inline]
+    unsafe fn slice<'w>(fetch: Self::Fetch, span: Span) -> &'w mut [T] {
+        // SAFETY: the same contract.
+        let (values, ticks) = unsafe { fetch.parts(span) };
+        if let Some(ticks) = ticks {
+            span.stamp(ticks);
+        }
+        values
+    }
+
+    #[inline]
+    fn cursor(slice: &mut [T]) -> *mut T {
+        slice.as_mut_ptr()
+    }
+
+    #[inline]
+    unsafe fn item<'w>(cursor: *mut T, index: usize) -> &'w mut T {
+        // SAFETY: by the contract.
+        unsafe { &mut *cursor.add(index) }
+    }
+}
+
+// SAFETY: it declares what `D` does, in every table.
+unsafe impl<D: QueryData> QueryData for Option<D> {
+    type Item<'w> = Option<D::Item<'w>>;
+    type Slice<'w> = Option<D::Slice<'w>>;
+    type ReadOnly = Option<D::ReadOnly>;
+    type Ids = D::Ids;
+    type Fetch = Option<D::Fetch>;
+    type Cursor = Option<D::Cursor>;
+
+    fn ids(resolver: &mut Resolver<'_>) -> D::Ids {
+        D::ids(resolver)
+    }
+
+    fn declare(ids: D::Ids, columns: &mut Columns) -> TableSet {
+        D::declare(ids, columns);
+        TableSet::all()
+    }
+
+    #[inline]
+    fn fetch(ids: D::Ids, table: &Table) -> Option<Self::Fetch> {
+        Some(D::fetch(ids, table))
+    }
+
+    #[inline]
+    unsafe fn slice<'w>(fetch: Self::Fetch, span: Span) -> Self::Slice<'w> {
+        // SAFETY: the same contract.
+        fetch.map(|fetch| unsafe { D::slice(fetch, span) })
+    }
+
+    #[inline]
+    fn cursor(slice: Self::Slice<'_>) -> Self::Cursor {
+        slice.map(D::cursor)
+    }
+
+    #[inline]
+    unsafe fn item<'w>(cursor: Self::Cursor, index: usize) -> Self::Item<'w> {
+        // SAFETY: the same contract.
+        cursor.map(|cursor| unsafe { D::item(cursor, index) })
+    }
+}
+
+// SAFETY: `D` writes nothing.
+unsafe impl<D: ReadOnlyData> ReadOnlyData for Option<D> {}
+
+/// Gives whether the entity has a `T`, without borrowing it.
+pub struct Has<T>(PhantomData<T>);
+
+// SAFETY: it borrows nothing.
+unsafe impl<T: Component> QueryData for Has<T> {
+    type Item<'w> = bool;
+    type Slice<'w> = bool;
+    type ReadOnly = Self;
+    type Ids = ComponentId;
+    type Fetch = bool;
+    type Cursor = bool;
+
+    fn ids(resolver: &mut Resolver<'_>) -> ComponentId {
+        resolver.id::<T>()
+    }
+
+    fn declare(_: ComponentId, _: &mut Columns) -> TableSet {
+        TableSet::all()
+    }
+
+    #[inline]
+    fn fetch(id: ComponentId, table: &Table) -> Option<bool> {
+        Some(table.has(id))
+    }
+
+    #[inline]
+    unsafe fn slice<'w>(has: bool, _: Span) -> Self::Slice<'w> {
+        has
+    }
+
+    #[inline]
+    fn cursor(has: Self::Slice<'_>) -> bool {
+        has
+    }
+
+    #[inline]
+    unsafe fn item<'w>(has: bool, _: usize) -> Self::Item<'w> {
+        has
+    }
+}
+
+// SAFETY: it writes nothing.
+unsafe impl<T: Component> ReadOnlyData for Has<T> {}
+
+macro_rules! impl_query_data {
+    ($($T:ident $index:tt),*) => {
+        // SAFETY: it declares what each part does.
+        #[allow(unused_variables, unused_unsafe, non_snake_case, clippy::unused_unit)]
+        unsafe impl<$($T: QueryData),*> QueryData for ($($T,)*) {
+            type Item<'w> = ($($T::Item<'w>,)*);
+            type Slice<'w> = ($($T::Slice<'w>,)*);
+            type ReadOnly = ($($T::ReadOnly,)*);
+            type Ids = ($($T::Ids,)*);
+            type Fetch = ($($T::Fetch,)*);
+            type Cursor = ($($T::Cursor,)*);
+
+            fn ids(resolver: &mut Resolver<'_>) -> Self::Ids {
+                ($($T::ids(resolver),)*)
+            }
+
+            fn declare(ids: Self::Ids, columns: &mut Columns) -> TableSet {
+                TableSet::all()$(.and($T::declare(ids.$index, columns)))*
+            }
+
+            #[inline]
+            fn fetch(ids: Self::Ids, table: &Table) -> Option<Self::Fetch> {
+                Some(($($T::fetch(ids.$index, table)?,)*))
+            }
+
+            #[inline]
+            unsafe fn slice<'w>(fetch: Self::Fetch, span: Span) -> Self::Slice<'w> {
+                // SAFETY: the same contract.
+                unsafe { ($($T::slice(fetch.$index, span),)*) }
+            }
+
+            #[inline]
+            fn cursor(slice: Self::Slice<'_>) -> Self::Cursor {
+                ($($T::cursor(slice.$index),)*)
+            }
+
+            #[inline]
+            unsafe fn item<'w>(cursor: Self::Cursor, index: usize) -> Self::Item<'w> {
+                // SAFETY: the same contract.
+                unsafe { ($($T::item(cursor.$index, index),)*) }
+            }
+
+            #[inline(always)]
+            unsafe fn fold<'w, B, G>(slice: Self::Slice<'w>, len: usize, sum: B, step: &mut G) -> B
+            where
+                G: FnMut(B, Self::Item<'w>) -> B,
+            {
+                row_loop!(slice, len, sum, step; $($T $index)*)
+            }
+        }
+
+        // SAFETY: no part writes.
+        unsafe impl<$($T: ReadOnlyData),*> ReadOnlyData for ($($T,)*) {}
+    };
+}
+
+for_each_tuple!(impl_query_data);

@@ -1,0 +1,229 @@
+//! Queries built at run time from component ids.
+
+use std::any::TypeId;
+use std::ptr::NonNull;
+use std::slice;
+
+use super::data::Span;
+use crate::access::{Columns, Mode, QueryAccess, Subject, TableSet};
+use crate::component::{Component, ComponentId, ComponentInfo, Components};
+use crate::reflect::Value;
+use crate::schedule::SystemConfig;
+use crate::storage::{Column, Table, Tracking};
+use crate::system::{BoxError, Context, Fault, Setup, System};
+use crate::{Entity, Pool, Tick, World};
+
+/// A query of components that are known only by id, such as a script's.
+///
+/// The ids are those of one world, its forks and its snapshots.
+///
+/// ```
+/// use filbert_ecs::{World, query::DynamicQuery};
+///
+/// let mut world = World::new();
+/// world.spawn_batch([(1u32,), (2u32,)]);
+/// let number = world.component_id::<u32>().unwrap();
+/// DynamicQuery::new().write(number).for_each(&mut world, |mut rows| {
+///     rows.column_mut::<u32>(number).unwrap().iter_mut().for_each(|n| *n *= 10);
+/// });
+/// assert_eq!(world.iter::<&u32>().sum::<u32>(), 30);
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct DynamicQuery {
+    borrowed: Vec<(ComponentId, Mode)>,
+    with: Vec<ComponentId>,
+    without: Vec<ComponentId>,
+    includes_disabled: bool,
+    /// What finds the id of each resource that it reads.
+    resources: Vec<(TypeId, fn(&mut Components) -> ComponentId)>,
+}
+
+impl DynamicQuery {
+    /// A query of every entity that is not disabled.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Requires this component, and lends it for reading.
+    pub fn read(mut self, id: ComponentId) -> Self {
+        self.borrowed.push((id, Mode::Read));
+        self.with(id)
+    }
+
+    /// Requires this component, and lends it for writing.
+    pub fn write(mut self, id: ComponentId) -> Self {
+        self.borrowed.push((id, Mode::Write));
+        self.with(id)
+    }
+
+    /// Requires this component.
+    pub fn with(mut self, id: ComponentId) -> Self {
+        self.with.push(id);
+        self.includes_disabled |= id == ComponentId::DISABLED;
+        self
+    }
+
+    /// Rules out this component.
+    pub fn without(mut self, id: ComponentId) -> Self {
+        self.without.push(id);
+        self
+    }
+
+    /// Lends this resource for reading, if the world has it.
+    pub fn read_resource<R: Component>(mut self) -> Self {
+        self.resources.push((TypeId::of::<R>(), Components::id_or_add::<R>));
+        self
+    }
+
+    /// Also visits disabled entities.
+    pub fn include_disabled(self) -> Self {
+        Self { includes_disabled: true, ..self }
+    }
+
+    /// Calls `visit` on each matching table that has rows.
+    pub fn for_each(&self, world: &mut World, visit: impl FnMut(DynamicRows<'_>)) {
+        // SAFETY: the world is borrowed mutably.
+        unsafe { self.visit(world, world.tick(), visit) }
+    }
+
+    /// A system that calls `visit` on each matching table, beside systems that touch other things.
+    pub fn into_system(
+        self,
+        name: impl Into<String>,
+        visit: impl FnMut(DynamicRows<'_>) + Send + 'static,
+    ) -> SystemConfig {
+        SystemConfig::new(name.into(), Box::new(DynamicSystem { query: self, visit }))
+    }
+
+    /// # Safety
+    /// The caller holds this query's access.
+    unsafe fn visit(&self, world: &World, now: Tick, mut visit: impl FnMut(DynamicRows<'_>)) {
+        for table in world.state.tables.as_slice() {
+            if table.len() != 0
+                && (self.includes_disabled || !table.is_disabled())
+                && self.with.iter().all(|&id| table.has(id))
+                && !self.without.iter().any(|&id| table.has(id))
+            {
+                visit(DynamicRows { query: self, world, table, now });
+            }
+        }
+    }
+
+    fn access(&self) -> QueryAccess {
+        let mut columns = Columns::default();
+        self.borrowed.iter().for_each(|&(id, mode)| columns.borrow(id, mode));
+        let disabled = (!self.includes_disabled).then_some(ComponentId::DISABLED);
+        let without = self.without.iter().copied().chain(disabled).map(TableSet::without);
+        let with = self.with.iter().copied().map(TableSet::with);
+        QueryAccess { columns, tables: with.chain(without).fold(TableSet::all(), TableSet::and) }
+    }
+}
+
+/// The rows of one table of a [`DynamicQuery`].
+///
+/// Asking for a component that the query does not lend in that way gives `None`.
+pub struct DynamicRows<'w> {
+    query: &'w DynamicQuery,
+    world: &'w World,
+    table: &'w Table,
+    now: Tick,
+}
+
+impl<'w> DynamicRows<'w> {
+    /// The entities, in row order.
+    pub fn entities(&self) -> &'w [Entity] {
+        self.table.entities()
+    }
+
+    /// A resource that the query [reads](DynamicQuery::read_resource).
+    pub fn resource<R: Component>(&self) -> Option<&'w R> {
+        self.query.resources.iter().find(|(declared, _)| *declared == TypeId::of::<R>())?;
+        self.world.resource()
+    }
+
+    /// The world's threads.
+    pub fn pool(&self) -> &'w Pool {
+        self.world.pool()
+    }
+
+    /// The world's types.
+    pub fn components(&self) -> &'w Components {
+        &self.world.components
+    }
+
+    fn lend(&self, id: ComponentId, mode: Mode) -> Option<(&'w Column, &'w ComponentInfo)> {
+        let mut borrowed = self.query.borrowed.iter();
+        borrowed.find(|&&(lent, how)| lent == id && (how == Mode::Write || mode == Mode::Read))?;
+        let (column, len) = (self.table.column(id)?, self.table.len());
+        if let (Mode::Write, Some(ticks)) = (mode, column.ticks(Tracking::Changed)) {
+            Span { start: 0, end: len, table_len: len, now: self.now }.stamp(ticks);
+        }
+        Some((column, &self.world.components[id]))
+    }
+
+    /// The address of a column's first value, for reading.
+    #[doc(hidden)]
+    pub fn pointer(&self, id: ComponentId) -> Option<NonNull<u8>> {
+        Some(self.lend(id, Mode::Read)?.0.base())
+    }
+
+    /// The address of a column's first value. Every row counts as changed.
+    #[doc(hidden)]
+    pub fn pointer_mut(&mut self, id: ComponentId) -> Option<NonNull<u8>> {
+        Some(self.lend(id, Mode::Write)?.0.base())
+    }
+
+    /// The start and length of a column as `T`s: its Rust type, or bytes if it has none.
+    fn typed<T: 'static>(&self, id: ComponentId, mode: Mode) -> Option<(*mut T, usize)> {
+        let info = self.world.components.get(id)?;
+        let wanted = TypeId::of::<T>();
+        let per_row = match info.type_id() {
+            Some(actual) => (actual == wanted).then_some(1)?,
+            None => (wanted == TypeId::of::<u8>()).then_some(info.layout().size())?,
+        };
+        Some((self.lend(id, mode)?.0.base().cast().as_ptr(), self.table.len() * per_row))
+    }
+
+    /// A column as its Rust type, or as `u8` if it is a [`PlainComponent`](crate::PlainComponent).
+    pub fn column<T: 'static>(&self, id: ComponentId) -> Option<&[T]> {
+        // SAFETY: the type and the access are checked, and `&self` rules out mutable columns.
+        self.typed(id, Mode::Read).map(|(start, len)| unsafe { slice::from_raw_parts(start, len) })
+    }
+
+    /// Like [`column`](Self::column). Every row counts as changed.
+    pub fn column_mut<T: 'static>(&mut self, id: ComponentId) -> Option<&mut [T]> {
+        // SAFETY: the type and the access are checked, and `&mut self` rules out other columns.
+        self.typed(id, Mode::Write)
+            .map(|(start, len)| unsafe { slice::from_raw_parts_mut(start, len) })
+    }
+
+    /// A copy of one row's reflected value.
+    pub fn value(&self, id: ComponentId, row: usize) -> Option<Value> {
+        let (column, info) = self.lend(id, Mode::Read).filter(|_| row < self.table.len())?;
+        // SAFETY: the row exists, and may be read.
+        Some(unsafe { info.reflector()?.to_value(column.item(row)) })
+    }
+}
+
+struct DynamicSystem<V> {
+    query: DynamicQuery,
+    visit: V,
+}
+
+impl<V: FnMut(DynamicRows<'_>) + Send + 'static> System for DynamicSystem<V> {
+    type Output = Result<(), BoxError>;
+
+    fn init(&mut self, setup: &mut Setup<'_>) -> Result<(), Fault> {
+        for (_, id_in) in &self.query.resources {
+            let id = id_in(&mut setup.world.components);
+            setup.add_shared(Subject::Resource(id), Mode::Read)?;
+        }
+        setup.add_query(self.query.access())
+    }
+
+    unsafe fn run(&mut self, cx: &Context<'_>) -> Result<Self::Output, Fault> {
+        // SAFETY: the caller holds the access that `init` declared.
+        unsafe { self.query.visit(cx.world, cx.now, &mut self.visit) };
+        Ok(Ok(()))
+    }
+}

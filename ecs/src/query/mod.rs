@@ -1,0 +1,230 @@
+//! Finding entities by their components, and looping over them.
+#![allow(unsafe_code)]
+
+mod cache;
+mod data;
+mod dynamic;
+mod exact;
+mod filter;
+mod iter;
+mod parallel;
+mod resolver;
+mod rows;
+mod runs;
+mod uncached;
+
+pub(crate) use cache::QueryCache;
+pub use data::{Has, QueryData, ReadOnlyData};
+pub use dynamic::{DynamicQuery, DynamicRows};
+pub use exact::{Mut, SliceMut};
+pub use filter::{Added, Changed, IncludeDisabled, Or, QueryFilter, With, Without};
+pub use iter::{Iter, Slices};
+pub(crate) use parallel::Lanes;
+pub use parallel::{ParIter, ParallelOutput};
+pub(crate) use rows::cpu_has_wide_vectors;
+pub(crate) use uncached::iter_uncached;
+
+use crate::storage::Slot;
+use crate::system::Context;
+use crate::{Entity, Pool, Tick};
+use cache::{Active, Fetches};
+use data::Span;
+use runs::Runs;
+
+/// Access to the entities that have the components `D` and pass the filter `F`.
+///
+/// A system takes one as a parameter; elsewhere, see [`World::query`](crate::World::query).
+/// Entities come table by table in order of creation, then row by row.
+///
+/// `for_each` and `fold` on the iterators take the CPU's wide vector path, and a `for` loop does
+/// not, so prefer them in hot loops.
+pub struct Query<'w, D: QueryData, F: QueryFilter = ()> {
+    runs: Runs<'w, D, F>,
+    by_table: &'w [Option<Fetches<D, F>>],
+    /// Many queries match one table, and then a lookup need not ask which.
+    only_table: Option<Active<D::Fetch, F::Fetch>>,
+    slots: &'w [Slot],
+    pool: &'w Pool,
+}
+
+impl<'w, D: QueryData, F: QueryFilter> Query<'w, D, F> {
+    /// # Safety
+    /// The cache was made for this world, and the caller holds the query's access for `'w`.
+    #[inline]
+    pub(crate) unsafe fn new(cache: &'w mut QueryCache<D, F>, cx: &Context<'w>) -> Self {
+        let state = &cx.world.state;
+        cache.refresh(&state.tables);
+        Self {
+            runs: Runs::new(cache.active(), cx),
+            by_table: cache.by_table(),
+            only_table: if let [only] = cache.active() { Some(*only) } else { None },
+            slots: state.slots.as_slice(),
+            pool: cx.world.pool(),
+        }
+    }
+
+    /// Makes [`Changed`] and [`Added`] report what happened after `tick`, from
+    /// [`World::advance_tick`](crate::World::advance_tick).
+    pub fn since(mut self, tick: Tick) -> Self {
+        self.runs.since = tick;
+        self
+    }
+
+    /// The tick that writes through this query get.
+    pub fn tick(&self) -> Tick {
+        self.runs.now
+    }
+
+    /// Each entity's components, read-only.
+    #[inline]
+    pub fn iter(&self) -> Iter<'_, D::ReadOnly, F> {
+        Iter::new(self.runs.read_only())
+    }
+
+    /// Each entity's components.
+    #[inline]
+    pub fn iter_mut(&mut self) -> Iter<'_, D, F> {
+        Iter::new(self.runs.duplicate())
+    }
+
+    /// Whole columns, read-only: one run of consecutive rows at a time.
+    #[inline]
+    pub fn slices(&self) -> Slices<'_, D::ReadOnly, F> {
+        Slices::new(self.runs.read_only())
+    }
+
+    /// Whole columns: one run of consecutive rows at a time.
+    #[inline]
+    pub fn slices_mut(&mut self) -> Slices<'_, D, F> {
+        Slices::new(self.runs.duplicate())
+    }
+
+    /// A read-only loop over the world's threads.
+    #[inline]
+    pub fn par_iter(&self) -> ParIter<'_, D::ReadOnly, F> {
+        ParIter::new(self.runs.read_only(), self.pool)
+    }
+
+    /// A loop over the world's threads.
+    #[inline]
+    pub fn par_iter_mut(&mut self) -> ParIter<'_, D, F> {
+        ParIter::new(self.runs.duplicate(), self.pool)
+    }
+
+    /// How many entities match. It costs a step a table, unless the filter looks at changes.
+    pub fn count(&self) -> usize {
+        self.runs.read_only().map(|(_, span)| span.len()).sum()
+    }
+
+    /// Whether no entity matches.
+    pub fn is_empty(&self) -> bool {
+        self.runs.read_only().next().is_none()
+    }
+
+    /// Whether this entity matches.
+    #[inline]
+    pub fn contains(&self, entity: Entity) -> bool {
+        self.find(entity).is_some()
+    }
+
+    #[inline]
+    fn find(&self, entity: Entity) -> Option<(D::Fetch, usize)> {
+        let ((data, filter), row) = match self.only_table {
+            Some(only) => {
+                ((only.data, only.filter), Slot::find_in(self.slots, entity, only.table)?)
+            }
+            None => {
+                let (table, row) = Slot::find(self.slots, entity)?;
+                ((*self.by_table.get(table)?)?, row)
+            }
+        };
+        // SAFETY: the cache is fresh, and the slot says that the row exists.
+        unsafe { F::row_matches(filter, row, self.runs.since) }.then_some((data, row))
+    }
+
+    /// One entity's components, read-only, if it matches.
+    #[inline]
+    pub fn get(&self, entity: Entity) -> Option<ReadOnlyItem<'_, D>> {
+        let (fetch, row) = self.find(entity)?;
+        // SAFETY: the row exists, and `&self` rules out mutable items.
+        Some(unsafe { data::item_at::<D::ReadOnly>(fetch, Span::row(row, self.runs.now)) })
+    }
+
+    /// One entity's components, if it matches.
+    #[inline]
+    pub fn get_mut(&mut self, entity: Entity) -> Option<D::Item<'_>> {
+        // SAFETY: `&mut self` rules out other items.
+        unsafe { self.get_unchecked(entity) }
+    }
+
+    /// Like [`get_mut`](Self::get_mut), for callers that share out distinct entities themselves.
+    ///
+    /// # Safety
+    /// No other item of this entity from this query is in use while the result is.
+    #[inline]
+    pub unsafe fn get_unchecked(&self, entity: Entity) -> Option<D::Item<'_>> {
+        let (fetch, row) = self.find(entity)?;
+        // SAFETY: the row exists, and the caller rules out aliases.
+        Some(unsafe { data::item_at::<D>(fetch, Span::row(row, self.runs.now)) })
+    }
+
+    /// Several entities' components at once, if they all match and none is listed twice.
+    pub fn get_many_mut<const N: usize>(
+        &mut self,
+        entities: [Entity; N],
+    ) -> Option<[D::Item<'_>; N]> {
+        let mut found = [None; N];
+        for (index, &entity) in entities.iter().enumerate() {
+            found[index] =
+                Some(self.find(entity).filter(|_| !entities[..index].contains(&entity))?);
+        }
+        Some(found.map(|found| {
+            let (fetch, row) = found.expect("all were found");
+            // SAFETY: the rows exist and are distinct, and `&mut self` rules out other items.
+            unsafe { data::item_at::<D>(fetch, Span::row(row, self.runs.now)) }
+        }))
+    }
+
+    /// The components of the only match, read-only; `None` if there are none or several.
+    pub fn single(&self) -> Option<ReadOnlyItem<'_, D>> {
+        (self.count() == 1).then(|| self.iter().next())?
+    }
+
+    /// The components of the only match; `None` if there are none or several.
+    pub fn single_mut(&mut self) -> Option<D::Item<'_>> {
+        (self.count() == 1).then(|| self.iter_mut().next())?
+    }
+}
+
+/// What a query of `D` gives for one entity when it is only read.
+pub type ReadOnlyItem<'w, D> = <<D as QueryData>::ReadOnly as QueryData>::Item<'w>;
+
+impl<'w, D: QueryData, F: QueryFilter> IntoIterator for Query<'w, D, F> {
+    type Item = D::Item<'w>;
+    type IntoIter = Iter<'w, D, F>;
+
+    #[inline]
+    fn into_iter(self) -> Self::IntoIter {
+        Iter::new(self.runs)
+    }
+}
+
+impl<'q, D: QueryData, F: QueryFilter> IntoIterator for &'q Query<'_, D, F> {
+    type Item = ReadOnlyItem<'q, D>;
+    type IntoIter = Iter<'q, D::ReadOnly, F>;
+
+    #[inline]
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter()
+    }
+}
+
+impl<'q, D: QueryData, F: QueryFilter> IntoIterator for &'q mut Query<'_, D, F> {
+    type Item = D::Item<'q>;
+    type IntoIter = Iter<'q, D, F>;
+
+    #[inline]
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter_mut()
+    }
+}

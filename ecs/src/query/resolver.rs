@@ -1,0 +1,47 @@
+//! Turns the types in a query into component ids.
+
+use crate::World;
+use crate::component::{Component, ComponentId};
+use crate::storage::Tracking;
+
+enum Source<'w> {
+    Registering(&'w mut World),
+    ReadOnly(&'w World),
+}
+
+pub struct Resolver<'w> {
+    source: Source<'w>,
+    mentions_disabled: bool,
+}
+
+impl<'w> Resolver<'w> {
+    pub(super) fn registering(world: &'w mut World) -> Self {
+        Self { source: Source::Registering(world), mentions_disabled: false }
+    }
+
+    pub(super) fn read_only(world: &'w World) -> Self {
+        Self { source: Source::ReadOnly(world), mentions_disabled: false }
+    }
+
+    pub(super) fn id<T: Component>(&mut self) -> ComponentId {
+        let id = match &mut self.source {
+            Source::Registering(world) => world.components.id_or_add::<T>(),
+            Source::ReadOnly(world) => world.components.id::<T>().unwrap_or(ComponentId::UNKNOWN),
+        };
+        self.mentions_disabled |= id == ComponentId::DISABLED;
+        id
+    }
+
+    /// Asking about changes is what switches their tracking on.
+    pub(super) fn tracked<T: Component>(&mut self, tracking: Tracking) -> ComponentId {
+        let id = self.id::<T>();
+        if let Source::Registering(world) = &mut self.source {
+            world.track(id, tracking);
+        }
+        id
+    }
+
+    pub(super) fn mentions_disabled(&self) -> bool {
+        self.mentions_disabled
+    }
+}

@@ -1,0 +1,158 @@
+//! The binary form of reflected values: fields in order, little-endian, with no names or padding.
+
+/// How deep dynamic values may nest, so that damaged input cannot overflow the stack.
+const MAX_DEPTH: u32 = 128;
+
+/// Items of no bytes cost input nothing, so their count needs a bound of its own.
+const MAX_EMPTY_ITEMS: usize = 1 << 16;
+
+/// The memory that such items may take in all: this much, and so much for each byte of input.
+const EMPTY_ITEM_BYTES: usize = 1 << 20;
+const EMPTY_ITEM_BYTES_PER_BYTE: usize = 64;
+
+/// Collects the bytes of reflected values.
+#[derive(Debug, Default)]
+pub struct Encoder {
+    bytes: Vec<u8>,
+    canonical_nan: bool,
+}
+
+impl Encoder {
+    /// An encoder that keeps every bit.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// An encoder that writes all NaNs alike, since their sign and payload vary with the CPU path.
+    pub(crate) fn for_hashing() -> Self {
+        Self { bytes: Vec::new(), canonical_nan: true }
+    }
+
+    /// Appends bytes as they are.
+    #[inline]
+    pub fn bytes(&mut self, bytes: &[u8]) {
+        self.bytes.extend_from_slice(bytes);
+    }
+
+    /// Appends the length of a list.
+    #[inline]
+    pub fn length(&mut self, length: usize) {
+        self.bytes(&(length as u64).to_le_bytes());
+    }
+
+    /// Appends text with its length.
+    pub fn text(&mut self, text: &str) {
+        self.length(text.len());
+        self.bytes(text.as_bytes());
+    }
+
+    #[inline]
+    pub(super) fn keeps_nan(&self) -> bool {
+        !self.canonical_nan
+    }
+
+    /// What has been written.
+    pub fn as_bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// What has been written.
+    pub fn into_bytes(self) -> Vec<u8> {
+        self.bytes
+    }
+
+    /// Forgets what has been written.
+    pub fn clear(&mut self) {
+        self.bytes.clear();
+    }
+}
+
+/// Reads what an [`Encoder`] wrote. Damaged input gives an error, never a huge allocation.
+#[derive(Debug)]
+pub struct Decoder<'a> {
+    bytes: &'a [u8],
+    depth: u32,
+    /// The memory left for items of no bytes.
+    allowance: usize,
+}
+
+/// Why bytes could not be decoded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum DecodeError {
+    /// The bytes ran out.
+    #[error("the data ends too soon")]
+    Truncated,
+    /// The bytes hold no valid value of the named sort.
+    #[error("the data holds an invalid {0}")]
+    Invalid(&'static str),
+}
+
+impl<'a> Decoder<'a> {
+    /// Reads from the start of `bytes`.
+    pub fn new(bytes: &'a [u8]) -> Self {
+        let earned = bytes.len().saturating_mul(EMPTY_ITEM_BYTES_PER_BYTE);
+        Self { bytes, depth: 0, allowance: earned.saturating_add(EMPTY_ITEM_BYTES) }
+    }
+
+    /// How many bytes are left.
+    pub fn remaining(&self) -> usize {
+        self.bytes.len()
+    }
+
+    /// Takes `count` bytes.
+    #[inline]
+    pub fn bytes(&mut self, count: usize) -> Result<&'a [u8], DecodeError> {
+        self.bytes.split_off(..count).ok_or(DecodeError::Truncated)
+    }
+
+    /// Takes `N` bytes.
+    #[inline]
+    pub fn array<const N: usize>(&mut self) -> Result<[u8; N], DecodeError> {
+        let (array, rest) = self.bytes.split_first_chunk().ok_or(DecodeError::Truncated)?;
+        self.bytes = rest;
+        Ok(*array)
+    }
+
+    /// Takes the length of a list, refusing one that the remaining bytes cannot hold.
+    pub fn length(&mut self) -> Result<usize, DecodeError> {
+        usize::try_from(u64::from_le_bytes(self.array()?))
+            .ok()
+            .filter(|&length| length <= self.remaining().max(MAX_EMPTY_ITEMS))
+            .ok_or(DecodeError::Truncated)
+    }
+
+    /// Takes text.
+    pub fn text(&mut self) -> Result<&'a str, DecodeError> {
+        let length = self.length()?;
+        str::from_utf8(self.bytes(length)?).map_err(|_| DecodeError::Invalid("string"))
+    }
+
+    /// Takes an item of a list. One of no bytes is charged for, or many such lists would multiply.
+    #[inline]
+    pub(super) fn item<T>(
+        &mut self,
+        decode: impl FnOnce(&mut Self) -> Result<T, DecodeError>,
+    ) -> Result<T, DecodeError> {
+        let before = self.remaining();
+        let item = decode(self)?;
+        if self.remaining() == before {
+            let left = self.allowance.checked_sub(size_of::<T>().max(1));
+            self.allowance = left.ok_or(DecodeError::Invalid("number of empty items"))?;
+        }
+        Ok(item)
+    }
+
+    pub(super) fn nested<T>(
+        &mut self,
+        decode: impl FnOnce(&mut Self) -> Result<T, DecodeError>,
+    ) -> Result<T, DecodeError> {
+        if self.depth == MAX_DEPTH {
+            return Err(DecodeError::Invalid("depth of nesting"));
+        }
+        self.depth += 1;
+        let result = decode(self);
+        self.depth -= 1;
+        result
+    }
+}

@@ -1,0 +1,99 @@
+//! Describe a type once, for inspectors, files, undo, snapshots, hashes and scripts.
+
+mod binary;
+mod collections;
+mod error;
+mod fingerprint;
+#[cfg(feature = "glam")]
+mod glam_types;
+mod scalars;
+mod shape;
+mod value;
+
+pub use binary::{DecodeError, Decoder, Encoder};
+pub use error::ReflectError;
+pub use filbert_ecs_derive::Reflect;
+pub use shape::{EnumShape, Field, IntKind, Shape, StructShape, Variant, VectorShape};
+pub use value::{Fields, Name, Step, Value};
+
+use crate::Entity;
+
+/// A type whose fields can be listed, read and written at run time. Derive it.
+///
+/// ```
+/// use filbert_ecs::reflect::{Reflect, Value};
+///
+/// #[derive(Clone, Default, Reflect)]
+/// struct Orbit {
+///     /// Doc comments become tooltips.
+///     #[reflect(label = "Orbit radius", range = 0.0..=100.0, former_name = "r")]
+///     radius: f32,
+///     #[reflect(skip)]
+///     cached_angle: f32,
+/// }
+///
+/// let mut orbit = Orbit::default();
+/// orbit.apply(&Value::with_field("r", Value::Int(3)))?;
+/// assert_eq!(orbit.radius, 3.0);
+/// # Ok::<(), filbert_ecs::reflect::ReflectError>(())
+/// ```
+///
+/// | Attribute | On | Meaning |
+/// |---|---|---|
+/// | `name = "…"` | type | The stable name in files; by default the type's own, without its module |
+/// | `former_name = "…"` | type, field, variant | A name that older files use; may repeat |
+/// | `label = "…"` | type, field, variant | What an inspector shows; by default made from the name |
+/// | `tooltip = "…"` | type, field, variant | By default the doc comment |
+/// | `range = a..=b` | field | The range that an inspector offers; either end may be left out |
+/// | `skip` | field | Not shown, saved or hashed; in-memory snapshots still clone it |
+/// | `set = path` | struct field | `fn(&mut Self, FieldType)`, which `apply` calls instead of assigning |
+/// | `default = expr` | variant field | Its value when the enum is switched to that variant |
+/// | `crate = path` | type | Where this crate is, if the derive cannot tell |
+///
+/// A tuple struct of one field reflects as that field, under its own name.
+pub trait Reflect: Clone + Default + Send + Sync + 'static {
+    /// The stable name that files use for this type.
+    fn name() -> Name {
+        crate::names::short_type_name::<Self>().into()
+    }
+
+    /// Names that older files use for this type.
+    fn former_names() -> &'static [&'static str] {
+        &[]
+    }
+
+    /// The type's structure.
+    fn shape() -> Shape;
+
+    /// Copies the reflected fields out.
+    fn to_value(&self) -> Value;
+
+    /// Sets the fields that `value` holds and leaves the rest. Unknown fields are ignored.
+    ///
+    /// After an error, the fields that come before the faulty one have been set.
+    fn apply(&mut self, value: &Value) -> Result<(), ReflectError>;
+
+    /// Appends the reflected fields' exact bits.
+    fn encode(&self, out: &mut Encoder);
+
+    /// Appends only the field at this place in a struct's shape, and says whether it could.
+    fn encode_field(&self, index: usize, out: &mut Encoder) -> bool {
+        let _ = (index, out);
+        false
+    }
+
+    /// Reads what [`encode`](Self::encode) wrote. Setter hooks do not run.
+    fn decode(input: &mut Decoder<'_>) -> Result<Self, DecodeError>;
+
+    /// Replaces each entity handle in the reflected fields.
+    fn map_entities(&mut self, map: &mut dyn FnMut(Entity) -> Entity) {
+        let _ = map;
+    }
+
+    /// The default, with `value` applied.
+    fn from_value(value: &Value) -> Result<Self, ReflectError> {
+        let mut new = Self::default();
+        new.apply(value)?;
+        Ok(new)
+    }
+}

@@ -1,0 +1,143 @@
+//! Memory for values whose type is known only at run time.
+#![allow(unsafe_code)]
+
+use std::alloc::{self, Layout};
+use std::mem::MaybeUninit;
+use std::num::NonZeroUsize;
+use std::ptr::{self, NonNull};
+
+use super::pages::prefer_huge_pages;
+
+/// Items start on a cache line, so that no wide vector straddles two. The allocator is asked for
+/// spare bytes rather than for this alignment, which would stop it growing a block in place.
+const CACHE_LINE: usize = 64;
+
+/// An aligned allocation of `capacity` items. It neither counts nor drops them.
+pub(super) struct Buffer {
+    data: NonNull<u8>,
+    /// Bytes of the allocation before `data`.
+    lead: usize,
+    item: Layout,
+    capacity: usize,
+}
+
+// SAFETY: the buffer owns its memory, and gives out only raw pointers. Its owners store
+// `Send + Sync` values, or guard the others by thread.
+unsafe impl Send for Buffer {}
+// SAFETY: as above.
+unsafe impl Sync for Buffer {}
+
+impl Buffer {
+    pub fn new(item: Layout) -> Self {
+        let align = NonZeroUsize::new(item.align()).expect("alignments are not zero");
+        Self {
+            data: NonNull::without_provenance(align),
+            lead: 0,
+            item: item.pad_to_align(),
+            capacity: 0,
+        }
+    }
+
+    #[inline]
+    pub fn capacity(&self) -> usize {
+        self.capacity
+    }
+
+    #[inline]
+    pub fn item_size(&self) -> usize {
+        self.item.size()
+    }
+
+    #[inline]
+    pub fn base(&self) -> NonNull<u8> {
+        self.data
+    }
+
+    /// The address of an item; it may be used if `index` is below the capacity.
+    #[inline]
+    pub fn item(&self, index: usize) -> *mut u8 {
+        self.data.as_ptr().wrapping_add(index.wrapping_mul(self.item.size()))
+    }
+
+    /// Makes room for `capacity` items in all, keeping the present ones.
+    pub fn grow_to(&mut self, capacity: usize) {
+        if capacity <= self.capacity {
+            return;
+        }
+        let (old, new) = (self.layout(self.capacity), self.layout(capacity));
+        if new.size() != 0 {
+            // SAFETY: the new size is not zero, `old` is the layout of the present allocation, and
+            // both leads are within the spare bytes.
+            unsafe {
+                let block = match old.size() {
+                    0 => alloc::alloc(new),
+                    _ => alloc::realloc(self.data.as_ptr().sub(self.lead), old, new.size()),
+                };
+                let block = NonNull::new(block).unwrap_or_else(|| alloc::handle_alloc_error(new));
+                prefer_huge_pages(block.as_ptr(), new.size());
+                let lead = block.addr().get().wrapping_neg() % CACHE_LINE;
+                if lead != self.lead {
+                    block.add(self.lead).copy_to(block.add(lead), self.capacity * self.item.size());
+                }
+                (self.data, self.lead) = (block.add(lead), lead);
+            }
+        }
+        self.capacity = capacity;
+    }
+
+    fn layout(&self, capacity: usize) -> Layout {
+        let spare = |size| if size == 0 { Some(0) } else { CACHE_LINE.checked_add(size) };
+        let size = self.item.size().checked_mul(capacity).and_then(spare);
+        size.and_then(|size| Layout::from_size_align(size, self.item.align()).ok())
+            .expect("a column outgrew the address space")
+    }
+}
+
+impl Drop for Buffer {
+    fn drop(&mut self) {
+        let layout = self.layout(self.capacity);
+        if layout.size() != 0 {
+            // SAFETY: `grow_to` allocated it with this layout.
+            unsafe { alloc::dealloc(self.data.as_ptr().sub(self.lead), layout) }
+        }
+    }
+}
+
+/// Copies one value. Most are small, where two overlapping moves beat a call to `memcpy`.
+///
+/// # Safety
+/// Both addresses are valid for `size` bytes, and are equal or do not overlap.
+#[inline(always)]
+pub(super) unsafe fn copy_value(from: *const u8, to: *mut u8, size: usize) {
+    #[inline(always)]
+    unsafe fn both_ends<const N: usize>(from: *const u8, to: *mut u8, size: usize) {
+        type Bytes<const N: usize> = MaybeUninit<[u8; N]>;
+        // SAFETY: the caller checked that `N <= size`, and byte arrays have no alignment.
+        unsafe {
+            let head = from.cast::<Bytes<N>>().read();
+            let tail = from.add(size - N).cast::<Bytes<N>>().read();
+            to.cast::<Bytes<N>>().write(head);
+            to.add(size - N).cast::<Bytes<N>>().write(tail);
+        }
+    }
+    // SAFETY: each arm stays within `size` bytes.
+    unsafe {
+        if size <= 16 {
+            if size >= 8 {
+                both_ends::<8>(from, to, size);
+            } else if size >= 4 {
+                both_ends::<4>(from, to, size);
+            } else if size >= 2 {
+                both_ends::<2>(from, to, size);
+            } else if size == 1 {
+                both_ends::<1>(from, to, size);
+            }
+        } else if size <= 32 {
+            both_ends::<16>(from, to, size);
+        } else if size <= 64 {
+            both_ends::<32>(from, to, size);
+        } else {
+            ptr::copy(from, to, size);
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! One component's values in one table.
+#![allow(unsafe_code)]
+
+use std::ptr::{self, NonNull};
+
+use super::buffer::{Buffer, copy_value};
+use super::{Tick, Ticks};
+use crate::component::{ComponentInfo, DropFn};
+
+/// What a column's stamps record.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Tracking {
+    Changed,
+    Added,
+}
+
+/// A contiguous array; a tag's takes no memory. Its table knows how many rows are filled.
+pub(crate) struct Column {
+    buffer: Buffer,
+    drop: Option<DropFn>,
+    /// By [`Tracking`]; boxed so that queries can point at them.
+    ticks: [Option<Box<Ticks>>; 2],
+}
+
+impl Column {
+    pub fn new(info: &ComponentInfo) -> Self {
+        let ticks = [Tracking::Changed, Tracking::Added].map(|t| info.tracks(t).then(Box::default));
+        Self { buffer: Buffer::new(info.layout()), drop: info.drop_fn(), ticks }
+    }
+
+    /// Room for `len` rows, and a copy of their stamps, but no values yet.
+    pub fn blank_copy(&self, info: &ComponentInfo, len: usize) -> Self {
+        let mut buffer = Buffer::new(info.layout());
+        buffer.grow_to(len);
+        let ticks = self.ticks.each_ref().map(|t| t.as_ref().map(|t| Box::new(t.clone_rows(len))));
+        Self { buffer, drop: self.drop, ticks }
+    }
+
+    #[inline]
+    pub fn base(&self) -> NonNull<u8> {
+        self.buffer.base()
+    }
+
+    #[inline]
+    pub fn item(&self, row: usize) -> *mut u8 {
+        self.buffer.item(row)
+    }
+
+    pub fn capacity(&self) -> usize {
+        self.buffer.capacity()
+    }
+
+    pub fn item_size(&self) -> usize {
+        self.buffer.item_size()
+    }
+
+    pub fn needs_drop(&self) -> bool {
+        self.drop.is_some()
+    }
+
+    #[inline]
+    pub fn ticks(&self, tracking: Tracking) -> Option<&Ticks> {
+        self.ticks[tracking as usize].as_deref()
+    }
+
+    #[inline]
+    pub fn all_ticks(&self) -> impl Iterator<Item = &Ticks> {
+        self.ticks.iter().flatten().map(|ticks| &**ticks)
+    }
+
+    /// Starts keeping stamps, unless it does already. The `len` present rows count as written `now`.
+    pub fn track(&mut self, tracking: Tracking, len: usize, now: Tick) {
+        self.ticks[tracking as usize].get_or_insert_with(|| {
+            let mut ticks = Box::<Ticks>::default();
+            ticks.grow_to(self.buffer.capacity());
+            ticks.stamp_rows(0, len, len, now);
+            ticks
+        });
+    }
+
+    /// Grows, if need be, to hold `rows` in all.
+    pub fn make_room(&mut self, rows: usize) {
+        if rows > self.capacity() {
+            let capacity = rows.max(self.capacity() * 2).max(4);
+            self.ticks.iter_mut().flatten().for_each(|ticks| ticks.grow_to(capacity));
+            self.buffer.grow_to(capacity);
+        }
+    }
+
+    #[inline]
+    pub fn stamp_changed(&self, row: usize, now: Tick) {
+        if let Some(ticks) = self.ticks(Tracking::Changed) {
+            ticks.stamp_row(row, now);
+        }
+    }
+
+    /// Gives row `to` of `target` the stamps of row `from`. Both hold the same component.
+    #[inline]
+    pub fn copy_ticks(&self, from: usize, target: &Self, to: usize) {
+        for (source, target) in self.ticks.iter().zip(&target.ticks) {
+            if let (Some(source), Some(target)) = (source, target) {
+                target.place(to, source.of_row(from));
+            }
+        }
+    }
+
+    /// Copies a value's bytes.
+    ///
+    /// # Safety
+    /// Both columns hold the same component, have room for the rows, and are not borrowed.
+    #[inline(always)]
+    pub unsafe fn copy_value(&self, from: usize, target: &Self, to: usize) {
+        let size = self.buffer.item_size();
+        // SAFETY: by the contract; distinct rows do not overlap.
+        unsafe { copy_value(self.item(from), target.base().as_ptr().add(to * size), size) }
+    }
+
+    /// Exchanges two rows' values.
+    ///
+    /// # Safety
+    /// The rows differ, are within the capacity, and are not borrowed.
+    pub unsafe fn swap_values(&self, a: usize, b: usize) {
+        let [a, b] = [a, b].map(|row| self.item(row).cast::<std::mem::MaybeUninit<u8>>());
+        // SAFETY: by the contract.
+        unsafe { ptr::swap_nonoverlapping(a, b, self.buffer.item_size()) }
+    }
+
+    /// Drops `count` values from `row` on.
+    ///
+    /// # Safety
+    /// They are initialised, and will be neither read nor dropped again, even if this panics.
+    #[inline]
+    pub unsafe fn drop_values(&self, row: usize, count: usize) {
+        if let Some(drop) = self.drop {
+            // SAFETY: by the contract.
+            unsafe { drop(self.item(row), count) }
+        }
+    }
+}

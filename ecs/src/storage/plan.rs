@@ -1,0 +1,148 @@
+//! Ready plans for moving an entity from one table to another.
+
+use std::any::TypeId;
+use std::mem::MaybeUninit;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::{TableId, Tables};
+use crate::component::{ComponentId, Components};
+
+/// A change to an entity's set of components: by the type of a bundle, or by id.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Edge {
+    Insert(TypeId),
+    Remove(TypeId),
+    InsertId(ComponentId),
+    RemoveId(ComponentId),
+    /// A list of ids, by its hash.
+    InsertIds(u128),
+}
+
+/// Where one component of a bundle goes.
+#[derive(Clone, Copy)]
+pub struct Write {
+    pub(crate) column: usize,
+    /// Whether the entity has a value there already.
+    pub(crate) replaces: bool,
+}
+
+/// What an [`Edge`] does to the entities of one table. Numbers are positions of columns.
+pub(crate) struct Plan {
+    pub target: TableId,
+    /// Columns of the source, each with its place in the target.
+    pub kept: Box<[(usize, usize)]>,
+    /// Columns of the source that the target lacks.
+    pub removed: Box<[usize]>,
+    /// Columns of the target that the source lacks.
+    pub added: Box<[usize]>,
+    /// For an insertion, in the bundle's order.
+    pub writes: Box<[Write]>,
+    /// Added columns that the bundle requires but does not hold, with their values.
+    pub required: Box<[(usize, Arc<[MaybeUninit<u8>]>)]>,
+}
+
+impl Plan {
+    fn new(
+        from: TableId,
+        inserted: &[ComponentId],
+        removed: &[ComponentId],
+        registry: &Components,
+        tables: &mut Tables,
+    ) -> Self {
+        for (position, id) in inserted.iter().enumerate() {
+            let name = registry[*id].name();
+            assert!(!inserted[..position].contains(id), "a bundle holds `{name}` twice");
+        }
+        let old = tables[from].components().to_vec();
+        let mut new: Vec<_> = old.iter().copied().filter(|id| !removed.contains(id)).collect();
+        let mut next = new.len();
+        new.extend(inserted.iter().filter(|id| !old.contains(id)));
+        let mut required = Vec::new();
+        while let Some(&id) = new.get(next) {
+            for (needed, bytes) in registry[id].required() {
+                if !new.contains(needed) {
+                    new.push(*needed);
+                    required.push((*needed, bytes.clone()));
+                }
+            }
+            next += 1;
+        }
+        new.sort_unstable();
+
+        let place = |id: &ComponentId| new.binary_search(id).ok();
+        let column = |id: &ComponentId| place(id).expect("the target has what is inserted");
+        let write = |id| Write { column: column(id), replaces: old.contains(id) };
+        Self {
+            kept: old.iter().enumerate().filter_map(|(i, id)| Some((i, place(id)?))).collect(),
+            removed: (0..old.len()).filter(|&i| place(&old[i]).is_none()).collect(),
+            added: (0..new.len()).filter(|&i| !old.contains(&new[i])).collect(),
+            writes: inserted.iter().map(write).collect(),
+            required: required.into_iter().map(|(id, bytes)| (column(&id), bytes)).collect(),
+            target: tables.find_or_add(new.into(), registry),
+        }
+    }
+}
+
+/// Every plan made so far.
+#[derive(Default)]
+pub(crate) struct Plans {
+    plans: Vec<Plan>,
+    by_edge: FxHashMap<(Edge, TableId), usize>,
+    /// A run of the same change skips the map.
+    last: Option<((Edge, TableId), usize)>,
+}
+
+impl Plans {
+    /// The number of the plan for `edge` from a table. `ids` lists the edge's components.
+    #[inline]
+    pub fn find(
+        &mut self,
+        edge: Edge,
+        from: TableId,
+        registry: &mut Components,
+        tables: &mut Tables,
+        ids: impl FnOnce(&mut Components) -> Vec<ComponentId>,
+    ) -> usize {
+        match self.last {
+            Some((key, plan)) if key == (edge, from) => plan,
+            _ => {
+                let plan = match self.by_edge.get(&(edge, from)) {
+                    Some(&plan) => plan,
+                    None => self.add(edge, from, &ids(registry), registry, tables),
+                };
+                self.last = Some(((edge, from), plan));
+                plan
+            }
+        }
+    }
+
+    #[cold]
+    fn add(
+        &mut self,
+        edge: Edge,
+        from: TableId,
+        ids: &[ComponentId],
+        registry: &Components,
+        tables: &mut Tables,
+    ) -> usize {
+        self.plans.push(match edge {
+            Edge::Insert(_) | Edge::InsertId(_) | Edge::InsertIds(_) => {
+                Plan::new(from, ids, &[], registry, tables)
+            }
+            Edge::Remove(_) | Edge::RemoveId(_) => Plan::new(from, &[], ids, registry, tables),
+        });
+        self.by_edge.insert((edge, from), self.plans.len() - 1);
+        self.plans.len() - 1
+    }
+}
+
+impl std::ops::Index<usize> for Plans {
+    type Output = Plan;
+
+    #[inline]
+    fn index(&self, plan: usize) -> &Plan {
+        &self.plans[plan]
+    }
+}

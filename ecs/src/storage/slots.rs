@@ -1,0 +1,223 @@
+//! The entity allocator, and where each entity is.
+
+mod image;
+
+use std::sync::{Mutex, PoisonError};
+
+use super::TableId;
+use crate::Entity;
+
+const ROW_BITS: u32 = 28;
+const GENERATION_SHIFT: u32 = Entity::GENERATION_SHIFT;
+const _: () = assert!(GENERATION_SHIFT == ROW_BITS + u16::BITS);
+const MAX_GENERATION: u32 = (1 << (u64::BITS - GENERATION_SHIFT)) - 1;
+/// Ends the free list. It is also the most entities that a world can hold.
+const NO_SLOT: u32 = (1 << ROW_BITS) - 1;
+
+/// The table and row of an entity.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Location {
+    pub table: TableId,
+    pub row: usize,
+}
+
+/// Generation, table and row in one word, so that a lookup touches eight bytes. A free slot has
+/// [`TableId::NONE`], and the next free slot for its row.
+#[derive(Clone, Copy)]
+pub(crate) struct Slot(u64);
+
+impl Slot {
+    #[inline]
+    fn new(generation: u32, Location { table, row }: Location) -> Self {
+        Self(
+            u64::from(generation) << GENERATION_SHIFT | u64::from(table.0) << ROW_BITS | row as u64,
+        )
+    }
+
+    #[inline]
+    fn free(generation: u32, next: u32) -> Self {
+        Self::new(generation, Location { table: TableId::NONE, row: next as usize })
+    }
+
+    #[inline]
+    fn generation(self) -> u32 {
+        (self.0 >> GENERATION_SHIFT) as u32
+    }
+
+    #[inline]
+    fn location(self) -> Location {
+        let table = TableId((self.0 >> ROW_BITS) as u16);
+        Location { table, row: (self.0 as u32 & NO_SLOT) as usize }
+    }
+
+    /// The slot of `entity`, with a generation of zero if that is the handle's.
+    #[inline]
+    fn compared(slots: &[Self], entity: Entity) -> Option<u64> {
+        Some(slots.get(entity.index() as usize)?.0 ^ entity.to_bits() ^ u64::from(entity.index()))
+    }
+
+    /// The table and row of `entity`. If it is dead, the table's number is past any table's, so
+    /// one bounds check covers that too.
+    #[inline]
+    pub fn find(slots: &[Self], entity: Entity) -> Option<(usize, usize)> {
+        let slot = Self::compared(slots, entity)?;
+        Some(((slot >> ROW_BITS).try_into().ok()?, (slot as u32 & NO_SLOT) as usize))
+    }
+
+    /// The row of `entity`, if it is alive and in this table.
+    #[inline]
+    pub fn find_in(slots: &[Self], entity: Entity, table: usize) -> Option<usize> {
+        let row = Self::compared(slots, entity)? ^ (table as u64) << ROW_BITS;
+        (row <= NO_SLOT.into()).then_some(row as usize)
+    }
+}
+
+/// Ids promised to systems, which the next allocations will give out in the same order.
+#[derive(Clone, Copy, Default)]
+struct Promised {
+    count: u32,
+    next_free: u32,
+    new_slots: u32,
+}
+
+pub(crate) struct Slots {
+    slots: Vec<Slot>,
+    first_free: u32,
+    alive: usize,
+    promised: Mutex<Promised>,
+}
+
+impl Default for Slots {
+    fn default() -> Self {
+        Self { slots: Vec::new(), first_free: NO_SLOT, alive: 0, promised: Mutex::default() }
+    }
+}
+
+impl Clone for Slots {
+    fn clone(&self) -> Self {
+        Self { slots: self.slots.clone(), promised: Mutex::default(), ..*self }
+    }
+}
+
+impl Slots {
+    pub fn alive(&self) -> usize {
+        self.alive
+    }
+
+    #[inline]
+    pub fn as_slice(&self) -> &[Slot] {
+        &self.slots
+    }
+
+    #[inline]
+    pub fn locate(&self, entity: Entity) -> Option<Location> {
+        let (table, row) = Slot::find(&self.slots, entity)?;
+        (table < TableId::NONE.index()).then_some(Location { table: TableId(table as u16), row })
+    }
+
+    /// The living, by index.
+    pub fn iter(&self) -> impl Iterator<Item = Entity> {
+        let slots = self.slots.iter().zip(0..);
+        slots
+            .filter(|(slot, _)| slot.location().table != TableId::NONE)
+            .map(|(slot, index)| Entity::new(index, slot.generation()))
+    }
+
+    /// The ids that are waiting to be reused, in the order that they will be.
+    pub fn recycled(&self) -> impl Iterator<Item = Entity> {
+        let mut index = self.first_free;
+        std::iter::from_fn(move || {
+            let slot = self.slots.get(index as usize)?;
+            let entity = Entity::new(index, slot.generation());
+            index = slot.location().row as u32;
+            Some(entity)
+        })
+    }
+
+    /// Makes room for `count` more entities. It grows by half, to bound the spare bytes an entity.
+    pub fn reserve(&mut self, count: usize) {
+        let needed = self.alive.saturating_add(count);
+        assert!(needed <= NO_SLOT as usize, "a world holds at most {NO_SLOT} entities");
+        self.grow_to(needed);
+    }
+
+    #[cold]
+    fn grow_to(&mut self, needed: usize) {
+        let capacity = self.slots.capacity();
+        if needed > capacity {
+            assert!(needed <= NO_SLOT as usize, "a world holds at most {NO_SLOT} entities");
+            let capacity = needed.max(capacity + capacity / 2).clamp(16, NO_SLOT as usize);
+            self.slots.reserve_exact(capacity - self.slots.len());
+        }
+    }
+
+    #[inline]
+    pub fn allocate(&mut self, location: Location) -> Entity {
+        let entity = if let Some(slot) = self.slots.get_mut(self.first_free as usize) {
+            let entity = Entity::new(self.first_free, slot.generation());
+            self.first_free = slot.location().row as u32;
+            *slot = Slot::new(entity.generation(), location);
+            entity
+        } else {
+            let index = self.slots.len();
+            if index == self.slots.capacity() {
+                self.grow_to(index + 1);
+            }
+            self.slots.push(Slot::new(1, location));
+            Entity::new(index as u32, 1)
+        };
+        self.alive += 1;
+        entity
+    }
+
+    /// Allocates `count` entities for the next rows of `table`, whose entities are `rows`.
+    pub fn allocate_rows(&mut self, table: TableId, count: usize, rows: &mut Vec<Entity>) {
+        let end = rows.len() + count;
+        while rows.len() < end && self.first_free != NO_SLOT {
+            rows.push(self.allocate(Location { table, row: rows.len() }));
+        }
+        let (first, fresh) = (self.slots.len(), end - rows.len());
+        self.grow_to(first + fresh);
+        self.slots.extend((rows.len()..end).map(|row| Slot::new(1, Location { table, row })));
+        rows.extend((first..first + fresh).map(|index| Entity::new(index as u32, 1)));
+        self.alive += fresh;
+    }
+
+    /// Frees a living entity's slot, or retires it for good if its generation would wrap.
+    #[inline]
+    pub fn release(&mut self, entity: Entity) {
+        let slot = &mut self.slots[entity.index() as usize];
+        if entity.generation() == MAX_GENERATION {
+            *slot = Slot::free(MAX_GENERATION, NO_SLOT);
+        } else {
+            *slot = Slot::free(entity.generation() + 1, self.first_free);
+            self.first_free = entity.index();
+        }
+        self.alive -= 1;
+    }
+
+    #[inline]
+    pub fn relocate(&mut self, entity: Entity, location: Location) {
+        self.slots[entity.index() as usize] = Slot::new(entity.generation(), location);
+    }
+
+    /// The id that an allocation will give, after those promised so far.
+    pub fn promise(&self) -> Entity {
+        let mut promised = self.promised.lock().unwrap_or_else(PoisonError::into_inner);
+        let index = if promised.count == 0 { self.first_free } else { promised.next_free };
+        promised.count += 1;
+        if let Some(slot) = self.slots.get(index as usize) {
+            promised.next_free = slot.location().row as u32;
+            return Entity::new(index, slot.generation());
+        }
+        promised.next_free = NO_SLOT;
+        promised.new_slots += 1;
+        Entity::new(self.slots.len() as u32 + promised.new_slots - 1, 1)
+    }
+
+    /// How many ids were promised. The caller allocates that many next.
+    #[inline]
+    pub fn take_promised(&mut self) -> u32 {
+        std::mem::take(self.promised.get_mut().unwrap_or_else(PoisonError::into_inner)).count
+    }
+}

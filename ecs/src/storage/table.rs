@@ -1,0 +1,348 @@
+//! The entities that have exactly one set of components.
+#![allow(unsafe_code)]
+
+use std::ops::Range;
+use std::{mem, ptr};
+
+use super::buffer::copy_value;
+use super::{Column, Plan, Slots, TableId, Tick, Tracking};
+use crate::Entity;
+use crate::component::{ComponentId, Components};
+
+/// An archetype's rows. The first `len()` values of every column are initialised.
+///
+/// Operations that remove a value *park* it just past the last row, and leave dropping it to the
+/// caller. By then the world is consistent, so a drop that panics can only leak.
+pub struct Table {
+    entities: Vec<Entity>,
+    /// In the order of `components`.
+    columns: Box<[Column]>,
+    /// Rows that `entities` and every column have room for.
+    capacity: usize,
+    tracked: bool,
+    needs_drop: bool,
+    /// Sorted.
+    components: Box<[ComponentId]>,
+}
+
+impl Table {
+    pub(super) fn new(components: Box<[ComponentId]>, registry: &Components) -> Self {
+        let columns = components.iter().map(|&id| Column::new(&registry[id])).collect();
+        Self::from_parts(components, columns, Vec::new())
+    }
+
+    fn from_parts(
+        components: Box<[ComponentId]>,
+        columns: Box<[Column]>,
+        entities: Vec<Entity>,
+    ) -> Self {
+        let tracked = columns.iter().any(|column| column.all_ticks().next().is_some());
+        let needs_drop = columns.iter().any(Column::needs_drop);
+        Self { capacity: entities.len(), entities, columns, tracked, needs_drop, components }
+    }
+
+    /// A copy, whose values `fill(component, source, target, count)` writes.
+    ///
+    /// # Safety
+    /// `fill` initialises `count` values at `target`. If it panics, earlier columns' values leak.
+    pub(super) unsafe fn copy_with(
+        &self,
+        registry: &Components,
+        fill: &mut impl FnMut(ComponentId, *const u8, *mut u8, usize),
+    ) -> Self {
+        let columns = self.columns().map(|(id, column)| {
+            let copy = column.blank_copy(&registry[id], self.len());
+            if self.len() != 0 {
+                fill(id, column.item(0), copy.item(0), self.len());
+            }
+            copy
+        });
+        Self::from_parts(self.components.clone(), columns.collect(), self.entities.clone())
+    }
+
+    #[inline]
+    pub(crate) fn len(&self) -> usize {
+        self.entities.len()
+    }
+
+    #[inline]
+    pub(crate) fn capacity(&self) -> usize {
+        self.capacity
+    }
+
+    pub(crate) fn handle_bytes(&self) -> usize {
+        self.entities.capacity() * size_of::<Entity>()
+    }
+
+    #[inline]
+    pub(crate) fn entities(&self) -> &[Entity] {
+        &self.entities
+    }
+
+    /// Unlike a slice's pointer, this one also covers rows that are added later.
+    #[inline]
+    pub(crate) fn entities_base(&self) -> ptr::NonNull<Entity> {
+        ptr::NonNull::new(self.entities.as_ptr().cast_mut())
+            .expect("a vector's pointer is not null")
+    }
+
+    #[inline]
+    pub(crate) fn components(&self) -> &[ComponentId] {
+        &self.components
+    }
+
+    pub(crate) fn columns(&self) -> impl Iterator<Item = (ComponentId, &Column)> {
+        self.components.iter().copied().zip(&self.columns)
+    }
+
+    #[inline]
+    pub(crate) fn position(&self, id: ComponentId) -> Option<usize> {
+        self.components.iter().position(|&held| held == id)
+    }
+
+    #[inline]
+    pub(crate) fn has(&self, id: ComponentId) -> bool {
+        self.position(id).is_some()
+    }
+
+    #[inline]
+    pub(crate) fn column(&self, id: ComponentId) -> Option<&Column> {
+        self.columns.get(self.position(id)?)
+    }
+
+    #[inline]
+    pub(crate) fn column_at(&self, position: usize) -> &Column {
+        &self.columns[position]
+    }
+
+    #[inline]
+    pub(crate) fn is_disabled(&self) -> bool {
+        self.components.first() == Some(&ComponentId::DISABLED)
+    }
+
+    pub(super) fn track(&mut self, id: ComponentId, tracking: Tracking, now: Tick) {
+        if let Some(position) = self.position(id) {
+            self.columns[position].track(tracking, self.entities.len(), now);
+            self.tracked = true;
+        }
+    }
+
+    fn needed(&self, more: usize) -> usize {
+        self.len().checked_add(more).expect("too many rows")
+    }
+
+    /// The handles grow by half, which bounds an entity's bookkeeping at 24 bytes.
+    #[cold]
+    pub(super) fn grow(&mut self, more: usize) {
+        let needed = self.needed(more);
+        if needed > self.entities.capacity() {
+            self.entities.reserve_exact(more.max(self.len() / 2));
+        }
+        self.columns.iter_mut().for_each(|column| column.make_room(needed));
+        self.measure_capacity();
+    }
+
+    fn measure_capacity(&mut self) {
+        let capacities = self.columns.iter().map(Column::capacity);
+        self.capacity = capacities.fold(self.entities.capacity(), usize::min);
+    }
+
+    /// Makes room for `more` rows in the columns that `plan` adds, but not in the others, which
+    /// [`append`](Self::append) may take over whole.
+    pub(super) fn grow_added_columns(&mut self, plan: &Plan, more: usize) {
+        let needed = self.needed(more);
+        plan.added.iter().for_each(|&column| self.columns[column].make_room(needed));
+    }
+
+    /// Adds a row.
+    ///
+    /// # Safety
+    /// There is room, and the row's values are written before anything can see them or panic.
+    #[inline]
+    pub(super) unsafe fn push(&mut self, entity: Entity) {
+        let len = self.entities.len();
+        // SAFETY: `entities` has room for `capacity` rows.
+        unsafe {
+            self.entities.as_mut_ptr().add(len).write(entity);
+            self.entities.set_len(len + 1);
+        }
+    }
+
+    /// Adds `count` rows, with new entities.
+    ///
+    /// # Safety
+    /// This is table `id`, and the rows' values have been written.
+    pub(super) unsafe fn push_new(&mut self, id: TableId, count: usize, slots: &mut Slots) {
+        slots.allocate_rows(id, count, &mut self.entities);
+    }
+
+    /// Writes the components that `plan` adds by requirement.
+    ///
+    /// # Safety
+    /// This is the plan's target, and the columns that it adds have room for `rows`.
+    #[inline]
+    pub(crate) unsafe fn write_required(&self, plan: &Plan, rows: Range<usize>) {
+        for (column, bytes) in &plan.required {
+            for row in rows.clone() {
+                let target = self.columns[*column].item(row);
+                // SAFETY: the bytes are those of a `Copy` value of this column's type.
+                unsafe { copy_value(bytes.as_ptr().cast(), target, bytes.len()) }
+            }
+        }
+    }
+
+    /// Stamps what `plan` added or replaced in `row`.
+    #[inline]
+    pub(crate) fn stamp_inserted(&self, plan: &Plan, row: usize, now: Tick) {
+        if self.tracked {
+            let added = plan.added.iter().flat_map(|&column| self.columns[column].all_ticks());
+            added.for_each(|ticks| ticks.stamp_row(row, now));
+            let replaced = plan.writes.iter().filter(|write| write.replaces);
+            replaced.for_each(|write| self.columns[write.column].stamp_changed(row, now));
+        }
+    }
+
+    /// Stamps the columns that `plan` added, from `start` to the last row.
+    pub(crate) fn stamp_appended(&self, plan: &Plan, start: usize, now: Tick) {
+        let added = plan.added.iter().flat_map(|&column| self.columns[column].all_ticks());
+        added.for_each(|ticks| ticks.stamp_rows(start, self.len(), self.len(), now));
+    }
+
+    /// Removes a row by moving the last into its place, and returns the entity that moved.
+    /// Values that need dropping are parked.
+    ///
+    /// # Safety
+    /// `row` exists.
+    #[inline]
+    pub(super) unsafe fn swap_remove(&mut self, row: usize) -> Option<Entity> {
+        let last = self.len() - 1;
+        if row != last {
+            for column in &self.columns {
+                // SAFETY: the rows exist and differ.
+                unsafe {
+                    match column.needs_drop() {
+                        true => column.swap_values(row, last),
+                        false => column.copy_value(last, column, row),
+                    }
+                }
+            }
+        }
+        self.close_gap(row)
+    }
+
+    /// Moves a row's values to row `to` of `target`, parks those that `plan` removes, and fills
+    /// the gap with the last row. Returns the entity that moved into the gap.
+    ///
+    /// # Safety
+    /// `plan` leads from this table to `target`, `row` exists, and `target` has room for `to`.
+    #[inline]
+    pub(super) unsafe fn move_row(
+        &mut self,
+        row: usize,
+        plan: &Plan,
+        target: &Self,
+        to: usize,
+    ) -> Option<Entity> {
+        let last = self.len() - 1;
+        // SAFETY: the plan's columns exist in their tables and pair equal components.
+        unsafe {
+            for &(from, into) in &plan.kept {
+                let column = self.columns.get_unchecked(from);
+                column.copy_value(row, target.columns.get_unchecked(into), to);
+                column.copy_value(last, column, row);
+            }
+            if row != last {
+                for &column in &plan.removed {
+                    self.columns.get_unchecked(column).swap_values(row, last);
+                }
+            }
+        }
+        if self.tracked {
+            for &(from, into) in &plan.kept {
+                self.columns[from].copy_ticks(row, &target.columns[into], to);
+            }
+        }
+        self.close_gap(row)
+    }
+
+    #[inline]
+    fn close_gap(&mut self, row: usize) -> Option<Entity> {
+        self.entities.swap_remove(row);
+        let moved = *self.entities.get(row)?;
+        if self.tracked {
+            self.columns.iter().for_each(|column| column.copy_ticks(self.len(), column, row));
+        }
+        Some(moved)
+    }
+
+    /// Moves every row of `source` to the end of this table; an empty table takes the columns
+    /// over without copying. The values that `plan` removes stay parked in `source`.
+    ///
+    /// # Safety
+    /// `plan` leads from `source` to this table, and the columns that it adds hold the new rows.
+    pub(super) unsafe fn append(&mut self, source: &mut Self, plan: &Plan) {
+        let (start, count) = (self.len(), source.len());
+        if start == 0 {
+            for &(from, into) in &plan.kept {
+                mem::swap(&mut source.columns[from], &mut self.columns[into]);
+            }
+            mem::swap(&mut source.entities, &mut self.entities);
+            self.measure_capacity();
+            source.measure_capacity();
+            return;
+        }
+        self.grow(count);
+        for &(from, into) in &plan.kept {
+            let (from, into) = (&source.columns[from], &self.columns[into]);
+            // SAFETY: equal components in distinct tables, with room; `source` forgets them below.
+            unsafe {
+                ptr::copy_nonoverlapping(from.item(0), into.item(start), count * from.item_size())
+            }
+            if source.tracked {
+                (0..count).for_each(|row| from.copy_ticks(row, into, start + row));
+            }
+        }
+        self.entities.append(&mut source.entities);
+    }
+
+    /// Forgets every row, which parks all the values, and returns how many there were.
+    pub(super) fn park_all(&mut self) -> usize {
+        let count = self.len();
+        self.entities.clear();
+        count
+    }
+
+    /// Drops `count` parked rows in every column.
+    ///
+    /// # Safety
+    /// They were just parked, and have not been dropped.
+    #[inline]
+    pub(crate) unsafe fn drop_parked(&self, count: usize) {
+        if self.needs_drop {
+            // SAFETY: by the contract.
+            self.columns.iter().for_each(|column| unsafe { column.drop_values(self.len(), count) });
+        }
+    }
+
+    /// Drops `count` parked rows in the columns that `plan` removes.
+    ///
+    /// # Safety
+    /// That plan just parked them, and they have not been dropped or taken.
+    #[inline]
+    pub(crate) unsafe fn drop_removed(&self, plan: &Plan, count: usize) {
+        if self.needs_drop {
+            for &column in &plan.removed {
+                // SAFETY: by the contract.
+                unsafe { self.columns[column].drop_values(self.len(), count) }
+            }
+        }
+    }
+}
+
+impl Drop for Table {
+    fn drop(&mut self) {
+        let count = self.park_all();
+        // SAFETY: just parked.
+        unsafe { self.drop_parked(count) }
+    }
+}

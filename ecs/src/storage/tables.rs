@@ -1,0 +1,262 @@
+//! All of a world's tables, and the moves between them that keep the slots right.
+#![allow(unsafe_code)]
+
+mod image;
+
+use std::ops::Index;
+
+use rustc_hash::FxHashMap;
+
+use super::{Location, Plan, Slots, Table, Tick, Tracking};
+use crate::Entity;
+use crate::component::{ComponentId, Components};
+
+/// A table's place in the order of creation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct TableId(pub(super) u16);
+
+impl TableId {
+    /// The table of entities with no components.
+    pub const EMPTY: Self = Self(0);
+    /// Indexes no table.
+    pub const NONE: Self = Self(u16::MAX);
+
+    #[inline]
+    pub fn index(self) -> usize {
+        self.0.into()
+    }
+}
+
+pub(crate) struct Tables {
+    tables: Vec<Table>,
+    by_components: FxHashMap<Box<[ComponentId]>, TableId>,
+    /// A bit for each table that has rows, so that empty ones cost a query next to nothing.
+    occupied: Vec<u64>,
+    version: u64,
+    row_moves: u64,
+}
+
+impl Tables {
+    pub fn new(registry: &Components) -> Self {
+        let (tables, by_components, occupied) = Default::default();
+        let mut new = Self { tables, by_components, occupied, version: 1, row_moves: 0 };
+        new.find_or_add(Box::new([]), registry);
+        new
+    }
+
+    /// A copy, whose values `fill(component, source, target, count)` writes.
+    ///
+    /// # Safety
+    /// `fill` initialises `count` values at `target`.
+    pub unsafe fn copy_with(
+        &self,
+        registry: &Components,
+        mut fill: impl FnMut(ComponentId, *const u8, *mut u8, usize),
+    ) -> Self {
+        // SAFETY: the same contract.
+        let tables =
+            self.tables.iter().map(|table| unsafe { table.copy_with(registry, &mut fill) });
+        let (by_components, occupied) = (self.by_components.clone(), self.occupied.clone());
+        Self { tables: tables.collect(), by_components, occupied, ..*self }
+    }
+
+    /// Makes both version numbers later than any that `replaced` has given out.
+    pub fn succeed(&mut self, replaced: &Self) {
+        self.version = self.version.max(replaced.version) + 1;
+        self.row_moves = self.row_moves.max(replaced.row_moves);
+    }
+
+    /// Changes when a column moves in memory or gains stamps, and when a table fills or empties:
+    /// whenever a query's cached pointers may be stale.
+    #[inline]
+    pub fn version(&self) -> u64 {
+        self.version
+    }
+
+    /// Changes whenever a row may have moved.
+    #[inline]
+    pub fn layout_version(&self) -> u64 {
+        self.version + self.row_moves
+    }
+
+    #[inline]
+    pub fn as_slice(&self) -> &[Table] {
+        &self.tables
+    }
+
+    pub fn occupied(&self) -> &[u64] {
+        &self.occupied
+    }
+
+    /// `components` is sorted and free of repeats.
+    pub fn find_or_add(
+        &mut self,
+        components: Box<[ComponentId]>,
+        registry: &Components,
+    ) -> TableId {
+        if let Some(&id) = self.by_components.get(&components) {
+            return id;
+        }
+        let limit = TableId::NONE.index();
+        assert!(self.tables.len() < limit, "a world holds at most {limit} archetypes");
+        let id = TableId(self.tables.len() as u16);
+        self.tables.push(Table::new(components.clone(), registry));
+        self.by_components.insert(components, id);
+        self.occupied.resize(self.tables.len().div_ceil(64), 0);
+        id
+    }
+
+    pub fn track(&mut self, id: ComponentId, tracking: Tracking, now: Tick) {
+        self.version += 1;
+        self.tables.iter_mut().for_each(|table| table.track(id, tracking, now));
+    }
+
+    /// Makes room for `more` rows.
+    #[inline]
+    pub fn reserve(&mut self, id: TableId, more: usize) {
+        let table = &mut self.tables[id.index()];
+        if more > table.capacity() - table.len() {
+            self.version += 1;
+            table.grow(more);
+        }
+    }
+
+    /// Makes room for `more` rows in the columns that `plan` adds.
+    pub fn reserve_added(&mut self, plan: &Plan, more: usize) {
+        self.version += 1;
+        self.tables[plan.target.index()].grow_added_columns(plan, more);
+    }
+
+    #[cold]
+    fn set_occupied(&mut self, id: TableId, occupied: bool) {
+        let word = &mut self.occupied[id.index() / 64];
+        *word = *word & !(1 << (id.index() % 64)) | u64::from(occupied) << (id.index() % 64);
+        self.version += 1;
+    }
+
+    /// Adds a new entity's row.
+    ///
+    /// # Safety
+    /// The row's values are written before anything can see them or panic.
+    #[inline]
+    pub unsafe fn spawn_row(&mut self, id: TableId, slots: &mut Slots) -> (Entity, usize) {
+        self.reserve(id, 1);
+        let table = &mut self.tables[id.index()];
+        let row = table.len();
+        let entity = slots.allocate(Location { table: id, row });
+        // SAFETY: there is room, and the caller writes the values.
+        unsafe { table.push(entity) };
+        if row == 0 {
+            self.set_occupied(id, true);
+        }
+        (entity, row)
+    }
+
+    /// Adds `count` new entities' rows.
+    ///
+    /// # Safety
+    /// Their values have been written.
+    pub unsafe fn spawn_rows(&mut self, id: TableId, count: usize, slots: &mut Slots) {
+        let table = &mut self.tables[id.index()];
+        // SAFETY: the same contract.
+        unsafe { table.push_new(id, count, slots) };
+        if count != 0 && table.len() == count {
+            self.set_occupied(id, true);
+        }
+    }
+
+    /// Frees an entity and parks its values.
+    ///
+    /// # Safety
+    /// The entity is at `at`.
+    #[inline]
+    pub unsafe fn despawn_row(&mut self, entity: Entity, at: Location, slots: &mut Slots) {
+        // SAFETY: by the contract.
+        let moved = unsafe { self.tables[at.table.index()].swap_remove(at.row) };
+        slots.release(entity);
+        self.row_left(at, moved, slots);
+    }
+
+    /// Moves an entity along `plan`, parks what that removes, and returns its new row.
+    ///
+    /// # Safety
+    /// The entity is at `at`, and `plan` starts from that table. The values that it adds are
+    /// written before anything can see them or panic.
+    #[inline]
+    pub unsafe fn move_row(
+        &mut self,
+        entity: Entity,
+        at: Location,
+        plan: &Plan,
+        slots: &mut Slots,
+    ) -> usize {
+        if plan.target == at.table {
+            return at.row;
+        }
+        self.reserve(plan.target, 1);
+        let [source, target] = self.pair(at.table, plan.target);
+        let row = target.len();
+        // SAFETY: by the contract, and there is room.
+        let moved = unsafe {
+            target.push(entity);
+            source.move_row(at.row, plan, target, row)
+        };
+        slots.relocate(entity, Location { table: plan.target, row });
+        self.row_left(at, moved, slots);
+        if row == 0 {
+            self.set_occupied(plan.target, true);
+        }
+        row
+    }
+
+    #[inline]
+    fn row_left(&mut self, at: Location, moved: Option<Entity>, slots: &mut Slots) {
+        self.row_moves += 1;
+        match moved {
+            Some(moved) => slots.relocate(moved, at),
+            None if at.row == 0 => self.set_occupied(at.table, false),
+            None => {}
+        }
+    }
+
+    /// Moves all the rows of `from` along `plan`, and parks what that removes.
+    ///
+    /// # Safety
+    /// `from` has rows, `plan` leads from it to another table, and the columns that it adds
+    /// already hold the new rows' values.
+    pub unsafe fn move_all(&mut self, from: TableId, plan: &Plan, slots: &mut Slots) {
+        let [source, target] = self.pair(from, plan.target);
+        let start = target.len();
+        // SAFETY: the same contract.
+        unsafe { target.append(source, plan) };
+        for (&entity, row) in target.entities()[start..].iter().zip(start..) {
+            slots.relocate(entity, Location { table: plan.target, row });
+        }
+        self.set_occupied(from, false);
+        self.set_occupied(plan.target, true);
+    }
+
+    /// Despawns all of a table's entities.
+    pub fn clear(&mut self, id: TableId, slots: &mut Slots) {
+        self.set_occupied(id, false);
+        let table = &mut self.tables[id.index()];
+        table.entities().iter().for_each(|&entity| slots.release(entity));
+        let count = table.park_all();
+        // SAFETY: just parked.
+        unsafe { table.drop_parked(count) }
+    }
+
+    #[inline]
+    fn pair(&mut self, a: TableId, b: TableId) -> [&mut Table; 2] {
+        self.tables.get_disjoint_mut([a.index(), b.index()]).expect("two distinct tables")
+    }
+}
+
+impl Index<TableId> for Tables {
+    type Output = Table;
+
+    #[inline]
+    fn index(&self, id: TableId) -> &Table {
+        &self.tables[id.index()]
+    }
+}

@@ -1,0 +1,346 @@
+//! Changes to a world that wait for the next sync point.
+
+use std::hash::{BuildHasher, RandomState};
+use std::mem::MaybeUninit;
+use std::ops::{Deref, DerefMut};
+
+use super::{BoxError, Context, Fault, Setup, SystemOutput, SystemParam};
+use crate::access::Access;
+use crate::query::{Lanes, ParallelOutput};
+use crate::{Bundle, Component, Entity, World};
+
+/// Stands for an entity that a queued spawn will make. Later commands of that buffer can use it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Pending {
+    buffer: u64,
+    index: u32,
+}
+
+/// The entity that a command acts on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Target {
+    /// One that exists.
+    Entity(Entity),
+    /// One that an earlier command spawns.
+    Pending(Pending),
+}
+
+impl From<Entity> for Target {
+    fn from(entity: Entity) -> Self {
+        Self::Entity(entity)
+    }
+}
+
+impl From<Pending> for Target {
+    fn from(pending: Pending) -> Self {
+        Self::Pending(pending)
+    }
+}
+
+/// The entities spawned so far while a buffer is applied.
+#[derive(Default)]
+struct Spawned {
+    entities: Vec<Entity>,
+    /// The buffer and the lanes being applied, each with the index of its first entity.
+    buffers: Vec<(u64, usize)>,
+}
+
+impl Spawned {
+    #[inline]
+    fn resolve(&self, target: Target) -> Result<Entity, BoxError> {
+        match target {
+            Target::Entity(entity) => Ok(entity),
+            Target::Pending(Pending { buffer, index }) => {
+                let first = self.buffers.iter().rfind(|&&(key, _)| key == buffer);
+                first
+                    .and_then(|&(_, first)| self.entities.get(first + index as usize).copied())
+                    .ok_or_else(|| {
+                        "a pending entity was used outside the buffer that spawned it".into()
+                    })
+            }
+        }
+    }
+}
+
+trait Command: FnOnce(&mut World, &mut Spawned) -> Result<(), BoxError> + Send + 'static {}
+
+impl<C: FnOnce(&mut World, &mut Spawned) -> Result<(), BoxError> + Send + 'static> Command for C {}
+
+/// Takes the command at `cursor`, advances past it, and runs it or, with no world, drops it.
+type Consume = unsafe fn(
+    arena: *const u8,
+    cursor: &mut usize,
+    target: Option<(&mut World, &mut Spawned)>,
+) -> Result<(), BoxError>;
+
+/// A list of changes, applied in order. One aimed at an entity that has died is skipped.
+pub struct CommandBuffer {
+    /// Each command is a `Consume` followed by its closure, both unaligned.
+    arena: Vec<MaybeUninit<u8>>,
+    /// Where the commands that have not been consumed begin.
+    cursor: usize,
+    /// Tells this buffer's tokens from all others'. It never affects a result.
+    key: u64,
+    spawns: u32,
+    spawned: Spawned,
+    lanes: Lanes<Self>,
+}
+
+impl Default for CommandBuffer {
+    fn default() -> Self {
+        let (arena, spawned, lanes) = Default::default();
+        Self { arena, cursor: 0, key: RandomState::new().hash_one(0), spawns: 0, spawned, lanes }
+    }
+}
+
+impl CommandBuffer {
+    /// An empty buffer.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Whether nothing is queued.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.cursor == self.arena.len()
+    }
+
+    #[inline]
+    fn push<C: Command>(&mut self, command: C) {
+        unsafe fn consume<C: Command>(
+            arena: *const u8,
+            cursor: &mut usize,
+            target: Option<(&mut World, &mut Spawned)>,
+        ) -> Result<(), BoxError> {
+            // SAFETY: `push` wrote a `C` after this function's address, and the cursor leaves it.
+            let command =
+                unsafe { arena.add(*cursor + size_of::<Consume>()).cast::<C>().read_unaligned() };
+            *cursor += size_of::<Consume>() + size_of::<C>();
+            target.map_or(Ok(()), |(world, spawned)| command(world, spawned))
+        }
+        let size = size_of::<Consume>() + size_of::<C>();
+        self.arena.reserve(size);
+        // SAFETY: there is room for both writes.
+        unsafe {
+            let end = self.arena.as_mut_ptr().add(self.arena.len());
+            end.cast::<Consume>().write_unaligned(consume::<C>);
+            end.add(size_of::<Consume>()).cast::<C>().write_unaligned(command);
+            self.arena.set_len(self.arena.len() + size);
+        }
+    }
+
+    /// Spawns an entity. Its id is given when the buffer is applied.
+    #[inline]
+    pub fn spawn(&mut self, bundle: impl Bundle) -> Pending {
+        self.push(|world: &mut World, spawned: &mut Spawned| {
+            // Takes its place first, so that a panic in a hook leaves later tokens right.
+            let index = spawned.entities.len();
+            spawned.entities.push(Entity::DANGLING);
+            spawned.entities[index] = world.spawn(bundle);
+            Ok(())
+        });
+        self.spawns += 1;
+        Pending { buffer: self.key, index: self.spawns - 1 }
+    }
+
+    /// Adds or replaces components.
+    #[inline]
+    pub fn insert(&mut self, target: impl Into<Target>, bundle: impl Bundle) {
+        self.queue_on([target.into()], |world, [entity]| world.insert(entity, bundle));
+    }
+
+    /// Adds or replaces one component.
+    #[inline]
+    pub fn insert_one(&mut self, target: impl Into<Target>, component: impl Component) {
+        self.insert(target, (component,));
+    }
+
+    /// Removes those of the components `B` that the entity has.
+    #[inline]
+    pub fn remove<B: Bundle>(&mut self, target: impl Into<Target>) {
+        self.queue_on([target.into()], |world, [entity]| world.remove::<B>(entity));
+    }
+
+    /// Despawns an entity.
+    #[inline]
+    pub fn despawn(&mut self, target: impl Into<Target>) {
+        self.queue_on([target.into()], |world, [entity]| world.despawn(entity));
+    }
+
+    /// Does anything. An error that it returns is reported as its system's.
+    pub fn queue<O: SystemOutput>(
+        &mut self,
+        change: impl FnOnce(&mut World) -> O + Send + 'static,
+    ) {
+        self.queue_on([], |world, []| change(world));
+    }
+
+    /// Does anything with some entities, pending ones too, provided that all are alive by then.
+    #[inline]
+    pub fn queue_on<const N: usize, O: SystemOutput>(
+        &mut self,
+        targets: [Target; N],
+        change: impl FnOnce(&mut World, [Entity; N]) -> O + Send + 'static,
+    ) {
+        self.push(move |world: &mut World, spawned: &mut Spawned| {
+            let mut entities = [Entity::DANGLING; N];
+            for (entity, target) in entities.iter_mut().zip(targets) {
+                *entity = spawned.resolve(target)?;
+            }
+            let alive = entities.iter().all(|&entity| world.contains(entity));
+            if alive { change(world, entities).into_result() } else { Ok(()) }
+        });
+    }
+
+    /// Applies every command, and returns the first error.
+    ///
+    /// If one panics, those after it stay queued.
+    pub fn apply(&mut self, world: &mut World) -> Result<(), BoxError> {
+        let mut first = None;
+        self.apply_reporting(world, &mut |error| _ = first.get_or_insert(error));
+        first.map_or(Ok(()), Err)
+    }
+
+    pub(crate) fn apply_reporting(&mut self, world: &mut World, report: &mut dyn FnMut(BoxError)) {
+        if self.spawned.buffers.is_empty() {
+            self.spawned.buffers.push((self.key, 0));
+        }
+        while !self.is_empty() {
+            self.consume_next(Some(world)).unwrap_or_else(&mut *report);
+        }
+        self.reset();
+    }
+
+    /// Drops every command unapplied.
+    pub fn clear(&mut self) {
+        while !self.is_empty() {
+            _ = self.consume_next(None);
+        }
+        self.reset();
+    }
+
+    #[inline]
+    fn consume_next(&mut self, world: Option<&mut World>) -> Result<(), BoxError> {
+        let arena = self.arena.as_ptr().cast::<u8>();
+        // SAFETY: the buffer is not empty, so the cursor is at a command that `push` wrote.
+        unsafe {
+            let consume = arena.add(self.cursor).cast::<Consume>().read_unaligned();
+            consume(arena, &mut self.cursor, world.map(|world| (world, &mut self.spawned)))
+        }
+    }
+
+    /// Forgets the commands, which have been consumed or moved.
+    fn reset(&mut self) {
+        self.arena.clear();
+        self.spawned.entities.clear();
+        self.spawned.buffers.clear();
+        (self.cursor, self.spawns, self.key) = (0, 0, self.key.wrapping_add(1));
+    }
+}
+
+impl Drop for CommandBuffer {
+    fn drop(&mut self) {
+        self.clear();
+    }
+}
+
+impl ParallelOutput for CommandBuffer {
+    type Lane = Self;
+
+    fn open(&mut self, count: usize) {
+        self.lanes.first(count).for_each(Self::clear);
+    }
+
+    fn take(&self, index: usize) -> Self {
+        self.lanes.take(index)
+    }
+
+    fn put(&self, index: usize, lane: Self) {
+        self.lanes.put(index, lane);
+    }
+
+    fn close(&mut self, count: usize) {
+        let mut lanes = std::mem::take(&mut self.lanes);
+        for lane in lanes.first(count).filter(|lane| !lane.is_empty()) {
+            let key = lane.key;
+            self.push(move |_: &mut World, spawned: &mut Spawned| {
+                spawned.buffers.push((key, spawned.entities.len()));
+                Ok(())
+            });
+            self.arena.extend_from_slice(&lane.arena[lane.cursor..]);
+            lane.reset();
+            self.push(|_: &mut World, spawned: &mut Spawned| {
+                spawned.entities.truncate(spawned.buffers.pop().map_or(0, |(_, first)| first));
+                Ok(())
+            });
+        }
+        self.lanes = lanes;
+    }
+}
+
+/// A system's [`CommandBuffer`].
+///
+/// Buffers are applied in their systems' order, at the end of the stage or at a
+/// [`SyncPoint`](crate::SyncPoint).
+pub struct Commands<'w>(&'w mut CommandBuffer);
+
+impl Deref for Commands<'_> {
+    type Target = CommandBuffer;
+
+    #[inline]
+    fn deref(&self) -> &CommandBuffer {
+        self.0
+    }
+}
+
+impl DerefMut for Commands<'_> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut CommandBuffer {
+        self.0
+    }
+}
+
+impl ParallelOutput for Commands<'_> {
+    type Lane = CommandBuffer;
+
+    fn open(&mut self, count: usize) {
+        self.0.open(count);
+    }
+
+    fn take(&self, index: usize) -> CommandBuffer {
+        self.0.lanes.take(index)
+    }
+
+    fn put(&self, index: usize, lane: CommandBuffer) {
+        self.0.put(index, lane);
+    }
+
+    fn close(&mut self, count: usize) {
+        self.0.close(count);
+    }
+}
+
+// SAFETY: it borrows nothing from the world.
+unsafe impl SystemParam for Commands<'_> {
+    type State = CommandBuffer;
+    type Item<'w> = Commands<'w>;
+
+    fn init(setup: &mut Setup<'_>) -> Result<CommandBuffer, Fault> {
+        setup.add(Access { has_commands: true, ..Access::default() }).map(|()| CommandBuffer::new())
+    }
+
+    #[inline]
+    unsafe fn get<'w>(
+        buffer: &'w mut CommandBuffer,
+        _: &Context<'w>,
+    ) -> Result<Commands<'w>, Fault> {
+        Ok(Commands(buffer))
+    }
+
+    fn apply(buffer: &mut CommandBuffer, world: &mut World, report: &mut dyn FnMut(BoxError)) {
+        if !buffer.is_empty() {
+            buffer.apply_reporting(world, report);
+        }
+    }
+}

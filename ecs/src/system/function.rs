@@ -1,0 +1,140 @@
+//! Turns functions into systems.
+
+use std::marker::PhantomData;
+
+use super::{BoxError, Context, Fault, Setup, System, SystemParam};
+use crate::World;
+
+/// What a system or a queued command may return: `()` or `Result<(), E>`.
+#[diagnostic::on_unimplemented(message = "a system returns `()` or `Result<(), E>`, not `{Self}`")]
+pub trait SystemOutput {
+    #[doc(hidden)]
+    fn into_result(self) -> Result<(), BoxError>;
+}
+
+impl SystemOutput for () {
+    #[inline]
+    fn into_result(self) -> Result<(), BoxError> {
+        Ok(())
+    }
+}
+
+impl<E: Into<BoxError>> SystemOutput for Result<(), E> {
+    #[inline]
+    fn into_result(self) -> Result<(), BoxError> {
+        self.map_err(Into::into)
+    }
+}
+
+/// A function of up to 16 [`SystemParam`]s. `Marker` is its signature.
+pub trait SystemFunction<Marker>: Send + 'static {
+    /// Its parameters, as a tuple.
+    type Params: SystemParam;
+    /// What it returns.
+    type Output;
+
+    #[doc(hidden)]
+    fn call(&mut self, params: <Self::Params as SystemParam>::Item<'_>) -> Self::Output;
+}
+
+/// `FnMut` with its arguments as a tuple. Asking for this, rather than for `FnMut` itself, also
+/// admits a system that is returned as `impl FnMut(…)`.
+#[doc(hidden)]
+pub trait Call<Arguments, Output> {
+    fn call_with(&mut self, arguments: Arguments) -> Output;
+}
+
+macro_rules! impl_system_function {
+    ($($T:ident $index:tt),*) => {
+        #[allow(unused_variables)]
+        impl<Function: FnMut($($T),*) -> Output, Output, $($T),*> Call<($($T,)*), Output> for Function {
+            #[inline]
+            fn call_with(&mut self, arguments: ($($T,)*)) -> Output {
+                self($(arguments.$index),*)
+            }
+        }
+
+        // The first bound infers the parameters; the second calls with any lifetime.
+        impl<Function, Output, $($T: SystemParam),*> SystemFunction<fn($($T),*) -> Output> for Function
+        where
+            Function: FnMut($($T),*) -> Output + Send + 'static,
+            Function: for<'w> Call<($($T::Item<'w>,)*), Output>,
+        {
+            type Params = ($($T,)*);
+            type Output = Output;
+
+            #[inline]
+            fn call(&mut self, params: <Self::Params as SystemParam>::Item<'_>) -> Output {
+                self.call_with(params)
+            }
+        }
+    };
+}
+
+for_each_tuple!(impl_system_function);
+
+/// A function, with `finish` to convert what it returns.
+pub(crate) struct FunctionSystem<Marker, F: SystemFunction<Marker>, Finish> {
+    function: F,
+    finish: Finish,
+    state: Option<<F::Params as SystemParam>::State>,
+    marker: PhantomData<fn() -> Marker>,
+}
+
+impl<Marker, F: SystemFunction<Marker>, Finish> FunctionSystem<Marker, F, Finish> {
+    pub fn new(function: F, finish: Finish) -> Self {
+        Self { function, finish, state: None, marker: PhantomData }
+    }
+}
+
+impl<Marker: 'static, F, Finish, Output> System for FunctionSystem<Marker, F, Finish>
+where
+    F: SystemFunction<Marker>,
+    Finish: Fn(F::Output) -> Output + Send + 'static,
+{
+    type Output = Output;
+
+    fn init(&mut self, setup: &mut Setup<'_>) -> Result<(), Fault> {
+        self.state = None;
+        self.state = Some(F::Params::init(setup)?);
+        Ok(())
+    }
+
+    unsafe fn run(&mut self, cx: &Context<'_>) -> Result<Output, Fault> {
+        let state = self.state.as_mut().expect("systems are prepared before they run");
+        // SAFETY: the same contract.
+        let params = unsafe { F::Params::get(state, cx) }?;
+        Ok((self.finish)(self.function.call(params)))
+    }
+
+    fn apply(&mut self, world: &mut World, report: &mut dyn FnMut(BoxError)) {
+        if let Some(state) = &mut self.state {
+            F::Params::apply(state, world, report);
+        }
+    }
+}
+
+/// A function of the whole world.
+pub(crate) struct ExclusiveSystem<F>(pub F);
+
+impl<F, Output> System for ExclusiveSystem<F>
+where
+    F: FnMut(&mut World) -> Output + Send + 'static,
+    Output: SystemOutput,
+{
+    type Output = Result<(), BoxError>;
+
+    fn init(&mut self, setup: &mut Setup<'_>) -> Result<(), Fault> {
+        // Not through `add`, since this clashes with everything, even an empty access.
+        setup.access.exclusive = true;
+        Ok(())
+    }
+
+    unsafe fn run(&mut self, _: &Context<'_>) -> Result<Self::Output, Fault> {
+        unreachable!("exclusive systems run alone")
+    }
+
+    fn run_exclusive(&mut self, world: &mut World) -> Self::Output {
+        (self.0)(world).into_result()
+    }
+}

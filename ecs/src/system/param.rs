@@ -1,0 +1,165 @@
+//! The trait of system parameters, and the simplest of them.
+
+use super::{BoxError, Context, Fault, Setup};
+use crate::access::{Access, Mode, Subject};
+use crate::profile::Scopes;
+use crate::query::{Query, QueryCache, QueryData, QueryFilter};
+use crate::storage::Slots;
+use crate::{Entity, Pool, World};
+
+/// Something that a system can take as a parameter.
+///
+/// | Parameter | Gives |
+/// |---|---|
+/// | [`Query`] | Components |
+/// | [`Res`](super::Res), [`ResMut`](super::ResMut), or an `Option` of one | A resource |
+/// | [`NonSend`](super::NonSend), [`NonSendMut`](super::NonSendMut) | A resource tied to the main thread |
+/// | [`Local`](super::Local), [`Scratch`](super::Scratch) | The system's own state, or its cache |
+/// | [`Commands`](super::Commands) | Deferred changes |
+/// | [`EventReader`](super::EventReader), [`EventWriter`](super::EventWriter) | Events |
+/// | [`Removed`](super::Removed) | Entities that lost a component |
+/// | [`EntityIds`] | New entities' ids, at once |
+/// | `&Pool` | The world's threads |
+/// | [`&Scopes`](Scopes) | Named parts of the system, for the profiler |
+/// | `&World` | Everything, read-only; it runs beside no writer |
+/// | a tuple | Several of these |
+///
+/// # Safety
+/// Only this crate implements it: `init` declares all that `get` borrows.
+#[diagnostic::on_unimplemented(message = "`{Self}` is not a system parameter")]
+pub unsafe trait SystemParam {
+    #[doc(hidden)]
+    type State: Send + 'static;
+    /// This type, with the lifetime of one run.
+    type Item<'w>;
+
+    #[doc(hidden)]
+    fn init(setup: &mut Setup<'_>) -> Result<Self::State, Fault>;
+
+    /// # Safety
+    /// The state was made for this world, and the caller holds the declared access for `'w`.
+    #[doc(hidden)]
+    unsafe fn get<'w>(
+        state: &'w mut Self::State,
+        cx: &Context<'w>,
+    ) -> Result<Self::Item<'w>, Fault>;
+
+    #[doc(hidden)]
+    fn apply(_: &mut Self::State, _: &mut World, _report: &mut dyn FnMut(BoxError)) {}
+}
+
+// SAFETY: it declares the query's access.
+unsafe impl<D: QueryData + 'static, F: QueryFilter + 'static> SystemParam for Query<'_, D, F> {
+    type State = QueryCache<D, F>;
+    type Item<'w> = Query<'w, D, F>;
+
+    fn init(setup: &mut Setup<'_>) -> Result<Self::State, Fault> {
+        let (cache, access) = QueryCache::new(setup.world);
+        setup.add_query(access).map(|()| cache)
+    }
+
+    #[inline]
+    unsafe fn get<'w>(
+        cache: &'w mut Self::State,
+        cx: &Context<'w>,
+    ) -> Result<Self::Item<'w>, Fault> {
+        // SAFETY: the same contract.
+        Ok(unsafe { Query::new(cache, cx) })
+    }
+}
+
+// SAFETY: it declares a read of everything.
+unsafe impl SystemParam for &World {
+    type State = ();
+    type Item<'w> = &'w World;
+
+    fn init(setup: &mut Setup<'_>) -> Result<(), Fault> {
+        setup.add(Access { reads_world: true, main_thread: true, ..Access::default() })
+    }
+
+    unsafe fn get<'w>((): &'w mut (), cx: &Context<'w>) -> Result<&'w World, Fault> {
+        Ok(cx.world)
+    }
+}
+
+// SAFETY: no system that runs beside others can change the pool.
+unsafe impl SystemParam for &Pool {
+    type State = ();
+    type Item<'w> = &'w Pool;
+
+    fn init(_: &mut Setup<'_>) -> Result<(), Fault> {
+        Ok(())
+    }
+
+    unsafe fn get<'w>((): &'w mut (), cx: &Context<'w>) -> Result<&'w Pool, Fault> {
+        Ok(cx.world.pool())
+    }
+}
+
+// SAFETY: it borrows nothing from the world.
+unsafe impl SystemParam for &Scopes {
+    type State = Scopes;
+    type Item<'w> = &'w Scopes;
+
+    fn init(setup: &mut Setup<'_>) -> Result<Scopes, Fault> {
+        setup.add(Access { has_scopes: true, ..Access::default() }).map(|()| setup.scopes.clone())
+    }
+
+    #[inline]
+    unsafe fn get<'w>(scopes: &'w mut Scopes, _: &Context<'w>) -> Result<&'w Scopes, Fault> {
+        Ok(scopes)
+    }
+}
+
+/// Gives a system new entities' ids at once, where [`Commands`](super::Commands) gives tokens.
+///
+/// Systems that take it run one after another, which keeps the ids the same at any thread count.
+pub struct EntityIds<'w>(&'w Slots);
+
+impl EntityIds<'_> {
+    /// The id of an entity that will exist, with no components, before any command is applied.
+    pub fn reserve(&mut self) -> Entity {
+        self.0.promise()
+    }
+}
+
+// SAFETY: it declares a write of the allocator.
+unsafe impl SystemParam for EntityIds<'_> {
+    type State = ();
+    type Item<'w> = EntityIds<'w>;
+
+    fn init(setup: &mut Setup<'_>) -> Result<(), Fault> {
+        setup.add_shared(Subject::Ids, Mode::Write)
+    }
+
+    unsafe fn get<'w>((): &'w mut (), cx: &Context<'w>) -> Result<EntityIds<'w>, Fault> {
+        Ok(EntityIds(&cx.world.state.slots))
+    }
+}
+
+macro_rules! impl_param_tuple {
+    ($($T:ident $index:tt),*) => {
+        // SAFETY: it declares what each part does.
+        #[allow(unused_variables, unused_unsafe, clippy::unused_unit)]
+        unsafe impl<$($T: SystemParam),*> SystemParam for ($($T,)*) {
+            type State = ($($T::State,)*);
+            type Item<'w> = ($($T::Item<'w>,)*);
+
+            fn init(setup: &mut Setup<'_>) -> Result<Self::State, Fault> {
+                Ok(($($T::init(setup)?,)*))
+            }
+
+            #[inline]
+            unsafe fn get<'w>(state: &'w mut Self::State, cx: &Context<'w>) -> Result<Self::Item<'w>, Fault> {
+                // SAFETY: the same contract.
+                Ok(unsafe { ($($T::get(&mut state.$index, cx)?,)*) })
+            }
+
+            fn apply(state: &mut Self::State, world: &mut World, report: &mut dyn FnMut(BoxError)) {
+                $($T::apply(&mut state.$index, world, report);)*
+            }
+        }
+    };
+}
+
+for_each_tuple!(impl_param_tuple);

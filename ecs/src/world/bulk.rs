@@ -1,0 +1,128 @@
+//! Changes to every entity of a query at once, which hand over whole columns.
+#![allow(unsafe_code)]
+
+use super::World;
+use crate::component::Bundle;
+use crate::query::QueryFilter;
+use crate::storage::TableId;
+use crate::{Entity, IncludeDisabled};
+
+impl World {
+    /// Gives every entity that passes `F` a clone of `bundle`.
+    ///
+    /// It moves whole columns, unless a hook or a [`Removed`](crate::Removed) log watches the
+    /// components, some are being replaced, or `F` looks at changes. Then it goes entity by entity.
+    pub fn insert_all<F: QueryFilter + 'static>(&mut self, bundle: impl Bundle + Clone) {
+        fn insert_all<F: QueryFilter + 'static, B: Bundle + Clone>(world: &mut World, bundle: B) {
+            let is_plain = |world: &mut World, table| {
+                let plan = world.insert_plan::<B>(table);
+                let plan = &world.caches.plans[plan];
+                let ids = world.state.tables[plan.target].components();
+                plan.target != table
+                    && !plan.writes.iter().any(|write| write.replaces)
+                    && !plan.added.iter().any(|&column| world.hooks.watches(ids[column]))
+            };
+            world.change_all::<F>(
+                is_plain,
+                |world, table| world.insert_into_table(table, &bundle),
+                |world, entity| _ = world.insert(entity, bundle.clone()),
+            );
+        }
+        insert_all::<F, _>(self, bundle);
+    }
+
+    /// The plan for `B` from this table leads to another, and replaces nothing.
+    fn insert_into_table<B: Bundle + Clone>(&mut self, from: TableId, bundle: &B) {
+        let plan = self.insert_plan::<B>(from);
+        let (plan, state) = (&self.caches.plans[plan], &mut self.state);
+        let (first, count) = (state.tables[plan.target].len(), state.tables[from].len());
+        state.tables.reserve_added(plan, count);
+        let target = &state.tables[plan.target];
+        let columns = B::columns(target, &plan.writes);
+        // SAFETY: the added columns have room, and are filled before the rows arrive, so a clone
+        // that panics only leaks.
+        unsafe {
+            for row in first..first + count {
+                bundle.clone().write_new(columns, row);
+            }
+            target.write_required(plan, first..first + count);
+            state.tables.move_all(from, plan, &mut state.slots);
+        }
+        state.tables[plan.target].stamp_appended(plan, first, state.tick);
+    }
+
+    /// Removes the components `B` from every entity that passes `F`, by whole columns where
+    /// [`insert_all`](Self::insert_all) would.
+    pub fn remove_all<F: QueryFilter + 'static, B: Bundle>(&mut self) {
+        let is_plain = |world: &mut Self, table| {
+            let plan = world.remove_plan::<B>(table);
+            let ids = world.state.tables[table].components();
+            !world.caches.plans[plan].removed.iter().any(|&column| world.hooks.watches(ids[column]))
+        };
+        let by_table = |world: &mut Self, from| {
+            let plan = world.remove_plan::<B>(from);
+            let (plan, state) = (&world.caches.plans[plan], &mut world.state);
+            let count = state.tables[from].len();
+            if plan.target != from {
+                // SAFETY: the table has rows, a removal adds no values, and the rest get parked.
+                unsafe {
+                    state.tables.move_all(from, plan, &mut state.slots);
+                    state.tables[from].drop_removed(plan, count);
+                }
+            }
+        };
+        self.change_all::<F>(is_plain, by_table, |world, entity| _ = world.remove::<B>(entity));
+    }
+
+    /// Despawns every entity that passes `F`, by whole tables where no hook or log watches.
+    pub fn despawn_all<F: QueryFilter + 'static>(&mut self) {
+        self.change_all::<F>(
+            |world, table| !world.hooks.watches_despawn(world.state.tables[table].components()),
+            |world, table| world.state.tables.clear(table, &mut world.state.slots),
+            |world, entity| _ = world.despawn(entity),
+        );
+    }
+
+    /// Despawns every entity. Resources stay.
+    pub fn clear(&mut self) {
+        self.despawn_all::<IncludeDisabled>();
+    }
+
+    /// Changes each matching table that `is_plain` at once, and the other matches one by one.
+    /// `by_table` is given only tables that have rows and are plain.
+    fn change_all<F: QueryFilter + 'static>(
+        &mut self,
+        is_plain: impl Fn(&mut Self, TableId) -> bool,
+        by_table: impl Fn(&mut Self, TableId),
+        by_entity: impl Fn(&mut Self, Entity),
+    ) {
+        // The first entity of each whole table, then all the others. Listing them before any
+        // change keeps a moved entity from being changed twice.
+        let mut listed = std::mem::take(&mut self.caches.entities);
+        listed.clear();
+        if F::WHOLE_TABLES {
+            listed.extend(self.query_filtered::<Entity, F>().slices().map(|run| run[0]));
+        }
+        let tables = listed.len();
+        for index in 0..tables {
+            let table = self.locate(listed[index]).expect("it was just listed").table;
+            if !is_plain(self, table) {
+                listed[index] = Entity::DANGLING;
+                listed.extend_from_slice(self.state.tables[table].entities());
+            }
+        }
+        if !F::WHOLE_TABLES {
+            listed.extend(self.query_filtered::<Entity, F>());
+        }
+        // A plain table receives rows only from changes that would not move its own.
+        for &first in &listed[..tables] {
+            if let Ok(at) = self.locate(first)
+                && is_plain(self, at.table)
+            {
+                by_table(self, at.table);
+            }
+        }
+        listed[tables..].iter().for_each(|&entity| by_entity(self, entity));
+        self.caches.entities = listed;
+    }
+}

@@ -1,0 +1,251 @@
+//! Components by run-time id or name, through reflection: for editors, files and scripts.
+#![allow(unsafe_code)]
+
+use std::convert::Infallible;
+use std::ptr::NonNull;
+
+use super::World;
+use crate::component::{ComponentId, ComponentInfo, Role};
+use crate::reflect::{DecodeError, Decoder, Encoder, Value};
+use crate::storage::{Edge, Tracking, Values};
+use crate::{Entity, WorldError};
+
+/// The addresses of one component, for code in other languages.
+///
+/// They are valid while [`World::layout_version`] stays the same.
+#[derive(Clone, Copy, Debug)]
+#[doc(hidden)]
+pub struct RawComponent {
+    /// The value.
+    pub value: NonNull<u8>,
+    /// If changes are tracked: writing [`World::tick`] to all three counts the value as changed.
+    pub stamps: Option<[*mut u64; 3]>,
+}
+
+impl World {
+    /// The ids of an entity's components, in order; empty if it is dead.
+    pub fn components_of(&self, entity: Entity) -> &[ComponentId] {
+        self.state.slots.locate(entity).map_or(&[], |at| self.state.tables[at.table].components())
+    }
+
+    pub(super) fn reflected(&self, id: ComponentId) -> Result<&ComponentInfo, WorldError> {
+        let info = self.components.get(id);
+        let info = info.ok_or_else(|| WorldError::UnknownComponent(format!("#{}", id.index())))?;
+        info.shape().map(|_| info).ok_or_else(|| WorldError::NotReflected(info.name().into()))
+    }
+
+    /// A copy of a reflected component's value.
+    pub fn get_value(&self, entity: Entity, id: ComponentId) -> Option<Value> {
+        let (column, row) = self.cell(entity, id)?;
+        // SAFETY: the row exists, and `&self` rules out writers.
+        Some(unsafe { self.components[id].reflector()?.to_value(column.item(row)) })
+    }
+
+    /// Sets the fields that `value` holds in a component that the entity has.
+    pub fn set_value(
+        &mut self,
+        entity: Entity,
+        id: ComponentId,
+        value: &Value,
+    ) -> Result<(), WorldError> {
+        let (info, _) = (self.reflected(id)?, self.locate(entity)?);
+        let component = || info.name().to_owned();
+        let (Some((column, row)), Some(reflector)) = (self.cell(entity, id), info.reflector())
+        else {
+            return Err(WorldError::MissingComponent { entity, component: component() });
+        };
+        column.stamp_changed(row, self.state.tick);
+        // SAFETY: the row exists, and `&mut self` rules out other borrows.
+        unsafe { reflector.apply(column.item(row), value) }
+            .map_err(|error| WorldError::BadValue { component: component(), error })
+    }
+
+    /// Adds or replaces a component: its default, with the fields that `value` holds.
+    /// An empty struct, which is `Value::default()`, gives the default of any type.
+    pub fn insert_value(
+        &mut self,
+        entity: Entity,
+        id: ComponentId,
+        value: &Value,
+    ) -> Result<(), WorldError> {
+        let info = self.reflected(id)?;
+        let reflector = info.reflector().expect("it is reflected");
+        let new = reflector.new_default(info);
+        if !matches!(value, Value::Struct(fields) if fields.is_empty()) {
+            // SAFETY: `new` holds one value of this type, which nothing else sees.
+            unsafe { reflector.apply(new.item(0), value) }
+                .map_err(|error| WorldError::BadValue { component: info.name().into(), error })?;
+        }
+        self.insert_erased(entity, new)
+    }
+
+    /// Like [`insert_value`](Self::insert_value), by the component's present or former name.
+    pub fn insert_by_name(
+        &mut self,
+        entity: Entity,
+        name: &str,
+        value: &Value,
+    ) -> Result<(), WorldError> {
+        let info = self.components.by_name(name);
+        let id = info.ok_or_else(|| WorldError::UnknownComponent(name.into()))?.id();
+        self.insert_value(entity, id, value)
+    }
+
+    /// Appends a reflected component's binary form, and says whether the entity has one.
+    #[doc(hidden)]
+    pub fn encode_component(&self, entity: Entity, id: ComponentId, out: &mut Encoder) -> bool {
+        let Some((column, row)) = self.cell(entity, id) else { return false };
+        let reflector = self.components[id].reflector();
+        // SAFETY: the row exists, and `&self` rules out writers.
+        reflector.map(|reflector| unsafe { reflector.encode(column.item(row), out) }).is_some()
+    }
+
+    /// Appends one field of a component, if the entity has it and its type can: see
+    /// [`Reflect::encode_field`](crate::reflect::Reflect::encode_field).
+    pub fn encode_field(
+        &self,
+        entity: Entity,
+        id: ComponentId,
+        index: usize,
+        out: &mut Encoder,
+    ) -> bool {
+        let Some((column, row)) = self.cell(entity, id) else { return false };
+        let Some(reflector) = self.components[id].reflector() else { return false };
+        // SAFETY: the row exists, and `&self` rules out writers.
+        unsafe { reflector.encode_field(column.item(row), index, out) }
+    }
+
+    /// Adds or replaces a component from what [`encode_component`](Self::encode_component) wrote.
+    #[doc(hidden)]
+    pub fn insert_encoded(
+        &mut self,
+        entity: Entity,
+        id: ComponentId,
+        input: &mut Decoder<'_>,
+    ) -> Result<(), WorldError> {
+        let info = self.reflected(id)?;
+        let (reflector, mut new) = (info.reflector().expect("it is reflected"), Values::new(info));
+        // SAFETY: on success, `decode` has written one value of this type.
+        unsafe { new.extend_with(1, |target| reflector.decode(target, input)) }.map_err(
+            |error: DecodeError| WorldError::BadValue {
+                component: info.name().into(),
+                error: crate::reflect::ReflectError::new(error.to_string()),
+            },
+        )?;
+        self.insert_erased(entity, new)
+    }
+
+    /// `new` holds one value of a component.
+    fn insert_erased(&mut self, entity: Entity, mut new: Values) -> Result<(), WorldError> {
+        let (at, id) = (self.locate(entity)?, new.id());
+        assert_eq!(new.len(), 1);
+        // A hook's command may have swapped in another world since the value was made.
+        if !self.components.get(id).is_some_and(|info| new.is_of(info)) {
+            return Err(WorldError::UnknownComponent(format!("#{}", id.index())));
+        }
+        let plan = self.plan(Edge::InsertId(id), at.table, |_| vec![id]);
+        // SAFETY: the plan has one write, of this type. Swapping leaves any old value in `new`.
+        unsafe {
+            self.insert_planned(entity, at, plan, |table, plan, row| {
+                let column = table.column_at(plan.writes[0].column);
+                let [a, b] = [column.item(row), new.item(0)]
+                    .map(<*mut u8>::cast::<std::mem::MaybeUninit<u8>>);
+                std::ptr::swap_nonoverlapping(a, b, column.item_size());
+                if !plan.writes[0].replaces {
+                    new.leak();
+                }
+                new
+            });
+        }
+        Ok(())
+    }
+
+    /// Drops a component, if the entity has it.
+    pub fn remove_by_id(&mut self, entity: Entity, id: ComponentId) -> Result<(), WorldError> {
+        let at = self.locate(entity)?;
+        let plan = self.plan(Edge::RemoveId(id), at.table, |_| vec![id]);
+        // SAFETY: the plan removes from the entity's table, and the parked value is dropped.
+        unsafe { self.remove_planned(entity, at, plan, |table, plan| table.drop_removed(plan, 1)) };
+        Ok(())
+    }
+
+    /// Gives `target` a clone of each of `source`'s components for which `wanted` is true.
+    /// Transient ones get their default. An unregistered one is an error, before any change.
+    #[doc(hidden)]
+    pub fn copy_components(
+        &mut self,
+        source: Entity,
+        target: Entity,
+        wanted: impl Fn(&ComponentInfo) -> bool,
+    ) -> Result<(), WorldError> {
+        let (at, _) = (self.locate(source)?, self.locate(target)?);
+        let mut copies = Vec::new();
+        for (id, column) in self.state.tables[at.table].columns() {
+            let info = &self.components[id];
+            if !wanted(info) {
+                continue;
+            } else if info.role() == Role::Undescribed {
+                return Err(WorldError::Undescribed(info.name().into()));
+            }
+            let mut copy = Values::new(info);
+            // SAFETY: the row exists, and `copy_values` writes one value of its type.
+            let Ok(()) = unsafe {
+                copy.extend_with::<Infallible>(1, |room| {
+                    info.copy_values(column.item(at.row), room, 1);
+                    Ok(())
+                })
+            };
+            copies.push(copy);
+        }
+        copies.into_iter().try_for_each(|copy| self.insert_erased(target, copy))
+    }
+
+    /// Replaces each entity handle in the reflected fields of an entity's components.
+    pub fn map_entities(&mut self, entity: Entity, mut map: impl FnMut(Entity) -> Entity) {
+        let Some(at) = self.state.slots.locate(entity) else { return };
+        for (id, column) in self.state.tables[at.table].columns() {
+            let Some(reflector) = self.components[id].reflector() else { continue };
+            let mut stamping = |old| {
+                column.stamp_changed(at.row, self.state.tick);
+                map(old)
+            };
+            // SAFETY: the row exists, and `&mut self` rules out other borrows.
+            unsafe { reflector.map_entities(column.item(at.row), &mut stamping) }
+        }
+    }
+
+    /// The bytes of a component that was [described at run time](crate::PlainComponent).
+    #[doc(hidden)]
+    pub fn plain_bytes(&self, entity: Entity, id: ComponentId) -> Option<&[u8]> {
+        let (column, row) = self.cell(entity, id)?;
+        let is_plain = self.components[id].type_id().is_none();
+        // SAFETY: every byte of a plain component is initialised, and `&self` rules out writers.
+        is_plain
+            .then(|| unsafe { std::slice::from_raw_parts(column.item(row), column.item_size()) })
+    }
+
+    /// Like [`plain_bytes`](Self::plain_bytes), for writing. It counts as a change.
+    #[doc(hidden)]
+    pub fn plain_bytes_mut(&mut self, entity: Entity, id: ComponentId) -> Option<&mut [u8]> {
+        let (length, (column, row)) = (self.plain_bytes(entity, id)?.len(), self.cell(entity, id)?);
+        column.stamp_changed(row, self.state.tick);
+        // SAFETY: any bytes make a plain component, and `&mut self` rules out other borrows.
+        Some(unsafe { std::slice::from_raw_parts_mut(column.item(row), length) })
+    }
+
+    /// The addresses of a component. Taking them does not count as a change.
+    #[inline]
+    #[doc(hidden)]
+    pub fn raw_component(&self, entity: Entity, id: ComponentId) -> Option<RawComponent> {
+        let (column, row) = self.cell(entity, id)?;
+        let stamps = column.ticks(Tracking::Changed).map(|ticks| ticks.row_stamp_addresses(row));
+        Some(RawComponent { value: NonNull::new(column.item(row))?, stamps })
+    }
+
+    /// A number that grows whenever a component may have moved in memory.
+    #[inline]
+    #[doc(hidden)]
+    pub fn layout_version(&self) -> u64 {
+        self.state.tables.layout_version()
+    }
+}

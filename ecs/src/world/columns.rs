@@ -1,0 +1,90 @@
+//! Spawns many entities from encoded columns, for cooked scenes.
+#![allow(unsafe_code)]
+
+use xxhash_rust::xxh3::xxh3_128;
+
+use super::World;
+use crate::component::ComponentId;
+use crate::reflect::{Decoder, ReflectError};
+use crate::storage::{Edge, TableId, Values};
+use crate::{Entity, WorldError};
+
+impl World {
+    /// Makes `count` entities that have the same components. Each column holds what
+    /// [`encode_component`](Self::encode_component) wrote for each of them in turn. After an
+    /// error the world is as it was.
+    ///
+    /// # Panics
+    /// If a component is listed twice.
+    #[doc(hidden)]
+    pub fn spawn_encoded(
+        &mut self,
+        count: usize,
+        columns: &[(ComponentId, &[u8])],
+    ) -> Result<Vec<Entity>, WorldError> {
+        let (encoded, mut columns) = (columns, Vec::with_capacity(columns.len()));
+        for &(id, bytes) in encoded {
+            columns.push(self.decode_column(id, bytes, count)?);
+        }
+        if count == 0 {
+            return Ok(Vec::new());
+        }
+        let ids: Vec<_> = columns.iter().map(Values::id).collect();
+        let key: Vec<_> = ids.iter().flat_map(|id| id.index().to_le_bytes()).collect();
+        let number = self.plan(Edge::InsertIds(xxh3_128(&key)), TableId::EMPTY, |_| ids.clone());
+        let (plan, state) = (&self.caches.plans[number], &mut self.state);
+        let held = state.tables[plan.target].components();
+        assert!(plan.writes.iter().map(|write| held[write.column]).eq(ids), "hashes collide");
+
+        state.slots.reserve(count);
+        state.tables.reserve(plan.target, count);
+        let table = &state.tables[plan.target];
+        let first = table.len();
+        // SAFETY: each write's column has the type of its values, as was just checked, and room
+        // for them. They are moved, and with what they require the rows are whole.
+        unsafe {
+            for (write, values) in plan.writes.iter().zip(&mut columns) {
+                let column = table.column_at(write.column);
+                let bytes = count * column.item_size();
+                std::ptr::copy_nonoverlapping(values.item(0), column.item(first), bytes);
+                values.leak();
+            }
+            table.write_required(plan, first..first + count);
+            state.tables.spawn_rows(plan.target, count, &mut state.slots);
+        }
+        let table = &state.tables[plan.target];
+        table.stamp_appended(plan, first, state.tick);
+        let entities = table.entities()[first..].to_vec();
+        if self.hooks.watches_any(table.components()) {
+            self.announce_all_added(&entities, number);
+            self.flush_hooks();
+        }
+        Ok(entities)
+    }
+
+    fn decode_column(
+        &self,
+        id: ComponentId,
+        bytes: &[u8],
+        count: usize,
+    ) -> Result<Values, WorldError> {
+        let info = self.reflected(id)?;
+        let reflector = info.reflector().expect("it is reflected");
+        let bad = |cause: String| WorldError::BadValue {
+            component: info.name().into(),
+            error: ReflectError::new(cause),
+        };
+        let (mut values, mut input) = (Values::new(info), Decoder::new(bytes));
+        // The count may come from a damaged file.
+        values.reserve(count.min(bytes.len()));
+        for _ in 0..count {
+            // SAFETY: on success, `decode` has written one value of this type.
+            unsafe { values.extend_with(1, |target| reflector.decode(target, &mut input)) }
+                .map_err(|error| bad(error.to_string()))?;
+        }
+        match input.remaining() {
+            0 => Ok(values),
+            left => Err(bad(format!("{left} bytes are left over"))),
+        }
+    }
+}

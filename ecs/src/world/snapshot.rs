@@ -1,0 +1,207 @@
+//! Exact copies of a world's state.
+#![allow(unsafe_code)]
+
+use std::convert::Infallible;
+use std::sync::Arc;
+
+use super::resources::Resource;
+use super::{Caches, Identity, State, World};
+use crate::WorldError;
+use crate::component::{ComponentId, ComponentInfo, Components, Role};
+use crate::reflect::Encoder;
+use crate::storage::{Tracking, Values};
+
+/// Brings something that lives outside the state into snapshots.
+#[derive(Clone)]
+pub(super) struct SnapshotHook {
+    /// Saves it, and gives the function that brings it back.
+    save: Arc<dyn Fn(&World) -> Restorer + Send + Sync>,
+    /// Makes it anew, in a world that has nothing saved.
+    rebuild: Arc<dyn Fn(&mut World) + Send + Sync>,
+}
+
+type Restorer = Box<dyn Fn(&mut World) + Send + Sync>;
+
+/// A world's state at one moment: entities and their ids to come, components in table and row
+/// order, change ticks, resources, waiting events, and what each system remembers.
+///
+/// Take one between frames. Queued commands are not in it.
+pub struct Snapshot {
+    state: State,
+    components: Components,
+    restorers: Vec<Restorer>,
+}
+
+impl Snapshot {
+    /// The bytes that its entities and components take, without what they own on the heap.
+    pub fn bytes(&self) -> usize {
+        let tables = self.state.tables.as_slice().iter().map(super::stats::allocated_bytes);
+        size_of_val(self.state.slots.as_slice()) + tables.sum::<usize>()
+    }
+
+    /// An estimate of the bytes that its components and resources own on the heap, from the size
+    /// of their reflected fields in a sample of rows. What hooks have saved is not counted.
+    pub fn heap_bytes(&self) -> usize {
+        const SAMPLES: usize = 256;
+        let mut encoded = Encoder::for_hashing();
+        let mut estimate = |id: ComponentId, count: usize, item: &dyn Fn(usize) -> *mut u8| {
+            let Some(reflector) = self.components[id].reflector() else { return 0 };
+            let stride = count.div_ceil(SAMPLES).max(1);
+            encoded.clear();
+            for row in (0..count).step_by(stride) {
+                // SAFETY: callers pass `count` values of this type, and `&self` rules out writers.
+                unsafe { reflector.encode(item(row).cast_const(), &mut encoded) };
+            }
+            encoded.as_bytes().len() * stride
+        };
+        let mut sum = 0;
+        for table in self.state.tables.as_slice() {
+            for (id, column) in table.columns().filter(|(_, column)| column.needs_drop()) {
+                sum += estimate(id, table.len(), &|row| column.item(row));
+            }
+        }
+        for values in self.state.resources.lasting().chain(self.state.memories.locals()) {
+            sum += estimate(values.id(), values.len(), &|index| values.item(index));
+        }
+        sum
+    }
+}
+
+impl std::fmt::Debug for Snapshot {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Snapshot")
+            .field("entities", &self.state.slots.alive())
+            .finish_non_exhaustive()
+    }
+}
+
+/// The description of a type that a snapshot or hash has met.
+pub(super) fn described(
+    components: &Components,
+    id: ComponentId,
+) -> Result<&ComponentInfo, WorldError> {
+    match &components[id] {
+        info if info.role() == Role::Undescribed => {
+            Err(WorldError::Undescribed(info.name().into()))
+        }
+        info => Ok(info),
+    }
+}
+
+impl State {
+    /// `components` is the registry that this state was built with. The caller holds all of it.
+    fn copy(&self, components: &Components) -> Result<Self, WorldError> {
+        for table in self.tables.as_slice().iter().filter(|table| table.len() != 0) {
+            table.components().iter().try_for_each(|&id| described(components, id).map(drop))?;
+        }
+        let copy = |values: &Values| {
+            let mut copy = Values::new(&components[values.id()]);
+            if values.len() != 0 {
+                let info = described(components, values.id())?;
+                // SAFETY: `copy_values` writes as many values as it reads, of the same type.
+                let Ok(()) = unsafe {
+                    copy.extend_with::<Infallible>(values.len(), |target| {
+                        info.copy_values(values.item(0), target, values.len());
+                        Ok(())
+                    })
+                };
+            }
+            Ok(copy)
+        };
+        Ok(Self {
+            resources: self.resources.copy_with(copy)?,
+            channels: self.channels.copy_with(copy)?,
+            memories: self.memories.copy_with(copy)?,
+            // SAFETY: as above.
+            tables: unsafe {
+                self.tables.copy_with(components, |id, source, target, count| {
+                    components[id].copy_values(source, target, count);
+                })
+            },
+            slots: self.slots.clone(),
+            tick: self.tick,
+        })
+    }
+}
+
+impl World {
+    /// Copies the state. It fails, naming the type, if anything in it has not been registered.
+    pub fn snapshot(&self) -> Result<Snapshot, WorldError> {
+        let state = self.state.copy(&self.components)?;
+        let restorers = self.hooks.on_snapshot.iter().map(|hook| (hook.save)(self)).collect();
+        Ok(Snapshot { state, components: self.components.clone(), restorers })
+    }
+
+    /// Returns to a snapshot of this world, or of one that registered its types in the same order.
+    /// Running on from there gives the same results, bit for bit, as it did the first time.
+    ///
+    /// Transient resources, hooks and the pool stay. [`Scratch`](crate::Scratch) values are reset.
+    pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), WorldError> {
+        let mut state = snapshot.state.copy(&snapshot.components)?;
+        self.components
+            .absorb(&snapshot.components)
+            .map_err(|info| WorldError::ForeignSnapshot(info.name().into()))?;
+        for info in self.components.iter() {
+            for tracking in [Tracking::Changed, Tracking::Added] {
+                if info.tracks(tracking) {
+                    state.tables.track(info.id(), tracking, state.tick);
+                }
+            }
+        }
+        self.replace_state(state);
+        snapshot.restorers.iter().for_each(|restore| restore(self));
+        self.migrate_redefined();
+        Ok(())
+    }
+
+    /// `state` numbers its types as this world does, and keeps the stamps that this world tracks.
+    pub(super) fn replace_state(&mut self, mut state: State) {
+        state.channels.logged().for_each(|id| self.hooks.log_removals(id));
+        state.tables.succeed(&self.state.tables);
+        state.resources.take_transient_from(&mut self.state.resources);
+
+        // Dropping the old state runs users' code, so it comes after everything is consistent.
+        let old =
+            (std::mem::replace(&mut self.state, state), std::mem::take::<Caches>(&mut self.caches));
+        (self.identity, self.epoch) = (Identity::default(), self.epoch + 1);
+        self.hooks.discard_queued();
+        drop(old);
+    }
+
+    /// Has each [`on_snapshot`](Self::on_snapshot) hook start again from the components.
+    pub(super) fn rebuild_outside_state(&mut self) {
+        self.hooks.on_snapshot.clone().iter().for_each(|hook| (hook.rebuild)(self));
+    }
+
+    /// An independent world with the same state, types, hooks and pool, but no transient
+    /// resources. The same schedule, or a new one with the same systems, continues it exactly.
+    pub fn fork(&self) -> Result<Self, WorldError> {
+        let state = self.state.copy(&self.components)?;
+        let mut fork = Self::from_parts(state, self.components.clone(), self.hooks.duplicate());
+        (fork.pool, fork.wide_vectors) = (self.pool.clone(), self.wide_vectors);
+        fork.rebuild_outside_state();
+        Ok(fork)
+    }
+
+    /// Brings something outside the state, such as a physics solver, into snapshots: `save` runs
+    /// with each, and `restore` is given its result after each restore.
+    ///
+    /// What is saved need not be `Send`. In a fork, or on another thread than it was saved on,
+    /// `restore` gets `None`, and should rebuild from the components.
+    pub fn on_snapshot<S: 'static>(
+        &mut self,
+        save: impl Fn(&Self) -> S + Send + Sync + 'static,
+        restore: impl Fn(&mut Self, Option<&S>) + Send + Sync + 'static,
+    ) {
+        let id = self.components.id_or_add::<S>();
+        let (info, restore) = (self.components[id].clone(), Arc::new(restore));
+        let rebuild = restore.clone();
+        self.hooks.on_snapshot.push(SnapshotHook {
+            save: Arc::new(move |world| {
+                let (saved, restore) = (Resource::tied(&info, save(world)), restore.clone());
+                Box::new(move |world| restore(world, saved.get()))
+            }),
+            rebuild: Arc::new(move |world| rebuild(world, None)),
+        });
+    }
+}

@@ -1,0 +1,58 @@
+//! Tests of the ECS through its public interface.
+
+mod determinism;
+#[cfg(feature = "legion")]
+mod legion;
+mod memory;
+mod model;
+mod profiling;
+mod queries;
+mod reflection;
+mod reports;
+mod snapshots;
+mod soundness;
+#[path = "../support/mod.rs"]
+mod support;
+mod systems;
+
+use filbert_ecs::prelude::*;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
+struct A(u64);
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
+struct B(u64);
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
+struct C(u64);
+
+/// A world that knows `A`, `B` and `C`.
+fn world_on(threads: usize) -> World {
+    let mut world = World::new();
+    world.set_pool(Pool::new(threads));
+    world.register::<A>();
+    world.register::<B>();
+    world.register::<C>();
+    world
+}
+
+fn schedule_of<M>(system: impl IntoSystem<M>) -> Schedule {
+    let mut schedule = Schedule::new();
+    schedule.set_always_parallel(true).add(Stage::Update, system);
+    schedule
+}
+
+/// What systems have noted, in order.
+#[derive(Clone, Debug, Default, PartialEq, Reflect)]
+struct Log(Vec<u64>);
+
+impl Log {
+    fn install(world: &mut World) {
+        world.register_state::<Self>();
+        world.insert_resource(Self::default());
+    }
+
+    fn take(world: &mut World) -> Vec<u64> {
+        std::mem::take(&mut world.resource_mut::<Self>().unwrap().0)
+    }
+}

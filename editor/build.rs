@@ -1,0 +1,56 @@
+//! Bundles the samples, the templates and the engine's source, so that an installed command needs
+//! no checkout. `src/builtin/mod.rs` reads the bundle.
+
+use std::path::Path;
+use std::{env, fs, io};
+
+const ROOT: &str = "..";
+/// A file can be added to these with no change to any other, so they are watched whole.
+const DATA: [&str; 3] = ["samples", "editor/templates", "scripting/dotnet"];
+/// Build output, and what a game doesn't need to build the engine.
+const LEFT_OUT: [&str; 5] = ["__pycache__", "bin", "obj", "target", "tests"];
+
+fn main() -> io::Result<()> {
+    let mut files = Vec::from(["Cargo.lock", "Cargo.toml", "scripts/notices"].map(String::from));
+    for name in names_in("")? {
+        let is_crate = Path::new(ROOT).join(&name).join("Cargo.toml").exists();
+        if name == "samples" || (is_crate && name != "benches") {
+            collect(&name, &mut files)?;
+        }
+    }
+    for path in files.iter().map(String::as_str).chain(DATA) {
+        println!("cargo::rerun-if-changed={ROOT}/{path}");
+    }
+
+    let mut bundle = Vec::new();
+    for path in &files {
+        for part in [path.as_bytes(), &fs::read(Path::new(ROOT).join(path))?] {
+            bundle.extend((part.len() as u64).to_le_bytes());
+            bundle.extend(part);
+        }
+    }
+    let out = env::var_os("OUT_DIR").expect("cargo sets OUT_DIR");
+    fs::write(Path::new(&out).join("bundle"), bundle)
+}
+
+fn collect(folder: &str, files: &mut Vec<String>) -> io::Result<()> {
+    for name in names_in(folder)? {
+        let path = format!("{folder}/{name}");
+        if Path::new(ROOT).join(&path).is_dir() {
+            collect(&path, files)?;
+        } else {
+            files.push(path);
+        }
+    }
+    Ok(())
+}
+
+fn names_in(folder: &str) -> io::Result<Vec<String>> {
+    let mut names = Vec::new();
+    for entry in fs::read_dir(Path::new(ROOT).join(folder))? {
+        names.extend(entry?.file_name().into_string());
+    }
+    names.retain(|name| !name.starts_with('.') && !LEFT_OUT.contains(&name.as_str()));
+    names.sort();
+    Ok(names)
+}

@@ -1,0 +1,102 @@
+//! The commands that work on a project's files: `new`, `import`, `check`, `export` and `csproj`.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use clap::Subcommand;
+use filbert::jobs::Pool;
+use filbert::{Engine, Error, StderrLogger};
+
+use crate::Template;
+use crate::export::Export;
+
+#[derive(Subcommand)]
+pub enum ProjectCommand {
+    /// Create a project that runs as it is
+    New {
+        /// Its folder, which is created if need be
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+        /// What it starts with
+        #[arg(long, value_enum, default_value_t)]
+        template: Template,
+    },
+    /// Convert a file into a project, with the files that it refers to
+    Import {
+        /// An asset, a scene or a project, Filbert's or Hazel's
+        file: PathBuf,
+        /// The project's folder; it is made a project if it isn't one
+        #[arg(long, value_name = "PROJECT")]
+        into: PathBuf,
+    },
+    /// Report broken references, bad values and script errors, running nothing
+    Check {
+        /// A project (its folder or its file), a scene or an asset
+        path: PathBuf,
+    },
+    /// Write a game that runs by itself, as DIR/game
+    Export {
+        /// The project: its folder or its file
+        project: PathBuf,
+        /// A folder that is new, empty or an earlier export
+        #[arg(long, value_name = "DIR")]
+        out: PathBuf,
+        /// Build a game in Rust without optimisation, which is quicker
+        #[arg(long)]
+        debug: bool,
+    },
+    /// Write the C# project that gives an IDE the engine's API
+    Csproj {
+        /// The project: its folder or its file
+        #[arg(default_value = ".")]
+        path: PathBuf,
+    },
+    /// Say which GPU, .NET and audio device there are, and how to get what is missing
+    Doctor,
+}
+
+impl ProjectCommand {
+    pub fn run(self) -> Result<(), Error> {
+        StderrLogger::install();
+        let lines = match self {
+            Self::New { folder, template } => {
+                template.create(&folder)?;
+                let (play, edit) = match template {
+                    Template::Rust => ("cargo run", "cargo editor"),
+                    _ => ("filbert run .", "filbert ."),
+                };
+                let folder = folder.display();
+                vec![format!("Created {folder}. In it, `{play}` plays and `{edit}` edits.")]
+            }
+            Self::Import { file, into } => {
+                let gathered = filbert::assets::import_into(file, into)?;
+                if gathered.written.is_empty() {
+                    log::info!("the project has all of it already");
+                }
+                gathered.written.iter().map(|path| path.display().to_string()).collect()
+            }
+            Self::Check { path } => {
+                let report = filbert::check(Engine::new(Pool::new(1)), &path)?;
+                report.faults.iter().for_each(|fault| log::error!("{fault}"));
+                if !report.faults.is_empty() {
+                    return Err(Error::CheckFailed { path, faults: report.faults.len() });
+                }
+                vec![format!("No faults. Files checked: {}.", report.files)]
+            }
+            Self::Export { project, out, debug } => {
+                let project = filbert::assets::Project::open(project)?;
+                let game = Export::new(&project, &out, None, debug).run()?;
+                vec![format!("Exported {}", game.display())]
+            }
+            Self::Csproj { path } => {
+                let mut engine = Engine::new(Pool::new(1));
+                engine.set_project(filbert::assets::Project::open(path)?);
+                vec![engine.write_csproj()?.display().to_string()]
+            }
+            Self::Doctor => filbert::doctor(),
+        };
+        // A reader that has gone away, as `head` does, is no failure.
+        _ = lines.iter().try_for_each(|line| writeln!(std::io::stdout(), "{line}"));
+        Ok(())
+    }
+}

@@ -1,0 +1,166 @@
+//! Modal dialogs: one at a time, each answering with actions.
+
+mod export;
+mod keep;
+mod path;
+mod project;
+
+use std::fmt::Display;
+use std::path::PathBuf;
+
+use filbert::ecs::prelude::*;
+use imgui::{Key, StyleColor, StyleVar, WindowFlags};
+
+pub(crate) use self::export::ExportDialog;
+pub(crate) use self::path::PathDialog;
+pub(crate) use self::project::ProjectDialog;
+use crate::edit::Changes;
+use crate::gui::{Face, dock, theme};
+use crate::session::{Departure, Orphan, Request};
+use crate::{Actions, Gui};
+
+const BUTTON_WIDTH: f32 = 96.0;
+
+pub(crate) enum Dialog {
+    Failure { title: &'static str, cause: String },
+    Unsaved { name: String, departure: Departure },
+    ChangedOnDisk { path: PathBuf, then: Option<Departure> },
+    Path(PathDialog),
+    Export(ExportDialog),
+    Project(ProjectDialog),
+    Keep(Changes),
+    Recover(Orphan),
+}
+
+impl Dialog {
+    /// Also logs the cause, so that it outlasts the dialog.
+    pub fn failure(title: &'static str, cause: &dyn Display) -> Self {
+        log::error!("{cause}");
+        Self::Failure { title, cause: cause.to_string() }
+    }
+
+    /// Draws it, and tells whether it has been answered.
+    fn draw(&mut self, ui: &Gui, actions: &mut Actions) -> bool {
+        match self {
+            Self::Failure { title, cause } => {
+                heading(ui, title);
+                // A compiler can say more than fits; the console has it all.
+                let end = cause.char_indices().nth(1200).map_or(cause.len(), |(end, _)| end);
+                ui.label(theme::TEXT, &cause[..end]);
+                ui.mark(format_args!("message/{cause}"));
+                buttons(ui, ["OK"]) == [true] || ui.is_key_pressed_no_repeat(Key::Enter)
+            }
+            Self::Unsaved { name, departure } => {
+                heading(ui, "Save your changes?");
+                ui.label(theme::TEXT, &format!("{name} has changes that are not saved."));
+                let [discard, cancel, save] = buttons(ui, ["Don't save", "Cancel", "Save"]);
+                if save {
+                    actions.save(None, Some(departure.clone()));
+                } else if discard {
+                    actions.depart(departure.clone());
+                }
+                discard || cancel || save
+            }
+            Self::ChangedOnDisk { path, then } => {
+                heading(ui, "The file has changed");
+                let text =
+                    format!("Another program has changed {} since it was opened.", path.display());
+                ui.label(theme::TEXT, &text);
+                ui.label(
+                    theme::MUTED,
+                    "Loading theirs drops your edits; keeping yours overwrites the file.",
+                );
+                let [reload, cancel, replace] = buttons(ui, ["Load theirs", "Cancel", "Keep mine"]);
+                if replace {
+                    actions.save(Some(path.clone()), then.take());
+                } else if reload {
+                    actions.depart(Departure::Open(path.clone()));
+                }
+                reload || cancel || replace
+            }
+            Self::Path(dialog) => dialog.draw(ui, actions),
+            Self::Export(dialog) => dialog.draw(ui),
+            Self::Project(dialog) => dialog.draw(ui, actions),
+            Self::Keep(changes) => keep::draw(ui, changes, actions),
+            Self::Recover(orphan) => {
+                heading(ui, "Recover your work?");
+                ui.label(theme::TEXT, &orphan.describe());
+                ui.label(theme::MUTED, &orphan.place().display().to_string());
+                let [discard, later, recover] = buttons(ui, ["Discard", "Later", "Recover"]);
+                if recover {
+                    actions.request(Request::Recover(orphan.clone()));
+                } else if discard {
+                    actions.request(Request::DiscardDraft(orphan.clone()));
+                }
+                discard || later || recover
+            }
+        }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Dialogs(Option<Dialog>);
+
+impl Dialogs {
+    pub fn show(&mut self, dialog: Dialog) {
+        self.0 = Some(dialog);
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.0.is_some()
+    }
+
+    /// Whether one is waiting for work in the background.
+    pub fn is_working(&self) -> bool {
+        matches!(&self.0, Some(Dialog::Export(export)) if export.is_working())
+    }
+}
+
+pub(crate) fn dialog(
+    ui: NonSendMut<Gui>,
+    mut dialogs: ResMut<Dialogs>,
+    mut actions: ResMut<Actions>,
+) {
+    let Some(dialog) = &mut dialogs.0 else { return };
+    ui.open_popup("dialog");
+    let width = match dialog {
+        Dialog::Keep(changes) if !changes.0.is_empty() => 800.0,
+        Dialog::Path(_) | Dialog::Project(_) => 620.0,
+        _ => 480.0,
+    };
+    dock::centre_next_window(&ui, width);
+    let style = (
+        ui.push_style_var(StyleVar::WindowPadding([18.0, 16.0])),
+        ui.push_style_var(StyleVar::WindowRounding(8.0)),
+        ui.push_style_color(StyleColor::Border, theme::RAISED),
+    );
+    let flags = WindowFlags::NO_TITLE_BAR | WindowFlags::NO_RESIZE | WindowFlags::NO_MOVE;
+    let popup = ui.modal_popup_config("dialog").flags(flags).begin_popup();
+    drop(style);
+    if popup.is_some()
+        && (dialog.draw(&ui, &mut actions) || ui.is_key_pressed_no_repeat(Key::Escape))
+    {
+        ui.close_current_popup();
+        dialogs.0 = None;
+    }
+}
+
+fn heading(ui: &Gui, text: &str) {
+    let _bold = ui.push_face(Face::Bold);
+    ui.text(text);
+    ui.spacing();
+}
+
+/// A row of buttons at the right, the last of them the primary one. Tells which was clicked.
+fn buttons<const N: usize>(ui: &Gui, labels: [&'static str; N]) -> [bool; N] {
+    ui.dummy([0.0, 6.0]);
+    let width = N as f32 * (BUTTON_WIDTH + 6.0) - 6.0;
+    ui.dummy([0.0, 0.0]);
+    ui.same_line_with_pos(ui.content_region_max()[0] - width);
+    std::array::from_fn(|index| {
+        if index > 0 {
+            ui.same_line();
+        }
+        ui.text_button(labels[index], BUTTON_WIDTH, index == N - 1)
+    })
+}

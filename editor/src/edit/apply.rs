@@ -1,0 +1,165 @@
+//! Applies an edit to a world, and works out the edits that would take it back.
+
+use std::fmt::Display;
+
+use filbert::assets::Data;
+use filbert::ecs::prelude::*;
+use filbert::ecs::{ComponentId, Role};
+use filbert::scene::{Cells, Hierarchy, Keep, SceneWorld, StableId, Terrain, TileLayer, Transform};
+
+use super::delete::delete;
+use super::{CellHolder, Edit, Position};
+
+/// Why an edit was refused.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum EditError {
+    #[error("the scene has no entity {}", .0.0)]
+    NoEntity(StableId),
+    #[error("there is no component named `{0}`")]
+    UnknownComponent(String),
+    #[error("the entity has no `{0}`")]
+    Absent(String),
+    #[error("the entity already has a `{0}`")]
+    Present(String),
+    #[error("cannot {0}: {1}")]
+    Refused(&'static str, String),
+    #[error("{}: {}", .0.display(), .1)]
+    Disk(std::path::PathBuf, std::io::Error),
+    #[error(transparent)]
+    Asset(#[from] filbert::assets::Error),
+}
+
+fn refused<E: Display>(what: &'static str) -> impl Fn(E) -> EditError {
+    move |cause| EditError::Refused(what, cause.to_string())
+}
+
+/// Applies all of the edits or none, and returns those that undo them, in the order to apply them.
+pub(super) fn apply_all(world: &mut World, edits: &[Edit]) -> Result<Vec<Edit>, EditError> {
+    let mut inverses = Vec::new();
+    let result = apply_each(world, edits, &mut inverses);
+    inverses.reverse();
+    if result.is_err() {
+        apply_each(world, &inverses, &mut Vec::new())?;
+    }
+    result.map(|()| inverses)
+}
+
+fn apply_each(world: &mut World, edits: &[Edit], undo: &mut Vec<Edit>) -> Result<(), EditError> {
+    let deleted = |edit: &Edit| if let Edit::Delete(id) = *edit { Some(id) } else { None };
+    let mut groups = edits.chunk_by(|a, b| deleted(a).and(deleted(b)).is_some());
+    groups.try_for_each(|group| match group {
+        [edit] => apply(world, edit, undo),
+        deletes => delete(world, deletes.iter().filter_map(deleted), undo),
+    })
+}
+
+/// Pushes the inverse edits on a stack: the last one pushed is the first to apply.
+fn apply(world: &mut World, edit: &Edit, undo: &mut Vec<Edit>) -> Result<(), EditError> {
+    match edit {
+        Edit::Set { entity: id, component, value } => {
+            let (entity, kind) = (find(world, *id)?, find_component(world, component)?);
+            // First, since a value that is refused may have been applied in part.
+            let before = restoring(world, entity, kind);
+            undo.push(before.ok_or_else(|| EditError::Absent(component.clone()))?);
+            let value = value.to_value(world);
+            world.set_value(entity, kind, &value).map_err(refused("set the value"))?;
+        }
+        Edit::Add { entity: id, component, value } => {
+            let (entity, kind) = (find(world, *id)?, find_component(world, component)?);
+            let before = authored(world, entity);
+            if before.contains(&kind) {
+                return Err(EditError::Present(component.clone()));
+            }
+            let value = value.as_ref().map(|value| value.to_value(world)).unwrap_or_default();
+            world.insert_value(entity, kind, &value).map_err(refused("add the component"))?;
+            // It may have brought others that it requires.
+            for added in authored(world, entity).into_iter().filter(|kind| !before.contains(kind)) {
+                undo.push(Edit::Remove { entity: *id, component: name(world, added) });
+            }
+        }
+        Edit::Remove { entity: id, component } => {
+            let (entity, kind) = (find(world, *id)?, find_component(world, component)?);
+            let value = data(world, entity, kind);
+            let value = Some(value.ok_or_else(|| EditError::Absent(component.clone()))?);
+            world.remove_by_id(entity, kind).map_err(refused("remove the component"))?;
+            undo.push(Edit::Add { entity: *id, component: component.clone(), value });
+        }
+        Edit::Cells { entity: id, holder, cells } => {
+            let entity = find(world, *id)?;
+            let swap = |old: &mut Cells| std::mem::replace(old, cells.clone());
+            let old = match holder {
+                CellHolder::TileLayer => {
+                    world.get_mut(entity).map(|it: &mut TileLayer| swap(&mut it.cells))
+                }
+                CellHolder::Terrain => {
+                    world.get_mut(entity).map(|it: &mut Terrain| swap(&mut it.cells))
+                }
+            };
+            let cells = old.ok_or_else(|| EditError::Absent(format!("{holder:?}")))?;
+            undo.push(Edit::Cells { entity: *id, holder: *holder, cells });
+        }
+        Edit::Spawn { trees, position } => {
+            let parent = position.parent.map(|id| find(world, id)).transpose()?;
+            let roots = trees.insert(world, parent, position.index).map_err(refused("add it"))?;
+            let ids = roots.iter().filter_map(|&root| world.get::<StableId>(root));
+            undo.extend(ids.copied().map(Edit::Delete));
+        }
+        Edit::Replace(trees) => {
+            undo.push(Edit::Replace(trees.overwrite(world).map_err(refused("change it"))?));
+        }
+        Edit::File(edit) => undo.push(edit.apply(world)?),
+        Edit::Delete(id) => delete(world, [*id].into_iter(), undo)?,
+        Edit::Reparent { entity: id, position, keep } => {
+            let entity = find(world, *id)?;
+            let parent = position.parent.map(|id| find(world, id)).transpose()?;
+            let transform = world.component_id::<Transform>();
+            // Keeping the world transform rounds, so moving back would not give the same bits.
+            let transform = transform.and_then(|kind| restoring(world, entity, kind));
+            let before = position_of(world, entity);
+            let index = position.index.unwrap_or(usize::MAX);
+            world
+                .set_parent_at(entity, parent, index, *keep)
+                .map_err(refused("move the entity"))?;
+            undo.extend(transform);
+            undo.push(Edit::Reparent { entity: *id, position: before, keep: Keep::Local });
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn find(world: &World, id: StableId) -> Result<Entity, EditError> {
+    crate::session::find(world, id).ok_or(EditError::NoEntity(id))
+}
+
+fn find_component(world: &World, name: &str) -> Result<ComponentId, EditError> {
+    let info = world.components().by_name(name).filter(|info| info.role() == Role::Authored);
+    info.map(|info| info.id()).ok_or_else(|| EditError::UnknownComponent(name.to_owned()))
+}
+
+fn name(world: &World, kind: ComponentId) -> String {
+    world.components()[kind].name().to_owned()
+}
+
+pub(super) fn authored(world: &World, entity: Entity) -> Vec<ComponentId> {
+    let all = world.components_of(entity).iter().copied();
+    all.filter(|&kind| world.components()[kind].role() == Role::Authored).collect()
+}
+
+pub(super) fn data(world: &World, entity: Entity, kind: ComponentId) -> Option<Data> {
+    Some(Data::from_value(&world.get_value(entity, kind)?, world))
+}
+
+/// The edit that gives a component the value that it has now.
+pub(super) fn restoring(world: &World, entity: Entity, kind: ComponentId) -> Option<Edit> {
+    let value = data(world, entity, kind)?;
+    Some(Edit::Set { entity: *world.get(entity)?, component: name(world, kind), value })
+}
+
+pub(super) fn position_of(world: &World, entity: Entity) -> Position {
+    let Some(hierarchy) = world.resource::<Hierarchy>() else { return Position::default() };
+    let parent = hierarchy.parent(entity);
+    Position {
+        parent: parent.and_then(|parent| world.get(parent).copied()),
+        index: hierarchy.children_or_roots(parent).position(|sibling| sibling == entity),
+    }
+}

@@ -1,0 +1,102 @@
+//! Deletes any number of entities for the price of one search of the scene.
+
+use std::collections::{HashMap, HashSet};
+
+use filbert::assets::Scene;
+use filbert::ecs::prelude::*;
+use filbert::ecs::reflect::Shape;
+use filbert::ecs::{ComponentId, Role};
+use filbert::scene::{Hierarchy, StableId};
+
+use super::apply::{EditError, find, restoring};
+use super::{Edit, Position};
+
+/// Neighbouring siblings, which one edit can bring back.
+struct Run {
+    roots: Vec<Entity>,
+    position: Position,
+}
+
+/// Pushes the inverse edits on a stack: the last one pushed is the first to apply.
+pub(super) fn delete(
+    world: &mut World,
+    ids: impl Iterator<Item = StableId>,
+    undo: &mut Vec<Edit>,
+) -> Result<(), EditError> {
+    let entities = ids.map(|id| find(world, id)).collect::<Result<Vec<_>, _>>()?;
+    let runs = runs_of(world, &entities);
+    let trees: Vec<_> = runs.iter().map(|run| Scene::capture_trees(world, &run.roots)).collect();
+    undo.extend(references_to(world, &trees));
+    for (Run { roots, position }, trees) in runs.into_iter().zip(trees).rev() {
+        // A hook may have despawned it already.
+        roots.into_iter().for_each(|root| _ = world.despawn(root));
+        undo.push(Edit::Spawn { trees, position });
+    }
+    Ok(())
+}
+
+/// Among one parent's children they come first to last, so that each finds its place again.
+fn runs_of(world: &World, entities: &[Entity]) -> Vec<Run> {
+    let Some(hierarchy) = world.resource::<Hierarchy>() else { return Vec::new() };
+    let chosen: HashSet<_> = entities.iter().copied().collect();
+    let (mut runs, mut seen) = (Vec::new(), HashSet::new());
+    for &entity in entities {
+        let above = hierarchy.parent(entity);
+        if !seen.insert(above) || hierarchy.ancestors(entity).any(|it| chosen.contains(&it)) {
+            continue;
+        }
+        let parent = above.and_then(|parent| world.get(parent).copied());
+        let mut open = None;
+        for (index, sibling) in hierarchy.children_or_roots(above).enumerate() {
+            if chosen.contains(&sibling) {
+                let position = Position { parent, index: Some(index) };
+                open.get_or_insert(Run { roots: Vec::new(), position }).roots.push(sibling);
+            } else {
+                runs.extend(open.take());
+            }
+        }
+        // Going last needs no counting.
+        runs.extend(open.map(|run| Run { position: Position { parent, index: None }, ..run }));
+    }
+    runs
+}
+
+/// The edits that point other entities at each group of trees again. A deleted entity comes back
+/// with a new handle, so references to it would otherwise stay dead.
+fn references_to(world: &World, groups: &[Scene]) -> Vec<Edit> {
+    let numbered = groups.iter().enumerate();
+    let group_of: HashMap<StableId, usize> = numbered
+        .flat_map(|(group, trees)| trees.entities.iter().map(move |entity| (entity.id, group)))
+        .collect();
+    let holders: Vec<ComponentId> = (world.components().iter())
+        .filter(|info| info.role() == Role::Authored && info.shape().is_some_and(may_hold_entity))
+        .map(|info| info.id())
+        .collect();
+    let mut edits = Vec::new();
+    for (entity, id) in world.iter_filtered::<(Entity, &StableId), IncludeDisabled>() {
+        for &kind in &holders {
+            let Some(mut value) = world.get_value(entity, kind) else { continue };
+            let mut refers = false;
+            value.map_entities(&mut |target| {
+                let group = world.get::<StableId>(target).and_then(|id| group_of.get(id));
+                refers |= group.is_some() && group != group_of.get(id);
+                target
+            });
+            edits.extend(refers.then(|| restoring(world, entity, kind)).flatten());
+        }
+    }
+    edits
+}
+
+fn may_hold_entity(shape: &Shape) -> bool {
+    match shape {
+        Shape::Entity | Shape::Dynamic => true,
+        Shape::Option(inner) | Shape::List(inner) | Shape::Array(inner, _) => {
+            may_hold_entity(inner)
+        }
+        Shape::Struct(shape) => shape.fields.iter().any(|field| may_hold_entity(&field.shape)),
+        Shape::Enum(shape) => (shape.variants.iter().flat_map(|variant| &variant.fields))
+            .any(|field| may_hold_entity(&field.shape)),
+        _ => false,
+    }
+}

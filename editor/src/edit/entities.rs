@@ -1,0 +1,161 @@
+//! What can be done to the selected entities, defined once for the keyboard and for the menus.
+
+use filbert::assets::Scene;
+use filbert::ecs::prelude::*;
+use filbert::scene::{Hierarchy, Inactive, Keep, Key, StableId};
+
+use super::apply::position_of;
+use super::{Edit, Edits, Position};
+use crate::gui::input::{Chord, EventQueue};
+use crate::{Gui, Selection, Session};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum EntityCommand {
+    Cut,
+    Copy,
+    Paste,
+    Duplicate,
+    Rename,
+    Switch,
+    Delete,
+    SelectAll,
+}
+
+const COMMANDS: [(EntityCommand, &str, Chord); 8] = [
+    (EntityCommand::Cut, "Cut", Chord::ctrl(Key::X)),
+    (EntityCommand::Copy, "Copy", Chord::ctrl(Key::C)),
+    (EntityCommand::Paste, "Paste", Chord::ctrl(Key::V)),
+    (EntityCommand::Duplicate, "Duplicate", Chord::ctrl(Key::D)),
+    (EntityCommand::Rename, "Rename", Chord::plain(Key::F2)),
+    (EntityCommand::Switch, "Enable or disable", Chord::ctrl(Key::E)),
+    (EntityCommand::Delete, "Delete", Chord::plain(Key::Delete)),
+    (EntityCommand::SelectAll, "Select all", Chord::ctrl(Key::A)),
+];
+
+/// This frame's commands, which become edits after the panels have run.
+#[derive(Default)]
+pub(crate) struct EntityCommands {
+    queue: Vec<EntityCommand>,
+    /// The entity whose name the hierarchy should offer for typing.
+    pub rename: Option<StableId>,
+}
+
+impl EntityCommands {
+    /// Takes the commands' keys, if the current panel has the keyboard and no use for it.
+    pub fn read_keys(&mut self, ui: &Gui, events: &EventQueue) {
+        if ui.has_spare_keys() {
+            let pressed = COMMANDS.iter().filter(|(.., chord)| events.chords.contains(chord));
+            self.queue.extend(pressed.map(|&(command, ..)| command));
+        }
+    }
+
+    /// The rows of a menu.
+    pub fn menu(&mut self, ui: &Gui, has_selection: bool) {
+        for (command, label, chord) in COMMANDS {
+            let enabled =
+                has_selection || matches!(command, EntityCommand::Paste | EntityCommand::SelectAll);
+            if ui.command(label, &chord.to_string(), false, enabled) {
+                self.queue.push(command);
+            }
+        }
+    }
+}
+
+pub(crate) fn perform_entity_commands(
+    ui: NonSendMut<Gui>,
+    session: NonSend<Session>,
+    mut commands: ResMut<EntityCommands>,
+    mut selection: ResMut<Selection>,
+    mut edits: ResMut<Edits>,
+) {
+    // One a frame, since each must see what the last has done.
+    let command = (!commands.queue.is_empty()).then(|| commands.queue.remove(0));
+    let (Some(command), Some(document)) = (command, session.document()) else { return };
+    let world = document.world();
+    let (ids, roots): (Vec<_>, Vec<_>) = selection.topmost(world).into_iter().unzip();
+    if matches!(command, EntityCommand::Cut | EntityCommand::Copy) && !roots.is_empty() {
+        ui.set_clipboard_text(Scene::capture_copy(world, &roots).to_text());
+    }
+    match command {
+        EntityCommand::Copy => {}
+        // The selection stays, so that an undo brings the entities back selected.
+        EntityCommand::Cut | EntityCommand::Delete => {
+            edits.extend(ids.into_iter().map(Edit::Delete))
+        }
+        EntityCommand::Paste => match Scene::from_text(&ui.clipboard_text().unwrap_or_default()) {
+            Ok(trees) => {
+                let position = roots.last().map(|&root| after(world, root)).unwrap_or_default();
+                selection.set(spawn_copy(trees, position, &mut edits));
+                edits.describe("paste");
+            }
+            Err(error) => log::warn!("the clipboard holds no entities: {error}"),
+        },
+        EntityCommand::Duplicate => selection.set(duplicate(world, &roots, &mut edits)),
+        EntityCommand::Rename => commands.rename = selection.entity(world).and(selection.id()),
+        EntityCommand::Switch => {
+            let last = selection.entities(world).next_back();
+            let enable = last.is_some_and(|(_, entity)| world.has::<Inactive>(entity));
+            edits.set_enabled(world, selection.entities(world), enable);
+        }
+        EntityCommand::SelectAll => {
+            let Some(hierarchy) = world.resource::<Hierarchy>() else { return };
+            let all = hierarchy.roots().flat_map(|root| hierarchy.subtree(root));
+            selection.set(all.filter_map(|(entity, _)| world.get(entity).copied()));
+        }
+    }
+}
+
+/// The place just after an entity, among its siblings.
+fn after(world: &World, entity: Entity) -> Position {
+    let Position { parent, index } = position_of(world, entity);
+    let above = world.resource::<Hierarchy>().map(|all| all.children_or_roots(all.parent(entity)));
+    // Going last needs no counting.
+    let is_last = above.and_then(|mut siblings| siblings.next_back()) == Some(entity);
+    Position { parent, index: index.filter(|_| !is_last).map(|index| index + 1) }
+}
+
+/// Queues the trees under new ids, and returns those of their roots.
+fn spawn_copy(mut trees: Scene, position: Position, edits: &mut Edits) -> Vec<StableId> {
+    trees.renumber(StableId::random);
+    let roots = trees.entities.iter().filter(|entity| entity.parent.is_none());
+    let roots: Vec<_> = roots.map(|root| root.id).collect();
+    edits.extend((!roots.is_empty()).then_some(Edit::Spawn { trees, position }));
+    roots
+}
+
+/// Each copy gets its original's parent. References among the originals lead among the copies.
+fn duplicate(world: &World, roots: &[Entity], edits: &mut Edits) -> Vec<StableId> {
+    let (Some(&last), Some(hierarchy)) = (roots.last(), world.resource::<Hierarchy>()) else {
+        return Vec::new();
+    };
+    let position = after(world, last);
+    let copies = spawn_copy(Scene::capture_copy(world, roots), position, edits);
+    for (&root, &entity) in roots.iter().zip(&copies) {
+        let parent = hierarchy.parent(root).and_then(|parent| world.get(parent).copied());
+        if parent != position.parent {
+            let position = Position { parent, index: None };
+            edits.push(Edit::Reparent { entity, position, keep: Keep::Local });
+        }
+    }
+    edits.describe("duplicate");
+    copies
+}
+
+impl Edits {
+    /// Queues switching entities on or off, leaving those that are so already.
+    pub(crate) fn set_enabled(
+        &mut self,
+        world: &World,
+        entities: impl Iterator<Item = (StableId, Entity)>,
+        enable: bool,
+    ) {
+        for (entity, _) in entities.filter(|&(_, it)| world.has::<Inactive>(it) == enable) {
+            let component = Inactive::name().into_owned();
+            self.push(match enable {
+                true => Edit::Remove { entity, component },
+                false => Edit::Add { entity, component, value: None },
+            });
+        }
+        self.describe(if enable { "enable" } else { "disable" });
+    }
+}

@@ -1,0 +1,142 @@
+//! Edits of a project's files, which are undone as those of its scene are.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use filbert::assets::{Assets, Material, Scene, write_atomically};
+use filbert::ecs::World;
+use filbert::ecs::reflect::Value;
+
+use super::Edit;
+use super::apply::EditError;
+use crate::trash::Trash;
+
+/// A change to a file of the project. It reaches the disk at once, so it leaves the scene as saved
+/// as it was. Undoing the making of a file puts it in the trash.
+#[derive(Clone, Debug, PartialEq)]
+pub enum FileEdit {
+    /// Makes a file, or replaces what is in it.
+    Write { path: PathBuf, bytes: Vec<u8> },
+    /// Takes back a write. A file that no longer holds what was `written` is first put in the trash.
+    Restore { path: PathBuf, bytes: Vec<u8>, written: Vec<u8> },
+    /// Tells of a file or a folder that an import has made, so that undo takes it away.
+    Imported(PathBuf),
+    /// Saves a scene or a prefab.
+    Scene { path: PathBuf, scene: Scene },
+    /// Saves a material.
+    Material { path: PathBuf, material: Box<Material> },
+    /// Sets the import settings that a struct holds, in the sidecar of the asset at `path`.
+    Settings { path: PathBuf, settings: Value },
+    /// Makes a folder.
+    Folder(PathBuf),
+    /// Moves or renames a file or a folder.
+    Move { from: PathBuf, to: PathBuf },
+    /// Moves a file or a folder to the trash.
+    Trash(PathBuf),
+}
+
+/// In a scene's world: where each file that was edited was and is, until the panels are told.
+#[derive(Default)]
+pub(crate) struct TouchedFiles(pub Vec<[PathBuf; 2]>);
+
+impl FileEdit {
+    fn path(&self) -> &Path {
+        match self {
+            Self::Write { path, .. }
+            | Self::Restore { path, .. }
+            | Self::Imported(path)
+            | Self::Scene { path, .. }
+            | Self::Material { path, .. }
+            | Self::Settings { path, .. }
+            | Self::Folder(path)
+            | Self::Move { from: path, .. }
+            | Self::Trash(path) => path,
+        }
+    }
+
+    pub(super) fn label(&self) -> &'static str {
+        match self {
+            Self::Write { .. } | Self::Restore { .. } | Self::Scene { .. } => "write file",
+            Self::Imported(_) => "import",
+            Self::Material { .. } => "change material",
+            Self::Settings { .. } => "change import settings",
+            Self::Folder(_) => "create folder",
+            Self::Move { .. } => "move file",
+            Self::Trash(_) => "delete file",
+        }
+    }
+
+    /// Returns the edit that takes it back.
+    pub(super) fn apply(&self, world: &mut World) -> Result<Edit, EditError> {
+        let assets = world.resource::<Assets>().cloned().unwrap_or_default();
+        let (path, trash) = (self.path(), Trash::of(assets.project()));
+        assets.check_writable(path)?;
+        let move_to = |to: PathBuf| -> Result<Self, EditError> {
+            assets.move_file(path, &to)?;
+            trash.tidy_after(path);
+            Ok(Self::Move { from: to, to: path.to_owned() })
+        };
+        let inverse = match self {
+            Self::Write { bytes, .. } => rewrite(&assets, path, || write_atomically(path, bytes))?,
+            Self::Restore { bytes, written, .. } => {
+                if let Some(newer) = fs::read(path).ok().filter(|now| now != written) {
+                    let place = trash.place_for(path).map_err(failed(path))?;
+                    fs::create_dir_all(place.parent().unwrap_or(&place)).map_err(failed(path))?;
+                    write_atomically(place, &newer)?;
+                    log::warn!(
+                        "{} had changed since; that version is in the trash",
+                        path.display()
+                    );
+                }
+                rewrite(&assets, path, || write_atomically(path, bytes))?
+            }
+            Self::Imported(_) => Self::Trash(path.to_owned()),
+            Self::Scene { scene, .. } => {
+                rewrite(&assets, path, || assets.project().save_scene(scene, path))?
+            }
+            Self::Material { material, .. } => {
+                rewrite(&assets, path, || material.save(&assets, path))?
+            }
+            Self::Settings { settings, .. } => {
+                assets.write_sidecars();
+                let sidecar = path.with_added_extension("meta");
+                rewrite(&assets, &sidecar, || assets.save_settings(path, settings))?
+            }
+            Self::Folder(_) => {
+                fs::create_dir(path).map_err(failed(path))?;
+                Self::Trash(path.to_owned())
+            }
+            Self::Move { to, .. } => move_to(to.clone())?,
+            Self::Trash(_) => move_to(trash.place_for(path).map_err(failed(path))?)?,
+        };
+        let now = if let Self::Move { from, .. } = &inverse { from } else { path };
+        let mut touched =
+            world.resource_mut().map(std::mem::take::<TouchedFiles>).unwrap_or_default();
+        touched.0.push([path.to_owned(), now.to_owned()]);
+        world.insert_transient(touched);
+        Ok(Edit::File(inverse))
+    }
+}
+
+fn failed(path: &Path) -> impl Fn(std::io::Error) -> EditError {
+    move |cause| EditError::Disk(path.to_owned(), cause)
+}
+
+/// Returns the edit that brings back what `write` replaces.
+fn rewrite(
+    assets: &Assets,
+    path: &Path,
+    write: impl FnOnce() -> filbert::assets::Result<()>,
+) -> Result<FileEdit, EditError> {
+    let old = path.exists().then(|| fs::read(path)).transpose().map_err(failed(path))?;
+    write()?;
+    assets.write_sidecars();
+    assets.refresh();
+    let path = path.to_owned();
+    Ok(match old {
+        Some(bytes) => {
+            FileEdit::Restore { written: fs::read(&path).unwrap_or_default(), path, bytes }
+        }
+        None => FileEdit::Trash(path),
+    })
+}

@@ -1,0 +1,200 @@
+//! Edits: the only way in which the editor changes a scene.
+
+mod apply;
+mod changes;
+mod delete;
+mod entities;
+mod file;
+mod history;
+#[cfg(test)]
+mod tests;
+
+use filbert::assets::{Data, Scene, SceneComponent, SceneEntity};
+use filbert::ecs::prelude::*;
+use filbert::scene::{Cells, Keep, StableId};
+
+pub(crate) use self::changes::{Change, Changes};
+pub(crate) use self::entities::{EntityCommands, perform_entity_commands};
+pub(crate) use self::file::{FileEdit, TouchedFiles};
+pub(crate) use self::history::{History, Journal, Revision};
+use crate::Gui;
+use crate::session::Session;
+
+/// One change to a scene, as plain data. It names entities by stable id and components by their
+/// registered names, so it still applies after a delete has been undone.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Edit {
+    /// Sets the fields that `value` holds, and leaves the others.
+    Set {
+        /// Whose component it is.
+        entity: StableId,
+        /// The component's name.
+        component: String,
+        /// All of its fields, or some.
+        value: Data,
+    },
+    /// Adds a component with default values, except for those in `value`.
+    Add {
+        /// Who gets it.
+        entity: StableId,
+        /// The component's name.
+        component: String,
+        /// All of its fields, some, or with `None` none.
+        value: Option<Data>,
+    },
+    /// Removes a component.
+    Remove {
+        /// Who loses it.
+        entity: StableId,
+        /// The component's name.
+        component: String,
+    },
+    /// Replaces the cells of a tile layer or a terrain. Unlike a `Set`, it costs only the chunks
+    /// that differ.
+    Cells {
+        /// Whose they are.
+        entity: StableId,
+        /// Which of its components holds them.
+        holder: CellHolder,
+        /// All the cells that it is to have.
+        cells: Cells,
+    },
+    /// Adds trees of entities.
+    Spawn {
+        /// The entities, with the ids that they are to have.
+        trees: Scene,
+        /// Where their roots go.
+        position: Position,
+    },
+    /// Removes an entity and its descendants.
+    Delete(StableId),
+    /// Moves an entity in the hierarchy.
+    Reparent {
+        /// The entity that moves.
+        entity: StableId,
+        /// Where it goes.
+        position: Position,
+        /// Which of its transforms stays the same.
+        keep: Keep,
+    },
+    /// Makes the trees that have the same roots as these match them, in place.
+    Replace(Scene),
+    /// Changes a file of the project. Only the editor's own panels can make one.
+    #[doc(hidden)]
+    File(FileEdit),
+}
+
+impl Edit {
+    fn is_of_file(&self) -> bool {
+        matches!(self, Self::File(_))
+    }
+}
+
+/// A component that has [`Cells`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CellHolder {
+    /// A [`TileLayer`](filbert::scene::TileLayer).
+    TileLayer,
+    /// A [`Terrain`](filbert::scene::Terrain).
+    Terrain,
+}
+
+/// A place in the hierarchy. The default is after the last root.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Position {
+    /// The parent; `None` for a root.
+    pub parent: Option<StableId>,
+    /// The place among its siblings; `None` for the last.
+    pub index: Option<usize>,
+}
+
+/// The edits of this frame. They are applied together after the panels have run, all or none, as
+/// one undo step. While one widget stays pressed or typed in, each frame's edits join that step.
+#[derive(Default)]
+pub struct Edits {
+    queue: Vec<Edit>,
+    label: Option<String>,
+    is_cancelled: bool,
+}
+
+impl Extend<Edit> for Edits {
+    fn extend<I: IntoIterator<Item = Edit>>(&mut self, edits: I) {
+        self.queue.extend(edits);
+    }
+}
+
+impl Edits {
+    /// Queues an edit.
+    pub fn push(&mut self, edit: Edit) {
+        self.queue.push(edit);
+    }
+
+    /// Queues giving an entity this component, in place of any that it has.
+    pub fn insert<T: Reflect>(&mut self, world: &World, entity: StableId, value: &T) {
+        let SceneComponent { name, data, .. } = component(value, world);
+        let component = name.into_owned();
+        self.push(match apply::find(world, entity).is_ok_and(|found| world.has::<T>(found)) {
+            true => Edit::Set { entity, component, value: data },
+            false => Edit::Add { entity, component, value: Some(data) },
+        });
+    }
+
+    /// Says what this frame's edits do, to follow "Undo" in the menu.
+    pub fn describe(&mut self, label: impl Into<String>) {
+        self.label = Some(label.into());
+    }
+
+    /// Takes back all that the present drag has done.
+    pub fn cancel_drag(&mut self) {
+        self.is_cancelled = true;
+    }
+
+    /// Queues a new entity, and returns the id that it will have.
+    pub fn spawn(&mut self, components: Vec<SceneComponent>, position: Position) -> StableId {
+        let mut entity = SceneEntity::new(StableId::random());
+        entity.components = components;
+        let id = entity.id;
+        let mut trees = Scene::default();
+        trees.entities.push(entity);
+        self.push(Edit::Spawn { trees, position });
+        id
+    }
+}
+
+/// A Rust component as part of a new entity.
+pub fn component<T: Reflect>(value: &T, world: &World) -> SceneComponent {
+    let value = value.to_value();
+    SceneComponent::new(T::name(), Data::from_value(&value, world))
+}
+
+pub(crate) fn apply_edits(
+    gui: NonSendMut<Gui>,
+    mut edits: ResMut<Edits>,
+    mut session: NonSendMut<Session>,
+    mut last_widget: Scratch<Option<u32>>,
+) {
+    let Edits { queue, label, is_cancelled } = std::mem::take(&mut *edits);
+    let Some(document) = session.document_mut() else { return };
+    let stage = document.stage_mut();
+    let (history, world) = (&mut stage.history, &mut stage.app.world);
+    // All that one widget does, from being pressed to being let go, is one step.
+    let widget = gui.active_widget();
+    if widget.is_some() && widget != *last_widget {
+        history.end_gesture();
+    }
+    // A file is written once its widget is let go, when the next one may be held already.
+    let is_whole = widget.is_none() || queue.iter().any(Edit::is_of_file);
+    let result =
+        if is_cancelled { history.cancel_gesture(world) } else { history.perform(world, queue) };
+    match (result, label) {
+        (Err(error), _) => log::error!("{error}"),
+        (Ok(()), Some(label)) => history.name_gesture(label),
+        (Ok(()), None) => {}
+    }
+    if is_whole {
+        history.end_gesture();
+    }
+    *last_widget = widget;
+}

@@ -1,0 +1,85 @@
+//! Has a project's player export it: the stock one, or the project's own crate.
+
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::{env, fs};
+
+use filbert::Error;
+use filbert::assets::Project;
+
+const PLAYER: &str = "filbert-player";
+
+/// One export, ready to run.
+pub(crate) struct Export {
+    command: Command,
+    out: PathBuf,
+}
+
+impl Export {
+    /// `player` stands in for the stock one. `is_debug` has a crate built without optimisation.
+    pub fn new(project: &Project, out: &Path, player: Option<&Path>, is_debug: bool) -> Self {
+        let mut command;
+        if has_crate(project) {
+            command = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
+            // Cargo and rustup read their settings from the working directory.
+            command.current_dir(project.root()).arg("run");
+            command.args((!is_debug).then_some("--release")).arg("--");
+        } else {
+            command = Command::new(player.map_or_else(stock_player, Path::to_owned));
+        }
+        command.arg(project.file().unwrap_or(project.root())).arg("--export");
+        command.arg(std::path::absolute(out).unwrap_or_else(|_| out.to_owned()));
+        command.stdin(Stdio::null());
+        Self { command, out: out.to_owned() }
+    }
+
+    /// Runs it with this process's standard error, and returns the game's program.
+    pub fn run(mut self) -> Result<PathBuf, Error> {
+        let status = self.command.status().map_err(|cause| self.not_started(&cause))?;
+        self.outcome(status.success(), "see the messages above")
+    }
+
+    /// Like [`run`](Self::run), but logs the warnings and returns the errors.
+    pub fn run_quietly(mut self) -> Result<PathBuf, Error> {
+        let output = self.command.output().map_err(|cause| self.not_started(&cause))?;
+        let printed = String::from_utf8_lossy(&output.stderr);
+        let warnings = printed.lines().filter_map(|line| line.strip_prefix("warning: "));
+        warnings.for_each(|warning| log::warn!("{warning}"));
+        let errors = printed.lines().skip_while(|line| !line.starts_with("error"));
+        let errors = errors.collect::<Vec<_>>().join("\n");
+        let cause = if errors.is_empty() { output.status.to_string() } else { errors };
+        self.outcome(output.status.success(), cause.trim_start_matches("error: "))
+    }
+
+    fn outcome(&self, has_succeeded: bool, cause: &str) -> Result<PathBuf, Error> {
+        let game = self.out.join("game").with_extension(env::consts::EXE_EXTENSION);
+        match has_succeeded {
+            true if game.is_file() => Ok(game),
+            true => Err(Error::Export("the crate's `main` must call `filbert::run::main`".into())),
+            false => Err(Error::Export(cause.to_owned())),
+        }
+    }
+
+    fn not_started(&self, cause: &io::Error) -> Error {
+        let program = Path::new(self.command.get_program()).display();
+        let advice = match (cause.kind(), self.command.get_current_dir()) {
+            (ErrorKind::NotFound, Some(_)) => ". A project with a Cargo.toml needs Rust",
+            (ErrorKind::NotFound, None) => ". It is built and installed with `filbert`, beside it",
+            _ => "",
+        };
+        Error::Export(format!("{program} cannot be started: {cause}{advice}"))
+    }
+}
+
+/// Whether the project is a game in Rust.
+pub(crate) fn has_crate(project: &Project) -> bool {
+    fs::read_to_string(project.root().join("Cargo.toml")).is_ok_and(|it| it.contains("filbert"))
+}
+
+/// The one beside this program, or else on `PATH`.
+fn stock_player() -> PathBuf {
+    let name = Path::new(PLAYER).with_extension(env::consts::EXE_EXTENSION);
+    let beside = env::current_exe().and_then(fs::canonicalize).map(|it| it.with_file_name(&name));
+    beside.ok().filter(|player| player.is_file()).unwrap_or(name)
+}

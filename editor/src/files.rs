@@ -1,0 +1,91 @@
+//! Looking at files and folders.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use filbert::assets::FileKind;
+use lucide_icons::Icon;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Entry {
+    pub path: PathBuf,
+    pub name: String,
+    pub is_folder: bool,
+    pub kind: Option<FileKind>,
+}
+
+impl Entry {
+    pub fn icon(&self) -> Icon {
+        match self.kind {
+            _ if self.is_folder => Icon::Folder,
+            Some(FileKind::Scene | FileKind::HazelScene) => Icon::Clapperboard,
+            Some(FileKind::Project | FileKind::HazelProject) => Icon::Package,
+            Some(FileKind::Texture) => Icon::Image,
+            Some(FileKind::Script) => Icon::FileCode,
+            _ => Icon::File,
+        }
+    }
+}
+
+/// When a file was last written.
+pub(crate) fn file_time(path: &Path) -> Option<SystemTime> {
+    path.metadata().and_then(|file| file.modified()).ok()
+}
+
+/// Folders and then files, each by name, without hidden files and sidecars.
+pub(crate) fn list_folder(folder: &Path) -> io::Result<Vec<Entry>> {
+    let mut entries = Vec::new();
+    for item in folder.read_dir()? {
+        let item = item?;
+        let (path, name) = (item.path(), item.file_name().to_string_lossy().into_owned());
+        let is_folder = path.is_dir();
+        let kind = FileKind::of(&path).filter(|_| !is_folder);
+        if !name.starts_with('.') && kind != Some(FileKind::Sidecar) {
+            entries.push(Entry { path, name, is_folder, kind });
+        }
+    }
+    entries.sort_by_cached_key(|entry| (!entry.is_folder, entry.name.to_lowercase()));
+    Ok(entries)
+}
+
+/// What is in a folder and in those below it, nearest first. Links and build folders are not
+/// entered, and the search ends early in a huge tree, as that around a lone scene may be.
+pub(crate) fn list_tree(folder: &Path) -> Vec<Entry> {
+    const LIMIT: usize = 50_000;
+    let (mut entries, mut next) = (list_folder(folder).unwrap_or_default(), 0);
+    while next < entries.len() && entries.len() < LIMIT {
+        let Entry { path, is_folder, .. } = &entries[next];
+        if *is_folder && !path.is_symlink() && !path.join("CACHEDIR.TAG").exists() {
+            let inside = list_folder(path).unwrap_or_default();
+            entries.extend(inside);
+        }
+        next += 1;
+    }
+    entries
+}
+
+/// `wanted` if nothing is there, or else the first free one of `name2`, `name3`...
+pub(crate) fn free_path(wanted: &Path) -> PathBuf {
+    let numbered = (2..).map(|number| {
+        let mut name = wanted.file_stem().unwrap_or_default().to_owned();
+        name.push(number.to_string());
+        wanted.with_file_name(name).with_added_extension(wanted.extension().unwrap_or_default())
+    });
+    let mut choices = std::iter::once(wanted.to_owned()).chain(numbered);
+    choices.find(|path| path.symlink_metadata().is_err()).expect("the numbers have no end")
+}
+
+/// Changes `path` if it is `from`, or is in it, to where it lies once that has moved.
+pub(crate) fn follow_move(path: &mut PathBuf, from: &Path, to: &Path) {
+    if let Ok(rest) = path.strip_prefix(from) {
+        *path = to.iter().chain(rest).collect();
+    }
+}
+
+/// Where the user's own settings go: `~/.config/filbert`, or under `XDG_CONFIG_HOME` or `APPDATA`.
+pub(crate) fn settings_folder() -> Option<PathBuf> {
+    let mut chosen = ["XDG_CONFIG_HOME", "APPDATA"].into_iter().filter_map(std::env::var_os);
+    let folder = chosen.find(|folder| Path::new(folder).is_absolute()).map(PathBuf::from);
+    Some(folder.or_else(|| Some(std::env::home_dir()?.join(".config")))?.join("filbert"))
+}

@@ -1,0 +1,53 @@
+//! The Filbert editor: panels that are systems, over a scene that they change only through edits.
+//!
+//! The editor has a [`World`](filbert::ecs::World) and a schedule of its own, and holds the scene's
+//! world as a resource, so Play and Stop cannot disturb its state. A frame runs these stages:
+//!
+//! | Stage | Systems |
+//! |---|---|
+//! | `PreUpdate` | Hand [`Event`]s to imgui, and open its frame |
+//! | `Update` | The panels, which read the [`Session`] and queue [`Edits`] and [`Actions`] |
+//! | `PostUpdate` | Apply the edits, keeping their inverses; perform the actions |
+//! | `Render` | Run and draw the scene; paint the interface |
+//!
+//! [`run_in_window`] shows an [`Editor`] on the desktop, and [`Offscreen`] runs one with no window.
+//! [`main`] is all that a game's own editor needs.
+
+mod builtin;
+mod cli;
+mod dialogs;
+mod edit;
+mod editor;
+mod export;
+mod files;
+mod gui;
+mod ide;
+mod offscreen;
+mod panels;
+mod session;
+mod trash;
+mod window;
+
+pub use builtin::Sample;
+pub(crate) use builtin::Template;
+pub use cli::{command_main, main};
+pub use edit::{CellHolder, Edit, Edits, Position, component};
+pub use editor::Editor;
+pub use gui::dock::Place;
+pub use gui::input::Event;
+#[doc(hidden)]
+pub use gui::painter::PaintInterface;
+pub use gui::{Gui, Rect};
+#[doc(hidden)]
+pub use ide::Ide;
+pub use imgui;
+pub use lucide_icons::Icon;
+pub use offscreen::Offscreen;
+pub use panels::{Canvas, ConsoleLogger, Layout, Panel, SceneView, Stroke, Tool};
+pub use session::{Action, Actions, Document, Selection, Session};
+pub use window::run_in_window;
+
+/// The manual's example must compile.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/editor.md")]
+struct Manual;

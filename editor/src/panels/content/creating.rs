@@ -1,0 +1,110 @@
+//! New files: folders, scenes, materials, scripts, and prefabs made of entities.
+
+use std::path::Path;
+
+use filbert::assets::{PREFAB_EXTENSION, Scene, SceneEntity, read_text};
+use filbert::glam::Vec3;
+use filbert::scene::{Camera, StableId};
+
+use super::Content;
+use super::grid::is_forbidden;
+use crate::edit::FileEdit;
+use crate::files::free_path;
+use crate::panels::file_type::FileType;
+use crate::panels::{create, dragging};
+use crate::session::{display_name, find};
+use crate::{Edit, component};
+
+const NEW: [(&str, FileType, &str); 4] = [
+    ("Folder", FileType::Folder, "NewFolder"),
+    ("Scene", FileType::Scene, "NewScene.scene"),
+    ("Material", FileType::Material, "NewMaterial.material"),
+    ("Script", FileType::Script, "NewScript.cs"),
+];
+
+impl Content<'_> {
+    /// The rows of a menu. What is chosen is made in the open folder, and offered for renaming.
+    pub(super) fn create_menu(&mut self) {
+        self.ui.close_on_escape();
+        self.ui.dummy([130.0, 0.0]);
+        for (index, (label, kind, name)) in NEW.into_iter().enumerate() {
+            if self.ui.row(index, Some(kind.icon().0), label, false) {
+                let path = free_path(&self.browser.folder.join(name));
+                self.browser.search.clear();
+                self.browser.start_renaming(path.clone());
+                self.edits.push(Edit::File(match kind {
+                    FileType::Scene => FileEdit::Scene { path, scene: self.first_scene() },
+                    FileType::Material => FileEdit::Material { path, material: Box::default() },
+                    FileType::Script => FileEdit::Write { bytes: script(&path).into(), path },
+                    _ => FileEdit::Folder(path),
+                }));
+                self.edits.describe(format!("create {}", label.to_lowercase()));
+            }
+        }
+    }
+
+    fn first_scene(&self) -> Scene {
+        let (world, mut scene) = (self.document.world(), Scene::default());
+        let mut camera = SceneEntity::new(StableId::random());
+        camera.components = create::basics("Camera", Vec3::ZERO, Vec3::ONE, world);
+        camera.components.push(component(&Camera::default(), world));
+        scene.entities.push(camera);
+        scene
+    }
+
+    /// Makes a prefab of an entity that is dropped on the last widget, and the entity its instance.
+    pub(super) fn receive_entity(&mut self, folder: &Path) {
+        let (world, assets) = (self.document.world(), self.document.assets());
+        let dropped = dragging::ENTITY.receive(self.ui);
+        let Some(entity) = dropped.and_then(|id| find(world, id)) else { return };
+        if self.document.is_playing() {
+            return log::warn!("stop the game to make a prefab");
+        }
+        let name: String = display_name(world, entity).chars().take(60).collect();
+        let name = name.replace(is_forbidden, " ");
+        let name = Some(name.trim_matches([' ', '.'])).filter(|name| !name.is_empty());
+        let path =
+            free_path(&folder.join(format!("{}.{PREFAB_EXTENSION}", name.unwrap_or("Prefab"))));
+        let prefab = assets.id_of(&path).into();
+        if let Some([scene, instance]) = Scene::extract_prefab(world, entity, prefab) {
+            self.browser.reveal(&path);
+            self.edits
+                .extend([Edit::File(FileEdit::Scene { path, scene }), Edit::Replace(instance)]);
+            self.edits.describe("make prefab");
+        }
+    }
+}
+
+/// A script that nobody has touched yet takes the new name of its file.
+pub(super) fn rename_class(from: &Path, to: &Path) -> Option<FileEdit> {
+    let is_new = FileType::of(from) == FileType::Script && read_text(from).ok()? == script(from);
+    is_new.then(|| FileEdit::Write { path: to.to_owned(), bytes: script(to).into() })
+}
+
+fn script(path: &Path) -> String {
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    // No keyword of C# starts with a capital.
+    let capitalised = |word: &str| {
+        let mut letters = word.chars();
+        letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect::<String>()
+    };
+    let words = stem.split(|c: char| !c.is_alphabetic() && !c.is_ascii_digit());
+    let name: String = words.map(capitalised).collect();
+    let prefix =
+        if name.starts_with(char::is_alphabetic) && name != "Entity" { "" } else { "Script" };
+    format!(
+        "using Filbert;
+
+public class {prefix}{name} : Entity
+{{
+    void OnCreate()
+    {{
+    }}
+
+    void OnUpdate(float delta)
+    {{
+    }}
+}}
+"
+    )
+}

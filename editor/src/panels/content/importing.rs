@@ -1,0 +1,117 @@
+//! Brings files that are dropped from the desktop into the project, one at a time in the background.
+
+use std::collections::VecDeque;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use filbert::Error;
+use filbert::assets::import::{self, ImportSettings};
+use filbert::assets::{Assets, FileKind, Image, PROJECT_FILE, import_into};
+use filbert::ecs::prelude::*;
+use filbert::jobs::Task;
+
+use super::Browser;
+use crate::dialogs::{Dialog, Dialogs};
+use crate::edit::FileEdit;
+use crate::files::{free_path, list_folder};
+use crate::gui::input::EventQueue;
+use crate::panels::file_type::FileType;
+use crate::{Action, Actions, Edit, Edits, Event, Session};
+
+#[derive(Default)]
+pub(crate) struct Imports {
+    /// Each file, with the project and the folder that were open when it was dropped.
+    waiting: VecDeque<(PathBuf, Assets, PathBuf)>,
+    task: Option<Task<Result<Vec<PathBuf>, Error>>>,
+}
+
+impl Imports {
+    pub fn is_busy(&self) -> bool {
+        self.task.is_some() || !self.waiting.is_empty()
+    }
+}
+
+pub(super) fn import_dropped(
+    (session, queue): (NonSend<Session>, Res<EventQueue>),
+    (mut imports, mut browser): (ResMut<Imports>, ResMut<Browser>),
+    (mut edits, mut actions, mut dialogs): (ResMut<Edits>, ResMut<Actions>, ResMut<Dialogs>),
+) {
+    for event in &queue.events {
+        let Event::FileDropped(file) = event else { continue };
+        let is_project =
+            FileType::of(file) == FileType::Project || file.join(PROJECT_FILE).exists();
+        match session.document().filter(|_| !is_project) {
+            Some(_) if file.starts_with(&browser.root) => browser.reveal(file),
+            Some(document) => {
+                let job = (file.clone(), document.assets().clone(), browser.folder.clone());
+                imports.waiting.push_back(job);
+            }
+            None => actions.push(Action::Open(file.clone())),
+        }
+    }
+    if let Some(result) = imports.task.as_ref().and_then(Task::try_take) {
+        imports.task = None;
+        browser.changes += 1;
+        match result {
+            Ok(mut written) => {
+                // Another project may have been opened meanwhile.
+                written.retain(|file| file.starts_with(&browser.root));
+                written.iter().take(1).for_each(|file| browser.reveal(file));
+                edits.extend(written.into_iter().map(FileEdit::Imported).map(Edit::File));
+            }
+            Err(error) => dialogs.show(Dialog::failure("That cannot be imported", &error)),
+        }
+    }
+    if imports.task.is_none()
+        && let Some((file, assets, folder)) = imports.waiting.pop_front()
+    {
+        imports.task = Some(session.background().spawn(move || bring(&file, &assets, &folder)));
+    }
+}
+
+/// A folder, or a file that stands alone, is copied into `folder`. A file that names others goes,
+/// with them, where `filbert import` puts it. Returns what is new.
+fn bring(file: &Path, assets: &Assets, folder: &Path) -> Result<Vec<PathBuf>, Error> {
+    let root = assets.project().root();
+    let copy = free_path(&folder.join(file.file_name().unwrap_or_default()));
+    assets.check_writable(&copy)?;
+    let stands_alone = match FileType::of(file) {
+        FileType::Texture => Image::load(file).map(|_| true)?,
+        FileType::Sound | FileType::Font => {
+            import::import(file, &ImportSettings::default()).map(|_| true)?
+        }
+        FileType::Material => FileKind::of(file) == Some(FileKind::Material),
+        kind => matches!(kind, FileType::Folder | FileType::Script | FileType::Shader),
+    };
+    let written = if stands_alone {
+        let copied = match file.canonicalize().is_ok_and(|real| copy.starts_with(real)) {
+            true => Err(std::io::Error::other("a folder cannot be copied into itself")),
+            false => copy_all(file, &copy),
+        };
+        copied.map_err(|cause| Error::Write { path: copy.clone(), cause })?;
+        vec![copy]
+    } else {
+        import_into(file, root)?.written
+    };
+    assets.write_sidecars();
+    assets.refresh();
+    match written.len() {
+        0 => log::info!("The project has {} already", file.display()),
+        _ => log::info!("Imported {}", file.display()),
+    }
+    Ok(written)
+}
+
+/// Leaves out a folder's hidden files, sidecars and links, and anything that is no plain file.
+fn copy_all(from: &Path, to: &Path) -> std::io::Result<()> {
+    if from.is_dir() {
+        let entries = list_folder(from)?;
+        fs::create_dir(to)?;
+        for entry in entries.iter().filter(|entry| !entry.path.is_symlink()) {
+            copy_all(&entry.path, &to.join(entry.path.file_name().unwrap_or_default()))?;
+        }
+    } else if from.metadata()?.is_file() {
+        std::io::copy(&mut fs::File::open(from)?, &mut fs::File::create_new(to)?)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,204 @@
+//! Slots that refer to an asset or to another entity, and the lists that fill them.
+
+use std::path::PathBuf;
+
+use filbert::ecs::prelude::*;
+use filbert::ecs::reflect::Value;
+use filbert::glam::vec2;
+use filbert::scene::{AssetId, StableId};
+use lucide_icons::Icon;
+
+use super::form::Form;
+use crate::files::list_tree;
+use crate::gui::theme;
+use crate::panels::file_type::FileType;
+use crate::panels::{create, dragging};
+use crate::session::{display_name, find};
+use crate::{Gui, Rect};
+
+const WIDTH: f32 = 260.0;
+const MOST_ROWS: usize = 12;
+
+/// The one list that is open. Its choices are gathered when it opens, and sifted when its search
+/// changes, because there may be very many.
+#[derive(Default)]
+pub(super) struct Picker {
+    search: String,
+    choices: Vec<Choice>,
+    found: Vec<usize>,
+}
+
+struct Choice {
+    label: String,
+    target: Target,
+}
+
+#[derive(Clone)]
+enum Target {
+    Nothing,
+    Entity(Entity),
+    File(PathBuf),
+}
+
+impl Form<'_> {
+    pub fn asset(&mut self, kind: &'static str, bits: u128) {
+        let (ui, assets) = (self.ui, self.document.assets());
+        let is_mixed = self.is_mixed(&Value::Asset(bits));
+        let id = Some(AssetId::from_u128(bits)).filter(|&id| id != AssetId::NONE && !is_mixed);
+        let side = ui.frame_height();
+        let width = if id.is_some() { self.room() - side - 2.0 } else { self.room() };
+        let clicked = ui.invisible_button("slot", [width.max(1.0), side]);
+        let area = ui.item_rect();
+        ui.paint_box(area, if ui.is_item_hovered() { theme::RAISED } else { theme::WELL });
+        ui.mark(&self.landmark);
+        match id {
+            Some(id) => self.paint_asset(id, area),
+            None if is_mixed => _ = self.cover_mixed(area),
+            None => {
+                let text = Rect { min: area.min + vec2(7.0, 0.0), ..area };
+                ui.paint_line(text, None, theme::MUTED, "None");
+                ui.hint(&format!("{kind}: click to choose one, or drop one here"));
+            }
+        }
+        let mut new = dragging::asset(kind).receive(ui);
+        if id.is_some() {
+            if ui.is_item_clicked_with_button(imgui::MouseButton::Right) {
+                self.memory.revealed = id.and_then(|id| assets.path_of(id));
+            }
+            ui.same_line_with_spacing(0.0, 2.0);
+            if ui.icon_button(Icon::X, theme::MUTED, "Empty this slot") {
+                new = Some(AssetId::NONE);
+            }
+        }
+        if clicked {
+            let root = assets.project().asset_folder();
+            let files = list_tree(root).into_iter().filter(|it| FileType::of(&it.path).fits(kind));
+            let files = files.filter_map(|file| {
+                let label = file.path.strip_prefix(root).ok()?.to_string_lossy().into_owned();
+                Some(Choice { label, target: Target::File(file.path) })
+            });
+            self.memory.picker.open(ui, files);
+        }
+        let picked = self.pick().map(|target| match target {
+            Target::File(path) => assets.id_of(path),
+            _ => AssetId::NONE,
+        });
+        if let Some(new) = new.or(picked).filter(|new| is_mixed || new.to_u128() != bits) {
+            self.set(Value::Asset(new.to_u128()));
+        }
+    }
+
+    fn paint_asset(&mut self, id: AssetId, area: Rect) {
+        let (ui, assets, side) = (self.ui, self.document.assets(), area.size().y);
+        let (path, name) = (assets.path_of(id), assets.name_of(id).unwrap_or(id.to_string()));
+        let is_missing = path.as_ref().is_some_and(|path| !path.exists());
+        let picture = Rect { min: area.min + 2.0, max: area.min + side - 2.0 };
+        if is_missing {
+            ui.paint_centred(picture, theme::ERROR, &ui.glyph(Icon::TriangleAlert));
+        } else if let Some(path) = &path {
+            self.thumbnails.paint_file(ui, path, picture);
+        }
+        let text = Rect { min: area.min + vec2(side + 3.0, 0.0), ..area };
+        let color = if is_missing { theme::ERROR } else { theme::TEXT };
+        ui.paint_line(text, None, color, name.rsplit('/').next().unwrap_or(&name));
+        let note =
+            if is_missing { " is missing" } else { "\nRight-click to find it among the files." };
+        ui.hint(&(name + note));
+    }
+
+    pub fn entity(&mut self, current: Entity) {
+        let (ui, world) = (self.ui, self.document.world());
+        let is_mixed = self.is_mixed(&Value::Entity(current));
+        let clicked = ui.invisible_button("slot", [self.room(), ui.frame_height()]);
+        let area = ui.item_rect();
+        ui.paint_box(area, if ui.is_item_hovered() { theme::RAISED } else { theme::WELL });
+        let text = Rect { min: area.min + vec2(7.0, 0.0), ..area };
+        if is_mixed {
+            self.cover_mixed(area);
+        } else if world.contains(current) {
+            let icon = Some((create::icon_of(world, current), theme::MUTED));
+            ui.paint_line(text, icon, theme::TEXT, display_name(world, current));
+        } else {
+            ui.paint_line(text, None, theme::MUTED, "None");
+        }
+        ui.mark(&self.landmark);
+        ui.hint("Entity: click to choose one, or drop one here");
+        let dropped = dragging::ENTITY.receive(ui).and_then(|id| find(world, id));
+        if clicked {
+            let all = world.iter_filtered::<Entity, (With<StableId>, IncludeDisabled)>();
+            let choice = |entity| Choice {
+                label: display_name(world, entity).to_owned(),
+                target: Target::Entity(entity),
+            };
+            self.memory.picker.open(ui, all.map(choice));
+        }
+        let picked = self.pick().map(|target| match target {
+            Target::Entity(entity) => entity,
+            _ => Entity::DANGLING,
+        });
+        if let Some(new) = dropped.or(picked).filter(|&new| is_mixed || new != current) {
+            self.set(Value::Entity(new));
+        }
+    }
+
+    /// Draws the present row's list while it is open, and gives what is chosen.
+    fn pick(&mut self) -> Option<Target> {
+        let (ui, picker) = (self.ui, &mut self.memory.picker);
+        let _popup = ui.begin_popup("pick")?;
+        if super::search_field(ui, &mut picker.search, WIDTH) {
+            picker.sift();
+        }
+        let best = picker.found.first().filter(|_| !picker.search.is_empty());
+        let mut chosen = best.filter(|_| ui.is_key_pressed_no_repeat(imgui::Key::Enter));
+        // As tall as it was before any search, so that it stays where it is.
+        let row_height = ui.text_line_height_with_spacing() + 2.0;
+        let size = [WIDTH, row_height * picker.choices.len().min(MOST_ROWS) as f32];
+        if let Some(_list) = ui.child_window("choices").size(size).begin() {
+            if picker.found.is_empty() {
+                ui.empty_note("No match");
+            }
+            ui.visible_rows(picker.found.len(), |row| {
+                let (place, world) = (&picker.found[row], self.document.world());
+                let Choice { label, target } = &picker.choices[*place];
+                let _id = ui.push_id_usize(row);
+                if ui.blank_row(best == Some(place)) {
+                    chosen = Some(place);
+                }
+                ui.mark(format_args!("row/{label}"));
+                let area = ui.item_rect();
+                let picture = Rect { min: area.min + vec2(4.0, 2.0), max: area.min + row_height };
+                let paint = |icon| ui.paint_centred(picture, theme::MUTED, &ui.glyph(icon));
+                match target {
+                    Target::Nothing => paint(Icon::Ban),
+                    Target::Entity(entity) => paint(create::icon_of(world, *entity)),
+                    Target::File(path) => self.thumbnails.paint_file(ui, path, picture),
+                }
+                let text = Rect { min: vec2(picture.max.x + 5.0, area.min.y), ..area };
+                ui.paint_line(text, None, theme::TEXT, label);
+            });
+        }
+        ui.close_on_escape();
+        let target = picker.choices[*chosen?].target.clone();
+        ui.close_current_popup();
+        Some(target)
+    }
+}
+
+impl Picker {
+    fn open(&mut self, ui: &Gui, choices: impl Iterator<Item = Choice>) {
+        let none = Choice { label: "None".into(), target: Target::Nothing };
+        self.choices = std::iter::once(none).chain(choices).collect();
+        self.choices[1..].sort_by_cached_key(|choice| choice.label.to_lowercase());
+        self.search.clear();
+        self.sift();
+        ui.open_popup("pick");
+    }
+
+    fn sift(&mut self) {
+        let wanted = self.search.trim().to_lowercase();
+        // "None" would be the first match for any search that starts like it.
+        let places = usize::from(!wanted.is_empty())..self.choices.len();
+        self.found =
+            places.filter(|&at| self.choices[at].label.to_lowercase().contains(&wanted)).collect();
+    }
+}

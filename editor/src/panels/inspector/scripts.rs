@@ -1,0 +1,146 @@
+//! A script slot, whose fields are described by its C# class rather than by a Rust type.
+
+use filbert::assets::read_text;
+use filbert::ecs::prelude::*;
+use filbert::ecs::reflect::{Field, Shape, Step, Value};
+use filbert::scene::{AssetId, ScriptSlot, Scripts, StableId};
+use filbert::scripting::ScriptClass;
+use lucide_icons::Icon;
+
+use super::form::Form;
+use super::shapes::shape_of;
+use super::touch::{Change, Touch};
+use crate::gui::theme;
+use crate::session::{LiveScripts, find};
+use crate::{Document, Edits};
+
+pub(super) fn classes(document: &Document) -> &[ScriptClass] {
+    document.scripts().map_or(&[], |assembly| assembly.classes())
+}
+
+impl Form<'_> {
+    pub fn script_slot(&mut self, value: &Value) {
+        let (ui, document) = (self.ui, self.document);
+        let slot = ScriptSlot::from_value(value).unwrap_or_default();
+        self.within("enabled", Step::Field("enabled".into()), |form| form.checkbox(slot.enabled));
+        ui.hint("Whether the script runs.");
+        ui.same_line();
+        self.within("class", Step::Field("class".into()), |form| form.class_name(&slot.class));
+        if self.others().any(|other| other.field("class") != value.field("class")) {
+            return;
+        }
+        self.path.push(Step::Field("fields".into()));
+        self.indented(|form| match classes(document).iter().find(|it| it.name == slot.class) {
+            Some(class) => form.class_fields(class, &slot),
+            None => {
+                if !slot.class.is_empty() && !document.is_compiling() {
+                    ui.label(theme::WARNING, "No such class is compiled. Its values are kept.");
+                }
+                if let Shape::Struct(saved) = shape_of(&slot.fields) {
+                    form.fields(&saved.fields, &slot.fields);
+                }
+            }
+        });
+        self.path.pop();
+    }
+
+    fn class_name(&mut self, current: &str) {
+        let (ui, classes, mut chosen) = (self.ui, classes(self.document), None);
+        ui.set_next_item_width(self.room());
+        ui.drop_down(if current.is_empty() { "Choose a class" } else { current }, || {
+            if classes.is_empty() {
+                ui.text_disabled("The project has no compiled scripts");
+            }
+            for (index, class) in classes.iter().enumerate() {
+                if ui.row(index, Some(Icon::FileCode), &class.name, class.name == current) {
+                    chosen = Some(Value::String(class.name.clone()));
+                }
+            }
+        });
+        let old = Value::String(current.into());
+        self.finish(&old, chosen.filter(|new| *new != old || self.is_mixed(&old)));
+    }
+
+    /// Only a field that is touched gets saved; the others go on following the class's defaults.
+    fn class_fields(&mut self, class: &ScriptClass, slot: &ScriptSlot) {
+        let Shape::Struct(shape) = &class.shape else { return };
+        let live = LiveScripts::values(self.document.world(), slot);
+        let values = class.values(live.as_ref().unwrap_or(&slot.fields));
+        for saved in self.peers.iter_mut().filter_map(|peer| peer.at_mut(&self.path)) {
+            *saved = class.values(saved);
+        }
+        for field in &shape.fields {
+            let by_id = self.entity_by_id(field, slot).filter(|_| live.is_none());
+            if let Some(value) = by_id.as_ref().or(values.field(&field.name)) {
+                self.script_field(field, value, class.defaults.field(&field.name));
+            }
+        }
+        for property in &class.properties {
+            let value =
+                live.as_ref().and_then(|live| property.fit(live.field(&property.field.name)?));
+            let _read_only = self.ui.begin_disabled(!property.is_writable);
+            if let Some(value) = value {
+                self.script_field(&property.field, &value, None);
+            }
+        }
+    }
+
+    /// A slot may have no value for a field, or an outdated one, of which a part is being set.
+    fn script_field(&mut self, field: &Field, shown: &Value, default: Option<&Value>) {
+        let first = self.touches.len();
+        self.field(field, shown);
+        if self.touches.len() > first {
+            let change = match default.filter(|_| !self.peers.is_empty()) {
+                Some(default) => Change::Seed(default.clone()),
+                None => Change::Set(shown.clone()),
+            };
+            let path = [&self.path[..], &[Step::Field(field.name.clone())]].concat();
+            self.touches.insert(first, Touch { path, change });
+        }
+    }
+
+    /// An entity field may have been saved as a bare stable id.
+    fn entity_by_id(&self, field: &Field, slot: &ScriptSlot) -> Option<Value> {
+        let id = slot.field(&field.name)?.as_integer().filter(|_| field.shape == Shape::Entity)?;
+        find(self.document.world(), StableId(id.try_into().ok()?)).map(Value::Entity)
+    }
+}
+
+/// Gives entities the script that a file declares: the one named like the file, or else the first.
+pub(in crate::panels) fn attach_script(
+    document: &Document,
+    file: AssetId,
+    entities: impl IntoIterator<Item = (StableId, Entity)>,
+    edits: &mut Edits,
+) {
+    let path = document.assets().path_of(file).unwrap_or_default();
+    let text = read_text(&path).unwrap_or_default();
+    let words = text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|it| !it.is_empty());
+    let declared = words.clone().zip(words.skip(1)).filter(|(before, _)| *before == "class");
+    let compiled = declared.filter_map(|(_, name)| {
+        let is_it = |class: &&ScriptClass| class.name.rsplit(['.', '+']).next() == Some(name);
+        Some((name, classes(document).iter().find(is_it)?))
+    });
+    match compiled.min_by_key(|(name, _)| path.file_stem() != Some(name.as_ref())) {
+        Some((_, class)) => attach_class(document.world(), &class.name, entities, edits),
+        None if document.is_compiling() => log::warn!("the scripts are compiling; try again"),
+        None => log::warn!("{} has no class that compiles and extends Entity", path.display()),
+    }
+}
+
+/// Those that have it already are left alone.
+pub(super) fn attach_class(
+    world: &World,
+    class: &str,
+    entities: impl IntoIterator<Item = (StableId, Entity)>,
+    edits: &mut Edits,
+) {
+    for (id, entity) in entities {
+        let mut scripts = world.get::<Scripts>(entity).cloned().unwrap_or_default();
+        if scripts.slots.iter().all(|slot| slot.class != class) {
+            scripts.slots.push(ScriptSlot::new(class));
+            edits.insert(world, id, &scripts);
+            edits.describe("add script");
+        }
+    }
+}

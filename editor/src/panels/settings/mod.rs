@@ -1,0 +1,92 @@
+//! The project's settings. A change is written to its file at once, and can be undone.
+
+mod actions;
+
+use filbert::assets::{ProjectKind, ProjectSettings};
+use filbert::ecs::prelude::*;
+use filbert::scene::LightSettings;
+
+use super::fields::{Draft, FieldMemory, Fields};
+use super::file_type::FileType;
+use super::{PerDocument, Thumbnails};
+use crate::edit::FileEdit;
+use crate::gui::input::EventQueue;
+use crate::gui::theme;
+use crate::{Edit, Editor, Edits, Gui, Panel, Place, Session};
+
+const PANEL: Panel = Panel::new("Project settings", Place::Centre).closed();
+/// Wider rows would part labels from their values.
+const WIDEST: f32 = 620.0;
+
+#[derive(Default)]
+struct State {
+    draft: Draft<ProjectSettings>,
+    memory: FieldMemory,
+}
+
+pub(super) fn install(editor: &mut Editor) {
+    editor.add_panel(PANEL, project_settings);
+    editor.schedule.add(Stage::PostUpdate, follow_lights.named("follow light settings"));
+}
+
+/// A game takes its settings when it starts, but the scene that is being edited lives on.
+fn follow_lights(mut session: NonSendMut<Session>) {
+    let Some(document) = session.document_mut().filter(|it| !it.is_playing()) else { return };
+    let lights = document.assets().project_settings().lights;
+    if document.world().resource::<LightSettings>().is_some_and(|old| *old != lights) {
+        document.stage_mut().app.world.insert_transient(lights);
+    }
+}
+
+fn project_settings(
+    (ui, session, queue): (NonSendMut<Gui>, NonSend<Session>, Res<EventQueue>),
+    (mut thumbnails, mut edits): (ResMut<Thumbnails>, ResMut<Edits>),
+    mut state: Scratch<PerDocument<State>>,
+) {
+    let Some(document) = session.document() else { return };
+    let (ui, project, State { draft, memory }) = (&*ui, document.project(), state.get(&session));
+    let Some(_window) = ui.window(PANEL.title()).begin() else { return };
+    let file = project.file().filter(|_| project.kind() == ProjectKind::Filbert);
+    if file.is_none() {
+        ui.label(
+            theme::WARNING,
+            "This is not a Filbert project, so its settings cannot be changed.",
+        );
+    } else if document.is_playing() {
+        ui.label(theme::MUTED, "Changes reach the game when it next starts.");
+    }
+    let width = ui.content_region_avail()[0].clamp(1.0, WIDEST);
+    let Some(_page) = ui.child_window("page").size([width, 0.0]).begin() else { return };
+    let _enabled = ui.begin_enabled(file.is_some());
+    let mut fields = Fields { ui, document, thumbnails: &mut thumbnails, memory };
+    let saved = document.assets().project_settings();
+    let changed = draft.edit(ui, &saved, |settings| pages(&mut fields, &queue, settings));
+    if let Some((settings, file)) = changed.zip(file) {
+        match project.text_with(&settings) {
+            Ok(text) => {
+                edits.push(Edit::File(FileEdit::Write { path: file.into(), bytes: text.into() }));
+                edits.describe("change project settings");
+            }
+            Err(error) => log::error!("the settings were not changed: {error}"),
+        }
+    }
+}
+
+fn pages(fields: &mut Fields, queue: &EventQueue, settings: &mut ProjectSettings) -> bool {
+    let (ui, mut changed) = (fields.ui, false);
+    let Some(_tabs) = ui.tab_bar("pages") else { return false };
+    if let Some(_tab) = ui.tab("General") {
+        changed |= fields.edit("Project", settings, |name| name == "name");
+        fields.label("Start scene", "The scene that the game opens with.");
+        let current = settings.start_scene.as_deref().unwrap_or("None");
+        if let Some((id, _)) = fields.file("Project.start_scene", current, &[FileType::Scene]) {
+            (settings.start_scene, changed) = (fields.document.assets().name_of(id), true);
+        }
+        let has_own_row = |name: &str| ["name", "start_scene", "actions"].contains(&name);
+        changed |= fields.edit("Project", settings, |name| !has_own_row(name));
+    }
+    if let Some(_tab) = ui.tab("Input") {
+        changed |= actions::edit(fields, queue, &mut settings.actions);
+    }
+    changed
+}

@@ -1,0 +1,125 @@
+//! Small pictures of files, made in the background when a panel first shows them.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use filbert::assets::Image;
+use filbert::ecs::prelude::*;
+use filbert::glam::{Vec2, vec2};
+use filbert::jobs::Task;
+use imgui::TextureId;
+
+use super::content::Browser;
+use super::file_type::FileType;
+use crate::files::file_time;
+use crate::gui::painter::Painter;
+use crate::{Gui, Rect, Session};
+
+const LONGEST_SIDE: u32 = 256;
+/// At most 64 MB of pictures. Beyond it, those out of sight are dropped.
+const CAPACITY: usize = 256;
+
+enum State {
+    Wanted,
+    Loading(Task<Option<Image>>),
+    Ready(TextureId, Vec2),
+    Absent,
+}
+
+struct Thumbnail {
+    kind: FileType,
+    state: State,
+    file_time: Option<SystemTime>,
+    was_shown: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct Thumbnails(HashMap<PathBuf, Thumbnail>);
+
+impl Thumbnails {
+    /// Paints the image as large as fits in `area`. False if it is not there yet, or is unreadable.
+    pub(super) fn paint(&mut self, ui: &Gui, path: &Path, area: Rect) -> bool {
+        let new = || {
+            let kind = FileType::of(path);
+            let state = if kind.has_picture() { State::Wanted } else { State::Absent };
+            Thumbnail { kind, state, file_time: file_time(path), was_shown: true }
+        };
+        let thumbnail = self.0.entry(path.to_owned()).or_insert_with(new);
+        thumbnail.was_shown = true;
+        let State::Ready(texture, size) = thumbnail.state else { return false };
+        let half = size * (area.size() / size).min_element() / 2.0;
+        let (min, max) = (area.centre() - half, area.centre() + half);
+        ui.get_window_draw_list().add_image(texture, min.to_array(), max.to_array()).build();
+        true
+    }
+
+    /// Paints a file's picture if it has one, and otherwise its icon, in the present font.
+    pub(super) fn paint_file(&mut self, ui: &Gui, path: &Path, area: Rect) {
+        if !self.paint(ui, path, area) {
+            let (icon, color) = self.0[path].kind.icon();
+            let glyph = ui.glyph(icon);
+            let at = area.centre() - Vec2::from(ui.calc_text_size(&glyph)) / 2.0;
+            ui.get_window_draw_list().add_text(at.round().to_array(), color, glyph);
+        }
+    }
+
+    pub fn is_loading(&self) -> bool {
+        self.0.values().any(|each| matches!(each.state, State::Wanted | State::Loading(_)))
+    }
+}
+
+pub(super) fn load_thumbnails(
+    mut thumbnails: ResMut<Thumbnails>,
+    mut painter: NonSendMut<Painter>,
+    session: NonSend<Session>,
+    browser: Res<Browser>,
+    mut seen_changes: Scratch<u64>,
+) {
+    let is_full = thumbnails.0.len() > CAPACITY;
+    let may_be_stale =
+        std::mem::replace(&mut *seen_changes, browser.changes()) != browser.changes();
+    // One at a time, so that scripts never wait long for the background lane.
+    let mut is_drawing = (thumbnails.0.values())
+        .any(|it| it.kind != FileType::Texture && matches!(it.state, State::Loading(_)));
+    thumbnails.0.retain(|path, thumbnail| {
+        let is_spare = !std::mem::take(&mut thumbnail.was_shown) && is_full;
+        let keep = !(is_spare || may_be_stale && thumbnail.file_time != file_time(path));
+        match &thumbnail.state {
+            State::Ready(texture, _) if !keep => painter.remove(*texture),
+            State::Wanted if keep && thumbnail.kind == FileType::Texture => {
+                let path = path.clone();
+                let load = move || shrink(Image::load(path).ok()?);
+                thumbnail.state = State::Loading(session.background().spawn(load));
+            }
+            State::Wanted if keep && !std::mem::replace(&mut is_drawing, true) => {
+                let (path, kind) = (path.clone(), thumbnail.kind);
+                let place = session.document().and_then(|open| {
+                    Some((open.project().clone(), open.stage().app.engine().gpu()?.clone()))
+                });
+                thumbnail.state = State::Loading(session.background().spawn(move || {
+                    let (project, gpu) = place?;
+                    shrink(super::portrait::draw(&path, kind, project, &gpu)?)
+                }));
+            }
+            State::Loading(task) if keep => match task.try_take() {
+                Some(Some(image)) => {
+                    let size = vec2(image.width as f32, image.height as f32);
+                    thumbnail.state = State::Ready(painter.add_image(&image), size);
+                }
+                Some(None) => thumbnail.state = State::Absent,
+                None => {}
+            },
+            _ => {}
+        }
+        keep
+    });
+}
+
+fn shrink(Image { width, height, pixels }: Image) -> Option<Image> {
+    let step = width.max(height).div_ceil(LONGEST_SIDE).max(1);
+    let full = image::RgbaImage::from_raw(width, height, pixels)?;
+    let (width, height) = (width.div_ceil(step), height.div_ceil(step));
+    let small = if step == 1 { full } else { image::imageops::thumbnail(&full, width, height) };
+    Some(Image { width, height, pixels: small.into_raw() })
+}

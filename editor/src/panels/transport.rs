@@ -1,0 +1,141 @@
+//! The controls of play: a toolbar in the menu bar, and the Game menu.
+
+use filbert::glam::vec2;
+use lucide_icons::Icon;
+
+use crate::gui::theme::{self, Rgba};
+use crate::session::{Budget, Command, Mode, Play, Request};
+use crate::{Action, Actions, Document, Gui, Rect, Session};
+
+/// A square button that asks for an action.
+pub(super) struct Control {
+    pub icon: Icon,
+    pub color: Rgba,
+    /// Its landmark, and the start of its tooltip.
+    pub name: &'static str,
+    pub about: &'static str,
+    pub command: Option<Command>,
+    pub action: Action,
+    pub is_on: bool,
+    pub is_enabled: bool,
+}
+
+impl Control {
+    pub fn new(icon: Icon, name: &'static str, command: Option<Command>, action: Action) -> Self {
+        let color = theme::TEXT;
+        Self { icon, color, name, about: "", command, action, is_on: false, is_enabled: true }
+    }
+
+    /// Leaves the cursor on the same line.
+    pub fn show(self, ui: &Gui, actions: &mut Actions) {
+        // One that is lit stays bright, though it has nothing to do.
+        let enabled = ui.begin_enabled(self.is_enabled || self.is_on);
+        let plate = if self.is_on { theme::faded(self.color, 0.22) } else { theme::CLEAR };
+        if ui.square_button(self.icon, [self.color, plate], self.name) && self.is_enabled {
+            actions.push(self.action);
+        }
+        drop(enabled);
+        let keys = self.command.map_or(String::new(), |it| format!(" ({})", it.shortcut()));
+        ui.hint(format!("{}{keys}\n{}", self.name, self.about).trim_end());
+        ui.same_line();
+    }
+}
+
+pub(super) fn toolbar(ui: &Gui, document: &Document, bar_height: f32, actions: &mut Actions) {
+    let (play, is_starting) = (document.play(), document.is_about_to_play());
+    let is_held = play.is_some_and(|play| !play.is_live() && !play.is_replaying());
+    let starter = |mode, control: Control| {
+        let is_on = play.map_or(is_starting && mode == Mode::Play, |play| play.mode == mode);
+        Control {
+            color: theme::PLAYING,
+            is_on,
+            is_enabled: if is_on { is_held } else { play.is_none() && !is_starting },
+            action: if is_on { Action::Pause } else { control.action.clone() },
+            ..control
+        }
+    };
+    let simulate = Some(Command::SimulateOrStop);
+    let pause = if is_held { "Resume" } else { "Pause" };
+    let controls = [
+        starter(
+            Mode::Play,
+            Control::new(Icon::Play, "Play", Some(Command::PlayOrStop), Action::Play),
+        ),
+        Control {
+            about: "Runs physics alone, with no scripts.",
+            ..starter(
+                Mode::Simulate,
+                Control::new(Icon::Atom, "Simulate", simulate, Action::Simulate),
+            )
+        },
+        Control {
+            color: if is_held { theme::ACCENT } else { theme::TEXT },
+            is_on: is_held,
+            is_enabled: play.is_some(),
+            ..Control::new(Icon::Pause, pause, Some(Command::Pause), Action::Pause)
+        },
+        Control {
+            is_enabled: play.is_some(),
+            ..Control::new(Icon::StepForward, "Step one frame", Some(Command::Step), Action::Step)
+        },
+        Control {
+            color: if play.is_some() || is_starting { theme::ERROR } else { theme::TEXT },
+            is_enabled: play.is_some() || is_starting,
+            ..Control::new(Icon::Square, "Stop", Some(Command::PlayOrStop), Action::Stop)
+        },
+    ];
+
+    let (side, gap) = (ui.frame_height(), 6.0);
+    let width = controls.len() as f32 * (side + gap) - gap;
+    let left = ((ui.window_size()[0] - width) / 2.0).max(ui.cursor_pos()[0] + gap).round();
+    let corner = vec2(left, ((bar_height - side) / 2.0).round());
+    let margin = vec2(gap, 1.0);
+    let plate = Rect { min: corner - margin, max: corner + vec2(width, side) + margin };
+    ui.paint_box(
+        plate,
+        if play.is_some() { theme::faded(theme::PLAYING, 0.14) } else { theme::PANEL },
+    );
+    for (index, control) in controls.into_iter().enumerate() {
+        ui.set_cursor_screen_pos((corner + vec2(index as f32 * (side + gap), 0.0)).to_array());
+        control.show(ui, actions);
+    }
+}
+
+pub(super) fn menu(ui: &Gui, session: &Session, document: &Document, actions: &mut Actions) {
+    let play = document.play();
+    let is_busy = play.is_some() || document.is_about_to_play();
+    let is_moving = play.is_none_or(|play| play.is_live() || play.is_replaying());
+    let has_past = play.is_some_and(Play::has_past);
+    let mut row = |label: &str, command: Option<Command>, action: Action, enabled: bool| {
+        if ui.command(label, &command.map(Command::shortcut).unwrap_or_default(), false, enabled) {
+            actions.push(action);
+        }
+    };
+    let first = if is_busy { "Stop" } else { "Play" };
+    row(first, Some(Command::PlayOrStop), Command::PlayOrStop.action(session), true);
+    row("Simulate", Some(Command::SimulateOrStop), Action::Simulate, !is_busy);
+    ui.separator();
+    row(
+        if is_moving { "Pause" } else { "Resume" },
+        Some(Command::Pause),
+        Action::Pause,
+        play.is_some(),
+    );
+    row("Step one frame", Some(Command::Step), Action::Step, play.is_some());
+    row("Step back", Some(Command::StepBack), Action::StepBack, has_past);
+    row("Replay", None, Action::Replay, has_past);
+    ui.separator();
+    let keep =
+        if play.is_some() { "Stop and keep changes…" } else { "Keep changes from play…" };
+    let can_keep = play.is_some() || !document.changes.0.is_empty();
+    row(keep, Some(Command::KeepChanges), Action::KeepChanges, can_keep);
+    row("Save recorded input…", None, Action::SaveInput, document.has_input());
+    ui.menu("Memory for rewind", || {
+        for budget in Budget::CHOICES {
+            if ui.command(&budget.to_string(), "", budget == session.rewind_budget, true) {
+                actions.request(Request::RewindBudget(budget));
+            }
+        }
+    });
+    ui.mark("menu/Memory for rewind");
+}

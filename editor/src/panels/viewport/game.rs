@@ -1,0 +1,77 @@
+//! Runs the scene for the viewport: a still preview while editing, the game while playing.
+
+use filbert::Size;
+use filbert::ecs::prelude::*;
+use filbert::render::Output;
+use filbert::scene::InputEvent;
+
+use super::SceneView;
+use super::select::Picker;
+use crate::dialogs::{Dialog, Dialogs};
+use crate::gui::input::EventQueue;
+use crate::gui::painter::Display;
+use crate::session::Mode;
+use crate::{Document, Event, Session};
+
+pub(super) fn run_scene(
+    mut session: NonSendMut<Session>,
+    mut dialogs: ResMut<Dialogs>,
+    (viewport, picker): (Res<SceneView>, Res<Picker>),
+    queue: Res<EventQueue>,
+    display: Res<Display>,
+    mut had_input: Scratch<bool>,
+) {
+    let budget = session.rewind_budget;
+    let Some(document) = session.document_mut() else { return };
+    // In the frame that starts or stops a game, the panel has not seen it yet.
+    let is_playing = document.is_playing();
+    let is_game_view = match is_playing && !viewport.is_playing {
+        true => viewport.starts_in_game_view(document),
+        false => viewport.game_view[usize::from(is_playing)],
+    };
+    if let Some(output) = document.stage_mut().app.world.resource_mut::<Output>() {
+        let is_seen = viewport.is_shown && (display.target.is_some() || picker.needs_picture());
+        output.target = viewport.picture.as_ref().filter(|_| is_seen).map(|shown| shown.0.clone());
+        output.camera = (!is_game_view).then(|| viewport.camera.viewpoint());
+    }
+    let Some(play) = document.play_mut() else {
+        // A scene that cannot be drawn can still be saved.
+        return document.stage_mut().app.draw().unwrap_or_else(|error| log::error!("{error}"));
+    };
+
+    if let Some((picture, _)) = &viewport.picture {
+        let (width, height) = picture.size();
+        play.screen = Size { width, height };
+    }
+    if std::mem::replace(&mut *had_input, viewport.game_has_input()) && !*had_input {
+        play.input(InputEvent::ReleaseAll);
+    }
+    let events = queue.events.iter().filter_map(|event| viewport.for_game(event, display.scale));
+    events.for_each(|event| play.input(event));
+    let seconds = (!dialogs.is_open()).then_some(display.delta);
+    if let Err(error) = document.advance_play(seconds, budget) {
+        dialogs.show(Dialog::failure("The game has stopped", &error));
+    }
+}
+
+impl SceneView {
+    /// A simulation is watched from wherever the scene was being edited.
+    pub(super) fn starts_in_game_view(&self, document: &Document) -> bool {
+        document.play().is_some_and(|play| play.mode == Mode::Play) || self.game_view[0]
+    }
+
+    fn for_game(&self, event: &Event, scale: f32) -> Option<InputEvent> {
+        Some(match *event {
+            Event::Gamepad(event) => event,
+            _ if !self.game_has_input() => return None,
+            Event::Key { place, down: true, .. } => InputEvent::KeyDown(place),
+            Event::Key { place, down: false, .. } => InputEvent::KeyUp(place),
+            Event::Pointer(at) => InputEvent::MouseMove((at - self.area.min) * scale),
+            Event::Button(button, true) if self.is_hovered => InputEvent::MouseDown(button),
+            Event::Button(button, false) => InputEvent::MouseUp(button),
+            Event::Wheel(lines) if self.is_hovered => InputEvent::Scroll(lines),
+            Event::FocusLost => InputEvent::ReleaseAll,
+            _ => return None,
+        })
+    }
+}

@@ -1,0 +1,149 @@
+//! Autosaved scenes on disk. Each has a folder, which its editor keeps locked while it lives.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use filbert::Error;
+use filbert::assets::{Scene, read_text, write_atomically};
+use filbert::scene::StableId;
+
+const HEADER: &str = "filbert autosave 1";
+const LOCK: &str = "lock";
+const ORIGIN: &str = "origin.txt";
+const WORK: &str = "work.scene";
+
+/// Where an autosaved scene belongs.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct Origin {
+    /// The project's file, or the folder of a project that has none.
+    pub project: PathBuf,
+    pub scene: Option<PathBuf>,
+    /// When the version of `scene` that was being edited had been written.
+    pub file_time: Option<SystemTime>,
+}
+
+impl Origin {
+    fn to_text(&self) -> String {
+        let spell = |path: &Path| path.to_string_lossy().replace('%', "%25").replace('\n', "%0A");
+        let mut text = format!("{HEADER}\nproject {}\n", spell(&self.project));
+        text.extend(self.scene.as_deref().map(|scene| format!("scene {}\n", spell(scene))));
+        let time = self.file_time.and_then(|time| time.duration_since(UNIX_EPOCH).ok());
+        text.extend(time.map(|time| format!("written {}\n", time.as_nanos())));
+        text
+    }
+
+    fn parse(text: &str) -> Option<Self> {
+        let lines = text.strip_prefix(HEADER)?.strip_prefix('\n')?.split('\n');
+        let value = |key: &str| lines.clone().find_map(|line| line.strip_prefix(key));
+        let path = |text: &str| PathBuf::from(text.replace("%0A", "\n").replace("%25", "%"));
+        let nanoseconds = value("written ").and_then(|text| text.parse().ok());
+        Some(Self {
+            project: path(value("project ")?),
+            scene: value("scene ").map(path),
+            file_time: nanoseconds.map(|count| UNIX_EPOCH + Duration::from_nanos(count)),
+        })
+    }
+}
+
+/// A folder that this editor holds. Dropping it leaves the files, as a crash would.
+pub(super) struct Draft {
+    folder: PathBuf,
+    lock: File,
+}
+
+impl Draft {
+    pub fn create(store: &Path) -> Result<Self, Error> {
+        let folder = store.join(format!("{:016x}", StableId::random().0));
+        let draft = fs::create_dir_all(&folder).and_then(|()| Self::claim(&folder));
+        draft.map_err(|cause| Error::Write { path: folder, cause })
+    }
+
+    /// It fails while another editor holds the folder. The system unlocks for one that dies.
+    fn claim(folder: &Path) -> io::Result<Self> {
+        let lock = File::options().create(true).append(true).open(folder.join(LOCK))?;
+        match lock.try_lock() {
+            Err(error @ fs::TryLockError::WouldBlock) => Err(error.into()),
+            // Some file systems have no locks, and a copy matters more than who is offered it.
+            _ => Ok(Self { folder: folder.to_owned(), lock }),
+        }
+    }
+
+    /// The slow part of saving, for another thread.
+    pub fn writer(
+        &self,
+        origin: Origin,
+        scene: Scene,
+    ) -> impl FnOnce() -> Result<(), Error> + use<> {
+        let folder = self.folder.clone();
+        move || {
+            write_atomically(folder.join(ORIGIN), origin.to_text().as_bytes())?;
+            Ok(write_atomically(folder.join(WORK), scene.to_text().as_bytes())?)
+        }
+    }
+
+    pub fn remove(self) {
+        // The work goes while the lock is held, so that no other editor is offered it.
+        _ = fs::remove_file(self.folder.join(WORK));
+        let folder = self.folder.clone();
+        drop(self);
+        _ = fs::remove_dir_all(folder);
+    }
+}
+
+impl Drop for Draft {
+    fn drop(&mut self) {
+        // Closing is not enough while a process that is being started shares the file.
+        _ = self.lock.unlock();
+    }
+}
+
+/// Work that an editor has left behind.
+#[derive(Clone, Debug)]
+pub(crate) struct Orphan {
+    folder: PathBuf,
+    pub(super) origin: Origin,
+    saved: SystemTime,
+}
+
+impl Orphan {
+    /// The newest one that `is_wanted` takes.
+    pub(super) fn find(store: &Path, is_wanted: impl Fn(&Origin) -> bool) -> Option<Self> {
+        let read = |folder: PathBuf| {
+            let saved = crate::files::file_time(&folder.join(WORK))?;
+            let origin = Origin::parse(&read_text(folder.join(ORIGIN)).ok()?).filter(&is_wanted)?;
+            Draft::claim(&folder).ok().map(|_| Self { folder, origin, saved })
+        };
+        let folders = store.read_dir().ok()?.flatten().map(|entry| entry.path());
+        folders.filter_map(read).max_by_key(|orphan| orphan.saved)
+    }
+
+    pub(super) fn claim(&self) -> Result<Draft, Error> {
+        Draft::claim(&self.folder)
+            .map_err(|cause| Error::Write { path: self.folder.clone(), cause })
+    }
+
+    pub(super) fn scene(&self) -> Result<Scene, Error> {
+        let file = self.folder.join(WORK);
+        let scene = Scene::from_text(&read_text(&file)?);
+        Ok(scene.inspect_err(|_| log::error!("{} is damaged", file.display()))?)
+    }
+
+    /// The scene's file, or the project of one that has none.
+    pub fn place(&self) -> &Path {
+        self.origin.scene.as_ref().unwrap_or(&self.origin.project)
+    }
+
+    pub fn describe(&self) -> String {
+        let name = self.origin.scene.as_deref().and_then(Path::file_name);
+        let scene = name.map_or("an untitled scene".into(), |name| name.to_string_lossy());
+        let age = match self.saved.elapsed().unwrap_or_default().as_secs() / 60 {
+            ..2 => "a moment".into(),
+            minutes @ ..120 => format!("{minutes} minutes"),
+            minutes @ ..2880 => format!("{} hours", minutes / 60),
+            minutes => format!("{} days", minutes / 1440),
+        };
+        format!("The editor ended {age} ago with unsaved changes to {scene}.")
+    }
+}

@@ -1,0 +1,77 @@
+//! What the selected entity's running scripts hold, for the inspector.
+
+use std::collections::HashSet;
+
+use filbert::ecs::prelude::*;
+use filbert::ecs::reflect::{Name, Shape, Value};
+use filbert::scene::{ScriptSlot, Scripts, Time};
+use filbert::scripting::{CallError, ScriptObject};
+
+use super::{Mode, Selection, Session};
+
+/// It is a transient resource of the world that plays.
+#[derive(Default)]
+pub(crate) struct LiveScripts {
+    /// The entity, frame and epoch that were last read.
+    read_at: Option<(Entity, u64, u64)>,
+    /// Each script's slot as it was then, and its members' values.
+    scripts: Vec<(ScriptSlot, Value)>,
+    /// Getters that have thrown, by class. One that hangs must not do so in every frame.
+    failed: HashSet<(String, Name)>,
+}
+
+impl LiveScripts {
+    /// The running values of a slot of the selected entity. Edits that wait for a frame come first.
+    pub fn values(world: &World, slot: &ScriptSlot) -> Option<Value> {
+        let scripts = &world.resource::<Self>()?.scripts;
+        let (then, live) = scripts.iter().find(|(then, _)| then.class == slot.class)?;
+        let is_edited = |(name, value): &&(Name, Value)| then.field(name) != Some(value);
+        let edits = slot.fields.fields().iter().filter(is_edited);
+        Some(Value::Struct(edits.chain(live.fields()).cloned().collect()))
+    }
+}
+
+pub(crate) fn read_live_scripts(mut session: NonSendMut<Session>, selection: Res<Selection>) {
+    let Some(play) = session.document_mut().and_then(|document| document.play_mut()) else {
+        return;
+    };
+    if play.mode == Mode::Simulate {
+        return;
+    }
+    let app = &mut play.stage.app;
+    let (Some(assembly), world) = (app.engine().scripts().cloned(), &mut app.world) else { return };
+    let frame = world.resource::<Time>().map_or(0, Time::frame);
+    let now = selection.entity(world).map(|entity| (entity, frame, world.epoch()));
+    let mut live = world.remove_resource::<LiveScripts>().unwrap_or_default();
+    // Asking starts scripts that are waiting to, which only a frame should do.
+    if std::mem::replace(&mut live.read_at, now) != now && frame > 0 {
+        let scripts = now.and_then(|(entity, ..)| Some((entity, world.get::<Scripts>(entity)?)));
+        let (entity, slots) =
+            scripts.map(|(entity, it)| (entity, it.slots.clone())).unwrap_or_default();
+        live.scripts.clear();
+        // A class that is there twice can't be told apart by name, so its slots' values are shown.
+        for slot in
+            slots.iter().filter(|a| slots.iter().filter(|b| a.class == b.class).count() == 1)
+        {
+            let Some(class) = assembly.class(&slot.class) else { continue };
+            let Shape::Struct(shape) = &class.shape else { continue };
+            let script = ScriptObject::script(entity, &slot.class);
+            let mut values = Vec::new();
+            for field in shape.fields.iter().chain(class.properties.iter().map(|it| &it.field)) {
+                let key = (slot.class.clone(), field.name.clone());
+                match (!live.failed.contains(&key)).then(|| script.get(world, &field.name)) {
+                    Some(Ok(value)) => values.push((key.1, value)),
+                    Some(Err(CallError::Exception(error))) => {
+                        log::warn!("{}.{} is not shown: {error}", key.0, key.1);
+                        live.failed.insert(key);
+                    }
+                    _ => {}
+                }
+            }
+            if !values.is_empty() {
+                live.scripts.push((slot.clone(), Value::Struct(values)));
+            }
+        }
+    }
+    world.insert_transient(live);
+}

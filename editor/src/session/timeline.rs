@@ -1,0 +1,246 @@
+//! The recent past of a game: snapshots now and then, and what happened in each frame between them.
+//!
+//! Any frame is reached by restoring the snapshot before it and running the rest again.
+
+use std::collections::VecDeque;
+use std::fmt;
+
+use filbert::ecs::Snapshot;
+use filbert::physics::PhysicsStats;
+use filbert::render::Output;
+use filbert::scene::InputEvent;
+use filbert::{App, Error, Recording, Size};
+
+use crate::edit::{Edit, Journal};
+
+/// How far back the timeline reaches, in seconds.
+const REACH: f64 = 30.0;
+/// Seconds between snapshots. A large world takes them further apart to stay in its budget, and
+/// past the second figure gives up reach instead, or each seek would have too much to run.
+const SPACING: [f64; 2] = [0.25, 2.0];
+/// Box2D doesn't tell the size of its snapshots. This allows for a shape and a few contacts.
+const BYTES_A_BODY: usize = 2048;
+
+/// The memory that snapshots may take, in MiB.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Budget(usize);
+
+impl Budget {
+    const OFF: Self = Self(0);
+    pub const CHOICES: [Self; 5] = [Self::OFF, Self(64), Self(256), Self(1024), Self(4096)];
+
+    fn bytes(self) -> usize {
+        self.0.saturating_mul(1 << 20)
+    }
+}
+
+impl Default for Budget {
+    fn default() -> Self {
+        Self(256)
+    }
+}
+
+impl fmt::Display for Budget {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0 {
+            0 => write!(f, "Off"),
+            mebibytes @ ..1024 => write!(f, "{mebibytes} MiB"),
+            mebibytes => write!(f, "{} GiB", mebibytes / 1024),
+        }
+    }
+}
+
+/// A point between two frames: how many have run, and how long they took.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Moment {
+    pub frame: u64,
+    pub seconds: f64,
+}
+
+struct Keyframe {
+    at: Moment,
+    snapshot: Snapshot,
+    bytes: usize,
+}
+
+/// What running a frame again takes, besides its input.
+struct Frame {
+    ends: Moment,
+    /// The batches of edits that were made after it.
+    edits: Vec<Vec<Edit>>,
+}
+
+#[derive(Default)]
+pub(crate) struct Timeline {
+    /// The input since play began, which outlasts the snapshots.
+    recording: Recording,
+    now: Moment,
+    keyframes: VecDeque<Keyframe>,
+    /// Those after the first keyframe.
+    frames: VecDeque<Frame>,
+    /// The frame after a reload or a switch carries it out, and so can't be run again.
+    is_settled: bool,
+    /// Why no snapshots are taken, and under which budget that was found.
+    obstacle: Option<(Budget, String)>,
+}
+
+impl Timeline {
+    pub fn recording(&self) -> &Recording {
+        &self.recording
+    }
+
+    pub fn now(&self) -> Moment {
+        self.now
+    }
+
+    pub fn start(&self) -> Moment {
+        self.keyframes.front().map_or(self.now, |first| first.at)
+    }
+
+    pub fn end(&self) -> Moment {
+        self.frames.back().map_or(self.now, |last| last.ends)
+    }
+
+    pub fn is_rewound(&self) -> bool {
+        self.now.frame < self.end().frame
+    }
+
+    pub fn obstacle(&self) -> Option<&str> {
+        self.obstacle.as_ref().map(|(_, cause)| cause.as_str())
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.keyframes.iter().map(|keyframe| keyframe.bytes).sum()
+    }
+
+    /// The last frame that had ended by then, or the timeline's start.
+    pub fn frame_at(&self, seconds: f64) -> u64 {
+        self.start().frame + self.frames.partition_point(|it| it.ends.seconds <= seconds) as u64
+    }
+
+    /// When the user made edits.
+    pub fn edits(&self) -> impl Iterator<Item = Moment> {
+        self.frames.iter().filter(|frame| !frame.edits.is_empty()).map(|frame| frame.ends)
+    }
+
+    /// Forgets the past, which would no longer run as it did.
+    pub fn clear(&mut self) {
+        let mut recording = std::mem::take(&mut self.recording);
+        recording.truncate(self.now.frame);
+        *self = Self { recording, now: self.now, ..Self::default() };
+    }
+
+    /// Notes edits that have just been made. Whatever came after them can no longer happen.
+    pub fn note_edits(&mut self, batches: Vec<Vec<Edit>>) {
+        self.drop_future();
+        self.keyframes.retain(|keyframe| keyframe.at.frame < self.now.frame);
+        if let Some(frame) = self.frames.back_mut() {
+            frame.edits.extend(batches);
+        }
+    }
+
+    /// Runs a new frame, in place of any that came after the present.
+    pub fn run(
+        &mut self,
+        app: &mut App,
+        events: &[InputEvent],
+        screen: Size,
+        seconds: f64,
+        budget: Budget,
+    ) -> Result<(), Error> {
+        self.drop_future();
+        self.obstacle.take_if(|(then, _)| *then != budget);
+        if self.is_keyframe_due(budget)
+            && let Err(cause) = self.take_keyframe(app, budget)
+        {
+            self.clear();
+            self.obstacle = Some((budget, cause));
+        }
+        self.recording.set_screen_size(screen);
+        self.recording.push_frame(events, seconds);
+        self.now = Moment { frame: self.now.frame + 1, seconds: self.now.seconds + seconds };
+        events.iter().for_each(|&event| app.input(event));
+        app.set_screen_size(screen);
+        let result = app.frame(seconds);
+        if !self.keyframes.is_empty() {
+            self.frames.push_back(Frame { ends: self.now, edits: Vec::new() });
+        }
+        self.is_settled = true;
+        self.drop_oldest(budget);
+        result
+    }
+
+    /// Takes the world to a frame, or to the nearer end. Nothing is drawn on the way.
+    pub fn seek(&mut self, app: &mut App, frame: u64) -> Result<(), Error> {
+        let frame = frame.min(self.end().frame).max(self.start().frame);
+        if let Some(keyframe) = self.keyframes.iter().rfind(|it| it.at.frame <= frame)
+            && !(keyframe.at.frame..=frame).contains(&self.now.frame)
+        {
+            app.world.restore(&keyframe.snapshot)?;
+            self.now = keyframe.at;
+        }
+        let target = app.world.resource_mut::<Output>().and_then(|output| output.target.take());
+        // The console has had the game's chatter once already.
+        let level = log::max_level();
+        log::set_max_level(level.min(log::LevelFilter::Warn));
+        let result = (self.now.frame..frame).try_for_each(|_| self.run_again(app));
+        log::set_max_level(level);
+        app.set_target(target);
+        result
+    }
+
+    fn run_again(&mut self, app: &mut App) -> Result<(), Error> {
+        let number = self.now.frame;
+        let frame = &self.frames[(number - self.start().frame) as usize];
+        self.recording.events(number).iter().for_each(|&event| app.input(event));
+        app.set_screen_size(self.recording.screen_size(number).unwrap_or_default());
+        app.frame(self.recording.seconds(number))?;
+        frame.edits.iter().for_each(|batch| Journal::repeat(&mut app.world, batch));
+        self.now = frame.ends;
+        Ok(())
+    }
+
+    fn is_keyframe_due(&self, budget: Budget) -> bool {
+        let is_due = |last: &Keyframe| {
+            // Two are spare: the oldest lies beyond the reach, and the newest comes before one goes.
+            let room = (budget.bytes() / last.bytes.max(1)).saturating_sub(2);
+            let spacing = (REACH / room as f64).clamp(SPACING[0], SPACING[1]);
+            budget == Budget::OFF || self.now.seconds - last.at.seconds >= spacing
+        };
+        self.is_settled && self.obstacle.is_none() && self.keyframes.back().is_none_or(is_due)
+    }
+
+    /// An error is for the user to read.
+    fn take_keyframe(&mut self, app: &App, budget: Budget) -> Result<(), String> {
+        if budget == Budget::OFF {
+            return Err("Rewind is switched off in the Game menu".into());
+        }
+        let snapshot = app.world.snapshot().map_err(|error| format!("No rewind: {error}"))?;
+        let bodies = app.world.resource::<PhysicsStats>().map_or(0, |stats| stats.bodies);
+        let bytes = snapshot.bytes() + snapshot.heap_bytes() + bodies * BYTES_A_BODY;
+        if bytes > budget.bytes() / 2 {
+            let needed = (2 * bytes).div_ceil(1 << 20);
+            return Err(format!("Rewind needs {needed} MiB here; allow more in the Game menu"));
+        }
+        self.keyframes.push_back(Keyframe { at: self.now, snapshot, bytes });
+        Ok(())
+    }
+
+    fn drop_future(&mut self) {
+        let now = self.now.frame;
+        self.recording.truncate(now);
+        let span = now - self.start().frame;
+        self.frames.truncate(span as usize);
+        self.keyframes.retain(|keyframe| keyframe.at.frame <= now);
+    }
+
+    fn drop_oldest(&mut self, budget: Budget) {
+        while let Some(second) = self.keyframes.get(1).map(|keyframe| keyframe.at)
+            && (self.now.seconds - second.seconds >= REACH || self.bytes() > budget.bytes())
+        {
+            let span = second.frame - self.start().frame;
+            self.frames.drain(..span as usize);
+            self.keyframes.pop_front();
+        }
+    }
+}

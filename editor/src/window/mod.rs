@@ -1,0 +1,272 @@
+//! The editor in a window on the desktop. It draws only while something changes.
+
+mod clipboard;
+mod watch;
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use filbert::glam::{Vec2, vec2};
+use filbert::render::WindowSurface;
+use filbert::scene::Key;
+use filbert::window::Gamepads;
+use filbert::winit::application::ApplicationHandler;
+use filbert::winit::dpi::{LogicalPosition, LogicalSize, PhysicalSize};
+use filbert::winit::event::{Ime, KeyEvent, MouseScrollDelta, WindowEvent};
+use filbert::winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoopProxy};
+use filbert::winit::keyboard::PhysicalKey;
+use filbert::winit::platform::modifier_supplement::KeyEventExtModifierSupplement;
+use filbert::winit::window::{CursorIcon, Window, WindowId};
+use filbert::{Engine, Error, Size};
+use imgui::MouseCursor;
+
+use self::clipboard::SystemClipboard;
+use self::watch::Watch;
+use crate::{Document, Editor, Event, Rect};
+
+/// How long frames go on after an event: enough for a layout to settle and a tooltip to appear.
+const AFTERGLOW: Duration = Duration::from_millis(700);
+/// How often to look in on background work, or on a window that cannot be drawn.
+const POLL: Duration = Duration::from_millis(100);
+/// How often an idle editor looks whether another program has written its scene.
+const GLANCE: Duration = Duration::from_secs(1);
+/// A longer gap is idleness or a stall, and not time for a game to catch up on.
+const LONGEST_FRAME: Duration = Duration::from_millis(100);
+/// A touchpad's travel that counts as one notch of a wheel.
+const POINTS_PER_LINE: f32 = 40.0;
+
+/// Shows an editor until the user quits. `prepare` may open a document or add panels before the
+/// first frame. Call it once, from the main thread.
+pub fn run_in_window(
+    engine: Engine,
+    size: Option<Size>,
+    mut prepare: impl FnMut(&mut Editor) -> Result<(), Error>,
+) -> Result<(), Error> {
+    let event_loop = filbert::window::event_loop()?;
+    let waker = event_loop.create_proxy();
+    let mut handler =
+        Handler { engine, waker, prepare: &mut prepare, size, open: None, error: None };
+    let ended = event_loop.run_app(&mut handler);
+    handler.error.map_or(ended.map_err(|error| Error::Window(error.to_string())), Err)
+}
+
+struct Handler<'a> {
+    engine: Engine,
+    waker: EventLoopProxy<()>,
+    prepare: &'a mut dyn FnMut(&mut Editor) -> Result<(), Error>,
+    size: Option<Size>,
+    open: Option<Open>,
+    error: Option<Error>,
+}
+
+struct Open {
+    editor: Editor,
+    watch: Watch,
+    /// They are looked for when a game first plays.
+    gamepads: Option<Gamepads>,
+    surface: WindowSurface,
+    window: Arc<Window>,
+    last_frame: Instant,
+    awake_until: Instant,
+    /// Frames owed since the last event, however slow they are.
+    owed_frames: u32,
+    title: String,
+    typing_area: Option<Rect>,
+}
+
+impl Handler<'_> {
+    fn start(&mut self, event_loop: &ActiveEventLoop) -> Result<Open, Error> {
+        let attributes = Window::default_attributes().with_title("Filbert");
+        let attributes = match self.size {
+            Some(size) => attributes.with_inner_size(PhysicalSize::new(size.width, size.height)),
+            None => attributes.with_inner_size(LogicalSize::new(1366, 768)),
+        };
+        let (window, gpu, surface) = filbert::window::open(event_loop, attributes)?;
+        let engine = self.engine.clone().with_default_speakers();
+        let mut editor = Editor::new(engine, &gpu, surface.display_format());
+        match SystemClipboard::connect() {
+            Ok(clipboard) => editor.set_clipboard(clipboard),
+            Err(error) => log::warn!("the clipboard is not available: {error}"),
+        }
+        editor.set_ide(crate::Ide::find());
+        (self.prepare)(&mut editor)?;
+        if let Some(folder) = crate::files::settings_folder() {
+            editor.keep_layout_in(folder.join("layout.txt"));
+            editor.remember_work_in(&folder);
+        }
+        let now = Instant::now();
+        Ok(Open {
+            editor,
+            watch: Watch::new(self.waker.clone()),
+            gamepads: None,
+            surface,
+            window,
+            last_frame: now,
+            awake_until: now,
+            owed_frames: 3,
+            title: String::new(),
+            typing_area: None,
+        })
+    }
+
+    fn fail(&mut self, event_loop: &ActiveEventLoop, error: Error) {
+        self.error = Some(error);
+        event_loop.exit();
+    }
+}
+
+impl ApplicationHandler for Handler<'_> {
+    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        if self.open.is_none() {
+            match self.start(event_loop) {
+                Ok(open) => self.open = Some(open),
+                Err(error) => self.fail(event_loop, error),
+            }
+        }
+    }
+
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        match (&mut self.open, event) {
+            (_, WindowEvent::Destroyed) => event_loop.exit(),
+            (Some(open), event) => open.receive(event),
+            (None, _) => {}
+        }
+    }
+
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        let Some(open) = self.open.as_mut().filter(|_| !event_loop.exiting()) else { return };
+        match open.advance() {
+            Ok(_) if open.editor.has_quit() => event_loop.exit(),
+            Ok(flow) => event_loop.set_control_flow(flow),
+            Err(error) => self.fail(event_loop, error),
+        }
+    }
+
+    // The surface must go while the display is still connected.
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        if let Some(mut open) = self.open.take() {
+            open.editor.session_mut().autosave_at_once();
+        }
+    }
+}
+
+impl Open {
+    fn receive(&mut self, event: WindowEvent) {
+        self.awake_until = Instant::now() + AFTERGLOW;
+        self.owed_frames = 3;
+        let scale = self.window.scale_factor() as f32;
+        let event = match event {
+            WindowEvent::CursorMoved { position, .. } => {
+                Event::Pointer(vec2(position.x as f32, position.y as f32) / scale)
+            }
+            WindowEvent::MouseInput { state, button, .. } => {
+                let Some(button) = filbert::window::mouse_button(button) else { return };
+                Event::Button(button, state.is_pressed())
+            }
+            WindowEvent::MouseWheel { delta, .. } => Event::Wheel(match delta {
+                MouseScrollDelta::LineDelta(x, y) => vec2(x, y),
+                MouseScrollDelta::PixelDelta(by) => {
+                    Vec2::new(by.x as f32, by.y as f32) / (scale * POINTS_PER_LINE)
+                }
+            }),
+            // On gaining focus, winit reports held keys as pressed: the Tab of Alt+Tab, for one.
+            WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => {
+                return self.key(&event);
+            }
+            WindowEvent::Ime(Ime::Commit(text)) => Event::Text(text),
+            WindowEvent::Focused(false) => Event::FocusLost,
+            WindowEvent::Focused(true) => Event::FocusGained,
+            WindowEvent::DroppedFile(path) => Event::FileDropped(path),
+            WindowEvent::CloseRequested => Event::Close,
+            _ => return,
+        };
+        self.editor.send(event);
+    }
+
+    fn key(&mut self, event: &KeyEvent) {
+        let down = event.state.is_pressed();
+        if let PhysicalKey::Code(code) = event.physical_key
+            && let Some(place) = filbert::window::key(code)
+            && !event.repeat
+        {
+            let symbol = event.key_without_modifiers();
+            let letter = symbol.to_text().filter(|text| matches!(text.as_bytes(), [b'a'..=b'z']));
+            let printed = letter.and_then(|text| Key::from_name(&text.to_uppercase()));
+            self.editor.send(Event::Key { place, printed: printed.unwrap_or(place), down });
+        }
+        if let Some(text) = event.text.as_ref().filter(|_| down) {
+            self.editor.send(Event::Text(text.to_string()));
+        }
+    }
+
+    /// Draws a frame if one is due, and says when to come back.
+    fn advance(&mut self) -> Result<ControlFlow, Error> {
+        let now = Instant::now();
+        self.poll_gamepads();
+        if self.watch.has_news(&mut self.editor) || self.editor.is_changing() || self.is_waiting() {
+            self.owed_frames = 3;
+        }
+        if self.owed_frames == 0 && now > self.awake_until {
+            return Ok(ControlFlow::WaitUntil(now + GLANCE));
+        }
+        let size = self.window.inner_size();
+        if self.surface.size() != size.into() {
+            self.surface.resize(size.width, size.height);
+        }
+        let Some(frame) = self.surface.acquire() else {
+            return Ok(ControlFlow::WaitUntil(now + POLL));
+        };
+        let length = (now - std::mem::replace(&mut self.last_frame, now)).min(LONGEST_FRAME);
+        let scale = self.window.scale_factor() as f32;
+        self.editor.frame(frame.target(), scale, length.as_secs_f64())?;
+        self.window.pre_present_notify();
+        frame.present();
+        self.owed_frames = self.owed_frames.saturating_sub(1);
+        self.update_window();
+
+        let only_waits = self.is_waiting() && !self.editor.is_changing();
+        Ok(if only_waits && now > self.awake_until {
+            ControlFlow::WaitUntil(Instant::now() + POLL)
+        } else {
+            ControlFlow::Poll
+        })
+    }
+
+    fn is_waiting(&self) -> bool {
+        self.editor.is_waiting() || self.editor.session().autosave.is_pending()
+    }
+
+    fn poll_gamepads(&mut self) {
+        if self.editor.document().is_some_and(Document::is_playing) {
+            let gamepads = self.gamepads.get_or_insert_with(Gamepads::open);
+            gamepads.poll(|event| self.editor.send(Event::Gamepad(event)));
+        } else if let Some(gamepads) = &mut self.gamepads {
+            gamepads.poll(|_| ());
+        }
+    }
+
+    fn update_window(&mut self) {
+        let title = self.editor.title();
+        if title != self.title {
+            self.window.set_title(&title);
+            self.title = title;
+        }
+        let (cursor, area) = self.editor.gui_mut().wishes();
+        if std::mem::replace(&mut self.typing_area, area) != area {
+            // Only while typing, or an input method would swallow a game's keys.
+            self.window.set_ime_allowed(area.is_some());
+            if let Some(area) = area {
+                let size = LogicalSize::new(area.size().x, area.size().y);
+                self.window.set_ime_cursor_area(LogicalPosition::new(area.min.x, area.min.y), size);
+            }
+        }
+        self.window.set_cursor(match cursor {
+            Some(MouseCursor::TextInput) => CursorIcon::Text,
+            Some(MouseCursor::ResizeNS) => CursorIcon::NsResize,
+            Some(MouseCursor::ResizeEW) => CursorIcon::EwResize,
+            Some(MouseCursor::ResizeNESW) => CursorIcon::NeswResize,
+            Some(MouseCursor::ResizeNWSE) => CursorIcon::NwseResize,
+            _ => CursorIcon::Default,
+        });
+    }
+}

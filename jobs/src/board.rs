@@ -1,0 +1,238 @@
+//! The board on which callers post jobs for other threads to join.
+//!
+//! A job lives on its owner's stack. The owner posts a pointer to it in a slot, works on it, closes
+//! the slot, and returns once the last helper has left. Nothing is queued or boxed, and a job that
+//! nobody joins is simply finished by its owner.
+//!
+//! Idle workers join any job. A waiting owner joins only jobs started from inside its own: it has
+//! to wait for those anyway, so they can't stall it or want a lock that its callers hold.
+
+#![allow(unsafe_code)]
+
+use std::ptr::NonNull;
+
+use crossbeam_utils::CachePadded;
+
+use crate::signal::{Patience, Signal};
+use crate::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
+use crate::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
+use crate::sync::{UnsafeCell, thread_cell};
+
+/// A set of slots, one bit each.
+type SlotSet = u64;
+
+/// With more jobs than this in flight, the later ones run on their owners alone.
+const SLOTS: usize = if cfg!(loom) { 2 } else { SlotSet::BITS as usize };
+
+/// A thread wakes at most this many others, who wake more in turn, so that no one pays for all.
+const FAN_OUT: usize = if cfg!(loom) { 1 } else { 2 };
+
+/// The bit of a slot's state that admits helpers. The bits above it count them.
+const OPEN: usize = 1;
+const HELPER: usize = 2;
+
+/// Work that several threads can share. No method may unwind.
+pub(crate) trait Job: Sync {
+    /// About how many more threads could find something to do right now.
+    fn vacancies(&self) -> usize;
+
+    /// Works until nothing is ready, or until `called_away` says so between two pieces.
+    fn help(&self, called_away: &dyn Fn() -> bool);
+}
+
+/// The posted jobs that the running code is part of. Their slots can't be reused while it runs.
+#[derive(Clone, Copy)]
+struct Lineage {
+    board: *const Board,
+    slots: SlotSet,
+}
+
+thread_cell! {
+    static LINEAGE: Lineage = Lineage { board: std::ptr::null(), slots: 0 };
+}
+
+struct Slot {
+    state: AtomicUsize,
+    /// The slots of the jobs that this one was started from.
+    ancestors: AtomicU64,
+    job: UnsafeCell<Option<NonNull<dyn Job>>>,
+}
+
+// SAFETY: `job` points to a `Sync` value. It is written only by the thread that has taken the
+// slot, while the slot is closed and empty, and read only by helpers counted in `state`.
+unsafe impl Sync for Slot {}
+// SAFETY: as above; a slot doesn't own its job.
+unsafe impl Send for Slot {}
+
+pub(crate) struct Board {
+    slots: [CachePadded<Slot>; SLOTS],
+    taken: CachePadded<AtomicU64>,
+    /// What idle workers wait on.
+    workers: CachePadded<Signal>,
+    /// What owners wait on.
+    owners: CachePadded<Signal>,
+    stopping: AtomicBool,
+}
+
+impl Board {
+    pub(crate) fn new(patience: Patience) -> Self {
+        let slot = |_| {
+            CachePadded::new(Slot {
+                state: AtomicUsize::new(0),
+                ancestors: AtomicU64::new(0),
+                job: UnsafeCell::new(None),
+            })
+        };
+        Self {
+            slots: std::array::from_fn(slot),
+            taken: CachePadded::new(AtomicU64::new(0)),
+            workers: CachePadded::new(Signal::new(patience)),
+            owners: CachePadded::new(Signal::new(patience)),
+            stopping: AtomicBool::new(false),
+        }
+    }
+
+    /// A worker's whole life.
+    pub(crate) fn serve(&self) {
+        loop {
+            let seen = self.workers.epoch();
+            if self.stopping.load(Acquire) {
+                return;
+            }
+            self.help_descendants(0, &|| false);
+            self.workers.wait(seen);
+        }
+    }
+
+    /// Makes every call of [`serve`](Self::serve) return.
+    pub(crate) fn stop(&self) {
+        self.stopping.store(true, Release);
+        self.workers.notify_all();
+    }
+
+    /// Offers `job` to `helpers` other threads while `own_part` runs, and returns once none of them
+    /// is inside it. Returns false, having run nothing, if the board is full.
+    pub(crate) fn share(
+        &self,
+        job: &dyn Job,
+        helpers: usize,
+        own_part: impl FnOnce(&Posting<'_>),
+    ) -> bool {
+        let Some(index) = self.take_slot() else { return false };
+        let slot = &self.slots[index];
+        let lineage = LINEAGE.with(|lineage| lineage.get());
+        let ancestors = if std::ptr::eq(lineage.board, self) { lineage.slots } else { 0 };
+
+        // SAFETY: only the lifetime changes. `posting` is dropped before this function returns or
+        // unwinds, and its drop waits until no helper can use the pointer.
+        let job = unsafe { std::mem::transmute::<&dyn Job, NonNull<dyn Job + 'static>>(job) };
+        // SAFETY: this thread has taken the slot, and its last owner left it closed and empty.
+        slot.job.with_mut(|cell| unsafe { *cell = Some(job) });
+        slot.ancestors.store(ancestors, Relaxed);
+        let posting = Posting { board: self, index };
+        slot.state.store(OPEN, Release);
+
+        if helpers > 0 {
+            self.workers.notify(helpers.min(FAN_OUT));
+            if ancestors != 0 {
+                self.owners.notify_all();
+            }
+        }
+        let _inside = self.descend(ancestors | 1 << index);
+        own_part(&posting);
+        true
+    }
+
+    /// Says that a posted job has work for `helpers` more threads.
+    pub(crate) fn call_helpers(&self, helpers: usize) {
+        self.workers.notify(helpers.min(FAN_OUT));
+        self.owners.notify_all();
+    }
+
+    /// Says that what an owner waits for may have happened.
+    pub(crate) fn call_owners(&self) {
+        self.owners.notify_all();
+    }
+
+    fn take_slot(&self) -> Option<usize> {
+        let first_free = |taken: SlotSet| taken.trailing_ones() as usize;
+        let take = |taken| (first_free(taken) < SLOTS).then(|| taken | 1 << first_free(taken));
+        self.taken.fetch_update(Acquire, Relaxed, take).ok().map(first_free)
+    }
+
+    /// Helps, once each, the open jobs that descend from all of `ancestors`.
+    fn help_descendants(&self, ancestors: SlotSet, called_away: &dyn Fn() -> bool) {
+        let mut unvisited = self.taken.load(Relaxed) & !ancestors;
+        while unvisited != 0 && !called_away() {
+            let index = unvisited.trailing_zeros() as usize;
+            unvisited &= unvisited - 1;
+            self.visit(index, ancestors, called_away);
+        }
+    }
+
+    fn visit(&self, index: usize, required: SlotSet, called_away: &dyn Fn() -> bool) {
+        let slot = &self.slots[index];
+        let ancestors = || Some(slot.ancestors.load(Relaxed)).filter(|a| a & required == required);
+        let enter = |state| (state & OPEN != 0).then_some(state + HELPER);
+        if ancestors().is_none() || slot.state.fetch_update(Acquire, Relaxed, enter).is_err() {
+            return;
+        }
+        // The slot may have changed hands between the first look and entering.
+        if let Some(ancestors) = ancestors() {
+            // SAFETY: the owner wrote the cell before opening the slot, and neither writes it again
+            // nor lets the job die while this thread is counted in the state.
+            let job = slot.job.with(|cell| unsafe { (*cell).map(|job| job.as_ref()) });
+            if let Some(job) = job {
+                self.workers.relay(job.vacancies().saturating_sub(1).min(FAN_OUT));
+                let _inside = self.descend(ancestors | 1 << index);
+                job.help(called_away);
+            }
+        }
+        if slot.state.fetch_sub(HELPER, Release) == HELPER {
+            self.owners.notify_all();
+        }
+    }
+
+    fn descend(&self, slots: SlotSet) -> RestoreLineage {
+        RestoreLineage(LINEAGE.with(|lineage| lineage.replace(Lineage { board: self, slots })))
+    }
+}
+
+struct RestoreLineage(Lineage);
+
+impl Drop for RestoreLineage {
+    fn drop(&mut self) {
+        LINEAGE.with(|lineage| lineage.set(self.0));
+    }
+}
+
+/// An owner's hold on its slot.
+pub(crate) struct Posting<'a> {
+    board: &'a Board,
+    index: usize,
+}
+
+impl Posting<'_> {
+    /// Helps the jobs started from this one until `done`. Whoever makes `done` true must then call
+    /// [`Board::call_owners`].
+    pub(crate) fn help_until(&self, done: &dyn Fn() -> bool) {
+        loop {
+            let seen = self.board.owners.epoch();
+            self.board.help_descendants(1 << self.index, done);
+            if done() {
+                return;
+            }
+            self.board.owners.wait(seen);
+        }
+    }
+}
+
+impl Drop for Posting<'_> {
+    fn drop(&mut self) {
+        let state = &self.board.slots[self.index].state;
+        if state.fetch_sub(OPEN, AcqRel) != OPEN {
+            self.help_until(&|| state.load(Acquire) == 0);
+        }
+        self.board.taken.fetch_and(!(1 << self.index), Release);
+    }
+}

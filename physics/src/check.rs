@@ -1,0 +1,63 @@
+//! Reads a scene as physics would, without simulating.
+
+use filbert_ecs::prelude::*;
+use filbert_scene::{RigidBody, SceneWorld, Solver as Choice, TileLayer};
+use glam::Affine2;
+
+use crate::describe::colliders::{self, Mount};
+use crate::describe::{Attached, joints, validate};
+use crate::geometry::Pose;
+use crate::placement::{self, Frame};
+use crate::solver::{self, JointKind};
+
+/// A value for which physics leaves out a body, a collider or a joint.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct BadValue {
+    /// The entity that has it.
+    pub entity: Entity,
+    /// The name of the component at fault.
+    pub component: &'static str,
+    /// The field, and what is wrong with it.
+    pub message: String,
+}
+
+/// Each body, collider and joint that `solver` would leave out.
+pub fn check_bodies(world: &World, solver: Choice) -> Vec<BadValue> {
+    let is_v3 = solver::available(solver) == Choice::Box2dV3;
+    let (mut problems, mut parts) = (Vec::new(), colliders::Described::default());
+    for entity in
+        world.iter_filtered::<Entity, (Or<(With<RigidBody>, Attached)>, IncludeDisabled)>()
+    {
+        let body = world.get::<RigidBody>(entity).zip(frame_of(world, entity));
+        let shape =
+            body.map_or(Ok(()), |(body, frame)| validate::body(body, frame)).and_then(|()| {
+                let mount = mount_of(world, entity, is_v3);
+                mount
+                    .map_or(Ok(()), |(_, mount)| colliders::parts(world, entity, mount, &mut parts))
+            });
+        let joints = JointKind::ALL.map(|kind| {
+            joints::resolve(world, (entity, kind), is_v3, |it| frame_of(world, it)).err()
+        });
+        let found = shape.err().into_iter().chain(joints.into_iter().flatten());
+        problems.extend(found.map(|problem| BadValue {
+            entity,
+            component: problem.field.0,
+            message: problem.to_string(),
+        }));
+    }
+    problems
+}
+
+pub(crate) fn frame_of(world: &World, entity: Entity) -> Option<Frame> {
+    world.world_transform(entity).as_ref().map(Frame::of)
+}
+
+/// The pose of the body that the entity's colliders would be part of, and how they lie on it.
+pub(crate) fn mount_of(world: &World, entity: Entity, is_v3: bool) -> Option<(Pose, Mount)> {
+    let ground = || world.has::<TileLayer>(entity).then_some((entity, Affine2::IDENTITY));
+    let (body, within) = placement::body_above(world, entity).or_else(ground)?;
+    let Frame { pose, stretch } = frame_of(world, body)?;
+    let kind = world.get::<RigidBody>(body).map(|it| it.kind).unwrap_or_default();
+    Some((pose, Mount { space: Affine2::from_mat2(stretch) * within, kind, is_v3 }))
+}

@@ -1,0 +1,45 @@
+//! What physics does only for the picture.
+
+mod interpolate;
+mod outline;
+
+use filbert_ecs::prelude::*;
+use filbert_scene::{Color, DebugDraw};
+use glam::Vec2;
+
+pub(crate) use self::interpolate::{Displaced, interpolate, put_back};
+pub use self::outline::{outline, outlined};
+use crate::mirror::Simulation;
+use crate::solver::Spot;
+
+/// The resource that says what physics adds to [`DebugDraw`] in each frame.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct PhysicsDebug {
+    /// Every collider and joint, as [`outline`] gives it.
+    pub outlines: bool,
+    /// Each point of contact, and its normal.
+    pub contacts: bool,
+}
+
+pub(crate) fn draw_debug(world: &mut World) {
+    let wanted = world.resource::<PhysicsDebug>().copied().unwrap_or_default();
+    if wanted == PhysicsDebug::default() {
+        return;
+    }
+    world.with_resource(|world, debug: &mut DebugDraw| {
+        if wanted.outlines {
+            for entity in outlined(world) {
+                outline(world, entity, &mut |from, to, color| debug.line(from, to, color));
+            }
+        }
+        if let Some(simulation) = world.non_send_mut::<Simulation>().filter(|_| wanted.contacts) {
+            simulation.solver.contacts(&mut |Spot { point, normal }| {
+                let at = |offset: Vec2| (point + offset).extend(0.0);
+                let (color, across) = (Color::rgb(1.0, 0.25, 0.2), normal.perp() * 0.05);
+                debug.line(at(Vec2::ZERO), at(normal * 0.2), color);
+                debug.line(at(-across), at(across), color);
+            });
+        }
+    });
+}

@@ -1,0 +1,100 @@
+//! 2D physics on Box2D.
+//!
+//! The components, events and forces are plain data in `filbert-scene`, starting with
+//! [`RigidBody`](filbert_scene::RigidBody). Write to them or to the entity's transform, and the next
+//! fixed step follows; read them to see what the step did. [`cast`] and [`overlap`] ask about space.
+//!
+//! The features `box2d-v3` and `box2d-v2` each bring a solver. Only the first needs a C compiler.
+
+mod check;
+mod describe;
+mod drawing;
+mod geometry;
+mod mirror;
+mod one_way;
+mod placement;
+mod query;
+mod slots;
+mod snapshot;
+mod solver;
+mod step;
+mod sync;
+mod touches;
+mod write_back;
+
+use filbert_ecs::prelude::*;
+use filbert_scene::{Forces, PhysicsSettings, propagate_transforms};
+use glam::Vec2;
+
+pub use crate::check::{BadValue, check_bodies};
+pub use crate::drawing::{PhysicsDebug, outline, outlined};
+pub use crate::query::{QueryError, cast, cast_all, mass, overlap};
+use crate::touches::Touching;
+
+/// The resource that holds the acceleration of free fall, in metres a second squared.
+#[derive(Clone, Copy, Debug, PartialEq, Reflect)]
+pub struct Gravity(pub Vec2);
+
+impl Default for Gravity {
+    fn default() -> Self {
+        Self(PhysicsSettings::default().gravity)
+    }
+}
+
+/// The resource that holds the counts of the last step.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct PhysicsStats {
+    /// Bodies in the solver.
+    pub bodies: usize,
+    /// Bodies whose motion the step changed.
+    pub moved: usize,
+    /// Entities and joints left out because of a bad value.
+    pub rejected: usize,
+}
+
+/// The label of the physics systems in `Stage::FixedUpdate`. What a system does `.before(Physics)`
+/// takes effect in the same step, and one `.after(Physics)` reads that step's events.
+#[derive(Clone, Copy, Debug)]
+pub struct Physics;
+
+/// Adds physics to a world in which `filbert-scene` is installed.
+///
+/// The solver stays on the calling thread, so the schedule must run there.
+pub fn install(world: &mut World, schedule: &mut Schedule, settings: &PhysicsSettings) {
+    let solver = solver::available(settings.solver);
+    if solver != settings.solver {
+        log::warn!("this build has no {:?} solver, so {solver:?} is used", settings.solver);
+    }
+    world.register_state::<Gravity>();
+    world.insert_resource(Gravity(settings.gravity));
+    world.register_state::<Touching>();
+    world.insert_resource(Touching::default());
+    world.insert_resource(Forces::default());
+    sync::install(world);
+    snapshot::install(world, *settings);
+
+    schedule.add(Stage::Start, sync.named("make bodies").label(Physics));
+    let stage = Stage::FixedUpdate;
+    schedule.add(stage, propagate_transforms.named("propagate for physics").label(Physics));
+    schedule.add(stage, sync::sync_bodies.named("sync bodies").label(Physics));
+    schedule.add(stage, step::step.named("step physics").label(Physics));
+    schedule.add(stage, write_back::write_back.named("write back bodies").label(Physics));
+    schedule.add(stage, touches::report_touches.named("report touches").label(Physics));
+    schedule.add(Stage::PostUpdate, drawing::draw_debug.named("draw physics"));
+}
+
+/// Has bodies drawn between their steps. Call it after [`install`], and after adding the systems
+/// that draw. A world that isn't drawn has no use for it.
+pub fn install_interpolation(schedule: &mut Schedule) {
+    schedule.add(Stage::PostUpdate, drawing::interpolate.named("interpolate bodies"));
+    schedule.add(Stage::Render, drawing::put_back.named("put bodies back"));
+}
+
+/// Brings the solver up to date now, as each step does first, so that queries see what was just
+/// spawned or moved. It visits every transform that has changed.
+pub fn sync(world: &mut World) -> Result<(), ScheduleError> {
+    world.run_system(propagate_transforms)?;
+    sync::sync_bodies(world);
+    Ok(())
+}

@@ -1,0 +1,160 @@
+//! The seam between the ECS and a solver: checked plain data goes in, motions and touches come out.
+
+#[cfg(feature = "box2d-v2")]
+mod box2d_v2;
+#[cfg(feature = "box2d-v3")]
+mod box2d_v3;
+mod gates;
+
+use std::any::Any;
+
+use filbert_scene::{
+    CollisionLayers, JointLimits, JointMotor, JointSpring, PhysicsSettings, Push, RigidBody,
+    Solver as Choice, Surface,
+};
+use glam::Vec2;
+
+pub(crate) use self::gates::{Gates, faces};
+use crate::geometry::{Bounds, Outline, Pose};
+use crate::slots::{BodyId, JointId, PartId};
+
+/// One convex piece of a body.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Part {
+    pub outline: Outline,
+    pub material: Surface,
+    pub layers: CollisionLayers,
+    pub is_sensor: bool,
+    /// The unit vector that a one-way platform faces, in the body's frame.
+    pub one_way: Option<Vec2>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum JointKind {
+    Revolute,
+    Distance,
+    Prismatic,
+    Weld,
+    Wheel,
+}
+
+/// How a body is held to another, or to the world. A kind ignores the fields that it has no use for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Joint {
+    pub kind: JointKind,
+    pub anchor: Vec2,
+    pub other_anchor: Vec2,
+    pub rest_angle: f32,
+    /// A unit vector in the other's frame.
+    pub axis: Vec2,
+    pub length: f32,
+    pub spring: Option<JointSpring>,
+    pub limits: Option<JointLimits>,
+    pub motor: Option<JointMotor>,
+    pub collide: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Motion {
+    pub pose: Pose,
+    pub linear_velocity: Vec2,
+    pub angular_velocity: f32,
+}
+
+/// Where two parts touch, in the world. It is all zero if one is a sensor.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Spot {
+    pub point: Vec2,
+    /// From the first part towards the second.
+    pub normal: Vec2,
+}
+
+/// What a step did.
+#[derive(Default)]
+pub(crate) struct Report {
+    /// At least the bodies whose motion changed.
+    pub motions: Vec<(BodyId, Motion)>,
+    /// Parts that met, or with no spot parted, in order. News may be repeated, and there is none of
+    /// parts that have been removed.
+    pub touches: Vec<([PartId; 2], Option<Spot>)>,
+}
+
+/// A rigid-body solver. It may panic on values that `describe` would refuse, and wakes bodies only
+/// when told to.
+pub(crate) trait Solver {
+    fn choice(&self) -> Choice;
+
+    /// Its other settings follow with `configure`.
+    fn create_body(&mut self, id: BodyId, pose: Pose, body: &RigidBody);
+    /// Its joints are gone by now. Its parts go with it.
+    fn destroy_body(&mut self, id: BodyId, parts: &[PartId]);
+    /// Applies all fields but the velocities and the kind, and works out its mass from its parts.
+    /// A dynamic body that they leave weightless gets a kilogram, or it wouldn't fall.
+    fn configure(&mut self, id: BodyId, body: &RigidBody);
+    fn set_velocity(&mut self, id: BodyId, linear: Vec2, angular: f32);
+    fn teleport(&mut self, id: BodyId, pose: Pose);
+    fn wake(&mut self, id: BodyId);
+    fn push(&mut self, id: BodyId, push: Push);
+    fn mass(&self, id: BodyId) -> f32;
+
+    fn add_part(&mut self, id: PartId, body: BodyId, part: &Part);
+    fn remove_part(&mut self, id: PartId);
+
+    fn create_joint(&mut self, id: JointId, body: BodyId, other: Option<BodyId>, joint: &Joint);
+    /// Retunes a motor that the joint was made with.
+    fn set_motor(&mut self, id: JointId, kind: JointKind, motor: JointMotor);
+    fn destroy_joint(&mut self, id: JointId);
+
+    fn set_gravity(&mut self, gravity: Vec2);
+    fn step(&mut self, seconds: f32, gates: &Gates<PartId>, report: &mut Report);
+
+    /// Visits at least the parts that reach into `bounds`, and allocates nothing.
+    fn parts_near(&self, bounds: Bounds, visit: &mut dyn FnMut(PartId));
+    /// Visits every point at which solid parts touch.
+    fn contacts(&mut self, visit: &mut dyn FnMut(Spot));
+
+    /// Its exact state, if it can give that.
+    fn save(&self) -> Option<Box<dyn Any>> {
+        None
+    }
+
+    /// Returns to what this very solver saved. If it can't, it is of no further use.
+    fn restore(&mut self, _saved: &dyn Any) -> bool {
+        false
+    }
+}
+
+/// The chosen solver if this build has it, and else the other.
+pub(crate) fn available(choice: Choice) -> Choice {
+    match choice {
+        Choice::Box2dV2 if cfg!(feature = "box2d-v2") => choice,
+        _ if cfg!(feature = "box2d-v3") => Choice::Box2dV3,
+        _ => Choice::Box2dV2,
+    }
+}
+
+/// An empty solver with no gravity.
+pub(crate) fn new(settings: &PhysicsSettings) -> Box<dyn Solver> {
+    #[cfg(feature = "box2d-v3")]
+    if available(settings.solver) == Choice::Box2dV3 {
+        match box2d_v3::Box2dV3::new(settings.threads) {
+            Ok(solver) => return Box::new(solver),
+            Err(error) if cfg!(feature = "box2d-v2") => {
+                log::error!(
+                    "Box2dV3, which has room for 128 worlds, can't start, so Box2dV2 is used: {error}"
+                );
+            }
+            Err(error) => panic!("Box2dV3, which has room for 128 worlds, can't start: {error}"),
+        }
+    }
+    if settings.threads > 1 {
+        log::warn!("physics runs on one thread: more need the Box2dV3 solver");
+    }
+    #[cfg(feature = "box2d-v2")]
+    return Box::new(box2d_v2::Box2dV2::new());
+    #[cfg(not(feature = "box2d-v2"))]
+    unreachable!("this build has only Box2dV3")
+}
+
+#[cfg(not(any(feature = "box2d-v2", feature = "box2d-v3")))]
+compile_error!("filbert-physics needs its `box2d-v3` or its `box2d-v2` feature");

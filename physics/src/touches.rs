@@ -1,0 +1,147 @@
+//! From the solver's news of parts to one begin and one end for each pair of entities.
+
+use filbert_ecs::prelude::*;
+use filbert_scene::{BodyKind, Collider, ContactEvent, SensorEvent, TouchPhase};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::mirror::{Mirror, Simulation};
+use crate::slots::PartId;
+use crate::solver::Spot;
+
+/// Two entities' colliders: a sensor and its visitor, or else the lesser first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Reflect)]
+pub(crate) struct Pair {
+    a: Collider,
+    b: Collider,
+    is_sensor: bool,
+}
+
+impl Pair {
+    /// Gives `None` for parts whose meeting is no news.
+    pub fn of(mirror: &Mirror, parts: [PartId; 2]) -> Option<Self> {
+        let mut parts = parts.map(|id| &mirror.parts[id]);
+        parts.sort_unstable_by_key(|it| (!it.part.is_sensor, it.collider));
+        let [a, b] = parts;
+        let moves = parts.iter().any(|it| mirror.bodies[it.body].body.kind != BodyKind::Static);
+        let pair = Self { a: a.collider, b: b.collider, is_sensor: a.part.is_sensor };
+        (moves && a.body != b.body && !b.part.is_sensor).then_some(pair)
+    }
+}
+
+/// The pairs that have begun and not ended, in order. This is part of the world's state, so the
+/// events still pair up when the solver is rebuilt.
+#[derive(Clone, Default, Reflect)]
+pub(crate) struct Touching(Vec<Pair>);
+
+impl Touching {
+    pub fn contains(&self, pair: Pair) -> bool {
+        self.0.binary_search(&pair).is_ok()
+    }
+}
+
+/// The parts that touch in the solver.
+#[derive(Clone, Default)]
+pub(crate) struct Contacts {
+    pairs: FxHashMap<[PartId; 2], Pair>,
+    counts: FxHashMap<Pair, u32>,
+    /// Parts removed since the last step.
+    forgotten: FxHashSet<PartId>,
+    /// Whether [`Touching`] has been compared with this solver's contacts.
+    is_reconciled: bool,
+}
+
+impl Contacts {
+    pub fn forget(&mut self, part: PartId) {
+        self.forgotten.insert(part);
+    }
+}
+
+/// A pair that gained or lost a contact.
+pub(crate) struct Change {
+    pair: Pair,
+    parts: [PartId; 2],
+    met: Option<Spot>,
+}
+
+pub(crate) fn report_touches(
+    mut simulation: NonSendMut<Simulation>,
+    mut touching: ResMut<Touching>,
+    mut contacts: EventWriter<ContactEvent>,
+    mut sensors: EventWriter<SensorEvent>,
+    mut buffers: Scratch<(Vec<Change>, Vec<Pair>)>,
+) {
+    let (changes, merged) = &mut *buffers;
+    gather(&mut simulation, &touching, changes);
+    if changes.is_empty() {
+        return;
+    }
+    let mut send = |Pair { a, b, is_sensor }, phase, Spot { point, normal }| match is_sensor {
+        true => sensors.send(SensorEvent::new(phase, a, b)),
+        false => contacts.send(ContactEvent::new(phase, a, b, point, normal)),
+    };
+
+    changes.sort_unstable_by_key(|it| (it.pair, it.met.is_none(), it.parts));
+    merged.clear();
+    let mut rest = &touching.0[..];
+    for group in changes.chunk_by(|a, b| a.pair == b.pair) {
+        let Change { pair, met, .. } = group[0];
+        let before;
+        (before, rest) = rest.split_at(rest.partition_point(|&other| other < pair));
+        merged.extend_from_slice(before);
+        let was_touching = rest.first() == Some(&pair);
+        rest = &rest[usize::from(was_touching)..];
+
+        if let Some(spot) = met.filter(|_| !was_touching) {
+            send(pair, TouchPhase::Began, spot);
+        }
+        if simulation.mirror.contacts.counts.contains_key(&pair) {
+            merged.push(pair);
+        } else if was_touching || met.is_some() {
+            send(pair, TouchPhase::Ended, Spot::default());
+        }
+    }
+    merged.extend_from_slice(rest);
+    std::mem::swap(&mut touching.0, merged);
+}
+
+fn gather(
+    Simulation { mirror, report, .. }: &mut Simulation,
+    touching: &Touching,
+    changes: &mut Vec<Change>,
+) {
+    let mut contacts = std::mem::take(&mut mirror.contacts);
+    let Contacts { pairs, counts, forgotten, is_reconciled } = &mut contacts;
+    changes.clear();
+    let lost = |pair| Change { pair, parts: Default::default(), met: None };
+    if !std::mem::replace(is_reconciled, true) {
+        changes.extend(touching.0.iter().copied().map(lost));
+    }
+    let mut note = |change: Change| {
+        let count = counts.entry(change.pair).or_default();
+        *count = if change.met.is_some() { *count + 1 } else { *count - 1 };
+        if *count == 0 {
+            counts.remove(&change.pair);
+        }
+        changes.push(change);
+    };
+
+    if !forgotten.is_empty() {
+        let gone = pairs.extract_if(|parts, _| parts.iter().any(|part| forgotten.contains(part)));
+        gone.for_each(|(_, pair)| note(lost(pair)));
+        forgotten.clear();
+    }
+    for &([first, second], spot) in &report.touches {
+        let parts = [first.min(second), first.max(second)];
+        let Some(Spot { point, normal }) = spot else {
+            pairs.remove(&parts).map(lost).into_iter().for_each(&mut note);
+            continue;
+        };
+        if let Some(pair) = Pair::of(mirror, parts)
+            && pairs.insert(parts, pair).is_none()
+        {
+            let normal = if mirror.parts[first].collider == pair.a { normal } else { -normal };
+            note(Change { pair, parts, met: Some(Spot { point, normal }) });
+        }
+    }
+    mirror.contacts = contacts;
+}

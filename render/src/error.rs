@@ -1,0 +1,42 @@
+//! What can go wrong when reaching a GPU or reading from it.
+
+/// A failure to set up the GPU, or to get a picture out of it.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum RenderError {
+    /// Neither a GPU nor a software renderer is installed.
+    #[error(
+        "no GPU adapter found: install your GPU's Vulkan driver, or Mesa's software one \
+         (on Debian and Ubuntu: libvulkan1 and mesa-vulkan-drivers). Details: {0}"
+    )]
+    NoAdapter(String),
+    /// The adapter would not open a device.
+    #[error("cannot open the GPU {adapter}: {cause}")]
+    #[non_exhaustive]
+    Device {
+        /// The adapter's name.
+        adapter: String,
+        /// What its driver said.
+        cause: String,
+    },
+    /// The window cannot be drawn to.
+    #[error("the GPU cannot draw to this window: {0}")]
+    Surface(String),
+    /// A target is empty, or larger than the GPU allows.
+    #[error("cannot draw {width}x{height} pixels: each side must be 1 to {limit} on this GPU")]
+    #[non_exhaustive]
+    TargetSize {
+        /// The width asked for.
+        width: u32,
+        /// The height asked for.
+        height: u32,
+        /// The longest side that the GPU allows.
+        limit: u32,
+    },
+    /// The GPU failed while drawing a picture or handing it over.
+    #[error("cannot read the picture from the GPU: {0}")]
+    Readback(String),
+    /// A picture could not be written.
+    #[error(transparent)]
+    Save(filbert_assets::Error),
+}

@@ -1,0 +1,190 @@
+//! Finding an adapter and opening its device.
+
+use std::any::{Any, TypeId};
+use std::fmt;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::{Cache, WindowSurface};
+use crate::RenderError;
+
+/// What a shader needs in order to index an array of textures by instance.
+const BINDING_ARRAYS: wgpu::Features = wgpu::Features::TEXTURE_BINDING_ARRAY
+    .union(wgpu::Features::SAMPLED_TEXTURE_AND_STORAGE_BUFFER_ARRAY_NON_UNIFORM_INDEXING);
+
+/// Texture slots a draw call has, with binding arrays and without.
+const ARRAY_SLOTS: u32 = 128;
+const SEPARATE_SLOTS: u32 = 32;
+
+/// An open graphics device. Clones share it, and any number of worlds can draw with one.
+#[derive(Clone)]
+pub struct Gpu(Arc<Inner>);
+
+struct Inner {
+    instance: wgpu::Instance,
+    adapter: wgpu::Adapter,
+    device: wgpu::Device,
+    queue: wgpu::Queue,
+    limits: wgpu::Limits,
+    /// The first error since a picture was last read.
+    fault: Arc<Mutex<Option<String>>>,
+    shared: Cache<TypeId, Arc<dyn Any + Send + Sync>>,
+}
+
+impl Gpu {
+    /// Opens the fastest adapter, with no window. `WGPU_POWER_PREF=low` picks the frugal one.
+    pub fn new() -> Result<Self, RenderError> {
+        Self::open(new_instance(), None)
+    }
+
+    /// Opens the fastest adapter that can draw to `window`, whose size is given in pixels.
+    pub fn for_window(
+        window: impl Into<wgpu::SurfaceTarget<'static>>,
+        width: u32,
+        height: u32,
+    ) -> Result<(Self, WindowSurface), RenderError> {
+        let instance = new_instance();
+        let surface = match instance.create_surface(window) {
+            Ok(surface) => surface,
+            Err(error) => {
+                // A missing driver shows first as a surface that cannot be made.
+                find_adapter(&instance, None)?;
+                return Err(RenderError::Surface(error.to_string()));
+            }
+        };
+        let gpu = Self::open(instance, Some(&surface))?;
+        let surface = WindowSurface::new(&gpu, surface, width, height)?;
+        Ok((gpu, surface))
+    }
+
+    fn open(
+        instance: wgpu::Instance,
+        surface: Option<&wgpu::Surface<'_>>,
+    ) -> Result<Self, RenderError> {
+        let adapter = find_adapter(&instance, surface)?;
+        let limits = adapter.limits();
+        let has_arrays = adapter.features().contains(BINDING_ARRAYS)
+            && limits.max_binding_array_elements_per_shader_stage >= ARRAY_SLOTS
+            && std::env::var_os("FILBERT_NO_BINDING_ARRAYS").is_none();
+        let arrays = if has_arrays { BINDING_ARRAYS } else { wgpu::Features::empty() };
+        let (device, queue) = pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor {
+            label: Some("Filbert"),
+            required_features: arrays | (adapter.features() & wgpu::Features::TIMESTAMP_QUERY),
+            required_limits: limits.clone(),
+            // Small blocks, so that a large staging buffer is really freed when it is dropped.
+            memory_hints: wgpu::MemoryHints::MemoryUsage,
+            ..Default::default()
+        }))
+        .map_err(|error| RenderError::Device {
+            adapter: adapter.get_info().name,
+            cause: error.to_string(),
+        })?;
+
+        // wgpu's own handler panics, which would take unsaved work with it.
+        let fault = Arc::new(Mutex::new(None));
+        let first = Arc::clone(&fault);
+        device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
+            first.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert_with(|| {
+                log::error!("the GPU reported an error: {error}");
+                error.to_string()
+            });
+        }));
+        let shared = Cache::default();
+        Ok(Self(Arc::new(Inner { instance, adapter, device, queue, limits, fault, shared })))
+    }
+
+    /// The wgpu instance.
+    pub fn instance(&self) -> &wgpu::Instance {
+        &self.0.instance
+    }
+
+    /// The adapter that was chosen.
+    pub fn adapter(&self) -> &wgpu::Adapter {
+        &self.0.adapter
+    }
+
+    /// The device, opened with all of the adapter's limits.
+    pub fn device(&self) -> &wgpu::Device {
+        &self.0.device
+    }
+
+    /// The device's queue.
+    pub fn queue(&self) -> &wgpu::Queue {
+        &self.0.queue
+    }
+
+    /// The adapter's name, backend and driver, for people to read.
+    pub fn description(&self) -> String {
+        let info = self.adapter().get_info();
+        format!("{} ({:?}, {})", info.name, info.backend, info.driver_info)
+    }
+
+    /// Whether sprites index one array of textures, or fall back on a binding for each.
+    pub fn has_binding_arrays(&self) -> bool {
+        self.device().features().contains(BINDING_ARRAYS)
+    }
+
+    /// Whether a profile can have the GPU's time for each pass.
+    pub fn has_timestamps(&self) -> bool {
+        self.device().features().contains(wgpu::Features::TIMESTAMP_QUERY)
+    }
+
+    /// Waits until the work submitted so far is done.
+    pub fn wait(&self) {
+        if let Err(error) = self.device().poll(wgpu::PollType::wait_indefinitely()) {
+            log::error!("waiting for the GPU failed: {error}");
+        }
+    }
+
+    /// How many different textures one draw call of sprites can use.
+    #[doc(hidden)]
+    pub fn texture_slots(&self) -> u32 {
+        if self.has_binding_arrays() {
+            ARRAY_SLOTS
+        } else {
+            SEPARATE_SLOTS.min(self.limits().max_sampled_textures_per_shader_stage)
+        }
+    }
+
+    pub(crate) fn limits(&self) -> &wgpu::Limits {
+        &self.0.limits
+    }
+
+    pub(crate) fn take_fault(&self) -> Option<String> {
+        self.0.fault.lock().unwrap_or_else(PoisonError::into_inner).take()
+    }
+
+    /// The device's one `T`, so that a second world (the editor's Play) compiles no shaders.
+    /// A `T` must not hold the `Gpu`, or neither would ever be freed.
+    pub(crate) fn shared<T: Any + Send + Sync>(&self, build: impl FnOnce() -> T) -> Arc<T> {
+        let any = self.0.shared.get_or_build(TypeId::of::<T>(), || Arc::new(build()));
+        any.downcast().expect("values are stored under their own type")
+    }
+}
+
+impl fmt::Debug for Gpu {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Gpu").field(&self.description()).finish()
+    }
+}
+
+fn new_instance() -> wgpu::Instance {
+    wgpu::Instance::new(wgpu::InstanceDescriptor {
+        // The GL backend gives wrong results for some texture kinds, without an error.
+        backends: wgpu::Backends::PRIMARY,
+        flags: wgpu::InstanceFlags::empty().with_env(),
+        ..wgpu::InstanceDescriptor::new_without_display_handle()
+    })
+}
+
+fn find_adapter(
+    instance: &wgpu::Instance,
+    surface: Option<&wgpu::Surface<'_>>,
+) -> Result<wgpu::Adapter, RenderError> {
+    pollster::block_on(instance.request_adapter(&wgpu::RequestAdapterOptions {
+        power_preference:
+            wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance),
+        compatible_surface: surface,
+        force_fallback_adapter: false,
+    }))
+    .map_err(|error| RenderError::NoAdapter(error.to_string()))
+}

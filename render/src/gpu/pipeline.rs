@@ -1,0 +1,198 @@
+//! Building render pipelines, and keeping them.
+
+use std::hash::Hash;
+use std::sync::{Mutex, PoisonError};
+
+use rustc_hash::FxHashMap;
+use wgpu::CompareFunction::{Always, Equal, Greater, GreaterEqual};
+
+use super::Gpu;
+
+/// Floating point, which reversed depth needs for its even precision.
+pub(crate) const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
+
+/// Values that are slow to build, made on first use.
+pub(crate) struct Cache<K, V>(Mutex<FxHashMap<K, V>>);
+
+impl<K, V> Default for Cache<K, V> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<K: Eq + Hash, V: Clone> Cache<K, V> {
+    pub fn get_or_build(&self, key: K, build: impl FnOnce() -> V) -> V {
+        let mut values = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        values.entry(key).or_insert_with(build).clone()
+    }
+}
+
+/// A pipeline, with the layout of its group 0: the view, then buffers of its own.
+#[derive(Clone)]
+pub(crate) struct Pipeline {
+    pipeline: wgpu::RenderPipeline,
+    buffers: wgpu::BindGroupLayout,
+}
+
+impl Pipeline {
+    /// Selects this pipeline, with `buffers` at bindings 0, 1, 2... of group 0.
+    pub fn bind<const N: usize>(
+        &self,
+        gpu: &Gpu,
+        pass: &mut wgpu::RenderPass<'_>,
+        buffers: [&wgpu::Buffer; N],
+    ) {
+        self.bind_resources(gpu, pass, buffers.map(wgpu::Buffer::as_entire_binding));
+    }
+
+    /// The same, for a group 0 that holds more than buffers.
+    pub fn bind_resources<'a>(
+        &self,
+        gpu: &Gpu,
+        pass: &mut wgpu::RenderPass<'_>,
+        resources: impl IntoIterator<Item = wgpu::BindingResource<'a>>,
+    ) {
+        let group = super::bind_group(gpu, &self.buffers, resources);
+        pass.set_pipeline(&self.pipeline);
+        pass.set_bind_group(0, &group, &[]);
+    }
+}
+
+/// The format of the target that picking draws ids into.
+pub(crate) const PICK_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::R32Uint;
+
+/// What a pipeline must know of the pass that it draws in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct PassKey {
+    pub format: wgpu::TextureFormat,
+    pub samples: u32,
+}
+
+impl PassKey {
+    pub const PICK: Self = Self { format: PICK_FORMAT, samples: 1 };
+
+    pub fn multisample(self) -> wgpu::MultisampleState {
+        wgpu::MultisampleState { count: self.samples, ..Default::default() }
+    }
+}
+
+/// What a pipeline does with its pixels.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Phase {
+    /// Replaces the colour, whatever the depth.
+    Background,
+    /// Replaces only the depth.
+    EraseDepth,
+    /// Blends, and leaves depth as it is.
+    Blend,
+    /// Writes only the depth, and only of fully opaque pixels.
+    OpaqueDepth,
+    /// Blends what is exactly at the stored depth.
+    BlendAtDepth,
+    /// Blends what is in front of it.
+    BlendNearer,
+    /// Writes ids.
+    Pick { writes_depth: bool },
+}
+
+/// What differs between the pipelines that draw a scene.
+pub(crate) struct PipelineRecipe<'a> {
+    pub label: &'a str,
+    /// WGSL with the entry point `vertex`, and the one that `phase` names.
+    pub source: &'a str,
+    pub buffers: &'a [wgpu::BindGroupLayoutEntry],
+    /// The layout of group 1, if there is one.
+    pub textures: Option<&'a wgpu::BindGroupLayout>,
+    /// The layout of group 2, for a shader that is lit.
+    pub lighting: Option<&'a wgpu::BindGroupLayout>,
+    pub vertices: &'a [wgpu::VertexBufferLayout<'a>],
+    pub topology: wgpu::PrimitiveTopology,
+    pub key: PassKey,
+    pub phase: Phase,
+}
+
+impl PipelineRecipe<'_> {
+    pub fn build(&self, gpu: &Gpu) -> Pipeline {
+        self.build_for(gpu, None)
+    }
+
+    /// With the layout of group 3, for a user's shader.
+    pub fn build_for(&self, gpu: &Gpu, shader: Option<&wgpu::BindGroupLayout>) -> Pipeline {
+        let (device, label) = (gpu.device(), Some(self.label));
+        let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
+            label,
+            source: wgpu::ShaderSource::Wgsl(self.source.into()),
+        });
+        let buffers = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
+            label,
+            entries: self.buffers,
+        });
+        let groups = [Some(&buffers), self.textures, self.lighting, shader];
+        let last = groups.iter().rposition(Option::is_some).unwrap_or(0);
+        let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+            label,
+            bind_group_layouts: &groups[..=last],
+            immediate_size: 0,
+        });
+        let (entry, compare, writes_depth) = match self.phase {
+            Phase::Background => ("fragment", Always, false),
+            Phase::EraseDepth => ("erase_depth", Always, true),
+            Phase::Blend => ("fragment", GreaterEqual, false),
+            Phase::OpaqueDepth => ("opaque_depth", GreaterEqual, true),
+            Phase::BlendAtDepth => ("fragment", Equal, false),
+            Phase::BlendNearer => ("fragment", Greater, false),
+            Phase::Pick { writes_depth } => ("pick", GreaterEqual, writes_depth),
+        };
+        let blends = matches!(self.phase, Phase::Blend | Phase::BlendAtDepth | Phase::BlendNearer);
+        let pipeline = device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label,
+            layout: Some(&layout),
+            vertex: wgpu::VertexState {
+                module: &module,
+                entry_point: Some("vertex"),
+                compilation_options: Default::default(),
+                buffers: self.vertices,
+            },
+            primitive: wgpu::PrimitiveState { topology: self.topology, ..Default::default() },
+            depth_stencil: Some(wgpu::DepthStencilState {
+                format: DEPTH_FORMAT,
+                depth_write_enabled: Some(writes_depth),
+                // Depth is reversed, and of two things at one depth the later wins.
+                depth_compare: Some(compare),
+                stencil: Default::default(),
+                bias: Default::default(),
+            }),
+            multisample: self.key.multisample(),
+            fragment: Some(wgpu::FragmentState {
+                module: &module,
+                entry_point: Some(entry),
+                compilation_options: Default::default(),
+                targets: &[Some(wgpu::ColorTargetState {
+                    format: self.key.format,
+                    blend: blends.then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
+                    write_mask: match self.phase {
+                        Phase::OpaqueDepth | Phase::EraseDepth => wgpu::ColorWrites::empty(),
+                        _ => wgpu::ColorWrites::ALL,
+                    },
+                })],
+            }),
+            multiview_mask: None,
+            cache: None,
+        });
+        Pipeline { pipeline, buffers }
+    }
+}
+
+/// The layout entry of a uniform buffer, or of a read-only storage buffer.
+pub(crate) fn buffer_entry(binding: u32, is_storage: bool) -> wgpu::BindGroupLayoutEntry {
+    let ty = match is_storage {
+        true => wgpu::BufferBindingType::Storage { read_only: true },
+        false => wgpu::BufferBindingType::Uniform,
+    };
+    wgpu::BindGroupLayoutEntry {
+        binding,
+        visibility: wgpu::ShaderStages::VERTEX_FRAGMENT,
+        ty: wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None },
+        count: None,
+    }
+}

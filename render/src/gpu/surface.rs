@@ -1,0 +1,175 @@
+//! Drawing to a window, through resizes, minimising and lost surfaces.
+
+use std::fmt;
+use std::sync::Arc;
+
+use wgpu::CurrentSurfaceTexture as Acquired;
+use wgpu::TextureFormat::{Bgra8Unorm, Rgba8Unorm};
+use wgpu::util::TextureBlitter;
+
+use super::{Gpu, RenderTarget};
+use crate::RenderError;
+
+/// A window's chain of frames, made by [`Gpu::for_window`]. It presents at the display's rate.
+pub struct WindowSurface {
+    gpu: Gpu,
+    surface: wgpu::Surface<'static>,
+    config: wgpu::SurfaceConfiguration,
+    is_configured: bool,
+    /// Some drivers cannot view a window's texture both with and without sRGB encoding. There,
+    /// frames are drawn into `stand_in` and copied by this.
+    copier: Option<Arc<TextureBlitter>>,
+    stand_in: Option<RenderTarget>,
+}
+
+impl WindowSurface {
+    pub(super) fn new(
+        gpu: &Gpu,
+        surface: wgpu::Surface<'static>,
+        width: u32,
+        height: u32,
+    ) -> Result<Self, RenderError> {
+        let offered = surface.get_capabilities(gpu.adapter()).formats;
+        let format = *offered
+            .iter()
+            .find(|format| matches!(format.remove_srgb_suffix(), Bgra8Unorm | Rgba8Unorm))
+            .ok_or_else(|| RenderError::Surface(format!("no 8-bit format among {offered:?}")))?;
+        let downlevel = gpu.adapter().get_downlevel_capabilities().flags;
+        let is_direct = downlevel.contains(wgpu::DownlevelFlags::SURFACE_VIEW_FORMATS);
+        let config = wgpu::SurfaceConfiguration {
+            usage: wgpu::TextureUsages::RENDER_ATTACHMENT,
+            format,
+            width: 0,
+            height: 0,
+            present_mode: wgpu::PresentMode::AutoVsync,
+            desired_maximum_frame_latency: 2,
+            alpha_mode: wgpu::CompositeAlphaMode::Auto,
+            view_formats: match is_direct {
+                true => vec![format.add_srgb_suffix(), format.remove_srgb_suffix()],
+                false => Vec::new(),
+            },
+        };
+        let copier = (!is_direct).then(|| Arc::new(TextureBlitter::new(gpu.device(), format)));
+        let gpu = gpu.clone();
+        let mut window =
+            Self { gpu, surface, config, is_configured: false, copier, stand_in: None };
+        window.resize(width, height);
+        Ok(window)
+    }
+
+    /// Follows the window's size in pixels. Zero is fine: no frames are given until it grows.
+    pub fn resize(&mut self, width: u32, height: u32) {
+        let limit = self.gpu.limits().max_texture_dimension_2d;
+        let size = (width.min(limit), height.min(limit));
+        if size != self.size() {
+            (self.config.width, self.config.height) = size;
+            self.is_configured = false;
+        }
+    }
+
+    /// Width and height in pixels.
+    pub fn size(&self) -> (u32, u32) {
+        (self.config.width, self.config.height)
+    }
+
+    /// The format of each frame's [`RenderTarget::display_view`].
+    pub fn display_format(&self) -> wgpu::TextureFormat {
+        self.config.format.remove_srgb_suffix()
+    }
+
+    /// Waits for the next frame. `None` means that the window cannot be shown just now: skip
+    /// drawing, and ask again next time.
+    pub fn acquire(&mut self) -> Option<WindowFrame> {
+        if self.config.width == 0 || self.config.height == 0 {
+            return None;
+        }
+        // A chain that has gone out of date is rebuilt, and gets one more try.
+        let texture = self.try_acquire().or_else(|| match self.is_configured {
+            true => None,
+            false => self.try_acquire(),
+        })?;
+        let target = match &self.stand_in {
+            Some(target) => target.clone(),
+            None => RenderTarget::from_texture(texture.texture.clone()),
+        };
+        Some(WindowFrame { target, texture, copier: self.copier.clone(), gpu: self.gpu.clone() })
+    }
+
+    fn try_acquire(&mut self) -> Option<wgpu::SurfaceTexture> {
+        if !self.is_configured && !self.configure() {
+            return None;
+        }
+        match self.surface.get_current_texture() {
+            Acquired::Success(texture) => Some(texture),
+            Acquired::Suboptimal(texture) => {
+                self.is_configured = false;
+                Some(texture)
+            }
+            Acquired::Timeout | Acquired::Occluded => None,
+            Acquired::Outdated | Acquired::Lost | Acquired::Validation => {
+                self.is_configured = false;
+                None
+            }
+        }
+    }
+
+    /// Fails when the window is gone; wgpu would then panic if asked for a texture.
+    fn configure(&mut self) -> bool {
+        let scope = self.gpu.device().push_error_scope(wgpu::ErrorFilter::Validation);
+        self.surface.configure(self.gpu.device(), &self.config);
+        if let Some(error) = pollster::block_on(scope.pop()) {
+            log::debug!("cannot set up the window's frames: {error}");
+            return false;
+        }
+        if self.copier.is_some() {
+            let wgpu::SurfaceConfiguration { width, height, format, .. } = self.config;
+            self.stand_in = Some(RenderTarget::with_format(&self.gpu, width, height, format));
+        }
+        self.is_configured = true;
+        true
+    }
+}
+
+impl fmt::Debug for WindowSurface {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("WindowSurface").field("config", &self.config).finish_non_exhaustive()
+    }
+}
+
+/// One frame of a window. Draw into its target, then present it.
+#[must_use = "a frame is shown only once it is presented"]
+pub struct WindowFrame {
+    target: RenderTarget,
+    texture: wgpu::SurfaceTexture,
+    copier: Option<Arc<TextureBlitter>>,
+    gpu: Gpu,
+}
+
+impl WindowFrame {
+    /// Where to draw. Clones of it are of no use once the frame is presented.
+    pub fn target(&self) -> &RenderTarget {
+        &self.target
+    }
+
+    /// Shows the frame.
+    pub fn present(self) {
+        if let Some(copier) = &self.copier {
+            let window = &self.texture.texture;
+            let source = match window.format().is_srgb() {
+                true => self.target.scene_view(),
+                false => self.target.display_view(),
+            };
+            let device = self.gpu.device();
+            let mut encoder = device.create_command_encoder(&Default::default());
+            copier.copy(device, &mut encoder, source, &window.create_view(&Default::default()));
+            self.gpu.queue().submit([encoder.finish()]);
+        }
+        self.texture.present();
+    }
+}
+
+impl fmt::Debug for WindowFrame {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("WindowFrame").field("target", &self.target).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,120 @@
+//! The text and the bindings that lit shaders share.
+
+use filbert_scene::LightSettings;
+
+use crate::Gpu;
+use crate::gpu::{buffer_entry, sampler_entry, texture_entry};
+
+/// How a shader finds its lights, which its pipeline is built for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum LightingKey {
+    /// It visits all of a uniform array that has room for this many.
+    Uniform(u32),
+    /// It visits all of the storage buffer.
+    Looped,
+    /// It visits those of the storage buffer that its cluster names.
+    Clustered,
+}
+
+impl Default for LightingKey {
+    fn default() -> Self {
+        Self::Uniform(LightSettings::default().uniform_lights)
+    }
+}
+
+impl LightingKey {
+    /// WGSL that declares `Surface`, the functions that make one, and `shade`.
+    pub fn source(self) -> String {
+        // An `override` cannot size a uniform array, so the size is spliced in.
+        let lights = match self {
+            Self::Uniform(room) => format!("@binding(1) var<uniform> lights: array<Light, {room}>"),
+            _ => "@binding(2) var<storage> lights: array<Light>".to_owned(),
+        };
+        let search = match self {
+            Self::Clustered => include_str!("clustered.wgsl"),
+            _ => include_str!("looped.wgsl"),
+        };
+        let shading = concat!(
+            include_str!("types.wgsl"),
+            include_str!("shading.wgsl"),
+            include_str!("shadows.wgsl")
+        );
+        format!("@group(2) {lights};\n{shading}{search}")
+    }
+}
+
+struct Layout(wgpu::BindGroupLayout);
+
+/// The layout of group 2, whatever the key.
+pub(crate) fn layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
+    let build = || {
+        let entries = [
+            buffer_entry(0, false),
+            buffer_entry(1, false),
+            buffer_entry(2, true),
+            buffer_entry(3, true),
+            buffer_entry(4, true),
+            texture_entry(5, wgpu::TextureSampleType::Depth),
+            sampler_entry(6, wgpu::SamplerBindingType::Comparison),
+        ];
+        let visibility = wgpu::ShaderStages::FRAGMENT;
+        Layout(gpu.device().create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
+            label: Some("lighting"),
+            entries: &entries.map(|entry| wgpu::BindGroupLayoutEntry { visibility, ..entry }),
+        }))
+    };
+    gpu.shared(build).0.clone()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::mem::offset_of;
+
+    use wgpu::naga::{self, TypeInner};
+
+    use super::super::clusters::Grid;
+    use super::super::pack::PackedLight;
+    use super::super::views::Uniform;
+    use super::*;
+    use crate::shadows::ShadowMap;
+
+    /// A struct's size and its members' offsets, as the shader compiler lays them out.
+    fn in_shader<'a>(module: &'a naga::Module, name: &str) -> (usize, Vec<(&'a str, usize)>) {
+        let (_, ty) = module.types.iter().find(|(_, ty)| ty.name.as_deref() == Some(name)).unwrap();
+        let TypeInner::Struct { members, span } = &ty.inner else { panic!("{name} is no struct") };
+        let members = members.iter().map(|m| (m.name.as_deref().unwrap(), m.offset as usize));
+        (*span as usize, members.collect())
+    }
+
+    macro_rules! in_rust {
+        ($type:ty: $($field:ident),*) => {
+            (size_of::<$type>(), vec![$((stringify!($field), offset_of!($type, $field))),*])
+        };
+    }
+
+    #[test]
+    fn rust_and_the_shader_agree_on_the_layout() {
+        for key in [LightingKey::Uniform(7), LightingKey::Looped, LightingKey::Clustered] {
+            let source = [include_str!("../common.wgsl"), &key.source()].concat();
+            let module = naga::front::wgsl::parse_str(&source)
+                .unwrap_or_else(|error| panic!("{}", error.emit_to_string(&source)));
+            assert_eq!(
+                in_shader(&module, "Light"),
+                in_rust!(PackedLight: position, falloff, color, shadow, axis, cone)
+            );
+            assert_eq!(
+                in_shader(&module, "ShadowMap"),
+                in_rust!(ShadowMap: clip_from_world, middle, half_size, texel, inner, count, padding)
+            );
+            assert_eq!(
+                in_shader(&module, "Lighting"),
+                in_rust!(Uniform: sky, local_count, ground, count, grid)
+            );
+            assert_eq!(
+                in_shader(&module, "ClusterGrid"),
+                in_rust!(Grid: grid_from_world, world_from_grid, size, perspective, slicing,
+                    summary_words, words)
+            );
+        }
+    }
+}

@@ -1,0 +1,23 @@
+// All that a user's shader sees of the engine, with `lit`. Vectors are in world space, and
+// colours are linear, with straight alpha.
+
+struct Vertex {
+    position: vec3f,
+    normal: vec3f,
+    uv: vec2f,
+    color: vec4f,
+    // The entity's position.
+    origin: vec3f,
+}
+
+struct Fragment {
+    position: vec3f,
+    // Of unit length, on the side that is seen, after any normal map.
+    normal: vec3f,
+    uv: vec2f,
+    // The product of every colour and the texture.
+    color: vec4f,
+    to_eye: vec3f,
+    // From the viewport's top left.
+    pixel: vec2f,
+}

@@ -1,0 +1,199 @@
+//! What every material has, whether from a file or a model: group 1 of `standard.wgsl`.
+
+use bytemuck::{Pod, Zeroable};
+use filbert_assets::import::{self, TextureSlot};
+use filbert_assets::{Alpha, Material, Shading};
+use filbert_scene::Color;
+use glam::Vec3;
+use wgpu::util::DeviceExt;
+
+use super::images::Map;
+use crate::Gpu;
+use crate::gpu::buffer_entry;
+use crate::textures::{Encoding, TextureRef};
+
+/// Needs the constant `HAS_MAPS`, and `interface.wgsl`.
+pub(crate) const SOURCE: &str = include_str!("standard.wgsl");
+
+/// Colour, emission, normals, roughness with metalness, and occlusion.
+const MAPS: usize = 5;
+const ENCODINGS: [Encoding; MAPS] =
+    [Encoding::Color, Encoding::Color, Encoding::Data, Encoding::Data, Encoding::Data];
+
+/// The `Material` of `standard.wgsl`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Uniform {
+    color: [f32; 4],
+    emissive: Vec3,
+    cutoff: f32,
+    specular: Vec3,
+    shininess: f32,
+    metallic: f32,
+    roughness: f32,
+    normal_scale: f32,
+    occlusion_strength: f32,
+    shading: u32,
+    maps: u32,
+    padding: [u32; 2],
+    /// Two rows for each map. The first ends in 1 if it takes the second set of coordinates.
+    placements: [[[f32; 4]; 2]; MAPS],
+}
+
+/// What a material's alpha does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Coverage {
+    Opaque,
+    Masked,
+    Blended,
+}
+
+pub(crate) struct Standard {
+    pub group: wgpu::BindGroup,
+    pub coverage: Coverage,
+    pub is_double_sided: bool,
+    pub has_maps: bool,
+    /// Held so that other materials find them uploaded.
+    _maps: [Map; MAPS],
+}
+
+struct Layout(wgpu::BindGroupLayout);
+
+impl Standard {
+    pub fn layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
+        let build = || {
+            let pairs = (0..MAPS as u32)
+                .flat_map(|map| [texture_entry(1 + map * 2), sampler_entry(2 + map * 2)]);
+            let entries: Vec<_> = pairs.chain([buffer_entry(0, false)]).collect();
+            let descriptor =
+                wgpu::BindGroupLayoutDescriptor { label: Some("material"), entries: &entries };
+            Layout(gpu.device().create_bind_group_layout(&descriptor))
+        };
+        gpu.shared(build).0.clone()
+    }
+
+    pub fn new(
+        gpu: &Gpu,
+        material: &import::Material,
+        mut map_of: impl FnMut(&TextureSlot, Encoding) -> Option<Map>,
+    ) -> Self {
+        let (coverage, cutoff) = match material.alpha {
+            import::Alpha::Opaque => (Coverage::Opaque, 0.0),
+            import::Alpha::Mask(cutoff) => (Coverage::Masked, cutoff),
+            import::Alpha::Blend => (Coverage::Blended, 0.0),
+        };
+        let mut uniform = Uniform {
+            color: material.base_color,
+            emissive: material.emissive.into(),
+            cutoff,
+            normal_scale: material.normal_scale,
+            occlusion_strength: material.occlusion_strength,
+            ..Zeroable::zeroed()
+        };
+        let mut roughness_map = None;
+        // The numbers are the `SHADING_` constants.
+        match material.shading {
+            import::Shading::BlinnPhong { specular: [0.0, 0.0, 0.0], .. } => uniform.shading = 1,
+            import::Shading::BlinnPhong { specular, shininess } => {
+                (uniform.shading, uniform.specular, uniform.shininess) =
+                    (2, specular.into(), shininess);
+            }
+            import::Shading::MetallicRoughness { metallic, roughness, map } => {
+                (uniform.shading, uniform.metallic, uniform.roughness) = (3, metallic, roughness);
+                roughness_map = map;
+            }
+            _ => {}
+        }
+        let import::Material { base_color_map, emissive_map, normal_map, occlusion_map, .. } =
+            *material;
+        let slots = [base_color_map, emissive_map, normal_map, roughness_map, occlusion_map];
+        let maps: [Map; MAPS] = std::array::from_fn(|index| {
+            let map = slots[index].and_then(|slot| Some((slot, map_of(&slot, ENCODINGS[index])?)));
+            let Some((TextureSlot { transform: [u, v, offset], second_uvs, .. }, map)) = map else {
+                return Map::white(gpu);
+            };
+            uniform.maps |= 1 << index;
+            uniform.placements[index] =
+                [[u[0], v[0], offset[0], second_uvs.into()], [u[1], v[1], offset[1], 0.0]];
+            map
+        });
+
+        let buffer = uniform_buffer(gpu, bytemuck::bytes_of(&uniform));
+        let samplers = maps.each_ref().map(|map| map.sampler(gpu));
+        let pairs = maps.iter().zip(&samplers).flat_map(|(map, sampler)| {
+            [wgpu::BindingResource::TextureView(&map.view), wgpu::BindingResource::Sampler(sampler)]
+        });
+        let resources = std::iter::once(buffer.as_entire_binding()).chain(pairs);
+        let group = bind_group(gpu, &Self::layout(gpu), (0..).zip(resources));
+        let (is_double_sided, has_maps) = (material.double_sided, uniform.maps != 0);
+        Self { group, coverage, is_double_sided, has_maps, _maps: maps }
+    }
+}
+
+/// A material asset in the form that models have. Its slots number the textures that come with it.
+pub(super) fn describe(material: &Material) -> (import::Material, Vec<TextureRef>) {
+    let Material { tiling, offset, .. } = *material;
+    let mut textures = Vec::new();
+    let mut slot = |texture: TextureRef| {
+        let mut slot = TextureSlot::new(textures.len() as u32);
+        slot.transform = [[tiling.x, 0.0], [0.0, tiling.y], offset.into()];
+        textures.push(texture);
+        Some(slot)
+    };
+    let light = |color: Color| Vec3::from_slice(&color.to_linear());
+    let mut to = import::Material::plain("");
+    to.shading = match material.shading {
+        Shading::BlinnPhong { specular, shininess } => {
+            import::Shading::BlinnPhong { specular: light(specular).into(), shininess }
+        }
+        Shading::MetallicRoughness { metallic, roughness, map } => {
+            import::Shading::MetallicRoughness { metallic, roughness, map: slot(map) }
+        }
+        _ => import::Shading::Unlit,
+    };
+    to.alpha = match material.alpha {
+        Alpha::Mask { cutoff } => import::Alpha::Mask(cutoff),
+        Alpha::Blend => import::Alpha::Blend,
+        _ => import::Alpha::Opaque,
+    };
+    (to.base_color, to.base_color_map) = (material.color.to_linear(), slot(material.texture));
+    to.emissive = (light(material.emissive) * material.emissive_strength).into();
+    to.emissive_map = slot(material.emissive_map);
+    (to.normal_scale, to.normal_map) = (material.normal_scale, slot(material.normal_map));
+    to.occlusion_map = slot(material.occlusion_map);
+    to.double_sided = material.double_sided;
+    (to, textures)
+}
+
+pub(super) fn uniform_buffer(gpu: &Gpu, contents: &[u8]) -> wgpu::Buffer {
+    let (label, usage) = (Some("material"), wgpu::BufferUsages::UNIFORM);
+    gpu.device().create_buffer_init(&wgpu::util::BufferInitDescriptor { label, contents, usage })
+}
+
+pub(super) fn bind_group<'a>(
+    gpu: &Gpu,
+    layout: &wgpu::BindGroupLayout,
+    resources: impl Iterator<Item = (u32, wgpu::BindingResource<'a>)>,
+) -> wgpu::BindGroup {
+    let entries: Vec<_> =
+        resources.map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
+    gpu.device().create_bind_group(&wgpu::BindGroupDescriptor {
+        label: Some("material"),
+        layout,
+        entries: &entries,
+    })
+}
+
+pub(super) fn texture_entry(binding: u32) -> wgpu::BindGroupLayoutEntry {
+    let ty = wgpu::BindingType::Texture {
+        sample_type: wgpu::TextureSampleType::Float { filterable: true },
+        view_dimension: wgpu::TextureViewDimension::D2,
+        multisampled: false,
+    };
+    wgpu::BindGroupLayoutEntry { ty, ..buffer_entry(binding, false) }
+}
+
+pub(super) fn sampler_entry(binding: u32) -> wgpu::BindGroupLayoutEntry {
+    let ty = wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
+    wgpu::BindGroupLayoutEntry { ty, ..buffer_entry(binding, false) }
+}

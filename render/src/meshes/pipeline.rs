@@ -1,0 +1,171 @@
+//! The pipelines that draw meshes. Groups: the view and instances, material, lights, shader.
+
+use filbert_assets::import::Topology;
+
+use super::geometry::{Part, VERTEX_LAYOUT};
+use crate::Gpu;
+use crate::gpu::{Cache, DEPTH_FORMAT, PassKey, buffer_entry};
+use crate::lights::{self, LightingKey};
+use crate::materials::{
+    Coverage, GpuMaterial, PLAIN_SOURCE, Program, STANDARD_SOURCE, Standard, lit_source,
+};
+
+/// What a pass draws meshes for.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Purpose {
+    Color(PassKey, LightingKey),
+    /// Only depth, in a camera's pass.
+    Depth(PassKey),
+    Pick,
+    Shadow,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Variant {
+    purpose: Purpose,
+    topology: wgpu::PrimitiveTopology,
+    is_mirrored: bool,
+    /// Whether fronts wind clockwise on the screen.
+    is_clockwise: bool,
+    is_double_sided: bool,
+    coverage: Coverage,
+    has_maps: bool,
+}
+
+/// Those of one user's shader, or of none.
+#[derive(Default)]
+struct Pipelines(Cache<Variant, wgpu::RenderPipeline>);
+
+struct SceneLayout(wgpu::BindGroupLayout);
+
+/// The layout of group 0.
+pub(super) fn scene_layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
+    let entries = &[buffer_entry(0, false), buffer_entry(1, true)];
+    let descriptor = wgpu::BindGroupLayoutDescriptor { label: Some("meshes"), entries };
+    gpu.shared(|| SceneLayout(gpu.device().create_bind_group_layout(&descriptor))).0.clone()
+}
+
+pub(super) fn pipeline(
+    gpu: &Gpu,
+    purpose: Purpose,
+    (part, material): (&Part, &GpuMaterial),
+    (is_mirrored, is_view_mirrored): (bool, bool),
+) -> wgpu::RenderPipeline {
+    let Standard { coverage, is_double_sided, has_maps, .. } = material.standard;
+    let variant = Variant {
+        purpose,
+        topology: match part.topology {
+            Topology::Triangles => wgpu::PrimitiveTopology::TriangleList,
+            Topology::Lines => wgpu::PrimitiveTopology::LineList,
+            Topology::Points => wgpu::PrimitiveTopology::PointList,
+        },
+        is_mirrored,
+        is_clockwise: is_mirrored != is_view_mirrored,
+        // Light must not leak through the back of a wall.
+        is_double_sided: is_double_sided || purpose == Purpose::Shadow,
+        coverage,
+        has_maps: has_maps && (purpose != Purpose::Shadow || coverage == Coverage::Masked),
+    };
+    let program = material.custom.as_ref().map(|custom| &*custom.program);
+    let pipelines = program.map_or_else(|| gpu.shared(Pipelines::default), Program::shared);
+    pipelines.0.get_or_build(variant, || variant.build(gpu, program))
+}
+
+impl Variant {
+    fn source(self, program: Option<&Program>) -> String {
+        let constants = format!(
+            "const HAS_MAPS = {};\nconst IS_MASKED = {};\nconst IS_BLENDED = {};\nconst MIRROR = {}.0;\n",
+            self.has_maps,
+            self.coverage == Coverage::Masked,
+            self.coverage == Coverage::Blended,
+            if self.is_mirrored { -1 } else { 1 },
+        );
+        let lit = lit_source(match self.purpose {
+            Purpose::Color(_, lighting) => Some(lighting),
+            Purpose::Depth(_) | Purpose::Pick | Purpose::Shadow => None,
+        });
+        let user = program.map_or(PLAIN_SOURCE, |program| &program.source);
+        [
+            user,
+            &constants,
+            include_str!("../common.wgsl"),
+            STANDARD_SOURCE,
+            &lit,
+            include_str!("mesh.wgsl"),
+        ]
+        .concat()
+    }
+
+    fn build(self, gpu: &Gpu, program: Option<&Program>) -> wgpu::RenderPipeline {
+        let (device, label) = (gpu.device(), Some("meshes"));
+        let source = wgpu::ShaderSource::Wgsl(self.source(program).into());
+        let module = device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source });
+        let (entry, key) = match self.purpose {
+            Purpose::Color(key, _) => (Some("fragment"), Some(key)),
+            Purpose::Depth(key) => (Some("cut_out"), Some(key)),
+            Purpose::Pick => (Some("pick"), Some(PassKey::PICK)),
+            Purpose::Shadow => ((self.coverage == Coverage::Masked).then_some("cut_out"), None),
+        };
+        let is_lit = matches!(self.purpose, Purpose::Color(..));
+        let layouts = [scene_layout(gpu), Standard::layout(gpu), lights::layout(gpu)];
+        let [scene, material, lights] = layouts.each_ref().map(Some);
+        let groups = [scene, material, lights.filter(|_| is_lit), program.map(|it| &it.layout)];
+        let last = groups.iter().rposition(Option::is_some).unwrap_or(0);
+        let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+            label,
+            bind_group_layouts: &groups[..=last],
+            immediate_size: 0,
+        });
+        let blends = is_lit && self.coverage == Coverage::Blended;
+        let target = key.map(|key| wgpu::ColorTargetState {
+            blend: blends.then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
+            write_mask: match self.purpose {
+                Purpose::Depth(_) => wgpu::ColorWrites::empty(),
+                _ => wgpu::ColorWrites::ALL,
+            },
+            ..key.format.into()
+        });
+        let targets = Vec::from_iter(target.map(Some));
+        let entries = wgpu::VertexBufferLayout {
+            array_stride: size_of::<u32>() as u64,
+            step_mode: wgpu::VertexStepMode::Instance,
+            attributes: &wgpu::vertex_attr_array![5 => Uint32],
+        };
+        device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label,
+            layout: Some(&layout),
+            vertex: wgpu::VertexState {
+                module: &module,
+                entry_point: Some("vertex"),
+                compilation_options: Default::default(),
+                buffers: &[VERTEX_LAYOUT, entries],
+            },
+            primitive: wgpu::PrimitiveState {
+                topology: self.topology,
+                front_face: if self.is_clockwise {
+                    wgpu::FrontFace::Cw
+                } else {
+                    wgpu::FrontFace::Ccw
+                },
+                cull_mode: (!self.is_double_sided).then_some(wgpu::Face::Back),
+                ..Default::default()
+            },
+            depth_stencil: Some(wgpu::DepthStencilState {
+                format: DEPTH_FORMAT,
+                depth_write_enabled: Some(!blends),
+                depth_compare: Some(wgpu::CompareFunction::GreaterEqual),
+                stencil: Default::default(),
+                bias: Default::default(),
+            }),
+            multisample: key.map(PassKey::multisample).unwrap_or_default(),
+            fragment: entry.map(|entry| wgpu::FragmentState {
+                module: &module,
+                entry_point: Some(entry),
+                compilation_options: Default::default(),
+                targets: &targets,
+            }),
+            multiview_mask: None,
+            cache: None,
+        })
+    }
+}

@@ -1,0 +1,62 @@
+//! The sorting layers in use. One that holds a tilted quad is ordered and drawn in another way.
+
+use std::collections::BTreeMap;
+
+use glam::{BVec3, Vec3};
+
+use super::sort::DepthOrder;
+use crate::cameras::View;
+
+/// For each layer, whether anything on it is out of parallel with the XY plane.
+#[derive(Default)]
+pub(super) struct SortingLayers(BTreeMap<i16, bool>);
+
+/// How a view orders each kind of layer, if there are any of that kind.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Order {
+    flat: Option<DepthOrder>,
+    tilted: Option<DepthOrder>,
+}
+
+impl SortingLayers {
+    pub fn add(&mut self, layer: i16, is_flat: bool) {
+        *self.0.entry(layer).or_default() |= !is_flat;
+    }
+
+    pub fn are_several(&self) -> bool {
+        self.0.len() > 1
+    }
+
+    pub fn is_tilted(&self, layer: i16) -> bool {
+        self.0.get(&layer) == Some(&true)
+    }
+
+    pub fn order(&self, view: &View) -> Order {
+        let [flat, tilted] = [false, true].map(|is_tilted| {
+            let order = DepthOrder::new(&view.transform, view.camera.projection, !is_tilted);
+            self.0.values().any(|&it| it == is_tilted).then_some(order)
+        });
+        Order { flat, tilted }
+    }
+}
+
+impl Order {
+    pub fn has_tilted(self) -> bool {
+        self.tilted.is_some()
+    }
+
+    /// The world axes along which moving a quad can change its key.
+    pub fn axes(self) -> BVec3 {
+        self.flat.into_iter().chain(self.tilted).fold(BVec3::FALSE, |axes, it| axes | it.axes())
+    }
+
+    /// Greater for what is nearer. Only keys of one layer can be compared.
+    #[inline]
+    pub fn key(self, position: Vec3, is_in_tilted: impl FnOnce() -> bool) -> u32 {
+        match (self.flat, self.tilted) {
+            (Some(_), Some(tilted)) if is_in_tilted() => tilted.key(position),
+            (Some(order), _) | (None, Some(order)) => order.key(position),
+            (None, None) => 0,
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! Each emitter's particles as a run of quads, written in parallel.
+
+use filbert_assets::Assets;
+use filbert_ecs::prelude::*;
+use filbert_scene::{
+    Particle, ParticleEmitter, ParticleSpace, Particles, Region, RenderLayer, WorldTransform,
+};
+use glam::{Affine3A, UVec2, Vec2, Vec3A};
+
+use super::instance::{Quad, QuadGroup};
+use super::runs::QuadRuns;
+use crate::Output;
+use crate::instances::{Drawn, Key};
+
+/// What all the particles of an emitter share.
+struct Look<'a> {
+    emitter: &'a ParticleEmitter,
+    /// From the particles' space to the world's.
+    space: Affine3A,
+    template: Quad,
+    first_cell: Region,
+    cells: UVec2,
+}
+
+impl<'a> Look<'a> {
+    fn new(
+        emitter: &'a ParticleEmitter,
+        transform: &Affine3A,
+        layer: RenderLayer,
+        assets: Option<&Assets>,
+    ) -> Self {
+        let cells = emitter.cells.clamp(UVec2::ONE, UVec2::splat(4096));
+        let mut first_cell = emitter.region;
+        if cells != UVec2::ONE
+            && (first_cell.width == 0 || first_cell.height == 0)
+            && let Some(texture) = assets.and_then(|assets| assets.present(emitter.texture))
+        {
+            let size = (UVec2::new(texture.image.width, texture.image.height) / cells).as_u16vec2();
+            first_cell = Region { x: 0, y: 0, width: size.x, height: size.y };
+        }
+        let is_local = emitter.space == ParticleSpace::Local;
+        let space = if is_local { *transform } else { Affine3A::IDENTITY };
+        Self {
+            emitter,
+            space,
+            template: Quad::particle(emitter).on_layer(layer),
+            first_cell,
+            cells,
+        }
+    }
+
+    /// The world's vectors for a particle's X and Y. A billboard's are along the screen's.
+    fn axes(&self) -> [Vec3A; 2] {
+        let (right, up) = (self.space.matrix3.x_axis, self.space.matrix3.y_axis);
+        let facing = [Vec3A::X, Vec3A::Y].map(|axis| axis * right.length());
+        if self.emitter.three_d { facing } else { [right, up] }
+    }
+
+    fn write(&self, particles: &[Particle], quads: &mut [Quad]) {
+        let (emitter, [right, up]) = (self.emitter, self.axes());
+        for (particle, quad) in particles.iter().zip(quads) {
+            let life = particle.life;
+            let angle = particle.rotation + emitter.rotation_over_life.sample(life);
+            let mut turn = if angle == 0.0 { Vec2::X } else { Vec2::from_angle(angle) };
+            if emitter.align_to_velocity {
+                turn = particle.velocity.truncate().normalize_or(Vec2::X).rotate(turn);
+            }
+            let Vec2 { x, y } = turn * particle.size * emitter.size_over_life.sample(life);
+            let center = self.space.transform_point3a(particle.position.into());
+            let square =
+                Affine3A::from_cols(right * x + up * y, up * x - right * y, Vec3A::Z, center);
+            let color = emitter.color_over_life.sample(life);
+            *quad = self.template.placed(&square, color, self.cell(life));
+        }
+    }
+
+    #[inline]
+    fn cell(&self, life: f32) -> Region {
+        let count = self.cells.element_product();
+        if count == 1 {
+            return self.first_cell;
+        }
+        let (cell, number) = (self.first_cell, ((life * count as f32) as u32).min(count - 1));
+        let step = |start: u16, side: u16, cells: u32| {
+            start.saturating_add(side.saturating_mul(cells as u16))
+        };
+        let (column, row) = (number % self.cells.x, number / self.cells.x);
+        Region { x: step(cell.x, cell.width, column), y: step(cell.y, cell.height, row), ..cell }
+    }
+}
+
+pub(crate) fn gather_particles(
+    (output, assets, pool): (Res<Output>, Option<Res<Assets>>, &Pool),
+    (emitters, particles): (Query<Drawn<ParticleEmitter>>, Res<Particles>),
+    mut runs: ResMut<QuadRuns>,
+) {
+    if output.target.is_none() {
+        return;
+    }
+    let source = runs.source::<Particles>();
+    let is_shown =
+        |entity| emitters.get(entity).is_some_and(|it| it.1.visible) && particles.count(entity) > 0;
+    let gone: Vec<_> = runs.owners(source).flatten().filter(|owner| !is_shown(owner.1)).collect();
+    gone.into_iter().for_each(|owner| runs.remove(source, Some(owner)));
+
+    let mut clouds = Vec::new();
+    for (entity, emitter, WorldTransform(transform), layer) in
+        emitters.iter().filter(|it| is_shown(it.0))
+    {
+        let look =
+            Look::new(emitter, transform, layer.copied().unwrap_or_default(), assets.as_deref());
+        let mut group = QuadGroup::new(&look.space, emitter.texture, emitter.sorting_layer);
+        group.is_flat &= !emitter.three_d;
+        let (owner, position) = (Some((entity.index(), entity)), transform.translation.into());
+        let start = runs.reserve(source, owner, particles.count(entity), Key { position, group });
+        clouds.extend(start.map(|start| (start, entity, look)));
+    }
+
+    clouds.sort_unstable_by_key(|cloud| cloud.0);
+    let (mut rest, mut passed, mut jobs) = (runs.quads_mut(), 0, Vec::new());
+    for (start, entity, look) in &clouds {
+        rest = &mut rest[start - passed..];
+        passed = *start;
+        for block in particles.blocks(*entity) {
+            jobs.extend(rest.split_off_mut(..block.len()).map(|quads| (look, block, quads)));
+            passed += block.len();
+        }
+    }
+    pool.for_each_chunk_mut(&mut jobs, 2, |_, jobs| {
+        jobs.iter_mut().for_each(|(look, block, quads)| look.write(block, quads));
+    });
+}

@@ -1,0 +1,130 @@
+//! The built-in pieces: a turf with a rounded rim over a wall of two strata. Each is a profile
+//! swept along the piece's open side.
+
+use std::f32::consts::FRAC_PI_2;
+
+use filbert_assets::Assets;
+use filbert_assets::import::{MeshPart, Model};
+use filbert_scene::{AssetRef, Piece, kind};
+use glam::{Vec2, Vec3, vec2};
+
+/// A point of a profile: how far in from the open side, how high, and how bright.
+type Step = (f32, f32, f32);
+
+/// Both run downwards.
+const RIM: &[Step] = &[
+    (0.3, 1.0, 1.0),
+    (0.16, 0.985, 1.0),
+    (0.07, 0.94, 1.0),
+    (0.03, 0.86, 0.9),
+    (0.05, 0.77, 0.7),
+    (0.24, 0.72, 0.4),
+];
+const WALL: &[Step] = &[
+    (0.22, 1.0, 0.55),
+    (0.15, 0.9, 0.9),
+    (0.14, 0.6, 1.0),
+    (0.2, 0.5, 0.6),
+    (0.12, 0.41, 0.9),
+    (0.11, 0.1, 0.85),
+    (0.22, 0.0, 0.55),
+];
+const ARC_STEPS: u8 = 6;
+const OUTER_RADIUS: f32 = 0.7;
+
+const PIECES: [Piece; 4] = [Piece::Interior, Piece::Edge, Piece::OuterCorner, Piece::InnerCorner];
+
+type ModelRef = AssetRef<kind::Model>;
+
+pub(super) struct BuiltIn {
+    tops: [ModelRef; 4],
+    walls: [Option<ModelRef>; 4],
+}
+
+impl BuiltIn {
+    pub fn of(assets: &Assets) -> Self {
+        let add = |part: &str, piece, make: fn(Piece) -> MeshPart| {
+            let model = || Model::from_parts(vec![make(piece)]).unwrap_or_default();
+            assets.add_once(&format!("built-in terrain {part} {piece:?}"), model)
+        };
+        Self {
+            tops: PIECES.map(|piece| add("top", piece, top)),
+            walls: PIECES.map(|piece| {
+                (piece != Piece::Interior).then(|| add("wall", piece, |piece| sweep(piece, WALL)))
+            }),
+        }
+    }
+
+    pub fn top(&self, piece: Piece) -> ModelRef {
+        self.tops[piece as usize]
+    }
+
+    pub fn wall(&self, piece: Piece) -> Option<ModelRef> {
+        self.walls[piece as usize]
+    }
+}
+
+/// Points of the open side in X and Z, clockwise from above, each with the way inwards.
+fn open_side(piece: Piece) -> Vec<(Vec2, Vec2)> {
+    let arc = (0..=ARC_STEPS)
+        .map(|step| Vec2::from_angle(FRAC_PI_2 * f32::from(step) / f32::from(ARC_STEPS)));
+    let (corner, end) = (Vec2::splat(-0.5), (vec2(0.5, -0.5), Vec2::Y));
+    match piece {
+        Piece::Interior => Vec::new(),
+        Piece::Edge => vec![(corner, Vec2::Y), end],
+        Piece::OuterCorner => {
+            let arc = arc.map(|inwards| (corner + (1.0 - inwards) * OUTER_RADIUS, inwards));
+            [(vec2(-0.5, 0.5), Vec2::X)].into_iter().chain(arc).chain([end]).collect()
+        }
+        Piece::InnerCorner => arc.rev().map(|inwards| (corner, inwards)).collect(),
+    }
+}
+
+fn add_vertex(part: &mut MeshPart, at: Vec2, y: f32, normal: Vec3, brightness: f32) {
+    part.positions.push([at.x, y, at.y]);
+    part.normals.push(normal.into());
+    part.uvs.push((at + 0.5).into());
+    part.colors.push([brightness, brightness, brightness, 1.0]);
+}
+
+fn sweep(piece: Piece, profile: &[Step]) -> MeshPart {
+    let (side, mut part) = (open_side(piece), MeshPart::default());
+    let width = side.len() as u32;
+    for (row, &(inset, y, brightness)) in profile.iter().enumerate() {
+        let (upper, lower) =
+            (profile[row.saturating_sub(1)], profile[(row + 1).min(profile.len() - 1)]);
+        // A rim must shade as the flat top does where the two meet.
+        let is_level = row == 0 && profile == RIM;
+        let (out, up) = if is_level { (0.0, 1.0) } else { (upper.1 - lower.1, upper.0 - lower.0) };
+        for (column, &(point, inwards)) in (0..).zip(&side) {
+            let normal = Vec3::new(-inwards.x * out, up, -inwards.y * out).normalize();
+            add_vertex(&mut part, point + inwards * inset, y, normal, brightness);
+            if row > 0 && column > 0 {
+                let at = row as u32 * width + column;
+                part.indices.extend([at, at - 1, at - width, at - width, at - 1, at - width - 1]);
+            }
+        }
+    }
+    part
+}
+
+/// The rim, and a fan that fills the flat within it.
+fn top(piece: Piece) -> MeshPart {
+    let mut part = sweep(piece, RIM);
+    let rim = open_side(piece).into_iter().map(|(point, inwards)| point + inwards * RIM[0].0);
+    let (before, after): (&[_], &[_]) = match piece {
+        Piece::Interior => (&[vec2(-0.5, 0.5), vec2(-0.5, -0.5), vec2(0.5, -0.5)], &[]),
+        Piece::Edge => (&[vec2(-0.5, 0.5)], &[]),
+        Piece::OuterCorner => (&[], &[]),
+        Piece::InnerCorner => (&[vec2(-0.5, 0.5)], &[vec2(0.5, -0.5)]),
+    };
+    let hub = part.positions.len() as u32;
+    let outline = before.iter().copied().chain(rim).chain(after.iter().copied());
+    for (at, point) in (hub..).zip([Vec2::splat(0.5)].into_iter().chain(outline)) {
+        add_vertex(&mut part, point, 1.0, Vec3::Y, 1.0);
+        if at > hub + 1 {
+            part.indices.extend([hub, at, at - 1]);
+        }
+    }
+    part
+}

@@ -1,0 +1,30 @@
+//! Draws small worlds on a real device, and checks pixels against answers worked out on the CPU.
+
+mod animation;
+mod atlases;
+mod cameras;
+mod circles;
+mod devices;
+mod kinds;
+mod lighting;
+mod materials;
+mod meshes;
+mod ordering;
+mod particles;
+mod picking;
+mod plain;
+mod post;
+mod retention;
+mod shaders;
+mod shadows;
+mod shapes;
+mod sprite_materials;
+mod sprites;
+mod studio;
+mod terrain;
+mod text;
+mod tiled;
+mod tiles;
+mod timing;
+mod ui;
+mod uploads;

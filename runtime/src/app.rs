@@ -1,0 +1,251 @@
+//! A world and its schedule, with the engine's crates wired into them.
+
+use std::path::Path;
+
+use filbert_assets::Scene;
+use filbert_ecs::prelude::*;
+use filbert_scene::{Input, InputEvent, Screen, Time, move_orbits, propagate_transforms};
+
+use crate::{Director, Engine, Error, Size, director, framing, unplaced};
+
+/// A world, and the schedule that runs its frames. It stays on the thread that made it.
+pub struct App {
+    /// The entities and resources.
+    pub world: World,
+    /// The systems. Those that a game adds come after the engine's in each stage.
+    pub schedule: Schedule,
+    engine: Engine,
+    /// It is outside the state, which doesn't depend on where a scene came from.
+    first_scene: director::FirstScene,
+    has_added_camera: bool,
+    /// Whether the screen's size has stopped following the target's.
+    is_screen_fixed: bool,
+}
+
+impl App {
+    /// An empty world that plays.
+    pub fn new(engine: &Engine) -> Self {
+        let mut app = Self::without_logic(engine);
+        let Self { world, schedule, .. } = &mut app;
+        schedule.add(Stage::Update, move_orbits.named("move orbits"));
+        // Scripts come first, so that what they do in a fixed step reaches that step's physics.
+        #[cfg(feature = "scripting")]
+        filbert_scripting::install(world, schedule);
+        #[cfg(feature = "physics")]
+        install_physics(world, schedule, engine);
+        #[cfg(feature = "audio")]
+        crate::audio::install(world, schedule, engine.speakers());
+        if let Some(input) = world.resource_mut::<Input>() {
+            let actions = &engine.assets().project_settings().actions;
+            actions.iter().for_each(|action| input.bind(action.clone()));
+        }
+        #[cfg(feature = "scripting")]
+        crate::bindings::install(world, schedule);
+        engine.install_plugins(world, schedule);
+        #[cfg(feature = "scripting")]
+        app.install_scripts();
+        app
+    }
+
+    /// An empty world that only shows what is put in it, as an editor needs: it knows every
+    /// component, but runs no scripts, physics, orbits or systems of plugins.
+    pub fn preview(engine: &Engine) -> Self {
+        let mut app = Self::without_logic(engine);
+        engine.install_plugins(&mut app.world, &mut Schedule::new());
+        #[cfg(feature = "scripting")]
+        app.install_scripts();
+        app
+    }
+
+    fn without_logic(engine: &Engine) -> Self {
+        let (mut world, mut schedule) = (World::new(), Schedule::new());
+        world.set_pool(engine.pool().clone());
+        filbert_scene::install(&mut world, &mut schedule);
+        filbert_assets::install(&mut world, &mut schedule, engine.assets().clone());
+        director::install(&mut world);
+        #[cfg(feature = "graphics")]
+        if let Some(gpu) = engine.gpu() {
+            filbert_render::install(&mut world, &mut schedule, gpu);
+            world.insert_transient(engine.assets().project_settings().lights);
+        } else {
+            filbert_render::measure_ui(&mut world);
+        }
+        Self {
+            world,
+            schedule,
+            engine: engine.clone(),
+            first_scene: Default::default(),
+            has_added_camera: false,
+            is_screen_fixed: false,
+        }
+    }
+
+    /// The engine as it was when this app was made.
+    pub fn engine(&self) -> &Engine {
+        &self.engine
+    }
+
+    /// Adds a scene's entities to the world.
+    pub fn load(&mut self, scene: &Scene) -> Result<(), Error> {
+        scene.spawn(&mut self.world)?;
+        unplaced::warn(&self.world);
+        Ok(())
+    }
+
+    /// Names the file of the scene that was loaded, for [`Director::restart_scene`]. By default
+    /// that is the project's start scene.
+    pub fn set_scene_file(&mut self, path: &Path) {
+        let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+        self.first_scene.file = self.engine.assets().id_of(path).into();
+    }
+
+    /// Gives what to load, in place of its file, when the game returns to the scene that play
+    /// began with. An editor's scene may be newer than its file, or have none.
+    #[doc(hidden)]
+    pub fn set_first_scene(&mut self, scene: Scene) {
+        self.first_scene.contents = Some(scene);
+    }
+
+    /// Says how many pixels scripts and the UI should take the screen to have while there is no target.
+    pub fn set_screen_size(&mut self, size: Size) {
+        if let Some(screen) = self.world.resource_mut::<Screen>() {
+            screen.size = glam::UVec2::new(size.width, size.height);
+        }
+    }
+
+    /// The same, whatever the target's size from now on.
+    pub(crate) fn fix_screen_size(&mut self, size: Size) {
+        self.is_screen_fixed = true;
+        self.set_screen_size(size);
+    }
+
+    /// The size that the screen will have in the next frame.
+    pub(crate) fn screen_size(&self) -> Size {
+        #[cfg(feature = "graphics")]
+        if let Some(filbert_render::Output { target: Some(target), .. }) = self.world.resource()
+            && !self.is_screen_fixed
+        {
+            let (width, height) = target.size();
+            return Size { width, height };
+        }
+        let size = self.world.resource::<Screen>().copied().unwrap_or_default().size;
+        Size { width: size.x, height: size.y }
+    }
+
+    /// Whether the game has asked to end.
+    pub fn is_quitting(&self) -> bool {
+        self.world.resource().is_some_and(Director::is_quitting)
+    }
+
+    /// If no camera is active, adds one that sees everything, and returns it. Meshes with no
+    /// light are then given one too.
+    pub fn ensure_camera(&mut self) -> Option<Entity> {
+        framing::ensure_camera(&mut self.world).inspect(|_| self.has_added_camera = true)
+    }
+
+    /// A new app that plays a copy of this one's scene, exactly as if it were saved and run.
+    /// `engine` may have newer scripts than this app's. Drop the copy to stop.
+    pub fn play_copy(&self, engine: &Engine) -> Result<Self, Error> {
+        let mut copy = Self::new(engine);
+        Scene::copy(&self.world, &mut copy.world)?;
+        unplaced::warn(&copy.world);
+        Ok(copy)
+    }
+
+    /// Like [`play_copy`](Self::play_copy), but nothing runs in the copy except physics.
+    #[cfg(feature = "physics")]
+    #[doc(hidden)]
+    pub fn simulate_copy(&self) -> Result<Self, Error> {
+        let mut copy = Self::preview(&self.engine);
+        install_physics(&mut copy.world, &mut copy.schedule, &self.engine);
+        Scene::copy(&self.world, &mut copy.world)?;
+        unplaced::warn(&copy.world);
+        Ok(copy)
+    }
+
+    /// Delivers an event, which the next frame sees.
+    pub fn input(&mut self, event: InputEvent) {
+        if let Some(input) = self.world.resource_mut::<Input>() {
+            input.apply(event);
+        }
+    }
+
+    /// Runs every stage for a frame that lasts `seconds`.
+    pub fn frame(&mut self, seconds: f64) -> Result<(), Error> {
+        filbert_assets::begin_frame(&mut self.world);
+        if director::switch_scene(&mut self.world, self.engine.assets(), &self.first_scene)?
+            && self.has_added_camera
+        {
+            self.ensure_camera();
+        }
+        self.set_screen_size(self.screen_size());
+        let scale = self.world.resource::<Director>().map_or(1.0, |it| it.time_scale);
+        if let Some(time) = self.world.resource_mut::<Time>() {
+            time.begin_scaled_frame(seconds, scale.into());
+        }
+        Ok(self.schedule.run(&mut self.world)?)
+    }
+
+    /// Draws the world as it is, with no time passing.
+    pub fn draw(&mut self) -> Result<(), Error> {
+        filbert_assets::begin_frame(&mut self.world);
+        self.world.run_system(propagate_transforms)?;
+        let drawn = self.schedule.run_stage(Stage::Render, &mut self.world);
+        self.world.end_frame();
+        Ok(drawn?)
+    }
+
+    /// Holds every sound where it is, or lets them go on. Frames that run meanwhile are silent.
+    #[cfg(feature = "audio")]
+    pub fn set_sound_paused(&mut self, is_paused: bool) {
+        crate::audio::set_paused(&mut self.world, is_paused);
+    }
+
+    /// Sets where frames are drawn from now on. With `None`, or with no GPU, nothing is drawn.
+    #[cfg(feature = "graphics")]
+    pub fn set_target(&mut self, target: Option<filbert_render::RenderTarget>) {
+        if let Some(output) = self.world.resource_mut::<filbert_render::Output>() {
+            output.target = target;
+        }
+    }
+}
+
+#[cfg(feature = "scripting")]
+impl App {
+    /// Swaps in the scripts that `engine` last compiled, if they are other code. Running scripts
+    /// keep their fields, and their components are migrated by field name.
+    pub fn reload_scripts(&mut self, engine: &Engine) {
+        let (new, old) = (engine.scripts(), self.engine.scripts());
+        if new.zip(old).map_or(new.is_some() != old.is_some(), |(new, old)| !new.is(old)) {
+            self.engine.set_scripts(new.cloned());
+            self.install_scripts();
+        }
+    }
+
+    /// It comes after the plugins, since scripts' systems may use their components.
+    fn install_scripts(&mut self) {
+        let Self { world, schedule, engine, .. } = self;
+        if let Err(error) = filbert_scripting::set_scripts(world, schedule, engine.scripts()) {
+            log::error!("{error}");
+        }
+    }
+}
+
+#[cfg(feature = "scripting")]
+impl Drop for App {
+    fn drop(&mut self) {
+        // After a panic the world may be in no state for scripts to look at.
+        if !std::thread::panicking() {
+            filbert_scripting::stop(&mut self.world);
+        }
+    }
+}
+
+#[cfg(feature = "physics")]
+fn install_physics(world: &mut World, schedule: &mut Schedule, engine: &Engine) {
+    filbert_physics::install(world, schedule, &engine.assets().project_settings().physics);
+    #[cfg(feature = "graphics")]
+    if engine.gpu().is_some() {
+        filbert_physics::install_interpolation(schedule);
+    }
+}

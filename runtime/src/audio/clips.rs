@@ -1,0 +1,38 @@
+//! Sounds in the form that the mixer reads.
+
+use std::sync::{Arc, Weak};
+
+use filbert_assets::import::Sound;
+use kira::Frame;
+use kira::sound::static_sound::StaticSoundData;
+
+/// A stereo copy of each sound that has been played, for as long as the asset stays loaded.
+#[derive(Default)]
+pub(super) struct Clips(Vec<(Weak<Sound>, StaticSoundData)>);
+
+impl Clips {
+    /// `None` if there is nothing to hear, as in a missing file.
+    pub fn of(&mut self, sound: &Arc<Sound>) -> Option<&StaticSoundData> {
+        if sound.frames() == 0 {
+            return None;
+        }
+        self.0.retain(|(source, _)| source.strong_count() > 0);
+        let known = self.0.iter().position(|(source, _)| source.as_ptr() == Arc::as_ptr(sound));
+        let place = known.unwrap_or_else(|| {
+            self.0.push((Arc::downgrade(sound), stereo(sound)));
+            self.0.len() - 1
+        });
+        Some(&self.0[place].1)
+    }
+}
+
+fn stereo(sound: &Sound) -> StaticSoundData {
+    let frame = |samples: &[f32]| match *samples {
+        [left, right] => Frame::new(left, right),
+        // Layouts of more channels vary, so all of them go to the middle.
+        _ => Frame::from_mono(samples.iter().sum::<f32>() / samples.len() as f32),
+    };
+    let frames = sound.samples.chunks_exact(sound.channels.max(1).into()).map(frame).collect();
+    let (settings, slice) = Default::default();
+    StaticSoundData { sample_rate: sound.sample_rate, frames, settings, slice }
+}

@@ -1,0 +1,38 @@
+//! Tells scripts what their entities' animations did.
+
+use filbert_assets::PlayAnimations;
+use filbert_ecs::prelude::*;
+use filbert_scene::{AnimationEvent, AnimationEventKind, Scripts, SpriteAnimation};
+use filbert_scripting::{Callbacks, RunScripts, ScriptApi};
+
+/// Where an animation had got to.
+#[derive(Clone, Default, Reflect)]
+struct AnimationCue {
+    /// The clip's name.
+    clip: String,
+    /// The frame, counted within the clip.
+    frame: u32,
+}
+
+pub(super) fn add(api: &mut ScriptApi, schedule: &mut Schedule) {
+    api.add_type::<AnimationCue>();
+    let system = call_scripts.named("run scripts (animation)");
+    schedule.add(Stage::PostUpdate, system.after(PlayAnimations).before(RunScripts));
+}
+
+fn call_scripts(world: &mut World) {
+    let mut callbacks = Callbacks::default();
+    for &AnimationEvent { entity, kind, frame, .. } in world.events() {
+        let method = match kind {
+            _ if !world.has::<Scripts>(entity) => continue,
+            AnimationEventKind::Frame => "OnAnimationFrame",
+            AnimationEventKind::Looped => "OnAnimationLoop",
+            AnimationEventKind::Ended => "OnAnimationEnd",
+            _ => continue,
+        };
+        let clip =
+            world.get::<SpriteAnimation>(entity).map(|it| it.clip.clone()).unwrap_or_default();
+        callbacks.add_with(world, entity, method, &AnimationCue { clip, frame });
+    }
+    callbacks.run(world);
+}

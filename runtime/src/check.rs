@@ -1,0 +1,197 @@
+//! `filbert check`: finds a project's faults without running any of it.
+
+use std::collections::{BTreeSet, HashSet};
+use std::path::Path;
+
+use filbert_assets::{Assets, FileKind, Findings, Material, Project, Scene, import};
+use filbert_ecs::prelude::*;
+use filbert_scene::{MeshRenderer, StableId, Tweens, kind};
+
+use crate::{App, Engine, Error};
+
+/// What [`check()`] found.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Report {
+    /// One message for each fault, which names its file and place.
+    pub faults: Vec<String>,
+    /// How many scenes, assets and scripts were looked at.
+    pub files: usize,
+}
+
+/// Checks a whole project, one scene with what it uses, or one asset. Scripts are compiled and
+/// not run, and nothing is written in the project. `engine` supplies a game's own components.
+pub fn check(mut engine: Engine, path: &Path) -> Result<Report, Error> {
+    let mut report = Report::default();
+    let kind = if path.is_dir() { Some(FileKind::Project) } else { FileKind::of(path) };
+    match kind {
+        Some(FileKind::Project | FileKind::HazelProject) => {
+            engine.set_project(Project::open(path)?);
+            report.project(&mut engine);
+        }
+        Some(kind) if kind.is_scene() => {
+            let scene = engine.open(path)?.scene;
+            let knows_classes = report.scripts(&mut engine);
+            report.scene(&engine, &scene, knows_classes);
+        }
+        _ => {
+            if !kind.is_some_and(FileKind::is_asset) && import::Format::of(path).is_none() {
+                // For the importer's own account of why it can't be read.
+                import::import(path, &import::ImportSettings::default())?;
+            }
+            let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+            if kind == Some(FileKind::Material) {
+                engine.set_project(Project::around(&path)?);
+            }
+            report.asset(&engine, &path);
+            if kind == Some(FileKind::Shader) && report.faults.is_empty() {
+                let shader = engine.assets().id_of(&path).into();
+                report.shader(engine.assets(), &Material { shader, ..Material::default() }, &path);
+            }
+        }
+    }
+    let mut seen = HashSet::new();
+    report.faults.retain(|fault| seen.insert(fault.clone()));
+    Ok(report)
+}
+
+impl Report {
+    fn project(&mut self, engine: &mut Engine) {
+        let knows_classes = self.scripts(engine);
+        let project = engine.assets().project();
+        if let Some(start) = project.start_scene().filter(|start| !start.is_file()) {
+            let (file, start) =
+                (project.file().unwrap_or(project.root()).display(), start.display());
+            self.faults
+                .push(format!("{file}: its start scene is missing: no such file as {start}"));
+        }
+        self.actions(project);
+        for file in project.asset_files() {
+            if !FileKind::of(&file).is_some_and(FileKind::is_scene) {
+                self.asset(engine, &file);
+                continue;
+            }
+            match project.load_scene(&file) {
+                Ok(scene) => self.scene(engine, &scene, knows_classes),
+                Err(error) => self.faults.push(error.to_string()),
+            }
+        }
+    }
+
+    fn actions(&mut self, project: &Project) {
+        let (file, mut names) = (project.file().unwrap_or(project.root()), HashSet::new());
+        for (index, action) in project.settings().actions.iter().enumerate() {
+            let cause = match action.name.as_str() {
+                "" => "it has no name".to_owned(),
+                name if !names.insert(name) => format!("it replaces an earlier {name:?}"),
+                _ => continue,
+            };
+            self.faults.push(format!("{}: actions[{index}]: {cause}", file.display()));
+        }
+    }
+
+    fn asset(&mut self, engine: &Engine, path: &Path) {
+        self.files += 1;
+        let (assets, faults) = (engine.assets(), engine.assets().check(path));
+        self.faults.extend(faults.iter().map(ToString::to_string));
+        if faults.is_empty() && FileKind::of(path) == Some(FileKind::Material) {
+            self.shader(assets, &assets.get::<kind::Material>(assets.id_of(path).into()), path);
+        }
+    }
+
+    /// Compiles the shader of the material at `path`, and tries the material's values on it.
+    #[cfg(feature = "graphics")]
+    fn shader(&mut self, assets: &Assets, material: &Material, path: &Path) {
+        let shader = assets.get(material.shader);
+        if shader.is_placeholder {
+            return;
+        }
+        match filbert_render::ShaderInputs::of(&shader) {
+            Ok(inputs) => {
+                let faults = inputs.faults(&material.values);
+                self.faults.extend(faults.map(|it| format!("{}: values.{it}", path.display())));
+            }
+            Err(error) => self.faults.push(error.to_string()),
+        }
+    }
+
+    #[cfg(not(feature = "graphics"))]
+    fn shader(&mut self, _: &Assets, _: &Material, _: &Path) {}
+
+    fn scene(&mut self, engine: &Engine, scene: &Scene, knows_classes: bool) {
+        self.files += 1;
+        let mut app = App::preview(engine);
+        let mut findings = scene.check(&mut app.world);
+        #[cfg(feature = "physics")]
+        for bad in filbert_physics::check_bodies(
+            &app.world,
+            engine.assets().project().settings().physics.solver,
+        ) {
+            findings.report(id_of(&app.world, bad.entity), bad.component, bad.message);
+        }
+        // A tween may be of a script's struct.
+        if knows_classes {
+            check_classes(engine, &app.world, &mut findings);
+            check_tweens(&app.world, &mut findings);
+        }
+        findings.faults.sort_by_key(filbert_assets::Error::line);
+        self.faults.extend(findings.faults.iter().map(ToString::to_string));
+        let renderers = app.world.iter_filtered::<&MeshRenderer, IncludeDisabled>();
+        let assets = engine.assets();
+        for id in renderers.filter_map(|it| it.material.id()).collect::<BTreeSet<_>>() {
+            let path = assets.path_of(id).unwrap_or_default();
+            if assets.check(&path).is_empty() {
+                self.shader(assets, &assets.get::<kind::Material>(id.into()), &path);
+            }
+        }
+    }
+
+    /// Tells whether it is now known which classes exist.
+    #[cfg(feature = "scripting")]
+    fn scripts(&mut self, engine: &mut Engine) -> bool {
+        self.files += engine.assets().project().script_files().len();
+        let Err(error) = engine.compile_scripts() else { return true };
+        match error {
+            Error::Scripts(filbert_scripting::ScriptError::Compile(all)) => {
+                self.faults.extend(all.iter().filter(|it| it.is_error).map(ToString::to_string));
+            }
+            // A check that passed without reading the scripts would mislead.
+            error => self.faults.push(format!("the scripts cannot be checked: {error}")),
+        }
+        false
+    }
+
+    #[cfg(not(feature = "scripting"))]
+    fn scripts(&mut self, _: &mut Engine) -> bool {
+        false
+    }
+}
+
+#[cfg_attr(not(any(feature = "physics", feature = "scripting")), allow(dead_code))]
+fn check_tweens(world: &World, findings: &mut Findings) {
+    for (entity, tweens) in world.iter_filtered::<(Entity, &Tweens), IncludeDisabled>() {
+        for error in tweens.list.iter().filter_map(|tween| tween.check(world, entity).err()) {
+            findings.report(id_of(world, entity), "Tweens", error);
+        }
+    }
+}
+
+fn id_of(world: &World, entity: Entity) -> StableId {
+    world.get(entity).copied().unwrap_or_default()
+}
+
+#[cfg(feature = "scripting")]
+fn check_classes(engine: &Engine, world: &World, findings: &mut Findings) {
+    let scripted = world.iter_filtered::<(Entity, &filbert_scene::Scripts), IncludeDisabled>();
+    for (entity, scripts) in scripted {
+        for class in scripts.slots.iter().map(|slot| &slot.class).filter(|it| !it.is_empty()) {
+            if engine.scripts().and_then(|assembly| assembly.class(class)).is_none() {
+                let cause = format!("Scripts: no script defines the class `{class}`");
+                findings.report(id_of(world, entity), "Scripts", cause);
+            }
+        }
+    }
+}
+
+#[cfg(not(feature = "scripting"))]
+fn check_classes(_: &Engine, _: &World, _: &mut Findings) {}

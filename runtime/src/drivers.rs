@@ -1,0 +1,25 @@
+//! Settings that graphics drivers take only from the environment.
+
+use std::path::Path;
+use std::{env, fs};
+
+/// Stops Mesa printing a false error where `XDG_RUNTIME_DIR` isn't set, as in containers and CI.
+///
+/// Call it first in `main`. It does nothing once the process has a second thread.
+pub fn quiet_drivers() {
+    // Mesa's layer for choosing a GPU asks Wayland, which complains if it has no such folder.
+    let has_folder = env::var_os("XDG_RUNTIME_DIR").is_some_and(|it| Path::new(&it).is_absolute());
+    let needs_layer = ["DRI_PRIME", "MESA_VK_DEVICE_SELECT", "NODEVICE_SELECT"]
+        .iter()
+        .any(|name| env::var_os(name).is_some());
+    if !has_folder && !needs_layer && is_the_only_thread() {
+        // SAFETY: there is no other thread to read the environment, and only this one could
+        // start one.
+        unsafe { env::set_var("NODEVICE_SELECT", "1") };
+    }
+}
+
+fn is_the_only_thread() -> bool {
+    cfg!(target_os = "linux")
+        && fs::read_dir("/proc/self/task").is_ok_and(|threads| threads.count() == 1)
+}

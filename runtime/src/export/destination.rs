@@ -1,0 +1,132 @@
+//! Puts an export in place, replacing no file but those of an earlier one.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::io::{self, ErrorKind};
+use std::path::{Component, Path, PathBuf};
+
+use tempfile::TempDir;
+
+use crate::Error;
+
+/// Names each file that an export wrote, a line each, after [`HEADER`].
+pub(super) const LIST: &str = ".filbert-export";
+const HEADER: &str = "filbert export 1";
+const STAGING: &str = ".exporting-";
+
+type Files = BTreeSet<PathBuf>;
+
+/// A folder that may be exported to. Dropping it leaves the folder as it was.
+pub(super) struct Destination {
+    /// Within the folder, so that its files can be renamed into place.
+    staging: TempDir,
+    folder: Made,
+}
+
+/// A folder that goes again if it was made for nothing.
+struct Made {
+    path: PathBuf,
+    is_new: bool,
+}
+
+impl Drop for Made {
+    fn drop(&mut self) {
+        if self.is_new {
+            // This fails, as it should, unless the folder is empty.
+            _ = fs::remove_dir(&self.path);
+        }
+    }
+}
+
+impl Destination {
+    /// Accepts a folder that is missing, empty, or an earlier export.
+    pub fn prepare(path: &Path) -> Result<Self, Error> {
+        let folder = Made { path: path.to_owned(), is_new: path.symlink_metadata().is_err() };
+        let stage = || {
+            if path.exists() && !path.is_dir() {
+                return Err(io::Error::new(ErrorKind::NotADirectory, "it is not a folder"));
+            }
+            fs::create_dir_all(path)?;
+            let names = fs::read_dir(path)?.flatten().map(|entry| entry.file_name());
+            // An export that was killed leaves its staging folder.
+            let mut names = names.filter(|name| !name.to_string_lossy().starts_with(STAGING));
+            if names.next().is_some() && listed(path).is_none() {
+                let cause = "it holds files, and is not an earlier export; name a new folder";
+                return Err(io::Error::new(ErrorKind::DirectoryNotEmpty, cause));
+            }
+            TempDir::with_prefix_in(STAGING, path)
+        };
+        Ok(Self { staging: stage().map_err(Error::writing(path))?, folder })
+    }
+
+    /// Where to write the game's files.
+    pub fn staging(&self) -> &Path {
+        self.staging.path()
+    }
+
+    /// Swaps the earlier export's files for the staged ones. Any others stay.
+    pub fn commit(self) -> Result<(), Error> {
+        let (folder, staging) = (&self.folder.path, self.staging());
+        let (old, mut new) = (listed(folder).unwrap_or_default(), Files::new());
+        collect(staging, Path::new(""), &mut new).map_err(Error::writing(staging))?;
+        let mut added = new.difference(&old).map(|file| folder.join(file));
+        if let Some(taken) = added.find(|path| path.symlink_metadata().is_ok()) {
+            let cause = "it exists already, and no export wrote it";
+            return Err(Error::writing(&taken)(io::Error::new(ErrorKind::AlreadyExists, cause)));
+        }
+
+        // If this is cut short, the next export still knows which files are its own.
+        write_list(folder, &(&old | &new))?;
+        for file in old.difference(&new) {
+            remove(folder, file).map_err(Error::writing(&folder.join(file)))?;
+        }
+        for file in &new {
+            let path = folder.join(file);
+            let made = path.parent().map_or(Ok(()), fs::create_dir_all);
+            made.and_then(|()| fs::rename(staging.join(file), &path))
+                .map_err(Error::writing(&path))?;
+        }
+        write_list(folder, &new)
+    }
+}
+
+/// The files of the export in a folder, if there is one.
+pub(super) fn listed(folder: &Path) -> Option<Files> {
+    let text = filbert_assets::read_text(folder.join(LIST)).ok()?;
+    let mut lines = text.lines();
+    // These get deleted, so an edited list must not lead out of the folder.
+    let is_inside = |file: &PathBuf| {
+        file.file_name().is_some() && file.components().all(|it| matches!(it, Component::Normal(_)))
+    };
+    (lines.next()? == HEADER).then(|| lines.map(PathBuf::from).filter(is_inside).collect())
+}
+
+fn write_list(folder: &Path, files: &Files) -> Result<(), Error> {
+    let lines = files.iter().map(|file| file.to_string_lossy().replace('\\', "/") + "\n");
+    let text = format!("{HEADER}\n{}", lines.collect::<String>());
+    Ok(filbert_assets::write_atomically(folder.join(LIST), text.as_bytes())?)
+}
+
+fn collect(root: &Path, folder: &Path, files: &mut Files) -> io::Result<()> {
+    for entry in fs::read_dir(root.join(folder))? {
+        let entry = entry?;
+        let path = folder.join(entry.file_name());
+        if entry.file_type()?.is_dir() {
+            collect(root, &path, files)?;
+        } else {
+            files.insert(path);
+        }
+    }
+    Ok(())
+}
+
+/// Removes a file, and the folders that this leaves empty.
+fn remove(root: &Path, file: &Path) -> io::Result<()> {
+    match fs::remove_file(root.join(file)) {
+        Err(cause) if cause.kind() != ErrorKind::NotFound => return Err(cause),
+        _ => {}
+    }
+    let mut folders = file.ancestors().skip(1).filter(|folder| folder.file_name().is_some());
+    _ = folders.try_for_each(|folder| fs::remove_dir(root.join(folder)));
+    Ok(())
+}

@@ -1,0 +1,60 @@
+//! Prints messages on standard error.
+
+use std::io::Write;
+use std::sync::LazyLock;
+
+use log::{Level, LevelFilter, Log, Metadata, Record};
+
+/// The level that `FILBERT_LOG` asks for, from every library.
+static CHOSEN_LEVEL: LazyLock<Option<LevelFilter>> =
+    LazyLock::new(|| std::env::var("FILBERT_LOG").ok()?.parse().ok());
+
+/// These libraries warn of much that a user can do nothing about, and report their real failures
+/// to their callers as well.
+const QUIET_LIBRARIES: [&str; 7] =
+    ["wgpu", "naga", "winit", "calloop", "sctk", "tracing", "symphonia"];
+
+/// Prints the engine's, the game's and scripts' messages, from `info` up, on standard error.
+///
+/// `FILBERT_LOG=debug` (or `off`, `error`, `warn`, `info`, `trace`) sets the level, and lets the
+/// graphics libraries speak too.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct StderrLogger;
+
+impl StderrLogger {
+    /// Makes this the process's logger, unless it has one.
+    pub fn install() {
+        if log::set_logger(&Self).is_ok() {
+            log::set_max_level(Self::max_level());
+        }
+    }
+
+    /// The most detailed level that it prints, for a logger that wraps it.
+    #[doc(hidden)]
+    pub fn max_level() -> LevelFilter {
+        CHOSEN_LEVEL.unwrap_or(LevelFilter::Info)
+    }
+}
+
+impl Log for StderrLogger {
+    fn enabled(&self, metadata: &Metadata) -> bool {
+        let is_quiet = || QUIET_LIBRARIES.iter().any(|name| metadata.target().starts_with(name));
+        metadata.level() <= Self::max_level() && (CHOSEN_LEVEL.is_some() || !is_quiet())
+    }
+
+    fn log(&self, record: &Record) {
+        if !self.enabled(record.metadata()) {
+            return;
+        }
+        let prefix = match record.level() {
+            Level::Error => "error: ",
+            Level::Warn => "warning: ",
+            Level::Info => "",
+            Level::Debug | Level::Trace => "debug: ",
+        };
+        // With standard error closed, there is nobody left to tell.
+        let _ = writeln!(std::io::stderr().lock(), "{prefix}{}", record.args());
+    }
+
+    fn flush(&self) {}
+}

@@ -1,0 +1,84 @@
+//! Takes an app through its frames, with live or replayed input.
+
+use filbert_scene::InputEvent;
+
+use crate::{App, Error, Recording};
+
+/// An app, with where its input comes from and when it stops.
+pub struct Player {
+    /// What is being played.
+    pub app: App,
+    /// While set, it supplies the input and each frame's length, and live ones are ignored.
+    pub replay: Option<Recording>,
+    /// While set, each frame's input and length are added to it.
+    pub recording: Option<Recording>,
+    /// The number of frames after which it is finished.
+    pub frame_limit: Option<u64>,
+    frames: u64,
+    live: Vec<InputEvent>,
+    #[cfg(feature = "scripting")]
+    reloader: Option<crate::reload::Reloader>,
+}
+
+impl Player {
+    /// Plays with live input and no end.
+    pub fn new(app: App) -> Self {
+        Self {
+            app,
+            replay: None,
+            recording: None,
+            frame_limit: None,
+            frames: 0,
+            live: Vec::new(),
+            #[cfg(feature = "scripting")]
+            reloader: None,
+        }
+    }
+
+    /// From now on, compiles the project's scripts whenever they are saved, and swaps them in.
+    #[cfg(feature = "scripting")]
+    pub fn reload_scripts_on_save(&mut self) {
+        self.reloader = Some(crate::reload::Reloader::new(self.app.engine().assets().project()));
+    }
+
+    /// How many frames have run.
+    pub fn frames(&self) -> u64 {
+        self.frames
+    }
+
+    /// Whether it has reached its frame limit, or the game has quit.
+    pub fn is_finished(&self) -> bool {
+        self.frame_limit.is_some_and(|limit| self.frames >= limit) || self.app.is_quitting()
+    }
+
+    /// Holds a live event for the next frame.
+    pub fn input(&mut self, event: InputEvent) {
+        self.live.push(event);
+    }
+
+    /// Runs a frame that lasts `seconds`, unless the replay says otherwise. Returns its length.
+    pub fn frame(&mut self, mut seconds: f64) -> Result<f64, Error> {
+        #[cfg(feature = "scripting")]
+        if let Some(reloader) = &mut self.reloader {
+            reloader.update(&mut self.app);
+        }
+        if let Some(replay) = &self.replay {
+            self.live.clear();
+            self.live.extend(replay.events(self.frames));
+            seconds = replay.seconds(self.frames);
+            if let Some(size) = replay.screen_size(self.frames) {
+                self.app.fix_screen_size(size);
+            }
+        }
+        if let Some(recording) = &mut self.recording {
+            recording.set_screen_size(self.app.screen_size());
+            recording.push_frame(&self.live, seconds);
+        }
+        for event in self.live.drain(..) {
+            self.app.input(event);
+        }
+        self.frames += 1;
+        self.app.frame(seconds)?;
+        Ok(seconds)
+    }
+}

@@ -1,0 +1,316 @@
+//! Input and frame lengths over a run, and their text form.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::Path;
+
+use filbert_scene::{Control, GamepadAxis, InputEvent};
+use glam::Vec2;
+
+use crate::{Error, Size};
+
+const VERSION: u32 = 1;
+const BAD_SIZE: &str = "a size is as in \"size 1280 720\", with each side from 1 to 16384";
+const LONGEST_FRAME: f64 = 60.0;
+/// What comes before a button's name, since keys are called Left and Right too.
+const MOUSE: &str = "Mouse";
+const GAMEPAD: &str = "Gamepad";
+
+/// What the player did in each frame of a run, and how long each frame was.
+///
+/// As text, it has one event a line after its frame's number: `0 press W`, `30 release W`.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Recording {
+    /// Only the frames in which something happened.
+    frames: BTreeMap<u64, Frame>,
+    /// The screen's size from each of these frames on.
+    sizes: BTreeMap<u64, Size>,
+    end: Option<u64>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+struct Frame {
+    events: Vec<InputEvent>,
+    seconds: Option<f64>,
+}
+
+impl Recording {
+    /// The length in seconds of a frame that states none.
+    pub const FRAME: f64 = 1.0 / 60.0;
+
+    /// Reads an input file.
+    pub fn load(path: &Path) -> Result<Self, Error> {
+        let text = filbert_assets::read_text(path)?;
+        Self::parse(&text).map_err(|(line, cause)| Error::Recording {
+            path: path.into(),
+            line,
+            cause,
+        })
+    }
+
+    /// Writes an input file, atomically.
+    pub fn save(&self, path: &Path) -> Result<(), Error> {
+        Ok(filbert_assets::write_atomically(path, self.to_string().as_bytes())?)
+    }
+
+    /// The number of frames that were recorded, if it says.
+    pub fn end(&self) -> Option<u64> {
+        self.end
+    }
+
+    /// The number of frames that it takes to play it all.
+    pub fn frames(&self) -> u64 {
+        let last = self.frames.last_key_value().map(|(frame, _)| frame.saturating_add(1));
+        self.end.or(last).unwrap_or(0)
+    }
+
+    /// The events that come before a frame.
+    pub fn events(&self, frame: u64) -> &[InputEvent] {
+        self.frames.get(&frame).map_or(&[], |frame| &frame.events)
+    }
+
+    /// A frame's length.
+    pub fn seconds(&self, frame: u64) -> f64 {
+        self.frames.get(&frame).and_then(|frame| frame.seconds).unwrap_or(Self::FRAME)
+    }
+
+    /// The screen's size in a frame, if it says.
+    pub fn screen_size(&self, frame: u64) -> Option<Size> {
+        self.sizes.range(..=frame).next_back().map(|(_, &size)| size)
+    }
+
+    /// Sets the screen's size for the frames that are added from now on.
+    pub fn set_screen_size(&mut self, size: Size) {
+        if self.screen_size(self.frames()) != Some(size) {
+            self.sizes.insert(self.frames(), size);
+        }
+    }
+
+    /// Adds a frame at the end.
+    pub fn push_frame(&mut self, events: &[InputEvent], seconds: f64) {
+        let number = self.frames();
+        let frame = Frame {
+            events: events.to_vec(),
+            seconds: Some(seconds).filter(|&it| it != Self::FRAME),
+        };
+        if frame != Frame::default() {
+            self.frames.insert(number, frame);
+        }
+        self.end = Some(number + 1);
+    }
+
+    /// Keeps only the first `frames` frames.
+    pub fn truncate(&mut self, frames: u64) {
+        if frames < self.frames() {
+            self.frames.split_off(&frames);
+            self.sizes.split_off(&frames);
+            self.end = Some(frames);
+        }
+    }
+
+    /// An error has its line's number.
+    fn parse(text: &str) -> Result<Self, (usize, String)> {
+        let mut recording = Self::default();
+        for (index, line) in text.lines().flat_map(|line| line.split('\r')).enumerate() {
+            let line = line.split('#').next().unwrap_or_default();
+            let words: Vec<_> = line.split_whitespace().map(keyword).collect();
+            recording.parse_line(&words).map_err(|cause| (index + 1, cause))?;
+        }
+        Ok(recording)
+    }
+
+    fn parse_line(&mut self, words: &[&str]) -> Result<(), String> {
+        let (number, event) = match words {
+            [] => return Ok(()),
+            ["filbert", "input", version] => return check_version(version),
+            [number, event @ ..] => (number, event),
+        };
+        let number: u64 = number.parse().map_err(|_| {
+            format!(
+                "a line starts with a frame's number, as in \"0 press W\", not with {}",
+                quote(number)
+            )
+        })?;
+        match event {
+            ["end"] if self.end.is_some() => return Err("there is an earlier \"end\"".to_owned()),
+            ["end"] => self.end = Some(number),
+            ["size", width, height] => {
+                let size = format!("{width}x{height}").parse().map_err(|_| BAD_SIZE)?;
+                self.sizes.insert(number, size);
+            }
+            ["seconds", text] => {
+                self.frames.entry(number).or_default().seconds = Some(seconds(text)?)
+            }
+            _ => self.frames.entry(number).or_default().events.push(parse_event(event)?),
+        }
+        Ok(())
+    }
+}
+
+/// A keyword in any letter case becomes its usual spelling. Other words stay, for messages.
+fn keyword(word: &str) -> &str {
+    const KEYWORDS: [&str; 11] = [
+        "filbert",
+        "input",
+        "press",
+        "release",
+        "move",
+        "scroll",
+        "axis",
+        "release-all",
+        "seconds",
+        "size",
+        "end",
+    ];
+    KEYWORDS.into_iter().find(|keyword| keyword.eq_ignore_ascii_case(word)).unwrap_or(word)
+}
+
+fn check_version(text: &str) -> Result<(), String> {
+    match text.parse::<u32>() {
+        Ok(VERSION) => Ok(()),
+        Ok(version) if version > VERSION => Err(format!(
+            "this is version {version} of the input format; this Filbert reads version {VERSION}"
+        )),
+        _ => Err(format!("{} is not a version of the input format", quote(text))),
+    }
+}
+
+fn parse_event(words: &[&str]) -> Result<InputEvent, String> {
+    match *words {
+        ["press", name] => control(name, true),
+        ["release", name] => control(name, false),
+        ["move", x, y] => Ok(InputEvent::MouseMove(Vec2::new(finite(x)?, finite(y)?))),
+        ["scroll", x, y] => Ok(InputEvent::Scroll(Vec2::new(finite(x)?, finite(y)?))),
+        ["axis", name, value] => Ok(InputEvent::GamepadMove(axis(name)?, finite(value)?)),
+        ["release-all"] => Ok(InputEvent::ReleaseAll),
+        _ => Err(format!(
+            "{} is not an event; write one of: press NAME, release NAME, move X Y, scroll X Y, \
+             axis NAME VALUE, release-all, seconds S, size W H, end",
+            quote(&words.join(" "))
+        )),
+    }
+}
+
+fn control(name: &str, is_down: bool) -> Result<InputEvent, String> {
+    Control::from_name(name).map(|control| control.event(is_down)).ok_or_else(|| {
+        let examples = "W, Space, Left, LeftShift, F1, MouseLeft, GamepadSouth";
+        format!("no key or button is called {}; names are like these: {examples}", quote(name))
+    })
+}
+
+fn axis(name: &str) -> Result<GamepadAxis, String> {
+    GamepadAxis::from_name(name).ok_or_else(|| {
+        let names: Vec<_> = GamepadAxis::ALL.iter().map(|axis| axis.name()).collect();
+        format!("no axis is called {}; write one of: {}", quote(name), names.join(", "))
+    })
+}
+
+fn finite(text: &str) -> Result<f32, String> {
+    let number = text.parse::<f32>().ok().filter(|number| number.is_finite());
+    number.ok_or_else(|| format!("{} is not a number", quote(text)))
+}
+
+fn seconds(text: &str) -> Result<f64, String> {
+    let seconds = text.parse().ok().filter(|seconds| (0.0..=LONGEST_FRAME).contains(seconds));
+    seconds.ok_or_else(|| {
+        format!("a frame lasts from 0 to {LONGEST_FRAME} seconds, not {}", quote(text))
+    })
+}
+
+/// Cut short and escaped, since the file may not be an input file at all.
+fn quote(text: &str) -> String {
+    format!("{:?}", text.chars().take(40).collect::<String>())
+}
+
+impl fmt::Display for Recording {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "filbert input {VERSION}")?;
+        for (number, Size { width, height }) in &self.sizes {
+            writeln!(f, "{number} size {width} {height}")?;
+        }
+        for (number, frame) in &self.frames {
+            for &event in &frame.events {
+                write!(f, "{number} ")?;
+                match event {
+                    InputEvent::KeyDown(key) => writeln!(f, "press {}", key.name()),
+                    InputEvent::KeyUp(key) => writeln!(f, "release {}", key.name()),
+                    InputEvent::MouseDown(button) => writeln!(f, "press {MOUSE}{}", button.name()),
+                    InputEvent::MouseUp(button) => writeln!(f, "release {MOUSE}{}", button.name()),
+                    InputEvent::MouseMove(to) => writeln!(f, "move {} {}", to.x, to.y),
+                    InputEvent::Scroll(by) => writeln!(f, "scroll {} {}", by.x, by.y),
+                    InputEvent::GamepadDown(it) => writeln!(f, "press {GAMEPAD}{}", it.name()),
+                    InputEvent::GamepadUp(it) => writeln!(f, "release {GAMEPAD}{}", it.name()),
+                    InputEvent::GamepadMove(axis, to) => writeln!(f, "axis {} {to}", axis.name()),
+                    InputEvent::ReleaseAll => writeln!(f, "release-all"),
+                    // A replay then refuses the line, instead of silently going another way.
+                    other => writeln!(f, "{other:?}"),
+                }?;
+            }
+            if let Some(seconds) = frame.seconds {
+                writeln!(f, "{number} seconds {seconds}")?;
+            }
+        }
+        self.end.map_or(Ok(()), |end| writeln!(f, "{end} end"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use filbert_scene::{GamepadButton, Key, MouseButton};
+
+    use super::*;
+
+    #[test]
+    fn every_event_and_length_survives_the_text() {
+        let mut recording = Recording::default();
+        for &key in Key::ALL {
+            recording.push_frame(&[InputEvent::KeyDown(key), InputEvent::KeyUp(key)], 0.1 / 3.0);
+        }
+        for &button in MouseButton::ALL {
+            recording
+                .push_frame(&[InputEvent::MouseDown(button), InputEvent::MouseUp(button)], 0.0);
+        }
+        for &button in GamepadButton::ALL {
+            let events = [InputEvent::GamepadDown(button), InputEvent::GamepadUp(button)];
+            recording.push_frame(&events, 0.0);
+        }
+        for &axis in GamepadAxis::ALL {
+            recording.push_frame(&[InputEvent::GamepadMove(axis, -1.0 / 3.0)], 0.0);
+        }
+        let odd = Vec2::new(1.0 / 3.0, -1e-9);
+        let events = [InputEvent::MouseMove(odd), InputEvent::Scroll(odd), InputEvent::ReleaseAll];
+        recording.set_screen_size(Size::default());
+        recording.push_frame(&events, Recording::FRAME);
+        recording.push_frame(&[], Recording::FRAME);
+        assert_eq!(Recording::parse(&recording.to_string()), Ok(recording));
+    }
+
+    #[test]
+    fn a_hand_written_file_may_be_loose() {
+        let text = "# Walk\r\n30\tRELEASE w  # stop\r\n\r\n  0 press W\r0 press 1";
+        let recording = Recording::parse(text).unwrap();
+        assert_eq!(recording.events(0), [Key::W, Key::D1].map(InputEvent::KeyDown));
+        assert_eq!(recording.events(30), [InputEvent::KeyUp(Key::W)]);
+        assert_eq!((recording.frames(), recording.end()), (31, None));
+    }
+
+    #[test]
+    fn an_error_has_its_line_and_its_cause() {
+        for (line, cause) in [
+            ("press W", "starts with a frame's number"),
+            ("-1 press W", "starts with a frame's number"),
+            ("3", "is not an event"),
+            ("3 press W A", "\"press W A\" is not an event"),
+            ("3 press Wubble", "called \"Wubble\""),
+            ("3 axis Left 1", "one of: LeftX"),
+            ("3 move 1 NaN", "\"NaN\" is not a number"),
+            ("3 seconds -1", "from 0 to 60 seconds"),
+            ("3 size 0 720", "from 1 to 16384"),
+            ("3 end", "earlier"),
+            ("filbert input 2", "version 2"),
+        ] {
+            let error = Recording::parse(&format!("9 end\r\n\r\n{line}\r\n")).unwrap_err();
+            assert!(error.0 == 3 && error.1.contains(cause), "{line}: {error:?}");
+        }
+    }
+}

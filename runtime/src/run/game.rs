@@ -1,0 +1,71 @@
+//! The `main` of the player, and of a game that is written in Rust.
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use super::RunArgs;
+use crate::{Engine, Error, StderrLogger, export};
+
+/// Plays the game.
+#[derive(Parser)]
+struct Exported {
+    /// A scene to play in place of the start scene, by its path in the project
+    scene: Option<PathBuf>,
+    #[command(flatten)]
+    run: RunArgs,
+}
+
+/// Plays a Filbert project, or exports it with this program as its player.
+#[derive(Parser)]
+struct InProject {
+    /// A project or a scene
+    path: Option<PathBuf>,
+    /// Write a game that runs by itself, as DIR/game, and play nothing
+    #[arg(long, value_name = "DIR")]
+    export: Option<PathBuf>,
+    #[command(flatten)]
+    run: RunArgs,
+}
+
+/// A game's `main`. It plays `project` with the flags of `filbert run`, taken from the command
+/// line, or with `--export DIR` exports it. The exported copy plays the pack beside it instead.
+///
+/// `extend` adds the game's plugins.
+pub fn main(project: impl AsRef<Path>, extend: impl FnOnce(Engine) -> Engine) -> ExitCode {
+    finish(start(Some(project.as_ref()), extend))
+}
+
+/// The `main` of `filbert-player`, which has no project of its own.
+#[doc(hidden)]
+pub fn player_main() -> ExitCode {
+    finish(start(None, |engine| engine))
+}
+
+fn start(project: Option<&Path>, extend: impl FnOnce(Engine) -> Engine) -> Result<(), Error> {
+    StderrLogger::install();
+    let home = export::Folder::of_this_program();
+    let play_exported = |home: &export::Folder, extend| {
+        let Exported { scene, run } = Exported::parse();
+        super::play(&run, extend, |engine| home.open(engine, scene.as_deref()))
+    };
+    if home.is_game() {
+        return play_exported(&home, extend);
+    }
+    let args = InProject::parse();
+    match (args.path.as_deref().or(project), &args.export) {
+        (Some(path), None) => super::run(path, &args.run, extend),
+        (Some(path), Some(out)) => {
+            export::export(extend(Engine::new(filbert_jobs::Pool::serial())), path, out)
+        }
+        // A game that was copied without its pack, which the error will name.
+        (None, _) => play_exported(&home, extend),
+    }
+}
+
+fn finish(result: Result<(), Error>) -> ExitCode {
+    result
+        .inspect_err(|error| log::error!("{error}"))
+        .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}

@@ -1,0 +1,110 @@
+//! Writes what a run was asked for.
+
+use std::collections::HashSet;
+use std::fs;
+use std::io::{self, ErrorKind, Write};
+use std::path::Path;
+
+use filbert_render::{Output, RenderStats};
+use serde_json::json;
+
+use super::{RunArgs, dump};
+use crate::{App, Error, Player};
+
+/// Refuses a mistyped path before a long run, not after it.
+pub(super) fn check_paths(args: &RunArgs) -> Result<(), Error> {
+    let mut seen = HashSet::new();
+    for path in args.output_files() {
+        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
+        let cause = if path.is_dir() {
+            io::Error::new(ErrorKind::IsADirectory, "it is a folder")
+        } else if folder.is_some_and(|folder| !folder.is_dir()) {
+            io::Error::new(ErrorKind::NotFound, "its folder does not exist")
+        } else if is_replaced(path)
+            && !seen.insert(std::path::absolute(path).unwrap_or(path.into()))
+        {
+            io::Error::new(ErrorKind::InvalidInput, "it is named for two outputs")
+        } else if let Err(cause) = try_writing(path) {
+            cause
+        } else {
+            continue;
+        };
+        return Err(Error::writing(path)(cause));
+    }
+    Ok(())
+}
+
+/// Standard output, pipes and devices can take one output after another.
+fn is_replaced(path: &Path) -> bool {
+    path != Path::new("-") && (path.is_file() || !path.exists())
+}
+
+/// Leaves no trace. Pipes and devices are not tried, as opening one can have effects.
+fn try_writing(path: &Path) -> io::Result<()> {
+    if path.is_file() {
+        return fs::File::options().append(true).open(path).map(drop);
+    }
+    match fs::File::create_new(path).map(drop) {
+        Ok(()) => fs::remove_file(path),
+        Err(cause) if cause.kind() == ErrorKind::AlreadyExists => Ok(()),
+        Err(cause) => Err(cause),
+    }
+}
+
+pub(super) fn write(args: &RunArgs, player: &mut Player) -> Result<(), Error> {
+    if let (Some(path), Some(recording)) = (&args.record, &player.recording) {
+        recording.save(path)?;
+    }
+    // Before any further drawing, so that asking for a picture changes nothing else.
+    let hash = args.hash.then(|| player.app.world.state_hash()).transpose()?;
+    if let Some(path) = &args.dump {
+        write_json(path, &dump::dump(&player.app.world, player.frames()))?;
+    }
+
+    args.profiling.write(&mut player.app)?;
+
+    // A game may quit before the first frame that was to be drawn.
+    let is_drawn = player.app.world.resource().is_some_and(|it: &RenderStats| it.has_camera);
+    if player.frames() == 0 || player.app.is_quitting() && !is_drawn {
+        player.app.draw()?;
+    }
+    let stats = player.app.world.resource::<RenderStats>().copied();
+    if stats.is_some_and(|stats| !stats.has_camera) {
+        log::warn!("the scene has no active camera, so nothing is drawn but its UI");
+    }
+    if let (Some(path), Some(stats)) = (&args.stats, stats) {
+        let counts = json!({
+            "draw_calls": stats.draw_calls,
+            "sprites": stats.sprites,
+            "circles": stats.circles,
+            "meshes": stats.meshes,
+            "lights": stats.lights,
+            "uploaded_bytes": stats.uploaded_bytes,
+        });
+        write_json(path, &counts)?;
+    }
+    if let Some(path) = &args.screenshot {
+        if !args.headless {
+            player.app.draw()?;
+        }
+        save_picture(&player.app, path)?;
+    }
+
+    match hash.map(|hash| writeln!(io::stdout(), "hash={hash:016x}")) {
+        Some(Err(cause)) if cause.kind() != ErrorKind::BrokenPipe => {
+            Err(Error::writing(Path::new("standard output"))(cause))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn save_picture(app: &App, path: &Path) -> Result<(), Error> {
+    let target = app.world.resource::<Output>().and_then(|output| output.target.as_ref());
+    let (gpu, target) = app.engine().gpu().zip(target).expect("a screenshot's run has a target");
+    Ok(target.read(gpu)?.save_png(path)?)
+}
+
+/// Not atomically, so that the path may be a pipe or `/dev/stdout`.
+fn write_json(path: &Path, value: &serde_json::Value) -> Result<(), Error> {
+    fs::write(path, format!("{value:#}\n")).map_err(Error::writing(path))
+}

@@ -1,0 +1,36 @@
+//! Warns of components that do nothing because their entity has no `Transform`, which is easy to
+//! leave out of a scene that is written by hand.
+
+use filbert_ecs::prelude::*;
+use filbert_scene::{
+    Camera, Circle, DirectionalLight, MeshRenderer, Name, ParticleEmitter, PointLight, RigidBody,
+    SpotLight, Sprite, StableId, Terrain, Text, TileLayer, Transform,
+};
+
+pub(crate) fn warn(world: &World) {
+    warn_of::<Camera>(world, "Camera");
+    warn_of::<Sprite>(world, "Sprite");
+    warn_of::<Circle>(world, "Circle");
+    warn_of::<Text>(world, "Text");
+    warn_of::<ParticleEmitter>(world, "ParticleEmitter");
+    warn_of::<MeshRenderer>(world, "MeshRenderer");
+    warn_of::<PointLight>(world, "PointLight");
+    warn_of::<SpotLight>(world, "SpotLight");
+    warn_of::<DirectionalLight>(world, "DirectionalLight");
+    warn_of::<TileLayer>(world, "TileLayer");
+    warn_of::<Terrain>(world, "Terrain");
+    warn_of::<RigidBody>(world, "RigidBody");
+}
+
+/// One line for each kind, however many entities there are.
+fn warn_of<T: Send + Sync + 'static>(world: &World, kind: &str) {
+    let mut found =
+        world.iter_filtered::<(&StableId, Option<&Name>), (With<T>, Without<Transform>)>();
+    let Some((StableId(id), name)) = found.next() else { return };
+    let name = name.map(|name| format!(" ({:?})", name.0)).unwrap_or_default();
+    let others = match found.count() {
+        0 => String::new(),
+        count => format!("; so too for {count} more"),
+    };
+    log::warn!("entity {id}{name} has no Transform, so its {kind} does nothing{others}");
+}

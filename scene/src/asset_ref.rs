@@ -1,0 +1,139 @@
+//! References from components to assets.
+
+use std::fmt;
+use std::hash::Hash;
+use std::marker::PhantomData;
+
+use filbert_ecs::reflect::{DecodeError, Decoder, Encoder, Reflect, ReflectError, Shape, Value};
+use uuid::Uuid;
+
+/// An asset's identity, which survives renames and moves.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[repr(transparent)]
+pub struct AssetId(pub Uuid);
+
+impl AssetId {
+    /// The id of no asset.
+    pub const NONE: Self = Self(Uuid::nil());
+
+    /// A new, random id.
+    pub fn random() -> Self {
+        Self(Uuid::new_v4())
+    }
+
+    /// The id with these bits, as [`Value::Asset`] holds them.
+    pub const fn from_u128(bits: u128) -> Self {
+        Self(Uuid::from_u128(bits))
+    }
+
+    /// The id's bits, as [`Value::Asset`] holds them.
+    pub const fn to_u128(self) -> u128 {
+        self.0.as_u128()
+    }
+}
+
+impl fmt::Display for AssetId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// A marker for one kind of asset.
+pub trait AssetKind: Copy + Default + fmt::Debug + Eq + Hash + Send + Sync + 'static {
+    /// The name in [`Shape::Asset`].
+    const NAME: &'static str;
+}
+
+/// The kinds of asset that a component can refer to.
+pub mod kind {
+    macro_rules! kinds {
+        ($($(#[$doc:meta])* $name:ident,)*) => {$(
+            $(#[$doc])*
+            #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+            pub struct $name;
+
+            impl super::AssetKind for $name {
+                const NAME: &'static str = stringify!($name);
+            }
+        )*};
+    }
+
+    kinds! {
+        /// An image.
+        Texture,
+        /// A scene that other scenes hold instances of.
+        Prefab,
+        /// Meshes and their nodes, from glTF, OBJ, FBX or `.mesh`.
+        Model,
+        /// A `.material` or `.mat` file.
+        Material,
+        /// A `.wgsl` file.
+        Shader,
+        /// Frames within an image.
+        SpriteSheet,
+        /// A Tiled map.
+        TileMap,
+        /// A Tiled tileset.
+        Tileset,
+        /// Tile numbers in a text file.
+        TileGrid,
+        /// A WAV or Ogg file.
+        Sound,
+        /// A typeface.
+        Font,
+    }
+}
+
+/// A reference to an asset of kind `K`, or to none. It stays as it is while the asset is missing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[repr(transparent)]
+pub struct AssetRef<K: AssetKind>(AssetId, PhantomData<K>);
+
+impl<K: AssetKind> AssetRef<K> {
+    /// Refers to nothing. It is also the default.
+    pub const NONE: Self = Self::new(AssetId::NONE);
+
+    /// Refers to the asset with this id.
+    pub const fn new(id: AssetId) -> Self {
+        Self(id, PhantomData)
+    }
+
+    /// The asset's id, if it refers to one.
+    #[inline]
+    pub fn id(self) -> Option<AssetId> {
+        (self.0 != AssetId::NONE).then_some(self.0)
+    }
+}
+
+impl<K: AssetKind> From<AssetId> for AssetRef<K> {
+    fn from(id: AssetId) -> Self {
+        Self::new(id)
+    }
+}
+
+impl<K: AssetKind> Reflect for AssetRef<K> {
+    fn shape() -> Shape {
+        Shape::Asset(K::NAME)
+    }
+
+    fn to_value(&self) -> Value {
+        Value::Asset(self.0.to_u128())
+    }
+
+    fn apply(&mut self, value: &Value) -> Result<(), ReflectError> {
+        self.0 = match value {
+            Value::Asset(bits) => AssetId::from_u128(*bits),
+            Value::Option(None) => AssetId::NONE,
+            other => return Err(ReflectError::expected("an asset", other)),
+        };
+        Ok(())
+    }
+
+    fn encode(&self, out: &mut Encoder) {
+        out.bytes(self.0.0.as_bytes());
+    }
+
+    fn decode(input: &mut Decoder<'_>) -> Result<Self, DecodeError> {
+        Ok(Self::new(AssetId(Uuid::from_bytes(input.array()?))))
+    }
+}

@@ -1,0 +1,37 @@
+//! Switching entities off, with their descendants.
+
+use filbert_ecs::{Disabled, Entity, Hook, Reflect, World};
+
+use super::Hierarchy;
+
+/// Switches an entity off. It and its descendants are [`Disabled`], so queries skip them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
+pub struct Inactive;
+
+pub(super) fn install(world: &mut World) {
+    fn refresh_later(hook: &mut Hook<'_>, entity: Entity) {
+        hook.commands().queue(move |world| refresh(world, entity));
+    }
+    world.register::<Inactive>();
+    world.on_add::<Inactive>(refresh_later);
+    world.on_remove::<Inactive>(refresh_later);
+}
+
+/// Makes an entity's `Disabled` tag, and its descendants', agree with `Inactive` and its parent.
+pub(super) fn refresh(world: &mut World, root: Entity) {
+    let (mut next, mut waiting) = (Some(root), Vec::new());
+    while let (Some(entity), Some(hierarchy)) = (next, world.resource::<Hierarchy>()) {
+        let inherited =
+            hierarchy.parent(entity).is_some_and(|parent| world.has::<Disabled>(parent));
+        let disabled = inherited || world.has::<Inactive>(entity);
+        if disabled != world.has::<Disabled>(entity) {
+            waiting.extend(hierarchy.children(entity).rev());
+            // A hook may have despawned it, and then there is nothing to do.
+            _ = match disabled {
+                true => world.insert_one(entity, Disabled),
+                false => world.remove::<(Disabled,)>(entity),
+            };
+        }
+        next = waiting.pop();
+    }
+}

@@ -1,0 +1,133 @@
+//! Names and ids that outlast a run.
+
+use filbert_ecs::reflect::{DecodeError, Decoder, Encoder, Reflect, ReflectError, Shape, Value};
+use filbert_ecs::{Entity, World};
+use rustc_hash::FxHashMap;
+
+/// What people call an entity. It need not be unique.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Reflect)]
+pub struct Name(pub String);
+
+impl Name {
+    /// A name with this text.
+    pub fn new(text: impl Into<String>) -> Self {
+        Self(text.into())
+    }
+}
+
+/// An entity's id in files, edits and scripts. Having one makes an entity part of the scene.
+///
+/// To change it, insert another: [`StableIds`] does not see a write in place.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Reflect)]
+pub struct StableId(pub u64);
+
+impl StableId {
+    /// A random id, never zero, for an entity that a person makes. In play, use
+    /// [`StableIds::next_id`], which is the same on every run.
+    pub fn random() -> Self {
+        let (high, low) = uuid::Uuid::new_v4().as_u64_pair();
+        Self((high ^ low).max(1))
+    }
+}
+
+impl std::fmt::Display for StableId {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// Finds entities by [`StableId`], and makes new ids.
+#[derive(Clone, Debug, Default, Reflect)]
+pub struct StableIds {
+    issued: u64,
+    entities: Index,
+}
+
+impl StableIds {
+    /// The entity with this id. If several have it, the one that got it first.
+    pub fn entity(&self, id: StableId) -> Option<Entity> {
+        self.entities.0.get(&id.0).copied()
+    }
+
+    /// An id that no entity has, from a counter that is part of the world's state.
+    pub fn next_id(&mut self) -> StableId {
+        loop {
+            self.issued += 1;
+            // An odd factor scatters the counter, without repeats, away from hand-written ids.
+            let id = self.issued.wrapping_mul(0x9E37_79B9_7F4A_7C15);
+            if !self.entities.0.contains_key(&id) {
+                return StableId(id);
+            }
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+struct Index(FxHashMap<u64, Entity>);
+
+impl Index {
+    /// Sorted, so that the map's own order never shows.
+    fn pairs(&self) -> Vec<[u64; 2]> {
+        let mut pairs: Vec<_> = self.0.iter().map(|(&id, entity)| [id, entity.to_bits()]).collect();
+        pairs.sort_unstable();
+        pairs
+    }
+
+    fn from_pairs(pairs: Vec<[u64; 2]>) -> Self {
+        let entries =
+            pairs.into_iter().filter_map(|[id, bits]| Some((id, Entity::from_bits(bits)?)));
+        Self(entries.collect())
+    }
+}
+
+impl Reflect for Index {
+    fn shape() -> Shape {
+        <Vec<[u64; 2]>>::shape()
+    }
+
+    fn to_value(&self) -> Value {
+        self.pairs().to_value()
+    }
+
+    fn apply(&mut self, value: &Value) -> Result<(), ReflectError> {
+        Reflect::from_value(value).map(|pairs| *self = Self::from_pairs(pairs))
+    }
+
+    fn encode(&self, out: &mut Encoder) {
+        self.pairs().encode(out);
+    }
+
+    fn decode(input: &mut Decoder<'_>) -> Result<Self, DecodeError> {
+        Reflect::decode(input).map(Self::from_pairs)
+    }
+}
+
+pub(crate) fn install(world: &mut World) {
+    fn remember(entity: Entity, id: Option<StableId>, ids: Option<&mut StableIds>) {
+        if let (Some(id), Some(ids)) = (id, ids) {
+            ids.entities.0.entry(id.0).or_insert(entity);
+        }
+    }
+    fn forget(hook: &mut filbert_ecs::Hook<'_>, entity: Entity) {
+        if let (Some(&id), Some(ids)) = (hook.get::<StableId>(entity), hook.resource::<StableIds>())
+            && ids.entity(id) == Some(entity)
+            && let Some(ids) = hook.resource_mut::<StableIds>()
+        {
+            ids.entities.0.remove(&id.0);
+        }
+    }
+    world.register::<Name>();
+    world.register_state::<StableId>();
+    world.register_state::<StableIds>();
+    world.insert_resource(StableIds::default());
+    world.on_add::<StableId>(|hook, entity| {
+        remember(entity, hook.get(entity).copied(), hook.resource_mut());
+    });
+    world.on_remove::<StableId>(forget);
+    world.on_replace::<StableId>(|hook, entity| {
+        forget(hook, entity);
+        hook.commands().queue(move |world| {
+            remember(entity, world.get(entity).copied(), world.resource_mut());
+        });
+    });
+}

@@ -1,0 +1,46 @@
+//! What people author for 2D physics, and what it tells them. `filbert-physics` simulates it.
+
+mod body;
+mod collider;
+mod events;
+mod filter;
+mod forces;
+mod joint;
+mod query;
+mod settings;
+
+use filbert_ecs::World;
+
+pub use body::{BodyKind, RigidBody};
+pub use collider::{
+    BoxCollider, CapsuleCollider, ChainCollider, CircleCollider, PolygonCollider, Surface,
+};
+pub use events::{Collider, ContactEvent, SensorEvent, TouchPhase};
+pub use filter::{CollisionLayers, OneWay, Sensor};
+pub use forces::{Forces, Push};
+pub use joint::{
+    Attachment, DistanceJoint, JointLimits, JointMotor, JointSpring, PrismaticJoint, RevoluteJoint,
+    WeldJoint, WheelJoint,
+};
+pub use query::{CastHit, ColliderFilter, Probe};
+pub use settings::{PhysicsSettings, Solver};
+
+pub(crate) fn install(world: &mut World) {
+    world.register::<RigidBody>();
+    world.register::<BoxCollider>();
+    world.register::<CircleCollider>();
+    world.register::<CapsuleCollider>();
+    world.register::<PolygonCollider>();
+    world.register::<ChainCollider>();
+    world.register::<Sensor>();
+    world.register::<CollisionLayers>();
+    world.register::<OneWay>();
+    world.register::<RevoluteJoint>();
+    world.register::<DistanceJoint>();
+    world.register::<PrismaticJoint>();
+    world.register::<WeldJoint>();
+    world.register::<WheelJoint>();
+    world.register_state::<Forces>();
+    world.register_state::<ContactEvent>();
+    world.register_state::<SensorEvent>();
+}

@@ -1,0 +1,87 @@
+//! The questions that physics answers about space, and its answers.
+
+use filbert_ecs::prelude::*;
+use glam::Vec2;
+
+use super::Collider;
+
+/// A shape placed in the world, to cast or to test for overlap.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Probe {
+    /// Its centre.
+    pub position: Vec2,
+    /// Its turn, in radians anticlockwise.
+    pub angle: f32,
+    /// Half the size of the rectangle at its core, which may be a line or a point.
+    pub half_extents: Vec2,
+    /// How far it reaches beyond that core.
+    pub radius: f32,
+}
+
+impl Probe {
+    /// A point. Cast, it is a ray.
+    pub const fn point(position: Vec2) -> Self {
+        Self { position, angle: 0.0, half_extents: Vec2::ZERO, radius: 0.0 }
+    }
+
+    /// A disc.
+    pub const fn circle(position: Vec2, radius: f32) -> Self {
+        Self { radius, ..Self::point(position) }
+    }
+
+    /// An upright rectangle.
+    pub const fn rectangle(position: Vec2, half_extents: Vec2) -> Self {
+        Self { half_extents, ..Self::point(position) }
+    }
+
+    /// An upright pill, `height` from tip to tip.
+    pub const fn capsule(position: Vec2, radius: f32, height: f32) -> Self {
+        let half_length = if height < 2.0 * radius { 0.0 } else { height / 2.0 - radius };
+        Self { radius, ..Self::rectangle(position, Vec2::new(0.0, half_length)) }
+    }
+}
+
+/// Which colliders a query sees. By default, all that are solid.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ColliderFilter {
+    /// The layers that it sees.
+    pub mask: u32,
+    /// It sees sensors too.
+    pub sensors: bool,
+    /// A body or collider that it doesn't see, such as the one that asks.
+    pub ignore: Option<Entity>,
+}
+
+impl ColliderFilter {
+    /// All solid colliders but those of this entity.
+    pub fn ignoring(entity: Entity) -> Self {
+        Self { ignore: Some(entity), ..Self::default() }
+    }
+}
+
+impl Default for ColliderFilter {
+    fn default() -> Self {
+        Self { mask: u32::MAX, sensors: false, ignore: None }
+    }
+}
+
+/// Where a cast met a collider.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct CastHit {
+    /// What it met.
+    pub collider: Collider,
+    /// The point of contact, in the world.
+    pub point: Vec2,
+    /// The unit vector out of the collider there.
+    pub normal: Vec2,
+    /// The share of the cast's travel that lay before the hit, from 0 to 1.
+    pub fraction: f32,
+}
+
+impl CastHit {
+    /// A hit, as a solver reports it.
+    pub fn new(collider: Collider, point: Vec2, normal: Vec2, fraction: f32) -> Self {
+        Self { collider, point, normal, fraction }
+    }
+}

@@ -1,0 +1,70 @@
+//! Where things are.
+
+use filbert_ecs::Reflect;
+use glam::{Affine3A, Quat, Vec3};
+
+/// Position, rotation and scale, relative to the parent if there is one.
+///
+/// Adding it also adds a [`WorldTransform`].
+#[derive(Clone, Copy, Debug, PartialEq, Reflect)]
+#[repr(C)]
+pub struct Transform {
+    /// The position, in metres.
+    pub translation: Vec3,
+    /// The rotation, applied after the scale.
+    pub rotation: Quat,
+    /// The size along each of its own axes. A negative number mirrors.
+    pub scale: Vec3,
+}
+
+impl Transform {
+    /// At the origin, unturned and unscaled. It is also the default.
+    pub const IDENTITY: Self = Self::from_translation(Vec3::ZERO);
+
+    /// At this position.
+    pub const fn from_translation(translation: Vec3) -> Self {
+        Self { translation, rotation: Quat::IDENTITY, scale: Vec3::ONE }
+    }
+
+    /// At this position.
+    pub const fn from_xyz(x: f32, y: f32, z: f32) -> Self {
+        Self::from_translation(Vec3::new(x, y, z))
+    }
+
+    /// With this rotation instead.
+    pub const fn with_rotation(self, rotation: Quat) -> Self {
+        Self { rotation, ..self }
+    }
+
+    /// With this scale instead.
+    pub const fn with_scale(self, scale: Vec3) -> Self {
+        Self { scale, ..self }
+    }
+
+    /// The transform nearest to `matrix`. Any shear is dropped.
+    pub fn from_matrix(matrix: Affine3A) -> Self {
+        let (scale, rotation, translation) = matrix.to_scale_rotation_translation();
+        // A flat matrix does not say how it is turned.
+        let rotation = if rotation.is_finite() { rotation.normalize() } else { Quat::IDENTITY };
+        Self { translation, rotation, scale }
+    }
+
+    /// Scale, then rotation, then translation.
+    #[inline]
+    pub fn matrix(&self) -> Affine3A {
+        Affine3A::from_scale_rotation_translation(self.scale, self.rotation, self.translation)
+    }
+}
+
+impl Default for Transform {
+    fn default() -> Self {
+        Self::IDENTITY
+    }
+}
+
+/// The parent's world matrix times the entity's own, as of the latest propagation.
+///
+/// In mid-frame, [`SceneWorld::world_transform`](crate::SceneWorld::world_transform) is up to date.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
+#[repr(transparent)]
+pub struct WorldTransform(pub Affine3A);

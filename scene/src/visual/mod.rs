@@ -1,0 +1,46 @@
+//! What can be seen, and what sees it. All of it is placed by the entity's transform.
+
+pub(crate) mod animation;
+mod camera;
+mod debug;
+mod light;
+mod mesh;
+mod post;
+mod shapes;
+mod sprite;
+pub(crate) mod text;
+mod view;
+
+pub use camera::{Camera, Projection, RenderLayer, Viewport};
+pub use debug::{ClearDebugDraw, DebugDraw, DebugLine};
+use filbert_ecs::prelude::*;
+pub use light::{AmbientLight, DirectionalLight, LightSettings, PointLight, SpotLight};
+pub use mesh::{Mesh, MeshRenderer};
+pub use post::{Bloom, ColorGrading, PostProcessing, ToneMapping};
+pub use shapes::{Circle, Line, Rectangle};
+pub use sprite::{Blend, NineSlice, Region, Sprite, SpriteMaterial};
+pub use view::CameraView;
+
+pub(crate) fn install(world: &mut World, schedule: &mut Schedule) {
+    world.register::<Camera>();
+    world.register::<PostProcessing>();
+    world.register::<Sprite>();
+    world.register::<SpriteMaterial>();
+    world.register::<animation::SpriteAnimation>();
+    world.register_state::<animation::AnimationEvent>();
+    world.register_derived::<animation::SheetFrame>();
+    world.register::<text::Text>();
+    world.register::<Circle>();
+    world.register::<Rectangle>();
+    world.register::<Line>();
+    world.register::<MeshRenderer>();
+    world.register::<PointLight>();
+    world.register::<SpotLight>();
+    world.register::<DirectionalLight>();
+    world.register::<AmbientLight>();
+    world.register::<RenderLayer>();
+    world.insert_transient(DebugDraw::default());
+    // A fork has no transient resources, and a restored world has no use for the old lines.
+    world.on_snapshot(|_| (), |world, _| world.insert_transient(DebugDraw::default()));
+    schedule.add(Stage::Render, debug::clear.named("clear debug lines").label(ClearDebugDraw));
+}

@@ -1,0 +1,158 @@
+//! Linking, unlinking, cloning and switching off.
+
+use filbert_ecs::prelude::*;
+use filbert_ecs::reflect::{Decoder, Encoder, Step, Value};
+use filbert_scene::{Hierarchy, HierarchyError, Keep, SceneWorld, StableId, StableIds, Transform};
+use glam::{Quat, Vec3};
+
+use crate::Scene;
+
+/// A chain of three, each one to the right of its parent.
+fn chain() -> (Scene, [Entity; 3]) {
+    let (mut scene, mut parent) = (Scene::on(1), None);
+    let entities = [(); 3].map(|()| *parent.insert(scene.spawn_at(1.0, parent)));
+    (scene, entities)
+}
+
+#[test]
+fn cycles_are_refused_by_call_and_by_command() {
+    let (mut scene, [a, b, c]) = chain();
+    let before = scene.world.state_hash().unwrap();
+    for (child, parent) in [(a, a), (c, c), (a, b), (a, c)] {
+        let cycle = HierarchyError::Cycle { child, parent };
+        assert_eq!(scene.world.set_parent(child, Some(parent), Keep::World), Err(cycle.clone()));
+        let queued = scene.world.run_system(move |mut commands: Commands| {
+            commands.queue(move |world| world.set_parent(child, Some(parent), Keep::World));
+        });
+        assert!(queued.unwrap_err().to_string().ends_with(&cycle.to_string()));
+        assert_eq!(scene.world.state_hash().unwrap(), before);
+    }
+}
+
+#[test]
+fn detaching_keeps_the_local_or_the_world_transform() {
+    for (keep, reattach, expected) in
+        [(Keep::Local, false, 1.0), (Keep::World, false, 11.0), (Keep::Local, true, 21.0)]
+    {
+        let mut scene = Scene::on(1);
+        let [parent, other] = [10.0, 20.0].map(|x| scene.spawn_at(x, None));
+        let child = scene.spawn_at(1.0, Some(parent));
+        assert_eq!(scene.x_of(child), 11.0);
+        scene.world.set_parent(child, None, keep).unwrap();
+        if reattach {
+            scene.world.set_parent(child, Some(other), keep).unwrap();
+        }
+        assert_eq!(scene.x_of(child), expected);
+    }
+}
+
+#[test]
+fn keeping_the_world_transform_undoes_a_turned_and_scaled_parent() {
+    let mut scene = Scene::on(1);
+    let turned = Transform::from_xyz(1.0, 2.0, 3.0).with_rotation(Quat::from_rotation_z(0.7));
+    let child = scene.world.spawn((turned.with_scale(Vec3::new(1.0, 2.0, -3.0)),));
+    let place = scene.world.world_transform(child).unwrap();
+    // The last parent is flat, so that nothing can undo it.
+    for (scale, stays) in [(2.0, true), (-0.5, true), (0.0, false)] {
+        let above =
+            turned.with_rotation(Quat::from_rotation_x(scale)).with_scale(Vec3::splat(scale));
+        let parent = scene.world.spawn((above,));
+        scene.world.set_parent(child, Some(parent), Keep::World).unwrap();
+        let now = scene.world.world_transform(child).unwrap();
+        assert!(now.is_finite() && now.abs_diff_eq(place, 1e-4) == stays, "{now}");
+    }
+}
+
+#[test]
+fn despawning_takes_the_descendants_and_only_them() {
+    for detach in [false, true] {
+        let (mut scene, [a, b, c]) = chain();
+        if detach {
+            scene.world.set_parent(c, None, Keep::Local).unwrap();
+        }
+        scene.world.despawn(b).unwrap();
+        assert_eq!((scene.world.contains(c), scene.children(a)), (detach, vec![]));
+        assert_eq!((scene.hierarchy().parent(c), scene.x_of(a)), (None, 1.0));
+    }
+}
+
+#[test]
+fn an_entity_does_not_inherit_the_links_of_one_despawned_unseen() {
+    let (mut scene, [a, b, c]) = chain();
+    scene.frame();
+    scene.world.with_resource(|world, _: &mut Hierarchy| world.despawn(b).unwrap());
+    let heir = scene.spawn_at(5.0, Some(c));
+    assert_eq!(heir.index(), b.index());
+    assert_eq!([a, c, heir].map(|entity| scene.children(entity)), [vec![], vec![heir], vec![]]);
+    assert_eq!(scene.x_of(heir), 6.0);
+}
+
+#[test]
+fn roots_and_stable_ids_follow_their_entities() {
+    let mut scene = Scene::on(1);
+    let [a, b, c] = [1, 2, 3].map(|id| scene.world.spawn((StableId(id),)));
+    scene.world.set_parent_at(c, None, 0, Keep::Local).unwrap();
+    scene.world.set_parent(b, Some(a), Keep::Local).unwrap();
+    scene.world.insert_one(c, StableId(4)).unwrap();
+    assert!(scene.hierarchy().roots().eq([c, a]));
+    scene.world.despawn(a).unwrap();
+    assert!(scene.hierarchy().roots().eq([c]));
+    let ids = scene.world.resource::<StableIds>().unwrap();
+    assert_eq!([1, 2, 3, 4].map(|id| ids.entity(StableId(id))), [None, None, None, Some(c)]);
+}
+
+#[test]
+fn a_clone_has_its_own_ids_and_references() {
+    #[derive(Clone, Debug, Default, PartialEq, Reflect)]
+    struct Watches(Vec<Entity>);
+    let (mut scene, [a, b, c]) = chain();
+    scene.world.register::<Watches>();
+    scene.world.insert(b, (StableId(5), Watches(vec![a, b, c]))).unwrap();
+    scene.world.set_enabled(c, false).unwrap();
+    let copy = scene.world.clone_tree(b).unwrap();
+    let [leaf] = scene.children(copy)[..] else { panic!("the copy has one child") };
+    assert_eq!((scene.children(a), scene.children(b)), (vec![b, copy], vec![c]));
+    assert_eq!(scene.world.get(copy), Some(&Watches(vec![a, copy, leaf])));
+    assert!(scene.world.get::<StableId>(copy).is_some_and(|id| id.0 != 5));
+    assert_eq!((scene.world.has::<Disabled>(leaf), scene.x_of(leaf)), (true, 3.0));
+
+    struct Handle;
+    scene.world.insert_one(c, Handle).unwrap();
+    assert!(scene.world.clone_tree(a).unwrap_err().to_string().contains("`Handle`"));
+    assert_eq!(scene.world.len(), 5);
+}
+
+#[test]
+fn reflection_takes_in_only_links_that_form_trees() {
+    let (mut scene, [a, b, c]) = chain();
+    scene.spawn_at(0.0, Some(a));
+    scene.world.spawn((StableId(1),));
+    let (value, mut bytes) = (scene.hierarchy().to_value(), Encoder::new());
+    scene.hierarchy().encode(&mut bytes);
+    assert_eq!(Hierarchy::decode(&mut Decoder::new(bytes.as_bytes())).unwrap().to_value(), value);
+
+    let field = |name: &'static str| Step::Field(name.into());
+    let paths: [&[&str]; 5] =
+        [&["parent"], &["previous"], &["next"], &["children", "first"], &["children", "last"]];
+    for (index, path) in (0..5).flat_map(|index| paths.map(|path| (index, path))) {
+        let start = [field("links"), Step::Index(index)].into_iter();
+        let path: Vec<_> = start.chain(path.iter().copied().map(field)).collect();
+        for number in [0, 1, 2, 3, 4, 5, u32::MAX - 1, u32::MAX] {
+            let mut forged = value.clone();
+            *forged.at_mut(&path).unwrap() = Value::UInt(number.into());
+            assert_eq!(
+                Hierarchy::from_value(&forged).is_ok(),
+                forged == value,
+                "{path:?} {number}"
+            );
+        }
+    }
+    let mut twice = value.clone();
+    *twice.at_mut(&[field("links"), Step::Index(2), field("entity")]).unwrap() = Value::Entity(b);
+    assert!(Hierarchy::from_value(&twice).is_err());
+
+    scene.world.set_parent(c, None, Keep::Local).unwrap();
+    assert_eq!(scene.x_of(c), 1.0);
+    scene.world.resource_mut::<Hierarchy>().unwrap().apply(&value).unwrap();
+    assert_eq!(scene.x_of(c), 3.0);
+}

@@ -1,0 +1,143 @@
+//! Hovering, focusing and clicking buttons.
+
+use filbert_scene::InputEvent::*;
+use filbert_scene::*;
+use glam::vec2;
+
+use super::*;
+
+const DOWN: InputEvent = MouseDown(MouseButton::Left);
+const UP: InputEvent = MouseUp(MouseButton::Left);
+
+/// Buttons of 100 by 50 in two rows of three, at the top left.
+fn keypad() -> (Scene, [Entity; 6]) {
+    let mut scene = Scene::on(1);
+    let pad = UiNode {
+        direction: UiDirection::Row,
+        wrap: true,
+        size: vec2(300.0, 0.0),
+        ..UiNode::default()
+    };
+    let pad = scene.element(None, pad);
+    let buttons = [0; 6].map(|_| {
+        let key = scene.element(Some(pad), UiNode { size: vec2(100.0, 50.0), ..UiNode::default() });
+        scene.world.insert_one(key, UiButton::default()).unwrap();
+        key
+    });
+    scene.feed(&[MouseMove(vec2(900.0, 600.0))]);
+    (scene, buttons)
+}
+
+impl Scene {
+    /// Runs a frame with these events, and gives the buttons that were clicked.
+    fn feed(&mut self, events: &[InputEvent]) -> Vec<Entity> {
+        events.iter().for_each(|&it| self.world.resource_mut::<Input>().unwrap().apply(it));
+        self.frame();
+        self.world.events::<UiClick>().iter().map(|click| click.button).collect()
+    }
+
+    fn ui(&self) -> &Ui {
+        self.world.resource().unwrap()
+    }
+
+    fn tap(&mut self, key: Key) -> Option<Entity> {
+        self.feed(&[KeyDown(key), KeyUp(key)]);
+        self.ui().focused
+    }
+
+    fn button(&mut self, entity: Entity) -> &mut UiButton {
+        self.world.get_mut(entity).unwrap()
+    }
+}
+
+#[test]
+fn a_click_is_a_press_and_a_release_on_one_button() {
+    let (mut scene, keys) = keypad();
+    let [first, fifth] = [vec2(99.0, 49.0), vec2(100.0, 50.0)].map(MouseMove);
+    assert!(!scene.ui().has_pointer());
+    assert_eq!(scene.feed(&[fifth, DOWN]), []);
+    let ui = scene.ui();
+    assert_eq!([ui.hovered(), ui.pressed(), ui.focused], [Some(keys[4]); 3]);
+    assert!(ui.has_pointer());
+    assert_eq!(scene.feed(&[UP]), [keys[4]]);
+    assert_eq!(scene.feed(&[]), []);
+
+    scene.feed(&[DOWN]);
+    scene.feed(&[first]);
+    assert_eq!(scene.ui().pressed(), None);
+    assert_eq!(scene.feed(&[UP]), []);
+    assert_eq!(scene.feed(&[DOWN, UP]), [keys[0]]);
+    scene.feed(&[DOWN]);
+    assert_eq!([scene.feed(&[UP, DOWN]), scene.feed(&[UP])], [[keys[0]]; 2]);
+    scene.button(keys[0]).enabled = false;
+    assert_eq!(scene.feed(&[DOWN, UP]), []);
+}
+
+#[test]
+fn keys_and_gamepads_move_the_focus_and_click() {
+    let (mut scene, keys) = keypad();
+    assert_eq!(scene.feed(&[KeyDown(Key::Enter), KeyUp(Key::Enter)]), []);
+    use Key::{Down, Left, Right, Tab, Up};
+    for (key, stop) in [
+        (Down, 0),
+        (Right, 1),
+        (Down, 4),
+        (Down, 1),
+        (Up, 4),
+        (Left, 3),
+        (Left, 5),
+        (Tab, 0),
+        (Tab, 1),
+    ] {
+        assert_eq!(scene.tap(key), Some(keys[stop]), "{key:?} to {stop}");
+    }
+    scene.button(keys[0]).focusable = false;
+    scene.feed(&[KeyDown(Key::LeftShift)]);
+    assert_eq!(scene.tap(Tab), Some(keys[5]));
+
+    scene.button(keys[4]).enabled = false;
+    scene.feed(&[GamepadMove(GamepadAxis::LeftX, -1.0)]);
+    assert!(matches!(scene.world.events::<UiFocus>(), [only] if only.button == keys[3]));
+    assert_eq!(scene.feed(&[GamepadDown(GamepadButton::South)]), []);
+    assert_eq!(scene.ui().pressed(), Some(keys[3]));
+    assert_eq!(scene.feed(&[GamepadUp(GamepadButton::South)]), [keys[3]]);
+}
+
+#[test]
+fn a_modal_element_takes_the_focus_and_shuts_out_what_is_behind_it() {
+    let (mut scene, keys) = keypad();
+    // A key that was held as the dialog opened must not click its button.
+    scene.feed(&[KeyDown(Key::Space), MouseMove(vec2(10.0, 10.0))]);
+    let dialog = UiNode {
+        anchor: UiAnchor::Center,
+        size: vec2(80.0, 80.0),
+        modal: true,
+        ..UiNode::default()
+    };
+    let (canvas, button) = (
+        UiCanvas { order: 1, ..UiCanvas::default() },
+        UiButton { autofocus: true, ..UiButton::default() },
+    );
+    let dialog = scene.world.spawn((dialog, canvas, button));
+    assert_eq!(scene.feed(&[KeyUp(Key::Space), DOWN, UP]), []);
+    assert_eq!([scene.tap(Key::Up), scene.tap(Key::Tab)], [Some(dialog); 2]);
+
+    scene.world.set_enabled(dialog, false).unwrap();
+    scene.feed(&[]);
+    assert_eq!(scene.ui().focused, None);
+    assert_eq!(scene.feed(&[DOWN, UP]), [keys[0]]);
+}
+
+#[test]
+fn a_panel_covers_a_button_unless_it_is_its_child() {
+    let (mut scene, keys) = keypad();
+    let node = UiNode { anchor: UiAnchor::Fill, ..UiNode::default() };
+    let cover = scene.world.spawn((node, UiPanel::default()));
+    assert_eq!(scene.feed(&[MouseMove(vec2(150.0, 10.0)), DOWN, UP]), []);
+    scene.world.set_parent(cover, Some(keys[1]), Keep::Local).unwrap();
+    scene.feed(&[DOWN]);
+    let held = scene.world.snapshot().unwrap();
+    assert_eq!(scene.feed(&[UP]), [keys[1]]);
+    scene.world.restore(&held).unwrap();
+    assert_eq!(scene.feed(&[UP]), [keys[1]]);
+}

@@ -1,0 +1,177 @@
+// The types that a saved field may have, and how each is described to src/fields.rs.
+
+using System;
+using System.Collections.Generic;
+using System.Collections.Immutable;
+using System.Linq;
+using Filbert.Hosting;
+using Microsoft.CodeAnalysis;
+
+namespace Filbert.Compiler;
+
+internal enum FieldKind : byte
+{
+    Bool, I8, I16, I32, I64, U8, U16, U32, U64, F32, F64, String,
+    Vector2, Vector3, Vector4, Quaternion, Color, Entity, Enum, List, Asset, Struct,
+}
+
+/// <param name="Kind">What sort of value it holds.</param>
+internal sealed record FieldType(FieldKind Kind)
+{
+    private const int DeepestStruct = 8;
+
+    /// <summary>The name of an enum or a struct, or an asset's kind.</summary>
+    public string Name { get; init; } = "";
+
+    /// <summary>For a list, the type of its items.</summary>
+    public FieldType? Item { get; init; }
+
+    /// <summary>For a struct, its members.</summary>
+    public Member[] Members { get; init; } = [];
+
+    private IFieldSymbol[] Variants { get; init; } = [];
+
+    public static bool IsEntity(ITypeSymbol? type) =>
+        type is { TypeKind: TypeKind.Class } && (type.FullName() == "Filbert.Entity" || IsEntity(type.BaseType));
+
+    /// <summary>Null for a type that can't be saved.</summary>
+    /// <param name="type">The type.</param>
+    /// <param name="within">The structs that it is part of, which it may not hold in turn.</param>
+    public static FieldType? Of(ITypeSymbol type, ImmutableList<ITypeSymbol> within) => type switch
+    {
+        IArrayTypeSymbol { IsSZArray: true } array => ListOf(array.ElementType, within),
+        INamedTypeSymbol { TypeArguments: [var item] } when type.FullName() == "System.Collections.Generic.List`1" =>
+            ListOf(item, within),
+        INamedTypeSymbol { EnumUnderlyingType: { } integer } =>
+            type.Has<FlagsAttribute>() ? Of(integer, within) : EnumOf(type),
+        _ when PlainKind(type) is { } kind => new FieldType(kind),
+        _ when type.Attributes("Filbert.AssetKindAttribute").FirstOrDefault() is [string kind] =>
+            new FieldType(FieldKind.Asset) { Name = kind },
+        INamedTypeSymbol { TypeKind: TypeKind.Struct, IsRefLikeType: false } declared => StructOf(declared, within),
+        _ => null,
+    };
+
+    /// <summary>Describes it to <c>read_shape</c> in src/fields.rs.</summary>
+    public void WriteShape(WireWriter reply)
+    {
+        reply.Write(Kind);
+        switch (Kind)
+        {
+            case FieldKind.Enum:
+                reply.Text(Name);
+                reply.List(Variants, variant =>
+                {
+                    reply.Text(variant.Name);
+                    reply.List([.. variant.Attributes<FormerNameAttribute>()], name =>
+                        reply.Text(name[0] as string ?? ""));
+                });
+                break;
+            case FieldKind.List:
+                Item!.WriteShape(reply);
+                break;
+            case FieldKind.Asset:
+                reply.Text(Name);
+                break;
+            case FieldKind.Struct:
+                reply.Text(Name);
+                reply.List(Members, member => member.WriteShape(reply));
+                break;
+        }
+    }
+
+    /// <summary>Writes a value from <see cref="Constants"/>, or this type's zero in place of null.</summary>
+    public void WriteValue(WireWriter reply, object? value)
+    {
+        switch (Kind)
+        {
+            case FieldKind.Bool:
+                reply.Write(value is true);
+                break;
+            case FieldKind.U64:
+                reply.Write(Convert.ToUInt64(value));
+                break;
+            case >= FieldKind.I8 and <= FieldKind.U32:
+                reply.Write(Convert.ToInt64(value));
+                break;
+            case FieldKind.F32:
+                reply.Write(Convert.ToSingle(value));
+                break;
+            case FieldKind.F64:
+                reply.Write(Convert.ToDouble(value));
+                break;
+            case FieldKind.String:
+                reply.Text(value as string ?? "");
+                break;
+            case FieldKind.Vector2:
+                reply.Write<Vector2>(value is Hazel.Vector2 v2 ? v2 : value as Vector2? ?? default);
+                break;
+            case FieldKind.Vector3:
+                reply.Write<Vector3>(value is Hazel.Vector3 v3 ? v3 : value as Vector3? ?? default);
+                break;
+            case FieldKind.Vector4:
+                reply.Write<Vector4>(value is Hazel.Vector4 v4 ? v4 : value as Vector4? ?? default);
+                break;
+            case FieldKind.Quaternion:
+                reply.Write(value as Quaternion? ?? Quaternion.Identity);
+                break;
+            case FieldKind.Color:
+                reply.Write(value as Color? ?? default);
+                break;
+            case FieldKind.Entity or FieldKind.Asset:
+                // No entity or asset is a constant.
+                break;
+            case FieldKind.Struct:
+                // One of the engine's structs comes as itself.
+                Dictionary<string, object?>? known = value as Dictionary<string, object?>
+                    ?? value?.GetType().GetFields().ToDictionary(field => field.Name, field => field.GetValue(value));
+                Array.ForEach(Members, member =>
+                    member.Type.WriteValue(reply, known?.GetValueOrDefault(member.Symbol.Name)));
+                break;
+            case FieldKind.Enum:
+                decimal number = Convert.ToDecimal(value);
+                IFieldSymbol? named = Array.Find(Variants, v => Convert.ToDecimal(v.ConstantValue) == number);
+                reply.Text((named ?? Variants[0]).Name);
+                break;
+            case FieldKind.List:
+                reply.List(value as object?[] ?? [], item => Item!.WriteValue(reply, item));
+                break;
+        }
+    }
+
+    private static FieldType? ListOf(ITypeSymbol item, ImmutableList<ITypeSymbol> within) =>
+        Of(item, within) is { } type ? new FieldType(FieldKind.List) { Item = type } : null;
+
+    private static FieldType? EnumOf(ITypeSymbol type) =>
+        type.GetMembers().OfType<IFieldSymbol>().Where(field => field.HasConstantValue).ToArray() is [_, ..] variants
+            ? new FieldType(FieldKind.Enum) { Name = type.Name, Variants = variants }
+            : null;
+
+    private static FieldType? StructOf(INamedTypeSymbol type, ImmutableList<ITypeSymbol> within) =>
+        within.Count < DeepestStruct && !within.Contains(type, SymbolEqualityComparer.Default)
+        && Member.AllOf(type, within.Add(type)).Where(member => member.IsStored).ToArray() is [_, ..] members
+            ? new FieldType(FieldKind.Struct) { Name = type.Name, Members = members }
+            : null;
+
+    private static FieldKind? PlainKind(ITypeSymbol type) => type.ToDisplayString(NullableFlowState.None) switch
+    {
+        "bool" => FieldKind.Bool,
+        "sbyte" => FieldKind.I8,
+        "short" => FieldKind.I16,
+        "int" => FieldKind.I32,
+        "long" => FieldKind.I64,
+        "byte" => FieldKind.U8,
+        "ushort" or "char" => FieldKind.U16,
+        "uint" => FieldKind.U32,
+        "ulong" => FieldKind.U64,
+        "float" => FieldKind.F32,
+        "double" => FieldKind.F64,
+        "string" => FieldKind.String,
+        "Filbert.Vector2" or "Hazel.Vector2" => FieldKind.Vector2,
+        "Filbert.Vector3" or "Hazel.Vector3" => FieldKind.Vector3,
+        "Filbert.Vector4" or "Hazel.Vector4" => FieldKind.Vector4,
+        "Filbert.Quaternion" => FieldKind.Quaternion,
+        "Filbert.Color" => FieldKind.Color,
+        "Filbert.EntityId" => FieldKind.Entity,
+        _ => IsEntity(type) ? FieldKind.Entity : null,
+    };
+}

@@ -1,0 +1,53 @@
+// Makes functions keep count of their current line. In optimised code a trace can't tell which line failed a
+// bounds or overflow check, since the JIT moves those throws out of line, and it names the function's first.
+
+using System.Linq;
+using Microsoft.CodeAnalysis;
+using Microsoft.CodeAnalysis.CSharp.Syntax;
+using Microsoft.CodeAnalysis.Text;
+
+namespace Filbert.Compiler;
+
+internal sealed partial class GuardInserter
+{
+    private const string Line = "__filbertLine";
+
+    private bool _tracksLines;
+
+    private static bool IsFunction(SyntaxNode? node) => node is BaseMethodDeclarationSyntax
+        or AccessorDeclarationSyntax or LocalFunctionStatementSyntax or AnonymousFunctionExpressionSyntax;
+
+    private static int LineOf(SyntaxNode node) =>
+        node.SyntaxTree.GetMappedLineSpan(node.Span).StartLinePosition.Line + 1;
+
+    private string SetLine(SyntaxNode node) => _tracksLines ? $"{Line} = {LineOf(node)}; " : "";
+
+    private void TrackLines(StatementSyntax statement)
+    {
+        if (statement is BlockSyntax body && IsFunction(body.Parent))
+        {
+            BeginFunction(body);
+        }
+        else if (_tracksLines && statement is not (BlockSyntax or LocalFunctionStatementSyntax))
+        {
+            bool isInList = statement.Parent is BlockSyntax or SwitchSectionSyntax or LabeledStatementSyntax;
+            Wrap(statement.Span, isInList ? SetLine(statement) : $"{{ {SetLine(statement)}", isInList ? "" : " }");
+        }
+    }
+
+    private void BeginFunction(BlockSyntax body)
+    {
+        StatementSyntax[] statements = [.. body.DescendantNodes(node => !IsFunction(node)).OfType<StatementSyntax>()];
+        // A single statement needs no count, and so can still be inlined. C# allows no catch around a yield.
+        _tracksLines = statements.Length > 1 && !statements.OfType<YieldStatementSyntax>().Any();
+        if (_tracksLines)
+        {
+            int first = LineOf(body.Statements[0]);
+            Wrap(
+                TextSpan.FromBounds(StartOf(body), body.CloseBraceToken.SpanStart),
+                $"int {Line} = {first}; try {{ ",
+                "} catch (global::System.Exception __filbertError) "
+                + $"when (global::Filbert.Hosting.Guard.Note(__filbertError, {first}, {Line})) {{ throw; }} ");
+        }
+    }
+}

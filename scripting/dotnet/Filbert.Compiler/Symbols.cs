@@ -1,0 +1,74 @@
+// Questions about the types and members of a project, whether they come from its sources or its libraries.
+
+using System;
+using System.Collections.Generic;
+using System.Linq;
+using System.Xml;
+using System.Xml.Linq;
+using Microsoft.CodeAnalysis;
+using Microsoft.CodeAnalysis.CSharp.Syntax;
+
+namespace Filbert.Compiler;
+
+internal static class Symbols
+{
+    public static IEnumerable<INamedTypeSymbol> Types(this INamespaceOrTypeSymbol container) =>
+        container.GetMembers().OfType<INamespaceOrTypeSymbol>().SelectMany(member =>
+            member is INamedTypeSymbol type ? Types(type).Prepend(type) : Types(member));
+
+    /// <summary>The name that reflection knows a type by.</summary>
+    public static string FullName(this ISymbol symbol) => symbol.ContainingSymbol switch
+    {
+        null or INamespaceSymbol { IsGlobalNamespace: true } => symbol.MetadataName,
+        INamespaceSymbol outer => $"{FullName(outer)}.{symbol.MetadataName}",
+        var outer => $"{FullName(outer)}+{symbol.MetadataName}",
+    };
+
+    public static bool IsEngines(this ISymbol symbol) => symbol.ContainingAssembly?.Name == nameof(Filbert);
+
+    public static bool IsBaseLibrarys(this ITypeSymbol type) =>
+        type.FullName().StartsWith("System.", StringComparison.Ordinal);
+
+    /// <summary>The arguments of each such attribute on a symbol.</summary>
+    public static IEnumerable<object?[]> Attributes(this ISymbol symbol, string name) =>
+        from attribute in symbol.GetAttributes()
+        where attribute.AttributeClass?.FullName() == name
+        select attribute.ConstructorArguments.Select(it => it.Kind == TypedConstantKind.Array ? null : it.Value)
+            .ToArray();
+
+    public static IEnumerable<object?[]> Attributes<T>(this ISymbol symbol) => symbol.Attributes(typeof(T).FullName!);
+
+    public static bool Has<T>(this ISymbol symbol) => symbol.Attributes<T>().Any();
+
+    /// <summary>Whether reading and writing it runs none of the project's code.</summary>
+    public static bool IsAutomatic(this IPropertySymbol property) =>
+        property.ContainingType.GetMembers($"<{property.Name}>k__BackingField").Any()
+        && property.DeclaringSyntaxReferences.All(declaration =>
+            declaration.GetSyntax() is not PropertyDeclarationSyntax { AccessorList.Accessors: var accessors }
+            || accessors.All(accessor => accessor is { Body: null, ExpressionBody: null }));
+
+    /// <summary>The auto-property that a field backs, or else the field.</summary>
+    public static ISymbol Declaration(this IFieldSymbol field) =>
+        field.ContainingType.GetMembers()
+            .FirstOrDefault(member => field.Name == $"<{member.Name}>k__BackingField") ?? field;
+
+    public static string Summary(this ISymbol symbol)
+    {
+        if (symbol.GetDocumentationCommentXml() is not { Length: > 0 } xml)
+        {
+            return "";
+        }
+        try
+        {
+            string summary = XElement.Parse(xml).Element("summary")?.Value ?? "";
+            return string.Join(' ', summary.Split((char[]?)null, StringSplitOptions.RemoveEmptyEntries));
+        }
+        catch (XmlException)
+        {
+            return "";
+        }
+    }
+
+    public static Diagnostic Report(this ISymbol symbol, DiagnosticDescriptor problem, params object[] arguments) =>
+        Diagnostic.Create(problem, symbol.Locations.FirstOrDefault(location => location.IsInSource), arguments);
+}

@@ -1,0 +1,51 @@
+// References to assets. Those of other kinds than prefabs are generated.
+
+using System;
+using System.ComponentModel;
+using System.Runtime.CompilerServices;
+using Filbert.Hosting;
+
+namespace Filbert
+{
+    /// <summary>A reference to a prefab or a scene, or to none.</summary>
+    [AssetKind("Prefab")]
+    public readonly record struct Prefab
+    {
+        private readonly AssetBits _bits;
+
+        private Prefab(AssetBits bits) => _bits = bits;
+
+        /// <summary>Whether it refers to nothing, as the default does.</summary>
+        public bool IsNone => _bits == default;
+
+        /// <summary>The asset at a path from the project's folder. It throws if there is none.</summary>
+        public static Prefab At(string path) => new(AssetBits.At(path));
+    }
+
+    /// <summary>Marks a struct that holds only the id of an asset of this kind.</summary>
+    [AttributeUsage(AttributeTargets.Struct)]
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public sealed class AssetKindAttribute(string kind) : Attribute
+    {
+        /// <summary>The kind's name in Rust.</summary>
+        public string Kind { get; } = kind;
+    }
+}
+
+namespace Filbert.Hosting
+{
+    /// <summary>An asset's UUID, in the order of its bytes. It is not meant for use by hand.</summary>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public readonly record struct AssetBits
+    {
+        // Not a UInt128, which is aligned more strictly than Rust's id.
+        private readonly Guid _bytes;
+
+        internal AssetBits(UInt128 value) => _bytes = Unsafe.BitCast<UInt128, Guid>(value);
+
+        internal UInt128 Value => Unsafe.BitCast<Guid, UInt128>(_bytes);
+
+        /// <summary>The id of the asset at a path.</summary>
+        public static AssetBits At(string path) => Call.New.Put(path).Send("Asset.At"u8).Get<AssetBits>();
+    }
+}

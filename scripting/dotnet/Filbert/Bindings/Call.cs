@@ -1,0 +1,119 @@
+// A call to a Rust function by name. src/host/calls.rs is the other half.
+
+using System;
+using System.Buffers;
+using System.ComponentModel;
+using System.Runtime.InteropServices;
+using System.Text;
+
+#pragma warning disable CS1591 // It is public only for generated code.
+
+namespace Filbert.Hosting;
+
+/// <summary>Arguments in the binary form of Rust's reflection. It is not meant for use by hand.</summary>
+[EditorBrowsable(EditorBrowsableState.Never)]
+public sealed unsafe class Call
+{
+    /// <summary>The handle of no entity.</summary>
+    internal const ulong Dangling = uint.MaxValue;
+
+    private readonly ArrayBufferWriter<byte> _buffer = new();
+
+    internal Call() { }
+
+    /// <summary>Starts a call. A session has one at a time, so evaluate the arguments first.</summary>
+    public static Call New
+    {
+        get
+        {
+            Call call = Session.Required.Api.Call;
+            call._buffer.ResetWrittenCount();
+            return call;
+        }
+    }
+
+    internal ReadOnlySpan<byte> Written => _buffer.WrittenSpan;
+
+    public Call Put<T>(T value)
+        where T : unmanaged
+    {
+        MemoryMarshal.Write(_buffer.GetSpan(sizeof(T)), in value);
+        _buffer.Advance(sizeof(T));
+        return this;
+    }
+
+    public Call Put(string? text)
+    {
+        Put((long)Encoding.UTF8.GetByteCount(text ?? ""));
+        Encoding.UTF8.GetBytes(text.AsSpan(), _buffer);
+        return this;
+    }
+
+    public Call Put(Entity? entity) => Put(entity?.BoundHandle ?? Dangling);
+
+    public Call PutReflected<T>(T value)
+        where T : IReflected<T> => value.Write(this);
+
+    public Call PutNullable<T>(T? value, Func<Call, T, Call> put)
+        where T : struct => value is { } some ? put(Put(true), some) : Put(false);
+
+    public Call PutOptional<T>(T? value, Func<Call, T, Call> put)
+        where T : class => value is { } some ? put(Put(true), some) : Put(false);
+
+    public Call PutList<T>(ReadOnlySpan<T> items, Func<Call, T, Call> put) =>
+        Put((long)items.Length).PutArray(items, items.Length, put);
+
+    public Call PutArray<T>(ReadOnlySpan<T> items, int count, Func<Call, T, Call> put)
+    {
+        if (items.Length != count)
+        {
+            throw new ArgumentException($"The array must have {count} items, not {items.Length}.");
+        }
+        foreach (T item in items)
+        {
+            put(this, item);
+        }
+        return this;
+    }
+
+    /// <summary>Calls the function. Read the reply before making another call.</summary>
+    public Reply Send(ReadOnlySpan<byte> function)
+    {
+        Session session = Session.Required;
+        return Check(session, Engine.Call(session.Frame, function, Written, out ReadOnlySpan<byte> reply), reply);
+    }
+
+    internal static Reply Check(Session session, CallStatus status, ReadOnlySpan<byte> reply)
+    {
+        session.FollowFrame();
+        return status switch
+        {
+            CallStatus.Done => new Reply(session, reply),
+            CallStatus.Destroyed => throw new EntityDestroyedException(),
+            _ => throw new InvalidOperationException(Encoding.UTF8.GetString(reply)),
+        };
+    }
+
+    internal Call PutUtf8(ReadOnlySpan<byte> text)
+    {
+        Put((long)text.Length);
+        _buffer.Write(text);
+        return this;
+    }
+
+    internal Call PutOptional(Entity? entity) => entity is null ? Put(false) : Put(true).Put(entity);
+}
+
+/// <summary>A struct that was generated from a Rust type. It is not meant for use by hand.</summary>
+[EditorBrowsable(EditorBrowsableState.Never)]
+public interface IReflected<T>
+    where T : IReflected<T>
+{
+    static abstract string RustName { get; }
+
+    static abstract T Read(ref Reply reply);
+
+    Call Write(Call call);
+}
+
+internal enum CallStatus : byte { Done, Destroyed, Refused }

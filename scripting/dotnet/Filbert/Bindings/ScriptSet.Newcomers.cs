@@ -1,0 +1,77 @@
+// Scripts that other scripts add, and the names that Rust knows scripts by.
+
+using System;
+using System.Collections.Generic;
+using System.Runtime.CompilerServices;
+
+namespace Filbert.Hosting;
+
+internal sealed partial class ScriptSet
+{
+    private const int DeepestNesting = 1000;
+
+    /// <summary>Those that have had OnCreate. They get OnStart with the next change.</summary>
+    private readonly List<Script> _admitted = [];
+    private int _nesting;
+
+    public Script? FirstOn(ulong handle) => _firstOnEntity.GetValueOrDefault(handle);
+
+    /// <summary>The script that follows <paramref name="nth"/> others of its class on an entity.</summary>
+    public Script? At(ulong handle, string className, uint nth)
+    {
+        Script? script = FirstOn(handle);
+        while (script is not null && (script.Class.Name != className || nth-- > 0))
+        {
+            script = script.Next;
+        }
+        return script;
+    }
+
+    /// <summary>Starts a call with a script's address, as in src/api/builtin/slots.rs.</summary>
+    public Call CallAbout(Entity instance)
+    {
+        uint nth = 0;
+        for (Script? script = FirstOn(instance.Handle); script is not null; script = script.Next)
+        {
+            if (ReferenceEquals(script.Instance, instance))
+            {
+                return Call.New.Put(instance).Put(script.Class.Name).Put(nth);
+            }
+            nth += script.Class.Type == instance.GetType() ? 1u : 0;
+        }
+        throw !instance.IsAlive ? new EntityDestroyedException() : new InvalidOperationException(
+            "This needs a script that is on an entity, from OnCreate on. Use GetScript to get one from an entity.");
+    }
+
+    /// <summary>Creates the scripts that an entity and its descendants have just been given.</summary>
+    public unsafe void Admit(Entity root)
+    {
+        // OnCreate has no guard of its own, since only the engine calls it.
+        if (_nesting >= DeepestNesting || !RuntimeHelpers.TryEnsureSufficientExecutionStack())
+        {
+            // Its whole class stops, or each script on the way back up could start the descent again.
+            session.Running?.Class.Aborts += 1;
+            Guard.AbortNesting();
+        }
+        CallStatus status = Engine.Admit(session.Frame, root.Handle, out ReadOnlySpan<byte> reply);
+        // It is copied because constructors may make calls of their own.
+        if (Call.Check(session, status, reply).Rest.ToArray() is not [] and var message)
+        {
+            var request = new WireReader(message);
+            _nesting++;
+            Destroy(ref request);
+            Script[] created = Create(ref request);
+            SetFields(ref request);
+            _admitted.AddRange(created);
+            CallEach(created, Callback.OnCreate);
+            _nesting--;
+        }
+    }
+
+    private Script[] TakeAdmitted()
+    {
+        Script[] scripts = [.. _admitted];
+        _admitted.Clear();
+        return scripts;
+    }
+}

@@ -1,0 +1,95 @@
+// The layouts shared with Rust. src/host/abi.rs holds the other half: change both, and the version.
+
+using System;
+using System.Runtime.CompilerServices;
+
+[assembly: InternalsVisibleTo("Filbert.Compiler")]
+
+#pragma warning disable CS0649 // Rust fills these fields in.
+
+namespace Filbert.Hosting;
+
+/// <summary>What C# may ask of the engine. An entity's handle is never 0, so that means none.</summary>
+internal unsafe struct EngineFunctions
+{
+    public const uint ExpectedVersion = 2;
+
+    public uint Version;
+    public delegate* unmanaged<void*, Bytes, void> Append;
+    public delegate* unmanaged<LogLevel, Bytes, void> Log;
+    public delegate* unmanaged<void*, ulong, byte> IsAlive;
+    public delegate* unmanaged<void*, ulong, TransformRow*, byte> Locate;
+    public delegate* unmanaged<void*, ulong, ulong> StableId;
+    public delegate* unmanaged<void*, ulong, Bytes*, void> Name;
+    public delegate* unmanaged<void*, Bytes, ulong> Find;
+    public delegate* unmanaged<Frame*, Bytes, Bytes, Bytes*, CallStatus> Call;
+    public delegate* unmanaged<Frame*, ulong, Bytes*, CallStatus> Admit;
+}
+
+/// <summary>What the engine may ask of C#.</summary>
+internal unsafe struct ManagedFunctions
+{
+    public delegate* unmanaged<Bytes, void*, nint> Open;
+    public delegate* unmanaged<nint, void*, void> Capture;
+    public delegate* unmanaged<nint, Frame*, Bytes, byte, void*, void> Restore;
+    public delegate* unmanaged<nint, int, void**, int, SystemTime*, void> RunSystem;
+    public delegate* unmanaged<nint, Frame*, Bytes, void> Change;
+    public delegate* unmanaged<nint, Frame*, Callback, int, void> Call;
+    public delegate* unmanaged<nint, Frame*, void> Resume;
+    public delegate* unmanaged<nint, void*, void> TakeFaults;
+    public delegate* unmanaged<nint, void> Close;
+    public delegate* unmanaged<int> CountLoaded;
+    public delegate* unmanaged<nint, Frame*, Request, Bytes, void*, void> Answer;
+}
+
+/// <summary>Borrowed bytes, valid until the call returns.</summary>
+internal readonly unsafe struct Bytes(byte* start, int length)
+{
+    private readonly byte* _start = start;
+    private readonly nint _length = length;
+
+    public ReadOnlySpan<byte> Span => new(_start, checked((int)_length));
+}
+
+/// <summary>The world and its clock and keys, lent for one call from the engine.</summary>
+internal unsafe struct Frame
+{
+    public const int KeyCount = 352;
+
+    public void* World;
+    public ulong LayoutVersion;
+    public long Number;
+    public double Elapsed;
+    public float Delta;
+    public float FixedStep;
+    public ulong Tick;
+    public fixed byte Keys[KeyCount];
+}
+
+/// <summary>Where an entity's transform and its change ticks lie, until the world's layout changes.</summary>
+internal unsafe struct TransformRow
+{
+    public Transform* Value;
+    public ulong* RowTick;
+    public ulong* BlockTick;
+    public ulong* ColumnTick;
+
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    public readonly void Stamp(ulong tick)
+    {
+        if (RowTick != null)
+        {
+            *RowTick = tick;
+            *BlockTick = tick;
+            *ColumnTick = tick;
+        }
+    }
+}
+
+/// <summary>The methods of a script that the engine calls. Those from OnFixedUpdate on take a float.</summary>
+internal enum Callback { OnCreate, OnStart, OnDestroy, OnFixedUpdate, OnUpdate, OnLateUpdate }
+
+internal enum LogLevel { Info, Warning, Error }
+
+[Flags]
+internal enum KeyState : byte { Down = 1, Pressed = 2, Released = 4 }

@@ -1,0 +1,167 @@
+// The entry points that Rust calls. An exception that left one would abort the process.
+
+using System;
+using System.Runtime.ExceptionServices;
+using System.Runtime.InteropServices;
+using System.Text;
+
+namespace Filbert.Hosting;
+
+internal static unsafe class Exports
+{
+    /// <summary>Swaps function tables with the engine, once in a process.</summary>
+    [UnmanagedCallersOnly]
+    private static byte Start(EngineFunctions* engine, ManagedFunctions* managed)
+    {
+        if (engine->Version != EngineFunctions.ExpectedVersion)
+        {
+            return 0;
+        }
+        Engine.Connect(*engine);
+        Console.SetOut(new LogWriter(LogLevel.Info));
+        Console.SetError(new LogWriter(LogLevel.Warning));
+        ExceptionHandling.SetUnhandledExceptionHandler(FaultLog.OnUnhandled);
+        *managed = new ManagedFunctions
+        {
+            Open = &Open,
+            Capture = &Capture,
+            Restore = &Restore,
+            RunSystem = &RunSystem,
+            Change = &Change,
+            Call = &Call,
+            Resume = &Resume,
+            TakeFaults = &TakeFaults,
+            Close = &Close,
+            CountLoaded = &CountLoaded,
+            Answer = &Answer,
+        };
+        return 1;
+    }
+
+    /// <summary>Loads an assembly for one world. On failure it returns 0 and replies with the reason.</summary>
+    [UnmanagedCallersOnly]
+    private static nint Open(Bytes request, void* reply)
+    {
+        try
+        {
+            var reader = new WireReader(request.Span);
+            return GCHandle<Session>.ToIntPtr(new GCHandle<Session>(new Session(ref reader)));
+        }
+        catch (Exception exception)
+        {
+            Engine.Reply(reply, Encoding.UTF8.GetBytes(exception.Message));
+            return 0;
+        }
+    }
+
+    /// <summary>Replies with the scripts' state, or with nothing if it can't be captured.</summary>
+    [UnmanagedCallersOnly]
+    private static void Capture(nint handle, void* reply)
+    {
+        Session session = Get(handle);
+        try
+        {
+            session.Capture(reply);
+        }
+        catch (Exception exception)
+        {
+            session.Faults.Add(null, $"the scripts' state could not be captured: {exception.Message}", null);
+        }
+    }
+
+    /// <summary>
+    /// Replies with the ids of the scripts that will start over. With no state, it only readies statics.
+    /// </summary>
+    [UnmanagedCallersOnly]
+    private static void Restore(nint handle, Frame* frame, Bytes state, byte isReload, void* reply)
+    {
+        Session session = Get(handle);
+        using Session.Visit visit = session.Enter(frame);
+        try
+        {
+            session.Restore(state.Span, isReload != 0);
+            Engine.Reply(reply, session.Scripts.ListUnstarted());
+        }
+        catch (Exception exception)
+        {
+            session.Faults.Add(null, exception);
+        }
+    }
+
+    /// <summary>Calls a system on one batch of rows. Many threads may be in here at once.</summary>
+    [UnmanagedCallersOnly]
+    private static void RunSystem(nint handle, int system, void** columns, int rows, SystemTime* time) =>
+        Get(handle).RunSystem(system, columns, rows, time);
+
+    /// <summary>Destroys, creates and reorders scripts.</summary>
+    [UnmanagedCallersOnly]
+    private static void Change(nint handle, Frame* frame, Bytes request)
+    {
+        Session session = Get(handle);
+        using Session.Visit visit = session.Enter(frame);
+        try
+        {
+            var reader = new WireReader(request.Span);
+            session.Scripts.Change(ref reader);
+        }
+        catch (Exception exception)
+        {
+            session.Faults.Add(null, exception);
+        }
+    }
+
+    /// <summary>Calls one method on every script of one class.</summary>
+    [UnmanagedCallersOnly]
+    private static void Call(nint handle, Frame* frame, Callback callback, int classIndex)
+    {
+        Session session = Get(handle);
+        using Session.Visit visit = session.Enter(frame);
+        session.CallAll(session.Classes[classIndex], callback, frame->Delta);
+    }
+
+    /// <summary>Fires timers, delivers callbacks, or makes a call by name.</summary>
+    [UnmanagedCallersOnly]
+    private static void Answer(nint handle, Frame* frame, Request what, Bytes request, void* reply)
+    {
+        Session session = Get(handle);
+        using Session.Visit visit = session.Enter(frame);
+        try
+        {
+            Engine.Reply(reply, Requests.Answer(session, what, request.Span));
+        }
+        catch (Exception exception)
+        {
+            session.Faults.Add(null, exception);
+        }
+    }
+
+    /// <summary>Continues async methods whose waits have ended.</summary>
+    [UnmanagedCallersOnly]
+    private static void Resume(nint handle, Frame* frame)
+    {
+        Session session = Get(handle);
+        using Session.Visit visit = session.Enter(frame);
+        session.Continuations.Run(session);
+    }
+
+    /// <summary>Replies with the faults since the last call, and with nothing if there were none.</summary>
+    [UnmanagedCallersOnly]
+    private static void TakeFaults(nint handle, void* reply)
+    {
+        Session session = Get(handle);
+        session.StopFailedSystems();
+        Engine.Reply(reply, session.Faults.Take());
+    }
+
+    [UnmanagedCallersOnly]
+    private static void Close(nint handle)
+    {
+        using GCHandle<Session> owner = GCHandle<Session>.FromIntPtr(handle);
+        owner.Target.Close();
+    }
+
+    [UnmanagedCallersOnly]
+    private static int CountLoaded() => ScriptLoadContext.CountAlive();
+
+    private static Session Get(nint handle) => GCHandle<Session>.FromIntPtr(handle).Target;
+}

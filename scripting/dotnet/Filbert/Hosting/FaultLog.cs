@@ -1,0 +1,179 @@
+// Turns a script's failure into one report with a file and line, and stops that script.
+
+using System;
+using System.Collections.Generic;
+using System.Diagnostics;
+using System.Reflection;
+using System.Runtime.CompilerServices;
+using System.Runtime.Loader;
+
+namespace Filbert.Hosting;
+
+internal sealed class FaultLog
+{
+    private const int LongestMessage = 2000;
+
+    private static readonly ConditionalWeakTable<Exception, Tuple<SourceLocation, int>> s_notedLines = [];
+
+    // Only text is kept, since an exception or a type would hold the scripts' assembly in memory.
+    private readonly List<(string Class, ulong? Entity, string Message, SourceLocation? Location)> _faults = [];
+    private readonly HashSet<(string, SourceLocation?)> _unowned = [];
+    private bool _closed;
+
+    /// <summary>Handles what a script's own threads, timers and finalisers throw.</summary>
+    public static bool OnUnhandled(Exception exception)
+    {
+        (MethodBase? method, SourceLocation? location) = Origin(exception);
+        if (ContextOf(method) is { } context)
+        {
+            context.Faults.Add(ClassName(method!), null, Describe(exception), location);
+        }
+        else
+        {
+            Engine.Log(LogLevel.Error, $"a script's thread failed: {Describe(exception)}");
+        }
+        return true;
+    }
+
+    /// <summary>Records the true line for a trace that names the function's first. The innermost call wins.</summary>
+    public static void NoteLine(Exception exception, string file, int firstLine, int line)
+    {
+        if (!s_notedLines.TryGetValue(exception, out _))
+        {
+            s_notedLines.TryAdd(exception, new(new SourceLocation(file, firstLine), line));
+        }
+    }
+
+    /// <summary>The innermost line of script code in a trace.</summary>
+    public static (MethodBase? Method, SourceLocation? Location) Innermost(StackTrace trace)
+    {
+        foreach (StackFrame frame in trace.GetFrames())
+        {
+            if (ContextOf(frame.GetMethod()) is not null && frame.GetFileName() is { } file)
+            {
+                return (frame.GetMethod(), new SourceLocation(file, frame.GetFileLineNumber()));
+            }
+        }
+        return default;
+    }
+
+    /// <summary>What went wrong and where, as one line.</summary>
+    public static string Report(Exception exception) =>
+        (Origin(exception).Location is { } at ? $"{at.File}:{at.Line}: " : "") + Describe(exception);
+
+    public void Add(Script? script, Exception exception)
+    {
+        // The guard reports before it throws, which also spares us walking a stack of a million frames.
+        if (script is not { IsStopped: true })
+        {
+            Add(script, Describe(exception), Origin(exception).Location);
+        }
+    }
+
+    public void Add(Script? script, string message, SourceLocation? location)
+    {
+        if (script is not { IsStopped: true })
+        {
+            script?.Stop();
+            Add(script?.Class.Type.FullName ?? "", script?.Handle, message, location);
+        }
+    }
+
+    public void AddOf(ScriptSystem system, Exception exception) =>
+        Add(null, $"system {system.Name} is disabled: {Describe(exception)}", Origin(exception).Location);
+
+    /// <summary>The faults since the last call, as a message, which is empty if there were none.</summary>
+    public ReadOnlySpan<byte> Take()
+    {
+        lock (_faults)
+        {
+            return _faults.Count == 0 ? [] : Drain();
+        }
+    }
+
+    /// <summary>After a rewind, a fault that happens again is news again.</summary>
+    public void Forget()
+    {
+        lock (_faults)
+        {
+            _faults.Clear();
+            _unowned.Clear();
+        }
+    }
+
+    public void Close()
+    {
+        lock (_faults)
+        {
+            _closed = true;
+        }
+    }
+
+    private static ScriptLoadContext? ContextOf(MethodBase? method) =>
+        method is null ? null : AssemblyLoadContext.GetLoadContext(method.Module.Assembly) as ScriptLoadContext;
+
+    /// <summary>The class that the user wrote, rather than one that the compiler nested in it.</summary>
+    private static string ClassName(MethodBase method) => method.DeclaringType?.FullName?.Split("+<")[0] ?? "";
+
+    private static (MethodBase? Method, SourceLocation? Location) Origin(Exception exception)
+    {
+        if (exception is AbortException abort)
+        {
+            return (new StackTrace(exception).GetFrame(1)?.GetMethod(), abort.Location);
+        }
+        if (Unwrap(exception) is var cause && cause != exception && Origin(cause) is (_, not null) inner)
+        {
+            return inner;
+        }
+        (MethodBase? method, SourceLocation? traced) = Innermost(new StackTrace(exception, fNeedFileInfo: true));
+        return s_notedLines.TryGetValue(exception, out var noted) && noted.Item1 == traced
+            ? (method, traced with { Line = noted.Item2 })
+            : (method, traced);
+    }
+
+    private static Exception Unwrap(Exception exception) =>
+        exception is TypeInitializationException or TargetInvocationException or AggregateException
+        && exception.InnerException is { } inner ? Unwrap(inner) : exception;
+
+    private static string Describe(Exception exception)
+    {
+        Exception cause = Unwrap(exception);
+        string name = cause.GetType().Name;
+        try
+        {
+            string message = cause is AbortException ? cause.Message : $"{name}: {cause.Message}";
+            return message.Length > LongestMessage ? message[..LongestMessage] + "..." : message;
+        }
+        catch (Exception)
+        {
+            // Message is virtual, so it may be script code that fails too.
+            return name;
+        }
+    }
+
+    private void Add(string className, ulong? entity, string message, SourceLocation? location)
+    {
+        lock (_faults)
+        {
+            // No script is stopped by a fault on another thread, so a timer could repeat one for ever.
+            if (!_closed && (entity is not null || _unowned.Add((message, location))))
+            {
+                _faults.Add((className, entity, message, location));
+            }
+        }
+    }
+
+    private ReadOnlySpan<byte> Drain()
+    {
+        var writer = new WireWriter();
+        writer.List(_faults, fault =>
+        {
+            writer.Text(fault.Class);
+            writer.Write(fault.Entity.GetValueOrDefault());
+            writer.Text(fault.Message);
+            writer.Location(fault.Location);
+        });
+        _faults.Clear();
+        return writer.Written;
+    }
+}

@@ -1,0 +1,69 @@
+// One script on one entity.
+
+using System;
+using System.Threading;
+
+namespace Filbert.Hosting;
+
+[Flags]
+internal enum ScriptStatus : byte
+{
+    /// <summary>In a captured state, an id that no script has.</summary>
+    Absent = 0,
+    Present = 1,
+    Constructed = 2,
+
+    /// <summary>It got through OnCreate and OnStart.</summary>
+    Started = 4,
+    Stopped = 8,
+}
+
+internal sealed class Script(ScriptClass scriptClass, ulong handle, int id)
+{
+    private Continuations.Context? _context;
+
+    public ScriptClass Class => scriptClass;
+
+    public ulong Handle => handle;
+
+    public int Id => id;
+
+    public ScriptStatus Status
+    {
+        get => Instance is null ? field & ~ScriptStatus.Constructed : field | ScriptStatus.Constructed;
+        set;
+    } = ScriptStatus.Present;
+
+    /// <summary>Whether one of its async void methods has yet to end.</summary>
+    public bool IsAwaiting => _context is { Unfinished: > 0 };
+
+    /// <summary>The user's object, once its constructor has returned.</summary>
+    public Entity? Instance { get; set; }
+
+    /// <summary>The next script on the same entity.</summary>
+    public Script? Next { get; set; }
+
+    /// <summary>Where it last stood in its class's order.</summary>
+    public int Position { get; set; }
+
+    /// <summary>Whether it failed or was destroyed, and so is never called again.</summary>
+    public bool IsStopped => (Status & ScriptStatus.Stopped) != 0 || Class.IsStopped;
+
+    public void Stop()
+    {
+        Status |= ScriptStatus.Stopped;
+        Class.Skip(this);
+    }
+
+    /// <summary>Calls a callback that takes no argument, if the class has it.</summary>
+    public unsafe void Call(Callback callback)
+    {
+        var method = (delegate*<Entity, void>)Class.Method(callback);
+        if (method != null)
+        {
+            method(Instance!);
+        }
+    }
+
+    public SynchronizationContext ContextFor(Continuations queue) => _context ??= queue.CreateContext(this);
+}

@@ -1,0 +1,133 @@
+// A script class: its callbacks as function pointers, and its running scripts in calling order.
+
+using System;
+using System.Collections.Generic;
+using System.Reflection;
+using System.Runtime.CompilerServices;
+using System.Runtime.InteropServices;
+using Filbert.Hosting.State;
+
+namespace Filbert.Hosting;
+
+internal sealed unsafe class ScriptClass(Type type)
+{
+    private const BindingFlags Declared =
+        BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic | BindingFlags.DeclaredOnly;
+
+    private readonly Dictionary<string, MemberInfo> _members = [];
+    private readonly List<Script> _scripts = [];
+    private readonly List<Entity?> _instances = [];
+    private nint[] _methods = [];
+    private nint _constructor;
+
+    public Type Type => type;
+
+    /// <summary>It is kept because .NET makes the string afresh after a collection.</summary>
+    public string Name { get; } = type.FullName!;
+
+    /// <summary>The enabled scripts, by row.</summary>
+    public ReadOnlySpan<Script> Scripts => CollectionsMarshal.AsSpan(_scripts);
+
+    /// <summary>The objects of <see cref="Scripts"/>, with null for those that a fault stopped.</summary>
+    public ReadOnlySpan<Entity?> Instances => CollectionsMarshal.AsSpan(_instances);
+
+    /// <summary>How many of its scripts the guard has stopped.</summary>
+    public int Aborts { get; set; }
+
+    public bool IsStopped { get; private set; }
+
+    /// <summary>What is captured of its objects, once any has been.</summary>
+    public Layout? Layout { get; set; }
+
+    /// <summary>The address of a callback, which takes the object as its first argument, or 0.</summary>
+    public nint Method(Callback callback) => _methods.Length == 0 ? 0 : _methods[(int)callback];
+
+    /// <summary>Makes an object that knows its entity by the time that its constructor runs.</summary>
+    public Entity Construct(Session session, ulong handle)
+    {
+        Entity instance = Allocate(session, handle);
+        ((delegate*<Entity, void>)_constructor)(instance);
+        return instance;
+    }
+
+    /// <summary>Makes an object whose fields are all zero.</summary>
+    public Entity Allocate(Session session, ulong handle)
+    {
+        if (_constructor == 0)
+        {
+            // Taking a method's address may run static initialisers, so it waits until a script can be blamed.
+            _methods = Array.ConvertAll(Enum.GetValues<Callback>(), FindMethod);
+            _constructor = type.GetConstructor(Declared, Type.EmptyTypes)!.MethodHandle.GetFunctionPointer();
+        }
+        var instance = (Entity)RuntimeHelpers.GetUninitializedObject(type);
+        instance.Bind(session, handle);
+        return instance;
+    }
+
+    /// <summary>The field or property with this name, which the compiler has listed.</summary>
+    public MemberInfo Member(string name)
+    {
+        if (!_members.TryGetValue(name, out MemberInfo? member))
+        {
+            for (Type owner = type; member is null; owner = owner.BaseType!)
+            {
+                member = (MemberInfo?)owner.GetField(name, Declared) ?? owner.GetProperty(name, Declared);
+            }
+            _members[name] = member;
+        }
+        return member;
+    }
+
+    /// <summary>Changes the length of the order. Each new place must then be filled.</summary>
+    public void Resize(int count)
+    {
+        CollectionsMarshal.SetCount(_scripts, count);
+        CollectionsMarshal.SetCount(_instances, count);
+    }
+
+    public void Place(int position, Script script)
+    {
+        script.Position = position;
+        _scripts[position] = script;
+        _instances[position] = script.IsStopped ? null : script.Instance;
+    }
+
+    /// <summary>Whether the script is in the order, as it is while it is enabled.</summary>
+    public bool Calls(Script script) => script.Position < _scripts.Count && _scripts[script.Position] == script;
+
+    /// <summary>Forgets its scripts, for a restore.</summary>
+    public void Reset(int aborts)
+    {
+        (Aborts, IsStopped) = (aborts, aborts > 1);
+        Resize(0);
+    }
+
+    public void Stop()
+    {
+        IsStopped = true;
+        CollectionsMarshal.AsSpan(_instances).Clear();
+    }
+
+    public void Skip(Script script)
+    {
+        if (Calls(script))
+        {
+            _instances[script.Position] = null;
+        }
+    }
+
+    private nint FindMethod(Callback callback)
+    {
+        Type[] parameters = callback >= Callback.OnFixedUpdate ? [typeof(float)] : [];
+        for (Type owner = type; owner != typeof(Entity); owner = owner.BaseType!)
+        {
+            MethodInfo? method =
+                owner.GetMethod(callback.ToString(), 0, Declared | BindingFlags.ExactBinding, parameters);
+            if (method?.ReturnType == typeof(void))
+            {
+                return method.MethodHandle.GetFunctionPointer();
+            }
+        }
+        return 0;
+    }
+}

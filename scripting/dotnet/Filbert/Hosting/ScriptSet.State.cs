@@ -1,0 +1,89 @@
+// What a restore or a reload does to the set of scripts.
+
+using System;
+using System.Collections.Generic;
+using System.Runtime.InteropServices;
+
+namespace Filbert.Hosting;
+
+internal sealed partial class ScriptSet
+{
+    /// <summary>Scripts that failed to start under the old code, and try again at the next change.</summary>
+    private readonly List<Script> _unstarted = [];
+
+    public ReadOnlySpan<Script?> ById => CollectionsMarshal.AsSpan(_byId);
+
+    /// <summary>The running script whose object this is, if any.</summary>
+    public Script? ScriptOf(Entity instance)
+    {
+        Script? script = _firstOnEntity.GetValueOrDefault(instance.Handle);
+        while (script is not null && !ReferenceEquals(script.Instance, instance))
+        {
+            script = script.Next;
+        }
+        return script;
+    }
+
+    /// <summary>Swaps in other scripts, calling nothing. The old ones' async methods never continue.</summary>
+    /// <param name="scripts">By id.</param>
+    /// <param name="next">By id, the next script on the same entity, or -1. That script may be gone.</param>
+    public void Replace(Script?[] scripts, int[] next)
+    {
+        _byId.ForEach(script => script?.Stop());
+        Clear();
+        _unstarted.Clear();
+        _byId.AddRange(scripts);
+        var isFollower = new bool[scripts.Length];
+        foreach (Script? script in scripts)
+        {
+            int id = script is null ? -1 : next[script.Id];
+            while (id >= 0 && scripts[id] is null)
+            {
+                id = next[id];
+            }
+            if (id >= 0)
+            {
+                (script!.Next, isFollower[id]) = (scripts[id], true);
+            }
+        }
+        foreach (Script? script in scripts)
+        {
+            if (script is not null && !isFollower[script.Id])
+            {
+                _firstOnEntity[script.Handle] = script;
+            }
+        }
+    }
+
+    public void StartIfNeeded(Script script)
+    {
+        if (!script.Status.HasFlag(ScriptStatus.Started))
+        {
+            _unstarted.Add(script);
+        }
+    }
+
+    public ReadOnlySpan<byte> ListUnstarted()
+    {
+        var writer = new WireWriter();
+        writer.List(_unstarted, script => writer.Write(script.Id));
+        return writer.Written;
+    }
+
+    private void Start(Script[] created)
+    {
+        if (_unstarted.Count > 0)
+        {
+            created = [.. _unstarted, .. created];
+            _unstarted.Clear();
+        }
+        Script[] admitted = TakeAdmitted();
+        CallEach(created, Callback.OnCreate);
+        created = [.. admitted, .. created];
+        CallEach(created, Callback.OnStart);
+        foreach (Script script in created)
+        {
+            script.Status |= script.IsStopped ? 0 : ScriptStatus.Started;
+        }
+    }
+}

@@ -1,0 +1,73 @@
+// A static method that takes columns of components.
+
+using System;
+using System.Linq;
+using System.Reflection;
+using System.Reflection.Emit;
+using System.Threading;
+
+namespace Filbert.Hosting;
+
+internal sealed class ScriptSystem
+{
+    private int _hasFailed;
+
+    /// <summary>Reads what <c>src/systems.rs</c> wrote.</summary>
+    public ScriptSystem(ScriptLoadContext context, ref WireReader request)
+    {
+        const BindingFlags Statics = BindingFlags.Static | BindingFlags.Public | BindingFlags.NonPublic;
+        (Type owner, string name) = (context.Find(request.Text()), request.Text());
+        Name = $"{owner}.{name}";
+        MethodInfo method = owner.GetMethods(Statics | BindingFlags.DeclaredOnly)
+            .Single(method => method.Name == name && method.IsDefined(typeof(SystemAttribute)));
+        Call = Bridge(method, ref request);
+    }
+
+    public string Name { get; }
+
+    /// <summary>Takes the address of an array of columns, their length, and the address of the time.</summary>
+    public Action<nint, int, nint> Call { get; }
+
+    /// <summary>The rest of a failed run's batches still go ahead, so that results don't depend on timing.</summary>
+    public bool HasFailed => _hasFailed != 0;
+
+    public bool IsStopped { get; set; }
+
+    /// <summary>Returns true for the first failure only.</summary>
+    public bool Fail() => Interlocked.Exchange(ref _hasFailed, 1) == 0;
+
+    public void Revive() => (_hasFailed, IsStopped) = (0, false);
+
+    private static Action<nint, int, nint> Bridge(MethodInfo method, ref WireReader sizes)
+    {
+        var bridge = new DynamicMethod(method.Name, null, [typeof(nint), typeof(int), typeof(nint)], true);
+        ILGenerator code = bridge.GetILGenerator();
+        int column = 0;
+        foreach (Type type in method.GetParameters().Select(parameter => parameter.ParameterType))
+        {
+            if (type.GenericTypeArguments is not [var item])
+            {
+                // A float is the first field of the time.
+                code.Emit(OpCodes.Ldarg_2);
+                code.Emit(OpCodes.Ldobj, type);
+                continue;
+            }
+            if (State.Offsets.SizeOf(item) != sizes.Read<int>())
+            {
+                throw new TypeLoadException($"{item} is not laid out as the compiler expected");
+            }
+            code.Emit(OpCodes.Ldarg_0);
+            code.Emit(OpCodes.Ldc_I4, column++ * nint.Size);
+            code.Emit(OpCodes.Add);
+            code.Emit(OpCodes.Ldind_I);
+            code.Emit(OpCodes.Ldarg_1);
+            code.Emit(OpCodes.Newobj, type.GetConstructor([typeof(void*), typeof(int)])!);
+        }
+        // Calling through a pointer keeps the method from being inlined, and so keeps it in a fault's trace.
+        code.Emit(OpCodes.Ldftn, method);
+        Type[] parameters = [.. method.GetParameters().Select(parameter => parameter.ParameterType)];
+        code.EmitCalli(OpCodes.Calli, CallingConventions.Standard, typeof(void), parameters, null);
+        code.Emit(OpCodes.Ret);
+        return bridge.CreateDelegate<Action<nint, int, nint>>();
+    }
+}

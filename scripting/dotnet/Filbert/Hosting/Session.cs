@@ -1,0 +1,220 @@
+// The scripts of one world, from the first frame of play until it stops.
+
+using System;
+using System.Runtime.CompilerServices;
+using System.Threading;
+
+namespace Filbert.Hosting;
+
+internal sealed unsafe partial class Session : Guarded
+{
+    /// <summary>The epoch between calls from the engine. No entity has it, so none trusts its pointers.</summary>
+    private const long Away = -1;
+
+    [ThreadStatic]
+    private static Session? t_current;
+
+    private readonly ScriptLoadContext? _context;
+    private readonly bool _usesAsync;
+    private ulong _layoutVersion;
+    private long _layoutEpoch = 1;
+    private long _calls;
+    private long _callsAtBatch;
+    private ScriptClass? _batch;
+    private Script? _single;
+
+    public Session(ref WireReader request) : this()
+    {
+        LoopLimit = TimeSpan.FromMilliseconds(request.Read<uint>());
+        _usesAsync = request.Read<bool>();
+        _context = new ScriptLoadContext(Faults, ref request);
+        Classes = new ScriptClass[request.Count()];
+        foreach (ref ScriptClass scriptClass in Classes.AsSpan())
+        {
+            scriptClass = new ScriptClass(_context.Find(request.Text()));
+        }
+        LoadSystems(ref request);
+        Watchdog.Watch(this);
+    }
+
+    private Session() => Scripts = new ScriptSet(this);
+
+    /// <summary>Stands in for the session of an entity that the engine did not create.</summary>
+    public static Session Detached { get; } = new();
+
+    /// <summary>The session whose scripts this thread is running, if any.</summary>
+    public static Session? Current => t_current;
+
+    public static Session Required => t_current ?? throw WrongThread();
+
+    public ScriptClass[] Classes { get; } = [];
+
+    public ScriptSet Scripts { get; }
+
+    public FaultLog Faults { get; } = new();
+
+    public Continuations Continuations { get; } = new();
+
+    /// <summary>Entities' pointers are good while this stays the same.</summary>
+    public long Epoch { get; private set; } = Away;
+
+    /// <summary>The change tick that setters stamp rows with.</summary>
+    public ulong Tick { get; private set; }
+
+    public Frame* Frame { get; private set; }
+
+    public void* World => t_current == this ? Frame->World : throw WrongThread();
+
+    /// <summary>A number for the call into a script that is under way, or 0 between calls from the engine.</summary>
+    public override long Call => Epoch == Away ? 0 : Volatile.Read(ref _calls);
+
+    /// <summary>The script being called.</summary>
+    public Script? Running => _batch is null ? _single : _batch.Scripts[(int)(_calls - _callsAtBatch)];
+
+    /// <summary>Lends the world to scripts on this thread until the visit is disposed of.</summary>
+    public Visit Enter(Frame* frame)
+    {
+        _calls++;
+        Frame = frame;
+        FollowFrame();
+        t_current = this;
+        return new Visit(this);
+    }
+
+    /// <summary>Notices if the world's layout has changed, as any call into Rust may have done.</summary>
+    public void FollowFrame()
+    {
+        if (Frame->LayoutVersion != _layoutVersion)
+        {
+            _layoutVersion = Frame->LayoutVersion;
+            _layoutEpoch++;
+        }
+        Epoch = _layoutEpoch;
+        Tick = Frame->Tick;
+    }
+
+    /// <summary>Calls a per-frame method on each of a class's scripts.</summary>
+    public void CallAll(ScriptClass scriptClass, Callback callback, float delta)
+    {
+        var method = (delegate*<Entity, float, void>)scriptClass.Method(callback);
+        if (method == null)
+        {
+            return;
+        }
+        (_batch, _callsAtBatch) = (scriptClass, _calls + 1);
+        for (int next = 0; next < scriptClass.Instances.Length;)
+        {
+            try
+            {
+                CallFrom(scriptClass, next, method, delta);
+                break;
+            }
+            catch (Exception exception)
+            {
+                Faults.Add(Running, exception);
+                AbortDepth = 0;
+                next = (int)(_calls - _callsAtBatch) + 1;
+            }
+        }
+        _batch = null;
+    }
+
+    /// <summary>Runs something on behalf of one script, and stops that script if it fails.</summary>
+    public void CallOne<T>(Script script, T argument, Action<Script, T> action)
+    {
+        if (script.IsStopped)
+        {
+            return;
+        }
+        // A script that another has just added runs within that one's call, and its time limit.
+        (ScriptClass? batch, Script? outer, nuint abortDepth) = (_batch, _single, AbortDepth);
+        SynchronizationContext? context = SynchronizationContext.Current;
+        _calls += batch is null && outer is null ? 1 : 0;
+        (_batch, _single) = (null, script);
+        try
+        {
+            if (_usesAsync)
+            {
+                SynchronizationContext.SetSynchronizationContext(script.ContextFor(Continuations));
+            }
+            action(script, argument);
+        }
+        catch (Exception exception)
+        {
+            Faults.Add(script, exception);
+        }
+        (_batch, _single, AbortDepth) = (batch, outer, abortDepth);
+        SynchronizationContext.SetSynchronizationContext(context);
+    }
+
+    public override void ReportAbort(string message, SourceLocation? location)
+    {
+        if (Running is not { } script)
+        {
+            return;
+        }
+        // Each abort takes seconds, so one for each of a thousand entities would still be a hang.
+        bool isRepeat = ++script.Class.Aborts > 1;
+        Faults.Add(script, isRepeat ? $"{message}; the whole class is now disabled" : message, location);
+        if (isRepeat)
+        {
+            script.Class.Stop();
+        }
+    }
+
+    public void Close()
+    {
+        Watchdog.Forget(this);
+        Continuations.Close();
+        Faults.Close();
+        // A context that is unloading keeps itself alive, so nothing that it can reach may hold script types.
+        Scripts.Clear();
+        _api = null;
+        Array.Clear(Classes);
+        CloseSystems();
+        ForgetTypes();
+        _context?.Close();
+    }
+
+    // The frame's hot loop. It is outside the try block so that its variables stay in registers.
+    [MethodImpl(MethodImplOptions.AggressiveOptimization | MethodImplOptions.NoInlining)]
+    private void CallFrom(ScriptClass scriptClass, int first, delegate*<Entity, float, void> method, float delta)
+    {
+        ReadOnlySpan<Entity?> instances = scriptClass.Instances;
+        long callsAtBatch = _callsAtBatch;
+        for (int i = first; i < instances.Length; i++)
+        {
+            if (instances[i] is not { } instance)
+            {
+                continue;
+            }
+            _calls = callsAtBatch + i;
+            if (_usesAsync)
+            {
+                // An async method swallows the guard's exception, and so may return while being aborted.
+                AbortDepth = 0;
+                SynchronizationContext.SetSynchronizationContext(scriptClass.Scripts[i].ContextFor(Continuations));
+            }
+            method(instance, delta);
+        }
+    }
+
+    private static InvalidOperationException WrongThread() =>
+        new("Entities, Input and Time can be used only on the engine's thread, while it is calling a script.");
+
+    /// <summary>One call from the engine.</summary>
+    public readonly ref struct Visit(Session session)
+    {
+        public void Dispose()
+        {
+            session.Epoch = Away;
+            session.Frame = null;
+            session.AbortDepth = 0;
+            t_current = null;
+            if (session._usesAsync)
+            {
+                SynchronizationContext.SetSynchronizationContext(null);
+            }
+        }
+    }
+}

@@ -1,0 +1,151 @@
+// What capturing and restoring have found out about one session's types.
+
+using System;
+using System.Collections.Generic;
+using System.Linq;
+using System.Reflection;
+using System.Runtime.CompilerServices;
+using System.Runtime.Loader;
+
+namespace Filbert.Hosting.State;
+
+internal sealed class Catalog
+{
+    private const BindingFlags Declared = BindingFlags.Public | BindingFlags.NonPublic | BindingFlags.DeclaredOnly;
+
+    private readonly Assembly[] _assemblies;
+    private readonly Dictionary<Type, Layout?> _layouts = [];
+    private readonly Dictionary<string, Type?> _types = [];
+    private readonly Dictionary<string, Migration> _migrations = [];
+    private readonly Dictionary<(string Type, string Signature), MethodInfo?> _methods = [];
+    private readonly HashSet<string> _warned = [];
+
+    public Catalog(Assembly[] assemblies, IEnumerable<Type> ownTypes)
+    {
+        _assemblies = assemblies;
+        Statics =
+        [
+            .. from type in ownTypes.Where(Capturable.OwnsStatics)
+                .OrderBy(type => type.FullName, StringComparer.Ordinal)
+            from field in type.GetFields(Declared | BindingFlags.Static).OrderBy(field => field.MetadataToken)
+            where !field.IsLiteral && !(field.IsInitOnly && field.FieldType.IsValueType) && Capturable.IsState(field)
+                && !Layout.IsTransient(field) && !field.IsDefined(typeof(ThreadStaticAttribute))
+            // A read-only field's object is refilled in place, so it must be met there before anywhere else.
+            orderby !field.IsInitOnly
+            select new StaticField([.. Layout.NamesOf(field).Select(name => $"{type}.{name}")], field),
+        ];
+    }
+
+    public StaticField[] Statics { get; private set; }
+
+    /// <summary>
+    /// Runs static initialisers now, since a capture would otherwise run them and so change the game. One that fails
+    /// throws again at each use, where a script can be blamed.
+    /// </summary>
+    public void InitialiseStatics(Action afterEach) => Statics = Array.FindAll(Statics, field =>
+    {
+        try
+        {
+            RuntimeHelpers.RunClassConstructor(field.Field.DeclaringType!.TypeHandle);
+            return true;
+        }
+        catch (TypeInitializationException)
+        {
+            return false;
+        }
+        finally
+        {
+            afterEach();
+        }
+    });
+
+    /// <summary>Null for a type that can't be captured.</summary>
+    public Layout? LayoutOf(Type type)
+    {
+        if (!_layouts.TryGetValue(type, out Layout? layout))
+        {
+            _layouts[type] = layout = Capturable.IsData(type) ? new Layout(type) : null;
+        }
+        return layout;
+    }
+
+    public Migration MigrationOf(ReadOnlySpan<byte> description)
+    {
+        string name = new WireReader(description).Text();
+        if (!_migrations.TryGetValue(name, out Migration? known) || !description.SequenceEqual(known.Description))
+        {
+            _migrations[name] = known = new Migration(description, this);
+        }
+        return known;
+    }
+
+    /// <summary>The type that gives this name from <see cref="Type.ToString"/>, if there still is one.</summary>
+    public Type? Resolve(string name)
+    {
+        if (!_types.TryGetValue(name, out Type? type))
+        {
+            try
+            {
+                type = Type.GetType(name, null, (_, part, _) => FindType(part), throwOnError: false);
+            }
+            catch (Exception exception) when (exception is ArgumentException or TypeLoadException)
+            {
+                // A generic type's constraints no longer admit its arguments.
+            }
+            _types[name] = type;
+        }
+        return type;
+    }
+
+    public MethodInfo? Resolve(string owner, string signature)
+    {
+        if (!_methods.TryGetValue((owner, signature), out MethodInfo? method))
+        {
+            MethodInfo[] all = Resolve(owner)?.GetMethods(Declared | BindingFlags.Static | BindingFlags.Instance) ?? [];
+            _methods[(owner, signature)] = method = Array.Find(all, method => method.ToString() == signature);
+        }
+        return method;
+    }
+
+    public void WarnOnce(string message)
+    {
+        if (_warned.Add(message))
+        {
+            Engine.Log(LogLevel.Warning, message);
+        }
+    }
+
+    private Type? FindType(string name) =>
+        _assemblies.Concat(AssemblyLoadContext.Default.Assemblies)
+            .Select(assembly => assembly.GetType(name))
+            .FirstOrDefault(type => type is not null);
+}
+
+/// <param name="Names">Its name with its class's, and then its former ones.</param>
+/// <param name="Field">The field.</param>
+internal sealed record StaticField(string[] Names, FieldInfo Field);
+
+/// <summary>What follows in place of a reference.</summary>
+internal enum Tag : byte
+{
+    Null,
+
+    /// <summary>Something that can't be captured. A restore leaves the field as it is.</summary>
+    Lost,
+
+    Text,
+    Type,
+    Delegate,
+
+    /// <summary>A running script, by its id.</summary>
+    Script,
+
+    /// <summary>An object met for the first time. Its fields follow those of the objects met before it.</summary>
+    New,
+
+    /// <summary>An object met before, by its number.</summary>
+    Known,
+
+    /// <summary>An object with no identity, followed by its fields.</summary>
+    Copy,
+}

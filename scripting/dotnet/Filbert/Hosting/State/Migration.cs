@@ -1,0 +1,97 @@
+// How the captured values of one type go into that type as it is now. Fields are matched by name.
+
+using System;
+using System.Collections.Generic;
+using System.Linq;
+
+namespace Filbert.Hosting.State;
+
+internal sealed class Migration
+{
+    public Migration(ReadOnlySpan<byte> description, Catalog catalog)
+    {
+        Description = description.ToArray();
+        var reader = new WireReader(description);
+        Target = catalog.Resolve(reader.Text()) is { IsAbstract: false } type ? catalog.LayoutOf(type) : null;
+        (Rank, IsByValue, IsEntity) = (reader.Read<byte>(), reader.Read<bool>(), reader.Read<bool>());
+        var byPath = new Dictionary<string, Leaf>();
+        foreach (Leaf leaf in Target?.Leaves ?? [])
+        {
+            byPath[leaf.Path] = leaf;
+            Array.ForEach(leaf.FormerPaths, path => byPath.TryAdd(path, leaf));
+        }
+        Steps = new Step[reader.Count()];
+        foreach (ref Step step in Steps.AsSpan())
+        {
+            (string path, var code) = (reader.Text(), (TypeCode)reader.Read<byte>());
+            var members = new (string Name, long Bits)[reader.Count()];
+            foreach (ref var member in members.AsSpan())
+            {
+                member = (reader.Text(), reader.Read<long>());
+            }
+            step = new Step(code, byPath.GetValueOrDefault(path), members);
+        }
+        IsSame = Target is not null && description.SequenceEqual(Target.Description);
+    }
+
+    public byte[] Description { get; }
+
+    /// <summary>Null if the type is gone.</summary>
+    public Layout? Target { get; }
+
+    /// <summary>For an array, its number of dimensions. Otherwise 0.</summary>
+    public int Rank { get; }
+
+    public bool IsByValue { get; }
+
+    public bool IsEntity { get; }
+
+    /// <summary>Whether the type's fields are just as they were.</summary>
+    public bool IsSame { get; }
+
+    public Step[] Steps { get; }
+
+    /// <summary>Where one captured number or reference goes.</summary>
+    public sealed class Step
+    {
+        private readonly (string Name, long Bits)[] _oldMembers;
+        private readonly (string Name, long Bits)[] _newMembers;
+
+        public Step(TypeCode code, Leaf? target, (string, long)[] members)
+        {
+            (Code, Size, _oldMembers) = (code, Leaf.SizeOf(code), members);
+            Target = target?.Code == TypeCode.Object == (code == TypeCode.Object) ? target : null;
+            _newMembers = Target?.Members() ?? [];
+            IsCopy = Target?.Code == code && _oldMembers.All(_newMembers.Contains);
+        }
+
+        public TypeCode Code { get; }
+
+        public int Size { get; }
+
+        /// <summary>Null if the field is gone.</summary>
+        public Leaf? Target { get; }
+
+        /// <summary>Whether the bytes mean what they did.</summary>
+        public bool IsCopy { get; }
+
+        /// <summary>
+        /// Stores a number whose type has changed. An enum's members keep their names, not their values.
+        /// </summary>
+        public void Convert(ReadOnlySpan<byte> bytes, ref byte target)
+        {
+            object number = Numbers.Read(Code, bytes);
+            if (_oldMembers.Length > 0 && _newMembers.Length > 0)
+            {
+                long old = Numbers.Bits(number);
+                string[] names = Target!.Type.IsDefined(typeof(FlagsAttribute), inherit: false)
+                    ? [.. _oldMembers.Where(member => (old & member.Bits) == member.Bits).Select(member => member.Name)]
+                    : [.. _oldMembers.Where(member => member.Bits == old).Select(member => member.Name).Take(1)];
+                long[] found =
+                    [.. _newMembers.Where(member => names.Contains(member.Name)).Select(member => member.Bits)];
+                number = found.Length > 0 ? found.Aggregate((all, bits) => all | bits) : number;
+            }
+            Numbers.Store(number, Target!.Code, ref target);
+        }
+    }
+}

@@ -1,0 +1,294 @@
+// Puts a session back into a captured state, which may have been captured under other code.
+
+using System;
+using System.Collections.Generic;
+using System.Reflection;
+using System.Runtime.CompilerServices;
+using System.Runtime.InteropServices;
+
+namespace Filbert.Hosting.State;
+
+/// <param name="session">The session, whose scripts are replaced.</param>
+/// <param name="catalog">Its types.</param>
+/// <param name="state">What <see cref="StateWriter"/> wrote.</param>
+/// <param name="isReload">Whether the code has changed, so that scripts that failed deserve another try.</param>
+internal ref struct StateReader(Session session, Catalog catalog, ReadOnlySpan<byte> state, bool isReload)
+{
+    /// <summary>Stands for a reference that can't be brought back, and so leaves its field as it is.</summary>
+    private static readonly object s_lost = new();
+
+    private readonly List<Migration> _types = [];
+    private readonly List<(object Value, Migration Type, int Count)> _met = [];
+    private WireReader _reader = new(state);
+    private Script?[] _scripts = [];
+
+    public void Restore()
+    {
+        Migration?[] bodies = ReadScripts();
+        while (ReadText() is not "" and var system)
+        {
+            if (!isReload)
+            {
+                session.StopSystem(system);
+            }
+        }
+        ReadStatics();
+        for (int id = 0; id < bodies.Length; id++)
+        {
+            if (bodies[id] is { } type)
+            {
+                ReadFields(_scripts[id]?.Instance ?? s_lost, type, 1);
+            }
+        }
+        for (int i = 0; i < _met.Count; i++)
+        {
+            ReadFields(_met[i].Value, _met[i].Type, _met[i].Count);
+        }
+        // Backwards, so that a table within a key is ready before that key is hashed.
+        for (int i = _met.Count - 1; i >= 0; i--)
+        {
+            if (_met[i].Value != s_lost)
+            {
+                _met[i].Type.Target!.Rehash?.Invoke(_met[i].Value);
+            }
+        }
+    }
+
+    /// <summary>Returns the type of each script whose fields were captured.</summary>
+    private Migration?[] ReadScripts()
+    {
+        _scripts = new Script?[_reader.Count()];
+        var (bodies, next) = (new Migration?[_scripts.Length], new int[_scripts.Length]);
+        ReadOnlySpan<Script?> present = session.Scripts.ById;
+        for (int id = 0; id < _scripts.Length; id++)
+        {
+            if (_reader.Read<ScriptStatus>() is not ScriptStatus.Absent and var status)
+            {
+                Migration type = ReadType();
+                (ulong handle, next[id]) = (_reader.Read<ulong>(), _reader.Read<int>());
+                bodies[id] = status.HasFlag(ScriptStatus.Constructed) ? type : null;
+                if (type.Target is { } layout && session.ClassOf(layout.Type) is { } scriptClass)
+                {
+                    scriptClass.Layout = layout;
+                    _scripts[id] = new Script(scriptClass, handle, id) { Status = status };
+                    Script? old = id < present.Length ? present[id] : null;
+                    bool isSame = bodies[id] is not null && old?.Class == scriptClass && old.Handle == handle;
+                    _scripts[id]!.Instance = isSame ? old!.Instance : null;
+                }
+            }
+        }
+        session.Scripts.Replace(_scripts, next);
+        Array.ForEach(session.Classes, scriptClass => scriptClass.Reset(aborts: 0));
+        while (ReadText() is not "" and var name)
+        {
+            int aborts = _reader.Read<int>();
+            if (!isReload && catalog.Resolve(name) is { } type)
+            {
+                session.ClassOf(type)?.Reset(aborts);
+            }
+        }
+        for (int id = 0; id < _scripts.Length; id++)
+        {
+            if (_scripts[id] is { } script)
+            {
+                MakeInstance(script, wasConstructed: bodies[id] is not null);
+            }
+        }
+        return bodies;
+    }
+
+    private readonly void MakeInstance(Script script, bool wasConstructed)
+    {
+        if (isReload)
+        {
+            script.Status &= ~ScriptStatus.Stopped;
+            session.Scripts.StartIfNeeded(script);
+        }
+        if (script.Instance is not null || !(wasConstructed || isReload))
+        {
+            return;
+        }
+        // A constructor may have effects, so it runs only if there may be fields that nothing else would fill.
+        if (isReload || script.Class.Layout!.HasGaps)
+        {
+            session.CallOne(script, session, static (s, session) => s.Instance = s.Class.Construct(session, s.Handle));
+        }
+        script.Instance ??= wasConstructed ? script.Class.Allocate(session, script.Handle) : null;
+    }
+
+    private void ReadStatics()
+    {
+        for (int i = 0, count = _reader.Count(); i < count; i++)
+        {
+            FieldInfo? field = FindStatic(ReadText(), i)?.Field;
+            object? value = ReadReference(field is { IsInitOnly: true } ? field.GetValue(null) : null);
+            if (field is { IsInitOnly: false } && Fits(value, field.FieldType))
+            {
+                field.SetValue(null, value);
+            }
+        }
+    }
+
+    private readonly StaticField? FindStatic(string name, int likely) =>
+        likely < catalog.Statics.Length && catalog.Statics[likely].Names[0] == name
+            ? catalog.Statics[likely]
+            : Array.Find(catalog.Statics, field => field.Names.Contains(name));
+
+    private static bool Fits(object? value, Type type) =>
+        value is null ? !type.IsValueType || Nullable.GetUnderlyingType(type) is not null
+        : value != s_lost && type.IsInstanceOfType(value);
+
+    private void ReadFields(object value, Migration type, int count)
+    {
+        ref byte start = ref Offsets.StartOf(value);
+        bool isKept = value != s_lost;
+        int stride = type.Target?.Stride ?? 0;
+        if (isKept && type.IsSame && type.Target!.IsPlainArray)
+        {
+            _reader.Take(count * stride).CopyTo(MemoryMarshal.CreateSpan(ref start, count * stride));
+            return;
+        }
+        for (nint item = 0; item < count; item++)
+        {
+            foreach (Migration.Step step in type.Steps)
+            {
+                Leaf? leaf = isKept ? step.Target : null;
+                if (step.Code == TypeCode.Object)
+                {
+                    // The check of its type is what keeps this unchecked store safe.
+                    if (ReadReference(null) is var target && leaf is not null && Fits(target, leaf.Type))
+                    {
+                        Offsets.At<object?>(ref start, item * stride + leaf.Offset) = target;
+                    }
+                    continue;
+                }
+                ReadOnlySpan<byte> bytes = _reader.Take(step.Size);
+                if (leaf is null)
+                {
+                    continue;
+                }
+                ref byte field = ref Unsafe.Add(ref start, item * stride + leaf.Offset);
+                if (step.IsCopy)
+                {
+                    bytes.CopyTo(MemoryMarshal.CreateSpan(ref field, step.Size));
+                }
+                else
+                {
+                    step.Convert(bytes, ref field);
+                }
+            }
+        }
+    }
+
+    /// <summary>
+    /// Reads a reference, refilling <paramref name="existing"/> rather than allocating if it will do.
+    /// </summary>
+    private object? ReadReference(object? existing)
+    {
+        Tag tag = _reader.Read<Tag>();
+        switch (tag)
+        {
+            case Tag.Null:
+                return null;
+            case Tag.Text:
+                return ReadText();
+            case Tag.Type:
+                return catalog.Resolve(ReadText()) ?? s_lost;
+            case Tag.Delegate:
+                return ReadDelegate();
+            case Tag.Script:
+                return _scripts[_reader.Read<int>()]?.Instance ?? s_lost;
+            case Tag.Known:
+                return _met[_reader.Read<int>()].Value;
+            case Tag.New or Tag.Copy:
+                Migration type = ReadType();
+                object value = Allocate(type, tag == Tag.New ? existing : null, out int count);
+                if (tag == Tag.New)
+                {
+                    _met.Add((value, type, count));
+                }
+                else
+                {
+                    ReadFields(value, type, count);
+                }
+                return value;
+            default:
+                return s_lost;
+        }
+    }
+
+    private object Allocate(Migration type, object? existing, out int count)
+    {
+        ulong handle = type.IsEntity ? _reader.Read<ulong>() : 0;
+        int[] lengths = type.Rank == 0 ? [] : new int[type.Rank];
+        count = 1;
+        foreach (ref int length in lengths.AsSpan())
+        {
+            count *= length = _reader.Read<int>();
+        }
+        if (type.Target is not { } layout)
+        {
+            return s_lost;
+        }
+        if (existing?.GetType() == layout.Type && (existing is not Array array || array.Length == count))
+        {
+            return existing;
+        }
+        if (type.Rank > 0)
+        {
+            return Array.CreateInstanceFromArrayType(layout.Type, lengths);
+        }
+        object value = RuntimeHelpers.GetUninitializedObject(layout.Type);
+        (value as Entity)?.Bind(handle == 0 ? Session.Detached : session, handle);
+        if ((!type.IsSame || layout.HasGaps) && !layout.IsEntity && Capturable.IsScripts(layout.Type))
+        {
+            RunConstructor(value);
+        }
+        return value;
+    }
+
+    /// <summary>Gives an object's new and uncaptured fields their initial values, if its class says how.</summary>
+    private readonly void RunConstructor(object value)
+    {
+        const BindingFlags Any = BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic;
+        try
+        {
+            value.GetType().GetConstructor(Any, Type.EmptyTypes)?.Invoke(value, null);
+        }
+        catch (TargetInvocationException exception)
+        {
+            session.Faults.Add(null, exception);
+        }
+    }
+
+    private object? ReadDelegate()
+    {
+        Type? type = catalog.Resolve(ReadText());
+        Delegate? whole = null;
+        while (ReadText() is not "" and var owner)
+        {
+            (string signature, object? target) = (ReadText(), ReadReference(null));
+            Delegate? part = type is not null && target != s_lost && catalog.Resolve(owner, signature) is { } method
+                ? Delegate.CreateDelegate(type, target, method, throwOnBindFailure: false)
+                : null;
+            if (part is null)
+            {
+                catalog.WarnOnce($"a delegate was dropped, since {owner} no longer has {signature}");
+            }
+            whole = Delegate.Combine(whole, part);
+        }
+        return whole ?? s_lost;
+    }
+
+    private Migration ReadType()
+    {
+        int index = _reader.Read<int>();
+        if (index == _types.Count)
+        {
+            _types.Add(catalog.MigrationOf(_reader.Bytes()));
+        }
+        return _types[index];
+    }
+
+    private string ReadText() => new(MemoryMarshal.Cast<byte, char>(_reader.Bytes()));
+}

@@ -1,0 +1,145 @@
+//! Making, finding, linking and destroying entities.
+
+use filbert_ecs::prelude::*;
+use filbert_scene::{
+    Hierarchy, Inactive, Keep, Name, SceneWorld, Scripts, StableId, StableIds, Transform,
+};
+use glam::{Affine3A, Quat, Vec3};
+use rustc_hash::FxHashSet;
+
+use crate::ScriptApi;
+
+/// The entities that scripts have destroyed in this stage. They last until its end.
+#[derive(Default)]
+pub(crate) struct Doomed {
+    in_order: Vec<Entity>,
+    all: FxHashSet<Entity>,
+}
+
+impl Doomed {
+    /// Whether the entity is alive, switched on and not about to go.
+    pub fn spares(world: &World, entity: Entity) -> bool {
+        world.contains(entity) && !world.has::<Disabled>(entity) && !Self::has(world, entity)
+    }
+
+    /// Takes their scripts away, so that `OnDestroy` is called while the rest is still there.
+    pub fn strip(world: &mut World) -> Vec<Entity> {
+        let roots =
+            world.resource_mut().map(|doomed: &mut Self| std::mem::take(&mut doomed.in_order));
+        let all = Vec::from_iter(roots.into_iter().flatten().flat_map(|root| subtree(world, root)));
+        for &entity in &all {
+            // One that Rust has despawned meanwhile has none.
+            _ = world.remove::<(Scripts,)>(entity);
+        }
+        all
+    }
+
+    pub fn despawn(world: &mut World, stripped: &[Entity]) {
+        for entity in stripped {
+            // Children go with their parents.
+            _ = world.despawn(*entity);
+            world.resource_mut().map(|doomed: &mut Self| doomed.all.remove(entity));
+        }
+    }
+
+    fn has(world: &World, entity: Entity) -> bool {
+        let Some(doomed) = world.resource::<Self>().filter(|it| !it.all.is_empty()) else {
+            return false;
+        };
+        let ancestors =
+            world.resource::<Hierarchy>().into_iter().flat_map(|it| it.ancestors(entity));
+        ancestors.chain([entity]).any(|entity| doomed.all.contains(&entity))
+    }
+
+    pub fn add(world: &mut World, entity: Entity) {
+        if world.resource::<Self>().is_none() {
+            world.insert_transient(Self::default());
+        }
+        if let Some(doomed) = world.resource_mut::<Self>()
+            && doomed.all.insert(entity)
+        {
+            doomed.in_order.push(entity);
+        }
+    }
+}
+
+pub(super) fn add(api: &mut ScriptApi) {
+    api.add_undeclared("Entity.Spawn", spawn)
+        .add_undeclared("Entity.Clone", |world: &mut World, root: Entity| world.clone_tree(root))
+        .add_undeclared("Entity.Destroy", Doomed::add)
+        .add_undeclared("Entity.IsDestroyed", |world: &mut World, entity: Option<Entity>| {
+            entity.is_none_or(|entity| !world.contains(entity) || Doomed::has(world, entity))
+        })
+        .add_undeclared("Entity.IsListening", |world: &mut World, entity: Option<Entity>| {
+            entity.is_some_and(|entity| Doomed::spares(world, entity))
+        })
+        .add_undeclared("Entity.FindById", |world: &mut World, id: u64| {
+            world.resource::<StableIds>()?.entity(StableId(id))
+        })
+        .add_undeclared("Entity.FindChild", find_child)
+        .add_undeclared("Entity.SetName", |world: &mut World, entity: Entity, name: Name| {
+            world.insert_one(entity, name)
+        })
+        .add_undeclared("Entity.Active", |world: &mut World, entity: Entity| {
+            [!world.has::<Inactive>(entity), !world.has::<Disabled>(entity)]
+        })
+        .add_undeclared("Entity.SetActive", |world: &mut World, entity: Entity, active: bool| {
+            world.set_enabled(entity, active)
+        })
+        .add_undeclared("Entity.Parent", |world: &mut World, entity: Entity| {
+            world.resource::<Hierarchy>()?.parent(entity)
+        })
+        .add_undeclared("Entity.SetParent", set_parent)
+        .add_undeclared("Entity.Children", |world: &mut World, entity: Entity| {
+            Vec::from_iter(
+                world.resource::<Hierarchy>().into_iter().flat_map(|it| it.children(entity)),
+            )
+        })
+        .add_undeclared("Entity.ToWorld", |world: &mut World, entity: Entity, point: Vec3| {
+            matrix(world, entity).transform_point3(point)
+        })
+        .add_undeclared("Entity.ToLocal", |world: &mut World, entity: Entity, point: Vec3| {
+            matrix(world, entity).inverse().transform_point3(point)
+        })
+        .add_undeclared("Entity.WorldRotation", |world: &mut World, entity: Entity| -> Quat {
+            Transform::from_matrix(matrix(world, entity)).rotation
+        });
+}
+
+fn spawn(world: &mut World, name: Name) -> Entity {
+    match world.resource_mut().map(StableIds::next_id) {
+        Some(id) => world.spawn((id, name, Transform::IDENTITY)),
+        None => world.spawn((name, Transform::IDENTITY)),
+    }
+}
+
+fn set_parent(
+    world: &mut World,
+    child: Entity,
+    parent: Option<Entity>,
+    keep_world: bool,
+) -> Result<(), filbert_scene::HierarchyError> {
+    world.set_parent(child, parent, if keep_world { Keep::World } else { Keep::Local })
+}
+
+fn find_child(world: &mut World, root: Entity, name: Name) -> Option<Entity> {
+    let mut below = world.resource::<Hierarchy>()?.subtree(root).skip(1).map(|(entity, _)| entity);
+    below.find(|&entity| world.get(entity) == Some(&name))
+}
+
+/// An entity with no transform stands where its parent does.
+pub(super) fn matrix(world: &World, entity: Entity) -> Affine3A {
+    let ancestors = world.resource::<Hierarchy>().into_iter().flat_map(|it| it.ancestors(entity));
+    [entity]
+        .into_iter()
+        .chain(ancestors)
+        .find_map(|it| world.world_transform(it))
+        .unwrap_or_default()
+}
+
+fn subtree(world: &World, root: Entity) -> Vec<Entity> {
+    match world.resource::<Hierarchy>() {
+        Some(hierarchy) => hierarchy.subtree(root).map(|(entity, _)| entity).collect(),
+        None => vec![root],
+    }
+}

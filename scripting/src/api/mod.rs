@@ -1,0 +1,33 @@
+//! What scripts can ask of the engine, and what Rust can ask of scripts.
+//!
+//! Values cross the border in reflection's binary form, so a binding needs no layout of its own.
+
+mod builtin;
+mod callbacks;
+mod function;
+mod generate;
+mod objects;
+mod project;
+mod registry;
+mod signature;
+
+pub(crate) use builtin::{Doomed, due_timers, install};
+pub use callbacks::Callbacks;
+pub(crate) use function::Failure;
+pub use function::ScriptFunction;
+pub use objects::{CallError, ScriptObject};
+pub use project::write_csproj;
+pub use registry::ScriptApi;
+
+/// What `Requests.cs` is asked to do.
+#[repr(i32)]
+#[derive(Clone, Copy)]
+pub(crate) enum Request {
+    FireTimers,
+    Callbacks,
+    Create,
+    Call,
+    Get,
+    Set,
+    Release,
+}

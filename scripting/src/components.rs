@@ -1,0 +1,87 @@
+//! Scripts' structs as components.
+
+use std::ops::Range;
+
+use filbert_ecs::{
+    ComponentId, ComponentInfo, PlainComponent, World,
+    reflect::{Shape, Value},
+};
+
+use crate::{fields, host::wire::Reader};
+
+/// A struct marked `[Component]`, or `[RustComponent]` if it only mirrors one.
+#[derive(Debug, PartialEq)]
+pub(crate) struct ScriptStruct {
+    pub name: String,
+    is_mirror: bool,
+    pub size: usize,
+    align: usize,
+    shape: Shape,
+    default: Value,
+}
+
+impl ScriptStruct {
+    /// Reads what `ScriptSystems.cs` wrote.
+    pub fn read(reader: &mut Reader) -> Self {
+        let (name, is_mirror) = (reader.text(), reader.flag());
+        let [size, align] = [reader.read::<u32>(), reader.read()].map(|bytes| bytes as usize);
+        let shape = fields::read_shape(reader);
+        let default = fields::read_value(reader, &shape);
+        Self { name, is_mirror, size, align, shape, default }
+    }
+
+    /// The component whose columns may be lent as spans of this struct.
+    pub fn register(&self, world: &mut World) -> Result<ComponentId, String> {
+        let name = &self.name;
+        if self.is_mirror {
+            let info = world.components().by_name(name);
+            let info = info.ok_or_else(|| format!("there is no Rust component named {name}"))?;
+            return self.mirrors(info).then_some(info.id()).ok_or_else(|| {
+                format!(
+                    "the C# struct for {name} must have the same numbers at the same offsets, \
+                     and the Rust one must hold nothing else (is it #[repr(C)]?)"
+                )
+            });
+        }
+        let fields = if let Shape::Struct(shape) = &self.shape { &shape.fields[..] } else { &[] };
+        let plain = PlainComponent::new(name, self.size, self.align, fields.to_vec());
+        world.redefine_plain(plain.with_default(self.default.clone())).map_err(|e| e.to_string())
+    }
+
+    /// Whether any bytes that C# writes make a valid value, and mean the same to both.
+    fn mirrors(&self, info: &ComponentInfo) -> bool {
+        let (Some(ours), Some(theirs)) = (numbers(&self.shape), info.shape().and_then(numbers))
+        else {
+            return false;
+        };
+        let covered: usize = theirs.iter().map(|(bytes, _)| bytes.len()).sum();
+        ours == theirs && covered == self.size && info.layout().size() == self.size
+    }
+}
+
+/// Where each number of a shape lies, in order, if it holds nothing but numbers.
+fn numbers(shape: &Shape) -> Option<Vec<(Range<usize>, Shape)>> {
+    let shifted = |at: usize, shape: &Shape| {
+        let shift =
+            move |(bytes, shape): (Range<usize>, _)| (at + bytes.start..at + bytes.end, shape);
+        Some(numbers(shape)?.into_iter().map(shift).collect::<Vec<_>>())
+    };
+    let repeated = |item: &Shape, count: usize| {
+        let size = numbers(item)?.last()?.0.end;
+        (0..count).map(|index| shifted(index * size, item)).collect::<Option<Vec<_>>>()
+    };
+    let mut all = match shape {
+        Shape::Int(kind) => vec![(0..kind.size(), shape.clone())],
+        Shape::F32 => vec![(0..4, Shape::F32)],
+        Shape::F64 => vec![(0..8, Shape::F64)],
+        Shape::Vector(vector) => repeated(&vector.element(), vector.count())?.concat(),
+        Shape::Array(item, count) => repeated(item, *count)?.concat(),
+        Shape::Struct(shape) => {
+            let parts = shape.fields.iter().map(|field| shifted(field.offset?, &field.shape));
+            parts.collect::<Option<Vec<_>>>()?.concat()
+        }
+        _ => return None,
+    };
+    all.sort_by_key(|(bytes, _)| bytes.start);
+    Some(all)
+}

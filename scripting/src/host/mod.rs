@@ -1,0 +1,18 @@
+//! The border with .NET. All of the crate's unsafe code is in here.
+
+#![allow(unsafe_code)]
+
+mod abi;
+mod calls;
+mod columns;
+mod engine;
+mod runtime;
+mod session;
+pub(crate) mod wire;
+
+pub(crate) use abi::{Callback, Frame};
+pub(crate) use calls::{Newcomers, is_in_call};
+pub(crate) use columns::Column;
+pub(crate) use runtime::Runtime;
+pub use runtime::loaded_copies;
+pub(crate) use session::Session;

@@ -1,0 +1,145 @@
+//! Starts .NET, once in a process. It can't be stopped or started again, so all worlds share it.
+
+use std::{
+    error::Error,
+    mem::{ManuallyDrop, MaybeUninit},
+    path::Path,
+    sync::Mutex,
+};
+
+use netcorehost::{
+    hostfxr::{Hostfxr, HostfxrContext, InitializedForRuntimeConfig},
+    pdcstr,
+    pdcstring::PdCString,
+};
+
+use super::{
+    abi::{EngineFunctions, ManagedFunctions},
+    engine,
+};
+use crate::{
+    ScriptError,
+    toolchain::{self, Installed, Toolchain, TryOnce},
+};
+
+static RUNTIME: TryOnce<Runtime> = TryOnce::new();
+
+type Start = fn(*const EngineFunctions, *mut ManagedFunctions) -> bool;
+type Compile = fn(*const u8, usize, *mut Vec<u8>) -> bool;
+
+pub(crate) struct Runtime {
+    functions: ManagedFunctions,
+    /// It is never dropped: that would unload the host's library under the runtime.
+    context: Mutex<Context>,
+    /// Loaded at its first use, since a game that ships has none.
+    compiler: TryOnce<extern "system" fn(*const u8, usize, *mut Vec<u8>) -> bool>,
+}
+
+struct Context(ManuallyDrop<HostfxrContext<InitializedForRuntimeConfig>>);
+
+// SAFETY: the host's functions may be called from any thread, and the mutex keeps it to one at once.
+unsafe impl Send for Context {}
+
+impl Runtime {
+    /// The runtime, started from the SDK if it isn't running.
+    pub fn get() -> Result<&'static Self, ScriptError> {
+        RUNTIME.get_or_try(|| {
+            let sdk = Toolchain::get()?;
+            Self::start(sdk.dotnet.runtime(), &sdk.folder)
+        })
+    }
+
+    /// The runtime, started with the engine's files in this folder if it isn't running.
+    pub fn get_from(folder: &Path) -> Result<&'static Self, ScriptError> {
+        RUNTIME.get_or_try(|| {
+            let folder = std::path::absolute(folder).map_err(ScriptError::io(folder))?;
+            Self::start(&Installed::find(&folder.join("dotnet"))?, &folder)
+        })
+    }
+
+    /// Answers a request laid out for `ScriptCompiler.cs`.
+    pub fn compile(&self, request: &[u8]) -> Result<Vec<u8>, ScriptError> {
+        prepare_thread();
+        let sdk = Toolchain::get()?;
+        let compile = self.compiler.get_or_try(|| -> Result<_, Box<dyn Error + '_>> {
+            let context = &self.context.lock()?.0;
+            context.load_assembly_from_path(PdCString::from_os_str(sdk.compiler())?)?;
+            Ok(*context
+                .get_delegate_loader()?
+                .get_function_with_unmanaged_callers_only::<Compile>(
+                    pdcstr!("Filbert.Compiler.Exports, Filbert.Compiler"),
+                    pdcstr!("Compile"),
+                )?)
+        });
+        let compile = compile
+            .map_err(|cause| ScriptError::Dotnet(format!("loading the compiler: {cause}")))?;
+        let mut reply = Vec::new();
+        if compile(request.as_ptr(), request.len(), &raw mut reply) {
+            return Ok(reply);
+        }
+        Err(ScriptError::Dotnet(format!("in the compiler: {}", String::from_utf8_lossy(&reply))))
+    }
+
+    /// C#'s functions, with this thread made ready to call them.
+    pub(super) fn functions(&self) -> &ManagedFunctions {
+        prepare_thread();
+        &self.functions
+    }
+
+    fn start(dotnet: &Installed, folder: &Path) -> Result<Self, ScriptError> {
+        Self::try_start(dotnet, folder).map_err(|cause| {
+            let root = dotnet.root.display();
+            ScriptError::Dotnet(format!("starting the runtime in {root}: {cause}"))
+        })
+    }
+
+    fn try_start(dotnet: &Installed, folder: &Path) -> Result<Self, Box<dyn Error>> {
+        prepare_thread();
+        let [api, config] = toolchain::HOST_FILES.map(|it| PdCString::from_os_str(folder.join(it)));
+        let root = PdCString::from_os_str(&dotnet.root)?;
+        let context = Hostfxr::load_from_path(&dotnet.hostfxr)?
+            .initialize_for_runtime_config_with_dotnet_root(config?, root)?;
+        let context = ManuallyDrop::new(context);
+        // Loading by path puts it in the default context, where scripts' contexts find it.
+        context.load_assembly_from_path(api?)?;
+        let start =
+            context.get_delegate_loader()?.get_function_with_unmanaged_callers_only::<Start>(
+                pdcstr!("Filbert.Hosting.Exports, Filbert"),
+                pdcstr!("Start"),
+            )?;
+        let mut functions = MaybeUninit::uninit();
+        if !start(&engine::FUNCTIONS, functions.as_mut_ptr()) {
+            return Err("the C# API belongs to another version of the engine".into());
+        }
+        // SAFETY: `Start` fills in every function before it reports success.
+        let functions = unsafe { functions.assume_init() };
+        Ok(Self { functions, context: Mutex::new(Context(context)), compiler: TryOnce::new() })
+    }
+}
+
+/// Collects .NET's garbage, and counts the copies of scripts that are still in memory.
+///
+/// Each world that is playing has one. Any more are held by something that a script left behind,
+/// such as a thread. This is slow: it is for tests and for hunting leaks.
+#[doc(hidden)]
+pub fn loaded_copies() -> usize {
+    RUNTIME.get().map_or(0, |runtime| (runtime.functions().count_loaded)() as usize)
+}
+
+/// .NET turns a null dereference into an exception inside a signal handler, which overflows the
+/// small signal stack that Rust gives a thread.
+fn prepare_thread() {
+    #[cfg(unix)]
+    {
+        use netcorehost::utils::altstack::{self, State};
+
+        thread_local! {
+            static PREPARED: () = {
+                if let Err(error) = altstack::set(State::Enabled { size: 256 << 10 }) {
+                    log::warn!("a null reference in a script may end the process: {error}");
+                }
+            };
+        }
+        PREPARED.with(|()| {});
+    }
+}

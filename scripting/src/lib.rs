@@ -1,0 +1,52 @@
+//! C# scripting on .NET.
+//!
+//! Compile a project's scripts into a [`ScriptAssembly`], give it to a world, and the systems
+//! that [`install`] adds will run the classes that entities' `Scripts` components name.
+//!
+//! ```no_run
+//! use filbert_ecs::prelude::*;
+//! use filbert_scene::{ScriptSlot, Scripts, Transform};
+//! use filbert_scripting::ScriptAssembly;
+//!
+//! # fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! let (mut world, mut schedule) = (World::new(), Schedule::new());
+//! filbert_scene::install(&mut world, &mut schedule);
+//! filbert_scripting::install(&mut world, &mut schedule);
+//! let scripts = ScriptAssembly::compile_folder("assets".as_ref())?;
+//! filbert_scripting::set_scripts(&mut world, &mut schedule, scripts.as_ref())?;
+//! world.spawn((Transform::default(), Scripts::single(ScriptSlot::new("Game.Player"))));
+//! schedule.run(&mut world)?;
+//! # Ok(())
+//! # }
+//! ```
+//!
+//! The C# half is under `dotnet/`. Its sources are embedded in this crate and built on first use,
+//! so building the engine needs no .NET.
+
+mod api;
+mod assembly;
+mod class;
+mod compile;
+mod components;
+mod error;
+mod fault;
+mod fields;
+mod host;
+mod play;
+mod roster;
+mod source;
+mod state;
+mod stored;
+mod systems;
+mod toolchain;
+
+pub use api::{CallError, Callbacks, ScriptApi, ScriptFunction, ScriptObject, write_csproj};
+pub use assembly::ScriptAssembly;
+pub use class::{ScriptClass, ScriptProperty};
+pub use error::{Diagnostic, Location, ScriptError};
+pub use fault::Fault;
+pub use host::loaded_copies;
+pub use play::{RunScripts, ScriptSettings, destroy, faults, install, missing_classes, stop};
+pub use source::{Source, files_in};
+pub use systems::set_scripts;
+pub use toolchain::Dotnet;

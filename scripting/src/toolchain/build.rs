@@ -1,0 +1,194 @@
+//! Builds the engine's embedded C# sources on first use, into a folder named by their hash.
+
+use std::{
+    fs::{self, File},
+    io,
+    path::{Path, PathBuf},
+    process::{Command, Stdio},
+};
+
+use xxhash_rust::xxh3::Xxh3;
+
+use super::{Dotnet, Toolchain};
+use crate::ScriptError;
+
+/// The path and text of each source under `dotnet/`.
+const EMBEDDED: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/embedded.rs"));
+
+const API: &str = "Filbert.dll";
+const COMPILER: &str = "Filbert.Compiler.dll";
+const RUNTIME_CONFIG: &str = "Filbert.runtimeconfig.json";
+/// What playing needs: the API, and the runtime's settings.
+pub(crate) const HOST_FILES: [&str; 2] = [API, RUNTIME_CONFIG];
+const PRODUCTS: [&str; 4] = [API, COMPILER, RUNTIME_CONFIG, "Filbert.xml"];
+
+/// The same settings as in `Directory.Build.props`, but a newer compiler's warnings must not
+/// stop a user.
+const FLAGS: &[&str] = &["-optimize", "-deterministic", "-unsafe", "-nullable:enable", "-warn:0"];
+
+impl Dotnet {
+    /// The SDK's C# compiler, set up to make a library from the sources and flags that are added.
+    /// It takes a fraction of the time that `dotnet build` does.
+    #[doc(hidden)]
+    pub fn library_compiler(&self) -> Result<Command, ScriptError> {
+        let base_library = fs::read_dir(self.references())
+            .map_err(ScriptError::io(self.references()))?
+            .filter_map(|entry| Some(entry.ok()?.path()))
+            .filter(|path| path.extension().is_some_and(|extension| extension == "dll"))
+            .map(|path| format!("-r:\"{}\"", path.display()));
+        let mut command = Command::new(self.program());
+        command
+            .arg(self.roslyn().join("csc.dll"))
+            .args(["-nologo", "-noconfig", "-nostdlib", "-target:library"])
+            .args(base_library)
+            .env("DOTNET_SYSTEM_GLOBALIZATION_INVARIANT", "1")
+            .env("DOTNET_gcServer", "0")
+            .stdin(Stdio::null());
+        Ok(command)
+    }
+}
+
+impl Toolchain {
+    pub fn compiler(&self) -> PathBuf {
+        self.folder.join(COMPILER)
+    }
+}
+
+/// The folder of the built assemblies: under `cache`, or a temporary one if that is unwritable.
+pub(super) fn assemblies(dotnet: &Dotnet, cache: Option<&Path>) -> Result<PathBuf, ScriptError> {
+    match cache.map(|cache| build_once(dotnet, &cache.join("dotnet"))) {
+        Some(Err(error @ ScriptError::Io { .. })) => {
+            log::warn!("{error}; without that cache, scripts are slow to start");
+        }
+        Some(result) => return result,
+        None => {}
+    }
+    let private = tempfile::tempdir().map_err(ScriptError::io(std::env::temp_dir()))?;
+    build_once(dotnet, &private.keep())
+}
+
+fn build_once(dotnet: &Dotnet, parent: &Path) -> Result<PathBuf, ScriptError> {
+    let folder = parent.join(key(dotnet));
+    if is_intact(&folder) {
+        return Ok(folder);
+    }
+    // The lock only saves duplicate work: it is the final rename that keeps readers safe.
+    let lock = fs::create_dir_all(parent)
+        .and_then(|()| File::create(parent.join("lock")))
+        .map_err(ScriptError::io(parent))?;
+    let _ = lock.lock();
+    if is_intact(&folder) {
+        return Ok(folder);
+    }
+    log::info!("building the C# API with .NET {}, which is needed only once", dotnet.sdk_version());
+    let work = tempfile::tempdir_in(parent).map_err(ScriptError::io(parent))?;
+    write_sources(work.path()).map_err(ScriptError::io(work.path()))?;
+    compile(dotnet, work.path(), API, &["-doc:Filbert.xml".into()])?;
+    let roslyn = |name| format!("-r:\"{}\"", dotnet.roslyn().join(name).display());
+    let references = [
+        format!("-r:{API}"),
+        roslyn("Microsoft.CodeAnalysis.dll"),
+        roslyn("Microsoft.CodeAnalysis.CSharp.dll"),
+    ];
+    compile(dotnet, work.path(), COMPILER, &references)?;
+    publish(work.path(), &folder).map_err(ScriptError::io(&folder))?;
+    Ok(folder)
+}
+
+fn key(dotnet: &Dotnet) -> String {
+    format!("{}-{:016x}", dotnet.sdk_version(), api_version())
+}
+
+/// A hash of the C# half of the engine.
+pub(crate) fn api_version() -> u64 {
+    let mut hash = Xxh3::new();
+    let sources = EMBEDDED.iter().flat_map(|&(path, text)| [path, text]);
+    for part in sources.chain(FLAGS.iter().copied()) {
+        hash.update(part.as_bytes());
+        hash.update(&[0]);
+    }
+    hash.digest()
+}
+
+fn checksum(folder: &Path) -> io::Result<[u8; 8]> {
+    let mut hash = Xxh3::new();
+    for name in PRODUCTS {
+        hash.update(&fs::read(folder.join(name))?);
+    }
+    Ok(hash.digest().to_le_bytes())
+}
+
+/// Cache cleaners and power cuts leave folders with files missing or cut short.
+fn is_intact(folder: &Path) -> bool {
+    matches!((checksum(folder), fs::read(folder.join("checksum"))), (Ok(a), Ok(b)) if a == *b)
+}
+
+fn write_sources(work: &Path) -> io::Result<()> {
+    EMBEDDED.iter().try_for_each(|(path, text)| {
+        let path = work.join(path);
+        path.parent().map_or(Ok(()), fs::create_dir_all)?;
+        fs::write(path, text)
+    })
+}
+
+fn compile(
+    dotnet: &Dotnet,
+    work: &Path,
+    product: &str,
+    extra: &[String],
+) -> Result<(), ScriptError> {
+    let project = Path::new(product).with_extension("");
+    let sources = EMBEDDED.iter().map(|&(path, _)| Path::new(path));
+    let output = dotnet
+        .library_compiler()?
+        .args(FLAGS)
+        .arg(format!("-out:{product}"))
+        .args(extra)
+        .args(sources.filter(|path| path.starts_with(&project)))
+        .current_dir(work)
+        .output()
+        .map_err(|cause| ScriptError::Dotnet(format!("{}: {cause}", dotnet.program().display())))?;
+    if output.status.success() {
+        return Ok(());
+    }
+    let printed = [output.stdout, output.stderr].concat();
+    let printed = String::from_utf8_lossy(&printed);
+    Err(ScriptError::Dotnet(format!("building {product}: {}\n{}", output.status, printed.trim())))
+}
+
+fn publish(work: &Path, folder: &Path) -> io::Result<()> {
+    let staged = work.join("staged");
+    fs::create_dir(&staged)?;
+    PRODUCTS.iter().try_for_each(|name| fs::rename(work.join(name), staged.join(name)))?;
+    fs::write(staged.join("checksum"), checksum(&staged)?)?;
+    if folder.exists() && !is_intact(folder) {
+        fs::remove_dir_all(folder)?;
+    }
+    fs::rename(staged, folder).or_else(|error| if is_intact(folder) { Ok(()) } else { Err(error) })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn racing_builders_share_one_folder_and_repair_a_damaged_one() {
+        let dotnet = Dotnet::find().unwrap();
+        let temp = tempfile::tempdir().unwrap();
+        let cache = temp.path().join("a cache, é");
+        let expected = cache.join("dotnet").join(key(&dotnet));
+        fs::create_dir_all(&expected).unwrap();
+        for name in PRODUCTS.into_iter().chain(["checksum"]) {
+            fs::write(expected.join(name), "").unwrap();
+        }
+        std::thread::scope(|scope| {
+            for _ in 0..3 {
+                scope.spawn(|| {
+                    assert_eq!(assemblies(&dotnet, Some(&cache)).unwrap(), expected);
+                    assert!(fs::read(expected.join(COMPILER)).unwrap().starts_with(b"MZ"));
+                });
+            }
+        });
+        assert_eq!(fs::read_dir(cache.join("dotnet")).unwrap().count(), 2, "it and the lock");
+    }
+}

@@ -1,0 +1,264 @@
+//! Finds a .NET SDK on this machine, without loading it.
+
+use std::{
+    env::{self, consts},
+    fs,
+    path::{Path, PathBuf},
+};
+
+use super::{Environment, user_folder};
+use crate::ScriptError;
+
+const MAJOR_VERSION: u32 = 10;
+
+const USUAL_PLACES: &[&str] = &[
+    "/usr/lib/dotnet",
+    "/usr/lib64/dotnet",
+    "/usr/share/dotnet",
+    "/usr/local/share/dotnet",
+    "/opt/dotnet",
+    "/snap/dotnet-sdk/current",
+];
+
+/// An installed .NET SDK.
+#[derive(Clone, Debug)]
+pub struct Dotnet {
+    runtime: Installed,
+    sdk_version: String,
+    references: PathBuf,
+}
+
+/// An installed .NET runtime, which is all that playing compiled scripts needs.
+#[derive(Clone, Debug)]
+pub(crate) struct Installed {
+    pub root: PathBuf,
+    pub hostfxr: PathBuf,
+    /// A file in the folder of the runtime's libraries.
+    base_library: PathBuf,
+}
+
+impl Installed {
+    /// Takes the one in `bundled`, or else looks where [`Dotnet::find`] does.
+    pub fn find(bundled: &Path) -> Result<Self, ScriptError> {
+        let elsewhere = |_| search(&|name| env::var_os(name), USUAL_PLACES, Self::at);
+        Self::at(bundled).or_else(elsewhere).map_err(|_| ScriptError::RuntimeMissing)
+    }
+
+    /// The runtime in this folder, or the name of the part that is missing.
+    fn at(root: &Path) -> Result<Self, &'static str> {
+        let root = fs::canonicalize(root).map_err(|_| "runtime")?;
+        let library = format!("{}hostfxr{}", consts::DLL_PREFIX, consts::DLL_SUFFIX);
+        let (_, base_library) =
+            newest(&root.join("shared/Microsoft.NETCore.App"), is_ours, "System.Runtime.dll")
+                .ok_or("runtime")?;
+        let (_, hostfxr) = newest(&root.join("host/fxr"), |major| major >= MAJOR_VERSION, &library)
+            .ok_or("host")?;
+        Ok(Self { root, hostfxr, base_library })
+    }
+}
+
+impl Dotnet {
+    /// Takes the first .NET 10 SDK in `DOTNET_ROOT`, on `PATH`, in Filbert's data folder or in
+    /// one of the usual places. If `FILBERT_DOTNET` names a folder, it looks nowhere else.
+    pub fn find() -> Result<Self, ScriptError> {
+        Self::find_in(&|name| env::var_os(name), USUAL_PLACES)
+    }
+
+    /// The folder that holds the `dotnet` program.
+    pub fn root(&self) -> &Path {
+        &self.runtime.root
+    }
+
+    /// The SDK's version, such as `10.0.100`.
+    pub fn sdk_version(&self) -> &str {
+        &self.sdk_version
+    }
+
+    /// The `dotnet` program.
+    pub fn program(&self) -> PathBuf {
+        program_in(self.root())
+    }
+
+    /// Copies what playing needs into a folder: the runtime and its licences, without the SDK.
+    pub fn copy_runtime(&self, to: &Path) -> Result<(), ScriptError> {
+        let Installed { root, hostfxr, base_library } = &self.runtime;
+        let libraries = base_library.parent().unwrap_or(root);
+        let mut files = vec![hostfxr.clone()];
+        for entry in fs::read_dir(libraries).map_err(ScriptError::io(libraries))? {
+            files.push(entry.map_err(ScriptError::io(libraries))?.path());
+        }
+        files.extend(["LICENSE.txt", "ThirdPartyNotices.txt"].map(|name| root.join(name)));
+        files.iter().filter(|file| file.is_file()).try_for_each(|file| {
+            let copy = to.join(file.strip_prefix(root).expect("it was found under the root"));
+            let made = copy.parent().map_or(Ok(()), fs::create_dir_all);
+            made.and_then(|()| fs::copy(file, &copy)).map(drop).map_err(ScriptError::io(copy))
+        })
+    }
+
+    pub(crate) fn runtime(&self) -> &Installed {
+        &self.runtime
+    }
+
+    /// The folder of the base library's reference assemblies.
+    pub(crate) fn references(&self) -> &Path {
+        &self.references
+    }
+
+    /// The folder of the C# compiler.
+    pub(crate) fn roslyn(&self) -> PathBuf {
+        self.root().join("sdk").join(&self.sdk_version).join("Roslyn/bincore")
+    }
+
+    fn find_in(environment: Environment, usual_places: &[&str]) -> Result<Self, ScriptError> {
+        let found = search(environment, usual_places, Self::at);
+        found.map_err(|rejected| ScriptError::DotnetMissing { rejected })
+    }
+
+    /// The SDK in this folder, or the name of the part that is missing.
+    fn at(root: &Path) -> Result<Self, &'static str> {
+        let (sdk_version, _) =
+            newest(&root.join("sdk"), is_ours, "Roslyn/bincore/csc.dll").ok_or("SDK")?;
+        let runtime = Installed::at(root)?;
+        let packs = runtime.root.join("packs/Microsoft.NETCore.App.Ref");
+        let framework = format!("ref/net{MAJOR_VERSION}.0");
+        let (_, references) = newest(&packs, is_ours, &framework).ok_or("targeting pack")?;
+        Ok(Self { runtime, sdk_version, references })
+    }
+}
+
+fn is_ours(major: u32) -> bool {
+    major == MAJOR_VERSION
+}
+
+/// The first installation that `at` accepts, or what was wrong with each.
+fn search<T>(
+    environment: Environment,
+    usual_places: &[&str],
+    at: fn(&Path) -> Result<T, &'static str>,
+) -> Result<T, Vec<String>> {
+    let folder = |name| environment(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+    let only = folder("FILBERT_DOTNET");
+    let (variable, chosen) = match &only {
+        Some(only) => ("FILBERT_DOTNET", Some(only.clone())),
+        None => ("DOTNET_ROOT", folder("DOTNET_ROOT")),
+    };
+    let path = environment("PATH").unwrap_or_default();
+    let on_path = env::split_paths(&path)
+        // A relative entry could pick a program out of the project being opened.
+        .filter(|folder| folder.is_absolute())
+        .filter_map(|folder| Some(fs::canonicalize(program_in(&folder)).ok()?.parent()?.into()));
+    let data = user_folder(environment, "XDG_DATA_HOME", ".local/share");
+    let elsewhere = on_path
+        .chain(data.map(|data| data.join("dotnet")))
+        // Where the advice on installing puts it, whatever XDG_DATA_HOME says.
+        .chain(folder("HOME").map(|home| home.join(".local/share/filbert/dotnet")))
+        .chain(folder("CONDA_PREFIX"))
+        .chain(folder("HOME").map(|home| home.join(".dotnet")))
+        .chain(usual_places.iter().map(PathBuf::from));
+    let places = chosen.clone().into_iter().chain(elsewhere.take_while(|_| only.is_none()));
+
+    let mut rejected = Vec::new();
+    for place in places {
+        // conda keeps the whole installation under lib/dotnet.
+        let mut roots = [place.clone(), place.join("lib/dotnet")].into_iter();
+        let reason = match roots.find(|root| program_in(root).is_file()) {
+            Some(root) => match at(&root) {
+                Ok(dotnet) => return Ok(dotnet),
+                Err(part) => format!("{} has no .NET {MAJOR_VERSION} {part}", root.display()),
+            },
+            None if Some(&place) == chosen.as_ref() => {
+                format!("{variable} is {}, which holds no `dotnet`", place.display())
+            }
+            None => continue,
+        };
+        if !rejected.contains(&reason) {
+            rejected.push(reason);
+        }
+    }
+    Err(rejected)
+}
+
+fn program_in(folder: &Path) -> PathBuf {
+    folder.join("dotnet").with_extension(consts::EXE_EXTENSION)
+}
+
+/// The newest version among a folder's children that holds `wanted`, and the path of that.
+fn newest(folder: &Path, major: impl Fn(u32) -> bool, wanted: &str) -> Option<(String, PathBuf)> {
+    let versions = fs::read_dir(folder).ok()?.filter_map(|entry| {
+        let name = entry.ok()?.file_name().into_string().ok()?;
+        let (release, preview) = name.split_once('-').unwrap_or((&name, ""));
+        let numbers: Vec<u32> =
+            release.split('.').map(|n| n.parse().ok()).collect::<Option<_>>()?;
+        let (is_release, path) = (preview.is_empty(), folder.join(&name).join(wanted));
+        (major(numbers[0]) && path.exists()).then_some((numbers, is_release, name, path))
+    });
+    versions.max().map(|(_, _, name, path)| (name, path))
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use super::*;
+
+    fn lay_out(root: &Path, sdks: &[&str]) {
+        let fixed = [
+            "dotnet",
+            "host/fxr/10.0.1/libhostfxr.so",
+            "shared/Microsoft.NETCore.App/10.0.1/System.Runtime.dll",
+            "packs/Microsoft.NETCore.App.Ref/10.0.1/ref/net10.0/System.dll",
+        ];
+        let sdks = sdks.iter().map(|version| format!("sdk/{version}/Roslyn/bincore/csc.dll"));
+        for file in sdks.chain(fixed.map(String::from)) {
+            fs::create_dir_all(root.join(&file).parent().unwrap()).unwrap();
+            fs::write(root.join(file), "").unwrap();
+        }
+    }
+
+    fn find(variables: &[(&str, PathBuf)]) -> Result<Dotnet, ScriptError> {
+        let lookup = |name: &str| Some(variables.iter().find(|v| v.0 == name)?.1.clone().into());
+        Dotnet::find_in(&lookup, &[])
+    }
+
+    #[test]
+    fn places_are_tried_in_order() {
+        let temp = tempfile::tempdir().unwrap();
+        let at = |path: &str| temp.path().canonicalize().unwrap().join(path);
+        let places = [
+            ("DOTNET_ROOT", "chosen", "chosen"),
+            ("PATH", "bin", "linked"),
+            ("XDG_DATA_HOME", "data", "data/filbert/dotnet"),
+            ("HOME", "home", "home/.local/share/filbert/dotnet/lib/dotnet"),
+        ];
+        places.iter().for_each(|place| lay_out(&at(place.2), &["10.0.100"]));
+        fs::create_dir(at("bin")).unwrap();
+        std::os::unix::fs::symlink(at("linked/dotnet"), at("bin/dotnet")).unwrap();
+        let variables = places.map(|(name, value, _)| (name, at(value)));
+        for (first, place) in places.iter().enumerate() {
+            assert_eq!(find(&variables[first..]).unwrap().root(), at(place.2));
+        }
+        let moved_data = [("XDG_DATA_HOME", at("empty")), variables[3].clone()];
+        assert_eq!(find(&moved_data).unwrap().root(), at(places[3].2));
+        assert!(
+            find(&[("FILBERT_DOTNET", at("none")), variables[0].clone(), variables[1].clone()])
+                .is_err()
+        );
+    }
+
+    #[test]
+    fn versions_are_compared_as_numbers() {
+        let temp = tempfile::tempdir().unwrap();
+        lay_out(temp.path(), &["9.0.300", "10.0.99", "10.0.100", "10.0.100-rc.2", "11.0.100"]);
+        assert_eq!(find(&[("DOTNET_ROOT", temp.path().into())]).unwrap().sdk_version(), "10.0.100");
+    }
+
+    #[test]
+    fn the_message_says_what_was_found_and_how_to_install() {
+        let temp = tempfile::tempdir().unwrap();
+        lay_out(&temp.path().join(".dotnet"), &["8.0.400"]);
+        let variables = [("DOTNET_ROOT", temp.path().join("typo")), ("HOME", temp.path().into())];
+        let message = find(&variables).unwrap_err().to_string();
+        for part in ["typo, which holds no `dotnet`", ".dotnet has no .NET 10 SDK", "dotnet-sdk=10"]
+        {
+            assert!(message.contains(part), "{message}");
+        }
+    }
+}

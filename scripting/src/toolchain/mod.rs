@@ -1,0 +1,70 @@
+//! The installed .NET SDK, and what is built with it and kept in the user's cache.
+
+mod build;
+mod cache;
+mod find;
+
+use std::{
+    env,
+    ffi::OsString,
+    path::PathBuf,
+    sync::{Mutex, OnceLock},
+};
+
+pub(crate) use build::{HOST_FILES, api_version};
+pub use find::Dotnet;
+pub(crate) use find::Installed;
+
+use crate::ScriptError;
+
+/// A .NET SDK, and the engine's own assemblies built with it.
+pub(crate) struct Toolchain {
+    pub dotnet: Dotnet,
+    pub folder: PathBuf,
+}
+
+impl Toolchain {
+    /// The process's toolchain. A failure isn't remembered, so installing .NET needs no restart.
+    pub fn get() -> Result<&'static Self, ScriptError> {
+        static TOOLCHAIN: TryOnce<Toolchain> = TryOnce::new();
+        TOOLCHAIN.get_or_try(|| {
+            let dotnet = Dotnet::find()?;
+            let cache = user_folder(&|name| env::var_os(name), "XDG_CACHE_HOME", ".cache");
+            let folder = build::assemblies(&dotnet, cache.as_deref())?;
+            Ok(Self { dotnet, folder })
+        })
+    }
+}
+
+type Environment<'a> = &'a dyn Fn(&str) -> Option<OsString>;
+
+/// Filbert's folder under an XDG base directory.
+fn user_folder(environment: Environment, variable: &str, under_home: &str) -> Option<PathBuf> {
+    let absolute = |name| environment(name).map(PathBuf::from).filter(|path| path.is_absolute());
+    let base = absolute(variable).or_else(|| Some(absolute("HOME")?.join(under_home)))?;
+    Some(base.join("filbert"))
+}
+
+/// A value made by the first caller that succeeds, while the others wait.
+pub(crate) struct TryOnce<T> {
+    value: OnceLock<T>,
+    making: Mutex<()>,
+}
+
+impl<T> TryOnce<T> {
+    pub const fn new() -> Self {
+        Self { value: OnceLock::new(), making: Mutex::new(()) }
+    }
+
+    pub fn get(&self) -> Option<&T> {
+        self.value.get()
+    }
+
+    pub fn get_or_try<E>(&self, make: impl FnOnce() -> Result<T, E>) -> Result<&T, E> {
+        let _making = self.making.lock();
+        match self.value.get() {
+            Some(value) => Ok(value),
+            None => make().map(|value| self.value.get_or_init(|| value)),
+        }
+    }
+}

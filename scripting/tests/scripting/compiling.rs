@@ -1,0 +1,96 @@
+//! From `.cs` files to an assembly, or to messages.
+
+use std::{fs, path::Path, process::Command};
+
+use filbert_scripting::{Dotnet, ScriptAssembly, ScriptError, Source};
+
+use crate::game::compile;
+
+#[test]
+fn a_folder_is_compiled_as_people_save_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let root = folder.path();
+    assert!(ScriptAssembly::compile_folder(root).unwrap().is_none());
+
+    fs::create_dir(root.join("my scripts")).unwrap();
+    fs::write(root.join("my scripts/Héros.CS"), "\u{feff}class Héros : Base\r\n{\r\n}\r\n")
+        .unwrap();
+    fs::write(root.join("Base.cs"), b"// caf\xE9\nabstract class Base : Filbert.Entity;").unwrap();
+    fs::write(root.join("Empty.cs"), "").unwrap();
+    let assembly = ScriptAssembly::compile_folder(root).unwrap().unwrap();
+    assert_eq!(assembly.classes()[0].name, "Héros");
+    assert!(!assembly.is_outdated());
+
+    fs::write(root.join("Empty.cs"), "class Oops\r\n{\r\n\tint F() => nope;\r\n}").unwrap();
+    assert!(assembly.is_outdated());
+    let expected = format!(
+        "the scripts don't compile:\n\
+         {}:3:13: The name 'nope' does not exist in the current context [CS0103]",
+        root.join("Empty.cs").display()
+    );
+    assert_eq!(ScriptAssembly::compile_folder(root).unwrap_err().to_string(), expected);
+
+    let missing = ScriptAssembly::compile_folder(&root.join("absent")).unwrap_err();
+    assert!(missing.to_string().contains("absent"), "{missing}");
+}
+
+#[test]
+fn broken_code_gives_errors_with_their_places() {
+    let deep = format!("class A {{ int x = {}1; }}", "(".repeat(2000));
+    for (text, place) in [
+        ("class A {\n  void F() { int x = 1 }\n}", Some((2, 24))),
+        ("class A { void F() { while (true) int x = 1; } }", Some((1, 35))),
+        ("class A : Filbert.Entity { [Filbert.Range(1)] public int X; }", Some((1, 29))),
+        ("class A : A { }", Some((1, 7))),
+        ("System.Console.WriteLine();", Some((1, 1))),
+        ("\0\u{1}\u{2}", Some((1, 1))),
+        (&deep, None),
+    ] {
+        let result = ScriptAssembly::compile(&[Source::new("A.cs", text)]);
+        let Err(ScriptError::Compile(diagnostics)) = result else { panic!("{text}: {result:?}") };
+        let first = diagnostics.iter().find(|diagnostic| diagnostic.is_error).unwrap();
+        let location = first.location.as_ref().unwrap();
+        assert!(place.is_none_or(|p| p == (location.line, location.column.unwrap())), "{first}");
+    }
+}
+
+#[test]
+fn likely_mistakes_get_warnings() {
+    let assembly = compile(
+        "using Filbert;\n\
+         class A : Entity { void OnUpdate() { int unused; } [Saved] public object? O; }\n\
+         class B(int n) : Entity { public int N = n; }",
+    );
+    let place = |warning: &filbert_scripting::Diagnostic| {
+        format!("{} {}", warning.code, warning.location.as_ref().unwrap())
+    };
+    assert_eq!(
+        assembly.warnings().iter().map(place).collect::<Vec<_>>(),
+        ["CS0168 Test.cs:2:42", "FIL001 Test.cs:2:25", "FIL003 Test.cs:2:75", "FIL002 Test.cs:3:7"]
+    );
+    assert!(assembly.class("B").is_none());
+    let miscased = compile("class C : Filbert.Entity { void onCreate() { } }");
+    assert_eq!(Vec::from_iter(miscased.warnings().iter().map(place)), ["FIL001 Test.cs:1:33"]);
+}
+
+#[test]
+fn the_csharp_projects_build_offline_without_warnings() {
+    let output = tempfile::tempdir().unwrap();
+    let built = Command::new(Dotnet::find().unwrap().program())
+        .args(["build", "Filbert.Compiler", "-warnaserror", "--disable-build-servers"])
+        .arg("--artifacts-path")
+        .arg(output.path())
+        .current_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("dotnet"))
+        .env("DOTNET_CLI_HOME", output.path())
+        .envs(
+            ["CLI_TELEMETRY_OPTOUT", "NOLOGO", "SYSTEM_GLOBALIZATION_INVARIANT"]
+                .map(|name| (format!("DOTNET_{name}"), "1")),
+        )
+        .env("DOTNET_GENERATE_ASPNET_CERTIFICATE", "false")
+        .env("DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE", "true")
+        .output()
+        .unwrap();
+    assert!(built.status.success(), "{}", String::from_utf8_lossy(&built.stdout));
+    let docs = fs::read_to_string(output.path().join("bin/Filbert/debug/Filbert.xml")).unwrap();
+    assert!(docs.contains("P:Filbert.Entity.Translation"));
+}

@@ -1,0 +1,15 @@
+//! Scripts running on real .NET. Each module has its scripts in the `.cs` file of the same name.
+
+mod api;
+mod calls;
+mod compiling;
+mod faults;
+mod fields;
+mod game;
+mod guards;
+mod hazel;
+mod libraries;
+mod objects;
+mod reloading;
+mod snapshots;
+mod systems;

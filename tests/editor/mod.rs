@@ -1,0 +1,32 @@
+//! The editor, used as a person uses it: by pointer and keyboard.
+
+mod assets;
+mod command;
+#[cfg(unix)]
+mod console;
+mod content;
+mod desktop;
+mod driver;
+mod export;
+mod files;
+mod first_game;
+mod game_ui;
+mod hierarchy;
+mod inspector;
+mod journey;
+mod keep;
+mod materials;
+mod overrides;
+mod panels;
+mod play;
+mod profiler;
+mod random;
+mod recovery;
+mod rewind;
+mod scripts;
+mod settings;
+mod slicer;
+mod tiles;
+mod undo;
+mod viewport;
+mod window;

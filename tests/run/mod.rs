@@ -1,0 +1,143 @@
+//! `filbert run`, as a user's script would call it, and the `filbert` crate under it.
+
+mod app;
+mod bullet_storm;
+mod controls;
+mod cycles;
+mod export;
+mod failures;
+mod hazel;
+mod models;
+mod platformer;
+mod profile;
+mod projects;
+mod reloading;
+mod sample;
+mod scripts;
+mod sound;
+mod ui;
+mod window;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+
+use filbert::glam::Vec3;
+use serde_json::Value as Json;
+use tempfile::TempDir;
+
+use crate::support::{filbert, write};
+
+/// A folder that commands run in.
+struct Desk(TempDir);
+
+impl Desk {
+    fn new() -> Self {
+        Self(TempDir::with_prefix("filbert é ").unwrap())
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        write(&self.path(name), contents);
+    }
+
+    /// A desk that holds a copy of one of the repository's samples.
+    fn with_sample(name: &str) -> Self {
+        let (desk, sample) = (Self::new(), crate::support::repository().join("samples").join(name));
+        for file in files_under(&sample) {
+            let copy = desk.0.path().join(file.strip_prefix(&sample).unwrap());
+            write(&copy, fs::read(&file).unwrap());
+        }
+        desk
+    }
+
+    /// `filbert run` with these words after it.
+    fn run(&self, words: &str) -> Command {
+        let mut command = filbert();
+        command.current_dir(self.0.path()).arg("run").args(words.split_whitespace());
+        command
+    }
+
+    fn json(&self, name: &str) -> Json {
+        serde_json::from_slice(&fs::read(self.path(name)).unwrap()).unwrap()
+    }
+
+    fn picture(&self, name: &str) -> image::RgbaImage {
+        image::open(self.path(name)).unwrap().into_rgba8()
+    }
+}
+
+/// What a command printed.
+struct Printed {
+    out: String,
+    err: String,
+}
+
+impl Printed {
+    fn hash(&self) -> &str {
+        let hash = self.out.lines().last().and_then(|line| line.strip_prefix("hash="));
+        hash.filter(|hash| u64::from_str_radix(hash, 16).is_ok()).expect("the last line is a hash")
+    }
+
+    #[track_caller]
+    fn says(&self, phrases: &[&str]) {
+        for phrase in phrases {
+            assert!(self.err.contains(phrase), "no \"{phrase}\" in: {}", self.err);
+        }
+    }
+}
+
+#[track_caller]
+fn exits_with(code: i32, command: &mut Command) -> Printed {
+    let Output { status, stdout, stderr } = command.output().unwrap();
+    let (out, err) = (String::from_utf8(stdout).unwrap(), String::from_utf8(stderr).unwrap());
+    assert_eq!(status.code(), Some(code), "{command:?}\n{err}");
+    Printed { out, err }
+}
+
+#[track_caller]
+fn entity<'a>(dump: &'a Json, name: &str) -> &'a Json {
+    let mut entities = dump["entities"].as_array().unwrap().iter();
+    entities.find(|entity| entity["name"] == name).expect("an entity has that name")
+}
+
+#[track_caller]
+fn position(dump: &Json, name: &str) -> Vec3 {
+    let numbers: [f32; 3] =
+        serde_json::from_value(entity(dump, name)["world_translation"].clone()).unwrap();
+    numbers.into()
+}
+
+#[track_caller]
+fn assert_colour(picture: &image::RgbaImage, [x, y]: [u32; 2], expected: [f32; 3]) {
+    let actual = picture.get_pixel(x, y).0;
+    let is_near = (0..3).all(|i| (f32::from(actual[i]) - expected[i] * 255.0).abs() <= 1.5);
+    assert!(is_near, "pixel ({x}, {y}) is {actual:?}, not {expected:?}");
+}
+
+fn files_under(folder: &Path) -> Vec<PathBuf> {
+    let mut files = Vec::new();
+    for entry in fs::read_dir(folder).unwrap() {
+        let path = entry.unwrap().path();
+        if path.is_dir() { files.extend(files_under(&path)) } else { files.push(path) }
+    }
+    files.sort();
+    files
+}
+
+/// A scene with a camera, and a red square on blue.
+const SQUARE: &str = "filbert scene 1
+entity 1 {
+    Transform: {}
+    Camera: { clear_color: [0, 0, 1, 1] }
+}
+entity 2 {
+    Name: \"Square\"
+    Transform: { scale: [4, 4, 1] }
+    Sprite: { color: [1, 0, 0, 1] }
+}
+end
+";

@@ -1,0 +1,106 @@
+//! Running the command, finding the corpus, and a display to open windows on.
+
+use std::fs;
+use std::io::{BufRead, BufReader};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+/// The `filbert` command, with no display.
+pub fn filbert() -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_filbert"));
+    for name in ["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET", "FILBERT_LOG"] {
+        command.env_remove(name);
+    }
+    command
+}
+
+/// The root of the repository.
+pub fn repository() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
+}
+
+/// The folder of public test assets. Without it, the test should return.
+pub fn corpus() -> Option<PathBuf> {
+    let folder = std::env::var_os("FILBERT_CORPUS").map(|folder| repository().join(folder));
+    if folder.is_none() {
+        eprintln!("skipped: FILBERT_CORPUS is not set");
+    }
+    folder
+}
+
+/// Writes a file, and the folders that lead to it.
+pub fn write(path: &Path, contents: impl AsRef<[u8]>) {
+    fs::create_dir_all(path.parent().unwrap()).unwrap();
+    fs::write(path, contents).unwrap();
+}
+
+/// Polls until there is an answer. The limit is there only to end a test that has failed.
+#[track_caller]
+pub fn wait_until<T>(what: &str, mut poll: impl FnMut() -> Option<T>) -> T {
+    let start = Instant::now();
+    loop {
+        if let Some(answer) = poll() {
+            return answer;
+        }
+        assert!(start.elapsed() < Duration::from_secs(120), "gave up waiting until {what}");
+        std::thread::sleep(Duration::from_millis(50));
+    }
+}
+
+/// A process that is ended when the test is, however that happens.
+pub struct Running(pub Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+/// An X server of this test's own.
+pub struct Xvfb {
+    display: String,
+    _server: Running,
+}
+
+impl Xvfb {
+    /// Starts one. Where there is no X, which is anywhere but Linux, the test should return.
+    pub fn start() -> Option<Self> {
+        if !cfg!(target_os = "linux") {
+            eprintln!("skipped: this test needs Xvfb");
+            return None;
+        }
+        // It picks a free display, and prints its number once it is listening.
+        let server = Command::new("Xvfb")
+            .args(["-displayfd", "1", "-screen", "0", "1920x1080x24"])
+            .args(["-nolisten", "tcp", "-noreset"])
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn();
+        let mut server = Running(server.expect("Xvfb is installed"));
+        let mut number = String::new();
+        BufReader::new(server.0.stdout.as_mut().unwrap()).read_line(&mut number).unwrap();
+        assert!(!number.is_empty(), "Xvfb did not start");
+        Some(Self { display: format!(":{}", number.trim()), _server: server })
+    }
+
+    /// The value for `DISPLAY`.
+    pub fn display(&self) -> &str {
+        &self.display
+    }
+
+    /// Runs xdotool and returns what it printed, which is nothing for a search that found nothing.
+    pub fn xdotool(&self, arguments: &[&str]) -> String {
+        let output = Command::new("xdotool").args(arguments).env("DISPLAY", &self.display).output();
+        String::from_utf8_lossy(&output.expect("xdotool is installed").stdout).trim().to_owned()
+    }
+
+    /// What a window shows now.
+    pub fn capture(&self, window: &str) -> Option<image::RgbaImage> {
+        let mut import = Command::new("import");
+        import.args(["-silent", "-window", window, "png32:-"]).env("DISPLAY", &self.display);
+        let output = import.output().expect("ImageMagick is installed");
+        Some(image::load_from_memory(&output.stdout).ok()?.into_rgba8())
+    }
+}
