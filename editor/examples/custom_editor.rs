@@ -27,7 +27,7 @@ fn treasury(
     mut edits: ResMut<Edits>,
 ) {
     let Some(world) = session.document().map(|open| open.world()) else { return };
-    let Some(_window) = ui.window(TREASURY.title()).begin() else { return };
+    let Some(_window) = ui.panel(TREASURY.title()) else { return };
     let total: u64 = world.iter::<&Coin>().map(|coin| u64::from(coin.worth)).sum();
     ui.text(format!("The level's coins are worth {total}."));
     if ui.button("Double the selected coins") {

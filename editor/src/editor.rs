@@ -63,7 +63,7 @@ impl Editor {
     }
 
     /// Adds a panel to the layout and to the View menu. `system` runs while the panel is open and
-    /// there is a document, and fills `ui.window(panel.title())`.
+    /// there is a document, and fills [`Gui::panel`].
     pub fn add_panel<M>(&mut self, panel: Panel, system: impl IntoSystem<M>) -> &mut Self {
         self.resource_mut::<Layout>().add(panel);
         let is_due = move |layout: Res<Layout>, session: NonSend<Session>| {

@@ -95,6 +95,17 @@ fn the_layout_is_remembered_unless_its_file_is_damaged() {
 }
 
 #[test]
+fn the_cross_on_a_tab_closes_its_panel_and_the_menu_brings_it_back() {
+    let mut driver = Driver::with(SQUARES);
+    let tab = driver.find("tab/Console");
+    driver.drag_along(MouseButton::Left, &[Vec2::new(tab.max.x - 14.0, tab.centre().y); 3]);
+    assert!(!driver.sees("Clear the console") && driver.sees("entity/Red"));
+    driver.click("menu/View");
+    driver.click("menu/Console");
+    assert!(driver.sees("Clear the console"));
+}
+
+#[test]
 fn a_games_own_panel_and_tool_plug_in() {
     let mut driver = Driver::start(Engine::new(Pool::serial()).with_plugin(example::install));
     example::extend(&mut driver.screen.editor);

@@ -13,6 +13,7 @@ mod landmarks;
 #[allow(unsafe_code)]
 mod mesh;
 pub(crate) mod painter;
+mod panel;
 pub(crate) mod theme;
 mod widgets;
 
@@ -38,6 +39,8 @@ pub struct Gui {
     landmarks: RefCell<Landmarks>,
     /// The field that was last typed in, beside which an input method shows its candidates.
     typing_area: Cell<Rect>,
+    /// The title of a panel whose close button was clicked.
+    closed_panel: Cell<Option<&'static str>>,
 }
 
 impl Gui {
@@ -59,8 +62,8 @@ impl Gui {
         io.config_windows_move_from_title_bar_only = true;
         // Sooner than an idle editor stops drawing.
         io.ini_saving_rate = 0.3;
-        let (fonts, landmarks, typing_area) = Default::default();
-        Self { context, fonts, landmarks, typing_area }
+        let (fonts, landmarks, typing_area, closed_panel) = Default::default();
+        Self { context, fonts, landmarks, typing_area, closed_panel }
     }
 
     /// Where the windows are, as imgui writes it, if that has changed since the last call.

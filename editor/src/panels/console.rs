@@ -200,7 +200,7 @@ pub(super) fn console(
     mut filter: Scratch<Filter>,
 ) {
     let Some(document) = session.document() else { return };
-    let Some(_window) = ui.window(TITLE).begin() else { return };
+    let Some(_window) = ui.panel(TITLE) else { return };
     // Nothing may log while this is held: the lock is not reentrant.
     let mut messages = messages();
     filter.toolbar(&ui, &mut messages);

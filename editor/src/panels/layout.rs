@@ -129,6 +129,10 @@ pub(super) fn dock_space(
     if session.document().is_none() {
         return;
     }
+    let closed = ui.take_closed_panel();
+    if let Some(&(panel, _)) = layout.panels.iter().find(|(it, _)| Some(it.title) == closed) {
+        layout.set_open(panel, false);
+    }
     let Layout { top, panels, is_built, raising, .. } = &mut *layout;
     let places = (!std::mem::replace(is_built, true)).then(|| {
         // The last tab to appear would be in front; the first of each place should be.

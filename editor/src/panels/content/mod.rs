@@ -187,7 +187,7 @@ fn content_browser(
     mut listing: Scratch<Listing>,
 ) {
     let Some(document) = session.document() else { return };
-    let Some(_window) = ui.window(PANEL.title()).begin() else { return };
+    let Some(_window) = ui.panel(PANEL.title()) else { return };
     listing.update(&browser);
     let mut content = Content {
         ui: &ui,

@@ -47,7 +47,7 @@ pub(super) fn hierarchy(
 ) {
     let Some(document) = session.document() else { return };
     let rename = commands.rename.take();
-    let Some(_window) = ui.window(TITLE).focused(rename.is_some()).begin() else { return };
+    let Some(_window) = ui.panel_with(TITLE, |it| it.focused(rename.is_some())) else { return };
     let mut panel = List {
         ui: &ui,
         document,

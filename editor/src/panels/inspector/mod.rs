@@ -59,7 +59,7 @@ pub(super) fn inspector(
     mut state: Scratch<State>,
 ) {
     let Some(document) = session.document() else { return };
-    if let Some(_window) = ui.window(PANEL.title()).begin() {
+    if let Some(_window) = ui.panel(PANEL.title()) {
         // A field that is being typed in would write its text to whatever next has its id.
         let _world =
             ui.push_id_usize(session.opened() as usize * 2 + usize::from(document.is_playing()));

@@ -113,7 +113,7 @@ impl Profiler {
 
 fn profiler((ui, session): (NonSendMut<Gui>, NonSend<Session>), mut profiler: ResMut<Profiler>) {
     let Some(document) = session.document() else { return };
-    let Some(_window) = ui.window(PANEL.title()).begin() else { return };
+    let Some(_window) = ui.panel(PANEL.title()) else { return };
     let (ui, profiler) = (&*ui, &mut *profiler);
     profiler.is_seen = true;
     let is_recording = !profiler.is_held;

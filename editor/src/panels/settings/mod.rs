@@ -45,7 +45,7 @@ fn project_settings(
 ) {
     let Some(document) = session.document() else { return };
     let (ui, project, State { draft, memory }) = (&*ui, document.project(), state.get(&session));
-    let Some(_window) = ui.window(PANEL.title()).begin() else { return };
+    let Some(_window) = ui.panel(PANEL.title()) else { return };
     let file = project.file().filter(|_| project.kind() == ProjectKind::Filbert);
     if file.is_none() {
         ui.label(

@@ -56,7 +56,7 @@ fn slicer(
     mut state: Scratch<PerDocument<State>>,
 ) {
     let Some(document) = session.document() else { return };
-    let Some(_window) = ui.window(PANEL.title()).begin() else { return };
+    let Some(_window) = ui.panel(PANEL.title()) else { return };
     let State { texture, browsed, draft, memory, work } = state.get(&session);
     let (ui, assets, world, before) = (&*ui, document.assets(), document.world(), *texture);
     if browsed.as_deref() != browser.chosen() {

@@ -47,7 +47,7 @@ pub(super) fn tiles(
     mut state: Scratch<State>,
 ) {
     let Some(document) = session.document() else { return };
-    let Some(_window) = ui.window(PANEL.title()).begin() else { return };
+    let Some(_window) = ui.panel(PANEL.title()) else { return };
     let (State { memory, anchor, armed }, surface) =
         (&mut *state, Surface::selected(document, &selection));
     let fields = Fields { ui: &ui, document, thumbnails: &mut thumbnails, memory };

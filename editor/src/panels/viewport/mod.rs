@@ -100,7 +100,7 @@ fn viewport(
     let takes_keyboard = !std::mem::replace(&mut view.is_live, is_live) && is_live;
     let padding = ui.push_style_var(StyleVar::WindowPadding([0.0; 2]));
     let window =
-        ui.window(TITLE).scroll_bar(false).scrollable(false).focused(takes_keyboard).begin();
+        ui.panel_with(TITLE, |it| it.scroll_bar(false).scrollable(false).focused(takes_keyboard));
     drop(padding);
     if window.is_none() {
         return;
