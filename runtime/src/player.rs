@@ -1,5 +1,8 @@
 //! Takes an app through its frames, with live or replayed input.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
 use filbert_scene::InputEvent;
 
 use crate::{App, Error, Recording};
@@ -14,6 +17,7 @@ pub struct Player {
     pub recording: Option<Recording>,
     /// The number of frames after which it is finished.
     pub frame_limit: Option<u64>,
+    pub(crate) is_interrupted: Arc<AtomicBool>,
     frames: u64,
     live: Vec<InputEvent>,
     #[cfg(feature = "scripting")]
@@ -28,6 +32,7 @@ impl Player {
             replay: None,
             recording: None,
             frame_limit: None,
+            is_interrupted: Arc::default(),
             frames: 0,
             live: Vec::new(),
             #[cfg(feature = "scripting")]
@@ -48,7 +53,11 @@ impl Player {
 
     /// Whether it has reached its frame limit, or the game has quit.
     pub fn is_finished(&self) -> bool {
-        self.frame_limit.is_some_and(|limit| self.frames >= limit) || self.app.is_quitting()
+        self.frame_limit.is_some_and(|limit| self.frames >= limit) || self.is_cut_short()
+    }
+
+    pub(crate) fn is_cut_short(&self) -> bool {
+        self.app.is_quitting() || self.is_interrupted.load(Relaxed)
     }
 
     /// Holds a live event for the next frame.

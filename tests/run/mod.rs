@@ -7,6 +7,8 @@ mod cycles;
 mod export;
 mod failures;
 mod hazel;
+#[cfg(unix)]
+mod interrupts;
 mod models;
 mod platformer;
 mod profile;

@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use clap::builder::{PathBufValueParser, TypedValueParser};
+
 use super::ProfileArgs;
 use crate::Size;
 
@@ -26,7 +28,7 @@ pub struct RunArgs {
     pub size: Size,
 
     /// Save the last frame, as the scene's camera sees it
-    #[arg(long, value_name = "F.png")]
+    #[arg(long, value_name = "F.png", value_parser = png_path())]
     pub screenshot: Option<PathBuf>,
 
     /// Replay input from a text file of lines such as "0 press W" and "30 release W"
@@ -59,4 +61,17 @@ impl RunArgs {
         let own = [&self.screenshot, &self.record, &self.dump, &self.stats];
         own.into_iter().flatten().chain(self.profiling.output_files())
     }
+}
+
+/// Refuses a name that promises another format than the PNG that would be written.
+pub fn png_path() -> impl TypedValueParser<Value = PathBuf> {
+    const OTHERS: [&str; 10] =
+        ["avif", "bmp", "exr", "gif", "jpeg", "jpg", "tga", "tif", "tiff", "webp"];
+    PathBufValueParser::new().try_map(|path| {
+        let extension = path.extension().unwrap_or_default();
+        match OTHERS.iter().any(|other| extension.eq_ignore_ascii_case(other)) {
+            true => Err("a screenshot is a PNG, so its name should end in .png"),
+            false => Ok(path),
+        }
+    })
 }

@@ -3,6 +3,7 @@
 mod args;
 mod dump;
 mod game;
+mod interrupt;
 mod loading;
 mod outputs;
 mod profile;
@@ -11,10 +12,13 @@ use std::num::NonZero;
 use std::path::Path;
 
 pub use args::RunArgs;
+#[doc(hidden)]
+pub use args::png_path;
 use filbert_assets::Opened;
 use filbert_jobs::Pool;
 use filbert_render::{Gpu, RenderTarget};
 pub use game::{main, player_main};
+use interrupt::Interrupt;
 pub use profile::ProfileArgs;
 use winit::dpi::PhysicalSize;
 use winit::window::Window;
@@ -36,6 +40,7 @@ fn play(
     open: impl FnOnce(&mut Engine) -> Result<Opened, Error>,
 ) -> Result<(), Error> {
     crate::quiet_drivers();
+    let interrupt = Interrupt::listen();
     let cores = || std::thread::available_parallelism().map_or(1, NonZero::get);
     let mut engine = extend(Engine::new(Pool::new(args.threads.map_or_else(cores, usize::from))));
     let opened = open(&mut engine)?;
@@ -45,16 +50,19 @@ fn play(
     let replay = args.input.as_deref().map(Recording::load).transpose()?;
     outputs::check_paths(args)?;
 
-    let mut setup = Setup { args, opened: &opened, replay, compiled: true };
+    let mut setup = Setup { args, opened: &opened, interrupt: &interrupt, replay, compiled: true };
     let mut player =
         if args.headless { setup.play_headless(engine)? } else { setup.play_in_window(engine)? };
     outputs::write(args, &mut player)?;
-    if stop_scripts(&mut player.app) && setup.compiled { Ok(()) } else { Err(Error::ScriptsFailed) }
+    let is_sound = stop_scripts(&mut player.app) && setup.compiled;
+    interrupt.pass_on();
+    if is_sound { Ok(()) } else { Err(Error::ScriptsFailed) }
 }
 
 struct Setup<'a> {
     args: &'a RunArgs,
     opened: &'a Opened,
+    interrupt: &'a Interrupt,
     replay: Option<Recording>,
     /// False once the scripts have failed to compile.
     compiled: bool,
@@ -133,6 +141,7 @@ impl Setup<'_> {
             player.reload_scripts_on_save();
         }
         player.recording = self.args.record.as_ref().map(|_| Recording::default());
+        player.is_interrupted = self.interrupt.defer();
         Ok(player)
     }
 }

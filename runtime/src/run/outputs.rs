@@ -63,9 +63,9 @@ pub(super) fn write(args: &RunArgs, player: &mut Player) -> Result<(), Error> {
 
     args.profiling.write(&mut player.app)?;
 
-    // A game may quit before the first frame that was to be drawn.
+    // A run may end before the first frame that was to be drawn.
     let is_drawn = player.app.world.resource().is_some_and(|it: &RenderStats| it.has_camera);
-    if player.frames() == 0 || player.app.is_quitting() && !is_drawn {
+    if player.frames() == 0 || player.is_cut_short() && !is_drawn {
         player.app.draw()?;
     }
     let stats = player.app.world.resource::<RenderStats>().copied();
