@@ -1,11 +1,11 @@
 //! The step itself, with the gravity and the pushes that act in it.
 
 use filbert_ecs::prelude::*;
-use filbert_scene::{BodyKind, Forces, Name, Push, Time};
+use filbert_scene::{BodyKind, Forces, Name, Named, Push, StableId, Time};
 use glam::Vec2;
 
 use crate::describe::validate::{self, Checked};
-use crate::mirror::{Named, Simulation};
+use crate::mirror::Simulation;
 use crate::slots::PartId;
 use crate::solver::Gates;
 use crate::touches::Touching;
@@ -15,7 +15,7 @@ pub(crate) fn step(
     mut simulation: NonSendMut<Simulation>,
     (gravity, time, touching): (Res<Gravity>, Res<Time>, Res<Touching>),
     mut forces: ResMut<Forces>,
-    names: Query<&Name>,
+    (ids, names): (Query<&StableId>, Query<&Name>),
     mut gates: Scratch<Gates<PartId>>,
 ) {
     let simulation = &mut *simulation;
@@ -26,10 +26,8 @@ pub(crate) fn step(
         match check(push) {
             Ok(()) if mirror.bodies[id].body.kind == BodyKind::Dynamic => solver.push(id, push),
             Err(problem) if mirror.badly_pushed.insert(entity) => {
-                log::warn!(
-                    "physics ignores a push on {}: {problem}",
-                    Named(entity, names.get(entity))
-                );
+                let named = Named(entity, ids.get(entity), names.get(entity));
+                log::warn!("physics ignores a push on {named}: {problem}");
             }
             _ => {}
         }

@@ -3,7 +3,7 @@
 
 use filbert_ecs::prelude::*;
 use filbert_scene::{
-    Camera, Circle, DirectionalLight, MeshRenderer, Name, ParticleEmitter, PointLight, RigidBody,
+    Camera, Circle, DirectionalLight, MeshRenderer, Named, ParticleEmitter, PointLight, RigidBody,
     SpotLight, Sprite, StableId, Terrain, Text, TileLayer, Transform,
 };
 
@@ -24,13 +24,11 @@ pub(crate) fn warn(world: &World) {
 
 /// One line for each kind, however many entities there are.
 fn warn_of<T: Send + Sync + 'static>(world: &World, kind: &str) {
-    let mut found =
-        world.iter_filtered::<(&StableId, Option<&Name>), (With<T>, Without<Transform>)>();
-    let Some((StableId(id), name)) = found.next() else { return };
-    let name = name.map(|name| format!(" ({:?})", name.0)).unwrap_or_default();
+    let mut found = world.iter_filtered::<Entity, (With<StableId>, With<T>, Without<Transform>)>();
+    let Some(first) = found.next().map(|entity| Named::of(world, entity)) else { return };
     let others = match found.count() {
         0 => String::new(),
         count => format!("; so too for {count} more"),
     };
-    log::warn!("entity {id}{name} has no Transform, so its {kind} does nothing{others}");
+    log::warn!("{first} has no Transform, so its {kind} does nothing{others}");
 }

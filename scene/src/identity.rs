@@ -1,5 +1,7 @@
 //! Names and ids that outlast a run.
 
+use std::fmt;
+
 use filbert_ecs::reflect::{DecodeError, Decoder, Encoder, Reflect, ReflectError, Shape, Value};
 use filbert_ecs::{Entity, World};
 use rustc_hash::FxHashMap;
@@ -30,9 +32,30 @@ impl StableId {
     }
 }
 
-impl std::fmt::Display for StableId {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+impl fmt::Display for StableId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.fmt(f)
+    }
+}
+
+/// An entity as messages name it, so that it can be found in its file: `entity 7 ("Crate")`. One
+/// that is no part of a scene goes by its handle.
+#[doc(hidden)]
+pub struct Named<'a>(pub Entity, pub Option<&'a StableId>, pub Option<&'a Name>);
+
+impl<'a> Named<'a> {
+    pub fn of(world: &'a World, entity: Entity) -> Self {
+        Self(entity, world.get(entity), world.get(entity))
+    }
+}
+
+impl fmt::Display for Named<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.1 {
+            Some(id) => write!(f, "entity {id}")?,
+            None => write!(f, "entity {}", self.0)?,
+        }
+        self.2.map_or(Ok(()), |Name(name)| write!(f, " ({name:?})"))
     }
 }
 

@@ -26,6 +26,8 @@ use filbert_ecs::{Schedule, Stage, World};
 pub use hierarchy::{
     Hierarchy, HierarchyError, Inactive, Keep, SceneWorld, Siblings, propagate_transforms,
 };
+#[doc(hidden)]
+pub use identity::Named;
 pub use identity::{Name, StableId, StableIds};
 pub use input::{
     Button, Control, GamepadAxis, GamepadButton, Input, InputAction, InputEvent, Key, MouseButton,

@@ -3,7 +3,7 @@
 use std::{fmt, path::Path};
 
 use filbert_ecs::{Entity, World};
-use filbert_scene::Name;
+use filbert_scene::{Name, Named, StableId};
 
 use crate::{Location, host::wire::Reader};
 
@@ -15,6 +15,8 @@ pub struct Fault {
     pub class: String,
     /// The script's entity. A fault on a thread that a script started has none.
     pub entity: Option<Entity>,
+    /// That entity's id in its scene, if it has one.
+    pub entity_id: Option<StableId>,
     /// That entity's name, or an empty string.
     pub entity_name: String,
     /// What happened.
@@ -27,7 +29,7 @@ impl Fault {
     /// A fault that no one script is to blame for.
     pub(crate) fn general(message: String) -> Self {
         let (class, entity_name) = Default::default();
-        Self { class, entity: None, entity_name, message, location: None }
+        Self { class, entity: None, entity_id: None, entity_name, message, location: None }
     }
 
     pub(crate) fn read(reader: &mut Reader, world: &World, root: &Path) -> Self {
@@ -35,7 +37,9 @@ impl Fault {
         let entity = Entity::from_bits(reader.read());
         let name = entity.and_then(|entity| world.get::<Name>(entity));
         let entity_name = name.map(|name| name.0.clone()).unwrap_or_default();
-        Self { class, entity, entity_name, message: reader.text(), location: reader.location(root) }
+        let entity_id = entity.and_then(|entity| world.get(entity).copied());
+        let (message, location) = (reader.text(), reader.location(root));
+        Self { class, entity, entity_id, entity_name, message, location }
     }
 }
 
@@ -47,7 +51,8 @@ impl fmt::Display for Fault {
         let Self { class, entity_name, message, .. } = self;
         match self.entity {
             Some(entity) if entity_name.is_empty() => {
-                write!(f, "script {class} on entity {entity} is disabled: {message}")
+                let named = Named(entity, self.entity_id.as_ref(), None);
+                write!(f, "script {class} on {named} is disabled: {message}")
             }
             Some(_) => write!(f, "script {class} on \"{entity_name}\" is disabled: {message}"),
             None if class.is_empty() => f.write_str(message),

@@ -169,3 +169,51 @@ fn the_scene_in_the_manual_is_seen_by_its_camera() {
     let picture = desk.picture("s.png");
     assert_ne!(picture.get_pixel(32, 32), picture.get_pixel(0, 0));
 }
+
+#[test]
+fn a_screenshot_is_not_saved_under_another_formats_name() {
+    let desk = Desk::new();
+    desk.write("square.scene", SQUARE);
+    exits_with(2, &mut desk.run("square.scene --headless --screenshot s.JPG")).says(&["is a PNG"]);
+    let edit = ["edit", "square.scene", "--screenshot", "s.JPG"];
+    exits_with(2, filbert().current_dir(desk.path("")).args(edit)).says(&["is a PNG"]);
+    assert!(!desk.path("s.JPG").exists());
+}
+
+#[test]
+fn colours_from_0_to_255_get_one_warning_a_file() {
+    let desk = Desk::new();
+    desk.write("project.filbert", "filbert project 1\nstart_scene: \"main.scene\"\n");
+    desk.write("main.scene", SQUARE);
+    let check = || exits_with(0, filbert().current_dir(desk.path("")).args(["check", "."])).err;
+    assert!(!check().contains("warning"));
+
+    desk.write("main.scene", SQUARE.replace("1, 1]", "255, 1]").replace("[1, 0", "[127.5, 0"));
+    desk.write("a.material", "filbert material 1\nshading: BlinnPhong { specular: [9, 0, 0] }\n");
+    let said = check();
+    for warning in [
+        "main.scene:4: Camera: colours run from 0 to 1, but one is [0, 0, 255, 1]",
+        "a.material:2: colours run from 0 to 1, but one is [9, 0, 0]",
+    ] {
+        assert!(said.contains(warning), "{said}");
+    }
+    assert_eq!(said.matches("colours run").count(), 2, "{said}");
+}
+
+#[test]
+fn an_entity_with_no_name_goes_by_the_id_that_its_file_gives_it() {
+    let desk = Desk::new();
+    desk.write("project.filbert", "filbert project 1\nstart_scene: \"main.scene\"\n");
+    desk.write(
+        "main.scene",
+        "filbert scene 1
+        entity 41 { Transform: {}, RigidBody: {}, CircleCollider: { radius: -1 } }
+        entity 42 { Scripts: { slots: [{ class: \"Faulty\" }] } }
+        end",
+    );
+    let script =
+        "class Faulty : Filbert.Entity { void OnStart() => throw new System.Exception(); }";
+    desk.write("Faulty.cs", script);
+    exits_with(1, &mut desk.run(". --headless --frames 2"))
+        .says(&["physics leaves out entity 41: ", "script Faulty on entity 42 is disabled"]);
+}

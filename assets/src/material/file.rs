@@ -14,7 +14,7 @@ use crate::error::{Error, Place, Result};
 use crate::files::{self, FileKind};
 use crate::import::Imported;
 use crate::pack::Cooked;
-use crate::scene::unknown_fields;
+use crate::scene::{overbright_color, unknown_fields};
 use crate::syntax::{Comments, Entry, Format, Key, read_commented_settings};
 
 const FORMAT: Format = Format { name: "material", version: 1 };
@@ -65,6 +65,9 @@ fn read(source: &mut Source<'_>) -> Result<Material> {
         let data = Data::Struct(vec![(name.into(), data)]);
         if let Some(unknown) = unknown_fields(&data, &Material::shape()) {
             source.warn(error(format!("ignoring the unknown setting {unknown}")));
+        }
+        if let Some(cause) = overbright_color(&data, &Material::shape()) {
+            source.warn(error(cause));
         }
         let value = data.attach(&|_| None, &mut |link| {
             let id = assets.follow(link);

@@ -3,6 +3,7 @@
 mod absent;
 mod capture;
 mod check;
+mod colors;
 mod copy;
 mod grid;
 mod model;
@@ -22,6 +23,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 pub(crate) use absent::Absent;
 pub use check::Findings;
+pub(crate) use colors::overbright_color;
 pub(crate) use prefab::refresh_instances;
 pub use prefab::{OverrideScope, Overrides, Prefab, PrefabLink};
 pub use unrecognized::Unrecognized;

@@ -4,13 +4,13 @@ use std::borrow::Cow;
 
 use filbert_ecs::Role;
 use filbert_ecs::prelude::*;
-use filbert_ecs::reflect::Value;
+use filbert_ecs::reflect::{Shape, Value};
 use filbert_scene::{AssetId, Keep, SceneWorld, StableId, StableIds};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::order::Step;
 use super::unrecognized::{Remainder, unknown_fields};
-use super::{Absent, Scene, SceneComponent, SceneEntity, Unrecognized};
+use super::{Absent, Scene, SceneComponent, SceneEntity, Unrecognized, overbright_color};
 use crate::Assets;
 use crate::data::{AssetLink, Data};
 use crate::error::{Error, Result};
@@ -132,6 +132,7 @@ pub(super) struct Filler<'a> {
     assets: Assets,
     links: FxHashMap<AssetLink, AssetId>,
     reported: FxHashSet<&'a str>,
+    has_reported_color: bool,
 }
 
 impl<'a> Filler<'a> {
@@ -143,6 +144,7 @@ impl<'a> Filler<'a> {
             assets: world.resource::<Assets>().cloned().unwrap_or_default(),
             links: FxHashMap::default(),
             reported: FxHashSet::default(),
+            has_reported_color: false,
         }
     }
 
@@ -168,6 +170,7 @@ impl<'a> Filler<'a> {
             if let Some(fields) = &fields {
                 self.report(component, || format!("`{name}` has no field for {fields}"));
             }
+            info.shape().inspect(|shape| self.check_colors(component, shape));
             if fields.is_some() || !component.comments.is_empty() {
                 let (name, comments) = (info.name().to_owned().into(), component.comments.clone());
                 left.remainders.push(Remainder { component: name, fields, comments });
@@ -202,6 +205,18 @@ impl<'a> Filler<'a> {
             }
             self.links.get(link).copied()
         })
+    }
+
+    /// Warns once for a file, whose other colours are likely to be written the same way.
+    fn check_colors(&mut self, component: &SceneComponent, shape: &Shape) {
+        if self.scene.file.0.is_some()
+            && !self.has_reported_color
+            && let Some(cause) = overbright_color(&component.data, shape)
+        {
+            self.has_reported_color = true;
+            let cause = format!("{}: {cause}", component.name);
+            log::warn!("{}", self.scene.error(component.line, cause));
+        }
     }
 
     /// Warns once for each component's name, as it may be misspelt. A copy made for play or for

@@ -2,6 +2,7 @@
 
 mod edit;
 mod inspect;
+mod logger;
 mod projects;
 mod run;
 

@@ -5,8 +5,9 @@ use std::path::PathBuf;
 
 use clap::Subcommand;
 use filbert::jobs::Pool;
-use filbert::{Engine, Error, StderrLogger};
+use filbert::{Engine, Error};
 
+use super::logger::OnceLogger;
 use crate::Template;
 use crate::export::Export;
 
@@ -57,7 +58,7 @@ pub enum ProjectCommand {
 
 impl ProjectCommand {
     pub fn run(self) -> Result<(), Error> {
-        StderrLogger::install();
+        OnceLogger::install();
         let lines = match self {
             Self::New { folder, template } => {
                 template.create(&folder)?;

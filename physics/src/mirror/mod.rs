@@ -5,11 +5,10 @@ mod joints;
 mod parts;
 
 use std::collections::BTreeSet;
-use std::fmt;
 
 use filbert_ecs::Tick;
 use filbert_ecs::prelude::*;
-use filbert_scene::{Collider, Name, PhysicsSettings, RigidBody, Solver as Choice};
+use filbert_scene::{Collider, Named, PhysicsSettings, RigidBody, Solver as Choice};
 use glam::{Affine2, Affine3A};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -130,22 +129,10 @@ impl Simulation {
             Err(problem) => {
                 if self.mirror.rejected.insert(subject, problem.field) != Some(problem.field) {
                     let what = if subject.1.is_some() { "a joint of " } else { "" };
-                    let named = Named(subject.0, world.get(subject.0));
+                    let named = Named::of(world, subject.0);
                     log::warn!("physics leaves out {what}{named}: {problem}");
                 }
             }
-        }
-    }
-}
-
-/// An entity, as a message names it.
-pub(crate) struct Named<'a>(pub Entity, pub Option<&'a Name>);
-
-impl fmt::Display for Named<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.1 {
-            Some(name) => write!(f, "\"{}\" ({})", name.0, self.0),
-            None => write!(f, "entity {}", self.0),
         }
     }
 }

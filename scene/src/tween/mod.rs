@@ -8,7 +8,7 @@ use field::{Target, is_same_name};
 use filbert_ecs::prelude::*;
 use glam::{Quat, Vec2, Vec3, Vec4};
 
-use crate::{Color, Name, StableId, Time, UiNode};
+use crate::{Color, Named, Time, UiNode};
 
 /// Sixty frames of a sixtieth, in `f32`, must make a second.
 const SLACK: f64 = 1e-5;
@@ -225,11 +225,7 @@ fn play_tweens(world: &mut World) {
             match tween.advance(world, entity, delta) {
                 Ok(false) => return true,
                 Ok(true) => world.send(TweenEnded { entity, field: tween.field.clone() }),
-                Err(cause) => {
-                    let StableId(id) = world.get(entity).copied().unwrap_or_default();
-                    let name = world.get::<Name>(entity).map(|name| format!(" ({:?})", name.0));
-                    log::error!("entity {id}{}: {}", name.unwrap_or_default(), tween.error(cause));
-                }
+                Err(cause) => log::error!("{}: {}", Named::of(world, entity), tween.error(cause)),
             }
             false
         });

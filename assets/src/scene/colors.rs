@@ -1,0 +1,44 @@
+//! Spots colours that were written from 0 to 255, which would only come out glaring.
+
+use filbert_ecs::reflect::{Shape, VectorShape};
+
+use crate::data::Data;
+
+/// Converting from linear light may round a little past 1.
+const BRIGHTEST: f64 = 1.001;
+
+/// A warning about the first colour in `data`, at any depth, that has a channel above 1.
+pub(crate) fn overbright_color(data: &Data, shape: &Shape) -> Option<String> {
+    find(data, shape).map(|color| format!("colours run from 0 to 1, but one is {color}"))
+}
+
+fn find<'a>(data: &'a Data, shape: &Shape) -> Option<&'a Data> {
+    match (data, shape) {
+        (Data::List(channels), Shape::Vector(VectorShape::Color)) => {
+            channels.iter().any(is_overbright).then_some(data)
+        }
+        (Data::Option(inner), _) => find(inner.as_ref()?, shape),
+        (_, Shape::Option(shape)) => find(data, shape),
+        (Data::List(items), Shape::List(shape) | Shape::Array(shape, _)) => {
+            items.iter().find_map(|item| find(item, shape))
+        }
+        (Data::Struct(fields), Shape::Struct(shape)) => {
+            fields.iter().find_map(|(name, data)| find(data, &shape.field(name)?.shape))
+        }
+        (Data::Variant(name, fields), Shape::Enum(shape)) => {
+            let variant = shape.variant(name)?;
+            fields.iter().find_map(|(name, data)| find(data, &variant.field(name)?.shape))
+        }
+        _ => None,
+    }
+}
+
+fn is_overbright(channel: &Data) -> bool {
+    match *channel {
+        Data::UInt(number) => number > 1,
+        Data::Int(number) => number > 1,
+        Data::F32(number) => f64::from(number) > BRIGHTEST,
+        Data::F64(number) => number > BRIGHTEST,
+        _ => false,
+    }
+}
