@@ -4,12 +4,13 @@ use filbert_render::Gpu;
 
 /// A paragraph each on the GPU, .NET and the audio device: what was found, or how to get it.
 pub fn doctor() -> Vec<String> {
-    let mut lines = vec![format!("GPU: {}", gpu())];
-    #[cfg(feature = "scripting")]
-    lines.push(format!(".NET: {}", dotnet()));
-    #[cfg(feature = "audio")]
-    lines.push(format!("Audio: {}", audio()));
-    lines
+    vec![
+        format!("GPU: {}", gpu()),
+        #[cfg(feature = "scripting")]
+        format!(".NET: {}", dotnet()),
+        #[cfg(feature = "audio")]
+        format!("Audio: {}", audio()),
+    ]
 }
 
 fn gpu() -> String {
