@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use filbert_ecs::prelude::*;
-use filbert_ecs::reflect::{Fields, Value};
+use filbert_ecs::reflect::{Field, Fields, Shape, Value};
 use filbert_scene::{AssetId, StableId, StableIds};
 
 use crate::Assets;
@@ -135,6 +135,15 @@ impl Data {
             Self::List(items) => Value::List(items.iter().map(inner).collect()),
             Self::Struct(all) => Value::Struct(fields(all)),
             Self::Variant(name, all) => Value::Variant(name.clone(), fields(all)),
+        }
+    }
+
+    /// The field of that name which `shape` gives this struct or variant.
+    pub(crate) fn field_in<'a>(&self, shape: &'a Shape, name: &str) -> Option<&'a Field> {
+        match (self, shape) {
+            (Self::Struct(_), Shape::Struct(shape)) => shape.field(name),
+            (Self::Variant(variant, _), Shape::Enum(shape)) => shape.variant(variant)?.field(name),
+            _ => None,
         }
     }
 

@@ -24,14 +24,18 @@ pub struct StderrLogger;
 impl StderrLogger {
     /// Makes this the process's logger, unless it has one.
     pub fn install() {
-        if log::set_logger(&Self).is_ok() {
+        Self::install_wrapped(&Self);
+    }
+
+    /// The same, for a logger that wraps it.
+    #[doc(hidden)]
+    pub fn install_wrapped(wrapper: &'static dyn Log) {
+        if log::set_logger(wrapper).is_ok() {
             log::set_max_level(Self::max_level());
         }
     }
 
-    /// The most detailed level that it prints, for a logger that wraps it.
-    #[doc(hidden)]
-    pub fn max_level() -> LevelFilter {
+    fn max_level() -> LevelFilter {
         CHOSEN_LEVEL.unwrap_or(LevelFilter::Info)
     }
 }

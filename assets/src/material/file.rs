@@ -54,7 +54,7 @@ impl Asset for kind::Material {
 
 fn read(source: &mut Source<'_>) -> Result<Material> {
     let (path, assets) = (source.path().to_owned(), source.assets());
-    let mut material = Material::default();
+    let (mut material, shape) = (Material::default(), Material::shape());
     for Entry { name, data, line, .. } in read_commented_settings(&path, FORMAT, &[])?.0 {
         let error = |cause: String| Place::line(line).error(cause).in_file(&path);
         if name == "values" && !matches!(data, Data::Struct(_)) {
@@ -63,10 +63,10 @@ fn read(source: &mut Source<'_>) -> Result<Material> {
             )));
         }
         let data = Data::Struct(vec![(name.into(), data)]);
-        if let Some(unknown) = unknown_fields(&data, &Material::shape()) {
+        if let Some(unknown) = unknown_fields(&data, &shape) {
             source.warn(error(format!("ignoring the unknown setting {unknown}")));
         }
-        if let Some(cause) = overbright_color(&data, &Material::shape()) {
+        if let Some(cause) = overbright_color(&data, &shape) {
             source.warn(error(cause));
         }
         let value = data.attach(&|_| None, &mut |link| {

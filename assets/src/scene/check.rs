@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use filbert_ecs::prelude::*;
-use filbert_ecs::reflect::{Field, Shape};
+use filbert_ecs::reflect::Shape;
 use filbert_scene::{AssetId, StableId};
 use rustc_hash::FxHashMap;
 
@@ -115,7 +115,7 @@ impl Checker<'_> {
             }
             (Data::Struct(fields) | Data::Variant(_, fields), _) => {
                 for (name, inner) in fields {
-                    let shape = field(data, shape, name).map(|field| &field.shape);
+                    let shape = shape.and_then(|it| Some(&data.field_in(it, name)?.shape));
                     self.value(inner, shape, &format!("{path}.{name}"), causes);
                 }
             }
@@ -130,13 +130,5 @@ impl Checker<'_> {
             self.assets.check_as(id, kind).first().map(Error::to_string)
         });
         verdict.clone()
-    }
-}
-
-fn field<'a>(data: &Data, shape: Option<&'a Shape>, name: &str) -> Option<&'a Field> {
-    match (data, shape?) {
-        (Data::Struct(_), Shape::Struct(shape)) => shape.field(name),
-        (Data::Variant(variant, _), Shape::Enum(shape)) => shape.variant(variant)?.field(name),
-        _ => None,
     }
 }

@@ -22,12 +22,8 @@ fn find<'a>(data: &'a Data, shape: &Shape) -> Option<&'a Data> {
         (Data::List(items), Shape::List(shape) | Shape::Array(shape, _)) => {
             items.iter().find_map(|item| find(item, shape))
         }
-        (Data::Struct(fields), Shape::Struct(shape)) => {
-            fields.iter().find_map(|(name, data)| find(data, &shape.field(name)?.shape))
-        }
-        (Data::Variant(name, fields), Shape::Enum(shape)) => {
-            let variant = shape.variant(name)?;
-            fields.iter().find_map(|(name, data)| find(data, &variant.field(name)?.shape))
+        (Data::Struct(fields) | Data::Variant(_, fields), _) => {
+            fields.iter().find_map(|(name, inner)| find(inner, &data.field_in(shape, name)?.shape))
         }
         _ => None,
     }

@@ -11,9 +11,7 @@ pub(super) struct OnceLogger(Mutex<BTreeSet<String>>);
 impl OnceLogger {
     pub fn install() {
         static LOGGER: OnceLogger = OnceLogger(Mutex::new(BTreeSet::new()));
-        if log::set_logger(&LOGGER).is_ok() {
-            log::set_max_level(StderrLogger::max_level());
-        }
+        StderrLogger::install_wrapped(&LOGGER);
     }
 }
 

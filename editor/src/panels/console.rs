@@ -47,9 +47,7 @@ pub struct ConsoleLogger;
 impl ConsoleLogger {
     /// Makes this the process's logger, unless it has one.
     pub fn install() {
-        if log::set_logger(&Self).is_ok() {
-            log::set_max_level(StderrLogger::max_level());
-        }
+        StderrLogger::install_wrapped(&Self);
     }
 }
 
