@@ -6,7 +6,7 @@ mod command;
 mod console;
 mod content;
 mod desktop;
-mod driver;
+pub mod driver;
 mod export;
 mod files;
 mod first_game;

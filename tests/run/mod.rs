@@ -31,18 +31,18 @@ use tempfile::TempDir;
 use crate::support::{filbert, write};
 
 /// A folder that commands run in.
-struct Desk(TempDir);
+pub struct Desk(TempDir);
 
 impl Desk {
-    fn new() -> Self {
+    pub fn new() -> Self {
         Self(TempDir::with_prefix("filbert é ").unwrap())
     }
 
-    fn path(&self, name: &str) -> PathBuf {
+    pub fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }
 
-    fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
         write(&self.path(name), contents);
     }
 
@@ -57,13 +57,13 @@ impl Desk {
     }
 
     /// `filbert run` with these words after it.
-    fn run(&self, words: &str) -> Command {
+    pub fn run(&self, words: &str) -> Command {
         let mut command = filbert();
         command.current_dir(self.0.path()).arg("run").args(words.split_whitespace());
         command
     }
 
-    fn json(&self, name: &str) -> Json {
+    pub fn json(&self, name: &str) -> Json {
         serde_json::from_slice(&fs::read(self.path(name)).unwrap()).unwrap()
     }
 
@@ -73,9 +73,9 @@ impl Desk {
 }
 
 /// What a command printed.
-struct Printed {
+pub struct Printed {
     out: String,
-    err: String,
+    pub err: String,
 }
 
 impl Printed {
@@ -93,7 +93,7 @@ impl Printed {
 }
 
 #[track_caller]
-fn exits_with(code: i32, command: &mut Command) -> Printed {
+pub fn exits_with(code: i32, command: &mut Command) -> Printed {
     let Output { status, stdout, stderr } = command.output().unwrap();
     let (out, err) = (String::from_utf8(stdout).unwrap(), String::from_utf8(stderr).unwrap());
     assert_eq!(status.code(), Some(code), "{command:?}\n{err}");
@@ -101,13 +101,13 @@ fn exits_with(code: i32, command: &mut Command) -> Printed {
 }
 
 #[track_caller]
-fn entity<'a>(dump: &'a Json, name: &str) -> &'a Json {
+pub fn entity<'a>(dump: &'a Json, name: &str) -> &'a Json {
     let mut entities = dump["entities"].as_array().unwrap().iter();
     entities.find(|entity| entity["name"] == name).expect("an entity has that name")
 }
 
 #[track_caller]
-fn position(dump: &Json, name: &str) -> Vec3 {
+pub fn position(dump: &Json, name: &str) -> Vec3 {
     let numbers: [f32; 3] =
         serde_json::from_value(entity(dump, name)["world_translation"].clone()).unwrap();
     numbers.into()
@@ -120,7 +120,7 @@ fn assert_colour(picture: &image::RgbaImage, [x, y]: [u32; 2], expected: [f32; 3
     assert!(is_near, "pixel ({x}, {y}) is {actual:?}, not {expected:?}");
 }
 
-fn files_under(folder: &Path) -> Vec<PathBuf> {
+pub fn files_under(folder: &Path) -> Vec<PathBuf> {
     let mut files = Vec::new();
     for entry in fs::read_dir(folder).unwrap() {
         let path = entry.unwrap().path();
