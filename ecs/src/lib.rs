@@ -68,7 +68,9 @@ pub use system::{
     CommandBuffer, Commands, EntityIds, EventReader, EventWriter, Local, NonSend, NonSendMut,
     Pending, Removed, Res, ResMut, Scratch,
 };
-pub use world::{Hook, Image, ImageError, ImageType, RawComponent, Snapshot, TableStats, World};
+pub use world::{
+    Hook, Image, ImageError, ImageType, LayoutVersion, RawComponent, Snapshot, TableStats, World,
+};
 
 /// What most programs need.
 pub mod prelude {

@@ -5,8 +5,8 @@ use glam::Vec3;
 
 use crate::{AssetRef, kind};
 
-/// More sounds than this, started in one frame, are dropped.
-const MAX_SHOTS: usize = 64;
+/// Bounds the list in a world that plays no sound. A mixer picks the loudest from far fewer.
+const MAX_SHOTS: usize = 1 << 16;
 
 pub(crate) fn install(world: &mut World) {
     world.register::<AudioSource>();

@@ -1,7 +1,7 @@
 //! Colours as people author them.
 
 use filbert_ecs::reflect::{
-    DecodeError, Decoder, Encoder, Reflect, ReflectError, Shape, Value, VectorShape,
+    DecodeError, Decoder, Encoder, PlainData, Reflect, ReflectError, Shape, Value, VectorShape,
 };
 
 /// A colour in sRGB, with straight alpha. Channels run from 0 to 1; the default is white.
@@ -72,6 +72,12 @@ impl Default for Color {
 impl Reflect for Color {
     fn shape() -> Shape {
         Shape::Vector(VectorShape::Color)
+    }
+
+    #[allow(unsafe_code)]
+    fn plain_data() -> Option<PlainData<Self>> {
+        // SAFETY: it is `repr(C)`, and its only fields are four public floats.
+        Some(unsafe { PlainData::new() })
     }
 
     fn to_value(&self) -> Value {

@@ -4,6 +4,7 @@ mod asset_ref;
 mod audio;
 mod color;
 mod curve;
+mod effects;
 mod hierarchy;
 mod identity;
 mod input;
@@ -22,6 +23,7 @@ pub use asset_ref::{AssetId, AssetKind, AssetRef, kind};
 pub use audio::{Audio, AudioListener, AudioSource, SoundShot, VolumeGroup};
 pub use color::Color;
 pub use curve::{Curve, CurveKey, Gradient, GradientKey};
+pub use effects::{Effect, Effects, Fact, StepKind};
 use filbert_ecs::{Schedule, Stage, World};
 pub use hierarchy::{
     Hierarchy, HierarchyError, Inactive, Keep, SceneWorld, Siblings, propagate_transforms,
@@ -74,6 +76,7 @@ pub fn install(world: &mut World, schedule: &mut Schedule) {
     world.insert_resource(Time::default());
     world.register_state::<Input>();
     world.insert_resource(Input::default());
+    world.insert_transient(Effects::default());
 
     schedule.add(Stage::PreUpdate, input::advance_input);
     schedule.repeat_while(Stage::FixedUpdate, begin_fixed_step);

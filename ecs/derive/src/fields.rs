@@ -71,6 +71,18 @@ impl Fields {
         quote!(::std::vec![#(#shapes),*])
     }
 
+    /// The body of a struct's `plain_data`. A field that is skipped or has a setter must not be
+    /// written in place, so it is not counted, and then the rest don't fill the struct.
+    pub fn plain_data(&self) -> TokenStream {
+        let open = self.reflected.iter().filter(|field| field.attributes.setter.is_none());
+        let types = open.map(|field| &field.ty);
+        quote! {
+            let bytes = 0 #(+ __r::PlainData::size(<#types as __r::Reflect>::plain_data()?))*;
+            // SAFETY: fields don't overlap, each has proved itself plain, and `apply` assigns them.
+            unsafe { __r::PlainData::if_filled_by(bytes) }
+        }
+    }
+
     /// The bound fields as `Fields`.
     pub fn values(&self) -> TokenStream {
         let values = self.reflected.iter().map(

@@ -31,10 +31,15 @@ pub fn methods(data: &DataStruct, attributes: &Attributes) -> Result<TokenStream
     let encode_field = fields.encode_field();
     let map_entities = fields.for_each(quote!(map_entities), quote!(map));
     let decode = fields.decode_struct();
+    let plain_data = fields.plain_data();
 
     Ok(quote! {
         fn shape() -> __r::Shape {
             #shape
+        }
+
+        fn plain_data() -> ::core::option::Option<__r::PlainData<Self>> {
+            #plain_data
         }
 
         fn to_value(&self) -> __r::Value {

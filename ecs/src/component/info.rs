@@ -139,6 +139,12 @@ impl ComponentInfo {
         self.reflector().map(Reflector::shape)
     }
 
+    /// Whether all of its bytes are initialised and any bytes make a valid value: it was described
+    /// at run time, or has a [`PlainData`](crate::reflect::PlainData).
+    pub fn is_plain_data(&self) -> bool {
+        self.reflector().is_some_and(Reflector::is_plain_data)
+    }
+
     /// Its default value, if it is reflected.
     pub fn default_value(&self) -> Option<Value> {
         let reflector = self.reflector()?;

@@ -263,6 +263,10 @@ impl Reflector for Plain {
         &self.shape
     }
 
+    fn is_plain_data(&self) -> bool {
+        true
+    }
+
     unsafe fn write_default(&self, target: *mut u8) {
         // SAFETY: by the trait's contract.
         unsafe { self.clone_values(self.default.as_ptr(), target, 1) }

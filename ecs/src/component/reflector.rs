@@ -17,6 +17,7 @@ use crate::storage::Values;
 /// type, borrowed as the pointer's mutability says, and each `target` to room for them.
 pub(crate) trait Reflector: Send + Sync {
     fn shape(&self) -> &Shape;
+    fn is_plain_data(&self) -> bool;
     unsafe fn write_default(&self, target: *mut u8);
     unsafe fn clone_values(&self, source: *const u8, target: *mut u8, count: usize);
     unsafe fn to_value(&self, source: *const u8) -> Value;
@@ -57,6 +58,10 @@ impl<T: Reflect> Typed<T> {
 impl<T: Reflect> Reflector for Typed<T> {
     fn shape(&self) -> &Shape {
         &self.0
+    }
+
+    fn is_plain_data(&self) -> bool {
+        T::plain_data().is_some()
     }
 
     unsafe fn write_default(&self, target: *mut u8) {

@@ -1,5 +1,6 @@
 //! Reflection of options, boxes, lists and arrays.
 
+use super::plain_data::{self, PlainData};
 use super::{DecodeError, Decoder, Encoder, Reflect, ReflectError, Shape, Value};
 use crate::Entity;
 
@@ -104,6 +105,10 @@ where
 {
     fn shape() -> Shape {
         Shape::Array(Box::new(T::shape()), N)
+    }
+
+    fn plain_data() -> Option<PlainData<Self>> {
+        T::plain_data().map(plain_data::of_array)
     }
 
     fn to_value(&self) -> Value {

@@ -1,12 +1,21 @@
 //! Reflection of glam's vectors, quaternions and matrices, each as an array of numbers.
+#![allow(unsafe_code)]
 
-use super::{DecodeError, Decoder, Encoder, Reflect, ReflectError, Shape, Value, VectorShape};
+use super::{
+    DecodeError, Decoder, Encoder, PlainData, Reflect, ReflectError, Shape, Value, VectorShape,
+};
 
 macro_rules! reflect_as_array {
     ($to_array:ident, $from_array:expr; $($type:ident: $shape:ident),*) => {$(
         impl Reflect for glam::$type {
             fn shape() -> Shape {
                 Shape::Vector(VectorShape::$shape)
+            }
+
+            fn plain_data() -> Option<PlainData<Self>> {
+                let bytes = size_of_val(&Self::default().$to_array());
+                // SAFETY: these types store each number of that array, and accept any values.
+                unsafe { PlainData::if_filled_by(bytes) }
             }
 
             fn to_value(&self) -> Value {

@@ -6,6 +6,7 @@ mod error;
 mod fingerprint;
 #[cfg(feature = "glam")]
 mod glam_types;
+mod plain_data;
 mod scalars;
 mod shape;
 mod value;
@@ -13,6 +14,7 @@ mod value;
 pub use binary::{DecodeError, Decoder, Encoder};
 pub use error::ReflectError;
 pub use filbert_ecs_derive::Reflect;
+pub use plain_data::PlainData;
 pub use shape::{EnumShape, Field, IntKind, Shape, StructShape, Variant, VectorShape};
 pub use value::{Fields, Name, Step, Value};
 
@@ -64,6 +66,12 @@ pub trait Reflect: Clone + Default + Send + Sync + 'static {
 
     /// The type's structure.
     fn shape() -> Shape;
+
+    /// Proof that the type holds only numbers, so that scripts may write it in place. The shape is
+    /// never trusted for that.
+    fn plain_data() -> Option<PlainData<Self>> {
+        None
+    }
 
     /// Copies the reflected fields out.
     fn to_value(&self) -> Value;

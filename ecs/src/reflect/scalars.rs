@@ -1,5 +1,6 @@
 //! Reflection of numbers, bools, text and entity handles.
 
+use super::plain_data::{self, PlainData};
 use super::{DecodeError, Decoder, Encoder, IntKind, Reflect, ReflectError, Shape, Value};
 use crate::Entity;
 
@@ -8,6 +9,10 @@ macro_rules! reflect_integers {
         impl Reflect for $type {
             fn shape() -> Shape {
                 Shape::Int(IntKind::$kind)
+            }
+
+            fn plain_data() -> Option<PlainData<Self>> {
+                plain_data::of_number()
             }
 
             fn to_value(&self) -> Value {
@@ -54,6 +59,10 @@ macro_rules! reflect_floats {
         impl Reflect for $type {
             fn shape() -> Shape {
                 Shape::$variant
+            }
+
+            fn plain_data() -> Option<PlainData<Self>> {
+                plain_data::of_number()
             }
 
             fn to_value(&self) -> Value {

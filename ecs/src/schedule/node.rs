@@ -85,8 +85,13 @@ impl Node {
     pub fn prepare(&mut self, world: &mut World) -> Result<(), SystemError> {
         if self.access.is_none() {
             self.memory = world.state.memories.claim(&self.name, self.runs_once, self.inherits);
-            world.state.channels.unsubscribe(self.memory);
-            self.access = Some(self.init(world).map_err(|fault| self.explain(fault, world))?);
+            let was_reading = world.state.channels.unsubscribe(self.memory);
+            let access = self.init(world).map_err(|fault| self.explain(fault, world))?;
+            // An exclusive system subscribes by reading, and a restore must not undo that.
+            if access.exclusive && world.state.memories.last_run(self.memory) != Tick::NEVER {
+                was_reading.iter().for_each(|&it| world.state.channels.subscribe(it, self.memory));
+            }
+            self.access = Some(access);
         }
         Ok(())
     }
@@ -210,13 +215,17 @@ impl Node {
         #[cfg(feature = "tracing")]
         let _span = tracing::info_span!("system", name = &*self.name).entered();
         let identity = turn.0.identity.clone();
+        let outer_system = turn.0.exclusive_system.replace(self.memory);
         if let Some(Err(error)) =
             self.config.system.as_mut().map(|system| system.run_exclusive(turn.0))
         {
             self.fail(self.error(SystemErrorKind::Failed(error)));
         }
         if identity == turn.0.identity {
-            turn.0.state.memories.set_last_run(self.memory, turn.0.tick());
+            let world = &mut *turn.0;
+            world.state.memories.set_last_run(self.memory, world.tick());
+            world.new_readers.subscribe(&mut world.state.channels, &mut world.components);
+            world.exclusive_system = outer_system;
         }
         true
     }

@@ -1,10 +1,12 @@
 //! Events, and logs of removed components. Each reader sees each one exactly once.
 
 mod image;
+mod new_readers;
 
 use std::cell::UnsafeCell;
 use std::marker::PhantomData;
 
+pub(crate) use new_readers::NewReaders;
 use rustc_hash::FxHashMap;
 
 use super::{Context, Fault, Memories, MemoryId, Setup, SystemParam};
@@ -34,6 +36,10 @@ impl Channel {
             self.batches.push((now, self.values.len()));
         }
         self.values.push(event);
+    }
+
+    pub fn is_read_by(&self, reader: MemoryId) -> bool {
+        self.readers.contains(&reader)
     }
 
     fn start_of(&self, batch: usize) -> usize {
@@ -110,18 +116,19 @@ impl Channels {
         self.channels[index].1.0.get_mut()
     }
 
-    fn subscribe(&mut self, index: usize, reader: MemoryId) {
+    pub fn subscribe(&mut self, index: usize, reader: MemoryId) {
         let readers = &mut self.get_mut(index).readers;
         if !readers.contains(&reader) {
             readers.push(reader);
         }
     }
 
-    /// Ends the subscriptions of a memory, which may have been another system's.
-    pub fn unsubscribe(&mut self, reader: MemoryId) {
-        for (_, shared) in &mut self.channels {
-            shared.0.get_mut().readers.retain(|&other| other != reader);
-        }
+    /// Ends the subscriptions of a memory, which may have been another system's, and lists them.
+    pub fn unsubscribe(&mut self, reader: MemoryId) -> Vec<usize> {
+        let read = (0..self.channels.len()).filter(|&index| self.get(index).is_read_by(reader));
+        let read = Vec::from_iter(read);
+        read.iter().for_each(|&index| self.get_mut(index).readers.retain(|&it| it != reader));
+        read
     }
 
     pub fn events_mut<E: Component>(&mut self, components: &mut Components) -> &mut Channel {

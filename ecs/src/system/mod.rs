@@ -9,7 +9,7 @@ mod param;
 mod resources;
 
 pub use commands::{CommandBuffer, Commands, Pending, Target};
-pub(crate) use events::Channels;
+pub(crate) use events::{Channels, NewReaders};
 pub use events::{EventLane, EventReader, EventWriter, Removed};
 pub(crate) use function::{ExclusiveSystem, FunctionSystem};
 pub use function::{SystemFunction, SystemOutput};

@@ -12,7 +12,7 @@ use crate::{Entity, WorldError};
 
 /// The addresses of one component, for code in other languages.
 ///
-/// They are valid while [`World::layout_version`] stays the same.
+/// They are valid while the world's [`LayoutVersion`](crate::LayoutVersion) stays the same.
 #[derive(Clone, Copy, Debug)]
 #[doc(hidden)]
 pub struct RawComponent {
@@ -240,12 +240,5 @@ impl World {
         let (column, row) = self.cell(entity, id)?;
         let stamps = column.ticks(Tracking::Changed).map(|ticks| ticks.row_stamp_addresses(row));
         Some(RawComponent { value: NonNull::new(column.item(row))?, stamps })
-    }
-
-    /// A number that grows whenever a component may have moved in memory.
-    #[inline]
-    #[doc(hidden)]
-    pub fn layout_version(&self) -> u64 {
-        self.state.tables.layout_version()
     }
 }

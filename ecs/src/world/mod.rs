@@ -6,6 +6,7 @@ mod columns;
 mod hash;
 mod hooks;
 mod image;
+mod layout_version;
 mod lookup;
 mod redefine;
 mod resources;
@@ -17,6 +18,7 @@ pub use by_id::RawComponent;
 pub use hooks::Hook;
 pub use image::{Image, ImageError, ImageType};
 pub(crate) use image::{ImageReader, ImageWriter};
+pub use layout_version::LayoutVersion;
 pub use snapshot::Snapshot;
 pub use stats::TableStats;
 
@@ -29,7 +31,7 @@ use crate::component::{Component, ComponentId, Components, PlainComponent, Role}
 use crate::profile::Scopes;
 use crate::query::cpu_has_wide_vectors;
 use crate::storage::{Plans, Slots, Tables, Tracking};
-use crate::system::{Channels, Memories};
+use crate::system::{Channels, Memories, MemoryId, NewReaders};
 use crate::{Entity, Pool, Reflect, Tick, WorldError};
 use hooks::Hooks;
 use resources::Resources;
@@ -74,6 +76,9 @@ pub struct World {
     pub(crate) identity: Identity,
     /// Inside an exclusive system, its previous run.
     pub(crate) since: Tick,
+    /// Inside an exclusive system, its memory.
+    pub(crate) exclusive_system: Option<MemoryId>,
+    pub(crate) new_readers: NewReaders,
     /// Inside an exclusive system that is being profiled, its scopes.
     pub(crate) scopes: Scopes,
     pub(crate) wide_vectors: bool,
@@ -113,6 +118,8 @@ impl World {
             hooks,
             identity,
             since,
+            exclusive_system: None,
+            new_readers: NewReaders::default(),
             scopes,
             wide_vectors,
             pool,
@@ -219,10 +226,16 @@ impl World {
         self.state.channels.events_mut::<E>(&mut self.components).send(event, self.state.tick);
     }
 
-    /// Inside an exclusive system, the events since it last ran, of this frame at most. Elsewhere,
-    /// those still held: at least all of the latest frame's.
+    /// Inside an exclusive system, the events since it last ran: from its first call on, they wait
+    /// for it as for an [`EventReader`](crate::EventReader). Elsewhere, those still held: at least
+    /// all of the latest frame's.
     pub fn events<E: Component>(&self) -> &[E] {
         let channel = self.components.id::<E>().and_then(|id| self.state.channels.events(id));
+        if let Some(reader) = self.exclusive_system
+            && channel.is_none_or(|channel| !channel.is_read_by(reader))
+        {
+            self.new_readers.add::<E>(reader);
+        }
         channel.map_or(&[], |channel| channel.since(self.since))
     }
 }

@@ -164,6 +164,7 @@ impl World {
         let old =
             (std::mem::replace(&mut self.state, state), std::mem::take::<Caches>(&mut self.caches));
         (self.identity, self.epoch) = (Identity::default(), self.epoch + 1);
+        (self.exclusive_system, self.new_readers) = Default::default();
         self.hooks.discard_queued();
         drop(old);
     }

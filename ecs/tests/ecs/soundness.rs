@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use filbert_ecs::prelude::*;
 use filbert_ecs::reflect::{Field, Shape, Value};
-use filbert_ecs::{CommandBuffer, PlainComponent, WorldError};
+use filbert_ecs::{CommandBuffer, LayoutVersion, PlainComponent, WorldError};
 
 use crate::support::{panic_of, sorted};
 use crate::{A, B, C, Log, schedule_of, world_on};
@@ -374,4 +374,58 @@ fn a_slot_retires_before_its_generation_wraps() {
     assert_eq!(last.generation(), (1 << 20) - 1);
     assert!(!world.contains(first) && !world.contains(last));
     assert!(world.entities().eq([next]));
+}
+
+#[test]
+fn only_types_that_any_bytes_make_are_plain_data() {
+    #[derive(Clone, Default, Reflect)]
+    struct Pair<T>(u64, T);
+    #[derive(Clone, Default, Reflect)]
+    struct Skips(
+        u64,
+        #[reflect(skip)]
+        #[expect(dead_code)]
+        u64,
+    );
+    #[derive(Clone, Default, Reflect)]
+    struct Guarded(#[reflect(set = Self::set)] u64);
+    impl Guarded {
+        fn set(&mut self, new: u64) {
+            self.0 = new.min(9);
+        }
+    }
+    #[derive(Clone, Default, Reflect)]
+    enum Choice {
+        #[default]
+        One,
+        Other,
+    }
+    fn is_plain<T: Reflect>() -> bool {
+        let mut world = World::new();
+        let id = world.register::<T>();
+        world.components()[id].is_plain_data()
+    }
+    assert!(is_plain::<Pair<[f32; 2]>>() && is_plain::<Pair<Pair<i64>>>());
+    let refused = [
+        is_plain::<Pair<Box<u64>>>(),
+        is_plain::<Pair<u8>>(),
+        is_plain::<Pair<[bool; 8]>>(),
+        is_plain::<Pair<[Choice; 8]>>(),
+        is_plain::<Pair<Entity>>(),
+        is_plain::<Skips>(),
+        is_plain::<Guarded>(),
+    ];
+    assert_eq!(refused, [false; 7]);
+}
+
+#[test]
+fn no_other_world_has_the_layout_version_of_this_one() {
+    let (mut world, mut seen) = (World::new(), LayoutVersion::default());
+    world.register::<u32>();
+    world.spawn((1u32,));
+    assert_eq!([seen.update(&world), seen.update(&world)], [true, false]);
+    world = world.fork().unwrap();
+    assert_eq!([seen.update(&world), seen.update(&world)], [true, false]);
+    world.restore(&world.snapshot().unwrap()).unwrap();
+    assert_eq!([seen.update(&world), seen.update(&world)], [true, false]);
 }

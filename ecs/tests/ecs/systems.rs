@@ -227,3 +227,28 @@ fn systems_and_conditions_can_be_made_by_functions() {
     (0..7).for_each(|_| schedule.run(&mut world).unwrap());
     assert_eq!(world.resource::<u64>(), Some(&10));
 }
+
+#[test]
+fn an_exclusive_system_hears_events_that_were_sent_after_its_turn() {
+    let listen = |world: &mut World| {
+        let heard = world.events::<u32>().to_vec();
+        world.insert_resource(heard);
+    };
+    let speak = |mut sent: Local<u32>, mut events: EventWriter<u32>| {
+        *sent += 1;
+        events.send(*sent);
+    };
+    let (mut world, mut schedule) = (World::new(), Schedule::new());
+    world.register_state::<Vec<u32>>();
+    schedule.add(Stage::PreUpdate, listen).add(Stage::Update, speak);
+    let mut heard = |world: &mut World| {
+        schedule.run(world).unwrap();
+        world.resource::<Vec<u32>>().unwrap().clone()
+    };
+    assert_eq!([heard(&mut world), heard(&mut world)], [vec![], vec![1]]);
+    let snapshot = world.snapshot().unwrap();
+    for _ in 0..2 {
+        assert_eq!([heard(&mut world), heard(&mut world)], [[2], [3]]);
+        world.restore(&snapshot).unwrap();
+    }
+}

@@ -2,6 +2,7 @@
 
 mod actions;
 mod clock;
+mod effects;
 mod hierarchy;
 mod particles;
 mod propagation;
