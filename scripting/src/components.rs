@@ -39,7 +39,7 @@ impl ScriptStruct {
             return self.mirrors(info).then_some(info.id()).ok_or_else(|| {
                 format!(
                     "the C# struct for {name} must have the same numbers at the same offsets, \
-                     and the Rust one must hold nothing else (is it #[repr(C)]?)"
+                     and the Rust one must hold nothing else (is it #[repr(C)], with a derived Reflect?)"
                 )
             });
         }
@@ -55,7 +55,10 @@ impl ScriptStruct {
             return false;
         };
         let covered: usize = theirs.iter().map(|(bytes, _)| bytes.len()).sum();
-        ours == theirs && covered == self.size && info.layout().size() == self.size
+        info.is_plain_data()
+            && ours == theirs
+            && covered == self.size
+            && info.layout().size() == self.size
     }
 }
 

@@ -131,7 +131,19 @@ fn with_playback<T>(
     if world.resource::<Playback>().is_none() {
         world.insert_resource(Playback::default());
     }
-    world.with_resource(work)
+    world.with_resource(|world, playback: &mut Playback| {
+        let result = work(world, playback);
+        if let Some(arrived) = world.remove_resource() {
+            *playback = arrived;
+        }
+        result
+    })
+}
+
+/// Whether a function or hook has restored the world, or swapped in another, that came with scripts
+/// of its own. Those then take over from the ones that are running.
+fn is_superseded(world: &World) -> bool {
+    world.resource::<Playback>().is_some()
 }
 
 #[derive(Default)]
@@ -149,7 +161,9 @@ impl Playback {
     fn run(&mut self, world: &mut World, callback: Callback) {
         self.follow_world(world);
         self.settle(world);
-        let Some(assembly) = self.assembly.clone() else { return };
+        let Some(assembly) = self.assembly.clone().filter(|_| !is_superseded(world)) else {
+            return;
+        };
         let (scopes, classes) = (world.scopes(), mem::take(&mut self.roster.active_classes));
         let is_update = callback == Callback::Update;
         let timers = if is_update { api::due_timers(world) } else { Vec::new() };
@@ -175,12 +189,19 @@ impl Playback {
     /// Carries out what scripts have destroyed, and brings their objects into step with the world.
     fn settle(&mut self, world: &mut World) {
         for _ in 0..MOST_ROUNDS {
+            if is_superseded(world) {
+                return;
+            }
             let doomed = Doomed::strip(world);
             if self.roster.is_stale(world) {
                 let scopes = world.scopes();
                 let _scope = scopes.enter("(create and destroy)");
                 let changes = self.roster.refresh(world, self.assembly.as_ref());
                 self.visit(world, |session, frame| session.change(frame, &changes));
+                if is_superseded(world) {
+                    return;
+                }
+                api::end_timers(world, self.roster.release_ids());
             } else if doomed.is_empty() {
                 return;
             }
@@ -211,6 +232,7 @@ impl Playback {
         }
         (self.assembly, self.session, self.captured) = (None, None, None);
         world.remove_resource::<Loaded>();
+        api::end_all_timers(world);
     }
 
     pub fn report_faults(&mut self, world: &World) {
@@ -220,7 +242,8 @@ impl Playback {
             return;
         }
         let new = Reader(&message).list(|reader| Fault::read(reader, world, assembly.root()));
-        for alike in new.chunk_by(|a, b| a.class == b.class && a.location == b.location) {
+        let news = if host::is_repeat(world.resource()) { &[][..] } else { &new };
+        for alike in news.chunk_by(|a, b| a.class == b.class && a.location == b.location) {
             alike.iter().take(MOST_LOGGED_ALIKE).for_each(|fault| log::error!("{fault}"));
             if let [first, ..] = alike
                 && let more @ 1.. = alike.len().saturating_sub(MOST_LOGGED_ALIKE)

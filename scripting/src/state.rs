@@ -8,8 +8,10 @@ use filbert_ecs::{
     reflect::{DecodeError, Decoder, Encoder, ReflectError, Shape, StructShape, Value},
 };
 
+use filbert_scene::{Effects, StepKind};
+
 use crate::{
-    Fault, ScriptAssembly, ScriptSettings,
+    Fault, ScriptAssembly, ScriptSettings, api,
     host::{Frame, Session, wire::Reader},
     play::Playback,
 };
@@ -41,7 +43,9 @@ impl Playback {
         let is_reload = self.assembly.as_ref().is_some_and(|running| !running.is(&wanted));
         let kept = world.resource::<Loaded>().filter(|it| it.assembly.is(&wanted));
         let settings = world.resource::<ScriptSettings>().cloned().unwrap_or_default();
-        let opened = match kept.filter(|_| self.captured.is_some()) {
+        let opened = match kept
+            .filter(|it| self.captured.as_ref().is_some_and(|state| it.session.can_restore(state)))
+        {
             Some(loaded) => Ok(loaded.session.clone()),
             None => wanted.open(&settings),
         };
@@ -61,9 +65,18 @@ impl Playback {
             }
         };
         let state = self.capture().unwrap_or_default();
-        let unstarted = session.restore(&mut Frame::new(world), &state, is_reload);
+        let mut restore =
+            |world: &mut World| session.restore(&mut Frame::new(world), &state, is_reload);
+        let unstarted = match (state.is_empty(), is_reload) {
+            (true, _) => restore(world),
+            (false, true) => isolated(world, StepKind::Recorded, restore),
+            (false, false) => isolated(world, StepKind::Repeated, restore),
+        };
         match &self.assembly {
-            _ if state.is_empty() => self.roster = Default::default(),
+            _ if state.is_empty() => {
+                self.roster = Default::default();
+                api::end_all_timers(world);
+            }
             Some(old) if is_reload => {
                 let ids = (!unstarted.is_empty()).then(|| Reader(&unstarted).list(Reader::read));
                 self.roster.migrate(old, &wanted, &ids.unwrap_or_default());
@@ -73,6 +86,21 @@ impl Playback {
         world.insert_transient(Loaded { assembly: wanted.clone(), session: session.clone() });
         (self.assembly, self.session, self.captured) = (Some(wanted), Some(session), None);
     }
+}
+
+/// Bringing scripts back runs some of their initialisers and constructors again. Those must neither
+/// repeat their effects nor use up the game's random numbers, which start over for them.
+fn isolated<T>(world: &mut World, kind: StepKind, work: impl FnOnce(&mut World) -> T) -> T {
+    let random = world.remove_resource::<api::ScriptRandom>();
+    let effects = std::mem::take(Effects::of(world));
+    Effects::of(world).begin_step(0, kind, Vec::new());
+    let result = work(world);
+    *Effects::of(world) = effects;
+    match random {
+        Some(random) => world.insert_resource(random),
+        None => _ = world.remove_resource::<api::ScriptRandom>(),
+    }
+    result
 }
 
 /// The copy holds no object of .NET's, which would keep old code in memory.

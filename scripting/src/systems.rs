@@ -6,7 +6,7 @@ use filbert_ecs::{
     query::{DynamicQuery, DynamicRows},
     schedule::SystemConfig,
 };
-use filbert_scene::{Time, Transform, propagate_transforms};
+use filbert_scene::{Effects, Time, Transform, propagate_transforms};
 
 use crate::{
     RunScripts, ScriptAssembly, ScriptError,
@@ -99,11 +99,7 @@ impl ScriptSystem {
         request.text(&self.class);
         request.text(&self.method);
         for (access, name) in &self.columns {
-            request.count(match (access, structs.iter().find(|it| it.name == *name)) {
-                (Access::Entities, _) => size_of::<Entity>(),
-                (_, Some(declared)) => declared.size,
-                (_, None) => size_of::<Transform>(),
-            });
+            request.count(item_size(*access, name, structs));
         }
     }
 
@@ -119,14 +115,18 @@ impl ScriptSystem {
         scripts: ScriptAssembly,
         index: usize,
     ) -> Result<SystemConfig, &'a str> {
-        let mut query = DynamicQuery::new().read_resource::<Loaded>().read_resource::<Time>();
+        let mut query = DynamicQuery::new()
+            .read_resource::<Loaded>()
+            .read_resource::<Time>()
+            .read_resource::<Effects>();
         let mut columns = Vec::new();
         for (access, name) in &self.columns {
             let id = || spans.iter().rfind(|(it, _)| it == name).map(|&(_, id)| id).ok_or(&**name);
+            let size = item_size(*access, name, scripts.structs());
             let column = match access {
                 Access::Entities => Column::Entities,
-                Access::Read => Column::read(&world.components()[id()?]),
-                Access::Write => Column::write(&world.components()[id()?]),
+                _ => Column::of(&world.components()[id()?], size, matches!(access, Access::Write))
+                    .ok_or(&**name)?,
             };
             query = column.add_to(query);
             columns.push(column);
@@ -152,5 +152,14 @@ impl ScriptSystem {
         } else {
             system
         })
+    }
+}
+
+/// The size of the items of one span, which both its C# struct and its component must have.
+fn item_size(access: Access, name: &str, structs: &[ScriptStruct]) -> usize {
+    match (access, structs.iter().find(|it| it.name == name)) {
+        (Access::Entities, _) => size_of::<Entity>(),
+        (_, Some(declared)) => declared.size,
+        (_, None) => size_of::<Transform>(),
     }
 }

@@ -52,6 +52,10 @@ internal sealed partial class GuardInserter(SemanticModel model, HashSet<string>
         {
             TrackLines(statement);
         }
+        if (node is TypeDeclarationSyntax type)
+        {
+            NoteInstantiations(type);
+        }
         switch (node)
         {
             case WhileStatementSyntax loop:

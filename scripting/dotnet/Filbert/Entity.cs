@@ -1,6 +1,7 @@
 // The base class of scripts, which is also the handle to any entity.
 
 using System;
+using System.Diagnostics.CodeAnalysis;
 using System.Runtime.CompilerServices;
 using Filbert.Hosting;
 
@@ -23,13 +24,9 @@ public unsafe partial class Entity : IEquatable<Entity>
     private long _rowEpoch;
 
     /// <summary>Called when the engine creates a script.</summary>
-    protected Entity() => _session ??= Session.Detached;
+    protected Entity() => Bind(_session ?? Session.Detached, Handle);
 
-    internal Entity(Session session, ulong handle)
-    {
-        _session = session;
-        Handle = handle;
-    }
+    internal Entity(Session session, ulong handle) => Bind(session, handle);
 
     /// <summary>Whether the entity still exists. Once it is gone, its other members throw.</summary>
     public bool IsAlive => _session != Session.Detached && Engine.IsAlive(_session.World, Handle);
@@ -97,16 +94,18 @@ public unsafe partial class Entity : IEquatable<Entity>
     /// <summary>The entity's name.</summary>
     public override string ToString() => IsAlive ? Name : "(destroyed entity)";
 
+    [MemberNotNull(nameof(_session))]
     internal void Bind(Session session, ulong handle)
     {
         _session = session;
         Handle = handle;
+        _rowEpoch = Epoch.None;
     }
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     private Transform* Read()
     {
-        if (_rowEpoch != _session.Epoch)
+        if (_rowEpoch != Epoch.Current)
         {
             Locate();
         }
@@ -124,11 +123,11 @@ public unsafe partial class Entity : IEquatable<Entity>
     [MethodImpl(MethodImplOptions.NoInlining)]
     private void Locate()
     {
-        if (_session == Session.Detached || !Engine.Locate(_session.World, Handle, out _row))
+        if (_session == Session.Detached || !Engine.Locate(_session.World, Handle, out TransformRow row))
         {
             throw IsAlive ? new InvalidOperationException($"The entity \"{Name}\" has no Transform.") : Unusable();
         }
-        _rowEpoch = _session.Epoch;
+        (_row, _rowEpoch) = (row, Epoch.Current);
     }
 
     private Exception Unusable() => _session == Session.Detached

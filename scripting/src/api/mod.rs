@@ -11,7 +11,7 @@ mod project;
 mod registry;
 mod signature;
 
-pub(crate) use builtin::{Doomed, due_timers, install};
+pub(crate) use builtin::{Doomed, ScriptRandom, due_timers, end_all_timers, end_timers, install};
 pub use callbacks::Callbacks;
 pub(crate) use function::Failure;
 pub use function::ScriptFunction;

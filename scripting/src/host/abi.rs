@@ -2,13 +2,13 @@
 
 use std::{ffi::c_void, marker::PhantomData, mem::offset_of};
 
-use filbert_ecs::World;
+use filbert_ecs::{LayoutVersion, World};
 use filbert_scene::Transform;
 
 use super::calls::{Newcomers, Status};
 use crate::api::Request;
 
-pub(super) const VERSION: u32 = 2;
+pub(super) const VERSION: u32 = 3;
 
 /// What C# may ask of the engine.
 #[repr(C)]
@@ -22,7 +22,7 @@ pub(super) struct EngineFunctions {
     pub name: for<'w> extern "system" fn(&'w World, u64, &mut Bytes<'w>),
     pub find: extern "system" fn(&World, Bytes) -> u64,
     pub call: extern "system" fn(&mut Frame, Bytes, Bytes, &mut Bytes) -> Status,
-    pub admit: extern "system" fn(&mut Frame, u64, &mut Bytes) -> Status,
+    pub admit: extern "system" fn(&mut Frame, u64, i32, &mut Bytes) -> Status,
 }
 
 /// A C# `Session`, which stays alive until it is closed.
@@ -43,6 +43,7 @@ pub(super) struct ManagedFunctions {
     pub close: unsafe extern "system" fn(Handle),
     pub count_loaded: extern "system" fn() -> u32,
     pub answer: unsafe extern "system" fn(Handle, &mut Frame, Request, Bytes, &mut Vec<u8>),
+    pub can_restore: unsafe extern "system" fn(Handle, Bytes) -> u8,
 }
 
 /// Borrowed bytes.
@@ -75,7 +76,8 @@ pub(super) const KEY_COUNT: usize = 352;
 #[repr(C)]
 pub(crate) struct Frame<'w> {
     pub(super) world: *mut World,
-    pub(super) layout_version: u64,
+    /// It changes whenever the session's pointers into the world may have gone stale.
+    pub(super) layout_epoch: u64,
     pub(super) number: u64,
     pub(super) elapsed: f64,
     pub(super) delta: f32,
@@ -85,6 +87,10 @@ pub(crate) struct Frame<'w> {
     pub(super) keys: [u8; KEY_COUNT],
     /// Null where scripts that are added must wait for the next stage.
     pub(super) newcomers: *mut Newcomers<'w>,
+    /// What `layout_epoch` stands for.
+    pub(super) layout: LayoutVersion,
+    /// Whether the step has run before, so that what scripts log is no news.
+    pub(super) is_repeat: bool,
     pub(super) borrow: PhantomData<&'w mut World>,
 }
 

@@ -50,13 +50,19 @@ pub(super) extern "system" fn call(
     answer(frame, reply, |world, _, out| ScriptApi::call(world, name.get(), arguments.get(), out))
 }
 
-/// Replies with a message for `ScriptSet.Admit`, or with nothing.
-pub(super) extern "system" fn admit(frame: &mut Frame, root: u64, reply: &mut Bytes) -> Status {
+/// Replies with a message for `ScriptSet.Admit`, or with nothing. `removed` is the class whose
+/// first slot `root` has just lost, or is negative.
+pub(super) extern "system" fn admit(
+    frame: &mut Frame,
+    root: u64,
+    removed: i32,
+    reply: &mut Bytes,
+) -> Status {
     answer(frame, reply, |world, newcomers, out| {
         if let (Some(Newcomers { roster, assembly }), Some(root)) =
             (newcomers, Entity::from_bits(root))
         {
-            out.bytes(&roster.admit(world, assembly, root));
+            out.bytes(&roster.admit(world, assembly, root, removed.try_into().ok()));
         }
         Ok(())
     })
@@ -85,7 +91,7 @@ fn answer(
             Status::Refused
         }
     };
-    (frame.layout_version, frame.tick) = (world.layout_version(), world.tick().to_bits());
+    frame.follow_world();
     // SAFETY: the bytes stay on the heap, unchanged, until the thread's next call.
     *reply = Bytes::new(unsafe { &*std::ptr::from_ref(out.as_bytes()) });
     REPLY.set(out);

@@ -6,9 +6,13 @@ use filbert_ecs::{
     ComponentId, ComponentInfo, Entity,
     query::{DynamicQuery, DynamicRows},
 };
-use filbert_scene::Time;
+use filbert_scene::{Time, Transform};
 
-use super::{Session, abi::SystemTime};
+use super::{
+    Session,
+    abi::SystemTime,
+    engine::{is_repeat, logging_once},
+};
 
 /// The compiler refuses a system with more spans.
 const MOST_COLUMNS: usize = 16;
@@ -22,14 +26,17 @@ pub(crate) enum Column {
 }
 
 impl Column {
-    /// The component must be one whose bytes C# may read as its struct.
-    pub fn read(info: &ComponentInfo) -> Self {
-        Self::of(info, false)
-    }
-
-    /// The component must be one for which any bytes make a valid value.
-    pub fn write(info: &ComponentInfo) -> Self {
-        Self::of(info, true)
+    /// A span of items of `size` bytes, unless C# could overrun the component or make it invalid.
+    pub fn of(info: &ComponentInfo, size: usize, is_written: bool) -> Option<Self> {
+        let (id, rust_type) = (info.id(), info.type_id());
+        // A transform has padding, but is otherwise only floats.
+        let takes_any_bytes = info.is_plain_data() || rust_type == Some(TypeId::of::<Transform>());
+        (takes_any_bytes && info.layout().size() == size).then_some(Self::Component {
+            id,
+            is_written,
+            size,
+            rust_type,
+        })
     }
 
     pub fn add_to(&self, query: DynamicQuery) -> DynamicQuery {
@@ -38,11 +45,6 @@ impl Column {
             Self::Component { id, is_written: true, .. } => query.write(id),
             Self::Component { id, .. } => query.read(id),
         }
-    }
-
-    fn of(info: &ComponentInfo, is_written: bool) -> Self {
-        let (id, size, rust_type) = (info.id(), info.layout().size(), info.type_id());
-        Self::Component { id, is_written, size, rust_type }
     }
 
     /// None if the schedule is running a world in which the id means something else.
@@ -87,12 +89,15 @@ impl Session {
             elapsed: time.elapsed(),
             frame: time.frame(),
         };
+        let is_repeat = is_repeat(rows.resource());
         rows.pool().for_each_range(rows.entities().len(), BATCH, |batch| {
             let starts = lent.each_ref().map(|it| it.start.wrapping_add(batch.start * it.size));
             let run = self.functions().run_system;
             // SAFETY: the handle is open, and any number of threads may run systems. Each column
             // has these rows, lent as the system's signature asks, and C# has checked their sizes.
-            unsafe { run(self.handle(), system as u32, starts.as_ptr(), batch.len() as u32, &time) }
+            logging_once(is_repeat, || unsafe {
+                run(self.handle(), system as u32, starts.as_ptr(), batch.len() as u32, &time)
+            });
         });
     }
 }

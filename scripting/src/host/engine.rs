@@ -1,12 +1,13 @@
 //! The engine as C# sees it: the functions that it calls, and the frame that it reads.
 
 use std::{
+    cell::Cell,
     marker::PhantomData,
     panic::{self, AssertUnwindSafe},
 };
 
-use filbert_ecs::prelude::*;
-use filbert_scene::{Input, Key, Name, StableId, Time, Transform};
+use filbert_ecs::{LayoutVersion, prelude::*};
+use filbert_scene::{Effects, Input, Key, Name, StableId, Time, Transform};
 
 use super::{
     abi::{Bytes, EngineFunctions, Frame, KEY_COUNT, TransformRow, VERSION},
@@ -38,18 +39,45 @@ impl<'w> Frame<'w> {
         }
         let time = world.resource::<Time>().cloned().unwrap_or_default();
         Self {
-            layout_version: world.layout_version(),
+            layout_epoch: 0,
             number: time.frame(),
             elapsed: time.elapsed(),
             delta: time.delta(),
             fixed_step: time.fixed_step(),
             tick: world.tick().to_bits(),
             keys,
+            layout: LayoutVersion::default(),
+            is_repeat: is_repeat(world.resource()),
             world,
             newcomers: std::ptr::null_mut(),
             borrow: PhantomData,
         }
     }
+
+    /// Tells C# of rows that have moved, or of another world that has taken this one's place.
+    pub(super) fn follow_world(&mut self) {
+        // SAFETY: the frame borrows the world, and the callers have no other reference to it.
+        let world = unsafe { &*self.world };
+        self.layout_epoch += u64::from(self.layout.update(world));
+        self.tick = world.tick().to_bits();
+    }
+}
+
+/// Whether the step that a world with this queue is in has run before.
+pub(crate) fn is_repeat(effects: Option<&Effects>) -> bool {
+    effects.is_some_and(|effects| !effects.is_first_run())
+}
+
+thread_local! {
+    /// Scripts log from any thread, with no world at hand.
+    static IS_LOG_MUTED: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Runs C# code, and drops what it logs on this thread if the step has run before.
+pub(super) fn logging_once(is_repeat: bool, call: impl FnOnce()) {
+    let outer = IS_LOG_MUTED.replace(is_repeat);
+    call();
+    IS_LOG_MUTED.set(outer);
 }
 
 /// A panic that unwound into .NET would abort the process. The panic hook has reported it.
@@ -62,6 +90,9 @@ extern "system" fn append(reply: &mut Vec<u8>, bytes: Bytes) {
 }
 
 extern "system" fn log(level: i32, text: Bytes) {
+    if IS_LOG_MUTED.get() {
+        return;
+    }
     let level = match level {
         0 => log::Level::Info,
         1 => log::Level::Warn,

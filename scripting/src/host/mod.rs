@@ -13,6 +13,7 @@ pub(crate) mod wire;
 pub(crate) use abi::{Callback, Frame};
 pub(crate) use calls::{Newcomers, is_in_call};
 pub(crate) use columns::Column;
+pub(crate) use engine::is_repeat;
 pub(crate) use runtime::Runtime;
 pub use runtime::loaded_copies;
 pub(crate) use session::Session;

@@ -5,14 +5,14 @@ mod changes;
 
 use std::{collections::BTreeSet, mem, sync::Arc};
 
-use filbert_ecs::{Tick, prelude::*, reflect::Value};
+use filbert_ecs::{LayoutVersion, Tick, prelude::*, reflect::Value};
 use filbert_scene::{Hierarchy, ScriptSlot, Scripts, StableId, StableIds};
 
 use self::changes::{Changes, Order};
 use crate::{ScriptAssembly, ScriptClass, fields, host::wire::Writer};
 
-/// What C# knows a script by. A destroyed script's id is used again.
-type ScriptId = u32;
+/// What C# knows a script by. A destroyed script's id is used again once it is released.
+pub(crate) type ScriptId = u32;
 
 /// What was last seen of one slot whose class exists.
 #[derive(Clone)]
@@ -43,15 +43,18 @@ pub(crate) struct Roster {
     rows: Vec<(Entity, bool)>,
     /// By the entity's index.
     holders: Vec<Holder>,
-    /// The slots of despawned entities whose index has been used again since `refresh`.
+    /// Slots that have gone since `refresh`, and that no holder has any more.
     displaced: Vec<Seen>,
     /// By class.
     orders: Vec<Order>,
     round: u64,
     /// Edits up to this tick have been noted.
     noted: Tick,
-    /// None if `refresh` is due whatever the layout.
-    layout_version: Option<u64>,
+    layout: LayoutVersion,
+    /// Whether `refresh` is due whatever the layout.
+    is_due: bool,
+    /// The ids of destroyed scripts, until they are released.
+    destroyed_ids: Vec<ScriptId>,
     free_ids: Vec<ScriptId>,
     next_id: ScriptId,
     /// The classes that have a script to call, in order.
@@ -63,6 +66,14 @@ pub(crate) struct Roster {
 impl Roster {
     /// Whether slots were edited, or scripted entities came, went or moved, since `refresh`.
     pub fn is_stale(&mut self, world: &mut World) -> bool {
+        if !self.layout.is_of(world) {
+            // Another world's change ticks say nothing about what was seen.
+            self.holders.iter_mut().for_each(|holder| holder.was_disabled = None);
+            self.is_due = true;
+            if self.noted >= world.tick() {
+                self.noted = world.advance_tick();
+            }
+        }
         let mut was_edited = false;
         let edited = world.query_filtered::<Entity, (Changed<Scripts>, IncludeDisabled)>();
         for entity in edited.since(self.noted).iter() {
@@ -74,15 +85,23 @@ impl Roster {
         if was_edited {
             self.noted = world.advance_tick();
         }
-        let before = self.layout_version.replace(world.layout_version());
-        let Some(before) = before.filter(|_| !was_edited) else { return true };
+        let has_moved = self.layout.update(world);
         let rows = || scripted(world).map(|(entity, _, disabled)| (entity, disabled));
-        before != world.layout_version() && !rows().eq(self.rows.iter().copied())
+        mem::take(&mut self.is_due)
+            || was_edited
+            || has_moved && !rows().eq(self.rows.iter().copied())
+    }
+
+    /// Frees the ids of the scripts that C# has finished destroying, and returns them.
+    pub fn release_ids(&mut self) -> &[ScriptId] {
+        let first = self.free_ids.len();
+        self.free_ids.append(&mut self.destroyed_ids);
+        &self.free_ids[first..]
     }
 
     /// A restore brings back old slots with their old change ticks, and empties C#'s orders.
     pub fn invalidate(&mut self) {
-        self.layout_version = None;
+        self.is_due = true;
         self.orders.clear();
         self.holders.iter_mut().for_each(|holder| holder.was_disabled = None);
     }
@@ -96,7 +115,7 @@ impl Roster {
             slots.retain_mut(|seen| {
                 let before = &old.classes()[seen.class];
                 let Some(index) = new.class_index(&before.name) else {
-                    self.free_ids.extend(seen.id);
+                    self.destroyed_ids.extend(seen.id);
                     return false;
                 };
                 seen.class = index;
@@ -140,16 +159,29 @@ impl Roster {
                 changes.destroy(mem::take(holder).slots);
             }
         }
-        self.free_ids.extend(changes.destroyed.iter().map(|&(_, id)| id));
+        self.destroyed_ids.extend(changes.destroyed.iter().map(|&(_, id)| id));
         let active = (0..).zip(&self.orders).filter(|(_, order)| !order.is_empty());
         self.active_classes = active.map(|(class, _)| class).collect();
         changes.into_message(&self.orders)
     }
 
     /// The message that creates the new scripts in one tree, in the middle of a stage. They join
-    /// the calling order at the next `refresh`.
-    pub fn admit(&mut self, world: &World, assembly: &ScriptAssembly, root: Entity) -> Vec<u8> {
-        let mut changes = Changes::default();
+    /// the calling order at the next `refresh`, which also destroys those whose slots have gone.
+    /// If the root has just lost a slot, it was the first of the class `removed`.
+    pub fn admit(
+        &mut self,
+        world: &World,
+        assembly: &ScriptAssembly,
+        root: Entity,
+        removed: Option<usize>,
+    ) -> Vec<u8> {
+        let (mut changes, mut lost) = (Changes::default(), Vec::new());
+        if let Some(holder) =
+            self.holders.get_mut(root.index() as usize).filter(|it| it.entity == root)
+            && let Some(first) = holder.slots.iter().position(|seen| Some(seen.class) == removed)
+        {
+            lost.push(holder.slots.remove(first));
+        }
         for (entity, _) in world.resource::<Hierarchy>().into_iter().flat_map(|it| it.subtree(root))
         {
             let Some(scripts) = world.get::<Scripts>(entity) else { continue };
@@ -157,17 +189,18 @@ impl Roster {
             if self.holders.get(entity.index() as usize).is_none_or(|it| it.entity != entity) {
                 self.rows.push((entity, row.2));
             }
-            // Slots that it has lost are destroyed when the stage ends.
-            let lost = self.look_at(world, Some(assembly), row, &mut changes);
-            let holder = self.holder(entity);
-            holder.slots.extend(lost);
-            holder.was_disabled = None;
-            self.layout_version = None;
+            lost.extend(self.look_at(world, Some(assembly), row, &mut changes));
+            self.holder(entity).was_disabled = None;
+            self.is_due = true;
         }
-        if changes.created.is_empty() && changes.values.is_empty() {
+        let leaving = Vec::from_iter(lost.iter().filter_map(|seen| seen.id));
+        self.displaced.append(&mut lost);
+        if leaving.is_empty() && changes.created.is_empty() && changes.values.is_empty() {
             return Vec::new();
         }
-        changes.into_message(&[])
+        let mut message = Writer::default();
+        message.list(&leaving, |message, &id| message.write(id));
+        [message.0, changes.into_message(&[])].concat()
     }
 
     #[inline]
@@ -194,9 +227,10 @@ impl Roster {
     ) -> Vec<Seen> {
         let mut old = mem::take(&mut self.holder(entity).slots);
         let mut new = Vec::with_capacity(scripts.slots.len());
-        for slot in &scripts.slots {
+        for (place, slot) in scripts.slots.iter().enumerate() {
             let Some((index, class)) = self.find_class(slot, assembly) else { continue };
-            let mut seen = match old.iter().position(|seen| seen.class == index) {
+            let alike = scripts.slots[place..].iter().filter(|it| it.class == slot.class).count();
+            let mut seen = match find_seen(&old, index, slot, alike) {
                 Some(position) => old.remove(position),
                 None => Seen { class: index, id: None, is_called: false, fields: Arc::default() },
             };
@@ -295,6 +329,15 @@ impl Roster {
         });
         (!changed.is_empty()).then_some(values)
     }
+}
+
+/// The place of what was last seen of a slot, which is the first of `alike` slots of its class. If
+/// some of those have gone, its values tell which it is.
+fn find_seen(old: &[Seen], class: usize, slot: &ScriptSlot, alike: usize) -> Option<usize> {
+    let places = || (0..old.len()).filter(|&place| old[place].class == class);
+    let gone = places().count().saturating_sub(alike);
+    let same = places().take(gone + 1).find(|&place| *old[place].fields == slot.fields);
+    same.or_else(|| places().next())
 }
 
 pub(crate) fn scripted(world: &World) -> impl Iterator<Item = (Entity, &Scripts, bool)> {

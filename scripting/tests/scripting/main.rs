@@ -12,4 +12,7 @@ mod libraries;
 mod objects;
 mod reloading;
 mod snapshots;
+mod soundness;
+mod statics;
 mod systems;
+mod timers;

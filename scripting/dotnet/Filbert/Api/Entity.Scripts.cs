@@ -58,8 +58,10 @@ public partial class Entity
     public void RemoveScript<T>()
         where T : Entity
     {
-        CallAboutFirst<T>().Send("Script.Remove"u8);
-        Admitted(this);
+        if (CallAboutFirst<T>().Send("Script.Remove"u8).Get<bool>())
+        {
+            _session.Scripts.Admit(this, _session.ClassOf(typeof(T)));
+        }
     }
 
     /// <summary>Sets <see cref="Enabled"/> for the first script of this class, even one that has never run.</summary>

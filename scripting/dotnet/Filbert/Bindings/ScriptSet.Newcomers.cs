@@ -14,18 +14,12 @@ internal sealed partial class ScriptSet
     private readonly List<Script> _admitted = [];
     private int _nesting;
 
-    public Script? FirstOn(ulong handle) => _firstOnEntity.GetValueOrDefault(handle);
+    public IReadOnlyList<Script> Admitted => _admitted;
 
-    /// <summary>The script that follows <paramref name="nth"/> others of its class on an entity.</summary>
-    public Script? At(ulong handle, string className, uint nth)
-    {
-        Script? script = FirstOn(handle);
-        while (script is not null && (script.Class.Name != className || nth-- > 0))
-        {
-            script = script.Next;
-        }
-        return script;
-    }
+    /// <summary>Notes, for a restore, that a script still waits for OnStart.</summary>
+    public void Readmit(Script script) => _admitted.Add(script);
+
+    public Script? FirstOn(ulong handle) => _firstOnEntity.GetValueOrDefault(handle);
 
     /// <summary>Starts a call with a script's address, as in src/api/builtin/slots.rs.</summary>
     public Call CallAbout(Entity instance)
@@ -35,16 +29,18 @@ internal sealed partial class ScriptSet
         {
             if (ReferenceEquals(script.Instance, instance))
             {
-                return Call.New.Put(instance).Put(script.Class.Name).Put(nth);
+                return Call.New.Put(instance).Put(script.Class.Name).Put(script.IsRemoved ? uint.MaxValue : nth);
             }
-            nth += script.Class.Type == instance.GetType() ? 1u : 0;
+            nth += script.Class.Type == instance.GetType() && !script.IsRemoved ? 1u : 0;
         }
         throw !instance.IsAlive ? new EntityDestroyedException() : new InvalidOperationException(
             "This needs a script that is on an entity, from OnCreate on. Use GetScript to get one from an entity.");
     }
 
     /// <summary>Creates the scripts that an entity and its descendants have just been given.</summary>
-    public unsafe void Admit(Entity root)
+    /// <param name="root">The entity.</param>
+    /// <param name="removed">The class whose first slot it has just lost, if any.</param>
+    public unsafe void Admit(Entity root, ScriptClass? removed = null)
     {
         // OnCreate has no guard of its own, since only the engine calls it.
         if (_nesting >= DeepestNesting || !RuntimeHelpers.TryEnsureSufficientExecutionStack())
@@ -53,11 +49,16 @@ internal sealed partial class ScriptSet
             session.Running?.Class.Aborts += 1;
             Guard.AbortNesting();
         }
-        CallStatus status = Engine.Admit(session.Frame, root.Handle, out ReadOnlySpan<byte> reply);
+        int removedClass = removed is null ? -1 : Array.IndexOf(session.Classes, removed);
+        CallStatus status = Engine.Admit(session.Frame, root.Handle, removedClass, out ReadOnlySpan<byte> reply);
         // It is copied because constructors may make calls of their own.
         if (Call.Check(session, status, reply).Rest.ToArray() is not [] and var message)
         {
             var request = new WireReader(message);
+            for (int left = request.Count(); left > 0; left--)
+            {
+                _byId[request.Read<int>()]!.Status |= ScriptStatus.Removed;
+            }
             _nesting++;
             Destroy(ref request);
             Script[] created = Create(ref request);

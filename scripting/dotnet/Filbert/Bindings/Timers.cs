@@ -5,6 +5,7 @@ using System.Collections.Generic;
 using System.Linq;
 using System.Reflection;
 using System.Runtime.CompilerServices;
+using System.Runtime.InteropServices;
 
 namespace Filbert.Hosting;
 
@@ -14,6 +15,7 @@ internal sealed class Timers(Session session)
         | BindingFlags.NonPublic | BindingFlags.DeclaredOnly;
 
     private readonly Dictionary<(Type Script, string Owner, string Name), Callee?> _methods = [];
+    private readonly Dictionary<Type, string> _names = [];
 
     public TimerId Start(Entity script, float seconds, Action action, bool repeats)
     {
@@ -22,7 +24,7 @@ internal sealed class Timers(Session session)
             throw new ArgumentOutOfRangeException(nameof(seconds), $"A timer can't wait for {seconds} seconds.");
         }
         MethodInfo method = action.Method;
-        (string owner, string name) = (method.DeclaringType?.FullName ?? "", method.Name);
+        (string owner, string name) = (NameOf(method.DeclaringType), method.Name);
         bool isOurs = action.Target is null || ReferenceEquals(action.Target, script) || HoldsNothing(action.Target.GetType());
         if (!action.HasSingleTarget || !isOurs || Find(script.GetType(), owner, name) is null)
         {
@@ -30,18 +32,25 @@ internal sealed class Timers(Session session)
                 "A timer's action must be a method of this script, or a lambda that uses no local variable. "
                 + "Keep what it needs in a field.");
         }
-        Call call = session.Scripts.CallAbout(script).Put(owner).Put(name).Put(seconds).Put(repeats);
-        return call.Send("Timer.Start"u8).Get<TimerId>();
+        Call call = session.Scripts.CallAbout(script).Put(owner).Put(name);
+        return call.Put(session.Scripts.ScriptOf(script)!.Id).Put(seconds).Put(repeats).Send("Timer.Start"u8).Get<TimerId>();
     }
 
     public void Fire(ref Reply ids)
     {
         while (!ids.Rest.IsEmpty)
         {
-            Reply action = Call.New.Put(ids.Get<ulong>()).Send("Timer.Fire"u8);
-            if (action.Get<bool>()
-                && session.Scripts.At(action.Get<ulong>(), action.Text(), action.Get<uint>()) is { } script)
+            (ulong timer, Script? script) = (ids.Get<ulong>(), session.Scripts.ById[(int)ids.Get<ulong>()]);
+            // The timer of a script that is paused, or that failed and may yet be mended, stays due.
+            if (script is not { IsStopped: false, IsRemoved: false } || !script.Class.Calls(script))
             {
+                continue;
+            }
+            Reply action = Call.New.Put(timer).Send("Timer.Fire"u8);
+            if (action.Get<bool>())
+            {
+                // The script's address comes first.
+                _ = (action.Get<ulong>(), action.Text(), action.Get<uint>());
                 session.CallOne(script, (this, action.Text(), action.Text()), Invoke);
             }
         }
@@ -66,6 +75,10 @@ internal sealed class Timers(Session session)
     /// <summary>The compiler puts lambdas that use nothing in a class like this.</summary>
     private static bool HoldsNothing(Type type) => type.Name == "<>c";
 
+    /// <summary>Unlike a generic type's full name, it has no versions. The same string is given each time.</summary>
+    private string NameOf(Type? type) =>
+        type is null ? "" : CollectionsMarshal.GetValueRefOrAddDefault(_names, type, out _) ??= type.ToString();
+
     private Callee? Find(Type script, string owner, string name)
     {
         if (!_methods.TryGetValue((script, owner, name), out Callee? callee))
@@ -78,11 +91,11 @@ internal sealed class Timers(Session session)
     private Callee? Search(Type script, string ownerName, string name)
     {
         Type? owner = script;
-        while (owner is not null && owner.FullName != ownerName)
+        while (owner is not null && NameOf(owner) != ownerName)
         {
             owner = owner.BaseType;
         }
-        Type? type = owner ?? session.FindType(ownerName) ?? typeof(Entity).Assembly.GetType(ownerName);
+        Type? type = owner ?? session.ResolveType(ownerName);
         MethodInfo? method = type?.GetMethods(Any).FirstOrDefault(m =>
             m.Name == name && !m.IsGenericMethod && m.GetParameters() is [] && m.ReturnType == typeof(void));
         if (method is null || (owner is null && !method.IsStatic && !HoldsNothing(type!)))

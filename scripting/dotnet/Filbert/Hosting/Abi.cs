@@ -12,7 +12,7 @@ namespace Filbert.Hosting;
 /// <summary>What C# may ask of the engine. An entity's handle is never 0, so that means none.</summary>
 internal unsafe struct EngineFunctions
 {
-    public const uint ExpectedVersion = 2;
+    public const uint ExpectedVersion = 3;
 
     public uint Version;
     public delegate* unmanaged<void*, Bytes, void> Append;
@@ -23,7 +23,7 @@ internal unsafe struct EngineFunctions
     public delegate* unmanaged<void*, ulong, Bytes*, void> Name;
     public delegate* unmanaged<void*, Bytes, ulong> Find;
     public delegate* unmanaged<Frame*, Bytes, Bytes, Bytes*, CallStatus> Call;
-    public delegate* unmanaged<Frame*, ulong, Bytes*, CallStatus> Admit;
+    public delegate* unmanaged<Frame*, ulong, int, Bytes*, CallStatus> Admit;
 }
 
 /// <summary>What the engine may ask of C#.</summary>
@@ -40,6 +40,7 @@ internal unsafe struct ManagedFunctions
     public delegate* unmanaged<nint, void> Close;
     public delegate* unmanaged<int> CountLoaded;
     public delegate* unmanaged<nint, Frame*, Request, Bytes, void*, void> Answer;
+    public delegate* unmanaged<nint, Bytes, byte> CanRestore;
 }
 
 /// <summary>Borrowed bytes, valid until the call returns.</summary>
@@ -57,7 +58,7 @@ internal unsafe struct Frame
     public const int KeyCount = 352;
 
     public void* World;
-    public ulong LayoutVersion;
+    public ulong LayoutEpoch;
     public long Number;
     public double Elapsed;
     public float Delta;

@@ -69,10 +69,10 @@ internal static unsafe class Engine
         }
     }
 
-    public static CallStatus Admit(Frame* frame, ulong root, out ReadOnlySpan<byte> reply)
+    public static CallStatus Admit(Frame* frame, ulong root, int removedClass, out ReadOnlySpan<byte> reply)
     {
         Bytes bytes = default;
-        CallStatus status = s_functions.Admit(frame, root, &bytes);
+        CallStatus status = s_functions.Admit(frame, root, removedClass, &bytes);
         reply = bytes.Span;
         return status;
     }

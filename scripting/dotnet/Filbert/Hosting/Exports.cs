@@ -34,6 +34,7 @@ internal static unsafe class Exports
             Close = &Close,
             CountLoaded = &CountLoaded,
             Answer = &Answer,
+            CanRestore = &CanRestore,
         };
         return 1;
     }
@@ -68,6 +69,10 @@ internal static unsafe class Exports
             session.Faults.Add(null, $"the scripts' state could not be captured: {exception.Message}", null);
         }
     }
+
+    /// <summary>Returns 0 if only a new session can take on this state.</summary>
+    [UnmanagedCallersOnly]
+    private static byte CanRestore(nint handle, Bytes state) => Get(handle).CanRestore(state.Span) ? (byte)1 : (byte)0;
 
     /// <summary>
     /// Replies with the ids of the scripts that will start over. With no state, it only readies statics.

@@ -16,6 +16,9 @@ internal enum ScriptStatus : byte
     /// <summary>It got through OnCreate and OnStart.</summary>
     Started = 4,
     Stopped = 8,
+
+    /// <summary>Its slot is gone, and it is destroyed when the stage ends.</summary>
+    Removed = 16,
 }
 
 internal sealed class Script(ScriptClass scriptClass, ulong handle, int id)
@@ -48,6 +51,8 @@ internal sealed class Script(ScriptClass scriptClass, ulong handle, int id)
 
     /// <summary>Whether it failed or was destroyed, and so is never called again.</summary>
     public bool IsStopped => (Status & ScriptStatus.Stopped) != 0 || Class.IsStopped;
+
+    public bool IsRemoved => (Status & ScriptStatus.Removed) != 0;
 
     public void Stop()
     {

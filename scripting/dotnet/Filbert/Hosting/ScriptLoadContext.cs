@@ -1,6 +1,7 @@
 // One loaded copy of a project's scripts, with statics of its own.
 
 using System;
+using System.Collections.Concurrent;
 using System.Collections.Generic;
 using System.IO;
 using System.Linq;
@@ -37,6 +38,9 @@ internal sealed class ScriptLoadContext : AssemblyLoadContext
     /// <summary>The project's assemblies, until it is closed.</summary>
     public Assembly[] Loaded { get; private set; }
 
+    /// <summary>The instantiations of generic classes whose statics have come into use, on any thread.</summary>
+    public ConcurrentQueue<Type> UsedInstantiations { get; } = [];
+
     /// <summary>Collects garbage, and counts the copies that are still in memory.</summary>
     public static int CountAlive()
     {
@@ -58,16 +62,18 @@ internal sealed class ScriptLoadContext : AssemblyLoadContext
         ?? throw new TypeLoadException($"{name} can't be loaded; is a library that it needs missing?");
 
     /// <summary>
-    /// The types of the assemblies that were written for the engine, as opposed to general libraries.
+    /// The types of the scripts, which come first, and of the libraries that were written for the engine.
     /// </summary>
     public IEnumerable<Type> GameTypes() => Loaded
-        .Where(assembly => assembly.GetReferencedAssemblies().Any(name => name.Name == nameof(Filbert)))
+        .Where((assembly, index) =>
+            index == 0 || assembly.GetReferencedAssemblies().Any(name => name.Name == nameof(Filbert)))
         .SelectMany(LoadableTypes);
 
     public void Close()
     {
         // A context that is unloading is kept alive by the runtime, and would keep these alive in turn.
         Loaded = [];
+        UsedInstantiations.Clear();
         Unload();
         Janitor.Watch(this);
     }

@@ -10,17 +10,22 @@ internal sealed partial class ScriptSet(Session session)
     private readonly Dictionary<ulong, Script> _firstOnEntity = [];
     private readonly List<Script?> _byId = [];
 
-    /// <summary>The first script on an entity that is of this type.</summary>
+    /// <summary>The first script on an entity that is of this type. One that is being removed comes last.</summary>
     public Entity? Find(ulong handle, Type type)
     {
+        Entity? removed = null;
         for (Script? script = _firstOnEntity.GetValueOrDefault(handle); script is not null; script = script.Next)
         {
             if (type.IsInstanceOfType(script.Instance))
             {
-                return script.Instance;
+                if (!script.IsRemoved)
+                {
+                    return script.Instance;
+                }
+                removed ??= script.Instance;
             }
         }
-        return null;
+        return removed;
     }
 
     /// <summary>
@@ -48,7 +53,6 @@ internal sealed partial class ScriptSet(Session session)
         var scripts = new Script[request.Count()];
         foreach (ref Script script in scripts.AsSpan())
         {
-            // The id is free already, and a script that OnDestroy adds may be given it.
             int id = request.Read<int>();
             (script, _byId[id]) = (_byId[id]!, null);
         }

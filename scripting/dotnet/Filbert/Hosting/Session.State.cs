@@ -3,6 +3,7 @@
 using System;
 using System.Collections.Generic;
 using System.Linq;
+using System.Runtime.InteropServices;
 using System.Threading;
 using Filbert.Hosting.State;
 
@@ -13,9 +14,13 @@ internal sealed unsafe partial class Session
     private readonly Lock _capturing = new();
     private Dictionary<Type, ScriptClass> _classesByType = [];
     private Catalog? _catalog;
+    private StaticFields? _statics;
     private StateWriter? _writer;
 
     public ScriptClass? ClassOf(Type type) => _classesByType.GetValueOrDefault(type);
+
+    /// <summary>The type that gives this name from <see cref="Type.ToString"/>, if there is one.</summary>
+    public Type? ResolveType(string name) => name == "" ? null : _catalog?.Resolve(name);
 
     /// <summary>It runs no script code. Threads that share the world may ask at once.</summary>
     public void Capture(void* reply)
@@ -26,23 +31,42 @@ internal sealed unsafe partial class Session
         }
     }
 
+    /// <summary>False if a static initialiser has run since that state was captured, which can't be undone.</summary>
+    public bool CanRestore(ReadOnlySpan<byte> state)
+    {
+        lock (_capturing)
+        {
+            _statics?.CatchUp();
+            var reader = new WireReader(state);
+            int count = state.IsEmpty ? -1 : reader.Count();
+            foreach (Type type in _statics?.Late ?? [])
+            {
+                if (count-- <= 0 || !MemoryMarshal.Cast<byte, char>(reader.Bytes()).SequenceEqual(type.ToString()))
+                {
+                    return false;
+                }
+            }
+            return !state.IsEmpty;
+        }
+    }
+
     /// <summary>This is the first thing done to a new session, with an empty state if it has no past.</summary>
     public void Restore(ReadOnlySpan<byte> state, bool isReload)
     {
         if (_catalog is null)
         {
             _classesByType = Classes.ToDictionary(scriptClass => scriptClass.Type);
-            _catalog = new Catalog(_context!.Loaded, _context.GameTypes());
-            _writer = new StateWriter(this, _catalog);
-            _catalog.InitialiseStatics(afterEach: () => (_calls, AbortDepth) = (_calls + 1, 0));
+            (_catalog, _statics) = (new Catalog(_context!.Loaded), new StaticFields(_context));
+            _writer = new StateWriter(this, _catalog, _statics);
+            _statics.Initialise(afterEach: () => (_calls, AbortDepth) = (_calls + 1, 0));
         }
         if (!state.IsEmpty)
         {
             Faults.Forget();
             Array.ForEach(_systems, system => system.Revive());
-            new StateReader(this, _catalog, state, isReload).Restore();
+            new StateReader(this, _catalog, _statics!, state, isReload).Restore();
         }
     }
 
-    private void ForgetTypes() => (_classesByType, _catalog, _writer) = ([], null, null);
+    private void ForgetTypes() => (_classesByType, _catalog, _statics, _writer) = ([], null, null, null);
 }

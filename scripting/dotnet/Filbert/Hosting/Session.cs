@@ -8,16 +8,14 @@ namespace Filbert.Hosting;
 
 internal sealed unsafe partial class Session : Guarded
 {
-    /// <summary>The epoch between calls from the engine. No entity has it, so none trusts its pointers.</summary>
-    private const long Away = -1;
-
     [ThreadStatic]
     private static Session? t_current;
 
     private readonly ScriptLoadContext? _context;
     private readonly bool _usesAsync;
-    private ulong _layoutVersion;
-    private long _layoutEpoch = 1;
+    private ulong _engineEpoch;
+    private long _epoch;
+    private volatile bool _hasWorld;
     private long _calls;
     private long _callsAtBatch;
     private ScriptClass? _batch;
@@ -55,9 +53,6 @@ internal sealed unsafe partial class Session : Guarded
 
     public Continuations Continuations { get; } = new();
 
-    /// <summary>Entities' pointers are good while this stays the same.</summary>
-    public long Epoch { get; private set; } = Away;
-
     /// <summary>The change tick that setters stamp rows with.</summary>
     public ulong Tick { get; private set; }
 
@@ -66,7 +61,7 @@ internal sealed unsafe partial class Session : Guarded
     public void* World => t_current == this ? Frame->World : throw WrongThread();
 
     /// <summary>A number for the call into a script that is under way, or 0 between calls from the engine.</summary>
-    public override long Call => Epoch == Away ? 0 : Volatile.Read(ref _calls);
+    public override long Call => _hasWorld ? Volatile.Read(ref _calls) : 0;
 
     /// <summary>The script being called.</summary>
     public Script? Running => _batch is null ? _single : _batch.Scripts[(int)(_calls - _callsAtBatch)];
@@ -74,22 +69,23 @@ internal sealed unsafe partial class Session : Guarded
     /// <summary>Lends the world to scripts on this thread until the visit is disposed of.</summary>
     public Visit Enter(Frame* frame)
     {
+        // A Rust function that another world's script has called may be running this world.
+        var visit = new Visit(this, t_current, Epoch.Current, SynchronizationContext.Current);
         _calls++;
         Frame = frame;
         FollowFrame();
-        t_current = this;
-        return new Visit(this);
+        (t_current, _hasWorld) = (this, true);
+        return visit;
     }
 
     /// <summary>Notices if the world's layout has changed, as any call into Rust may have done.</summary>
     public void FollowFrame()
     {
-        if (Frame->LayoutVersion != _layoutVersion)
+        if (Frame->LayoutEpoch != _engineEpoch)
         {
-            _layoutVersion = Frame->LayoutVersion;
-            _layoutEpoch++;
+            (_engineEpoch, _epoch) = (Frame->LayoutEpoch, Epoch.Next());
         }
-        Epoch = _layoutEpoch;
+        Epoch.Current = _epoch;
         Tick = Frame->Tick;
     }
 
@@ -203,17 +199,17 @@ internal sealed unsafe partial class Session : Guarded
         new("Entities, Input and Time can be used only on the engine's thread, while it is calling a script.");
 
     /// <summary>One call from the engine.</summary>
-    public readonly ref struct Visit(Session session)
+    public readonly ref struct Visit(Session session, Session? outer, long outerEpoch, SynchronizationContext? outerContext)
     {
         public void Dispose()
         {
-            session.Epoch = Away;
+            session._hasWorld = false;
             session.Frame = null;
             session.AbortDepth = 0;
-            t_current = null;
+            (t_current, Epoch.Current) = (outer, outerEpoch);
             if (session._usesAsync)
             {
-                SynchronizationContext.SetSynchronizationContext(null);
+                SynchronizationContext.SetSynchronizationContext(outerContext);
             }
         }
     }

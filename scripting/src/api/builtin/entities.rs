@@ -9,10 +9,13 @@ use rustc_hash::FxHashSet;
 
 use crate::ScriptApi;
 
-/// The entities that scripts have destroyed in this stage. They last until its end.
-#[derive(Default)]
+/// The entities that scripts have destroyed in this stage. They last until its end, or into the
+/// next if one `OnDestroy` leads to another for too long.
+#[derive(Clone, Default, Reflect)]
+#[reflect(name = "ScriptDestructions")]
 pub(crate) struct Doomed {
     in_order: Vec<Entity>,
+    #[reflect(skip)]
     all: FxHashSet<Entity>,
 }
 
@@ -52,12 +55,8 @@ impl Doomed {
     }
 
     pub fn add(world: &mut World, entity: Entity) {
-        if world.resource::<Self>().is_none() {
-            world.insert_transient(Self::default());
-        }
-        if let Some(doomed) = world.resource_mut::<Self>()
-            && doomed.all.insert(entity)
-        {
+        let doomed = super::state::<Self>(world);
+        if doomed.all.insert(entity) {
             doomed.in_order.push(entity);
         }
     }

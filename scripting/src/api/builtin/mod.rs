@@ -16,13 +16,15 @@ mod timers;
 pub(crate) use entities::Doomed;
 use filbert_ecs::prelude::*;
 use filbert_scene::Name;
-pub(crate) use timers::due_timers;
+pub(crate) use random::ScriptRandom;
+pub(crate) use timers::{due_timers, end_all_timers, end_timers};
 
 use super::ScriptApi;
 
 pub(crate) fn install(world: &mut World) {
-    world.register_state::<random::ScriptRandom>();
+    world.register_state::<ScriptRandom>();
     world.register_state::<timers::ScriptTimers>();
+    world.register_state::<Doomed>();
     ScriptApi::hide_state(world);
 }
 

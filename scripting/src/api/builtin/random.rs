@@ -7,7 +7,7 @@ use crate::ScriptApi;
 
 /// SplitMix64.
 #[derive(Clone, Default, Reflect)]
-pub(super) struct ScriptRandom(u64);
+pub(crate) struct ScriptRandom(u64);
 
 impl ScriptRandom {
     fn next(&mut self) -> u64 {

@@ -14,7 +14,7 @@ pub(super) struct Address {
 }
 
 impl Address {
-    pub fn slot<'w>(&self, world: &'w World) -> Option<&'w ScriptSlot> {
+    fn slot<'w>(&self, world: &'w World) -> Option<&'w ScriptSlot> {
         let scripts = world.get::<Scripts>(self.entity)?;
         Some(&scripts.slots[self.index(scripts)?])
     }

@@ -2,9 +2,10 @@
 
 use filbert_ecs::prelude::*;
 use filbert_scene::Time;
+use rustc_hash::FxHashSet;
 
 use super::{Doomed, slots::Address, state};
-use crate::ScriptApi;
+use crate::{ScriptApi, roster::ScriptId};
 
 /// A wait of `0.1f` is a shade over six frames, and must not take seven.
 const SLACK: f64 = 1e-5;
@@ -23,10 +24,14 @@ struct Timer {
     due: Option<f64>,
     period: Option<f64>,
     action: Action,
+    /// The running script that it belongs to. A checkpoint keeps neither those nor their timers.
+    #[reflect(skip)]
+    script: ScriptId,
 }
 
 #[derive(Clone, Default, Reflect)]
 struct Action {
+    /// Where its script was when it was started.
     script: Address,
     /// The type that declares the method.
     owner: String,
@@ -54,36 +59,51 @@ pub(super) fn add(api: &mut ScriptApi) {
         });
 }
 
-/// The ids of the timers whose time has come, earliest first.
-pub(crate) fn due_timers(world: &mut World) -> Vec<u64> {
+/// The timers whose time has come, earliest first: the id of each, and that of its script.
+pub(crate) fn due_timers(world: &mut World) -> Vec<[u64; 2]> {
     let limit = now(world) + SLACK;
     let Some(ScriptTimers { timers, .. }) = world.resource_mut() else { return Vec::new() };
     timers.retain(|timer| timer.due.is_some());
-    let waits = timers.iter().filter_map(|timer| Some((timer.due?, timer.id)));
+    let waits =
+        timers.iter().filter_map(|timer| Some((timer.due?, [timer.id, timer.script.into()])));
     let mut due: Vec<_> = waits.filter(|&(due, _)| due <= limit).collect();
     due.sort_by(|a, b| a.0.total_cmp(&b.0));
-    due.into_iter().map(|(_, id)| id).collect()
+    due.into_iter().map(|(_, ids)| ids).collect()
 }
 
-fn start(world: &mut World, action: Action, seconds: f32, repeats: bool) -> u64 {
+/// Drops the timers of scripts that have been destroyed.
+pub(crate) fn end_timers(world: &mut World, scripts: &[ScriptId]) {
+    if let Some(ScriptTimers { timers, .. }) = world.resource_mut().filter(|_| !scripts.is_empty())
+    {
+        let scripts = FxHashSet::from_iter(scripts);
+        timers.retain(|timer| !scripts.contains(&timer.script));
+    }
+}
+
+pub(crate) fn end_all_timers(world: &mut World) {
+    if let Some(ScriptTimers { timers, .. }) = world.resource_mut() {
+        timers.clear();
+    }
+}
+
+fn start(world: &mut World, action: Action, script: ScriptId, seconds: f32, repeats: bool) -> u64 {
     let (now, seconds) = (now(world), f64::from(seconds));
     let ScriptTimers { issued, timers } = state(world);
     *issued += 1;
     let (due, period) = (Some(now + seconds), repeats.then_some(seconds));
-    timers.push(Timer { id: *issued, due, period, action });
+    timers.push(Timer { id: *issued, due, period, action, script });
     *issued
 }
 
-/// What to call, unless an earlier call has cancelled it. A paused script's timer stays due.
+/// What to call, unless an earlier call has cancelled it. An inactive entity's timer stays due.
 fn fire(world: &mut World, id: u64) -> Option<Action> {
     let action = world.resource_mut::<ScriptTimers>()?.find(id)?.action.clone();
-    let slot = action.script.slot(world);
-    let (exists, now) = (slot.is_some(), now(world));
-    if slot.is_some_and(|slot| !slot.enabled || !Doomed::spares(world, action.script.entity)) {
+    if !Doomed::spares(world, action.script.entity) {
         return None;
     }
+    let now = now(world);
     let timer = world.resource_mut::<ScriptTimers>()?.find(id)?;
-    let due = timer.due.take().filter(|_| exists)?;
+    let due = timer.due.take()?;
     // Beats that a long frame or a pause has missed are skipped.
     timer.due = timer.period.map(|period| if due + period > now { due } else { now } + period);
     Some(action)

@@ -17,6 +17,7 @@ internal static class Capturable
         "Object", "ValueType", "Enum", "Random", "StringBuilder", "Tuple", "StrongBox", "BitArray", "ArrayList",
         "List", "Queue", "Stack", "PriorityQueue", "LinkedList", "LinkedListNode", "Collection", "ReadOnlyCollection",
         "Dictionary", "HashSet", "SortedDictionary", "SortedList", "SortedSet", "TreeSet",
+        "ObservableCollection", "KeyedCollection", "ReadOnlyDictionary", "ReadOnlySet", "Lazy", "LazyHelper",
     ];
 
     private static Assembly Api => typeof(Entity).Assembly;
@@ -32,8 +33,8 @@ internal static class Capturable
     /// </summary>
     public static bool HasNoIdentity(Type type) =>
         type.IsValueType
-        || type.Name == "<>c"
-        || (!IsScripts(type) && IsComparer(type))
+        || (type.Name.StartsWith("<>c", StringComparison.Ordinal) && !type.Name.Contains("DisplayClass"))
+        || (!IsScripts(type) && (IsComparer(type) || type.Name == "LazyHelper"))
         || (type.Assembly == Api && type.IsAssignableTo(typeof(Entity)))
         || type.IsAssignableTo(typeof(Component));
 
@@ -52,11 +53,13 @@ internal static class Capturable
 
     public static bool IsScripts(Type type) => AssemblyLoadContext.GetLoadContext(type.Assembly) is ScriptLoadContext;
 
-    /// <summary>Whether a type's static fields are the game's, and not the compiler's or the engine's.</summary>
-    public static bool OwnsStatics(Type type) =>
-        type is { IsEnum: false, ContainsGenericParameters: false, Namespace: not nameof(Filbert) }
-        && !type.FullName!.Contains('<')
-        && !type.IsDefined(typeof(CompilerGeneratedAttribute));
+    /// <summary>Whether a type's static fields are the game's, and not the compiler's.</summary>
+    public static bool OwnsStatics(Type type) => !type.IsEnum && !type.IsDefined(typeof(CompilerGeneratedAttribute));
+
+    /// <summary>Whether an object that can't be captured is a collection whose contents can change.</summary>
+    public static bool IsMutableCollection(object value) => value.GetType().Namespace
+        is "System.Collections" or "System.Collections.Generic" or "System.Collections.Concurrent"
+        or "System.Collections.Specialized";
 
     private static bool IsDataClass(Type type) =>
         IsScripts(type)

@@ -4,60 +4,19 @@ using System;
 using System.Collections.Generic;
 using System.Linq;
 using System.Reflection;
-using System.Runtime.CompilerServices;
 using System.Runtime.Loader;
 
 namespace Filbert.Hosting.State;
 
-internal sealed class Catalog
+internal sealed class Catalog(Assembly[] assemblies)
 {
     private const BindingFlags Declared = BindingFlags.Public | BindingFlags.NonPublic | BindingFlags.DeclaredOnly;
 
-    private readonly Assembly[] _assemblies;
     private readonly Dictionary<Type, Layout?> _layouts = [];
     private readonly Dictionary<string, Type?> _types = [];
     private readonly Dictionary<string, Migration> _migrations = [];
     private readonly Dictionary<(string Type, string Signature), MethodInfo?> _methods = [];
     private readonly HashSet<string> _warned = [];
-
-    public Catalog(Assembly[] assemblies, IEnumerable<Type> ownTypes)
-    {
-        _assemblies = assemblies;
-        Statics =
-        [
-            .. from type in ownTypes.Where(Capturable.OwnsStatics)
-                .OrderBy(type => type.FullName, StringComparer.Ordinal)
-            from field in type.GetFields(Declared | BindingFlags.Static).OrderBy(field => field.MetadataToken)
-            where !field.IsLiteral && !(field.IsInitOnly && field.FieldType.IsValueType) && Capturable.IsState(field)
-                && !Layout.IsTransient(field) && !field.IsDefined(typeof(ThreadStaticAttribute))
-            // A read-only field's object is refilled in place, so it must be met there before anywhere else.
-            orderby !field.IsInitOnly
-            select new StaticField([.. Layout.NamesOf(field).Select(name => $"{type}.{name}")], field),
-        ];
-    }
-
-    public StaticField[] Statics { get; private set; }
-
-    /// <summary>
-    /// Runs static initialisers now, since a capture would otherwise run them and so change the game. One that fails
-    /// throws again at each use, where a script can be blamed.
-    /// </summary>
-    public void InitialiseStatics(Action afterEach) => Statics = Array.FindAll(Statics, field =>
-    {
-        try
-        {
-            RuntimeHelpers.RunClassConstructor(field.Field.DeclaringType!.TypeHandle);
-            return true;
-        }
-        catch (TypeInitializationException)
-        {
-            return false;
-        }
-        finally
-        {
-            afterEach();
-        }
-    });
 
     /// <summary>Null for a type that can't be captured.</summary>
     public Layout? LayoutOf(Type type)
@@ -97,14 +56,22 @@ internal sealed class Catalog
         return type;
     }
 
-    public MethodInfo? Resolve(string owner, string signature)
+    public MethodInfo? Resolve(string owner, string signature, Type?[] arguments)
     {
         if (!_methods.TryGetValue((owner, signature), out MethodInfo? method))
         {
             MethodInfo[] all = Resolve(owner)?.GetMethods(Declared | BindingFlags.Static | BindingFlags.Instance) ?? [];
             _methods[(owner, signature)] = method = Array.Find(all, method => method.ToString() == signature);
         }
-        return method;
+        try
+        {
+            return arguments is [] ? method : method?.MakeGenericMethod(arguments!);
+        }
+        catch (ArgumentException)
+        {
+            // An argument is gone, or the method's constraints no longer admit it.
+            return null;
+        }
     }
 
     public void WarnOnce(string message)
@@ -116,14 +83,10 @@ internal sealed class Catalog
     }
 
     private Type? FindType(string name) =>
-        _assemblies.Concat(AssemblyLoadContext.Default.Assemblies)
+        assemblies.Concat(AssemblyLoadContext.Default.Assemblies)
             .Select(assembly => assembly.GetType(name))
             .FirstOrDefault(type => type is not null);
 }
-
-/// <param name="Names">Its name with its class's, and then its former ones.</param>
-/// <param name="Field">The field.</param>
-internal sealed record StaticField(string[] Names, FieldInfo Field);
 
 /// <summary>What follows in place of a reference.</summary>
 internal enum Tag : byte

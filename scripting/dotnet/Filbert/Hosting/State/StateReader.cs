@@ -2,6 +2,7 @@
 
 using System;
 using System.Collections.Generic;
+using System.Linq;
 using System.Reflection;
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
@@ -10,9 +11,11 @@ namespace Filbert.Hosting.State;
 
 /// <param name="session">The session, whose scripts are replaced.</param>
 /// <param name="catalog">Its types.</param>
+/// <param name="statics">Its static fields.</param>
 /// <param name="state">What <see cref="StateWriter"/> wrote.</param>
 /// <param name="isReload">Whether the code has changed, so that scripts that failed deserve another try.</param>
-internal ref struct StateReader(Session session, Catalog catalog, ReadOnlySpan<byte> state, bool isReload)
+internal ref struct StateReader(
+    Session session, Catalog catalog, StaticFields statics, ReadOnlySpan<byte> state, bool isReload)
 {
     /// <summary>Stands for a reference that can't be brought back, and so leaves its field as it is.</summary>
     private static readonly object s_lost = new();
@@ -24,6 +27,10 @@ internal ref struct StateReader(Session session, Catalog catalog, ReadOnlySpan<b
 
     public void Restore()
     {
+        foreach (Type type in ReadTypeNames().OfType<Type>())
+        {
+            statics.AddLate(type);
+        }
         Migration?[] bodies = ReadScripts();
         while (ReadText() is not "" and var system)
         {
@@ -78,6 +85,14 @@ internal ref struct StateReader(Session session, Catalog catalog, ReadOnlySpan<b
             }
         }
         session.Scripts.Replace(_scripts, next);
+        for (int left = _reader.Count(); left > 0; left--)
+        {
+            // A reload starts such a script over.
+            if (_scripts[_reader.Read<int>()] is { } admitted && !isReload)
+            {
+                session.Scripts.Readmit(admitted);
+            }
+        }
         Array.ForEach(session.Classes, scriptClass => scriptClass.Reset(aborts: 0));
         while (ReadText() is not "" and var name)
         {
@@ -130,15 +145,16 @@ internal ref struct StateReader(Session session, Catalog catalog, ReadOnlySpan<b
     }
 
     private readonly StaticField? FindStatic(string name, int likely) =>
-        likely < catalog.Statics.Length && catalog.Statics[likely].Names[0] == name
-            ? catalog.Statics[likely]
-            : Array.Find(catalog.Statics, field => field.Names.Contains(name));
+        likely < statics.All.Length && statics.All[likely].Names[0] == name
+            ? statics.All[likely]
+            : Array.Find(statics.All, field => field.Names.Contains(name));
 
     private static bool Fits(object? value, Type type) =>
         value is null ? !type.IsValueType || Nullable.GetUnderlyingType(type) is not null
         : value != s_lost && type.IsInstanceOfType(value);
 
-    private void ReadFields(object value, Migration type, int count)
+    /// <summary>With <paramref name="refills"/>, the objects that it refers to are refilled where they will do.</summary>
+    private void ReadFields(object value, Migration type, int count, bool refills = false)
     {
         ref byte start = ref Offsets.StartOf(value);
         bool isKept = value != s_lost;
@@ -155,8 +171,9 @@ internal ref struct StateReader(Session session, Catalog catalog, ReadOnlySpan<b
                 Leaf? leaf = isKept ? step.Target : null;
                 if (step.Code == TypeCode.Object)
                 {
+                    object? existing = refills && leaf is not null ? Offsets.At<object?>(ref start, leaf.Offset) : null;
                     // The check of its type is what keeps this unchecked store safe.
-                    if (ReadReference(null) is var target && leaf is not null && Fits(target, leaf.Type))
+                    if (ReadReference(existing) is var target && leaf is not null && Fits(target, leaf.Type))
                     {
                         Offsets.At<object?>(ref start, item * stride + leaf.Offset) = target;
                     }
@@ -195,21 +212,23 @@ internal ref struct StateReader(Session session, Catalog catalog, ReadOnlySpan<b
             case Tag.Type:
                 return catalog.Resolve(ReadText()) ?? s_lost;
             case Tag.Delegate:
-                return ReadDelegate();
+                return ReadDelegate(existing as Delegate);
             case Tag.Script:
                 return _scripts[_reader.Read<int>()]?.Instance ?? s_lost;
             case Tag.Known:
                 return _met[_reader.Read<int>()].Value;
             case Tag.New or Tag.Copy:
                 Migration type = ReadType();
-                object value = Allocate(type, tag == Tag.New ? existing : null, out int count);
+                // A struct is a boxed copy here, but what it refers to is not.
+                bool isStruct = existing is ValueType && type.Rank == 0;
+                object value = Allocate(type, tag == Tag.New || isStruct ? existing : null, out int count);
                 if (tag == Tag.New)
                 {
                     _met.Add((value, type, count));
                 }
                 else
                 {
-                    ReadFields(value, type, count);
+                    ReadFields(value, type, count, refills: value == existing);
                 }
                 return value;
             default:
@@ -261,14 +280,17 @@ internal ref struct StateReader(Session session, Catalog catalog, ReadOnlySpan<b
         }
     }
 
-    private object? ReadDelegate()
+    private object? ReadDelegate(Delegate? existing)
     {
+        Delegate[] existingParts = existing?.GetInvocationList() ?? [];
         Type? type = catalog.Resolve(ReadText());
         Delegate? whole = null;
-        while (ReadText() is not "" and var owner)
+        for (int i = 0; ReadText() is not "" and var owner; i++)
         {
-            (string signature, object? target) = (ReadText(), ReadReference(null));
-            Delegate? part = type is not null && target != s_lost && catalog.Resolve(owner, signature) is { } method
+            (string signature, Type?[] arguments) = (ReadText(), ReadTypeNames());
+            object? target = ReadReference(existingParts.ElementAtOrDefault(i)?.Target);
+            MethodInfo? method = catalog.Resolve(owner, signature, arguments);
+            Delegate? part = type is not null && target != s_lost && method is not null
                 ? Delegate.CreateDelegate(type, target, method, throwOnBindFailure: false)
                 : null;
             if (part is null)
@@ -278,6 +300,18 @@ internal ref struct StateReader(Session session, Catalog catalog, ReadOnlySpan<b
             whole = Delegate.Combine(whole, part);
         }
         return whole ?? s_lost;
+    }
+
+    /// <summary>A type that is gone is null.</summary>
+    private Type?[] ReadTypeNames()
+    {
+        int count = _reader.Count();
+        Type?[] types = count == 0 ? [] : new Type?[count];
+        foreach (ref Type? type in types.AsSpan())
+        {
+            type = catalog.Resolve(ReadText());
+        }
+        return types;
     }
 
     private Migration ReadType()

@@ -8,7 +8,7 @@ using System.Runtime.InteropServices;
 
 namespace Filbert.Hosting.State;
 
-internal sealed class StateWriter(Session session, Catalog catalog)
+internal sealed class StateWriter(Session session, Catalog catalog, StaticFields statics)
 {
     private readonly Dictionary<object, int> _numbers = new(ReferenceEqualityComparer.Instance);
     private readonly List<(object Value, Layout Layout)> _met = [];
@@ -25,6 +25,8 @@ internal sealed class StateWriter(Session session, Catalog catalog)
         _capture++;
         try
         {
+            statics.CatchUp();
+            WriteTypeNames(statics.Late);
             ReadOnlySpan<Script?> scripts = session.Scripts.ById;
             WriteScripts(scripts);
             Array.ForEach(session.FailedSystems(), WriteText);
@@ -69,6 +71,11 @@ internal sealed class StateWriter(Session session, Catalog catalog)
                 }
             }
         }
+        Write(session.Scripts.Admitted.Count);
+        foreach (Script script in session.Scripts.Admitted)
+        {
+            Write(script.Id);
+        }
         foreach (ScriptClass scriptClass in session.Classes)
         {
             if (scriptClass.Aborts > 0)
@@ -82,14 +89,15 @@ internal sealed class StateWriter(Session session, Catalog catalog)
 
     private void WriteStatics()
     {
-        Write(catalog.Statics.Length);
-        foreach ((string[] names, FieldInfo field) in catalog.Statics)
+        Write(statics.All.Length);
+        foreach ((string[] names, FieldInfo field) in statics.All)
         {
             WriteText(names[0]);
-            // A read-only field outlasts a rewind and is made again by a reload, so nothing goes missing from it.
-            if (!TryWriteReference(field.GetValue(null)) && !field.IsInitOnly)
+            object? value = field.GetValue(null);
+            // A read-only field outlasts a rewind and is made again by a reload, so only contents can go missing.
+            if (!TryWriteReference(value) && (!field.IsInitOnly || Capturable.IsMutableCollection(value!)))
             {
-                WarnOfLoss(names[0], field.GetValue(null)!);
+                WarnOfLoss(names[0], value!);
             }
         }
     }
@@ -208,7 +216,7 @@ internal sealed class StateWriter(Session session, Catalog catalog)
     {
         foreach (Delegate part in Delegate.EnumerateInvocationList(function))
         {
-            if (part.Method is not { DeclaringType: not null, IsGenericMethod: false }
+            if (part.Method.DeclaringType is null
                 || (part.Target is { } target and not string && catalog.LayoutOf(target.GetType()) is null))
             {
                 return false;
@@ -225,13 +233,24 @@ internal sealed class StateWriter(Session session, Catalog catalog)
         {
             if (!_methodNames.TryGetValue(part.Method, out var name))
             {
-                _methodNames[part.Method] = name = (part.Method.DeclaringType!.ToString(), part.Method.ToString()!);
+                MethodInfo declared = part.Method.IsGenericMethod ? part.Method.GetGenericMethodDefinition() : part.Method;
+                _methodNames[part.Method] = name = (declared.DeclaringType!.ToString(), declared.ToString()!);
             }
             WriteText(name.Owner);
             WriteText(name.Signature);
+            WriteTypeNames(part.Method.IsGenericMethod ? part.Method.GetGenericArguments() : []);
             TryWriteReference(part.Target);
         }
         WriteText("");
+    }
+
+    private void WriteTypeNames(IReadOnlyList<Type> types)
+    {
+        Write(types.Count);
+        for (int i = 0; i < types.Count; i++)
+        {
+            WriteText(types[i].ToString());
+        }
     }
 
     private void WriteType(Layout layout)

@@ -1,0 +1,136 @@
+// Finds the instantiations of generic types that a game's code can reach, which .NET has no list of.
+
+using System;
+using System.Buffers.Binary;
+using System.Collections.Generic;
+using System.IO;
+using System.Linq;
+using System.Reflection;
+using System.Reflection.Emit;
+
+namespace Filbert.Hosting.State;
+
+internal sealed class Instantiations
+{
+    /// <summary>How deep type arguments may nest. <c>F&lt;T&gt;</c> may call <c>F&lt;List&lt;T&gt;&gt;</c> without end.</summary>
+    private const int DeepestNesting = 4;
+
+    private const BindingFlags Declared = BindingFlags.Instance | BindingFlags.Static | BindingFlags.Public
+        | BindingFlags.NonPublic | BindingFlags.DeclaredOnly;
+
+    private static readonly Dictionary<short, OperandType> s_operands = typeof(OpCodes).GetFields()
+        .Select(field => (OpCode)field.GetValue(null)!)
+        .ToDictionary(code => code.Value, code => code.OperandType);
+
+    private readonly HashSet<Assembly> _assemblies;
+    private readonly HashSet<MemberInfo> _seen = [];
+    private readonly Queue<MemberInfo> _unread = [];
+
+    private Instantiations(Type[] declared) => _assemblies = [.. declared.Select(type => type.Assembly)];
+
+    /// <summary>The game's types that aren't generic, and each instantiation of the rest that their code names.</summary>
+    public static IEnumerable<Type> ReachedFrom(Type[] declared)
+    {
+        var search = new Instantiations(declared);
+        Array.ForEach(declared, search.Add);
+        while (search._unread.TryDequeue(out MemberInfo? member))
+        {
+            try
+            {
+                search.Read(member);
+            }
+            catch (Exception exception) when (exception is TypeLoadException or IOException or MissingMemberException)
+            {
+                // It needs a library that is missing, so it can't run either.
+            }
+        }
+        return search._seen.OfType<Type>();
+    }
+
+    private static int Nesting(Type type) => type.GetElementType() is { } item
+        ? 1 + Nesting(item)
+        : type.GenericTypeArguments.Select(argument => 1 + Nesting(argument)).DefaultIfEmpty().Max();
+
+    /// <summary>The metadata tokens of the types, fields and methods that some code uses.</summary>
+    private static IEnumerable<int> Tokens(byte[] code)
+    {
+        for (int at = 0; at < code.Length;)
+        {
+            // 0xFE begins an opcode of two bytes.
+            int first = code[at++];
+            OperandType operand = s_operands[(short)(first == 0xFE ? (first << 8) | code[at++] : first)];
+            if (operand is OperandType.InlineField or OperandType.InlineMethod or OperandType.InlineType
+                or OperandType.InlineTok)
+            {
+                yield return BinaryPrimitives.ReadInt32LittleEndian(code.AsSpan(at));
+            }
+            at += operand switch
+            {
+                OperandType.InlineNone => 0,
+                OperandType.ShortInlineBrTarget or OperandType.ShortInlineI or OperandType.ShortInlineVar => 1,
+                OperandType.InlineVar => 2,
+                OperandType.InlineI8 or OperandType.InlineR => 8,
+                OperandType.InlineSwitch => 4 + (4 * BinaryPrimitives.ReadInt32LittleEndian(code.AsSpan(at))),
+                _ => 4,
+            };
+        }
+    }
+
+    private void Add(Type? type)
+    {
+        if (type is null || type.ContainsGenericParameters || Nesting(type) > DeepestNesting)
+        {
+            return;
+        }
+        Add(type.GetElementType());
+        Array.ForEach(type.GenericTypeArguments, Add);
+        if (!type.HasElementType)
+        {
+            Enqueue(type);
+        }
+    }
+
+    private void Enqueue(MemberInfo member)
+    {
+        if (_assemblies.Contains(member.Module.Assembly) && _seen.Add(member))
+        {
+            _unread.Enqueue(member);
+        }
+    }
+
+    private void Read(MemberInfo member)
+    {
+        if (member is MethodBase method)
+        {
+            ReadCode(method);
+        }
+        // The generated API is large, and names none of the game's types.
+        else if (member is Type { Namespace: not nameof(Filbert) } type)
+        {
+            Add(type.BaseType);
+            Array.ForEach(type.GetInterfaces(), Add);
+            Array.ForEach(type.GetConstructors(Declared), Enqueue);
+            Array.ForEach(Array.FindAll(type.GetMethods(Declared), it => !it.IsGenericMethod), Enqueue);
+        }
+    }
+
+    private void ReadCode(MethodBase method)
+    {
+        Type[] ofType = method.DeclaringType!.GenericTypeArguments;
+        Type[] ofMethod = method.IsGenericMethod ? method.GetGenericArguments() : [];
+        foreach (int token in Tokens(method.GetMethodBody()?.GetILAsByteArray() ?? []).Distinct())
+        {
+            MemberInfo? used = method.Module.ResolveMember(token, ofType, ofMethod);
+            Add(used as Type ?? used?.DeclaringType);
+            if (used is MethodInfo { IsConstructedGenericMethod: true } callee)
+            {
+                Type[] arguments = callee.GetGenericArguments();
+                Array.ForEach(arguments, Add);
+                if (arguments.Append(callee.DeclaringType!).All(type => Nesting(type) <= DeepestNesting))
+                {
+                    Enqueue(callee);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,107 @@
+// The static fields of one session's scripts, with those of each instantiation of a generic class.
+
+using System;
+using System.Collections.Generic;
+using System.Linq;
+using System.Reflection;
+using System.Runtime.CompilerServices;
+
+namespace Filbert.Hosting.State;
+
+/// <param name="Names">Its name with its class's, and then its former ones.</param>
+/// <param name="Field">The field.</param>
+internal sealed record StaticField(string[] Names, FieldInfo Field);
+
+internal sealed class StaticFields(ScriptLoadContext context)
+{
+    private const BindingFlags Declared =
+        BindingFlags.Static | BindingFlags.Public | BindingFlags.NonPublic | BindingFlags.DeclaredOnly;
+
+    private readonly HashSet<Type> _known = [];
+    private readonly List<Type> _late = [];
+
+    public StaticField[] All { get; private set; } = [];
+
+    /// <summary>The instantiations that only running the game revealed, in the order of their first use.</summary>
+    public IReadOnlyList<Type> Late => _late;
+
+    /// <summary>
+    /// Runs the static initialisers of every type that the code names, since a capture would otherwise run them and so
+    /// change the game.
+    /// </summary>
+    public void Initialise(Action afterEach)
+    {
+        Type[] declared = [.. context.GameTypes()];
+        IEnumerable<Type> types = declared.Where(type => !type.ContainsGenericParameters);
+        if (declared.Any(type => type.ContainsGenericParameters && HasStatics(type)))
+        {
+            types = Instantiations.ReachedFrom(declared);
+        }
+        Add([.. types.Where(HasStatics).OrderBy(type => type.ToString(), StringComparer.Ordinal)], afterEach);
+    }
+
+    /// <summary>Takes in the instantiations that have been used for the first time since the last call.</summary>
+    public void CatchUp()
+    {
+        while (context.UsedInstantiations.TryDequeue(out Type? type))
+        {
+            AddLate(type);
+        }
+    }
+
+    public void AddLate(Type type)
+    {
+        if (!_known.Contains(type) && HasStatics(type))
+        {
+            _late.Add(type);
+            Add([type], afterEach: null);
+        }
+    }
+
+    private static bool HasStatics(Type type) =>
+        Capturable.OwnsStatics(type) && (type.TypeInitializer is not null || FieldsOf(type).Any(IsState));
+
+    private static IEnumerable<FieldInfo> FieldsOf(Type type) => type.GetFields(Declared)
+        .Where(field => field.Name != GenericStatics.MarkerName)
+        .OrderBy(field => field.MetadataToken);
+
+    /// <summary>A read-only struct can change only through the objects that it refers to.</summary>
+    private static bool IsState(FieldInfo field) =>
+        !field.IsLiteral && Capturable.IsState(field) && !Layout.IsTransient(field)
+        && !field.IsDefined(typeof(ThreadStaticAttribute)) && (!field.IsInitOnly || HoldsReferences(field.FieldType));
+
+    private static bool HoldsReferences(Type type) => !type.IsValueType || (!type.IsPrimitive && type
+        .GetFields(BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic)
+        .Any(field => Capturable.IsState(field) && HoldsReferences(field.FieldType)));
+
+    /// <summary>An initialiser that fails throws again at each use, where a script can be blamed.</summary>
+    private static bool TryInitialise(Type type)
+    {
+        try
+        {
+            RuntimeHelpers.RunClassConstructor(type.TypeHandle);
+            return true;
+        }
+        catch (TypeInitializationException)
+        {
+            return false;
+        }
+    }
+
+    private void Add(Type[] types, Action? afterEach)
+    {
+        var all = new List<StaticField>(All);
+        _known.UnionWith(types);
+        foreach (Type type in types)
+        {
+            if (TryInitialise(type))
+            {
+                all.AddRange(FieldsOf(type).Where(IsState).Select(field =>
+                    new StaticField([.. Layout.NamesOf(field).Select(name => $"{type}.{name}")], field)));
+            }
+            afterEach?.Invoke();
+        }
+        // A read-only field's object is refilled in place, so it must be met there before anywhere else.
+        All = [.. all.OrderBy(it => !it.Field.IsInitOnly)];
+    }
+}
