@@ -61,7 +61,7 @@ pub(crate) fn load(folder: &Path) -> Result<Output, ScriptError> {
     Ok(Output { warnings: Vec::new(), libraries, product: body.bytes().to_vec() })
 }
 
-fn write_whole(folder: &Path, name: &str, bytes: &[u8]) -> Result<(), ScriptError> {
+pub(crate) fn write_whole(folder: &Path, name: &str, bytes: &[u8]) -> Result<(), ScriptError> {
     let (draft, path) = (folder.join(format!(".{name}.part")), folder.join(name));
     let write = || {
         let mut file = fs::File::create(&draft)?;

@@ -79,5 +79,6 @@ fn write_if_changed(path: &Path, bytes: &[u8]) -> Result<(), ScriptError> {
     if fs::read(path).is_ok_and(|old| old == bytes) {
         return Ok(());
     }
-    fs::write(path, bytes).map_err(ScriptError::io(path))
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    crate::stored::write_whole(path.parent().unwrap_or(path), &name, bytes)
 }

@@ -7,6 +7,7 @@ use std::{
     process::{Command, Stdio},
 };
 
+use tempfile::TempDir;
 use xxhash_rust::xxh3::Xxh3;
 
 use super::{Dotnet, Toolchain};
@@ -15,6 +16,8 @@ use crate::ScriptError;
 /// The path and text of each source under `dotnet/`.
 const EMBEDDED: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/embedded.rs"));
 
+/// What the name of a build's folder begins with.
+const WORK: &str = ".tmp";
 const API: &str = "Filbert.dll";
 const COMPILER: &str = "Filbert.Compiler.dll";
 const RUNTIME_CONFIG: &str = "Filbert.runtimeconfig.json";
@@ -63,8 +66,31 @@ pub(super) fn assemblies(dotnet: &Dotnet, cache: Option<&Path>) -> Result<PathBu
         Some(result) => return result,
         None => {}
     }
-    let private = tempfile::tempdir().map_err(ScriptError::io(std::env::temp_dir()))?;
-    build_once(dotnet, &private.keep())
+    build_privately(dotnet, &std::env::temp_dir())
+}
+
+/// Builds into a folder that is locked for as long as this process lives. Those of processes that
+/// have ended are removed first.
+fn build_privately(dotnet: &Dotnet, parent: &Path) -> Result<PathBuf, ScriptError> {
+    const PREFIX: &str = "filbert-dotnet-";
+    const IN_USE: &str = "in-use";
+    remove_folders(parent, PREFIX, |folder| {
+        File::open(folder.join(IN_USE)).is_ok_and(|mark| mark.try_lock().is_ok())
+    });
+    let private = TempDir::with_prefix_in(PREFIX, parent).map_err(ScriptError::io(parent))?;
+    let mark = File::create(private.path().join(IN_USE)).map_err(ScriptError::io(parent))?;
+    let _ = mark.lock();
+    let folder = build_once(dotnet, private.path())?;
+    std::mem::forget((private, mark));
+    Ok(folder)
+}
+
+fn remove_folders(parent: &Path, prefix: &str, is_abandoned: impl Fn(&Path) -> bool) {
+    for entry in fs::read_dir(parent).into_iter().flatten().flatten() {
+        if entry.file_name().to_string_lossy().starts_with(prefix) && is_abandoned(&entry.path()) {
+            let _ = fs::remove_dir_all(entry.path());
+        }
+    }
 }
 
 fn build_once(dotnet: &Dotnet, parent: &Path) -> Result<PathBuf, ScriptError> {
@@ -76,12 +102,15 @@ fn build_once(dotnet: &Dotnet, parent: &Path) -> Result<PathBuf, ScriptError> {
     let lock = fs::create_dir_all(parent)
         .and_then(|()| File::create(parent.join("lock")))
         .map_err(ScriptError::io(parent))?;
-    let _ = lock.lock();
+    if lock.lock().is_ok() {
+        // Nobody else is building, so these were left by builders that were killed.
+        remove_folders(parent, WORK, |_| true);
+    }
     if is_intact(&folder) {
         return Ok(folder);
     }
     log::info!("building the C# API with .NET {}, which is needed only once", dotnet.sdk_version());
-    let work = tempfile::tempdir_in(parent).map_err(ScriptError::io(parent))?;
+    let work = TempDir::with_prefix_in(WORK, parent).map_err(ScriptError::io(parent))?;
     write_sources(work.path()).map_err(ScriptError::io(work.path()))?;
     compile(dotnet, work.path(), API, &["-doc:Filbert.xml".into()])?;
     let roslyn = |name| format!("-r:\"{}\"", dotnet.roslyn().join(name).display());
@@ -181,6 +210,7 @@ mod tests {
         for name in PRODUCTS.into_iter().chain(["checksum"]) {
             fs::write(expected.join(name), "").unwrap();
         }
+        fs::create_dir(cache.join("dotnet/.tmpKilled")).unwrap();
         std::thread::scope(|scope| {
             for _ in 0..3 {
                 scope.spawn(|| {

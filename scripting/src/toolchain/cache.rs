@@ -3,8 +3,7 @@
 //! Entries lie beside the assemblies that made them, whose hash is thus their format's version.
 
 use std::{
-    fs,
-    io::{self, Write},
+    fs, io,
     path::{Path, PathBuf},
 };
 
@@ -55,11 +54,9 @@ fn store(folder: &Path, path: &Path, reply: &[u8]) -> io::Result<()> {
         // Another process may have removed it first.
         let _ = fs::remove_file(oldest);
     }
-    let mut file = tempfile::NamedTempFile::new_in(folder)?;
-    file.write_all(&xxh3_64(reply).to_le_bytes())?;
-    file.write_all(reply)?;
-    file.persist(path)?;
-    Ok(())
+    // In place, so that no temporary file is ever left. The checksum rejects one that is cut short.
+    let entry = [&xxh3_64(reply).to_le_bytes(), reply].concat();
+    fs::write(path, entry).inspect_err(|_| _ = fs::remove_file(path))
 }
 
 #[cfg(test)]
