@@ -1,9 +1,10 @@
 //! The course of a game: which scene plays, how fast, and when it ends.
 
-use filbert_assets::{Assets, Scene, SceneEntity};
+use filbert_assets::{Assets, Scene};
 use filbert_ecs::prelude::*;
-use filbert_scene::{AssetRef, Hierarchy, StableId, StableIds, kind};
+use filbert_scene::{AssetRef, Hierarchy, kind};
 
+use crate::survivors::{self, Origin};
 use crate::{Error, unplaced};
 
 /// The resource through which a game switches scenes, slows down and quits. It is part of the
@@ -16,11 +17,18 @@ pub struct Director {
     scene: AssetRef<kind::Prefab>,
     next: Option<AssetRef<kind::Prefab>>,
     is_quitting: bool,
+    origins: Vec<Origin>,
 }
 
 impl Default for Director {
     fn default() -> Self {
-        Self { time_scale: 1.0, scene: AssetRef::NONE, next: None, is_quitting: false }
+        Self {
+            time_scale: 1.0,
+            scene: AssetRef::NONE,
+            next: None,
+            is_quitting: false,
+            origins: Vec::new(),
+        }
     }
 }
 
@@ -71,6 +79,15 @@ pub(crate) struct FirstScene {
     pub contents: Option<Scene>,
 }
 
+impl FirstScene {
+    /// The one way to refer to a scene: the first is none, even when it is loaded by its file.
+    fn canonical(&self, scene: AssetRef<kind::Prefab>, assets: &Assets) -> AssetRef<kind::Prefab> {
+        let start = || Some(assets.id_of(assets.project().start_scene()?));
+        let own = self.file.id().or_else(|| self.contents.is_none().then(start).flatten());
+        if scene.id() == own { AssetRef::NONE } else { scene }
+    }
+}
+
 /// Switches scenes if that has been asked for, and returns whether it did.
 pub(crate) fn switch_scene(
     world: &mut World,
@@ -85,7 +102,14 @@ pub(crate) fn switch_scene(
         return Ok(false);
     };
     clear(world);
-    leave_out_survivors(&mut scene, world);
+    let take = |director: &mut Director| (director.scene, std::mem::take(&mut director.origins));
+    let (last, mut origins) = world.resource_mut().map(take).unwrap_or_default();
+    survivors::record(&mut origins, first.canonical(last, assets), world);
+    let file = first.canonical(next, assets);
+    survivors::make_room(&mut scene, file, &mut origins, world, |it| read(it, assets, first));
+    if let Some(director) = world.resource_mut::<Director>() {
+        director.origins = origins;
+    }
     scene.insert(world, None, None)?;
     unplaced::warn(world);
     // The new scripts' first casts must not see the old scene.
@@ -124,32 +148,4 @@ fn clear(world: &mut World) {
         // A hook may have despawned it along with another.
         _ = world.despawn(root);
     }
-}
-
-/// Coming back to a scene must not make a second copy of what persisted from it.
-fn leave_out_survivors(scene: &mut Scene, world: &World) {
-    let is_here = |id| world.resource::<StableIds>().and_then(|ids| ids.entity(id)).is_some();
-    // Hand-written scenes share ids, so the entity must be persistent in this scene too.
-    let persists =
-        |it: &SceneEntity| it.component("Persistent").is_some() || is_same_instance(it, world);
-    let mut gone: Vec<StableId> = scene
-        .entities
-        .iter()
-        .filter(|it| it.parent.is_none() && is_here(it.id) && persists(it))
-        .map(|it| it.id)
-        .collect();
-    while let Some(id) = gone.pop() {
-        scene.entities.retain(|entity| entity.id != id);
-        gone.extend(scene.entities.iter().filter(|it| it.parent == Some(id)).map(|it| it.id));
-    }
-}
-
-/// An instance's `Persistent` may come from its prefab.
-fn is_same_instance(entity: &SceneEntity, world: &World) -> bool {
-    let same = || {
-        let survivor = world.resource::<StableIds>()?.entity(entity.id)?;
-        let prefab = world.get::<filbert_assets::PrefabLink>(survivor)?.prefab()?.id()?;
-        Some(world.resource::<Assets>()?.name_of(prefab)? == entity.prefab()?.path)
-    };
-    same().unwrap_or(false)
 }

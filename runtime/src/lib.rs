@@ -61,6 +61,7 @@ mod reload;
 pub mod run;
 mod saves;
 mod size;
+mod survivors;
 mod unplaced;
 #[cfg(feature = "graphics")]
 pub mod window;
