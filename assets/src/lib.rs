@@ -44,13 +44,14 @@ pub use data::{AssetLink, Data, DataFields};
 pub use database::{Admission, Asset, Assets, Handle, Progress, Sidecars, Source, Watcher};
 pub use error::{Error, Result};
 pub use files::{
-    FileKind, PREFAB_EXTENSION, PROJECT_FILE, SCENE_EXTENSION, read_text, write_atomically,
+    EXPORT_LIST, FileKind, PREFAB_EXTENSION, PROJECT_FILE, SCENE_EXTENSION, WorkFolder, is_draft,
+    read_text, write_atomically,
 };
 pub use material::{Alpha, Material, Shader, Shading};
-pub use pack::{Pack, PackWriter};
+pub use pack::{Listing, Pack, PackWriter, PackedFile, Reason};
 pub use project::{
-    Gathered, Opened, PhysicsSettings, Project, ProjectKind, ProjectSettings, Solver, import_into,
-    open,
+    ExportSettings, Gathered, Opened, PhysicsSettings, Project, ProjectKind, ProjectSettings,
+    Solver, import_into, open,
 };
 pub use scene::{
     Findings, OverrideScope, Overrides, Prefab, PrefabLink, Scene, SceneComponent, SceneEntity,

@@ -13,12 +13,11 @@ const PLAYER: &str = "filbert-player";
 /// One export, ready to run.
 pub(crate) struct Export {
     command: Command,
-    out: PathBuf,
 }
 
 impl Export {
     /// `player` stands in for the stock one. `is_debug` has a crate built without optimisation.
-    pub fn new(project: &Project, out: &Path, player: Option<&Path>, is_debug: bool) -> Self {
+    pub fn new(project: &Project, player: Option<&Path>, is_debug: bool) -> Self {
         let mut command;
         if has_crate(project) {
             command = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
@@ -28,36 +27,46 @@ impl Export {
         } else {
             command = Command::new(player.map_or_else(stock_player, Path::to_owned));
         }
-        command.arg(project.file().unwrap_or(project.root())).arg("--export");
-        command.arg(std::path::absolute(out).unwrap_or_else(|_| out.to_owned()));
-        command.stdin(Stdio::null());
-        Self { command, out: out.to_owned() }
+        command.arg(project.file().unwrap_or(project.root())).stdin(Stdio::null());
+        Self { command }
     }
 
-    /// Runs it with this process's standard error, and returns the game's program.
-    pub fn run(mut self) -> Result<PathBuf, Error> {
-        let status = self.command.status().map_err(|cause| self.not_started(&cause))?;
-        self.outcome(status.success(), "see the messages above")
+    /// Has it print each file that it packs or leaves out.
+    pub fn listing(mut self) -> Self {
+        self.command.arg("--list");
+        self
     }
 
-    /// Like [`run`](Self::run), but logs the warnings and returns the errors.
-    pub fn run_quietly(mut self) -> Result<PathBuf, Error> {
+    fn write_into(&mut self, out: &Path) {
+        self.command
+            .arg("--export")
+            .arg(std::path::absolute(out).unwrap_or_else(|_| out.to_owned()));
+    }
+
+    /// Runs it with this process's output, and returns the game's program. With no folder to
+    /// write into, it only tries.
+    pub fn run(mut self, out: Option<&Path>) -> Result<Option<PathBuf>, Error> {
+        out.inspect(|out| self.write_into(out));
+        match self.command.status().map_err(|cause| self.not_started(&cause))?.success() {
+            true => out.map(game_in).transpose(),
+            false => Err(Error::Export("see the messages above".into())),
+        }
+    }
+
+    /// Like [`run`](Self::run), but logs what is printed, and returns the errors.
+    pub fn run_quietly(mut self, out: &Path) -> Result<PathBuf, Error> {
+        self.write_into(out);
         let output = self.command.output().map_err(|cause| self.not_started(&cause))?;
+        String::from_utf8_lossy(&output.stdout).lines().for_each(|line| log::info!("{line}"));
         let printed = String::from_utf8_lossy(&output.stderr);
         let warnings = printed.lines().filter_map(|line| line.strip_prefix("warning: "));
         warnings.for_each(|warning| log::warn!("{warning}"));
         let errors = printed.lines().skip_while(|line| !line.starts_with("error"));
         let errors = errors.collect::<Vec<_>>().join("\n");
         let cause = if errors.is_empty() { output.status.to_string() } else { errors };
-        self.outcome(output.status.success(), cause.trim_start_matches("error: "))
-    }
-
-    fn outcome(&self, has_succeeded: bool, cause: &str) -> Result<PathBuf, Error> {
-        let game = self.out.join("game").with_extension(env::consts::EXE_EXTENSION);
-        match has_succeeded {
-            true if game.is_file() => Ok(game),
-            true => Err(Error::Export("the crate's `main` must call `filbert::run::main`".into())),
-            false => Err(Error::Export(cause.to_owned())),
+        match output.status.success() {
+            true => game_in(out),
+            false => Err(Error::Export(cause.trim_start_matches("error: ").to_owned())),
         }
     }
 
@@ -70,6 +79,12 @@ impl Export {
         };
         Error::Export(format!("{program} cannot be started: {cause}{advice}"))
     }
+}
+
+fn game_in(out: &Path) -> Result<PathBuf, Error> {
+    let game = out.join("game").with_extension(env::consts::EXE_EXTENSION);
+    let cause = "the crate's `main` must call `filbert::run::main`";
+    if game.is_file() { Ok(game) } else { Err(Error::Export(cause.into())) }
 }
 
 /// Whether the project is a game in Rust.

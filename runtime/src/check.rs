@@ -5,7 +5,7 @@ use std::path::Path;
 
 use filbert_assets::{Assets, FileKind, Findings, Material, Project, Scene, import};
 use filbert_ecs::prelude::*;
-use filbert_scene::{MeshRenderer, StableId, Tweens, kind};
+use filbert_scene::{AssetId, MeshRenderer, StableId, Tweens, kind};
 
 use crate::{App, Engine, Error};
 
@@ -17,6 +17,10 @@ pub struct Report {
     pub faults: Vec<String>,
     /// How many scenes, assets and scripts were looked at.
     pub files: usize,
+    /// The faults that make a scene load as other than it was written, or not at all.
+    pub(crate) scene_faults: Vec<String>,
+    /// The materials that have been tried on their shaders.
+    materials: HashSet<AssetId>,
 }
 
 /// Checks a whole project, one scene with what it uses, or one asset. Scripts are compiled and
@@ -27,10 +31,12 @@ pub fn check(mut engine: Engine, path: &Path) -> Result<Report, Error> {
     match kind {
         Some(FileKind::Project | FileKind::HazelProject) => {
             engine.set_project(Project::open(path)?);
+            engine.assets().assume_unchanged();
             report.project(&mut engine);
         }
         Some(kind) if kind.is_scene() => {
             let scene = engine.open(path)?.scene;
+            engine.assets().assume_unchanged();
             let knows_classes = report.scripts(&mut engine);
             report.scene(&engine, &scene, knows_classes);
         }
@@ -43,19 +49,44 @@ pub fn check(mut engine: Engine, path: &Path) -> Result<Report, Error> {
             if kind == Some(FileKind::Material) {
                 engine.set_project(Project::around(&path)?);
             }
-            report.asset(&engine, &path);
+            report.asset(&engine, &path, &engine.assets().check(&path));
             if kind == Some(FileKind::Shader) && report.faults.is_empty() {
                 let shader = engine.assets().id_of(&path).into();
                 report.shader(engine.assets(), &Material { shader, ..Material::default() }, &path);
             }
         }
     }
-    let mut seen = HashSet::new();
-    report.faults.retain(|fault| seen.insert(fault.clone()));
-    Ok(report)
+    Ok(report.without_repeats())
 }
 
 impl Report {
+    /// Checks the scenes and materials among the files of an export. The scripts have compiled,
+    /// and the other files have been imported.
+    #[cfg(feature = "cli")]
+    pub(crate) fn of_export(engine: &Engine, files: &[filbert_assets::PackedFile]) -> Self {
+        let (mut report, assets) = (Self::default(), engine.assets());
+        report.actions(assets.project());
+        for file in files {
+            match FileKind::of(&file.name) {
+                Some(FileKind::Material) => report.material(assets, assets.id_of(&file.name)),
+                Some(kind) if kind.is_scene() => {
+                    let path = assets.path_of(assets.id_of(&file.name)).unwrap_or_default();
+                    report.scene_file(engine, &path, cfg!(feature = "scripting"));
+                }
+                _ => {}
+            }
+        }
+        report.without_repeats()
+    }
+
+    fn without_repeats(mut self) -> Self {
+        for faults in [&mut self.faults, &mut self.scene_faults] {
+            let mut seen = HashSet::new();
+            faults.retain(|fault| seen.insert(fault.clone()));
+        }
+        self
+    }
+
     fn project(&mut self, engine: &mut Engine) {
         let knows_classes = self.scripts(engine);
         let project = engine.assets().project();
@@ -66,14 +97,21 @@ impl Report {
                 .push(format!("{file}: its start scene is missing: no such file as {start}"));
         }
         self.actions(project);
+        self.faults.extend(engine.assets().ambiguities().iter().map(ToString::to_string));
         for file in project.asset_files() {
-            if !FileKind::of(&file).is_some_and(FileKind::is_scene) {
-                self.asset(engine, &file);
-                continue;
+            match FileKind::of(&file).is_some_and(FileKind::is_scene) {
+                true => self.scene_file(engine, &file, knows_classes),
+                false => self.asset(engine, &file, &engine.assets().check_unused(&file)),
             }
-            match project.load_scene(&file) {
-                Ok(scene) => self.scene(engine, &scene, knows_classes),
-                Err(error) => self.faults.push(error.to_string()),
+        }
+    }
+
+    fn scene_file(&mut self, engine: &Engine, file: &Path, knows_classes: bool) {
+        match engine.assets().project().load_scene(file) {
+            Ok(scene) => self.scene(engine, &scene, knows_classes),
+            Err(error) => {
+                self.faults.push(error.to_string());
+                self.scene_faults.push(error.to_string());
             }
         }
     }
@@ -90,12 +128,18 @@ impl Report {
         }
     }
 
-    fn asset(&mut self, engine: &Engine, path: &Path) {
+    fn asset(&mut self, engine: &Engine, path: &Path, faults: &[filbert_assets::Error]) {
         self.files += 1;
-        let (assets, faults) = (engine.assets(), engine.assets().check(path));
         self.faults.extend(faults.iter().map(ToString::to_string));
         if faults.is_empty() && FileKind::of(path) == Some(FileKind::Material) {
-            self.shader(assets, &assets.get::<kind::Material>(assets.id_of(path).into()), path);
+            self.material(engine.assets(), engine.assets().id_of(path));
+        }
+    }
+
+    fn material(&mut self, assets: &Assets, id: AssetId) {
+        let path = assets.path_of(id).unwrap_or_default();
+        if self.materials.insert(id) && assets.check(&path).is_empty() {
+            self.shader(assets, &assets.get::<kind::Material>(id.into()), &path);
         }
     }
 
@@ -122,6 +166,7 @@ impl Report {
         self.files += 1;
         let mut app = App::preview(engine);
         let mut findings = scene.check(&mut app.world);
+        self.scene_faults.extend(findings.faults.iter().map(ToString::to_string));
         #[cfg(feature = "physics")]
         for bad in filbert_physics::check_bodies(
             &app.world,
@@ -139,10 +184,7 @@ impl Report {
         let renderers = app.world.iter_filtered::<&MeshRenderer, IncludeDisabled>();
         let assets = engine.assets();
         for id in renderers.filter_map(|it| it.material.id()).collect::<BTreeSet<_>>() {
-            let path = assets.path_of(id).unwrap_or_default();
-            if assets.check(&path).is_empty() {
-                self.shader(assets, &assets.get::<kind::Material>(id.into()), &path);
-            }
+            self.material(assets, id);
         }
     }
 

@@ -59,6 +59,7 @@ mod recording;
 mod reload;
 #[cfg(feature = "cli")]
 pub mod run;
+mod save_folder;
 mod saves;
 mod size;
 mod survivors;

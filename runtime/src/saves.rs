@@ -20,7 +20,18 @@ const LONGEST_NAME: usize = 200;
 pub struct Saves(PathBuf);
 
 impl Saves {
-    /// Those of the game with this name, which for scripts is the project's.
+    /// Those of a project, which its scripts and its exports use. They are found by its id, or by
+    /// its name if it has none.
+    pub fn of_project(project: &filbert_assets::Project) -> Result<Self, Error> {
+        let settings = project.settings();
+        let Some(id) = &settings.id else { return Self::of_game(&settings.name) };
+        let former = Self::of_game(settings.saves_from.as_ref().unwrap_or(&settings.name)).ok();
+        let (all, name) = (data_folder()?.join("saves"), file_name(&settings.name)?);
+        let found = crate::save_folder::find(&all, &name, id, former.as_ref().map(Self::folder));
+        found.map(Self).map_err(|cause| Error::Save(format!("{}: {cause}", all.display())))
+    }
+
+    /// Those that every game which gives this name shares.
     pub fn of_game(name: &str) -> Result<Self, Error> {
         Ok(Self(data_folder()?.join("saves").join(file_name(name)?)))
     }

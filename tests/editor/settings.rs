@@ -24,7 +24,7 @@ fn settings_are_written_with_what_the_file_had_and_can_be_undone() {
     driver.send([Event::FocusGained]);
     driver.toggle_panel("Project settings");
     driver.fill("Project.name", "Nuts \"##\"");
-    assert_eq!(text(&driver), format!("{own}name: \"Nuts \\\"##\\\"\"\n"));
+    assert!(text(&driver).starts_with(&format!("{own}name: \"Nuts \\\"##\\\"\"\nid: ")));
     assert!(driver.screen.editor.title().contains("Nuts"));
     driver.click("Project.start_scene");
     driver.click("row/other.scene");
@@ -36,6 +36,17 @@ fn settings_are_written_with_what_the_file_had_and_can_be_undone() {
     (0..3).for_each(|_| driver.ctrl(Key::Z));
     assert_eq!(text(&driver), own);
     assert_eq!(driver.document().world().resource::<LightSettings>().unwrap().shadowed_lights, 8);
+}
+
+#[test]
+fn a_file_is_included_in_the_export() {
+    let mut driver = Driver::with(SQUARES);
+    write(&driver.path("project.filbert"), "filbert project 1\nexport: { include: [\"a\"] }");
+    driver.send([Event::FocusGained]);
+    driver.toggle_panel("Project settings");
+    driver.click("tab/Export");
+    driver.fill("Export.include.0", "data/*.csv");
+    assert_eq!(saved(&driver).export.include, ["data/*.csv"]);
 }
 
 #[test]

@@ -217,6 +217,7 @@ fn a_faulty_project_leaves_the_folder_as_it_was() {
     for (file, text, message) in [
         ("p/Broken.cs", "class {", "Broken.cs"),
         ("p/other.scene", missing, "gone.png"),
+        ("p/a.prefab", "filbert scene 1 entity 1 { RigidBody: { kind: Dynamc } } end", "Dynamc"),
         ("p/project.filbert", "filbert project 1", "no start scene"),
     ] {
         desk.write(file, text);
@@ -304,4 +305,33 @@ fn a_new_project_has_git_ignore_its_export_unless_it_has_rules_already() {
         exits_with(0, filbert().arg("new").arg(desk.path(folder)));
         assert_eq!(fs::read_to_string(desk.path(folder).join(".gitignore")).unwrap(), rules);
     }
+}
+
+#[test]
+fn it_prints_what_came_from_outside_and_lists_the_rest_on_request() {
+    let desk = Desk::with_square();
+    desk.flat_png("shared/red.png", [255, 0, 0, 255]);
+    desk.write(
+        "p/a.prefab",
+        r#"filbert scene 1 entity 1 { Sprite: { texture: asset("../shared/red.png") } } end"#,
+    );
+    desk.write("p/notes.txt", "private");
+    let real = desk.path("shared/red.png").canonicalize().unwrap();
+    let outside = format!("From outside the project: {} (used by a.prefab)\n", real.display());
+    let listing = "Packed: ../shared/red.png (used by a.prefab)\nPacked: a.prefab (the project's own)\n\
+        Packed: scenes/first.scene (the start scene)\nLeft out: notes.txt\n";
+    let before = files_under(desk.0.path());
+    assert_eq!(
+        exits_with(0, &mut desk.filbert("export p --list")).out,
+        format!("{listing}{outside}")
+    );
+    assert_eq!(files_under(desk.0.path()), before);
+    assert!(exits_with(0, &mut desk.export("p", "out")).out.starts_with(&outside));
+
+    let player = fs::read(desk.path("out/game").with_extension(EXE_EXTENSION)).unwrap();
+    let cargo = Path::new(env!("CARGO_HOME")).join("registry");
+    assert!(
+        cfg!(target_os = "macos")
+            || !String::from_utf8_lossy(&player).contains(cargo.to_str().unwrap())
+    );
 }

@@ -7,6 +7,7 @@ mod cycles;
 mod export;
 mod failures;
 mod hazel;
+mod identity;
 #[cfg(unix)]
 mod interrupts;
 mod models;
@@ -14,6 +15,8 @@ mod platformer;
 mod profile;
 mod projects;
 mod reloading;
+#[cfg(unix)]
+mod reruns;
 mod sample;
 mod scripts;
 mod sound;

@@ -7,7 +7,7 @@ use super::*;
 use crate::support::corpus;
 
 impl Desk {
-    fn filbert(&self, words: &str) -> Command {
+    pub(super) fn filbert(&self, words: &str) -> Command {
         let mut command = filbert();
         command.current_dir(self.0.path()).args(words.split_whitespace());
         command

@@ -5,11 +5,13 @@ use std::path::{Path, PathBuf};
 use filbert_scene::AssetId;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::fingerprint::Fingerprints;
+use super::kinds::is_asset;
 use super::sidecar::Sidecar;
 use super::survey::{Survey, derived_id, free_id};
 use crate::data::AssetLink;
 use crate::error::Error;
-use crate::files::paths;
+use crate::files::{FileKind, paths};
 use crate::project::Project;
 
 /// The assets that have been asked about, present or not.
@@ -20,41 +22,101 @@ pub struct Catalog {
     written: FxHashSet<AssetId>,
     /// A pack's assets, which owe nothing to the disk.
     packed: FxHashMap<PathBuf, AssetId>,
+    /// Their paths, by those in lower case.
+    packed_in_any_case: FxHashMap<String, PathBuf>,
     /// Taken when first needed.
     survey: Option<Survey>,
+    /// Whether the disk may have changed since, so that a question must take another.
+    is_outdated: bool,
+    /// The answers of [`evident_id`](Self::evident_id) since then.
+    evident: FxHashMap<PathBuf, (AssetId, bool)>,
+    /// From the survey, when first needed.
+    formerly_at: Option<FxHashMap<String, Option<AssetId>>>,
+    prints: Fingerprints,
+}
+
+fn lower_case(path: &Path) -> String {
+    path.to_string_lossy().to_lowercase()
 }
 
 impl Catalog {
     pub fn new(project: Project, packed: impl Iterator<Item = (AssetId, String)>) -> Self {
         let place = |(id, name): (_, String)| (paths::join(project.root(), name.as_ref()), id);
-        let packed: FxHashMap<_, _> = packed.map(place).collect();
-        let files = packed.iter().map(|(path, &id)| (id, path.clone())).collect();
-        Self { project, files, written: FxHashSet::default(), packed, survey: None }
+        let mut packed: Vec<_> = packed.map(place).collect();
+        // Of paths that differ only in case, the first in order is inserted last, and wins.
+        packed.sort_by(|a, b| b.cmp(a));
+        Self {
+            project,
+            files: packed.iter().map(|(path, id)| (*id, path.clone())).collect(),
+            written: FxHashSet::default(),
+            packed_in_any_case: packed.iter().map(|it| (lower_case(&it.0), it.0.clone())).collect(),
+            packed: packed.into_iter().collect(),
+            survey: None,
+            is_outdated: true,
+            evident: FxHashMap::default(),
+            formerly_at: None,
+            prints: Fingerprints::default(),
+        }
     }
 
     pub fn forget_survey(&mut self) {
-        self.survey = None;
+        self.is_outdated = true;
+        self.evident.clear();
     }
 
     fn survey(&mut self) -> &Survey {
-        self.survey.get_or_insert_with(|| Survey::take(&self.project, &self.files))
+        if std::mem::take(&mut self.is_outdated) {
+            (self.survey, self.formerly_at) = (None, None);
+        }
+        self.survey
+            .get_or_insert_with(|| Survey::take(&self.project, &self.files, &mut self.prints))
     }
 
-    /// Looks at the disk again, and follows every known asset to where it is now.
-    pub fn update(&mut self) {
-        let survey = Survey::take(&self.project, &self.files);
+    pub fn ambiguities(&mut self) -> Vec<Error> {
+        self.survey().ambiguities().cloned().collect()
+    }
+
+    /// Looks at the disk again, and follows every known asset to where it is now. With `writes`,
+    /// it brings the sidecars up to date, and returns what failed.
+    pub fn update(&mut self, writes: bool) -> Vec<Error> {
+        self.forget_survey();
+        self.survey();
+        let Some(survey) = &mut self.survey else { return Vec::new() };
+        let errors =
+            if writes { survey.write(&self.project, None, &mut self.prints) } else { Vec::new() };
         for (id, path) in &mut self.files {
             let Some(found) = survey.paths.get(id) else { continue };
             path.clone_from(found);
             self.written.extend(survey.files[found].is_in_sidecar().then_some(id));
         }
-        self.survey = Some(survey);
+        errors
     }
 
-    pub fn write_sidecars(&mut self) -> Vec<Error> {
-        let errors = Survey::take(&self.project, &self.files).write(&self.project);
-        self.update();
-        errors
+    /// Like [`update`](Self::update), at the cost of the `changed` paths alone. It gives `None`,
+    /// and does nothing, if an asset may have come, gone or moved.
+    pub fn update_edited(&mut self, changed: &[PathBuf], writes: bool) -> Option<Vec<Error>> {
+        let (survey, mut edited) = (self.survey.as_mut()?, FxHashSet::default());
+        for path in changed {
+            let is_sidecar = FileKind::of(path) == Some(FileKind::Sidecar);
+            let asset = if is_sidecar { path.with_extension("") } else { path.clone() };
+            let is_same = match survey.files.range(asset.clone()..).next() {
+                Some((known, record)) if *known == asset => {
+                    let id = record.sidecar.as_ref().and_then(|it| it.id);
+                    let is_same = record.owner == asset && Sidecar::id_of(&asset) == id;
+                    edited.insert(asset);
+                    is_same && known.is_file()
+                }
+                Some((known, _)) if known.starts_with(path) => false,
+                _ => !(is_sidecar || path.is_dir() || (path.is_file() && is_asset(path))),
+            };
+            is_same.then_some(())?;
+        }
+        // Two files may have swapped names.
+        if edited.iter().filter(|path| Sidecar::predates_rename(path)).count() > 1 {
+            return None;
+        }
+        let write = || survey.write(&self.project, Some(&edited), &mut self.prints);
+        Some((writes && !edited.is_empty()).then(write).unwrap_or_default())
     }
 
     pub fn path(&self, id: AssetId) -> Option<&Path> {
@@ -74,15 +136,39 @@ impl Catalog {
         if self.packed.is_empty() || self.packed.contains_key(&path) || path.exists() {
             return path;
         }
-        let fold = |path: &Path| path.to_string_lossy().to_lowercase();
-        let wanted = fold(&path);
-        self.packed.keys().filter(|packed| fold(packed) == wanted).min().cloned().unwrap_or(path)
+        self.packed_in_any_case.get(&lower_case(&path)).cloned().unwrap_or(path)
+    }
+
+    /// What [`identify`](Self::identify) gives, where the file and its sidecar are enough to tell
+    /// and that spares a survey of all the others.
+    fn evident_id(&mut self, path: &Path) -> Option<(AssetId, bool)> {
+        if !self.is_outdated {
+            return None;
+        } else if let Some(&known) = self.evident.get(path) {
+            return Some(known);
+        }
+        let sidecar = Sidecar::read(path).ok().filter(|_| path.is_file())?;
+        let found = if let Some(id) = sidecar.id {
+            let is_own = sidecar.is_home(self.project.root(), path)
+                && self.files.get(&id).is_none_or(|other| other == path)
+                && (!Sidecar::predates_rename(path)
+                    || sidecar.content.is_some_and(|it| self.prints.has_content(path, &it)));
+            is_own.then_some((id, true))?
+        } else {
+            let record = self.survey.as_ref()?.files.get(path)?;
+            (record.owner == path && !record.is_in_sidecar()).then_some((record.id, false))?
+        };
+        self.evident.insert(path.to_owned(), found);
+        Some(found)
     }
 
     /// A file's id, and whether its sidecar says so.
     fn identify(&mut self, path: &Path) -> (AssetId, bool) {
         if let Some(&id) = self.packed.get(path) {
             return (id, true);
+        }
+        if let Some(found) = self.evident_id(path) {
+            return found;
         }
         if let Some(record) = self.survey().files.get(path) {
             return (record.id, record.is_in_sidecar());
@@ -94,7 +180,11 @@ impl Catalog {
         };
         match Sidecar::id_of(path).filter(|&id| !is_taken(id)) {
             Some(id) => (id, true),
-            None => (free_id(&self.spell(path), is_taken), false),
+            None => {
+                let is_kept =
+                    |id| self.survey.as_ref().is_some_and(|it| it.unplaced.contains_key(&id));
+                (free_id(&self.spell(path), |id| is_taken(id) || is_kept(id)), false)
+            }
         }
     }
 
@@ -109,6 +199,11 @@ impl Catalog {
 
     /// Where an asset is now, and the file whose sidecar it uses.
     pub fn locate(&mut self, id: AssetId) -> Option<[PathBuf; 2]> {
+        if let Some(path) = self.files.get(&id).cloned()
+            && self.evident_id(&path).is_some_and(|(found, _)| found == id)
+        {
+            return Some([path.clone(), path]);
+        }
         let survey = self.survey();
         if let Some(path) = survey.paths.get(&id) {
             let found = [path.clone(), survey.files[path].owner.clone()];
@@ -128,21 +223,37 @@ impl Catalog {
         let is_present = path.is_file() || self.packed.contains_key(&path);
         // Another project's ids may equal this one's.
         let is_foreign = !path.starts_with(self.project.root());
-        if is_present && (link.id.is_none() || is_foreign) {
+        let mut is_meant = |id| self.evident_id(&path).is_some_and(|(found, _)| found == id);
+        if is_present && (is_foreign || link.id.is_none_or(&mut is_meant)) {
             return self.register(path);
         }
-        // A sidecar starts with the id of its path, so a link with no id can follow a move too.
-        let id = link.id.unwrap_or_else(|| derived_id(&self.spell(&path)));
+        let id = link.id.unwrap_or_else(|| self.id_formerly_at(&path));
         self.written.extend(link.id);
         if let Some(found) = self.survey().paths.get(&id).cloned() {
             return self.register(found);
         }
-        if is_present && self.identify(&path).1 {
+        let ambiguity = self.survey().unplaced.get(&id).cloned().flatten();
+        if is_present && (ambiguity.is_some() || self.identify(&path).1) {
             return self.register(path);
+        }
+        if let Some(ambiguity) = ambiguity.filter(|_| !self.files.contains_key(&id)) {
+            log::warn!("{ambiguity}");
         }
         // The file or its sidecar is missing. It may come back, so the id is kept.
         self.files.insert(id, path);
         id
+    }
+
+    /// Lets a link with no id follow a move too. A sidecar says where its file was last seen, and
+    /// starts with the id of its first path.
+    fn id_formerly_at(&mut self, path: &Path) -> AssetId {
+        let name = self.spell(path);
+        self.survey();
+        let survey = self.survey.as_ref();
+        let ids = self
+            .formerly_at
+            .get_or_insert_with(|| survey.map(Survey::formerly_at).unwrap_or_default());
+        ids.get(&name).copied().flatten().unwrap_or_else(|| derived_id(&name))
     }
 
     pub fn link_to(&self, id: AssetId) -> AssetLink {

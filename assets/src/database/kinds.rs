@@ -7,7 +7,7 @@ use filbert_scene::{AssetKind, kind};
 use super::Source;
 use crate::data::Data;
 use crate::error::Result;
-use crate::files::FileKind;
+use crate::files::{FileKind, paths};
 use crate::import::{FontSettings, Format, ModelSettings, SoundSettings};
 use crate::pack::Cooked;
 use crate::scene::{Prefab, Scene};
@@ -86,6 +86,11 @@ pub fn is_asset(path: &Path) -> bool {
                 || path.extension().is_some_and(|it| it.eq_ignore_ascii_case("grid"))
         }),
     }
+}
+
+/// Whether a file's extension is as likely another program's: `.tsx` is TypeScript's too.
+pub fn has_shared_extension(path: &Path) -> bool {
+    ["json", "xml", "tsx"].contains(&&*paths::extension(path))
 }
 
 /// The lines of a new sidecar, which show what can be set.

@@ -47,7 +47,7 @@ impl Assets {
         // Held throughout, so that a watcher never sees a file parted from its sidecar.
         let mut catalog = lock(&self.0.catalog);
         // Ids are pinned first: those of files with no sidecar derive from their paths.
-        catalog.write_sidecars().iter().for_each(|error| log::warn!("{error}"));
+        catalog.update(true).iter().for_each(|error| log::warn!("{error}"));
         let (old_sidecar, new_sidecar) = (Sidecar::path(from), Sidecar::path(to));
         let has_sidecar = old_sidecar.is_file();
         let mut needed = [to].into_iter().chain(has_sidecar.then_some(&*new_sidecar));
@@ -60,10 +60,11 @@ impl Assets {
             _ = fs::rename(to, from);
             return Err(refuse(&error));
         }
-        catalog.write_sidecars();
+        catalog.update(true);
         drop(catalog);
         self.project().follow_start_scene(from, to).unwrap_or_else(|error| log::error!("{error}"));
-        self.refresh();
+        let _alone = lock(&self.0.refreshing);
+        self.reload(true);
         Ok(())
     }
 

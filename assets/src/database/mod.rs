@@ -2,15 +2,18 @@
 
 mod catalog;
 mod check;
+mod fingerprint;
 mod imported;
 mod kinds;
 mod loading;
 mod manage;
+mod moves;
 mod settings;
 mod sidecar;
 mod source;
 mod store;
 mod survey;
+mod upkeep;
 mod watch;
 
 use std::any::TypeId;
@@ -26,7 +29,7 @@ use rustc_hash::FxHashMap;
 
 use self::catalog::Catalog;
 pub use self::kinds::Asset;
-pub(crate) use self::kinds::is_asset;
+pub(crate) use self::kinds::{default_settings, has_shared_extension, is_asset};
 pub use self::loading::{Admission, Handle, Progress};
 pub(crate) use self::sidecar::Sidecar;
 pub use self::source::Source;
@@ -53,6 +56,8 @@ struct Database {
     slots: Mutex<FxHashMap<(TypeId, AssetId), Arc<store::Slot>>>,
     /// Held through a refresh, so that an older reload never lands on a newer one.
     refreshing: Mutex<()>,
+    /// What each import has found wrong, once the files are taken not to change.
+    faults: OnceLock<Mutex<check::Faults>>,
     lane: OnceLock<Background>,
     tally: loading::Tally,
     admission: Mutex<Admission>,
@@ -80,6 +85,7 @@ impl Assets {
             catalog,
             slots: Mutex::default(),
             refreshing: Mutex::default(),
+            faults: OnceLock::new(),
             lane: OnceLock::new(),
             tally: loading::Tally::default(),
             admission: Mutex::default(),
@@ -183,8 +189,16 @@ impl Assets {
     /// left behind. It does nothing unless the project is Filbert's. Returns what failed.
     #[doc(hidden)]
     pub fn write_sidecars(&self) -> Vec<Error> {
-        let is_writable = self.project().kind() == ProjectKind::Filbert;
-        if is_writable { lock(&self.0.catalog).write_sidecars() } else { Vec::new() }
+        if self.has_sidecars() { lock(&self.0.catalog).update(true) } else { Vec::new() }
+    }
+
+    fn has_sidecars(&self) -> bool {
+        self.project().kind() == ProjectKind::Filbert
+    }
+
+    /// The sidecars that more than one file might belong to. None of those files is chosen.
+    pub fn ambiguities(&self) -> Vec<Error> {
+        lock(&self.0.catalog).ambiguities()
     }
 
     /// Changes whenever [`get`](Self::get) may give a different answer than before. Ask
@@ -203,7 +217,9 @@ impl Assets {
 
     /// Makes the next search for a moved asset look at the disk again.
     pub(crate) fn forget_survey(&self) {
-        lock(&self.0.catalog).forget_survey();
+        if self.0.faults.get().is_none() {
+            lock(&self.0.catalog).forget_survey();
+        }
     }
 }
 

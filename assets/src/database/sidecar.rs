@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use filbert_scene::AssetId;
 use uuid::Uuid;
 
+use super::fingerprint::Fingerprint;
 use crate::data::Data;
-use crate::error::{Place, Result};
-use crate::files;
+use crate::error::{Error, Place, Result};
+use crate::files::{self, Stamp, paths};
 use crate::syntax::{Comments, Entry, Format, Key, QuotedPath, read_commented_settings};
 
 const FORMAT: Format = Format { name: "asset", version: 1 };
@@ -19,12 +20,14 @@ pub struct Sidecar {
     pub id: Option<AssetId>,
     /// Where the asset was when this was written, which tells an original from its copy.
     pub path: Option<String>,
-    /// The asset's size and hash, by which it is found if it moves without this file.
-    pub content: Option<String>,
+    /// What the asset is recognised by if it moves without this file.
+    pub content: Option<Fingerprint>,
     /// The other lines, which the asset's importer interprets.
     pub settings: Vec<Entry>,
     /// Those that belong to no setting.
     comments: Vec<String>,
+    /// Whether another program's file has its name. It is then empty, and can't be written.
+    pub is_foreign: bool,
 }
 
 impl Sidecar {
@@ -37,18 +40,42 @@ impl Sidecar {
         Self::read(asset).ok()?.id
     }
 
+    /// `None` if it can't be read, or is another program's.
+    pub fn read_own(asset: &Path) -> Option<Self> {
+        Self::read(asset).ok().filter(|sidecar| !sidecar.is_foreign)
+    }
+
+    /// Whether it was written for a file at this very path.
+    pub fn is_home(&self, root: &Path, asset: &Path) -> bool {
+        self.path.as_ref() == Some(&paths::spell(root, asset))
+    }
+
+    /// Whether a file may have been given its name since the sidecar beside it was written.
+    pub fn predates_rename(asset: &Path) -> bool {
+        Stamp::of(asset).is_some_and(|file| {
+            !cfg!(unix)
+                || (file.touched != file.modified
+                    && Stamp::of(&Self::path(asset)).is_some_and(|own| own.touched <= file.touched))
+        })
+    }
+
     pub fn read(asset: &Path) -> Result<Self> {
         let path = Self::path(asset);
         if !path.exists() {
             return Ok(Self::default());
         }
-        let (entries, closing) = read_commented_settings(&path, FORMAT, &["path"])?;
+        let (entries, closing) = match read_commented_settings(&path, FORMAT, &["path"]) {
+            Err(_) if files::is_foreign(&path) => {
+                return Ok(Self { is_foreign: true, ..Self::default() });
+            }
+            read => read?,
+        };
         let mut sidecar = Self::default();
         for entry in entries {
             match (entry.name.as_str(), &entry.data) {
                 ("id", _) => sidecar.id = Some(parse_id(&entry).map_err(|e| e.in_file(&path))?),
                 ("path", Data::String(text)) => sidecar.path = Some(text.clone()),
-                ("content", Data::String(text)) => sidecar.content = Some(text.clone()),
+                ("content", Data::String(text)) => sidecar.content = Fingerprint::parse(text),
                 _ => {
                     sidecar.settings.push(entry);
                     continue;
@@ -61,10 +88,16 @@ impl Sidecar {
     }
 
     pub fn write(&self, asset: &Path) -> Result<()> {
+        if self.is_foreign {
+            let cause = "this is another program's file, so Filbert keeps no settings in it";
+            return Err(Error::about(&Self::path(asset), cause));
+        }
         let mut text = format!("{FORMAT}\n{}", Comments("", &self.comments));
         text.extend(self.id.map(|id| format!("id: \"{id}\"\n")));
         text.extend(self.path.as_ref().map(|path| format!("path: {}\n", QuotedPath(path))));
-        text.extend(self.content.clone().map(|it| format!("content: {}\n", Data::String(it))));
+        text.extend(
+            self.content.as_ref().map(|it| format!("content: {}\n", Data::String(it.to_string()))),
+        );
         for Entry { name, data, comments, .. } in &self.settings {
             _ = writeln!(text, "{}{}: {data}", Comments("", comments), Key(name));
         }

@@ -2,7 +2,6 @@
 
 use std::fmt;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
 use filbert_ecs::Reflect;
 use filbert_scene::AssetId;
@@ -10,7 +9,7 @@ use filbert_scene::AssetId;
 use super::Assets;
 use super::sidecar::Sidecar;
 use crate::error::{Error, Place, Result};
-use crate::files;
+use crate::files::{self, Stamp};
 use crate::project::Project;
 use crate::syntax::apply_settings;
 
@@ -30,29 +29,29 @@ pub struct Source<'a> {
     pub(super) missing: Vec<Error>,
 }
 
-/// Files, each with its time and size when it was read. The asset's own is first.
+/// Files, each as it was when it was read. The asset's own is first.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Stamps(Vec<(PathBuf, Option<(SystemTime, u64)>)>);
-
-fn stamp(path: &Path) -> Option<(SystemTime, u64)> {
-    let facts = path.metadata().ok()?;
-    Some((facts.modified().ok()?, facts.len()))
-}
+pub(super) struct Stamps(Vec<(PathBuf, Option<Stamp>)>);
 
 impl Stamps {
     pub fn path(&self) -> Option<&Path> {
         self.0.first().map(|(path, _)| path.as_path())
     }
 
+    /// All but the asset's own file and its sidecar.
+    pub fn others(self) -> Vec<PathBuf> {
+        self.0.into_iter().skip(2).map(|(path, _)| path).collect()
+    }
+
     pub fn have_changed(&self, is_of_interest: impl Fn(&Path) -> bool) -> bool {
-        self.0.iter().any(|(path, then)| is_of_interest(path) && stamp(path) != *then)
+        self.0.iter().any(|(path, then)| is_of_interest(path) && Stamp::of(path) != *then)
     }
 }
 
 impl<'a> Source<'a> {
     pub(super) fn new(assets: &'a Assets, id: AssetId, [path, owner]: [PathBuf; 2]) -> Self {
         // Stamped first, so that a write during the read shows as a change.
-        let stamps = [path.clone(), Sidecar::path(&owner)].map(|it| (it.clone(), stamp(&it)));
+        let stamps = [path.clone(), Sidecar::path(&owner)].map(|it| (it.clone(), Stamp::of(&it)));
         let stamps = Stamps(stamps.into());
         let (warnings, faults, missing) = Default::default();
         Self { assets, id, path, owner, stamps, warnings, faults, missing }
@@ -101,6 +100,9 @@ impl<'a> Source<'a> {
     pub fn settings<T: Reflect>(&mut self) -> T {
         let (mut settings, file) = (T::default(), Sidecar::path(&self.owner));
         let sidecar = Sidecar::read(&self.owner);
+        if sidecar.as_ref().is_ok_and(|sidecar| sidecar.is_foreign) {
+            self.warn(Error::about(&file, "this is not Filbert's; using default settings"));
+        }
         match sidecar.and_then(|sidecar| apply_settings(&mut settings, sidecar.settings, &file)) {
             Ok(()) => settings,
             Err(error) => {
@@ -112,6 +114,6 @@ impl<'a> Source<'a> {
 
     /// Has the asset reload when another file changes too.
     pub fn depends_on(&mut self, path: &Path) {
-        self.stamps.0.push((path.to_owned(), stamp(path)));
+        self.stamps.0.push((path.to_owned(), Stamp::of(path)));
     }
 }

@@ -1,7 +1,7 @@
 //! One loaded copy of each asset: loading, reloading and unloading.
 
 use std::any::{Any, TypeId};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering::{Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, Mutex, OnceLock};
@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use filbert_scene::{AssetId, AssetRef};
 
 use super::source::Stamps;
-use super::{Asset, Assets, Source, lock};
+use super::{Asset, Assets, Sidecars, Source, lock};
 use crate::error::{Error, Result};
 
 /// The place of one asset, loaded or about to be. Handles share it.
@@ -145,11 +145,25 @@ impl Assets {
 
     /// Imports an asset afresh, keeping nothing. Gives it if it loads, and its faults.
     pub(crate) fn try_import<K: Asset>(&self, id: AssetId) -> (Option<K::Data>, Vec<Error>) {
+        let (data, faults, _) = self.trace_import::<K>(id);
+        (data, faults)
+    }
+
+    /// Like [`try_import`](Self::try_import), and gives the other files that it depends on.
+    pub(crate) fn trace_import<K: Asset>(
+        &self,
+        id: AssetId,
+    ) -> (Option<K::Data>, Vec<Error>, Vec<PathBuf>) {
         let (data, source) = self.import::<K>(id);
-        let (mut faults, warnings) =
-            source.map(|it| ([it.faults, it.missing].concat(), it.warnings)).unwrap_or_default();
+        let parts =
+            |it: Source<'_>| ([it.faults, it.missing].concat(), it.warnings, it.stamps.others());
+        let (mut faults, warnings, files) = source.map(parts).unwrap_or_default();
         warnings.iter().for_each(|warning| log::warn!("{warning}"));
-        (data.map_err(|error| faults.push(error)).ok(), faults)
+        let data = data.map_err(|error| faults.push(error)).ok();
+        if let Some(known) = self.0.faults.get() {
+            lock(known).insert((TypeId::of::<K>(), id), faults.clone());
+        }
+        (data, faults, files)
     }
 
     fn loaded_files(&self) -> Vec<(Arc<Slot>, Stamps)> {
@@ -160,12 +174,37 @@ impl Assets {
     /// Reloads, on this thread, the assets whose files have changed, moved, gone or come back.
     /// Other threads get the old ones meanwhile.
     pub fn refresh(&self) {
+        self.catch_up(None, Sidecars::Leave);
+    }
+
+    /// Like [`refresh`](Self::refresh), when only these files are known to have changed. If none
+    /// is an asset that has come or gone, the project's folder is not searched. Returns the
+    /// sidecars' faults.
+    pub fn refresh_files(&self, changed: &[PathBuf], sidecars: Sidecars) -> Vec<Error> {
+        self.catch_up(Some(changed), sidecars)
+    }
+
+    /// With no list of what has `changed`, anything may have.
+    pub(super) fn catch_up(&self, changed: Option<&[PathBuf]>, sidecars: Sidecars) -> Vec<Error> {
         let _alone = lock(&self.0.refreshing);
+        let writes = sidecars == Sidecars::Maintain && self.has_sidecars();
+        let mut catalog = lock(&self.0.catalog);
+        let edited = changed.and_then(|changed| catalog.update_edited(changed, writes));
+        let may_have_moved = edited.is_none();
+        let errors =
+            edited.unwrap_or_else(|| [catalog.update(writes), catalog.ambiguities()].concat());
+        drop(catalog);
+        self.reload(may_have_moved);
+        errors
+    }
+
+    pub(super) fn reload(&self, may_have_moved: bool) {
         self.refresh_settings();
-        lock(&self.0.catalog).update();
         for (slot, stamps) in self.loaded_files() {
-            let place = lock(&self.0.catalog).locate(slot.id);
-            let has_moved = place.as_ref().map(|[path, _]| path.as_path()) != stamps.path();
+            let has_moved = may_have_moved && {
+                let place = lock(&self.0.catalog).locate(slot.id);
+                place.as_ref().map(|[path, _]| path.as_path()) != stamps.path()
+            };
             if let Some(loaded) = slot.loaded.get()
                 && (has_moved || stamps.have_changed(|_| true))
             {

@@ -1,18 +1,19 @@
 //! One look at a project's folder, which settles every file's id and writes nothing.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::fs::{self, File};
-use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use filbert_scene::AssetId;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use uuid::Builder;
-use xxhash_rust::xxh3::{Xxh3, xxh3_64, xxh3_128};
+use xxhash_rust::xxh3::xxh3_128;
 
-use super::kinds::{default_settings, is_asset};
+use super::fingerprint::{Fingerprints, size_of_file};
+use super::kinds::is_asset;
+use super::moves::{self, Moves, Orphan};
 use super::sidecar::Sidecar;
-use crate::error::{Error, Result};
+use crate::error::Error;
 use crate::files::{FileKind, paths};
 use crate::project::Project;
 
@@ -31,14 +32,18 @@ pub fn free_id(name: &str, is_taken: impl Fn(AssetId) -> bool) -> AssetId {
 pub struct Survey {
     pub files: BTreeMap<PathBuf, Record>,
     pub paths: FxHashMap<AssetId, PathBuf>,
+    /// The ids of sidecars that have no one file, and what is ambiguous if several might be theirs.
+    pub unplaced: BTreeMap<AssetId, Option<Error>>,
 }
 
 pub struct Record {
     pub id: AssetId,
     /// The file whose sidecar this one uses: itself, or what it was called before a move.
     pub owner: PathBuf,
-    /// `None` if it can't be read. It is then left as it is.
+    /// `None` if it can't be read, or is another program's. It is then left as it is.
     pub sidecar: Option<Sidecar>,
+    /// Whether an id may be its or another file's. Nothing is written until the user has chosen.
+    pub is_ambiguous: bool,
 }
 
 impl Record {
@@ -47,137 +52,217 @@ impl Record {
     }
 }
 
+/// A sidecar that has an id, and the path of the file that it lies beside, or would.
+struct Claim {
+    id: AssetId,
+    owner: PathBuf,
+    sidecar: Sidecar,
+}
+
+impl Claim {
+    fn as_orphan(&self) -> Orphan<'_> {
+        (&self.owner, self.sidecar.content.as_ref())
+    }
+}
+
+struct Surveyor<'a> {
+    root: &'a Path,
+    prints: &'a mut Fingerprints,
+    survey: Survey,
+    /// The files that get new ids.
+    unnamed: Vec<(PathBuf, Option<Sidecar>)>,
+    ambiguous: FxHashSet<PathBuf>,
+}
+
 impl Survey {
     /// `known` is where ids were last seen, for telling an original from its copy.
-    pub fn take(project: &Project, known: &FxHashMap<AssetId, PathBuf>) -> Self {
-        let spell = |path: &Path| paths::spell(project.root(), path);
+    pub fn take(
+        project: &Project,
+        known: &FxHashMap<AssetId, PathBuf>,
+        prints: &mut Fingerprints,
+    ) -> Self {
         let all = project.own_folder().map(paths::walk).unwrap_or_default();
         let (sidecars, others): (Vec<_>, Vec<_>) =
             all.into_iter().partition(|path| FileKind::of(path) == Some(FileKind::Sidecar));
-        let owners = sidecars.iter().map(|sidecar| sidecar.with_extension(""));
-        let (mut described, orphans): (Vec<_>, Vec<_>) = owners
-            .map(|owner| (Sidecar::read(&owner).ok(), owner))
-            .filter(|(_, owner)| !owner.is_dir())
-            .partition(|(_, owner)| owner.is_file());
-
-        let mut survey = Self::default();
-        let mut unnamed = Vec::new();
-        described.sort_by_cached_key(|(sidecar, path)| {
-            let (id, was_at) = sidecar.as_ref().map_or((None, None), |it| (it.id, it.path.clone()));
-            (was_at != Some(spell(path)), id.and_then(|id| known.get(&id)) != Some(path))
-        });
-        for (sidecar, path) in described {
-            match sidecar.as_ref().and_then(|it| it.id).filter(|id| !survey.has(*id)) {
-                Some(id) => survey.add(path.clone(), Record { id, owner: path, sidecar }),
-                None => unnamed.push((path, sidecar)),
-            }
-        }
-        let mut bare = others;
-        bare.retain(|path| !Sidecar::path(path).exists() && is_asset(path));
-        survey.reunite(orphans, &mut bare);
-        unnamed.extend(bare.into_iter().map(|path| (path, Some(Sidecar::default()))));
-        for (path, sidecar) in unnamed {
-            let id = free_id(&spell(&path), |id| survey.has(id));
-            survey.add(path.clone(), Record { id, owner: path, sidecar });
-        }
-        survey
-    }
-
-    fn has(&self, id: AssetId) -> bool {
-        self.paths.contains_key(&id)
-    }
-
-    fn add(&mut self, path: PathBuf, record: Record) {
-        self.paths.insert(record.id, path.clone());
-        self.files.insert(path, record);
-    }
-
-    /// Gives each sidecar that was left behind to a file that has none: one with the same bytes,
-    /// preferring the same name, or failing that the only one of that name.
-    fn reunite(&mut self, orphans: Vec<(Option<Sidecar>, PathBuf)>, bare: &mut Vec<PathBuf>) {
-        let mut left: Vec<_> = orphans.into_iter().filter_map(|(it, at)| Some((it?, at))).collect();
-        for (by_bytes, by_name) in [(true, true), (true, false), (false, true)] {
-            for (sidecar, owner) in std::mem::take(&mut left) {
-                let Some(id) = sidecar.id.filter(|&id| !self.has(id)) else { continue };
-                let mut matches = (0..bare.len()).filter(|&place| {
-                    (!by_name || bare[place].file_name() == owner.file_name())
-                        && (!by_bytes || has_content(&bare[place], &sidecar))
-                });
-                match matches.next().filter(|_| by_bytes || matches.next().is_none()) {
-                    Some(place) => {
-                        self.add(bare.remove(place), Record { id, owner, sidecar: Some(sidecar) });
-                    }
-                    None => left.push((sidecar, owner)),
+        let (survey, unnamed, ambiguous) = Default::default();
+        let mut surveyor = Surveyor { root: project.root(), prints, survey, unnamed, ambiguous };
+        let (mut claims, mut orphans) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
+        let mut bare: FxHashSet<_> = others.into_iter().collect();
+        for owner in sidecars.iter().map(|sidecar| sidecar.with_extension("")) {
+            let (sidecar, is_present) = (Sidecar::read_own(&owner), bare.remove(&owner));
+            match (sidecar.as_ref().and_then(|it| it.id), sidecar) {
+                (Some(id), Some(sidecar)) if is_present => {
+                    claims.entry(id).or_default().push(Claim { id, owner, sidecar });
                 }
+                (Some(id), Some(sidecar)) => orphans.push(Claim { id, owner, sidecar }),
+                (_, sidecar) if is_present => surveyor.unnamed.push((owner, sidecar)),
+                _ => {}
             }
         }
+        let mut bare: Vec<_> = bare.into_iter().filter(|path| is_asset(path)).collect();
+        bare.sort();
+        orphans.retain(|orphan| !claims.contains_key(&orphan.id));
+        let originals = claims.into_values().filter_map(|rivals| surveyor.original(rivals, known));
+        let described = originals.collect();
+        surveyor.follow_exchanges(described, &mut orphans, &mut bare);
+        surveyor.follow_moves(orphans, bare);
+        surveyor.finish()
     }
 
-    /// Makes the sidecars say what was found, and returns what went wrong.
-    pub fn write(self, project: &Project) -> Vec<Error> {
-        let write = |(path, record): (PathBuf, Record)| record.write(&path, project).err();
-        self.files.into_iter().filter_map(write).collect()
+    /// Whether a file or a sidecar has this id.
+    pub fn has(&self, id: AssetId) -> bool {
+        self.paths.contains_key(&id) || self.unplaced.contains_key(&id)
     }
-}
 
-impl Record {
-    fn write(self, path: &Path, project: &Project) -> Result<()> {
-        let is_named = self.is_in_sidecar();
-        let Some(mut sidecar) = self.sidecar else { return Ok(()) };
-        let (old_file, file) = (Sidecar::path(&self.owner), Sidecar::path(path));
-        // A link may lead to a folder or a file that is not the project's to change.
-        if ![&old_file, &file].iter().all(|it| paths::real(it).starts_with(project.root())) {
-            return Ok(());
-        }
-        let modified = |path: &Path| path.metadata().and_then(|facts| facts.modified()).ok();
-        let is_current = modified(path) < modified(&old_file) && has_size(path, &sidecar);
-        let content = if is_current { sidecar.content.clone() } else { fingerprint(path) };
-        let spelled = Some(paths::spell(project.root(), path));
-        if self.owner != path {
-            let refused = |error| Error::about(&old_file, format!("cannot be moved: {error}"));
-            fs::rename(&old_file, &file).map_err(refused)?;
-        } else if is_named && sidecar.path == spelled && sidecar.content == content {
-            return Ok(());
-        } else if !file.exists() {
-            sidecar.settings = default_settings(path);
-        }
-        (sidecar.id, sidecar.path, sidecar.content) = (Some(self.id), spelled, content);
-        sidecar.write(path)
+    /// Each thing that could not be told, once.
+    pub fn ambiguities(&self) -> impl Iterator<Item = &Error> {
+        self.unplaced.values().flatten()
     }
-}
 
-/// A file's size and hash. A scene is known by how its first entity begins instead, or any two
-/// edits of it would conflict in its sidecar.
-fn fingerprint(path: &Path) -> Option<String> {
-    if is_scene(path) {
-        let lines = BufReader::new(File::open(path).ok()?).lines().map_while(Result::ok);
-        let start = lines.skip_while(|line| !line.trim_start().starts_with("entity")).take(2);
-        let start: String = start.map(|line| line.trim().to_owned()).collect();
-        return Some(format!("start-{:016x}", xxh3_64(start.as_bytes())));
-    }
-    let (mut file, mut hasher) = (File::open(path).ok()?, Xxh3::new());
-    let (mut buffer, mut size) = (vec![0; 1 << 16], 0);
-    loop {
-        match file.read(&mut buffer).ok()? {
-            0 => return Some(format!("{size}-{:016x}", hasher.digest())),
-            count => {
-                hasher.update(&buffer[..count]);
-                size += count;
+    /// For each path that sidecars give as their files' last, the id, if only one gives it.
+    pub fn formerly_at(&self) -> FxHashMap<String, Option<AssetId>> {
+        let mut ids = FxHashMap::default();
+        for record in self.files.values().filter(|record| record.is_in_sidecar()) {
+            if let Some(name) = record.sidecar.as_ref().and_then(|it| it.path.clone()) {
+                ids.entry(name).and_modify(|id| *id = None).or_insert(Some(record.id));
             }
         }
+        ids
     }
 }
 
-fn has_size(path: &Path, sidecar: &Sidecar) -> bool {
-    let size = sidecar.content.as_ref().and_then(|it| it.split_once('-')?.0.parse::<u64>().ok());
-    size.is_some_and(|size| path.metadata().is_ok_and(|facts| facts.len() == size))
-}
+impl Surveyor<'_> {
+    /// Gives `path` a claim's id and sidecar.
+    fn add(&mut self, path: PathBuf, Claim { id, owner, sidecar }: Claim) {
+        self.survey.paths.insert(id, path.clone());
+        let record = Record { id, owner, sidecar: Some(sidecar), is_ambiguous: false };
+        self.survey.files.insert(path, record);
+    }
 
-fn has_content(path: &Path, sidecar: &Sidecar) -> bool {
-    (is_scene(path) || has_size(path, sidecar))
-        && fingerprint(path).is_some_and(|it| Some(it) == sidecar.content)
-}
+    /// The first few of some files, for a message.
+    fn names<'a>(&self, files: impl ExactSizeIterator<Item = &'a PathBuf>) -> String {
+        const NAMED: usize = 4;
+        let more = files.len().checked_sub(NAMED + 1).map(|rest| format!("{} more", rest + 1));
+        let names = files.take(NAMED).map(|file| paths::spell(self.root, file));
+        names.chain(more).collect::<Vec<_>>().join(" or ")
+    }
 
-fn is_scene(path: &Path) -> bool {
-    FileKind::of(path) == Some(FileKind::Scene)
+    /// Of the files whose sidecars have one id, the one that the others are copies of.
+    fn original(
+        &mut self,
+        mut rivals: Vec<Claim>,
+        known: &FxHashMap<AssetId, PathBuf>,
+    ) -> Option<Claim> {
+        if rivals.len() == 1 {
+            return rivals.pop();
+        }
+        let mut rank = |Claim { id, owner, sidecar }: &Claim| {
+            let was_at = Path::new(sidecar.path.as_deref().unwrap_or_default());
+            let is_home = sidecar.is_home(self.root, owner);
+            let fits =
+                sidecar.content.as_ref().is_some_and(|it| self.prints.has_content(owner, it));
+            let evidence =
+                [known.get(id) == Some(owner), was_at.file_name() == owner.file_name(), fits];
+            (is_home, if is_home { [true; 3] } else { evidence })
+        };
+        let mut ranked: Vec<_> = rivals.into_iter().map(|it| (rank(&it), it)).collect();
+        ranked.sort_by_key(|(rank, _)| Reverse(*rank));
+        let tied = ranked.iter().take_while(|(rank, _)| *rank == ranked[0].0).count();
+        if tied > 1 {
+            let (first, files) = (&ranked[0].1, ranked[..tied].iter().map(|(_, it)| &it.owner));
+            let cause = format!(
+                "several sidecars have this id, so it may mean {}; delete the `id` line of each copy",
+                self.names(files.clone())
+            );
+            let error = Error::about(&Sidecar::path(&first.owner), cause);
+            self.survey.unplaced.insert(first.id, Some(error));
+            self.ambiguous.extend(files.cloned());
+        }
+        let mut claims = ranked.into_iter().map(|(_, claim)| claim);
+        let original = if tied == 1 { claims.next() } else { None };
+        self.unnamed.extend(claims.map(|copy| (copy.owner, Some(copy.sidecar))));
+        original
+    }
+
+    /// Adds the files that lie beside a sidecar: their own, unless they have taken each other's names.
+    fn follow_exchanges(
+        &mut self,
+        described: Vec<Claim>,
+        orphans: &mut Vec<Claim>,
+        bare: &mut Vec<PathBuf>,
+    ) {
+        let mut sizes = FxHashMap::<_, usize>::default();
+        for content in
+            described.iter().chain(&*orphans).filter_map(|it| it.sidecar.content.as_ref())
+        {
+            *sizes.entry(content.size()).or_default() += 1;
+        }
+        let mut claims = Vec::new();
+        for claim in described {
+            let is_changed = claim.sidecar.content.as_ref().is_some_and(|content| {
+                // A file is read only if another sidecar describes one of its size.
+                let is_wanted = |size| sizes.get(&size) > (size == content.size()).then_some(&1);
+                Sidecar::predates_rename(&claim.owner)
+                    && is_wanted(size_of_file(&claim.owner))
+                    && !self.prints.has_content(&claim.owner, content)
+            });
+            if is_changed { claims.push(claim) } else { self.add(claim.owner.clone(), claim) }
+        }
+        let changed = claims.len();
+        if changed == 0 {
+            return;
+        }
+        let files: Vec<_> =
+            claims.iter().map(|it| it.owner.clone()).chain(bare.drain(..)).collect();
+        claims.append(orphans);
+        let seekers: Vec<_> = claims.iter().map(Claim::as_orphan).collect();
+        let found = moves::exchanges(&seekers, &files, changed, self.prints);
+        for (place, claim) in claims.into_iter().enumerate() {
+            match found.get(&place).copied().or((place < changed).then_some(place)) {
+                Some(file) if !self.survey.has(claim.id) => self.add(files[file].clone(), claim),
+                _ => orphans.push(claim),
+            }
+        }
+        bare.extend(files.into_iter().filter(|file| !self.survey.files.contains_key(file)));
+    }
+
+    /// Gives the sidecars that were left behind to files that have none.
+    fn follow_moves(&mut self, mut orphans: Vec<Claim>, bare: Vec<PathBuf>) {
+        let mut seen = FxHashSet::default();
+        orphans.retain(|orphan| !self.survey.has(orphan.id) && seen.insert(orphan.id));
+        let seekers: Vec<_> = orphans.iter().map(Claim::as_orphan).collect();
+        let Moves { found, ambiguous } = Moves::find(&seekers, &bare, self.prints);
+        for (group, options) in ambiguous {
+            let files = options.iter().map(|&file| &bare[file]);
+            let cause = format!(
+                "its file is missing, and nothing tells whether it is now {}; \
+                 move this sidecar beside the right file, or delete it",
+                self.names(files.clone())
+            );
+            for Claim { id, owner, .. } in group.into_iter().map(|orphan| &orphans[orphan]) {
+                self.survey.unplaced.insert(*id, Some(Error::about(&Sidecar::path(owner), &cause)));
+            }
+            self.ambiguous.extend(files.cloned());
+        }
+        for (place, orphan) in orphans.into_iter().enumerate() {
+            match found.get(&place) {
+                Some(&file) => self.add(bare[file].clone(), orphan),
+                None => _ = self.survey.unplaced.entry(orphan.id).or_default(),
+            }
+        }
+        let left = bare.into_iter().filter(|file| !self.survey.files.contains_key(file));
+        self.unnamed.extend(left.map(|file| (file, Some(Sidecar::default()))));
+    }
+
+    fn finish(mut self) -> Survey {
+        for (path, sidecar) in self.unnamed {
+            let id = free_id(&paths::spell(self.root, &path), |id| self.survey.has(id));
+            let is_ambiguous = self.ambiguous.contains(&path);
+            self.survey.paths.insert(id, path.clone());
+            self.survey
+                .files
+                .insert(path.clone(), Record { id, owner: path, sidecar, is_ambiguous });
+        }
+        self.survey
+    }
 }

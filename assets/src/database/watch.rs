@@ -1,10 +1,12 @@
 //! Reloads assets as their files change.
 
-use std::path::Path;
+use std::ops::ControlFlow::{self, Break, Continue};
+use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
 use notify::{EventKind, RecursiveMode, Watcher as _};
+use rustc_hash::FxHashSet;
 
 use super::Assets;
 use crate::files::paths;
@@ -31,7 +33,8 @@ pub enum Sidecars {
 pub struct Watcher(Sender<Signal>);
 
 enum Signal {
-    Changed,
+    /// With no paths, anything may have.
+    Changed(Vec<PathBuf>),
     Stop,
 }
 
@@ -71,44 +74,50 @@ impl Assets {
         });
         let watched = folder.filter(|_| subscription.is_some());
         let is_unwatched = |path: &Path| watched.is_none_or(|folder| !is_seen(folder, path));
-        let mut reported = Vec::new();
+        let (mut reported, mut changed) = (FxHashSet::default(), None);
         loop {
-            if sidecars == Sidecars::Maintain {
-                for error in self.write_sidecars() {
-                    // Each failure is told once, and the draft that it left sends no event.
-                    if !reported.contains(&error) {
-                        log::warn!("{error}");
-                        reported.push(error);
-                    }
+            let revision = self.revision();
+            for error in self.catch_up(changed.as_deref(), sidecars) {
+                // Each failure is told once, and the draft that it left sends no event.
+                if reported.insert(error.to_string()) {
+                    log::warn!("{error}");
                 }
             }
-            let revision = self.revision();
-            self.refresh();
             if self.revision() != revision {
                 on_reload();
             }
-            if !wait_for_change(signals, || self.has_changed_among(is_unwatched)) {
-                return;
+            match wait_for_change(signals, || self.has_changed_among(is_unwatched)) {
+                Continue(paths) => changed = paths,
+                Break(()) => return,
             }
         }
     }
 }
 
-/// False if it is time to stop.
-fn wait_for_change(signals: &Receiver<Signal>, poll: impl Fn() -> bool) -> bool {
-    let mut first = None;
+/// Gives the paths that have changed, where they are known.
+fn wait_for_change(
+    signals: &Receiver<Signal>,
+    poll: impl Fn() -> bool,
+) -> ControlFlow<(), Option<Vec<PathBuf>>> {
+    let (mut first, mut changed) = (None, Some(FxHashSet::default()));
     loop {
         match signals.recv_timeout(if first.is_some() { QUIET } else { POLL }) {
-            Ok(Signal::Stop) | Err(RecvTimeoutError::Disconnected) => return false,
-            Ok(Signal::Changed) => {
+            Ok(Signal::Stop) | Err(RecvTimeoutError::Disconnected) => return Break(()),
+            Ok(Signal::Changed(paths)) => {
+                match &mut changed {
+                    Some(changed) if !paths.is_empty() => changed.extend(paths),
+                    _ => changed = None,
+                }
                 if first.get_or_insert_with(Instant::now).elapsed() > LONGEST_WAIT {
-                    return true;
+                    break;
                 }
             }
-            Err(RecvTimeoutError::Timeout) if first.is_some() || poll() => return true,
+            Err(RecvTimeoutError::Timeout) if first.is_some() => break,
+            Err(RecvTimeoutError::Timeout) if poll() => return Continue(None),
             Err(RecvTimeoutError::Timeout) => {}
         }
     }
+    Continue(changed.map(Vec::from_iter))
 }
 
 fn subscribe(
@@ -117,13 +126,13 @@ fn subscribe(
 ) -> notify::Result<impl notify::Watcher + use<>> {
     let root = folder.to_owned();
     let mut watcher = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
-        // Reading a file is an event too. An error or an event with no path may hide any change.
-        let is_news = event.map_or(true, |event| {
-            !matches!(event.kind, EventKind::Access(_))
-                && (event.paths.is_empty() || event.paths.iter().any(|path| is_seen(&root, path)))
-        });
-        if is_news {
-            _ = events.send(Signal::Changed);
+        // An error or an event with no path may hide any change.
+        let notify::Event { kind, mut paths, .. } = event.unwrap_or_default();
+        let is_unknown = paths.is_empty();
+        paths.retain(|path| is_seen(&root, path));
+        // Reading a file is an event too.
+        if !matches!(kind, EventKind::Access(_)) && (is_unknown || !paths.is_empty()) {
+            _ = events.send(Signal::Changed(paths));
         }
     })?;
     watcher.watch(folder, RecursiveMode::Recursive)?;

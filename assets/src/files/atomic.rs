@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use super::paths;
+use super::temporary::Draft;
 use crate::error::{Error, Result};
 
 /// Replaces a file in one step, creating its folder if need be. A failure or a crash leaves the
@@ -35,17 +36,14 @@ fn replace(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> io::R
         _ => {}
     }
     fs::create_dir_all(folder)?;
-    // Opened plainly, since a temporary file's usual permissions would shut other users out.
-    let mut draft = tempfile::Builder::new()
-        .prefix(".saving-")
-        .make_in(folder, |path| File::create_new(path))?;
+    let mut draft = Draft::of(&path)?;
     if let Some(old) = old {
         // Some file systems have no permissions to set.
-        _ = draft.as_file().set_permissions(old.permissions());
+        _ = draft.file.set_permissions(old.permissions());
     }
-    fill(draft.as_file_mut())?;
-    draft.as_file().sync_all()?;
-    draft.persist(&path)?;
+    fill(&mut draft.file)?;
+    draft.file.sync_all()?;
+    draft.rename(&path)?;
     // Makes the rename outlast a power cut, where the system lets a folder be opened.
     _ = File::open(folder).and_then(|folder| folder.sync_all());
     Ok(())

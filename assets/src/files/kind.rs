@@ -5,6 +5,9 @@ use std::path::Path;
 /// The name of the file that makes a folder a Filbert project.
 pub const PROJECT_FILE: &str = "project.filbert";
 
+/// The name of the file that lists what an export wrote in its folder.
+pub const EXPORT_LIST: &str = ".filbert-export";
+
 /// The extension of a Filbert scene, without its dot.
 pub const SCENE_EXTENSION: &str = "scene";
 

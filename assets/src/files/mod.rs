@@ -1,8 +1,11 @@
 //! Reading, writing and finding files.
 
 mod atomic;
+mod index;
 mod kind;
 pub(crate) mod paths;
+mod stamp;
+mod temporary;
 
 use std::fs;
 use std::io::{self, ErrorKind};
@@ -10,7 +13,10 @@ use std::path::Path;
 
 pub(crate) use atomic::stream_atomically;
 pub use atomic::write_atomically;
-pub use kind::{FileKind, PREFAB_EXTENSION, PROJECT_FILE, SCENE_EXTENSION};
+pub(crate) use index::FolderIndex;
+pub use kind::{EXPORT_LIST, FileKind, PREFAB_EXTENSION, PROJECT_FILE, SCENE_EXTENSION};
+pub(crate) use stamp::Stamp;
+pub use temporary::{WorkFolder, is_draft};
 
 use crate::error::{Error, Place, Result};
 use crate::limits;
@@ -39,6 +45,16 @@ pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
 pub fn read_text(path: impl AsRef<Path>) -> Result<String> {
     let path = path.as_ref();
     decode(read(path)?).map_err(|error| error.in_file(path))
+}
+
+/// Whether a file with one of Filbert's extensions is another program's, as Unity's `.meta` and
+/// `.prefab` are. A damaged file of Filbert's own still has the first word of its header.
+pub(crate) fn is_foreign(path: &Path) -> bool {
+    read(path).is_ok_and(|mut bytes| {
+        // UTF-16 pads each letter with a zero.
+        bytes.retain(|&byte| byte != 0);
+        !bytes.windows(8).any(|word| word == b"filbert ")
+    })
 }
 
 /// Reads a text file and parses it, naming the file in any error.

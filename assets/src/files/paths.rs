@@ -5,6 +5,8 @@ use std::path::{Component, Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 
+use super::{EXPORT_LIST, FolderIndex};
+
 /// An absolute path through no links, for as much of it as exists.
 pub fn real(path: &Path) -> PathBuf {
     let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
@@ -25,6 +27,11 @@ pub fn folder_of(path: &Path) -> &Path {
 
 pub fn name_of(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// In lower case, without its dot.
+pub fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
 /// Joins two paths, working out `.` and `..` without asking the disk.
@@ -54,9 +61,7 @@ pub fn resolve(base: &Path, written: &str) -> PathBuf {
             found = exact;
             continue;
         }
-        let wanted = name_of(&exact).to_lowercase();
-        let other = list(&found).into_iter().find(|entry| name_of(entry).to_lowercase() == wanted);
-        found = other.unwrap_or(exact);
+        found = FolderIndex::of(&found).named(&name_of(&exact)).map_or(exact, Path::to_owned);
     }
     found
 }
@@ -79,7 +84,8 @@ pub fn spell(base: &Path, path: &Path) -> String {
 pub fn list(folder: &Path) -> Vec<PathBuf> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
     let mut paths: Vec<_> = entries.filter(|path| !name_of(path).starts_with('.')).collect();
-    paths.sort();
+    // Their folder is the same, and text compares faster than a path's parts do.
+    paths.sort_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
     paths
 }
 
@@ -87,8 +93,9 @@ pub fn list(folder: &Path) -> Vec<PathBuf> {
 pub fn walk(folder: &Path) -> Vec<PathBuf> {
     let mut files = Vec::new();
     let mut seen = FxHashSet::default();
-    let mut folders = vec![folder.to_owned()];
-    while let Some(folder) = folders.pop() {
+    let (mut folders, mut links) = (vec![folder.to_owned()], Vec::new());
+    // Links come last, so that a folder which is reached both ways is listed under its own name.
+    while let Some(folder) = folders.pop().or_else(|| links.pop()) {
         // Links can lead in a circle.
         if !seen.insert(real(&folder)) {
             continue;
@@ -97,7 +104,7 @@ pub fn walk(folder: &Path) -> Vec<PathBuf> {
             if path.is_file() {
                 files.push(path);
             } else if !is_build_output(&path) {
-                folders.push(path);
+                if path.is_symlink() { links.push(path) } else { folders.push(path) }
             }
         }
     }
@@ -107,11 +114,10 @@ pub fn walk(folder: &Path) -> Vec<PathBuf> {
 
 pub fn is_build_output(folder: &Path) -> bool {
     // The name alone proves nothing: packs of models keep their OBJ files in `OBJ`.
-    let is_csproj =
-        |file: &PathBuf| file.extension().is_some_and(|it| it.eq_ignore_ascii_case("csproj"));
-    let is_dotnets = is_obj_or_bin(folder) && list(folder_of(folder)).iter().any(is_csproj);
+    let is_dotnets = is_obj_or_bin(folder)
+        && !FolderIndex::of(folder_of(folder)).with_extension("csproj").is_empty();
     // Cargo marks its folder with the tag.
-    is_dotnets || folder.join("CACHEDIR.TAG").exists()
+    is_dotnets || ["CACHEDIR.TAG", EXPORT_LIST].iter().any(|mark| folder.join(mark).exists())
 }
 
 pub fn is_obj_or_bin(folder: &Path) -> bool {

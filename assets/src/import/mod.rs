@@ -40,6 +40,7 @@ pub use model::{
     Alpha, Lens, Light, LightKind, Material, Mesh, MeshPart, Model, Node, ShaderMaterial, Shading,
     TextureSlot, Topology,
 };
+pub(crate) use references::Role;
 pub use settings::{
     ClipSettings, FontSettings, GridSettings, ImportSettings, ModelSettings, SoundSettings,
 };

@@ -5,66 +5,74 @@ use super::{
     FileRef, ImageSource, Imported, LayerContent, Object, Properties, Property, TileMap, Tileset,
 };
 
+/// Why an asset names a file.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Role {
+    /// It can't be shown without it.
+    Part,
+    /// A custom property holds it, for the game to make what it will of.
+    Property,
+}
+
 impl Imported {
-    /// Each file once, in order of name.
-    pub(crate) fn references(&self) -> Vec<&FileRef> {
+    /// Each mention of a file.
+    pub(crate) fn references(&mut self) -> Vec<(&mut FileRef, Role)> {
         let mut found = Found(Vec::new());
         match self {
-            Self::Model(model) => model.images.iter().for_each(|image| found.image(image)),
+            Self::Model(model) => model.images.iter_mut().for_each(|image| found.image(image)),
             Self::Material(material) => {
-                found.0.extend(&material.shader_file);
-                found.0.extend(material.textures.iter().flat_map(|(_, image)| image));
+                let images = material.textures.iter_mut().flat_map(|(_, image)| image);
+                found.0.extend(images.chain(&mut material.shader_file).map(|it| (it, Role::Part)));
             }
             Self::TileMap(map) => found.map(map),
             Self::Tileset(tileset) => found.tileset(tileset),
-            Self::SpriteSheet(sheet) => found.0.push(&sheet.image),
+            Self::SpriteSheet(sheet) => found.0.push((&mut sheet.image, Role::Part)),
             Self::TileGrid(_) | Self::Sound(_) | Self::Font(_) => {}
         }
-        found.0.sort_by(|a, b| a.0.cmp(&b.0));
-        found.0.dedup();
         found.0
     }
 }
 
-struct Found<'a>(Vec<&'a FileRef>);
+struct Found<'a>(Vec<(&'a mut FileRef, Role)>);
 
 impl<'a> Found<'a> {
-    fn image(&mut self, image: &'a ImageSource) {
+    fn image(&mut self, image: &'a mut ImageSource) {
         if let ImageSource::File(file) = image {
-            self.0.push(file);
+            self.0.push((file, Role::Part));
         }
     }
 
-    fn map(&mut self, map: &'a TileMap) {
-        self.properties(&map.properties);
-        map.tilesets.iter().for_each(|tileset| self.tileset(tileset));
-        for layer in &map.layers {
-            self.properties(&layer.properties);
-            self.objects(layer.content.objects());
-            if let LayerContent::Image { image: Some(image), .. } = &layer.content {
-                self.image(&image.source);
+    fn map(&mut self, map: &'a mut TileMap) {
+        self.properties(&mut map.properties);
+        map.tilesets.iter_mut().for_each(|tileset| self.tileset(tileset));
+        for layer in &mut map.layers {
+            self.properties(&mut layer.properties);
+            match &mut layer.content {
+                LayerContent::Objects { objects, .. } => self.objects(objects),
+                LayerContent::Image { image: Some(image), .. } => self.image(&mut image.source),
+                _ => {}
             }
         }
     }
 
-    fn tileset(&mut self, tileset: &'a Tileset) {
-        self.properties(&tileset.properties);
-        tileset.image.iter().for_each(|image| self.image(&image.source));
-        for tile in tileset.tiles.values() {
-            self.properties(&tile.properties);
-            self.objects(&tile.shapes);
-            tile.image.iter().for_each(|(image, _)| self.image(&image.source));
+    fn tileset(&mut self, tileset: &'a mut Tileset) {
+        self.properties(&mut tileset.properties);
+        tileset.image.iter_mut().for_each(|image| self.image(&mut image.source));
+        for tile in tileset.tiles.values_mut() {
+            self.properties(&mut tile.properties);
+            self.objects(&mut tile.shapes);
+            tile.image.iter_mut().for_each(|(image, _)| self.image(&mut image.source));
         }
     }
 
-    fn objects(&mut self, objects: &'a [Object]) {
-        objects.iter().for_each(|object| self.properties(&object.properties));
+    fn objects(&mut self, objects: &'a mut [Object]) {
+        objects.iter_mut().for_each(|object| self.properties(&mut object.properties));
     }
 
-    fn properties(&mut self, properties: &'a Properties) {
-        for property in properties.values() {
+    fn properties(&mut self, properties: &'a mut Properties) {
+        for property in properties.values_mut() {
             match property {
-                Property::File(file) => self.0.extend(file),
+                Property::File(Some(file)) => self.0.push((file, Role::Property)),
                 Property::Class(members) => self.properties(members),
                 _ => {}
             }

@@ -1,52 +1,23 @@
-//! Writes packs, one asset at a time.
+//! Turns files into a pack's entries, following each to the files that it uses.
 
-use std::fs::File;
-use std::io::{self, Seek, SeekFrom, Write};
+use std::collections::{BTreeMap, VecDeque};
 use std::path::{Path, PathBuf};
 
 use filbert_ecs::World;
 use filbert_scene::{AssetId, kind};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Content, Entry, HEADER_BYTES, MAGIC, Pack, VERSION, encode, scene};
+use super::select::{self, Root, Selection, Use};
+use super::{Content, Listing, Pack, PackWriter, PackedFile, Reason, encode, source_code};
 use crate::data::Data;
-use crate::database::{Asset, is_asset};
+use crate::database::{Asset, has_shared_extension, is_asset};
 use crate::error::{Error, Result};
-use crate::files::{self, FileKind};
-use crate::import::{FileRef, Format, Imported};
+use crate::files::{self, FileKind, paths};
+use crate::import::{FileRef, Format, Imported, Role};
 use crate::texture::Embedded;
-use crate::{Assets, Scene, Texture};
-
-/// A pack that is being written; see [`Pack::write`].
-#[derive(Debug)]
-pub struct PackWriter<'a> {
-    file: &'a mut File,
-    path: &'a Path,
-    length: u64,
-    entries: Vec<Entry>,
-}
+use crate::{Assets, Scene};
 
 impl Pack {
-    /// Writes a pack of whatever `fill` adds, atomically.
-    pub fn write(
-        path: impl AsRef<Path>,
-        fill: impl FnOnce(&mut PackWriter<'_>) -> Result<()>,
-    ) -> Result<()> {
-        let (path, mut filled) = (path.as_ref(), Ok(()));
-        let written = files::stream_atomically(path, |file| {
-            file.write_all(&[0; HEADER_BYTES])?;
-            let length = HEADER_BYTES as u64;
-            let mut writer = PackWriter { file, path, length, entries: Vec::new() };
-            filled = fill(&mut writer);
-            filled.clone().map_err(io::Error::other)?;
-            let PackWriter { file, length, entries, .. } = writer;
-            file.write_all(&encode(&entries))?;
-            file.seek(SeekFrom::Start(0))?;
-            file.write_all(&[&MAGIC[..], &VERSION.to_le_bytes(), &length.to_le_bytes()].concat())
-        });
-        filled.and(written)
-    }
-
     /// Packs a project's scenes and assets, and every file that they refer to, wherever it is.
     /// `new_world` gives an empty world with the game's components and with `assets` installed.
     /// A missing or broken asset is an error.
@@ -55,196 +26,315 @@ impl Pack {
         path: impl AsRef<Path>,
         mut new_world: impl FnMut() -> World,
     ) -> Result<()> {
-        let files = assets.project().asset_files();
-        Self::write(path, |pack| pack.add_files(assets, &files, || Some(new_world())))
+        let selection = Selection::of_assets(assets.project());
+        Self::write(path, |pack| {
+            Cook::new(assets, pack, &selection).add_roots(&mut || Some(new_world()))
+        })
     }
 }
 
-impl PackWriter<'_> {
-    /// Adds files, and all that they refer to. Scenes get columns too if there is a world for them.
-    pub(super) fn add_files(
-        &mut self,
-        assets: &Assets,
-        files: &[PathBuf],
-        mut new_world: impl FnMut() -> Option<World>,
-    ) -> Result<()> {
-        let mut cook = Cook { assets, queue: Vec::new(), seen: FxHashSet::default() };
-        for file in files {
-            cook.want(assets.id_of(file));
-        }
-        let pack = self;
-        while let Some(id) = cook.queue.pop() {
-            let name = assets.name_of(id).unwrap_or_default();
-            let path = assets.path_of(id);
-            let path =
-                path.ok_or_else(|| Error::new(format!("no asset in the project has the id {id}")))?;
-            match FileKind::of(&path) {
-                Some(FileKind::Texture) => cook.texture(pack, id, &name)?,
-                None if Embedded::at(&path).is_some() => cook.texture(pack, id, &name)?,
-                Some(kind) if kind.is_scene() => cook.scene(pack, id, &name, new_world())?,
-                Some(FileKind::Material) => cook.material(pack, id, &name)?,
-                _ => cook.other(pack, id, &name, &path)?,
-            }
-        }
-        Ok(())
-    }
-}
+/// Gives a world to store a scene's columns from, if they are wanted.
+type NewWorld<'a> = dyn FnMut() -> Option<World> + 'a;
 
-/// The assets that are still to be packed.
-struct Cook<'a> {
+pub(super) struct Cook<'a, 'b> {
     assets: &'a Assets,
-    queue: Vec<AssetId>,
+    pack: &'a mut PackWriter<'b>,
+    selection: &'a Selection,
+    /// That of the root which is being followed.
+    usage: Use,
+    /// Each asset that is packed or about to be, and why.
+    wanted: Vec<(AssetId, Reason)>,
     seen: FxHashSet<AssetId>,
+    queue: VecDeque<(AssetId, Reason)>,
+    /// Files that were read into an asset, as an MTL is into its model, and that asset.
+    merged: Vec<(PathBuf, AssetId)>,
+    broken: FxHashMap<AssetId, Error>,
+    /// The assets that the game will ask for by their paths.
+    named: FxHashSet<AssetId>,
+    /// The project's files that may be grids, by their names in lower case.
+    tables: FxHashMap<String, &'a Path>,
+    /// The names that the last map's files are packed under, where they are not their own.
+    aliases: FxHashMap<String, String>,
 }
 
-impl Cook<'_> {
-    fn want(&mut self, id: AssetId) {
-        self.queue.extend(self.seen.insert(id).then_some(id));
+impl<'a, 'b> Cook<'a, 'b> {
+    pub fn new(assets: &'a Assets, pack: &'a mut PackWriter<'b>, selection: &'a Selection) -> Self {
+        let roots = selection.roots.iter();
+        let named = roots.filter(|it| matches!(it.reason, Reason::NamedIn(_) | Reason::Included));
+        let is_table = |file: &&PathBuf| ["csv", "tsv", "txt"].contains(&&*paths::extension(file));
+        let name = |file: &Path| paths::spell(assets.project().root(), file).to_lowercase();
+        Self {
+            assets,
+            pack,
+            selection,
+            usage: Use::Certain,
+            wanted: Vec::new(),
+            seen: FxHashSet::default(),
+            queue: VecDeque::new(),
+            merged: Vec::new(),
+            broken: FxHashMap::default(),
+            named: named.map(|root| assets.id_of(&root.path)).collect(),
+            tables: selection.files.iter().filter(is_table).map(|it| (name(it), &**it)).collect(),
+            aliases: FxHashMap::default(),
+        }
     }
 
-    fn texture(&mut self, pack: &mut PackWriter<'_>, id: AssetId, name: &str) -> Result<()> {
-        let texture = import::<kind::Texture>(self.assets, id)?;
-        pack.add_texture(id, name, &texture)?;
-        if texture.settings.grid.is_some() {
-            let sheet = import::<kind::SpriteSheet>(self.assets, id)?;
-            self.imported(pack, id, name, &Imported::SpriteSheet(sheet))?;
+    pub fn add_roots(&mut self, new_world: &mut NewWorld<'_>) -> Result<()> {
+        for Root { path, reason, usage } in &self.selection.roots {
+            let (entries, wanted, merged) =
+                (self.pack.entry_count(), self.wanted.len(), self.merged.len());
+            let id = self.assets.id_of(path);
+            self.usage = *usage;
+            self.want(id, || reason.clone());
+            let Err(error) = self.add_queued(new_world) else { continue };
+            if *usage == Use::Certain {
+                return Err(error);
+            }
+            self.pack.truncate(entries)?;
+            self.queue.clear();
+            self.merged.truncate(merged);
+            self.wanted.drain(wanted..).for_each(|(id, _)| _ = self.seen.remove(&id));
+            if !has_shared_extension(path) {
+                log::warn!("{error}; {} is left out", self.assets.name_of(id).unwrap_or_default());
+            }
+            self.broken.insert(id, error);
         }
         Ok(())
     }
 
-    fn material(&mut self, pack: &mut PackWriter<'_>, id: AssetId, name: &str) -> Result<()> {
-        let mut material = import::<kind::Material>(self.assets, id)?;
-        material.map_assets(|id| {
-            self.want(id);
-            id
+    /// An asset's name in the pack. The path to a distant file would tell of the author's machine.
+    pub fn name_of(&self, id: AssetId) -> String {
+        let name = self.assets.name_of(id).unwrap_or_default();
+        let is_distant = name.starts_with("../../") || Path::new(&name).has_root();
+        if is_distant && !self.named.contains(&id) { alias(id, &name) } else { name }
+    }
+
+    pub fn into_listing(self) -> Listing {
+        let (assets, project) = (self.assets, self.assets.project());
+        let name = |id| assets.name_of(id).unwrap_or_default();
+        let wanted =
+            self.wanted.into_iter().filter_map(|(id, why)| Some((assets.path_of(id)?, why)));
+        let merged = self.merged.into_iter().map(|(path, id)| (path, Reason::UsedBy(name(id))));
+        let scripts =
+            self.selection.scripts.iter().flatten().map(|it| (it.clone(), Reason::Script));
+        let mut packed = BTreeMap::new();
+        for (path, reason) in wanted.chain(merged).chain(scripts) {
+            let (name, real_path) = (paths::spell(project.root(), &path), paths::real(&path));
+            let is_outside = select::is_outside(project, &real_path);
+            packed.entry(name.clone()).or_insert(PackedFile {
+                name,
+                real_path,
+                is_outside,
+                reason,
+            });
+        }
+        let faults: FxHashMap<_, _> =
+            self.broken.into_iter().map(|(id, it)| (name(id), it)).collect();
+        let is_content = |file: &&PathBuf| {
+            FileKind::of(file) != Some(FileKind::Sidecar) && Some(file.as_path()) != project.file()
+        };
+        let names = self
+            .selection
+            .files
+            .iter()
+            .filter(is_content)
+            .map(|it| paths::spell(project.root(), it));
+        let mut left_out: Vec<_> = names
+            .filter(|name| !packed.contains_key(name))
+            .map(|name| (name.clone(), faults.get(&name).cloned()))
+            .collect();
+        left_out.sort_by(|a, b| a.0.cmp(&b.0));
+        Listing { packed: packed.into_values().collect(), left_out }
+    }
+
+    fn want(&mut self, id: AssetId, reason: impl FnOnce() -> Reason) {
+        if self.seen.insert(id) {
+            let wanted = (id, reason());
+            self.wanted.push(wanted.clone());
+            self.queue.push_back(wanted);
+        }
+    }
+
+    fn want_for(&mut self, user: AssetId, id: AssetId) {
+        let assets = self.assets;
+        self.want(id, || Reason::UsedBy(assets.name_of(user).unwrap_or_default()));
+    }
+
+    fn add_queued(&mut self, new_world: &mut NewWorld<'_>) -> Result<()> {
+        while let Some((id, reason)) = self.queue.pop_front() {
+            self.broken.get(&id).cloned().map_or(Ok(()), Err)?;
+            let added = self.add(id, &reason, new_world);
+            added.inspect_err(|error| _ = self.broken.insert(id, error.clone()))?;
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, id: AssetId, reason: &Reason, new_world: &mut NewWorld<'_>) -> Result<()> {
+        let unknown = || Error::new(format!("no asset in the project has the id {id}"));
+        let (path, name) = (self.assets.path_of(id).ok_or_else(unknown)?, self.name_of(id));
+        match FileKind::of(&path) {
+            Some(FileKind::Texture) => self.texture(id, &name),
+            None if Embedded::at(&path).is_some() => self.texture(id, &name),
+            Some(kind) if kind.is_scene() => {
+                let scene = self.prefab(id, &name)?;
+                new_world().map_or(Ok(()), |world| self.pack.add_scene(&name, &scene, world))
+            }
+            Some(FileKind::Material) => self.material(id, &name),
+            Some(FileKind::Shader) if self.selection.scripts.is_some() => {
+                let text = source_code::without_comments(&self.import::<kind::Shader>(id)?.0.text);
+                self.pack.add(id, &name, Content::File, &encode(&text.as_bytes()))
+            }
+            _ => self.other(id, &name, &path, reason),
+        }
+    }
+
+    /// Gives an asset, and the other files that it depends on.
+    fn import<K: Asset>(&self, id: AssetId) -> Result<(K::Data, Vec<PathBuf>)> {
+        let (data, faults, files) = self.assets.trace_import::<K>(id);
+        faults
+            .into_iter()
+            .next()
+            .map_or_else(|| Ok((data.expect("a failure is a fault"), files)), Err)
+    }
+
+    fn texture(&mut self, id: AssetId, name: &str) -> Result<()> {
+        let (texture, _) = self.import::<kind::Texture>(id)?;
+        self.pack.add_texture(id, name, &texture)?;
+        if texture.settings.grid.is_some() {
+            let (sheet, _) = self.import::<kind::SpriteSheet>(id)?;
+            self.imported(id, name, (Imported::SpriteSheet(sheet), Vec::new()))?;
+        }
+        Ok(())
+    }
+
+    fn material(&mut self, id: AssetId, name: &str) -> Result<()> {
+        let (mut material, _) = self.import::<kind::Material>(id)?;
+        material.map_assets(|used| {
+            self.want_for(id, used);
+            used
         });
-        pack.add(id, name, Content::File, &encode(&material.to_bytes()))
+        self.pack.add(id, name, Content::File, &encode(&material.to_bytes()))
     }
 
-    fn scene(
-        &mut self,
-        pack: &mut PackWriter<'_>,
-        id: AssetId,
-        name: &str,
-        world: Option<World>,
-    ) -> Result<()> {
-        let scene = self.prefab(pack, id, name)?;
-        world.map_or(Ok(()), |world| pack.add_scene(name, &scene, world))
-    }
-
-    fn prefab(&mut self, pack: &mut PackWriter<'_>, id: AssetId, name: &str) -> Result<Scene> {
-        let mut scene = import::<kind::Prefab>(self.assets, id)?.scene;
-        // With every id spelled out, nothing is looked for on the player's disk.
+    fn prefab(&mut self, id: AssetId, name: &str) -> Result<Scene> {
+        let mut scene = self.import::<kind::Prefab>(id)?.0.scene;
         scene.visit_data(|data| match data {
+            // With every id spelled out, nothing is looked for on the player's disk.
             Data::Asset(link) if !link.path.is_empty() || link.id.is_some() => {
-                let id = self.assets.follow(link);
-                self.want(id);
-                link.id = Some(id);
+                let used = self.assets.follow(link);
+                self.want_for(id, used);
+                (link.id, link.path) = (Some(used), self.name_of(used));
+            }
+            Data::String(text) => {
+                // A script's field may hold the path of a grid.
+                let table = self.tables.get(&text.replace('\\', "/").to_lowercase());
+                if let Some(table) =
+                    table.filter(|it| self.usage != Use::Possible && select::is_loadable(it))
+                {
+                    self.want_for(id, self.assets.id_of(table));
+                }
+                self.aliases.get(text).inspect(|alias| text.clone_from(alias));
             }
             _ => {}
         });
-        pack.add(id, name, Content::Prefab, scene.to_text().as_bytes())?;
+        // A scene is written with each comment on a line of its own.
+        let text = scene.to_text();
+        let lines = text.split_inclusive('\n').filter(|line| !line.trim_start().starts_with("//"));
+        self.pack.add(id, name, Content::Prefab, lines.collect::<String>().as_bytes())?;
         Ok(scene)
     }
 
-    fn other(
-        &mut self,
-        pack: &mut PackWriter<'_>,
-        id: AssetId,
-        name: &str,
-        path: &Path,
-    ) -> Result<()> {
-        let imported = Format::of(path).map(|format| import_as(format, self.assets, id));
-        if matches!(imported, Some(Ok(_))) && Format::makes_scene(path) {
-            self.prefab(pack, id, name)?;
-        }
-        if let Some(imported) = imported.as_ref().filter(|_| is_asset(path)) {
-            return self.imported(pack, id, name, imported.as_ref().map_err(Error::clone)?);
-        }
-        // The name doesn't tell what this is: text may be a grid, and anything may be an image.
-        match imported {
-            Some(Ok(grid)) => self.imported(pack, id, name, &grid)?,
-            _ if import::<kind::Texture>(self.assets, id).is_ok() => {
-                self.texture(pack, id, name)?
+    fn other(&mut self, id: AssetId, name: &str, path: &Path, reason: &Reason) -> Result<()> {
+        let is_asset = is_asset(path);
+        match Format::of(path).map(|format| self.import_as(format, id)) {
+            Some(Ok(imported)) => {
+                self.imported(id, name, imported)?;
+                if Format::makes_scene(path) {
+                    self.prefab(id, name)?;
+                }
+                if is_asset {
+                    return Ok(());
+                }
             }
+            // Code that names a `.json` may mean to read it in its own way.
+            Some(Err(error)) if is_asset => match reason {
+                Reason::NamedIn(_) | Reason::Included
+                    if has_shared_extension(path) && self.usage == Use::Certain =>
+                {
+                    log::warn!("{error}; it is packed as a plain file");
+                }
+                _ => return Err(error),
+            },
+            // The name doesn't tell what this is: text may be a grid, and anything may be an image.
+            _ if self.import::<kind::Texture>(id).is_ok() => self.texture(id, name)?,
             _ => {}
         }
-        pack.add(id, name, Content::File, &encode(&files::read(path)?))
+        self.pack.add(id, name, Content::File, &encode(&files::read(path)?))
     }
 
     fn imported(
         &mut self,
-        pack: &mut PackWriter<'_>,
         id: AssetId,
         name: &str,
-        imported: &Imported,
+        (mut imported, read): (Imported, Vec<PathBuf>),
     ) -> Result<()> {
-        let link = |file: &FileRef| {
-            let target = self.assets.id_within(id, file);
+        let (assets, owner) = (self.assets, self.assets.path_of(id).unwrap_or_default());
+        let is_outside = select::is_outside(assets.project(), &paths::real(&owner));
+        let (mut links, mut referred) = (BTreeMap::new(), FxHashSet::default());
+        self.aliases.clear();
+        for (file, role) in imported.references() {
+            let used = assets.id_within(id, file);
+            let (path, own_name) = (
+                assets.path_of(used).unwrap_or_default(),
+                assets.name_of(used).unwrap_or_default(),
+            );
             // A map's property may name a folder, or a file that the game has yet to write.
             // Files that the asset needs were looked for by its import.
-            if self.assets.path_of(target).is_some_and(|path| path.is_file()) {
-                self.want(target);
+            if path.is_file() && (role == Role::Part || self.usage != Use::Possible) {
+                self.want_for(id, used);
             }
-            (file.clone(), target.to_u128())
-        };
-        let links = imported.references().into_iter().map(link).collect();
-        pack.add(id, name, Content::Imported { links }, &encode(imported))
-    }
-}
-
-fn import_as(format: Format, assets: &Assets, id: AssetId) -> Result<Imported> {
-    match format {
-        Format::Gltf | Format::Obj | Format::Fbx | Format::Mesh => {
-            import::<kind::Model>(assets, id).map(Imported::Model)
+            referred.insert(path);
+            let packed_name = self.name_of(used);
+            if (is_outside || packed_name != own_name) && file.0.contains('/') {
+                file.0 = alias(used, &own_name);
+            }
+            self.aliases.extend((packed_name != own_name).then_some((own_name, packed_name)));
+            links.insert(file.0.clone(), used.to_u128());
         }
-        Format::Material => {
-            import::<kind::Material>(assets, id)?;
-            let path = assets.path_of(id).unwrap_or_default();
-            Ok(crate::import::import(path, &Default::default())?.asset)
+        self.merged.extend(read.into_iter().filter(|it| !referred.contains(it)).map(|it| (it, id)));
+        let links = links.into_iter().map(|(file, id)| (FileRef(file), id)).collect();
+        self.pack.add(id, name, Content::Imported { links }, &encode(&imported))
+    }
+
+    fn import_as(&self, format: Format, id: AssetId) -> Result<(Imported, Vec<PathBuf>)> {
+        match format {
+            Format::Gltf | Format::Obj | Format::Fbx | Format::Mesh => {
+                self.import_into::<kind::Model>(id, Imported::Model)
+            }
+            Format::Material => {
+                let (_, files) = self.import::<kind::Material>(id)?;
+                let path = self.assets.path_of(id).unwrap_or_default();
+                Ok((crate::import::import(path, &Default::default())?.asset, files))
+            }
+            Format::TiledMap => self.import_into::<kind::TileMap>(id, Imported::TileMap),
+            Format::TiledTileset => self.import_into::<kind::Tileset>(id, Imported::Tileset),
+            Format::TileGrid => self.import_into::<kind::TileGrid>(id, Imported::TileGrid),
+            Format::SpriteSheet => self.import_into::<kind::SpriteSheet>(id, Imported::SpriteSheet),
+            Format::Sound => self.import_into::<kind::Sound>(id, Imported::Sound),
+            Format::Font => self.import_into::<kind::Font>(id, Imported::Font),
         }
-        Format::TiledMap => import::<kind::TileMap>(assets, id).map(Imported::TileMap),
-        Format::TiledTileset => import::<kind::Tileset>(assets, id).map(Imported::Tileset),
-        Format::TileGrid => import::<kind::TileGrid>(assets, id).map(Imported::TileGrid),
-        Format::SpriteSheet => import::<kind::SpriteSheet>(assets, id).map(Imported::SpriteSheet),
-        Format::Sound => import::<kind::Sound>(assets, id).map(Imported::Sound),
-        Format::Font => import::<kind::Font>(assets, id).map(Imported::Font),
-    }
-}
-
-fn import<K: Asset>(assets: &Assets, id: AssetId) -> Result<K::Data> {
-    let (data, faults) = assets.try_import::<K>(id);
-    faults.into_iter().next().map_or_else(|| Ok(data.expect("a failure is a fault")), Err)
-}
-
-impl PackWriter<'_> {
-    /// Adds a texture. `name` is its path as scenes spell it.
-    pub fn add_texture(&mut self, id: AssetId, name: &str, texture: &Texture) -> Result<()> {
-        let (width, height, settings) =
-            (texture.image.width, texture.image.height, texture.settings.clone());
-        self.add(id, name, Content::Texture { width, height, settings }, texture.pixels())
     }
 
-    /// Adds a scene, by spawning it in `world`, which is empty and has the game's components.
-    /// What the world doesn't recognise is left out.
-    pub fn add_scene(&mut self, name: &str, scene: &Scene, mut world: World) -> Result<()> {
-        let roots = scene.spawn(&mut world)?;
-        self.add(AssetId::NONE, name, Content::Scene, &scene::cook(&mut world, &roots))
-    }
-
-    pub(super) fn add(
-        &mut self,
+    fn import_into<K: Asset>(
+        &self,
         id: AssetId,
-        name: &str,
-        content: Content,
-        bytes: &[u8],
-    ) -> Result<()> {
-        let refused = |error| Error::about(self.path, format!("cannot be saved: {error}"));
-        self.file.write_all(bytes).map_err(refused)?;
-        let start = self.length;
-        self.length += bytes.len() as u64;
-        let (id, name) = (id.to_u128(), name.to_owned());
-        self.entries.push(Entry { id, name, bytes: start..self.length, content });
-        Ok(())
+        wrap: fn(K::Data) -> Imported,
+    ) -> Result<(Imported, Vec<PathBuf>)> {
+        self.import::<K>(id).map(|(data, files)| (wrap(data), files))
     }
+}
+
+/// A name that keeps only the last part of a path.
+fn alias(id: AssetId, name: &str) -> String {
+    format!("../outside/{id}/{}", paths::name_of(name.as_ref()))
 }

@@ -4,38 +4,52 @@ use std::path::Path;
 
 use filbert_ecs::reflect::{Decoder, Encoder, Reflect, Value};
 
-use super::{Content, Pack, encode};
-use crate::database::{derived_id, is_asset};
+use super::cook::Cook;
+use super::select::Selection;
+use super::{Content, Listing, Pack, encode};
+use crate::database::derived_id;
 use crate::error::{Error, Result};
 use crate::files::paths;
-use crate::import::Format;
-use crate::{Assets, Opened, Project, ProjectSettings};
+use crate::{Assets, ExportSettings, Opened, Project, ProjectSettings};
 
 /// The entry of the project's settings. No path starts with a NUL.
 const SETTINGS: &str = "\0\0settings";
 
 impl Pack {
-    /// Packs all that a game can load: what [`cook`](Self::cook) does, grids that only code names,
-    /// and the project's settings. Scenes aren't stored as columns, because a game must spawn them
-    /// exactly as it does from the project.
+    /// Packs a game: the project's settings, its own art, sound and scenes, and the other files
+    /// that those use, its scripts name or its settings include. Scenes aren't stored as columns,
+    /// because a game must spawn them exactly as it does from the project.
     pub fn cook_game(assets: &Assets, path: impl AsRef<Path>) -> Result<()> {
+        Self::cook_and_list_game(assets, path, None).map(drop)
+    }
+
+    /// Like [`cook_game`](Self::cook_game), and tells what was packed. The Rust sources in
+    /// `crate_folder` may name files too.
+    pub fn cook_and_list_game(
+        assets: &Assets,
+        path: impl AsRef<Path>,
+        crate_folder: Option<&Path>,
+    ) -> Result<Listing> {
         let project = assets.project();
         let start = project.start_scene().ok_or_else(|| {
             let cause = "it names no start scene, so the game would have nothing to play";
             Error::about(project.file().unwrap_or(project.root()), cause)
         })?;
-        let mut settings = project.settings().clone();
-        settings.start_scene = Some(paths::spell(project.root(), &start));
-        let mut stored = Encoder::new();
-        settings.to_value().encode(&mut stored);
-
-        let mut files = project.own_folder().map(paths::walk).unwrap_or_default();
-        files.retain(|file| is_asset(file) || Format::of(file).is_some());
-        files.push(start);
+        let selection = Selection::of_game(project, &start, crate_folder)?;
+        let mut listing = Listing::default();
         Self::write(path, |pack| {
-            pack.add_files(assets, &files, || None)?;
+            let mut cook = Cook::new(assets, pack, &selection);
+            cook.add_roots(&mut || None)?;
+            let start_scene = Some(cook.name_of(assets.id_of(&start)));
+            listing = cook.into_listing();
+            let export = ExportSettings::default();
+            let mut stored = Encoder::new();
+            ProjectSettings { start_scene, export, ..project.settings().clone() }
+                .to_value()
+                .encode(&mut stored);
             pack.add(derived_id(SETTINGS), SETTINGS, Content::File, &encode(&stored.into_bytes()))
-        })
+        })?;
+        Ok(listing)
     }
 
     /// Opens what [`cook_game`](Self::cook_game) made, at its start scene or at the one that had

@@ -5,8 +5,13 @@
 
 mod cook;
 mod game;
+mod listing;
 mod mapping;
+mod pattern;
 mod scene;
+mod select;
+mod source_code;
+mod writer;
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -20,8 +25,10 @@ use filbert_scene::{AssetId, AssetKind};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-pub use self::cook::PackWriter;
+pub use self::listing::{Listing, PackedFile, Reason};
 pub(crate) use self::mapping::Bytes;
+pub(crate) use self::select::files_named_in;
+pub use self::writer::PackWriter;
 use crate::error::{Error, Result};
 use crate::import::{FileRef, Imported};
 use crate::limits;
@@ -70,6 +77,8 @@ struct Opened {
     entries: Vec<Entry>,
     /// Every entry but the scenes. A file may have two, as an image that is cut by a grid does.
     places: FxHashMap<AssetId, Vec<usize>>,
+    /// The scenes, by name.
+    scenes: FxHashMap<String, usize>,
 }
 
 /// One entry of a pack.
@@ -83,13 +92,14 @@ impl Pack {
         let path = path.as_ref();
         let bytes = Bytes::map(path)?;
         let entries = read_index(&bytes).map_err(|error| error.in_file(path))?;
-        let assets =
-            entries.iter().zip(0..).filter(|(it, _)| !matches!(it.content, Content::Scene));
+        let (scenes, assets): (Vec<_>, _) =
+            entries.iter().zip(0..).partition(|(it, _)| matches!(it.content, Content::Scene));
+        let scenes = scenes.into_iter().rev().map(|(it, place)| (it.name.clone(), place)).collect();
         let mut places = FxHashMap::<_, Vec<_>>::default();
         for (entry, place) in assets {
             places.entry(AssetId::from_u128(entry.id)).or_default().push(place);
         }
-        Ok(Self(Arc::new(Opened { path: path.to_owned(), bytes, entries, places })))
+        Ok(Self(Arc::new(Opened { path: path.to_owned(), bytes, entries, places, scenes })))
     }
 
     /// The names of its scenes, such as `scenes/main.scene`.
@@ -101,8 +111,7 @@ impl Pack {
     /// Adds a scene to a world, as [`Scene::spawn`] would, and returns its roots. The world's
     /// components must be as they were when the pack was cooked.
     pub fn spawn_scene(&self, name: &str, world: &mut World) -> Result<Vec<Entity>> {
-        let is_it = |entry: &Entry| matches!(entry.content, Content::Scene) && entry.name == name;
-        let place = self.0.entries.iter().position(is_it);
+        let place = self.0.scenes.get(name).copied();
         let place = place.ok_or_else(|| Error::about(&self.0.path, format!("it has no {name}")))?;
         let cooked = Cooked(self.clone(), place);
         scene::spawn(&cooked.bytes(), world).map_err(|error| cooked.error(error.cause()))

@@ -11,11 +11,11 @@ use std::path::{Path, PathBuf};
 pub use filbert_scene::{PhysicsSettings, Solver};
 pub use gather::{Gathered, import_into};
 pub use open::{Opened, open};
-pub use settings::ProjectSettings;
+pub use settings::{ExportSettings, ProjectSettings};
 
 use crate::data::AssetLink;
-use crate::error::{Error, Result};
-use crate::files::{self, FileKind, PROJECT_FILE, paths};
+use crate::error::{Error, Place, Result};
+use crate::files::{self, FileKind, FolderIndex, PROJECT_FILE, paths};
 use crate::syntax::{Format, apply_settings, changed_settings_text, read_settings, settings_text};
 use crate::{Assets, hazel};
 
@@ -56,7 +56,11 @@ impl Project {
             Some(FileKind::Project) => {
                 let mut settings = ProjectSettings::default();
                 let lines = read_settings(&file, FORMAT, PATH_SETTINGS)?;
+                let id_line = lines.iter().find(|it| it.name == "id").map_or(0, |it| it.line);
                 apply_settings(&mut settings, lines, &file)?;
+                settings
+                    .check_id()
+                    .map_err(|cause| Place::line(id_line).error(cause).in_file(&file))?;
                 (ProjectKind::Filbert, settings, root.clone())
             }
             Some(FileKind::HazelProject) => {
@@ -77,7 +81,7 @@ impl Project {
         if file.exists() {
             return Err(Error::about(&file, "there is a project here already"));
         }
-        let settings = ProjectSettings { name: name.to_owned(), ..Default::default() };
+        let settings = ProjectSettings::of_new_project(name);
         files::write_atomically(&file, settings_text(FORMAT, &settings).as_bytes())?;
         Self::open(file)
     }
@@ -89,6 +93,13 @@ impl Project {
         let settings = ProjectSettings { name: paths::name_of(&root), ..Default::default() };
         let asset_folder = assets.unwrap_or_else(|| root.clone());
         Self { kind: ProjectKind::Bare, file: None, root, asset_folder, settings }
+    }
+
+    /// A project whose file is still to be written.
+    fn unwritten(folder: &Path, settings: ProjectSettings) -> Self {
+        let root = paths::real(folder);
+        let file = Some(root.join(PROJECT_FILE));
+        Self { kind: ProjectKind::Filbert, file, asset_folder: root.clone(), root, settings }
     }
 
     pub(crate) fn packed(pack: PathBuf, settings: ProjectSettings) -> Self {
@@ -137,13 +148,15 @@ impl Project {
     }
 
     /// The text that its file would have with these settings. Comments stay, and so do the values
-    /// that are unknown or the same.
+    /// that are unknown or the same. A project with no id gains one with a new name, and so keeps
+    /// its saved games.
     pub fn text_with(&self, settings: &ProjectSettings) -> Result<String> {
         let file = self.file().filter(|_| self.kind == ProjectKind::Filbert);
         let file =
             file.ok_or_else(|| Error::about(&self.root, format!("it has no {PROJECT_FILE}")))?;
         let old = Self::open(file)?.settings;
-        changed_settings_text(file, FORMAT, PATH_SETTINGS, [&old, settings])
+        let new = settings.clone().with_identity_of(&old);
+        changed_settings_text(file, FORMAT, PATH_SETTINGS, [&old, &new])
     }
 
     /// The scene that opens first. If it has moved, its sidecar tells where to.
@@ -188,22 +201,20 @@ impl Project {
     }
 }
 
-fn files_of_kind(folder: &Path, kind: FileKind) -> Vec<PathBuf> {
-    let mut files = paths::list(folder);
-    files.retain(|file| FileKind::of(file) == Some(kind) && file.is_file());
-    files
+fn hazel_files_in(folder: &Path) -> Vec<PathBuf> {
+    let index = FolderIndex::of(folder);
+    index.with_extension("hproj").iter().filter(|file| file.is_file()).cloned().collect()
 }
 
-fn own_file_in(folder: &Path) -> Option<PathBuf> {
-    let files = files_of_kind(folder, FileKind::Project);
-    files.into_iter().find(|file| paths::name_of(file).eq_ignore_ascii_case(PROJECT_FILE))
+pub(crate) fn own_file_in(folder: &Path) -> Option<PathBuf> {
+    FolderIndex::of(folder).named(PROJECT_FILE).filter(|file| file.is_file()).map(Path::to_owned)
 }
 
 fn file_in(folder: &Path) -> Result<PathBuf> {
     if let Some(file) = own_file_in(folder) {
         return Ok(file);
     }
-    match <[PathBuf; 1]>::try_from(files_of_kind(folder, FileKind::HazelProject)) {
+    match <[PathBuf; 1]>::try_from(hazel_files_in(folder)) {
         Ok([file]) => Ok(file),
         Err(files) if files.is_empty() => {
             let cause = format!("this folder is not a project: it has no {PROJECT_FILE} or .hproj");

@@ -5,7 +5,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Project, ProjectKind, files_of_kind, own_file_in};
+use super::{Project, ProjectKind, hazel_files_in, own_file_in};
 use crate::error::{Error, Result};
 use crate::files::{self, FileKind, paths};
 use crate::import::Format;
@@ -66,7 +66,7 @@ impl Project {
         let scene = paths::in_real_folder(scene);
         for folder in scene.ancestors().skip(1) {
             let hazel_project = || {
-                let files = files_of_kind(folder, FileKind::HazelProject).into_iter();
+                let files = hazel_files_in(folder).into_iter();
                 files.flat_map(Self::open).find(|project| scene.starts_with(&project.asset_folder))
             };
             // A folder may be both kinds of project while a game moves over.

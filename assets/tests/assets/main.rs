@@ -2,8 +2,11 @@
 
 mod animation;
 mod database;
+mod games;
 mod gathering;
+mod growth;
 mod hazel;
+mod identity;
 mod images;
 mod import;
 mod maps;

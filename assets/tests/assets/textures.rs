@@ -40,7 +40,7 @@ fn a_sidecar_gives_the_id_and_settings_and_its_copy_gets_another_id() {
     let folder = Folder::new();
     for (name, red) in [("game/a.png", 1), ("game/copy.png", 2)] {
         folder.png(name, red);
-        sidecar(&folder, name, "filter: Nearest, // pixel art\nwrap: Clamp");
+        sidecar(&folder, name, "path: \"a.png\"\nfilter: Nearest, // pixel art\nwrap: Clamp");
     }
     let assets = Assets::new(folder.project("game"));
     let (id, copy) = (assets.id_of("a.png"), assets.id_of("copy.png"));

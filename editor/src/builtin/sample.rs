@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use clap::builder::PossibleValue;
 use filbert::Error;
-use filbert::assets::{PROJECT_FILE, write_atomically};
+use filbert::assets::{PROJECT_FILE, ProjectSettings, write_atomically};
 
 use super::files_under;
 
@@ -46,12 +46,19 @@ impl Sample {
         self.description
     }
 
-    /// Makes `folder` the sample's project, and returns it. A file that is there already stays.
+    /// Makes `folder` the sample's project, with an id of its own, and returns it. A file that is
+    /// there already stays.
     pub fn unpack(self, folder: &Path) -> Result<PathBuf, Error> {
+        self.unpack_with(folder, &ProjectSettings::new_identity_text())
+    }
+
+    /// Adds `settings` to the project file. A copy with no id finds saved games by its name.
+    pub(crate) fn unpack_with(self, folder: &Path, settings: &str) -> Result<PathBuf, Error> {
         for (name, bytes) in files_under(&format!("samples/{}/", self.name)) {
             let path = folder.join(name);
             if !path.exists() {
-                write_atomically(&path, bytes)?;
+                let added = if name == PROJECT_FILE { settings } else { "" };
+                write_atomically(&path, &[bytes, added.as_bytes()].concat())?;
             }
         }
         Ok(folder.to_owned())

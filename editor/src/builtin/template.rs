@@ -5,13 +5,16 @@ use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::Path;
 
-use filbert::assets::{Data, PROJECT_FILE, Project};
+use filbert::assets::{Data, PROJECT_FILE, Project, ProjectSettings, write_atomically};
 use filbert::jobs::Pool;
+use filbert::scripting::ScriptError;
 use filbert::{Engine, Error};
 
 use super::{files_under, rust, text_of};
 
 const IGNORE_FILE: &str = ".gitignore";
+/// Names the template while a project is being made, so that a second try can finish it.
+const UNFINISHED: &str = ".filbert-unfinished";
 
 /// A file's path in the project, and its contents.
 pub(super) type File = (String, Cow<'static, [u8]>);
@@ -43,7 +46,7 @@ impl Template {
     }
 
     /// Makes a project in `folder`, creating that if need be. If any of its files is there
-    /// already, nothing is written.
+    /// already, nothing is written, unless an earlier try was cut short.
     pub fn create(self, folder: &Path) -> Result<Project, Error> {
         let mut files = self.files(Project::bare(folder).name());
         // A repository that was made first may have its own.
@@ -51,24 +54,31 @@ impl Template {
             let ignored = if self == Self::Rust { "/export/\n/target/\n" } else { "/export/\n" };
             files.push((IGNORE_FILE.to_owned(), ignored.as_bytes().into()));
         }
+        let mark = folder.join(UNFINISHED);
+        let is_resumed = fs::read(&mark).is_ok_and(|template| template == self.folder().as_bytes());
+        let is_there = |path: &Path| path.symlink_metadata().is_ok();
         let mut paths = files.iter().map(|(name, _)| folder.join(name));
-        if let Some(path) = paths.find(|path| path.symlink_metadata().is_ok()) {
+        if let Some(path) = paths.find(|path| !is_resumed && is_there(path)) {
             let cause = io::Error::new(ErrorKind::AlreadyExists, "it exists already");
             return Err(Error::Write { path, cause });
         }
-        for (name, bytes) in &files {
-            let path = folder.join(name);
-            let made = path.parent().map_or(Ok(()), fs::create_dir_all);
-            made.and_then(|()| fs::write(&path, bytes))
-                .map_err(|cause| Error::Write { path, cause })?;
+        write_atomically(&mark, self.folder().as_bytes())?;
+        for (name, bytes) in files.iter().filter(|(name, _)| !is_there(&folder.join(name))) {
+            write_atomically(folder.join(name), bytes)?;
         }
 
         let (project, mut engine) = (Project::open(folder)?, Engine::new(Pool::serial()));
         engine.set_project(project.clone());
-        engine.assets().write_sidecars().iter().for_each(|error| log::warn!("{error}"));
-        if let Err(error) = engine.write_csproj() {
-            log::warn!("`filbert csproj` will write the project that C# IDEs need: {error}");
+        let mut errors = engine.assets().write_sidecars().into_iter();
+        errors.next().map_or(Ok(()), Err)?;
+        match engine.write_csproj() {
+            Err(error @ Error::Scripts(ScriptError::Io { .. })) => return Err(error),
+            Err(error) => {
+                log::warn!("`filbert csproj` will write the project that C# IDEs need: {error}")
+            }
+            Ok(_) => {}
         }
+        fs::remove_file(&mark).map_err(|cause| Error::Write { path: mark, cause })?;
         Ok(project)
     }
 
@@ -86,7 +96,11 @@ impl Template {
     fn settings(self, name: &str) -> String {
         let lines = text_of(&format!("{}{PROJECT_FILE}", self.folder())).lines();
         let renamed = |line: &str| match line.starts_with("name:") {
-            true => format!("name: {}\n", Data::String(name.to_owned())),
+            true => format!(
+                "name: {}\n{}",
+                Data::String(name.to_owned()),
+                ProjectSettings::new_identity_text()
+            ),
             false => format!("{line}\n"),
         };
         lines.filter(|line| !line.starts_with("//")).map(renamed).collect()

@@ -40,8 +40,11 @@ pub enum ProjectCommand {
         /// The project: its folder or its file
         project: PathBuf,
         /// A folder that is new, empty or an earlier export
-        #[arg(long, value_name = "DIR")]
-        out: PathBuf,
+        #[arg(long, value_name = "DIR", required_unless_present = "list")]
+        out: Option<PathBuf>,
+        /// Print each file that is packed, with the reason, and each that is left out
+        #[arg(long)]
+        list: bool,
         /// Build a game in Rust without optimisation, which is quicker
         #[arg(long)]
         debug: bool,
@@ -84,10 +87,11 @@ impl ProjectCommand {
                 }
                 vec![format!("No faults. Files checked: {}.", report.files)]
             }
-            Self::Export { project, out, debug } => {
+            Self::Export { project, out, list, debug } => {
                 let project = filbert::assets::Project::open(project)?;
-                let game = Export::new(&project, &out, None, debug).run()?;
-                vec![format!("Exported {}", game.display())]
+                let export = Export::new(&project, None, debug);
+                let game = if list { export.listing() } else { export }.run(out.as_deref())?;
+                game.iter().map(|game| format!("Exported {}", game.display())).collect()
             }
             Self::Csproj { path } => {
                 let mut engine = Engine::new(Pool::new(1));

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use filbert::assets::WorkFolder;
 use filbert::run::{RunArgs, run};
 use filbert::{Error, StderrLogger};
 
@@ -28,8 +29,9 @@ impl RunCommand {
             return run(&self.path.unwrap_or_default(), &self.flags, |engine| engine);
         };
         // A fresh copy, so that a sample always plays as it was shipped.
-        let folder = tempfile::tempdir()
-            .map_err(|cause| Error::Write { path: std::env::temp_dir(), cause })?;
-        run(&sample.unpack(folder.path())?, &self.flags, |engine| engine)
+        let path = std::env::temp_dir();
+        let folder = WorkFolder::new(&path, "filbert-sample-")
+            .map_err(|cause| Error::Write { path, cause })?;
+        run(&sample.unpack_with(folder.path(), "")?, &self.flags, |engine| engine)
     }
 }

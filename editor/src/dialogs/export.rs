@@ -95,9 +95,9 @@ impl ExportDialog {
             (Ok(rest), Some(home)) => home.join(rest),
             _ => self.project.root().join(typed),
         };
-        let export = Export::new(&self.project, &out, self.player.as_deref(), false);
-        State::Working(thread::spawn(|| {
-            (export.run_quietly())
+        let export = Export::new(&self.project, self.player.as_deref(), false);
+        State::Working(thread::spawn(move || {
+            (export.run_quietly(&out))
                 .inspect(|game| log::info!("Exported {}", game.display()))
                 .inspect_err(|error| log::error!("{error}"))
         }))

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use filbert::assets::{Assets, Material, Scene, write_atomically};
+use filbert::assets::{Assets, Material, Scene, Sidecars, write_atomically};
 use filbert::ecs::World;
 use filbert::ecs::reflect::Value;
 
@@ -98,7 +98,7 @@ impl FileEdit {
                 rewrite(&assets, path, || material.save(&assets, path))?
             }
             Self::Settings { settings, .. } => {
-                assets.write_sidecars();
+                assets.refresh_files(&[path.to_owned()], Sidecars::Maintain);
                 let sidecar = path.with_added_extension("meta");
                 rewrite(&assets, &sidecar, || assets.save_settings(path, settings))?
             }
@@ -130,9 +130,8 @@ fn rewrite(
 ) -> Result<FileEdit, EditError> {
     let old = path.exists().then(|| fs::read(path)).transpose().map_err(failed(path))?;
     write()?;
-    assets.write_sidecars();
-    assets.refresh();
     let path = path.to_owned();
+    assets.refresh_files(std::slice::from_ref(&path), Sidecars::Maintain);
     Ok(match old {
         Some(bytes) => {
             FileEdit::Restore { written: fs::read(&path).unwrap_or_default(), path, bytes }

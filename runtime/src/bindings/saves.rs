@@ -29,5 +29,6 @@ pub(super) fn add(api: &mut ScriptApi) {
 }
 
 fn saves(world: &World) -> Result<Saves, Error> {
-    Saves::of_game(world.resource::<Assets>().map_or("", |assets| assets.project().name()))
+    let assets = world.resource::<Assets>();
+    Saves::of_project(assets.ok_or_else(|| Error::Save("there is no project".into()))?.project())
 }

@@ -5,12 +5,11 @@ use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Component, Path, PathBuf};
 
-use tempfile::TempDir;
+use filbert_assets::{EXPORT_LIST, WorkFolder, is_draft};
 
 use crate::Error;
 
-/// Names each file that an export wrote, a line each, after [`HEADER`].
-pub(super) const LIST: &str = ".filbert-export";
+/// The first line of the [`EXPORT_LIST`]. Each of the others names a file.
 const HEADER: &str = "filbert export 1";
 const STAGING: &str = ".exporting-";
 
@@ -19,42 +18,44 @@ type Files = BTreeSet<PathBuf>;
 /// A folder that may be exported to. Dropping it leaves the folder as it was.
 pub(super) struct Destination {
     /// Within the folder, so that its files can be renamed into place.
-    staging: TempDir,
+    staging: WorkFolder,
     folder: Made,
 }
 
 /// A folder that goes again if it was made for nothing.
 struct Made {
     path: PathBuf,
-    is_new: bool,
+    /// How many folders were missing: it, and those that lead to it.
+    new_folders: usize,
 }
 
 impl Drop for Made {
     fn drop(&mut self) {
-        if self.is_new {
-            // This fails, as it should, unless the folder is empty.
-            _ = fs::remove_dir(&self.path);
-        }
+        // This fails, as it should, unless a folder is empty.
+        _ = self.path.ancestors().take(self.new_folders).try_for_each(fs::remove_dir);
     }
 }
 
 impl Destination {
     /// Accepts a folder that is missing, empty, or an earlier export.
     pub fn prepare(path: &Path) -> Result<Self, Error> {
-        let folder = Made { path: path.to_owned(), is_new: path.symlink_metadata().is_err() };
+        let new_folders = path.ancestors().take_while(|it| it.symlink_metadata().is_err()).count();
+        let folder = Made { path: path.to_owned(), new_folders };
         let stage = || {
             if path.exists() && !path.is_dir() {
                 return Err(io::Error::new(ErrorKind::NotADirectory, "it is not a folder"));
             }
             fs::create_dir_all(path)?;
             let names = fs::read_dir(path)?.flatten().map(|entry| entry.file_name());
-            // An export that was killed leaves its staging folder.
-            let mut names = names.filter(|name| !name.to_string_lossy().starts_with(STAGING));
+            // An export that was killed leaves its staging folder, or the draft of its list.
+            let mut names = names.filter(|name| {
+                !name.to_string_lossy().starts_with(STAGING) && !is_draft(name.as_ref())
+            });
             if names.next().is_some() && listed(path).is_none() {
                 let cause = "it holds files, and is not an earlier export; name a new folder";
                 return Err(io::Error::new(ErrorKind::DirectoryNotEmpty, cause));
             }
-            TempDir::with_prefix_in(STAGING, path)
+            WorkFolder::new(path, STAGING)
         };
         Ok(Self { staging: stage().map_err(Error::writing(path))?, folder })
     }
@@ -69,6 +70,7 @@ impl Destination {
         let (folder, staging) = (&self.folder.path, self.staging());
         let (old, mut new) = (listed(folder).unwrap_or_default(), Files::new());
         collect(staging, Path::new(""), &mut new).map_err(Error::writing(staging))?;
+        new.remove(Path::new(WorkFolder::LOCK));
         let mut added = new.difference(&old).map(|file| folder.join(file));
         if let Some(taken) = added.find(|path| path.symlink_metadata().is_ok()) {
             let cause = "it exists already, and no export wrote it";
@@ -92,7 +94,7 @@ impl Destination {
 
 /// The files of the export in a folder, if there is one.
 pub(super) fn listed(folder: &Path) -> Option<Files> {
-    let text = filbert_assets::read_text(folder.join(LIST)).ok()?;
+    let text = filbert_assets::read_text(folder.join(EXPORT_LIST)).ok()?;
     let mut lines = text.lines();
     // These get deleted, so an edited list must not lead out of the folder.
     let is_inside = |file: &PathBuf| {
@@ -104,7 +106,7 @@ pub(super) fn listed(folder: &Path) -> Option<Files> {
 fn write_list(folder: &Path, files: &Files) -> Result<(), Error> {
     let lines = files.iter().map(|file| file.to_string_lossy().replace('\\', "/") + "\n");
     let text = format!("{HEADER}\n{}", lines.collect::<String>());
-    Ok(filbert_assets::write_atomically(folder.join(LIST), text.as_bytes())?)
+    Ok(filbert_assets::write_atomically(folder.join(EXPORT_LIST), text.as_bytes())?)
 }
 
 fn collect(root: &Path, folder: &Path, files: &mut Files) -> io::Result<()> {

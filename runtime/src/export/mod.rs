@@ -4,14 +4,17 @@
 //! the player, and a game in Rust needs nothing more than the stock player does.
 
 mod destination;
+mod player;
 
+use std::collections::HashSet;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use filbert_assets::{Opened, Pack, Project};
+use filbert_assets::{EXPORT_LIST, Listing, Opened, Pack, PackedFile, Project, WorkFolder};
 
 use self::destination::Destination;
-use crate::{Engine, Error};
+use crate::{Engine, Error, Report};
 
 /// The licences of what the player is made of. A release has them beside its programs.
 const NOTICES: &str = "THIRD-PARTY-NOTICES.md";
@@ -27,7 +30,7 @@ impl Folder {
     }
 
     pub fn is_game(&self) -> bool {
-        self.pack().exists() || self.0.join(destination::LIST).exists()
+        self.pack().exists() || self.0.join(EXPORT_LIST).exists()
     }
 
     fn player(&self) -> PathBuf {
@@ -61,30 +64,87 @@ impl Folder {
     }
 }
 
-/// Writes `project` into `out` as a game whose player is this program. After a fault in the
-/// project, `out` is as it was.
-pub(crate) fn export(mut engine: Engine, project: &Path, out: &Path) -> Result<(), Error> {
-    engine.set_project(Project::open(project)?);
-    let destination = Destination::prepare(out)?;
-    let staged = Folder(destination.staging().to_owned());
+/// What to export, and where.
+pub(crate) struct Export<'a> {
+    pub project: &'a Path,
+    /// With none, all is tried and nothing is kept.
+    pub out: Option<&'a Path>,
+    /// Whether to print every file that is packed or left out.
+    pub lists: bool,
+    /// The sources of a game in Rust.
+    pub crate_folder: Option<&'a Path>,
+}
 
-    Pack::cook_game(engine.assets(), staged.pack())?;
-    #[cfg(feature = "scripting")]
-    {
+impl Export<'_> {
+    /// Writes a game whose player is this program. After a fault in the project, `out` is as it was.
+    pub fn run(&self, mut engine: Engine) -> Result<(), Error> {
+        engine.set_project(Project::open(self.project)?);
+        engine.assets().assume_unchanged();
+        #[cfg(feature = "scripting")]
         engine.compile_scripts()?;
+        let listing = if let Some(out) = self.out {
+            let destination = Destination::prepare(out)?;
+            let staged = Folder(destination.staging().to_owned());
+            self.add_programs(&engine, &staged)?;
+            let listing = self.pack(&engine, &staged)?;
+            destination.commit()?;
+            listing
+        } else {
+            let parent = env::temp_dir();
+            let trial =
+                WorkFolder::new(&parent, "filbert-export-").map_err(Error::writing(&parent))?;
+            self.pack(&engine, &Folder(trial.path().to_owned()))?
+        };
+        // A reader that has gone away, as `head` does, is no failure.
+        _ = std::io::stdout().write_all(self.describe(&listing).as_bytes());
+        Ok(())
+    }
+
+    /// Writes the pack, and makes sure that every scene in it loads as it was written.
+    fn pack(&self, engine: &Engine, staged: &Folder) -> Result<Listing, Error> {
+        let listing = Pack::cook_and_list_game(engine.assets(), staged.pack(), self.crate_folder)?;
+        let Report { faults, scene_faults, .. } = Report::of_export(engine, &listing.packed);
+        let errors: HashSet<_> = scene_faults.iter().collect();
+        for fault in &faults {
+            log::log!(
+                if errors.contains(fault) { log::Level::Error } else { log::Level::Warn },
+                "{fault}"
+            );
+        }
+        match errors.len() {
+            0 => Ok(listing),
+            faults => Err(Error::CheckFailed { path: self.project.to_owned(), faults }),
+        }
+    }
+
+    #[cfg_attr(not(feature = "scripting"), allow(unused_variables))]
+    fn add_programs(&self, engine: &Engine, staged: &Folder) -> Result<(), Error> {
+        #[cfg(feature = "scripting")]
         if let Some(scripts) = engine.scripts() {
             scripts.save(&staged.scripts())?;
             filbert_scripting::Dotnet::find()?.copy_runtime(&staged.scripts().join("dotnet"))?;
         }
+        let (player, notices) = (staged.player(), Folder::of_this_program().0.join(NOTICES));
+        player::copy(&player, self.crate_folder).map_err(Error::writing(&player))?;
+        if notices.is_file() {
+            let copy = staged.0.join(NOTICES);
+            fs::copy(notices, &copy).map_err(Error::writing(&copy))?;
+        }
+        Ok(())
     }
-    // What is left to find doesn't stop the project from playing, so it doesn't stop this.
-    crate::check(engine, project)?.faults.iter().for_each(|fault| log::warn!("{fault}"));
 
-    let (player, notices) = (staged.player(), Folder::of_this_program().0.join(NOTICES));
-    env::current_exe().and_then(|own| fs::copy(own, &player)).map_err(Error::writing(&player))?;
-    if notices.is_file() {
-        let copy = staged.0.join(NOTICES);
-        fs::copy(notices, &copy).map_err(Error::writing(&copy))?;
+    fn describe(&self, Listing { packed, left_out, .. }: &Listing) -> String {
+        let mut text = String::new();
+        if self.lists {
+            text.extend(packed.iter().map(|it| format!("Packed: {} ({})\n", it.name, it.reason)));
+            text.extend(left_out.iter().map(|(name, fault)| match fault {
+                Some(fault) => format!("Left out: {name} ({fault})\n"),
+                None => format!("Left out: {name}\n"),
+            }));
+        }
+        for PackedFile { real_path, reason, .. } in packed.iter().filter(|file| file.is_outside) {
+            text += &format!("From outside the project: {} ({reason})\n", real_path.display());
+        }
+        text
     }
-    destination.commit()
 }

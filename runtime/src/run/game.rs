@@ -25,6 +25,9 @@ struct InProject {
     /// Write a game that runs by itself, as DIR/game, and play nothing
     #[arg(long, value_name = "DIR")]
     export: Option<PathBuf>,
+    /// Print what an export packs and leaves out, and play nothing
+    #[arg(long)]
+    list: bool,
     #[command(flatten)]
     run: RunArgs,
 }
@@ -54,13 +57,22 @@ fn start(project: Option<&Path>, extend: impl FnOnce(Engine) -> Engine) -> Resul
         return play_exported(&home, extend);
     }
     let args = InProject::parse();
-    match (args.path.as_deref().or(project), &args.export) {
-        (Some(path), None) => super::run(path, &args.run, extend),
-        (Some(path), Some(out)) => {
-            export::export(extend(Engine::new(filbert_jobs::Pool::serial())), path, out)
+    match args.path.as_deref().or(project) {
+        Some(path) if args.export.is_none() && !args.list => super::run(path, &args.run, extend),
+        Some(path) => {
+            // Cargo says where the crate is, which need not be the project's folder.
+            let cargo = std::env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from);
+            let crate_folder = project.map(|project| cargo.as_deref().unwrap_or(project));
+            let export = export::Export {
+                project: path,
+                out: args.export.as_deref(),
+                lists: args.list,
+                crate_folder,
+            };
+            export.run(extend(Engine::new(filbert_jobs::Pool::serial())))
         }
         // A game that was copied without its pack, which the error will name.
-        (None, _) => play_exported(&home, extend),
+        None => play_exported(&home, extend),
     }
 }
 

@@ -104,7 +104,14 @@ fn save_picture(app: &App, path: &Path) -> Result<(), Error> {
     Ok(target.read(gpu)?.save_png(path)?)
 }
 
-/// Not atomically, so that the path may be a pipe or `/dev/stdout`.
 fn write_json(path: &Path, value: &serde_json::Value) -> Result<(), Error> {
-    fs::write(path, format!("{value:#}\n")).map_err(Error::writing(path))
+    save(path, format!("{value:#}\n").as_bytes())
+}
+
+/// A plain file is replaced atomically. A pipe, or a link such as `/dev/stdout`, is written into.
+pub(super) fn save(path: &Path, bytes: &[u8]) -> Result<(), Error> {
+    match path.symlink_metadata() {
+        Ok(facts) if !facts.is_file() => fs::write(path, bytes).map_err(Error::writing(path)),
+        _ => Ok(filbert_assets::write_atomically(path, bytes)?),
+    }
 }

@@ -1,7 +1,6 @@
 //! The flags of `filbert run` that say where time and memory go.
 
-use std::fs::File;
-use std::io::{self, BufWriter, ErrorKind, Write};
+use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use crate::{App, Error};
@@ -96,7 +95,6 @@ fn print(text: &impl std::fmt::Display) -> Result<(), Error> {
     save(Path::new(STANDARD_OUTPUT), |out| writeln!(out, "{text}"))
 }
 
-/// Not atomically, so that the path may be a pipe.
 fn save(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Error> {
     if path == Path::new(STANDARD_OUTPUT) {
         return match write(&mut io::stdout()) {
@@ -104,9 +102,7 @@ fn save(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Re
             result => result.map_err(Error::writing(Path::new("standard output"))),
         };
     }
-    let saved = File::create(path).map(BufWriter::new).and_then(|mut out| {
-        write(&mut out)?;
-        out.flush()
-    });
-    saved.map_err(Error::writing(path))
+    let mut bytes = Vec::new();
+    write(&mut bytes).map_err(Error::writing(path))?;
+    super::outputs::save(path, &bytes)
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use filbert::Error;
 use filbert::assets::import::{self, ImportSettings};
-use filbert::assets::{Assets, FileKind, Image, PROJECT_FILE, import_into};
+use filbert::assets::{Assets, Image, PROJECT_FILE, Sidecars, WorkFolder, import_into};
 use filbert::ecs::prelude::*;
 use filbert::jobs::Task;
 
@@ -80,26 +80,32 @@ fn bring(file: &Path, assets: &Assets, folder: &Path) -> Result<Vec<PathBuf>, Er
         FileType::Sound | FileType::Font => {
             import::import(file, &ImportSettings::default()).map(|_| true)?
         }
-        FileType::Material => FileKind::of(file) == Some(FileKind::Material),
         kind => matches!(kind, FileType::Folder | FileType::Script | FileType::Shader),
     };
     let written = if stands_alone {
         let copied = match file.canonicalize().is_ok_and(|real| copy.starts_with(real)) {
             true => Err(std::io::Error::other("a folder cannot be copied into itself")),
-            false => copy_all(file, &copy),
+            false => copy_whole(file, &copy, folder),
         };
         copied.map_err(|cause| Error::Write { path: copy.clone(), cause })?;
         vec![copy]
     } else {
         import_into(file, root)?.written
     };
-    assets.write_sidecars();
-    assets.refresh();
+    assets.refresh_files(&written, Sidecars::Maintain);
     match written.len() {
         0 => log::info!("The project has {} already", file.display()),
         _ => log::info!("Imported {}", file.display()),
     }
     Ok(written)
+}
+
+/// The copy appears in `folder` only once it is complete.
+fn copy_whole(from: &Path, to: &Path, folder: &Path) -> std::io::Result<()> {
+    let work = WorkFolder::new(folder, ".importing-")?;
+    let draft = work.path().join("copy");
+    copy_all(from, &draft)?;
+    fs::rename(draft, to)
 }
 
 /// Leaves out a folder's hidden files, sidecars and links, and anything that is no plain file.

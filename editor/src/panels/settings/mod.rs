@@ -82,11 +82,20 @@ fn pages(fields: &mut Fields, queue: &EventQueue, settings: &mut ProjectSettings
         if let Some((id, _)) = fields.file("Project.start_scene", current, &[FileType::Scene]) {
             (settings.start_scene, changed) = (fields.document.assets().name_of(id), true);
         }
-        let has_own_row = |name: &str| ["name", "start_scene", "actions"].contains(&name);
+        let has_own_row = |name: &str| {
+            ["name", "id", "saves_from", "start_scene", "actions", "export"].contains(&name)
+        };
         changed |= fields.edit("Project", settings, |name| !has_own_row(name));
     }
     if let Some(_tab) = ui.tab("Input") {
         changed |= actions::edit(fields, queue, &mut settings.actions);
+    }
+    if let Some(_tab) = ui.tab("Export") {
+        ui.label(
+            theme::MUTED,
+            "Art, sound and scenes are packed, and other files if the game uses them.",
+        );
+        changed |= fields.edit("Export", &mut settings.export, |_| true);
     }
     changed
 }

@@ -3,21 +3,24 @@
 //! Destinations are built from real files' names, never from text inside an asset, and each is
 //! checked to lie in the project. No file that is there already is replaced.
 
-use std::fs::{self, File};
-use std::io;
+mod plan;
+mod scenes;
+
+use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 
 use filbert_scene::{AssetId, kind};
 use rustc_hash::FxHashMap;
 
+use self::plan::{Content, Plan};
+use self::scenes::{Newcomer, Target};
 use super::{FORMAT, Project, ProjectKind, ProjectSettings, open, own_file_in};
-use crate::data::{AssetLink, Data};
-use crate::database::Sidecar;
+use crate::data::Data;
 use crate::error::{Error, Result};
 use crate::files::{self, FileKind, SCENE_EXTENSION, paths};
 use crate::import::{self, Format, Import, ImportSettings};
 use crate::syntax::settings_text;
-use crate::{Assets, Image, Material, Scene};
+use crate::{Assets, Image, Material};
 
 /// What [`import_into`] did.
 #[derive(Clone, Debug)]
@@ -52,10 +55,14 @@ pub fn import_into(file: impl AsRef<Path>, folder: impl AsRef<Path>) -> Result<G
     }
     let existing = own_file_in(folder);
     let is_new = existing.is_none();
-    let create = || Project::create(folder, &paths::name_of(&paths::real(folder)));
+    let create = || {
+        let name = paths::name_of(&paths::real(folder));
+        Ok(Project::unwritten(folder, ProjectSettings::of_new_project(&name)))
+    };
     let project = existing.map_or_else(create, Project::open)?;
-    let (written, brought) = Default::default();
-    let mut gatherer = Gatherer { assets: Assets::new(project.clone()), written, brought };
+    let (brought, unread, scene_count) = Default::default();
+    let plan = Plan::new(Assets::new(project.clone()));
+    let mut gatherer = Gatherer { plan, brought, unread, scene_count };
 
     let mut settings = project.settings().clone();
     match cargo {
@@ -77,14 +84,17 @@ pub fn import_into(file: impl AsRef<Path>, folder: impl AsRef<Path>) -> Result<G
                 log::warn!("the scripts may need the action {name:?}; add it to the settings");
             }
             let start_scene = start.map(|start| paths::spell(project.root(), &start));
-            settings = ProjectSettings { name: settings.name, start_scene, ..theirs.clone() };
+            let ProjectSettings { name, id, saves_from, .. } = settings;
+            settings = ProjectSettings { name, id, saves_from, start_scene, ..theirs.clone() };
         }
     }
+    let written = gatherer.plan.write()?;
+    gatherer.plan.assets.write_sidecars().iter().for_each(|error| log::warn!("{error}"));
+    // Last, so that after a failure the folder is still new, and still takes the settings.
     if let Some(file) = project.file().filter(|_| is_new) {
         files::write_atomically(file, settings_text(FORMAT, &settings).as_bytes())?;
     }
-    gatherer.assets.write_sidecars().iter().for_each(|error| log::warn!("{error}"));
-    Ok(Gathered { project: Project::open(project.root())?, written: gatherer.written })
+    Ok(Gathered { project: Project::open(project.root())?, written })
 }
 
 impl Cargo {
@@ -99,15 +109,7 @@ impl Cargo {
                 Ok(Self::Material(source))
             }
             Some(FileKind::Project | FileKind::HazelProject) => {
-                let project = Project::open(file)?;
-                let is_scene = |file: &PathBuf| FileKind::of(file).is_some_and(FileKind::is_scene);
-                let source = Assets::new(project.clone());
-                // Stopping at a broken scene later would leave half a project.
-                for scene in project.asset_files().into_iter().filter(is_scene) {
-                    let own = source.id_of(&scene).into();
-                    project.load_scene(&scene)?.check_nesting(&source, Some(own))?;
-                }
-                Ok(Self::Scenes(source, None))
+                Ok(Self::Scenes(Assets::new(Project::open(file)?), None))
             }
             Some(kind) if kind.is_scene() => {
                 Ok(Self::Scenes(Assets::new(open(file)?.project), Some(file.to_owned())))
@@ -124,58 +126,28 @@ impl Cargo {
 }
 
 struct Gatherer {
-    assets: Assets,
-    written: Vec<PathBuf>,
-    /// Where each of the source's assets went.
-    brought: FxHashMap<AssetId, PathBuf>,
+    plan: Plan,
+    /// Where each of the source's assets goes.
+    brought: FxHashMap<AssetId, Target>,
+    /// The scenes that have a number, and are still to be read.
+    unread: VecDeque<AssetId>,
+    scene_count: usize,
 }
 
 impl Gatherer {
     fn root(&self) -> &Path {
-        self.assets.project().root()
+        self.plan.root()
     }
 
-    /// `place` in the project, or the first of `place 2`, `place 3`... that `suits`.
-    fn find_room(&self, place: &Path, suits: impl Fn(&Path) -> bool) -> PathBuf {
-        let wanted = paths::resolve(self.root(), &place.to_string_lossy());
-        let stem = wanted.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        let numbered = (2..).map(|number| {
-            let path = wanted.with_file_name(format!("{stem} {number}"));
-            path.with_added_extension(wanted.extension().unwrap_or_default())
-        });
-        let mut choices = std::iter::once(wanted.clone()).chain(numbered);
-        choices.find(|path| suits(path)).expect("the numbers have no end")
-    }
-
-    fn confine(&self, path: &Path) -> Result<()> {
-        let is_inside = paths::real(path).starts_with(self.root());
-        let refusal = || Error::about(path, "this leads outside the project, so it is not written");
-        is_inside.then_some(()).ok_or_else(refusal)
-    }
-
-    /// Copies a file and its import settings, unless the copy is there.
     fn copy(&mut self, from: &Path, to: &Path) -> Result<()> {
-        if to.exists() {
-            return Ok(());
-        }
-        self.confine(to)?;
-        files::stream_atomically(to, |copy| io::copy(&mut File::open(from)?, copy).map(drop))?;
-        self.written.push(to.to_owned());
-        if let Ok(mut sidecar) = Sidecar::read(from)
-            && !sidecar.settings.is_empty()
-            && Sidecar::path(to).symlink_metadata().is_err()
-        {
-            (sidecar.id, sidecar.path, sidecar.content) = (None, None, None);
-            sidecar.write(to)?;
-        }
-        Ok(())
+        self.plan.add(to, Content::Copy(from.to_owned()))
     }
 
     fn file(&mut self, from: &Path, place: &Path) -> Result<PathBuf> {
         if from.starts_with(self.root()) {
             return Ok(from.to_owned());
         }
-        let to = self.find_room(place, |to| can_hold(to, from));
+        let to = self.plan.find_room(place, |to| self.plan.can_hold(to, from));
         self.copy(from, &to).map(|()| to)
     }
 
@@ -215,9 +187,11 @@ impl Gatherer {
         let name = file.file_stem().unwrap_or_default().to_string_lossy().replace(['.', '\\'], "_");
         let suits = |folder: &Path| {
             !folder.is_file()
-                && layout.iter().all(|(from, place)| can_hold(&under(folder, place), from))
+                && layout
+                    .iter()
+                    .all(|(from, place)| self.plan.can_hold(&under(folder, place), from))
         };
-        let folder = self.find_room(&shelf.join(name), suits);
+        let folder = self.plan.find_room(&shelf.join(name), suits);
         layout.iter().try_for_each(|(from, place)| self.copy(from, &under(&folder, place)))?;
         Ok(under(&folder, file))
     }
@@ -234,8 +208,9 @@ impl Gatherer {
         let members = || found().map(|it| it.path.as_path()).chain([file]);
         let root = self.root().to_owned();
         let home = |from: &Path| paths::resolve(&root, &place_of(source, from).to_string_lossy());
-        let fits =
-            |from: &Path| from.starts_with(source.asset_folder()) && can_hold(&home(from), from);
+        let fits = |from: &Path| {
+            from.starts_with(source.asset_folder()) && self.plan.can_hold(&home(from), from)
+        };
         if file.starts_with(&root) || found().any(|it| it.absolute) || !members().all(fits) {
             return self.bundle(file, &import, format);
         }
@@ -250,7 +225,7 @@ impl Gatherer {
             let to = self.root().join(place_of(project, &script));
             if script.starts_with(self.root()) {
                 continue;
-            } else if !can_hold(&to, &script) {
+            } else if !self.plan.can_hold(&to, &script) {
                 // Under another name it would define its classes twice.
                 log::warn!("{}: this differs from {}, and stays", to.display(), script.display());
             }
@@ -272,102 +247,103 @@ impl Gatherer {
             self.asset(source, source.id_of(file))?;
         }
         let start = only.or_else(|| project.start_scene()).filter(|start| start.is_file());
-        start.map(|start| self.asset(source, source.id_of(start))).transpose()
+        let start = start.map(|start| self.asset(source, source.id_of(start))).transpose()?;
+        let mut newcomers = Vec::new();
+        while let Some(id) = self.unread.pop_front() {
+            newcomers.push(self.read_scene(source, id)?);
+        }
+        let places = scenes::place(&mut self.plan, &newcomers)?;
+        self.warn_of_new_names(source, &places);
+        Ok(start.map(|start| start.path(&places).to_owned()))
     }
 
-    fn asset(&mut self, source: &Assets, id: AssetId) -> Result<PathBuf> {
-        if let Some(path) = self.brought.get(&id) {
-            return Ok(path.clone());
+    /// A script that loads a file by its old path would get another, or none.
+    fn warn_of_new_names(&self, source: &Assets, places: &[PathBuf]) {
+        let scripts = source.project().script_files();
+        let named = crate::pack::files_named_in(source.project(), &scripts);
+        for (file, script) in named {
+            let Some(target) = self.brought.get(&source.id_of(&file)) else { continue };
+            let old = paths::spell(source.project().root(), &file);
+            let new = paths::spell(self.root(), target.path(places));
+            if !old.eq_ignore_ascii_case(&new) {
+                log::warn!(
+                    "{}: it names {old:?}, which is now {new:?}; change its copy",
+                    script.display()
+                );
+            }
+        }
+    }
+
+    fn asset(&mut self, source: &Assets, id: AssetId) -> Result<Target> {
+        if let Some(target) = self.brought.get(&id) {
+            return Ok(target.clone());
         }
         let from = source.path_of(id).unwrap_or_default();
-        let place = place_of(source.project(), &from);
-        let to = if !from.is_file() {
+        let (place, kind) = (place_of(source.project(), &from), FileKind::of(&from));
+        let is_here = from.starts_with(self.root());
+        let target = if !from.is_file() {
             log::warn!("{}: no such file; the reference to it is kept", from.display());
-            self.root().join(place)
-        } else if FileKind::of(&from) == Some(FileKind::Scene)
-            && source.project().root() == self.root()
-            && from.starts_with(self.root())
+            // The project may have an unrelated file of that name.
+            let to = self.plan.find_room(&place, |to| self.plan.is_free(to));
+            self.plan.add(&to, Content::Reserved)?;
+            Target::Missing(to)
+        } else if kind == Some(FileKind::Scene) && is_here && source.project().root() == self.root()
         {
-            from
-        } else if FileKind::of(&from).is_some_and(FileKind::is_scene) {
-            self.scene(source, id, &from, place)?
-        } else if FileKind::of(&from) == Some(FileKind::Material) && !from.starts_with(self.root())
-        {
-            self.material(source, id, &place)?
+            Target::File(from)
+        } else if kind.is_some_and(FileKind::is_scene) {
+            self.unread.push_back(id);
+            self.scene_count += 1;
+            Target::Scene(self.scene_count - 1)
+        } else if kind == Some(FileKind::Material) && !is_here {
+            Target::File(self.material(source, id, &place)?)
         } else {
-            self.family(source.project(), &from)?
+            Target::File(self.family(source.project(), &from)?)
         };
-        self.brought.insert(id, to.clone());
-        Ok(to)
+        self.brought.insert(id, target.clone());
+        Ok(target)
     }
 
-    fn scene(
-        &mut self,
-        source: &Assets,
-        id: AssetId,
-        from: &Path,
-        mut place: PathBuf,
-    ) -> Result<PathBuf> {
-        if FileKind::of(from) == Some(FileKind::HazelScene) {
+    fn read_scene(&mut self, source: &Assets, id: AssetId) -> Result<Newcomer> {
+        let from = source.path_of(id).unwrap_or_default();
+        let mut place = place_of(source.project(), &from);
+        if FileKind::of(&from) == Some(FileKind::HazelScene) {
             place.set_extension(SCENE_EXTENSION);
         }
-        let mut scene = source.project().load_scene(from)?;
+        let mut scene = source.project().load_scene(&from)?;
         scene.check_nesting(source, Some(id.into()))?;
-        // Scenes may name each other in a circle.
-        self.brought.insert(id, self.root().join(&place));
-        self.relink(source, &mut scene)?;
-        let text = scene.to_text();
-        let to = self.find_room(&place, |to| {
-            to.symlink_metadata().is_err() || files::read_text(to).is_ok_and(|there| there == text)
+        let (mut links, mut outcome) = (FxHashMap::default(), Ok(()));
+        scene.visit_data(|data| match data {
+            Data::Asset(link)
+                if !link.path.is_empty() && outcome.is_ok() && !links.contains_key(link) =>
+            {
+                let target = self.asset(source, source.follow(link));
+                outcome = target.map(|target| _ = links.insert(link.clone(), target));
+            }
+            _ => {}
         });
-        if !to.exists() {
-            self.confine(&to)?;
-            files::write_atomically(&to, text.as_bytes())?;
-            self.written.push(to.clone());
-        }
-        Ok(to)
+        outcome.map(|()| Newcomer { scene, place, links })
     }
 
     fn material(&mut self, source: &Assets, id: AssetId, place: &Path) -> Result<PathBuf> {
         let mut material = Material::read(source, id)?;
         // One that names itself must not be followed for ever.
-        self.brought.insert(id, self.root().join(place));
+        self.brought.insert(id, Target::File(self.root().join(place)));
         let mut outcome = Ok(());
         material.map_assets(|id| match self.asset(source, id) {
-            Ok(to) => self.assets.id_of(to),
+            Ok(Target::File(to) | Target::Missing(to)) => self.plan.assets.id_of(to),
+            Ok(Target::Scene(_)) => id,
             Err(error) => {
                 outcome = Err(error);
                 id
             }
         });
         outcome?;
-        let to = self.find_room(place, |to| {
-            let there = || self.assets.try_import::<kind::Material>(self.assets.id_of(to)).0;
-            to.symlink_metadata().is_err() || there().as_ref() == Some(&material)
+        let Plan { assets, .. } = &self.plan;
+        let to = self.plan.find_room(place, |to| {
+            let there = || assets.try_import::<kind::Material>(assets.id_of(to)).0;
+            self.plan.is_free(to) || (to.is_file() && there().as_ref() == Some(&material))
         });
-        if !to.exists() {
-            self.confine(&to)?;
-            material.save(&self.assets, &to)?;
-            self.written.push(to.clone());
-        }
-        Ok(to)
-    }
-
-    fn relink(&mut self, source: &Assets, scene: &mut Scene) -> Result<()> {
-        let (mut new, mut outcome) = (FxHashMap::default(), Ok(()));
-        scene.visit_data(|data| {
-            let Data::Asset(link) = data else { return };
-            if link.path.is_empty() || outcome.is_err() {
-                return;
-            }
-            let relinked = new.entry(link.clone()).or_insert_with(|| {
-                let to = self.asset(source, source.follow(link))?;
-                let id = to.is_file().then(|| self.assets.id_of(&to));
-                Ok(AssetLink { path: paths::spell(self.root(), &to), id })
-            });
-            outcome = relinked.clone().map(|relinked| *link = relinked);
-        });
-        outcome
+        self.plan.add(&to, Content::Material(Box::new(material))).map(|()| to)
     }
 }
 
@@ -375,13 +351,6 @@ impl Gatherer {
 fn place_of(project: &Project, file: &Path) -> PathBuf {
     let inside = file.strip_prefix(project.asset_folder()).or(file.strip_prefix(project.root()));
     inside.map_or_else(|_| Path::new("imported").join(paths::name_of(file)), Path::to_owned)
-}
-
-/// Whether `to` is free, or is a copy of `from` already.
-fn can_hold(to: &Path, from: &Path) -> bool {
-    let size = |path: &Path| path.metadata().ok().map(|facts| facts.len());
-    to.symlink_metadata().is_err()
-        || (size(to) == size(from) && fs::read(to).ok() == fs::read(from).ok())
 }
 
 fn shelf(format: Format) -> &'static str {

@@ -1,0 +1,42 @@
+//! Telling that a file has changed, without reading it.
+
+use std::fs::Metadata;
+use std::path::Path;
+use std::time::{Duration, SystemTime};
+
+/// A file's size and times.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Stamp {
+    pub size: u64,
+    pub modified: SystemTime,
+    /// When it was last written or renamed. Only Unix records renaming.
+    pub touched: SystemTime,
+}
+
+impl Stamp {
+    pub fn of(path: &Path) -> Option<Self> {
+        let facts = path.metadata().ok()?;
+        let modified = facts.modified().ok()?;
+        Some(Self { size: facts.len(), modified, touched: touched(&facts).unwrap_or(modified) })
+    }
+
+    /// Whether any later change is sure to give another stamp. File systems' clocks tick slowly,
+    /// so a second change may get the time of the first.
+    pub fn is_reliable(self) -> bool {
+        let since_epoch = self.touched.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
+        let tick = Duration::from_millis(if since_epoch.subsec_nanos() == 0 { 2000 } else { 20 });
+        self.touched.elapsed().unwrap_or_else(|ahead| ahead.duration()) > tick
+    }
+}
+
+#[cfg(unix)]
+fn touched(facts: &Metadata) -> Option<SystemTime> {
+    use std::os::unix::fs::MetadataExt;
+    let age = Duration::new(facts.ctime().try_into().ok()?, facts.ctime_nsec().try_into().ok()?);
+    SystemTime::UNIX_EPOCH.checked_add(age)
+}
+
+#[cfg(not(unix))]
+fn touched(_: &Metadata) -> Option<SystemTime> {
+    None
+}

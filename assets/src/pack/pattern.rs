@@ -1,0 +1,48 @@
+//! Paths with wildcards: `*` for any part of a name, and `**` for any part of a path.
+
+pub(super) struct Pattern(String);
+
+impl Pattern {
+    pub fn new(text: &str) -> Self {
+        Self(text.replace('\\', "/").trim_start_matches("./").to_lowercase())
+    }
+
+    /// Whether it fits a whole path, which has forward slashes, in any letter case.
+    pub fn fits(&self, path: &str) -> bool {
+        let path = path.to_lowercase().into_bytes();
+        // The places in the path that the pattern so far can reach.
+        let mut reach = vec![false; path.len() + 1];
+        reach[0] = true;
+        let mut rest = self.0.as_bytes();
+        while let [letter, after @ ..] = rest {
+            if *letter == b'*' {
+                let spans_folders = after.starts_with(b"*");
+                // `a/**/b` fits `a/b` too.
+                let before = after.starts_with(b"*/").then(|| reach.clone());
+                for (at, &letter) in path.iter().enumerate() {
+                    reach[at + 1] |= reach[at] && (spans_folders || letter != b'/');
+                }
+                rest = &after[usize::from(spans_folders)..];
+                if let Some(before) = before {
+                    step(&mut reach, &path, b'/');
+                    reach.iter_mut().zip(before).for_each(|(now, before)| *now |= before);
+                    rest = &rest[1..];
+                }
+            } else {
+                step(&mut reach, &path, *letter);
+                rest = after;
+            }
+            if !reach.contains(&true) {
+                return false;
+            }
+        }
+        reach[path.len()]
+    }
+}
+
+fn step(reach: &mut [bool], path: &[u8], letter: u8) {
+    for at in (0..path.len()).rev() {
+        reach[at + 1] = reach[at] && path[at] == letter;
+    }
+    reach[0] = false;
+}

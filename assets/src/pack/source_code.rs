@@ -1,0 +1,210 @@
+//! Reads just enough of C#, Rust and WGSL to tell strings and comments from the rest.
+
+/// Stands in a string for a part that is known only when the code runs.
+pub(super) const UNKNOWN: char = '\0';
+/// Brackets that lie deeper are not told apart.
+const DEEPEST: usize = 200;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Language {
+    CSharp,
+    Rust,
+}
+
+/// Each string literal, and each string that is put together from some: by `+`, by interpolation,
+/// by a format's `{}` or by `Path.Combine`.
+pub(super) fn strings(text: &str, language: Language) -> Vec<String> {
+    let mut scanner = Scanner { rest: text, language, found: Vec::new() };
+    while !scanner.rest.is_empty() {
+        scanner.code(0, false);
+    }
+    scanner.found.retain(|string| string.chars().any(|letter| letter != UNKNOWN));
+    scanner.found.sort();
+    scanner.found.dedup();
+    scanner.found
+}
+
+/// WGSL with no comments. Lines keep their numbers, for the compiler's messages.
+pub(super) fn without_comments(mut wgsl: &str) -> String {
+    let mut kept = String::new();
+    while let Some(letter) = wgsl.chars().next() {
+        match comment_length(wgsl, true) {
+            0 => {
+                kept.push(letter);
+                wgsl = &wgsl[letter.len_utf8()..];
+            }
+            length => {
+                kept.push(' ');
+                kept.extend(wgsl[..length].matches('\n'));
+                wgsl = &wgsl[length..];
+            }
+        }
+    }
+    kept
+}
+
+/// The length of the comment that `text` starts with, or 0.
+fn comment_length(text: &str, may_nest: bool) -> usize {
+    if text.starts_with("//") {
+        return text.find('\n').unwrap_or(text.len());
+    }
+    let (bytes, mut at, mut depth) = (text.as_bytes(), 0, 0);
+    while at < bytes.len() {
+        match &bytes[at..] {
+            [b'/', b'*', ..] if may_nest || depth == 0 => (at, depth) = (at + 2, depth + 1),
+            _ if depth == 0 => break,
+            [b'*', b'/', ..] if depth == 1 => return at + 2,
+            [b'*', b'/', ..] => (at, depth) = (at + 2, depth - 1),
+            _ => at += 1,
+        }
+    }
+    at
+}
+
+struct Scanner<'a> {
+    rest: &'a str,
+    language: Language,
+    found: Vec<String>,
+}
+
+impl<'a> Scanner<'a> {
+    fn take(&mut self, length: usize) -> &'a str {
+        let taken;
+        (taken, self.rest) = self.rest.split_at(length);
+        taken
+    }
+
+    fn take_while(&mut self, is_taken: impl Fn(char) -> bool) -> &'a str {
+        self.take(self.rest.find(|letter| !is_taken(letter)).unwrap_or(self.rest.len()))
+    }
+
+    fn eat(&mut self, text: &str) -> bool {
+        self.rest.strip_prefix(text).map(|rest| self.rest = rest).is_some()
+    }
+
+    fn letter(&mut self) -> Option<char> {
+        self.rest.chars().next().inspect(|letter| _ = self.take(letter.len_utf8()))
+    }
+
+    /// Reads up to a closing bracket. `is_path` says that commas join the parts of a path.
+    fn code(&mut self, depth: usize, is_path: bool) {
+        // The sum that is being read, whether a `+` awaits its next term, and the last name.
+        let (mut sum, mut is_open, mut name) = (String::new(), false, "");
+        loop {
+            self.take_while(char::is_whitespace);
+            let comment = comment_length(self.rest, self.language == Language::Rust);
+            let term = if comment > 0 {
+                self.take(comment);
+                continue;
+            } else if let Some(string) = self.string(depth) {
+                self.found.push(string.clone());
+                with_unknown_arguments(&string)
+            } else if let word = self.take_while(is_in_word)
+                && !word.is_empty()
+            {
+                name = word;
+                UNKNOWN.into()
+            } else {
+                match self.letter() {
+                    None | Some(')' | ']' | '}') => return self.found.push(sum),
+                    Some('(' | '[' | '{') if depth < DEEPEST => {
+                        self.code(depth + 1, std::mem::take(&mut name) == "Combine");
+                        sum.extend(std::mem::take(&mut is_open).then_some(UNKNOWN));
+                    }
+                    Some('.') => name = self.take_while(is_in_word),
+                    Some('+') => is_open = true,
+                    Some(',') if is_path => (sum, is_open) = (sum + "/", true),
+                    Some('#') if self.language == Language::CSharp => {
+                        _ = self.take_while(|it| it != '\n')
+                    }
+                    Some('\'') => self.character(),
+                    Some(_) => is_open = false,
+                }
+                continue;
+            };
+            if !std::mem::take(&mut is_open) {
+                self.found.push(std::mem::take(&mut sum));
+            }
+            sum += &term;
+        }
+    }
+
+    /// Skips the rest of a character literal. A Rust lifetime has no closing quote.
+    fn character(&mut self) {
+        if self.eat("\\") {
+            self.letter();
+            self.take_while(|letter| !"'\n".contains(letter));
+            self.eat("'");
+        } else if self.rest.chars().nth(1) == Some('\'') {
+            self.letter();
+            self.letter();
+        }
+    }
+
+    /// Reads a string literal, if one begins here.
+    fn string(&mut self, depth: usize) -> Option<String> {
+        let marks = if self.language == Language::Rust { "brc#" } else { "$@" };
+        let length = self.rest.find(|letter| !marks.contains(letter))?;
+        let prefix = self.rest[length..].starts_with('"').then(|| self.take(length))?;
+        let is_block = self.language == Language::CSharp
+            && !prefix.contains('@')
+            && self.rest.starts_with(r#"""""#);
+        let quotes = if is_block { self.take_while(|letter| letter == '"') } else { self.take(1) };
+        let end = format!("{quotes}{}", "#".repeat(prefix.matches('#').count()));
+        let has_escapes = !is_block && !prefix.contains(['@', 'r']);
+        let hole = "{".repeat(prefix.matches('$').count());
+
+        let mut string = String::new();
+        loop {
+            if prefix.contains('@') && self.eat(r#""""#) {
+                string.push('"');
+            } else if self.eat(&end) {
+                break;
+            } else if hole == "{" && self.eat("{{") {
+                string.push('{');
+            } else if !hole.is_empty() && depth < DEEPEST && self.eat(&hole) {
+                self.code(depth + 1, false);
+                self.eat(&"}".repeat(hole.len() - 1));
+                string.push(UNKNOWN);
+            } else {
+                match self.letter() {
+                    Some('\\') if has_escapes => string.extend(self.escape()),
+                    Some(letter) => string.push(letter),
+                    None => break,
+                }
+            }
+        }
+        Some(if is_block { string.trim().to_owned() } else { string })
+    }
+
+    /// What follows a backslash. Of control characters, it matters only that no path has them.
+    fn escape(&mut self) -> Option<char> {
+        match self.letter()? {
+            'u' => {
+                let digits = match self.eat("{") {
+                    true => self.take_while(|letter| letter.is_ascii_hexdigit()),
+                    false => self.take(self.rest.floor_char_boundary(4)),
+                };
+                _ = self.language == Language::Rust && self.eat("}");
+                char::from_u32(u32::from_str_radix(digits, 16).ok()?)
+            }
+            letter => Some(if letter.is_alphanumeric() { '\n' } else { letter }),
+        }
+    }
+}
+
+fn is_in_word(letter: char) -> bool {
+    letter.is_alphanumeric() || letter == '_'
+}
+
+/// Takes a string for a format, such as `level{0}.csv`.
+fn with_unknown_arguments(mut format: &str) -> String {
+    let mut string = String::new();
+    while let Some((before, rest)) = format.split_once('{')
+        && let Some((_, after)) = rest.split_once('}')
+    {
+        string.extend(before.chars().chain([UNKNOWN]));
+        format = after;
+    }
+    string + format
+}

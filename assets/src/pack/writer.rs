@@ -1,0 +1,93 @@
+//! Writes a pack's bytes.
+
+use std::fs::File;
+use std::io::{self, Seek, SeekFrom, Write};
+use std::path::Path;
+
+use filbert_ecs::World;
+use filbert_scene::AssetId;
+
+use super::{Content, Entry, HEADER_BYTES, MAGIC, Pack, VERSION, encode, scene};
+use crate::error::{Error, Result};
+use crate::{Scene, Texture, files};
+
+/// A pack that is being written; see [`Pack::write`].
+#[derive(Debug)]
+pub struct PackWriter<'a> {
+    file: &'a mut File,
+    path: &'a Path,
+    length: u64,
+    entries: Vec<Entry>,
+    /// Why the disk refused an entry, which may now be there in part.
+    failure: Option<Error>,
+}
+
+impl Pack {
+    /// Writes a pack of whatever `fill` adds, atomically.
+    pub fn write(
+        path: impl AsRef<Path>,
+        fill: impl FnOnce(&mut PackWriter<'_>) -> Result<()>,
+    ) -> Result<()> {
+        let (path, mut filled) = (path.as_ref(), Ok(()));
+        let written = files::stream_atomically(path, |file| {
+            file.write_all(&[0; HEADER_BYTES])?;
+            let length = HEADER_BYTES as u64;
+            let mut writer = PackWriter { file, path, length, entries: Vec::new(), failure: None };
+            filled = fill(&mut writer);
+            filled.clone().map_err(io::Error::other)?;
+            let PackWriter { file, length, entries, .. } = writer;
+            file.write_all(&encode(&entries))?;
+            file.seek(SeekFrom::Start(0))?;
+            file.write_all(&[&MAGIC[..], &VERSION.to_le_bytes(), &length.to_le_bytes()].concat())
+        });
+        filled.and(written)
+    }
+}
+
+impl PackWriter<'_> {
+    /// Adds a texture. `name` is its path as scenes spell it.
+    pub fn add_texture(&mut self, id: AssetId, name: &str, texture: &Texture) -> Result<()> {
+        let (width, height, settings) =
+            (texture.image.width, texture.image.height, texture.settings.clone());
+        self.add(id, name, Content::Texture { width, height, settings }, texture.pixels())
+    }
+
+    /// Adds a scene, by spawning it in `world`, which is empty and has the game's components.
+    /// What the world doesn't recognise is left out.
+    pub fn add_scene(&mut self, name: &str, scene: &Scene, mut world: World) -> Result<()> {
+        let roots = scene.spawn(&mut world)?;
+        self.add(AssetId::NONE, name, Content::Scene, &scene::cook(&mut world, &roots))
+    }
+
+    pub(super) fn add(
+        &mut self,
+        id: AssetId,
+        name: &str,
+        content: Content,
+        bytes: &[u8],
+    ) -> Result<()> {
+        self.file.write_all(bytes).map_err(|error| self.fail(&error))?;
+        let start = self.length;
+        self.length += bytes.len() as u64;
+        let (id, name) = (id.to_u128(), name.to_owned());
+        self.entries.push(Entry { id, name, bytes: start..self.length, content });
+        Ok(())
+    }
+
+    pub(super) fn entry_count(&self) -> usize {
+        self.entries.len()
+    }
+
+    /// Takes back all but the first `count` entries. It fails if the disk has.
+    pub(super) fn truncate(&mut self, count: usize) -> Result<()> {
+        self.failure.clone().map_or(Ok(()), Err)?;
+        self.entries.truncate(count);
+        self.length = self.entries.last().map_or(HEADER_BYTES as u64, |last| last.bytes.end);
+        let cut = self.file.set_len(self.length).and_then(|()| self.file.seek(SeekFrom::End(0)));
+        cut.map(drop).map_err(|error| self.fail(&error))
+    }
+
+    fn fail(&mut self, error: &io::Error) -> Error {
+        self.failure.insert(Error::about(self.path, format!("cannot be saved: {error}"))).clone()
+    }
+}

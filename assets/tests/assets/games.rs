@@ -1,0 +1,216 @@
+//! What a game's pack holds, and what it must not.
+
+use std::fs;
+
+use filbert_assets::{Assets, Listing, Pack, Project, Reason, Result};
+use filbert_scene::kind;
+
+use crate::support::{Folder, scene_text, warnings};
+
+const GAME: &str = "home/me/work/game";
+
+struct Game(Folder);
+
+impl Game {
+    fn new(settings: &str) -> Self {
+        let game = Self(Folder::new());
+        game.write(
+            "project.filbert",
+            &format!("filbert project 1\nstart_scene: \"a.scene\"\n{settings}"),
+        );
+        game.write("a.scene", &scene_text("entity 1 {}"));
+        game
+    }
+
+    fn write(&self, name: &str, text: &str) {
+        self.0.write(&format!("{GAME}/{name}"), text);
+    }
+
+    fn png(&self, name: &str) {
+        self.0.png(&format!("{GAME}/{name}"), 7);
+    }
+
+    fn cook(&self) -> Result<Listing> {
+        let project = Project::open(self.0.path(GAME)).unwrap();
+        let pack = self.0.path("game.pack");
+        Pack::cook_and_list_game(&Assets::new(project.clone()), pack, Some(project.root()))
+    }
+
+    /// Less the scripts and the start scene.
+    fn packed(&self) -> Vec<String> {
+        let mut files = self.cook().unwrap().packed;
+        files.retain(|it| ![Reason::Script, Reason::StartScene].contains(&it.reason));
+        files.into_iter().map(|file| file.name).collect()
+    }
+
+    fn holds(&self, text: &str) -> bool {
+        String::from_utf8_lossy(&fs::read(self.0.path("game.pack")).unwrap()).contains(text)
+    }
+
+    fn open(&self) -> Assets {
+        Pack::open(self.0.path("game.pack")).unwrap().open_game(None).unwrap().0
+    }
+}
+
+fn map(file: &str) -> String {
+    format!(
+        r#"<map orientation="orthogonal" width="1" height="1" tilewidth="1" tileheight="1">
+        <properties><property name="x" type="file" value="{file}"/></properties></map>"#
+    )
+}
+
+#[test]
+fn text_and_data_are_packed_only_if_they_are_used_named_or_included() {
+    let game = Game::new(r#"export: { include: ["lang", "extra/**/*.dat"], exclude: ["shots"] }"#);
+    let used =
+        ["by field.csv", "by link.txt", "by map.txt", "extra/a.dat", "extra/b/c.dat", "lang/fr.po"];
+    let unused = ["notes.txt", "pay.csv", "plan.wgsl", "unseen.txt", "extra/d.txt"];
+    used.iter().for_each(|name| game.write(name, "1,2\n3,4"));
+    unused.iter().for_each(|name| game.write(name, "1,2\n3,4\n# SECRET"));
+    let body = r#"entity 1 { A: { path: "By Field.csv", file: asset("by link.txt") } }
+        entity 2 from asset("used.tmx") {}"#;
+    game.write("a.scene", &scene_text(body));
+    game.write("used.tmx", &map("by map.txt"));
+    game.write("spare.tmx", &map("unseen.txt"));
+    game.write("backup/project.filbert", "filbert project 1");
+    ["spare.png", "shots/desktop.png", "backup/a.png"].iter().for_each(|name| game.png(name));
+    assert_eq!(game.packed(), [&used[..], &["spare.png", "spare.tmx", "used.tmx"]].concat());
+    assert!(!game.holds("SECRET") && !game.holds("shots"));
+    assert!(game.cook().unwrap().left_out.contains(&("notes.txt".into(), None)));
+
+    game.write(
+        "project.filbert",
+        "filbert project 1\nstart_scene: \"a.scene\"\nexport: { include: [\"typo\"] }",
+    );
+    assert!(game.cook().unwrap_err().cause().contains("no file fits \"typo\""));
+}
+
+#[test]
+fn strings_in_code_name_files_and_comments_do_not() {
+    let game = Game::new("");
+    game.write(
+        "Go.cs",
+        r#"#region Don't "
+        class Go { // "no1.txt"
+            char quote = '"'; /* "no2.txt" */
+            string[] all = [ "a.txt", @"Sub\b.txt", """c.txt""", $"{Pick("d.txt")}", "\u0065.txt" ];
+            void F(int n) {
+                At($"hill{n:00}.csv"); At("cave" + (n + 1) + ".csv"); At(string.Format("sea{0}.csv", n));
+                At(Path.Combine("sub", "f.txt")); At("grids/" + all[n]);
+                Save($"{n}.txt"); Log("no3.txt is missing"); Read(".no4.txt"); Log("Go.cs");
+            }
+        }"#,
+    );
+    game.write(
+        "src/main.rs",
+        r##"fn f<'a>(_: &'a str) { /* /* */ "no5.txt" */ id(r#"g.dat"#); format!("w{n}.dat"); }"##,
+    );
+    let named = [
+        "a.txt",
+        "c.txt",
+        "cave2.csv",
+        "d.txt",
+        "e.txt",
+        "g.dat",
+        "grids/x.csv",
+        "hill01.csv",
+        "sea3.csv",
+        "sub/b.txt",
+        "sub/f.txt",
+        "w1.dat",
+    ];
+    named.iter().for_each(|name| game.write(name, "1,2\n3,4"));
+    for name in ["no1.txt", "no2.txt", "no3.txt", ".no4.txt", "no5.txt", "grids/notes.txt"] {
+        game.write(name, "words");
+    }
+    assert_eq!(game.packed(), named);
+}
+
+#[test]
+fn no_comment_and_no_path_of_the_machine_is_packed() {
+    let game = Game::new("// SECRET");
+    let far = game.0.path("home/me/Pictures");
+    ["a.png", "b.png"].iter().for_each(|name| game.0.png(&format!("home/me/Pictures/{name}"), 9));
+    game.0.write("home/me/Pictures/lines.txt", "Hello");
+    game.0.write("home/me/Pictures/m.mtl", "newmtl m\nmap_Kd b.png");
+    let body = format!(
+        "// SECRET\nentity 1 {{ # SECRET\n Name: \"// kept\" /* SECRET\n SECRET */\n \
+         Sprite: {{ texture: asset(\"{}/a.png\") }} }}\n\
+         entity 2 from asset(\"a.tmx\") {{\n // SECRET\n part 5 removed }} // SECRET",
+        far.display()
+    );
+    game.write("a.scene", &scene_text(&body));
+    game.write("a.tmx", &map("../../Pictures/lines.txt"));
+    game.write(
+        "m.obj",
+        "mtllib ../../Pictures/m.mtl\nusemtl m\nv 0 0 0\nv 1 0 0\nv 1 1 0\nf 1 2 3",
+    );
+    game.write("m.material", "filbert material 1\n// SECRET\nshader: asset(\"m.wgsl\")");
+    game.write("m.wgsl", "/* SECRET /* SECRET */\n SECRET */ fn a() {} // SECRET\nfn b() {}");
+    let mut files = game.cook().unwrap().packed;
+    files.retain(|file| file.is_outside);
+    let outside: Vec<_> = files.into_iter().map(|file| file.real_path).collect();
+    assert_eq!(outside, ["a.png", "b.png", "lines.txt", "m.mtl"].map(|name| far.join(name)));
+    assert!(game.holds("// kept"));
+    assert!(["SECRET", "Pictures", "home/me"].iter().all(|text| !game.holds(text)));
+
+    fs::remove_dir_all(game.0.path("home")).unwrap();
+    let assets = game.open();
+    assert_eq!(
+        assets.get::<kind::Shader>(assets.id_of("m.wgsl").into()).text,
+        " \n fn a() {}  \nfn b() {}"
+    );
+    let (model, map) = (assets.id_of("m.obj"), assets.id_of("a.tmx"));
+    let filbert_assets::import::ImageSource::File(image) =
+        &assets.get::<kind::Model>(model.into()).images[0]
+    else {
+        panic!()
+    };
+    assert_eq!(assets.texture(assets.id_within(model, image).into()).pixels()[0], 9);
+    let text = assets.get::<kind::Prefab>(map.into()).scene.to_text();
+    let path = text.split('"').find(|text| text.ends_with("lines.txt")).unwrap();
+    assert_eq!(assets.read_file(assets.id_of(path)).unwrap(), b"Hello");
+}
+
+#[cfg(unix)]
+#[test]
+fn what_lies_behind_a_link_is_outside() {
+    let game = Game::new("");
+    ["art/used.png", "art/private.png"].iter().for_each(|name| game.0.png(name, 1));
+    game.png("own/a.png");
+    for (target, link) in
+        [("art", "shared"), ("art/private.png", "p.png"), (&format!("{GAME}/own"), "z")]
+    {
+        std::os::unix::fs::symlink(game.0.path(target), game.0.path(GAME).join(link)).unwrap();
+    }
+    game.write("a.scene", &scene_text(r#"entity 1 { A: { a: asset("shared/used.png") } }"#));
+    assert_eq!(game.packed(), ["own/a.png", "shared/used.png"]);
+    assert_eq!(game.cook().unwrap().packed[2].real_path, game.0.path("art/used.png"));
+}
+
+#[test]
+fn a_broken_file_stops_the_cooking_only_if_it_is_used() {
+    let game = Game::new("");
+    game.png("../far.png");
+    game.png("unity.png");
+    for (name, text) in [
+        ("bad.png", "no pixels"),
+        (
+            "half.material",
+            "filbert material 1\ntexture: asset(\"../far.png\")\nnormal_map: asset(\"bad.png\")",
+        ),
+        ("Site.tsx", "export const A = () => <div/>;"),
+        ("unity.png.meta", "fileFormatVersion: 2"),
+        ("unity.prefab", "%YAML 1.1"),
+    ] {
+        game.write(name, text);
+    }
+    let said = warnings(|| assert_eq!(game.packed(), ["unity.png"]));
+    assert!(said.iter().any(|it| it.ends_with("half.material is left out")), "{said:?}");
+    assert!(!game.holds("far.png"));
+    let assets = game.open();
+    assert_eq!(assets.texture(assets.id_of("unity.png").into()).pixels()[0], 7);
+
+    game.write("b.scene", &scene_text(r#"entity 1 { A: { a: asset("half.material") } }"#));
+    assert!(game.cook().unwrap_err().to_string().contains("bad.png"));
+}

@@ -1,0 +1,46 @@
+//! Copies this program, to be a game's player.
+
+use std::io::BufRead;
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
+
+/// A shorter path might occur in a program by chance.
+const SHORTEST_PATH: usize = 8;
+
+/// Rust builds the paths of source files into a program, for its panics' messages. The copy has
+/// blanks in place of this machine's folders. `crate_folder` is that of a game in Rust.
+pub(super) fn copy(to: &Path, crate_folder: Option<&Path>) -> io::Result<()> {
+    let own = env::current_exe()?;
+    let mut program = fs::read(&own)?;
+    // macOS signs every program, and runs none that has changed since.
+    if !cfg!(target_os = "macos") {
+        for folder in build_folders(crate_folder) {
+            blank(&mut program, folder.as_os_str().as_encoded_bytes());
+        }
+    }
+    fs::write(to, program)?;
+    fs::set_permissions(to, own.metadata()?.permissions())
+}
+
+fn build_folders(crate_folder: Option<&Path>) -> Vec<PathBuf> {
+    let tool = |variable, default| {
+        env::var_os(variable).map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(default)))
+    };
+    let engine = Path::new(env!("CARGO_MANIFEST_DIR")).parent();
+    let sources = [engine, crate_folder].map(|folder| folder.map(Path::to_owned));
+    let tools = [tool("CARGO_HOME", ".cargo"), tool("RUSTUP_HOME", ".rustup")];
+    let mut folders: Vec<_> = sources.into_iter().chain(tools).flatten().collect();
+    folders.retain(|it| it.is_absolute() && it.as_os_str().len() >= SHORTEST_PATH);
+    folders
+}
+
+/// Overwrites each occurrence of `text` with as many underscores, so that nothing moves.
+fn blank(bytes: &mut [u8], text: &[u8]) {
+    let mut at = 0;
+    while let Ok(skipped @ 1..) = (&bytes[at..]).skip_until(text[0]) {
+        at += skipped;
+        if bytes[at - 1..].starts_with(text) {
+            bytes[at - 1..][..text.len()].fill(b'_');
+        }
+    }
+}
