@@ -4,7 +4,10 @@ use std::path::Path;
 
 use filbert_assets::Scene;
 use filbert_ecs::prelude::*;
-use filbert_scene::{Input, InputEvent, Screen, Time, move_orbits, propagate_transforms};
+use filbert_scene::{
+    Effect, Effects, Fact, Input, InputEvent, Screen, StepKind, Time, move_orbits,
+    propagate_transforms,
+};
 
 use crate::{Director, Engine, Error, Size, director, framing, unplaced};
 
@@ -20,6 +23,13 @@ pub struct App {
     has_added_camera: bool,
     /// Whether the screen's size has stopped following the target's.
     is_screen_fixed: bool,
+}
+
+/// Stands in the queue of effects for a request to quit, until its frame is final.
+struct Quit;
+
+impl Effect for Quit {
+    fn perform(self: Box<Self>) {}
 }
 
 impl App {
@@ -132,8 +142,13 @@ impl App {
         Size { width: size.x, height: size.y }
     }
 
-    /// Whether the game has asked to end.
+    /// Whether the game has asked to end, in a frame that can't be rolled back.
     pub fn is_quitting(&self) -> bool {
+        let is_waiting = |effects: &Effects| effects.waiting::<Quit>().next().is_some();
+        self.asks_to_quit() && !self.world.resource().is_some_and(is_waiting)
+    }
+
+    fn asks_to_quit(&self) -> bool {
         self.world.resource().is_some_and(Director::is_quitting)
     }
 
@@ -172,6 +187,33 @@ impl App {
 
     /// Runs every stage for a frame that lasts `seconds`.
     pub fn frame(&mut self, seconds: f64) -> Result<(), Error> {
+        self.frame_as(StepKind::New, Vec::new(), seconds)
+    }
+
+    /// Runs a frame that may have run before, with the [`facts`](Self::facts) that it got then.
+    /// Its kind decides which of its [`Effects`] happen.
+    pub fn frame_as(
+        &mut self,
+        kind: StepKind,
+        facts: Vec<Fact>,
+        seconds: f64,
+    ) -> Result<(), Error> {
+        let step = self.world.resource().map_or(0, Time::frame);
+        Effects::of(&mut self.world).begin_step(step, kind, facts);
+        let was_asking = self.asks_to_quit();
+        let result = self.run_frame(seconds);
+        if self.asks_to_quit() && !was_asking {
+            Effects::of(&mut self.world).when_final(Quit);
+        }
+        result
+    }
+
+    /// What the last frame learned from outside, such as the contents of saved files.
+    pub fn facts(&self) -> &[Fact] {
+        self.world.resource().map_or(&[], Effects::facts)
+    }
+
+    fn run_frame(&mut self, seconds: f64) -> Result<(), Error> {
         filbert_assets::begin_frame(&mut self.world);
         if director::switch_scene(&mut self.world, self.engine.assets(), &self.first_scene)?
             && self.has_added_camera

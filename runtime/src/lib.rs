@@ -90,9 +90,9 @@ pub use recording::Recording;
 #[cfg(feature = "scripting")]
 #[doc(hidden)]
 pub use reload::ScriptWatcher;
-pub use saves::Saves;
 #[doc(hidden)]
 pub use saves::data_folder;
+pub use saves::{Saves, StepSaves};
 pub use size::Size;
 pub use {
     filbert_assets as assets, filbert_ecs as ecs, filbert_jobs as jobs, filbert_scene as scene,

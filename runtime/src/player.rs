@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use filbert_scene::InputEvent;
+use filbert_scene::{InputEvent, StepKind};
 
 use crate::{App, Error, Recording};
 
@@ -71,7 +71,12 @@ impl Player {
         if let Some(reloader) = &mut self.reloader {
             reloader.update(&mut self.app);
         }
+        let (mut kind, mut facts) = (StepKind::New, Vec::new());
         if let Some(replay) = &self.replay {
+            // A file with no facts may be written by hand, to drive a game that should save.
+            if replay.has_facts() && replay.end().is_none_or(|end| self.frames < end) {
+                (kind, facts) = (StepKind::Recorded, replay.facts(self.frames));
+            }
             self.live.clear();
             self.live.extend(replay.events(self.frames));
             seconds = replay.seconds(self.frames);
@@ -87,7 +92,10 @@ impl Player {
             self.app.input(event);
         }
         self.frames += 1;
-        self.app.frame(seconds)?;
-        Ok(seconds)
+        let result = self.app.frame_as(kind, facts, seconds);
+        if let Some(recording) = &mut self.recording {
+            recording.push_facts(self.app.facts());
+        }
+        result.map(|()| seconds)
     }
 }

@@ -1,15 +1,19 @@
 //! Input and frame lengths over a run, and their text form.
 
+mod facts;
+
 use std::collections::BTreeMap;
 use std::fmt;
 use std::path::Path;
 
-use filbert_scene::{Control, GamepadAxis, InputEvent};
+use facts::Facts;
+use filbert_scene::{Control, Fact, GamepadAxis, InputEvent};
 use glam::Vec2;
 
 use crate::{Error, Size};
 
-const VERSION: u32 = 1;
+/// Version 2 added facts. A recording that has none is written as version 1.
+const VERSION: u32 = 2;
 const BAD_SIZE: &str = "a size is as in \"size 1280 720\", with each side from 1 to 16384";
 const LONGEST_FRAME: f64 = 60.0;
 /// What comes before a button's name, since keys are called Left and Right too.
@@ -25,6 +29,7 @@ pub struct Recording {
     frames: BTreeMap<u64, Frame>,
     /// The screen's size from each of these frames on.
     sizes: BTreeMap<u64, Size>,
+    facts: Facts,
     end: Option<u64>,
 }
 
@@ -79,6 +84,21 @@ impl Recording {
         self.sizes.range(..=frame).next_back().map(|(_, &size)| size)
     }
 
+    /// What a frame learned from outside, for [`App::frame_as`](crate::App::frame_as).
+    pub fn facts(&self, frame: u64) -> Vec<Fact> {
+        self.facts.of_frame(frame)
+    }
+
+    /// Whether any frame learned something from outside.
+    pub fn has_facts(&self) -> bool {
+        !self.facts.is_empty()
+    }
+
+    /// Adds to the last frame what it learned from outside, which [`App::facts`](crate::App::facts) gives.
+    pub fn push_facts(&mut self, facts: &[Fact]) {
+        self.facts.push(self.frames().saturating_sub(1), facts);
+    }
+
     /// Sets the screen's size for the frames that are added from now on.
     pub fn set_screen_size(&mut self, size: Size) {
         if self.screen_size(self.frames()) != Some(size) {
@@ -104,6 +124,7 @@ impl Recording {
         if frames < self.frames() {
             self.frames.split_off(&frames);
             self.sizes.split_off(&frames);
+            self.facts.truncate(frames);
             self.end = Some(frames);
         }
     }
@@ -138,6 +159,7 @@ impl Recording {
                 let size = format!("{width}x{height}").parse().map_err(|_| BAD_SIZE)?;
                 self.sizes.insert(number, size);
             }
+            ["fact", words @ ..] => self.facts.parse(number, words)?,
             ["seconds", text] => {
                 self.frames.entry(number).or_default().seconds = Some(seconds(text)?)
             }
@@ -149,7 +171,7 @@ impl Recording {
 
 /// A keyword in any letter case becomes its usual spelling. Other words stay, for messages.
 fn keyword(word: &str) -> &str {
-    const KEYWORDS: [&str; 11] = [
+    const KEYWORDS: [&str; 12] = [
         "filbert",
         "input",
         "press",
@@ -160,6 +182,7 @@ fn keyword(word: &str) -> &str {
         "release-all",
         "seconds",
         "size",
+        "fact",
         "end",
     ];
     KEYWORDS.into_iter().find(|keyword| keyword.eq_ignore_ascii_case(word)).unwrap_or(word)
@@ -167,7 +190,7 @@ fn keyword(word: &str) -> &str {
 
 fn check_version(text: &str) -> Result<(), String> {
     match text.parse::<u32>() {
-        Ok(VERSION) => Ok(()),
+        Ok(1..=VERSION) => Ok(()),
         Ok(version) if version > VERSION => Err(format!(
             "this is version {version} of the input format; this Filbert reads version {VERSION}"
         )),
@@ -224,7 +247,8 @@ fn quote(text: &str) -> String {
 
 impl fmt::Display for Recording {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "filbert input {VERSION}")?;
+        writeln!(f, "filbert input {}", if self.has_facts() { VERSION } else { 1 })?;
+        write!(f, "{}", self.facts)?;
         for (number, Size { width, height }) in &self.sizes {
             writeln!(f, "{number} size {width} {height}")?;
         }
@@ -282,6 +306,11 @@ mod tests {
         recording.set_screen_size(Size::default());
         recording.push_frame(&events, Recording::FRAME);
         recording.push_frame(&[], Recording::FRAME);
+        recording.push_facts(&[Fact {
+            name: "End # \"é".into(),
+            nth: 2,
+            value: (0..=255).collect(),
+        }]);
         assert_eq!(Recording::parse(&recording.to_string()), Ok(recording));
     }
 
@@ -307,7 +336,8 @@ mod tests {
             ("3 seconds -1", "from 0 to 60 seconds"),
             ("3 size 0 720", "from 1 to 16384"),
             ("3 end", "earlier"),
-            ("filbert input 2", "version 2"),
+            ("3 fact 0 name value", "a fact is as in"),
+            ("filbert input 3", "version 3"),
         ] {
             let error = Recording::parse(&format!("9 end\r\n\r\n{line}\r\n")).unwrap_err();
             assert!(error.0 == 3 && error.1.contains(cause), "{line}: {error:?}");

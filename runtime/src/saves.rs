@@ -1,14 +1,20 @@
 //! A place of each player's own for saved games.
 
+mod in_step;
+
 use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
+
+pub use in_step::StepSaves;
 
 use crate::Error;
 
 const LONGEST_NAME: usize = 200;
 
 /// One game's saved files, in the user's data folder. They outlast moving or updating the game.
+///
+/// Its methods act at once. A system, whose step may be run again, uses [`in_step`](Self::in_step).
 ///
 /// ```no_run
 /// let saves = filbert::Saves::of_game("Asteroids")?;

@@ -104,6 +104,14 @@ fn recorded_input() {
         assert_eq!([3, 4, 5].map(|frame| recording.events(frame).len()), [2, 1, 1]);
         assert_eq!((recording.seconds(6), recording.end()), (0.125, Some(9)));
         assert_eq!(recording.screen_size(8), "640x360".parse::<Size>().ok());
+        if let [fact] = &recording.facts(8)[..] {
+            let mut effects = filbert::scene::Effects::default();
+            effects.begin_step(8, filbert::scene::StepKind::Recorded, vec![fact.clone()]);
+            let saves = filbert::Saves::of_game("recorded").unwrap();
+            assert_eq!(saves.in_step(&mut effects).read("best").unwrap().unwrap(), b"42");
+        } else {
+            assert!(fs::read(desk.path("play.input")).unwrap().starts_with(b"filbert input 1"));
+        }
     };
     let is_refused = |desk: &Desk| {
         desk.write("main.scene", "filbert scene 1 end");

@@ -7,6 +7,7 @@ mod console;
 mod content;
 mod desktop;
 pub mod driver;
+mod effects;
 mod export;
 mod files;
 mod first_game;

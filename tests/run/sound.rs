@@ -1,7 +1,7 @@
 //! The samples that a game's sounds mix to.
 
 use filbert::prelude::*;
-use filbert::scene::{SoundShot, kind};
+use filbert::scene::{SoundShot, StepKind, kind};
 use filbert::{Recording, Speakers};
 
 use super::*;
@@ -186,4 +186,36 @@ fn bad_numbers_and_files_spoil_no_other_sound_and_speakers_change_no_state() {
     studio.hears(10, [0.4; 2]);
     (0..10).for_each(|_| silent.frame(Recording::FRAME).unwrap());
     assert_eq!(studio.app.world.state_hash().unwrap(), silent.world.state_hash().unwrap());
+}
+
+#[test]
+fn a_crowd_of_sounds_that_cannot_be_heard_keeps_out_none_that_can() {
+    let mut studio = Studio::new();
+    let sound = studio.sound("hum.wav", 2.0, |_| 0.25);
+    let far = Vec3::X * 100.0;
+    for _ in 0..300 {
+        let source = AudioSource { sound, looping: true, range: 1.0, ..Default::default() };
+        studio.app.world.spawn((Transform::from_translation(far), source));
+    }
+    for _ in 0..6 {
+        (0..100).for_each(|_| {
+            studio.audio().play(SoundShot { position: far, range: 1.0, ..sound.into() })
+        });
+        studio.hears(1, [0.0; 2]);
+    }
+    (0..100)
+        .for_each(|_| studio.audio().play(SoundShot { position: far, range: 1.0, ..sound.into() }));
+    studio.audio().play(sound);
+    studio.hears(3, [0.25; 2]);
+}
+
+#[test]
+fn a_frame_that_is_run_again_is_heard_only_if_it_is_watched() {
+    for (kind, level) in [(StepKind::Repeated, 0.0), (StepKind::Replayed, 0.25)] {
+        let mut studio = Studio::new();
+        let sound = studio.sound("hum.wav", 2.0, |_| 0.25);
+        studio.audio().play(sound);
+        studio.app.frame_as(kind, Vec::new(), Recording::FRAME).unwrap();
+        studio.hears(3, [level; 2]);
+    }
 }

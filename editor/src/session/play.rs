@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use filbert::scene::InputEvent;
+use filbert::scene::{InputEvent, StepKind};
 use filbert::{Director, Engine, Error, Recording, Size};
 
 use super::document::Stage;
@@ -113,6 +113,7 @@ impl Play {
         if !is_same {
             self.stage.app.reload_scripts(engine);
             self.timeline.clear();
+            self.timeline.guard_future(&mut self.stage.app);
             self.caveat.get_or_insert("scripts were reloaded during play");
         }
     }
@@ -129,11 +130,12 @@ impl Play {
             self.timeline.clear();
             self.caveat.get_or_insert("an asset was reloaded during play");
         }
+        self.timeline.guard_future(&mut self.stage.app);
     }
 
-    fn seek(&mut self, frame: u64) -> Result<(), Error> {
+    fn seek(&mut self, frame: u64, kind: StepKind) -> Result<(), Error> {
         let before = self.timeline.now().frame;
-        self.timeline.seek(&mut self.stage.app, frame)?;
+        self.timeline.seek(&mut self.stage.app, frame, kind)?;
         if self.timeline.now().frame != before {
             self.stage.history.forget_scene_steps();
             // The keys that were held then are not held now.
@@ -243,16 +245,16 @@ impl Document {
             }
             (Motion::Seeking(frame), _) => {
                 play.motion = Motion::Paused;
-                play.seek(frame)
+                play.seek(frame, StepKind::Repeated)
             }
             (Motion::Replaying { seconds: reached }, Some(seconds)) => {
                 // The first seek may leap, and what it runs through is not for hearing.
                 let is_leap = reached < play.timeline.now().seconds;
-                play.stage.app.set_sound_paused(is_leap);
+                let kind = if is_leap { StepKind::Repeated } else { StepKind::Replayed };
                 let seconds = reached + seconds;
                 let goes_on = seconds < play.timeline.end().seconds;
                 play.motion = if goes_on { Motion::Replaying { seconds } } else { Motion::Paused };
-                play.seek(play.timeline.frame_at(seconds))
+                play.seek(play.timeline.frame_at(seconds), kind)
             }
         };
         if result.is_err() || self.stage().app.is_quitting() {

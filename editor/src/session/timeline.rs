@@ -8,7 +8,7 @@ use std::fmt;
 use filbert::ecs::Snapshot;
 use filbert::physics::PhysicsStats;
 use filbert::render::Output;
-use filbert::scene::InputEvent;
+use filbert::scene::{Effects, InputEvent, StepKind, Time};
 use filbert::{App, Error, Recording, Size};
 
 use crate::edit::{Edit, Journal};
@@ -162,6 +162,7 @@ impl Timeline {
         events.iter().for_each(|&event| app.input(event));
         app.set_screen_size(screen);
         let result = app.frame(seconds);
+        self.recording.push_facts(app.facts());
         if !self.keyframes.is_empty() {
             self.frames.push_back(Frame { ends: self.now, edits: Vec::new() });
         }
@@ -171,7 +172,7 @@ impl Timeline {
     }
 
     /// Takes the world to a frame, or to the nearer end. Nothing is drawn on the way.
-    pub fn seek(&mut self, app: &mut App, frame: u64) -> Result<(), Error> {
+    pub fn seek(&mut self, app: &mut App, frame: u64, kind: StepKind) -> Result<(), Error> {
         let frame = frame.min(self.end().frame).max(self.start().frame);
         if let Some(keyframe) = self.keyframes.iter().rfind(|it| it.at.frame <= frame)
             && !(keyframe.at.frame..=frame).contains(&self.now.frame)
@@ -180,21 +181,30 @@ impl Timeline {
             self.now = keyframe.at;
         }
         let target = app.world.resource_mut::<Output>().and_then(|output| output.target.take());
-        // The console has had the game's chatter once already.
+        // Rust's `log` doesn't go through the queue of effects, and the console has had this once.
         let level = log::max_level();
         log::set_max_level(level.min(log::LevelFilter::Warn));
-        let result = (self.now.frame..frame).try_for_each(|_| self.run_again(app));
+        let result = (self.now.frame..frame).try_for_each(|_| self.run_again(app, kind));
         log::set_max_level(level);
         app.set_target(target);
+        self.guard_future(app);
         result
     }
 
-    fn run_again(&mut self, app: &mut App) -> Result<(), Error> {
+    /// While the timeline is rewound, what runs between frames has no effects either. So stopping
+    /// there doesn't let `OnDestroy` save the past over the present.
+    pub fn guard_future(&self, app: &mut App) {
+        let kind = if self.is_rewound() { StepKind::Repeated } else { StepKind::New };
+        let step = app.world.resource().map_or(0, Time::frame);
+        Effects::of(&mut app.world).begin_step(step, kind, Vec::new());
+    }
+
+    fn run_again(&mut self, app: &mut App, kind: StepKind) -> Result<(), Error> {
         let number = self.now.frame;
         let frame = &self.frames[(number - self.start().frame) as usize];
         self.recording.events(number).iter().for_each(|&event| app.input(event));
         app.set_screen_size(self.recording.screen_size(number).unwrap_or_default());
-        app.frame(self.recording.seconds(number))?;
+        app.frame_as(kind, self.recording.facts(number), self.recording.seconds(number))?;
         frame.edits.iter().for_each(|batch| Journal::repeat(&mut app.world, batch));
         self.now = frame.ends;
         Ok(())

@@ -6,7 +6,7 @@ use std::time::Duration;
 use filbert_assets::Assets;
 use filbert_ecs::prelude::*;
 use filbert_scene::{
-    AssetRef, Audio, AudioSource, SoundShot, Time, VolumeGroup, WorldTransform, kind,
+    AssetRef, Audio, AudioSource, Effects, SoundShot, Time, VolumeGroup, WorldTransform, kind,
 };
 use glam::Vec3;
 use kira::sound::PlaybackState;
@@ -16,9 +16,12 @@ use kira::{Decibels, Panning, PlaybackRate, Tween};
 
 use super::clips::Clips;
 use super::hearing::{Cameras, Ears, Heard, Listeners};
+use super::speakers::MAX_VOICES;
 use super::{Speakers, rate, time_after};
 
 const LONGEST_FADE: f32 = 3600.0;
+/// Of the shots of one frame, this many of the loudest are started.
+const MAX_SHOTS: usize = 64;
 
 /// One sound that is playing.
 struct Voice {
@@ -107,26 +110,18 @@ impl Mixer {
 }
 
 pub(super) fn mix(
-    (time, assets): (Res<Time>, Res<Assets>),
+    (time, assets, effects): (Res<Time>, Res<Assets>, Res<Effects>),
     (listeners, cameras): (Listeners<'_>, Cameras<'_>),
     sources: Query<(Entity, &AudioSource, Option<&WorldTransform>)>,
     (mut audio, mut mixer): (ResMut<Audio>, ResMut<Mixer>),
 ) {
     // Or the sounds of every frame that was stepped through would burst out together.
-    if mixer.is_paused {
+    if mixer.is_paused || !effects.is_presented() {
         return;
     }
     let (mixer, ears) = (&mut *mixer, Ears::find(&listeners, &cameras));
     mixer.follow_music(&audio, &assets, &ears);
     let Mixer { track, clips, sources: following, loose, .. } = mixer;
-
-    for shot in audio.take_shots().collect::<Vec<_>>() {
-        let clip = shot.sound.id().and_then(|_| clips.of(&assets.get(shot.sound)));
-        let heard = ears.hear(&shot, &audio);
-        // At a pitch of zero it would never end.
-        let clip = clip.filter(|_| shot.pitch > 0.0);
-        loose.extend(clip.and_then(|clip| Voice::start(track, clip, shot, heard)));
-    }
 
     // A seek, a rewind or another sound takes a new voice.
     following.retain(|&entity, Following { voice, expected }| {
@@ -137,11 +132,20 @@ pub(super) fn mix(
         }
         goes_on
     });
+    let is_crowded = sources.iter().filter(|item| item.1.playing).count() > MAX_VOICES / 2;
     for (entity, source, place) in sources.iter().filter(|item| item.1.playing) {
         let AudioSource { sound, looping, volume, pitch, group, range, .. } = *source;
         let position = place.map_or(Vec3::ZERO, |place| place.0.translation.into());
         let shot = SoundShot { sound, volume, pitch, group, range, position };
         let heard = ears.hear(&shot, &audio);
+        // In a crowd, a source that can't be heard gives up its voice until it can.
+        if heard.gain == 0.0 && is_crowded {
+            following
+                .remove(&entity)
+                .into_iter()
+                .for_each(|mut it| it.voice.handle.stop(Tween::default()));
+            continue;
+        }
         let voice = following.remove(&entity).map(|it| it.voice).or_else(|| {
             let clip = clips.of(&assets.get(sound.id().map(|_| sound)?))?;
             let from = source.time.max(0.0);
@@ -162,7 +166,20 @@ pub(super) fn mix(
     }
 
     loose.retain(|voice| voice.handle.state() != PlaybackState::Stopped);
-    for voice in loose {
+    for voice in loose.iter_mut() {
         voice.adjust(voice.shot, ears.hear(&voice.shot, &audio));
+    }
+
+    // At a pitch of zero a shot would never end.
+    let shots = Vec::from_iter(audio.take_shots().filter(|shot| shot.pitch > 0.0));
+    let mut shots = Vec::from_iter(shots.into_iter().map(|it| (it, ears.hear(&it, &audio))));
+    shots.sort_by(|a, b| b.1.gain.total_cmp(&a.1.gain));
+    for (shot, heard) in shots.into_iter().take(MAX_SHOTS) {
+        let clip = shot.sound.id().and_then(|_| clips.of(&assets.get(shot.sound)));
+        // A shot that can't be heard yet leaves room for those that can.
+        let has_room = heard.gain > 0.0 || loose.len() < MAX_SHOTS;
+        loose.extend(
+            clip.filter(|_| has_room).and_then(|clip| Voice::start(track, clip, shot, heard)),
+        );
     }
 }

@@ -12,7 +12,7 @@ use kira::{AudioManager, AudioManagerSettings};
 use crate::Error;
 
 /// The most sounds that one app plays at once. Further ones wait or are dropped.
-const MAX_VOICES: usize = 256;
+pub(super) const MAX_VOICES: usize = 256;
 
 /// A stereo output, which [`Engine::with_speakers`](crate::Engine::with_speakers) takes.
 /// Clones are the same output.

@@ -1,7 +1,7 @@
 //! Running scripts are part of a world's snapshots and hash.
 
 use filbert_ecs::{prelude::*, reflect::Value};
-use filbert_scene::{Name, Transform};
+use filbert_scene::{Effects, Name, StepKind, Transform};
 use filbert_scripting::ScriptAssembly;
 use glam::Vec3;
 
@@ -153,4 +153,23 @@ fn a_script_that_failed_runs_again_only_from_before_its_fault() {
     game.world.restore(&after).unwrap();
     assert_eq!((game.play(2).len(), game.faults().len()), (0, 1));
     assert_eq!(game.translation(entity).x, 9.0);
+}
+
+#[test]
+fn a_step_that_is_run_again_logs_nothing() {
+    let mut game = Game::new(
+        "using System; using Filbert;
+        class Chatty : Entity {
+            [System] static void Count(Span<Transform> all) => Log.Warning(\"system\");
+            void OnUpdate(float delta) { Console.WriteLine(\"script\"); if (Time.Frame == 2) throw new Exception(); }
+        }",
+    );
+    game.spawn("", "Chatty");
+    game.play(1);
+    let snapshot = game.world.snapshot().unwrap();
+    for (kind, lines) in [(StepKind::New, 3), (StepKind::Repeated, 0), (StepKind::New, 3)] {
+        game.world.restore(&snapshot).unwrap();
+        Effects::of(&mut game.world).begin_step(1, kind, Vec::new());
+        assert_eq!((game.play(1).len(), game.faults().len()), (lines, 1));
+    }
 }
