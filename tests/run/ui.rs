@@ -68,3 +68,34 @@ fn a_bad_tween_in_a_scene_is_found_by_check_and_dropped_in_play() {
     let played = exits_with(0, &mut desk.run("a.scene --headless --frames 3"));
     assert_eq!(played.err.matches(&format!("entity 7: {cause}")).count(), 1, "{}", played.err);
 }
+
+#[test]
+fn scripts_hear_of_one_frames_clicks_in_order_unless_an_earlier_one_disables_the_button() {
+    let desk = Desk::new();
+    desk.write(filbert::assets::PROJECT_FILE, "filbert project 1\nstart_scene: \"a.scene\"\n");
+    let button = |id, name| {
+        let parts = r#"UiButton: {}, Scripts: { slots: [{ class: "Once" }] }"#;
+        format!(
+            "entity {id} {{ Name: \"{name}\", UiNode: {{ anchor: {name}, size: [99, 99] }}, {parts} }}"
+        )
+    };
+    let buttons = [button(1, "TopLeft"), button(2, "TopRight")].join("\n");
+    desk.write("a.scene", format!("filbert scene 2\n{buttons}\nend"));
+    desk.write(
+        "Once.cs",
+        r#"using Filbert;
+        class Once : Entity
+        {
+            void OnFocus() => Log.Info("@focus " + Name);
+            void OnClick() { Log.Info("@click " + Name); GetComponent<UiButton>().Enabled = false; }
+        }"#,
+    );
+    let click = "3 press MouseLeft\n3 release MouseLeft\n";
+    desk.write(
+        "mouse",
+        format!("filbert input 1\n3 move 1250 9\n{click}{click}3 move 9 9\n{click}"),
+    );
+    let printed = exits_with(0, &mut desk.run(". --headless --frames 6 --input mouse"));
+    let said = Vec::from_iter(printed.err.lines().filter_map(|it| Some(it.split_once('@')?.1)));
+    assert_eq!(said, ["focus TopRight", "click TopRight", "focus TopLeft", "click TopLeft"]);
+}

@@ -20,7 +20,7 @@ struct Ruler {
 /// call it in a world that is not drawn, once that has its [`Assets`].
 pub fn measure_ui(world: &mut World) {
     let ruler = Ruler { assets: world.resource().cloned(), typesetters: Mutex::default() };
-    world.insert_transient(UiLayout::with_ruler(ruler));
+    UiLayout::set_ruler(world, ruler);
 }
 
 impl UiRuler for Ruler {

@@ -32,15 +32,22 @@ pub(super) fn add(api: &mut ScriptApi, schedule: &mut Schedule) {
 }
 
 fn call_scripts(world: &mut World) {
+    let clicks = world.events::<UiClick>().to_vec();
+    let mut focuses = world.events::<UiFocus>().to_vec().into_iter().peekable();
     let mut callbacks = Callbacks::default();
-    for &UiFocus { button, .. } in world.events() {
-        callbacks.add(world, button, "OnFocus");
-    }
-    for &UiClick { button, .. } in world.events() {
-        callbacks.add(world, button, "OnClick");
-        for above in world.resource::<Hierarchy>().iter().flat_map(|it| it.ancestors(button)) {
-            callbacks.add_with(world, above, "OnButtonClick", &button);
+    for (index, UiClick { button, .. }) in (0..).zip(clicks) {
+        while let Some(focus) = focuses.next_if(|focus| focus.earlier_clicks <= index) {
+            callbacks.add(world, focus.button, "OnFocus");
         }
+        // An earlier click may have disabled this button, or opened a dialog over it.
+        if index == 0 || Ui::is_usable(world, button) {
+            callbacks.add(world, button, "OnClick");
+            for above in world.resource::<Hierarchy>().iter().flat_map(|it| it.ancestors(button)) {
+                callbacks.add_with(world, above, "OnButtonClick", &button);
+            }
+        }
+        callbacks.run(world);
     }
+    focuses.for_each(|focus| callbacks.add(world, focus.button, "OnFocus"));
     callbacks.run(world);
 }

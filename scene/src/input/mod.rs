@@ -2,16 +2,17 @@
 
 mod actions;
 mod buttons;
+mod edges;
 
 use actions::MAX_ACTIONS;
 pub use actions::{Control, InputAction};
 pub use buttons::{GamepadAxis, GamepadButton, Key, MouseButton};
+pub(crate) use edges::Edge;
+use edges::Edges;
 
 use filbert_ecs::{Reflect, ResMut};
 use glam::Vec2;
 
-/// How many presses wait for a frame or a fixed step that does not come.
-const MAX_WAITING: usize = 256;
 /// How far an axis goes to press its button, and comes back to release it. With one threshold, a
 /// trembling stick would press again and again.
 const PRESS_AT: f32 = 0.5;
@@ -39,7 +40,7 @@ pub enum InputEvent {
     GamepadUp(GamepadButton),
     /// A stick or a trigger moved to this value.
     GamepadMove(GamepadAxis, f32),
-    /// The window lost focus, so everything counts as released.
+    /// The window lost focus, so everything counts as released. That clicks nothing.
     ReleaseAll,
 }
 
@@ -65,28 +66,6 @@ impl From<GamepadButton> for Button {
     }
 }
 
-/// What happened in some span of time.
-#[derive(Clone, Debug, Default, Reflect)]
-struct Edges {
-    pressed: Vec<u16>,
-    released: Vec<u16>,
-    scroll: Vec2,
-}
-
-impl Edges {
-    fn clear(&mut self) {
-        self.pressed.clear();
-        self.released.clear();
-        self.scroll = Vec2::ZERO;
-    }
-}
-
-fn note(list: &mut Vec<u16>, code: u16) {
-    if list.len() < MAX_WAITING {
-        list.push(code);
-    }
-}
-
 /// The state of the keyboard, the mouse, the gamepads and the project's actions.
 ///
 /// A press is reported in exactly one frame, and in `FixedUpdate`, in exactly one step, however
@@ -94,7 +73,8 @@ fn note(list: &mut Vec<u16>, code: u16) {
 #[derive(Clone, Debug, Default, Reflect)]
 pub struct Input {
     down: Vec<u16>,
-    cursor: Vec2,
+    /// `None` until the mouse is first heard from.
+    cursor: Option<Vec2>,
     axes: [f32; 6],
     actions: Vec<InputAction>,
     for_next_frame: Edges,
@@ -110,9 +90,12 @@ impl Input {
         match event {
             InputEvent::KeyDown(key) => self.set(key.into(), true),
             InputEvent::KeyUp(key) => self.set(key.into(), false),
-            InputEvent::MouseDown(button) => self.set(button.into(), true),
+            InputEvent::MouseDown(button) => {
+                self.cursor.get_or_insert_default();
+                self.set(button.into(), true);
+            }
             InputEvent::MouseUp(button) => self.set(button.into(), false),
-            InputEvent::MouseMove(position) => self.cursor = position,
+            InputEvent::MouseMove(position) => self.cursor = Some(position),
             InputEvent::Scroll(lines) => {
                 self.for_next_frame.scroll += lines;
                 self.for_next_steps.scroll += lines;
@@ -133,7 +116,7 @@ impl Input {
             InputEvent::ReleaseAll => {
                 self.axes = Default::default();
                 while let Some(&code) = self.down.last() {
-                    self.set(Button(code), false);
+                    self.change(Edge { is_cancelled: true, ..self.edge(Button(code), false) });
                 }
             }
         }
@@ -188,15 +171,22 @@ impl Input {
         self.axes[axis as usize]
     }
 
-    fn set(&mut self, Button(code): Button, down: bool) {
-        match (self.down.binary_search(&code), down) {
-            (Err(place), true) => self.down.insert(place, code),
+    fn edge(&self, Button(code): Button, is_down: bool) -> Edge {
+        Edge { code, is_down, is_cancelled: false, cursor: self.cursor }
+    }
+
+    fn set(&mut self, button: Button, is_down: bool) {
+        self.change(self.edge(button, is_down));
+    }
+
+    fn change(&mut self, edge: Edge) {
+        match (self.down.binary_search(&edge.code), edge.is_down) {
+            (Err(place), true) => self.down.insert(place, edge.code),
             (Ok(place), false) => _ = self.down.remove(place),
             _ => return,
         }
-        for edges in [&mut self.for_next_frame, &mut self.for_next_steps] {
-            note(if down { &mut edges.pressed } else { &mut edges.released }, code);
-        }
+        self.for_next_frame.list.push(edge);
+        self.for_next_steps.push_bounded(edge);
     }
 
     /// Enters or leaves a fixed step. Each step takes one waiting press of each button, so two
@@ -205,29 +195,14 @@ impl Input {
         self.in_fixed_step = inside;
         self.step.clear();
         if inside {
-            let Self { for_next_steps: waiting, step, .. } = self;
-            step.scroll = std::mem::take(&mut waiting.scroll);
-            for (waiting, taken) in [
-                (&mut waiting.pressed, &mut step.pressed),
-                (&mut waiting.released, &mut step.released),
-            ] {
-                waiting.retain(|&code| {
-                    let is_repeat = taken.contains(&code);
-                    taken.extend((!is_repeat).then_some(code));
-                    is_repeat
-                });
-            }
+            self.step.take_first_from(&mut self.for_next_steps);
         }
     }
 
     /// Drops what waits for a fixed step, since presses in a paused game are meant for its menu.
     /// One release of each button stays, for steps that saw it go down.
     pub(crate) fn withhold_from_steps(&mut self) {
-        let Edges { pressed, released, scroll } = &mut self.for_next_steps;
-        pressed.clear();
-        released.sort_unstable();
-        released.dedup();
-        *scroll = Vec2::ZERO;
+        self.for_next_steps.keep_releases(self.cursor);
     }
 
     fn edges(&self) -> &Edges {
@@ -241,17 +216,35 @@ impl Input {
 
     /// Whether it went down in this frame or fixed step.
     pub fn was_pressed(&self, button: impl Into<Button>) -> bool {
-        self.edges().pressed.contains(&button.into().0)
+        self.edges().has(button.into(), true)
     }
 
     /// Whether it came up in this frame or fixed step.
     pub fn was_released(&self, button: impl Into<Button>) -> bool {
-        self.edges().released.contains(&button.into().0)
+        self.edges().has(button.into(), false)
     }
 
-    /// The cursor's pixel, from the top left.
+    /// The cursor's pixel, from the top left. In a frame or fixed step that has a press or a release
+    /// of a mouse button, it is where that happened, however far the mouse has moved since.
     pub fn cursor(&self) -> Vec2 {
+        self.edges().click_position().or(self.cursor).unwrap_or_default()
+    }
+
+    /// Where the mouse was last seen, if it has been.
+    pub(crate) fn latest_cursor(&self) -> Option<Vec2> {
         self.cursor
+    }
+
+    /// This frame's presses and releases, in order.
+    pub(crate) fn frame_edges(&self) -> &[Edge] {
+        &self.frame.list
+    }
+
+    /// Whether it was held just before the one of those with this index.
+    pub(crate) fn was_down_before(&self, index: usize, button: impl Into<Button>) -> bool {
+        let button: Button = button.into();
+        let next = self.frame.list[index..].iter().find(|edge| edge.button() == button);
+        next.map_or(self.is_down(button), |edge| !edge.is_down)
     }
 
     /// The lines that the wheel turned in this frame or fixed step.

@@ -6,6 +6,7 @@ use glam::Vec2;
 use super::{
     Screen, UiButton, UiElements, UiImage, UiLayout, UiNode, UiPanel, UiPlace, navigate::next_focus,
 };
+use crate::input::Edge;
 use crate::{Button, Color, GamepadButton, Input, Key, MouseButton};
 
 /// Labels the system in `PreUpdate` that moves the focus and sends [`UiClick`]s.
@@ -26,6 +27,8 @@ pub struct UiClick {
 pub struct UiFocus {
     /// The button.
     pub button: Entity,
+    /// How many of this frame's [`UiClick`]s came before it.
+    pub earlier_clicks: u32,
 }
 
 /// The resource that says which buttons are focused, hovered and held.
@@ -39,8 +42,8 @@ pub struct Ui {
     held_by_mouse: Option<Entity>,
     held_by_key: Option<Entity>,
     has_pointer: bool,
-    /// Where the mouse was last frame.
-    cursor: Vec2,
+    /// Where the mouse was when the focus last followed it.
+    cursor: Option<Vec2>,
 }
 
 impl Ui {
@@ -55,9 +58,18 @@ impl Ui {
     }
 
     /// Whether the mouse is over a panel, an image or a button, or a modal element shows. The game
-    /// should then leave clicks alone.
+    /// should then leave clicks alone. Like [`Input::cursor`], it goes by where this frame's click was.
     pub fn has_pointer(&self) -> bool {
         self.has_pointer
+    }
+
+    /// Whether a button can be used as things are now: it shows, is enabled, and is behind no modal
+    /// element. Ask before acting on a frame's second click, if the first may have changed that.
+    pub fn is_usable(world: &mut World, button: Entity) -> bool {
+        let is_reachable =
+            |layout: &UiLayout| layout.reachable().iter().any(|place| place.entity == button);
+        world.get::<UiButton>(button).is_some_and(|button| button.enabled)
+            && UiLayout::refreshed(world).is_some_and(is_reachable)
     }
 
     /// The colour that is washed over a button now.
@@ -73,75 +85,138 @@ impl Ui {
     }
 }
 
-/// Follows a press and its release on `target`, and says whether they made a click.
-fn follow_press(
-    input: &Input,
-    controls: &[Button],
-    target: Option<Entity>,
-    held: &mut Option<Entity>,
-) -> bool {
-    let any = |test: fn(&Input, Button) -> bool| controls.iter().any(|&it| test(input, it));
-    // A frame may hold a release and the next press, or a press and its release.
-    let mut released = held.take_if(|_| any(Input::was_released));
-    if any(Input::was_pressed) {
-        *held = target;
-    }
-    if !any(Input::is_down) {
-        released = held.take().or(released);
-    }
-    released.is_some() && released == target
+type Surfaces<'w> = Query<'w, (Has<UiPanel>, Has<UiImage>), With<UiNode>>;
+
+/// The elements as they are laid out in this frame.
+struct Targets<'a, 'b, 's> {
+    layout: &'a UiLayout,
+    buttons: &'a Query<'b, &'static UiButton>,
+    surfaces: &'a Surfaces<'s>,
 }
 
+impl Targets<'_, '_, '_> {
+    fn enabled(&self, entity: Entity) -> Option<&UiButton> {
+        self.buttons.get(entity).filter(|button| button.enabled)
+    }
+
+    /// The foremost panel, image or button at a pixel.
+    fn solid_at(&self, pixel: Vec2) -> Option<&UiPlace> {
+        let is_solid = |entity| {
+            self.buttons.contains(entity) || self.surfaces.get(entity).is_some_and(|it| it.0 | it.1)
+        };
+        self.layout.reachable().iter().rfind(|it| it.rect.contains(pixel) && is_solid(it.entity))
+    }
+
+    fn button_at(&self, pixel: Vec2) -> Option<Entity> {
+        // An icon on a button is part of the button.
+        let mut holders = std::iter::successors(self.solid_at(pixel), |place| {
+            self.layout.places().get(place.parent.filter(|_| !place.is_modal)?)
+        });
+        let button = holders.find(|place| self.buttons.contains(place.entity))?.entity;
+        self.enabled(button).map(|_| button)
+    }
+
+    /// The buttons that can take the focus.
+    fn stops(&self) -> impl DoubleEndedIterator<Item = &UiPlace> + Clone {
+        let is_focusable =
+            |place: &&UiPlace| self.enabled(place.entity).is_some_and(|button| button.focusable);
+        self.layout.reachable().iter().filter(is_focusable)
+    }
+
+    fn stop(&self, entity: Option<Entity>) -> Option<&UiPlace> {
+        entity.and_then(|entity| self.stops().find(|place| place.entity == entity))
+    }
+
+    fn autofocus(&self) -> Option<&UiPlace> {
+        self.stops().find(|place| self.enabled(place.entity).is_some_and(|it| it.autofocus))
+    }
+}
+
+impl Ui {
+    fn focus(&mut self, place: Option<&UiPlace>) {
+        self.focused = place.map(|place| place.entity);
+        self.held_by_key = self.held_by_key.filter(|&held| Some(held) == self.focused);
+    }
+
+    /// The focus goes to the button that the mouse moves over, or presses.
+    fn point_at(&mut self, pixel: Vec2, is_press: bool, targets: &Targets<'_, '_, '_>) {
+        let has_moved = self.cursor.replace(pixel) != Some(pixel);
+        if (has_moved || is_press)
+            && let Some(place) = targets.stop(targets.button_at(pixel))
+        {
+            self.focus(Some(place));
+        }
+    }
+
+    /// Acts on a press or a release, and returns the button that it clicks.
+    fn follow(
+        &mut self,
+        edge: &Edge,
+        has_shift: bool,
+        targets: &Targets<'_, '_, '_>,
+    ) -> Option<Entity> {
+        let keys = [Key::Enter, Key::KPEnter, Key::Space].map(Button::from);
+        let (button, is_mouse) = (edge.button(), edge.button() == MouseButton::Left.into());
+        if let Some(pixel) = edge.cursor {
+            self.point_at(pixel, is_mouse && edge.is_down, targets);
+        }
+        let (held, target) = if is_mouse {
+            (&mut self.held_by_mouse, edge.cursor.and_then(|pixel| targets.button_at(pixel)))
+        } else if keys.contains(&button) || button == GamepadButton::South.into() {
+            (&mut self.held_by_key, self.focused)
+        } else {
+            let from = targets.stop(self.focused);
+            let next = edge.is_down.then(|| next_focus(button, has_shift, from, targets.stops()));
+            self.focus(next.flatten().or(from));
+            return None;
+        };
+        if edge.is_down {
+            *held = target;
+            return None;
+        }
+        held.take().filter(|&held| Some(held) == target && !edge.is_cancelled)
+    }
+
+    /// The event for a focus that has moved since the last call.
+    fn announce(&mut self, earlier_clicks: u32) -> Option<UiFocus> {
+        let has_moved = std::mem::replace(&mut self.announced, self.focused) != self.focused;
+        self.focused.filter(|_| has_moved).map(|button| UiFocus { button, earlier_clicks })
+    }
+}
+
+/// Goes through the frame's input in order, so that a slow frame clicks what fast ones would.
 pub(super) fn update_ui(
     (elements, mut layout): (UiElements<'_>, ResMut<UiLayout>),
-    (buttons, surfaces): (Query<&UiButton>, Query<(Has<UiPanel>, Has<UiImage>), With<UiNode>>),
+    (buttons, surfaces): (Query<&'static UiButton>, Surfaces<'_>),
     (input, screen, mut ui): (Res<Input>, Res<Screen>, ResMut<Ui>),
     (mut clicks, mut focuses): (EventWriter<UiClick>, EventWriter<UiFocus>),
 ) {
     layout.refresh(&elements, screen.size);
-    let (ui, all, cursor) = (&mut *ui, layout.places(), input.cursor());
-    let modal = all.iter().rposition(|place| place.is_modal);
-    let reachable = &all[modal.unwrap_or(0)..];
-    let enabled = |entity| buttons.get(entity).filter(|button| button.enabled);
+    let (ui, targets) =
+        (&mut *ui, Targets { layout: &layout, buttons: &buttons, surfaces: &surfaces });
+    ui.focus(targets.stop(ui.focused).or_else(|| targets.autofocus()));
 
-    let is_solid = |place: &&UiPlace| {
-        buttons.contains(place.entity) || surfaces.get(place.entity).is_some_and(|it| it.0 | it.1)
-    };
-    let under = reachable.iter().rev().filter(is_solid).find(|place| place.rect.contains(cursor));
-    // An icon on a button is part of the button.
-    let mut holders =
-        std::iter::successors(under, |place| all.get(place.parent.filter(|_| !place.is_modal)?));
-    let button = holders.find(|place| buttons.contains(place.entity));
-    ui.hovered = button.map(|place| place.entity).filter(|&entity| enabled(entity).is_some());
-    ui.has_pointer = under.is_some() || modal.is_some();
-
-    let is_focusable = |entity| enabled(entity).is_some_and(|button| button.focusable);
-    let stops = reachable.iter().filter(|place| is_focusable(place.entity));
-    let has_moved = std::mem::replace(&mut ui.cursor, cursor) != cursor;
-    let is_pointing = has_moved || input.was_pressed(MouseButton::Left);
-    let find = |entity: Option<Entity>| stops.clone().find(|place| Some(place.entity) == entity);
-    let is_automatic = |place: &&UiPlace| enabled(place.entity).is_some_and(|it| it.autofocus);
-    let focused = find(ui.hovered.filter(|_| is_pointing))
-        .or_else(|| find(ui.focused))
-        .or_else(|| stops.clone().find(is_automatic));
-    ui.focused = next_focus(&input, focused, stops.clone()).or(focused).map(|place| place.entity);
-    if std::mem::replace(&mut ui.announced, ui.focused) != ui.focused
-        && let Some(button) = ui.focused
-    {
-        focuses.send(UiFocus { button });
-    }
-
-    let keys = [Key::Enter, Key::KPEnter, Key::Space].map(Button::from);
-    let keys = [keys[0], keys[1], keys[2], GamepadButton::South.into()];
-    ui.held_by_key = ui.held_by_key.filter(|&held| Some(held) == ui.focused);
-    for (controls, target, held) in [
-        (&[MouseButton::Left.into()][..], ui.hovered, &mut ui.held_by_mouse),
-        (&keys[..], ui.focused, &mut ui.held_by_key),
-    ] {
-        if follow_press(&input, controls, target, held)
-            && let Some(button) = target
-        {
+    let mut click_count = 0;
+    for (index, edge) in input.frame_edges().iter().enumerate() {
+        let is_held = |key| input.was_down_before(index, key);
+        let has_shift = is_held(Key::LeftShift) || is_held(Key::RightShift);
+        if let Some(button) = ui.follow(edge, has_shift, &targets) {
+            if let Some(focus) = ui.announce(click_count) {
+                focuses.send(focus);
+            }
             clicks.send(UiClick { button });
+            click_count += 1;
         }
     }
+
+    let cursor = input.latest_cursor();
+    if let Some(pixel) = cursor {
+        ui.point_at(pixel, false, &targets);
+    }
+    if let Some(focus) = ui.announce(click_count) {
+        focuses.send(focus);
+    }
+    ui.hovered = cursor.and_then(|pixel| targets.button_at(pixel));
+    ui.has_pointer = layout.places().iter().any(|place| place.is_modal)
+        || cursor.is_some() && targets.solid_at(input.cursor()).is_some();
 }

@@ -66,7 +66,7 @@ pub struct UiPlace {
 }
 
 /// The resource that holds where the elements are. That follows from their components and the
-/// screen's size alone. It is transient, so give a fork a clone.
+/// screen's size alone.
 #[derive(Clone, Default)]
 pub struct UiLayout {
     ruler: Option<Arc<dyn UiRuler>>,
@@ -81,20 +81,38 @@ pub struct UiLayout {
 }
 
 impl UiLayout {
-    /// Without a ruler, labels and images take no room of their own. The renderer's crate has one.
+    /// Gives a world and its forks a ruler, without which labels and images take no room of their
+    /// own. The renderer's crate has one.
     #[doc(hidden)]
-    pub fn with_ruler(ruler: impl UiRuler + 'static) -> Self {
-        Self { ruler: Some(Arc::new(ruler)), ..Self::default() }
+    pub fn set_ruler(world: &mut World, ruler: impl UiRuler + 'static) {
+        let layout = Self { ruler: Some(Arc::new(ruler)), ..Self::default() };
+        world.insert_transient(layout.clone());
+        // Nothing is saved for a fork, which has no transient resources.
+        let give_to_fork = move |world: &mut World, saved: Option<&()>| {
+            if saved.is_none() {
+                world.insert_transient(layout.clone());
+            }
+        };
+        world.on_snapshot(|_| (), give_to_fork);
     }
 
     /// An element's box as things are now, or `None` if it doesn't show.
     pub fn rect_of(world: &mut World, entity: Entity) -> Option<UiRect> {
+        let places = Self::refreshed(world)?.places();
+        places.iter().find(|place| place.entity == entity).map(|place| place.rect)
+    }
+
+    pub(super) fn refreshed(world: &mut World) -> Option<&Self> {
         fn refresh(elements: UiElements<'_>, screen: Res<Screen>, mut layout: ResMut<UiLayout>) {
             layout.refresh(&elements, screen.size);
         }
         world.run_system(refresh).ok()?;
-        let places = world.resource::<Self>()?.places();
-        places.iter().find(|place| place.entity == entity).map(|place| place.rect)
+        world.resource()
+    }
+
+    /// The foremost modal element and those in front of it, or with none, all that show.
+    pub(super) fn reachable(&self) -> &[UiPlace] {
+        &self.places[self.places.iter().rposition(|place| place.is_modal).unwrap_or(0)..]
     }
 
     /// The elements that showed at the last refresh, from back to front.

@@ -3,7 +3,7 @@
 use glam::Vec2;
 
 use super::{UiPlace, UiRect};
-use crate::{GamepadButton as Pad, Input, Key};
+use crate::{Button, GamepadButton as Pad, Key};
 
 const WAYS: [(Vec2, Key, Pad, Pad); 4] = [
     (Vec2::NEG_Y, Key::Up, Pad::Up, Pad::LeftStickUp),
@@ -12,22 +12,23 @@ const WAYS: [(Vec2, Key, Pad, Pad); 4] = [
     (Vec2::X, Key::Right, Pad::Right, Pad::LeftStickRight),
 ];
 
-/// The one of `stops` to which this frame's input moves the focus, if it does.
+/// The one of `stops` to which a press of `button` moves the focus, if it does.
 pub(super) fn next_focus<'a>(
-    input: &Input,
+    button: Button,
+    has_shift: bool,
     from: Option<&UiPlace>,
     mut stops: impl DoubleEndedIterator<Item = &'a UiPlace> + Clone,
 ) -> Option<&'a UiPlace> {
     let is_left = |place: &&UiPlace| from.is_none_or(|from| from.entity != place.entity);
-    if input.was_pressed(Key::Tab) {
-        return match input.is_down(Key::LeftShift) || input.is_down(Key::RightShift) {
+    if button == Key::Tab.into() {
+        return match has_shift {
             true => stops.clone().rev().skip_while(is_left).nth(1).or_else(|| stops.next_back()),
             false => stops.clone().skip_while(is_left).nth(1).or_else(|| stops.next()),
         };
     }
-    let (way, ..) = WAYS.into_iter().find(|&(_, key, pad, stick)| {
-        input.was_pressed(key) || input.was_pressed(pad) || input.was_pressed(stick)
-    })?;
+    let (way, ..) = WAYS
+        .into_iter()
+        .find(|&(_, key, pad, stick)| [key.into(), pad.into(), stick.into()].contains(&button))?;
     let Some(from) = from else { return stops.next() };
     let costs = stops.filter_map(|place| Some((cost(&from.rect, &place.rect, way)?, place)));
     costs.reduce(|best, next| if next.0 < best.0 { next } else { best }).map(|(_, place)| place)

@@ -141,3 +141,90 @@ fn a_panel_covers_a_button_unless_it_is_its_child() {
     scene.world.restore(&held).unwrap();
     assert_eq!(scene.feed(&[UP]), [keys[1]]);
 }
+
+/// The middle of a button of the keypad.
+fn over(index: usize) -> InputEvent {
+    MouseMove(vec2((index % 3 * 100 + 50) as f32, (index / 3 * 50 + 25) as f32))
+}
+
+#[test]
+fn the_events_of_one_frame_keep_their_order() {
+    let (mut scene, keys) = keypad();
+    assert_eq!(scene.feed(&[over(0), DOWN, UP, over(1)]), [keys[0]]);
+    assert_eq!([scene.ui().hovered(), scene.ui().focused], [Some(keys[1]); 2]);
+    assert_eq!(scene.feed(&[DOWN, over(2), UP]), []);
+    assert_eq!(scene.feed(&[DOWN, over(0), over(2), UP]), [keys[2]]);
+    let clicks = scene.feed(&[over(5), DOWN, UP, DOWN, UP, over(3), DOWN, UP]);
+    assert_eq!(clicks, [keys[5], keys[5], keys[3]]);
+    let focuses = scene.world.events::<UiFocus>().iter().map(|it| (it.button, it.earlier_clicks));
+    assert_eq!(Vec::from_iter(focuses), [(keys[5], 0), (keys[3], 2)]);
+
+    let tap = |key| [KeyDown(key), KeyUp(key)];
+    let back = [KeyDown(Key::LeftShift), KeyDown(Key::Tab), KeyUp(Key::Tab), KeyUp(Key::LeftShift)];
+    let [enter, right] = [Key::Enter, Key::Right].map(tap);
+    let clicks = scene.feed(&[&enter[..], &right, &right, &enter, &back, &enter].concat());
+    assert_eq!(clicks, [keys[3], keys[5], keys[4]]);
+    assert_eq!(scene.feed(&[DOWN, UP].repeat(300)).len(), 300);
+}
+
+#[test]
+fn the_same_buttons_are_clicked_however_the_events_fall_into_frames() {
+    let mut seed = 7_u32;
+    let mut random = move |bound: usize| {
+        seed = seed.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
+        (seed >> 16) as usize % bound
+    };
+    let keys = [Key::Enter, Key::Tab, Key::Down, Key::LeftShift];
+    let event = |_| match random(9) {
+        0 | 1 => over(random(6)),
+        2 => DOWN,
+        3 => UP,
+        4 | 5 => KeyDown(keys[random(4)]),
+        6 | 7 => KeyUp(keys[random(4)]),
+        _ => [ReleaseAll, UP, DOWN][random(3)],
+    };
+    // Each move is followed by a key that does nothing, since a frame skips moves that only pass.
+    let events = (0..1200).map(event).flat_map(|it| [it, KeyDown(Key::F1), KeyUp(Key::F1)]);
+    let events = Vec::from_iter(events);
+    let clicks = |per_frame: usize| {
+        let (mut scene, _) = keypad();
+        Vec::from_iter(events.chunks(per_frame).flat_map(|frame| scene.feed(frame)))
+    };
+    let expected = clicks(3);
+    assert!(expected.len() > 30, "{}", expected.len());
+    assert_eq!([clicks(7), clicks(50), clicks(3600)], [&expected[..]; 3]);
+}
+
+#[test]
+fn losing_the_focus_clicks_nothing() {
+    let (mut scene, _) = keypad();
+    scene.feed(&[over(0), DOWN, KeyDown(Key::Enter)]);
+    assert_eq!(scene.feed(&[ReleaseAll]), []);
+    assert_eq!(scene.ui().pressed(), None);
+    assert!(scene.world.resource::<Input>().unwrap().was_released(Key::Enter));
+}
+
+#[test]
+fn the_game_sees_a_click_where_it_was_made() {
+    let (mut scene, _) = keypad();
+    let away = vec2(900.0, 600.0);
+    let seen = |scene: &Scene| {
+        (scene.world.resource::<Input>().unwrap().cursor(), scene.ui().has_pointer())
+    };
+    scene.feed(&[over(0), DOWN, MouseMove(away)]);
+    assert_eq!(seen(&scene), (vec2(50.0, 25.0), true));
+    scene.feed(&[]);
+    assert_eq!(seen(&scene), (away, false));
+    scene.feed(&[UP, over(0)]);
+    assert_eq!(seen(&scene), (away, false));
+}
+
+#[test]
+fn a_mouse_that_has_not_been_seen_is_over_nothing() {
+    let mut scene = Scene::on(1);
+    let node = UiNode { anchor: UiAnchor::TopLeft, size: vec2(80.0, 80.0), ..UiNode::default() };
+    let button = scene.world.spawn((node, UiButton::default()));
+    scene.feed(&[]);
+    assert_eq!((scene.ui().hovered(), scene.ui().has_pointer()), (None, false));
+    assert_eq!(scene.feed(&[DOWN, UP]), [button]);
+}

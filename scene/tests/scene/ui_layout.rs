@@ -26,7 +26,7 @@ impl UiRuler for Typewriter {
 
 fn desk() -> Scene {
     let mut scene = Scene::on(1);
-    scene.world.insert_transient(UiLayout::with_ruler(Typewriter));
+    UiLayout::set_ruler(&mut scene.world, Typewriter);
     scene
 }
 
@@ -178,7 +178,6 @@ fn a_layout_never_depends_on_what_came_before() {
             _ => scene.resize(640 * roll(3) as u32, 720),
         }
         let mut fork = scene.world.fork().unwrap();
-        fork.insert_transient(UiLayout::with_ruler(Typewriter));
         let [kept, fresh] = [&mut scene.world, &mut fork].map(|world| {
             UiLayout::rect_of(world, entity);
             world.resource::<UiLayout>().unwrap().places().to_vec()
@@ -193,4 +192,13 @@ fn a_very_deep_tree_is_cut_short() {
     (0..5000).fold(None, |parent, _| Some(scene.element(parent, UiNode::default())));
     scene.frame();
     assert_eq!(scene.world.resource::<UiLayout>().unwrap().places().len(), 32);
+}
+
+#[test]
+fn a_fork_measures_labels_as_the_original_does() {
+    let mut scene = desk();
+    let label = UiLabel { size: 20.0, ..UiLabel::new("four") };
+    let label = scene.world.spawn((sized(UiAnchor::TopLeft, 0.0, 0.0), label));
+    let mut fork = scene.world.fork().unwrap();
+    assert_eq!(UiLayout::rect_of(&mut fork, label).unwrap().size, vec2(40.0, 20.0));
 }
