@@ -1,4 +1,4 @@
-//! Pages of glyphs' distance fields, filled as glyphs are first drawn.
+//! Pages of glyphs' distance fields, filled as glyphs are first drawn, and emptied as they pile up.
 
 use filbert_ecs::prelude::*;
 use filbert_scene::{AssetId, Region};
@@ -12,7 +12,6 @@ use crate::Gpu;
 use crate::textures::{GpuTexture, TextureRef, Textures};
 
 const SIDE: u32 = 1024;
-const MAX_PAGES: u32 = 128;
 /// Shelves come in multiples of this height, so that glyphs of about one size share them.
 const SHELF_STEP: u32 = 8;
 
@@ -39,7 +38,10 @@ pub(super) struct Atlas {
     next_shelf: Spot,
     unsent: Vec<(Spot, Field)>,
     pages: Vec<wgpu::Texture>,
-    has_overflowed: bool,
+    /// How many pages were filled in the first frame since it was last empty.
+    pages_in_use: Option<usize>,
+    /// How many pages the renderer has been given, some of which may since have been emptied.
+    provided: u32,
 }
 
 /// Not a valid UUID, so no asset has it.
@@ -49,36 +51,43 @@ fn page_id(page: u32) -> TextureRef {
 }
 
 impl Atlas {
+    /// Empties the atlas if it is over `budget` bytes, and has doubled since it last held only
+    /// glyphs that were in use. After `true`, every text must be written again in this frame.
+    pub fn evict_if_grown(&mut self, budget: u64) -> bool {
+        if self.pages.is_empty() {
+            return false;
+        }
+        let in_use = *self.pages_in_use.get_or_insert(self.pages.len());
+        let has_grown = self.bytes() > budget && self.pages.len() >= 2 * in_use;
+        if has_grown {
+            *self = Self { provided: self.provided, ..Self::default() };
+        }
+        has_grown
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.pages.len() as u64 * u64::from(4 * SIDE * SIDE)
+    }
+
     /// `None` if there is nothing to draw.
     pub fn glyph(&mut self, fonts: &mut Fonts, id: GlyphId) -> Option<Glyph> {
         if let Some(&known) = self.glyphs.get(&id) {
             return known;
         }
         let field = fonts.outline(id, TEXELS_PER_EM).and_then(|outline| Field::new(&outline));
-        let glyph = field.and_then(|field| self.add(field));
+        let glyph = field.map(|field| self.add(field));
         self.glyphs.insert(id, glyph);
         glyph
     }
 
-    fn add(&mut self, field: Field) -> Option<Glyph> {
+    fn add(&mut self, field: Field) -> Glyph {
         let spot = self.allocate(field.size);
-        if spot.page >= MAX_PAGES {
-            if !std::mem::replace(&mut self.has_overflowed, true) {
-                log::warn!("there is no room for more than {} different glyphs", self.glyphs.len());
-            }
-            return None;
-        }
         let [x, y, width, height] =
             [spot.at.x, spot.at.y, field.size.x, field.size.y].map(|n| n as u16);
         let size = field.size.as_vec2() / TEXELS_PER_EM;
         let center = field.corner / TEXELS_PER_EM + size / 2.0;
         self.unsent.push((spot, field));
-        Some(Glyph {
-            page: page_id(spot.page),
-            region: Region { x, y, width, height },
-            center,
-            size,
-        })
+        Glyph { page: page_id(spot.page), region: Region { x, y, width, height }, center, size }
     }
 
     fn allocate(&mut self, size: UVec2) -> Spot {
@@ -102,7 +111,8 @@ pub(crate) fn upload_glyphs(
     mut typesetter: ResMut<Typesetter>,
     mut textures: ResMut<Textures>,
 ) {
-    let Atlas { unsent, pages, .. } = &mut typesetter.atlas;
+    let Atlas { unsent, pages, provided, .. } = &mut typesetter.atlas;
+    (pages.len() as u32..*provided).for_each(|page| textures.withdraw(page_id(page)));
     for (Spot { page, at }, field) in unsent.drain(..) {
         if page as usize == pages.len() {
             let texture = new_page(&gpu);
@@ -120,6 +130,7 @@ pub(crate) fn upload_glyphs(
             wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
         );
     }
+    *provided = pages.len() as u32;
 }
 
 fn new_page(gpu: &Gpu) -> wgpu::Texture {

@@ -8,7 +8,6 @@ use super::fonts::{Face, Fonts, GlyphId};
 
 /// Text is shaped at this size whatever its own, which may be zero or huge.
 const EM: f32 = 64.0;
-const MAX_CHARACTERS: usize = 100_000;
 
 /// Where a text's glyphs go, in its entity's units, with Y up.
 #[derive(Default)]
@@ -100,8 +99,7 @@ fn shape(fonts: &mut Fonts, face: &Face, text: &Text) -> Buffer {
 
 /// Makes every kind of line end a newline, since the shaper panics on some, and drops other controls.
 fn printable(text: &str) -> String {
-    let characters = text.char_indices().take(MAX_CHARACTERS);
-    let kept = characters.filter_map(|(at, character)| match character {
+    let kept = text.char_indices().filter_map(|(at, character)| match character {
         '\r' if text[at..].starts_with("\r\n") => None,
         '\n' | '\r' | '\u{85}' | '\u{2028}' | '\u{2029}' => Some('\n'),
         _ => (character == '\t' || !character.is_control()).then_some(character),

@@ -21,6 +21,8 @@ pub(crate) use layout::{Layout, is_same_shape};
 
 /// The widest outline, in ems, for which a glyph's margin has room.
 const MAX_OUTLINE: f32 = 0.15;
+/// Room for about 4,000 Chinese characters, so that most games never make a glyph twice.
+const GLYPH_BUDGET: u64 = 128 << 20;
 
 /// Lays text out, and keeps its fonts and glyphs. The renderer has one as a resource, and one made
 /// with `default` measures with no GPU.
@@ -28,6 +30,7 @@ const MAX_OUTLINE: f32 = 0.15;
 pub struct Typesetter {
     fonts: Option<Fonts>,
     atlas: Atlas,
+    glyph_budget: Option<u64>,
     layouts: u64,
 }
 
@@ -42,6 +45,17 @@ impl Typesetter {
     #[doc(hidden)]
     pub fn layouts(&self) -> u64 {
         self.layouts
+    }
+
+    /// The bytes of GPU memory that hold its glyphs.
+    pub fn glyph_bytes(&self) -> u64 {
+        self.atlas.bytes()
+    }
+
+    /// Sets how many of those bytes it fills before it drops the glyphs that no text shows. The
+    /// default is 128 MiB.
+    pub fn set_glyph_budget(&mut self, bytes: u64) {
+        self.glyph_budget = Some(bytes);
     }
 
     /// One that never looks at the system's fonts.
@@ -108,7 +122,9 @@ fn gather_text(
     if is_stale {
         layouts.clear();
     }
-    refresh_runs(&output, watch, is_stale, &mut runs, |entity, text, quads| {
+    let budget = typesetter.glyph_budget.unwrap_or(GLYPH_BUDGET);
+    let has_evicted = output.target.is_some() && typesetter.atlas.evict_if_grown(budget);
+    refresh_runs(&output, watch, is_stale || has_evicted, &mut runs, |entity, text, quads| {
         if text.visible {
             if !layouts.get(&entity).is_some_and(|(known, _)| is_same_shape(known, text)) {
                 layouts.insert(entity, (text.clone(), typesetter.lay_out(text, assets)));

@@ -34,6 +34,8 @@ pub(crate) struct Textures {
     resident: FxHashMap<TextureRef, Resident>,
     /// Those that the renderer makes itself, which are no assets.
     provided: FxHashMap<TextureRef, GpuTexture>,
+    /// Whether those have changed since the last upload.
+    has_new_provided: bool,
     in_use: Vec<TextureRef>,
     frame: u64,
     /// Whether any was uploaded in this frame.
@@ -53,6 +55,12 @@ impl Textures {
 
     pub fn provide(&mut self, id: TextureRef, texture: GpuTexture) {
         self.provided.insert(id, texture);
+        self.has_new_provided = true;
+    }
+
+    pub fn withdraw(&mut self, id: TextureRef) {
+        self.provided.remove(&id);
+        self.has_new_provided = true;
     }
 }
 
@@ -68,9 +76,16 @@ pub(crate) fn upload_textures(
     if output.target.is_none() {
         return;
     }
-    let Textures { resident, provided, in_use, frame, has_changed, uploaded_bytes } =
-        &mut *textures;
-    (*has_changed, *uploaded_bytes) = (false, 0);
+    let Textures {
+        resident,
+        provided,
+        has_new_provided,
+        in_use,
+        frame,
+        has_changed,
+        uploaded_bytes,
+    } = &mut *textures;
+    (*has_changed, *uploaded_bytes) = (std::mem::take(has_new_provided), 0);
     *frame += 1;
     if sprites.changes.union(runs.changes).regrouped() || overlay.is_regrouped() {
         let mut seen = FxHashSet::default();

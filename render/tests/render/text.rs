@@ -339,3 +339,33 @@ fn nonsense_never_panics() {
     ));
     assert_eq!(studio.draw().pixel(7, 0), BLUE);
 }
+
+#[test]
+fn glyphs_that_are_no_longer_shown_give_their_room_back() {
+    let mut studio = Studio::new(48, 32);
+    studio.output().camera = None;
+    let projection = filbert_scene::Projection::Orthographic { height: 32.0, near: -1.0, far: 1.0 };
+    let camera = filbert_scene::Camera { projection, ..Default::default() };
+    studio.world.spawn((Transform::default(), camera));
+    studio.world.spawn((at(Vec3::new(0.0, -12.0, 0.0)), unkerned("Hi", 20.0)));
+    studio
+        .world
+        .spawn((filbert_scene::UiLabel { size: 400.0, ..filbert_scene::UiLabel::new("Q") },));
+    let pixels =
+        |picture: Picture| Vec::from_iter((0..48 * 32).map(|n| picture.pixel(n % 48, n / 48)));
+    let expected = pixels(studio.draw());
+    assert!(expected.iter().filter(|pixel| pixel[0] > 200).count() > 40);
+
+    // Out of sight, more characters go by than one page holds.
+    studio.world.resource_mut::<Typesetter>().unwrap().set_glyph_budget(4 << 20);
+    let ticker = studio.world.spawn((at(Vec3::Y * 1000.0), Text::new("")));
+    let mut megabytes = Vec::new();
+    for first in (0x4e00..0x4e00 + 160).step_by(20) {
+        let words = (first..first + 20).filter_map(char::from_u32).collect();
+        studio.world.get_mut::<Text>(ticker).unwrap().text = words;
+        assert!(pixels(studio.draw()) == expected, "the picture changed at {first:x}");
+        megabytes.push(studio.world.resource::<Typesetter>().unwrap().glyph_bytes() >> 20);
+    }
+    megabytes.dedup();
+    assert_eq!(megabytes, [4, 8, 4]);
+}
