@@ -51,6 +51,20 @@ pub fn wait_until<T>(what: &str, mut poll: impl FnMut() -> Option<T>) -> T {
 /// A process that is ended when the test is, however that happens.
 pub struct Running(pub Child);
 
+impl Running {
+    /// Sends a signal, named as `kill` names it.
+    pub fn signal(&self, name: &str) {
+        let kill = format!("kill -{name} {}", self.0.id());
+        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+    }
+
+    /// Waits for it to end by itself.
+    #[track_caller]
+    pub fn status(&mut self) -> std::process::ExitStatus {
+        wait_until("the process ends", || self.0.try_wait().unwrap())
+    }
+}
+
 impl Drop for Running {
     fn drop(&mut self) {
         let _ = self.0.kill();
@@ -61,7 +75,7 @@ impl Drop for Running {
 /// An X server of this test's own.
 pub struct Xvfb {
     display: String,
-    _server: Running,
+    server: Running,
 }
 
 impl Xvfb {
@@ -82,7 +96,7 @@ impl Xvfb {
         let mut number = String::new();
         BufReader::new(server.0.stdout.as_mut().unwrap()).read_line(&mut number).unwrap();
         assert!(!number.is_empty(), "Xvfb did not start");
-        Some(Self { display: format!(":{}", number.trim()), _server: server })
+        Some(Self { display: format!(":{}", number.trim()), server })
     }
 
     /// The value for `DISPLAY`.
@@ -94,6 +108,18 @@ impl Xvfb {
     pub fn xdotool(&self, arguments: &[&str]) -> String {
         let output = Command::new("xdotool").args(arguments).env("DISPLAY", &self.display).output();
         String::from_utf8_lossy(&output.expect("xdotool is installed").stdout).trim().to_owned()
+    }
+
+    /// Sets the keyboard's layout and options, as in `us -option ctrl:nocaps`.
+    pub fn set_layout(&self, words: &str) {
+        let mut command = Command::new("setxkbmap");
+        command.args(["-option", ""]).args(words.split(' ')).env("DISPLAY", &self.display);
+        assert!(command.status().expect("setxkbmap is installed").success());
+    }
+
+    /// Ends the server under its programs.
+    pub fn quit(&self) {
+        self.server.signal("TERM");
     }
 
     /// What a window shows now.

@@ -150,15 +150,35 @@ impl Editor {
             size: target.size(),
             scale,
             delta: seconds,
+            is_ending: false,
         })
+    }
+
+    /// For an editor that is ending without the user's say. It autosaves, then takes in the events
+    /// that still wait and the value that is being dragged or typed, and autosaves those too.
+    pub(crate) fn wind_down(&mut self) {
+        self.session_mut().autosave_at_once();
+        let &mut Display { size, scale, delta, .. } = self.resource_mut();
+        let mut last_frames = if size == (0, 0) { 0 } else { 2 };
+        while last_frames > 0 && !self.has_quit() {
+            let is_ending = self.resource_mut::<EventQueue>().is_empty();
+            last_frames -= u32::from(is_ending);
+            match self.run(Display { target: None, size, scale, delta, is_ending }) {
+                // Edits need no GPU.
+                Ok(()) | Err(Error::Render(_)) => {}
+                Err(_) => break,
+            }
+        }
+        self.session_mut().autosave_at_once();
     }
 
     pub(crate) fn run(&mut self, display: Display) -> Result<(), Error> {
         *self.resource_mut() = display;
-        let result = self.schedule.run(&mut self.world);
+        let gpu = self.world.non_send::<Painter>().expect(INSTALLED).gpu().clone();
+        let result = gpu.guard(|| self.schedule.run(&mut self.world));
         // A window's texture must not outlive its frame.
         self.resource_mut::<Display>().target = None;
-        Ok(result?)
+        Ok(result??)
     }
 
     /// Compiles the project's scripts in the background if they have changed, and reloads them.

@@ -34,7 +34,7 @@ pub use cli::{command_main, main};
 pub use edit::{CellHolder, Edit, Edits, Position, component};
 pub use editor::Editor;
 pub use gui::dock::Place;
-pub use gui::input::Event;
+pub use gui::input::{Event, Modifiers};
 #[doc(hidden)]
 pub use gui::painter::PaintInterface;
 pub use gui::{Gui, Rect};

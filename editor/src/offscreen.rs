@@ -35,6 +35,7 @@ impl Offscreen {
             size: self.target.size(),
             scale: self.scale,
             delta: FRAME,
+            is_ending: false,
         })
     }
 

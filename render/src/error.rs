@@ -19,6 +19,12 @@ pub enum RenderError {
         /// What its driver said.
         cause: String,
     },
+    /// The device has stopped working, for good.
+    #[error(
+        "the GPU was lost ({0}). Its driver may have restarted or run out of memory; \
+         start the program again"
+    )]
+    DeviceLost(String),
     /// The window cannot be drawn to.
     #[error("the GPU cannot draw to this window: {0}")]
     Surface(String),

@@ -225,16 +225,29 @@ impl App {
         if let Some(time) = self.world.resource_mut::<Time>() {
             time.begin_scaled_frame(seconds, scale.into());
         }
-        Ok(self.schedule.run(&mut self.world)?)
+        self.run_guarded(Schedule::run)
+    }
+
+    /// Runs systems that may draw, and fails if the GPU is lost.
+    fn run_guarded(
+        &mut self,
+        run: impl FnOnce(&mut Schedule, &mut World) -> Result<(), ScheduleError>,
+    ) -> Result<(), Error> {
+        let Self { world, schedule, .. } = self;
+        #[cfg(feature = "graphics")]
+        if let Some(gpu) = self.engine.gpu() {
+            return Ok(gpu.guard(|| run(schedule, world))??);
+        }
+        Ok(run(schedule, world)?)
     }
 
     /// Draws the world as it is, with no time passing.
     pub fn draw(&mut self) -> Result<(), Error> {
         filbert_assets::begin_frame(&mut self.world);
         self.world.run_system(propagate_transforms)?;
-        let drawn = self.schedule.run_stage(Stage::Render, &mut self.world);
+        let drawn = self.run_guarded(|schedule, world| schedule.run_stage(Stage::Render, world));
         self.world.end_frame();
-        Ok(drawn?)
+        drawn
     }
 
     /// Holds every sound where it is, or lets them go on. Frames that run meanwhile are silent.

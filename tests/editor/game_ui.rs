@@ -1,6 +1,7 @@
 //! Making a menu in the editor, and trying it there.
 
 use filbert::prelude::*;
+use filbert_editor::Event;
 
 use super::driver::Driver;
 
@@ -46,4 +47,39 @@ fn a_button_is_created_in_a_menu_selected_by_a_click_and_pressed_in_play() {
     assert_eq!(focused(&driver), None);
     driver.click_at(menu.centre(), MouseButton::Left);
     assert_eq!(focused(&driver), Some(driver.entity("UI button")));
+}
+
+#[test]
+fn the_game_view_gets_each_click_where_it_was_made() {
+    let button = |id, anchor| {
+        format!(
+            "entity {id} {{ Name: \"{anchor}\", UiNode: {{ anchor: {anchor}, size: [200, 200] }}, UiButton: {{}} }}"
+        )
+    };
+    let engine = Engine::new(Pool::serial()).with_plugin(|world, schedule| {
+        world.insert_transient(Vec::<Entity>::new());
+        schedule.add(
+            Stage::Update,
+            |clicks: EventReader<UiClick>, mut all: ResMut<Vec<Entity>>| {
+                all.extend(clicks.iter().map(|click| click.button));
+            },
+        );
+    });
+    let scene = [SCENE.into(), button(3, "TopLeft"), button(4, "TopRight")].join("\n");
+    let mut driver = Driver::start(engine).showing(&scene);
+    let viewport = driver.find("viewport");
+    let (left, right) =
+        (viewport.min + 20.0, Vec2::new(viewport.max.x - 20.0, viewport.min.y + 20.0));
+    driver.send([Event::Pointer(left)]);
+    driver.ctrl(Key::P);
+    let hovered = driver.document().world().resource::<Ui>().unwrap().hovered();
+    assert_eq!(hovered, Some(driver.entity("TopLeft")));
+
+    // The first click also brings the keyboard back from the hierarchy.
+    driver.click("entity/Eye");
+    let [down, up] = [true, false].map(|down| Event::Button(MouseButton::Left, down));
+    let click = |at| [Event::Pointer(at), down.clone(), up.clone()];
+    driver.send([click(right), click(left), click(right)].concat());
+    let clicks = driver.document().world().resource::<Vec<Entity>>().unwrap();
+    assert_eq!(*clicks, ["TopRight", "TopLeft", "TopRight"].map(|name| driver.entity(name)));
 }

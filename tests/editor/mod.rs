@@ -14,8 +14,11 @@ mod first_game;
 mod game_ui;
 mod hierarchy;
 mod inspector;
+#[cfg(unix)]
+mod interrupts;
 mod journey;
 mod keep;
+mod keyboards;
 mod materials;
 mod overrides;
 mod panels;

@@ -272,3 +272,20 @@ fn a_brush_taken_up_in_play_paints_cells_that_are_rewound_and_kept() {
     driver.click("Keep");
     assert_eq!(driver.rows(), painted);
 }
+
+#[test]
+fn a_stroke_within_one_frame_keeps_its_bends() {
+    let mut driver = painting("");
+    let corners = [(0, 0), (2, 0), (2, 2)];
+    driver.stroke(&corners);
+    let slow = driver.rows();
+    driver.ctrl(Key::Z);
+    assert_ne!(driver.rows(), slow);
+
+    let layout = driver.get::<TileLayer>("Map").layout;
+    let centres = corners.map(|cell| layout.cell_to_local(cell.into()));
+    let [start, bend, end] = centres.map(|at| Event::Pointer(driver.place(at.x, at.y)));
+    let [down, up] = [true, false].map(|down| Event::Button(MouseButton::Left, down));
+    driver.send([start, down, bend, end, up]);
+    assert_eq!(driver.rows(), slow);
+}

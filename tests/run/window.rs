@@ -106,3 +106,40 @@ fn a_script_that_is_saved_during_play_takes_over_with_its_fields() {
     save(0, "-_x");
     wait_until("the square is as far to the left", || is_red_at(50));
 }
+
+#[test]
+fn it_starts_with_the_pointers_place_and_takes_no_keys_from_a_change_of_focus() {
+    let Some(screen) = Xvfb::start() else { return };
+    let desk = Desk::new();
+    desk.write("square.scene", SQUARE);
+    screen.xdotool(&["mousemove", "150", "60"]);
+    let mut run = desk.run("square.scene --size 200x100 --record r.input");
+    let mut game = Running(run.env("DISPLAY", screen.display()).spawn().unwrap());
+    let window = wait_until("the square is drawn", || {
+        let window = screen.xdotool(&["search", "--onlyvisible", "--name", "."]);
+        let picture =
+            Some(&window).filter(|id| !id.is_empty()).and_then(|id| screen.capture(id))?;
+        (picture.get_pixel(100, 50).0 == [255, 0, 0, 255]).then_some(window)
+    });
+    let root = screen.xdotool(&["search", "--maxdepth", "0", "--name", ""]);
+    // Tab is held for long enough to repeat.
+    let script = format!(
+        "mousemove 900 900 keydown Tab windowfocus --sync {window} sleep 1.5 keyup Tab \
+         keydown Return sleep 0.5 windowfocus --sync {root} sleep 0.5 keyup Return"
+    );
+    screen.xdotool(&Vec::from_iter(script.split(' ')));
+    // A key that is pressed just after the focus comes is the player's, however slow the game is.
+    game.signal("STOP");
+    screen.xdotool(&["windowfocus", "--sync", &window, "keydown", "d"]);
+    game.signal("CONT");
+    screen.xdotool(&["sleep", "1", "keyup", "d", "sleep", "1", "windowclose", &window]);
+    assert!(game.status().success());
+
+    let recording = fs::read_to_string(desk.path("r.input")).unwrap();
+    assert!(recording.contains("\n0 move 150 60\n"), "{recording}");
+    let events = recording.lines().filter_map(|line| Some(line.split_once(' ')?.1));
+    let keys = events.filter(|it| it.contains("press") || it.ends_with("Enter"));
+    assert_eq!(Vec::from_iter(keys), ["press Enter", "press D"]);
+    let after_enter = recording.split_once("press Enter").unwrap().1;
+    assert!(after_enter.split_once("press D").unwrap().0.contains("release-all"), "{recording}");
+}

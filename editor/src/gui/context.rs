@@ -50,6 +50,12 @@ impl Context {
         self.imgui[0].render()
     }
 
+    /// Ends the drag or the typing that is under way, keeping what it has done.
+    pub fn release_widget(&mut self) {
+        // SAFETY: this thread holds the turn, so the current context is ours and alive.
+        unsafe { sys::igClearActiveID() };
+    }
+
     pub fn active_widget(&self) -> Option<u32> {
         // SAFETY: this thread holds the turn, so the current context is ours and alive.
         let id = unsafe { sys::igGetActiveID() };

@@ -8,6 +8,8 @@ use filbert::scene::{InputEvent, Key, MouseButton};
 
 use super::Gui;
 
+const CTRL: [Key; 2] = [Key::LeftControl, Key::RightControl];
+
 /// Something that the user did, in a window or in a test.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -27,6 +29,8 @@ pub enum Event {
         /// Whether it went down.
         down: bool,
     },
+    /// The modifiers are now these. Until the first such event, they follow the keys.
+    Modifiers(Modifiers),
     /// A gamepad's button or stick moved. A playing game gets it, whichever panel has the keyboard.
     Gamepad(InputEvent),
     /// Text was typed, or came from an input method.
@@ -39,6 +43,19 @@ pub enum Event {
     FileDropped(std::path::PathBuf),
     /// The user asked to close the window.
     Close,
+}
+
+/// The modifiers that are in effect, whichever keys the user's layout gives them to.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Modifiers {
+    /// Ctrl, or on macOS Command too.
+    pub ctrl: bool,
+    /// Shift.
+    pub shift: bool,
+    /// Alt.
+    pub alt: bool,
+    /// The Super or Windows key, which belongs to the desktop.
+    pub logo: bool,
 }
 
 /// A key with the modifiers that were held when it went down.
@@ -71,11 +88,19 @@ impl std::fmt::Display for Chord {
     }
 }
 
+struct HeldKey {
+    place: Key,
+    /// What it meant when it went down. The layout may have changed since.
+    printed: Key,
+}
+
 #[derive(Default)]
 pub(crate) struct EventQueue {
     waiting: VecDeque<Event>,
-    /// The keys that are down, by what is printed on them.
-    held: Vec<Key>,
+    held: Vec<HeldKey>,
+    /// `None` with no window to report them.
+    modifiers: Option<Modifiers>,
+    pointer: Option<Vec2>,
     /// This frame's events, and the chords among them.
     pub events: Vec<Event>,
     pub chords: Vec<Chord>,
@@ -90,16 +115,40 @@ impl EventQueue {
         self.waiting.is_empty()
     }
 
-    pub fn is_held(&self, key: Key) -> bool {
-        self.held.contains(&key)
+    /// Whether the key at this place on a US keyboard is down.
+    pub fn is_held(&self, place: Key) -> bool {
+        self.held.iter().any(|key| key.place == place)
+    }
+
+    fn modifiers(&self) -> Modifiers {
+        let any = |keys: [Key; 2]| self.held.iter().any(|key| keys.contains(&key.printed));
+        self.modifiers.unwrap_or_else(|| Modifiers {
+            ctrl: any(CTRL),
+            shift: any([Key::LeftShift, Key::RightShift]),
+            alt: any([Key::LeftAlt, Key::RightAlt]),
+            logo: any([Key::LeftSuper, Key::RightSuper]),
+        })
     }
 
     pub fn ctrl(&self) -> bool {
-        self.held.iter().copied().any(is_ctrl)
+        self.modifiers().ctrl
     }
 
     pub fn shift(&self) -> bool {
-        self.held.iter().any(|key| matches!(key, Key::LeftShift | Key::RightShift))
+        self.modifiers().shift
+    }
+
+    /// Where the pointer is, once that is known.
+    pub fn pointer(&self) -> Option<Vec2> {
+        self.pointer
+    }
+
+    /// The points that the pointer has passed through in this frame.
+    pub fn pointer_path(&self) -> impl Iterator<Item = Vec2> {
+        self.events.iter().filter_map(|event| match *event {
+            Event::Pointer(at) => Some(at),
+            _ => None,
+        })
     }
 
     /// imgui sees states, not events: a click, or a key that it acts on, needs a frame to itself.
@@ -107,16 +156,18 @@ impl EventQueue {
         match event {
             Event::Pointer(_) | Event::Wheel(_) | Event::Text(_) | Event::FocusGained => false,
             Event::Key { down: false, .. } | Event::FileDropped(_) | Event::Gamepad(_) => false,
+            // It would apply to the text or the scrolling that came before it.
+            Event::Modifiers(modifiers) => modifiers.ctrl != self.ctrl(),
             Event::Key { printed, .. } => {
                 // Text that shared a frame with Ctrl would be ignored.
-                self.ctrl() || is_ctrl(*printed) || editing_key(*printed).is_some()
+                self.ctrl() || CTRL.contains(printed) || editing_key(*printed).is_some()
             }
             Event::Button(..) | Event::FocusLost | Event::Close => true,
         }
     }
 
     fn advance(&mut self) {
-        let has_moved = self.events.iter().any(|event| matches!(event, Event::Pointer(_)));
+        let has_moved = self.pointer_path().next().is_some();
         self.events.clear();
         self.chords.clear();
         // A drop counts only if its target saw the drag in the frame before.
@@ -125,17 +176,34 @@ impl EventQueue {
         }
         while let Some(next) = self.waiting.front() {
             let alone = self.needs_own_frame(next);
-            if alone && !self.events.is_empty() {
+            // The wheel must act on what was under the pointer when it turned.
+            let leaves_wheel = matches!(next, Event::Pointer(_))
+                && self.events.iter().any(|event| matches!(event, Event::Wheel(_)));
+            if alone && !self.events.is_empty() || leaves_wheel {
                 break;
             }
-            let Some(event) = self.waiting.pop_front() else { break };
+            let Some(mut event) = self.waiting.pop_front() else { break };
             match event {
-                Event::Key { printed: key, down: true, .. } => {
-                    self.held.push(key);
-                    self.chords.push(Chord { ctrl: self.ctrl(), shift: self.shift(), key });
+                Event::Key { place, printed, down: true } => {
+                    self.held.push(HeldKey { place, printed });
+                    let Modifiers { ctrl, shift, alt, logo } = self.modifiers();
+                    self.chords.extend((!alt && !logo).then_some(Chord {
+                        ctrl,
+                        shift,
+                        key: printed,
+                    }));
                 }
-                Event::Key { printed, down: false, .. } => self.held.retain(|&key| key != printed),
-                Event::FocusLost => self.held.clear(),
+                Event::Key { place, ref mut printed, down: false } => {
+                    for key in self.held.extract_if(.., |key| key.place == place) {
+                        *printed = key.printed;
+                    }
+                }
+                Event::Modifiers(modifiers) => self.modifiers = Some(modifiers),
+                Event::Pointer(at) => self.pointer = Some(at),
+                Event::FocusLost => {
+                    self.held.clear();
+                    self.modifiers = self.modifiers.map(|_| Modifiers::default());
+                }
                 // The letter of a shortcut is not typing.
                 Event::Text(_) if self.ctrl() => continue,
                 _ => {}
@@ -173,20 +241,15 @@ pub(crate) fn deliver_events(mut gui: NonSendMut<Gui>, mut queue: ResMut<EventQu
                 text.chars().filter(|c| !c.is_control()).for_each(|c| io.add_input_character(c));
             }
             Event::FocusLost => io.app_focus_lost = true,
-            Event::FocusGained | Event::FileDropped(_) | Event::Close | Event::Gamepad(_) => {}
+            Event::FocusGained | Event::FileDropped(_) | Event::Close => {}
+            Event::Modifiers(_) | Event::Gamepad(_) => {}
         }
     }
-    let alt = queue.held.iter().any(|key| matches!(key, Key::LeftAlt | Key::RightAlt));
     let command =
         if io.config_mac_os_behaviors { imgui::Key::ModSuper } else { imgui::Key::ModCtrl };
     io.add_key_event(command, queue.ctrl());
     io.add_key_event(imgui::Key::ModShift, queue.shift());
-    io.add_key_event(imgui::Key::ModAlt, alt);
-}
-
-/// Command counts as Ctrl.
-fn is_ctrl(key: Key) -> bool {
-    matches!(key, Key::LeftControl | Key::RightControl | Key::LeftSuper | Key::RightSuper)
+    io.add_key_event(imgui::Key::ModAlt, queue.modifiers().alt);
 }
 
 fn editing_key(key: Key) -> Option<imgui::Key> {

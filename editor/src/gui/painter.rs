@@ -21,6 +21,8 @@ pub(crate) struct Display {
     pub scale: f32,
     /// The frame's length in seconds.
     pub delta: f64,
+    /// The editor is ending, so whatever is being dragged or typed in is let go.
+    pub is_ending: bool,
 }
 
 /// Labels the system in `Render` that paints the interface. What it shows is drawn before this.
@@ -111,6 +113,9 @@ pub(crate) fn begin_frame(
     io.delta_time = (display.delta as f32).max(1e-5);
     landmarks.get_mut().iter_mut().for_each(Vec::clear);
     context.begin();
+    if display.is_ending {
+        context.release_widget();
+    }
 }
 
 /// Rounds down where needed, since a scissor one pixel too wide is a GPU error.

@@ -134,10 +134,24 @@ impl Session {
         else {
             return;
         };
-        if autosave.is_behind(document) {
+        autosave.finish_writing();
+        if autosave.is_behind(document) || autosave.has_failed && !document.is_saved() {
             autosave.write(document, background);
         }
         autosave.finish_writing();
+    }
+
+    /// Tells the user what has become of work that was unsaved when the editor ended.
+    pub(crate) fn report_unsaved_work(&self) {
+        let Some(document) = self.document().filter(|it| !it.is_saved() && !self.has_quit) else {
+            return;
+        };
+        let name = document.name();
+        if self.autosave.draft.is_some() && !self.autosave.has_failed {
+            log::info!("The changes to {name} are autosaved. Open the editor to recover them.");
+        } else {
+            log::error!("the changes to {name} could not be autosaved");
+        }
     }
 }
 

@@ -1,21 +1,22 @@
 //! The editor in a window on the desktop. It draws only while something changes.
 
 mod clipboard;
+mod keys;
 mod watch;
 
+use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use filbert::glam::{Vec2, vec2};
-use filbert::render::WindowSurface;
-use filbert::scene::Key;
-use filbert::window::Gamepads;
+use filbert::run::Interrupt;
+use filbert::window::{DesktopWindow, Gamepads, check_display};
 use filbert::winit::application::ApplicationHandler;
-use filbert::winit::dpi::{LogicalPosition, LogicalSize, PhysicalSize};
-use filbert::winit::event::{Ime, KeyEvent, MouseScrollDelta, WindowEvent};
+use filbert::winit::dpi::{LogicalPosition, LogicalSize, PhysicalPosition, PhysicalSize};
+use filbert::winit::event::{DeviceEvent, DeviceId, Ime, KeyEvent, MouseScrollDelta, WindowEvent};
 use filbert::winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoopProxy};
 use filbert::winit::keyboard::PhysicalKey;
-use filbert::winit::platform::modifier_supplement::KeyEventExtModifierSupplement;
 use filbert::winit::window::{CursorIcon, Window, WindowId};
 use filbert::{Engine, Error, Size};
 use imgui::MouseCursor;
@@ -37,17 +38,33 @@ const POINTS_PER_LINE: f32 = 40.0;
 
 /// Shows an editor until the user quits. `prepare` may open a document or add panels before the
 /// first frame. Call it once, from the main thread.
+///
+/// Unsaved work is autosaved if anything else ends it. After Ctrl+C, SIGTERM or SIGHUP, it then
+/// ends the process.
 pub fn run_in_window(
     engine: Engine,
     size: Option<Size>,
     mut prepare: impl FnMut(&mut Editor) -> Result<(), Error>,
 ) -> Result<(), Error> {
+    let interrupt = Interrupt::listen();
     let event_loop = filbert::window::event_loop()?;
     let waker = event_loop.create_proxy();
-    let mut handler =
-        Handler { engine, waker, prepare: &mut prepare, size, open: None, error: None };
-    let ended = event_loop.run_app(&mut handler);
-    handler.error.map_or(ended.map_err(|error| Error::Window(error.to_string())), Err)
+    let mut handler = Handler {
+        engine,
+        waker,
+        prepare: &mut prepare,
+        size,
+        interrupt: &interrupt,
+        open: None,
+        error: None,
+    };
+    let ended =
+        panic::catch_unwind(AssertUnwindSafe(|| filbert::window::run(event_loop, &mut handler)));
+    // It is still open only after a panic, when no further frame can be trusted.
+    handler.close(|editor| editor.session_mut().autosave_at_once());
+    let ended = ended.unwrap_or_else(|panic| panic::resume_unwind(panic));
+    let ended = ended.and(handler.error.map_or(Ok(()), Err));
+    interrupt.pass_on(ended)
 }
 
 struct Handler<'a> {
@@ -55,6 +72,7 @@ struct Handler<'a> {
     waker: EventLoopProxy<()>,
     prepare: &'a mut dyn FnMut(&mut Editor) -> Result<(), Error>,
     size: Option<Size>,
+    interrupt: &'a Interrupt,
     open: Option<Open>,
     error: Option<Error>,
 }
@@ -64,8 +82,8 @@ struct Open {
     watch: Watch,
     /// They are looked for when a game first plays.
     gamepads: Option<Gamepads>,
-    surface: WindowSurface,
-    window: Arc<Window>,
+    window: DesktopWindow,
+    is_interrupted: Arc<AtomicBool>,
     last_frame: Instant,
     awake_until: Instant,
     /// Frames owed since the last event, however slow they are.
@@ -81,9 +99,9 @@ impl Handler<'_> {
             Some(size) => attributes.with_inner_size(PhysicalSize::new(size.width, size.height)),
             None => attributes.with_inner_size(LogicalSize::new(1366, 768)),
         };
-        let (window, gpu, surface) = filbert::window::open(event_loop, attributes)?;
+        let window = DesktopWindow::open(event_loop, attributes)?;
         let engine = self.engine.clone().with_default_speakers();
-        let mut editor = Editor::new(engine, &gpu, surface.display_format());
+        let mut editor = Editor::new(engine, window.gpu(), window.display_format());
         match SystemClipboard::connect() {
             Ok(clipboard) => editor.set_clipboard(clipboard),
             Err(error) => log::warn!("the clipboard is not available: {error}"),
@@ -94,19 +112,31 @@ impl Handler<'_> {
             editor.keep_layout_in(folder.join("layout.txt"));
             editor.remember_work_in(&folder);
         }
+        if let Some(at) = window.pointer() {
+            editor.send(pointer_event(at, window.window()));
+        }
         let now = Instant::now();
         Ok(Open {
             editor,
             watch: Watch::new(self.waker.clone()),
             gamepads: None,
-            surface,
             window,
+            is_interrupted: self.interrupt.defer(),
             last_frame: now,
             awake_until: now,
             owed_frames: 3,
             title: String::new(),
             typing_area: None,
         })
+    }
+
+    /// Closes the window, if it is open, once `save` has kept the work.
+    fn close(&mut self, save: impl FnOnce(&mut Editor)) {
+        if let Some(mut open) = self.open.take() {
+            self.interrupt.begin_saving();
+            save(&mut open.editor);
+            open.editor.session().report_unsaved_work();
+        }
     }
 
     fn fail(&mut self, event_loop: &ActiveEventLoop, error: Error) {
@@ -133,8 +163,15 @@ impl ApplicationHandler for Handler<'_> {
         }
     }
 
+    fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
+        self.open.iter_mut().for_each(|open| open.window.device_event(&event));
+    }
+
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
         let Some(open) = self.open.as_mut().filter(|_| !event_loop.exiting()) else { return };
+        if open.is_interrupted.load(Relaxed) || check_display().is_err() {
+            return event_loop.exit();
+        }
         match open.advance() {
             Ok(_) if open.editor.has_quit() => event_loop.exit(),
             Ok(flow) => event_loop.set_control_flow(flow),
@@ -144,20 +181,23 @@ impl ApplicationHandler for Handler<'_> {
 
     // The surface must go while the display is still connected.
     fn exiting(&mut self, _: &ActiveEventLoop) {
-        if let Some(mut open) = self.open.take() {
-            open.editor.session_mut().autosave_at_once();
-        }
+        self.close(Editor::wind_down);
     }
+}
+
+fn pointer_event(at: PhysicalPosition<f64>, window: &Window) -> Event {
+    Event::Pointer(vec2(at.x as f32, at.y as f32) / window.scale_factor() as f32)
 }
 
 impl Open {
     fn receive(&mut self, event: WindowEvent) {
+        let Some(event) = self.window.window_event(event) else { return };
         self.awake_until = Instant::now() + AFTERGLOW;
         self.owed_frames = 3;
-        let scale = self.window.scale_factor() as f32;
+        let scale = self.window.window().scale_factor() as f32;
         let event = match event {
             WindowEvent::CursorMoved { position, .. } => {
-                Event::Pointer(vec2(position.x as f32, position.y as f32) / scale)
+                pointer_event(position, self.window.window())
             }
             WindowEvent::MouseInput { state, button, .. } => {
                 let Some(button) = filbert::window::mouse_button(button) else { return };
@@ -169,10 +209,8 @@ impl Open {
                     Vec2::new(by.x as f32, by.y as f32) / (scale * POINTS_PER_LINE)
                 }
             }),
-            // On gaining focus, winit reports held keys as pressed: the Tab of Alt+Tab, for one.
-            WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => {
-                return self.key(&event);
-            }
+            WindowEvent::KeyboardInput { event, .. } => return self.key(&event),
+            WindowEvent::ModifiersChanged(now) => Event::Modifiers(keys::modifiers(now.state())),
             WindowEvent::Ime(Ime::Commit(text)) => Event::Text(text),
             WindowEvent::Focused(false) => Event::FocusLost,
             WindowEvent::Focused(true) => Event::FocusGained,
@@ -189,10 +227,8 @@ impl Open {
             && let Some(place) = filbert::window::key(code)
             && !event.repeat
         {
-            let symbol = event.key_without_modifiers();
-            let letter = symbol.to_text().filter(|text| matches!(text.as_bytes(), [b'a'..=b'z']));
-            let printed = letter.and_then(|text| Key::from_name(&text.to_uppercase()));
-            self.editor.send(Event::Key { place, printed: printed.unwrap_or(place), down });
+            let printed = keys::printed(event, place, || self.window.has_other_alphabet());
+            self.editor.send(Event::Key { place, printed, down });
         }
         if let Some(text) = event.text.as_ref().filter(|_| down) {
             self.editor.send(Event::Text(text.to_string()));
@@ -209,18 +245,14 @@ impl Open {
         if self.owed_frames == 0 && now > self.awake_until {
             return Ok(ControlFlow::WaitUntil(now + GLANCE));
         }
-        let size = self.window.inner_size();
-        if self.surface.size() != size.into() {
-            self.surface.resize(size.width, size.height);
-        }
-        let Some(frame) = self.surface.acquire() else {
+        let Some(frame) = self.window.acquire()? else {
             return Ok(ControlFlow::WaitUntil(now + POLL));
         };
         let length = (now - std::mem::replace(&mut self.last_frame, now)).min(LONGEST_FRAME);
-        let scale = self.window.scale_factor() as f32;
-        self.editor.frame(frame.target(), scale, length.as_secs_f64())?;
-        self.window.pre_present_notify();
-        frame.present();
+        let scale = self.window.window().scale_factor() as f32;
+        let drawn = self.editor.frame(frame.target(), scale, length.as_secs_f64());
+        self.window.present(frame);
+        drawn?;
         self.owed_frames = self.owed_frames.saturating_sub(1);
         self.update_window();
 
@@ -246,21 +278,21 @@ impl Open {
     }
 
     fn update_window(&mut self) {
-        let title = self.editor.title();
+        let (window, title) = (self.window.window(), self.editor.title());
         if title != self.title {
-            self.window.set_title(&title);
+            window.set_title(&title);
             self.title = title;
         }
         let (cursor, area) = self.editor.gui_mut().wishes();
         if std::mem::replace(&mut self.typing_area, area) != area {
             // Only while typing, or an input method would swallow a game's keys.
-            self.window.set_ime_allowed(area.is_some());
+            window.set_ime_allowed(area.is_some());
             if let Some(area) = area {
                 let size = LogicalSize::new(area.size().x, area.size().y);
-                self.window.set_ime_cursor_area(LogicalPosition::new(area.min.x, area.min.y), size);
+                window.set_ime_cursor_area(LogicalPosition::new(area.min.x, area.min.y), size);
             }
         }
-        self.window.set_cursor(match cursor {
+        window.set_cursor(match cursor {
             Some(MouseCursor::TextInput) => CursorIcon::Text,
             Some(MouseCursor::ResizeNS) => CursorIcon::NsResize,
             Some(MouseCursor::ResizeEW) => CursorIcon::EwResize,

@@ -2,7 +2,7 @@
 
 use std::any::{Any, TypeId};
 use std::fmt;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::{Cache, WindowSurface};
 use crate::RenderError;
@@ -27,6 +27,8 @@ struct Inner {
     limits: wgpu::Limits,
     /// The first error since a picture was last read.
     fault: Arc<Mutex<Option<String>>>,
+    /// Why the device was lost, once it has been.
+    loss: Arc<OnceLock<String>>,
     shared: Cache<TypeId, Arc<dyn Any + Send + Sync>>,
 }
 
@@ -79,17 +81,29 @@ impl Gpu {
             cause: error.to_string(),
         })?;
 
+        let loss = Arc::new(OnceLock::new());
+        let cause = Arc::clone(&loss);
+        device.set_device_lost_callback(move |reason, message| {
+            cause.get_or_init(|| match reason {
+                wgpu::DeviceLostReason::Destroyed => "the device was destroyed".to_owned(),
+                wgpu::DeviceLostReason::Unknown => message,
+            });
+        });
+
         // wgpu's own handler panics, which would take unsaved work with it.
         let fault = Arc::new(Mutex::new(None));
-        let first = Arc::clone(&fault);
+        let (first, cause) = (Arc::clone(&fault), Arc::clone(&loss));
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
             first.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert_with(|| {
-                log::error!("the GPU reported an error: {error}");
+                // Everything fails after a loss, which has its own message.
+                if cause.get().is_none() {
+                    log::error!("the GPU reported an error: {error}");
+                }
                 error.to_string()
             });
         }));
         let shared = Cache::default();
-        Ok(Self(Arc::new(Inner { instance, adapter, device, queue, limits, fault, shared })))
+        Ok(Self(Arc::new(Inner { instance, adapter, device, queue, limits, fault, loss, shared })))
     }
 
     /// The wgpu instance.
@@ -128,11 +142,9 @@ impl Gpu {
         self.device().features().contains(wgpu::Features::TIMESTAMP_QUERY)
     }
 
-    /// Waits until the work submitted so far is done.
+    /// Waits until the work submitted so far is done, or [the device is lost](Self::check).
     pub fn wait(&self) {
-        if let Err(error) = self.device().poll(wgpu::PollType::wait_indefinitely()) {
-            log::error!("waiting for the GPU failed: {error}");
-        }
+        _ = self.poll(wgpu::PollType::wait_indefinitely());
     }
 
     /// How many different textures one draw call of sprites can use.
@@ -147,6 +159,10 @@ impl Gpu {
 
     pub(crate) fn limits(&self) -> &wgpu::Limits {
         &self.0.limits
+    }
+
+    pub(super) fn loss(&self) -> Option<&str> {
+        self.0.loss.get().map(String::as_str)
     }
 
     pub(crate) fn take_fault(&self) -> Option<String> {

@@ -5,6 +5,7 @@ mod bindings;
 mod buffer;
 mod device;
 mod idle;
+mod loss;
 mod picture;
 mod pipeline;
 mod surface;

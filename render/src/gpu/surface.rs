@@ -13,7 +13,8 @@ use crate::RenderError;
 /// A window's chain of frames, made by [`Gpu::for_window`]. It presents at the display's rate.
 pub struct WindowSurface {
     gpu: Gpu,
-    surface: wgpu::Surface<'static>,
+    /// `None` once it is lost.
+    surface: Option<wgpu::Surface<'static>>,
     config: wgpu::SurfaceConfiguration,
     is_configured: bool,
     /// Some drivers cannot view a window's texture both with and without sRGB encoding. There,
@@ -51,8 +52,14 @@ impl WindowSurface {
         };
         let copier = (!is_direct).then(|| Arc::new(TextureBlitter::new(gpu.device(), format)));
         let gpu = gpu.clone();
-        let mut window =
-            Self { gpu, surface, config, is_configured: false, copier, stand_in: None };
+        let mut window = Self {
+            gpu,
+            surface: Some(surface),
+            config,
+            is_configured: false,
+            copier,
+            stand_in: None,
+        };
         window.resize(width, height);
         Ok(window)
     }
@@ -77,6 +84,33 @@ impl WindowSurface {
         self.config.format.remove_srgb_suffix()
     }
 
+    /// Whether the system has taken the surface away. No frames are given until it is
+    /// [recreated](Self::recreate).
+    pub fn is_lost(&self) -> bool {
+        self.surface.is_none()
+    }
+
+    /// Makes a new surface for the window that this was made for.
+    pub fn recreate(
+        &mut self,
+        window: impl Into<wgpu::SurfaceTarget<'static>>,
+    ) -> Result<(), RenderError> {
+        // A window can have only one at a time.
+        self.release();
+        let surface = self.gpu.instance().create_surface(window);
+        self.surface = Some(surface.map_err(|error| RenderError::Surface(error.to_string()))?);
+        Ok(())
+    }
+
+    fn release(&mut self) {
+        self.is_configured = false;
+        let surface = self.surface.take();
+        // A lost device can't hand back a frame, and wgpu panics on dropping a surface with one out.
+        if self.gpu.poll(wgpu::PollType::wait_indefinitely()).is_err() {
+            std::mem::forget(surface);
+        }
+    }
+
     /// Waits for the next frame. `None` means that the window cannot be shown just now: skip
     /// drawing, and ask again next time.
     pub fn acquire(&mut self) -> Option<WindowFrame> {
@@ -99,14 +133,18 @@ impl WindowSurface {
         if !self.is_configured && !self.configure() {
             return None;
         }
-        match self.surface.get_current_texture() {
+        match self.surface.as_ref()?.get_current_texture() {
             Acquired::Success(texture) => Some(texture),
             Acquired::Suboptimal(texture) => {
                 self.is_configured = false;
                 Some(texture)
             }
             Acquired::Timeout | Acquired::Occluded => None,
-            Acquired::Outdated | Acquired::Lost | Acquired::Validation => {
+            Acquired::Lost | Acquired::Validation => {
+                self.release();
+                None
+            }
+            Acquired::Outdated => {
                 self.is_configured = false;
                 None
             }
@@ -115,10 +153,16 @@ impl WindowSurface {
 
     /// Fails when the window is gone; wgpu would then panic if asked for a texture.
     fn configure(&mut self) -> bool {
+        let Some(surface) = &self.surface else { return false };
         let scope = self.gpu.device().push_error_scope(wgpu::ErrorFilter::Validation);
-        self.surface.configure(self.gpu.device(), &self.config);
+        surface.configure(self.gpu.device(), &self.config);
         if let Some(error) = pollster::block_on(scope.pop()) {
             log::debug!("cannot set up the window's frames: {error}");
+            self.release();
+            return false;
+        }
+        // A lost device fails with no error.
+        if self.gpu.poll(wgpu::PollType::wait_indefinitely()).is_err() {
             return false;
         }
         if self.copier.is_some() {
@@ -127,6 +171,12 @@ impl WindowSurface {
         }
         self.is_configured = true;
         true
+    }
+}
+
+impl Drop for WindowSurface {
+    fn drop(&mut self) {
+        self.release();
     }
 }
 

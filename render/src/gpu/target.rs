@@ -101,6 +101,13 @@ impl RenderTarget {
 
 /// Waits for the GPU and copies out a texture that has four bytes a texel.
 pub(crate) fn read_texels(gpu: &Gpu, texture: &wgpu::Texture) -> Result<Vec<u8>, RenderError> {
+    let texels = gpu.guard(|| copy_out(gpu, texture))?;
+    // The copy may have failed for a loss that shows only once the queue is empty.
+    gpu.poll(wgpu::PollType::wait_indefinitely())?;
+    texels
+}
+
+fn copy_out(gpu: &Gpu, texture: &wgpu::Texture) -> Result<Vec<u8>, RenderError> {
     let (width, height) = (texture.width(), texture.height());
     let row = width * 4;
     let stride = row.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);

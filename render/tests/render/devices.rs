@@ -66,3 +66,19 @@ fn a_saved_picture_loads_again_and_a_failed_save_names_the_file() {
     let error = picture.save_png(path.join("under a file.png")).unwrap_err();
     assert!(error.to_string().contains("shot.png"), "{error}");
 }
+
+#[test]
+fn a_lost_device_gives_an_error_and_no_picture() {
+    let gpu = Gpu::new().unwrap();
+    let target = RenderTarget::offscreen(&gpu, 4, 4).unwrap();
+    assert!(target.read(&gpu).is_ok() && gpu.check().is_ok());
+    gpu.device().destroy();
+    assert!(matches!(target.read(&gpu), Err(RenderError::DeviceLost(_))));
+    assert!(matches!(gpu.check(), Err(RenderError::DeviceLost(_))));
+}
+
+#[test]
+#[should_panic = "a bug of the game's"]
+fn a_guard_lets_other_panics_through() {
+    _ = GPU.guard(|| panic!("a bug of the game's"));
+}

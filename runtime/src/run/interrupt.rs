@@ -1,48 +1,129 @@
-//! Ctrl+C ends a run between two frames, so that its recording and other outputs aren't lost.
+//! Ctrl+C, SIGTERM and SIGHUP end a program between two frames, so that nothing is lost.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::ffi::c_int;
+use std::sync::atomic::{AtomicBool, AtomicI32, Ordering::SeqCst};
+use std::sync::{Arc, LazyLock, Once};
 
-use signal_hook::consts::SIGINT;
-use signal_hook::{flag, low_level};
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::low_level::{self, emulate_default_handler};
 
-/// Holds Ctrl+C back from [`defer`](Self::defer) until it is dropped. A second is never held
-/// back, so that a frame that hangs can still be ended.
-pub(super) struct Interrupt {
-    is_fatal: Arc<AtomicBool>,
-    has_come: Arc<AtomicBool>,
-}
+static IS_DEFERRED: AtomicBool = AtomicBool::new(false);
+/// The signal that is being held back, or 0.
+static PENDING: AtomicI32 = AtomicI32::new(0);
+static IS_ALARM_SET: AtomicBool = AtomicBool::new(false);
+static HAS_COME: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
+
+/// Holds back a request to end the process, from [`defer`](Self::defer) until it is dropped.
+///
+/// So that a frame that hangs can still be ended, a second Ctrl+C ends the process at once. SIGTERM
+/// and SIGHUP often come in pairs, so a second of those leaves the frame three more seconds.
+#[derive(Debug)]
+pub struct Interrupt(());
 
 impl Interrupt {
     /// Call it before .NET is loaded, which passes signals on to the handler that it finds.
     pub fn listen() -> Self {
-        let (is_fatal, has_come) = (Arc::new(AtomicBool::new(true)), Arc::default());
-        // These act in the order in which they are registered.
-        let listening = flag::register_conditional_default(SIGINT, Arc::clone(&is_fatal))
-            .and_then(|_| flag::register(SIGINT, Arc::clone(&is_fatal)))
-            .and_then(|_| flag::register(SIGINT, Arc::clone(&has_come)));
-        if let Err(error) = listening {
-            log::warn!("Ctrl+C will end the run without its outputs: {error}");
-        }
-        Self { is_fatal, has_come }
+        static LISTENING: Once = Once::new();
+        LISTENING.call_once(|| {
+            LazyLock::force(&HAS_COME);
+            for signal in [SIGINT, SIGTERM].into_iter().chain(system::other_signals()) {
+                // SAFETY: `receive` only uses atomics that exist by now, and calls `alarm` and
+                // `emulate_default_handler`, which are safe within a signal handler.
+                let listening = unsafe { low_level::register(signal, move || receive(signal)) };
+                if let Err(error) = listening {
+                    log::warn!("signal {signal} will end the program with nothing saved: {error}");
+                }
+            }
+        });
+        Self(())
     }
 
-    /// Returns what Ctrl+C will set.
+    /// Starts holding a request back, and returns the flag that it will set.
     pub fn defer(&self) -> Arc<AtomicBool> {
-        self.is_fatal.store(false, SeqCst);
-        Arc::clone(&self.has_come)
+        IS_DEFERRED.store(true, SeqCst);
+        Arc::clone(&HAS_COME)
     }
 
-    /// Ends the process if Ctrl+C has come, as that is how a shell knows to stop its loop too.
-    pub fn pass_on(self) {
-        if self.has_come.load(SeqCst) {
-            _ = low_level::emulate_default_handler(SIGINT);
+    /// Says that frames have stopped, so that saving may take as long as it needs.
+    pub fn begin_saving(&self) {
+        IS_ALARM_SET.store(true, SeqCst);
+        system::set_alarm(0);
+    }
+
+    /// Ends the process if a request has come, as that is how a shell knows to stop its loop too.
+    /// An error that the caller was about to report is logged first.
+    pub fn pass_on(self, ended: Result<(), crate::Error>) -> Result<(), crate::Error> {
+        let signal = PENDING.load(SeqCst);
+        if signal != 0 {
+            if let Err(error) = &ended {
+                log::error!("{error}");
+            }
+            _ = emulate_default_handler(signal);
         }
+        ended
     }
 }
 
 impl Drop for Interrupt {
     fn drop(&mut self) {
-        self.is_fatal.store(true, SeqCst);
+        IS_DEFERRED.store(false, SeqCst);
     }
+}
+
+fn receive(signal: c_int) {
+    const GRACE_SECONDS: u32 = 3;
+    if !IS_DEFERRED.load(SeqCst) {
+        _ = emulate_default_handler(signal);
+    }
+    match PENDING.compare_exchange(0, signal, SeqCst, SeqCst) {
+        Ok(_) => HAS_COME.store(true, SeqCst),
+        Err(_) if signal == SIGINT => _ = emulate_default_handler(signal),
+        Err(first) if system::is_alarm(signal) => _ = emulate_default_handler(first),
+        // Only once, or further repeats would put the end off.
+        Err(_) if !IS_ALARM_SET.swap(true, SeqCst) => system::set_alarm(GRACE_SECONDS),
+        Err(_) => {}
+    }
+}
+
+#[cfg(unix)]
+mod system {
+    use std::ffi::c_int;
+
+    use signal_hook::consts::{SIGALRM, SIGHUP};
+
+    /// SIGHUP is left alone if it is being ignored, as under `nohup`.
+    pub fn other_signals() -> Vec<c_int> {
+        // SAFETY: zeros are a valid `sigaction`, and with no new action the call only fills it in.
+        let is_ignored = unsafe {
+            let mut action: libc::sigaction = std::mem::zeroed();
+            libc::sigaction(SIGHUP, std::ptr::null(), &mut action);
+            action.sa_sigaction == libc::SIG_IGN
+        };
+        if is_ignored { vec![SIGALRM] } else { vec![SIGALRM, SIGHUP] }
+    }
+
+    pub fn is_alarm(signal: c_int) -> bool {
+        signal == SIGALRM
+    }
+
+    /// With 0, it cancels the alarm.
+    pub fn set_alarm(seconds: u32) {
+        // SAFETY: it takes no pointer, and any number is valid.
+        unsafe { libc::alarm(seconds) };
+    }
+}
+
+#[cfg(not(unix))]
+mod system {
+    use std::ffi::c_int;
+
+    pub fn other_signals() -> Vec<c_int> {
+        Vec::new()
+    }
+
+    pub fn is_alarm(_: c_int) -> bool {
+        false
+    }
+
+    pub fn set_alarm(_: u32) {}
 }

@@ -3,6 +3,7 @@
 mod args;
 mod dump;
 mod game;
+#[allow(unsafe_code)]
 mod interrupt;
 mod loading;
 mod outputs;
@@ -18,7 +19,7 @@ use filbert_assets::Opened;
 use filbert_jobs::Pool;
 use filbert_render::{Gpu, RenderTarget};
 pub use game::{main, player_main};
-use interrupt::Interrupt;
+pub use interrupt::Interrupt;
 pub use profile::ProfileArgs;
 use winit::dpi::PhysicalSize;
 use winit::window::Window;
@@ -51,13 +52,18 @@ fn play(
     outputs::check_paths(args)?;
 
     let mut setup = Setup { args, opened: &opened, interrupt: &interrupt, replay, compiled: true };
-    let mut player =
+    let (mut player, ended) =
         if args.headless { setup.play_headless(engine)? } else { setup.play_in_window(engine)? };
-    outputs::write(args, &mut player)?;
+    interrupt.begin_saving();
+    // Whatever has gone wrong, the outputs that can be had are written, and scripts are told.
+    let written = outputs::write(args, &mut player);
     let is_sound = stop_scripts(&mut player.app) && setup.compiled;
-    interrupt.pass_on();
-    if is_sound { Ok(()) } else { Err(Error::ScriptsFailed) }
+    let scripts = if is_sound { Ok(()) } else { Err(Error::ScriptsFailed) };
+    interrupt.pass_on(ended.and(written).and(scripts))
 }
+
+/// A player whose game is over, and the error that ended it, if one did.
+type Played = (Player, Result<(), Error>);
 
 struct Setup<'a> {
     args: &'a RunArgs,
@@ -69,21 +75,22 @@ struct Setup<'a> {
 }
 
 impl Setup<'_> {
-    fn play_in_window(&mut self, engine: Engine) -> Result<Player, Error> {
+    fn play_in_window(&mut self, engine: Engine) -> Result<Played, Error> {
         #[cfg(feature = "audio")]
         let engine = engine.with_default_speakers();
         let attributes = Window::default_attributes()
             .with_title(self.opened.project.name().replace(char::is_control, " "))
             .with_inner_size(PhysicalSize::new(self.args.size.width, self.args.size.height));
-        let mut player = window::play(attributes, |gpu| self.player(engine.with_gpu(gpu)))?;
+        let (mut player, ended) =
+            window::play_to_end(attributes, |gpu| self.player(engine.with_gpu(gpu)))?;
         if self.args.screenshot.is_some() || player.frames() == 0 {
             let target = self.offscreen_target(player.app.engine())?;
             player.app.set_target(target);
         }
-        Ok(player)
+        Ok((player, ended))
     }
 
-    fn play_headless(&mut self, mut engine: Engine) -> Result<Player, Error> {
+    fn play_headless(&mut self, mut engine: Engine) -> Result<Played, Error> {
         let args = self.args;
         if args.screenshot.is_some() || args.stats.is_some() {
             engine = engine.with_gpu(Gpu::new()?);
@@ -101,15 +108,16 @@ impl Setup<'_> {
         // A profile is of the frames that a player would see.
         let drawn = if args.profiling.needs_times() { u64::MAX } else { drawn };
         let first_drawn = player.frame_limit.map(|limit| limit.saturating_sub(drawn));
-        while !player.is_finished() {
+        let mut ended = Ok(());
+        while ended.is_ok() && !player.is_finished() {
             if Some(player.frames()) == first_drawn {
                 player.app.set_target(target.clone());
             }
-            player.frame(Recording::FRAME)?;
+            ended = player.frame(Recording::FRAME).map(drop);
             profile::wait_for_gpu(&player.app);
         }
         player.app.set_target(target);
-        Ok(player)
+        Ok((player, ended))
     }
 
     fn offscreen_target(&self, engine: &Engine) -> Result<Option<RenderTarget>, Error> {

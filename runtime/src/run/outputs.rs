@@ -51,18 +51,27 @@ fn try_writing(path: &Path) -> io::Result<()> {
     }
 }
 
+/// One that fails doesn't stop the others. The first error is returned.
 pub(super) fn write(args: &RunArgs, player: &mut Player) -> Result<(), Error> {
-    if let (Some(path), Some(recording)) = (&args.record, &player.recording) {
-        recording.save(path)?;
-    }
+    let recording = args.record.as_ref().zip(player.recording.as_ref());
+    let recorded = recording.map_or(Ok(()), |(path, recording)| recording.save(path));
     // Before any further drawing, so that asking for a picture changes nothing else.
-    let hash = args.hash.then(|| player.app.world.state_hash()).transpose()?;
-    if let Some(path) = &args.dump {
-        write_json(path, &dump::dump(&player.app.world, player.frames()))?;
+    let hash = args.hash.then(|| player.app.world.state_hash()).transpose();
+    let dump = |path| write_json(path, &dump::dump(&player.app.world, player.frames()));
+    let dumped = args.dump.as_deref().map_or(Ok(()), dump);
+    let profiled = args.profiling.write(&mut player.app);
+    let drawn = write_drawn(args, player);
+    let printed = hash.map_err(Error::from).and_then(|hash| hash.map_or(Ok(()), print_hash));
+    recorded.and(dumped).and(profiled).and(drawn).and(printed)
+}
+
+/// The counts and the screenshot.
+fn write_drawn(args: &RunArgs, player: &mut Player) -> Result<(), Error> {
+    if let Some(gpu) = player.app.engine().gpu() {
+        // The last frames may still be under way, and a loss shows only after them.
+        gpu.wait();
+        gpu.check()?;
     }
-
-    args.profiling.write(&mut player.app)?;
-
     // A run may end before the first frame that was to be drawn.
     let is_drawn = player.app.world.resource().is_some_and(|it: &RenderStats| it.has_camera);
     if player.frames() == 0 || player.is_cut_short() && !is_drawn {
@@ -89,9 +98,12 @@ pub(super) fn write(args: &RunArgs, player: &mut Player) -> Result<(), Error> {
         }
         save_picture(&player.app, path)?;
     }
+    Ok(())
+}
 
-    match hash.map(|hash| writeln!(io::stdout(), "hash={hash:016x}")) {
-        Some(Err(cause)) if cause.kind() != ErrorKind::BrokenPipe => {
+fn print_hash(hash: u64) -> Result<(), Error> {
+    match writeln!(io::stdout(), "hash={hash:016x}") {
+        Err(cause) if cause.kind() != ErrorKind::BrokenPipe => {
             Err(Error::writing(Path::new("standard output"))(cause))
         }
         _ => Ok(()),

@@ -1,43 +1,57 @@
 //! Windows: opening one, playing in it, and turning its events into input.
 
+mod desktop;
 mod gamepads;
 mod input;
 mod play;
+#[cfg(target_os = "linux")]
+#[allow(unsafe_code)]
+mod x11;
 
-use std::sync::Arc;
+use std::panic::{self, AssertUnwindSafe};
 
-use filbert_render::{Gpu, WindowSurface};
+pub use desktop::DesktopWindow;
 #[doc(hidden)]
 pub use gamepads::Gamepads;
 #[doc(hidden)]
 pub use input::{input_event, key, mouse_button};
 pub use play::play;
+#[cfg(feature = "cli")]
+pub(crate) use play::play_to_end;
+use winit::application::ApplicationHandler;
 use winit::error::EventLoopError;
-use winit::event_loop::{ActiveEventLoop, EventLoop};
-use winit::window::{Window, WindowAttributes};
+use winit::event_loop::EventLoop;
 
 use crate::Error;
 
-/// Connects to the display. A process can do so once, on its main thread.
+/// Connects to the display. A process can do so once, and except on Linux only on its main thread.
 #[doc(hidden)]
 pub fn event_loop() -> Result<EventLoop<()>, Error> {
-    EventLoop::new().map_err(|error| match error {
+    let mut builder = EventLoop::builder();
+    #[cfg(target_os = "linux")]
+    winit::platform::x11::EventLoopBuilderExtX11::with_any_thread(&mut builder, true);
+    builder.build().map_err(|error| match error {
         EventLoopError::RecreationAttempt => Error::Window(cause(&error)),
         _ => Error::NoDisplay(display_problem(&error)),
     })
 }
 
-/// Opens a window, with a GPU that can draw to it.
-#[doc(hidden)]
-pub fn open(
-    event_loop: &ActiveEventLoop,
-    attributes: WindowAttributes,
-) -> Result<(Arc<Window>, Gpu, WindowSurface), Error> {
-    let window = event_loop.create_window(attributes);
-    let window = Arc::new(window.map_err(|error| Error::Window(cause(&error)))?);
-    let size = window.inner_size();
-    let (gpu, surface) = Gpu::for_window(window.clone(), size.width, size.height)?;
-    Ok((window, gpu, surface))
+/// Runs a handler until it exits the loop, which it must do once [`check_display`] fails.
+pub fn run(event_loop: EventLoop<()>, handler: &mut impl ApplicationHandler) -> Result<(), Error> {
+    let ended = panic::catch_unwind(AssertUnwindSafe(|| event_loop.run_app(handler)));
+    // winit panics on some requests to a display that has gone.
+    check_display()?;
+    let ended = ended.unwrap_or_else(|panic| panic::resume_unwind(panic));
+    ended.map_err(|error| Error::Window(cause(&error)))
+}
+
+/// Fails once the connection to the X server has broken, which winit itself doesn't notice.
+pub fn check_display() -> Result<(), Error> {
+    #[cfg(target_os = "linux")]
+    if x11::is_disconnected() {
+        return Err(Error::Window("the connection to the display was lost".to_owned()));
+    }
+    Ok(())
 }
 
 fn display_problem(error: &EventLoopError) -> String {

@@ -1,15 +1,16 @@
 //! The frame loop of a game in a window.
 
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use filbert_render::{Gpu, WindowSurface};
+use filbert_render::Gpu;
+use filbert_scene::InputEvent;
+use glam::vec2;
 use winit::application::ApplicationHandler;
-use winit::event::WindowEvent;
+use winit::event::{DeviceEvent, DeviceId, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow};
-use winit::window::{Window, WindowAttributes, WindowId};
+use winit::window::{WindowAttributes, WindowId};
 
-use super::{Gamepads, cause, event_loop, input_event, open};
+use super::{DesktopWindow, Gamepads, check_display, event_loop, input_event, run};
 use crate::{Error, Player, Recording};
 
 /// A longer gap between frames is a stall, such as a laptop's sleep, and not time to catch up on.
@@ -35,20 +36,26 @@ pub fn play(
     attributes: WindowAttributes,
     make_player: impl FnOnce(Gpu) -> Result<Player, Error>,
 ) -> Result<Player, Error> {
+    let (player, ended) = play_to_end(attributes, make_player)?;
+    ended.map(|()| player)
+}
+
+/// Like [`play`], but once there is a player, it is returned however the game ends.
+pub(crate) fn play_to_end(
+    attributes: WindowAttributes,
+    make_player: impl FnOnce(Gpu) -> Result<Player, Error>,
+) -> Result<(Player, Result<(), Error>), Error> {
     let mut handler = Handler { start: Some((attributes, make_player)), game: None, error: None };
-    let ended = event_loop()?.run_app(&mut handler);
-    if let Some(error) = handler.error {
-        return Err(error);
+    let ended = run(event_loop()?, &mut handler).and(handler.error.map_or(Ok(()), Err));
+    match handler.game {
+        Some(game) => Ok((game.player, ended)),
+        None => ended.and(Err(Error::Window("it was never opened".to_owned()))),
     }
-    ended.map_err(|error| Error::Window(cause(&error)))?;
-    let game = handler.game.ok_or_else(|| Error::Window("it was never opened".to_owned()))?;
-    Ok(game.player)
 }
 
 struct Game {
     player: Player,
-    surface: WindowSurface,
-    window: Arc<Window>,
+    window: DesktopWindow,
     gamepads: Gamepads,
     last_frame: Option<Instant>,
     next_frame: Instant,
@@ -60,28 +67,21 @@ impl Game {
         let measured = self.last_frame.replace(now).map(|last| (now - last).min(LONGEST_FRAME));
 
         self.gamepads.poll(|event| self.player.input(event));
-        let size = self.window.inner_size();
-        if self.surface.size() != size.into() {
-            self.surface.resize(size.width, size.height);
-        }
-        let is_hidden = self.window.is_minimized() == Some(true);
-        let picture = if is_hidden { None } else { self.surface.acquire() };
+        let is_hidden = self.window.window().is_minimized() == Some(true);
+        let picture = if is_hidden { None } else { self.window.acquire()? };
         self.player.app.set_target(picture.as_ref().map(|picture| picture.target().clone()));
         let played = self.player.frame(measured.map_or(Recording::FRAME, |it| it.as_secs_f64()));
         self.player.app.set_target(None);
+        let is_shown = picture.map(|picture| self.window.present(picture)).is_some();
         let seconds = played?;
 
         // The display paces live frames that are shown; the clock must pace the others.
-        let pause = match (&self.player.replay, &picture) {
+        let pause = match (&self.player.replay, is_shown) {
             (Some(_), _) => seconds,
-            (None, None) => Recording::FRAME,
-            (None, Some(_)) => 0.0,
+            (None, false) => Recording::FRAME,
+            (None, true) => 0.0,
         };
         self.next_frame = (self.next_frame + Duration::from_secs_f64(pause)).max(now);
-        if let Some(picture) = picture {
-            self.window.pre_present_notify();
-            picture.present();
-        }
         Ok(())
     }
 }
@@ -102,17 +102,13 @@ impl<F> Handler<F> {
 impl<F: FnOnce(Gpu) -> Result<Player, Error>> ApplicationHandler for Handler<F> {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         let Some((attributes, make_player)) = self.start.take() else { return };
-        let game = open(event_loop, attributes).and_then(|(window, gpu, surface)| {
-            let player = make_player(gpu)?;
+        let game = DesktopWindow::open(event_loop, attributes).and_then(|window| {
+            let mut player = make_player(window.gpu().clone())?;
+            if let Some(at) = window.pointer() {
+                player.input(InputEvent::MouseMove(vec2(at.x as f32, at.y as f32)));
+            }
             let gamepads = Gamepads::open();
-            Ok(Game {
-                player,
-                surface,
-                window,
-                gamepads,
-                last_frame: None,
-                next_frame: Instant::now(),
-            })
+            Ok(Game { player, window, gamepads, last_frame: None, next_frame: Instant::now() })
         });
         match game {
             Ok(game) => self.game = Some(game),
@@ -124,16 +120,21 @@ impl<F: FnOnce(Gpu) -> Result<Player, Error>> ApplicationHandler for Handler<F> 
         if matches!(event, WindowEvent::CloseRequested | WindowEvent::Destroyed) {
             event_loop.exit();
         } else if let Some(game) = &mut self.game
+            && let Some(event) = game.window.window_event(event)
             && let Some(event) = input_event(&event)
         {
             game.player.input(event);
         }
     }
 
+    fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
+        self.game.iter_mut().for_each(|game| game.window.device_event(&event));
+    }
+
     // Frames run here, not on redraw requests, which some systems withhold from a hidden window.
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
         let Some(game) = self.game.as_mut().filter(|_| !event_loop.exiting()) else { return };
-        if game.player.is_finished() {
+        if game.player.is_finished() || check_display().is_err() {
             event_loop.exit();
         } else if Instant::now() < game.next_frame {
             event_loop.set_control_flow(ControlFlow::WaitUntil(game.next_frame));

@@ -14,7 +14,7 @@ use crate::panels::Pictures;
 use crate::panels::pictures::CORNERS;
 use crate::{Canvas, Edits, Gui, Layout, SceneView, Selection, Session, Stroke};
 
-/// A brush that goes farther than this in a frame has crossed the horizon, and leaves no line.
+/// A brush that goes farther than this in one move has crossed the horizon, and leaves no line.
 const LONGEST_STEP: i32 = 1024;
 
 #[derive(Default)]
@@ -45,7 +45,7 @@ pub(super) fn paint(
     if hand.frame.replace(ui.frame_count()) != Some(ui.frame_count() - 1) {
         layout.show(PANEL);
     }
-    let (Some(document), Some(canvas)) = (session.document(), view.canvas(&ui)) else { return };
+    let (Some(document), Some(mut canvas)) = (session.document(), view.canvas(&ui)) else { return };
     let Some(mut surface) = Surface::selected(document, &selection) else {
         return canvas.caption("Select a tile layer or a terrain, or make one in the Tiles panel");
     };
@@ -56,7 +56,14 @@ pub(super) fn paint(
 
     let stage = canvas.stroke();
     hand.stroke = hand.stroke.filter(|_| matches!(stage, Some(Stroke::Held | Stroke::Ended)));
-    let pointed = surface.spot(&canvas, hand.stroke.map(|(start, _)| start.level));
+    let level = hand.stroke.map(|(start, _)| start.level);
+    // The brush follows every bend that the pointer has made since the last frame.
+    let mut path = Vec::from_iter(hand.stroke.map(|(_, cell)| cell));
+    for point in queue.pointer_path().filter(|_| level.is_some()) {
+        canvas.pointer = point;
+        path.extend(surface.spot(&canvas, level).map(|spot| spot.cell));
+    }
+    let pointed = surface.spot(&canvas, level);
     let last = hand.stroke.map(|(start, cell)| Spot { cell, ..start });
     let Some(spot) = pointed.or(last).filter(|_| canvas.is_hovered() || last.is_some()) else {
         if canvas.is_hovered() {
@@ -80,7 +87,9 @@ pub(super) fn paint(
     let pass = Pass { surface: &surface, stamp, mode: brush.mode, start, spot };
     pass.preview(&ui, &canvas, &mut pictures, document.assets());
     let Some(((_, last), stage)) = hand.stroke.as_mut().zip(stage) else { return };
-    match pass.apply(stage, std::mem::replace(last, spot.cell)) {
+    *last = spot.cell;
+    path.push(spot.cell);
+    match pass.apply(stage, &path) {
         Ok(cells) if cells == *surface.cells() => {}
         Ok(cells) => {
             edits.push(surface.edit(cells));
@@ -137,15 +146,18 @@ impl Pass<'_> {
             })
     }
 
-    fn apply(&self, stage: Stroke, last: IVec2) -> Result<Cells, Refusal> {
+    fn apply(&self, stage: Stroke, path: &[IVec2]) -> Result<Cells, Refusal> {
         let (surface, cell, most) = (self.surface, self.spot.cell, self.surface.most_cells());
         let mut cells = surface.cells().clone();
         let mut put = |cell| surface.set(&mut cells, cell, self.tile_for(cell));
         match (self.mode, stage) {
             (Mode::Brush | Mode::Erase, _) => {
-                let from =
-                    if (cell - last).abs().max_element() > LONGEST_STEP { cell } else { last };
-                let footprints = shapes::line(from, cell).map(|cell| self.footprint(cell));
+                let starts = path.iter().take(1).chain(path);
+                let lines = starts.zip(path).flat_map(|(&from, &to)| {
+                    let is_leap = (to - from).abs().max_element() > LONGEST_STEP;
+                    shapes::line(if is_leap { to } else { from }, to)
+                });
+                let footprints = lines.map(|cell| self.footprint(cell));
                 footprints
                     .flat_map(|[from, to]| shapes::rectangle(from, to))
                     .try_for_each(&mut put)?;

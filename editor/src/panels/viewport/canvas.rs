@@ -29,6 +29,8 @@ pub struct Canvas<'a> {
     ui: &'a Gui,
     view: &'a SceneView,
     to_clip: Mat4,
+    /// In points from the display's top left.
+    pub(crate) pointer: Vec2,
     /// Keeps lines off the toolbar and the timeline. It is dropped before the window.
     _picture: Clip<'a>,
     _window: WindowToken<'a>,
@@ -42,7 +44,15 @@ impl SceneView {
         }
         let to_clip = self.camera.viewpoint().view_projection(self.aspect());
         let _window = ui.window(TITLE).begin()?;
-        Some(Canvas { ui, view: self, to_clip, _picture: Clip::to(ui, self.area), _window })
+        let pointer = ui.io().mouse_pos.into();
+        Some(Canvas {
+            ui,
+            view: self,
+            to_clip,
+            pointer,
+            _picture: Clip::to(ui, self.area),
+            _window,
+        })
     }
 
     /// Where a point of the world was in the last frame, in points from the display's top left.
@@ -71,7 +81,7 @@ impl Canvas<'_> {
 
     /// Where the ray through the pointer starts, and its unit direction.
     pub fn ray(&self) -> (Vec3, Vec3) {
-        self.view.camera.ray(self.view.pointer(self.ui))
+        self.view.camera.ray(self.view.place_of(self.pointer))
     }
 
     /// Where the pointer is on the XY plane of `plane`, in that plane's own coordinates.

@@ -1,9 +1,10 @@
 //! Runs the scene for the viewport: a still preview while editing, the game while playing.
 
-use filbert::Size;
 use filbert::ecs::prelude::*;
-use filbert::render::Output;
+use filbert::glam::Vec2;
+use filbert::render::{Output, RenderError};
 use filbert::scene::InputEvent;
+use filbert::{Error, Size};
 
 use super::SceneView;
 use super::select::Picker;
@@ -19,7 +20,7 @@ pub(super) fn run_scene(
     (viewport, picker): (Res<SceneView>, Res<Picker>),
     queue: Res<EventQueue>,
     display: Res<Display>,
-    mut had_input: Scratch<bool>,
+    (mut had_input, mut last_pointer): (Scratch<bool>, Scratch<Option<Vec2>>),
 ) {
     let budget = session.rewind_budget;
     let Some(document) = session.document_mut() else { return };
@@ -35,8 +36,13 @@ pub(super) fn run_scene(
         output.camera = (!is_game_view).then(|| viewport.camera.viewpoint());
     }
     let Some(play) = document.play_mut() else {
+        *last_pointer = None;
         // A scene that cannot be drawn can still be saved.
-        return document.stage_mut().app.draw().unwrap_or_else(|error| log::error!("{error}"));
+        return match document.stage_mut().app.draw() {
+            // A lost GPU ends the editor, which says so itself.
+            Ok(()) | Err(Error::Render(RenderError::DeviceLost(_))) => {}
+            Err(error) => log::error!("{error}"),
+        };
     };
 
     if let Some((picture, _)) = &viewport.picture {
@@ -46,7 +52,15 @@ pub(super) fn run_scene(
     if std::mem::replace(&mut *had_input, viewport.game_has_input()) && !*had_input {
         play.input(InputEvent::ReleaseAll);
     }
-    let events = queue.events.iter().filter_map(|event| viewport.for_game(event, display.scale));
+    // The game must learn where the pointer is even if it came there before the game had the mouse.
+    let pointer = queue.pointer().map(|at| (at - viewport.area.min) * display.scale);
+    let pointer = pointer.filter(|_| viewport.game_has_input() || !viewport.is_playing);
+    if let Some(at) = pointer.filter(|_| pointer != *last_pointer) {
+        play.input(InputEvent::MouseMove(at));
+    }
+    // A game that is not live may be rewound to where the pointer was elsewhere.
+    *last_pointer = pointer.filter(|_| play.is_live());
+    let events = queue.events.iter().filter_map(|event| viewport.for_game(event));
     events.for_each(|event| play.input(event));
     let seconds = (!dialogs.is_open()).then_some(display.delta);
     if let Err(error) = document.advance_play(seconds, budget) {
@@ -60,13 +74,12 @@ impl SceneView {
         document.play().is_some_and(|play| play.mode == Mode::Play) || self.game_view[0]
     }
 
-    fn for_game(&self, event: &Event, scale: f32) -> Option<InputEvent> {
+    fn for_game(&self, event: &Event) -> Option<InputEvent> {
         Some(match *event {
             Event::Gamepad(event) => event,
             _ if !self.game_has_input() => return None,
             Event::Key { place, down: true, .. } => InputEvent::KeyDown(place),
             Event::Key { place, down: false, .. } => InputEvent::KeyUp(place),
-            Event::Pointer(at) => InputEvent::MouseMove((at - self.area.min) * scale),
             Event::Button(button, true) if self.is_hovered => InputEvent::MouseDown(button),
             Event::Button(button, false) => InputEvent::MouseUp(button),
             Event::Wheel(lines) if self.is_hovered => InputEvent::Scroll(lines),

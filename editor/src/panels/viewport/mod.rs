@@ -164,7 +164,11 @@ impl SceneView {
 
     /// The pointer's place in the view, in heights from its centre.
     fn pointer(&self, ui: &Gui) -> Vec2 {
-        (Vec2::from(ui.io().mouse_pos) - self.area.centre()) / self.area.size().y
+        self.place_of(ui.io().mouse_pos.into())
+    }
+
+    fn place_of(&self, point: Vec2) -> Vec2 {
+        (point - self.area.centre()) / self.area.size().y
     }
 
     /// Fills the panel, but for a footer, with the picture, as the last widget. False without room.

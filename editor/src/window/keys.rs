@@ -1,0 +1,79 @@
+//! What a key means under the user's keyboard layout.
+
+use filbert::scene::Key;
+use filbert::winit::event::KeyEvent;
+use filbert::winit::keyboard::{self, KeyLocation, ModifiersState, NamedKey};
+use filbert::winit::platform::modifier_supplement::KeyEventExtModifierSupplement;
+
+use crate::Modifiers;
+
+/// Stands for a symbol that a US keyboard lacks, and so that no shortcut uses.
+const OTHER: Key = Key::World1;
+
+/// On macOS, Command takes the place of Ctrl.
+pub(super) fn modifiers(state: ModifiersState) -> Modifiers {
+    let is_command = cfg!(target_os = "macos") && state.super_key();
+    Modifiers {
+        ctrl: state.control_key() || is_command,
+        shift: state.shift_key(),
+        alt: state.alt_key(),
+        logo: state.super_key() && !is_command,
+    }
+}
+
+/// The key that shortcuts take this for. `has_other_alphabet` is asked only when it matters.
+pub(super) fn printed(event: &KeyEvent, place: Key, has_other_alphabet: impl Fn() -> bool) -> Key {
+    if let keyboard::Key::Named(name) = event.logical_key {
+        return named(name);
+    } else if event.location == KeyLocation::Numpad {
+        return place;
+    }
+    let symbol = event.key_without_modifiers().to_text().and_then(|text| text.chars().next());
+    let is_letter_key = (Key::A..=Key::Z).contains(&place);
+    match symbol {
+        // The digits stay in their row even where they need Shift, as in French.
+        _ if (Key::D0..=Key::D9).contains(&place) => place,
+        Some(letter @ ('a'..='z' | 'A'..='Z')) => ascii(letter).unwrap_or(OTHER),
+        Some(letter) if is_of_other_alphabet(letter) => latin_letter(event).unwrap_or(place),
+        // Greek and Hebrew have punctuation on Q, as Dvorak does, but no Q anywhere else.
+        _ if is_letter_key && has_other_alphabet() => place,
+        _ => symbol.and_then(ascii).unwrap_or(if is_letter_key { OTHER } else { place }),
+    }
+}
+
+/// Keys are numbered by their capital letters and unshifted punctuation in ASCII.
+fn ascii(symbol: char) -> Option<Key> {
+    symbol.is_ascii().then(|| Key::from_code(symbol.to_ascii_uppercase() as u16))?
+}
+
+fn is_of_other_alphabet(symbol: char) -> bool {
+    // Greek is the first block of Unicode after the Latin ones; Vietnamese has a later one.
+    symbol >= '\u{370}' && !('\u{1e00}'..='\u{1eff}').contains(&symbol)
+}
+
+/// With Ctrl held, the system gives the control code of the key's letter in the user's Latin layout.
+fn latin_letter(event: &KeyEvent) -> Option<Key> {
+    match *event.text_with_all_modifiers()?.as_bytes() {
+        [code @ 1..=26] => ascii(char::from(b'A' + code - 1)),
+        _ => None,
+    }
+}
+
+/// Layouts move these too: Caps Lock may be Escape, and Colemak makes it Backspace.
+fn named(name: NamedKey) -> Key {
+    macro_rules! keys {
+        ($($same:ident)*; $($winit:ident:$ours:ident)*) => {
+            match name {
+                $(NamedKey::$same => Key::$same,)*
+                $(NamedKey::$winit => Key::$ours,)*
+                _ => OTHER,
+            }
+        };
+    }
+    keys! {
+        Space Escape Enter Tab Backspace Insert Delete PageUp PageDown Home End F1 F2 F3 F4 F5 F6
+        F7 F8 F9 F10 F11 F12;
+        ArrowLeft:Left ArrowRight:Right ArrowUp:Up ArrowDown:Down Control:LeftControl
+        Shift:LeftShift Alt:LeftAlt Super:LeftSuper
+    }
+}

@@ -1,0 +1,137 @@
+//! A window with its GPU, as both games and the editor use it.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use filbert_render::{Gpu, RenderError, WindowFrame, WindowSurface};
+use winit::dpi::PhysicalPosition;
+use winit::event::{DeviceEvent, WindowEvent};
+use winit::event_loop::ActiveEventLoop;
+use winit::keyboard::PhysicalKey;
+use winit::window::{Window, WindowAttributes};
+
+use super::cause;
+#[cfg(target_os = "linux")]
+use super::x11::X11;
+use crate::Error;
+
+/// How long a surface may go on being lost as soon as it is made again.
+const SURFACE_PATIENCE: Duration = Duration::from_secs(3);
+
+/// A window, and a GPU that draws to it. Pass it winit's events, in a handler that
+/// [`run`](super::run) runs.
+#[derive(Debug)]
+pub struct DesktopWindow {
+    surface: WindowSurface,
+    window: Arc<Window>,
+    gpu: Gpu,
+    /// When the surface was first lost, if it has given no frame since.
+    lost_since: Option<Instant>,
+    /// Keys that went down in another window, and have not come up yet.
+    foreign_keys: HashSet<PhysicalKey>,
+}
+
+impl DesktopWindow {
+    /// Opens one.
+    pub fn open(event_loop: &ActiveEventLoop, attributes: WindowAttributes) -> Result<Self, Error> {
+        let window = event_loop.create_window(attributes);
+        let window = Arc::new(window.map_err(|error| Error::Window(cause(&error)))?);
+        #[cfg(target_os = "linux")]
+        if let Some(x11) = X11::of(&window) {
+            x11.outlive_connection();
+            // For `device_event`, which must hear of a press before winit has seen the focus come.
+            event_loop.listen_device_events(winit::event_loop::DeviceEvents::Always);
+        }
+        let size = window.inner_size();
+        let (gpu, surface) = Gpu::for_window(window.clone(), size.width, size.height)?;
+        Ok(Self { surface, window, gpu, lost_since: None, foreign_keys: HashSet::new() })
+    }
+
+    /// winit's window.
+    pub fn window(&self) -> &Window {
+        &self.window
+    }
+
+    /// The GPU.
+    pub fn gpu(&self) -> &Gpu {
+        &self.gpu
+    }
+
+    /// The format of each frame's display view.
+    pub fn display_format(&self) -> wgpu::TextureFormat {
+        self.surface.display_format()
+    }
+
+    /// Where the pointer is, on X11. No event says so there until it moves.
+    pub fn pointer(&self) -> Option<PhysicalPosition<f64>> {
+        #[cfg(target_os = "linux")]
+        if let Some(x11) = X11::of(&self.window) {
+            return x11.pointer();
+        }
+        None
+    }
+
+    /// Whether the keyboard's layout is known to have another alphabet than the Latin one.
+    pub fn has_other_alphabet(&self) -> bool {
+        #[cfg(target_os = "linux")]
+        if let Some(x11) = X11::of(&self.window) {
+            return x11.has_other_alphabet();
+        }
+        false
+    }
+
+    /// Follows an event, and gives it back unless the user did not make it in this window.
+    pub fn window_event(&mut self, event: WindowEvent) -> Option<WindowEvent> {
+        match &event {
+            WindowEvent::Resized(size) => self.surface.resize(size.width, size.height),
+            WindowEvent::Focused(false) => self.foreign_keys.clear(),
+            // On a change of focus, winit makes up events for the held keys: Alt+Tab's, for one.
+            WindowEvent::KeyboardInput { event, is_synthetic: true, .. } => {
+                self.foreign_keys.extend(event.state.is_pressed().then_some(event.physical_key));
+                return None;
+            }
+            // Such a key then repeats, and winit takes the first repeat for a press.
+            WindowEvent::KeyboardInput { event, .. } => match event.state.is_pressed() {
+                true if self.foreign_keys.contains(&event.physical_key) => return None,
+                _ => _ = self.foreign_keys.remove(&event.physical_key),
+            },
+            _ => {}
+        }
+        Some(event)
+    }
+
+    /// Follows an event of a device.
+    pub fn device_event(&mut self, event: &DeviceEvent) {
+        // winit lists the keys that are held when it gets round to the change of focus, which in a
+        // slow frame includes some pressed since. Only those, and no repeats, have raw events.
+        if let DeviceEvent::Key(key) = event {
+            self.foreign_keys.remove(&key.physical_key);
+        }
+    }
+
+    /// Waits for the next frame, which must then be [presented](Self::present). `None` means that
+    /// the window can't be drawn just now. A lost surface is made again; a lost GPU is an error.
+    pub fn acquire(&mut self) -> Result<Option<WindowFrame>, Error> {
+        if self.surface.is_lost() {
+            if self.lost_since.get_or_insert_with(Instant::now).elapsed() > SURFACE_PATIENCE {
+                return Err(RenderError::Surface("its surface keeps being lost".into()).into());
+            }
+            if let Err(error) = self.surface.recreate(self.window.clone()) {
+                log::debug!("{error}");
+            }
+        }
+        self.gpu.check()?;
+        let frame = self.surface.acquire();
+        if !self.surface.is_lost() {
+            self.lost_since = None;
+        }
+        Ok(frame)
+    }
+
+    /// Shows a frame.
+    pub fn present(&self, frame: WindowFrame) {
+        self.window.pre_present_notify();
+        frame.present();
+    }
+}
