@@ -72,8 +72,9 @@ fn named(name: NamedKey) -> Key {
     }
     keys! {
         Space Escape Enter Tab Backspace Insert Delete PageUp PageDown Home End F1 F2 F3 F4 F5 F6
-        F7 F8 F9 F10 F11 F12;
+        F7 F8 F9 F10 F11 F12 F13 F14 F15 F16 F17 F18 F19 F20 F21 F22 F23 F24 F25 CapsLock
+        ScrollLock NumLock PrintScreen Pause;
         ArrowLeft:Left ArrowRight:Right ArrowUp:Up ArrowDown:Down Control:LeftControl
-        Shift:LeftShift Alt:LeftAlt Super:LeftSuper
+        Shift:LeftShift Alt:LeftAlt Super:LeftSuper ContextMenu:Menu
     }
 }
