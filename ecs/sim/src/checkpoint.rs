@@ -12,6 +12,7 @@ use std::io::Read;
 use std::path::Path;
 
 use bincode::config::standard;
+use bincode::serde::{borrow_decode_from_slice, encode_to_vec};
 use filbert_ecs::{Image, ImageError, ImageType};
 use serde::{Deserialize, Serialize, Serializer};
 use xxhash_rust::xxh3::xxh3_64;
@@ -21,7 +22,8 @@ use crate::record::Progress;
 use crate::{Error, Simulation};
 
 const MAGIC: &[u8; 16] = b"filbert-checkpt\n";
-const VERSION: u32 = 1;
+/// Since version 2, the [`Body`] is followed by the [`Progress`] of each added table.
+const VERSION: u32 = 2;
 const HEADER_BYTES: usize = 36;
 
 const _: () = assert!(Image::VERSION == 1, "a new image layout is a new checkpoint version");
@@ -39,6 +41,13 @@ struct Body<'a> {
     state: &'a [u8],
 }
 
+/// How much a run had recorded when it wrote a checkpoint.
+#[derive(Default)]
+pub(crate) struct Recorded {
+    pub csv: Option<Progress>,
+    pub tables: Vec<Progress>,
+}
+
 fn as_bytes<S: Serializer>(bytes: &&[u8], serializer: S) -> Result<S::Ok, S::Error> {
     serializer.serialize_bytes(bytes)
 }
@@ -46,7 +55,7 @@ fn as_bytes<S: Serializer>(bytes: &&[u8], serializer: S) -> Result<S::Ok, S::Err
 impl Simulation {
     /// Writes the whole state to a file. A crash meanwhile leaves the old file as it was.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        self.save_with(path.as_ref(), None)
+        self.save_with(path.as_ref(), Recorded::default())
     }
 
     /// Continues from a file that [`save`](Self::save) wrote. After an error nothing has changed.
@@ -57,19 +66,19 @@ impl Simulation {
         self.load_with(path.as_ref()).map(drop)
     }
 
-    pub(crate) fn save_with(&self, path: &Path, csv: Option<Progress>) -> Result<(), Error> {
+    pub(crate) fn save_with(&self, path: &Path, recorded: Recorded) -> Result<(), Error> {
         let image =
             self.world.image().map_err(|error| Error::Image { path: path.into(), error })?;
         let body = Body {
             settings: self.settings.iter().map(String::as_str).collect(),
             systems: self.schedule.systems().map(|(_, name)| name).collect(),
-            csv,
+            csv: recorded.csv,
             types: image.types.iter().map(|one| (&*one.name, &*one.fingerprint)).collect(),
             state: &image.bytes,
         };
         write_atomically(path, |out| {
-            let body =
-                bincode::serde::encode_to_vec(body, standard()).map_err(std::io::Error::other)?;
+            let body = encode_to_vec((body, recorded.tables), standard())
+                .map_err(std::io::Error::other)?;
             out.write_all(MAGIC)?;
             out.write_all(&VERSION.to_le_bytes())?;
             out.write_all(&(body.len() as u64).to_le_bytes())?;
@@ -78,11 +87,15 @@ impl Simulation {
         })
     }
 
-    /// Returns how much CSV had been written when the checkpoint was.
-    pub(crate) fn load_with(&mut self, path: &Path) -> Result<Option<Progress>, Error> {
-        let bytes = read_body(path)?;
-        let (body, _): (Body<'_>, _) = bincode::serde::borrow_decode_from_slice(&bytes, standard())
-            .map_err(|error| Error::damaged(path, error))?;
+    pub(crate) fn load_with(&mut self, path: &Path) -> Result<Recorded, Error> {
+        let (version, bytes) = read_body(path)?;
+        let damaged = |error| Error::damaged(path, error);
+        let (body, length): (Body<'_>, _) =
+            borrow_decode_from_slice(&bytes, standard()).map_err(damaged)?;
+        let tables = match version {
+            1 => Vec::new(),
+            _ => borrow_decode_from_slice(&bytes[length..], standard()).map_err(damaged)?.0,
+        };
 
         // This also registers the types of systems' locals.
         let step = self.steps();
@@ -107,15 +120,17 @@ impl Simulation {
         });
         let image = Image { types: types.collect(), bytes: body.state.into() };
         match self.world.restore_image(&image) {
-            Ok(()) => Ok(body.csv),
+            Ok(()) => Ok(Recorded { csv: body.csv, tables }),
             Err(ImageError::Damaged(error)) => Err(Error::damaged(path, error)),
             Err(error) => Err(Error::Image { path: path.into(), error }),
         }
     }
 }
 
-/// Checks the header before it reads on, so a wrong file is refused at once whatever its size.
-fn read_body(path: &Path) -> Result<Vec<u8>, Error> {
+/// Gives the version and the body.
+///
+/// It checks the header before it reads on, so a wrong file is refused at once whatever its size.
+fn read_body(path: &Path) -> Result<(u32, Vec<u8>), Error> {
     let mut file = File::open(path).map_err(Error::io(path))?;
     let mut read = |limit: u64| {
         let mut bytes = Vec::new();
@@ -138,7 +153,7 @@ fn read_body(path: &Path) -> Result<Vec<u8>, Error> {
         header[at..at + size].iter().rev().fold(0, |number, &byte| number << 8 | u64::from(byte))
     };
     let (version, length, checksum) = (number(16, 4) as u32, number(20, 8), number(28, 8));
-    if version != VERSION {
+    if !(1..=VERSION).contains(&version) {
         return Err(Error::Version { path: path.into(), found: version, supported: VERSION });
     }
 
@@ -153,5 +168,5 @@ fn read_body(path: &Path) -> Result<Vec<u8>, Error> {
     if body.len() as u64 != length || xxh3_64(&body) != checksum {
         return Err(Error::damaged(path, "its checksum does not match"));
     }
-    Ok(body)
+    Ok((version, body))
 }

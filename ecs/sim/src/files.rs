@@ -2,9 +2,11 @@
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::Error;
+
+const PARTIAL: &str = "partial";
 
 /// Writes `PATH.partial`, and renames it once it is on disk. The name is fixed so that killed runs
 /// do not pile such files up.
@@ -12,12 +14,11 @@ pub(crate) fn write_atomically(
     path: &Path,
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<(), Error> {
-    // A link stays a link.
-    let target = fs::canonicalize(path).unwrap_or_else(|_| path.into());
+    let target = target_of(path);
     if fs::metadata(&target).is_ok_and(|existing| !existing.is_file()) {
         return Err(Error::io(path)(io::Error::other("it is not an ordinary file")));
     }
-    let partial = target.with_added_extension("partial");
+    let partial = target.with_added_extension(PARTIAL);
     let file = File::create(&partial).map_err(Error::io(path))?;
     let mut out = BufWriter::new(&file);
     let written = write(&mut out)
@@ -29,6 +30,17 @@ pub(crate) fn write_atomically(
         let _ = fs::remove_file(&partial);
     }
     written.map_err(Error::io(path))
+}
+
+/// Removes what a write to `path` left when it was killed.
+pub(crate) fn remove_partial(path: &Path) {
+    // Usually there is none. Any other fault shows when the file is next written.
+    let _ = fs::remove_file(target_of(path).with_added_extension(PARTIAL));
+}
+
+/// A link stays a link.
+fn target_of(path: &Path) -> PathBuf {
+    fs::canonicalize(path).unwrap_or_else(|_| path.into())
 }
 
 #[cfg(test)]

@@ -3,9 +3,12 @@
 use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::{Path, PathBuf};
 
+use filbert_ecs::reflect::Value;
 use filbert_ecs::{Pool, Reflect, World};
 
-use crate::record::{Columns, CsvFile, Progress};
+use crate::checkpoint::Recorded;
+use crate::files::remove_partial;
+use crate::record::{Columns, CsvFile, Progress, Table};
 use crate::{Error, Plot, Simulation};
 
 const DEFAULT_STEPS: u64 = 200;
@@ -51,13 +54,14 @@ impl Default for RunOptions {
 }
 
 impl RunOptions {
-    fn check(&self) -> Result<(), Error> {
+    fn check(&self, tables: &[Table]) -> Result<(), Error> {
         if self.plot.is_some() && self.csv.is_none() {
             return Err(Error::Invalid(
                 "a plot is drawn from the CSV file, so name one too".into(),
             ));
         }
         let paths = [&self.csv, &self.plot, &self.checkpoint].into_iter().flatten();
+        let paths = paths.chain(tables.iter().map(|table| &table.path));
         let paths: Vec<_> = paths.flat_map(std::path::absolute).collect();
         // Found out now, before the CSV file is replaced and hours of steps have run.
         for path in &paths {
@@ -86,15 +90,14 @@ impl Simulation {
     ///
     /// `observe` gives the CSV file's row for the start and for each step, with columns as in
     /// [`Recorder`](crate::Recorder). A run that is killed at any moment and started again leaves
-    /// the same file and hash as one that was not.
+    /// the same files and hash as one that was not.
     pub fn run<Row: Reflect>(
         &mut self,
         options: &RunOptions,
         observe: impl Fn(&World) -> Row,
     ) -> Result<u64, Error> {
-        options.check()?;
+        options.check(&self.tables)?;
         let columns = Columns::of::<Row>()?;
-        let header = Columns::header(["step"].into_iter().chain(columns.names()))?;
         // An unregistered type should stop the run now, not at its end.
         self.hash()?;
         self.world.set_pool(pool(options.threads));
@@ -106,26 +109,30 @@ impl Simulation {
             }
             _ => None,
         };
-        let mut csv = match (&options.csv, resumed.flatten()) {
-            (Some(path), Some(progress)) => Some(CsvFile::resume(path, &header, progress)?),
-            (Some(path), None) => Some(CsvFile::create(path, &header)?),
-            (None, _) => None,
-        };
+        [checkpoint, options.plot.as_deref()].into_iter().flatten().for_each(remove_partial);
+
+        let main_progress = resumed.as_ref().and_then(|recorded| recorded.csv);
+        let csv = options.csv.as_ref().map(|path| open(path, &columns, main_progress));
+        let mut csv = csv.transpose()?;
+        let tables = self.tables.iter().enumerate().map(|(index, table)| {
+            open(&table.path, &table.columns, resumed.as_ref().map(|it| it.tables[index]))
+        });
+        let mut tables = tables.collect::<Result<Vec<_>, _>>()?;
+
         let mut record = |simulation: &Self, is_first: bool| {
-            let step = simulation.steps();
+            let (step, world) = (simulation.steps(), &simulation.world);
             if let Some(csv) = &mut csv {
-                let mut cells = vec![step.to_string()];
-                columns.push_cells(&observe(&simulation.world).to_value(), &mut cells);
-                csv.write(&cells).and_then(|()| csv.flush())?;
+                write_rows(csv, &columns, step, &[observe(world).to_value()])?;
+            }
+            for (file, table) in tables.iter_mut().zip(&simulation.tables) {
+                write_rows(file, &table.columns, step, &(table.observe)(world))?;
             }
             let is_due = is_first || step == options.steps || step % options.checkpoint_every == 0;
-            match checkpoint.filter(|_| is_due) {
-                // The rows reach the disk before the checkpoint that counts on them.
-                Some(path) => {
-                    simulation.save_with(path, csv.as_mut().map(CsvFile::sync).transpose()?)
-                }
-                None => Ok(()),
-            }
+            let Some(path) = checkpoint.filter(|_| is_due) else { return Ok(()) };
+            // The rows reach the disk before the checkpoint that counts on them.
+            let csv = csv.as_mut().map(CsvFile::sync).transpose()?;
+            let tables = tables.iter_mut().map(CsvFile::sync).collect::<Result<_, _>>()?;
+            simulation.save_with(path, Recorded { csv, tables })
         };
 
         if resumed.is_none() {
@@ -141,17 +148,44 @@ impl Simulation {
         self.hash()
     }
 
-    fn resume(&mut self, path: &Path, options: &RunOptions) -> Result<Option<Progress>, Error> {
-        let progress = self.load_with(path)?;
+    fn resume(&mut self, path: &Path, options: &RunOptions) -> Result<Recorded, Error> {
+        let recorded = self.load_with(path)?;
         let (saved, wanted) = (self.steps(), options.steps);
-        let cause = match (progress, &options.csv) {
+        let cause = match (recorded.csv, &options.csv) {
             _ if saved > wanted => format!("it is at step {saved}, past the {wanted} asked for"),
             (None, Some(_)) => {
                 "its run wrote no CSV file, so the earlier rows would be missing".into()
             }
             (Some(_), None) if saved < wanted => "its run wrote a CSV file; name that too".into(),
-            _ => return Ok(progress),
+            _ if recorded.tables.len() != self.tables.len() => {
+                let (saved, now) = (recorded.tables.len(), self.tables.len());
+                format!("its run had {saved} added tables; this one has {now}")
+            }
+            _ => return Ok(recorded),
         };
         Err(Error::mismatch(path, cause))
     }
+}
+
+/// Starts a table afresh, or takes it up where a checkpoint left it.
+fn open(path: &Path, columns: &Columns, progress: Option<Progress>) -> Result<CsvFile, Error> {
+    let header = Columns::header(["step"].into_iter().chain(columns.names()))?;
+    match progress {
+        Some(progress) => CsvFile::resume(path, &header, progress),
+        None => CsvFile::create(path, &header),
+    }
+}
+
+fn write_rows(
+    file: &mut CsvFile,
+    columns: &Columns,
+    step: u64,
+    rows: &[Value],
+) -> Result<(), Error> {
+    for row in rows {
+        let mut cells = vec![step.to_string()];
+        columns.push_cells(row, &mut cells);
+        file.write(&cells)?;
+    }
+    file.flush()
 }

@@ -3,7 +3,7 @@
 use filbert_ecs::prelude::*;
 use filbert_ecs::{Component, ComponentId};
 
-use crate::record::describe;
+use crate::record::{Table, describe};
 use crate::{Error, Previous, Random};
 
 /// The number of the step that is running, or that ran last: 0 during set-up, and then from 1.
@@ -19,14 +19,16 @@ pub struct Simulation {
     pub schedule: Schedule,
     /// The seed and the parameters as text, which a checkpoint must share.
     pub(crate) settings: Vec<String>,
+    pub(crate) tables: Vec<Table>,
     captures: Vec<(ComponentId, fn(&mut World))>,
 }
 
 impl Simulation {
     /// An empty simulation on the calling thread alone; see [`World::set_pool`].
     pub fn new(seed: u64) -> Self {
-        let (world, schedule, captures) = Default::default();
-        let mut new = Self { world, schedule, settings: vec![format!("seed {seed}")], captures };
+        let (world, schedule, tables, captures) = Default::default();
+        let settings = vec![format!("seed {seed}")];
+        let mut new = Self { world, schedule, settings, tables, captures };
         new.insert_state(Random::new(seed)).insert_state(Step(0));
         new
     }

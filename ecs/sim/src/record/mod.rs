@@ -3,10 +3,12 @@
 mod columns;
 mod csv_file;
 mod plot;
+mod table;
 
 pub(crate) use columns::{Columns, describe, text_cell};
 pub(crate) use csv_file::{CsvFile, Progress};
 pub use plot::Plot;
+pub(crate) use table::Table;
 
 use std::marker::PhantomData;
 use std::path::Path;
@@ -20,6 +22,9 @@ use crate::Error;
 /// Nested structs, vectors and arrays spread into columns such as `position.x` and `counts.0`.
 /// `None` is an empty cell, and an enum with no fields is its variant's name. Floats read back with
 /// the same bits. Text that a spreadsheet would take for a formula gets a `'` in front.
+///
+/// It always starts its file afresh. For a run that may be resumed, use
+/// [`Simulation::add_table`](crate::Simulation::add_table).
 pub struct Recorder<Row> {
     file: CsvFile,
     columns: Columns,

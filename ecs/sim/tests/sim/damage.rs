@@ -57,7 +57,9 @@ fn a_truncated_altered_newer_or_foreign_file_says_so() {
     }
     let message = |parts: &[&[u8]]| trial.load(&parts.concat()).unwrap_err().to_string();
     assert!(message(&[good, b"x"]).contains("altered"));
-    assert!(message(&[&good[..16], &[2], &good[17..]]).contains("format 2, from a newer Filbert"));
+    assert!(
+        message(&[&good[..16], &[99], &good[17..]]).contains("format 99, from a newer Filbert")
+    );
     assert!(message(&[&good[..20], &[0xFF; 8], &good[28..]]).contains("truncated"));
     assert!(message(&[b"step,infected\n0,50\n"]).contains("not a Filbert checkpoint"));
 }

@@ -4,6 +4,7 @@ mod checkpoints;
 mod damage;
 mod examples;
 mod grid;
+mod interruptions;
 mod memory;
 mod random;
 mod recording;
