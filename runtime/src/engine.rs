@@ -145,10 +145,9 @@ impl Engine {
         let project = self.assets.project();
         if project.kind() == filbert_assets::ProjectKind::Bare {
             // A lone scene may lie in a home folder, whose every script is not its own.
-            let read = |path| filbert_assets::read_text(path).map(|text| Source::new(path, text));
             let files = project.script_files();
             let sources =
-                files.iter().map(|path| read(path.as_path())).collect::<Result<Vec<_>, _>>()?;
+                files.iter().map(|path| Source::read(path)).collect::<Result<Vec<_>, _>>()?;
             let compile = || ScriptAssembly::compile_with(&sources, &[self.generated_api()]);
             self.scripts = (!sources.is_empty()).then(compile).transpose()?;
         } else if self.scripts.as_ref().is_none_or(ScriptAssembly::is_outdated) {

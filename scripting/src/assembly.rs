@@ -65,9 +65,6 @@ impl ScriptAssembly {
         if files == Files::default() {
             return Ok(None);
         }
-        for path in &files.guessed {
-            log::warn!("{}: this is not UTF-8, so it is read as Windows-1252", path.display());
-        }
         let output = compile::scripts(folder, &files, generated)?;
         Ok(Some(Self::read(Origin::Folder(folder.to_owned(), files), output)))
     }

@@ -87,6 +87,7 @@ fn request(sdk: &Toolchain, name: &str, sources: &[Source], libraries: &[Library
     request.list(sources, |request, source| {
         request.text(&source.path.to_string_lossy());
         request.text(&source.text);
+        request.write(source.has_invalid_bytes);
     });
     request.list(libraries, |request, library| {
         request.text(&library.path);

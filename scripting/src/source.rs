@@ -19,12 +19,25 @@ const METADATA: &[u8] = b"BSJB";
 pub struct Source {
     pub(crate) path: PathBuf,
     pub(crate) text: String,
+    /// Whether U+FFFD in the text stands for invalid bytes, which only comments may hold.
+    pub(crate) has_invalid_bytes: bool,
 }
 
 impl Source {
     /// The path only names the file in messages.
     pub fn new(path: impl Into<PathBuf>, text: impl Into<String>) -> Self {
-        Self { path: path.into(), text: text.into() }
+        Self { path: path.into(), text: text.into(), has_invalid_bytes: false }
+    }
+
+    /// Reads a file: UTF-8, or the encoding that its byte-order mark names.
+    pub fn read(path: &Path) -> Result<Self, ScriptError> {
+        let bytes = read_at_most(path, "a script", LARGEST_SCRIPT_MIB);
+        Ok(Self::decode(path, &bytes.map_err(ScriptError::io(path))?))
+    }
+
+    fn decode(path: impl Into<PathBuf>, bytes: &[u8]) -> Self {
+        let (text, _, has_invalid_bytes) = encoding_rs::UTF_8.decode(bytes);
+        Self { has_invalid_bytes, ..Self::new(path, text) }
     }
 }
 
@@ -61,8 +74,6 @@ impl Library {
 pub(crate) struct Files {
     pub sources: Vec<Source>,
     pub libraries: Vec<Library>,
-    /// The sources that aren't Unicode.
-    pub guessed: Vec<PathBuf>,
 }
 
 impl Files {
@@ -76,10 +87,7 @@ impl Files {
             if has_extension(&name, "dll") {
                 files.libraries.extend(Library::read(&path, &name).map_err(ScriptError::io(path))?);
             } else {
-                let bytes = read_at_most(&path, "a script", LARGEST_SCRIPT_MIB);
-                let (text, is_guess) = decode(&bytes.map_err(ScriptError::io(&path))?);
-                files.guessed.extend(is_guess.then_some(path));
-                files.sources.push(Source::new(name, text));
+                files.sources.push(Source { path: name, ..Source::read(&path)? });
             }
         }
         Ok(files)
@@ -145,55 +153,21 @@ fn read_at_most(path: &Path, what: &str, mebibytes: u64) -> io::Result<Vec<u8>> 
     fs::read(path)
 }
 
-/// Reads UTF-8 or UTF-16. Other bytes are taken for Windows-1252, as old editors saved, and the
-/// flag says whether there were any.
-fn decode(bytes: &[u8]) -> (String, bool) {
-    let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(&rest.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>())
-    };
-    match bytes {
-        [0xFF, 0xFE, rest @ ..] | rest @ [1..=0x7F, 0, ..] => {
-            (utf16(rest, u16::from_le_bytes), false)
-        }
-        [0xFE, 0xFF, rest @ ..] | rest @ [0, 1..=0x7F, ..] => {
-            (utf16(rest, u16::from_be_bytes), false)
-        }
-        [0xEF, 0xBB, 0xBF, rest @ ..] | rest => {
-            let (mut text, mut is_guess) = (String::new(), false);
-            for chunk in rest.utf8_chunks() {
-                text += chunk.valid();
-                text.extend(chunk.invalid().iter().map(|&byte| windows_1252(byte)));
-                is_guess |= !chunk.invalid().is_empty();
-            }
-            (text, is_guess)
-        }
-    }
-}
-
-/// Latin-1 won't do: its 0x85, which is an ellipsis here, would end a line of C#.
-fn windows_1252(byte: u8) -> char {
-    const FROM_0X80: &str = "€\u{81}‚ƒ„…†‡ˆ‰Š‹Œ\u{8D}Ž\u{8F}\u{90}‘’“”•–—˜™š›œ\u{9D}žŸ";
-    FROM_0X80.chars().nth(byte.wrapping_sub(0x80).into()).unwrap_or(byte.into())
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
     fn every_usual_encoding_gives_the_same_text() {
-        let files: [&[u8]; 6] = [
+        let files: [&[u8]; 4] = [
             b"//\xC3\xA9",
             b"\xEF\xBB\xBF//\xC3\xA9",
             b"\xFF\xFE/\0/\0\xE9\0",
             b"\xFE\xFF\0/\0/\0\xE9",
-            b"/\0/\0\xE9\0",
-            b"\0/\0/\0\xE9",
         ];
         for bytes in files {
-            assert_eq!(decode(bytes), ("//é".into(), false));
+            assert_eq!(Source::decode("a.cs", bytes), Source::new("a.cs", "//é"));
         }
-        assert_eq!(decode(b"\x80 caf\xE9\x85 \x9F \xC3\xA9"), ("€ café… Ÿ é".into(), true));
     }
 
     #[test]

@@ -67,9 +67,12 @@ impl<'a> Source<'a> {
         self.assets.read_file(self.id)
     }
 
-    /// The same as text, in whichever encoding it was saved.
+    /// The same as text: UTF-8, or the encoding that a byte-order mark names. Invalid bytes are an
+    /// error.
     pub fn read_text(&self) -> Result<String> {
-        files::decode(self.read()?).map_err(|error| error.in_file(&self.path))
+        let text = files::Text::decode(&self.read()?);
+        text.require_valid().map_err(|error| error.in_file(&self.path))?;
+        Ok(text.into_string())
     }
 
     /// An error that names the file, and the line if there is one. Lines count from 1.

@@ -1,6 +1,7 @@
 //! Reads the projects and scenes of the Hazel engine.
 
 mod components;
+mod cut;
 mod scene;
 mod scripts;
 mod yaml;

@@ -7,7 +7,7 @@ use filbert_scene::{Name, StableId};
 use rustc_hash::FxHashMap;
 
 use super::yaml::{self, Node};
-use super::{components, root_key, scripts};
+use super::{components, cut, root_key, scripts};
 use crate::data::{AssetLink, Data};
 use crate::error::Result;
 use crate::files::{self, paths};
@@ -25,6 +25,9 @@ pub fn read_scene(path: &Path, project: &Project) -> Result<Scene> {
         }
         let mut importer = Importer { project, textures: FxHashMap::default(), has_camera: false };
         let entities = items.iter().map(|item| importer.entity(item)).collect::<Result<_>>()?;
+        if let Some(warning) = cut::warning(text, &document) {
+            log::warn!("{}", warning.in_file(path));
+        }
         Ok(Scene::from_entities(entities, Some(path)))
     })
 }

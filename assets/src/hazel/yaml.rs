@@ -10,6 +10,7 @@ use granit_parser::{Event, Parser, ScalarStyle};
 
 use crate::data::Data;
 use crate::error::{Error, Place, Result};
+use crate::files::{Text, not_utf8};
 use crate::limits;
 
 pub struct Node<'a> {
@@ -24,13 +25,16 @@ enum Content<'a> {
     Map(Vec<(Cow<'a, str>, Node<'a>)>),
 }
 
-/// Reads the text's first document.
-pub fn parse(text: &str) -> Result<Node<'_>> {
+/// Reads the text's first document. Only its comments may hold bytes that aren't UTF-8.
+pub fn parse(source: &Text) -> Result<Node<'_>> {
     // The line and the children of each list or map that is still open.
     let mut open: Vec<(u32, Vec<Node<'_>>)> = Vec::new();
-    for event in Parser::new_from_str(text) {
+    for event in Parser::new_from_str(source) {
         let (event, span) = event.map_err(|error| {
             let (line, column) = (error.marker().line() as u32, error.marker().col() as u32 + 1);
+            if source.invalid_lines().any(|invalid| invalid == line) {
+                return not_utf8(line);
+            }
             Place { line, column }.error(format!("this is not valid YAML: {}", error.info()))
         })?;
         let line = span.start.line() as u32;
@@ -53,6 +57,7 @@ pub fn parse(text: &str) -> Result<Node<'_>> {
                 Node { line, content: Content::Map(pair_up(items)?) }
             }
             Event::Scalar { value: text, style, .. } => {
+                source.require_valid_in(span.byte_range().unwrap_or_default())?;
                 let quoted = !matches!(style, ScalarStyle::Plain { .. });
                 let is_null = !quoted && matches!(&*text, "" | "~" | "null" | "Null" | "NULL");
                 let content =
@@ -99,6 +104,20 @@ impl<'a> Node<'a> {
             Content::List(items) => format!("expected {what}, found a list of {}", items.len()),
             Content::Map(_) => format!("expected {what}, found a map"),
         })
+    }
+
+    pub fn is_null(&self) -> bool {
+        matches!(self.content, Content::Null)
+    }
+
+    /// The innermost value that this node ends with.
+    pub fn last_value(&self) -> &Self {
+        let last = match &self.content {
+            Content::List(items) => items.last(),
+            Content::Map(entries) => entries.last().map(|(_, value)| value),
+            _ => None,
+        };
+        last.map_or(self, Self::last_value)
     }
 
     pub fn entries(&self) -> Result<&[(Cow<'a, str>, Self)]> {

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::text::{self, Element, Json, Lines};
 use crate::error::{Error, Result};
+use crate::files::Text;
 
 /// The formats that [`import`](super::import) reads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -94,7 +95,7 @@ impl Format {
         }
     }
 
-    fn of_xml(text: &str) -> Result<Self> {
+    fn of_xml(text: &Text) -> Result<Self> {
         let root = Element::from_xml(text)?;
         match root.name.as_str() {
             "map" => Ok(Self::TiledMap),

@@ -99,7 +99,7 @@ pub fn import(path: impl AsRef<Path>, settings: &ImportSettings) -> Result<Impor
     // A last defence: parsers from other crates make no promise about damaged files.
     let asset = catch_unwind(AssertUnwindSafe(|| read(&mut sources, settings)))
         .unwrap_or_else(|_| Err(Error::new("the file is damaged in a way that stopped its parser")))
-        .map_err(|error| error.in_file(path))?;
+        .map_err(|error| sources.with_encoding_advice(error.in_file(path)))?;
     let (dependencies, warnings) = sources.finish();
     Ok(Import { asset, dependencies, warnings })
 }

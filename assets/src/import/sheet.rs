@@ -136,16 +136,16 @@ struct WrittenFrame {
 
 #[derive(Deserialize)]
 struct Rect {
-    x: Pixels,
-    y: Pixels,
-    w: Pixels,
-    h: Pixels,
+    x: Whole,
+    y: Whole,
+    w: Whole,
+    h: Whole,
 }
 
 #[derive(Deserialize)]
 struct Size {
-    w: Pixels,
-    h: Pixels,
+    w: Whole,
+    h: Whole,
 }
 
 #[derive(Deserialize)]
@@ -154,17 +154,18 @@ struct Point {
     y: f32,
 }
 
-/// A length, which some packers write with a point.
+/// A length or a frame's number, which some packers write with a point.
 #[derive(Deserialize)]
 #[serde(try_from = "f64")]
-struct Pixels(u32);
+struct Whole(u32);
 
-impl TryFrom<f64> for Pixels {
+impl TryFrom<f64> for Whole {
     type Error = String;
 
     fn try_from(length: f64) -> Result<Self, String> {
         let fits = (0.0..=f64::from(u32::MAX)).contains(&length);
-        fits.then(|| Self(length.round() as u32)).ok_or(format!("{length:?} is not a length"))
+        fits.then(|| Self(length.round() as u32))
+            .ok_or(format!("{length:?} is not a length or a frame's number"))
     }
 }
 
@@ -172,8 +173,8 @@ impl TryFrom<f64> for Pixels {
 struct WrittenTag {
     #[serde(default)]
     name: String,
-    from: u32,
-    to: u32,
+    from: Whole,
+    to: Whole,
     #[serde(default)]
     direction: Direction,
 }
@@ -259,7 +260,7 @@ fn frame(key: String, json: Json<'_>, image_size: Option<[u32; 2]>) -> Result<Fr
 }
 
 fn tag(json: Json<'_>, frames: u32, sources: &mut Sources) -> Result<Option<Tag>> {
-    let WrittenTag { name, from, to, direction } = json.parse()?;
+    let WrittenTag { name, from: Whole(from), to: Whole(to), direction } = json.parse()?;
     if from > to {
         return Err(json.error(format!("the tag {} ends before it starts", excerpt(&name))));
     }

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::limits::{self, Budget};
 use super::text::{self, AtLine, excerpt};
 use crate::error::{Error, Place, Result};
-use crate::files::{self, paths};
+use crate::files::{self, Text, paths};
 
 /// Another file, relative to the imported file's folder, with forward slashes and the disk's
 /// letter case.
@@ -55,6 +55,8 @@ pub(super) struct Sources {
     located: FxHashMap<(PathBuf, String), Dependency>,
     listed: FxHashSet<PathBuf>,
     dependencies: Vec<Dependency>,
+    /// The lines of each text file that hold invalid bytes, in order.
+    invalid_lines: FxHashMap<PathBuf, Vec<u32>>,
     warned: FxHashSet<String>,
     warnings: Vec<Error>,
     pub bytes: Budget,
@@ -68,6 +70,7 @@ impl Sources {
             located: FxHashMap::default(),
             listed: FxHashSet::default(),
             dependencies: Vec::new(),
+            invalid_lines: FxHashMap::default(),
             warned: FxHashSet::default(),
             warnings: Vec::new(),
             bytes: Budget::new(limits::TOTAL_BYTES, "bytes of files"),
@@ -97,9 +100,29 @@ impl Sources {
         Ok(bytes)
     }
 
-    pub fn read_text(&mut self) -> Result<String> {
+    pub fn read_text(&mut self) -> Result<Text> {
         self.bytes.spend(files::metadata(&self.file)?.len())?;
-        text::read(&self.file)
+        let text = text::read(&self.file)?;
+        self.invalid_lines.insert(self.file.clone(), text.invalid_lines().collect());
+        Ok(text)
+    }
+
+    /// Whether a line of the current file holds invalid bytes.
+    pub fn is_invalid(&self, line: u32) -> bool {
+        self.invalid_lines.get(&self.file).is_some_and(|lines| lines.binary_search(&line).is_ok())
+    }
+
+    /// Adds advice to a message about a line that holds invalid bytes, or about a whole file that does.
+    pub fn with_encoding_advice(&self, error: Error) -> Error {
+        let lines = error.file().and_then(|file| self.invalid_lines.get(file));
+        let line =
+            lines.and_then(|lines| lines.iter().find(|&&it| error.line().unwrap_or(it) == it));
+        match line {
+            Some(line) if !error.cause().ends_with("UTF-8") => {
+                error.and(&format!("line {line} is not UTF-8 text, so save the file as UTF-8"))
+            }
+            _ => error,
+        }
     }
 
     /// Turns to another file for the length of `work`.
@@ -117,7 +140,13 @@ impl Sources {
     /// Warns once of each cause. Line 0 stands for the whole file.
     pub fn warn(&mut self, line: u32, cause: impl Display) {
         if self.warned.insert(cause.to_string()) && self.warnings.len() < limits::WARNINGS {
-            self.warnings.push(Place::line(line).error(cause).in_file(&self.file));
+            let warning = Place::line(line).error(cause).in_file(&self.file);
+            let is_garbled = self.is_invalid(line);
+            self.warnings.push(if is_garbled {
+                self.with_encoding_advice(warning)
+            } else {
+                warning
+            });
         }
     }
 

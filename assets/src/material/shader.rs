@@ -6,7 +6,7 @@ use filbert_scene::kind;
 
 use crate::database::{Asset, Source};
 use crate::error::{Error, Result};
-use crate::files;
+use crate::files::{self, Text};
 use crate::limits;
 use crate::pack::Cooked;
 
@@ -39,7 +39,10 @@ impl Asset for kind::Shader {
             let cause = format!("the shader has {size} bytes; the limit is {limit}");
             return Err(Error::about(path, cause));
         }
-        Ok(Shader::new(path, files::read_text(path)?))
+        files::parse(path, |text| {
+            require_valid_outside_comments(text)?;
+            Ok(Shader::new(path, &**text))
+        })
     }
 
     fn placeholder() -> Shader {
@@ -47,7 +50,30 @@ impl Asset for kind::Shader {
     }
 
     fn unpack(cooked: &Cooked) -> Option<Result<Shader>> {
-        let text = cooked.file()?.and_then(files::decode);
-        Some(text.map(|text| Shader::new(cooked.name(), text)))
+        let shader =
+            |bytes: Vec<u8>| Shader::new(cooked.name(), Text::decode(&bytes).into_string());
+        Some(cooked.file()?.map(shader))
     }
+}
+
+/// WGSL has no strings, and its block comments nest.
+fn require_valid_outside_comments(text: &Text) -> Result<()> {
+    let (mut at, mut depth) = (0, 0_usize);
+    while at < text.len() {
+        let rest = &text.as_bytes()[at..];
+        at += match rest {
+            [b'/', b'*', ..] => {
+                depth += 1;
+                2
+            }
+            [b'*', b'/', ..] if depth > 0 => {
+                depth -= 1;
+                2
+            }
+            _ if depth > 0 => 1,
+            [b'/', b'/', ..] => rest.iter().take_while(|byte| !b"\r\n".contains(byte)).count(),
+            _ => text.require_valid_in(at..at + 1).map(|()| 1)?,
+        };
+    }
+    Ok(())
 }

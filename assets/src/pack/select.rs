@@ -157,8 +157,7 @@ fn files_at(project: &Project, written: &str) -> Vec<PathBuf> {
 fn strings_in(source: &Path) -> Vec<String> {
     let language = if paths::extension(source) == "rs" { Language::Rust } else { Language::CSharp };
     // Invalid bytes in a comment don't stop a script from compiling.
-    let lossy = |_| files::read(source).map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-    source_code::strings(&files::read_text(source).or_else(lossy).unwrap_or_default(), language)
+    source_code::strings(&files::read_text(source).unwrap_or_default(), language)
 }
 
 /// Each file that a string in one of `sources` names in full, and that source.

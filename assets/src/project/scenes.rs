@@ -117,7 +117,8 @@ impl Stored {
         files::metadata(path)?;
         match FileKind::of(path) {
             Some(FileKind::Scene) => {
-                let (scene, project) = files::parse(path, |text| Scene::parse(text, Some(path)))?;
+                let (scene, project) =
+                    crate::syntax::parse_file(path, |text| Scene::parse(text, Some(path)))?;
                 Ok(Self::Filbert { scene, project })
             }
             Some(FileKind::HazelScene) => Ok(Self::Hazel),

@@ -4,7 +4,7 @@ mod read;
 mod settings;
 mod write;
 
-pub(crate) use read::{Entry, Reader, first_repeat};
+pub(crate) use read::{Entry, Reader, first_repeat, parse_file};
 pub(crate) use settings::{
     apply_settings, changed_settings_text, read_commented_settings, read_settings, settings_text,
 };

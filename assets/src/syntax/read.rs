@@ -1,6 +1,7 @@
 //! Reads the syntax straight from the text, with no token list in between.
 
 use std::fmt::Display;
+use std::path::Path;
 
 use filbert_scene::{AssetId, StableId};
 use rustc_hash::FxHashSet;
@@ -9,7 +10,31 @@ use uuid::Uuid;
 use super::{Format, continues_word, starts_word};
 use crate::data::{AssetLink, Data, DataFields};
 use crate::error::{Error, Place, Result};
+use crate::files::{self, Text};
 use crate::limits;
+
+/// Reads a file in this syntax and parses it. Only its comments may hold bytes that aren't UTF-8.
+pub(crate) fn parse_file<T>(path: &Path, parse: impl FnOnce(&str) -> Result<T>) -> Result<T> {
+    files::parse(path, |text| {
+        if !text.is_valid() {
+            require_valid_outside_comments(text)?;
+        }
+        parse(text)
+    })
+}
+
+fn require_valid_outside_comments(text: &Text) -> Result<()> {
+    let mut reader = Reader::at_start(text);
+    while let Some(letter) = reader.peek()? {
+        let start = reader.at;
+        // A broken string is left for the parser to report.
+        if letter != '"' || reader.path().is_err() {
+            reader.at = reader.at.max(start + letter.len_utf8());
+        }
+        text.require_valid_in(start..reader.at)?;
+    }
+    Ok(())
+}
 
 /// A `name: value` line, with the comments above it, inside it and after it.
 pub(crate) struct Entry {
@@ -28,10 +53,13 @@ pub(crate) struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
+    fn at_start(text: &'a str) -> Self {
+        Self { text, at: 0, line: 1, comments: Vec::new() }
+    }
+
     /// Starts reading, past the first line, which must name `format`.
     pub fn new(text: &'a str, format: Format) -> Result<Self> {
-        let text = text.trim_start_matches('\u{feff}');
-        let mut reader = Self { text, at: 0, line: 1, comments: Vec::new() };
+        let mut reader = Self::at_start(text.trim_start_matches('\u{feff}'));
         let name = format.name;
         if !(reader.eat_word("filbert")? && reader.eat_word(name)?) {
             let cause = format!("this is not a Filbert {name} file, which begins `{format}`");

@@ -7,7 +7,6 @@ use filbert_ecs::prelude::*;
 use super::{Comments, Entry, Format, Key, Reader, first_repeat};
 use crate::data::Data;
 use crate::error::{Place, Result};
-use crate::files;
 use crate::scene::unknown_fields;
 
 /// Reads a file's lines. The values of `path_names` are read as paths.
@@ -25,7 +24,7 @@ pub(crate) fn read_commented_settings(
     format: Format,
     path_names: &[&str],
 ) -> Result<(Vec<Entry>, Vec<String>)> {
-    files::parse(path, |text| {
+    super::parse_file(path, |text| {
         let mut reader = Reader::new(text, format)?;
         let mut entries = Vec::new();
         while reader.peek()?.is_some() {

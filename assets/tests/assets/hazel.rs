@@ -223,3 +223,68 @@ fn errors_name_the_file_the_line_and_the_cause() {
         assert!(error.to_string().contains(message), "{error}");
     }
 }
+
+/// As Hazel writes it: every key, and no line break at the end.
+const WHOLE: &str = "Scene: Untitled
+Entities:
+  - Entity: 1
+    TagComponent:
+      Tag: Floor
+    TransformComponent:
+      Translation: [0, -3, 0]
+      Rotation: [0, 0, 0]
+      Scale: [1, 1, 1]
+    SpriteRendererComponent:
+      Color: [1, 1, 1, 1]
+      TilingFactor: 2
+  - Entity: 2
+    TagComponent:
+      Tag: Ball
+    TransformComponent:
+      Translation: [0, 0, 0]
+      Rotation: [0, 0, 0]
+      Scale: [1, 1, 1]
+    CameraComponent:
+      Camera:
+        ProjectionType: 1
+      Primary: true
+      FixedAspectRatio: false
+    SpriteRendererComponent:
+      Color: [1, 1, 1, 1]
+      TilingFactor: 3
+    CircleRendererComponent:
+      Color: [1, 1, 1, 1]
+      Thickness: 1
+      Fade: 1.005
+    Rigidbody2DComponent:
+      BodyType: Dynamic
+      FixedRotation: false";
+
+#[test]
+fn a_cut_scene_is_silent_only_if_hazel_could_have_written_it() {
+    let folder = Folder::new();
+    let mut silent = Vec::new();
+    for length in 0..=WHOLE.len() {
+        let path = folder.write("cut.hazel", &WHOLE[..length]);
+        let mut is_open = false;
+        let logged = warnings(|| is_open = open(&path).is_ok());
+        assert!(logged.iter().all(|it| it.contains("cut.hazel:") && it.contains("cut short")));
+        if is_open && logged.is_empty() {
+            silent.push(WHOLE[..length].lines().last().unwrap().trim());
+        }
+    }
+    silent.dedup();
+    let whole_components = [
+        "Scale: [1, 1, 1]",
+        // The first sprite may be an older version's.
+        "Color: [1, 1, 1, 1]",
+        "TilingFactor: 2",
+        "Scale: [1, 1, 1]",
+        "FixedAspectRatio: false",
+        "TilingFactor: 3",
+        "Fade: 1",
+        "Fade: 1.005",
+        "FixedRotation: false",
+    ];
+    assert_eq!(silent, whole_components);
+}

@@ -2,6 +2,7 @@
 
 mod animation;
 mod database;
+mod encodings;
 mod games;
 mod gathering;
 mod growth;

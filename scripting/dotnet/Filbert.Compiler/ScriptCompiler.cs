@@ -45,12 +45,17 @@ internal static class ScriptCompiler
         ];
         string name = request.Text();
         var trees = new List<SyntaxTree>();
+        var diagnostics = new List<Diagnostic>();
         for (int left = request.Count(); left > 0; left--)
         {
             string path = request.Text();
             trees.Add(CSharpSyntaxTree.ParseText(SourceText.From(request.Text(), Encoding.UTF8), s_parseOptions, path));
+            bool hasInvalidBytes = request.Read<bool>();
+            if (hasInvalidBytes && InvalidText.FindIn(trees[^1]) is { } garbled)
+            {
+                diagnostics.Add(garbled);
+            }
         }
-        var diagnostics = new List<Diagnostic>();
         List<Library> libraries = ReadLibraries(ref request, diagnostics);
         MetadataReference[] references = [.. s_references, .. libraries.Select(library => library.Reference)];
         var written = CSharpCompilation.Create(name, trees, references, s_options);

@@ -32,6 +32,9 @@ internal static class Warnings
         + "make that readonly, or put it in a component",
         DiagnosticSeverity.Error);
 
+    public static DiagnosticDescriptor NotUtf8 { get; } =
+        Create("FIL009", "This is not UTF-8 text; save the file as UTF-8", DiagnosticSeverity.Error);
+
     private static DiagnosticDescriptor Create(
         string id, string message, DiagnosticSeverity severity = DiagnosticSeverity.Warning) =>
         new(id, id, message, "Filbert", severity, isEnabledByDefault: true);

@@ -35,6 +35,32 @@ fn a_folder_is_compiled_as_people_save_it() {
 }
 
 #[test]
+fn bytes_that_are_not_utf8_are_refused_outside_comments() {
+    let folder = tempfile::tempdir().unwrap();
+    let errors = |code: &[u8]| {
+        let comments =
+            b"/// <summary>\xE9\x85</summary>\nclass A { /* \xFF */\n#region \xE9\n#endregion\n";
+        fs::write(folder.path().join("A.cs"), [comments, code, b" } // \xE9"].concat()).unwrap();
+        ScriptAssembly::compile_folder(folder.path()).err().map(|error| error.to_string())
+    };
+    assert_eq!(errors(b"string S = \"caf\xC3\xA9\";"), None);
+    let garbled: [&[u8]; 4] = [
+        b"string S = \"// \xE9\";",
+        b"char C = '\xE9';",
+        b"string S = $\"{1}\xE9\";",
+        b"int caf\xE9;",
+    ];
+    for code in garbled {
+        let error = errors(code).unwrap();
+        let first = error.lines().nth(1).unwrap();
+        assert!(first.contains("A.cs:5:") && first.contains("save the file as UTF-8"), "{error}");
+    }
+    // The replacement character is text like any other.
+    fs::write(folder.path().join("A.cs"), "class A { string S = \"\u{fffd}\"; }").unwrap();
+    ScriptAssembly::compile_folder(folder.path()).unwrap();
+}
+
+#[test]
 fn broken_code_gives_errors_with_their_places() {
     let deep = format!("class A {{ int x = {}1; }}", "(".repeat(2000));
     for (text, place) in [

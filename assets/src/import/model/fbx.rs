@@ -16,8 +16,8 @@ use crate::texture::Wrap;
 pub fn read(sources: &mut Sources) -> Result<Model> {
     let mut bytes = sources.read()?;
     // A text FBX may have been through an editor, and gained a byte-order mark.
-    if [&b"\xef\xbb"[..], b"\xff\xfe", b"\xfe\xff"].iter().any(|mark| bytes.starts_with(mark)) {
-        bytes = sources.read_text()?.into_bytes();
+    if encoding_rs::Encoding::for_bom(&bytes).is_some() {
+        bytes = sources.read_text()?.into_string().into_bytes();
     }
     let scene = load(&bytes)?;
     if scene.metadata.ascii && has_open_braces(&bytes) {

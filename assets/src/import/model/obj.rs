@@ -48,6 +48,7 @@ struct Obj {
     /// The names in `usemtl`, each with its index and its first line.
     materials: FxHashMap<String, (u32, u32)>,
     libraries: Vec<(String, u32)>,
+    has_lines: bool,
     style: Style,
 }
 
@@ -55,7 +56,9 @@ pub fn read(sources: &mut Sources) -> Result<Model> {
     let text = sources.read_text()?;
     let mut obj = Obj { objects: vec![sources.stem()], ..Obj::default() };
     let mut triangles = Budget::new(limits::TRIANGLES, "triangles");
+    let mut last_line = 0;
     statements(&text, |line, keyword, rest| {
+        last_line = line;
         obj.statement(line, keyword, rest, &mut triangles, sources)
     })?;
     if obj.positions.is_empty() {
@@ -63,6 +66,8 @@ pub fn read(sources: &mut Sources) -> Result<Model> {
     }
     if obj.faces.is_empty() {
         sources.warn(0, "the model has vertices but no faces");
+    } else if let Some(sign) = obj.sign_of_cut(last_line, text.ends_with('\n')) {
+        sources.warn(last_line, format!("the file seems to be cut short: {sign}"));
     }
     let mut model = Model::default();
     obj.add_materials(&mut model, sources)?;
@@ -155,6 +160,9 @@ impl Obj {
                 });
             }
             "o" | "g" => {
+                if sources.is_invalid(line) && rest.contains('%') {
+                    sources.warn(line, "a name is garbled");
+                }
                 self.style.object = self.objects.len();
                 self.objects.push(rest.to_owned());
             }
@@ -164,10 +172,31 @@ impl Obj {
                 self.style.material = Some(self.materials.entry(rest.into()).or_insert(next).0);
             }
             "mtllib" => self.libraries.push((rest.to_owned(), line)),
-            "l" | "p" => sources.warn(line, "Filbert does not use OBJ lines and points yet"),
+            "l" | "p" => {
+                self.has_lines = true;
+                sources.warn(line, "Filbert does not use OBJ lines and points yet");
+            }
             _ => sources.warn(line, format!("ignoring the statement {}", excerpt(keyword))),
         }
         Ok(())
+    }
+
+    /// Nothing marks the end of an OBJ. But exporters end each line, and write faces after their
+    /// vertices.
+    fn sign_of_cut(&self, last_line: u32, is_line_ended: bool) -> Option<&'static str> {
+        let face = self.faces.last()?;
+        let ends_with_whole_face = face.line == last_line && is_line_ended;
+        let is_last_vertex = |corner: &Corner| corner.position as usize + 1 == self.positions.len();
+        let fields =
+            |at: usize| [self.corners[at].uv, self.corners[at].normal].map(|it| it.is_some());
+        if ends_with_whole_face || self.has_lines {
+            None
+        } else if !self.corners.iter().any(is_last_vertex) {
+            Some("no face uses its last vertex")
+        } else {
+            let is_short = fields(face.corners.start) != fields(face.corners.end - 1);
+            (is_short && !is_line_ended).then_some("its last face is unfinished")
+        }
     }
 
     fn corner(&self, word: &str) -> Result<Corner> {

@@ -6,26 +6,21 @@ mod xml;
 
 use std::path::Path;
 
+use encoding_rs::UTF_8;
+
 pub use element::{Attribute, Element};
 pub use json::Json;
 
 use crate::error::{Error, Place, Result};
-use crate::files;
+use crate::files::{self, Text};
 
-/// Reads text with every line ending as `\n`. What isn't Unicode is taken for Latin-1, since old
-/// exporters write names and comments in their system's code page.
-pub fn read(path: &Path) -> Result<String> {
-    let text = match files::read_text(path) {
-        // Only a fault in the encoding has a line.
-        Err(error) if error.line().is_some() => {
-            let bytes = files::read(path)?;
-            let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&bytes);
-            bytes.iter().copied().map(char::from).collect()
-        }
-        text => text?,
-    };
+/// Reads text with every line ending as `\n`: UTF-8, unless a byte-order mark or an XML declaration
+/// names another encoding.
+pub fn read(path: &Path) -> Result<Text> {
+    let bytes = files::read(path)?;
+    let text = Text::decode_as(xml::declared_encoding(&bytes).unwrap_or(UTF_8), &bytes);
     refuse_stand_ins(text.as_bytes())?;
-    Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text })
+    Ok(text.with_plain_line_endings())
 }
 
 /// Names the two usual reasons why a file isn't what its name says.

@@ -1,27 +1,41 @@
 //! XML as a tree of elements. It doesn't recurse, and expands no entity that a file defines.
 
+use encoding_rs::Encoding;
 use quick_xml::escape::resolve_predefined_entity;
 use quick_xml::events::{BytesRef, BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
 use super::{AtLine, Element, Lines, excerpt};
 use crate::error::{Error, Result};
+use crate::files::Text;
 use crate::import::limits::{self, Budget};
 use crate::limits::NESTING;
 
 /// Looking for repeated names takes time with the square of this.
 const ATTRIBUTES: u64 = 256;
 
+/// The encoding that a file's XML declaration names, if it starts with one.
+pub fn declared_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
+    let Ok(Event::Decl(declaration)) = Reader::from_reader(bytes).read_event() else { return None };
+    // .NET declares UTF-16 in files that are UTF-8. One that really is has a byte-order mark.
+    Some(Encoding::for_label(&declaration.encoding()?.ok()?)?.output_encoding())
+}
+
 impl Element {
-    pub fn from_xml(text: &str) -> Result<Self> {
+    /// Only comments may hold invalid bytes.
+    pub fn from_xml(text: &Text) -> Result<Self> {
         let lines = Lines::new(text);
         let mut reader = Reader::from_str(text);
         reader.config_mut().expand_empty_elements = true;
         let mut elements = Budget::new(limits::ELEMENTS, "XML elements");
         let mut open: Vec<Self> = Vec::new();
         loop {
-            let line = lines.line_at(reader.buffer_position() as usize);
+            let position = reader.buffer_position() as usize;
+            let line = lines.line_at(position);
             let event = reader.read_event().map_err(broken).at(line)?;
+            if !matches!(event, Event::Comment(_)) {
+                text.require_valid_in(position..reader.buffer_position() as usize)?;
+            }
             match (event, open.last_mut()) {
                 (Event::Start(tag), _) => {
                     elements.spend(1).at(line)?;

@@ -50,3 +50,11 @@ fn a_font_gives_its_family() {
     refused("a.ttf", &notosans::REGULAR_TTF[..100_000], None, "cut short");
     refused("a.otf", "wOF2", None, "not a whole TrueType or OpenType font");
 }
+
+#[test]
+fn an_ogg_that_is_cut_between_pages_is_refused() {
+    let whole = include_bytes!("../../../../samples/platformer/sounds/day.ogg");
+    let pages = whole.windows(4).enumerate().filter(|(_, bytes)| bytes == b"OggS");
+    let cut = pages.map(|(at, _)| at).nth(3).unwrap();
+    refused("a.ogg", &whole[..cut], None, "cut short");
+}

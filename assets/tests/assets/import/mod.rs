@@ -1,6 +1,7 @@
 //! The importers.
 
 mod corpus;
+mod encodings;
 mod gltf;
 mod media;
 mod models;

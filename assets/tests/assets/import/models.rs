@@ -165,3 +165,18 @@ fn a_mat_finds_the_projects_shader_or_warns() {
         assert_eq!(asset!(Material, load(&path)).shader_file.unwrap().path(&path), shader);
     }
 }
+
+#[test]
+fn an_obj_that_stops_within_an_object_gets_a_warning() {
+    let start = "v 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1";
+    for (rest, sign) in [
+        ("", None),
+        ("\n# 1 face\n", None),
+        ("\nf 3/1 2/1 1", Some("its last face is unfinished")),
+        ("\no Second\nv 0 0 1\n", Some("no face uses its last vertex")),
+    ] {
+        let import = load(Folder::new().write("a.obj", format!("{start}{rest}")));
+        let expected = sign.map(|sign| format!("the file seems to be cut short: {sign}"));
+        assert_eq!(causes(&import), expected.as_slice(), "{rest}");
+    }
+}

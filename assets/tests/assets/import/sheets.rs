@@ -11,7 +11,7 @@ pub const SHEET: &str = r#"{ "frames": {
   "walk 2": { "frame": { "x": 6, "y": 0, "w": 2, "h": 2 }, "pivot": { "x": 0.5, "y": 1 } } },
   "animations": { "back": ["walk 2", "walk 10"] },
   "meta": { "image": "C:\\art\\old name.png", "size": { "w": 8, "h": 2 },
-    "frameTags": [{ "name": "Walk", "from": 0, "to": 1, "direction": "pingpong", "repeat": "3" }] } }"#;
+    "frameTags": [{ "name": "Walk", "from": 0, "to": 1.0, "direction": "pingpong", "repeat": "3" }] } }"#;
 
 #[test]
 fn frames_keep_the_files_order_and_their_trimming() {

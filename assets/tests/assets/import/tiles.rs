@@ -207,3 +207,8 @@ fn grids_load_as_people_save_them() {
     let vast = format!("{}\n{}", "1,".repeat(10_000), "1\n".repeat(10_000));
     refused("a.csv", vast, Some(6711), "the limit is 67108864");
 }
+
+#[test]
+fn json_with_a_comment_before_it_is_not_taken_for_xml() {
+    refused("a.tmj", format!("// Level 1\n{TMJ}"), Some(1), "the JSON is broken");
+}

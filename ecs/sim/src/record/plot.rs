@@ -46,13 +46,24 @@ impl Plot {
     /// Plots each column that has numbers against the first, with the file's name as the title.
     pub fn from_csv(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        let mut reader = csv::Reader::from_path(path).map_err(Error::io(path))?;
-        let mut names = reader.headers().map_err(Error::io(path))?.iter();
+        let bytes = std::fs::read(path).map_err(Error::io(path))?;
+        let (text, _, has_invalid_bytes) = encoding_rs::UTF_8.decode(&bytes);
+        let mut reader = csv::Reader::from_reader(text.as_bytes());
+        let header = reader.headers().map_err(Error::io(path))?;
+        if has_invalid_bytes && header.as_slice().contains(char::REPLACEMENT_CHARACTER) {
+            return Err(Error::mismatch(path, "line 1 is not UTF-8 text; save the file as UTF-8"));
+        }
+        let mut names = header.iter();
         let title = path.file_stem().unwrap_or_default().to_string_lossy();
         let mut plot = Self::new(title, names.next().unwrap_or_default());
         plot.lines.extend(names.map(|name| (name.into(), Vec::new())));
         for record in reader.records() {
             let record = record.map_err(Error::io(path))?;
+            if let Some(cell) = record.iter().find(|cell| is_number_with_comma(cell)) {
+                let line = record.position().map_or(0, csv::Position::line);
+                let cause = format!("line {line} has `{cell}`; write numbers as in 1234.5");
+                return Err(Error::mismatch(path, cause));
+            }
             let mut numbers = record.iter().map(|cell| cell.trim().parse().unwrap_or(f64::NAN));
             let x = numbers.next().unwrap_or(f64::NAN);
             plot.lines.iter_mut().zip(numbers).for_each(|((_, points), y)| points.push([x, y]));
@@ -203,4 +214,9 @@ impl Axis {
             (self.place_steps(steps as f64), label)
         })
     }
+}
+
+/// As a spreadsheet writes `1,5` or `1,234`. The comma could mark a fraction or thousands.
+fn is_number_with_comma(cell: &str) -> bool {
+    cell.contains(',') && cell.trim().replace([',', '.'], "").parse::<i128>().is_ok()
 }

@@ -143,3 +143,19 @@ fn a_long_series_stays_small_and_keeps_its_spike_and_odd_ones_draw() {
         assert!(svg.len() < 10_000 && !svg.contains("NaN"), "{values:?}");
     }
 }
+
+#[test]
+fn a_spreadsheets_csv_is_plotted_or_refused_by_its_line() {
+    let folder = tempfile::tempdir().unwrap();
+    let plot = |bytes: &[u8]| {
+        fs::write(folder.path().join("a.csv"), bytes).unwrap();
+        let plot = Plot::from_csv(folder.path().join("a.csv"));
+        plot.map(|plot| format!("{plot:?}")).map_err(|error| error.to_string())
+    };
+    let expected = Ok(format!("{:?}", Plot::new("a", "x").line("café", [[1.0, 2.5]])));
+    let utf_16 = "\u{feff}x,café\r\n1,2.5\r\n".encode_utf16().flat_map(u16::to_le_bytes);
+    assert_eq!(plot(&Vec::from_iter(utf_16)), expected);
+    assert_eq!(plot(b"x,caf\xc3\xa9,note\n1,2.5,\xe9\n"), expected);
+    assert!(plot(b"x,caf\xe9\n1,2.5\n").unwrap_err().contains("line 1 is not UTF-8"));
+    assert!(plot(b"x,y\n1,999\n2,\"1,000\"\n").unwrap_err().contains("line 3 has `1,000`"));
+}

@@ -53,7 +53,11 @@ pub struct Document<'a> {
 pub fn unpack(sources: &mut Sources) -> Result<(String, Option<Vec<u8>>)> {
     let bytes = sources.read()?;
     if !bytes.starts_with(b"glTF") {
-        return Ok((sources.read_text()?, None));
+        let text = sources.read_text()?;
+        if let Some(line) = text.invalid_lines().next() {
+            sources.warn(line, "a name is garbled");
+        }
+        return Ok((text.into_string(), None));
     }
     let cut_short = || Error::new("the GLB is cut short");
     let word = |at: usize| {
@@ -74,8 +78,10 @@ pub fn unpack(sources: &mut Sources) -> Result<(String, Option<Vec<u8>>)> {
         }
         at += 8 + chunk.len();
     }
-    let text = String::from_utf8_lossy(text.ok_or_else(|| Error::new("the GLB has no JSON"))?);
-    Ok((text.trim_matches(['\0', '\u{feff}']).to_owned(), binary.map(<[u8]>::to_vec)))
+    // Invalid bytes become U+FFFD here: scenes know a model's parts by the names that result.
+    let (text, ..) =
+        encoding_rs::UTF_8.decode(text.ok_or_else(|| Error::new("the GLB has no JSON"))?);
+    Ok((text.trim_matches('\0').to_owned(), binary.map(<[u8]>::to_vec)))
 }
 
 impl<'a> Document<'a> {

@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 use super::{Layer, LayerContent, Orientation, Stagger, TileMap, Tileset};
 use crate::error::Result;
 use crate::import::Sources;
+use crate::import::format::extension;
 use crate::import::limits::{self, Budget};
 use crate::import::text::Element;
 use objects::{Template, properties};
@@ -77,8 +78,14 @@ pub fn read_tileset(sources: &mut Sources) -> Result<Tileset> {
 /// Reads the current file, in either syntax whatever its name says.
 fn document(sources: &mut Sources, root_name: &str) -> Result<Element> {
     let text = sources.read_text()?;
-    let root = match text.trim_start().starts_with('{') {
-        true => json::to_element(&text, root_name)?,
+    let is_json = match text.trim_start().chars().next() {
+        Some('{') => true,
+        Some('<') => false,
+        // It is broken either way, and the message should be about the syntax that was meant.
+        _ => ["tmj", "tsj", "tj", "json"].contains(&&*extension(sources.file())),
+    };
+    let root = match is_json {
+        true => text.require_valid().and_then(|()| json::to_element(&text, root_name))?,
         false => Element::from_xml(&text)?,
     };
     root.expect(root_name)?;
