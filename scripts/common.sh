@@ -169,6 +169,6 @@ want_binding_arrays() {
     if icd=$(newer_lavapipe); then
         export FILBERT_BINDING_ARRAY_ICD=$icd
     else
-        say "note: without conda-forge's lavapipe, tests of texture binding arrays may be skipped."
+        say "note: without conda-forge's lavapipe, tests of texture binding arrays are skipped."
     fi
 }

@@ -20,13 +20,10 @@ pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
 }
 
-/// The folder of public test assets. Without it, the test should return.
-pub fn corpus() -> Option<PathBuf> {
-    let folder = std::env::var_os("FILBERT_CORPUS").map(|folder| repository().join(folder));
-    if folder.is_none() {
-        eprintln!("skipped: FILBERT_CORPUS is not set");
-    }
-    folder
+/// The folder of public test assets. A test that calls this is marked `#[ignore]`, and `scripts/test`
+/// runs it where there is one.
+pub fn corpus() -> PathBuf {
+    repository().join(std::env::var_os("FILBERT_CORPUS").expect("FILBERT_CORPUS names the corpus"))
 }
 
 /// Writes a file, and the folders that lead to it.

@@ -9,9 +9,10 @@ use crate::support::{Running, Xvfb, corpus, wait_until};
 const NEW_COLOR: [u8; 4] = [0x12, 0xc4, 0x7e, 255];
 
 #[test]
+#[ignore = "needs the corpus"]
 fn a_hazel_entity_is_recoloured_saved_elsewhere_and_reopened() {
-    let (Some(corpus), Some(x)) = (corpus(), Xvfb::start()) else { return };
-    let project = corpus.join("hazel/SandboxProject/Sandbox.hproj");
+    let Some(x) = Xvfb::start() else { return };
+    let project = corpus().join("hazel/SandboxProject/Sandbox.hproj");
 
     // An editor with no window rehearses, to learn where things are and how they should look.
     let mut twin = Driver::start(Engine::new(Pool::serial()));

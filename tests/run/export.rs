@@ -260,8 +260,9 @@ fn a_game_plays_in_a_window_with_the_projects_name() {
 }
 
 #[test]
+#[ignore = "needs the corpus"]
 fn an_exported_hazel_project_plays_as_the_original_does() {
-    let Some(corpus) = crate::support::corpus() else { return };
+    let corpus = crate::support::corpus();
     let mut files = files_under(&corpus).into_iter();
     let project = files.find(|it| it.extension().is_some_and(|it| it == "hproj")).unwrap();
     assert_same_hash(&Desk::new(), &project, "--frames 60");

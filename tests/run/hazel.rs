@@ -14,8 +14,9 @@ fn draw(desk: &Desk, path: &Path, frames: u32) -> image::RgbaImage {
 }
 
 #[test]
+#[ignore = "needs the corpus"]
 fn every_scene_of_the_corpus_is_drawn() {
-    let Some(corpus) = corpus() else { return };
+    let corpus = corpus();
     let desk = Desk::new();
     let before = files_under(&corpus.join("hazel"));
     let facts = fs::read_to_string(corpus.join("expected.tsv")).unwrap();
@@ -45,8 +46,9 @@ fn every_scene_of_the_corpus_is_drawn() {
 }
 
 #[test]
+#[ignore = "needs the corpus"]
 fn the_sandbox_is_drawn_where_a_pinhole_camera_puts_it() {
-    let Some(corpus) = corpus() else { return };
+    let corpus = corpus();
     let picture = draw(&Desk::new(), &corpus.join(SANDBOX).join("Sandbox.hproj"), 0);
     // The file's camera is 4.997 from the XY plane, and sees 45 degrees.
     let pixel = |x: f32, y: f32| {
@@ -62,8 +64,9 @@ fn the_sandbox_is_drawn_where_a_pinhole_camera_puts_it() {
 }
 
 #[test]
+#[ignore = "needs the corpus"]
 fn the_sandboxs_bodies_fall_and_its_floors_hold_them() {
-    let Some(corpus) = corpus() else { return };
+    let corpus = corpus();
     let desk = Desk::new();
     let mut run = desk.run("--headless --frames 600 --dump dump.json");
     exits_with(0, run.arg(corpus.join(SANDBOX))).says(&["warning: ", "Sandbox.Player"]);
@@ -74,11 +77,12 @@ fn the_sandboxs_bodies_fall_and_its_floors_hold_them() {
 }
 
 #[test]
+#[ignore = "needs the corpus"]
 fn every_physics_scene_of_the_corpus_plays_on_the_solver_that_it_was_tuned_on() {
     use filbert::physics::PhysicsStats;
     use filbert::prelude::*;
 
-    let Some(corpus) = corpus() else { return };
+    let corpus = corpus();
     let facts = fs::read_to_string(corpus.join("expected.tsv")).unwrap();
     let scenes = facts.lines().filter_map(|line| line.split_once("\thazel-scene\t"));
     let scenes: Vec<_> = scenes.filter(|(path, _)| path.contains("Physics2D")).collect();

@@ -37,8 +37,9 @@ fn a_model_is_framed_whatever_its_size_and_place() {
 }
 
 #[test]
+#[ignore = "needs the corpus"]
 fn models_of_the_corpus_are_drawn() {
-    let Some(corpus) = corpus() else { return };
+    let corpus = corpus();
     let desk = Desk::new();
     for model in [
         "gltf/CesiumMilkTruck/glTF-Binary/CesiumMilkTruck.glb",

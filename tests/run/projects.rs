@@ -200,8 +200,9 @@ fn an_image_with_a_grid_loads_as_a_sheet() {
 }
 
 #[test]
+#[ignore = "needs the corpus"]
 fn an_imported_hazel_project_plays_as_the_original_does() {
-    let Some(corpus) = corpus() else { return };
+    let corpus = corpus();
     let projects = files_under(&corpus);
     let original =
         projects.iter().find(|it| it.extension().is_some_and(|it| it == "hproj")).unwrap();

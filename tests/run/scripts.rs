@@ -20,8 +20,9 @@ fn said(printed: &Printed) -> Vec<&str> {
 }
 
 #[test]
+#[ignore = "needs the corpus"]
 fn scripts_in_hazels_style_drive_its_physics_scene() {
-    let Some(corpus) = corpus() else { return };
+    let corpus = corpus();
     let (desk, sandbox) = (Desk::new(), corpus.join("hazel/SandboxProject"));
     for file in ["Sandbox.hproj", "Assets/Scenes/Physics2D.hazel"] {
         desk.write(file, fs::read(sandbox.join(file)).unwrap());

@@ -156,7 +156,6 @@ fn files_at(project: &Project, written: &str) -> Vec<PathBuf> {
 
 fn strings_in(source: &Path) -> Vec<String> {
     let language = if paths::extension(source) == "rs" { Language::Rust } else { Language::CSharp };
-    // Invalid bytes in a comment don't stop a script from compiling.
     source_code::strings(&files::read_text(source).unwrap_or_default(), language)
 }
 

@@ -39,6 +39,7 @@ fn count<T: Send + Sync + 'static>(world: &World) -> usize {
 }
 
 #[test]
+#[ignore = "needs the corpus"]
 fn the_corpus_scenes_have_their_known_contents_before_and_after_a_save_elsewhere() {
     for sample in samples("hazel-scene") {
         let folder = Folder::new();
@@ -89,6 +90,7 @@ fn the_corpus_scenes_have_their_known_contents_before_and_after_a_save_elsewhere
 }
 
 #[test]
+#[ignore = "needs the corpus"]
 fn the_corpus_project_opens_at_its_start_scene() {
     for sample in samples("hazel-project") {
         let opened = open(&sample.path).unwrap();
@@ -99,7 +101,7 @@ fn the_corpus_project_opens_at_its_start_scene() {
         assert_eq!(opened.project.settings().physics.solver, Solver::Box2dV2);
         assert!(opened.is_read_only() && opened.project.is_read_only());
     }
-    let Some(corpus) = corpus() else { return };
+    let corpus = corpus();
     let folder = corpus.join("hazel/SandboxProject/Assets");
     let world = open_world(folder.join("Scenes/Example.hazel"));
     let sprite = world.get::<Sprite>(named(&world, "CheckerboardBG")).unwrap();

@@ -14,6 +14,7 @@ fn size(image: &Image) -> [Option<usize>; 2] {
 }
 
 #[test]
+#[ignore = "needs the corpus"]
 fn the_corpus_pngs_have_their_known_pixels() {
     for sample in samples("png") {
         let (image, path) = (Image::load(&sample.path).unwrap(), sample.path.display());
@@ -31,6 +32,7 @@ fn the_corpus_pngs_have_their_known_pixels() {
 }
 
 #[test]
+#[ignore = "needs the corpus"]
 fn the_corpus_jpegs_have_their_upright_sizes() {
     for sample in samples("jpeg") {
         let upright = [sample.number("display_width"), sample.number("display_height")];

@@ -128,17 +128,14 @@ impl Sample {
     }
 }
 
-pub fn corpus() -> Option<PathBuf> {
-    let folder = std::env::var_os("FILBERT_CORPUS");
-    if folder.is_none() {
-        eprintln!("skipped: FILBERT_CORPUS is not set");
-    }
-    folder.map(PathBuf::from)
+/// A test that needs it is marked `#[ignore]`, and `scripts/test` runs it where there is one.
+pub fn corpus() -> PathBuf {
+    std::env::var_os("FILBERT_CORPUS").expect("FILBERT_CORPUS names the corpus").into()
 }
 
-/// The corpus's files of one kind; none if there is no corpus.
+/// The corpus's files of one kind.
 pub fn samples(kind: &str) -> Vec<Sample> {
-    let Some(corpus) = corpus() else { return Vec::new() };
+    let corpus = corpus();
     let table = fs::read_to_string(corpus.join("expected.tsv")).unwrap();
     let rows = table.lines().map(|line| line.split('\t').collect::<Vec<_>>());
     let samples: Vec<_> = rows

@@ -64,8 +64,9 @@ fn trimmed_turned_and_pivoted_frames_show_the_original_picture() {
 }
 
 #[test]
+#[ignore = "needs the corpus"]
 fn every_frame_of_the_corpus_matches_its_image() {
-    let Some(corpus) = std::env::var_os("FILBERT_CORPUS") else { return };
+    let corpus = std::env::var_os("FILBERT_CORPUS").expect("FILBERT_CORPUS names the corpus");
     let assets = Assets::new(Project::bare(std::path::Path::new(&corpus).join("sheets")));
     let list = |folder: &_| std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     let files = list(assets.project().root()).flat_map(|folder| list(&folder).collect::<Vec<_>>());

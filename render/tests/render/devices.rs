@@ -17,16 +17,21 @@ fn rerun(arguments: &[&str], variables: &[(&str, &str)]) {
 }
 
 #[test]
+#[ignore = "needs a driver with binding arrays"]
 fn everything_also_passes_on_the_other_texture_path() {
     const CHILD: &str = "FILBERT_TEST_EXPECTS_BINDING_ARRAYS";
+    let tests: &[&str] = match std::env::var_os("FILBERT_CORPUS") {
+        Some(_) => &["--include-ignored"],
+        None => &["--include-ignored", "--skip", "corpus"],
+    };
     if let Ok(expected) = std::env::var(CHILD) {
         assert_eq!(GPU.has_binding_arrays().to_string(), expected, "{:?}", *GPU);
     } else if GPU.has_binding_arrays() {
-        rerun(&[], &[(CHILD, "false"), ("FILBERT_NO_BINDING_ARRAYS", "1")]);
+        rerun(tests, &[(CHILD, "false"), ("FILBERT_NO_BINDING_ARRAYS", "1")]);
     } else if let Ok(icd) = std::env::var("FILBERT_BINDING_ARRAY_ICD") {
-        rerun(&[], &[(CHILD, "true"), ("VK_ICD_FILENAMES", &icd), ("VK_DRIVER_FILES", &icd)]);
+        rerun(tests, &[(CHILD, "true"), ("VK_ICD_FILENAMES", &icd), ("VK_DRIVER_FILES", &icd)]);
     } else {
-        eprintln!("skipped: FILBERT_BINDING_ARRAY_ICD names no driver with binding arrays");
+        panic!("FILBERT_BINDING_ARRAY_ICD names no driver with binding arrays");
     }
 }
 

@@ -12,7 +12,7 @@ use glam::{Affine3A, IVec2, Vec2};
 use crate::studio::*;
 
 /// Tiled's picture of a map, without the layers in which it would only outline shapes.
-fn reference(path: &Path, map: &TileMap) -> Option<Image> {
+fn reference(path: &Path, map: &TileMap) -> Image {
     let folder = tempfile::tempdir().unwrap();
     let (mut command, out) = (Command::new("tmxrasterizer"), folder.path().join("map.png"));
     command.env("QT_QPA_PLATFORM", "offscreen").arg("--no-smoothing");
@@ -23,12 +23,9 @@ fn reference(path: &Path, map: &TileMap) -> Option<Image> {
             command.args(["--hide-layer", &layer.name]);
         }
     }
-    let Ok(output) = command.arg(path).arg(&out).output() else {
-        eprintln!("skipped: Tiled's tmxrasterizer is not installed");
-        return None;
-    };
+    let output = command.arg(path).arg(&out).output().expect("Tiled's tmxrasterizer is installed");
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    Some(Image::load(&out).unwrap())
+    Image::load(&out).unwrap()
 }
 
 /// The pixel of the map that is at the top left of Tiled's picture.
@@ -53,12 +50,12 @@ fn corner(map: &TileMap) -> Vec2 {
 
 /// Of the pixels that either picture covers: how many there are, and the shares that differ by
 /// more than 2 and by more than 80. Tiled blends in sRGB, so translucent parts differ a little.
-fn compare(path: &Path) -> Option<(usize, [f64; 2])> {
+fn compare(path: &Path) -> (usize, [f64; 2]) {
     let Imported::TileMap(map) = import::import(path, &ImportSettings::default()).unwrap().asset
     else {
         panic!("{} is not a map", path.display());
     };
-    let expected = reference(path, &map)?;
+    let expected = reference(path, &map);
     let opened = filbert_assets::open(path).unwrap();
     let mut studio = Studio::new(expected.width, expected.height);
     studio.world.insert_transient(Assets::new(opened.project));
@@ -95,7 +92,7 @@ fn compare(path: &Path) -> Option<(usize, [f64; 2])> {
             }
         }
     }
-    Some((covered, counts.map(|count| f64::from(count) / covered.max(1) as f64)))
+    (covered, counts.map(|count| f64::from(count) / covered.max(1) as f64))
 }
 
 fn maps_in(folder: &Path, found: &mut Vec<PathBuf>) {
@@ -109,16 +106,15 @@ fn maps_in(folder: &Path, found: &mut Vec<PathBuf>) {
 }
 
 #[test]
+#[ignore = "needs the corpus, and Tiled"]
 fn the_corpus_maps_look_as_they_do_in_tiled() {
-    let Some(corpus) = std::env::var_os("FILBERT_CORPUS") else {
-        return eprintln!("skipped: FILBERT_CORPUS is not set");
-    };
+    let corpus = std::env::var_os("FILBERT_CORPUS").expect("FILBERT_CORPUS names the corpus");
     let (mut maps, mut failed) = (Vec::new(), Vec::new());
     maps_in(&Path::new(&corpus).join("tiled"), &mut maps);
     assert!(!maps.is_empty());
     maps.sort();
     for path in maps {
-        let Some((covered, [slightly, greatly])) = compare(&path) else { return };
+        let (covered, [slightly, greatly]) = compare(&path);
         let name = path.file_stem().unwrap().to_string_lossy().into_owned();
         println!(
             "{name}: of {covered} pixels, {:.3}% differ, {:.3}% greatly",
@@ -145,6 +141,7 @@ fn the_corpus_maps_look_as_they_do_in_tiled() {
 
 /// The layouts that the corpus lacks, with two tilesets, large tiles, an offset and all flips.
 #[test]
+#[ignore = "needs Tiled"]
 fn every_layout_and_order_looks_as_it_does_in_tiled() {
     let folder = tempfile::tempdir().unwrap();
     let pixels = (0..48 * 24_u32)
@@ -178,7 +175,7 @@ fn every_layout_and_order_looks_as_it_does_in_tiled() {
         );
         let path = folder.path().join(format!("layout{number}.tmx"));
         std::fs::write(&path, text).unwrap();
-        let Some((covered, shares)) = compare(&path) else { return };
+        let (covered, shares) = compare(&path);
         // Where isometric tiles overlap side by side, Tiled has the right one in front.
         let allowed = if layout.contains("isometric") { 0.055 } else { 0.0 };
         assert!(covered > 8000 && shares[0] <= allowed, "{layout}: {covered} pixels, {shares:?}");

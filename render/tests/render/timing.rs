@@ -8,6 +8,7 @@ use filbert_scene::Sprite;
 use crate::studio::*;
 
 #[test]
+#[ignore = "needs a GPU with timestamps"]
 fn each_pass_is_timed_and_the_picture_stays_the_same() {
     let mut studio = Studio::new(256, 256);
     studio.schedule.start_profiling();
@@ -25,10 +26,7 @@ fn each_pass_is_timed_and_the_picture_stays_the_same() {
         let all = [passes("draw"), passes("upload textures")].concat().into_iter();
         all.map(|pass| format!("{} x{}", pass.name, pass.timing.calls)).collect::<Vec<_>>()
     };
-    if !GPU.has_timestamps() {
-        eprintln!("skipped: this adapter has no timestamps");
-        return assert!(counts().is_empty());
-    }
+    assert!(GPU.has_timestamps());
     while counts() != ["scene x5", "mip level x3"] {
         assert!(start.elapsed() < Duration::from_secs(60), "{:?}", counts());
         GPU.wait();

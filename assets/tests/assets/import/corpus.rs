@@ -35,6 +35,7 @@ fn check(kind: &str, keys: &[&str]) {
 }
 
 #[test]
+#[ignore = "needs the corpus"]
 fn models() {
     check(
         "gltf",
@@ -45,6 +46,7 @@ fn models() {
 }
 
 #[test]
+#[ignore = "needs the corpus"]
 fn maps_and_sheets() {
     let keys = ["nonempty_tiles", "flipped_tiles", "objects", "gid_sum", "tile_layers", "tilesets"];
     check("tiled-map", &keys);
@@ -56,6 +58,7 @@ fn maps_and_sheets() {
 }
 
 #[test]
+#[ignore = "needs the corpus"]
 fn sounds_scenes_and_images() {
     check("audio", &["sample_rate", "channels", "sample_frames"]);
     check("hazel-scene", &["entities"]);
@@ -63,6 +66,7 @@ fn sounds_scenes_and_images() {
 }
 
 #[test]
+#[ignore = "needs the corpus"]
 fn fbx_bounds_agree_with_the_reference_obj() {
     for Sample { path, facts: expected } in samples("fbx") {
         let Some(reference) = expected.get("reference") else { continue };
@@ -85,6 +89,7 @@ fn fbx_bounds_agree_with_the_reference_obj() {
 }
 
 #[test]
+#[ignore = "needs the corpus"]
 fn every_file_referred_to_is_found_and_every_asset_survives_cooking() {
     for sample in
         ["gltf", "obj", "fbx", "tiled-map", "sheet", "audio"].into_iter().flat_map(samples)
@@ -105,6 +110,7 @@ fn every_file_referred_to_is_found_and_every_asset_survives_cooking() {
 }
 
 #[test]
+#[ignore = "needs the corpus"]
 fn unused_content_is_named() {
     for sample in samples("gltf") {
         let import = load(&sample.path);
@@ -120,6 +126,7 @@ fn unused_content_is_named() {
 }
 
 #[test]
+#[ignore = "needs the corpus"]
 fn embedded_fbx_textures_decode() {
     for sample in samples("fbx").iter().filter(|s| s.path.to_string_lossy().contains("embedded")) {
         let model = asset!(Model, load(&sample.path));

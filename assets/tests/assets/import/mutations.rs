@@ -125,6 +125,7 @@ fn sounds_and_fonts() {
 }
 
 #[test]
+#[ignore = "needs the corpus"]
 fn real_binary_files() {
     for sample in ["fbx", "audio"].into_iter().flat_map(samples) {
         let name = sample.path.file_name().unwrap().to_str().unwrap();
