@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use filbert_scene::{CellShape, Cells, Chunk, Flips, Quarter, Tile, TileLayer};
-use glam::{IVec2, U8Vec2};
+use glam::{BVec2, IVec2, U8Vec2};
 
 use super::palette::Palette;
 use crate::Gpu;
@@ -70,13 +70,15 @@ impl Chunks {
             return 0;
         }
         palette.prepare(layer);
-        let version = self.version;
+        let mut has_shrunk = false;
         for &at in stale.iter().filter(|&&at| layer.cells.chunk(at).is_none()) {
-            self.free.extend(self.stored.remove(&(at.y, at.x)).map(|stored| stored.slot));
+            let old = self.stored.remove(&(at.y, at.x));
+            self.free.extend(old.map(|stored| stored.slot));
+            has_shrunk |= self.update_bounds(at, old, None);
             self.version += 1;
         }
         let most = GrowingBuffer::max_size(gpu) / BYTES;
-        let needed = (layer.cells.chunks().count() as u64).min(most);
+        let needed = (layer.cells.chunk_count() as u64).min(most);
         if self.buffer.reserve(gpu, needed * BYTES) || earlier.is_empty() {
             stale = layer.cells.chunks().map(|(at, _)| at).collect();
         } else {
@@ -103,17 +105,38 @@ impl Chunks {
                 bytemuck::cast_slice(&words),
             );
             self.stored.insert((at.y, at.x), Stored { slot, low, high });
+            has_shrunk |= self.update_bounds(at, known, Some(Stored { slot, low, high }));
             self.version += u64::from(known.is_none_or(|old| (old.low, old.high) != (low, high)));
             built += 1;
         }
-        if self.version != version {
-            let each = self.stored.iter().map(|(&(y, x), stored)| {
-                [stored.low, stored.high].map(|it| IVec2::new(x, y) * Chunk::SIDE + it.as_ivec2())
-            });
-            self.bounds = each.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
+        if has_shrunk {
+            let each = self.stored.iter().map(|(&(y, x), stored)| stored.bounds(IVec2::new(x, y)));
+            self.bounds = each.reduce(union);
         }
         built
     }
+
+    /// Widens the bounds to a chunk's new cells. Returns whether the chunk drew back from their
+    /// border, so that they must be measured again.
+    fn update_bounds(&mut self, at: IVec2, old: Option<Stored>, new: Option<Stored>) -> bool {
+        let [old, new] = [old, new].map(|stored| stored.map(|it| it.bounds(at)));
+        self.bounds = self.bounds.into_iter().chain(new).reduce(union);
+        let left = |old: [IVec2; 2], all: [IVec2; 2], end: usize| {
+            let moved = new.map_or(BVec2::TRUE, |new| new[end].cmpne(old[end]));
+            (old[end].cmpeq(all[end]) & moved).any()
+        };
+        old.zip(self.bounds).is_some_and(|(old, all)| left(old, all, 0) || left(old, all, 1))
+    }
+}
+
+impl Stored {
+    fn bounds(self, at: IVec2) -> [IVec2; 2] {
+        [self.low, self.high].map(|it| at * Chunk::SIDE + it.as_ivec2())
+    }
+}
+
+fn union(a: [IVec2; 2], b: [IVec2; 2]) -> [IVec2; 2] {
+    [a[0].min(b[0]), a[1].max(b[1])]
 }
 
 fn unflipped(tile: Tile) -> Tile {

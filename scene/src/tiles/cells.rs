@@ -1,11 +1,9 @@
 //! A sparse grid of tiles, in chunks that copies share until one of them writes.
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
-
 use filbert_ecs::reflect::{DecodeError, Decoder, Encoder, Reflect, ReflectError, Shape, Value};
 use glam::IVec2;
 
+use super::chunk_map::ChunkMap;
 use super::{Tile, rows};
 
 const SIDE: usize = Chunk::SIDE as usize;
@@ -16,8 +14,8 @@ const SIDE: usize = Chunk::SIDE as usize;
 /// [`changed_chunks`](Self::changed_chunks); that holds across undo, snapshots and reloads.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Cells {
-    /// By row and then column. None is empty, so equal grids have equal chunks.
-    chunks: Arc<BTreeMap<(i32, i32), Arc<Chunk>>>,
+    /// None is empty, so equal grids have equal chunks.
+    chunks: ChunkMap,
 }
 
 /// A square of cells. Chunk `(1, 0)` starts at cell `(SIDE, 0)`.
@@ -43,7 +41,7 @@ impl Chunk {
     /// Cells along a side.
     pub const SIDE: i32 = 32;
 
-    const EMPTY: Self = Self { tiles: [Tile::EMPTY; SIDE * SIDE], filled: 0 };
+    pub(super) const EMPTY: Self = Self { tiles: [Tile::EMPTY; SIDE * SIDE], filled: 0 };
 
     /// The chunk that a cell is in.
     #[inline]
@@ -62,15 +60,15 @@ impl Chunk {
         (0..).zip(&self.tiles).filter(|it| !it.1.is_empty()).map(move |(at, &it)| (cell(at), it))
     }
 
+    pub(super) fn is_empty(&self) -> bool {
+        self.filled == 0
+    }
+
     #[inline]
     fn place(cell: IVec2) -> usize {
         let inside = cell & (Self::SIDE - 1);
         (inside.y * Self::SIDE + inside.x) as usize
     }
-}
-
-fn key(chunk: IVec2) -> (i32, i32) {
-    (chunk.y, chunk.x)
 }
 
 fn count_filled(tiles: &[Tile]) -> u32 {
@@ -101,26 +99,23 @@ impl Cells {
         let mut cell = first;
         while !tiles.is_empty() {
             Self::check_reach(cell)?;
-            let (key, start) = (key(Chunk::of(cell)), Chunk::place(cell));
+            let (at, start) = (Chunk::of(cell), Chunk::place(cell));
             let (new, rest) = tiles.split_at(tiles.len().min(SIDE - start % SIDE));
             let places = start..start + new.len();
             (tiles, cell.x) = (rest, cell.x + new.len() as i32);
 
-            let old = self.chunks.get(&key);
-            if old.map_or(&Chunk::EMPTY, |chunk| chunk).tiles[places.clone()] == *new {
+            let old = self.chunks.get(at);
+            if old.unwrap_or(&Chunk::EMPTY).tiles[places.clone()] == *new {
                 continue;
             }
             if old.is_none() && self.chunks.len() == Self::MAX_CHUNKS {
                 return Err(CellsFull::TooMany);
             }
-            let chunks = Arc::make_mut(&mut self.chunks);
-            let chunk = Arc::make_mut(chunks.entry(key).or_insert_with(|| Arc::new(Chunk::EMPTY)));
-            let old = &mut chunk.tiles[places];
-            chunk.filled = chunk.filled + count_filled(new) - count_filled(old);
-            old.copy_from_slice(new);
-            if chunk.filled == 0 {
-                chunks.remove(&key);
-            }
+            self.chunks.edit(at, |chunk| {
+                let old = &mut chunk.tiles[places];
+                chunk.filled = chunk.filled + count_filled(new) - count_filled(old);
+                old.copy_from_slice(new);
+            });
         }
         Ok(())
     }
@@ -129,10 +124,10 @@ impl Cells {
     pub fn fill(&mut self, from: IVec2, to: IVec2, tile: Tile) -> Result<(), CellsFull> {
         let (mut low, mut high) = (from.min(to), from.max(to));
         if tile.is_empty() {
-            let Some([first, last]) = self.bounds() else { return Ok(()) };
-            (low, high) = (low.max(first), high.min(last));
-            let chunks = self.chunks().map(|it| it.0 * Chunk::SIDE).collect::<Vec<_>>();
-            return chunks.into_iter().try_for_each(|corner| {
+            (low, high) =
+                (low.max(IVec2::splat(-Self::REACH)), high.min(IVec2::splat(Self::REACH)));
+            let chunks = self.chunks.within(Chunk::of(low), Chunk::of(high));
+            return chunks.into_iter().map(|at| at * Chunk::SIDE).try_for_each(|corner| {
                 self.fill_within(low.max(corner), high.min(corner + Chunk::SIDE - 1), tile)
             });
         }
@@ -161,7 +156,12 @@ impl Cells {
 
     /// Whether no cell has a tile.
     pub fn is_empty(&self) -> bool {
-        self.chunks.is_empty()
+        self.chunk_count() == 0
+    }
+
+    /// How many chunks have a tile.
+    pub fn chunk_count(&self) -> usize {
+        self.chunks.len()
     }
 
     /// The cells that have a tile, chunk by chunk.
@@ -179,28 +179,17 @@ impl Cells {
     /// A chunk, if it has any tile.
     #[inline]
     pub fn chunk(&self, chunk: IVec2) -> Option<&Chunk> {
-        self.chunks.get(&key(chunk)).map(|chunk| &**chunk)
+        self.chunks.get(chunk)
     }
 
     /// The chunks that have a tile, in reading order.
     pub fn chunks(&self) -> impl Iterator<Item = (IVec2, &Chunk)> {
-        self.chunks.iter().map(|(&(y, x), chunk)| (IVec2::new(x, y), &**chunk))
+        self.chunks.iter()
     }
 
     /// The chunks that differ from `earlier`'s, those that came or went too, in reading order.
     pub fn changed_chunks(&self, earlier: &Self) -> Vec<IVec2> {
-        let mut changed = Vec::new();
-        if Arc::ptr_eq(&self.chunks, &earlier.chunks) {
-            return changed;
-        }
-        let (mut new, mut old) = (self.chunks.iter().peekable(), earlier.chunks.iter().peekable());
-        while let Some(key) = [new.peek(), old.peek()].into_iter().flatten().map(|it| *it.0).min() {
-            // `Arc` compares addresses first, so shared chunks are never read.
-            if new.next_if(|it| *it.0 == key) != old.next_if(|it| *it.0 == key) {
-                changed.push(IVec2::new(key.1, key.0));
-            }
-        }
-        changed
+        self.chunks.differences(&earlier.chunks)
     }
 }
 
@@ -243,7 +232,7 @@ impl Reflect for Cells {
     }
 
     fn decode(input: &mut Decoder<'_>) -> Result<Self, DecodeError> {
-        let mut chunks = BTreeMap::new();
+        let mut chunks = ChunkMap::default();
         for _ in 0..input.length()? {
             let at = IVec2::decode(input)?;
             let (words, _) = input.bytes(SIDE * SIDE * 4)?.as_chunks();
@@ -253,8 +242,8 @@ impl Reflect for Cells {
             if !is_near || chunk.filled == 0 || chunks.len() == Self::MAX_CHUNKS {
                 return Err(DecodeError::Invalid("chunk of tiles"));
             }
-            chunks.insert(key(at), Arc::new(chunk));
+            chunks.edit(at, |it| *it = chunk);
         }
-        Ok(Self { chunks: Arc::new(chunks) })
+        Ok(Self { chunks })
     }
 }

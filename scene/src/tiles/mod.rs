@@ -1,6 +1,7 @@
 //! Tile maps. Columns count to the right and rows count down, as in Tiled and in text grids.
 
 mod cells;
+mod chunk_map;
 mod layer;
 mod layout;
 mod properties;
