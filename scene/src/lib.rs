@@ -68,7 +68,7 @@ pub fn install(world: &mut World, schedule: &mut Schedule) {
     audio::install(world);
     tiles::install(world);
     visual::install(world, schedule);
-    physics::install(world);
+    physics::install(world, schedule);
     world.register::<Scripts>();
     world.register::<Orbit>();
 
@@ -87,6 +87,7 @@ pub fn install(world: &mut World, schedule: &mut Schedule) {
 }
 
 fn begin_fixed_step(world: &mut World) -> bool {
+    between_steps(world);
     let is_due = world.resource_mut().is_some_and(Time::begin_fixed_step);
     let is_paused = world.resource().is_some_and(Time::is_paused);
     if let Some(input) = world.resource_mut::<Input>() {

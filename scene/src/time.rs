@@ -74,6 +74,23 @@ impl Time {
         self.in_fixed_step
     }
 
+    pub(crate) fn is_in_fixed_step(&self) -> bool {
+        self.in_fixed_step
+    }
+
+    pub(crate) fn step_units(&self) -> u64 {
+        self.step
+    }
+
+    pub(crate) fn frame_units(&self) -> u64 {
+        self.frame_length
+    }
+
+    /// How far the end of this frame lies beyond the steps that have begun.
+    pub(crate) fn unstepped_units(&self) -> u64 {
+        self.elapsed - self.stepped
+    }
+
     /// Whether the game's clock stands still in this frame, while the player's runs.
     pub(crate) fn is_paused(&self) -> bool {
         self.frame_length == 0 && self.real_frame_length > 0

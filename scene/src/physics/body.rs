@@ -16,7 +16,8 @@ pub enum BodyKind {
 }
 
 /// Takes part in 2D physics, in the world's XY plane, with the shape of the colliders on this
-/// entity and on those of its descendants that have no body of their own.
+/// entity and on those of its descendants that have no body of their own. A collider with no
+/// body on or above it is static.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
 pub struct RigidBody {
     /// What moves it.

@@ -6,7 +6,7 @@ use glam::Vec2;
 /// One push on a dynamic body, in world space. With no point, it acts at the centre of mass.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
 pub enum Push {
-    /// Acts throughout the next step.
+    /// Acts for as long as the fixed step or the frame that pushes it.
     Force {
         /// Newtons.
         force: Vec2,
@@ -20,7 +20,7 @@ pub enum Push {
         /// Where it acts.
         point: Option<Vec2>,
     },
-    /// Newton metres anticlockwise, throughout the next step.
+    /// Newton metres anticlockwise, for as long as a force acts.
     Torque(f32),
     /// Newton metre seconds anticlockwise, as the next step begins.
     AngularImpulse(f32),
@@ -33,20 +33,20 @@ impl Default for Push {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
-struct Waiting {
-    body: Entity,
-    push: Push,
+pub(super) struct Waiting {
+    pub body: Entity,
+    pub push: Push,
 }
 
 /// The resource that takes forces and impulses for the next step. It is in a world only while
 /// physics runs there. A push wakes its body, which may have been spawned a moment ago.
 #[derive(Clone, Debug, Default, PartialEq, Reflect)]
 pub struct Forces {
-    waiting: Vec<Waiting>,
+    pub(super) waiting: Vec<Waiting>,
 }
 
 impl Forces {
-    /// Pushes a body. A steady force is pushed anew in every fixed step.
+    /// Pushes a body. A steady force is pushed anew in every fixed step, or in every frame.
     pub fn push(&mut self, body: Entity, push: Push) {
         self.waiting.push(Waiting { body, push });
     }

@@ -5,11 +5,12 @@ mod collider;
 mod events;
 mod filter;
 mod forces;
+mod frame_forces;
 mod joint;
 mod query;
 mod settings;
 
-use filbert_ecs::World;
+use filbert_ecs::prelude::*;
 
 pub use body::{BodyKind, RigidBody};
 pub use collider::{
@@ -18,6 +19,7 @@ pub use collider::{
 pub use events::{Collider, ContactEvent, SensorEvent, TouchPhase};
 pub use filter::{CollisionLayers, OneWay, Sensor};
 pub use forces::{Forces, Push};
+pub(crate) use frame_forces::between_steps;
 pub use joint::{
     Attachment, DistanceJoint, JointLimits, JointMotor, JointSpring, PrismaticJoint, RevoluteJoint,
     WeldJoint, WheelJoint,
@@ -25,7 +27,7 @@ pub use joint::{
 pub use query::{CastHit, ColliderFilter, Probe};
 pub use settings::{PhysicsSettings, Solver};
 
-pub(crate) fn install(world: &mut World) {
+pub(crate) fn install(world: &mut World, schedule: &mut Schedule) {
     world.register::<RigidBody>();
     world.register::<BoxCollider>();
     world.register::<CircleCollider>();
@@ -41,6 +43,9 @@ pub(crate) fn install(world: &mut World) {
     world.register::<WeldJoint>();
     world.register::<WheelJoint>();
     world.register_state::<Forces>();
+    world.register_state::<frame_forces::FrameForces>();
     world.register_state::<ContactEvent>();
     world.register_state::<SensorEvent>();
+    // It is the first system of the last stage, so it follows all of a frame's logic.
+    schedule.add(Stage::Render, frame_forces::end_frame.named("time forces"));
 }

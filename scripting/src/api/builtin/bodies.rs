@@ -10,8 +10,8 @@ use crate::ScriptApi;
 pub(super) fn add(api: &mut ScriptApi) {
     api.add(
         "RigidBody.ApplyForce(this, force, point = null)",
-        "Pushes it throughout the next fixed step, in newtons, at a point of the world or else at \
-         its centre of mass. Call it from OnFixedUpdate.",
+        "Pushes it for as long as this fixed step or frame lasts, in newtons, at a point of the \
+         world or else at its centre of mass.",
         |world: &mut World, body: Entity, force: Vec2, point: Option<Vec2>| {
             push(world, body, Push::Force { force, point })
         },
@@ -26,7 +26,7 @@ pub(super) fn add(api: &mut ScriptApi) {
     )
     .add(
         "RigidBody.ApplyTorque(this, torque)",
-        "Turns it anticlockwise throughout the next fixed step, in newton metres.",
+        "Turns it anticlockwise for as long as this fixed step or frame lasts, in newton metres.",
         |world: &mut World, body: Entity, torque: f32| push(world, body, Push::Torque(torque)),
     )
     .add(
