@@ -70,7 +70,7 @@ fn the_arrows_between_crates_point_as_designed() {
 #[test]
 fn heavy_libraries_stay_where_they_belong() {
     const HEAVY: [&str; 7] =
-        ["box2d-rs", "boxdd", "imgui", "netcorehost", "symphonia", "wgpu", "winit"];
+        ["box2d-rs", "boxdd-sys", "imgui", "netcorehost", "symphonia", "wgpu", "winit"];
     let cases: [(&str, &[&str]); 9] = [
         ("filbert-ecs", &[]),
         ("filbert-sim", &[]),
@@ -80,7 +80,7 @@ fn heavy_libraries_stay_where_they_belong() {
         ("filbert --no-default-features --features physics", &["box2d-rs"]),
         ("filbert --no-default-features --features scripting", &["netcorehost"]),
         ("filbert --no-default-features --features graphics", &["wgpu", "winit"]),
-        ("filbert", &["box2d-rs", "boxdd", "netcorehost", "symphonia", "wgpu", "winit"]),
+        ("filbert", &["box2d-rs", "boxdd-sys", "netcorehost", "symphonia", "wgpu", "winit"]),
     ];
     for (package, expected) in cases {
         let tree = cargo(&format!("tree --edges normal,build --prefix none --package {package}"));

@@ -1,7 +1,7 @@
 //! Reads a scene as physics would, without simulating.
 
 use filbert_ecs::prelude::*;
-use filbert_scene::{RigidBody, SceneWorld, Solver as Choice, TileLayer};
+use filbert_scene::{RigidBody, SceneWorld, Solver as Choice};
 use glam::Affine2;
 
 use crate::describe::colliders::{self, Mount};
@@ -33,8 +33,9 @@ pub fn check_bodies(world: &World, solver: Choice) -> Vec<BadValue> {
         let shape =
             body.map_or(Ok(()), |(body, frame)| validate::body(body, frame)).and_then(|()| {
                 let mount = mount_of(world, entity, is_v3);
-                mount
-                    .map_or(Ok(()), |(_, mount)| colliders::parts(world, entity, mount, &mut parts))
+                mount.map_or(Ok(()), |(_, mount)| {
+                    colliders::parts(world, entity, (mount, None), &mut parts)
+                })
             });
         let joints = JointKind::ALL.map(|kind| {
             joints::resolve(world, (entity, kind), is_v3, |it| frame_of(world, it)).err()
@@ -55,8 +56,8 @@ pub(crate) fn frame_of(world: &World, entity: Entity) -> Option<Frame> {
 
 /// The pose of the body that the entity's colliders would be part of, and how they lie on it.
 pub(crate) fn mount_of(world: &World, entity: Entity, is_v3: bool) -> Option<(Pose, Mount)> {
-    let ground = || world.has::<TileLayer>(entity).then_some((entity, Affine2::IDENTITY));
-    let (body, within) = placement::body_above(world, entity).or_else(ground)?;
+    let (body, within) =
+        placement::body_above(world, entity).unwrap_or((entity, Affine2::IDENTITY));
     let Frame { pose, stretch } = frame_of(world, body)?;
     let kind = world.get::<RigidBody>(body).map(|it| it.kind).unwrap_or_default();
     Some((pose, Mount { space: Affine2::from_mat2(stretch) * within, kind, is_v3 }))

@@ -9,11 +9,12 @@
 mod check;
 mod describe;
 mod drawing;
+mod filter;
 mod geometry;
 mod mirror;
-mod one_way;
 mod placement;
 mod query;
+mod sensors;
 mod slots;
 mod snapshot;
 mod solver;

@@ -6,10 +6,9 @@ use filbert_ecs::prelude::*;
 use filbert_scene::{CastHit, Collider, ColliderFilter, Probe};
 use glam::Vec2;
 
+use crate::filter::one_way::{STEP_UP, faces};
 use crate::geometry::{Bounds, Hull, Outline, Pose, cast, outwards};
 use crate::mirror::{PartLink, Simulation};
-use crate::one_way::STEP_UP;
-use crate::solver::faces;
 
 /// In metres. A cast starts this far back, since what rests on the ground has sunk into it a little.
 const SKIN: f32 = 0.01;
@@ -92,7 +91,10 @@ pub fn overlap(
     let search = Search::new(world, probe, filter)?;
     let mut colliders = search.simulation.found.colliders.take();
     search.near(search.bounds, Vec2::ZERO, |link, _, probe| {
-        let overlaps = cast::gap(probe, link.part.outline.hull()).distance <= 0.0;
+        let overlaps = match link.part.interior_of {
+            Some(_) => search.simulation.mirror.is_in_tiles(link, probe.points[0]),
+            None => cast::gap(probe, link.part.outline.hull()).distance <= 0.0,
+        };
         colliders.extend(overlaps.then_some(link.collider));
     });
     colliders.sort_unstable();
@@ -199,6 +201,9 @@ impl<'w> Search<'w> {
 fn meet(PartLink { part, .. }: &PartLink, probe: Hull<'_>, direction: Vec2) -> Option<cast::Gap> {
     /// The cosine below which a probe is taken to graze a surface, and not to meet it.
     const GRAZING: f32 = 0.02;
+    if part.interior_of.is_some() {
+        return None;
+    }
     let (hull, is_ray) = (part.outline.hull(), probe.points.len() == 1 && probe.radius == 0.0);
     let start = cast::gap(probe, hull);
     let met = if start.distance > 0.0 {

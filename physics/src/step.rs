@@ -1,26 +1,25 @@
 //! The step itself, with the gravity and the pushes that act in it.
 
+use std::sync::Arc;
+
 use filbert_ecs::prelude::*;
 use filbert_scene::{BodyKind, Forces, Name, Named, Push, StableId, Time};
 use glam::Vec2;
 
+use crate::Gravity;
 use crate::describe::validate::{self, Checked};
-use crate::mirror::Simulation;
-use crate::slots::PartId;
-use crate::solver::Gates;
-use crate::touches::Touching;
-use crate::{Gravity, one_way};
+use crate::filter::{StepFilter, seams};
+use crate::mirror::{Mirror, Simulation};
 
 pub(crate) fn step(
     mut simulation: NonSendMut<Simulation>,
-    (gravity, time, touching): (Res<Gravity>, Res<Time>, Res<Touching>),
+    (gravity, time): (Res<Gravity>, Res<Time>),
     mut forces: ResMut<Forces>,
     (ids, names): (Query<&StableId>, Query<&Name>),
-    mut gates: Scratch<Gates<PartId>>,
 ) {
     let simulation = &mut *simulation;
     set_gravity(simulation, gravity.0);
-    let Simulation { solver, mirror, report, .. } = simulation;
+    let Simulation { solver, mirror, report, filter, .. } = simulation;
     for (entity, push) in forces.drain() {
         let Some(&id) = mirror.body_ids.get(&entity) else { continue };
         match check(push) {
@@ -32,10 +31,22 @@ pub(crate) fn step(
             _ => {}
         }
     }
-    one_way::set_gates(mirror, &**solver, &touching, time.delta(), &mut gates);
+    mirror.placed.sort_unstable();
+    mirror.placed.dedup();
+    mirror.placed.retain(|&id| mirror.parts.get(id).is_some());
+    seams::find_neighbours(mirror, &**solver);
+    mirror.steps += 1;
     report.motions.clear();
     report.touches.clear();
-    solver.step(time.delta(), &gates, report);
+    swap_mirror(filter, mirror, time.delta());
+    solver.step(time.delta(), filter.clone(), report);
+    swap_mirror(filter, mirror, time.delta());
+}
+
+fn swap_mirror(filter: &mut Arc<StepFilter>, mirror: &mut Mirror, seconds: f32) {
+    let filter = Arc::get_mut(filter).expect("a solver has the filter only during a step");
+    std::mem::swap(&mut filter.mirror, mirror);
+    filter.seconds = seconds;
 }
 
 fn set_gravity(Simulation { solver, mirror, .. }: &mut Simulation, gravity: Vec2) {

@@ -53,9 +53,14 @@ pub(crate) fn sync_bodies(world: &mut World) {
             simulation.sync_body(world, entity, edited);
         }
 
-        std::mem::swap(&mut stale, &mut simulation.pending.colliders);
-        tidy(&mut stale);
-        stale.drain(..).for_each(|(entity, edited)| simulation.sync_child(world, entity, edited));
+        // A collider that becomes a body of its own queues those below it.
+        while !simulation.pending.colliders.is_empty() {
+            std::mem::swap(&mut stale, &mut simulation.pending.colliders);
+            tidy(&mut stale);
+            stale
+                .drain(..)
+                .for_each(|(entity, edited)| simulation.sync_child(world, entity, edited));
+        }
         simulation.pending.stale = stale;
 
         drain(simulation, |it| &mut it.pending.reshaped, Simulation::reweigh);

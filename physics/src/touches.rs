@@ -1,11 +1,14 @@
 //! From the solver's news of parts to one begin and one end for each pair of entities.
 
+use std::collections::BTreeSet;
+
 use filbert_ecs::prelude::*;
 use filbert_scene::{BodyKind, Collider, ContactEvent, SensorEvent, TouchPhase};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use crate::mirror::{Mirror, Simulation};
-use crate::slots::PartId;
+use crate::sensors;
+use crate::slots::{Id, PartId};
 use crate::solver::Spot;
 
 /// Two entities' colliders: a sensor and its visitor, or else the lesser first.
@@ -33,26 +36,52 @@ impl Pair {
 #[derive(Clone, Default, Reflect)]
 pub(crate) struct Touching(Vec<Pair>);
 
-impl Touching {
-    pub fn contains(&self, pair: Pair) -> bool {
-        self.0.binary_search(&pair).is_ok()
-    }
-}
-
 /// The parts that touch in the solver.
 #[derive(Clone, Default)]
 pub(crate) struct Contacts {
     pairs: FxHashMap<[PartId; 2], Pair>,
     counts: FxHashMap<Pair, u32>,
-    /// Parts removed since the last step.
-    forgotten: FxHashSet<PartId>,
+    /// The keys of `pairs` both ways round, to find what one part touches.
+    partners: BTreeSet<[PartId; 2]>,
+    /// A pair for each contact of the parts that were removed since the last step.
+    forgotten: Vec<Pair>,
     /// Whether [`Touching`] has been compared with this solver's contacts.
     is_reconciled: bool,
 }
 
 impl Contacts {
     pub fn forget(&mut self, part: PartId) {
-        self.forgotten.insert(part);
+        while let Some(other) = { self.partners(part).next() } {
+            let pair = self.remove([part, other]);
+            self.forgotten.extend(pair);
+        }
+    }
+
+    /// The parts that touch this one.
+    pub fn partners(&self, part: PartId) -> impl Iterator<Item = PartId> {
+        let all = [part, PartId::new(0)]..[PartId::new(part.index() + 1), PartId::new(0)];
+        self.partners.range(all).map(|&[_, other]| other)
+    }
+
+    pub fn are_touching(&self, [a, b]: [PartId; 2]) -> bool {
+        self.pairs.contains_key(&[a.min(b), a.max(b)])
+    }
+
+    /// Whether any of its parts touched in the last step.
+    pub fn has_pair(&self, pair: Pair) -> bool {
+        self.counts.contains_key(&pair)
+    }
+
+    /// Returns whether the contact is new.
+    fn insert(&mut self, [a, b]: [PartId; 2], pair: Pair) -> bool {
+        self.partners.extend([[a, b], [b, a]]);
+        self.pairs.insert([a.min(b), a.max(b)], pair).is_none()
+    }
+
+    fn remove(&mut self, [a, b]: [PartId; 2]) -> Option<Pair> {
+        self.partners.remove(&[a, b]);
+        self.partners.remove(&[b, a]);
+        self.pairs.remove(&[a.min(b), a.max(b)])
     }
 }
 
@@ -67,16 +96,18 @@ pub(crate) fn report_touches(
     mut simulation: NonSendMut<Simulation>,
     mut touching: ResMut<Touching>,
     mut contacts: EventWriter<ContactEvent>,
-    mut sensors: EventWriter<SensorEvent>,
-    mut buffers: Scratch<(Vec<Change>, Vec<Pair>)>,
+    mut sensed: EventWriter<SensorEvent>,
+    mut buffers: Scratch<(Vec<Change>, Vec<Pair>, sensors::Buffers)>,
 ) {
-    let (changes, merged) = &mut *buffers;
+    let (changes, merged, sensing) = &mut *buffers;
+    sensors::sense(&mut simulation, sensing);
+    simulation.mirror.placed.clear();
     gather(&mut simulation, &touching, changes);
     if changes.is_empty() {
         return;
     }
     let mut send = |Pair { a, b, is_sensor }, phase, Spot { point, normal }| match is_sensor {
-        true => sensors.send(SensorEvent::new(phase, a, b)),
+        true => sensed.send(SensorEvent::new(phase, a, b)),
         false => contacts.send(ContactEvent::new(phase, a, b, point, normal)),
     };
 
@@ -94,7 +125,7 @@ pub(crate) fn report_touches(
         if let Some(spot) = met.filter(|_| !was_touching) {
             send(pair, TouchPhase::Began, spot);
         }
-        if simulation.mirror.contacts.counts.contains_key(&pair) {
+        if simulation.mirror.contacts.has_pair(pair) {
             merged.push(pair);
         } else if was_touching || met.is_some() {
             send(pair, TouchPhase::Ended, Spot::default());
@@ -109,39 +140,32 @@ fn gather(
     touching: &Touching,
     changes: &mut Vec<Change>,
 ) {
-    let mut contacts = std::mem::take(&mut mirror.contacts);
-    let Contacts { pairs, counts, forgotten, is_reconciled } = &mut contacts;
     changes.clear();
     let lost = |pair| Change { pair, parts: Default::default(), met: None };
-    if !std::mem::replace(is_reconciled, true) {
-        changes.extend(touching.0.iter().copied().map(lost));
+    changes.extend(mirror.contacts.forgotten.drain(..).map(lost));
+    for &(parts @ [first, second], spot) in &report.touches {
+        let Some(Spot { point, normal }) = spot else {
+            changes.extend(mirror.contacts.remove(parts).map(lost));
+            continue;
+        };
+        if let Some(pair) = Pair::of(mirror, parts)
+            && mirror.contacts.insert(parts, pair)
+        {
+            let normal = if mirror.parts[first].collider == pair.a { normal } else { -normal };
+            let parts = [first.min(second), first.max(second)];
+            changes.push(Change { pair, parts, met: Some(Spot { point, normal }) });
+        }
     }
-    let mut note = |change: Change| {
+
+    let Contacts { counts, is_reconciled, .. } = &mut mirror.contacts;
+    for change in &*changes {
         let count = counts.entry(change.pair).or_default();
         *count = if change.met.is_some() { *count + 1 } else { *count - 1 };
         if *count == 0 {
             counts.remove(&change.pair);
         }
-        changes.push(change);
-    };
-
-    if !forgotten.is_empty() {
-        let gone = pairs.extract_if(|parts, _| parts.iter().any(|part| forgotten.contains(part)));
-        gone.for_each(|(_, pair)| note(lost(pair)));
-        forgotten.clear();
     }
-    for &([first, second], spot) in &report.touches {
-        let parts = [first.min(second), first.max(second)];
-        let Some(Spot { point, normal }) = spot else {
-            pairs.remove(&parts).map(lost).into_iter().for_each(&mut note);
-            continue;
-        };
-        if let Some(pair) = Pair::of(mirror, parts)
-            && pairs.insert(parts, pair).is_none()
-        {
-            let normal = if mirror.parts[first].collider == pair.a { normal } else { -normal };
-            note(Change { pair, parts, met: Some(Spot { point, normal }) });
-        }
+    if !std::mem::replace(is_reconciled, true) {
+        changes.extend(touching.0.iter().copied().map(lost));
     }
-    mirror.contacts = contacts;
 }

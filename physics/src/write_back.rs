@@ -41,7 +41,7 @@ pub(crate) fn write_back(
         } else if from == motion.pose {
             continue;
         }
-        link.previous = from;
+        (link.previous, link.moved_in) = (from, mirror.steps);
         mirror.moved.push(id);
 
         let depth = |entity| hierarchy.ancestors(entity).count();

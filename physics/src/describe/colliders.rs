@@ -5,8 +5,7 @@ use filbert_scene::{
     BodyKind, BoxCollider, CapsuleCollider, ChainCollider, CircleCollider, CollisionLayers, OneWay,
     PolygonCollider, Sensor, Surface, TileLayer,
 };
-use glam::{Affine2, Vec2};
-use rustc_hash::FxHashMap;
+use glam::{Affine2, IVec2, Vec2};
 
 use super::tiles::{self, Traced};
 use super::validate::{self, Checked, Field, require};
@@ -25,7 +24,7 @@ const MOST_POLYGON_POINTS: usize = 1024;
 const MOST_CHAIN_POINTS: usize = 1 << 16;
 
 /// What an entity's colliders are part of.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Mount {
     /// Takes the entity's own points to metres from the body's pose.
     pub space: Affine2,
@@ -33,25 +32,28 @@ pub(crate) struct Mount {
     pub is_v3: bool,
 }
 
-/// Where descriptions go.
+/// The colliders of one entity.
 #[derive(Default)]
 pub(crate) struct Described {
-    /// Those of the last entity.
+    /// All but its tiles.
     pub parts: Vec<Part>,
-    /// It is checked against the layer on each use, so it needs no place in snapshots.
-    pub traced: FxHashMap<Entity, Traced>,
+    /// The parts of each chunk of tiles that may have changed. One that has gone has none.
+    pub chunks: Vec<(IVec2, Vec<Part>)>,
+    /// Its tile layer, if that collides.
+    pub traced: Option<Traced>,
 }
 
-/// Replaces the parts with those of all colliders on the entity.
+/// Describes all colliders on the entity. Of its tiles, it leaves out those that are as `earlier`.
 pub(crate) fn parts(
     world: &World,
     entity: Entity,
-    mount: Mount,
+    (mount, earlier): (Mount, Option<&Traced>),
     described: &mut Described,
 ) -> Checked {
-    let Described { parts, traced } = described;
-    let mut trace = traced.remove(&entity);
+    let Described { parts, chunks, traced } = described;
     parts.clear();
+    chunks.clear();
+    *traced = None;
     validate::placed(mount.space.matrix2, mount.space.translation)?;
     let up = |it: &OneWay| validate::direction(("OneWay", "up"), it.up, mount.space.matrix2);
     let mut maker = Maker {
@@ -66,19 +68,18 @@ pub(crate) fn parts(
     world.get(entity).map_or(Ok(()), |it| maker.capsule(it))?;
     world.get(entity).map_or(Ok(()), |it| maker.polygon(it))?;
     world.get(entity).map_or(Ok(()), |it| maker.chain(it))?;
-    if let Some(layer) = world.get::<TileLayer>(entity) {
-        tiles::add(&mut maker, layer, &mut trace)?;
-        traced.extend(trace.map(|trace| (entity, trace)));
+    if let Some(layer) = world.get::<TileLayer>(entity).filter(|it| tiles::has_collision(it)) {
+        *traced = Some(tiles::describe(&maker, layer, earlier, chunks)?);
     }
     Ok(())
 }
 
 pub(super) struct Maker<'a> {
     pub mount: Mount,
-    layers: CollisionLayers,
+    pub layers: CollisionLayers,
     pub is_sensor: bool,
     pub one_way: Option<Vec2>,
-    parts: &'a mut Vec<Part>,
+    pub parts: &'a mut Vec<Part>,
 }
 
 impl Maker<'_> {
@@ -237,7 +238,7 @@ impl Maker<'_> {
         }
     }
 
-    fn add_convex(&mut self, corners: impl IntoIterator<Item = Vec2>, material: Surface) {
+    pub fn add_convex(&mut self, corners: impl IntoIterator<Item = Vec2>, material: Surface) {
         if let Some(polygon) = Polygon::new(corners) {
             self.add(Outline::Polygon(polygon), material);
         }
@@ -259,6 +260,6 @@ impl Maker<'_> {
             material.density = 0.0;
         }
         let one_way = self.one_way.filter(|_| !is_sensor);
-        self.parts.push(Part { outline, material, layers, is_sensor, one_way });
+        self.parts.push(Part { outline, material, layers, is_sensor, one_way, interior_of: None });
     }
 }

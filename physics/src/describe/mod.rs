@@ -6,7 +6,7 @@ pub(crate) mod joints;
 mod tiles;
 pub(crate) mod validate;
 
-pub(crate) use tiles::has_collision;
+pub(crate) use tiles::{Traced, has_collision};
 
 /// Gives `$then!` the components, other than the body, that put an entity into physics.
 macro_rules! with_attachments {
@@ -36,3 +36,12 @@ macro_rules! filters {
     };
 }
 with_attachments!(filters);
+
+/// Whether it has one of the collider components, which a tile layer is not.
+pub(crate) fn has_collider(world: &World, entity: Entity) -> bool {
+    world.has::<filbert_scene::BoxCollider>(entity)
+        || world.has::<filbert_scene::CircleCollider>(entity)
+        || world.has::<filbert_scene::CapsuleCollider>(entity)
+        || world.has::<filbert_scene::PolygonCollider>(entity)
+        || world.has::<filbert_scene::ChainCollider>(entity)
+}

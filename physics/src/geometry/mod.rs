@@ -2,6 +2,7 @@
 
 pub(crate) mod boundary;
 pub(crate) mod cast;
+pub(crate) mod motion;
 pub(crate) mod split;
 
 use glam::Vec2;
@@ -26,6 +27,12 @@ impl Pose {
 
     pub fn place(self, point: Vec2) -> Vec2 {
         self.position + self.rotation.rotate(point)
+    }
+
+    /// This pose in another's frame.
+    pub fn relative_to(self, frame: Self) -> Self {
+        let position = frame.unturn(self.position - frame.position);
+        Self { position, rotation: frame.unturn(self.rotation) }
     }
 
     /// Takes a direction in the world to the body's frame.
@@ -60,6 +67,16 @@ impl Outline {
             Self::Edge(points) => (&points[1..3], 0.0),
         };
         Hull { points, radius }
+    }
+
+    /// Its straight sides that end in corners, each with the outside on its right.
+    pub fn faces(&self) -> impl Iterator<Item = [Vec2; 2]> {
+        let count = match self {
+            Self::Polygon(polygon) => polygon.count,
+            Self::Edge(_) => 1,
+            Self::Circle { .. } | Self::Capsule { .. } => 0,
+        };
+        sides(self.hull().points).take(count)
     }
 }
 
@@ -131,6 +148,30 @@ impl Hull<'_> {
     pub fn bounds(self, pose: Pose) -> Bounds {
         Bounds::around(self.points.iter().map(|&point| pose.place(point))).grown(self.radius)
     }
+
+    /// How far its points are from the origin, at most.
+    pub fn reach(self) -> f32 {
+        self.points.iter().map(|point| point.length()).fold(0.0, f32::max)
+    }
+
+    pub fn placed(self, pose: Pose) -> Placed {
+        let mut points = [Vec2::ZERO; MAX_CORNERS];
+        points.iter_mut().zip(self.points).for_each(|(new, &old)| *new = pose.place(old));
+        Placed { points, count: self.points.len(), radius: self.radius }
+    }
+}
+
+/// A hull that owns its points.
+pub(crate) struct Placed {
+    points: [Vec2; MAX_CORNERS],
+    count: usize,
+    radius: f32,
+}
+
+impl Placed {
+    pub fn hull(&self) -> Hull<'_> {
+        Hull { points: &self.points[..self.count], radius: self.radius }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -149,6 +190,14 @@ impl Bounds {
     pub fn grown(self, margin: f32) -> Self {
         Self { min: self.min - margin, max: self.max + margin }
     }
+
+    pub fn contains(self, point: Vec2) -> bool {
+        self.overlaps(Self { min: point, max: point })
+    }
+
+    pub fn overlaps(self, other: Self) -> bool {
+        self.min.cmple(other.max).all() && other.min.cmple(self.max).all()
+    }
 }
 
 /// Each point with the next, and the last with the first.
@@ -159,6 +208,15 @@ pub(crate) fn sides(points: &[Vec2]) -> impl Iterator<Item = [Vec2; 2]> {
 /// The unit vector to the right of a side, or zero.
 pub(crate) fn outwards([from, to]: [Vec2; 2]) -> Vec2 {
     -(to - from).perp().normalize_or_zero()
+}
+
+/// Whether a simple polygon has `point` inside it.
+pub(crate) fn encloses(points: &[Vec2], point: Vec2) -> bool {
+    let is_to_the_right = |&[from, to]: &[Vec2; 2]| {
+        (from.y > point.y) != (to.y > point.y)
+            && ((to - from).perp_dot(point - from) > 0.0) == (to.y > from.y)
+    };
+    sides(points).filter(is_to_the_right).count() % 2 == 1
 }
 
 /// Positive if the points go round anticlockwise.

@@ -4,18 +4,27 @@ use filbert_ecs::prelude::*;
 use filbert_scene::{BodyKind, Hierarchy, RigidBody, WorldTransform};
 use glam::{Affine2, Affine3A};
 
-use super::{BodyLink, Simulation, active};
+use super::{BodyLink, Simulation};
 use crate::describe;
 use crate::describe::colliders::{self, Mount};
 use crate::describe::validate::{self, Checked};
 use crate::placement::{self, Frame};
 use crate::slots::BodyId;
 
+/// The entity's own body. A collider with none on it or above it has a static one.
+pub(super) fn wanted_body(world: &World, entity: Entity) -> Option<RigidBody> {
+    let implied = || {
+        let is_alone = || placement::body_above(world, entity).is_none();
+        (describe::has_collider(world, entity) && is_alone()).then(RigidBody::default)
+    };
+    world.get(entity).copied().or_else(implied).filter(|_| !world.has::<Disabled>(entity))
+}
+
 impl Simulation {
     /// Makes the entity's body, and the colliders on it, match the ECS. Unless it was `edited`,
     /// only its transform and its `RigidBody` can have changed.
     pub fn sync_body(&mut self, world: &World, entity: Entity, edited: bool) {
-        let wanted = active::<RigidBody>(world, entity).zip(world.get::<WorldTransform>(entity));
+        let wanted = wanted_body(world, entity).zip(world.get::<WorldTransform>(entity));
         let Some((body, place)) = wanted else {
             self.destroy_body(entity);
             self.pending.colliders.push((entity, edited));
@@ -25,7 +34,7 @@ impl Simulation {
             }
             return;
         };
-        let outcome = self.apply(world, entity, body, &place.0, edited);
+        let outcome = self.apply(world, entity, &body, &place.0, edited);
         if outcome.is_err() {
             self.destroy_body(entity);
             self.remove_colliders(entity);
@@ -54,14 +63,19 @@ impl Simulation {
         let (space, reshaped) = (Affine2::from_mat2(frame.stretch), edited || stretch.is_none());
         if reshaped {
             let mount = Mount { space, kind: body.kind, is_v3: self.is_v3() };
-            colliders::parts(world, entity, mount, &mut self.described)?;
+            let earlier = known.and_then(|id| self.mirror.traced(entity, id));
+            colliders::parts(world, entity, (mount, earlier), &mut self.described)?;
         }
 
         let id = match known {
             Some(id) => self.edit_body(id, body, place, frame),
             None => self.create_body(entity, body, place, frame),
         };
-        if stretch.is_none() {
+        // A body with no component takes no part of its descendants, and joints can't hold it.
+        let is_implied = !world.has::<RigidBody>(entity);
+        let was_implied = std::mem::replace(&mut self.mirror.bodies[id].is_implied, is_implied);
+        self.pending.bodies_changed |= was_implied != is_implied;
+        if stretch.is_none() || was_implied != is_implied {
             self.pending.joints.extend(&self.mirror.bodies[id].joints);
             self.revisit_descendants(world, entity);
         }
@@ -80,19 +94,7 @@ impl Simulation {
         frame: Frame,
     ) -> BodyId {
         self.destroy_body(entity);
-        let (is_restretched, children, joints) = Default::default();
-        let previous = frame.pose;
-        let link = BodyLink {
-            entity,
-            body: *body,
-            world: *place,
-            frame,
-            previous,
-            is_restretched,
-            children,
-            joints,
-        };
-        let id = self.mirror.bodies.insert(link);
+        let id = self.mirror.bodies.insert(BodyLink::new(entity, *body, *place, frame));
         self.mirror.body_ids.insert(entity, id);
         self.solver.create_body(id, frame.pose, body);
         self.pending.reshaped.push(entity);
@@ -114,7 +116,10 @@ impl Simulation {
             self.disturb(id);
             let link = &mut self.mirror.bodies[id];
             (link.frame.pose, link.previous) = (frame.pose, frame.pose);
-            self.solver.teleport(id, frame.pose);
+            link.annexes.iter().chain([&id]).for_each(|&it| self.solver.teleport(it, frame.pose));
+            let mut placed = std::mem::take(&mut self.mirror.placed);
+            placed.extend(self.mirror.parts_of(id));
+            self.mirror.placed = placed;
             self.disturb(id);
         }
         if old != *body {
@@ -150,19 +155,22 @@ impl Simulation {
         }
     }
 
-    fn destroy_body(&mut self, entity: Entity) {
+    pub(super) fn destroy_body(&mut self, entity: Entity) {
         let Some(id) = self.mirror.body_ids.remove(&entity) else { return };
         self.disturb(id);
         self.remake_joints(id);
-        let mut parts = Vec::new();
+        let parts: Vec<_> = self.mirror.parts_of(id).collect();
         let children = std::mem::take(&mut self.mirror.bodies[id].children);
         self.pending.colliders.extend(children.iter().map(|&child| (child, false)));
         for holder in children.into_iter().chain([entity]) {
-            parts.extend(self.mirror.colliders.remove(&holder).into_iter().flat_map(|it| it.parts));
+            self.mirror.colliders.remove(&holder);
         }
         parts.iter().for_each(|&part| self.mirror.forget_part(part));
         self.solver.destroy_body(id, &parts);
-        self.mirror.bodies.remove(id);
+        for annex in self.mirror.bodies.remove(id).annexes {
+            self.solver.destroy_body(annex, &[]);
+            self.mirror.bodies.remove(annex);
+        }
         self.pending.bodies_changed = true;
     }
 
@@ -173,9 +181,7 @@ impl Simulation {
         if link.body.kind != BodyKind::Static {
             return self.solver.wake(id);
         }
-        let holders = link.children.iter().chain([&link.entity]);
-        let colliders = holders.filter_map(|holder| self.mirror.colliders.get(holder));
-        for &part in colliders.flat_map(|collider| &collider.parts) {
+        for part in self.mirror.parts_of(id) {
             self.mirror.movers_near(part, &*self.solver, &mut self.nearby);
         }
         for &key in &link.joints {

@@ -71,7 +71,7 @@ impl Simulation {
         self.mirror.joint_ids.insert(key, id);
         self.solver.create_joint(id, link.body, link.other, &link.joint);
         for body in link.bodies() {
-            self.mirror.bodies[body].joints.push(key);
+            self.mirror.bodies[body].joints.insert(key);
             self.solver.wake(body);
         }
     }
@@ -80,7 +80,7 @@ impl Simulation {
         let Some(id) = self.mirror.joint_ids.remove(&key) else { return };
         self.solver.destroy_joint(id);
         for body in self.mirror.joints.remove(id).bodies() {
-            self.mirror.bodies[body].joints.retain(|&other| other != key);
+            self.mirror.bodies[body].joints.remove(&key);
         }
     }
 }

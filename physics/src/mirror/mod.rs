@@ -1,20 +1,24 @@
 //! What the solver was last told about each entity, and the edits that keep the two alike.
 
+mod annexes;
 mod bodies;
 mod joints;
 mod parts;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use filbert_ecs::Tick;
 use filbert_ecs::prelude::*;
 use filbert_scene::{Collider, Named, PhysicsSettings, RigidBody, Solver as Choice};
-use glam::{Affine2, Affine3A};
+use glam::{Affine2, Affine3A, Vec2};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::describe::Traced;
 use crate::describe::colliders::Described;
 use crate::describe::validate::{Checked, Field};
-use crate::geometry::Pose;
+use crate::filter::StepFilter;
+use crate::geometry::{Bounds, Pose};
 use crate::placement::Frame;
 use crate::slots::{BodyId, JointId, PartId, Slots};
 use crate::solver::{self, Joint, JointKind, Part, Report, Solver};
@@ -33,11 +37,40 @@ pub(crate) struct BodyLink {
     pub frame: Frame,
     /// The pose before the step that last moved it.
     pub previous: Pose,
+    /// That step's number.
+    pub moved_in: u64,
+    /// No corner or centre of its parts is farther from its origin.
+    pub reach: f32,
     /// Whether turning it under an unequally scaled parent has changed its shape.
     pub is_restretched: bool,
+    /// Whether it is only there because a collider had no `RigidBody`.
+    is_implied: bool,
     /// Descendants whose colliders are part of it.
-    children: Vec<Entity>,
-    joints: Vec<JointKey>,
+    children: BTreeSet<Entity>,
+    joints: BTreeSet<JointKey>,
+    /// The parts that the solver has on this very body, and the bodies that have the rest.
+    part_count: u32,
+    annexes: Vec<BodyId>,
+}
+
+impl BodyLink {
+    fn new(entity: Entity, body: RigidBody, world: Affine3A, frame: Frame) -> Self {
+        Self {
+            entity,
+            body,
+            world,
+            frame,
+            previous: frame.pose,
+            moved_in: 0,
+            reach: 0.0,
+            is_restretched: false,
+            is_implied: false,
+            children: BTreeSet::new(),
+            joints: BTreeSet::new(),
+            part_count: 0,
+            annexes: Vec::new(),
+        }
+    }
 }
 
 /// The colliders of one entity.
@@ -45,7 +78,16 @@ pub(crate) struct BodyLink {
 struct ColliderLink {
     body: BodyId,
     space: Affine2,
+    /// All but its tiles.
     parts: Vec<PartId>,
+    chunks: BTreeMap<[i32; 2], Vec<PartId>>,
+    traced: Option<Arc<Traced>>,
+}
+
+impl ColliderLink {
+    fn all_parts(&self) -> impl Iterator<Item = PartId> {
+        self.parts.iter().chain(self.chunks.values().flatten()).copied()
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -53,6 +95,8 @@ pub(crate) struct PartLink {
     pub part: Part,
     pub collider: Collider,
     pub body: BodyId,
+    /// The solver's body that has it: `body`, or one of its annexes.
+    holder: BodyId,
 }
 
 #[derive(Clone, Copy)]
@@ -71,12 +115,19 @@ pub(crate) struct Mirror {
     pub body_ids: FxHashMap<Entity, BodyId>,
     pub parts: Slots<PartId, PartLink>,
     colliders: FxHashMap<Entity, ColliderLink>,
-    pub one_way: BTreeSet<PartId>,
+    pub sensors: BTreeSet<PartId>,
+    /// Parts that were added or teleported since the last step. A step sorts them, and drops those
+    /// that are gone.
+    pub placed: Vec<PartId>,
+    /// For each part of the ground, the others that lie at its corners.
+    pub neighbours: FxHashMap<PartId, Vec<PartId>>,
     joints: Slots<JointId, JointLink>,
     joint_ids: FxHashMap<JointKey, JointId>,
     /// Joints that aren't in the solver, but may be once the bodies change.
     pub idle_joints: BTreeSet<JointKey>,
     pub contacts: Contacts,
+    /// How many steps have been taken.
+    pub steps: u64,
     /// The bodies that the last step moved. Some may be gone by now.
     pub moved: Vec<BodyId>,
     /// An entity's body or colliders, or a joint, that is left out, with the field that the user
@@ -86,6 +137,36 @@ pub(crate) struct Mirror {
     pub badly_pushed: FxHashSet<Entity>,
     /// The last gravity seen, by its bits so that a NaN is seen once.
     pub gravity_bits: [u32; 2],
+}
+
+impl Mirror {
+    pub fn parts_of(&self, body: BodyId) -> impl Iterator<Item = PartId> {
+        let link = &self.bodies[body];
+        let entities = link.children.iter().chain([&link.entity]);
+        let colliders = entities.filter_map(|entity| self.colliders.get(entity));
+        colliders.filter(move |it| it.body == body).flat_map(ColliderLink::all_parts)
+    }
+
+    pub fn bounds(&self, id: PartId) -> Bounds {
+        let PartLink { part, body, .. } = &self.parts[id];
+        part.outline.hull().bounds(self.bodies[*body].frame.pose)
+    }
+
+    /// Whether the last step moved it.
+    pub fn has_moved(&self, body: BodyId) -> bool {
+        self.bodies[body].moved_in == self.steps
+    }
+
+    /// Whether a point, in the body's frame, is in the solid tiles that a part is the interior of.
+    pub fn is_in_tiles(&self, link: &PartLink, point: Vec2) -> bool {
+        let traced = self.traced(link.collider.entity, link.body);
+        traced.zip(link.part.interior_of).is_some_and(|(it, chunk)| it.is_solid_at(chunk, point))
+    }
+
+    /// The entity's tile layer, as this body has it.
+    fn traced(&self, entity: Entity, body: BodyId) -> Option<&Traced> {
+        self.colliders.get(&entity).filter(|it| it.body == body)?.traced.as_deref()
+    }
 }
 
 /// Work that one edit leaves for later in the same sync.
@@ -108,17 +189,28 @@ pub(crate) struct Simulation {
     pub pending: Pending,
     pub report: Report,
     pub found: crate::query::Found,
+    /// Empty between steps.
+    pub filter: Arc<StepFilter>,
     described: Described,
     nearby: Vec<BodyId>,
 }
 
 impl Simulation {
     pub fn new(settings: &PhysicsSettings) -> Self {
-        let (mirror, pending, report, found, described, nearby) = Default::default();
-        Self { solver: solver::new(settings), mirror, pending, report, found, described, nearby }
+        let (mirror, pending, report, found, filter, described, nearby) = Default::default();
+        Self {
+            solver: solver::new(settings),
+            mirror,
+            pending,
+            report,
+            found,
+            filter,
+            described,
+            nearby,
+        }
     }
 
-    fn is_v3(&self) -> bool {
+    pub fn is_v3(&self) -> bool {
         self.solver.choice() == Choice::Box2dV3
     }
 
@@ -135,9 +227,4 @@ impl Simulation {
             }
         }
     }
-}
-
-/// An entity's `T`, unless it is disabled.
-fn active<T: Send + Sync + 'static>(world: &World, entity: Entity) -> Option<&T> {
-    world.get(entity).filter(|_| !world.has::<Disabled>(entity))
 }

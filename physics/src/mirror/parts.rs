@@ -1,11 +1,14 @@
 //! Gives bodies their parts.
 
+use std::sync::Arc;
+
 use filbert_ecs::Tick;
 use filbert_ecs::prelude::*;
-use filbert_scene::{BodyKind, Collider, RigidBody};
+use filbert_scene::{BodyKind, Collider, RigidBody, WorldTransform};
 use glam::Affine2;
 use rustc_hash::FxHashMap;
 
+use super::bodies::wanted_body;
 use super::{ColliderLink, Mirror, PartLink, Simulation};
 use crate::describe::colliders::{self, Mount};
 use crate::describe::{self, validate::Checked};
@@ -20,6 +23,13 @@ impl Simulation {
         if is_active && world.has::<RigidBody>(entity) {
             return;
         }
+        // A body above it may have come or gone.
+        let is_known = self.mirror.body_ids.contains_key(&entity);
+        match wanted_body(world, entity).zip(world.get::<WorldTransform>(entity)) {
+            Some(_) if is_known => return,
+            Some(_) => return self.sync_body(world, entity, true),
+            None => self.destroy_body(entity),
+        }
         self.revisit_joints(world, entity);
         let is_wanted = is_active && describe::is_physical(world, entity);
         let owner = is_wanted.then(|| placement::body_above(world, entity)).flatten();
@@ -28,7 +38,6 @@ impl Simulation {
         let outcome = owner.map(|(body, within)| self.mount(world, entity, body, within, edited));
         if !matches!(outcome, Some(Ok(()))) {
             self.remove_colliders(entity);
-            self.described.traced.remove(&entity);
         }
         self.judge(world, (entity, None), outcome.unwrap_or(Ok(())));
     }
@@ -46,7 +55,8 @@ impl Simulation {
         let known = self.mirror.colliders.get(&entity);
         if edited || known.is_none_or(|known| known.body != body || known.space != space) {
             let mount = Mount { space, kind: link.body.kind, is_v3: self.is_v3() };
-            colliders::parts(world, entity, mount, &mut self.described)?;
+            let earlier = self.mirror.traced(entity, body);
+            colliders::parts(world, entity, (mount, earlier), &mut self.described)?;
             self.set_colliders(entity, body, space);
         }
         Ok(())
@@ -60,41 +70,72 @@ impl Simulation {
         }
         let collider = Collider { entity, body: self.mirror.bodies[body].entity };
         let known = self.mirror.colliders.remove(&entity);
-        if known.is_none() && entity != collider.body {
-            self.mirror.bodies[body].children.push(entity);
+        let (old, mut chunks) = known.map(|it| (it.parts, it.chunks)).unwrap_or_default();
+        if entity != collider.body {
+            self.mirror.bodies[body].children.insert(entity);
         }
-        let mut old: Vec<_> = known.into_iter().flat_map(|it| it.parts).map(Some).collect();
+        let mut described = std::mem::take(&mut self.described);
+        let parts = self.replace_parts(old, &described.parts, collider, body);
+        if described.traced.is_none() {
+            std::mem::take(&mut chunks).into_values().flatten().for_each(|it| self.remove_part(it));
+        }
+        for (at, new) in described.chunks.drain(..) {
+            let old = chunks.remove(&at.to_array()).unwrap_or_default();
+            let parts = self.replace_parts(old, &new, collider, body);
+            // A sensor that lies within the chunk may have been buried or dug out.
+            let interior =
+                parts.iter().find(|&&id| self.mirror.parts[id].part.interior_of.is_some());
+            self.mirror.placed.extend(interior);
+            chunks.extend((!parts.is_empty()).then_some((at.to_array(), parts)));
+        }
+        let traced = described.traced.take().map(Arc::new);
+        self.described = described;
+        self.mirror.colliders.insert(entity, ColliderLink { body, space, parts, chunks, traced });
+    }
+
+    fn replace_parts(
+        &mut self,
+        old: Vec<PartId>,
+        new: &[Part],
+        collider: Collider,
+        body: BodyId,
+    ) -> Vec<PartId> {
         let key = |part: &Part| {
             let points = part.outline.hull().points;
             [points[0], points[points.len() / 2]].map(|point| point.to_array().map(f32::to_bits))
         };
-        let keys = old.iter().flatten().map(|&id| key(&self.mirror.parts[id].part));
+        let keys = old.iter().map(|&id| key(&self.mirror.parts[id].part));
         let places: FxHashMap<_, usize> = keys.zip(0..).collect();
-
-        let described = std::mem::take(&mut self.described.parts);
+        let mut old: Vec<_> = old.into_iter().map(Some).collect();
         let keep_or_add = |&part: &Part| {
             let place = places.get(&key(&part));
             let kept =
                 place.and_then(|&at| old[at].take_if(|id| self.mirror.parts[*id].part == part));
-            kept.unwrap_or_else(|| self.add_part(PartLink { part, collider, body }))
+            kept.unwrap_or_else(|| self.add_part(part, collider, body))
         };
-        let parts = described.iter().map(keep_or_add).collect();
-        self.described.parts = described;
+        let parts = new.iter().map(keep_or_add).collect();
         old.into_iter().flatten().for_each(|id| self.remove_part(id));
-        self.mirror.colliders.insert(entity, ColliderLink { body, space, parts });
+        parts
     }
 
     pub(super) fn remove_colliders(&mut self, entity: Entity) {
-        if let Some(ColliderLink { body, parts, .. }) = self.mirror.colliders.remove(&entity) {
-            self.mirror.bodies[body].children.retain(|&child| child != entity);
-            parts.into_iter().for_each(|id| self.remove_part(id));
+        if let Some(link) = self.mirror.colliders.remove(&entity) {
+            self.mirror.bodies[link.body].children.remove(&entity);
+            link.all_parts().for_each(|id| self.remove_part(id));
         }
     }
 
-    fn add_part(&mut self, link: PartLink) -> PartId {
-        let id = self.mirror.parts.insert(link);
-        self.mirror.one_way.extend(link.part.one_way.map(|_| id));
-        self.solver.add_part(id, link.body, &link.part);
+    fn add_part(&mut self, part: Part, collider: Collider, body: BodyId) -> PartId {
+        let holder = self.find_room(body);
+        let id = self.mirror.parts.insert(PartLink { part, collider, body, holder });
+        self.mirror.placed.push(id);
+        self.mirror.sensors.extend(part.is_sensor.then_some(id));
+        let link = &mut self.mirror.bodies[body];
+        link.reach = link.reach.max(part.outline.hull().reach());
+        // Seams matter on the ground, and under an upright character. Asking about every contact
+        // in a heap of loose bodies would slow it.
+        let is_loose = link.body.kind == BodyKind::Dynamic && !link.body.fixed_rotation;
+        self.solver.add_part(id, holder, &part, !is_loose || part.one_way.is_some());
         self.part_changes(id);
         id
     }
@@ -120,17 +161,20 @@ impl Simulation {
 
 impl Mirror {
     pub(super) fn forget_part(&mut self, id: PartId) {
-        self.parts.remove(id);
-        self.one_way.remove(&id);
+        let holder = self.parts.remove(id).holder;
+        self.bodies[holder].part_count -= 1;
+        self.sensors.remove(&id);
+        self.neighbours.remove(&id);
         self.contacts.forget(id);
     }
 
     pub(super) fn movers_near(&self, id: PartId, solver: &dyn Solver, movers: &mut Vec<BodyId>) {
         /// In metres: parts this near may count as touching.
         const MARGIN: f32 = 0.05;
-        let PartLink { part, body, .. } = &self.parts[id];
-        let bounds = part.outline.hull().bounds(self.bodies[*body].frame.pose).grown(MARGIN);
-        solver.parts_near(bounds, &mut |other| {
+        if !self.parts[id].part.is_solid() {
+            return;
+        }
+        solver.parts_near(self.bounds(id).grown(MARGIN), &mut |other| {
             let body = self.parts[other].body;
             movers.extend((self.bodies[body].body.kind != BodyKind::Static).then_some(body));
         });

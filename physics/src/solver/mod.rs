@@ -3,18 +3,18 @@
 #[cfg(feature = "box2d-v2")]
 mod box2d_v2;
 #[cfg(feature = "box2d-v3")]
+#[allow(unsafe_code)]
 mod box2d_v3;
-mod gates;
 
 use std::any::Any;
+use std::sync::Arc;
 
 use filbert_scene::{
     CollisionLayers, JointLimits, JointMotor, JointSpring, PhysicsSettings, Push, RigidBody,
     Solver as Choice, Surface,
 };
-use glam::Vec2;
+use glam::{IVec2, Vec2};
 
-pub(crate) use self::gates::{Gates, faces};
 use crate::geometry::{Bounds, Outline, Pose};
 use crate::slots::{BodyId, JointId, PartId};
 
@@ -27,6 +27,29 @@ pub(crate) struct Part {
     pub is_sensor: bool,
     /// The unit vector that a one-way platform faces, in the body's frame.
     pub one_way: Option<Vec2>,
+    /// The chunk of a tile layer that this part only marks the place of. The ground is edges, so
+    /// what is wholly inside it finds this part, and then looks at the cells.
+    pub interior_of: Option<IVec2>,
+}
+
+impl Part {
+    /// Whether it stops things.
+    pub fn is_solid(&self) -> bool {
+        !self.is_sensor && self.interior_of.is_none()
+    }
+
+    /// The layers as a solver sees them. It holds the other parts only so that it can find them.
+    pub fn solid_layers(&self) -> CollisionLayers {
+        if self.is_solid() { self.layers } else { CollisionLayers { layers: 0, mask: 0 } }
+    }
+
+    pub fn meets(&self, other: &Self) -> bool {
+        layers_meet(self.layers, other.layers)
+    }
+}
+
+fn layers_meet(a: CollisionLayers, b: CollisionLayers) -> bool {
+    a.layers & b.mask != 0 && b.layers & a.mask != 0
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -79,7 +102,13 @@ pub(crate) struct Report {
     pub touches: Vec<([PartId; 2], Option<Spot>)>,
 }
 
-/// A rigid-body solver. It may panic on values that `describe` would refuse, and wakes bodies only
+/// What a solver asks about contacts in mid-step, from any of its threads.
+pub(crate) trait ContactFilter: Send + Sync {
+    /// Whether the parts stop each other at this spot.
+    fn holds(&self, parts: [PartId; 2], spot: Spot) -> bool;
+}
+
+/// A rigid-body solver. It may abort on values that `describe` would refuse, and wakes bodies only
 /// when told to.
 pub(crate) trait Solver {
     fn choice(&self) -> Choice;
@@ -97,7 +126,8 @@ pub(crate) trait Solver {
     fn push(&mut self, id: BodyId, push: Push);
     fn mass(&self, id: BodyId) -> f32;
 
-    fn add_part(&mut self, id: PartId, body: BodyId, part: &Part);
+    /// The step's filter is asked about a contact if either of its parts `is_filtered`.
+    fn add_part(&mut self, id: PartId, body: BodyId, part: &Part, is_filtered: bool);
     fn remove_part(&mut self, id: PartId);
 
     fn create_joint(&mut self, id: JointId, body: BodyId, other: Option<BodyId>, joint: &Joint);
@@ -106,7 +136,8 @@ pub(crate) trait Solver {
     fn destroy_joint(&mut self, id: JointId);
 
     fn set_gravity(&mut self, gravity: Vec2);
-    fn step(&mut self, seconds: f32, gates: &Gates<PartId>, report: &mut Report);
+    /// It has dropped the filter by the time that it returns.
+    fn step(&mut self, seconds: f32, filter: Arc<dyn ContactFilter>, report: &mut Report);
 
     /// Visits at least the parts that reach into `bounds`, and allocates nothing.
     fn parts_near(&self, bounds: Bounds, visit: &mut dyn FnMut(PartId));
@@ -137,14 +168,11 @@ pub(crate) fn available(choice: Choice) -> Choice {
 pub(crate) fn new(settings: &PhysicsSettings) -> Box<dyn Solver> {
     #[cfg(feature = "box2d-v3")]
     if available(settings.solver) == Choice::Box2dV3 {
+        const FULL: &str = "Box2dV3 has room for only 128 worlds";
         match box2d_v3::Box2dV3::new(settings.threads) {
-            Ok(solver) => return Box::new(solver),
-            Err(error) if cfg!(feature = "box2d-v2") => {
-                log::error!(
-                    "Box2dV3, which has room for 128 worlds, can't start, so Box2dV2 is used: {error}"
-                );
-            }
-            Err(error) => panic!("Box2dV3, which has room for 128 worlds, can't start: {error}"),
+            Some(solver) => return Box::new(solver),
+            None if cfg!(feature = "box2d-v2") => log::error!("{FULL}, so Box2dV2 is used"),
+            None => panic!("{FULL}"),
         }
     }
     if settings.threads > 1 {

@@ -2,7 +2,7 @@
 
 use filbert_ecs::prelude::*;
 use filbert_physics::Gravity;
-use filbert_scene::{BodyKind, BoxCollider, RigidBody, SceneWorld, Transform};
+use filbert_scene::{BodyKind, BoxCollider, Keep, RigidBody, SceneWorld, Transform};
 use glam::{Vec2, Vec3};
 
 use crate::rig::*;
@@ -19,10 +19,9 @@ fn resting() -> (Rig, Entity, Entity) {
 
 fn a_sleeping_box_falls_however_its_floor_goes() {
     type Removal = fn(&mut Rig, Entity);
-    let removals: [(&str, Removal); 8] = [
+    let removals: [(&str, Removal); 7] = [
         ("despawn", |rig, floor| rig.world.despawn(floor).unwrap()),
         ("disable", |rig, floor| rig.world.set_enabled(floor, false).unwrap()),
-        ("no body", |rig, floor| _ = rig.world.remove_one::<RigidBody>(floor).unwrap()),
         ("no collider", |rig, floor| _ = rig.world.remove_one::<BoxCollider>(floor).unwrap()),
         ("move", |rig, floor| rig.edit(floor, |it: &mut Transform| it.translation.x = 500.0)),
         ("lower", |rig, floor| rig.edit(floor, |it: &mut Transform| it.translation.y = -50.0)),
@@ -39,6 +38,31 @@ fn a_sleeping_box_falls_however_its_floor_goes() {
         rig.steps(60);
         assert!(rig.position(block).y < -4.0, "{name}: {}", rig.position(block));
     }
+}
+
+fn a_collider_with_no_body_is_static_until_it_gets_one() {
+    let (mut rig, floor, block) = resting();
+    rig.world.remove_one::<RigidBody>(floor).unwrap();
+    let group = rig.world.spawn((at(0.0, 0.0),));
+    rig.world.set_parent(floor, Some(group), Keep::Local).unwrap();
+    rig.edit(group, |it: &mut Transform| it.translation.y = -1.0);
+    rig.steps(60);
+    assert_near(rig.position(block), [0.0, -0.5], SLOP);
+    assert!(!rig.world.has::<RigidBody>(floor) && rig.stats().bodies == 2);
+
+    // It becomes part of a body above it, and stands alone again when that goes.
+    let lift = RigidBody { linear_velocity: Vec2::Y, ..RigidBody::new(BodyKind::Kinematic) };
+    rig.world.insert_one(group, lift).unwrap();
+    rig.steps(60);
+    assert_eq!((rig.stats().bodies, rig.contacts().last().unwrap().b.body), (2, block));
+    assert_near(rig.body(block).linear_velocity, [0.0, 1.0], 0.01);
+    rig.world.remove_one::<RigidBody>(group).unwrap();
+    rig.steps(60);
+    assert_near(rig.position(block), [0.0, 0.5], SLOP);
+
+    rig.world.insert_one(floor, dynamic()).unwrap();
+    rig.steps(60);
+    assert!(rig.position(block).y < -4.0 && messages().is_empty());
 }
 
 fn a_disabled_body_waits_and_then_carries_on() {
@@ -129,6 +153,7 @@ fn a_bulk_write_of_the_same_values_wakes_nothing() {
 
 on_each_solver!(
     a_sleeping_box_falls_however_its_floor_goes,
+    a_collider_with_no_body_is_static_until_it_gets_one,
     a_disabled_body_waits_and_then_carries_on,
     setting_the_transform_teleports_however_little,
     edits_wake_a_body_and_take_effect,

@@ -22,6 +22,7 @@ macro_rules! on_each_solver {
 mod bad_input;
 mod events;
 mod following;
+mod frame_forces;
 mod joints;
 mod laws;
 #[allow(dead_code)]
@@ -31,4 +32,7 @@ mod parents;
 mod queries;
 mod repeating;
 mod rig;
+mod seams;
+mod sensors;
 mod shapes;
+mod tile_edits;

@@ -7,7 +7,8 @@ use filbert_ecs::prelude::*;
 use filbert_physics::{Gravity, PhysicsStats};
 use filbert_scene::{
     BodyKind, BoxCollider, ContactEvent, Forces, PhysicsSettings, PolygonCollider, RigidBody,
-    SceneWorld, SensorEvent, Solver, Time, TouchPhase, Transform,
+    SceneWorld, SensorEvent, Solver, Tile, TileCollision, TileLayer, Tileset, Time, TouchPhase,
+    Transform,
 };
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
@@ -60,6 +61,14 @@ pub fn arch() -> PolygonCollider {
     let right = [[0.5, 0.0], [0.5, -0.5], [1.0, -0.5], [1.0, 0.5]].map(Vec2::from);
     let left = right.into_iter().rev().map(|point| point * Vec2::new(-1.0, 1.0));
     PolygonCollider { points: right.into_iter().chain(left).collect(), ..Default::default() }
+}
+
+/// A layer with a solid rectangle between these cells.
+pub fn solid_tiles(from: [i32; 2], to: [i32; 2]) -> TileLayer {
+    let mut layer = TileLayer::new(Tileset::default());
+    layer.collision = TileCollision::Solid;
+    layer.cells.fill(from.into(), to.into(), Tile::new(0)).unwrap();
+    layer
 }
 
 pub struct Dice(pub u64);

@@ -6,6 +6,7 @@ mod joints;
 use std::cell::RefCell;
 use std::f32::consts::TAU;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use box2d_rs::b2_body::{B2body, B2bodyDef, B2bodyType, BodyPtr};
 use box2d_rs::b2_collision::B2AABB;
@@ -22,7 +23,7 @@ use filbert_scene::{BodyKind, CollisionLayers, JointMotor, Push, RigidBody, Solv
 use glam::Vec2;
 
 use self::contacts::Listener;
-use super::{Gates, Joint, JointKind, Motion, Part, Report, Solver, Spot};
+use super::{ContactFilter, Joint, JointKind, Motion, Part, Report, Solver, Spot};
 use crate::geometry::{Bounds, Outline, Pose};
 use crate::slots::{BodyId, JointId, PartId, Slots};
 
@@ -43,7 +44,7 @@ impl UserDataType for Data {
 struct Tag {
     id: PartId,
     layers: CollisionLayers,
-    is_one_way: bool,
+    is_filtered: bool,
 }
 
 fn tag(fixture: &FixturePtr<Data>) -> Tag {
@@ -145,14 +146,13 @@ impl Solver for Box2dV2 {
         self.body(id).get_mass()
     }
 
-    fn add_part(&mut self, id: PartId, body: BodyId, part: &Part) {
+    fn add_part(&mut self, id: PartId, body: BodyId, part: &Part, is_filtered: bool) {
         let definition = B2fixtureDef {
             shape: Some(shape(&part.outline)),
-            user_data: Some(Tag { id, layers: part.layers, is_one_way: part.one_way.is_some() }),
+            user_data: Some(Tag { id, layers: part.solid_layers(), is_filtered }),
             friction: part.material.friction,
             restitution: part.material.restitution,
             restitution_threshold: part.material.restitution_threshold,
-            is_sensor: part.is_sensor,
             ..B2fixtureDef::default()
         };
         let fixture = B2body::create_fixture(self.bodies[body].0.clone(), &definition);
@@ -185,9 +185,12 @@ impl Solver for Box2dV2 {
         self.world.borrow_mut().set_gravity(to_b2(gravity));
     }
 
-    fn step(&mut self, seconds: f32, gates: &Gates<PartId>, report: &mut Report) {
-        self.listener.borrow_mut().prepare(gates);
+    fn step(&mut self, seconds: f32, filter: Arc<dyn ContactFilter>, report: &mut Report) {
+        // These are of parts that were removed, whose ids may be others' by now.
+        self.listener.borrow_mut().touches.clear();
+        self.listener.borrow_mut().filter = Some(filter);
         self.world.borrow_mut().step(seconds, VELOCITY_ITERATIONS, POSITION_ITERATIONS);
+        self.listener.borrow_mut().filter = None;
         report.touches.append(&mut self.listener.borrow_mut().touches);
 
         // Box2D 2.4 keeps no list of the bodies that moved. One that has just dozed off did.

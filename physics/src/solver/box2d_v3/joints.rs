@@ -1,102 +1,100 @@
 //! Joints on Box2D v3. Its body A is the other, and its body B the joint's own.
 
-use boxdd as b2;
+use boxdd_sys::ffi as b2;
 use filbert_scene::{JointLimits, JointMotor, JointSpring};
+use glam::Vec2;
 
+use super::{Box2dV3, to_b2, turn};
+use crate::slots::{BodyId, JointId};
 use crate::solver::{Joint, JointKind};
 
-pub(super) fn create(
-    world: &mut b2::World,
-    body: b2::BodyId,
-    other: b2::BodyId,
-    joint: &Joint,
-) -> b2::Result<b2::JointId> {
-    let (axis, anchors) = (joint.axis.to_angle(), [joint.other_anchor, joint.anchor]);
-    let [anchor_a, anchor_b] = anchors.map(|anchor| anchor.to_array());
-    let base = world
-        .joint_base(other, body)?
-        .with_collide_connected(joint.collide)
-        .with_local_frame_components(anchor_a, axis, anchor_b, axis - joint.rest_angle)?;
-    let JointSpring { frequency, damping_ratio } =
-        joint.spring.unwrap_or(JointSpring { frequency: 0.0, damping_ratio: 0.0 });
-    let JointLimits { min, max } = joint.limits.unwrap_or_default();
-    let JointMotor { speed, max_force } = joint.motor.unwrap_or_default();
-    let (has_limits, has_motor) = (joint.limits.is_some(), joint.motor.is_some());
+impl Box2dV3 {
+    pub(super) fn create_native_joint(
+        &mut self,
+        body: BodyId,
+        other: Option<BodyId>,
+        joint: &Joint,
+    ) -> b2::b2JointId {
+        let own_axis = Vec2::from_angle(-joint.rest_angle).rotate(joint.axis);
+        let base = |defaults| b2::b2JointDef {
+            bodyIdA: other.map_or(self.ground, |other| self.names.bodies[other]),
+            bodyIdB: self.names.bodies[body],
+            localFrameA: b2::b2Transform { p: to_b2(joint.other_anchor), q: turn(joint.axis) },
+            localFrameB: b2::b2Transform { p: to_b2(joint.anchor), q: turn(own_axis) },
+            collideConnected: joint.collide,
+            ..defaults
+        };
+        let JointSpring { frequency, damping_ratio } =
+            joint.spring.unwrap_or(JointSpring { frequency: 0.0, damping_ratio: 0.0 });
+        let JointLimits { min, max } = joint.limits.unwrap_or_default();
+        let JointMotor { speed, max_force } = joint.motor.unwrap_or_default();
+        let (has_limits, has_motor) = (joint.limits.is_some(), joint.motor.is_some());
+        // Box2D takes equal limits to mean a rod of the rest length.
+        let length = joint.limits.filter(|it| it.min == it.max).map_or(joint.length, |it| it.max);
 
-    match joint.kind {
-        JointKind::Revolute => world.create_revolute_joint(
-            &b2::RevoluteJointDef::new(base)
-                .enable_limit(has_limits)
-                .lower_angle(min)
-                .upper_angle(max)
-                .enable_motor(has_motor)
-                .motor_speed(speed)
-                .max_motor_torque(max_force),
-        ),
-        JointKind::Distance => {
-            // Box2D takes equal limits to mean a rod of the rest length.
-            let length =
-                joint.limits.filter(|it| it.min == it.max).map_or(joint.length, |it| it.max);
-            world.create_distance_joint(
-                &b2::DistanceJointDef::new(base)
-                    .length(length.max(f32::EPSILON))
-                    .enable_spring(joint.spring.is_some() || has_limits || has_motor)
-                    .hertz(frequency)
-                    .damping_ratio(damping_ratio)
-                    .enable_limit(has_limits)
-                    .min_length(min)
-                    .max_length(max)
-                    .enable_motor(has_motor)
-                    .motor_speed(speed)
-                    .max_motor_force(max_force),
-            )
+        macro_rules! create {
+            ($default:ident, $create:ident, $($field:ident: $value:expr),*) => {{
+                // SAFETY: it only fills in a struct.
+                let mut definition = unsafe { b2::$default() };
+                definition.base = base(definition.base);
+                $(definition.$field = $value;)*
+                // SAFETY: the world and both bodies are live, and the values have been checked.
+                unsafe { b2::$create(*self.world, &definition) }
+            }};
         }
-        JointKind::Prismatic => world.create_prismatic_joint(
-            &b2::PrismaticJointDef::new(base)
-                .enable_limit(has_limits)
-                .lower_translation(min)
-                .upper_translation(max)
-                .enable_motor(has_motor)
-                .motor_speed(speed)
-                .max_motor_force(max_force),
-        ),
-        JointKind::Weld => world.create_weld_joint(
-            &b2::WeldJointDef::new(base)
-                .angular_hertz(frequency)
-                .angular_damping_ratio(damping_ratio),
-        ),
-        JointKind::Wheel => world.create_wheel_joint(
-            &b2::WheelJointDef::new(base)
-                .enable_spring(true)
-                .hertz(frequency)
-                .damping_ratio(damping_ratio)
-                .enable_limit(has_limits)
-                .lower_translation(min)
-                .upper_translation(max)
-                .enable_motor(has_motor)
-                .motor_speed(speed)
-                .max_motor_torque(max_force),
-        ),
+        match joint.kind {
+            JointKind::Revolute => create!(
+                b2DefaultRevoluteJointDef, b2CreateRevoluteJoint,
+                enableLimit: has_limits, lowerAngle: min, upperAngle: max,
+                enableMotor: has_motor, motorSpeed: speed, maxMotorTorque: max_force
+            ),
+            JointKind::Distance => create!(
+                b2DefaultDistanceJointDef, b2CreateDistanceJoint,
+                length: length.max(f32::EPSILON),
+                enableSpring: joint.spring.is_some() || has_limits || has_motor,
+                hertz: frequency, dampingRatio: damping_ratio,
+                enableLimit: has_limits, minLength: min, maxLength: max,
+                enableMotor: has_motor, motorSpeed: speed, maxMotorForce: max_force
+            ),
+            JointKind::Prismatic => create!(
+                b2DefaultPrismaticJointDef, b2CreatePrismaticJoint,
+                enableLimit: has_limits, lowerTranslation: min, upperTranslation: max,
+                enableMotor: has_motor, motorSpeed: speed, maxMotorForce: max_force
+            ),
+            JointKind::Weld => create!(
+                b2DefaultWeldJointDef, b2CreateWeldJoint,
+                angularHertz: frequency, angularDampingRatio: damping_ratio
+            ),
+            JointKind::Wheel => create!(
+                b2DefaultWheelJointDef, b2CreateWheelJoint,
+                enableSpring: true, hertz: frequency, dampingRatio: damping_ratio,
+                enableLimit: has_limits, lowerTranslation: min, upperTranslation: max,
+                enableMotor: has_motor, motorSpeed: speed, maxMotorTorque: max_force
+            ),
+        }
     }
-}
 
-pub(super) fn set_motor(
-    joint: b2::Joint<'_>,
-    kind: JointKind,
-    motor: JointMotor,
-) -> b2::Result<()> {
-    macro_rules! set {
-        ($into:ident, $set_max:ident) => {{
-            let mut joint = joint.$into()?;
-            joint.set_motor_speed(motor.speed)?;
-            joint.$set_max(motor.max_force)
-        }};
-    }
-    match kind {
-        JointKind::Revolute => set!(into_revolute, set_max_motor_torque),
-        JointKind::Distance => set!(into_distance, set_max_motor_force),
-        JointKind::Prismatic => set!(into_prismatic, set_max_motor_force),
-        JointKind::Wheel => set!(into_wheel, set_max_motor_torque),
-        JointKind::Weld => Ok(()),
+    pub(super) fn set_native_motor(&mut self, id: JointId, kind: JointKind, motor: JointMotor) {
+        type Setter = unsafe extern "C" fn(b2::b2JointId, f32);
+        let [set_speed, set_most]: [Setter; 2] = match kind {
+            JointKind::Revolute => {
+                [b2::b2RevoluteJoint_SetMotorSpeed, b2::b2RevoluteJoint_SetMaxMotorTorque]
+            }
+            JointKind::Distance => {
+                [b2::b2DistanceJoint_SetMotorSpeed, b2::b2DistanceJoint_SetMaxMotorForce]
+            }
+            JointKind::Prismatic => {
+                [b2::b2PrismaticJoint_SetMotorSpeed, b2::b2PrismaticJoint_SetMaxMotorForce]
+            }
+            JointKind::Wheel => {
+                [b2::b2WheelJoint_SetMotorSpeed, b2::b2WheelJoint_SetMaxMotorTorque]
+            }
+            JointKind::Weld => return,
+        };
+        // SAFETY: the joint is live, and was made as this kind.
+        unsafe {
+            set_speed(self.names.joints[id], motor.speed);
+            set_most(self.names.joints[id], motor.max_force);
+        }
     }
 }

@@ -1,104 +1,76 @@
-//! The solver on `boxdd`, which is Box2D v3 in C.
+//! The solver on Box2D v3, through its C interface.
+//!
+//! The safe wrapper `boxdd` sorts every shape again whenever one comes or goes, and keeps the
+//! world's id to itself. Here [`Names`] keeps ids live, `describe` has checked every value, and
+//! `&mut self` keeps calls out of a step.
 
 mod joints;
-#[allow(unsafe_code)]
-mod motions;
+mod names;
 mod shapes;
+mod step;
 
 use std::any::Any;
 use std::cell::RefCell;
-use std::sync::{Arc, PoisonError, RwLock};
+use std::ffi::c_void;
+use std::rc::Rc;
+use std::sync::{Arc, Mutex, PoisonError};
 
-use boxdd as b2;
+use boxdd_sys::ffi as b2;
 use filbert_scene::{BodyKind, JointMotor, Push, RigidBody, Solver as Choice, Surface};
 use glam::Vec2;
-use rustc_hash::FxHashMap;
 
-use super::{Gates, Joint, JointKind, Part, Report, Solver, Spot};
+use self::names::Names;
+use super::{ContactFilter, Joint, JointKind, Part, Report, Solver, Spot};
 use crate::geometry::{Bounds, Pose};
-use crate::slots::{BodyId, JointId, PartId, Slots};
+use crate::slots::{BodyId, JointId, PartId};
 
-/// The count that Box2D recommends.
-const SUB_STEPS: i32 = 4;
+/// Box2D's limit.
+const MOST_THREADS: u32 = 32;
 
-const CHECKED: &str = "Box2D is given only live ids and checked values";
-
-#[derive(Clone, Copy)]
-struct Body {
-    name: b2::BodyId,
-    /// `boxdd` tells it only to one who may change the world.
-    mass: f32,
-}
-
-/// The names that Box2D has for our ids. A restore may change them.
-#[derive(Clone)]
-struct Names {
-    /// What joints to the world hold on to.
-    ground: b2::BodyId,
-    bodies: Slots<BodyId, Body>,
-    parts: Slots<PartId, b2::ShapeId>,
-    joints: Slots<JointId, b2::JointId>,
-}
+/// Box2D keeps all worlds in one array, and takes no lock to claim or free a place in it.
+static WORLDS: Mutex<()> = Mutex::new(());
 
 pub(super) struct Box2dV3 {
-    world: motions::World,
+    /// It is live until this is dropped. A snapshot shares the `Rc`, to show whose it is.
+    world: Rc<b2::b2WorldId>,
+    /// What joints to the world hold on to.
+    ground: b2::b2BodyId,
     names: Names,
-    part_ids: FxHashMap<b2::ShapeId, PartId>,
-    /// Shared with a callback, which is set once: another would spoil earlier snapshots.
-    gates: Arc<RwLock<Gates<b2::ShapeId>>>,
-    begins: Vec<b2::ContactBeginTouchEvent>,
-    found: RefCell<b2::ShapeQueryBuffer>,
+    found: RefCell<Vec<b2::b2ShapeId>>,
+}
+
+struct Saved {
+    world: Rc<b2::b2WorldId>,
+    image: Vec<u8>,
+    names: Names,
 }
 
 impl Box2dV3 {
-    pub fn new(threads: u32) -> Result<Self, Box<dyn std::error::Error>> {
-        let foundation = b2::Foundation::initialize_default()?;
-        let definition = b2::WorldBuilder::from(foundation.world_def())
-            .gravity([0.0, 0.0])
-            .restitution_threshold(Surface::default().restitution_threshold)
-            .worker_count(b2::WorkerCount::new(threads.clamp(1, b2::B2_MAX_WORKERS.into()))?)
-            .build()?;
-        let mut world = foundation.create_world(definition)?;
-        let gates = Arc::new(RwLock::new(Gates::default()));
-        let shared = gates.clone();
-        world.set_pre_solve(move |a, b, _, normal| {
-            shared.read().unwrap_or_else(PoisonError::into_inner).holds([a, b], vector(normal))
-        })?;
-        let (world, ground) = motions::World::new(world)?;
-        let (bodies, parts, joints) = Default::default();
-        let names = Names { ground, bodies, parts, joints };
-        let (part_ids, begins, found) = Default::default();
-        Ok(Self { world, names, part_ids, gates, begins, found })
+    /// Gives `None` if Box2D has no room for another world.
+    pub fn new(threads: u32) -> Option<Self> {
+        // SAFETY: these two only fill in structs.
+        let (defaults, ground) = unsafe { (b2::b2DefaultWorldDef(), b2::b2DefaultBodyDef()) };
+        let definition = b2::b2WorldDef {
+            gravity: to_b2(Vec2::ZERO),
+            restitutionThreshold: Surface::default().restitution_threshold,
+            workerCount: threads.clamp(1, MOST_THREADS) as i32,
+            ..defaults
+        };
+        let _lock = WORLDS.lock().unwrap_or_else(PoisonError::into_inner);
+        // SAFETY: the lock is held, and the definition has no pointers set.
+        let world = Some(unsafe { b2::b2CreateWorld(&definition) }).filter(|it| it.index1 != 0)?;
+        // SAFETY: the world was made just now.
+        let ground = unsafe { b2::b2CreateBody(world, &ground) };
+        let (names, found) = Default::default();
+        Some(Self { world: Rc::new(world), ground, names, found })
     }
+}
 
-    fn edit<T>(&mut self, id: BodyId, edit: impl FnOnce(b2::Body<'_>) -> b2::Result<T>) -> T {
-        self.world.body(self.names.bodies[id].name).and_then(edit).expect(CHECKED)
-    }
-
-    fn try_step(&mut self, seconds: f32, report: &mut Report) -> b2::Result<()> {
-        let ids = |a, b| Some([*self.part_ids.get(&a)?, *self.part_ids.get(&b)?]);
-        self.world.step((seconds, SUB_STEPS), &mut report.motions, |step| {
-            let (contacts, sensors) = (step.contact_events()?, step.sensor_events()?);
-            let ends = contacts.end().iter().map(|it| ids(it.shape_a, it.shape_b));
-            let exits = sensors.end().iter().map(|it| ids(it.sensor_shape, it.visitor_shape));
-            report.touches.extend(ends.chain(exits).flatten().map(|parts| (parts, None)));
-            let entries =
-                sensors.begin().iter().filter_map(|it| ids(it.sensor_shape, it.visitor_shape));
-            report.touches.extend(entries.map(|parts| (parts, Some(Spot::default()))));
-            self.begins.clear();
-            self.begins.extend_from_slice(contacts.begin());
-            Ok(())
-        })?;
-
-        for begin in &self.begins {
-            let contact = self.world.contact_data(begin.contact_id)?;
-            let points = contact.manifold.points();
-            let deepest = points.iter().min_by(|a, b| a.separation.total_cmp(&b.separation));
-            let spot = deepest.map(|point| spot(&mut self.world, &contact, point)).transpose()?;
-            let parts = ids(contact.shape_id_a, contact.shape_id_b);
-            report.touches.extend(parts.map(|parts| (parts, Some(spot.unwrap_or_default()))));
-        }
-        Ok(())
+impl Drop for Box2dV3 {
+    fn drop(&mut self) {
+        let _lock = WORLDS.lock().unwrap_or_else(PoisonError::into_inner);
+        // SAFETY: the lock is held, and nothing else destroys this world.
+        unsafe { b2::b2DestroyWorld(*self.world) };
     }
 }
 
@@ -108,196 +80,184 @@ impl Solver for Box2dV3 {
     }
 
     fn create_body(&mut self, id: BodyId, pose: Pose, body: &RigidBody) {
-        let builder =
-            self.world.body_builder().position(pose.position.to_array()).angle(pose.angle());
-        let builder = match body.kind {
-            BodyKind::Static => builder.body_type(b2::BodyType::Static),
-            // Or a platform slower than 5 cm a second would fall asleep and stop.
-            BodyKind::Kinematic => builder.body_type(b2::BodyType::Kinematic).sleep_threshold(0.0),
-            BodyKind::Dynamic => builder.body_type(b2::BodyType::Dynamic),
+        // SAFETY: it only fills in a struct.
+        let mut definition = unsafe { b2::b2DefaultBodyDef() };
+        (definition.position, definition.rotation) = (to_b2(pose.position), turn(pose.rotation));
+        definition.type_ = match body.kind {
+            BodyKind::Static => b2::b2BodyType_b2_staticBody,
+            BodyKind::Kinematic => b2::b2BodyType_b2_kinematicBody,
+            BodyKind::Dynamic => b2::b2BodyType_b2_dynamicBody,
         };
-        let name = builder.build().and_then(|it| self.world.create_body(it)).expect(CHECKED);
-        self.world.label(name, id).expect(CHECKED);
-        self.names.bodies.put(id, Body { name, mass: 0.0 });
+        if body.kind == BodyKind::Kinematic {
+            // Or a platform slower than 5 cm a second would fall asleep and stop.
+            definition.sleepThreshold = 0.0;
+        }
+        // SAFETY: the world is live, and the definition has no pointers set.
+        self.names.add_body(id, unsafe { b2::b2CreateBody(*self.world, &definition) });
     }
 
     fn destroy_body(&mut self, id: BodyId, parts: &[PartId]) {
-        self.edit(id, |body| body.destroy());
-        self.names.bodies.take(id);
-        for &part in parts {
-            self.part_ids.remove(&self.names.parts.take(part));
-        }
+        parts.iter().for_each(|&part| _ = self.names.parts.take(part));
+        // SAFETY: the body is live, and its id and its shapes' leave `names` here.
+        unsafe { b2::b2DestroyBody(self.names.bodies.take(id)) };
     }
 
     fn configure(&mut self, id: BodyId, settings: &RigidBody) {
-        self.names.bodies[id].mass = self.edit(id, |mut body| {
-            body.set_motion_locks(b2::MotionLocks::new(false, false, settings.fixed_rotation))?;
-            body.set_linear_damping(settings.linear_damping)?;
-            body.set_angular_damping(settings.angular_damping)?;
-            body.set_gravity_scale(settings.gravity_scale)?;
-            body.set_bullet(settings.continuous)?;
-            body.enable_sleep(settings.can_sleep)?;
-            body.apply_mass_from_shapes()?;
-            if settings.kind == BodyKind::Dynamic && body.mass()? == 0.0 {
-                body.set_mass_data(b2::MassData::new(1.0, b2::Vec2::default(), 0.0)?)?;
-            }
-            body.mass()
-        });
+        let (body, is_dynamic) = (self.names.bodies[id], settings.kind == BodyKind::Dynamic);
+        let is_locked = is_dynamic && settings.fixed_rotation;
+        let locks = b2::b2MotionLocks { linearX: false, linearY: false, angularZ: is_locked };
+        // SAFETY: the body is live, and its settings have been checked.
+        let mut mass = unsafe {
+            b2::b2Body_SetMotionLocks(body, locks);
+            b2::b2Body_SetLinearDamping(body, settings.linear_damping);
+            b2::b2Body_SetAngularDamping(body, settings.angular_damping);
+            b2::b2Body_SetGravityScale(body, settings.gravity_scale);
+            b2::b2Body_SetBullet(body, settings.continuous);
+            b2::b2Body_EnableSleep(body, settings.can_sleep);
+            b2::b2Body_ApplyMassFromShapes(body);
+            b2::b2Body_GetMassData(body)
+        };
+        if is_locked || (is_dynamic && mass.mass == 0.0) {
+            // The lock only discards spin after contacts are solved. With any inertia they would
+            // count on that spin, and a landing would bounce and drift.
+            mass.rotationalInertia = 0.0;
+            mass.mass = if mass.mass == 0.0 { 1.0 } else { mass.mass };
+            // SAFETY: the body is live, and the mass is above zero.
+            unsafe { b2::b2Body_SetMassData(body, mass) };
+        }
     }
 
     fn set_velocity(&mut self, id: BodyId, linear: Vec2, angular: f32) {
-        self.edit(id, |mut body| {
-            body.set_linear_velocity(linear.to_array())?;
-            body.set_angular_velocity(angular)
-        });
+        // SAFETY: the body is live.
+        unsafe {
+            b2::b2Body_SetLinearVelocity(self.names.bodies[id], to_b2(linear));
+            b2::b2Body_SetAngularVelocity(self.names.bodies[id], angular);
+        }
     }
 
-    fn teleport(&mut self, id: BodyId, pose: Pose) {
-        self.edit(id, |mut it| {
-            it.set_position_and_rotation(pose.position.to_array(), pose.angle())
-        });
+    fn teleport(&mut self, id: BodyId, Pose { position, rotation }: Pose) {
+        // SAFETY: the body is live, and its pose has been checked.
+        unsafe { b2::b2Body_SetTransform(self.names.bodies[id], to_b2(position), turn(rotation)) };
     }
 
     fn wake(&mut self, id: BodyId) {
-        self.edit(id, |mut body| body.set_awake(true));
+        // SAFETY: the body is live.
+        unsafe { b2::b2Body_SetAwake(self.names.bodies[id], true) };
     }
 
     fn push(&mut self, id: BodyId, push: Push) {
-        self.edit(id, |mut body| match push {
-            Push::Force { force, point: None } => {
-                body.apply_force_to_center(force.to_array(), true)
+        let body = self.names.bodies[id];
+        // SAFETY: the body is live, and the push has been checked.
+        unsafe {
+            match push {
+                Push::Force { force, point: None } => {
+                    b2::b2Body_ApplyForceToCenter(body, to_b2(force), true)
+                }
+                Push::Force { force, point: Some(point) } => {
+                    b2::b2Body_ApplyForce(body, to_b2(force), to_b2(point), true)
+                }
+                Push::Impulse { impulse, point: None } => {
+                    b2::b2Body_ApplyLinearImpulseToCenter(body, to_b2(impulse), true)
+                }
+                Push::Impulse { impulse, point: Some(point) } => {
+                    b2::b2Body_ApplyLinearImpulse(body, to_b2(impulse), to_b2(point), true)
+                }
+                Push::Torque(torque) => b2::b2Body_ApplyTorque(body, torque, true),
+                Push::AngularImpulse(it) => b2::b2Body_ApplyAngularImpulse(body, it, true),
             }
-            Push::Force { force, point: Some(point) } => {
-                body.apply_force(force.to_array(), point.to_array(), true)
-            }
-            Push::Impulse { impulse, point: None } => {
-                body.apply_linear_impulse_to_center(impulse.to_array(), true)
-            }
-            Push::Impulse { impulse, point: Some(point) } => {
-                body.apply_linear_impulse(impulse.to_array(), point.to_array(), true)
-            }
-            Push::Torque(torque) => body.apply_torque(torque, true),
-            Push::AngularImpulse(impulse) => body.apply_angular_impulse(impulse, true),
-        });
+        }
     }
 
     fn mass(&self, id: BodyId) -> f32 {
-        self.names.bodies[id].mass
+        // SAFETY: the body is live.
+        unsafe { b2::b2Body_GetMass(self.names.bodies[id]) }
     }
 
-    fn add_part(&mut self, id: PartId, body: BodyId, part: &Part) {
-        let name = self.edit(body, |mut body| shapes::create(&mut body, part));
-        self.names.parts.put(id, name);
-        self.part_ids.insert(name, id);
+    fn add_part(&mut self, id: PartId, body: BodyId, part: &Part, is_filtered: bool) {
+        let name = self.create_shape(body, part, is_filtered);
+        self.names.add_part(id, name);
     }
 
     fn remove_part(&mut self, id: PartId) {
-        let name = self.names.parts.take(id);
-        self.part_ids.remove(&name);
-        self.world.shape(name).and_then(|shape| shape.destroy(false)).expect(CHECKED);
+        // SAFETY: the shape is live, and its id leaves `names` here.
+        unsafe { b2::b2DestroyShape(self.names.parts.take(id), false) };
     }
 
     fn create_joint(&mut self, id: JointId, body: BodyId, other: Option<BodyId>, joint: &Joint) {
-        let other = other.map_or(self.names.ground, |other| self.names.bodies[other].name);
-        let name = joints::create(&mut self.world, self.names.bodies[body].name, other, joint);
-        self.names.joints.put(id, name.expect(CHECKED));
+        let name = self.create_native_joint(body, other, joint);
+        self.names.joints.put(id, name);
     }
 
     fn set_motor(&mut self, id: JointId, kind: JointKind, motor: JointMotor) {
-        let joint = self.world.joint(self.names.joints[id]);
-        joint.and_then(|joint| joints::set_motor(joint, kind, motor)).expect(CHECKED);
+        self.set_native_motor(id, kind, motor);
     }
 
     fn destroy_joint(&mut self, id: JointId) {
-        self.world
-            .joint(self.names.joints.take(id))
-            .and_then(|it| it.destroy(true))
-            .expect(CHECKED);
+        // SAFETY: the joint is live, since joints go before their bodies. Its id leaves `names`.
+        unsafe { b2::b2DestroyJoint(self.names.joints.take(id), true) };
     }
 
     fn set_gravity(&mut self, gravity: Vec2) {
-        self.world.set_gravity(gravity.to_array()).expect(CHECKED);
+        // SAFETY: the world is live.
+        unsafe { b2::b2World_SetGravity(*self.world, to_b2(gravity)) };
     }
 
-    fn step(&mut self, seconds: f32, gates: &Gates<PartId>, report: &mut Report) {
-        let rename = |part| self.names.parts[part];
-        self.gates.write().unwrap_or_else(PoisonError::into_inner).copy_from(gates, rename);
-        if let Err(error) = self.try_step(seconds, report) {
-            log::error!("a physics step was lost: {error}");
-        }
+    fn step(&mut self, seconds: f32, filter: Arc<dyn ContactFilter>, report: &mut Report) {
+        self.advance(seconds, &*filter);
+        self.report_motions(report);
+        self.report_touches(report);
     }
 
     fn parts_near(&self, bounds: Bounds, visit: &mut dyn FnMut(PartId)) {
+        unsafe extern "C" fn collect(shape: b2::b2ShapeId, found: *mut c_void) -> bool {
+            // SAFETY: this is the vector that `parts_near` lends for the length of its query.
+            unsafe { &mut *found.cast::<Vec<b2::b2ShapeId>>() }.push(shape);
+            true
+        }
         let mut found = self.found.borrow_mut();
-        let search =
-            b2::Aabb::new(bounds.min.to_array(), bounds.max.to_array()).and_then(|bounds| {
-                let origin = b2::Position::default();
-                self.world.query()?.overlap_aabb_into(origin, bounds, shapes::see_all(), &mut found)
-            });
-        search.expect(CHECKED);
-        found.iter().for_each(|name| visit(self.part_ids[name]));
+        found.clear();
+        let area = b2::b2AABB { lowerBound: to_b2(bounds.min), upperBound: to_b2(bounds.max) };
+        let (origin, lent) = (to_b2(Vec2::ZERO), std::ptr::from_mut(&mut *found).cast());
+        // SAFETY: the world is live, and calls `collect` on this thread before it returns.
+        unsafe {
+            b2::b2World_OverlapAABB(*self.world, origin, area, shapes::SEE_ALL, Some(collect), lent)
+        };
+        found.iter().filter_map(|&name| self.names.part_id(name)).for_each(visit);
     }
 
     fn contacts(&mut self, visit: &mut dyn FnMut(Spot)) {
-        for (_, &name) in self.names.parts.iter() {
-            let contacts = self.world.shape(name).and_then(|shape| shape.contact_data());
-            for contact in contacts.iter().flatten().filter(|it| it.shape_id_a == name) {
-                let points = contact.manifold.points().iter();
-                points
-                    .flat_map(|point| spot(&mut self.world, contact, point))
-                    .for_each(&mut *visit);
-            }
-        }
+        self.visit_contacts(visit);
     }
 
     fn save(&self) -> Option<Box<dyn Any>> {
-        let snapshot = self.world.snapshot();
-        let snapshot = snapshot.inspect_err(|error| log::error!("Box2D can't be saved: {error}"));
-        Some(Box::new((snapshot.ok()?, self.names.clone())))
+        // SAFETY: the world is live. Given no buffer, it only measures.
+        let size = unsafe { b2::b2World_Snapshot(*self.world, std::ptr::null_mut(), 0) };
+        let mut image = vec![0; usize::try_from(size).ok()?];
+        // SAFETY: the buffer has the size that is passed with it.
+        let written = unsafe { b2::b2World_Snapshot(*self.world, image.as_mut_ptr(), size) };
+        let saved = Saved { world: self.world.clone(), image, names: self.names.clone() };
+        (written == size).then(|| Box::new(saved) as Box<dyn Any>)
     }
 
     fn restore(&mut self, saved: &dyn Any) -> bool {
-        let Some((snapshot, names)) = saved.downcast_ref::<(b2::Snapshot, Names)>() else {
-            return false;
-        };
-        let Ok(renamed) = self.world.restore(snapshot) else { return false };
-        let bodies: FxHashMap<_, _> = renamed.body_mappings().collect();
-        let parts: FxHashMap<_, _> = renamed.shape_mappings().collect();
-        let joints: FxHashMap<_, _> = renamed.joint_mappings().collect();
-        self.names = names.clone();
-        self.names.ground = bodies[&names.ground];
-        self.names.bodies.iter_mut().for_each(|(_, body)| body.name = bodies[&body.name]);
-        self.names.parts.iter_mut().for_each(|(_, name)| *name = parts[name]);
-        self.names.joints.iter_mut().for_each(|(_, name)| *name = joints[name]);
-        for (id, body) in self.names.bodies.iter() {
-            self.world.label(body.name, id).expect(CHECKED);
-        }
-        self.part_ids = self.names.parts.iter().map(|(id, &name)| (name, id)).collect();
-        true
+        let saved = saved.downcast_ref::<Saved>().filter(|it| Rc::ptr_eq(&it.world, &self.world));
+        let Some(Saved { image, names, .. }) = saved else { return false };
+        self.names.clone_from(names);
+        // SAFETY: this very world wrote the image, so the ids that were saved with it are live again.
+        unsafe { b2::b2World_Restore(*self.world, image.as_ptr(), image.len() as i32) }
     }
 }
 
-/// Anchors date from before the step moved their bodies, so the slower body's is the truer.
-fn spot(
-    world: &mut b2::World,
-    contact: &b2::ContactData,
-    point: &b2::ManifoldPoint,
-) -> b2::Result<Spot> {
-    let mut place = |shape, anchor| -> b2::Result<_> {
-        let body = world.shape(shape)?.body_id()?;
-        let body = world.body(body)?;
-        let speed = vector(body.linear_velocity()?).length_squared();
-        Ok((speed, position(body.world_center_of_mass()?) + vector(anchor)))
-    };
-    let (a, b) =
-        (place(contact.shape_id_a, point.anchor_a)?, place(contact.shape_id_b, point.anchor_b)?);
-    Ok(Spot { point: if a.0 <= b.0 { a.1 } else { b.1 }, normal: vector(contact.manifold.normal) })
+fn to_b2(Vec2 { x, y }: Vec2) -> b2::b2Vec2 {
+    b2::b2Vec2 { x, y }
 }
 
-fn vector(vector: b2::Vec2) -> Vec2 {
-    Vec2::new(vector.x, vector.y)
+fn from_b2(b2::b2Vec2 { x, y }: b2::b2Vec2) -> Vec2 {
+    Vec2::new(x, y)
 }
 
-fn position(position: b2::Position) -> Vec2 {
-    Vec2::new(position.x, position.y)
+/// Box2D insists on unit length, which a direction worked out from a tiny scale may miss.
+fn turn(direction: Vec2) -> b2::b2Rot {
+    let Vec2 { x: c, y: s } = direction.normalize_or(Vec2::X);
+    b2::b2Rot { c, s }
 }

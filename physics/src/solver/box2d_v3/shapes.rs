@@ -1,64 +1,73 @@
 //! Parts as Box2D v3's shapes.
 
-use boxdd as b2;
+use boxdd_sys::ffi as b2;
 use glam::Vec2;
 
-use crate::geometry::{Outline, Polygon};
+use super::{Box2dV3, to_b2};
+use crate::geometry::{MAX_CORNERS, Outline, Polygon};
+use crate::slots::BodyId;
 use crate::solver::Part;
 
 // Two bits beyond the 32 layers let a query find a shape whatever its layers and mask.
 const SHAPE_BIT: u64 = 1 << 32;
 const QUERY_BIT: u64 = 1 << 33;
 
-pub(super) fn see_all() -> b2::QueryFilter {
-    b2::QueryFilter::new().category(QUERY_BIT).mask(SHAPE_BIT)
-}
+pub(super) const SEE_ALL: b2::b2QueryFilter =
+    b2::b2QueryFilter { categoryBits: QUERY_BIT, maskBits: SHAPE_BIT };
 
-pub(super) fn create(body: &mut b2::Body<'_>, part: &Part) -> b2::Result<b2::ShapeId> {
-    let material = b2::SurfaceMaterial::new()
-        .with_friction(part.material.friction)?
-        .with_restitution(part.material.restitution)?;
-    let filter = b2::Filter {
-        category_bits: u64::from(part.layers.layers) | SHAPE_BIT,
-        mask_bits: u64::from(part.layers.mask) | QUERY_BIT,
-        group_index: 0,
-    };
-    let definition = b2::ShapeDef::builder()
-        .material(material)
-        .density(part.material.density)
-        .filter(filter)
-        .sensor(part.is_sensor)
-        .enable_sensor_events(true)
-        .enable_contact_events(true)
-        .enable_pre_solve_events(part.one_way.is_some())
-        .update_body_mass(false)
-        .build()?;
-    if part.one_way.is_some() {
-        // Box2D doesn't ask again about a contact that it recycles.
-        body.enable_contact_recycling(false)?;
-    }
-    match part.outline {
-        Outline::Polygon(outline) => body.create_polygon(&definition, &polygon(&outline)?),
-        Outline::Circle { centre, radius } => {
-            body.create_circle(&definition, &b2::Circle::new(centre.to_array(), radius)?)
+impl Box2dV3 {
+    pub(super) fn create_shape(
+        &mut self,
+        body: BodyId,
+        part: &Part,
+        is_filtered: bool,
+    ) -> b2::b2ShapeId {
+        let (body, layers) = (self.names.bodies[body], part.solid_layers());
+        // SAFETY: it only fills in a struct.
+        let mut definition = unsafe { b2::b2DefaultShapeDef() };
+        definition.material.friction = part.material.friction;
+        definition.material.restitution = part.material.restitution;
+        definition.density = part.material.density;
+        definition.filter.categoryBits = u64::from(layers.layers) | SHAPE_BIT;
+        definition.filter.maskBits = u64::from(layers.mask) | QUERY_BIT;
+        definition.enableContactEvents = true;
+        definition.enablePreSolveEvents = is_filtered;
+        definition.updateBodyMass = false;
+        if part.one_way.is_some() {
+            // SAFETY: the body is live. Box2D doesn't ask again about a contact that it recycles.
+            unsafe { b2::b2Body_EnableContactRecycling(body, false) };
         }
-        Outline::Capsule { ends: [a, b], radius } => {
-            body.create_capsule(&definition, &b2::Capsule::new(a.to_array(), b.to_array(), radius)?)
-        }
-        Outline::Edge(points) => {
-            let [before, from, to, after] = points.map(|point| point.to_array());
-            body.create_chain_segment(&definition, &b2::ChainSegment::new(before, from, to, after)?)
+        // SAFETY: the body is live, and Box2D copies the geometry. `describe` makes no capsule or
+        // edge so short that Box2D would refuse it, and no polygon with too many corners.
+        unsafe {
+            match part.outline {
+                Outline::Polygon(it) => b2::b2CreatePolygonShape(body, &definition, &polygon(&it)),
+                Outline::Circle { centre, radius } => {
+                    let circle = b2::b2Circle { center: to_b2(centre), radius };
+                    b2::b2CreateCircleShape(body, &definition, &circle)
+                }
+                Outline::Capsule { ends, radius } => {
+                    let [center1, center2] = ends.map(to_b2);
+                    let capsule = b2::b2Capsule { center1, center2, radius };
+                    b2::b2CreateCapsuleShape(body, &definition, &capsule)
+                }
+                Outline::Edge(points) => {
+                    let [ghost1, point1, point2, ghost2] = points.map(to_b2);
+                    let segment = b2::b2Segment { point1, point2 };
+                    let edge = b2::b2ChainSegment { ghost1, segment, ghost2, chainId: -1 };
+                    b2::b2CreateChainSegmentShape(body, &definition, &edge)
+                }
+            }
         }
     }
 }
 
 /// Filled in by hand, since Box2D's hull would weld corners that are within 2 cm.
-fn polygon(outline: &Polygon) -> b2::Result<b2::Polygon> {
-    let raw_vector = |vector: Vec2| b2::Vec2::from(vector.to_array()).into_raw();
-    let mut raw = b2::Polygon::square_polygon(1.0)?.into_raw();
+fn polygon(outline: &Polygon) -> b2::b2Polygon {
+    let [mut vertices, mut normals] = [[to_b2(Vec2::ZERO); MAX_CORNERS]; 2];
     for (index, (&corner, normal)) in outline.corners().iter().zip(outline.normals()).enumerate() {
-        (raw.vertices[index], raw.normals[index]) = (raw_vector(corner), raw_vector(normal));
+        (vertices[index], normals[index]) = (to_b2(corner), to_b2(normal));
     }
-    (raw.count, raw.centroid) = (outline.corners().len() as i32, raw_vector(outline.centroid()));
-    b2::Polygon::from_raw(raw)
+    let (centroid, count) = (to_b2(outline.centroid()), outline.corners().len() as i32);
+    b2::b2Polygon { vertices, normals, centroid, radius: 0.0, count }
 }
