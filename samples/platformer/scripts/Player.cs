@@ -111,7 +111,7 @@ public class Player : Entity
         GetComponent<CollisionLayers>().Mask = 0;
         Launch(recoil, canCut: false);
         FindScript<FollowCamera>()?.Shake(0.3f);
-        After(0.9f, Respawn);
+        After(1, Respawn);
     }
 
     /// <summary>Takes the controls away, and keeps it safe until the level ends.</summary>
