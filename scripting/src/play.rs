@@ -7,7 +7,7 @@ use filbert_scene::propagate_transforms;
 
 use crate::{
     Fault, ScriptAssembly,
-    api::{self, Doomed, Request},
+    api::{self, DeferredCallbacks, Doomed, Request},
     host::{self, Callback, Frame, Newcomers, Session, wire::Reader},
     roster::Roster,
     state::Loaded,
@@ -186,7 +186,8 @@ impl Playback {
         self.report_faults(world);
     }
 
-    /// Carries out what scripts have destroyed, and brings their objects into step with the world.
+    /// Carries out what scripts have destroyed, brings their objects into step with the world, and
+    /// makes the calls that had to wait.
     fn settle(&mut self, world: &mut World) {
         for _ in 0..MOST_ROUNDS {
             if is_superseded(world) {
@@ -203,7 +204,10 @@ impl Playback {
                 }
                 api::end_timers(world, self.roster.release_ids());
             } else if doomed.is_empty() {
-                return;
+                let Some(calls) = DeferredCallbacks::take(world) else { return };
+                self.visit(world, |session, frame| {
+                    session.answer(frame, Request::Callbacks, &calls)
+                });
             }
             if !doomed.is_empty() {
                 // A report names its entity.

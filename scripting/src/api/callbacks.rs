@@ -6,7 +6,7 @@ use filbert_ecs::{
 };
 use filbert_scene::Scripts;
 
-use super::Request;
+use super::{Request, builtin::state};
 
 /// A batch of calls to entities' scripts, such as `OnCollisionEnter`, made in one crossing.
 ///
@@ -17,6 +17,17 @@ use super::Request;
 pub struct Callbacks {
     calls: Encoder,
     argument: Encoder,
+}
+
+/// The calls that were asked for while a script was running.
+#[derive(Clone, Default, Reflect)]
+#[reflect(name = "ScriptCallbacks")]
+pub(crate) struct DeferredCallbacks(Vec<u8>);
+
+impl DeferredCallbacks {
+    pub fn take(world: &mut World) -> Option<Vec<u8>> {
+        world.remove_resource().map(|Self(calls)| calls)
+    }
 }
 
 impl Callbacks {
@@ -42,12 +53,14 @@ impl Callbacks {
     }
 
     /// Makes the calls in order, and empties the batch. Those to an entity that has been destroyed
-    /// by then are skipped.
+    /// by then are skipped. Inside a call from a script, they are made when its stage ends.
     pub fn run(&mut self, world: &mut World) {
-        if !self.calls.as_bytes().is_empty() {
-            crate::play::request(world, Request::Callbacks, self.calls.as_bytes());
-            self.calls.clear();
+        match self.calls.as_bytes() {
+            [] => {}
+            calls if crate::host::is_in_call() => state::<DeferredCallbacks>(world).0.extend(calls),
+            calls => _ = crate::play::request(world, Request::Callbacks, calls),
         }
+        self.calls.clear();
     }
 
     fn push(&mut self, world: &World, entity: Entity, method: &str, kind: &str) {

@@ -13,6 +13,7 @@ mod signature;
 
 pub(crate) use builtin::{Doomed, ScriptRandom, due_timers, end_all_timers, end_timers, install};
 pub use callbacks::Callbacks;
+pub(crate) use callbacks::DeferredCallbacks;
 pub(crate) use function::Failure;
 pub use function::ScriptFunction;
 pub use objects::{CallError, ScriptObject};

@@ -10,11 +10,13 @@ use crate::game::{Game, compile};
 
 const LIBRARY: &str = "using Filbert; namespace Kit;
     public static class Maths { public static int Twice(int n) => 2 * n; }
+    public static class Tally<T> { public static int Count; }
     public class Spinner : Entity {
+        static int Next<T>() => ++Tally<T>.Count;
         [Range(0, 9)] public int Turns;
         [Saved] string Secret { get; set; }
         protected int frames;
-        void OnUpdate(float delta) => Log.Info($\"{Turns} {Secret} {++frames}\");
+        void OnUpdate(float delta) => Log.Info($\"{Turns} {Secret} {++frames} {Next<int>()}\");
     }";
 
 const SCRIPT: &str =
@@ -42,11 +44,11 @@ fn play(scripts: &ScriptAssembly) {
     let secret = Value::String("hush".into());
     game.spawn_slot("", ScriptSlot::new("Kit.Spinner").with_field("Secret", secret));
     game.spawn_slot("", ScriptSlot::new("Mine").with_field("Turns", Value::Int(3)));
-    assert_eq!(game.play(1), ["0 hush 1", "3  41"]);
+    assert_eq!(game.play(1), ["0 hush 1 1", "3  41 2"]);
     let snapshot = game.world.snapshot().unwrap();
     game.play(1);
     game.world.restore(&snapshot).unwrap();
-    assert_eq!(game.play(1), ["0 hush 2", "3  42"]);
+    assert_eq!(game.play(1), ["0 hush 2 3", "3  42 4"]);
 }
 
 #[test]

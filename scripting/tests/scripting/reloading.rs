@@ -160,3 +160,43 @@ fn old_code_leaves_memory_and_a_copy_that_is_pinned_gives_a_warning() {
         assert!(Instant::now() < deadline, "the pinned copy stayed after its thread had ended");
     }
 }
+
+fn lambdas(above: &str, first: &str, message: &str) -> String {
+    format!(
+        "using System; using System.Collections.Generic; using Filbert;
+        public class Busy : Entity {{
+            {above}
+            Func<int>? _next; Func<int>? _fixed; IEnumerator<int>? _routine;
+            void OnCreate() {{ {first} Every(0, () => Log.Info(\"{message}\")); }}
+            void OnStart() {{ int count = 0; (_next, _fixed, _routine) = (() => ++count, () => 7, Count()); }}
+            IEnumerator<int> Count() {{ for (int i = 10; ; i++) yield return i; }}
+            void OnLateUpdate(float delta) {{ _routine!.MoveNext(); Log.Info($\"{{_next!()}} {{_fixed!()}} {{_routine.Current}}\"); }}
+        }}"
+    )
+}
+
+#[test]
+fn lambdas_and_iterators_outlast_new_members_and_are_never_taken_for_others() {
+    let mut game = Game::new(&lambdas("", "", "timer"));
+    game.spawn("", "Busy");
+    assert_eq!(game.play(1), ["timer", "1 7 10"]);
+    game.reload(&lambdas(
+        "public int Added; void Other() => After(1, () => Log.Info(0));",
+        "",
+        "edited",
+    ));
+    assert_eq!(game.play(1), ["edited", "2 7 11"]);
+    game.reload(&lambdas("", "After(1, () => Log.Info(\"impostor\"));", "edited again"));
+    let log = game.play(1);
+    assert!(
+        matches!(&log[..], [lost, rest] if lost.contains("no longer there") && rest == "3 7 12"),
+        "{log:?}"
+    );
+    assert_eq!(game.play(1), ["4 7 13"]);
+
+    let mut game = Game::new(&lambdas("", "", "timer"));
+    game.spawn("", "Busy");
+    game.play(1);
+    game.reload(&lambdas("", "After(1, () => Log.Info(\"impostor\"));", "timer"));
+    assert_eq!(game.play(1), ["timer", "2 7 11"]);
+}

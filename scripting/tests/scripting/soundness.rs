@@ -9,7 +9,7 @@ use filbert_ecs::{
     },
 };
 use filbert_scene::{Name, Scripts, Time, Transform};
-use filbert_scripting::{ScriptApi, ScriptAssembly, Source, set_scripts};
+use filbert_scripting::{Callbacks, ScriptApi, ScriptAssembly, Source, set_scripts};
 use glam::Vec3;
 
 use crate::game::{Game, compile};
@@ -17,6 +17,7 @@ use crate::game::{Game, compile};
 const WRITER: &str = r#"using Filbert;
     public class Writer : Entity {
         int _frames;
+        void OnPoked() => Log.Info($"poked at {Translation.Y}");
         void OnUpdate(float delta) {
             Translation = new Vector3(++_frames, 0, 0);
             if (Name == "calls" && _frames == 3) Test.Meddle();
@@ -103,6 +104,16 @@ fn a_restore_from_within_a_script_brings_back_the_scripts_fields_too() {
     *saved.lock().unwrap() = Some(game.world.snapshot().unwrap());
     assert_eq!(game.play(3), [""; 0]);
     assert_eq!(game.translation(entity), Vec3::new(2.0, 1.0, 0.0));
+}
+
+#[test]
+fn callbacks_that_a_function_asks_for_are_made_when_the_stage_ends() {
+    let (mut game, _) = writer("calls", |world| {
+        let mut callbacks = Callbacks::default();
+        world.entities().for_each(|entity| callbacks.add(world, entity, "OnPoked"));
+        callbacks.run(world);
+    });
+    assert_eq!(game.play(4), ["poked at 1"]);
 }
 
 #[test]

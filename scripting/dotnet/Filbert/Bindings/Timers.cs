@@ -5,7 +5,7 @@ using System.Collections.Generic;
 using System.Linq;
 using System.Reflection;
 using System.Runtime.CompilerServices;
-using System.Runtime.InteropServices;
+using Filbert.Hosting.State;
 
 namespace Filbert.Hosting;
 
@@ -15,7 +15,8 @@ internal sealed class Timers(Session session)
         | BindingFlags.NonPublic | BindingFlags.DeclaredOnly;
 
     private readonly Dictionary<(Type Script, string Owner, string Name), Callee?> _methods = [];
-    private readonly Dictionary<Type, string> _names = [];
+
+    private StableNames Names => session.Catalog.Names;
 
     public TimerId Start(Entity script, float seconds, Action action, bool repeats)
     {
@@ -24,7 +25,7 @@ internal sealed class Timers(Session session)
             throw new ArgumentOutOfRangeException(nameof(seconds), $"A timer can't wait for {seconds} seconds.");
         }
         MethodInfo method = action.Method;
-        (string owner, string name) = (NameOf(method.DeclaringType), method.Name);
+        (string owner, string name) = (Names.Of(method.DeclaringType ?? typeof(object)), Names.Of(method));
         bool isOurs = action.Target is null || ReferenceEquals(action.Target, script) || HoldsNothing(action.Target.GetType());
         if (!action.HasSingleTarget || !isOurs || Find(script.GetType(), owner, name) is null)
         {
@@ -51,17 +52,18 @@ internal sealed class Timers(Session session)
             {
                 // The script's address comes first.
                 _ = (action.Get<ulong>(), action.Text(), action.Get<uint>());
-                session.CallOne(script, (this, action.Text(), action.Text()), Invoke);
+                session.CallOne(script, (this, timer, action.Text(), action.Text()), Invoke);
             }
         }
     }
 
-    private static unsafe void Invoke(Script script, (Timers Timers, string Owner, string Name) action)
+    private static unsafe void Invoke(Script script, (Timers Timers, ulong Id, string Owner, string Name) action)
     {
         switch (action.Timers.Find(script.Class.Type, action.Owner, action.Name))
         {
             case null:
-                Log.Warning($"a timer of {script.Class.Type} did nothing, since {action.Name} is no longer there");
+                Log.Warning($"a timer of {script.Class.Type} has ended, since {action.Name} is no longer there");
+                Call.New.Put(action.Id).Send("Timer.Cancel"u8);
                 break;
             case { IsStatic: true } callee:
                 ((delegate*<void>)callee.Address)();
@@ -75,10 +77,6 @@ internal sealed class Timers(Session session)
     /// <summary>The compiler puts lambdas that use nothing in a class like this.</summary>
     private static bool HoldsNothing(Type type) => type.Name == "<>c";
 
-    /// <summary>Unlike a generic type's full name, it has no versions. The same string is given each time.</summary>
-    private string NameOf(Type? type) =>
-        type is null ? "" : CollectionsMarshal.GetValueRefOrAddDefault(_names, type, out _) ??= type.ToString();
-
     private Callee? Find(Type script, string owner, string name)
     {
         if (!_methods.TryGetValue((script, owner, name), out Callee? callee))
@@ -91,13 +89,14 @@ internal sealed class Timers(Session session)
     private Callee? Search(Type script, string ownerName, string name)
     {
         Type? owner = script;
-        while (owner is not null && NameOf(owner) != ownerName)
+        while (owner is not null && Names.Of(owner) != ownerName)
         {
             owner = owner.BaseType;
         }
-        Type? type = owner ?? session.ResolveType(ownerName);
-        MethodInfo? method = type?.GetMethods(Any).FirstOrDefault(m =>
-            m.Name == name && !m.IsGenericMethod && m.GetParameters() is [] && m.ReturnType == typeof(void));
+        Type? type = owner ?? session.Catalog.Resolve(ownerName);
+        IEnumerable<MethodInfo> actions = (type?.GetMethods(Any) ?? [])
+            .Where(m => !m.IsGenericMethod && m.GetParameters() is [] && m.ReturnType == typeof(void));
+        MethodInfo? method = Names.Find(actions, name);
         if (method is null || (owner is null && !method.IsStatic && !HoldsNothing(type!)))
         {
             return null;

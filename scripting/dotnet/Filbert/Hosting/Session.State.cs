@@ -17,10 +17,10 @@ internal sealed unsafe partial class Session
     private StaticFields? _statics;
     private StateWriter? _writer;
 
-    public ScriptClass? ClassOf(Type type) => _classesByType.GetValueOrDefault(type);
+    /// <summary>It is there from the first restore, before which no script runs.</summary>
+    public Catalog Catalog => _catalog!;
 
-    /// <summary>The type that gives this name from <see cref="Type.ToString"/>, if there is one.</summary>
-    public Type? ResolveType(string name) => name == "" ? null : _catalog?.Resolve(name);
+    public ScriptClass? ClassOf(Type type) => _classesByType.GetValueOrDefault(type);
 
     /// <summary>It runs no script code. Threads that share the world may ask at once.</summary>
     public void Capture(void* reply)
@@ -41,7 +41,8 @@ internal sealed unsafe partial class Session
             int count = state.IsEmpty ? -1 : reader.Count();
             foreach (Type type in _statics?.Late ?? [])
             {
-                if (count-- <= 0 || !MemoryMarshal.Cast<byte, char>(reader.Bytes()).SequenceEqual(type.ToString()))
+                string name = Catalog.Names.Of(type);
+                if (count-- <= 0 || !MemoryMarshal.Cast<byte, char>(reader.Bytes()).SequenceEqual(name))
                 {
                     return false;
                 }
@@ -56,7 +57,8 @@ internal sealed unsafe partial class Session
         if (_catalog is null)
         {
             _classesByType = Classes.ToDictionary(scriptClass => scriptClass.Type);
-            (_catalog, _statics) = (new Catalog(_context!.Loaded), new StaticFields(_context));
+            _catalog = new Catalog(_context!.Loaded, new StableNames(_context.GameTypes()));
+            _statics = new StaticFields(_context);
             _writer = new StateWriter(this, _catalog, _statics);
             _statics.Initialise(afterEach: () => (_calls, AbortDepth) = (_calls + 1, 0));
         }

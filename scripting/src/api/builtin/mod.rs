@@ -25,6 +25,7 @@ pub(crate) fn install(world: &mut World) {
     world.register_state::<ScriptRandom>();
     world.register_state::<timers::ScriptTimers>();
     world.register_state::<Doomed>();
+    world.register_state::<super::DeferredCallbacks>();
     ScriptApi::hide_state(world);
 }
 
@@ -56,7 +57,7 @@ fn missing(world: &World, entity: Entity, component: &str) -> String {
 }
 
 /// A resource that is added on first use, so that it is no part of a world that never uses it.
-fn state<T: Default + Send + Sync + 'static>(world: &mut World) -> &mut T {
+pub(super) fn state<T: Default + Send + Sync + 'static>(world: &mut World) -> &mut T {
     if world.resource::<T>().is_none() {
         world.insert_resource(T::default());
     }

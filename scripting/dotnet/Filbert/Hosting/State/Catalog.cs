@@ -8,22 +8,24 @@ using System.Runtime.Loader;
 
 namespace Filbert.Hosting.State;
 
-internal sealed class Catalog(Assembly[] assemblies)
+internal sealed class Catalog(Assembly[] assemblies, StableNames names)
 {
     private const BindingFlags Declared = BindingFlags.Public | BindingFlags.NonPublic | BindingFlags.DeclaredOnly;
 
     private readonly Dictionary<Type, Layout?> _layouts = [];
     private readonly Dictionary<string, Type?> _types = [];
     private readonly Dictionary<string, Migration> _migrations = [];
-    private readonly Dictionary<(string Type, string Signature), MethodInfo?> _methods = [];
+    private readonly Dictionary<(string Type, string Name, string Signature), MethodInfo?> _methods = [];
     private readonly HashSet<string> _warned = [];
+
+    public StableNames Names => names;
 
     /// <summary>Null for a type that can't be captured.</summary>
     public Layout? LayoutOf(Type type)
     {
         if (!_layouts.TryGetValue(type, out Layout? layout))
         {
-            _layouts[type] = layout = Capturable.IsData(type) ? new Layout(type) : null;
+            _layouts[type] = layout = Capturable.IsData(type) ? new Layout(type, names.Of(type)) : null;
         }
         return layout;
     }
@@ -34,18 +36,22 @@ internal sealed class Catalog(Assembly[] assemblies)
         if (!_migrations.TryGetValue(name, out Migration? known) || !description.SequenceEqual(known.Description))
         {
             _migrations[name] = known = new Migration(description, this);
+            if (known.Target is null && name.Contains(">d__", StringComparison.Ordinal))
+            {
+                WarnOnce($"a running iterator was dropped, since its method is gone: {name}");
+            }
         }
         return known;
     }
 
-    /// <summary>The type that gives this name from <see cref="Type.ToString"/>, if there still is one.</summary>
+    /// <summary>The type that has this name in <see cref="Names"/>, if there still is one.</summary>
     public Type? Resolve(string name)
     {
         if (!_types.TryGetValue(name, out Type? type))
         {
             try
             {
-                type = Type.GetType(name, null, (_, part, _) => FindType(part), throwOnError: false);
+                type = Type.GetType(names.RealName(name), null, (_, part, _) => FindType(part), throwOnError: false);
             }
             catch (Exception exception) when (exception is ArgumentException or TypeLoadException)
             {
@@ -56,12 +62,13 @@ internal sealed class Catalog(Assembly[] assemblies)
         return type;
     }
 
-    public MethodInfo? Resolve(string owner, string signature, Type?[] arguments)
+    public MethodInfo? Resolve(string owner, string name, string signature, Type?[] arguments)
     {
-        if (!_methods.TryGetValue((owner, signature), out MethodInfo? method))
+        if (!_methods.TryGetValue((owner, name, signature), out MethodInfo? method))
         {
             MethodInfo[] all = Resolve(owner)?.GetMethods(Declared | BindingFlags.Static | BindingFlags.Instance) ?? [];
-            _methods[(owner, signature)] = method = Array.Find(all, method => method.ToString() == signature);
+            _methods[(owner, name, signature)] = method =
+                names.Find(all.Where(method => StableNames.SignatureOf(method) == signature), name);
         }
         try
         {

@@ -1,12 +1,10 @@
 // Finds the instantiations of generic types that a game's code can reach, which .NET has no list of.
 
 using System;
-using System.Buffers.Binary;
 using System.Collections.Generic;
 using System.IO;
 using System.Linq;
 using System.Reflection;
-using System.Reflection.Emit;
 
 namespace Filbert.Hosting.State;
 
@@ -17,10 +15,6 @@ internal sealed class Instantiations
 
     private const BindingFlags Declared = BindingFlags.Instance | BindingFlags.Static | BindingFlags.Public
         | BindingFlags.NonPublic | BindingFlags.DeclaredOnly;
-
-    private static readonly Dictionary<short, OperandType> s_operands = typeof(OpCodes).GetFields()
-        .Select(field => (OpCode)field.GetValue(null)!)
-        .ToDictionary(code => code.Value, code => code.OperandType);
 
     private readonly HashSet<Assembly> _assemblies;
     private readonly HashSet<MemberInfo> _seen = [];
@@ -50,31 +44,6 @@ internal sealed class Instantiations
     private static int Nesting(Type type) => type.GetElementType() is { } item
         ? 1 + Nesting(item)
         : type.GenericTypeArguments.Select(argument => 1 + Nesting(argument)).DefaultIfEmpty().Max();
-
-    /// <summary>The metadata tokens of the types, fields and methods that some code uses.</summary>
-    private static IEnumerable<int> Tokens(byte[] code)
-    {
-        for (int at = 0; at < code.Length;)
-        {
-            // 0xFE begins an opcode of two bytes.
-            int first = code[at++];
-            OperandType operand = s_operands[(short)(first == 0xFE ? (first << 8) | code[at++] : first)];
-            if (operand is OperandType.InlineField or OperandType.InlineMethod or OperandType.InlineType
-                or OperandType.InlineTok)
-            {
-                yield return BinaryPrimitives.ReadInt32LittleEndian(code.AsSpan(at));
-            }
-            at += operand switch
-            {
-                OperandType.InlineNone => 0,
-                OperandType.ShortInlineBrTarget or OperandType.ShortInlineI or OperandType.ShortInlineVar => 1,
-                OperandType.InlineVar => 2,
-                OperandType.InlineI8 or OperandType.InlineR => 8,
-                OperandType.InlineSwitch => 4 + (4 * BinaryPrimitives.ReadInt32LittleEndian(code.AsSpan(at))),
-                _ => 4,
-            };
-        }
-    }
 
     private void Add(Type? type)
     {
@@ -116,12 +85,9 @@ internal sealed class Instantiations
 
     private void ReadCode(MethodBase method)
     {
-        Type[] ofType = method.DeclaringType!.GenericTypeArguments;
-        Type[] ofMethod = method.IsGenericMethod ? method.GetGenericArguments() : [];
-        foreach (int token in Tokens(method.GetMethodBody()?.GetILAsByteArray() ?? []).Distinct())
+        foreach (MemberInfo used in MethodCode.Uses(method).OfType<MemberInfo>())
         {
-            MemberInfo? used = method.Module.ResolveMember(token, ofType, ofMethod);
-            Add(used as Type ?? used?.DeclaringType);
+            Add(used as Type ?? used.DeclaringType);
             if (used is MethodInfo { IsConstructedGenericMethod: true } callee)
             {
                 Type[] arguments = callee.GetGenericArguments();

@@ -39,7 +39,7 @@ internal sealed class Layout
     private const BindingFlags Declared =
         BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic | BindingFlags.DeclaredOnly;
 
-    public Layout(Type type)
+    public Layout(Type type, string name)
     {
         Type = type;
         var leaves = new List<Leaf>();
@@ -62,7 +62,7 @@ internal sealed class Layout
         IsPlainArray = Stride > 0 && Leaves is [{ Code: >= TypeCode.Boolean and <= TypeCode.UInt64 } only]
             && Leaf.SizeOf(only.Code) == Stride;
         Rehash = HashTables.RehasherOf(type);
-        Description = Describe();
+        Description = Describe(name);
     }
 
     public Type Type { get; }
@@ -160,10 +160,10 @@ internal sealed class Layout
         }
     }
 
-    private byte[] Describe()
+    private byte[] Describe(string name)
     {
         var writer = new WireWriter();
-        writer.Text(Type.ToString());
+        writer.Text(name);
         writer.Write((byte)(Type.IsArray ? Type.GetArrayRank() : 0));
         writer.Write(IsByValue);
         writer.Write(IsEntity);

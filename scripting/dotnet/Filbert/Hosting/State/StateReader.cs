@@ -287,15 +287,15 @@ internal ref struct StateReader(
         Delegate? whole = null;
         for (int i = 0; ReadText() is not "" and var owner; i++)
         {
-            (string signature, Type?[] arguments) = (ReadText(), ReadTypeNames());
+            (string name, string signature, Type?[] arguments) = (ReadText(), ReadText(), ReadTypeNames());
             object? target = ReadReference(existingParts.ElementAtOrDefault(i)?.Target);
-            MethodInfo? method = catalog.Resolve(owner, signature, arguments);
+            MethodInfo? method = catalog.Resolve(owner, name, signature, arguments);
             Delegate? part = type is not null && target != s_lost && method is not null
                 ? Delegate.CreateDelegate(type, target, method, throwOnBindFailure: false)
                 : null;
             if (part is null)
             {
-                catalog.WarnOnce($"a delegate was dropped, since {owner} no longer has {signature}");
+                catalog.WarnOnce($"a delegate was dropped, since {owner} no longer has {name}");
             }
             whole = Delegate.Combine(whole, part);
         }

@@ -12,7 +12,7 @@ internal sealed class StateWriter(Session session, Catalog catalog, StaticFields
 {
     private readonly Dictionary<object, int> _numbers = new(ReferenceEqualityComparer.Instance);
     private readonly List<(object Value, Layout Layout)> _met = [];
-    private readonly Dictionary<MethodInfo, (string Owner, string Signature)> _methodNames = [];
+    private readonly Dictionary<MethodInfo, (string Owner, string Name, string Signature)> _methodNames = [];
     private byte[] _bytes = new byte[4096];
     private int _length;
     private int _types;
@@ -167,7 +167,7 @@ internal sealed class StateWriter(Session session, Catalog catalog, StaticFields
                 return true;
             case Type type:
                 Write(Tag.Type);
-                WriteText(type.ToString());
+                WriteText(catalog.Names.Of(type));
                 return true;
             case Delegate function when IsCapturable(function):
                 WriteDelegate(function);
@@ -228,15 +228,17 @@ internal sealed class StateWriter(Session session, Catalog catalog, StaticFields
     private void WriteDelegate(Delegate function)
     {
         Write(Tag.Delegate);
-        WriteText(function.GetType().ToString());
+        WriteText(catalog.Names.Of(function.GetType()));
         foreach (Delegate part in Delegate.EnumerateInvocationList(function))
         {
             if (!_methodNames.TryGetValue(part.Method, out var name))
             {
                 MethodInfo declared = part.Method.IsGenericMethod ? part.Method.GetGenericMethodDefinition() : part.Method;
-                _methodNames[part.Method] = name = (declared.DeclaringType!.ToString(), declared.ToString()!);
+                _methodNames[part.Method] = name = (
+                    catalog.Names.Of(declared.DeclaringType!), catalog.Names.Of(declared), StableNames.SignatureOf(declared));
             }
             WriteText(name.Owner);
+            WriteText(name.Name);
             WriteText(name.Signature);
             WriteTypeNames(part.Method.IsGenericMethod ? part.Method.GetGenericArguments() : []);
             TryWriteReference(part.Target);
@@ -249,7 +251,7 @@ internal sealed class StateWriter(Session session, Catalog catalog, StaticFields
         Write(types.Count);
         for (int i = 0; i < types.Count; i++)
         {
-            WriteText(types[i].ToString());
+            WriteText(catalog.Names.Of(types[i]));
         }
     }
 
