@@ -15,6 +15,9 @@ struct Formats;
 #[doc = include_str!("../../docs/game-ui.md")]
 struct GameUi;
 
+#[doc = include_str!("../../docs/input.md")]
+struct Input;
+
 #[doc = include_str!("../../docs/lighting.md")]
 struct Lighting;
 
