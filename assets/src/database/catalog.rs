@@ -8,7 +8,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::fingerprint::Fingerprints;
 use super::kinds::is_asset;
 use super::sidecar::Sidecar;
-use super::survey::{Survey, derived_id, free_id};
+use super::survey::{Record, Survey, derived_id, free_id};
+use super::watch::is_seen;
 use crate::data::AssetLink;
 use crate::error::Error;
 use crate::files::{FileKind, paths};
@@ -117,6 +118,33 @@ impl Catalog {
         }
         let write = || survey.write(&self.project, Some(&edited), &mut self.prints);
         Some((writes && !edited.is_empty()).then(write).unwrap_or_default())
+    }
+
+    /// Like [`update_edited`](Self::update_edited), once an asset has been moved with its sidecar.
+    /// Either path may be in a hidden folder, as the trash is.
+    pub fn update_moved(&mut self, from: &Path, to: &Path) -> Option<Vec<Error>> {
+        let survey = self.survey.as_mut().filter(|it| it.unplaced.is_empty())?;
+        let sidecar = Sidecar::read_own(to).filter(|_| to.is_file())?;
+        let id = sidecar.id.filter(|id| survey.paths.get(id).is_none_or(|path| path == from))?;
+        survey.paths.remove(&id);
+        survey.files.remove(from);
+        self.evident.remove(from);
+        self.formerly_at = None;
+        if !is_seen(self.project.root(), to) {
+            return Some(Vec::new());
+        }
+        let record =
+            Record { id, owner: to.to_owned(), sidecar: Some(sidecar), is_ambiguous: false };
+        survey.paths.insert(id, to.to_owned());
+        survey.files.insert(to.to_owned(), record);
+        self.evident.remove(to);
+        self.files.insert(id, to.to_owned());
+        self.written.insert(id);
+        Some(survey.write(
+            &self.project,
+            Some(&FxHashSet::from_iter([to.to_owned()])),
+            &mut self.prints,
+        ))
     }
 
     pub fn path(&self, id: AssetId) -> Option<&Path> {

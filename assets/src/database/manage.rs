@@ -6,6 +6,7 @@ use std::path::Path;
 use filbert_ecs::Reflect;
 use filbert_ecs::reflect::Value;
 
+use super::watch::is_seen;
 use super::{Asset, Assets, Sidecar, lock};
 use crate::data::{AssetLink, Data};
 use crate::error::{Error, Result};
@@ -47,7 +48,10 @@ impl Assets {
         // Held throughout, so that a watcher never sees a file parted from its sidecar.
         let mut catalog = lock(&self.0.catalog);
         // Ids are pinned first: those of files with no sidecar derive from their paths.
-        catalog.update(true).iter().for_each(|error| log::warn!("{error}"));
+        let pinned =
+            if is_seen(self.project().root(), from) { &[from.to_owned()][..] } else { &[] };
+        let errors = catalog.update_edited(pinned, true).unwrap_or_else(|| catalog.update(true));
+        errors.iter().for_each(|error| log::warn!("{error}"));
         let (old_sidecar, new_sidecar) = (Sidecar::path(from), Sidecar::path(to));
         let has_sidecar = old_sidecar.is_file();
         let mut needed = [to].into_iter().chain(has_sidecar.then_some(&*new_sidecar));
@@ -60,7 +64,7 @@ impl Assets {
             _ = fs::rename(to, from);
             return Err(refuse(&error));
         }
-        catalog.update(true);
+        catalog.update_moved(from, to).unwrap_or_else(|| catalog.update(true));
         drop(catalog);
         self.project().follow_start_scene(from, to).unwrap_or_else(|error| log::error!("{error}"));
         let _alone = lock(&self.0.refreshing);

@@ -1,6 +1,7 @@
 //! The `.meta` file beside an asset: its id and its import settings.
 
-use std::fmt::Write;
+use std::fmt::Write as _;
+use std::io::Write as _;
 use std::path::{Path, PathBuf};
 
 use filbert_scene::AssetId;
@@ -101,7 +102,7 @@ impl Sidecar {
         for Entry { name, data, comments, .. } in &self.settings {
             _ = writeln!(text, "{}{}: {data}", Comments("", comments), Key(name));
         }
-        files::write_atomically(Self::path(asset), text.as_bytes())
+        files::stream_one_of_many(&Self::path(asset), |file| file.write_all(text.as_bytes()))
     }
 }
 

@@ -43,7 +43,7 @@ impl Stamps {
         self.0.into_iter().skip(2).map(|(path, _)| path).collect()
     }
 
-    pub fn have_changed(&self, is_of_interest: impl Fn(&Path) -> bool) -> bool {
+    pub fn have_changed(&self, mut is_of_interest: impl FnMut(&Path) -> bool) -> bool {
         self.0.iter().any(|(path, then)| is_of_interest(path) && Stamp::of(path) != *then)
     }
 }
@@ -106,7 +106,13 @@ impl<'a> Source<'a> {
         if sidecar.as_ref().is_ok_and(|sidecar| sidecar.is_foreign) {
             self.warn(Error::about(&file, "this is not Filbert's; using default settings"));
         }
-        match sidecar.and_then(|sidecar| apply_settings(&mut settings, sidecar.settings, &file)) {
+        let applied = match self.assets.0.pack.as_ref().and_then(|pack| pack.settings(self.id)) {
+            Some(packed) => {
+                packed.and_then(|it| settings.apply(&it).map_err(|cause| self.error(None, cause)))
+            }
+            None => sidecar.and_then(|it| apply_settings(&mut settings, it.settings, &file)),
+        };
+        match applied {
             Ok(()) => settings,
             Err(error) => {
                 self.faults.push(error.and("using default settings"));

@@ -19,6 +19,8 @@ pub(super) struct Slot {
     /// Fills outside the store's lock, so that threads load different assets at once.
     loaded: OnceLock<Mutex<Loaded>>,
     pub is_queued: AtomicBool,
+    /// Whether it has been changed in memory, which unloading would undo.
+    is_replaced: AtomicBool,
     last_used: AtomicU64,
 }
 
@@ -54,6 +56,7 @@ impl Slot {
     /// A placeholder stays, or its warning would come again.
     fn can_unload(self: &Arc<Self>) -> bool {
         Arc::strong_count(self) == 1
+            && !self.is_replaced.load(Relaxed)
             && self.loaded.get().map(lock).is_some_and(|loaded| {
                 Arc::strong_count(&loaded.data) == 1
                     && matches!(
@@ -68,8 +71,8 @@ impl Assets {
     pub(super) fn slot<K: Asset>(&self, id: AssetId) -> Arc<Slot> {
         let mut slots = lock(&self.0.slots);
         let slot = slots.entry((TypeId::of::<K>(), id)).or_insert_with(|| {
-            let (loaded, is_queued, last_used) = Default::default();
-            Arc::new(Slot { id, read: Self::read::<K>, loaded, is_queued, last_used })
+            let (loaded, is_queued, is_replaced, last_used) = Default::default();
+            Arc::new(Slot { id, read: Self::read::<K>, loaded, is_queued, is_replaced, last_used })
         });
         slot.last_used.store(self.0.frames.load(Relaxed), Relaxed);
         slot.clone()
@@ -103,10 +106,11 @@ impl Assets {
         AssetRef::new(id)
     }
 
-    /// Changes an asset in memory, for all who use it, until its file changes or it is unloaded.
+    /// Changes an asset in memory, for all who use it, until its file changes.
     pub fn replace<K: Asset>(&self, asset: AssetRef<K>, data: K::Data) {
         let Some(slot) = asset.id().map(|id| self.slot::<K>(id)) else { return };
         slot.data::<K>(self);
+        slot.is_replaced.store(true, Relaxed);
         lock(slot.loaded.get().expect("it has just been loaded")).data = Arc::new(data);
         self.0.revision.fetch_add(1, Release);
     }
@@ -215,11 +219,11 @@ impl Assets {
         }
     }
 
-    pub(super) fn has_changed_among(&self, is_of_interest: impl Fn(&Path) -> bool) -> bool {
-        self.loaded_files().iter().any(|(_, stamps)| stamps.have_changed(&is_of_interest))
+    pub(super) fn has_changed_among(&self, mut is_of_interest: impl FnMut(&Path) -> bool) -> bool {
+        self.loaded_files().iter().any(|(_, stamps)| stamps.have_changed(&mut is_of_interest))
     }
 
-    /// Frees every asset that no handle or `Arc` holds, but for those made in code.
+    /// Frees every asset that no handle or `Arc` holds, but for those made or changed in code.
     pub fn unload_unused(&self) {
         self.unload_used_before(u64::MAX);
     }

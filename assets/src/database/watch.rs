@@ -6,7 +6,7 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
 use notify::{EventKind, RecursiveMode, Watcher as _};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Assets;
 use crate::files::paths;
@@ -73,7 +73,9 @@ impl Assets {
             subscribe(folder, events).inspect_err(refused).ok()
         });
         let watched = folder.filter(|_| subscription.is_some());
-        let is_unwatched = |path: &Path| watched.is_none_or(|folder| !is_seen(folder, path));
+        // A file that is a link changes with no event.
+        let is_unwatched =
+            |path: &Path| watched.is_none_or(|folder| !is_seen(folder, path) || path.is_symlink());
         let (mut reported, mut changed) = (FxHashSet::default(), None);
         loop {
             let revision = self.revision();
@@ -86,7 +88,12 @@ impl Assets {
             if self.revision() != revision {
                 on_reload();
             }
-            match wait_for_change(signals, || self.has_changed_among(is_unwatched)) {
+            // Remembered, so that a poll asks the disk only about the files that it must.
+            let mut unwatched = FxHashMap::default();
+            let mut is_polled = |path: &Path| {
+                *unwatched.entry(path.to_owned()).or_insert_with(|| is_unwatched(path))
+            };
+            match wait_for_change(signals, || self.has_changed_among(&mut is_polled)) {
                 Continue(paths) => changed = paths,
                 Break(()) => return,
             }
@@ -97,7 +104,7 @@ impl Assets {
 /// Gives the paths that have changed, where they are known.
 fn wait_for_change(
     signals: &Receiver<Signal>,
-    poll: impl Fn() -> bool,
+    mut poll: impl FnMut() -> bool,
 ) -> ControlFlow<(), Option<Vec<PathBuf>>> {
     let (mut first, mut changed) = (None, Some(FxHashSet::default()));
     loop {
@@ -140,7 +147,7 @@ fn subscribe(
 }
 
 /// Whether events about a path are heeded. Builds and version control write a lot.
-fn is_seen(folder: &Path, path: &Path) -> bool {
+pub(super) fn is_seen(folder: &Path, path: &Path) -> bool {
     let is_noisy =
         |step: &Path| paths::name_of(step).starts_with('.') || paths::is_build_output(step);
     path.starts_with(folder) && !path.ancestors().take_while(|&it| it != folder).any(is_noisy)

@@ -20,6 +20,18 @@ pub(crate) fn stream_atomically(
     path: &Path,
     fill: impl FnOnce(&mut File) -> io::Result<()>,
 ) -> Result<()> {
+    stream_one_of_many(path, fill)?;
+    // Makes the rename outlast a power cut, where the system lets a folder be opened.
+    _ = File::open(paths::folder_of(&paths::real(path))).and_then(|folder| folder.sync_all());
+    Ok(())
+}
+
+/// Like [`stream_atomically`], but waits for the disk once instead of twice. A power cut just
+/// afterwards may bring the old file back, whole.
+pub(crate) fn stream_one_of_many(
+    path: &Path,
+    fill: impl FnOnce(&mut File) -> io::Result<()>,
+) -> Result<()> {
     replace(path, fill).map_err(|error| Error::about(path, format!("cannot be saved: {error}")))
 }
 
@@ -43,10 +55,7 @@ fn replace(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> io::R
     }
     fill(&mut draft.file)?;
     draft.file.sync_all()?;
-    draft.rename(&path)?;
-    // Makes the rename outlast a power cut, where the system lets a folder be opened.
-    _ = File::open(folder).and_then(|folder| folder.sync_all());
-    Ok(())
+    draft.rename(&path)
 }
 
 #[cfg(test)]

@@ -12,8 +12,8 @@ use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::Path;
 
-pub(crate) use atomic::stream_atomically;
 pub use atomic::write_atomically;
+pub(crate) use atomic::{stream_atomically, stream_one_of_many};
 pub(crate) use index::FolderIndex;
 pub use kind::{EXPORT_LIST, FileKind, PREFAB_EXTENSION, PROJECT_FILE, SCENE_EXTENSION};
 pub(crate) use stamp::Stamp;

@@ -4,13 +4,15 @@ use std::collections::{BTreeMap, VecDeque};
 use std::path::{Path, PathBuf};
 
 use filbert_ecs::World;
+use filbert_ecs::reflect::{Encoder, Reflect};
 use filbert_scene::{AssetId, kind};
 use rustc_hash::{FxHashMap, FxHashSet};
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::select::{self, Root, Selection, Use};
-use super::{Content, Listing, Pack, PackWriter, PackedFile, Reason, encode, source_code};
+use super::{Content, Listing, Note, Pack, PackWriter, PackedFile, Reason, encode, source_code};
 use crate::data::Data;
-use crate::database::{Asset, has_shared_extension, is_asset};
+use crate::database::{Asset, Sidecar, has_shared_extension, is_asset};
 use crate::error::{Error, Result};
 use crate::files::{self, FileKind, paths};
 use crate::import::{FileRef, Format, Imported, Role};
@@ -104,6 +106,11 @@ impl<'a, 'b> Cook<'a, 'b> {
 
     /// An asset's name in the pack. The path to a distant file would tell of the author's machine.
     pub fn name_of(&self, id: AssetId) -> String {
+        if let Some(path) =
+            self.assets.path_of(id).filter(|it| self.selection.absolute.contains(it))
+        {
+            return path.to_string_lossy().into_owned();
+        }
         let name = self.assets.name_of(id).unwrap_or_default();
         let is_distant = name.starts_with("../../") || Path::new(&name).has_root();
         if is_distant && !self.named.contains(&id) { alias(id, &name) } else { name }
@@ -240,7 +247,9 @@ impl<'a, 'b> Cook<'a, 'b> {
         // A scene is written with each comment on a line of its own.
         let text = scene.to_text();
         let lines = text.split_inclusive('\n').filter(|line| !line.trim_start().starts_with("//"));
-        self.pack.add(id, name, Content::Prefab, lines.collect::<String>().as_bytes())?;
+        let text: String = lines.collect();
+        self.pack.add(id, name, Content::Prefab, text.as_bytes())?;
+        self.pack.add_note(id, Note::Hash, &xxh3_64(text.as_bytes()).to_le_bytes())?;
         Ok(scene)
     }
 
@@ -269,7 +278,22 @@ impl<'a, 'b> Cook<'a, 'b> {
             _ if self.import::<kind::Texture>(id).is_ok() => self.texture(id, name)?,
             _ => {}
         }
-        self.pack.add(id, name, Content::File, &encode(&files::read(path)?))
+        self.pack.add(id, name, Content::File, &encode(&files::read(path)?))?;
+        self.settings(id, path)
+    }
+
+    /// A game's own kinds of asset are imported when they load, and need their settings then.
+    fn settings(&mut self, id: AssetId, path: &Path) -> Result<()> {
+        let lines = Sidecar::read(path)?.settings;
+        if lines.is_empty() {
+            return Ok(());
+        }
+        let settings =
+            Data::Struct(lines.into_iter().map(|it| (it.name.into(), it.data)).collect());
+        let settings = settings.attach(&|_| None, &mut |link| link.id);
+        let mut encoder = Encoder::new();
+        settings.encode(&mut encoder);
+        self.pack.add_note(id, Note::Settings, &encoder.into_bytes())
     }
 
     fn imported(
@@ -279,9 +303,12 @@ impl<'a, 'b> Cook<'a, 'b> {
         (mut imported, read): (Imported, Vec<PathBuf>),
     ) -> Result<()> {
         let (assets, owner) = (self.assets, self.assets.path_of(id).unwrap_or_default());
-        let is_outside = select::is_outside(assets.project(), &paths::real(&owner));
+        let is_outside = |path: &Path| select::is_outside(assets.project(), &paths::real(path));
+        let (is_owner_outside, mut parts) = (is_outside(&owner), Vec::new());
         let (mut links, mut referred) = (BTreeMap::new(), FxHashSet::default());
         self.aliases.clear();
+        let is_spare_map = self.usage == Use::Possible
+            && matches!(imported, Imported::TileMap(_) | Imported::Tileset(_));
         for (file, role) in imported.references() {
             let used = assets.id_within(id, file);
             let (path, own_name) = (
@@ -293,15 +320,21 @@ impl<'a, 'b> Cook<'a, 'b> {
             if path.is_file() && (role == Role::Part || self.usage != Use::Possible) {
                 self.want_for(id, used);
             }
+            parts.extend((role == Role::Part).then(|| path.clone()));
             referred.insert(path);
             let packed_name = self.name_of(used);
-            if (is_outside || packed_name != own_name) && file.0.contains('/') {
+            if (is_owner_outside || packed_name != own_name) && file.0.contains('/') {
                 file.0 = alias(used, &own_name);
             }
             self.aliases.extend((packed_name != own_name).then_some((own_name, packed_name)));
             links.insert(file.0.clone(), used.to_u128());
         }
-        self.merged.extend(read.into_iter().filter(|it| !referred.contains(it)).map(|it| (it, id)));
+        let merged = read.into_iter().filter(|it| !referred.contains(it));
+        self.merged.extend(merged.inspect(|it| parts.push(it.clone())).map(|it| (it, id)));
+        if is_spare_map && let Some(part) = parts.iter().find(|it| is_outside(it)) {
+            let cause = format!("nothing uses it, and it needs {}, from outside", part.display());
+            return Err(Error::about(&owner, cause));
+        }
         let links = links.into_iter().map(|(file, id)| (FileRef(file), id)).collect();
         self.pack.add(id, name, Content::Imported { links }, &encode(&imported))
     }

@@ -21,14 +21,17 @@ use bincode::de::read::SliceReader;
 use bincode::de::{BorrowDecode, Decoder, DecoderImpl};
 use bincode::serde::BorrowCompat;
 use filbert_ecs::prelude::*;
+use filbert_ecs::reflect::{self, Value};
 use filbert_scene::{AssetId, AssetKind};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
 
 pub use self::listing::{Listing, PackedFile, Reason};
 pub(crate) use self::mapping::Bytes;
 pub(crate) use self::select::files_named_in;
 pub use self::writer::PackWriter;
+use crate::database::derived_id;
 use crate::error::{Error, Result};
 use crate::import::{FileRef, Imported};
 use crate::limits;
@@ -63,6 +66,23 @@ enum Content {
     Imported { links: Vec<(FileRef, u128)> },
     /// The bytes are those of a shader, a `.material`'s values or any other file, in bincode.
     File,
+}
+
+/// A fact about an asset, which has a [`Content::File`] of its own. Older packs have none.
+#[derive(Clone, Copy)]
+enum Note {
+    /// The hash of a scene's text.
+    Hash,
+    /// The import settings of a file that is packed as it is, as an encoded [`Value`].
+    Settings,
+}
+
+impl Note {
+    /// The id and name of its entry. No path starts with a NUL.
+    fn about(self, asset: AssetId) -> (AssetId, String) {
+        let name = format!("\0{}{asset}", self as u8);
+        (derived_id(&name), name)
+    }
 }
 
 /// An open pack. Opening reads only its index; the system pages the rest in as it is used.
@@ -130,6 +150,14 @@ impl Pack {
         let cooked = self.find(id, |content| matches!(content, Content::File))?;
         let file = decode::<&[u8]>(&cooked.bytes()).map(<[u8]>::to_vec);
         Some(file.map_err(|error| cooked.error(error.cause())))
+    }
+
+    /// What the sidecar of a file that was packed as it is had set.
+    pub(crate) fn settings(&self, id: AssetId) -> Option<Result<Value>> {
+        let read = |bytes: Vec<u8>| {
+            Value::decode(&mut reflect::Decoder::new(&bytes)).map_err(|_| damaged())
+        };
+        Some(self.file(Note::Settings.about(id).0)?.and_then(read))
     }
 
     /// The id that a file named by `owner` had when they were cooked.
@@ -205,6 +233,11 @@ impl Cooked {
     pub(crate) fn prefab(&self) -> Result<Scene> {
         let prefab = self.0.find(self.id(), |content| matches!(content, Content::Prefab));
         let bytes = prefab.map(|prefab| prefab.bytes());
+        let hash = self.0.file(Note::Hash.about(self.id()).0).transpose()?;
+        if hash.zip(bytes.as_ref()).is_some_and(|(hash, text)| hash != xxh3_64(text).to_le_bytes())
+        {
+            return Err(self.error(damaged().cause()));
+        }
         let text = bytes.as_ref().and_then(|bytes| str::from_utf8(bytes).ok());
         let text = text.ok_or_else(|| self.error("this is not a prefab"))?;
         Scene::from_text(text).map_err(|error| self.error(&error.to_string()))
@@ -237,13 +270,13 @@ fn damaged() -> Error {
 fn encode(value: &impl Serialize) -> Vec<u8> {
     let bytes = bincode::serde::encode_to_vec(value, bincode::config::legacy());
     let mut bytes = bytes.expect("plain data always encodes");
-    bytes.extend(xxhash_rust::xxh3::xxh3_64(&bytes).to_le_bytes());
+    bytes.extend(xxh3_64(&bytes).to_le_bytes());
     bytes
 }
 
 fn decode<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Result<T> {
     let (bytes, hash) = bytes.split_last_chunk().ok_or_else(damaged)?;
-    if xxhash_rust::xxh3::xxh3_64(bytes).to_le_bytes() != *hash {
+    if xxh3_64(bytes).to_le_bytes() != *hash {
         return Err(damaged());
     }
     // bincode's limit is a constant. With all but these bytes spent, it refuses a text that is

@@ -36,6 +36,8 @@ pub(super) struct Selection {
     pub roots: Vec<Root>,
     /// All the project's files.
     pub files: Vec<PathBuf>,
+    /// The files that a script names by their absolute paths.
+    pub absolute: FxHashSet<PathBuf>,
     /// The C# that is compiled into the game. `None` if the pack is no game.
     pub scripts: Option<Vec<PathBuf>>,
 }
@@ -77,7 +79,11 @@ impl Selection {
         for source in scripts.iter().chain(&sources) {
             let reason = Reason::NamedIn(paths::spell(project.root(), source));
             for string in strings_in(source) {
-                selection.add(file_named(project, &string), &reason, Use::Certain);
+                let file = file_named(project, &string);
+                selection
+                    .absolute
+                    .extend(file.clone().filter(|_| Path::new(&string).is_absolute()));
+                selection.add(file, &reason, Use::Certain);
                 let Some((pattern, has_extension)) = pattern_of(&string) else { continue };
                 let fitting = all.iter().zip(&names).filter(|(_, name)| pattern.fits(name));
                 let fitting = fitting.map(|(file, _)| file.clone()).filter(|file| {

@@ -7,7 +7,7 @@ use std::path::Path;
 use filbert_ecs::World;
 use filbert_scene::AssetId;
 
-use super::{Content, Entry, HEADER_BYTES, MAGIC, Pack, VERSION, encode, scene};
+use super::{Content, Entry, HEADER_BYTES, MAGIC, Note, Pack, VERSION, encode, scene};
 use crate::error::{Error, Result};
 use crate::{Scene, Texture, files};
 
@@ -72,6 +72,11 @@ impl PackWriter<'_> {
         let (id, name) = (id.to_u128(), name.to_owned());
         self.entries.push(Entry { id, name, bytes: start..self.length, content });
         Ok(())
+    }
+
+    pub(super) fn add_note(&mut self, asset: AssetId, note: Note, bytes: &[u8]) -> Result<()> {
+        let (id, name) = note.about(asset);
+        self.add(id, &name, Content::File, &encode(&bytes))
     }
 
     pub(super) fn entry_count(&self) -> usize {

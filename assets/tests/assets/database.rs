@@ -216,6 +216,32 @@ fn an_asset_is_unloaded_some_time_after_its_last_user_goes() {
 }
 
 #[test]
+fn an_asset_that_was_changed_in_memory_is_not_unloaded() {
+    let (folder, assets) = game();
+    let shader = assets.id_of(folder.write("game/a.wgsl", "old")).into();
+    assets.replace::<kind::Shader>(shader, filbert_assets::Shader::new("a.wgsl", "new"));
+    assets.unload_unused();
+    assert_eq!(assets.get(shader).text, "new");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_watcher_reloads_a_file_behind_a_link() {
+    let (folder, assets) = game();
+    folder.png("elsewhere/b.png", 7);
+    std::os::unix::fs::symlink(folder.path("elsewhere/b.png"), folder.path("game/b.png")).unwrap();
+    let (reloaded, reloads) = mpsc::channel();
+    let _watcher = assets.watch(Sidecars::Leave, move || _ = reloaded.send(()));
+    let handle = assets.load::<kind::Texture>(assets.id_of("b.png").into());
+    for red in [7, 8, 9] {
+        folder.png("elsewhere/b.png", red);
+        while handle.wait().pixels()[0] != red {
+            reloads.recv_timeout(PATIENCE).unwrap();
+        }
+    }
+}
+
+#[test]
 fn a_watcher_reloads_files_inside_and_outside_the_project() {
     let (folder, assets) = game();
     folder.png("elsewhere/b.png", 7);

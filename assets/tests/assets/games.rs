@@ -72,6 +72,9 @@ fn text_and_data_are_packed_only_if_they_are_used_named_or_included() {
     game.write("a.scene", &scene_text(body));
     game.write("used.tmx", &map("by map.txt"));
     game.write("spare.tmx", &map("unseen.txt"));
+    game.png("../private.png");
+    let photo = r#"<imagelayer><image source="../private.png"/></imagelayer></map>"#;
+    game.write("sketch.tmx", &map("notes.txt").replace("</map>", photo));
     game.write("backup/project.filbert", "filbert project 1");
     ["spare.png", "shots/desktop.png", "backup/a.png"].iter().for_each(|name| game.png(name));
     assert_eq!(game.packed(), [&used[..], &["spare.png", "spare.tmx", "used.tmx"]].concat());
@@ -124,6 +127,19 @@ fn strings_in_code_name_files_and_comments_do_not() {
         game.write(name, "words");
     }
     assert_eq!(game.packed(), named);
+}
+
+#[test]
+fn a_file_that_a_script_names_by_an_absolute_path_is_found_by_it() {
+    let game = Game::new("");
+    game.0.png("far/a.png", 9);
+    let [image, key] = [game.0.path("far/a.png"), game.0.write("far/key.txt", "SECRET")];
+    game.write("Go.cs", &format!("class Go {{ string a = {image:?}, b = {key:?}; }}"));
+    game.cook().unwrap();
+    assert!(!game.holds("SECRET"));
+    fs::remove_dir_all(game.0.path("far")).unwrap();
+    let assets = game.open();
+    assert_eq!(assets.texture(assets.id_of(image).into()).pixels()[0], 9);
 }
 
 #[test]
@@ -213,4 +229,51 @@ fn a_broken_file_stops_the_cooking_only_if_it_is_used() {
 
     game.write("b.scene", &scene_text(r#"entity 1 { A: { a: asset("half.material") } }"#));
     assert!(game.cook().unwrap_err().to_string().contains("bad.png"));
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+struct Waves;
+
+#[derive(Clone, Default, filbert_ecs::Reflect)]
+struct WaveSettings {
+    speed: f32,
+}
+
+impl filbert_scene::AssetKind for Waves {
+    const NAME: &'static str = "Waves";
+}
+
+impl filbert_assets::Asset for Waves {
+    type Data = f32;
+
+    fn import(source: &mut filbert_assets::Source<'_>) -> Result<f32> {
+        Ok(source.settings::<WaveSettings>().speed)
+    }
+
+    fn placeholder() -> f32 {
+        -1.0
+    }
+}
+
+#[test]
+fn a_games_own_kind_of_asset_keeps_its_import_settings() {
+    let game = Game::new(r#"export: { include: ["*.waves"] }"#);
+    game.write("a.waves", "");
+    game.write("a.waves.meta", "filbert asset 1\n// SECRET\nspeed: 2.5\nunknown: 1");
+    game.cook().unwrap();
+    let assets = game.open();
+    assert_eq!(*assets.get::<Waves>(assets.id_of("a.waves").into()), 2.5);
+    assert!(!game.holds("SECRET"));
+}
+
+#[test]
+fn damage_that_leaves_a_scene_readable_is_still_found() {
+    let game = Game::new("");
+    game.write("a.scene", &scene_text(r#"entity 1 { Name: "Hero" }"#));
+    game.cook().unwrap();
+    let mut bytes = fs::read(game.0.path("game.pack")).unwrap();
+    let at = bytes.windows(4).position(|word| word == b"Hero").unwrap();
+    bytes[at] = b'Z';
+    let error = Pack::open(game.0.write("bad.pack", bytes)).unwrap().open_game(None).unwrap_err();
+    assert!(error.cause().contains("a.scene: the pack is damaged"), "{error}");
 }

@@ -32,7 +32,7 @@ fn project(scenes: usize) -> (Folder, Project) {
 }
 
 #[test]
-fn loading_and_editing_one_file_reads_no_others() {
+fn loading_editing_and_moving_one_file_reads_no_others() {
     let [few, many] = [2, 200].map(|scenes| {
         let (folder, project) = project(scenes);
         let mut world = world_of(&project);
@@ -46,13 +46,20 @@ fn loading_and_editing_one_file_reads_no_others() {
         folder.png("game/a.png", 2);
         let edit = || assets.refresh_files(&[folder.path("game/a.png")], Sidecars::Maintain);
         let edit = reads(|| assert_eq!((edit(), red()), (vec![], 2)));
-        load + edit
+        let moves = reads(|| {
+            for [from, to] in
+                [["a.png", "b.png"], ["b.png", ".trash/b.png"], [".trash/b.png", "a.png"]]
+            {
+                assets.move_file(&project.root().join(from), &project.root().join(to)).unwrap();
+            }
+        });
+        load + edit + moves
     });
     assert!(many < few + 20, "{few} reads, and then {many}");
 }
 
 #[test]
-fn checking_importing_and_following_renames_are_linear() {
+fn checking_importing_and_moving_are_linear() {
     let [few, many] = [20, 200].map(|scenes| {
         let (folder, project) = project(scenes);
         let mut world = world_of(&project);
@@ -65,7 +72,14 @@ fn checking_importing_and_following_renames_are_linear() {
         let id = assets.id_of(&files[0]);
         files.iter().for_each(|it| fs::rename(it, it.with_extension("prefab")).unwrap());
         let moved = files[0].with_extension("prefab");
-        [check, import, reads(|| assert_eq!(Assets::new(project.clone()).id_of(moved), id))]
+        let follow = reads(|| assert_eq!(Assets::new(project.clone()).id_of(moved), id));
+        let [from, to] = ["all", "moved"].map(|name| project.root().join(name));
+        [
+            check,
+            import,
+            follow,
+            reads(|| Assets::new(project.clone()).move_file(&from, &to).unwrap()),
+        ]
     });
     assert!(few.iter().zip(many).all(|(few, many)| many < few * 13), "{few:?}, and then {many:?}");
 }

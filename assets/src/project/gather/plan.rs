@@ -4,7 +4,7 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::io;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use crate::data::Data;
@@ -91,7 +91,9 @@ impl Plan {
             match content {
                 Content::Copy(from) => copy(from, to)?,
                 Content::Material(material) => material.save(&self.assets, to)?,
-                Content::Text(text) => files::write_atomically(to, text.as_bytes())?,
+                Content::Text(text) => {
+                    files::stream_one_of_many(to, |file| file.write_all(text.as_bytes()))?
+                }
                 Content::Reserved => continue,
             }
             written.push(to.clone());
@@ -109,7 +111,7 @@ fn copy(from: &Path, to: &Path) -> Result<()> {
         (sidecar.id, sidecar.path, sidecar.content) = (None, None, None);
         sidecar.write(to)?;
     }
-    files::stream_atomically(to, |copy| io::copy(&mut File::open(from)?, copy).map(drop))
+    files::stream_one_of_many(to, |copy| io::copy(&mut File::open(from)?, copy).map(drop))
 }
 
 /// Whether a file has the bytes of `original`, and the import settings that it has been given.
