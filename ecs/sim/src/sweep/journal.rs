@@ -53,7 +53,10 @@ impl Journal {
         let mut bytes = Vec::new();
         file.read_to_end(&mut bytes).map_err(Error::io(&path))?;
         let sound = parse(&path, &bytes, sweep, &mut Outcomes::new())?;
-        file.set_len(sound as u64).map_err(Error::io(&path))?;
+        // A whole journal keeps its time, which tells whether it is older than the program.
+        if sound < bytes.len() {
+            file.set_len(sound as u64).map_err(Error::io(&path))?;
+        }
 
         let mut journal = Self { path, file };
         if sound == 0 {
@@ -78,15 +81,29 @@ impl Journal {
 
 /// What every journal in the folder holds, however the sweep was split. A success beats a failure.
 pub(super) fn read_all(folder: &Path, sweep: &Description) -> Result<Outcomes, Error> {
+    let mut outcomes = Outcomes::new();
+    for path in list(folder)? {
+        parse(&path, &fs::read(&path).map_err(Error::io(&path))?, sweep, &mut outcomes)?;
+    }
+    Ok(outcomes)
+}
+
+/// Whether this program was built after a journal in the folder was begun.
+pub(super) fn any_is_older_than_program(folder: &Path) -> Result<bool, Error> {
+    let built = std::env::current_exe().and_then(fs::metadata).and_then(|it| it.modified());
+    let is_older = |journal: fs::Metadata| {
+        let mut times = [journal.created(), journal.modified()].into_iter().flatten();
+        built.as_ref().is_ok_and(|built| times.any(|time| time < *built))
+    };
+    Ok(list(folder)?.iter().flat_map(fs::metadata).any(is_older))
+}
+
+fn list(folder: &Path) -> Result<Vec<PathBuf>, Error> {
     let entries = fs::read_dir(folder).and_then(Iterator::collect::<io::Result<Vec<_>>>);
     let mut paths: Vec<_> = entries.map_err(Error::io(folder))?.iter().map(|e| e.path()).collect();
     paths.retain(|path| path.extension().is_some_and(|extension| extension == EXTENSION));
     paths.sort();
-    let mut outcomes = Outcomes::new();
-    for path in paths {
-        parse(&path, &fs::read(&path).map_err(Error::io(&path))?, sweep, &mut outcomes)?;
-    }
-    Ok(outcomes)
+    Ok(paths)
 }
 
 /// Returns how many of the bytes are sound.

@@ -62,6 +62,9 @@ pub struct SweepSummary {
     pub ran: usize,
     /// Those that returned an error or panicked. They are tried again the next time.
     pub failed: usize,
+    /// Whether it took results from a journal that is older than this program. They are stale if
+    /// the model has changed since.
+    pub may_be_stale: bool,
     /// The table, unless this was a shard.
     pub results: Option<PathBuf>,
 }
@@ -69,7 +72,13 @@ pub struct SweepSummary {
 impl fmt::Display for SweepSummary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} runs: {} done now, {} failed", self.runs, self.ran, self.failed)?;
-        self.results.iter().try_for_each(|path| write!(f, "; results in {}", path.display()))
+        self.results.iter().try_for_each(|path| write!(f, "; results in {}", path.display()))?;
+        if self.may_be_stale {
+            f.write_str(
+                "; some come from an earlier build, so use a new folder if the model changed",
+            )?;
+        }
+        Ok(())
     }
 }
 
@@ -169,7 +178,8 @@ impl<P: Reflect> Sweep<P> {
             })?;
         }
         let failed = runs.iter().filter(|run| outcomes[&run.key].is_err()).count();
-        Ok(SweepSummary { runs: runs.len(), ran: due.len(), failed, results })
+        let may_be_stale = due.len() < runs.len() && journal::any_is_older_than_program(folder)?;
+        Ok(SweepSummary { runs: runs.len(), ran: due.len(), failed, may_be_stale, results })
     }
 
     fn runs(&self, shard: Shard) -> Result<Vec<Run>, Error> {

@@ -142,3 +142,13 @@ fn senseless_sweeps_and_shards_are_refused() {
     let clash = sweep(1).run(&options, |point, _| Ok::<_, Error>(point.clone()));
     assert!(clash.unwrap_err().to_string().contains("two columns are named `size`"));
 }
+
+#[test]
+fn results_from_before_the_program_was_built_are_pointed_out() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = || sweep(2).run(&options(folder.path(), 1, None), model).unwrap();
+    assert!(!run().may_be_stale && !run().may_be_stale);
+    let journal = fs::File::options().append(true).open(folder.path().join("shard-1-of-1.journal"));
+    journal.unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    assert!(run().to_string().contains("some come from an earlier build"));
+}
