@@ -19,7 +19,7 @@ const METADATA: &[u8] = b"BSJB";
 pub struct Source {
     pub(crate) path: PathBuf,
     pub(crate) text: String,
-    /// Whether U+FFFD in the text stands for invalid bytes, which only comments may hold.
+    /// Whether U+FFFD and NUL in the text stand for invalid bytes, which only comments may hold.
     pub(crate) has_invalid_bytes: bool,
 }
 
@@ -37,7 +37,11 @@ impl Source {
 
     fn decode(path: impl Into<PathBuf>, bytes: &[u8]) -> Self {
         let (text, _, has_invalid_bytes) = encoding_rs::UTF_8.decode(bytes);
-        Self { has_invalid_bytes, ..Self::new(path, text) }
+        // UTF-16 with no mark is valid UTF-8 that is full of NULs, and deserves the same advice.
+        Self {
+            has_invalid_bytes: has_invalid_bytes || text.contains('\0'),
+            ..Self::new(path, text)
+        }
     }
 }
 

@@ -97,8 +97,12 @@ internal static class ScriptCompiler
     {
         var reply = new WireWriter();
         // Messages come from the code as written, since guards shift columns and can hide mistakes.
-        List<Diagnostic> ofSyntax = Reported(written.GetParseDiagnostics());
-        diagnostics.AddRange(HasErrors(ofSyntax) ? ofSyntax : Reported(written.GetDiagnostics()));
+        // A file in the wrong encoding would bury its own message under hundreds of others.
+        if (!HasErrors(diagnostics))
+        {
+            List<Diagnostic> ofSyntax = Reported(written.GetParseDiagnostics());
+            diagnostics.AddRange(HasErrors(ofSyntax) ? ofSyntax : Reported(written.GetDiagnostics()));
+        }
         if (HasErrors(diagnostics))
         {
             WriteDiagnostics(reply, diagnostics);

@@ -44,15 +44,16 @@ fn bytes_that_are_not_utf8_are_refused_outside_comments() {
         ScriptAssembly::compile_folder(folder.path()).err().map(|error| error.to_string())
     };
     assert_eq!(errors(b"string S = \"caf\xC3\xA9\";"), None);
-    let garbled: [&[u8]; 4] = [
+    let garbled: [&[u8]; 5] = [
         b"string S = \"// \xE9\";",
         b"char C = '\xE9';",
         b"string S = $\"{1}\xE9\";",
         b"int caf\xE9;",
+        b"i\0n\0t\0",
     ];
     for code in garbled {
         let error = errors(code).unwrap();
-        let first = error.lines().nth(1).unwrap();
+        let [_, first] = Vec::from_iter(error.lines())[..] else { panic!("{error}") };
         assert!(first.contains("A.cs:5:") && first.contains("save the file as UTF-8"), "{error}");
     }
     // The replacement character is text like any other.
