@@ -21,7 +21,7 @@ engine_packages=(
     openssl # The C# compiler loads libssl, whose own package's name varies.
 )
 # shellcheck disable=SC2034 # Used by the scripts that source this file.
-test_packages=(xvfb:Xvfb xdotool:xdotool imagemagick:import fonts-noto-cjk tiled:tmxrasterizer)
+test_packages=(xvfb:Xvfb xdotool:xdotool x11-xkb-utils:setxkbmap imagemagick:import fonts-noto-cjk tiled:tmxrasterizer)
 
 say() { printf '%s\n' "$*" >&2; }
 die() { say "error: $*"; exit 1; }

@@ -76,12 +76,8 @@ pub struct Xvfb {
 }
 
 impl Xvfb {
-    /// Starts one. Where there is no X, which is anywhere but Linux, the test should return.
-    pub fn start() -> Option<Self> {
-        if !cfg!(target_os = "linux") {
-            eprintln!("skipped: this test needs Xvfb");
-            return None;
-        }
+    /// Starts one. Only Linux has it, so a test that calls this is marked as ignored elsewhere.
+    pub fn start() -> Self {
         // It picks a free display, and prints its number once it is listening.
         let server = Command::new("Xvfb")
             .args(["-displayfd", "1", "-screen", "0", "1920x1080x24"])
@@ -93,7 +89,7 @@ impl Xvfb {
         let mut number = String::new();
         BufReader::new(server.0.stdout.as_mut().unwrap()).read_line(&mut number).unwrap();
         assert!(!number.is_empty(), "Xvfb did not start");
-        Some(Self { display: format!(":{}", number.trim()), server })
+        Self { display: format!(":{}", number.trim()), server }
     }
 
     /// The value for `DISPLAY`.

@@ -13,11 +13,12 @@ use super::recovery::is_autosaved;
 use crate::support::{Xvfb, write};
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Xvfb")]
 fn a_signal_or_the_displays_end_autosaves_even_a_name_that_is_being_typed() {
     let twin = Driver::with(SQUARES);
     let (row, scene) = (twin.find("entity/Red").centre(), twin.path("main.scene"));
     for signal in [Some(("TERM", 15)), Some(("HUP", 1)), None] {
-        let Some(x) = Xvfb::start() else { return };
+        let x = Xvfb::start();
         let mut desktop = Desktop::open(&x, &scene, "main.scene");
         desktop.click(row);
         x.xdotool(&["key", "ctrl+d"]);
@@ -38,6 +39,7 @@ fn a_signal_or_the_displays_end_autosaves_even_a_name_that_is_being_typed() {
 
 /// It runs again as a child, which is the editor: a process can open a display only once.
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Xvfb")]
 fn a_lost_gpu_or_a_panic_ends_the_editor_with_an_autosave() {
     const FAULT: &str = "FILBERT_TEST_EDITOR_FAULT";
     fn edit_and_fail(session: NonSend<Session>, mut edits: ResMut<Edits>) {
@@ -57,7 +59,7 @@ fn a_lost_gpu_or_a_panic_ends_the_editor_with_an_autosave() {
         return eprintln!("{}", ended.unwrap_err());
     }
 
-    let Some(x) = Xvfb::start() else { return };
+    let x = Xvfb::start();
     for (fault, message) in [("gpu", "the GPU was lost"), ("panic", "a bug in a panel")] {
         let folder = tempfile::tempdir().unwrap();
         write(&folder.path().join("main.scene"), format!("filbert scene 1\n{SQUARES}\nend"));

@@ -54,8 +54,9 @@ impl Both<'_> {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Xvfb")]
 fn a_game_is_made_played_rewound_saved_and_reopened() {
-    let Some(x) = Xvfb::start() else { return };
+    let x = Xvfb::start();
     let twin = Driver::start(Engine::new(Pool::serial()));
     let [rehearsal, project] = ["twin/game", "real/game"].map(|name| twin.path(name));
     for folder in [&rehearsal, &project] {
@@ -127,8 +128,9 @@ fn a_game_is_made_played_rewound_saved_and_reopened() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Xvfb")]
 fn work_comes_back_after_the_editor_is_killed() {
-    let Some(x) = Xvfb::start() else { return };
+    let x = Xvfb::start();
     let twin = Driver::with(SQUARES);
     let scene = twin.path("main.scene");
     let mut both = Both { desktop: Desktop::open(&x, &scene, "main.scene"), twin };

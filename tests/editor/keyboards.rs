@@ -21,6 +21,7 @@ const SLASH: &str = "61";
 const LEFT_BRACKET: &str = "34";
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Xvfb")]
 fn shortcuts_follow_the_layout() {
     let twin = Driver::with(SQUARES);
     let (row, scene) = (twin.find("entity/Red").centre(), twin.path("main.scene"));
@@ -33,7 +34,7 @@ fn shortcuts_follow_the_layout() {
         ("ru", [SUPER, Q], [CTRL, Z], [CTRL, Q]),
         ("gr", [SUPER, Q], [CTRL, Z], [CTRL, Q]),
     ] {
-        let Some(x) = Xvfb::start() else { return };
+        let x = Xvfb::start();
         // The first key from xdotool resets the layout.
         x.xdotool(&["key", CTRL]);
         x.set_layout(layout);

@@ -11,7 +11,7 @@ const NEW_COLOR: [u8; 4] = [0x12, 0xc4, 0x7e, 255];
 #[test]
 #[ignore = "needs the corpus"]
 fn a_hazel_entity_is_recoloured_saved_elsewhere_and_reopened() {
-    let Some(x) = Xvfb::start() else { return };
+    let x = Xvfb::start();
     let project = corpus().join("hazel/SandboxProject/Sandbox.hproj");
 
     // An editor with no window rehearses, to learn where things are and how they should look.
@@ -64,8 +64,9 @@ fn ticks_of(process: &Running) -> u64 {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Xvfb")]
 fn entities_cross_between_two_editors_by_the_desktops_clipboard_and_an_idle_one_rests() {
-    let Some(x) = Xvfb::start() else { return };
+    let x = Xvfb::start();
     let mut twin = Driver::with(super::driver::SQUARES);
     let (row, red) = (twin.find("entity/Red").centre(), twin.place(-2.0, 0.0));
     twin.click("entity/Red");

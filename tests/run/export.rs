@@ -246,8 +246,9 @@ fn a_game_says_what_is_wrong_with_its_pack_and_its_flags() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Xvfb")]
 fn a_game_plays_in_a_window_with_the_projects_name() {
-    let Some(x) = Xvfb::start() else { return };
+    let x = Xvfb::start();
     let desk = Desk::with_square();
     exits_with(0, &mut desk.export("p", "out"));
     let mut game = desk.game("out", "--size 200x100");

@@ -69,8 +69,9 @@ fn a_headless_run_still_writes_its_outputs() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Xvfb")]
 fn a_run_in_a_window_still_writes_its_outputs() {
-    let Some(screen) = Xvfb::start() else { return };
+    let screen = Xvfb::start();
     assert_outputs_outlast(&[SIGINT], "", Some(screen.display()));
     assert_outputs_outlast(&[SIGHUP, SIGHUP], "", Some(screen.display()));
 }
@@ -101,8 +102,9 @@ fn under_nohup_a_hangup_is_ignored() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Xvfb")]
 fn a_run_outlasts_its_display() {
-    let Some(screen) = Xvfb::start() else { return };
+    let screen = Xvfb::start();
     let desk = game("");
     let mut game = start(desk.run(&format!(". {OUTPUTS}")).env("DISPLAY", screen.display()));
     screen.quit();
@@ -114,6 +116,7 @@ fn a_run_outlasts_its_display() {
 
 /// It runs again as a child, which is the game: a process can open a display only once.
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Xvfb")]
 fn a_lost_gpu_ends_the_run_with_a_message_and_its_outputs() {
     const FLAGS: &str = "FILBERT_TEST_RUN_FLAGS";
     #[derive(clap::Parser)]
@@ -134,7 +137,7 @@ fn a_lost_gpu_ends_the_run_with_a_message_and_its_outputs() {
         return eprintln!("{}", ended.unwrap_err());
     }
 
-    let Some(screen) = Xvfb::start() else { return };
+    let screen = Xvfb::start();
     for flags in ["", "--frames 5", "--headless --frames 5", "--headless --frames 50"] {
         let desk = game("");
         let mut child = Command::new(std::env::current_exe().unwrap());

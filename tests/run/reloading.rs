@@ -6,8 +6,9 @@ use super::*;
 use crate::support::{Running, Xvfb, wait_until};
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Xvfb")]
 fn a_changed_texture_and_a_changed_prefab_show_with_no_input() {
-    let Some(screen) = Xvfb::start() else { return };
+    let screen = Xvfb::start();
     for (command, title) in [("run", "^Live$"), ("edit", "Live - Filbert$")] {
         let desk = Desk::new();
         let paint = |name: &str, color: [u8; 4]| {

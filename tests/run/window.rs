@@ -6,8 +6,9 @@ use super::*;
 use crate::support::{Running, Xvfb, wait_until};
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Xvfb")]
 fn it_draws_follows_a_resize_and_records_keys_that_replay_to_the_same_hash() {
-    let Some(screen) = Xvfb::start() else { return };
+    let screen = Xvfb::start();
     let desk = Desk::new();
     let script = "Scripts: { slots: [{ class: \"Walker\", enabled: true }] }\n    Sprite:";
     desk.write(
@@ -64,8 +65,9 @@ fn it_draws_follows_a_resize_and_records_keys_that_replay_to_the_same_hash() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Xvfb")]
 fn it_stops_after_its_frames_and_saves_the_last() {
-    let Some(screen) = Xvfb::start() else { return };
+    let screen = Xvfb::start();
     let desk = Desk::new();
     desk.write("square.scene", SQUARE);
     let mut run = desk.run(
@@ -79,8 +81,9 @@ fn it_stops_after_its_frames_and_saves_the_last() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Xvfb")]
 fn a_script_that_is_saved_during_play_takes_over_with_its_fields() {
-    let Some(screen) = Xvfb::start() else { return };
+    let screen = Xvfb::start();
     let desk = Desk::new();
     let slot = "Scripts: { slots: [{ class: \"Mover\" }] }\n    Sprite:";
     let project = "filbert project 1\nname: \"Reload\"\nstart_scene: \"main.scene\"\n";
@@ -108,8 +111,9 @@ fn a_script_that_is_saved_during_play_takes_over_with_its_fields() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Xvfb")]
 fn it_starts_with_the_pointers_place_and_takes_no_keys_from_a_change_of_focus() {
-    let Some(screen) = Xvfb::start() else { return };
+    let screen = Xvfb::start();
     let desk = Desk::new();
     desk.write("square.scene", SQUARE);
     screen.xdotool(&["mousemove", "150", "60"]);
