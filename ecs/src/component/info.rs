@@ -163,6 +163,11 @@ impl ComponentInfo {
         })
     }
 
+    /// The components that inserting this one adds too.
+    pub fn requires(&self) -> impl Iterator<Item = ComponentId> {
+        self.required.iter().map(|(id, _)| *id)
+    }
+
     pub(crate) fn reflector(&self) -> Option<&dyn Reflector> {
         match &self.copier {
             Copier::Reflected(reflector) => Some(&**reflector),

@@ -40,18 +40,32 @@ pub struct PlainComponent {
     align: usize,
     default: Value,
     role: Role,
+    pub(super) former_names: Vec<String>,
 }
 
 impl PlainComponent {
     /// An authored component whose bytes start as zeros. Each field needs an offset.
     pub fn new(name: impl Into<String>, size: usize, align: usize, fields: Vec<Field>) -> Self {
         let shape = StructShape::new(name.into(), fields);
-        Self { shape, size, align, default: Value::default(), role: Role::Authored }
+        Self {
+            shape,
+            size,
+            align,
+            default: Value::default(),
+            role: Role::Authored,
+            former_names: Vec::new(),
+        }
     }
 
     /// Gives new components these field values.
     pub fn with_default(self, default: Value) -> Self {
         Self { default, ..self }
+    }
+
+    /// Lets it be found by the names that older files use, and take over a plain component that
+    /// has one of them.
+    pub fn with_former_names(self, former_names: Vec<String>) -> Self {
+        Self { former_names, ..self }
     }
 
     /// Keeps it out of scene files and inspectors.
@@ -60,7 +74,7 @@ impl PlainComponent {
     }
 
     pub(super) fn into_info(self, id: ComponentId) -> Result<ComponentInfo, WorldError> {
-        let Self { shape, size, align, default, role } = self;
+        let Self { shape, size, align, default, role, .. } = self;
         let name = shape.name.clone();
         let bad = |cause| WorldError::BadDescription { component: name.to_string(), cause };
         let layout = Layout::from_size_align(size, align)

@@ -117,13 +117,24 @@ impl Components {
         &mut self,
         plain: PlainComponent,
     ) -> Result<ComponentId, WorldError> {
+        let former_names = plain.former_names.clone();
         let info = plain.into_info(self.next_id())?;
         if self.is_taken(&info.name, info.id) {
             let cause = "another component has that name".into();
             return Err(WorldError::BadDescription { component: info.name.into(), cause });
         }
         Arc::make_mut(&mut self.0).by_name.insert(info.name.clone(), info.id);
-        Ok(self.add(info))
+        let id = self.add(info);
+        self.add_former_names(former_names, id);
+        Ok(id)
+    }
+
+    fn add_former_names(&mut self, names: Vec<String>, id: ComponentId) {
+        for name in names {
+            if self.by_name(&name).is_none() {
+                Arc::make_mut(&mut self.0).by_name.insert(name.into(), id);
+            }
+        }
     }
 
     /// Like `describe_plain`, but an earlier plain component of that name gives way.
@@ -132,19 +143,27 @@ impl Components {
         plain: PlainComponent,
     ) -> Result<ComponentId, WorldError> {
         let new = plain.clone().into_info(self.next_id())?;
-        let Some(old) = self.by_name(&new.name).filter(|old| old.type_id.is_none()) else {
+        let holder = |name: &str| self.by_name(name).filter(|old| old.name == name);
+        let former = || plain.former_names.iter().find_map(|name| holder(name));
+        let Some(old) = holder(&new.name).or_else(former).filter(|old| old.type_id.is_none())
+        else {
             return self.describe_plain(plain);
         };
         let facts =
             |it: &ComponentInfo| (it.layout, it.role, it.shape().cloned(), it.default_value());
-        if facts(old) == facts(&new) {
-            return Ok(old.id);
+        let (is_same, old, tracking) = (facts(old) == facts(&new), old.id, old.tracking);
+        if is_same {
+            self.add_former_names(plain.former_names, old);
+            return Ok(old);
         }
-        let (old, tracking) = (old.id, old.tracking);
         // Only snapshots still have it, so no inspector should offer it.
         self.info_mut(old).role = Role::State;
-        Arc::make_mut(&mut self.0).by_name.insert(new.name.clone(), new.id);
-        Ok(self.add(ComponentInfo { tracking, ..new }))
+        let names = &mut Arc::make_mut(&mut self.0).by_name;
+        names.values_mut().filter(|id| **id == old).for_each(|id| *id = new.id);
+        names.insert(new.name.clone(), new.id);
+        let id = self.add(ComponentInfo { tracking, ..new });
+        self.add_former_names(plain.former_names, id);
+        Ok(id)
     }
 
     /// Each plain component that has given way, and the one that now has its name.
