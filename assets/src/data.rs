@@ -57,6 +57,10 @@ impl AssetLink {
     pub(crate) fn meant_id(&self) -> AssetId {
         self.id.unwrap_or_else(|| derived_id(&self.path))
     }
+
+    pub(crate) fn file_name(&self) -> &str {
+        self.path.rsplit('/').next().unwrap_or_default()
+    }
 }
 
 impl Data {
@@ -135,6 +139,65 @@ impl Data {
             Self::List(items) => Value::List(items.iter().map(inner).collect()),
             Self::Struct(all) => Value::Struct(fields(all)),
             Self::Variant(name, all) => Value::Variant(name.clone(), fields(all)),
+        }
+    }
+
+    /// The fields of a struct or a variant; none for anything else.
+    pub(crate) fn fields(&self) -> &[(Cow<'static, str>, Self)] {
+        match self {
+            Self::Struct(fields) | Self::Variant(_, fields) => fields,
+            _ => &[],
+        }
+    }
+
+    pub(crate) fn field(&self, name: &str) -> Option<&Self> {
+        self.fields().iter().find(|(field, _)| field == name).map(|(_, data)| data)
+    }
+
+    pub(crate) fn field_mut(&mut self, name: &str) -> Option<&mut Self> {
+        let (Self::Struct(fields) | Self::Variant(_, fields)) = self else { return None };
+        fields.iter_mut().find(|(field, _)| field == name).map(|(_, data)| data)
+    }
+
+    /// The items of a list; none for anything else.
+    pub(crate) fn items(&self) -> &[Self] {
+        if let Self::List(items) = self { items } else { &[] }
+    }
+
+    /// An option's value, which a file writes bare, or else this value.
+    pub(crate) fn unwrapped(&self) -> &Self {
+        if let Self::Option(Some(inner)) = self { inner.unwrapped() } else { self }
+    }
+
+    /// Whether this value, or anything inside it, passes a test.
+    pub(crate) fn any(&self, test: &impl Fn(&Self) -> bool) -> bool {
+        let data = self.unwrapped();
+        let fields = data.fields().iter().map(|(_, field)| field);
+        test(data) || fields.chain(data.items()).any(|inner| inner.any(test))
+    }
+
+    pub(crate) fn refers_to_entity(&self) -> bool {
+        self.any(&|data| matches!(data, Self::Entity(Some(_))))
+    }
+
+    /// Whether a file would hold the two alike, wherever their assets have moved.
+    pub(crate) fn is_same(&self, other: &Self) -> bool {
+        let same_fields = || {
+            let is_in_other = |(name, data): &(Cow<'_, str>, Self)| {
+                other.field(name).is_some_and(|other| data.is_same(other))
+            };
+            self.fields().len() == other.fields().len() && self.fields().iter().all(is_in_other)
+        };
+        match (self, other) {
+            (Self::Asset(a), Self::Asset(b)) => a.meant_id() == b.meant_id(),
+            (Self::Option(Some(a)), Self::Option(Some(b))) => a.is_same(b),
+            (Self::List(a), Self::List(b)) => {
+                a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.is_same(b))
+            }
+            (Self::Struct(_), Self::Struct(_)) => same_fields(),
+            (Self::Variant(a, _), Self::Variant(b, _)) => a == b && same_fields(),
+            (Self::F32(a), Self::F32(b)) => a == b || (a.is_nan() && b.is_nan()),
+            _ => self == other || self.to_string() == other.to_string(),
         }
     }
 

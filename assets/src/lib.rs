@@ -55,7 +55,7 @@ pub use project::{
 };
 pub use scene::{
     Findings, OverrideScope, Overrides, Prefab, PrefabLink, Scene, SceneComponent, SceneEntity,
-    Unrecognized,
+    Unrecognized, redefine_components,
 };
 pub use texture::{Filter, Image, Texture, TextureSettings, Wrap};
 

@@ -53,7 +53,7 @@ impl App {
         crate::bindings::install(world, schedule);
         engine.install_plugins(world, schedule);
         #[cfg(feature = "scripting")]
-        app.install_scripts();
+        install_scripts(world, schedule, engine);
         app
     }
 
@@ -63,7 +63,7 @@ impl App {
         let mut app = Self::without_logic(engine);
         engine.install_plugins(&mut app.world, &mut Schedule::new());
         #[cfg(feature = "scripting")]
-        app.install_scripts();
+        install_scripts(&mut app.world, &mut app.schedule, engine);
         app
     }
 
@@ -272,17 +272,25 @@ impl App {
     pub fn reload_scripts(&mut self, engine: &Engine) {
         let (new, old) = (engine.scripts(), self.engine.scripts());
         if new.zip(old).map_or(new.is_some() != old.is_some(), |(new, old)| !new.is(old)) {
+            let is_read_alike = new.is_none_or(|new| new.reads_scenes_like(old));
             self.engine.set_scripts(new.cloned());
-            self.install_scripts();
+            let Self { world, schedule, engine, .. } = self;
+            if is_read_alike {
+                install_scripts(world, schedule, engine);
+            } else {
+                filbert_assets::redefine_components(world, |it| {
+                    install_scripts(it, schedule, engine)
+                });
+            }
         }
     }
+}
 
-    /// It comes after the plugins, since scripts' systems may use their components.
-    fn install_scripts(&mut self) {
-        let Self { world, schedule, engine, .. } = self;
-        if let Err(error) = filbert_scripting::set_scripts(world, schedule, engine.scripts()) {
-            log::error!("{error}");
-        }
+/// It comes after the plugins, since scripts' systems may use their components.
+#[cfg(feature = "scripting")]
+fn install_scripts(world: &mut World, schedule: &mut Schedule, engine: &Engine) {
+    if let Err(error) = filbert_scripting::set_scripts(world, schedule, engine.scripts()) {
+        log::error!("{error}");
     }
 }
 

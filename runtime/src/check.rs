@@ -166,7 +166,7 @@ impl Report {
         self.files += 1;
         let mut app = App::preview(engine);
         let mut findings = scene.check(&mut app.world);
-        self.scene_faults.extend(findings.faults.iter().map(ToString::to_string));
+        self.scene_faults.extend(findings.errors.iter().map(ToString::to_string));
         #[cfg(feature = "physics")]
         for bad in filbert_physics::check_bodies(
             &app.world,
@@ -226,10 +226,16 @@ fn id_of(world: &World, entity: Entity) -> StableId {
 fn check_classes(engine: &Engine, world: &World, findings: &mut Findings) {
     let scripted = world.iter_filtered::<(Entity, &filbert_scene::Scripts), IncludeDisabled>();
     for (entity, scripts) in scripted {
-        for class in scripts.slots.iter().map(|slot| &slot.class).filter(|it| !it.is_empty()) {
-            if engine.scripts().and_then(|assembly| assembly.class(class)).is_none() {
-                let cause = format!("Scripts: no script defines the class `{class}`");
-                findings.report(id_of(world, entity), "Scripts", cause);
+        for slot in scripts.slots.iter().filter(|slot| !slot.class.is_empty()) {
+            let (id, name) = (id_of(world, entity), &slot.class);
+            let Some(class) = engine.scripts().and_then(|assembly| assembly.class(name)) else {
+                let cause = format!("Scripts: no script defines the class `{name}`");
+                findings.report(id, "Scripts", cause);
+                continue;
+            };
+            for path in class.misfits(&slot.fields) {
+                let cause = format!("Scripts: the value of {name}.{path} doesn't fit its type");
+                findings.report(id, "Scripts", cause);
             }
         }
     }

@@ -39,7 +39,7 @@ pub use particles::{
     Burst, EmitterShape, Particle, ParticleEmitter, ParticleSpace, Particles, Span,
 };
 pub use physics::*;
-pub use scripts::{ScriptSlot, Scripts};
+pub use scripts::{ScriptShapes, ScriptSlot, Scripts};
 pub use tiles::{
     AutoTile, CellShape, Cells, CellsFull, Chunk, Flips, MapProperties, MapProperty, Piece,
     Quarter, Stagger, Terrain, TerrainPieces, Tile, TileCollision, TileFrame, TileInfo, TileLayer,

@@ -1,6 +1,7 @@
 //! Which C# scripts an entity has, and the values saved for their fields.
 
-use filbert_ecs::reflect::{Name, Reflect, Value};
+use filbert_ecs::reflect::{Field, Name, Reflect, Shape, Value};
+use rustc_hash::FxHashMap;
 
 /// The C# scripts on an entity.
 #[derive(Clone, Debug, Default, PartialEq, Reflect)]
@@ -61,6 +62,54 @@ impl ScriptSlot {
             Some((_, saved)) => *saved = value,
             None => fields.push((name, value)),
         }
+    }
+}
+
+/// The fields of the compiled script classes, as a transient resource. With it, a scene that is
+/// loaded finds classes and fields by their former names.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ScriptShapes {
+    classes: Vec<(String, Shape)>,
+    by_name: FxHashMap<String, usize>,
+    has_former_names: bool,
+}
+
+impl ScriptShapes {
+    /// Adds a class, with a [`Shape::Struct`] of its saved fields. A present name outranks another
+    /// class's former one.
+    pub fn add(&mut self, name: &str, former_names: &[String], shape: Shape) {
+        self.has_former_names |= !former_names.is_empty() || has_former_names(&shape);
+        self.by_name.insert(name.to_owned(), self.classes.len());
+        for former in former_names {
+            self.by_name.entry(former.clone()).or_insert(self.classes.len());
+        }
+        self.classes.push((name.to_owned(), shape));
+    }
+
+    /// The present name and the fields of the class with this name, present or former.
+    pub fn class(&self, name: &str) -> Option<(&str, &Shape)> {
+        self.by_name.get(name).map(|&place| (&*self.classes[place].0, &self.classes[place].1))
+    }
+
+    /// The other names that lead to the class with this present one, in no fixed order.
+    pub fn former_names(&self, name: &str) -> impl Iterator<Item = &str> {
+        let own = self.by_name.iter().filter(move |(_, place)| self.classes[**place].0 == name);
+        own.map(|(former, _)| former.as_str()).filter(move |former| *former != name)
+    }
+
+    /// Whether any class, field or member of an enum has a former name.
+    pub fn has_former_names(&self) -> bool {
+        self.has_former_names
+    }
+}
+
+fn has_former_names(shape: &Shape) -> bool {
+    let in_field = |field: &Field| !field.former_names.is_empty() || has_former_names(&field.shape);
+    match shape {
+        Shape::List(item) => has_former_names(item),
+        Shape::Struct(shape) => shape.fields.iter().any(in_field),
+        Shape::Enum(shape) => shape.variants.iter().any(|it| !it.former_names.is_empty()),
+        _ => false,
     }
 }
 

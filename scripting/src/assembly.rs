@@ -9,7 +9,7 @@ use std::{
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::{
-    Diagnostic, ScriptClass, ScriptError, ScriptSettings, Source, compile,
+    Diagnostic, ScriptClass, ScriptError, ScriptSettings, Source, class, compile,
     components::ScriptStruct,
     host::{
         Runtime, Session,
@@ -130,10 +130,14 @@ impl ScriptAssembly {
         self.0.fingerprint == other.0.fingerprint
     }
 
-    /// Whether both describe the same component structs.
+    /// Whether a scene loads alike under both: they have the same component structs, and the same
+    /// classes if either has former names in those.
     #[doc(hidden)]
-    pub fn has_components_of(&self, other: Option<&Self>) -> bool {
+    pub fn reads_scenes_like(&self, other: Option<&Self>) -> bool {
+        let shapes =
+            |it: &Self| Some(class::shapes(it.classes())).filter(|it| it.has_former_names());
         self.structs() == other.map_or(&[][..], Self::structs)
+            && shapes(self) == other.and_then(shapes)
     }
 
     pub(crate) fn class_index(&self, name: &str) -> Option<usize> {

@@ -2,7 +2,9 @@
 
 use std::mem::discriminant;
 
+use filbert_ecs::prelude::*;
 use filbert_ecs::reflect::{Field, Shape, StructShape, Value};
+use filbert_scene::{ScriptShapes, Scripts};
 
 use crate::{fields, host::wire::Reader};
 
@@ -12,6 +14,8 @@ use crate::{fields, host::wire::Reader};
 pub struct ScriptClass {
     /// The name that script slots use: with its namespace, and a `+` after an outer class.
     pub name: String,
+    /// The names that older slots may use.
+    pub former_names: Vec<String>,
     /// A [`Shape::Struct`] of the fields, with their labels, ranges and tooltips.
     pub shape: Shape,
     /// A [`Value::Struct`] of each field's initial value. One that only running the script could
@@ -51,6 +55,30 @@ impl ScriptClass {
         Value::Struct(self.fields().map(value).collect())
     }
 
+    /// The saved values that are not used because their fields' types have changed, each as its
+    /// path, such as `Waves.Count`.
+    pub fn misfits(&self, saved: &Value) -> Vec<String> {
+        let mut paths = Vec::new();
+        fields::find_misfits(saved, self.settable().map(|(field, _)| field), "", &mut paths);
+        paths
+    }
+
+    /// What to save for a field, given the value on show, so that editing one member of a struct
+    /// keeps the saved members that its type has no place for.
+    pub fn with_unused(&self, field: &Field, shown: &Value, saved: &Value) -> Value {
+        let mut value = shown.clone();
+        if let Some(saved) = fields::saved(field, saved) {
+            fields::keep_unused(&mut value, saved, &field.shape);
+        }
+        value
+    }
+
+    /// A struct of each member that a slot may hold a value for.
+    pub(crate) fn saved_shape(&self) -> Shape {
+        let fields = self.settable().map(|(field, _)| field.clone()).collect();
+        Shape::Struct(StructShape::new(self.name.clone(), fields))
+    }
+
     /// Each field and its default.
     pub(crate) fn fields(&self) -> impl Iterator<Item = (&Field, &Value)> {
         let fields = if let Shape::Struct(shape) = &self.shape { &shape.fields[..] } else { &[] };
@@ -85,7 +113,7 @@ impl ScriptClass {
 
     /// Reads what `ScriptClasses.cs` wrote.
     pub(crate) fn read(reader: &mut Reader) -> Self {
-        let name = reader.text();
+        let (name, former_names) = (reader.text(), reader.list(Reader::text));
         let stored = reader.list(|reader| {
             let field = fields::read_field(reader);
             let default = (field.name.clone(), fields::read_value(reader, &field.shape));
@@ -97,6 +125,29 @@ impl ScriptClass {
             ScriptProperty { zero: fields::zero(&field.shape), field, is_writable: reader.flag() }
         });
         let shape = Shape::Struct(StructShape::new(name.clone(), fields));
-        Self { name, shape, defaults: Value::Struct(defaults), properties }
+        Self { name, former_names, shape, defaults: Value::Struct(defaults), properties }
     }
+}
+
+pub(crate) fn shapes(classes: &[ScriptClass]) -> ScriptShapes {
+    let mut shapes = ScriptShapes::default();
+    for class in classes {
+        shapes.add(&class.name, &class.former_names, class.saved_shape());
+    }
+    shapes
+}
+
+/// Describes the classes to the loading of scenes, and gives slots their classes' present names.
+pub(crate) fn install_shapes(world: &mut World, classes: &[ScriptClass]) {
+    let shapes = shapes(classes);
+    let present = |name: &str| shapes.class(name).map(|it| it.0).filter(|present| *present != name);
+    let scripted = crate::roster::scripted(world).filter(|_| shapes.has_former_names());
+    let outdated =
+        scripted.filter(|it| it.1.slots.iter().any(|slot| present(&slot.class).is_some()));
+    for entity in Vec::from_iter(outdated.map(|(entity, ..)| entity)) {
+        for slot in world.get_mut::<Scripts>(entity).into_iter().flat_map(|it| &mut it.slots) {
+            slot.class = present(&slot.class).unwrap_or(&slot.class).to_owned();
+        }
+    }
+    world.insert_transient(shapes);
 }

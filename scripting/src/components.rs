@@ -14,6 +14,7 @@ use crate::{fields, host::wire::Reader};
 pub(crate) struct ScriptStruct {
     pub name: String,
     is_mirror: bool,
+    former_names: Vec<String>,
     pub size: usize,
     align: usize,
     shape: Shape,
@@ -24,14 +25,15 @@ impl ScriptStruct {
     /// Reads what `ScriptSystems.cs` wrote.
     pub fn read(reader: &mut Reader) -> Self {
         let (name, is_mirror) = (reader.text(), reader.flag());
+        let former_names = reader.list(Reader::text);
         let [size, align] = [reader.read::<u32>(), reader.read()].map(|bytes| bytes as usize);
         let shape = fields::read_shape(reader);
         let default = fields::read_value(reader, &shape);
-        Self { name, is_mirror, size, align, shape, default }
+        Self { name, is_mirror, former_names, size, align, shape, default }
     }
 
     /// The component whose columns may be lent as spans of this struct.
-    pub fn register(&self, world: &mut World) -> Result<ComponentId, String> {
+    pub fn register(&self, world: &mut World, all: &[Self]) -> Result<ComponentId, String> {
         let name = &self.name;
         if self.is_mirror {
             let info = world.components().by_name(name);
@@ -45,6 +47,9 @@ impl ScriptStruct {
         }
         let fields = if let Shape::Struct(shape) = &self.shape { &shape.fields[..] } else { &[] };
         let plain = PlainComponent::new(name, self.size, self.align, fields.to_vec());
+        // Another struct may have been given a name that this one had.
+        let free = self.former_names.iter().filter(|name| all.iter().all(|it| it.name != **name));
+        let plain = plain.with_former_names(free.cloned().collect());
         world.redefine_plain(plain.with_default(self.default.clone())).map_err(|e| e.to_string())
     }
 

@@ -94,6 +94,57 @@ pub(crate) fn fit(
     }
 }
 
+fn fits(value: &Value, shape: &Shape) -> bool {
+    fit(value, shape, &zero(shape), &|_| None).is_some()
+}
+
+/// Adds the paths of the values in `parent`, at any depth, that [`fit`] would pass over.
+pub(crate) fn find_misfits<'a>(
+    parent: &Value,
+    fields: impl Iterator<Item = &'a Field>,
+    prefix: &str,
+    paths: &mut Vec<String>,
+) {
+    for (field, value) in fields.filter_map(|field| Some((field, saved(field, parent)?))) {
+        let path = || format!("{prefix}{}", field.name);
+        let (values, shape) = match (value, &field.shape) {
+            _ if !fits(value, &field.shape) => {
+                paths.push(path());
+                continue;
+            }
+            (Value::List(items), Shape::List(item)) => (&items[..], &**item),
+            _ => (std::slice::from_ref(value), &field.shape),
+        };
+        if let Shape::Struct(shape) = shape {
+            let prefix = path() + ".";
+            values.iter().for_each(|it| find_misfits(it, shape.fields.iter(), &prefix, paths));
+        }
+    }
+}
+
+/// Puts back into a value from [`fit`] the members of structs that it passed over.
+pub(crate) fn keep_unused(fitted: &mut Value, written: &Value, shape: &Shape) {
+    match (fitted, written, shape) {
+        (Value::List(items), Value::List(written), Shape::List(item)) => {
+            items.iter_mut().zip(written).for_each(|(it, written)| keep_unused(it, written, item));
+        }
+        (Value::Struct(members), Value::Struct(written), Shape::Struct(shape)) => {
+            for (name, written) in written {
+                let field = shape.field(name);
+                match field.and_then(|it| Some((it, members.iter_mut().find(|m| m.0 == it.name)?)))
+                {
+                    Some((field, (_, member))) if fits(written, &field.shape) => {
+                        keep_unused(member, written, &field.shape);
+                    }
+                    Some((_, (_, member))) => member.clone_from(written),
+                    None => members.push((name.clone(), written.clone())),
+                }
+            }
+        }
+        _ => {}
+    }
+}
+
 /// What a member holds if nothing says otherwise.
 pub(crate) fn zero(shape: &Shape) -> Value {
     match shape {

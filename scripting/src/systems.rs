@@ -6,7 +6,7 @@ use filbert_ecs::{
     query::{DynamicQuery, DynamicRows},
     schedule::SystemConfig,
 };
-use filbert_scene::{Effects, Time, Transform, propagate_transforms};
+use filbert_scene::{Effects, ScriptShapes, Time, Transform, propagate_transforms};
 
 use crate::{
     RunScripts, ScriptAssembly, ScriptError,
@@ -55,14 +55,16 @@ pub fn set_scripts(
     schedule.remove(FromScripts);
     let Some(scripts) = scripts else {
         world.remove_resource::<ScriptAssembly>();
+        world.remove_resource::<ScriptShapes>();
         return Ok(());
     };
     world.insert_transient(scripts.clone());
+    crate::class::install_shapes(world, scripts.classes());
 
     let mut problems = Vec::new();
     let mut spans = Vec::from_iter(world.component_id::<Transform>().map(|id| ("Transform", id)));
     for declared in scripts.structs() {
-        match declared.register(world) {
+        match declared.register(world, scripts.structs()) {
             Ok(id) => spans.push((&declared.name, id)),
             Err(problem) => {
                 spans.retain(|(name, _)| *name != declared.name);

@@ -23,6 +23,7 @@ mod materials;
 mod overrides;
 mod panels;
 mod play;
+mod prefab_edits;
 mod profiler;
 mod random;
 mod recovery;

@@ -76,10 +76,111 @@ fn a_component_struct_is_edited_and_its_values_and_undo_outlast_changes_to_it() 
         public Vector2 Worn; [FormerName(\"Plates\")] public float Layers; }";
     save(&mut driver, "1", changed);
     assert!(driver.document().is_saved());
+    assert!(driver.text().contains("{ Worn: true, Layers: 3.0 }"), "{}", driver.text());
+    save(&mut driver, "1", ARMOUR);
+    assert_eq!(driver.text(), first);
+}
+
+#[test]
+fn values_that_stop_fitting_are_kept_and_return_with_their_types() {
+    let unit = |members: &str, fields: &str| {
+        format!(
+            "public enum Team {{ {members} }} [Component] public struct Unit {{ {fields} public int Rank; }}"
+        )
+    };
+    let first =
+        unit("Red, Blue", "public Team Team; public float Hp; public double Far; public int Kind;");
+    let second =
+        unit("Red, Navy", "public Team Team; public int Hp; public float Far; public Team Kind;");
+    let written = "Team: Blue, Hp: 99.5, Far: 0.1234567890123, Kind: 1";
+    let driver = Driver::start(Engine::new(Pool::serial()));
+    write(&driver.path("Hero.cs"), script("1", &second));
+    let mut driver =
+        driver.showing(&format!("entity 1 parent 7 {{ Name: \"A\", Unit: {{ {written} }} }}"));
+    driver.click("entity/A");
+    driver.fill("Unit.Rank", "4");
+    assert!(driver.text().contains(&format!("{written}, Rank: 4")), "{}", driver.text());
+
+    save(&mut driver, "1", &first);
+    assert!(!driver.sees("discard/Unit"));
+    driver.ctrl(Key::Z);
+    assert!(driver.text().contains(&format!("{written}, Rank: 0")), "{}", driver.text());
+
+    save(&mut driver, "1", &second);
+    driver.fill("Unit.Hp", "7");
+    assert!(driver.text().contains("Team: Blue, Hp: 7,"), "{}", driver.text());
+    driver.click("discard/Unit");
+    assert!(driver.text().contains("Team: Red, Hp: 7,"), "{}", driver.text());
+    assert!(driver.text().contains("entity 1 parent 7 {"));
+}
+
+#[test]
+fn a_playing_scene_keeps_values_that_stop_fitting_too() {
+    let mut driver = opened();
+    driver.click("Play");
+    let playing =
+        |driver: &Driver| filbert::assets::Scene::capture(driver.document().world()).to_text();
+    for armour in ["[Component] public struct Armour { public bool Plates; }", ARMOUR] {
+        save(&mut driver, "1", armour);
+        assert!(
+            playing(&driver).contains("Armour: { Plates: 3, Worn: true }"),
+            "{}",
+            playing(&driver)
+        );
+    }
+    let world = driver.document().world();
+    let armour =
+        world.get_value(driver.entity("Hero"), world.components().by_name("Armour").unwrap().id());
+    assert_eq!(armour.unwrap().field("Plates").and_then(|it| it.as_integer()), Some(3));
+}
+
+#[test]
+fn classes_structs_and_overridden_fields_follow_their_former_names() {
+    let code = |class: &str, field: &str, component: &str| {
+        format!(
+            "using Filbert; namespace Game;
+            public struct Stats {{ public int Life; public bool Shy; }}
+            {class} : Entity {{ {field}; public Stats Stats; }}
+            [Component] {component} {{ public int Plates; }}"
+        )
+    };
+    let driver = Driver::start(Engine::new(Pool::serial()));
+    let old = code("class Mover", "public float Pace", "struct Armour");
+    write(&driver.path("Hero.cs"), &old);
+    let prefab = |class: &str, field: &str| {
+        let slot = format!("{{ class: \"Game.{class}\", fields: {{ {field}: 1.0 }} }}");
+        format!("filbert scene 1 entity 1 {{ Name: \"A\", Scripts: {{ slots: [{slot}] }} }} end")
+    };
+    write(&driver.path("a.prefab"), prefab("Walker", "Speed"));
+    let mut driver = driver.showing(
+        r#"entity 5 from asset("a.prefab") {
+            "Game.Armour": { Plates: 3 }
+            Scripts: { slots: items { "Game.Mover": { fields: { Pace: 9.0, Stats: { Shy: 2.5, Gone: 1 } } } } }
+        }"#,
+    );
+    let recompile = |driver: &mut Driver, code: &str| {
+        write(&driver.path("Hero.cs"), code);
+        driver.screen.editor.refresh_scripts();
+        driver.settle();
+    };
+    let renamed = code(
+        "[FormerName(\"Mover\")] class Walker",
+        "[FormerName(\"Pace\")] public float Speed",
+        "[FormerName(\"Game.Armour\")] struct Mail",
+    );
+    recompile(&mut driver, &renamed);
+    let slots = &driver.get::<filbert::scene::Scripts>("A").slots;
+    assert_eq!((slots.len(), slots[0].field("Speed").and_then(|it| it.as_f64())), (1, Some(9.0)));
+    assert!(driver.text().contains("\"Game.Mail\": { Plates: 3 }"), "{}", driver.text());
+
+    driver.click("entity/A");
+    driver.fill("Scripts.slots.0.Stats.Life", "6");
+    assert!(driver.text().contains("Stats: { Life: 6, Shy: 2.5, Gone: 1 }"), "{}", driver.text());
+    recompile(&mut driver, &old);
+    let text = driver.text();
     assert!(
-        driver.text().contains("Layers: 3") && !driver.text().contains("true }"),
-        "{}",
-        driver.text()
+        text.contains("\"Game.Mover\": { fields: { Pace: 9.0") && text.contains("Game.Armour"),
+        "{text}"
     );
 }
 

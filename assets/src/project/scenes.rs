@@ -3,6 +3,7 @@
 //! In memory, a scene's asset paths start from the root of the project that loaded it. In a file
 //! they start from the project around the file, unless its `project` line names another.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use super::{Project, ProjectKind, hazel_files_in, own_file_in};
@@ -28,12 +29,20 @@ impl Project {
         if FileKind::of(path) != Some(FileKind::Scene) {
             return Err(Error::about(path, "a scene can only be saved as a .scene file"));
         }
+        let mut scene = Cow::Borrowed(scene);
         if scene.has_instances() {
             let assets = Assets::new(self.clone());
             let own = assets.id_of(paths::in_real_folder(path)).into();
             let refuse = |error: Error| format!("cannot be saved: {}", error.cause());
             scene.check_nesting(&assets, Some(own)).map_err(|e| Error::about(path, refuse(e)))?;
+            if scene.has_unnamed_overrides() {
+                scene.to_mut().name_overrides(&assets);
+            }
         }
+        self.replace_prefab(path, &scene, || self.write_scene(&scene, path))
+    }
+
+    pub(crate) fn write_scene(&self, scene: &Scene, path: &Path) -> Result<()> {
         let is_at_home = Self::around(path).is_ok_and(|around| around.address() == self.address());
         let is_needed = || self.file.is_some() || scene.has_assets() || self.has_scripts();
         let home = (!is_at_home && is_needed())

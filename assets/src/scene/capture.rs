@@ -50,7 +50,7 @@ impl Scene {
     }
 }
 
-fn capture_entity(world: &World, entity: Entity, id: StableId) -> SceneEntity {
+pub(super) fn capture_entity(world: &World, entity: Entity, id: StableId) -> SceneEntity {
     let mut captured = SceneEntity::new(id);
     for &component in world.components_of(entity) {
         let Some(info) = world.components().get(component) else { continue };

@@ -5,10 +5,12 @@ use std::fmt::Display;
 use filbert_ecs::prelude::*;
 use filbert_ecs::reflect::Shape;
 use filbert_scene::{AssetId, StableId};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Scene;
-use super::prefab::Completer;
+use super::notice::{Reported, Severity};
+use super::prefab::Expansion;
+use super::values::Completer;
 use crate::Assets;
 use crate::data::{AssetLink, Data};
 use crate::error::Error;
@@ -18,6 +20,9 @@ use crate::error::Error;
 pub struct Findings {
     /// Each names its file and line.
     pub faults: Vec<Error>,
+    /// Those of the faults that a game must not be shipped with: the scene or one of its assets
+    /// doesn't load, a value doesn't fit, or a parent is missing.
+    pub errors: Vec<Error>,
     scene: Scene,
     places: FxHashMap<StableId, usize>,
 }
@@ -27,46 +32,63 @@ impl Findings {
     pub fn report(&mut self, entity: StableId, component: &str, cause: impl Display) {
         let line = self.places.get(&entity).map(|&place| {
             let entity = &self.scene.entities[place];
-            entity
-                .components
-                .iter()
-                .find(|it| it.name == component)
-                .map_or(entity.line, |it| it.line)
+            let found = entity.components.iter().find(|it| it.name == component);
+            found.map_or(entity.line, |it| entity.line_of(it))
         });
         self.faults.push(self.scene.error(line.unwrap_or_default(), cause));
     }
 }
 
 impl Scene {
-    /// Looks for bad values, and for references to entities and assets that aren't there. The
-    /// scene is spawned in `world`, less its bad components, for the caller's own checks.
+    /// Looks for bad values, for overrides that have lost their targets, and for references to
+    /// entities and assets that aren't there. The scene is spawned in `world`, for the caller's own
+    /// checks.
     pub fn check(&self, world: &mut World) -> Findings {
         let assets = world.resource::<Assets>().cloned().unwrap_or_default();
-        let (mut scene, mut faults) = match self.expand(world) {
-            Ok(scene) => (scene.into_owned(), Vec::new()),
-            Err(error) => (Self::default(), vec![error]),
-        };
+        let (mut scene, mut notices, mut errors) =
+            match self.expansion(world).map(Expansion::overridden) {
+                Ok(expansion) => (expansion.scene.into_owned(), expansion.notices, Vec::new()),
+                Err(error) => (Self::default(), Vec::new(), vec![error]),
+            };
         let places = scene.entities.iter().map(|entity| entity.id).zip(0..).collect();
         let mut checker = Checker { assets, places: &places, verdicts: FxHashMap::default() };
         for (entity, link) in self.entities.iter().filter_map(|it| Some((it, it.prefab()?))) {
             let fault = checker.asset(link, "Prefab");
-            faults.extend(fault.map(|cause| self.error(entity.line, cause)));
+            errors.extend(fault.map(|cause| self.error(entity.line, cause)));
         }
         let completer = Completer::new(world);
-        for entity in &mut scene.entities {
-            entity.components.retain(|component| {
-                let (name, data) = (&component.name, &component.data);
-                let mut causes = Vec::new();
+        let (mut seen, mut faults) = (FxHashSet::default(), Vec::new());
+        for entity in &scene.entities {
+            notices.extend(entity.missing_parent_notice(self));
+            for component in &entity.components {
+                let (_, found) = completer.complete(&component.name, &component.data);
+                notices.extend(found.into_iter().map(|it| it.at(self, entity.line_of(component))));
+            }
+            // What instances share is looked at once.
+            let inherited = entity.inherited().filter(|it| seen.insert(std::ptr::from_ref(*it)));
+            for component in entity.components.iter().chain(inherited) {
+                let (name, line, mut causes) = (&component.name, entity.line_of(component), vec![]);
                 let shape = world.components().by_name(name).and_then(|info| info.shape());
-                checker.value(data, shape, name, &mut causes);
-                let refusal = completer.complete(name, data).err();
-                causes.extend(refusal.clone());
-                faults.extend(causes.into_iter().map(|cause| self.error(component.line, cause)));
-                refusal.is_none()
-            });
+                checker.value(&component.data, shape, name, &mut causes);
+                for (severity, cause) in causes {
+                    let list = if severity == Severity::Error { &mut errors } else { &mut faults };
+                    list.push(self.error(line, cause));
+                }
+            }
         }
-        faults.extend(scene.spawn(world).err());
-        Findings { faults, scene, places }
+        let reported = Reported::default();
+        for notice in notices {
+            if notice.severity == Severity::Warning {
+                reported.warn_once(&notice);
+                continue;
+            }
+            reported.insert(&notice);
+            if notice.severity == Severity::Error { &mut errors } else { &mut faults }
+                .push(notice.error);
+        }
+        scene.extras.reported.0 = reported;
+        errors.extend(scene.spawn(world).err());
+        Findings { faults: [errors.clone(), faults].concat(), errors, scene, places }
     }
 }
 
@@ -77,8 +99,15 @@ struct Checker<'a> {
 }
 
 impl Checker<'_> {
-    fn value(&mut self, data: &Data, shape: Option<&Shape>, path: &str, causes: &mut Vec<String>) {
-        let mut fault = |cause: &dyn Display| causes.push(format!("{path}: {cause}"));
+    fn value(
+        &mut self,
+        data: &Data,
+        shape: Option<&Shape>,
+        path: &str,
+        causes: &mut Vec<(Severity, String)>,
+    ) {
+        let mut fault =
+            |cause: &dyn Display| causes.push((Severity::Fault, format!("{path}: {cause}")));
         let mut numbers = |number: f64, is_vector: bool| {
             // An endless range or distance may be meant, but not an endless place or colour.
             if number.is_nan() || (is_vector && (number as f32).is_infinite()) {
@@ -102,7 +131,9 @@ impl Checker<'_> {
             }
             (Data::Asset(link), _) => {
                 let kind = if let Some(Shape::Asset(kind)) = shape { kind } else { "" };
-                self.asset(link, kind).inspect(|cause| fault(cause));
+                causes.extend(
+                    self.asset(link, kind).map(|it| (Severity::Error, format!("{path}: {it}"))),
+                );
             }
             (Data::List(items), _) => {
                 let shape = match shape {

@@ -3,19 +3,22 @@
 mod absent;
 mod capture;
 mod check;
-mod colors;
 mod copy;
+mod fill;
 mod grid;
 mod model;
+mod notice;
 mod order;
 mod prefab;
+mod refit;
 mod spawn;
 mod text;
 mod tiled;
-mod unrecognized;
+mod values;
 
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use filbert_scene::StableId;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -23,13 +26,14 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 pub(crate) use absent::Absent;
 pub use check::Findings;
-pub(crate) use colors::overbright_color;
 pub(crate) use prefab::refresh_instances;
 pub use prefab::{OverrideScope, Overrides, Prefab, PrefabLink};
-pub use unrecognized::Unrecognized;
-pub(crate) use unrecognized::unknown_fields;
+pub use refit::redefine_components;
+pub use values::Unrecognized;
+pub(crate) use values::{overbright_color, unknown_fields};
 
-use crate::data::{Data, DataFields};
+use self::notice::{Notice, Reported, Severity};
+use crate::data::Data;
 use crate::error::{Error, Place};
 use crate::files::paths;
 
@@ -51,14 +55,27 @@ pub struct SceneEntity {
     pub parent: Option<StableId>,
     /// Its components, known to this program or not.
     pub components: Vec<SceneComponent>,
+    /// In an expanded instance: the prefab's components, but for those that `components` replaces.
+    /// They refer to no entity.
+    shared: Option<Arc<[SceneComponent]>>,
+    /// Whether the overrides in its `link` have yet to be applied to its components.
+    has_pending_overrides: bool,
     /// As a file holds an instance of a prefab.
     instance: Option<Box<prefab::Instance>>,
     /// In a file, where `parent` is an instance: the part of it that is the real parent.
     parent_part: Option<StableId>,
+    missing_parent: Option<Box<MissingParent>>,
     /// As a world holds an instance or a part.
     link: Option<Box<PrefabLink>>,
     comments: Vec<String>,
     line: Origin<u32>,
+}
+
+/// A parent that a file names and lacks, as after a merge. Its child is a root meanwhile.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct MissingParent {
+    id: StableId,
+    part: Option<StableId>,
 }
 
 /// A component in a [`Scene`].
@@ -79,6 +96,7 @@ struct Extras {
     /// Lines such as a later version's scene settings.
     settings: Vec<SceneComponent>,
     closing_comments: Vec<String>,
+    reported: Origin<Reported>,
 }
 
 /// Where something was read from. It is only for messages, so it makes no two scenes differ.
@@ -98,7 +116,10 @@ impl SceneEntity {
             id,
             parent: None,
             components: Vec::new(),
+            shared: None,
+            has_pending_overrides: false,
             instance: None,
+            missing_parent: None,
             parent_part: None,
             link: None,
             comments: Vec::new(),
@@ -108,7 +129,44 @@ impl SceneEntity {
 
     /// The value of the component with this name.
     pub fn component(&self, name: &str) -> Option<&Data> {
-        self.components.iter().find(|component| component.name == name).map(|found| &found.data)
+        let mut all = self.components.iter().chain(self.shared.as_deref().unwrap_or_default());
+        all.find(|component| component.name == name).map(|found| &found.data)
+    }
+
+    /// The shared components that it has none of its own for.
+    fn inherited(&self) -> impl Iterator<Item = &SceneComponent> {
+        let shared = self.shared.as_deref().unwrap_or_default().iter();
+        shared.filter(|shared| self.components.iter().all(|own| own.name != shared.name))
+    }
+
+    /// Its own components and the inherited ones. An instance's come in the order of a saved file.
+    fn all_components(&self) -> Vec<&SceneComponent> {
+        let mut all: Vec<_> = self.components.iter().chain(self.inherited()).collect();
+        if self.shared.is_some() {
+            all.sort_by(|a, b| capture::component_order(&a.name, &b.name));
+        }
+        all
+    }
+
+    fn unshare(&mut self) {
+        if self.shared.is_some() {
+            self.components = self.all_components().into_iter().cloned().collect();
+            self.shared = None;
+        }
+    }
+
+    /// A component that comes from a prefab has no line of its own.
+    fn line_of(&self, component: &SceneComponent) -> Origin<u32> {
+        if component.line.0 == 0 { self.line } else { component.line }
+    }
+
+    fn missing_parent_notice(&self, scene: &Scene) -> Option<Notice> {
+        let id = self.missing_parent.as_ref().filter(|_| self.parent.is_none())?.id;
+        let cause = format!(
+            "the parent, entity {id}, is not in the scene; entity {} is a root until it is",
+            self.id
+        );
+        Some(Notice::new(Severity::Error, format!("parent {id}"), cause).at(scene, self.line))
     }
 
     pub(crate) fn at_line(self, line: u32) -> Self {
@@ -139,17 +197,32 @@ impl Scene {
         for entity in &mut self.entities {
             if let Some(instance) = &mut entity.instance {
                 instance.first_id.get_or_insert(entity.id);
-                let orders = instance.parts.iter_mut().flat_map(|part| &mut part.order);
-                orders.chain(&mut instance.order).for_each(update);
             }
             update(&mut entity.id);
             entity.parent.iter_mut().for_each(update);
         }
+        self.map_references(new);
+    }
+
+    fn map_references(&mut self, new: &FxHashMap<StableId, StableId>) {
+        if new.is_empty() {
+            return;
+        }
+        let update = |id: &mut StableId| *id = new.get(id).copied().unwrap_or(*id);
+        self.visit_orders(update);
         self.visit_data(|data| {
             if let Data::Entity(Some(id)) = data {
                 update(id);
             }
         });
+    }
+
+    /// Visits each id in instances' orders of children.
+    fn visit_orders(&mut self, mut visit: impl FnMut(&mut StableId)) {
+        for instance in self.entities.iter_mut().filter_map(|entity| entity.instance.as_mut()) {
+            let orders = instance.parts.iter_mut().flat_map(|part| &mut part.order);
+            orders.chain(&mut instance.order).for_each(&mut visit);
+        }
     }
 
     /// The entities read from a file. Where an id repeats, the first keeps it and the others
@@ -180,19 +253,10 @@ impl Scene {
     }
 
     pub(crate) fn has_assets(&self) -> bool {
-        fn links(data: &Data) -> bool {
-            let any = |fields: &DataFields| fields.iter().any(|(_, field)| links(field));
-            match data {
-                Data::Asset(link) => !link.path.is_empty(),
-                Data::Option(inner) => inner.as_deref().is_some_and(links),
-                Data::List(items) => items.iter().any(links),
-                Data::Struct(fields) | Data::Variant(_, fields) => any(fields),
-                _ => false,
-            }
-        }
+        let is_link = |data: &Data| matches!(data, Data::Asset(link) if !link.path.is_empty());
         let components = self.entities.iter().flat_map(|entity| &entity.components);
         self.has_instances()
-            || components.chain(&self.extras.settings).any(|component| links(&component.data))
+            || components.chain(&self.extras.settings).any(|component| component.data.any(&is_link))
     }
 
     /// Respells asset paths that start from one folder to start from another.

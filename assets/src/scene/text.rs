@@ -6,16 +6,14 @@ use std::path::Path;
 use filbert_scene::StableId;
 use rustc_hash::FxHashSet;
 
-use super::prefab::{Instance, Part};
-use super::{Extras, Origin, Scene, SceneComponent, SceneEntity};
+use super::prefab::{ADDED_ROOT, Instance, Part};
+use super::{Extras, MissingParent, Origin, Scene, SceneComponent, SceneEntity};
 use crate::data::Data;
 use crate::error::{Error, Place, Result};
 use crate::limits;
 use crate::syntax::{Comments, Entry, Format, Key, QuotedPath, Reader, Rows, first_repeat};
 
-const FORMAT: Format = Format { name: "scene", version: 2 };
-/// Version 2 added prefabs. A scene with none is saved as version 1, which more programs read.
-const WITHOUT_PREFABS: Format = Format { version: 1, ..FORMAT };
+const FORMAT: Format = Format { name: "scene", version: 3 };
 const PROJECT: &str = "project";
 const INDENT: &str = "    ";
 
@@ -71,13 +69,32 @@ impl Scene {
         let mut seen = FxHashSet::default();
         let repeat = entities.iter().find(|entity| !seen.insert(entity.id));
         let repeat = repeat.map(|entity| (entity.line, entity.id.0));
-        let scene = Self { extras, ..Self::from_entities(entities, file) };
+        let mut scene = Self { extras, ..Self::from_entities(entities, file) };
+        scene.set_aside_missing_parents();
         if let Some((line, id)) = repeat {
             let cause = format!("id {id} is used again; each repeat gets a new id");
             log::warn!("{}", scene.error(line, cause));
         }
         scene.depth_first()?;
         Ok((scene, project))
+    }
+
+    fn set_aside_missing_parents(&mut self) {
+        let ids: FxHashSet<_> = self.entities.iter().map(|entity| entity.id).collect();
+        for entity in &mut self.entities {
+            if let Some(id) = entity.parent.take_if(|parent| !ids.contains(parent)) {
+                let part = entity.parent_part.take();
+                entity.missing_parent = Some(Box::new(MissingParent { id, part }));
+            }
+        }
+    }
+
+    /// The oldest version that can hold it, which the most programs read. Version 2 added prefabs,
+    /// and version 3 overrides that name what they override.
+    fn format(&self) -> Format {
+        let instances = self.entities.iter().filter_map(|entity| entity.instance.as_ref());
+        let versions = instances.map(|instance| if instance.root.is_some() { 3 } else { 2 });
+        Format { version: versions.max().unwrap_or(1), ..FORMAT }
     }
 }
 
@@ -91,6 +108,7 @@ fn read_entity(reader: &mut Reader<'_>) -> Result<SceneEntity> {
         }
     }
     let prefab = if reader.eat_word("from")? { Some(reader.asset()?) } else { None };
+    let root = if prefab.is_some() { read_root(reader)? } else { None };
     let mut parts = Vec::new();
     let body = read_body(reader, entity.id, line, prefab.is_some().then_some(&mut parts))?;
     (entity.components, entity.comments) = (body.components, body.comments);
@@ -100,7 +118,7 @@ fn read_entity(reader: &mut Reader<'_>) -> Result<SceneEntity> {
             let cause = format!("entity {} has part {} twice", entity.id, again.id);
             return Err(Place::line(again.line.0).error(cause));
         }
-        let instance = Instance { prefab, order: body.order, parts, first_id: None };
+        let instance = Instance { prefab, root, order: body.order, parts, first_id: None };
         entity.instance = Some(Box::new(instance));
     } else if !body.order.is_empty() {
         return Err(Place::line(line).error("only an instance of a prefab has an `order`"));
@@ -138,6 +156,7 @@ fn read_body(
             body.components.push(reader.entry(&[])?.into());
         }
     }
+    body.components.shrink_to_fit();
     body.comments.extend(reader.take_comments()?);
     reader.eat_on_line(',')?;
     if let Some(again) = first_repeat(&body.components, |component| &component.name) {
@@ -147,10 +166,18 @@ fn read_body(
     Ok(body)
 }
 
+fn read_root(reader: &mut Reader<'_>) -> Result<Option<StableId>> {
+    if !reader.eat_word("root")? {
+        return Ok(None);
+    }
+    if reader.eat_word("none")? { Ok(Some(ADDED_ROOT)) } else { reader.entity_id().map(Some) }
+}
+
 fn read_part(reader: &mut Reader<'_>) -> Result<Part> {
     let (line, id) = (reader.line(), reader.entity_id()?);
     if !reader.eat_word("removed")? {
-        return read_body(reader, id, line, None);
+        let root = read_root(reader)?;
+        return Ok(Part { root, ..read_body(reader, id, line, None)? });
     }
     reader.eat_on_line(',')?;
     let comments = reader.take_comments()?;
@@ -171,7 +198,7 @@ struct Text<'a> {
 impl Display for Text<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let Scene { entities, extras, .. } = self.scene;
-        let format = if self.scene.has_instances() { FORMAT } else { WITHOUT_PREFABS };
+        let format = self.scene.format();
         writeln!(f, "{}{format}", Comments("", &extras.opening_comments))?;
         if let Some(project) = self.project {
             writeln!(f, "{PROJECT}: {}", QuotedPath(project))?;
@@ -179,11 +206,17 @@ impl Display for Text<'_> {
         write_lines(f, "", &extras.settings)?;
         for entity in entities {
             write!(f, "\n{}entity {}", Comments("", &entity.comments), entity.id.0)?;
-            if let Some(parent) = entity.parent {
-                write!(f, " parent {}", parent.0)?;
-                entity.parent_part.iter().try_for_each(|part| write!(f, " part {part}"))?;
+            let missing = entity.missing_parent.as_ref().map(|it| (it.id, it.part));
+            if let Some((parent, part)) =
+                entity.parent.map(|it| (it, entity.parent_part)).or(missing)
+            {
+                write!(f, " parent {parent}")?;
+                part.iter().try_for_each(|part| write!(f, " part {part}"))?;
             }
-            entity.prefab().iter().try_for_each(|prefab| write!(f, " from {prefab}"))?;
+            if let Some(instance) = &entity.instance {
+                write!(f, " from {}", instance.prefab)?;
+                write_root(f, instance.root)?;
+            }
             f.write_str(" {\n")?;
             write_lines(f, INDENT, &entity.components)?;
             if let Some(instance) = &entity.instance {
@@ -201,11 +234,20 @@ fn write_part(f: &mut Formatter<'_>, part: &Part) -> fmt::Result {
     if part.is_removed {
         return f.write_str(" removed\n");
     }
+    write_root(f, part.root)?;
     f.write_str(" {\n")?;
     let indent = INDENT.repeat(2);
     write_lines(f, &indent, &part.components)?;
     write_order(f, &indent, &part.order)?;
     writeln!(f, "{INDENT}}}")
+}
+
+fn write_root(f: &mut Formatter<'_>, root: Option<StableId>) -> fmt::Result {
+    match root {
+        Some(ADDED_ROOT) => f.write_str(" root none"),
+        Some(id) => write!(f, " root {id}"),
+        None => Ok(()),
+    }
 }
 
 fn write_order(f: &mut Formatter<'_>, indent: &str, order: &[StableId]) -> fmt::Result {

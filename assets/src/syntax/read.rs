@@ -309,6 +309,7 @@ impl<'a> Reader<'a> {
                     items.push(self.value(depth + 1)?);
                     self.separator(']')?;
                 }
+                items.shrink_to_fit();
                 Ok(Data::List(items))
             }
             Some('0'..='9' | '-' | '+' | '.') => self.number(),
@@ -325,6 +326,7 @@ impl<'a> Reader<'a> {
             fields.push((self.key()?.into(), self.value(depth + 1)?));
             self.separator('}')?;
         }
+        fields.shrink_to_fit();
         match first_repeat(&fields, |(name, _)| name) {
             Some((name, _)) => Err(Place::line(line).error(format!("`{name}` is given twice"))),
             None => Ok(fields),

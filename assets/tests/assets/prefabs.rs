@@ -24,10 +24,10 @@ const CART: &str = r#"
 const TWO_CARTS: &str =
     r#"entity 10 from asset("cart.prefab") {}, entity 20 from asset("cart.prefab") {}"#;
 
-struct Game(Folder);
+pub struct Game(pub Folder);
 
 impl Game {
-    fn new(level: &str) -> Self {
+    pub fn new(level: &str) -> Self {
         let game = Self(Folder::new());
         game.0.project("game");
         game.write("cart.prefab", CART);
@@ -35,21 +35,21 @@ impl Game {
         game
     }
 
-    fn write(&self, name: &str, body: &str) {
+    pub fn write(&self, name: &str, body: &str) {
         self.0.write(&format!("game/{name}"), scene_text(body).replace("scene 1", "scene 2"));
     }
 
-    fn open(&self) -> World {
+    pub fn open(&self) -> World {
         open_world(self.0.path("game/level.scene"))
     }
 
-    fn save(&self, world: &World) -> String {
+    pub fn save(&self, world: &World) -> String {
         save(world, self.0.path("game/level.scene"));
         self.0.read("game/level.scene")
     }
 
     /// Saves, and checks that the file gives the same world and then the same bytes.
-    fn round_trip(&self, world: &World) -> String {
+    pub fn round_trip(&self, world: &World) -> String {
         let text = self.save(world);
         let again = self.open();
         assert_eq!(flat(&again), flat(world), "{text}");
@@ -57,7 +57,7 @@ impl Game {
         text
     }
 
-    fn edit(&self, world: &mut World, name: &str, body: &str) {
+    pub fn edit(&self, world: &mut World, name: &str, body: &str) {
         // The size differs too, for file systems whose clocks are coarse.
         let length = self.0.path(&format!("game/{name}")).metadata().map_or(0, |it| it.len());
         self.write(name, &format!("{body}{}", " ".repeat(length as usize)));
@@ -67,19 +67,19 @@ impl Game {
 }
 
 /// Every entity in full, numbered by its place.
-fn flat(world: &World) -> String {
+pub fn flat(world: &World) -> String {
     let roots: Vec<_> = world.resource::<Hierarchy>().unwrap().roots().collect();
     let (mut scene, mut ids) = (Scene::capture_trees(world, &roots), 1..);
     scene.renumber(|| StableId(ids.next().unwrap()));
     scene.to_text()
 }
 
-fn part_id(instance: u64, path: &[u64]) -> StableId {
+pub fn part_id(instance: u64, path: &[u64]) -> StableId {
     let ids = std::iter::once(&instance).chain(path).map(|&id| StableId(id));
     ids.rev().reduce(|part, instance| PrefabLink::part_id(instance, part)).unwrap()
 }
 
-fn part(world: &World, instance: u64, path: &[u64]) -> Entity {
+pub fn part(world: &World, instance: u64, path: &[u64]) -> Entity {
     entity(world, part_id(instance, path).0)
 }
 
@@ -101,8 +101,8 @@ fn instances_have_derived_ids_and_references_of_their_own() {
         let wheel = script_field(&world, part(&world, cart, &[2]), "Wheel");
         assert_eq!(wheel, Value::Entity(part(&world, cart, &[3])));
     }
-    let saved = "filbert scene 2\n\nentity 10 from asset(\"cart.prefab\") {\n}\n\n\
-                 entity 20 from asset(\"cart.prefab\") {\n}\n\nend\n";
+    let saved = "filbert scene 3\n\nentity 10 from asset(\"cart.prefab\") root 1 {\n}\n\n\
+                 entity 20 from asset(\"cart.prefab\") root 1 {\n}\n\nend\n";
     assert_eq!(game.round_trip(&world), saved);
 }
 
@@ -114,11 +114,11 @@ fn only_what_was_edited_is_saved_and_the_rest_follows_the_prefab() {
     world.get_mut::<Transform>(cart).unwrap().translation.x = 5.0;
     world.get_mut::<Scripts>(driver).unwrap().slots[0].set_field("Speed", Value::F64(9.0));
     world.remove_one::<Sprite>(cart).unwrap();
-    let expected = r#"entity 10 from asset("cart.prefab") {
+    let expected = r#"entity 10 from asset("cart.prefab") root 1 {
     Transform: { translation: [5.0, 0.0, 0.0] }
     Sprite: removed
     part 2 {
-        Scripts: { slots: items { "0": { fields: { Speed: 9.0 } } } }
+        Scripts: { slots: items { Drive: { fields: { Speed: 9.0 } } } }
     }
 }"#;
     let text = game.round_trip(&world);
@@ -211,7 +211,7 @@ fn prefabs_that_multiply_past_the_limit_are_refused_before_they_are_made() {
 #[test]
 fn a_missing_or_broken_prefab_gives_one_warning_and_loses_nothing() {
     let text = include_str!("fixtures/version-2.scene");
-    for broken in [None, Some("entity 1 {"), Some("entity 1 { Transform: { scale: true } }")] {
+    for broken in [None, Some("entity 1 {")] {
         let game = Game::new("");
         std::fs::remove_file(game.0.path("game/cart.prefab")).unwrap();
         broken.inspect(|body| game.write("cart.prefab", body));
@@ -276,7 +276,10 @@ fn code_can_instantiate_a_prefab_many_times() {
         assert_eq!(script_field(&world, parts[0], "Wheel"), Value::Entity(parts[1]));
         assert_eq!(world.get::<PrefabLink>(root).unwrap().prefab(), Some(cart));
     }
-    assert_eq!(game.round_trip(&world).matches("from asset(\"cart.prefab\") {\n}").count(), 3);
+    assert_eq!(
+        game.round_trip(&world).matches("from asset(\"cart.prefab\") root 1 {\n}").count(),
+        3
+    );
 }
 
 #[test]

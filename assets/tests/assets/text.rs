@@ -83,7 +83,6 @@ fn errors_name_the_line_and_the_cause() {
         ("entity 1 { A: asset(\"a\", \"7\") }", "\"7\" is no UUID"),
         ("entity 1 {\nentity 2 {}", "line 2: this entity has no closing `}`"),
         ("entity 18446744073709551616 {}", "a whole number of up to 64 bits"),
-        ("entity 1 parent 5 {}", "line 2: the parent, entity 5, is not in the scene"),
         ("entity 1 parent 1 {}", "line 2: entity 1 is its own ancestor"),
         ("entity 1 parent 3 {}\nentity 2 parent 1 {}\nentity 3 parent 2 {}", "its own ancestor"),
         ("entity 1 {\n<<<<<<< HEAD\n}", "line 3, column 1: a merge conflict is still unresolved"),
@@ -99,7 +98,7 @@ fn errors_name_the_line_and_the_cause() {
 #[test]
 fn a_newer_version_and_another_format_are_refused_by_name() {
     let cause = |text| Scene::from_text(text).unwrap_err().cause().to_owned();
-    assert!(cause("filbert scene 3\n???").contains("format version 3, from a newer Filbert"));
+    assert!(cause("filbert scene 4\n???").contains("format version 4, from a newer Filbert"));
     assert!(cause("filbert project 1").contains("not a Filbert scene file"));
     assert!(cause("").contains("not a Filbert scene file"));
 }

@@ -212,16 +212,13 @@ fn a_paste_follows_its_own_entities_and_still_knows_the_others() {
 }
 
 #[test]
-fn a_bad_value_names_its_line_and_leaves_the_world_alone() {
-    let mut world = spawned(FAMILY);
-    let before = text_of(&world);
+fn a_check_names_the_line_of_a_bad_value() {
     let folder = Folder::new();
     let body = "entity 7 {}\nentity 8 parent 7 {\n Transform: { scale: [1, \"big\", 1] }\n}";
     let path = folder.write("bad.scene", scene_text(body));
-    let error = open(&path).unwrap().scene.spawn(&mut world).unwrap_err();
+    let error = open(&path).unwrap().scene.check(&mut game_world()).faults.remove(0);
     assert_eq!((error.file(), error.line()), (Some(path.as_path()), Some(4)));
     assert!(error.cause().starts_with("Transform: scale[1]: expected a number"), "{error}");
-    assert_eq!((world.len(), text_of(&world)), (5, before));
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use filbert::assets::Data;
+use filbert::assets::{Data, Scene, Unrecognized};
 use filbert::ecs::prelude::*;
 use filbert::ecs::{ComponentId, Role};
 use filbert::scene::{Cells, Hierarchy, Keep, SceneWorld, StableId, Terrain, TileLayer, Transform};
@@ -81,8 +81,10 @@ fn apply(world: &mut World, edit: &Edit, undo: &mut Vec<Edit>) -> Result<(), Edi
             let (entity, kind) = (find(world, *id)?, find_component(world, component)?);
             let value = data(world, entity, kind);
             let value = Some(value.ok_or_else(|| EditError::Absent(component.clone()))?);
+            let add = Edit::Add { entity: *id, component: component.clone(), value };
+            let inverse = restoring_kept(world, entity, kind).unwrap_or(add);
             world.remove_by_id(entity, kind).map_err(refused("remove the component"))?;
-            undo.push(Edit::Add { entity: *id, component: component.clone(), value });
+            undo.push(inverse);
         }
         Edit::Cells { entity: id, holder, cells } => {
             let entity = find(world, *id)?;
@@ -152,7 +154,16 @@ pub(super) fn data(world: &World, entity: Entity, kind: ComponentId) -> Option<D
 /// The edit that gives a component the value that it has now.
 pub(super) fn restoring(world: &World, entity: Entity, kind: ComponentId) -> Option<Edit> {
     let value = data(world, entity, kind)?;
-    Some(Edit::Set { entity: *world.get(entity)?, component: name(world, kind), value })
+    let set = Edit::Set { entity: *world.get(entity)?, component: name(world, kind), value };
+    Some(restoring_kept(world, entity, kind).unwrap_or(set))
+}
+
+/// The same, if values that don't fit are kept beside the component. Other edits would write the
+/// defaults that stand in for those, even once they fit again.
+fn restoring_kept(world: &World, entity: Entity, kind: ComponentId) -> Option<Edit> {
+    let has_kept =
+        world.get::<Unrecognized>(entity)?.has_values_of(world.components()[kind].name());
+    has_kept.then(|| Edit::Replace(Scene::capture_trees(world, &[entity])))
 }
 
 pub(super) fn position_of(world: &World, entity: Entity) -> Position {

@@ -30,8 +30,8 @@ impl Stage {
 pub struct Document {
     pub(super) engine: Engine,
     pub(super) compilation: Option<Compilation>,
-    /// Script classes that have been reported as missing.
-    pub(super) missing_classes: HashSet<String>,
+    /// The warnings that have been given about scripts' saved values.
+    pub(super) reported: HashSet<String>,
     pub(super) editing: Stage,
     pub(super) play: Option<Play>,
     /// What the last play changed, until it is kept or dismissed.
@@ -81,7 +81,7 @@ impl Document {
             editing: Stage::new(App::preview(&engine)),
             engine,
             compilation: None,
-            missing_classes: HashSet::new(),
+            reported: HashSet::new(),
             play: None,
             changes: Changes::default(),
             take: None,

@@ -38,14 +38,14 @@ impl Document {
     /// Gives both the edited scene and the playing one the scripts that `engine` has.
     fn reload_scripts(&mut self, engine: Engine) {
         let (new, old) = (engine.scripts(), self.engine.scripts());
-        let has_same_components = match (new, old) {
-            (Some(one), other) | (other, Some(one)) => one.has_components_of(other),
+        let is_read_alike = match (new, old) {
+            (Some(one), other) | (other, Some(one)) => one.reads_scenes_like(other),
             (None, None) => true,
         };
         self.engine = engine;
-        if !has_same_components && self.reread_scene().is_err() {
-            // A value no longer fits its field. Migrating resets it, and then the rest will load.
+        if is_read_alike {
             self.editing.app.reload_scripts(&self.engine);
+        } else {
             self.reread_scene().unwrap_or_else(|error| log::error!("{error}"));
         }
         let engine = self.engine.clone();
@@ -55,10 +55,12 @@ impl Document {
     }
 
     /// Passes the edited scene through its saved form, which keeps the values of components and
-    /// fields that are gone, and finds them again when they are back.
+    /// fields that are gone or have other types, and finds them again when they are back.
     fn reread_scene(&mut self) -> Result<(), Error> {
         let mut app = App::preview(&self.engine);
-        app.load(&self.scene())?;
+        let mut scene = self.scene();
+        scene.follow_renames(&self.editing.app.world, &app.world);
+        app.load(&scene)?;
         self.editing.app = Stage::new(app).app;
         self.editing.history.renew_revision();
         Ok(())
@@ -76,12 +78,18 @@ impl Document {
         self.engine.scripts()
     }
 
-    fn warn_of_missing_classes(&mut self) {
+    fn warn_of_unused_values(&mut self) {
         let scripts = self.editing.app.world.iter_filtered::<&Scripts, IncludeDisabled>();
-        for name in scripts.flat_map(|scripts| &scripts.slots).map(|slot| &slot.class) {
-            let is_compiled = self.engine.scripts().is_some_and(|it| it.class(name).is_some());
-            if !is_compiled && !name.is_empty() && self.missing_classes.insert(name.clone()) {
-                log::warn!("script class {name} was not found; its saved values are kept");
+        for slot in scripts.flat_map(|scripts| &scripts.slots).filter(|it| !it.class.is_empty()) {
+            let name = &slot.class;
+            let causes = match self.engine.scripts().and_then(|it| it.class(name)) {
+                None => vec![format!("script class {name} was not found; its saved values are kept")],
+                Some(class) => (class.misfits(&slot.fields).iter())
+                    .map(|path| format!("the value saved for {name}.{path} doesn't fit the field's type; it is kept"))
+                    .collect(),
+            };
+            for cause in causes.into_iter().filter(|it| self.reported.insert(it.clone())) {
+                log::warn!("{cause}");
             }
         }
     }
@@ -121,7 +129,7 @@ pub(crate) fn collect_scripts(mut session: NonSendMut<Session>, mut dialogs: Res
             document.reload_scripts(engine);
             // A game that starts reports them itself.
             if !then_play {
-                document.warn_of_missing_classes();
+                document.warn_of_unused_values();
             }
             Ok(())
         }

@@ -38,6 +38,7 @@ internal sealed class ScriptClasses
     public void Write(WireWriter reply, Constants constants) => reply.List(_classes, type =>
     {
         reply.Text(type.FullName());
+        reply.List(type.FormerNames(), name => reply.Text(name));
         Member[] members = [.. Member.AllOf(type)];
         reply.List(Array.FindAll(members, member => member.IsStored), member =>
         {

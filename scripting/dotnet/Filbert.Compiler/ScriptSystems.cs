@@ -58,6 +58,7 @@ internal sealed class ScriptSystems
         {
             reply.Text(ComponentName(it.Type)!);
             reply.Write(it.Type.Has<RustComponentAttribute>());
+            reply.List(it.Type.FormerNames(), name => reply.Text(name));
             reply.Write(it.Layout.Size);
             reply.Write(it.Layout.Alignment);
             it.Layout.Type.WriteShape(reply);

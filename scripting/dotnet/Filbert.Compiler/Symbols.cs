@@ -24,6 +24,15 @@ internal static class Symbols
         var outer => $"{FullName(outer)}+{symbol.MetadataName}",
     };
 
+    /// <summary>A type's former names. One without a namespace may also have been in the type's own.</summary>
+    public static string[] FormerNames(this INamedTypeSymbol type) =>
+    [
+        .. type.Attributes<FormerNameAttribute>()
+            .Select(arguments => arguments[0] as string ?? "")
+            .SelectMany(name => new[] { name, type.FullName()[..^type.MetadataName.Length] + name })
+            .Distinct(),
+    ];
+
     public static bool IsEngines(this ISymbol symbol) => symbol.ContainingAssembly?.Name == nameof(Filbert);
 
     public static bool IsBaseLibrarys(this ITypeSymbol type) =>

@@ -37,8 +37,13 @@ public sealed class LabelAttribute(string text) : Attribute
     public string Text { get; } = text;
 }
 
-/// <summary>Lets a renamed field, or member of an enum, keep the values saved under its old name.</summary>
-[AttributeUsage(AttributeTargets.Field | AttributeTargets.Property, AllowMultiple = true)]
+/// <summary>
+/// Lets a renamed script class, component, field or member of an enum keep the values saved under its old name.
+/// </summary>
+[AttributeUsage(
+    AttributeTargets.Class | AttributeTargets.Struct | AttributeTargets.Field | AttributeTargets.Property,
+    AllowMultiple = true,
+    Inherited = false)]
 public sealed class FormerNameAttribute(string name) : Attribute
 {
     /// <summary>The old name.</summary>

@@ -310,16 +310,15 @@ impl Roster {
             if saved == fields::saved(field, &before) {
                 continue;
             }
-            match fields::fit(saved.unwrap_or(default), &field.shape, default, &by_stable_id) {
-                Some(value) => changed.push((field, value)),
-                None if self.misfit_fields.insert((seen.class, field.name.to_string())) => {
-                    log::warn!(
-                        "the value saved for {}.{} doesn't fit the field's type, so it is not used",
-                        class.name,
-                        field.name
-                    )
-                }
-                None => {}
+            let value = fields::fit(saved.unwrap_or(default), &field.shape, default, &by_stable_id);
+            changed.extend(value.map(|value| (field, value)));
+        }
+        for path in class.misfits(&slot.fields) {
+            if self.misfit_fields.insert((seen.class, path.clone())) {
+                let class = &class.name;
+                log::warn!(
+                    "the value saved for {class}.{path} doesn't fit the field's type, so it is not used"
+                );
             }
         }
         let mut values = Writer::default();

@@ -311,6 +311,7 @@ impl Gatherer {
         }
         let mut scene = source.project().load_scene(&from)?;
         scene.check_nesting(source, Some(id.into()))?;
+        scene.name_overrides(source);
         let (mut links, mut outcome) = (FxHashMap::default(), Ok(()));
         scene.visit_data(|data| match data {
             Data::Asset(link)

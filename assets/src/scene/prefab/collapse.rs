@@ -7,10 +7,10 @@ use filbert_ecs::World;
 use filbert_scene::StableId;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::patch::{self, Completer};
-use super::{Instance, Part, PrefabLink, Source};
+use super::{Instance, Part, PrefabLink, Source, patch};
 use crate::data::Data;
 use crate::scene::capture::sort_components;
+use crate::scene::values::Completer;
 use crate::scene::{Scene, SceneComponent, SceneEntity};
 
 /// For each entity of a template, the place in the scene of the entity that plays it.
@@ -36,7 +36,7 @@ impl Scene {
             let Some(source) = entity.link.as_ref().and_then(|it| it.source.clone()) else {
                 continue;
             };
-            let cast = self.cast(root, &source, &children, &places);
+            let cast = self.cast(root, &source, &children);
             for (role, actor) in source.template.entities.iter().zip(&cast).skip(1) {
                 let Some(actor) = *actor else { continue };
                 let (old, id) = (self.entities[actor].id, PrefabLink::part_id(entity.id, role.id));
@@ -44,6 +44,15 @@ impl Scene {
                 parts.insert(id, (entity.id, role.id));
             }
             casts.push((root, source, cast));
+        }
+        // An entity of the scene's own may hold a part's id, having once been that part.
+        let actors: FxHashSet<_> = casts.iter().flat_map(|it| &it.2[1..]).flatten().collect();
+        for (id, place) in parts.keys().filter_map(|id| places.get_key_value(id)) {
+            if !actors.contains(place) {
+                let next = |&id: &StableId| Some(PrefabLink::part_id(id, id));
+                let mut ids = std::iter::successors(next(id), next);
+                renamed.extend(ids.find(|it| !places.contains_key(it)).map(|free| (*id, free)));
+            }
         }
         self.map_ids(&renamed);
 
@@ -67,13 +76,7 @@ impl Scene {
         renamed.into_iter().map(|(old, id)| (id, old)).collect()
     }
 
-    fn cast(
-        &self,
-        root: usize,
-        source: &Source,
-        children: &[Vec<usize>],
-        places: &FxHashMap<StableId, usize>,
-    ) -> Cast {
+    fn cast(&self, root: usize, source: &Source, children: &[Vec<usize>]) -> Cast {
         let template = &source.template;
         let mut cast = vec![None; template.entities.len()];
         cast[0] = Some(root);
@@ -82,12 +85,14 @@ impl Scene {
                 let Some(part) = self.entities[child].link.as_ref().and_then(|it| it.part) else {
                     continue;
                 };
-                let holder = places.get(&PrefabLink::part_id(self.entities[root].id, part));
+                // Of a part and its clones, the one with the derived id is the original.
+                let is_original =
+                    self.entities[child].id == PrefabLink::part_id(self.entities[root].id, part);
                 if let Some(&role) = template.places.get(&part)
                     && template.entities[role].parent == Some(parent_role.id)
-                    && holder.is_none_or(|&holder| holder == child)
+                    && (is_original || cast[role].is_none())
                 {
-                    cast[role].get_or_insert(child);
+                    cast[role] = Some(child);
                 }
             }
         }
@@ -119,12 +124,15 @@ impl Comparison<'_> {
         for (role, entity) in template.entities.iter().enumerate().skip(1) {
             let has_parent =
                 entity.parent.is_some_and(|it| self.cast[template.places[&it]].is_some());
-            let mut part = Part { id: entity.id, ..parts.remove(&entity.id).unwrap_or_default() };
+            let old = parts.remove(&entity.id).unwrap_or_default();
+            let mut part = Part { id: entity.id, root: None, ..old };
             (part.is_removed, part.components, part.order) = match self.cast[role] {
                 Some(actor) => (false, self.components(id, role, &part.components), order(actor)),
                 None => (has_parent || part.is_removed, Vec::new(), Vec::new()),
             };
             if part != (Part { id: entity.id, ..Part::default() }) {
+                let lasting = template.lasting_id(entity.id);
+                part.root = Some(lasting).filter(|&it| it != entity.id && !part.is_removed);
                 parts.insert(entity.id, part);
             }
         }
@@ -133,6 +141,7 @@ impl Comparison<'_> {
         let prefab = template.prefab.id().map(|id| self.completer.assets.link_to(id));
         let instance = Instance {
             prefab: prefab.unwrap_or_default(),
+            root: old.root,
             order: match self.cast[0].filter(|_| template.entities.len() > 1) {
                 Some(root) => order(root),
                 None => old.order.clone(),
@@ -146,12 +155,13 @@ impl Comparison<'_> {
     fn components(&self, id: StableId, role: usize, old: &[SceneComponent]) -> Vec<SceneComponent> {
         let Some(actor) = self.cast[role] else { return Vec::new() };
         let now: &SceneEntity = &self.scene.entities[actor];
-        let base = self.source.template.components_in([id, id], role);
-        let names = now.components.iter().chain(&base).chain(old);
+        let base = self.source.template.entity_in(id, role);
+        let names =
+            now.components.iter().chain(&base.components).chain(base.inherited()).chain(old);
         let names: FxHashSet<_> = names.map(|it| self.completer.name(&it.name)).collect();
         let mut overrides = Vec::from_iter(names.into_iter().filter_map(|name| {
             let old = old.iter().find(|old| self.completer.name(&old.name) == name);
-            let base = base.iter().find(|base| base.name == name).map(|base| &base.data);
+            let base = base.component(name);
             let data = self.component(name, base, now.component(name), old.map(|old| &old.data))?;
             let comments = old.map(|old| old.comments.clone()).unwrap_or_default();
             Some(SceneComponent { comments, ..SceneComponent::new(name.to_owned(), data) })
@@ -169,8 +179,7 @@ impl Comparison<'_> {
     ) -> Option<Data> {
         // An override that still gives the value stays as written, whatever the prefab lacks now.
         let still_holds = |old: &&Data| match (patch::apply(base.cloned(), old), now) {
-            (Some(given), Some(now)) => (self.completer.complete(name, &given))
-                .is_ok_and(|given| patch::same(&given.data, now)),
+            (Some(given), Some(now)) => self.completer.complete(name, &given).0.data.is_same(now),
             (given, now) => given.is_none() && now.is_none(),
         };
         if let Some(mut old) = old.filter(still_holds).cloned() {
@@ -184,7 +193,12 @@ impl Comparison<'_> {
             return Some(old);
         }
         match now {
-            Some(now) => patch::diff(base, now, old),
+            Some(now) if old.is_none() && base.is_some_and(|base| base.is_same(now)) => None,
+            // An undo may have brought back an instance from before the type last changed.
+            Some(now) => {
+                let base = base.map(|base| self.completer.complete(name, base).0.data);
+                patch::diff(base.as_ref(), now, old)
+            }
             None => base.map(|_| patch::removed()),
         }
     }

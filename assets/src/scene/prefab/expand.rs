@@ -7,42 +7,79 @@ use filbert_ecs::World;
 use filbert_scene::StableId;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::patch::{self, Completer};
 use super::template::{Template, follow};
-use super::{Instance, PrefabLink, Source};
+use super::{Instance, PrefabLink, Source, patch};
 use crate::data::AssetLink;
 use crate::error::Result;
+use crate::scene::notice::{Notice, Severity};
+use crate::scene::values::Completer;
 use crate::scene::{Origin, Scene, SceneComponent, SceneEntity};
+
+/// A scene with each instance's parts as entities, which share components with their prefabs.
+pub(in crate::scene) struct Expansion<'a> {
+    pub scene: Cow<'a, Scene>,
+    pub notices: Vec<Notice>,
+    /// Where references lead now, if a prefab has changed its root since they were made.
+    pub redirects: FxHashMap<StableId, StableId>,
+}
+
+impl Expansion<'_> {
+    /// With no overrides pending.
+    pub fn overridden(mut self) -> Self {
+        if let Cow::Owned(scene) = &mut self.scene {
+            scene.entities.iter_mut().for_each(SceneEntity::apply_pending_overrides);
+        }
+        self
+    }
+}
 
 impl Scene {
     /// The scene with each instance's parts as entities, completed by `world`'s components.
     pub(crate) fn expand(&self, world: &World) -> Result<Cow<'_, Self>> {
-        if !self.has_instances() {
-            return Ok(Cow::Borrowed(self));
+        let mut scene = self.expansion(world)?.overridden().scene;
+        if let Cow::Owned(scene) = &mut scene {
+            scene.entities.iter_mut().for_each(SceneEntity::unshare);
         }
-        let completer = Completer::new(world);
-        self.check_nesting(&completer.assets, None)?;
-        Ok(Cow::Owned(Expander { completer, templates: FxHashMap::default() }.scene(self)))
+        Ok(scene)
+    }
+
+    pub(in crate::scene) fn expansion(&self, world: &World) -> Result<Expansion<'_>> {
+        if !self.has_instances() {
+            let (notices, redirects) = Default::default();
+            return Ok(Expansion { scene: Cow::Borrowed(self), notices, redirects });
+        }
+        let mut expander = Expander::new(world);
+        self.check_nesting(&expander.completer.assets, None)?;
+        let mut scene = self.clone();
+        let redirects = expander.retarget(&mut scene);
+        let scene = Cow::Owned(expander.flatten(scene));
+        Ok(Expansion { scene, notices: expander.notices, redirects })
     }
 }
 
-struct Expander<'w> {
-    completer: Completer<'w>,
+pub(super) struct Expander<'w> {
+    pub completer: Completer<'w>,
+    pub notices: Vec<Notice>,
     /// `None` while it is being made.
     templates: FxHashMap<AssetLink, Option<Arc<Template>>>,
 }
 
 /// What the instances of one scene add to it.
 #[derive(Default)]
-struct Added<'a> {
+struct Added {
     parts: Vec<SceneEntity>,
-    /// By the ids of the instance and of the part in its prefab.
-    ids: FxHashMap<(StableId, StableId), StableId>,
-    orders: Vec<(StableId, &'a [StableId])>,
+    /// The parts that the scene's own entities want as parents, and whether each was made.
+    parents: FxHashMap<StableId, bool>,
+    orders: Vec<(StableId, Vec<StableId>)>,
 }
 
-impl Expander<'_> {
-    fn template(&mut self, link: &AssetLink) -> Arc<Template> {
+impl<'w> Expander<'w> {
+    pub fn new(world: &'w World) -> Self {
+        let (notices, templates) = Default::default();
+        Self { completer: Completer::new(world), notices, templates }
+    }
+
+    pub fn template(&mut self, link: &AssetLink) -> Arc<Template> {
         let known = self.templates.get(link).cloned();
         if let Some(Some(template)) = known {
             return template;
@@ -51,106 +88,153 @@ impl Expander<'_> {
         let prefab = follow(&self.completer.assets, link);
         let file = self.completer.assets.get(prefab);
         // A reload since the nesting was checked may have closed a loop.
-        let flat = if known.is_some() { Scene::default() } else { self.scene(&file.scene) };
-        let mut template = Template::new(prefab, &flat, &self.completer).unwrap_or_else(|error| {
+        let mut scene = if known.is_some() { Scene::default() } else { file.scene.clone() };
+        self.retarget(&mut scene);
+        let mut flat = self.flatten(scene);
+        flat.entities.iter_mut().for_each(SceneEntity::apply_pending_overrides);
+        let mut new =
+            |flat| Template::new((prefab, file.clone()), flat, &self.completer, &mut self.notices);
+        let template = Arc::new(new(flat).unwrap_or_else(|error| {
             log::warn!("{error}; the prefab's instances are left empty");
-            Template::new(prefab, &Scene::default(), &self.completer).expect("it is empty")
-        });
-        let nested = flat.entities.iter().filter_map(|it| it.link.as_ref()?.source.as_ref());
-        template.files.extend(nested.flat_map(|source| source.template.files.clone()));
-        template.files.insert(prefab, file);
-        let template = Arc::new(template);
+            let mut empty = new(Scene::default()).expect("it is empty");
+            empty.is_placeholder = true;
+            empty
+        }));
         self.templates.insert(link.clone(), Some(template.clone()));
         template
     }
 
-    fn scene(&mut self, scene: &Scene) -> Scene {
-        let written = scene.entities.iter().map(|entity| entity.id).collect();
-        let mut added = Added::default();
-        let mut own: Vec<_> = (scene.entities.iter())
-            .map(|entity| match &entity.instance {
-                Some(instance) => self.instance(entity, instance, &written, &mut added),
-                None => entity.clone(),
-            })
-            .collect();
+    fn flatten(&mut self, mut scene: Scene) -> Scene {
+        if !scene.has_instances() {
+            return scene;
+        }
+        let mut own = std::mem::take(&mut scene.entities);
+        let written = own.iter().map(|entity| entity.id).collect();
+        let wanted_parent = |entity: &SceneEntity| {
+            entity.parent.zip(entity.parent_part).map(|(it, part)| PrefabLink::part_id(it, part))
+        };
+        let parents = own.iter().filter_map(wanted_parent).map(|id| (id, false)).collect();
+        let mut added = Added { parents, ..Added::default() };
         for entity in &mut own {
-            let Some((parent, part)) = entity.parent.zip(entity.parent_part.take()) else {
+            if let Some(instance) = entity.instance.take() {
+                self.instance(entity, *instance, &written, &mut added);
+            }
+        }
+        for entity in &mut own {
+            let Some((id, part)) = wanted_parent(entity).zip(entity.parent_part.take()) else {
                 continue;
             };
-            match added.ids.get(&(parent, part)) {
-                Some(&id) => entity.parent = Some(id),
-                None => entity.link.get_or_insert_default().awaited_parent = Some(part),
+            if added.parents[&id] {
+                entity.parent = Some(id);
+            } else {
+                entity.link.get_or_insert_default().awaited_parent = Some(part);
             }
         }
+        self.report_awaited_parents(&own, &scene);
         // Parts come first, so that they are before the children that the scene adds.
-        let mut entities = added.parts;
-        entities.append(&mut own);
-        reorder(&mut entities, &added.orders);
-        Scene { entities, extras: scene.extras.clone(), file: scene.file.clone() }
+        scene.entities = added.parts;
+        scene.entities.append(&mut own);
+        reorder(&mut scene.entities, &added.orders);
+        scene
     }
 
-    /// Adds an instance's parts, and returns its root.
-    fn instance<'a>(
+    fn report_awaited_parents(&mut self, own: &[SceneEntity], scene: &Scene) {
+        let mut broken = None;
+        for entity in own {
+            let Some(part) = entity.link.as_ref().and_then(|link| link.awaited_parent) else {
+                continue;
+            };
+            // A missing prefab has had its own warning.
+            let broken: &FxHashSet<_> = broken.get_or_insert_with(|| {
+                let source = |it: &SceneEntity| it.link.as_ref()?.source.clone();
+                let is_broken =
+                    |it: &&SceneEntity| source(it).is_some_and(|it| it.template.is_placeholder);
+                own.iter().filter(is_broken).map(|it| it.id).collect()
+            });
+            if entity.parent.is_some_and(|parent| !broken.contains(&parent)) {
+                let cause = format!(
+                    "the parent, part {part}, is not in the instance; the entity waits for it at the root"
+                );
+                let notice = Notice::new(Severity::Fault, format!("parent part {part}"), cause);
+                self.notices.push(notice.at(scene, entity.line));
+            }
+        }
+    }
+
+    /// Adds an instance's parts, and makes `root` its root.
+    fn instance(
         &mut self,
-        entity: &SceneEntity,
-        instance: &'a Instance,
+        root: &mut SceneEntity,
+        instance: Instance,
         written: &FxHashSet<StableId>,
-        added: &mut Added<'a>,
-    ) -> SceneEntity {
+        added: &mut Added,
+    ) {
         let template = self.template(&instance.prefab);
-        let ids = [entity.id, instance.first_id.unwrap_or(entity.id)];
         let overrides: FxHashMap<_, _> = instance.parts.iter().map(|it| (it.id, it)).collect();
-        added.ids.insert((entity.id, template.entities[0].id), entity.id);
-        added.orders.push((entity.id, &instance.order));
-        for (place, part) in template.entities.iter().enumerate().skip(1) {
-            let (id, own) = (template.id_in(ids, part.id), overrides.get(&part.id).copied());
-            let parent = part.parent.and_then(|parent| added.ids.get(&(entity.id, parent)));
+        let mut left_out = FxHashSet::default();
+        for (place, role) in template.entities.iter().enumerate().skip(1) {
+            let (mut part, own) = (template.entity_in(root.id, place), overrides.get(&role.id));
             // A part that was moved out of its place is in the file, under the id that it had.
-            if parent.is_none() || written.contains(&id) || own.is_some_and(|own| own.is_removed) {
+            if role.parent.is_some_and(|parent| left_out.contains(&parent))
+                || written.contains(&part.id)
+                || own.is_some_and(|own| own.is_removed)
+            {
+                left_out.insert(role.id);
                 continue;
             }
-            let patches = own.map_or(&[][..], |own| &own.components);
-            added.parts.push(SceneEntity {
-                parent: parent.copied(),
-                components: self.overlay(template.components_in(ids, place), patches, entity.line),
-                link: Some(Box::new(PrefabLink { part: Some(part.id), ..PrefabLink::default() })),
-                line: entity.line,
-                ..SceneEntity::new(id)
-            });
-            added.ids.insert((entity.id, part.id), id);
-            added.orders.extend(own.map(|own| (id, &own.order[..])));
+            part.line = root.line;
+            part.link = Some(Box::new(PrefabLink { part: Some(role.id), ..PrefabLink::default() }));
+            if let Some(own) = own {
+                overlay(&mut part, &own.components);
+                added.orders.extend((!own.order.is_empty()).then(|| (part.id, own.order.clone())));
+            }
+            added.parents.entry(part.id).and_modify(|is_made| *is_made = true);
+            added.parts.push(part);
         }
-        let components =
-            self.overlay(template.components_in(ids, 0), &entity.components, entity.line);
-        let mut root = entity.clone();
-        let root_overrides = std::mem::replace(&mut root.components, components);
-        let source = Source { template, instance: instance.clone(), root_overrides };
-        let link = PrefabLink { source: Some(Arc::new(source)), ..PrefabLink::default() };
-        SceneEntity { instance: None, link: Some(Box::new(link)), ..root }
-    }
+        added
+            .orders
+            .extend((!instance.order.is_empty()).then(|| (root.id, instance.order.clone())));
 
-    fn overlay(
-        &self,
-        mut components: Vec<SceneComponent>,
-        patches: &[SceneComponent],
-        line: Origin<u32>,
-    ) -> Vec<SceneComponent> {
-        components.iter_mut().for_each(|component| component.line = line);
-        for patch in patches {
-            let name = self.completer.name(&patch.name);
-            let place = components.iter().position(|component| component.name == name);
-            let data = patch::apply(place.map(|place| components.remove(place).data), &patch.data);
-            let new = |data| SceneComponent::new(name.to_owned(), data).at_line(patch.line.0);
-            components.extend(data.map(new));
+        let SceneEntity { components, shared, .. } = template.entity_in(root.id, 0);
+        let root_overrides = std::mem::replace(&mut root.components, components);
+        root.shared = shared;
+        // References may yet be renumbered, which only reaches an entity's own components.
+        root.has_pending_overrides = root_overrides.iter().all(|it| !it.data.refers_to_entity());
+        if !root.has_pending_overrides {
+            overlay(root, &root_overrides);
         }
-        components
+        let source = Some(Arc::new(Source { template, instance, root_overrides }));
+        root.link = Some(Box::new(PrefabLink { source, ..PrefabLink::default() }));
+    }
+}
+
+impl SceneEntity {
+    /// Applies the overrides of an instance's root. In a large scene most entities have some, so
+    /// loading does this for one at a time.
+    pub(in crate::scene) fn apply_pending_overrides(&mut self) {
+        let source = self.link.as_ref().and_then(|link| link.source.clone());
+        if let Some(source) = source.filter(|_| std::mem::take(&mut self.has_pending_overrides)) {
+            overlay(self, &source.root_overrides);
+        }
+    }
+}
+
+fn overlay(entity: &mut SceneEntity, patches: &[SceneComponent]) {
+    for SceneComponent { name, data, line: Origin(line), .. } in patches {
+        let new = patch::apply(entity.component(name).cloned(), data);
+        if new.is_none() {
+            entity.unshare();
+        }
+        entity.components.retain(|component| component.name != *name);
+        entity
+            .components
+            .extend(new.map(|new| SceneComponent::new(name.clone(), new).at_line(*line)));
     }
 }
 
 /// Puts the children of some parents in a given order. Those that it doesn't name go last.
-fn reorder(entities: &mut [SceneEntity], orders: &[(StableId, &[StableId])]) {
-    let orders = orders.iter().filter(|(_, order)| !order.is_empty());
-    let mut families: FxHashMap<_, _> = orders.map(|&(id, order)| (id, (order, vec![]))).collect();
+fn reorder(entities: &mut [SceneEntity], orders: &[(StableId, Vec<StableId>)]) {
+    let mut families: FxHashMap<_, _> = orders.iter().map(|(id, it)| (*id, (it, vec![]))).collect();
     for (place, entity) in entities.iter().enumerate() {
         if let Some((_, places)) = entity.parent.and_then(|parent| families.get_mut(&parent)) {
             places.push(place);

@@ -6,10 +6,15 @@
 //! nothing that edits a world need know of prefabs.
 
 mod collapse;
+mod dependents;
 mod expand;
+pub(super) mod items;
+mod nesting;
 mod overrides;
 mod patch;
 mod refresh;
+mod retarget;
+mod roots;
 mod template;
 
 use std::sync::Arc;
@@ -18,9 +23,10 @@ use filbert_ecs::Reflect;
 use filbert_scene::{AssetRef, StableId, kind};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+pub(super) use self::expand::Expansion;
 pub use self::overrides::{OverrideScope, Overrides};
-pub(super) use self::patch::Completer;
 pub(crate) use self::refresh::refresh_instances;
+pub(super) use self::template::ADDED_ROOT;
 use self::template::Template;
 use super::{Origin, Scene, SceneComponent, SceneEntity};
 use crate::Assets;
@@ -40,6 +46,8 @@ pub struct Prefab {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Instance {
     pub prefab: AssetLink,
+    /// The lasting id of the entity that was the prefab's root when the overrides were made.
+    pub root: Option<StableId>,
     /// The order of the root's children, where it isn't the prefab's and then the file's.
     pub order: Vec<StableId>,
     pub parts: Vec<Part>,
@@ -52,6 +60,8 @@ pub(super) struct Instance {
 pub(super) struct Part {
     /// Its id in the prefab.
     pub id: StableId,
+    /// If it is an instance too: the lasting id of the entity that it stood for.
+    pub root: Option<StableId>,
     pub is_removed: bool,
     pub components: Vec<SceneComponent>,
     pub order: Vec<StableId>,

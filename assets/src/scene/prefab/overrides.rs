@@ -1,7 +1,6 @@
 //! What an instance changes of its prefab, and the scenes that result from taking changes back or
 //! moving them into the prefab. Nothing here changes a world or a file.
 
-use std::borrow::Cow;
 use std::sync::Arc;
 
 use filbert_ecs::prelude::*;
@@ -9,10 +8,11 @@ use filbert_ecs::reflect::Step;
 use filbert_scene::{AssetRef, Hierarchy, Name, StableId, Transform, kind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::patch::{Key, KeyPath, divide, reaches};
 use super::template::Template;
-use super::{Part, PrefabLink, patch};
+use super::{Instance, Part, PrefabLink, items, patch};
 use crate::Assets;
-use crate::data::{Data, DataFields};
+use crate::data::Data;
 use crate::error::{Error, Result};
 use crate::scene::capture::sort_components;
 use crate::scene::{Scene, SceneComponent, SceneEntity};
@@ -62,18 +62,27 @@ impl Overrides {
     pub fn any(&self, scope: OverrideScope<'_>) -> bool {
         match scope {
             OverrideScope::Instance => self.split(scope)[0] != self.bare(),
-            OverrideScope::Value(component, path) => {
-                self.patches().iter().any(|it| it.name == component && reaches(&it.data, path))
-            }
+            OverrideScope::Value(component, path) => (self.patch(component))
+                .is_some_and(|patch| reaches(patch, &self.keys_along(component, path))),
         }
     }
 
     /// The names of the components that the prefab gives the entity.
     pub fn inherited(&self) -> impl Iterator<Item = &str> {
-        let place = self.part.map_or(Some(&0), |part| self.template.places.get(&part));
-        let components =
-            place.into_iter().flat_map(|&place| &self.template.entities[place].components);
+        let components = self.base(self.part).into_iter().flat_map(SceneEntity::all_components);
         components.map(|component| &*component.name)
+    }
+
+    /// How many of the instance's overrides have lost their targets, and do nothing.
+    pub fn lost(&self) -> usize {
+        self.lost_parts().count() + self.lost_items().len()
+    }
+
+    /// The instance without the overrides that have lost their targets, for [`Scene::overwrite`].
+    pub fn without_lost(&self) -> Scene {
+        let mut tree = self.tree.clone();
+        self.move_lost(&mut tree, &mut self.bare());
+        tree
     }
 
     /// The instance without those overrides, for [`Scene::overwrite`].
@@ -89,6 +98,9 @@ impl Overrides {
             return Err(Error::new("the prefab is missing or broken"));
         }
         let [mut taken, mut rest] = self.split(scope);
+        if let OverrideScope::Instance = scope {
+            self.move_lost(&mut taken, &mut rest);
+        }
         let (flat, mut baked) = (file.scene.expand(world)?, taken.expand(world)?.into_owned());
         let inside: FxHashSet<_> = baked.entities.iter().map(|entity| entity.id).collect();
         let mut leads_out = false;
@@ -112,6 +124,7 @@ impl Overrides {
             sort_components(&mut entity.components);
             let Some(original) = originals.get(&entity.id) else { continue };
             (entity.link, entity.comments) = (original.link.clone(), original.comments.clone());
+            entity.missing_parent.clone_from(&original.missing_parent);
             for component in &mut entity.components {
                 let old = original.components.iter().find(|old| old.name == component.name);
                 component.comments = old.map(|old| old.comments.clone()).unwrap_or_default();
@@ -125,54 +138,103 @@ impl Overrides {
     /// An added entity keeps its id, unless the prefab has a use for it.
     fn ids_in_prefab(&self) -> FxHashMap<StableId, StableId> {
         let (template, root) = (&self.template, self.tree.entities[0].id);
-        let parts = template.entities.iter().map(|it| (template.id_in([root; 2], it.id), it.id));
+        let parts = template.entities.iter().map(|it| (template.id_in(root, it.id), it.id));
         let clashing =
             self.tree.entities[1..].iter().filter(|it| template.places.contains_key(&it.id));
         parts.chain(clashing.map(|it| (it.id, StableId::random()))).collect()
     }
 
-    fn patches(&self) -> &[SceneComponent] {
-        let root = &self.tree.entities[0];
-        let Some(id) = self.part else { return &root.components };
-        let mut parts = root.instance.iter().flat_map(|instance| &instance.parts);
-        parts.find(|part| part.id == id).map_or(&[], |part| &part.components)
+    /// The prefab's own entity for a part, or with `None` for the root.
+    fn base(&self, part: Option<StableId>) -> Option<&SceneEntity> {
+        let place = part.map_or(Some(&0), |part| self.template.places.get(&part))?;
+        Some(&self.template.entities[*place])
+    }
+
+    fn parts(&self) -> &[Part] {
+        self.tree.entities[0].instance.as_ref().map_or(&[], |instance| &instance.parts)
+    }
+
+    fn patch(&self, component: &str) -> Option<&Data> {
+        let patches = match self.part {
+            Some(id) => &self.parts().iter().find(|part| part.id == id)?.components,
+            None => &self.tree.entities[0].components,
+        };
+        patches.iter().find(|it| it.name == component).map(|it| &it.data)
+    }
+
+    /// A path within a component as its override spells it, for as far as that goes.
+    fn keys_along(&self, component: &str, path: &[Step]) -> KeyPath {
+        let mut base = self.base(self.part).and_then(|base| base.component(component));
+        let (mut patch, mut keys) = (self.patch(component), KeyPath::new());
+        for step in path {
+            let list = base.map_or(&[][..], Data::items);
+            let key = match step {
+                Step::Field(name) => name.clone(),
+                Step::Index(index) => (patch.and_then(items::entries))
+                    .and_then(|entries| items::key_at(list, entries, *index))
+                    .unwrap_or_default(),
+            };
+            let item = items::find(list, &key).map(|place| &list[place]);
+            (base, patch) =
+                (item.or_else(|| base?.field(&key)), patch.and_then(|it| it.field(&key)));
+            keys.push(key);
+        }
+        keys
+    }
+
+    fn lost_parts(&self) -> impl Iterator<Item = &Part> {
+        self.parts().iter().filter(|part| !part.is_removed && self.base(Some(part.id)).is_none())
+    }
+
+    fn lost_items(&self) -> Vec<(Option<StableId>, &str, KeyPath)> {
+        let root = (None, &self.tree.entities[0].components);
+        let blocks = self.parts().iter().map(|part| (Some(part.id), &part.components));
+        let mut lost = Vec::new();
+        for (part, patches) in blocks.chain([root]) {
+            let Some(base) = self.base(part) else { continue };
+            for SceneComponent { name, data, .. } in patches {
+                let paths = patch::lost(data, base.component(name));
+                lost.extend(paths.into_iter().map(|path| (part, &**name, path)));
+            }
+        }
+        lost
+    }
+
+    fn move_lost(&self, from: &mut Scene, to: &mut Scene) {
+        for lost in self.lost_parts() {
+            instance_mut(from).parts.retain(|part| part.id != lost.id);
+            instance_mut(to).parts.push(lost.clone());
+        }
+        for (part, component, path) in self.lost_items() {
+            hand_over(from, to, part, component, &path);
+        }
     }
 
     /// The instance with no overrides.
     fn bare(&self) -> Scene {
         let old = &self.tree.entities[0];
-        let mut root = SceneEntity { comments: old.comments.clone(), ..SceneEntity::new(old.id) };
-        root.instance.get_or_insert_default().prefab = old.prefab().cloned().unwrap_or_default();
+        let instance = old.instance.as_ref().map(|it| {
+            Box::new(Instance { prefab: it.prefab.clone(), root: it.root, ..Instance::default() })
+        });
+        let (comments, missing_parent) = (old.comments.clone(), old.missing_parent.clone());
+        let root = SceneEntity { instance, comments, missing_parent, ..SceneEntity::new(old.id) };
         Scene { entities: vec![root], ..Scene::default() }
     }
 
     /// The instance with only those overrides, and with only the others.
     fn split(&self, scope: OverrideScope<'_>) -> [Scene; 2] {
         let (mut whole, mut few) = (self.tree.clone(), self.bare());
-        let mut hand_over = |part, component: &str, path: &[Step]| {
-            let from = patches_mut(&mut whole, part);
-            let Some(place) = from.iter().position(|it| it.name == component) else { return };
-            let old = from.remove(place);
-            let [taken, rest] = divide(&old.data, path);
-            from.extend(rest.map(|data| SceneComponent { data, ..old.clone() }));
-            let taken = taken.map(|data| SceneComponent::new(old.name, data));
-            patches_mut(&mut few, part).extend(taken);
-        };
         match scope {
             OverrideScope::Value(component, path) => {
-                hand_over(self.part, component, path);
+                let path = self.keys_along(component, path);
+                hand_over(&mut whole, &mut few, self.part, component, &path);
                 [few, whole]
             }
             OverrideScope::Instance => {
-                hand_over(None, &Name::name(), &[]);
+                hand_over(&mut whole, &mut few, None, &Name::name(), &[]);
                 for field in ["translation", "rotation"] {
-                    hand_over(None, &Transform::name(), &[Step::Field(field.into())]);
+                    hand_over(&mut whole, &mut few, None, &Transform::name(), &[field.into()]);
                 }
-                // The two fields came as two overrides of one component.
-                few.entities[0].components.dedup_by(|next, first| {
-                    let joined = patch::apply(Some(first.data.clone()), &next.data);
-                    joined.filter(|_| next.name == first.name).map(|it| first.data = it).is_some()
-                });
                 [whole, few]
             }
         }
@@ -222,11 +284,15 @@ fn is_outside(data: &Data, inside: &FxHashSet<StableId>) -> bool {
     matches!(data, Data::Entity(Some(id)) if !inside.contains(id))
 }
 
+/// The instance that `tree` starts with.
+fn instance_mut(tree: &mut Scene) -> &mut Instance {
+    tree.entities[0].instance.get_or_insert_default()
+}
+
 /// The overrides of a part of the instance that `tree` starts with, or of its root.
 fn patches_mut(tree: &mut Scene, part: Option<StableId>) -> &mut Vec<SceneComponent> {
-    let root = &mut tree.entities[0];
-    let Some(id) = part else { return &mut root.components };
-    let parts = &mut root.instance.get_or_insert_default().parts;
+    let Some(id) = part else { return &mut tree.entities[0].components };
+    let parts = &mut instance_mut(tree).parts;
     let place = parts.iter().position(|part| part.id == id).unwrap_or_else(|| {
         parts.push(Part { id, ..Part::default() });
         parts.len() - 1
@@ -234,41 +300,20 @@ fn patches_mut(tree: &mut Scene, part: Option<StableId>) -> &mut Vec<SceneCompon
     &mut parts[place].components
 }
 
-/// The fields of an override that has some, and the name among them that `path` starts with.
-fn branch<'a>(patch: &'a Data, path: &'a [Step]) -> Option<(&'a DataFields, Cow<'a, str>)> {
-    let fields = match patch {
-        Data::Struct(fields) => fields,
-        Data::Variant(_, fields) if !fields.is_empty() => fields,
-        _ => return None,
-    };
-    let name = match path.first()? {
-        Step::Field(name) => Cow::Borrowed(&**name),
-        Step::Index(index) => index.to_string().into(),
-    };
-    Some((fields, name))
-}
-
-fn reaches(patch: &Data, path: &[Step]) -> bool {
-    branch(patch, path).is_none_or(|(fields, name)| {
-        fields.iter().any(|(field, inner)| *field == name && reaches(inner, &path[1..]))
-    })
-}
-
-/// What an override does at `path`, and what else it does.
-fn divide(patch: &Data, path: &[Step]) -> [Option<Data>; 2] {
-    let Some((fields, name)) = branch(patch, path) else { return [Some(patch.clone()), None] };
-    let mut halves = [DataFields::new(), DataFields::new()];
-    for (field, inner) in fields {
-        let parts =
-            if *field == name { divide(inner, &path[1..]) } else { [None, Some(inner.clone())] };
-        for (half, part) in halves.iter_mut().zip(parts) {
-            half.extend(part.map(|part| (field.clone(), part)));
-        }
+/// Moves what is overridden at a path from one form of an instance to another.
+fn hand_over(
+    from: &mut Scene,
+    to: &mut Scene,
+    part: Option<StableId>,
+    component: &str,
+    path: &[Key],
+) {
+    let patches = patches_mut(from, part);
+    let Some(place) = patches.iter().position(|it| it.name == component) else { return };
+    let old = patches.remove(place);
+    let [taken, rest] = divide(&old.data, path);
+    patches.extend(rest.map(|data| SceneComponent { data, ..old.clone() }));
+    if let Some(taken) = taken {
+        patch::add_component(patches_mut(to, part), SceneComponent::new(old.name, taken));
     }
-    halves.map(|fields| {
-        (!fields.is_empty()).then(|| match patch {
-            Data::Variant(name, _) => Data::Variant(name.clone(), fields),
-            _ => Data::Struct(fields),
-        })
-    })
 }

@@ -1,48 +1,50 @@
 //! Overrides: the difference between two values, and its application.
 //!
-//! A struct overrides only the fields that it names, `items { "1": .. }` only those places in a
-//! list, and `removed` takes a field or a component away. Anything else replaces the value.
+//! A struct overrides only the fields that it names, [`items`] only some items of a list, and
+//! `removed` takes a field or a component away. Anything else replaces the value.
 
-use filbert_ecs::prelude::*;
-use filbert_ecs::{ComponentInfo, Role};
+use std::borrow::Cow;
 
-use crate::Assets;
+use super::items::{self, ITEMS};
 use crate::data::{Data, DataFields};
 use crate::scene::SceneComponent;
-use crate::scene::absent::Absent;
-use crate::scene::unrecognized::{merge, unknown_fields};
+use crate::scene::values::class_of;
 
-const ITEMS: &str = "items";
 const REMOVED: &str = "removed";
+
+/// The name of a field, or the key of an item.
+pub type Key = Cow<'static, str>;
+/// A way into an override.
+pub type KeyPath = Vec<Key>;
 
 pub fn removed() -> Data {
     Data::Variant(REMOVED.into(), Vec::new())
 }
 
-fn is_removed(patch: &Data) -> bool {
+pub fn is_removed(patch: &Data) -> bool {
     matches!(patch, Data::Variant(name, fields) if name == REMOVED && fields.is_empty())
 }
 
-/// `base` overridden; `None` stands for an absent value. Overrides of absent items do nothing.
+/// Whether it overrides items of a list, at any depth.
+pub fn has_items(patch: &Data) -> bool {
+    items::entries(patch).is_some() || patch.fields().iter().any(|(_, inner)| has_items(inner))
+}
+
+/// `base` overridden; `None` stands for an absent value.
 pub fn apply(base: Option<Data>, patch: &Data) -> Option<Data> {
     Some(match (base, patch) {
         _ if is_removed(patch) => return None,
-        (Some(Data::List(mut items)), Data::Variant(name, places)) if name == ITEMS => {
-            for (place, patch) in places {
-                if let Some(item) = place.parse().ok().and_then(|at: usize| items.get_mut(at))
-                    && let Some(new) = apply(Some(item.clone()), patch)
-                {
-                    *item = new;
-                }
-            }
-            Data::List(items)
+        (base, Data::Variant(name, entries))
+            if name == ITEMS && (!entries.is_empty() || matches!(base, Some(Data::List(_)))) =>
+        {
+            return items::apply(base, entries);
         }
-        (base, Data::Variant(name, places)) if name == ITEMS && !places.is_empty() => return base,
         (Some(Data::Struct(fields)), Data::Struct(patch)) => Data::Struct(apply_to(fields, patch)),
         (_, Data::Struct(patch)) => Data::Struct(apply_to(Vec::new(), patch)),
         (Some(Data::Variant(was, fields)), Data::Variant(name, patch)) if was == *name => {
             Data::Variant(was, apply_to(fields, patch))
         }
+        (_, Data::Variant(name, patch)) => Data::Variant(name.clone(), apply_to(Vec::new(), patch)),
         _ => patch.clone(),
     })
 }
@@ -58,107 +60,151 @@ fn apply_to(mut fields: DataFields, patches: &DataFields) -> DataFields {
     fields
 }
 
+/// Makes `first` do what it did and then what `second` does.
+pub fn combine(first: &mut Data, second: Data) {
+    match (first, second) {
+        (Data::Struct(fields), Data::Struct(more)) => {
+            more.into_iter().for_each(|(name, patch)| add_field(fields, name, patch));
+        }
+        (Data::Variant(was, fields), Data::Variant(name, more)) if *was == name => {
+            more.into_iter().for_each(|(name, patch)| add_field(fields, name, patch));
+        }
+        (first @ Data::List(_), second) if items::entries(&second).is_some() => {
+            *first = apply(Some(first.clone()), &second).unwrap_or(second);
+        }
+        (first, second) => *first = second,
+    }
+}
+
+pub fn add_field(fields: &mut DataFields, name: Key, patch: Data) {
+    match fields.iter_mut().find(|(field, _)| *field == name) {
+        Some((_, first)) => combine(first, patch),
+        None => fields.push((name, patch)),
+    }
+}
+
+pub fn add_component(patches: &mut Vec<SceneComponent>, patch: SceneComponent) {
+    match patches.iter_mut().find(|first| first.name == patch.name) {
+        Some(first) => combine(&mut first.data, patch.data),
+        None => patches.push(patch),
+    }
+}
+
+/// The entries of an override that `path` goes further into. An added item is all one override.
+fn branch<'a>(patch: &'a Data, path: &[Key]) -> Option<&'a [(Key, Data)]> {
+    let is_whole = path.is_empty() || items::is_added(patch);
+    Some(patch.fields())
+        .filter(|all| !is_whole && (!all.is_empty() || matches!(patch, Data::Struct(_))))
+}
+
+/// Whether an override does anything at `path`.
+pub fn reaches(patch: &Data, path: &[Key]) -> bool {
+    branch(patch, path).is_none()
+        || patch.field(&path[0]).is_some_and(|inner| reaches(inner, &path[1..]))
+}
+
+/// What an override does at `path`, and what else it does.
+pub fn divide(patch: &Data, path: &[Key]) -> [Option<Data>; 2] {
+    let Some(fields) = branch(patch, path) else { return [Some(patch.clone()), None] };
+    let record = items::entries(patch).and_then(|all| all.iter().find(|it| items::is_record(it)));
+    let mut halves = [DataFields::new(), DataFields::new()];
+    for (key, inner) in fields.iter().filter(|it| record.is_none() || !items::is_record(it)) {
+        let parts =
+            if *key == path[0] { divide(inner, &path[1..]) } else { [None, Some(inner.clone())] };
+        for (half, part) in halves.iter_mut().zip(parts) {
+            half.extend(part.map(|part| (key.clone(), part)));
+        }
+    }
+    halves.map(|mut fields| {
+        (!fields.is_empty()).then(|| {
+            fields.extend(record.cloned());
+            match patch {
+                Data::Variant(name, _) => Data::Variant(name.clone(), fields),
+                _ => Data::Struct(fields),
+            }
+        })
+    })
+}
+
+/// Finds the items that an override is for in the prefab as it is now.
+pub fn retarget(patch: &mut Data, base: &Data) {
+    match (patch, base) {
+        (Data::Variant(name, entries), Data::List(base)) if name == ITEMS => {
+            items::retarget(entries, base);
+        }
+        (Data::Struct(fields) | Data::Variant(_, fields), _) => {
+            for (name, patch) in fields {
+                base.field(name).into_iter().for_each(|base| retarget(patch, base));
+            }
+        }
+        _ => {}
+    }
+}
+
+/// The overrides of items that `base` lacks. The removal of such an item has nothing left to do.
+pub fn lost(patch: &Data, base: Option<&Data>) -> Vec<KeyPath> {
+    let mut found = Vec::new();
+    let mut add = |key: &Key, inner: Vec<KeyPath>| {
+        found.extend(inner.into_iter().map(|rest| [vec![key.clone()], rest].concat()));
+    };
+    if let Some(entries) = items::entries(patch) {
+        let base = base.map_or(&[][..], Data::items);
+        for (key, patch) in items::overriding(entries).filter(|it| !is_removed(&it.1)) {
+            let place = items::find(base, key);
+            add(key, place.map_or(vec![Vec::new()], |place| lost(patch, Some(&base[place]))));
+        }
+    } else {
+        for (name, patch) in patch.fields() {
+            add(name, lost(patch, base.and_then(|base| base.field(name))));
+        }
+    }
+    found
+}
+
 /// The override that turns `base` into `now`. What `old` overrides stays overridden even where
 /// the two agree, as the prefab may have come to that value only for a while.
 pub fn diff(base: Option<&Data>, now: &Data, old: Option<&Data>) -> Option<Data> {
-    let within = |base: &DataFields, now: &DataFields| {
-        let changed = now.iter().filter_map(|(name, data)| {
-            Some((name.clone(), diff(field(base, name), data, inner(old, name))?))
+    if old.is_none() && base.is_some_and(|base| base.is_same(now)) {
+        return None;
+    }
+    let within = |base: &[(Key, Data)]| {
+        let base_field = |name: &str| base.iter().find(|it| it.0 == name).map(|it| &it.1);
+        let old_field = |name: &str| old?.field(name).filter(|old| !is_removed(old));
+        let changed = now.fields().iter().filter_map(|(name, data)| {
+            Some((name.clone(), diff(base_field(name), data, old_field(name))?))
         });
-        let gone = base.iter().filter(|(name, _)| field(now, name).is_none());
-        let all: DataFields = changed.chain(gone.map(|(n, _)| (n.clone(), removed()))).collect();
-        (!all.is_empty()).then_some(all)
+        let gone = base.iter().filter(|(name, _)| now.field(name).is_none());
+        let waiting = old.map_or(&[][..], Data::fields).iter().filter(|(name, patch)| {
+            has_items(patch) && base_field(name).or(now.field(name)).is_none()
+        });
+        let all = changed.chain(gone.map(|(name, _)| (name.clone(), removed())));
+        Some(all.chain(waiting.cloned()).collect::<DataFields>()).filter(|all| !all.is_empty())
     };
     match (base, now) {
-        (Some(Data::Struct(base)), Data::Struct(now)) => within(base, now).map(Data::Struct),
-        (Some(Data::Variant(was, base)), Data::Variant(name, now))
-            if was == name && !now.is_empty() =>
+        (Some(Data::Struct(base)), Data::Struct(_)) => within(base).map(Data::Struct),
+        (None, Data::Struct(_)) => Some(Data::Struct(within(&[]).unwrap_or_default())),
+        (Some(Data::Variant(was, base)), Data::Variant(name, fields))
+            if was == name && !fields.is_empty() =>
         {
-            within(base, now).map(|fields| Data::Variant(name.clone(), fields))
+            within(base).map(|fields| Data::Variant(name.clone(), fields))
         }
-        (Some(Data::List(base)), Data::List(now))
-            if base.len() == now.len()
-                && matches!(now.first(), Some(Data::Struct(_)))
-                && !matches!(old, Some(Data::List(_))) =>
-        {
-            let changed = base.iter().zip(now).enumerate().filter_map(|(place, (base, now))| {
-                let place = place.to_string();
-                diff(Some(base), now, inner(old, &place)).map(|patch| (place.into(), patch))
-            });
-            let places: DataFields = changed.collect();
-            (!places.is_empty()).then(|| Data::Variant(ITEMS.into(), places))
+        (Some(Data::List(_)) | None, Data::List(items)) if goes_by_item(base, items, old) => {
+            let base = base.map_or(&[][..], Data::items);
+            match items::diff(base, items, old.and_then(items::entries)) {
+                Some(entries) if entries.is_empty() && !base.is_empty() => None,
+                Some(entries) if !entries.is_empty() => Some(Data::Variant(ITEMS.into(), entries)),
+                _ => Some(now.clone()),
+            }
         }
-        (Some(base), _) if old.is_none() && same(base, now) => None,
         _ => Some(now.clone()),
     }
 }
 
-fn field<'a>(fields: &'a DataFields, name: &str) -> Option<&'a Data> {
-    fields.iter().find(|(field, _)| field == name).map(|(_, data)| data)
-}
-
-fn inner<'a>(patch: Option<&'a Data>, name: &str) -> Option<&'a Data> {
-    match patch? {
-        Data::Struct(fields) | Data::Variant(_, fields) => field(fields, name),
-        _ => None,
-    }
-}
-
-/// Whether a file would hold the two alike, wherever their assets have moved.
-pub fn same(a: &Data, b: &Data) -> bool {
-    let fields = |a: &DataFields, b: &DataFields| {
-        a.len() == b.len() && a.iter().all(|(name, a)| field(b, name).is_some_and(|b| same(a, b)))
-    };
-    match (a, b) {
-        (Data::Asset(a), Data::Asset(b)) => a.meant_id() == b.meant_id(),
-        (Data::Option(Some(a)), Data::Option(Some(b))) => same(a, b),
-        (Data::List(a), Data::List(b)) => {
-            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| same(a, b))
-        }
-        (Data::Struct(a), Data::Struct(b)) => fields(a, b),
-        (Data::Variant(was, a), Data::Variant(name, b)) => was == name && fields(a, b),
-        _ => a == b || a.to_string() == b.to_string(),
-    }
-}
-
-/// Brings values to the form in which a world would give them back, so that they can be compared.
-pub struct Completer<'w> {
-    world: &'w World,
-    pub assets: Assets,
-    entities: Absent,
-}
-
-impl<'w> Completer<'w> {
-    pub fn new(world: &'w World) -> Self {
-        let assets = world.resource::<Assets>().cloned().unwrap_or_default();
-        Self { world, assets, entities: Absent::default() }
-    }
-
-    fn info(&self, name: &str) -> Option<&'w ComponentInfo> {
-        self.world.components().by_name(name).filter(|info| info.role() == Role::Authored)
-    }
-
-    /// A component's present name, given that or a former one.
-    pub fn name<'a>(&'a self, name: &'a str) -> &'a str {
-        self.info(name).map_or(name, ComponentInfo::name)
-    }
-
-    /// The component with every field given. An unknown one stays as it is.
-    pub fn complete(&self, name: &str, data: &Data) -> Result<SceneComponent, String> {
-        let complete = |info: &'w ComponentInfo| {
-            let handle = |id| Some(self.entities.handle(id));
-            let value = data.attach(&handle, &mut |link| Some(self.assets.follow(link)));
-            Some((info, info.complete(&value)?))
-        };
-        let Some((info, value)) = self.info(name).and_then(complete) else {
-            return Ok(SceneComponent::new(name.to_owned(), data.clone()));
-        };
-        let value = value.map_err(|cause| format!("{name}: {cause}"))?;
-        let link = |id| self.assets.link_to(id);
-        let mut whole = Data::detach(value, &|entity| self.entities.id(entity), &link);
-        if let Some(unknown) = info.shape().and_then(|shape| unknown_fields(data, shape)) {
-            merge(&mut whole, &unknown);
-        }
-        Ok(SceneComponent::new(info.name().to_owned(), whole))
-    }
+/// Whether a list is overridden item by item, so that its other items follow the prefab.
+fn goes_by_item(base: Option<&Data>, now: &[Data], old: Option<&Data>) -> bool {
+    let base = base.map_or(&[][..], Data::items);
+    let was_by_item = old.and_then(items::entries).is_some();
+    base.iter().chain(now).all(|item| matches!(item, Data::Struct(_)))
+        && !matches!(old, Some(Data::List(_)))
+        && (was_by_item || !base.is_empty() || now.iter().any(|item| class_of(item).is_some()))
 }

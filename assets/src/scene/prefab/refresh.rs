@@ -7,12 +7,13 @@ use filbert_scene::{Keep, SceneWorld, StableId, StableIds};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::PrefabLink;
-use super::patch::Completer;
 use crate::Assets;
 use crate::error::{Error, Result};
 use crate::scene::absent::Absent;
-use crate::scene::spawn::Filler;
-use crate::scene::{Scene, SceneComponent, SceneEntity, Unrecognized};
+use crate::scene::fill::Filler;
+use crate::scene::spawn::reported_in;
+use crate::scene::values::Completer;
+use crate::scene::{Scene, SceneComponent, SceneEntity};
 
 /// Entities that stay keep their handles, and components that didn't change aren't written.
 pub(crate) fn refresh_instances(world: &mut World, assets: &Assets) -> Result<()> {
@@ -29,16 +30,32 @@ pub(crate) fn refresh_instances(world: &mut World, assets: &Assets) -> Result<()
     }
     let mut collapsed = before.clone();
     let own_ids = collapsed.collapse(world);
-    let mut after = collapsed.expand(world)?.into_owned();
+    let expansion = collapsed.expansion(world)?.overridden();
+    let reported = reported_in(world);
+    expansion.notices.iter().for_each(|notice| reported.warn_once(notice));
+    let mut after = expansion.scene.into_owned();
     after.map_ids(&own_ids);
-    rebuild(world, &before, after)
+
+    let in_world = |id: &StableId| own_ids.get(id).copied().unwrap_or(*id);
+    let redirects = expansion.redirects.iter();
+    let redirects: Vec<_> = redirects
+        .filter_map(|(old, new)| Some((find(world, in_world(old))?, in_world(new))))
+        .collect();
+    let rebuilt: FxHashSet<_> = rebuild(world, &before, after)?.into_iter().collect();
+    let redirects = redirects.into_iter().filter_map(|(old, new)| Some((old, find(world, new)?)));
+    redirect_references(world, &redirects.collect(), &rebuilt);
+    Ok(())
+}
+
+fn find(world: &World, id: StableId) -> Option<Entity> {
+    world.resource::<StableIds>()?.entity(id)
 }
 
 impl Scene {
     /// Makes the world's trees that have the same roots as this scene's match them, in place, and
     /// returns them as they were. An entity that becomes a part of an instance keeps its id.
     pub fn overwrite(&self, world: &mut World) -> Result<Self> {
-        let find = |id| world.resource::<StableIds>()?.entity(id);
+        let find = |id| find(world, id);
         let ids = |scene: &Self| FxHashSet::from_iter(scene.entities.iter().map(|it| it.id));
         let roots = self.entities.iter().filter(|it| it.parent.is_none()).map(|root| root.id);
         let entities = roots.clone().map(find).collect::<Option<Vec<_>>>();
@@ -56,26 +73,27 @@ impl Scene {
             return Err(Error::new("a part has been moved out of it; move that back or delete it"));
         }
         rebuild(world, &before, after)?;
+        self.ask_for_refresh(world);
         Ok(before)
     }
 }
 
-/// Turns the trees that were captured as `before` into `after`, which holds no instances.
-fn rebuild(world: &mut World, before: &Scene, mut after: Scene) -> Result<()> {
+/// Turns the trees that were captured as `before` into `after`, which holds no instances, and
+/// returns their entities.
+fn rebuild(world: &mut World, before: &Scene, mut after: Scene) -> Result<Vec<Entity>> {
     let steps = after.depth_first()?;
-    // Whatever could be refused is tried first, so that an error leaves the world alone.
+    // Only complete values can be compared with those that the entities have.
     let completer = Completer::new(world);
     for component in after.entities.iter_mut().flat_map(|entity| &mut entity.components) {
-        let whole = completer.complete(&component.name, &component.data).map_err(Error::new)?;
-        component.data = whole.data;
+        component.data = completer.complete(&component.name, &component.data).0.data;
     }
 
-    let find = |world: &World, id| world.resource::<StableIds>()?.entity(id);
     let entities: Vec<_> = (after.entities.iter())
         .map(|entity| find(world, entity.id).unwrap_or_else(|| world.spawn((entity.id,))))
         .collect();
     let was: FxHashMap<_, _> = before.entities.iter().map(|entity| (entity.id, entity)).collect();
-    let mut filler = Filler::new(&after, &entities, world, true);
+    let reported = reported_in(world);
+    let mut filler = Filler::new(&after, &entities, world, true, reported);
     for step in &steps {
         let (new, entity) = (&after.entities[step.entity], entities[step.entity]);
         let old = was.get(&new.id).map_or(&[][..], |old| &old.components);
@@ -94,7 +112,7 @@ fn rebuild(world: &mut World, before: &Scene, mut after: Scene) -> Result<()> {
     if after.entities.iter().any(|entity| !was.contains_key(&entity.id)) {
         revive_references(world);
     }
-    Ok(())
+    Ok(entities)
 }
 
 /// Points references that were to absent entities at those that have now arrived.
@@ -106,9 +124,18 @@ fn revive_references(world: &mut World) {
     let pairs = absent.pairs().into_iter();
     let arrived: FxHashMap<_, _> =
         pairs.filter_map(|(old, id)| Some((old, ids.entity(id)?))).collect();
-    if !arrived.is_empty() {
-        for entity in Vec::from_iter(world.iter_filtered::<Entity, IncludeDisabled>()) {
-            world.map_entities(entity, |old| arrived.get(&old).copied().unwrap_or(old));
+    redirect_references(world, &arrived, &FxHashSet::default());
+}
+
+fn redirect_references(
+    world: &mut World,
+    new: &FxHashMap<Entity, Entity>,
+    but: &FxHashSet<Entity>,
+) {
+    if !new.is_empty() {
+        let all = world.iter_filtered::<Entity, IncludeDisabled>();
+        for entity in Vec::from_iter(all.filter(|entity| !but.contains(entity))) {
+            world.map_entities(entity, |old| new.get(&old).copied().unwrap_or(old));
         }
     }
 }
@@ -118,9 +145,6 @@ fn remove_dropped(world: &mut World, entity: Entity, old: &[SceneComponent], new
         if let Some(id) = world.components().by_name(&dropped.name).map(|info| info.id()) {
             _ = world.remove_by_id(entity, id);
         }
-    }
-    if world.has::<Unrecognized>(entity) {
-        _ = world.remove::<(Unrecognized,)>(entity);
     }
     if new.link.is_none() {
         _ = world.remove::<(PrefabLink,)>(entity);

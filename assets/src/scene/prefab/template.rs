@@ -5,128 +5,162 @@ use std::sync::Arc;
 use filbert_scene::{AssetRef, StableId, kind};
 use rustc_hash::FxHashMap;
 
-use super::patch::Completer;
 use super::{Prefab, PrefabLink};
+use crate::Assets;
 use crate::data::{AssetLink, Data};
 use crate::error::Result;
+use crate::scene::notice::Notice;
+use crate::scene::values::Completer;
 use crate::scene::{Scene, SceneComponent, SceneEntity};
-use crate::{Assets, limits};
 
 pub type PrefabRef = AssetRef<kind::Prefab>;
+
+/// The id of the root that a prefab is given if it has several, or none. Nobody picks it.
+pub const ADDED_ROOT: StableId = StableId(0x7072_6566_6162_2121);
 
 #[derive(Debug)]
 pub struct Template {
     pub prefab: PrefabRef,
-    /// The root is first.
+    pub is_placeholder: bool,
+    /// The root is first. Instances share each component that refers to no entity.
     pub entities: Vec<SceneEntity>,
     pub places: FxHashMap<StableId, usize>,
+    /// An instance stands for its prefab's root, whichever entity that is. For each one nested
+    /// here, this gives the id that the root would have as a part, which no new root changes.
+    lasting_ids: FxHashMap<StableId, StableId>,
+    /// Other ids by which older scenes may know entities: their lasting ones, and those that they
+    /// had before they were made into a nested prefab.
+    pub aliases: FxHashMap<StableId, StableId>,
     /// The prefab and those nested in it, as they were when this was made.
     pub files: FxHashMap<PrefabRef, Arc<Prefab>>,
 }
 
 impl Template {
-    /// `flat` has no instances. With several roots or none, it is given one above them.
-    pub fn new(prefab: PrefabRef, flat: &Scene, completer: &Completer<'_>) -> Result<Self> {
+    /// `flat` is the prefab's `file`, with its instances expanded.
+    pub fn new(
+        (prefab, file): (PrefabRef, Arc<Prefab>),
+        mut flat: Scene,
+        completer: &Completer<'_>,
+        notices: &mut Vec<Notice>,
+    ) -> Result<Self> {
         let steps = flat.depth_first()?;
         let has_one_root = steps.iter().filter(|step| step.parent.is_none()).count() == 1;
-        let added_root = (!has_one_root).then_some(Self::ADDED_ROOT);
-        let mut entities = Vec::from_iter(added_root.map(SceneEntity::new));
-        for source in steps.iter().map(|step| &flat.entities[step.entity]) {
-            let complete = |component: &SceneComponent| {
-                let whole = completer.complete(&component.name, &component.data);
-                whole.map_err(|cause| flat.error(component.line, cause))
-            };
-            entities.push(SceneEntity {
-                parent: source.parent.or(added_root),
-                components: source.components.iter().map(complete).collect::<Result<_>>()?,
-                ..SceneEntity::new(source.id)
-            });
+        let added_root = (!has_one_root).then_some(ADDED_ROOT);
+        let mut template = Self {
+            prefab,
+            is_placeholder: file.is_placeholder,
+            entities: Vec::from_iter(added_root.map(SceneEntity::new)),
+            places: FxHashMap::default(),
+            lasting_ids: FxHashMap::default(),
+            aliases: FxHashMap::default(),
+            files: FxHashMap::from_iter([(prefab, file)]),
+        };
+        for step in steps {
+            let source =
+                std::mem::replace(&mut flat.entities[step.entity], SceneEntity::new(ADDED_ROOT));
+            if let Some(nested) = source.link.as_ref().and_then(|link| link.source.as_ref()) {
+                template.add_nested(source.id, &nested.template);
+            }
+            notices.extend(source.missing_parent_notice(&flat));
+            let parent = source.parent.or(added_root);
+            template
+                .entities
+                .push(SceneEntity { parent, ..complete(source, &flat, completer, notices) });
         }
-        let places = entities.iter().enumerate().map(|(place, it)| (it.id, place)).collect();
-        Ok(Self { prefab, entities, places, files: FxHashMap::default() })
+        template.places = template.entities.iter().map(|it| it.id).zip(0..).collect();
+        template.aliases.retain(|alias, id| {
+            !template.places.contains_key(alias) && template.places.contains_key(id)
+        });
+        Ok(template)
     }
 
-    /// An id that nobody picks.
-    const ADDED_ROOT: StableId = StableId(0x7072_6566_6162_2121);
+    fn add_nested(&mut self, instance: StableId, nested: &Self) {
+        let (root, part) = (nested.root(), |id| PrefabLink::part_id(instance, id));
+        self.files.extend(nested.files.iter().map(|(prefab, file)| (*prefab, file.clone())));
+        for (&id, &lasting) in [(&root, &root)].into_iter().chain(&nested.lasting_ids) {
+            self.lasting_ids.insert(nested.id_in(instance, id), part(lasting));
+        }
+        for (&alias, &id) in [(&root, &root)].into_iter().chain(&nested.aliases) {
+            self.aliases.insert(part(alias), nested.id_in(instance, id));
+        }
+        // Making a prefab of a tree leaves an instance that has the id of that prefab's root.
+        if root == instance {
+            self.aliases.extend(nested.entities[1..].iter().map(|it| (it.id, part(it.id))));
+        }
+    }
+
+    pub fn root(&self) -> StableId {
+        self.entities[0].id
+    }
+
+    /// The id by which an override finds this entity again, even if it stops being a root.
+    pub fn lasting_id(&self, id: StableId) -> StableId {
+        self.lasting_ids.get(&id).copied().unwrap_or(id)
+    }
+
+    /// The place of the entity that has or had this id.
+    pub fn find(&self, id: StableId) -> Option<usize> {
+        self.places.get(self.aliases.get(&id).unwrap_or(&id)).copied()
+    }
 
     pub fn is_outdated(&self, assets: &Assets) -> bool {
         self.files.iter().any(|(&prefab, used)| !Arc::ptr_eq(used, &assets.get(prefab)))
     }
 
-    /// Where an instance's ids come from: its own, and the one that its parts' derive from.
-    pub fn id_in(&self, [instance, seed]: [StableId; 2], id: StableId) -> StableId {
-        if id == self.entities[0].id { instance } else { PrefabLink::part_id(seed, id) }
+    /// The id that one of its entities has in an instance.
+    pub fn id_in(&self, instance: StableId, id: StableId) -> StableId {
+        if id == self.root() { instance } else { PrefabLink::part_id(instance, id) }
     }
 
-    /// An entity's components, with their references leading within an instance. One to an entity
-    /// that the prefab lacks gets a derived id too, and so stays dead.
-    pub fn components_in(&self, ids: [StableId; 2], place: usize) -> Vec<SceneComponent> {
-        let mut components = self.entities[place].components.clone();
-        for component in &mut components {
+    /// One of its entities as an instance has it, with references leading within that instance.
+    /// One to an entity that the prefab lacks gets a derived id too, and so stays dead.
+    pub fn entity_in(&self, instance: StableId, place: usize) -> SceneEntity {
+        let mut entity = self.entities[place].clone();
+        entity.id = self.id_in(instance, entity.id);
+        entity.parent = entity.parent.map(|parent| self.id_in(instance, parent));
+        for component in &mut entity.components {
             component.data.visit_mut(&mut |data| {
                 if let Data::Entity(Some(id)) = data {
-                    *id = self.id_in(ids, *id);
+                    *id = self.id_in(instance, *id);
                 }
             });
         }
-        components
+        entity
     }
+}
+
+/// The entity's id and components. Those that it shares with a nested prefab are complete already.
+fn complete(
+    mut source: SceneEntity,
+    scene: &Scene,
+    completer: &Completer<'_>,
+    notices: &mut Vec<Notice>,
+) -> SceneEntity {
+    let mut entity = SceneEntity::new(source.id);
+    let required = source.components.iter().flat_map(|it| completer.required_by(&it.name));
+    for name in required.collect::<Vec<_>>() {
+        if source.component(name).is_none() {
+            source.components.push(SceneComponent::new(name.to_owned(), Data::Struct(Vec::new())));
+        }
+    }
+    let mut shared = Vec::new();
+    for component in &source.components {
+        let (whole, found) = completer.complete(&component.name, &component.data);
+        let line = source.line_of(component);
+        notices.extend(found.into_iter().map(|notice| notice.at(scene, line)));
+        if whole.data.refers_to_entity() {
+            entity.components.push(whole)
+        } else {
+            shared.push(whole)
+        }
+    }
+    entity.shared = match shared.is_empty() {
+        true => source.shared.take(),
+        false => Some(source.inherited().cloned().chain(shared).collect()),
+    };
+    entity
 }
 
 pub fn follow(assets: &Assets, link: &AssetLink) -> PrefabRef {
     assets.follow(link).into()
-}
-
-/// Counts what a scene would expand to, before any of it is made.
-struct Census<'a> {
-    assets: &'a Assets,
-    /// The prefabs being counted, outermost first.
-    open: Vec<PrefabRef>,
-    sizes: FxHashMap<AssetLink, usize>,
-}
-
-impl Scene {
-    /// Refuses prefabs that contain themselves, nest too deeply or make too many entities. `own`
-    /// is the prefab that this scene is about to become.
-    pub(crate) fn check_nesting(&self, assets: &Assets, own: Option<PrefabRef>) -> Result<()> {
-        Census { assets, open: Vec::from_iter(own), sizes: FxHashMap::default() }.count(self)?;
-        Ok(())
-    }
-}
-
-impl Census<'_> {
-    fn count(&mut self, scene: &Scene) -> Result<usize> {
-        let mut total = scene.entities.len();
-        for entity in &scene.entities {
-            let Some(link) = entity.prefab() else { continue };
-            if !self.sizes.contains_key(link) {
-                let prefab = follow(self.assets, link);
-                self.admit(prefab).map_err(|cause| scene.error(entity.line, cause))?;
-                let size = self.count(&self.assets.get(prefab).scene)?;
-                self.open.pop();
-                self.sizes.insert(link.clone(), size);
-            }
-            total += self.sizes[link].saturating_sub(1);
-            if total > limits::ENTITIES {
-                let limit = limits::ENTITIES;
-                let cause = format!("its prefabs make more than the limit of {limit} entities");
-                return Err(scene.error(entity.line, cause));
-            }
-        }
-        Ok(total)
-    }
-
-    fn admit(&mut self, prefab: PrefabRef) -> Result<(), String> {
-        let first = self.open.iter().position(|&open| open == prefab);
-        self.open.push(prefab);
-        if let Some(first) = first {
-            let names = self.open[first..].iter().filter_map(|it| self.assets.name_of(it.id()?));
-            let chain = names.collect::<Vec<_>>().join(" holds ");
-            return Err(format!("a prefab cannot contain itself: {chain}"));
-        }
-        if self.open.len() > limits::NESTING {
-            return Err(format!("prefabs nest deeper than the limit of {}", limits::NESTING));
-        }
-        Ok(())
-    }
 }

@@ -1,6 +1,6 @@
 //! The components of the selected entities, and the button that adds one.
 
-use filbert::assets::{Data, OverrideScope, Overrides};
+use filbert::assets::{Data, OverrideScope, Overrides, Unrecognized};
 use filbert::ecs::prelude::*;
 use filbert::ecs::reflect::{Shape, Value};
 use filbert::ecs::{ComponentInfo, Role};
@@ -70,7 +70,23 @@ impl Inspector<'_> {
         if let Some((verdict, path)) = verdict {
             self.settle(shown[0], verdict, OverrideScope::Value(info.name(), &path));
         }
+        let misfits = Unrecognized::misfits(world, shown[0], info.name());
+        if !misfits.is_empty() {
+            self.kept_note(shown[0], info.name(), &format!("{}.", misfits.join("; ")));
+        }
         ui.spacing();
+    }
+
+    /// Says what the file holds for a component to no effect, and offers to drop it.
+    pub(super) fn kept_note(&mut self, entity: Entity, component: &str, cause: &str) {
+        let (ui, world) = (self.ui, self.document.world());
+        let _id = ui.push_id(component);
+        ui.label(theme::WARNING, &format!("{cause} It is kept as it was written."));
+        if ui.text_button("Discard", ui.content_region_avail()[0], false) {
+            self.edits.push(Edit::Replace(Unrecognized::discarded(world, entity, component)));
+            self.edits.describe("discard value");
+        }
+        ui.mark(format_args!("discard/{component}"));
     }
 
     /// Does to every selected entity what was done to the form.

@@ -127,10 +127,7 @@ impl Inspector<'_> {
         }
         let unknown = world.get::<Unrecognized>(primary);
         for name in unknown.iter().flat_map(|kept| kept.component_names()) {
-            ui.label(
-                theme::WARNING,
-                &format!("{name}: not a known component. It is kept as it is."),
-            );
+            self.kept_note(primary, name, &format!("{name}: not a known component."));
         }
         self.add_button(&absent);
 

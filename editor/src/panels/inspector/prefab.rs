@@ -65,7 +65,7 @@ impl Inspector<'_> {
         if ui.icon_button(Icon::FolderOpen, theme::MUTED, "Open the prefab") {
             self.actions.push(Action::Open(path.clone()));
         }
-        let _idle = ui.begin_disabled(!self.state.overrides.has_any);
+        let idle = ui.begin_disabled(!self.state.overrides.has_any);
         for (verdict, icon, name) in [
             (Verdict::Apply, Icon::Upload, "Apply all overrides to the prefab"),
             (Verdict::Revert, Icon::Undo2, "Revert all overrides"),
@@ -73,6 +73,15 @@ impl Inspector<'_> {
             ui.same_line_with_spacing(0.0, 2.0);
             if ui.icon_button(icon, theme::OVERRIDE, name) {
                 self.settle(entity, verdict, OverrideScope::Instance);
+            }
+        }
+        drop(idle);
+        if overrides.lost() > 0 {
+            let text = format!("Overrides of what the prefab no longer has: {}.", overrides.lost());
+            ui.label(theme::WARNING, &text);
+            if ui.text_button("Discard them", ui.content_region_avail()[0], false) {
+                self.edits.push(Edit::Replace(overrides.without_lost()));
+                self.edits.describe("discard overrides");
             }
         }
         ui.spacing();

@@ -72,27 +72,45 @@ impl Form<'_> {
         for field in &shape.fields {
             let by_id = self.entity_by_id(field, slot).filter(|_| live.is_none());
             if let Some(value) = by_id.as_ref().or(values.field(&field.name)) {
-                self.script_field(field, value, class.defaults.field(&field.name));
+                let saved = || match &live {
+                    Some(_) => value.clone(),
+                    None => class.with_unused(field, value, &slot.fields),
+                };
+                self.script_field(field, value, saved, class.defaults.field(&field.name));
             }
+        }
+        for path in class.misfits(&slot.fields) {
+            let text =
+                format!("The saved {path} doesn't fit its type. It is kept until it is set.");
+            self.ui.label(theme::WARNING, &text);
         }
         for property in &class.properties {
             let value =
                 live.as_ref().and_then(|live| property.fit(live.field(&property.field.name)?));
             let _read_only = self.ui.begin_disabled(!property.is_writable);
             if let Some(value) = value {
-                self.script_field(&property.field, &value, None);
+                self.script_field(&property.field, &value, || value.clone(), None);
             }
         }
     }
 
     /// A slot may have no value for a field, or an outdated one, of which a part is being set.
-    fn script_field(&mut self, field: &Field, shown: &Value, default: Option<&Value>) {
+    fn script_field(
+        &mut self,
+        field: &Field,
+        shown: &Value,
+        saved: impl FnOnce() -> Value,
+        default: Option<&Value>,
+    ) {
         let first = self.touches.len();
         self.field(field, shown);
         if self.touches.len() > first {
             let change = match default.filter(|_| !self.peers.is_empty()) {
                 Some(default) => Change::Seed(default.clone()),
-                None => Change::Set(shown.clone()),
+                None => {
+                    let touched = &self.touches[first].path[self.path.len() + 1..];
+                    Change::Set(made_editable(saved(), shown, touched))
+                }
             };
             let path = [&self.path[..], &[Step::Field(field.name.clone())]].concat();
             self.touches.insert(first, Touch { path, change });
@@ -104,6 +122,19 @@ impl Form<'_> {
         let id = slot.field(&field.name)?.as_integer().filter(|_| field.shape == Shape::Entity)?;
         find(self.document.world(), StableId(id.try_into().ok()?)).map(Value::Entity)
     }
+}
+
+/// A saved value in which what lies on `path` is as it is shown, so that a part of it can be set.
+fn made_editable(mut saved: Value, shown: &Value, path: &[Step]) -> Value {
+    for path in (1..=path.len()).map(|length| &path[..length]) {
+        match (saved.at_mut(path), shown.at(path)) {
+            (Some(Value::Struct(_)), Some(Value::Struct(_))) => {}
+            (Some(Value::List(a)), Some(Value::List(b))) if a.len() == b.len() => {}
+            (Some(saved), Some(shown)) => saved.clone_from(shown),
+            _ => break,
+        }
+    }
+    saved
 }
 
 /// Gives entities the script that a file declares: the one named like the file, or else the first.

@@ -1,0 +1,201 @@
+//! Finds what each override is for in its prefab as that is now, and rewrites it to say so.
+
+use filbert_ecs::reflect::{Reflect, Shape};
+use filbert_ecs::{ComponentInfo, World};
+use filbert_scene::{Scripts, StableId};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::expand::Expander;
+use super::roots::{self, Moves};
+use super::template::Template;
+use super::{Instance, PrefabLink, items, patch};
+use crate::Assets;
+use crate::data::Data;
+use crate::scene::notice::{Notice, Severity};
+use crate::scene::values::class_of;
+use crate::scene::{Origin, Scene, SceneComponent};
+
+impl Scene {
+    /// Makes overrides that go by position, as those of format version 2 do, name what they
+    /// override in the prefabs as they are now.
+    pub(crate) fn name_overrides(&mut self, assets: &Assets) {
+        let mut world = World::new();
+        world.insert_transient(assets.clone());
+        Expander::new(&world).retarget(self);
+    }
+
+    /// Whether an instance was written by hand or in format version 2, and not saved since.
+    pub(crate) fn has_unnamed_overrides(&self) -> bool {
+        self.entities.iter().any(|it| it.instance.as_ref().is_some_and(|it| it.root.is_none()))
+    }
+}
+
+impl Expander<'_> {
+    /// Returns where references that were made before lead now.
+    pub(super) fn retarget(&mut self, scene: &mut Scene) -> FxHashMap<StableId, StableId> {
+        if !scene.has_instances() {
+            return FxHashMap::default();
+        }
+        self.follow_renumbering(scene);
+        let redirects = self.follow_roots(scene);
+        let mut entities = std::mem::take(&mut scene.entities);
+        for entity in &mut entities {
+            let Some(instance) = &mut entity.instance else { continue };
+            let template = self.template(&instance.prefab);
+            let target = Target { template: &template, instance: entity.id, scene };
+            self.follow_items(&mut entity.components, &target, 0);
+            self.follow_parts(instance, &target);
+        }
+        scene.entities = entities;
+        redirects
+    }
+
+    /// The ids of a pasted instance's parts derive from its new id, and references must follow.
+    fn follow_renumbering(&mut self, scene: &mut Scene) {
+        let mut new = FxHashMap::default();
+        for entity in &mut scene.entities {
+            let Some(instance) = &mut entity.instance else { continue };
+            let Some(first) = instance.first_id.take().filter(|&id| id != entity.id) else {
+                continue;
+            };
+            let template = self.template(&instance.prefab);
+            let ids =
+                |part| (PrefabLink::part_id(first, part), PrefabLink::part_id(entity.id, part));
+            new.extend(template.entities[1..].iter().map(|part| ids(part.id)));
+            // A part that was moved out of the original isn't in the copy.
+            for removed in instance.parts.iter().filter(|part| part.is_removed) {
+                new.remove(&PrefabLink::part_id(first, removed.id));
+            }
+        }
+        scene.map_references(&new);
+    }
+
+    fn follow_roots(&mut self, scene: &mut Scene) -> FxHashMap<StableId, StableId> {
+        let (mut aliases, mut moves) = (FxHashMap::default(), Moves::default());
+        let mut entities = std::mem::take(&mut scene.entities);
+        for entity in &mut entities {
+            let Some(link) = entity.prefab() else { continue };
+            let (template, instance) = (self.template(link), entity.id);
+            if template.is_placeholder {
+                continue;
+            }
+            let doubt = roots::follow(entity, &template, &self.completer, &mut moves);
+            self.notices.extend(doubt.map(|notice| notice.at(scene, entity.line)));
+            let root = template.root();
+            for (&alias, &id) in [(&root, &root)].into_iter().chain(&template.aliases) {
+                aliases.insert(PrefabLink::part_id(instance, alias), template.id_in(instance, id));
+            }
+        }
+        scene.entities = entities;
+        self.follow_parents(scene, &moves);
+        // An order lists an instance whatever its root, so it follows only the aliases.
+        scene.visit_orders(|id| *id = aliases.get(id).copied().unwrap_or(*id));
+        aliases.extend(moves.references);
+        scene.visit_data(|data| {
+            if let Data::Entity(Some(id)) = data {
+                *id = aliases.get(id).copied().unwrap_or(*id);
+            }
+        });
+        aliases
+    }
+
+    /// Keeps the scene's own entities under the entities of prefabs that they were put under.
+    fn follow_parents(&mut self, scene: &mut Scene, moves: &Moves) {
+        let has_part = |it: &crate::SceneEntity| it.parent.filter(|_| it.parent_part.is_some());
+        let parents: FxHashSet<_> = scene.entities.iter().filter_map(has_part).collect();
+        let instances = scene.entities.iter().filter(|entity| parents.contains(&entity.id));
+        let templates: FxHashMap<_, _> =
+            instances.filter_map(|it| Some((it.id, self.template(it.prefab()?)))).collect();
+        for entity in &mut scene.entities {
+            let Some(parent) = entity.parent else { continue };
+            if let Some(&part) = moves.parents.get(&(parent, entity.parent_part)) {
+                entity.parent_part = part;
+            } else if let Some((template, part)) = templates.get(&parent).zip(entity.parent_part)
+                && let Some(place) = template.find(part)
+            {
+                entity.parent_part = (place > 0).then(|| template.entities[place].id);
+            }
+        }
+    }
+
+    fn follow_parts(&mut self, instance: &mut Instance, target: &Target<'_>) {
+        for part in &mut instance.parts {
+            match target.template.places.get(&part.id) {
+                Some(&place) if place > 0 => self.follow_items(&mut part.components, target, place),
+                Some(_) => self.report(target, part.line, &format!("part {} as a part", part.id)),
+                None if part.is_removed => {}
+                None => self.report(target, part.line, &format!("part {}", part.id)),
+            }
+        }
+    }
+
+    fn follow_items(&mut self, patches: &mut [SceneComponent], target: &Target<'_>, place: usize) {
+        let mut base = None;
+        for SceneComponent { name, data, line, .. } in patches {
+            let info = self.completer.info(name);
+            if let Some(info) = info.filter(|info| info.name() != name) {
+                *name = info.name().to_owned().into();
+            }
+            let (renames, shape) = (self.completer.renames, info.and_then(ComponentInfo::shape));
+            shape.inspect(|shape| renames.apply(data, shape));
+            if !patch::has_items(data) {
+                continue;
+            }
+            let base =
+                base.get_or_insert_with(|| target.template.entity_in(target.instance, place));
+            let base = base.component(name);
+            if let Some(base) = base {
+                patch::retarget(data, base);
+                // Only now is it known which class an override by position is for.
+                if let Some(shape) = shape.filter(|_| renames.affect_scripts()) {
+                    renames.apply(data, shape);
+                    patch::retarget(data, base);
+                }
+            }
+            if let Some(slots) = data.field("slots").filter(|_| *name == Scripts::name()) {
+                self.report_lost_fields(slots, target, *line);
+            }
+            for path in patch::lost(data, base) {
+                let [list @ .., key] = &path[..] else { continue };
+                let item = match key.parse::<usize>() {
+                    Ok(_) => format!("item for the override \"{key}\""),
+                    Err(_) => format!("single `{key}`"),
+                };
+                self.report(target, *line, &format!("{item} in {name}.{}", list.join(".")));
+            }
+        }
+    }
+
+    fn report_lost_fields(&mut self, slots: &Data, target: &Target<'_>, line: Origin<u32>) {
+        let Some(classes) = self.completer.script_shapes() else { return };
+        for (key, patch) in items::entries(slots).into_iter().flat_map(items::overriding) {
+            let Some((class, Shape::Struct(shape))) = classes.class(class_of(patch).unwrap_or(key))
+            else {
+                continue;
+            };
+            for (name, value) in patch.field("fields").map_or(&[][..], Data::fields) {
+                if shape.field(name).is_none() && !patch::is_removed(value) {
+                    self.report(target, line, &format!("field `{name}` in its script `{class}`"));
+                }
+            }
+        }
+    }
+
+    fn report(&mut self, target: &Target<'_>, line: Origin<u32>, what: &str) {
+        // A missing prefab has had its own warning.
+        if !target.template.is_placeholder {
+            let id = target.template.prefab.id();
+            let prefab = id.and_then(|id| self.completer.assets.name_of(id)).unwrap_or_default();
+            let subject = format!("{prefab} has no {what}");
+            let cause = format!("{subject}; the override is kept, but does nothing");
+            self.notices.push(Notice::new(Severity::Fault, subject, cause).at(target.scene, line));
+        }
+    }
+}
+
+/// One instance in a scene.
+struct Target<'a> {
+    template: &'a Template,
+    instance: StableId,
+    scene: &'a Scene,
+}

@@ -1,0 +1,231 @@
+//! Keeps overrides with their entity when a prefab's root changes.
+//!
+//! An instance stands for whichever entity is its prefab's root, so a save records which that was.
+//! If the old root has become a part, its overrides, children and references go with it. Only the
+//! instance's *placement* stays: where it is, and whether it is inactive or persistent.
+
+use filbert_ecs::Reflect;
+use filbert_scene::{Inactive, StableId, Transform};
+use rustc_hash::FxHashMap;
+
+use super::template::{ADDED_ROOT, Template};
+use super::{Part, items, patch};
+use crate::data::Data;
+use crate::scene::notice::{Notice, Severity};
+use crate::scene::values::Completer;
+use crate::scene::{SceneComponent, SceneEntity};
+
+const POSE: [&str; 2] = ["translation", "rotation"];
+
+/// What must follow overrides that have moved.
+#[derive(Default)]
+pub struct Moves {
+    pub references: FxHashMap<StableId, StableId>,
+    /// By instance and part, where `None` is the root.
+    pub parents: FxHashMap<(StableId, Option<StableId>), Option<StableId>>,
+}
+
+/// Moves an instance's overrides to the entities that they were made on. It returns a warning if
+/// that can't be known.
+pub fn follow(
+    entity: &mut SceneEntity,
+    template: &Template,
+    completer: &Completer<'_>,
+    moves: &mut Moves,
+) -> Option<Notice> {
+    let (id, root) = (entity.id, template.root());
+    let instance = entity.instance.as_mut()?;
+    let recorded = instance.root.replace(template.lasting_id(root));
+    let old_root = match recorded {
+        Some(recorded) => template.find(recorded).unwrap_or(0),
+        None => infer_root(&entity.components, template).unwrap_or(0),
+    };
+    let doubt = match (recorded, old_root) {
+        (None, 0) => doubt(&entity.components, template, completer),
+        _ => None,
+    };
+    let target = |part: &Part| {
+        let recorded = part.root.filter(|_| !part.is_removed).and_then(|id| template.find(id));
+        recorded.or_else(|| template.find(part.id)).filter(|&it| it > 0 || !part.is_removed)
+    };
+    let stays = |part: &Part| {
+        target(part).is_none_or(|place| place > 0 && template.entities[place].id == part.id)
+    };
+    let was_added = recorded == Some(ADDED_ROOT) && root != ADDED_ROOT;
+    if old_root != 0 || was_added || !instance.parts.iter().all(stays) {
+        let mut blocks = Blocks { template, instance: id, all: Vec::new(), moves };
+        for part in std::mem::take(&mut instance.parts) {
+            match target(&part) {
+                Some(place) => blocks.add(Some(part.id), part, place),
+                None => blocks.all.push(part),
+            }
+        }
+        let components = std::mem::take(&mut entity.components);
+        let order = std::mem::take(&mut instance.order);
+        let mut own = Part { id: root, components, order, line: entity.line, ..Part::default() };
+        if was_added {
+            let inner = blocks.all.iter().find(|part| part.id == root).map(|it| &it.components[..]);
+            let pose = pose_of(&template.entities[0], inner.unwrap_or_default());
+            adjust_pose(&mut own.components, pose, Transform::IDENTITY, false);
+        } else if root == ADDED_ROOT && old_root != 0 {
+            let pose = pose_of(&template.entities[old_root], &[]);
+            adjust_pose(&mut own.components, pose, pose, true);
+        }
+        blocks.add(None, own, old_root);
+        let is_root = |part: &mut Part| part.id == root && !part.is_removed;
+        for part in blocks.all.extract_if(.., is_root) {
+            (entity.components, instance.order) = (part.components, part.order);
+            entity.comments.extend(part.comments);
+        }
+        instance.parts = blocks.all;
+    }
+    for part in instance.parts.iter_mut().filter(|part| template.places.contains_key(&part.id)) {
+        part.root = Some(template.lasting_id(part.id)).filter(|&lasting| lasting != part.id);
+    }
+    doubt
+}
+
+/// An instance's overrides, gathered by the entities that they are for now.
+struct Blocks<'a> {
+    template: &'a Template,
+    instance: StableId,
+    all: Vec<Part>,
+    moves: &'a mut Moves,
+}
+
+impl Blocks<'_> {
+    /// Takes the overrides that were written for a part, or with `None` for the root.
+    fn add(&mut self, written: Option<StableId>, mut part: Part, place: usize) {
+        let (template, instance) = (self.template, self.instance);
+        let (old, new) = (part.id, template.entities[place].id);
+        if old != new || (written.is_some() && place == 0) {
+            let old_id = written.map_or(instance, |it| super::PrefabLink::part_id(instance, it));
+            self.moves.references.insert(old_id, template.id_in(instance, new));
+            self.moves.parents.insert((instance, written), (place > 0).then_some(new));
+        }
+        if old != new && template.places.contains_key(&old) {
+            let components = take_placement(&mut part.components);
+            self.merge(Part { id: old, components, line: part.line, ..Part::default() });
+        }
+        self.merge(Part { id: new, ..part });
+    }
+
+    fn merge(&mut self, part: Part) {
+        let Some(first) = self.all.iter_mut().find(|first| first.id == part.id) else {
+            return self.all.push(part);
+        };
+        part.components.into_iter().for_each(|it| patch::add_component(&mut first.components, it));
+        first.is_removed |= part.is_removed;
+        first.order.extend(part.order);
+        first.comments.extend(part.comments);
+    }
+}
+
+fn take_placement(overrides: &mut Vec<SceneComponent>) -> Vec<SceneComponent> {
+    let is_whole = |it: &mut SceneComponent| it.name == Inactive::name() || it.name == "Persistent";
+    let mut placement: Vec<_> = overrides.extract_if(.., is_whole).collect();
+    overrides.retain_mut(|component| match &mut component.data {
+        Data::Struct(fields) if component.name == Transform::name() => {
+            let pose = fields.extract_if(.., |(name, _)| POSE.contains(&&**name)).collect();
+            placement.push(SceneComponent::new(Transform::name(), Data::Struct(pose)));
+            !fields.is_empty()
+        }
+        _ => true,
+    });
+    placement
+}
+
+fn transform_in(overrides: &[SceneComponent]) -> Option<&Data> {
+    overrides.iter().find(|it| it.name == Transform::name()).map(|it| &it.data)
+}
+
+fn apply_to(mut transform: Transform, data: Option<&Data>) -> Transform {
+    // What doesn't fit is reported when the scene is loaded.
+    data.inspect(|data| _ = transform.apply(&data.attach(&|_| None, &mut |_| None)));
+    transform.with_scale(glam::Vec3::ONE)
+}
+
+fn pose_of(entity: &SceneEntity, overrides: &[SceneComponent]) -> Transform {
+    let own = apply_to(Transform::IDENTITY, entity.component(&Transform::name()));
+    apply_to(own, transform_in(overrides))
+}
+
+/// Keeps an entity where an instance put it, when a root is added above it or taken away. `pose`
+/// is the entity's own, and `default` what the placement overrides.
+fn adjust_pose(overrides: &mut [SceneComponent], pose: Transform, default: Transform, adds: bool) {
+    let placed = apply_to(default, transform_in(overrides));
+    let Some(transform) = overrides.iter_mut().find(|it| it.name == Transform::name()) else {
+        return;
+    };
+    if pose == Transform::IDENTITY || POSE.iter().all(|it| transform.data.field(it).is_none()) {
+        return;
+    }
+    let rotation = placed.rotation * if adds { pose.rotation.inverse() } else { pose.rotation };
+    let offset =
+        if adds { -(rotation * pose.translation) } else { placed.rotation * pose.translation };
+    let values = [Data::of(&(placed.translation + offset)), Data::of(&rotation)];
+    let fields = POSE.into_iter().map(Into::into).zip(values).collect();
+    patch::combine(&mut transform.data, Data::Struct(fields));
+}
+
+/// The entities that may have been the root before it was given a sibling or a parent.
+fn root_candidates(template: &Template) -> impl Iterator<Item = (usize, &SceneEntity)> {
+    template.entities.iter().enumerate().filter(|(_, it)| it.parent == Some(template.root()))
+}
+
+/// For a file that doesn't record its root. An override of items can only have been made on an
+/// entity that has them, so if the root lacks the component, the one child that has them was it.
+fn infer_root(overrides: &[SceneComponent], template: &Template) -> Option<usize> {
+    let is_orphan = |it: &&SceneComponent| {
+        template.entities[0].component(&it.name).is_none()
+            && !patch::lost(&it.data, None).is_empty()
+    };
+    let orphans: Vec<_> = overrides.iter().filter(is_orphan).collect();
+    let only = |test: &dyn Fn(&Data, &Data) -> bool| {
+        let mut fitting = root_candidates(template).filter(|(_, entity)| {
+            orphans
+                .iter()
+                .all(|it| entity.component(&it.name).is_some_and(|base| test(&it.data, base)))
+        });
+        fitting.next().filter(|_| fitting.next().is_none()).map(|(place, _)| place)
+    };
+    if orphans.is_empty() {
+        return None;
+    }
+    // A real root may simply have lost the component, so its child needs the stronger evidence.
+    let has_items = |patch: &Data, base: &Data| patch::lost(patch, Some(base)).is_empty();
+    only(&has_every_field).or_else(|| only(&has_items).filter(|_| template.root() == ADDED_ROOT))
+}
+
+fn has_every_field(patch: &Data, base: &Data) -> bool {
+    match items::entries(patch) {
+        Some(entries) => items::overriding(entries).all(|(key, patch)| {
+            items::find(base.items(), key)
+                .is_some_and(|it| has_every_field(patch, &base.items()[it]))
+        }),
+        None => (patch.fields().iter())
+            .all(|(name, patch)| base.field(name).is_some_and(|base| has_every_field(patch, base))),
+    }
+}
+
+/// Some fields of a component that a prefab's first root has may be meant for that root, or may
+/// add the component above all the roots. A save would have given every field.
+fn doubt(
+    overrides: &[SceneComponent],
+    template: &Template,
+    completer: &Completer<'_>,
+) -> Option<Notice> {
+    let is_added = template.root() == ADDED_ROOT;
+    let (root, name) = root_candidates(template).filter(|_| is_added).find_map(|(_, root)| {
+        let partial = overrides.iter().filter(|it| it.name != Transform::name()).find(|it| {
+            let base = root.component(completer.name(&it.name)).map_or(&[][..], Data::fields);
+            !patch::has_items(&it.data) && (1..base.len()).contains(&it.data.fields().len())
+        });
+        Some((root.id, &partial?.name))
+    })?;
+    let cause = format!(
+        "the prefab has several roots, so `{name}` is added above them; if it overrides that of \
+         entity {root}, write `root {root}` before the instance's `{{`"
+    );
+    Some(Notice::new(Severity::Warning, format!("root {root} {name}"), cause))
+}

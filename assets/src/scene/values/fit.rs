@@ -1,0 +1,229 @@
+//! Fits a written value to a component's type, and sets aside what doesn't fit.
+
+use filbert_ecs::prelude::*;
+use filbert_ecs::reflect::{Field, Shape, Step, Value};
+use filbert_ecs::{ComponentInfo, Role};
+use filbert_scene::ScriptShapes;
+
+use super::Renames;
+use super::kept::Kept;
+use crate::Assets;
+use crate::data::{Data, DataFields};
+use crate::scene::SceneComponent;
+use crate::scene::absent::Absent;
+use crate::scene::notice::{Notice, Severity};
+
+/// Each misfit costs another try of the whole value. After this many, outer fields are set aside.
+const MOST_TRIES: usize = 64;
+
+/// A value, divided into what a component takes and what is kept beside it.
+pub struct Fit {
+    /// What to apply to a new component.
+    pub accepted: Data,
+    pub kept: Kept,
+    pub notices: Vec<Notice>,
+}
+
+/// Brings values to the form in which a world would give them back, so that they can be compared.
+pub struct Completer<'w> {
+    world: &'w World,
+    pub assets: Assets,
+    pub renames: Renames<'w>,
+    entities: Absent,
+}
+
+impl<'w> Completer<'w> {
+    pub fn new(world: &'w World) -> Self {
+        let assets = world.resource::<Assets>().cloned().unwrap_or_default();
+        Self { world, assets, renames: Renames::of(world), entities: Absent::default() }
+    }
+
+    pub fn info(&self, name: &str) -> Option<&'w ComponentInfo> {
+        authored(self.world, name)
+    }
+
+    pub fn script_shapes(&self) -> Option<&'w ScriptShapes> {
+        self.world.resource()
+    }
+
+    /// A component's present name, given that or a former one.
+    pub fn name<'a>(&'a self, name: &'a str) -> &'a str {
+        self.info(name).map_or(name, ComponentInfo::name)
+    }
+
+    /// The authored components that a world adds along with this one.
+    pub fn required_by(&self, name: &str) -> impl Iterator<Item = &'w str> + use<'w> {
+        let components = self.world.components();
+        let required = self.info(name).into_iter().flat_map(ComponentInfo::requires);
+        let infos = required.map(move |id| &components[id]);
+        infos.filter(|info| info.role() == Role::Authored).map(ComponentInfo::name)
+    }
+
+    /// The component with every field given, and what is wrong with it. What doesn't fit stays as
+    /// it was written.
+    pub fn complete(&self, name: &str, data: &Data) -> (SceneComponent, Vec<Notice>) {
+        let Some(info) = self.info(name) else {
+            let unknown = SceneComponent::new(name.to_owned(), data.clone());
+            return (unknown, vec![Notice::unknown_component(name)]);
+        };
+        let Fit { kept, notices, .. } = self.fit(info, data);
+        let mut whole = kept.loaded.clone();
+        kept.restore(&mut whole);
+        (SceneComponent::new(info.name().to_owned(), whole), notices)
+    }
+
+    pub fn fit(&self, info: &ComponentInfo, data: &Data) -> Fit {
+        let (name, shape) = (info.name(), info.shape().unwrap_or(&Shape::Dynamic));
+        let mut written = data.clone();
+        self.renames.apply(&mut written, shape);
+
+        let (mut notices, mut causes) = (Vec::new(), Vec::new());
+        if let Some(fields) = unknown_fields(&written, shape) {
+            causes.push(format!("there is no field for {fields}"));
+            let cause = format!("`{name}` has no field for {fields}; it is kept, but does nothing");
+            notices.push(Notice::new(Severity::Warning, name.to_owned(), cause));
+        }
+        let is_scripts = info.type_id().is_none();
+        let mut accepted =
+            Some(if is_scripts { written.clone().with_numbers_as_read() } else { written.clone() });
+        let loaded = loop {
+            let Some(trial) = &mut accepted else { break info.default_value().unwrap_or_default() };
+            let error = match info.complete(&self.value(trial)) {
+                Some(Err(error)) if *trial != Data::Struct(Vec::new()) => error,
+                Some(Ok(value)) => break value,
+                _ => break info.default_value().unwrap_or_default(),
+            };
+            let depth = if causes.len() < MOST_TRIES { error.path().len() } else { 1 };
+            if !remove_innermost_field(trial, &error.path()[..depth.min(error.path().len())]) {
+                accepted = None;
+            }
+            let fields = error.path().iter().filter_map(|step| match step {
+                Step::Field(field) => Some(&**field),
+                Step::Index(_) => None,
+            });
+            let subject = format!("{name}:{}", fields.collect::<Vec<_>>().join("."));
+            let cause = format!("{name}: {error}; it is kept as written, and the default is used");
+            notices.push(Notice::new(Severity::Error, subject, cause));
+            causes.push(error.to_string());
+        };
+        let link = |id| self.assets.link_to(id);
+        let loaded = Data::detach(loaded, &|entity| self.entities.id(entity), &link);
+        let mut held = accepted.clone();
+        held.iter_mut().for_each(|held| retain_held(held, shape, is_scripts));
+        let accepted = accepted.unwrap_or(Data::Struct(Vec::new()));
+        Fit { accepted, kept: Kept { written, held, loaded, causes }, notices }
+    }
+
+    fn value(&self, data: &Data) -> Value {
+        let handle = |id| Some(self.entities.handle(id));
+        data.attach(&handle, &mut |link| Some(self.assets.follow(link)))
+    }
+}
+
+/// The component that scenes know by this name, present or former.
+pub fn authored<'w>(world: &'w World, name: &str) -> Option<&'w ComponentInfo> {
+    world.components().by_name(name).filter(|info| info.role() == Role::Authored)
+}
+
+/// Whether a component that accepts `data` needs nothing kept beside it.
+pub fn fits_as_written(info: &ComponentInfo, data: &Data) -> bool {
+    info.shape().is_none_or(|shape| {
+        let is_scripts = info.type_id().is_none();
+        unknown_fields(data, shape).is_none() && !(is_scripts && is_converted(data, shape))
+    })
+}
+
+/// Whether a field would change a number in taking it. A script's struct may be given another
+/// type and then its old one again, all under an open scene.
+fn is_converted(data: &Data, shape: &Shape) -> bool {
+    match (data, shape) {
+        (Data::Int(_) | Data::UInt(_), Shape::Enum(_)) | (Data::F32(_), Shape::F64) => true,
+        (Data::Int(whole), Shape::F32) => *whole as f32 as i64 != *whole,
+        (Data::UInt(whole), Shape::F32) => *whole as f32 as u64 != *whole,
+        (Data::F64(wide), Shape::F32) => !data.is_same(&Data::F32(*wide as f32)),
+        (Data::Struct(fields), Shape::Struct(shape)) => fields.iter().any(|(name, data)| {
+            shape.field(name).is_some_and(|field| is_converted(data, &field.shape))
+        }),
+        _ => false,
+    }
+}
+
+/// Drops the fields, at any depth, that `shape` lacks, and perhaps those that it would convert.
+fn retain_held(data: &mut Data, shape: &Shape, drops_converted: bool) {
+    let retain = |fields: &mut DataFields, known: &[Field]| {
+        fields.retain_mut(|(name, data)| {
+            let Some(field) = find_field(known, name) else { return false };
+            retain_held(data, &field.shape, drops_converted);
+            !(drops_converted && is_converted(data, &field.shape))
+        });
+    };
+    match (data, shape) {
+        (Data::Option(Some(inner)), Shape::Option(shape)) => {
+            retain_held(inner, shape, drops_converted);
+        }
+        (data, Shape::Option(shape)) => retain_held(data, shape, drops_converted),
+        (Data::Struct(fields), Shape::Struct(shape)) => retain(fields, &shape.fields),
+        (Data::Variant(name, fields), Shape::Enum(shape)) => {
+            shape.variant(name).into_iter().for_each(|variant| retain(fields, &variant.fields));
+        }
+        (Data::List(items), Shape::List(shape) | Shape::Array(shape, _)) => {
+            items.iter_mut().for_each(|item| retain_held(item, shape, drops_converted));
+        }
+        _ => {}
+    }
+}
+
+fn find_field<'a>(fields: &'a [Field], name: &str) -> Option<&'a Field> {
+    fields.iter().find(|it| it.name == name || it.former_names.iter().any(|old| old == name))
+}
+
+/// Removes the last field on a path that `data` has, and tells whether there was one.
+fn remove_innermost_field(data: &mut Data, path: &[Step]) -> bool {
+    match (data, path) {
+        (Data::Option(Some(inner)), _) => remove_innermost_field(inner, path),
+        (Data::List(items), [Step::Index(index), rest @ ..]) => {
+            items.get_mut(*index).is_some_and(|item| remove_innermost_field(item, rest))
+        }
+        (Data::Struct(fields) | Data::Variant(_, fields), [Step::Field(name), rest @ ..]) => {
+            let Some(place) = fields.iter().position(|(field, _)| field == name) else {
+                return false;
+            };
+            if !remove_innermost_field(&mut fields[place].1, rest) {
+                fields.remove(place);
+            }
+            true
+        }
+        _ => false,
+    }
+}
+
+/// `data` cut down to the fields, at any depth, that `shape` lacks.
+pub(crate) fn unknown_fields(data: &Data, shape: &Shape) -> Option<Data> {
+    match (data, shape) {
+        (Data::Option(inner), Shape::Option(shape)) => unknown_fields(inner.as_ref()?, shape),
+        (_, Shape::Option(shape)) => unknown_fields(data, shape),
+        (Data::Struct(fields), Shape::Struct(shape)) => {
+            among(fields, |name| shape.field(name)).map(Data::Struct)
+        }
+        (Data::Variant(name, fields), Shape::Enum(shape)) => {
+            let variant = shape.variant(name)?;
+            let left = among(fields, |name| variant.field(name))?;
+            Some(Data::Variant(variant.name.clone(), left))
+        }
+        (Data::List(items), Shape::List(shape) | Shape::Array(shape, _)) => {
+            let left: Vec<_> = items.iter().map(|item| unknown_fields(item, shape)).collect();
+            let is_needed = left.iter().any(Option::is_some);
+            let keep_place = |item: Option<Data>| item.unwrap_or(Data::Option(None));
+            is_needed.then(|| Data::List(left.into_iter().map(keep_place).collect()))
+        }
+        _ => None,
+    }
+}
+
+fn among<'a>(fields: &DataFields, known: impl Fn(&str) -> Option<&'a Field>) -> Option<DataFields> {
+    let left = fields.iter().filter_map(|(name, data)| match known(name) {
+        Some(field) => Some((field.name.clone(), unknown_fields(data, &field.shape)?)),
+        None => Some((name.clone(), data.clone())),
+    });
+    Some(left.collect::<DataFields>()).filter(|left| !left.is_empty())
+}

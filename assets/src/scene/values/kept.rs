@@ -1,0 +1,69 @@
+//! What a component could not take of a value, and how that goes back into a file.
+
+use super::align;
+use crate::data::Data;
+
+/// A component's value in three forms. What `written` has and `held` lacks is what is kept.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Kept {
+    pub written: Data,
+    /// The part of it that the component holds exactly, if any.
+    pub held: Option<Data>,
+    /// The whole component just after loading, with defaults standing in for the rest.
+    pub loaded: Data,
+    /// Why each value does nothing, for an inspector.
+    pub causes: Vec<String>,
+}
+
+impl Kept {
+    pub fn is_empty(&self) -> bool {
+        self.held.as_ref().is_some_and(|held| held.is_same(&self.written))
+    }
+
+    /// Puts the kept values back into the component as it is `now`, but for those whose
+    /// stand-ins have been edited since, or whose owners are gone.
+    pub fn restore(&self, now: &mut Data) {
+        restore(now, &self.written, self.held.as_ref(), &self.loaded);
+    }
+}
+
+fn restore(now: &mut Data, written: &Data, held: Option<&Data>, loaded: &Data) {
+    let Some(held) = held else {
+        if now.is_same(loaded) {
+            now.clone_from(written);
+        }
+        return;
+    };
+    if written == held {
+        return;
+    }
+    let [written, held, loaded] = [written, held, loaded].map(Data::unwrapped);
+    match (now, written) {
+        (Data::Option(Some(inner)), _) => restore(inner, written, Some(held), loaded),
+        (Data::Variant(name, _), Data::Variant(was, _)) if name != was => {}
+        (Data::Struct(fields), Data::Struct(all))
+        | (Data::Variant(_, fields), Data::Variant(_, all)) => {
+            for (name, written) in all {
+                let place = fields.iter().position(|(field, _)| field == name);
+                match (place, loaded.field(name), held.field(name)) {
+                    (Some(place), Some(loaded), held) => {
+                        restore(&mut fields[place].1, written, held, loaded);
+                    }
+                    (None, _, None) => fields.push((name.clone(), written.clone())),
+                    _ => {}
+                }
+            }
+        }
+        (Data::List(items), Data::List(written)) => {
+            let (Data::List(held), Data::List(loaded)) = (held, loaded) else { return };
+            // A type may sort its items as it takes them, and the user may edit the list after.
+            let (on_loading, since) = (align(held, loaded), align(loaded, items));
+            for ((written, held), place) in written.iter().zip(held).zip(on_loading) {
+                if let Some((then, now)) = place.and_then(|place| Some((place, since[place]?))) {
+                    restore(&mut items[now], written, Some(held), &loaded[then]);
+                }
+            }
+        }
+        _ => {}
+    }
+}

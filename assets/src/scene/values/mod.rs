@@ -1,0 +1,21 @@
+//! Values as a file holds them, beside the types that a program has now.
+//!
+//! Code changes after a scene is written. What no longer fits its type is kept beside the
+//! component, and goes back into the file on saving.
+
+mod align;
+mod colors;
+mod fit;
+mod kept;
+mod renames;
+mod undone_renames;
+mod unrecognized;
+
+pub(super) use align::{align, class_of};
+pub(crate) use colors::overbright_color;
+pub(crate) use fit::unknown_fields;
+pub(super) use fit::{Completer, authored, fits_as_written};
+pub(super) use kept::Kept;
+pub(super) use renames::Renames;
+pub(super) use unrecognized::Remainder;
+pub use unrecognized::Unrecognized;
