@@ -277,3 +277,22 @@ fn keys_of_curves_and_gradients_are_added_moved_and_removed() {
     (0..2).for_each(|_| driver.ctrl(Key::Z));
     assert_eq!(fade(&driver).tint, Gradient::default());
 }
+
+#[test]
+fn one_entity_that_differs_in_a_large_selection_is_noticed() {
+    let entity = |id| match id {
+        3 => format!("entity {id} {{ Transform: {{ scale: [1, 5, 1] }}, Sprite: {{}} }}\n"),
+        7 => format!("entity {id} {{ Transform: {{}} }}\n"),
+        _ => format!("entity {id} {{ Transform: {{}}, Sprite: {{}} }}\n"),
+    };
+    let mut driver = Driver::with(&String::from_iter((1..=200).map(entity)));
+    driver.click("viewport");
+    driver.ctrl(Key::A);
+    assert_eq!(driver.listed("component/"), ["Transform"]);
+    assert_eq!(driver.listed("mixed/"), ["Transform.scale.1"]);
+    driver.fill("Transform.scale.1", "2");
+    assert!(driver.listed("mixed/").is_empty());
+    driver.edit([super::driver::set(20, "Transform", "{ translation: [4, 0, 0] }")]);
+    driver.settle();
+    assert_eq!(driver.listed("mixed/"), ["Transform.translation.0"]);
+}

@@ -8,6 +8,7 @@ pub(super) mod form;
 mod numbers;
 mod prefab;
 mod references;
+mod sample;
 mod scripts;
 mod shapes;
 mod touch;
@@ -26,9 +27,6 @@ use crate::{Actions, Document, Edit, Edits, Gui, Layout, Panel, Place, Selection
 
 pub(super) const PANEL: Panel = Panel::new("Inspector", Place::Right);
 
-/// How many of the selected entities are compared in each frame. Edits go to all of them.
-const MOST_COMPARED: usize = 64;
-
 /// What the inspector keeps from one frame to the next.
 #[derive(Default)]
 pub(super) struct State {
@@ -37,6 +35,7 @@ pub(super) struct State {
     subject: (Option<StableId>, Option<PathBuf>),
     search: String,
     overrides: prefab::Found,
+    sample: sample::Sample,
     sheet: Option<file::Sheet>,
 }
 
@@ -98,8 +97,8 @@ impl Inspector<'_> {
     fn entities(&mut self, id: StableId, primary: Entity, opened: u64) {
         let (ui, world) = (self.ui, self.document.world());
         let _id = ui.push_id_usize(id.0 as usize);
-        let selected = self.selection.entities(world).rev().map(|(_, entity)| entity);
-        let shown: Vec<_> = selected.take(MOST_COMPARED).collect();
+        let is_dragging = ui.active_widget().is_some();
+        let shown = self.state.sample.of((opened, self.document), self.selection, is_dragging);
         let (start, [width, height]) = (ui.cursor_pos(), ui.content_region_avail());
         self.heading(id, &shown);
         let overrides = (shown.len() == 1 && !self.document.is_playing())
@@ -150,8 +149,11 @@ impl Inspector<'_> {
         let width = (ui.content_region_avail()[0] - ui.frame_height() - 6.0).max(1.0);
         if shown.len() > 1 {
             // Counting those that are really in the scene would take a look at each.
-            let count =
-                if shown.len() < MOST_COMPARED { shown.len() } else { self.selection.ids().len() };
+            let count = if shown.len() < sample::ALWAYS_COMPARED {
+                shown.len()
+            } else {
+                self.selection.ids().len()
+            };
             ui.dummy([width, ui.frame_height()]);
             ui.paint_line(ui.item_rect(), None, theme::TEXT, &format!("{count} entities"));
         } else {
