@@ -116,8 +116,10 @@ impl Catalog {
         if edited.iter().filter(|path| Sidecar::predates_rename(path)).count() > 1 {
             return None;
         }
-        let write = || survey.write(&self.project, Some(&edited), &mut self.prints);
-        Some((writes && !edited.is_empty()).then(write).unwrap_or_default())
+        if !writes || edited.is_empty() {
+            return Some(Vec::new());
+        }
+        Some(survey.write(&self.project, Some(&edited), &mut self.prints))
     }
 
     /// Like [`update_edited`](Self::update_edited), once an asset has been moved with its sidecar.
