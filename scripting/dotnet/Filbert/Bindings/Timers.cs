@@ -34,7 +34,8 @@ internal sealed class Timers(Session session)
                 + "Keep what it needs in a field.");
         }
         Call call = session.Scripts.CallAbout(script).Put(owner).Put(name);
-        return call.Put(session.Scripts.ScriptOf(script)!.Id).Put(seconds).Put(repeats).Send("Timer.Start"u8).Get<TimerId>();
+        call.Put(session.Scripts.ScriptOf(script)!.Id).Put(seconds).Put(repeats);
+        return call.Send("Timer.Start"u8).Get<TimerId>();
     }
 
     public void Fire(ref Reply ids)

@@ -199,7 +199,8 @@ internal sealed unsafe partial class Session : Guarded
         new("Entities, Input and Time can be used only on the engine's thread, while it is calling a script.");
 
     /// <summary>One call from the engine.</summary>
-    public readonly ref struct Visit(Session session, Session? outer, long outerEpoch, SynchronizationContext? outerContext)
+    public readonly ref struct Visit(
+        Session session, Session? outer, long outerEpoch, SynchronizationContext? outerContext)
     {
         public void Dispose()
         {

@@ -10,7 +10,7 @@ namespace Filbert.Hosting.State;
 
 internal sealed class Instantiations
 {
-    /// <summary>How deep type arguments may nest. <c>F&lt;T&gt;</c> may call <c>F&lt;List&lt;T&gt;&gt;</c> without end.</summary>
+    /// <summary>How deep type arguments may nest. A generic method may call itself with ever deeper ones.</summary>
     private const int DeepestNesting = 4;
 
     private const BindingFlags Declared = BindingFlags.Instance | BindingFlags.Static | BindingFlags.Public
@@ -22,7 +22,7 @@ internal sealed class Instantiations
 
     private Instantiations(Type[] declared) => _assemblies = [.. declared.Select(type => type.Assembly)];
 
-    /// <summary>The game's types that aren't generic, and each instantiation of the rest that their code names.</summary>
+    /// <summary>The game's plain types, and each instantiation of its generic ones that their code names.</summary>
     public static IEnumerable<Type> ReachedFrom(Type[] declared)
     {
         var search = new Instantiations(declared);

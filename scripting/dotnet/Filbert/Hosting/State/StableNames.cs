@@ -28,7 +28,8 @@ internal sealed class StableNames(IEnumerable<Type> types)
     private readonly Dictionary<MethodInfo, string> _ofMethods = [];
 
     private Dictionary<string, string> StableByReal =>
-        field ??= types.Where(IsGenerated).DistinctBy(type => type.FullName).ToDictionary(type => type.FullName!, FullNameOf);
+        field ??= types.Where(IsGenerated).DistinctBy(type => type.FullName)
+            .ToDictionary(type => type.FullName!, FullNameOf);
 
     private Dictionary<string, string> RealByStable =>
         field ??= StableByReal.DistinctBy(pair => pair.Value).ToDictionary(pair => pair.Value, pair => pair.Key);
@@ -44,7 +45,7 @@ internal sealed class StableNames(IEnumerable<Type> types)
         return name;
     }
 
-    /// <summary>Like <see cref="MemberInfo.Name"/>. A lambda's is followed by what tells it from its siblings.</summary>
+    /// <summary>Like <see cref="MemberInfo.Name"/>. A lambda's also tells it from its siblings.</summary>
     public string Of(MethodInfo method)
     {
         if (!_ofMethods.TryGetValue(method, out string? name))
@@ -79,11 +80,12 @@ internal sealed class StableNames(IEnumerable<Type> types)
     /// <summary>What .NET calls the type that has this stable name.</summary>
     public string RealName(string name) => MayBeNumbered(name) ? Translate(name, RealByStable) : name;
 
-    private static bool MayBeNumbered(string name) => name.Contains('<') && name.Contains("__", StringComparison.Ordinal);
+    private static bool MayBeNumbered(string name) =>
+        name.Contains('<') && name.Contains("__", StringComparison.Ordinal);
 
     private static bool IsGenerated(Type type) => type.IsNested && type.Name.StartsWith('<');
 
-    /// <summary>The numbers of a closure's own methods count its method's lambdas, and are no places in the class.</summary>
+    /// <summary>A closure's own methods are numbered within their method, not by a place in the class.</summary>
     private static bool IsClosure(Type type) => type.Name.StartsWith("<>c__DisplayClass", StringComparison.Ordinal);
 
     /// <summary>The part of a lambda's name that its siblings share, or null for any other method.</summary>

@@ -153,7 +153,7 @@ internal ref struct StateReader(
         value is null ? !type.IsValueType || Nullable.GetUnderlyingType(type) is not null
         : value != s_lost && type.IsInstanceOfType(value);
 
-    /// <summary>With <paramref name="refills"/>, the objects that it refers to are refilled where they will do.</summary>
+    /// <summary>With <paramref name="refills"/>, the objects that it refers to are refilled in place.</summary>
     private void ReadFields(object value, Migration type, int count, bool refills = false)
     {
         ref byte start = ref Offsets.StartOf(value);

@@ -233,9 +233,12 @@ internal sealed class StateWriter(Session session, Catalog catalog, StaticFields
         {
             if (!_methodNames.TryGetValue(part.Method, out var name))
             {
-                MethodInfo declared = part.Method.IsGenericMethod ? part.Method.GetGenericMethodDefinition() : part.Method;
+                MethodInfo declared =
+                    part.Method.IsGenericMethod ? part.Method.GetGenericMethodDefinition() : part.Method;
                 _methodNames[part.Method] = name = (
-                    catalog.Names.Of(declared.DeclaringType!), catalog.Names.Of(declared), StableNames.SignatureOf(declared));
+                    catalog.Names.Of(declared.DeclaringType!),
+                    catalog.Names.Of(declared),
+                    StableNames.SignatureOf(declared));
             }
             WriteText(name.Owner);
             WriteText(name.Name);
