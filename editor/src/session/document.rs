@@ -59,10 +59,8 @@ impl Document {
         path: Option<PathBuf>,
     ) -> Result<Self, Error> {
         let mut document = Self::empty(engine);
-        let mut components = scene.entities.iter().flat_map(|entity| &entity.components);
-        let known = document.editing.app.world.components();
-        // They may be structs of the scripts, and so not worth a warning. Errors are shown later.
-        if components.any(|component| known.by_name(&component.name).is_none())
+        // The scripts may define them, and then they aren't worth a warning. Errors are shown later.
+        if scene.has_unknown_names(&document.editing.app.world)
             && document.engine.compile_scripts().is_ok()
         {
             document.editing.app.reload_scripts(&document.engine);

@@ -75,7 +75,12 @@ impl Overrides {
 
     /// How many of the instance's overrides have lost their targets, and do nothing.
     pub fn lost(&self) -> usize {
-        self.lost_parts().count() + self.lost_items().len()
+        // A missing prefab may well have them all.
+        if self.template.is_placeholder {
+            0
+        } else {
+            self.lost_parts().count() + self.lost_items().len()
+        }
     }
 
     /// The instance without the overrides that have lost their targets, for [`Scene::overwrite`].

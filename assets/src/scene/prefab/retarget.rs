@@ -24,6 +24,22 @@ impl Scene {
         Expander::new(&world).retarget(self);
     }
 
+    /// Whether it or its prefabs name a component that `world` lacks, or override something that
+    /// can't be found. Scripts that have yet to be compiled may supply either.
+    pub fn has_unknown_names(&self, world: &World) -> bool {
+        let parts = self.entities.iter().flat_map(|it| &it.instance).flat_map(|it| &it.parts);
+        let own = self.entities.iter().flat_map(|entity| &entity.components);
+        let mut components = own.chain(parts.flat_map(|part| &part.components));
+        let mut expander = Expander::new(world);
+        if components.any(|component| expander.completer.info(&component.name).is_none()) {
+            return true;
+        }
+        if self.has_instances() && self.check_nesting(&expander.completer.assets, None).is_ok() {
+            expander.retarget(&mut self.clone());
+        }
+        !expander.notices.is_empty()
+    }
+
     /// Whether an instance was written by hand or in format version 2, and not saved since.
     pub(crate) fn has_unnamed_overrides(&self) -> bool {
         self.entities.iter().any(|it| it.instance.as_ref().is_some_and(|it| it.root.is_none()))

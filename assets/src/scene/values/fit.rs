@@ -79,7 +79,7 @@ impl<'w> Completer<'w> {
 
         let (mut notices, mut causes) = (Vec::new(), Vec::new());
         if let Some(fields) = unknown_fields(&written, shape) {
-            causes.push(format!("there is no field for {fields}"));
+            causes.push(format!("{fields}: no such field"));
             let cause = format!("`{name}` has no field for {fields}; it is kept, but does nothing");
             notices.push(Notice::new(Severity::Warning, name.to_owned(), cause));
         }

@@ -72,7 +72,7 @@ impl Inspector<'_> {
         }
         let misfits = Unrecognized::misfits(world, shown[0], info.name());
         if !misfits.is_empty() {
-            self.kept_note(shown[0], info.name(), &format!("{}.", misfits.join("; ")));
+            self.kept_note(shown[0], info.name(), &misfits.join("\n"));
         }
         ui.spacing();
     }
@@ -81,7 +81,7 @@ impl Inspector<'_> {
     pub(super) fn kept_note(&mut self, entity: Entity, component: &str, cause: &str) {
         let (ui, world) = (self.ui, self.document.world());
         let _id = ui.push_id(component);
-        ui.label(theme::WARNING, &format!("{cause} It is kept as it was written."));
+        ui.label(theme::WARNING, &format!("Kept as written, to no effect:\n{cause}"));
         if ui.text_button("Discard", ui.content_region_avail()[0], false) {
             self.edits.push(Edit::Replace(Unrecognized::discarded(world, entity, component)));
             self.edits.describe("discard value");

@@ -126,7 +126,7 @@ impl Inspector<'_> {
         }
         let unknown = world.get::<Unrecognized>(primary);
         for name in unknown.iter().flat_map(|kept| kept.component_names()) {
-            self.kept_note(primary, name, &format!("{name}: not a known component."));
+            self.kept_note(primary, name, &format!("{name}: not a known component"));
         }
         self.add_button(&absent);
 
