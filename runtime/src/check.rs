@@ -71,7 +71,16 @@ impl Report {
                 Some(FileKind::Material) => report.material(assets, assets.id_of(&file.name)),
                 Some(kind) if kind.is_scene() => {
                     let path = assets.path_of(assets.id_of(&file.name)).unwrap_or_default();
+                    let before = report.scene_faults.len();
                     report.scene_file(engine, &path, cfg!(feature = "scripting"));
+                    // One that nothing uses need only load.
+                    let load = |scene: Scene| scene.spawn(&mut App::preview(engine).world);
+                    if report.scene_faults.len() > before
+                        && file.reason == filbert_assets::Reason::Own
+                        && assets.project().load_scene(&path).and_then(load).is_ok()
+                    {
+                        report.scene_faults.truncate(before);
+                    }
                 }
                 _ => {}
             }

@@ -217,7 +217,7 @@ fn a_faulty_project_leaves_the_folder_as_it_was() {
     for (file, text, message) in [
         ("p/Broken.cs", "class {", "Broken.cs"),
         ("p/other.scene", missing, "gone.png"),
-        ("p/a.prefab", "filbert scene 1 entity 1 { RigidBody: { kind: Dynamc } } end", "Dynamc"),
+        ("p/cut.scene", "filbert scene 1 entity 1 {", "cut short"),
         ("p/project.filbert", "filbert project 1", "no start scene"),
     ] {
         desk.write(file, text);
@@ -306,6 +306,21 @@ fn a_new_project_has_git_ignore_its_export_unless_it_has_rules_already() {
     for (folder, rules) in [("fresh", "/export/\n"), ("old", "*.psd\n")] {
         exits_with(0, filbert().arg("new").arg(desk.path(folder)));
         assert_eq!(fs::read_to_string(desk.path(folder).join(".gitignore")).unwrap(), rules);
+    }
+}
+
+#[test]
+fn a_fault_in_a_scene_or_prefab_stops_it_only_if_that_is_used_or_could_not_load() {
+    let desk = Desk::with_square();
+    desk.write("p/old.scene", "filbert scene 1 entity 1 { RigidBody: { kind: Dynamc } } end");
+    desk.write("p/cut.prefab", "filbert scene 1 entity 1 {");
+    exits_with(0, &mut desk.export("p", "out")).says(&["Dynamc", "cut.prefab is left out"]);
+    exits_with(0, &mut desk.game("out", "old.scene --headless --frames 1"));
+    for (file, message) in [("old.scene", "Dynamc"), ("cut.prefab", "cut short")] {
+        let settings =
+            format!("start_scene: \"scenes/first.scene\"\nexport: {{ include: [{file:?}] }}");
+        desk.write("p/project.filbert", format!("filbert project 1\n{settings}"));
+        exits_with(1, &mut desk.export("p", "out")).says(&[message]);
     }
 }
 

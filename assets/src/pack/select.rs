@@ -18,7 +18,8 @@ use crate::project::{Project, ProjectKind, own_file_in};
 pub(super) enum Use {
     /// A fault in it stops the cooking.
     Certain,
-    /// Its name fits one that a script puts together. With a fault, it is left out.
+    /// It is a prefab, or its name fits one that a script puts together. With a fault, it is left
+    /// out.
     Likely,
     /// Nothing points to it. It is left out if it has a fault, and brings only what it is made of.
     Possible,
@@ -57,11 +58,6 @@ impl Selection {
 
         let excluded = settings.exclude.iter().flat_map(|it| files_at(project, it));
         let excluded: FxHashSet<_> = excluded.collect();
-        for file in all.iter().filter(|it| !excluded.contains(*it) && is_own_asset(project, it)) {
-            let is_scene = FileKind::of(file).is_some_and(FileKind::is_scene);
-            let usage = if is_scene { Use::Certain } else { Use::Possible };
-            selection.add([file.clone()], &Reason::Own, usage);
-        }
         for written in &settings.include {
             let mut found = files_at(project, written);
             if found.is_empty() {
@@ -93,6 +89,16 @@ impl Selection {
                 });
                 selection.add(fitting, &reason, Use::Likely);
             }
+        }
+        // These come last, so that a file has this reason only if nothing names it.
+        for file in all.iter().filter(|it| !excluded.contains(*it) && is_own_asset(project, it)) {
+            let usage = match FileKind::of(file).is_some_and(FileKind::is_scene) {
+                true if paths::extension(file) == files::PREFAB_EXTENSION => Use::Likely,
+                // A game can be started at any scene.
+                true => Use::Certain,
+                false => Use::Possible,
+            };
+            selection.add([file.clone()], &Reason::Own, usage);
         }
         selection.roots.sort_by_key(|root| root.usage);
         Ok(Self { files: all, scripts: Some(scripts), ..selection })
