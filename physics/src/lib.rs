@@ -11,6 +11,7 @@ mod describe;
 mod drawing;
 mod filter;
 mod geometry;
+mod landing;
 mod mirror;
 mod placement;
 mod query;

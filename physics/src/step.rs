@@ -9,6 +9,7 @@ use glam::Vec2;
 use crate::Gravity;
 use crate::describe::validate::{self, Checked};
 use crate::filter::{StepFilter, seams};
+use crate::landing::Landings;
 use crate::mirror::{Mirror, Simulation};
 
 pub(crate) fn step(
@@ -16,14 +17,20 @@ pub(crate) fn step(
     (gravity, time): (Res<Gravity>, Res<Time>),
     mut forces: ResMut<Forces>,
     (ids, names): (Query<&StableId>, Query<&Name>),
+    mut landings: Scratch<Landings>,
 ) {
     let simulation = &mut *simulation;
     set_gravity(simulation, gravity.0);
+    let is_v3 = simulation.is_v3();
     let Simulation { solver, mirror, report, filter, .. } = simulation;
+    landings.pushed.clear();
     for (entity, push) in forces.drain() {
         let Some(&id) = mirror.body_ids.get(&entity) else { continue };
         match check(push) {
-            Ok(()) if mirror.bodies[id].body.kind == BodyKind::Dynamic => solver.push(id, push),
+            Ok(()) if mirror.bodies[id].body.kind == BodyKind::Dynamic => {
+                solver.push(id, push);
+                landings.pushed.push(id);
+            }
             Err(problem) if mirror.badly_pushed.insert(entity) => {
                 let named = Named(entity, ids.get(entity), names.get(entity));
                 log::warn!("physics ignores a push on {named}: {problem}");
@@ -41,6 +48,9 @@ pub(crate) fn step(
     swap_mirror(filter, mirror, time.delta());
     solver.step(time.delta(), filter.clone(), report);
     swap_mirror(filter, mirror, time.delta());
+    if is_v3 {
+        landings.settle(&mut **solver, mirror, report, time.delta());
+    }
 }
 
 fn swap_mirror(filter: &mut Arc<StepFilter>, mirror: &mut Mirror, seconds: f32) {

@@ -12,6 +12,7 @@ mod identity;
 #[cfg(unix)]
 mod interrupts;
 mod models;
+mod physics;
 mod platformer;
 mod profile;
 mod projects;

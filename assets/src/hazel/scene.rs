@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use filbert_ecs::prelude::*;
-use filbert_scene::{Name, StableId};
+use filbert_scene::{CollisionLayers, Name, StableId};
 use rustc_hash::FxHashMap;
 
 use super::yaml::{self, Node};
@@ -72,6 +72,11 @@ impl Importer<'_> {
                 return Err(node.error(format!("the entity has `{}` twice", converted.name)));
             }
             entity.components.push(converted.at_line(node.line));
+        }
+        // Hazel ignores a collider that has no body, where Filbert would make it static.
+        let has = |name| entity.component(name).is_some();
+        if (has("BoxCollider") || has("CircleCollider")) && !has("RigidBody") {
+            entity.components.push(component(&CollisionLayers { layers: 0, mask: 0 }));
         }
         Ok(entity)
     }

@@ -6,8 +6,8 @@ use filbert_assets::{Image, Scene, Solver, Unrecognized, open};
 use filbert_ecs::prelude::*;
 use filbert_ecs::reflect::Value;
 use filbert_scene::{
-    BodyKind, BoxCollider, Camera, Circle, CircleCollider, Color, Name, Projection, RigidBody,
-    Scripts, Sprite, StableId, Surface, Transform,
+    BodyKind, BoxCollider, Camera, Circle, CircleCollider, CollisionLayers, Color, Name,
+    Projection, RigidBody, Scripts, Sprite, StableId, Surface, Transform,
 };
 use glam::{Vec2, Vec3};
 
@@ -133,6 +133,17 @@ fn transforms_sprites_and_bodies_mean_what_they_do_in_hazel() {
     let surface =
         Surface { density: 2.0, friction: 0.125, restitution: 0.75, restitution_threshold: 3.0 };
     assert_eq!(square.material, surface);
+}
+
+#[test]
+fn a_collider_with_no_body_meets_nothing_as_in_hazel() {
+    let body = "    Rigidbody2DComponent:\n      BodyType: Kinematic\n      FixedRotation: true\n";
+    let layers = |text: &str| {
+        let world = open_world(Folder::new().write("level.hazel", text));
+        world.iter::<&CollisionLayers>().copied().collect::<Vec<_>>()
+    };
+    assert_eq!(layers(LEVEL), []);
+    assert_eq!(layers(&LEVEL.replace(body, "")), [CollisionLayers { layers: 0, mask: 0 }]);
 }
 
 #[test]

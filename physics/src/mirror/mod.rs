@@ -152,6 +152,14 @@ impl Mirror {
         part.outline.hull().bounds(self.bodies[*body].frame.pose)
     }
 
+    /// Whether it has no joint, and touched nothing solid in the last step.
+    pub fn is_free(&self, body: BodyId) -> bool {
+        let is_solid = |&id: &PartId| self.parts[id].part.is_solid();
+        let mut touched =
+            self.parts_of(body).filter(is_solid).flat_map(|id| self.contacts.partners(id));
+        self.bodies[body].joints.is_empty() && !touched.any(|id| is_solid(&id))
+    }
+
     /// Whether the last step moved it.
     pub fn has_moved(&self, body: BodyId) -> bool {
         self.bodies[body].moved_in == self.steps

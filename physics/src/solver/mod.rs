@@ -125,6 +125,8 @@ pub(crate) trait Solver {
     fn wake(&mut self, id: BodyId);
     fn push(&mut self, id: BodyId, push: Push);
     fn mass(&self, id: BodyId) -> f32;
+    /// Its centre of mass, in its own frame.
+    fn local_centre(&self, id: BodyId) -> Vec2;
 
     /// The step's filter is asked about a contact if either of its parts `is_filtered`.
     fn add_part(&mut self, id: PartId, body: BodyId, part: &Part, is_filtered: bool);

@@ -152,7 +152,7 @@ fn a_box_lands_dead_wherever_the_seams_are() {
     let mut faults = Vec::new();
     for (name, build) in FLOORS {
         for (x, speed) in [(0.0, 4.0), (0.37, 11.0), (-0.41, 20.0), (0.6, 30.0), (0.2, 60.0)] {
-            for is_upright in [true] {
+            for is_upright in [true, false].into_iter().filter(|&it| it || speed <= 30.0) {
                 let mut level = Level::new(0.0);
                 build(&mut level);
                 let faller = level.walker(x, 1.4, 0.5, is_upright);
@@ -170,6 +170,18 @@ fn a_box_lands_dead_wherever_the_seams_are() {
         }
     }
     assert!(faults.is_empty(), "{faults:#?}");
+}
+
+fn a_flat_landing_keeps_what_friction_leaves_and_tips_over_an_edge() {
+    let (mut rig, _) = Rig::with_floor();
+    let plank = rig.block(BodyKind::Dynamic, sized(0.0, 1.0, 3.0, 0.5));
+    let overhanging = rig.block(BodyKind::Dynamic, sized(50.5, 1.0, 3.0, 0.5));
+    rig.world.insert_resource(Gravity(Vec2::ZERO));
+    rig.edit(plank, |it: &mut RigidBody| it.linear_velocity = Vec2::new(14.0, -20.0));
+    rig.edit(overhanging, |it: &mut RigidBody| it.linear_velocity.y = -20.0);
+    rig.steps(6);
+    assert_near(rig.body(plank).linear_velocity, [14.0 - 0.5 * 20.0, 0.0], 0.25);
+    assert!(rig.angle(plank).abs() < 0.01 && rig.body(overhanging).angular_velocity < -1.0);
 }
 
 fn restitution_still_bounces_an_upright_box_off_a_seam() {
@@ -235,6 +247,7 @@ on_each_solver!(
     a_ball_rolls_over_seams_without_a_hop,
     a_character_walks_over_a_row_of_crates,
     a_box_lands_dead_wherever_the_seams_are,
+    a_flat_landing_keeps_what_friction_leaves_and_tips_over_an_edge,
     restitution_still_bounces_an_upright_box_off_a_seam,
     steps_and_walls_still_stop_a_box,
     a_corner_is_solid_where_no_neighbour_holds_the_body,

@@ -51,6 +51,14 @@ fn a_chain_holds_from_above_even_when_mirrored() {
     }
 }
 
+fn a_chain_on_a_dynamic_body_passes_through_other_edges() {
+    let mut rig = Rig::new();
+    rig.world.spawn((at(0.0, 0.0), solid_tiles([-2, 0], [2, 0])));
+    let wire = rig.world.spawn((at(0.0, 1.0), dynamic(), ChainCollider::default()));
+    rig.steps(60);
+    assert_near(rig.position(wire), [0.0, 1.0 - fall(60)], 1e-3);
+}
+
 fn colliders_on_children_are_part_of_the_nearest_body() {
     let (mut rig, floor) = Rig::with_floor();
     let table = rig.world.spawn((sized(0.0, 4.0, 2.0, 2.0), dynamic(), BoxCollider::default()));
@@ -269,6 +277,7 @@ on_each_solver!(
     a_concave_polygon_has_its_true_mass_and_hollow,
     random_stars_are_split_without_losing_area,
     a_chain_holds_from_above_even_when_mirrored,
+    a_chain_on_a_dynamic_body_passes_through_other_edges,
     colliders_on_children_are_part_of_the_nearest_body,
     a_box_slides_over_tiles_without_catching,
     tiles_are_merged_into_their_outer_edges_and_follow_edits,

@@ -17,7 +17,9 @@ pub(super) struct LayerFilter;
 
 impl B2contactFilter<Data> for LayerFilter {
     fn should_collide(&self, a: FixturePtr<Data>, b: FixturePtr<Data>) -> bool {
-        layers_meet(tag(&a).layers, tag(&b).layers)
+        let (a, b) = (tag(&a), tag(&b));
+        // Box2D has no contact between two edges, and `box2d-rs` panics if asked for one.
+        layers_meet(a.layers, b.layers) && !(a.is_edge && b.is_edge)
     }
 }
 

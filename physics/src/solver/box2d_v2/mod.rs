@@ -45,6 +45,7 @@ struct Tag {
     id: PartId,
     layers: CollisionLayers,
     is_filtered: bool,
+    is_edge: bool,
 }
 
 fn tag(fixture: &FixturePtr<Data>) -> Tag {
@@ -146,10 +147,15 @@ impl Solver for Box2dV2 {
         self.body(id).get_mass()
     }
 
+    fn local_centre(&self, id: BodyId) -> Vec2 {
+        from_b2(self.body(id).get_local_center())
+    }
+
     fn add_part(&mut self, id: PartId, body: BodyId, part: &Part, is_filtered: bool) {
+        let is_edge = matches!(part.outline, Outline::Edge(_));
         let definition = B2fixtureDef {
             shape: Some(shape(&part.outline)),
-            user_data: Some(Tag { id, layers: part.solid_layers(), is_filtered }),
+            user_data: Some(Tag { id, layers: part.solid_layers(), is_filtered, is_edge }),
             friction: part.material.friction,
             restitution: part.material.restitution,
             restitution_threshold: part.material.restitution_threshold,

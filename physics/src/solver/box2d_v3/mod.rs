@@ -173,6 +173,11 @@ impl Solver for Box2dV3 {
         unsafe { b2::b2Body_GetMass(self.names.bodies[id]) }
     }
 
+    fn local_centre(&self, id: BodyId) -> Vec2 {
+        // SAFETY: the body is live.
+        from_b2(unsafe { b2::b2Body_GetMassData(self.names.bodies[id]) }.center)
+    }
+
     fn add_part(&mut self, id: PartId, body: BodyId, part: &Part, is_filtered: bool) {
         let name = self.create_shape(body, part, is_filtered);
         self.names.add_part(id, name);
