@@ -3,8 +3,8 @@
 use filbert_ecs::prelude::*;
 use filbert_scene::{CollisionLayers, OneWay, RigidBody, Sensor, TileLayer, WorldTransform};
 
-use crate::describe::{self, Attached, AttachmentChanged, with_attachments};
-use crate::mirror::Simulation;
+use crate::describe::{self, Attached, AttachmentChanged, validate, with_attachments};
+use crate::mirror::{BodyLink, Simulation};
 use crate::placement;
 use crate::slots::{BodyId, Id};
 
@@ -92,9 +92,9 @@ fn find_stale(world: &mut World, simulation: &mut Simulation, stale: &mut Vec<(E
         let id = if is_next { Some(next) } else { mirror.body_ids.get(&entity).copied() };
         next = id.map_or(next, |id| BodyId::new(id.index() + 1));
         let link = id.map(|id| &mirror.bodies[id]);
-        if link
-            .is_none_or(|link| link.body != *body || link.world != place.0 || link.is_restretched)
-        {
+        let differs =
+            |link: &BodyLink| link.body != *body || link.world != place.0 || link.is_restretched;
+        if link.is_none_or(differs) || validate::has_run_away(body) {
             stale.push((entity, false));
         }
     });

@@ -51,7 +51,7 @@ pub(crate) struct Contacts {
 
 impl Contacts {
     pub fn forget(&mut self, part: PartId) {
-        while let Some(other) = { self.partners(part).next() } {
+        for other in self.partners(part).collect::<Vec<_>>() {
             let pair = self.remove([part, other]);
             self.forgotten.extend(pair);
         }

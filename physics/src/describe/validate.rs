@@ -69,6 +69,13 @@ pub(crate) fn body(body: &RigidBody, frame: Frame) -> Checked {
     placed(frame.stretch, frame.pose.position)
 }
 
+/// Whether joints that fight each other have driven it past the limits. It must then be left out,
+/// since its numbers would overflow within a few steps, and Box2D would abort.
+#[inline]
+pub(crate) fn has_run_away(body: &RigidBody) -> bool {
+    body.linear_velocity.abs().max_element().max(body.angular_velocity.abs()) > *SIGNED.end()
+}
+
 pub(crate) fn placed(stretch: Mat2, position: Vec2) -> Checked {
     require(stretch.is_finite(), ("Transform", "scale"), || {
         "or rotation, here or in a parent, is not a finite number".to_owned()

@@ -168,7 +168,8 @@ impl Dice {
 
 fn random_extreme_edits_never_panic_or_spread() {
     let (mut simulated, mut rejected) = (0, 0);
-    for seed in 0..60 {
+    // The last two have a chain that meets another, and joints that run away.
+    for seed in (0..60).chain([213, 271]) {
         let mut dice = Dice(seed);
         let (mut rig, _) = Rig::with_floor();
         let entities: Vec<Entity> = (0..8).map(|_| rig.world.spawn(dice.parts())).collect();

@@ -56,7 +56,7 @@ fn a_chain_on_a_dynamic_body_passes_through_other_edges() {
     rig.world.spawn((at(0.0, 0.0), solid_tiles([-2, 0], [2, 0])));
     let wire = rig.world.spawn((at(0.0, 1.0), dynamic(), ChainCollider::default()));
     rig.steps(60);
-    assert_near(rig.position(wire), [0.0, 1.0 - fall(60)], 1e-3);
+    assert_near(rig.position(wire), [0.0, 1.0 - fall(60)], SLOP);
 }
 
 fn colliders_on_children_are_part_of_the_nearest_body() {
