@@ -39,6 +39,34 @@ fn a_replay_reads_what_its_run_read_and_leaves_newer_saves_alone() {
 }
 
 #[test]
+fn a_replay_of_a_game_that_saves_only_as_it_ends_leaves_newer_saves_alone() {
+    let desk = Desk::new();
+    let script = "Scripts: { slots: [{ class: \"Hero\" }] }\n    Sprite:";
+    desk.write("game/project.filbert", "filbert project 1\nstart_scene: \"main.scene\"\n");
+    desk.write("game/main.scene", SQUARE.replace("Sprite:", script));
+    desk.write(
+        "game/Hero.cs",
+        r#"using Filbert;
+        public class Hero : Entity {
+            int _frames;
+            void OnUpdate(float delta) => _frames++;
+            void OnDestroy() { Log.Info($"was [{Saves.Read("p")}]"); Saves.Write("p", $"{_frames}"); }
+        }"#,
+    );
+    let dotnet = filbert::scripting::Dotnet::find().unwrap();
+    for (flags, was) in [
+        ("--frames 3 --record first.input", "was []"),
+        ("--frames 9", "was [3]"),
+        ("--input first.input", "was []"),
+        ("--frames 1", "was [9]"),
+    ] {
+        let mut run = desk.run(&format!("game --headless {flags}"));
+        run.env("XDG_DATA_HOME", desk.path("data")).env("DOTNET_ROOT", dotnet.root());
+        exits_with(0, &mut run).says(&[was]);
+    }
+}
+
+#[test]
 fn a_game_quits_only_once_that_frame_is_final() {
     let mut app = App::new(&Engine::new(Pool::serial()));
     app.schedule.add(Stage::Update, |input: Res<Input>, mut director: ResMut<Director>| {

@@ -85,6 +85,8 @@ pub struct SceneComponent {
     pub name: Cow<'static, str>,
     /// Its value. Fields left out take their defaults.
     pub data: Data,
+    /// In an instance: whether it adds a component, and so has no target in the prefab to lose.
+    is_added: bool,
     comments: Vec<String>,
     line: Origin<u32>,
 }
@@ -177,7 +179,7 @@ impl SceneEntity {
 impl SceneComponent {
     /// A component by name and value.
     pub fn new(name: impl Into<Cow<'static, str>>, data: Data) -> Self {
-        Self { name: name.into(), data, comments: Vec::new(), line: Origin(0) }
+        Self { name: name.into(), data, is_added: false, comments: Vec::new(), line: Origin(0) }
     }
 
     pub(crate) fn at_line(self, line: u32) -> Self {

@@ -6,6 +6,7 @@ use std::path::Path;
 use filbert_scene::StableId;
 use rustc_hash::FxHashSet;
 
+use super::prefab::items::{ADDED, is_added};
 use super::prefab::{ADDED_ROOT, Instance, Part};
 use super::{Extras, MissingParent, Origin, Scene, SceneComponent, SceneEntity};
 use crate::data::Data;
@@ -113,6 +114,11 @@ fn read_entity(reader: &mut Reader<'_>) -> Result<SceneEntity> {
     let body = read_body(reader, entity.id, line, prefab.is_some().then_some(&mut parts))?;
     (entity.components, entity.comments) = (body.components, body.comments);
     if let Some(prefab) = prefab {
+        let overrides = parts.iter_mut().flat_map(|part| &mut part.components);
+        for component in overrides.chain(&mut entity.components).filter(|it| is_added(&it.data)) {
+            (component.is_added, component.data) =
+                (true, Data::Struct(component.data.fields().to_vec()));
+        }
         let mut seen = FxHashSet::default();
         if let Some(again) = parts.iter().find(|part| !seen.insert(part.id)) {
             let cause = format!("entity {} has part {} twice", entity.id, again.id);
@@ -186,7 +192,7 @@ fn read_part(reader: &mut Reader<'_>) -> Result<Part> {
 
 impl From<Entry> for SceneComponent {
     fn from(Entry { name, data, line, comments }: Entry) -> Self {
-        Self { name: name.into(), data, comments, line: Origin(line) }
+        Self { comments, ..Self::new(name, data).at_line(line) }
     }
 }
 
@@ -256,7 +262,11 @@ fn write_order(f: &mut Formatter<'_>, indent: &str, order: &[StableId]) -> fmt::
 }
 
 fn write_lines(f: &mut Formatter<'_>, indent: &str, lines: &[SceneComponent]) -> fmt::Result {
-    lines.iter().try_for_each(|SceneComponent { name, data, comments, .. }| {
-        writeln!(f, "{}{indent}{}: {}", Comments(indent, comments), Key(name), Rows(indent, data))
+    lines.iter().try_for_each(|SceneComponent { name, data, is_added, comments, .. }| {
+        write!(f, "{}{indent}{}: ", Comments(indent, comments), Key(name))?;
+        if *is_added {
+            write!(f, "{ADDED} ")?;
+        }
+        writeln!(f, "{}", Rows(indent, data))
     })
 }

@@ -7,7 +7,7 @@ use filbert_scene::{Hierarchy, Name, SceneWorld, ScriptSlot, Scripts, Sprite, Ui
 use glam::Vec3;
 
 use crate::prefabs::{Game, flat, part, part_id};
-use crate::support::{assets, entity, named, world_of};
+use crate::support::{assets, entity, named, warnings, world_of};
 
 fn enemy(slots: &[&str]) -> String {
     let slots: Vec<_> = slots.iter().map(|class| format!("{{ class: {class:?} }}")).collect();
@@ -236,6 +236,21 @@ fn saving_a_prefab_first_names_the_overrides_of_version_2_scenes_that_it_would_m
     assert_eq!(slots(&world, entity(&world, 10)), ["Mover 9", "Spinner"]);
     assert!(game.0.read("game/level.scene").contains("// Mind the gap"));
     assert_eq!(game.0.read("game/other.scene"), other);
+}
+
+#[test]
+fn an_override_of_a_component_that_is_gone_is_told_from_one_that_was_added() {
+    let overrides = "Sprite: { flip_x: true }, Circle: { fade: 0.5 }";
+    let (game, mut world) = saved("entity 1 { Sprite: {} }", overrides, "");
+    assert!(game.save(&world).contains("Circle: added { fade: 0.5 }"));
+    let logged = warnings(|| game.edit(&mut world, "a.prefab", "entity 1 {}"));
+    assert!(
+        matches!(&logged[..], [only] if only.contains("no `Sprite` to override")),
+        "{logged:?}"
+    );
+    assert!(world.get::<Sprite>(entity(&world, 10)).unwrap().flip_x);
+    game.round_trip(&world);
+    assert_eq!(warnings(|| _ = game.open()).len(), 1);
 }
 
 #[test]

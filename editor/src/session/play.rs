@@ -220,7 +220,12 @@ impl Document {
         }
         if let Some(mut play) = self.play.take() {
             play.gather_changes(&self.editing, chosen);
-            self.take = play.take().or(self.take.take());
+            let (mut take, app) = (play.take(), &mut play.stage.app);
+            // What `OnDestroy` does with saved games is part of the recording too.
+            let known_facts = app.facts().len();
+            filbert::scripting::stop(&mut app.world);
+            take.iter_mut().for_each(|it| it.recording.push_facts(&app.facts()[known_facts..]));
+            self.take = take.or(self.take.take());
             self.changes = play.changes;
             self.editing.history.adopt_file_steps(play.stage.history);
         }

@@ -57,7 +57,9 @@ fn play(
     interrupt.begin_saving();
     // Whatever has gone wrong, the outputs that can be had are written, and scripts are told.
     let written = outputs::write(args, &mut player);
+    let known_facts = player.app.facts().len();
     let is_sound = stop_scripts(&mut player.app) && setup.compiled;
+    let written = written.and(outputs::record_last_facts(args, &mut player, known_facts));
     let scripts = if is_sound { Ok(()) } else { Err(Error::ScriptsFailed) };
     interrupt.pass_on(ended.and(written).and(scripts))
 }

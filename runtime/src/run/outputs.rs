@@ -65,6 +65,22 @@ pub(super) fn write(args: &RunArgs, player: &mut Player) -> Result<(), Error> {
     recorded.and(dumped).and(profiled).and(drawn).and(printed)
 }
 
+/// Adds to the recording what `OnDestroy` did with saved games, so that a replay doesn't repeat it.
+pub(super) fn record_last_facts(
+    args: &RunArgs,
+    player: &mut Player,
+    known: usize,
+) -> Result<(), Error> {
+    let facts = &player.app.facts()[known..];
+    match args.record.as_ref().zip(player.recording.as_mut()).filter(|_| !facts.is_empty()) {
+        Some((path, recording)) => {
+            recording.push_facts(facts);
+            recording.save(path)
+        }
+        None => Ok(()),
+    }
+}
+
 /// The counts and the screenshot.
 fn write_drawn(args: &RunArgs, player: &mut Player) -> Result<(), Error> {
     if let Some(gpu) = player.app.engine().gpu() {

@@ -164,7 +164,14 @@ impl Comparison<'_> {
             let base = base.component(name);
             let data = self.component(name, base, now.component(name), old.map(|old| &old.data))?;
             let comments = old.map(|old| old.comments.clone()).unwrap_or_default();
-            Some(SceneComponent { comments, ..SceneComponent::new(name.to_owned(), data) })
+            let is_added = base.is_none()
+                && patch::is_partial(name, &data)
+                && old.is_none_or(|old| old.is_added);
+            Some(SceneComponent {
+                comments,
+                is_added,
+                ..SceneComponent::new(name.to_owned(), data)
+            })
         }));
         sort_components(&mut overrides);
         overrides

@@ -319,6 +319,7 @@ fn hand_over(
     let [taken, rest] = divide(&old.data, path);
     patches.extend(rest.map(|data| SceneComponent { data, ..old.clone() }));
     if let Some(taken) = taken {
-        patch::add_component(patches_mut(to, part), SceneComponent::new(old.name, taken));
+        let taken = SceneComponent { data: taken, comments: Vec::new(), ..old };
+        patch::add_component(patches_mut(to, part), taken);
     }
 }

@@ -5,6 +5,9 @@
 
 use std::borrow::Cow;
 
+use filbert_ecs::Reflect;
+use filbert_scene::Transform;
+
 use super::items::{self, ITEMS};
 use crate::data::{Data, DataFields};
 use crate::scene::SceneComponent;
@@ -28,6 +31,14 @@ pub fn is_removed(patch: &Data) -> bool {
 /// Whether it overrides items of a list, at any depth.
 pub fn has_items(patch: &Data) -> bool {
     items::entries(patch).is_some() || patch.fields().iter().any(|(_, inner)| has_items(inner))
+}
+
+/// Whether an override of a component would rely on the prefab's for its other fields. A transform
+/// always places an instance, and overrides of items say for themselves what they need.
+pub fn is_partial(name: &str, patch: &Data) -> bool {
+    matches!(patch, Data::Struct(fields) if !fields.is_empty())
+        && name != Transform::name()
+        && !has_items(patch)
 }
 
 /// `base` overridden; `None` stands for an absent value.

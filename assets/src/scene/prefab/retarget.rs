@@ -53,12 +53,15 @@ impl Expander<'_> {
             return FxHashMap::default();
         }
         self.follow_renumbering(scene);
+        let is_saved =
+            |it: &crate::SceneEntity| it.instance.as_ref().is_some_and(|it| it.root.is_some());
+        let were_saved: Vec<_> = scene.entities.iter().map(is_saved).collect();
         let redirects = self.follow_roots(scene);
         let mut entities = std::mem::take(&mut scene.entities);
-        for entity in &mut entities {
+        for (entity, was_saved) in entities.iter_mut().zip(were_saved) {
             let Some(instance) = &mut entity.instance else { continue };
             let template = self.template(&instance.prefab);
-            let target = Target { template: &template, instance: entity.id, scene };
+            let target = Target { template: &template, instance: entity.id, was_saved, scene };
             self.follow_items(&mut entity.components, &target, 0);
             self.follow_parts(instance, &target);
         }
@@ -147,13 +150,20 @@ impl Expander<'_> {
 
     fn follow_items(&mut self, patches: &mut [SceneComponent], target: &Target<'_>, place: usize) {
         let mut base = None;
-        for SceneComponent { name, data, line, .. } in patches {
+        for SceneComponent { name, data, is_added, line, .. } in patches {
             let info = self.completer.info(name);
             if let Some(info) = info.filter(|info| info.name() != name) {
                 *name = info.name().to_owned().into();
             }
             let (renames, shape) = (self.completer.renames, info.and_then(ComponentInfo::shape));
             shape.inspect(|shape| renames.apply(data, shape));
+            if patch::is_partial(name, data) && !target.template.is_placeholder {
+                let is_alone = target.template.entities[place].component(name).is_none();
+                *is_added = is_alone && (*is_added || !target.was_saved);
+                if is_alone && !*is_added {
+                    self.report_lost_component(target, *line, name);
+                }
+            }
             if !patch::has_items(data) {
                 continue;
             }
@@ -197,12 +207,23 @@ impl Expander<'_> {
         }
     }
 
+    /// Only a warning, since the line may have been written by hand, to add the component.
+    fn report_lost_component(&mut self, target: &Target<'_>, line: Origin<u32>, name: &str) {
+        let subject = format!("{} has no `{name}` to override", self.prefab_name(target));
+        let cause =
+            format!("{subject}, so this adds one; remove it, or write `added` before its `{{`");
+        self.notices.push(Notice::new(Severity::Warning, subject, cause).at(target.scene, line));
+    }
+
+    fn prefab_name(&self, target: &Target<'_>) -> String {
+        let id = target.template.prefab.id();
+        id.and_then(|id| self.completer.assets.name_of(id)).unwrap_or_default()
+    }
+
     fn report(&mut self, target: &Target<'_>, line: Origin<u32>, what: &str) {
         // A missing prefab has had its own warning.
         if !target.template.is_placeholder {
-            let id = target.template.prefab.id();
-            let prefab = id.and_then(|id| self.completer.assets.name_of(id)).unwrap_or_default();
-            let subject = format!("{prefab} has no {what}");
+            let subject = format!("{} has no {what}", self.prefab_name(target));
             let cause = format!("{subject}; the override is kept, but does nothing");
             self.notices.push(Notice::new(Severity::Fault, subject, cause).at(target.scene, line));
         }
@@ -213,5 +234,7 @@ impl Expander<'_> {
 struct Target<'a> {
     template: &'a Template,
     instance: StableId,
+    /// Whether a save has marked the components that it adds.
+    was_saved: bool,
     scene: &'a Scene,
 }
