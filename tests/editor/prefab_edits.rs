@@ -144,6 +144,20 @@ fn a_duplicate_of_a_new_instance_leaves_the_original_whole() {
 }
 
 #[test]
+fn cutting_and_pasting_moves_entities_with_the_references_to_them() {
+    let mut driver = start();
+    let target = Value::Entity(driver.entity("Flame"));
+    edit_scripts(&mut driver, StableId(10), |slots| slots[0].set_field("To", target));
+    driver.click("entity/Torch");
+    driver.ctrl(Key::X);
+    assert!(driver.text().contains("To: entity(none)"));
+    driver.ctrl(Key::V);
+    assert!(driver.text().contains("To: entity(3)") && driver.text().contains("entity 3 parent 1"));
+    driver.ctrl(Key::V);
+    assert_eq!(driver.text().matches("Flame").count(), 2);
+}
+
+#[test]
 fn any_sequence_of_operations_reopens_alike_and_leaves_the_rest_following() {
     let seeds = std::env::var("FILBERT_SEEDS").map_or(3, |count| count.parse().unwrap());
     for seed in 0..seeds {

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use filbert::assets::Scene;
 use filbert::ecs::prelude::*;
-use filbert::ecs::reflect::Shape;
+use filbert::ecs::reflect::{Shape, Value};
 use filbert::ecs::{ComponentId, Role};
 use filbert::scene::{Hierarchy, StableId};
 
@@ -68,24 +68,30 @@ fn references_to(world: &World, groups: &[Scene]) -> Vec<Edit> {
     let group_of: HashMap<StableId, usize> = numbered
         .flat_map(|(group, trees)| trees.entities.iter().map(move |entity| (entity.id, group)))
         .collect();
-    let holders: Vec<ComponentId> = (world.components().iter())
-        .filter(|info| info.role() == Role::Authored && info.shape().is_some_and(may_hold_entity))
-        .map(|info| info.id())
-        .collect();
     let mut edits = Vec::new();
-    for (entity, id) in world.iter_filtered::<(Entity, &StableId), IncludeDisabled>() {
-        for &kind in &holders {
-            let Some(mut value) = world.get_value(entity, kind) else { continue };
-            let mut refers = false;
-            value.map_entities(&mut |target| {
-                let group = world.get::<StableId>(target).and_then(|id| group_of.get(id));
-                refers |= group.is_some() && group != group_of.get(id);
-                target
-            });
-            edits.extend(refers.then(|| restoring(world, entity, kind)).flatten());
-        }
+    for (entity, id, kind, mut value) in components_with_references(world) {
+        let mut refers = false;
+        value.map_entities(&mut |target| {
+            let group = world.get::<StableId>(target).and_then(|id| group_of.get(id));
+            refers |= group.is_some() && group != group_of.get(&id);
+            target
+        });
+        edits.extend(refers.then(|| restoring(world, entity, kind)).flatten());
     }
     edits
+}
+
+/// Each component in the scene that may refer to an entity, with its owner and its value.
+pub(super) fn components_with_references(
+    world: &World,
+) -> impl Iterator<Item = (Entity, StableId, ComponentId, Value)> {
+    let holders = (world.components().iter())
+        .filter(|info| info.role() == Role::Authored && info.shape().is_some_and(may_hold_entity));
+    let holders: Vec<_> = holders.map(|info| info.id()).collect();
+    world.iter_filtered::<(Entity, &StableId), IncludeDisabled>().flat_map(move |(entity, &id)| {
+        let value = |&kind| Some((entity, id, kind, world.get_value(entity, kind)?));
+        holders.iter().filter_map(value).collect::<Vec<_>>()
+    })
 }
 
 fn may_hold_entity(shape: &Shape) -> bool {

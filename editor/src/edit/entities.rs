@@ -5,6 +5,7 @@ use filbert::ecs::prelude::*;
 use filbert::scene::{Hierarchy, Inactive, Keep, Key, StableId};
 
 use super::apply::position_of;
+use super::cut::Cut;
 use super::{Edit, Edits, Position};
 use crate::gui::input::{Chord, EventQueue};
 use crate::{Gui, Selection, Session};
@@ -36,6 +37,7 @@ const COMMANDS: [(EntityCommand, &str, Chord); 8] = [
 #[derive(Default)]
 pub(crate) struct EntityCommands {
     queue: Vec<EntityCommand>,
+    cut: Option<Cut>,
     /// The entity whose name the hierarchy should offer for typing.
     pub rename: Option<StableId>,
 }
@@ -74,7 +76,10 @@ pub(crate) fn perform_entity_commands(
     let world = document.world();
     let (ids, roots): (Vec<_>, Vec<_>) = selection.topmost(world).into_iter().unzip();
     if matches!(command, EntityCommand::Cut | EntityCommand::Copy) && !roots.is_empty() {
-        ui.set_clipboard_text(Scene::capture_copy(world, &roots).to_text());
+        let text = Scene::capture_copy(world, &roots).to_text();
+        ui.set_clipboard_text(&text);
+        let is_move = command == EntityCommand::Cut && !document.is_playing();
+        commands.cut = is_move.then(|| Cut::new(world, &roots, text, session.opened()));
     }
     match command {
         EntityCommand::Copy => {}
@@ -82,14 +87,22 @@ pub(crate) fn perform_entity_commands(
         EntityCommand::Cut | EntityCommand::Delete => {
             edits.extend(ids.into_iter().map(Edit::Delete))
         }
-        EntityCommand::Paste => match Scene::from_text(&ui.clipboard_text().unwrap_or_default()) {
-            Ok(trees) => {
-                let position = roots.last().map(|&root| after(world, root)).unwrap_or_default();
-                selection.set(spawn_copy(trees, position, &mut edits));
-                edits.describe("paste");
+        EntityCommand::Paste => {
+            let text = ui.clipboard_text().unwrap_or_default();
+            let position = roots.last().map(|&root| after(world, root)).unwrap_or_default();
+            let is_here = |cut: &&Cut| cut.text == text && cut.document == session.opened();
+            let cut = commands.cut.as_ref().filter(is_here).filter(|_| !document.is_playing());
+            if let Some((roots, moves)) = cut.and_then(|cut| cut.paste(world, position)) {
+                selection.set(roots);
+                edits.extend(moves);
+            } else {
+                match Scene::from_text(&text) {
+                    Ok(trees) => selection.set(spawn_copy(trees, position, &mut edits)),
+                    Err(error) => return log::warn!("the clipboard holds no entities: {error}"),
+                }
             }
-            Err(error) => log::warn!("the clipboard holds no entities: {error}"),
-        },
+            edits.describe("paste");
+        }
         EntityCommand::Duplicate => selection.set(duplicate(world, &roots, &mut edits)),
         EntityCommand::Rename => commands.rename = selection.entity(world).and(selection.id()),
         EntityCommand::Switch => {

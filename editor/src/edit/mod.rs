@@ -2,6 +2,7 @@
 
 mod apply;
 mod changes;
+mod cut;
 mod delete;
 mod entities;
 mod file;
