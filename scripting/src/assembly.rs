@@ -1,6 +1,7 @@
 //! A project's scripts, compiled.
 
 use std::{
+    collections::BTreeMap,
     fmt,
     path::{Path, PathBuf},
     sync::Arc,
@@ -192,7 +193,10 @@ impl ScriptAssembly {
         let uses_async = reply.flag();
         let mut classes = reply.list(ScriptClass::read);
         classes.sort_by(|a, b| a.name.cmp(&b.name));
-        let (structs, systems) = (reply.list(ScriptStruct::read), reply.list(ScriptSystem::read));
+        let (mut structs, systems) =
+            (reply.list(ScriptStruct::read), reply.list(ScriptSystem::read));
+        drop_shared_names(classes.iter_mut().map(|it| (&*it.name, &mut it.former_names)).collect());
+        drop_shared_names(structs.iter_mut().map(|it| (&*it.name, &mut it.former_names)).collect());
         Self(Arc::new(Compiled {
             origin,
             warnings,
@@ -204,6 +208,19 @@ impl ScriptAssembly {
             structs,
             systems,
         }))
+    }
+}
+
+/// A former name that several types claim leads to none of them.
+fn drop_shared_names(mut types: Vec<(&str, &mut Vec<String>)>) {
+    let mut claims = BTreeMap::<String, Vec<&str>>::new();
+    for (name, former_names) in &types {
+        former_names.iter().for_each(|it| claims.entry(it.clone()).or_default().push(name));
+    }
+    for (former, heirs) in claims.into_iter().filter(|(_, heirs)| heirs.len() > 1) {
+        let heirs = heirs.join(" and ");
+        log::warn!("{heirs} each have the former name {former}, so none takes over its values");
+        types.iter_mut().for_each(|(_, names)| names.retain(|name| *name != former));
     }
 }
 

@@ -14,7 +14,7 @@ use crate::{fields, host::wire::Reader};
 pub(crate) struct ScriptStruct {
     pub name: String,
     is_mirror: bool,
-    former_names: Vec<String>,
+    pub former_names: Vec<String>,
     pub size: usize,
     align: usize,
     shape: Shape,

@@ -135,6 +135,26 @@ fn a_playing_scene_keeps_values_that_stop_fitting_too() {
 }
 
 #[test]
+fn neither_a_shared_former_name_nor_a_stale_place_picks_a_class() {
+    let driver = Driver::start(Engine::new(Pool::serial()));
+    let code = "using Filbert;
+        [FormerName(\"Old\")] class A : Entity { public int X; }
+        [FormerName(\"Old\")] class B : Entity { public int Y; }";
+    write(&driver.path("Hero.cs"), code);
+    let slots = r#"[{ class: "B" }, { class: "A" }, { class: "Old" }]"#;
+    write(
+        &driver.path("a.prefab"),
+        format!("filbert scene 1 entity 1 {{ Name: \"E\", Scripts: {{ slots: {slots} }} }} end"),
+    );
+    let by_place = r#"items { "0": { fields: { X: 4 } } }"#;
+    let driver = driver.showing(&format!(
+        "entity 5 from asset(\"a.prefab\") {{ Scripts: {{ slots: {by_place} }} }}"
+    ));
+    assert!(driver.text().contains(by_place), "{}", driver.text());
+    assert_eq!(driver.get::<filbert::scene::Scripts>("E").slots[2].class, "Old");
+}
+
+#[test]
 fn classes_structs_and_overridden_fields_follow_their_former_names() {
     let code = |class: &str, field: &str, component: &str| {
         format!(
@@ -171,7 +191,7 @@ fn classes_structs_and_overridden_fields_follow_their_former_names() {
     recompile(&mut driver, &renamed);
     let slots = &driver.get::<filbert::scene::Scripts>("A").slots;
     assert_eq!((slots.len(), slots[0].field("Speed").and_then(|it| it.as_f64())), (1, Some(9.0)));
-    assert!(driver.text().contains("\"Game.Mail\": { Plates: 3 }"), "{}", driver.text());
+    assert!(driver.text().contains("\"Game.Mail\": added { Plates: 3 }"), "{}", driver.text());
 
     driver.click("entity/A");
     driver.fill("Scripts.slots.0.Stats.Life", "6");

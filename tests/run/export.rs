@@ -325,6 +325,34 @@ fn a_fault_in_a_scene_or_prefab_stops_it_only_if_that_is_used_or_could_not_load(
 }
 
 #[test]
+fn what_scenes_hold_to_no_effect_stays_behind_and_the_game_plays_alike() {
+    let desk = Desk::with_square();
+    desk.write("p/notes.txt", "SECRET");
+    desk.write("p/S.cs", "class S : Filbert.Entity { void OnCreate() => Translation = new(Filbert.Rng.Value(), 0, 0); }");
+    let script = r#"Transform: {}, Scripts: { slots: [{ class: "S" }] }"#;
+    desk.write("p/a.prefab", format!("filbert scene 1 entity 1 {{ {script} }} end"));
+    let entities = format!(
+        r#"entity 1 {{ {script} }}
+        // SECRET
+        entity 2 {{ {script} }}
+        entity 3 {{ {script}, Old: {{ text: "SECRET", file: asset("notes.txt") }} }}
+        entity 4 {{ {script}, Sprite: {{ note: "SECRET" }} }}
+        entity 5 {{ {script}, Sprite: {{}} }}
+        entity 6 {{ {script} }}
+        entity 7 from asset("a.prefab") root 1 {{
+            Scripts: {{ slots: items {{ Gone: {{ fields: {{ Text: "SECRET" }} }} }} }}
+            part 9 {{ Sprite: {{ texture: asset("gone.png") }} }}
+        }}"#
+    );
+    desk.write("p/scenes/first.scene", format!("filbert scene 3\n{entities}\nend"));
+    assert_same_hash(&desk, &desk.path("p"), "--frames 2");
+    exits_with(0, &mut desk.export("p", "out"));
+    assert!(
+        !String::from_utf8_lossy(&fs::read(desk.path("out/game.pack")).unwrap()).contains("SECRET")
+    );
+}
+
+#[test]
 fn it_prints_what_came_from_outside_and_lists_the_rest_on_request() {
     let desk = Desk::with_square();
     desk.flat_png("shared/red.png", [255, 0, 0, 255]);

@@ -160,7 +160,7 @@ fn a_forgotten_transform_or_start_scene_is_a_warning() {
 
 #[test]
 fn the_scene_in_the_manual_is_seen_by_its_camera() {
-    let manual = fs::read_to_string(crate::support::repository().join("docs/assets.md")).unwrap();
+    let manual = fs::read_to_string(crate::support::repository().join("docs/scenes.md")).unwrap();
     let desk = Desk::new();
     let mut blocks = manual.split("```").filter_map(|block| block.strip_prefix("text\n"));
     let scene = blocks.find(|block| block.starts_with("filbert scene"));

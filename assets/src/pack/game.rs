@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use filbert_ecs::World;
 use filbert_ecs::reflect::{Decoder, Encoder, Reflect, Value};
 
 use super::cook::Cook;
@@ -20,15 +21,17 @@ impl Pack {
     /// that those use, its scripts name or its settings include. Scenes aren't stored as columns,
     /// because a game must spawn them exactly as it does from the project.
     pub fn cook_game(assets: &Assets, path: impl AsRef<Path>) -> Result<()> {
-        Self::cook_and_list_game(assets, path, None).map(drop)
+        Self::cook_and_list_game(assets, path, None, None).map(drop)
     }
 
     /// Like [`cook_game`](Self::cook_game), and tells what was packed. The Rust sources in
-    /// `crate_folder` may name files too.
+    /// `crate_folder` may name files too. Given a world with the game's components and these
+    /// assets, unknown components and lost overrides stay behind, with the files that they name.
     pub fn cook_and_list_game(
         assets: &Assets,
         path: impl AsRef<Path>,
         crate_folder: Option<&Path>,
+        game: Option<&World>,
     ) -> Result<Listing> {
         let project = assets.project();
         let start = project.start_scene().ok_or_else(|| {
@@ -39,6 +42,7 @@ impl Pack {
         let mut listing = Listing::default();
         Self::write(path, |pack| {
             let mut cook = Cook::new(assets, pack, &selection);
+            cook.game = game;
             cook.add_roots(&mut || None)?;
             let start_scene = Some(cook.name_of(assets.id_of(&start)));
             listing = cook.into_listing();

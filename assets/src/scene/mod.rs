@@ -11,6 +11,7 @@ mod notice;
 mod order;
 mod prefab;
 mod refit;
+mod shipping;
 mod spawn;
 mod text;
 mod tiled;
@@ -217,6 +218,14 @@ impl Scene {
                 update(id);
             }
         });
+    }
+
+    /// Every entity's components, and the overrides of every part.
+    fn components_mut(&mut self) -> impl Iterator<Item = &mut SceneComponent> {
+        self.entities.iter_mut().flat_map(|entity| {
+            let parts = entity.instance.iter_mut().flat_map(|instance| &mut instance.parts);
+            parts.flat_map(|part| &mut part.components).chain(&mut entity.components)
+        })
     }
 
     /// Visits each id in instances' orders of children.

@@ -33,7 +33,7 @@ impl Game {
     fn cook(&self) -> Result<Listing> {
         let project = Project::open(self.0.path(GAME)).unwrap();
         let pack = self.0.path("game.pack");
-        Pack::cook_and_list_game(&Assets::new(project.clone()), pack, Some(project.root()))
+        Pack::cook_and_list_game(&Assets::new(project.clone()), pack, Some(project.root()), None)
     }
 
     /// Less the scripts and the start scene.

@@ -116,6 +116,10 @@ fn an_override_follows_its_item_of_any_list() {
         (format!("{}, {}", slow(&rat), slow(&bat)), Some(0)),
         (format!("{bat}, {}", rat.replace('5', "6")), Some(1)),
         (format!("{}, {wolf}, {bat}", rat.replace('5', "6")), Some(0)),
+        // Every number moves on to the next item's, and then the two trade theirs.
+        (format!("{}, {}", bat.replace('3', "5"), rat.replace('5', "7")), Some(1)),
+        (format!("{}, {}", bat.replace('3', "5"), rat.replace('5', "3")), Some(1)),
+        (format!("{bat}, {}", slow(&wolf.replace('7', "5"))), None),
         (bat.clone(), None),
         (format!("{bat}, {wolf}"), None),
         (String::new(), None),
@@ -221,6 +225,15 @@ fn a_version_2_scene_finds_its_old_root_by_the_scripts_that_it_overrides() {
     ));
     game.write("a.prefab", &format!("entity 2 {{ Name: \"Shadow\" }}\n{HERO}"));
     assert_hero_is_whole(&game.open());
+}
+
+#[test]
+fn a_version_2_scene_finds_the_old_root_of_a_nested_prefab_too() {
+    let game = Game::new(&format!("entity 10 from asset(\"a.prefab\") {{ part 5 {{ {FAST} }} }}"));
+    game.write("a.prefab", "entity 1 {}\nentity 5 parent 1 from asset(\"hero.prefab\") {}");
+    game.write("hero.prefab", &format!("entity 2 {{}}\n{HERO}"));
+    let world = game.open();
+    assert_eq!(slots(&world, named(&world, "Hero")), ["Blink", "Mover 9"]);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use filbert::ecs::prelude::*;
 use filbert::jobs::{Background, Task};
-use filbert::scene::Scripts;
+use filbert::scene::{Named, Scripts};
 use filbert::{App, Engine, Error};
 
 use super::document::Stage;
@@ -79,8 +79,11 @@ impl Document {
     }
 
     fn warn_of_unused_values(&mut self) {
-        let scripts = self.editing.app.world.iter_filtered::<&Scripts, IncludeDisabled>();
-        for slot in scripts.flat_map(|scripts| &scripts.slots).filter(|it| !it.class.is_empty()) {
+        let world = &self.editing.app.world;
+        let scripts = world.iter_filtered::<(Entity, &Scripts), IncludeDisabled>();
+        let slots =
+            scripts.flat_map(|(entity, it)| it.slots.iter().map(move |slot| (entity, slot)));
+        for (entity, slot) in slots.filter(|(_, slot)| !slot.class.is_empty()) {
             let name = &slot.class;
             let causes = match self.engine.scripts().and_then(|it| it.class(name)) {
                 None => vec![format!("script class {name} was not found; its saved values are kept")],
@@ -89,7 +92,7 @@ impl Document {
                     .collect(),
             };
             for cause in causes.into_iter().filter(|it| self.reported.insert(it.clone())) {
-                log::warn!("{cause}");
+                log::warn!("{}: {cause}", Named::of(world, entity));
             }
         }
     }

@@ -14,7 +14,7 @@ use std::{env, fs};
 use filbert_assets::{EXPORT_LIST, Listing, Opened, Pack, PackedFile, Project, WorkFolder};
 
 use self::destination::Destination;
-use crate::{Engine, Error, Report};
+use crate::{App, Engine, Error, Report};
 
 /// The licences of what the player is made of. A release has them beside its programs.
 const NOTICES: &str = "THIRD-PARTY-NOTICES.md";
@@ -102,7 +102,13 @@ impl Export<'_> {
 
     /// Writes the pack, and makes sure that every scene in it loads as it was written.
     fn pack(&self, engine: &Engine, staged: &Folder) -> Result<Listing, Error> {
-        let listing = Pack::cook_and_list_game(engine.assets(), staged.pack(), self.crate_folder)?;
+        let game = App::preview(engine);
+        let listing = Pack::cook_and_list_game(
+            engine.assets(),
+            staged.pack(),
+            self.crate_folder,
+            Some(&game.world),
+        )?;
         let Report { faults, scene_faults, .. } = Report::of_export(engine, &listing.packed);
         let errors: HashSet<_> = scene_faults.iter().collect();
         for fault in &faults {

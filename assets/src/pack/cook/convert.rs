@@ -74,6 +74,8 @@ impl Cook<'_, '_> {
 
     fn prefab(&mut self, id: AssetId, name: &str) -> Result<Scene> {
         let mut scene = self.import::<kind::Prefab>(id)?.0.scene;
+        scene.empty_comments();
+        self.game.inspect(|world| scene.empty_unused_values(world));
         scene.visit_data(|data| match data {
             // With every id spelled out, nothing is looked for on the player's disk.
             Data::Asset(link) if !link.path.is_empty() || link.id.is_some() => {
@@ -93,10 +95,7 @@ impl Cook<'_, '_> {
             }
             _ => {}
         });
-        // A scene is written with each comment on a line of its own.
         let text = scene.to_text();
-        let lines = text.split_inclusive('\n').filter(|line| !line.trim_start().starts_with("//"));
-        let text: String = lines.collect();
         self.pack.add(id, name, Content::Prefab, text.as_bytes())?;
         self.pack.add_note(id, Note::Hash, &xxh3_64(text.as_bytes()).to_le_bytes())?;
         Ok(scene)

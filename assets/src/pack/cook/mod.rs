@@ -39,6 +39,8 @@ pub(super) struct Cook<'a, 'b> {
     assets: &'a Assets,
     pack: &'a mut PackWriter<'b>,
     selection: &'a Selection,
+    /// A world with the game's components, which tells what scenes hold to no effect.
+    pub game: Option<&'a World>,
     /// That of the root which is being followed.
     usage: Use,
     /// Each asset that is packed or about to be, and why.
@@ -66,6 +68,7 @@ impl<'a, 'b> Cook<'a, 'b> {
             assets,
             pack,
             selection,
+            game: None,
             usage: Use::Certain,
             wanted: Vec::new(),
             seen: FxHashSet::default(),

@@ -11,7 +11,7 @@ mod expand;
 pub(super) mod items;
 mod nesting;
 mod overrides;
-mod patch;
+pub(super) mod patch;
 mod refresh;
 mod retarget;
 mod roots;

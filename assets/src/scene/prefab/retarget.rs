@@ -10,7 +10,7 @@ use super::roots::{self, Moves};
 use super::template::Template;
 use super::{Instance, PrefabLink, items, patch};
 use crate::Assets;
-use crate::data::Data;
+use crate::data::{Data, DataFields};
 use crate::scene::notice::{Notice, Severity};
 use crate::scene::values::class_of;
 use crate::scene::{Origin, Scene, SceneComponent};
@@ -24,6 +24,32 @@ impl Scene {
         Expander::new(&world).retarget(self);
     }
 
+    pub(in crate::scene) fn empty_lost_overrides(&mut self, world: &World) {
+        let mut expander = Expander::new(world);
+        if self.check_nesting(&expander.completer.assets, None).is_err() {
+            return;
+        }
+        expander.retarget(self);
+        for entity in &mut self.entities {
+            let Some(instance) = &mut entity.instance else { continue };
+            let template = expander.template(&instance.prefab);
+            let parts = instance.parts.iter_mut().map(|part| (part.id, &mut part.components));
+            for (id, patches) in parts.chain([(template.root(), &mut entity.components)]) {
+                let Some(&place) = template.places.get(&id) else {
+                    patches.clear();
+                    continue;
+                };
+                for SceneComponent { name, data, .. } in patches {
+                    for path in patch::lost(data, template.entities[place].component(name)) {
+                        let lost =
+                            path.iter().try_fold(&mut *data, |data, key| data.field_mut(key));
+                        lost.into_iter().for_each(|lost| *lost = Data::Struct(Vec::new()));
+                    }
+                }
+            }
+        }
+    }
+
     /// Whether it or its prefabs name a component that `world` lacks, or override something that
     /// can't be found. Scripts that have yet to be compiled may supply either.
     pub fn has_unknown_names(&self, world: &World) -> bool {
@@ -31,7 +57,10 @@ impl Scene {
         let own = self.entities.iter().flat_map(|entity| &entity.components);
         let mut components = own.chain(parts.flat_map(|part| &part.components));
         let mut expander = Expander::new(world);
-        if components.any(|component| expander.completer.info(&component.name).is_none()) {
+        let is_unknown = |it: &SceneComponent| {
+            expander.completer.info(&it.name).is_none() || has_script_by_place(it)
+        };
+        if components.any(is_unknown) {
             return true;
         }
         if self.has_instances() && self.check_nesting(&expander.completer.assets, None).is_ok() {
@@ -171,11 +200,20 @@ impl Expander<'_> {
                 base.get_or_insert_with(|| target.template.entity_in(target.instance, place));
             let base = base.component(name);
             if let Some(base) = base {
+                let doubtful = self.take_misplaced_scripts(name, data, base);
                 patch::retarget(data, base);
                 // Only now is it known which class an override by position is for.
                 if let Some(shape) = shape.filter(|_| renames.affect_scripts()) {
                     renames.apply(data, shape);
                     patch::retarget(data, base);
+                }
+                if let Some(Data::Variant(_, entries)) = data.field_mut("slots") {
+                    for (key, patch) in doubtful {
+                        let what =
+                            format!("script at place {key} with the fields that are overridden");
+                        self.report(target, *line, &what);
+                        patch::add_field(entries, key, patch);
+                    }
                 }
             }
             if let Some(slots) = data.field("slots").filter(|_| *name == Scripts::name()) {
@@ -183,13 +221,39 @@ impl Expander<'_> {
             }
             for path in patch::lost(data, base) {
                 let [list @ .., key] = &path[..] else { continue };
-                let item = match key.parse::<usize>() {
-                    Ok(_) => format!("item for the override \"{key}\""),
+                let entries = list.iter().try_fold(&*data, |data, key| data.field(key));
+                let record =
+                    entries.and_then(|it| it.field(items::RECORD)).map_or(&[][..], Data::items);
+                let item = match key.parse::<usize>().map(|place| record.get(place)) {
+                    Ok(Some(item)) => format!("item like {item}"),
+                    Ok(None) => format!("item at place {key}"),
                     Err(_) => format!("single `{key}`"),
                 };
                 self.report(target, *line, &format!("{item} in {name}.{}", list.join(".")));
             }
         }
+    }
+
+    /// Takes out the overrides by place whose script there has none of their fields. The prefab
+    /// may have been reordered by hand, so they must not be given that script's name.
+    fn take_misplaced_scripts(&self, name: &str, data: &mut Data, base: &Data) -> DataFields {
+        let classes = self.completer.script_shapes().filter(|_| name == Scripts::name());
+        let slots = base.field("slots").map_or(&[][..], Data::items);
+        let (Some(classes), Some(Data::Variant(_, entries))) = (classes, data.field_mut("slots"))
+        else {
+            return DataFields::new();
+        };
+        if entries.iter().any(items::is_record) {
+            return DataFields::new();
+        }
+        let is_misplaced = |(key, patch): &mut (patch::Key, Data)| {
+            let slot = key.parse().ok().and_then(|place: usize| slots.get(place));
+            let class = slot.and_then(class_of).and_then(|class| classes.class(class));
+            let fields = patch.field("fields").map_or(&[][..], Data::fields);
+            matches!(class, Some((_, Shape::Struct(shape)))
+                if !fields.is_empty() && fields.iter().all(|(name, _)| shape.field(name).is_none()))
+        };
+        entries.extract_if(.., is_misplaced).collect()
     }
 
     fn report_lost_fields(&mut self, slots: &Data, target: &Target<'_>, line: Origin<u32>) {
@@ -228,6 +292,12 @@ impl Expander<'_> {
             self.notices.push(Notice::new(Severity::Fault, subject, cause).at(target.scene, line));
         }
     }
+}
+
+fn has_script_by_place(component: &SceneComponent) -> bool {
+    let slots = component.data.field("slots").filter(|_| component.name == Scripts::name());
+    let entries = slots.and_then(items::entries).filter(|all| !all.iter().any(items::is_record));
+    entries.is_some_and(|all| all.iter().any(|(key, _)| key.parse::<usize>().is_ok()))
 }
 
 /// One instance in a scene.

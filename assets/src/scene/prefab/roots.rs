@@ -38,7 +38,7 @@ pub fn follow(
     let recorded = instance.root.replace(template.lasting_id(root));
     let old_root = match recorded {
         Some(recorded) => template.find(recorded).unwrap_or(0),
-        None => infer_root(&entity.components, template).unwrap_or(0),
+        None => infer_root(&entity.components, template, 0).unwrap_or(0),
     };
     let doubt = match (recorded, old_root) {
         (None, 0) => doubt(&entity.components, template, completer),
@@ -46,7 +46,17 @@ pub fn follow(
     };
     let target = |part: &Part| {
         let recorded = part.root.filter(|_| !part.is_removed).and_then(|id| template.find(id));
-        recorded.or_else(|| template.find(part.id)).filter(|&it| it > 0 || !part.is_removed)
+        let inferred = || {
+            let place = template.find(part.id)?;
+            let is_unrecorded = part.root.is_none() && template.lasting_id(part.id) != part.id;
+            Some(
+                is_unrecorded
+                    .then(|| infer_root(&part.components, template, place))
+                    .flatten()
+                    .unwrap_or(place),
+            )
+        };
+        recorded.or_else(inferred).filter(|&it| it > 0 || !part.is_removed)
     };
     let stays = |part: &Part| {
         target(part).is_none_or(|place| place > 0 && template.entities[place].id == part.id)
@@ -169,20 +179,24 @@ fn adjust_pose(overrides: &mut [SceneComponent], pose: Transform, default: Trans
 }
 
 /// The entities that may have been the root before it was given a sibling or a parent.
-fn root_candidates(template: &Template) -> impl Iterator<Item = (usize, &SceneEntity)> {
-    template.entities.iter().enumerate().filter(|(_, it)| it.parent == Some(template.root()))
+fn root_candidates(
+    template: &Template,
+    root: usize,
+) -> impl Iterator<Item = (usize, &SceneEntity)> {
+    let root = template.entities[root].id;
+    template.entities.iter().enumerate().filter(move |(_, it)| it.parent == Some(root))
 }
 
 /// For a file that doesn't record its root. An override of items can only have been made on an
 /// entity that has them, so if the root lacks the component, the one child that has them was it.
-fn infer_root(overrides: &[SceneComponent], template: &Template) -> Option<usize> {
+fn infer_root(overrides: &[SceneComponent], template: &Template, root: usize) -> Option<usize> {
     let is_orphan = |it: &&SceneComponent| {
-        template.entities[0].component(&it.name).is_none()
+        template.entities[root].component(&it.name).is_none()
             && !patch::lost(&it.data, None).is_empty()
     };
     let orphans: Vec<_> = overrides.iter().filter(is_orphan).collect();
     let only = |test: &dyn Fn(&Data, &Data) -> bool| {
-        let mut fitting = root_candidates(template).filter(|(_, entity)| {
+        let mut fitting = root_candidates(template, root).filter(|(_, entity)| {
             orphans
                 .iter()
                 .all(|it| entity.component(&it.name).is_some_and(|base| test(&it.data, base)))
@@ -194,7 +208,10 @@ fn infer_root(overrides: &[SceneComponent], template: &Template) -> Option<usize
     }
     // A real root may simply have lost the component, so its child needs the stronger evidence.
     let has_items = |patch: &Data, base: &Data| patch::lost(patch, Some(base)).is_empty();
-    only(&has_every_field).or_else(|| only(&has_items).filter(|_| template.root() == ADDED_ROOT))
+    let id = template.entities[root].id;
+    let is_added =
+        [ADDED_ROOT, super::PrefabLink::part_id(id, ADDED_ROOT)].contains(&template.lasting_id(id));
+    only(&has_every_field).or_else(|| only(&has_items).filter(|_| is_added))
 }
 
 fn has_every_field(patch: &Data, base: &Data) -> bool {
@@ -216,13 +233,14 @@ fn doubt(
     completer: &Completer<'_>,
 ) -> Option<Notice> {
     let is_added = template.root() == ADDED_ROOT;
-    let (root, name) = root_candidates(template).filter(|_| is_added).find_map(|(_, root)| {
-        let partial = overrides.iter().filter(|it| it.name != Transform::name()).find(|it| {
-            let base = root.component(completer.name(&it.name)).map_or(&[][..], Data::fields);
-            !patch::has_items(&it.data) && (1..base.len()).contains(&it.data.fields().len())
-        });
-        Some((root.id, &partial?.name))
-    })?;
+    let (root, name) =
+        root_candidates(template, 0).filter(|_| is_added).find_map(|(_, root)| {
+            let partial = overrides.iter().filter(|it| it.name != Transform::name()).find(|it| {
+                let base = root.component(completer.name(&it.name)).map_or(&[][..], Data::fields);
+                !patch::has_items(&it.data) && (1..base.len()).contains(&it.data.fields().len())
+            });
+            Some((root.id, &partial?.name))
+        })?;
     let cause = format!(
         "the prefab has several roots, so `{name}` is added above them; if it overrides that of \
          entity {root}, write `root {root}` before the instance's `{{`"

@@ -20,8 +20,9 @@ pub fn class_of(item: &Data) -> Option<&str> {
 }
 
 /// For each old item, its place in the new list. In order of strength, the evidence is: all of its
-/// values; a value that no other item has; and its place between the same neighbours, if at least
-/// half of its values are the same.
+/// values; a label that no other item has; and, if it is otherwise much the same, a number that no
+/// other item has, or its place between the same neighbours. A *label* is any value that says what
+/// an item is rather than how much: text, a variant, an asset or an entity.
 pub fn align(old: &[Data], new: &[Data]) -> Vec<Option<usize>> {
     let mut alignment = Alignment {
         places: vec![None; old.len()],
@@ -31,7 +32,8 @@ pub fn align(old: &[Data], new: &[Data]) -> Vec<Option<usize>> {
     };
     alignment.pair_unchanged();
     if alignment.places.contains(&None) {
-        alignment.pair_by_unique_values();
+        alignment.pair_by_unique_values(true);
+        alignment.pair_by_unique_values(false);
         alignment.pair_by_neighbours();
     }
     alignment.places
@@ -42,6 +44,7 @@ struct FieldHash<'a> {
     name: &'a str,
     hash: u64,
     is_naming: bool,
+    is_label: bool,
 }
 
 struct Item<'a>(Vec<FieldHash<'a>>);
@@ -51,13 +54,27 @@ impl<'a> Item<'a> {
         let field = |name: &'a str, data: &Data| FieldHash {
             name,
             hash: hash(data),
+            is_label: matches!(
+                data.unwrapped(),
+                Data::String(_) | Data::Variant(..) | Data::Asset(_) | Data::Entity(_)
+            ),
             is_naming: matches!(data, Data::String(_))
                 && NAMING_FIELDS.iter().any(|naming| naming.eq_ignore_ascii_case(name)),
         };
-        Self(match item {
-            Data::Struct(fields) => fields.iter().map(|(name, data)| field(name, data)).collect(),
-            other => vec![field("", other)],
-        })
+        let item = item.unwrapped();
+        let mut fields: Vec<_> =
+            item.fields().iter().map(|(name, data)| field(name, data)).collect();
+        match item {
+            Data::Struct(_) => {}
+            Data::Variant(name, _) => {
+                fields.push(FieldHash {
+                    is_naming: true,
+                    ..field("", &Data::String(name.to_string()))
+                });
+            }
+            other => fields.push(field("", other)),
+        }
+        Self(fields)
     }
 
     /// Each field that both have, and whether they agree on it. Types gain and lose fields.
@@ -77,8 +94,13 @@ impl<'a> Item<'a> {
     }
 
     fn resembles(&self, other: &Self) -> bool {
-        let changed = self.compare(other).filter(|(_, agree)| !agree).count();
-        changed <= (self.compare(other).count() / 2).max(1) && !self.has_other_name(other)
+        let changed = || self.compare(other).filter(|(_, agree)| !agree);
+        let count = self.compare(other).count();
+        let most = match changed().any(|(field, _)| field.is_label) {
+            true => count.saturating_sub(1) / 2,
+            false => (count / 2).max(1),
+        };
+        changed().count() <= most && !self.has_other_name(other)
     }
 }
 
@@ -144,13 +166,15 @@ impl Alignment<'_> {
         }
     }
 
-    fn pair_by_unique_values(&mut self) {
+    fn pair_by_unique_values(&mut self, of_labels: bool) {
         let (old_owners, new_owners) = (sole_owners(&self.old), sole_owners(&self.new));
         let mut votes = FxHashMap::<(usize, usize), usize>::default();
         for (field, old) in old_owners {
             if let Some((old, new)) = old.zip(new_owners.get(&field).copied().flatten())
+                && field.is_label == of_labels
                 && self.places[old].is_none()
                 && !self.is_taken[new]
+                && (of_labels || self.old[old].resembles(&self.new[new]))
                 && !self.old[old].has_other_name(&self.new[new])
             {
                 *votes.entry((old, new)).or_default() += 1;

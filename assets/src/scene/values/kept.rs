@@ -57,7 +57,7 @@ fn restore(now: &mut Data, written: &Data, held: Option<&Data>, loaded: &Data) {
         (Data::List(items), Data::List(written)) => {
             let (Data::List(held), Data::List(loaded)) = (held, loaded) else { return };
             // A type may sort its items as it takes them, and the user may edit the list after.
-            let (on_loading, since) = (align(held, loaded), align(loaded, items));
+            let (on_loading, since) = (places(held, loaded), places(loaded, items));
             for ((written, held), place) in written.iter().zip(held).zip(on_loading) {
                 if let Some((then, now)) = place.and_then(|place| Some((place, since[place]?))) {
                     restore(&mut items[now], written, Some(held), &loaded[then]);
@@ -66,4 +66,12 @@ fn restore(now: &mut Data, written: &Data, held: Option<&Data>, loaded: &Data) {
         }
         _ => {}
     }
+}
+
+/// Where each old item is now. In a list of the same length in which none is known to have moved,
+/// the others have only been edited.
+fn places(old: &[Data], new: &[Data]) -> Vec<Option<usize>> {
+    let places = align(old, new);
+    let has_moved = places.iter().zip(0..).any(|(now, then)| now.is_some_and(|now| now != then));
+    if has_moved || old.len() != new.len() { places } else { (0..old.len()).map(Some).collect() }
 }

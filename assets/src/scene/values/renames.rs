@@ -71,7 +71,9 @@ impl<'w> Renames<'w> {
     fn fields(self, fields: &mut DataFields, known: &[Field]) {
         for place in 0..fields.len() {
             let name = &fields[place].0;
-            let former = || known.iter().find(|it| it.former_names.contains(name));
+            // If several fields have taken it over, each finds it under that name.
+            let mut heirs = known.iter().filter(|it| it.former_names.contains(name));
+            let former = || heirs.next().filter(|_| heirs.next().is_none());
             let Some(field) = known.iter().find(|it| it.name == *name).or_else(former) else {
                 continue;
             };

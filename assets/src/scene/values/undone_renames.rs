@@ -13,11 +13,7 @@ impl Scene {
     /// Readies a scene that was captured from `old` for `new`. Loading gave its values the names
     /// that `old` has. If `new` has gone back to former ones, the values get those again.
     pub fn follow_renames(&mut self, old: &World, new: &World) {
-        for entity in &mut self.entities {
-            let parts = entity.instance.iter_mut().flat_map(|instance| &mut instance.parts);
-            let all = parts.flat_map(|part| &mut part.components).chain(&mut entity.components);
-            all.for_each(|component| follow_component(component, old, new));
-        }
+        self.components_mut().for_each(|component| follow_component(component, old, new));
     }
 }
 
