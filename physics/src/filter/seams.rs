@@ -23,6 +23,8 @@ const SLACK: f32 = 0.02;
 const LEAN: f32 = 0.01;
 /// The cosine of the sharpest bend that is still one surface.
 const BEND: f32 = 0.49;
+/// In metres a second: a point that slides this fast is past a closed seam before it can sink in.
+const SLIDING: f32 = 0.1;
 /// These bound the cost where very many parts lie in one place, or on one body.
 const MOST_NEIGHBOURS: usize = 32;
 const MOST_PARTNERS: usize = 8;
@@ -100,10 +102,31 @@ pub(super) fn is_ghost(mirror: &Mirror, [id, mover_id]: [PartId; 2], spot: Spot)
     neighbours.any(|other| {
         other.body != mover.body && other.part.is_solid() && other.part.meets(&mover.part) && {
             let shape = mover.part.outline.hull().placed(pose_of(mover));
-            corners(&link.part.outline)
-                .filter(|corner| spot.normal.dot(corner.onward) > LEAN)
-                .any(|corner| is_covered(corner, spot, shape.hull(), other, pose_of(other)))
+            let glides = |corner: Corner, crack: f32| {
+                let [ours, theirs] =
+                    [link, mover].map(|it| mirror.bodies[it.body].body.linear_velocity);
+                let is_sliding = pose.unturn(ours - theirs).dot(corner.onward) > SLIDING;
+                is_sliding && crack <= LEVEL && shape.hull().radius == 0.0
+                    || has_sole(mirror, mover, pose_of(mover), corner)
+            };
+            corners(&link.part.outline).filter(|corner| spot.normal.dot(corner.onward) > LEAN).any(
+                |corner| is_covered(corner, spot, shape.hull(), (other, pose_of(other)), glides),
+            )
         }
+    })
+}
+
+/// Whether the mover's body, at `pose`, has a side that lies flat on the surface at `corner`.
+/// A concave polygon is cut into pieces, and one of them may reach that side with only a point.
+fn has_sole(mirror: &Mirror, mover: &PartLink, pose: Pose, corner: Corner) -> bool {
+    let parts = mirror.parts_of(mover.body).map(|id| &mirror.parts[id].part);
+    let faces = parts.filter(|part| part.is_solid()).flat_map(|part| part.outline.faces());
+    faces.map(|face| face.map(|end| pose.place(end) - corner.point)).any(|face| {
+        let [a, b] = face.map(|end| corner.onward.dot(end));
+        outwards(face).distance(-corner.normal) <= LEAN
+            && corner.normal.dot(face[0]).abs() <= SLACK
+            && a.min(b) <= CRACK
+            && a.max(b) >= -CRACK
     })
 }
 
@@ -123,12 +146,13 @@ fn corners(outline: &Outline) -> impl Iterator<Item = Corner> {
 }
 
 /// Whether `neighbour`, at `pose`, carries the surface on from `corner`, with `mover` on top of it.
+/// `glides` says whether the mover's body passes over a crack of some width that the mover is in.
 fn is_covered(
     corner: Corner,
     spot: Spot,
     mover: Hull<'_>,
-    neighbour: &PartLink,
-    pose: Pose,
+    (neighbour, pose): (&PartLink, Pose),
+    glides: impl Fn(Corner, f32) -> bool,
 ) -> bool {
     let depth_below = |normal: Vec2| {
         let depths = mover.points.iter().map(|&point| normal.dot(corner.point - point));
@@ -156,7 +180,7 @@ fn is_covered(
         let is_on_top =
             depth_below(corner.normal) <= sunk || is_crest && depth_below(normal) <= sunk;
         // A ball that rests in a crack needs the corners on both sides of it.
-        let is_in_crack = gap.normal.dot(onward) < -LEAN;
-        is_on_top && !is_in_crack && spot.point.distance(corner.point) <= 2.0 * sunk
+        let is_in_crack = || gap.normal.dot(onward) < -LEAN && !glides(corner, a.min(b));
+        is_on_top && spot.point.distance(corner.point) <= 2.0 * sunk && !is_in_crack()
     })
 }

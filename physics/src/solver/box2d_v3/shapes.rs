@@ -33,7 +33,11 @@ impl Box2dV3 {
         definition.enableContactEvents = true;
         definition.enablePreSolveEvents = is_filtered;
         definition.updateBodyMass = false;
-        if part.one_way.is_some() {
+        // SAFETY: the body is live.
+        let is_dynamic = unsafe { b2::b2Body_GetType(body) } == b2::b2BodyType_b2_dynamicBody;
+        // Whether a seam holds a slanted side depends on the body's velocity, as a one-way does.
+        let is_slanted = part.outline.faces().any(|[from, to]| from.cmpne(to).all());
+        if part.one_way.is_some() || is_filtered && is_dynamic && is_slanted {
             // SAFETY: the body is live. Box2D doesn't ask again about a contact that it recycles.
             unsafe { b2::b2Body_EnableContactRecycling(body, false) };
         }
