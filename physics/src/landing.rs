@@ -1,10 +1,11 @@
 //! Gives a flat landing its exact outcome.
 //!
 //! Box2D v3 solves each point of contact once in a sub-step. After a hard landing the corners are
-//! left with unequal shares, so a box that came down flat hops and skids. Where the ground can stop
-//! a body without turning it, the outcome has a closed form, and that replaces the solver's.
+//! left with unequal shares, so a box that came down flat hops and skids. Box2D 2.4 does the
+//! same across a seam. Where the ground can stop a body without turning it, the outcome has a closed
+//! form, and that replaces the solver's.
 
-use filbert_scene::BodyKind;
+use filbert_scene::{BodyKind, Solver as Choice};
 use glam::Vec2;
 
 use crate::geometry::{Pose, outwards};
@@ -16,6 +17,8 @@ use crate::solver::{Motion, Report, Solver};
 const LEAST_TRAVEL: f32 = 0.025;
 /// In radians: faces this near to parallel meet flat.
 const FLAT: f32 = 0.002;
+/// In metres: how far apart Box2D 2.4 keeps resting polygons.
+const V2_CLEARANCE: f32 = 0.015;
 
 /// A contact that began in this step, on a body that was falling freely.
 #[derive(Clone, Copy)]
@@ -46,6 +49,7 @@ impl Landings {
         seconds: f32,
     ) {
         let Self { pushed, hits, landed } = self;
+        let is_v2 = solver.choice() == Choice::Box2dV2;
         hits.clear();
         for &([a, b], spot) in &report.touches {
             let Some(spot) = spot else { continue };
@@ -62,10 +66,18 @@ impl Landings {
         pushed.sort_unstable();
         landed.clear();
         for hits in hits.chunk_by(|a, b| a.body == b.body) {
+            // Box2D 2.4 solves the two points of one contact together, which is exact.
+            if is_v2 && hits.iter().all(|hit| hit.parts == hits[0].parts) {
+                continue;
+            }
             let body = hits[0].body;
             let centre = || solver.local_centre(body);
             let motion = flat_landing(mirror, hits, centre, seconds);
-            if let Some(motion) = motion.filter(|_| pushed.binary_search(&body).is_err()) {
+            if let Some(mut motion) = motion.filter(|_| pushed.binary_search(&body).is_err()) {
+                if is_v2 {
+                    motion.pose.position += hits[0].normal * V2_CLEARANCE;
+                }
+                solver.forget_impulses(body);
                 solver.teleport(body, motion.pose);
                 solver.set_velocity(body, motion.linear_velocity, 0.0);
                 landed.push((body, motion));

@@ -21,7 +21,6 @@ pub(crate) fn step(
 ) {
     let simulation = &mut *simulation;
     set_gravity(simulation, gravity.0);
-    let is_v3 = simulation.is_v3();
     let Simulation { solver, mirror, report, filter, .. } = simulation;
     landings.pushed.clear();
     for (entity, push) in forces.drain() {
@@ -48,9 +47,7 @@ pub(crate) fn step(
     swap_mirror(filter, mirror, time.delta());
     solver.step(time.delta(), filter.clone(), report);
     swap_mirror(filter, mirror, time.delta());
-    if is_v3 {
-        landings.settle(&mut **solver, mirror, report, time.delta());
-    }
+    landings.settle(&mut **solver, mirror, report, time.delta());
 }
 
 fn swap_mirror(filter: &mut Arc<StepFilter>, mirror: &mut Mirror, seconds: f32) {

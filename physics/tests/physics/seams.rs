@@ -126,6 +126,41 @@ fn a_box_slides_over_every_seam_of_floors_walls_and_ceilings() {
     assert!(faults.is_empty(), "{faults:#?}");
 }
 
+fn any_polygon_slides_over_seams() {
+    let shapes: [(&str, &[[f32; 2]]); 5] = [
+        ("notched", &[[-0.5, -0.5], [0.5, -0.5], [0.5, 0.5], [0.0, 0.0], [-0.5, 0.5]]),
+        ("L", &[[-0.5, -0.5], [0.5, -0.5], [0.5, 0.0], [0.0, 0.0], [0.0, 0.5], [-0.5, 0.5]]),
+        ("point down", &[[0.0, -0.5], [0.5, 0.5], [-0.5, 0.5]]),
+        ("two points", &[[-0.5, -0.5], [0.0, 0.0], [0.5, -0.5], [0.5, 0.5], [-0.5, 0.5]]),
+        ("wedge", &[[-0.5, -0.5], [0.5, -0.5], [-0.5, 0.0]]),
+    ];
+    let mut faults = Vec::new();
+    for (name, build) in FLOORS {
+        for (shape, points) in shapes {
+            for speed in [0.5_f32, -1.0, 1.37, 4.0, -4.0, -9.1] {
+                let mut level = Level::new(0.0);
+                level.rig.world.insert_resource(Gravity(Vec2::Y * -G));
+                build(&mut level);
+                let start = -2.0 * speed.signum();
+                let polygon = PolygonCollider {
+                    points: points.iter().copied().map(Vec2::from).collect(),
+                    material: Surface { friction: 0.0, ..Surface::default() },
+                };
+                let body = RigidBody { fixed_rotation: true, ..dynamic() };
+                let walker = level.rig.world.spawn((at(start, 0.52), body, polygon));
+                level.rig.steps(20);
+                let steps = (240.0 / speed.abs()) as usize;
+                let (end, jolt) = level.walk(walker, speed, steps);
+                let expected = Vec2::new(start + speed * steps as f32 * STEP, 0.5);
+                if jolt > 0.2 || !end.abs_diff_eq(expected, SLOP) {
+                    faults.push(format!("{shape} on {name}, {speed} m/s: {end}, jolt {jolt}"));
+                }
+            }
+        }
+    }
+    assert!(faults.is_empty(), "{faults:#?}");
+}
+
 fn a_ball_rolls_over_seams_without_a_hop() {
     for (name, build) in FLOORS {
         let mut level = Level::new(0.0);
@@ -170,6 +205,48 @@ fn a_box_lands_dead_wherever_the_seams_are() {
         }
     }
     assert!(faults.is_empty(), "{faults:#?}");
+}
+
+fn a_box_that_is_free_to_turn_lands_flat_across_a_seam() {
+    let mut faults = Vec::new();
+    for (name, build) in FLOORS {
+        for (width, height) in [(1.0, 1.0), (0.3, 0.3), (0.5, 2.0)] {
+            for speed in [5.0, 10.0, 20.0, 30.0, 50.0] {
+                for (index, x) in [0.1, 0.1, 0.1, 0.0, -0.5, -1.12].into_iter().enumerate() {
+                    let mut level = Level::new(0.0);
+                    level.rig.world.insert_resource(Gravity(Vec2::Y * -G));
+                    build(&mut level);
+                    let place = sized(x, height / 2.0 + 1.0 + index as f32 * 0.137, width, height);
+                    let faller = level.rig.block(BodyKind::Dynamic, place);
+                    level.rig.edit(faller, |it: &mut RigidBody| {
+                        (it.linear_velocity.y, it.continuous) = (-speed, name == "kinematic boxes");
+                    });
+                    level.rig.steps(40);
+                    let drift = level.rig.position(faller) - Vec2::new(x, height / 2.0);
+                    let tilt = level.rig.angle(faller).abs() * width;
+                    if drift.abs().max_element() > SLOP || tilt > 0.005 {
+                        faults.push(format!("{width} on {name}, {speed} m/s, {index}: {drift}"));
+                    }
+                }
+            }
+        }
+    }
+    assert!(faults.is_empty(), "{faults:#?}");
+}
+
+fn a_plank_lies_on_any_number_of_blocks() {
+    for (count, height, speed) in [(64, 0.5, 0.0), (100, 1.0, 0.0), (150, 1.0, 40.0)] {
+        let mut level = Level::new(0.0);
+        level.boxes(BodyKind::Static, -count / 2, count / 2, 0.0);
+        let plank = level.rig.block(BodyKind::Dynamic, sized(0.0, height, count as f32, 1.0));
+        level.rig.edit(plank, |it: &mut RigidBody| it.linear_velocity.y = -speed);
+        level.rig.steps(60);
+        assert_near(level.rig.position(plank), [0.0, 0.5], SLOP);
+        assert!(level.rig.angle(plank).abs() < 1e-3);
+        let phases = level.rig.phases();
+        let began = phases.iter().filter(|&&it| it == TouchPhase::Began).count();
+        assert_eq!(2 * began - phases.len(), count as usize, "it touches every block");
+    }
 }
 
 fn a_flat_landing_keeps_what_friction_leaves_and_tips_over_an_edge() {
@@ -244,7 +321,10 @@ fn a_seam_follows_its_boxes_as_they_are_moved_and_added() {
 
 on_each_solver!(
     a_box_slides_over_every_seam_of_floors_walls_and_ceilings,
+    any_polygon_slides_over_seams,
     a_ball_rolls_over_seams_without_a_hop,
+    a_box_that_is_free_to_turn_lands_flat_across_a_seam,
+    a_plank_lies_on_any_number_of_blocks,
     a_character_walks_over_a_row_of_crates,
     a_box_lands_dead_wherever_the_seams_are,
     a_flat_landing_keeps_what_friction_leaves_and_tips_over_an_edge,

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use box2d_rs::b2_collision::{B2manifold, B2worldManifold};
 use box2d_rs::b2_contact::{B2contact, B2contactDynTrait};
 use box2d_rs::b2_fixture::FixturePtr;
-use box2d_rs::b2_world_callbacks::{B2contactFilter, B2contactListener};
+use box2d_rs::b2_world_callbacks::{B2contactFilter, B2contactImpulse, B2contactListener};
 use rustc_hash::FxHashSet;
 
+use super::impacts::Impacts;
 use super::{Data, Tag, from_b2, tag};
 use crate::slots::PartId;
 use crate::solver::{ContactFilter, Spot, layers_meet};
@@ -30,6 +31,26 @@ pub(super) struct Listener {
     /// Parts that touch for Box2D, but whose contact the filter doesn't let hold.
     refused: FxHashSet<[PartId; 2]>,
     pub touches: Vec<([PartId; 2], Option<Spot>)>,
+    pub impacts: Impacts,
+}
+
+impl Listener {
+    /// Asks the filter, if it has a say, and notes any change in its answer.
+    fn holds(&mut self, contact: &B2contact<Data>) -> bool {
+        let tags = tags(contact);
+        let Some(filter) = self.filter.as_ref().filter(|_| tags.iter().any(|it| it.is_filtered))
+        else {
+            return true;
+        };
+        let parts = tags.map(|tag| tag.id);
+        let spot = spots(contact).next().filter(|&spot| filter.holds(parts, spot));
+        let is_news = match spot {
+            Some(_) => self.refused.remove(&parts),
+            None => self.refused.insert(parts),
+        };
+        self.touches.extend(is_news.then_some((parts, spot)));
+        spot.is_some()
+    }
 }
 
 impl B2contactListener<Data> for Listener {
@@ -51,19 +72,12 @@ impl B2contactListener<Data> for Listener {
     }
 
     fn pre_solve(&mut self, contact: &mut dyn B2contactDynTrait<Data>, _: &B2manifold) {
-        let tags = tags(contact.get_base());
-        let Some(filter) = self.filter.as_ref().filter(|_| tags.iter().any(|it| it.is_filtered))
-        else {
-            return;
-        };
-        let parts = tags.map(|tag| tag.id);
-        let spot = spots(contact.get_base()).next().filter(|&spot| filter.holds(parts, spot));
-        contact.get_base_mut().set_enabled(spot.is_some());
-        let is_news = match spot {
-            Some(_) => self.refused.remove(&parts),
-            None => self.refused.insert(parts),
-        };
-        self.touches.extend(is_news.then_some((parts, spot)));
+        let contact = contact.get_base_mut();
+        contact.set_enabled(self.holds(contact) && self.impacts.admit(contact));
+    }
+
+    fn post_solve(&mut self, _: &mut dyn B2contactDynTrait<Data>, _: &B2contactImpulse) {
+        self.impacts.solved();
     }
 }
 

@@ -1,6 +1,7 @@
 //! The solver on `box2d-rs`, which is Box2D 2.4 in pure Rust.
 
 mod contacts;
+mod impacts;
 mod joints;
 
 use std::cell::RefCell;
@@ -36,7 +37,7 @@ struct Data;
 
 impl UserDataType for Data {
     type Fixture = Tag;
-    type Body = ();
+    type Body = Label;
     type Joint = ();
 }
 
@@ -50,6 +51,27 @@ struct Tag {
 
 fn tag(fixture: &FixturePtr<Data>) -> Tag {
     fixture.borrow().get_user_data().expect("every fixture has a tag")
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Label {
+    id: BodyId,
+    /// Where the body was as the step began.
+    start: Option<Pose>,
+}
+
+fn label(body: &B2body<Data>) -> Label {
+    body.get_user_data().expect("every body with a fixture has a label")
+}
+
+fn relabel(body: &mut B2body<Data>, id: BodyId) {
+    let start = Some(pose(body));
+    body.set_user_data(&Label { id, start });
+}
+
+fn pose(body: &B2body<Data>) -> Pose {
+    let place = body.get_transform();
+    Pose { position: from_b2(place.p), rotation: Vec2::new(place.q.c, place.q.s) }
 }
 
 pub(super) struct Box2dV2 {
@@ -92,6 +114,7 @@ impl Solver for Box2dV2 {
         let (position, angle) = (to_b2(pose.position), pose.angle());
         let definition = B2bodyDef { body_type, position, angle, ..B2bodyDef::default() };
         self.bodies.put(id, (B2world::create_body(self.world.clone(), &definition), true));
+        relabel(&mut self.body(id), id);
     }
 
     fn destroy_body(&mut self, id: BodyId, parts: &[PartId]) {
@@ -123,6 +146,7 @@ impl Solver for Box2dV2 {
         let mut body = self.body(id);
         let angle = nearest_turn(pose.angle(), body.get_angle());
         body.set_transform(to_b2(pose.position), angle);
+        relabel(&mut body, id);
     }
 
     fn wake(&mut self, id: BodyId) {
@@ -194,6 +218,7 @@ impl Solver for Box2dV2 {
     fn step(&mut self, seconds: f32, filter: Arc<dyn ContactFilter>, report: &mut Report) {
         // These are of parts that were removed, whose ids may be others' by now.
         self.listener.borrow_mut().touches.clear();
+        self.listener.borrow_mut().impacts.begin_step();
         self.listener.borrow_mut().filter = Some(filter);
         self.world.borrow_mut().step(seconds, VELOCITY_ITERATIONS, POSITION_ITERATIONS);
         self.listener.borrow_mut().filter = None;
@@ -201,12 +226,14 @@ impl Solver for Box2dV2 {
 
         // Box2D 2.4 keeps no list of the bodies that moved. One that has just dozed off did.
         for (id, (body, was_awake)) in self.bodies.iter_mut() {
-            let body = body.borrow();
+            let mut body = body.borrow_mut();
             let moved = std::mem::replace(was_awake, body.is_awake()) || body.is_awake();
-            if moved && body.get_type() != B2bodyType::B2StaticBody {
-                let place = body.get_transform();
-                let pose =
-                    Pose { position: from_b2(place.p), rotation: Vec2::new(place.q.c, place.q.s) };
+            if body.get_type() == B2bodyType::B2StaticBody {
+                continue;
+            }
+            relabel(&mut body, id);
+            if moved {
+                let pose = pose(&body);
                 let linear_velocity = from_b2(body.get_linear_velocity());
                 let angular_velocity = body.get_angular_velocity();
                 report.motions.push((id, Motion { pose, linear_velocity, angular_velocity }));

@@ -11,9 +11,9 @@ mod step;
 
 use std::any::Any;
 use std::cell::RefCell;
-use std::ffi::c_void;
+use std::ffi::{CStr, c_char, c_void};
 use std::rc::Rc;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, Once, PoisonError};
 
 use boxdd_sys::ffi as b2;
 use filbert_scene::{BodyKind, JointMotor, Push, RigidBody, Solver as Choice, Surface};
@@ -29,6 +29,14 @@ const MOST_THREADS: u32 = 32;
 
 /// Box2D keeps all worlds in one array, and takes no lock to claim or free a place in it.
 static WORLDS: Mutex<()> = Mutex::new(());
+
+static LOGGING: Once = Once::new();
+
+/// Box2D would print its tuning hints among the program's own output.
+unsafe extern "C" fn log_hint(message: *const c_char) {
+    // SAFETY: Box2D passes a buffer of its own that ends in a zero.
+    log::debug!("Box2D: {}", unsafe { CStr::from_ptr(message) }.to_string_lossy());
+}
 
 pub(super) struct Box2dV3 {
     /// It is live until this is dropped. A snapshot shares the `Rc`, to show whose it is.
@@ -57,6 +65,8 @@ impl Box2dV3 {
             ..defaults
         };
         let _lock = WORLDS.lock().unwrap_or_else(PoisonError::into_inner);
+        // SAFETY: it is set once, before there is any world that could log.
+        LOGGING.call_once(|| unsafe { b2::b2SetLogFcn(Some(log_hint)) });
         // SAFETY: the lock is held, and the definition has no pointers set.
         let world = Some(unsafe { b2::b2CreateWorld(&definition) }).filter(|it| it.index1 != 0)?;
         // SAFETY: the world was made just now.
@@ -138,6 +148,14 @@ impl Solver for Box2dV3 {
     fn teleport(&mut self, id: BodyId, Pose { position, rotation }: Pose) {
         // SAFETY: the body is live, and its pose has been checked.
         unsafe { b2::b2Body_SetTransform(self.names.bodies[id], to_b2(position), turn(rotation)) };
+    }
+
+    fn forget_impulses(&mut self, id: BodyId) {
+        // SAFETY: the body is live. Its shapes keep their ids, and its contacts are made anew.
+        unsafe {
+            b2::b2Body_Disable(self.names.bodies[id]);
+            b2::b2Body_Enable(self.names.bodies[id]);
+        }
     }
 
     fn wake(&mut self, id: BodyId) {
