@@ -8,6 +8,7 @@
 use filbert_scene::{BodyKind, Solver as Choice};
 use glam::Vec2;
 
+use crate::filter::seams::LEVEL;
 use crate::geometry::{Pose, outwards};
 use crate::mirror::{Mirror, PartLink};
 use crate::slots::{BodyId, PartId};
@@ -127,15 +128,26 @@ fn flat_landing(
     }
 
     let (mut span, mut depth, mut gap) = ([f32::MAX, f32::MIN], 0.0_f32, f32::MAX);
+    let mut highest_corner = f32::MIN;
     for hit in hits {
         let [ours, theirs] = hit.parts.map(|id| &mirror.parts[id]);
         let bounces = ours.part.material.restitution.max(theirs.part.material.restitution) > 0.0;
         if bounces || hit.normal.dot(normal) < 0.99 || ground_velocity(hit.parts[1])? != carried {
             return None;
         }
-        let support = support(mirror, ours, theirs, normal)?;
+        let Some(support) = support(mirror, ours, theirs, normal) else {
+            let (hull, pose) = (theirs.part.outline.hull(), mirror.bodies[theirs.body].frame.pose);
+            let height = |&point| normal.dot(pose.place(point) - link.frame.pose.position);
+            let heights = hull.points.iter().map(|point| height(point) + hull.radius);
+            highest_corner = heights.fold(highest_corner, f32::max);
+            continue;
+        };
         span = [span[0].min(support.span[0]), span[1].max(support.span[1])];
         (depth, gap) = (depth.max(support.depth), gap.min(support.gap));
+    }
+    // The top of a tile layer's side lies in the surface, and changes nothing. A spike would.
+    if highest_corner > LEVEL - depth - gap {
+        return None;
     }
 
     let friction = parts.iter().map(|&id| mirror.parts[id].part.material.friction).product::<f32>();

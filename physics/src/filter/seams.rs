@@ -14,7 +14,7 @@ use crate::slots::PartId;
 use crate::solver::{Solver, Spot};
 
 /// In metres: surfaces this near in height are one. It is the overlap that Box2D allows.
-const LEVEL: f32 = 0.0051;
+pub(crate) const LEVEL: f32 = 0.0051;
 /// In metres: the widest crack that counts as a seam.
 const CRACK: f32 = 0.05;
 /// In metres: how much deeper a body may be in one part than in its neighbour.
