@@ -13,6 +13,7 @@ mod filter;
 mod geometry;
 mod landing;
 mod mirror;
+mod paths;
 mod placement;
 mod query;
 mod sensors;

@@ -5,7 +5,7 @@ use filbert_scene::{BodyKind, Hierarchy, RigidBody, Transform};
 use glam::Affine3A;
 
 use crate::PhysicsStats;
-use crate::mirror::{BodyLink, Simulation};
+use crate::mirror::{BodyLink, Mirror, Simulation};
 use crate::placement::{self, Frame};
 use crate::slots::BodyId;
 
@@ -30,6 +30,7 @@ pub(crate) fn write_back(
     let Simulation { mirror, report, .. } = &mut *simulation;
     let Buffers { nested, stack } = &mut *buffers;
     mirror.moved.clear();
+    mirror.carried.clear();
     for &(id, motion) in &report.motions {
         let link = &mut mirror.bodies[id];
         let (entity, from) = (link.entity, std::mem::replace(&mut link.frame.pose, motion.pose));
@@ -52,11 +53,17 @@ pub(crate) fn write_back(
         // A dynamic body goes its own way, so one asleep under a moving body needs a new local
         // transform to stay where it is.
         for (child, _) in hierarchy.subtree(entity).skip(1) {
-            let id = mirror.body_ids.get(&child).copied();
-            let id = id.filter(|&id| mirror.bodies[id].body.kind == BodyKind::Dynamic);
-            nested.extend(id.map(|id| (depth(child), id)));
+            let Some(&rider) = mirror.body_ids.get(&child) else { continue };
+            match mirror.bodies[rider].body.kind {
+                BodyKind::Dynamic => nested.push((depth(child), rider)),
+                _ => mirror.carried.push((rider, id)),
+            }
         }
     }
+    let mut carried = std::mem::take(&mut mirror.carried);
+    carried.retain(|&(rider, mover)| carrier(mirror, &hierarchy, rider) == Some(mover));
+    carried.sort_unstable();
+    mirror.carried = carried;
 
     // Parents first, since a child is placed relative to its parent's new place.
     nested.sort_unstable();
@@ -71,6 +78,14 @@ pub(crate) fn write_back(
 
     let (bodies, moved) = (mirror.body_ids.len(), mirror.moved.len());
     *stats = PhysicsStats { bodies, moved, rejected: mirror.rejected.len() };
+}
+
+/// The nearest body, this one or above it, whose place in the world was the step's to decide.
+fn carrier(mirror: &Mirror, hierarchy: &Hierarchy, body: BodyId) -> Option<BodyId> {
+    let above = hierarchy.ancestors(mirror.bodies[body].entity);
+    let mut all =
+        [body].into_iter().chain(above.filter_map(|it| mirror.body_ids.get(&it).copied()));
+    all.find(|&id| mirror.has_moved(id) || mirror.bodies[id].body.kind == BodyKind::Dynamic)
 }
 
 #[inline]

@@ -49,7 +49,7 @@ pub(crate) struct BodyLink {
     children: BTreeSet<Entity>,
     joints: BTreeSet<JointKey>,
     /// The parts that the solver has on this very body, and the bodies that have the rest.
-    part_count: u32,
+    pub part_count: u32,
     annexes: Vec<BodyId>,
 }
 
@@ -130,6 +130,11 @@ pub(crate) struct Mirror {
     pub steps: u64,
     /// The bodies that the last step moved. Some may be gone by now.
     pub moved: Vec<BodyId>,
+    /// The static and kinematic bodies that those carried, in order, each with its carrier. They are
+    /// teleported as the next step begins.
+    pub carried: Vec<(BodyId, BodyId)>,
+    /// How many parts lay near the sensors when they last looked around.
+    pub near_sensors: usize,
     /// An entity's body or colliders, or a joint, that is left out, with the field that the user
     /// was told about.
     pub rejected: FxHashMap<(Entity, Option<JointKind>), Field>,

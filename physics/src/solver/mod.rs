@@ -38,11 +38,6 @@ impl Part {
         !self.is_sensor && self.interior_of.is_none()
     }
 
-    /// The layers as a solver sees them. It holds the other parts only so that it can find them.
-    pub fn solid_layers(&self) -> CollisionLayers {
-        if self.is_solid() { self.layers } else { CollisionLayers { layers: 0, mask: 0 } }
-    }
-
     pub fn meets(&self, other: &Self) -> bool {
         layers_meet(self.layers, other.layers)
     }
@@ -92,6 +87,15 @@ pub(crate) struct Spot {
     pub normal: Vec2,
 }
 
+/// Where a body changed course within a step.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Waypoint {
+    pub body: BodyId,
+    /// The share of the step that had passed.
+    pub time: f32,
+    pub pose: Pose,
+}
+
 /// What a step did.
 #[derive(Default)]
 pub(crate) struct Report {
@@ -100,6 +104,8 @@ pub(crate) struct Report {
     /// Parts that met, or with no spot parted, in order. News may be repeated, and there is none of
     /// parts that have been removed.
     pub touches: Vec<([PartId; 2], Option<Spot>)>,
+    /// By body, and then by time. Box2D v3 has none: it ends a body's step at an impact.
+    pub waypoints: Vec<Waypoint>,
 }
 
 /// What a solver asks about contacts in mid-step, from any of its threads.

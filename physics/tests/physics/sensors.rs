@@ -118,6 +118,65 @@ fn a_sensor_ignores_other_sensors_other_layers_and_what_a_teleport_skips() {
     assert_eq!(sensed_phases(&rig), []);
 }
 
+fn a_ricochet_is_followed_to_the_wall_and_back() {
+    for coins in [0, 9] {
+        for start in [0.0, 0.3, 0.6, 0.9, 1.2] {
+            let mut rig = Rig::weightless();
+            add_coins(&mut rig, coins);
+            rig.block(Static, sized(7.8, 0.0, 0.2, 40.0));
+            // The ball's centre turns at x = 7.65. The second sensor is in the corner that it misses.
+            let turn = 7.65 - start;
+            let sensor = |rig: &mut Rig, x| {
+                rig.world.spawn((sized(x, turn, 0.1, 0.1), BoxCollider::default(), Sensor))
+            };
+            let (crossed, _) = (sensor(&mut rig, 7.6), sensor(&mut rig, 7.25));
+            let material = Surface { restitution: 1.0, friction: 0.0, ..Surface::default() };
+            let ball = CircleCollider { material, ..Default::default() };
+            rig.world.spawn((sized(start, 0.0, 0.1, 0.1), moving(Dynamic, 70.0, 70.0), ball));
+            rig.steps(12);
+            let seen: Vec<_> = rig.sensed().iter().map(|it| (it.phase, it.sensor.entity)).collect();
+            assert_eq!(seen, [(Began, crossed), (Ended, crossed)], "{start}");
+        }
+    }
+}
+
+fn a_sensor_that_a_parent_carries_notices_what_it_crosses() {
+    let spinning = RigidBody { angular_velocity: 30.0, ..RigidBody::new(Kinematic) };
+    let on_arc = Vec2::from_angle(0.75) * 4.0;
+    for (body, target, meets) in [
+        (moving(Kinematic, 110.0, 0.0), Vec2::new(6.4, 0.0), true),
+        (moving(Dynamic, 110.0, 0.0), Vec2::new(6.4, 0.0), true),
+        (moving(Dynamic, 110.0, 0.0), Vec2::new(6.4, 0.2), false),
+        (spinning, on_arc, true),
+        (spinning, on_arc * 0.94, false),
+    ] {
+        for (kind, coins) in [(Kinematic, 0), (Static, 0), (Kinematic, 9)] {
+            let mut rig = Rig::weightless();
+            add_coins(&mut rig, coins);
+            let parent = rig.world.spawn((at(0.0, 0.0), body));
+            let child = rig.block(kind, sized(4.0, 0.0, 0.1, 0.1));
+            rig.world.insert_one(child, Sensor).unwrap();
+            rig.world.set_parent(child, Some(parent), Keep::Local).unwrap();
+            rig.block(Dynamic, sized(target.x, target.y, 0.1, 0.1));
+            rig.steps(2);
+            assert_eq!(sensed_phases(&rig), [Began, Ended].repeat(meets.into()), "{target}");
+            rig.steps(3);
+            assert_eq!(sensed_phases(&rig), []);
+        }
+    }
+}
+
+fn a_sensor_over_a_whole_map_notices_who_comes_and_goes() {
+    let mut rig = Rig::weightless();
+    (0..100).for_each(|x| _ = rig.block(Static, at(x as f32, 0.0)));
+    rig.world.spawn((sized(50.0, 0.0, 110.0, 10.0), BoxCollider::default(), Sensor));
+    rig.world.spawn((at(0.0, 8.0), moving(Dynamic, -6.0, -6.0), BoxCollider::default()));
+    for phases in [&[][..], &[Began], &[Ended]] {
+        rig.steps(20);
+        assert_eq!(sensed_phases(&rig), phases);
+    }
+}
+
 fn solid_tiles_have_an_inside() {
     let mut rig = Rig::weightless();
     let map = rig.world.spawn((at(0.0, 0.0), solid_tiles([28, 0], [36, 8])));
@@ -148,5 +207,8 @@ on_each_solver!(
     two_fast_things_meet_only_if_they_are_there_at_the_same_time,
     a_swung_blade_notices_what_is_within_its_length,
     a_sensor_ignores_other_sensors_other_layers_and_what_a_teleport_skips,
+    a_ricochet_is_followed_to_the_wall_and_back,
+    a_sensor_that_a_parent_carries_notices_what_it_crosses,
+    a_sensor_over_a_whole_map_notices_who_comes_and_goes,
     solid_tiles_have_an_inside,
 );

@@ -3,6 +3,7 @@
 mod contacts;
 mod impacts;
 mod joints;
+mod unsolid;
 
 use std::cell::RefCell;
 use std::f32::consts::TAU;
@@ -24,6 +25,7 @@ use filbert_scene::{BodyKind, CollisionLayers, JointMotor, Push, RigidBody, Solv
 use glam::Vec2;
 
 use self::contacts::Listener;
+use self::unsolid::Unsolid;
 use super::{ContactFilter, Joint, JointKind, Motion, Part, Report, Solver, Spot};
 use crate::geometry::{Bounds, Outline, Pose};
 use crate::slots::{BodyId, JointId, PartId, Slots};
@@ -78,6 +80,7 @@ pub(super) struct Box2dV2 {
     /// Each with whether it was awake before the step.
     bodies: Slots<BodyId, (BodyPtr<Data>, bool)>,
     parts: Slots<PartId, FixturePtr<Data>>,
+    unsolid: Unsolid,
     joints: Slots<JointId, B2jointPtr<Data>>,
     /// What joints to the world hold on to.
     ground: BodyPtr<Data>,
@@ -91,8 +94,8 @@ impl Box2dV2 {
         world.borrow_mut().set_contact_listener(listener.clone());
         world.borrow_mut().set_contact_filter(Rc::new(RefCell::new(contacts::LayerFilter)));
         let ground = B2world::create_body(world.clone(), &B2bodyDef::default());
-        let (bodies, parts, joints) = Default::default();
-        Self { bodies, parts, joints, ground, listener, world }
+        let (bodies, parts, unsolid, joints) = Default::default();
+        Self { bodies, parts, unsolid, joints, ground, listener, world }
     }
 
     fn body(&self, id: BodyId) -> std::cell::RefMut<'_, B2body<Data>> {
@@ -119,7 +122,11 @@ impl Solver for Box2dV2 {
 
     fn destroy_body(&mut self, id: BodyId, parts: &[PartId]) {
         self.world.borrow_mut().destroy_body(self.bodies.take(id).0);
-        parts.iter().for_each(|&part| drop(self.parts.take(part)));
+        for &part in parts {
+            if !self.unsolid.remove(part) {
+                self.parts.take(part);
+            }
+        }
     }
 
     fn configure(&mut self, id: BodyId, settings: &RigidBody) {
@@ -143,6 +150,7 @@ impl Solver for Box2dV2 {
     }
 
     fn teleport(&mut self, id: BodyId, pose: Pose) {
+        self.unsolid.follow(id, pose);
         let mut body = self.body(id);
         let angle = nearest_turn(pose.angle(), body.get_angle());
         body.set_transform(to_b2(pose.position), angle);
@@ -176,10 +184,14 @@ impl Solver for Box2dV2 {
     }
 
     fn add_part(&mut self, id: PartId, body: BodyId, part: &Part, is_filtered: bool) {
+        if !part.is_solid() {
+            let pose = pose(&self.body(body));
+            return self.unsolid.add(id, part.outline, body, pose);
+        }
         let is_edge = matches!(part.outline, Outline::Edge(_));
         let definition = B2fixtureDef {
             shape: Some(shape(&part.outline)),
-            user_data: Some(Tag { id, layers: part.solid_layers(), is_filtered, is_edge }),
+            user_data: Some(Tag { id, layers: part.layers, is_filtered, is_edge }),
             friction: part.material.friction,
             restitution: part.material.restitution,
             restitution_threshold: part.material.restitution_threshold,
@@ -192,6 +204,9 @@ impl Solver for Box2dV2 {
     }
 
     fn remove_part(&mut self, id: PartId) {
+        if self.unsolid.remove(id) {
+            return;
+        }
         let fixture = self.parts.take(id);
         let body = fixture.borrow().get_body();
         B2body::destroy_fixture(body, fixture);
@@ -218,11 +233,11 @@ impl Solver for Box2dV2 {
     fn step(&mut self, seconds: f32, filter: Arc<dyn ContactFilter>, report: &mut Report) {
         // These are of parts that were removed, whose ids may be others' by now.
         self.listener.borrow_mut().touches.clear();
-        self.listener.borrow_mut().impacts.begin_step();
         self.listener.borrow_mut().filter = Some(filter);
         self.world.borrow_mut().step(seconds, VELOCITY_ITERATIONS, POSITION_ITERATIONS);
         self.listener.borrow_mut().filter = None;
         report.touches.append(&mut self.listener.borrow_mut().touches);
+        self.listener.borrow_mut().impacts.end_step(seconds, &mut report.waypoints);
 
         // Box2D 2.4 keeps no list of the bodies that moved. One that has just dozed off did.
         for (id, (body, was_awake)) in self.bodies.iter_mut() {
@@ -234,6 +249,7 @@ impl Solver for Box2dV2 {
             relabel(&mut body, id);
             if moved {
                 let pose = pose(&body);
+                self.unsolid.follow(id, pose);
                 let linear_velocity = from_b2(body.get_linear_velocity());
                 let angular_velocity = body.get_angular_velocity();
                 report.motions.push((id, Motion { pose, linear_velocity, angular_velocity }));
@@ -242,12 +258,12 @@ impl Solver for Box2dV2 {
     }
 
     fn parts_near(&self, bounds: Bounds, visit: &mut dyn FnMut(PartId)) {
-        let bounds = B2AABB { lower_bound: to_b2(bounds.min), upper_bound: to_b2(bounds.max) };
+        self.unsolid.near(bounds, visit);
         let found = |fixture: FixturePtr<Data>| {
             visit(tag(&fixture).id);
             true
         };
-        self.world.borrow().query_aabb(found, bounds);
+        self.world.borrow().query_aabb(found, to_aabb(bounds));
     }
 
     fn contacts(&mut self, visit: &mut dyn FnMut(Spot)) {
@@ -292,6 +308,10 @@ fn shape(outline: &Outline) -> ShapeDefPtr {
 /// `angle`, give or take whole turns. Box2D 2.4 counts them, and its joints would unwind them.
 fn nearest_turn(angle: f32, near: f32) -> f32 {
     angle + ((near - angle) / TAU).round() * TAU
+}
+
+fn to_aabb(bounds: Bounds) -> B2AABB {
+    B2AABB { lower_bound: to_b2(bounds.min), upper_bound: to_b2(bounds.max) }
 }
 
 fn to_b2(vector: Vec2) -> B2vec2 {

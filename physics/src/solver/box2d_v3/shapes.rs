@@ -1,6 +1,7 @@
 //! Parts as Box2D v3's shapes.
 
 use boxdd_sys::ffi as b2;
+use filbert_scene::CollisionLayers;
 use glam::Vec2;
 
 use super::{Box2dV3, to_b2};
@@ -22,7 +23,10 @@ impl Box2dV3 {
         part: &Part,
         is_filtered: bool,
     ) -> b2::b2ShapeId {
-        let (body, layers) = (self.names.bodies[body], part.solid_layers());
+        let body = self.names.bodies[body];
+        // The other parts are here only so that they can be found.
+        let layers =
+            if part.is_solid() { part.layers } else { CollisionLayers { layers: 0, mask: 0 } };
         // SAFETY: it only fills in a struct.
         let mut definition = unsafe { b2::b2DefaultShapeDef() };
         definition.material.friction = part.material.friction;
