@@ -34,6 +34,8 @@ pub struct Catalog {
     /// From the survey, when first needed.
     formerly_at: Option<FxHashMap<String, Option<AssetId>>>,
     prints: Fingerprints,
+    /// The surveys' warnings that have been logged.
+    warned: FxHashSet<String>,
 }
 
 fn lower_case(path: &Path) -> String {
@@ -57,6 +59,7 @@ impl Catalog {
             evident: FxHashMap::default(),
             formerly_at: None,
             prints: Fingerprints::default(),
+            warned: FxHashSet::default(),
         }
     }
 
@@ -69,8 +72,12 @@ impl Catalog {
         if std::mem::take(&mut self.is_outdated) {
             (self.survey, self.formerly_at) = (None, None);
         }
-        self.survey
-            .get_or_insert_with(|| Survey::take(&self.project, &self.files, &mut self.prints))
+        self.survey.get_or_insert_with(|| {
+            let survey = Survey::take(&self.project, &self.files, &mut self.prints);
+            let new = survey.warnings.iter().filter(|it| self.warned.insert(it.to_string()));
+            new.for_each(|warning| log::warn!("{warning}"));
+            survey
+        })
     }
 
     pub fn ambiguities(&mut self) -> Vec<Error> {
@@ -105,7 +112,7 @@ impl Catalog {
                     let id = record.sidecar.as_ref().and_then(|it| it.id);
                     let is_same = record.owner == asset && Sidecar::id_of(&asset) == id;
                     edited.insert(asset);
-                    is_same && known.is_file()
+                    is_same && !record.is_ambiguous && known.is_file()
                 }
                 Some((known, _)) if known.starts_with(path) => false,
                 _ => !(is_sidecar || path.is_dir() || (path.is_file() && is_asset(path))),
@@ -113,7 +120,10 @@ impl Catalog {
             is_same.then_some(())?;
         }
         // Two files may have swapped names.
-        if edited.iter().filter(|path| Sidecar::predates_rename(path)).count() > 1 {
+        let has_changed = |path: &&PathBuf| {
+            survey.files[*path].sidecar.as_ref().is_some_and(|it| self.prints.has_changed(path, it))
+        };
+        if edited.len() > 1 && edited.iter().filter(has_changed).count() > 1 {
             return None;
         }
         if !writes || edited.is_empty() {
@@ -181,8 +191,7 @@ impl Catalog {
         let found = if let Some(id) = sidecar.id {
             let is_own = sidecar.is_home(self.project.root(), path)
                 && self.files.get(&id).is_none_or(|other| other == path)
-                && (!Sidecar::predates_rename(path)
-                    || sidecar.content.is_some_and(|it| self.prints.has_content(path, &it)));
+                && !self.prints.has_changed(path, &sidecar);
             is_own.then_some((id, true))?
         } else {
             let record = self.survey.as_ref()?.files.get(path)?;

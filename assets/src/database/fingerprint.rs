@@ -9,6 +9,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64, xxh3_64_with_seed};
 
+use super::sidecar::Sidecar;
 use crate::files::{self, FileKind, Stamp};
 
 /// Set in the hash of a line that neither begins nor names an entity. Such lines change often.
@@ -121,6 +122,20 @@ impl Fingerprints {
     pub fn has_content(&mut self, path: &Path, content: &Fingerprint) -> bool {
         content.size() == size_of_file(path) && self.of(path).is_some_and(|it| content.fits(&it))
     }
+
+    /// Whether a file differs from what the sidecar beside it describes.
+    pub fn has_changed(&mut self, path: &Path, sidecar: &Sidecar) -> bool {
+        let content = sidecar.content.as_ref();
+        content.is_some_and(|it| !is_current(path, path, it) && !self.has_content(path, it))
+    }
+}
+
+/// Whether a file is known, without reading it, to be as the sidecar of `owner` describes it.
+pub fn is_current(path: &Path, owner: &Path, content: &Fingerprint) -> bool {
+    let stamps = Stamp::of(path).zip(Stamp::of(&Sidecar::path(owner)));
+    stamps.is_some_and(|(file, sidecar)| {
+        file.touched < sidecar.touched && content.size() == Some(file.size)
+    })
 }
 
 /// What [`Fingerprint::size`] would give for a file.

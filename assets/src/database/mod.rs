@@ -2,6 +2,7 @@
 
 mod catalog;
 mod check;
+mod exchanges;
 mod fingerprint;
 mod imported;
 mod kinds;

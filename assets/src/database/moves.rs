@@ -18,6 +18,8 @@ pub type Orphan<'a> = (&'a Path, Option<&'a Fingerprint>);
 pub struct Moves {
     /// Each orphan whose file was found, and that file.
     pub found: BTreeMap<usize, usize>,
+    /// Those of them whose files have only the name in common.
+    pub by_name_alone: Vec<usize>,
     /// Orphans, and the files that fit any of them equally well.
     pub ambiguous: Vec<(Vec<usize>, Vec<usize>)>,
 }
@@ -58,6 +60,7 @@ impl Moves {
             let mut open: Vec<_> = groups.into_iter().map(options).collect();
             for (orphan, file) in take_unique(&mut open) {
                 moves.found.insert(orphan, file);
+                moves.by_name_alone.extend((!by_content).then_some(orphan));
                 (is_orphan_done[orphan], is_file_done[file]) = (true, true);
             }
             // What stronger evidence leaves open, weaker evidence must not decide.
@@ -68,6 +71,26 @@ impl Moves {
             moves.ambiguous.extend(open);
         }
         moves
+    }
+
+    /// Takes back each match with a file of another name, if an unmatched file has the old name.
+    /// The first may be a copy, and the second the original, edited and moved.
+    pub fn without_contradictions(mut self, orphans: &[Orphan<'_>], files: &[PathBuf]) -> Self {
+        let taken: FxHashSet<_> = self.found.values().copied().collect();
+        let mut doubts = BTreeMap::<_, (Vec<_>, Vec<_>)>::new();
+        for file in (0..files.len()).filter(|file| !taken.contains(file)) {
+            doubts.entry(files[file].file_name()).or_default().1.push(file);
+        }
+        self.found.retain(|&orphan, &mut file| {
+            let name = orphans[orphan].0.file_name();
+            let doubt = doubts.get_mut(&name).filter(|_| name != files[file].file_name());
+            let Some((group, options)) = doubt else { return true };
+            group.push(orphan);
+            options.push(file);
+            false
+        });
+        self.ambiguous.extend(doubts.into_values().filter(|(group, _)| !group.is_empty()));
+        self
     }
 }
 
@@ -124,33 +147,4 @@ fn take_unique(open: &mut Vec<(Vec<usize>, Vec<usize>)>) -> Vec<(usize, usize)> 
             options.retain(|file| !claims.contains_key(file));
         }
     }
-}
-
-/// Finds files that were renamed to each other's names: swapped, or shifted along a row. The first
-/// `changed` of both lists are files that no longer fit the sidecars beside them. An edit looks
-/// the same, so such a file changes sidecars only if its old one has another file to go to.
-pub fn exchanges(
-    orphans: &[Orphan<'_>],
-    files: &[PathBuf],
-    changed: usize,
-    prints: &mut Fingerprints,
-) -> BTreeMap<usize, usize> {
-    let mut found = Moves::find(orphans, files, prints).found;
-    found.retain(|&orphan, &mut file| {
-        (orphan < changed || file < changed)
-            && orphans[orphan].1.is_some_and(|content| prints.has_content(&files[file], content))
-    });
-    let mut givers: FxHashMap<_, _> = found.iter().map(|(&orphan, &file)| (file, orphan)).collect();
-    let mut unchecked: Vec<_> = (0..changed).collect();
-    while let Some(place) = unchecked.pop() {
-        let (giver, file) = match (found.get(&place), givers.get(&place)) {
-            (Some(&file), None) => (place, file),
-            (None, Some(&giver)) => (giver, place),
-            _ => continue,
-        };
-        found.remove(&giver);
-        givers.remove(&file);
-        unchecked.extend([giver, file].into_iter().filter(|&it| it < changed));
-    }
-    found
 }

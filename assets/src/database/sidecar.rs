@@ -10,7 +10,7 @@ use uuid::Uuid;
 use super::fingerprint::Fingerprint;
 use crate::data::Data;
 use crate::error::{Error, Place, Result};
-use crate::files::{self, Stamp, paths};
+use crate::files::{self, paths};
 use crate::syntax::{Comments, Entry, Format, Key, QuotedPath, read_commented_settings};
 
 const FORMAT: Format = Format { name: "asset", version: 1 };
@@ -49,15 +49,6 @@ impl Sidecar {
     /// Whether it was written for a file at this very path.
     pub fn is_home(&self, root: &Path, asset: &Path) -> bool {
         self.path.as_ref() == Some(&paths::spell(root, asset))
-    }
-
-    /// Whether a file may have been given its name since the sidecar beside it was written.
-    pub fn predates_rename(asset: &Path) -> bool {
-        Stamp::of(asset).is_some_and(|file| {
-            !cfg!(unix)
-                || (file.touched != file.modified
-                    && Stamp::of(&Self::path(asset)).is_some_and(|own| own.touched <= file.touched))
-        })
     }
 
     pub fn read(asset: &Path) -> Result<Self> {

@@ -27,6 +27,20 @@ pub(super) struct Slot {
 struct Loaded {
     data: Arc<dyn Any + Send + Sync>,
     origin: Origin,
+    /// Why it is a placeholder, until that has been logged.
+    failure: Option<Error>,
+}
+
+impl Loaded {
+    fn new(data: impl Any + Send + Sync, origin: Origin) -> Self {
+        Self { data: Arc::new(data), origin, failure: None }
+    }
+
+    fn report_failure(&mut self) {
+        if let Some(error) = self.failure.take() {
+            log::warn!("{error}; using a placeholder");
+        }
+    }
 }
 
 enum Origin {
@@ -43,7 +57,9 @@ impl Slot {
     /// Loads it here, or waits for the thread that is doing so.
     pub fn data<K: Asset>(&self, assets: &Assets) -> Arc<K::Data> {
         let loaded = self.loaded.get_or_init(|| Mutex::new((self.read)(assets, self.id)));
-        lock(loaded).data.clone().downcast().expect("slots are keyed by kind")
+        let mut loaded = lock(loaded);
+        loaded.report_failure();
+        loaded.data.clone().downcast().expect("slots are keyed by kind")
     }
 
     fn stamps(&self) -> Option<Stamps> {
@@ -87,7 +103,7 @@ impl Assets {
     /// Adds an asset made in code, in place of any earlier one of that kind and name.
     pub fn add<K: Asset>(&self, name: &str, data: K::Data) -> AssetRef<K> {
         let id = id_in_code(name);
-        let mut new = Some(Loaded { data: Arc::new(data), origin: Origin::Code });
+        let mut new = Some(Loaded::new(data, Origin::Code));
         let slot = self.slot::<K>(id);
         let loaded = slot.loaded.get_or_init(|| Mutex::new(new.take().expect("it was just made")));
         if let Some(new) = new {
@@ -101,7 +117,7 @@ impl Assets {
     #[doc(hidden)]
     pub fn add_once<K: Asset>(&self, name: &str, make: impl FnOnce() -> K::Data) -> AssetRef<K> {
         let id = id_in_code(name);
-        let make = || Mutex::new(Loaded { data: Arc::new(make()), origin: Origin::Code });
+        let make = || Mutex::new(Loaded::new(make(), Origin::Code));
         self.slot::<K>(id).loaded.get_or_init(make);
         AssetRef::new(id)
     }
@@ -117,11 +133,11 @@ impl Assets {
 
     fn read<K: Asset>(&self, id: AssetId) -> Loaded {
         if id == AssetId::NONE {
-            return Loaded { data: Arc::new(K::none()), origin: Origin::Code };
+            return Loaded::new(K::none(), Origin::Code);
         }
         let cooked = self.0.pack.as_ref().and_then(|pack| K::unpack(&pack.cooked(id)?));
         let (data, stamps) = match cooked {
-            Some(Ok(data)) => return Loaded { data: Arc::new(data), origin: Origin::Pack },
+            Some(Ok(data)) => return Loaded::new(data, Origin::Pack),
             Some(error) => (error, Stamps::default()),
             None => {
                 let (data, source) = self.import::<K>(id);
@@ -131,11 +147,10 @@ impl Assets {
             }
         };
         let origin = Origin::Files { stamps, has_failed: data.is_err() };
-        let data = data.unwrap_or_else(|error| {
-            log::warn!("{error}; using a placeholder");
-            K::placeholder()
-        });
-        Loaded { data: Arc::new(data), origin }
+        match data {
+            Ok(data) => Loaded::new(data, origin),
+            Err(error) => Loaded { failure: Some(error), ..Loaded::new(K::placeholder(), origin) },
+        }
     }
 
     fn import<K: Asset>(&self, id: AssetId) -> (Result<K::Data>, Option<Source<'_>>) {
@@ -212,7 +227,11 @@ impl Assets {
             if let Some(loaded) = slot.loaded.get()
                 && (has_moved || stamps.have_changed(|_| true))
             {
-                let new = (slot.read)(self, slot.id);
+                let mut new = (slot.read)(self, slot.id);
+                // Deleting a file is no fault until something asks for it.
+                if self.path_of(slot.id).is_some_and(|path| path.exists()) {
+                    new.report_failure();
+                }
                 *lock(loaded) = new;
                 self.0.revision.fetch_add(1, Release);
             }

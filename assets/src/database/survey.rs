@@ -9,9 +9,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use uuid::Builder;
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::fingerprint::{Fingerprints, size_of_file};
+use super::exchanges::Exchanges;
+use super::fingerprint::{Fingerprint, Fingerprints, size_of_file};
 use super::kinds::is_asset;
-use super::moves::{self, Moves, Orphan};
+use super::moves::{Moves, Orphan};
 use super::sidecar::Sidecar;
 use crate::error::Error;
 use crate::files::{FileKind, paths};
@@ -28,12 +29,21 @@ pub fn free_id(name: &str, is_taken: impl Fn(AssetId) -> bool) -> AssetId {
     ids.into_iter().find(|&id| !is_taken(id)).expect("the rounds have no end")
 }
 
+/// What a sidecar is named after while its own name is another's.
+pub fn spare_name(owner: &Path, id: AssetId) -> PathBuf {
+    owner.with_added_extension(id.to_string())
+}
+
 #[derive(Default)]
 pub struct Survey {
     pub files: BTreeMap<PathBuf, Record>,
     pub paths: FxHashMap<AssetId, PathBuf>,
     /// The ids of sidecars that have no one file, and what is ambiguous if several might be theirs.
     pub unplaced: BTreeMap<AssetId, Option<Error>>,
+    /// Sidecars whose files are gone, and that lie where another file's sidecar belongs.
+    pub displaced: Vec<(PathBuf, Record)>,
+    /// The conclusions that rest on a name alone.
+    pub warnings: Vec<Error>,
 }
 
 pub struct Record {
@@ -72,6 +82,8 @@ struct Surveyor<'a> {
     /// The files that get new ids.
     unnamed: Vec<(PathBuf, Option<Sidecar>)>,
     ambiguous: FxHashSet<PathBuf>,
+    /// The files that lie beside another file's sidecar.
+    newcomers: FxHashSet<PathBuf>,
 }
 
 impl Survey {
@@ -84,8 +96,8 @@ impl Survey {
         let all = project.own_folder().map(paths::walk).unwrap_or_default();
         let (sidecars, others): (Vec<_>, Vec<_>) =
             all.into_iter().partition(|path| FileKind::of(path) == Some(FileKind::Sidecar));
-        let (survey, unnamed, ambiguous) = Default::default();
-        let mut surveyor = Surveyor { root: project.root(), prints, survey, unnamed, ambiguous };
+        let (root, (survey, unnamed, ambiguous, newcomers)) = (project.root(), Default::default());
+        let mut surveyor = Surveyor { root, prints, survey, unnamed, ambiguous, newcomers };
         let (mut claims, mut orphans) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
         let mut bare: FxHashSet<_> = others.into_iter().collect();
         for owner in sidecars.iter().map(|sidecar| sidecar.with_extension("")) {
@@ -135,7 +147,8 @@ impl Surveyor<'_> {
     /// Gives `path` a claim's id and sidecar.
     fn add(&mut self, path: PathBuf, Claim { id, owner, sidecar }: Claim) {
         self.survey.paths.insert(id, path.clone());
-        let record = Record { id, owner, sidecar: Some(sidecar), is_ambiguous: false };
+        let is_ambiguous = self.ambiguous.contains(&path);
+        let record = Record { id, owner, sidecar: Some(sidecar), is_ambiguous };
         self.survey.files.insert(path, record);
     }
 
@@ -191,21 +204,18 @@ impl Surveyor<'_> {
         orphans: &mut Vec<Claim>,
         bare: &mut Vec<PathBuf>,
     ) {
+        let size_in = |claim: &Claim| claim.sidecar.content.as_ref().map(Fingerprint::size);
+        let (resized, others): (Vec<_>, Vec<_>) = (described.into_iter())
+            .partition(|it| size_in(it).is_some_and(|size| size != size_of_file(&it.owner)));
         let mut sizes = FxHashMap::<_, usize>::default();
-        for content in
-            described.iter().chain(&*orphans).filter_map(|it| it.sidecar.content.as_ref())
-        {
-            *sizes.entry(content.size()).or_default() += 1;
-        }
-        let mut claims = Vec::new();
-        for claim in described {
-            let is_changed = claim.sidecar.content.as_ref().is_some_and(|content| {
-                // A file is read only if another sidecar describes one of its size.
-                let is_wanted = |size| sizes.get(&size) > (size == content.size()).then_some(&1);
-                Sidecar::predates_rename(&claim.owner)
-                    && is_wanted(size_of_file(&claim.owner))
-                    && !self.prints.has_content(&claim.owner, content)
-            });
+        let of_files = resized.iter().map(|it| &it.owner).chain(&*bare).map(|it| size_of_file(it));
+        let of_sidecars = resized.iter().chain(&others).chain(&*orphans).filter_map(size_in);
+        of_files.chain(of_sidecars).for_each(|size| *sizes.entry(size).or_default() += 1);
+        let mut claims = resized;
+        for claim in others {
+            // A file is read only if another file or sidecar has its size.
+            let is_changed = size_in(&claim).is_some_and(|size| sizes[&size] > 1)
+                && self.prints.has_changed(&claim.owner, &claim.sidecar);
             if is_changed { claims.push(claim) } else { self.add(claim.owner.clone(), claim) }
         }
         let changed = claims.len();
@@ -216,14 +226,40 @@ impl Surveyor<'_> {
             claims.iter().map(|it| it.owner.clone()).chain(bare.drain(..)).collect();
         claims.append(orphans);
         let seekers: Vec<_> = claims.iter().map(Claim::as_orphan).collect();
-        let found = moves::exchanges(&seekers, &files, changed, self.prints);
+        let Exchanges { found, ambiguous } =
+            Exchanges::find(&seekers, &files, changed, self.prints);
+        for (place, file) in ambiguous {
+            let (Claim { id, owner, .. }, other) = (&claims[place], &files[file]);
+            let [here, there] = [owner, other].map(|file| paths::spell(self.root, file));
+            let cause = format!(
+                "{here} has changed and {there} holds what it held, so this may be the sidecar of \
+                 either; move it beside {there}, or delete its `content` line to leave it with {here}"
+            );
+            self.survey.unplaced.insert(*id, Some(Error::about(&Sidecar::path(owner), cause)));
+            self.ambiguous.extend([owner.clone(), other.clone()]);
+        }
+        let taken: FxHashSet<_> = found.values().copied().collect();
         for (place, claim) in claims.into_iter().enumerate() {
-            match found.get(&place).copied().or((place < changed).then_some(place)) {
-                Some(file) if !self.survey.has(claim.id) => self.add(files[file].clone(), claim),
+            match found.get(&place) {
+                Some(&file) if !self.survey.paths.contains_key(&claim.id) => {
+                    self.newcomers.extend((place < changed).then(|| claim.owner.clone()));
+                    self.add(files[file].clone(), claim);
+                }
+                None if place < changed && taken.contains(&place) => self.displace(claim),
+                None if place < changed => self.add(claim.owner.clone(), claim),
                 _ => orphans.push(claim),
             }
         }
         bare.extend(files.into_iter().filter(|file| !self.survey.files.contains_key(file)));
+    }
+
+    /// Notes a sidecar whose file was overwritten as a row of files was renamed.
+    fn displace(&mut self, Claim { id, owner, sidecar }: Claim) {
+        let cause = "its file is gone, and references to it lead to the file that took its name";
+        self.survey.warnings.push(Error::about(&Sidecar::path(&owner), cause));
+        self.survey.unplaced.insert(id, None);
+        let (path, sidecar) = (owner.clone(), Some(sidecar));
+        self.survey.displaced.push((path, Record { id, owner, sidecar, is_ambiguous: false }));
     }
 
     /// Gives the sidecars that were left behind to files that have none.
@@ -231,7 +267,16 @@ impl Surveyor<'_> {
         let mut seen = FxHashSet::default();
         orphans.retain(|orphan| !self.survey.has(orphan.id) && seen.insert(orphan.id));
         let seekers: Vec<_> = orphans.iter().map(Claim::as_orphan).collect();
-        let Moves { found, ambiguous } = Moves::find(&seekers, &bare, self.prints);
+        let Moves { found, by_name_alone, ambiguous } =
+            Moves::find(&seekers, &bare, self.prints).without_contradictions(&seekers, &bare);
+        for orphan in by_name_alone {
+            let now = paths::spell(self.root, &bare[found[&orphan]]);
+            let cause = format!(
+                "this file is missing, and {now} is taken for it by its name alone; \
+                 if that is another file, delete the sidecar and mend the references"
+            );
+            self.survey.warnings.push(Error::about(&orphans[orphan].owner, cause));
+        }
         for (group, options) in ambiguous {
             let files = options.iter().map(|&file| &bare[file]);
             let cause = format!(
@@ -259,9 +304,9 @@ impl Surveyor<'_> {
             let id = free_id(&paths::spell(self.root, &path), |id| self.survey.has(id));
             let is_ambiguous = self.ambiguous.contains(&path);
             self.survey.paths.insert(id, path.clone());
-            self.survey
-                .files
-                .insert(path.clone(), Record { id, owner: path, sidecar, is_ambiguous });
+            let is_newcomer = self.newcomers.contains(&path);
+            let owner = if is_newcomer { spare_name(&path, id) } else { path.clone() };
+            self.survey.files.insert(path, Record { id, owner, sidecar, is_ambiguous });
         }
         self.survey
     }

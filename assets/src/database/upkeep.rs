@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::fingerprint::{Fingerprint, Fingerprints, is_scene};
+use super::fingerprint::{Fingerprint, Fingerprints, is_current, is_scene};
 use super::kinds::default_settings;
 use super::sidecar::Sidecar;
-use super::survey::{Record, Survey, derived_id};
+use super::survey::{Record, Survey, derived_id, spare_name};
 use crate::error::{Error, Result};
-use crate::files::{Stamp, paths};
+use crate::files::paths;
 use crate::project::Project;
 
 impl Survey {
@@ -45,7 +45,12 @@ impl Survey {
 
         due.retain(|(path, record)| record.is_writable(path, project.root()));
         // Until every sidecar that is in another's way has stepped aside, none may move.
-        if let Err(error) = due.iter_mut().try_for_each(|(path, record)| record.step_aside(path)) {
+        let displaced = self.displaced.iter_mut().map(|(path, record)| (&*path, record));
+        let displaced = displaced.filter(|(path, it)| it.is_writable(path, project.root()));
+        let stepped = (displaced.filter(|(path, record)| record.owner == **path))
+            .try_for_each(|(path, record)| record.move_sidecar(spare_name(path, record.id)))
+            .and_then(|()| due.iter_mut().try_for_each(|(path, record)| record.step_aside(path)));
+        if let Err(error) = stepped {
             return vec![error];
         }
         let write = |(path, record): (&PathBuf, &mut Record)| {
@@ -60,14 +65,6 @@ impl Survey {
         };
         due.into_iter().filter_map(write).collect()
     }
-}
-
-/// Whether a file is known, without reading it, to be as its sidecar describes it.
-fn is_current(path: &Path, owner: &Path, content: &Fingerprint) -> bool {
-    let stamps = Stamp::of(path).zip(Stamp::of(&Sidecar::path(owner)));
-    stamps.is_some_and(|(file, sidecar)| {
-        file.touched < sidecar.touched && content.size() == Some(file.size)
-    })
 }
 
 impl Record {
@@ -86,13 +83,15 @@ impl Record {
         if self.owner == path || !self.owner.exists() {
             return Ok(());
         }
-        self.move_sidecar(self.owner.with_added_extension(self.id.to_string()))
+        self.move_sidecar(spare_name(&self.owner, self.id))
     }
 
     fn move_sidecar(&mut self, owner: PathBuf) -> Result<()> {
         let (from, to) = (Sidecar::path(&self.owner), Sidecar::path(&owner));
         let moved = match to.symlink_metadata() {
             Ok(_) => Err(std::io::ErrorKind::AlreadyExists.into()),
+            // A new file, whose sidecar is still to be written.
+            Err(_) if !from.exists() => Ok(()),
             Err(_) => fs::rename(&from, to),
         };
         moved.map_err(|error| Error::about(&from, format!("cannot be moved: {error}")))?;

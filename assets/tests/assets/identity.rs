@@ -4,9 +4,9 @@ use std::fs;
 use std::time::Duration;
 
 use filbert_assets::{Assets, Project, import_into, open};
-use filbert_scene::AssetId;
+use filbert_scene::{AssetId, Name};
 
-use crate::support::{Folder, scene_text, warnings};
+use crate::support::{Folder, scene_text, warnings, world_of};
 
 fn fresh(folder: &Folder) -> Assets {
     Assets::new(Project::open(folder.path("")).unwrap())
@@ -85,6 +85,155 @@ fn a_file_that_is_replaced_or_backed_up_keeps_its_id() {
     fs::copy(folder.path("a.png"), folder.path("backup.png")).unwrap();
     folder.png("a.png", 3);
     assert_ids(&folder, ["a.png"], [id]);
+}
+
+/// Levels that a scene has instances of, by their ids.
+fn levels() -> (Folder, [AssetId; 3]) {
+    let (folder, names) = (game(), ["1.prefab", "2.prefab", "3.prefab"]);
+    for name in names {
+        folder.write(name, level(&format!("entity 2 {{\n Name: \"Was {name}\"\n}}")));
+    }
+    let ids = indexed(&folder, names);
+    let instance = |at: usize| {
+        format!("entity {} from asset(\"{}\", \"{}\") root none {{}}\n", at + 1, names[at], ids[at])
+    };
+    folder.write("main.scene", scene_text(&[0, 1, 2].map(instance).concat()));
+    (folder, ids)
+}
+
+const UPWARD: [(&str, &str); 3] =
+    [("3.prefab", "4.prefab"), ("2.prefab", "3.prefab"), ("1.prefab", "2.prefab")];
+
+#[test]
+fn renumbered_files_keep_their_ids_when_a_new_file_takes_the_first_name() {
+    let (folder, ids) = levels();
+    rename(&folder, &UPWARD);
+    folder.write("1.prefab", scene_text("entity 9 { Name: \"Tutorial\" }"));
+    let project = Project::open(folder.path("")).unwrap();
+    let mut world = world_of(&project);
+    project.load_scene(folder.path("main.scene")).unwrap().spawn(&mut world).unwrap();
+    let mut names: Vec<_> = world.iter::<&Name>().map(|name| name.0.as_str()).collect();
+    names.retain(|name| *name != "Camera");
+    names.sort();
+    assert_eq!(names, ["Was 1.prefab", "Was 2.prefab", "Was 3.prefab"]);
+    let new = fresh(&folder).id_of("1.prefab");
+    let all = ["1.prefab", "2.prefab", "3.prefab", "4.prefab"];
+    assert_ids(&folder, all, [new, ids[0], ids[1], ids[2]]);
+    assert!(!ids.contains(&new) && folder.read("1.prefab.meta").contains(&new.to_string()));
+}
+
+#[test]
+fn a_new_file_has_none_of_the_settings_of_the_file_whose_name_it_took() {
+    let folder = game();
+    (1..=2).for_each(|red| folder.png(&format!("{red}.png"), red));
+    folder.write("1.png.meta", "filbert asset 1\nfilter: Nearest");
+    let ids = indexed(&folder, ["1.png", "2.png"]);
+    rename(&folder, &[("2.png", "3.png"), ("1.png", "2.png")]);
+    folder.png("1.png", 9);
+    for _ in 0..2 {
+        let assets = fresh(&folder);
+        let filter = |name| assets.texture(assets.id_of(name).into()).settings.filter;
+        assert!(filter("1.png") == filter("3.png") && filter("1.png") != filter("2.png"));
+        assert_ids(&folder, ["2.png", "3.png"], ids);
+    }
+}
+
+#[test]
+fn files_that_are_renumbered_over_a_deleted_one_keep_their_ids() {
+    let (folder, [_, second, third]) = levels();
+    rename(&folder, &[("2.prefab", "1.prefab"), ("3.prefab", "2.prefab")]);
+    let said = warnings(|| _ = fresh(&folder).ambiguities());
+    assert!(said.len() == 1 && said[0].contains("1.prefab.meta: its file is gone"), "{said:?}");
+    assert_ids(&folder, ["1.prefab", "2.prefab"], [second, third]);
+}
+
+#[test]
+fn what_may_be_a_backup_or_a_rename_is_reported_until_the_user_chooses() {
+    for is_backup in [true, false] {
+        let (folder, [id, ..]) = levels();
+        rename(&folder, &[("1.prefab", "old.prefab")]);
+        folder.write("1.prefab", scene_text("entity 9 {}"));
+        assert_eq!(fresh(&folder).write_sidecars(), []);
+        let said = fresh(&folder).ambiguities();
+        assert!(said.len() == 1 && said[0].cause().contains("old.prefab holds"), "{said:?}");
+        assert_eq!(fresh(&folder).id_of("1.prefab"), id);
+        if is_backup {
+            folder.write("1.prefab.meta", format!("filbert asset 1\nid: \"{id}\""));
+        } else {
+            rename(&folder, &[("1.prefab.meta", "old.prefab.meta")]);
+        }
+        assert_ids(&folder, [if is_backup { "1.prefab" } else { "old.prefab" }], [id]);
+    }
+}
+
+#[test]
+fn a_row_of_copies_may_be_rotated_backups_and_is_reported() {
+    let (folder, [id, ..]) = levels();
+    for (from, to) in UPWARD {
+        fs::copy(folder.path(from), folder.path(to)).unwrap();
+    }
+    folder.write("1.prefab", scene_text("entity 9 {}"));
+    assert_eq!((fresh(&folder).id_of("1.prefab"), fresh(&folder).ambiguities().len()), (id, 3));
+}
+
+#[test]
+fn a_renumbered_row_with_twins_in_it_is_reported() {
+    let folder = game();
+    let name = |number: usize| format!("{number}.png");
+    [1, 2, 3, 2, 5].into_iter().zip(1..).for_each(|(red, number)| folder.png(&name(number), red));
+    indexed(&folder, []);
+    (1..=5).rev().for_each(|number| rename(&folder, &[(&name(number), &name(number + 1))]));
+    let sidecars = || Vec::from_iter((1..=5).map(|it| folder.read(&format!("{it}.png.meta"))));
+    let before = sidecars();
+    assert_eq!(fresh(&folder).write_sidecars(), []);
+    assert_eq!((fresh(&folder).ambiguities().len(), sidecars()), (4, before));
+}
+
+#[test]
+fn a_match_by_name_alone_is_followed_with_one_warning() {
+    let folder = game();
+    folder.png("a/icon.png", 1);
+    let [id] = indexed(&folder, ["a/icon.png"]);
+    fs::remove_file(folder.path("a/icon.png")).unwrap();
+    folder.png("vendor/icon.png", 2);
+    let said = warnings(|| {
+        let assets = fresh(&folder);
+        assert_eq!(assets.id_of("vendor/icon.png"), id);
+        assets.refresh();
+        assert_eq!(assets.write_sidecars(), []);
+        assert_ids(&folder, ["vendor/icon.png"], [id]);
+    });
+    assert!(
+        said.len() == 1 && said[0].contains("vendor/icon.png is taken for it by its name alone"),
+        "{said:?}"
+    );
+}
+
+#[test]
+fn bytes_and_a_name_that_point_at_different_files_are_reported() {
+    let (folder, [id, ..]) = levels();
+    rename(&folder, &[("1.prefab", "variant.prefab")]);
+    folder.write("moved/1.prefab", level("entity 2 {\n Name: \"Edited\"\n}"));
+    let assets = fresh(&folder);
+    assert_eq!(assets.write_sidecars(), []);
+    assert!(assets.id_of("variant.prefab") != id && assets.id_of("moved/1.prefab") != id);
+    let said = assets.ambiguities();
+    assert!(said[0].cause().contains("moved/1.prefab or variant.prefab"), "{said:?}");
+}
+
+#[test]
+fn a_deleted_file_is_warned_of_only_once_it_is_asked_for() {
+    let folder = game();
+    folder.png("a.png", 1);
+    let assets = fresh(&folder);
+    let id = assets.id_of("a.png");
+    let get = || _ = assets.texture(id.into());
+    get();
+    fs::remove_file(folder.path("a.png")).unwrap();
+    assert_eq!(
+        [warnings(|| assets.refresh()).len(), warnings(get).len(), warnings(get).len()],
+        [0, 1, 0]
+    );
 }
 
 #[test]
