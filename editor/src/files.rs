@@ -4,7 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use filbert::assets::FileKind;
+use filbert::assets::{FileKind, Project};
 use lucide_icons::Icon;
 
 #[derive(Clone, Debug)]
@@ -49,12 +49,20 @@ pub(crate) fn list_folder(folder: &Path) -> io::Result<Vec<Entry>> {
     Ok(entries)
 }
 
-/// What is in a folder and in those below it, nearest first. Links and build folders are not
-/// entered, and the search ends early in a huge tree, as that around a lone scene may be.
-pub(crate) fn list_tree(folder: &Path) -> Vec<Entry> {
-    const LIMIT: usize = 50_000;
+/// A project's files and folders, nearest first. Links and build folders are not entered.
+pub(crate) fn list_tree(project: &Project) -> Vec<Entry> {
+    // A lone scene may lie in a home folder.
+    let limit = if project.file().is_some() { usize::MAX } else { 50_000 };
+    let folder = project.asset_folder();
     let (mut entries, mut next) = (list_folder(folder).unwrap_or_default(), 0);
-    while next < entries.len() && entries.len() < LIMIT {
+    while next < entries.len() {
+        if entries.len() >= limit && entries[next].is_folder {
+            log::warn!(
+                "{}: with no project, the search stops after {limit} files, so some are not listed",
+                folder.display()
+            );
+            break;
+        }
         let Entry { path, is_folder, .. } = &entries[next];
         if *is_folder && !path.is_symlink() && !path.join("CACHEDIR.TAG").exists() {
             let inside = list_folder(path).unwrap_or_default();

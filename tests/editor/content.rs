@@ -6,7 +6,7 @@ use std::os::unix::fs::PermissionsExt;
 use filbert::assets::Image;
 use filbert::prelude::*;
 use filbert::scene::Scripts;
-use filbert_editor::{Event, Ide};
+use filbert_editor::{ConsoleLogger, Event, Ide};
 
 use super::driver::{Driver, SQUARES};
 use crate::support::{wait_until, write};
@@ -80,6 +80,46 @@ fn references_follow_a_rename_and_a_move() {
     // The scene's file still names the old path.
     driver.open(&driver.path(""));
     assert!(driver.patch([0, 0, 255]).is_some());
+}
+
+/// The console's messages that hold `word`. Other tests write to it too.
+fn messages(driver: &mut Driver, word: &str) -> Vec<String> {
+    log::warn!("{word} ends here");
+    driver.fill("search messages", word);
+    driver.listed("console/")
+}
+
+#[test]
+fn a_folder_that_is_dropped_on_another_moves_once() {
+    ConsoleLogger::install();
+    let mut driver = Driver::with(SQUARES);
+    write(&driver.path("almonds/a.txt"), "");
+    driver.send([Event::FocusGained]);
+    driver.drag("file/almonds", "file/art");
+    assert!(driver.path("art/almonds/a.txt").exists());
+    assert_eq!(messages(&mut driver, "almonds"), ["almonds ends here"]);
+}
+
+#[test]
+fn undoing_the_making_of_a_prefab_warns_of_nothing() {
+    ConsoleLogger::install();
+    let mut driver = Driver::with(r#"entity 1 { Name: "Cashew", Transform: {}, Sprite: {} }"#);
+    driver.drag("entity/Cashew", "file/art");
+    assert!(driver.path("art/Cashew.prefab").exists());
+    driver.ctrl(Key::Z);
+    assert!(!driver.path("art/Cashew.prefab").exists());
+    assert_eq!(messages(&mut driver, "Cashew"), ["Cashew ends here"]);
+}
+
+#[test]
+fn a_search_reaches_every_file_of_a_large_project() {
+    let mut driver = Driver::with("");
+    write(&driver.path("art/deep/needle.txt"), "");
+    for number in 0..50_000 {
+        fs::File::create(driver.path("art").join(number.to_string())).unwrap();
+    }
+    driver.fill("search files", "needle");
+    assert_eq!(driver.listed("file/"), ["needle.txt"]);
 }
 
 #[test]

@@ -41,6 +41,8 @@ pub struct Gui {
     typing_area: Cell<Rect>,
     /// The title of a panel whose close button was clicked.
     closed_panel: Cell<Option<&'static str>>,
+    /// The frame in which something that was dragged was last dropped.
+    pub(crate) dropped_in: Cell<Option<i32>>,
 }
 
 impl Gui {
@@ -62,8 +64,8 @@ impl Gui {
         io.config_windows_move_from_title_bar_only = true;
         // Sooner than an idle editor stops drawing.
         io.ini_saving_rate = 0.3;
-        let (fonts, landmarks, typing_area, closed_panel) = Default::default();
-        Self { context, fonts, landmarks, typing_area, closed_panel }
+        let (fonts, landmarks, typing_area, closed_panel, dropped_in) = Default::default();
+        Self { context, fonts, landmarks, typing_area, closed_panel, dropped_in }
     }
 
     /// Where the windows are, as imgui writes it, if that has changed since the last call.

@@ -67,14 +67,23 @@ impl<T: Copy + 'static> Cargo<T> {
 
     /// What is held over the last widget, and whether it is being dropped. The caller shows where.
     pub fn preview(&self, ui: &Gui) -> Option<(T, bool)> {
-        let target = ui.drag_drop_target()?;
-        let payload = target.accept_payload(self.0, DragDropFlags::ACCEPT_PEEK_ONLY)?.ok()?;
-        Some((payload.data, payload.delivery))
+        self.accept(ui, DragDropFlags::ACCEPT_PEEK_ONLY)
     }
 
     /// What was dropped on the last widget in this frame.
     pub fn receive(&self, ui: &Gui) -> Option<T> {
+        self.accept(ui, DragDropFlags::empty()).map(|(item, _)| item)
+    }
+
+    fn accept(&self, ui: &Gui, flags: DragDropFlags) -> Option<(T, bool)> {
+        // If a target around the one that took a drop asks too, imgui forgets that it was
+        // delivered, and delivers it again in the next frame.
+        if ui.dropped_in.get() == Some(ui.frame_count()) {
+            return None;
+        }
         let target = ui.drag_drop_target()?;
-        Some(target.accept_payload(self.0, DragDropFlags::empty())?.ok()?.data)
+        let payload = target.accept_payload(self.0, flags)?.ok()?;
+        ui.dropped_in.set(payload.delivery.then(|| ui.frame_count()));
+        Some((payload.data, payload.delivery))
     }
 }

@@ -103,7 +103,7 @@ impl Browser {
 }
 
 impl Listing {
-    fn update(&mut self, browser: &Browser) {
+    fn update(&mut self, browser: &Browser, project: &Project) {
         let stamp = (browser.folder.clone(), file_time(&browser.folder), browser.changes);
         let search = browser.search.trim().to_lowercase();
         if stamp != self.stamp {
@@ -114,7 +114,7 @@ impl Listing {
         let found = if search.is_empty() {
             list_folder(&browser.folder)
         } else {
-            let tree = self.tree.get_or_insert_with(|| list_tree(&browser.root));
+            let tree = self.tree.get_or_insert_with(|| list_tree(project));
             Ok(tree.iter().filter(|it| it.name.to_lowercase().contains(&search)).cloned().collect())
         };
         let item = |Entry { path, name, .. }| Item { kind: FileType::of(&path), path, name };
@@ -188,7 +188,7 @@ fn content_browser(
 ) {
     let Some(document) = session.document() else { return };
     let Some(_window) = ui.panel(PANEL.title()) else { return };
-    listing.update(&browser);
+    listing.update(&browser, document.project());
     let mut content = Content {
         ui: &ui,
         document,

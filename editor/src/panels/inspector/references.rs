@@ -72,7 +72,9 @@ impl Form<'_> {
         }
         if clicked {
             let root = assets.project().asset_folder();
-            let files = list_tree(root).into_iter().filter(|it| FileType::of(&it.path).fits(kind));
+            let files = list_tree(assets.project())
+                .into_iter()
+                .filter(|it| FileType::of(&it.path).fits(kind));
             let files = files.filter_map(|file| {
                 let label = file.path.strip_prefix(root).ok()?.to_string_lossy().into_owned();
                 Some(Choice { label, target: Target::File(file.path) })
