@@ -7,6 +7,8 @@ use std::{
     sync::Arc,
 };
 
+use encoding_rs::{DecoderResult, UTF_8};
+
 use crate::ScriptError;
 
 const LARGEST_SCRIPT_MIB: u64 = 16;
@@ -19,7 +21,7 @@ const METADATA: &[u8] = b"BSJB";
 pub struct Source {
     pub(crate) path: PathBuf,
     pub(crate) text: String,
-    /// Whether U+FFFD and NUL in the text stand for invalid bytes, which only comments may hold.
+    /// Whether NULs in the text stand for invalid bytes, which only comments may hold.
     pub(crate) has_invalid_bytes: bool,
 }
 
@@ -35,13 +37,23 @@ impl Source {
         Ok(Self::decode(path, &bytes.map_err(ScriptError::io(path))?))
     }
 
-    fn decode(path: impl Into<PathBuf>, bytes: &[u8]) -> Self {
-        let (text, _, has_invalid_bytes) = encoding_rs::UTF_8.decode(bytes);
-        // UTF-16 with no mark is valid UTF-8 that is full of NULs, and deserves the same advice.
-        Self {
-            has_invalid_bytes: has_invalid_bytes || text.contains('\0'),
-            ..Self::new(path, text)
+    fn decode(path: impl Into<PathBuf>, mut bytes: &[u8]) -> Self {
+        let (mut decoder, mut text) = (UTF_8.new_decoder(), String::new());
+        let mut buffer = "\0".repeat(1 << 12);
+        loop {
+            let (result, read, written) =
+                decoder.decode_to_str_without_replacement(bytes, &mut buffer, true);
+            text += &buffer[..written];
+            bytes = &bytes[read..];
+            match result {
+                DecoderResult::InputEmpty => break,
+                DecoderResult::OutputFull => {}
+                // Not U+FFFD, which a string may rightly hold.
+                DecoderResult::Malformed(..) => text.push('\0'),
+            }
         }
+        // UTF-16 with no mark is valid UTF-8 that is full of NULs, and deserves the same advice.
+        Self { has_invalid_bytes: text.contains('\0'), ..Self::new(path, text) }
     }
 }
 

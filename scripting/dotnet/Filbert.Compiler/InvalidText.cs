@@ -8,14 +8,11 @@ namespace Filbert.Compiler;
 
 internal static class InvalidText
 {
-    private static readonly char[] s_marks = ['\uFFFD', '\0'];
-
-    /// <summary>An error at the first character that stands for invalid bytes, outside comments.</summary>
-    public static Diagnostic? FindIn(SyntaxTree tree)
+    /// <summary>An error at the first invalid bytes outside comments. <paramref name="text"/> has NULs for them.</summary>
+    public static Diagnostic? FindIn(SyntaxTree tree, string text)
     {
         SyntaxNode root = tree.GetRoot();
-        string text = tree.GetText().ToString();
-        for (int at = text.IndexOfAny(s_marks); at >= 0; at = text.IndexOfAny(s_marks, at + 1))
+        for (int at = text.IndexOf('\0'); at >= 0; at = text.IndexOf('\0', at + 1))
         {
             // A position within a token, such as a string, has no trivia.
             if (root.FindTrivia(at).Kind() is SyntaxKind.None or SyntaxKind.SkippedTokensTrivia)

@@ -49,9 +49,11 @@ internal static class ScriptCompiler
         for (int left = request.Count(); left > 0; left--)
         {
             string path = request.Text();
-            trees.Add(CSharpSyntaxTree.ParseText(SourceText.From(request.Text(), Encoding.UTF8), s_parseOptions, path));
+            string text = request.Text();
             bool hasInvalidBytes = request.Read<bool>();
-            if (hasInvalidBytes && InvalidText.FindIn(trees[^1]) is { } garbled)
+            var source = SourceText.From(hasInvalidBytes ? text.Replace('\0', '\uFFFD') : text, Encoding.UTF8);
+            trees.Add(CSharpSyntaxTree.ParseText(source, s_parseOptions, path));
+            if (hasInvalidBytes && InvalidText.FindIn(trees[^1], text) is { } garbled)
             {
                 diagnostics.Add(garbled);
             }

@@ -57,8 +57,7 @@ fn bytes_that_are_not_utf8_are_refused_outside_comments() {
         assert!(first.contains("A.cs:5:") && first.contains("save the file as UTF-8"), "{error}");
     }
     // The replacement character is text like any other.
-    fs::write(folder.path().join("A.cs"), "class A { string S = \"\u{fffd}\"; }").unwrap();
-    ScriptAssembly::compile_folder(folder.path()).unwrap();
+    assert_eq!(errors("string S = \"\u{fffd}\";".as_bytes()), None);
 }
 
 #[test]
