@@ -14,7 +14,8 @@ pub(super) enum Language {
 /// Each string literal, and each string that is put together from some: by `+`, by interpolation,
 /// by a format's `{}` or by `Path.Combine`.
 pub(super) fn strings(text: &str, language: Language) -> Vec<String> {
-    let mut scanner = Scanner { rest: text, language, found: Vec::new() };
+    let (found, conditions) = Default::default();
+    let mut scanner = Scanner { rest: text, language, found, conditions };
     while !scanner.rest.is_empty() {
         scanner.code(0, false);
     }
@@ -65,6 +66,45 @@ struct Scanner<'a> {
     rest: &'a str,
     language: Language,
     found: Vec<String>,
+    conditions: Conditions<'a>,
+}
+
+/// Follows C#'s `#if`s. Code under a condition that is more than one symbol is taken to be compiled.
+#[derive(Default)]
+struct Conditions<'a> {
+    /// For each open `#if`: whether this branch is left out, and whether all later ones are.
+    open: Vec<(bool, bool)>,
+    /// The symbols that the file itself defines or undefines.
+    own: Vec<&'a str>,
+}
+
+impl<'a> Conditions<'a> {
+    fn is_left_out(&self) -> bool {
+        self.open.last().is_some_and(|&(is_left_out, _)| is_left_out)
+    }
+
+    fn value(&self, condition: &str) -> Option<bool> {
+        let symbol = condition.trim_start_matches('!');
+        let is_negated = (condition.len() - symbol.len()) % 2 == 1;
+        // The script compiler defines only FILBERT.
+        (symbol.chars().all(is_in_word) && !self.own.contains(&symbol))
+            .then_some(matches!(symbol, "true" | "FILBERT") != is_negated)
+    }
+
+    /// Takes in a directive, less its `#`.
+    fn read(&mut self, line: &'a str) {
+        let line = line.split("//").next().unwrap_or_default().trim();
+        let (word, rest) = line.split_at(line.find(|it| !is_in_word(it)).unwrap_or(line.len()));
+        let value = if word == "else" { Some(true) } else { self.value(rest.trim()) };
+        let is_settled = match word {
+            "if" => self.is_left_out(),
+            "elif" | "else" => self.open.pop().is_some_and(|(_, is_settled)| is_settled),
+            "endif" => return self.open.truncate(self.open.len().saturating_sub(1)),
+            "define" | "undef" => return self.own.push(rest.trim()),
+            _ => return,
+        };
+        self.open.push((is_settled || value == Some(false), is_settled || value == Some(true)));
+    }
 }
 
 impl<'a> Scanner<'a> {
@@ -114,9 +154,7 @@ impl<'a> Scanner<'a> {
                     Some('.') => name = self.take_while(is_in_word),
                     Some('+') => is_open = true,
                     Some(',') if is_path => (sum, is_open) = (sum + "/", true),
-                    Some('#') if self.language == Language::CSharp => {
-                        _ = self.take_while(|it| it != '\n')
-                    }
+                    Some('#') if self.language == Language::CSharp => self.directive(),
                     Some('\'') => self.character(),
                     Some(_) => is_open = false,
                 }
@@ -126,6 +164,22 @@ impl<'a> Scanner<'a> {
                 self.found.push(std::mem::take(&mut sum));
             }
             sum += &term;
+        }
+    }
+
+    /// Reads the rest of a C# directive, and skips the lines that it leaves out.
+    fn directive(&mut self) {
+        let mut is_directive = true;
+        loop {
+            let line = self.take_while(|letter| !"\r\n".contains(letter));
+            if is_directive {
+                self.conditions.read(line);
+            }
+            self.take_while(char::is_whitespace);
+            if self.rest.is_empty() || !self.conditions.is_left_out() {
+                return;
+            }
+            is_directive = self.eat("#");
         }
     }
 

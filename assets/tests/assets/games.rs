@@ -130,6 +130,45 @@ fn strings_in_code_name_files_and_comments_do_not() {
 }
 
 #[test]
+fn code_that_is_not_compiled_names_no_files() {
+    let game = Game::new("");
+    game.write(
+        "Go.cs",
+        r#"#define MINE
+        #if NEVER // why
+            "no1.txt" and an open quote: "
+            #if true
+                "no2.txt"
+            #else
+                "no3.txt"
+            #endif
+        #elif FILBERT
+            "a.txt"
+        #else
+            "no4.txt"
+        #endif
+        #if false
+            "no5.txt"
+        #else
+            "b.txt"
+        #endif
+        #if MINE
+            "c.txt"
+        #endif
+        #if NEVER || FILBERT
+            "d.txt"
+        #endif
+        #if !NEVER
+            "e.txt"
+        #endif"#,
+    );
+    let named = ["a.txt", "b.txt", "c.txt", "d.txt", "e.txt"];
+    named.iter().for_each(|name| game.write(name, "words"));
+    (1..=5).for_each(|number| game.write(&format!("no{number}.txt"), "words"));
+    assert_eq!(game.packed(), named);
+}
+
+#[test]
 fn a_file_that_a_script_names_by_an_absolute_path_is_found_by_it() {
     let game = Game::new("");
     game.0.png("far/a.png", 9);
