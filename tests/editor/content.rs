@@ -93,11 +93,12 @@ fn messages(driver: &mut Driver, word: &str) -> Vec<String> {
 fn a_folder_that_is_dropped_on_another_moves_once() {
     ConsoleLogger::install();
     let mut driver = Driver::with(SQUARES);
-    write(&driver.path("almonds/a.txt"), "");
+    // It is listed after `art`, which so stays under the pointer.
+    write(&driver.path("quinces/a.txt"), "");
     driver.send([Event::FocusGained]);
-    driver.drag("file/almonds", "file/art");
-    assert!(driver.path("art/almonds/a.txt").exists());
-    assert_eq!(messages(&mut driver, "almonds"), ["almonds ends here"]);
+    driver.drag("file/quinces", "file/art");
+    assert!(driver.path("art/quinces/a.txt").exists());
+    assert_eq!(messages(&mut driver, "quinces"), ["quinces ends here"]);
 }
 
 #[test]
