@@ -45,7 +45,7 @@ impl Landings {
     pub fn settle(
         &mut self,
         solver: &mut dyn Solver,
-        mirror: &Mirror,
+        mirror: &mut Mirror,
         report: &mut Report,
         seconds: f32,
     ) {
@@ -78,7 +78,9 @@ impl Landings {
                 if is_v2 {
                     motion.pose.position += hits[0].normal * V2_CLEARANCE;
                 }
-                solver.forget_impulses(body);
+                if solver.drop_contacts(body) {
+                    mirror.dropped.extend(hits.iter().map(|hit| hit.parts));
+                }
                 solver.teleport(body, motion.pose);
                 solver.set_velocity(body, motion.linear_velocity, 0.0);
                 landed.push((body, motion));

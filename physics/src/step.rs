@@ -44,6 +44,7 @@ pub(crate) fn step(
     mirror.steps += 1;
     report.motions.clear();
     report.touches.clear();
+    report.touches.extend(mirror.dropped.drain(..).map(|parts| (parts, None)));
     report.waypoints.clear();
     swap_mirror(filter, mirror, time.delta());
     solver.step(time.delta(), filter.clone(), report);

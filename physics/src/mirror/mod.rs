@@ -133,6 +133,9 @@ pub(crate) struct Mirror {
     /// The static and kinematic bodies that those carried, in order, each with its carrier. They are
     /// teleported as the next step begins.
     pub carried: Vec<(BodyId, BodyId)>,
+    /// Contacts that the solver dropped after the last step, and that end unless it makes them again.
+    /// Its own news of that isn't in its snapshots.
+    pub dropped: Vec<[PartId; 2]>,
     /// How many parts lay near the sensors when they last looked around.
     pub near_sensors: usize,
     /// An entity's body or colliders, or a joint, that is left out, with the field that the user

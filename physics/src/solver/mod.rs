@@ -128,9 +128,11 @@ pub(crate) trait Solver {
     fn configure(&mut self, id: BodyId, body: &RigidBody);
     fn set_velocity(&mut self, id: BodyId, linear: Vec2, angular: f32);
     fn teleport(&mut self, id: BodyId, pose: Pose);
-    /// Keeps its contacts from starting the next step with the impulses of the last. It has no
-    /// joints, and needs its velocity set again.
-    fn forget_impulses(&mut self, _id: BodyId) {}
+    /// Drops its contacts if they would start the next step with a landing's impulses, and returns
+    /// whether it did. The body has no joints, and needs its velocity set again.
+    fn drop_contacts(&mut self, _id: BodyId) -> bool {
+        false
+    }
     fn wake(&mut self, id: BodyId);
     fn push(&mut self, id: BodyId, push: Push);
     fn mass(&self, id: BodyId) -> f32;

@@ -96,6 +96,40 @@ fn a_restore_continues_exactly_on_v3_and_always_alike() {
     }
 }
 
+fn a_snapshot_just_after_a_landing_still_ends_the_contact() {
+    let (mut rig, _) = Rig::with_floor();
+    let faller = rig.block(BodyKind::Dynamic, at(0.0, 1.5));
+    rig.edit(faller, |it: &mut RigidBody| it.linear_velocity.y = -20.0);
+    while rig.contacts().is_empty() {
+        rig.steps(1);
+    }
+    let snapshot = rig.world.snapshot().unwrap();
+    for _ in 0..2 {
+        rig.edit(faller, |it: &mut Transform| it.translation.y = 9.0);
+        rig.steps(2);
+        assert_eq!(rig.phases(), [TouchPhase::Ended]);
+        rig.world.restore(&snapshot).unwrap();
+    }
+}
+
+fn a_restore_just_after_a_landing_ends_no_contact() {
+    for wait in [1, 2] {
+        let (mut rig, _) = Rig::with_floor();
+        let faller = rig.block(BodyKind::Dynamic, at(0.0, 0.51));
+        rig.steps(4);
+        let snapshot = rig.world.snapshot().unwrap();
+        rig.edit(faller, |it: &mut Transform| it.translation.y = 1.5);
+        rig.steps(wait);
+        rig.edit(faller, |it: &mut RigidBody| it.linear_velocity.y = -20.0);
+        while !rig.phases().ends_with(&[TouchPhase::Began]) {
+            rig.steps(1);
+        }
+        rig.world.restore(&snapshot).unwrap();
+        rig.steps(3);
+        assert_eq!(rig.phases(), []);
+    }
+}
+
 fn a_snapshot_between_a_sync_and_its_step_loses_nothing() {
     let (mut rig, _) = Rig::with_floor();
     let resting = rig.block(BodyKind::Dynamic, at(0.0, 0.5));
@@ -164,6 +198,8 @@ fn bodies_and_their_children_are_drawn_between_steps() {
 on_each_solver!(
     threads_and_the_display_rate_change_no_bit_in_600_steps,
     a_restore_continues_exactly_on_v3_and_always_alike,
+    a_snapshot_just_after_a_landing_still_ends_the_contact,
+    a_restore_just_after_a_landing_ends_no_contact,
     a_snapshot_between_a_sync_and_its_step_loses_nothing,
     forks_rebuild_their_bodies_and_continue_alike,
     bodies_and_their_children_are_drawn_between_steps,

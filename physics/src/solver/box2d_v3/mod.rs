@@ -150,12 +150,13 @@ impl Solver for Box2dV3 {
         unsafe { b2::b2Body_SetTransform(self.names.bodies[id], to_b2(position), turn(rotation)) };
     }
 
-    fn forget_impulses(&mut self, id: BodyId) {
+    fn drop_contacts(&mut self, id: BodyId) -> bool {
         // SAFETY: the body is live. Its shapes keep their ids, and its contacts are made anew.
         unsafe {
             b2::b2Body_Disable(self.names.bodies[id]);
             b2::b2Body_Enable(self.names.bodies[id]);
         }
+        true
     }
 
     fn wake(&mut self, id: BodyId) {
