@@ -6,14 +6,19 @@ use filbert::{Recording, Saves};
 
 use super::*;
 
-#[test]
-fn a_replay_reads_what_its_run_read_and_leaves_newer_saves_alone() {
+/// A project whose square has the script `Hero`.
+fn with_hero(code: &str) -> Desk {
     let desk = Desk::new();
     let script = "Scripts: { slots: [{ class: \"Hero\" }] }\n    Sprite:";
     desk.write("game/project.filbert", "filbert project 1\nstart_scene: \"main.scene\"\n");
     desk.write("game/main.scene", SQUARE.replace("Sprite:", script));
-    desk.write(
-        "game/Hero.cs",
+    desk.write("game/Hero.cs", code);
+    desk
+}
+
+#[test]
+fn a_replay_reads_what_its_run_read_and_leaves_newer_saves_alone() {
+    let desk = with_hero(
         r#"using Filbert;
         public class Hero : Entity {
             void OnUpdate(float delta) {
@@ -40,12 +45,7 @@ fn a_replay_reads_what_its_run_read_and_leaves_newer_saves_alone() {
 
 #[test]
 fn a_replay_of_a_game_that_saves_only_as_it_ends_leaves_newer_saves_alone() {
-    let desk = Desk::new();
-    let script = "Scripts: { slots: [{ class: \"Hero\" }] }\n    Sprite:";
-    desk.write("game/project.filbert", "filbert project 1\nstart_scene: \"main.scene\"\n");
-    desk.write("game/main.scene", SQUARE.replace("Sprite:", script));
-    desk.write(
-        "game/Hero.cs",
+    let desk = with_hero(
         r#"using Filbert;
         public class Hero : Entity {
             int _frames;
