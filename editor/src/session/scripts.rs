@@ -92,7 +92,7 @@ impl Document {
                     .collect(),
             };
             for cause in causes.into_iter().filter(|it| self.reported.insert(it.clone())) {
-                log::warn!("{}: {cause}", Named::of(world, entity));
+                log::warn!("{cause}, as on {}", Named::of(world, entity));
             }
         }
     }
