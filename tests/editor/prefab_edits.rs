@@ -144,6 +144,22 @@ fn a_duplicate_of_a_new_instance_leaves_the_original_whole() {
 }
 
 #[test]
+fn references_into_and_out_of_a_new_instance_outlast_making_a_prefab_of_it_too() {
+    let mut driver = start();
+    let [flame, horse] = ["Flame", "Horse"].map(|name| Value::Entity(driver.entity(name)));
+    edit_scripts(&mut driver, StableId(10), |slots| slots[0].set_field("To", flame));
+    edit_scripts(&mut driver, StableId(3), |it| {
+        it.push(ScriptSlot::new("Burn").with_field("To", horse))
+    });
+    let before = flat(driver.document().world());
+    for folder in ["file/art", "crumb/art"] {
+        driver.drag("entity/Torch", folder);
+        assert_eq!(flat(driver.document().world()), before);
+        assert_eq!(flat(&reopened(&driver, |text| text).world), before);
+    }
+}
+
+#[test]
 fn cutting_and_pasting_moves_entities_with_the_references_to_them() {
     let mut driver = start();
     let target = Value::Entity(driver.entity("Flame"));
@@ -159,6 +175,7 @@ fn cutting_and_pasting_moves_entities_with_the_references_to_them() {
 
 #[test]
 fn any_sequence_of_operations_reopens_alike_and_leaves_the_rest_following() {
+    // Set the variable to search further.
     let seeds = std::env::var("FILBERT_SEEDS").map_or(3, |count| count.parse().unwrap());
     for seed in 0..seeds {
         let mut state: u64 = seed;
@@ -195,7 +212,7 @@ fn any_sequence_of_operations_reopens_alike_and_leaves_the_rest_following() {
                 2 | 3 => {
                     let folder = if driver.sees("file/art") { "file/art" } else { "crumb/art" };
                     driver.drag(&format!("entity/{name}"), folder);
-                    assert_eq!(flat(driver.document().world()), before);
+                    assert_eq!(flat(driver.document().world()), before, "seed {seed}: {log:?}");
                     let has_mark = |id: &StableId| {
                         driver.document().world().has::<Circle>(find(&driver, *id).unwrap())
                     };

@@ -256,6 +256,9 @@ impl Scene {
         prefab: AssetRef<kind::Prefab>,
     ) -> Option<[Self; 2]> {
         let mut trees = Self::capture_trees(world, &[root]);
+        // Overrides must know the parts of nested instances by the ids that a save gives them.
+        let own_ids = trees.clone().collapse(world);
+        trees.map_ids(&own_ids.into_iter().map(|(saved, own)| (own, saved)).collect());
         let id = trees.entities.first()?.id;
         let entities = vec![SceneEntity::instance(id, prefab, world.resource::<Assets>()?)];
         let mut instance = Self { entities, ..Self::default() };

@@ -62,12 +62,17 @@ impl Scene {
         let entities = entities.ok_or_else(|| Error::new("the entity is not in the scene"))?;
         let before = Self::capture_trees(world, &entities);
         let mut after = self.expand(world)?.into_owned();
-        after.map_ids(&before.clone().collapse(world));
+        let own_ids = before.clone().collapse(world);
+        after.map_ids(&own_ids);
 
         let (old, new) = (ids(&before), ids(&after));
-        let as_parts = roots.flat_map(|root| {
-            old.difference(&new).map(move |&id| (PrefabLink::part_id(root, id), id))
-        });
+        // A prefab knows the part of a nested instance by its derived id, whatever it has here.
+        let saved_ids: FxHashMap<_, _> =
+            own_ids.iter().map(|(&saved, &own)| (own, saved)).collect();
+        let as_part =
+            |root, id| PrefabLink::part_id(root, saved_ids.get(&id).copied().unwrap_or(id));
+        let as_parts =
+            roots.flat_map(|root| old.difference(&new).map(move |&id| (as_part(root, id), id)));
         after.map_ids(&as_parts.filter(|(part, _)| !old.contains(part)).collect());
         if ids(&after).difference(&old).any(|&id| find(id).is_some()) {
             return Err(Error::new("a part has been moved out of it; move that back or delete it"));
