@@ -13,7 +13,6 @@ use crate::scene::{MissingParent, Scene, SceneComponent, SceneEntity};
 /// comments. Most entities have none. Copies and in-memory snapshots keep it; hashes do not see
 /// inside it.
 #[derive(Clone, Debug, Default, PartialEq, Reflect)]
-#[doc(hidden)]
 pub struct Unrecognized {
     #[reflect(skip)]
     pub(in crate::scene) comments: Vec<String>,
