@@ -211,11 +211,14 @@ impl Scene {
         if new.is_empty() {
             return;
         }
-        let update = |id: &mut StableId| *id = new.get(id).copied().unwrap_or(*id);
-        self.visit_orders(update);
+        self.map_orders(new);
+        self.map_entity_values(new);
+    }
+
+    fn map_entity_values(&mut self, new: &FxHashMap<StableId, StableId>) {
         self.visit_data(|data| {
             if let Data::Entity(Some(id)) = data {
-                update(id);
+                *id = new.get(id).copied().unwrap_or(*id);
             }
         });
     }
@@ -228,11 +231,13 @@ impl Scene {
         })
     }
 
-    /// Visits each id in instances' orders of children.
-    fn visit_orders(&mut self, mut visit: impl FnMut(&mut StableId)) {
+    /// Maps each id in instances' orders of children.
+    fn map_orders(&mut self, new: &FxHashMap<StableId, StableId>) {
         for instance in self.entities.iter_mut().filter_map(|entity| entity.instance.as_mut()) {
             let orders = instance.parts.iter_mut().flat_map(|part| &mut part.order);
-            orders.chain(&mut instance.order).for_each(&mut visit);
+            orders
+                .chain(&mut instance.order)
+                .for_each(|id| *id = new.get(id).copied().unwrap_or(*id));
         }
     }
 

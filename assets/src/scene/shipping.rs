@@ -4,10 +4,10 @@
 //! table, which decides the order of its scripts, and a game must play exactly as its project does.
 
 use filbert_ecs::World;
-use filbert_ecs::reflect::Shape;
+use filbert_ecs::reflect::Field;
 
 use super::prefab::patch;
-use super::values::authored;
+use super::values::{authored, retain_fields};
 use super::{Scene, SceneComponent};
 use crate::data::Data;
 
@@ -35,7 +35,7 @@ impl Scene {
         self.empty_lost_overrides(world);
         for SceneComponent { name, data, is_added, .. } in self.components_mut() {
             match authored(world, name).and_then(|info| info.shape()) {
-                Some(shape) => empty_unknown_fields(data, shape),
+                Some(shape) => retain_fields(data, shape, &empty_if_unknown),
                 None if patch::is_removed(data) => {}
                 None => (*data, *is_added) = (EMPTY, false),
             }
@@ -43,24 +43,9 @@ impl Scene {
     }
 }
 
-fn empty_unknown_fields(data: &mut Data, shape: &Shape) {
-    let known = match (&mut *data, shape) {
-        (_, Shape::Option(shape)) => return empty_unknown_fields(data, shape),
-        (Data::List(items), Shape::List(item) | Shape::Array(item, _)) => {
-            return items.iter_mut().for_each(|data| empty_unknown_fields(data, item));
-        }
-        (Data::Struct(fields), Shape::Struct(shape)) => Some((fields, &shape.fields)),
-        (Data::Variant(name, fields), Shape::Enum(shape)) => {
-            shape.variant(name).map(|variant| (fields, &variant.fields))
-        }
-        _ => None,
-    };
-    let Some((fields, known)) = known else { return };
-    for (name, data) in fields {
-        match known.iter().find(|it| it.name == *name || it.former_names.contains(name)) {
-            Some(field) => empty_unknown_fields(data, &field.shape),
-            None if patch::is_removed(data) => {}
-            None => *data = EMPTY,
-        }
+fn empty_if_unknown(data: &mut Data, field: Option<&Field>) -> bool {
+    if field.is_none() && !patch::is_removed(data) {
+        *data = EMPTY;
     }
+    true
 }

@@ -137,13 +137,9 @@ impl Expander<'_> {
         scene.entities = entities;
         self.follow_parents(scene, &moves);
         // An order lists an instance whatever its root, so it follows only the aliases.
-        scene.visit_orders(|id| *id = aliases.get(id).copied().unwrap_or(*id));
+        scene.map_orders(&aliases);
         aliases.extend(moves.references);
-        scene.visit_data(|data| {
-            if let Data::Entity(Some(id)) = data {
-                *id = aliases.get(id).copied().unwrap_or(*id);
-            }
-        });
+        scene.map_entity_values(&aliases);
         aliases
     }
 

@@ -109,7 +109,10 @@ impl<'w> Completer<'w> {
         let link = |id| self.assets.link_to(id);
         let loaded = Data::detach(loaded, &|entity| self.entities.id(entity), &link);
         let mut held = accepted.clone();
-        held.iter_mut().for_each(|held| retain_held(held, shape, is_scripts));
+        let is_held = |data: &mut Data, field: Option<&Field>| {
+            field.is_some_and(|field| !(is_scripts && is_converted(data, &field.shape)))
+        };
+        held.iter_mut().for_each(|held| retain_fields(held, shape, &is_held));
         let accepted = accepted.unwrap_or(Data::Struct(Vec::new()));
         Fit { accepted, kept: Kept { written, held, loaded, causes }, notices }
     }
@@ -148,33 +151,33 @@ fn is_converted(data: &Data, shape: &Shape) -> bool {
     }
 }
 
-/// Drops the fields, at any depth, that `shape` lacks, and perhaps those that it would convert.
-fn retain_held(data: &mut Data, shape: &Shape, drops_converted: bool) {
-    let retain = |fields: &mut DataFields, known: &[Field]| {
-        fields.retain_mut(|(name, data)| {
-            let Some(field) = find_field(known, name) else { return false };
-            retain_held(data, &field.shape, drops_converted);
-            !(drops_converted && is_converted(data, &field.shape))
-        });
+/// Keeps the fields, at any depth, that `keep` accepts, innermost first. It is given each one's
+/// value, and its description unless `shape` lacks it.
+pub fn retain_fields(
+    data: &mut Data,
+    shape: &Shape,
+    keep: &impl Fn(&mut Data, Option<&Field>) -> bool,
+) {
+    let keep_field = |data: &mut Data, field: Option<&Field>| {
+        field.inspect(|field| retain_fields(data, &field.shape, keep));
+        keep(data, field)
     };
     match (data, shape) {
-        (Data::Option(Some(inner)), Shape::Option(shape)) => {
-            retain_held(inner, shape, drops_converted);
+        (Data::Option(Some(inner)), Shape::Option(shape)) => retain_fields(inner, shape, keep),
+        (data, Shape::Option(shape)) => retain_fields(data, shape, keep),
+        (Data::Struct(fields), Shape::Struct(shape)) => {
+            fields.retain_mut(|(name, data)| keep_field(data, shape.field(name)));
         }
-        (data, Shape::Option(shape)) => retain_held(data, shape, drops_converted),
-        (Data::Struct(fields), Shape::Struct(shape)) => retain(fields, &shape.fields),
         (Data::Variant(name, fields), Shape::Enum(shape)) => {
-            shape.variant(name).into_iter().for_each(|variant| retain(fields, &variant.fields));
+            if let Some(variant) = shape.variant(name) {
+                fields.retain_mut(|(name, data)| keep_field(data, variant.field(name)));
+            }
         }
         (Data::List(items), Shape::List(shape) | Shape::Array(shape, _)) => {
-            items.iter_mut().for_each(|item| retain_held(item, shape, drops_converted));
+            items.iter_mut().for_each(|item| retain_fields(item, shape, keep));
         }
         _ => {}
     }
-}
-
-fn find_field<'a>(fields: &'a [Field], name: &str) -> Option<&'a Field> {
-    fields.iter().find(|it| it.name == name || it.former_names.iter().any(|old| old == name))
 }
 
 /// Removes the last field on a path that `data` has, and tells whether there was one.

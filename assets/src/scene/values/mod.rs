@@ -14,7 +14,7 @@ mod unrecognized;
 pub(super) use align::{align, class_of};
 pub(crate) use colors::overbright_color;
 pub(crate) use fit::unknown_fields;
-pub(super) use fit::{Completer, authored, fits_as_written};
+pub(super) use fit::{Completer, authored, fits_as_written, retain_fields};
 pub(super) use kept::Kept;
 pub(super) use renames::Renames;
 pub(super) use unrecognized::Remainder;
