@@ -66,7 +66,7 @@ pub use schedule::{IntoSystem, Schedule, ScheduleError, Stage, SyncPoint};
 pub use storage::Tick;
 pub use system::{
     CommandBuffer, Commands, EntityIds, EventReader, EventWriter, Local, NonSend, NonSendMut,
-    Pending, Removed, Res, ResMut, Scratch,
+    Pending, Removed, Res, ResMut, Scratch, SystemParam,
 };
 pub use world::{
     Hook, Image, ImageError, ImageType, LayoutVersion, RawComponent, Snapshot, TableStats, World,
@@ -77,8 +77,8 @@ pub mod prelude {
     pub use crate::{
         Added, Changed, Commands, Disabled, Entity, EntityIds, EventReader, EventWriter, Has, Hook,
         IncludeDisabled, IntoSystem, Local, Mut, NonSend, NonSendMut, Or, Pool, Query, Reflect,
-        Removed, Res, ResMut, Schedule, ScheduleError, Scratch, Stage, SyncPoint, With, Without,
-        World,
+        Removed, Res, ResMut, Schedule, ScheduleError, Scratch, Stage, SyncPoint, SystemParam,
+        With, Without, World,
     };
 }
 

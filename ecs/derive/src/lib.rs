@@ -1,75 +1,26 @@
-//! The `Reflect` derive of `filbert-ecs`, which documents it.
+//! The derive macros of `filbert-ecs`, which documents them.
 
-mod attributes;
-mod enums;
-mod fields;
-mod structs;
+mod reflect;
+mod system_param;
 
-use proc_macro2::TokenStream;
-use quote::quote;
-use syn::ext::IdentExt;
-use syn::{Data, DeriveInput, Error, Result, parse_macro_input, parse_quote};
-
-use attributes::{Attributes, Place};
+use proc_macro::TokenStream;
+use syn::{Error, parse_macro_input, parse_quote};
 
 /// Derives `Reflect` for a struct or an enum.
 #[proc_macro_derive(Reflect, attributes(reflect))]
-pub fn derive_reflect(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
-    let input = parse_macro_input!(input as DeriveInput);
-    expand(input).unwrap_or_else(Error::into_compile_error).into()
+pub fn derive_reflect(input: TokenStream) -> TokenStream {
+    reflect::expand(parse_macro_input!(input)).unwrap_or_else(Error::into_compile_error).into()
 }
 
-fn expand(mut input: DeriveInput) -> Result<TokenStream> {
-    let attributes = Attributes::parse(&input.attrs, Place::Type)?;
-    let methods = match &input.data {
-        Data::Struct(data) => structs::methods(data, &attributes)?,
-        Data::Enum(data) => enums::methods(data, &attributes)?,
-        Data::Union(_) => {
-            return Err(Error::new_spanned(&input.ident, "a union has no reflection"));
-        }
-    };
-
-    let ident = &input.ident;
-    let base_name = attributes.name.clone().unwrap_or_else(|| ident.unraw().to_string());
-    let parameters: Vec<_> = input.generics.type_params().map(|p| p.ident.clone()).collect();
-    let name = if parameters.is_empty() {
-        quote!(#base_name.into())
-    } else {
-        quote! {
-            ::std::format!("{}<{}>", #base_name, [#(<#parameters as __r::Reflect>::name()),*].join(", "))
-                .into()
-        }
-    };
-    for parameter in input.generics.type_params_mut() {
-        parameter.bounds.push(parse_quote!(__r::Reflect));
-    }
-    let (impl_generics, type_generics, where_clause) = input.generics.split_for_impl();
-    let former_names = &attributes.former_names;
-    let ecs = attributes.crate_path.clone().unwrap_or_else(ecs_path);
-
-    Ok(quote! {
-        const _: () = {
-            use #ecs::{Entity as __Entity, reflect as __r};
-            use ::core::result::Result as __Result;
-
-            #[automatically_derived]
-            #[allow(unused, unreachable_patterns, clippy::all)]
-            impl #impl_generics __r::Reflect for #ident #type_generics #where_clause {
-                fn name() -> __r::Name {
-                    #name
-                }
-
-                fn former_names() -> &'static [&'static str] {
-                    &[#(#former_names),*]
-                }
-
-                #methods
-            }
-        };
-    })
+/// Derives `SystemParam` for a struct whose named fields are all system parameters.
+#[proc_macro_derive(SystemParam, attributes(system_param))]
+pub fn derive_system_param(input: TokenStream) -> TokenStream {
+    system_param::expand(parse_macro_input!(input)).unwrap_or_else(Error::into_compile_error).into()
 }
 
-/// A game depends on `filbert` alone, a simulation on `filbert-sim`, and each reaches the ECS through it.
+/// The path by which the user's crate reaches the ECS, judging by its manifest.
+///
+/// A game may depend on `filbert` alone, and a simulation on `filbert-sim`. Both re-export the ECS.
 fn ecs_path() -> syn::Path {
     let manifest = std::env::var_os("CARGO_MANIFEST_DIR")
         .and_then(|dir| std::fs::read_to_string(std::path::Path::new(&dir).join("Cargo.toml")).ok())

@@ -37,7 +37,7 @@ impl SystemConfig {
 #[derive(Clone, Copy, Debug)]
 pub struct SyncPoint;
 
-/// Something that a schedule can run: a function of [`SystemParam`](crate::system::SystemParam)s,
+/// Something that a schedule can run: a function of [`SystemParam`](trait@crate::SystemParam)s,
 /// a function of `&mut World`, which runs alone, or a [`SyncPoint`].
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a system",

@@ -26,7 +26,7 @@ impl<E: Into<BoxError>> SystemOutput for Result<(), E> {
     }
 }
 
-/// A function of up to 16 [`SystemParam`]s. `Marker` is its signature.
+/// A function of up to 16 [`SystemParam`](trait@SystemParam)s. `Marker` is its signature.
 pub trait SystemFunction<Marker>: Send + 'static {
     /// Its parameters, as a tuple.
     type Params: SystemParam;

@@ -3,6 +3,7 @@
 
 mod commands;
 mod events;
+mod field_state;
 mod function;
 mod memory;
 mod param;
@@ -11,6 +12,8 @@ mod resources;
 pub use commands::{CommandBuffer, Commands, Pending, Target};
 pub(crate) use events::{Channels, NewReaders};
 pub use events::{EventLane, EventReader, EventWriter, Removed};
+pub use field_state::FieldState;
+pub use filbert_ecs_derive::SystemParam;
 pub(crate) use function::{ExclusiveSystem, FunctionSystem};
 pub use function::{SystemFunction, SystemOutput};
 pub use memory::{Local, Scratch};

@@ -22,11 +22,62 @@ use crate::{Entity, Pool, World};
 /// | `&Pool` | The world's threads |
 /// | [`&Scopes`](Scopes) | Named parts of the system, for the profiler |
 /// | `&World` | Everything, read-only; it runs beside no writer |
-/// | a tuple | Several of these |
+/// | a tuple, or a struct that derives `SystemParam` | Several of these |
+///
+/// # Deriving it
+///
+/// The derive gives a group of parameters a name, and a place for methods. The struct declares
+/// the same access, holds the same state and costs the same as a tuple of its fields.
+///
+/// ```
+/// use filbert_ecs::prelude::*;
+///
+/// struct Health(u32);
+/// struct Armour(u32);
+///
+/// #[derive(SystemParam)]
+/// struct Combat<'w> {
+///     targets: Query<'w, (Entity, &'static mut Health)>,
+///     armour: Option<Res<'w, Armour>>,
+///     commands: Commands<'w>,
+/// }
+///
+/// impl Combat<'_> {
+///     fn hit_all(&mut self, damage: u32) {
+///         let damage = damage.saturating_sub(self.armour.as_ref().map_or(0, |armour| armour.0));
+///         for (entity, health) in &mut self.targets {
+///             health.0 = health.0.saturating_sub(damage);
+///             if health.0 == 0 {
+///                 self.commands.despawn(entity);
+///             }
+///         }
+///     }
+/// }
+///
+/// fn explode(mut combat: Combat) {
+///     combat.hit_all(5);
+/// }
+///
+/// let mut world = World::new();
+/// let [weak, strong] = [3, 8].map(|points| world.spawn((Health(points),)));
+/// world.run_system(explode)?;
+/// assert!(!world.contains(weak) && world.contains(strong));
+/// # Ok::<(), ScheduleError>(())
+/// ```
+///
+/// - The struct has named fields, and each is a parameter. A field may be another derived struct.
+/// - The struct's lifetime, `'w` above, stands for one run of the system.
+/// - References in a query's data are written `&'static`. They only name the components: the
+///   items that the query gives are borrowed from it as usual.
+/// - The struct may be generic, as in `Res<'w, T>`, but a field cannot be a bare `T`.
+/// - `#[system_param(crate = path)]` says where this crate is, if the derive cannot tell.
 ///
 /// # Safety
-/// Only this crate implements it: `init` declares all that `get` borrows.
-#[diagnostic::on_unimplemented(message = "`{Self}` is not a system parameter")]
+/// `init` must declare everything that `get` borrows. Only this crate and the derive implement it.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a system parameter",
+    note = "use `Res<T>` for a resource and `Query<&T>` for components, or derive `SystemParam` for a struct of parameters"
+)]
 pub unsafe trait SystemParam {
     #[doc(hidden)]
     type State: Send + 'static;

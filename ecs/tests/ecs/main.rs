@@ -1,5 +1,6 @@
 //! Tests of the ECS through its public interface.
 
+mod derived_params;
 mod determinism;
 #[cfg(feature = "legion")]
 mod legion;

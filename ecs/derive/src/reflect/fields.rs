@@ -5,7 +5,7 @@ use quote::{format_ident, quote};
 use syn::ext::IdentExt;
 use syn::{Member, Result, Type};
 
-use crate::attributes::{Attributes, Place};
+use super::attributes::{Attributes, Place};
 
 struct Field {
     member: Member,

@@ -4,8 +4,8 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::{DataStruct, Result};
 
-use crate::attributes::{Attributes, Place};
-use crate::fields::Fields;
+use super::attributes::{Attributes, Place};
+use super::fields::Fields;
 
 pub fn methods(data: &DataStruct, attributes: &Attributes) -> Result<TokenStream> {
     let fields = Fields::parse(&data.fields, Place::StructField)?;

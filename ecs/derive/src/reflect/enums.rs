@@ -5,8 +5,8 @@ use quote::quote;
 use syn::ext::IdentExt;
 use syn::{DataEnum, Result};
 
-use crate::attributes::{Attributes, Place};
-use crate::fields::Fields;
+use super::attributes::{Attributes, Place};
+use super::fields::Fields;
 
 /// One match arm for each variant, in each method.
 #[derive(Default)]
