@@ -3,15 +3,21 @@
 use std::path::{Path, PathBuf};
 
 use filbert::ecs::prelude::*;
+use filbert::jobs::Background;
 use filbert::render::{Gpu, RenderTarget};
 use filbert::{Engine, Error, wgpu};
 
+use crate::autosave::Autosave;
 use crate::dialogs::{self, Dialogs};
-use crate::edit::EntityCommands;
+use crate::export::CustomPlayer;
 use crate::gui::input::{self, EventQueue};
 use crate::gui::painter::{self, Display, Painter};
-use crate::panels::{self, Layout, Panel, SceneView, Thumbnails, Tool};
-use crate::{Actions, Document, Edits, Event, Gui, Selection, Session, edit, session};
+use crate::panels::{self, Layout, Panel, Thumbnails, Tool};
+use crate::play::RewindBudget;
+use crate::recent::RecentProjects;
+use crate::selection_commands::{SelectionCommands, perform_selection_commands};
+use crate::systems::{self, HasQuit, Opener};
+use crate::{Actions, Document, Edits, Event, Gui, Ide, Selection, Session};
 
 /// The editor, as [`run_in_window`](crate::run_in_window) and [`Offscreen`](crate::Offscreen) host it.
 ///
@@ -32,105 +38,117 @@ impl Editor {
         let mut gui = Gui::new();
         world.insert_non_send(Painter::new(&mut gui, gpu, format));
         world.insert_non_send(gui);
-        world.insert_non_send(Session::new(engine.with_gpu(gpu.clone())));
+        let background = Background::new(2);
+        world.insert_non_send(Session::new(engine.with_gpu(gpu.clone()), background.clone()));
+        world.insert_transient(Autosave::new(background.clone()));
+        world.insert_transient(background);
+        world.insert_transient(RecentProjects::default());
+        world.insert_transient(RewindBudget::default());
+        world.insert_transient(CustomPlayer::default());
+        world.insert_transient(Ide::default());
+        world.insert_transient(HasQuit::default());
         world.insert_transient(Display::default());
         world.insert_transient(EventQueue::default());
         world.insert_transient(Selection::default());
         world.insert_transient(Edits::default());
-        world.insert_transient(EntityCommands::default());
+        world.insert_transient(SelectionCommands::default());
         world.insert_transient(Actions::default());
         world.insert_transient(Dialogs::default());
 
         schedule.add(Stage::PreUpdate, input::deliver_events.named("deliver events"));
         schedule.add(Stage::PreUpdate, panels::save_layout.named("save layout"));
         schedule.add(Stage::PreUpdate, painter::begin_frame.named("begin interface"));
-        schedule.add(Stage::PreUpdate, session::refresh_files.named("refresh files"));
-        schedule.add(Stage::Update, session::read_shortcuts.named("read shortcuts"));
-        let mut editor = Self { world, schedule };
-        panels::install(&mut editor);
-        let schedule = &mut editor.schedule;
+        schedule.add(Stage::PreUpdate, systems::refresh_files.named("refresh files"));
+        schedule.add(Stage::Update, systems::read_shortcuts.named("read shortcuts"));
+        panels::install(&mut world, &mut schedule);
         schedule.add(Stage::Update, dialogs::dialog.named("dialog"));
-        schedule.add(Stage::PostUpdate, edit::perform_entity_commands.named("entity commands"));
-        schedule.add(Stage::PostUpdate, edit::apply_edits.named("apply edits"));
-        schedule.add(Stage::PostUpdate, session::perform_actions.named("perform actions"));
-        schedule.add(Stage::PreUpdate, session::read_live_scripts.named("read live scripts"));
+        schedule.add(Stage::PostUpdate, perform_selection_commands.named("entity commands"));
+        schedule.add(Stage::PostUpdate, systems::apply_edits.named("apply edits"));
+        schedule.add(Stage::PostUpdate, systems::perform_actions.named("perform actions"));
+        schedule.add(Stage::PreUpdate, systems::read_script_values.named("read live scripts"));
         schedule.add(Stage::PostUpdate, panels::follow_files.named("follow files"));
-        schedule.add(Stage::PostUpdate, session::collect_scripts.named("collect scripts"));
-        schedule.add(Stage::PostUpdate, session::autosave.named("autosave"));
+        schedule.add(Stage::PostUpdate, systems::collect_scripts.named("collect scripts"));
+        schedule.add(Stage::PostUpdate, systems::autosave.named("autosave"));
         let paint = painter::paint_frame.named("paint interface").label(painter::PaintInterface);
         schedule.add(Stage::Render, paint);
-        editor
+        Self { world, schedule }
     }
 
     /// Adds a panel to the layout and to the View menu. `system` runs while the panel is open and
     /// there is a document, and fills [`Gui::panel`].
     pub fn add_panel<M>(&mut self, panel: Panel, system: impl IntoSystem<M>) -> &mut Self {
-        self.resource_mut::<Layout>().add(panel);
-        let is_due = move |layout: Res<Layout>, session: NonSend<Session>| {
-            layout.is_open(panel) && session.document().is_some()
-        };
-        self.schedule.add(Stage::Update, system.named(panel.title().to_lowercase()).run_if(is_due));
+        panels::add_panel(&mut self.world, &mut self.schedule, panel, system);
         self
     }
 
-    /// Adds a tool to the viewport's toolbar. `system` runs while it is the chosen one, and works
-    /// through [`SceneView::canvas`].
+    /// Adds a tool to the viewport's toolbar. `system` runs while it is the active tool, and works
+    /// through [`SceneView::canvas`](crate::SceneView::canvas).
     pub fn add_tool<M>(&mut self, tool: Tool, system: impl IntoSystem<M>) -> &mut Self {
-        self.resource_mut::<SceneView>().add_tool(tool);
-        let is_due = move |view: Res<SceneView>| view.tool() == tool;
-        let name = format!("{} tool", tool.name().to_lowercase());
-        self.schedule.add(Stage::Update, system.named(name).run_if(is_due));
+        panels::add_tool(&mut self.world, &mut self.schedule, tool, system);
         self
     }
 
     /// Restores the panels' layout from a file, and saves it there whenever it changes. Call it
-    /// after adding panels. [`run_in_window`](crate::run_in_window) does so for you.
-    #[doc(hidden)]
+    /// after adding panels.
+    ///
+    /// [`run_in_window`](crate::run_in_window) calls it with a file in the user's settings folder.
+    /// An [`Offscreen`](crate::Offscreen) editor saves no layout unless you call it.
     pub fn keep_layout_in(&mut self, file: PathBuf) {
         if let Some(arrangement) = self.resource_mut::<Layout>().keep_in(file) {
             self.gui_mut().arrange(&arrangement);
         }
     }
 
-    /// Keeps autosaves and the list of recent projects in this folder, and offers the work that a
-    /// killed editor has left there. [`run_in_window`](crate::run_in_window) does so for you.
-    #[doc(hidden)]
+    /// Keeps autosaves and the list of recent projects in this folder, and offers to recover any
+    /// work that a crashed editor has left there.
+    ///
+    /// [`run_in_window`](crate::run_in_window) calls it with the user's settings folder. An
+    /// [`Offscreen`](crate::Offscreen) editor autosaves nothing unless you call it.
     pub fn remember_work_in(&mut self, folder: &Path) {
-        self.session_mut().remember_work_in(folder);
+        self.with_opener(|Opener { session, autosave, recent }| {
+            autosave.enable(folder.join("autosave"));
+            recent.set_file(folder.join("recent.txt"));
+            if let Some(document) = session.document() {
+                recent.add(document.project());
+            }
+        });
     }
 
-    /// Opens a project or a scene at once, dropping whatever is open.
+    /// Opens a project or a scene at once. Unsaved changes to the open scene are lost; to ask the
+    /// user first, queue [`Action::Open`](crate::Action::Open) instead.
     pub fn open(&mut self, path: &Path) -> Result<(), Error> {
-        self.session_mut().open(path)
+        self.with_opener(|mut opener| opener.open(path))
     }
 
     /// The open document; `None` on the start page.
     pub fn document(&self) -> Option<&Document> {
-        self.session().document()
+        self.world.non_send::<Session>().expect(INSTALLED).document()
     }
 
-    /// What a window should be called: the scene, with `*` if it is unsaved, and its project.
-    #[doc(hidden)]
+    /// The window's title, such as `main.scene* - My game - Filbert`. The `*` marks unsaved changes.
     pub fn title(&self) -> String {
-        self.session().title()
+        let Some(document) = self.document() else { return "Filbert".into() };
+        let mark = if document.is_saved() { "" } else { "*" };
+        let project = &document.assets().project_settings().name;
+        format!("{}{mark} - {project} - Filbert", document.name()).replace(char::is_control, " ")
     }
 
-    /// Connects a clipboard, in place of one that only this editor sees.
-    #[doc(hidden)]
+    /// Sets the clipboard for text fields and copied entities. An editor in a window starts with
+    /// the desktop's clipboard, and an [`Offscreen`](crate::Offscreen) one with a private one.
     pub fn set_clipboard(&mut self, clipboard: impl imgui::ClipboardBackend) {
         self.gui_mut().set_clipboard(clipboard);
     }
 
-    /// Has File > Export ship this program, whose `main` is [`filbert::run::main`], in place of the
-    /// `filbert-player` beside the editor. A project with a crate always ships that crate.
+    /// Makes File > Export ship this program, whose `main` is [`filbert::run::main`], in place of
+    /// the `filbert-player` beside the editor. A project with a crate always ships that crate.
     pub fn set_player(&mut self, program: PathBuf) {
-        self.world.non_send_mut::<Session>().expect(INSTALLED).player = Some(program);
+        self.resource_mut::<CustomPlayer>().0 = Some(program);
     }
 
-    /// Chooses the program in which scripts open. In a window, it starts as [`crate::Ide::find`].
-    #[doc(hidden)]
-    pub fn set_ide(&mut self, ide: crate::Ide) {
-        self.world.non_send_mut::<Session>().expect(INSTALLED).ide = ide;
+    /// Sets the program in which scripts and shaders open. An editor in a window starts with
+    /// [`Ide::find`], and an [`Offscreen`](crate::Offscreen) one with none.
+    pub fn set_ide(&mut self, ide: Ide) {
+        *self.resource_mut() = ide;
     }
 
     /// Queues an event for the coming frames.
@@ -157,7 +175,7 @@ impl Editor {
     /// For an editor that is ending without the user's say. It autosaves, then takes in the events
     /// that still wait and the value that is being dragged or typed, and autosaves those too.
     pub(crate) fn wind_down(&mut self) {
-        self.session_mut().autosave_at_once();
+        self.flush_autosave();
         let &mut Display { size, scale, delta, .. } = self.resource_mut();
         let mut last_frames = if size == (0, 0) { 0 } else { 2 };
         while last_frames > 0 && !self.has_quit() {
@@ -169,7 +187,7 @@ impl Editor {
                 Err(_) => break,
             }
         }
-        self.session_mut().autosave_at_once();
+        self.flush_autosave();
     }
 
     pub(crate) fn run(&mut self, display: Display) -> Result<(), Error> {
@@ -181,16 +199,37 @@ impl Editor {
         Ok(result??)
     }
 
-    /// Compiles the project's scripts in the background if they have changed, and reloads them.
-    #[doc(hidden)]
+    /// Compiles the project's scripts in the background if they have changed, and reloads them in a
+    /// later frame. An editor in a window watches the files and calls this itself. Call it after
+    /// writing a script for an [`Offscreen`](crate::Offscreen) one.
     pub fn refresh_scripts(&mut self) {
-        self.session_mut().refresh_scripts();
+        let session = self.world.non_send_mut::<Session>().expect(INSTALLED);
+        session.document_mut().into_iter().for_each(Document::recompile_scripts);
     }
 
-    /// Whether the user has quit, with nothing left to ask.
-    #[doc(hidden)]
+    /// Whether the user has quit, and has answered any question about unsaved changes. A host
+    /// should then stop running frames.
     pub fn has_quit(&self) -> bool {
-        self.session().has_quit()
+        self.resource::<HasQuit>().0
+    }
+
+    /// Autosaves any unsaved changes, and waits until they are on disk.
+    pub(crate) fn flush_autosave(&mut self) {
+        self.with_opener(|Opener { session, autosave, .. }| {
+            session.document().into_iter().for_each(|document| autosave.flush(document));
+        });
+    }
+
+    /// Logs whether unsaved changes can be recovered, unless the user chose to quit without them.
+    pub(crate) fn report_unsaved_work(&self) {
+        if let Some(document) = self.document().filter(|_| !self.has_quit()) {
+            self.resource::<Autosave>().report_unsaved_work(document);
+        }
+    }
+
+    /// Whether more frames must run to bring the autosave up to date.
+    pub(crate) fn is_autosave_pending(&self) -> bool {
+        self.resource::<Autosave>().is_pending()
     }
 
     /// Whether the next frame would differ from the last even with no new event.
@@ -222,12 +261,12 @@ impl Editor {
         self.world.non_send_mut().expect(INSTALLED)
     }
 
-    pub(crate) fn session_mut(&mut self) -> &mut Session {
-        self.world.non_send_mut().expect(INSTALLED)
+    fn with_opener<T>(&mut self, work: impl FnOnce(Opener<'_>) -> T) -> T {
+        Opener::with(&mut self.world, work).expect(INSTALLED)
     }
 
-    pub(crate) fn session(&self) -> &Session {
-        self.world.non_send().expect(INSTALLED)
+    fn resource<R: Send + Sync + 'static>(&self) -> &R {
+        self.world.resource().expect(INSTALLED)
     }
 
     fn resource_mut<R: Send + Sync + 'static>(&mut self) -> &mut R {

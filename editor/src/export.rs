@@ -10,6 +10,10 @@ use filbert::assets::Project;
 
 const PLAYER: &str = "filbert-player";
 
+/// The resource that names the program to export in place of the stock player, if there is one.
+#[derive(Default)]
+pub(crate) struct CustomPlayer(pub Option<PathBuf>);
+
 /// One export, ready to run.
 pub(crate) struct Export {
     command: Command,

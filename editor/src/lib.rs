@@ -13,9 +13,12 @@
 //! [`run_in_window`] shows an [`Editor`] on the desktop, and [`Offscreen`] runs one with no window.
 //! [`main`] is all that a game's own editor needs.
 
+mod actions;
+mod autosave;
 mod builtin;
 mod cli;
 mod dialogs;
+mod document;
 mod edit;
 mod editor;
 mod export;
@@ -24,27 +27,36 @@ mod gui;
 mod ide;
 mod offscreen;
 mod panels;
+mod play;
+mod recent;
+mod script_compiler;
+mod selection;
+mod selection_commands;
 mod session;
+mod shortcuts;
+mod systems;
+mod text_bounds;
 mod trash;
 mod window;
 
+pub use actions::{Action, Actions};
 pub use builtin::Sample;
 pub(crate) use builtin::Template;
 pub use cli::{command_main, main};
-pub use edit::{CellHolder, Edit, Edits, Position, component};
+pub use document::Document;
+pub use edit::{CellHolder, Edit, Edits, FileEdit, Position, component};
 pub use editor::Editor;
 pub use gui::dock::Place;
 pub use gui::input::{Event, Modifiers};
-#[doc(hidden)]
 pub use gui::painter::PaintInterface;
 pub use gui::{Gui, Rect};
-#[doc(hidden)]
 pub use ide::Ide;
 pub use imgui;
 pub use lucide_icons::Icon;
 pub use offscreen::Offscreen;
 pub use panels::{Canvas, ConsoleLogger, Layout, Panel, SceneView, Stroke, Tool};
-pub use session::{Action, Actions, Document, Selection, Session};
+pub use selection::Selection;
+pub use session::Session;
 pub use window::run_in_window;
 
 /// The manual's example must compile.

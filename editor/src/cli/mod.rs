@@ -39,8 +39,8 @@ enum Command {
     Project(projects::ProjectCommand),
 }
 
-/// The `main` of the `filbert` command.
-#[doc(hidden)]
+/// The `main` of the `filbert` command: it parses the process's arguments, and runs the editor or a
+/// subcommand with the stock engine. A game's own editor uses [`main`] instead.
 pub fn command_main() -> ExitCode {
     filbert::quiet_drivers();
     let cli = Cli::try_parse().unwrap_or_else(|error| mistyped_command().unwrap_or(error).exit());

@@ -1,8 +1,8 @@
 //! Modal dialogs: one at a time, each answering with actions.
 
 mod export;
-mod keep;
 mod path;
+mod play_changes;
 mod project;
 
 use std::fmt::Display;
@@ -14,22 +14,23 @@ use imgui::{Key, StyleColor, StyleVar, WindowFlags};
 pub(crate) use self::export::ExportDialog;
 pub(crate) use self::path::PathDialog;
 pub(crate) use self::project::ProjectDialog;
-use crate::edit::Changes;
+use crate::actions::{AfterClose, Request};
+use crate::autosave::Recoverable;
 use crate::gui::{Face, dock, theme};
-use crate::session::{Departure, Orphan, Request};
+use crate::play::PlayChanges;
 use crate::{Actions, Gui};
 
 const BUTTON_WIDTH: f32 = 96.0;
 
 pub(crate) enum Dialog {
     Failure { title: &'static str, cause: String },
-    Unsaved { name: String, departure: Departure },
-    ChangedOnDisk { path: PathBuf, then: Option<Departure> },
+    Unsaved { name: String, next: AfterClose },
+    ChangedOnDisk { path: PathBuf, then: Option<AfterClose> },
     Path(PathDialog),
     Export(ExportDialog),
     Project(ProjectDialog),
-    Keep(Changes),
-    Recover(Orphan),
+    PlayChanges(PlayChanges),
+    Recover(Recoverable),
 }
 
 impl Dialog {
@@ -50,14 +51,14 @@ impl Dialog {
                 ui.mark(format_args!("message/{cause}"));
                 buttons(ui, ["OK"]) == [true] || ui.is_key_pressed_no_repeat(Key::Enter)
             }
-            Self::Unsaved { name, departure } => {
+            Self::Unsaved { name, next } => {
                 heading(ui, "Save your changes?");
                 ui.label(theme::TEXT, &format!("{name} has changes that are not saved."));
                 let [discard, cancel, save] = buttons(ui, ["Don't save", "Cancel", "Save"]);
                 if save {
-                    actions.save(None, Some(departure.clone()));
+                    actions.save(None, Some(next.clone()));
                 } else if discard {
-                    actions.depart(departure.clone());
+                    actions.close(next.clone());
                 }
                 discard || cancel || save
             }
@@ -74,23 +75,23 @@ impl Dialog {
                 if replace {
                     actions.save(Some(path.clone()), then.take());
                 } else if reload {
-                    actions.depart(Departure::Open(path.clone()));
+                    actions.close(AfterClose::Open(path.clone()));
                 }
                 reload || cancel || replace
             }
             Self::Path(dialog) => dialog.draw(ui, actions),
             Self::Export(dialog) => dialog.draw(ui),
             Self::Project(dialog) => dialog.draw(ui, actions),
-            Self::Keep(changes) => keep::draw(ui, changes, actions),
-            Self::Recover(orphan) => {
+            Self::PlayChanges(changes) => play_changes::draw(ui, changes, actions),
+            Self::Recover(recoverable) => {
                 heading(ui, "Recover your work?");
-                ui.label(theme::TEXT, &orphan.describe());
-                ui.label(theme::MUTED, &orphan.place().display().to_string());
+                ui.label(theme::TEXT, &recoverable.describe());
+                ui.label(theme::MUTED, &recoverable.path().display().to_string());
                 let [discard, later, recover] = buttons(ui, ["Discard", "Later", "Recover"]);
                 if recover {
-                    actions.request(Request::Recover(orphan.clone()));
+                    actions.request(Request::Recover(recoverable.clone()));
                 } else if discard {
-                    actions.request(Request::DiscardDraft(orphan.clone()));
+                    actions.request(Request::DiscardAutosave(recoverable.clone()));
                 }
                 discard || later || recover
             }
@@ -124,7 +125,7 @@ pub(crate) fn dialog(
     let Some(dialog) = &mut dialogs.0 else { return };
     ui.open_popup("dialog");
     let width = match dialog {
-        Dialog::Keep(changes) if !changes.0.is_empty() => 800.0,
+        Dialog::PlayChanges(changes) if !changes.0.is_empty() => 800.0,
         Dialog::Path(_) | Dialog::Project(_) => 620.0,
         _ => 480.0,
     };

@@ -7,9 +7,9 @@ use imgui::{MouseButton, StyleColor};
 use lucide_icons::Icon;
 
 use super::{buttons, heading};
+use crate::actions::{AfterClose, Request};
 use crate::files::{Entry, list_folder};
 use crate::gui::theme;
-use crate::session::{Departure, Request};
 use crate::{Action, Actions, Gui};
 
 const INPUT_EXTENSION: &str = "input";
@@ -17,7 +17,7 @@ const INPUT_EXTENSION: &str = "input";
 enum Purpose {
     Open,
     SaveInput,
-    Save { is_foreign: bool, then: Option<Departure> },
+    Save { is_foreign: bool, then: Option<AfterClose> },
 }
 
 pub(crate) struct PathDialog {
@@ -41,7 +41,7 @@ impl PathDialog {
         folder: Option<&Path>,
         name: &str,
         is_foreign: bool,
-        then: Option<Departure>,
+        then: Option<AfterClose>,
     ) -> Self {
         let name = Path::new(name).with_extension(SCENE_EXTENSION).display().to_string();
         Self::new(Purpose::Save { is_foreign, then }, folder, name)

@@ -130,7 +130,7 @@ fn apply(world: &mut World, edit: &Edit, undo: &mut Vec<Edit>) -> Result<(), Edi
 }
 
 pub(super) fn find(world: &World, id: StableId) -> Result<Entity, EditError> {
-    crate::session::find(world, id).ok_or(EditError::NoEntity(id))
+    crate::selection::find(world, id).ok_or(EditError::NoEntity(id))
 }
 
 fn find_component(world: &World, name: &str) -> Result<ComponentId, EditError> {
@@ -142,12 +142,12 @@ fn name(world: &World, kind: ComponentId) -> String {
     world.components()[kind].name().to_owned()
 }
 
-pub(super) fn authored(world: &World, entity: Entity) -> Vec<ComponentId> {
+pub(crate) fn authored(world: &World, entity: Entity) -> Vec<ComponentId> {
     let all = world.components_of(entity).iter().copied();
     all.filter(|&kind| world.components()[kind].role() == Role::Authored).collect()
 }
 
-pub(super) fn data(world: &World, entity: Entity, kind: ComponentId) -> Option<Data> {
+pub(crate) fn data(world: &World, entity: Entity, kind: ComponentId) -> Option<Data> {
     Some(Data::from_value(&world.get_value(entity, kind)?, world))
 }
 
@@ -166,7 +166,7 @@ fn restoring_kept(world: &World, entity: Entity, kind: ComponentId) -> Option<Ed
     has_kept.then(|| Edit::Replace(Scene::capture_trees(world, &[entity])))
 }
 
-pub(super) fn position_of(world: &World, entity: Entity) -> Position {
+pub(crate) fn position_of(world: &World, entity: Entity) -> Position {
     let Some(hierarchy) = world.resource::<Hierarchy>() else { return Position::default() };
     let parent = hierarchy.parent(entity);
     Position {

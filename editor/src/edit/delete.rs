@@ -82,7 +82,7 @@ fn references_to(world: &World, groups: &[Scene]) -> Vec<Edit> {
 }
 
 /// Each component in the scene that may refer to an entity, with its owner and its value.
-pub(super) fn components_with_references(
+pub(crate) fn components_with_references(
     world: &World,
 ) -> impl Iterator<Item = (Entity, StableId, ComponentId, Value)> {
     let holders = (world.components().iter())

@@ -11,33 +11,68 @@ use super::Edit;
 use super::apply::EditError;
 use crate::trash::Trash;
 
-/// A change to a file of the project. It reaches the disk at once, so it leaves the scene as saved
-/// as it was. Undoing the making of a file puts it in the trash.
+/// A change to a file of the project, queued as an [`Edit::File`].
+///
+/// It is written to disk at once, and does not mark the scene as unsaved. Paths are absolute.
+/// Undoing the creation of a file moves it to the project's trash.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum FileEdit {
-    /// Makes a file, or replaces what is in it.
-    Write { path: PathBuf, bytes: Vec<u8> },
-    /// Takes back a write. A file that no longer holds what was `written` is first put in the trash.
-    Restore { path: PathBuf, bytes: Vec<u8>, written: Vec<u8> },
-    /// Tells of a file or a folder that an import has made, so that undo takes it away.
+    /// Creates a file, or replaces its contents.
+    Write {
+        /// The file.
+        path: PathBuf,
+        /// Its new contents.
+        bytes: Vec<u8>,
+    },
+    /// Undoes a write. If the file has changed since, that version is first copied to the trash.
+    Restore {
+        /// The file.
+        path: PathBuf,
+        /// The contents to bring back.
+        bytes: Vec<u8>,
+        /// The contents that the write left.
+        written: Vec<u8>,
+    },
+    /// Records a file or a folder that an import has already created, so that undo removes it.
     Imported(PathBuf),
     /// Saves a scene or a prefab.
-    Scene { path: PathBuf, scene: Scene },
+    Scene {
+        /// The file.
+        path: PathBuf,
+        /// The entities to save.
+        scene: Scene,
+    },
     /// Saves a material.
-    Material { path: PathBuf, material: Box<Material> },
-    /// Sets the import settings that a struct holds, in the sidecar of the asset at `path`.
-    Settings { path: PathBuf, settings: Value },
-    /// Makes a folder.
+    Material {
+        /// The file.
+        path: PathBuf,
+        /// The material to save.
+        material: Box<Material>,
+    },
+    /// Changes import settings in an asset's sidecar.
+    Settings {
+        /// The asset, not its sidecar.
+        path: PathBuf,
+        /// A struct with the settings to change.
+        settings: Value,
+    },
+    /// Creates a folder.
     Folder(PathBuf),
     /// Moves or renames a file or a folder.
-    Move { from: PathBuf, to: PathBuf },
+    Move {
+        /// Its present path.
+        from: PathBuf,
+        /// Its new path.
+        to: PathBuf,
+    },
     /// Moves a file or a folder to the trash.
     Trash(PathBuf),
 }
 
 /// In a scene's world: where each file that was edited was and is, until the panels are told.
 #[derive(Default)]
-pub(crate) struct TouchedFiles(pub Vec<[PathBuf; 2]>);
+pub(crate) struct ChangedFiles(pub Vec<[PathBuf; 2]>);
 
 impl FileEdit {
     fn path(&self) -> &Path {
@@ -110,10 +145,10 @@ impl FileEdit {
             Self::Trash(_) => move_to(trash.place_for(path).map_err(failed(path))?)?,
         };
         let now = if let Self::Move { from, .. } = &inverse { from } else { path };
-        let mut touched =
-            world.resource_mut().map(std::mem::take::<TouchedFiles>).unwrap_or_default();
-        touched.0.push([path.to_owned(), now.to_owned()]);
-        world.insert_transient(touched);
+        let mut changed =
+            world.resource_mut().map(std::mem::take::<ChangedFiles>).unwrap_or_default();
+        changed.0.push([path.to_owned(), now.to_owned()]);
+        world.insert_transient(changed);
         Ok(Edit::File(inverse))
     }
 }

@@ -7,7 +7,7 @@ use filbert::scene::StableId;
 
 use super::Edit;
 use super::apply::{EditError, apply_all};
-use super::changes::Touches;
+use super::edited_parts::EditedParts;
 
 /// A way from the present state of a scene to a neighbouring one.
 struct Step {
@@ -26,14 +26,14 @@ pub(crate) struct Revision(u64);
 pub(crate) struct Journal {
     /// Each batch of edits that was tried, undoing included, since these were last taken.
     pub batches: Vec<Vec<Edit>>,
-    pub touches: Touches,
+    pub edited: EditedParts,
 }
 
 impl Journal {
     fn note(&mut self, batch: &[Edit]) {
         // Files aren't rewound, so a change to one must not be made again.
         if changes_scene(batch) {
-            self.batches.push(batch.iter().filter(|edit| !edit.is_of_file()).cloned().collect());
+            self.batches.push(batch.iter().filter(|edit| !edit.is_file_edit()).cloned().collect());
         }
     }
 
@@ -60,13 +60,13 @@ impl History {
     pub fn perform(&mut self, world: &mut World, edits: Vec<Edit>) -> Result<(), EditError> {
         let Some(first) = edits.first() else { return Ok(()) };
         if let Some(journal) = &mut self.journal {
-            edits.iter().for_each(|edit| journal.touches.note(edit));
+            edits.iter().for_each(|edit| journal.edited.note(edit));
             journal.note(&edits);
         }
         let mut inverses = apply_all(world, &edits)?;
         for inverse in &inverses {
             if let (Edit::Replace(before), Some(journal)) = (inverse, &mut self.journal) {
-                journal.touches.note_replacement(before, world);
+                journal.edited.note_replacement(before, world);
             }
         }
         if self.gesture.is_none() {
@@ -164,7 +164,7 @@ impl History {
     pub fn forget_scene_steps(&mut self) {
         self.end_gesture();
         for steps in [&mut self.undo, &mut self.redo] {
-            steps.iter_mut().for_each(|step| step.edits.retain(Edit::is_of_file));
+            steps.iter_mut().for_each(|step| step.edits.retain(Edit::is_file_edit));
             steps.retain(|step| !step.edits.is_empty());
         }
     }
@@ -203,7 +203,7 @@ fn travel(
 }
 
 fn changes_scene(edits: &[Edit]) -> bool {
-    edits.iter().any(|edit| !edit.is_of_file())
+    edits.iter().any(|edit| !edit.is_file_edit())
 }
 
 fn label(edit: &Edit) -> String {

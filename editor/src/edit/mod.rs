@@ -1,25 +1,25 @@
 //! Edits: the only way in which the editor changes a scene.
 
 mod apply;
-mod changes;
-mod cut;
 mod delete;
-mod entities;
+mod edited_parts;
 mod file;
 mod history;
+mod scene;
 #[cfg(test)]
 mod tests;
 
 use filbert::assets::{Data, Scene, SceneComponent, SceneEntity};
 use filbert::ecs::prelude::*;
-use filbert::scene::{Cells, Keep, StableId};
+use filbert::scene::{Cells, Inactive, Keep, StableId};
 
-pub(crate) use self::changes::{Change, Changes};
-pub(crate) use self::entities::{EntityCommands, perform_entity_commands};
-pub(crate) use self::file::{FileEdit, TouchedFiles};
+pub(crate) use self::apply::{authored, data, position_of};
+pub(crate) use self::delete::components_with_references;
+pub(crate) use self::edited_parts::{EditedParts, Part};
+pub(crate) use self::file::ChangedFiles;
+pub use self::file::FileEdit;
 pub(crate) use self::history::{History, Journal, Revision};
-use crate::Gui;
-use crate::session::Session;
+pub(crate) use self::scene::EditableScene;
 
 /// One change to a scene, as plain data. It names entities by stable id and components by their
 /// registered names, so it still applies after a delete has been undone.
@@ -81,13 +81,12 @@ pub enum Edit {
     },
     /// Makes the trees that have the same roots as these match them, in place.
     Replace(Scene),
-    /// Changes a file of the project. Only the editor's own panels can make one.
-    #[doc(hidden)]
+    /// Changes a file of the project.
     File(FileEdit),
 }
 
 impl Edit {
-    fn is_of_file(&self) -> bool {
+    fn is_file_edit(&self) -> bool {
         matches!(self, Self::File(_))
     }
 }
@@ -162,40 +161,58 @@ impl Edits {
         self.push(Edit::Spawn { trees, position });
         id
     }
+
+    /// Queues switching entities on or off, leaving those that are so already.
+    pub(crate) fn set_enabled(
+        &mut self,
+        world: &World,
+        entities: impl Iterator<Item = (StableId, Entity)>,
+        enable: bool,
+    ) {
+        for (entity, _) in entities.filter(|&(_, it)| world.has::<Inactive>(it) == enable) {
+            let component = Inactive::name().into_owned();
+            self.push(match enable {
+                true => Edit::Remove { entity, component },
+                false => Edit::Add { entity, component, value: None },
+            });
+        }
+        self.describe(if enable { "enable" } else { "disable" });
+    }
+
+    /// Applies this frame's edits to a scene. `widget` is the widget that is being dragged or typed
+    /// in, and `last_widget` is the one that was in the last frame.
+    pub(crate) fn apply(
+        self,
+        EditableScene { app, history }: &mut EditableScene,
+        widget: Option<u32>,
+        last_widget: Option<u32>,
+    ) {
+        let (Self { queue, label, is_cancelled }, world) = (self, &mut app.world);
+        // Everything that one widget does, from press to release, is one undo step.
+        if widget.is_some() && widget != last_widget {
+            history.end_gesture();
+        }
+        // A file is written when its widget is released. The next widget may be active by then,
+        // and the write must not join that widget's step.
+        let ends_step = widget.is_none() || queue.iter().any(Edit::is_file_edit);
+        let result = if is_cancelled {
+            history.cancel_gesture(world)
+        } else {
+            history.perform(world, queue)
+        };
+        match (result, label) {
+            (Err(error), _) => log::error!("{error}"),
+            (Ok(()), Some(label)) => history.name_gesture(label),
+            (Ok(()), None) => {}
+        }
+        if ends_step {
+            history.end_gesture();
+        }
+    }
 }
 
 /// A Rust component as part of a new entity.
 pub fn component<T: Reflect>(value: &T, world: &World) -> SceneComponent {
     let value = value.to_value();
     SceneComponent::new(T::name(), Data::from_value(&value, world))
-}
-
-pub(crate) fn apply_edits(
-    gui: NonSendMut<Gui>,
-    mut edits: ResMut<Edits>,
-    mut session: NonSendMut<Session>,
-    mut last_widget: Scratch<Option<u32>>,
-) {
-    let Edits { queue, label, is_cancelled } = std::mem::take(&mut *edits);
-    let Some(document) = session.document_mut() else { return };
-    let stage = document.stage_mut();
-    let (history, world) = (&mut stage.history, &mut stage.app.world);
-    // All that one widget does, from being pressed to being let go, is one step.
-    let widget = gui.active_widget();
-    if widget.is_some() && widget != *last_widget {
-        history.end_gesture();
-    }
-    // A file is written once its widget is let go, when the next one may be held already.
-    let is_whole = widget.is_none() || queue.iter().any(Edit::is_of_file);
-    let result =
-        if is_cancelled { history.cancel_gesture(world) } else { history.perform(world, queue) };
-    match (result, label) {
-        (Err(error), _) => log::error!("{error}"),
-        (Ok(()), Some(label)) => history.name_gesture(label),
-        (Ok(()), None) => {}
-    }
-    if is_whole {
-        history.end_gesture();
-    }
-    *last_widget = widget;
 }

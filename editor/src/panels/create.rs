@@ -87,7 +87,7 @@ pub(super) fn menu(
     for (index, (name, icon, make)) in (PRESETS.len()..).zip(ELEMENTS.iter().copied()) {
         if ui.row(index, Some(icon), name, false) {
             let world = document.world();
-            let above = parent.and_then(|id| crate::session::find(world, id));
+            let above = parent.and_then(|id| crate::selection::find(world, id));
             let is_inner = above.is_some_and(|above| world.has::<UiNode>(above));
             let anchor = if is_inner { UiAnchor::Flow } else { UiAnchor::Center };
             let mut components = vec![component(&Name(name.to_owned()), world)];

@@ -5,8 +5,10 @@ use imgui::StyleVar;
 use lucide_icons::Icon;
 
 use super::transport::Control;
+use crate::actions::Request;
 use crate::gui::theme;
-use crate::session::{Command, Play, Request, Timeline};
+use crate::play::{Play, Timeline};
+use crate::shortcuts::Command;
 use crate::{Action, Actions, Document, Gui, Rect};
 
 const MARGIN: Vec2 = vec2(6.0, 4.0);
@@ -29,7 +31,7 @@ pub(super) fn footer(ui: &Gui, document: &Document, actions: &mut Actions) -> f3
     if let Some(play) = document.play() {
         timeline(ui, play, strip(), actions);
     }
-    let count = document.changes.0.len();
+    let count = document.play_changes().0.len();
     if count > 0 {
         let text = match count {
             1 => "1 change from play is not in the scene.".into(),
@@ -37,11 +39,11 @@ pub(super) fn footer(ui: &Gui, document: &Document, actions: &mut Actions) -> f3
         };
         match offer(ui, strip(), Icon::Pin, &text, ["Review…", "Drop the changes"]) {
             [true, _] => actions.push(Action::KeepChanges),
-            [_, true] => actions.request(Request::DismissChanges),
+            [_, true] => actions.request(Request::DiscardPlayChanges),
             _ => {}
         }
     }
-    if let Some(path) = document.path().filter(|_| document.offers_reload()) {
+    if let Some(path) = document.path().filter(|_| document.file().has_unseen_change()) {
         let text = format!("Another program has changed {}.", document.name());
         match offer(ui, strip(), Icon::FileClock, &text, ["Reload", "Ignore the change"]) {
             [true, _] => actions.request(Request::Reload(path.to_owned())),
@@ -74,11 +76,11 @@ fn offer(ui: &Gui, area: Rect, icon: Icon, text: &str, [yes, no]: [&'static str;
 }
 
 fn timeline(ui: &Gui, play: &Play, area: Rect, actions: &mut Actions) {
-    let (timeline, has_past) = (&play.timeline, play.has_past());
+    let (timeline, can_rewind) = (play.timeline(), play.can_rewind());
     let back = Control::new(Icon::StepBack, "Step back", Some(Command::StepBack), Action::StepBack);
-    Control { is_enabled: has_past, ..back }.show(ui, actions);
+    Control { is_enabled: can_rewind, ..back }.show(ui, actions);
     let hold = |icon, name| Control::new(icon, name, Some(Command::Pause), Action::Pause);
-    match play.is_live() || play.is_replaying() {
+    match play.is_running() || play.is_replaying() {
         true => hold(Icon::Pause, "Pause here"),
         false => Control {
             color: theme::PLAYING,
@@ -92,18 +94,18 @@ fn timeline(ui: &Gui, play: &Play, area: Rect, actions: &mut Actions) {
     Control {
         about: "Plays the timeline with its recorded input.",
         is_on: play.is_replaying(),
-        is_enabled: has_past && !play.is_replaying(),
+        is_enabled: can_rewind && !play.is_replaying(),
         ..Control::new(Icon::RotateCcw, "Replay", None, Action::Replay)
     }
     .show(ui, actions);
 
     let (left, right) = (ui.cursor_screen_pos()[0] + 4.0, area.max.x - ui.frame_height() - 2.0);
     let between = |from, to| Rect { min: vec2(from, area.min.y), max: vec2(to, area.max.y) };
-    if let Some(obstacle) = timeline.obstacle() {
+    if let Some(reason) = timeline.unavailable_reason() {
         ui.dummy([(right - left).max(1.0), ui.frame_height()]);
-        ui.paint_line(between(left, right), None, theme::MUTED, obstacle);
-        ui.mark(format_args!("timeline/{obstacle}"));
-        ui.hint(obstacle);
+        ui.paint_line(between(left, right), None, theme::MUTED, reason);
+        ui.mark(format_args!("timeline/{reason}"));
+        ui.hint(reason);
     } else {
         let clock_width = if right - left > 2.0 * CLOCK_WIDTH { CLOCK_WIDTH } else { 0.0 };
         track(ui, timeline, between(left, right - clock_width), actions);

@@ -5,9 +5,10 @@ use filbert::glam::vec2;
 use imgui::StyleVar;
 
 use super::{Layout, SceneView, create, transport};
-use crate::edit::EntityCommands;
 use crate::gui::theme;
-use crate::session::{Command, Mode};
+use crate::play::{PlayMode, RewindBudget};
+use crate::selection_commands::SelectionCommands;
+use crate::shortcuts::Command;
 use crate::{Actions, Document, Edits, Gui, Rect, Selection, Session};
 
 pub(super) fn menu_bar(
@@ -17,7 +18,7 @@ pub(super) fn menu_bar(
     mut edits: ResMut<Edits>,
     mut selection: ResMut<Selection>,
     (mut layout, mut view): (ResMut<Layout>, ResMut<SceneView>),
-    mut commands: ResMut<EntityCommands>,
+    (mut commands, rewind_budget): (ResMut<SelectionCommands>, Res<RewindBudget>),
 ) {
     let ui = &*ui;
     let tall = ui.push_style_var(StyleVar::FramePadding([7.0, 8.0]));
@@ -30,7 +31,7 @@ pub(super) fn menu_bar(
     let is_open = document.is_some();
     let mut command = |label: &str, command: Command, enabled: bool| {
         if ui.command(label, &command.shortcut(), false, enabled) {
-            actions.push(command.action(&session));
+            actions.push(command.action(document));
         }
     };
 
@@ -47,7 +48,7 @@ pub(super) fn menu_bar(
     });
     let Some(document) = document else { return };
     menu(ui, "Edit", || {
-        let history = &document.stage().history;
+        let history = document.history();
         let steps = [
             ("Undo", Command::Undo, history.undo_label()),
             ("Redo", Command::Redo, history.redo_label()),
@@ -61,7 +62,7 @@ pub(super) fn menu_bar(
         commands.menu(ui, selection.entities(document.world()).next().is_some());
     });
     menu(ui, "Create", || create::menu(ui, document, None, &mut edits, &mut selection));
-    menu(ui, "Game", || transport::menu(ui, &session, document, &mut actions));
+    menu(ui, "Game", || transport::menu(ui, document, *rewind_budget, &mut actions));
     menu(ui, "View", || {
         view.menu(ui);
         ui.separator();
@@ -86,7 +87,7 @@ fn status(ui: &Gui, document: &Document, bar_height: f32) {
         ("compiling scripts…", theme::MUTED)
     } else if let Some(play) = document.play() {
         (
-            if play.mode == Mode::Play { "playing a copy" } else { "simulating a copy" },
+            if play.mode() == PlayMode::Play { "playing a copy" } else { "simulating a copy" },
             theme::PLAYING,
         )
     } else if !document.is_saved() {

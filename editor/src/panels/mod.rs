@@ -31,39 +31,66 @@ pub use self::layout::{Layout, Panel};
 pub(crate) use self::pictures::Pictures;
 pub(crate) use self::thumbnails::Thumbnails;
 pub use self::viewport::{Canvas, SceneView, Stroke, Tool};
-use crate::{Editor, Place, Session};
+use crate::document::DocumentId;
+use crate::{Document, Place, Session};
 
-pub(crate) fn install(editor: &mut Editor) {
-    let Editor { world, schedule } = editor;
+pub(crate) fn install(world: &mut World, schedule: &mut Schedule) {
     world.insert_transient(Layout::default());
     world.insert_transient(Thumbnails::default());
     schedule.add(Stage::PreUpdate, thumbnails::load_thumbnails.named("load thumbnails"));
     schedule.add(Stage::Update, menu::menu_bar.named("menu bar"));
     schedule.add(Stage::Update, start::start_page.named("start page"));
     schedule.add(Stage::Update, layout::dock_space.named("dock space"));
-    content::install(editor);
-    editor.add_panel(Panel::new(console::TITLE, Place::BottomRight), console::console);
-    editor.add_panel(Panel::new(hierarchy::TITLE, Place::Left), hierarchy::hierarchy);
-    editor.add_panel(inspector::PANEL, inspector::inspector);
-    viewport::install(editor);
-    pictures::install(editor);
-    tiles::install(editor);
-    slicer::install(editor);
-    profiler::install(editor);
-    settings::install(editor);
+    content::install(world, schedule);
+    add_panel(world, schedule, Panel::new(console::TITLE, Place::BottomRight), console::console);
+    add_panel(world, schedule, Panel::new(hierarchy::TITLE, Place::Left), hierarchy::hierarchy);
+    add_panel(world, schedule, inspector::PANEL, inspector::inspector);
+    viewport::install(world, schedule);
+    pictures::install(world, schedule);
+    tiles::install(world, schedule);
+    slicer::install(world, schedule);
+    profiler::install(world, schedule);
+    settings::install(world, schedule);
 }
 
-/// A panel's own state, which starts afresh for each document.
+/// Adds a panel to the layout. `system` runs while the panel is open and there is a document.
+pub(crate) fn add_panel<M>(
+    world: &mut World,
+    schedule: &mut Schedule,
+    panel: Panel,
+    system: impl IntoSystem<M>,
+) {
+    world.resource_mut::<Layout>().expect("the layout is installed first").add(panel);
+    let is_due = move |layout: Res<Layout>, session: NonSend<Session>| {
+        layout.is_open(panel) && session.document().is_some()
+    };
+    schedule.add(Stage::Update, system.named(panel.title().to_lowercase()).run_if(is_due));
+}
+
+/// Adds a tool to the viewport's toolbar. `system` runs while it is the active tool.
+pub(crate) fn add_tool<M>(
+    world: &mut World,
+    schedule: &mut Schedule,
+    tool: Tool,
+    system: impl IntoSystem<M>,
+) {
+    world.resource_mut::<SceneView>().expect("the viewport is installed first").add_tool(tool);
+    let is_due = move |view: Res<SceneView>| view.tool() == tool;
+    let name = format!("{} tool", tool.name().to_lowercase());
+    schedule.add(Stage::Update, system.named(name).run_if(is_due));
+}
+
+/// A panel's own state, which is reset whenever another document is opened.
 #[derive(Default)]
 pub(crate) struct PerDocument<T> {
-    opened: u64,
+    document: Option<DocumentId>,
     state: T,
 }
 
 impl<T: Default> PerDocument<T> {
-    fn get(&mut self, session: &Session) -> &mut T {
-        if self.opened != session.opened() {
-            *self = Self { opened: session.opened(), state: T::default() };
+    fn get(&mut self, document: &Document) -> &mut T {
+        if self.document != Some(document.id()) {
+            *self = Self { document: Some(document.id()), state: T::default() };
         }
         &mut self.state
     }

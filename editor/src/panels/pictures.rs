@@ -10,8 +10,9 @@ use filbert::scene::{AssetRef, kind};
 use filbert::wgpu::FilterMode;
 use imgui::TextureId;
 
+use crate::document::DocumentId;
 use crate::gui::painter::Painter;
-use crate::{Editor, Gui, Rect, Session};
+use crate::{Document, Gui, Rect, Session};
 
 /// The left, top, width and height of a part of a texture.
 pub(super) type Texels = [u32; 4];
@@ -82,19 +83,20 @@ impl Picture {
 /// Those of a unit square, clockwise from the top left.
 pub(super) const CORNERS: [Vec2; 4] = [Vec2::ZERO, Vec2::X, Vec2::ONE, Vec2::Y];
 
-pub(super) fn install(editor: &mut Editor) {
-    editor.world.insert_transient(Pictures::default());
-    editor.schedule.add(Stage::PreUpdate, upload_pictures.named("upload pictures"));
+pub(super) fn install(world: &mut World, schedule: &mut Schedule) {
+    world.insert_transient(Pictures::default());
+    schedule.add(Stage::PreUpdate, upload_pictures.named("upload pictures"));
 }
 
 fn upload_pictures(
     mut pictures: ResMut<Pictures>,
     mut painter: NonSendMut<Painter>,
     session: NonSend<Session>,
-    mut opened: Scratch<u64>,
+    mut last_document: Scratch<Option<DocumentId>>,
 ) {
     // Another project would be asked for this one's textures, and warn that it lacks them.
-    let is_same = std::mem::replace(&mut *opened, session.opened()) == session.opened();
+    let id = session.document().map(Document::id);
+    let is_same = std::mem::replace(&mut *last_document, id) == id;
     pictures.is_moving = false;
     pictures.entries.retain(|&texture, entry| {
         let document =

@@ -6,6 +6,7 @@ use imgui::{Condition, WindowFlags};
 use lucide_icons::Icon;
 
 use crate::gui::{Face, theme};
+use crate::recent::RecentProjects;
 use crate::{Action, Actions, Gui, Rect, Sample, Session};
 
 const WIDTH: f32 = 1060.0;
@@ -13,6 +14,7 @@ const WIDTH: f32 = 1060.0;
 pub(super) fn start_page(
     ui: NonSendMut<Gui>,
     session: NonSend<Session>,
+    recent: Res<RecentProjects>,
     mut actions: ResMut<Actions>,
 ) {
     if session.document().is_some() {
@@ -54,11 +56,11 @@ pub(super) fn start_page(
         }
     }
     ui.columns(1, "whole", false);
-    if !session.recent.projects().is_empty() {
+    if !recent.projects().is_empty() {
         ui.spacing();
         ui.label(theme::MUTED, "Recent projects");
     }
-    for (index, file) in session.recent.projects().iter().enumerate() {
+    for (index, file) in recent.projects().iter().enumerate() {
         let folder = file.parent().unwrap_or(file).display().to_string();
         if ui.row(index, Some(Icon::Package), &folder, false) {
             actions.push(Action::Open(file.clone()));

@@ -7,7 +7,7 @@ use std::time::SystemTime;
 use filbert::assets::Image;
 use filbert::ecs::prelude::*;
 use filbert::glam::{Vec2, vec2};
-use filbert::jobs::Task;
+use filbert::jobs::{Background, Task};
 use imgui::TextureId;
 
 use super::content::Browser;
@@ -73,6 +73,7 @@ pub(super) fn load_thumbnails(
     mut thumbnails: ResMut<Thumbnails>,
     mut painter: NonSendMut<Painter>,
     session: NonSend<Session>,
+    background: Res<Background>,
     browser: Res<Browser>,
     mut seen_changes: Scratch<u64>,
 ) {
@@ -90,14 +91,14 @@ pub(super) fn load_thumbnails(
             State::Wanted if keep && thumbnail.kind == FileType::Texture => {
                 let path = path.clone();
                 let load = move || shrink(Image::load(path).ok()?);
-                thumbnail.state = State::Loading(session.background().spawn(load));
+                thumbnail.state = State::Loading(background.spawn(load));
             }
             State::Wanted if keep && !std::mem::replace(&mut is_drawing, true) => {
                 let (path, kind) = (path.clone(), thumbnail.kind);
                 let place = session.document().and_then(|open| {
-                    Some((open.project().clone(), open.stage().app.engine().gpu()?.clone()))
+                    Some((open.project().clone(), open.shown().app.engine().gpu()?.clone()))
                 });
-                thumbnail.state = State::Loading(session.background().spawn(move || {
+                thumbnail.state = State::Loading(background.spawn(move || {
                     let (project, gpu) = place?;
                     shrink(super::portrait::draw(&path, kind, project, &gpu)?)
                 }));

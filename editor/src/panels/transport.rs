@@ -3,9 +3,11 @@
 use filbert::glam::vec2;
 use lucide_icons::Icon;
 
+use crate::actions::Request;
 use crate::gui::theme::{self, Rgba};
-use crate::session::{Budget, Command, Mode, Play, Request};
-use crate::{Action, Actions, Document, Gui, Rect, Session};
+use crate::play::{Play, PlayMode, RewindBudget};
+use crate::shortcuts::Command;
+use crate::{Action, Actions, Document, Gui, Rect};
 
 /// A square button that asks for an action.
 pub(super) struct Control {
@@ -43,9 +45,9 @@ impl Control {
 
 pub(super) fn toolbar(ui: &Gui, document: &Document, bar_height: f32, actions: &mut Actions) {
     let (play, is_starting) = (document.play(), document.is_about_to_play());
-    let is_held = play.is_some_and(|play| !play.is_live() && !play.is_replaying());
+    let is_held = play.is_some_and(|play| !play.is_running() && !play.is_replaying());
     let starter = |mode, control: Control| {
-        let is_on = play.map_or(is_starting && mode == Mode::Play, |play| play.mode == mode);
+        let is_on = play.map_or(is_starting && mode == PlayMode::Play, |play| play.mode() == mode);
         Control {
             color: theme::PLAYING,
             is_on,
@@ -58,13 +60,13 @@ pub(super) fn toolbar(ui: &Gui, document: &Document, bar_height: f32, actions: &
     let pause = if is_held { "Resume" } else { "Pause" };
     let controls = [
         starter(
-            Mode::Play,
+            PlayMode::Play,
             Control::new(Icon::Play, "Play", Some(Command::PlayOrStop), Action::Play),
         ),
         Control {
             about: "Runs physics alone, with no scripts.",
             ..starter(
-                Mode::Simulate,
+                PlayMode::Simulate,
                 Control::new(Icon::Atom, "Simulate", simulate, Action::Simulate),
             )
         },
@@ -101,18 +103,23 @@ pub(super) fn toolbar(ui: &Gui, document: &Document, bar_height: f32, actions: &
     }
 }
 
-pub(super) fn menu(ui: &Gui, session: &Session, document: &Document, actions: &mut Actions) {
+pub(super) fn menu(
+    ui: &Gui,
+    document: &Document,
+    rewind_budget: RewindBudget,
+    actions: &mut Actions,
+) {
     let play = document.play();
     let is_busy = play.is_some() || document.is_about_to_play();
-    let is_moving = play.is_none_or(|play| play.is_live() || play.is_replaying());
-    let has_past = play.is_some_and(Play::has_past);
+    let is_moving = play.is_none_or(|play| play.is_running() || play.is_replaying());
+    let can_rewind = play.is_some_and(Play::can_rewind);
     let mut row = |label: &str, command: Option<Command>, action: Action, enabled: bool| {
         if ui.command(label, &command.map(Command::shortcut).unwrap_or_default(), false, enabled) {
             actions.push(action);
         }
     };
     let first = if is_busy { "Stop" } else { "Play" };
-    row(first, Some(Command::PlayOrStop), Command::PlayOrStop.action(session), true);
+    row(first, Some(Command::PlayOrStop), Command::PlayOrStop.action(Some(document)), true);
     row("Simulate", Some(Command::SimulateOrStop), Action::Simulate, !is_busy);
     ui.separator();
     row(
@@ -122,18 +129,18 @@ pub(super) fn menu(ui: &Gui, session: &Session, document: &Document, actions: &m
         play.is_some(),
     );
     row("Step one frame", Some(Command::Step), Action::Step, play.is_some());
-    row("Step back", Some(Command::StepBack), Action::StepBack, has_past);
-    row("Replay", None, Action::Replay, has_past);
+    row("Step back", Some(Command::StepBack), Action::StepBack, can_rewind);
+    row("Replay", None, Action::Replay, can_rewind);
     ui.separator();
     let keep =
         if play.is_some() { "Stop and keep changes…" } else { "Keep changes from play…" };
-    let can_keep = play.is_some() || !document.changes.0.is_empty();
+    let can_keep = play.is_some() || !document.play_changes().0.is_empty();
     row(keep, Some(Command::KeepChanges), Action::KeepChanges, can_keep);
-    row("Save recorded input…", None, Action::SaveInput, document.has_input());
+    row("Save recorded input…", None, Action::SaveInput, document.has_recorded_input());
     ui.menu("Memory for rewind", || {
-        for budget in Budget::CHOICES {
-            if ui.command(&budget.to_string(), "", budget == session.rewind_budget, true) {
-                actions.request(Request::RewindBudget(budget));
+        for budget in RewindBudget::CHOICES {
+            if ui.command(&budget.to_string(), "", budget == rewind_budget, true) {
+                actions.request(Request::SetRewindBudget(budget));
             }
         }
     });

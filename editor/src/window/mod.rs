@@ -61,7 +61,7 @@ pub fn run_in_window(
     let ended =
         panic::catch_unwind(AssertUnwindSafe(|| filbert::window::run(event_loop, &mut handler)));
     // It is still open only after a panic, when no further frame can be trusted.
-    handler.close(|editor| editor.session_mut().autosave_at_once());
+    handler.close(Editor::flush_autosave);
     let ended = ended.unwrap_or_else(|panic| panic::resume_unwind(panic));
     let ended = ended.and(handler.error.map_or(Ok(()), Err));
     interrupt.pass_on(ended)
@@ -135,7 +135,7 @@ impl Handler<'_> {
         if let Some(mut open) = self.open.take() {
             self.interrupt.begin_saving();
             save(&mut open.editor);
-            open.editor.session().report_unsaved_work();
+            open.editor.report_unsaved_work();
         }
     }
 
@@ -265,7 +265,7 @@ impl Open {
     }
 
     fn is_waiting(&self) -> bool {
-        self.editor.is_waiting() || self.editor.session().autosave.is_pending()
+        self.editor.is_waiting() || self.editor.is_autosave_pending()
     }
 
     fn poll_gamepads(&mut self) {

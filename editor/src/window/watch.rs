@@ -29,7 +29,8 @@ impl Watch {
             let scripts = ScriptWatcher::new(assets.project(), wake.clone());
             (assets.clone(), assets.watch(Sidecars::Maintain, wake), scripts)
         });
-        let now = (assets.revision(), editor.document().is_some_and(Document::offers_reload));
+        let now =
+            (assets.revision(), editor.document().is_some_and(|it| it.file().has_unseen_change()));
         if scripts.take_change() {
             editor.refresh_scripts();
         }

@@ -12,7 +12,7 @@ use crate::edit::FileEdit;
 use crate::files::free_path;
 use crate::panels::file_type::FileType;
 use crate::panels::{create, dragging};
-use crate::session::{display_name, find};
+use crate::selection::{display_name, find};
 use crate::{Edit, component};
 
 const NEW: [(&str, FileType, &str); 4] = [

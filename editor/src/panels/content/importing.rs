@@ -8,7 +8,7 @@ use filbert::Error;
 use filbert::assets::import::{self, ImportSettings};
 use filbert::assets::{Assets, Image, PROJECT_FILE, Sidecars, WorkFolder, import_into};
 use filbert::ecs::prelude::*;
-use filbert::jobs::Task;
+use filbert::jobs::{Background, Task};
 
 use super::Browser;
 use crate::dialogs::{Dialog, Dialogs};
@@ -32,7 +32,7 @@ impl Imports {
 }
 
 pub(super) fn import_dropped(
-    (session, queue): (NonSend<Session>, Res<EventQueue>),
+    (session, queue, background): (NonSend<Session>, Res<EventQueue>, Res<Background>),
     (mut imports, mut browser): (ResMut<Imports>, ResMut<Browser>),
     (mut edits, mut actions, mut dialogs): (ResMut<Edits>, ResMut<Actions>, ResMut<Dialogs>),
 ) {
@@ -65,7 +65,7 @@ pub(super) fn import_dropped(
     if imports.task.is_none()
         && let Some((file, assets, folder)) = imports.waiting.pop_front()
     {
-        imports.task = Some(session.background().spawn(move || bring(&file, &assets, &folder)));
+        imports.task = Some(background.spawn(move || bring(&file, &assets, &folder)));
     }
 }
 

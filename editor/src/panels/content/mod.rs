@@ -15,13 +15,12 @@ use filbert::scene::Key;
 pub(crate) use self::importing::Imports;
 use super::Thumbnails;
 use super::file_type::FileType;
-use crate::edit::{FileEdit, TouchedFiles};
+use crate::edit::{ChangedFiles, FileEdit};
 use crate::files::{Entry, file_time, follow_move, list_folder, list_tree};
 use crate::gui::input::{Chord, EventQueue};
 use crate::trash::{Trash, Trashed};
 use crate::{
-    Action, Actions, Document, Edit, Editor, Edits, Event, Gui, Layout, Panel, Place, Selection,
-    Session,
+    Action, Actions, Document, Edit, Edits, Event, Gui, Layout, Panel, Place, Selection, Session,
 };
 
 pub(super) const PANEL: Panel = Panel::new("Content", Place::BottomLeft);
@@ -124,12 +123,12 @@ impl Listing {
     }
 }
 
-pub(super) fn install(editor: &mut Editor) {
-    editor.world.insert_transient(Browser::default());
-    editor.world.insert_transient(Imports::default());
-    editor.schedule.add(Stage::Update, follow_project.named("follow project"));
-    editor.schedule.add(Stage::Update, importing::import_dropped.named("import dropped files"));
-    editor.add_panel(PANEL, content_browser);
+pub(super) fn install(world: &mut World, schedule: &mut Schedule) {
+    world.insert_transient(Browser::default());
+    world.insert_transient(Imports::default());
+    schedule.add(Stage::Update, follow_project.named("follow project"));
+    schedule.add(Stage::Update, importing::import_dropped.named("import dropped files"));
+    super::add_panel(world, schedule, PANEL, content_browser);
 }
 
 fn follow_project(session: NonSend<Session>, queue: Res<EventQueue>, mut browser: ResMut<Browser>) {
@@ -144,9 +143,9 @@ fn follow_project(session: NonSend<Session>, queue: Res<EventQueue>, mut browser
 /// Tells what holds a path about the files that this frame's edits have changed.
 pub(crate) fn follow_files(mut session: NonSendMut<Session>, mut browser: ResMut<Browser>) {
     let Some(document) = session.document_mut() else { return };
-    let touched = document.stage_mut().app.world.resource_mut::<TouchedFiles>();
+    let changed = document.shown_mut().app.world.resource_mut::<ChangedFiles>();
     let mut has_scripts = false;
-    for [from, to] in touched.map(|touched| std::mem::take(&mut touched.0)).unwrap_or_default() {
+    for [from, to] in changed.map(|changed| std::mem::take(&mut changed.0)).unwrap_or_default() {
         has_scripts |= matches!(FileType::of(&to), FileType::Script | FileType::Folder);
         let Browser { folder, visited, chosen, changes, .. } = &mut *browser;
         *changes += 1;
@@ -155,14 +154,14 @@ pub(crate) fn follow_files(mut session: NonSendMut<Session>, mut browser: ResMut
             visited.retain(|visited| !visited.starts_with(&from));
             while folder.starts_with(&from) && folder.pop() {}
         } else {
-            document.follow_move(&from, &to);
+            document.file_mut().follow_move(&from, &to);
             for path in visited.iter_mut().chain(chosen).chain([folder]) {
                 follow_move(path, &from, &to);
             }
         }
     }
     if has_scripts {
-        session.refresh_scripts();
+        document.recompile_scripts();
     }
 }
 

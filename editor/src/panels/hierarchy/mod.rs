@@ -12,9 +12,9 @@ use lucide_icons::Icon;
 use self::moving::Destination;
 use self::tree::Tree;
 use super::{PerDocument, SceneView, create, dragging};
-use crate::edit::EntityCommands;
 use crate::gui::input::EventQueue;
 use crate::gui::theme;
+use crate::selection_commands::SelectionCommands;
 use crate::{Document, Edits, Gui, Selection, Session};
 
 pub(super) const TITLE: &str = "Hierarchy";
@@ -42,7 +42,7 @@ pub(super) fn hierarchy(
     (ui, session): (NonSendMut<Gui>, NonSend<Session>),
     queue: Res<EventQueue>,
     (mut selection, mut edits): (ResMut<Selection>, ResMut<Edits>),
-    (mut commands, mut view): (ResMut<EntityCommands>, ResMut<SceneView>),
+    (mut commands, mut view): (ResMut<SelectionCommands>, ResMut<SceneView>),
     mut state: Scratch<PerDocument<State>>,
 ) {
     let Some(document) = session.document() else { return };
@@ -52,7 +52,7 @@ pub(super) fn hierarchy(
         ui: &ui,
         document,
         queue: &queue,
-        state: state.get(&session),
+        state: state.get(document),
         selection: &mut selection,
         edits: &mut edits,
         commands: &mut commands,
@@ -76,7 +76,7 @@ struct List<'a> {
     state: &'a mut State,
     selection: &'a mut Selection,
     edits: &'a mut Edits,
-    commands: &'a mut EntityCommands,
+    commands: &'a mut SelectionCommands,
     view: &'a mut SceneView,
 }
 
@@ -141,7 +141,7 @@ impl List<'_> {
 
     fn start_renaming(&mut self, id: StableId) {
         let world = self.document.world();
-        let name = crate::session::find(world, id).and_then(|entity| world.get::<Name>(entity));
+        let name = crate::selection::find(world, id).and_then(|entity| world.get::<Name>(entity));
         let text = name.map(|name| name.0.clone()).unwrap_or_default();
         self.state.renaming = Some(Renaming { id, text, has_focus: false, unseen: 0 });
         self.state.tree.set_revealed(None);
@@ -150,7 +150,7 @@ impl List<'_> {
     fn finish_renaming(&mut self) {
         let Some(Renaming { id, text, .. }) = self.state.renaming.take() else { return };
         let world = self.document.world();
-        let Some(entity) = crate::session::find(world, id) else { return };
+        let Some(entity) = crate::selection::find(world, id) else { return };
         if world.get::<Name>(entity).map_or("", |name| &name.0) != text {
             self.edits.insert(world, id, &Name(text));
             self.edits.describe("rename");
@@ -207,7 +207,7 @@ impl List<'_> {
         let world = self.document.world();
         let moved = match self.selection.contains(dragged) {
             true => self.selection.topmost(world),
-            false => Vec::from_iter(crate::session::find(world, dragged).map(|it| (dragged, it))),
+            false => Vec::from_iter(crate::selection::find(world, dragged).map(|it| (dragged, it))),
         };
         destination.receive(world, &moved, self.edits);
         if let Some(&parent) = destination.parent.and_then(|parent| world.get(parent)) {

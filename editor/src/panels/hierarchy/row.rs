@@ -13,7 +13,7 @@ use super::tree::Row;
 use crate::Rect;
 use crate::gui::theme;
 use crate::panels::{create, dragging, inspector};
-use crate::session::display_name;
+use crate::selection::display_name;
 
 const INDENT: f32 = 14.0;
 const BUTTON_WIDTH: f32 = 20.0;

@@ -6,7 +6,7 @@ use filbert::ecs::prelude::*;
 use filbert::scene::{Hierarchy, StableId};
 
 use crate::edit::Revision;
-use crate::session::display_name;
+use crate::selection::display_name;
 use crate::{Document, Selection};
 
 /// A game may change its tree in every frame. The list follows by this many entities a frame.
@@ -68,7 +68,7 @@ impl Tree {
             is_playing: document.is_playing(),
             epoch: world.epoch(),
             links: hierarchy.version(),
-            revision: document.stage().history.revision(),
+            revision: document.history().revision(),
         };
         self.age += 1;
         let is_stale = self.source.is_none_or(|old| {

@@ -61,7 +61,7 @@ pub(super) fn inspector(
     if let Some(_window) = ui.panel(PANEL.title()) {
         // A field that is being typed in would write its text to whatever next has its id.
         let _world =
-            ui.push_id_usize(session.opened() as usize * 2 + usize::from(document.is_playing()));
+            ui.push_id_usize(document.id().index() * 2 + usize::from(document.is_playing()));
         let mut inspector = Inspector {
             ui: &ui,
             document,
@@ -79,7 +79,7 @@ pub(super) fn inspector(
             ui.set_scroll_y(0.0);
         }
         match (selection.id().zip(selection.entity(document.world())), file) {
-            (Some((id, entity)), _) => inspector.entities(id, entity, session.opened()),
+            (Some((id, entity)), _) => inspector.entities(id, entity),
             (None, Some(path)) => inspector.file(path, browser.changes()),
             (None, None) => ui.empty_note("Select an entity or a file"),
         }
@@ -94,15 +94,15 @@ pub(super) fn inspector(
 }
 
 impl Inspector<'_> {
-    fn entities(&mut self, id: StableId, primary: Entity, opened: u64) {
+    fn entities(&mut self, id: StableId, primary: Entity) {
         let (ui, world) = (self.ui, self.document.world());
         let _id = ui.push_id_usize(id.0 as usize);
         let is_dragging = ui.active_widget().is_some();
-        let shown = self.state.sample.of((opened, self.document), self.selection, is_dragging);
+        let shown = self.state.sample.of(self.document, self.selection, is_dragging);
         let (start, [width, height]) = (ui.cursor_pos(), ui.content_region_avail());
         self.heading(id, &shown);
         let overrides = (shown.len() == 1 && !self.document.is_playing())
-            .then(|| self.state.overrides.of(opened, self.document, primary))
+            .then(|| self.state.overrides.of(self.document, primary))
             .flatten();
         if let Some(overrides) = &overrides {
             self.prefab_bar(primary, overrides);

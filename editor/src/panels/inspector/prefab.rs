@@ -7,6 +7,7 @@ use filbert::ecs::prelude::*;
 use lucide_icons::Icon;
 
 use super::Inspector;
+use crate::document::DocumentId;
 use crate::edit::{FileEdit, Revision};
 use crate::gui::theme;
 use crate::{Action, Document, Edit, Gui};
@@ -21,20 +22,15 @@ pub(super) enum Verdict {
 #[derive(Default)]
 pub(super) struct Found {
     /// The document, the entity, and the revisions of the scene and of the assets.
-    stamp: Option<(u64, Entity, Revision, u64)>,
+    stamp: Option<(DocumentId, Entity, Revision, u64)>,
     overrides: Option<Arc<Overrides>>,
     has_any: bool,
 }
 
 impl Found {
-    pub fn of(
-        &mut self,
-        opened: u64,
-        document: &Document,
-        entity: Entity,
-    ) -> Option<Arc<Overrides>> {
-        let revisions = (document.stage().history.revision(), document.assets().revision());
-        let stamp = Some((opened, entity, revisions.0, revisions.1));
+    pub fn of(&mut self, document: &Document, entity: Entity) -> Option<Arc<Overrides>> {
+        let revisions = (document.history().revision(), document.assets().revision());
+        let stamp = Some((document.id(), entity, revisions.0, revisions.1));
         if std::mem::replace(&mut self.stamp, stamp) != stamp {
             self.overrides = Overrides::of(document.world(), entity).map(Arc::new);
             self.has_any =

@@ -13,7 +13,7 @@ use crate::files::list_tree;
 use crate::gui::theme;
 use crate::panels::file_type::FileType;
 use crate::panels::{create, dragging};
-use crate::session::{display_name, find};
+use crate::selection::{display_name, find};
 use crate::{Gui, Rect};
 
 const WIDTH: f32 = 260.0;

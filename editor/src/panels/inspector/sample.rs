@@ -9,8 +9,9 @@ use filbert::ecs::reflect::Value;
 use filbert::scene::{Inactive, StableId};
 
 use super::components::listed_components;
+use crate::document::DocumentId;
 use crate::edit::Revision;
-use crate::session::find;
+use crate::selection::find;
 use crate::{Document, Selection};
 
 /// How many of the entities that were selected last are always compared.
@@ -19,7 +20,7 @@ pub(super) const ALWAYS_COMPARED: usize = 64;
 #[derive(Default)]
 pub(super) struct Sample {
     /// What `outliers` were found for: the document, whether it was playing, and its edits.
-    scene: Option<(u64, bool, Revision)>,
+    scene: Option<(DocumentId, bool, Revision)>,
     selection: Vec<StableId>,
     /// Each differs from the primary entity in a place where no earlier one does.
     outliers: Vec<StableId>,
@@ -30,7 +31,7 @@ impl Sample {
     /// new differences.
     pub fn of(
         &mut self,
-        (opened, document): (u64, &Document),
+        document: &Document,
         selection: &Selection,
         is_dragging: bool,
     ) -> Vec<Entity> {
@@ -40,7 +41,7 @@ impl Sample {
         if shown.len() < ALWAYS_COMPARED {
             return shown;
         }
-        let scene = Some((opened, document.is_playing(), document.stage().history.revision()));
+        let scene = Some((document.id(), document.is_playing(), document.history().revision()));
         if !is_dragging && (self.scene != scene || self.selection != selection.ids()) {
             let outliers = find_outliers(world, shown[0], selection);
             *self = Self { scene, selection: selection.ids().to_vec(), outliers };

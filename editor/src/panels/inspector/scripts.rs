@@ -11,7 +11,8 @@ use super::form::Form;
 use super::shapes::shape_of;
 use super::touch::{Change, Touch};
 use crate::gui::theme;
-use crate::session::{LiveScripts, find};
+use crate::play::ScriptValues;
+use crate::selection::find;
 use crate::{Document, Edits};
 
 pub(super) fn classes(document: &Document) -> &[ScriptClass] {
@@ -64,7 +65,7 @@ impl Form<'_> {
     /// Only a field that is touched gets saved; the others go on following the class's defaults.
     fn class_fields(&mut self, class: &ScriptClass, slot: &ScriptSlot) {
         let Shape::Struct(shape) = &class.shape else { return };
-        let live = LiveScripts::values(self.document.world(), slot);
+        let live = ScriptValues::values(self.document.world(), slot);
         let values = class.values(live.as_ref().unwrap_or(&slot.fields));
         for saved in self.peers.iter_mut().filter_map(|peer| peer.at_mut(&self.path)) {
             *saved = class.values(saved);

@@ -12,8 +12,9 @@ use filbert::ecs::profile::{Lane, Profile, SpanKind, Trace};
 use lucide_icons::Icon;
 
 use self::lanes::Zoom;
+use crate::document::DocumentId;
 use crate::gui::theme;
-use crate::{Editor, Gui, Panel, Place, Session};
+use crate::{Gui, Panel, Place, Session};
 
 const PANEL: Panel = Panel::new("Profiler", Place::Right).closed();
 const KEPT_FRAMES: usize = 240;
@@ -44,24 +45,24 @@ struct Profiler {
     is_recording: bool,
     was_playing: bool,
     /// The document that the frames are of.
-    opened: u64,
+    document: Option<DocumentId>,
 }
 
-pub(super) fn install(editor: &mut Editor) {
-    editor.world.insert_transient(Profiler::default());
-    editor.add_panel(PANEL, profiler);
-    editor.schedule.add(Stage::Render, record.named("record profile"));
+pub(super) fn install(world: &mut World, schedule: &mut Schedule) {
+    world.insert_transient(Profiler::default());
+    super::add_panel(world, schedule, PANEL, profiler);
+    schedule.add(Stage::Render, record.named("record profile"));
 }
 
 fn record(mut profiler: ResMut<Profiler>, mut session: NonSendMut<Session>) {
-    let (is_seen, opened) = (std::mem::take(&mut profiler.is_seen), session.opened());
+    let is_seen = std::mem::take(&mut profiler.is_seen);
     let Some(document) = session.document_mut() else { return };
     let is_playing = document.is_playing();
-    if is_playing && !profiler.was_playing || opened != profiler.opened {
-        *profiler = Profiler { opened, ..Profiler::default() };
+    if is_playing && !profiler.was_playing || profiler.document != Some(document.id()) {
+        *profiler = Profiler { document: Some(document.id()), ..Profiler::default() };
     }
     profiler.was_playing = is_playing;
-    let schedule = &mut document.stage_mut().app.schedule;
+    let schedule = &mut document.shown_mut().app.schedule;
     if !is_seen || !is_playing || profiler.is_held {
         if std::mem::take(&mut profiler.is_recording) {
             schedule.stop_profiling();

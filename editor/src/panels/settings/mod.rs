@@ -12,7 +12,7 @@ use super::{PerDocument, Thumbnails};
 use crate::edit::FileEdit;
 use crate::gui::input::EventQueue;
 use crate::gui::theme;
-use crate::{Edit, Editor, Edits, Gui, Panel, Place, Session};
+use crate::{Edit, Edits, Gui, Panel, Place, Session};
 
 const PANEL: Panel = Panel::new("Project settings", Place::Centre).closed();
 /// Wider rows would part labels from their values.
@@ -24,9 +24,9 @@ struct State {
     memory: FieldMemory,
 }
 
-pub(super) fn install(editor: &mut Editor) {
-    editor.add_panel(PANEL, project_settings);
-    editor.schedule.add(Stage::PostUpdate, follow_lights.named("follow light settings"));
+pub(super) fn install(world: &mut World, schedule: &mut Schedule) {
+    super::add_panel(world, schedule, PANEL, project_settings);
+    schedule.add(Stage::PostUpdate, follow_lights.named("follow light settings"));
 }
 
 /// A game takes its settings when it starts, but the scene that is being edited lives on.
@@ -34,7 +34,7 @@ fn follow_lights(mut session: NonSendMut<Session>) {
     let Some(document) = session.document_mut().filter(|it| !it.is_playing()) else { return };
     let lights = document.assets().project_settings().lights;
     if document.world().resource::<LightSettings>().is_some_and(|old| *old != lights) {
-        document.stage_mut().app.world.insert_transient(lights);
+        document.shown_mut().app.world.insert_transient(lights);
     }
 }
 
@@ -44,7 +44,7 @@ fn project_settings(
     mut state: Scratch<PerDocument<State>>,
 ) {
     let Some(document) = session.document() else { return };
-    let (ui, project, State { draft, memory }) = (&*ui, document.project(), state.get(&session));
+    let (ui, project, State { draft, memory }) = (&*ui, document.project(), state.get(document));
     let Some(_window) = ui.panel(PANEL.title()) else { return };
     let file = project.file().filter(|_| project.kind() == ProjectKind::Filbert);
     if file.is_none() {

@@ -21,7 +21,7 @@ use super::file_type::FileType;
 use super::{PerDocument, Pictures, Thumbnails, create};
 use crate::edit::FileEdit;
 use crate::gui::theme;
-use crate::{Edit, Editor, Edits, Gui, Panel, Place, Position, Selection, Session, component};
+use crate::{Edit, Edits, Gui, Panel, Place, Position, Selection, Session, component};
 
 const PANEL: Panel = Panel::new("Sheet slicer", Place::Centre).closed();
 const SIDEBAR: f32 = 290.0;
@@ -45,8 +45,8 @@ struct Work {
     preview: Preview,
 }
 
-pub(super) fn install(editor: &mut Editor) {
-    editor.add_panel(PANEL, slicer);
+pub(super) fn install(world: &mut World, schedule: &mut Schedule) {
+    super::add_panel(world, schedule, PANEL, slicer);
 }
 
 fn slicer(
@@ -57,7 +57,7 @@ fn slicer(
 ) {
     let Some(document) = session.document() else { return };
     let Some(_window) = ui.panel(PANEL.title()) else { return };
-    let State { texture, browsed, draft, memory, work } = state.get(&session);
+    let State { texture, browsed, draft, memory, work } = state.get(document);
     let (ui, assets, world, before) = (&*ui, document.assets(), document.world(), *texture);
     if browsed.as_deref() != browser.chosen() {
         *browsed = browser.chosen().map(Into::into);

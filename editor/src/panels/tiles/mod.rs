@@ -9,15 +9,17 @@ mod shapes;
 mod surface;
 mod tool;
 
+use filbert::ecs::prelude::*;
 use filbert::scene::Key;
 use lucide_icons::Icon;
 
-use crate::{Editor, Panel, Place, Tool};
+use crate::{Panel, Place, Tool};
 
 const PANEL: Panel = Panel::new("Tiles", Place::Right).closed();
 const TOOL: Tool = Tool::new("Paint tiles", Icon::Paintbrush).with_key(Key::T);
 
-pub(super) fn install(editor: &mut Editor) {
-    editor.world.insert_transient(brush::Brush::default());
-    editor.add_panel(PANEL, panel::tiles).add_tool(TOOL, tool::paint);
+pub(super) fn install(world: &mut World, schedule: &mut Schedule) {
+    world.insert_transient(brush::Brush::default());
+    super::add_panel(world, schedule, PANEL, panel::tiles);
+    super::add_tool(world, schedule, TOOL, tool::paint);
 }

@@ -19,7 +19,7 @@ use crate::gui::theme;
 use crate::panels::fields::{FieldMemory, Fields};
 use crate::panels::file_type::FileType;
 use crate::panels::{Pictures, Thumbnails, create};
-use crate::session::display_name;
+use crate::selection::display_name;
 use crate::{Edit, Edits, Gui, Position, SceneView, Selection, Session, component};
 
 #[derive(Default)]

@@ -7,7 +7,7 @@ use super::{SceneView, prefab, shapes};
 use crate::edit::component;
 use crate::panels::file_type::FileType;
 use crate::panels::{create, dragging, inspector};
-use crate::session::find;
+use crate::selection::find;
 use crate::{Action, Actions, Document, Edits, Gui, Position, Selection};
 
 impl SceneView {

@@ -11,7 +11,7 @@ use super::select::Picker;
 use crate::dialogs::{Dialog, Dialogs};
 use crate::gui::input::EventQueue;
 use crate::gui::painter::Display;
-use crate::session::Mode;
+use crate::play::{PlayMode, RewindBudget};
 use crate::{Document, Event, Session};
 
 pub(super) fn run_scene(
@@ -19,10 +19,9 @@ pub(super) fn run_scene(
     mut dialogs: ResMut<Dialogs>,
     (viewport, picker): (Res<SceneView>, Res<Picker>),
     queue: Res<EventQueue>,
-    display: Res<Display>,
+    (display, budget): (Res<Display>, Res<RewindBudget>),
     (mut had_input, mut last_pointer): (Scratch<bool>, Scratch<Option<Vec2>>),
 ) {
-    let budget = session.rewind_budget;
     let Some(document) = session.document_mut() else { return };
     // In the frame that starts or stops a game, the panel has not seen it yet.
     let is_playing = document.is_playing();
@@ -30,7 +29,7 @@ pub(super) fn run_scene(
         true => viewport.starts_in_game_view(document),
         false => viewport.game_view[usize::from(is_playing)],
     };
-    if let Some(output) = document.stage_mut().app.world.resource_mut::<Output>() {
+    if let Some(output) = document.shown_mut().app.world.resource_mut::<Output>() {
         let is_seen = viewport.is_shown && (display.target.is_some() || picker.needs_picture());
         output.target = viewport.picture.as_ref().filter(|_| is_seen).map(|shown| shown.0.clone());
         output.camera = (!is_game_view).then(|| viewport.camera.viewpoint());
@@ -38,7 +37,7 @@ pub(super) fn run_scene(
     let Some(play) = document.play_mut() else {
         *last_pointer = None;
         // A scene that cannot be drawn can still be saved.
-        return match document.stage_mut().app.draw() {
+        return match document.shown_mut().app.draw() {
             // A lost GPU ends the editor, which says so itself.
             Ok(()) | Err(Error::Render(RenderError::DeviceLost(_))) => {}
             Err(error) => log::error!("{error}"),
@@ -47,7 +46,7 @@ pub(super) fn run_scene(
 
     if let Some((picture, _)) = &viewport.picture {
         let (width, height) = picture.size();
-        play.screen = Size { width, height };
+        play.set_screen_size(Size { width, height });
     }
     if std::mem::replace(&mut *had_input, viewport.game_has_input()) && !*had_input {
         play.input(InputEvent::ReleaseAll);
@@ -59,11 +58,11 @@ pub(super) fn run_scene(
         play.input(InputEvent::MouseMove(at));
     }
     // A game that is not live may be rewound to where the pointer was elsewhere.
-    *last_pointer = pointer.filter(|_| play.is_live());
+    *last_pointer = pointer.filter(|_| play.is_running());
     let events = queue.events.iter().filter_map(|event| viewport.for_game(event));
     events.for_each(|event| play.input(event));
     let seconds = (!dialogs.is_open()).then_some(display.delta);
-    if let Err(error) = document.advance_play(seconds, budget) {
+    if let Err(error) = document.advance_play(seconds, *budget) {
         dialogs.show(Dialog::failure("The game has stopped", &error));
     }
 }
@@ -71,7 +70,7 @@ pub(super) fn run_scene(
 impl SceneView {
     /// A simulation is watched from wherever the scene was being edited.
     pub(super) fn starts_in_game_view(&self, document: &Document) -> bool {
-        document.play().is_some_and(|play| play.mode == Mode::Play) || self.game_view[0]
+        document.play().is_some_and(|play| play.mode() == PlayMode::Play) || self.game_view[0]
     }
 
     fn for_game(&self, event: &Event) -> Option<InputEvent> {

@@ -86,7 +86,7 @@ impl QuadSource for Grid {
 /// A playing world gets none, since one more entity would change how the game runs.
 pub(super) fn place_grid(mut session: NonSendMut<Session>, view: Res<SceneView>) {
     let Some(document) = session.document_mut().filter(|open| !open.is_playing()) else { return };
-    let (app, grid) = (&mut document.stage_mut().app, view.grid());
+    let (app, grid) = (&mut document.shown_mut().app, view.grid());
     match app.world.resource::<GridEntity>().map(|it| it.0) {
         Some(entity) if app.world.get(entity) == Some(&grid) => {}
         Some(entity) => _ = app.world.insert_one(entity, grid),

@@ -25,12 +25,13 @@ use self::gizmo::Snapping;
 use self::select::Picker;
 use self::shapes::Bounds;
 pub use self::toolbar::Tool;
-use crate::edit::EntityCommands;
+use crate::document::DocumentId;
 use crate::gui::input::EventQueue;
 use crate::gui::painter::Painter;
 use crate::gui::theme;
-use crate::session::Play;
-use crate::{Actions, Editor, Edits, Gui, Panel, Place, Rect, Selection, Session};
+use crate::play::Play;
+use crate::selection_commands::SelectionCommands;
+use crate::{Actions, Edits, Gui, Panel, Place, Rect, Selection, Session};
 
 const TITLE: &str = "Viewport";
 
@@ -39,7 +40,7 @@ const TITLE: &str = "Viewport";
 pub struct SceneView {
     camera: EditorCamera,
     /// The document that the camera was placed for, and in a view of what size.
-    placed: Option<(u64, Vec2, EditorCamera)>,
+    placed: Option<(DocumentId, Vec2, EditorCamera)>,
     wants_framing: bool,
     picture: Option<(RenderTarget, TextureId)>,
     area: Rect,
@@ -58,22 +59,22 @@ pub struct SceneView {
     /// Whether the game's cameras are looked through, while editing and while playing.
     game_view: [bool; 2],
     is_playing: bool,
-    is_live: bool,
+    is_running: bool,
     game_has_input: bool,
 }
 
-pub(super) fn install(editor: &mut Editor) {
-    editor.world.insert_transient(SceneView::default());
-    editor.world.insert_transient(Picker::default());
-    editor.schedule.add(Stage::PreUpdate, hide.named("hide viewport"));
-    editor.add_panel(Panel::new(TITLE, Place::Centre), viewport);
-    editor.schedule.add(Stage::Update, overlay::overlay.named("viewport overlay"));
-    editor.schedule.add(Stage::Update, gizmo::gizmo.named("gizmo"));
-    editor.schedule.add(Stage::Update, select::select.named("select in viewport"));
-    editor.schedule.add(Stage::Update, game_ui::edit_game_ui.named("edit game UI"));
-    editor.schedule.add(Stage::Render, grid::place_grid.named("place grid"));
-    editor.schedule.add(Stage::Render, game::run_scene.named("run scene"));
-    editor.schedule.add(Stage::Render, select::pick.named("pick"));
+pub(super) fn install(world: &mut World, schedule: &mut Schedule) {
+    world.insert_transient(SceneView::default());
+    world.insert_transient(Picker::default());
+    schedule.add(Stage::PreUpdate, hide.named("hide viewport"));
+    super::add_panel(world, schedule, Panel::new(TITLE, Place::Centre), viewport);
+    schedule.add(Stage::Update, overlay::overlay.named("viewport overlay"));
+    schedule.add(Stage::Update, gizmo::gizmo.named("gizmo"));
+    schedule.add(Stage::Update, select::select.named("select in viewport"));
+    schedule.add(Stage::Update, game_ui::edit_game_ui.named("edit game UI"));
+    schedule.add(Stage::Render, grid::place_grid.named("place grid"));
+    schedule.add(Stage::Render, game::run_scene.named("run scene"));
+    schedule.add(Stage::Render, select::pick.named("pick"));
 }
 
 /// Until the panel says otherwise, since it may be closed or behind another.
@@ -86,7 +87,7 @@ fn viewport(
     (session, queue): (NonSend<Session>, Res<EventQueue>),
     mut view: ResMut<SceneView>,
     (mut selection, mut edits): (ResMut<Selection>, ResMut<Edits>),
-    (mut actions, mut commands): (ResMut<Actions>, ResMut<EntityCommands>),
+    (mut actions, mut commands): (ResMut<Actions>, ResMut<SelectionCommands>),
 ) {
     view.game_has_input = false;
     let Some(document) = session.document() else { return };
@@ -96,8 +97,8 @@ fn viewport(
     if has_started {
         view.game_view[1] = view.starts_in_game_view(document);
     }
-    let is_live = document.play().is_some_and(Play::is_live);
-    let takes_keyboard = !std::mem::replace(&mut view.is_live, is_live) && is_live;
+    let is_running = document.play().is_some_and(Play::is_running);
+    let takes_keyboard = !std::mem::replace(&mut view.is_running, is_running) && is_running;
     let padding = ui.push_style_var(StyleVar::WindowPadding([0.0; 2]));
     let window =
         ui.panel_with(TITLE, |it| it.scroll_bar(false).scrollable(false).focused(takes_keyboard));
@@ -110,7 +111,7 @@ fn viewport(
     if !view.show_picture(ui, &mut painter, footer) {
         return;
     }
-    view.place_camera(session.opened(), world);
+    view.place_camera(document.id(), world);
     view.follow_stroke(ui, &mut edits);
     view.receive_drops(ui, document, &mut edits, &mut selection, &mut actions);
     if view.is_game_view() && view.is_playing {
@@ -204,14 +205,14 @@ impl SceneView {
     }
 
     /// Shows a new document well. Until the user moves the camera, it follows the panel's size.
-    fn place_camera(&mut self, opened: u64, world: &World) {
+    fn place_camera(&mut self, id: DocumentId, world: &World) {
         let size = self.area.size();
         let is_due = |(document, old_size, camera)| {
-            document != opened || (old_size != size && camera == self.camera)
+            document != id || (old_size != size && camera == self.camera)
         };
         if self.placed.is_none_or(is_due) {
             self.camera = EditorCamera::showing(world, self.aspect());
-            self.placed = Some((opened, size, self.camera));
+            self.placed = Some((id, size, self.camera));
         }
     }
 

@@ -33,7 +33,7 @@ pub(super) fn overlay(
     let (ui, world) = (&*ui, document.world());
     let Some(hierarchy) = world.resource::<Hierarchy>() else { return };
     let newest = selection.ids().iter().rev().take(MOST_MARKS);
-    let chosen: Vec<_> = newest.filter_map(|&id| crate::session::find(world, id)).collect();
+    let chosen: Vec<_> = newest.filter_map(|&id| crate::selection::find(world, id)).collect();
     // What will move with the selection shows more faintly.
     let below = chosen.iter().flat_map(|&entity| hierarchy.subtree(entity).skip(1));
     for (entity, _) in below.take(MOST_MARKS - chosen.len()) {

@@ -8,7 +8,7 @@ use filbert::scene::{
     TileLayer,
 };
 
-use crate::session::Ruler;
+use crate::text_bounds::TextBounds;
 
 /// An entity's world transform, and the size of the centred box that it draws in before that.
 pub(super) fn shape_of(world: &World, entity: Entity) -> Option<(Affine3A, Vec3)> {
@@ -41,7 +41,7 @@ fn extent(world: &World, entity: Entity) -> Option<[Vec3; 2]> {
         let points = line.points.iter().copied();
         return Some([points.clone().reduce(Vec3::min)?, points.reduce(Vec3::max)?]);
     }
-    Some(Ruler::measure(world, entity)?.map(|corner| corner.extend(0.0)))
+    Some(TextBounds::measure(world, entity)?.map(|corner| corner.extend(0.0)))
 }
 
 /// The corners of such a box. Bits 0, 1 and 2 of an index say which side it is on in X, Y and Z.

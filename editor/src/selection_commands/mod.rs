@@ -1,48 +1,49 @@
 //! What can be done to the selected entities, defined once for the keyboard and for the menus.
 
+mod cut;
+
 use filbert::assets::Scene;
 use filbert::ecs::prelude::*;
 use filbert::scene::{Hierarchy, Inactive, Keep, Key, StableId};
 
-use super::apply::position_of;
-use super::cut::Cut;
-use super::{Edit, Edits, Position};
+use self::cut::Cut;
+use crate::edit::{Edit, Edits, Position, position_of};
 use crate::gui::input::{Chord, EventQueue};
 use crate::{Gui, Selection, Session};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum EntityCommand {
+enum SelectionCommand {
     Cut,
     Copy,
     Paste,
     Duplicate,
     Rename,
-    Switch,
+    ToggleActive,
     Delete,
     SelectAll,
 }
 
-const COMMANDS: [(EntityCommand, &str, Chord); 8] = [
-    (EntityCommand::Cut, "Cut", Chord::ctrl(Key::X)),
-    (EntityCommand::Copy, "Copy", Chord::ctrl(Key::C)),
-    (EntityCommand::Paste, "Paste", Chord::ctrl(Key::V)),
-    (EntityCommand::Duplicate, "Duplicate", Chord::ctrl(Key::D)),
-    (EntityCommand::Rename, "Rename", Chord::plain(Key::F2)),
-    (EntityCommand::Switch, "Enable or disable", Chord::ctrl(Key::E)),
-    (EntityCommand::Delete, "Delete", Chord::plain(Key::Delete)),
-    (EntityCommand::SelectAll, "Select all", Chord::ctrl(Key::A)),
+const COMMANDS: [(SelectionCommand, &str, Chord); 8] = [
+    (SelectionCommand::Cut, "Cut", Chord::ctrl(Key::X)),
+    (SelectionCommand::Copy, "Copy", Chord::ctrl(Key::C)),
+    (SelectionCommand::Paste, "Paste", Chord::ctrl(Key::V)),
+    (SelectionCommand::Duplicate, "Duplicate", Chord::ctrl(Key::D)),
+    (SelectionCommand::Rename, "Rename", Chord::plain(Key::F2)),
+    (SelectionCommand::ToggleActive, "Enable or disable", Chord::ctrl(Key::E)),
+    (SelectionCommand::Delete, "Delete", Chord::plain(Key::Delete)),
+    (SelectionCommand::SelectAll, "Select all", Chord::ctrl(Key::A)),
 ];
 
 /// This frame's commands, which become edits after the panels have run.
 #[derive(Default)]
-pub(crate) struct EntityCommands {
-    queue: Vec<EntityCommand>,
+pub(crate) struct SelectionCommands {
+    queue: Vec<SelectionCommand>,
     cut: Option<Cut>,
     /// The entity whose name the hierarchy should offer for typing.
     pub rename: Option<StableId>,
 }
 
-impl EntityCommands {
+impl SelectionCommands {
     /// Takes the commands' keys, if the current panel has the keyboard and no use for it.
     pub fn read_keys(&mut self, ui: &Gui, events: &EventQueue) {
         if ui.has_spare_keys() {
@@ -54,8 +55,8 @@ impl EntityCommands {
     /// The rows of a menu.
     pub fn menu(&mut self, ui: &Gui, has_selection: bool) {
         for (command, label, chord) in COMMANDS {
-            let enabled =
-                has_selection || matches!(command, EntityCommand::Paste | EntityCommand::SelectAll);
+            let enabled = has_selection
+                || matches!(command, SelectionCommand::Paste | SelectionCommand::SelectAll);
             if ui.command(label, &chord.to_string(), false, enabled) {
                 self.queue.push(command);
             }
@@ -63,10 +64,10 @@ impl EntityCommands {
     }
 }
 
-pub(crate) fn perform_entity_commands(
+pub(crate) fn perform_selection_commands(
     ui: NonSendMut<Gui>,
     session: NonSend<Session>,
-    mut commands: ResMut<EntityCommands>,
+    mut commands: ResMut<SelectionCommands>,
     mut selection: ResMut<Selection>,
     mut edits: ResMut<Edits>,
 ) {
@@ -75,22 +76,22 @@ pub(crate) fn perform_entity_commands(
     let (Some(command), Some(document)) = (command, session.document()) else { return };
     let world = document.world();
     let (ids, roots): (Vec<_>, Vec<_>) = selection.topmost(world).into_iter().unzip();
-    if matches!(command, EntityCommand::Cut | EntityCommand::Copy) && !roots.is_empty() {
+    if matches!(command, SelectionCommand::Cut | SelectionCommand::Copy) && !roots.is_empty() {
         let text = Scene::capture_copy(world, &roots).to_text();
         ui.set_clipboard_text(&text);
-        let is_move = command == EntityCommand::Cut && !document.is_playing();
-        commands.cut = is_move.then(|| Cut::new(world, &roots, text, session.opened()));
+        let is_move = command == SelectionCommand::Cut && !document.is_playing();
+        commands.cut = is_move.then(|| Cut::new(world, &roots, text, document.id()));
     }
     match command {
-        EntityCommand::Copy => {}
+        SelectionCommand::Copy => {}
         // The selection stays, so that an undo brings the entities back selected.
-        EntityCommand::Cut | EntityCommand::Delete => {
+        SelectionCommand::Cut | SelectionCommand::Delete => {
             edits.extend(ids.into_iter().map(Edit::Delete))
         }
-        EntityCommand::Paste => {
+        SelectionCommand::Paste => {
             let text = ui.clipboard_text().unwrap_or_default();
             let position = roots.last().map(|&root| after(world, root)).unwrap_or_default();
-            let is_here = |cut: &&Cut| cut.text == text && cut.document == session.opened();
+            let is_here = |cut: &&Cut| cut.text == text && cut.document == document.id();
             let cut = commands.cut.as_ref().filter(is_here).filter(|_| !document.is_playing());
             if let Some((roots, moves)) = cut.and_then(|cut| cut.paste(world, position)) {
                 selection.set(roots);
@@ -103,14 +104,14 @@ pub(crate) fn perform_entity_commands(
             }
             edits.describe("paste");
         }
-        EntityCommand::Duplicate => selection.set(duplicate(world, &roots, &mut edits)),
-        EntityCommand::Rename => commands.rename = selection.entity(world).and(selection.id()),
-        EntityCommand::Switch => {
+        SelectionCommand::Duplicate => selection.set(duplicate(world, &roots, &mut edits)),
+        SelectionCommand::Rename => commands.rename = selection.entity(world).and(selection.id()),
+        SelectionCommand::ToggleActive => {
             let last = selection.entities(world).next_back();
             let enable = last.is_some_and(|(_, entity)| world.has::<Inactive>(entity));
             edits.set_enabled(world, selection.entities(world), enable);
         }
-        EntityCommand::SelectAll => {
+        SelectionCommand::SelectAll => {
             let Some(hierarchy) = world.resource::<Hierarchy>() else { return };
             let all = hierarchy.roots().flat_map(|root| hierarchy.subtree(root));
             selection.set(all.filter_map(|(entity, _)| world.get(entity).copied()));
@@ -152,23 +153,4 @@ fn duplicate(world: &World, roots: &[Entity], edits: &mut Edits) -> Vec<StableId
     }
     edits.describe("duplicate");
     copies
-}
-
-impl Edits {
-    /// Queues switching entities on or off, leaving those that are so already.
-    pub(crate) fn set_enabled(
-        &mut self,
-        world: &World,
-        entities: impl Iterator<Item = (StableId, Entity)>,
-        enable: bool,
-    ) {
-        for (entity, _) in entities.filter(|&(_, it)| world.has::<Inactive>(it) == enable) {
-            let component = Inactive::name().into_owned();
-            self.push(match enable {
-                true => Edit::Remove { entity, component },
-                false => Edit::Add { entity, component, value: None },
-            });
-        }
-        self.describe(if enable { "enable" } else { "disable" });
-    }
 }

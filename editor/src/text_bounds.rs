@@ -11,7 +11,7 @@ use filbert::scene::Text;
 
 /// A resource of each world that the editor shows.
 #[derive(Default)]
-pub(crate) struct Ruler(Mutex<Measurements>);
+pub(crate) struct TextBounds(Mutex<Measurements>);
 
 #[derive(Default)]
 struct Measurements {
@@ -20,7 +20,7 @@ struct Measurements {
     known: HashMap<u32, (Text, u64, [Vec2; 2])>,
 }
 
-impl Ruler {
+impl TextBounds {
     /// The bottom left and top right of an entity's text, relative to the entity.
     pub fn measure(world: &World, entity: Entity) -> Option<[Vec2; 2]> {
         let (text, assets) = (world.get::<Text>(entity)?, world.resource::<Assets>()?);

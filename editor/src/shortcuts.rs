@@ -1,13 +1,9 @@
 //! The commands that have a key, defined once for the keyboard and for the menus.
 
-use filbert::ecs::prelude::*;
 use filbert::scene::Key;
 
-use super::{Action, Actions, Session};
-use crate::dialogs::Dialogs;
-use crate::gui::input::{Chord, EventQueue};
-use crate::panels::SceneView;
-use crate::{Event, Gui};
+use crate::gui::input::Chord;
+use crate::{Action, Document};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Command {
@@ -48,13 +44,18 @@ const KEYS: &[(Command, Chord)] = &[
 ];
 
 impl Command {
+    /// The commands that these chords stand for.
+    pub fn pressed(chords: &[Chord]) -> impl Iterator<Item = Self> {
+        KEYS.iter().filter(|(_, chord)| chords.contains(chord)).map(|&(command, _)| command)
+    }
+
     pub fn shortcut(self) -> String {
         let chord = KEYS.iter().find(|(command, _)| *command == self);
         chord.map_or(String::new(), |(_, chord)| chord.to_string())
     }
 
-    pub fn action(self, session: &Session) -> Action {
-        let is_busy = session.document().is_some_and(|it| it.is_playing() || it.is_about_to_play());
+    pub fn action(self, document: Option<&Document>) -> Action {
+        let is_busy = document.is_some_and(|it| it.is_playing() || it.is_about_to_play());
         match self {
             Self::NewScene => Action::NewScene,
             Self::NewProject => Action::NewProject,
@@ -72,34 +73,6 @@ impl Command {
             Self::Step => Action::Step,
             Self::StepBack => Action::StepBack,
             Self::KeepChanges => Action::KeepChanges,
-        }
-    }
-}
-
-pub(crate) fn read_shortcuts(
-    ui: NonSendMut<Gui>,
-    queue: Res<EventQueue>,
-    session: NonSend<Session>,
-    dialogs: Res<Dialogs>,
-    viewport: Res<SceneView>,
-    mut actions: ResMut<Actions>,
-) {
-    if queue.events.contains(&Event::Close) {
-        actions.push(Action::Quit);
-    }
-    for &(command, _) in KEYS.iter().filter(|(_, chord)| queue.chords.contains(chord)) {
-        let is_taken = match command {
-            _ if dialogs.is_open() => true,
-            Command::PlayOrStop | Command::Pause | Command::Step | Command::StepBack => false,
-            Command::KeepChanges => false,
-            // A player who crouches and walks backwards does not mean to save.
-            _ if viewport.game_has_input() => true,
-            // A text field has its own undo.
-            Command::Undo | Command::Redo => ui.is_any_item_active(),
-            _ => false,
-        };
-        if !is_taken {
-            actions.push(command.action(&session));
         }
     }
 }

@@ -4,16 +4,16 @@ use filbert::glam::vec2;
 use imgui::StyleColor;
 
 use super::{buttons, heading};
-use crate::edit::{Change, Changes};
+use crate::actions::Request;
 use crate::gui::theme;
-use crate::session::Request;
+use crate::play::{PlayChange, PlayChanges};
 use crate::{Actions, Gui, Rect};
 
 /// Where the columns end, as shares of a row: the entity, what changed, and how.
 const COLUMNS: [f32; 3] = [0.2, 0.5, 1.0];
 
 /// Draws it, and tells whether it has been answered.
-pub(super) fn draw(ui: &Gui, changes: &mut Changes, actions: &mut Actions) -> bool {
+pub(super) fn draw(ui: &Gui, changes: &mut PlayChanges, actions: &mut Actions) -> bool {
     if changes.0.is_empty() {
         heading(ui, "There is nothing to keep");
         let text = "This offers the edits that you make during play, and the values of the \
@@ -22,17 +22,17 @@ pub(super) fn draw(ui: &Gui, changes: &mut Changes, actions: &mut Actions) -> bo
         return buttons(ui, ["OK"]) == [true];
     }
     heading(ui, "Keep changes from play");
-    let chosen = changes.0.iter().filter(|change| change.is_chosen).count();
-    let mut is_all = chosen == changes.0.len();
+    let ticked = changes.0.iter().filter(|change| change.is_ticked).count();
+    let mut is_all = ticked == changes.0.len();
     if ui.checkbox("##all", &mut is_all) {
-        changes.0.iter_mut().for_each(|change| change.is_chosen = is_all);
+        changes.0.iter_mut().for_each(|change| change.is_ticked = is_all);
     }
     ui.mark("change/all");
     ui.same_line();
     let count = changes.0.len();
     ui.text_colored(
         theme::MUTED,
-        format!("{chosen} of {count} go into the scene, as one undo step."),
+        format!("{ticked} of {count} go into the scene, as one undo step."),
     );
 
     let background = ui.push_style_color(StyleColor::ChildBg, theme::WELL);
@@ -46,19 +46,19 @@ pub(super) fn draw(ui: &Gui, changes: &mut Changes, actions: &mut Actions) -> bo
 
     let [cancel, keep] = buttons(ui, ["Cancel", "Keep"]);
     if keep {
-        actions.request(Request::Keep(std::mem::take(changes)));
+        actions.request(Request::KeepPlayChanges(std::mem::take(changes)));
     }
     cancel || keep
 }
 
-fn row(ui: &Gui, index: usize, change: &mut Change) {
+fn row(ui: &Gui, index: usize, change: &mut PlayChange) {
     let _id = ui.push_id_usize(index);
-    ui.checkbox("##chosen", &mut change.is_chosen);
+    ui.checkbox("##chosen", &mut change.is_ticked);
     ui.mark(format_args!("change/{}/{}", change.name, change.subject));
     ui.same_line();
     let size = [ui.content_region_avail()[0].max(1.0), ui.frame_height()];
-    change.is_chosen ^= ui.invisible_button("row", size);
-    let Change { name, subject, detail, .. } = change;
+    change.is_ticked ^= ui.invisible_button("row", size);
+    let PlayChange { name, subject, detail, .. } = change;
     ui.hint(&format!("{name}\n{subject}\n{detail}"));
     let (area, mut left) = (ui.item_rect(), ui.item_rect().min.x);
     let cells = [(name, theme::TEXT), (subject, theme::TEXT), (detail, theme::MUTED)];

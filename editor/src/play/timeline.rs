@@ -14,18 +14,18 @@ use filbert::{App, Error, Recording, Size};
 use crate::edit::{Edit, Journal};
 
 /// How far back the timeline reaches, in seconds.
-const REACH: f64 = 30.0;
+const HISTORY_SECONDS: f64 = 30.0;
 /// Seconds between snapshots. A large world takes them further apart to stay in its budget, and
 /// past the second figure gives up reach instead, or each seek would have too much to run.
-const SPACING: [f64; 2] = [0.25, 2.0];
+const SNAPSHOT_INTERVAL: [f64; 2] = [0.25, 2.0];
 /// Box2D doesn't tell the size of its snapshots. This allows for a shape and a few contacts.
-const BYTES_A_BODY: usize = 2048;
+const BYTES_PER_BODY: usize = 2048;
 
 /// The memory that snapshots may take, in MiB.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Budget(usize);
+pub(crate) struct RewindBudget(usize);
 
-impl Budget {
+impl RewindBudget {
     const OFF: Self = Self(0);
     pub const CHOICES: [Self; 5] = [Self::OFF, Self(64), Self(256), Self(1024), Self(4096)];
 
@@ -34,13 +34,13 @@ impl Budget {
     }
 }
 
-impl Default for Budget {
+impl Default for RewindBudget {
     fn default() -> Self {
         Self(256)
     }
 }
 
-impl fmt::Display for Budget {
+impl fmt::Display for RewindBudget {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.0 {
             0 => write!(f, "Off"),
@@ -79,9 +79,9 @@ pub(crate) struct Timeline {
     /// Those after the first keyframe.
     frames: VecDeque<Frame>,
     /// The frame after a reload or a switch carries it out, and so can't be run again.
-    is_settled: bool,
+    can_snapshot: bool,
     /// Why no snapshots are taken, and under which budget that was found.
-    obstacle: Option<(Budget, String)>,
+    unavailable_reason: Option<(RewindBudget, String)>,
 }
 
 impl Timeline {
@@ -105,8 +105,8 @@ impl Timeline {
         self.now.frame < self.end().frame
     }
 
-    pub fn obstacle(&self) -> Option<&str> {
-        self.obstacle.as_ref().map(|(_, cause)| cause.as_str())
+    pub fn unavailable_reason(&self) -> Option<&str> {
+        self.unavailable_reason.as_ref().map(|(_, cause)| cause.as_str())
     }
 
     pub fn bytes(&self) -> usize {
@@ -146,15 +146,15 @@ impl Timeline {
         events: &[InputEvent],
         screen: Size,
         seconds: f64,
-        budget: Budget,
+        budget: RewindBudget,
     ) -> Result<(), Error> {
         self.drop_future();
-        self.obstacle.take_if(|(then, _)| *then != budget);
+        self.unavailable_reason.take_if(|(then, _)| *then != budget);
         if self.is_keyframe_due(budget)
             && let Err(cause) = self.take_keyframe(app, budget)
         {
             self.clear();
-            self.obstacle = Some((budget, cause));
+            self.unavailable_reason = Some((budget, cause));
         }
         self.recording.set_screen_size(screen);
         self.recording.push_frame(events, seconds);
@@ -166,7 +166,7 @@ impl Timeline {
         if !self.keyframes.is_empty() {
             self.frames.push_back(Frame { ends: self.now, edits: Vec::new() });
         }
-        self.is_settled = true;
+        self.can_snapshot = true;
         self.drop_oldest(budget);
         result
     }
@@ -187,13 +187,13 @@ impl Timeline {
         let result = (self.now.frame..frame).try_for_each(|_| self.run_again(app, kind));
         log::set_max_level(level);
         app.set_target(target);
-        self.guard_future(app);
+        self.suppress_effects_if_rewound(app);
         result
     }
 
     /// While the timeline is rewound, what runs between frames has no effects either. So stopping
     /// there doesn't let `OnDestroy` save the past over the present.
-    pub fn guard_future(&self, app: &mut App) {
+    pub fn suppress_effects_if_rewound(&self, app: &mut App) {
         let kind = if self.is_rewound() { StepKind::Repeated } else { StepKind::New };
         let step = app.world.resource().map_or(0, Time::frame);
         Effects::of(&mut app.world).begin_step(step, kind, Vec::new());
@@ -210,24 +210,27 @@ impl Timeline {
         Ok(())
     }
 
-    fn is_keyframe_due(&self, budget: Budget) -> bool {
+    fn is_keyframe_due(&self, budget: RewindBudget) -> bool {
         let is_due = |last: &Keyframe| {
             // Two are spare: the oldest lies beyond the reach, and the newest comes before one goes.
             let room = (budget.bytes() / last.bytes.max(1)).saturating_sub(2);
-            let spacing = (REACH / room as f64).clamp(SPACING[0], SPACING[1]);
-            budget == Budget::OFF || self.now.seconds - last.at.seconds >= spacing
+            let spacing =
+                (HISTORY_SECONDS / room as f64).clamp(SNAPSHOT_INTERVAL[0], SNAPSHOT_INTERVAL[1]);
+            budget == RewindBudget::OFF || self.now.seconds - last.at.seconds >= spacing
         };
-        self.is_settled && self.obstacle.is_none() && self.keyframes.back().is_none_or(is_due)
+        self.can_snapshot
+            && self.unavailable_reason.is_none()
+            && self.keyframes.back().is_none_or(is_due)
     }
 
     /// An error is for the user to read.
-    fn take_keyframe(&mut self, app: &App, budget: Budget) -> Result<(), String> {
-        if budget == Budget::OFF {
+    fn take_keyframe(&mut self, app: &App, budget: RewindBudget) -> Result<(), String> {
+        if budget == RewindBudget::OFF {
             return Err("Rewind is switched off in the Game menu".into());
         }
         let snapshot = app.world.snapshot().map_err(|error| format!("No rewind: {error}"))?;
         let bodies = app.world.resource::<PhysicsStats>().map_or(0, |stats| stats.bodies);
-        let bytes = snapshot.bytes() + snapshot.heap_bytes() + bodies * BYTES_A_BODY;
+        let bytes = snapshot.bytes() + snapshot.heap_bytes() + bodies * BYTES_PER_BODY;
         if bytes > budget.bytes() / 2 {
             let needed = (2 * bytes).div_ceil(1 << 20);
             return Err(format!("Rewind needs {needed} MiB here; allow more in the Game menu"));
@@ -244,9 +247,10 @@ impl Timeline {
         self.keyframes.retain(|keyframe| keyframe.at.frame <= now);
     }
 
-    fn drop_oldest(&mut self, budget: Budget) {
+    fn drop_oldest(&mut self, budget: RewindBudget) {
         while let Some(second) = self.keyframes.get(1).map(|keyframe| keyframe.at)
-            && (self.now.seconds - second.seconds >= REACH || self.bytes() > budget.bytes())
+            && (self.now.seconds - second.seconds >= HISTORY_SECONDS
+                || self.bytes() > budget.bytes())
         {
             let span = second.frame - self.start().frame;
             self.frames.drain(..span as usize);

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use filbert::ecs::prelude::*;
-use filbert::scene::{Hierarchy, StableId, StableIds};
+use filbert::scene::{Hierarchy, Name, StableId, StableIds};
 
 /// The selected entities. They are kept by stable id, so they last through undo, Play and Stop, and
 /// some may be missing from the scene at the moment. The one selected last is the *primary* one.
@@ -80,4 +80,10 @@ impl Extend<StableId> for Selection {
 /// The entity with a stable id.
 pub(crate) fn find(world: &World, id: StableId) -> Option<Entity> {
     world.resource::<StableIds>()?.entity(id)
+}
+
+/// What to call an entity in a list.
+pub(crate) fn display_name(world: &World, entity: Entity) -> &str {
+    let name = world.get::<Name>(entity).map(|name| name.0.as_str());
+    name.filter(|name| !name.trim().is_empty()).unwrap_or("(unnamed)")
 }

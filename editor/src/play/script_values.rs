@@ -2,16 +2,17 @@
 
 use std::collections::HashSet;
 
+use filbert::App;
 use filbert::ecs::prelude::*;
 use filbert::ecs::reflect::{Name, Shape, Value};
 use filbert::scene::{ScriptSlot, Scripts, Time};
 use filbert::scripting::{CallError, ScriptObject};
 
-use super::{Mode, Selection, Session};
+use crate::Selection;
 
 /// It is a transient resource of the world that plays.
 #[derive(Default)]
-pub(crate) struct LiveScripts {
+pub(crate) struct ScriptValues {
     /// The entity, frame and epoch that were last read.
     read_at: Option<(Entity, u64, u64)>,
     /// Each script's slot as it was then, and its members' values.
@@ -20,35 +21,29 @@ pub(crate) struct LiveScripts {
     failed: HashSet<(String, Name)>,
 }
 
-impl LiveScripts {
+impl ScriptValues {
     /// The running values of a slot of the selected entity. Edits that wait for a frame come first.
     pub fn values(world: &World, slot: &ScriptSlot) -> Option<Value> {
         let scripts = &world.resource::<Self>()?.scripts;
-        let (then, live) = scripts.iter().find(|(then, _)| then.class == slot.class)?;
+        let (then, running) = scripts.iter().find(|(then, _)| then.class == slot.class)?;
         let is_edited = |(name, value): &&(Name, Value)| then.field(name) != Some(value);
         let edits = slot.fields.fields().iter().filter(is_edited);
-        Some(Value::Struct(edits.chain(live.fields()).cloned().collect()))
+        Some(Value::Struct(edits.chain(running.fields()).cloned().collect()))
     }
 }
 
-pub(crate) fn read_live_scripts(mut session: NonSendMut<Session>, selection: Res<Selection>) {
-    let Some(play) = session.document_mut().and_then(|document| document.play_mut()) else {
-        return;
-    };
-    if play.mode == Mode::Simulate {
-        return;
-    }
-    let app = &mut play.stage.app;
+/// Reads the members of the selected entity's scripts, unless they were read in this frame already.
+pub(super) fn refresh(app: &mut App, selection: &Selection) {
     let (Some(assembly), world) = (app.engine().scripts().cloned(), &mut app.world) else { return };
     let frame = world.resource::<Time>().map_or(0, Time::frame);
     let now = selection.entity(world).map(|entity| (entity, frame, world.epoch()));
-    let mut live = world.remove_resource::<LiveScripts>().unwrap_or_default();
+    let mut running = world.remove_resource::<ScriptValues>().unwrap_or_default();
     // Asking starts scripts that are waiting to, which only a frame should do.
-    if std::mem::replace(&mut live.read_at, now) != now && frame > 0 {
+    if std::mem::replace(&mut running.read_at, now) != now && frame > 0 {
         let scripts = now.and_then(|(entity, ..)| Some((entity, world.get::<Scripts>(entity)?)));
         let (entity, slots) =
             scripts.map(|(entity, it)| (entity, it.slots.clone())).unwrap_or_default();
-        live.scripts.clear();
+        running.scripts.clear();
         // A class that is there twice can't be told apart by name, so its slots' values are shown.
         for slot in
             slots.iter().filter(|a| slots.iter().filter(|b| a.class == b.class).count() == 1)
@@ -59,19 +54,19 @@ pub(crate) fn read_live_scripts(mut session: NonSendMut<Session>, selection: Res
             let mut values = Vec::new();
             for field in shape.fields.iter().chain(class.properties.iter().map(|it| &it.field)) {
                 let key = (slot.class.clone(), field.name.clone());
-                match (!live.failed.contains(&key)).then(|| script.get(world, &field.name)) {
+                match (!running.failed.contains(&key)).then(|| script.get(world, &field.name)) {
                     Some(Ok(value)) => values.push((key.1, value)),
                     Some(Err(CallError::Exception(error))) => {
                         log::warn!("{}.{} is not shown: {error}", key.0, key.1);
-                        live.failed.insert(key);
+                        running.failed.insert(key);
                     }
                     _ => {}
                 }
             }
             if !values.is_empty() {
-                live.scripts.push((slot.clone(), Value::Struct(values)));
+                running.scripts.push((slot.clone(), Value::Struct(values)));
             }
         }
     }
-    world.insert_transient(live);
+    world.insert_transient(running);
 }

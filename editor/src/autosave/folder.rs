@@ -48,16 +48,16 @@ impl Origin {
 }
 
 /// A folder that this editor holds. Dropping it leaves the files, as a crash would.
-pub(super) struct Draft {
+pub(crate) struct AutosaveFolder {
     folder: PathBuf,
     lock: File,
 }
 
-impl Draft {
-    pub fn create(store: &Path) -> Result<Self, Error> {
-        let folder = store.join(format!("{:016x}", StableId::random().0));
-        let draft = fs::create_dir_all(&folder).and_then(|()| Self::claim(&folder));
-        draft.map_err(|cause| Error::Write { path: folder, cause })
+impl AutosaveFolder {
+    pub fn create(root: &Path) -> Result<Self, Error> {
+        let folder = root.join(format!("{:016x}", StableId::random().0));
+        let claimed = fs::create_dir_all(&folder).and_then(|()| Self::claim(&folder));
+        claimed.map_err(|cause| Error::Write { path: folder, cause })
     }
 
     /// It fails while another editor holds the folder. The system unlocks for one that dies.
@@ -71,7 +71,7 @@ impl Draft {
     }
 
     /// The slow part of saving, for another thread.
-    pub fn writer(
+    pub(super) fn writer(
         &self,
         origin: Origin,
         scene: Scene,
@@ -92,7 +92,7 @@ impl Draft {
     }
 }
 
-impl Drop for Draft {
+impl Drop for AutosaveFolder {
     fn drop(&mut self) {
         // Closing is not enough while a process that is being started shares the file.
         _ = self.lock.unlock();
@@ -101,26 +101,26 @@ impl Drop for Draft {
 
 /// Work that an editor has left behind.
 #[derive(Clone, Debug)]
-pub(crate) struct Orphan {
+pub(crate) struct Recoverable {
     folder: PathBuf,
     pub(super) origin: Origin,
     saved: SystemTime,
 }
 
-impl Orphan {
+impl Recoverable {
     /// The newest one that `is_wanted` takes.
-    pub(super) fn find(store: &Path, is_wanted: impl Fn(&Origin) -> bool) -> Option<Self> {
+    pub(super) fn find(root: &Path, is_wanted: impl Fn(&Origin) -> bool) -> Option<Self> {
         let read = |folder: PathBuf| {
             let saved = crate::files::file_time(&folder.join(WORK))?;
             let origin = Origin::parse(&read_text(folder.join(ORIGIN)).ok()?).filter(&is_wanted)?;
-            Draft::claim(&folder).ok().map(|_| Self { folder, origin, saved })
+            AutosaveFolder::claim(&folder).ok().map(|_| Self { folder, origin, saved })
         };
-        let folders = store.read_dir().ok()?.flatten().map(|entry| entry.path());
-        folders.filter_map(read).max_by_key(|orphan| orphan.saved)
+        let folders = root.read_dir().ok()?.flatten().map(|entry| entry.path());
+        folders.filter_map(read).max_by_key(|recoverable| recoverable.saved)
     }
 
-    pub(super) fn claim(&self) -> Result<Draft, Error> {
-        Draft::claim(&self.folder)
+    pub(super) fn claim(&self) -> Result<AutosaveFolder, Error> {
+        AutosaveFolder::claim(&self.folder)
             .map_err(|cause| Error::Write { path: self.folder.clone(), cause })
     }
 
@@ -131,7 +131,7 @@ impl Orphan {
     }
 
     /// The scene's file, or the project of one that has none.
-    pub fn place(&self) -> &Path {
+    pub fn path(&self) -> &Path {
         self.origin.scene.as_ref().unwrap_or(&self.origin.project)
     }
 

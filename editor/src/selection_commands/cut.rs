@@ -6,21 +6,21 @@ use filbert::assets::{Data, Scene};
 use filbert::ecs::prelude::*;
 use filbert::scene::StableId;
 
-use super::delete::components_with_references;
-use super::{Edit, Position};
-use crate::session::find;
+use crate::document::DocumentId;
+use crate::edit::{Edit, Position, components_with_references};
+use crate::selection::find;
 
 /// The entities that were last cut from a document.
 pub(super) struct Cut {
     /// What was put on the clipboard.
     pub text: String,
-    pub document: u64,
+    pub document: DocumentId,
     trees: Scene,
     ids: HashMap<Entity, StableId>,
 }
 
 impl Cut {
-    pub fn new(world: &World, roots: &[Entity], text: String, document: u64) -> Self {
+    pub fn new(world: &World, roots: &[Entity], text: String, document: DocumentId) -> Self {
         let trees = Scene::capture_trees(world, roots);
         let ids =
             trees.entities.iter().filter_map(|it| Some((find(world, it.id)?, it.id))).collect();
