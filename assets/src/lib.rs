@@ -22,7 +22,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod animation;
+mod bindings;
 mod data;
 mod database;
 mod error;
@@ -38,8 +38,9 @@ mod syntax;
 mod texture;
 
 use filbert_ecs::prelude::*;
+use filbert_scene::script_api::ScriptApi;
 
-pub use animation::PlayAnimations;
+pub use bindings::{find_asset, require_scene};
 pub use data::{AssetLink, Data, DataFields};
 pub use database::{Admission, Asset, Assets, Handle, Progress, Sidecars, Source, Watcher};
 pub use error::{Error, Result};
@@ -59,15 +60,15 @@ pub use scene::{
 };
 pub use texture::{Filter, Image, Texture, TextureSettings, Wrap};
 
-/// Gives a world its [`Assets`], the components that keep what a save needs, and the systems that
-/// play sprite sheets.
-pub fn install(world: &mut World, schedule: &mut Schedule, assets: Assets) {
+/// Gives a world its [`Assets`], the components that keep what a save needs, and the script
+/// bindings of assets and prefabs.
+pub fn install(world: &mut World, _: &mut Schedule, assets: Assets) {
     world.insert_transient(SeenRevision(assets.revision()));
     world.insert_transient(assets);
     world.insert_transient(scene::Absent::default());
     world.register_derived::<Unrecognized>();
     world.register_derived::<PrefabLink>();
-    animation::install(world, schedule);
+    bindings::add(ScriptApi::of(world));
 }
 
 /// The revision of the assets that a world's instances were last brought up to.

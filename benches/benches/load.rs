@@ -12,7 +12,7 @@ const TEXTURES: usize = 16;
 
 fn new_world(project: &Project) -> World {
     let (mut world, mut schedule) = (World::new(), Schedule::new());
-    filbert_scene::install(&mut world, &mut schedule);
+    filbert::scene::install(&mut world, &mut schedule);
     filbert_assets::install(&mut world, &mut schedule, Assets::new(project.clone()));
     world
 }

@@ -2,7 +2,8 @@
 
 use criterion::{Criterion, criterion_group, criterion_main};
 use filbert_ecs::prelude::*;
-use filbert_scene::{EmitterShape, ParticleEmitter, Particles, Span, Time, Transform};
+use filbert_particles::{EmitterShape, ParticleEmitter, Particles, Span};
+use filbert_scene::{Time, Transform};
 use glam::Vec3;
 
 const PARTICLES: usize = 200_000;
@@ -17,6 +18,7 @@ fn fountains(emitters: usize, threads: usize) -> (World, Schedule) {
     let (mut world, mut schedule) = (World::new(), Schedule::new());
     world.set_pool(Pool::new(threads));
     filbert_scene::install(&mut world, &mut schedule);
+    filbert_particles::install(&mut world, &mut schedule);
     let emitter = ParticleEmitter {
         rate: (PARTICLES / emitters) as f32 / 2.0,
         lifetime: Span::new(1.0, 3.0),

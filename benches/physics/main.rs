@@ -7,7 +7,8 @@ use std::cell::LazyCell;
 use criterion::{Criterion, SamplingMode, Throughput, criterion_group, criterion_main};
 use filbert_ecs::prelude::*;
 use filbert_physics::PhysicsStats;
-use filbert_scene::{BodyKind, BoxCollider, PhysicsSettings, RigidBody, Time, Transform};
+use filbert_physics::components::{BodyKind, BoxCollider, RigidBody};
+use filbert_scene::{PhysicsSettings, Time, Transform};
 
 const STEP: f32 = 1.0 / 60.0;
 const GRAVITY: f32 = -9.8;
@@ -35,6 +36,7 @@ impl Filbert {
         let mut settings = PhysicsSettings::default();
         (settings.threads, settings.gravity.y) = (threads, GRAVITY);
         filbert_scene::install(&mut world, &mut schedule);
+        filbert_physics::components::install(&mut world, &mut schedule);
         filbert_physics::install(&mut world, &mut schedule, &settings);
         let mut collider = BoxCollider::default();
         collider.material.friction = FRICTION;

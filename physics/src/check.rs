@@ -1,9 +1,10 @@
 //! Reads a scene as physics would, without simulating.
 
 use filbert_ecs::prelude::*;
-use filbert_scene::{RigidBody, SceneWorld, Solver as Choice};
+use filbert_scene::{SceneWorld, Solver as Choice};
 use glam::Affine2;
 
+use crate::components::RigidBody;
 use crate::describe::colliders::{self, Mount};
 use crate::describe::{Attached, joints, validate};
 use crate::geometry::Pose;

@@ -5,9 +5,10 @@
 //! same across a seam. Where the ground can stop a body without turning it, the outcome has a closed
 //! form, and that replaces the solver's.
 
-use filbert_scene::{BodyKind, Solver as Choice};
+use filbert_scene::Solver as Choice;
 use glam::Vec2;
 
+use crate::components::BodyKind;
 use crate::filter::seams::LEVEL;
 use crate::geometry::{Pose, outwards};
 use crate::mirror::{Mirror, PartLink};

@@ -1,12 +1,14 @@
 //! 2D physics on Box2D.
 //!
-//! The components, events and forces are plain data in `filbert-scene`, starting with
-//! [`RigidBody`](filbert_scene::RigidBody). Write to them or to the entity's transform, and the next
+//! The components, events and forces are plain data in [`components`], starting with
+//! [`RigidBody`](components::RigidBody). Write to them or to the entity's transform, and the next
 //! fixed step follows; read them to see what the step did. [`cast`] and [`overlap`] ask about space.
 //!
 //! The features `box2d-v3` and `box2d-v2` each bring a solver. Only the first needs a C compiler.
 
+mod bindings;
 mod check;
+pub mod components;
 mod describe;
 mod drawing;
 mod filter;
@@ -25,8 +27,10 @@ mod sync;
 mod touches;
 mod write_back;
 
+use crate::components::Forces;
 use filbert_ecs::prelude::*;
-use filbert_scene::{Forces, PhysicsSettings, propagate_transforms};
+use filbert_scene::script_api::ScriptApi;
+use filbert_scene::{PhysicsSettings, propagate_transforms};
 use glam::Vec2;
 
 pub use crate::check::{BadValue, check_bodies};
@@ -61,9 +65,12 @@ pub struct PhysicsStats {
 #[derive(Clone, Copy, Debug)]
 pub struct Physics;
 
-/// Adds physics to a world in which `filbert-scene` is installed.
+/// Adds the simulation and its script bindings to a world that has the [`components`].
 ///
 /// The solver stays on the calling thread, so the schedule must run there.
+///
+/// # Panics
+/// If the crate was built with neither solver.
 pub fn install(world: &mut World, schedule: &mut Schedule, settings: &PhysicsSettings) {
     let solver = solver::available(settings.solver);
     if solver != settings.solver {
@@ -85,6 +92,7 @@ pub fn install(world: &mut World, schedule: &mut Schedule, settings: &PhysicsSet
     schedule.add(stage, write_back::write_back.named("write back bodies").label(Physics));
     schedule.add(stage, touches::report_touches.named("report touches").label(Physics));
     schedule.add(Stage::PostUpdate, drawing::draw_debug.named("draw physics"));
+    bindings::add(ScriptApi::of(world), schedule);
 }
 
 /// Has bodies drawn between their steps. Call it after [`install`], and after adding the systems

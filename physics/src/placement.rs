@@ -4,9 +4,10 @@
 //! rest (scale, mirroring, shear, tilt) is the stretch, which shapes the colliders.
 
 use filbert_ecs::prelude::*;
-use filbert_scene::{Hierarchy, RigidBody, Transform};
+use filbert_scene::{Hierarchy, Transform};
 use glam::{Affine2, Affine3A, Mat2, Quat, Vec2, Vec3, Vec3Swizzles};
 
+use crate::components::RigidBody;
 use crate::geometry::Pose;
 
 /// A world transform, taken apart.

@@ -3,9 +3,9 @@
 use std::cell::Cell;
 
 use filbert_ecs::prelude::*;
-use filbert_scene::{CastHit, Collider, ColliderFilter, Probe};
 use glam::Vec2;
 
+use crate::components::{CastHit, Collider, ColliderFilter, Probe};
 use crate::filter::one_way::{STEP_UP, faces};
 use crate::geometry::{Bounds, Hull, Outline, Pose, cast, outwards};
 use crate::mirror::{PartLink, Simulation};

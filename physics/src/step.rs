@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use filbert_ecs::prelude::*;
-use filbert_scene::{BodyKind, Forces, Name, Named, Push, StableId, Time};
+use filbert_scene::{Name, Named, StableId, Time};
 use glam::Vec2;
 
 use crate::Gravity;
+use crate::components::{BodyKind, Forces, Push};
 use crate::describe::validate::{self, Checked};
 use crate::filter::{StepFilter, seams};
 use crate::landing::Landings;

@@ -1,8 +1,10 @@
 //! Before a step: tells the solver what changed in the ECS.
 
 use filbert_ecs::prelude::*;
-use filbert_scene::{CollisionLayers, OneWay, RigidBody, Sensor, TileLayer, WorldTransform};
+use filbert_scene::WorldTransform;
+use filbert_tiles::TileLayer;
 
+use crate::components::{CollisionLayers, OneWay, RigidBody, Sensor};
 use crate::describe::{self, Attached, AttachmentChanged, validate, with_attachments};
 use crate::mirror::{BodyLink, Simulation};
 use crate::placement;

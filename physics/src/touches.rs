@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use filbert_ecs::prelude::*;
-use filbert_scene::{BodyKind, Collider, ContactEvent, SensorEvent, TouchPhase};
 use rustc_hash::FxHashMap;
 
+use crate::components::{BodyKind, Collider, ContactEvent, SensorEvent, TouchPhase};
 use crate::mirror::{Mirror, Simulation};
 use crate::sensors;
 use crate::slots::{Id, PartId};

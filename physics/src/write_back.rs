@@ -1,10 +1,11 @@
 //! After a step: writes what moved to the ECS, and nothing else.
 
 use filbert_ecs::prelude::*;
-use filbert_scene::{BodyKind, Hierarchy, RigidBody, Transform};
+use filbert_scene::{Hierarchy, Transform};
 use glam::Affine3A;
 
 use crate::PhysicsStats;
+use crate::components::{BodyKind, RigidBody};
 use crate::mirror::{BodyLink, Mirror, Simulation};
 use crate::placement::{self, Frame};
 use crate::slots::BodyId;

@@ -6,10 +6,10 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
+use filbert::scene::{AssetId, Camera, Sprite, Transform};
 use filbert_assets::{Assets, Image, Pack, Project, Texture, TextureSettings};
 use filbert_ecs::prelude::*;
 use filbert_render::{Gpu, Output, RenderTarget};
-use filbert_scene::{AssetId, Camera, Sprite, Transform};
 
 const SIDE: u32 = 11_200;
 const ID: AssetId = AssetId::from_u128(1);
@@ -33,7 +33,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let gpu = Gpu::new()?;
     let (mut world, mut schedule) = (World::new(), Schedule::new());
     let assets = Assets::with_pack(Project::bare(&folder), Pack::open(&path)?);
-    filbert_scene::install(&mut world, &mut schedule);
+    filbert::scene::install(&mut world, &mut schedule);
     filbert_assets::install(&mut world, &mut schedule, assets.clone());
     filbert_render::install(&mut world, &mut schedule, &gpu);
     let target = RenderTarget::offscreen(&gpu, 100, 100)?;

@@ -15,7 +15,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let gpu = Gpu::new()?;
 
     let (mut world, mut schedule) = (World::new(), Schedule::new());
-    filbert_scene::install(&mut world, &mut schedule);
+    filbert::scene::install(&mut world, &mut schedule);
     filbert_assets::install(&mut world, &mut schedule, Assets::new(opened.project));
     filbert_render::install(&mut world, &mut schedule, &gpu);
     opened.scene.spawn(&mut world)?;

@@ -2,9 +2,9 @@
 //!
 //! `cargo run -p filbert-render --example vignette -- OUT.png`
 
+use filbert::scene::{Camera, Color, Transform};
 use filbert_ecs::prelude::*;
 use filbert_render::{Gpu, Output, PostFrame, PostPass, RenderTarget, add_post_pass};
-use filbert_scene::{Camera, Color, Transform};
 
 #[derive(Clone)]
 struct Vignette {
@@ -31,7 +31,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let picture = std::env::args_os().nth(1).ok_or("usage: vignette OUT.png")?;
     let gpu = Gpu::new()?;
     let (mut world, mut schedule) = (World::new(), Schedule::new());
-    filbert_scene::install(&mut world, &mut schedule);
+    filbert::scene::install(&mut world, &mut schedule);
     filbert_render::install(&mut world, &mut schedule, &gpu);
     add_post_pass::<Vignette>(&mut schedule);
 

@@ -4,13 +4,12 @@
 //! while it holds none.
 //!
 //! ```no_run
-//! use filbert_ecs::prelude::*;
+//! use filbert::prelude::*;
 //! use filbert_render::{Gpu, Output, RenderTarget};
-//! use filbert_scene::{Camera, Sprite, Transform};
 //!
 //! let (mut world, mut schedule) = (World::new(), Schedule::new());
 //! let gpu = Gpu::new()?;
-//! filbert_scene::install(&mut world, &mut schedule);
+//! filbert::scene::install(&mut world, &mut schedule);
 //! filbert_render::install(&mut world, &mut schedule, &gpu);
 //! world.spawn((Transform::default(), Camera::default()));
 //! world.spawn((Transform::default(), Sprite::default()));
@@ -97,7 +96,7 @@ pub fn install(world: &mut World, schedule: &mut Schedule, gpu: &Gpu) {
     );
     schedule.add(Stage::Render, quads::upload_runs.named("upload quads").label(quads::UploadRuns));
     schedule.add(Stage::Render, batch::<MeshRenderer>.named("batch meshes"));
-    add_mesh_source::<filbert_scene::Terrain>(schedule);
+    add_mesh_source::<filbert_tiles::Terrain>(schedule);
     schedule.add(Stage::Render, cameras::select_cameras.named("select cameras"));
     schedule.add(Stage::Render, materials::watch_materials.named("watch materials"));
     schedule

@@ -4,11 +4,10 @@ use std::path::Path;
 
 use filbert_assets::Scene;
 use filbert_ecs::prelude::*;
-use filbert_scene::{
-    Effect, Effects, Fact, Input, InputEvent, Screen, StepKind, Time, move_orbits,
-    propagate_transforms,
-};
+use filbert_scene::script_api::ScriptApi;
+use filbert_scene::{Effect, Effects, Fact, Screen, StepKind, Time, propagate_transforms};
 
+use crate::scene::{Input, InputEvent, move_orbits};
 use crate::{Director, Engine, Error, Size, director, framing, unplaced};
 
 /// A world, and the schedule that runs its frames. It stays on the thread that made it.
@@ -44,13 +43,13 @@ impl App {
         #[cfg(feature = "physics")]
         install_physics(world, schedule, engine);
         #[cfg(feature = "audio")]
-        crate::audio::install(world, schedule, engine.speakers());
+        filbert_audio::playback::install(world, schedule, engine.speakers());
         if let Some(input) = world.resource_mut::<Input>() {
             let actions = &engine.assets().project_settings().actions;
             actions.iter().for_each(|action| input.bind(action.clone()));
         }
-        #[cfg(feature = "scripting")]
-        crate::bindings::install(world, schedule);
+        crate::saves::add_bindings(ScriptApi::of(world));
+        ScriptApi::hide_registered_state(world);
         engine.install_plugins(world, schedule);
         #[cfg(feature = "scripting")]
         install_scripts(world, schedule, engine);
@@ -70,7 +69,7 @@ impl App {
     fn without_logic(engine: &Engine) -> Self {
         let (mut world, mut schedule) = (World::new(), Schedule::new());
         world.set_pool(engine.pool().clone());
-        filbert_scene::install(&mut world, &mut schedule);
+        crate::scene::install(&mut world, &mut schedule);
         filbert_assets::install(&mut world, &mut schedule, engine.assets().clone());
         director::install(&mut world);
         #[cfg(feature = "graphics")]
@@ -138,7 +137,7 @@ impl App {
             let (width, height) = target.size();
             return Size { width, height };
         }
-        let size = self.world.resource::<Screen>().copied().unwrap_or_default().size;
+        let size = Screen::of(&self.world).size;
         Size { width: size.x, height: size.y }
     }
 
@@ -253,7 +252,7 @@ impl App {
     /// Holds every sound where it is, or lets them go on. Frames that run meanwhile are silent.
     #[cfg(feature = "audio")]
     pub fn set_sound_paused(&mut self, is_paused: bool) {
-        crate::audio::set_paused(&mut self.world, is_paused);
+        filbert_audio::playback::set_paused(&mut self.world, is_paused);
     }
 
     /// Sets where frames are drawn from now on. With `None`, or with no GPU, nothing is drawn.

@@ -5,8 +5,9 @@ use std::path::Path;
 
 use filbert_assets::{Assets, FileKind, Findings, Material, Project, Scene, import};
 use filbert_ecs::prelude::*;
-use filbert_scene::{AssetId, MeshRenderer, StableId, Tweens, kind};
+use filbert_scene::{AssetId, MeshRenderer, StableId, kind};
 
+use crate::scene::Tweens;
 use crate::{App, Engine, Error};
 
 /// What [`check()`] found.

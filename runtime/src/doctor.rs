@@ -34,15 +34,7 @@ fn dotnet() -> String {
 
 #[cfg(feature = "audio")]
 fn audio() -> String {
-    use kira::backend::cpal::cpal::traits::{DeviceTrait, HostTrait};
-
-    // ALSA names a default device even where there is no sound card, so ask it something.
-    let describe = |device: kira::backend::cpal::cpal::Device| {
-        let rate = device.default_output_config().ok()?.sample_rate();
-        Some(format!("{}, {rate} Hz", device.description().ok()?.name()))
-    };
-    let device = kira::backend::cpal::cpal::default_host().default_output_device();
-    device.and_then(describe).unwrap_or_else(|| {
+    crate::Speakers::default_device().unwrap_or_else(|| {
         missing(
             "Games play without sound. Connect an output; on Linux, also install ALSA's plugin \
              for your sound server, as with `sudo apt install pipewire-alsa`.",

@@ -8,7 +8,7 @@ use filbert_ecs::prelude::*;
 #[cfg(feature = "graphics")]
 use filbert_render::Gpu;
 #[cfg(feature = "scripting")]
-use filbert_scripting::{ScriptApi, ScriptAssembly, Source};
+use filbert_scripting::{ScriptAssembly, Source};
 
 use crate::Error;
 
@@ -176,7 +176,7 @@ impl Engine {
     fn generated_api(&self) -> Source {
         let mut bare = Self::new(self.pool.clone());
         (bare.assets, bare.plugins) = (self.assets.clone(), self.plugins.clone());
-        ScriptApi::source(&mut crate::App::new(&bare).world)
+        filbert_scripting::generate_api(&mut crate::App::new(&bare).world)
     }
 
     /// The scripts that last compiled.

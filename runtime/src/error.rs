@@ -91,3 +91,10 @@ impl Error {
         |cause| Self::Write { path: path.to_owned(), cause }
     }
 }
+
+#[cfg(feature = "audio")]
+impl From<filbert_audio::playback::NoDevice> for Error {
+    fn from(error: filbert_audio::playback::NoDevice) -> Self {
+        Self::NoSpeakers(error.0)
+    }
+}

@@ -5,11 +5,12 @@ use std::f32::consts::PI;
 use filbert_assets::Assets;
 use filbert_ecs::prelude::*;
 use filbert_scene::{
-    AmbientLight, Camera, Circle, Color, DirectionalLight, MapProperties, Mesh, MeshRenderer, Name,
-    PointLight, Projection, SceneWorld, SpotLight, Sprite, StableIds, Terrain, TileLayer,
-    Transform,
+    AmbientLight, Camera, Circle, Color, DirectionalLight, Mesh, MeshRenderer, Name, PointLight,
+    Projection, SceneWorld, SpotLight, Sprite, StableIds, Transform,
 };
 use glam::{Affine3A, EulerRot, Quat, Vec2, Vec3};
+
+use crate::scene::{MapProperties, Terrain, TileLayer};
 
 const FOV_Y: f32 = std::f32::consts::FRAC_PI_4;
 /// The narrowest picture that still shows everything.

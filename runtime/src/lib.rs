@@ -33,11 +33,7 @@
 //! Items that are hidden from these pages are there for the editor, and may change in any release.
 
 mod app;
-#[cfg(feature = "audio")]
-mod audio;
 mod bench;
-#[cfg(feature = "scripting")]
-mod bindings;
 mod check;
 mod director;
 #[cfg(feature = "cli")]
@@ -61,15 +57,13 @@ mod reload;
 pub mod run;
 mod save_folder;
 mod saves;
+pub mod scene;
 mod size;
-mod survivors;
 mod unplaced;
 #[cfg(feature = "graphics")]
 pub mod window;
 
 pub use app::App;
-#[cfg(feature = "audio")]
-pub use audio::Speakers;
 pub use check::{Report, check};
 pub use director::{Director, Persistent};
 #[cfg(feature = "cli")]
@@ -80,6 +74,8 @@ pub use doctor::doctor;
 pub use drivers::quiet_drivers;
 pub use engine::Engine;
 pub use error::Error;
+#[cfg(feature = "audio")]
+pub use filbert_audio::playback::Speakers;
 #[cfg(feature = "physics")]
 pub use filbert_physics as physics;
 #[cfg(feature = "scripting")]
@@ -94,19 +90,13 @@ pub use reload::ScriptWatcher;
 pub use saves::data_folder;
 pub use saves::{Saves, StepSaves};
 pub use size::Size;
-pub use {
-    filbert_assets as assets, filbert_ecs as ecs, filbert_jobs as jobs, filbert_scene as scene,
-    glam,
-};
+pub use {filbert_assets as assets, filbert_ecs as ecs, filbert_jobs as jobs, glam};
 #[cfg(feature = "graphics")]
 pub use {filbert_render as render, wgpu, winit};
 
 /// The names that most games use.
 pub mod prelude {
-    pub use filbert_ecs::prelude::*;
-    #[cfg(feature = "physics")]
-    pub use filbert_physics::{Gravity, Physics};
-    pub use filbert_scene::{
+    pub use crate::scene::{
         AmbientLight, AssetRef, Blend, Bloom, BodyKind, BoxCollider, Camera, Circle,
         CircleCollider, Color, ColorGrading, DebugDraw, DirectionalLight, Hierarchy, Input,
         InputEvent, Keep, Key, LightSettings, Line, Mesh, MeshRenderer, MouseButton, Name,
@@ -114,19 +104,22 @@ pub mod prelude {
         RigidBody, SceneWorld, SpotLight, Sprite, StableId, Surface, Time, ToneMapping, Transform,
         Viewport, WorldTransform,
     };
-    pub use filbert_scene::{
+    pub use crate::scene::{
         Attachment, CapsuleCollider, ChainCollider, ColliderFilter, CollisionLayers, ContactEvent,
         DistanceJoint, Forces, OneWay, PolygonCollider, PrismaticJoint, Probe, Push, RevoluteJoint,
         Sensor, SensorEvent, TouchPhase, WeldJoint, WheelJoint,
     };
-    pub use filbert_scene::{
+    pub use crate::scene::{
         Audio, AudioListener, AudioSource, GamepadAxis, GamepadButton, SpriteMaterial, VolumeGroup,
     };
-    pub use filbert_scene::{
+    pub use crate::scene::{
         Ease, Repeat, Tween, TweenEnded, Tweens, Ui, UiAlign, UiAnchor, UiButton, UiCanvas,
         UiClick, UiDirection, UiImage, UiJustify, UiLabel, UiNode, UiPanel,
     };
-    pub use filbert_scene::{ParticleEmitter, SpriteAnimation, Terrain, Text, TileLayer};
+    pub use crate::scene::{ParticleEmitter, SpriteAnimation, Terrain, Text, TileLayer};
+    pub use filbert_ecs::prelude::*;
+    #[cfg(feature = "physics")]
+    pub use filbert_physics::{Gravity, Physics};
     pub use glam::{IVec2, Quat, UVec2, Vec2, Vec3};
 
     pub use crate::{App, Director, Engine, Persistent};

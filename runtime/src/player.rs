@@ -3,8 +3,9 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use filbert_scene::{InputEvent, StepKind};
+use filbert_scene::StepKind;
 
+use crate::scene::InputEvent;
 use crate::{App, Error, Recording};
 
 /// An app, with where its input comes from and when it stops.

@@ -6,11 +6,12 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::path::Path;
 
-use facts::Facts;
-use filbert_scene::{Control, Fact, GamepadAxis, InputEvent};
+use filbert_scene::Fact;
 use glam::Vec2;
 
+use crate::scene::{Control, GamepadAxis, InputEvent};
 use crate::{Error, Size};
+use facts::Facts;
 
 /// Version 2 added facts. A recording that has none is written as version 1.
 const VERSION: u32 = 2;
@@ -280,7 +281,7 @@ impl fmt::Display for Recording {
 
 #[cfg(test)]
 mod tests {
-    use filbert_scene::{GamepadButton, Key, MouseButton};
+    use crate::scene::{GamepadButton, Key, MouseButton};
 
     use super::*;
 

@@ -3,9 +3,11 @@
 
 use filbert_ecs::prelude::*;
 use filbert_scene::{
-    Camera, Circle, DirectionalLight, MeshRenderer, Named, ParticleEmitter, PointLight, RigidBody,
-    SpotLight, Sprite, StableId, Terrain, Text, TileLayer, Transform,
+    Camera, Circle, DirectionalLight, MeshRenderer, Named, PointLight, SpotLight, Sprite, StableId,
+    Text, Transform,
 };
+
+use crate::scene::{ParticleEmitter, RigidBody, Terrain, TileLayer};
 
 pub(crate) fn warn(world: &World) {
     warn_of::<Camera>(world, "Camera");

@@ -2,20 +2,20 @@
 
 use filbert_ecs::Reflect;
 
-/// Time is counted in whole units of this size, which divides every common frame length, so that
+/// Time is counted in whole flicks. A flick divides every common frame length, so that
 /// sums do not drift.
-const UNITS_A_SECOND: f64 = 705_600_000.0;
+const FLICKS_PER_SECOND: f64 = 705_600_000.0;
 
 /// The most fixed steps in one frame. Beyond that the game slows rather than falling ever further
 /// behind.
-const MAX_STEPS_A_FRAME: u64 = 16;
+const MAX_STEPS_PER_FRAME: u64 = 16;
 
-fn units(seconds: f64) -> u64 {
-    (seconds * UNITS_A_SECOND).round() as u64
+fn flicks(seconds: f64) -> u64 {
+    (seconds * FLICKS_PER_SECOND).round() as u64
 }
 
-fn seconds(units: u64) -> f64 {
-    units as f64 / UNITS_A_SECOND
+fn seconds(flicks: u64) -> f64 {
+    flicks as f64 / FLICKS_PER_SECOND
 }
 
 /// The game's clock. The frame loop calls [`begin_frame`](Self::begin_frame); `FixedUpdate` then
@@ -35,7 +35,7 @@ pub struct Time {
 
 impl Default for Time {
     fn default() -> Self {
-        let step = units(1.0 / 60.0);
+        let step = flicks(1.0 / 60.0);
         Self {
             step,
             frame_length: 0,
@@ -58,7 +58,7 @@ impl Time {
 
     /// The same, with the game's clock running `scale` times as fast as the player's.
     pub fn begin_scaled_frame(&mut self, seconds: f64, scale: f64) {
-        let length = |seconds| units(seconds).min(self.step * MAX_STEPS_A_FRAME);
+        let length = |seconds| flicks(seconds).min(self.step * MAX_STEPS_PER_FRAME);
         (self.frame_length, self.real_frame_length) = (length(seconds * scale), length(seconds));
         self.elapsed += self.frame_length;
         self.frames += 1;
@@ -66,7 +66,7 @@ impl Time {
 
     /// Enters the next fixed step, if one is due.
     pub(crate) fn begin_fixed_step(&mut self) -> bool {
-        self.in_fixed_step = self.stepped + self.step <= self.elapsed;
+        self.in_fixed_step = self.is_step_due();
         if self.in_fixed_step {
             self.stepped += self.step;
             self.steps += 1;
@@ -74,25 +74,34 @@ impl Time {
         self.in_fixed_step
     }
 
-    pub(crate) fn is_in_fixed_step(&self) -> bool {
+    /// Whether this frame has time left for another fixed step.
+    pub fn is_step_due(&self) -> bool {
+        self.stepped + self.step <= self.elapsed
+    }
+
+    /// Whether a fixed step is running.
+    pub fn is_in_fixed_step(&self) -> bool {
         self.in_fixed_step
     }
 
-    pub(crate) fn step_units(&self) -> u64 {
+    /// The length of a fixed step in flicks. A flick is 1/705,600,000 of a second, which divides
+    /// every common frame length, so sums of flicks are exact.
+    pub fn step_flicks(&self) -> u64 {
         self.step
     }
 
-    pub(crate) fn frame_units(&self) -> u64 {
+    /// The length of this frame in [flicks](Self::step_flicks).
+    pub fn frame_flicks(&self) -> u64 {
         self.frame_length
     }
 
-    /// How far the end of this frame lies beyond the steps that have begun.
-    pub(crate) fn unstepped_units(&self) -> u64 {
+    /// The [flicks](Self::step_flicks) up to the end of this frame that no fixed step has covered.
+    pub fn overstep_flicks(&self) -> u64 {
         self.elapsed - self.stepped
     }
 
-    /// Whether the game's clock stands still in this frame, while the player's runs.
-    pub(crate) fn is_paused(&self) -> bool {
+    /// Whether game time stands still in this frame while real time passes.
+    pub fn is_paused(&self) -> bool {
         self.frame_length == 0 && self.real_frame_length > 0
     }
 
@@ -118,7 +127,7 @@ impl Time {
 
     /// Sets the fixed step, within 0.0001 seconds to an hour.
     pub fn set_fixed_step(&mut self, seconds: f64) {
-        self.step = units(seconds).clamp(units(0.0001), units(3600.0));
+        self.step = flicks(seconds).clamp(flicks(0.0001), flicks(3600.0));
     }
 
     /// How many frames have begun.

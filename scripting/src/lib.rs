@@ -40,13 +40,14 @@ mod stored;
 mod systems;
 mod toolchain;
 
-pub use api::{CallError, Callbacks, ScriptApi, ScriptFunction, ScriptObject, write_csproj};
+pub use api::{CallError, ScriptObject, generate_api, write_csproj};
 pub use assembly::ScriptAssembly;
 pub use class::{ScriptClass, ScriptProperty};
 pub use error::{Diagnostic, Location, ScriptError};
 pub use fault::Fault;
+pub use filbert_scene::script_api::{Callbacks, RunScripts, ScriptApi, ScriptFunction};
 pub use host::loaded_copies;
-pub use play::{RunScripts, ScriptSettings, destroy, faults, install, missing_classes, stop};
+pub use play::{ScriptSettings, destroy, faults, install, missing_classes, stop};
 pub use source::{Source, files_in};
 pub use systems::set_scripts;
 pub use toolchain::Dotnet;

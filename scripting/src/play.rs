@@ -3,7 +3,7 @@
 use std::{mem, sync::Arc, time::Duration};
 
 use filbert_ecs::prelude::*;
-use filbert_scene::propagate_transforms;
+use filbert_scene::{propagate_transforms, script_api::RunScripts};
 
 use crate::{
     Fault, ScriptAssembly,
@@ -19,10 +19,6 @@ const MOST_LOGGED_ALIKE: usize = 10;
 /// Scripts that spawn or destroy in `OnStart` or `OnDestroy` may go on doing so for ever. After
 /// this many rounds the rest waits for the next stage.
 const MOST_ROUNDS: usize = 64;
-
-/// The label of the systems that call scripts, for ordering others around them.
-#[derive(Clone, Copy, Debug)]
-pub struct RunScripts;
 
 /// An optional transient resource, read when a world's scripts start.
 #[derive(Clone, Debug)]

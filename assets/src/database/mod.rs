@@ -24,7 +24,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use filbert_jobs::Background;
-use filbert_scene::{AssetId, AssetRef, Mesh, Terrain, kind};
+use filbert_scene::{AssetId, AssetRef, Mesh, kind};
+use filbert_tiles::Terrain;
 use glam::{IVec2, Vec3};
 use rustc_hash::FxHashMap;
 

@@ -1,9 +1,7 @@
 //! Hazel's components as Filbert's. A key that a file lacks takes Hazel's default.
 
-use filbert_scene::{
-    BodyKind, BoxCollider, Camera, Circle, CircleCollider, Color, Projection, RigidBody, Sprite,
-    Surface, Text, Transform,
-};
+use filbert_physics::components::{BodyKind, BoxCollider, CircleCollider, RigidBody};
+use filbert_scene::{Camera, Circle, Color, Projection, Sprite, Surface, Text, Transform};
 use glam::{Quat, Vec2, Vec3};
 
 use super::yaml::Node;

@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use filbert_ecs::prelude::*;
-use filbert_scene::{CollisionLayers, Name, StableId};
+use filbert_physics::components::CollisionLayers;
+use filbert_scene::{Name, StableId};
 use rustc_hash::FxHashMap;
 
 use super::yaml::{self, Node};

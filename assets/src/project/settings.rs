@@ -1,7 +1,8 @@
 //! What a project file holds.
 
 use filbert_ecs::prelude::*;
-use filbert_scene::{InputAction, LightSettings, PhysicsSettings};
+use filbert_input::InputAction;
+use filbert_scene::{LightSettings, PhysicsSettings};
 use uuid::Uuid;
 
 use crate::data::Data;

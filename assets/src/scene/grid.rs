@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use filbert_ecs::Reflect;
-use filbert_scene::{AssetId, Name, StableId, Terrain, Transform};
+use filbert_scene::{AssetId, Name, StableId, Transform};
+use filbert_tiles::Terrain;
 
 use super::{Scene, SceneComponent, SceneEntity};
 use crate::data::{AssetLink, Data};

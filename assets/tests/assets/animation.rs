@@ -1,9 +1,9 @@
 //! Sheet animations, played with no GPU.
 
+use filbert::scene::AnimationEventKind::{Ended, Frame, Looped};
+use filbert::scene::{AnimationEvent, Name, Playback, SheetFrame, SpriteAnimation, Time};
 use filbert_assets::Assets;
 use filbert_ecs::prelude::*;
-use filbert_scene::AnimationEventKind::{Ended, Frame, Looped};
-use filbert_scene::{AnimationEvent, Name, Playback, SheetFrame, SpriteAnimation, Time};
 
 use crate::support::{Folder, ID, assets, entity, open_world, scene_text, warnings};
 
@@ -40,7 +40,7 @@ impl Show {
         image.save_png(folder.path("game/hero.png")).unwrap();
         let (mut world, mut schedule) = (World::new(), Schedule::new());
         world.set_pool(Pool::new(threads));
-        filbert_scene::install(&mut world, &mut schedule);
+        filbert::scene::install(&mut world, &mut schedule);
         filbert_assets::install(&mut world, &mut schedule, assets.clone());
         Self { folder, assets, world, schedule }
     }

@@ -5,10 +5,10 @@ use std::sync::mpsc::{self, Receiver};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use filbert::scene::{AssetKind, AssetRef, Name, kind};
 use filbert_assets::{
     Admission, Asset, Assets, Filter, Progress, Project, Scene, Sidecars, Source, begin_frame,
 };
-use filbert_scene::{AssetKind, AssetRef, Name, kind};
 
 use crate::support::{
     Folder, assets, entity, open_world, red, save, scene_text, warnings, world_of,

@@ -1,7 +1,7 @@
 //! Bytes that aren't UTF-8, in Filbert's own files, shaders and Hazel's.
 
+use filbert::scene::{AssetRef, Name, kind};
 use filbert_assets::{Assets, Project, open};
-use filbert_scene::{AssetRef, Name, kind};
 
 use crate::support::{Folder, Random, entity, open_world, save, warnings};
 

@@ -2,8 +2,8 @@
 
 use std::fs;
 
+use filbert::scene::kind;
 use filbert_assets::{Assets, Listing, Pack, Project, Reason, Result};
-use filbert_scene::kind;
 
 use crate::support::{Folder, scene_text, warnings};
 
@@ -278,7 +278,7 @@ struct WaveSettings {
     speed: f32,
 }
 
-impl filbert_scene::AssetKind for Waves {
+impl filbert::scene::AssetKind for Waves {
     const NAME: &'static str = "Waves";
 }
 

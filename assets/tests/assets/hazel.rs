@@ -2,13 +2,13 @@
 
 use std::collections::HashSet;
 
-use filbert_assets::{Image, Scene, Solver, Unrecognized, open};
-use filbert_ecs::prelude::*;
-use filbert_ecs::reflect::Value;
-use filbert_scene::{
+use filbert::scene::{
     BodyKind, BoxCollider, Camera, Circle, CircleCollider, CollisionLayers, Color, Name,
     Projection, RigidBody, Scripts, Sprite, StableId, Surface, Transform,
 };
+use filbert_assets::{Image, Scene, Solver, Unrecognized, open};
+use filbert_ecs::prelude::*;
+use filbert_ecs::reflect::Value;
 use glam::{Vec2, Vec3};
 
 use crate::support::{
@@ -164,7 +164,7 @@ fn the_first_primary_camera_is_the_active_one() {
 #[test]
 fn text_keeps_its_words_and_spacing() {
     let (_folder, world) = level();
-    let text = world.get::<filbert_scene::Text>(named(&world, "1.10")).unwrap();
+    let text = world.get::<filbert::scene::Text>(named(&world, "1.10")).unwrap();
     assert_eq!((text.text.as_str(), text.letter_spacing, text.line_spacing), ("007", 0.5, 0.0));
 }
 

@@ -3,8 +3,8 @@
 use std::fs;
 use std::time::Duration;
 
+use filbert::scene::{AssetId, Name};
 use filbert_assets::{Assets, Project, import_into, open};
-use filbert_scene::{AssetId, Name};
 
 use crate::support::{Folder, scene_text, warnings, world_of};
 

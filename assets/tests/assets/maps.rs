@@ -1,12 +1,12 @@
 //! Tiled maps as scenes and prefabs, and tile layers in scene files.
 
 use base64::Engine;
-use filbert_assets::{Assets, Pack, Project, Scene};
-use filbert_ecs::reflect::Value;
-use filbert_scene::{
+use filbert::scene::{
     BoxCollider, ChainCollider, CircleCollider, MapProperties, RigidBody, SceneWorld, Sensor,
     Sprite, Text, Tile, TileCollision, TileLayer,
 };
+use filbert_assets::{Assets, Pack, Project, Scene};
+use filbert_ecs::reflect::Value;
 use glam::{ivec2, vec2};
 
 use crate::support::*;

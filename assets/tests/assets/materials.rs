@@ -2,8 +2,8 @@
 
 use std::fs;
 
+use filbert::scene::{AssetRef, Color, Mesh, MeshRenderer, Transform, kind};
 use filbert_assets::{Alpha, Assets, Material, Pack, Project, Scene, Shading, import_into};
-use filbert_scene::{AssetRef, Color, Mesh, MeshRenderer, Transform, kind};
 use glam::{Vec2, Vec3};
 
 use crate::support::*;

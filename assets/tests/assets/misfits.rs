@@ -1,8 +1,8 @@
 //! Values that no longer fit their types, and parents that are missing, are kept.
 
+use filbert::scene::{Keep, SceneWorld, Transform};
 use filbert_assets::Scene;
 use filbert_ecs::prelude::*;
-use filbert_scene::{Keep, SceneWorld, Transform};
 
 use crate::prefabs::Game;
 use crate::support::{empty_world, entity, scene, warnings};

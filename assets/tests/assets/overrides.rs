@@ -1,9 +1,9 @@
 //! Overrides stay with what they were made on, however the prefab changes.
 
+use filbert::scene::{Hierarchy, Name, SceneWorld, ScriptSlot, Scripts, Sprite, UiNode};
 use filbert_assets::{OverrideScope, Overrides, open};
 use filbert_ecs::prelude::*;
 use filbert_ecs::reflect::{Step, Value};
-use filbert_scene::{Hierarchy, Name, SceneWorld, ScriptSlot, Scripts, Sprite, UiNode};
 use glam::Vec3;
 
 use crate::prefabs::{Game, flat, part, part_id};

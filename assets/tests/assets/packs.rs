@@ -3,10 +3,10 @@
 use std::fs;
 use std::path::Path;
 
+use filbert::scene::{AssetKind, AssetRef, Hierarchy, Scripts, StableId, WorldTransform};
 use filbert_assets::{Asset, Assets, Filter, Pack, Project, Scene, SceneEntity, Source};
 use filbert_ecs::prelude::*;
 use filbert_ecs::reflect::Value;
-use filbert_scene::{AssetKind, AssetRef, Hierarchy, Scripts, StableId, WorldTransform};
 
 use crate::support::{Folder, assets, entity, named, open_world, red, scene_text, world_of};
 

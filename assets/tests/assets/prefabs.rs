@@ -1,11 +1,11 @@
 //! Prefabs: instances, overrides, nesting and live updates.
 
+use filbert::scene::{
+    Circle, Hierarchy, Keep, Name, SceneWorld, Scripts, Sprite, StableId, Transform,
+};
 use filbert_assets::{PrefabLink, Scene, SceneEntity, begin_frame, open};
 use filbert_ecs::prelude::*;
 use filbert_ecs::reflect::Value;
-use filbert_scene::{
-    Circle, Hierarchy, Keep, Name, SceneWorld, Scripts, Sprite, StableId, Transform,
-};
 use glam::Vec3;
 
 use crate::support::{

@@ -2,8 +2,8 @@
 
 use std::fs;
 
+use filbert::scene::StableId;
 use filbert_assets::{Assets, Project, ProjectKind, Scene, SceneEntity, Solver, open};
-use filbert_scene::StableId;
 use glam::Vec2;
 
 use crate::support::{

@@ -4,9 +4,9 @@ use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
 use std::{env, fs};
 
+use filbert::scene::{Scripts, StableId};
 use filbert_assets::{Assets, Data, Filter, Pack, PrefabLink, Project, Scene, Solver, Wrap};
 use filbert_ecs::reflect::Reflect;
-use filbert_scene::{Scripts, StableId};
 
 use crate::support::{Folder, ID, empty_world, entity, scene, world_of};
 

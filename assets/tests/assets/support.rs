@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use filbert::scene::{Name, Sprite, StableId, StableIds};
 use filbert_assets::{Assets, Image, Project, Scene};
 use filbert_ecs::prelude::*;
-use filbert_scene::{Name, Sprite, StableId, StableIds};
 use tempfile::TempDir;
 
 pub const ID: &str = "0b7f6c1e-5d0a-4c58-9a53-0e1f6a3b7c21";
@@ -48,7 +48,7 @@ impl Folder {
 
 pub fn world_of(project: &Project) -> World {
     let (mut world, mut schedule) = (World::new(), Schedule::new());
-    filbert_scene::install(&mut world, &mut schedule);
+    filbert::scene::install(&mut world, &mut schedule);
     filbert_assets::install(&mut world, &mut schedule, Assets::new(project.clone()));
     world
 }

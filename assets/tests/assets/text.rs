@@ -1,7 +1,7 @@
 //! The text of scenes.
 
+use filbert::scene::StableId;
 use filbert_assets::{Data, Scene, SceneComponent, SceneEntity, open};
-use filbert_scene::StableId;
 
 use crate::support::{Folder, Random, empty_world, scene, scene_text, warnings};
 

@@ -3,8 +3,8 @@
 use std::fs;
 use std::sync::Arc;
 
+use filbert::scene::{AssetId, AssetRef};
 use filbert_assets::{Assets, Filter, Image, Scene, Wrap};
-use filbert_scene::{AssetId, AssetRef};
 
 use crate::support::{Folder, ID, assets, entity, open_world, red, save, scene_text, warnings};
 

@@ -1,11 +1,11 @@
 //! Scenes to and from worlds.
 
+use filbert::scene::{
+    AssetId, AssetRef, Hierarchy, Keep, SceneWorld, Sprite, StableId, Transform, kind,
+};
 use filbert_assets::{Data, Scene, Unrecognized, open};
 use filbert_ecs::prelude::*;
 use filbert_ecs::reflect::Value;
-use filbert_scene::{
-    AssetId, AssetRef, Hierarchy, Keep, SceneWorld, Sprite, StableId, Transform, kind,
-};
 use glam::{IVec2, Vec3};
 
 use crate::support::{Folder, empty_world, entity, scene, scene_text, warnings};

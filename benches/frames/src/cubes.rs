@@ -1,11 +1,11 @@
 //! A field of spinning cubes, all in view, under a swarm of point lights without shadows.
 
-use filbert_assets::{Material, Shading};
-use filbert_ecs::prelude::*;
-use filbert_scene::{
+use filbert::scene::{
     Camera, Color, LightSettings, MeshRenderer, Orbit, PointLight, Projection, Time, Transform,
     kind, move_orbits,
 };
+use filbert_assets::{Material, Shading};
+use filbert_ecs::prelude::*;
 use glam::{Quat, Vec2, Vec3};
 
 use crate::{Result, Rig, SCREEN, Settings, scatter};

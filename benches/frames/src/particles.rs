@@ -1,6 +1,6 @@
 //! Fountains of particles that spin, shrink and fade. World units are pixels.
 
-use filbert_scene::{Camera, Curve, ParticleEmitter, Particles, Projection, Span, Transform};
+use filbert::scene::{Camera, Curve, ParticleEmitter, Particles, Projection, Span, Transform};
 use glam::Vec3;
 
 use crate::{Result, Rig, SCREEN, Settings, scatter};

@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+use filbert::scene::Time;
 use filbert_assets::Assets;
 use filbert_ecs::prelude::*;
 use filbert_render::{Gpu, Output, RenderStats, RenderTarget, wgpu};
-use filbert_scene::Time;
 use glam::Vec2;
 
 use crate::Result;
@@ -46,7 +46,7 @@ impl Rig {
         let (gpu, assets) = (Gpu::new()?, Assets::default());
         let (mut world, mut schedule) = (World::new(), Schedule::new());
         world.set_pool(Pool::new(threads));
-        filbert_scene::install(&mut world, &mut schedule);
+        filbert::scene::install(&mut world, &mut schedule);
         filbert_assets::install(&mut world, &mut schedule, assets.clone());
         filbert_render::install(&mut world, &mut schedule, &gpu);
         let target = RenderTarget::offscreen(&gpu, size.x as u32, size.y as u32)?;

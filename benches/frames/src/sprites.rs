@@ -1,9 +1,9 @@
 //! Small, translucent sprites, scattered over the screen. World units are pixels.
 
 use clap::ValueEnum;
+use filbert::scene::{Camera, Projection, Region, Sprite, Transform};
 use filbert_assets::Image;
 use filbert_ecs::prelude::*;
-use filbert_scene::{Camera, Projection, Region, Sprite, Transform};
 use glam::{Vec2, Vec3};
 
 use crate::{Result, Rig, SCREEN, Settings, scatter};

@@ -2,12 +2,12 @@
 
 use std::time::Instant;
 
-use filbert_assets::{Assets, Image, Scene};
-use filbert_ecs::prelude::*;
-use filbert_scene::{
+use filbert::scene::{
     Camera, CellShape, Projection, StableId, Tile, TileFrame, TileInfo, TileLayer, Tileset, Time,
     Transform,
 };
+use filbert_assets::{Assets, Image, Scene};
+use filbert_ecs::prelude::*;
 use glam::{IVec2, UVec2, Vec2};
 
 use crate::{Result, Rig, SCREEN, Settings, scatter};

@@ -4,9 +4,9 @@
 use std::hint::black_box;
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
+use filbert::scene::{ScriptSlot, Scripts, Transform};
 use filbert_bench_scripts::{DELTA, Game, MOVERS, Thunks, check, velocity};
 use filbert_ecs::{prelude::*, reflect::Value};
-use filbert_scene::{ScriptSlot, Scripts, Transform};
 
 const COUNT: usize = 100_000;
 

@@ -6,8 +6,8 @@ use std::{
     time::{Duration, Instant, SystemTime},
 };
 
+use filbert::scene::{ScriptSlot, Scripts, Transform};
 use filbert_bench_scripts::{Game, MOVERS};
-use filbert_scene::{ScriptSlot, Scripts, Transform};
 use filbert_scripting::ScriptAssembly;
 
 /// The compiler's own code goes on being optimised for this many.

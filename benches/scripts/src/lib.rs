@@ -2,8 +2,8 @@
 
 mod thunks;
 
+use filbert::scene::{StableId, Time, Transform};
 use filbert_ecs::prelude::*;
-use filbert_scene::{StableId, Time, Transform};
 use filbert_scripting::{ScriptAssembly, Source};
 use glam::Vec3;
 pub use thunks::Thunks;
@@ -38,7 +38,7 @@ impl Game {
     /// `add` gives each entity, by its number, what makes it move.
     pub fn new(count: usize, scripts: &str, add: impl Fn(&mut World, Entity, usize)) -> Self {
         let (mut world, mut schedule) = (World::new(), Schedule::new());
-        filbert_scene::install(&mut world, &mut schedule);
+        filbert::scene::install(&mut world, &mut schedule);
         filbert_scripting::install(&mut world, &mut schedule);
         let mut game = Self { world, schedule };
         let scripts = ScriptAssembly::compile(&[Source::new("Bench.cs", scripts)]);

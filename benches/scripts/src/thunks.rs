@@ -3,8 +3,8 @@
 
 use std::{fs, path::Path};
 
+use filbert::scene::{ScriptSlot, Scripts, StableId, StableIds, Transform};
 use filbert_ecs::{prelude::*, reflect::Value};
-use filbert_scene::{ScriptSlot, Scripts, StableId, StableIds, Transform};
 use filbert_scripting::Dotnet;
 use glam::Vec3;
 

@@ -61,13 +61,23 @@ struct StageSystems {
     /// Absent until planned, and after a system is added.
     stretches: Option<Vec<Stretch>>,
     repeat: Option<Repeat>,
+    /// Called each time before `repeat` is asked.
+    between_runs: Vec<fn(&mut World)>,
     /// Present while the schedule is profiled.
     tracks: Option<StageTracks>,
 }
 
 impl StageSystems {
     fn new(stage: Stage) -> Self {
-        Self { stage, nodes: Vec::new(), stretches: None, repeat: None, tracks: None }
+        let (nodes, between_runs) = Default::default();
+        Self { stage, nodes, stretches: None, repeat: None, between_runs, tracks: None }
+    }
+
+    /// Whether a repeating stage runs once more.
+    fn repeats(&mut self, world: &mut World) -> bool {
+        let Some(again) = &mut self.repeat else { return false };
+        self.between_runs.iter().for_each(|hook| hook(world));
+        again(world)
     }
 }
 
@@ -182,6 +192,14 @@ impl Schedule {
         self
     }
 
+    /// Calls `hook` each time just before the condition of [`repeat_while`](Self::repeat_while) is
+    /// asked: before each run of `stage`, and once more after a frame's last run.
+    pub fn between_runs(&mut self, stage: Stage, hook: fn(&mut World)) -> &mut Self {
+        let index = self.position_or_add(stage);
+        self.stages[index].between_runs.push(hook);
+        self
+    }
+
     /// Uses the threads even for systems that were measured as too cheap to be worth waking one.
     #[doc(hidden)]
     pub fn set_always_parallel(&mut self, always: bool) -> &mut Self {
@@ -245,7 +263,7 @@ impl Schedule {
             if self.stages[index].repeat.is_none() {
                 self.run_stage_at(index, world, &mut errors)?;
             }
-            while self.stages[index].repeat.as_mut().is_some_and(|again| again(world)) {
+            while self.stages[index].repeats(world) {
                 self.run_stage_at(index, world, &mut errors)?;
             }
         }

@@ -33,6 +33,8 @@ pub(crate) struct Hooks {
     watches: Vec<Option<Watch>>,
     on_despawn: Vec<HookFn>,
     pub(super) on_snapshot: Vec<SnapshotHook>,
+    /// Each is given a world and its new fork.
+    pub(super) on_fork: Vec<fn(&World, &mut World)>,
     any: bool,
     queue: CommandBuffer,
     /// Takes turns with `queue`, so that neither is allocated again. Absent while it is applied.
@@ -51,6 +53,7 @@ impl Hooks {
             watches,
             on_despawn,
             on_snapshot: self.on_snapshot.clone(),
+            on_fork: self.on_fork.clone(),
             any: self.any,
             ..Self::default()
         }

@@ -175,13 +175,24 @@ impl World {
     }
 
     /// An independent world with the same state, types, hooks and pool, but no transient
-    /// resources. The same schedule, or a new one with the same systems, continues it exactly.
+    /// resources unless [asked for](Self::clone_into_forks). The same schedule, or a new one with the same systems, continues it exactly.
     pub fn fork(&self) -> Result<Self, WorldError> {
         let state = self.state.copy(&self.components)?;
         let mut fork = Self::from_parts(state, self.components.clone(), self.hooks.duplicate());
         (fork.pool, fork.wide_vectors) = (self.pool.clone(), self.wide_vectors);
+        self.hooks.on_fork.iter().for_each(|hook| hook(self, &mut fork));
         fork.rebuild_outside_state();
         Ok(fork)
+    }
+
+    /// Has each [`fork`](Self::fork) get a clone of the transient resource `T`, if this world has
+    /// one. Snapshots and hashes still leave it out.
+    pub fn clone_into_forks<T: Clone + Send + Sync + 'static>(&mut self) {
+        self.hooks.on_fork.push(|world, fork| {
+            if let Some(resource) = world.resource::<T>() {
+                fork.insert_transient(resource.clone());
+            }
+        });
     }
 
     /// Brings something outside the state, such as a physics solver, into snapshots: `save` runs

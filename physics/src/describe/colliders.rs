@@ -1,14 +1,16 @@
 //! An entity's colliders, as the convex parts that a solver knows.
 
 use filbert_ecs::prelude::*;
-use filbert_scene::{
-    BodyKind, BoxCollider, CapsuleCollider, ChainCollider, CircleCollider, CollisionLayers, OneWay,
-    PolygonCollider, Sensor, Surface, TileLayer,
-};
+use filbert_scene::Surface;
+use filbert_tiles::TileLayer;
 use glam::{Affine2, IVec2, Vec2};
 
 use super::tiles::{self, Traced};
 use super::validate::{self, Checked, Field, require};
+use crate::components::{
+    BodyKind, BoxCollider, CapsuleCollider, ChainCollider, CircleCollider, CollisionLayers, OneWay,
+    PolygonCollider, Sensor,
+};
 use crate::geometry::{self, Bounds, Outline, Polygon, split};
 use crate::solver::Part;
 

@@ -3,14 +3,14 @@
 use std::f32::consts::PI;
 
 use filbert_ecs::prelude::*;
-use filbert_scene::{
-    Attachment, DistanceJoint, JointLimits, JointMotor, JointSpring, PrismaticJoint, RevoluteJoint,
-    WeldJoint, WheelJoint,
-};
 use glam::{Affine2, Vec2};
 
 use super::colliders::THINNEST;
 use super::validate::{self, Checked, Problem, SIGNED, UNSIGNED, require};
+use crate::components::{
+    Attachment, DistanceJoint, JointLimits, JointMotor, JointSpring, PrismaticJoint, RevoluteJoint,
+    WeldJoint, WheelJoint,
+};
 use crate::placement::{self, Frame};
 use crate::solver::{Joint, JointKind};
 

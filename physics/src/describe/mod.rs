@@ -12,11 +12,11 @@ pub(crate) use tiles::{Traced, has_collision};
 macro_rules! with_attachments {
     ($then:ident) => {
         $then! {
-            filbert_scene::BoxCollider, filbert_scene::CircleCollider,
-            filbert_scene::CapsuleCollider, filbert_scene::PolygonCollider,
-            filbert_scene::ChainCollider, filbert_scene::TileLayer,
-            filbert_scene::RevoluteJoint, filbert_scene::DistanceJoint,
-            filbert_scene::PrismaticJoint, filbert_scene::WeldJoint, filbert_scene::WheelJoint
+            crate::components::BoxCollider, crate::components::CircleCollider,
+            crate::components::CapsuleCollider, crate::components::PolygonCollider,
+            crate::components::ChainCollider, filbert_tiles::TileLayer,
+            crate::components::RevoluteJoint, crate::components::DistanceJoint,
+            crate::components::PrismaticJoint, crate::components::WeldJoint, crate::components::WheelJoint
         }
     };
 }
@@ -31,7 +31,7 @@ macro_rules! filters {
         pub(crate) type AttachmentChanged = Or<($(Changed<$component>,)*)>;
 
         pub(crate) fn is_physical(world: &World, entity: Entity) -> bool {
-            world.has::<filbert_scene::RigidBody>(entity) $(|| world.has::<$component>(entity))*
+            world.has::<crate::components::RigidBody>(entity) $(|| world.has::<$component>(entity))*
         }
     };
 }
@@ -39,9 +39,9 @@ with_attachments!(filters);
 
 /// Whether it has one of the collider components, which a tile layer is not.
 pub(crate) fn has_collider(world: &World, entity: Entity) -> bool {
-    world.has::<filbert_scene::BoxCollider>(entity)
-        || world.has::<filbert_scene::CircleCollider>(entity)
-        || world.has::<filbert_scene::CapsuleCollider>(entity)
-        || world.has::<filbert_scene::PolygonCollider>(entity)
-        || world.has::<filbert_scene::ChainCollider>(entity)
+    world.has::<crate::components::BoxCollider>(entity)
+        || world.has::<crate::components::CircleCollider>(entity)
+        || world.has::<crate::components::CapsuleCollider>(entity)
+        || world.has::<crate::components::PolygonCollider>(entity)
+        || world.has::<crate::components::ChainCollider>(entity)
 }

@@ -1,11 +1,12 @@
 //! A tile layer's colliders: only the edges round its solid areas, so no seam catches anything.
 //! Each chunk has its own edges, which know of those that they meet in the next.
 
-use filbert_scene::{CellShape, Cells, Chunk, CollisionLayers, Tile, TileCollision, TileLayer};
+use filbert_tiles::{CellShape, Cells, Chunk, Tile, TileCollision, TileLayer};
 use glam::{I64Vec2, IVec2, Vec2};
 
 use super::colliders::{Maker, Mount, THINNEST};
 use super::validate::{self, Checked, Field, require};
+use crate::components::CollisionLayers;
 use crate::geometry::boundary::Boundary;
 use crate::geometry::{self, Bounds, split};
 use crate::solver::Part;

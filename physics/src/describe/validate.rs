@@ -3,9 +3,10 @@
 use std::fmt;
 use std::ops::RangeInclusive;
 
-use filbert_scene::{RigidBody, Surface};
+use filbert_scene::Surface;
 use glam::{Mat2, Vec2};
 
+use crate::components::RigidBody;
 use crate::placement::Frame;
 
 pub(crate) const SIGNED: RangeInclusive<f32> = -1e6..=1e6;

@@ -4,9 +4,10 @@
 //! so neither game logic nor a snapshot sees anything that depends on the display's rate.
 
 use filbert_ecs::prelude::*;
-use filbert_scene::{BodyKind, Hierarchy, Time, WorldTransform};
+use filbert_scene::{Hierarchy, Time, WorldTransform};
 use glam::{Affine3A, Mat2, Mat3, Vec2};
 
+use crate::components::BodyKind;
 use crate::mirror::Simulation;
 
 /// Entities, each with its true world transform and the one that is drawn.

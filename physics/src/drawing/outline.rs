@@ -3,10 +3,11 @@
 use std::f32::consts::{PI, TAU};
 
 use filbert_ecs::prelude::*;
-use filbert_scene::{BodyKind, Color, SceneWorld};
+use filbert_scene::{Color, SceneWorld};
 use glam::{Vec2, Vec3};
 
 use crate::check::{frame_of, mount_of};
+use crate::components::BodyKind;
 use crate::describe::{Attached, colliders, joints};
 use crate::geometry::{Outline, Pose, outwards, sides};
 use crate::solver::JointKind;

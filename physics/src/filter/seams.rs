@@ -4,10 +4,10 @@
 //! tile therefore runs into the side of the next: a ghost collision. Here a contact at a part's
 //! corner is dropped if a neighbour carries the surface on from that corner.
 
-use filbert_scene::BodyKind;
 use glam::Vec2;
 
 use super::one_way::{STEP_UP, faces};
+use crate::components::BodyKind;
 use crate::geometry::{Hull, Outline, Pose, cast, outwards};
 use crate::mirror::{Mirror, PartLink};
 use crate::slots::PartId;

@@ -4,9 +4,9 @@
 //! whole tile layer on one body, every edit would cost the layer.
 
 use filbert_ecs::Entity;
-use filbert_scene::BodyKind;
 
 use super::{BodyLink, Mirror, Simulation};
+use crate::components::BodyKind;
 use crate::slots::{BodyId, PartId};
 
 const MOST_PARTS: u32 = 1024;

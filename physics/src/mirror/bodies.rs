@@ -1,10 +1,11 @@
 //! Makes, edits and destroys bodies.
 
 use filbert_ecs::prelude::*;
-use filbert_scene::{BodyKind, Hierarchy, RigidBody, WorldTransform};
+use filbert_scene::{Hierarchy, WorldTransform};
 use glam::{Affine2, Affine3A};
 
 use super::{BodyLink, Simulation};
+use crate::components::{BodyKind, RigidBody};
 use crate::describe;
 use crate::describe::colliders::{self, Mount};
 use crate::describe::validate::{self, Checked};

@@ -1,9 +1,9 @@
 //! Makes, retunes and destroys joints.
 
 use filbert_ecs::prelude::*;
-use filbert_scene::BodyKind;
 
 use super::{JointKey, JointLink, Simulation};
+use crate::components::BodyKind;
 use crate::describe::joints;
 use crate::slots::BodyId;
 use crate::solver::{Joint, JointKind};

@@ -10,10 +10,11 @@ use std::sync::Arc;
 
 use filbert_ecs::Tick;
 use filbert_ecs::prelude::*;
-use filbert_scene::{Collider, Named, PhysicsSettings, RigidBody, Solver as Choice};
+use filbert_scene::{Named, PhysicsSettings, Solver as Choice};
 use glam::{Affine2, Affine3A, Vec2};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::components::{Collider, RigidBody};
 use crate::describe::Traced;
 use crate::describe::colliders::Described;
 use crate::describe::validate::{Checked, Field};

@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use filbert_ecs::Tick;
 use filbert_ecs::prelude::*;
-use filbert_scene::{BodyKind, Collider, RigidBody, WorldTransform};
+use filbert_scene::WorldTransform;
 use glam::Affine2;
 use rustc_hash::FxHashMap;
 
 use super::bodies::wanted_body;
 use super::{ColliderLink, Mirror, PartLink, Simulation};
+use crate::components::{BodyKind, Collider, RigidBody};
 use crate::describe::colliders::{self, Mount};
 use crate::describe::{self, validate::Checked};
 use crate::placement;

@@ -9,12 +9,10 @@ mod box2d_v3;
 use std::any::Any;
 use std::sync::Arc;
 
-use filbert_scene::{
-    CollisionLayers, JointLimits, JointMotor, JointSpring, PhysicsSettings, Push, RigidBody,
-    Solver as Choice, Surface,
-};
+use filbert_scene::{PhysicsSettings, Solver as Choice, Surface};
 use glam::{IVec2, Vec2};
 
+use crate::components::{CollisionLayers, JointLimits, JointMotor, JointSpring, Push, RigidBody};
 use crate::geometry::{Bounds, Outline, Pose};
 use crate::slots::{BodyId, JointId, PartId};
 
@@ -194,8 +192,5 @@ pub(crate) fn new(settings: &PhysicsSettings) -> Box<dyn Solver> {
     #[cfg(feature = "box2d-v2")]
     return Box::new(box2d_v2::Box2dV2::new());
     #[cfg(not(feature = "box2d-v2"))]
-    unreachable!("this build has only Box2dV3")
+    panic!("filbert-physics was built without its `box2d-v3` and `box2d-v2` features")
 }
-
-#[cfg(not(any(feature = "box2d-v2", feature = "box2d-v3")))]
-compile_error!("filbert-physics needs its `box2d-v3` or its `box2d-v2` feature");

@@ -2,6 +2,7 @@
 
 use filbert_ecs::prelude::*;
 use filbert_physics::Gravity;
+use filbert_physics::components::*;
 use filbert_scene::*;
 use glam::{Quat, Vec2, Vec3};
 

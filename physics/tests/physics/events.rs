@@ -1,8 +1,9 @@
 //! Contacts, sensors, layers and pushes.
 
 use filbert_ecs::prelude::*;
+use filbert_physics::components::TouchPhase::{Began, Ended};
+use filbert_physics::components::*;
 use filbert_physics::{Physics, mass};
-use filbert_scene::TouchPhase::{Began, Ended};
 use filbert_scene::*;
 use glam::Vec2;
 

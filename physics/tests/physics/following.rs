@@ -2,7 +2,8 @@
 
 use filbert_ecs::prelude::*;
 use filbert_physics::Gravity;
-use filbert_scene::{BodyKind, BoxCollider, Keep, RigidBody, SceneWorld, Transform};
+use filbert_physics::components::{BodyKind, BoxCollider, RigidBody};
+use filbert_scene::{Keep, SceneWorld, Transform};
 use glam::{Vec2, Vec3};
 
 use crate::rig::*;

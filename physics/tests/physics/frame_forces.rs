@@ -1,6 +1,7 @@
 //! A force that is pushed once a frame gives F·t/m, whatever the frames are like.
 
 use filbert_ecs::prelude::*;
+use filbert_physics::components::*;
 use filbert_scene::*;
 use glam::Vec2;
 

@@ -3,6 +3,7 @@
 use std::f32::consts::TAU;
 
 use filbert_ecs::prelude::*;
+use filbert_physics::components::*;
 use filbert_scene::*;
 use glam::{Quat, Vec2};
 

@@ -1,6 +1,7 @@
 //! Motion against closed forms.
 
-use filbert_scene::{BodyKind, CircleCollider, RigidBody, Surface, Transform};
+use filbert_physics::components::{BodyKind, CircleCollider, RigidBody};
+use filbert_scene::{Surface, Transform};
 use glam::{Quat, Vec2};
 
 use crate::rig::*;

@@ -3,9 +3,8 @@
 use std::f32::consts::{FRAC_PI_2, PI};
 
 use filbert_ecs::prelude::*;
-use filbert_scene::{
-    BodyKind, BoxCollider, CircleCollider, Keep, RigidBody, SceneWorld, Transform,
-};
+use filbert_physics::components::{BodyKind, BoxCollider, CircleCollider, RigidBody};
+use filbert_scene::{Keep, SceneWorld, Transform};
 use glam::{Quat, Vec2, Vec3, Vec3Swizzles};
 
 use crate::rig::*;

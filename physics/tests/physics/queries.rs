@@ -1,6 +1,7 @@
 //! Casts and overlaps, and the lines that show colliders.
 
 use filbert_ecs::prelude::*;
+use filbert_physics::components::*;
 use filbert_physics::{PhysicsDebug, QueryError, cast, cast_all, outline, overlap};
 use filbert_scene::*;
 use glam::{Quat, Vec2, Vec3Swizzles};

@@ -1,6 +1,7 @@
 //! The same bits on every run, through snapshots too, and drawing between steps.
 
 use filbert_ecs::prelude::*;
+use filbert_physics::components::*;
 use filbert_scene::*;
 use glam::Vec2;
 

@@ -4,12 +4,13 @@ use std::cell::{Cell, RefCell};
 use std::sync::{Arc, Mutex};
 
 use filbert_ecs::prelude::*;
-use filbert_physics::{Gravity, PhysicsStats};
-use filbert_scene::{
-    BodyKind, BoxCollider, ContactEvent, Forces, PhysicsSettings, PolygonCollider, RigidBody,
-    SceneWorld, SensorEvent, Solver, Tile, TileCollision, TileLayer, Tileset, Time, TouchPhase,
-    Transform,
+use filbert_physics::components::{
+    BodyKind, BoxCollider, ContactEvent, Forces, PolygonCollider, RigidBody, SensorEvent,
+    TouchPhase,
 };
+use filbert_physics::{Gravity, PhysicsStats};
+use filbert_scene::{PhysicsSettings, SceneWorld, Solver, Time, Transform};
+use filbert_tiles::{Tile, TileCollision, TileLayer, Tileset};
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 pub const STEP: f32 = 1.0 / 60.0;
@@ -117,6 +118,8 @@ impl Rig {
         }
         let (mut world, mut schedule) = (World::new(), Schedule::new());
         filbert_scene::install(&mut world, &mut schedule);
+        filbert_tiles::install(&mut world, &mut schedule);
+        filbert_physics::components::install(&mut world, &mut schedule);
         let mut settings = PhysicsSettings::default();
         (settings.solver, settings.threads) = (solver(), threads);
         filbert_physics::install(&mut world, &mut schedule, &settings);

@@ -4,6 +4,7 @@ use std::f32::consts::{FRAC_PI_2, PI};
 
 use filbert_ecs::prelude::*;
 use filbert_physics::Gravity;
+use filbert_physics::components::*;
 use filbert_scene::*;
 use glam::{Quat, Vec2};
 

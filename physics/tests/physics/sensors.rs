@@ -1,10 +1,12 @@
 //! A sensor notices all that it crosses and all that crosses it, at any speed.
 
 use filbert_ecs::prelude::*;
+use filbert_physics::components::BodyKind::{Dynamic, Kinematic, Static};
+use filbert_physics::components::TouchPhase::{Began, Ended};
+use filbert_physics::components::*;
 use filbert_physics::overlap;
-use filbert_scene::BodyKind::{Dynamic, Kinematic, Static};
-use filbert_scene::TouchPhase::{Began, Ended};
 use filbert_scene::*;
+use filbert_tiles::*;
 use glam::{IVec2, Vec2};
 
 use crate::rig::*;

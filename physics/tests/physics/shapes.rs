@@ -1,8 +1,10 @@
 //! Each kind of collider, and what a platformer is made of.
 
 use filbert_ecs::prelude::*;
+use filbert_physics::components::*;
 use filbert_physics::{cast, mass};
 use filbert_scene::*;
+use filbert_tiles::*;
 use glam::{IVec2, Quat, Vec2};
 
 use crate::rig::*;

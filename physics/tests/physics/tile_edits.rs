@@ -2,7 +2,9 @@
 
 use filbert_ecs::prelude::*;
 use filbert_physics::cast;
+use filbert_physics::components::*;
 use filbert_scene::*;
+use filbert_tiles::*;
 use glam::{IVec2, Vec2};
 
 use crate::meter::Meter;

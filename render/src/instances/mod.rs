@@ -13,8 +13,9 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use bytemuck::Pod;
+use filbert_animation::SheetFrame;
 use filbert_ecs::prelude::*;
-use filbert_scene::{RenderLayer, SheetFrame, SpriteMaterial, WorldTransform};
+use filbert_scene::{RenderLayer, SpriteMaterial, WorldTransform};
 use glam::{Affine3A, BVec3, Vec3};
 
 use crate::gpu::GrowingBuffer;

@@ -1,10 +1,9 @@
 //! What the GPU holds for each sprite and shape.
 
 use bytemuck::{Pod, Zeroable};
-use filbert_scene::{
-    Blend, Circle, Color, NineSlice, ParticleEmitter, Rectangle, Region, RenderLayer, SheetFrame,
-    Sprite,
-};
+use filbert_animation::SheetFrame;
+use filbert_particles::ParticleEmitter;
+use filbert_scene::{Blend, Circle, Color, NineSlice, Rectangle, Region, RenderLayer, Sprite};
 use glam::{Affine3A, Vec2, Vec3, Vec3A};
 
 use crate::color;
@@ -203,7 +202,7 @@ impl Drawable for Sprite {
 
     #[inline]
     fn in_frame(&self, transform: &Affine3A, frame: &SheetFrame) -> Option<(Self, Affine3A)> {
-        Some(frame.dress(self, transform))
+        Some(frame.apply_to(self, transform))
     }
 
     #[inline]

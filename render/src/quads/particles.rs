@@ -2,9 +2,8 @@
 
 use filbert_assets::Assets;
 use filbert_ecs::prelude::*;
-use filbert_scene::{
-    Particle, ParticleEmitter, ParticleSpace, Particles, Region, RenderLayer, WorldTransform,
-};
+use filbert_particles::{Particle, ParticleEmitter, ParticleSpace, Particles};
+use filbert_scene::{Region, RenderLayer, WorldTransform};
 use glam::{Affine3A, UVec2, Vec2, Vec3A};
 
 use super::instance::{Quad, QuadGroup};

@@ -2,11 +2,12 @@
 
 mod pieces;
 
-use filbert_scene::{Color, Mesh, MeshRenderer, Piece, Quarter, Terrain};
+use filbert_scene::{Color, Mesh, MeshRenderer};
+use filbert_tiles::{Piece, Quarter, Terrain};
 use glam::{Affine3A, IVec2, Mat3, Vec3};
-use pieces::BuiltIn;
 
 use crate::{MeshSource, MeshWriter};
+use pieces::BuiltIn;
 
 /// The most meshes in one terrain: about 700 by 700 cells of rough ground.
 const MAX_PIECES: usize = 1 << 21;

@@ -5,7 +5,8 @@ use std::f32::consts::FRAC_PI_2;
 
 use filbert_assets::Assets;
 use filbert_assets::import::{MeshPart, Model};
-use filbert_scene::{AssetRef, Piece, kind};
+use filbert_scene::{AssetRef, kind};
+use filbert_tiles::Piece;
 use glam::{Vec2, Vec3, vec2};
 
 /// A point of a profile: how far in from the open side, how high, and how bright.

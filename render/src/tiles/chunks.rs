@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use filbert_scene::{CellShape, Cells, Chunk, Flips, Quarter, Tile, TileLayer};
+use filbert_tiles::{CellShape, Cells, Chunk, Flips, Quarter, Tile, TileLayer};
 use glam::{BVec2, IVec2, U8Vec2};
 
 use super::palette::Palette;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
-use filbert_scene::{CellShape, Cells, Chunk, Stagger, TileLayer};
+use filbert_tiles::{CellShape, Cells, Chunk, Stagger, TileLayer};
 use glam::{BVec2, DMat4, DVec2, DVec4, IVec2, Mat4, Vec2};
 
 use super::chunks::{Chunks, Stored};

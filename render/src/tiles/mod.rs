@@ -7,19 +7,20 @@ mod pipeline;
 
 use std::collections::BTreeMap;
 
-use chunks::Chunks;
-use cull::{Sight, Strip};
 use filbert_ecs::prelude::*;
-use filbert_scene::{RenderLayer, TileLayer, Time, WorldTransform};
+use filbert_scene::{RenderLayer, Time, WorldTransform};
+use filbert_tiles::TileLayer;
 use glam::Affine3A;
-use palette::Palette;
-use pipeline::{SLOTS, TilePipelines, Uniform, Variant};
 
 use crate::cameras::{View, Views};
 use crate::gpu::{MirroredBuffer, PassKey, Phase};
 use crate::quads::{Guest, GuestKind, Guests};
 use crate::textures::{TextureRef, Textures};
 use crate::{Gpu, Output};
+use chunks::Chunks;
+use cull::{Sight, Strip};
+use palette::Palette;
+use pipeline::{SLOTS, TilePipelines, Uniform, Variant};
 
 /// The top byte of a layer's id in the picking pass.
 const PICK_KIND: u32 = 250;

@@ -3,8 +3,9 @@
 
 use bytemuck::{Pod, Zeroable};
 use filbert_assets::Filter;
-use filbert_scene::{
-    AutoTile, Flips, Piece, Quarter, Region, Tile, TileFrame, TileInfo, TileLayer, Tileset,
+use filbert_scene::Region;
+use filbert_tiles::{
+    AutoTile, Flips, Piece, Quarter, Tile, TileFrame, TileInfo, TileLayer, Tileset,
 };
 use glam::{UVec2, Vec2};
 use rustc_hash::FxHashMap;

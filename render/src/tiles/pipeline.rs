@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
-use filbert_scene::{CellShape, TileLayer};
+use filbert_tiles::{CellShape, TileLayer};
 use glam::{Affine3A, Mat4, Vec3};
 
 use super::cull::Strip;

@@ -4,10 +4,8 @@ mod ruler;
 
 use filbert_assets::Assets;
 use filbert_ecs::prelude::*;
-use filbert_scene::{
-    Color, Sprite, Text, TextAlign, TextAnchor, Ui, UiButton, UiElements, UiImage, UiLabel,
-    UiLayout, UiNode, UiPanel, UiPlace,
-};
+use filbert_scene::{Color, Sprite, Text, TextAlign, TextAnchor};
+use filbert_ui::{Ui, UiButton, UiElements, UiImage, UiLabel, UiLayout, UiNode, UiPanel, UiPlace};
 use glam::{Affine3A, Vec2, Vec3};
 pub use ruler::measure_ui;
 use rustc_hash::FxHashMap;
@@ -53,7 +51,8 @@ pub(crate) fn gather_ui(
     overlay.rewrite(|quads| {
         for place in layout.places().iter().filter(|it| it.opacity > 0.0 && it.scale > 0.0) {
             let Some((panel, image, label, button)) = widgets.get(place.entity) else { continue };
-            let wash = button.map_or(Color::TRANSPARENT, |button| ui.wash(place.entity, button));
+            let wash =
+                button.map_or(Color::TRANSPARENT, |button| ui.highlight(place.entity, button));
             let painter = Painter { place, wash };
             panel.into_iter().for_each(|panel| painter.panel(panel, quads));
             image.into_iter().for_each(|image| painter.image(image, quads));

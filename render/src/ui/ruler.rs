@@ -4,7 +4,8 @@ use std::sync::{Mutex, PoisonError};
 
 use filbert_assets::Assets;
 use filbert_ecs::World;
-use filbert_scene::{AssetRef, UiImage, UiLabel, UiLayout, UiRuler, kind};
+use filbert_scene::{AssetRef, kind};
+use filbert_ui::{UiImage, UiLabel, UiLayout, UiRuler};
 use glam::{UVec2, Vec2};
 use rustc_hash::FxHashMap;
 

@@ -1,8 +1,8 @@
 //! The frames of a sheet, as they are drawn.
 
+use filbert::scene::{AssetRef, Sprite, SpriteAnimation, Time, kind};
 use filbert_assets::{Assets, Image, Project};
 use filbert_render::pick;
-use filbert_scene::{AssetRef, Sprite, SpriteAnimation, Time, kind};
 use glam::{Vec2, Vec3};
 
 use crate::studio::*;

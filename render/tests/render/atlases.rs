@@ -1,7 +1,7 @@
 //! Regions, flips, pivots and nine-slice borders.
 
+use filbert::scene::{AssetRef, NineSlice, Region, Sprite, Transform};
 use filbert_assets::{Assets, Image, Project};
-use filbert_scene::{AssetRef, NineSlice, Region, Sprite, Transform};
 use glam::{Vec2, Vec3};
 
 use crate::studio::*;
@@ -68,7 +68,7 @@ fn atlas_cells_neither_bleed_nor_part_at_any_zoom() {
             camera.transform.translation = (Vec3::new(15.0, 15.0, 0.0) + offset).into();
             let height = 26.0 * 0.87_f32.powi(step);
             camera.projection =
-                filbert_scene::Projection::Orthographic { height, near: -1.0, far: 1.0 };
+                filbert::scene::Projection::Orthographic { height, near: -1.0, far: 1.0 };
             check(&studio.draw(), 0, |_, _| GREEN);
         }
     }

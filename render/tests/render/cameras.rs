@@ -1,11 +1,11 @@
 //! Which camera is used, and what it can see.
 
-use filbert_assets::Material;
-use filbert_render::RenderTarget;
-use filbert_scene::{
+use filbert::scene::{
     Camera, Color, Mesh, MeshRenderer, Projection, Rectangle, RenderLayer, Sprite, SpriteMaterial,
     Transform, Viewport,
 };
+use filbert_assets::Material;
+use filbert_render::RenderTarget;
 use glam::{Affine3A, Quat, UVec2, Vec2, Vec3};
 
 use crate::materials::blocks;

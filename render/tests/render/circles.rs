@@ -1,6 +1,6 @@
 //! Discs and rings.
 
-use filbert_scene::Circle;
+use filbert::scene::Circle;
 
 use crate::studio::*;
 

@@ -1,8 +1,8 @@
 //! What holds for every kind of thing that is drawn, under every kind of camera.
 
+use filbert::scene::{Camera, Inactive, PostProcessing, RenderLayer, Time, Transform};
 use filbert_assets::Scene;
 use filbert_render::pick;
-use filbert_scene::{Camera, Inactive, PostProcessing, RenderLayer, Time, Transform};
 
 use crate::meshes::open_project;
 use crate::studio::*;

@@ -2,7 +2,7 @@
 
 use std::f64::consts::PI;
 
-use filbert_scene::{
+use filbert::scene::{
     AmbientLight, Camera, DirectionalLight, LightSettings, Mesh, MeshRenderer, PointLight,
     Projection, SpotLight, Transform, Viewport,
 };

@@ -2,10 +2,10 @@
 
 use std::f64::consts::PI;
 
+use filbert::scene::{AmbientLight, AssetRef, Color, Mesh, MeshRenderer, Transform, kind};
 use filbert_assets::import::{MeshPart, Model};
 use filbert_assets::{Alpha, Filter, Image, Material, Shading, Texture, TextureSettings};
 use filbert_render::pick;
-use filbert_scene::{AmbientLight, AssetRef, Color, Mesh, MeshRenderer, Transform, kind};
 use glam::{DVec3, Quat, Vec2, Vec3};
 
 use crate::meshes::{add_sun, with};

@@ -1,8 +1,8 @@
 //! What covers what.
 
+use filbert::scene::{Blend, Camera, Circle, Line, MeshRenderer, Rectangle, Sprite, Transform};
 use filbert_ecs::prelude::*;
 use filbert_render::pick;
-use filbert_scene::{Blend, Camera, Circle, Line, MeshRenderer, Rectangle, Sprite, Transform};
 use glam::{Quat, Vec3};
 
 use crate::studio::*;

@@ -2,10 +2,10 @@
 
 use std::f32::consts::FRAC_PI_2;
 
-use filbert_render::{Picture, pick};
-use filbert_scene::{
+use filbert::scene::{
     Blend, Burst, Curve, Gradient, ParticleEmitter, ParticleSpace, Span, Time, Transform,
 };
+use filbert_render::{Picture, pick};
 use glam::{Quat, UVec2, Vec3};
 
 use crate::studio::*;

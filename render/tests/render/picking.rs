@@ -1,8 +1,10 @@
 //! The entity under a pixel.
 
+use filbert::scene::{
+    Camera, Circle, Line, MeshRenderer, Rectangle, RenderLayer, Sprite, Viewport,
+};
 use filbert_ecs::prelude::*;
 use filbert_render::pick;
-use filbert_scene::{Camera, Circle, Line, MeshRenderer, Rectangle, RenderLayer, Sprite, Viewport};
 use glam::Vec3;
 
 use crate::studio::*;

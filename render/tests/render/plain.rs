@@ -1,6 +1,6 @@
 //! The fast shader for plain sprites changes neither pictures nor order.
 
-use filbert_scene::{Blend, Region, Sprite, Transform};
+use filbert::scene::{Blend, Region, Sprite, Transform};
 use glam::{Quat, Vec2, Vec3};
 
 use crate::studio::*;

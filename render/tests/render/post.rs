@@ -1,11 +1,11 @@
 //! Exposure, bloom, grading, tone mapping, MSAA and a game's own passes.
 
-use filbert_ecs::Entity;
-use filbert_render::{Picture, PostFrame, PostPass, PostStage, add_post_pass};
-use filbert_scene::{
+use filbert::scene::{
     Blend, Bloom, Camera, ColorGrading, PostProcessing, Projection, RenderLayer, Sprite,
     ToneMapping, Transform, Viewport,
 };
+use filbert_ecs::Entity;
+use filbert_render::{Picture, PostFrame, PostPass, PostStage, add_post_pass};
 use glam::{DVec3, Vec3};
 
 use crate::studio::*;

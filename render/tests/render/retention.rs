@@ -1,7 +1,7 @@
 //! Instances kept on the GPU: they cost what changed, and never go stale.
 
+use filbert::scene::{Camera, Circle, MeshRenderer, PointLight, Sprite, Transform};
 use filbert_ecs::prelude::*;
-use filbert_scene::{Camera, Circle, MeshRenderer, PointLight, Sprite, Transform};
 use glam::Vec3;
 
 use crate::studio::*;
@@ -109,7 +109,7 @@ fn drawing_changes_neither_the_hash_nor_entity_ids() {
         (0..4).map(frame).collect()
     }
     let (mut world, mut schedule) = (World::new(), Schedule::new());
-    filbert_scene::install(&mut world, &mut schedule);
+    filbert::scene::install(&mut world, &mut schedule);
     filbert_assets::install(&mut world, &mut schedule, Default::default());
     let mut studio = Studio::new(4, 4);
     assert_eq!(play(&mut studio.world, &mut studio.schedule), play(&mut world, &mut schedule));

@@ -2,10 +2,10 @@
 
 use std::fs;
 
+use filbert::scene::{Color, MeshRenderer, Time};
 use filbert_assets::{Alpha, Material, Shader};
 use filbert_ecs::reflect::{Shape, Value, VectorShape};
 use filbert_render::{ShaderInputs, pick};
-use filbert_scene::{Color, MeshRenderer, Time};
 use glam::{Mat4, Vec2, Vec3};
 
 use crate::materials::{add_wall, blocks};

@@ -1,12 +1,12 @@
 //! Shadows against rays traced on the CPU, and when their maps are redrawn.
 
-use filbert_assets::{Alpha, Material, Shader};
-use filbert_ecs::Entity;
-use filbert_render::{MeshSource, MeshWriter, add_mesh_source};
-use filbert_scene::{
+use filbert::scene::{
     AmbientLight, Camera, DirectionalLight, LightSettings, Mesh, MeshRenderer, PointLight,
     Projection, SpotLight, Time, Transform, Viewport,
 };
+use filbert_assets::{Alpha, Material, Shader};
+use filbert_ecs::Entity;
+use filbert_render::{MeshSource, MeshWriter, add_mesh_source};
 use glam::{Affine3A, Quat, Vec3};
 
 use crate::studio::*;

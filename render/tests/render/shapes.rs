@@ -1,8 +1,8 @@
 //! Rectangles, lines, debug lines, and components of many quads.
 
+use filbert::scene::{DebugDraw, Line, MeshRenderer, Rectangle, Sprite, Transform};
 use filbert_ecs::prelude::*;
 use filbert_render::{QuadSource, QuadWriter, add_quad_source};
-use filbert_scene::{DebugDraw, Line, MeshRenderer, Rectangle, Sprite, Transform};
 use glam::{Affine3A, Vec2, Vec3};
 
 use crate::studio::*;

@@ -2,10 +2,11 @@
 
 use std::f32::consts::{FRAC_PI_4, PI};
 
+use filbert::scene::{
+    AmbientLight, Color, DirectionalLight, PointLight, Region, Sprite, SpriteMaterial, Transform,
+};
 use filbert_assets::{Material, Shader, Shading};
 use filbert_render::pick;
-use filbert_scene::{AmbientLight, Color, DirectionalLight, PointLight};
-use filbert_scene::{Region, Sprite, SpriteMaterial, Transform};
 use glam::{Quat, Vec3};
 
 use crate::studio::*;

@@ -1,7 +1,7 @@
 //! Colours, textures, tiling and texture slots.
 
+use filbert::scene::{AssetRef, Sprite, Transform};
 use filbert_assets::{Assets, Image, Project};
-use filbert_scene::{AssetRef, Sprite, Transform};
 use glam::{Quat, Vec2, Vec3};
 
 use crate::studio::*;

@@ -2,10 +2,10 @@
 
 use std::sync::LazyLock;
 
+use filbert::scene::{AssetRef, Color, Projection, Sprite, Transform, kind};
 use filbert_assets::{Assets, Image};
 use filbert_ecs::prelude::*;
 use filbert_render::{Gpu, Output, Picture, RenderStats, RenderTarget, Viewpoint};
-use filbert_scene::{AssetRef, Color, Projection, Sprite, Transform, kind};
 use glam::{Affine3A, Vec3};
 
 pub type Rgba = [u8; 4];
@@ -31,7 +31,7 @@ impl Studio {
         let (mut world, mut schedule) = (World::new(), Schedule::new());
         world.set_pool(Pool::new(3));
         let assets = Assets::default();
-        filbert_scene::install(&mut world, &mut schedule);
+        filbert::scene::install(&mut world, &mut schedule);
         filbert_assets::install(&mut world, &mut schedule, assets.clone());
         filbert_render::install(&mut world, &mut schedule, &GPU);
         let target = RenderTarget::offscreen(&GPU, 1, 1).unwrap();
@@ -109,8 +109,8 @@ pub fn aimed(position: Vec3, direction: Vec3) -> Transform {
 }
 
 /// White and matte.
-pub fn solid(mesh: filbert_scene::Mesh) -> filbert_scene::MeshRenderer {
-    filbert_scene::MeshRenderer { mesh, ..Default::default() }
+pub fn solid(mesh: filbert::scene::Mesh) -> filbert::scene::MeshRenderer {
+    filbert::scene::MeshRenderer { mesh, ..Default::default() }
 }
 
 pub fn lifted(transform: Transform, z: f32) -> Transform {

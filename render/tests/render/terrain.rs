@@ -2,11 +2,11 @@
 
 use std::f32::consts::FRAC_PI_2;
 
-use filbert_assets::import::{MeshPart, Model};
-use filbert_render::pick;
-use filbert_scene::{
+use filbert::scene::{
     AmbientLight, Color, Mesh, Projection, Terrain, TerrainPieces, Tile, Transform,
 };
+use filbert_assets::import::{MeshPart, Model};
+use filbert_render::pick;
 use glam::{Affine3A, IVec2, Quat, Vec3, ivec2, vec3};
 
 use crate::studio::*;

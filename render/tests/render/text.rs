@@ -1,8 +1,8 @@
 //! Text, against outlines that another parser reads and these tests fill by themselves.
 
+use filbert::scene::{Color, Text, TextAlign, TextAnchor, Transform};
 use filbert_assets::{Assets, Project};
 use filbert_render::{Picture, Typesetter, pick};
-use filbert_scene::{Color, Text, TextAlign, TextAnchor, Transform};
 use glam::{Quat, Vec2, Vec3};
 use notosans::{BOLD_TTF, ITALIC_TTF, REGULAR_TTF};
 use ttf_parser::{Face, OutlineBuilder};
@@ -335,7 +335,7 @@ fn nonsense_never_panics() {
     }
     studio.world.spawn((
         lifted(rect(0, 0, 8, 8), 0.0),
-        filbert_scene::Sprite { sorting_layer: 1, ..plain(BLUE) },
+        filbert::scene::Sprite { sorting_layer: 1, ..plain(BLUE) },
     ));
     assert_eq!(studio.draw().pixel(7, 0), BLUE);
 }
@@ -344,13 +344,14 @@ fn nonsense_never_panics() {
 fn glyphs_that_are_no_longer_shown_give_their_room_back() {
     let mut studio = Studio::new(48, 32);
     studio.output().camera = None;
-    let projection = filbert_scene::Projection::Orthographic { height: 32.0, near: -1.0, far: 1.0 };
-    let camera = filbert_scene::Camera { projection, ..Default::default() };
+    let projection =
+        filbert::scene::Projection::Orthographic { height: 32.0, near: -1.0, far: 1.0 };
+    let camera = filbert::scene::Camera { projection, ..Default::default() };
     studio.world.spawn((Transform::default(), camera));
     studio.world.spawn((at(Vec3::new(0.0, -12.0, 0.0)), unkerned("Hi", 20.0)));
     studio
         .world
-        .spawn((filbert_scene::UiLabel { size: 400.0, ..filbert_scene::UiLabel::new("Q") },));
+        .spawn((filbert::scene::UiLabel { size: 400.0, ..filbert::scene::UiLabel::new("Q") },));
     let pixels =
         |picture: Picture| Vec::from_iter((0..48 * 32).map(|n| picture.pixel(n % 48, n / 48)));
     let expected = pixels(studio.draw());

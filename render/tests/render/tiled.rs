@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use filbert::scene::{Color, Projection, Text, TileLayer};
 use filbert_assets::import::{self, ImportSettings, Imported, LayerContent, ObjectShape, TileMap};
 use filbert_assets::{Assets, Image};
 use filbert_render::Viewpoint;
-use filbert_scene::{Color, Projection, Text, TileLayer};
 use glam::{Affine3A, IVec2, Vec2};
 
 use crate::studio::*;

@@ -1,12 +1,12 @@
 //! Tile layers.
 
-use filbert_assets::{Filter, Image, Texture, TextureSettings};
-use filbert_ecs::prelude::*;
-use filbert_render::pick;
-use filbert_scene::{
+use filbert::scene::{
     AutoTile, Camera, CellShape, Flips, Projection, RenderLayer, Sprite, Stagger, Tile, TileFrame,
     TileInfo, TileLayer, TileLayout, Tileset, Time, Transform,
 };
+use filbert_assets::{Filter, Image, Texture, TextureSettings};
+use filbert_ecs::prelude::*;
+use filbert_render::pick;
 use glam::{Affine3A, IVec2, Quat, UVec2, Vec2, Vec3, ivec2, vec2, vec3};
 
 use crate::studio::*;

@@ -2,8 +2,8 @@
 
 use std::time::{Duration, Instant};
 
+use filbert::scene::Sprite;
 use filbert_ecs::profile::Device;
-use filbert_scene::Sprite;
 
 use crate::studio::*;
 

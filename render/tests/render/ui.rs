@@ -1,6 +1,6 @@
 //! The game's UI, over a scene.
 
-use filbert_scene::*;
+use filbert::scene::*;
 use glam::{UVec2, Vec2, vec2};
 
 use crate::studio::*;

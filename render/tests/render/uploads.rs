@@ -1,7 +1,7 @@
 //! Textures on their way to the GPU: strips, mipmaps and reloads.
 
+use filbert::scene::Sprite;
 use filbert_assets::{Assets, Filter, Image, Project, Texture, TextureSettings};
-use filbert_scene::Sprite;
 
 use crate::studio::{BLACK, GREEN, RED, Rgba, Studio, WHITE, check, encode, rect};
 

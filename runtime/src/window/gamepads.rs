@@ -2,8 +2,9 @@
 
 use std::fmt;
 
-use filbert_scene::{GamepadAxis, GamepadButton, InputEvent};
 use gilrs::{Axis, Button, EventType, Gilrs};
+
+use crate::scene::{GamepadAxis, GamepadButton, InputEvent};
 
 const BUTTONS: [(Button, GamepadButton); 15] = [
     (Button::South, GamepadButton::South),

@@ -1,9 +1,10 @@
 //! Turns winit's events into the engine's.
 
-use filbert_scene::{InputEvent, Key, MouseButton};
 use glam::{DVec2, Vec2};
 use winit::event::{self, KeyEvent, MouseScrollDelta, WindowEvent};
 use winit::keyboard::{KeyCode, PhysicalKey};
+
+use crate::scene::{InputEvent, Key, MouseButton};
 
 /// Touchpads scroll by pixels.
 const PIXELS_A_LINE: f64 = 20.0;

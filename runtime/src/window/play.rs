@@ -3,7 +3,6 @@
 use std::time::{Duration, Instant};
 
 use filbert_render::Gpu;
-use filbert_scene::InputEvent;
 use glam::vec2;
 use winit::application::ApplicationHandler;
 use winit::event::{DeviceEvent, DeviceId, WindowEvent};
@@ -11,6 +10,7 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow};
 use winit::window::{WindowAttributes, WindowId};
 
 use super::{DesktopWindow, Gamepads, check_display, event_loop, input_event, run};
+use crate::scene::InputEvent;
 use crate::{Error, Player, Recording};
 
 /// A longer gap between frames is a stall, such as a laptop's sleep, and not time to catch up on.

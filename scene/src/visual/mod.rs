@@ -1,14 +1,15 @@
 //! What can be seen, and what sees it. All of it is placed by the entity's transform.
 
-pub(crate) mod animation;
+mod bindings;
 mod camera;
 mod debug;
 mod light;
 mod mesh;
 mod post;
+mod screen;
 mod shapes;
 mod sprite;
-pub(crate) mod text;
+mod text;
 mod view;
 
 pub use camera::{Camera, Projection, RenderLayer, Viewport};
@@ -17,8 +18,10 @@ use filbert_ecs::prelude::*;
 pub use light::{AmbientLight, DirectionalLight, LightSettings, PointLight, SpotLight};
 pub use mesh::{Mesh, MeshRenderer};
 pub use post::{Bloom, ColorGrading, PostProcessing, ToneMapping};
+pub use screen::Screen;
 pub use shapes::{Circle, Line, Rectangle};
 pub use sprite::{Blend, NineSlice, Region, Sprite, SpriteMaterial};
+pub use text::{Text, TextAlign, TextAnchor};
 pub use view::CameraView;
 
 pub(crate) fn install(world: &mut World, schedule: &mut Schedule) {
@@ -26,10 +29,7 @@ pub(crate) fn install(world: &mut World, schedule: &mut Schedule) {
     world.register::<PostProcessing>();
     world.register::<Sprite>();
     world.register::<SpriteMaterial>();
-    world.register::<animation::SpriteAnimation>();
-    world.register_state::<animation::AnimationEvent>();
-    world.register_derived::<animation::SheetFrame>();
-    world.register::<text::Text>();
+    world.register::<Text>();
     world.register::<Circle>();
     world.register::<Rectangle>();
     world.register::<Line>();
@@ -39,6 +39,9 @@ pub(crate) fn install(world: &mut World, schedule: &mut Schedule) {
     world.register::<DirectionalLight>();
     world.register::<AmbientLight>();
     world.register::<RenderLayer>();
+    world.register_derived::<Screen>();
+    world.insert_resource(Screen::default());
+    bindings::add(world);
     world.insert_transient(DebugDraw::default());
     // A fork has no transient resources, and a restored world has no use for the old lines.
     world.on_snapshot(|_| (), |world, _| world.insert_transient(DebugDraw::default()));

@@ -1,23 +1,8 @@
-//! Tells scripts of events, by calling their methods by name.
+//! Delivers the registry's callbacks to C#.
 
-use filbert_ecs::{
-    Entity, World,
-    reflect::{Encoder, Reflect},
-};
-use filbert_scene::Scripts;
+use filbert_ecs::prelude::*;
 
 use super::{Request, builtin::state};
-
-/// A batch of calls to entities' scripts, such as `OnCollisionEnter`, made in one crossing.
-///
-/// Each goes to every running script on the entity that has a `void` method of that name, taking
-/// either nothing or the argument. That is an `Entity`, a `String`, or a struct that C# knows: see
-/// [`ScriptApi::add_type`](crate::ScriptApi::add_type).
-#[derive(Debug, Default)]
-pub struct Callbacks {
-    calls: Encoder,
-    argument: Encoder,
-}
 
 /// The calls that were asked for while a script was running.
 #[derive(Clone, Default, Reflect)]
@@ -30,46 +15,11 @@ impl DeferredCallbacks {
     }
 }
 
-impl Callbacks {
-    /// Adds a call with no argument.
-    pub fn add(&mut self, world: &World, entity: Entity, method: &str) {
-        self.argument.clear();
-        self.push(world, entity, method, "");
-    }
-
-    /// Adds a call with an argument.
-    pub fn add_with<T: Reflect>(
-        &mut self,
-        world: &World,
-        entity: Entity,
-        method: &str,
-        argument: &T,
-    ) {
-        if world.has::<Scripts>(entity) {
-            self.argument.clear();
-            argument.encode(&mut self.argument);
-            self.push(world, entity, method, &T::name());
-        }
-    }
-
-    /// Makes the calls in order, and empties the batch. Those to an entity that has been destroyed
-    /// by then are skipped. Inside a call from a script, they are made when its stage ends.
-    pub fn run(&mut self, world: &mut World) {
-        match self.calls.as_bytes() {
-            [] => {}
-            calls if crate::host::is_in_call() => state::<DeferredCallbacks>(world).0.extend(calls),
-            calls => _ = crate::play::request(world, Request::Callbacks, calls),
-        }
-        self.calls.clear();
-    }
-
-    fn push(&mut self, world: &World, entity: Entity, method: &str, kind: &str) {
-        if world.has::<Scripts>(entity) {
-            entity.encode(&mut self.calls);
-            self.calls.text(method);
-            self.calls.text(kind);
-            self.calls.length(self.argument.as_bytes().len());
-            self.calls.bytes(self.argument.as_bytes());
-        }
+/// Makes the calls now, or at the end of the stage if a script is running.
+pub(super) fn deliver(world: &mut World, calls: &[u8]) {
+    if crate::host::is_in_call() {
+        state::<DeferredCallbacks>(world).0.extend(calls);
+    } else {
+        crate::play::request(world, Request::Callbacks, calls);
     }
 }

@@ -4,21 +4,15 @@
 
 mod builtin;
 mod callbacks;
-mod function;
 mod generate;
 mod objects;
 mod project;
-mod registry;
-mod signature;
 
 pub(crate) use builtin::{Doomed, ScriptRandom, due_timers, end_all_timers, end_timers, install};
-pub use callbacks::Callbacks;
 pub(crate) use callbacks::DeferredCallbacks;
-pub(crate) use function::Failure;
-pub use function::ScriptFunction;
+pub use generate::generate_api;
 pub use objects::{CallError, ScriptObject};
 pub use project::write_csproj;
-pub use registry::ScriptApi;
 
 /// What `Requests.cs` is asked to do.
 #[repr(i32)]

@@ -51,7 +51,7 @@ const NO_PACKAGES: &str =
 /// Writes a `.csproj` for the scripts under a folder, unless it has been written before, and
 /// refreshes the API that it refers to. `dotnet build` passes on it offline. Returns its path.
 ///
-/// `generated` comes from [`ScriptApi::source`](crate::ScriptApi::source).
+/// `generated` comes from [`generate_api`](crate::generate_api).
 pub fn write_csproj(folder: &Path, generated: &Source) -> Result<PathBuf, ScriptError> {
     let (toolchain, support) = (Toolchain::get()?, folder.join(SUPPORT));
     fs::create_dir_all(&support).map_err(ScriptError::io(&support))?;

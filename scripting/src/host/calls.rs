@@ -6,9 +6,10 @@ use std::{
 };
 
 use filbert_ecs::{Entity, World, reflect::Encoder};
+use filbert_scene::script_api::{Failure, ScriptApi};
 
 use super::abi::{Bytes, Frame};
-use crate::{ScriptApi, ScriptAssembly, api::Failure, roster::Roster};
+use crate::{ScriptAssembly, roster::Roster};
 
 /// What lets a script's new entities have their scripts at once.
 pub(crate) struct Newcomers<'a> {

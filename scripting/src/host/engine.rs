@@ -7,7 +7,7 @@ use std::{
 };
 
 use filbert_ecs::{LayoutVersion, prelude::*};
-use filbert_scene::{Effects, Input, Key, Name, StableId, Time, Transform};
+use filbert_scene::{Effects, Name, StableId, Time, Transform, script_api::ScriptApi};
 
 use super::{
     abi::{Bytes, EngineFunctions, Frame, KEY_COUNT, TransformRow, VERSION},
@@ -30,13 +30,7 @@ pub(super) static FUNCTIONS: EngineFunctions = EngineFunctions {
 impl<'w> Frame<'w> {
     pub fn new(world: &'w mut World) -> Self {
         let mut keys = [0; KEY_COUNT];
-        if let Some(input) = world.resource::<Input>() {
-            for &key in Key::ALL {
-                let bits = [input.is_down(key), input.was_pressed(key), input.was_released(key)];
-                keys[usize::from(key.code())] =
-                    bits.iter().rev().fold(0, |all, &bit| all << 1 | u8::from(bit));
-            }
-        }
+        ScriptApi::read_keys(world, &mut keys);
         let time = world.resource::<Time>().cloned().unwrap_or_default();
         Self {
             layout_epoch: 0,

@@ -2,11 +2,11 @@
 
 use std::sync::LazyLock;
 
-use filbert_ecs::{prelude::*, reflect::Value};
-use filbert_scene::{
+use filbert::scene::{
     Color, Flips, Input, InputEvent, Key, MouseButton, Name, SceneWorld, ScriptSlot, Sprite, Tile,
     TileLayer,
 };
+use filbert_ecs::{prelude::*, reflect::Value};
 use filbert_scripting::{Callbacks, ScriptApi, ScriptAssembly, ScriptObject, Source};
 use glam::{UVec2, Vec2, ivec2, vec2, vec3};
 
@@ -100,11 +100,13 @@ fn plugin(world: &mut World) {
 
 static SCRIPTS: LazyLock<ScriptAssembly> = LazyLock::new(|| {
     let (mut world, mut schedule) = (World::new(), Schedule::new());
-    filbert_scene::install(&mut world, &mut schedule);
+    filbert::scene::install(&mut world, &mut schedule);
     filbert_scripting::install(&mut world, &mut schedule);
     plugin(&mut world);
-    let (source, generated) =
-        (Source::new("api.cs", include_str!("api.cs")), ScriptApi::source(&mut world));
+    let (source, generated) = (
+        Source::new("api.cs", include_str!("api.cs")),
+        filbert_scripting::generate_api(&mut world),
+    );
     ScriptAssembly::compile_with(&[source], &[generated]).unwrap_or_else(|error| panic!("{error}"))
 });
 

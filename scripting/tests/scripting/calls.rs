@@ -1,7 +1,7 @@
 //! When scripts are called, and what they read and write.
 
+use filbert::scene::{Key, SceneWorld, ScriptSlot, Scripts, Transform, WorldTransform};
 use filbert_ecs::prelude::*;
-use filbert_scene::{Key, SceneWorld, ScriptSlot, Scripts, Transform, WorldTransform};
 use glam::{Quat, Vec3, vec3};
 
 use crate::game::{Game, PLAYING, compile, take_log};
@@ -237,7 +237,7 @@ fn calls_stay_in_row_order_while_scripts_come_go_and_pause() {
             alive.extend(game.world.contains(entity).then_some(entity));
         }
         let mut expected = Vec::new();
-        for (name, scripts) in game.world.iter::<(&filbert_scene::Name, &Scripts)>() {
+        for (name, scripts) in game.world.iter::<(&filbert::scene::Name, &Scripts)>() {
             let enabled = scripts.slots.iter().filter(|slot| slot.enabled);
             expected.extend(enabled.map(|slot| format!("{} {}", slot.class, name.0)));
         }

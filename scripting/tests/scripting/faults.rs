@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use filbert_scene::Transform;
+use filbert::scene::Transform;
 use filbert_scripting::ScriptSettings;
 use glam::Vec3;
 
@@ -161,12 +161,12 @@ fn one_bug_on_many_entities_does_not_flood_the_log() {
 fn a_handle_to_a_destroyed_entity_throws() {
     let mut game = Game::new(SCRIPTS);
     game.spawn("Stalker", "Stalker");
-    let prey = game.world.spawn((filbert_scene::Name("prey".into()), Transform::default()));
+    let prey = game.world.spawn((filbert::scene::Name("prey".into()), Transform::default()));
     assert_eq!(game.play(1), ["True"]);
     assert_eq!(game.translation(prey), Vec3::ONE);
     game.world.despawn(prey).unwrap();
     // It takes over the same slot and the same row.
-    let heir = game.world.spawn((filbert_scene::Name("heir".into()), Transform::default()));
+    let heir = game.world.spawn((filbert::scene::Name("heir".into()), Transform::default()));
     assert_eq!(game.play(2)[0], "False");
     let [fault] = game.faults() else { panic!("{:?}", game.faults()) };
     assert!(fault.message.starts_with("EntityDestroyedException"), "{fault}");

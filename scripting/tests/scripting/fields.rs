@@ -1,10 +1,10 @@
 //! Scripts' fields, in the inspector and from saved values.
 
+use filbert::scene::{ScriptSlot, Scripts};
 use filbert_ecs::{
     Entity,
     reflect::{Shape, Value, VectorShape},
 };
-use filbert_scene::{ScriptSlot, Scripts};
 use filbert_scripting::ScriptObject;
 use glam::vec3;
 
@@ -190,7 +190,7 @@ fn structs_assets_and_properties_with_code_are_described_and_filled() {
     assert!(properties.eq([("Whole", true), ("Half", false)]));
 
     let mut game = Game::new(NESTED);
-    let foe = game.world.spawn((filbert_scene::Name("foe".into()),));
+    let foe = game.world.spawn((filbert::scene::Name("foe".into()),));
     let drops = Value::List(vec![drop(2, "Big"), fields([("Count", Value::Int(5))])]);
     let saved = fields([("Hp", Value::Int(8)), ("Foe", Value::Entity(foe)), ("Drops", drops)]);
     let shot = Value::Asset(0x0123_4567_89ab_cdef_0011_2233_4455_6677);

@@ -5,8 +5,8 @@ use std::{
     sync::{Mutex, Once, RwLock, RwLockReadGuard},
 };
 
+use filbert::scene::{Input, InputEvent, Key, Name, ScriptSlot, Scripts, Time, Transform};
 use filbert_ecs::prelude::*;
-use filbert_scene::{Input, InputEvent, Key, Name, ScriptSlot, Scripts, Time, Transform};
 use filbert_scripting::{Fault, ScriptAssembly, Source};
 use glam::Vec3;
 
@@ -74,7 +74,7 @@ impl Game {
         log::set_max_level(log::LevelFilter::Info);
         take_log();
         let (mut world, mut schedule) = (World::new(), Schedule::new());
-        filbert_scene::install(&mut world, &mut schedule);
+        filbert::scene::install(&mut world, &mut schedule);
         filbert_scripting::install(&mut world, &mut schedule);
         filbert_scripting::set_scripts(&mut world, &mut schedule, Some(assembly)).unwrap();
         Self { world, schedule, _playing: None }

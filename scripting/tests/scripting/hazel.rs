@@ -1,7 +1,7 @@
 //! Scripts written for Hazel.
 
+use filbert::scene::{Key, ScriptSlot, StableId};
 use filbert_ecs::reflect::Value;
-use filbert_scene::{Key, ScriptSlot, StableId};
 use glam::vec3;
 
 use crate::game::Game;

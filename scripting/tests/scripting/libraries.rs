@@ -2,8 +2,8 @@
 
 use std::{env, fs, path::Path, process::Command};
 
+use filbert::scene::ScriptSlot;
 use filbert_ecs::reflect::Value;
-use filbert_scene::ScriptSlot;
 use filbert_scripting::{Dotnet, ScriptAssembly};
 
 use crate::game::{Game, compile};

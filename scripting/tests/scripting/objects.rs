@@ -1,7 +1,7 @@
 //! Rust makes C# objects, calls their methods and reaches their members.
 
+use filbert::scene::Name;
 use filbert_ecs::{prelude::*, reflect::Value};
-use filbert_scene::Name;
 use filbert_scripting::{CallError, ScriptObject};
 use glam::{Vec2, vec2};
 

@@ -5,8 +5,8 @@ use std::{
     time::{Duration, Instant},
 };
 
+use filbert::scene::ScriptSlot;
 use filbert_ecs::reflect::Value;
-use filbert_scene::ScriptSlot;
 use filbert_scripting::loaded_copies;
 
 use crate::game::{self, Game, PLAYING, compile};

@@ -1,7 +1,7 @@
 //! Running scripts are part of a world's snapshots and hash.
 
+use filbert::scene::{Effects, Name, StepKind, Transform};
 use filbert_ecs::{prelude::*, reflect::Value};
-use filbert_scene::{Effects, Name, StepKind, Transform};
 use filbert_scripting::ScriptAssembly;
 use glam::Vec3;
 

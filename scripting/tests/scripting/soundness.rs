@@ -2,13 +2,13 @@
 
 use std::sync::{Arc, Mutex};
 
+use filbert::scene::{Name, Scripts, Time, Transform};
 use filbert_ecs::{
     prelude::*,
     reflect::{
         DecodeError, Decoder, Encoder, Field, IntKind, ReflectError, Shape, StructShape, Value,
     },
 };
-use filbert_scene::{Name, Scripts, Time, Transform};
 use filbert_scripting::{Callbacks, ScriptApi, ScriptAssembly, Source, set_scripts};
 use glam::Vec3;
 
@@ -30,7 +30,7 @@ const WRITER: &str = r#"using Filbert;
 fn writer(name: &str, meddle: impl Fn(&mut World) + Send + Sync + 'static) -> (Game, Entity) {
     let mut game = Game::new("");
     ScriptApi::of(&mut game.world).add("Test.Meddle()", "", move |world: &mut World| meddle(world));
-    let api = ScriptApi::source(&mut game.world);
+    let api = filbert_scripting::generate_api(&mut game.world);
     game.set_scripts(
         &ScriptAssembly::compile_with(&[Source::new("T.cs", WRITER)], &[api]).unwrap(),
     );
@@ -86,7 +86,7 @@ fn a_script_whose_world_is_emptied_is_told_that_its_entity_is_gone() {
     let (mut game, _) = writer("calls", |world| {
         let scripts = world.resource::<ScriptAssembly>().unwrap().clone();
         *world = World::new();
-        filbert_scene::install(world, &mut Schedule::new());
+        filbert::scene::install(world, &mut Schedule::new());
         world.insert_transient(scripts);
     });
     let log = game.play(4);
@@ -120,7 +120,7 @@ fn callbacks_that_a_function_asks_for_are_made_when_the_stage_ends() {
 fn a_function_may_play_another_world() {
     let (mut game, entity) = writer("calls", |world| {
         let (mut other, mut schedule) = (World::new(), Schedule::new());
-        filbert_scene::install(&mut other, &mut schedule);
+        filbert::scene::install(&mut other, &mut schedule);
         filbert_scripting::install(&mut other, &mut schedule);
         set_scripts(&mut other, &mut schedule, world.resource()).unwrap();
         let scripts = world.iter::<&Scripts>().next().unwrap().clone();
@@ -225,7 +225,7 @@ fn only_a_component_that_is_all_numbers_is_lent_to_a_system() {
 fn colours_and_vectors_are_numbers_too() {
     #[derive(Clone, Default, Reflect)]
     struct Glow {
-        color: filbert_scene::Color,
+        color: filbert::scene::Color,
         turn: glam::Quat,
         corners: [glam::Vec2; 2],
     }

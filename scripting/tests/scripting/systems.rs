@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
+use filbert::scene::{Transform, WorldTransform};
 use filbert_ecs::{
     prelude::*,
     reflect::{Shape, Value},
 };
-use filbert_scene::{Transform, WorldTransform};
 use filbert_scripting::{ScriptAssembly, ScriptError, ScriptSettings, Source, set_scripts};
 use glam::Vec3;
 
@@ -236,7 +236,7 @@ fn mistakes_in_components_and_systems_are_compile_errors() {
 fn an_object_script_adds_reads_and_removes_structs() {
     let mut game = game(1);
     let shot = Value::Asset(0x0123_4567_89ab_cdef_0011_2233_4455_6677);
-    let slot = filbert_scene::ScriptSlot::new("Game.Armourer").with_field("Shot", shot.clone());
+    let slot = filbert::scene::ScriptSlot::new("Game.Armourer").with_field("Shot", shot.clone());
     let entity = game.spawn_slot("", slot);
     assert_eq!(game.play(2), ["True 6", "False 5"]);
     assert_eq!(game.translation(entity).x.round(), 1.0);

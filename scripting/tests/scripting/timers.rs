@@ -1,7 +1,7 @@
 //! A timer belongs to the script that started it, and ends with it.
 
+use filbert::scene::ScriptSlot;
 use filbert_ecs::reflect::Value;
-use filbert_scene::ScriptSlot;
 
 use crate::game::Game;
 

@@ -10,9 +10,9 @@ mod tilesets;
 use std::path::Path;
 
 use filbert_ecs::Reflect;
-use filbert_scene::{
-    AssetId, AssetRef, CellShape, Cells, Color, Name, StableId, Stagger, Tile, TileCollision,
-    TileLayer, TileLayout, Tileset, Transform, kind,
+use filbert_scene::{AssetId, AssetRef, Color, Name, StableId, Transform, kind};
+use filbert_tiles::{
+    CellShape, Cells, Stagger, Tile, TileCollision, TileLayer, TileLayout, Tileset,
 };
 use glam::{IVec2, UVec2, Vec2, Vec3};
 use rustc_hash::FxHashSet;

@@ -1,10 +1,10 @@
 //! Tiled's objects as entities: sprites, text, colliders and plain markers.
 
-use filbert_scene::{
-    BoxCollider, CellShape, ChainCollider, CircleCollider, Color, OneWay, PolygonCollider,
-    RigidBody, Sensor, Sprite, StableId, Text, TextAlign, TextAnchor, Tile, TileCollision,
-    TileLayer, Tileset, Transform,
+use filbert_physics::components::{
+    BoxCollider, ChainCollider, CircleCollider, OneWay, PolygonCollider, RigidBody, Sensor,
 };
+use filbert_scene::{Color, Sprite, StableId, Text, TextAlign, TextAnchor, Transform};
+use filbert_tiles::{CellShape, Tile, TileCollision, TileLayer, Tileset};
 use glam::{Quat, Vec2, Vec3};
 
 use super::properties::Marks;

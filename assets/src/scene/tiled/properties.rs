@@ -1,7 +1,7 @@
 //! Custom properties, and the few names that mean something to the engine.
 
 use filbert_ecs::reflect::Value;
-use filbert_scene::{MapProperties, MapProperty, TileCollision};
+use filbert_tiles::{MapProperties, MapProperty, TileCollision};
 use glam::Vec2;
 
 use super::{Builder, color_of};

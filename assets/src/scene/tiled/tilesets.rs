@@ -1,6 +1,7 @@
 //! Tiled's tilesets and tiles as a layer's.
 
-use filbert_scene::{Flips, Region, Tile, TileCollision, TileFrame, TileInfo, Tileset};
+use filbert_scene::Region;
+use filbert_tiles::{Flips, Tile, TileCollision, TileFrame, TileInfo, Tileset};
 use glam::{UVec2, Vec2};
 
 use super::properties::Marks;
@@ -42,7 +43,7 @@ impl Builder<'_> {
             Vec2::new(source.offset[0], 0.0 - source.offset[1]) / size.as_vec2() * span + centering;
         let fills_cell = span == Vec2::ONE
             && offset == Vec2::ZERO
-            && self.layout.shape == filbert_scene::CellShape::Orthogonal;
+            && self.layout.shape == filbert_tiles::CellShape::Orthogonal;
         let infos =
             source.tiles.iter().map(|(&index, info)| self.tile_info(index, info, size, fills_cell));
         let tiles =

@@ -5,9 +5,9 @@ use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 
+use filbert::scene::kind;
 use filbert_assets::import::{FileRef, ImageSource, Property};
 use filbert_assets::{Asset, Assets, Pack, Project};
-use filbert_scene::kind;
 
 use super::{blank_png, gltf, media, models, sheets, tiles};
 use crate::support::{Folder, scene_text, warnings, world_of};

@@ -1,9 +1,9 @@
 //! Placing and culling meshes that all move.
 
 use criterion::Criterion;
+use filbert::scene::{Camera, Projection};
 use filbert_bench_frames::cubes::{Options, prepare};
 use filbert_ecs::prelude::*;
-use filbert_scene::{Camera, Projection};
 
 use crate::{time_systems, tiny_rig};
 

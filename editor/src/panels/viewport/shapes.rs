@@ -16,7 +16,7 @@ pub(super) fn shape_of(world: &World, entity: Entity) -> Option<(Affine3A, Vec3)
     let pose = world.world_transform(entity)? * Affine3A::from_translation(min.midpoint(max));
     let pose = world.get::<Sprite>(entity).map_or(pose, |sprite| {
         let frame = world.get::<SheetFrame>(entity);
-        let (sprite, pose) = frame.map_or((*sprite, pose), |frame| frame.dress(sprite, &pose));
+        let (sprite, pose) = frame.map_or((*sprite, pose), |frame| frame.apply_to(sprite, &pose));
         sprite.square(&pose)
     });
     pose.is_finite().then_some((pose, max - min))

@@ -10,9 +10,9 @@ use box2d_rs::joints::b2_prismatic_joint::B2prismaticJointDef;
 use box2d_rs::joints::b2_revolute_joint::B2revoluteJointDef;
 use box2d_rs::joints::b2_weld_joint::B2weldJointDef;
 use box2d_rs::joints::b2_wheel_joint::B2wheelJointDef;
-use filbert_scene::{JointLimits, JointMotor, JointSpring};
 
 use super::{Data, nearest_turn, to_b2};
+use crate::components::{JointLimits, JointMotor, JointSpring};
 use crate::solver::{Joint, JointKind};
 
 pub(super) fn definition(

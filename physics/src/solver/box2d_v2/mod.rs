@@ -21,12 +21,13 @@ use box2d_rs::b2rs_common::UserDataType;
 use box2d_rs::shapes::b2_circle_shape::B2circleShape;
 use box2d_rs::shapes::b2_edge_shape::B2edgeShape;
 use box2d_rs::shapes::b2_polygon_shape::B2polygonShape;
-use filbert_scene::{BodyKind, CollisionLayers, JointMotor, Push, RigidBody, Solver as Choice};
+use filbert_scene::Solver as Choice;
 use glam::Vec2;
 
 use self::contacts::Listener;
 use self::unsolid::Unsolid;
 use super::{ContactFilter, Joint, JointKind, Motion, Part, Report, Solver, Spot};
+use crate::components::{BodyKind, CollisionLayers, JointMotor, Push, RigidBody};
 use crate::geometry::{Bounds, Outline, Pose};
 use crate::slots::{BodyId, JointId, PartId, Slots};
 

@@ -1,10 +1,10 @@
 //! Joints on Box2D v3. Its body A is the other, and its body B the joint's own.
 
 use boxdd_sys::ffi as b2;
-use filbert_scene::{JointLimits, JointMotor, JointSpring};
 use glam::Vec2;
 
 use super::{Box2dV3, to_b2, turn};
+use crate::components::{JointLimits, JointMotor, JointSpring};
 use crate::slots::{BodyId, JointId};
 use crate::solver::{Joint, JointKind};
 

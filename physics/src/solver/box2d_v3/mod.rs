@@ -16,11 +16,12 @@ use std::rc::Rc;
 use std::sync::{Arc, Mutex, Once, PoisonError};
 
 use boxdd_sys::ffi as b2;
-use filbert_scene::{BodyKind, JointMotor, Push, RigidBody, Solver as Choice, Surface};
+use filbert_scene::{Solver as Choice, Surface};
 use glam::Vec2;
 
 use self::names::Names;
 use super::{ContactFilter, Joint, JointKind, Part, Report, Solver, Spot};
+use crate::components::{BodyKind, JointMotor, Push, RigidBody};
 use crate::geometry::{Bounds, Pose};
 use crate::slots::{BodyId, JointId, PartId};
 

@@ -1,10 +1,10 @@
 //! Parts as Box2D v3's shapes.
 
 use boxdd_sys::ffi as b2;
-use filbert_scene::CollisionLayers;
 use glam::Vec2;
 
 use super::{Box2dV3, to_b2};
+use crate::components::CollisionLayers;
 use crate::geometry::{MAX_CORNERS, Outline, Polygon};
 use crate::slots::BodyId;
 use crate::solver::Part;

@@ -6,31 +6,31 @@ use filbert_ecs::{
     ComponentId, ComponentInfo, Entity, World,
     reflect::{Decoder, Encoder, Field, Reflect, Shape, Value},
 };
+use filbert_scene::script_api::{Failure, ScriptApi, missing_component, read_argument};
 
 use super::binary;
-use crate::api::{Failure, ScriptApi, function::argument};
 
 type Outcome = Result<(), Failure>;
 
 pub(super) fn add(api: &mut ScriptApi) {
-    api.add_erased("Component.Has", Arc::new(has))
-        .add_erased("Component.Add", Arc::new(insert))
-        .add_erased("Component.Remove", Arc::new(remove))
-        .add_erased("Component.Get", Arc::new(get))
-        .add_erased("Component.Set", Arc::new(set))
-        .add_erased("Struct.Get", Arc::new(get_struct))
-        .add_erased("Struct.Set", Arc::new(set_struct))
-        .add_erased("Component.FindAll", Arc::new(find_all));
+    api.add_raw("Component.Has", Arc::new(has))
+        .add_raw("Component.Add", Arc::new(insert))
+        .add_raw("Component.Remove", Arc::new(remove))
+        .add_raw("Component.Get", Arc::new(get))
+        .add_raw("Component.Set", Arc::new(set))
+        .add_raw("Struct.Get", Arc::new(get_struct))
+        .add_raw("Struct.Set", Arc::new(set_struct))
+        .add_raw("Component.FindAll", Arc::new(find_all));
 }
 
 fn has(world: &mut World, input: &mut Decoder<'_>, reply: &mut Encoder) -> Outcome {
-    let (entity, info) = (argument(world, input)?, world.components().by_name(input.text()?));
+    let (entity, info) = (read_argument(world, input)?, world.components().by_name(input.text()?));
     info.is_some_and(|info| holds(world, entity, info.id())).encode(reply);
     Ok(())
 }
 
 fn insert(world: &mut World, input: &mut Decoder<'_>, _: &mut Encoder) -> Outcome {
-    let (entity, id) = (argument(world, input)?, component(world, input)?.id());
+    let (entity, id) = (read_argument(world, input)?, component(world, input)?.id());
     if holds(world, entity, id) {
         return Ok(());
     }
@@ -38,7 +38,7 @@ fn insert(world: &mut World, input: &mut Decoder<'_>, _: &mut Encoder) -> Outcom
 }
 
 fn remove(world: &mut World, input: &mut Decoder<'_>, _: &mut Encoder) -> Outcome {
-    let (entity, id) = (argument(world, input)?, component(world, input)?.id());
+    let (entity, id) = (read_argument(world, input)?, component(world, input)?.id());
     world.remove_by_id(entity, id).map_err(refused)
 }
 
@@ -54,7 +54,7 @@ fn get(world: &mut World, input: &mut Decoder<'_>, reply: &mut Encoder) -> Outco
     thread_local! {
         static WHOLE: RefCell<Encoder> = RefCell::default();
     }
-    let (entity, info) = (argument(world, input)?, component(world, input)?);
+    let (entity, info) = (read_argument(world, input)?, component(world, input)?);
     let (before, wanted) = split_at_field(info, input.text()?)?;
     let Some(wanted) = wanted else {
         let is_there = world.encode_component(entity, info.id(), reply);
@@ -79,7 +79,7 @@ fn get(world: &mut World, input: &mut Decoder<'_>, reply: &mut Encoder) -> Outco
 }
 
 fn set(world: &mut World, input: &mut Decoder<'_>, _: &mut Encoder) -> Outcome {
-    let (entity, info) = (argument(world, input)?, component(world, input)?);
+    let (entity, info) = (read_argument(world, input)?, component(world, input)?);
     let value = match (split_at_field(info, input.text()?)?.1, info.shape()) {
         (Some(field), _) => {
             Value::with_field(field.name.clone(), binary::value(&field.shape, input)?)
@@ -94,13 +94,13 @@ fn set(world: &mut World, input: &mut Decoder<'_>, _: &mut Encoder) -> Outcome {
 }
 
 fn get_struct(world: &mut World, input: &mut Decoder<'_>, reply: &mut Encoder) -> Outcome {
-    let (entity, info) = (argument(world, input)?, script_struct(world, input)?);
+    let (entity, info) = (read_argument(world, input)?, script_struct(world, input)?);
     reply.bytes(world.plain_bytes(entity, info.id()).ok_or_else(|| missing(world, entity, info))?);
     Ok(())
 }
 
 fn set_struct(world: &mut World, input: &mut Decoder<'_>, _: &mut Encoder) -> Outcome {
-    let (entity, info) = (argument(world, input)?, script_struct(world, input)?);
+    let (entity, info) = (read_argument(world, input)?, script_struct(world, input)?);
     let (id, bytes) = (info.id(), input.bytes(info.layout().size())?);
     if !holds(world, entity, id) {
         world.insert_value(entity, id, &Value::default()).map_err(refused)?;
@@ -147,7 +147,7 @@ fn split_at_field<'a>(
 }
 
 fn missing(world: &World, entity: Entity, info: &ComponentInfo) -> Failure {
-    Failure::Refused(super::missing(world, entity, info.name()))
+    Failure::Refused(missing_component(world, entity, info.name()))
 }
 
 fn refused(reason: impl std::fmt::Display) -> Failure {

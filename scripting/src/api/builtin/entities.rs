@@ -1,10 +1,11 @@
 //! Making, finding, linking and destroying entities.
 
 use filbert_ecs::prelude::*;
+use filbert_scene::script_api::placement;
 use filbert_scene::{
     Hierarchy, Inactive, Keep, Name, SceneWorld, Scripts, StableId, StableIds, Transform,
 };
-use glam::{Affine3A, Quat, Vec3};
+use glam::{Quat, Vec3};
 use rustc_hash::FxHashSet;
 
 use crate::ScriptApi;
@@ -95,13 +96,13 @@ pub(super) fn add(api: &mut ScriptApi) {
             )
         })
         .add_undeclared("Entity.ToWorld", |world: &mut World, entity: Entity, point: Vec3| {
-            matrix(world, entity).transform_point3(point)
+            placement(world, entity).transform_point3(point)
         })
         .add_undeclared("Entity.ToLocal", |world: &mut World, entity: Entity, point: Vec3| {
-            matrix(world, entity).inverse().transform_point3(point)
+            placement(world, entity).inverse().transform_point3(point)
         })
         .add_undeclared("Entity.WorldRotation", |world: &mut World, entity: Entity| -> Quat {
-            Transform::from_matrix(matrix(world, entity)).rotation
+            Transform::from_matrix(placement(world, entity)).rotation
         });
 }
 
@@ -124,16 +125,6 @@ fn set_parent(
 fn find_child(world: &mut World, root: Entity, name: Name) -> Option<Entity> {
     let mut below = world.resource::<Hierarchy>()?.subtree(root).skip(1).map(|(entity, _)| entity);
     below.find(|&entity| world.get(entity) == Some(&name))
-}
-
-/// An entity with no transform stands where its parent does.
-pub(super) fn matrix(world: &World, entity: Entity) -> Affine3A {
-    let ancestors = world.resource::<Hierarchy>().into_iter().flat_map(|it| it.ancestors(entity));
-    [entity]
-        .into_iter()
-        .chain(ancestors)
-        .find_map(|it| world.world_transform(it))
-        .unwrap_or_default()
 }
 
 fn subtree(world: &World, root: Entity) -> Vec<Entity> {

@@ -1,9 +1,9 @@
 //! The C# method or property that calls a Rust function.
 
 use filbert_ecs::reflect::Shape;
+use filbert_scene::script_api::{MemberKind, Parameter, Passing, Signature};
 
 use super::{names::doc, types::Types};
-use crate::api::signature::{Form, Parameter, Passing, Signature};
 
 /// `this` is how the member's class says its entity.
 pub(super) fn member(signature: &Signature, this: &str, types: &mut Types) -> String {
@@ -19,9 +19,9 @@ pub(super) fn member(signature: &Signature, this: &str, types: &mut Types) -> St
     let call = format!("{start}{sent}.Send(\"{}\"u8)", signature.key());
     let read = result.as_ref().map(|shape| types.read(shape)).unwrap_or_default();
 
-    match (signature.form, result) {
-        (Form::Getter, _) => format!("{head} => {call}{read};\n"),
-        (Form::Property, Some(shape)) => format!(
+    match (signature.kind, result) {
+        (MemberKind::Getter, _) => format!("{head} => {call}{read};\n"),
+        (MemberKind::Property, Some(shape)) => format!(
             "{head}\n    {{\n        get => {call}{read};\n        \
              set => {start}{}.Send(\"{}\"u8);\n    }}\n",
             types.write(shape, "value"),

@@ -1,21 +1,8 @@
 //! The C# type of each shape, and the code that sends and receives it.
 
-use filbert_ecs::reflect::{EnumShape, Field, IntKind, Shape, StructShape, VectorShape};
+use filbert_ecs::reflect::{EnumShape, IntKind, Shape, StructShape, VectorShape};
 
 use super::names::{Names, doc, literal, parameter};
-
-/// Whether C# has a type for it.
-pub(super) fn is_supported(shape: &Shape) -> bool {
-    let all = |fields: &[Field]| fields.iter().all(|field| is_supported(&field.shape));
-    match shape {
-        Shape::Dynamic => false,
-        Shape::Option(item) => !matches!(**item, Shape::Option(_)) && is_supported(item),
-        Shape::List(item) | Shape::Array(item, _) => is_supported(item),
-        Shape::Struct(shape) => all(&shape.fields),
-        Shape::Enum(shape) => shape.variants.iter().all(|variant| all(&variant.fields)),
-        _ => true,
-    }
-}
 
 /// The types that have been declared so far.
 pub(super) struct Types {

@@ -1,0 +1,106 @@
+//! Finding a clip's frames in a sheet, by its name.
+
+use std::sync::Arc;
+
+use filbert_assets::Assets;
+use filbert_assets::import::{Direction, SpriteSheet};
+use filbert_scene::{AssetRef, kind};
+use rustc_hash::FxHashMap;
+
+use super::timeline::Timeline;
+use crate::SpriteAnimation;
+
+#[derive(Default)]
+pub(super) struct Clip {
+    /// Places in the sheet.
+    pub frames: Vec<u32>,
+    pub direction: Direction,
+    pub repeat: Option<u32>,
+    pub frames_per_second: Option<f32>,
+}
+
+pub(super) struct Sheet {
+    pub data: Arc<SpriteSheet>,
+    pub texture: AssetRef<kind::Texture>,
+    clips: FxHashMap<String, Clip>,
+}
+
+/// The clips that have been asked for, which a parallel loop can read without a lock.
+#[derive(Default)]
+pub(super) struct Clips {
+    sheets: FxHashMap<AssetRef<kind::SpriteSheet>, Sheet>,
+    /// Where they came from, and its revision then.
+    source: Option<(Assets, u64)>,
+}
+
+impl Clips {
+    /// Forgets everything if an asset has changed, and says whether it did.
+    pub fn forget_if_stale(&mut self, assets: &Assets) -> bool {
+        let revision = assets.revision();
+        let is_fresh = self.source.as_ref().is_some_and(|it| it.0.is(assets) && it.1 == revision);
+        if !is_fresh {
+            *self = Self { sheets: FxHashMap::default(), source: Some((assets.clone(), revision)) };
+        }
+        !is_fresh
+    }
+
+    fn get(&self, animation: &SpriteAnimation) -> Option<(&Sheet, &Clip)> {
+        let sheet = self.sheets.get(&animation.sheet)?;
+        Some((sheet, sheet.clips.get(&animation.clip)?))
+    }
+
+    /// 1 if the animation's clip has yet to be loaded.
+    pub fn misses(&self, animation: &SpriteAnimation) -> u32 {
+        self.get(animation).is_none().into()
+    }
+
+    /// `None` if it has no frames.
+    pub fn timeline<'a>(&'a self, animation: &'a SpriteAnimation) -> Option<Timeline<'a>> {
+        self.get(animation).and_then(|(sheet, clip)| Timeline::new(sheet, clip, animation))
+    }
+
+    /// Waits for the sheet, since a game's events must not depend on the disk's speed.
+    pub fn load(&mut self, assets: &Assets, animation: &SpriteAnimation) {
+        let (id, name) = (animation.sheet.id().unwrap_or_default(), &animation.clip);
+        let Sheet { data, clips, .. } = self.sheets.entry(animation.sheet).or_insert_with(|| {
+            let data = assets.get(animation.sheet);
+            let image = (!data.frames.is_empty()).then(|| assets.id_within(id, &data.image));
+            Sheet { data, texture: image.unwrap_or_default().into(), clips: FxHashMap::default() }
+        });
+        if !clips.contains_key(name) {
+            let clip = find(data, name);
+            if clip.frames.is_empty() && !data.frames.is_empty() {
+                let sheet = assets.name_of(id).unwrap_or_default();
+                log::warn!("{sheet}: no tag, animation or frame is named {name:?}");
+            }
+            clips.insert(name.clone(), clip);
+        }
+    }
+}
+
+fn find(sheet: &SpriteSheet, name: &str) -> Clip {
+    let all = 0..sheet.frames.len() as u32;
+    let name_of = |&frame: &u32| sheet.frames[frame as usize].name.as_str();
+    let mut clip = Clip::default();
+    if name.is_empty() {
+        clip.frames.extend(all.clone());
+    } else if let Some(tag) = sheet.tags.iter().find(|tag| tag.name == name) {
+        clip.frames.extend(all.clone().filter(|frame| (tag.from..=tag.to).contains(frame)));
+        (clip.direction, clip.repeat) = (tag.direction, tag.repeat);
+        clip.frames_per_second = tag.frames_per_second;
+    } else if let Some(sequence) = sheet.sequences.iter().find(|it| it.name == name) {
+        clip.frames.extend(sequence.frames.iter().filter(|frame| all.contains(frame)));
+    } else if let Some(frame) = all.clone().find(|frame| name_of(frame) == name) {
+        clip.frames.push(frame);
+    } else {
+        clip.frames.extend(all.filter(|frame| name_of(frame).starts_with(name)));
+        clip.frames.sort_by_cached_key(|frame| counting_order(name_of(frame)));
+    }
+    clip
+}
+
+/// A key that puts "run2" before "run10". Packers list frames by the alphabet, or by size.
+fn counting_order(name: &str) -> Vec<(usize, &[u8])> {
+    let parts = name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit());
+    parts.map(|part| (part.len(), part)).collect()
+}

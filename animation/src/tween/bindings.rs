@@ -1,0 +1,64 @@
+//! Starting and stopping tweens, and hearing of their ends.
+
+use filbert_ecs::prelude::*;
+use filbert_scene::Color;
+use filbert_scene::script_api::{Callbacks, RunScripts, ScriptApi};
+use glam::{Quat, Vec2, Vec3, Vec4};
+
+use crate::{Ease, PlayTweens, Repeat, Tween, TweenEnded, TweenValue, Tweens};
+
+pub(super) fn add(api: &mut ScriptApi, schedule: &mut Schedule) {
+    add_start::<f64>(api);
+    add_start::<Vec2>(api);
+    add_start::<Vec3>(api);
+    add_start::<Vec4>(api);
+    add_start::<Color>(api);
+    add_start::<Quat>(api);
+    api.add(
+        "Entity.StopTween(this, field)",
+        "Leaves a field as it is now. OnTweenEnd is not called.",
+        |world: &mut World, entity: Entity, field: String| {
+            if let Some(tweens) = world.get_mut::<Tweens>(entity) {
+                tweens.stop(&field);
+            }
+        },
+    )
+    .add(
+        "Entity.IsTweening(this, field)",
+        "Whether a field has a tween, waiting or under way.",
+        |world: &mut World, entity: Entity, field: String| {
+            world.get::<Tweens>(entity).is_some_and(|tweens| tweens.has(&field))
+        },
+    );
+    let system = call_scripts.named("run scripts (tweens)");
+    schedule.add(Stage::Update, system.after(PlayTweens).before(RunScripts));
+}
+
+fn add_start<T: TweenValue + Reflect>(api: &mut ScriptApi) {
+    api.add_overload(
+        "Entity.Tween(this, field, to, seconds, ease = Ease.QuadOut, delay = 0, \
+         repeat = Repeat.Once, realTime = false)",
+        "Takes a field such as \"Transform.Translation.Y\" from its present value to a new one, \
+         in place of any tween that it has. OnTweenEnd is called when it ends.",
+        |world: &mut World,
+         entity: Entity,
+         field: String,
+         to: T,
+         seconds: f32,
+         ease: Ease,
+         delay: f32,
+         repeat: Repeat,
+         real_time: bool| {
+            let plain = Tween::new(field, to, seconds);
+            Tween { ease, delay, repeat, real_time, ..plain }.start(world, entity)
+        },
+    );
+}
+
+fn call_scripts(world: &mut World) {
+    let mut callbacks = Callbacks::default();
+    for TweenEnded { entity, field, .. } in world.events() {
+        callbacks.add_with(world, *entity, "OnTweenEnd", field);
+    }
+    callbacks.run(world);
+}

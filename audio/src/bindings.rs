@@ -1,0 +1,71 @@
+//! Sounds, music and volumes.
+
+use filbert_ecs::prelude::*;
+use filbert_scene::script_api::ScriptApi;
+use filbert_scene::{AssetRef, kind};
+use glam::Vec3;
+
+use crate::{Audio, AudioSource, SoundShot, VolumeGroup};
+
+type Sound = AssetRef<kind::Sound>;
+
+pub(super) fn add(api: &mut ScriptApi) {
+    api.add(
+        "Audio.Play(sound, volume = 1, pitch = 1, group = VolumeGroup.Effects)",
+        "Plays a sound once, to its end.",
+        |world: &mut World, sound: Sound, volume: f32, pitch: f32, group: VolumeGroup| {
+            ask(world, |audio| audio.play(SoundShot { volume, pitch, group, ..sound.into() }));
+        },
+    )
+    .add(
+        "Audio.PlayAt(sound, position, range, volume = 1, pitch = 1)",
+        "Plays a sound once from a point of the world. It fades out by the distance of range.",
+        |world: &mut World, sound: Sound, position: Vec3, range: f32, volume: f32, pitch: f32| {
+            let shot = SoundShot { position, range, volume, pitch, ..sound.into() };
+            ask(world, |audio| audio.play(shot));
+        },
+    )
+    .add(
+        "Audio.PlayMusic(music, fadeSeconds = 0)",
+        "Loops a piece, across scenes, in place of the last. One that is playing goes on.",
+        |world: &mut World, music: Sound, fade: f32| {
+            ask(world, |audio| (audio.music, audio.music_fade) = (music, fade));
+        },
+    )
+    .add("Audio.StopMusic(fadeSeconds = 0)", "Ends the music.", |world: &mut World, fade: f32| {
+        ask(world, |audio| (audio.music, audio.music_fade) = (Sound::NONE, fade));
+    })
+    .add(
+        "Audio.GetVolume(group)",
+        "A group's volume, which starts at 1.",
+        |world: &mut World, group: VolumeGroup| {
+            world.resource::<Audio>().map_or(1.0, |audio| audio.volume(group))
+        },
+    )
+    .add(
+        "Audio.SetVolume(group, volume)",
+        "Sets a group's volume, for the sounds that are playing too.",
+        |world: &mut World, group: VolumeGroup, volume: f32| {
+            let is_valid = volume.is_finite();
+            // A menu that steps down past zero means silence.
+            let set = || ask(world, |audio| audio.set_volume(group, volume.max(0.0)));
+            is_valid.then(set).ok_or_else(|| format!("A volume can't be {volume}."))
+        },
+    )
+    .add("AudioSource.Play(this)", "Plays it from its start.", |world: &mut World, it: Entity| {
+        rewind(world, it, true)
+    })
+    .add("AudioSource.Stop(this)", "Stops and rewinds it.", |world: &mut World, it: Entity| {
+        rewind(world, it, false)
+    });
+}
+
+fn ask(world: &mut World, request: impl FnOnce(&mut Audio)) {
+    world.resource_mut().map(request);
+}
+
+fn rewind(world: &mut World, entity: Entity, playing: bool) -> Result<(), &'static str> {
+    let source = world.get_mut::<AudioSource>(entity).ok_or("The entity has no AudioSource.")?;
+    (source.playing, source.time) = (playing, 0.0);
+    Ok(())
+}

@@ -1,0 +1,117 @@
+//! Actions, gamepads and the mouse, for scripts.
+
+use filbert_ecs::prelude::*;
+use filbert_scene::script_api::ScriptApi;
+use filbert_scene::{Camera, CameraView};
+
+use crate::{Button, Control, GamepadAxis, GamepadButton, Input, InputAction, MouseButton};
+
+type Question = fn(&Input, Button) -> bool;
+
+const QUESTIONS: [(&str, &str, Question); 3] = [
+    ("IsDown", "Whether it is held.", |input, it| input.is_down(it)),
+    ("WasPressed", "Whether it went down in this frame or fixed step.", |input, it| {
+        input.was_pressed(it)
+    }),
+    ("WasReleased", "Whether it came up in this frame or fixed step.", |input, it| {
+        input.was_released(it)
+    }),
+];
+
+pub(super) fn add(api: &mut ScriptApi) {
+    add_mouse(api);
+    api.set_key_reader(key_states);
+    for (name, doc, ask) in QUESTIONS {
+        api.add(&format!("Actions.{name}(action)"), doc, move |world: &mut World, it: String| {
+            about_action(world, &it, ask)
+        })
+        .add(
+            &format!("Gamepad.{name}(button)"),
+            doc,
+            move |world: &mut World, it: GamepadButton| {
+                world.resource().is_some_and(|input| ask(input, it.into()))
+            },
+        );
+    }
+    api.add(
+        "Actions.Value(action)",
+        "How far it is pressed, from 0 to 1, or down to -1 by its opposite controls.",
+        |world: &mut World, name: String| about_action(world, &name, |input, it| input.value(it)),
+    )
+    .add(
+        "Actions.Bind(action, controls, opposite = \"\")",
+        "Adds an action or replaces its controls, which are named as in \"Space, GamepadSouth\".",
+        bind,
+    )
+    .add(
+        "Gamepad.Axis(axis)",
+        "Where a stick is, from -1 to 1 with right and up positive, or a trigger, from 0 to 1.",
+        |world: &mut World, axis: GamepadAxis| {
+            world.resource::<Input>().map_or(0.0, |input| input.axis(axis))
+        },
+    );
+}
+
+fn about_action<T>(world: &World, name: &str, ask: fn(&Input, Button) -> T) -> Result<T, String> {
+    let input = world.resource::<Input>().ok_or("This world has no input.")?;
+    let unknown = || {
+        let names: Vec<_> = input.actions().iter().map(|action| action.name.as_str()).collect();
+        let known = if names.is_empty() { "none".into() } else { names.join(", ") };
+        format!("The project's settings have no action called \"{name}\"; they have {known}.")
+    };
+    Ok(ask(input, input.action(name).ok_or_else(unknown)?))
+}
+
+fn bind(world: &mut World, name: String, controls: String, opposite: String) -> Result<(), String> {
+    if name.is_empty() {
+        return Err("An action needs a name.".into());
+    }
+    let parse = |list: &str| -> Result<_, String> {
+        let names = list.split(',').map(str::trim).filter(|name| !name.is_empty());
+        let unknown = |name| {
+            let example = "W, Space, MouseLeft, GamepadSouth";
+            format!("No key or button is called \"{name}\"; a list is like \"{example}\".")
+        };
+        names.map(|name| Control::from_name(name).ok_or_else(|| unknown(name))).collect()
+    };
+    let action = InputAction { name, controls: parse(&controls)?, opposite: parse(&opposite)? };
+    world.resource_mut::<Input>().ok_or("This world has no input.")?.bind(action);
+    Ok(())
+}
+
+fn add_mouse(api: &mut ScriptApi) {
+    api.add_undeclared("Input.Button", |world: &mut World, code: u16| {
+        let button = world.resource().zip(MouseButton::from_code(code));
+        button.map_or(0, |(input, button)| state_bits(input, button.into()))
+    })
+    .add_undeclared("Input.Cursor", |world: &mut World| {
+        world.resource().map(Input::cursor).unwrap_or_default()
+    })
+    .add_undeclared("Input.Scroll", |world: &mut World| {
+        world.resource().map(Input::scroll).unwrap_or_default()
+    })
+    .add_getter(
+        "Screen.MouseInWorld",
+        "The point at Z = 0 that the mouse points at through the main camera, or null.",
+        |world: &mut World| {
+            let pixel = world.resource::<Input>()?.cursor();
+            let view = CameraView::of(world, Camera::main(world)?)?;
+            view.screen_to_world(pixel, 0.0).map(|point| point.truncate())
+        },
+    );
+}
+
+fn key_states(world: &World, states: &mut [u8]) {
+    if let Some(input) = world.resource() {
+        for &key in crate::Key::ALL {
+            states[usize::from(key.code())] = state_bits(input, key.into());
+        }
+    }
+}
+
+/// The bits of C#'s `KeyState`.
+fn state_bits(input: &Input, button: Button) -> u8 {
+    u8::from(input.is_down(button))
+        | u8::from(input.was_pressed(button)) << 1
+        | u8::from(input.was_released(button)) << 2
+}

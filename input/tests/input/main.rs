@@ -1,0 +1,8 @@
+//! Input through its public interface.
+
+mod actions;
+#[path = "../../../scene/tests/support/mod.rs"]
+mod rig;
+mod steps;
+
+use filbert_input::install;

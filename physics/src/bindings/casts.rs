@@ -1,0 +1,162 @@
+//! Casts and overlaps for scripts.
+
+use filbert_ecs::prelude::*;
+use filbert_scene::script_api::ScriptApi;
+use glam::Vec2;
+
+use crate::QueryError;
+use crate::components::{CastHit, ColliderFilter, Probe};
+
+/// Where a cast met a collider.
+#[derive(Clone, Default, Reflect)]
+struct Hit {
+    /// The entity of the body.
+    entity: Entity,
+    /// The entity of the collider: the body's own, or a descendant.
+    collider: Entity,
+    /// The point of contact, in the world.
+    point: Vec2,
+    /// The unit vector out of the collider there.
+    normal: Vec2,
+    /// How far the cast went before the hit.
+    distance: f32,
+}
+
+type Cast = Result<Option<Hit>, QueryError>;
+
+/// The parameters that every query ends with.
+const FILTER: &str = "ignore = null, mask = uint.MaxValue, sensors = false";
+const FILTER_DOC: &str =
+    "It skips the entity to ignore, layers outside the mask, and sensors unless asked.";
+
+pub(super) fn add(api: &mut ScriptApi) {
+    add_casts(api);
+    add_overlaps(api);
+    api.add_getter(
+        "RigidBody.Mass(this)",
+        "Kilograms, as of the last step; 0 before its first.",
+        |world: &mut World, body: Entity| crate::mass(world, body).unwrap_or(0.0),
+    )
+    .add(
+        "Physics.Sync()",
+        "Lets queries see what has been spawned or moved since the last step. It is slow.",
+        crate::sync,
+    );
+}
+
+/// Adds a query. `$body` has the filter, made from the parameters that follow the given ones.
+macro_rules! query {
+    ($api:ident, $head:literal, $doc:literal, |$world:ident, $filter:ident, $($name:ident: $type:ty),*| $body:expr) => {
+        $api.add(
+            &format!("Physics.{}, {FILTER})", $head),
+            &format!("{} {FILTER_DOC}", $doc),
+            |$world: &mut World, $($name: $type,)* ignore: Option<Entity>, mask: u32, sensors: bool| {
+                let $filter = ColliderFilter { mask, sensors, ignore };
+                $body
+            },
+        )
+    };
+}
+
+fn add_casts(api: &mut ScriptApi) {
+    query!(
+        api,
+        "RayCast(origin, direction, distance",
+        "The nearest collider along a ray, or null.",
+        |world, filter, origin: Vec2, direction: Vec2, distance: f32| {
+            cast(world, Probe::point(origin), direction, distance, filter)
+        }
+    );
+    query!(
+        api,
+        "CircleCast(center, radius, direction, distance",
+        "The first collider that a moving circle meets, or null.",
+        |world, filter, center: Vec2, radius: f32, direction: Vec2, distance: f32| {
+            cast(world, Probe::circle(center, radius), direction, distance, filter)
+        }
+    );
+    query!(
+        api,
+        "BoxCast(center, size, direction, distance",
+        "The first collider that a moving upright rectangle meets, or null.",
+        |world, filter, center: Vec2, size: Vec2, direction: Vec2, distance: f32| {
+            cast(world, Probe::rectangle(center, size / 2.0), direction, distance, filter)
+        }
+    );
+    query!(
+        api,
+        "RayCastAll(origin, direction, distance, out hits",
+        "Refills a list with every collider along a ray, nearest first.",
+        |world, filter, origin: Vec2, direction: Vec2, distance: f32, hits: &mut Vec<Hit>| {
+            let Some(travel) = travel(direction, distance) else { return Ok(()) };
+            let add = &mut |hit| hits.push(Hit::new(hit, travel));
+            crate::cast_all(world, Probe::point(origin), travel, filter, add)
+        }
+    );
+}
+
+fn add_overlaps(api: &mut ScriptApi) {
+    query!(
+        api,
+        "OverlapPoint(point, out bodies",
+        "Refills a list with the bodies at a point, and says whether there are any.",
+        |world, filter, point: Vec2, bodies: &mut Vec<Entity>| {
+            overlap(world, Probe::point(point), filter, bodies)
+        }
+    );
+    query!(
+        api,
+        "OverlapCircle(center, radius, out bodies",
+        "Refills a list with the bodies that a circle touches, and says whether there are any.",
+        |world, filter, center: Vec2, radius: f32, bodies: &mut Vec<Entity>| {
+            overlap(world, Probe::circle(center, radius), filter, bodies)
+        }
+    );
+    query!(
+        api,
+        "OverlapBox(center, size, out bodies",
+        "Refills a list with the bodies that an upright rectangle touches, and says whether there are any.",
+        |world, filter, center: Vec2, size: Vec2, bodies: &mut Vec<Entity>| {
+            overlap(world, Probe::rectangle(center, size / 2.0), filter, bodies)
+        }
+    );
+}
+
+impl Hit {
+    fn new(CastHit { collider, point, normal, fraction, .. }: CastHit, travel: Vec2) -> Self {
+        let distance = fraction * travel.length();
+        Self { entity: collider.body, collider: collider.entity, point, normal, distance }
+    }
+}
+
+/// A script that casts along its velocity must not fail when it stands still.
+fn travel(direction: Vec2, distance: f32) -> Option<Vec2> {
+    /// In metres: what a longer cast, such as an infinite one, is cut to.
+    const FARTHEST: f32 = 999_000.0;
+    let distance = distance.clamp(-FARTHEST, FARTHEST);
+    let goes_nowhere = direction.length() < 1e-12 || distance.abs() < 1e-5;
+    (!goes_nowhere).then(|| direction.normalize() * distance)
+}
+
+fn cast(
+    world: &World,
+    probe: Probe,
+    direction: Vec2,
+    distance: f32,
+    filter: ColliderFilter,
+) -> Cast {
+    let Some(travel) = travel(direction, distance) else { return Ok(None) };
+    Ok(crate::cast(world, probe, travel, filter)?.map(|hit| Hit::new(hit, travel)))
+}
+
+fn overlap(
+    world: &World,
+    probe: Probe,
+    filter: ColliderFilter,
+    bodies: &mut Vec<Entity>,
+) -> Result<bool, QueryError> {
+    crate::overlap(world, probe, filter, &mut |collider| bodies.push(collider.body))?;
+    bodies.sort_unstable();
+    bodies.dedup();
+    Ok(!bodies.is_empty())
+}

@@ -1,0 +1,59 @@
+//! Gravity for scripts, and their collision and trigger callbacks.
+
+mod casts;
+
+use filbert_ecs::prelude::*;
+use filbert_scene::script_api::{Callbacks, ScriptApi};
+use glam::Vec2;
+
+use crate::components::{Collider, ContactEvent, SensorEvent, TouchPhase};
+use crate::{Gravity, Physics};
+
+/// A touch between two solid colliders.
+#[derive(Clone, Default, Reflect)]
+struct Collision {
+    /// The entity of the other body. In OnCollisionExit it may have been destroyed.
+    other: Entity,
+    /// The entity of the other collider: the body's own, or a descendant.
+    other_collider: Entity,
+    /// Where they met, in the world. Zero in OnCollisionExit.
+    point: Vec2,
+    /// The unit vector out of the other collider: up, on landing. Zero in OnCollisionExit.
+    normal: Vec2,
+}
+
+pub(super) fn add(api: &mut ScriptApi, schedule: &mut Schedule) {
+    casts::add(api);
+    api.add_type::<Collision>().add_property(
+        "Physics.Gravity",
+        "The acceleration of free fall, in metres a second squared.",
+        |world: &mut World| world.resource::<Gravity>().map_or(Vec2::ZERO, |it| it.0),
+        |world: &mut World, gravity: Vec2| world.insert_resource(Gravity(gravity)),
+    );
+    schedule.add(Stage::FixedUpdate, call_scripts.named("run scripts (touches)").after(Physics));
+}
+
+fn call_scripts(world: &mut World) {
+    let mut callbacks = Callbacks::default();
+    for &ContactEvent { phase, a, b, point, normal, .. } in world.events() {
+        let method =
+            if phase == TouchPhase::Began { "OnCollisionEnter" } else { "OnCollisionExit" };
+        for (own, other, normal) in [(a, b, -normal), (b, a, normal)] {
+            let touch =
+                Collision { other: other.body, other_collider: other.entity, point, normal };
+            listeners(own).for_each(|entity| callbacks.add_with(world, entity, method, &touch));
+        }
+    }
+    for &SensorEvent { phase, sensor, visitor, .. } in world.events() {
+        let method = if phase == TouchPhase::Began { "OnTriggerEnter" } else { "OnTriggerExit" };
+        for (own, other) in [(sensor, visitor), (visitor, sensor)] {
+            listeners(own)
+                .for_each(|entity| callbacks.add_with(world, entity, method, &other.body));
+        }
+    }
+    callbacks.run(world);
+}
+
+fn listeners(Collider { entity, body }: Collider) -> impl Iterator<Item = Entity> {
+    [entity].into_iter().chain((body != entity).then_some(body))
+}

@@ -1,0 +1,93 @@
+//! Collider components. Their lengths are local, so they scale with the entity as a sprite does.
+
+use filbert_ecs::prelude::*;
+use filbert_scene::Surface;
+use glam::Vec2;
+
+/// A rectangle of a rigid body. The default fits a sprite.
+#[derive(Clone, Copy, Debug, PartialEq, Reflect)]
+pub struct BoxCollider {
+    /// Its centre, relative to the entity.
+    pub offset: Vec2,
+    /// Half of its width and height.
+    pub half_extents: Vec2,
+    /// What it is made of.
+    pub material: Surface,
+}
+
+impl Default for BoxCollider {
+    fn default() -> Self {
+        Self { offset: Vec2::ZERO, half_extents: Vec2::splat(0.5), material: Surface::default() }
+    }
+}
+
+/// A disc of a rigid body. The default fits a drawn circle.
+#[derive(Clone, Copy, Debug, PartialEq, Reflect)]
+pub struct CircleCollider {
+    /// Its centre, relative to the entity.
+    pub offset: Vec2,
+    /// Scaled by the entity's x scale alone, since the disc stays round.
+    pub radius: f32,
+    /// What it is made of.
+    pub material: Surface,
+}
+
+impl Default for CircleCollider {
+    fn default() -> Self {
+        Self { offset: Vec2::ZERO, radius: 0.5, material: Surface::default() }
+    }
+}
+
+/// An upright pill of a rigid body, which slides over edges: the usual shape of a character.
+#[derive(Clone, Copy, Debug, PartialEq, Reflect)]
+pub struct CapsuleCollider {
+    /// Its centre, relative to the entity.
+    pub offset: Vec2,
+    /// Half of its width. Scaled by the entity's x scale alone, since the ends stay round.
+    pub radius: f32,
+    /// From tip to tip. At twice the radius or less, it is a disc.
+    pub height: f32,
+    /// What it is made of.
+    pub material: Surface,
+}
+
+impl Default for CapsuleCollider {
+    fn default() -> Self {
+        Self { offset: Vec2::ZERO, radius: 0.25, height: 1.0, material: Surface::default() }
+    }
+}
+
+/// A solid polygon of a rigid body. It may be concave, but its edges may not cross.
+#[derive(Clone, Debug, PartialEq, Reflect)]
+pub struct PolygonCollider {
+    /// Its corners, relative to the entity, in order either way round.
+    pub points: Vec<Vec2>,
+    /// What it is made of.
+    pub material: Surface,
+}
+
+impl Default for PolygonCollider {
+    fn default() -> Self {
+        let points = vec![Vec2::new(-0.5, -0.5), Vec2::new(0.5, -0.5), Vec2::new(0.0, 0.5)];
+        Self { points, material: Surface::default() }
+    }
+}
+
+/// A line of ground, whose joins catch nothing that slides along it. It has no mass, and stops
+/// things on one side only: above, where it runs from left to right.
+#[derive(Clone, Debug, PartialEq, Reflect)]
+pub struct ChainCollider {
+    /// Its points, relative to the entity.
+    pub points: Vec<Vec2>,
+    /// The last point joins the first. A clockwise loop keeps things out, and the other kind in.
+    pub closed: bool,
+    /// What it is made of.
+    pub material: Surface,
+}
+
+impl Default for ChainCollider {
+    fn default() -> Self {
+        let points = vec![Vec2::new(-0.5, 0.0), Vec2::new(0.5, 0.0)];
+        Self { points, closed: false, material: Surface::default() }
+    }
+}

@@ -1,0 +1,68 @@
+//! Pushes that wait for the next step.
+
+use filbert_ecs::prelude::*;
+use glam::Vec2;
+
+/// One push on a dynamic body, in world space. With no point, it acts at the centre of mass.
+#[derive(Clone, Copy, Debug, PartialEq, Reflect)]
+pub enum Push {
+    /// Acts for as long as the fixed step or the frame that pushes it.
+    Force {
+        /// Newtons.
+        force: Vec2,
+        /// Where it acts.
+        point: Option<Vec2>,
+    },
+    /// Changes the velocity as the next step begins.
+    Impulse {
+        /// Newton seconds.
+        impulse: Vec2,
+        /// Where it acts.
+        point: Option<Vec2>,
+    },
+    /// Newton metres anticlockwise, for as long as a force acts.
+    Torque(f32),
+    /// Newton metre seconds anticlockwise, as the next step begins.
+    AngularImpulse(f32),
+}
+
+impl Default for Push {
+    fn default() -> Self {
+        Self::Torque(0.0)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
+pub(super) struct Waiting {
+    pub body: Entity,
+    pub push: Push,
+}
+
+/// The resource that takes forces and impulses for the next step. It is in a world only while
+/// physics runs there. A push wakes its body, which may have been spawned a moment ago.
+#[derive(Clone, Debug, Default, PartialEq, Reflect)]
+pub struct Forces {
+    pub(super) waiting: Vec<Waiting>,
+}
+
+impl Forces {
+    /// Pushes a body. A steady force is pushed anew in every fixed step, or in every frame.
+    pub fn push(&mut self, body: Entity, push: Push) {
+        self.waiting.push(Waiting { body, push });
+    }
+
+    /// A force at the centre of mass, in newtons.
+    pub fn force(&mut self, body: Entity, force: Vec2) {
+        self.push(body, Push::Force { force, point: None });
+    }
+
+    /// An impulse at the centre of mass, in newton seconds.
+    pub fn impulse(&mut self, body: Entity, impulse: Vec2) {
+        self.push(body, Push::Impulse { impulse, point: None });
+    }
+
+    /// Takes out the pushes, in the order made. The step does this.
+    pub(crate) fn drain(&mut self) -> impl Iterator<Item = (Entity, Push)> {
+        self.waiting.drain(..).map(|Waiting { body, push }| (body, push))
+    }
+}

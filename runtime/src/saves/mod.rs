@@ -1,0 +1,136 @@
+//! A place of each player's own for saved games.
+
+mod bindings;
+mod in_step;
+
+use std::fs;
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+
+pub(crate) use bindings::add as add_bindings;
+pub use in_step::StepSaves;
+
+use crate::Error;
+
+const LONGEST_NAME: usize = 200;
+
+/// One game's saved files, in the user's data folder. They outlast moving or updating the game.
+///
+/// Its methods act at once. A system, whose step may be run again, uses [`in_step`](Self::in_step).
+///
+/// ```no_run
+/// let saves = filbert::Saves::of_game("Asteroids")?;
+/// saves.write("best", b"9000")?;
+/// assert_eq!(saves.read("best")?.as_deref(), Some(&b"9000"[..]));
+/// # Ok::<(), filbert::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Saves(PathBuf);
+
+impl Saves {
+    /// Those of a project, which its scripts and its exports use. They are found by its id, or by
+    /// its name if it has none.
+    pub fn of_project(project: &filbert_assets::Project) -> Result<Self, Error> {
+        let settings = project.settings();
+        let Some(id) = &settings.id else { return Self::of_game(&settings.name) };
+        let former = Self::of_game(settings.saves_from.as_ref().unwrap_or(&settings.name)).ok();
+        let (all, name) = (data_folder()?.join("saves"), file_name(&settings.name)?);
+        let found = crate::save_folder::find(&all, &name, id, former.as_ref().map(Self::folder));
+        found.map(Self).map_err(|cause| Error::Save(format!("{}: {cause}", all.display())))
+    }
+
+    /// Those that every game which gives this name shares.
+    pub fn of_game(name: &str) -> Result<Self, Error> {
+        Ok(Self(data_folder()?.join("saves").join(file_name(name)?)))
+    }
+
+    /// Where they are. It is made by the first write.
+    pub fn folder(&self) -> &Path {
+        &self.0
+    }
+
+    /// Stores a file, atomically. Its name may be any text, and never leaves the folder.
+    pub fn write(&self, name: &str, bytes: &[u8]) -> Result<(), Error> {
+        Ok(filbert_assets::write_atomically(self.0.join(file_name(name)?), bytes)?)
+    }
+
+    /// `None` if nothing has that name.
+    pub fn read(&self, name: &str) -> Result<Option<Vec<u8>>, Error> {
+        self.if_present(name, |path| fs::read(path))
+    }
+
+    /// Removes a file, if it is there.
+    pub fn delete(&self, name: &str) -> Result<(), Error> {
+        self.if_present(name, |path| fs::remove_file(path)).map(drop)
+    }
+
+    fn if_present<T>(
+        &self,
+        name: &str,
+        act: fn(&Path) -> io::Result<T>,
+    ) -> Result<Option<T>, Error> {
+        let path = self.0.join(file_name(name)?);
+        match act(&path) {
+            Ok(result) => Ok(Some(result)),
+            Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(None),
+            Err(cause) => Err(Error::Save(format!("{}: {cause}", path.display()))),
+        }
+    }
+}
+
+/// Filbert's part of the user's data folder.
+pub fn data_folder() -> Result<PathBuf, Error> {
+    let variable = |name| std::env::var_os(name).map(PathBuf::from).filter(|it| it.is_absolute());
+    let under_home =
+        if cfg!(target_os = "macos") { "Library/Application Support" } else { ".local/share" };
+    let data = variable("XDG_DATA_HOME")
+        .or_else(|| variable("LOCALAPPDATA"))
+        .or_else(|| Some(std::env::home_dir()?.join(under_home)));
+    Ok(data
+        .ok_or_else(|| Error::Write { path: "~".into(), cause: ErrorKind::NotFound.into() })?
+        .join("filbert"))
+}
+
+/// Spells out, as in a URL, what some system would refuse or take for part of a path.
+fn file_name(name: &str) -> Result<String, Error> {
+    let stem = name.split('.').next().unwrap_or_default().trim_end().to_ascii_uppercase();
+    let is_numbered = |kind| stem.strip_prefix(kind).is_some_and(|it: &str| it.len() == 1);
+    let is_device =
+        ["CON", "PRN", "AUX", "NUL"].contains(&&*stem) || is_numbered("COM") || is_numbered("LPT");
+    let mut spelled = String::new();
+    for (at, letter) in name.char_indices() {
+        let is_at_an_end = at == 0 || at + 1 == name.len();
+        let is_risky = letter.is_ascii_control()
+            || "/\\<>:\"|?*%".contains(letter)
+            || (is_at_an_end && ". ".contains(letter))
+            || (at == 0 && is_device);
+        match is_risky {
+            true => spelled += &format!("%{:02X}", u32::from(letter)),
+            false => spelled.push(letter),
+        }
+    }
+    match spelled.len() {
+        1..=LONGEST_NAME => Ok(spelled),
+        _ => Err(Error::Save(format!("a name takes from 1 to {LONGEST_NAME} bytes"))),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_name_becomes_one_file_of_its_own() {
+        for (name, file) in [
+            ("slot 1.json", "slot 1.json"),
+            ("存档", "存档"),
+            ("../up", "%2E.%2Fup"),
+            ("..", "%2E%2E"),
+            ("C:\\a%2F", "C%3A%5Ca%252F"),
+            ("nul.txt", "%6Eul.txt"),
+        ] {
+            assert_eq!(file_name(name).unwrap(), file);
+        }
+        assert!(file_name("").is_err() && file_name(&"a".repeat(201)).is_err());
+    }
+}

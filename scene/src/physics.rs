@@ -1,0 +1,59 @@
+//! The physics types that other crates hold: a project's settings, and a tile layer's surface.
+
+use filbert_ecs::prelude::*;
+use glam::Vec2;
+
+/// How a project's bodies are simulated.
+#[derive(Clone, Copy, Debug, PartialEq, Reflect)]
+#[non_exhaustive]
+pub struct PhysicsSettings {
+    /// The library that steps them.
+    pub solver: Solver,
+    /// Metres a second squared.
+    pub gravity: Vec2,
+    /// How many threads share a step. They are the solver's own, and change no result.
+    #[reflect(range = 1.0..=32.0)]
+    pub threads: u32,
+}
+
+impl Default for PhysicsSettings {
+    fn default() -> Self {
+        Self { solver: Solver::default(), gravity: Vec2::new(0.0, -9.8), threads: 1 }
+    }
+}
+
+/// A physics library. The two give different trajectories, so a game keeps the one it was tuned on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
+#[non_exhaustive]
+pub enum Solver {
+    /// Box2D 2.4, which Hazel uses.
+    #[reflect(label = "Box2D 2.4")]
+    Box2dV2,
+    /// Box2D 3, which is faster and does more.
+    #[default]
+    #[reflect(label = "Box2D 3")]
+    Box2dV3,
+}
+
+/// What a collider is made of.
+#[derive(Clone, Copy, Debug, PartialEq, Reflect)]
+pub struct Surface {
+    /// Kilograms a square metre.
+    #[reflect(range = 0.0..=1000.0)]
+    pub density: f32,
+    /// 0 slides freely; 1 holds on a slope of 45 degrees.
+    #[reflect(range = 0.0..=10.0)]
+    pub friction: f32,
+    /// The share of its speed that it keeps in a bounce.
+    #[reflect(range = 0.0..=1.0)]
+    pub restitution: f32,
+    /// A hit slower than this, in metres a second, doesn't bounce.
+    #[reflect(range = 0.0..=100.0)]
+    pub restitution_threshold: f32,
+}
+
+impl Default for Surface {
+    fn default() -> Self {
+        Self { density: 1.0, friction: 0.5, restitution: 0.0, restitution_threshold: 0.5 }
+    }
+}

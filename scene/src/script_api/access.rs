@@ -1,0 +1,33 @@
+//! Look-ups for use in bindings, whose errors read well as C# exceptions.
+
+use filbert_ecs::prelude::*;
+use glam::Affine3A;
+
+use crate::{Hierarchy, Name, SceneWorld};
+
+/// An entity's component, or a message that names both.
+pub fn component<T: Reflect>(world: &World, entity: Entity) -> Result<&T, String> {
+    world.get(entity).ok_or_else(|| missing_component(world, entity, &T::name()))
+}
+
+/// Like [`component`], for writing.
+pub fn component_mut<T: Reflect>(world: &mut World, entity: Entity) -> Result<&mut T, String> {
+    component::<T>(world, entity)?;
+    Ok(world.get_mut(entity).expect("it was just read"))
+}
+
+/// The message for an entity that lacks the component with this name.
+pub fn missing_component(world: &World, entity: Entity, component: &str) -> String {
+    let name = world.get::<Name>(entity).map_or("", |name| &name.0);
+    format!("The entity \"{name}\" has no {component}.")
+}
+
+/// An entity's world transform. An entity with no transform is placed where its parent is.
+pub fn placement(world: &World, entity: Entity) -> Affine3A {
+    let ancestors = world.resource::<Hierarchy>().into_iter().flat_map(|it| it.ancestors(entity));
+    [entity]
+        .into_iter()
+        .chain(ancestors)
+        .find_map(|it| world.world_transform(it))
+        .unwrap_or_default()
+}

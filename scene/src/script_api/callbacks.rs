@@ -1,0 +1,68 @@
+//! Tells scripts of events, by calling their methods by name.
+
+use filbert_ecs::{
+    Entity, World,
+    reflect::{Encoder, Reflect},
+};
+
+use super::ScriptApi;
+use crate::Scripts;
+
+/// The label of the systems that call scripts, for ordering others around them.
+#[derive(Clone, Copy, Debug)]
+pub struct RunScripts;
+
+/// A batch of calls to entities' scripts, such as `OnCollisionEnter`, made in one crossing.
+///
+/// Each goes to every running script on the entity that has a `void` method of that name, taking
+/// either nothing or the argument. That is an `Entity`, a `String`, or a struct that C# knows: see
+/// [`ScriptApi::add_type`].
+#[derive(Debug, Default)]
+pub struct Callbacks {
+    calls: Encoder,
+    argument: Encoder,
+}
+
+impl Callbacks {
+    /// Adds a call with no argument.
+    pub fn add(&mut self, world: &World, entity: Entity, method: &str) {
+        self.argument.clear();
+        self.push(world, entity, method, "");
+    }
+
+    /// Adds a call with an argument.
+    pub fn add_with<T: Reflect>(
+        &mut self,
+        world: &World,
+        entity: Entity,
+        method: &str,
+        argument: &T,
+    ) {
+        if world.has::<Scripts>(entity) {
+            self.argument.clear();
+            argument.encode(&mut self.argument);
+            self.push(world, entity, method, &T::name());
+        }
+    }
+
+    /// Makes the calls in order, and empties the batch. Those to an entity that has been destroyed
+    /// by then are skipped. Inside a call from a script, they are made when its stage ends.
+    pub fn run(&mut self, world: &mut World) {
+        if !self.calls.as_bytes().is_empty()
+            && let Some(deliver) = world.resource().and_then(ScriptApi::callback_handler)
+        {
+            deliver(world, self.calls.as_bytes());
+        }
+        self.calls.clear();
+    }
+
+    fn push(&mut self, world: &World, entity: Entity, method: &str, kind: &str) {
+        if world.has::<Scripts>(entity) {
+            entity.encode(&mut self.calls);
+            self.calls.text(method);
+            self.calls.text(kind);
+            self.calls.length(self.argument.as_bytes().len());
+            self.calls.bytes(self.argument.as_bytes());
+        }
+    }
+}

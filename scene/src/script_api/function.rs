@@ -1,0 +1,178 @@
+//! Turns a typed Rust function into one that takes and gives bytes.
+
+use std::{any::Any, fmt::Display, mem, sync::Arc};
+
+use filbert_ecs::{
+    Entity, World,
+    reflect::{DecodeError, Decoder, Encoder, Reflect, Shape},
+};
+
+/// Why a call from C# throws.
+#[derive(Debug)]
+pub enum Failure {
+    /// An argument is an entity that has been destroyed.
+    Destroyed,
+    /// The function refused the call, with this message.
+    Refused(String),
+}
+
+impl From<DecodeError> for Failure {
+    fn from(error: DecodeError) -> Self {
+        Self::Refused(match error {
+            DecodeError::Invalid("variant") => "An enum's value is none of its members.".into(),
+            _ => format!("the scripts were compiled for another version of this API: {error}"),
+        })
+    }
+}
+
+/// A function on encoded values. It reads its arguments, and then writes those that are passed by
+/// reference, followed by its result.
+pub type RawFunction =
+    Arc<dyn Fn(&mut World, &mut Decoder<'_>, &mut Encoder) -> Result<(), Failure> + Send + Sync>;
+
+/// A function that C# can call: `Fn(&mut World, A, B, …) -> R`, with up to eight arguments.
+///
+/// An argument is any [`Reflect`] type, or `&mut` one. The result is `()`, a `Reflect` type, or a
+/// `Result` of either, whose error becomes an exception.
+pub trait ScriptFunction<Marker>: Send + Sync + 'static {
+    /// Each parameter's shape and whether it is `&mut`, and the result's shape.
+    #[doc(hidden)]
+    fn shapes() -> (Vec<(Shape, bool)>, Option<Shape>);
+
+    /// C# sends nothing for the parameters whose bits are set in `outs`.
+    #[doc(hidden)]
+    fn erase(self, outs: u8) -> RawFunction;
+}
+
+// The markers keep blanket implementations apart.
+pub struct Plain;
+pub struct Borrowed;
+pub struct Nothing;
+
+pub trait Argument<Marker> {
+    type Stored: Reflect;
+    type Lent<'a>;
+    const IS_REFERENCE: bool;
+
+    fn lend(stored: &mut Self::Stored) -> Self::Lent<'_>;
+}
+
+impl<T: Reflect> Argument<Plain> for T {
+    type Stored = T;
+    type Lent<'a> = T;
+    const IS_REFERENCE: bool = false;
+
+    fn lend(stored: &mut T) -> T {
+        mem::take(stored)
+    }
+}
+
+impl<T: Reflect> Argument<Borrowed> for &mut T {
+    type Stored = T;
+    type Lent<'a> = &'a mut T;
+    const IS_REFERENCE: bool = true;
+
+    fn lend(stored: &mut T) -> &mut T {
+        stored
+    }
+}
+
+pub trait Reply<Marker> {
+    fn result_shape() -> Option<Shape>;
+    fn write(self, reply: &mut Encoder) -> Result<(), Failure>;
+}
+
+impl<T: Reflect> Reply<Plain> for T {
+    fn result_shape() -> Option<Shape> {
+        Some(T::shape())
+    }
+
+    fn write(self, reply: &mut Encoder) -> Result<(), Failure> {
+        self.encode(reply);
+        Ok(())
+    }
+}
+
+impl Reply<Nothing> for () {
+    fn result_shape() -> Option<Shape> {
+        None
+    }
+
+    fn write(self, _: &mut Encoder) -> Result<(), Failure> {
+        Ok(())
+    }
+}
+
+impl<T: Reply<Marker>, E: Display, Marker> Reply<(Marker,)> for Result<T, E> {
+    fn result_shape() -> Option<Shape> {
+        T::result_shape()
+    }
+
+    fn write(self, reply: &mut Encoder) -> Result<(), Failure> {
+        self.map_err(|error| Failure::Refused(error.to_string()))?.write(reply)
+    }
+}
+
+/// Decodes one argument. It refuses a destroyed entity, so no function has to check for one.
+pub fn read_argument<T: Reflect>(world: &World, input: &mut Decoder<'_>) -> Result<T, Failure> {
+    let value = T::decode(input)?;
+    match (&value as &dyn Any).downcast_ref::<Entity>() {
+        Some(&entity) if !world.contains(entity) => Err(Failure::Destroyed),
+        _ => Ok(value),
+    }
+}
+
+macro_rules! functions {
+    ($(($($index:literal $name:ident $A:ident $M:ident),*))*) => {$(
+        impl<F, R, RM, $($A, $M),*> ScriptFunction<(fn($($A),*) -> R, RM, ($($M,)*))> for F
+        where
+            F: Fn(&mut World, $($A),*) -> R + Send + Sync + 'static,
+            F: for<'a> Fn(&mut World, $(<$A as Argument<$M>>::Lent<'a>),*) -> R,
+            R: Reply<RM>,
+            $($A: Argument<$M>,)*
+        {
+            fn shapes() -> (Vec<(Shape, bool)>, Option<Shape>) {
+                (vec![$((<$A::Stored>::shape(), $A::IS_REFERENCE)),*], R::result_shape())
+            }
+
+            #[allow(unused_variables)]
+            fn erase(self, outs: u8) -> RawFunction {
+                // Calling through this picks one of the two `Fn` bounds.
+                fn call<R, $($A),*>(
+                    function: &impl Fn(&mut World, $($A),*) -> R,
+                    world: &mut World,
+                    ($($name,)*): ($($A,)*),
+                ) -> R {
+                    function(world, $($name),*)
+                }
+                Arc::new(move |world, input, reply| {
+                    $(let mut $name: $A::Stored = match outs & 1 << $index {
+                        0 => read_argument(world, input)?,
+                        _ => Default::default(),
+                    };)*
+                    if input.remaining() != 0 {
+                        return Err(DecodeError::Invalid("number of arguments").into());
+                    }
+                    let arguments = ($($A::lend(&mut $name),)*);
+                    let result = call::<R, $($A::Lent<'_>),*>(&self, world, arguments);
+                    $(if $A::IS_REFERENCE {
+                        $name.encode(reply);
+                    })*
+                    result.write(reply)
+                })
+            }
+        }
+    )*};
+}
+
+functions! {
+    ()
+    (0 a A AM)
+    (0 a A AM, 1 b B BM)
+    (0 a A AM, 1 b B BM, 2 c C CM)
+    (0 a A AM, 1 b B BM, 2 c C CM, 3 d D DM)
+    (0 a A AM, 1 b B BM, 2 c C CM, 3 d D DM, 4 e E EM)
+    (0 a A AM, 1 b B BM, 2 c C CM, 3 d D DM, 4 e E EM, 5 g G GM)
+    (0 a A AM, 1 b B BM, 2 c C CM, 3 d D DM, 4 e E EM, 5 g G GM, 6 h H HM)
+    (0 a A AM, 1 b B BM, 2 c C CM, 3 d D DM, 4 e E EM, 5 g G GM, 6 h H HM, 7 i I IM)
+}

@@ -1,0 +1,111 @@
+//! The cells of tile layers.
+
+use filbert_ecs::prelude::*;
+use filbert_scene::script_api::{ScriptApi, component, component_mut, placement};
+use glam::{IVec2, Vec2};
+
+use crate::{Flips, Tile, TileCollision, TileLayer};
+
+/// What a cell of a tile layer holds.
+#[derive(Clone, Copy, Default, Reflect)]
+#[reflect(name = "Tile")]
+struct TileParts {
+    /// Its place in its tileset, in reading order from 0.
+    index: u32,
+    /// Which of the layer's tilesets it is from.
+    tileset: u8,
+    /// Left and right swap.
+    flip_x: bool,
+    /// Top and bottom swap.
+    flip_y: bool,
+    /// The top right and bottom left swap, before the other flips.
+    flip_diagonal: bool,
+    /// Among hexagons, a turn of 120° clockwise.
+    turn_hexagon: bool,
+}
+
+const FLIPS: [Flips; 4] = [Flips::HORIZONTAL, Flips::VERTICAL, Flips::DIAGONAL, Flips::HEXAGONAL];
+
+pub(super) fn add(api: &mut ScriptApi) {
+    // The cells have a compact encoding of their own, so the methods below reach them instead.
+    api.hide_field::<TileLayer>("cells");
+    api.add(
+        "TileLayer.GetTile(this, cell)",
+        "The tile in a cell, or null. Columns count to the right, and rows downwards.",
+        |world: &mut World, entity: Entity, cell: IVec2| {
+            component(world, entity).map(|layer: &TileLayer| split(layer.cells.get(cell)))
+        },
+    )
+    .add(
+        "TileLayer.SetTile(this, cell, tile)",
+        "Puts a tile in a cell, or with null, empties it.",
+        |world: &mut World, entity: Entity, cell: IVec2, tile: Option<TileParts>| {
+            let cells = &mut component_mut::<TileLayer>(world, entity)?.cells;
+            cells.set(cell, join(tile)?).map_err(|full| full.to_string())
+        },
+    )
+    .add(
+        "TileLayer.Fill(this, from, to, tile)",
+        "Sets every cell of the rectangle with these two corners.",
+        |world: &mut World, entity: Entity, from: IVec2, to: IVec2, tile: Option<TileParts>| {
+            let cells = &mut component_mut::<TileLayer>(world, entity)?.cells;
+            cells.fill(from, to, join(tile)?).map_err(|full| full.to_string())
+        },
+    )
+    .add(
+        "TileLayer.Collides(this, cell)",
+        "Whether bodies meet anything in a cell.",
+        |world: &mut World, entity: Entity, cell: IVec2| {
+            let collides = |layer: &TileLayer| {
+                *layer.collision_of(layer.cells.get(cell)) != TileCollision::None
+            };
+            component(world, entity).map(collides)
+        },
+    )
+    .add(
+        "TileLayer.CellAt(this, point)",
+        "The cell that holds a point of the world.",
+        |world: &mut World, entity: Entity, point: Vec2| {
+            let matrix = placement(world, entity);
+            let local = matrix.inverse().transform_point3(point.extend(matrix.translation.z));
+            component(world, entity)
+                .map(|layer: &TileLayer| layer.layout.local_to_cell(local.truncate()))
+        },
+    )
+    .add(
+        "TileLayer.CenterOf(this, cell)",
+        "Where the middle of a cell is in the world.",
+        |world: &mut World, entity: Entity, cell: IVec2| {
+            let local =
+                component(world, entity).map(|layer: &TileLayer| layer.layout.cell_to_local(cell));
+            local.map(|local| {
+                placement(world, entity).transform_point3(local.extend(0.0)).truncate()
+            })
+        },
+    )
+    .add(
+        "TileLayer.GetFilledCells(this, out cells)",
+        "Refills a list with every cell that holds a tile.",
+        |world: &mut World, entity: Entity, cells: &mut Vec<IVec2>| {
+            let filled = component(world, entity).map(|layer: &TileLayer| layer.cells.iter());
+            filled.map(|filled| cells.extend(filled.map(|(cell, _)| cell)))
+        },
+    );
+}
+
+fn split(tile: Tile) -> Option<TileParts> {
+    let [flip_x, flip_y, flip_diagonal, turn_hexagon] = FLIPS.map(|it| tile.flips().contains(it));
+    let (index, tileset) = (tile.index()?, tile.tileset());
+    Some(TileParts { index, tileset, flip_x, flip_y, flip_diagonal, turn_hexagon })
+}
+
+fn join(parts: Option<TileParts>) -> Result<Tile, String> {
+    let Some(parts) = parts else { return Ok(Tile::EMPTY) };
+    if parts.index > Tile::MAX_INDEX {
+        return Err(format!("A tile's index may be {} at most.", Tile::MAX_INDEX));
+    }
+    let wanted = [parts.flip_x, parts.flip_y, parts.flip_diagonal, parts.turn_hexagon];
+    let flips = FLIPS.into_iter().zip(wanted).filter(|&(_, is_wanted)| is_wanted);
+    let flips = flips.fold(Flips::NONE, |all, (flip, _)| all | flip);
+    Ok(Tile::new(parts.index).in_tileset(parts.tileset).with_flips(flips))
+}

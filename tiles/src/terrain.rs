@@ -1,0 +1,88 @@
+//! Tile maps in 3D.
+
+use filbert_ecs::Reflect;
+use filbert_scene::{AssetRef, Color, Mesh, kind};
+use glam::{IVec2, Vec3};
+
+use super::{Cells, Piece};
+
+/// Ground on the entity's XZ plane, made of quarter-tile meshes that fit their neighbours. Columns
+/// run along X and rows along Z, from the entity. A cell's number is its height in levels.
+#[derive(Clone, Debug, PartialEq, Reflect)]
+pub struct Terrain {
+    /// A text file of heights.
+    pub grid: AssetRef<kind::TileGrid>,
+    /// The side of a cell.
+    pub cell_size: f32,
+    /// The height of a level.
+    pub level_height: f32,
+    /// The colour of the built-in pieces' turf.
+    pub top_color: Color,
+    /// The colour of the built-in pieces' walls.
+    pub side_color: Color,
+    /// Meshes to use in place of the built-in ones.
+    pub pieces: Option<TerrainPieces>,
+    /// With none, each mesh's own.
+    pub material: AssetRef<kind::Material>,
+    /// Whether it is drawn.
+    pub visible: bool,
+    /// Heights, as tile indices. A cell that isn't empty here overrules the grid's.
+    pub cells: Cells,
+}
+
+/// A mesh for each kind of quarter. Each covers -0.5 to 0.5 in X and Z, and stands from 0 to 1 in Y.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
+pub struct TerrainPieces {
+    /// Joined all round.
+    pub interior: Mesh,
+    /// Open towards -Z.
+    pub edge: Mesh,
+    /// Open towards -Z and -X.
+    pub outer_corner: Mesh,
+    /// Open only at the corner between those two.
+    pub inner_corner: Mesh,
+}
+
+impl TerrainPieces {
+    /// The mesh for a piece.
+    pub fn mesh(&self, piece: Piece) -> Mesh {
+        match piece {
+            Piece::Interior => self.interior,
+            Piece::Edge => self.edge,
+            Piece::OuterCorner => self.outer_corner,
+            Piece::InnerCorner => self.inner_corner,
+        }
+    }
+}
+
+impl Default for Terrain {
+    fn default() -> Self {
+        Self {
+            grid: AssetRef::NONE,
+            cell_size: 1.0,
+            level_height: 0.5,
+            top_color: Color::rgb(0.45, 0.68, 0.3),
+            side_color: Color::rgb(0.62, 0.48, 0.36),
+            pieces: None,
+            material: AssetRef::NONE,
+            visible: true,
+            cells: Cells::default(),
+        }
+    }
+}
+
+impl Terrain {
+    /// Higher cells are drawn this high.
+    pub const MAX_HEIGHT: u32 = 255;
+
+    /// The cell over or under a point that is local to the entity.
+    pub fn local_to_cell(&self, point: Vec3) -> IVec2 {
+        (glam::Vec2::new(point.x, point.z) / self.cell_size).floor().as_ivec2()
+    }
+
+    /// The middle of a cell's top, were it this many levels high.
+    pub fn cell_to_local(&self, cell: IVec2, height: u32) -> Vec3 {
+        let center = (cell.as_vec2() + 0.5) * self.cell_size;
+        Vec3::new(center.x, height as f32 * self.level_height, center.y)
+    }
+}

@@ -1,0 +1,55 @@
+//! Tells scripts of clicks, and lets them see and move the focus.
+
+use filbert_ecs::prelude::*;
+use filbert_scene::Hierarchy;
+use filbert_scene::script_api::{Callbacks, ScriptApi};
+
+use crate::{Ui, UiClick, UiFocus, UiLayout, UpdateUi};
+
+pub(super) fn add(api: &mut ScriptApi, schedule: &mut Schedule) {
+    api.add_property(
+        "Ui.Focused",
+        "The button that keys and gamepads act on, or null.",
+        |world: &mut World| world.resource::<Ui>()?.focused,
+        |world: &mut World, button: Option<Entity>| {
+            if let Some(ui) = world.resource_mut::<Ui>() {
+                ui.focused = button;
+            }
+        },
+    )
+    .add_getter("Ui.Hovered", "The button that the mouse is over, or null.", |world: &mut World| {
+        world.resource::<Ui>()?.hovered()
+    })
+    .add_getter(
+        "Ui.HasPointer",
+        "Whether the mouse is over a panel, an image or a button, or a modal element shows.",
+        |world: &mut World| world.resource().is_some_and(Ui::has_pointer),
+    )
+    .add_getter(
+        "UiNode.Rect(this)",
+        "Its box on the screen as things are now, or null if it doesn't show.",
+        UiLayout::rect_of,
+    );
+    schedule.add(Stage::PreUpdate, call_scripts.named("run scripts (UI)").after(UpdateUi));
+}
+
+fn call_scripts(world: &mut World) {
+    let clicks = world.events::<UiClick>().to_vec();
+    let mut focuses = world.events::<UiFocus>().to_vec().into_iter().peekable();
+    let mut callbacks = Callbacks::default();
+    for (index, UiClick { button, .. }) in (0..).zip(clicks) {
+        while let Some(focus) = focuses.next_if(|focus| focus.earlier_clicks <= index) {
+            callbacks.add(world, focus.button, "OnFocus");
+        }
+        // An earlier click may have disabled this button, or opened a dialog over it.
+        if index == 0 || Ui::is_usable(world, button) {
+            callbacks.add(world, button, "OnClick");
+            for above in world.resource::<Hierarchy>().iter().flat_map(|it| it.ancestors(button)) {
+                callbacks.add_with(world, above, "OnButtonClick", &button);
+            }
+        }
+        callbacks.run(world);
+    }
+    focuses.for_each(|focus| callbacks.add(world, focus.button, "OnFocus"));
+    callbacks.run(world);
+}
