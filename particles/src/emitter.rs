@@ -5,6 +5,10 @@ use filbert_scene::{AssetRef, Blend, Color, Curve, Gradient, Region, kind};
 use glam::{UVec2, Vec3};
 
 /// Gives off particles: small unlit squares that move, change and vanish. They are no entities.
+///
+/// Particles advance once a frame, in `PostUpdate`. Each is born at its own moment within the
+/// frame, and where the entity was at that moment, so fast trails are even. Gravity and drag are
+/// solved exactly, so a path is the same at any frame rate.
 #[derive(Clone, Debug, PartialEq, Reflect)]
 pub struct ParticleEmitter {
     /// Whether the rate and the timed bursts run. Turning it on starts them from the beginning.

@@ -24,6 +24,20 @@ pub struct BadValue {
 }
 
 /// Each body, collider and joint that `solver` would leave out.
+///
+/// A bad joint, or a bad collider on a child, leaves its body in. A body is also left out if its
+/// joints drive its velocity past the limit.
+///
+/// | Value | Limit |
+/// |---|---|
+/// | Any number | Not NaN, and within ±1,000,000; a push within 10,000,000 |
+/// | Scale | Not zero in X or Y |
+/// | A shape's scaled thickness | At least 5 mm, and 1/50,000 of its offset plus half its length |
+/// | A shape's scaled half length and offset | At most 100 km |
+/// | A shape's offset on a dynamic body | At most 100 half lengths |
+/// | Density | 0, or at least 0.000001 |
+/// | Friction, restitution, its threshold, damping | Not negative; restitution at most 100 |
+/// | A joint's other entity | Alive, and on another body |
 pub fn check_bodies(world: &World, solver: Choice) -> Vec<BadValue> {
     let is_v3 = solver::available(solver) == Choice::Box2dV3;
     let (mut problems, mut parts) = (Vec::new(), colliders::Described::default());

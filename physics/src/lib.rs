@@ -5,6 +5,36 @@
 //! fixed step follows; read them to see what the step did. [`cast`] and [`overlap`] ask about space.
 //!
 //! The features `box2d-v3` and `box2d-v2` each bring a solver. Only the first needs a C compiler.
+//!
+//! # Seams and landings
+//!
+//! Colliders that lie side by side make one surface, so a body slides from one to the next without
+//! catching, along floors, walls, ceilings and slopes. This holds for any mix of boxes, polygons,
+//! chains and tile layers whose surfaces are within 5 mm in height and 5 cm apart. A higher step
+//! stops a box. Dynamic bodies, such as a row of crates, are one surface to a body with
+//! `fixed_rotation`. A ball or a polygon's point can still settle in an open crack.
+//!
+//! With no restitution, a box that lands flat on static or kinematic ground neither bounces nor
+//! drifts, on a seam or off it. If the box is free to turn, it must be falling freely for this to
+//! hold: with no joint, no push in that step, and nothing else touching it.
+//!
+//! # Tile layers
+//!
+//! A tile layer with collisions gets a static `RigidBody` if neither it nor an ancestor has a
+//! body. Solid cells and tiles' polygons are merged into the edges around them, and one-way cells
+//! into ledges. Only those edges push, though sensors and overlap queries also notice the inside
+//! of solid tiles. A layer that is a `Sensor` is filled instead. An edit retraces the chunks that
+//! it touches, and replaces only the edges that differ, whatever the size of the layer.
+//!
+//! # Repeatability
+//!
+//! Both solvers' Rust code takes sines from the system, so results may differ between machines.
+//!
+//! With `Box2dV3`, a snapshot holds the solver, and restoring it into the same world on the same
+//! thread continues exactly. With `Box2dV2`, and for forks and checkpoints on disk, bodies are
+//! rebuilt from their components. Positions, velocities, joints and the pairing of events carry
+//! over, but contact impulses and sleep timers don't. Every rebuild of one moment therefore
+//! continues alike, but not exactly as the original run did.
 
 mod bindings;
 mod check;
@@ -62,6 +92,9 @@ pub struct PhysicsStats {
 
 /// The label of the physics systems in `Stage::FixedUpdate`. What a system does `.before(Physics)`
 /// takes effect in the same step, and one `.after(Physics)` reads that step's events.
+///
+/// The systems are *propagate for physics*, *sync bodies*, *step physics*, *write back bodies* and
+/// *report touches*.
 #[derive(Clone, Copy, Debug)]
 pub struct Physics;
 

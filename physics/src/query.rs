@@ -45,6 +45,13 @@ pub(crate) struct Found {
 ///
 /// A ray doesn't meet the collider that it starts inside. Any other probe that starts in a collider
 /// meets it at once, unless it is moving along it or out of it.
+///
+/// A ray counts as inside if it starts more than 1 cm deep. A cast meets chains, tiles and one-way
+/// platforms only on the side that stops bodies. A zero-length cast or a bad probe is an error.
+///
+/// Every query must run on the thread that runs the schedule. Queries see the world as of the last
+/// step or the end of `Start`, give the same answers on both solvers, and allocate nothing once
+/// their buffers have grown.
 pub fn cast(
     world: &World,
     probe: Probe,

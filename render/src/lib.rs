@@ -20,6 +20,68 @@
 //! target.read(&gpu)?.save_png("square.png")?;
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! Disabled entities are not drawn. An opaque, unlit colour reaches the screen unchanged, unless
+//! its camera has `PostProcessing`. Filtering, blending and lighting happen in linear light.
+//! Worlds can share a `Gpu`, and with it their pipelines. The renderer spawns no entities.
+//!
+//! # Drawing order
+//!
+//! Opaque and masked meshes are drawn first, and write depth. Sprites, shapes and blended meshes
+//! follow in one back-to-front list, tested against that depth. The list is sorted by sorting
+//! layer, and then by depth. A blended mesh's depth is that of the centre of its bounding box. In
+//! a freshly loaded scene, entity indices follow the file, so the later of two equals is on top.
+//!
+//! - On a layer whose quads are all parallel to XY, Z is the depth. That is exact from any camera
+//!   angle, translucency included.
+//! - On a layer with a tilted quad, 3D particles or a blended mesh, the depth of each entity's
+//!   position is used, and the layer is drawn three times. An opaque pixel then hides exactly what
+//!   is behind it, and a translucent pixel hides nothing. Two translucent quads that cross blend
+//!   in list order, and quads in one plane may flicker when seen at an angle. If a higher layer is
+//!   in use, the depth of opaque meshes is drawn again for it.
+//!
+//! # How a frame is made
+//!
+//! | System | Work |
+//! |---|---|
+//! | batch sprites, circles and meshes | Rewrite the blocks of instances whose entities changed |
+//! | gather rectangles, lines, text and debug lines | Rewrite the quads of changed entities |
+//! | gather particles | Rewrites every live particle, in parallel |
+//! | upload glyphs, upload quads | Upload new glyphs, and the rewritten quads |
+//! | gather terrain | Lists the pieces of the terrains that changed |
+//! | select cameras | Orders the cameras, and uploads the ones that changed |
+//! | watch materials, place meshes | Upload new models and materials; group and bound meshes |
+//! | batch tiles | Uploads the chunks that changed |
+//! | upload textures | Uploads new and reloaded textures, and frees unused ones |
+//! | pack lights | Packs lights, chooses the shadow casters, and uploads what differs |
+//! | plan shadows | Finds the stale shadow maps, and culls meshes for them |
+//! | light views | Fits each camera's clusters to the lights, and binds them |
+//! | cull tiles | Advances animated tiles, and lists the chunks that each camera sees |
+//! | sort quads | Radix-sorts in parallel and assigns texture slots, if the order may differ |
+//! | cull meshes | Lists the meshes that each camera sees |
+//! | draw | Records and submits clustering, shadow maps, cameras and post-processing |
+//!
+//! Instances stay on the GPU, at 64 bytes for a sprite, shape or mesh. Changed blocks of 4 KB are
+//! filled in parallel, straight into staging memory. The drawing order is a separate list of 8
+//! bytes a quad, so sorting moves no instances. Moving sprites in X and Y needs no sort, and
+//! neither does panning or zooming the camera. A frame at rest uploads nothing.
+//!
+//! Each kind of instance is limited to what one storage buffer holds, which is at least 128 MB.
+//! Staging and sorting memory is freed after 120 frames with little use. Textures, meshes and
+//! materials leave the GPU after about 600 frames without use.
+//!
+//! A draw call of quads has 128 texture slots where the GPU has binding arrays. Elsewhere it has
+//! 32 separate bindings, or as many as the GPU allows, and the picture is the same. One texture
+//! too many starts a new call, and the order is kept.
+//!
+//! Sprites with no tiling, nine-slice or material take a shorter shader that gives the same
+//! picture, unless they are seen at an angle in perspective or their layer has a tilted quad.
+//! Among other quads, they get a call of their own only if there are 1,024 in a row.
+//!
+//! Meshes' bounding boxes are culled in parallel against the frustum of each camera and shadow
+//! map, unless nothing has moved. Each part of a mesh takes one instanced call for each material,
+//! and another if some instances are mirrored. Blended meshes that are neighbours in the drawing
+//! order share a call if their mesh has one part.
 
 mod cameras;
 mod color;

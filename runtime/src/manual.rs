@@ -9,6 +9,9 @@ struct Architecture;
 #[doc = include_str!("../../docs/assets.md")]
 struct Assets;
 
+#[doc = include_str!("../../docs/audio.md")]
+struct Audio;
+
 #[doc = include_str!("../../docs/formats.md")]
 struct Formats;
 
@@ -24,6 +27,9 @@ struct Lighting;
 #[doc = include_str!("../../docs/meshes.md")]
 struct Meshes;
 
+#[doc = include_str!("../../docs/particles.md")]
+struct Particles;
+
 #[doc = include_str!("../../docs/physics.md")]
 struct Physics;
 
@@ -33,11 +39,17 @@ struct Profiling;
 #[doc = include_str!("../../docs/rendering.md")]
 struct Rendering;
 
+#[doc = include_str!("../../docs/saved-games.md")]
+struct SavedGames;
+
 #[doc = include_str!("../../docs/scripting.md")]
 struct Scripting;
 
 #[doc = include_str!("../../docs/scripting-api.md")]
 struct ScriptingApi;
+
+#[doc = include_str!("../../docs/text.md")]
+struct Text;
 
 #[doc = include_str!("../../docs/tile-maps.md")]
 struct TileMaps;

@@ -52,6 +52,8 @@ impl Default for Curve {
 }
 
 /// A colour that varies over time. Its sRGB channels and alpha go straight from key to key.
+///
+/// It keeps its first colour before the first key, and its last colour after the last key.
 #[derive(Clone, Debug, PartialEq, Reflect)]
 pub struct Gradient {
     /// The colours that it passes through, by rising time. With none, it is white.

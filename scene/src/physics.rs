@@ -23,6 +23,20 @@ impl Default for PhysicsSettings {
 }
 
 /// A physics library. The two give different trajectories, so a game keeps the one it was tuned on.
+///
+/// |  | `Box2dV3` | `Box2dV2` |
+/// |---|---|---|
+/// | Crate | `boxdd-sys` | `box2d-rs` |
+/// | A step | 4 sub-steps | 6 velocity and 2 position iterations, as in Hazel |
+/// | A contact begins at | 2 cm apart | 2 cm apart for polygons, 0 for circles |
+/// | Resting polygons | Touch | Stay 15 mm apart |
+/// | Top spin | An eighth of a turn a step | A quarter turn a step |
+/// | Sleeping bodies | Cost nothing | Are each visited in every step |
+/// | Bodies wedged against static ones | Cost the same each | Each impact visits all contacts |
+/// | Worlds in a process | 128; later ones get `Box2dV2`, with an error | Any number |
+///
+/// Asking `Box2dV2` for a capsule, a distance joint's motor, threads or a restore gives a warning
+/// that names `Box2dV3`. A build that lacks the chosen solver warns, and uses the one that it has.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
 #[non_exhaustive]
 pub enum Solver {

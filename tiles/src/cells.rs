@@ -12,6 +12,10 @@ const SIDE: usize = Chunk::SIDE as usize;
 ///
 /// A clone costs one reference count. To follow changes, keep one and later ask
 /// [`changed_chunks`](Self::changed_chunks); that holds across undo, snapshots and reloads.
+///
+/// Cells lie in chunks of 32 by 32, at four bytes a cell in memory and again on the GPU. Clones
+/// share chunks until one of them writes. A snapshot or a comparison therefore costs only the
+/// chunks that differ.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Cells {
     /// None is empty, so equal grids have equal chunks.

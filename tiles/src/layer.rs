@@ -7,6 +7,18 @@ use glam::{Affine2, BVec2, IVec2, Mat2, Vec2};
 use super::{CellShape, Cells, Flips, Tile, TileCollision, TileInfo, TileLayout, Tileset};
 
 /// A grid of tiles in the entity's XY plane. A map of several layers is an entity for each.
+///
+/// A `RenderLayer` on the entity applies, and picking finds the layer wherever a tile is at least
+/// 10% opaque. The layer sorts among sprites by its entity's position. Filtering never reaches
+/// outside a tile, at any zoom. Diamonds and hexagons take their alpha from the nearest texel, so
+/// art that fits together leaves no seam.
+///
+/// # Cost
+///
+/// A layer is one draw call for the chunks in view. If all its tiles exactly fill rectangular
+/// cells, each chunk is one quad whose pixels look their tiles up, so zooming out costs almost
+/// nothing. Otherwise each tile in view is a quad. Setting a tile uploads its chunk, and uploads a
+/// neighbouring chunk only if an automatic tile there changes. Animation uploads no cells.
 #[derive(Clone, Debug, PartialEq, Reflect)]
 pub struct TileLayer {
     /// The shape and size of its cells.

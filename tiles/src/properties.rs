@@ -5,6 +5,19 @@ use filbert_ecs::reflect::Value;
 use glam::Vec2;
 
 /// The class, shape and custom properties of a map, layer or object from Tiled, for a game to read.
+///
+/// # How a map becomes entities
+///
+/// - Layers lie just behind the root's Z, 0.001 apart. A group's opacity, tint, visibility and
+///   parallax are folded into its layers.
+/// - A tile object becomes a `TileLayer` of one cell, and not a `Sprite`, if it has parallax, an
+///   animation or several collision shapes.
+/// - Words such as `solid` count as the class of a layer, an object or a tile.
+/// - An image that is embedded in the map is a texture with a path such as `level.tmx#0`.
+/// - Where isometric tiles are wider than their cells, the left one covers the right, unlike in
+///   Tiled.
+/// - In a collection of images whose tiles are drawn at the grid's size, only the largest fills
+///   its cell.
 #[derive(Clone, Debug, Default, PartialEq, Reflect)]
 pub struct MapProperties {
     /// The author's own type for it.

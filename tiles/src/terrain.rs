@@ -8,6 +8,10 @@ use super::{Cells, Piece};
 
 /// Ground on the entity's XZ plane, made of quarter-tile meshes that fit their neighbours. Columns
 /// run along X and rows along Z, from the entity. A cell's number is its height in levels.
+///
+/// Each level is tiled by quarters, as an automatic tile is, from the neighbours that are at least
+/// as high. The pieces are ordinary instanced meshes: they are culled and lit, cast shadows, and
+/// are picked as the terrain's entity. Any change to a terrain lists all its pieces again.
 #[derive(Clone, Debug, PartialEq, Reflect)]
 pub struct Terrain {
     /// A text file of heights.

@@ -5,6 +5,8 @@ use filbert_scene::{AssetRef, Color, Region, kind};
 use glam::{UVec2, Vec2};
 
 /// Tiles cut from an image by a grid, and numbered in reading order from 0.
+///
+/// With no image, every tile is drawn in the layer's colour.
 #[derive(Clone, Debug, PartialEq, Reflect)]
 pub struct Tileset {
     /// The image.
@@ -74,6 +76,11 @@ pub struct TileFrame {
 
 /// How a tile is put together from quarters, chosen by which neighbours hold the same tile. The
 /// numbers are tiles of the same tileset. It applies to orthogonal layers.
+///
+/// Each quarter looks at the three neighbours that touch it. If both sides and the corner join, it
+/// is an interior piece. If only the two sides join, it is an inner corner. With one side it is an
+/// edge, and with neither it is an outer corner. `Cut` takes each quarter from the same place in
+/// one of its five tiles. Pieces may be animated.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
 #[non_exhaustive]
 pub enum AutoTile {

@@ -14,6 +14,13 @@ use super::{
 pub struct UpdateUi;
 
 /// The event that a button was clicked, with the mouse, a key or a gamepad.
+///
+/// A click is a press and a release on one button. Losing the window's focus in between cancels
+/// it. A frame's input is handled in order, so a slow frame may hold several clicks.
+///
+/// Scripts hear of a click before `OnFixedUpdate` and `OnUpdate`: first the button's own, and then
+/// its ancestors', nearest first. They don't hear of it if an earlier click in the same frame has
+/// disabled or covered the button.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
 #[non_exhaustive]
 pub struct UiClick {

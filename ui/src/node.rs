@@ -4,6 +4,11 @@ use filbert_ecs::Reflect;
 use glam::Vec2;
 
 /// A box on the screen, laid out within its parent's. Lengths are in UI units, and Y goes down.
+///
+/// Adding a panel, an image, a label or a button to an entity adds its node. An element whose
+/// parent has no node is placed on the screen. With no size or share, it fits its children, or
+/// else its label or image. An inactive entity takes no room. A tree is laid out again only when
+/// something that affects its sizes changes.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
 #[reflect(label = "UI node")]
 pub struct UiNode {
@@ -151,6 +156,8 @@ pub enum UiAlign {
 }
 
 /// Settings for a whole tree of elements. It goes on the top one, which can do without.
+///
+/// Trees of the same order are stacked by their ids.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
 #[reflect(label = "UI canvas")]
 pub struct UiCanvas {

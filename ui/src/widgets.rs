@@ -52,6 +52,9 @@ impl Default for UiImage {
 }
 
 /// Writes in an element, within its padding and halfway down.
+///
+/// It is measured with only its own font and the built-in one, so that recorded clicks replay on
+/// any machine. Letters from the system's fonts are drawn, but may overflow.
 #[derive(Clone, Debug, PartialEq, Reflect)]
 #[reflect(label = "UI label")]
 pub struct UiLabel {
@@ -99,6 +102,9 @@ impl Default for UiLabel {
 
 /// Lets an element be focused and clicked. Its colours are washed over those of its panel and
 /// image, as far as they are opaque.
+///
+/// A clear colour changes nothing, and an opaque one replaces the element's own. A direction moves
+/// the focus to the nearest button that way, and wraps round at the end of a row or column.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
 #[reflect(label = "UI button")]
 pub struct UiButton {

@@ -5,6 +5,14 @@ use filbert_scene::{AssetRef, Region, Sprite, kind};
 use glam::{Affine3A, Vec2};
 
 /// Shows the frames of a sheet in turn, in place of the texture of the entity's [`Sprite`].
+///
+/// Trimmed and rotated frames are drawn as they were before packing. An Aseprite tag brings its
+/// direction and its number of repeats, and a clip from the editor's sheet slicer also brings its
+/// pace. A frame with no entry in `durations` takes the sheet's duration, or else follows
+/// `frames_per_second`.
+///
+/// A sheet is loaded when it is first needed. The frame waits for it, so that events never depend
+/// on the disk.
 #[derive(Clone, Debug, PartialEq, Reflect)]
 pub struct SpriteAnimation {
     /// Aseprite's or TexturePacker's JSON, or an image whose sidecar has a grid.
@@ -90,6 +98,9 @@ pub enum Playback {
 }
 
 /// Something that a [`SpriteAnimation`] did. They are sent in `PostUpdate`.
+///
+/// They come in order of entity index, and then of time. Of the `Frame` events of one animation in
+/// one update, only the last 256 are sent.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
 #[non_exhaustive]
 pub struct AnimationEvent {

@@ -13,6 +13,8 @@ use crate::import::{FileRef, ShaderMaterial};
 
 /// How a surface looks. A map multiplies the value that it goes with.
 ///
+/// A `Mask` cuts its holes in shadows too.
+///
 /// ```
 /// use filbert_assets::{Assets, Material, Shading};
 /// use filbert_scene::{Color, kind};

@@ -11,6 +11,14 @@ use crate::limits;
 use crate::pack::Cooked;
 
 /// A `.wgsl` file.
+///
+/// It defines `fn paint(in: Fragment) -> vec4f`, `fn displace(vertex: Vertex) -> Vertex`, or both.
+/// The material's `alpha` says what the opacity from `paint` does. The engine declares only
+/// `Vertex`, `Fragment`, `lit` and `time`, so every other name is free. A fragment's `normal` has
+/// the normal map applied, and its `color` is the product of every colour and the texture.
+///
+/// Brackets nest at most 32 deep. An expression has at most about 800 tokens, and an `if` about 40
+/// branches.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Shader {

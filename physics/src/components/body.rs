@@ -18,6 +18,33 @@ pub enum BodyKind {
 /// Takes part in 2D physics, in the world's XY plane, with the shape of the colliders on this
 /// entity and on those of its descendants that have no body of their own. A collider with no
 /// body on or above it is static.
+///
+/// # Changes
+///
+/// A change takes effect in the next step, and wakes whatever it could set in motion. That covers
+/// spawning, despawning, enabling or disabling the entity, and adding or removing a component. A
+/// disabled body keeps its velocity. Setting the transform, or moving a parent, teleports the body
+/// and keeps its velocity. The number of other bodies doesn't affect the cost of adding, moving or
+/// removing one.
+///
+/// A step writes the transform and the velocities only for bodies that moved. It never writes the
+/// scale or the local Z. A dynamic body with no collider or no density weighs 1 kg.
+///
+/// # Parents, scale and mirroring
+///
+/// A body is its entity as seen along the Z axis, after every parent's transform.
+///
+/// - Boxes, polygons, chains, tiles and offsets scale, mirror and shear exactly as a sprite does.
+///   Circles and the ends of capsules stay round, and take the X scale.
+/// - A moving parent carries its static and kinematic children. If physics moves the parent, a
+///   dynamic child goes its own way, and so does a kinematic child that has a velocity or a spin.
+/// - Under a parent with unequal scales, a turning body is drawn sheared. Its colliders are
+///   rebuilt to match at every step that turns it, which is slow.
+///
+/// # Interpolation
+///
+/// A body and its children are drawn between their last two steps, so they appear up to a step
+/// behind. Only `WorldTransform` shows this, from the end of `PostUpdate` to the end of `Render`.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
 pub struct RigidBody {
     /// What moves it.

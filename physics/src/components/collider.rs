@@ -58,6 +58,8 @@ impl Default for CapsuleCollider {
 }
 
 /// A solid polygon of a rigid body. It may be concave, but its edges may not cross.
+///
+/// A concave polygon is split into convex parts.
 #[derive(Clone, Debug, PartialEq, Reflect)]
 pub struct PolygonCollider {
     /// Its corners, relative to the entity, in order either way round.
@@ -75,6 +77,9 @@ impl Default for PolygonCollider {
 
 /// A line of ground, whose joins catch nothing that slides along it. It has no mass, and stops
 /// things on one side only: above, where it runs from left to right.
+///
+/// It has no inside, and stops only what comes from its left as it runs. It doesn't stop other
+/// chains or tiles.
 #[derive(Clone, Debug, PartialEq, Reflect)]
 pub struct ChainCollider {
     /// Its points, relative to the entity.

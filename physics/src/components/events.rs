@@ -24,6 +24,10 @@ pub struct Collider {
 }
 
 /// The solid colliders of two entities began or ceased to touch.
+///
+/// Two entities give one `Began` and one `Ended`, however many of their parts touch. If one of
+/// them is despawned or disabled, the `Ended` comes in the next step. Events are sent after the
+/// step and sorted by entity, so a reader may change anything.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[non_exhaustive]
 pub struct ContactEvent {
@@ -47,6 +51,12 @@ impl ContactEvent {
 }
 
 /// A solid collider entered or left a [`Sensor`](crate::Sensor).
+///
+/// A sensor and a solid collider notice each other unless both are static. Their whole paths
+/// through the step count, at any speed and without `continuous`. So a bullet that crosses a thin
+/// sensor within one step gives `Began` and then `Ended` in that step. A path includes bounces,
+/// and the motion of a body that physics carries along with its parent. Setting a transform is a
+/// teleport, which crosses nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
 #[non_exhaustive]
 pub struct SensorEvent {

@@ -23,6 +23,9 @@ impl Default for CollisionLayers {
 }
 
 /// Makes this entity's colliders a platform that stops only what comes from one side.
+///
+/// The platform holds a body that lands within 60° of `up`, and that had cleared it to within 4
+/// cm.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
 pub struct OneWay {
     /// The way that the solid side faces, in the entity's own space.

@@ -40,6 +40,11 @@ pub(super) struct Waiting {
 
 /// The resource that takes forces and impulses for the next step. It is in a world only while
 /// physics runs there. A push wakes its body, which may have been spawned a moment ago.
+///
+/// A steady force gives the speed F·t/m at any frame rate and in slow motion, and does nothing
+/// while the game is paused. Each step takes the share of a frame's force that falls within that
+/// step, and the force's point moves with the body meanwhile. Snapshots hold whatever has yet to
+/// act.
 #[derive(Clone, Debug, Default, PartialEq, Reflect)]
 pub struct Forces {
     pub(super) waiting: Vec<Waiting>,

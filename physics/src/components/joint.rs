@@ -8,6 +8,10 @@ use glam::Vec2;
 ///
 /// The first step fills in the values that are `None` from how the bodies stand, so a joint holds
 /// them as they were drawn.
+///
+/// By default, `to_anchor` is where `anchor` is, but for a distance joint it is the other's
+/// origin. Set `to_anchor`, `rest_angle` or a distance joint's `length` to `None` to have it
+/// measured again. A joint waits while either body is disabled, or while neither is dynamic.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
 pub struct Attachment {
     /// The other body. With none, the joint holds on to the world.

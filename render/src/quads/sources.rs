@@ -15,6 +15,9 @@ use crate::textures::TextureRef;
 /// They stay on the GPU until the component or its entity's transform changes. They sort as one,
 /// at the entity's position, and among themselves the later cover the earlier.
 ///
+/// The quads may use any textures, and share draw calls with everything else. Each source is
+/// gathered on one thread. `Line` and `Rectangle` are drawn this way.
+///
 /// ```
 /// use filbert_render::{QuadSource, QuadWriter};
 /// use filbert_scene::Sprite;

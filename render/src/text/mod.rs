@@ -1,4 +1,13 @@
 //! Text, as quads that show glyphs' distance fields.
+//!
+//! Faces are chosen, and lines are shaped and broken, with cosmic-text. fdsm assigns channels to a
+//! glyph's edges, which are then flattened. Edges that overlapping contours hide are dropped. The
+//! rest make a multi-channel distance field of 64 texels to the em, which is corrected where its
+//! channels clash. Fields are packed into textures of 1,024 by 1,024.
+//!
+//! fdsm's own sampler solves for every curve at every texel. Here, each straight edge visits only
+//! the texels near it, and a test compares the two. Each glyph is a quad among the sprites, so
+//! text shares their draw calls.
 
 mod atlas;
 mod field;
@@ -26,6 +35,14 @@ const GLYPH_BUDGET: u64 = 128 << 20;
 
 /// Lays text out, and keeps its fonts and glyphs. The renderer has one as a resource, and one made
 /// with `default` measures with no GPU.
+///
+/// The system's fonts are read only when a text first needs one. A glyph's distance field is made
+/// when the glyph is first drawn, and then serves every size. Drawing a changed text uploads 64
+/// bytes a glyph, or twice that with an outline.
+///
+/// Glyphs stay on the GPU until they fill 128 MiB, which is about 4,000 Chinese characters. Then
+/// all are dropped, and the ones in use are made again in the same frame. `set_glyph_budget`
+/// changes that size. A scene that shows more at once gets the room that it needs.
 #[derive(Default)]
 pub struct Typesetter {
     fonts: Option<Fonts>,

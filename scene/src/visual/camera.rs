@@ -6,6 +6,19 @@ use glam::{Mat4, UVec2, Vec2, Vec4};
 use crate::{AssetRef, Color, kind};
 
 /// Shows the scene, looking down the entity's -Z axis with +Y up.
+///
+/// - Among cameras of equal `order`, the lowest entity index is on top. What no camera covers is
+///   black. A camera that a later one would wholly cover is skipped.
+/// - The entity's scale applies to the whole view, including `near` and `far`, and a negative
+///   scale mirrors the picture. A camera that can see nothing, such as one with a zero scale,
+///   gives a warning.
+/// - A camera with a `target` draws at that texture's size, before the other cameras and by
+///   `order`. Sprites, tiles, particles and materials that use the texture show its picture,
+///   without mipmaps. A camera that sees its own picture, or a later camera's, sees the last
+///   frame's.
+/// - With `pixels_per_unit`, it zooms by the greatest whole number that still shows `height`, and
+///   by at least 1. It moves by whole screen pixels.
+/// - `msaa` works with or without `PostProcessing`.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
 pub struct Camera {
     /// The lens.

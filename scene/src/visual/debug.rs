@@ -9,6 +9,8 @@ use crate::Color;
 
 /// The resource that takes lines to draw over this frame, in world space. It is outside snapshots
 /// and the state hash, and is there with or without a renderer.
+///
+/// The lines are one pixel wide and cover everything. Cameras that show render layer 0 show them.
 #[derive(Debug, Default)]
 pub struct DebugDraw {
     lines: Vec<DebugLine>,

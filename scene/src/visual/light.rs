@@ -7,6 +7,16 @@ use filbert_ecs::Reflect;
 use crate::Color;
 
 /// Shines in all directions from the entity's position.
+///
+/// At a distance `d` from each point light, a matte surface shows:
+///
+/// ```text
+/// color × (ambient + Σ light.color × intensity × max(1 − (d / range)⁴, 0) × cos θ / (π d²))
+/// ```
+///
+/// Blinn-Phong shading adds `specular × (shininess + 8) / 8 × (n · h)^shininess` to `color` under
+/// the sum. Metallic-roughness shading is the BRDF of the glTF specification. A light of any kind
+/// is left out if it has no intensity, or has a NaN.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
 pub struct PointLight {
     /// The light's colour.
@@ -95,6 +105,25 @@ impl Default for AmbientLight {
 }
 
 /// The resource that sets the renderer's budgets for light. A project's file fills it in.
+///
+/// # Many lights
+///
+/// Each light takes 48 bytes of a uniform buffer, and every lit pixel visits them all. Changing
+/// `uniform_lights` rebuilds the shaders' pipelines. With more lights than that, they move to a
+/// storage buffer, and a compute pass divides each view into clusters: tiles of 32 pixels, by 32
+/// slices of depth. A pixel then visits only the lights that are marked in its cluster. Each light
+/// has a bit in each cluster, so none is ever dropped. Past 32 MB of bits for a view, the tiles
+/// grow.
+///
+/// # Shadow maps
+///
+/// A spot light has one map. A point light has six of half the width, as does a spot light whose
+/// outer angle is over 60°. A directional light has four cascades for each camera, out to its
+/// `shadow_distance`. The cascades move by whole texels, so their edges keep still. Only lights
+/// whose range is in view count towards `shadowed_lights`.
+///
+/// All maps share one depth texture, and are filtered over four texels. Eight point lights take 64
+/// MB at a `shadow_size` of 1,024. The maps shrink to keep the texture within 8,192 texels across.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Reflect)]
 #[non_exhaustive]
 pub struct LightSettings {

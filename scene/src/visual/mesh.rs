@@ -5,6 +5,11 @@ use filbert_ecs::Reflect;
 use crate::{AssetRef, Color, kind};
 
 /// Draws a mesh with a material.
+///
+/// Normals and winding stay correct under any transform, even one that stretches, shears or
+/// mirrors. Vertex colours multiply the material's colour, as `color` does. A built-in shape with
+/// no material is double-sided. A model's lines and points are one pixel wide, and are unlit
+/// unless they have normals.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
 pub struct MeshRenderer {
     /// The shape.

@@ -6,6 +6,10 @@ use crate::Color;
 
 /// Makes this entity's camera keep light brighter than white, and develop it for the screen.
 /// The steps apply in the order of the fields.
+///
+/// It applies whether the camera draws to a viewport or to a texture. A camera with `clear` off
+/// processes only what it draws itself, and lays the result over the cameras below. The editor's
+/// view takes its settings from the scene's first camera.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
 pub struct PostProcessing {
     /// Multiplies all light.
@@ -51,6 +55,8 @@ impl Default for Bloom {
 }
 
 /// Adjusts colours, in linear light. The default changes nothing.
+///
+/// The adjustments apply in the order of the fields.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
 pub struct ColorGrading {
     /// Multiplies every colour.

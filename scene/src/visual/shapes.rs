@@ -49,6 +49,8 @@ impl Default for Rectangle {
 }
 
 /// Straight strokes with round ends, through a list of points. They face the camera.
+///
+/// A translucent line is denser at its joints.
 #[derive(Clone, Debug, PartialEq, Reflect)]
 pub struct Line {
     /// Its colour and opacity.

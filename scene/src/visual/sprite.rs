@@ -6,6 +6,10 @@ use glam::{Affine3A, Vec2};
 use crate::{AssetRef, Color, kind};
 
 /// A unit square of colour or texture, whatever the texture's size. Scale the entity to size it.
+///
+/// Textures are premultiplied and mipmapped when they are uploaded, but the `Nearest` filter turns
+/// mipmaps off. Filtering never reaches past a sprite's border to the texture's opposite edge.
+/// Sprites of both blend modes share a draw call.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
 pub struct Sprite {
     /// Multiplies the texture. With no texture, it is the sprite's colour.
@@ -64,6 +68,15 @@ impl Default for Sprite {
 }
 
 /// Has the entity's [`Sprite`] answer light, or be painted by a shader, as a material says.
+///
+/// - The side that faces the camera is lit. Meshes' shadows fall on the sprite, but it casts none.
+/// - The sprite's colour and texture multiply the material's.
+/// - The material's maps follow the sprite's region, flips, tiling, nine-slice and animation. A
+///   shader's `uv` is a position in the whole texture.
+/// - The sprite blends and sorts like any other, whatever the material's `alpha`, except that
+///   `Mask` gives it hard edges.
+/// - Neighbours in the drawing order share a draw call only if they have the same material and
+///   texture.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
 pub struct SpriteMaterial {
     /// Its maps are laid out like the sprite's texture, so they can be atlases too.
@@ -82,6 +95,11 @@ pub enum Blend {
 }
 
 /// A rectangle of texels, counted from the image's top left.
+///
+/// An atlas needs no padding: a region takes nothing from its neighbours at any zoom, with either
+/// filter. The price is that it uses only the mip levels whose texels fit inside it, so a cell
+/// that is shrunk to a pixel or two can shimmer. Atlases whose sides are powers of two keep the
+/// most levels.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
 pub struct Region {
     /// Its first column.
@@ -95,6 +113,8 @@ pub struct Region {
 }
 
 /// The borders of an image, in texels. With any above zero, tiling is ignored.
+///
+/// Each is at most 4,095 texels. The borders shrink if they don't fit in the sprite.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
 pub struct NineSlice {
     /// The width of the left border.

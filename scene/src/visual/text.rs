@@ -5,6 +5,12 @@ use filbert_ecs::Reflect;
 use crate::{AssetRef, Color, kind};
 
 /// Unlit text in the entity's XY plane, sharp at any scale. Lengths are in the entity's units.
+///
+/// Every kind of line ending breaks a line. Lines of the built-in font are 1.362 ems apart. Any
+/// `letter_spacing` turns ligatures off. Text can be picked, as sprites can.
+///
+/// There is no hinting. Details finer than about 1/50 em blur when they are greatly enlarged, and
+/// a very dense glyph may show a speck.
 #[derive(Clone, Debug, PartialEq, Reflect)]
 pub struct Text {
     /// What it says. It may have many lines.

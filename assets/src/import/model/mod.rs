@@ -27,6 +27,9 @@ use super::{ImageSource, ModelSettings, limits};
 use crate::error::{Error, Result};
 
 /// A file's default scene. Every index in it is valid.
+///
+/// As a prefab or a read-only scene, it has an entity for each node, under a root that is named
+/// after the file. A node's id comes from its own name and its ancestors' names.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Model {
