@@ -161,14 +161,17 @@ impl<'w> DynamicRows<'w> {
         Some((column, &self.world.components[id]))
     }
 
-    /// The address of a column's first value, for reading.
-    #[doc(hidden)]
+    /// The address of a column's first value, for passing to code in another language.
+    ///
+    /// The column has one value for each of the [`entities`](Self::entities), and each has the
+    /// component's [`layout`](ComponentInfo::layout). The values may be read, but not written,
+    /// until the visit to this table ends. Rust code can use [`column`](Self::column) instead.
     pub fn pointer(&self, id: ComponentId) -> Option<NonNull<u8>> {
         Some(self.lend(id, Mode::Read)?.0.base())
     }
 
-    /// The address of a column's first value. Every row counts as changed.
-    #[doc(hidden)]
+    /// Like [`pointer`](Self::pointer), but the values may also be written. Every row counts as
+    /// changed. Whatever is written must be a valid value of the component.
     pub fn pointer_mut(&mut self, id: ComponentId) -> Option<NonNull<u8>> {
         Some(self.lend(id, Mode::Write)?.0.base())
     }

@@ -144,21 +144,23 @@ impl<'q, D: QueryData, F: QueryFilter> ParIter<'q, D, F> {
     }
 }
 
-/// Where [`ParIter::for_each_with`] sends things: [`Commands`](crate::Commands), an
-/// [`EventWriter`](crate::EventWriter), or a tuple of `&mut` to several.
+/// Where [`ParIter::for_each_with`] sends its output: [`Commands`](crate::Commands), an
+/// [`EventWriter`](crate::EventWriter), or a tuple of `&mut` to several outputs.
+///
+/// Each batch of the loop writes to a buffer of its own, called a lane. The loop calls `open` once,
+/// then `take` and `put` once for each batch, from any thread and in any order, and then `close`.
+/// If a batch panics, `close` is not called.
 pub trait ParallelOutput: Sync {
     /// What one batch writes to.
     type Lane: Send;
 
-    /// Prepares `count` lanes.
-    #[doc(hidden)]
+    /// Prepares for a loop of `count` batches, and discards anything that an earlier loop left.
     fn open(&mut self, count: usize);
-    #[doc(hidden)]
+    /// Gives the batch `index` an empty lane.
     fn take(&self, index: usize) -> Self::Lane;
-    #[doc(hidden)]
+    /// Takes back the lane that the batch `index` has filled.
     fn put(&self, index: usize, lane: Self::Lane);
-    /// Joins the lanes in order.
-    #[doc(hidden)]
+    /// Joins the `count` lanes in order of index, so that the result does not depend on threads.
     fn close(&mut self, count: usize);
 }
 

@@ -37,8 +37,7 @@ impl ReflectError {
         Self::new(format!("expected {wanted}, found {found}"))
     }
 
-    /// A name that is not one of an enum's `variants`.
-    #[doc(hidden)]
+    /// The error for a `name` that is not one of an enum's `variants`. It lists the valid names.
     pub fn unknown_variant(name: &str, variants: &[&str]) -> Self {
         Self::new(format!("expected one of {}, found `{name}`", variants.join(", ")))
     }

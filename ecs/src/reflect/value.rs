@@ -117,8 +117,8 @@ impl Value {
         }
     }
 
-    /// The fields of a struct, or an error that says what this is instead.
-    #[doc(hidden)]
+    /// The fields of a struct, or an error that says what the value is instead. Use it to implement
+    /// [`Reflect::apply`] by hand.
     pub fn expect_struct(&self) -> Result<&[(Name, Value)], ReflectError> {
         match self {
             Self::Struct(fields) => Ok(fields),
@@ -126,8 +126,8 @@ impl Value {
         }
     }
 
-    /// The name and fields of a variant. Text counts as a variant with no fields.
-    #[doc(hidden)]
+    /// The name and fields of an enum's variant, or an error that says what the value is instead.
+    /// Text counts as the name of a variant with no fields.
     pub fn expect_variant(&self) -> Result<(&str, &[(Name, Value)]), ReflectError> {
         match self {
             Self::Variant(name, fields) => Ok((name, fields)),

@@ -10,16 +10,21 @@ use crate::reflect::{DecodeError, Decoder, Encoder, Value};
 use crate::storage::{Edge, Tracking, Values};
 use crate::{Entity, WorldError};
 
-/// The addresses of one component, for code in other languages.
+/// The addresses of one entity's component, for passing to code in another language.
+/// [`World::raw_component`] gives one.
 ///
-/// They are valid while the world's [`LayoutVersion`](crate::LayoutVersion) stays the same.
+/// They are valid while the world is alive and its [`LayoutVersion`](crate::LayoutVersion) stays
+/// the same. Code that uses them must follow Rust's rules itself: it must not read the value while
+/// anything writes it, or write it while anything else borrows it.
 #[derive(Clone, Copy, Debug)]
-#[doc(hidden)]
+#[non_exhaustive]
 pub struct RawComponent {
-    /// The value.
+    /// The value, which has the component's [`layout`](ComponentInfo::layout).
     pub value: NonNull<u8>,
-    /// If changes are tracked: writing [`World::tick`] to all three counts the value as changed.
-    pub stamps: Option<[*mut u64; 3]>,
+    /// The change ticks of the row, its block and its column, if the component's changes are
+    /// tracked. After writing the value, store the bits of [`World::tick`] in all three, so that
+    /// [`Changed`](crate::Changed) reports it.
+    pub change_ticks: Option<[*mut u64; 3]>,
 }
 
 impl World {
@@ -91,8 +96,13 @@ impl World {
         self.insert_value(entity, id, value)
     }
 
-    /// Appends a reflected component's binary form, and says whether the entity has one.
-    #[doc(hidden)]
+    /// Appends the binary form of an entity's component, as [`Reflect::encode`] writes it.
+    ///
+    /// Returns false, and appends nothing, if the entity lacks the component or its type is not
+    /// reflected. The bytes have no field names, so only a type with the same
+    /// [`fingerprint`](crate::reflect::Shape::fingerprint) can decode them.
+    ///
+    /// [`Reflect::encode`]: crate::reflect::Reflect::encode
     pub fn encode_component(&self, entity: Entity, id: ComponentId, out: &mut Encoder) -> bool {
         let Some((column, row)) = self.cell(entity, id) else { return false };
         let reflector = self.components[id].reflector();
@@ -116,7 +126,9 @@ impl World {
     }
 
     /// Adds or replaces a component from what [`encode_component`](Self::encode_component) wrote.
-    #[doc(hidden)]
+    ///
+    /// It fails, and leaves the entity as it was, if the entity is dead, the type is not reflected,
+    /// or the bytes hold no valid value.
     pub fn insert_encoded(
         &mut self,
         entity: Entity,
@@ -170,8 +182,10 @@ impl World {
     }
 
     /// Gives `target` a clone of each of `source`'s components for which `wanted` is true.
-    /// Transient ones get their default. An unregistered one is an error, before any change.
-    #[doc(hidden)]
+    ///
+    /// Transient components get their default value instead. If a wanted component's type has not
+    /// been registered, it fails before changing anything. Entity handles inside the components are
+    /// copied as they are; [`map_entities`](Self::map_entities) can redirect them.
     pub fn copy_components(
         &mut self,
         source: Entity,
@@ -214,8 +228,9 @@ impl World {
         }
     }
 
-    /// The bytes of a component that was [described at run time](crate::PlainComponent).
-    #[doc(hidden)]
+    /// The bytes of a [`PlainComponent`](crate::PlainComponent), padding included.
+    ///
+    /// Returns `None` if the entity lacks the component, or the component has a Rust type.
     pub fn plain_bytes(&self, entity: Entity, id: ComponentId) -> Option<&[u8]> {
         let (column, row) = self.cell(entity, id)?;
         let is_plain = self.components[id].type_id().is_none();
@@ -225,7 +240,6 @@ impl World {
     }
 
     /// Like [`plain_bytes`](Self::plain_bytes), for writing. It counts as a change.
-    #[doc(hidden)]
     pub fn plain_bytes_mut(&mut self, entity: Entity, id: ComponentId) -> Option<&mut [u8]> {
         let (length, (column, row)) = (self.plain_bytes(entity, id)?.len(), self.cell(entity, id)?);
         column.stamp_changed(row, self.state.tick);
@@ -233,12 +247,14 @@ impl World {
         Some(unsafe { std::slice::from_raw_parts_mut(column.item(row), length) })
     }
 
-    /// The addresses of a component. Taking them does not count as a change.
+    /// The addresses of an entity's component, or `None` if the entity lacks it.
+    ///
+    /// Taking them does not count as a change. [`RawComponent`] says how they may be used.
     #[inline]
-    #[doc(hidden)]
     pub fn raw_component(&self, entity: Entity, id: ComponentId) -> Option<RawComponent> {
         let (column, row) = self.cell(entity, id)?;
-        let stamps = column.ticks(Tracking::Changed).map(|ticks| ticks.row_stamp_addresses(row));
-        Some(RawComponent { value: NonNull::new(column.item(row))?, stamps })
+        let change_ticks =
+            column.ticks(Tracking::Changed).map(|ticks| ticks.row_stamp_addresses(row));
+        Some(RawComponent { value: NonNull::new(column.item(row))?, change_ticks })
     }
 }

@@ -10,13 +10,14 @@ use crate::storage::{Edge, TableId, Values};
 use crate::{Entity, WorldError};
 
 impl World {
-    /// Makes `count` entities that have the same components. Each column holds what
-    /// [`encode_component`](Self::encode_component) wrote for each of them in turn. After an
-    /// error the world is as it was.
+    /// Spawns `count` entities that have the same components, straight into their table.
+    ///
+    /// Each column is a reflected component's id, and what
+    /// [`encode_component`](Self::encode_component) wrote for each entity in turn. After an error,
+    /// the world is unchanged.
     ///
     /// # Panics
     /// If a component is listed twice.
-    #[doc(hidden)]
     pub fn spawn_encoded(
         &mut self,
         count: usize,

@@ -139,8 +139,10 @@ impl World {
         self.pool = pool;
     }
 
-    /// Allows or forbids row loops to use AVX2 where the CPU has it. Results do not depend on it.
-    #[doc(hidden)]
+    /// Allows or forbids query loops to use AVX2. By default they use it wherever the CPU has it.
+    ///
+    /// The results are the same either way. Forbid it to measure your systems as they would run on
+    /// an older CPU, or to compare the two paths.
     pub fn set_vector_dispatch(&mut self, allowed: bool) {
         self.wide_vectors = allowed && cpu_has_wide_vectors();
     }

@@ -103,7 +103,8 @@ extern "system" fn locate(world: &World, entity: u64, row: &mut TransformRow) ->
     let find = || {
         let raw =
             world.raw_component(Entity::from_bits(entity)?, world.component_id::<Transform>()?)?;
-        *row = TransformRow { value: raw.value.as_ptr(), ticks: raw.stamps.unwrap_or_default() };
+        *row =
+            TransformRow { value: raw.value.as_ptr(), ticks: raw.change_ticks.unwrap_or_default() };
         Some(())
     };
     contained(find).is_some()

@@ -124,8 +124,11 @@ impl<const D: usize, const N: usize> Grid<D, N> {
         self.len() == 0
     }
 
-    /// Allows or forbids [`sum_near`](Self::sum_near) to use AVX2. Results do not depend on it.
-    #[doc(hidden)]
+    /// Allows or forbids [`sum_near`](Self::sum_near) to use AVX2. By default it does wherever the
+    /// CPU has it.
+    ///
+    /// The results are the same either way. Forbid it to measure a model as it would run on an
+    /// older CPU, or to compare the two paths.
     pub fn set_vector_dispatch(&mut self, allowed: bool) {
         self.wide_vectors = allowed && search::has_wide_vectors();
     }
