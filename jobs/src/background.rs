@@ -6,7 +6,8 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 
 use crate::panics::discard;
 
-/// Threads apart from any [`Pool`](crate::Pool), so a waiting frame never picks up a long load.
+/// Threads that are separate from any [`Pool`](crate::Pool), so a waiting frame never picks up a
+/// long load.
 ///
 /// Clones share the threads. When the last is dropped, they finish the tasks already spawned and
 /// stop; the drop doesn't wait for that. Inside a task, rayon's parallel iterators use this lane.
@@ -37,15 +38,16 @@ impl Background {
 
     /// Queues `f`. It runs even if the returned task is dropped.
     pub fn spawn<T: Send + 'static>(&self, f: impl FnOnce() -> T + Send + 'static) -> Task<T> {
-        let mailbox =
-            Arc::new(Mailbox { state: Mutex::new(State::Running), filled: Condvar::new() });
-        let task = Task { mailbox: Arc::clone(&mailbox) };
+        let result =
+            Arc::new(ResultCell { state: Mutex::new(State::Running), filled: Condvar::new() });
+        let task = Task { result: Arc::clone(&result) };
         self.threads.spawn_fifo(move || {
             let outcome = catch_unwind(AssertUnwindSafe(f));
-            *mailbox.lock() = State::Finished(outcome);
-            mailbox.filled.notify_all();
-            // With the task dropped, the result dies here, and rayon aborts on a panic.
-            discard(mailbox);
+            *result.lock() = State::Finished(outcome);
+            result.filled.notify_all();
+            // If the `Task` is gone, this drops the result. That drop may panic, and rayon would
+            // abort.
+            discard(result);
         });
         task
     }
@@ -57,27 +59,27 @@ enum State<T> {
     Taken,
 }
 
-struct Mailbox<T> {
+struct ResultCell<T> {
     state: Mutex<State<T>>,
     filled: Condvar,
 }
 
-impl<T> Mailbox<T> {
+impl<T> ResultCell<T> {
     fn lock(&self) -> MutexGuard<'_, State<T>> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-/// The result of [`Background::spawn`], now or later. If the work panicked, taking the result
-/// continues that panic.
+/// A handle to the result of [`Background::spawn`]. If the work panicked, taking the result resumes
+/// that panic.
 pub struct Task<T> {
-    mailbox: Arc<Mailbox<T>>,
+    result: Arc<ResultCell<T>>,
 }
 
 impl<T> Task<T> {
     /// Whether the work has ended.
     pub fn is_finished(&self) -> bool {
-        !matches!(*self.mailbox.lock(), State::Running)
+        !matches!(*self.result.lock(), State::Running)
     }
 
     /// The result, if it is ready and hasn't been taken. Never waits for the work.
@@ -85,7 +87,7 @@ impl<T> Task<T> {
         if !self.is_finished() {
             return None;
         }
-        let state = std::mem::replace(&mut *self.mailbox.lock(), State::Taken);
+        let state = std::mem::replace(&mut *self.result.lock(), State::Taken);
         match state {
             State::Finished(outcome) => Some(outcome.unwrap_or_else(|panic| resume_unwind(panic))),
             State::Running | State::Taken => None,
@@ -97,11 +99,11 @@ impl<T> Task<T> {
     /// # Panics
     /// If [`try_take`](Self::try_take) has already returned the result.
     pub fn wait(self) -> T {
-        // On a lane's own thread the awaited work may be queued behind this one. Elsewhere this
-        // runs nothing.
+        // On a background thread, the awaited work may be queued behind the current task, so run
+        // the queue meanwhile. On any other thread this runs nothing.
         while !self.is_finished() && rayon::yield_now() == Some(rayon::Yield::Executed) {}
         let running = |state: &mut State<T>| matches!(state, State::Running);
-        drop(self.mailbox.filled.wait_while(self.mailbox.lock(), running));
+        drop(self.result.filled.wait_while(self.result.lock(), running));
         self.try_take().expect("the task's result was already taken")
     }
 }

@@ -4,8 +4,9 @@
 //! the slot, and returns once the last helper has left. Nothing is queued or boxed, and a job that
 //! nobody joins is simply finished by its owner.
 //!
-//! Idle workers join any job. A waiting owner joins only jobs started from inside its own: it has
-//! to wait for those anyway, so they can't stall it or want a lock that its callers hold.
+//! Idle workers join any job. A waiting owner joins only jobs that were started from inside its
+//! own. It has to wait for those anyway, so they can't delay it, or need a lock that its callers
+//! hold.
 
 #![allow(unsafe_code)]
 
@@ -13,42 +14,44 @@ use std::ptr::NonNull;
 
 use crossbeam_utils::CachePadded;
 
-use crate::signal::{Patience, Signal};
+use crate::signal::{Backoff, Signal};
 use crate::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use crate::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 use crate::sync::{UnsafeCell, thread_cell};
 
-/// A set of slots, one bit each.
+/// A set of slots, with one bit for each.
 type SlotSet = u64;
 
-/// With more jobs than this in flight, the later ones run on their owners alone.
+/// If more jobs than this are in flight, each later one runs on its owner's thread alone.
 const SLOTS: usize = if cfg!(loom) { 2 } else { SlotSet::BITS as usize };
 
-/// A thread wakes at most this many others, who wake more in turn, so that no one pays for all.
+/// A thread wakes at most this many others, which wake more in turn. That spreads the cost of the
+/// system calls over the threads.
 const FAN_OUT: usize = if cfg!(loom) { 1 } else { 2 };
 
-/// The bit of a slot's state that admits helpers. The bits above it count them.
+/// The bit of a slot's state that lets helpers enter. The bits above it count the helpers inside.
 const OPEN: usize = 1;
 const HELPER: usize = 2;
 
 /// Work that several threads can share. No method may unwind.
 pub(crate) trait Job: Sync {
     /// About how many more threads could find something to do right now.
-    fn vacancies(&self) -> usize;
+    fn helpers_wanted(&self) -> usize;
 
-    /// Works until nothing is ready, or until `called_away` says so between two pieces.
-    fn help(&self, called_away: &dyn Fn() -> bool);
+    /// Works until nothing is ready, or until `should_stop` returns true between two pieces of
+    /// work.
+    fn help(&self, should_stop: &dyn Fn() -> bool);
 }
 
-/// The posted jobs that the running code is part of. Their slots can't be reused while it runs.
+/// The posted jobs that the running code is nested in. Their slots can't be reused while it runs.
 #[derive(Clone, Copy)]
-struct Lineage {
-    board: *const Board,
+struct EnclosingJobs {
+    board: *const JobBoard,
     slots: SlotSet,
 }
 
 thread_cell! {
-    static LINEAGE: Lineage = Lineage { board: std::ptr::null(), slots: 0 };
+    static ENCLOSING_JOBS: EnclosingJobs = EnclosingJobs { board: std::ptr::null(), slots: 0 };
 }
 
 struct Slot {
@@ -61,10 +64,11 @@ struct Slot {
 // SAFETY: `job` points to a `Sync` value. It is written only by the thread that has taken the
 // slot, while the slot is closed and empty, and read only by helpers counted in `state`.
 unsafe impl Sync for Slot {}
-// SAFETY: as above; a slot doesn't own its job.
+// SAFETY: `job` is the only field that isn't `Send`. It points to a `Sync` value that the slot
+// doesn't own, so moving the slot to another thread neither moves nor drops the job.
 unsafe impl Send for Slot {}
 
-pub(crate) struct Board {
+pub(crate) struct JobBoard {
     slots: [CachePadded<Slot>; SLOTS],
     taken: CachePadded<AtomicU64>,
     /// What idle workers wait on.
@@ -74,8 +78,8 @@ pub(crate) struct Board {
     stopping: AtomicBool,
 }
 
-impl Board {
-    pub(crate) fn new(patience: Patience) -> Self {
+impl JobBoard {
+    pub(crate) fn new(backoff: Backoff) -> Self {
         let slot = |_| {
             CachePadded::new(Slot {
                 state: AtomicUsize::new(0),
@@ -86,14 +90,14 @@ impl Board {
         Self {
             slots: std::array::from_fn(slot),
             taken: CachePadded::new(AtomicU64::new(0)),
-            workers: CachePadded::new(Signal::new(patience)),
-            owners: CachePadded::new(Signal::new(patience)),
+            workers: CachePadded::new(Signal::new(backoff)),
+            owners: CachePadded::new(Signal::new(backoff)),
             stopping: AtomicBool::new(false),
         }
     }
 
-    /// A worker's whole life.
-    pub(crate) fn serve(&self) {
+    /// The main loop of a worker thread: help with open jobs, then wait for more, until stopped.
+    pub(crate) fn worker_loop(&self) {
         loop {
             let seen = self.workers.epoch();
             if self.stopping.load(Acquire) {
@@ -104,7 +108,7 @@ impl Board {
         }
     }
 
-    /// Makes every call of [`serve`](Self::serve) return.
+    /// Makes every call of [`worker_loop`](Self::worker_loop) return.
     pub(crate) fn stop(&self) {
         self.stopping.store(true, Release);
         self.workers.notify_all();
@@ -116,20 +120,20 @@ impl Board {
         &self,
         job: &dyn Job,
         helpers: usize,
-        own_part: impl FnOnce(&Posting<'_>),
+        own_part: impl FnOnce(&PostedJob<'_>),
     ) -> bool {
         let Some(index) = self.take_slot() else { return false };
         let slot = &self.slots[index];
-        let lineage = LINEAGE.with(|lineage| lineage.get());
-        let ancestors = if std::ptr::eq(lineage.board, self) { lineage.slots } else { 0 };
+        let enclosing = ENCLOSING_JOBS.with(|enclosing| enclosing.get());
+        let ancestors = if std::ptr::eq(enclosing.board, self) { enclosing.slots } else { 0 };
 
-        // SAFETY: only the lifetime changes. `posting` is dropped before this function returns or
+        // SAFETY: only the lifetime changes. `posted` is dropped before this function returns or
         // unwinds, and its drop waits until no helper can use the pointer.
         let job = unsafe { std::mem::transmute::<&dyn Job, NonNull<dyn Job + 'static>>(job) };
         // SAFETY: this thread has taken the slot, and its last owner left it closed and empty.
         slot.job.with_mut(|cell| unsafe { *cell = Some(job) });
         slot.ancestors.store(ancestors, Relaxed);
-        let posting = Posting { board: self, index };
+        let posted = PostedJob { board: self, index };
         slot.state.store(OPEN, Release);
 
         if helpers > 0 {
@@ -138,19 +142,19 @@ impl Board {
                 self.owners.notify_all();
             }
         }
-        let _inside = self.descend(ancestors | 1 << index);
-        own_part(&posting);
+        let _inside = self.enter_job(ancestors | 1 << index);
+        own_part(&posted);
         true
     }
 
-    /// Says that a posted job has work for `helpers` more threads.
-    pub(crate) fn call_helpers(&self, helpers: usize) {
+    /// Wakes threads because a posted job has work for `helpers` more of them.
+    pub(crate) fn notify_helpers(&self, helpers: usize) {
         self.workers.notify(helpers.min(FAN_OUT));
         self.owners.notify_all();
     }
 
-    /// Says that what an owner waits for may have happened.
-    pub(crate) fn call_owners(&self) {
+    /// Wakes the waiting owners, so that each checks its condition again.
+    pub(crate) fn notify_owners(&self) {
         self.owners.notify_all();
     }
 
@@ -160,32 +164,32 @@ impl Board {
         self.taken.fetch_update(Acquire, Relaxed, take).ok().map(first_free)
     }
 
-    /// Helps, once each, the open jobs that descend from all of `ancestors`.
-    fn help_descendants(&self, ancestors: SlotSet, called_away: &dyn Fn() -> bool) {
+    /// Helps each open job that was started from inside all of `ancestors`, once.
+    fn help_descendants(&self, ancestors: SlotSet, should_stop: &dyn Fn() -> bool) {
         let mut unvisited = self.taken.load(Relaxed) & !ancestors;
-        while unvisited != 0 && !called_away() {
+        while unvisited != 0 && !should_stop() {
             let index = unvisited.trailing_zeros() as usize;
             unvisited &= unvisited - 1;
-            self.visit(index, ancestors, called_away);
+            self.try_help(index, ancestors, should_stop);
         }
     }
 
-    fn visit(&self, index: usize, required: SlotSet, called_away: &dyn Fn() -> bool) {
+    fn try_help(&self, index: usize, required: SlotSet, should_stop: &dyn Fn() -> bool) {
         let slot = &self.slots[index];
         let ancestors = || Some(slot.ancestors.load(Relaxed)).filter(|a| a & required == required);
         let enter = |state| (state & OPEN != 0).then_some(state + HELPER);
         if ancestors().is_none() || slot.state.fetch_update(Acquire, Relaxed, enter).is_err() {
             return;
         }
-        // The slot may have changed hands between the first look and entering.
+        // Another job may have taken the slot between the first check and entering it.
         if let Some(ancestors) = ancestors() {
             // SAFETY: the owner wrote the cell before opening the slot, and neither writes it again
             // nor lets the job die while this thread is counted in the state.
             let job = slot.job.with(|cell| unsafe { (*cell).map(|job| job.as_ref()) });
             if let Some(job) = job {
-                self.workers.relay(job.vacancies().saturating_sub(1).min(FAN_OUT));
-                let _inside = self.descend(ancestors | 1 << index);
-                job.help(called_away);
+                self.workers.relay(job.helpers_wanted().saturating_sub(1).min(FAN_OUT));
+                let _inside = self.enter_job(ancestors | 1 << index);
+                job.help(should_stop);
             }
         }
         if slot.state.fetch_sub(HELPER, Release) == HELPER {
@@ -193,28 +197,29 @@ impl Board {
         }
     }
 
-    fn descend(&self, slots: SlotSet) -> RestoreLineage {
-        RestoreLineage(LINEAGE.with(|lineage| lineage.replace(Lineage { board: self, slots })))
+    fn enter_job(&self, slots: SlotSet) -> EnclosingJobsGuard {
+        let inner = EnclosingJobs { board: self, slots };
+        EnclosingJobsGuard(ENCLOSING_JOBS.with(|enclosing| enclosing.replace(inner)))
     }
 }
 
-struct RestoreLineage(Lineage);
+struct EnclosingJobsGuard(EnclosingJobs);
 
-impl Drop for RestoreLineage {
+impl Drop for EnclosingJobsGuard {
     fn drop(&mut self) {
-        LINEAGE.with(|lineage| lineage.set(self.0));
+        ENCLOSING_JOBS.with(|enclosing| enclosing.set(self.0));
     }
 }
 
-/// An owner's hold on its slot.
-pub(crate) struct Posting<'a> {
-    board: &'a Board,
+/// An owner's claim on its slot. Dropping it closes the slot, and waits for the helpers to leave.
+pub(crate) struct PostedJob<'a> {
+    board: &'a JobBoard,
     index: usize,
 }
 
-impl Posting<'_> {
+impl PostedJob<'_> {
     /// Helps the jobs started from this one until `done`. Whoever makes `done` true must then call
-    /// [`Board::call_owners`].
+    /// [`JobBoard::notify_owners`].
     pub(crate) fn help_until(&self, done: &dyn Fn() -> bool) {
         loop {
             let seen = self.board.owners.epoch();
@@ -227,7 +232,7 @@ impl Posting<'_> {
     }
 }
 
-impl Drop for Posting<'_> {
+impl Drop for PostedJob<'_> {
     fn drop(&mut self) {
         let state = &self.board.slots[self.index].state;
         if state.fetch_sub(OPEN, AcqRel) != OPEN {

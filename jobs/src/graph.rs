@@ -1,7 +1,7 @@
 //! Task graphs: each task counts down the tasks that it waits for, and runs at zero.
 
 use crate::Pool;
-use crate::board::{Board, Job, Posting};
+use crate::board::{Job, JobBoard, PostedJob};
 use crate::panics::FirstPanic;
 use crate::ready::ReadyQueue;
 use crate::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
@@ -41,7 +41,8 @@ struct Node {
 
 /// The order among some tasks, built once and run many times with [`Pool::run_graph`].
 ///
-/// A task can only wait for earlier ones, so a graph has no cycles and index order always suits it.
+/// A task can only wait for earlier ones, so a graph has no cycles, and running the tasks in index
+/// order is always valid.
 ///
 /// ```
 /// use filbert_jobs::{Affinity, Pool, TaskGraph};
@@ -119,7 +120,7 @@ impl TaskGraph {
     }
 
     /// Resets the counters, and queues the tasks that wait for nothing.
-    fn rewind(&mut self) {
+    fn reset(&mut self) {
         self.for_anyone.reset();
         self.for_caller.reset();
         for (task, node) in self.tasks().zip(&self.nodes) {
@@ -140,7 +141,7 @@ impl Pool {
     /// never starts. A serial pool runs the tasks in index order.
     pub fn run_graph(&self, graph: &mut TaskGraph, f: impl Fn(TaskId) + Sync) {
         let shared =
-            self.board().is_some_and(|board| graph.len() > 1 && Run::run(board, graph, &f));
+            self.board().is_some_and(|board| graph.len() > 1 && GraphRun::run(board, graph, &f));
         if !shared {
             graph.tasks().for_each(f);
         }
@@ -148,28 +149,34 @@ impl Pool {
 }
 
 /// One run of a graph.
-struct Run<'a> {
-    board: &'a Board,
+struct GraphRun<'a> {
+    board: &'a JobBoard,
     graph: &'a TaskGraph,
     body: &'a (dyn Fn(TaskId) + Sync),
     unfinished: AtomicUsize,
     panic: FirstPanic,
 }
 
-impl<'a> Run<'a> {
+impl<'a> GraphRun<'a> {
     /// Returns false, having run nothing, if the board is full.
-    fn run(board: &'a Board, graph: &'a mut TaskGraph, body: &'a (dyn Fn(TaskId) + Sync)) -> bool {
-        graph.rewind();
+    fn run(
+        board: &'a JobBoard,
+        graph: &'a mut TaskGraph,
+        body: &'a (dyn Fn(TaskId) + Sync),
+    ) -> bool {
+        graph.reset();
         let unfinished = AtomicUsize::new(graph.len());
         let run = Self { board, graph, body, unfinished, panic: FirstPanic::new() };
         let first = run.pop_for_caller();
-        let shared = board.share(&run, run.vacancies(), |posting| run.lead(first, posting));
+        let shared =
+            board.share(&run, run.helpers_wanted(), |posted| run.run_on_caller(first, posted));
         run.panic.resume();
         shared
     }
 
-    /// The caller's part: its own tasks first, then anyone's, then the loops inside others' tasks.
-    fn lead(&self, mut next: Option<TaskId>, posting: &Posting<'_>) {
+    /// The calling thread's loop. It prefers tasks that only it may run, then takes any ready task,
+    /// and otherwise helps with the parallel loops inside other threads' tasks.
+    fn run_on_caller(&self, mut next: Option<TaskId>, posted: &PostedJob<'_>) {
         let graph = self.graph;
         let over = || self.unfinished.load(Acquire) == 0;
         loop {
@@ -181,7 +188,7 @@ impl<'a> Run<'a> {
             if self.unfinished.fetch_sub(finished, AcqRel) == finished {
                 return;
             }
-            posting
+            posted
                 .help_until(&|| over() || graph.for_caller.can_pop() || graph.for_anyone.can_pop());
             next = self.pop_for_caller();
         }
@@ -195,7 +202,7 @@ impl<'a> Run<'a> {
     /// next, so that a chain of tasks stays in one cache and wakes nobody.
     fn execute(&self, task: TaskId, thread: Affinity) -> Option<TaskId> {
         let graph = self.graph;
-        // After a panic the remaining tasks are only counted off.
+        // After a panic, the remaining tasks are counted as finished without being run.
         if !self.panic.happened() {
             self.panic.catch(task.index(), || (self.body)(task));
         }
@@ -224,24 +231,24 @@ impl<'a> Run<'a> {
         }
 
         if for_anyone > 0 {
-            self.board.call_helpers(for_anyone);
+            self.board.notify_helpers(for_anyone);
         } else if for_caller && thread == Affinity::Any {
-            self.board.call_owners();
+            self.board.notify_owners();
         }
         kept
     }
 }
 
-impl Job for Run<'_> {
-    fn vacancies(&self) -> usize {
+impl Job for GraphRun<'_> {
+    fn helpers_wanted(&self) -> usize {
         self.graph.for_anyone.len()
     }
 
-    fn help(&self, called_away: &dyn Fn() -> bool) {
+    fn help(&self, should_stop: &dyn Fn() -> bool) {
         let queue = &self.graph.for_anyone;
         let mut finished = 0;
         let mut kept = None;
-        while !called_away()
+        while !should_stop()
             && let Some(task) = kept.or_else(|| queue.pop().map(TaskId))
         {
             finished += 1;
@@ -249,10 +256,10 @@ impl Job for Run<'_> {
         }
         if let Some(task) = kept {
             queue.push(task.0);
-            self.board.call_helpers(1);
+            self.board.notify_helpers(1);
         }
         if finished > 0 && self.unfinished.fetch_sub(finished, AcqRel) == finished {
-            self.board.call_owners();
+            self.board.notify_owners();
         }
     }
 }

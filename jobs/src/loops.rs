@@ -1,15 +1,15 @@
-//! Parallel loops, reductions and `join`: all of them one job that hands out indices.
+//! Parallel loops, reductions and `join`. All are built on one job, which hands out indices.
 
 use std::ops::Range;
 
 use crate::Pool;
-use crate::board::{Board, Job};
+use crate::board::{Job, JobBoard};
 use crate::panics::FirstPanic;
 use crate::sync::atomic::AtomicUsize;
 use crate::sync::atomic::Ordering::Relaxed;
 use crate::sync::{Mutex, lock};
 
-/// A thread claims one part in `threads * SHARES` of the indices left. Batches shrink towards the
+/// Each claim takes `1 / (threads * SHARES)` of the remaining indices. Batches shrink towards the
 /// end, so there are few claims and the threads still finish together.
 const SHARES: usize = 4;
 
@@ -27,7 +27,7 @@ impl Pool {
     pub fn for_each(&self, count: usize, f: impl Fn(usize) + Sync) {
         let run = |indices: Range<usize>| indices.for_each(&f);
         match self.board() {
-            Some(board) if count > 1 => Loop::run(board, self.threads(), count, &run),
+            Some(board) if count > 1 => ParallelFor::run(board, self.threads(), count, &run),
             _ => run(0..count),
         }
     }
@@ -51,7 +51,8 @@ impl Pool {
         f: impl Fn(usize, &mut [T]) + Sync,
     ) {
         struct Items<T>(*mut T);
-        // SAFETY: threads use the pointer only to take disjoint chunks, which is sending them.
+        // SAFETY: threads use the pointer only to take disjoint `&mut [T]` chunks. Each item is
+        // therefore reached by one thread, which needs only `T: Send`.
         unsafe impl<T: Send> Sync for Items<T> {}
 
         let len = items.len();
@@ -181,7 +182,7 @@ impl<F: FnOnce() -> T, T> Call<F, T> {
     }
 }
 
-struct Loop<'a> {
+struct ParallelFor<'a> {
     next: AtomicUsize,
     count: usize,
     shares: usize,
@@ -189,10 +190,15 @@ struct Loop<'a> {
     panic: FirstPanic,
 }
 
-impl<'a> Loop<'a> {
-    fn run(board: &Board, threads: usize, count: usize, body: &'a (dyn Fn(Range<usize>) + Sync)) {
+impl<'a> ParallelFor<'a> {
+    fn run(
+        board: &JobBoard,
+        threads: usize,
+        count: usize,
+        body: &'a (dyn Fn(Range<usize>) + Sync),
+    ) {
         let shares = threads * SHARES;
-        // The owner's first batch is set aside, so it starts without contending for the counter.
+        // The owner's first batch is reserved, so it can start without contending for the counter.
         let first = 0..count.div_ceil(shares);
         let next = AtomicUsize::new(first.end);
         let job = Self { next, count, shares, body, panic: FirstPanic::new() };
@@ -217,16 +223,16 @@ impl<'a> Loop<'a> {
     }
 }
 
-impl Job for Loop<'_> {
-    fn vacancies(&self) -> usize {
+impl Job for ParallelFor<'_> {
+    fn helpers_wanted(&self) -> usize {
         self.count - self.next.load(Relaxed)
     }
 
-    fn help(&self, called_away: &dyn Fn() -> bool) {
+    fn help(&self, should_stop: &dyn Fn() -> bool) {
         // Batches are claimed in order and a claimed one always runs, so stopping at a panic never
         // skips an index below it.
         while !self.panic.happened()
-            && !called_away()
+            && !should_stop()
             && let Some(batch) = self.claim()
         {
             self.run_batch(batch);

@@ -1,4 +1,4 @@
-//! Carries a panic from the thread that met it to the thread that asked for the work.
+//! Carries a panic from the thread where it happened to the thread that asked for the work.
 
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
@@ -9,7 +9,8 @@ use crate::sync::{Mutex, lock};
 
 type Payload = Box<dyn Any + Send>;
 
-/// Keeps the panic of the earliest piece of a job, which is the one that a serial run would meet.
+/// Keeps the panic from the earliest piece of a job, which is the one that a serial run would
+/// raise.
 pub(crate) struct FirstPanic {
     happened: AtomicBool,
     earliest: Mutex<Option<(usize, Payload)>>,

@@ -1,14 +1,14 @@
-//! The pool's handle and the life of its worker threads.
+//! The pool's handle, and starting and stopping its worker threads.
 
 use std::fmt;
 use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::Arc;
 
-use crate::board::Board;
-use crate::signal::Patience;
+use crate::board::JobBoard;
+use crate::signal::Backoff;
 use crate::sync::{thread, thread_cell};
 
-/// As much as a main thread usually has, so that work doesn't overflow only when a worker takes it.
+/// The usual size of a main thread's stack, so that work that fits there also fits on a worker.
 #[cfg(not(loom))]
 const STACK_BYTES: usize = 8 << 20;
 
@@ -63,7 +63,7 @@ impl Pool {
     }
 
     #[inline]
-    pub(crate) fn board(&self) -> Option<&Board> {
+    pub(crate) fn board(&self) -> Option<&JobBoard> {
         self.workers.as_ref().map(|workers| &*workers.board)
     }
 }
@@ -75,18 +75,18 @@ impl fmt::Debug for Pool {
 }
 
 struct Workers {
-    board: Arc<Board>,
+    board: Arc<JobBoard>,
     handles: Vec<thread::JoinHandle<()>>,
 }
 
 impl Workers {
     fn start(threads: usize) -> Self {
-        let board = Arc::new(Board::new(Patience::for_threads(threads)));
+        let board = Arc::new(JobBoard::new(Backoff::for_threads(threads)));
         let spawn = |index| {
             let board = Arc::clone(&board);
             spawn_worker(index, move || {
                 WORKER_INDEX.with(|cell| cell.set(Some(index)));
-                board.serve();
+                board.worker_loop();
             })
         };
         let handles = (1..threads).map_while(spawn).collect();
@@ -96,7 +96,8 @@ impl Workers {
 
 impl Drop for Workers {
     fn drop(&mut self) {
-        // A job's owner borrows a handle, so no job is running and this thread is no worker of ours.
+        // A job's owner borrows a `Pool`, and the last `Pool` is being dropped. So no job is
+        // running, and this thread is not one of the workers that it joins.
         self.board.stop();
         for handle in self.handles.drain(..) {
             // Workers catch every panic of the work that they run.
@@ -105,18 +106,19 @@ impl Drop for Workers {
     }
 }
 
-/// Returns once the thread runs, so that what a new thread allocates never falls into a frame.
+/// Returns only once the thread is running, so that a new thread's allocations never happen during
+/// a frame.
 #[cfg(not(loom))]
 fn spawn_worker(
     index: usize,
-    serve: impl FnOnce() + Send + 'static,
+    worker_loop: impl FnOnce() + Send + 'static,
 ) -> Option<thread::JoinHandle<()>> {
     let started = Arc::new(std::sync::Barrier::new(2));
     let started_there = Arc::clone(&started);
     let builder = thread::Builder::new().name(format!("filbert-job-{index}"));
     let handle = builder.stack_size(STACK_BYTES).spawn(move || {
         started_there.wait();
-        serve();
+        worker_loop();
     });
     handle.ok().inspect(|_| {
         started.wait();
@@ -124,6 +126,9 @@ fn spawn_worker(
 }
 
 #[cfg(loom)]
-fn spawn_worker(_: usize, serve: impl FnOnce() + Send + 'static) -> Option<thread::JoinHandle<()>> {
-    Some(thread::spawn(serve))
+fn spawn_worker(
+    _: usize,
+    worker_loop: impl FnOnce() + Send + 'static,
+) -> Option<thread::JoinHandle<()>> {
+    Some(thread::spawn(worker_loop))
 }

@@ -5,8 +5,8 @@ use crate::sync::atomic::{AtomicU32, AtomicUsize};
 
 const VACANT: u32 = u32::MAX;
 
-/// A queue for many threads. A task becomes ready once a run, so with a cell for each task it never
-/// fills up or wraps around.
+/// A queue that many threads push to and pop from. A task becomes ready once in each run and the
+/// queue has a cell for each task, so it never fills up or wraps around.
 #[derive(Debug, Default)]
 pub(crate) struct ReadyQueue {
     cells: Vec<AtomicU32>,
@@ -20,7 +20,7 @@ impl ReadyQueue {
         self.cells.push(AtomicU32::new(VACANT));
     }
 
-    /// Gives up the room for every task, keeping the memory.
+    /// Removes every task's cell, and keeps the allocation.
     pub(crate) fn clear(&mut self) {
         self.reset();
         self.cells.clear();
@@ -39,7 +39,8 @@ impl ReadyQueue {
         self.cells[self.tail.fetch_add(1, Relaxed)].store(task, Release);
     }
 
-    /// Finds nothing while the oldest push is unfinished, so a push must be followed by a signal.
+    /// Returns `None` while the oldest push is still in progress, so every push must be followed by
+    /// a notification.
     pub(crate) fn pop(&self) -> Option<u32> {
         let mut head = self.head.load(Relaxed);
         loop {
@@ -55,7 +56,7 @@ impl ReadyQueue {
         self.task_at(self.head.load(Relaxed)).is_some()
     }
 
-    /// An estimate, while other threads use the queue.
+    /// The number of queued tasks. It is only an estimate while other threads use the queue.
     pub(crate) fn len(&self) -> usize {
         self.tail.load(Relaxed).saturating_sub(self.head.load(Relaxed))
     }

@@ -16,17 +16,18 @@ const NOTIFICATION: u64 = SLEEPERS + 1;
 /// How long a thread stays awake without work. Waking one costs some microseconds, and the gaps
 /// between a frame's loops are mostly shorter than that.
 #[derive(Clone, Copy)]
-pub(crate) struct Patience {
+pub(crate) struct Backoff {
     spins: u32,
     yields: u32,
 }
 
-impl Patience {
+impl Backoff {
     pub(crate) fn for_threads(threads: usize) -> Self {
         if cfg!(loom) {
             Self { spins: 0, yields: 0 }
         } else if available_parallelism().is_ok_and(|cores| threads > cores.get()) {
-            // A spinning thread would keep a core from the one that it waits for.
+            // With more threads than cores, a spinning thread takes a core from the thread that it
+            // is waiting for.
             Self { spins: 16, yields: 4 }
         } else {
             Self { spins: 1024, yields: 32 }
@@ -34,7 +35,7 @@ impl Patience {
     }
 }
 
-/// The notifications that a thread had seen before it looked for work.
+/// The number of notifications that a thread had seen before it looked for work.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Epoch(u64);
 
@@ -44,7 +45,7 @@ impl Epoch {
     }
 }
 
-/// What tells a real wake-up from a spurious one.
+/// Lets a sleeper tell a real wake-up from a spurious one.
 #[derive(Default)]
 struct Wakeups {
     /// Changes when every sleeper is woken.
@@ -55,15 +56,15 @@ struct Wakeups {
 
 pub(crate) struct Signal {
     state: AtomicU64,
-    patience: Patience,
+    backoff: Backoff,
     wakeups: Mutex<Wakeups>,
     woken: Condvar,
 }
 
 impl Signal {
-    pub(crate) fn new(patience: Patience) -> Self {
+    pub(crate) fn new(backoff: Backoff) -> Self {
         let wakeups = Mutex::new(Wakeups::default());
-        Self { state: AtomicU64::new(0), patience, wakeups, woken: Condvar::new() }
+        Self { state: AtomicU64::new(0), backoff, wakeups, woken: Condvar::new() }
     }
 
     /// Read this before checking the condition, and pass it to [`wait`](Self::wait) after.
@@ -73,11 +74,11 @@ impl Signal {
 
     /// Returns once there has been a notification since `seen`, or this thread is woken.
     pub(crate) fn wait(&self, seen: Epoch) {
-        for attempt in 0..self.patience.spins + self.patience.yields {
+        for attempt in 0..self.backoff.spins + self.backoff.yields {
             if self.epoch() != seen {
                 return;
             }
-            if attempt < self.patience.spins {
+            if attempt < self.backoff.spins {
                 std::hint::spin_loop();
             } else {
                 thread::yield_now();
@@ -129,8 +130,8 @@ impl Signal {
     fn wake(&self, wanted: usize) {
         let mut wakeups = lock(&self.wakeups);
         let asleep = (self.state.load(Relaxed) & SLEEPERS) as usize;
-        // The waker takes them off the count, so that later notifications skip the system call
-        // while they are still getting up.
+        // The waker subtracts the sleepers that it wakes, so that later notifications skip the
+        // system call while those threads are still waking up.
         self.state.fetch_sub(wanted.min(asleep) as u64, AcqRel);
         if wanted >= asleep {
             *wakeups = Wakeups { round: wakeups.round + 1, permits: 0 };

@@ -30,7 +30,7 @@ macro_rules! thread_cell {
 }
 pub(crate) use thread_cell;
 
-/// Locks `mutex`. No lock here is held across users' code, so poison means nothing.
+/// Locks `mutex`, ignoring poison: no lock in this crate is held while a user's code runs.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

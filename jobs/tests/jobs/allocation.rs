@@ -23,12 +23,12 @@ struct Counting;
 unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         ALLOCATIONS.fetch_add(usize::from(COUNTED.get()), SeqCst);
-        // SAFETY: the caller keeps the same contract.
+        // SAFETY: the caller guarantees that the layout's size is not zero.
         unsafe { System.alloc(layout) }
     }
 
     unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        // SAFETY: the caller keeps the same contract.
+        // SAFETY: the caller passes a block that `alloc` got from `System` with this layout.
         unsafe { System.dealloc(pointer, layout) }
     }
 }
