@@ -2,14 +2,14 @@
 
 use crate::component::{ComponentId, Components};
 
-/// Tables that have all of `with` and none of `without`.
+/// Matches the tables that have all of `with` and none of `without`.
 #[derive(Clone, Debug, Default)]
 struct Clause {
     with: Vec<ComponentId>,
     without: Vec<ComponentId>,
 }
 
-/// A set of tables, as clauses of which any may hold.
+/// A set of tables: those that match at least one of the clauses.
 #[derive(Clone, Debug)]
 pub struct TableSet(Vec<Clause>);
 
@@ -58,18 +58,18 @@ pub(crate) enum Mode {
     Write,
 }
 
-/// The things that both lists hold and at least one writes.
-fn clashes<T: Copy + PartialEq>(a: &[(T, Mode)], b: &[(T, Mode)]) -> impl Iterator<Item = T> {
-    let clashes = move |&&(thing, mode): &&(T, Mode)| {
+/// The items that both lists access, where at least one of them writes.
+fn conflicts<T: Copy + PartialEq>(a: &[(T, Mode)], b: &[(T, Mode)]) -> impl Iterator<Item = T> {
+    let conflicts = move |&&(thing, mode): &&(T, Mode)| {
         b.iter().any(|&(other, other_mode)| {
             thing == other && (mode == Mode::Write || other_mode == Mode::Write)
         })
     };
-    a.iter().filter(clashes).map(|&(thing, _)| thing)
+    a.iter().filter(conflicts).map(|&(thing, _)| thing)
 }
 
-fn first_clash<T: Copy + PartialEq>(a: &[(T, Mode)], b: &[(T, Mode)]) -> Option<T> {
-    clashes(a, b).next()
+fn first_conflict<T: Copy + PartialEq>(a: &[(T, Mode)], b: &[(T, Mode)]) -> Option<T> {
+    conflicts(a, b).next()
 }
 
 /// The columns that one query touches.
@@ -82,16 +82,16 @@ pub struct Columns {
 impl Columns {
     /// Records a borrow of a column's values.
     pub(crate) fn borrow(&mut self, id: ComponentId, mode: Mode) {
-        self.aliased = self.aliased.or(first_clash(&[(id, mode)], &self.list));
+        self.aliased = self.aliased.or(first_conflict(&[(id, mode)], &self.list));
         self.list.push((id, mode));
     }
 
-    /// Records a read of a column's stamps, which a query may combine with writing that column.
+    /// Records a read of a column's change ticks. One query may both do this and write the column.
     pub(crate) fn watch(&mut self, id: ComponentId) {
         self.list.push((id, Mode::Read));
     }
 
-    /// A column that one row would lend twice, at least once mutably.
+    /// A column that the query borrows twice, at least once mutably.
     pub(crate) fn aliased(&self) -> Option<ComponentId> {
         self.aliased
     }
@@ -104,8 +104,8 @@ pub(crate) struct QueryAccess {
 }
 
 impl QueryAccess {
-    fn clash(&self, other: &Self) -> Option<ComponentId> {
-        first_clash(&self.columns.list, &other.columns.list)
+    fn conflict(&self, other: &Self) -> Option<ComponentId> {
+        first_conflict(&self.columns.list, &other.columns.list)
             .filter(|_| !self.tables.is_disjoint(&other.tables))
     }
 
@@ -114,9 +114,9 @@ impl QueryAccess {
     }
 }
 
-/// Something that systems take turns on.
+/// Something that two systems, or two parameters, can conflict over.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Subject {
+pub(crate) enum AccessTarget {
     Component(ComponentId),
     Resource(ComponentId),
     Events(ComponentId),
@@ -125,7 +125,7 @@ pub(crate) enum Subject {
     World,
 }
 
-impl Subject {
+impl AccessTarget {
     pub fn describe(self, components: &Components) -> String {
         match self {
             Self::Component(id) => format!("component `{}`", components[id].name()),
@@ -142,7 +142,7 @@ impl Subject {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Access {
     pub queries: Vec<QueryAccess>,
-    pub shared: Vec<(Subject, Mode)>,
+    pub shared: Vec<(AccessTarget, Mode)>,
     pub reads_world: bool,
     pub has_locals: bool,
     pub has_commands: bool,
@@ -152,8 +152,8 @@ pub(crate) struct Access {
 }
 
 impl Access {
-    /// Why two parameters, or two systems, cannot be borrowed at once.
-    pub fn clash(&self, other: &Self) -> Option<Subject> {
+    /// The first conflict that stops two parameters, or two systems, from being borrowed at once.
+    pub fn conflict(&self, other: &Self) -> Option<AccessTarget> {
         let writes = |access: &Self| {
             access.has_locals
                 || access.shared.iter().any(|&(_, mode)| mode == Mode::Write)
@@ -161,23 +161,23 @@ impl Access {
         };
         let blocks = |a: &Self, b: &Self| a.exclusive || a.reads_world && writes(b);
         if blocks(self, other) || blocks(other, self) {
-            return Some(Subject::World);
+            return Some(AccessTarget::World);
         }
         let mut pairs = self.queries.iter().flat_map(|a| other.queries.iter().map(move |b| (a, b)));
-        let component = pairs.find_map(|(a, b)| a.clash(b)).map(Subject::Component);
-        component.or_else(|| first_clash(&self.shared, &other.shared))
+        let component = pairs.find_map(|(a, b)| a.conflict(b)).map(AccessTarget::Component);
+        component.or_else(|| first_conflict(&self.shared, &other.shared))
     }
 
-    /// Every reason, where [`clash`](Self::clash) gives the first.
-    pub fn all_clashes(&self, other: &Self) -> Vec<Subject> {
-        let mut all = Vec::from_iter(self.clash(other));
+    /// Every conflict, where [`conflict`](Self::conflict) gives only the first.
+    pub fn all_conflicts(&self, other: &Self) -> Vec<AccessTarget> {
+        let mut all = Vec::from_iter(self.conflict(other));
         let pairs = self.queries.iter().flat_map(|a| other.queries.iter().map(move |b| (a, b)));
-        let components = pairs
-            .filter(|(a, b)| a.clash(b).is_some())
-            .flat_map(|(a, b)| clashes(&a.columns.list, &b.columns.list).map(Subject::Component));
-        for subject in components.chain(clashes(&self.shared, &other.shared)) {
-            if !all.contains(&subject) {
-                all.push(subject);
+        let components = pairs.filter(|(a, b)| a.conflict(b).is_some()).flat_map(|(a, b)| {
+            conflicts(&a.columns.list, &b.columns.list).map(AccessTarget::Component)
+        });
+        for target in components.chain(conflicts(&self.shared, &other.shared)) {
+            if !all.contains(&target) {
+                all.push(target);
             }
         }
         all

@@ -5,7 +5,8 @@ use std::num::NonZeroU64;
 
 /// A handle to an entity: the index of its slot, and which use of that slot it names.
 ///
-/// A handle outlives its entity harmlessly, since no later entity of that world equals it.
+/// It is safe to keep a handle after its entity is despawned: no later entity of that world equals
+/// it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
 pub struct Entity(NonZeroU64);
@@ -14,8 +15,8 @@ impl Entity {
     /// A handle that is alive in no world. It is also the default.
     pub const DANGLING: Self = Self::new(u32::MAX, 0);
 
-    /// The generation has the top bits, and those between it and the index are zero. A slot keeps
-    /// it in the same place, which makes a lookup shorter.
+    /// The generation is in the top bits, and the bits between it and the index are zero. A slot
+    /// keeps its generation in the same bits, which saves instructions in a lookup.
     pub(crate) const GENERATION_SHIFT: u32 = 44;
 
     #[inline]
@@ -26,7 +27,7 @@ impl Entity {
         }
     }
 
-    /// The slot's index: small, and unique among the living, so it suits side tables.
+    /// The slot's index. It is small, and unique among living entities, so it suits side tables.
     #[inline]
     pub const fn index(self) -> u32 {
         self.0.get() as u32

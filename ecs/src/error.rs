@@ -3,7 +3,7 @@
 use crate::Entity;
 use crate::reflect::ReflectError;
 
-/// Why an operation on a [`World`](crate::World) failed. The world is as it was.
+/// Why an operation on a [`World`](crate::World) failed. The world is unchanged.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs)]

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use crate::{Component, Entity, World};
 
-/// Which entity each of a legion world's became.
+/// Maps each entity of a legion world to the entity that it was imported as.
 #[derive(Clone, Debug)]
 pub struct EntityMap(FxHashMap<::legion::Entity, Entity>);
 
@@ -18,13 +18,14 @@ impl EntityMap {
 
 type CopyColumn = Box<dyn Fn(&::legion::World, &EntityMap, &mut World)>;
 
-/// The component types to import. legion cannot copy a type that it is not told, so others stay.
+/// The component types to import. legion cannot copy a type without being told it, so any others
+/// are left behind.
 #[derive(Default)]
 #[must_use = "nothing is imported until `import` is called"]
 pub struct Importer(Vec<CopyColumn>);
 
 impl Importer {
-    /// An importer of entities alone.
+    /// An importer that copies the entities, and none of their components.
     pub fn new() -> Self {
         Self::default()
     }

@@ -69,7 +69,8 @@ pub use system::{
     Pending, Removed, Res, ResMut, Scratch, SystemParam,
 };
 pub use world::{
-    Hook, Image, ImageError, ImageType, LayoutVersion, RawComponent, Snapshot, TableStats, World,
+    Hook, LayoutVersion, RawComponent, SerializationError, SerializedType, SerializedWorld,
+    Snapshot, TableStats, World,
 };
 
 /// What most programs need.

@@ -54,7 +54,7 @@ pub fn expand(input: DeriveInput) -> Result<TokenStream> {
                 type State = __State<#state_arguments>;
                 type Item<'__run> = #ident<#item_arguments>;
 
-                fn init(__setup: &mut __s::Setup<'_>) -> __Result<Self::State, __s::Fault> {
+                fn init(__setup: &mut __s::Setup<'_>) -> __Result<Self::State, __s::ParamError> {
                     __Result::Ok(__State { #(#names: __s::FieldState::init(__setup)?,)* })
                 }
 
@@ -62,7 +62,7 @@ pub fn expand(input: DeriveInput) -> Result<TokenStream> {
                 unsafe fn get<'__run>(
                     __state: &'__run mut Self::State,
                     __context: &__s::Context<'__run>,
-                ) -> __Result<Self::Item<'__run>, __s::Fault> {
+                ) -> __Result<Self::Item<'__run>, __s::ParamError> {
                     __Result::Ok(#ident { #(#items,)* })
                 }
 

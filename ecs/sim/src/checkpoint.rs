@@ -1,4 +1,4 @@
-//! The checkpoint file: a header that vouches for a body, which bincode encodes.
+//! The checkpoint file: a header with a checksum, and then a body that bincode encodes.
 //!
 //! | Bytes | Field |
 //! |---|---|
@@ -13,39 +13,40 @@ use std::path::Path;
 
 use bincode::config::standard;
 use bincode::serde::{borrow_decode_from_slice, encode_to_vec};
-use filbert_ecs::{Image, ImageError, ImageType};
+use filbert_ecs::{SerializationError, SerializedType, SerializedWorld};
 use serde::{Deserialize, Serialize, Serializer};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::files::write_atomically;
-use crate::record::Progress;
+use crate::record::CsvPosition;
 use crate::{Error, Simulation};
 
 const MAGIC: &[u8; 16] = b"filbert-checkpt\n";
-/// Since version 2, the [`Body`] is followed by the [`Progress`] of each added table.
+/// Since version 2, the [`Body`] is followed by the [`CsvPosition`] of each added table.
 const VERSION: u32 = 2;
 const HEADER_BYTES: usize = 36;
 
-const _: () = assert!(Image::VERSION == 1, "a new image layout is a new checkpoint version");
+const _: () =
+    assert!(SerializedWorld::VERSION == 1, "a new world layout is a new checkpoint version");
 
-/// Text and bytes are borrowed, so a false length cannot ask for memory.
+/// Text and bytes are borrowed from the input, so a damaged length cannot cause a large allocation.
 #[derive(Serialize, Deserialize)]
 struct Body<'a> {
     #[serde(borrow)]
     settings: Vec<&'a str>,
     systems: Vec<&'a str>,
-    csv: Option<Progress>,
+    csv: Option<CsvPosition>,
     /// Names and fingerprints.
     types: Vec<(&'a str, &'a str)>,
     #[serde(serialize_with = "as_bytes")]
     state: &'a [u8],
 }
 
-/// How much a run had recorded when it wrote a checkpoint.
+/// How much of each CSV file a run had written when it saved a checkpoint.
 #[derive(Default)]
-pub(crate) struct Recorded {
-    pub csv: Option<Progress>,
-    pub tables: Vec<Progress>,
+pub(crate) struct OutputPositions {
+    pub csv: Option<CsvPosition>,
+    pub tables: Vec<CsvPosition>,
 }
 
 fn as_bytes<S: Serializer>(bytes: &&[u8], serializer: S) -> Result<S::Ok, S::Error> {
@@ -55,29 +56,31 @@ fn as_bytes<S: Serializer>(bytes: &&[u8], serializer: S) -> Result<S::Ok, S::Err
 impl Simulation {
     /// Writes the whole state to a file. A crash meanwhile leaves the old file as it was.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        self.save_with(path.as_ref(), Recorded::default())
+        self.save_with(path.as_ref(), OutputPositions::default())
     }
 
     /// Continues from a file that [`save`](Self::save) wrote. After an error nothing has changed.
     ///
     /// Set the simulation up first, with the same seed, parameters, types and systems. Its entities
-    /// and resources are replaced, but for the transient resources.
+    /// and resources are replaced, except for the transient resources.
     pub fn load(&mut self, path: impl AsRef<Path>) -> Result<(), Error> {
         self.load_with(path.as_ref()).map(drop)
     }
 
-    pub(crate) fn save_with(&self, path: &Path, recorded: Recorded) -> Result<(), Error> {
-        let image =
-            self.world.image().map_err(|error| Error::Image { path: path.into(), error })?;
+    pub(crate) fn save_with(&self, path: &Path, positions: OutputPositions) -> Result<(), Error> {
+        let serialized = self
+            .world
+            .image()
+            .map_err(|error| Error::Serialization { path: path.into(), error })?;
         let body = Body {
             settings: self.settings.iter().map(String::as_str).collect(),
             systems: self.schedule.systems().map(|(_, name)| name).collect(),
-            csv: recorded.csv,
-            types: image.types.iter().map(|one| (&*one.name, &*one.fingerprint)).collect(),
-            state: &image.bytes,
+            csv: positions.csv,
+            types: serialized.types.iter().map(|one| (&*one.name, &*one.fingerprint)).collect(),
+            state: &serialized.bytes,
         };
         write_atomically(path, |out| {
-            let body = encode_to_vec((body, recorded.tables), standard())
+            let body = encode_to_vec((body, positions.tables), standard())
                 .map_err(std::io::Error::other)?;
             out.write_all(MAGIC)?;
             out.write_all(&VERSION.to_le_bytes())?;
@@ -87,7 +90,7 @@ impl Simulation {
         })
     }
 
-    pub(crate) fn load_with(&mut self, path: &Path) -> Result<Recorded, Error> {
+    pub(crate) fn load_with(&mut self, path: &Path) -> Result<OutputPositions, Error> {
         let (version, bytes) = read_body(path)?;
         let damaged = |error| Error::damaged(path, error);
         let (body, length): (Body<'_>, _) =
@@ -107,27 +110,27 @@ impl Simulation {
                 format!("it is of a run with {saved}; this one has {now}"),
             ));
         }
-        // A renamed system would lose its memory, and a renamed set-up system would run again.
+        // A renamed system would lose its locals, and a renamed set-up system would run again.
         let is_here = |saved: &str| self.schedule.systems().any(|(_, name)| name == saved);
         if let Some(system) = body.systems.iter().find(|saved| !is_here(saved)) {
             let cause = format!("it is of a run with the system `{system}`, which this one lacks");
             return Err(Error::mismatch(path, cause));
         }
 
-        let types = body.types.iter().map(|&(name, fingerprint)| ImageType {
+        let types = body.types.iter().map(|&(name, fingerprint)| SerializedType {
             name: name.into(),
             fingerprint: fingerprint.into(),
         });
-        let image = Image { types: types.collect(), bytes: body.state.into() };
-        match self.world.restore_image(&image) {
-            Ok(()) => Ok(Recorded { csv: body.csv, tables }),
-            Err(ImageError::Damaged(error)) => Err(Error::damaged(path, error)),
-            Err(error) => Err(Error::Image { path: path.into(), error }),
+        let serialized = SerializedWorld { types: types.collect(), bytes: body.state.into() };
+        match self.world.restore_image(&serialized) {
+            Ok(()) => Ok(OutputPositions { csv: body.csv, tables }),
+            Err(SerializationError::Damaged(error)) => Err(Error::damaged(path, error)),
+            Err(error) => Err(Error::Serialization { path: path.into(), error }),
         }
     }
 }
 
-/// Gives the version and the body.
+/// Returns the file's version and its body.
 ///
 /// It checks the header before it reads on, so a wrong file is refused at once whatever its size.
 fn read_body(path: &Path) -> Result<(u32, Vec<u8>), Error> {
@@ -157,7 +160,7 @@ fn read_body(path: &Path) -> Result<(u32, Vec<u8>), Error> {
         return Err(Error::Version { path: path.into(), found: version, supported: VERSION });
     }
 
-    // One byte more, to notice anything appended.
+    // Read one extra byte, to detect anything appended to the file.
     let body = read(length.saturating_add(1))?;
     if (body.len() as u64) < length {
         return Err(truncated(

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
-use filbert_ecs::{ImageError, ScheduleError, WorldError};
+use filbert_ecs::{ScheduleError, SerializationError, WorldError};
 
 /// Why something failed. `Debug` prints the message too, so `main` can return one.
 #[derive(thiserror::Error)]
@@ -26,8 +26,8 @@ pub enum Error {
     Damaged { path: PathBuf, cause: String },
     /// The world cannot be saved, or the file's types are not this program's.
     #[error("{}: {error}", path.display())]
-    Image { path: PathBuf, error: ImageError },
-    /// A sound file that belongs to another run or sweep.
+    Serialization { path: PathBuf, error: SerializationError },
+    /// An undamaged file that belongs to another run or sweep.
     #[error("{}: {cause}", path.display())]
     Mismatch { path: PathBuf, cause: String },
     /// Settings that make no sense.
@@ -40,7 +40,7 @@ pub enum Error {
 }
 
 impl Error {
-    /// For `map_err`.
+    /// A function for `map_err` that attaches the path to an I/O error.
     pub(crate) fn io<E: Into<io::Error>>(path: &Path) -> impl Fn(E) -> Self {
         move |error| Self::Io { path: path.into(), error: error.into() }
     }

@@ -1,4 +1,5 @@
-//! Random numbers that depend on who asks and when, and not on threads or order.
+//! Random numbers that depend on the entity, the step and the purpose, but not on threads or on
+//! order.
 
 use std::convert::Infallible;
 
@@ -42,7 +43,7 @@ impl Random {
     /// This step's numbers for a purpose that belongs to no entity, such as setting up.
     #[inline]
     pub fn shared(&self, purpose: &str) -> Stream {
-        // No entity is zero.
+        // No entity's bits are zero, so this stream belongs to none of them.
         self.keyed(0, purpose)
     }
 

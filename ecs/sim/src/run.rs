@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use filbert_ecs::reflect::Value;
 use filbert_ecs::{Pool, Reflect, World};
 
-use crate::checkpoint::Recorded;
+use crate::checkpoint::OutputPositions;
 use crate::files::remove_partial;
-use crate::record::{Columns, CsvFile, Progress, Table};
+use crate::record::{Columns, CsvFile, CsvPosition, Table};
 use crate::{Error, Plot, Simulation};
 
 const DEFAULT_STEPS: u64 = 200;
@@ -63,7 +63,7 @@ impl RunOptions {
         let paths = [&self.csv, &self.plot, &self.checkpoint].into_iter().flatten();
         let paths = paths.chain(tables.iter().map(|table| &table.path));
         let paths: Vec<_> = paths.flat_map(std::path::absolute).collect();
-        // Found out now, before the CSV file is replaced and hours of steps have run.
+        // Check the paths now, before the CSV file is replaced and hours of steps have run.
         for path in &paths {
             if path.is_dir() {
                 return Err(Error::mismatch(path, "it is a folder; name a file"));
@@ -85,6 +85,19 @@ pub(crate) fn pool(threads: Option<NonZeroUsize>) -> Pool {
 }
 
 impl Simulation {
+    /// Has [`run`](Self::run) write another CSV file, with the rows that `observe` gives at the
+    /// start and after each step. Like the main one, it is the same if the run is killed and resumed.
+    pub fn add_table<Row: Reflect>(
+        &mut self,
+        path: impl Into<PathBuf>,
+        observe: impl Fn(&World) -> Vec<Row> + Send + Sync + 'static,
+    ) -> Result<&mut Self, Error> {
+        let observe =
+            Box::new(move |world: &World| observe(world).iter().map(Row::to_value).collect());
+        self.tables.push(Table { path: path.into(), columns: Columns::of::<Row>()?, observe });
+        Ok(self)
+    }
+
     /// Runs to the last step, resuming from the checkpoint if there is one, and returns the
     /// final [`hash`](Self::hash).
     ///
@@ -111,8 +124,8 @@ impl Simulation {
         };
         [checkpoint, options.plot.as_deref()].into_iter().flatten().for_each(remove_partial);
 
-        let main_progress = resumed.as_ref().and_then(|recorded| recorded.csv);
-        let csv = options.csv.as_ref().map(|path| open(path, &columns, main_progress));
+        let main_position = resumed.as_ref().and_then(|positions| positions.csv);
+        let csv = options.csv.as_ref().map(|path| open(path, &columns, main_position));
         let mut csv = csv.transpose()?;
         let tables = self.tables.iter().enumerate().map(|(index, table)| {
             open(&table.path, &table.columns, resumed.as_ref().map(|it| it.tables[index]))
@@ -129,10 +142,10 @@ impl Simulation {
             }
             let is_due = is_first || step == options.steps || step % options.checkpoint_every == 0;
             let Some(path) = checkpoint.filter(|_| is_due) else { return Ok(()) };
-            // The rows reach the disk before the checkpoint that counts on them.
+            // The rows must reach the disk before the checkpoint that refers to them.
             let csv = csv.as_mut().map(CsvFile::sync).transpose()?;
             let tables = tables.iter_mut().map(CsvFile::sync).collect::<Result<_, _>>()?;
-            simulation.save_with(path, Recorded { csv, tables })
+            simulation.save_with(path, OutputPositions { csv, tables })
         };
 
         if resumed.is_none() {
@@ -148,30 +161,30 @@ impl Simulation {
         self.hash()
     }
 
-    fn resume(&mut self, path: &Path, options: &RunOptions) -> Result<Recorded, Error> {
-        let recorded = self.load_with(path)?;
+    fn resume(&mut self, path: &Path, options: &RunOptions) -> Result<OutputPositions, Error> {
+        let positions = self.load_with(path)?;
         let (saved, wanted) = (self.steps(), options.steps);
-        let cause = match (recorded.csv, &options.csv) {
+        let cause = match (positions.csv, &options.csv) {
             _ if saved > wanted => format!("it is at step {saved}, past the {wanted} asked for"),
             (None, Some(_)) => {
                 "its run wrote no CSV file, so the earlier rows would be missing".into()
             }
             (Some(_), None) if saved < wanted => "its run wrote a CSV file; name that too".into(),
-            _ if recorded.tables.len() != self.tables.len() => {
-                let (saved, now) = (recorded.tables.len(), self.tables.len());
+            _ if positions.tables.len() != self.tables.len() => {
+                let (saved, now) = (positions.tables.len(), self.tables.len());
                 format!("its run had {saved} added tables; this one has {now}")
             }
-            _ => return Ok(recorded),
+            _ => return Ok(positions),
         };
         Err(Error::mismatch(path, cause))
     }
 }
 
-/// Starts a table afresh, or takes it up where a checkpoint left it.
-fn open(path: &Path, columns: &Columns, progress: Option<Progress>) -> Result<CsvFile, Error> {
+/// Creates a table's file, or resumes it from the position that a checkpoint recorded.
+fn open(path: &Path, columns: &Columns, position: Option<CsvPosition>) -> Result<CsvFile, Error> {
     let header = Columns::header(["step"].into_iter().chain(columns.names()))?;
-    match progress {
-        Some(progress) => CsvFile::resume(path, &header, progress),
+    match position {
+        Some(position) => CsvFile::resume(path, &header, position),
         None => CsvFile::create(path, &header),
     }
 }

@@ -3,7 +3,7 @@
 use filbert_ecs::prelude::*;
 use filbert_ecs::{Component, ComponentId};
 
-use crate::record::{Table, describe};
+use crate::record::{Table, value_text};
 use crate::{Error, Previous, Random};
 
 /// The number of the step that is running, or that ran last: 0 during set-up, and then from 1.
@@ -17,7 +17,7 @@ pub struct Simulation {
     pub world: World,
     /// The systems. A step is one run of it.
     pub schedule: Schedule,
-    /// The seed and the parameters as text, which a checkpoint must share.
+    /// The seed and the parameters as text. A checkpoint loads only if its settings are the same.
     pub(crate) settings: Vec<String>,
     pub(crate) tables: Vec<Table>,
     captures: Vec<(ComponentId, fn(&mut World))>,
@@ -49,7 +49,7 @@ impl Simulation {
     /// Like [`insert_state`](Self::insert_state), for what defines the run: a checkpoint that was
     /// made with other parameters is refused.
     pub fn insert_parameters<P: Reflect>(&mut self, parameters: P) -> &mut Self {
-        self.settings.push(format!("{} {}", P::name(), describe(&parameters.to_value())));
+        self.settings.push(format!("{} {}", P::name(), value_text(&parameters.to_value())));
         self.insert_state(parameters)
     }
 
@@ -65,7 +65,7 @@ impl Simulation {
         self
     }
 
-    /// The streams of the present step.
+    /// The source of the present step's random streams.
     pub fn random(&self) -> Random {
         self.world.resource().copied().unwrap_or_default()
     }

@@ -33,7 +33,8 @@ impl<const D: usize> Space<D> {
         Ok(Self { min, max, size, wraps })
     }
 
-    /// Brings a point into the box: round to the other side if it wraps, and else to the wall.
+    /// Brings a point into the box. If the space wraps, the point re-enters on the other side.
+    /// Otherwise it is clamped to the wall.
     #[inline]
     pub fn confine<P: Into<[f32; D]> + From<[f32; D]>>(&self, point: P) -> P {
         let mut point = point.into();
@@ -52,11 +53,11 @@ impl<const D: usize> Space<D> {
             return x.clamp(min, max);
         }
         let wrapped = min + (x - min).rem_euclid(self.size[axis]);
-        // Rounding can land on the far face, which is the near one.
+        // Rounding can give `max`, which in a wrapping space is the same place as `min`.
         if wrapped >= max { min } else { wrapped }
     }
 
-    /// The shortest way from one point to another.
+    /// The shortest vector from one point to another.
     #[inline]
     pub fn offset<P: Into<[f32; D]> + From<[f32; D]>>(&self, from: P, to: P) -> P {
         let (from, to) = (from.into(), to.into());

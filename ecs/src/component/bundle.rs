@@ -32,11 +32,13 @@ pub unsafe trait Bundle: Send + Sync + 'static {
     /// Writes into a row that is new, so that nothing is replaced.
     ///
     /// # Safety
-    /// The columns are fresh, from a plan for this bundle, and have room for `row`.
+    /// `columns` came from [`columns`](Self::columns) with a plan for this bundle. They have not
+    /// been reallocated since, and have room for `row`.
     #[doc(hidden)]
     unsafe fn write_new(self, columns: Self::Columns, row: usize);
 
-    /// Writes, and returns the old values so that they can be dropped once all is consistent.
+    /// Writes into any row. It returns the replaced values, so that the caller can drop them once
+    /// the world is consistent.
     ///
     /// # Safety
     /// `writes` was planned for this bundle and `table`, whose columns have room for `row`. The row
@@ -47,7 +49,7 @@ pub unsafe trait Bundle: Send + Sync + 'static {
 
 macro_rules! impl_bundle {
     ($($T:ident $index:tt),*) => {
-        // SAFETY: both writes follow the order of `ids`.
+        // SAFETY: `ids`, `columns`, `write_new` and `write` all take the components in tuple order.
         #[allow(unused_variables, unused_unsafe, clippy::unused_unit)]
         unsafe impl<$($T: Component),*> Bundle for ($($T,)*) {
             type Replaced = ($(Option<$T>,)*);
@@ -64,13 +66,16 @@ macro_rules! impl_bundle {
 
             #[inline]
             unsafe fn write_new(self, columns: Self::Columns, row: usize) {
-                // SAFETY: by the contract.
+                // SAFETY: each pointer is the start of a column of that component's type, and the
+                // caller guarantees that the column has room for `row`.
                 unsafe { $(columns.$index.add(row).write(self.$index);)* }
             }
 
             #[inline]
             unsafe fn write(self, table: &Table, writes: &[Write], row: usize) -> Self::Replaced {
-                // SAFETY: each write names a column of this type, and the old value is read only where there is one.
+                // SAFETY: the caller planned `writes` for this bundle, so each entry names a column
+                // of that component's type with room for `row`. An old value is read only where the
+                // plan says that there is one.
                 unsafe {
                     ($({
                         let write = writes.get_unchecked($index);

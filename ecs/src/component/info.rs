@@ -31,15 +31,15 @@ impl ComponentId {
     }
 }
 
-/// What a type's values are to the tools.
+/// How scene files, inspectors, snapshots and hashes treat a type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Role {
-    /// Made by people: in scene files and inspectors, and in snapshots and hashes.
+    /// Edited by people. It is in scene files, inspectors, snapshots and hashes.
     Authored,
-    /// Made by running: in snapshots and hashes.
+    /// Produced at run time. It is in snapshots and hashes.
     State,
-    /// Computed from other state, or only for show: in snapshots but not hashes.
+    /// Computed from other state, or only cosmetic. It is in snapshots, but not in hashes.
     Derived,
     /// Outside the state: a snapshot holds its default value.
     Transient,
@@ -79,7 +79,8 @@ impl ComponentInfo {
 
     pub(super) fn of<T: 'static>(id: ComponentId) -> Self {
         unsafe fn drop_values<T>(first: *mut u8, count: usize) {
-            // SAFETY: the caller owns `count` values of `T` there.
+            // SAFETY: the caller owns `count` initialised values of `T` at `first`, and does not
+            // use them again.
             unsafe { std::ptr::slice_from_raw_parts_mut(first.cast::<T>(), count).drop_in_place() }
         }
         Self {
@@ -91,7 +92,7 @@ impl ComponentInfo {
 
     pub(super) fn set_transient<T: Default + 'static>(&mut self) {
         unsafe fn write_default<T: Default>(target: *mut u8) {
-            // SAFETY: the caller has room for a `T` there.
+            // SAFETY: the caller passes an address that is aligned for a `T` and has room for one.
             unsafe { target.cast::<T>().write(T::default()) }
         }
         assert_eq!(self.type_id, Some(TypeId::of::<T>()));
@@ -192,7 +193,8 @@ impl ComponentInfo {
     /// # Safety
     /// `source` has `count` values of this type, and `target` has room for them.
     pub(crate) unsafe fn copy_values(&self, source: *const u8, target: *mut u8, count: usize) {
-        // SAFETY: by the contract; the functions were made for this type.
+        // SAFETY: the copier was made for this type, and the caller guarantees `count` values at
+        // `source` and room for them at `target`.
         unsafe {
             match &self.copier {
                 Copier::Reflected(reflector) => reflector.clone_values(source, target, count),

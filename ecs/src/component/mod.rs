@@ -14,7 +14,7 @@ pub use registry::Components;
 
 use crate::Reflect;
 
-/// Any type that can be shared between threads. Nothing needs implementing.
+/// Any type that can be shared between threads. It is implemented automatically.
 pub trait Component: Send + Sync + 'static {}
 
 impl<T: Send + Sync + 'static> Component for T {}

@@ -13,7 +13,7 @@ use crate::reflect::{
 };
 use crate::{Entity, WorldError};
 
-/// The most bytes in a component described at run time, and its greatest alignment.
+/// The largest size, and the largest alignment, of a component described at run time.
 const MAX_SIZE: usize = 1 << 20;
 
 /// A component of plain bytes, with no Rust type. It lives in the same tables as the others.
@@ -260,14 +260,16 @@ impl Plain {
     /// # Safety
     /// `source` points to a value of this component that is not being written.
     unsafe fn bytes<'a>(&self, source: *const u8) -> &'a [u8] {
-        // SAFETY: by the contract.
+        // SAFETY: the caller passes a value that nothing is writing. It is as long as `default`,
+        // and all of its bytes are initialised.
         unsafe { slice::from_raw_parts(source, self.default.len()) }
     }
 
     /// # Safety
     /// `value` points to a value of this component that nothing else borrows.
     unsafe fn bytes_mut<'a>(&self, value: *mut u8) -> &'a mut [u8] {
-        // SAFETY: by the contract.
+        // SAFETY: the caller passes a value that nothing else borrows. It is as long as `default`,
+        // and all of its bytes are initialised.
         unsafe { slice::from_raw_parts_mut(value, self.default.len()) }
     }
 }
@@ -282,29 +284,31 @@ impl Reflector for Plain {
     }
 
     unsafe fn write_default(&self, target: *mut u8) {
-        // SAFETY: by the trait's contract.
+        // SAFETY: `default` holds one value of this component, and the caller has room for one at
+        // `target`.
         unsafe { self.clone_values(self.default.as_ptr(), target, 1) }
     }
 
     unsafe fn clone_values(&self, source: *const u8, target: *mut u8, count: usize) {
-        // SAFETY: by the trait's contract.
+        // SAFETY: the caller has `count` values at `source`, and separate room for them at
+        // `target`. Plain bytes are cloned by copying.
         unsafe { target.copy_from_nonoverlapping(source, count * self.default.len()) }
     }
 
     unsafe fn to_value(&self, source: *const u8) -> Value {
-        // SAFETY: by the trait's contract.
+        // SAFETY: the caller passes a value of this component that nothing is writing.
         read(&self.shape, unsafe { self.bytes(source) })
     }
 
     unsafe fn apply(&self, value: *mut u8, new: &Value) -> Result<(), ReflectError> {
-        // SAFETY: by the trait's contract.
+        // SAFETY: the caller passes a value of this component that nothing else borrows.
         let bytes = unsafe { self.bytes_mut(value) };
         let mut changed = bytes.to_vec();
         write(&self.shape, &mut changed, new).map(|()| bytes.copy_from_slice(&changed))
     }
 
     unsafe fn encode(&self, source: *const u8, out: &mut Encoder) {
-        // SAFETY: by the trait's contract.
+        // SAFETY: the caller passes a value of this component that nothing is writing.
         let bytes = unsafe { self.bytes(source) };
         for leaf in &self.leaves {
             let bytes = &bytes[leaf.bytes.clone()];
@@ -317,7 +321,8 @@ impl Reflector for Plain {
     }
 
     unsafe fn decode(&self, target: *mut u8, input: &mut Decoder<'_>) -> Result<(), DecodeError> {
-        // SAFETY: by the trait's contract; the default initialises every byte.
+        // SAFETY: the caller has exclusive room for one value at `target`, and writing the default
+        // initialises every byte of it.
         let bytes = unsafe {
             self.write_default(target);
             self.bytes_mut(target)
@@ -329,7 +334,7 @@ impl Reflector for Plain {
     }
 
     unsafe fn map_entities(&self, value: *mut u8, map: &mut dyn FnMut(Entity) -> Entity) {
-        // SAFETY: by the trait's contract.
+        // SAFETY: the caller passes a value of this component that nothing else borrows.
         let bytes = unsafe { self.bytes_mut(value) };
         for leaf in self.leaves.iter().filter(|leaf| leaf.shape == Shape::Entity) {
             let bytes = &mut bytes[leaf.bytes.clone()];

@@ -9,12 +9,13 @@ use std::slice;
 use super::ComponentInfo;
 use crate::Entity;
 use crate::reflect::{DecodeError, Decoder, Encoder, Reflect, ReflectError, Shape, Value};
-use crate::storage::Values;
+use crate::storage::BlobVec;
 
 /// The operations of one reflected type.
 ///
-/// Every unsafe method has the same contract: each `source` or `value` points to values of that
-/// type, borrowed as the pointer's mutability says, and each `target` to room for them.
+/// The unsafe methods share one contract. Each `source` points to initialised values of that type
+/// that nothing is writing, each `value` to one that nothing else borrows, and each `target` to
+/// aligned room for the values that are written.
 pub(crate) trait Reflector: Send + Sync {
     fn shape(&self) -> &Shape;
     fn is_plain_data(&self) -> bool;
@@ -32,9 +33,9 @@ pub(crate) trait Reflector: Send + Sync {
 
 impl dyn Reflector + '_ {
     /// One default value. `info` is the description that holds this reflector.
-    pub(crate) fn new_default(&self, info: &ComponentInfo) -> Values {
+    pub(crate) fn new_default(&self, info: &ComponentInfo) -> BlobVec {
         assert!(info.reflector().is_some_and(|own| std::ptr::addr_eq(own, self)));
-        let mut values = Values::new(info);
+        let mut values = BlobVec::new(info);
         // SAFETY: `values` has this type's layout, and the closure writes one value.
         let Ok(()) = unsafe {
             values.extend_with::<Infallible>(1, |target| {
@@ -65,12 +66,13 @@ impl<T: Reflect> Reflector for Typed<T> {
     }
 
     unsafe fn write_default(&self, target: *mut u8) {
-        // SAFETY: by the trait's contract.
+        // SAFETY: the caller has aligned room for one `T` at `target`.
         unsafe { target.cast::<T>().write(T::default()) }
     }
 
     unsafe fn clone_values(&self, source: *const u8, target: *mut u8, count: usize) {
-        // SAFETY: by the trait's contract.
+        // SAFETY: the caller has `count` initialised `T`s at `source`, and separate room for as
+        // many at `target`.
         unsafe {
             slice::from_raw_parts_mut(target.cast::<MaybeUninit<T>>(), count)
                 .write_clone_of_slice(slice::from_raw_parts(source.cast::<T>(), count));
@@ -78,14 +80,14 @@ impl<T: Reflect> Reflector for Typed<T> {
     }
 
     unsafe fn to_value(&self, source: *const u8) -> Value {
-        // SAFETY: by the trait's contract.
+        // SAFETY: the caller passes an initialised `T` that nothing is writing.
         unsafe { &*source.cast::<T>() }.to_value()
     }
 
     unsafe fn apply(&self, value: *mut u8, new: &Value) -> Result<(), ReflectError> {
-        // SAFETY: by the trait's contract.
+        // SAFETY: the caller passes an initialised `T` that nothing else borrows.
         let value = unsafe { &mut *value.cast::<T>() };
-        // Through a copy, so that an error changes nothing.
+        // Apply to a copy, so that an error changes nothing.
         let mut changed = value.clone();
         changed.apply(new)?;
         *value = changed;
@@ -93,22 +95,22 @@ impl<T: Reflect> Reflector for Typed<T> {
     }
 
     unsafe fn encode(&self, source: *const u8, out: &mut Encoder) {
-        // SAFETY: by the trait's contract.
+        // SAFETY: the caller passes an initialised `T` that nothing is writing.
         unsafe { &*source.cast::<T>() }.encode(out);
     }
 
     unsafe fn encode_field(&self, source: *const u8, index: usize, out: &mut Encoder) -> bool {
-        // SAFETY: by the trait's contract.
+        // SAFETY: the caller passes an initialised `T` that nothing is writing.
         unsafe { &*source.cast::<T>() }.encode_field(index, out)
     }
 
     unsafe fn decode(&self, target: *mut u8, input: &mut Decoder<'_>) -> Result<(), DecodeError> {
-        // SAFETY: by the trait's contract.
+        // SAFETY: the caller has aligned room for one `T` at `target`.
         T::decode(input).map(|value| unsafe { target.cast::<T>().write(value) })
     }
 
     unsafe fn map_entities(&self, value: *mut u8, map: &mut dyn FnMut(Entity) -> Entity) {
-        // SAFETY: by the trait's contract.
+        // SAFETY: the caller passes an initialised `T` that nothing else borrows.
         unsafe { &mut *value.cast::<T>() }.map_entities(map);
     }
 }

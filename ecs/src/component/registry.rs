@@ -13,11 +13,11 @@ use crate::WorldError;
 use crate::reflect::{Name, Reflect};
 use crate::storage::Tracking;
 
-/// Every type of component, resource and event that a world has met, in the order that it did.
+/// Every type of component, resource and event that a world has seen, in order of first use.
 #[derive(Clone, Debug)]
 pub struct Components(Arc<Registry>);
 
-/// Shared with snapshots until either changes.
+/// A world shares this with its snapshots, and copies it on write.
 #[derive(Clone, Debug, Default)]
 struct Registry {
     infos: Vec<ComponentInfo>,
@@ -28,11 +28,11 @@ struct Registry {
 impl Components {
     pub(crate) fn new() -> Self {
         let mut components = Self(Arc::default());
-        components.describe::<Disabled>(Role::State);
+        components.register::<Disabled>(Role::State);
         components
     }
 
-    /// All of them.
+    /// Every type's description, in order of id.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &ComponentInfo> {
         self.0.infos.iter()
     }
@@ -81,7 +81,7 @@ impl Components {
         self.by_name(name).is_some_and(|other| other.id != id && other.name == name)
     }
 
-    pub(crate) fn describe<T: Reflect>(&mut self, role: Role) -> ComponentId {
+    pub(crate) fn register<T: Reflect>(&mut self, role: Role) -> ComponentId {
         let (id, name) = (self.id_or_add::<T>(), T::name());
         assert!(
             !self.is_taken(&name, id),
@@ -99,21 +99,21 @@ impl Components {
         id
     }
 
-    /// Describes `T` as state, unless it is reflected already.
-    pub(crate) fn describe_once<T: Reflect>(&mut self) -> ComponentId {
+    /// Registers `T` as state, unless it is already reflected.
+    pub(crate) fn register_if_new<T: Reflect>(&mut self) -> ComponentId {
         match self.id::<T>().filter(|&id| self[id].shape().is_some()) {
             Some(id) => id,
-            None => self.describe::<T>(Role::State),
+            None => self.register::<T>(Role::State),
         }
     }
 
-    pub(crate) fn describe_transient<T: Component + Default>(&mut self) -> ComponentId {
+    pub(crate) fn register_transient<T: Component + Default>(&mut self) -> ComponentId {
         let id = self.id_or_add::<T>();
         self.info_mut(id).set_transient::<T>();
         id
     }
 
-    pub(crate) fn describe_plain(
+    pub(crate) fn register_plain(
         &mut self,
         plain: PlainComponent,
     ) -> Result<ComponentId, WorldError> {
@@ -137,7 +137,7 @@ impl Components {
         }
     }
 
-    /// Like `describe_plain`, but an earlier plain component of that name gives way.
+    /// Like `register_plain`, but it replaces an earlier plain component of that name.
     pub(crate) fn redefine_plain(
         &mut self,
         plain: PlainComponent,
@@ -147,7 +147,7 @@ impl Components {
         let former = || plain.former_names.iter().find_map(|name| holder(name));
         let Some(old) = holder(&new.name).or_else(former).filter(|old| old.type_id.is_none())
         else {
-            return self.describe_plain(plain);
+            return self.register_plain(plain);
         };
         let facts =
             |it: &ComponentInfo| (it.layout, it.role, it.shape().cloned(), it.default_value());
@@ -156,7 +156,7 @@ impl Components {
             self.add_former_names(plain.former_names, old);
             return Ok(old);
         }
-        // Only snapshots still have it, so no inspector should offer it.
+        // Only snapshots still hold the old component, so no inspector should offer it.
         self.info_mut(old).role = Role::State;
         let names = &mut Arc::make_mut(&mut self.0).by_name;
         names.values_mut().filter(|id| **id == old).for_each(|id| *id = new.id);
@@ -166,7 +166,7 @@ impl Components {
         Ok(id)
     }
 
-    /// Each plain component that has given way, and the one that now has its name.
+    /// Each plain component that has been replaced, paired with the one that now has its name.
     pub(crate) fn redefined(&self) -> Vec<(ComponentId, ComponentId)> {
         let plain = self.iter().filter(|info| info.type_id.is_none());
         let pairs = plain.filter_map(|info| Some((info.id, self.by_name(&info.name)?.id)));
@@ -182,8 +182,9 @@ impl Components {
         self.info_mut(id).tracking[tracking as usize] = true;
     }
 
-    /// Makes every id of `other` mean the same type here, or returns the first that cannot.
-    pub(crate) fn absorb<'a>(&mut self, other: &'a Self) -> Result<(), &'a ComponentInfo> {
+    /// Adds `other`'s types, so that each of its ids means the same type here. If an id already
+    /// means another type, it returns `other`'s description of that id.
+    pub(crate) fn merge<'a>(&mut self, other: &'a Self) -> Result<(), &'a ComponentInfo> {
         let same = |a: &ComponentInfo, b: &ComponentInfo| match (a.type_id, b.type_id) {
             (None, None) => a.layout == b.layout && a.shape() == b.shape(),
             (a, b) => a == b,
@@ -195,7 +196,7 @@ impl Components {
             if self.get(info.id).is_none() {
                 self.add(info.clone());
             }
-            // Its tables come with their stamps, and new tables must keep them too.
+            // A snapshot's tables come with change ticks, so new tables must keep them too.
             for tracking in [Tracking::Changed, Tracking::Added] {
                 if info.tracks(tracking) && !self[info.id].tracks(tracking) {
                     self.track(info.id, tracking);

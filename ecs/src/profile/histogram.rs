@@ -22,13 +22,13 @@ pub struct Timing {
 }
 
 impl Timing {
-    /// What tables sort by. A first call often loads or compiles, which would hide what costs time
-    /// in every frame, so the slowest only breaks ties.
+    /// The key that tables are sorted by. A first call often loads or compiles something, which
+    /// would hide the steady cost, so the slowest call only breaks ties.
     pub(super) fn rank(&self) -> (Duration, Duration) {
         (self.total - self.max, self.max)
     }
 
-    /// The total, had the slowest of several calls taken the mean of the others.
+    /// The total time, with the slowest call replaced by the mean of the others.
     pub(crate) fn steady_total(&self) -> Duration {
         match self.calls {
             0 | 1 => self.total,

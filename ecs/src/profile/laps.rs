@@ -1,8 +1,8 @@
 //! Times calls that follow each other on one thread, with few readings of the system's clock.
 //!
-//! That clock costs more than a small system does. So it is read only before the first call and
-//! after the last, and the CPU's cheaper counter shares the time out. The counter's rate need not
-//! be known, nor the same on every core.
+//! Reading that clock takes longer than a small system does. So it is read only before the first
+//! call and after the last, and the time is divided among the calls by the CPU's cheaper cycle
+//! counter. The counter's rate need not be known, or be the same on every core.
 #![allow(unsafe_code)]
 
 use std::time::{Duration, Instant};
@@ -49,7 +49,7 @@ impl Laps {
         (self.started, self.started.elapsed())
     }
 
-    /// Each call's track, start and length, in nanoseconds, given what all of them took.
+    /// Each call's track, start and length in nanoseconds, given the total time of all the calls.
     #[inline]
     pub(super) fn share(&self, total: Duration) -> impl Iterator<Item = (TrackId, u64, u64)> {
         let total = nanoseconds(total);

@@ -66,21 +66,21 @@ pub(crate) struct Recorder {
     tracks: Vec<Track>,
     spans: LatestSpans,
     pub laps: Laps,
-    /// The most that the schedule has run on.
+    /// The largest number of threads that the schedule has run on.
     pub threads: usize,
 }
 
 struct LatestSpans {
     list: VecDeque<StoredSpan>,
-    /// 0 when no trace is kept.
-    most: usize,
+    /// The most spans to keep; 0 when there is no trace.
+    capacity: usize,
     dropped: u64,
 }
 
 impl LatestSpans {
     #[inline]
     fn push(&mut self, span: StoredSpan) {
-        if self.list.len() == self.most {
+        if self.list.len() == self.capacity {
             self.list.pop_front();
             self.dropped += 1;
         }
@@ -89,8 +89,8 @@ impl LatestSpans {
 }
 
 impl Recorder {
-    pub fn new(most_spans: usize) -> Self {
-        let spans = LatestSpans { list: VecDeque::new(), most: most_spans, dropped: 0 };
+    pub fn new(max_spans: usize) -> Self {
+        let spans = LatestSpans { list: VecDeque::new(), capacity: max_spans, dropped: 0 };
         let (origin, laps) = (Instant::now(), Laps::new());
         let mut recorder = Self { origin, tracks: Vec::new(), spans, laps, threads: 1 };
         recorder.add_track("frame", SpanKind::Frame, Scopes::default());
@@ -98,7 +98,7 @@ impl Recorder {
     }
 
     pub fn add_track(&mut self, name: &str, kind: SpanKind, scopes: Scopes) -> TrackId {
-        scopes.reset(Some(self.spans.most));
+        scopes.reset(Some(self.spans.capacity));
         self.tracks.push(Track {
             name: name.into(),
             kind,
@@ -111,7 +111,7 @@ impl Recorder {
     #[inline]
     pub fn record(&mut self, track: TrackId, sample: Sample) {
         self.tracks[track.0 as usize].histogram.add(nanoseconds(sample.duration));
-        if self.spans.most != 0 {
+        if self.spans.capacity != 0 {
             self.spans.push(StoredSpan::new(self.origin, track, None, sample));
         }
     }
@@ -122,7 +122,7 @@ impl Recorder {
         let (first, lane) = (nanoseconds(started - self.origin), Lane::current());
         for (track, start, duration) in self.laps.share(total) {
             self.tracks[track.0 as usize].histogram.add(duration);
-            if self.spans.most != 0 {
+            if self.spans.capacity != 0 {
                 let start = first + start;
                 self.spans.push(StoredSpan { track, scope: None, lane, start, duration });
             }
@@ -132,7 +132,7 @@ impl Recorder {
 
     /// Moves the spans of a system's scopes into the trace.
     pub fn collect_scopes(&mut self, track: TrackId) {
-        if self.spans.most != 0 {
+        if self.spans.capacity != 0 {
             let take = |row, sample| {
                 self.spans.push(StoredSpan::new(self.origin, track, Some(row), sample))
             };
@@ -145,7 +145,7 @@ impl Recorder {
         self.tracks[track.0 as usize].histogram.timing()
     }
 
-    /// Those that have run, costliest first.
+    /// The systems that have run, costliest first.
     pub fn systems(&self) -> Vec<SystemProfile> {
         let profile = |track: &Track| {
             let SpanKind::System(stage) = track.kind else { return None };
@@ -165,7 +165,7 @@ impl Recorder {
     }
 
     pub fn trace(&mut self) -> Option<Trace> {
-        if self.spans.most == 0 {
+        if self.spans.capacity == 0 {
             return None;
         }
         (0..self.tracks.len() as u32).for_each(|track| self.collect_scopes(TrackId(track)));

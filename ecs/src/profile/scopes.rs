@@ -12,11 +12,11 @@ use super::recorder::nanoseconds;
 use super::{Lane, Sample, ScopeProfile};
 use crate::World;
 
-/// Further names share one row, so that names made from data cannot use up memory.
-const MOST_NAMES: usize = 1024;
+/// Names beyond this many share one row, so that names made from data cannot use up memory.
+const MAX_NAMES: usize = 1024;
 const OTHERS: &str = "(other scopes)";
 
-/// What did a scope's work.
+/// The processor that did a scope's work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Device {
@@ -42,11 +42,11 @@ struct Shared {
 #[derive(Default)]
 struct Log {
     rows: Vec<(Arc<str>, Device, Histogram)>,
-    /// For each device.
+    /// The row of each name, for each device.
     row_of: [FxHashMap<Arc<str>, u32>; 2],
-    /// Spans that the trace has yet to take, up to `most_spans`.
+    /// Spans that the trace has yet to take, up to `max_spans`.
     spans: Vec<(u32, Sample)>,
-    most_spans: usize,
+    max_spans: usize,
     dropped_spans: u64,
 }
 
@@ -54,7 +54,7 @@ impl Log {
     fn add(&mut self, name: &str, device: Device, sample: Sample) {
         let row_of = &mut self.row_of[device as usize];
         let name =
-            if row_of.len() < MOST_NAMES || row_of.contains_key(name) { name } else { OTHERS };
+            if row_of.len() < MAX_NAMES || row_of.contains_key(name) { name } else { OTHERS };
         let row = row_of.get(name).copied().unwrap_or_else(|| {
             let (name, row) = (Arc::<str>::from(name), self.rows.len() as u32);
             self.rows.push((name.clone(), device, Histogram::default()));
@@ -62,7 +62,7 @@ impl Log {
             row
         });
         self.rows[row as usize].2.add(nanoseconds(sample.duration));
-        if self.spans.len() < self.most_spans {
+        if self.spans.len() < self.max_spans {
             self.spans.push((row, sample));
         } else {
             self.dropped_spans += 1;
@@ -111,11 +111,12 @@ impl Scopes {
         Self(Some(Arc::default()))
     }
 
-    /// Forgets everything. With a limit on spans it goes on to record, and with none it stops.
-    pub(super) fn reset(&self, most_spans: Option<usize>) {
+    /// Forgets everything. Recording continues if there is a limit on spans, and stops if there is
+    /// none.
+    pub(super) fn reset(&self, max_spans: Option<usize>) {
         if let (Some(shared), Some(mut log)) = (&self.0, self.log()) {
-            *log = Log { most_spans: most_spans.unwrap_or(0), ..Log::default() };
-            shared.is_on.store(most_spans.is_some(), Relaxed);
+            *log = Log { max_spans: max_spans.unwrap_or(0), ..Log::default() };
+            shared.is_on.store(max_spans.is_some(), Relaxed);
         }
     }
 
@@ -127,7 +128,7 @@ impl Scopes {
         })
     }
 
-    /// In order of their rows.
+    /// Each scope's timing, in order of rows.
     pub(super) fn profiles(&self) -> Vec<ScopeProfile> {
         let profile = |(name, device, histogram): &(Arc<str>, Device, Histogram)| ScopeProfile {
             name: name.clone(),

@@ -54,7 +54,7 @@ pub struct SystemProfile {
 pub struct ScopeProfile {
     /// Its name.
     pub name: Arc<str>,
-    /// What did the work.
+    /// The processor that did the work.
     pub device: Device,
     /// Its calls.
     pub timing: Timing,

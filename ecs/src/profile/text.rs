@@ -1,4 +1,4 @@
-//! Figures for people, and names made safe for each format.
+//! Formats numbers for reading, and escapes names for each output format.
 
 use std::fmt::{self, Display, Formatter, Write};
 use std::time::Duration;
@@ -7,7 +7,8 @@ pub(crate) fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-/// Three significant digits of the largest unit that fits, each unit a thousand of the last.
+/// Formats three significant digits in the largest unit that fits. Each unit is a thousand times
+/// the one before.
 fn scaled(mut value: f64, units: [&str; 4]) -> String {
     let mut unit = 0;
     while value >= 999.5 && unit + 1 < units.len() {

@@ -28,7 +28,7 @@ pub struct Trace {
 pub struct Span {
     /// The name of the stage, system or scope.
     pub name: Arc<str>,
-    /// Which of those it is.
+    /// Whether it is a frame, a stage, a system or a scope.
     pub kind: SpanKind,
     /// Where it ran.
     pub lane: Lane,
@@ -39,7 +39,7 @@ pub struct Span {
     pub duration: Duration,
 }
 
-/// What a [`Span`] is a call of.
+/// What a [`Span`] measured.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum SpanKind {
@@ -69,7 +69,8 @@ impl Lane {
         Self::Thread(filbert_jobs::worker_index().unwrap_or(0) as u16)
     }
 
-    /// From 1, since viewers take thread 0 for the kernel's idle task.
+    /// The lane's id in a trace file. Ids start at 1, since viewers take thread 0 for the kernel's
+    /// idle task.
     fn thread_id(self) -> usize {
         match self {
             Self::Thread(index) => usize::from(index) + 1,

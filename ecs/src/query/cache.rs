@@ -11,13 +11,13 @@ pub(super) type Fetches<D, F> = (<D as QueryData>::Fetch, <F as QueryFilter>::Fe
 
 /// A matched table that has rows.
 #[derive(Clone, Copy)]
-pub(super) struct Active<Data, Filter> {
+pub(super) struct MatchedTable<Data, Filter> {
     pub table: usize,
     pub data: Data,
     pub filter: Filter,
 }
 
-/// A query's types, resolved for one world.
+/// A query's data and filter types, resolved to one world's component ids.
 pub(super) struct Terms<D: QueryData, F: QueryFilter> {
     data: D::Ids,
     filter: F::Ids,
@@ -38,14 +38,16 @@ impl<D: QueryData, F: QueryFilter> Terms<D, F> {
     }
 }
 
+/// What a query keeps between uses, so that it need not test every table again.
 pub struct QueryCache<D: QueryData, F: QueryFilter> {
     terms: Terms<D, F>,
     /// The tables' version when the pointers were taken.
     version: u64,
     /// A bit for each matched table.
     matched: Vec<u64>,
-    active: Vec<Active<D::Fetch, F::Fetch>>,
-    /// For lookups. An empty table's entry may be stale, but no entity leads to it.
+    active: Vec<MatchedTable<D::Fetch, F::Fetch>>,
+    /// Indexed by table, for looking up one entity. An empty table's entry may be stale, but no
+    /// entity's slot points to an empty table.
     by_table: Vec<Option<Fetches<D, F>>>,
 }
 
@@ -86,7 +88,7 @@ impl<D: QueryData, F: QueryFilter> QueryCache<D, F> {
                 let table = word * 64 + bits.trailing_zeros() as usize;
                 bits &= bits - 1;
                 self.by_table[table] = self.terms.fetch(&all[table]);
-                self.active.extend(self.by_table[table].map(|(data, filter)| Active {
+                self.active.extend(self.by_table[table].map(|(data, filter)| MatchedTable {
                     table,
                     data,
                     filter,
@@ -97,7 +99,7 @@ impl<D: QueryData, F: QueryFilter> QueryCache<D, F> {
     }
 
     #[inline]
-    pub(super) fn active(&self) -> &[Active<D::Fetch, F::Fetch>] {
+    pub(super) fn active(&self) -> &[MatchedTable<D::Fetch, F::Fetch>] {
         &self.active
     }
 

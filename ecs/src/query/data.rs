@@ -1,4 +1,4 @@
-//! What a query lends from each entity.
+//! What a query borrows from each entity.
 
 use std::marker::PhantomData;
 use std::ptr::NonNull;
@@ -11,7 +11,7 @@ use crate::component::{Component, ComponentId};
 use crate::storage::{Table, Ticks, Tracking};
 use crate::{Entity, Tick};
 
-/// Consecutive rows of one table, and the tick that writes to them get.
+/// Consecutive rows of one table, and the change tick to give any that are written.
 #[derive(Clone, Copy)]
 pub struct Span {
     pub(super) start: usize,
@@ -68,7 +68,7 @@ pub unsafe trait QueryData {
 
     #[doc(hidden)]
     type Ids: Copy + Send + Sync + 'static;
-    /// Pointers into one table.
+    /// Pointers into one table. They are valid until the tables' version changes.
     #[doc(hidden)]
     type Fetch: Copy + Send + Sync + 'static;
     /// A slice with its lifetime erased.
@@ -86,7 +86,8 @@ pub unsafe trait QueryData {
     fn fetch(ids: Self::Ids, table: &Table) -> Option<Self::Fetch>;
 
     /// # Safety
-    /// `fetch` is fresh, the rows exist, and they may be borrowed as declared for `'w`.
+    /// `fetch` is still valid, the span's rows exist, and the caller holds the declared access to
+    /// them for `'w`.
     #[doc(hidden)]
     unsafe fn slice<'w>(fetch: Self::Fetch, span: Span) -> Self::Slice<'w>;
 
@@ -94,7 +95,7 @@ pub unsafe trait QueryData {
     fn cursor(slice: Self::Slice<'_>) -> Self::Cursor;
 
     /// # Safety
-    /// The cursor's slice lives for `'w` and has `index`, which is asked for only once.
+    /// The cursor's slice lives for `'w` and contains `index`. No index is asked for twice.
     #[doc(hidden)]
     unsafe fn item<'w>(cursor: Self::Cursor, index: usize) -> Self::Item<'w>;
 
@@ -107,7 +108,7 @@ pub unsafe trait QueryData {
         G: FnMut(B, Self::Item<'w>) -> B,
         Self: Sized,
     {
-        // SAFETY: the same contract.
+        // SAFETY: the caller guarantees that the slice, the tuple's only part, has `len` rows.
         unsafe { <(Self,)>::fold((slice,), len, sum, &mut |sum, (item,)| step(sum, item)) }
     }
 }
@@ -119,10 +120,12 @@ pub unsafe trait QueryData {
 pub unsafe trait ReadOnlyData: QueryData {}
 
 /// # Safety
-/// As for [`QueryData::slice`].
+/// `fetch` is still valid, `row` is one existing row, and the caller holds `D`'s access to it for
+/// `'w`.
 #[inline]
 pub(super) unsafe fn item_at<'w, D: QueryData>(fetch: D::Fetch, row: Span) -> D::Item<'w> {
-    // SAFETY: by the contract, and the slice has one row.
+    // SAFETY: the caller guarantees a valid fetch and access to the row. The slice has that one
+    // row, and index 0 is taken once.
     unsafe { D::item(D::cursor(D::slice(fetch, row)), 0) }
 }
 
@@ -137,12 +140,14 @@ impl<T> Clone for Pointer<T> {
 
 impl<T> Copy for Pointer<T> {}
 
-// SAFETY: components are `Send + Sync`, and using the pointer is unsafe in itself.
+// SAFETY: the pointee is `Send + Sync`, and every dereference is an unsafe operation that proves
+// its own access.
 unsafe impl<T: Component> Send for Pointer<T> {}
-// SAFETY: as above.
+// SAFETY: the pointee is `Send + Sync`, and a shared `Pointer` gives nothing but a copy of the
+// address.
 unsafe impl<T: Component> Sync for Pointer<T> {}
 
-/// A column's values, and its stamps if it has them.
+/// Pointers to a column's values, and to its change ticks if it has them.
 pub struct ColumnFetch<T> {
     pub(super) values: Pointer<T>,
     pub(super) ticks: Option<Pointer<Ticks>>,
@@ -165,10 +170,12 @@ impl<T> ColumnFetch<T> {
     }
 
     /// # Safety
-    /// As for [`QueryData::slice`], with leave to write.
+    /// The pointers are still valid, the span's rows exist, and the caller has exclusive access to
+    /// them for `'w`.
     #[inline]
     pub(super) unsafe fn parts<'w>(self, span: Span) -> (&'w mut [T], Option<&'w Ticks>) {
-        // SAFETY: by the contract.
+        // SAFETY: the caller guarantees valid pointers and exclusive access to the span's rows. The
+        // ticks are atomic, so they may be shared.
         unsafe {
             let values =
                 slice::from_raw_parts_mut(self.values.0.add(span.start).as_ptr(), span.len());
@@ -199,7 +206,8 @@ unsafe impl QueryData for Entity {
 
     #[inline]
     unsafe fn slice<'w>(fetch: Self::Fetch, span: Span) -> &'w [Entity] {
-        // SAFETY: by the contract.
+        // SAFETY: the caller guarantees a valid fetch and existing rows, and nothing writes a
+        // table's entities while a query exists.
         unsafe { slice::from_raw_parts(fetch.0.add(span.start).as_ptr(), span.len()) }
     }
 
@@ -210,7 +218,7 @@ unsafe impl QueryData for Entity {
 
     #[inline]
     unsafe fn item<'w>(cursor: *const Entity, index: usize) -> Self::Item<'w> {
-        // SAFETY: by the contract.
+        // SAFETY: the caller guarantees that the cursor's slice is alive and contains `index`.
         unsafe { *cursor.add(index) }
     }
 }
@@ -218,7 +226,7 @@ unsafe impl QueryData for Entity {
 // SAFETY: it writes nothing.
 unsafe impl ReadOnlyData for Entity {}
 
-// SAFETY: it declares a read of the column that it lends.
+// SAFETY: it declares a read of the one column that it borrows.
 unsafe impl<T: Component> QueryData for &T {
     type Item<'w> = &'w T;
     type Slice<'w> = &'w [T];
@@ -243,7 +251,8 @@ unsafe impl<T: Component> QueryData for &T {
 
     #[inline]
     unsafe fn slice<'w>(fetch: Self::Fetch, span: Span) -> &'w [T] {
-        // SAFETY: by the contract.
+        // SAFETY: the caller guarantees a valid fetch, existing rows, and read access to them for
+        // `'w`.
         unsafe { slice::from_raw_parts(fetch.values.0.add(span.start).as_ptr(), span.len()) }
     }
 
@@ -254,7 +263,8 @@ unsafe impl<T: Component> QueryData for &T {
 
     #[inline]
     unsafe fn item<'w>(cursor: *const T, index: usize) -> &'w T {
-        // SAFETY: by the contract.
+        // SAFETY: the caller guarantees that the cursor's slice lives for `'w` and contains
+        // `index`.
         unsafe { &*cursor.add(index) }
     }
 }
@@ -262,7 +272,7 @@ unsafe impl<T: Component> QueryData for &T {
 // SAFETY: it writes nothing.
 unsafe impl<T: Component> ReadOnlyData for &T {}
 
-// SAFETY: it declares a write of the column that it lends.
+// SAFETY: it declares a write of the one column that it borrows.
 unsafe impl<T: Component> QueryData for &mut T {
     type Item<'w> = &'w mut T;
     type Slice<'w> = &'w mut [T];
@@ -287,7 +297,8 @@ unsafe impl<T: Component> QueryData for &mut T {
 
     #[inline]
     unsafe fn slice<'w>(fetch: Self::Fetch, span: Span) -> &'w mut [T] {
-        // SAFETY: the same contract.
+        // SAFETY: the caller guarantees a valid fetch, existing rows, and the declared write access
+        // to them.
         let (values, ticks) = unsafe { fetch.parts(span) };
         if let Some(ticks) = ticks {
             span.stamp(ticks);
@@ -302,12 +313,13 @@ unsafe impl<T: Component> QueryData for &mut T {
 
     #[inline]
     unsafe fn item<'w>(cursor: *mut T, index: usize) -> &'w mut T {
-        // SAFETY: by the contract.
+        // SAFETY: the cursor's slice lives for `'w` and contains `index`. The caller takes each
+        // index once, so the reference is unique.
         unsafe { &mut *cursor.add(index) }
     }
 }
 
-// SAFETY: it declares what `D` does, in every table.
+// SAFETY: it declares `D`'s access for every table, and borrows only what `D` does.
 unsafe impl<D: QueryData> QueryData for Option<D> {
     type Item<'w> = Option<D::Item<'w>>;
     type Slice<'w> = Option<D::Slice<'w>>;
@@ -332,7 +344,8 @@ unsafe impl<D: QueryData> QueryData for Option<D> {
 
     #[inline]
     unsafe fn slice<'w>(fetch: Self::Fetch, span: Span) -> Self::Slice<'w> {
-        // SAFETY: the same contract.
+        // SAFETY: the inner fetch is as valid as the caller's, and the caller holds `D`'s access to
+        // these rows.
         fetch.map(|fetch| unsafe { D::slice(fetch, span) })
     }
 
@@ -343,7 +356,8 @@ unsafe impl<D: QueryData> QueryData for Option<D> {
 
     #[inline]
     unsafe fn item<'w>(cursor: Self::Cursor, index: usize) -> Self::Item<'w> {
-        // SAFETY: the same contract.
+        // SAFETY: the inner cursor's slice lives for `'w` and contains `index`, which the caller
+        // takes once.
         cursor.map(|cursor| unsafe { D::item(cursor, index) })
     }
 }
@@ -397,7 +411,7 @@ unsafe impl<T: Component> ReadOnlyData for Has<T> {}
 
 macro_rules! impl_query_data {
     ($($T:ident $index:tt),*) => {
-        // SAFETY: it declares what each part does.
+        // SAFETY: it declares every part's access, and borrows only through the parts.
         #[allow(unused_variables, unused_unsafe, non_snake_case, clippy::unused_unit)]
         unsafe impl<$($T: QueryData),*> QueryData for ($($T,)*) {
             type Item<'w> = ($($T::Item<'w>,)*);
@@ -422,7 +436,9 @@ macro_rules! impl_query_data {
 
             #[inline]
             unsafe fn slice<'w>(fetch: Self::Fetch, span: Span) -> Self::Slice<'w> {
-                // SAFETY: the same contract.
+                // SAFETY: each part's fetch is as valid as the tuple's, and the caller holds every
+                // part's access to these rows. A query whose parts alias is refused when it is
+                // made.
                 unsafe { ($($T::slice(fetch.$index, span),)*) }
             }
 
@@ -433,7 +449,8 @@ macro_rules! impl_query_data {
 
             #[inline]
             unsafe fn item<'w>(cursor: Self::Cursor, index: usize) -> Self::Item<'w> {
-                // SAFETY: the same contract.
+                // SAFETY: each part's slice lives for `'w` and contains `index`, which the caller
+                // takes once.
                 unsafe { ($($T::item(cursor.$index, index),)*) }
             }
 

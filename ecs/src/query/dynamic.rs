@@ -5,12 +5,12 @@ use std::ptr::NonNull;
 use std::slice;
 
 use super::data::Span;
-use crate::access::{Columns, Mode, QueryAccess, Subject, TableSet};
+use crate::access::{AccessTarget, Columns, Mode, QueryAccess, TableSet};
 use crate::component::{Component, ComponentId, ComponentInfo, Components};
 use crate::reflect::Value;
 use crate::schedule::SystemConfig;
 use crate::storage::{Column, Table, Tracking};
-use crate::system::{BoxError, Context, Fault, Setup, System};
+use crate::system::{BoxError, Context, ParamError, Setup, System};
 use crate::{Entity, Pool, Tick, World};
 
 /// A query of components that are known only by id, such as a script's.
@@ -34,7 +34,7 @@ pub struct DynamicQuery {
     with: Vec<ComponentId>,
     without: Vec<ComponentId>,
     includes_disabled: bool,
-    /// What finds the id of each resource that it reads.
+    /// Each resource that it reads, with a function that gives the resource's id in a world.
     resources: Vec<(TypeId, fn(&mut Components) -> ComponentId)>,
 }
 
@@ -44,13 +44,13 @@ impl DynamicQuery {
         Self::default()
     }
 
-    /// Requires this component, and lends it for reading.
+    /// Requires this component, and borrows it for reading.
     pub fn read(mut self, id: ComponentId) -> Self {
         self.borrowed.push((id, Mode::Read));
         self.with(id)
     }
 
-    /// Requires this component, and lends it for writing.
+    /// Requires this component, and borrows it for writing.
     pub fn write(mut self, id: ComponentId) -> Self {
         self.borrowed.push((id, Mode::Write));
         self.with(id)
@@ -69,7 +69,7 @@ impl DynamicQuery {
         self
     }
 
-    /// Lends this resource for reading, if the world has it.
+    /// Borrows this resource for reading, if the world has it.
     pub fn read_resource<R: Component>(mut self) -> Self {
         self.resources.push((TypeId::of::<R>(), Components::id_or_add::<R>));
         self
@@ -82,7 +82,7 @@ impl DynamicQuery {
 
     /// Calls `visit` on each matching table that has rows.
     pub fn for_each(&self, world: &mut World, visit: impl FnMut(DynamicRows<'_>)) {
-        // SAFETY: the world is borrowed mutably.
+        // SAFETY: the world is borrowed mutably, which includes any access that the query needs.
         unsafe { self.visit(world, world.tick(), visit) }
     }
 
@@ -121,7 +121,8 @@ impl DynamicQuery {
 
 /// The rows of one table of a [`DynamicQuery`].
 ///
-/// Asking for a component that the query does not lend in that way gives `None`.
+/// Asking for a component that the query does not borrow, or for writing one that it only reads,
+/// gives `None`.
 pub struct DynamicRows<'w> {
     query: &'w DynamicQuery,
     world: &'w World,
@@ -151,7 +152,11 @@ impl<'w> DynamicRows<'w> {
         &self.world.components
     }
 
-    fn lend(&self, id: ComponentId, mode: Mode) -> Option<(&'w Column, &'w ComponentInfo)> {
+    fn borrow_column(
+        &self,
+        id: ComponentId,
+        mode: Mode,
+    ) -> Option<(&'w Column, &'w ComponentInfo)> {
         let mut borrowed = self.query.borrowed.iter();
         borrowed.find(|&&(lent, how)| lent == id && (how == Mode::Write || mode == Mode::Read))?;
         let (column, len) = (self.table.column(id)?, self.table.len());
@@ -167,13 +172,13 @@ impl<'w> DynamicRows<'w> {
     /// component's [`layout`](ComponentInfo::layout). The values may be read, but not written,
     /// until the visit to this table ends. Rust code can use [`column`](Self::column) instead.
     pub fn pointer(&self, id: ComponentId) -> Option<NonNull<u8>> {
-        Some(self.lend(id, Mode::Read)?.0.base())
+        Some(self.borrow_column(id, Mode::Read)?.0.base())
     }
 
     /// Like [`pointer`](Self::pointer), but the values may also be written. Every row counts as
     /// changed. Whatever is written must be a valid value of the component.
     pub fn pointer_mut(&mut self, id: ComponentId) -> Option<NonNull<u8>> {
-        Some(self.lend(id, Mode::Write)?.0.base())
+        Some(self.borrow_column(id, Mode::Write)?.0.base())
     }
 
     /// The start and length of a column as `T`s: its Rust type, or bytes if it has none.
@@ -184,26 +189,29 @@ impl<'w> DynamicRows<'w> {
             Some(actual) => (actual == wanted).then_some(1)?,
             None => (wanted == TypeId::of::<u8>()).then_some(info.layout().size())?,
         };
-        Some((self.lend(id, mode)?.0.base().cast().as_ptr(), self.table.len() * per_row))
+        Some((self.borrow_column(id, mode)?.0.base().cast().as_ptr(), self.table.len() * per_row))
     }
 
     /// A column as its Rust type, or as `u8` if it is a [`PlainComponent`](crate::PlainComponent).
     pub fn column<T: 'static>(&self, id: ComponentId) -> Option<&[T]> {
-        // SAFETY: the type and the access are checked, and `&self` rules out mutable columns.
+        // SAFETY: `typed` checked the type and the declared access, and `&self` rules out a mutable
+        // borrow of any column.
         self.typed(id, Mode::Read).map(|(start, len)| unsafe { slice::from_raw_parts(start, len) })
     }
 
     /// Like [`column`](Self::column). Every row counts as changed.
     pub fn column_mut<T: 'static>(&mut self, id: ComponentId) -> Option<&mut [T]> {
-        // SAFETY: the type and the access are checked, and `&mut self` rules out other columns.
+        // SAFETY: `typed` checked the type and the declared write access, and `&mut self` rules out
+        // any other borrow of a column.
         self.typed(id, Mode::Write)
             .map(|(start, len)| unsafe { slice::from_raw_parts_mut(start, len) })
     }
 
     /// A copy of one row's reflected value.
     pub fn value(&self, id: ComponentId, row: usize) -> Option<Value> {
-        let (column, info) = self.lend(id, Mode::Read).filter(|_| row < self.table.len())?;
-        // SAFETY: the row exists, and may be read.
+        let (column, info) =
+            self.borrow_column(id, Mode::Read).filter(|_| row < self.table.len())?;
+        // SAFETY: the row is below the table's length, and the query declared access to the column.
         Some(unsafe { info.reflector()?.to_value(column.item(row)) })
     }
 }
@@ -216,15 +224,15 @@ struct DynamicSystem<V> {
 impl<V: FnMut(DynamicRows<'_>) + Send + 'static> System for DynamicSystem<V> {
     type Output = Result<(), BoxError>;
 
-    fn init(&mut self, setup: &mut Setup<'_>) -> Result<(), Fault> {
+    fn init(&mut self, setup: &mut Setup<'_>) -> Result<(), ParamError> {
         for (_, id_in) in &self.query.resources {
             let id = id_in(&mut setup.world.components);
-            setup.add_shared(Subject::Resource(id), Mode::Read)?;
+            setup.add_shared(AccessTarget::Resource(id), Mode::Read)?;
         }
         setup.add_query(self.query.access())
     }
 
-    unsafe fn run(&mut self, cx: &Context<'_>) -> Result<Self::Output, Fault> {
+    unsafe fn run(&mut self, cx: &Context<'_>) -> Result<Self::Output, ParamError> {
         // SAFETY: the caller holds the access that `init` declared.
         unsafe { self.query.visit(cx.world, cx.now, &mut self.visit) };
         Ok(Ok(()))

@@ -15,7 +15,8 @@ use crate::{Disabled, Tick};
 /// # Safety
 /// Only this crate implements it: `fetch` matches no table outside what `declare` returns.
 ///
-/// The unsafe methods need a fresh `fetch`, and a row or block that exists.
+/// The unsafe methods need a `fetch` that was taken at the tables' current version, and a row or
+/// block that exists.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a query filter",
     note = "use `With`, `Without`, `Changed`, `Added`, `IncludeDisabled`, or a tuple or `Or` of these"
@@ -45,7 +46,7 @@ pub unsafe trait QueryFilter {
         true
     }
 
-    /// A bit for each row of a block.
+    /// A bit for each row of a block, set if the row passes.
     #[doc(hidden)]
     #[inline]
     unsafe fn block_mask(_: Self::Fetch, _block: usize, _since: Tick) -> u64 {
@@ -127,7 +128,8 @@ pub struct Added<T>(PhantomData<T>);
 
 macro_rules! impl_tick_filter {
     ($Filter:ident) => {
-        // SAFETY: it matches only tables with `T`, and declares its read of their stamps.
+        // SAFETY: it matches only tables that have `T`, and declares its read of their change
+        // ticks.
         unsafe impl<T: Component> QueryFilter for $Filter<T> {
             const WHOLE_TABLES: bool = false;
             type Ids = ComponentId;
@@ -149,19 +151,22 @@ macro_rules! impl_tick_filter {
 
             #[inline]
             unsafe fn may_match(ticks: Self::Fetch, since: Tick) -> bool {
-                // SAFETY: the fetch is fresh.
+                // SAFETY: the caller's fetch is up to date, so it points to the column's live
+                // ticks.
                 ticks.is_none_or(|ticks| unsafe { ticks.0.as_ref() }.newest() > since)
             }
 
             #[inline]
             unsafe fn block_mask(ticks: Self::Fetch, block: usize, since: Tick) -> u64 {
-                // SAFETY: the fetch is fresh.
+                // SAFETY: the caller's fetch is up to date, so it points to the column's live
+                // ticks.
                 ticks.map_or(u64::MAX, |ticks| unsafe { ticks.0.as_ref() }.newer_rows(block, since))
             }
 
             #[inline]
             unsafe fn row_matches(ticks: Self::Fetch, row: usize, since: Tick) -> bool {
-                // SAFETY: the fetch is fresh.
+                // SAFETY: the caller's fetch is up to date, so it points to the column's live
+                // ticks.
                 let ticks = ticks.map(|ticks| unsafe { ticks.0.as_ref() });
                 since == Tick::NEVER || ticks.is_none_or(|ticks| ticks.of_row(row) > since)
             }
@@ -177,7 +182,8 @@ pub struct Or<T>(PhantomData<T>);
 
 macro_rules! impl_filter_tuples {
     ($($T:ident $index:tt),*) => {
-        // SAFETY: it matches where all the parts do.
+        // SAFETY: `fetch` needs every part to match, and `declare` returns the intersection of the
+        // parts' tables.
         #[allow(unused_variables, unused_unsafe, clippy::unused_unit)]
         unsafe impl<$($T: QueryFilter),*> QueryFilter for ($($T,)*) {
             const WHOLE_TABLES: bool = true $(&& $T::WHOLE_TABLES)*;
@@ -199,24 +205,25 @@ macro_rules! impl_filter_tuples {
 
             #[inline]
             unsafe fn may_match(fetch: Self::Fetch, since: Tick) -> bool {
-                // SAFETY: the same contract.
+                // SAFETY: the caller's fetch is up to date, and so is each part of it.
                 unsafe { true $(&& $T::may_match(fetch.$index, since))* }
             }
 
             #[inline]
             unsafe fn block_mask(fetch: Self::Fetch, block: usize, since: Tick) -> u64 {
-                // SAFETY: the same contract.
+                // SAFETY: each part of the caller's fetch is up to date, and the block exists.
                 unsafe { u64::MAX $(& $T::block_mask(fetch.$index, block, since))* }
             }
 
             #[inline]
             unsafe fn row_matches(fetch: Self::Fetch, row: usize, since: Tick) -> bool {
-                // SAFETY: the same contract.
+                // SAFETY: each part of the caller's fetch is up to date, and the row exists.
                 unsafe { true $(&& $T::row_matches(fetch.$index, row, since))* }
             }
         }
 
-        // SAFETY: it matches where any part does.
+        // SAFETY: `fetch` needs some part to match, and `declare` returns the union of the parts'
+        // tables.
         #[allow(unused_variables, unused_unsafe, clippy::unused_unit)]
         unsafe impl<$($T: QueryFilter),*> QueryFilter for Or<($($T,)*)> {
             const WHOLE_TABLES: bool = true $(&& $T::WHOLE_TABLES)*;
@@ -239,19 +246,19 @@ macro_rules! impl_filter_tuples {
 
             #[inline]
             unsafe fn may_match(fetch: Self::Fetch, since: Tick) -> bool {
-                // SAFETY: the same contract.
+                // SAFETY: the caller's fetch is up to date, and so is each part of it.
                 unsafe { false $(|| fetch.$index.is_some_and(|f| $T::may_match(f, since)))* }
             }
 
             #[inline]
             unsafe fn block_mask(fetch: Self::Fetch, block: usize, since: Tick) -> u64 {
-                // SAFETY: the same contract.
+                // SAFETY: each part of the caller's fetch is up to date, and the block exists.
                 unsafe { 0 $(| fetch.$index.map_or(0, |f| $T::block_mask(f, block, since)))* }
             }
 
             #[inline]
             unsafe fn row_matches(fetch: Self::Fetch, row: usize, since: Tick) -> bool {
-                // SAFETY: the same contract.
+                // SAFETY: each part of the caller's fetch is up to date, and the row exists.
                 unsafe { false $(|| fetch.$index.is_some_and(|f| $T::row_matches(f, row, since)))* }
             }
         }

@@ -1,11 +1,11 @@
 //! A query's iterators, by entity and by slice.
 
 use super::data::Span;
-use super::rows::with_vectors;
+use super::rows::dispatch_simd;
 use super::runs::Runs;
 use super::{QueryData, QueryFilter};
 
-/// A query's entities, one at a time. `for_each` and `fold` take the wide vector path.
+/// A query's entities, one at a time. `for_each` and `fold` use AVX2 where the CPU has it.
 pub struct Iter<'q, D: QueryData, F: QueryFilter = ()> {
     runs: Runs<'q, D, F>,
     /// The run that `next` is in.
@@ -28,7 +28,8 @@ impl<'q, D: QueryData, F: QueryFilter> Iterator for Iter<'q, D, F> {
     fn next(&mut self) -> Option<Self::Item> {
         if self.rows.is_empty() {
             let (fetch, span) = self.runs.next()?;
-            // SAFETY: `Runs` yields each row once, with leave to borrow it.
+            // SAFETY: `Runs` carries the query's access, and yields each existing row once, with an
+            // up-to-date fetch.
             self.run = Some((fetch, span, D::cursor(unsafe { D::slice(fetch, span) })));
             self.rows = 0..span.len();
         }
@@ -40,21 +41,23 @@ impl<'q, D: QueryData, F: QueryFilter> Iterator for Iter<'q, D, F> {
     #[inline]
     fn fold<B, G: FnMut(B, Self::Item) -> B>(self, mut sum: B, mut step: G) -> B {
         let Self { mut runs, run, rows } = self;
-        let wide = runs.wide;
+        let use_avx2 = runs.use_avx2;
         let unfinished = run.filter(|_| !rows.is_empty());
         let unfinished = unfinished
             .map(|(fetch, span, _)| (fetch, Span { start: span.start + rows.start, ..span }));
         let work = move || {
             let mut next = unfinished.or_else(|| runs.next());
             while let Some((fetch, span)) = next {
-                // SAFETY: as in `next`.
+                // SAFETY: `Runs` carries the query's access and yields each existing row once, with
+                // an up-to-date fetch. The unfinished span excludes the rows already yielded, and
+                // the slice has `span.len()` rows.
                 sum = unsafe { D::fold(D::slice(fetch, span), span.len(), sum, &mut step) };
                 next = runs.next();
             }
             sum
         };
-        // SAFETY: the world sets `wide` only if the CPU allows.
-        unsafe { with_vectors(wide, work) }
+        // SAFETY: the world sets `use_avx2` only if the CPU has AVX2.
+        unsafe { dispatch_simd(use_avx2, work) }
     }
 }
 
@@ -73,20 +76,21 @@ impl<'q, D: QueryData, F: QueryFilter> Iterator for Slices<'q, D, F> {
 
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
-        // SAFETY: `Runs` yields each row once, with leave to borrow it.
+        // SAFETY: `Runs` carries the query's access, and yields each existing row once, with an
+        // up-to-date fetch.
         self.0.next().map(|(fetch, span)| unsafe { D::slice(fetch, span) })
     }
 
     #[inline]
     fn fold<B, G: FnMut(B, Self::Item) -> B>(self, mut sum: B, mut step: G) -> B {
-        let wide = self.0.wide;
+        let use_avx2 = self.0.use_avx2;
         let work = move || {
             for slice in self {
                 sum = step(sum, slice);
             }
             sum
         };
-        // SAFETY: the world sets `wide` only if the CPU allows.
-        unsafe { with_vectors(wide, work) }
+        // SAFETY: the world sets `use_avx2` only if the CPU has AVX2.
+        unsafe { dispatch_simd(use_avx2, work) }
     }
 }

@@ -2,9 +2,9 @@
 #![allow(unsafe_code)]
 
 mod cache;
+mod change_detection;
 mod data;
 mod dynamic;
-mod exact;
 mod filter;
 mod iter;
 mod parallel;
@@ -14,20 +14,20 @@ mod runs;
 mod uncached;
 
 pub(crate) use cache::QueryCache;
+pub use change_detection::{Mut, SliceMut};
 pub use data::{Has, QueryData, ReadOnlyData};
 pub use dynamic::{DynamicQuery, DynamicRows};
-pub use exact::{Mut, SliceMut};
 pub use filter::{Added, Changed, IncludeDisabled, Or, QueryFilter, With, Without};
 pub use iter::{Iter, Slices};
 pub(crate) use parallel::Lanes;
 pub use parallel::{ParIter, ParallelOutput};
-pub(crate) use rows::cpu_has_wide_vectors;
+pub(crate) use rows::cpu_has_avx2;
 pub(crate) use uncached::iter_uncached;
 
 use crate::storage::Slot;
 use crate::system::Context;
 use crate::{Entity, Pool, Tick};
-use cache::{Active, Fetches};
+use cache::{Fetches, MatchedTable};
 use data::Span;
 use runs::Runs;
 
@@ -36,13 +36,13 @@ use runs::Runs;
 /// A system takes one as a parameter; elsewhere, see [`World::query`](crate::World::query).
 /// Entities come table by table in order of creation, then row by row.
 ///
-/// `for_each` and `fold` on the iterators take the CPU's wide vector path, and a `for` loop does
-/// not, so prefer them in hot loops.
+/// `for_each` and `fold` on the iterators use AVX2 where the CPU has it, and a `for` loop does not,
+/// so prefer them in hot loops.
 pub struct Query<'w, D: QueryData, F: QueryFilter = ()> {
     runs: Runs<'w, D, F>,
     by_table: &'w [Option<Fetches<D, F>>],
-    /// Many queries match one table, and then a lookup need not ask which.
-    only_table: Option<Active<D::Fetch, F::Fetch>>,
+    /// Set if the query matches just one table, as many do. A lookup then skips `by_table`.
+    only_table: Option<MatchedTable<D::Fetch, F::Fetch>>,
     slots: &'w [Slot],
     pool: &'w Pool,
 }
@@ -70,7 +70,7 @@ impl<'w, D: QueryData, F: QueryFilter> Query<'w, D, F> {
         self
     }
 
-    /// The tick that writes through this query get.
+    /// The change tick that is given to components written through this query.
     pub fn tick(&self) -> Tick {
         self.runs.now
     }
@@ -111,7 +111,8 @@ impl<'w, D: QueryData, F: QueryFilter> Query<'w, D, F> {
         ParIter::new(self.runs.duplicate(), self.pool)
     }
 
-    /// How many entities match. It costs a step a table, unless the filter looks at changes.
+    /// How many entities match. The cost grows with the number of tables, or with the number of
+    /// rows if the filter looks at changes.
     pub fn count(&self) -> usize {
         self.runs.read_only().map(|(_, span)| span.len()).sum()
     }
@@ -138,7 +139,8 @@ impl<'w, D: QueryData, F: QueryFilter> Query<'w, D, F> {
                 ((*self.by_table.get(table)?)?, row)
             }
         };
-        // SAFETY: the cache is fresh, and the slot says that the row exists.
+        // SAFETY: `new` refreshed the cache, no table changes while the query exists, and the
+        // entity's slot says that the row exists.
         unsafe { F::row_matches(filter, row, self.runs.since) }.then_some((data, row))
     }
 
@@ -146,7 +148,7 @@ impl<'w, D: QueryData, F: QueryFilter> Query<'w, D, F> {
     #[inline]
     pub fn get(&self, entity: Entity) -> Option<ReadOnlyItem<'_, D>> {
         let (fetch, row) = self.find(entity)?;
-        // SAFETY: the row exists, and `&self` rules out mutable items.
+        // SAFETY: `find` gave an existing row, and `&self` rules out mutable items of this query.
         Some(unsafe { data::item_at::<D::ReadOnly>(fetch, Span::row(row, self.runs.now)) })
     }
 
@@ -157,14 +159,15 @@ impl<'w, D: QueryData, F: QueryFilter> Query<'w, D, F> {
         unsafe { self.get_unchecked(entity) }
     }
 
-    /// Like [`get_mut`](Self::get_mut), for callers that share out distinct entities themselves.
+    /// Like [`get_mut`](Self::get_mut), for callers that give each thread distinct entities.
     ///
     /// # Safety
     /// No other item of this entity from this query is in use while the result is.
     #[inline]
     pub unsafe fn get_unchecked(&self, entity: Entity) -> Option<D::Item<'_>> {
         let (fetch, row) = self.find(entity)?;
-        // SAFETY: the row exists, and the caller rules out aliases.
+        // SAFETY: `find` gave an existing row, and the caller guarantees that no other item of this
+        // entity is in use.
         Some(unsafe { data::item_at::<D>(fetch, Span::row(row, self.runs.now)) })
     }
 

@@ -2,12 +2,12 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use super::runs::{Part, Runs};
+use super::runs::{Batch, Runs};
 use super::{Iter, QueryData, QueryFilter, Slices};
 use crate::Pool;
 use crate::storage::BLOCK;
 
-/// Enough to balance many cores, and few enough to list on the stack.
+/// The most batches in a loop: enough to balance many cores, and few enough to list on the stack.
 const MAX_BATCHES: usize = 256;
 
 /// A cheap loop over fewer rows than this is faster than waking a thread.
@@ -24,7 +24,8 @@ pub struct ParIter<'q, D: QueryData, F: QueryFilter = ()> {
     min_rows: usize,
 }
 
-// A closure passed by reference is called through a function that is not inlined.
+// The closures are not redundant: one passed by reference would be called through a shim that is
+// not inlined.
 #[allow(clippy::redundant_closure)]
 impl<'q, D: QueryData, F: QueryFilter> ParIter<'q, D, F> {
     #[inline]
@@ -32,13 +33,14 @@ impl<'q, D: QueryData, F: QueryFilter> ParIter<'q, D, F> {
         Self { runs, pool, min_rows: DEFAULT_MIN_ROWS }
     }
 
-    /// Sets the fewest rows in a batch: 2,048 by default, and at least 64. Lower it for costly rows.
+    /// Sets the minimum number of rows in a batch: 2,048 by default, and at least 64. Lower it if
+    /// each row takes long.
     pub fn min_rows(self, min_rows: usize) -> Self {
         Self { min_rows, ..self }
     }
 
     /// Cuts the rows into batches of whole blocks.
-    fn cut<'a>(&self, parts: &'a mut [Part; MAX_BATCHES]) -> &'a [Part] {
+    fn split_into_batches<'a>(&self, batches: &'a mut [Batch; MAX_BATCHES]) -> &'a [Batch] {
         let total: usize = self.runs.table_lens().sum();
         let wanted = self.min_rows.clamp(BLOCK, u32::MAX as usize).max(total.div_ceil(MAX_BATCHES));
         let (mut count, mut rows) = (0, 0);
@@ -46,37 +48,41 @@ impl<'q, D: QueryData, F: QueryFilter> ParIter<'q, D, F> {
             let mut start = 0;
             while start < len {
                 if rows == 0 {
-                    parts[count] =
-                        Part { first_table: table, start: start as u32, ..Part::default() };
+                    batches[count] =
+                        Batch { first_table: table, start: start as u32, ..Batch::default() };
                     count += 1;
                 }
                 let end = (start + (wanted - rows).next_multiple_of(BLOCK)).min(len);
-                (parts[count - 1].last_table, parts[count - 1].end) = (table, end as u32);
+                (batches[count - 1].last_table, batches[count - 1].end) = (table, end as u32);
                 rows += end - start;
                 rows = if rows >= wanted { 0 } else { rows };
                 start = end;
             }
         }
-        &parts[..count]
+        &batches[..count]
     }
 
     #[inline]
-    fn with_parts<R>(&self, run: impl FnOnce(&[Part]) -> R) -> R {
-        run(self.cut(&mut [Part::default(); MAX_BATCHES]))
+    fn with_batches<R>(&self, run: impl FnOnce(&[Batch]) -> R) -> R {
+        run(self.split_into_batches(&mut [Batch::default(); MAX_BATCHES]))
     }
 
     /// Calls `visit` on each entity's components.
     #[inline]
     pub fn for_each(self, visit: impl Fn(D::Item<'q>) + Sync) {
-        let batch = |part| Iter::new(self.runs.part(part)).for_each(|item| visit(item));
-        self.with_parts(|parts| self.pool.for_each(parts.len(), |index| batch(parts[index])));
+        let run_batch = |batch| Iter::new(self.runs.batch(batch)).for_each(|item| visit(item));
+        self.with_batches(|batches| {
+            self.pool.for_each(batches.len(), |index| run_batch(batches[index]))
+        });
     }
 
     /// Calls `visit` on runs of consecutive rows.
     #[inline]
     pub fn for_each_slice(self, visit: impl Fn(D::Slice<'q>) + Sync) {
-        let batch = |part| Slices::new(self.runs.part(part)).for_each(|item| visit(item));
-        self.with_parts(|parts| self.pool.for_each(parts.len(), |index| batch(parts[index])));
+        let run_batch = |batch| Slices::new(self.runs.batch(batch)).for_each(|item| visit(item));
+        self.with_batches(|batches| {
+            self.pool.for_each(batches.len(), |index| run_batch(batches[index]))
+        });
     }
 
     /// Like [`for_each`](Self::for_each), with a lane for commands or events. They reach `output`
@@ -106,15 +112,15 @@ impl<'q, D: QueryData, F: QueryFilter> ParIter<'q, D, F> {
         output: &mut O,
         visit: impl Fn(&mut O::Lane, D::Item<'q>) + Sync,
     ) {
-        self.with_parts(|parts| {
-            output.open(parts.len());
+        self.with_batches(|batches| {
+            output.open(batches.len());
             let shared = &*output;
-            self.pool.for_each(parts.len(), |index| {
+            self.pool.for_each(batches.len(), |index| {
                 let mut lane = shared.take(index);
-                Iter::new(self.runs.part(parts[index])).for_each(|item| visit(&mut lane, item));
+                Iter::new(self.runs.batch(batches[index])).for_each(|item| visit(&mut lane, item));
                 shared.put(index, lane);
             });
-            output.close(parts.len());
+            output.close(batches.len());
         });
     }
 
@@ -126,10 +132,10 @@ impl<'q, D: QueryData, F: QueryFilter> ParIter<'q, D, F> {
         step: impl Fn(T, D::Item<'q>) -> T + Sync,
         join: impl FnMut(T, T) -> T,
     ) -> T {
-        let batch =
-            |part| Iter::new(self.runs.part(part)).fold(start(), |sum, item| step(sum, item));
-        self.with_parts(|parts| {
-            self.pool.reduce(parts.len(), 1, |one| batch(parts[one.start]), join)
+        let run_batch =
+            |batch| Iter::new(self.runs.batch(batch)).fold(start(), |sum, item| step(sum, item));
+        self.with_batches(|batches| {
+            self.pool.reduce(batches.len(), 1, |one| run_batch(batches[one.start]), join)
         })
         .unwrap_or_else(&start)
     }

@@ -32,7 +32,7 @@ impl<'w> Resolver<'w> {
         id
     }
 
-    /// Asking about changes is what switches their tracking on.
+    /// Like `id`, and also switches on change tracking, which starts when a query first needs it.
     pub(super) fn tracked<T: Component>(&mut self, tracking: Tracking) -> ComponentId {
         let id = self.id::<T>();
         if let Source::Registering(world) = &mut self.source {

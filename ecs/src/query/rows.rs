@@ -1,9 +1,9 @@
-//! Compiles a loop twice: plainly, and for the wide vectors that most x86 CPUs have.
+//! Compiles a loop twice: for the baseline CPU, and for AVX2, which most x86 CPUs have.
 //!
 //! Rust neither fuses nor reorders float operations, so both copies give the same results.
 
-/// Whether the wide copy can run here.
-pub(crate) fn cpu_has_wide_vectors() -> bool {
+/// Whether this CPU can run the AVX2 copy.
+pub(crate) fn cpu_has_avx2() -> bool {
     #[cfg(target_arch = "x86_64")]
     return is_x86_feature_detected!("avx2");
     #[cfg(not(target_arch = "x86_64"))]
@@ -12,22 +12,24 @@ pub(crate) fn cpu_has_wide_vectors() -> bool {
 
 /// Runs one of two copies of `work`, each with the closures that it calls inlined.
 ///
-/// The optimiser inlines a large closure only into its sole caller. So `work` has one caller,
-/// `whole`, which absorbs it first and is then copied into both. Reaching `whole` through a pointer
-/// is what delays that copy. If a compiler ever sees through it, only speed is lost; the
-/// `heavy_parallel` benchmark shows it.
+/// The optimiser inlines a large closure only if it has a single caller. So `work` has one caller,
+/// `whole`. The closure is inlined into `whole` first, and `whole` is then inlined into both
+/// copies. Calling `whole` through a function pointer delays that second step until the first is
+/// done. If a compiler ever sees through this, only speed is lost, and the `heavy_parallel`
+/// benchmark shows it.
 ///
 /// # Safety
-/// `wide` is set only if the CPU has wide vectors.
+/// `use_avx2` is true only if the CPU has AVX2.
 #[cfg(target_arch = "x86_64")]
 #[inline(always)]
-pub(super) unsafe fn with_vectors<R, W: FnOnce() -> R>(wide: bool, work: W) -> R {
+pub(super) unsafe fn dispatch_simd<R, W: FnOnce() -> R>(use_avx2: bool, work: W) -> R {
     #[inline(always)]
     fn whole<R, W: FnOnce() -> R>(work: W) -> R {
         work()
     }
 
-    // The compiler's earliest inliner leaves alone a function whose features are not its caller's.
+    // The compiler's first inlining pass skips a function whose target features differ from its
+    // caller's.
     #[inline]
     #[target_feature(enable = "sse2")]
     fn call<R, W>(function: &mut fn(W) -> R, work: W) -> R {
@@ -36,7 +38,7 @@ pub(super) unsafe fn with_vectors<R, W: FnOnce() -> R>(wide: bool, work: W) -> R
 
     #[inline]
     #[target_feature(enable = "avx2")]
-    fn wide_copy<R, W: FnOnce() -> R>(work: W) -> R {
+    fn avx2_copy<R, W: FnOnce() -> R>(work: W) -> R {
         call(&mut (whole::<R, W> as fn(W) -> R), work)
     }
 
@@ -46,22 +48,24 @@ pub(super) unsafe fn with_vectors<R, W: FnOnce() -> R>(wide: bool, work: W) -> R
         unsafe { call(&mut (whole::<R, W> as fn(W) -> R), work) }
     }
 
-    // SAFETY: by the contract.
-    unsafe { if wide { wide_copy(work) } else { plain_copy(work) } }
+    // SAFETY: the caller sets `use_avx2` only if the CPU has AVX2, which is all that `avx2_copy`
+    // needs.
+    unsafe { if use_avx2 { avx2_copy(work) } else { plain_copy(work) } }
 }
 
 /// Other CPUs have one width of vector, and so one copy.
 #[cfg(not(target_arch = "x86_64"))]
 #[inline(always)]
-pub(super) unsafe fn with_vectors<R>(_wide: bool, work: impl FnOnce() -> R) -> R {
+pub(super) unsafe fn dispatch_simd<R>(_wide: bool, work: impl FnOnce() -> R) -> R {
     work()
 }
 
-/// Folds over a tuple of slices. Each column is an argument of its own, since only an argument
-/// tells the optimiser that it overlaps nothing else.
+/// Folds over a tuple of slices. Each column is a separate argument, because only a function's
+/// arguments tell the optimiser that they alias nothing else.
 macro_rules! row_loop {
     ($slice:ident, $len:ident, $sum:ident, $step:ident; $($T:ident $index:tt)*) => {{
-        // As in `with_vectors`: inlined too early, the arguments would lose that meaning.
+        // The target feature delays inlining, as in `dispatch_simd`. If this were inlined early,
+        // the arguments would lose their `noalias` marks.
         #[inline]
         #[cfg_attr(target_arch = "x86_64", target_feature(enable = "sse2"))]
         #[allow(clippy::too_many_arguments, clippy::extra_unused_lifetimes)]
@@ -75,7 +79,8 @@ macro_rules! row_loop {
             }
             sum
         }
-        // SAFETY: the caller's contract.
+        // SAFETY: the caller of `fold` guarantees that each slice has `len` rows, and every x86-64
+        // CPU has SSE2.
         unsafe { rows::<$($T,)* _, _>($($slice.$index,)* $len, $sum, $step) }
     }};
 }

@@ -1,25 +1,26 @@
 //! Splits a query's tables into runs of consecutive rows that pass its filter.
 
-use super::cache::Active;
+use super::cache::MatchedTable;
 use super::data::Span;
 use super::{QueryData, QueryFilter};
 use crate::Tick;
 use crate::storage::{BLOCK, Table};
 use crate::system::Context;
 
-/// A part of a query: some of its tables, from a row of the first to a row of the last.
-/// Both rows are the start of a block or the end of a table.
+/// One batch of a parallel loop: consecutive tables, from a row of the first to a row of the last.
+/// Each of those rows is the start of a block or the end of a table.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Part {
+pub(super) struct Batch {
     pub first_table: u16,
     pub last_table: u16,
     pub start: u32,
     pub end: u32,
 }
 
-/// Whoever holds one may borrow the rows that it has yet to yield, as `D` declares.
+/// An iterator over runs of rows. Holding one grants `D`'s declared access to the rows that it has
+/// not yet yielded.
 pub(super) struct Runs<'q, D: QueryData, F: QueryFilter> {
-    active: &'q [Active<D::Fetch, F::Fetch>],
+    active: &'q [MatchedTable<D::Fetch, F::Fetch>],
     tables: &'q [Table],
     /// The next row of the first active table; while `mask` has bits, the start of their block.
     start: usize,
@@ -29,13 +30,13 @@ pub(super) struct Runs<'q, D: QueryData, F: QueryFilter> {
     mask: u64,
     pub since: Tick,
     pub now: Tick,
-    pub wide: bool,
+    pub use_avx2: bool,
 }
 
 impl<'q, D: QueryData, F: QueryFilter> Runs<'q, D, F> {
     #[inline]
-    pub fn new(active: &'q [Active<D::Fetch, F::Fetch>], cx: &Context<'q>) -> Self {
-        let (tables, wide) = (cx.world.state.tables.as_slice(), cx.world.wide_vectors);
+    pub fn new(active: &'q [MatchedTable<D::Fetch, F::Fetch>], cx: &Context<'q>) -> Self {
+        let (tables, use_avx2) = (cx.world.state.tables.as_slice(), cx.world.use_avx2);
         Self {
             active,
             tables,
@@ -44,11 +45,12 @@ impl<'q, D: QueryData, F: QueryFilter> Runs<'q, D, F> {
             mask: 0,
             since: cx.since,
             now: cx.now,
-            wide,
+            use_avx2,
         }
     }
 
-    /// The caller uses either this or the original at a time, or distinct parts of each.
+    /// A copy with the same access. The caller must use only one of the two at a time, or disjoint
+    /// batches of them.
     #[inline]
     pub fn duplicate(&self) -> Runs<'_, D, F> {
         Runs { ..*self }
@@ -56,22 +58,23 @@ impl<'q, D: QueryData, F: QueryFilter> Runs<'q, D, F> {
 
     #[inline]
     pub fn read_only(&self) -> Runs<'_, D::ReadOnly, F> {
-        let Self { active, tables, start, end, mask, since, now, wide } = *self;
-        Runs { active, tables, start, end, mask, since, now, wide }
+        let Self { active, tables, start, end, mask, since, now, use_avx2 } = *self;
+        Runs { active, tables, start, end, mask, since, now, use_avx2 }
     }
 
-    /// The caller hands out each part once.
+    /// The rows of one batch. The caller must ask for each batch only once.
     #[inline]
-    pub fn part(&self, part: Part) -> Self {
-        let active = &self.active[part.first_table.into()..=part.last_table.into()];
-        Self { active, start: part.start as usize, end: part.end as usize, ..*self }
+    pub fn batch(&self, batch: Batch) -> Self {
+        let active = &self.active[batch.first_table.into()..=batch.last_table.into()];
+        Self { active, start: batch.start as usize, end: batch.end as usize, ..*self }
     }
 
-    /// The rows of each table, or zero where the filter can tell that none passes.
+    /// Each table's number of rows, or zero where the filter can tell that no row passes.
     #[inline]
     pub fn table_lens(&self) -> impl Iterator<Item = usize> {
         self.active.iter().map(|active| {
-            // SAFETY: the fetch is fresh.
+            // SAFETY: `active` comes from a refreshed cache, and no table changes while it is
+            // borrowed.
             let may_match = unsafe { F::may_match(active.filter, self.since) };
             if may_match { self.tables[active.table].len() } else { 0 }
         })
@@ -82,11 +85,12 @@ impl<'q, D: QueryData, F: QueryFilter> Runs<'q, D, F> {
     fn next_filtered(&mut self, filter: F::Fetch, end: usize) -> Option<(usize, usize)> {
         let since = self.since;
         let mask_at = |row: usize| {
-            // SAFETY: the fetch is fresh, and callers pass a row that exists.
+            // SAFETY: `filter` comes from a refreshed cache, and the code below passes only rows
+            // before `end`, which exist.
             let mask = unsafe { F::block_mask(filter, row / BLOCK, since) };
             mask & u64::MAX >> BLOCK.saturating_sub(end - row)
         };
-        // SAFETY: the fetch is fresh.
+        // SAFETY: `filter` comes from a refreshed cache, and no table changes while it is borrowed.
         if self.mask == 0 && !unsafe { F::may_match(filter, since) } {
             return None;
         }

@@ -14,7 +14,8 @@ pub(crate) fn iter_uncached<D: ReadOnlyData, F: QueryFilter>(
     let matched = tables.filter_map(move |table| Some((terms.fetch(table)?, table.len())));
     let since = world.since;
     matched.flat_map(move |((data, filter), len)| {
-        // SAFETY: the fetches are fresh and the rows exist; `&World` lets anything be read.
+        // SAFETY: the fetches were just taken from a world that stays borrowed, and the rows are
+        // below the table's length. `D` only reads, which `&World` allows.
         (0..len).filter_map(move |row| unsafe {
             F::row_matches(filter, row, since)
                 .then(|| item_at::<D>(data, Span::row(row, Tick::NEVER)))

@@ -3,10 +3,11 @@
 /// How deep dynamic values may nest, so that damaged input cannot overflow the stack.
 const MAX_DEPTH: u32 = 128;
 
-/// Items of no bytes cost input nothing, so their count needs a bound of its own.
+/// Items that encode to no bytes use up no input, so their count needs a limit of its own.
 const MAX_EMPTY_ITEMS: usize = 1 << 16;
 
-/// The memory that such items may take in all: this much, and so much for each byte of input.
+/// The total memory that such items may take: a fixed amount, plus an amount for each byte of
+/// input.
 const EMPTY_ITEM_BYTES: usize = 1 << 20;
 const EMPTY_ITEM_BYTES_PER_BYTE: usize = 64;
 
@@ -72,7 +73,7 @@ impl Encoder {
 pub struct Decoder<'a> {
     bytes: &'a [u8],
     depth: u32,
-    /// The memory left for items of no bytes.
+    /// The memory that is left for items that encode to no bytes.
     allowance: usize,
 }
 
@@ -83,7 +84,7 @@ pub enum DecodeError {
     /// The bytes ran out.
     #[error("the data ends too soon")]
     Truncated,
-    /// The bytes hold no valid value of the named sort.
+    /// The bytes hold no valid value of the named kind.
     #[error("the data holds an invalid {0}")]
     Invalid(&'static str),
 }
@@ -128,7 +129,8 @@ impl<'a> Decoder<'a> {
         str::from_utf8(self.bytes(length)?).map_err(|_| DecodeError::Invalid("string"))
     }
 
-    /// Takes an item of a list. One of no bytes is charged for, or many such lists would multiply.
+    /// Takes an item of a list. An item that encodes to no bytes counts against a memory budget,
+    /// since nested lists of them could otherwise take any amount.
     #[inline]
     pub(super) fn item<T>(
         &mut self,

@@ -42,19 +42,19 @@ impl ReflectError {
         Self::new(format!("expected one of {}, found `{name}`", variants.join(", ")))
     }
 
-    /// Says that the fault lies inside this field.
+    /// Adds a field to the start of the error's path.
     pub fn in_field(mut self, name: impl Into<Name>) -> Self {
         self.path.insert(0, Step::Field(name.into()));
         self
     }
 
-    /// Says that the fault lies inside this item of a list.
+    /// Adds an item of a list to the start of the error's path.
     pub fn in_item(mut self, index: usize) -> Self {
         self.path.insert(0, Step::Index(index));
         self
     }
 
-    /// Where the fault lies, from the outermost value inwards.
+    /// The path to the value that did not fit, from the outermost value inwards.
     pub fn path(&self) -> &[Step] {
         &self.path
     }

@@ -1,4 +1,4 @@
-//! What of a type's structure its binary form depends on.
+//! The parts of a type's structure that its binary form depends on.
 
 use super::{Field, Shape};
 

@@ -14,7 +14,8 @@ macro_rules! reflect_as_array {
 
             fn plain_data() -> Option<PlainData<Self>> {
                 let bytes = size_of_val(&Self::default().$to_array());
-                // SAFETY: these types store each number of that array, and accept any values.
+                // SAFETY: each of these types consists of the numbers of that array and accepts any
+                // values for them. `if_filled_by` refuses one that also has padding.
                 unsafe { PlainData::if_filled_by(bytes) }
             }
 

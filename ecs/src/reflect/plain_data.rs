@@ -17,7 +17,7 @@ use std::marker::PhantomData;
 pub struct PlainData<T>(PhantomData<fn(T) -> T>);
 
 impl<T> PlainData<T> {
-    /// Vouches for `T`.
+    /// Asserts that `T` is plain data.
     ///
     /// # Safety
     /// `T` has no padding and no interior mutability, and any bytes make a valid `T`.
@@ -25,7 +25,8 @@ impl<T> PlainData<T> {
         Self(PhantomData)
     }
 
-    /// Vouches for `T` if its plain parts, which take `bytes` in all, leave no room for more.
+    /// Asserts that `T` is plain data if its plain parts, which take `bytes` in all, fill it
+    /// completely.
     ///
     /// # Safety
     /// `bytes` of a `T` belong to parts that don't overlap and that are each plain data. Any

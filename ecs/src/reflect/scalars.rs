@@ -70,11 +70,11 @@ macro_rules! reflect_floats {
             }
 
             fn apply(&mut self, value: &Value) -> Result<(), ReflectError> {
-                let wide = value.as_f64().ok_or_else(|| ReflectError::expected("a number", value))?;
-                if wide.is_finite() && (wide as Self).is_infinite() {
+                let use_avx2 = value.as_f64().ok_or_else(|| ReflectError::expected("a number", value))?;
+                if use_avx2.is_finite() && (use_avx2 as Self).is_infinite() {
                     return Err(ReflectError::expected(format!("at most {:e}", Self::MAX), value));
                 }
-                *self = wide as Self;
+                *self = use_avx2 as Self;
                 Ok(())
             }
 

@@ -15,7 +15,7 @@ pub enum Shape {
     F64,
     /// Text.
     String,
-    /// A few numbers with a meaning; its value is a list.
+    /// A vector, quaternion, colour or matrix; its value is a list.
     Vector(VectorShape),
     /// A reference to an entity.
     Entity,

@@ -68,8 +68,8 @@ pub trait IntoSystem<Marker>: Sized {
         config
     }
 
-    /// Runs it only when `condition`, a function of system parameters, returns true. Changes and
-    /// events wait for it meanwhile.
+    /// Runs it only when `condition`, a function of system parameters, returns true. It still sees
+    /// the changes and events from the frames in which it was skipped.
     fn run_if<M: 'static>(self, condition: impl SystemFunction<M, Output = bool>) -> SystemConfig {
         let mut config = self.into_config();
         config.conditions.push(Box::new(FunctionSystem::new(condition, identity)));

@@ -46,7 +46,7 @@ impl std::error::Error for ScheduleError {}
 pub struct SystemError {
     /// The system's name.
     pub system: String,
-    /// The fault.
+    /// What went wrong.
     pub kind: SystemErrorKind,
 }
 

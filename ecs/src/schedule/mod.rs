@@ -6,7 +6,7 @@ mod node;
 mod order;
 mod profiling;
 mod report;
-mod stretch;
+mod segment;
 
 pub use config::{IntoSystem, SyncPoint, SystemConfig};
 pub use error::{ScheduleError, SystemError, SystemErrorKind};
@@ -18,10 +18,10 @@ use std::fmt;
 
 use crate::World;
 use crate::profile::Recorder;
-use crate::world::Identity;
+use crate::world::WorldId;
 use node::Node;
-use profiling::{StageTracks, Watch};
-use stretch::Stretch;
+use profiling::{StageProfiler, StageTracks};
+use segment::Segment;
 
 /// A part of the frame. Commands are applied at the end of each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -59,7 +59,7 @@ struct StageSystems {
     /// In running order, once planned.
     nodes: Vec<Node>,
     /// Absent until planned, and after a system is added.
-    stretches: Option<Vec<Stretch>>,
+    segments: Option<Vec<Segment>>,
     repeat: Option<Repeat>,
     /// Called each time before `repeat` is asked.
     between_runs: Vec<fn(&mut World)>,
@@ -70,7 +70,7 @@ struct StageSystems {
 impl StageSystems {
     fn new(stage: Stage) -> Self {
         let (nodes, between_runs) = Default::default();
-        Self { stage, nodes, stretches: None, repeat: None, between_runs, tracks: None }
+        Self { stage, nodes, segments: None, repeat: None, between_runs, tracks: None }
     }
 
     /// Whether a repeating stage runs once more.
@@ -87,12 +87,12 @@ impl StageSystems {
 /// added and that `before` and `after` ask for. Systems that share nothing writable overlap, on
 /// the world's [`Pool`](crate::Pool).
 ///
-/// What systems remember lives in the world, so a schedule can run any world, and several can
-/// share one.
+/// Systems' locals and last-run ticks live in the world, so one schedule can run any world, and
+/// several schedules can run the same one.
 pub struct Schedule {
     stages: Vec<StageSystems>,
     /// The world that the systems are prepared for.
-    world: Option<Identity>,
+    world: Option<WorldId>,
     planned: bool,
     always_parallel: bool,
     recorder: Option<Box<Recorder>>,
@@ -136,7 +136,7 @@ impl Schedule {
         let index = self.position_or_add(stage);
         let systems = &mut self.stages[index];
         systems.nodes.push(Node::new(system.into_config(), stage, systems.nodes.len()));
-        (systems.stretches, self.planned) = (None, false);
+        (systems.segments, self.planned) = (None, false);
         self
     }
 
@@ -154,7 +154,7 @@ impl Schedule {
         let Some(last) = labelled.map(|node| node.added).max() else { return false };
         systems.nodes.iter_mut().filter(|node| node.added > last).for_each(|node| node.added += 1);
         systems.nodes.push(Node::new(system.into_config(), stage, last + 1));
-        (systems.stretches, self.planned) = (None, false);
+        (systems.segments, self.planned) = (None, false);
         true
     }
 
@@ -165,7 +165,7 @@ impl Schedule {
             systems.nodes.retain(|node| !node.has_label::<L>());
             systems.nodes.sort_by_key(|node| node.added);
             systems.nodes.iter_mut().enumerate().for_each(|(place, node)| node.added = place);
-            (systems.stretches, self.planned) = (None, false);
+            (systems.segments, self.planned) = (None, false);
         }
         self
     }
@@ -200,8 +200,12 @@ impl Schedule {
         self
     }
 
-    /// Uses the threads even for systems that were measured as too cheap to be worth waking one.
-    #[doc(hidden)]
+    /// Sends independent systems to the pool's threads even when they are cheap. It is off by
+    /// default.
+    ///
+    /// Normally, systems that together took under 20 µs in their last run stay on the calling
+    /// thread, since waking a worker would take longer. The results are the same either way. Switch
+    /// it on to exercise systems on several threads, as a test or a thread sanitizer needs to.
     pub fn set_always_parallel(&mut self, always: bool) -> &mut Self {
         self.always_parallel = always;
         self
@@ -220,26 +224,26 @@ impl Schedule {
 
     #[inline]
     fn is_prepared(&self, world: &World) -> bool {
-        self.planned && self.world.as_ref() == Some(&world.identity)
+        self.planned && self.world.as_ref() == Some(&world.id)
     }
 
     #[cold]
     fn plan(&mut self, world: &mut World) -> Result<(), ScheduleError> {
         self.planned = false;
-        if self.world.as_ref() != Some(&world.identity) {
+        if self.world.as_ref() != Some(&world.id) {
             for systems in &mut self.stages {
-                systems.stretches = None;
+                systems.segments = None;
                 systems.nodes.iter_mut().for_each(Node::forget_world);
             }
-            self.world = Some(world.identity.clone());
+            self.world = Some(world.id.clone());
         }
         let mut errors = Vec::new();
-        for systems in self.stages.iter_mut().filter(|systems| systems.stretches.is_none()) {
+        for systems in self.stages.iter_mut().filter(|systems| systems.segments.is_none()) {
             let known = errors.len();
             errors.extend(order::sort(&mut systems.nodes).err());
             errors.extend(systems.nodes.iter_mut().filter_map(|node| node.prepare(world).err()));
             if errors.len() == known {
-                systems.stretches = Some(Stretch::split(&systems.nodes));
+                systems.segments = Some(Segment::split(&systems.nodes));
             }
         }
         self.add_tracks();
@@ -257,7 +261,7 @@ impl Schedule {
         #[cfg(feature = "tracing")]
         let _span = tracing::info_span!("frame").entered();
         let started = self.start_clock();
-        world.state.channels.begin_frame(&world.state.memories);
+        world.state.channels.begin_frame(&world.state.records);
         let mut errors = Vec::new();
         for index in 0..self.stages.len() {
             if self.stages[index].repeat.is_none() {
@@ -299,16 +303,17 @@ impl Schedule {
         #[cfg(feature = "tracing")]
         let _span = tracing::info_span!("stage", name = %self.stages[index].stage).entered();
         let started = self.start_clock();
-        for stretch in 0.. {
+        for segment in 0.. {
             // An exclusive system or a command may have restored or replaced the world.
             self.prepare(world)?;
-            let StageSystems { nodes, stretches, tracks, .. } = &mut self.stages[index];
-            let Some(stretch) = stretches.as_mut().and_then(|all| all.get_mut(stretch)) else {
+            let StageSystems { nodes, segments, tracks, .. } = &mut self.stages[index];
+            let Some(segment) = segments.as_mut().and_then(|all| all.get_mut(segment)) else {
                 break;
             };
-            let watch = self.recorder.as_deref_mut().zip(*tracks);
-            let watch = watch.map(|(recorder, it)| Watch { recorder, commands: it.commands });
-            stretch.run(nodes, world, self.always_parallel, errors, watch);
+            let profiler = self.recorder.as_deref_mut().zip(*tracks);
+            let profiler =
+                profiler.map(|(recorder, it)| StageProfiler { recorder, commands: it.commands });
+            segment.run(nodes, world, self.always_parallel, errors, profiler);
         }
         if let Some(started) = started {
             self.stop_clock(started, Some(index), world.pool().threads());
@@ -318,22 +323,22 @@ impl Schedule {
 }
 
 impl World {
-    /// Runs one system alone and applies its commands. It has no past: its locals are new, and
-    /// everything counts as changed.
+    /// Runs one system alone, and applies its commands. The system has no previous run, so its
+    /// locals are new, and everything counts as changed.
     pub fn run_system<Marker>(
         &mut self,
         system: impl IntoSystem<Marker>,
     ) -> Result<(), ScheduleError> {
         let mut node = Node::new(system.into_config(), Stage::Update, 0);
-        node.inherits = false;
+        node.may_adopt_record = false;
         node.prepare(self).map_err(ScheduleError::from_one)?;
-        let (identity, mut errors) = (self.identity.clone(), Vec::new());
+        let (id, mut errors) = (self.id.clone(), Vec::new());
         let nodes = std::slice::from_mut(&mut node);
-        for mut stretch in Stretch::split(nodes) {
-            stretch.run(nodes, self, false, &mut errors, None);
+        for mut segment in Segment::split(nodes) {
+            segment.run(nodes, self, false, &mut errors, None);
         }
-        if identity == self.identity {
-            self.state.memories.forget(node.memory());
+        if id == self.id {
+            self.state.records.forget(node.system_id());
         }
         ScheduleError::from_list(errors)
     }
@@ -341,7 +346,7 @@ impl World {
     /// Drops the events of earlier frames that every reader has seen. [`Schedule::run`] does this
     /// itself; call it once a frame if you run stages one by one instead.
     pub fn end_frame(&mut self) {
-        self.state.channels.begin_frame(&self.state.memories);
+        self.state.channels.begin_frame(&self.state.records);
         let end = self.advance_tick();
         self.state.channels.end_frame(end);
     }

@@ -7,21 +7,22 @@ use super::profiling::Probe;
 use super::{Stage, SystemConfig, SystemError, SystemErrorKind};
 use crate::access::Access;
 use crate::profile::Scopes;
-use crate::system::{Cause, Context, Fault, MemoryId, Setup};
+use crate::system::{Context, ParamError, ParamErrorKind, Setup, SystemId};
 use crate::{Tick, World};
 
 pub(super) struct Node {
     config: SystemConfig,
-    memory: MemoryId,
+    system_id: SystemId,
     runs_once: bool,
-    /// A failure of the latest run, until it is collected.
+    /// The error from the latest run, until it is collected.
     failure: Option<Box<SystemError>>,
-    /// Also the key to its memory in each world.
+    /// The address of this allocation also identifies the system's record in each world.
     name: Arc<str>,
     /// Its place among the stage's systems when they were added.
     pub added: usize,
-    /// Whether it may take over the memory of a namesake in a restored or forked world.
-    pub inherits: bool,
+    /// Whether it may take over the record of a system with the same name, in a restored or forked
+    /// world.
+    pub may_adopt_record: bool,
     /// Absent until it has been prepared for the present world.
     access: Option<Access>,
     /// Boxed, to keep nodes small for a schedule that isn't profiled.
@@ -31,17 +32,27 @@ pub(super) struct Node {
 impl Node {
     pub fn new(config: SystemConfig, stage: Stage, added: usize) -> Self {
         let (name, runs_once) = (config.name.as_str().into(), stage == Stage::Start);
-        let (memory, failure, access) = Default::default();
+        let (system_id, failure, access) = Default::default();
         let probe = Box::new(Probe::new());
-        Self { probe, config, memory, runs_once, failure, name, added, inherits: true, access }
+        Self {
+            probe,
+            config,
+            system_id,
+            runs_once,
+            failure,
+            name,
+            added,
+            may_adopt_record: true,
+            access,
+        }
     }
 
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    pub fn memory(&self) -> MemoryId {
-        self.memory
+    pub fn system_id(&self) -> SystemId {
+        self.system_id
     }
 
     pub fn access(&self) -> &Access {
@@ -67,14 +78,14 @@ impl Node {
         SystemError { system: self.name().to_owned(), kind }
     }
 
-    fn explain(&self, Fault(cause): Fault, world: &World) -> SystemError {
+    fn explain(&self, ParamError(cause): ParamError, world: &World) -> SystemError {
         let name = |id| world.components[id].name().to_owned();
         self.error(match cause {
-            Cause::Aliased(subject) => {
-                SystemErrorKind::Aliased(subject.describe(&world.components))
+            ParamErrorKind::Aliased(target) => {
+                SystemErrorKind::Aliased(target.describe(&world.components))
             }
-            Cause::MissingResource(id) => SystemErrorKind::MissingResource(name(id)),
-            Cause::WrongThread(id) => SystemErrorKind::WrongThread(name(id)),
+            ParamErrorKind::MissingResource(id) => SystemErrorKind::MissingResource(name(id)),
+            ParamErrorKind::WrongThread(id) => SystemErrorKind::WrongThread(name(id)),
         })
     }
 
@@ -84,12 +95,16 @@ impl Node {
 
     pub fn prepare(&mut self, world: &mut World) -> Result<(), SystemError> {
         if self.access.is_none() {
-            self.memory = world.state.memories.claim(&self.name, self.runs_once, self.inherits);
-            let was_reading = world.state.channels.unsubscribe(self.memory);
-            let access = self.init(world).map_err(|fault| self.explain(fault, world))?;
-            // An exclusive system subscribes by reading, and a restore must not undo that.
-            if access.exclusive && world.state.memories.last_run(self.memory) != Tick::NEVER {
-                was_reading.iter().for_each(|&it| world.state.channels.subscribe(it, self.memory));
+            self.system_id =
+                world.state.records.claim(&self.name, self.runs_once, self.may_adopt_record);
+            let was_reading = world.state.channels.unsubscribe(self.system_id);
+            let access = self.init(world).map_err(|error| self.explain(error, world))?;
+            // An exclusive system declares no events, and is subscribed when it first reads them.
+            // Keep those subscriptions when it is prepared again after a restore.
+            if access.exclusive && world.state.records.last_run(self.system_id) != Tick::NEVER {
+                was_reading
+                    .iter()
+                    .for_each(|&it| world.state.channels.subscribe(it, self.system_id));
             }
             self.access = Some(access);
         }
@@ -97,13 +112,18 @@ impl Node {
     }
 
     /// The conditions and the system run one after another, so they may borrow the same things.
-    fn init(&mut self, world: &mut World) -> Result<Access, Fault> {
+    fn init(&mut self, world: &mut World) -> Result<Access, ParamError> {
         let SystemConfig { system, conditions, main_thread, .. } = &mut self.config;
         let mut all =
             Access { main_thread: *main_thread, exclusive: system.is_none(), ..Access::default() };
         let scopes = &self.probe.scopes;
-        let mut setup =
-            Setup { world, scopes, memory: self.memory, access: Access::default(), locals: 0 };
+        let mut setup = Setup {
+            world,
+            scopes,
+            system_id: self.system_id,
+            access: Access::default(),
+            locals: 0,
+        };
         for condition in conditions {
             condition.init(&mut setup)?;
             all.merge(std::mem::take(&mut setup.access));
@@ -116,20 +136,22 @@ impl Node {
 
     #[inline]
     fn context<'w>(&self, world: &'w World, now: Tick) -> Context<'w> {
-        Context { world, since: world.state.memories.last_run(self.memory), now }
+        Context { world, since: world.state.records.last_run(self.system_id), now }
     }
 
-    /// Whether the system is to run. It borrows the context, since copying one just made stalls.
+    /// Evaluates the run conditions. The context is passed by reference, because copying one that
+    /// was just written stalls the CPU.
     ///
     /// # Safety
     /// The node is prepared for this world, and the caller holds its access.
     #[inline]
-    unsafe fn admit(&mut self, cx: &Context<'_>) -> Result<bool, Fault> {
+    unsafe fn should_run(&mut self, cx: &Context<'_>) -> Result<bool, ParamError> {
         if self.runs_once && cx.since != Tick::NEVER {
             return Ok(false);
         }
         for condition in &mut self.config.conditions {
-            // SAFETY: the same contract.
+            // SAFETY: the caller prepared the node for this world and holds its access, which
+            // includes every condition's.
             if !unsafe { condition.run(cx) }? {
                 return Ok(false);
             }
@@ -141,31 +163,32 @@ impl Node {
     ///
     /// # Safety
     /// The node is prepared for this world, and the caller holds its access.
-    // A call of its own would add a tenth to a small system's time.
+    // Without inlining, a small system takes a tenth longer.
     #[inline(always)]
     pub unsafe fn run(&mut self, world: &World, now: Tick) -> bool {
         let cx = self.context(world, now);
-        // SAFETY: the same contract.
+        // SAFETY: the caller prepared the node for this world and holds its access, which covers
+        // the conditions and the system. They run one after another.
         let outcome = unsafe {
-            match (self.admit(&cx), &mut self.config.system) {
+            match (self.should_run(&cx), &mut self.config.system) {
                 (Ok(true), Some(system)) => {
                     #[cfg(feature = "tracing")]
                     let _span = tracing::info_span!("system", name = &*self.name).entered();
                     system.run(&cx)
                 }
-                (Err(fault), _) => Err(fault),
+                (Err(error), _) => Err(error),
                 _ => return false,
             }
         };
         match outcome {
             Ok(result) => {
-                world.state.memories.set_last_run(self.memory, now);
+                world.state.records.set_last_run(self.system_id, now);
                 result
                     .unwrap_or_else(|error| self.fail(self.error(SystemErrorKind::Failed(error))));
                 true
             }
-            Err(fault) => {
-                self.fail(self.explain(fault, world));
+            Err(error) => {
+                self.fail(self.explain(error, world));
                 false
             }
         }
@@ -181,10 +204,11 @@ impl Node {
     /// # Safety
     /// The node is prepared for this world.
     pub unsafe fn run_exclusive(&mut self, world: &mut World) -> bool {
-        /// Ends the system's turn even if it panics.
-        struct Turn<'w>(&'w mut World, Tick, Option<Scopes>);
+        /// Restores the world's `since` tick and scopes, and advances its tick, even if the system
+        /// panics.
+        struct ExclusiveRun<'w>(&'w mut World, Tick, Option<Scopes>);
 
-        impl Drop for Turn<'_> {
+        impl Drop for ExclusiveRun<'_> {
             fn drop(&mut self) {
                 self.0.since = self.1;
                 if let Some(outer) = self.2.take() {
@@ -198,32 +222,32 @@ impl Node {
         let outer = world.since;
         let lend = |_| std::mem::replace(&mut world.scopes, self.probe.scopes.clone());
         let outer_scopes = self.probe.track.map(lend);
-        let turn = Turn(world, outer, outer_scopes);
-        let cx = self.context(turn.0, turn.0.tick());
-        // SAFETY: it is prepared, and the world is borrowed mutably.
-        let admitted =
-            unsafe { self.admit(&cx) }.map(|is_admitted| is_admitted.then_some(cx.since));
-        turn.0.spawn_promised();
-        match admitted {
-            Ok(Some(since)) => turn.0.since = since,
+        let run = ExclusiveRun(world, outer, outer_scopes);
+        let cx = self.context(run.0, run.0.tick());
+        // SAFETY: the caller prepared the node for this world, and the mutable borrow of the world
+        // includes any access that the conditions need.
+        let should_run = unsafe { self.should_run(&cx) }.map(|runs| runs.then_some(cx.since));
+        run.0.spawn_reserved();
+        match should_run {
+            Ok(Some(since)) => run.0.since = since,
             Ok(None) => return false,
-            Err(fault) => {
-                self.fail(self.explain(fault, turn.0));
+            Err(error) => {
+                self.fail(self.explain(error, run.0));
                 return false;
             }
         }
         #[cfg(feature = "tracing")]
         let _span = tracing::info_span!("system", name = &*self.name).entered();
-        let identity = turn.0.identity.clone();
-        let outer_system = turn.0.exclusive_system.replace(self.memory);
+        let id = run.0.id.clone();
+        let outer_system = run.0.exclusive_system.replace(self.system_id);
         if let Some(Err(error)) =
-            self.config.system.as_mut().map(|system| system.run_exclusive(turn.0))
+            self.config.system.as_mut().map(|system| system.run_exclusive(run.0))
         {
             self.fail(self.error(SystemErrorKind::Failed(error)));
         }
-        if identity == turn.0.identity {
-            let world = &mut *turn.0;
-            world.state.memories.set_last_run(self.memory, world.tick());
+        if id == run.0.id {
+            let world = &mut *run.0;
+            world.state.records.set_last_run(self.system_id, world.tick());
             world.new_readers.subscribe(&mut world.state.channels, &mut world.components);
             world.exclusive_system = outer_system;
         }

@@ -1,9 +1,10 @@
-//! Puts a stage's systems in the order that they were added, bent to `before` and `after`.
+//! Sorts a stage's systems: in the order that they were added, except as `before` and `after`
+//! require.
 
 use super::node::Node;
 use super::{SystemError, SystemErrorKind};
 
-/// Sorts `nodes`. One that must precede an earlier one moves up to just before it.
+/// Sorts `nodes`. A system that must precede an earlier one moves up to just before it.
 pub(super) fn sort(nodes: &mut [Node]) -> Result<(), SystemError> {
     nodes.sort_by_key(|node| node.added);
     let mut ranks = vec![None; nodes.len()];

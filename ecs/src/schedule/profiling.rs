@@ -13,7 +13,7 @@ pub(super) struct Probe {
     pub track: Option<TrackId>,
     pub scopes: Scopes,
     pub has_scopes: bool,
-    /// A call made beside others, until the calling thread records it.
+    /// The timing of a call that ran in parallel, kept until the calling thread records it.
     pub sample: Option<Sample>,
 }
 
@@ -44,8 +44,8 @@ pub(super) struct StageTracks {
     pub commands: TrackId,
 }
 
-/// The profiler, as one stage's stretches see it.
-pub(super) struct Watch<'a> {
+/// The recorder, and the track for one stage's commands.
+pub(super) struct StageProfiler<'a> {
     pub recorder: &'a mut Recorder,
     pub commands: TrackId,
 }
@@ -56,11 +56,11 @@ impl Schedule {
         self.start_profiling_with_trace(0)
     }
 
-    /// Like [`start_profiling`](Self::start_profiling), and also keeps the latest `most_spans`
+    /// Like [`start_profiling`](Self::start_profiling), and also keeps the latest `max_spans`
     /// calls, of 32 bytes each, for [`trace`](Self::trace).
-    pub fn start_profiling_with_trace(&mut self, most_spans: usize) -> &mut Self {
+    pub fn start_profiling_with_trace(&mut self, max_spans: usize) -> &mut Self {
         self.stop_profiling();
-        self.recorder = Some(Box::new(Recorder::new(most_spans)));
+        self.recorder = Some(Box::new(Recorder::new(max_spans)));
         self.add_tracks();
         self
     }
@@ -127,7 +127,7 @@ impl Schedule {
         self.recorder.is_some().then(Instant::now)
     }
 
-    /// Records a run of the stage at this index, or with none a frame.
+    /// Records a run of the stage at this index, or a whole frame if there is no index.
     #[cold]
     pub(super) fn stop_clock(&mut self, start: Instant, stage: Option<usize>, threads: usize) {
         let of_stage = |index: usize| self.stages[index].tracks.map(|tracks| tracks.whole);

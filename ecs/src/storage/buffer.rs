@@ -8,23 +8,25 @@ use std::ptr::{self, NonNull};
 
 use super::pages::prefer_huge_pages;
 
-/// Items start on a cache line, so that no wide vector straddles two. The allocator is asked for
-/// spare bytes rather than for this alignment, which would stop it growing a block in place.
+/// Items start on a cache line, so that no SIMD load straddles two. The buffer over-allocates to
+/// get this, because asking the allocator for the alignment would stop `realloc` from growing in
+/// place.
 const CACHE_LINE: usize = 64;
 
 /// An aligned allocation of `capacity` items. It neither counts nor drops them.
 pub(super) struct Buffer {
     data: NonNull<u8>,
     /// Bytes of the allocation before `data`.
-    lead: usize,
+    offset: usize,
     item: Layout,
     capacity: usize,
 }
 
-// SAFETY: the buffer owns its memory, and gives out only raw pointers. Its owners store
-// `Send + Sync` values, or guard the others by thread.
+// SAFETY: the buffer owns its allocation, and never reads or drops the items. Its owners store
+// `Send` values, or check the thread before touching any others.
 unsafe impl Send for Buffer {}
-// SAFETY: as above.
+// SAFETY: `&Buffer` gives out only raw pointers. Its owners store `Sync` values, or check the
+// thread before touching any others.
 unsafe impl Sync for Buffer {}
 
 impl Buffer {
@@ -32,7 +34,7 @@ impl Buffer {
         let align = NonZeroUsize::new(item.align()).expect("alignments are not zero");
         Self {
             data: NonNull::without_provenance(align),
-            lead: 0,
+            offset: 0,
             item: item.pad_to_align(),
             capacity: 0,
         }
@@ -66,20 +68,22 @@ impl Buffer {
         }
         let (old, new) = (self.layout(self.capacity), self.layout(capacity));
         if new.size() != 0 {
-            // SAFETY: the new size is not zero, `old` is the layout of the present allocation, and
-            // both leads are within the spare bytes.
+            // SAFETY: the new size is not zero, and `old` is the layout of the present allocation.
+            // Both offsets are below `CACHE_LINE`, which `layout` adds as spare bytes.
             unsafe {
                 let block = match old.size() {
                     0 => alloc::alloc(new),
-                    _ => alloc::realloc(self.data.as_ptr().sub(self.lead), old, new.size()),
+                    _ => alloc::realloc(self.data.as_ptr().sub(self.offset), old, new.size()),
                 };
                 let block = NonNull::new(block).unwrap_or_else(|| alloc::handle_alloc_error(new));
                 prefer_huge_pages(block.as_ptr(), new.size());
-                let lead = block.addr().get().wrapping_neg() % CACHE_LINE;
-                if lead != self.lead {
-                    block.add(self.lead).copy_to(block.add(lead), self.capacity * self.item.size());
+                let offset = block.addr().get().wrapping_neg() % CACHE_LINE;
+                if offset != self.offset {
+                    block
+                        .add(self.offset)
+                        .copy_to(block.add(offset), self.capacity * self.item.size());
                 }
-                (self.data, self.lead) = (block.add(lead), lead);
+                (self.data, self.offset) = (block.add(offset), offset);
             }
         }
         self.capacity = capacity;
@@ -98,7 +102,7 @@ impl Drop for Buffer {
         let layout = self.layout(self.capacity);
         if layout.size() != 0 {
             // SAFETY: `grow_to` allocated it with this layout.
-            unsafe { alloc::dealloc(self.data.as_ptr().sub(self.lead), layout) }
+            unsafe { alloc::dealloc(self.data.as_ptr().sub(self.offset), layout) }
         }
     }
 }
@@ -112,7 +116,8 @@ pub(super) unsafe fn copy_value(from: *const u8, to: *mut u8, size: usize) {
     #[inline(always)]
     unsafe fn both_ends<const N: usize>(from: *const u8, to: *mut u8, size: usize) {
         type Bytes<const N: usize> = MaybeUninit<[u8; N]>;
-        // SAFETY: the caller checked that `N <= size`, and byte arrays have no alignment.
+        // SAFETY: both addresses are valid for `size` bytes, the caller checked that `N <= size`,
+        // and byte arrays need no alignment.
         unsafe {
             let head = from.cast::<Bytes<N>>().read();
             let tail = from.add(size - N).cast::<Bytes<N>>().read();
@@ -120,7 +125,8 @@ pub(super) unsafe fn copy_value(from: *const u8, to: *mut u8, size: usize) {
             to.add(size - N).cast::<Bytes<N>>().write(tail);
         }
     }
-    // SAFETY: each arm stays within `size` bytes.
+    // SAFETY: the caller guarantees that both addresses are valid for `size` bytes, and each branch
+    // copies with an `N` of at most `size`.
     unsafe {
         if size <= 16 {
             if size >= 8 {

@@ -7,18 +7,19 @@ use super::buffer::{Buffer, copy_value};
 use super::{Tick, Ticks};
 use crate::component::{ComponentInfo, DropFn};
 
-/// What a column's stamps record.
+/// What a column's change ticks record.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Tracking {
     Changed,
     Added,
 }
 
-/// A contiguous array; a tag's takes no memory. Its table knows how many rows are filled.
+/// A contiguous array of one component. A zero-sized component's takes no memory. The column's
+/// table knows how many rows are filled.
 pub(crate) struct Column {
     buffer: Buffer,
     drop: Option<DropFn>,
-    /// By [`Tracking`]; boxed so that queries can point at them.
+    /// Indexed by [`Tracking`], and boxed so that queries can keep pointers to them.
     ticks: [Option<Box<Ticks>>; 2],
 }
 
@@ -28,7 +29,7 @@ impl Column {
         Self { buffer: Buffer::new(info.layout()), drop: info.drop_fn(), ticks }
     }
 
-    /// Room for `len` rows, and a copy of their stamps, but no values yet.
+    /// A column with room for `len` rows and a copy of their change ticks, but no values yet.
     pub fn blank_copy(&self, info: &ComponentInfo, len: usize) -> Self {
         let mut buffer = Buffer::new(info.layout());
         buffer.grow_to(len);
@@ -68,7 +69,8 @@ impl Column {
         self.ticks.iter().flatten().map(|ticks| &**ticks)
     }
 
-    /// Starts keeping stamps, unless it does already. The `len` present rows count as written `now`.
+    /// Starts keeping change ticks, unless it does already. The `len` present rows count as written
+    /// `now`.
     pub fn track(&mut self, tracking: Tracking, len: usize, now: Tick) {
         self.ticks[tracking as usize].get_or_insert_with(|| {
             let mut ticks = Box::<Ticks>::default();
@@ -94,7 +96,8 @@ impl Column {
         }
     }
 
-    /// Gives row `to` of `target` the stamps of row `from`. Both hold the same component.
+    /// Gives row `to` of `target` the change ticks of row `from`. Both columns hold the same
+    /// component.
     #[inline]
     pub fn copy_ticks(&self, from: usize, target: &Self, to: usize) {
         for (source, target) in self.ticks.iter().zip(&target.ticks) {
@@ -111,7 +114,8 @@ impl Column {
     #[inline(always)]
     pub unsafe fn copy_value(&self, from: usize, target: &Self, to: usize) {
         let size = self.buffer.item_size();
-        // SAFETY: by the contract; distinct rows do not overlap.
+        // SAFETY: the caller guarantees that both rows are within capacity and not borrowed. Two
+        // rows are either the same or disjoint.
         unsafe { copy_value(self.item(from), target.base().as_ptr().add(to * size), size) }
     }
 
@@ -121,7 +125,7 @@ impl Column {
     /// The rows differ, are within the capacity, and are not borrowed.
     pub unsafe fn swap_values(&self, a: usize, b: usize) {
         let [a, b] = [a, b].map(|row| self.item(row).cast::<std::mem::MaybeUninit<u8>>());
-        // SAFETY: by the contract.
+        // SAFETY: the caller guarantees distinct rows that are within capacity and not borrowed.
         unsafe { ptr::swap_nonoverlapping(a, b, self.buffer.item_size()) }
     }
 
@@ -132,7 +136,8 @@ impl Column {
     #[inline]
     pub unsafe fn drop_values(&self, row: usize, count: usize) {
         if let Some(drop) = self.drop {
-            // SAFETY: by the contract.
+            // SAFETY: `drop` is this component's drop function, and the caller guarantees that the
+            // values are initialised and never used again.
             unsafe { drop(self.item(row), count) }
         }
     }

@@ -1,5 +1,6 @@
 //! Where entities and components live: slots, tables and their columns.
 
+mod blob_vec;
 mod buffer;
 mod column;
 mod pages;
@@ -8,8 +9,8 @@ mod slots;
 mod table;
 mod tables;
 mod ticks;
-mod values;
 
+pub(crate) use blob_vec::BlobVec;
 pub(crate) use column::{Column, Tracking};
 pub use plan::Write;
 pub(crate) use plan::{Edge, Plan, Plans};
@@ -18,4 +19,3 @@ pub use table::Table;
 pub(crate) use tables::{TableId, Tables};
 pub use ticks::Tick;
 pub(crate) use ticks::{BLOCK, Ticks};
-pub(crate) use values::Values;

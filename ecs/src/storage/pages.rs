@@ -9,9 +9,11 @@ pub(super) fn prefer_huge_pages(start: *mut u8, len: usize) {
     const HUGE_PAGE: usize = 2 << 20;
     if len >= HUGE_PAGE {
         // Advising only part of a mapping would split it, and then it could not grow in place.
-        let lead = start.addr() % PAGE;
+        let offset = start.addr() % PAGE;
         // SAFETY: the advice has no effect on the memory's contents.
-        unsafe { libc::madvise(start.wrapping_sub(lead).cast(), lead + len, libc::MADV_HUGEPAGE) };
+        unsafe {
+            libc::madvise(start.wrapping_sub(offset).cast(), offset + len, libc::MADV_HUGEPAGE)
+        };
     }
 }
 

@@ -1,4 +1,4 @@
-//! Ready plans for moving an entity from one table to another.
+//! Cached plans for moving an entity from one table to another.
 
 use std::any::TypeId;
 use std::mem::MaybeUninit;
@@ -16,7 +16,7 @@ pub(crate) enum Edge {
     Remove(TypeId),
     InsertId(ComponentId),
     RemoveId(ComponentId),
-    /// A list of ids, by its hash.
+    /// Inserts a list of ids, which is identified by its hash.
     InsertIds(u128),
 }
 
@@ -37,7 +37,7 @@ pub(crate) struct Plan {
     pub removed: Box<[usize]>,
     /// Columns of the target that the source lacks.
     pub added: Box<[usize]>,
-    /// For an insertion, in the bundle's order.
+    /// For an insertion, where each component goes, in the bundle's order.
     pub writes: Box<[Write]>,
     /// Added columns that the bundle requires but does not hold, with their values.
     pub required: Box<[(usize, Arc<[MaybeUninit<u8>]>)]>,
@@ -90,7 +90,7 @@ impl Plan {
 pub(crate) struct Plans {
     plans: Vec<Plan>,
     by_edge: FxHashMap<(Edge, TableId), usize>,
-    /// A run of the same change skips the map.
+    /// The latest lookup, so that repeating one change skips the map.
     last: Option<((Edge, TableId), usize)>,
 }
 

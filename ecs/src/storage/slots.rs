@@ -1,6 +1,6 @@
 //! The entity allocator, and where each entity is.
 
-mod image;
+mod serialize;
 
 use std::sync::{Mutex, PoisonError};
 
@@ -21,8 +21,8 @@ pub(crate) struct Location {
     pub row: usize,
 }
 
-/// Generation, table and row in one word, so that a lookup touches eight bytes. A free slot has
-/// [`TableId::NONE`], and the next free slot for its row.
+/// An entity's generation, table and row in one word, so that a lookup touches eight bytes. In a
+/// free slot the table is [`TableId::NONE`], and the row is the index of the next free slot.
 #[derive(Clone, Copy)]
 pub(crate) struct Slot(u64);
 
@@ -50,7 +50,8 @@ impl Slot {
         Location { table, row: (self.0 as u32 & NO_SLOT) as usize }
     }
 
-    /// The slot of `entity`, with a generation of zero if that is the handle's.
+    /// The slot of `entity`, XORed with the handle's generation. The generation bits of the result
+    /// are zero only if the handle is current.
     #[inline]
     fn compared(slots: &[Self], entity: Entity) -> Option<u64> {
         Some(slots.get(entity.index() as usize)?.0 ^ entity.to_bits() ^ u64::from(entity.index()))
@@ -72,9 +73,10 @@ impl Slot {
     }
 }
 
-/// Ids promised to systems, which the next allocations will give out in the same order.
+/// The ids that systems have reserved. The next allocations give out the same ids, in the same
+/// order.
 #[derive(Clone, Copy, Default)]
-struct Promised {
+struct Reserved {
     count: u32,
     next_free: u32,
     new_slots: u32,
@@ -84,18 +86,18 @@ pub(crate) struct Slots {
     slots: Vec<Slot>,
     first_free: u32,
     alive: usize,
-    promised: Mutex<Promised>,
+    reserved: Mutex<Reserved>,
 }
 
 impl Default for Slots {
     fn default() -> Self {
-        Self { slots: Vec::new(), first_free: NO_SLOT, alive: 0, promised: Mutex::default() }
+        Self { slots: Vec::new(), first_free: NO_SLOT, alive: 0, reserved: Mutex::default() }
     }
 }
 
 impl Clone for Slots {
     fn clone(&self) -> Self {
-        Self { slots: self.slots.clone(), promised: Mutex::default(), ..*self }
+        Self { slots: self.slots.clone(), reserved: Mutex::default(), ..*self }
     }
 }
 
@@ -115,7 +117,7 @@ impl Slots {
         (table < TableId::NONE.index()).then_some(Location { table: TableId(table as u16), row })
     }
 
-    /// The living, by index.
+    /// The living entities, in order of index.
     pub fn iter(&self) -> impl Iterator<Item = Entity> {
         let slots = self.slots.iter().zip(0..);
         slots
@@ -134,7 +136,8 @@ impl Slots {
         })
     }
 
-    /// Makes room for `count` more entities. It grows by half, to bound the spare bytes an entity.
+    /// Makes room for `count` more entities. The capacity grows by half rather than doubling, which
+    /// bounds the unused memory for each entity.
     pub fn reserve(&mut self, count: usize) {
         let needed = self.alive.saturating_add(count);
         assert!(needed <= NO_SLOT as usize, "a world holds at most {NO_SLOT} entities");
@@ -201,23 +204,24 @@ impl Slots {
         self.slots[entity.index() as usize] = Slot::new(entity.generation(), location);
     }
 
-    /// The id that an allocation will give, after those promised so far.
-    pub fn promise(&self) -> Entity {
-        let mut promised = self.promised.lock().unwrap_or_else(PoisonError::into_inner);
-        let index = if promised.count == 0 { self.first_free } else { promised.next_free };
-        promised.count += 1;
+    /// Reserves the id that an allocation will give after those reserved so far.
+    pub fn reserve_id(&self) -> Entity {
+        let mut reserved = self.reserved.lock().unwrap_or_else(PoisonError::into_inner);
+        let index = if reserved.count == 0 { self.first_free } else { reserved.next_free };
+        reserved.count += 1;
         if let Some(slot) = self.slots.get(index as usize) {
-            promised.next_free = slot.location().row as u32;
+            reserved.next_free = slot.location().row as u32;
             return Entity::new(index, slot.generation());
         }
-        promised.next_free = NO_SLOT;
-        promised.new_slots += 1;
-        Entity::new(self.slots.len() as u32 + promised.new_slots - 1, 1)
+        reserved.next_free = NO_SLOT;
+        reserved.new_slots += 1;
+        Entity::new(self.slots.len() as u32 + reserved.new_slots - 1, 1)
     }
 
-    /// How many ids were promised. The caller allocates that many next.
+    /// Returns how many ids were reserved, and resets the count. The caller must allocate that many
+    /// next.
     #[inline]
-    pub fn take_promised(&mut self) -> u32 {
-        std::mem::take(self.promised.get_mut().unwrap_or_else(PoisonError::into_inner)).count
+    pub fn take_reserved(&mut self) -> u32 {
+        std::mem::take(self.reserved.get_mut().unwrap_or_else(PoisonError::into_inner)).count
     }
 }

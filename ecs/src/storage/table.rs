@@ -11,8 +11,9 @@ use crate::component::{ComponentId, Components};
 
 /// An archetype's rows. The first `len()` values of every column are initialised.
 ///
-/// Operations that remove a value *park* it just past the last row, and leave dropping it to the
-/// caller. By then the world is consistent, so a drop that panics can only leak.
+/// An operation that removes a value *parks* it: it moves the value just past the last row, and
+/// leaves the caller to drop it. By then the world is consistent, so a drop that panics can only
+/// leak.
 pub struct Table {
     entities: Vec<Entity>,
     /// In the order of `components`.
@@ -131,7 +132,8 @@ impl Table {
         self.len().checked_add(more).expect("too many rows")
     }
 
-    /// The handles grow by half, which bounds an entity's bookkeeping at 24 bytes.
+    /// The list of entities grows by half rather than doubling, which bounds each entity's overhead
+    /// at 24 bytes.
     #[cold]
     pub(super) fn grow(&mut self, more: usize) {
         let needed = self.needed(more);
@@ -161,7 +163,8 @@ impl Table {
     #[inline]
     pub(super) unsafe fn push(&mut self, entity: Entity) {
         let len = self.entities.len();
-        // SAFETY: `entities` has room for `capacity` rows.
+        // SAFETY: the caller guarantees room for one more row, and `entities` has room for
+        // `capacity` rows.
         unsafe {
             self.entities.as_mut_ptr().add(len).write(entity);
             self.entities.set_len(len + 1);
@@ -185,13 +188,14 @@ impl Table {
         for (column, bytes) in &plan.required {
             for row in rows.clone() {
                 let target = self.columns[*column].item(row);
-                // SAFETY: the bytes are those of a `Copy` value of this column's type.
+                // SAFETY: the bytes are a `Copy` value of this column's type, and the caller
+                // guarantees that the column has room for the row.
                 unsafe { copy_value(bytes.as_ptr().cast(), target, bytes.len()) }
             }
         }
     }
 
-    /// Stamps what `plan` added or replaced in `row`.
+    /// Sets the change ticks of the components that `plan` added or replaced in `row`.
     #[inline]
     pub(crate) fn stamp_inserted(&self, plan: &Plan, row: usize, now: Tick) {
         if self.tracked {
@@ -202,7 +206,7 @@ impl Table {
         }
     }
 
-    /// Stamps the columns that `plan` added, from `start` to the last row.
+    /// Sets the change ticks of the columns that `plan` added, from `start` to the last row.
     pub(crate) fn stamp_appended(&self, plan: &Plan, start: usize, now: Tick) {
         let added = plan.added.iter().flat_map(|&column| self.columns[column].all_ticks());
         added.for_each(|ticks| ticks.stamp_rows(start, self.len(), self.len(), now));
@@ -218,7 +222,8 @@ impl Table {
         let last = self.len() - 1;
         if row != last {
             for column in &self.columns {
-                // SAFETY: the rows exist and differ.
+                // SAFETY: `row` and `last` both exist and differ, and `&mut self` rules out borrows
+                // of them.
                 unsafe {
                     match column.needs_drop() {
                         true => column.swap_values(row, last),
@@ -244,7 +249,9 @@ impl Table {
         to: usize,
     ) -> Option<Entity> {
         let last = self.len() - 1;
-        // SAFETY: the plan's columns exist in their tables and pair equal components.
+        // SAFETY: the caller guarantees that the plan leads from this table to `target`, so its
+        // columns exist and each pair holds one component. `row` and `last` exist, and `target` has
+        // room for `to`.
         unsafe {
             for &(from, into) in &plan.kept {
                 let column = self.columns.get_unchecked(from);
@@ -294,7 +301,8 @@ impl Table {
         self.grow(count);
         for &(from, into) in &plan.kept {
             let (from, into) = (&source.columns[from], &self.columns[into]);
-            // SAFETY: equal components in distinct tables, with room; `source` forgets them below.
+            // SAFETY: the columns hold the same component in different tables, and `grow` has made
+            // room. `source` gives up its rows below, so each value has one owner.
             unsafe {
                 ptr::copy_nonoverlapping(from.item(0), into.item(start), count * from.item_size())
             }
@@ -319,7 +327,8 @@ impl Table {
     #[inline]
     pub(crate) unsafe fn drop_parked(&self, count: usize) {
         if self.needs_drop {
-            // SAFETY: by the contract.
+            // SAFETY: the caller guarantees `count` undropped values just past the last row, where
+            // nothing else reads them.
             self.columns.iter().for_each(|column| unsafe { column.drop_values(self.len(), count) });
         }
     }
@@ -332,7 +341,8 @@ impl Table {
     pub(crate) unsafe fn drop_removed(&self, plan: &Plan, count: usize) {
         if self.needs_drop {
             for &column in &plan.removed {
-                // SAFETY: by the contract.
+                // SAFETY: the caller guarantees that the plan left `count` undropped values just
+                // past this column's last row, where nothing else reads them.
                 unsafe { self.columns[column].drop_values(self.len(), count) }
             }
         }
@@ -342,7 +352,7 @@ impl Table {
 impl Drop for Table {
     fn drop(&mut self) {
         let count = self.park_all();
-        // SAFETY: just parked.
+        // SAFETY: `park_all` has just parked `count` rows, and nothing has dropped them.
         unsafe { self.drop_parked(count) }
     }
 }

@@ -1,7 +1,7 @@
 //! All of a world's tables, and the moves between them that keep the slots right.
 #![allow(unsafe_code)]
 
-mod image;
+mod serialize;
 
 use std::ops::Index;
 
@@ -53,7 +53,7 @@ impl Tables {
         registry: &Components,
         mut fill: impl FnMut(ComponentId, *const u8, *mut u8, usize),
     ) -> Self {
-        // SAFETY: the same contract.
+        // SAFETY: the caller guarantees that `fill` initialises the values that it is asked for.
         let tables =
             self.tables.iter().map(|table| unsafe { table.copy_with(registry, &mut fill) });
         let (by_components, occupied) = (self.by_components.clone(), self.occupied.clone());
@@ -61,13 +61,13 @@ impl Tables {
     }
 
     /// Makes both version numbers later than any that `replaced` has given out.
-    pub fn succeed(&mut self, replaced: &Self) {
+    pub fn advance_versions_past(&mut self, replaced: &Self) {
         self.version = self.version.max(replaced.version) + 1;
         self.row_moves = self.row_moves.max(replaced.row_moves);
     }
 
-    /// Changes when a column moves in memory or gains stamps, and when a table fills or empties:
-    /// whenever a query's cached pointers may be stale.
+    /// Changes whenever a query's cached pointers may be stale: when a column is reallocated or
+    /// gains change ticks, and when a table gets its first row or loses its last.
     #[inline]
     pub fn version(&self) -> u64 {
         self.version
@@ -144,7 +144,8 @@ impl Tables {
         let table = &mut self.tables[id.index()];
         let row = table.len();
         let entity = slots.allocate(Location { table: id, row });
-        // SAFETY: there is room, and the caller writes the values.
+        // SAFETY: `reserve` made room for the row, and the caller writes its values before anything
+        // can see them.
         unsafe { table.push(entity) };
         if row == 0 {
             self.set_occupied(id, true);
@@ -158,7 +159,7 @@ impl Tables {
     /// Their values have been written.
     pub unsafe fn spawn_rows(&mut self, id: TableId, count: usize, slots: &mut Slots) {
         let table = &mut self.tables[id.index()];
-        // SAFETY: the same contract.
+        // SAFETY: `table` is table `id`, and the caller has written the new rows' values.
         unsafe { table.push_new(id, count, slots) };
         if count != 0 && table.len() == count {
             self.set_occupied(id, true);
@@ -171,7 +172,7 @@ impl Tables {
     /// The entity is at `at`.
     #[inline]
     pub unsafe fn despawn_row(&mut self, entity: Entity, at: Location, slots: &mut Slots) {
-        // SAFETY: by the contract.
+        // SAFETY: the caller guarantees that the entity is at `at`, so that row exists.
         let moved = unsafe { self.tables[at.table.index()].swap_remove(at.row) };
         slots.release(entity);
         self.row_left(at, moved, slots);
@@ -196,7 +197,8 @@ impl Tables {
         self.reserve(plan.target, 1);
         let [source, target] = self.pair(at.table, plan.target);
         let row = target.len();
-        // SAFETY: by the contract, and there is room.
+        // SAFETY: `reserve` made room in the target. The caller guarantees that the row exists and
+        // that the plan starts from its table, and writes the added values next.
         let moved = unsafe {
             target.push(entity);
             source.move_row(at.row, plan, target, row)
@@ -227,7 +229,8 @@ impl Tables {
     pub unsafe fn move_all(&mut self, from: TableId, plan: &Plan, slots: &mut Slots) {
         let [source, target] = self.pair(from, plan.target);
         let start = target.len();
-        // SAFETY: the same contract.
+        // SAFETY: the caller guarantees that the plan leads from `source` to `target`, and that the
+        // added columns already hold the new rows' values.
         unsafe { target.append(source, plan) };
         for (&entity, row) in target.entities()[start..].iter().zip(start..) {
             slots.relocate(entity, Location { table: plan.target, row });
@@ -242,7 +245,7 @@ impl Tables {
         let table = &mut self.tables[id.index()];
         table.entities().iter().for_each(|&entity| slots.release(entity));
         let count = table.park_all();
-        // SAFETY: just parked.
+        // SAFETY: `park_all` has just parked `count` rows, and nothing has dropped them.
         unsafe { table.drop_parked(count) }
     }
 

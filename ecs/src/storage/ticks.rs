@@ -2,7 +2,8 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-/// Rows in a block: the unit of bulk stamps, of filter masks and of parallel work.
+/// The number of rows in a block. Bulk ticks, filter masks and parallel batches all work in whole
+/// blocks.
 pub(crate) const BLOCK: usize = 64;
 
 /// A moment in a world's history. Each run of a system has one, from its place in the schedule.
@@ -26,9 +27,9 @@ impl Tick {
 
 /// A tick that parallel writers share. They all store the same value, so no ordering is needed.
 #[derive(Default)]
-struct Stamp(AtomicU64);
+struct AtomicTick(AtomicU64);
 
-impl Stamp {
+impl AtomicTick {
     #[inline]
     fn get(&self) -> Tick {
         Tick(self.0.load(Relaxed))
@@ -48,7 +49,7 @@ impl Stamp {
     }
 }
 
-impl Clone for Stamp {
+impl Clone for AtomicTick {
     fn clone(&self) -> Self {
         Self(AtomicU64::new(self.get().0))
     }
@@ -56,29 +57,30 @@ impl Clone for Stamp {
 
 #[derive(Clone, Default)]
 struct Block {
-    /// The newest write to any row.
-    newest: Stamp,
+    /// The newest write to any row of the block.
+    newest: AtomicTick,
     /// The last write to all the rows at once.
-    whole: Stamp,
+    whole: AtomicTick,
 }
 
-/// Stamps by row, block and column. A row's tick is the later of its own and its block's `whole`.
+/// A column's change ticks, for each row, each block and the whole column. A row's tick is the
+/// later of its own and its block's `whole`.
 #[derive(Clone, Default)]
 pub struct Ticks {
-    rows: Vec<Stamp>,
+    rows: Vec<AtomicTick>,
     blocks: Vec<Block>,
-    newest: Stamp,
+    newest: AtomicTick,
 }
 
 impl Ticks {
     pub(crate) fn grow_to(&mut self, capacity: usize) {
         let blocks = capacity.div_ceil(BLOCK).max(self.blocks.len());
         self.rows.reserve_exact(blocks * BLOCK - self.rows.len());
-        self.rows.resize_with(blocks * BLOCK, Stamp::default);
+        self.rows.resize_with(blocks * BLOCK, AtomicTick::default);
         self.blocks.resize_with(blocks, Block::default);
     }
 
-    /// A copy of the stamps of the first `len` rows.
+    /// A copy of the ticks of the first `len` rows.
     pub(crate) fn clone_rows(&self, len: usize) -> Self {
         let blocks = len.div_ceil(BLOCK);
         let (rows, blocks) = (self.rows[..blocks * BLOCK].to_vec(), self.blocks[..blocks].to_vec());
@@ -106,8 +108,8 @@ impl Ticks {
         self.newest.raise(now);
     }
 
-    /// The three numbers that [`stamp_row`](Self::stamp_row) sets.
-    pub(crate) fn row_stamp_addresses(&self, row: usize) -> [*mut u64; 3] {
+    /// The addresses of the three ticks that [`stamp_row`](Self::stamp_row) sets.
+    pub(crate) fn row_tick_addresses(&self, row: usize) -> [*mut u64; 3] {
         [&self.rows[row], &self.blocks[row / BLOCK].newest, &self.newest].map(|s| s.0.as_ptr())
     }
 
@@ -120,7 +122,7 @@ impl Ticks {
             if row.is_multiple_of(BLOCK) && block_end <= end {
                 block.whole.set(now);
             } else {
-                self.rows[row..block_end.min(end)].iter().for_each(|stamp| stamp.set(now));
+                self.rows[row..block_end.min(end)].iter().for_each(|cell| cell.set(now));
             }
             block.newest.set(now);
             row = block_end;
@@ -133,32 +135,33 @@ impl Ticks {
     pub(crate) fn place(&self, row: usize, tick: Tick) {
         let block = &self.blocks[row / BLOCK];
         if block.whole.get() > tick {
-            self.spread_whole_stamp(row / BLOCK);
+            self.spread_block_tick(row / BLOCK);
         }
         self.rows[row].set(tick);
         block.newest.raise(tick);
         self.newest.raise(tick);
     }
 
-    /// Moves a block's stamp to its rows, so that a newcomer does not inherit it.
+    /// Copies a block's `whole` tick to its rows and clears it, so that a row moved into the block
+    /// does not inherit it.
     #[cold]
-    fn spread_whole_stamp(&self, block: usize) {
+    fn spread_block_tick(&self, block: usize) {
         let whole = &self.blocks[block].whole;
-        self.rows[block * BLOCK..][..BLOCK].iter().for_each(|stamp| stamp.raise(whole.get()));
+        self.rows[block * BLOCK..][..BLOCK].iter().for_each(|cell| cell.raise(whole.get()));
         whole.set(Tick::NEVER);
     }
 
     /// A bit for each row of `block` written after `since`. Bits past the table's end mean nothing.
     #[inline]
     pub(crate) fn newer_rows(&self, block: usize, since: Tick) -> u64 {
-        let stamps = &self.blocks[block];
-        if stamps.newest.get() <= since {
+        let ticks = &self.blocks[block];
+        if ticks.newest.get() <= since {
             0
-        } else if stamps.whole.get() > since {
+        } else if ticks.whole.get() > since {
             u64::MAX
         } else {
             let rows = self.rows[block * BLOCK..][..BLOCK].iter().rev();
-            rows.fold(0, |mask, stamp| mask << 1 | u64::from(stamp.get() > since))
+            rows.fold(0, |mask, cell| mask << 1 | u64::from(cell.get() > since))
         }
     }
 }

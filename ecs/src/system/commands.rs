@@ -4,12 +4,13 @@ use std::hash::{BuildHasher, RandomState};
 use std::mem::MaybeUninit;
 use std::ops::{Deref, DerefMut};
 
-use super::{BoxError, Context, Fault, Setup, SystemOutput, SystemParam};
+use super::{BoxError, Context, ParamError, Setup, SystemOutput, SystemParam};
 use crate::access::Access;
 use crate::query::{Lanes, ParallelOutput};
 use crate::{Bundle, Component, Entity, World};
 
-/// Stands for an entity that a queued spawn will make. Later commands of that buffer can use it.
+/// A placeholder for the entity that a queued spawn will make. Later commands in the same buffer
+/// can use it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Pending {
     buffer: u64,
@@ -67,7 +68,8 @@ trait Command: FnOnce(&mut World, &mut Spawned) -> Result<(), BoxError> + Send +
 
 impl<C: FnOnce(&mut World, &mut Spawned) -> Result<(), BoxError> + Send + 'static> Command for C {}
 
-/// Takes the command at `cursor`, advances past it, and runs it or, with no world, drops it.
+/// Takes the command at `cursor` and advances past it. It runs the command, or drops it if there is
+/// no world.
 type Consume = unsafe fn(
     arena: *const u8,
     cursor: &mut usize,
@@ -80,7 +82,8 @@ pub struct CommandBuffer {
     arena: Vec<MaybeUninit<u8>>,
     /// Where the commands that have not been consumed begin.
     cursor: usize,
-    /// Tells this buffer's tokens from all others'. It never affects a result.
+    /// Distinguishes this buffer's [`Pending`] entities from other buffers'. It is random, but
+    /// never affects a result.
     key: u64,
     spawns: u32,
     spawned: Spawned,
@@ -113,7 +116,8 @@ impl CommandBuffer {
             cursor: &mut usize,
             target: Option<(&mut World, &mut Spawned)>,
         ) -> Result<(), BoxError> {
-            // SAFETY: `push` wrote a `C` after this function's address, and the cursor leaves it.
+            // SAFETY: `push` wrote a `C` straight after this function's address. The cursor then
+            // moves past it, so it is read only once.
             let command =
                 unsafe { arena.add(*cursor + size_of::<Consume>()).cast::<C>().read_unaligned() };
             *cursor += size_of::<Consume>() + size_of::<C>();
@@ -121,7 +125,7 @@ impl CommandBuffer {
         }
         let size = size_of::<Consume>() + size_of::<C>();
         self.arena.reserve(size);
-        // SAFETY: there is room for both writes.
+        // SAFETY: `reserve` made room for both values, and the writes need no alignment.
         unsafe {
             let end = self.arena.as_mut_ptr().add(self.arena.len());
             end.cast::<Consume>().write_unaligned(consume::<C>);
@@ -134,7 +138,8 @@ impl CommandBuffer {
     #[inline]
     pub fn spawn(&mut self, bundle: impl Bundle) -> Pending {
         self.push(|world: &mut World, spawned: &mut Spawned| {
-            // Takes its place first, so that a panic in a hook leaves later tokens right.
+            // Push a placeholder first, so that later `Pending` indices stay right if a hook
+            // panics.
             let index = spawned.entities.len();
             spawned.entities.push(Entity::DANGLING);
             spawned.entities[index] = world.spawn(bundle);
@@ -168,7 +173,8 @@ impl CommandBuffer {
         self.queue_on([target.into()], |world, [entity]| world.despawn(entity));
     }
 
-    /// Does anything. An error that it returns is reported as its system's.
+    /// Queues any change to the world. An error that it returns is reported as an error of the
+    /// system.
     pub fn queue<O: SystemOutput>(
         &mut self,
         change: impl FnOnce(&mut World) -> O + Send + 'static,
@@ -176,7 +182,8 @@ impl CommandBuffer {
         self.queue_on([], |world, []| change(world));
     }
 
-    /// Does anything with some entities, pending ones too, provided that all are alive by then.
+    /// Queues any change that needs some entities, which may be pending. It is skipped unless all
+    /// of them are alive by then.
     #[inline]
     pub fn queue_on<const N: usize, O: SystemOutput>(
         &mut self,
@@ -326,7 +333,7 @@ unsafe impl SystemParam for Commands<'_> {
     type State = CommandBuffer;
     type Item<'w> = Commands<'w>;
 
-    fn init(setup: &mut Setup<'_>) -> Result<CommandBuffer, Fault> {
+    fn init(setup: &mut Setup<'_>) -> Result<CommandBuffer, ParamError> {
         setup.add(Access { has_commands: true, ..Access::default() }).map(|()| CommandBuffer::new())
     }
 
@@ -334,7 +341,7 @@ unsafe impl SystemParam for Commands<'_> {
     unsafe fn get<'w>(
         buffer: &'w mut CommandBuffer,
         _: &Context<'w>,
-    ) -> Result<Commands<'w>, Fault> {
+    ) -> Result<Commands<'w>, ParamError> {
         Ok(Commands(buffer))
     }
 

@@ -1,7 +1,7 @@
 //! Events, and logs of removed components. Each reader sees each one exactly once.
 
-mod image;
 mod new_readers;
+mod serialize;
 
 use std::cell::UnsafeCell;
 use std::marker::PhantomData;
@@ -9,22 +9,22 @@ use std::marker::PhantomData;
 pub(crate) use new_readers::NewReaders;
 use rustc_hash::FxHashMap;
 
-use super::{Context, Fault, Memories, MemoryId, Setup, SystemParam};
-use crate::access::{Mode, Subject};
+use super::{Context, ParamError, Setup, SystemId, SystemParam, SystemRecords};
+use crate::access::{AccessTarget, Mode};
 use crate::component::{Component, ComponentId, Components};
 use crate::query::{Lanes, ParallelOutput};
-use crate::storage::Values;
+use crate::storage::BlobVec;
 use crate::{Entity, Tick, WorldError};
 
-/// How many events of earlier frames wait for a reader that is not being run.
+/// How many events from earlier frames are kept for a reader that is not being run.
 const MAX_BACKLOG: usize = 1 << 16;
 
 /// One type's events. A reader needs no cursor: it reads what is newer than its last run.
 pub(crate) struct Channel {
-    values: Values,
-    /// The ticks that sent events, each with the index of its first.
+    values: BlobVec,
+    /// Each tick at which events were sent, with the index of the first of those events.
     batches: Vec<(Tick, usize)>,
-    readers: Vec<MemoryId>,
+    readers: Vec<SystemId>,
     /// The newest tick whose events were dropped.
     dropped: Tick,
 }
@@ -38,7 +38,7 @@ impl Channel {
         self.values.push(event);
     }
 
-    pub fn is_read_by(&self, reader: MemoryId) -> bool {
+    pub fn is_read_by(&self, reader: SystemId) -> bool {
         self.readers.contains(&reader)
     }
 
@@ -54,14 +54,15 @@ impl Channel {
         &self.values.as_slice()[self.start_of(self.batches_up_to(tick))..]
     }
 
-    /// Drops what was sent up to `settled` and has been read by all, or is past the backlog.
-    fn trim(&mut self, settled: Tick, memories: &Memories) {
-        let read = self.readers.iter().filter_map(|&id| memories.read_up_to(id)).min();
-        let old = self.batches_up_to(settled);
+    /// Drops the events sent up to `last_frame_end` that every reader has seen, or that exceed the
+    /// backlog.
+    fn trim(&mut self, last_frame_end: Tick, records: &SystemRecords) {
+        let read = self.readers.iter().filter_map(|&id| records.read_up_to(id)).min();
+        let old = self.batches_up_to(last_frame_end);
         let excess = self.batches[..old].partition_point(|&(_, start)| {
             start + MAX_BACKLOG < self.start_of(old.saturating_sub(1))
         });
-        let count = self.batches_up_to(read.unwrap_or(settled)).clamp(excess, old);
+        let count = self.batches_up_to(read.unwrap_or(last_frame_end)).clamp(excess, old);
         let events = self.start_of(count);
         if let Some((newest, _)) = self.batches.drain(..count).next_back() {
             self.dropped = newest;
@@ -79,7 +80,8 @@ enum Topic {
 
 struct Shared(UnsafeCell<Channel>);
 
-// SAFETY: a channel is written through a shared reference only by the one system that declared it.
+// SAFETY: a channel is written through a shared reference only by a system that declared a write of
+// it, and the schedule runs no other user of the channel at the same time.
 unsafe impl Sync for Shared {}
 
 #[derive(Default)]
@@ -87,14 +89,14 @@ pub(crate) struct Channels {
     channels: Vec<(Topic, Shared)>,
     by_topic: FxHashMap<Topic, usize>,
     /// The tick at which the last frame ended.
-    settled: Tick,
+    last_frame_end: Tick,
 }
 
 impl Channels {
     fn open(&mut self, topic: Topic, item: ComponentId, components: &Components) -> usize {
         *self.by_topic.entry(topic).or_insert_with(|| {
             let (values, (batches, readers, dropped)) =
-                (Values::new(&components[item]), Default::default());
+                (BlobVec::new(&components[item]), Default::default());
             self.channels
                 .push((topic, Shared(Channel { values, batches, readers, dropped }.into())));
             self.channels.len() - 1
@@ -106,9 +108,11 @@ impl Channels {
         (self.open(Topic::Events(id), id, components), id)
     }
 
-    /// Systems call this only for a channel that they declared; others hold the whole world.
+    /// A system may call this only for a channel that it declared. Every other caller has access to
+    /// the whole world.
     fn get(&self, index: usize) -> &Channel {
-        // SAFETY: nothing writes the channel meanwhile, as said above.
+        // SAFETY: the caller has declared access to this channel or to the whole world, so the
+        // schedule runs no writer of it meanwhile.
         unsafe { &*self.channels[index].1.0.get() }
     }
 
@@ -116,15 +120,16 @@ impl Channels {
         self.channels[index].1.0.get_mut()
     }
 
-    pub fn subscribe(&mut self, index: usize, reader: MemoryId) {
+    pub fn subscribe(&mut self, index: usize, reader: SystemId) {
         let readers = &mut self.get_mut(index).readers;
         if !readers.contains(&reader) {
             readers.push(reader);
         }
     }
 
-    /// Ends the subscriptions of a memory, which may have been another system's, and lists them.
-    pub fn unsubscribe(&mut self, reader: MemoryId) -> Vec<usize> {
+    /// Ends the subscriptions under this id, which another system may have had before. Returns the
+    /// channels that it was reading.
+    pub fn unsubscribe(&mut self, reader: SystemId) -> Vec<usize> {
         let read = (0..self.channels.len()).filter(|&index| self.get(index).is_read_by(reader));
         let read = Vec::from_iter(read);
         read.iter().for_each(|&index| self.get_mut(index).readers.retain(|&it| it != reader));
@@ -154,27 +159,29 @@ impl Channels {
         })
     }
 
-    /// The events that are waiting, of each type. The caller holds the whole world.
-    pub fn pending(&self) -> impl Iterator<Item = &Values> {
+    /// The waiting events of each type. The caller must have access to the whole world.
+    pub fn pending(&self) -> impl Iterator<Item = &BlobVec> {
         let topics = self.channels.iter().map(|(topic, _)| topic).enumerate();
         topics
             .filter(|(_, topic)| matches!(topic, Topic::Events(_)))
             .map(|(i, _)| &self.get(i).values)
     }
 
-    pub fn begin_frame(&mut self, memories: &Memories) {
+    pub fn begin_frame(&mut self, records: &SystemRecords) {
         let channels = self.channels.iter_mut().map(|(_, shared)| shared.0.get_mut());
-        channels.filter(|c| !c.batches.is_empty()).for_each(|c| c.trim(self.settled, memories));
+        channels
+            .filter(|c| !c.batches.is_empty())
+            .for_each(|c| c.trim(self.last_frame_end, records));
     }
 
     pub fn end_frame(&mut self, now: Tick) {
-        self.settled = now;
+        self.last_frame_end = now;
     }
 
-    /// The caller holds the whole world.
+    /// Copies every channel. The caller must have access to the whole world.
     pub fn copy_with(
         &self,
-        copy: impl Fn(&Values) -> Result<Values, WorldError>,
+        copy: impl Fn(&BlobVec) -> Result<BlobVec, WorldError>,
     ) -> Result<Self, WorldError> {
         let channels = self.channels.iter().enumerate().map(|(index, (topic, _))| {
             let Channel { values, batches, readers, dropped } = self.get(index);
@@ -183,13 +190,14 @@ impl Channels {
             Ok((*topic, Shared(channel.into())))
         });
         let channels = channels.collect::<Result<_, _>>()?;
-        Ok(Self { channels, by_topic: self.by_topic.clone(), settled: self.settled })
+        Ok(Self { channels, by_topic: self.by_topic.clone(), last_frame_end: self.last_frame_end })
     }
 }
 
 /// The events sent since this system last ran, whichever stages and frames lie between.
 ///
-/// Events wait for every reader. For one that is not being run, the latest 65,536 or more wait.
+/// Events are kept until every reader has seen them. For a reader that is not being run, at least
+/// the latest 65,536 are kept.
 pub struct EventReader<'w, E> {
     events: &'w [E],
     missed: bool,
@@ -230,21 +238,24 @@ unsafe impl<E: Component> SystemParam for EventReader<'_, E> {
     type State = usize;
     type Item<'w> = EventReader<'w, E>;
 
-    fn init(setup: &mut Setup<'_>) -> Result<usize, Fault> {
+    fn init(setup: &mut Setup<'_>) -> Result<usize, ParamError> {
         let channels = &mut setup.world.state.channels;
         let (channel, id) = channels.open_events::<E>(&mut setup.world.components);
-        channels.subscribe(channel, setup.memory);
-        setup.add_shared(Subject::Events(id), Mode::Read).map(|()| channel)
+        channels.subscribe(channel, setup.system_id);
+        setup.add_shared(AccessTarget::Events(id), Mode::Read).map(|()| channel)
     }
 
-    unsafe fn get<'w>(channel: &'w mut usize, cx: &Context<'w>) -> Result<Self::Item<'w>, Fault> {
+    unsafe fn get<'w>(
+        channel: &'w mut usize,
+        cx: &Context<'w>,
+    ) -> Result<Self::Item<'w>, ParamError> {
         Ok(EventReader::new(*channel, cx))
     }
 }
 
 /// The entities that lost their `T`, or were despawned with one, since this system last ran.
 ///
-/// They wait as events do; see [`EventReader`].
+/// They are kept in the same way as events; see [`EventReader`].
 pub struct Removed<'w, T>(EventReader<'w, Entity>, PhantomData<T>);
 
 impl<'w, T> Removed<'w, T> {
@@ -269,17 +280,20 @@ unsafe impl<T: Component> SystemParam for Removed<'_, T> {
     type State = usize;
     type Item<'w> = Removed<'w, T>;
 
-    fn init(setup: &mut Setup<'_>) -> Result<usize, Fault> {
+    fn init(setup: &mut Setup<'_>) -> Result<usize, ParamError> {
         let world = &mut *setup.world;
         let (id, item) =
-            (world.components.id_or_add::<T>(), world.components.describe_once::<Entity>());
+            (world.components.id_or_add::<T>(), world.components.register_if_new::<Entity>());
         let channel = world.state.channels.open(Topic::Removals(id), item, &world.components);
-        world.state.channels.subscribe(channel, setup.memory);
+        world.state.channels.subscribe(channel, setup.system_id);
         world.hooks.log_removals(id);
         Ok(channel)
     }
 
-    unsafe fn get<'w>(channel: &'w mut usize, cx: &Context<'w>) -> Result<Self::Item<'w>, Fault> {
+    unsafe fn get<'w>(
+        channel: &'w mut usize,
+        cx: &Context<'w>,
+    ) -> Result<Self::Item<'w>, ParamError> {
         Ok(Removed(EventReader::new(*channel, cx), PhantomData))
     }
 }
@@ -304,17 +318,20 @@ unsafe impl<E: Component> SystemParam for EventWriter<'_, E> {
     type State = (usize, Lanes<EventLane<E>>);
     type Item<'w> = EventWriter<'w, E>;
 
-    fn init(setup: &mut Setup<'_>) -> Result<Self::State, Fault> {
+    fn init(setup: &mut Setup<'_>) -> Result<Self::State, ParamError> {
         let (channel, id) =
             setup.world.state.channels.open_events::<E>(&mut setup.world.components);
-        setup.add_shared(Subject::Events(id), Mode::Write).map(|()| (channel, Lanes::default()))
+        setup
+            .add_shared(AccessTarget::Events(id), Mode::Write)
+            .map(|()| (channel, Lanes::default()))
     }
 
     unsafe fn get<'w>(
         state: &'w mut Self::State,
         cx: &Context<'w>,
-    ) -> Result<Self::Item<'w>, Fault> {
-        // SAFETY: the caller holds the declared access.
+    ) -> Result<Self::Item<'w>, ParamError> {
+        // SAFETY: the caller holds the write of this channel that `init` declared, so nothing else
+        // borrows it.
         let channel = unsafe { &mut *cx.world.state.channels.channels[state.0].1.0.get() };
         Ok(EventWriter { channel, lanes: &mut state.1, now: cx.now })
     }

@@ -1,6 +1,6 @@
 //! What the code that `#[derive(SystemParam)]` generates is built from.
 
-use super::{BoxError, Context, Fault, Setup, SystemParam};
+use super::{BoxError, Context, ParamError, Setup, SystemParam};
 use crate::World;
 
 /// The state of one field of a derived parameter.
@@ -11,7 +11,7 @@ pub struct FieldState<P: SystemParam>(P::State);
 
 impl<P: SystemParam> FieldState<P> {
     /// Declares the field's access, and makes its state.
-    pub fn init(setup: &mut Setup<'_>) -> Result<Self, Fault> {
+    pub fn init(setup: &mut Setup<'_>) -> Result<Self, ParamError> {
         P::init(setup).map(Self)
     }
 
@@ -20,7 +20,7 @@ impl<P: SystemParam> FieldState<P> {
     /// # Safety
     /// The state was made for this world, and the caller holds the declared access for `'w`.
     #[inline]
-    pub unsafe fn get<'w>(&'w mut self, cx: &Context<'w>) -> Result<P::Item<'w>, Fault> {
+    pub unsafe fn get<'w>(&'w mut self, cx: &Context<'w>) -> Result<P::Item<'w>, ParamError> {
         // SAFETY: the caller made this state for this world, and holds the access that `P` declared.
         unsafe { P::get(&mut self.0, cx) }
     }

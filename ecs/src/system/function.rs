@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use super::{BoxError, Context, Fault, Setup, System, SystemParam};
+use super::{BoxError, Context, ParamError, Setup, System, SystemParam};
 use crate::World;
 
 /// What a system or a queued command may return: `()` or `Result<(), E>`.
@@ -54,7 +54,7 @@ macro_rules! impl_system_function {
             }
         }
 
-        // The first bound infers the parameters; the second calls with any lifetime.
+        // The first bound infers the parameters' types. The second allows a call with any lifetime.
         impl<Function, Output, $($T: SystemParam),*> SystemFunction<fn($($T),*) -> Output> for Function
         where
             Function: FnMut($($T),*) -> Output + Send + 'static,
@@ -94,15 +94,16 @@ where
 {
     type Output = Output;
 
-    fn init(&mut self, setup: &mut Setup<'_>) -> Result<(), Fault> {
+    fn init(&mut self, setup: &mut Setup<'_>) -> Result<(), ParamError> {
         self.state = None;
         self.state = Some(F::Params::init(setup)?);
         Ok(())
     }
 
-    unsafe fn run(&mut self, cx: &Context<'_>) -> Result<Output, Fault> {
+    unsafe fn run(&mut self, cx: &Context<'_>) -> Result<Output, ParamError> {
         let state = self.state.as_mut().expect("systems are prepared before they run");
-        // SAFETY: the same contract.
+        // SAFETY: the caller guarantees that `init` made this state for this world, and holds the
+        // access that it declared.
         let params = unsafe { F::Params::get(state, cx) }?;
         Ok((self.finish)(self.function.call(params)))
     }
@@ -114,7 +115,7 @@ where
     }
 }
 
-/// A function of the whole world.
+/// A system that takes `&mut World`, and so runs alone.
 pub(crate) struct ExclusiveSystem<F>(pub F);
 
 impl<F, Output> System for ExclusiveSystem<F>
@@ -124,13 +125,14 @@ where
 {
     type Output = Result<(), BoxError>;
 
-    fn init(&mut self, setup: &mut Setup<'_>) -> Result<(), Fault> {
-        // Not through `add`, since this clashes with everything, even an empty access.
+    fn init(&mut self, setup: &mut Setup<'_>) -> Result<(), ParamError> {
+        // This bypasses `Setup::add`, since exclusive access conflicts with everything, even an
+        // empty access.
         setup.access.exclusive = true;
         Ok(())
     }
 
-    unsafe fn run(&mut self, _: &Context<'_>) -> Result<Self::Output, Fault> {
+    unsafe fn run(&mut self, _: &Context<'_>) -> Result<Self::Output, ParamError> {
         unreachable!("exclusive systems run alone")
     }
 

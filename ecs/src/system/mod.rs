@@ -5,8 +5,8 @@ mod commands;
 mod events;
 mod field_state;
 mod function;
-mod memory;
 mod param;
+mod records;
 mod resources;
 
 pub use commands::{CommandBuffer, Commands, Pending, Target};
@@ -16,12 +16,12 @@ pub use field_state::FieldState;
 pub use filbert_ecs_derive::SystemParam;
 pub(crate) use function::{ExclusiveSystem, FunctionSystem};
 pub use function::{SystemFunction, SystemOutput};
-pub use memory::{Local, Scratch};
-pub(crate) use memory::{Memories, MemoryId};
 pub use param::{EntityIds, SystemParam};
+pub use records::{Local, Scratch};
+pub(crate) use records::{SystemId, SystemRecords};
 pub use resources::{NonSend, NonSendMut, Res, ResMut};
 
-use crate::access::{Access, Mode, QueryAccess, Subject};
+use crate::access::{Access, AccessTarget, Mode, QueryAccess};
 use crate::component::ComponentId;
 use crate::profile::Scopes;
 use crate::{Tick, World};
@@ -29,10 +29,11 @@ use crate::{Tick, World};
 /// Any error that a system or a command returns.
 pub type BoxError = Box<dyn std::error::Error + Send + Sync>;
 
-/// What one run of a system may see.
+/// The world and the ticks for one run of a system.
 #[doc(hidden)]
 pub struct Context<'w> {
-    /// Shared with the systems running beside this one: only declared parts may be touched.
+    /// Other systems may be using this at the same time, so only the parts that this system
+    /// declared may be touched.
     pub(crate) world: &'w World,
     /// The tick of the system's previous run.
     pub(crate) since: Tick,
@@ -42,11 +43,11 @@ pub struct Context<'w> {
 /// Why a system cannot run.
 #[doc(hidden)]
 #[derive(Clone, Copy, Debug)]
-pub struct Fault(pub(crate) Cause);
+pub struct ParamError(pub(crate) ParamErrorKind);
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Cause {
-    Aliased(Subject),
+pub(crate) enum ParamErrorKind {
+    Aliased(AccessTarget),
     MissingResource(ComponentId),
     WrongThread(ComponentId),
 }
@@ -55,30 +56,35 @@ pub(crate) enum Cause {
 #[doc(hidden)]
 pub struct Setup<'w> {
     pub(crate) world: &'w mut World,
-    pub(crate) memory: MemoryId,
+    pub(crate) system_id: SystemId,
     pub(crate) access: Access,
-    /// How many locals have been claimed in the memory.
+    /// How many of the system's locals have been initialised so far.
     pub(crate) locals: usize,
     pub(crate) scopes: &'w Scopes,
 }
 
 impl Setup<'_> {
-    pub(crate) fn add(&mut self, access: Access) -> Result<(), Fault> {
-        let twice = (self.access.has_commands && access.has_commands).then_some(Subject::Commands);
-        if let Some(subject) = self.access.clash(&access).or(twice) {
-            return Err(Fault(Cause::Aliased(subject)));
+    pub(crate) fn add(&mut self, access: Access) -> Result<(), ParamError> {
+        let twice =
+            (self.access.has_commands && access.has_commands).then_some(AccessTarget::Commands);
+        if let Some(target) = self.access.conflict(&access).or(twice) {
+            return Err(ParamError(ParamErrorKind::Aliased(target)));
         }
         self.access.merge(access);
         Ok(())
     }
 
-    pub(crate) fn add_shared(&mut self, subject: Subject, mode: Mode) -> Result<(), Fault> {
-        self.add(Access { shared: vec![(subject, mode)], ..Access::default() })
+    pub(crate) fn add_shared(
+        &mut self,
+        target: AccessTarget,
+        mode: Mode,
+    ) -> Result<(), ParamError> {
+        self.add(Access { shared: vec![(target, mode)], ..Access::default() })
     }
 
-    pub(crate) fn add_query(&mut self, query: QueryAccess) -> Result<(), Fault> {
+    pub(crate) fn add_query(&mut self, query: QueryAccess) -> Result<(), ParamError> {
         if let Some(id) = query.columns.aliased() {
-            return Err(Fault(Cause::Aliased(Subject::Component(id))));
+            return Err(ParamError(ParamErrorKind::Aliased(AccessTarget::Component(id))));
         }
         self.add(Access { queries: vec![query], ..Access::default() })
     }
@@ -88,12 +94,12 @@ impl Setup<'_> {
 pub(crate) trait System: Send + 'static {
     type Output;
 
-    /// Prepares for a world, forgetting any other, and declares its access.
-    fn init(&mut self, setup: &mut Setup<'_>) -> Result<(), Fault>;
+    /// Prepares the system for a world, dropping its state for any other, and declares its access.
+    fn init(&mut self, setup: &mut Setup<'_>) -> Result<(), ParamError>;
 
     /// # Safety
     /// `init` last succeeded for this world, and the caller holds the access that it declared.
-    unsafe fn run(&mut self, cx: &Context<'_>) -> Result<Self::Output, Fault>;
+    unsafe fn run(&mut self, cx: &Context<'_>) -> Result<Self::Output, ParamError>;
 
     /// Runs a system that declared exclusive access.
     fn run_exclusive(&mut self, _: &mut World) -> Self::Output {

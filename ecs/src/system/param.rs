@@ -1,7 +1,7 @@
-//! The trait of system parameters, and the simplest of them.
+//! The `SystemParam` trait, and its implementations for queries, the world, the pool and tuples.
 
-use super::{BoxError, Context, Fault, Setup};
-use crate::access::{Access, Mode, Subject};
+use super::{BoxError, Context, ParamError, Setup};
+use crate::access::{Access, AccessTarget, Mode};
 use crate::profile::Scopes;
 use crate::query::{Query, QueryCache, QueryData, QueryFilter};
 use crate::storage::Slots;
@@ -85,7 +85,7 @@ pub unsafe trait SystemParam {
     type Item<'w>;
 
     #[doc(hidden)]
-    fn init(setup: &mut Setup<'_>) -> Result<Self::State, Fault>;
+    fn init(setup: &mut Setup<'_>) -> Result<Self::State, ParamError>;
 
     /// # Safety
     /// The state was made for this world, and the caller holds the declared access for `'w`.
@@ -93,7 +93,7 @@ pub unsafe trait SystemParam {
     unsafe fn get<'w>(
         state: &'w mut Self::State,
         cx: &Context<'w>,
-    ) -> Result<Self::Item<'w>, Fault>;
+    ) -> Result<Self::Item<'w>, ParamError>;
 
     #[doc(hidden)]
     fn apply(_: &mut Self::State, _: &mut World, _report: &mut dyn FnMut(BoxError)) {}
@@ -104,7 +104,7 @@ unsafe impl<D: QueryData + 'static, F: QueryFilter + 'static> SystemParam for Qu
     type State = QueryCache<D, F>;
     type Item<'w> = Query<'w, D, F>;
 
-    fn init(setup: &mut Setup<'_>) -> Result<Self::State, Fault> {
+    fn init(setup: &mut Setup<'_>) -> Result<Self::State, ParamError> {
         let (cache, access) = QueryCache::new(setup.world);
         setup.add_query(access).map(|()| cache)
     }
@@ -113,36 +113,37 @@ unsafe impl<D: QueryData + 'static, F: QueryFilter + 'static> SystemParam for Qu
     unsafe fn get<'w>(
         cache: &'w mut Self::State,
         cx: &Context<'w>,
-    ) -> Result<Self::Item<'w>, Fault> {
-        // SAFETY: the same contract.
+    ) -> Result<Self::Item<'w>, ParamError> {
+        // SAFETY: `init` made the cache for this world, and the caller holds the query's access for
+        // `'w`.
         Ok(unsafe { Query::new(cache, cx) })
     }
 }
 
-// SAFETY: it declares a read of everything.
+// SAFETY: it declares a read of the whole world, which conflicts with every writer.
 unsafe impl SystemParam for &World {
     type State = ();
     type Item<'w> = &'w World;
 
-    fn init(setup: &mut Setup<'_>) -> Result<(), Fault> {
+    fn init(setup: &mut Setup<'_>) -> Result<(), ParamError> {
         setup.add(Access { reads_world: true, main_thread: true, ..Access::default() })
     }
 
-    unsafe fn get<'w>((): &'w mut (), cx: &Context<'w>) -> Result<&'w World, Fault> {
+    unsafe fn get<'w>((): &'w mut (), cx: &Context<'w>) -> Result<&'w World, ParamError> {
         Ok(cx.world)
     }
 }
 
-// SAFETY: no system that runs beside others can change the pool.
+// SAFETY: changing the pool needs `&mut World`, which no system has while this one runs.
 unsafe impl SystemParam for &Pool {
     type State = ();
     type Item<'w> = &'w Pool;
 
-    fn init(_: &mut Setup<'_>) -> Result<(), Fault> {
+    fn init(_: &mut Setup<'_>) -> Result<(), ParamError> {
         Ok(())
     }
 
-    unsafe fn get<'w>((): &'w mut (), cx: &Context<'w>) -> Result<&'w Pool, Fault> {
+    unsafe fn get<'w>((): &'w mut (), cx: &Context<'w>) -> Result<&'w Pool, ParamError> {
         Ok(cx.world.pool())
     }
 }
@@ -152,17 +153,18 @@ unsafe impl SystemParam for &Scopes {
     type State = Scopes;
     type Item<'w> = &'w Scopes;
 
-    fn init(setup: &mut Setup<'_>) -> Result<Scopes, Fault> {
+    fn init(setup: &mut Setup<'_>) -> Result<Scopes, ParamError> {
         setup.add(Access { has_scopes: true, ..Access::default() }).map(|()| setup.scopes.clone())
     }
 
     #[inline]
-    unsafe fn get<'w>(scopes: &'w mut Scopes, _: &Context<'w>) -> Result<&'w Scopes, Fault> {
+    unsafe fn get<'w>(scopes: &'w mut Scopes, _: &Context<'w>) -> Result<&'w Scopes, ParamError> {
         Ok(scopes)
     }
 }
 
-/// Gives a system new entities' ids at once, where [`Commands`](super::Commands) gives tokens.
+/// Gives a system the ids of new entities immediately, whereas [`Commands`](super::Commands) gives
+/// only placeholders.
 ///
 /// Systems that take it run one after another, which keeps the ids the same at any thread count.
 pub struct EntityIds<'w>(&'w Slots);
@@ -170,7 +172,7 @@ pub struct EntityIds<'w>(&'w Slots);
 impl EntityIds<'_> {
     /// The id of an entity that will exist, with no components, before any command is applied.
     pub fn reserve(&mut self) -> Entity {
-        self.0.promise()
+        self.0.reserve_id()
     }
 }
 
@@ -179,30 +181,31 @@ unsafe impl SystemParam for EntityIds<'_> {
     type State = ();
     type Item<'w> = EntityIds<'w>;
 
-    fn init(setup: &mut Setup<'_>) -> Result<(), Fault> {
-        setup.add_shared(Subject::Ids, Mode::Write)
+    fn init(setup: &mut Setup<'_>) -> Result<(), ParamError> {
+        setup.add_shared(AccessTarget::Ids, Mode::Write)
     }
 
-    unsafe fn get<'w>((): &'w mut (), cx: &Context<'w>) -> Result<EntityIds<'w>, Fault> {
+    unsafe fn get<'w>((): &'w mut (), cx: &Context<'w>) -> Result<EntityIds<'w>, ParamError> {
         Ok(EntityIds(&cx.world.state.slots))
     }
 }
 
 macro_rules! impl_param_tuple {
     ($($T:ident $index:tt),*) => {
-        // SAFETY: it declares what each part does.
+        // SAFETY: `init` declares every part's access, and `get` borrows only through the parts.
         #[allow(unused_variables, unused_unsafe, clippy::unused_unit)]
         unsafe impl<$($T: SystemParam),*> SystemParam for ($($T,)*) {
             type State = ($($T::State,)*);
             type Item<'w> = ($($T::Item<'w>,)*);
 
-            fn init(setup: &mut Setup<'_>) -> Result<Self::State, Fault> {
+            fn init(setup: &mut Setup<'_>) -> Result<Self::State, ParamError> {
                 Ok(($($T::init(setup)?,)*))
             }
 
             #[inline]
-            unsafe fn get<'w>(state: &'w mut Self::State, cx: &Context<'w>) -> Result<Self::Item<'w>, Fault> {
-                // SAFETY: the same contract.
+            unsafe fn get<'w>(state: &'w mut Self::State, cx: &Context<'w>) -> Result<Self::Item<'w>, ParamError> {
+                // SAFETY: each part's state was made for this world, and the caller holds the
+                // access of all the parts, which `init` checked for conflicts.
                 Ok(unsafe { ($($T::get(&mut state.$index, cx)?,)*) })
             }
 

@@ -1,4 +1,4 @@
-//! Changes to every entity of a query at once, which hand over whole columns.
+//! Changes to every entity of a query at once. They move whole columns where they can.
 #![allow(unsafe_code)]
 
 use super::World;
@@ -14,16 +14,16 @@ impl World {
     /// components, some are being replaced, or `F` looks at changes. Then it goes entity by entity.
     pub fn insert_all<F: QueryFilter + 'static>(&mut self, bundle: impl Bundle + Clone) {
         fn insert_all<F: QueryFilter + 'static, B: Bundle + Clone>(world: &mut World, bundle: B) {
-            let is_plain = |world: &mut World, table| {
+            let can_move_whole = |world: &mut World, table| {
                 let plan = world.insert_plan::<B>(table);
                 let plan = &world.caches.plans[plan];
                 let ids = world.state.tables[plan.target].components();
                 plan.target != table
                     && !plan.writes.iter().any(|write| write.replaces)
-                    && !plan.added.iter().any(|&column| world.hooks.watches(ids[column]))
+                    && !plan.added.iter().any(|&column| world.hooks.observes(ids[column]))
             };
             world.change_all::<F>(
-                is_plain,
+                can_move_whole,
                 |world, table| world.insert_into_table(table, &bundle),
                 |world, entity| _ = world.insert(entity, bundle.clone()),
             );
@@ -31,7 +31,7 @@ impl World {
         insert_all::<F, _>(self, bundle);
     }
 
-    /// The plan for `B` from this table leads to another, and replaces nothing.
+    /// The plan for `B` from this table must lead to another table, and replace no component.
     fn insert_into_table<B: Bundle + Clone>(&mut self, from: TableId, bundle: &B) {
         let plan = self.insert_plan::<B>(from);
         let (plan, state) = (&self.caches.plans[plan], &mut self.state);
@@ -54,30 +54,36 @@ impl World {
     /// Removes the components `B` from every entity that passes `F`, by whole columns where
     /// [`insert_all`](Self::insert_all) would.
     pub fn remove_all<F: QueryFilter + 'static, B: Bundle>(&mut self) {
-        let is_plain = |world: &mut Self, table| {
+        let can_move_whole = |world: &mut Self, table| {
             let plan = world.remove_plan::<B>(table);
             let ids = world.state.tables[table].components();
-            !world.caches.plans[plan].removed.iter().any(|&column| world.hooks.watches(ids[column]))
+            !world.caches.plans[plan]
+                .removed
+                .iter()
+                .any(|&column| world.hooks.observes(ids[column]))
         };
         let by_table = |world: &mut Self, from| {
             let plan = world.remove_plan::<B>(from);
             let (plan, state) = (&world.caches.plans[plan], &mut world.state);
             let count = state.tables[from].len();
             if plan.target != from {
-                // SAFETY: the table has rows, a removal adds no values, and the rest get parked.
+                // SAFETY: the table has rows and the plan leads to another table. A removal adds no
+                // columns to fill, and `move_all` parks the `count` rows that are then dropped.
                 unsafe {
                     state.tables.move_all(from, plan, &mut state.slots);
                     state.tables[from].drop_removed(plan, count);
                 }
             }
         };
-        self.change_all::<F>(is_plain, by_table, |world, entity| _ = world.remove::<B>(entity));
+        self.change_all::<F>(can_move_whole, by_table, |world, entity| {
+            _ = world.remove::<B>(entity)
+        });
     }
 
     /// Despawns every entity that passes `F`, by whole tables where no hook or log watches.
     pub fn despawn_all<F: QueryFilter + 'static>(&mut self) {
         self.change_all::<F>(
-            |world, table| !world.hooks.watches_despawn(world.state.tables[table].components()),
+            |world, table| !world.hooks.observes_despawn(world.state.tables[table].components()),
             |world, table| world.state.tables.clear(table, &mut world.state.slots),
             |world, entity| _ = world.despawn(entity),
         );
@@ -88,16 +94,16 @@ impl World {
         self.despawn_all::<IncludeDisabled>();
     }
 
-    /// Changes each matching table that `is_plain` at once, and the other matches one by one.
-    /// `by_table` is given only tables that have rows and are plain.
+    /// Changes each matching table at once if `can_move_whole` allows it, and the other matching
+    /// entities one by one. `by_table` is given only tables that have rows and passed that test.
     fn change_all<F: QueryFilter + 'static>(
         &mut self,
-        is_plain: impl Fn(&mut Self, TableId) -> bool,
+        can_move_whole: impl Fn(&mut Self, TableId) -> bool,
         by_table: impl Fn(&mut Self, TableId),
         by_entity: impl Fn(&mut Self, Entity),
     ) {
-        // The first entity of each whole table, then all the others. Listing them before any
-        // change keeps a moved entity from being changed twice.
+        // The list holds the first entity of each whole table, and then all the other entities.
+        // Making it before any change keeps an entity that moves from being changed twice.
         let mut listed = std::mem::take(&mut self.caches.entities);
         listed.clear();
         if F::WHOLE_TABLES {
@@ -106,7 +112,7 @@ impl World {
         let tables = listed.len();
         for index in 0..tables {
             let table = self.locate(listed[index]).expect("it was just listed").table;
-            if !is_plain(self, table) {
+            if !can_move_whole(self, table) {
                 listed[index] = Entity::DANGLING;
                 listed.extend_from_slice(self.state.tables[table].entities());
             }
@@ -114,10 +120,11 @@ impl World {
         if !F::WHOLE_TABLES {
             listed.extend(self.query_filtered::<Entity, F>());
         }
-        // A plain table receives rows only from changes that would not move its own.
+        // A table that receives rows is already in its final form, so those rows are not moved a
+        // second time.
         for &first in &listed[..tables] {
             if let Ok(at) = self.locate(first)
-                && is_plain(self, at.table)
+                && can_move_whole(self, at.table)
             {
                 by_table(self, at.table);
             }

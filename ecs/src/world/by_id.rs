@@ -7,7 +7,7 @@ use std::ptr::NonNull;
 use super::World;
 use crate::component::{ComponentId, ComponentInfo, Role};
 use crate::reflect::{DecodeError, Decoder, Encoder, Value};
-use crate::storage::{Edge, Tracking, Values};
+use crate::storage::{BlobVec, Edge, Tracking};
 use crate::{Entity, WorldError};
 
 /// The addresses of one entity's component, for passing to code in another language.
@@ -136,7 +136,7 @@ impl World {
         input: &mut Decoder<'_>,
     ) -> Result<(), WorldError> {
         let info = self.reflected(id)?;
-        let (reflector, mut new) = (info.reflector().expect("it is reflected"), Values::new(info));
+        let (reflector, mut new) = (info.reflector().expect("it is reflected"), BlobVec::new(info));
         // SAFETY: on success, `decode` has written one value of this type.
         unsafe { new.extend_with(1, |target| reflector.decode(target, input)) }.map_err(
             |error: DecodeError| WorldError::BadValue {
@@ -148,7 +148,7 @@ impl World {
     }
 
     /// `new` holds one value of a component.
-    fn insert_erased(&mut self, entity: Entity, mut new: Values) -> Result<(), WorldError> {
+    fn insert_erased(&mut self, entity: Entity, mut new: BlobVec) -> Result<(), WorldError> {
         let (at, id) = (self.locate(entity)?, new.id());
         assert_eq!(new.len(), 1);
         // A hook's command may have swapped in another world since the value was made.
@@ -156,7 +156,8 @@ impl World {
             return Err(WorldError::UnknownComponent(format!("#{}", id.index())));
         }
         let plan = self.plan(Edge::InsertId(id), at.table, |_| vec![id]);
-        // SAFETY: the plan has one write, of this type. Swapping leaves any old value in `new`.
+        // SAFETY: the entity is at `at`, and the plan has one write, to a column of `new`'s type.
+        // The swap leaves any replaced value in `new`, which is forgotten if there was none.
         unsafe {
             self.insert_planned(entity, at, plan, |table, plan, row| {
                 let column = table.column_at(plan.writes[0].column);
@@ -201,7 +202,7 @@ impl World {
             } else if info.role() == Role::Undescribed {
                 return Err(WorldError::Undescribed(info.name().into()));
             }
-            let mut copy = Values::new(info);
+            let mut copy = BlobVec::new(info);
             // SAFETY: the row exists, and `copy_values` writes one value of its type.
             let Ok(()) = unsafe {
                 copy.extend_with::<Infallible>(1, |room| {
@@ -254,7 +255,7 @@ impl World {
     pub fn raw_component(&self, entity: Entity, id: ComponentId) -> Option<RawComponent> {
         let (column, row) = self.cell(entity, id)?;
         let change_ticks =
-            column.ticks(Tracking::Changed).map(|ticks| ticks.row_stamp_addresses(row));
+            column.ticks(Tracking::Changed).map(|ticks| ticks.row_tick_addresses(row));
         Some(RawComponent { value: NonNull::new(column.item(row))?, change_ticks })
     }
 }

@@ -21,7 +21,8 @@ impl World {
         state.slots.iter().for_each(|entity| entity.encode(&mut bytes));
         bytes.length(state.slots.alive());
         state.slots.recycled().for_each(|entity| entity.encode(&mut bytes));
-        // Parts are summed, so their order does not count; each says where it belongs instead.
+        // The parts' hashes are summed, so their order doesn't matter. Each part includes its
+        // entity or place instead.
         let mut sum = xxh3_64(bytes.as_bytes());
 
         let mut add = |id: ComponentId, values: &mut dyn Iterator<Item = (u64, *const u8)>| {
@@ -50,10 +51,11 @@ impl World {
                 )?;
             }
         }
-        // These places use bits that are zero in every entity.
-        let resources = state.resources.lasting().map(|values| (0xA << 40, values));
+        // These place numbers use bits that are zero in every entity's handle, so they collide with
+        // none.
+        let resources = state.resources.non_transient().map(|values| (0xA << 40, values));
         let events = state.channels.pending().map(|values| (0xB << 40, values));
-        let locals = (0xC << 40..).zip(state.memories.locals());
+        let locals = (0xC << 40..).zip(state.records.locals());
         for (first, values) in resources.chain(events).chain(locals).filter(|(_, v)| v.len() != 0) {
             let items = (0..values.len()).map(|index| values.item(index).cast_const());
             add(values.id(), &mut (first..).zip(items))?;

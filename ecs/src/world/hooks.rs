@@ -14,43 +14,45 @@ use crate::{CommandBuffer, Entity};
 type HookFn = Arc<dyn Fn(&mut Hook<'_>, Entity) + Send + Sync>;
 
 #[derive(Clone, Copy)]
-enum Moment {
+enum HookKind {
     Add,
     Replace,
     Remove,
 }
 
+/// The hooks of one component, and whether its removals are logged.
 #[derive(Clone, Default)]
-struct Watch {
-    /// By [`Moment`].
+struct ComponentHooks {
+    /// Indexed by [`HookKind`].
     hooks: [Vec<HookFn>; 3],
     logs_removals: bool,
 }
 
 #[derive(Default)]
 pub(crate) struct Hooks {
-    /// By component id.
-    watches: Vec<Option<Watch>>,
+    /// Indexed by component id.
+    by_component: Vec<Option<ComponentHooks>>,
     on_despawn: Vec<HookFn>,
     pub(super) on_snapshot: Vec<SnapshotHook>,
     /// Each is given a world and its new fork.
     pub(super) on_fork: Vec<fn(&World, &mut World)>,
     any: bool,
     queue: CommandBuffer,
-    /// Takes turns with `queue`, so that neither is allocated again. Absent while it is applied.
+    /// Swapped with `queue` for each round, so that neither is allocated again. It is `None` during
+    /// a flush.
     spare: Option<CommandBuffer>,
-    /// Has a second owner while the queue is applied. Unlike a flag, it is right again afterwards
-    /// even if a command has moved the world away.
+    /// `flush_hooks` holds a clone of this while it runs. Unlike a flag, the count goes back down
+    /// even if a command has swapped the world for another.
     flushing: Arc<()>,
-    /// What hooks' commands returned, for the next schedule to report.
+    /// The errors that hooks' commands returned, for the next schedule to report.
     pub(crate) errors: Vec<BoxError>,
 }
 
 impl Hooks {
     pub(super) fn duplicate(&self) -> Self {
-        let (watches, on_despawn) = (self.watches.clone(), self.on_despawn.clone());
+        let (by_component, on_despawn) = (self.by_component.clone(), self.on_despawn.clone());
         Self {
-            watches,
+            by_component,
             on_despawn,
             on_snapshot: self.on_snapshot.clone(),
             on_fork: self.on_fork.clone(),
@@ -70,30 +72,30 @@ impl Hooks {
     }
 
     #[inline]
-    fn watch(&self, id: ComponentId) -> Option<&Watch> {
-        self.watches.get(id.index())?.as_ref()
+    fn hooks_of(&self, id: ComponentId) -> Option<&ComponentHooks> {
+        self.by_component.get(id.index())?.as_ref()
     }
 
-    fn watch_mut(&mut self, id: ComponentId) -> &mut Watch {
+    fn hooks_of_mut(&mut self, id: ComponentId) -> &mut ComponentHooks {
         self.any = true;
-        self.watches.resize(self.watches.len().max(id.index() + 1), None);
-        self.watches[id.index()].get_or_insert_default()
+        self.by_component.resize(self.by_component.len().max(id.index() + 1), None);
+        self.by_component[id.index()].get_or_insert_default()
     }
 
-    pub(super) fn watches(&self, id: ComponentId) -> bool {
-        self.watch(id).is_some()
+    pub(super) fn observes(&self, id: ComponentId) -> bool {
+        self.hooks_of(id).is_some()
     }
 
-    pub(super) fn watches_any(&self, ids: &[ComponentId]) -> bool {
-        ids.iter().any(|&id| self.watches(id))
+    pub(super) fn observes_any(&self, ids: &[ComponentId]) -> bool {
+        ids.iter().any(|&id| self.observes(id))
     }
 
-    pub(super) fn watches_despawn(&self, ids: &[ComponentId]) -> bool {
-        !self.on_despawn.is_empty() || self.watches_any(ids)
+    pub(super) fn observes_despawn(&self, ids: &[ComponentId]) -> bool {
+        !self.on_despawn.is_empty() || self.observes_any(ids)
     }
 
     pub(crate) fn log_removals(&mut self, id: ComponentId) {
-        self.watch_mut(id).logs_removals = true;
+        self.hooks_of_mut(id).logs_removals = true;
     }
 }
 
@@ -136,9 +138,9 @@ impl Deref for Hook<'_> {
 }
 
 impl World {
-    fn add_hook<T: Component>(&mut self, moment: Moment, hook: HookFn) {
+    fn add_hook<T: Component>(&mut self, kind: HookKind, hook: HookFn) {
         let id = self.components.id_or_add::<T>();
-        self.hooks.watch_mut(id).hooks[moment as usize].push(hook);
+        self.hooks.hooks_of_mut(id).hooks[kind as usize].push(hook);
     }
 
     /// Runs `hook` just after an entity gains a `T`.
@@ -146,7 +148,7 @@ impl World {
         &mut self,
         hook: impl Fn(&mut Hook<'_>, Entity) + Send + Sync + 'static,
     ) {
-        self.add_hook::<T>(Moment::Add, Arc::new(hook));
+        self.add_hook::<T>(HookKind::Add, Arc::new(hook));
     }
 
     /// Runs `hook` just before an insertion replaces an entity's `T`.
@@ -154,7 +156,7 @@ impl World {
         &mut self,
         hook: impl Fn(&mut Hook<'_>, Entity) + Send + Sync + 'static,
     ) {
-        self.add_hook::<T>(Moment::Replace, Arc::new(hook));
+        self.add_hook::<T>(HookKind::Replace, Arc::new(hook));
     }
 
     /// Runs `hook` just before an entity loses its `T`, or is despawned with one.
@@ -163,7 +165,7 @@ impl World {
         &mut self,
         hook: impl Fn(&mut Hook<'_>, Entity) + Send + Sync + 'static,
     ) {
-        self.add_hook::<T>(Moment::Remove, Arc::new(hook));
+        self.add_hook::<T>(HookKind::Remove, Arc::new(hook));
     }
 
     /// Runs `hook` just before any entity is despawned.
@@ -173,60 +175,60 @@ impl World {
     }
 
     #[inline]
-    fn announce(&mut self, moment: Moment, entity: Entity, table: TableId, column: usize) {
+    fn trigger(&mut self, kind: HookKind, entity: Entity, table: TableId, column: usize) {
         let id = self.state.tables[table].components()[column];
-        let Some(watch) = self.hooks.watch(id) else { return };
-        if watch.logs_removals && matches!(moment, Moment::Remove) {
+        let Some(own) = self.hooks.hooks_of(id) else { return };
+        if own.logs_removals && matches!(kind, HookKind::Remove) {
             self.state.channels.log_removal(id, entity, self.state.tick);
         }
         for index in 0.. {
-            let hook =
-                self.hooks.watch(id).and_then(|watch| watch.hooks[moment as usize].get(index));
+            let hook = self.hooks.hooks_of(id).and_then(|own| own.hooks[kind as usize].get(index));
             let Some(hook) = hook.cloned() else { break };
             hook(&mut Hook(self), entity);
         }
     }
 
-    pub(super) fn announce_added(&mut self, entity: Entity, plan: usize) {
+    pub(super) fn trigger_on_add(&mut self, entity: Entity, plan: usize) {
         for index in 0..self.caches.plans[plan].added.len() {
             let plan = &self.caches.plans[plan];
-            self.announce(Moment::Add, entity, plan.target, plan.added[index]);
+            self.trigger(HookKind::Add, entity, plan.target, plan.added[index]);
         }
     }
 
-    /// Takes hold of the hooks once. That is atomic, and so waits for every write before it.
-    pub(super) fn announce_all_added(&mut self, entities: &[Entity], plan: usize) {
+    /// Clones the hooks once for the whole batch. Cloning an `Arc` is atomic, and would stall on
+    /// earlier writes if it were done for each entity.
+    pub(super) fn trigger_on_add_batch(&mut self, entities: &[Entity], plan: usize) {
         let plan = &self.caches.plans[plan];
         let held = self.state.tables[plan.target].components();
-        let watches = plan.added.iter().filter_map(|&column| self.hooks.watch(held[column]));
+        let added = plan.added.iter().filter_map(|&column| self.hooks.hooks_of(held[column]));
         let hooks: Vec<_> =
-            watches.flat_map(|it| &it.hooks[Moment::Add as usize]).cloned().collect();
+            added.flat_map(|it| &it.hooks[HookKind::Add as usize]).cloned().collect();
         for &entity in entities {
             hooks.iter().for_each(|hook| hook(&mut Hook(self), entity));
         }
     }
 
-    pub(super) fn announce_replaced(&mut self, entity: Entity, plan: usize) {
+    pub(super) fn trigger_on_replace(&mut self, entity: Entity, plan: usize) {
         for index in 0..self.caches.plans[plan].writes.len() {
             let plan = &self.caches.plans[plan];
             if plan.writes[index].replaces {
-                self.announce(Moment::Replace, entity, plan.target, plan.writes[index].column);
+                self.trigger(HookKind::Replace, entity, plan.target, plan.writes[index].column);
             }
         }
     }
 
-    pub(super) fn announce_removed(&mut self, entity: Entity, from: TableId, plan: usize) {
+    pub(super) fn trigger_on_remove(&mut self, entity: Entity, from: TableId, plan: usize) {
         for index in 0..self.caches.plans[plan].removed.len() {
-            self.announce(Moment::Remove, entity, from, self.caches.plans[plan].removed[index]);
+            self.trigger(HookKind::Remove, entity, from, self.caches.plans[plan].removed[index]);
         }
     }
 
-    pub(super) fn announce_despawn(&mut self, entity: Entity, table: TableId) {
+    pub(super) fn trigger_on_despawn(&mut self, entity: Entity, table: TableId) {
         for index in 0..self.hooks.on_despawn.len() {
             self.hooks.on_despawn[index].clone()(&mut Hook(self), entity);
         }
         for column in 0..self.state.tables[table].components().len() {
-            self.announce(Moment::Remove, entity, table, column);
+            self.trigger(HookKind::Remove, entity, table, column);
         }
     }
 

@@ -1,30 +1,30 @@
 //! Tells code that keeps pointers into a world when they have gone stale.
 
-use super::{Identity, World};
+use super::{World, WorldId};
 
-/// One arrangement of one world's components in memory. The default is that of no world.
+/// Identifies one arrangement of one world's components in memory. The default matches no world.
 ///
-/// A fork, a restored world and any other world never pass for the one that was seen.
+/// A fork, a restored world and any other world never match a version taken from the original.
 #[derive(Clone, Default)]
 pub struct LayoutVersion {
-    world: Option<Identity>,
+    world: Option<WorldId>,
     number: u64,
 }
 
 impl LayoutVersion {
-    /// Whether it was taken from this world, since that was last restored.
+    /// Whether it was taken from this world since the world was last restored.
     #[inline]
     pub fn is_of(&self, world: &World) -> bool {
-        self.world.as_ref() == Some(&world.identity)
+        self.world.as_ref() == Some(&world.id)
     }
 
-    /// Becomes the world's present version, and says whether that is another: whether any
+    /// Sets this to the world's present version. Returns true if that differs, which means that any
     /// component may have moved.
     #[inline]
     pub fn update(&mut self, world: &World) -> bool {
         let (is_same_world, number) = (self.is_of(world), world.state.tables.layout_version());
         if !is_same_world {
-            self.world = Some(world.identity.clone());
+            self.world = Some(world.id.clone());
         }
         std::mem::replace(&mut self.number, number) != number || !is_same_world
     }

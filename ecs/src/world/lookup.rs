@@ -85,8 +85,9 @@ impl World {
             None => &raw mut **self.add_query::<D, F>(key),
         };
         let cx = Context { world: self, since: self.since, now: self.state.tick };
-        // SAFETY: the key gives the cache's type. It is boxed, and no query reads the world's
-        // caches. It was made for this world and lends no column twice; `&mut self` is all access.
+        // SAFETY: the key is the `TypeId` of `(D, F)`, so the cache has this type. It is boxed, and
+        // a query never reads the world's caches, so the reference is unique. It was made for this
+        // world and checked for aliasing, and `&mut self` grants any access.
         unsafe { Query::new(&mut *cache.cast::<QueryCache<D, F>>(), &cx) }
     }
 

@@ -2,23 +2,23 @@
 
 mod bulk;
 mod by_id;
-mod columns;
 mod hash;
 mod hooks;
-mod image;
 mod layout_version;
 mod lookup;
 mod redefine;
 mod resources;
+mod serialize;
 mod snapshot;
+mod spawn_encoded;
 mod stats;
 mod structure;
 
 pub use by_id::RawComponent;
 pub use hooks::Hook;
-pub use image::{Image, ImageError, ImageType};
-pub(crate) use image::{ImageReader, ImageWriter};
 pub use layout_version::LayoutVersion;
+pub use serialize::{SerializationError, SerializedType, SerializedWorld};
+pub(crate) use serialize::{WorldReader, WorldWriter};
 pub use snapshot::Snapshot;
 pub use stats::TableStats;
 
@@ -29,9 +29,9 @@ use rustc_hash::FxHashMap;
 
 use crate::component::{Component, ComponentId, Components, PlainComponent, Role};
 use crate::profile::Scopes;
-use crate::query::cpu_has_wide_vectors;
+use crate::query::cpu_has_avx2;
 use crate::storage::{Plans, Slots, Tables, Tracking};
-use crate::system::{Channels, Memories, MemoryId, NewReaders};
+use crate::system::{Channels, NewReaders, SystemId, SystemRecords};
 use crate::{Entity, Pool, Reflect, Tick, WorldError};
 use hooks::Hooks;
 use resources::Resources;
@@ -42,16 +42,17 @@ pub(crate) struct State {
     pub tables: Tables,
     pub resources: Resources,
     pub channels: Channels,
-    pub memories: Memories,
-    /// What writes from outside a system are stamped with: later than any system's last run.
+    pub records: SystemRecords,
+    /// The change tick for writes from outside a system. It is later than any system's last run.
     pub tick: Tick,
 }
 
-/// Tells one world, between restores, from every other. A clone keeps its address from reuse.
+/// Identifies a world until it is next restored. It is the address of an allocation, which cannot
+/// be reused while any clone of the id exists.
 #[derive(Clone, Default)]
-pub(crate) struct Identity(Arc<()>);
+pub(crate) struct WorldId(Arc<()>);
 
-impl PartialEq for Identity {
+impl PartialEq for WorldId {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
@@ -73,15 +74,15 @@ pub struct World {
     pub(crate) state: State,
     pub(crate) components: Components,
     pub(crate) hooks: Hooks,
-    pub(crate) identity: Identity,
-    /// Inside an exclusive system, its previous run.
+    pub(crate) id: WorldId,
+    /// Inside an exclusive system, the tick of its previous run.
     pub(crate) since: Tick,
-    /// Inside an exclusive system, its memory.
-    pub(crate) exclusive_system: Option<MemoryId>,
+    /// Inside an exclusive system, its id.
+    pub(crate) exclusive_system: Option<SystemId>,
     pub(crate) new_readers: NewReaders,
     /// Inside an exclusive system that is being profiled, its scopes.
     pub(crate) scopes: Scopes,
-    pub(crate) wide_vectors: bool,
+    pub(crate) use_avx2: bool,
     pool: Pool,
     epoch: u64,
     caches: Caches,
@@ -103,25 +104,25 @@ impl World {
     /// An empty world that runs on the calling thread alone; see [`set_pool`](Self::set_pool).
     pub fn new() -> Self {
         let components = Components::new();
-        let (slots, resources, channels, memories) = Default::default();
+        let (slots, resources, channels, records) = Default::default();
         let tables = Tables::new(&components);
-        let state = State { slots, tables, resources, channels, memories, tick: Tick(1) };
+        let state = State { slots, tables, resources, channels, records, tick: Tick(1) };
         Self::from_parts(state, components, Hooks::default())
     }
 
     fn from_parts(state: State, components: Components, hooks: Hooks) -> Self {
-        let (identity, since, scopes, pool, epoch, caches) = Default::default();
-        let wide_vectors = cpu_has_wide_vectors();
+        let (id, since, scopes, pool, epoch, caches) = Default::default();
+        let use_avx2 = cpu_has_avx2();
         Self {
             state,
             components,
             hooks,
-            identity,
+            id,
             since,
             exclusive_system: None,
             new_readers: NewReaders::default(),
             scopes,
-            wide_vectors,
+            use_avx2,
             pool,
             epoch,
             caches,
@@ -144,7 +145,7 @@ impl World {
     /// The results are the same either way. Forbid it to measure your systems as they would run on
     /// an older CPU, or to compare the two paths.
     pub fn set_vector_dispatch(&mut self, allowed: bool) {
-        self.wide_vectors = allowed && cpu_has_wide_vectors();
+        self.use_avx2 = allowed && cpu_has_avx2();
     }
 
     /// The types that this world knows.
@@ -157,32 +158,32 @@ impl World {
         self.components.id::<T>()
     }
 
-    /// Describes a component that people author: it is in scene files, inspectors, snapshots and
-    /// hashes. Any type is a component without this, but those tools need it.
+    /// Registers a component that people author. It is then in scene files, inspectors, snapshots
+    /// and hashes. Any type can be a component without this, but those tools need it.
     ///
     /// Panics if another registered type has the same name.
     pub fn register<T: Reflect>(&mut self) -> ComponentId {
-        self.components.describe::<T>(Role::Authored)
+        self.components.register::<T>(Role::Authored)
     }
 
-    /// Describes a run-time component, a resource or an event, for snapshots and hashes.
+    /// Registers a run-time component, a resource or an event, for snapshots and hashes.
     pub fn register_state<T: Reflect>(&mut self) -> ComponentId {
-        self.components.describe::<T>(Role::State)
+        self.components.register::<T>(Role::State)
     }
 
-    /// Describes a type that snapshots hold but hashes leave out: computed, or only for show.
+    /// Registers a computed or cosmetic type, which snapshots hold but hashes leave out.
     pub fn register_derived<T: Reflect>(&mut self) -> ComponentId {
-        self.components.describe::<T>(Role::Derived)
+        self.components.register::<T>(Role::Derived)
     }
 
     /// Declares a type to be outside the state: hashes skip it, and snapshots hold its default.
     pub fn register_transient<T: Component + Default>(&mut self) -> ComponentId {
-        self.components.describe_transient::<T>()
+        self.components.register_transient::<T>()
     }
 
-    /// Describes a component that has no Rust type.
+    /// Registers a component that has no Rust type.
     pub fn register_plain(&mut self, plain: PlainComponent) -> Result<ComponentId, WorldError> {
-        self.components.describe_plain(plain)
+        self.components.register_plain(plain)
     }
 
     /// From now on, an entity that gains an `A` and has no `B` gains this one in the same step.
@@ -204,7 +205,7 @@ impl World {
         }
     }
 
-    /// The tick that a write made now gets.
+    /// The change tick that a write would get now.
     #[inline]
     pub fn tick(&self) -> Tick {
         self.state.tick
@@ -228,9 +229,11 @@ impl World {
         self.state.channels.events_mut::<E>(&mut self.components).send(event, self.state.tick);
     }
 
-    /// Inside an exclusive system, the events since it last ran: from its first call on, they wait
-    /// for it as for an [`EventReader`](crate::EventReader). Elsewhere, those still held: at least
-    /// all of the latest frame's.
+    /// The events of type `E`.
+    ///
+    /// Inside an exclusive system, they are the events sent since it last ran. From its first call
+    /// on, they are kept for it as for an [`EventReader`](crate::EventReader). Elsewhere, they are
+    /// all the events that are still kept, which include the latest frame's.
     pub fn events<E: Component>(&self) -> &[E] {
         let channel = self.components.id::<E>().and_then(|id| self.state.channels.events(id));
         if let Some(reader) = self.exclusive_system
@@ -252,7 +255,7 @@ mod tests {
         fn count(changed: Query<&u8, Changed<u8>>, mut seen: ResMut<Vec<u8>>) {
             *seen = changed.iter().copied().collect();
         }
-        // Each of a frame's ticks gets its turn at being the one that crosses.
+        // Try each of a frame's ticks as the one that crosses the boundary.
         for before in 0..16 {
             let (mut world, mut schedule) = (World::new(), Schedule::new());
             let written = world.spawn_batch([(0u8,), (9,)])[0];

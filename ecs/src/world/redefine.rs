@@ -7,9 +7,11 @@ use crate::{Entity, WorldError};
 
 impl World {
     /// Like [`register_plain`](Self::register_plain), but it may take over the name of an earlier
-    /// plain component. If the two differ, the component gets a new id, and each entity's value is
-    /// carried over by field name; a field that no longer fits gets its default. So are the values
-    /// in an older snapshot, when it is restored.
+    /// plain component.
+    ///
+    /// If the two differ, the component gets a new id, and each entity's value is carried over by
+    /// field name. A field that no longer fits gets its default. The values in an older snapshot
+    /// are converted in the same way when it is restored.
     pub fn redefine_plain(&mut self, plain: PlainComponent) -> Result<ComponentId, WorldError> {
         let id = self.components.redefine_plain(plain)?;
         self.migrate_redefined();
@@ -26,7 +28,7 @@ impl World {
         }
     }
 
-    /// A hook may have despawned the entity meanwhile, so failures are passed over.
+    /// A hook may have despawned the entity meanwhile, so errors are ignored.
     fn migrate(&mut self, entity: Entity, old: ComponentId, new: ComponentId) {
         let Some(value) = self.get_value(entity, old) else { return };
         _ = self.remove_by_id(entity, old);

@@ -1,19 +1,19 @@
-//! Values of which a world has one.
+//! Resources: values of which a world has at most one for each type.
 #![allow(unsafe_code)]
 
 use std::ptr::NonNull;
 use std::thread::{self, ThreadId};
 
-use super::{ImageError, ImageReader, ImageWriter, World};
+use super::{SerializationError, World, WorldReader, WorldWriter};
 use crate::WorldError;
 use crate::component::{Component, ComponentId, ComponentInfo};
 use crate::reflect::DecodeError;
-use crate::storage::Values;
-use crate::system::Cause;
+use crate::storage::BlobVec;
+use crate::system::ParamErrorKind;
 
-/// One value.
+/// One resource.
 pub(super) struct Resource {
-    value: Values,
+    value: BlobVec,
     transient: bool,
     /// The only thread that may touch a value that is not `Send + Sync`.
     thread: Option<ThreadId>,
@@ -21,9 +21,9 @@ pub(super) struct Resource {
 
 impl Resource {
     /// A transient value that only the calling thread can reach.
-    pub fn tied<T: 'static>(info: &ComponentInfo, value: T) -> Self {
+    pub fn non_send<T: 'static>(info: &ComponentInfo, value: T) -> Self {
         Self {
-            value: Values::one(info, value),
+            value: BlobVec::one(info, value),
             transient: true,
             thread: Some(thread::current().id()),
         }
@@ -46,7 +46,7 @@ impl Drop for Resource {
     }
 }
 
-/// By component id.
+/// A world's resources, indexed by component id.
 #[derive(Default)]
 pub(crate) struct Resources(Vec<Option<Resource>>);
 
@@ -57,13 +57,13 @@ impl Resources {
         &self,
         id: ComponentId,
         check_thread: bool,
-    ) -> Result<NonNull<T>, Cause> {
+    ) -> Result<NonNull<T>, ParamErrorKind> {
         match self.0.get(id.index()) {
             Some(Some(resource)) if check_thread && !resource.is_reachable() => {
-                Err(Cause::WrongThread(id))
+                Err(ParamErrorKind::WrongThread(id))
             }
             Some(Some(resource)) => Ok(resource.value.base()),
-            _ => Err(Cause::MissingResource(id)),
+            _ => Err(ParamErrorKind::MissingResource(id)),
         }
     }
 
@@ -73,8 +73,8 @@ impl Resources {
         self.0[index] = Some(resource);
     }
 
-    /// Those that are part of the state.
-    pub(super) fn lasting(&self) -> impl Iterator<Item = &Values> {
+    /// The resources that are part of the state.
+    pub(super) fn non_transient(&self) -> impl Iterator<Item = &BlobVec> {
         self.0
             .iter()
             .flatten()
@@ -84,21 +84,21 @@ impl Resources {
 
     pub(super) fn copy_with(
         &self,
-        copy: impl Fn(&Values) -> Result<Values, WorldError>,
+        copy: impl Fn(&BlobVec) -> Result<BlobVec, WorldError>,
     ) -> Result<Self, WorldError> {
         let mut copies = Self::default();
-        for value in self.lasting() {
+        for value in self.non_transient() {
             copies.set(Resource { value: copy(value)?, transient: false, thread: None });
         }
         Ok(copies)
     }
 
-    pub(super) fn write_image(&self, out: &mut ImageWriter<'_>) -> Result<(), ImageError> {
-        out.bytes.length(self.lasting().count());
-        self.lasting().try_for_each(|value| out.single(value))
+    pub(super) fn serialize(&self, out: &mut WorldWriter<'_>) -> Result<(), SerializationError> {
+        out.bytes.length(self.non_transient().count());
+        self.non_transient().try_for_each(|value| out.single(value))
     }
 
-    pub(super) fn read_image(input: &mut ImageReader<'_>) -> Result<Self, DecodeError> {
+    pub(super) fn deserialize(input: &mut WorldReader<'_>) -> Result<Self, DecodeError> {
         let mut new = Self::default();
         for _ in 0..input.bytes.length()? {
             new.set(Resource { value: input.single()?, transient: false, thread: None });
@@ -116,7 +116,7 @@ impl Resources {
 impl World {
     fn set_resource<R: Component>(&mut self, value: R, transient: bool) {
         let id = self.components.id_or_add::<R>();
-        let value = Values::one(&self.components[id], value);
+        let value = BlobVec::one(&self.components[id], value);
         self.state.resources.set(Resource { value, transient, thread: None });
     }
 
@@ -136,7 +136,7 @@ impl World {
     /// dropped on another thread, the value leaks.
     pub fn insert_non_send<R: 'static>(&mut self, value: R) {
         let id = self.components.id_or_add::<R>();
-        self.state.resources.set(Resource::tied(&self.components[id], value));
+        self.state.resources.set(Resource::non_send(&self.components[id], value));
     }
 
     #[inline]
@@ -160,13 +160,14 @@ impl World {
 
     /// A resource that is tied to a thread; `None` on any other.
     pub fn non_send<R: 'static>(&self) -> Option<&R> {
-        // SAFETY: as in `resource`, on the right thread.
+        // SAFETY: it points to an `R` that this thread may use, and `&self` rules out writers.
         self.resource_pointer(true).map(|pointer| unsafe { pointer.as_ref() })
     }
 
     /// A resource that is tied to a thread, for writing; `None` on any other.
     pub fn non_send_mut<R: 'static>(&mut self) -> Option<&mut R> {
-        // SAFETY: as in `resource_mut`, on the right thread.
+        // SAFETY: it points to an `R` that this thread may use, and `&mut self` rules out other
+        // borrows.
         self.resource_pointer(true).map(|mut pointer| unsafe { pointer.as_mut() })
     }
 
@@ -185,28 +186,33 @@ impl World {
         slot.take_if(|resource| resource.is_reachable())
     }
 
-    /// Lends a resource of any kind together with the world, which lacks it meanwhile.
+    /// Calls `work` with both a resource, of any kind, and the world. The resource is out of the
+    /// world during the call. Returns `None` if it is missing.
     pub fn with_resource<R: 'static, T>(
         &mut self,
         work: impl FnOnce(&mut Self, &mut R) -> T,
     ) -> Option<T> {
         /// Puts the resource back, even if `work` panics or swaps the world for another.
-        struct Loan<'w, R: 'static>(&'w mut World, Option<Resource>, std::marker::PhantomData<R>);
+        struct ReinsertOnDrop<'w, R: 'static>(
+            &'w mut World,
+            Option<Resource>,
+            std::marker::PhantomData<R>,
+        );
 
-        impl<R> Drop for Loan<'_, R> {
+        impl<R> Drop for ReinsertOnDrop<'_, R> {
             fn drop(&mut self) {
                 let (id, mut resource) =
                     (self.0.components.id_or_add::<R>(), self.1.take().expect("lent"));
                 if resource.value.id() != id {
                     let value: R = resource.value.pop().expect("a resource has one value");
-                    resource.value = Values::one(&self.0.components[id], value);
+                    resource.value = BlobVec::one(&self.0.components[id], value);
                 }
                 self.0.state.resources.set(resource);
             }
         }
 
         let resource = self.take_resource::<R>()?;
-        let mut loan = Loan::<R>(self, Some(resource), std::marker::PhantomData);
-        Some(work(loan.0, &mut loan.1.as_mut()?.value.as_mut_slice()[0]))
+        let mut guard = ReinsertOnDrop::<R>(self, Some(resource), std::marker::PhantomData);
+        Some(work(guard.0, &mut guard.1.as_mut()?.value.as_mut_slice()[0]))
     }
 }

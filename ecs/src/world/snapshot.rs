@@ -5,25 +5,25 @@ use std::convert::Infallible;
 use std::sync::Arc;
 
 use super::resources::Resource;
-use super::{Caches, Identity, State, World};
+use super::{Caches, State, World, WorldId};
 use crate::WorldError;
 use crate::component::{ComponentId, ComponentInfo, Components, Role};
 use crate::reflect::Encoder;
-use crate::storage::{Tracking, Values};
+use crate::storage::{BlobVec, Tracking};
 
 /// Brings something that lives outside the state into snapshots.
 #[derive(Clone)]
 pub(super) struct SnapshotHook {
-    /// Saves it, and gives the function that brings it back.
+    /// Saves the outside state, and returns a function that restores it.
     save: Arc<dyn Fn(&World) -> Restorer + Send + Sync>,
-    /// Makes it anew, in a world that has nothing saved.
+    /// Rebuilds the outside state, in a world that has nothing saved.
     rebuild: Arc<dyn Fn(&mut World) + Send + Sync>,
 }
 
 type Restorer = Box<dyn Fn(&mut World) + Send + Sync>;
 
-/// A world's state at one moment: entities and their ids to come, components in table and row
-/// order, change ticks, resources, waiting events, and what each system remembers.
+/// A world's state at one moment: entities and the order of future ids, components in table and row
+/// order, change ticks, resources, waiting events, and each system's locals and last run.
 ///
 /// Take one between frames. Queued commands are not in it.
 pub struct Snapshot {
@@ -60,7 +60,7 @@ impl Snapshot {
                 sum += estimate(id, table.len(), &|row| column.item(row));
             }
         }
-        for values in self.state.resources.lasting().chain(self.state.memories.locals()) {
+        for values in self.state.resources.non_transient().chain(self.state.records.locals()) {
             sum += estimate(values.id(), values.len(), &|index| values.item(index));
         }
         sum
@@ -75,7 +75,8 @@ impl std::fmt::Debug for Snapshot {
     }
 }
 
-/// The description of a type that a snapshot or hash has met.
+/// The description of a type that a snapshot or hash needs, or an error if the type is not
+/// registered.
 pub(super) fn described(
     components: &Components,
     id: ComponentId,
@@ -89,13 +90,14 @@ pub(super) fn described(
 }
 
 impl State {
-    /// `components` is the registry that this state was built with. The caller holds all of it.
+    /// `components` is the registry that this state was built with. The caller must have access to
+    /// the whole state.
     fn copy(&self, components: &Components) -> Result<Self, WorldError> {
         for table in self.tables.as_slice().iter().filter(|table| table.len() != 0) {
             table.components().iter().try_for_each(|&id| described(components, id).map(drop))?;
         }
-        let copy = |values: &Values| {
-            let mut copy = Values::new(&components[values.id()]);
+        let copy = |values: &BlobVec| {
+            let mut copy = BlobVec::new(&components[values.id()]);
             if values.len() != 0 {
                 let info = described(components, values.id())?;
                 // SAFETY: `copy_values` writes as many values as it reads, of the same type.
@@ -111,8 +113,9 @@ impl State {
         Ok(Self {
             resources: self.resources.copy_with(copy)?,
             channels: self.channels.copy_with(copy)?,
-            memories: self.memories.copy_with(copy)?,
-            // SAFETY: as above.
+            records: self.records.copy_with(copy)?,
+            // SAFETY: `copy_with` passes a column's `count` values and room for as many, and
+            // `copy_values` writes that many of the same type.
             tables: unsafe {
                 self.tables.copy_with(components, |id, source, target, count| {
                     components[id].copy_values(source, target, count);
@@ -139,7 +142,7 @@ impl World {
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), WorldError> {
         let mut state = snapshot.state.copy(&snapshot.components)?;
         self.components
-            .absorb(&snapshot.components)
+            .merge(&snapshot.components)
             .map_err(|info| WorldError::ForeignSnapshot(info.name().into()))?;
         for info in self.components.iter() {
             for tracking in [Tracking::Changed, Tracking::Added] {
@@ -154,22 +157,23 @@ impl World {
         Ok(())
     }
 
-    /// `state` numbers its types as this world does, and keeps the stamps that this world tracks.
+    /// `state` must use this world's component ids, and have every change tick that this world
+    /// tracks.
     pub(super) fn replace_state(&mut self, mut state: State) {
         state.channels.logged().for_each(|id| self.hooks.log_removals(id));
-        state.tables.succeed(&self.state.tables);
+        state.tables.advance_versions_past(&self.state.tables);
         state.resources.take_transient_from(&mut self.state.resources);
 
         // Dropping the old state runs users' code, so it comes after everything is consistent.
         let old =
             (std::mem::replace(&mut self.state, state), std::mem::take::<Caches>(&mut self.caches));
-        (self.identity, self.epoch) = (Identity::default(), self.epoch + 1);
+        (self.id, self.epoch) = (WorldId::default(), self.epoch + 1);
         (self.exclusive_system, self.new_readers) = Default::default();
         self.hooks.discard_queued();
         drop(old);
     }
 
-    /// Has each [`on_snapshot`](Self::on_snapshot) hook start again from the components.
+    /// Makes each [`on_snapshot`](Self::on_snapshot) hook rebuild its state from the components.
     pub(super) fn rebuild_outside_state(&mut self) {
         self.hooks.on_snapshot.clone().iter().for_each(|hook| (hook.rebuild)(self));
     }
@@ -179,7 +183,7 @@ impl World {
     pub fn fork(&self) -> Result<Self, WorldError> {
         let state = self.state.copy(&self.components)?;
         let mut fork = Self::from_parts(state, self.components.clone(), self.hooks.duplicate());
-        (fork.pool, fork.wide_vectors) = (self.pool.clone(), self.wide_vectors);
+        (fork.pool, fork.use_avx2) = (self.pool.clone(), self.use_avx2);
         self.hooks.on_fork.iter().for_each(|hook| hook(self, &mut fork));
         fork.rebuild_outside_state();
         Ok(fork)
@@ -210,7 +214,7 @@ impl World {
         let rebuild = restore.clone();
         self.hooks.on_snapshot.push(SnapshotHook {
             save: Arc::new(move |world| {
-                let (saved, restore) = (Resource::tied(&info, save(world)), restore.clone());
+                let (saved, restore) = (Resource::non_send(&info, save(world)), restore.clone());
                 Box::new(move |world| restore(world, saved.get()))
             }),
             rebuild: Arc::new(move |world| rebuild(world, None)),

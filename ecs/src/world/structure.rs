@@ -12,8 +12,8 @@ use crate::names::short_type_name;
 use crate::storage::{Edge, Location, Plan, Table, TableId};
 use crate::{Entity, WorldError};
 
-/// Rows past a table's end that a spawn plan's bundle has been written to. They become entities
-/// when this is dropped, so an iterator that panics loses nothing.
+/// Rows past a table's end into which bundles have been written. They become entities when this is
+/// dropped, so nothing is lost if the iterator of bundles panics.
 struct WrittenRows<'w> {
     state: &'w mut State,
     plan: &'w Plan,
@@ -24,7 +24,8 @@ impl Drop for WrittenRows<'_> {
     #[inline]
     fn drop(&mut self) {
         let State { tables, slots, tick, .. } = self.state;
-        // SAFETY: with what the bundle requires, the rows are whole.
+        // SAFETY: the rows are within the target's capacity and hold the bundle's values. The
+        // required components fill the other columns before the rows are added.
         unsafe {
             tables[self.plan.target].write_required(self.plan, self.rows.clone());
             tables.spawn_rows(self.plan.target, self.rows.len(), slots);
@@ -67,7 +68,8 @@ impl World {
     pub fn spawn<B: Bundle>(&mut self, bundle: B) -> Entity {
         let plan_number = self.insert_plan::<B>(TableId::EMPTY);
         let (plan, state) = (&self.caches.plans[plan_number], &mut self.state);
-        // SAFETY: the bundle and what it requires fill the new row at once.
+        // SAFETY: the plan is this bundle's, and `spawn_row` makes room. The bundle and its
+        // required components fill the new row before anything can see it.
         let entity = unsafe {
             let (entity, row) = state.tables.spawn_row(plan.target, &mut state.slots);
             let table = &state.tables[plan.target];
@@ -77,7 +79,7 @@ impl World {
             entity
         };
         if self.hooks.any() {
-            self.announce_added(entity, plan_number);
+            self.trigger_on_add(entity, plan_number);
             self.flush_hooks();
         }
         entity
@@ -109,22 +111,22 @@ impl World {
                 break;
             }
         }
-        if !self.hooks.watches_any(self.state.tables[table].components()) {
+        if !self.hooks.observes_any(self.state.tables[table].components()) {
             return &self.state.tables[table].entities()[first..];
         }
         let mut entities = std::mem::take(&mut self.caches.entities);
         entities.clear();
         entities.extend_from_slice(&self.state.tables[table].entities()[first..]);
-        entities.iter().for_each(|&entity| self.announce_added(entity, plan));
+        entities.iter().for_each(|&entity| self.trigger_on_add(entity, plan));
         self.flush_hooks();
         self.caches.entities = entities;
         &self.caches.entities
     }
 
-    /// Makes the entities that [`EntityIds`](crate::EntityIds) promised.
+    /// Spawns the entities whose ids [`EntityIds`](crate::EntityIds) has reserved.
     #[inline]
-    pub(crate) fn spawn_promised(&mut self) {
-        for _ in 0..self.state.slots.take_promised() {
+    pub(crate) fn spawn_reserved(&mut self) {
+        for _ in 0..self.state.slots.take_reserved() {
             // SAFETY: the empty table has no values to write.
             unsafe { self.state.tables.spawn_row(TableId::EMPTY, &mut self.state.slots) };
         }
@@ -136,9 +138,10 @@ impl World {
         let at = self.locate(entity)?;
         let hooked = self.hooks.any();
         if hooked {
-            self.announce_despawn(entity, at.table);
+            self.trigger_on_despawn(entity, at.table);
         }
-        // SAFETY: hooks move no rows, so the entity is still there; its values get parked.
+        // SAFETY: hooks cannot move rows, so the entity is still at `at`. `despawn_row` parks the
+        // one row that is then dropped.
         unsafe {
             self.state.tables.despawn_row(entity, at, &mut self.state.slots);
             self.state.tables[at.table].drop_parked(1);
@@ -154,7 +157,8 @@ impl World {
     pub fn insert<B: Bundle>(&mut self, entity: Entity, bundle: B) -> Result<(), WorldError> {
         let at = self.locate(entity)?;
         let plan = self.insert_plan::<B>(at.table);
-        // SAFETY: the plan is this bundle's, from the entity's table.
+        // SAFETY: the entity is at `at`, and the plan inserts this bundle from that table.
+        // `Bundle::write` fills the plan's writes without panicking.
         unsafe {
             self.insert_planned(entity, at, plan, |table, plan, row| {
                 bundle.write(table, &plan.writes, row)
@@ -173,7 +177,8 @@ impl World {
         self.insert(entity, (component,))
     }
 
-    /// What `write` returns is dropped when the world is consistent.
+    /// Moves an entity along an insertion plan. What `write` returns is dropped once the world is
+    /// consistent.
     ///
     /// # Safety
     /// The entity is at `at`, `plan` inserts from there, and `write` fills the plan's `writes`
@@ -188,10 +193,12 @@ impl World {
     ) {
         let hooked = self.hooks.any();
         if hooked {
-            self.announce_replaced(entity, plan_number);
+            self.trigger_on_replace(entity, plan_number);
         }
         let (plan, state) = (&self.caches.plans[plan_number], &mut self.state);
-        // SAFETY: by the contract; hooks move no rows, and the new values are written at once.
+        // SAFETY: the caller guarantees that the entity is at `at` and the plan starts there, and
+        // hooks cannot move rows. The added values are written here and by `write`, which does not
+        // panic.
         let row = unsafe {
             let row = state.tables.move_row(entity, at, plan, &mut state.slots);
             state.tables[plan.target].write_required(plan, row..row + 1);
@@ -200,7 +207,7 @@ impl World {
         let replaced = write(&state.tables[plan.target], plan, row);
         state.tables[plan.target].stamp_inserted(plan, row, state.tick);
         if hooked {
-            self.announce_added(entity, plan_number);
+            self.trigger_on_add(entity, plan_number);
             self.flush_hooks();
         }
         drop(replaced);
@@ -232,7 +239,8 @@ impl World {
         })
     }
 
-    /// `dispose` is given the table where the removed values are parked.
+    /// Moves an entity along a removal plan. `dispose` is given the table in which the removed
+    /// values are parked.
     ///
     /// # Safety
     /// The entity is at `at`, and `plan` removes from there.
@@ -246,10 +254,11 @@ impl World {
     ) -> R {
         let hooked = self.hooks.any();
         if hooked {
-            self.announce_removed(entity, at.table, plan_number);
+            self.trigger_on_remove(entity, at.table, plan_number);
         }
         let (plan, state) = (&self.caches.plans[plan_number], &mut self.state);
-        // SAFETY: by the contract; hooks move no rows, and a removal adds no values.
+        // SAFETY: the caller guarantees that the entity is at `at` and the plan starts there, and
+        // hooks cannot move rows. A removal adds no values that would need writing.
         unsafe { state.tables.move_row(entity, at, plan, &mut state.slots) };
         let result = dispose(&state.tables[at.table], plan);
         if hooked {

@@ -53,7 +53,7 @@ unsafe impl GlobalAlloc for Counting {
             meter.allocations.fetch_add(1, Relaxed);
             meter.live_bytes.fetch_add(layout.size() as isize, Relaxed);
         }
-        // SAFETY: the same contract.
+        // SAFETY: the caller guarantees that the layout's size is not zero.
         unsafe { System.alloc(layout) }
     }
 
@@ -61,7 +61,7 @@ unsafe impl GlobalAlloc for Counting {
         if let Some(meter) = METER.get() {
             meter.live_bytes.fetch_sub(layout.size() as isize, Relaxed);
         }
-        // SAFETY: the same contract.
+        // SAFETY: the caller passes a block that `alloc` got from `System` with this layout.
         unsafe { System.dealloc(memory, layout) }
     }
 }

@@ -52,20 +52,36 @@ fn survey(households: Query<(Entity, &Household)>, mut town: ResMut<Grid<2>>, po
     town.rebuild(pool, &households, |household| (household.home, []));
 }
 
+/// The town as it was before this step.
+#[derive(SystemParam)]
+struct Town<'w> {
+    homes: Res<'w, Grid<2>>,
+    households: Res<'w, Previous<Household>>,
+}
+
+impl Town<'_> {
+    /// How many neighbours a household has, and how many of them are of its group.
+    fn count_neighbours(&self, me: Entity, household: &Household) -> (i64, i64) {
+        let (mut neighbours, mut alike) = (0, 0);
+        self.homes.for_each_near(household.home, |other| {
+            if other.entity != me {
+                neighbours += 1;
+                alike += i64::from(self.households[other.entity].group == household.group);
+            }
+        });
+        (neighbours, alike)
+    }
+}
+
 /// Each household writes itself, and reads the others as they were before the step.
 fn relocate(
     mut households: Query<(Entity, &mut Household)>,
-    (town, before): (Res<Grid<2>>, Res<Previous<Household>>),
-    (parameters, random): (Res<Parameters>, Res<Random>),
+    town: Town,
+    parameters: Res<Parameters>,
+    random: Res<Random>,
 ) {
     households.par_iter_mut().for_each(|(me, household)| {
-        let (mut neighbours, mut alike) = (0, 0);
-        town.for_each_near(household.home, |other| {
-            if other.entity != me {
-                neighbours += 1;
-                alike += i64::from(before[other.entity].group == household.group);
-            }
-        });
+        let (neighbours, alike) = town.count_neighbours(me, household);
         household.alike = (neighbours > 0).then(|| alike as f32 / neighbours as f32);
         household.moved = alike * 100 < parameters.wish * neighbours;
         if household.moved {

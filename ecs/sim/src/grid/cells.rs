@@ -4,13 +4,15 @@ use std::array;
 
 use crate::{Error, Space};
 
-/// Past this, cells are made wider than the radius, which costs time but finds the same agents.
+/// If more cells would be needed, they are made wider than the radius instead. That is slower, but
+/// finds the same agents.
 const MAX_CELLS: usize = 1 << 22;
 
-/// Enough to balance many threads, and few enough that sorting into them stays in the cache.
+/// The most bands: enough to balance many threads, and few enough that sorting into them stays in
+/// the cache.
 pub(super) const MAX_BANDS: usize = 128;
 
-/// A smaller band is not worth a task.
+/// A band with fewer cells than this is not worth a task of its own.
 const MIN_BAND_CELLS: usize = 256;
 
 pub(super) struct Cells<const D: usize> {
@@ -55,7 +57,8 @@ impl<const D: usize> Cells<D> {
         self.counts[0] << self.band_shift
     }
 
-    /// The point, wrapped if the space wraps, and its cell. One outside the walls gets the nearest.
+    /// Returns the point, wrapped if the space wraps, and its cell. A point outside the walls gets
+    /// the nearest cell.
     #[inline(always)]
     pub fn locate(&self, point: [f32; D]) -> ([f32; D], [usize; D]) {
         let point = if self.space.wraps { self.space.confine(point) } else { point };

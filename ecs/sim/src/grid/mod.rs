@@ -1,8 +1,8 @@
 //! Finding the agents near a point.
 //!
 //! The space is cut into cells no smaller than the radius. Rows of cells, along x, are grouped into
-//! bands, and each band holds its agents sorted by cell, one array a coordinate. So bands are built
-//! side by side, and a search reads three cells of a row as one run of memory.
+//! bands. Each band holds its agents sorted by cell, with one array for each coordinate. So bands
+//! can be built in parallel, and a search reads three cells of a row as one contiguous range.
 
 mod cells;
 mod rebuild;
@@ -12,10 +12,10 @@ use filbert_ecs::Entity;
 
 use crate::{Error, Space};
 use cells::Cells;
-use rebuild::Sorter;
+use rebuild::BandSorter;
 
-/// How many agents a sum takes at a time. It fixes the order of additions, so it is the same on
-/// every CPU.
+/// How many agents a sum processes at a time. This fixes the order of additions, so it must be the
+/// same on every CPU.
 const LANES: usize = 8;
 
 /// Agents sorted by place, in `D` dimensions (2 or 3), each with `N` numbers of your choice.
@@ -27,20 +27,20 @@ pub struct Grid<const D: usize, const N: usize = 0> {
     radius: f32,
     bands: Vec<Band<D, N>>,
     /// How many agents come before each band, and then how many there are.
-    firsts: Vec<usize>,
-    sorter: Sorter<D, N>,
-    wide_vectors: bool,
+    band_starts: Vec<usize>,
+    sorter: BandSorter<D, N>,
+    use_avx2: bool,
 }
 
 /// What a grid holds of one agent.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Agent<const D: usize, const N: usize> {
-    /// Who it is.
+    /// The agent's entity.
     pub entity: Entity,
-    /// Where it was; inside the box, if the space wraps.
+    /// Its position at the last rebuild. If the space wraps, this is inside the box.
     pub position: [f32; D],
-    /// Its numbers.
+    /// The `N` values that were stored with it.
     pub values: [f32; N],
 }
 
@@ -48,13 +48,13 @@ pub struct Agent<const D: usize, const N: usize> {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Neighbour<const D: usize, const N: usize> {
-    /// Who it is.
+    /// The agent's entity.
     pub entity: Entity,
-    /// The shortest way from the centre of the search to it.
+    /// The shortest vector from the centre of the search to the agent.
     pub offset: [f32; D],
-    /// The square of that way's length.
+    /// The squared length of `offset`.
     pub distance_squared: f32,
-    /// Its numbers.
+    /// The `N` values that were stored with it.
     pub values: [f32; N],
 }
 
@@ -94,13 +94,14 @@ impl<const D: usize, const N: usize> Band<D, N> {
 impl<const D: usize, const N: usize> Grid<D, N> {
     /// An empty grid whose searches find agents nearer than `radius`.
     ///
-    /// A wrapping space must be over twice as wide as that, or an agent would be met from both sides.
+    /// A wrapping space must be more than twice as wide as the radius, or a search could find one
+    /// agent from both sides.
     pub fn new(space: Space<D>, radius: f32) -> Result<Self, Error> {
         const { assert!(D == 2 || D == 3, "a grid has 2 or 3 dimensions") };
         let cells = Cells::new(space, radius)?;
         let bands = (0..cells.bands()).map(|_| Band::new(cells.per_band())).collect();
-        let (firsts, sorter) = (vec![0; cells.bands() + 1], Sorter::default());
-        Ok(Self { cells, radius, bands, firsts, sorter, wide_vectors: search::has_wide_vectors() })
+        let (band_starts, sorter) = (vec![0; cells.bands() + 1], BandSorter::default());
+        Ok(Self { cells, radius, bands, band_starts, sorter, use_avx2: search::cpu_has_avx2() })
     }
 
     /// The space that it covers.
@@ -116,7 +117,7 @@ impl<const D: usize, const N: usize> Grid<D, N> {
 
     /// How many agents it holds.
     pub fn len(&self) -> usize {
-        self.firsts[self.bands.len()]
+        self.band_starts[self.bands.len()]
     }
 
     /// Whether it holds no agents.
@@ -130,7 +131,7 @@ impl<const D: usize, const N: usize> Grid<D, N> {
     /// The results are the same either way. Forbid it to measure a model as it would run on an
     /// older CPU, or to compare the two paths.
     pub fn set_vector_dispatch(&mut self, allowed: bool) {
-        self.wide_vectors = allowed && search::has_wide_vectors();
+        self.use_avx2 = allowed && search::cpu_has_avx2();
     }
 }
 

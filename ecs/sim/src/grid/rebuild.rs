@@ -1,7 +1,7 @@
 //! Sorting agents by cell, in two parallel passes that each stay within the cache.
 //!
-//! First each batch of the query sorts its agents by band. Then each band collects its agents from
-//! the batches, in order, and sorts them by cell. Both sorts count, so they are stable.
+//! First, each batch of the query sorts its agents by band. Then each band collects its agents from
+//! the batches, in order, and sorts them by cell. Both are counting sorts, so they are stable.
 
 use std::mem;
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -13,16 +13,16 @@ use super::cells::MAX_BANDS;
 use super::{Agent, Band, Grid, LANES};
 
 impl<const D: usize, const N: usize> Grid<D, N> {
-    /// Replaces the grid's agents with the query's. `describe` gives each one's position and numbers.
+    /// Replaces the grid's agents with the query's. `extract` gives each one's position and numbers.
     pub fn rebuild<Q: QueryData, F: QueryFilter>(
         &mut self,
         pool: &Pool,
         query: &Query<'_, (Entity, Q), F>,
-        describe: impl Fn(ReadOnlyItem<'_, Q>) -> ([f32; D], [f32; N]) + Sync,
+        extract: impl Fn(ReadOnlyItem<'_, Q>) -> ([f32; D], [f32; N]) + Sync,
     ) {
         let cells = &self.cells;
         query.par_iter().for_each_with(&mut self.sorter, |entries, (entity, item)| {
-            let (position, values) = describe(item);
+            let (position, values) = extract(item);
             let (position, cell) = cells.locate(position);
             let (band, cell) = cells.place(cell);
             let agent = Agent { entity, position, values };
@@ -32,7 +32,7 @@ impl<const D: usize, const N: usize> Grid<D, N> {
         let batches = &self.sorter.sorted;
         pool.for_each_chunk_mut(&mut self.bands, 1, |index, band| band[0].fill(index, batches));
         for (index, band) in self.bands.iter().enumerate() {
-            self.firsts[index + 1] = self.firsts[index] + band.len();
+            self.band_starts[index + 1] = self.band_starts[index] + band.len();
         }
     }
 }
@@ -41,7 +41,7 @@ impl<const D: usize, const N: usize> Grid<D, N> {
 pub(super) struct Entry<const D: usize, const N: usize> {
     agent: Agent<D, N>,
     band: u32,
-    /// Within the band.
+    /// The cell's index within the band.
     cell: u32,
 }
 
@@ -60,7 +60,7 @@ impl<const D: usize, const N: usize> Batch<D, N> {
         self.starts.clear();
         self.starts.extend(next);
 
-        // The items are all overwritten, so any will do.
+        // Only the length matters here, since the loop below overwrites every item.
         self.entries.truncate(unsorted.len());
         self.entries.extend_from_slice(&unsorted[self.entries.len()..]);
         for entry in unsorted {
@@ -75,17 +75,18 @@ impl<const D: usize, const N: usize> Batch<D, N> {
     }
 }
 
-/// Receives the first pass. Its buffers are kept, so that a steady step allocates nothing.
+/// Collects the output of the first pass. Its buffers are kept, so that a steady step allocates
+/// nothing.
 #[derive(Default)]
-pub(super) struct Sorter<const D: usize, const N: usize> {
+pub(super) struct BandSorter<const D: usize, const N: usize> {
     sorted: Vec<Batch<D, N>>,
     /// The same batches, while threads fill them.
     filling: Vec<Mutex<Batch<D, N>>>,
-    /// About one for each thread.
+    /// Empty buffers for batches to write to; about one for each thread.
     spare: Mutex<Vec<Vec<Entry<D, N>>>>,
 }
 
-impl<const D: usize, const N: usize> ParallelOutput for Sorter<D, N> {
+impl<const D: usize, const N: usize> ParallelOutput for BandSorter<D, N> {
     type Lane = Vec<Entry<D, N>>;
 
     fn open(&mut self, count: usize) {
@@ -111,19 +112,19 @@ impl<const D: usize, const N: usize> ParallelOutput for Sorter<D, N> {
 
 impl<const D: usize, const N: usize> Band<D, N> {
     fn fill(&mut self, index: usize, batches: &[Batch<D, N>]) {
-        let arrivals = || batches.iter().map(|batch| batch.of_band(index));
-        // Each cell is counted one place on. Placing its agents moves that from its start to its
-        // end, which is the next cell's start.
+        let incoming = || batches.iter().map(|batch| batch.of_band(index));
+        // Cell `n` is counted in `starts[n + 1]`. Placing its agents advances that entry from the
+        // cell's start to its end, which is the next cell's start.
         let next = &mut self.starts[1..];
         next.fill(0);
-        arrivals().flatten().for_each(|entry| next[entry.cell as usize] += 1);
+        incoming().flatten().for_each(|entry| next[entry.cell as usize] += 1);
         let len = counts_to_starts(next) as usize + LANES;
 
         fit(&mut self.entities, len);
         let entities = &mut self.entities[..len];
         let mut positions = self.positions.each_mut().map(|column| fit(column, len));
         let mut values = self.values.each_mut().map(|column| fit(column, len));
-        for entries in arrivals() {
+        for entries in incoming() {
             for &Entry { agent, cell, .. } in entries {
                 let place = next[cell as usize] as usize;
                 next[cell as usize] += 1;
@@ -135,12 +136,13 @@ impl<const D: usize, const N: usize> Band<D, N> {
     }
 }
 
-/// Returns the total.
+/// Replaces each count with the sum of those before it, and returns the total.
 fn counts_to_starts(counts: &mut [u32]) -> u32 {
     counts.iter_mut().fold(0, |start, count| start + mem::replace(count, start))
 }
 
-/// Sets the length. Room is given back too, or a wandering crowd would leave every band huge.
+/// Sets the length. It also releases spare capacity, or a moving crowd would leave every band that
+/// it crossed huge.
 #[inline]
 fn fit<T: Clone + Default>(column: &mut Vec<T>, len: usize) -> &mut [T] {
     column.resize(len, T::default());

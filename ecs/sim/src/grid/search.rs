@@ -10,12 +10,12 @@ use filbert_ecs::{Pool, Query};
 
 use super::{Agent, Band, Grid, LANES, Neighbour};
 
-/// Agents in one task of [`Grid::par_update`], and in one block of a task.
+/// The number of agents in one task of [`Grid::par_update`], and in one block of a task.
 const GRAIN: usize = 512;
 const BLOCK: usize = 64;
 
-/// Item `n` has all the bits of its first `n` lanes set. Unlike a comparison with the lane's number,
-/// a mask from memory does not tempt the optimiser to branch.
+/// Item `n` has all the bits of its first `n` lanes set. The masks are loaded from memory because
+/// the optimiser turns a comparison with the lane's number into a branch.
 static FIRST_LANES: [[u32; LANES]; LANES + 1] = {
     let (mut masks, mut lane) = ([[0; LANES]; LANES + 1], 0);
     while lane < LANES {
@@ -26,7 +26,7 @@ static FIRST_LANES: [[u32; LANES]; LANES + 1] = {
     masks
 };
 
-pub(super) fn has_wide_vectors() -> bool {
+pub(super) fn cpu_has_avx2() -> bool {
     #[cfg(target_arch = "x86_64")]
     return is_x86_feature_detected!("avx2");
     #[cfg(not(target_arch = "x86_64"))]
@@ -38,11 +38,12 @@ pub(super) fn has_wide_vectors() -> bool {
 struct Run {
     first: usize,
     count: usize,
-    /// The search's x, moved by the width of the space if the run is across the seam.
+    /// The x of the search's centre, shifted by the width of the space if the run has wrapped
+    /// round.
     centre: f32,
 }
 
-/// Where a search looks: in each of the rows around `cell`, at the same runs.
+/// The cells that a search reads: the same runs, in each of the rows around `cell`.
 struct Search<const D: usize> {
     centre: [f32; D],
     cell: [usize; D],
@@ -67,7 +68,8 @@ impl<const D: usize, const N: usize> Grid<D, N> {
         Search { centre, cell, runs: [near, across], run_count: 1 + usize::from(is_at_seam) }
     }
 
-    /// The agents of a run in one of the rows, and the centre as seen from there.
+    /// The agents of a run in one of the rows, and the search's centre, shifted if that row has
+    /// wrapped round.
     #[inline(always)]
     fn candidates(
         &self,
@@ -129,17 +131,17 @@ impl<const D: usize, const N: usize> Grid<D, N> {
         centre: impl Into<[f32; D]>,
         terms: impl Fn(Neighbour<D, N>) -> [f32; K],
     ) -> [f32; K] {
-        match self.wide_vectors {
-            // SAFETY: the flag is set only if the CPU has them.
-            true => unsafe { self.wide_sum(centre.into(), terms) },
+        match self.use_avx2 {
+            // SAFETY: `use_avx2` is set only if the CPU has AVX2.
+            true => unsafe { self.sum_avx2(centre.into(), terms) },
             false => self.sum(centre.into(), terms),
         }
     }
 
     /// # Safety
-    /// The CPU has wide vectors.
+    /// The CPU has AVX2.
     #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2"))]
-    unsafe fn wide_sum<const K: usize>(
+    unsafe fn sum_avx2<const K: usize>(
         &self,
         centre: [f32; D],
         terms: impl Fn(Neighbour<D, N>) -> [f32; K],
@@ -147,7 +149,7 @@ impl<const D: usize, const N: usize> Grid<D, N> {
         self.sum(centre, terms)
     }
 
-    /// Written with plain loops, since a closure that is not inlined would lose the wide vectors.
+    /// This uses plain loops, since a closure that is not inlined would be compiled without AVX2.
     #[inline(always)]
     #[allow(clippy::needless_range_loop)]
     fn sum<const K: usize>(
@@ -201,21 +203,21 @@ impl<const D: usize, const N: usize> Grid<D, N> {
         totals
     }
 
-    /// On the pool's threads, calls `look` for each of the grid's agents that the query matches, and
+    /// On the pool's threads, calls `gather` for each of the grid's agents that the query matches, and
     /// then `update` with what it returned and the agent's components.
     ///
     /// It goes cell by cell, so that each search finds its neighbours still in the cache, which
-    /// matters for large crowds. Keep the searches in `look`, and all else in `update`.
+    /// matters for large crowds. Keep the searches in `gather`, and all else in `update`.
     pub fn par_update<Q: QueryData, F: QueryFilter, R>(
         &self,
         pool: &Pool,
         query: &mut Query<'_, Q, F>,
-        look: impl Fn(Agent<D, N>) -> R + Sync,
+        gather: impl Fn(Agent<D, N>) -> R + Sync,
         update: impl Fn(Agent<D, N>, R, Q::Item<'_>) + Sync,
     ) {
         let query = &*query;
-        // In this order components are far apart. A short loop for each part lets the CPU wait for
-        // many of them at once, which it cannot do across the branches of a search.
+        // In cell order, the components are scattered in memory. Separate short loops let the CPU
+        // overlap many cache misses, which it cannot do across the branches of a search.
         let run_block = |band: &Band<D, N>, block: Range<usize>| {
             let mut items = [const { None }; BLOCK];
             for (item, &entity) in items.iter_mut().zip(&band.entities[block.clone()]) {
@@ -225,7 +227,7 @@ impl<const D: usize, const N: usize> Grid<D, N> {
             }
             let mut results = [const { None }; BLOCK];
             for ((result, item), index) in results.iter_mut().zip(&items).zip(block.clone()) {
-                *result = item.is_some().then(|| look(band.agent(index)));
+                *result = item.is_some().then(|| gather(band.agent(index)));
             }
             for ((result, item), index) in results.iter_mut().zip(&mut items).zip(block) {
                 if let (Some(result), Some(item)) = (result.take(), item.take()) {
@@ -234,8 +236,8 @@ impl<const D: usize, const N: usize> Grid<D, N> {
             }
         };
         pool.for_each_range(self.len(), GRAIN, |range| {
-            let from = self.firsts.partition_point(|&first| first <= range.start) - 1;
-            let bands = self.bands.iter().zip(&self.firsts).skip(from);
+            let from = self.band_starts.partition_point(|&first| first <= range.start) - 1;
+            let bands = self.bands.iter().zip(&self.band_starts).skip(from);
             for (band, &first) in bands.take_while(|&(_, &first)| first < range.end) {
                 let end = band.len().min(range.end - first);
                 for start in (range.start.saturating_sub(first)..end).step_by(BLOCK) {
@@ -251,7 +253,7 @@ impl<const D: usize, const N: usize> Grid<D, N> {
 #[inline(always)]
 unsafe fn lanes<T>(column: &[T], first: usize) -> &[T; LANES] {
     debug_assert!(first + LANES <= column.len());
-    // SAFETY: by the contract.
+    // SAFETY: the caller guarantees that the column has `LANES` items from `first` on.
     unsafe { &*column.as_ptr().add(first).cast() }
 }
 

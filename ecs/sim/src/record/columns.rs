@@ -1,4 +1,4 @@
-//! Spreads a reflected type over columns, and its values over cells.
+//! Flattens a reflected type into columns, and its values into cells.
 
 use filbert_ecs::Reflect;
 use filbert_ecs::reflect::{Shape, Step, Value, VectorShape};
@@ -25,7 +25,8 @@ impl Columns {
         Ok(columns)
     }
 
-    /// Fails with the name of a part that cannot be spread.
+    /// Adds the columns of `shape`. It fails with the name of any part that has no fixed set of
+    /// columns.
     fn add(&mut self, shape: &Shape, name: String, path: Vec<Step>) -> Result<(), String> {
         let then = |step| [&path[..], &[step]].concat();
         let mut part = |shape: &Shape, part: &str, step| {
@@ -71,7 +72,7 @@ impl Columns {
     pub fn push_cells(&self, row: &Value, cells: &mut Vec<String>) {
         cells.extend(self.0.iter().map(|(_, path)| match row.at(path) {
             Some(Value::String(text)) => text_cell(text),
-            Some(value) => describe(value),
+            Some(value) => value_text(value),
             None => String::new(),
         }));
     }
@@ -85,7 +86,8 @@ fn item_name(vector: VectorShape, index: usize) -> String {
     }
 }
 
-/// Puts `'` before text that a spreadsheet would run, and before a `'`, so that it can be undone.
+/// Puts `'` before text that a spreadsheet would take for a formula. Text that starts with `'` gets
+/// one too, so that the escaping can be undone.
 pub(crate) fn text_cell(text: &str) -> String {
     let is_formula = text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
     let quote = if is_formula || text.starts_with(['\'', '\t', '\r', '\n']) { "'" } else { "" };
@@ -93,9 +95,10 @@ pub(crate) fn text_cell(text: &str) -> String {
 }
 
 /// A value as text. Floats have the fewest digits that read back the same.
-pub(crate) fn describe(value: &Value) -> String {
+pub(crate) fn value_text(value: &Value) -> String {
     let fields = || {
-        let all = value.fields().iter().map(|(name, field)| format!("{name}: {}", describe(field)));
+        let all =
+            value.fields().iter().map(|(name, field)| format!("{name}: {}", value_text(field)));
         format!("{{ {} }}", all.collect::<Vec<_>>().join(", "))
     };
     match value {
@@ -108,9 +111,9 @@ pub(crate) fn describe(value: &Value) -> String {
         Value::Entity(entity) => entity.to_string(),
         Value::Asset(id) => format!("{id:#034x}"),
         Value::Option(None) => "None".into(),
-        Value::Option(Some(inner)) => format!("Some({})", describe(inner)),
+        Value::Option(Some(inner)) => format!("Some({})", value_text(inner)),
         Value::List(items) => {
-            format!("[{}]", items.iter().map(describe).collect::<Vec<_>>().join(", "))
+            format!("[{}]", items.iter().map(value_text).collect::<Vec<_>>().join(", "))
         }
         Value::Struct(_) => fields(),
         Value::Variant(name, none) if none.is_empty() => name.to_string(),

@@ -5,8 +5,8 @@ mod csv_file;
 mod plot;
 mod table;
 
-pub(crate) use columns::{Columns, describe, text_cell};
-pub(crate) use csv_file::{CsvFile, Progress};
+pub(crate) use columns::{Columns, text_cell, value_text};
+pub(crate) use csv_file::{CsvFile, CsvPosition};
 pub use plot::Plot;
 pub(crate) use table::Table;
 

@@ -157,14 +157,14 @@ fn path(out: &mut dyn Write, points: &[Point], colour: &str, width: f64) -> io::
 }
 
 fn text(out: &mut dyn Write, [x, y]: Point, anchor: &str, size: u8, text: &str) -> io::Result<()> {
-    // XML has no way to hold these.
+    // XML cannot represent these characters, even escaped.
     let text = text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), " ");
     let text = text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
     let place = format!("x=\"{x:.1}\" y=\"{y:.1}\" text-anchor=\"{anchor}\"");
     writeln!(out, "<text {place} font-size=\"{size}\" fill=\"#222\">{text}</text>")
 }
 
-/// A range of round numbers, laid along a stretch of pixels.
+/// A range of round numbers, mapped to a range of pixels.
 struct Axis {
     /// The ends, in steps from zero.
     first: f64,
@@ -216,7 +216,8 @@ impl Axis {
     }
 }
 
-/// As a spreadsheet writes `1,5` or `1,234`. The comma could mark a fraction or thousands.
+/// Whether the cell is a number such as `1,5` or `1,234`. The comma could mark either a fraction or
+/// thousands, so it is refused.
 fn is_number_with_comma(cell: &str) -> bool {
     cell.contains(',') && cell.trim().replace([',', '.'], "").parse::<i128>().is_ok()
 }

@@ -23,7 +23,7 @@ const EXTENSION: &str = "journal";
 /// A run's cells, or why it failed.
 pub(super) type Outcome = Result<Vec<String>, String>;
 
-/// By each run's key.
+/// The outcomes, by each run's key.
 pub(super) type Outcomes = HashMap<u64, Outcome>;
 
 /// What all the journals in a folder must agree on.
@@ -32,7 +32,8 @@ pub(super) struct Description {
     pub result_cells: usize,
 }
 
-/// Borrowed, so that a false length cannot ask for memory.
+/// A run's key and outcome. The text is borrowed, so a damaged length cannot cause a large
+/// allocation.
 type Record<'a> = (u64, Result<Vec<&'a str>, &'a str>);
 
 pub(super) struct Journal {
@@ -52,14 +53,15 @@ impl Journal {
         }
         let mut bytes = Vec::new();
         file.read_to_end(&mut bytes).map_err(Error::io(&path))?;
-        let sound = parse(&path, &bytes, sweep, &mut Outcomes::new())?;
-        // A whole journal keeps its time, which tells whether it is older than the program.
-        if sound < bytes.len() {
-            file.set_len(sound as u64).map_err(Error::io(&path))?;
+        let valid = parse(&path, &bytes, sweep, &mut Outcomes::new())?;
+        // Truncate only a damaged journal. An intact one must keep its modification time, which
+        // tells whether it is older than the program.
+        if valid < bytes.len() {
+            file.set_len(valid as u64).map_err(Error::io(&path))?;
         }
 
         let mut journal = Self { path, file };
-        if sound == 0 {
+        if valid == 0 {
             journal.write(&[MAGIC, &VERSION.to_le_bytes()[..]].concat(), &sweep.text)?;
         }
         Ok(journal)
@@ -79,7 +81,8 @@ impl Journal {
     }
 }
 
-/// What every journal in the folder holds, however the sweep was split. A success beats a failure.
+/// The outcomes in all the folder's journals, however the sweep was split. If a run has both a
+/// success and a failure, the success is kept.
 pub(super) fn read_all(folder: &Path, sweep: &Description) -> Result<Outcomes, Error> {
     let mut outcomes = Outcomes::new();
     for path in list(folder)? {
@@ -106,7 +109,7 @@ fn list(folder: &Path) -> Result<Vec<PathBuf>, Error> {
     Ok(paths)
 }
 
-/// Returns how many of the bytes are sound.
+/// Adds a journal's runs to `outcomes`, and returns the length of its undamaged part.
 fn parse(
     path: &Path,
     bytes: &[u8],
@@ -143,8 +146,8 @@ fn take_frame<'a, T: Deserialize<'a>>(input: &mut &'a [u8]) -> Option<T> {
     let (length, rest) = input.split_first_chunk()?;
     let (checksum, rest) = rest.split_first_chunk()?;
     let (body, rest) = rest.split_at_checked(u64::from_le_bytes(*length).try_into().ok()?)?;
-    let sound = (xxh3_64(body) == u64::from_le_bytes(*checksum)).then_some(body)?;
-    let (value, _) = bincode::serde::borrow_decode_from_slice(sound, standard()).ok()?;
+    let valid = (xxh3_64(body) == u64::from_le_bytes(*checksum)).then_some(body)?;
+    let (value, _) = bincode::serde::borrow_decode_from_slice(valid, standard()).ok()?;
     *input = rest;
     Some(value)
 }

@@ -20,10 +20,11 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::Error;
 use crate::files::write_atomically;
-use crate::record::{Columns, describe, text_cell};
+use crate::record::{Columns, text_cell, value_text};
 use journal::{Description, Journal, Outcome, Outcomes};
 
-/// The runs' list and results are held in memory.
+/// The most runs in a sweep. There is a limit because the runs and their results are held in
+/// memory.
 const MAX_RUNS: usize = 10_000_000;
 
 /// Where and how to [`run`](Sweep::run) a sweep. Flatten it into a `clap` parser, or call `new`.
@@ -52,20 +53,20 @@ impl SweepOptions {
     }
 }
 
-/// What a sweep, or a shard of one, came to.
+/// The outcome of a sweep, or of one shard.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct SweepSummary {
-    /// The runs that it has.
+    /// How many runs it has.
     pub runs: usize,
-    /// Those that were run now, rather than found in a journal.
+    /// How many were run now, rather than found in a journal.
     pub ran: usize,
-    /// Those that returned an error or panicked. They are tried again the next time.
+    /// How many returned an error or panicked. They are tried again the next time.
     pub failed: usize,
     /// Whether it took results from a journal that is older than this program. They are stale if
     /// the model has changed since.
     pub may_be_stale: bool,
-    /// The table, unless this was a shard.
+    /// The path of `results.csv`, unless this was a shard.
     pub results: Option<PathBuf>,
 }
 
@@ -94,13 +95,13 @@ pub struct Sweep<P> {
 struct Run {
     point: usize,
     replicate: usize,
-    /// From the sweep's seed, the parameters and the replicate, and not from the run's place, so
-    /// that a sweep can be extended.
+    /// A hash of the sweep's seed, the parameters and the replicate. It does not depend on the
+    /// run's position, so a sweep can be extended.
     key: u64,
 }
 
 impl Run {
-    /// 48 bits, which survive a tool that reads every number as a float.
+    /// The seed has 48 bits, so it survives a tool that reads every number as a float.
     fn seed(self) -> u64 {
         self.key >> 16
     }
@@ -193,7 +194,7 @@ impl<P: Reflect> Sweep<P> {
             point.encode(&mut bytes);
             keys.push(xxh3_64_with_seed(bytes.as_bytes(), self.seed));
             if !seen.insert(bytes.into_bytes()) {
-                let point = describe(&point.to_value());
+                let point = value_text(&point.to_value());
                 return Err(Error::Invalid(format!(
                     "the sweep lists {point} twice; use replicates"
                 )));
@@ -215,7 +216,7 @@ impl<P: Reflect> Sweep<P> {
             missing.count() + 1,
             runs.len(),
             first.replicate,
-            describe(&self.points[first.point].to_value()),
+            value_text(&self.points[first.point].to_value()),
         );
         Err(Error::mismatch(folder, cause))
     }
@@ -231,7 +232,7 @@ impl<P: Reflect> Sweep<P> {
     }
 }
 
-/// Does the runs that are due, of `total`, and journals each as it ends.
+/// Performs the `due` runs, out of `total`, and appends each to the journal as it ends.
 fn execute(
     due: &[Run],
     total: usize,

@@ -1,6 +1,6 @@
 //! A loaded checkpoint continues exactly, and one of another model is refused.
 
-use filbert_sim::ecs::ImageError;
+use filbert_sim::ecs::SerializationError;
 use filbert_sim::prelude::*;
 
 use crate::support::{Glow, herd};
@@ -151,5 +151,5 @@ fn an_unregistered_type_stops_a_save_even_after_its_last_entity_is_gone() {
     let mut world = World::new();
     let entity = world.spawn((Marker,));
     world.despawn(entity).unwrap();
-    assert_eq!(world.image(), Err(ImageError::Undescribed("Marker".into())));
+    assert_eq!(world.image(), Err(SerializationError::Undescribed("Marker".into())));
 }

@@ -61,8 +61,10 @@ pub fn herd(size: usize, backwards: bool) -> Simulation {
 }
 
 fn census(
-    (mut diary, mut runs): (ResMut<Diary>, Local<u32>),
-    (born, cured): (EventReader<Born>, Removed<Sick>),
+    mut diary: ResMut<Diary>,
+    mut runs: Local<u32>,
+    born: EventReader<Born>,
+    cured: Removed<Sick>,
     fed: Query<Entity, Changed<Fed>>,
     new: Query<Entity, Added<Animal>>,
 ) {
@@ -74,8 +76,10 @@ fn census(
 
 fn live(
     mut animals: Query<(Entity, &mut Animal)>,
-    (random, mut diary): (Res<Random>, ResMut<Diary>),
-    (mut commands, mut born): (Commands, EventWriter<Born>),
+    random: Res<Random>,
+    mut diary: ResMut<Diary>,
+    mut commands: Commands,
+    mut born: EventWriter<Born>,
 ) {
     for (me, animal) in &mut animals {
         let mut rng = random.stream(me, "fate");
@@ -135,13 +139,13 @@ unsafe impl GlobalAlloc for Counting {
         let Heap { live, peak, calls } = HEAP.get();
         let live = live + layout.size() as isize;
         HEAP.set(Heap { live, peak: peak.max(live), calls: calls + 1 });
-        // SAFETY: the same contract.
+        // SAFETY: the caller guarantees that the layout's size is not zero.
         unsafe { System.alloc(layout) }
     }
 
     unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
         HEAP.set(Heap { live: HEAP.get().live - layout.size() as isize, ..HEAP.get() });
-        // SAFETY: the same contract.
+        // SAFETY: the caller passes a block that `alloc` got from `System` with this layout.
         unsafe { System.dealloc(pointer, layout) }
     }
 }

@@ -11,7 +11,7 @@ use std::time::Duration;
 use super::node::Node;
 use super::{Schedule, ScheduleError, Stage, StageSystems};
 use crate::World;
-use crate::access::Subject;
+use crate::access::AccessTarget;
 use crate::profile::{APPLY_COMMANDS, TrackId};
 
 /// The order among a schedule's systems, with their costs; see [`Schedule::report`].
@@ -48,7 +48,7 @@ pub struct SystemReport {
     pub main_thread: bool,
     /// Whether nothing runs beside it.
     pub exclusive: bool,
-    /// Each earlier system that it has a reason of its own to wait for.
+    /// The earlier systems that it conflicts with or is ordered after.
     pub waits: Vec<Wait>,
     /// The systems that it can run beside, as indices into the stage's.
     pub beside: Vec<usize>,
@@ -91,7 +91,7 @@ impl Schedule {
         self.prepare(world)?;
         let profile = self.profile().filter(|profile| !profile.stages.is_empty());
         let frames = profile.as_ref().map_or(1, |profile| match profile.frames.calls {
-            // The stages were run one by one.
+            // No whole frame was timed, because the stages were run one by one.
             0 => profile.stages.iter().map(|stage| stage.timing.calls).fold(1, u64::max),
             frames => frames,
         });
@@ -112,13 +112,13 @@ impl Schedule {
 
 fn reasons(node: &Node, earlier: &Node, world: &World) -> Vec<Reason> {
     let name = |id| world.components[id].name().to_owned();
-    let clashes = node.access().all_clashes(earlier.access()).into_iter();
-    let reasons = clashes.map(|subject| match subject {
-        Subject::Component(id) => Reason::Component(name(id)),
-        Subject::Resource(id) => Reason::Resource(name(id)),
-        Subject::Events(id) => Reason::Events(name(id)),
-        Subject::Ids => Reason::EntityIds,
-        Subject::Commands | Subject::World => Reason::WholeWorld,
+    let conflicts = node.access().all_conflicts(earlier.access()).into_iter();
+    let reasons = conflicts.map(|target| match target {
+        AccessTarget::Component(id) => Reason::Component(name(id)),
+        AccessTarget::Resource(id) => Reason::Resource(name(id)),
+        AccessTarget::Events(id) => Reason::Events(name(id)),
+        AccessTarget::Ids => Reason::EntityIds,
+        AccessTarget::Commands | AccessTarget::World => Reason::WholeWorld,
     });
     reasons.chain(node.follows(earlier).then_some(Reason::Declared)).collect()
 }

@@ -1,4 +1,4 @@
-//! The critical path, and a frame played out on imagined cores.
+//! The critical path, and a simulation of a frame on any number of cores.
 
 use std::cmp::Reverse;
 use std::time::Duration;
@@ -44,14 +44,15 @@ impl ScheduleReport {
 }
 
 impl SystemReport {
-    /// The systems that it waits for with none between.
+    /// The systems that it waits for directly, rather than through another.
     fn follows(&self) -> impl Iterator<Item = usize> {
         self.waits.iter().filter(|wait| !wait.is_implied).map(|wait| wait.system)
     }
 }
 
 impl StageReport {
-    /// For each system, the cost of the costliest chain that starts with it, and that chain's next.
+    /// For each system, the cost of the costliest chain that starts with it, and the next system in
+    /// that chain.
     fn chains(&self) -> Vec<(Duration, Option<usize>)> {
         let mut chains = vec![(Duration::ZERO, None); self.systems.len()];
         for (index, system) in self.systems.iter().enumerate().rev() {
@@ -76,7 +77,8 @@ impl StageReport {
         }
     }
 
-    /// A free core takes the ready system with the costliest chain ahead. Core 0 is the main thread.
+    /// Simulates the stage: each free core takes the ready system that starts the costliest chain.
+    /// Core 0 is the main thread.
     fn time_on(&self, cores: usize) -> Duration {
         let chains = self.chains();
         let mut waiting: Vec<_> = (0..self.systems.len()).collect();

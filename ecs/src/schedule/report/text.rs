@@ -28,7 +28,7 @@ impl fmt::Display for Prediction {
 }
 
 impl SystemReport {
-    /// Its cost and its limits, where it has any.
+    /// Its cost and its threading restrictions, if it has any.
     pub(super) fn notes(&self) -> Vec<String> {
         let cost = (!self.cost.is_zero()).then(|| Time(self.cost).to_string());
         let limit =
@@ -42,7 +42,7 @@ impl StageReport {
         format!("{}{}", self.stage, if self.stage == Stage::Start { " (once)" } else { "" })
     }
 
-    /// With its number, since names can repeat.
+    /// A system's name with its number, since names can repeat.
     fn name(&self, index: usize) -> String {
         format!("{} {}", index + 1, Line(&self.systems[index].name))
     }
@@ -61,7 +61,8 @@ impl fmt::Display for StageReport {
                 write!(f, " ({})", notes.join(", "))?;
             }
             for wait in &system.waits {
-                // That a lone system is ordered with every other goes without saying.
+                // An exclusive system is ordered with every other, so those implied waits are left
+                // out.
                 if !(wait.is_implied && (system.exclusive || self.systems[wait.system].exclusive)) {
                     let reasons: Vec<_> = wait.reasons.iter().map(Reason::to_string).collect();
                     write!(f, "\n      after {}: {}", self.name(wait.system), reasons.join(", "))?;
@@ -81,7 +82,7 @@ impl fmt::Display for StageReport {
 }
 
 impl ScheduleReport {
-    /// The lines that end the report, in either form.
+    /// The lines that end the report, both as text and for Graphviz.
     pub(super) fn conclusion(&self) -> Vec<String> {
         let predictions: Vec<_> = [4, 16, 64].iter().filter_map(|&n| self.predict(n)).collect();
         if predictions.is_empty() {

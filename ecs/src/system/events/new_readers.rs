@@ -5,16 +5,17 @@ use std::sync::{Mutex, PoisonError};
 
 use super::Channels;
 use crate::component::{Component, ComponentId, Components};
-use crate::system::MemoryId;
+use crate::system::SystemId;
 
 type OpenChannel = fn(&mut Channels, &mut Components) -> (usize, ComponentId);
 
-/// Subscriptions that wait for the end of a system's run, since reading needs only `&World`.
+/// Subscriptions that are deferred to the end of a system's run, because reading events has only
+/// `&World`.
 #[derive(Default)]
-pub(crate) struct NewReaders(Mutex<Vec<(MemoryId, TypeId, OpenChannel)>>);
+pub(crate) struct NewReaders(Mutex<Vec<(SystemId, TypeId, OpenChannel)>>);
 
 impl NewReaders {
-    pub fn add<E: Component>(&self, reader: MemoryId) {
+    pub fn add<E: Component>(&self, reader: SystemId) {
         let mut list = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         if !list.iter().any(|&(other, event, _)| other == reader && event == TypeId::of::<E>()) {
             list.push((reader, TypeId::of::<E>(), Channels::open_events::<E>));

@@ -1,4 +1,5 @@
-//! Runs a stage, one stretch at a time: systems that may overlap, a lone system, or a sync point.
+//! Runs a stage, one segment at a time. A segment is a group of systems that may run in parallel,
+//! an exclusive system, or a sync point.
 #![allow(unsafe_code)]
 
 use std::ops::Range;
@@ -8,7 +9,7 @@ use std::time::{Duration, Instant};
 use filbert_jobs::{Affinity, TaskGraph, TaskId};
 
 use super::node::Node;
-use super::profiling::Watch;
+use super::profiling::StageProfiler;
 use super::{SystemError, SystemErrorKind};
 use crate::profile::{Lane, Recorder, Sample};
 use crate::{Tick, World};
@@ -16,8 +17,8 @@ use crate::{Tick, World};
 /// Systems that together take less than this finish before another thread could help.
 const WORTH_WAKING: Duration = Duration::from_micros(20);
 
-pub(super) enum Stretch {
-    Overlapping(Overlapping),
+pub(super) enum Segment {
+    Parallel(ParallelSystems),
     Exclusive(usize),
     /// Applies these systems' commands, at a sync point's node or at the end of the stage.
     Sync {
@@ -26,7 +27,7 @@ pub(super) enum Stretch {
     },
 }
 
-impl Stretch {
+impl Segment {
     /// Splits a stage's prepared and sorted systems.
     pub fn split(nodes: &[Node]) -> Vec<Self> {
         let sync = |node: Option<usize>| {
@@ -36,20 +37,20 @@ impl Stretch {
                 systems: earlier.filter(|&i| nodes[i].access().has_commands).collect(),
             }
         };
-        let (mut stretches, mut start) = (Vec::new(), 0);
+        let (mut segments, mut start) = (Vec::new(), 0);
         for run in nodes.chunk_by(|a, b| !a.access().exclusive && !b.access().exclusive) {
-            stretches.push(match &run[0] {
+            segments.push(match &run[0] {
                 node if node.is_sync_point() => sync(Some(start)),
                 node if node.access().exclusive => Self::Exclusive(start),
-                _ => Self::Overlapping(Overlapping::new(run, start)),
+                _ => Self::Parallel(ParallelSystems::new(run, start)),
             });
             start += run.len();
         }
-        stretches.push(sync(None));
-        stretches
+        segments.push(sync(None));
+        segments
     }
 
-    /// `nodes` are those that it was split from, and are prepared for this world.
+    /// `nodes` must be the systems that this was split from, prepared for this world.
     #[inline]
     pub fn run(
         &mut self,
@@ -57,34 +58,37 @@ impl Stretch {
         world: &mut World,
         always_parallel: bool,
         errors: &mut Vec<SystemError>,
-        watch: Option<Watch<'_>>,
+        profiler: Option<StageProfiler<'_>>,
     ) {
-        let started = watch.is_some().then(Instant::now);
+        let started = profiler.is_some().then(Instant::now);
         let mut run_alone = |index: usize| {
-            // SAFETY: it is prepared, as said above.
+            // SAFETY: both callers, `Schedule::run_stage_at` and `World::run_system`, prepare the
+            // nodes for this world just before running a segment.
             let ran = unsafe { nodes[index].run_exclusive(world) };
             nodes[index].collect_failure(errors);
             ran
         };
         let (node, ran) = match self {
-            Self::Overlapping(stretch) => {
-                let recorder = watch.map(|watch| watch.recorder);
-                return stretch.run(nodes, world, always_parallel, errors, recorder);
+            Self::Parallel(segment) => {
+                let recorder = profiler.map(|profiler| profiler.recorder);
+                return segment.run(nodes, world, always_parallel, errors, recorder);
             }
             Self::Exclusive(index) => (Some(*index), run_alone(*index)),
             Self::Sync { node, systems } => {
-                let admitted = node.is_none_or(run_alone);
-                if admitted {
+                let should_run = node.is_none_or(run_alone);
+                if should_run {
                     systems.iter().for_each(|&index| nodes[index].apply_commands(world, errors));
                 }
                 errors.extend(world.hooks.errors.drain(..).map(|error| SystemError {
                     system: "hook".into(),
                     kind: SystemErrorKind::Failed(error),
                 }));
-                (*node, admitted && (node.is_some() || !systems.is_empty()))
+                (*node, should_run && (node.is_some() || !systems.is_empty()))
             }
         };
-        if ran && let (Some(Watch { recorder, commands }), Some(started)) = (watch, started) {
+        if ran
+            && let (Some(StageProfiler { recorder, commands }), Some(started)) = (profiler, started)
+        {
             match node {
                 Some(index) => nodes[index].probe.record(recorder, Sample::since(started)),
                 None => recorder.record(commands, Sample::since(started)),
@@ -93,8 +97,9 @@ impl Stretch {
     }
 }
 
-/// Consecutive systems, none exclusive. Each waits only for the earlier ones that it clashes with.
-pub(super) struct Overlapping {
+/// Consecutive systems, none of them exclusive. Each waits only for the earlier ones that it
+/// conflicts with or is ordered after.
+pub(super) struct ParallelSystems {
     nodes: Range<usize>,
     graph: TaskGraph,
     /// Whether each waits for the one before, so that threads cannot help.
@@ -115,17 +120,17 @@ impl SharedNodes {
     }
 }
 
-/// Makes the promised entities even if a system panics.
-struct Promises<'w>(&'w mut World);
+/// Spawns the entities that systems reserved, even if a system panics.
+struct SpawnReservedOnDrop<'w>(&'w mut World);
 
-impl Drop for Promises<'_> {
+impl Drop for SpawnReservedOnDrop<'_> {
     #[inline]
     fn drop(&mut self) {
-        self.0.spawn_promised();
+        self.0.spawn_reserved();
     }
 }
 
-impl Overlapping {
+impl ParallelSystems {
     fn new(nodes: &[Node], start: usize) -> Self {
         let (mut graph, mut tasks) = (TaskGraph::new(), Vec::<TaskId>::new());
         // For each system, whether it waits for each earlier one, directly or not.
@@ -134,7 +139,7 @@ impl Overlapping {
             let (mut own, mut direct) = (vec![false; index], Vec::new());
             for (earlier, other) in nodes[..index].iter().enumerate().rev() {
                 if !own[earlier]
-                    && (node.follows(other) || node.access().clash(other.access()).is_some())
+                    && (node.follows(other) || node.access().conflict(other.access()).is_some())
                 {
                     direct.push(tasks[earlier]);
                     own[earlier] = true;
@@ -162,8 +167,8 @@ impl Overlapping {
         // Ticks come from places in the schedule, so they are the same however it runs.
         let first = world.state.tick.after(1);
         world.state.tick = first.after(nodes.len());
-        let promises = Promises(world);
-        let world = &*promises.0;
+        let guard = SpawnReservedOnDrop(world);
+        let world = &*guard.0;
 
         let may_overlap = !self.is_chain && world.pool().threads() > 1;
         if may_overlap && (always_parallel || self.cost > WORTH_WAKING) {
@@ -171,8 +176,9 @@ impl Overlapping {
             let is_profiled = recorder.is_some();
             world.pool().run_graph(&mut self.graph, |task| {
                 let started = Instant::now();
-                // SAFETY: there is a task for each node, run once, and the graph keeps it from
-                // overlapping any that its access clashes with.
+                // SAFETY: the nodes are prepared for this world. Each has one task, which runs
+                // once, and the graph keeps it from overlapping any node whose access conflicts
+                // with its own.
                 let (ran, node) = unsafe {
                     let node = &mut *shared.get(task.index());
                     (node.run(world, first.after(task.index())), node)
@@ -194,12 +200,14 @@ impl Overlapping {
                 }
             }
         } else if let Some(recorder) = recorder {
-            // SAFETY: they are prepared, and run alone on a world that is borrowed mutably.
+            // SAFETY: the nodes are prepared for this world, and run one at a time while the world
+            // is borrowed mutably.
             self.cost = unsafe { run_profiled(nodes, world, first, errors, recorder) };
         } else {
             let started = may_overlap.then(Instant::now);
             for (index, node) in nodes.iter_mut().enumerate() {
-                // SAFETY: it is prepared, and runs alone on a world that is borrowed mutably.
+                // SAFETY: the node is prepared for this world, and runs alone while the world is
+                // borrowed mutably.
                 unsafe { node.run(world, first.after(index)) };
                 node.collect_failure(errors);
             }
@@ -221,11 +229,13 @@ unsafe fn run_profiled(
     recorder: &mut Recorder,
 ) -> Duration {
     let (mut total, mut index) = (Duration::ZERO, 0);
-    // Scopes read the system's clock, so a system that has any is timed alone, by that clock.
+    // Scopes use the operating system's clock, not the cycle counter, so a system that has any is
+    // timed on its own by that clock.
     for group in nodes.chunk_by_mut(|a, b| !a.access().has_scopes && !b.access().has_scopes) {
         recorder.laps.start();
         for node in &mut *group {
-            // SAFETY: the same contract.
+            // SAFETY: the caller prepared the nodes for this world and lets nothing else use it,
+            // and they run one at a time.
             let ran = unsafe { node.run(world, first.after(index)) };
             recorder.laps.lap(node.probe.track.filter(|_| ran));
             node.collect_failure(errors);

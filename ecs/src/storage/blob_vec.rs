@@ -7,7 +7,7 @@ use std::ptr::{self, NonNull};
 use super::buffer::Buffer;
 use crate::component::{ComponentId, ComponentInfo, DropFn};
 
-pub(crate) struct Values {
+pub(crate) struct BlobVec {
     id: ComponentId,
     type_id: Option<TypeId>,
     buffer: Buffer,
@@ -15,7 +15,7 @@ pub(crate) struct Values {
     drop: Option<DropFn>,
 }
 
-impl Values {
+impl BlobVec {
     pub fn new(info: &ComponentInfo) -> Self {
         let buffer = Buffer::new(info.layout());
         Self { id: info.id(), type_id: info.type_id(), buffer, len: 0, drop: info.drop_fn() }
@@ -32,7 +32,8 @@ impl Values {
         self.id
     }
 
-    /// Whether the values are valid as `info` describes them. Plain bytes are, at the right size.
+    /// Whether the values are of the type that `info` describes. For plain components, any of the
+    /// same size will do.
     pub fn is_of(&self, info: &ComponentInfo) -> bool {
         self.type_id == info.type_id() && self.buffer.item_size() == info.layout().size()
     }
@@ -60,7 +61,8 @@ impl Values {
 
     #[inline]
     pub fn as_mut_slice<T: 'static>(&mut self) -> &mut [T] {
-        // SAFETY: as in `as_slice`.
+        // SAFETY: `base` checks the type, the first `len` values are initialised, and `&mut self`
+        // rules out other borrows.
         unsafe { std::slice::from_raw_parts_mut(self.base::<T>().as_ptr(), self.len) }
     }
 
@@ -69,7 +71,7 @@ impl Values {
         if self.len == self.buffer.capacity() {
             self.buffer.grow_to((self.len * 2).max(8));
         }
-        // SAFETY: `base` checks the type, and there is room.
+        // SAFETY: `base` checks the type, and the capacity is above `len`.
         unsafe { self.base::<T>().add(self.len).write(value) };
         self.len += 1;
     }
@@ -105,7 +107,7 @@ impl Values {
 
     /// Drops the first `count` values. The rest move up even if a drop panics.
     pub fn drop_front(&mut self, count: usize) {
-        struct CloseGap<'v>(&'v mut Values, usize);
+        struct CloseGap<'v>(&'v mut BlobVec, usize);
 
         impl Drop for CloseGap<'_> {
             fn drop(&mut self) {
@@ -130,7 +132,7 @@ impl Values {
     }
 }
 
-impl Drop for Values {
+impl Drop for BlobVec {
     fn drop(&mut self) {
         self.drop_front(self.len);
     }

@@ -6,7 +6,7 @@ use xxhash_rust::xxh3::xxh3_128;
 use super::World;
 use crate::component::ComponentId;
 use crate::reflect::{Decoder, ReflectError};
-use crate::storage::{Edge, TableId, Values};
+use crate::storage::{BlobVec, Edge, TableId};
 use crate::{Entity, WorldError};
 
 impl World {
@@ -30,7 +30,7 @@ impl World {
         if count == 0 {
             return Ok(Vec::new());
         }
-        let ids: Vec<_> = columns.iter().map(Values::id).collect();
+        let ids: Vec<_> = columns.iter().map(BlobVec::id).collect();
         let key: Vec<_> = ids.iter().flat_map(|id| id.index().to_le_bytes()).collect();
         let number = self.plan(Edge::InsertIds(xxh3_128(&key)), TableId::EMPTY, |_| ids.clone());
         let (plan, state) = (&self.caches.plans[number], &mut self.state);
@@ -41,8 +41,9 @@ impl World {
         state.tables.reserve(plan.target, count);
         let table = &state.tables[plan.target];
         let first = table.len();
-        // SAFETY: each write's column has the type of its values, as was just checked, and room
-        // for them. They are moved, and with what they require the rows are whole.
+        // SAFETY: the assertion checked that each write's column has the type of its values, and
+        // `reserve` made room. The values are moved in, and the required components fill the other
+        // columns before the rows are added.
         unsafe {
             for (write, values) in plan.writes.iter().zip(&mut columns) {
                 let column = table.column_at(write.column);
@@ -56,8 +57,8 @@ impl World {
         let table = &state.tables[plan.target];
         table.stamp_appended(plan, first, state.tick);
         let entities = table.entities()[first..].to_vec();
-        if self.hooks.watches_any(table.components()) {
-            self.announce_all_added(&entities, number);
+        if self.hooks.observes_any(table.components()) {
+            self.trigger_on_add_batch(&entities, number);
             self.flush_hooks();
         }
         Ok(entities)
@@ -68,14 +69,14 @@ impl World {
         id: ComponentId,
         bytes: &[u8],
         count: usize,
-    ) -> Result<Values, WorldError> {
+    ) -> Result<BlobVec, WorldError> {
         let info = self.reflected(id)?;
         let reflector = info.reflector().expect("it is reflected");
         let bad = |cause: String| WorldError::BadValue {
             component: info.name().into(),
             error: ReflectError::new(cause),
         };
-        let (mut values, mut input) = (Values::new(info), Decoder::new(bytes));
+        let (mut values, mut input) = (BlobVec::new(info), Decoder::new(bytes));
         // The count may come from a damaged file.
         values.reserve(count.min(bytes.len()));
         for _ in 0..count {

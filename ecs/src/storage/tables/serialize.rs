@@ -1,16 +1,16 @@
-//! The tables in an [`Image`](crate::Image), empty ones too, with their rows and stamps in order.
+//! Serialises the tables, empty ones included, with their rows and change ticks in order.
 
 use std::ptr;
 
 use super::{TableId, Tables};
 use crate::reflect::{DecodeError, Reflect};
 use crate::storage::{Location, Slots, Tick, Ticks, Tracking};
-use crate::world::{ImageError, ImageReader, ImageWriter};
+use crate::world::{SerializationError, WorldReader, WorldWriter};
 
 const TRACKING: [Tracking; 2] = [Tracking::Changed, Tracking::Added];
 
 impl Tables {
-    pub fn write_image(&self, out: &mut ImageWriter<'_>) -> Result<(), ImageError> {
+    pub fn serialize(&self, out: &mut WorldWriter<'_>) -> Result<(), SerializationError> {
         out.bytes.length(self.tables.len());
         for table in &self.tables {
             out.bytes.length(table.components().len());
@@ -28,9 +28,10 @@ impl Tables {
         Ok(())
     }
 
-    /// Also settles every slot. Stamps that this world keeps and the image lacks are set to `now`.
-    pub fn read_image(
-        input: &mut ImageReader<'_>,
+    /// Reads the tables, and points each living entity's slot at its row. Change ticks that this
+    /// world tracks but the input lacks are set to `now`.
+    pub fn deserialize(
+        input: &mut WorldReader<'_>,
         slots: &mut Slots,
         now: Tick,
     ) -> Result<Self, DecodeError> {
@@ -46,11 +47,11 @@ impl Tables {
     fn read_table(
         &mut self,
         index: usize,
-        input: &mut ImageReader<'_>,
+        input: &mut WorldReader<'_>,
         slots: &mut Slots,
         now: Tick,
     ) -> Result<(), DecodeError> {
-        let types = input.list(ImageReader::saved_type)?;
+        let types = input.list(WorldReader::saved_type)?;
         let mut sorted: Box<[_]> = types.iter().map(|saved| saved.id).collect();
         sorted.sort_unstable();
         if !sorted.is_sorted_by(|a, b| a < b) {
@@ -67,7 +68,7 @@ impl Tables {
             slots.claim(u32::decode(&mut input.bytes)?, at)
         })?;
         let len = entities.len();
-        // Decoded apart, so that the table never holds half a row.
+        // Decode every column before touching the table, so that it never holds half a row.
         let columns = types.iter().map(|saved| input.values(saved.id, len));
         let columns = columns.collect::<Result<Vec<_>, _>>()?;
 
@@ -76,13 +77,14 @@ impl Tables {
         let table = &mut self.tables[index];
         for mut values in columns {
             let column = table.column(values.id()).expect("the table was made for these types");
-            // SAFETY: both hold one type, the column has room, and `values` forgets them.
+            // SAFETY: `values` and the column hold the same type, `reserve` made room for `len`
+            // rows, and `values` gives up ownership straight afterwards.
             unsafe {
                 ptr::copy_nonoverlapping(values.item(0), column.item(0), len * column.item_size());
             }
             values.leak();
         }
-        // SAFETY: there is room, and every column was just filled.
+        // SAFETY: `reserve` made room for `len` rows, and every column has just been filled.
         entities.into_iter().for_each(|entity| unsafe { table.push(entity) });
 
         for saved in types {
@@ -99,8 +101,8 @@ impl Tables {
     }
 }
 
-/// The column's stamp, then the rows' as runs of equal ones.
-fn write_ticks(ticks: &Ticks, len: usize, out: &mut ImageWriter<'_>) {
+/// Writes the column's newest tick, and then the rows' ticks, run-length encoded.
+fn write_ticks(ticks: &Ticks, len: usize, out: &mut WorldWriter<'_>) {
     out.tick(ticks.newest());
     let mut row = 0;
     while row < len {
@@ -112,8 +114,9 @@ fn write_ticks(ticks: &Ticks, len: usize, out: &mut ImageWriter<'_>) {
     }
 }
 
-fn read_ticks(ticks: &Ticks, len: usize, input: &mut ImageReader<'_>) -> Result<(), DecodeError> {
-    // It may be later than any row's, and decides how a filtered parallel loop is cut into batches.
+fn read_ticks(ticks: &Ticks, len: usize, input: &mut WorldReader<'_>) -> Result<(), DecodeError> {
+    // The column's tick may be later than any row's. It must be restored exactly, because it
+    // decides how a filtered parallel loop is split into batches.
     ticks.stamp_rows(0, 0, len, input.tick()?);
     let mut row = 0;
     while row < len {

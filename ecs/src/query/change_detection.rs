@@ -82,7 +82,7 @@ impl<T> Deref for SliceMut<'_, T> {
     }
 }
 
-// SAFETY: it declares a write of the column that it lends.
+// SAFETY: it declares a write of the one column that it borrows.
 unsafe impl<T: Component> QueryData for Mut<'_, T> {
     type Item<'w> = Mut<'w, T>;
     type Slice<'w> = SliceMut<'w, T>;
@@ -106,7 +106,8 @@ unsafe impl<T: Component> QueryData for Mut<'_, T> {
 
     #[inline]
     unsafe fn slice<'w>(fetch: Self::Fetch, span: Span) -> SliceMut<'w, T> {
-        // SAFETY: the same contract.
+        // SAFETY: the caller guarantees a valid fetch, existing rows, and the declared write access
+        // to them.
         let (values, ticks) = unsafe { fetch.parts(span) };
         SliceMut { values, ticks, span }
     }
@@ -118,7 +119,8 @@ unsafe impl<T: Component> QueryData for Mut<'_, T> {
 
     #[inline]
     unsafe fn item<'w>((values, ticks, span): Self::Cursor, index: usize) -> Mut<'w, T> {
-        // SAFETY: by the contract.
+        // SAFETY: the cursor's values and ticks live for `'w`. The slice contains `index`, and the
+        // caller takes each index once, so the reference is unique.
         let (value, ticks) =
             unsafe { (&mut *values.add(index), ticks.map(|ticks| ticks.as_ref())) };
         Mut { value, ticks, row: span.start + index, now: span.now }

@@ -1,18 +1,18 @@
 //! A world's state as bytes that another process can continue from.
 //!
-//! Each part of the state writes and reads itself, beside its `copy_with`. The bytes hold no fact
-//! twice: slots' locations come from the tables, for example, so the two cannot disagree.
+//! Each part of the state has its own `serialize` and `deserialize`. The bytes hold no fact twice,
+//! so they cannot contradict themselves: the slots' locations come from the tables, for example.
 #![allow(unsafe_code)]
 
 use super::{State, World};
 use crate::component::{ComponentId, ComponentInfo, Components, Role};
 use crate::reflect::{DecodeError, Decoder, Encoder, Reflect};
-use crate::storage::{Slots, Tables, Tracking, Values};
-use crate::system::{Channels, Memories};
+use crate::storage::{BlobVec, Slots, Tables, Tracking};
+use crate::system::{Channels, SystemRecords};
 use crate::world::resources::Resources;
 use crate::{Entity, Tick};
 
-/// Far more than a run can reach, and far from overflowing.
+/// The largest tick that is accepted: far more than a run can reach, and far from overflowing.
 const MAX_TICK: u64 = 1 << 62;
 
 const TRACKING: [Tracking; 2] = [Tracking::Changed, Tracking::Added];
@@ -22,32 +22,32 @@ const TRACKING: [Tracking; 2] = [Tracking::Changed, Tracking::Added];
 /// Unlike a snapshot it has only what reflection sees: `#[reflect(skip)]` fields and transient
 /// types come back as their defaults. It has no checksum; that is up to the file that holds it.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Image {
+pub struct SerializedWorld {
     /// The types that `bytes` refers to, by their place in this list.
-    pub types: Vec<ImageType>,
+    pub types: Vec<SerializedType>,
     /// The state, in the layout of [`VERSION`](Self::VERSION).
     pub bytes: Vec<u8>,
 }
 
-impl Image {
+impl SerializedWorld {
     /// Changes whenever the meaning of the bytes does.
     pub const VERSION: u32 = 1;
 }
 
-/// A type of component, resource, event or local in an [`Image`].
+/// A type of component, resource, event or local in a [`SerializedWorld`].
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct ImageType {
+pub struct SerializedType {
     /// Its stable name.
     pub name: String,
     /// Its [`Shape::fingerprint`](crate::reflect::Shape::fingerprint), or `transient`.
     pub fingerprint: String,
 }
 
-/// Why an [`Image`] could not be made or restored. The world is as it was.
+/// Why a [`SerializedWorld`] could not be made or restored. The world is unchanged.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs)]
-pub enum ImageError {
+pub enum SerializationError {
     #[error("`{0}` cannot be saved; derive Reflect and register it, or declare it transient")]
     Undescribed(String),
     #[error("two transient types are named `{0}`; rename one")]
@@ -61,44 +61,54 @@ pub enum ImageError {
 }
 
 impl World {
-    /// Writes the state down. Call it between frames: queued commands are not in it.
+    /// Serialises the world's state. Call it between frames, since queued commands are not
+    /// included.
     ///
     /// Every type that any entity has had must be registered, since even an empty table has its
     /// place in the order of iteration.
-    pub fn image(&self) -> Result<Image, ImageError> {
+    #[doc(alias = "serialize")]
+    pub fn image(&self) -> Result<SerializedWorld, SerializationError> {
         let state = &self.state;
         let mut out =
-            ImageWriter { bytes: Encoder::new(), components: &self.components, types: Vec::new() };
+            WorldWriter { bytes: Encoder::new(), components: &self.components, types: Vec::new() };
         out.tick(state.tick);
-        state.slots.write_image(&mut out.bytes);
-        state.tables.write_image(&mut out)?;
-        state.resources.write_image(&mut out)?;
-        state.memories.write_image(&mut out)?;
-        state.channels.write_image(&mut out)?;
+        state.slots.serialize(&mut out.bytes);
+        state.tables.serialize(&mut out)?;
+        state.resources.serialize(&mut out)?;
+        state.records.serialize(&mut out)?;
+        state.channels.serialize(&mut out)?;
 
         let infos = || out.types.iter().map(|&id| &self.components[id]);
-        // Last, because only now are the types known.
+        // The tracking flags come last, because only now is the list of types complete.
         for info in infos() {
             TRACKING.map(|tracking| info.tracks(tracking)).encode(&mut out.bytes);
         }
-        let types = infos()
-            .map(|info| ImageType { name: info.name().into(), fingerprint: fingerprint(info) });
-        Ok(Image { types: types.collect(), bytes: out.bytes.into_bytes() })
+        let types = infos().map(|info| SerializedType {
+            name: info.name().into(),
+            fingerprint: fingerprint(info),
+        });
+        Ok(SerializedWorld { types: types.collect(), bytes: out.bytes.into_bytes() })
     }
 
-    /// Replaces the state with an image's, as [`restore`](Self::restore) does with a snapshot's.
+    /// Replaces the state with a serialised one, as [`restore`](Self::restore) does with a
+    /// snapshot.
     ///
-    /// Types are matched by name, so register them first, in any order, and
+    /// Types are matched by name. So first register them, in any order, and
     /// [`prepare`](crate::Schedule::prepare) the schedule, which registers its systems' locals.
-    /// Systems find their memories by name too. Any bytes at all give a sound world or an error.
-    pub fn restore_image(&mut self, image: &Image) -> Result<(), ImageError> {
+    /// Systems find their locals by their own names. Damaged bytes give either an error or a
+    /// consistent world.
+    #[doc(alias = "deserialize")]
+    pub fn restore_image(
+        &mut self,
+        serialized: &SerializedWorld,
+    ) -> Result<(), SerializationError> {
         let mut components = self.components.clone();
-        let removal_item = components.describe_once::<Entity>();
-        let body_len = image.bytes.len().checked_sub(image.types.len() * TRACKING.len());
-        let (body, flags) = image.bytes.split_at(body_len.ok_or(DecodeError::Truncated)?);
+        let removal_item = components.register_if_new::<Entity>();
+        let body_len = serialized.bytes.len().checked_sub(serialized.types.len() * TRACKING.len());
+        let (body, flags) = serialized.bytes.split_at(body_len.ok_or(DecodeError::Truncated)?);
 
         let (mut flags, mut types) = (Decoder::new(flags), Vec::new());
-        for saved in &image.types {
+        for saved in &serialized.types {
             let id = find(&components, saved)?;
             let tracked = <[bool; 2]>::decode(&mut flags)?;
             for (tracking, _) in TRACKING.into_iter().zip(tracked).filter(|&(_, on)| on) {
@@ -107,19 +117,19 @@ impl World {
             types.push(SavedType { id, tracked });
         }
 
-        let mut input = ImageReader { bytes: Decoder::new(body), components: &components, types };
+        let mut input = WorldReader { bytes: Decoder::new(body), components: &components, types };
         let tick = input.tick()?;
-        let mut slots = Slots::read_image(&mut input.bytes)?;
-        let tables = Tables::read_image(&mut input, &mut slots, tick)?;
-        let resources = Resources::read_image(&mut input)?;
-        let memories = Memories::read_image(&mut input)?;
-        let channels = Channels::read_image(&mut input, &memories, removal_item)?;
+        let mut slots = Slots::deserialize(&mut input.bytes)?;
+        let tables = Tables::deserialize(&mut input, &mut slots, tick)?;
+        let resources = Resources::deserialize(&mut input)?;
+        let records = SystemRecords::deserialize(&mut input)?;
+        let channels = Channels::deserialize(&mut input, &records, removal_item)?;
         if input.bytes.remaining() != 0 {
             return Err(DecodeError::Invalid("ending").into());
         }
 
         self.components = components;
-        self.replace_state(State { slots, tables, resources, channels, memories, tick });
+        self.replace_state(State { slots, tables, resources, channels, records, tick });
         self.rebuild_outside_state();
         Ok(())
     }
@@ -132,15 +142,18 @@ fn fingerprint(info: &ComponentInfo) -> String {
 fn transient_named<'a>(
     components: &'a Components,
     name: &str,
-) -> Result<Option<&'a ComponentInfo>, ImageError> {
+) -> Result<Option<&'a ComponentInfo>, SerializationError> {
     let mut all = components.iter().filter(|i| i.role() == Role::Transient && i.name() == name);
     match (all.next(), all.next()) {
         (first, None) => Ok(first),
-        _ => Err(ImageError::AmbiguousName(name.into())),
+        _ => Err(SerializationError::AmbiguousName(name.into())),
     }
 }
 
-fn find(components: &Components, saved: &ImageType) -> Result<ComponentId, ImageError> {
+fn find(
+    components: &Components,
+    saved: &SerializedType,
+) -> Result<ComponentId, SerializationError> {
     let named = [components.by_name(&saved.name), transient_named(components, &saved.name)?];
     let mut named = named.into_iter().flatten();
     if let Some(info) = named.clone().find(|info| fingerprint(info) == saved.fingerprint) {
@@ -148,29 +161,29 @@ fn find(components: &Components, saved: &ImageType) -> Result<ComponentId, Image
     }
     let (name, saved) = (saved.name.clone(), saved.fingerprint.clone());
     Err(match named.next() {
-        Some(info) => ImageError::ChangedType { name, saved, now: fingerprint(info) },
-        None => ImageError::UnknownType(name),
+        Some(info) => SerializationError::ChangedType { name, saved, now: fingerprint(info) },
+        None => SerializationError::UnknownType(name),
     })
 }
 
-/// What the parts of the state write to. The caller holds the whole world.
-pub(crate) struct ImageWriter<'w> {
+/// What the parts of the state write to. The caller must have access to the whole world.
+pub(crate) struct WorldWriter<'w> {
     pub bytes: Encoder,
     pub components: &'w Components,
     types: Vec<ComponentId>,
 }
 
-impl ImageWriter<'_> {
+impl WorldWriter<'_> {
     pub fn tick(&mut self, tick: Tick) {
         tick.0.encode(&mut self.bytes);
     }
 
-    pub fn type_of(&mut self, id: ComponentId) -> Result<(), ImageError> {
+    pub fn type_of(&mut self, id: ComponentId) -> Result<(), SerializationError> {
         let known = self.types.iter().position(|&listed| listed == id);
         if known.is_none() {
             match &self.components[id] {
                 info if info.role() == Role::Undescribed => {
-                    return Err(ImageError::Undescribed(info.name().into()));
+                    return Err(SerializationError::Undescribed(info.name().into()));
                 }
                 info => transient_named(self.components, info.name())?,
             };
@@ -180,7 +193,7 @@ impl ImageWriter<'_> {
         Ok(())
     }
 
-    /// Writes the values alone; the reader must learn their type and number otherwise.
+    /// Writes only the values. The reader must learn their type and count some other way.
     ///
     /// # Safety
     /// `first` points to `count` values of the type `id`.
@@ -188,7 +201,8 @@ impl ImageWriter<'_> {
         let info = &self.components[id];
         if let Some(reflector) = info.reflector() {
             for index in 0..count {
-                // SAFETY: by the contract.
+                // SAFETY: the caller guarantees `count` values of this type at `first`, and `index`
+                // is below `count`.
                 unsafe {
                     reflector.encode(first.add(index * info.layout().size()), &mut self.bytes)
                 }
@@ -196,33 +210,34 @@ impl ImageWriter<'_> {
         }
     }
 
-    pub fn values(&mut self, values: &Values) {
-        // SAFETY: the world's `Values` hold what their id says.
+    pub fn values(&mut self, values: &BlobVec) {
+        // SAFETY: a `BlobVec` of this world holds `len` initialised values of the type that its id
+        // names.
         unsafe { self.raw_values(values.id(), values.item(0), values.len()) }
     }
 
     /// A resource or a local, with its type.
-    pub fn single(&mut self, value: &Values) -> Result<(), ImageError> {
+    pub fn single(&mut self, value: &BlobVec) -> Result<(), SerializationError> {
         self.type_of(value.id()).map(|()| self.values(value))
     }
 }
 
-/// A type in an image, as this world numbers it.
+/// A serialised type, with the id that it has in this world.
 #[derive(Clone, Copy)]
 pub(crate) struct SavedType {
     pub id: ComponentId,
-    /// By [`Tracking`]: whether the image has its stamps.
+    /// Whether the input includes the type's change ticks, indexed by [`Tracking`].
     pub tracked: [bool; 2],
 }
 
 /// What the parts of the state read from.
-pub(crate) struct ImageReader<'a> {
+pub(crate) struct WorldReader<'a> {
     pub bytes: Decoder<'a>,
     pub components: &'a Components,
     types: Vec<SavedType>,
 }
 
-impl<'a> ImageReader<'a> {
+impl<'a> WorldReader<'a> {
     pub fn tick(&mut self) -> Result<Tick, DecodeError> {
         let tick = u64::decode(&mut self.bytes)?;
         (tick <= MAX_TICK).then_some(Tick(tick)).ok_or(DecodeError::Invalid("tick"))
@@ -233,7 +248,8 @@ impl<'a> ImageReader<'a> {
         self.types.get(index).copied().ok_or(DecodeError::Invalid("type"))
     }
 
-    /// A length, and that many items. Each takes some bytes, so the input bounds the memory.
+    /// Reads a length, and that many items. Each item takes some bytes, so the input's size bounds
+    /// the memory used.
     pub fn list<T>(
         &mut self,
         mut item: impl FnMut(&mut Self) -> Result<T, DecodeError>,
@@ -241,10 +257,11 @@ impl<'a> ImageReader<'a> {
         (0..self.bytes.length()?).map(|_| item(self)).collect()
     }
 
-    /// Some values take no bytes, so the caller must have read some for each of the `count`.
-    pub fn values(&mut self, id: ComponentId, count: usize) -> Result<Values, DecodeError> {
+    /// Reads `count` values. Some types encode to no bytes, so the caller must already have read at
+    /// least a byte for each value, to bound the memory used.
+    pub fn values(&mut self, id: ComponentId, count: usize) -> Result<BlobVec, DecodeError> {
         let info = &self.components[id];
-        let mut values = Values::new(info);
+        let mut values = BlobVec::new(info);
         for _ in 0..count {
             // SAFETY: either branch writes one value of this type. A saved type that is not
             // reflected is transient, and copying one of those reads no source.
@@ -261,8 +278,8 @@ impl<'a> ImageReader<'a> {
         Ok(values)
     }
 
-    /// What [`ImageWriter::single`] wrote.
-    pub fn single(&mut self) -> Result<Values, DecodeError> {
+    /// Reads what [`WorldWriter::single`] wrote.
+    pub fn single(&mut self) -> Result<BlobVec, DecodeError> {
         let id = self.saved_type()?.id;
         self.values(id, 1)
     }

@@ -1,26 +1,27 @@
-//! The entity allocator in an [`Image`](crate::Image): each slot's generation, and the free list.
+//! Serialises the entity allocator: each slot's generation, and the free list.
 
 use super::{Location, MAX_GENERATION, NO_SLOT, Slot, Slots};
 use crate::Entity;
 use crate::reflect::{DecodeError, Decoder, Encoder, Reflect};
 use crate::storage::TableId;
 
-/// The link of a slot that neither the free list nor a table has claimed yet. No slot has that
-/// index, and no free list ends so, while an image has fewer slots than this.
+/// Marks a slot that neither the free list nor a table has claimed yet. It cannot be mistaken for a
+/// real link, because reading refuses a slot with this index.
 const UNCLAIMED: u32 = NO_SLOT - 1;
 
 const INVALID: DecodeError = DecodeError::Invalid("entity slot");
 
 impl Slots {
-    pub fn write_image(&self, out: &mut Encoder) {
+    pub fn serialize(&self, out: &mut Encoder) {
         out.length(self.slots.len());
         self.slots.iter().for_each(|slot| slot.generation().encode(out));
         out.length(self.recycled().count());
         self.recycled().for_each(|entity| entity.index().encode(out));
     }
 
-    /// The living are yet to be [`claim`](Self::claim)ed by their tables.
-    pub fn read_image(input: &mut Decoder<'_>) -> Result<Self, DecodeError> {
+    /// Reads the generations and the free list. The tables must then [`claim`](Self::claim) the
+    /// living entities' slots.
+    pub fn deserialize(input: &mut Decoder<'_>) -> Result<Self, DecodeError> {
         let mut new = Self::default();
         for index in 0..input.length()? {
             let generation = u32::decode(input)?;
@@ -29,7 +30,8 @@ impl Slots {
             }
             new.slots.push(Slot::free(generation, UNCLAIMED));
         }
-        // Allocation checks the limit on entities only when it must grow, so no room may lie past it.
+        // Allocation checks the limit on entities only when it grows, so the capacity must not
+        // exceed that limit.
         new.slots.shrink_to_fit();
         for index in Vec::<u32>::decode(input)?.into_iter().rev() {
             let entity = new.unclaimed(index)?;
@@ -44,7 +46,8 @@ impl Slots {
         Ok(Entity::new(index, slot.ok_or(INVALID)?.generation()))
     }
 
-    /// Brings a slot's entity to life, unless the slot is missing, free, or in another row.
+    /// Places a slot's entity at `at`. It fails if the slot is missing, free, or already in another
+    /// row.
     pub(in crate::storage) fn claim(
         &mut self,
         index: u32,
@@ -56,7 +59,7 @@ impl Slots {
         Ok(entity)
     }
 
-    /// Checks that the slots that nothing claimed are those whose generations have run out.
+    /// Retires the slots that nothing claimed. It fails unless each has run out of generations.
     pub(in crate::storage) fn retire_unclaimed(&mut self) -> Result<(), DecodeError> {
         for slot in self.slots.iter_mut().filter(|slot| slot.is_unclaimed()) {
             if slot.generation() != MAX_GENERATION {
@@ -78,15 +81,16 @@ impl Slot {
 mod tests {
     use super::*;
 
-    /// Doubling would take the room for over half of the limit past it.
+    /// With more than half of the limit in use, a vector that had doubled would have room past the
+    /// limit.
     #[test]
     fn slots_that_were_read_have_no_spare_room() {
         let (mut slots, mut out) = (Slots::default(), Encoder::new());
         for row in 0..17 {
             slots.allocate(Location { table: TableId::EMPTY, row });
         }
-        slots.write_image(&mut out);
-        let read = Slots::read_image(&mut Decoder::new(out.as_bytes())).unwrap();
+        slots.serialize(&mut out);
+        let read = Slots::deserialize(&mut Decoder::new(out.as_bytes())).unwrap();
         assert_eq!(read.slots.capacity(), 17);
     }
 }

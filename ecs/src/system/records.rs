@@ -1,0 +1,185 @@
+//! What each system keeps between runs: its locals and its last tick. The records live in the
+//! world, so snapshots and forks include them.
+
+mod serialize;
+
+use std::ops::{Deref, DerefMut};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Weak};
+
+use super::{Context, ParamError, Setup, SystemParam};
+use crate::storage::BlobVec;
+use crate::{Reflect, Tick, WorldError};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct SystemId(usize);
+
+struct SystemRecord {
+    /// Points to the owning system's name. A system recognises its own record by this address.
+    owner: Weak<str>,
+    name: Box<str>,
+    /// Set in a snapshot or fork, until the original system or a new one of the same name claims
+    /// the record.
+    unclaimed: bool,
+    runs_once: bool,
+    last_run: AtomicU64,
+    locals: Vec<BlobVec>,
+}
+
+impl SystemRecord {
+    fn is_abandoned(&self) -> bool {
+        !self.unclaimed && self.owner.strong_count() == 0
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct SystemRecords(Vec<SystemRecord>);
+
+impl SystemRecords {
+    /// Finds or makes the record of the system that owns the allocation `name`.
+    pub fn claim(&mut self, name: &Arc<str>, runs_once: bool, may_adopt: bool) -> SystemId {
+        let owner = Arc::downgrade(name);
+        let own = self.0.iter().position(|record| record.owner.ptr_eq(&owner));
+        let same_name =
+            || self.0.iter().position(|m| may_adopt && m.unclaimed && *m.name == **name);
+        let index = own.or_else(same_name).unwrap_or_else(|| {
+            let (last_run, locals) = Default::default();
+            let (owner, name) = (owner.clone(), (**name).into());
+            self.0.push(SystemRecord {
+                owner,
+                name,
+                unclaimed: false,
+                runs_once,
+                last_run,
+                locals,
+            });
+            match self.0.iter().position(SystemRecord::is_abandoned) {
+                Some(abandoned) => {
+                    self.0.swap_remove(abandoned);
+                    abandoned
+                }
+                None => self.0.len() - 1,
+            }
+        });
+        (self.0[index].owner, self.0[index].unclaimed) = (owner, false);
+        SystemId(index)
+    }
+
+    /// Drops a system's locals, when it will not run again.
+    pub fn forget(&mut self, id: SystemId) {
+        self.0[id.0].locals.clear();
+    }
+
+    #[inline]
+    pub fn last_run(&self, id: SystemId) -> Tick {
+        Tick(self.0[id.0].last_run.load(Relaxed))
+    }
+
+    #[inline]
+    pub fn set_last_run(&self, id: SystemId, tick: Tick) {
+        self.0[id.0].last_run.store(tick.0, Relaxed);
+    }
+
+    /// The tick up to which a system has read its events, or `None` if it will never run again.
+    pub fn read_up_to(&self, id: SystemId) -> Option<Tick> {
+        let (record, last_run) = (&self.0[id.0], self.last_run(id));
+        let finished = record.is_abandoned() || record.runs_once && last_run != Tick::NEVER;
+        (!finished).then_some(last_run)
+    }
+
+    pub fn locals(&self) -> impl Iterator<Item = &BlobVec> {
+        self.0.iter().flat_map(|record| &record.locals)
+    }
+
+    pub fn copy_with(
+        &self,
+        copy: impl Fn(&BlobVec) -> Result<BlobVec, WorldError>,
+    ) -> Result<Self, WorldError> {
+        let copies = self.0.iter().map(|record| {
+            Ok(SystemRecord {
+                owner: record.owner.clone(),
+                name: record.name.clone(),
+                unclaimed: !record.is_abandoned(),
+                runs_once: record.runs_once,
+                last_run: record.last_run.load(Relaxed).into(),
+                locals: record.locals.iter().map(&copy).collect::<Result<_, _>>()?,
+            })
+        });
+        copies.collect::<Result<_, _>>().map(Self)
+    }
+}
+
+/// A value that one system keeps between runs. It is part of the world's state and hash.
+pub struct Local<'w, T>(&'w mut T);
+
+// SAFETY: each local belongs to one parameter of one system, and `has_locals` keeps the system from
+// overlapping any that reads the whole world.
+unsafe impl<T: Reflect> SystemParam for Local<'_, T> {
+    type State = (usize, usize);
+    type Item<'w> = Local<'w, T>;
+
+    fn init(setup: &mut Setup<'_>) -> Result<Self::State, ParamError> {
+        setup.add(crate::access::Access { has_locals: true, ..Default::default() })?;
+        let (id, index) = (setup.world.components.register_if_new::<T>(), setup.locals);
+        setup.locals += 1;
+        let locals = &mut setup.world.state.records.0[setup.system_id.0].locals;
+        if locals.get(index).is_none_or(|local| local.id() != id) {
+            locals.truncate(index);
+            locals.push(BlobVec::one(&setup.world.components[id], T::default()));
+        }
+        Ok((setup.system_id.0, index))
+    }
+
+    #[inline]
+    unsafe fn get<'w>(
+        state: &'w mut Self::State,
+        cx: &Context<'w>,
+    ) -> Result<Local<'w, T>, ParamError> {
+        let local = &cx.world.state.records.0[state.0].locals[state.1];
+        // SAFETY: `base` checks the type, and a local holds one value that only this system uses.
+        Ok(Local(unsafe { local.base::<T>().as_mut() }))
+    }
+}
+
+/// A cache or buffer that one system keeps between runs, outside the world's state.
+///
+/// It is reset to its default when the world is restored, or when the schedule runs another world.
+/// Results must therefore not depend on what it holds.
+pub struct Scratch<'w, T>(&'w mut T);
+
+// SAFETY: it borrows nothing from the world.
+unsafe impl<T: Default + Send + 'static> SystemParam for Scratch<'_, T> {
+    type State = T;
+    type Item<'w> = Scratch<'w, T>;
+
+    fn init(_: &mut Setup<'_>) -> Result<T, ParamError> {
+        Ok(T::default())
+    }
+
+    #[inline]
+    unsafe fn get<'w>(state: &'w mut T, _: &Context<'w>) -> Result<Scratch<'w, T>, ParamError> {
+        Ok(Scratch(state))
+    }
+}
+
+macro_rules! impl_deref {
+    ($($Wrapper:ident),*) => {$(
+        impl<T> Deref for $Wrapper<'_, T> {
+            type Target = T;
+
+            #[inline]
+            fn deref(&self) -> &T {
+                self.0
+            }
+        }
+
+        impl<T> DerefMut for $Wrapper<'_, T> {
+            #[inline]
+            fn deref_mut(&mut self) -> &mut T {
+                self.0
+            }
+        }
+    )*};
+}
+
+impl_deref!(Local, Scratch);
