@@ -45,8 +45,8 @@ pub use data::{AssetLink, Data, DataFields};
 pub use database::{Admission, Asset, Assets, Handle, Progress, Sidecars, Source, Watcher};
 pub use error::{Error, Result};
 pub use files::{
-    EXPORT_LIST, FileKind, PREFAB_EXTENSION, PROJECT_FILE, SCENE_EXTENSION, WorkFolder, is_draft,
-    read_text, write_atomically,
+    EXPORT_LIST, FileKind, PREFAB_EXTENSION, PROJECT_FILE, SCENE_EXTENSION, read_text,
+    write_atomically,
 };
 pub use material::{Alpha, Material, Shader, Shading};
 pub use pack::{Listing, Pack, PackWriter, PackedFile, Reason};

@@ -90,10 +90,3 @@ pub(crate) fn follow_move(path: &mut PathBuf, from: &Path, to: &Path) {
         *path = to.iter().chain(rest).collect();
     }
 }
-
-/// Where the user's own settings go: `~/.config/filbert`, or under `XDG_CONFIG_HOME` or `APPDATA`.
-pub(crate) fn settings_folder() -> Option<PathBuf> {
-    let mut chosen = ["XDG_CONFIG_HOME", "APPDATA"].into_iter().filter_map(std::env::var_os);
-    let folder = chosen.find(|folder| Path::new(folder).is_absolute()).map(PathBuf::from);
-    Some(folder.or_else(|| Some(std::env::home_dir()?.join(".config")))?.join("filbert"))
-}

@@ -55,7 +55,6 @@ mod recording;
 mod reload;
 #[cfg(feature = "cli")]
 pub mod run;
-mod save_folder;
 mod saves;
 pub mod scene;
 mod size;
@@ -84,9 +83,7 @@ pub use logger::StderrLogger;
 pub use player::Player;
 pub use recording::Recording;
 #[cfg(feature = "scripting")]
-#[doc(hidden)]
 pub use reload::ScriptWatcher;
-#[doc(hidden)]
 pub use saves::data_folder;
 pub use saves::{Saves, StepSaves};
 pub use size::Size;

@@ -1,63 +1,54 @@
 //! Notices that scripts have been saved, and swaps them into a game that is playing.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{self, RecvTimeoutError, Sender};
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Instant, SystemTime};
 
-use filbert_assets::{Project, ProjectKind};
+use filbert_assets::{Project, ProjectKind, Watcher};
+use filbert_files::{Changed, paths};
 use filbert_jobs::{Background, Task};
 use filbert_scripting::ScriptAssembly;
 
 use crate::{App, Engine, Error};
 
-/// How often the known scripts are looked at. Asking works on any file system, unlike events.
-const PERIOD: Duration = Duration::from_millis(50);
-/// Searching the project for new scripts takes no more than this part of the time.
+/// Polling searches the project for new scripts for at most one part in this many of the time.
 const SEARCH_SHARE: u32 = 200;
-
-type Stamp = Option<(SystemTime, u64)>;
 
 /// Watches a project's scripts and libraries on a thread of its own, until it is dropped.
 #[derive(Debug)]
 pub struct ScriptWatcher {
     has_changed: Arc<AtomicBool>,
-    _stop: Sender<()>,
+    _watcher: Watcher,
 }
 
 impl ScriptWatcher {
-    /// `on_change` runs on the watcher's thread, so that it can wake a window that sleeps. If the
-    /// project has scripts, that thread also readies the compiler.
+    /// Starts watching. `on_change` runs on the watcher's thread, so that it can wake a window that
+    /// sleeps. If the project has scripts, that thread also warms up the compiler.
     pub fn new(project: &Project, on_change: impl Fn() + Send + 'static) -> Self {
-        let (has_changed, (stop, stopped)) = (Arc::new(AtomicBool::new(false)), mpsc::channel());
-        let (project, flag) = (project.clone(), has_changed.clone());
-        let mut files = Files::find(&project);
+        let has_changed = Arc::new(AtomicBool::new(false));
+        let (mut files, flag) = (ScriptFiles::find(project.clone()), has_changed.clone());
         let mut reported = files.stamps();
-        let watch = move || {
+        let watcher = Watcher::spawn(project, move |changes| {
             if !reported.is_empty() {
                 // A failure here is reported by the compilation that needs it.
                 _ = ScriptAssembly::warm_up();
             }
-            let mut latest = reported.clone();
-            while stopped.recv_timeout(PERIOD) == Err(RecvTimeoutError::Timeout) {
-                if Instant::now() >= files.next_search {
-                    files = Files::find(&project);
+            // All scripts are polled too, since a network or shared drive may send no events.
+            while let Some(changed) = changes.wait(|| files.poll() != reported) {
+                if !matches!(&changed, Changed::Paths(all) if all.iter().all(|it| is_other_file(it)))
+                {
+                    files.search();
                 }
-                // Programs save in several steps, so a change counts once it has held for a look.
-                let earlier = std::mem::replace(&mut latest, files.stamps());
-                if latest == earlier && latest != reported {
-                    reported = earlier;
+                let stamps = files.stamps();
+                if stamps != reported {
+                    reported = stamps;
                     flag.store(true, Ordering::Release);
                     on_change();
                 }
             }
-        };
-        if let Err(error) = std::thread::Builder::new().name("filbert-scripts".into()).spawn(watch)
-        {
-            log::warn!("changed scripts will not be reloaded: {error}");
-        }
-        Self { has_changed, _stop: stop }
+        });
+        Self { has_changed, _watcher: watcher }
     }
 
     /// Whether a file has been saved, added or removed since this was last asked.
@@ -66,22 +57,44 @@ impl ScriptWatcher {
     }
 }
 
-struct Files {
+/// Whether a path is a file that is neither a script nor a library.
+fn is_other_file(path: &Path) -> bool {
+    path.is_file() && !["cs", "dll"].contains(&&*paths::extension(path))
+}
+
+/// Each file, with the time of its last write and its length.
+type Stamps = Vec<(PathBuf, Option<(SystemTime, u64)>)>;
+
+struct ScriptFiles {
+    project: Project,
     paths: Vec<PathBuf>,
     next_search: Instant,
 }
 
-impl Files {
-    fn find(project: &Project) -> Self {
-        let start = Instant::now();
-        let paths = match project.kind() {
-            ProjectKind::Bare => project.script_files(),
-            _ => filbert_scripting::files_in(project.asset_folder()),
-        };
-        Self { paths, next_search: start + start.elapsed() * SEARCH_SHARE }
+impl ScriptFiles {
+    fn find(project: Project) -> Self {
+        let mut files = Self { project, paths: Vec::new(), next_search: Instant::now() };
+        files.search();
+        files
     }
 
-    fn stamps(&self) -> Vec<(PathBuf, Stamp)> {
+    fn search(&mut self) {
+        let start = Instant::now();
+        self.paths = match self.project.kind() {
+            ProjectKind::Bare => self.project.script_files(),
+            _ => filbert_scripting::files_in(self.project.asset_folder()),
+        };
+        self.next_search = start + start.elapsed() * SEARCH_SHARE;
+    }
+
+    fn poll(&mut self) -> Stamps {
+        if Instant::now() >= self.next_search {
+            self.search();
+        }
+        self.stamps()
+    }
+
+    fn stamps(&self) -> Stamps {
         let stamp = |path: &PathBuf| path.metadata().and_then(|it| Ok((it.modified()?, it.len())));
         self.paths.iter().map(|path| (path.clone(), stamp(path).ok())).collect()
     }

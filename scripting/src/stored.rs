@@ -5,6 +5,7 @@
 
 use std::{fs, io, io::Write, path::Path};
 
+use filbert_files::{Durability, replace_file};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::{
@@ -62,11 +63,7 @@ pub(crate) fn load(folder: &Path) -> Result<Output, ScriptError> {
 }
 
 pub(crate) fn write_whole(folder: &Path, name: &str, bytes: &[u8]) -> Result<(), ScriptError> {
-    let (draft, path) = (folder.join(format!(".{name}.part")), folder.join(name));
-    let write = || {
-        let mut file = fs::File::create(&draft)?;
-        file.write_all(bytes).and_then(|()| file.sync_all())?;
-        fs::rename(&draft, &path)
-    };
-    write().inspect_err(|_| _ = fs::remove_file(&draft)).map_err(ScriptError::io(&path))
+    let path = folder.join(name);
+    let written = replace_file(&path, Durability::EitherFile, |file| file.write_all(bytes));
+    written.map_err(ScriptError::io(&path))
 }

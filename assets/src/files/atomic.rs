@@ -1,16 +1,15 @@
-//! Saves that leave the old file or the new one, whole.
+//! Atomic saves, with errors that name the file.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, Write};
 use std::path::Path;
 
-use super::paths;
-use super::temporary::Draft;
+use filbert_files::{Durability, replace_file};
+
 use crate::error::{Error, Result};
 
 /// Replaces a file in one step, creating its folder if need be. A failure or a crash leaves the
 /// old file as it was. The file keeps its permissions, and a link to it stays a link.
-#[doc(hidden)]
 pub fn write_atomically(path: impl AsRef<Path>, bytes: &[u8]) -> Result<()> {
     stream_atomically(path.as_ref(), |file| file.write_all(bytes))
 }
@@ -20,55 +19,34 @@ pub(crate) fn stream_atomically(
     path: &Path,
     fill: impl FnOnce(&mut File) -> io::Result<()>,
 ) -> Result<()> {
-    stream_one_of_many(path, fill)?;
-    // Makes the rename outlast a power cut, where the system lets a folder be opened.
-    _ = File::open(paths::folder_of(&paths::real(path))).and_then(|folder| folder.sync_all());
-    Ok(())
+    replace_file(path, Durability::NewFile, fill).map_err(|error| unsaved(path, &error))
 }
 
-/// Like [`stream_atomically`], but waits for the disk once instead of twice. A power cut just
-/// afterwards may bring the old file back, whole.
+/// Like [`stream_atomically`], but quicker: see [`Durability::EitherFile`].
 pub(crate) fn stream_one_of_many(
     path: &Path,
     fill: impl FnOnce(&mut File) -> io::Result<()>,
 ) -> Result<()> {
-    replace(path, fill).map_err(|error| Error::about(path, format!("cannot be saved: {error}")))
+    replace_file(path, Durability::EitherFile, fill).map_err(|error| unsaved(path, &error))
 }
 
-fn replace(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<()> {
-    let path = paths::real(path);
-    let folder = paths::folder_of(&path);
-    let old = fs::metadata(&path).ok();
-    // A rename would replace these without asking.
-    match &old {
-        Some(old) if !old.is_file() => return Err(io::Error::other("it is not a file")),
-        Some(old) if old.permissions().readonly() => {
-            return Err(io::Error::other("it is read-only"));
-        }
-        _ => {}
-    }
-    fs::create_dir_all(folder)?;
-    let mut draft = Draft::of(&path)?;
-    if let Some(old) = old {
-        // Some file systems have no permissions to set.
-        _ = draft.file.set_permissions(old.permissions());
-    }
-    fill(&mut draft.file)?;
-    draft.file.sync_all()?;
-    draft.rename(&path)
+fn unsaved(path: &Path, error: &io::Error) -> Error {
+    Error::about(path, format!("cannot be saved: {error}"))
 }
 
 #[cfg(test)]
 mod tests {
+    use std::fs;
+
     use super::*;
 
     #[test]
-    fn a_full_disk_leaves_the_old_file_and_no_litter() {
+    fn a_full_disk_leaves_the_old_file_and_no_temporary_file() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("level.scene");
         write_atomically(&path, b"old").unwrap();
         for written in 0..4 {
-            let result = replace(&path, |file| {
+            let result = replace_file(&path, Durability::NewFile, |file| {
                 file.write_all(&b"newer"[..written])?;
                 // This is also what a process killed here would leave.
                 assert_eq!(fs::read(&path)?, b"old");

@@ -5,7 +5,6 @@ mod index;
 mod kind;
 pub(crate) mod paths;
 mod stamp;
-mod temporary;
 mod text;
 
 use std::fs;
@@ -17,7 +16,6 @@ pub(crate) use atomic::{stream_atomically, stream_one_of_many};
 pub(crate) use index::FolderIndex;
 pub use kind::{EXPORT_LIST, FileKind, PREFAB_EXTENSION, PROJECT_FILE, SCENE_EXTENSION};
 pub(crate) use stamp::Stamp;
-pub use temporary::{WorkFolder, is_draft};
 pub(crate) use text::{Text, not_utf8};
 
 use crate::error::{Error, Result};

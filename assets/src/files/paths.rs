@@ -3,49 +3,10 @@
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
+pub use filbert_files::paths::{extension, folder_of, in_real_folder, join, name_of, real};
 use rustc_hash::FxHashSet;
 
 use super::{EXPORT_LIST, FolderIndex};
-
-/// An absolute path through no links, for as much of it as exists.
-pub fn real(path: &Path) -> PathBuf {
-    let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-    let existing = path.ancestors().find_map(|ancestor| {
-        Some((fs::canonicalize(ancestor).ok()?, path.strip_prefix(ancestor).ok()?))
-    });
-    existing.map_or_else(|| path.clone(), |(folder, rest)| join(&folder, rest))
-}
-
-/// Like [`real`], but a file that is itself a link stays in the folder where it was named.
-pub fn in_real_folder(path: &Path) -> PathBuf {
-    path.file_name().map_or_else(|| real(path), |name| real(folder_of(path)).join(name))
-}
-
-pub fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
-}
-
-pub fn name_of(path: &Path) -> String {
-    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
-}
-
-/// In lower case, without its dot.
-pub fn extension(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
-}
-
-/// Joins two paths, working out `.` and `..` without asking the disk.
-pub fn join(base: &Path, path: &Path) -> PathBuf {
-    let mut joined = base.to_owned();
-    for part in path.components() {
-        match part {
-            Component::CurDir => {}
-            Component::ParentDir => _ = joined.pop(),
-            part => joined.push(part),
-        }
-    }
-    joined
-}
 
 /// The file that `written` means, seen from `base`. Each part takes the disk's letter case;
 /// parts that don't exist stay as written.

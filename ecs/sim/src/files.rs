@@ -1,4 +1,7 @@
 //! Writing a file so that a crash leaves either the old one or the new.
+//!
+//! The engine does this with `filbert-files`. A simulation doesn't, since that crate brings a file
+//! watcher with it, and a run that resumes must find and remove `PATH.partial` by that name.
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};

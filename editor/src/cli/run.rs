@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use filbert::assets::WorkFolder;
 use filbert::run::{RunArgs, run};
 use filbert::{Error, StderrLogger};
+use filbert_files::WorkFolder;
 
 use crate::Sample;
 

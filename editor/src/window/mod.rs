@@ -108,7 +108,7 @@ impl Handler<'_> {
         }
         editor.set_ide(crate::Ide::find());
         (self.prepare)(&mut editor)?;
-        if let Some(folder) = crate::files::settings_folder() {
+        if let Some(folder) = filbert_files::user::config() {
             editor.keep_layout_in(folder.join("layout.txt"));
             editor.remember_work_in(&folder);
         }

@@ -5,7 +5,8 @@ use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Component, Path, PathBuf};
 
-use filbert_assets::{EXPORT_LIST, WorkFolder, is_draft};
+use filbert_assets::EXPORT_LIST;
+use filbert_files::{WorkFolder, is_draft};
 
 use crate::Error;
 

@@ -11,7 +11,8 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use filbert_assets::{EXPORT_LIST, Listing, Opened, Pack, PackedFile, Project, WorkFolder};
+use filbert_assets::{EXPORT_LIST, Listing, Opened, Pack, PackedFile, Project};
+use filbert_files::WorkFolder;
 
 use self::destination::Destination;
 use crate::{App, Engine, Error, Report};

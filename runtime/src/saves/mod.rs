@@ -1,6 +1,7 @@
 //! A place of each player's own for saved games.
 
 mod bindings;
+mod folder;
 mod in_step;
 
 use std::fs;
@@ -35,7 +36,7 @@ impl Saves {
         let Some(id) = &settings.id else { return Self::of_game(&settings.name) };
         let former = Self::of_game(settings.saves_from.as_ref().unwrap_or(&settings.name)).ok();
         let (all, name) = (data_folder()?.join("saves"), file_name(&settings.name)?);
-        let found = crate::save_folder::find(&all, &name, id, former.as_ref().map(Self::folder));
+        let found = folder::find(&all, &name, id, former.as_ref().map(Self::folder));
         found.map(Self).map_err(|cause| Error::Save(format!("{}: {cause}", all.display())))
     }
 
@@ -78,17 +79,10 @@ impl Saves {
     }
 }
 
-/// Filbert's part of the user's data folder.
+/// Filbert's folder within the user's data folder. Saved games and unpacked samples are there.
 pub fn data_folder() -> Result<PathBuf, Error> {
-    let variable = |name| std::env::var_os(name).map(PathBuf::from).filter(|it| it.is_absolute());
-    let under_home =
-        if cfg!(target_os = "macos") { "Library/Application Support" } else { ".local/share" };
-    let data = variable("XDG_DATA_HOME")
-        .or_else(|| variable("LOCALAPPDATA"))
-        .or_else(|| Some(std::env::home_dir()?.join(under_home)));
-    Ok(data
-        .ok_or_else(|| Error::Write { path: "~".into(), cause: ErrorKind::NotFound.into() })?
-        .join("filbert"))
+    let no_home = || Error::Write { path: "~".into(), cause: ErrorKind::NotFound.into() };
+    filbert_files::user::data().ok_or_else(no_home)
 }
 
 /// Spells out, as in a URL, what some system would refuse or take for part of a path.

@@ -2,11 +2,11 @@
 
 use std::{
     env::{self, consts},
+    ffi::OsString,
     fs,
     path::{Path, PathBuf},
 };
 
-use super::{Environment, user_folder};
 use crate::ScriptError;
 
 const MAJOR_VERSION: u32 = 10;
@@ -40,7 +40,7 @@ pub(crate) struct Installed {
 impl Installed {
     /// Takes the one in `bundled`, or else looks where [`Dotnet::find`] does.
     pub fn find(bundled: &Path) -> Result<Self, ScriptError> {
-        let elsewhere = |_| search(&|name| env::var_os(name), USUAL_PLACES, Self::at);
+        let elsewhere = |_| search(&Machine::this(), Self::at);
         Self::at(bundled).or_else(elsewhere).map_err(|_| ScriptError::RuntimeMissing)
     }
 
@@ -61,7 +61,7 @@ impl Dotnet {
     /// Takes the first .NET 10 SDK in `DOTNET_ROOT`, on `PATH`, in Filbert's data folder or in
     /// one of the usual places. If `FILBERT_DOTNET` names a folder, it looks nowhere else.
     pub fn find() -> Result<Self, ScriptError> {
-        Self::find_in(&|name| env::var_os(name), USUAL_PLACES)
+        Self::find_in(&Machine::this())
     }
 
     /// The folder that holds the `dotnet` program.
@@ -109,8 +109,8 @@ impl Dotnet {
         self.root().join("sdk").join(&self.sdk_version).join("Roslyn/bincore")
     }
 
-    fn find_in(environment: Environment, usual_places: &[&str]) -> Result<Self, ScriptError> {
-        let found = search(environment, usual_places, Self::at);
+    fn find_in(machine: &Machine<'_>) -> Result<Self, ScriptError> {
+        let found = search(machine, Self::at);
         found.map_err(|rejected| ScriptError::DotnetMissing { rejected })
     }
 
@@ -130,31 +130,44 @@ fn is_ours(major: u32) -> bool {
     major == MAJOR_VERSION
 }
 
+/// What a search knows of the machine. Tests give it another.
+struct Machine<'a> {
+    variable: &'a dyn Fn(&str) -> Option<OsString>,
+    data_folder: Option<PathBuf>,
+    usual_places: &'a [&'a str],
+}
+
+impl Machine<'_> {
+    fn this() -> Self {
+        let data_folder = filbert_files::user::data();
+        Self { variable: &|name| env::var_os(name), data_folder, usual_places: USUAL_PLACES }
+    }
+}
+
 /// The first installation that `at` accepts, or what was wrong with each.
 fn search<T>(
-    environment: Environment,
-    usual_places: &[&str],
+    machine: &Machine<'_>,
     at: fn(&Path) -> Result<T, &'static str>,
 ) -> Result<T, Vec<String>> {
-    let folder = |name| environment(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+    let folder =
+        |name| (machine.variable)(name).filter(|value| !value.is_empty()).map(PathBuf::from);
     let only = folder("FILBERT_DOTNET");
     let (variable, chosen) = match &only {
         Some(only) => ("FILBERT_DOTNET", Some(only.clone())),
         None => ("DOTNET_ROOT", folder("DOTNET_ROOT")),
     };
-    let path = environment("PATH").unwrap_or_default();
+    let path = folder("PATH").unwrap_or_default();
     let on_path = env::split_paths(&path)
         // A relative entry could pick a program out of the project being opened.
         .filter(|folder| folder.is_absolute())
         .filter_map(|folder| Some(fs::canonicalize(program_in(&folder)).ok()?.parent()?.into()));
-    let data = user_folder(environment, "XDG_DATA_HOME", ".local/share");
     let elsewhere = on_path
-        .chain(data.map(|data| data.join("dotnet")))
+        .chain(machine.data_folder.iter().map(|data| data.join("dotnet")))
         // Where the advice on installing puts it, whatever XDG_DATA_HOME says.
         .chain(folder("HOME").map(|home| home.join(".local/share/filbert/dotnet")))
         .chain(folder("CONDA_PREFIX"))
         .chain(folder("HOME").map(|home| home.join(".dotnet")))
-        .chain(usual_places.iter().map(PathBuf::from));
+        .chain(machine.usual_places.iter().map(PathBuf::from));
     let places = chosen.clone().into_iter().chain(elsewhere.take_while(|_| only.is_none()));
 
     let mut rejected = Vec::new();
@@ -215,7 +228,9 @@ mod tests {
 
     fn find(variables: &[(&str, PathBuf)]) -> Result<Dotnet, ScriptError> {
         let lookup = |name: &str| Some(variables.iter().find(|v| v.0 == name)?.1.clone().into());
-        Dotnet::find_in(&lookup, &[])
+        let data_folder =
+            lookup("XDG_DATA_HOME").map(|it: OsString| Path::new(&it).join("filbert"));
+        Dotnet::find_in(&Machine { variable: &lookup, data_folder, usual_places: &[] })
     }
 
     #[test]

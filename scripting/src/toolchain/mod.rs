@@ -5,8 +5,6 @@ mod cache;
 mod find;
 
 use std::{
-    env,
-    ffi::OsString,
     path::PathBuf,
     sync::{Mutex, OnceLock},
 };
@@ -29,20 +27,11 @@ impl Toolchain {
         static TOOLCHAIN: TryOnce<Toolchain> = TryOnce::new();
         TOOLCHAIN.get_or_try(|| {
             let dotnet = Dotnet::find()?;
-            let cache = user_folder(&|name| env::var_os(name), "XDG_CACHE_HOME", ".cache");
+            let cache = filbert_files::user::cache();
             let folder = build::assemblies(&dotnet, cache.as_deref())?;
             Ok(Self { dotnet, folder })
         })
     }
-}
-
-type Environment<'a> = &'a dyn Fn(&str) -> Option<OsString>;
-
-/// Filbert's folder under an XDG base directory.
-fn user_folder(environment: Environment, variable: &str, under_home: &str) -> Option<PathBuf> {
-    let absolute = |name| environment(name).map(PathBuf::from).filter(|path| path.is_absolute());
-    let base = absolute(variable).or_else(|| Some(absolute("HOME")?.join(under_home)))?;
-    Some(base.join("filbert"))
 }
 
 /// A value made by the first caller that succeeds, while the others wait.

@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 
 use filbert::Error;
 use filbert::assets::import::{self, ImportSettings};
-use filbert::assets::{Assets, Image, PROJECT_FILE, Sidecars, WorkFolder, import_into};
+use filbert::assets::{Assets, Image, PROJECT_FILE, Sidecars, import_into};
 use filbert::ecs::prelude::*;
 use filbert::jobs::{Background, Task};
+use filbert_files::WorkFolder;
 
 use super::Browser;
 use crate::dialogs::{Dialog, Dialogs};

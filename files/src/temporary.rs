@@ -1,4 +1,4 @@
-//! Temporary files and folders that a killed process doesn't leave for good.
+//! Temporary files and folders that are cleaned up even after their process is killed.
 //!
 //! Each is locked while it is in use. The system frees a dead process's locks, so one that isn't
 //! locked has been abandoned, and the next run removes it.
@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use tempfile::TempDir;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::paths;
+use crate::paths;
 
 const DRAFT: &str = ".saving-";
 
@@ -60,7 +60,7 @@ fn remove_draft(path: &Path) -> io::Result<()> {
     remove().or_else(|error| if error.kind() == ErrorKind::NotFound { Ok(()) } else { Err(error) })
 }
 
-/// Whether this is the temporary file of [`write_atomically`](super::write_atomically).
+/// Whether this is the temporary file of [`replace_file`](crate::replace_file).
 pub fn is_draft(path: &Path) -> bool {
     paths::name_of(path).starts_with(DRAFT)
 }

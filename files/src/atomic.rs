@@ -1,0 +1,51 @@
+//! Saves that leave the old file or the new one, whole.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::Path;
+
+use crate::paths;
+use crate::temporary::Draft;
+
+/// What is certain if the power fails just after [`replace_file`] returns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Durability {
+    /// The new file is there. This waits for the disk twice.
+    NewFile,
+    /// The old file or the new one is there, whole. This waits once, which suits many small files.
+    EitherFile,
+}
+
+/// Replaces a file in one step with what `fill` writes, creating its folder if need be. A failure or
+/// a crash leaves the old file as it was. The file keeps its permissions, and a link stays a link.
+pub fn replace_file(
+    path: &Path,
+    durability: Durability,
+    fill: impl FnOnce(&mut File) -> io::Result<()>,
+) -> io::Result<()> {
+    let path = paths::real(path);
+    let folder = paths::folder_of(&path);
+    let old = fs::metadata(&path).ok();
+    // A rename would replace these without asking.
+    match &old {
+        Some(old) if !old.is_file() => return Err(io::Error::other("it is not a file")),
+        Some(old) if old.permissions().readonly() => {
+            return Err(io::Error::other("it is read-only"));
+        }
+        _ => {}
+    }
+    fs::create_dir_all(folder)?;
+    let mut draft = Draft::of(&path)?;
+    if let Some(old) = old {
+        // Some file systems have no permissions to set.
+        _ = draft.file.set_permissions(old.permissions());
+    }
+    fill(&mut draft.file)?;
+    draft.file.sync_all()?;
+    draft.rename(&path)?;
+    if durability == Durability::NewFile {
+        // Syncing the folder saves the rename. Some systems don't let a folder be opened.
+        _ = File::open(folder).and_then(|folder| folder.sync_all());
+    }
+    Ok(())
+}

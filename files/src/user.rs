@@ -1,0 +1,32 @@
+//! Filbert's folders among the user's own. Each is `None` if the user has no home folder.
+//!
+//! | Folder | Linux | macOS | Windows |
+//! |---|---|---|---|
+//! | [`data`] | `~/.local/share` | `~/Library/Application Support` | `%LOCALAPPDATA%` |
+//! | [`config`] | `~/.config` | `~/.config` | `%APPDATA%` |
+//! | [`cache`] | `~/.cache` | `~/.cache` | `%LOCALAPPDATA%` |
+//!
+//! `XDG_DATA_HOME`, `XDG_CONFIG_HOME` and `XDG_CACHE_HOME` replace the folders that they name.
+
+use std::path::PathBuf;
+
+use etcetera::base_strategy::{BaseStrategy, choose_base_strategy, choose_native_strategy};
+
+const NAME: &str = "filbert";
+
+/// Where saved games, unpacked samples and an installed .NET go.
+pub fn data() -> Option<PathBuf> {
+    let folders = choose_native_strategy().ok()?;
+    // Windows copies its data folder between machines at each login. Its local one is the cache's.
+    Some(if cfg!(windows) { folders.cache_dir() } else { folders.data_dir() }.join(NAME))
+}
+
+/// Where the editor's layout and its list of recent projects go.
+pub fn config() -> Option<PathBuf> {
+    Some(choose_base_strategy().ok()?.config_dir().join(NAME))
+}
+
+/// Where compiled C# goes. Anything there can be built again.
+pub fn cache() -> Option<PathBuf> {
+    Some(choose_base_strategy().ok()?.cache_dir().join(NAME))
+}
