@@ -31,7 +31,8 @@ pub(super) fn add(api: &mut ScriptApi, schedule: &mut Schedule) {
         },
     );
     let system = call_scripts.named("run scripts (tweens)");
-    schedule.add(Stage::Update, system.after(PlayTweens).before(RunScripts));
+    schedule
+        .add(Stage::Update, system.after(PlayTweens).after(crate::move_orbits).before(RunScripts));
 }
 
 fn add_start<T: TweenValue + Reflect>(api: &mut ScriptApi) {
