@@ -55,6 +55,9 @@ fn as_bytes<S: Serializer>(bytes: &&[u8], serializer: S) -> Result<S::Ok, S::Err
 
 impl Simulation {
     /// Writes the whole state to a file. A crash meanwhile leaves the old file as it was.
+    ///
+    /// The file holds the entities and their future ids, components in table and row order, change
+    /// ticks, resources, waiting events, logs of removals, and each system's locals and last run.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         self.save_with(path.as_ref(), OutputPositions::default())
     }
@@ -63,6 +66,17 @@ impl Simulation {
     ///
     /// Set the simulation up first, with the same seed, parameters, types and systems. Its entities
     /// and resources are replaced, except for the transient resources.
+    ///
+    /// Types are matched by their stable names, so the order of registration does not matter.
+    /// Systems are matched by name too.
+    ///
+    /// # Errors
+    /// - The file is truncated, altered, of an unknown version, or not a checkpoint.
+    /// - A type is not registered, or its fields have changed. The message shows old and new.
+    /// - The seed or the parameters differ, or a system is missing.
+    ///
+    /// The structure is checked even when the checksum is right, and memory is allocated only as
+    /// the data that fills it is read. Loading cannot tell whether the values suit your model.
     pub fn load(&mut self, path: impl AsRef<Path>) -> Result<(), Error> {
         self.load_with(path.as_ref()).map(drop)
     }

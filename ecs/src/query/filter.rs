@@ -119,6 +119,8 @@ unsafe impl QueryFilter for IncludeDisabled {
 ///
 /// It never misses a write. A loop over `&mut T` counts as writing all that it was given; see
 /// [`Mut`](super::Mut) for exact writes. Using it switches on tracking for `T`: 8 bytes a row.
+///
+/// Moving a row to another table is not a write, and `get_mut` marks only its own row.
 pub struct Changed<T>(PhantomData<T>);
 
 /// Entities that gained their `T` since the system last ran. Replacing a value is not gaining it.

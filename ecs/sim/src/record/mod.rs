@@ -25,6 +25,8 @@ use crate::Error;
 ///
 /// It always starts its file afresh. For a run that may be resumed, use
 /// [`Simulation::add_table`](crate::Simulation::add_table).
+///
+/// Text gets that `'` if it starts with `=`, `+`, `-`, `@`, `'`, a tab or a line break.
 pub struct Recorder<Row> {
     file: CsvFile,
     columns: Columns,

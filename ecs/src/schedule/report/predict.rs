@@ -17,6 +17,9 @@ pub struct CriticalPath {
 
 /// What a frame would take on more cores. It is worked out, not measured: each system keeps its
 /// cost and runs on one core, and threads cost nothing to wake.
+///
+/// Each stage is simulated with its longest chain of systems first. Systems that are tied to the
+/// main thread all run on one of the cores.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Prediction {
