@@ -14,7 +14,7 @@ fn main() -> io::Result<()> {
     let mut files = Vec::from(["Cargo.lock", "Cargo.toml", "scripts/notices"].map(String::from));
     for name in names_in("")? {
         let is_crate = Path::new(ROOT).join(&name).join("Cargo.toml").exists();
-        if name == "samples" || (is_crate && name != "benches") {
+        if name == "samples" || (is_crate && name != "benches" && name != "examples") {
             collect(&name, &mut files)?;
         }
     }

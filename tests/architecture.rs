@@ -55,7 +55,7 @@ fn the_arrows_between_crates_point_as_designed() {
         let ours = dependencies.filter(|it| it["path"].is_string() && it["kind"] != "dev");
         actual.insert(name(package), ours.map(name).collect::<BTreeSet<_>>());
     }
-    actual.retain(|name, _| !name.starts_with("filbert-bench"));
+    actual.retain(|name, _| !name.starts_with("filbert-bench") && name != "filbert-examples");
 
     for (upper, required) in ARROWS {
         let used = actual.remove(upper).unwrap_or_else(|| panic!("there is no crate {upper}"));
