@@ -4,5 +4,6 @@ mod architecture;
 mod compatibility;
 mod editor;
 mod inspect;
+mod links;
 mod run;
 mod support;
