@@ -193,7 +193,8 @@ impl Filter {
 }
 
 pub(super) fn console(
-    (ui, session): (NonSendMut<Gui>, NonSend<Session>),
+    ui: NonSendMut<Gui>,
+    session: NonSend<Session>,
     mut actions: ResMut<Actions>,
     mut filter: Scratch<Filter>,
 ) {

@@ -11,15 +11,25 @@ use crate::selection_commands::SelectionCommands;
 use crate::shortcuts::Command;
 use crate::{Actions, Document, Edits, Gui, Rect, Selection, Session};
 
+/// The resources that menu items change.
+#[derive(SystemParam)]
+pub(super) struct MenuParams<'w> {
+    actions: ResMut<'w, Actions>,
+    edits: ResMut<'w, Edits>,
+    selection: ResMut<'w, Selection>,
+    layout: ResMut<'w, Layout>,
+    view: ResMut<'w, SceneView>,
+    commands: ResMut<'w, SelectionCommands>,
+}
+
 pub(super) fn menu_bar(
     ui: NonSendMut<Gui>,
     session: NonSend<Session>,
-    mut actions: ResMut<Actions>,
-    mut edits: ResMut<Edits>,
-    mut selection: ResMut<Selection>,
-    (mut layout, mut view): (ResMut<Layout>, ResMut<SceneView>),
-    (mut commands, rewind_budget): (ResMut<SelectionCommands>, Res<RewindBudget>),
+    params: MenuParams,
+    rewind_budget: Res<RewindBudget>,
 ) {
+    let MenuParams { mut actions, mut edits, mut selection, mut layout, mut view, mut commands } =
+        params;
     let ui = &*ui;
     let tall = ui.push_style_var(StyleVar::FramePadding([7.0, 8.0]));
     let bar = ui.begin_main_menu_bar();

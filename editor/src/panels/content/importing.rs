@@ -32,11 +32,23 @@ impl Imports {
     }
 }
 
+/// The resources that an import changes.
+#[derive(SystemParam)]
+pub(super) struct ImportParams<'w> {
+    imports: ResMut<'w, Imports>,
+    browser: ResMut<'w, Browser>,
+    edits: ResMut<'w, Edits>,
+    actions: ResMut<'w, Actions>,
+    dialogs: ResMut<'w, Dialogs>,
+}
+
 pub(super) fn import_dropped(
-    (session, queue, background): (NonSend<Session>, Res<EventQueue>, Res<Background>),
-    (mut imports, mut browser): (ResMut<Imports>, ResMut<Browser>),
-    (mut edits, mut actions, mut dialogs): (ResMut<Edits>, ResMut<Actions>, ResMut<Dialogs>),
+    session: NonSend<Session>,
+    queue: Res<EventQueue>,
+    background: Res<Background>,
+    params: ImportParams,
 ) {
+    let ImportParams { mut imports, mut browser, mut edits, mut actions, mut dialogs } = params;
     for event in &queue.events {
         let Event::FileDropped(file) = event else { continue };
         let is_project =

@@ -177,14 +177,32 @@ struct Content<'a> {
     layout: &'a mut Layout,
 }
 
+/// The resources that the content browser changes.
+#[derive(SystemParam)]
+struct ContentParams<'w> {
+    browser: ResMut<'w, Browser>,
+    thumbnails: ResMut<'w, Thumbnails>,
+    edits: ResMut<'w, Edits>,
+    actions: ResMut<'w, Actions>,
+    selection: ResMut<'w, Selection>,
+    layout: ResMut<'w, Layout>,
+}
+
 fn content_browser(
-    (ui, session): (NonSendMut<Gui>, NonSend<Session>),
+    ui: NonSendMut<Gui>,
+    session: NonSend<Session>,
     queue: Res<EventQueue>,
-    (mut browser, mut thumbnails): (ResMut<Browser>, ResMut<Thumbnails>),
-    (mut edits, mut actions): (ResMut<Edits>, ResMut<Actions>),
-    (mut selection, mut layout): (ResMut<Selection>, ResMut<Layout>),
+    params: ContentParams,
     mut listing: Scratch<Listing>,
 ) {
+    let ContentParams {
+        mut browser,
+        mut thumbnails,
+        mut edits,
+        mut actions,
+        mut selection,
+        mut layout,
+    } = params;
     let Some(document) = session.document() else { return };
     let Some(_window) = ui.panel(PANEL.title()) else { return };
     listing.update(&browser, document.project());

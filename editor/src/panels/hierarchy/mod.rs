@@ -38,13 +38,23 @@ struct Renaming {
     unseen: u8,
 }
 
+/// The resources that the hierarchy changes.
+#[derive(SystemParam)]
+pub(super) struct HierarchyParams<'w> {
+    selection: ResMut<'w, Selection>,
+    edits: ResMut<'w, Edits>,
+    commands: ResMut<'w, SelectionCommands>,
+    view: ResMut<'w, SceneView>,
+}
+
 pub(super) fn hierarchy(
-    (ui, session): (NonSendMut<Gui>, NonSend<Session>),
+    ui: NonSendMut<Gui>,
+    session: NonSend<Session>,
     queue: Res<EventQueue>,
-    (mut selection, mut edits): (ResMut<Selection>, ResMut<Edits>),
-    (mut commands, mut view): (ResMut<SelectionCommands>, ResMut<SceneView>),
+    params: HierarchyParams,
     mut state: Scratch<PerDocument<State>>,
 ) {
+    let HierarchyParams { mut selection, mut edits, mut commands, mut view } = params;
     let Some(document) = session.document() else { return };
     let rename = commands.rename.take();
     let Some(_window) = ui.panel_with(TITLE, |it| it.focused(rename.is_some())) else { return };

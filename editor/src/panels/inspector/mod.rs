@@ -50,13 +50,25 @@ struct Inspector<'a> {
     state: &'a mut State,
 }
 
+/// The resources that the inspector changes.
+#[derive(SystemParam)]
+pub(super) struct InspectorParams<'w> {
+    thumbnails: ResMut<'w, Thumbnails>,
+    edits: ResMut<'w, Edits>,
+    actions: ResMut<'w, Actions>,
+    browser: ResMut<'w, Browser>,
+    layout: ResMut<'w, Layout>,
+}
+
 pub(super) fn inspector(
-    (ui, session): (NonSendMut<Gui>, NonSend<Session>),
-    (selection, mut thumbnails): (Res<Selection>, ResMut<Thumbnails>),
-    (mut edits, mut actions): (ResMut<Edits>, ResMut<Actions>),
-    (mut browser, mut layout): (ResMut<Browser>, ResMut<Layout>),
+    ui: NonSendMut<Gui>,
+    session: NonSend<Session>,
+    selection: Res<Selection>,
+    params: InspectorParams,
     mut state: Scratch<State>,
 ) {
+    let InspectorParams { mut thumbnails, mut edits, mut actions, mut browser, mut layout } =
+        params;
     let Some(document) = session.document() else { return };
     if let Some(_window) = ui.panel(PANEL.title()) {
         // A field that is being typed in would write its text to whatever next has its id.

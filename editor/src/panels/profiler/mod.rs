@@ -112,7 +112,7 @@ impl Profiler {
     }
 }
 
-fn profiler((ui, session): (NonSendMut<Gui>, NonSend<Session>), mut profiler: ResMut<Profiler>) {
+fn profiler(ui: NonSendMut<Gui>, session: NonSend<Session>, mut profiler: ResMut<Profiler>) {
     let Some(document) = session.document() else { return };
     let Some(_window) = ui.panel(PANEL.title()) else { return };
     let (ui, profiler) = (&*ui, &mut *profiler);

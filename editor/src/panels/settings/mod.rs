@@ -39,8 +39,11 @@ fn follow_lights(mut session: NonSendMut<Session>) {
 }
 
 fn project_settings(
-    (ui, session, queue): (NonSendMut<Gui>, NonSend<Session>, Res<EventQueue>),
-    (mut thumbnails, mut edits): (ResMut<Thumbnails>, ResMut<Edits>),
+    ui: NonSendMut<Gui>,
+    session: NonSend<Session>,
+    queue: Res<EventQueue>,
+    mut thumbnails: ResMut<Thumbnails>,
+    mut edits: ResMut<Edits>,
     mut state: Scratch<PerDocument<State>>,
 ) {
     let Some(document) = session.document() else { return };

@@ -49,12 +49,23 @@ pub(super) fn install(world: &mut World, schedule: &mut Schedule) {
     super::add_panel(world, schedule, PANEL, slicer);
 }
 
+/// The resources that the slicer changes.
+#[derive(SystemParam)]
+struct SlicerParams<'w> {
+    thumbnails: ResMut<'w, Thumbnails>,
+    pictures: ResMut<'w, Pictures>,
+    edits: ResMut<'w, Edits>,
+    selection: ResMut<'w, Selection>,
+}
+
 fn slicer(
-    (ui, session, browser): (NonSendMut<Gui>, NonSend<Session>, Res<Browser>),
-    (mut thumbnails, mut pictures): (ResMut<Thumbnails>, ResMut<Pictures>),
-    (mut edits, mut selection): (ResMut<Edits>, ResMut<Selection>),
+    ui: NonSendMut<Gui>,
+    session: NonSend<Session>,
+    browser: Res<Browser>,
+    params: SlicerParams,
     mut state: Scratch<PerDocument<State>>,
 ) {
+    let SlicerParams { mut thumbnails, mut pictures, mut edits, mut selection } = params;
     let Some(document) = session.document() else { return };
     let Some(_window) = ui.panel(PANEL.title()) else { return };
     let State { texture, browsed, draft, memory, work } = state.get(document);

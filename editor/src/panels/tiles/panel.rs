@@ -39,13 +39,25 @@ struct Page<'a> {
     selection: &'a mut Selection,
 }
 
+/// The resources that the Tiles panel changes.
+#[derive(SystemParam)]
+pub(super) struct TilesParams<'w> {
+    thumbnails: ResMut<'w, Thumbnails>,
+    pictures: ResMut<'w, Pictures>,
+    brush: ResMut<'w, Brush>,
+    view: ResMut<'w, SceneView>,
+    edits: ResMut<'w, Edits>,
+    selection: ResMut<'w, Selection>,
+}
+
 pub(super) fn tiles(
-    (ui, session): (NonSendMut<Gui>, NonSend<Session>),
-    (mut thumbnails, mut pictures): (ResMut<Thumbnails>, ResMut<Pictures>),
-    (mut brush, mut view): (ResMut<Brush>, ResMut<SceneView>),
-    (mut edits, mut selection): (ResMut<Edits>, ResMut<Selection>),
+    ui: NonSendMut<Gui>,
+    session: NonSend<Session>,
+    params: TilesParams,
     mut state: Scratch<State>,
 ) {
+    let TilesParams { mut thumbnails, mut pictures, mut brush, mut view, mut edits, mut selection } =
+        params;
     let Some(document) = session.document() else { return };
     let Some(_window) = ui.panel(PANEL.title()) else { return };
     let (State { memory, anchor, armed }, surface) =

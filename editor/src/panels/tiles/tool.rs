@@ -35,13 +35,25 @@ enum Refusal {
     Full(#[from] CellsFull),
 }
 
+/// The resources that painting changes.
+#[derive(SystemParam)]
+pub(super) struct PaintParams<'w> {
+    brush: ResMut<'w, Brush>,
+    pictures: ResMut<'w, Pictures>,
+    edits: ResMut<'w, Edits>,
+    layout: ResMut<'w, Layout>,
+}
+
 pub(super) fn paint(
-    (ui, session, queue): (NonSendMut<Gui>, NonSend<Session>, Res<EventQueue>),
-    (view, selection): (Res<SceneView>, Res<Selection>),
-    (mut brush, mut pictures): (ResMut<Brush>, ResMut<Pictures>),
-    (mut edits, mut layout): (ResMut<Edits>, ResMut<Layout>),
+    ui: NonSendMut<Gui>,
+    session: NonSend<Session>,
+    queue: Res<EventQueue>,
+    view: Res<SceneView>,
+    selection: Res<Selection>,
+    params: PaintParams,
     mut hand: Scratch<Hand>,
 ) {
+    let PaintParams { mut brush, mut pictures, mut edits, mut layout } = params;
     if hand.frame.replace(ui.frame_count()) != Some(ui.frame_count() - 1) {
         layout.show(PANEL);
     }

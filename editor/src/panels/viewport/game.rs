@@ -14,14 +14,24 @@ use crate::gui::painter::Display;
 use crate::play::{PlayMode, RewindBudget};
 use crate::{Document, Event, Session};
 
+/// The resources that say how the scene is run and drawn in this frame.
+#[derive(SystemParam)]
+pub(super) struct RunParams<'w> {
+    viewport: Res<'w, SceneView>,
+    picker: Res<'w, Picker>,
+    queue: Res<'w, EventQueue>,
+    display: Res<'w, Display>,
+    budget: Res<'w, RewindBudget>,
+}
+
 pub(super) fn run_scene(
     mut session: NonSendMut<Session>,
     mut dialogs: ResMut<Dialogs>,
-    (viewport, picker): (Res<SceneView>, Res<Picker>),
-    queue: Res<EventQueue>,
-    (display, budget): (Res<Display>, Res<RewindBudget>),
-    (mut had_input, mut last_pointer): (Scratch<bool>, Scratch<Option<Vec2>>),
+    params: RunParams,
+    mut had_input: Scratch<bool>,
+    mut last_pointer: Scratch<Option<Vec2>>,
 ) {
+    let RunParams { viewport, picker, queue, display, budget } = params;
     let Some(document) = session.document_mut() else { return };
     // In the frame that starts or stops a game, the panel has not seen it yet.
     let is_playing = document.is_playing();

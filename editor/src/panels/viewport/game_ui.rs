@@ -16,8 +16,10 @@ pub(super) struct Following {
 }
 
 pub(super) fn edit_game_ui(
-    (ui, session): (NonSendMut<Gui>, NonSend<Session>),
-    (mut view, mut selection): (ResMut<SceneView>, ResMut<Selection>),
+    ui: NonSendMut<Gui>,
+    session: NonSend<Session>,
+    mut view: ResMut<SceneView>,
+    mut selection: ResMut<Selection>,
     mut following: Scratch<Following>,
 ) {
     let Some(document) = session.document().filter(|it| !it.is_playing()) else { return };

@@ -78,12 +78,23 @@ enum Motion {
     Stretch(Vec3),
 }
 
+/// The resources that say where the gizmo stands, and how it is being used.
+#[derive(SystemParam)]
+pub(super) struct GizmoParams<'w> {
+    view: Res<'w, SceneView>,
+    selection: Res<'w, Selection>,
+    queue: Res<'w, EventQueue>,
+}
+
 pub(super) fn gizmo(
-    (ui, session): (NonSendMut<Gui>, NonSend<Session>),
-    (view, selection, queue): (Res<SceneView>, Res<Selection>, Res<EventQueue>),
-    (mut edits, mut picker): (ResMut<Edits>, ResMut<Picker>),
+    ui: NonSendMut<Gui>,
+    session: NonSend<Session>,
+    params: GizmoParams,
+    mut edits: ResMut<Edits>,
+    mut picker: ResMut<Picker>,
     mut state: Scratch<State>,
 ) {
+    let GizmoParams { view, selection, queue } = params;
     let (ui, State { gizmo, drag }) = (&*ui, &mut *state);
     let old_drag = drag.take();
     let (Some(document), Some(canvas)) = (session.document(), view.canvas(ui)) else { return };

@@ -82,13 +82,24 @@ fn hide(mut view: ResMut<SceneView>) {
     view.is_shown = false;
 }
 
+/// The resources that the viewport changes.
+#[derive(SystemParam)]
+struct ViewportParams<'w> {
+    view: ResMut<'w, SceneView>,
+    selection: ResMut<'w, Selection>,
+    edits: ResMut<'w, Edits>,
+    actions: ResMut<'w, Actions>,
+    commands: ResMut<'w, SelectionCommands>,
+}
+
 fn viewport(
-    (ui, mut painter): (NonSendMut<Gui>, NonSendMut<Painter>),
-    (session, queue): (NonSend<Session>, Res<EventQueue>),
-    mut view: ResMut<SceneView>,
-    (mut selection, mut edits): (ResMut<Selection>, ResMut<Edits>),
-    (mut actions, mut commands): (ResMut<Actions>, ResMut<SelectionCommands>),
+    ui: NonSendMut<Gui>,
+    mut painter: NonSendMut<Painter>,
+    session: NonSend<Session>,
+    queue: Res<EventQueue>,
+    params: ViewportParams,
 ) {
+    let ViewportParams { mut view, mut selection, mut edits, mut actions, mut commands } = params;
     view.game_has_input = false;
     let Some(document) = session.document() else { return };
     let (ui, world) = (&*ui, document.world());

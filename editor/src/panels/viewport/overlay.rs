@@ -26,8 +26,10 @@ pub(super) struct Badge {
 }
 
 pub(super) fn overlay(
-    (ui, session): (NonSendMut<Gui>, NonSend<Session>),
-    (view, selection): (Res<SceneView>, Res<Selection>),
+    ui: NonSendMut<Gui>,
+    session: NonSend<Session>,
+    view: Res<SceneView>,
+    selection: Res<Selection>,
 ) {
     let (Some(document), Some(canvas)) = (session.document(), view.canvas(&ui)) else { return };
     let (ui, world) = (&*ui, document.world());

@@ -41,9 +41,12 @@ impl Picker {
 }
 
 pub(super) fn select(
-    (ui, session): (NonSendMut<Gui>, NonSend<Session>),
-    (view, queue): (Res<SceneView>, Res<EventQueue>),
-    (mut picker, mut selection): (ResMut<Picker>, ResMut<Selection>),
+    ui: NonSendMut<Gui>,
+    session: NonSend<Session>,
+    view: Res<SceneView>,
+    queue: Res<EventQueue>,
+    mut picker: ResMut<Picker>,
+    mut selection: ResMut<Selection>,
 ) {
     let (Some(document), Some(canvas)) = (session.document(), view.canvas(&ui)) else { return };
     let (world, pointer) = (document.world(), Vec2::from(ui.io().mouse_pos));
@@ -93,7 +96,8 @@ fn enclosed(canvas: &Canvas, world: &World, area: Rect) -> impl Iterator<Item = 
 /// Asks the renderer what it has just drawn under the click.
 pub(super) fn pick(
     session: NonSend<Session>,
-    (mut picker, mut selection): (ResMut<Picker>, ResMut<Selection>),
+    mut picker: ResMut<Picker>,
+    mut selection: ResMut<Selection>,
 ) {
     let (Some(click), Some(document)) = (picker.click.take(), session.document()) else { return };
     let world = document.world();
