@@ -5,7 +5,7 @@ use std::path::Path;
 use std::{env, fs, io};
 
 const ROOT: &str = "..";
-/// A file can be added to these with no change to any other, so they are watched whole.
+/// A new file in these folders changes no other file, so Cargo must watch the whole folder.
 const DATA: [&str; 3] = ["samples", "editor/templates", "scripting/dotnet"];
 /// Build output, and what a game doesn't need to build the engine.
 const LEFT_OUT: [&str; 5] = ["__pycache__", "bin", "obj", "target", "tests"];

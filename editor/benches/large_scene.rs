@@ -16,7 +16,8 @@ use filbert_editor::{
 
 const FRAMES: u32 = 60;
 
-/// Named sprites in families of ten, whose parents also have these components.
+/// Named sprites in groups of a parent and nine children. Each parent also has the `physics`
+/// components.
 fn level(entities: u64, physics: &str) -> String {
     let mut text = String::from("filbert scene 1\n");
     for index in 0..entities {
@@ -89,7 +90,7 @@ fn main() {
     let threads = std::thread::available_parallelism().map_or(1, usize::from);
     let (engine, gpu) = (Engine::new(Pool::new(threads)), Gpu::new().unwrap());
     let screen = &mut Offscreen::new(engine, &gpu, Size::default()).unwrap();
-    // Or painting the interface would be charged for the time that the GPU spends on the scene.
+    // Wait for the GPU first, or its time on the scene would be charged to painting the interface.
     let wait = move |_: NonSend<Session>| _ = gpu.device().poll(PollType::wait_indefinitely());
     screen.editor.schedule.add(Stage::Render, wait.named("await scene").before(PaintInterface));
     screen.editor.open(&file).unwrap();

@@ -40,7 +40,8 @@ fn treasury(
     ui.mark("double");
 }
 
-/// So is a tool. This one leaves a coin in each empty cell that a drag crosses, as one undo step.
+/// A tool is a system too. This one puts a coin in each empty cell that a drag crosses, as one undo
+/// step.
 fn scatter(
     ui: NonSendMut<Gui>,
     session: NonSend<Session>,
@@ -67,12 +68,12 @@ fn scatter(
     }
 }
 
-/// What the game's player installs too.
+/// Registers the game's components. The game's player calls this too.
 pub fn install(world: &mut World, _: &mut Schedule) {
     world.register::<Coin>();
 }
 
-/// What only its editor has.
+/// Adds the panel and the tool, which only the editor has.
 pub fn extend(editor: &mut Editor) {
     editor.add_panel(TREASURY, treasury).add_tool(SCATTER, scatter);
 }

@@ -6,7 +6,7 @@ use crate::Sample;
 use crate::autosave::Recoverable;
 use crate::play::{PlayChanges, RewindBudget};
 
-/// A request to the editor. Those that would lose work ask first.
+/// A request to the editor. An action that would lose unsaved changes asks the user first.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Action {
@@ -20,11 +20,12 @@ pub enum Action {
     Open(PathBuf),
     /// Opens the user's copy of a sample.
     OpenSample(Sample),
-    /// Opens a script or a shader in the user's IDE, having written the C# project that it needs.
+    /// Opens a script or a shader in the user's IDE, after writing the C# project that the IDE
+    /// needs.
     OpenSource {
-        /// Absolute, or from the project's root.
+        /// An absolute path, or one relative to the project's root.
         file: PathBuf,
-        /// The line to go to, from 1.
+        /// The line to go to, counted from 1.
         line: Option<u32>,
     },
     /// Saves, asking where if the scene has no file of its own.
@@ -33,35 +34,37 @@ pub enum Action {
     SaveAs,
     /// Asks where, and exports the project as a game.
     Export,
-    /// Takes back the last step.
+    /// Undoes the last step.
     Undo,
-    /// Makes the last undone step again.
+    /// Redoes the last undone step.
     Redo,
     /// Plays a copy of the scene.
     Play,
     /// Plays a copy of the scene in which only physics runs.
     Simulate,
-    /// Drops the playing copy. Edits that were made to it are then offered for keeping.
+    /// Stops the game. The user is then offered the edits made in play, to keep or discard.
     Stop,
-    /// Stops, and asks which edits made in play, and which values of the selection, to keep.
+    /// Stops the game, and asks which changes to keep. It lists the edits made in play, and the
+    /// current values of the selected entities.
     KeepChanges,
-    /// Pauses the game, or lets it go on. After a rewind it goes on from there, with live input.
+    /// Pauses or resumes the game. After a rewind, it resumes from that frame with the user's
+    /// input.
     Pause,
     /// Pauses the game and runs one frame of it.
     Step,
     /// Pauses the game one frame earlier.
     StepBack,
-    /// Pauses the game as it was after this many frames, or as near to that as the timeline goes.
+    /// Pauses the game at this frame, or at the nearest one that the timeline holds.
     Rewind(u64),
     /// Plays the rest of the timeline with its recorded input, and pauses at the end.
     Replay,
-    /// Asks where, and saves the input of the present or the last play for `filbert run --input`.
+    /// Asks where, and saves the input of the current or the last play for `filbert run --input`.
     SaveInput,
     /// Closes the editor.
     Quit,
 }
 
-/// A way of leaving the open scene, which may have to wait for a save.
+/// What happens after the open scene is closed. It may have to wait for a save.
 #[derive(Clone, Debug)]
 pub(crate) enum AfterClose {
     NewScene,
@@ -70,7 +73,7 @@ pub(crate) enum AfterClose {
     Quit,
 }
 
-/// An action, or the answer to a question that one raised.
+/// An action, or the user's answer to a dialog or a banner.
 pub(crate) enum Request {
     Action(Action),
     KeepPlayChanges(PlayChanges),
@@ -103,12 +106,12 @@ impl Actions {
         self.0.drain(..)
     }
 
-    /// Saves, to `path` without any question if it is given, and leaves only if that worked.
+    /// Queues a save, and then `then` if the save succeeds. With a `path`, no question is asked.
     pub(crate) fn save(&mut self, path: Option<PathBuf>, then: Option<AfterClose>) {
         self.0.push(Request::Save { path, then });
     }
 
-    /// Leaves, whether or not the scene is saved.
+    /// Queues closing the scene, whether or not it is saved.
     pub(crate) fn close(&mut self, next: AfterClose) {
         self.0.push(Request::Close(next));
     }

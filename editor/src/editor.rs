@@ -19,10 +19,11 @@ use crate::selection_commands::{SelectionCommands, perform_selection_commands};
 use crate::systems::{self, HasQuit, Opener};
 use crate::{Actions, Document, Edits, Event, Gui, Ide, Selection, Session};
 
-/// The editor, as [`run_in_window`](crate::run_in_window) and [`Offscreen`](crate::Offscreen) host it.
+/// The editor itself. [`run_in_window`](crate::run_in_window) or [`Offscreen`](crate::Offscreen)
+/// hosts it.
 ///
-/// A thread can have one at a time, and those of other threads wait their turn, because imgui has
-/// one context a process.
+/// imgui has one context for the whole process, so only one editor exists at a time. Creating a
+/// second one blocks until the first is dropped, or panics if they are on the same thread.
 #[non_exhaustive]
 pub struct Editor {
     /// The editor's state. The scene is not in here, but in its [`Session`].
@@ -94,8 +95,8 @@ impl Editor {
     /// [`run_in_window`](crate::run_in_window) calls it with a file in the user's settings folder.
     /// An [`Offscreen`](crate::Offscreen) editor saves no layout unless you call it.
     pub fn keep_layout_in(&mut self, file: PathBuf) {
-        if let Some(arrangement) = self.resource_mut::<Layout>().keep_in(file) {
-            self.gui_mut().arrange(&arrangement);
+        if let Some(ini) = self.resource_mut::<Layout>().set_file(file) {
+            self.gui_mut().load_ini(&ini);
         }
     }
 
@@ -125,7 +126,7 @@ impl Editor {
         self.world.non_send::<Session>().expect(INSTALLED).document()
     }
 
-    /// The window's title, such as `main.scene* - My game - Filbert`. The `*` marks unsaved changes.
+    /// The window's title, such as `main.scene* - My game - Filbert`, where `*` means unsaved.
     pub fn title(&self) -> String {
         let Some(document) = self.document() else { return "Filbert".into() };
         let mark = if document.is_saved() { "" } else { "*" };
@@ -168,20 +169,21 @@ impl Editor {
             size: target.size(),
             scale,
             delta: seconds,
-            is_ending: false,
+            is_shutting_down: false,
         })
     }
 
-    /// For an editor that is ending without the user's say. It autosaves, then takes in the events
-    /// that still wait and the value that is being dragged or typed, and autosaves those too.
-    pub(crate) fn wind_down(&mut self) {
+    /// Saves what can be saved when the editor is closed from outside, as by a signal. It
+    /// autosaves, then handles the queued events and commits any value that is being dragged or
+    /// typed, and autosaves again.
+    pub(crate) fn shut_down(&mut self) {
         self.flush_autosave();
         let &mut Display { size, scale, delta, .. } = self.resource_mut();
         let mut last_frames = if size == (0, 0) { 0 } else { 2 };
         while last_frames > 0 && !self.has_quit() {
-            let is_ending = self.resource_mut::<EventQueue>().is_empty();
-            last_frames -= u32::from(is_ending);
-            match self.run(Display { target: None, size, scale, delta, is_ending }) {
+            let is_shutting_down = self.resource_mut::<EventQueue>().is_empty();
+            last_frames -= u32::from(is_shutting_down);
+            match self.run(Display { target: None, size, scale, delta, is_shutting_down }) {
                 // Edits need no GPU.
                 Ok(()) | Err(Error::Render(_)) => {}
                 Err(_) => break,
@@ -236,16 +238,16 @@ impl Editor {
     pub(crate) fn is_changing(&self) -> bool {
         self.document().is_some_and(|open| open.is_playing() && !open.is_paused())
             || self.world.resource::<EventQueue>().is_some_and(|queue| !queue.is_empty())
-            || self.world.resource().is_some_and(panels::Pictures::is_moving)
+            || self.world.resource().is_some_and(panels::UiTextures::is_animating)
             || self.is_settling()
     }
 
-    /// Whether glyphs or tabs are still to appear.
+    /// Whether glyphs or tabs are waiting for another frame before they appear.
     pub(crate) fn is_settling(&self) -> bool {
-        self.gui().awaits_glyphs() || self.world.resource().is_some_and(Layout::is_changing)
+        self.gui().has_pending_glyphs() || self.world.resource().is_some_and(Layout::is_changing)
     }
 
-    /// Whether scripts, thumbnails or imports are on their way.
+    /// Whether scripts, thumbnails, an export or imports are being worked on in the background.
     pub(crate) fn is_waiting(&self) -> bool {
         self.document().is_some_and(Document::is_compiling)
             || self.world.resource::<Thumbnails>().is_some_and(Thumbnails::is_loading)

@@ -1,4 +1,5 @@
-//! Has a project's player export it: the stock one, or the project's own crate.
+//! Exports a project by running a player with `--export`: the stock player, or the project's own
+//! crate.
 
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
@@ -20,7 +21,7 @@ pub(crate) struct Export {
 }
 
 impl Export {
-    /// `player` stands in for the stock one. `is_debug` has a crate built without optimisation.
+    /// `player` replaces the stock player. `is_debug` builds a crate without optimisation.
     pub fn new(project: &Project, player: Option<&Path>, is_debug: bool) -> Self {
         let mut command;
         if has_crate(project) {
@@ -35,7 +36,7 @@ impl Export {
         Self { command }
     }
 
-    /// Has it print each file that it packs or leaves out.
+    /// Makes the export print each file that it packs or leaves out.
     pub fn listing(mut self) -> Self {
         self.command.arg("--list");
         self
@@ -47,8 +48,8 @@ impl Export {
             .arg(std::path::absolute(out).unwrap_or_else(|_| out.to_owned()));
     }
 
-    /// Runs it with this process's output, and returns the game's program. With no folder to
-    /// write into, it only tries.
+    /// Runs the export with this process's output, and returns the game's executable. With no `out`
+    /// folder, it is a dry run.
     pub fn run(mut self, out: Option<&Path>) -> Result<Option<PathBuf>, Error> {
         out.inspect(|out| self.write_into(out));
         match self.command.status().map_err(|cause| self.not_started(&cause))?.success() {
@@ -96,7 +97,7 @@ pub(crate) fn has_crate(project: &Project) -> bool {
     fs::read_to_string(project.root().join("Cargo.toml")).is_ok_and(|it| it.contains("filbert"))
 }
 
-/// The one beside this program, or else on `PATH`.
+/// The stock player: the one beside this executable, or else the one on `PATH`.
 fn stock_player() -> PathBuf {
     let name = Path::new(PLAYER).with_extension(env::consts::EXE_EXTENSION);
     let beside = env::current_exe().and_then(fs::canonicalize).map(|it| it.with_file_name(&name));

@@ -1,4 +1,4 @@
-//! Looking at files and folders.
+//! Helpers for listing and naming files and folders.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -33,7 +33,8 @@ pub(crate) fn file_time(path: &Path) -> Option<SystemTime> {
     path.metadata().and_then(|file| file.modified()).ok()
 }
 
-/// Folders and then files, each by name, without hidden files and sidecars.
+/// Lists a folder: subfolders and then files, each sorted by name. Hidden files and sidecars are
+/// left out.
 pub(crate) fn list_folder(folder: &Path) -> io::Result<Vec<Entry>> {
     let mut entries = Vec::new();
     for item in folder.read_dir()? {
@@ -49,9 +50,10 @@ pub(crate) fn list_folder(folder: &Path) -> io::Result<Vec<Entry>> {
     Ok(entries)
 }
 
-/// A project's files and folders, nearest first. Links and build folders are not entered.
+/// Lists a project's files and folders, breadth first. It doesn't enter symbolic links or build
+/// folders.
 pub(crate) fn list_tree(project: &Project) -> Vec<Entry> {
-    // A lone scene may lie in a home folder.
+    // A scene with no project may be in a huge folder, such as the user's home.
     let limit = if project.file().is_some() { usize::MAX } else { 50_000 };
     let folder = project.asset_folder();
     let (mut entries, mut next) = (list_folder(folder).unwrap_or_default(), 0);
@@ -73,7 +75,7 @@ pub(crate) fn list_tree(project: &Project) -> Vec<Entry> {
     entries
 }
 
-/// `wanted` if nothing is there, or else the first free one of `name2`, `name3`...
+/// Returns `wanted` if nothing exists there, or else the first free one of `name2`, `name3`...
 pub(crate) fn free_path(wanted: &Path) -> PathBuf {
     let numbered = (2..).map(|number| {
         let mut name = wanted.file_stem().unwrap_or_default().to_owned();
@@ -84,7 +86,7 @@ pub(crate) fn free_path(wanted: &Path) -> PathBuf {
     choices.find(|path| path.symlink_metadata().is_err()).expect("the numbers have no end")
 }
 
-/// Changes `path` if it is `from`, or is in it, to where it lies once that has moved.
+/// Updates `path` after `from` has moved to `to`, if `path` is `from` or is inside it.
 pub(crate) fn follow_move(path: &mut PathBuf, from: &Path, to: &Path) {
     if let Ok(rest) = path.strip_prefix(from) {
         *path = to.iter().chain(rest).collect();

@@ -14,18 +14,19 @@ const DESKTOP: &str = match std::env::consts::OS.as_bytes() {
     _ => "xdg-open",
 };
 
-/// The program in which scripts and shaders open. By default there is none.
+/// The program in which scripts and shaders open; see [`Editor::set_ide`](crate::Editor::set_ide).
+/// The default is no program.
 #[derive(Clone, Debug, Default)]
 pub struct Ide(Option<PathBuf>);
 
 impl Ide {
-    /// This program, by its path or its name.
+    /// Uses this program, given as a path or as a name on `PATH`.
     pub fn new(program: impl Into<PathBuf>) -> Self {
         Self(Some(program.into()))
     }
 
-    /// The program that `FILBERT_IDE` names, or else a well-known one on `PATH`, or else the
-    /// desktop's choice.
+    /// Uses the program that `FILBERT_IDE` names, or else a well-known IDE on `PATH`, or else the
+    /// desktop's default application.
     pub fn find() -> Self {
         let folders = std::env::var_os("PATH").unwrap_or_default();
         let installed = |name| {
@@ -46,10 +47,10 @@ impl Ide {
         let needs_csproj = FileKind::of(file) == Some(FileKind::Script)
             && engine.assets().project().kind() == ProjectKind::Filbert;
         let mut command = Command::new(&program);
-        // An absolute path cannot be taken for an option.
+        // The file's path is absolute, so it cannot be mistaken for an option.
         command.args(arguments(&program, root, &root.join(file), line.unwrap_or(1)));
         command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
-        // A thread of its own, because an IDE may run for hours.
+        // Wait on a dedicated thread, because an IDE may run for hours.
         std::thread::spawn(move || {
             if needs_csproj && let Err(error) = engine.write_csproj() {
                 log::warn!("the IDE will not know the engine's API: {error}");

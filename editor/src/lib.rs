@@ -13,6 +13,15 @@
 //! [`run_in_window`] shows an [`Editor`] on the desktop, and [`Offscreen`] runs one with no window.
 //! [`main`] is all that a game's own editor needs.
 
+// The modules depend on each other in one direction. From the bottom up:
+//
+// - `gui`, `files`, `trash`, `ide`, `export`, `builtin`, `recent`, `selection`, `text_bounds` and
+//   `script_compiler` need no document.
+// - `edit` changes a world, `play` runs a copy of one, and `document` ties both to a file.
+// - `session` holds the open document, and `autosave` backs it up.
+// - `actions`, `shortcuts` and `selection_commands` are what the user can ask for.
+// - `dialogs` and `panels` draw the interface, and `systems` acts on what they have queued.
+// - `editor` builds the schedule, and `window`, `offscreen` and `cli` host it.
 mod actions;
 mod autosave;
 mod builtin;

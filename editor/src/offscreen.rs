@@ -13,7 +13,7 @@ const FRAME: f64 = 1.0 / 60.0;
 pub struct Offscreen {
     /// The editor, to which events are sent.
     pub editor: Editor,
-    /// Pixels to a point.
+    /// Pixels per point.
     pub scale: f32,
     gpu: Gpu,
     target: RenderTarget,
@@ -24,7 +24,7 @@ impl Offscreen {
     pub fn new(engine: Engine, gpu: &Gpu, size: Size) -> Result<Self, Error> {
         let target = RenderTarget::offscreen(gpu, size.width, size.height)?;
         let mut editor = Editor::new(engine, gpu, target.display_format());
-        editor.gui_mut().record_landmarks();
+        editor.gui_mut().record_widget_names();
         Ok(Self { editor, scale: 1.0, gpu: gpu.clone(), target })
     }
 
@@ -35,7 +35,7 @@ impl Offscreen {
             size: self.target.size(),
             scale: self.scale,
             delta: FRAME,
-            is_ending: false,
+            is_shutting_down: false,
         })
     }
 
@@ -62,16 +62,16 @@ impl Offscreen {
         !self.editor.is_changing() && !self.editor.is_waiting()
     }
 
-    /// Where the widget that was [marked](crate::Gui::mark) with this name was in the last frame.
-    /// Of several, it gives the one drawn last.
+    /// The area, in the last frame, of the widget that was [marked](crate::Gui::mark) with this
+    /// name. If several have the name, it returns the one drawn last.
     pub fn find(&self, name: &str) -> Option<Rect> {
-        let mut landmarks = self.editor.gui().landmarks().into_iter();
-        landmarks.rfind(|(marked, _)| marked == name).map(|(_, area)| area)
+        let mut widget_names = self.editor.gui().widget_names().into_iter();
+        widget_names.rfind(|(marked, _)| marked == name).map(|(_, area)| area)
     }
 
     /// The names of the widgets that can be seen, in the order in which they were drawn.
-    pub fn landmarks(&self) -> Vec<String> {
-        self.editor.gui().landmarks().into_iter().map(|(name, _)| name).collect()
+    pub fn widget_names(&self) -> Vec<String> {
+        self.editor.gui().widget_names().into_iter().map(|(name, _)| name).collect()
     }
 
     /// Runs one more frame, and draws it.

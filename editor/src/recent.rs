@@ -11,7 +11,7 @@ const MAX_PROJECTS: usize = 6;
 #[derive(Default)]
 pub(crate) struct RecentProjects {
     file: Option<PathBuf>,
-    /// Projects' files, the latest first.
+    /// The paths of the project files, most recent first.
     projects: Vec<PathBuf>,
 }
 

@@ -5,8 +5,9 @@ use std::collections::HashSet;
 use filbert::ecs::prelude::*;
 use filbert::scene::{Hierarchy, Name, StableId, StableIds};
 
-/// The selected entities. They are kept by stable id, so they last through undo, Play and Stop, and
-/// some may be missing from the scene at the moment. The one selected last is the *primary* one.
+/// The selected entities. They are stored by stable id, so the selection survives undo, Play and
+/// Stop, and may name entities that are not in the scene at the moment. The entity selected last is
+/// the *primary* one.
 #[derive(Clone, Debug, Default)]
 pub struct Selection {
     order: Vec<StableId>,
@@ -39,8 +40,8 @@ impl Selection {
         self.order.iter().filter_map(|&id| Some((id, find(world, id)?)))
     }
 
-    /// The selected entities that have no selected ancestor, in the hierarchy's order: those to
-    /// move, copy or delete. It may walk the whole scene, so call it for an action, not each frame.
+    /// The selected entities that have no selected ancestor, in the hierarchy's order. These are
+    /// the ones to move, copy or delete. It may walk the whole scene, so don't call it every frame.
     pub fn topmost(&self, world: &World) -> Vec<(StableId, Entity)> {
         let Some(hierarchy) = world.resource::<Hierarchy>().filter(|_| self.order.len() > 1) else {
             return self.entities(world).collect();
@@ -55,13 +56,13 @@ impl Selection {
         found
     }
 
-    /// Selects just these: one, none, or many.
+    /// Replaces the selection with these ids.
     pub fn set(&mut self, ids: impl IntoIterator<Item = StableId>) {
         *self = Self::default();
         self.extend(ids);
     }
 
-    /// Selects an id as the primary one, or lets it go if it was selected.
+    /// Selects an id as the primary one, or deselects it if it was selected.
     pub fn toggle(&mut self, id: StableId) {
         if self.members.remove(&id) {
             self.order.retain(|&other| other != id);
@@ -82,7 +83,7 @@ pub(crate) fn find(world: &World, id: StableId) -> Option<Entity> {
     world.resource::<StableIds>()?.entity(id)
 }
 
-/// What to call an entity in a list.
+/// An entity's name as lists show it.
 pub(crate) fn display_name(world: &World, entity: Entity) -> &str {
     let name = world.get::<Name>(entity).map(|name| name.0.as_str());
     name.filter(|name| !name.trim().is_empty()).unwrap_or("(unnamed)")

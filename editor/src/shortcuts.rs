@@ -1,4 +1,4 @@
-//! The commands that have a key, defined once for the keyboard and for the menus.
+//! The commands that have keyboard shortcuts, defined once for the keyboard and for the menus.
 
 use filbert::scene::Key;
 

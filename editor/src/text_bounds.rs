@@ -1,4 +1,4 @@
-//! Measures text for the viewport, which only reads the scene.
+//! Measures and caches the bounds of `Text` entities, for outlines and picking in the viewport.
 
 use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
@@ -9,14 +9,14 @@ use filbert::glam::Vec2;
 use filbert::render::Typesetter;
 use filbert::scene::Text;
 
-/// A resource of each world that the editor shows.
+/// A resource of each world that the editor shows. It has a lock because panels get only `&World`.
 #[derive(Default)]
 pub(crate) struct TextBounds(Mutex<Measurements>);
 
 #[derive(Default)]
 struct Measurements {
     typesetter: Typesetter,
-    /// By entity index: the text, the revision of the assets, and the result.
+    /// For each entity index: the text and the asset revision that were measured, and the bounds.
     known: HashMap<u32, (Text, u64, [Vec2; 2])>,
 }
 
@@ -30,7 +30,7 @@ impl TextBounds {
         match known.get(&entity.index()) {
             Some((old, then, bounds)) if old == text && *then == revision => Some(*bounds),
             _ => {
-                // It is empty while its font loads.
+                // The bounds are empty while the font loads, and must not be cached then.
                 let bounds = Some(typesetter.measure(text, assets)).filter(|it| it[0] != it[1])?;
                 known.insert(entity.index(), (text.clone(), revision, bounds));
                 Some(bounds)

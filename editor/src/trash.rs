@@ -1,7 +1,8 @@
-//! A project's trash: a hidden folder in which deleted files wait.
+//! A project's trash: a hidden folder that holds deleted files.
 //!
-//! Each has a folder `NUMBER.DEPTH`, in which it lies at the path that it had in the project. That
-//! path has `DEPTH` steps, which tells a deleted folder from one that only leads to a file.
+//! Each deleted item gets a folder named `NUMBER.DEPTH`, and keeps its project-relative path inside
+//! that. `DEPTH` is the number of components in that path, which distinguishes a deleted folder
+//! from a folder that only contains a deleted file.
 
 use std::path::{Path, PathBuf};
 use std::{fs, io};
@@ -16,7 +17,7 @@ pub(crate) struct Trash<'a> {
 /// Something in the trash.
 pub(crate) struct Trashed {
     pub path: PathBuf,
-    /// Where it was, from the project's root.
+    /// Its original path, relative to the project's root.
     pub origin: PathBuf,
 }
 
@@ -41,7 +42,7 @@ impl<'a> Trash<'a> {
         slots
     }
 
-    /// Where to move a file of the project to.
+    /// The path in the trash to which a file of the project should be moved.
     pub fn place_for(&self, path: &Path) -> io::Result<PathBuf> {
         let origin = path.strip_prefix(self.root).map_err(io::Error::other)?;
         if !self.folder.exists() {
@@ -52,7 +53,7 @@ impl<'a> Trash<'a> {
         Ok(self.folder.join(format!("{number}.{}", origin.iter().count())).join(origin))
     }
 
-    /// The last to be deleted is first.
+    /// Lists the trash, most recently deleted first.
     pub fn list(&self) -> Vec<Trashed> {
         let item = |(_, depth, slot): (u32, usize, PathBuf)| {
             // A file's name sorts before that of its sidecar.
@@ -63,7 +64,7 @@ impl<'a> Trash<'a> {
         self.slots().into_iter().filter_map(item).collect()
     }
 
-    /// Removes the folders that were there only for something that has left.
+    /// Removes the folders left empty after `gone` has been moved out of the trash.
     pub fn tidy_after(&self, gone: &Path) {
         let mut folders = gone.ancestors().skip(1).take_while(|folder| self.holds(folder));
         _ = folders.try_for_each(fs::remove_dir);

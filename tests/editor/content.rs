@@ -6,7 +6,7 @@ use std::os::unix::fs::PermissionsExt;
 use filbert::assets::Image;
 use filbert::prelude::*;
 use filbert::scene::Scripts;
-use filbert_editor::{ConsoleLogger, Event, Ide};
+use filbert_editor::{Action, ConsoleLogger, Edit, Event, FileEdit, Ide};
 
 use super::driver::{Driver, SQUARES};
 use crate::support::{wait_until, write};
@@ -93,7 +93,7 @@ fn messages(driver: &mut Driver, word: &str) -> Vec<String> {
 fn a_folder_that_is_dropped_on_another_moves_once() {
     ConsoleLogger::install();
     let mut driver = Driver::with(SQUARES);
-    // It is listed after `art`, which so stays under the pointer.
+    // The new folder sorts after `art`, so `art` stays under the pointer.
     write(&driver.path("quinces/a.txt"), "");
     driver.send([Event::FocusGained]);
     driver.drag("file/quinces", "file/art");
@@ -197,7 +197,7 @@ fn a_new_script_goes_on_entities_and_opens_in_the_ide() {
     (0..3).for_each(|_| driver.ctrl(Key::Z));
     assert!(driver.document().is_saved());
 
-    // It lists its folder, and then its arguments.
+    // The fake IDE prints a listing of its folder, and then its arguments.
     let (ide, seen) = (driver.path(".ide/code"), driver.path(".ide/seen"));
     write(
         &ide,
@@ -247,8 +247,20 @@ fn materials_and_prefabs_are_drawn_on_their_tiles() {
     driver.send([Event::FocusGained]);
     let picture = driver.screen.picture().unwrap();
     for (name, color) in [("a.material", [255, 0, 255]), ("b.prefab", [0, 255, 255])] {
-        // The picture stands above the name.
+        // The thumbnail is above the name.
         let at = (driver.find(&format!("file/{name}")).centre() - Vec2::Y * 10.0).as_uvec2();
         assert_eq!(picture.pixel(at.x, at.y)[..3], color, "{name}");
     }
+}
+
+#[test]
+fn a_games_own_panel_can_write_a_file_and_undo_it() {
+    let mut driver = Driver::with(SQUARES);
+    let path = driver.path("notes.txt");
+    write(&path, "old");
+    driver.edit([Edit::File(FileEdit::Write { path: path.clone(), bytes: b"new".into() })]);
+    assert_eq!(fs::read_to_string(&path).unwrap(), "new");
+    assert!(driver.document().is_saved());
+    driver.ask(Action::Undo);
+    assert_eq!(fs::read_to_string(&path).unwrap(), "old");
 }

@@ -1,4 +1,4 @@
-//! The editor as a process with a window, and a hand to work it.
+//! Runs the editor as a process with a real window, and drives it with xdotool.
 
 use std::path::Path;
 use std::rc::Rc;
@@ -34,7 +34,7 @@ impl<'a> Desktop<'a> {
         let window = wait_until("the window shows the scene", || {
             Some(x.xdotool(&["search", "--name", file_name])).filter(|id| !id.is_empty())
         });
-        // With no window manager, nothing else gives it the keyboard.
+        // With no window manager, nothing else gives the window the focus.
         x.xdotool(&["windowfocus", "--sync", &window]);
         Self { x, window, process, settings }
     }

@@ -1,4 +1,4 @@
-//! An editor with no window, and a hand to work it.
+//! Drives an offscreen editor with simulated pointer and keyboard input.
 
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
@@ -28,7 +28,7 @@ pub struct Driver {
 }
 
 impl Driver {
-    /// On the start page.
+    /// An editor on its start page.
     pub fn start(engine: Engine) -> Self {
         static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::new().unwrap());
         let screen = Offscreen::new(engine, &GPU, Size::default()).unwrap();
@@ -37,7 +37,8 @@ impl Driver {
         driver
     }
 
-    /// In a project with these entities in `main.scene`, an `other.scene` and `art/blue.png`.
+    /// An editor in a project that has these entities in `main.scene`, and also `other.scene` and
+    /// `art/blue.png`.
     pub fn with(entities: &str) -> Self {
         Self::start(Engine::new(Pool::serial())).showing(entities)
     }
@@ -70,13 +71,14 @@ impl Driver {
         (0..count).for_each(|_| self.screen.frame().unwrap());
     }
 
-    /// Sends the events all at once, as a fast hand and a slow machine would.
+    /// Queues the events all at once, as fast input on a slow machine would, and waits until they
+    /// are handled.
     pub fn send(&mut self, events: impl IntoIterator<Item = Event>) {
         events.into_iter().for_each(|event| self.screen.editor.send(event));
         self.settle();
     }
 
-    /// Asks for an action, and runs the frame that performs it.
+    /// Queues an action, and runs the frame that performs it.
     pub fn ask(&mut self, action: Action) {
         self.screen.editor.world.resource_mut::<Actions>().unwrap().push(action);
         self.frames(1);
@@ -95,19 +97,19 @@ impl Driver {
     #[track_caller]
     pub fn find(&self, name: &str) -> Rect {
         let Some(area) = self.screen.find(name) else {
-            panic!("no `{name}` among {:?}", self.screen.landmarks())
+            panic!("no `{name}` among {:?}", self.screen.widget_names())
         };
         area
     }
 
-    /// The landmarks that start with `prefix`, without it.
+    /// The widget names that start with `prefix`, with the prefix removed.
     pub fn listed(&self, prefix: &str) -> Vec<String> {
-        let all = self.screen.landmarks();
+        let all = self.screen.widget_names();
         all.iter().filter_map(|name| Some(name.strip_prefix(prefix)?.to_owned())).collect()
     }
 
     pub fn click_at(&mut self, at: Vec2, button: MouseButton) {
-        // Long enough after the last click not to make a double one.
+        // Wait long enough after the last click that this is not a double click.
         self.frames(20);
         self.send([Event::Pointer(at), Event::Button(button, true), Event::Button(button, false)]);
     }
@@ -148,7 +150,7 @@ impl Driver {
         self.drag_along(MouseButton::Left, &[self.find(from).centre(), self.find(to).centre()]);
     }
 
-    /// Presses the keys in order, and lets them go.
+    /// Presses the keys in order, and releases them in reverse.
     pub fn press(&mut self, keys: &[Key]) {
         let downs = keys.iter().map(|&each| key(each, true));
         self.send(downs.chain(keys.iter().rev().map(|&each| key(each, false))));
@@ -164,7 +166,7 @@ impl Driver {
         self.press(&[Key::LeftControl, key]);
     }
 
-    /// Replaces the text of the field that has the keyboard, and presses Enter.
+    /// Replaces the text of the focused field, and presses Enter.
     pub fn enter(&mut self, text: &str) {
         self.ctrl(Key::A);
         self.send([Event::Text(text.into())]);
@@ -208,7 +210,7 @@ impl Driver {
         Some(&world.get::<Name>(entity)?.0)
     }
 
-    /// The primary one is last.
+    /// The selected entities, with the primary one last.
     pub fn selected_entities(&self) -> Vec<Entity> {
         let selection = self.screen.editor.world.resource::<Selection>().unwrap();
         selection.entities(self.document().world()).map(|(_, entity)| entity).collect()
@@ -228,13 +230,13 @@ impl Driver {
         self.shown_at(Vec3::new(x, y, 0.0)).unwrap()
     }
 
-    /// Where the gizmo stands.
+    /// The gizmo's position on the display.
     pub fn selected_place(&self) -> Option<Vec2> {
         let pose = self.document().world().world_transform(*self.selected_entities().last()?)?;
         self.shown_at(pose.translation.into())
     }
 
-    /// The box, in points, around the viewport's pixels of just this colour.
+    /// The bounding box, in points, of the viewport's pixels that have exactly this colour.
     pub fn patch(&mut self, color: [u8; 3]) -> Option<Rect> {
         let (picture, scale) = (self.screen.picture().unwrap(), self.screen.scale);
         let area = self.find("viewport");
@@ -247,7 +249,7 @@ impl Driver {
     }
 }
 
-/// The edit that sets the fields which `value` spells, as a scene file would.
+/// The edit that sets the fields in `value`, which is written as in a scene file.
 pub fn set(entity: u64, component: &str, value: &str) -> Edit {
     let text = format!("filbert scene 1 entity 1 {{ It: {value} }} end");
     let value = Scene::from_text(&text).unwrap().entities[0].component("It").unwrap().clone();

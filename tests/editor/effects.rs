@@ -10,7 +10,7 @@ use filbert_editor::Action;
 use super::driver::Driver;
 use crate::support::write;
 
-/// It counts up in a saved file, and its position shows what it read there.
+/// A script that counts up in a saved file. Its position shows what it read there.
 const SAVER: &str = r#"using Filbert;
     public class Saver : Entity {
         void OnUpdate(float delta) {
@@ -83,7 +83,7 @@ fn scrubbing_neither_repeats_a_save_nor_reads_a_newer_one() {
     assert_eq!((frame(&driver), saved("count")), (last, "5000".into()));
     assert_eq!(driver.document().world().state_hash().unwrap(), hash);
 
-    // Playing on is new, and so reads and writes the files as they are now.
+    // Resuming runs new frames, which read and write the files as they are now.
     driver.ask(Action::Rewind(25));
     driver.ask(Action::Pause);
     driver.frames(3);

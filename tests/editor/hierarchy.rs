@@ -60,8 +60,8 @@ fn dragging_reparents_in_place_but_never_makes_a_loop() {
 
 #[test]
 fn names_stay_text() {
-    // If imgui took these as labels, the first two would look alike; if a font lacked the last two,
-    // they would.
+    // The first two would look alike if imgui took them as labels. The last two would look alike if
+    // the font lacked their glyphs.
     let names = ["a##1", "a##2", "", "%s%n", "渲", "帧"];
     let entity = |(id, name)| format!("entity {} {{ Name: \"{name}\" }}\n", id + 1);
     let mut driver = Driver::with(&names.iter().enumerate().map(entity).collect::<String>());

@@ -1,4 +1,4 @@
-//! The inspector edits a component that it has never heard of.
+//! The inspector edits a game's own component, which it knows only by reflection.
 
 use filbert::prelude::*;
 use filbert::scene::{Curve, Gradient, Scripts};
@@ -261,7 +261,7 @@ fn keys_of_curves_and_gradients_are_added_moved_and_removed() {
 
     driver.click_at(on_plot(0.5, 0.5), MouseButton::Left);
     assert_eq!(fade(&driver).size, Curve::new([(0.0, 1.0), (0.5, 0.5)]));
-    // The first key stops at the second's time, and takes its plot past the top.
+    // The first key stops at the second key's time, and is dragged past the top of the plot.
     driver
         .drag_along(MouseButton::Left, &[on_plot(0.0, 1.0), on_plot(0.3, 1.5), on_plot(0.9, 2.0)]);
     assert_eq!(fade(&driver).size, Curve::new([(0.5, 2.0), (0.5, 0.5)]));

@@ -37,7 +37,8 @@ fn a_signal_or_the_displays_end_autosaves_even_a_name_that_is_being_typed() {
     }
 }
 
-/// It runs again as a child, which is the editor: a process can open a display only once.
+/// The test runs itself again as a child process that is the editor, because a process can open a
+/// display only once.
 #[test]
 #[cfg_attr(not(target_os = "linux"), ignore = "needs Xvfb")]
 fn a_lost_gpu_or_a_panic_ends_the_editor_with_an_autosave() {

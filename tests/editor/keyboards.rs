@@ -1,4 +1,4 @@
-//! Shortcuts follow the keyboard's layout, and the fly keys their places.
+//! Shortcuts follow the keyboard's layout, and the camera's fly keys follow physical positions.
 
 use filbert::prelude::*;
 use filbert_editor::{Event, Modifiers};
@@ -25,7 +25,7 @@ const LEFT_BRACKET: &str = "34";
 fn shortcuts_follow_the_layout() {
     let twin = Driver::with(SQUARES);
     let (row, scene) = (twin.find("entity/Red").centre(), twin.path("main.scene"));
-    // Each has keys that must not quit, those that undo, and those that quit.
+    // Each layout lists keys that must not quit, keys that undo, and keys that quit.
     for (layout, idle, undo, quit) in [
         ("us -option ctrl:nocaps", [SUPER, Q], [CAPS_LOCK, Z], [CAPS_LOCK, Q]),
         ("us -option ctrl:swapcaps", [CTRL, Q], [CAPS_LOCK, Z], [CAPS_LOCK, Q]),

@@ -17,12 +17,12 @@ mod inspector;
 #[cfg(unix)]
 mod interrupts;
 mod journey;
-mod keep;
 mod keyboards;
 mod materials;
 mod overrides;
 mod panels;
 mod play;
+mod play_changes;
 mod prefab_edits;
 mod profiler;
 mod random;

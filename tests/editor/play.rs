@@ -128,7 +128,7 @@ fn a_gamepad_reaches_the_game_whichever_panel_has_the_keyboard() {
 fn sound_plays_and_is_silent_while_paused_rewound_and_stopped() {
     let speakers = filbert::Speakers::offline(8000);
     let driver = Driver::start(Engine::new(Pool::serial()).with_speakers(speakers.clone()));
-    // Ten seconds of 16-bit samples: half way up for two, and half way down for the rest.
+    // Ten seconds of 16-bit samples: +0.5 for two seconds, and -0.5 for the rest.
     let mut file = b"RIFF".to_vec();
     file.extend(160_036_u32.to_le_bytes());
     file.extend(b"WAVEfmt ");

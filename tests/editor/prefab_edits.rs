@@ -1,4 +1,4 @@
-//! Whatever is done to instances in the editor, a save keeps it, and the rest follows its prefab.
+//! Every edit to a prefab instance survives a save, and whatever was not edited follows the prefab.
 
 use std::collections::HashSet;
 use std::fs;
@@ -13,7 +13,7 @@ use filbert_editor::{Action, Edit, Position, Selection};
 use super::driver::{Driver, set};
 use crate::support::write;
 
-/// Every entity has it, and no edit changes it.
+/// A marker value that every entity has, and that no edit changes.
 const MARK: &str = "thickness: 0.5";
 const CART: &str = r#"filbert scene 1
 entity 1 { Name: "Cart", Transform: {}, Circle: { thickness: 0.5 }, Scripts: { slots: [{ class: "Roll", fields: { To: entity(3) } }, { class: "Creak" }] } }
@@ -45,7 +45,7 @@ fn whole(world: &World) -> Scene {
     Scene::capture_trees(world, &Vec::from_iter(world.resource::<Hierarchy>().unwrap().roots()))
 }
 
-/// Its text, with entities numbered by their places, and without references that lead nowhere.
+/// The scene's text, with entities numbered by position, and without dangling references.
 fn flat(world: &World) -> String {
     let (mut scene, mut ids) = (whole(world), 1_000..);
     scene.renumber(|| StableId(ids.next().unwrap()));
@@ -100,7 +100,7 @@ fn tree_of(driver: &Driver, id: StableId) -> Vec<StableId> {
     tree.entities.iter().map(|entity| entity.id).collect()
 }
 
-/// Selects an entity by a click, which gives the hierarchy the keyboard. It has a new name then.
+/// Renames an entity and selects it with a click, which gives the hierarchy the focus.
 fn select(driver: &mut Driver, id: StableId, name: &str) {
     let rename = match driver.document().world().has::<Name>(find(driver, id).unwrap()) {
         true => set(id.0, "Name", &format!("{name:?}")),

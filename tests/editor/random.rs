@@ -1,4 +1,4 @@
-//! Whatever the hand does, the editor goes on.
+//! The editor survives random input.
 
 use filbert::assets::Scene;
 use filbert::prelude::*;
@@ -58,9 +58,9 @@ fn random_clicks_drags_and_keys_break_nothing() {
             driver.press(&[Key::Escape]);
         }
         // Other tests' messages must not change what this one does.
-        let mut landmarks = driver.screen.landmarks();
-        landmarks.retain(|name| !name.starts_with("console/"));
-        let [from, to] = [(); 2].map(|()| match landmarks.get(below(landmarks.len() + 8)) {
+        let mut widget_names = driver.screen.widget_names();
+        widget_names.retain(|name| !name.starts_with("console/"));
+        let [from, to] = [(); 2].map(|()| match widget_names.get(below(widget_names.len() + 8)) {
             Some(name) => driver.find(name).centre(),
             None => Vec2::new(below(1280) as f32, below(720) as f32),
         });

@@ -1,4 +1,4 @@
-//! Work outlasts the editor, and other programs' work is noticed.
+//! Unsaved work survives the editor, and other programs' changes are noticed.
 
 use std::fs;
 use std::path::Path;
@@ -16,7 +16,7 @@ pub fn is_autosaved(store: &Path, text: &str) -> bool {
     files.any(|file| file.contains(text))
 }
 
-/// A project, and a place for autosaves, that outlast each editor.
+/// A project and an autosave folder that several editors use in turn.
 struct Home(tempfile::TempDir);
 
 impl Home {
@@ -52,7 +52,8 @@ impl Home {
         });
     }
 
-    /// Gives the scene's text as it was when the editor went.
+    /// Edits the scene and drops the editor, as a crash would. Returns the scene's text at that
+    /// moment.
     fn edit_and_vanish(&self) -> String {
         let mut driver = self.start(Some(&self.scene()));
         driver.edit([set(1, "Name", "\"Crimson\"")]);

@@ -18,7 +18,7 @@ entity 4 { Name: "High", Transform: { translation: [0.6, 2, 0] }, Sprite: {}, Ri
 entity 5 { Name: "Hero", Transform: { translation: [-3, -1, 0] }, RigidBody: { kind: Kinematic }, BoxCollider: {}, Scripts: { slots: [{ class: "Hero" }] } }
 "#;
 
-/// Its height is its private count of frames, and its depth that of all frames, which is static.
+/// A script whose Y shows a private frame counter, and whose Z shows a static one.
 const HERO: &str = "using Filbert;
     public class Hero : Entity {
         static int _all;
@@ -47,7 +47,7 @@ fn hash(driver: &Driver) -> u64 {
     driver.document().world().state_hash().unwrap()
 }
 
-/// What the game looks like, which unlike its hash doesn't count events that are still waiting.
+/// The entities' transforms. Unlike the hash, they don't depend on pending events.
 fn poses(driver: &Driver) -> [Transform; 3] {
     ["Low", "High", "Hero"].map(|name| *driver.get::<Transform>(name))
 }
@@ -223,7 +223,7 @@ fn the_timeline_reaches_back_thirty_seconds() {
     assert!((1800..=1820).contains(&span), "{span} frames");
 }
 
-/// State that lies on the heap. Each copy holds the token, so they can be counted.
+/// State on the heap. Each copy holds the token, so the copies can be counted.
 #[derive(Clone, Default, Reflect)]
 struct Ballast {
     text: String,

@@ -22,7 +22,7 @@ pub fn add_tiles(driver: &Driver) {
     image.save_png(driver.path("tiles.png")).unwrap();
 }
 
-/// With the painter on a layer named "Map", which has these fields.
+/// An editor with the paint tool active on a layer named "Map", which has these fields.
 fn painting(fields: &str) -> Driver {
     let driver = Driver::with("");
     add_tiles(&driver);
@@ -39,7 +39,7 @@ fn rows(cells: &Cells) -> Vec<String> {
     Reflect::from_value(&cells.to_value()).unwrap()
 }
 
-/// The same cells, as a save would spell them.
+/// The same cells, as a saved scene would write them.
 fn spelt<const N: usize>(written: [&str; N]) -> Vec<String> {
     rows(&Cells::from_value(&Vec::from(written.map(String::from)).to_value()).unwrap())
 }

@@ -1,4 +1,4 @@
-//! The history outlasts a reload of the scripts, which makes every entity anew.
+//! The undo history survives a reload of the scripts, which recreates every entity.
 
 use filbert::prelude::*;
 use filbert_editor::{Action, Edit, Position, Selection};
@@ -76,7 +76,7 @@ fn two_hundred_edits_with_a_script_reload_midway_undo_and_redo_to_the_byte() {
             assert_eq!(Some(&driver.text()), states.last());
         }
     }
-    // An edit that changes nothing is a step too, so the ends are known by the saved mark.
+    // An edit that changes nothing is a step too, so use the saved mark to find the history's ends.
     let mut undone = vec![driver.text()];
     while !driver.document().is_saved() {
         assert!(undone.len() < 2000, "undo never arrives");

@@ -90,7 +90,7 @@ fn a_box_selects_what_it_encloses_and_each_gets_an_outline() {
     assert!(outlines.max.distance(driver.place(2.5, -0.5)) < 2.5, "{outlines:?}");
 }
 
-/// Drags the gizmo from `grip`, in points from its middle, by way of several places.
+/// Drags the gizmo from `grip`, in points from its centre, through several positions.
 fn pull(driver: &mut Driver, grip: Vec2, by: Vec2) {
     let from = driver.selected_place().unwrap() + grip;
     driver.drag_along(MouseButton::Left, &[from, from + by * 0.3, from + by * 0.7, from + by]);
@@ -147,7 +147,7 @@ fn gizmos_follow_the_pointer_under_a_turned_scaled_and_mirrored_parent() {
     driver.click("entity/It");
     driver.press(&[Key::S]);
     driver.press(&[Key::X]);
-    // Its own X points up the screen, and its Y, by the mirror, to the right.
+    // Its local X points up the screen, and because it is mirrored, its local Y points right.
     pull(&mut driver, Vec2::NEG_Y * 50.0, Vec2::new(0.6, -1.1) * unit);
     assert!(pose(&driver).translation.abs_diff_eq(Vec3::Y.into(), 1e-5), "{}", pose(&driver));
 

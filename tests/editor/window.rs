@@ -14,7 +14,7 @@ fn a_hazel_entity_is_recoloured_saved_elsewhere_and_reopened() {
     let x = Xvfb::start();
     let project = corpus().join("hazel/SandboxProject/Sandbox.hproj");
 
-    // An editor with no window rehearses, to learn where things are and how they should look.
+    // An offscreen editor does the same first, to find where widgets are and how they should look.
     let mut twin = Driver::start(Engine::new(Pool::serial()));
     twin.open(&project);
     let row = twin.find("entity/Floor").centre();

@@ -1,4 +1,4 @@
-//! Autosaved scenes on disk. Each has a folder, which its editor keeps locked while it lives.
+//! Autosaves on disk. Each has a folder, which stays locked for as long as its editor runs.
 
 use std::fs::{self, File};
 use std::io;
@@ -20,7 +20,7 @@ pub(super) struct Origin {
     /// The project's file, or the folder of a project that has none.
     pub project: PathBuf,
     pub scene: Option<PathBuf>,
-    /// When the version of `scene` that was being edited had been written.
+    /// The modification time that `scene` had when it was loaded or last saved.
     pub file_time: Option<SystemTime>,
 }
 
@@ -47,7 +47,7 @@ impl Origin {
     }
 }
 
-/// A folder that this editor holds. Dropping it leaves the files, as a crash would.
+/// An autosave's folder, locked by this editor. Dropping it leaves the files, as a crash would.
 pub(crate) struct AutosaveFolder {
     folder: PathBuf,
     lock: File,
@@ -60,17 +60,19 @@ impl AutosaveFolder {
         claimed.map_err(|cause| Error::Write { path: folder, cause })
     }
 
-    /// It fails while another editor holds the folder. The system unlocks for one that dies.
+    /// Locks a folder. This fails while another editor holds the lock, which the operating system
+    /// releases if that editor dies.
     fn claim(folder: &Path) -> io::Result<Self> {
         let lock = File::options().create(true).append(true).open(folder.join(LOCK))?;
         match lock.try_lock() {
             Err(error @ fs::TryLockError::WouldBlock) => Err(error.into()),
-            // Some file systems have no locks, and a copy matters more than who is offered it.
+            // Some file systems have no locks. Autosave there anyway, even though another running
+            // editor may then offer to recover the work.
             _ => Ok(Self { folder: folder.to_owned(), lock }),
         }
     }
 
-    /// The slow part of saving, for another thread.
+    /// Returns a job that serialises and writes the scene, to run on another thread.
     pub(super) fn writer(
         &self,
         origin: Origin,
@@ -84,7 +86,7 @@ impl AutosaveFolder {
     }
 
     pub fn remove(self) {
-        // The work goes while the lock is held, so that no other editor is offered it.
+        // Delete the scene while the lock is still held, so that no other editor offers it.
         _ = fs::remove_file(self.folder.join(WORK));
         let folder = self.folder.clone();
         drop(self);
@@ -94,12 +96,13 @@ impl AutosaveFolder {
 
 impl Drop for AutosaveFolder {
     fn drop(&mut self) {
-        // Closing is not enough while a process that is being started shares the file.
+        // Closing the file would not release the lock while a child process that is starting still
+        // shares the descriptor.
         _ = self.lock.unlock();
     }
 }
 
-/// Work that an editor has left behind.
+/// An autosave whose editor is no longer running.
 #[derive(Clone, Debug)]
 pub(crate) struct Recoverable {
     folder: PathBuf,
@@ -108,7 +111,7 @@ pub(crate) struct Recoverable {
 }
 
 impl Recoverable {
-    /// The newest one that `is_wanted` takes.
+    /// The newest autosave in `root` whose origin `is_wanted` accepts.
     pub(super) fn find(root: &Path, is_wanted: impl Fn(&Origin) -> bool) -> Option<Self> {
         let read = |folder: PathBuf| {
             let saved = crate::files::file_time(&folder.join(WORK))?;
@@ -130,7 +133,7 @@ impl Recoverable {
         Ok(scene.inspect_err(|_| log::error!("{} is damaged", file.display()))?)
     }
 
-    /// The scene's file, or the project of one that has none.
+    /// The scene's file, or its project if the scene has no file.
     pub fn path(&self) -> &Path {
         self.origin.scene.as_ref().unwrap_or(&self.origin.project)
     }

@@ -7,10 +7,11 @@ mod template;
 pub use sample::Sample;
 pub(crate) use template::Template;
 
-/// Made by `build.rs`: each file's path in the repository and then its bytes, both after a length.
+/// Written by `build.rs`: each file's path in the repository and then its bytes, both prefixed by
+/// their length.
 static BUNDLE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/bundle"));
 
-/// Each file whose path starts with `prefix`, by the rest of its path.
+/// The files whose paths start with `prefix`, each with the rest of its path.
 fn files_under(prefix: &str) -> impl Iterator<Item = (&'static str, &'static [u8])> {
     let mut rest = BUNDLE;
     let mut part = move || {

@@ -6,13 +6,14 @@
 use super::template::File;
 use super::{files_under, text_of};
 
-/// Hidden, so that the samples and C# files in it aren't taken for the project's.
+/// The folder for the engine's source. It is hidden, so that the samples and C# files in it aren't
+/// taken for the project's own.
 const ENGINE: &str = ".engine";
 
 pub(super) fn files(project: &str) -> Vec<File> {
     let own = [
         ("Cargo.toml", manifest(project)),
-        // Cargo keeps these versions, with which the engine was tested.
+        // The lock file makes Cargo use the versions that the engine was tested with.
         ("Cargo.lock", text_of("Cargo.lock").to_owned()),
         (".cargo/config.toml", ALIASES.to_owned()),
     ];
@@ -30,7 +31,8 @@ fn manifest(project: &str) -> String {
     let name = format!("game-{}", words.join("-"));
     let name = name.trim_end_matches('-');
     let rust = env!("CARGO_PKG_RUST_VERSION");
-    // Only a workspace's own profiles count, so the engine's are repeated. They end its manifest.
+    // Cargo reads profiles only from the root workspace, so copy the engine's. They are the last
+    // sections of its manifest.
     let engine = text_of("Cargo.toml");
     let profiles = &engine[engine.find("[profile.").unwrap_or(engine.len())..];
     format!(

@@ -31,28 +31,29 @@ impl Sample {
         ALL.iter().copied()
     }
 
-    /// The one that `--sample` calls by this name.
+    /// The sample with this name.
     pub fn named(name: &str) -> Option<Self> {
         Self::all().find(|sample| sample.name == name)
     }
 
-    /// What `--sample` calls it.
+    /// Its name, as given to `--sample`.
     pub fn name(self) -> &'static str {
         self.name
     }
 
-    /// What it shows, in a line: the first comment in its project file.
+    /// A one-line description: the first comment in its project file.
     pub fn description(self) -> &'static str {
         self.description
     }
 
-    /// Makes `folder` the sample's project, with an id of its own, and returns it. A file that is
-    /// there already stays.
+    /// Writes the sample into `folder` as a project with a new id, and returns the folder. Existing
+    /// files are not overwritten.
     pub fn unpack(self, folder: &Path) -> Result<PathBuf, Error> {
         self.unpack_with(folder, &ProjectSettings::new_identity_text())
     }
 
-    /// Adds `settings` to the project file. A copy with no id finds saved games by its name.
+    /// Unpacks the sample, and appends `settings` to its project file. A project that has no id
+    /// finds its saved games by name.
     pub(crate) fn unpack_with(self, folder: &Path, settings: &str) -> Result<PathBuf, Error> {
         for (name, bytes) in files_under(&format!("samples/{}/", self.name)) {
             let path = folder.join(name);

@@ -13,7 +13,8 @@ use filbert::{Engine, Error};
 use super::{files_under, rust, text_of};
 
 const IGNORE_FILE: &str = ".gitignore";
-/// Names the template while a project is being made, so that a second try can finish it.
+/// A marker file that names the template while a project is being created, so that a second attempt
+/// can finish the job.
 const UNFINISHED: &str = ".filbert-unfinished";
 
 /// A file's path in the project, and its contents.
@@ -25,10 +26,10 @@ pub(crate) enum Template {
     /// A ball scripted in C#, and crates from a prefab
     #[default]
     #[value(name = "2d")]
-    Flat,
+    TwoD,
     /// A lit floor and a cube turned by a C# script
     #[value(name = "3d")]
-    Solid,
+    ThreeD,
     /// A whole game in C#, with a menu, levels, enemies and sound
     Platformer,
     /// A crate with the game's own component and system
@@ -38,18 +39,18 @@ pub(crate) enum Template {
 impl Template {
     fn folder(self) -> &'static str {
         match self {
-            Self::Flat => "editor/templates/2d/",
-            Self::Solid => "editor/templates/3d/",
+            Self::TwoD => "editor/templates/2d/",
+            Self::ThreeD => "editor/templates/3d/",
             Self::Platformer => "samples/platformer/",
             Self::Rust => "editor/templates/rust/",
         }
     }
 
-    /// Makes a project in `folder`, creating that if need be. If any of its files is there
-    /// already, nothing is written, unless an earlier try was cut short.
+    /// Creates a project in `folder`, creating the folder if need be. If any of its files exists
+    /// already, nothing is written, unless an earlier attempt was interrupted.
     pub fn create(self, folder: &Path) -> Result<Project, Error> {
         let mut files = self.files(Project::bare(folder).name());
-        // A repository that was made first may have its own.
+        // The folder may be a repository that already has an ignore file.
         if folder.join(IGNORE_FILE).symlink_metadata().is_err() {
             let ignored = if self == Self::Rust { "/export/\n/target/\n" } else { "/export/\n" };
             files.push((IGNORE_FILE.to_owned(), ignored.as_bytes().into()));

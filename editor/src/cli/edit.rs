@@ -63,7 +63,7 @@ pub(super) fn edit(
     let engine = extend(Engine::new(Pool::new(args.threads.map_or_else(cores, usize::from))));
     let path = args.sample.map(Sample::unpack_for_editing).transpose()?.or(args.path);
     if let Some(path) = path.as_deref().filter(|path| !path.exists()) {
-        // A mistyped path deserves its own message, before any window or GPU is asked for.
+        // Report a mistyped path before any error about the window or the GPU.
         filbert::assets::open(path)?;
     }
     let mut open = |editor: &mut Editor| {
@@ -73,7 +73,7 @@ pub(super) fn edit(
     let Some(picture) = args.screenshot else {
         let result = run_in_window(engine, args.size, open);
         if let (Err(Error::NoDisplay(_)), Some(path)) = (&result, &path) {
-            // As with `run`, a fault in the file comes first.
+            // As in `filbert run`, an error in the file is reported in preference to this one.
             filbert::assets::open(path)?;
         }
         return result;
@@ -81,7 +81,7 @@ pub(super) fn edit(
     let mut offscreen = Offscreen::new(engine, &Gpu::new()?, args.size.unwrap_or_default())?;
     open(&mut offscreen.editor)?;
     offscreen.settle()?;
-    // Drawing is what finds a missing texture, and the console shows that a frame later.
+    // A missing texture is found only by drawing, and the console shows it a frame later.
     offscreen.picture()?;
     offscreen.settle()?;
     Ok(offscreen.picture()?.save_png(&picture)?)

@@ -62,7 +62,8 @@ fn finish(result: Result<(), Error>) -> ExitCode {
     ExitCode::FAILURE
 }
 
-/// The first word is taken for a path, so `filbert rnu game` would be told that `game` is wrong.
+/// clap's error for a mistyped subcommand. Without this, `filbert rnu game` would take `rnu` for a
+/// path and complain about `game`.
 fn mistyped_command() -> Option<clap::Error> {
     let word = std::env::args_os().nth(1)?.into_string().ok()?;
     if !word.chars().all(char::is_alphabetic) || Path::new(&word).exists() {

@@ -100,7 +100,7 @@ impl ProjectCommand {
             }
             Self::Doctor => filbert::doctor(),
         };
-        // A reader that has gone away, as `head` does, is no failure.
+        // A reader such as `head` may close the pipe early, which is not an error.
         _ = lines.iter().try_for_each(|line| writeln!(std::io::stdout(), "{line}"));
         Ok(())
     }

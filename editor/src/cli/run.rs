@@ -28,7 +28,7 @@ impl RunCommand {
         let Some(sample) = self.sample else {
             return run(&self.path.unwrap_or_default(), &self.flags, |engine| engine);
         };
-        // A fresh copy, so that a sample always plays as it was shipped.
+        // Unpack a fresh copy, so that a sample always plays as it was shipped.
         let path = std::env::temp_dir();
         let folder = WorkFolder::new(&path, "filbert-sample-")
             .map_err(|cause| Error::Write { path, cause })?;

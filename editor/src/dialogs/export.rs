@@ -31,7 +31,7 @@ enum State {
 impl ExportDialog {
     pub fn new(document: &Document, player: Option<PathBuf>) -> Self {
         let project = document.project();
-        // Another engine's folder is left alone.
+        // Don't write into another engine's project folder.
         let folder = if project.is_read_only() { "../export" } else { "export" };
         Self {
             project: Box::new(project.clone()),
@@ -48,7 +48,7 @@ impl ExportDialog {
         matches!(self.state, State::Working(_))
     }
 
-    /// Draws it, and tells whether it has been answered.
+    /// Draws the dialog, and returns whether it should close.
     pub fn draw(&mut self, ui: &Gui) -> bool {
         heading(ui, "Export the game");
         self.collect();
@@ -61,7 +61,7 @@ impl ExportDialog {
             State::Working(_) => ui.label(theme::TEXT, "Exporting…"),
             State::Done(game) => message(ui, theme::TEXT, &format!("Exported {}", game.display())),
         }
-        // An export that is left goes on, and reports to the console.
+        // If the dialog is hidden, the export continues and reports to the console.
         buttons(ui, [if self.is_working() { "Hide" } else { "OK" }]) == [true] || has_entered
     }
 
@@ -110,7 +110,7 @@ impl ExportDialog {
                 self.wants_focus = true;
                 match work.join().expect("waiting for a process doesn't panic") {
                     Ok(game) => State::Done(game),
-                    // A compiler can say more than fits; the console has it all.
+                    // A compiler's output may be too long for a dialog. The console has all of it.
                     Err(error) => State::Asking {
                         problem: Some(error.to_string().chars().take(800).collect()),
                     },

@@ -1,4 +1,4 @@
-//! Modal dialogs: one at a time, each answering with actions.
+//! Modal dialogs. One is open at a time, and it reports the user's answer by queueing actions.
 
 mod export;
 mod path;
@@ -34,18 +34,18 @@ pub(crate) enum Dialog {
 }
 
 impl Dialog {
-    /// Also logs the cause, so that it outlasts the dialog.
+    /// An error dialog. The cause is also logged, so that it can be read after the dialog closes.
     pub fn failure(title: &'static str, cause: &dyn Display) -> Self {
         log::error!("{cause}");
         Self::Failure { title, cause: cause.to_string() }
     }
 
-    /// Draws it, and tells whether it has been answered.
+    /// Draws the dialog, and returns whether it should close.
     fn draw(&mut self, ui: &Gui, actions: &mut Actions) -> bool {
         match self {
             Self::Failure { title, cause } => {
                 heading(ui, title);
-                // A compiler can say more than fits; the console has it all.
+                // A compiler's output may be too long for a dialog. The console has all of it.
                 let end = cause.char_indices().nth(1200).map_or(cause.len(), |(end, _)| end);
                 ui.label(theme::TEXT, &cause[..end]);
                 ui.mark(format_args!("message/{cause}"));
@@ -111,7 +111,7 @@ impl Dialogs {
         self.0.is_some()
     }
 
-    /// Whether one is waiting for work in the background.
+    /// Whether the open dialog is waiting for work in the background.
     pub fn is_working(&self) -> bool {
         matches!(&self.0, Some(Dialog::Export(export)) if export.is_working())
     }
@@ -152,7 +152,8 @@ fn heading(ui: &Gui, text: &str) {
     ui.spacing();
 }
 
-/// A row of buttons at the right, the last of them the primary one. Tells which was clicked.
+/// Draws a right-aligned row of buttons, the last of which is the primary one. Returns whether each
+/// was clicked.
 fn buttons<const N: usize>(ui: &Gui, labels: [&'static str; N]) -> [bool; N] {
     ui.dummy([0.0, 6.0]);
     let width = N as f32 * (BUTTON_WIDTH + 6.0) - 6.0;

@@ -1,4 +1,5 @@
-//! Choosing a file to open or a place to save, inside the editor, so that it works on any desktop.
+//! The dialog for opening and saving files. The editor draws it itself, so that it works on any
+//! desktop.
 
 use std::path::{Path, PathBuf};
 
@@ -27,7 +28,7 @@ pub(crate) struct PathDialog {
     /// A name in `folder`, or any path.
     typed: String,
     problem: Option<String>,
-    /// The file that the user has been told exists.
+    /// The existing file that the user has been asked about replacing.
     replacing: Option<PathBuf>,
     wants_focus: bool,
 }
@@ -85,7 +86,7 @@ impl PathDialog {
         }
     }
 
-    /// Draws it, and tells whether it has been answered.
+    /// Draws the dialog, and returns whether it should close.
     pub fn draw(&mut self, ui: &Gui, actions: &mut Actions) -> bool {
         let is_opening = matches!(self.purpose, Purpose::Open);
         let title = match self.purpose {
@@ -139,10 +140,10 @@ impl PathDialog {
         ui.hint(&folder);
     }
 
-    /// Tells whether a file was double-clicked.
+    /// Draws the folder's entries, and returns whether a file was double-clicked.
     fn listing(&mut self, ui: &Gui) -> bool {
         let mut clicked = None;
-        let background = ui.push_style_color(StyleColor::ChildBg, theme::WELL);
+        let background = ui.push_style_color(StyleColor::ChildBg, theme::SUNKEN);
         let height = (ui.io().display_size[1] - 300.0).clamp(60.0, 280.0);
         ui.child_window("files").size([0.0, height]).border(true).build(|| {
             ui.visible_rows(self.entries.len(), |index| {
@@ -163,7 +164,7 @@ impl PathDialog {
         is_double && !entry.is_folder
     }
 
-    /// Tells whether the choice is final.
+    /// Acts on the typed path, and returns whether the dialog should close.
     fn confirm(&mut self, actions: &mut Actions) -> bool {
         self.wants_focus = true;
         let typed = typed_path(&self.typed);
@@ -216,7 +217,7 @@ fn is_input(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension == INPUT_EXTENSION)
 }
 
-/// A path as people type or paste one: perhaps in quotes, or from `~`.
+/// Parses a typed or pasted path, which may be quoted or start with `~`.
 pub(super) fn typed_path(text: &str) -> PathBuf {
     let typed = Path::new(text.trim().trim_matches('"'));
     match (typed.strip_prefix("~"), std::env::home_dir()) {

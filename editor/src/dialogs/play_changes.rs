@@ -1,4 +1,4 @@
-//! Choosing which of the changes made in play go into the scene.
+//! The dialog in which the user chooses which changes from play to keep.
 
 use filbert::glam::vec2;
 use imgui::StyleColor;
@@ -9,10 +9,10 @@ use crate::gui::theme;
 use crate::play::{PlayChange, PlayChanges};
 use crate::{Actions, Gui, Rect};
 
-/// Where the columns end, as shares of a row: the entity, what changed, and how.
+/// The right edges of the columns, as fractions of the row: the entity, what changed, and how.
 const COLUMNS: [f32; 3] = [0.2, 0.5, 1.0];
 
-/// Draws it, and tells whether it has been answered.
+/// Draws the dialog, and returns whether it should close.
 pub(super) fn draw(ui: &Gui, changes: &mut PlayChanges, actions: &mut Actions) -> bool {
     if changes.0.is_empty() {
         heading(ui, "There is nothing to keep");
@@ -35,7 +35,7 @@ pub(super) fn draw(ui: &Gui, changes: &mut PlayChanges, actions: &mut Actions) -
         format!("{ticked} of {count} go into the scene, as one undo step."),
     );
 
-    let background = ui.push_style_color(StyleColor::ChildBg, theme::WELL);
+    let background = ui.push_style_color(StyleColor::ChildBg, theme::SUNKEN);
     let boxes = ui.push_style_color(StyleColor::FrameBg, theme::RAISED);
     let most = (ui.io().display_size[1] - 220.0).clamp(60.0, 340.0);
     let height = (count as f32 * ui.frame_height_with_spacing() + 14.0).min(most);

@@ -1,4 +1,4 @@
-//! Making a new project from a template.
+//! The dialog that creates a project from a template.
 
 use clap::ValueEnum;
 use filbert::glam::vec2;
@@ -25,7 +25,7 @@ impl ProjectDialog {
         Self { template: Template::default(), folder, problem: None, wants_focus: true }
     }
 
-    /// Draws it, and tells whether it has been answered.
+    /// Draws the dialog, and returns whether it should close.
     pub fn draw(&mut self, ui: &Gui, actions: &mut Actions) -> bool {
         heading(ui, "New project");
         ui.label(theme::MUTED, "Template");

@@ -100,7 +100,7 @@ impl Document {
         self.last_input.is_some() || self.play().is_some_and(|play| play.mode() == PlayMode::Play)
     }
 
-    /// Saves the input of the present play, or else that of the last one.
+    /// Saves the input of the current play, or else that of the last one.
     pub(crate) fn save_recorded_input(&self, path: &Path) -> Result<(), Error> {
         let present = self.play().and_then(Play::recorded_input);
         let input = present.as_ref().or(self.last_input.as_ref());

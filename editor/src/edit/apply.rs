@@ -1,4 +1,4 @@
-//! Applies an edit to a world, and works out the edits that would take it back.
+//! Applies an edit to a world, and computes the edits that undo it.
 
 use std::fmt::Display;
 
@@ -58,31 +58,33 @@ fn apply(world: &mut World, edit: &Edit, undo: &mut Vec<Edit>) -> Result<(), Edi
     match edit {
         Edit::Set { entity: id, component, value } => {
             let (entity, kind) = (find(world, *id)?, find_component(world, component)?);
-            // First, since a value that is refused may have been applied in part.
-            let before = restoring(world, entity, kind);
+            // Push the inverse first, because a value that is refused may have been partly applied.
+            let before = restore_edit(world, entity, kind);
             undo.push(before.ok_or_else(|| EditError::Absent(component.clone()))?);
             let value = value.to_value(world);
             world.set_value(entity, kind, &value).map_err(refused("set the value"))?;
         }
         Edit::Add { entity: id, component, value } => {
             let (entity, kind) = (find(world, *id)?, find_component(world, component)?);
-            let before = authored(world, entity);
+            let before = authored_components(world, entity);
             if before.contains(&kind) {
                 return Err(EditError::Present(component.clone()));
             }
             let value = value.as_ref().map(|value| value.to_value(world)).unwrap_or_default();
             world.insert_value(entity, kind, &value).map_err(refused("add the component"))?;
-            // It may have brought others that it requires.
-            for added in authored(world, entity).into_iter().filter(|kind| !before.contains(kind)) {
+            // Adding it may also have added the components that it requires.
+            for added in
+                authored_components(world, entity).into_iter().filter(|kind| !before.contains(kind))
+            {
                 undo.push(Edit::Remove { entity: *id, component: name(world, added) });
             }
         }
         Edit::Remove { entity: id, component } => {
             let (entity, kind) = (find(world, *id)?, find_component(world, component)?);
-            let value = data(world, entity, kind);
+            let value = component_data(world, entity, kind);
             let value = Some(value.ok_or_else(|| EditError::Absent(component.clone()))?);
             let add = Edit::Add { entity: *id, component: component.clone(), value };
-            let inverse = restoring_kept(world, entity, kind).unwrap_or(add);
+            let inverse = restore_unrecognized_edit(world, entity, kind).unwrap_or(add);
             world.remove_by_id(entity, kind).map_err(refused("remove the component"))?;
             undo.push(inverse);
         }
@@ -115,8 +117,8 @@ fn apply(world: &mut World, edit: &Edit, undo: &mut Vec<Edit>) -> Result<(), Edi
             let entity = find(world, *id)?;
             let parent = position.parent.map(|id| find(world, id)).transpose()?;
             let transform = world.component_id::<Transform>();
-            // Keeping the world transform rounds, so moving back would not give the same bits.
-            let transform = transform.and_then(|kind| restoring(world, entity, kind));
+            // Keeping the world transform causes rounding, so undo restores the exact local one.
+            let transform = transform.and_then(|kind| restore_edit(world, entity, kind));
             let before = position_of(world, entity);
             let index = position.index.unwrap_or(usize::MAX);
             world
@@ -142,25 +144,26 @@ fn name(world: &World, kind: ComponentId) -> String {
     world.components()[kind].name().to_owned()
 }
 
-pub(crate) fn authored(world: &World, entity: Entity) -> Vec<ComponentId> {
+pub(crate) fn authored_components(world: &World, entity: Entity) -> Vec<ComponentId> {
     let all = world.components_of(entity).iter().copied();
     all.filter(|&kind| world.components()[kind].role() == Role::Authored).collect()
 }
 
-pub(crate) fn data(world: &World, entity: Entity, kind: ComponentId) -> Option<Data> {
+pub(crate) fn component_data(world: &World, entity: Entity, kind: ComponentId) -> Option<Data> {
     Some(Data::from_value(&world.get_value(entity, kind)?, world))
 }
 
-/// The edit that gives a component the value that it has now.
-pub(super) fn restoring(world: &World, entity: Entity, kind: ComponentId) -> Option<Edit> {
-    let value = data(world, entity, kind)?;
+/// The edit that restores a component to its current value.
+pub(super) fn restore_edit(world: &World, entity: Entity, kind: ComponentId) -> Option<Edit> {
+    let value = component_data(world, entity, kind)?;
     let set = Edit::Set { entity: *world.get(entity)?, component: name(world, kind), value };
-    Some(restoring_kept(world, entity, kind).unwrap_or(set))
+    Some(restore_unrecognized_edit(world, entity, kind).unwrap_or(set))
 }
 
-/// The same, if values that don't fit are kept beside the component. Other edits would write the
-/// defaults that stand in for those, even once they fit again.
-fn restoring_kept(world: &World, entity: Entity, kind: ComponentId) -> Option<Edit> {
+/// The edit that restores a component which has [`Unrecognized`] values; `None` if it has none. A
+/// `Set` or an `Add` would write the defaults that stand in for those values, even after they fit
+/// their types again.
+fn restore_unrecognized_edit(world: &World, entity: Entity, kind: ComponentId) -> Option<Edit> {
     let has_kept =
         world.get::<Unrecognized>(entity)?.has_values_of(world.components()[kind].name());
     has_kept.then(|| Edit::Replace(Scene::capture_trees(world, &[entity])))

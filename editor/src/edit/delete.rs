@@ -1,4 +1,4 @@
-//! Deletes any number of entities for the price of one search of the scene.
+//! Deletes any number of entities with a single search of the scene for references to them.
 
 use std::collections::{HashMap, HashSet};
 
@@ -8,10 +8,10 @@ use filbert::ecs::reflect::{Shape, Value};
 use filbert::ecs::{ComponentId, Role};
 use filbert::scene::{Hierarchy, StableId};
 
-use super::apply::{EditError, find, restoring};
+use super::apply::{EditError, find, restore_edit};
 use super::{Edit, Position};
 
-/// Neighbouring siblings, which one edit can bring back.
+/// Consecutive siblings, which one `Spawn` edit can restore.
 struct Run {
     roots: Vec<Entity>,
     position: Position,
@@ -35,7 +35,8 @@ pub(super) fn delete(
     Ok(())
 }
 
-/// Among one parent's children they come first to last, so that each finds its place again.
+/// Groups entities into runs. The runs of one parent are in sibling order, so that undo restores
+/// each at its old index.
 fn runs_of(world: &World, entities: &[Entity]) -> Vec<Run> {
     let Some(hierarchy) = world.resource::<Hierarchy>() else { return Vec::new() };
     let chosen: HashSet<_> = entities.iter().copied().collect();
@@ -55,14 +56,14 @@ fn runs_of(world: &World, entities: &[Entity]) -> Vec<Run> {
                 runs.extend(open.take());
             }
         }
-        // Going last needs no counting.
+        // A run at the end needs no index, which saves counting siblings on undo.
         runs.extend(open.map(|run| Run { position: Position { parent, index: None }, ..run }));
     }
     runs
 }
 
-/// The edits that point other entities at each group of trees again. A deleted entity comes back
-/// with a new handle, so references to it would otherwise stay dead.
+/// The edits that restore references into each group of trees from outside it. Undo gives a deleted
+/// entity a new handle, so those references would otherwise dangle.
 fn references_to(world: &World, groups: &[Scene]) -> Vec<Edit> {
     let numbered = groups.iter().enumerate();
     let group_of: HashMap<StableId, usize> = numbered
@@ -76,7 +77,7 @@ fn references_to(world: &World, groups: &[Scene]) -> Vec<Edit> {
             refers |= group.is_some() && group != group_of.get(&id);
             target
         });
-        edits.extend(refers.then(|| restoring(world, entity, kind)).flatten());
+        edits.extend(refers.then(|| restore_edit(world, entity, kind)).flatten());
     }
     edits
 }

@@ -9,18 +9,18 @@ use filbert::scene::{StableId, Transform};
 use super::Edit;
 use crate::selection::find;
 
-/// Something about an entity that the user has edited.
+/// A part of an entity that the user can edit.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) enum Part {
     Existence,
     Position,
     Component(String),
     Field(String, String),
-    /// The user has asked for the entity's values, whoever changed them.
+    /// The entity is selected, so all its values are offered, whoever changed them.
     Selected,
 }
 
-/// What the user has edited, as against what the game has changed.
+/// The parts that the user has edited, as opposed to those that the game has changed.
 #[derive(Default)]
 pub(crate) struct EditedParts(BTreeMap<StableId, HashSet<Part>>);
 
@@ -40,7 +40,7 @@ impl EditedParts {
             Edit::Cells { entity, holder, .. } => {
                 self.add(*entity, Part::Field(format!("{holder:?}"), "cells".into()));
             }
-            // What a replacement touches shows only once it is made.
+            // What a replacement changes is known only afterwards; see `note_replacement`.
             Edit::Replace(_) | Edit::File(_) => {}
             Edit::Spawn { trees, .. } => {
                 let roots = trees.entities.iter().filter(|entity| entity.parent.is_none());
@@ -54,7 +54,7 @@ impl EditedParts {
         }
     }
 
-    /// Notes how the trees that were `before` a replacement differ from what the world has now.
+    /// Records how the trees captured `before` a replacement differ from those now in the world.
     pub fn note_replacement(&mut self, before: &Scene, world: &World) {
         let roots = before.entities.iter().filter(|entity| entity.parent.is_none());
         let roots: Vec<_> = roots.filter_map(|root| find(world, root.id)).collect();
@@ -67,7 +67,7 @@ impl EditedParts {
                     None if entity.parent.is_some_and(|id| others.contains_key(&id)) => {
                         self.add(entity.id, Part::Existence);
                     }
-                    // It comes or goes with its parent.
+                    // It was created or deleted together with its parent.
                     None => {}
                 }
             }

@@ -1,4 +1,4 @@
-//! Edits of a project's files, which are undone as those of its scene are.
+//! Edits of a project's files. They share the undo history with edits of the scene.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -61,7 +61,7 @@ pub enum FileEdit {
     Folder(PathBuf),
     /// Moves or renames a file or a folder.
     Move {
-        /// Its present path.
+        /// Its current path.
         from: PathBuf,
         /// Its new path.
         to: PathBuf,
@@ -70,7 +70,8 @@ pub enum FileEdit {
     Trash(PathBuf),
 }
 
-/// In a scene's world: where each file that was edited was and is, until the panels are told.
+/// A resource of a scene's world: the old and new path of each edited file, until the content
+/// browser takes them.
 #[derive(Default)]
 pub(crate) struct ChangedFiles(pub Vec<[PathBuf; 2]>);
 
@@ -101,7 +102,7 @@ impl FileEdit {
         }
     }
 
-    /// Returns the edit that takes it back.
+    /// Applies the edit, and returns the edit that undoes it.
     pub(super) fn apply(&self, world: &mut World) -> Result<Edit, EditError> {
         let assets = world.resource::<Assets>().cloned().unwrap_or_default();
         let (path, trash) = (self.path(), Trash::of(assets.project()));
@@ -157,7 +158,7 @@ fn failed(path: &Path) -> impl Fn(std::io::Error) -> EditError {
     move |cause| EditError::Disk(path.to_owned(), cause)
 }
 
-/// Returns the edit that brings back what `write` replaces.
+/// Calls `write`, and returns the edit that restores the file's previous contents.
 fn rewrite(
     assets: &Assets,
     path: &Path,

@@ -9,35 +9,35 @@ use super::Edit;
 use super::apply::{EditError, apply_all};
 use super::edited_parts::EditedParts;
 
-/// A way from the present state of a scene to a neighbouring one.
+/// The edits that lead from the scene's current state to the previous or the next one.
 struct Step {
     edits: Vec<Edit>,
-    leads_to: Revision,
+    target_revision: Revision,
     /// What the user did, as in "Undo delete".
     label: String,
 }
 
-/// Names a state of the scene. Undo and redo return to old revisions; edits make new ones.
+/// Identifies a state of the scene. Undo and redo return to old revisions; edits make new ones.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Revision(u64);
 
-/// What has been done to a playing copy.
+/// A record of the edits made to a playing copy, for the timeline and for keeping changes.
 #[derive(Default)]
 pub(crate) struct Journal {
-    /// Each batch of edits that was tried, undoing included, since these were last taken.
+    /// Every batch of edits attempted since the timeline last took them, including undo and redo.
     pub batches: Vec<Vec<Edit>>,
     pub edited: EditedParts,
 }
 
 impl Journal {
     fn note(&mut self, batch: &[Edit]) {
-        // Files aren't rewound, so a change to one must not be made again.
+        // Files aren't rewound, so a file edit must not be replayed.
         if changes_scene(batch) {
             self.batches.push(batch.iter().filter(|edit| !edit.is_file_edit()).cloned().collect());
         }
     }
 
-    /// Does to a rewound world what a batch did to it the first time, which may have been to fail.
+    /// Replays a batch on a rewound world. A batch that failed originally fails in the same way.
     pub fn repeat(world: &mut World, batch: &[Edit]) {
         _ = apply_all(world, batch);
     }
@@ -51,12 +51,14 @@ pub(crate) struct History {
     current: Revision,
     newest: Revision,
     saved: Revision,
-    /// While the last step may still grow: the components whose old values it holds.
+    /// Present during a gesture, such as a drag, whose edits merge into the last step. It lists the
+    /// components whose old values that step already holds.
     gesture: Option<HashSet<(StableId, String)>>,
 }
 
 impl History {
-    /// Applies all of the edits or none, as a new step or as more of a gesture's.
+    /// Applies all of the edits or none. They begin a new step, or join that of the current
+    /// gesture.
     pub fn perform(&mut self, world: &mut World, edits: Vec<Edit>) -> Result<(), EditError> {
         let Some(first) = edits.first() else { return Ok(()) };
         if let Some(journal) = &mut self.journal {
@@ -70,22 +72,29 @@ impl History {
             }
         }
         if self.gesture.is_none() {
-            self.undo.push(Step { edits: Vec::new(), leads_to: self.current, label: label(first) });
+            self.undo.push(Step {
+                edits: Vec::new(),
+                target_revision: self.current,
+                label: label(first),
+            });
         }
-        let held = self.gesture.get_or_insert_default();
+        let recorded = self.gesture.get_or_insert_default();
         if inverses.iter().all(|edit| matches!(edit, Edit::Set { .. } | Edit::Cells { .. })) {
-            // Of each value only the oldest matters, and it is the last to apply.
+            // Undo needs only each component's oldest value, whose inverse is the last to be
+            // applied.
             inverses.reverse();
             inverses.retain(|edit| match edit {
-                Edit::Set { entity, component, .. } => held.insert((*entity, component.clone())),
+                Edit::Set { entity, component, .. } => {
+                    recorded.insert((*entity, component.clone()))
+                }
                 Edit::Cells { entity, holder, .. } => {
-                    held.insert((*entity, format!("{holder:?}.cells")))
+                    recorded.insert((*entity, format!("{holder:?}.cells")))
                 }
                 _ => true,
             });
             inverses.reverse();
         } else {
-            held.clear();
+            recorded.clear();
         }
         if let Some(step) = self.undo.last_mut() {
             step.edits.splice(..0, inverses);
@@ -98,7 +107,7 @@ impl History {
         Ok(())
     }
 
-    /// Says what the present gesture does, in place of the guess made from its first edit.
+    /// Labels the current gesture, replacing the label that was guessed from its first edit.
     pub fn name_gesture(&mut self, label: String) {
         if let Some(step) = self.undo.last_mut().filter(|_| self.gesture.is_some()) {
             step.label = label;
@@ -109,24 +118,28 @@ impl History {
         self.gesture = None;
     }
 
-    /// Takes back the present gesture, and leaves nothing to redo.
+    /// Undoes the current gesture, and leaves nothing to redo.
     pub fn cancel_gesture(&mut self, world: &mut World) -> Result<(), EditError> {
         match self.gesture.take() {
-            Some(_) => {
-                travel(world, &mut self.undo, &mut Vec::new(), &mut self.current, &mut self.journal)
-            }
+            Some(_) => apply_step(
+                world,
+                &mut self.undo,
+                &mut Vec::new(),
+                &mut self.current,
+                &mut self.journal,
+            ),
             None => Ok(()),
         }
     }
 
     pub fn undo(&mut self, world: &mut World) -> Result<(), EditError> {
         self.end_gesture();
-        travel(world, &mut self.undo, &mut self.redo, &mut self.current, &mut self.journal)
+        apply_step(world, &mut self.undo, &mut self.redo, &mut self.current, &mut self.journal)
     }
 
     pub fn redo(&mut self, world: &mut World) -> Result<(), EditError> {
         self.end_gesture();
-        travel(world, &mut self.redo, &mut self.undo, &mut self.current, &mut self.journal)
+        apply_step(world, &mut self.redo, &mut self.undo, &mut self.current, &mut self.journal)
     }
 
     pub fn undo_label(&self) -> Option<&str> {
@@ -141,7 +154,7 @@ impl History {
         self.current
     }
 
-    /// Gives the same scene a new revision, because its entities have been made anew.
+    /// Gives the unchanged scene a new revision, because its entities have been recreated.
     pub fn renew_revision(&mut self) {
         self.newest.0 += 1;
         if self.saved == self.current {
@@ -155,12 +168,13 @@ impl History {
         self.saved = self.current;
     }
 
-    /// For a scene that no file holds, whatever is undone.
+    /// Marks a scene that matches no file on disk, however much is undone.
     pub fn mark_unsaved(&mut self) {
         self.saved = Revision(u64::MAX);
     }
 
-    /// Drops the steps, because the world has gone to another time. Files haven't, so theirs stay.
+    /// Drops the scene's steps after a rewind or a scene switch. File edits stay, because files are
+    /// not rewound.
     pub fn forget_scene_steps(&mut self) {
         self.end_gesture();
         for steps in [&mut self.undo, &mut self.redo] {
@@ -169,7 +183,7 @@ impl History {
         }
     }
 
-    /// Takes over the steps that changed files in a play that has ended.
+    /// Appends the file edits of a play that has ended, so that they can still be undone.
     pub fn adopt_file_steps(&mut self, mut play: Self) {
         play.forget_scene_steps();
         if !play.undo.is_empty() {
@@ -184,21 +198,22 @@ impl History {
     }
 }
 
-fn travel(
+fn apply_step(
     world: &mut World,
     from: &mut Vec<Step>,
     to: &mut Vec<Step>,
     current: &mut Revision,
     journal: &mut Option<Journal>,
 ) -> Result<(), EditError> {
-    let Some(Step { edits, leads_to, label }) = from.pop() else { return Ok(()) };
+    let Some(Step { edits, target_revision, label }) = from.pop() else { return Ok(()) };
     if let Some(journal) = journal {
         journal.note(&edits);
     }
-    // A step fails if the game has removed its entity, or another program its file. It is dropped.
+    // A step fails if the game has removed its entity, or another program its file. The step is
+    // then dropped.
     let edits = apply_all(world, &edits)?;
-    let leads_to = if changes_scene(&edits) { leads_to } else { *current };
-    to.push(Step { edits, leads_to: std::mem::replace(current, leads_to), label });
+    let target_revision = if changes_scene(&edits) { target_revision } else { *current };
+    to.push(Step { edits, target_revision: std::mem::replace(current, target_revision), label });
     Ok(())
 }
 

@@ -13,7 +13,7 @@ use filbert::assets::{Data, Scene, SceneComponent, SceneEntity};
 use filbert::ecs::prelude::*;
 use filbert::scene::{Cells, Inactive, Keep, StableId};
 
-pub(crate) use self::apply::{authored, data, position_of};
+pub(crate) use self::apply::{authored_components, component_data, position_of};
 pub(crate) use self::delete::components_with_references;
 pub(crate) use self::edited_parts::{EditedParts, Part};
 pub(crate) use self::file::ChangedFiles;
@@ -26,27 +26,27 @@ pub(crate) use self::scene::EditableScene;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Edit {
-    /// Sets the fields that `value` holds, and leaves the others.
+    /// Sets the fields that `value` holds, and leaves the others unchanged.
     Set {
-        /// Whose component it is.
+        /// The entity that has the component.
         entity: StableId,
         /// The component's name.
         component: String,
-        /// All of its fields, or some.
+        /// Some or all of the component's fields.
         value: Data,
     },
     /// Adds a component with default values, except for those in `value`.
     Add {
-        /// Who gets it.
+        /// The entity to add it to.
         entity: StableId,
         /// The component's name.
         component: String,
-        /// All of its fields, some, or with `None` none.
+        /// Some or all of the component's fields, or `None` for all the defaults.
         value: Option<Data>,
     },
     /// Removes a component.
     Remove {
-        /// Who loses it.
+        /// The entity to remove it from.
         entity: StableId,
         /// The component's name.
         component: String,
@@ -54,16 +54,16 @@ pub enum Edit {
     /// Replaces the cells of a tile layer or a terrain. Unlike a `Set`, it costs only the chunks
     /// that differ.
     Cells {
-        /// Whose they are.
+        /// The entity that has the cells.
         entity: StableId,
         /// Which of its components holds them.
         holder: CellHolder,
-        /// All the cells that it is to have.
+        /// The complete new set of cells.
         cells: Cells,
     },
     /// Adds trees of entities.
     Spawn {
-        /// The entities, with the ids that they are to have.
+        /// The entities, with the ids that they will have.
         trees: Scene,
         /// Where their roots go.
         position: Position,
@@ -79,7 +79,7 @@ pub enum Edit {
         /// Which of its transforms stays the same.
         keep: Keep,
     },
-    /// Makes the trees that have the same roots as these match them, in place.
+    /// Overwrites the existing trees that have the same root ids as these, in place.
     Replace(Scene),
     /// Changes a file of the project.
     File(FileEdit),
@@ -110,8 +110,8 @@ pub struct Position {
     pub index: Option<usize>,
 }
 
-/// The edits of this frame. They are applied together after the panels have run, all or none, as
-/// one undo step. While one widget stays pressed or typed in, each frame's edits join that step.
+/// The edits of this frame. They are applied after the panels have run, atomically, as one undo
+/// step. While one widget is being dragged or typed in, each frame's edits join that step.
 #[derive(Default)]
 pub struct Edits {
     queue: Vec<Edit>,
@@ -131,7 +131,7 @@ impl Edits {
         self.queue.push(edit);
     }
 
-    /// Queues giving an entity this component, in place of any that it has.
+    /// Queues adding this component to an entity, or overwriting the one that it has.
     pub fn insert<T: Reflect>(&mut self, world: &World, entity: StableId, value: &T) {
         let SceneComponent { name, data, .. } = component(value, world);
         let component = name.into_owned();
@@ -141,12 +141,12 @@ impl Edits {
         });
     }
 
-    /// Says what this frame's edits do, to follow "Undo" in the menu.
+    /// Names this frame's edits. The Edit menu shows the label after "Undo".
     pub fn describe(&mut self, label: impl Into<String>) {
         self.label = Some(label.into());
     }
 
-    /// Takes back all that the present drag has done.
+    /// Undoes everything that the current drag has done.
     pub fn cancel_drag(&mut self) {
         self.is_cancelled = true;
     }
@@ -162,7 +162,7 @@ impl Edits {
         id
     }
 
-    /// Queues switching entities on or off, leaving those that are so already.
+    /// Queues enabling or disabling entities. Those already in that state are skipped.
     pub(crate) fn set_enabled(
         &mut self,
         world: &World,
@@ -211,7 +211,7 @@ impl Edits {
     }
 }
 
-/// A Rust component as part of a new entity.
+/// Converts a Rust component to the form that [`Edits::spawn`] takes.
 pub fn component<T: Reflect>(value: &T, world: &World) -> SceneComponent {
     let value = value.to_value();
     SceneComponent::new(T::name(), Data::from_value(&value, world))

@@ -1,4 +1,4 @@
-//! Keeping drawing within a box, for longer than the safe wrapper's closure allows.
+//! A guard that clips drawing to a rectangle. imgui's safe wrapper offers only a closure for this.
 
 use std::marker::PhantomData;
 
@@ -6,7 +6,7 @@ use imgui::{Ui, sys};
 
 use super::Rect;
 
-/// Confines what the current window draws, until it is dropped. That must be before the window ends.
+/// Clips what the current window draws until it is dropped. Drop it before the window ends.
 pub(crate) struct Clip<'a>(PhantomData<&'a Ui>);
 
 impl<'a> Clip<'a> {
@@ -21,7 +21,8 @@ impl<'a> Clip<'a> {
 
 impl Drop for Clip<'_> {
     fn drop(&mut self) {
-        // SAFETY: the frame is still open, and this pops what `to` pushed.
+        // SAFETY: `self` borrows the `Ui`, so the frame is still open. This pops the one rectangle
+        // that `Clip::to` pushed.
         unsafe { sys::igPopClipRect() };
     }
 }

@@ -1,4 +1,5 @@
-//! Keeps imgui's frame open from one system to the next, which its borrowed `Ui` cannot do.
+//! Keeps imgui's frame open across systems, which the lifetime of its borrowed `Ui` would not
+//! allow.
 
 use std::cell::Cell;
 use std::ptr::NonNull;
@@ -7,26 +8,26 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use imgui::{DrawData, Ui, sys};
 
 /// imgui allows one context in a process, so a second editor waits for the first to be dropped.
-static TURN: Mutex<()> = Mutex::new(());
+static CONTEXT_LOCK: Mutex<()> = Mutex::new(());
 
 thread_local! {
-    static HAS_TURN: Cell<bool> = const { Cell::new(false) };
+    static HOLDS_LOCK: Cell<bool> = const { Cell::new(false) };
 }
 
 pub(super) struct Context {
-    // Never used between `begin` and `end`, while `frame` points into it. A `Vec` of one, because
-    // moving a `Box` would claim unique access to its content.
+    // Not used between `begin` and `end`, while `frame` points into it. It is a `Vec` of one
+    // element because moving a `Box` would assert unique access to its contents.
     imgui: Vec<imgui::Context>,
     frame: Option<NonNull<Ui>>,
     // Last, so that it is released after the context is destroyed.
-    _turn: MutexGuard<'static, ()>,
+    _lock: MutexGuard<'static, ()>,
 }
 
 impl Context {
     pub fn new() -> Self {
-        assert!(!HAS_TURN.replace(true), "a thread can have only one editor at a time");
-        let turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
-        Self { imgui: vec![imgui::Context::create()], frame: None, _turn: turn }
+        assert!(!HOLDS_LOCK.replace(true), "a thread can have only one editor at a time");
+        let lock = CONTEXT_LOCK.lock().unwrap_or_else(PoisonError::into_inner);
+        Self { imgui: vec![imgui::Context::create()], frame: None, _lock: lock }
     }
 
     pub fn between_frames(&mut self) -> &mut imgui::Context {
@@ -50,14 +51,14 @@ impl Context {
         self.imgui[0].render()
     }
 
-    /// Ends the drag or the typing that is under way, keeping what it has done.
+    /// Deactivates the widget that is being dragged or typed in, keeping its value.
     pub fn release_widget(&mut self) {
-        // SAFETY: this thread holds the turn, so the current context is ours and alive.
+        // SAFETY: `self` holds `CONTEXT_LOCK`, so imgui's current context is its own, and alive.
         unsafe { sys::igClearActiveID() };
     }
 
     pub fn active_widget(&self) -> Option<u32> {
-        // SAFETY: this thread holds the turn, so the current context is ours and alive.
+        // SAFETY: `self` holds `CONTEXT_LOCK`, so imgui's current context is its own, and alive.
         let id = unsafe { sys::igGetActiveID() };
         (id != 0).then_some(id)
     }
@@ -65,6 +66,6 @@ impl Context {
 
 impl Drop for Context {
     fn drop(&mut self) {
-        HAS_TURN.set(false);
+        HOLDS_LOCK.set(false);
     }
 }

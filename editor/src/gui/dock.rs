@@ -1,4 +1,4 @@
-//! The dock space and its first layout, which only imgui's C interface can build.
+//! The dock space and its default layout, which only imgui's C interface can build.
 
 use std::ffi::CString;
 use std::ptr;
@@ -6,10 +6,11 @@ use std::ptr;
 use filbert::glam::{Vec2, vec2};
 use imgui::{Condition, StyleVar, Ui, WindowFlags, sys};
 
-/// In a smaller window, the panels shrink with it, or they would squeeze the viewport out.
-const ROOMY: Vec2 = vec2(1280.0, 680.0);
+/// In a window smaller than this, the panels shrink with it, or they would leave no room for the
+/// viewport.
+const FULL_SIZE: Vec2 = vec2(1280.0, 680.0);
 
-/// Where a panel is until the user moves it. Panels in one place are tabs.
+/// Where a panel is docked by default. Panels in the same place become tabs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Place {
@@ -55,8 +56,8 @@ pub(crate) fn dock_space(ui: &Ui, top: f32, layout: Option<&[(&str, Place)]>) {
     unsafe {
         let root = sys::igGetID_Str(c"panels".as_ptr());
         if let Some(node) = sys::igDockBuilderGetNode(root).as_ref() {
-            let roomy = |size: Vec2| size.clamp(Vec2::ONE, ROOMY);
-            let ratio = roomy(size.into()) / roomy(vec2(node.Size.x, node.Size.y));
+            let clamped = |size: Vec2| size.clamp(Vec2::ONE, FULL_SIZE);
+            let ratio = clamped(size.into()) / clamped(vec2(node.Size.x, node.Size.y));
             scale_panels(node.ChildNodes, ratio);
         }
         if let Some(layout) = layout {
@@ -96,7 +97,8 @@ pub(crate) fn dock_space(ui: &Ui, top: f32, layout: Option<&[(&str, Place)]>) {
 /// Each node is null or alive, and not borrowed.
 unsafe fn scale_panels(nodes: [*mut sys::ImGuiDockNode; 2], ratio: Vec2) {
     for node in nodes.into_iter().filter(|node| !node.is_null() && ratio != Vec2::ONE) {
-        // SAFETY: the caller's promise; a living node's children are null or alive too.
+        // SAFETY: `node` is not null, so the caller guarantees that it is alive and not borrowed.
+        // imgui keeps a live node's children null or alive, and nothing else borrows them.
         unsafe {
             (*node).SizeRef.x *= ratio.x;
             (*node).SizeRef.y *= ratio.y;
@@ -105,10 +107,11 @@ unsafe fn scale_panels(nodes: [*mut sys::ImGuiDockNode; 2], ratio: Vec2) {
     }
 }
 
-/// Brings a window's tab to the front, and gives it the keyboard.
+/// Brings a window's tab to the front, and gives it the keyboard focus.
 pub(crate) fn focus(_: &Ui, title: &str) {
     let Ok(title) = CString::new(title) else { return };
-    // SAFETY: a frame is open, and the string ends in NUL. An unknown name is ignored.
+    // SAFETY: the `Ui` shows that a frame is open, and the string ends in NUL. imgui ignores a name
+    // that it doesn't know.
     unsafe { sys::igSetWindowFocus_Str(title.as_ptr()) }
 }
 
@@ -116,13 +119,13 @@ impl super::Gui {
     /// Whether any menu or dialog is open.
     pub(crate) fn has_open_popup(&self) -> bool {
         let _frame: &Ui = self;
-        // SAFETY: a frame is open, and with these flags the name is not looked at.
+        // SAFETY: `_frame` shows that a frame is open, and the string ends in NUL.
         unsafe { sys::igIsPopupOpen_Str(c"".as_ptr(), sys::ImGuiPopupFlags_AnyPopup as i32) }
     }
 }
 
-/// Centres the next window, at a width and whatever height it needs. The safe wrapper has no way to
-/// place a modal.
+/// Centres the next window, with a fixed width and an automatic height. imgui's safe wrapper cannot
+/// position a modal.
 pub(crate) fn centre_next_window(ui: &Ui, width: f32) {
     let [display_width, display_height] = ui.io().display_size;
     let centre = [display_width / 2.0, display_height / 2.0];

@@ -1,4 +1,5 @@
-//! The font atlas. It holds Latin-1 and whatever else has been shown, so any language starts fast.
+//! The font atlas. It starts with Latin-1 and gains other glyphs when they are first shown, so that
+//! start-up is fast in any language.
 
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
@@ -7,7 +8,7 @@ use std::sync::OnceLock;
 use imgui::internal::RawCast;
 use imgui::{FontAtlas, FontId, sys};
 
-/// Noto Sans has tall lines: this makes its em 13 points.
+/// The line height. Noto Sans has tall lines, so this gives an em of 13 points.
 const TEXT_SIZE: f32 = 18.0;
 const ICON_SIZE: f32 = 15.0;
 const LARGE: f32 = 2.2;
@@ -40,13 +41,13 @@ pub(super) struct Fonts {
     wanted: BTreeSet<char>,
     scale: f32,
     faces: Vec<FontId>,
-    /// Lists of inclusive ranges ending in 0, to which the atlas points.
+    /// Zero-terminated lists of inclusive glyph ranges. The atlas holds pointers to them.
     text_ranges: Vec<u32>,
     icon_ranges: Vec<u32>,
 }
 
 impl Fonts {
-    /// Asks for a glyph, and tells whether this frame has it already.
+    /// Requests a glyph, and returns whether the atlas has it already.
     pub fn request(&mut self, character: char) -> bool {
         let ready = character <= *LATIN_1.end() || self.loaded.contains(&character);
         if !ready {
@@ -63,7 +64,8 @@ impl Fonts {
         self.faces[face as usize]
     }
 
-    /// Rebuilds the atlas if glyphs are wanted or the scale has changed, and tells whether it did.
+    /// Rebuilds the atlas if glyphs were requested or the scale has changed. Returns whether it
+    /// did.
     pub fn update(&mut self, imgui: &mut imgui::Context, scale: f32) -> bool {
         if !self.is_incomplete() && self.scale == scale {
             return false;
@@ -89,14 +91,14 @@ impl Fonts {
         for (data, zoom) in faces {
             let points = scale * zoom;
             let size = (TEXT_SIZE * points).round();
-            let text = Source { data, index: 0, size, drop: 0.0, merge: false };
+            let text = Source { data, index: 0, size, y_offset: 0.0, merge: false };
             text.add(atlas, &self.text_ranges);
             if let Some((data, index)) = fallback {
                 Source { data, index: *index, size: size * 1.1, merge: true, ..text }
                     .add(atlas, &self.text_ranges);
             }
             let (data, size) = (lucide_icons::LUCIDE_FONT_BYTES, (ICON_SIZE * points).round());
-            Source { data, size, drop: (2.0 * points).round(), merge: true, ..text }
+            Source { data, size, y_offset: (2.0 * points).round(), merge: true, ..text }
                 .add(atlas, &self.icon_ranges);
         }
         self.faces = atlas.fonts();
@@ -122,22 +124,23 @@ fn system_fallback() -> Option<&'static (Vec<u8>, i32)> {
     FONT.get_or_init(find).as_ref()
 }
 
-/// One font file's part in a face. imgui's safe wrapper cannot choose a face within a collection.
+/// One of the font files that are merged into a face. imgui's safe wrapper cannot choose a font
+/// within a collection file.
 #[derive(Clone, Copy)]
 struct Source {
     data: &'static [u8],
     index: i32,
     size: f32,
     /// Pixels by which glyphs are lowered.
-    drop: f32,
+    y_offset: f32,
     merge: bool,
 }
 
 impl Source {
     fn add(self, atlas: &mut FontAtlas, ranges: &[u32]) {
-        // SAFETY: the config comes from imgui's constructor and goes back to its destructor.
-        // `AddFont` copies it and, since the atlas does not own the data, that too. `ranges` ends
-        // in 0 and belongs to `Fonts`, which clears the atlas before it changes them.
+        // SAFETY: `config` is allocated by imgui's constructor and freed once by its destructor.
+        // `AddFont` copies the config, and also the font data because the atlas doesn't own it.
+        // `ranges` ends in 0 and belongs to `Fonts`, which clears the atlas before changing it.
         unsafe {
             let config = sys::ImFontConfig_ImFontConfig();
             *config = sys::ImFontConfig {
@@ -148,7 +151,7 @@ impl Source {
                 SizePixels: self.size,
                 OversampleH: 2,
                 RasterizerMultiply: 1.15,
-                GlyphOffset: sys::ImVec2::new(0.0, self.drop),
+                GlyphOffset: sys::ImVec2::new(0.0, self.y_offset),
                 GlyphRanges: ranges.as_ptr(),
                 MergeMode: self.merge,
                 ..*config

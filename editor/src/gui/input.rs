@@ -1,4 +1,4 @@
-//! What the user does, handed to imgui no faster than it can follow.
+//! Input events, and the queue that feeds them to imgui at a pace at which none is missed.
 
 use std::collections::VecDeque;
 
@@ -22,22 +22,22 @@ pub enum Event {
     Wheel(Vec2),
     /// A key went down or up.
     Key {
-        /// The key by its place on a US keyboard, which is what a game gets.
+        /// The physical key, named as on a US keyboard. Games get this one.
         place: Key,
-        /// The key by what is printed on it, which is what a shortcut means.
+        /// The key as the user's layout labels it. Shortcuts use this one.
         printed: Key,
         /// Whether it went down.
         down: bool,
     },
-    /// The modifiers are now these. Until the first such event, they follow the keys.
+    /// The modifiers changed. Until the first such event, they are derived from the key events.
     Modifiers(Modifiers),
     /// A gamepad's button or stick moved. A playing game gets it, whichever panel has the keyboard.
     Gamepad(InputEvent),
     /// Text was typed, or came from an input method.
     Text(String),
-    /// The window lost the keyboard.
+    /// The window lost the keyboard focus.
     FocusLost,
-    /// The window got the keyboard, perhaps from a program that has changed files.
+    /// The window gained the keyboard focus. Another program may have changed files meanwhile.
     FocusGained,
     /// A file was dragged from the desktop and dropped on the window.
     FileDropped(std::path::PathBuf),
@@ -90,7 +90,7 @@ impl std::fmt::Display for Chord {
 
 struct HeldKey {
     place: Key,
-    /// What it meant when it went down. The layout may have changed since.
+    /// The key's meaning when it was pressed. The layout may have changed since.
     printed: Key,
 }
 
@@ -98,7 +98,7 @@ struct HeldKey {
 pub(crate) struct EventQueue {
     waiting: VecDeque<Event>,
     held: Vec<HeldKey>,
-    /// `None` with no window to report them.
+    /// The modifiers as the window last reported them; `None` if it never has.
     modifiers: Option<Modifiers>,
     pointer: Option<Vec2>,
     /// This frame's events, and the chords among them.
@@ -151,12 +151,13 @@ impl EventQueue {
         })
     }
 
-    /// imgui sees states, not events: a click, or a key that it acts on, needs a frame to itself.
+    /// imgui reads the state of the input once a frame, so a click, or a key that it acts on, needs
+    /// a frame of its own.
     fn needs_own_frame(&self, event: &Event) -> bool {
         match event {
             Event::Pointer(_) | Event::Wheel(_) | Event::Text(_) | Event::FocusGained => false,
             Event::Key { down: false, .. } | Event::FileDropped(_) | Event::Gamepad(_) => false,
-            // It would apply to the text or the scrolling that came before it.
+            // A change to Ctrl would also apply to the text or scrolling earlier in the same frame.
             Event::Modifiers(modifiers) => modifiers.ctrl != self.ctrl(),
             Event::Key { printed, .. } => {
                 // Text that shared a frame with Ctrl would be ignored.
@@ -204,7 +205,7 @@ impl EventQueue {
                     self.held.clear();
                     self.modifiers = self.modifiers.map(|_| Modifiers::default());
                 }
-                // The letter of a shortcut is not typing.
+                // The letter of a shortcut must not be typed as text.
                 Event::Text(_) if self.ctrl() => continue,
                 _ => {}
             }
@@ -272,7 +273,7 @@ fn editing_key(key: Key) -> Option<imgui::Key> {
     })
 }
 
-/// The letters that text fields take with Ctrl.
+/// The letters that are shortcuts in text fields when Ctrl is held.
 fn command_key(key: Key) -> Option<imgui::Key> {
     Some(match key {
         Key::A => imgui::Key::A,

@@ -5,14 +5,14 @@ use imgui::{ImColor32, sys};
 use super::Gui;
 use super::theme::Rgba;
 
-/// Well within imgui's 16-bit indices, and a whole number of triangles.
-const CORNERS_AT_ONCE: usize = 3 * 4096;
+/// The vertices in one batch: a whole number of triangles, and well within imgui's 16-bit indices.
+const BATCH_SIZE: usize = 3 * 4096;
 
 impl Gui {
     /// Paints triangles in the current window. Each three corners make one.
     pub(crate) fn paint_triangles(&self, corners: &[([f32; 2], Rgba)]) {
         let _list = self.get_window_draw_list();
-        for batch in corners[..corners.len() / 3 * 3].chunks(CORNERS_AT_ONCE) {
+        for batch in corners[..corners.len() / 3 * 3].chunks(BATCH_SIZE) {
             // SAFETY: a frame is open, and `_list` is the one borrow of the window's draw list.
             // Exactly as many vertices and indices are written as were reserved.
             unsafe {

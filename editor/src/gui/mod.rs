@@ -9,12 +9,13 @@ pub(crate) mod dock;
 #[allow(unsafe_code)]
 mod fonts;
 pub(crate) mod input;
-mod landmarks;
 #[allow(unsafe_code)]
 mod mesh;
 pub(crate) mod painter;
 mod panel;
+mod rect;
 pub(crate) mod theme;
+mod widget_names;
 mod widgets;
 
 use std::cell::{Cell, RefCell};
@@ -24,25 +25,25 @@ use imgui::{BackendFlags, ConfigFlags, Ui};
 
 pub(crate) use self::clip::Clip;
 pub(crate) use self::fonts::Face;
-pub use self::landmarks::Rect;
-use self::{context::Context, fonts::Fonts, landmarks::Landmarks};
+pub use self::rect::Rect;
+use self::{context::Context, fonts::Fonts, widget_names::WidgetNames};
 
 /// The interface being built. Take it as `NonSendMut<Gui>` in a system of `Stage::Update`, and use
 /// it as an [`imgui::Ui`].
 ///
-/// imgui hides whatever follows `##` in a label, and aborts on some empty ones. So names, paths and
-/// other text of the user's go through [`Gui::label`], [`Gui::hint`] and their kin, never into an
-/// imgui label.
+/// imgui hides whatever follows `##` in a label, and aborts on some empty labels. So never put
+/// names, paths or other user text in an imgui label. Show them with [`Gui::label`], [`Gui::hint`]
+/// and the other methods here.
 pub struct Gui {
     context: Context,
     fonts: RefCell<Fonts>,
-    landmarks: RefCell<Landmarks>,
+    widget_names: RefCell<WidgetNames>,
     /// The field that was last typed in, beside which an input method shows its candidates.
-    typing_area: Cell<Rect>,
+    text_input_area: Cell<Rect>,
     /// The title of a panel whose close button was clicked.
     closed_panel: Cell<Option<&'static str>>,
     /// The frame in which something that was dragged was last dropped.
-    pub(crate) dropped_in: Cell<Option<i32>>,
+    pub(crate) last_drop_frame: Cell<Option<i32>>,
 }
 
 impl Gui {
@@ -50,7 +51,7 @@ impl Gui {
         let mut context = Context::new();
         let imgui = context.between_frames();
         imgui.set_ini_filename(None);
-        imgui.set_clipboard_backend(OwnClipboard(None));
+        imgui.set_clipboard_backend(LocalClipboard(None));
         theme::apply(imgui.style_mut());
         let io = imgui.io_mut();
         io.config_flags |= ConfigFlags::DOCKING_ENABLE;
@@ -62,26 +63,27 @@ impl Gui {
         io.config_input_text_cursor_blink = false;
         io.config_drag_click_to_input_text = true;
         io.config_windows_move_from_title_bar_only = true;
-        // Sooner than an idle editor stops drawing.
+        // This must be shorter than the time for which the editor keeps drawing after an event.
         io.ini_saving_rate = 0.3;
-        let (fonts, landmarks, typing_area, closed_panel, dropped_in) = Default::default();
-        Self { context, fonts, landmarks, typing_area, closed_panel, dropped_in }
+        let (fonts, widget_names, text_input_area, closed_panel, last_drop_frame) =
+            Default::default();
+        Self { context, fonts, widget_names, text_input_area, closed_panel, last_drop_frame }
     }
 
-    /// Where the windows are, as imgui writes it, if that has changed since the last call.
-    pub(crate) fn take_arrangement(&mut self) -> Option<String> {
+    /// imgui's window and docking settings, if they have changed since the last call.
+    pub(crate) fn take_changed_ini(&mut self) -> Option<String> {
         let imgui = self.context.between_frames();
-        std::mem::take(&mut imgui.io_mut().want_save_ini_settings).then(|| self.arrangement())
+        std::mem::take(&mut imgui.io_mut().want_save_ini_settings).then(|| self.save_ini())
     }
 
-    pub(crate) fn arrangement(&mut self) -> String {
+    pub(crate) fn save_ini(&mut self) -> String {
         let mut text = String::new();
         self.context.between_frames().save_ini_settings(&mut text);
         text
     }
 
-    pub(crate) fn arrange(&mut self, arrangement: &str) {
-        self.context.between_frames().load_ini_settings(arrangement);
+    pub(crate) fn load_ini(&mut self, ini: &str) {
+        self.context.between_frames().load_ini_settings(ini);
     }
 
     pub(crate) fn set_clipboard(&mut self, clipboard: impl imgui::ClipboardBackend) {
@@ -89,14 +91,14 @@ impl Gui {
     }
 
     /// Whether some text was drawn without its glyphs, which the next frame will have.
-    pub(crate) fn awaits_glyphs(&self) -> bool {
+    pub(crate) fn has_pending_glyphs(&self) -> bool {
         self.fonts.borrow().is_incomplete()
     }
 
-    /// The pointer's shape, and the field that is being typed in.
-    pub(crate) fn wishes(&mut self) -> (Option<imgui::MouseCursor>, Option<Rect>) {
+    /// What imgui wants from the window: the cursor's shape, and the area of the active text field.
+    pub(crate) fn platform_requests(&mut self) -> (Option<imgui::MouseCursor>, Option<Rect>) {
         let imgui = self.context.between_frames();
-        (imgui.mouse_cursor(), imgui.io().want_text_input.then(|| self.typing_area.get()))
+        (imgui.mouse_cursor(), imgui.io().want_text_input.then(|| self.text_input_area.get()))
     }
 
     /// The id of the widget that is being dragged or typed in.
@@ -105,10 +107,10 @@ impl Gui {
     }
 }
 
-/// Stands in until the desktop's clipboard is connected, or if it cannot be.
-struct OwnClipboard(Option<String>);
+/// A clipboard private to the editor, used when the desktop's is not connected.
+struct LocalClipboard(Option<String>);
 
-impl imgui::ClipboardBackend for OwnClipboard {
+impl imgui::ClipboardBackend for LocalClipboard {
     fn get(&mut self) -> Option<String> {
         // imgui takes a C string, and its wrapper aborts on a NUL.
         self.0.as_ref().map(|text| text.replace('\0', ""))

@@ -1,4 +1,4 @@
-//! Opens each imgui frame and paints it, and holds the pictures that it shows.
+//! Begins and renders each imgui frame, and owns the textures that the interface shows.
 
 use std::sync::Arc;
 
@@ -13,19 +13,21 @@ use super::{Gui, theme};
 /// What this frame is drawn on.
 #[derive(Default)]
 pub(crate) struct Display {
-    /// `None` for a frame that nobody will look at, and between frames.
+    /// `None` for a frame that is not drawn, and between frames.
     pub target: Option<RenderTarget>,
     /// In pixels.
     pub size: (u32, u32),
-    /// Pixels to a point.
+    /// Pixels per point.
     pub scale: f32,
     /// The frame's length in seconds.
     pub delta: f64,
-    /// The editor is ending, so whatever is being dragged or typed in is let go.
-    pub is_ending: bool,
+    /// Whether the editor is shutting down. The active widget is then released, to commit its
+    /// value.
+    pub is_shutting_down: bool,
 }
 
-/// Labels the system in `Render` that paints the interface. What it shows is drawn before this.
+/// The label of the system in `Stage::Render` that paints the interface. To draw something first,
+/// or to wait for the scene to be drawn, add a system with `.before(PaintInterface)`.
 #[derive(Clone, Copy, Debug)]
 pub struct PaintInterface;
 
@@ -36,7 +38,7 @@ pub(crate) struct Painter {
 }
 
 impl Painter {
-    /// `format` is not an sRGB one: imgui blends its colours as they are written.
+    /// `format` must not be an sRGB format, because imgui blends its colours without conversion.
     pub fn new(gui: &mut Gui, gpu: &Gpu, format: wgpu::TextureFormat) -> Self {
         let config = RendererConfig { texture_format: format, ..RendererConfig::new_srgb() };
         let renderer =
@@ -68,25 +70,25 @@ impl Painter {
         self.add_pixels([image.width, image.height], &image.pixels, wgpu::FilterMode::Linear)
     }
 
-    /// `enlarged` says how pixels blend when they are shown larger.
+    /// Uploads RGBA pixels as a texture.
     pub fn add_pixels(
         &mut self,
         [width, height]: [u32; 2],
         pixels: &[u8],
-        enlarged: wgpu::FilterMode,
+        mag_filter: wgpu::FilterMode,
     ) -> TextureId {
         let mut config = TextureConfig {
             size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
             format: Some(wgpu::TextureFormat::Rgba8Unorm),
             ..TextureConfig::default()
         };
-        config.sampler_desc.mag_filter = enlarged;
+        config.sampler_desc.mag_filter = mag_filter;
         let texture = Texture::new(self.gpu.device(), &self.renderer, config);
         texture.write(self.gpu.queue(), pixels, width, height);
         self.renderer.textures.insert(texture)
     }
 
-    /// Frees a picture that this frame has not shown.
+    /// Frees a texture. It must not have been shown in this frame.
     pub fn remove(&mut self, id: TextureId) {
         self.renderer.textures.remove(id);
     }
@@ -97,28 +99,28 @@ pub(crate) fn begin_frame(
     mut painter: NonSendMut<Painter>,
     display: Res<Display>,
 ) {
-    let Gui { context, fonts, landmarks, .. } = &mut *gui;
+    let Gui { context, fonts, widget_names, .. } = &mut *gui;
     let imgui = context.between_frames();
     let scale = display.scale;
     if fonts.get_mut().update(imgui, scale) {
         let Painter { gpu, renderer, buffers } = &mut *painter;
         renderer.reload_font_texture(imgui, gpu.device(), gpu.queue());
-        // These remember the size in pixels, and do not notice when only the scale changes.
+        // The buffers cache the size in pixels, and are not updated when only the scale changes.
         *buffers = None;
     }
     let io = imgui.io_mut();
     io.display_size = <[u32; 2]>::from(display.size).map(|pixels| points(pixels, scale));
     io.display_framebuffer_scale = [scale; 2];
-    // imgui asserts that time moves.
+    // imgui asserts that the delta time is positive.
     io.delta_time = (display.delta as f32).max(1e-5);
-    landmarks.get_mut().iter_mut().for_each(Vec::clear);
+    widget_names.get_mut().iter_mut().for_each(Vec::clear);
     context.begin();
-    if display.is_ending {
+    if display.is_shutting_down {
         context.release_widget();
     }
 }
 
-/// Rounds down where needed, since a scissor one pixel too wide is a GPU error.
+/// Converts pixels to points. It rounds down, because a scissor one pixel too wide is a GPU error.
 fn points(pixels: u32, scale: f32) -> f32 {
     let points = pixels as f32 / scale;
     if points * scale > pixels as f32 { points.next_down() } else { points }

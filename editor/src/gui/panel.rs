@@ -7,8 +7,8 @@ use super::Gui;
 type Builder<'ui, 'a> = Window<'ui, 'a, &'static str>;
 
 impl Gui {
-    /// Begins the window of the [`Panel`](crate::Panel) with this title. It is filled until the
-    /// token is dropped. `None` means that it is out of sight, and needs no filling.
+    /// Begins the window of the [`Panel`](crate::Panel) with this title. Widgets go into it until
+    /// the token is dropped. `None` means that the window is hidden, and need not be drawn.
     pub fn panel(&self, title: &'static str) -> Option<WindowToken<'_>> {
         self.panel_with(title, |window| window)
     }

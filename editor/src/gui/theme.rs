@@ -16,7 +16,7 @@ pub(crate) const fn faded(color: Rgba, alpha: f32) -> Rgba {
 
 pub(crate) const CLEAR: Rgba = [0.0; 4];
 pub(crate) const BACKDROP: Rgba = rgb(0x131418);
-pub(crate) const WELL: Rgba = rgb(0x17181d);
+pub(crate) const SUNKEN: Rgba = rgb(0x17181d);
 pub(crate) const PANEL: Rgba = rgb(0x212329);
 pub(crate) const RAISED: Rgba = rgb(0x2e3139);
 const HOVERED: Rgba = rgb(0x3a3e48);
@@ -26,7 +26,7 @@ pub(crate) const TEXT: Rgba = rgb(0xe4e6eb);
 pub(crate) const MUTED: Rgba = rgb(0x9ba1ae);
 pub(crate) const ACCENT: Rgba = rgb(0xeba548);
 pub(crate) const PLAYING: Rgba = rgb(0x6fcf87);
-/// What an instance changes of its prefab.
+/// Marks what a prefab instance overrides.
 pub(crate) const OVERRIDE: Rgba = rgb(0x7fb2f5);
 pub(crate) const WARNING: Rgba = rgb(0xf0cc60);
 pub(crate) const ERROR: Rgba = rgb(0xf47c74);
@@ -58,7 +58,7 @@ pub(super) fn apply(style: &mut Style) {
         (CLEAR, &[ChildBg, BorderShadow, ScrollbarBg, ResizeGrip]),
         (BACKDROP, &[MenuBarBg, TitleBg, TitleBgActive, TitleBgCollapsed, DockingEmptyBg]),
         (BACKDROP, &[Border, Tab, TabUnfocused]),
-        (WELL, &[FrameBg]),
+        (SUNKEN, &[FrameBg]),
         (PANEL, &[WindowBg, TabUnfocusedActive]),
         (rgb(0x282a31), &[PopupBg]),
         (RAISED, &[FrameBgHovered, FrameBgActive, TabActive]),

@@ -1,4 +1,4 @@
-//! Widgets that show any text as it is, and bring in the glyphs that it needs.
+//! Widgets that show any text literally, and load the glyphs that it needs.
 
 use std::borrow::Cow;
 
@@ -11,7 +11,7 @@ use lucide_icons::Icon;
 use super::theme::{self, Rgba};
 use super::{Face, Gui, Rect};
 
-/// More characters than fit on any line, so that a huge name costs no more than a long one.
+/// Lines are cut at this many characters, more than ever fit, to bound the cost of a huge name.
 const LINE_LIMIT: usize = 400;
 /// Room for an icon and the gap after it.
 const ICON_WIDTH: f32 = 21.0;
@@ -91,7 +91,7 @@ impl Gui {
         list.add_rect(area.min.to_array(), area.max.to_array(), color).thickness(thickness).build();
     }
 
-    /// A tab of a tab bar with a fixed label, and its page if it is the chosen one.
+    /// Draws a tab with a fixed label. Returns a token for its page if it is the selected tab.
     pub(crate) fn tab(&self, label: &str) -> Option<imgui::TabItemToken<'_>> {
         let page = self.tab_item(label);
         self.mark(format_args!("tab/{label}"));
@@ -104,8 +104,8 @@ impl Gui {
         Rect { min, max: min + size.into() }
     }
 
-    /// A blank full-width row that can be selected, and tells whether it was clicked.
-    pub(crate) fn blank_row(&self, selected: bool) -> bool {
+    /// Draws a blank, selectable, full-width row. Returns whether it was clicked.
+    pub(crate) fn selectable_row(&self, selected: bool) -> bool {
         let hovered = self.style_color(StyleColor::Header);
         let _keep = selected.then(|| self.push_style_color(StyleColor::HeaderHovered, hovered));
         self.selectable_config("##row")
@@ -115,10 +115,11 @@ impl Gui {
             .build()
     }
 
-    /// A row of a list or a menu, and tells whether it was clicked. `index` tells rows apart.
+    /// Draws a row of a list or a menu, and returns whether it was clicked. `index` is the row's
+    /// imgui id.
     pub(crate) fn row(&self, index: usize, icon: Option<Icon>, text: &str, selected: bool) -> bool {
         let _id = self.push_id_usize(index);
-        let clicked = self.blank_row(selected);
+        let clicked = self.selectable_row(selected);
         let mut area = self.item_rect();
         (area.min.x, area.max.x) = (area.min.x + 4.0, area.max.x - 4.0);
         self.paint_line(area, icon.map(|icon| (icon, theme::MUTED)), theme::TEXT, text);
@@ -143,33 +144,35 @@ impl Gui {
         self.paint_line(area, None, theme::TEXT, current);
     }
 
-    /// A field for one line of text, and tells whether it changed.
+    /// Draws a field for one line of text, and returns whether the text changed.
     pub fn text_field(&self, hint: &str, text: &mut String) -> bool {
         self.field(hint, text, false)
     }
 
-    /// A text field in which the first thing typed replaces what was there.
-    pub(crate) fn replacing_field(&self, hint: &str, text: &mut String) -> bool {
+    /// A text field that selects all its text when it gains the focus.
+    pub(crate) fn rename_field(&self, hint: &str, text: &mut String) -> bool {
         self.field(hint, text, true)
     }
 
     fn field(&self, hint: &str, text: &mut String, replaces: bool) -> bool {
         let changed = self.input_text("##text", text).hint(hint).auto_select_all(replaces).build();
         if self.is_item_active() {
-            self.typing_area.set(self.item_rect());
+            self.text_input_area.set(self.item_rect());
         }
         self.load_glyphs(text);
         changed
     }
 
-    /// A flat square button. `name` is its tooltip and its landmark.
+    /// Draws a flat square button, and returns whether it was clicked. `name` is its tooltip and
+    /// its [widget name](Self::mark).
     pub fn icon_button(&self, icon: Icon, color: [f32; 4], name: &str) -> bool {
         let clicked = self.square_button(icon, [color, theme::CLEAR], name);
         self.hint(name);
         clicked
     }
 
-    /// A square button that is lit while `is_on`. Its tooltip is `name`, and then `note`.
+    /// Draws a square button that is highlighted while `is_on`, and returns whether it was clicked.
+    /// Its tooltip is `name` followed by `note`.
     pub fn icon_toggle(&self, icon: Icon, is_on: bool, name: &str, note: &str) -> bool {
         let lit = [theme::ACCENT, theme::faded(theme::ACCENT, 0.16)];
         let clicked =
@@ -180,9 +183,14 @@ impl Gui {
         clicked
     }
 
-    pub(crate) fn square_button(&self, icon: Icon, [color, plate]: [Rgba; 2], name: &str) -> bool {
+    pub(crate) fn square_button(
+        &self,
+        icon: Icon,
+        [color, background]: [Rgba; 2],
+        name: &str,
+    ) -> bool {
         let _id = self.push_id(name);
-        let _flat = self.push_style_color(StyleColor::Button, plate);
+        let _flat = self.push_style_color(StyleColor::Button, background);
         let clicked = self.button_with_size("##icon", [self.frame_height(); 2]);
         let color = theme::faded(color, color[3] * self.clone_style().alpha);
         self.paint_centred(self.item_rect(), color, &self.glyph(icon));
@@ -190,7 +198,7 @@ impl Gui {
         clicked
     }
 
-    /// A row of a menu with a fixed label, and tells whether it was chosen.
+    /// Draws a menu item with a fixed label, and returns whether it was chosen.
     pub(crate) fn command(&self, label: &str, shortcut: &str, is_on: bool, enabled: bool) -> bool {
         // The spaces keep the longest label clear of its shortcut.
         let item = self.menu_item_config(label).shortcut(format!("    {shortcut}"));
@@ -199,7 +207,8 @@ impl Gui {
         chosen
     }
 
-    /// A button with a fixed label, which is also its landmark. The `primary` one stands out.
+    /// Draws a button with a fixed label, which is also its widget name. A `primary` button has the
+    /// accent colour.
     pub(crate) fn text_button(&self, label: &'static str, width: f32, primary: bool) -> bool {
         let _colors = primary.then(|| {
             [
@@ -228,10 +237,12 @@ impl Gui {
         }
     }
 
-    /// Whether the current panel has the keyboard, with no field, drag or menu using it.
+    /// Whether the current panel has the focus, and no text field, drag or menu is using the
+    /// keyboard.
     pub fn has_spare_keys(&self) -> bool {
         let flags = WindowFocusedFlags::ROOT_AND_CHILD_WINDOWS;
-        // The second is from the last frame, so the key that ends some typing is not spare.
+        // `want_text_input` lags by a frame, so the key that ends typing is not taken for a
+        // shortcut.
         let is_busy = self.is_any_item_active() || self.io().want_text_input;
         self.is_window_focused_with_flags(flags) && !is_busy && !self.has_open_popup()
     }
@@ -244,11 +255,11 @@ impl Gui {
     }
 
     /// A muted note in the middle of a panel that has nothing to show.
-    pub(crate) fn empty_note(&self, text: &str) {
+    pub(crate) fn placeholder(&self, text: &str) {
         self.paint_centred(self.next_rect(self.content_region_avail()), theme::MUTED, text);
     }
 
-    /// Calls `row` for just those of `count` equally tall rows that can be seen.
+    /// Calls `row` for the visible ones among `count` rows of equal height.
     pub(crate) fn visible_rows(&self, count: usize, mut row: impl FnMut(usize)) {
         let clipper = imgui::ListClipper::new(count.try_into().unwrap_or(i32::MAX));
         clipper.begin(self).iter().for_each(|index| row(index as usize));

@@ -18,21 +18,21 @@ use crate::{Action, Actions, Gui, Rect, Session};
 pub(super) const TITLE: &str = "Console";
 /// Older messages are dropped.
 const CAPACITY: usize = 2000;
-/// More of one message than this goes only to standard error.
-const LONGEST: usize = 4000;
+/// Messages are cut to this many bytes. Standard error gets all of the text.
+const MAX_LENGTH: usize = 4000;
 /// Room for a message's icon.
 const MARGIN: f32 = 26.0;
 
-/// `log` has one logger for the whole process, so its messages have one home too.
+/// The messages are global, because `log` has one logger for the whole process.
 static MESSAGES: Mutex<VecDeque<Message>> = Mutex::new(VecDeque::new());
 
 struct Message {
     level: Level,
     text: String,
-    /// For searching.
+    /// The text in lower case, for searching.
     lowercase: String,
     repeats: u32,
-    /// As it was last drawn, so that one out of sight need not be measured.
+    /// Its size when last drawn, so that a message out of view need not be measured again.
     size: [f32; 2],
 }
 
@@ -62,7 +62,7 @@ impl Log for ConsoleLogger {
         }
         StderrLogger.log(record);
         let (level, mut text) = (record.level(), record.args().to_string());
-        text.truncate(text.floor_char_boundary(LONGEST));
+        text.truncate(text.floor_char_boundary(MAX_LENGTH));
         let mut messages = messages();
         match messages.back_mut() {
             Some(last) if last.level == level && last.text == text => {
@@ -97,20 +97,20 @@ impl Message {
         }
     }
 
-    /// Draws its parts wrapped, since the cause comes after a long path.
+    /// Draws the message. It wraps, because the cause often comes after a long path.
     fn draw(&mut self, ui: &Gui) -> Option<Request> {
         let (top, width) = (ui.cursor_pos(), ui.content_region_avail()[0].max(1.0));
         if self.size[0] == width && !ui.is_cursor_rect_visible(self.size) {
             ui.dummy(self.size);
             return None;
         }
-        // Each of a compiler's errors leads to a line of its own.
-        let has_places = self.text.lines().skip(1).any(|line| place_in(line).is_some());
-        let parts = if has_places { self.text.lines().collect() } else { vec![&*self.text] };
+        // A compiler's output has an error on each line, and each gets its own link.
+        let has_locations = self.text.lines().skip(1).any(|line| source_location(line).is_some());
+        let parts = if has_locations { self.text.lines().collect() } else { vec![&*self.text] };
         let mut request = None;
         for (index, part) in parts.into_iter().enumerate() {
-            let (_id, [left, y], place) =
-                (ui.push_id_usize(index), ui.cursor_pos(), place_in(part));
+            let (_id, [left, y], location) =
+                (ui.push_id_usize(index), ui.cursor_pos(), source_location(part));
             let text = match self.repeats {
                 2.. if index == 0 => format!("{part} ({} times)", self.repeats),
                 _ => part.to_owned(),
@@ -118,7 +118,7 @@ impl Message {
             let height = ui.calc_text_size_with_opts(&text, false, (width - MARGIN).max(1.0))[1];
             let is_clicked = ui.selectable_config("##message").size([width, height]).build();
             ui.mark(format_args!("console/{part}"));
-            match place.filter(|_| is_clicked) {
+            match location.filter(|_| is_clicked) {
                 Some((file, line)) => request = Some(Request::Open(file.into(), line)),
                 None if is_clicked || ui.is_item_clicked_with_button(MouseButton::Right) => {
                     request = Some(Request::Copy(self.text.clone()));
@@ -126,7 +126,7 @@ impl Message {
                 None => {}
             }
             ui.hint(
-                place
+                location
                     .map_or("Click to copy", |_| "Click to open this line, or right-click to copy"),
             );
             if index == 0 {
@@ -135,7 +135,7 @@ impl Message {
                 ui.text_colored(color, ui.glyph(icon));
             }
             ui.set_cursor_pos([left + MARGIN, y]);
-            if let Some((file, line)) = place {
+            if let Some((file, line)) = location {
                 let (start, name) = (Vec2::from(ui.cursor_screen_pos()), format!("{file}:{line}"));
                 let min = start + Vec2::Y * (ui.text_line_height() - 1.0);
                 let length = ui.calc_text_size(name)[0].min(width - MARGIN);
@@ -155,7 +155,7 @@ enum Request {
 }
 
 /// The source file and line with which a message starts, as in `scripts/Player.cs:12: …`.
-fn place_in(text: &str) -> Option<(&str, u32)> {
+fn source_location(text: &str) -> Option<(&str, u32)> {
     let text = text.lines().next()?;
     text.match_indices(':').find_map(|(colon, _)| {
         let (file, rest) = (&text[..colon], &text[colon + 1..]);
@@ -213,7 +213,7 @@ pub(super) fn console(
         }
     }
     if is_empty {
-        ui.empty_note(if messages.is_empty() { "No messages" } else { "No message matches" });
+        ui.placeholder(if messages.is_empty() { "No messages" } else { "No message matches" });
     } else if ui.scroll_y() >= ui.scroll_max_y() {
         ui.set_scroll_here_y_with_ratio(1.0);
     }
@@ -236,7 +236,7 @@ pub(super) fn console(
 mod tests {
     #[test]
     fn a_place_is_a_source_file_and_a_line_at_the_start() {
-        for (text, place) in [
+        for (text, location) in [
             ("scripts/My Hero.cs:12: script Hero is disabled", Some(("scripts/My Hero.cs", 12))),
             ("C:\\game\\A.cs:3:14: ; expected [CS1002]", Some(("C:\\game\\A.cs", 3))),
             ("glow.wgsl:7:1: no such name", Some(("glow.wgsl", 7))),
@@ -245,7 +245,7 @@ mod tests {
             ("A.cs: cannot be read: denied", None),
             ("run.sh:3: hello", None),
         ] {
-            assert_eq!(super::place_in(text), place, "{text}");
+            assert_eq!(super::source_location(text), location, "{text}");
         }
     }
 }

@@ -65,7 +65,7 @@ fn mesh(mesh: Mesh, world: &World) -> SceneComponent {
     component(&MeshRenderer { mesh, ..MeshRenderer::default() }, world)
 }
 
-/// The rows of a menu. The chosen entity is made under `parent`, and selected.
+/// Draws the items of a Create menu. The new entity becomes a child of `parent`, and is selected.
 pub(super) fn menu(
     ui: &Gui,
     document: &Document,
@@ -108,7 +108,7 @@ pub(super) fn basics(
     vec![component(&Name(name.to_owned()), world), component(&transform, world)]
 }
 
-/// The icon that says most about an entity.
+/// The icon of an entity's most distinctive component.
 pub(super) fn icon_of(world: &World, entity: Entity) -> Icon {
     let icons = [
         (world.has::<Camera>(entity), Icon::Video),

@@ -1,4 +1,4 @@
-//! The inspector's rows, for panels that edit a Rust value of their own.
+//! The inspector's property rows, for panels that edit a Rust value of their own.
 
 use std::path::PathBuf;
 
@@ -7,17 +7,17 @@ use filbert::ecs::reflect::Shape;
 use filbert::scene::AssetId;
 
 use super::Thumbnails;
-use super::dragging::receive_file;
+use super::drag_drop::receive_file;
 use super::file_type::FileType;
-use super::inspector::form::{Form, Memory};
+use super::inspector::form::{Form, FormState};
 use crate::gui::{Face, theme};
 use crate::{Document, Gui};
 
 /// What a panel's rows keep from one frame to the next.
 #[derive(Default)]
-pub(super) struct FieldMemory {
-    form: Memory,
-    /// The choices of the list of files that is open.
+pub(super) struct FieldState {
+    form: FormState,
+    /// The choices in the file list that is open.
     files: Vec<(PathBuf, FileType)>,
 }
 
@@ -25,26 +25,27 @@ pub(super) struct Fields<'a> {
     pub ui: &'a Gui,
     pub document: &'a Document,
     pub thumbnails: &'a mut Thumbnails,
-    pub memory: &'a mut FieldMemory,
+    pub memory: &'a mut FieldState,
 }
 
 impl Fields<'_> {
-    fn form<'a>(&'a mut self, landmark: &'a str) -> Form<'a> {
-        Form::new(self.ui, self.document, self.thumbnails, &mut self.memory.form, landmark)
+    fn form<'a>(&'a mut self, widget_name: &'a str) -> Form<'a> {
+        Form::new(self.ui, self.document, self.thumbnails, &mut self.memory.form, widget_name)
     }
 
-    /// A row for each field of a struct that `is_shown` names, and tells whether one changed.
+    /// Draws a row for each field of a struct whose name `is_shown` accepts. Returns whether any
+    /// changed.
     pub fn edit<T: Reflect>(
         &mut self,
-        landmark: &str,
+        widget_name: &str,
         target: &mut T,
         is_shown: impl Fn(&str) -> bool,
     ) -> bool {
-        let (_id, Shape::Struct(shape)) = (self.ui.push_id(landmark), T::shape()) else {
+        let (_id, Shape::Struct(shape)) = (self.ui.push_id(widget_name), T::shape()) else {
             return false;
         };
         let shown: Vec<_> = shape.fields.iter().filter(|it| is_shown(&it.name)).cloned().collect();
-        let (value, mut form) = (target.to_value(), self.form(landmark));
+        let (value, mut form) = (target.to_value(), self.form(widget_name));
         form.fields(&shown, &value);
         let Some(value) = form.outcome(&value) else { return false };
         T::from_value(&value)
@@ -65,15 +66,16 @@ impl Fields<'_> {
         self.ui.text_colored(theme::TEXT, title);
     }
 
-    /// A list of the project's files of some types, on which one can also be dropped.
+    /// Draws a drop-down list of the project's files of these types, which is also a drop target.
+    /// Returns the file that was chosen or dropped.
     pub fn file(
         &mut self,
-        landmark: &str,
+        widget_name: &str,
         current: &str,
         types: &[FileType],
     ) -> Option<(AssetId, FileType)> {
         let (ui, project, files) = (self.ui, self.document.project(), &mut self.memory.files);
-        let (_id, mut chosen) = (ui.push_id(landmark), None);
+        let (_id, mut chosen) = (ui.push_id(widget_name), None);
         ui.drop_down(current, || {
             if ui.is_window_appearing() {
                 let all = project.asset_files().into_iter().map(|it| (FileType::of(&it), it));
@@ -91,22 +93,23 @@ impl Fields<'_> {
                 }
             });
         });
-        ui.mark(landmark);
+        ui.mark(widget_name);
         receive_file(ui, |kind| types.contains(&kind)).or(chosen)
     }
 }
 
-/// A value from a file, while a drag or some typing changes it: the file is written once, at the end.
-pub(super) struct Draft<T>(Option<(T, Option<u32>)>);
+/// A value from a file that is being dragged or typed, with the id of its widget. It lets the file
+/// be written once, when the widget is released.
+pub(super) struct PendingEdit<T>(Option<(T, Option<u32>)>);
 
-impl<T> Default for Draft<T> {
+impl<T> Default for PendingEdit<T> {
     fn default() -> Self {
         Self(None)
     }
 }
 
-impl<T: Clone + PartialEq> Draft<T> {
-    /// Lets `draw` change the value, and gives it back once it is to be saved.
+impl<T: Clone + PartialEq> PendingEdit<T> {
+    /// Lets `draw` change the value. Returns the new value when it is time to save it.
     pub fn edit(&mut self, ui: &Gui, saved: &T, draw: impl FnOnce(&mut T) -> bool) -> Option<T> {
         let mut value = self.0.as_ref().map_or(saved, |(value, _)| value).clone();
         if draw(&mut value) {

@@ -1,4 +1,4 @@
-//! What a file is to the user: its icon, and where it can be dropped.
+//! The types of file that the editor tells apart: their icons, and where they can be dropped.
 
 use std::path::Path;
 
@@ -48,7 +48,7 @@ const SLOTS: [(&str, &[FileType]); 11] = {
 };
 
 impl FileType {
-    /// It reads a `.json` or an `.xml`, so keep the answer.
+    /// Finds a file's type. For a `.json` or an `.xml` this reads the file, so cache the result.
     pub fn of(path: &Path) -> Self {
         let is_prefab =
             path.extension().is_some_and(|it| it.eq_ignore_ascii_case(PREFAB_EXTENSION));
@@ -75,13 +75,14 @@ impl FileType {
         }
     }
 
-    /// Whether it may go in a slot for this kind of asset. Any file may be one of a game's own kinds.
+    /// Whether such a file may go in a slot for this kind of asset. A slot for one of a game's own
+    /// kinds accepts any file.
     pub fn fits(self, kind: &str) -> bool {
         let known = SLOTS.iter().find(|(name, _)| *name == kind);
         known.map_or(self != Self::Folder, |(_, types)| types.contains(&self))
     }
 
-    pub fn has_picture(self) -> bool {
+    pub fn has_thumbnail(self) -> bool {
         matches!(self, Self::Texture | Self::Material | Self::Model | Self::Prefab | Self::TileMap)
     }
 

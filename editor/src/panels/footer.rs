@@ -1,10 +1,10 @@
-//! The strips under the viewport's picture: the timeline, and offers that need no answer yet.
+//! The bars under the viewport's image: the timeline, and banners with questions that can wait.
 
 use filbert::glam::{Vec2, vec2};
 use imgui::StyleVar;
 use lucide_icons::Icon;
 
-use super::transport::Control;
+use super::play_controls::ActionButton;
 use crate::actions::Request;
 use crate::gui::theme;
 use crate::play::{Play, Timeline};
@@ -17,19 +17,20 @@ const CLOCK_WIDTH: f32 = 150.0;
 /// Half the width of the handle, which must fit at either end of the track.
 const HANDLE: f32 = 6.0;
 
-/// Draws them at the foot of the current window, and returns their height. The cursor stays.
+/// Draws the bars at the bottom of the current window, and returns their height. The cursor is left
+/// where it was.
 pub(super) fn footer(ui: &Gui, document: &Document, actions: &mut Actions) -> f32 {
     let room = ui.next_rect(ui.content_region_avail());
     let _close = ui.push_style_var(StyleVar::ItemSpacing([2.0, 0.0]));
     let mut height = 0.0;
-    let mut strip = || {
+    let mut next_bar = || {
         height += ui.frame_height() + 2.0 * MARGIN.y;
         let min = vec2(room.min.x, room.max.y - height) + MARGIN;
         ui.set_cursor_screen_pos(min.to_array());
         Rect { min, max: vec2(room.max.x - MARGIN.x, min.y + ui.frame_height()) }
     };
     if let Some(play) = document.play() {
-        timeline(ui, play, strip(), actions);
+        timeline(ui, play, next_bar(), actions);
     }
     let count = document.play_changes().0.len();
     if count > 0 {
@@ -37,7 +38,7 @@ pub(super) fn footer(ui: &Gui, document: &Document, actions: &mut Actions) -> f3
             1 => "1 change from play is not in the scene.".into(),
             _ => format!("{count} changes from play are not in the scene."),
         };
-        match offer(ui, strip(), Icon::Pin, &text, ["Review…", "Drop the changes"]) {
+        match banner(ui, next_bar(), Icon::Pin, &text, ["Review…", "Drop the changes"]) {
             [true, _] => actions.push(Action::KeepChanges),
             [_, true] => actions.request(Request::DiscardPlayChanges),
             _ => {}
@@ -45,7 +46,7 @@ pub(super) fn footer(ui: &Gui, document: &Document, actions: &mut Actions) -> f3
     }
     if let Some(path) = document.path().filter(|_| document.file().has_unseen_change()) {
         let text = format!("Another program has changed {}.", document.name());
-        match offer(ui, strip(), Icon::FileClock, &text, ["Reload", "Ignore the change"]) {
+        match banner(ui, next_bar(), Icon::FileClock, &text, ["Reload", "Ignore the change"]) {
             [true, _] => actions.request(Request::Reload(path.to_owned())),
             [_, true] => actions.request(Request::IgnoreChangeOnDisk),
             _ => {}
@@ -58,8 +59,8 @@ pub(super) fn footer(ui: &Gui, document: &Document, actions: &mut Actions) -> f3
     height
 }
 
-/// Tells whether it was taken, and whether it was dismissed.
-fn offer(ui: &Gui, area: Rect, icon: Icon, text: &str, [yes, no]: [&'static str; 2]) -> [bool; 2] {
+/// Draws a banner with two buttons. Returns whether it was accepted, and whether it was dismissed.
+fn banner(ui: &Gui, area: Rect, icon: Icon, text: &str, [yes, no]: [&'static str; 2]) -> [bool; 2] {
     const BUTTON: f32 = 84.0;
     let left = area.max.x - BUTTON - ui.frame_height() - 2.0;
     ui.paint_box(
@@ -69,33 +70,34 @@ fn offer(ui: &Gui, area: Rect, icon: Icon, text: &str, [yes, no]: [&'static str;
     let line = Rect { min: area.min + vec2(4.0, 0.0), max: vec2(left - 6.0, area.max.y) };
     ui.paint_line(line, Some((icon, theme::ACCENT)), theme::TEXT, text);
     ui.set_cursor_screen_pos([left, area.min.y]);
-    let is_taken = ui.button_with_size(yes, [BUTTON, 0.0]);
+    let is_accepted = ui.button_with_size(yes, [BUTTON, 0.0]);
     ui.mark(yes);
     ui.same_line();
-    [is_taken, ui.icon_button(Icon::X, theme::MUTED, no)]
+    [is_accepted, ui.icon_button(Icon::X, theme::MUTED, no)]
 }
 
 fn timeline(ui: &Gui, play: &Play, area: Rect, actions: &mut Actions) {
     let (timeline, can_rewind) = (play.timeline(), play.can_rewind());
-    let back = Control::new(Icon::StepBack, "Step back", Some(Command::StepBack), Action::StepBack);
-    Control { is_enabled: can_rewind, ..back }.show(ui, actions);
-    let hold = |icon, name| Control::new(icon, name, Some(Command::Pause), Action::Pause);
+    let back =
+        ActionButton::new(Icon::StepBack, "Step back", Some(Command::StepBack), Action::StepBack);
+    ActionButton { is_enabled: can_rewind, ..back }.show(ui, actions);
+    let hold = |icon, name| ActionButton::new(icon, name, Some(Command::Pause), Action::Pause);
     match play.is_running() || play.is_replaying() {
         true => hold(Icon::Pause, "Pause here"),
-        false => Control {
+        false => ActionButton {
             color: theme::PLAYING,
             about: "You take over, and whatever came after this point is dropped.",
             ..hold(Icon::Play, "Play from here")
         },
     }
     .show(ui, actions);
-    Control::new(Icon::StepForward, "Step forward", Some(Command::Step), Action::Step)
+    ActionButton::new(Icon::StepForward, "Step forward", Some(Command::Step), Action::Step)
         .show(ui, actions);
-    Control {
+    ActionButton {
         about: "Plays the timeline with its recorded input.",
         is_on: play.is_replaying(),
         is_enabled: can_rewind && !play.is_replaying(),
-        ..Control::new(Icon::RotateCcw, "Replay", None, Action::Replay)
+        ..ActionButton::new(Icon::RotateCcw, "Replay", None, Action::Replay)
     }
     .show(ui, actions);
 
@@ -115,9 +117,9 @@ fn timeline(ui: &Gui, play: &Play, area: Rect, actions: &mut Actions) {
     }
     ui.set_cursor_screen_pos([right + 2.0, area.min.y]);
     let keep = Some(Command::KeepChanges);
-    Control {
+    ActionButton {
         about: "Choose among your edits and the selected entities' values.",
-        ..Control::new(Icon::Pin, "Stop and keep changes", keep, Action::KeepChanges)
+        ..ActionButton::new(Icon::Pin, "Stop and keep changes", keep, Action::KeepChanges)
     }
     .show(ui, actions);
 }
@@ -133,7 +135,7 @@ fn clock(ui: &Gui, timeline: &Timeline, area: Rect) {
     ui.paint_line(rest, None, theme::MUTED, &format!("frame {}", now.frame));
 }
 
-/// All that can be reached fills the track, with a tick for each second.
+/// Draws the scrub bar. It spans the whole timeline, with a tick for each second.
 fn track(ui: &Gui, timeline: &Timeline, area: Rect, actions: &mut Actions) {
     let (from, to) = (timeline.start().seconds, timeline.end().seconds);
     let (left, width) = (area.min.x + HANDLE, area.size().x - 2.0 * HANDLE);
@@ -162,7 +164,7 @@ fn track(ui: &Gui, timeline: &Timeline, area: Rect, actions: &mut Actions) {
         max: vec2(to, middle + half),
     };
     let color = if timeline.is_rewound() { theme::ACCENT } else { theme::PLAYING };
-    ui.paint_box(bar(area.min.x, area.max.x, 5.0), theme::WELL);
+    ui.paint_box(bar(area.min.x, area.max.x, 5.0), theme::SUNKEN);
     ui.paint_box(bar(area.min.x, now, 5.0), theme::faded(color, 0.4));
     let ticks = (from.ceil() as u64..=to as u64)
         .map(|second| (second as f64, 3.0, theme::faded(theme::TEXT, 0.3)));

@@ -1,4 +1,4 @@
-//! Which panels there are, which of them are open, and the file that remembers where.
+//! The list of panels, which of them are open, and the file that saves their layout.
 
 use std::path::PathBuf;
 
@@ -43,8 +43,9 @@ pub struct Layout {
     pub(super) top: f32,
     panels: Vec<(Panel, bool)>,
     is_built: bool,
-    /// Panels to bring to the front, each after some frames: a window must exist first.
-    raising: Vec<(Panel, u8)>,
+    /// Panels to bring to the front, each after a number of frames, because its window must exist
+    /// first.
+    pending_focus: Vec<(Panel, u8)>,
     file: Option<PathBuf>,
     has_changed: bool,
 }
@@ -58,11 +59,11 @@ impl Layout {
     /// Opens a panel, and brings its tab to the front.
     pub fn show(&mut self, panel: Panel) {
         self.set_open(panel, true);
-        self.raising.push((panel, 1));
+        self.pending_focus.push((panel, 1));
     }
 
     pub(crate) fn is_changing(&self) -> bool {
-        !self.raising.is_empty()
+        !self.pending_focus.is_empty()
     }
 
     pub(crate) fn add(&mut self, panel: Panel) {
@@ -75,7 +76,7 @@ impl Layout {
         self.has_changed = true;
     }
 
-    /// The rows of the View menu.
+    /// Draws the View menu's items for the panels.
     pub(super) fn menu(&mut self, ui: &Gui) {
         for (panel, is_open) in self.panels.clone() {
             match (ui.command(panel.title, "", is_open, true), is_open) {
@@ -91,23 +92,25 @@ impl Layout {
         }
     }
 
-    /// Reads the file if it is sound and knows every panel, and returns imgui's part of it.
-    pub(crate) fn keep_in(&mut self, file: PathBuf) -> Option<String> {
+    /// Saves the layout in `file` from now on. If the file is valid and lists every panel, restores
+    /// which are open and returns imgui's settings from it.
+    pub(crate) fn set_file(&mut self, file: PathBuf) -> Option<String> {
         let text = read_text(self.file.insert(file)).ok()?.replace('\r', "");
         let (header, body) = text.split_once('\n')?;
-        // imgui aborts on a docking tree that makes no sense, so it gets only what it wrote.
+        // imgui aborts on a malformed docking tree, so the checksum must show that imgui wrote this
+        // text.
         if header != header_of(body) {
             log::warn!("the saved layout is damaged or of another version, so it starts afresh");
             return None;
         }
-        let (panels, arrangement) = body.split_once("\n\n")?;
+        let (panels, ini) = body.split_once("\n\n")?;
         let saved = |&(panel, _): &(Panel, bool)| {
             let is_saved = |&is_open: &bool| panels.lines().any(|it| it == line(panel, is_open));
             Some((panel, [true, false].into_iter().find(is_saved)?))
         };
         self.panels = self.panels.iter().map(saved).collect::<Option<_>>()?;
         self.is_built = true;
-        Some(arrangement.to_owned())
+        Some(ini.to_owned())
     }
 }
 
@@ -115,7 +118,7 @@ fn line(panel: Panel, is_open: bool) -> String {
     format!("{} {}", if is_open { "open" } else { "closed" }, panel.title)
 }
 
-/// It ends in the FNV-1a hash of the rest of the file.
+/// The file's first line, which ends in the FNV-1a hash of the rest of the file.
 fn header_of(body: &str) -> String {
     let mix = |hash: u32, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193);
     format!("{HEADER} {:08x}", body.bytes().fold(0x811c_9dc5, mix))
@@ -133,19 +136,21 @@ pub(super) fn dock_space(
     if let Some(&(panel, _)) = layout.panels.iter().find(|(it, _)| Some(it.title) == closed) {
         layout.set_open(panel, false);
     }
-    let Layout { top, panels, is_built, raising, .. } = &mut *layout;
+    let Layout { top, panels, is_built, pending_focus, .. } = &mut *layout;
     let places = (!std::mem::replace(is_built, true)).then(|| {
-        // The last tab to appear would be in front; the first of each place should be.
+        // imgui puts the last tab to appear in front, but the first one in each place should be.
         let open = panels.iter().filter(|(_, is_open)| *is_open).map(|&(panel, _)| panel);
         let covered = open.clone().filter_map(|panel| {
             open.clone().find(|first| first.place == panel.place).filter(|&first| first != panel)
         });
-        raising.extend(covered.zip(1..));
+        pending_focus.extend(covered.zip(1..));
         Vec::from_iter(panels.iter().map(|(panel, _)| (panel.title, panel.place)))
     });
     dock::dock_space(&ui, *top, places.as_deref());
-    raising.extract_if(.., |(_, frames)| *frames == 0).for_each(|it| dock::focus(&ui, it.0.title));
-    raising.iter_mut().for_each(|(_, frames)| *frames -= 1);
+    pending_focus
+        .extract_if(.., |(_, frames)| *frames == 0)
+        .for_each(|it| dock::focus(&ui, it.0.title));
+    pending_focus.iter_mut().for_each(|(_, frames)| *frames -= 1);
 }
 
 pub(crate) fn save_layout(mut gui: NonSendMut<Gui>, mut layout: ResMut<Layout>) {
@@ -153,10 +158,10 @@ pub(crate) fn save_layout(mut gui: NonSendMut<Gui>, mut layout: ResMut<Layout>) 
         return;
     }
     let has_changed = std::mem::take(&mut layout.has_changed);
-    let arrangement = gui.take_arrangement().or_else(|| has_changed.then(|| gui.arrangement()));
-    let (Some(arrangement), Some(file)) = (arrangement, &layout.file) else { return };
+    let ini = gui.take_changed_ini().or_else(|| has_changed.then(|| gui.save_ini()));
+    let (Some(ini), Some(file)) = (ini, &layout.file) else { return };
     let lines = layout.panels.iter().map(|&(panel, is_open)| line(panel, is_open) + "\n");
-    let body = format!("{}\n{arrangement}", lines.collect::<String>());
+    let body = format!("{}\n{ini}", lines.collect::<String>());
     if let Err(error) = write_atomically(file, format!("{}\n{body}", header_of(&body)).as_bytes()) {
         log::warn!("the layout will not be remembered: {error}");
         layout.file = None;

@@ -4,7 +4,7 @@ use filbert::ecs::prelude::*;
 use filbert::glam::vec2;
 use imgui::StyleVar;
 
-use super::{Layout, SceneView, create, transport};
+use super::{Layout, SceneView, create, play_controls};
 use crate::gui::theme;
 use crate::play::{PlayMode, RewindBudget};
 use crate::selection_commands::SelectionCommands;
@@ -36,7 +36,7 @@ pub(super) fn menu_bar(
     layout.top = ui.frame_height();
     drop(tall);
     let Some(_bar) = bar else { return };
-    let _roomy = ui.push_style_var(StyleVar::ItemSpacing([10.0, 7.0]));
+    let _spacing = ui.push_style_var(StyleVar::ItemSpacing([10.0, 7.0]));
     let document = session.document();
     let is_open = document.is_some();
     let mut command = |label: &str, command: Command, enabled: bool| {
@@ -72,14 +72,14 @@ pub(super) fn menu_bar(
         commands.menu(ui, selection.entities(document.world()).next().is_some());
     });
     menu(ui, "Create", || create::menu(ui, document, None, &mut edits, &mut selection));
-    menu(ui, "Game", || transport::menu(ui, document, *rewind_budget, &mut actions));
+    menu(ui, "Game", || play_controls::menu(ui, document, *rewind_budget, &mut actions));
     menu(ui, "View", || {
         view.menu(ui);
         ui.separator();
         layout.menu(ui);
     });
 
-    transport::toolbar(ui, document, layout.top, &mut actions);
+    play_controls::toolbar(ui, document, layout.top, &mut actions);
     status(ui, document, layout.top);
 }
 
@@ -91,7 +91,7 @@ fn menu(ui: &Gui, title: &str, items: impl FnOnce()) {
     ui.mark(format_args!("menu/{title}"));
 }
 
-/// The scene's name and state, at the right.
+/// Draws the scene's name and state at the right of the menu bar.
 fn status(ui: &Gui, document: &Document, bar_height: f32) {
     let (note, color) = if document.is_compiling() {
         ("compiling scripts…", theme::MUTED)

@@ -1,9 +1,10 @@
-//! The panels. Each is a system that reads the session, and queues edits and actions.
+//! The panels. Each is a system that reads the open document, and queues edits and actions.
 
+mod asset_preview;
 mod console;
 mod content;
 mod create;
-mod dragging;
+mod drag_drop;
 mod fields;
 mod file_type;
 mod footer;
@@ -11,15 +12,14 @@ mod hierarchy;
 mod inspector;
 mod layout;
 mod menu;
-mod pictures;
-mod portrait;
+mod play_controls;
 mod profiler;
 mod settings;
 mod slicer;
 mod start;
+mod textures;
 mod thumbnails;
 mod tiles;
-mod transport;
 mod viewport;
 
 use filbert::ecs::prelude::*;
@@ -28,7 +28,7 @@ pub use self::console::ConsoleLogger;
 pub(crate) use self::content::{Imports, follow_files};
 pub(crate) use self::layout::save_layout;
 pub use self::layout::{Layout, Panel};
-pub(crate) use self::pictures::Pictures;
+pub(crate) use self::textures::UiTextures;
 pub(crate) use self::thumbnails::Thumbnails;
 pub use self::viewport::{Canvas, SceneView, Stroke, Tool};
 use crate::document::DocumentId;
@@ -46,7 +46,7 @@ pub(crate) fn install(world: &mut World, schedule: &mut Schedule) {
     add_panel(world, schedule, Panel::new(hierarchy::TITLE, Place::Left), hierarchy::hierarchy);
     add_panel(world, schedule, inspector::PANEL, inspector::inspector);
     viewport::install(world, schedule);
-    pictures::install(world, schedule);
+    textures::install(world, schedule);
     tiles::install(world, schedule);
     slicer::install(world, schedule);
     profiler::install(world, schedule);

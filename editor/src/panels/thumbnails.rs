@@ -1,4 +1,4 @@
-//! Small pictures of files, made in the background when a panel first shows them.
+//! Thumbnails of files, made in the background when a panel first shows them.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -16,8 +16,8 @@ use crate::files::file_time;
 use crate::gui::painter::Painter;
 use crate::{Gui, Rect, Session};
 
-const LONGEST_SIDE: u32 = 256;
-/// At most 64 MB of pictures. Beyond it, those out of sight are dropped.
+const MAX_SIDE: u32 = 256;
+/// This many thumbnails take at most 64 MB. When there are more, those out of view are dropped.
 const CAPACITY: usize = 256;
 
 enum State {
@@ -38,11 +38,12 @@ struct Thumbnail {
 pub(crate) struct Thumbnails(HashMap<PathBuf, Thumbnail>);
 
 impl Thumbnails {
-    /// Paints the image as large as fits in `area`. False if it is not there yet, or is unreadable.
+    /// Paints a file's thumbnail as large as fits in `area`. Returns false if it is still loading,
+    /// or the file has none.
     pub(super) fn paint(&mut self, ui: &Gui, path: &Path, area: Rect) -> bool {
         let new = || {
             let kind = FileType::of(path);
-            let state = if kind.has_picture() { State::Wanted } else { State::Absent };
+            let state = if kind.has_thumbnail() { State::Wanted } else { State::Absent };
             Thumbnail { kind, state, file_time: file_time(path), was_shown: true }
         };
         let thumbnail = self.0.entry(path.to_owned()).or_insert_with(new);
@@ -54,7 +55,7 @@ impl Thumbnails {
         true
     }
 
-    /// Paints a file's picture if it has one, and otherwise its icon, in the present font.
+    /// Paints a file's thumbnail if it has one, and otherwise its icon in the current font.
     pub(super) fn paint_file(&mut self, ui: &Gui, path: &Path, area: Rect) {
         if !self.paint(ui, path, area) {
             let (icon, color) = self.0[path].kind.icon();
@@ -80,12 +81,13 @@ pub(super) fn load_thumbnails(
     let is_full = thumbnails.0.len() > CAPACITY;
     let may_be_stale =
         std::mem::replace(&mut *seen_changes, browser.changes()) != browser.changes();
-    // One at a time, so that scripts never wait long for the background lane.
+    // Render one preview at a time, so that compiling scripts never waits long for a background
+    // thread.
     let mut is_drawing = (thumbnails.0.values())
         .any(|it| it.kind != FileType::Texture && matches!(it.state, State::Loading(_)));
     thumbnails.0.retain(|path, thumbnail| {
-        let is_spare = !std::mem::take(&mut thumbnail.was_shown) && is_full;
-        let keep = !(is_spare || may_be_stale && thumbnail.file_time != file_time(path));
+        let can_evict = !std::mem::take(&mut thumbnail.was_shown) && is_full;
+        let keep = !(can_evict || may_be_stale && thumbnail.file_time != file_time(path));
         match &thumbnail.state {
             State::Ready(texture, _) if !keep => painter.remove(*texture),
             State::Wanted if keep && thumbnail.kind == FileType::Texture => {
@@ -100,7 +102,7 @@ pub(super) fn load_thumbnails(
                 });
                 thumbnail.state = State::Loading(background.spawn(move || {
                     let (project, gpu) = place?;
-                    shrink(super::portrait::draw(&path, kind, project, &gpu)?)
+                    shrink(super::asset_preview::draw(&path, kind, project, &gpu)?)
                 }));
             }
             State::Loading(task) if keep => match task.try_take() {
@@ -118,7 +120,7 @@ pub(super) fn load_thumbnails(
 }
 
 fn shrink(Image { width, height, pixels }: Image) -> Option<Image> {
-    let step = width.max(height).div_ceil(LONGEST_SIDE).max(1);
+    let step = width.max(height).div_ceil(MAX_SIDE).max(1);
     let full = image::RgbaImage::from_raw(width, height, pixels)?;
     let (width, height) = (width.div_ceil(step), height.div_ceil(step));
     let small = if step == 1 { full } else { image::imageops::thumbnail(&full, width, height) };

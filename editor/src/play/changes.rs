@@ -7,11 +7,13 @@ use filbert::ecs::prelude::*;
 use filbert::scene::{Hierarchy, Keep, StableId, Transform};
 
 use crate::Selection;
-use crate::edit::{Edit, EditedParts, History, Part, Position, authored, data, position_of};
+use crate::edit::{
+    Edit, EditedParts, History, Part, Position, authored_components, component_data, position_of,
+};
 use crate::selection::{display_name, find};
 
-/// More of a value than fits in a row.
-const LONGEST_VALUE: usize = 120;
+/// Values are cut to this many characters, which is more than a row can show.
+const MAX_VALUE_LENGTH: usize = 120;
 
 #[derive(Clone)]
 pub(crate) struct PlayChange {
@@ -26,13 +28,13 @@ pub(crate) struct PlayChange {
     edit: Edit,
 }
 
-/// In the order in which they must be made.
+/// The changes, in the order in which they must be applied.
 #[derive(Clone, Default)]
 pub(crate) struct PlayChanges(pub Vec<PlayChange>);
 
 impl PlayChanges {
-    /// Adds the ways in which `played` differs from `scene`, in what was touched and in the `selected`
-    /// trees. They replace earlier changes to the same things.
+    /// Adds the ways in which `played` differs from `scene`, in the `edited` parts and in the
+    /// `selected` trees. They replace earlier changes to the same things.
     pub fn gather(
         &mut self,
         scene: &World,
@@ -60,7 +62,8 @@ impl PlayChanges {
         });
     }
 
-    /// Makes the chosen ones as one step. One that no longer fits is left out, with a warning.
+    /// Applies the ticked changes as one undo step. A change that no longer applies is skipped,
+    /// with a warning.
     pub fn apply(mut self, history: &mut History, world: &mut World) {
         self.0.retain(|change| change.is_ticked);
         history.end_gesture();
@@ -119,7 +122,8 @@ impl Comparer<'_> {
         if comes_with_ancestor {
             return;
         }
-        // The scene's own entities may have been moved into the new tree, which is another change.
+        // Leave out existing entities that were moved into the new tree. Each move is a separate
+        // change.
         let (mut trees, mut left_out) =
             (Scene::capture_trees(self.played, &[entity]), HashSet::new());
         trees.entities.retain(|it| {
@@ -145,7 +149,7 @@ impl Comparer<'_> {
             }
         }
         let (mut before, after) = (components(self.scene, old), components(self.played, new));
-        // `None` unless it is on offer, and then whether it is ticked.
+        // Returns `None` if a difference is not offered, and otherwise whether it starts ticked.
         let offered = |component: &str, field: Option<&str>| {
             let is_edited = parts.contains(&Part::Component(component.into()))
                 || field
@@ -201,12 +205,14 @@ fn is_created_or_selected(parts: &HashSet<Part>) -> bool {
 }
 
 fn components(world: &World, entity: Entity) -> BTreeMap<String, Data> {
-    let named =
-        |kind| Some((world.components()[kind].name().to_owned(), data(world, entity, kind)?));
-    authored(world, entity).into_iter().filter_map(named).collect()
+    let named = |kind| {
+        Some((world.components()[kind].name().to_owned(), component_data(world, entity, kind)?))
+    };
+    authored_components(world, entity).into_iter().filter_map(named).collect()
 }
 
-/// The path to the innermost part that holds all of the difference, and what became of that part.
+/// Returns the path of the innermost part that contains the whole difference, and a description of
+/// how that part changed.
 fn describe(path: String, old: &Data, new: &Data) -> (String, String) {
     let differing: Vec<_> = match (old, new) {
         (Data::Struct(was), Data::Struct(fields)) if was.len() <= fields.len() => (fields.iter())
@@ -231,14 +237,16 @@ fn describe(path: String, old: &Data, new: &Data) -> (String, String) {
     }
 }
 
-/// Such as rows of cells or a curve's keys, whose first words would tell nothing.
+/// Whether a value is a list, such as rows of cells or a curve's keys, whose first few words would
+/// say nothing useful.
 fn is_long_list(value: &Data) -> bool {
-    let is_wordy = |item: &Data| matches!(item, Data::String(_) | Data::Struct(_) | Data::List(_));
-    matches!(value, Data::List(items) if items.iter().any(is_wordy))
+    let is_compound =
+        |item: &Data| matches!(item, Data::String(_) | Data::Struct(_) | Data::List(_));
+    matches!(value, Data::List(items) if items.iter().any(is_compound))
 }
 
 fn brief(value: &Data) -> String {
     let text = value.to_string();
     let words = text.split_whitespace().flat_map(|word| word.chars().chain([' ']));
-    words.take(LONGEST_VALUE).collect::<String>().trim_end().to_owned()
+    words.take(MAX_VALUE_LENGTH).collect::<String>().trim_end().to_owned()
 }

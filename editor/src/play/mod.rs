@@ -140,7 +140,7 @@ impl Play {
         matches!(self.state, State::Replaying { .. })
     }
 
-    /// Whether there is more than one moment to choose from.
+    /// Whether the timeline holds any frame to go back to.
     pub fn can_rewind(&self) -> bool {
         self.timeline.start().frame < self.timeline.end().frame
     }
@@ -165,7 +165,7 @@ impl Play {
         self.state = State::Seeking(frame);
     }
 
-    /// From the timeline's end, it starts over.
+    /// Replays from the current frame, or from the timeline's start if the game is not rewound.
     pub fn replay(&mut self) {
         let timeline = &self.timeline;
         let from = if timeline.is_rewound() { timeline.now() } else { timeline.start() };
@@ -173,7 +173,7 @@ impl Play {
     }
 
     pub fn input(&mut self, event: InputEvent) {
-        // A pointer may wander for a long time over a game that is paused.
+        // Keep only the last of a run of moves, or the queue would grow while the game is paused.
         if matches!(event, InputEvent::MouseMove(_)) {
             self.input.pop_if(|last| matches!(last, InputEvent::MouseMove(_)));
         }
@@ -200,7 +200,7 @@ impl Play {
         }
     }
 
-    /// Tells the timeline what has been done to the world since the last frame.
+    /// Tells the timeline about the edits and asset reloads since the last frame.
     fn update_timeline(&mut self) {
         let batches = self.scene.history.journal.as_mut().map(|it| std::mem::take(&mut it.batches));
         if let Some(batches) = batches.filter(|batches| !batches.is_empty()) {
@@ -220,13 +220,13 @@ impl Play {
         self.timeline.seek(&mut self.scene.app, frame, kind)?;
         if self.timeline.now().frame != before {
             self.scene.history.forget_scene_steps();
-            // The keys that were held then are not held now.
+            // The restored input state may have keys down that the user is no longer holding.
             self.input = vec![InputEvent::ReleaseAll];
         }
         self.scene.app.draw()
     }
 
-    /// Notes how the edited entities, and the `selected` ones, differ from those of the document.
+    /// Records how the edited entities, and the `selected` ones, differ from those in `source`.
     fn gather_changes(&mut self, source: &World, selected: &Selection) {
         let journal = self.scene.history.journal.as_mut();
         let edited = journal.map(|journal| std::mem::take(&mut journal.edited));
@@ -235,7 +235,7 @@ impl Play {
         }
     }
 
-    /// The input from the start up to the present frame; `None` in a simulation.
+    /// The input from the start up to the current frame; `None` in a simulation.
     pub fn recorded_input(&self) -> Option<RecordedInput> {
         let mut recording = self.timeline.recording().clone();
         recording.truncate(self.timeline.now().frame);

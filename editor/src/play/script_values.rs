@@ -1,4 +1,4 @@
-//! What the selected entity's running scripts hold, for the inspector.
+//! The current values in the selected entity's running scripts, for the inspector.
 
 use std::collections::HashSet;
 
@@ -10,19 +10,21 @@ use filbert::scripting::{CallError, ScriptObject};
 
 use crate::Selection;
 
-/// It is a transient resource of the world that plays.
+/// A transient resource of the playing world.
 #[derive(Default)]
 pub(crate) struct ScriptValues {
     /// The entity, frame and epoch that were last read.
     read_at: Option<(Entity, u64, u64)>,
-    /// Each script's slot as it was then, and its members' values.
+    /// Each script's slot as of that read, and the values of its members.
     scripts: Vec<(ScriptSlot, Value)>,
-    /// Getters that have thrown, by class. One that hangs must not do so in every frame.
+    /// The getters that have thrown, by class and member. They are not called again, so that one
+    /// which hangs doesn't stall every frame.
     failed: HashSet<(String, Name)>,
 }
 
 impl ScriptValues {
-    /// The running values of a slot of the selected entity. Edits that wait for a frame come first.
+    /// The current values of one of the selected entity's scripts. Edits that the script has not
+    /// received yet take precedence.
     pub fn values(world: &World, slot: &ScriptSlot) -> Option<Value> {
         let scripts = &world.resource::<Self>()?.scripts;
         let (then, running) = scripts.iter().find(|(then, _)| then.class == slot.class)?;
@@ -38,13 +40,14 @@ pub(super) fn refresh(app: &mut App, selection: &Selection) {
     let frame = world.resource::<Time>().map_or(0, Time::frame);
     let now = selection.entity(world).map(|entity| (entity, frame, world.epoch()));
     let mut running = world.remove_resource::<ScriptValues>().unwrap_or_default();
-    // Asking starts scripts that are waiting to, which only a frame should do.
+    // Reading a member starts any script that is waiting to start, and only a frame should do that.
+    // So nothing is read before the first frame.
     if std::mem::replace(&mut running.read_at, now) != now && frame > 0 {
         let scripts = now.and_then(|(entity, ..)| Some((entity, world.get::<Scripts>(entity)?)));
         let (entity, slots) =
             scripts.map(|(entity, it)| (entity, it.slots.clone())).unwrap_or_default();
         running.scripts.clear();
-        // A class that is there twice can't be told apart by name, so its slots' values are shown.
+        // Two scripts of one class can't be told apart by name, so they show their saved values.
         for slot in
             slots.iter().filter(|a| slots.iter().filter(|b| a.class == b.class).count() == 1)
         {

@@ -1,4 +1,5 @@
-//! The recent past of a game: snapshots now and then, and what happened in each frame between them.
+//! The history that a game can be rewound through: periodic snapshots, and the input and edits of
+//! each frame between them.
 //!
 //! Any frame is reached by restoring the snapshot before it and running the rest again.
 
@@ -15,13 +16,15 @@ use crate::edit::{Edit, Journal};
 
 /// How far back the timeline reaches, in seconds.
 const HISTORY_SECONDS: f64 = 30.0;
-/// Seconds between snapshots. A large world takes them further apart to stay in its budget, and
-/// past the second figure gives up reach instead, or each seek would have too much to run.
+/// The shortest and longest time between snapshots, in seconds. A large world spaces them out to
+/// stay within the budget. Beyond the longest time it keeps a shorter history instead, because a
+/// seek would have too many frames to run.
 const SNAPSHOT_INTERVAL: [f64; 2] = [0.25, 2.0];
-/// Box2D doesn't tell the size of its snapshots. This allows for a shape and a few contacts.
+/// Box2D doesn't report the size of its snapshots. This estimate allows for a shape and a few
+/// contacts.
 const BYTES_PER_BODY: usize = 2048;
 
-/// The memory that snapshots may take, in MiB.
+/// The resource that says how much memory snapshots may take, in MiB.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct RewindBudget(usize);
 
@@ -50,7 +53,7 @@ impl fmt::Display for RewindBudget {
     }
 }
 
-/// A point between two frames: how many have run, and how long they took.
+/// A point between two frames: the number of frames run so far, and their total duration.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Moment {
     pub frame: u64,
@@ -63,7 +66,7 @@ struct Keyframe {
     bytes: usize,
 }
 
-/// What running a frame again takes, besides its input.
+/// What is needed to run a frame again, besides its recorded input.
 struct Frame {
     ends: Moment,
     /// The batches of edits that were made after it.
@@ -72,15 +75,16 @@ struct Frame {
 
 #[derive(Default)]
 pub(crate) struct Timeline {
-    /// The input since play began, which outlasts the snapshots.
+    /// All input since play began, including that of frames older than the first keyframe.
     recording: Recording,
     now: Moment,
     keyframes: VecDeque<Keyframe>,
-    /// Those after the first keyframe.
+    /// The frames after the first keyframe.
     frames: VecDeque<Frame>,
-    /// The frame after a reload or a switch carries it out, and so can't be run again.
+    /// False until a frame has run since the timeline was cleared. That frame carries out a reload
+    /// or a scene switch, and so cannot be run again from a snapshot.
     can_snapshot: bool,
-    /// Why no snapshots are taken, and under which budget that was found.
+    /// The budget under which taking a snapshot failed, and the reason to show the user.
     unavailable_reason: Option<(RewindBudget, String)>,
 }
 
@@ -113,24 +117,25 @@ impl Timeline {
         self.keyframes.iter().map(|keyframe| keyframe.bytes).sum()
     }
 
-    /// The last frame that had ended by then, or the timeline's start.
+    /// The last frame that had ended at this time, or else the timeline's first frame.
     pub fn frame_at(&self, seconds: f64) -> u64 {
         self.start().frame + self.frames.partition_point(|it| it.ends.seconds <= seconds) as u64
     }
 
-    /// When the user made edits.
+    /// The moments at which the user made edits.
     pub fn edits(&self) -> impl Iterator<Item = Moment> {
         self.frames.iter().filter(|frame| !frame.edits.is_empty()).map(|frame| frame.ends)
     }
 
-    /// Forgets the past, which would no longer run as it did.
+    /// Drops the history, because running it again would no longer give the same result.
     pub fn clear(&mut self) {
         let mut recording = std::mem::take(&mut self.recording);
         recording.truncate(self.now.frame);
         *self = Self { recording, now: self.now, ..Self::default() };
     }
 
-    /// Notes edits that have just been made. Whatever came after them can no longer happen.
+    /// Records edits that have just been made. If the game is rewound, the later frames are
+    /// dropped.
     pub fn note_edits(&mut self, batches: Vec<Vec<Edit>>) {
         self.drop_future();
         self.keyframes.retain(|keyframe| keyframe.at.frame < self.now.frame);
@@ -139,7 +144,7 @@ impl Timeline {
         }
     }
 
-    /// Runs a new frame, in place of any that came after the present.
+    /// Runs a new frame. If the game is rewound, the later frames are dropped first.
     pub fn run(
         &mut self,
         app: &mut App,
@@ -171,7 +176,7 @@ impl Timeline {
         result
     }
 
-    /// Takes the world to a frame, or to the nearer end. Nothing is drawn on the way.
+    /// Moves the world to a frame, clamped to the timeline. The frames on the way are not drawn.
     pub fn seek(&mut self, app: &mut App, frame: u64, kind: StepKind) -> Result<(), Error> {
         let frame = frame.min(self.end().frame).max(self.start().frame);
         if let Some(keyframe) = self.keyframes.iter().rfind(|it| it.at.frame <= frame)
@@ -181,7 +186,8 @@ impl Timeline {
             self.now = keyframe.at;
         }
         let target = app.world.resource_mut::<Output>().and_then(|output| output.target.take());
-        // Rust's `log` doesn't go through the queue of effects, and the console has had this once.
+        // Rust's `log` bypasses the effect queue, and the console already has these frames'
+        // messages.
         let level = log::max_level();
         log::set_max_level(level.min(log::LevelFilter::Warn));
         let result = (self.now.frame..frame).try_for_each(|_| self.run_again(app, kind));
@@ -191,8 +197,8 @@ impl Timeline {
         result
     }
 
-    /// While the timeline is rewound, what runs between frames has no effects either. So stopping
-    /// there doesn't let `OnDestroy` save the past over the present.
+    /// While the game is rewound, suppresses the effects of code that runs between frames.
+    /// Otherwise stopping there would let `OnDestroy` overwrite a saved game with older state.
     pub fn suppress_effects_if_rewound(&self, app: &mut App) {
         let kind = if self.is_rewound() { StepKind::Repeated } else { StepKind::New };
         let step = app.world.resource().map_or(0, Time::frame);
@@ -212,7 +218,8 @@ impl Timeline {
 
     fn is_keyframe_due(&self, budget: RewindBudget) -> bool {
         let is_due = |last: &Keyframe| {
-            // Two are spare: the oldest lies beyond the reach, and the newest comes before one goes.
+            // Leave room for two more snapshots: the oldest lies before the history's start, and a
+            // new one is taken before an old one is dropped.
             let room = (budget.bytes() / last.bytes.max(1)).saturating_sub(2);
             let spacing =
                 (HISTORY_SECONDS / room as f64).clamp(SNAPSHOT_INTERVAL[0], SNAPSHOT_INTERVAL[1]);
@@ -223,7 +230,7 @@ impl Timeline {
             && self.keyframes.back().is_none_or(is_due)
     }
 
-    /// An error is for the user to read.
+    /// The error is a message for the user.
     fn take_keyframe(&mut self, app: &App, budget: RewindBudget) -> Result<(), String> {
         if budget == RewindBudget::OFF {
             return Err("Rewind is switched off in the Game menu".into());

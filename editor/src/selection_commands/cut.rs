@@ -1,4 +1,5 @@
-//! Cutting and then pasting moves entities: they keep their ids, and references to them work again.
+//! Cutting and then pasting moves entities: they keep their ids, and references to them are
+//! restored.
 
 use std::collections::HashMap;
 
@@ -27,13 +28,14 @@ impl Cut {
         Self { text, document, trees, ids }
     }
 
-    /// The roots' ids, and the edits that bring them back. `None` if an undo or a paste has done so.
+    /// Returns the roots' ids, and the edits that restore the entities. `None` if an undo or an
+    /// earlier paste has restored them already.
     pub fn paste(&self, world: &World, position: Position) -> Option<(Vec<StableId>, Vec<Edit>)> {
         if self.ids.values().any(|&id| find(world, id).is_some()) {
             return None;
         }
         let mut edits = vec![Edit::Spawn { trees: self.trees.clone(), position }];
-        // A handle that stands for an id, and so outlasts the entity's return.
+        // A handle that stands for a stable id, and so resolves to the entity once it is back.
         let by_id = |id| Entity::from_value(&Data::Entity(Some(id)).to_value(world)).ok();
         for (_, entity, kind, mut value) in components_with_references(world) {
             let mut refers = false;

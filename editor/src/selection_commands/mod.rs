@@ -1,4 +1,4 @@
-//! What can be done to the selected entities, defined once for the keyboard and for the menus.
+//! The commands that act on the selected entities, defined once for the keyboard and for the menus.
 
 mod cut;
 
@@ -39,12 +39,13 @@ const COMMANDS: [(SelectionCommand, &str, Chord); 8] = [
 pub(crate) struct SelectionCommands {
     queue: Vec<SelectionCommand>,
     cut: Option<Cut>,
-    /// The entity whose name the hierarchy should offer for typing.
+    /// The entity that the hierarchy should start renaming.
     pub rename: Option<StableId>,
 }
 
 impl SelectionCommands {
-    /// Takes the commands' keys, if the current panel has the keyboard and no use for it.
+    /// Queues the commands whose shortcuts were pressed, if the current panel has the focus and no
+    /// widget is using the keyboard.
     pub fn read_keys(&mut self, ui: &Gui, events: &EventQueue) {
         if ui.has_spare_keys() {
             let pressed = COMMANDS.iter().filter(|(.., chord)| events.chords.contains(chord));
@@ -52,7 +53,7 @@ impl SelectionCommands {
         }
     }
 
-    /// The rows of a menu.
+    /// Draws a menu item for each command.
     pub fn menu(&mut self, ui: &Gui, has_selection: bool) {
         for (command, label, chord) in COMMANDS {
             let enabled = has_selection
@@ -71,7 +72,7 @@ pub(crate) fn perform_selection_commands(
     mut selection: ResMut<Selection>,
     mut edits: ResMut<Edits>,
 ) {
-    // One a frame, since each must see what the last has done.
+    // Perform one command a frame, because each must see the edits of the one before.
     let command = (!commands.queue.is_empty()).then(|| commands.queue.remove(0));
     let (Some(command), Some(document)) = (command, session.document()) else { return };
     let world = document.world();
@@ -123,7 +124,7 @@ pub(crate) fn perform_selection_commands(
 fn after(world: &World, entity: Entity) -> Position {
     let Position { parent, index } = position_of(world, entity);
     let above = world.resource::<Hierarchy>().map(|all| all.children_or_roots(all.parent(entity)));
-    // Going last needs no counting.
+    // Appending needs no index, which saves counting siblings.
     let is_last = above.and_then(|mut siblings| siblings.next_back()) == Some(entity);
     Position { parent, index: index.filter(|_| !is_last).map(|index| index + 1) }
 }
@@ -137,7 +138,8 @@ fn spawn_copy(mut trees: Scene, position: Position, edits: &mut Edits) -> Vec<St
     roots
 }
 
-/// Each copy gets its original's parent. References among the originals lead among the copies.
+/// Each copy gets its original's parent. References between the originals are remapped to the
+/// copies.
 fn duplicate(world: &World, roots: &[Entity], edits: &mut Edits) -> Vec<StableId> {
     let (Some(&last), Some(hierarchy)) = (roots.last(), world.resource::<Hierarchy>()) else {
         return Vec::new();

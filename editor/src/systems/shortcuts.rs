@@ -23,7 +23,7 @@ pub(crate) fn read_shortcuts(
             _ if dialogs.is_open() => true,
             Command::PlayOrStop | Command::Pause | Command::Step | Command::StepBack => false,
             Command::KeepChanges => false,
-            // A player who crouches and walks backwards does not mean to save.
+            // In a game, Ctrl+S may mean crouching and walking backwards.
             _ if viewport.game_has_input() => true,
             // A text field has its own undo.
             Command::Undo | Command::Redo => ui.is_any_item_active(),

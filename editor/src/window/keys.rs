@@ -7,7 +7,7 @@ use filbert::winit::platform::modifier_supplement::KeyEventExtModifierSupplement
 
 use crate::Modifiers;
 
-/// Stands for a symbol that a US keyboard lacks, and so that no shortcut uses.
+/// Stands for any symbol that a US keyboard lacks. No shortcut uses it.
 const OTHER: Key = Key::World1;
 
 /// On macOS, Command takes the place of Ctrl.
@@ -21,7 +21,8 @@ pub(super) fn modifiers(state: ModifiersState) -> Modifiers {
     }
 }
 
-/// The key that shortcuts take this for. `has_other_alphabet` is asked only when it matters.
+/// The key that this event means in a shortcut. `has_other_alphabet` is called only when its answer
+/// matters.
 pub(super) fn printed(event: &KeyEvent, place: Key, has_other_alphabet: impl Fn() -> bool) -> Key {
     if let keyboard::Key::Named(name) = event.logical_key {
         return named(name);
@@ -35,7 +36,8 @@ pub(super) fn printed(event: &KeyEvent, place: Key, has_other_alphabet: impl Fn(
         _ if (Key::D0..=Key::D9).contains(&place) => place,
         Some(letter @ ('a'..='z' | 'A'..='Z')) => ascii(letter).unwrap_or(OTHER),
         Some(letter) if is_of_other_alphabet(letter) => latin_letter(event).unwrap_or(place),
-        // Greek and Hebrew have punctuation on Q, as Dvorak does, but no Q anywhere else.
+        // Greek and Hebrew layouts have punctuation on the Q key, as Dvorak does. Unlike Dvorak
+        // they have no Q elsewhere, so the physical key counts.
         _ if is_letter_key && has_other_alphabet() => place,
         _ => symbol.and_then(ascii).unwrap_or(if is_letter_key { OTHER } else { place }),
     }
@@ -51,7 +53,8 @@ fn is_of_other_alphabet(symbol: char) -> bool {
     symbol >= '\u{370}' && !('\u{1e00}'..='\u{1eff}').contains(&symbol)
 }
 
-/// With Ctrl held, the system gives the control code of the key's letter in the user's Latin layout.
+/// With Ctrl held, the system reports the control code of the key's letter in the user's Latin
+/// layout.
 fn latin_letter(event: &KeyEvent) -> Option<Key> {
     match *event.text_with_all_modifiers()?.as_bytes() {
         [code @ 1..=26] => ascii(char::from(b'A' + code - 1)),
@@ -59,7 +62,7 @@ fn latin_letter(event: &KeyEvent) -> Option<Key> {
     }
 }
 
-/// Layouts move these too: Caps Lock may be Escape, and Colemak makes it Backspace.
+/// Maps a named key. Layouts move these too: Caps Lock may be Escape, or in Colemak, Backspace.
 fn named(name: NamedKey) -> Key {
     macro_rules! keys {
         ($($same:ident)*; $($winit:ident:$ours:ident)*) => {

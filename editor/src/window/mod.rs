@@ -25,15 +25,17 @@ use self::clipboard::SystemClipboard;
 use self::watch::Watch;
 use crate::{Document, Editor, Event, Rect};
 
-/// How long frames go on after an event: enough for a layout to settle and a tooltip to appear.
-const AFTERGLOW: Duration = Duration::from_millis(700);
-/// How often to look in on background work, or on a window that cannot be drawn.
+/// How long drawing continues after an event: enough for a layout to settle and a tooltip to
+/// appear.
+const REDRAW_AFTER_EVENT: Duration = Duration::from_millis(700);
+/// How often to poll background work, or a window that cannot be drawn.
 const POLL: Duration = Duration::from_millis(100);
-/// How often an idle editor looks whether another program has written its scene.
-const GLANCE: Duration = Duration::from_secs(1);
-/// A longer gap is idleness or a stall, and not time for a game to catch up on.
-const LONGEST_FRAME: Duration = Duration::from_millis(100);
-/// A touchpad's travel that counts as one notch of a wheel.
+/// How often an idle editor checks whether another program has written its scene.
+const IDLE_POLL: Duration = Duration::from_secs(1);
+/// Frame times are clamped to this. A longer gap is idleness or a stall, which a game must not
+/// catch up on.
+const MAX_FRAME_TIME: Duration = Duration::from_millis(100);
+/// The distance on a touchpad that counts as one notch of a wheel.
 const POINTS_PER_LINE: f32 = 40.0;
 
 /// Shows an editor until the user quits. `prepare` may open a document or add panels before the
@@ -60,7 +62,7 @@ pub fn run_in_window(
     };
     let ended =
         panic::catch_unwind(AssertUnwindSafe(|| filbert::window::run(event_loop, &mut handler)));
-    // It is still open only after a panic, when no further frame can be trusted.
+    // The window is still open only after a panic. No more frames may run then, so only autosave.
     handler.close(Editor::flush_autosave);
     let ended = ended.unwrap_or_else(|panic| panic::resume_unwind(panic));
     let ended = ended.and(handler.error.map_or(Ok(()), Err));
@@ -73,27 +75,27 @@ struct Handler<'a> {
     prepare: &'a mut dyn FnMut(&mut Editor) -> Result<(), Error>,
     size: Option<Size>,
     interrupt: &'a Interrupt,
-    open: Option<Open>,
+    open: Option<OpenWindow>,
     error: Option<Error>,
 }
 
-struct Open {
+struct OpenWindow {
     editor: Editor,
     watch: Watch,
-    /// They are looked for when a game first plays.
+    /// Gamepads are opened when a game first plays.
     gamepads: Option<Gamepads>,
     window: DesktopWindow,
     is_interrupted: Arc<AtomicBool>,
     last_frame: Instant,
     awake_until: Instant,
-    /// Frames owed since the last event, however slow they are.
-    owed_frames: u32,
+    /// The frames still to be drawn after the last event, however long they take.
+    pending_frames: u32,
     title: String,
-    typing_area: Option<Rect>,
+    text_input_area: Option<Rect>,
 }
 
 impl Handler<'_> {
-    fn start(&mut self, event_loop: &ActiveEventLoop) -> Result<Open, Error> {
+    fn start(&mut self, event_loop: &ActiveEventLoop) -> Result<OpenWindow, Error> {
         let attributes = Window::default_attributes().with_title("Filbert");
         let attributes = match self.size {
             Some(size) => attributes.with_inner_size(PhysicalSize::new(size.width, size.height)),
@@ -116,7 +118,7 @@ impl Handler<'_> {
             editor.send(pointer_event(at, window.window()));
         }
         let now = Instant::now();
-        Ok(Open {
+        Ok(OpenWindow {
             editor,
             watch: Watch::new(self.waker.clone()),
             gamepads: None,
@@ -124,13 +126,13 @@ impl Handler<'_> {
             is_interrupted: self.interrupt.defer(),
             last_frame: now,
             awake_until: now,
-            owed_frames: 3,
+            pending_frames: 3,
             title: String::new(),
-            typing_area: None,
+            text_input_area: None,
         })
     }
 
-    /// Closes the window, if it is open, once `save` has kept the work.
+    /// If the window is open, calls `save` to autosave the work and then closes the window.
     fn close(&mut self, save: impl FnOnce(&mut Editor)) {
         if let Some(mut open) = self.open.take() {
             self.interrupt.begin_saving();
@@ -179,9 +181,9 @@ impl ApplicationHandler for Handler<'_> {
         }
     }
 
-    // The surface must go while the display is still connected.
+    // The surface must be dropped while the display is still connected.
     fn exiting(&mut self, _: &ActiveEventLoop) {
-        self.close(Editor::wind_down);
+        self.close(Editor::shut_down);
     }
 }
 
@@ -189,11 +191,11 @@ fn pointer_event(at: PhysicalPosition<f64>, window: &Window) -> Event {
     Event::Pointer(vec2(at.x as f32, at.y as f32) / window.scale_factor() as f32)
 }
 
-impl Open {
+impl OpenWindow {
     fn receive(&mut self, event: WindowEvent) {
         let Some(event) = self.window.window_event(event) else { return };
-        self.awake_until = Instant::now() + AFTERGLOW;
-        self.owed_frames = 3;
+        self.awake_until = Instant::now() + REDRAW_AFTER_EVENT;
+        self.pending_frames = 3;
         let scale = self.window.window().scale_factor() as f32;
         let event = match event {
             WindowEvent::CursorMoved { position, .. } => {
@@ -235,25 +237,25 @@ impl Open {
         }
     }
 
-    /// Draws a frame if one is due, and says when to come back.
+    /// Draws a frame if one is due, and returns when the event loop should wake next.
     fn advance(&mut self) -> Result<ControlFlow, Error> {
         let now = Instant::now();
         self.poll_gamepads();
         if self.watch.has_news(&mut self.editor) || self.editor.is_changing() || self.is_waiting() {
-            self.owed_frames = 3;
+            self.pending_frames = 3;
         }
-        if self.owed_frames == 0 && now > self.awake_until {
-            return Ok(ControlFlow::WaitUntil(now + GLANCE));
+        if self.pending_frames == 0 && now > self.awake_until {
+            return Ok(ControlFlow::WaitUntil(now + IDLE_POLL));
         }
         let Some(frame) = self.window.acquire()? else {
             return Ok(ControlFlow::WaitUntil(now + POLL));
         };
-        let length = (now - std::mem::replace(&mut self.last_frame, now)).min(LONGEST_FRAME);
+        let length = (now - std::mem::replace(&mut self.last_frame, now)).min(MAX_FRAME_TIME);
         let scale = self.window.window().scale_factor() as f32;
         let drawn = self.editor.frame(frame.target(), scale, length.as_secs_f64());
         self.window.present(frame);
         drawn?;
-        self.owed_frames = self.owed_frames.saturating_sub(1);
+        self.pending_frames = self.pending_frames.saturating_sub(1);
         self.update_window();
 
         let only_waits = self.is_waiting() && !self.editor.is_changing();
@@ -283,9 +285,9 @@ impl Open {
             window.set_title(&title);
             self.title = title;
         }
-        let (cursor, area) = self.editor.gui_mut().wishes();
-        if std::mem::replace(&mut self.typing_area, area) != area {
-            // Only while typing, or an input method would swallow a game's keys.
+        let (cursor, area) = self.editor.gui_mut().platform_requests();
+        if std::mem::replace(&mut self.text_input_area, area) != area {
+            // Allow an input method only while typing, or it would swallow a game's keys.
             window.set_ime_allowed(area.is_some());
             if let Some(area) = area {
                 let size = LogicalSize::new(area.size().x, area.size().y);

@@ -11,7 +11,7 @@ use super::grid::is_forbidden;
 use crate::edit::FileEdit;
 use crate::files::free_path;
 use crate::panels::file_type::FileType;
-use crate::panels::{create, dragging};
+use crate::panels::{create, drag_drop};
 use crate::selection::{display_name, find};
 use crate::{Edit, component};
 
@@ -23,7 +23,8 @@ const NEW: [(&str, FileType, &str); 4] = [
 ];
 
 impl Content<'_> {
-    /// The rows of a menu. What is chosen is made in the open folder, and offered for renaming.
+    /// Draws the menu of new files. The file is created in the open folder, and renaming starts at
+    /// once.
     pub(super) fn create_menu(&mut self) {
         self.ui.close_on_escape();
         self.ui.dummy([130.0, 0.0]);
@@ -33,7 +34,7 @@ impl Content<'_> {
                 self.browser.search.clear();
                 self.browser.start_renaming(path.clone());
                 self.edits.push(Edit::File(match kind {
-                    FileType::Scene => FileEdit::Scene { path, scene: self.first_scene() },
+                    FileType::Scene => FileEdit::Scene { path, scene: self.default_scene() },
                     FileType::Material => FileEdit::Material { path, material: Box::default() },
                     FileType::Script => FileEdit::Write { bytes: script(&path).into(), path },
                     _ => FileEdit::Folder(path),
@@ -43,7 +44,7 @@ impl Content<'_> {
         }
     }
 
-    fn first_scene(&self) -> Scene {
+    fn default_scene(&self) -> Scene {
         let (world, mut scene) = (self.document.world(), Scene::default());
         let mut camera = SceneEntity::new(StableId::random());
         camera.components = create::basics("Camera", Vec3::ZERO, Vec3::ONE, world);
@@ -52,10 +53,11 @@ impl Content<'_> {
         scene
     }
 
-    /// Makes a prefab of an entity that is dropped on the last widget, and the entity its instance.
+    /// Saves an entity that is dropped on the last widget as a prefab, and turns the entity into an
+    /// instance of it.
     pub(super) fn receive_entity(&mut self, folder: &Path) {
         let (world, assets) = (self.document.world(), self.document.assets());
-        let dropped = dragging::ENTITY.receive(self.ui);
+        let dropped = drag_drop::ENTITY.receive(self.ui);
         let Some(entity) = dropped.and_then(|id| find(world, id)) else { return };
         if self.document.is_playing() {
             return log::warn!("stop the game to make a prefab");
@@ -75,7 +77,8 @@ impl Content<'_> {
     }
 }
 
-/// A script that nobody has touched yet takes the new name of its file.
+/// If a script is still the unedited template, returns the edit that renames its class after its
+/// new file name.
 pub(super) fn rename_class(from: &Path, to: &Path) -> Option<FileEdit> {
     let is_new = FileType::of(from) == FileType::Script && read_text(from).ok()? == script(from);
     is_new.then(|| FileEdit::Write { path: to.to_owned(), bytes: script(to).into() })
@@ -83,7 +86,7 @@ pub(super) fn rename_class(from: &Path, to: &Path) -> Option<FileEdit> {
 
 fn script(path: &Path) -> String {
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-    // No keyword of C# starts with a capital.
+    // Capitalising the name also keeps it from being a C# keyword.
     let capitalised = |word: &str| {
         let mut letters = word.chars();
         letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect::<String>()

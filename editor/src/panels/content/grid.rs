@@ -8,11 +8,11 @@ use imgui::{MouseButton, StyleVar};
 use super::{Content, Item, Listing};
 use crate::edit::FileEdit;
 use crate::gui::{Face, theme};
-use crate::panels::dragging;
+use crate::panels::drag_drop;
 use crate::panels::file_type::FileType;
 use crate::{Edit, Rect};
 
-/// The least size of a tile. They widen to fill their row.
+/// The minimum size of a tile. Tiles widen to fill their row.
 const TILE: Vec2 = vec2(92.0, 80.0);
 const CAPTION: f32 = 22.0;
 
@@ -21,10 +21,10 @@ impl Content<'_> {
         let (ui, folder) = (self.ui, self.browser.folder.clone());
         if let Some(_grid) = ui.child_window("files").begin() {
             match problem {
-                Some(problem) => ui.empty_note(problem),
+                Some(problem) => ui.placeholder(problem),
                 None if !items.is_empty() => self.rows(items),
-                None if search.is_empty() => ui.empty_note("This folder is empty"),
-                None => ui.empty_note("No file has such a name"),
+                None if search.is_empty() => ui.placeholder("This folder is empty"),
+                None => ui.placeholder("No file has such a name"),
             }
             let is_bare = ui.is_window_hovered() && !ui.is_any_item_hovered();
             if is_bare && ui.is_mouse_released(MouseButton::Right) && self.is_writable() {
@@ -42,13 +42,13 @@ impl Content<'_> {
         let (ui, room) = (self.ui, self.ui.content_region_avail()[0]);
         let columns = ((room / TILE.x) as usize).max(1);
         let size = vec2((room / columns as f32).floor().max(1.0), TILE.y);
-        if self.browser.is_revealing
+        if self.browser.needs_scroll
             && let Some(place) =
-                items.iter().position(|it| Some(&*it.path) == self.browser.chosen())
+                items.iter().position(|it| Some(&*it.path) == self.browser.selected())
         {
             let top = (place / columns) as f32 * (TILE.y + ui.clone_style().item_spacing[1]);
             ui.set_scroll_y(ui.scroll_y().max(top + TILE.y - ui.window_size()[1]).min(top));
-            self.browser.is_revealing = false;
+            self.browser.needs_scroll = false;
         }
         ui.visible_rows(items.len().div_ceil(columns), |row| {
             for (column, item) in items[row * columns..].iter().take(columns).enumerate() {
@@ -74,11 +74,11 @@ impl Content<'_> {
         let clicked = ui.invisible_button("tile", size.to_array());
         ui.mark(format_args!("file/{}", item.name));
         let is_hovered = ui.is_item_hovered();
-        let plate = match self.browser.chosen() == Some(&item.path) {
+        let background = match self.browser.selected() == Some(&item.path) {
             true => Some(theme::faded(theme::ACCENT, 0.22)),
             false => (is_hovered || ui.is_item_active()).then_some(theme::RAISED),
         };
-        self.picture(item, area, plate);
+        self.picture(item, area, background);
         let is_open = self.document.path() == Some(&item.path);
         ui.paint_centred(caption, if is_open { theme::ACCENT } else { theme::TEXT }, &item.name);
         if is_hovered {
@@ -88,14 +88,15 @@ impl Content<'_> {
 
         let is_opened = is_hovered && ui.is_mouse_double_clicked(MouseButton::Left);
         if clicked || ui.is_item_clicked_with_button(MouseButton::Right) {
-            self.browser.chosen = Some(item.path.clone());
+            self.browser.selected = Some(item.path.clone());
         }
-        // The way to a file must leave the entity that it is meant for in the inspector.
+        // Clicking a folder keeps the selection, so that the user can browse to a file and drag it
+        // to the selected entity's inspector.
         if clicked && item.kind != FileType::Folder {
             self.selection.set(None);
         }
         let assets = self.document.assets();
-        dragging::FILE.offer(ui, &item.name, || (assets.id_of(&item.path), item.kind));
+        drag_drop::FILE.drag_source(ui, &item.name, || (assets.id_of(&item.path), item.kind));
         if item.kind == FileType::Folder {
             self.receive_into(&item.path);
         }
@@ -107,8 +108,8 @@ impl Content<'_> {
         }
     }
 
-    fn picture(&mut self, item: &Item, tile: Rect, plate: Option<theme::Rgba>) {
-        plate.into_iter().for_each(|color| self.ui.paint_box(tile, color));
+    fn picture(&mut self, item: &Item, tile: Rect, background: Option<theme::Rgba>) {
+        background.into_iter().for_each(|color| self.ui.paint_box(tile, color));
         let area =
             Rect { min: tile.min + vec2(12.0, 5.0), max: tile.max - vec2(12.0, CAPTION + 2.0) };
         let _large = self.ui.push_face(Face::Large);
@@ -141,7 +142,7 @@ impl Content<'_> {
         if !std::mem::replace(&mut renaming.has_focus, true) {
             ui.set_keyboard_focus_here();
         }
-        ui.replacing_field("Name", &mut renaming.text);
+        ui.rename_field("Name", &mut renaming.text);
         ui.mark("file name");
         if !ui.is_item_deactivated() {
             return;
@@ -154,7 +155,7 @@ impl Content<'_> {
                 self.edits.push(Edit::File(FileEdit::Move { from, to }));
                 self.edits.extend(class.map(Edit::File));
                 self.edits.describe("rename file");
-                self.browser.is_revealing = true;
+                self.browser.needs_scroll = true;
             }
             Err(cause) => log::warn!("{:?} cannot be a file's name: {cause}", renaming.text),
         }
@@ -162,12 +163,12 @@ impl Content<'_> {
     }
 }
 
-/// Whether some system forbids it in a file's name.
+/// Whether any operating system forbids this character in a file's name.
 pub(super) fn is_forbidden(character: char) -> bool {
     character.is_control() || r#"/\:*?"<>|"#.contains(character)
 }
 
-/// A file keeps its extension, whether or not that was typed.
+/// The path after a rename. A file keeps its extension, whether or not the user typed it.
 fn renamed(path: &Path, typed: &str) -> Result<PathBuf, &'static str> {
     let name = typed.trim();
     if name.is_empty() || name.starts_with('.') {

@@ -1,4 +1,4 @@
-//! Brings files that are dropped from the desktop into the project, one at a time in the background.
+//! Imports files that are dropped from the desktop, one at a time in the background.
 
 use std::collections::VecDeque;
 use std::fs;
@@ -78,27 +78,28 @@ pub(super) fn import_dropped(
     if imports.task.is_none()
         && let Some((file, assets, folder)) = imports.waiting.pop_front()
     {
-        imports.task = Some(background.spawn(move || bring(&file, &assets, &folder)));
+        imports.task = Some(background.spawn(move || import_file(&file, &assets, &folder)));
     }
 }
 
-/// A folder, or a file that stands alone, is copied into `folder`. A file that names others goes,
-/// with them, where `filbert import` puts it. Returns what is new.
-fn bring(file: &Path, assets: &Assets, folder: &Path) -> Result<Vec<PathBuf>, Error> {
+/// Imports a file, and returns the paths that were written. A folder or a self-contained file is
+/// copied into `folder`. A file that refers to others is put, with them, where `filbert import`
+/// would put it.
+fn import_file(file: &Path, assets: &Assets, folder: &Path) -> Result<Vec<PathBuf>, Error> {
     let root = assets.project().root();
     let copy = free_path(&folder.join(file.file_name().unwrap_or_default()));
     assets.check_writable(&copy)?;
-    let stands_alone = match FileType::of(file) {
+    let is_self_contained = match FileType::of(file) {
         FileType::Texture => Image::load(file).map(|_| true)?,
         FileType::Sound | FileType::Font => {
             import::import(file, &ImportSettings::default()).map(|_| true)?
         }
         kind => matches!(kind, FileType::Folder | FileType::Script | FileType::Shader),
     };
-    let written = if stands_alone {
+    let written = if is_self_contained {
         let copied = match file.canonicalize().is_ok_and(|real| copy.starts_with(real)) {
             true => Err(std::io::Error::other("a folder cannot be copied into itself")),
-            false => copy_whole(file, &copy, folder),
+            false => copy_atomically(file, &copy, folder),
         };
         copied.map_err(|cause| Error::Write { path: copy.clone(), cause })?;
         vec![copy]
@@ -113,15 +114,15 @@ fn bring(file: &Path, assets: &Assets, folder: &Path) -> Result<Vec<PathBuf>, Er
     Ok(written)
 }
 
-/// The copy appears in `folder` only once it is complete.
-fn copy_whole(from: &Path, to: &Path, folder: &Path) -> std::io::Result<()> {
+/// Copies a file or a folder atomically: the copy appears in `folder` only once it is complete.
+fn copy_atomically(from: &Path, to: &Path, folder: &Path) -> std::io::Result<()> {
     let work = WorkFolder::new(folder, ".importing-")?;
-    let draft = work.path().join("copy");
-    copy_all(from, &draft)?;
-    fs::rename(draft, to)
+    let partial = work.path().join("copy");
+    copy_all(from, &partial)?;
+    fs::rename(partial, to)
 }
 
-/// Leaves out a folder's hidden files, sidecars and links, and anything that is no plain file.
+/// Copies recursively. It skips hidden files, sidecars, symbolic links and special files.
 fn copy_all(from: &Path, to: &Path) -> std::io::Result<()> {
     if from.is_dir() {
         let entries = list_folder(from)?;

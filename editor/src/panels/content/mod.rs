@@ -1,4 +1,5 @@
-//! The content browser: the project's files, to be found, arranged and dragged into the scene.
+//! The content browser, for finding and arranging the project's files and dragging them into the
+//! scene.
 
 mod creating;
 mod grid;
@@ -25,7 +26,7 @@ use crate::{
 
 pub(super) const PANEL: Panel = Panel::new("Content", Place::BottomLeft);
 
-/// Where the user is among the project's files.
+/// The resource that holds the content browser's folder, search and selected file.
 #[derive(Default)]
 pub(crate) struct Browser {
     root: PathBuf,
@@ -33,9 +34,9 @@ pub(crate) struct Browser {
     /// The folders that Back leads to.
     visited: Vec<PathBuf>,
     search: String,
-    chosen: Option<PathBuf>,
-    /// Whether the chosen file is still to be scrolled into sight.
-    is_revealing: bool,
+    selected: Option<PathBuf>,
+    /// Whether the selected file still has to be scrolled into view.
+    needs_scroll: bool,
     renaming: Option<Renaming>,
     /// What the trash holds, while its menu is open.
     trashed: Vec<Trashed>,
@@ -44,7 +45,7 @@ pub(crate) struct Browser {
 
 struct Renaming {
     path: PathBuf,
-    /// The name, less a file's extension.
+    /// The name being typed, without a file's extension.
     text: String,
     has_focus: bool,
 }
@@ -55,7 +56,7 @@ struct Item {
     kind: FileType,
 }
 
-/// The items on show, and what they were read for.
+/// The listed items, and the folder, time and search that they were read for.
 #[derive(Default)]
 struct Listing {
     stamp: (PathBuf, Option<SystemTime>, u64),
@@ -68,20 +69,20 @@ struct Listing {
 
 impl Browser {
     /// The file that was clicked last, which the inspector shows while no entity is selected.
-    pub(super) fn chosen(&self) -> Option<&Path> {
-        self.chosen.as_deref()
+    pub(super) fn selected(&self) -> Option<&Path> {
+        self.selected.as_deref()
     }
 
-    /// Grows whenever files may have changed.
+    /// A counter that increases whenever files may have changed.
     pub(super) fn changes(&self) -> u64 {
         self.changes
     }
 
-    /// Goes to a file's folder, and chooses the file.
+    /// Opens a file's folder, and selects the file.
     pub(super) fn reveal(&mut self, path: &Path) {
         if let Some(folder) = path.parent().filter(|folder| folder.starts_with(&self.root)) {
             self.enter(folder.to_owned());
-            (self.chosen, self.is_revealing) = (Some(path.to_owned()), true);
+            (self.selected, self.needs_scroll) = (Some(path.to_owned()), true);
         }
     }
 
@@ -96,7 +97,7 @@ impl Browser {
     fn start_renaming(&mut self, path: PathBuf) {
         let text = if path.is_dir() { path.file_name() } else { path.file_stem() };
         let text = text.unwrap_or_default().to_string_lossy().into_owned();
-        (self.chosen, self.is_revealing) = (Some(path.clone()), true);
+        (self.selected, self.needs_scroll) = (Some(path.clone()), true);
         self.renaming = Some(Renaming { path, text, has_focus: false });
     }
 }
@@ -140,22 +141,23 @@ fn follow_project(session: NonSend<Session>, queue: Res<EventQueue>, mut browser
     browser.changes = changes;
 }
 
-/// Tells what holds a path about the files that this frame's edits have changed.
+/// Updates the browser's and the document's paths after this frame's file edits, and recompiles the
+/// scripts if any may have changed.
 pub(crate) fn follow_files(mut session: NonSendMut<Session>, mut browser: ResMut<Browser>) {
     let Some(document) = session.document_mut() else { return };
     let changed = document.shown_mut().app.world.resource_mut::<ChangedFiles>();
     let mut has_scripts = false;
     for [from, to] in changed.map(|changed| std::mem::take(&mut changed.0)).unwrap_or_default() {
         has_scripts |= matches!(FileType::of(&to), FileType::Script | FileType::Folder);
-        let Browser { folder, visited, chosen, changes, .. } = &mut *browser;
+        let Browser { folder, visited, selected, changes, .. } = &mut *browser;
         *changes += 1;
         if Trash::of(document.project()).holds(&to) {
-            chosen.take_if(|chosen| chosen.starts_with(&from));
+            selected.take_if(|selected| selected.starts_with(&from));
             visited.retain(|visited| !visited.starts_with(&from));
             while folder.starts_with(&from) && folder.pop() {}
         } else {
             document.file_mut().follow_move(&from, &to);
-            for path in visited.iter_mut().chain(chosen).chain([folder]) {
+            for path in visited.iter_mut().chain(selected).chain([folder]) {
                 follow_move(path, &from, &to);
             }
         }
@@ -233,8 +235,8 @@ impl Content<'_> {
         if is_pressed(Key::Backspace) {
             self.go_back();
         }
-        let chosen = items.iter().find(|item| Some(&*item.path) == self.browser.chosen());
-        let Some(item) = chosen else { return };
+        let selected = items.iter().find(|item| Some(&*item.path) == self.browser.selected());
+        let Some(item) = selected else { return };
         if is_pressed(Key::Enter) {
             self.open(item);
         } else if is_pressed(Key::F2) && self.is_movable(item) {
@@ -279,12 +281,13 @@ impl Content<'_> {
         self.edits.push(Edit::File(FileEdit::Trash(path.clone())));
     }
 
-    /// Takes a file that is dropped on the last widget into `folder`, or an entity as a prefab.
+    /// Handles a drop on the last widget: a file is moved into `folder`, and an entity is saved
+    /// there as a prefab.
     fn receive_into(&mut self, folder: &Path) {
         if !self.is_writable() {
             return;
         }
-        let dropped = super::dragging::receive_file(self.ui, |kind| kind != FileType::Project);
+        let dropped = super::drag_drop::receive_file(self.ui, |kind| kind != FileType::Project);
         if let Some(from) = dropped.and_then(|(id, _)| self.document.assets().path_of(id))
             && from != folder
             && from.parent() != Some(folder)

@@ -47,7 +47,7 @@ impl Content<'_> {
         ui.popup("trash", || self.trash_menu());
     }
 
-    /// The last steps to the folder, as many as fit in `room`.
+    /// Draws the last components of the folder's path, as many as fit in `room`.
     fn breadcrumbs(&mut self, mut room: f32) {
         let (ui, browser) = (self.ui, &*self.browser);
         let slash = ui.calc_text_size("/")[0] + 2.0 * GAP;

@@ -1,6 +1,6 @@
 //! The hierarchy: the scene's tree, for selecting, creating, naming and moving entities.
 
-mod moving;
+mod reparent;
 mod row;
 mod tree;
 
@@ -9,16 +9,17 @@ use filbert::scene::{Hierarchy, Name, StableId};
 use imgui::{Key, MouseButton, StyleVar};
 use lucide_icons::Icon;
 
-use self::moving::Destination;
+use self::reparent::Destination;
 use self::tree::Tree;
-use super::{PerDocument, SceneView, create, dragging};
+use super::{PerDocument, SceneView, create, drag_drop};
 use crate::gui::input::EventQueue;
 use crate::gui::theme;
 use crate::selection_commands::SelectionCommands;
 use crate::{Document, Edits, Gui, Selection, Session};
 
 pub(super) const TITLE: &str = "Hierarchy";
-/// A drag this near the list's top or bottom scrolls it, at this many points a second.
+/// Dragging within `SCROLL_EDGE` points of the list's top or bottom scrolls it, at `SCROLL_SPEED`
+/// points a second.
 const SCROLL_EDGE: f32 = 10.0;
 const SCROLL_SPEED: f32 = 500.0;
 
@@ -34,8 +35,8 @@ struct Renaming {
     id: StableId,
     text: String,
     has_focus: bool,
-    /// Frames since its field last had the keyboard.
-    unseen: u8,
+    /// Frames since the text field was last active.
+    inactive_frames: u8,
 }
 
 /// The resources that the hierarchy changes.
@@ -74,7 +75,7 @@ pub(super) fn hierarchy(
     }
     panel.commands.read_keys(&ui, &queue);
     if ui.has_spare_keys() {
-        panel.walk();
+        panel.navigate();
     }
     ui.child_window("tree").build(|| panel.list());
 }
@@ -106,12 +107,13 @@ impl List<'_> {
         ui.popup("create", || create::menu(ui, self.document, None, self.edits, self.selection));
     }
 
-    /// The arrow keys: up and down the rows, and left and right to fold and unfold.
-    fn walk(&mut self) {
+    /// Handles the arrow keys: up and down move the selection, and left and right collapse and
+    /// expand.
+    fn navigate(&mut self) {
         let arrows = [Key::UpArrow, Key::DownArrow, Key::LeftArrow, Key::RightArrow];
         let Some(key) = arrows.into_iter().find(|&key| self.ui.is_key_pressed(key)) else { return };
         let tree = &mut self.state.tree;
-        let place = self.selection.id().and_then(|id| tree.place_of(id));
+        let place = self.selection.id().and_then(|id| tree.index_of(id));
         let next = match (key, place.map(|place| (place, tree.rows[place]))) {
             (_, None) => Some(0),
             (Key::UpArrow, Some((place, _))) => place.checked_sub(1),
@@ -133,8 +135,8 @@ impl List<'_> {
     fn select(&mut self, id: StableId, toggles: bool) {
         let State { tree, anchor, .. } = self.state;
         let start = anchor.filter(|&it| self.selection.contains(it)).or(self.selection.id());
-        let ends = start.filter(|_| self.queue.shift()).and_then(|it| tree.place_of(it));
-        if let Some((from, to)) = ends.and_then(|from| Some((from, tree.place_of(id)?))) {
+        let ends = start.filter(|_| self.queue.shift()).and_then(|it| tree.index_of(it));
+        if let Some((from, to)) = ends.and_then(|from| Some((from, tree.index_of(id)?))) {
             let rows = &tree.rows[from.min(to)..=from.max(to)];
             let others = rows.iter().map(|row| row.id).filter(|&it| it != id);
             *anchor = start;
@@ -153,7 +155,7 @@ impl List<'_> {
         let world = self.document.world();
         let name = crate::selection::find(world, id).and_then(|entity| world.get::<Name>(entity));
         let text = name.map(|name| name.0.clone()).unwrap_or_default();
-        self.state.renaming = Some(Renaming { id, text, has_focus: false, unseen: 0 });
+        self.state.renaming = Some(Renaming { id, text, has_focus: false, inactive_frames: 0 });
         self.state.tree.set_revealed(None);
     }
 
@@ -176,13 +178,13 @@ impl List<'_> {
             ui.set_scroll_y(ui.scroll_y().max(top + pitch - ui.window_size()[1]).min(top));
         }
         if tree.rows.is_empty() {
-            ui.empty_note(if tree.filter.is_empty() { "No entities yet" } else { "No match" });
+            ui.placeholder(if tree.filter.is_empty() { "No entities yet" } else { "No match" });
         }
         ui.visible_rows(tree.rows.len(), |index| self.row(self.state.tree.rows[index]));
         if let Some(renaming) = &mut self.state.renaming {
-            renaming.unseen += 1;
-            // It was scrolled out of sight, or never came into it.
-            if renaming.unseen > 3 {
+            renaming.inactive_frames += 1;
+            // The field was scrolled out of view, or never came into view.
+            if renaming.inactive_frames > 3 {
                 self.finish_renaming();
             }
         }
@@ -192,7 +194,7 @@ impl List<'_> {
             self.selection.set(None);
         }
         ui.mark("hierarchy background");
-        if let Some(id) = dragging::ENTITY.receive(ui) {
+        if let Some(id) = drag_drop::ENTITY.receive(ui) {
             self.move_to(Destination::inside(None), id);
         }
         if let Some(_menu) = ui.begin_popup_context_item() {
@@ -203,7 +205,7 @@ impl List<'_> {
     /// The context menu of a row, or of the space below the rows.
     fn menu(&mut self, row: Option<StableId>) {
         let ui = self.ui;
-        let _roomy = ui.push_style_var(StyleVar::ItemSpacing([10.0, 7.0]));
+        let _spacing = ui.push_style_var(StyleVar::ItemSpacing([10.0, 7.0]));
         let title = if row.is_some() { "Create a child" } else { "Create an entity" };
         ui.menu(title, || create::menu(ui, self.document, row, self.edits, self.selection));
         ui.mark(format_args!("menu/{title}"));
@@ -212,7 +214,7 @@ impl List<'_> {
         ui.close_on_escape();
     }
 
-    /// Dragging a selected entity takes the whole selection along.
+    /// Moves the dragged entity. If it is selected, the whole selection moves with it.
     fn move_to(&mut self, destination: Destination, dragged: StableId) {
         let world = self.document.world();
         let moved = match self.selection.contains(dragged) {

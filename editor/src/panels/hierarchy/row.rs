@@ -8,30 +8,30 @@ use imgui::{ItemHoveredFlags, MouseButton, StyleVar};
 use lucide_icons::Icon;
 
 use super::List;
-use super::moving::Destination;
+use super::reparent::Destination;
 use super::tree::Row;
 use crate::Rect;
 use crate::gui::theme;
-use crate::panels::{create, dragging, inspector};
+use crate::panels::{create, drag_drop, inspector};
 use crate::selection::display_name;
 
 const INDENT: f32 = 14.0;
 const BUTTON_WIDTH: f32 = 20.0;
-/// The share of a row's height, at its top and at its bottom, where a drop goes between rows.
+/// The fraction of a row's height, at its top and at its bottom, in which a drop goes between rows.
 const GAP: f32 = 0.27;
 
 impl List<'_> {
     pub(super) fn row(&mut self, row @ Row { entity, id, depth, has_children }: Row) {
         let (ui, world) = (self.ui, self.document.world());
         let _id = ui.push_id_usize(id.0 as usize);
-        // However deep the tree, the name stays in sight.
+        // Limit the indent, so that the name stays visible in a deep tree.
         let indent = (depth as f32 * INDENT).min(ui.content_region_avail()[0] / 2.0) + 2.0;
         if self.state.renaming.as_ref().is_some_and(|renaming| renaming.id == id) {
             return self.name_field(indent + BUTTON_WIDTH);
         }
         let (name, is_selected) = (display_name(world, entity), self.selection.contains(id));
-        let clicked = ui.blank_row(is_selected);
-        // The game has removed it since the list was made.
+        let clicked = ui.selectable_row(is_selected);
+        // The game may have despawned the entity since the list was built.
         if !world.contains(entity) {
             return;
         }
@@ -86,13 +86,13 @@ impl List<'_> {
 
         match self.selection.ids().len() {
             count @ 2.. if is_selected && ui.is_item_active() => {
-                dragging::ENTITY.offer(ui, &format!("{count} entities"), || id);
+                drag_drop::ENTITY.drag_source(ui, &format!("{count} entities"), || id);
             }
-            _ => dragging::ENTITY.offer(ui, name, || id),
+            _ => drag_drop::ENTITY.drag_source(ui, name, || id),
         }
         if ui.is_item_hovered_with_flags(ItemHoveredFlags::ALLOW_WHEN_BLOCKED_BY_ACTIVE_ITEM) {
             self.accept_drop(row, part(arrow.max.x, area.max.x));
-            if let Some(script) = dragging::SCRIPT.receive(ui) {
+            if let Some(script) = drag_drop::SCRIPT.receive(ui) {
                 inspector::attach_script(self.document, script, [(id, entity)], self.edits);
             }
         }
@@ -105,13 +105,13 @@ impl List<'_> {
     fn accept_drop(&mut self, row: Row, area: Rect) {
         let ui = self.ui;
         let (Some((dragged, is_dropped)), Some(links)) =
-            (dragging::ENTITY.preview(ui), self.links())
+            (drag_drop::ENTITY.preview(ui), self.links())
         else {
             return;
         };
         self.scroll_at_the_edges();
         let share = (ui.io().mouse_pos[1] - area.min.y) / area.size().y;
-        let is_unfolded = row.has_children && !self.state.tree.is_collapsed(row.id);
+        let is_expanded = row.has_children && !self.state.tree.is_collapsed(row.id);
         let line = |y: f32, indent| Rect {
             min: vec2(area.min.x + indent, y - 1.0),
             max: vec2(area.max.x, y + 1.0),
@@ -120,7 +120,7 @@ impl List<'_> {
             (Destination::above(links, row.entity), line(area.min.y, 0.0), 1.0)
         } else if share <= 1.0 - GAP {
             (Destination::inside(Some(row.entity)), ui.item_rect(), 0.3)
-        } else if let Some(first) = links.children(row.entity).next().filter(|_| is_unfolded) {
+        } else if let Some(first) = links.children(row.entity).next().filter(|_| is_expanded) {
             (Destination::above(links, first), line(area.max.y, INDENT), 1.0)
         } else {
             (Destination::below(links, row.entity), line(area.max.y, 0.0), 1.0)
@@ -140,10 +140,10 @@ impl List<'_> {
         if !std::mem::replace(&mut renaming.has_focus, true) {
             ui.set_keyboard_focus_here();
         }
-        ui.replacing_field("Name", &mut renaming.text);
+        ui.rename_field("Name", &mut renaming.text);
         ui.mark("rename");
         if ui.is_item_active() {
-            renaming.unseen = 0;
+            renaming.inactive_frames = 0;
         } else if ui.is_item_deactivated() {
             self.finish_renaming();
         }

@@ -1,4 +1,4 @@
-//! The scene's tree as a flat list, so that a frame costs only the rows in sight.
+//! The scene's tree as a flat list, so that a frame's cost depends only on the visible rows.
 
 use std::collections::HashSet;
 
@@ -9,8 +9,9 @@ use crate::edit::Revision;
 use crate::selection::display_name;
 use crate::{Document, Selection};
 
-/// A game may change its tree in every frame. The list follows by this many entities a frame.
-const ENTITIES_A_FRAME: usize = 2000;
+/// A running game may change its tree every frame. To spread the cost, the list is then rebuilt
+/// only after one frame for each this many entities.
+const ENTITIES_PER_FRAME: usize = 2000;
 
 #[derive(Clone, Copy)]
 pub(super) struct Row {
@@ -32,9 +33,9 @@ struct Source {
 pub(super) struct Tree {
     pub rows: Vec<Row>,
     pub filter: String,
-    /// What `rows` was made from; `None` if it must be made again.
+    /// The state of the scene that `rows` was built from; `None` if it must be rebuilt.
     source: Option<Source>,
-    /// Frames since then.
+    /// Frames since `rows` was built.
     age: usize,
     collapsed: HashSet<StableId>,
     /// The entity that the list has been scrolled to.
@@ -56,11 +57,12 @@ impl Tree {
         }
     }
 
-    pub fn place_of(&self, id: StableId) -> Option<usize> {
+    pub fn index_of(&self, id: StableId) -> Option<usize> {
         self.rows.iter().position(|row| row.id == id)
     }
 
-    /// A drag edits in every frame but renames nothing, so a search waits for it to end.
+    /// Rebuilds the rows if they are stale. A drag makes edits every frame but renames nothing, so
+    /// search results are not rebuilt until it ends.
     pub fn update(&mut self, document: &Document, is_dragging: bool) {
         let world = document.world();
         let Some(hierarchy) = world.resource::<Hierarchy>() else { return };
@@ -75,7 +77,7 @@ impl Tree {
             let (was_edited, was_relinked) = (old.revision != now.revision, old.links != now.links);
             let is_running = now.is_playing && !document.is_paused() && !was_edited;
             (old.is_playing, old.epoch) != (now.is_playing, now.epoch)
-                || was_relinked && (!is_running || self.age * ENTITIES_A_FRAME >= world.len())
+                || was_relinked && (!is_running || self.age * ENTITIES_PER_FRAME >= world.len())
                 || was_edited && !self.filter.is_empty() && !is_dragging
         });
         if is_stale {
@@ -102,12 +104,13 @@ impl Tree {
         }
     }
 
-    /// Has [`reveal`](Self::reveal) pass over this selection, or with `None`, show any.
+    /// Marks an entity as revealed already, so that [`reveal`](Self::reveal) skips it. With `None`,
+    /// the next call reveals whatever is selected.
     pub fn set_revealed(&mut self, id: Option<StableId>) {
         self.revealed = id;
     }
 
-    /// Opens the way to an entity that has just become the primary one, and returns its row.
+    /// If the primary entity has changed, expands its ancestors and returns its row's index.
     pub fn reveal(&mut self, document: &Document, selection: &Selection) -> Option<usize> {
         let world = document.world();
         let entity = selection.entity(world).filter(|_| self.revealed != selection.id())?;
@@ -116,6 +119,6 @@ impl Tree {
             world.get(ancestor).into_iter().for_each(|&id| self.set_collapsed(id, false));
         }
         self.update(document, false);
-        self.place_of(selection.id()?)
+        self.index_of(selection.id()?)
     }
 }

@@ -10,16 +10,16 @@ use imgui::{MouseButton, StyleColor, TreeNodeFlags};
 use lucide_icons::Icon;
 
 use super::form::Form;
-use super::prefab::verdict_rows;
-use super::touch::{Change, Touch, touched};
+use super::patch::{Patch, PatchOp, patched};
+use super::prefab::override_menu;
 use super::{Inspector, scripts};
 use crate::gui::{Face, theme};
 use crate::{Edit, Rect};
 
 const LIST_SIZE: [f32; 2] = [240.0, 300.0];
 
-/// Every authored component but those that head the panel. The transform leads, and
-/// the rest follow as they were registered, which keeps related ones together.
+/// Every authored component, except those shown in the panel's heading. `Transform` comes first,
+/// and the rest follow in the order of registration, which keeps related ones together.
 pub(super) fn listed_components(world: &World) -> Vec<&ComponentInfo> {
     let unlisted = [
         world.component_id::<Name>(),
@@ -45,7 +45,7 @@ pub(super) fn describe(info: &ComponentInfo) -> (&str, &str) {
 }
 
 impl Inspector<'_> {
-    /// `shown` starts with the primary entity.
+    /// Draws one component of the `shown` entities, of which the first is the primary one.
     pub(super) fn component(
         &mut self,
         info: &ComponentInfo,
@@ -63,22 +63,27 @@ impl Inspector<'_> {
         let mut form = Form::new(ui, self.document, self.thumbnails, memory, info.name());
         (form.peers, form.overrides) = (values.collect(), overrides);
         form.whole(shape, &value);
-        let Form { touches, verdict, .. } = form;
-        if !touches.is_empty() {
-            self.change(info, &touches);
+        let Form { patches, override_action, .. } = form;
+        if !patches.is_empty() {
+            self.change(info, &patches);
         }
-        if let Some((verdict, path)) = verdict {
-            self.settle(shown[0], verdict, OverrideScope::Value(info.name(), &path));
+        if let Some((override_action, path)) = override_action {
+            self.resolve_override(
+                shown[0],
+                override_action,
+                OverrideScope::Value(info.name(), &path),
+            );
         }
         let misfits = Unrecognized::misfits(world, shown[0], info.name());
         if !misfits.is_empty() {
-            self.kept_note(shown[0], info.name(), &misfits.join("\n"));
+            self.unrecognized_note(shown[0], info.name(), &misfits.join("\n"));
         }
         ui.spacing();
     }
 
-    /// Says what the file holds for a component to no effect, and offers to drop it.
-    pub(super) fn kept_note(&mut self, entity: Entity, component: &str, cause: &str) {
+    /// Warns that the scene file holds values for a component that have no effect, and offers to
+    /// discard them.
+    pub(super) fn unrecognized_note(&mut self, entity: Entity, component: &str, cause: &str) {
         let (ui, world) = (self.ui, self.document.world());
         let _id = ui.push_id(component);
         ui.label(theme::WARNING, &format!("Kept as written, to no effect:\n{cause}"));
@@ -89,16 +94,16 @@ impl Inspector<'_> {
         ui.mark(format_args!("discard/{component}"));
     }
 
-    /// Does to every selected entity what was done to the form.
-    fn change(&mut self, info: &ComponentInfo, touches: &[Touch]) {
+    /// Applies the form's patches to this component on every selected entity.
+    fn change(&mut self, info: &ComponentInfo, patches: &[Patch]) {
         let world = self.document.world();
-        let needs_defaults = touches.iter().any(|touch| matches!(touch.change, Change::Remove));
+        let needs_defaults = patches.iter().any(|patch| matches!(patch.op, PatchOp::Remove));
         for (id, entity) in self.selection.entities(world) {
             let Some(before) = world.get_value(entity, info.id()) else { continue };
-            let (mut after, component) = (touched(&before, touches), info.name().to_owned());
+            let (mut after, component) = (patched(&before, patches), info.name().to_owned());
             if needs_defaults {
                 let Some(Ok(complete)) = info.complete(&after) else {
-                    // It is no struct, and so only a new one has its default.
+                    // A component that is not a struct gets its default only by being added again.
                     self.edits.push(Edit::Remove { entity: id, component: component.clone() });
                     self.edits.push(Edit::Add { entity: id, component, value: None });
                     continue;
@@ -117,7 +122,7 @@ impl Inspector<'_> {
         }
     }
 
-    /// Tells whether the component is unfolded.
+    /// Draws a component's header, and returns whether it is expanded.
     fn header(
         &mut self,
         info: &ComponentInfo,
@@ -167,10 +172,10 @@ impl Inspector<'_> {
         if let Some(_menu) = ui.begin_popup("more") {
             ui.close_on_escape();
             if ui.command("Reset", "", false, true) {
-                self.change(info, &[Touch { path: Vec::new(), change: Change::Remove }]);
+                self.change(info, &[Patch { path: Vec::new(), op: PatchOp::Remove }]);
             }
-            if is_overridden && let Some(verdict) = verdict_rows(ui) {
-                self.settle(entity, verdict, scope);
+            if is_overridden && let Some(override_action) = override_menu(ui) {
+                self.resolve_override(entity, override_action, scope);
             }
         }
         is_open
@@ -195,11 +200,11 @@ impl Inspector<'_> {
         let mut found: Vec<_> = (components.chain(classes))
             .filter_map(|choice| Some((squashed(choice.0.0).find(&wanted)?, choice)))
             .collect();
-        // What starts with the search is likelier to be meant than what merely holds it.
+        // Sort labels that start with the search before those that only contain it.
         found.sort_by_cached_key(|(at, ((label, _), _))| (*at > 0, squashed(label)));
         let Some(_list) = ui.child_window("found").size(LIST_SIZE).begin() else { return };
         if found.is_empty() {
-            ui.empty_note("No match");
+            ui.placeholder("No match");
         }
         for (index, (_, ((label, tooltip), info))) in found.into_iter().enumerate() {
             let is_default = index == 0 && !wanted.is_empty();

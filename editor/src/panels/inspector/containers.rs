@@ -1,11 +1,12 @@
-//! Options, enums and lists. Of several entities' values, they show what all have.
+//! Options, enums and lists. With several entities selected, they show only what all have in
+//! common.
 
 use filbert::ecs::reflect::{EnumShape, Shape, Step, Value};
 use lucide_icons::Icon;
 
 use super::form::{Form, Range};
-use super::shapes::blank;
-use super::touch::Change;
+use super::patch::PatchOp;
+use super::shapes::default_value;
 use crate::gui::theme;
 
 impl Form<'_> {
@@ -13,9 +14,9 @@ impl Form<'_> {
         let (ui, mut is_some) = (self.ui, content.is_some());
         let is_mixed = self.others().any(|it| matches!(it, Value::Option(Some(_))) != is_some);
         if ui.checkbox("##some", &mut is_some) {
-            self.set(Value::Option(is_some.then(|| Box::new(blank(shape)))));
+            self.set(Value::Option(is_some.then(|| Box::new(default_value(shape)))));
         }
-        ui.mark(&self.landmark);
+        ui.mark(&self.widget_name);
         if is_mixed {
             self.cover_mixed(ui.item_rect());
             return;
@@ -43,7 +44,7 @@ impl Form<'_> {
                 ui.hint(&variant.tooltip);
             }
         });
-        ui.mark(&self.landmark);
+        ui.mark(&self.widget_name);
         match current {
             Some(variant) => self.indented(|form| form.fields(&variant.fields, value)),
             None => _ = self.cover_mixed(ui.item_rect()),
@@ -64,9 +65,9 @@ impl Form<'_> {
         if grows {
             ui.same_line_with_pos(ui.content_region_max()[0] - side);
             if ui.icon_button(Icon::Plus, theme::TEXT, "Add an item") {
-                self.touch(Change::Push(blank(shape)));
+                self.patch(PatchOp::Push(default_value(shape)));
             }
-            ui.mark(format_args!("{}.add", self.landmark));
+            ui.mark(format_args!("{}.add", self.widget_name));
         }
         // Items are indented, and the button that removes one sits in the margin.
         let margin = if grows { side + 2.0 } else { 12.0 };
@@ -78,13 +79,13 @@ impl Form<'_> {
                     let [x, y] = ui.cursor_pos();
                     ui.set_cursor_pos([x - margin, y]);
                     is_removed = ui.icon_button(Icon::X, theme::MUTED, "Remove this item");
-                    ui.mark(format_args!("{}.remove", form.landmark));
+                    ui.mark(format_args!("{}.remove", form.widget_name));
                     ui.same_line_with_spacing(0.0, 2.0);
                 }
                 form.label(&format!("Item {}", index + 1), "");
                 form.value(shape, range, item);
                 if is_removed {
-                    form.touch(Change::Remove);
+                    form.patch(PatchOp::Remove);
                 }
             });
         }

@@ -11,13 +11,14 @@ use crate::Rect;
 use crate::gui::theme;
 
 const HELP: &str = "Click to add a key, drag to move one, and right-click to remove one.";
-/// How near the pointer must be to a key, and the margin that keeps the outer keys whole.
-const REACH: f32 = 7.0;
+/// How near the pointer must be to hit a key. It is also the plot's margin, so that the outer keys
+/// are not cut off.
+const HIT_RADIUS: f32 = 7.0;
 const PLOT_HEIGHT: f32 = 72.0;
 const BAR_HEIGHT: f32 = 34.0;
 const SAMPLES: u16 = 96;
 
-/// What the pointer does to the keys. Places run from 0 to 1, rightwards and upwards.
+/// What the pointer does to the keys. Positions run from 0 to 1, rightwards and upwards.
 enum Gesture {
     Add(Vec2),
     Move(usize, Vec2),
@@ -30,28 +31,29 @@ impl Form<'_> {
         let mut curve = Curve::from_value(value).unwrap_or_default();
         self.named("smooth", |form| {
             ui.checkbox("Smooth", &mut curve.smooth);
-            ui.mark(&form.landmark);
+            ui.mark(&form.widget_name);
         });
-        let plot = self.surface(PLOT_HEIGHT, value);
+        let plot = self.plot_background(PLOT_HEIGHT, value);
         let mut limits = limits_of(&curve);
         if ui.is_item_activated() {
-            self.memory.held_plot = Some(limits);
+            self.memory.frozen_range = Some(limits);
         } else if ui.is_item_active() {
-            limits = self.memory.held_plot.unwrap_or(limits);
+            limits = self.memory.frozen_range.unwrap_or(limits);
         }
         let [low, high] = limits;
         let place = |time, value: f32| vec2(time, ((value - low) / (high - low)).clamp(0.0, 1.0));
         let value_at = |place: Vec2| round(low + place.y * (high - low));
 
         let line = (0..=SAMPLES).map(|step| f32::from(step) / f32::from(SAMPLES));
-        let line = line.map(|time| on(plot, place(time, curve.sample(time))).to_array()).collect();
+        let line =
+            line.map(|time| to_screen(plot, place(time, curve.sample(time))).to_array()).collect();
         ui.get_window_draw_list().add_polyline(line, theme::ACCENT).thickness(1.5).build();
         for (limit, y) in [(high, plot.min.y - 5.0), (low, plot.max.y - 18.0)] {
             let area = Rect { min: vec2(plot.min.x + 9.0, y), max: vec2(plot.max.x, y + 18.0) };
             ui.paint_line(area, None, theme::faded(theme::MUTED, 0.6), &limit.to_string());
         }
         let keys = curve.keys.iter().map(|key| (place(key.time, key.value), theme::ACCENT));
-        let (gesture, chosen) = self.keys(plot, keys.collect(), Vec2::ONE);
+        let (gesture, selected) = self.keys(plot, keys.collect(), Vec2::ONE);
         let times: Vec<_> = curve.keys.iter().map(|key| key.time).collect();
         match gesture {
             Some(Gesture::Add(at)) => {
@@ -65,11 +67,11 @@ impl Form<'_> {
             Some(Gesture::Remove(index)) => _ = curve.keys.remove(index),
             None => {}
         }
-        if let Some(key) = curve.keys.get_mut(chosen) {
-            self.key_row(&times, chosen, &mut key.time, "value", |form| {
+        if let Some(key) = curve.keys.get_mut(selected) {
+            self.key_row(&times, selected, &mut key.time, "value", |form| {
                 let new = form.number(&Shape::F32, None, &Value::F32(key.value));
                 key.value = new.and_then(|new| new.as_f64()).map_or(key.value, |new| new as f32);
-                ui.mark(&form.landmark);
+                ui.mark(&form.widget_name);
             });
         }
         self.set_if_changed(value, curve.to_value());
@@ -79,12 +81,12 @@ impl Form<'_> {
         let ui = self.ui;
         let mut gradient = Gradient::from_value(value).unwrap_or_default();
         ui.new_line();
-        let plot = self.surface(BAR_HEIGHT, value);
+        let plot = self.plot_background(BAR_HEIGHT, value);
         let bar = Rect { min: plot.min - vec2(0.0, 3.0), max: plot.max - vec2(0.0, 4.0) };
         self.paint_gradient(&gradient, bar);
         let opaque = |Color { r, g, b, .. }| [r, g, b, 1.0];
         let keys = gradient.keys.iter().map(|key| (vec2(key.time, 0.0), opaque(key.color)));
-        let (gesture, chosen) = self.keys(plot, keys.collect(), Vec2::X);
+        let (gesture, selected) = self.keys(plot, keys.collect(), Vec2::X);
         let times: Vec<_> = gradient.keys.iter().map(|key| key.time).collect();
         match gesture {
             Some(Gesture::Add(at)) => {
@@ -97,9 +99,10 @@ impl Form<'_> {
             Some(Gesture::Remove(index)) => _ = gradient.keys.remove(index),
             None => {}
         }
-        if let Some(key) = gradient.keys.get_mut(chosen) {
-            self.key_row(&times, chosen, &mut key.time, "color", |form| {
-                // The other entities hold gradients here, which are no colours to compare with.
+        if let Some(key) = gradient.keys.get_mut(selected) {
+            self.key_row(&times, selected, &mut key.time, "color", |form| {
+                // The peers' values at this path are gradients, so they must not be compared with a
+                // colour.
                 let peers = std::mem::take(&mut form.peers);
                 key.color = form.color(key.color.to_array()).map_or(key.color, Color::from_array);
                 form.peers = peers;
@@ -115,23 +118,23 @@ impl Form<'_> {
         }
     }
 
-    /// A well as wide as the panel. Returns the part of it that keys range over.
-    fn surface(&self, height: f32, value: &Value) -> Rect {
+    /// Draws a plot's background, as wide as the panel. Returns the area that the keys range over.
+    fn plot_background(&self, height: f32, value: &Value) -> Rect {
         let ui = self.ui;
         if self.is_mixed(value) {
             ui.label(theme::MUTED, "They differ. A change gives this one to all.");
         }
-        ui.invisible_button("keys", [self.room().max(4.0 * REACH), height]);
+        ui.invisible_button("keys", [self.room().max(4.0 * HIT_RADIUS), height]);
         let area = ui.item_rect();
-        ui.paint_box(area, theme::WELL);
+        ui.paint_box(area, theme::SUNKEN);
         ui.hint(HELP);
-        let plot = Rect { min: area.min + REACH, max: area.max - REACH };
-        ui.mark_area(&self.landmark, plot);
+        let plot = Rect { min: area.min + HIT_RADIUS, max: area.max - HIT_RADIUS };
+        ui.mark_area(&self.widget_name, plot);
         plot
     }
 
-    /// Paints keys over the surface and follows the pointer, whose distance from them is measured
-    /// along `axes`. Also returns the chosen key.
+    /// Paints the keys and handles the pointer, whose distance from a key is measured along `axes`.
+    /// Returns the gesture, and the selected key's index.
     fn keys(
         &mut self,
         plot: Rect,
@@ -139,47 +142,48 @@ impl Form<'_> {
         axes: Vec2,
     ) -> (Option<Gesture>, usize) {
         let (ui, pointer) = (self.ui, Vec2::from(self.ui.io().mouse_pos));
-        let chosen = self.memory.keys.entry(self.landmark.clone()).or_default();
-        *chosen = (*chosen).min(keys.len().saturating_sub(1));
-        let distances = keys.iter().map(|(at, _)| ((on(plot, *at) - pointer) * axes).length());
+        let selected = self.memory.keys.entry(self.widget_name.clone()).or_default();
+        *selected = (*selected).min(keys.len().saturating_sub(1));
+        let distances =
+            keys.iter().map(|(at, _)| ((to_screen(plot, *at) - pointer) * axes).length());
         let nearest = distances.enumerate().min_by(|a, b| a.1.total_cmp(&b.1));
-        let near = nearest.filter(|it| it.1 <= REACH && ui.is_item_hovered()).map(|it| it.0);
+        let near = nearest.filter(|it| it.1 <= HIT_RADIUS && ui.is_item_hovered()).map(|it| it.0);
         let share = (pointer - plot.min) / plot.size();
         let at = vec2(share.x.clamp(0.0, 1.0), 1.0 - share.y);
         let is_dragged =
             ui.is_item_active() && ui.is_mouse_dragging_with_threshold(MouseButton::Left, 2.0);
         let gesture = match near {
             Some(index) if ui.is_item_activated() => {
-                *chosen = index;
+                *selected = index;
                 None
             }
             None if ui.is_item_activated() => Some(Gesture::Add(at)),
-            _ if is_dragged && !keys.is_empty() => Some(Gesture::Move(*chosen, at)),
+            _ if is_dragged && !keys.is_empty() => Some(Gesture::Move(*selected, at)),
             Some(index) if ui.is_mouse_clicked(MouseButton::Right) && keys.len() > 1 => {
                 Some(Gesture::Remove(index))
             }
             _ => None,
         };
         for (index, (at, color)) in keys.into_iter().enumerate() {
-            let (centre, list) = (on(plot, at), ui.get_window_draw_list());
-            let is_lit = index == *chosen || near == Some(index);
+            let (centre, list) = (to_screen(plot, at), ui.get_window_draw_list());
+            let is_lit = index == *selected || near == Some(index);
             let (radius, rim) = if is_lit { (5.5, theme::TEXT) } else { (4.5, theme::MUTED) };
             list.add_circle(centre.to_array(), radius, rim).filled(true).build();
             list.add_circle(centre.to_array(), radius - 1.5, color).filled(true).build();
             let area = Rect { min: centre - radius, max: centre + radius };
-            ui.mark_area(format_args!("{}.{index}", self.landmark), area);
+            ui.mark_area(format_args!("{}.{index}", self.widget_name), area);
         }
-        (gesture, *chosen)
+        (gesture, *selected)
     }
 
-    /// Where a key at this time goes. It becomes the chosen one.
+    /// Returns the index at which to insert a key at this time, and selects that index.
     fn choose_new(&mut self, times: &[f32], time: f32) -> usize {
         let index = times.iter().take_while(|&&other| other <= time).count();
-        self.memory.keys.insert(self.landmark.clone(), index);
+        self.memory.keys.insert(self.widget_name.clone(), index);
         index
     }
 
-    /// The chosen key's time, and then the widget that `rest` draws under `name`.
+    /// Draws the selected key's time, and then the widget that `rest` draws under `name`.
     fn key_row(
         &mut self,
         times: &[f32],
@@ -198,14 +202,14 @@ impl Form<'_> {
             if let Some(Value::F32(new)) = new {
                 *time = between_neighbours(times, index, new);
             }
-            ui.mark(&form.landmark);
+            ui.mark(&form.widget_name);
         });
         ui.same_line();
         ui.set_next_item_width(self.room());
         self.named(name, rest);
     }
 
-    /// Over a chequer, which shows its opacity.
+    /// Paints a gradient over a chequerboard, which shows its opacity.
     fn paint_gradient(&self, gradient: &Gradient, bar: Rect) {
         let (list, side) = (self.ui.get_window_draw_list(), bar.size().y / 2.0);
         list.add_rect(bar.min.to_array(), bar.max.to_array(), theme::RAISED).filled(true).build();
@@ -219,7 +223,8 @@ impl Form<'_> {
         for step in 0..SAMPLES {
             let times = [step, step + 1].map(|step| f32::from(step) / f32::from(SAMPLES));
             let [left, right] = times.map(|time| gradient.sample(time).to_array());
-            let (min, max) = (on(bar, vec2(times[0], 1.0)), on(bar, vec2(times[1], 0.0)));
+            let (min, max) =
+                (to_screen(bar, vec2(times[0], 1.0)), to_screen(bar, vec2(times[1], 0.0)));
             list.add_rect_filled_multicolor(
                 min.to_array(),
                 max.to_array(),
@@ -232,7 +237,7 @@ impl Form<'_> {
     }
 }
 
-fn on(plot: Rect, place: Vec2) -> Vec2 {
+fn to_screen(plot: Rect, place: Vec2) -> Vec2 {
     plot.min + plot.size() * vec2(place.x, 1.0 - place.y)
 }
 
@@ -246,7 +251,7 @@ fn limits_of(curve: &Curve) -> [f32; 2] {
     values.fold([0.0, 1.0], |[low, high], value| [value.floor().min(low), value.ceil().max(high)])
 }
 
-/// Keys stay in the order of their times.
+/// Clamps a key's time between its neighbours', so that the keys stay in order.
 fn between_neighbours(times: &[f32], index: usize, time: f32) -> f32 {
     let before = index.checked_sub(1).and_then(|at| times.get(at));
     time.max(before.copied().unwrap_or(0.0)).min(times.get(index + 1).copied().unwrap_or(1.0))

@@ -1,4 +1,5 @@
-//! The file that is chosen in the content browser: a material, or an asset's import settings.
+//! Inspects the file that is selected in the content browser: a material, or an asset's import
+//! settings.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -13,7 +14,7 @@ use filbert::scene::kind;
 
 use super::Inspector;
 use super::form::Form;
-use super::touch::{Change, Touch, touched};
+use super::patch::{Patch, PatchOp, patched};
 use crate::Action;
 use crate::edit::FileEdit;
 use crate::files::file_time;
@@ -22,30 +23,33 @@ use crate::panels::file_type::FileType;
 
 const PREVIEW_HEIGHT: f32 = 128.0;
 
-/// A file, as last read. While a widget is held, its changes stay here, and then go to the disk.
-pub(super) struct Sheet {
+/// A file as it was last read. Changes stay here while a widget is active, and are saved when it is
+/// released.
+pub(super) struct InspectedFile {
     path: PathBuf,
     kind: FileType,
-    /// When it and its sidecar were written, and the browser's count of changes. `None` to reread.
+    /// The modification times of the file and its sidecar, and the browser's change counter. `None`
+    /// forces a reread.
     stamp: Option<([Option<SystemTime>; 2], u64)>,
     /// `None` for a file that has nothing to set.
     content: Option<Result<Content, String>>,
-    draft: Option<Draft>,
+    pending: Option<PendingEdit>,
     inputs: Option<(Arc<Shader>, Result<ShaderInputs, String>)>,
 }
 
 struct Content {
     shape: Shape,
     value: Value,
-    /// Fills in what a value lacks.
+    /// Fills in a value's missing fields with their defaults.
     complete: fn(&Value) -> Option<Value>,
 }
 
 /// Changes that are not on the disk yet.
-struct Draft {
+struct PendingEdit {
     widget: Option<u32>,
     assets: Assets,
-    /// The loaded material, for which the draft stands in so that the scene shows it.
+    /// The material as it was loaded. The edited one replaces it meanwhile, so that the scene
+    /// previews the change.
     original: Option<Arc<Material>>,
 }
 
@@ -57,17 +61,17 @@ impl Content {
     }
 }
 
-impl Sheet {
+impl InspectedFile {
     fn new(path: &Path) -> Self {
-        let (stamp, content, draft, inputs) = Default::default();
-        Self { path: path.to_owned(), kind: FileType::of(path), stamp, content, draft, inputs }
+        let (stamp, content, pending, inputs) = Default::default();
+        Self { path: path.to_owned(), kind: FileType::of(path), stamp, content, pending, inputs }
     }
 
     fn update(&mut self, assets: &Assets, changes: u64) {
         let path = &self.path;
         let stamp =
             Some(([file_time(path), file_time(&path.with_added_extension("meta"))], changes));
-        if self.draft.is_some() || std::mem::replace(&mut self.stamp, stamp) == stamp {
+        if self.pending.is_some() || std::mem::replace(&mut self.stamp, stamp) == stamp {
             return;
         }
         self.content = match self.kind {
@@ -80,19 +84,22 @@ impl Sheet {
         };
     }
 
-    /// The edit that saves the draft, once its widget has been let go.
+    /// Returns the edit that saves the pending change, once its widget has been released.
     pub fn take_edit(&mut self, widget: Option<u32>, assets: &Assets) -> Option<FileEdit> {
-        let draft = self.draft.take_if(|draft| widget.is_none() || draft.widget != widget)?;
+        let pending =
+            self.pending.take_if(|pending| widget.is_none() || pending.widget != widget)?;
         let (path, value) = (self.path.clone(), &self.content.as_ref()?.as_ref().ok()?.value);
         self.stamp = None;
-        // If the save fails, the scene must not go on showing the draft.
-        if let Some(original) = &draft.original {
-            draft
-                .assets
-                .replace::<kind::Material>(draft.assets.id_of(&path).into(), (**original).clone());
+        // Restore the original, so that the scene doesn't keep showing the change if the save
+        // fails.
+        if let Some(original) = &pending.original {
+            pending.assets.replace::<kind::Material>(
+                pending.assets.id_of(&path).into(),
+                (**original).clone(),
+            );
         }
-        match draft.original {
-            _ if !draft.assets.is(assets) => None,
+        match pending.original {
+            _ if !pending.assets.is(assets) => None,
             Some(_) => Some(FileEdit::Material {
                 path,
                 material: Material::from_value(value).ok()?.into(),
@@ -101,27 +108,28 @@ impl Sheet {
         }
     }
 
-    fn change(&mut self, touches: &[Touch], widget: Option<u32>, assets: &Assets) {
+    fn change(&mut self, patches: &[Patch], widget: Option<u32>, assets: &Assets) {
         let Some(Ok(content)) = &mut self.content else { return };
-        let new = (content.complete)(&touched(&content.value, touches));
+        let new = (content.complete)(&patched(&content.value, patches));
         let Some(new) = new.filter(|new| *new != content.value) else { return };
         content.value = new;
-        let draft = self.draft.get_or_insert_with(|| Draft {
+        let pending = self.pending.get_or_insert_with(|| PendingEdit {
             widget,
             assets: assets.clone(),
             original: None,
         });
-        draft.widget = widget;
+        pending.widget = widget;
         if self.kind == FileType::Material
             && let Ok(material) = Material::from_value(&content.value)
         {
             let own = assets.id_of(&self.path).into();
-            draft.original.get_or_insert_with(|| assets.get::<kind::Material>(own));
+            pending.original.get_or_insert_with(|| assets.get::<kind::Material>(own));
             assets.replace::<kind::Material>(own, material);
         }
     }
 
-    /// A material's fields. In place of `values` come the inputs that its shader declares.
+    /// Draws a material's fields. Its `values` field is shown as the inputs that its shader
+    /// declares.
     fn material(&mut self, form: &mut Form<'_>) {
         let Some(Ok(Content { shape: Shape::Struct(shape), value, .. })) = &self.content else {
             return;
@@ -142,16 +150,17 @@ impl Sheet {
             Err(error) => return ui.label(theme::ERROR, error),
         };
         let (mut field, shown, first) =
-            (values.clone(), inputs.complete(&material.values), form.touches.len());
+            (values.clone(), inputs.complete(&material.values), form.patches.len());
         (field.shape, field.tooltip) =
             (inputs.shape(), "The shader's uniforms and textures.".into());
         form.field(&field, &shown);
-        // The material may have no value yet for an input of which a part is being set.
-        if let Some(path) = form.touches.get(first).and_then(|touch| touch.path.get(..2))
+        // When part of an input is set, the material may have no value for it yet. Set the whole
+        // input first.
+        if let Some(path) = form.patches.get(first).and_then(|patch| patch.path.get(..2))
             && let Some(whole) = shown.at(&path[1..])
         {
-            let seed = Touch { path: path.to_vec(), change: Change::Set(whole.clone()) };
-            form.touches.insert(first, seed);
+            let seed = Patch { path: path.to_vec(), op: PatchOp::Set(whole.clone()) };
+            form.patches.insert(first, seed);
         }
         inputs.faults(&material.values).for_each(|fault| ui.label(theme::WARNING, &fault));
     }
@@ -160,11 +169,13 @@ impl Sheet {
 impl Inspector<'_> {
     pub(super) fn file(&mut self, path: &Path, changes: u64) {
         let (ui, assets) = (self.ui, self.document.assets());
-        // A draft is saved before another file is shown.
-        self.state.sheet.take_if(|sheet| sheet.path != path && sheet.draft.is_none());
-        let sheet = self.state.sheet.get_or_insert_with(|| Sheet::new(path));
-        sheet.update(assets, changes);
-        let (path, kind) = (sheet.path.clone(), sheet.kind);
+        // Keep showing the old file until its pending change has been saved.
+        self.state
+            .inspected
+            .take_if(|inspected| inspected.path != path && inspected.pending.is_none());
+        let inspected = self.state.inspected.get_or_insert_with(|| InspectedFile::new(path));
+        inspected.update(assets, changes);
+        let (path, kind) = (inspected.path.clone(), inspected.kind);
         let _id = ui.push_id(path.to_string_lossy());
 
         let width = ui.content_region_avail()[0].max(1.0);
@@ -174,9 +185,9 @@ impl Inspector<'_> {
         ui.paint_line(ui.item_rect(), Some(kind.icon()), theme::TEXT, &name);
         drop(bold);
         ui.mark(format_args!("inspected/{name}"));
-        if kind.has_picture() {
+        if kind.has_thumbnail() {
             ui.dummy([width, PREVIEW_HEIGHT]);
-            ui.paint_box(ui.item_rect(), theme::WELL);
+            ui.paint_box(ui.item_rect(), theme::SUNKEN);
             self.thumbnails.paint_file(ui, &path, ui.item_rect());
         }
         ui.spacing();
@@ -186,8 +197,8 @@ impl Inspector<'_> {
         let name = if is_material { "Material" } else { "Import" };
         let mut form = Form::new(ui, self.document, self.thumbnails, &mut self.state.memory, name);
         let read_only = ui.begin_disabled(is_foreign || assets.check_writable(&path).is_err());
-        match &sheet.content {
-            Some(Ok(_)) if is_material => sheet.material(&mut form),
+        match &inspected.content {
+            Some(Ok(_)) if is_material => inspected.material(&mut form),
             Some(Ok(content)) => {
                 ui.text_disabled("Import settings");
                 ui.separator();
@@ -197,8 +208,8 @@ impl Inspector<'_> {
             None => {}
         }
         drop(read_only);
-        if !form.touches.is_empty() {
-            sheet.change(&form.touches, ui.active_widget(), assets);
+        if !form.patches.is_empty() {
+            inspected.change(&form.patches, ui.active_widget(), assets);
         }
         match kind {
             FileType::Scene | FileType::Prefab

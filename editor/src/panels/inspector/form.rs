@@ -1,4 +1,5 @@
-//! Rows of widgets for a value of any shape. A form changes nothing: it lists what was touched.
+//! Property rows for a reflected value of any shape. A form changes nothing itself: it collects
+//! patches.
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -10,27 +11,28 @@ use filbert::glam::{Quat, Vec3, vec2};
 use filbert::scene::{Curve, Gradient, ScriptSlot};
 use imgui::MouseButton;
 
-use super::prefab::{Verdict, verdict_rows};
+use super::patch::{Patch, PatchOp};
+use super::prefab::{OverrideAction, override_menu};
 use super::references::Picker;
-use super::shapes::shape_of;
-use super::touch::{Change, Touch};
+use super::shapes::guess_shape;
 use crate::gui::theme;
 use crate::panels::Thumbnails;
 use crate::{Document, Gui, Rect};
 
-/// The least and greatest number that a field offers.
+/// The minimum and maximum of a numeric field.
 pub(super) type Range = Option<(f64, f64)>;
 
 /// What forms keep from one frame to the next.
 #[derive(Default)]
-pub(in crate::panels) struct Memory {
+pub(in crate::panels) struct FormState {
     pub(super) picker: Picker,
-    /// The angles last typed, and their rotation: it has other spellings, which would jump.
+    /// The rotation that was last edited, and its Euler angles. Deriving the angles again could
+    /// give a different but equivalent set, and the fields would jump.
     pub euler: Option<(Quat, Vec3)>,
-    /// The chosen key of each curve and gradient, by its landmark.
+    /// The selected key of each curve and gradient, by widget name.
     pub keys: HashMap<String, usize>,
-    /// While a key is dragged: the values at the bottom and top of its plot, which hold still.
-    pub held_plot: Option<[f32; 2]>,
+    /// The value range of a curve's plot, which is frozen while a key is dragged.
+    pub frozen_range: Option<[f32; 2]>,
     /// A file that the content browser is asked to show.
     pub revealed: Option<PathBuf>,
 }
@@ -39,20 +41,20 @@ pub(in crate::panels) struct Form<'a> {
     pub ui: &'a Gui,
     pub document: &'a Document,
     pub thumbnails: &'a mut Thumbnails,
-    pub memory: &'a mut Memory,
+    pub memory: &'a mut FormState,
     /// The same component on other selected entities.
     pub peers: Vec<Value>,
     pub overrides: Option<&'a Overrides>,
-    pub(super) touches: Vec<Touch>,
-    /// What is to become of the prefab override at a path.
-    pub(super) verdict: Option<(Verdict, Vec<Step>)>,
-    /// The landmark of the present row, such as `Sprite.color`.
-    pub landmark: String,
-    /// From the whole value to that of the present row.
+    pub(super) patches: Vec<Patch>,
+    /// The user's choice to apply or revert the prefab override at a path.
+    pub(super) override_action: Option<(OverrideAction, Vec<Step>)>,
+    /// The widget name of the current row, such as `Sprite.color`.
+    pub widget_name: String,
+    /// The path from the whole value to the current row's value.
     pub path: Vec<Step>,
     name: &'a str,
-    /// Where the labels end and the values begin.
-    divide: f32,
+    /// The X at which the labels end and the values begin.
+    label_width: f32,
 }
 
 impl<'a> Form<'a> {
@@ -60,7 +62,7 @@ impl<'a> Form<'a> {
         ui: &'a Gui,
         document: &'a Document,
         thumbnails: &'a mut Thumbnails,
-        memory: &'a mut Memory,
+        memory: &'a mut FormState,
         name: &'a str,
     ) -> Self {
         Self {
@@ -70,18 +72,18 @@ impl<'a> Form<'a> {
             memory,
             peers: Vec::new(),
             overrides: None,
-            touches: Vec::new(),
-            verdict: None,
-            landmark: name.to_owned(),
+            patches: Vec::new(),
+            override_action: None,
+            widget_name: name.to_owned(),
             path: Vec::new(),
             name,
-            divide: (ui.window_size()[0] * 0.375).clamp(70.0, 220.0).round(),
+            label_width: (ui.window_size()[0] * 0.375).clamp(70.0, 220.0).round(),
         }
     }
 
-    /// What `value` has become, if it was touched.
+    /// `value` with the form's patches applied; `None` if there are none.
     pub fn outcome(&self, value: &Value) -> Option<Value> {
-        (!self.touches.is_empty()).then(|| super::touch::touched(value, &self.touches))
+        (!self.patches.is_empty()).then(|| super::patch::patched(value, &self.patches))
     }
 
     pub fn whole(&mut self, shape: &Shape, value: &Value) {
@@ -110,15 +112,16 @@ impl<'a> Form<'a> {
         });
     }
 
-    /// Gives the widgets of `draw` ids and landmarks of their own.
+    /// Runs `draw` with `name` added to its widgets' imgui ids and widget names.
     pub fn named(&mut self, name: &str, draw: impl FnOnce(&mut Self)) {
-        let (_id, length) = (self.ui.push_id(name), self.landmark.len());
-        self.landmark.extend([".", name]);
+        let (_id, length) = (self.ui.push_id(name), self.widget_name.len());
+        self.widget_name.extend([".", name]);
         draw(self);
-        self.landmark.truncate(length);
+        self.widget_name.truncate(length);
     }
 
-    /// Makes the widgets of `draw` stand for a part of the present value.
+    /// Runs `draw` with `step` added to the path, so that its widgets edit a part of the current
+    /// value.
     pub fn at(&mut self, step: Step, draw: impl FnOnce(&mut Self)) {
         self.path.push(step);
         draw(self);
@@ -135,15 +138,15 @@ impl<'a> Form<'a> {
         self.ui.unindent();
     }
 
-    pub(super) fn touch(&mut self, change: Change) {
-        self.touches.push(Touch { path: self.path.clone(), change });
+    pub(super) fn patch(&mut self, op: PatchOp) {
+        self.patches.push(Patch { path: self.path.clone(), op });
     }
 
     pub fn set(&mut self, value: Value) {
-        self.touch(Change::Set(value));
+        self.patch(PatchOp::Set(value));
     }
 
-    /// What the other selected entities have in the present row.
+    /// The other selected entities' values for the current row.
     pub fn others(&self) -> impl Iterator<Item = &Value> {
         self.peers.iter().filter_map(|peer| peer.at(&self.path))
     }
@@ -152,26 +155,27 @@ impl<'a> Form<'a> {
         self.others().any(|other| other != value)
     }
 
-    /// Hides the last widget's value behind a dash, unless it is in use. Tells whether Enter was
-    /// pressed in it, which gives that value to all.
+    /// Covers the last widget's value with a dash, unless the widget is active. Returns whether
+    /// Enter was pressed in it, which gives its value to all the selected entities.
     pub fn cover_mixed(&self, area: Rect) -> bool {
         let ui = self.ui;
         if !ui.is_item_active() {
-            ui.paint_box(area, theme::WELL);
+            ui.paint_box(area, theme::SUNKEN);
             let dash = vec2(4.5, 0.75);
             ui.paint_box(
                 Rect { min: area.centre() - dash, max: area.centre() + dash },
                 theme::MUTED,
             );
-            ui.mark(format_args!("mixed/{}", self.landmark));
+            ui.mark(format_args!("mixed/{}", self.widget_name));
         }
         ui.is_item_deactivated() && ui.is_key_down(imgui::Key::Enter)
     }
 
-    /// Ends the last widget, which showed `old` and may have been given a new value.
+    /// Names the last widget, marks it if its values are mixed, and records `new` as a patch. `old`
+    /// is the value that it showed.
     pub fn finish(&mut self, old: &Value, new: Option<Value>) {
         let is_confirmed = self.is_mixed(old) && self.cover_mixed(self.ui.item_rect());
-        self.ui.mark(&self.landmark);
+        self.ui.mark(&self.widget_name);
         if let Some(new) = new.or_else(|| is_confirmed.then(|| old.clone())) {
             self.set(new);
         }
@@ -182,9 +186,9 @@ impl<'a> Form<'a> {
         let (ui, scope) = (self.ui, OverrideScope::Value(self.name, &self.path));
         let is_overridden = self.overrides.is_some_and(|overrides| overrides.any(scope));
         let area = self.caption(label, tooltip, is_overridden);
-        ui.mark(format_args!("label/{}", self.landmark));
+        ui.mark(format_args!("label/{}", self.widget_name));
         if is_overridden {
-            ui.mark(format_args!("overridden/{}", self.landmark));
+            ui.mark(format_args!("overridden/{}", self.widget_name));
             let (min, max) =
                 (vec2(area.min.x - 5.0, area.min.y), vec2(area.min.x - 3.0, area.max.y));
             ui.paint_box(Rect { min, max }, theme::OVERRIDE);
@@ -196,21 +200,22 @@ impl<'a> Form<'a> {
             ui.close_on_escape();
             let is_field = matches!(self.path.last(), Some(Step::Field(_)));
             if ui.command("Reset", "", false, is_field) {
-                self.touch(Change::Remove);
+                self.patch(PatchOp::Remove);
             }
-            if is_overridden && let Some(verdict) = verdict_rows(ui) {
-                self.verdict = Some((verdict, self.path.clone()));
+            if is_overridden && let Some(override_action) = override_menu(ui) {
+                self.override_action = Some((override_action, self.path.clone()));
             }
         }
         ui.same_line_with_spacing(0.0, 4.0);
     }
 
-    /// A label alone, with no menu.
+    /// Draws a label with no context menu.
     pub fn caption(&self, label: &str, tooltip: &str, stands_out: bool) -> Rect {
         let ui = self.ui;
         // A long label may push its value aside, up to a point.
         let start = ui.cursor_pos()[0];
-        let end = (start + ui.calc_text_size(label)[0] + 6.0).clamp(self.divide, self.divide * 1.6);
+        let end = (start + ui.calc_text_size(label)[0] + 6.0)
+            .clamp(self.label_width, self.label_width * 1.6);
         let width = (end - start - 4.0).max(1.0);
         ui.dummy([width, ui.frame_height()]);
         let area = ui.item_rect();
@@ -257,7 +262,7 @@ impl<'a> Form<'a> {
                 self.indented(|form| form.fields(&shape.fields, value));
             }
             (Shape::Enum(shape), _) => self.variant(shape, value),
-            _ => match shape_of(value) {
+            _ => match guess_shape(value) {
                 guess if guess != *shape && guess != Shape::Dynamic => {
                     self.value(&guess, range, value);
                 }
@@ -284,7 +289,8 @@ impl<'a> Form<'a> {
     }
 }
 
-/// A game's own struct may have the name of one of the engine's.
+/// Whether a struct really is a `T`. The name is not enough, because a game's own struct may share
+/// it.
 fn is<T: Reflect>(name: &str, value: &Value) -> bool {
     name == T::name() && T::from_value(value).is_ok_and(|it| it.to_value() == *value)
 }

@@ -1,4 +1,4 @@
-//! The inspector: the selected entities' components, or the chosen file, shown from reflection.
+//! The inspector. It shows the selected entities' components, or the selected file, by reflection.
 
 mod components;
 mod containers;
@@ -6,12 +6,12 @@ mod curves;
 mod file;
 pub(super) mod form;
 mod numbers;
+mod patch;
 mod prefab;
 mod references;
 mod sample;
 mod scripts;
 mod shapes;
-mod touch;
 
 use std::path::{Path, PathBuf};
 
@@ -21,7 +21,7 @@ use filbert::scene::{Inactive, Name, StableId};
 
 pub(super) use self::scripts::attach_script;
 use super::content::{self, Browser};
-use super::{Thumbnails, create, dragging};
+use super::{Thumbnails, create, drag_drop};
 use crate::gui::theme;
 use crate::{Actions, Document, Edit, Edits, Gui, Layout, Panel, Place, Selection, Session};
 
@@ -30,13 +30,13 @@ pub(super) const PANEL: Panel = Panel::new("Inspector", Place::Right);
 /// What the inspector keeps from one frame to the next.
 #[derive(Default)]
 pub(super) struct State {
-    memory: form::Memory,
-    /// The entity or the file that was on show.
+    memory: form::FormState,
+    /// The entity or the file that was shown in the last frame.
     subject: (Option<StableId>, Option<PathBuf>),
     search: String,
-    overrides: prefab::Found,
-    sample: sample::Sample,
-    sheet: Option<file::Sheet>,
+    overrides: prefab::OverrideCache,
+    sample: sample::SelectionSample,
+    inspected: Option<file::InspectedFile>,
 }
 
 /// The panel, while it is being drawn.
@@ -71,7 +71,8 @@ pub(super) fn inspector(
         params;
     let Some(document) = session.document() else { return };
     if let Some(_window) = ui.panel(PANEL.title()) {
-        // A field that is being typed in would write its text to whatever next has its id.
+        // Give each world its own widget ids. Otherwise an active text field would write its text
+        // into the next document, or into the playing copy.
         let _world =
             ui.push_id_usize(document.id().index() * 2 + usize::from(document.is_playing()));
         let mut inspector = Inspector {
@@ -83,7 +84,7 @@ pub(super) fn inspector(
             thumbnails: &mut thumbnails,
             state: &mut state,
         };
-        let file = browser.chosen().filter(|path| path.is_file());
+        let file = browser.selected().filter(|path| path.is_file());
         let subject =
             (selection.id(), file.filter(|_| selection.id().is_none()).map(Path::to_owned));
         if inspector.state.subject != subject {
@@ -93,11 +94,11 @@ pub(super) fn inspector(
         match (selection.id().zip(selection.entity(document.world())), file) {
             (Some((id, entity)), _) => inspector.entities(id, entity),
             (None, Some(path)) => inspector.file(path, browser.changes()),
-            (None, None) => ui.empty_note("Select an entity or a file"),
+            (None, None) => ui.placeholder("Select an entity or a file"),
         }
     }
     let saved =
-        state.sheet.as_mut().and_then(|it| it.take_edit(ui.active_widget(), document.assets()));
+        state.inspected.as_mut().and_then(|it| it.take_edit(ui.active_widget(), document.assets()));
     edits.extend(saved.map(Edit::File));
     if let Some(path) = state.memory.revealed.take() {
         browser.reveal(&path);
@@ -138,20 +139,20 @@ impl Inspector<'_> {
         }
         let unknown = world.get::<Unrecognized>(primary);
         for name in unknown.iter().flat_map(|kept| kept.component_names()) {
-            self.kept_note(primary, name, &format!("{name}: not a known component"));
+            self.unrecognized_note(primary, name, &format!("{name}: not a known component"));
         }
         self.add_button(&absent);
 
-        // The whole panel takes scripts.
+        // The whole panel is a drop target for scripts.
         let used = ui.cursor_pos()[1] - start[1];
         ui.set_cursor_pos(start);
         ui.dummy([width, used.max(height - 1.0)]);
-        if let Some(script) = dragging::SCRIPT.receive(ui) {
+        if let Some(script) = drag_drop::SCRIPT.receive(ui) {
             attach_script(self.document, script, self.selection.entities(world), self.edits);
         }
     }
 
-    /// The icon, the name and the switch.
+    /// Draws the entity's icon, its name and its enabled checkbox.
     fn heading(&mut self, id: StableId, shown: &[Entity]) {
         let (ui, world, entity) = (self.ui, self.document.world(), shown[0]);
         ui.dummy([ui.frame_height(); 2]);
@@ -160,7 +161,8 @@ impl Inspector<'_> {
         ui.same_line();
         let width = (ui.content_region_avail()[0] - ui.frame_height() - 6.0).max(1.0);
         if shown.len() > 1 {
-            // Counting those that are really in the scene would take a look at each.
+            // For a large selection, show the number of ids. Checking which still exist would be
+            // slow.
             let count = if shown.len() < sample::ALWAYS_COMPARED {
                 shown.len()
             } else {
@@ -188,7 +190,7 @@ impl Inspector<'_> {
     }
 }
 
-/// The field at the top of a popup, which has the keyboard from the start.
+/// Draws the search field at the top of a popup. It takes the focus when the popup opens.
 fn search_field(ui: &Gui, text: &mut String, width: f32) -> bool {
     if ui.is_window_appearing() {
         ui.set_keyboard_focus_here();

@@ -12,7 +12,7 @@ use crate::gui::theme;
 const GAP: f32 = 3.0;
 
 impl Form<'_> {
-    /// Drag it, or click and type.
+    /// Draws a number that can be dragged, or clicked and typed. Returns its new value.
     pub fn number(&self, shape: &Shape, range: Range, value: &Value) -> Option<Value> {
         let (least, most) = range.unwrap_or((f64::NEG_INFINITY, f64::INFINITY));
         let span = Some(most - least).filter(|span| span.is_finite() && *span > 0.0);
@@ -55,17 +55,17 @@ impl Form<'_> {
 
     fn drag(&self, mut number: f64, speed: f64, unit: &str) -> Option<f64> {
         let drag = Drag::new("##n").speed(speed as f32).flags(SliderFlags::NO_ROUND_TO_FORMAT);
-        // The unit takes the room of the last decimals.
+        // With a unit, there is room for only one decimal.
         let shown = if unit.is_empty() { number } else { (number * 10.0).round() / 10.0 };
         let changed = drag.display_format(format_for(shown) + unit).build(self.ui, &mut number);
-        // A drag leaves noise in the last digits. What is typed stays exact.
+        // Round a dragged value, which has noise in its last digits. A typed value stays exact.
         let is_dragged = self.ui.is_mouse_dragging_with_threshold(imgui::MouseButton::Left, 1.0);
         let digits = 10f64.powf((1.0 - speed.log10()).ceil());
         let number = if is_dragged { (number * digits).round() / digits } else { number };
         (changed && number.is_finite()).then_some(number)
     }
 
-    /// Shows how far through its range the last number is.
+    /// Underlines the last widget to show where its number lies in its range.
     fn underline(&self, share: f32) {
         let area = self.ui.item_rect();
         let min = vec2(area.min.x + 3.0, area.max.y - 2.0);
@@ -131,7 +131,7 @@ impl Form<'_> {
             let new = form.drag(angles[axis].into(), 0.5, "°").map(|new| new as f32);
             changed |= new.filter(|new| new.is_finite()).map(|new| angles[axis] = new).is_some();
             changed |= is_mixed && form.cover_mixed(form.ui.item_rect());
-            form.ui.mark(&form.landmark);
+            form.ui.mark(&form.widget_name);
         });
         changed.then(|| self.memory.euler.insert((from_degrees(angles), angles)).0)
     }
@@ -143,7 +143,7 @@ impl Form<'_> {
             | ColorEditFlags::NO_OPTIONS
             | ColorEditFlags::NO_LABEL;
         let changed = self.ui.color_edit4_config("##color", &mut color).flags(flags).build();
-        self.ui.mark(&self.landmark);
+        self.ui.mark(&self.widget_name);
         let mut digits = self.ui.item_rect();
         digits.max.x -= self.ui.frame_height() + 4.0;
         let is_confirmed = self.is_mixed(&color.to_value()) && self.cover_mixed(digits);
@@ -151,7 +151,7 @@ impl Form<'_> {
     }
 }
 
-/// About X, then Y, then Z, all fixed axes.
+/// Converts Euler angles in degrees, applied about the fixed X, Y and Z axes in that order.
 fn from_degrees(angles: Vec3) -> Quat {
     let [x, y, z] = angles.to_array().map(f32::to_radians);
     Quat::from_euler(EulerRot::ZYX, z, y, x)

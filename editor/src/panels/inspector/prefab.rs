@@ -1,4 +1,4 @@
-//! An instance's overrides: showing them, taking them back, and giving them to the prefab.
+//! Shows a prefab instance's overrides, and reverts them or applies them to the prefab.
 
 use std::sync::Arc;
 
@@ -13,21 +13,21 @@ use crate::gui::theme;
 use crate::{Action, Document, Edit, Gui};
 
 #[derive(Clone, Copy)]
-pub(super) enum Verdict {
+pub(super) enum OverrideAction {
     Apply,
     Revert,
 }
 
-/// The overrides of the entity on show. Finding them reads the whole instance, so they are kept.
+/// The shown entity's overrides. They are cached, because finding them reads the whole instance.
 #[derive(Default)]
-pub(super) struct Found {
+pub(super) struct OverrideCache {
     /// The document, the entity, and the revisions of the scene and of the assets.
     stamp: Option<(DocumentId, Entity, Revision, u64)>,
     overrides: Option<Arc<Overrides>>,
     has_any: bool,
 }
 
-impl Found {
+impl OverrideCache {
     pub fn of(&mut self, document: &Document, entity: Entity) -> Option<Arc<Overrides>> {
         let revisions = (document.history().revision(), document.assets().revision());
         let stamp = Some((document.id(), entity, revisions.0, revisions.1));
@@ -40,15 +40,15 @@ impl Found {
     }
 }
 
-/// The rows of a menu for something that is overridden.
-pub(super) fn verdict_rows(ui: &Gui) -> Option<Verdict> {
+/// Draws the Apply and Revert menu items for something that is overridden.
+pub(super) fn override_menu(ui: &Gui) -> Option<OverrideAction> {
     ui.separator();
-    let apply = ui.command("Apply to the prefab", "", false, true).then_some(Verdict::Apply);
-    ui.command("Revert to the prefab", "", false, true).then_some(Verdict::Revert).or(apply)
+    let apply = ui.command("Apply to the prefab", "", false, true).then_some(OverrideAction::Apply);
+    ui.command("Revert to the prefab", "", false, true).then_some(OverrideAction::Revert).or(apply)
 }
 
 impl Inspector<'_> {
-    /// Names the prefab, above the components.
+    /// Draws the prefab's name and buttons above the components.
     pub(super) fn prefab_bar(&mut self, entity: Entity, overrides: &Overrides) {
         let (ui, side) = (self.ui, self.ui.frame_height());
         let path = overrides.prefab().id().and_then(|id| self.document.assets().path_of(id));
@@ -62,13 +62,13 @@ impl Inspector<'_> {
             self.actions.push(Action::Open(path.clone()));
         }
         let idle = ui.begin_disabled(!self.state.overrides.has_any);
-        for (verdict, icon, name) in [
-            (Verdict::Apply, Icon::Upload, "Apply all overrides to the prefab"),
-            (Verdict::Revert, Icon::Undo2, "Revert all overrides"),
+        for (override_action, icon, name) in [
+            (OverrideAction::Apply, Icon::Upload, "Apply all overrides to the prefab"),
+            (OverrideAction::Revert, Icon::Undo2, "Revert all overrides"),
         ] {
             ui.same_line_with_spacing(0.0, 2.0);
             if ui.icon_button(icon, theme::OVERRIDE, name) {
-                self.settle(entity, verdict, OverrideScope::Instance);
+                self.resolve_override(entity, override_action, OverrideScope::Instance);
             }
         }
         drop(idle);
@@ -99,18 +99,27 @@ impl Inspector<'_> {
             ui.paint_line(area, Some((Icon::CircleMinus, theme::OVERRIDE)), theme::OVERRIDE, &text);
             if let Some(_menu) = ui.begin_popup("removed") {
                 ui.close_on_escape();
-                if let Some(verdict) = verdict_rows(ui) {
-                    self.settle(entity, verdict, OverrideScope::Value(info.name(), &[]));
+                if let Some(override_action) = override_menu(ui) {
+                    self.resolve_override(
+                        entity,
+                        override_action,
+                        OverrideScope::Value(info.name(), &[]),
+                    );
                 }
             }
         }
     }
 
-    pub(super) fn settle(&mut self, entity: Entity, verdict: Verdict, scope: OverrideScope<'_>) {
+    pub(super) fn resolve_override(
+        &mut self,
+        entity: Entity,
+        override_action: OverrideAction,
+        scope: OverrideScope<'_>,
+    ) {
         let world = self.document.world();
-        // Those on show may be from before the prefab last reloaded.
+        // Find the overrides again, because the cached ones may predate a reload of the prefab.
         let Some(overrides) = Overrides::of(world, entity) else { return };
-        if let Verdict::Revert = verdict {
+        if let OverrideAction::Revert = override_action {
             self.edits.push(Edit::Replace(overrides.reverted(scope)));
             return self.edits.describe("revert to prefab");
         }

@@ -12,15 +12,15 @@ use super::form::Form;
 use crate::files::list_tree;
 use crate::gui::theme;
 use crate::panels::file_type::FileType;
-use crate::panels::{create, dragging};
+use crate::panels::{create, drag_drop};
 use crate::selection::{display_name, find};
 use crate::{Gui, Rect};
 
 const WIDTH: f32 = 260.0;
-const MOST_ROWS: usize = 12;
+const MAX_ROWS: usize = 12;
 
-/// The one list that is open. Its choices are gathered when it opens, and sifted when its search
-/// changes, because there may be very many.
+/// The popup list that is open. There may be very many choices, so they are gathered only when it
+/// opens, and filtered only when the search changes.
 #[derive(Default)]
 pub(super) struct Picker {
     search: String,
@@ -49,8 +49,8 @@ impl Form<'_> {
         let width = if id.is_some() { self.room() - side - 2.0 } else { self.room() };
         let clicked = ui.invisible_button("slot", [width.max(1.0), side]);
         let area = ui.item_rect();
-        ui.paint_box(area, if ui.is_item_hovered() { theme::RAISED } else { theme::WELL });
-        ui.mark(&self.landmark);
+        ui.paint_box(area, if ui.is_item_hovered() { theme::RAISED } else { theme::SUNKEN });
+        ui.mark(&self.widget_name);
         match id {
             Some(id) => self.paint_asset(id, area),
             None if is_mixed => _ = self.cover_mixed(area),
@@ -60,7 +60,7 @@ impl Form<'_> {
                 ui.hint(&format!("{kind}: click to choose one, or drop one here"));
             }
         }
-        let mut new = dragging::asset(kind).receive(ui);
+        let mut new = drag_drop::asset(kind).receive(ui);
         if id.is_some() {
             if ui.is_item_clicked_with_button(imgui::MouseButton::Right) {
                 self.memory.revealed = id.and_then(|id| assets.path_of(id));
@@ -113,7 +113,7 @@ impl Form<'_> {
         let is_mixed = self.is_mixed(&Value::Entity(current));
         let clicked = ui.invisible_button("slot", [self.room(), ui.frame_height()]);
         let area = ui.item_rect();
-        ui.paint_box(area, if ui.is_item_hovered() { theme::RAISED } else { theme::WELL });
+        ui.paint_box(area, if ui.is_item_hovered() { theme::RAISED } else { theme::SUNKEN });
         let text = Rect { min: area.min + vec2(7.0, 0.0), ..area };
         if is_mixed {
             self.cover_mixed(area);
@@ -123,9 +123,9 @@ impl Form<'_> {
         } else {
             ui.paint_line(text, None, theme::MUTED, "None");
         }
-        ui.mark(&self.landmark);
+        ui.mark(&self.widget_name);
         ui.hint("Entity: click to choose one, or drop one here");
-        let dropped = dragging::ENTITY.receive(ui).and_then(|id| find(world, id));
+        let dropped = drag_drop::ENTITY.receive(ui).and_then(|id| find(world, id));
         if clicked {
             let all = world.iter_filtered::<Entity, (With<StableId>, IncludeDisabled)>();
             let choice = |entity| Choice {
@@ -143,27 +143,27 @@ impl Form<'_> {
         }
     }
 
-    /// Draws the present row's list while it is open, and gives what is chosen.
+    /// Draws the current row's popup list while it is open, and returns what is chosen.
     fn pick(&mut self) -> Option<Target> {
         let (ui, picker) = (self.ui, &mut self.memory.picker);
         let _popup = ui.begin_popup("pick")?;
         if super::search_field(ui, &mut picker.search, WIDTH) {
-            picker.sift();
+            picker.filter();
         }
         let best = picker.found.first().filter(|_| !picker.search.is_empty());
         let mut chosen = best.filter(|_| ui.is_key_pressed_no_repeat(imgui::Key::Enter));
-        // As tall as it was before any search, so that it stays where it is.
+        // Size the list for all the choices, so that the popup doesn't move during a search.
         let row_height = ui.text_line_height_with_spacing() + 2.0;
-        let size = [WIDTH, row_height * picker.choices.len().min(MOST_ROWS) as f32];
+        let size = [WIDTH, row_height * picker.choices.len().min(MAX_ROWS) as f32];
         if let Some(_list) = ui.child_window("choices").size(size).begin() {
             if picker.found.is_empty() {
-                ui.empty_note("No match");
+                ui.placeholder("No match");
             }
             ui.visible_rows(picker.found.len(), |row| {
                 let (place, world) = (&picker.found[row], self.document.world());
                 let Choice { label, target } = &picker.choices[*place];
                 let _id = ui.push_id_usize(row);
-                if ui.blank_row(best == Some(place)) {
+                if ui.selectable_row(best == Some(place)) {
                     chosen = Some(place);
                 }
                 ui.mark(format_args!("row/{label}"));
@@ -192,13 +192,13 @@ impl Picker {
         self.choices = std::iter::once(none).chain(choices).collect();
         self.choices[1..].sort_by_cached_key(|choice| choice.label.to_lowercase());
         self.search.clear();
-        self.sift();
+        self.filter();
         ui.open_popup("pick");
     }
 
-    fn sift(&mut self) {
+    fn filter(&mut self) {
         let wanted = self.search.trim().to_lowercase();
-        // "None" would be the first match for any search that starts like it.
+        // Leave "None" out of searches, or it would be the first match for "n" or "no".
         let places = usize::from(!wanted.is_empty())..self.choices.len();
         self.found =
             places.filter(|&at| self.choices[at].label.to_lowercase().contains(&wanted)).collect();

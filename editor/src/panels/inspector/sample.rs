@@ -18,17 +18,17 @@ use crate::{Document, Selection};
 pub(super) const ALWAYS_COMPARED: usize = 64;
 
 #[derive(Default)]
-pub(super) struct Sample {
-    /// What `outliers` were found for: the document, whether it was playing, and its edits.
+pub(super) struct SelectionSample {
+    /// The document, play state and revision for which `outliers` were found.
     scene: Option<(DocumentId, bool, Revision)>,
     selection: Vec<StableId>,
-    /// Each differs from the primary entity in a place where no earlier one does.
+    /// Each of these differs from the primary entity at a path where no earlier one does.
     outliers: Vec<StableId>,
 }
 
-impl Sample {
-    /// The entities to compare, with the primary one first. While `is_dragging`, it doesn't look for
-    /// new differences.
+impl SelectionSample {
+    /// The entities to compare, with the primary one first. While `is_dragging`, it doesn't search
+    /// for new differences.
     pub fn of(
         &mut self,
         document: &Document,
@@ -56,39 +56,39 @@ fn find_outliers(world: &World, primary: Entity, selection: &Selection) -> Vec<S
     let listed = listed_components(world).into_iter().map(|info| info.id());
     let components = listed.chain(world.component_id::<Inactive>());
     let components = Vec::from_iter(components.map(|id| (id, world.get_value(primary, id))));
-    // Each place is a component's index here, and then the indices of fields and items within it.
-    let (mut places, mut path) = (HashSet::new(), Vec::new());
-    let mut adds_place = |entity| {
-        let known = places.len();
+    // Each path is an index into `components`, followed by the indices of fields and items.
+    let (mut paths, mut path) = (HashSet::new(), Vec::new());
+    let mut adds_path = |entity| {
+        let known = paths.len();
         for (index, (id, ours)) in components.iter().enumerate() {
             path.push(index);
             match (ours, world.components_of(entity).contains(id)) {
                 (None, false) => {}
                 (Some(ours), true) => {
                     let theirs = world.get_value(entity, *id).unwrap_or_default();
-                    note_differences(ours, &theirs, &mut path, &mut places);
+                    note_differences(ours, &theirs, &mut path, &mut paths);
                 }
-                _ => _ = places.insert(path.clone()),
+                _ => _ = paths.insert(path.clone()),
             }
             path.pop();
         }
-        places.len() > known
+        paths.len() > known
     };
-    selection.entities(world).filter(|&(_, entity)| adds_place(entity)).map(|(id, _)| id).collect()
+    selection.entities(world).filter(|&(_, entity)| adds_path(entity)).map(|(id, _)| id).collect()
 }
 
-fn note_differences(a: &Value, b: &Value, path: &mut Vec<usize>, places: &mut HashSet<Vec<usize>>) {
+fn note_differences(a: &Value, b: &Value, path: &mut Vec<usize>, paths: &mut HashSet<Vec<usize>>) {
     if a == b {
         return;
     }
     let (ours, theirs) = (parts(a), parts(b));
     let is_other_variant = matches!((a, b), (Value::Variant(a, _), Value::Variant(b, _)) if a != b);
     if ours.is_empty() || ours.len() != theirs.len() || is_other_variant {
-        places.insert(path.clone());
+        paths.insert(path.clone());
     }
     for (index, (a, b)) in ours.into_iter().zip(theirs).enumerate() {
         path.push(index);
-        note_differences(a, b, path, places);
+        note_differences(a, b, path, paths);
         path.pop();
     }
 }

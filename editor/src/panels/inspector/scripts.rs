@@ -8,8 +8,8 @@ use filbert::scripting::ScriptClass;
 use lucide_icons::Icon;
 
 use super::form::Form;
-use super::shapes::shape_of;
-use super::touch::{Change, Touch};
+use super::patch::{Patch, PatchOp};
+use super::shapes::guess_shape;
 use crate::gui::theme;
 use crate::play::ScriptValues;
 use crate::selection::find;
@@ -37,7 +37,7 @@ impl Form<'_> {
                 if !slot.class.is_empty() && !document.is_compiling() {
                     ui.label(theme::WARNING, "No such class is compiled. Its values are kept.");
                 }
-                if let Shape::Struct(saved) = shape_of(&slot.fields) {
+                if let Shape::Struct(saved) = guess_shape(&slot.fields) {
                     form.fields(&saved.fields, &slot.fields);
                 }
             }
@@ -62,7 +62,8 @@ impl Form<'_> {
         self.finish(&old, chosen.filter(|new| *new != old || self.is_mixed(&old)));
     }
 
-    /// Only a field that is touched gets saved; the others go on following the class's defaults.
+    /// Draws a script's fields. Only a field that the user edits is saved; the others keep
+    /// following the class's defaults.
     fn class_fields(&mut self, class: &ScriptClass, slot: &ScriptSlot) {
         let Shape::Struct(shape) = &class.shape else { return };
         let live = ScriptValues::values(self.document.world(), slot);
@@ -95,7 +96,8 @@ impl Form<'_> {
         }
     }
 
-    /// A slot may have no value for a field, or an outdated one, of which a part is being set.
+    /// Draws one field. The slot may have no value for it, or one of an outdated type, so a patch
+    /// that fills in the whole field goes before any patch to a part of it.
     fn script_field(
         &mut self,
         field: &Field,
@@ -103,18 +105,18 @@ impl Form<'_> {
         saved: impl FnOnce() -> Value,
         default: Option<&Value>,
     ) {
-        let first = self.touches.len();
+        let first = self.patches.len();
         self.field(field, shown);
-        if self.touches.len() > first {
-            let change = match default.filter(|_| !self.peers.is_empty()) {
-                Some(default) => Change::Seed(default.clone()),
+        if self.patches.len() > first {
+            let op = match default.filter(|_| !self.peers.is_empty()) {
+                Some(default) => PatchOp::SetIfMissing(default.clone()),
                 None => {
-                    let touched = &self.touches[first].path[self.path.len() + 1..];
-                    Change::Set(made_editable(saved(), shown, touched))
+                    let patched = &self.patches[first].path[self.path.len() + 1..];
+                    PatchOp::Set(made_editable(saved(), shown, patched))
                 }
             };
             let path = [&self.path[..], &[Step::Field(field.name.clone())]].concat();
-            self.touches.insert(first, Touch { path, change });
+            self.patches.insert(first, Patch { path, op });
         }
     }
 
@@ -125,7 +127,8 @@ impl Form<'_> {
     }
 }
 
-/// A saved value in which what lies on `path` is as it is shown, so that a part of it can be set.
+/// Replaces whatever along `path` in the saved value has a different shape from the shown one, so
+/// that a patch at `path` can apply.
 fn made_editable(mut saved: Value, shown: &Value, path: &[Step]) -> Value {
     for path in (1..=path.len()).map(|length| &path[..length]) {
         match (saved.at_mut(path), shown.at(path)) {
@@ -138,7 +141,7 @@ fn made_editable(mut saved: Value, shown: &Value, path: &[Step]) -> Value {
     saved
 }
 
-/// Gives entities the script that a file declares: the one named like the file, or else the first.
+/// Attaches the class that a file declares: the one named after the file, or else the first.
 pub(in crate::panels) fn attach_script(
     document: &Document,
     file: AssetId,
@@ -160,7 +163,7 @@ pub(in crate::panels) fn attach_script(
     }
 }
 
-/// Those that have it already are left alone.
+/// Attaches a script class to the entities that don't have it yet.
 pub(super) fn attach_class(
     world: &World,
     class: &str,

@@ -6,8 +6,8 @@ use filbert::ecs::reflect::{
 };
 use filbert::glam::Quat;
 
-/// A first value for a new item. Structs and variants are left for their type to fill in.
-pub(super) fn blank(shape: &Shape) -> Value {
+/// The initial value for a new item. Structs and variants are left for their type to fill in.
+pub(super) fn default_value(shape: &Shape) -> Value {
     let numbers = |numbers: &[f32]| Value::List(numbers.iter().copied().map(Value::F32).collect());
     match shape {
         Shape::Bool => Value::Bool(false),
@@ -18,12 +18,14 @@ pub(super) fn blank(shape: &Shape) -> Value {
         Shape::String => Value::String(String::new()),
         Shape::Vector(VectorShape::Quat) => numbers(&Quat::IDENTITY.to_array()),
         Shape::Vector(VectorShape::Color) => numbers(&[1.0; 4]),
-        Shape::Vector(vector) => Value::List(vec![blank(&vector.element()); vector.count()]),
+        Shape::Vector(vector) => {
+            Value::List(vec![default_value(&vector.element()); vector.count()])
+        }
         Shape::Entity => Value::Entity(Entity::DANGLING),
         Shape::Asset(_) => Value::Asset(0),
         Shape::Option(_) => Value::Option(None),
         Shape::List(_) => Value::List(Vec::new()),
-        Shape::Array(item, count) => Value::List(vec![blank(item); *count]),
+        Shape::Array(item, count) => Value::List(vec![default_value(item); *count]),
         Shape::Enum(shape) if !shape.variants.is_empty() => {
             Value::Variant(shape.variants[0].name.clone(), Vec::new())
         }
@@ -31,8 +33,8 @@ pub(super) fn blank(shape: &Shape) -> Value {
     }
 }
 
-/// The shape that a value shows by itself, for one that comes with no description.
-pub(super) fn shape_of(value: &Value) -> Shape {
+/// Guesses a shape from a value that has no type description.
+pub(super) fn guess_shape(value: &Value) -> Shape {
     let fields = || value.fields().iter().map(|(name, _)| Field::new(name.clone(), Shape::Dynamic));
     match value {
         Value::Bool(_) => Shape::Bool,
@@ -44,7 +46,7 @@ pub(super) fn shape_of(value: &Value) -> Shape {
         Value::Entity(_) => Shape::Entity,
         Value::Asset(_) => Shape::Asset("Asset"),
         Value::Option(None) => Shape::Dynamic,
-        Value::Option(Some(inner)) => Shape::Option(Box::new(shape_of(inner))),
+        Value::Option(Some(inner)) => Shape::Option(Box::new(guess_shape(inner))),
         Value::List(items) => Shape::Array(Box::new(Shape::Dynamic), items.len()),
         Value::Struct(_) => Shape::Struct(StructShape::new("", fields().collect())),
         Value::Variant(name, _) => {

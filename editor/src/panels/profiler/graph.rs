@@ -12,7 +12,7 @@ use crate::{Gui, Rect};
 
 const HEIGHT: f32 = 96.0;
 
-/// Gives the frame that is being pressed.
+/// Draws the graph, and returns the frame that is being pressed.
 pub(super) fn show<'a>(
     ui: &Gui,
     frames: &'a VecDeque<Frame>,
@@ -31,7 +31,7 @@ pub(super) fn show<'a>(
             milliseconds(frame.duration)
         ));
     }
-    ui.paint_box(area, theme::WELL);
+    ui.paint_box(area, theme::SUNKEN);
 
     let top = scale(frames);
     let y = |seconds: f32| area.max.y - (seconds / top).min(1.0) * HEIGHT;
@@ -51,12 +51,12 @@ pub(super) fn show<'a>(
     }
     if !frames.is_empty() {
         let label = format!("{} ms", (top * 1e5).round() / 100.0);
-        let plate = Rect {
+        let background = Rect {
             min: area.min,
             max: area.min + Vec2::from(ui.calc_text_size(&label)) + vec2(10.0, 2.0),
         };
-        ui.paint_box(plate, theme::faded(theme::WELL, 0.85));
-        ui.paint_centred(plate, theme::MUTED, &label);
+        ui.paint_box(background, theme::faded(theme::SUNKEN, 0.85));
+        ui.paint_centred(background, theme::MUTED, &label);
     }
     for stage in [Stage::FixedUpdate, Stage::Update, Stage::PostUpdate, Stage::Render] {
         let name = stage.to_string();
@@ -68,8 +68,8 @@ pub(super) fn show<'a>(
     frames.get(under).filter(|_| is_pressed)
 }
 
-/// The seconds at the top of the graph. It leaves the slowest twentieth of the frames to overflow,
-/// or one that loads something would flatten all the rest.
+/// The time at the top of the graph, in seconds. The slowest 5% of frames may overflow it, or a
+/// frame that loads something would flatten all the others.
 fn scale(frames: &VecDeque<Frame>) -> f32 {
     let mut times: Vec<_> = frames.iter().map(|frame| frame.duration).collect();
     times.sort_unstable();

@@ -9,7 +9,7 @@ use super::{Frame, color_of, milliseconds};
 use crate::gui::theme;
 use crate::{Gui, Rect};
 
-/// The part of the frame that is in view, as shares of it.
+/// The part of the frame that is in view, as fractions of the frame.
 pub(super) struct Zoom {
     start: f32,
     length: f32,
@@ -22,8 +22,8 @@ impl Default for Zoom {
 }
 
 impl Zoom {
-    /// Follows the wheel and a drag on the last widget.
-    fn steer(&mut self, ui: &Gui) {
+    /// Zooms with Ctrl and the wheel, and pans with a drag on the last widget.
+    fn handle_input(&mut self, ui: &Gui) {
         let (area, io) = (ui.item_rect(), ui.io());
         if ui.is_item_hovered() && io.key_ctrl {
             let place = (io.mouse_pos[0] - area.min.x) / area.size().x;
@@ -40,7 +40,7 @@ impl Zoom {
 pub(super) fn show(ui: &Gui, frame: &Frame, zoom: &mut Zoom) {
     let spans = frame.trace.spans.iter().filter(|span| span.kind != SpanKind::Frame);
     let end = spans.clone().map(|span| span.start + span.duration).max().unwrap_or_default();
-    // A GPU that lags far behind is cut off, or the threads could not be seen.
+    // Cut off GPU spans that end much later, or the threads' spans would be too small to see.
     let whole =
         end.saturating_sub(frame.start).min(frame.duration * 3).max(Duration::from_nanos(1));
     let [from, to] =
@@ -56,9 +56,9 @@ pub(super) fn show(ui: &Gui, frame: &Frame, zoom: &mut Zoom) {
         ui.text(lane.to_string());
         ui.invisible_button("lane", [ui.content_region_avail()[0].max(1.0), rows as f32 * row]);
         ui.mark(format_args!("lane/{lane}"));
-        zoom.steer(ui);
+        zoom.handle_input(ui);
         let area = ui.item_rect();
-        ui.paint_box(area, theme::WELL);
+        ui.paint_box(area, theme::SUNKEN);
         let x = |time: Duration| {
             let share = time.saturating_sub(frame.start).div_duration_f32(whole);
             area.min.x + ((share - zoom.start) / zoom.length).clamp(0.0, 1.0) * area.size().x
@@ -96,7 +96,8 @@ pub(super) fn show(ui: &Gui, frame: &Frame, zoom: &mut Zoom) {
     }
 }
 
-/// Gives each span its row. It goes by kind, since the edges of very short systems are estimates.
+/// Assigns each span a row. Rows go by kind and not by overlap, because the times of very short
+/// systems are estimates.
 fn stack<'a>(spans: &[&'a Span]) -> Vec<(&'a Span, usize)> {
     let rank = |span: &Span| match span.kind {
         SpanKind::Stage => 0_usize,

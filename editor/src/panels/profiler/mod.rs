@@ -1,4 +1,4 @@
-//! The profiler. The scene's systems are timed only while it can be seen.
+//! The profiler. The scene's systems are timed only while its panel is visible.
 
 mod graph;
 mod lanes;
@@ -18,10 +18,10 @@ use crate::{Gui, Panel, Place, Session};
 
 const PANEL: Panel = Panel::new("Profiler", Place::Right).closed();
 const KEPT_FRAMES: usize = 240;
-const MOST_SPANS: usize = 4096;
-/// Figures that changed in every frame could not be read.
-const FRAMES_PER_READING: u64 = 20;
-/// The GPU tells its times up to about this many frames late.
+const MAX_SPANS: usize = 4096;
+/// The figures are refreshed once in this many frames, so that they can be read.
+const FRAMES_PER_REFRESH: u64 = 20;
+/// The GPU reports its times up to about this many frames late.
 const GPU_DELAY: usize = 3;
 
 #[derive(Clone)]
@@ -39,12 +39,12 @@ struct Profiler {
     chosen: Option<Frame>,
     profile: Option<Profile>,
     zoom: Zoom,
-    is_held: bool,
-    is_seen: bool,
-    /// Whether it was this that started the schedule's profiling.
+    is_paused: bool,
+    is_visible: bool,
+    /// Whether this panel turned on the schedule's profiling, and so must turn it off.
     is_recording: bool,
     was_playing: bool,
-    /// The document that the frames are of.
+    /// The document in which the frames were recorded.
     document: Option<DocumentId>,
 }
 
@@ -55,7 +55,7 @@ pub(super) fn install(world: &mut World, schedule: &mut Schedule) {
 }
 
 fn record(mut profiler: ResMut<Profiler>, mut session: NonSendMut<Session>) {
-    let is_seen = std::mem::take(&mut profiler.is_seen);
+    let is_visible = std::mem::take(&mut profiler.is_visible);
     let Some(document) = session.document_mut() else { return };
     let is_playing = document.is_playing();
     if is_playing && !profiler.was_playing || profiler.document != Some(document.id()) {
@@ -63,24 +63,24 @@ fn record(mut profiler: ResMut<Profiler>, mut session: NonSendMut<Session>) {
     }
     profiler.was_playing = is_playing;
     let schedule = &mut document.shown_mut().app.schedule;
-    if !is_seen || !is_playing || profiler.is_held {
+    if !is_visible || !is_playing || profiler.is_paused {
         if std::mem::take(&mut profiler.is_recording) {
             schedule.stop_profiling();
         }
         return;
     }
     let Some(trace) = schedule.take_trace() else {
-        schedule.start_profiling_with_trace(MOST_SPANS);
+        schedule.start_profiling_with_trace(MAX_SPANS);
         profiler.is_recording = true;
         return;
     };
-    // A paused game is only drawn, which is no frame.
+    // A paused game is only drawn, so its trace has no frame span.
     let mut number = profiler.frames.back().map_or(0, |last| last.number);
     let is_due = match trace.spans.iter().rfind(|span| span.kind == SpanKind::Frame) {
         Some(whole) => {
             number += 1;
             profiler.add(Frame { number, start: whole.start, duration: whole.duration, trace });
-            number == 1 || number.is_multiple_of(FRAMES_PER_READING)
+            number == 1 || number.is_multiple_of(FRAMES_PER_REFRESH)
         }
         None => false,
     };
@@ -116,9 +116,9 @@ fn profiler(ui: NonSendMut<Gui>, session: NonSend<Session>, mut profiler: ResMut
     let Some(document) = session.document() else { return };
     let Some(_window) = ui.panel(PANEL.title()) else { return };
     let (ui, profiler) = (&*ui, &mut *profiler);
-    profiler.is_seen = true;
-    let is_recording = !profiler.is_held;
-    profiler.is_held ^= ui.icon_toggle(Icon::CircleDot, is_recording, "Record frames", "");
+    profiler.is_visible = true;
+    let is_recording = !profiler.is_paused;
+    profiler.is_paused ^= ui.icon_toggle(Icon::CircleDot, is_recording, "Record frames", "");
     ui.same_line();
     ui.align_text_to_frame_padding();
     match &profiler.chosen {
@@ -128,22 +128,22 @@ fn profiler(ui: NonSendMut<Gui>, session: NonSend<Session>, mut profiler: ResMut
         }
         None => ui.text_colored(theme::MUTED, "Play to record frames"),
     }
-    let marked = profiler.chosen.as_ref().filter(|_| profiler.is_held).map(|frame| frame.number);
+    let marked = profiler.chosen.as_ref().filter(|_| profiler.is_paused).map(|frame| frame.number);
     if let Some(frame) = graph::show(ui, &profiler.frames, marked) {
-        (profiler.chosen, profiler.is_held) = (Some(frame.clone()), true);
+        (profiler.chosen, profiler.is_paused) = (Some(frame.clone()), true);
     }
 
     let Some(_tabs) = ui.tab_bar("views") else { return };
     if let Some(_tab) = ui.tab("Systems") {
         match &profiler.profile {
             Some(profile) => tables::systems(ui, profile),
-            None => ui.empty_note("No frames yet"),
+            None => ui.placeholder("No frames yet"),
         }
     }
     if let Some(_tab) = ui.tab("Threads") {
         match &profiler.chosen {
             Some(frame) => lanes::show(ui, frame, &mut profiler.zoom),
-            None => ui.empty_note("No frames yet"),
+            None => ui.placeholder("No frames yet"),
         }
     }
     if let Some(_tab) = ui.tab("Archetypes") {

@@ -11,9 +11,9 @@ use crate::{Gui, Rect};
 
 const COLUMN: f32 = 54.0;
 
-/// A name, and then figures that are aligned to the right. `mark` is a swatch before the name.
+/// Draws a name and then right-aligned figures. `mark` is the colour of a swatch before the name.
 fn row(ui: &Gui, mark: Option<Rgba>, color: Rgba, name: &str, figures: &[String]) {
-    // The room for a scroll bar is kept, so that the headings line up.
+    // Always leave room for a scroll bar, so that the rows line up with the headings.
     let width = ui.window_size()[0] - 2.0 * ui.cursor_pos()[0] - 14.0;
     ui.dummy([width.max(1.0), ui.text_line_height()]);
     let mut area = ui.item_rect();
@@ -78,7 +78,7 @@ pub(super) fn archetypes(ui: &Gui, world: &World) {
     );
     tables.retain(|table| table.rows > 0);
     tables.sort_by_key(|table| std::cmp::Reverse(table.rows));
-    // What nearly every entity has goes last, where a narrow panel cuts it off.
+    // List the components that nearly every entity has last, where a narrow panel cuts them off.
     let is_common =
         |name: &&str| ["Name", "StableId", "Transform", "WorldTransform"].contains(name);
     ui.visible_rows(tables.len(), |index| {

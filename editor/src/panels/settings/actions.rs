@@ -61,8 +61,9 @@ fn describe(control: Control) -> (Icon, &'static str) {
     }
 }
 
-/// A button for each control, which removes it, and one that adds another. They wrap.
-fn chips(ui: &Gui, queue: &EventQueue, landmark: &str, controls: &mut Vec<Control>) -> bool {
+/// Draws a button for each control, which removes it, and one that adds a control. The buttons
+/// wrap. Returns whether the controls changed.
+fn chips(ui: &Gui, queue: &EventQueue, widget_name: &str, controls: &mut Vec<Control>) -> bool {
     let (count, side) = (controls.len(), ui.frame_height());
     let make_room = |width: f32| {
         ui.same_line();
@@ -83,21 +84,21 @@ fn chips(ui: &Gui, queue: &EventQueue, landmark: &str, controls: &mut Vec<Contro
         ui.paint_line(text, Some((icon, theme::ACCENT)), theme::TEXT, name);
         ui.paint_centred(Rect { min: area.max - side, ..area }, theme::MUTED, &ui.glyph(Icon::X));
         ui.hint("Click to remove");
-        ui.mark(format_args!("{landmark}/{name}"));
+        ui.mark(format_args!("{widget_name}/{name}"));
         !is_clicked
     });
     make_room(side);
     if ui.icon_button(Icon::Plus, theme::TEXT, "Add a control") {
         ui.open_popup("control");
     }
-    ui.mark(format_args!("{landmark}/add"));
+    ui.mark(format_args!("{widget_name}/add"));
     let chosen = ui.begin_popup("control").and_then(|_popup| choose(ui, queue));
     let has_lost_one = controls.len() != count;
     chosen.filter(|new| !controls.contains(new)).map(|new| controls.push(new)).is_some()
         || has_lost_one
 }
 
-/// The popup's content: every control, in a list for each device.
+/// Draws every control, in a list for each device. Returns the one that was chosen or pressed.
 fn choose(ui: &Gui, queue: &EventQueue) -> Option<Control> {
     ui.close_on_escape();
     ui.text_disabled("Press a key, or choose a control");

@@ -6,7 +6,7 @@ use filbert::assets::{ProjectKind, ProjectSettings};
 use filbert::ecs::prelude::*;
 use filbert::scene::LightSettings;
 
-use super::fields::{Draft, FieldMemory, Fields};
+use super::fields::{FieldState, Fields, PendingEdit};
 use super::file_type::FileType;
 use super::{PerDocument, Thumbnails};
 use crate::edit::FileEdit;
@@ -15,13 +15,13 @@ use crate::gui::theme;
 use crate::{Edit, Edits, Gui, Panel, Place, Session};
 
 const PANEL: Panel = Panel::new("Project settings", Place::Centre).closed();
-/// Wider rows would part labels from their values.
-const WIDEST: f32 = 620.0;
+/// Wider rows would put labels too far from their values.
+const MAX_WIDTH: f32 = 620.0;
 
 #[derive(Default)]
 struct State {
-    draft: Draft<ProjectSettings>,
-    memory: FieldMemory,
+    pending: PendingEdit<ProjectSettings>,
+    memory: FieldState,
 }
 
 pub(super) fn install(world: &mut World, schedule: &mut Schedule) {
@@ -29,7 +29,8 @@ pub(super) fn install(world: &mut World, schedule: &mut Schedule) {
     schedule.add(Stage::PostUpdate, follow_lights.named("follow light settings"));
 }
 
-/// A game takes its settings when it starts, but the scene that is being edited lives on.
+/// Applies changed light settings to the edited scene. A game reads the settings when it starts,
+/// but the edited world is never restarted.
 fn follow_lights(mut session: NonSendMut<Session>) {
     let Some(document) = session.document_mut().filter(|it| !it.is_playing()) else { return };
     let lights = document.assets().project_settings().lights;
@@ -47,7 +48,7 @@ fn project_settings(
     mut state: Scratch<PerDocument<State>>,
 ) {
     let Some(document) = session.document() else { return };
-    let (ui, project, State { draft, memory }) = (&*ui, document.project(), state.get(document));
+    let (ui, project, State { pending, memory }) = (&*ui, document.project(), state.get(document));
     let Some(_window) = ui.panel(PANEL.title()) else { return };
     let file = project.file().filter(|_| project.kind() == ProjectKind::Filbert);
     if file.is_none() {
@@ -58,12 +59,12 @@ fn project_settings(
     } else if document.is_playing() {
         ui.label(theme::MUTED, "Changes reach the game when it next starts.");
     }
-    let width = ui.content_region_avail()[0].clamp(1.0, WIDEST);
+    let width = ui.content_region_avail()[0].clamp(1.0, MAX_WIDTH);
     let Some(_page) = ui.child_window("page").size([width, 0.0]).begin() else { return };
     let _enabled = ui.begin_enabled(file.is_some());
     let mut fields = Fields { ui, document, thumbnails: &mut thumbnails, memory };
     let saved = document.assets().project_settings();
-    let changed = draft.edit(ui, &saved, |settings| pages(&mut fields, &queue, settings));
+    let changed = pending.edit(ui, &saved, |settings| pages(&mut fields, &queue, settings));
     if let Some((settings, file)) = changed.zip(file) {
         match project.text_with(&settings) {
             Ok(text) => {

@@ -1,4 +1,5 @@
-//! The sheet slicer, which cuts a texture into frames and clips. They go in its import settings.
+//! The sheet slicer, which cuts a texture into frames and clips, and saves those in its import
+//! settings.
 
 mod preview;
 mod sheet;
@@ -16,9 +17,9 @@ use lucide_icons::Icon;
 use self::preview::Preview;
 use self::sheet::Sheet;
 use super::content::Browser;
-use super::fields::{Draft, FieldMemory, Fields};
+use super::fields::{FieldState, Fields, PendingEdit};
 use super::file_type::FileType;
-use super::{PerDocument, Pictures, Thumbnails, create};
+use super::{PerDocument, Thumbnails, UiTextures, create};
 use crate::edit::FileEdit;
 use crate::gui::theme;
 use crate::{Edit, Edits, Gui, Panel, Place, Position, Selection, Session, component};
@@ -29,16 +30,16 @@ const SIDEBAR: f32 = 290.0;
 #[derive(Default)]
 struct State {
     texture: Option<AssetId>,
-    /// The content browser's choice, as last seen.
+    /// The file that was selected in the content browser in the last frame.
     browsed: Option<PathBuf>,
-    draft: Draft<TextureSettings>,
-    memory: FieldMemory,
-    work: Work,
+    pending: PendingEdit<TextureSettings>,
+    memory: FieldState,
+    clip_editor: ClipEditor,
 }
 
-/// What the user is doing with the present texture.
+/// The editing state for the current texture.
 #[derive(Default)]
-struct Work {
+struct ClipEditor {
     clip: usize,
     /// The frame on which a drag began.
     anchor: Option<u32>,
@@ -53,7 +54,7 @@ pub(super) fn install(world: &mut World, schedule: &mut Schedule) {
 #[derive(SystemParam)]
 struct SlicerParams<'w> {
     thumbnails: ResMut<'w, Thumbnails>,
-    pictures: ResMut<'w, Pictures>,
+    textures: ResMut<'w, UiTextures>,
     edits: ResMut<'w, Edits>,
     selection: ResMut<'w, Selection>,
 }
@@ -65,14 +66,14 @@ fn slicer(
     params: SlicerParams,
     mut state: Scratch<PerDocument<State>>,
 ) {
-    let SlicerParams { mut thumbnails, mut pictures, mut edits, mut selection } = params;
+    let SlicerParams { mut thumbnails, mut textures, mut edits, mut selection } = params;
     let Some(document) = session.document() else { return };
     let Some(_window) = ui.panel(PANEL.title()) else { return };
-    let State { texture, browsed, draft, memory, work } = state.get(document);
+    let State { texture, browsed, pending, memory, clip_editor } = state.get(document);
     let (ui, assets, world, before) = (&*ui, document.assets(), document.world(), *texture);
-    if browsed.as_deref() != browser.chosen() {
-        *browsed = browser.chosen().map(Into::into);
-        let path = browser.chosen().filter(|path| FileType::of(path) == FileType::Texture);
+    if browsed.as_deref() != browser.selected() {
+        *browsed = browser.selected().map(Into::into);
+        let path = browser.selected().filter(|path| FileType::of(path) == FileType::Texture);
         *texture = path.map(|path| assets.id_of(path)).or(*texture);
     }
     let mut fields = Fields { ui, document, thumbnails: &mut thumbnails, memory };
@@ -85,20 +86,20 @@ fn slicer(
     );
     *texture = chosen.map(|(id, _)| id).or(*texture);
     if *texture != before {
-        (*draft, *work) = Default::default();
+        (*pending, *clip_editor) = Default::default();
     }
     let Some((id, path)) = texture.and_then(|id| Some((id, assets.path_of(id)?))) else {
-        return ui.empty_note("Choose a texture above, or click one in the content browser");
+        return ui.placeholder("Choose a texture above, or click one in the content browser");
     };
     let source = assets.texture(id.into());
     if source.is_placeholder {
-        return ui.empty_note("This texture is missing or cannot be read");
+        return ui.placeholder("This texture is missing or cannot be read");
     }
 
     ui.same_line();
     let enabled = ui.begin_enabled(source.settings.grid.is_some());
     if ui.button("Add to the scene") {
-        let clip = source.settings.clips.get(work.clip).map(|clip| clip.name.clone());
+        let clip = source.settings.clips.get(clip_editor.clip).map(|clip| clip.name.clone());
         let animation = SpriteAnimation {
             sheet: id.into(),
             clip: clip.unwrap_or_default(),
@@ -118,21 +119,21 @@ fn slicer(
         ui.label(theme::WARNING, "This is not a Filbert project, so its textures cannot be cut.");
     }
     let _enabled = ui.begin_enabled(is_writable);
-    let picture = pictures.get(assets, id.into());
-    let changed = draft.edit(ui, &source.settings, |settings| {
-        let (sheet, mut changed) = (Sheet::new(picture, settings.grid), false);
+    let image = textures.get(assets, id.into());
+    let changed = pending.edit(ui, &source.settings, |settings| {
+        let (sheet, mut changed) = (Sheet::new(image, settings.grid), false);
         let width = (ui.content_region_avail()[0] - SIDEBAR - 6.0).max(120.0);
         if let Some(_left) = ui.child_window("sheet").size([width, 0.0]).begin() {
-            changed |= work.choose_frames(ui, &sheet, &mut settings.clips);
-            if work.preview.show(ui, &sheet, settings.clips.get(work.clip)) {
-                pictures.keep_moving();
+            changed |= clip_editor.choose_frames(ui, &sheet, &mut settings.clips);
+            if clip_editor.preview.show(ui, &sheet, settings.clips.get(clip_editor.clip)) {
+                textures.keep_animating();
             }
         }
         ui.same_line();
         if let Some(_right) = ui.child_window("settings").begin() {
             changed |= grid(&mut fields, &sheet, &mut settings.grid);
             if settings.grid.is_some() {
-                changed |= work.clips(&mut fields, &sheet, &mut settings.clips);
+                changed |= clip_editor.clips(&mut fields, &sheet, &mut settings.clips);
             }
         }
         changed
@@ -148,11 +149,11 @@ fn slicer(
 }
 
 fn grid(fields: &mut Fields, sheet: &Sheet, grid: &mut Option<GridSettings>) -> bool {
-    let (ui, size) = (fields.ui, sheet.picture.size);
+    let (ui, size) = (fields.ui, sheet.image.size);
     fields.heading("Grid");
     let Some(cut) = grid else {
         ui.label(theme::MUTED, &format!("The image is {} × {} pixels.", size.x, size.y));
-        // A strip is most likely a row of squares.
+        // An image that is a whole number of squares long is most likely a strip of square frames.
         let side = size.min_element();
         let is_strip = size.x != size.y && size % side == UVec2::ZERO;
         let first = GridSettings {
@@ -177,8 +178,9 @@ fn grid(fields: &mut Fields, sheet: &Sheet, grid: &mut Option<GridSettings>) -> 
     changed
 }
 
-impl Work {
-    /// A drag across the sheet gives the chosen clip its frames, and makes a clip if there is none.
+impl ClipEditor {
+    /// Dragging across the sheet sets the selected clip's frames, and creates a clip if there is
+    /// none. Returns whether the clips changed.
     fn choose_frames(&mut self, ui: &Gui, sheet: &Sheet, clips: &mut Vec<ClipSettings>) -> bool {
         let pressed = sheet.show(ui, clips.get(self.clip), Preview::HEIGHT);
         let Some(frame) = pressed else {
@@ -194,7 +196,7 @@ impl Work {
         true
     }
 
-    /// It takes the rest of the row after the last clip.
+    /// Adds a clip that runs from the end of the last clip to the end of that row.
     fn add_clip(&mut self, clips: &mut Vec<ClipSettings>, sheet: &Sheet) {
         let (mut clip, columns) = (ClipSettings::default(), sheet.columns().max(1));
         let mut names = (1..).map(|number| format!("clip{number}"));

@@ -1,4 +1,5 @@
-//! Plays a clip. It keeps the editor drawing only while it runs and can be seen.
+//! The slicer's animation preview. It keeps the editor redrawing only while it plays and is
+//! visible.
 
 use filbert::assets::import::{ClipSettings, Direction};
 use filbert::glam::vec2;
@@ -18,7 +19,8 @@ pub(super) struct Preview {
 impl Preview {
     pub const HEIGHT: f32 = 104.0;
 
-    /// Tells whether it is moving. With no clip it plays the whole sheet.
+    /// Draws the preview, and returns whether it is playing. With no clip, it plays the whole
+    /// sheet.
     pub fn show(&mut self, ui: &Gui, sheet: &Sheet, clip: Option<&ClipSettings>) -> bool {
         let frames = sheet.frames_of(clip);
         if frames.is_empty() {
@@ -35,8 +37,8 @@ impl Preview {
 
         ui.dummy([Self::HEIGHT; 2]);
         let area = ui.item_rect();
-        ui.paint_box(area, theme::WELL);
-        sheet.picture.paint(
+        ui.paint_box(area, theme::SUNKEN);
+        sheet.image.paint(
             ui,
             sheet.texels(frame),
             Rect { min: area.min + 4.0, max: area.max - 4.0 },

@@ -1,4 +1,4 @@
-//! What the painter puts down, and how.
+//! The tile brush: its mode, and the stamp that it paints.
 
 use filbert::glam::IVec2;
 use filbert::scene::{Flips, Key, Tile};
@@ -20,9 +20,9 @@ pub(super) const MODES: [(Mode, Icon, &str, Key); 4] = [
     (Mode::Erase, Icon::Eraser, "Erase", Key::D),
 ];
 
-pub(super) type Turn = fn(&Stamp) -> Stamp;
+pub(super) type StampTransform = fn(&Stamp) -> Stamp;
 
-pub(super) const TURNS: [(Turn, Icon, &str, Key); 3] = [
+pub(super) const TRANSFORMS: [(StampTransform, Icon, &str, Key); 3] = [
     (Stamp::mirrored, Icon::FlipHorizontal2, "Flip left to right", Key::H),
     (Stamp::upside_down, Icon::FlipVertical2, "Flip top to bottom", Key::V),
     (Stamp::turned, Icon::RotateCwSquare, "Turn clockwise", Key::Z),
@@ -31,7 +31,7 @@ pub(super) const TURNS: [(Turn, Icon, &str, Key); 3] = [
 pub(super) struct Brush {
     pub mode: Mode,
     pub stamp: Stamp,
-    /// For terrain: the levels that it paints, and the cells across it.
+    /// For terrain: the height that it paints in levels, and its width in cells.
     pub height: u32,
     pub width: u32,
 }
@@ -67,7 +67,7 @@ impl Stamp {
         &self.tiles
     }
 
-    /// It repeats without end.
+    /// The tile at a position. The stamp repeats in both directions.
     pub fn at(&self, place: IVec2) -> Tile {
         let place = place.rem_euclid(self.size);
         self.tiles[(place.y * self.size.x + place.x) as usize]

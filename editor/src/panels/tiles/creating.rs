@@ -13,11 +13,13 @@ use crate::component;
 use crate::panels::file_type::FileType;
 
 pub(super) const TILE_SOURCES: &[FileType] = &[FileType::Texture, FileType::SpriteSheet];
-/// The most cells along a side of a terrain that is made from an image, and its levels.
+/// A terrain that is made from an image has at most this many cells along a side, and `LEVELS`
+/// heights.
 const TERRAIN_SIDE: u32 = 64;
 const LEVELS: u32 = 8;
 
-/// A texture is cut by its own grid if it has one, and a sheet gives a tile for each frame.
+/// Makes a tileset. A texture is cut by its own grid if it has one, and a sprite sheet gives a tile
+/// for each frame.
 pub(super) fn tileset(assets: &Assets, (id, source): (AssetId, FileType)) -> Tileset {
     if source == FileType::Texture {
         let texture = assets.texture(id.into());
@@ -46,7 +48,8 @@ pub(super) fn tileset(assets: &Assets, (id, source): (AssetId, FileType)) -> Til
     Tileset { tiles: tiles.collect(), ..plain }
 }
 
-/// A level patch, or with a source, its heights: an image is higher where it is lighter.
+/// Makes a flat patch of terrain, or one with the heights of `source`. In an image, lighter is
+/// higher.
 pub(super) fn terrain(assets: &Assets, source: Option<(AssetId, FileType)>) -> Terrain {
     let mut terrain = Terrain::default();
     let mut raise = |size: UVec2, height: &dyn Fn(UVec2) -> u32| {
@@ -74,7 +77,7 @@ pub(super) fn terrain(assets: &Assets, source: Option<(AssetId, FileType)>) -> T
     terrain
 }
 
-/// A sun and a sky, for a scene in which terrain would be black.
+/// A directional and an ambient light, for an unlit scene in which terrain would be black.
 pub(super) fn daylight(world: &World) -> Vec<SceneComponent> {
     let rotation = Quat::from_euler(EulerRot::YXZ, -0.4, -0.9, 0.0);
     vec![

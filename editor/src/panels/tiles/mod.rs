@@ -1,12 +1,12 @@
-//! The tile painter: a viewport tool, and the panel that says what it paints.
+//! The tile painter: a viewport tool, and the panel that chooses what it paints.
 
-mod automatic;
+mod autotile;
 mod brush;
 mod creating;
 mod palette;
 mod panel;
 mod shapes;
-mod surface;
+mod target;
 mod tool;
 
 use filbert::ecs::prelude::*;

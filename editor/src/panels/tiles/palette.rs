@@ -1,4 +1,4 @@
-//! A tileset's tiles, laid out to be chosen.
+//! The palette, from which a tileset's tiles are chosen.
 
 use filbert::assets::Assets;
 use filbert::assets::import::GridSettings;
@@ -9,13 +9,13 @@ use lucide_icons::Icon;
 use super::brush::Stamp;
 use super::shapes;
 use crate::gui::theme;
-use crate::panels::Pictures;
-use crate::panels::pictures::{Picture, Texels};
+use crate::panels::UiTextures;
+use crate::panels::textures::{Texels, UiTexture};
 use crate::{Gui, Rect};
 
-/// The least and greatest side of a tile in the palette. A wider image scrolls.
+/// The minimum and maximum size of a tile in the palette. A tileset that is too wide scrolls.
 const SIDES: [f32; 2] = [26.0, 52.0];
-const LARGEST_STAMP: i32 = 32;
+const MAX_STAMP_SIDE: i32 = 32;
 
 fn grid_of(tileset: &Tileset) -> GridSettings {
     GridSettings {
@@ -25,37 +25,38 @@ fn grid_of(tileset: &Tileset) -> GridSettings {
     }
 }
 
-/// The image that a tile comes from, and its part of that.
-pub(super) fn picture_of(
-    pictures: &mut Pictures,
+/// A tile's texture, and its region in that texture.
+pub(super) fn texture_of(
+    textures: &mut UiTextures,
     assets: &Assets,
     tileset: &Tileset,
     index: u32,
-) -> Option<(Picture, Texels)> {
+) -> Option<(UiTexture, Texels)> {
     let own = tileset.info(index).map(|info| (info.texture, info.region));
     let (texture, Region { x, y, width, height }) = own.unwrap_or_default();
-    let picture =
-        pictures.get(assets, if texture.id().is_some() { texture } else { tileset.texture });
+    let image =
+        textures.get(assets, if texture.id().is_some() { texture } else { tileset.texture });
     if width > 0 && height > 0 {
-        return Some((picture, [x, y, width, height].map(u32::from)));
+        return Some((image, [x, y, width, height].map(u32::from)));
     } else if texture.id().is_some() || tileset.texture.id().is_none() {
-        return Some((picture, picture.whole()));
+        return Some((image, image.whole()));
     }
-    let (grid, size) = (grid_of(tileset), picture.size.into());
+    let (grid, size) = (grid_of(tileset), image.size.into());
     let [columns, rows] = grid.fit(size);
-    Some((picture, grid.rect(index, columns).filter(|_| index < columns * rows)?))
+    Some((image, grid.rect(index, columns).filter(|_| index < columns * rows)?))
 }
 
 pub(super) struct Palette<'a> {
-    pub pictures: &'a mut Pictures,
+    pub textures: &'a mut UiTextures,
     pub assets: &'a Assets,
     pub tileset: &'a Tileset,
-    /// Its place among the layer's.
+    /// The tileset's index among the layer's tilesets.
     pub number: u8,
 }
 
 impl Palette<'_> {
-    /// How many tiles there are, and how many go in a row: as in the image, if a grid cuts it.
+    /// The number of tiles and of columns. A tileset that is cut by a grid keeps its image's
+    /// columns.
     pub fn extent(&mut self) -> (u32, u32) {
         let Self { tileset, .. } = *self;
         let own =
@@ -64,7 +65,7 @@ impl Palette<'_> {
             Some(last) => (last.saturating_add(1), 6),
             None if tileset.texture.id().is_none() => (1, 1),
             None => {
-                let size = self.pictures.get(self.assets, tileset.texture).size;
+                let size = self.textures.get(self.assets, tileset.texture).size;
                 let [columns, rows] = grid_of(tileset).fit(size.into());
                 (columns * rows, columns.max(1))
             }
@@ -73,13 +74,13 @@ impl Palette<'_> {
     }
 
     pub fn paint(&mut self, ui: &Gui, index: u32, area: Rect) {
-        if let Some((picture, texels)) = picture_of(self.pictures, self.assets, self.tileset, index)
-        {
-            picture.paint(ui, texels, area);
+        if let Some((image, texels)) = texture_of(self.textures, self.assets, self.tileset, index) {
+            image.paint(ui, texels, area);
         }
     }
 
-    /// Gives the block of tiles that is being pressed or dragged across. `anchor` is where that began.
+    /// Draws the palette, and returns the block of tiles that is being pressed or dragged across.
+    /// `anchor` is the cell where the drag began.
     pub fn show(&mut self, ui: &Gui, stamp: &Stamp, anchor: &mut Option<IVec2>) -> Option<Stamp> {
         let ((count, columns), room) = (self.extent(), Vec2::from(ui.content_region_avail()));
         if count == 0 {
@@ -95,7 +96,7 @@ impl Palette<'_> {
             ui.child_window("palette").size([0.0, height]).horizontal_scrollbar(true).begin()?;
         ui.invisible_button("tiles", size.to_array());
         let corner = ui.item_rect().min;
-        ui.paint_box(ui.item_rect(), theme::WELL);
+        ui.paint_box(ui.item_rect(), theme::SUNKEN);
 
         let cell_at =
             |point: Vec2| ((point - corner) / side).as_ivec2().clamp(IVec2::ZERO, cells - 1);
@@ -125,7 +126,7 @@ impl Palette<'_> {
         let cell = cell_at(ui.io().mouse_pos.into());
         *anchor = ui.is_item_active().then(|| anchor.unwrap_or(cell));
         let (first, size) = anchor.map(|anchor| (anchor.min(cell), (anchor - cell).abs() + 1))?;
-        let block = Stamp::new(size.min(IVec2::splat(LARGEST_STAMP)), |at| tile_at(first + at));
+        let block = Stamp::new(size.min(IVec2::splat(MAX_STAMP_SIDE)), |at| tile_at(first + at));
         Some(block).filter(|block| !block.tiles()[0].is_empty())
     }
 }

@@ -10,28 +10,28 @@ use filbert::scene::{
 use imgui::{Drag, SliderFlags};
 use lucide_icons::Icon;
 
-use super::brush::{Brush, MODES, Mode, Stamp, TURNS};
+use super::brush::{Brush, MODES, Mode, Stamp, TRANSFORMS};
 use super::creating::{self, TILE_SOURCES};
 use super::palette::Palette;
-use super::surface::{Content, Surface};
-use super::{PANEL, TOOL, automatic};
+use super::target::{Content, PaintTarget};
+use super::{PANEL, TOOL, autotile};
 use crate::gui::theme;
-use crate::panels::fields::{FieldMemory, Fields};
+use crate::panels::fields::{FieldState, Fields};
 use crate::panels::file_type::FileType;
-use crate::panels::{Pictures, Thumbnails, create};
+use crate::panels::{Thumbnails, UiTextures, create};
 use crate::selection::display_name;
 use crate::{Edit, Edits, Gui, Position, SceneView, Selection, Session, component};
 
 #[derive(Default)]
 pub(super) struct State {
-    memory: FieldMemory,
+    memory: FieldState,
     /// Where a drag across the palette began.
     anchor: Option<IVec2>,
-    /// The piece of an automatic tile that waits for a click in the palette.
-    armed: Option<usize>,
+    /// The autotile piece that the next click in the palette sets.
+    picking: Option<usize>,
 }
 
-struct Page<'a> {
+struct TilesPanel<'a> {
     fields: Fields<'a>,
     brush: &'a mut Brush,
     view: &'a mut SceneView,
@@ -43,7 +43,7 @@ struct Page<'a> {
 #[derive(SystemParam)]
 pub(super) struct TilesParams<'w> {
     thumbnails: ResMut<'w, Thumbnails>,
-    pictures: ResMut<'w, Pictures>,
+    textures: ResMut<'w, UiTextures>,
     brush: ResMut<'w, Brush>,
     view: ResMut<'w, SceneView>,
     edits: ResMut<'w, Edits>,
@@ -56,34 +56,34 @@ pub(super) fn tiles(
     params: TilesParams,
     mut state: Scratch<State>,
 ) {
-    let TilesParams { mut thumbnails, mut pictures, mut brush, mut view, mut edits, mut selection } =
+    let TilesParams { mut thumbnails, mut textures, mut brush, mut view, mut edits, mut selection } =
         params;
     let Some(document) = session.document() else { return };
     let Some(_window) = ui.panel(PANEL.title()) else { return };
-    let (State { memory, anchor, armed }, surface) =
-        (&mut *state, Surface::selected(document, &selection));
+    let (State { memory, anchor, picking }, target) =
+        (&mut *state, PaintTarget::selected(document, &selection));
     let fields = Fields { ui: &ui, document, thumbnails: &mut thumbnails, memory };
     let (brush, view, edits, selection) = (&mut *brush, &mut *view, &mut *edits, &mut *selection);
-    let mut page = Page { fields, brush, view, edits, selection };
-    page.choose_surface(surface.as_ref());
-    match surface {
-        Some(Surface { id, content: Content::Layer(layer), .. }) => {
-            page.toolbar(true);
-            page.layer(id, layer, &mut pictures, (anchor, armed));
+    let mut panel = TilesPanel { fields, brush, view, edits, selection };
+    panel.choose_target(target.as_ref());
+    match target {
+        Some(PaintTarget { id, content: Content::Layer(layer), .. }) => {
+            panel.toolbar(true);
+            panel.layer(id, layer, &mut textures, (anchor, picking));
         }
         Some(_) => {
-            page.toolbar(false);
-            page.terrain();
+            panel.toolbar(false);
+            panel.terrain();
         }
-        None => page.starters(),
+        None => panel.creation_page(),
     }
 }
 
-impl Page<'_> {
-    fn choose_surface(&mut self, surface: Option<&Surface>) {
+impl TilesPanel<'_> {
+    fn choose_target(&mut self, target: Option<&PaintTarget>) {
         let (ui, world) = (self.fields.ui, self.fields.document.world());
         ui.set_next_item_width(-(ui.frame_height() + 6.0));
-        let current = surface.map(|surface| display_name(world, surface.entity));
+        let current = target.map(|target| display_name(world, target.entity));
         ui.drop_down(current.unwrap_or("Choose a layer or a terrain"), || {
             let all =
                 world.iter_filtered::<(Entity, &StableId), Or<(With<TileLayer>, With<Terrain>)>>();
@@ -103,13 +103,13 @@ impl Page<'_> {
         });
         ui.mark("painted layer");
         ui.same_line();
-        let _enabled = ui.begin_enabled(surface.is_some());
+        let _enabled = ui.begin_enabled(target.is_some());
         if ui.icon_button(Icon::Plus, theme::TEXT, "New layer or terrain") {
             self.selection.set(None);
         }
     }
 
-    fn starters(&mut self) {
+    fn creation_page(&mut self) {
         let (ui, document) = (self.fields.ui, self.fields.document);
         let (assets, world) = (document.assets(), document.world());
         self.fields.heading("New tile layer");
@@ -166,9 +166,9 @@ impl Page<'_> {
             }
             ui.same_line_with_spacing(0.0, if mode == Mode::Erase { 18.0 } else { 2.0 });
         }
-        for (turn, icon, name, key) in TURNS.into_iter().filter(|_| has_tiles) {
+        for (transform, icon, name, key) in TRANSFORMS.into_iter().filter(|_| has_tiles) {
             if ui.icon_toggle(icon, false, name, &format!("({})", key.name())) {
-                self.brush.stamp = turn(&self.brush.stamp);
+                self.brush.stamp = transform(&self.brush.stamp);
             }
             ui.same_line_with_spacing(0.0, 2.0);
         }
@@ -197,11 +197,11 @@ impl Page<'_> {
         &mut self,
         entity: StableId,
         old: &TileLayer,
-        pictures: &mut Pictures,
-        (anchor, armed): (&mut Option<IVec2>, &mut Option<usize>),
+        textures: &mut UiTextures,
+        (anchor, picking): (&mut Option<IVec2>, &mut Option<usize>),
     ) {
         let (ui, document) = (self.fields.ui, self.fields.document);
-        // Its cells are left out, or the rows below would spell them all out in each frame.
+        // Leave out the cells, or the rows below would convert them all to a `Value` every frame.
         let mut layer = TileLayer { cells: Default::default(), ..old.clone() };
         let is_extended = self.choose_tileset(&mut layer);
         let first = self.brush.stamp.tiles()[0];
@@ -211,11 +211,11 @@ impl Page<'_> {
             let before =
                 tileset.info(index).cloned().unwrap_or(TileInfo { index, ..Default::default() });
             let (mut info, assets) = (before.clone(), document.assets());
-            let mut palette = Palette { pictures, assets, tileset, number };
-            let (mut pieces, was_pressed) = (automatic::pieces(&mut info.auto), anchor.is_some());
+            let mut palette = Palette { textures, assets, tileset, number };
+            let (mut pieces, was_pressed) = (autotile::pieces(&mut info.auto), anchor.is_some());
             match (
                 palette.show(ui, &self.brush.stamp, anchor),
-                armed.and_then(|it| pieces.get_mut(it)),
+                picking.and_then(|it| pieces.get_mut(it)),
             ) {
                 (Some(block), Some((.., piece))) => **piece = block.tiles()[0].index().unwrap_or(0),
                 (Some(block), None) => {
@@ -224,12 +224,12 @@ impl Page<'_> {
                         if self.brush.mode == Mode::Erase { Mode::Brush } else { self.brush.mode };
                     self.view.set_tool(TOOL);
                 }
-                // Only once it is let go, or the rest of the click would choose another tile.
-                (None, _) => *armed = armed.filter(|_| !was_pressed),
+                // Stop picking only on release, or the rest of the click would change the brush.
+                (None, _) => *picking = picking.filter(|_| !was_pressed),
             }
             self.fields.heading(&format!("Tile {index}"));
             collision(&mut self.fields, &mut info.collision);
-            automatic::edit(&mut self.fields, &mut palette, (index, &mut info.auto), armed);
+            autotile::edit(&mut self.fields, &mut palette, (index, &mut info.auto), picking);
             if info != before {
                 match tileset.tiles.iter_mut().find(|other| other.index == index) {
                     Some(other) => *other = info,
@@ -253,7 +253,8 @@ impl Page<'_> {
         }
     }
 
-    /// Keeps the brush on one of the layer's tilesets, and tells whether one was added.
+    /// Draws the tileset list, and keeps the brush on one of the layer's tilesets. Returns whether
+    /// a tileset was added.
     fn choose_tileset(&mut self, layer: &mut TileLayer) -> bool {
         let (ui, assets) = (self.fields.ui, self.fields.document.assets());
         let current = usize::from(self.brush.stamp.tiles()[0].tileset());

@@ -1,24 +1,24 @@
-//! The cells of lines, rectangles and floods.
+//! The cells of lines, rectangles and flood fills.
 
 use std::collections::HashSet;
 
 use filbert::glam::IVec2;
 
-/// Both corners are included, and the order is that of reading.
+/// The cells of a rectangle, including both corners, row by row.
 pub(super) fn rectangle(from: IVec2, to: IVec2) -> impl Iterator<Item = IVec2> {
     let (low, high) = (from.min(to), from.max(to));
     (low.y..=high.y).flat_map(move |y| (low.x..=high.x).map(move |x| IVec2::new(x, y)))
 }
 
-/// It leaves no gap, however far the pointer went in a frame.
+/// The cells of a line, with no gaps however far the pointer moved in a frame.
 pub(super) fn line(from: IVec2, to: IVec2) -> impl Iterator<Item = IVec2> {
     let (way, steps) = ((to - from).as_dvec2(), (to - from).abs().max_element().max(1));
     (0..=steps)
         .map(move |step| from + (way * f64::from(step) / f64::from(steps)).round().as_ivec2())
 }
 
-/// The cells that can be reached from `start` through those that `belongs` takes, unless there are
-/// more than `most`.
+/// The cells that are connected to `start` through cells that `belongs` accepts. `None` if there
+/// are more than `most`.
 pub(super) fn flood(
     start: IVec2,
     most: usize,

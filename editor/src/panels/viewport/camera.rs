@@ -1,4 +1,4 @@
-//! The editor's own camera, which circles a point of interest.
+//! The editor's own camera, which orbits a pivot.
 
 use filbert::ecs::Entity;
 use filbert::ecs::World;
@@ -6,7 +6,7 @@ use filbert::glam::{Affine3A, EulerRot, Quat, Vec2, Vec3};
 use filbert::render::Viewpoint;
 use filbert::scene::{Camera, Color, MeshRenderer, Projection, SceneWorld, Terrain};
 
-use super::shapes::Bounds;
+use super::bounds::Bounds;
 
 const FOV_Y: f32 = 0.7;
 const RADIANS_PER_POINT: f32 = 0.006;
@@ -15,8 +15,8 @@ const BACKGROUND: Color = Color::rgb(0.16, 0.17, 0.2);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct EditorCamera {
-    /// Looks down -Z with no perspective, and does not orbit.
-    pub is_flat: bool,
+    /// In 2D, the camera is orthographic, looks down -Z and does not orbit.
+    pub is_2d: bool,
     pivot: Vec3,
     distance: f32,
     yaw: f32,
@@ -26,20 +26,13 @@ pub(super) struct EditorCamera {
 
 impl Default for EditorCamera {
     fn default() -> Self {
-        Self {
-            is_flat: true,
-            pivot: Vec3::ZERO,
-            distance: 14.0,
-            yaw: 0.0,
-            pitch: 0.0,
-            fov_y: FOV_Y,
-        }
+        Self { is_2d: true, pivot: Vec3::ZERO, distance: 14.0, yaw: 0.0, pitch: 0.0, fov_y: FOV_Y }
     }
 }
 
 impl EditorCamera {
-    /// A scene with depth was arranged for its perspective camera, so this starts where that is.
-    /// Otherwise it starts in front of everything.
+    /// The starting camera for a scene. If the scene has depth and a perspective camera, it starts
+    /// where that camera is. Otherwise it frames everything.
     pub fn showing(world: &World, aspect: f32) -> Self {
         let mut camera = Self::default();
         let Some(bounds) = Bounds::of_scene(world) else { return camera };
@@ -57,33 +50,33 @@ impl EditorCamera {
         {
             let (yaw, pitch) = ((-forward.x).atan2(-forward.z), forward.y.clamp(-1.0, 1.0).asin());
             let pivot = eye + forward * distance;
-            return Self { is_flat: false, pivot, distance: distance * 1.1, yaw, pitch, fov_y };
+            return Self { is_2d: false, pivot, distance: distance * 1.1, yaw, pitch, fov_y };
         }
         // Layers of sprites have depth too, but are meant to be seen head on.
         let has_terrain = world.iter::<&Terrain>().next().is_some();
         if has_terrain || has_depth && world.iter::<&MeshRenderer>().next().is_some() {
-            camera = Self { is_flat: false, yaw: 0.5, pitch: -0.4, ..camera };
+            camera = Self { is_2d: false, yaw: 0.5, pitch: -0.4, ..camera };
         }
         camera.frame(bounds, aspect);
         camera
     }
 
     fn rotation(&self) -> Quat {
-        if self.is_flat {
+        if self.is_2d {
             Quat::IDENTITY
         } else {
             Quat::from_euler(EulerRot::YXZ, self.yaw, self.pitch, 0.0)
         }
     }
 
-    /// How much of the world is seen from top to bottom, at the pivot.
+    /// The height of the view in world units, at the pivot's depth.
     pub fn height(&self) -> f32 {
         2.0 * self.distance * (self.fov_y / 2.0).tan()
     }
 
     pub fn viewpoint(&self) -> Viewpoint {
         let rotation = self.rotation();
-        let (eye, projection) = if self.is_flat {
+        let (eye, projection) = if self.is_2d {
             let depth = self.distance.max(1000.0);
             (
                 self.pivot,
@@ -98,25 +91,26 @@ impl EditorCamera {
         Viewpoint::new(transform, projection, BACKGROUND)
     }
 
-    /// The ray through a place in the view, whose height runs from -0.5 at the top to 0.5.
+    /// The ray through a position in the view. Its Y runs from -0.5 at the top to 0.5 at the
+    /// bottom.
     pub fn ray(&self, place: Vec2) -> (Vec3, Vec3) {
         let through = self.point_at(place);
-        if self.is_flat {
+        if self.is_2d {
             return (through + Vec3::Z * self.distance.max(1000.0), Vec3::NEG_Z);
         }
         let eye = Vec3::from(self.viewpoint().transform.translation);
         (eye, (through - eye).normalize_or(Vec3::NEG_Z))
     }
 
-    /// The point that is seen at a place in the view, as deep as the pivot.
+    /// The world point at a position in the view, at the pivot's depth.
     pub fn point_at(&self, place: Vec2) -> Vec3 {
         self.pivot + self.rotation() * Vec3::new(place.x, -place.y, 0.0) * self.height()
     }
 
-    /// Turns to see the ground from above, unless it does.
+    /// Tilts to look down at the ground, unless it does already.
     pub fn look_down(&mut self) {
-        if self.is_flat || self.pitch > -0.2 {
-            *self = Self { is_flat: false, yaw: 0.5, pitch: -0.7, ..*self };
+        if self.is_2d || self.pitch > -0.2 {
+            *self = Self { is_2d: false, yaw: 0.5, pitch: -0.7, ..*self };
         }
     }
 
@@ -125,17 +119,17 @@ impl EditorCamera {
         self.pitch = (self.pitch - points.y * RADIANS_PER_POINT).clamp(-1.57, 1.57);
     }
 
-    /// Moves along its own axes, by a share of its distance from the pivot.
+    /// Moves along its own axes, in units of its distance from the pivot.
     pub fn fly(&mut self, by: Vec3) {
         self.pivot += self.rotation() * by * self.distance;
     }
 
-    /// Drags the scene by a share of the view's height.
+    /// Pans, in units of the view's height.
     pub fn pan(&mut self, by: Vec2) {
         self.pivot = self.point_at(-by);
     }
 
-    /// Zooms in by some notches of a wheel, keeping what is at `place` there.
+    /// Zooms in by some notches of the wheel. The point at `place` stays fixed in the view.
     pub fn zoom(&mut self, notches: f32, place: Vec2) {
         let anchor = self.point_at(place);
         self.distance = (self.distance * 0.85f32.powf(notches)).clamp(1e-2, 1e6);
@@ -147,7 +141,7 @@ impl EditorCamera {
         let size = Bounds::of_box(to_view, bounds.size()).size();
         let height = size.y.max(size.x / aspect) * MARGIN;
         let height = if height > 0.0 { height } else { 4.0 };
-        let behind = if self.is_flat { 0.0 } else { size.z / 2.0 };
+        let behind = if self.is_2d { 0.0 } else { size.z / 2.0 };
         self.distance = (height / 2.0 / (self.fov_y / 2.0).tan() + behind).clamp(1e-2, 1e6);
         self.pivot = bounds.centre();
     }
@@ -161,7 +155,7 @@ mod tests {
 
     fn cameras() -> [EditorCamera; 2] {
         let flat = EditorCamera { pivot: Vec3::new(3.0, -1.0, 2.0), ..Default::default() };
-        [flat, EditorCamera { is_flat: false, yaw: 0.7, pitch: -0.3, ..flat }]
+        [flat, EditorCamera { is_2d: false, yaw: 0.7, pitch: -0.3, ..flat }]
     }
 
     #[test]

@@ -8,11 +8,11 @@ use super::{SceneView, TITLE};
 use crate::gui::{Clip, theme};
 use crate::{Gui, Rect};
 
-/// Anything nearer to the eye's plane than this is cut off.
-const LEAST_W: f32 = 1e-3;
+/// Lines are clipped where their clip-space W falls below this, just in front of the camera.
+const MIN_W: f32 = 1e-3;
 
-/// How far a press of the left button in the viewport has come. The edits of all its frames are
-/// one undo step. Escape takes them back, and the stroke then stops with no `Ended`.
+/// The phase of a left-button drag in the viewport. The edits of all its frames are one undo step.
+/// Escape undoes them, and the stroke then stops without an `Ended`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Stroke {
@@ -29,15 +29,15 @@ pub struct Canvas<'a> {
     ui: &'a Gui,
     view: &'a SceneView,
     to_clip: Mat4,
-    /// In points from the display's top left.
+    /// The pointer's position, in points from the display's top left.
     pub(crate) pointer: Vec2,
-    /// Keeps lines off the toolbar and the timeline. It is dropped before the window.
-    _picture: Clip<'a>,
+    /// Keeps lines off the toolbar and the timeline. It must be dropped before the window.
+    _clip: Clip<'a>,
     _window: WindowToken<'a>,
 }
 
 impl SceneView {
-    /// The canvas, unless the viewport is out of sight or looks through the game's camera.
+    /// The canvas, unless the viewport is hidden or is showing the game view.
     pub fn canvas<'a>(&'a self, ui: &'a Gui) -> Option<Canvas<'a>> {
         if !self.is_shown || self.is_game_view() {
             return None;
@@ -45,17 +45,10 @@ impl SceneView {
         let to_clip = self.camera.viewpoint().view_projection(self.aspect());
         let _window = ui.window(TITLE).begin()?;
         let pointer = ui.io().mouse_pos.into();
-        Some(Canvas {
-            ui,
-            view: self,
-            to_clip,
-            pointer,
-            _picture: Clip::to(ui, self.area),
-            _window,
-        })
+        Some(Canvas { ui, view: self, to_clip, pointer, _clip: Clip::to(ui, self.area), _window })
     }
 
-    /// Where a point of the world was in the last frame, in points from the display's top left.
+    /// Projects a world point to the display as of the last frame, in points from the top left.
     /// `None` if it is behind the editor's camera.
     pub fn to_display(&self, point: Vec3) -> Option<Vec2> {
         let to_clip = self.camera.viewpoint().view_projection(self.aspect());
@@ -65,7 +58,7 @@ impl SceneView {
 
 fn project(area: Rect, clip: Vec4) -> Option<Vec2> {
     let at = area.centre() + vec2(clip.x, -clip.y) / clip.w * area.size() / 2.0;
-    (clip.w >= LEAST_W / 2.0 && at.is_finite()).then_some(at)
+    (clip.w >= MIN_W / 2.0 && at.is_finite()).then_some(at)
 }
 
 impl Canvas<'_> {
@@ -74,7 +67,7 @@ impl Canvas<'_> {
         self.view.stroke
     }
 
-    /// Whether the pointer is over the picture, with nothing in the way.
+    /// Whether the pointer is over the scene's image, with no other window in the way.
     pub fn is_hovered(&self) -> bool {
         self.view.is_hovered
     }
@@ -86,7 +79,7 @@ impl Canvas<'_> {
 
     /// Where the pointer is on the XY plane of `plane`, in that plane's own coordinates.
     pub fn pointer_on(&self, mut plane: Affine3A) -> Option<Vec2> {
-        // Its Z scale means nothing, and may be zero.
+        // The plane's Z scale is irrelevant and may be zero, so replace that axis with the normal.
         plane.z_axis = plane.x_axis.cross(plane.y_axis);
         let ((origin, direction), inverse) = (self.ray(), plane.inverse());
         let (origin, direction) =
@@ -96,7 +89,7 @@ impl Canvas<'_> {
             .filter(|at| distance >= 0.0 && at.is_finite())
     }
 
-    /// Where a tile layer is seen, less where it is.
+    /// The offset by which parallax moves a tile layer, as seen from the editor's camera.
     pub(crate) fn parallax_shift(&self, layer: &TileLayer) -> Affine3A {
         let eye = self.view.camera.viewpoint().transform.translation.truncate();
         let shift = (eye - layer.parallax_origin) * (1.0 - layer.parallax);
@@ -108,9 +101,9 @@ impl Canvas<'_> {
         let (ui, area) = (self.ui, self.view.area);
         let width = (ui.calc_text_size(text)[0] + 16.0).min(area.size().x - 16.0);
         let min = vec2(area.min.x + 8.0, area.max.y - ui.frame_height() - 8.0);
-        let plate = Rect { min, max: min + vec2(width, ui.frame_height()) };
-        ui.paint_box(plate, theme::faded(theme::BACKDROP, 0.8));
-        ui.paint_centred(plate, theme::TEXT, text);
+        let background = Rect { min, max: min + vec2(width, ui.frame_height()) };
+        ui.paint_box(background, theme::faded(theme::BACKDROP, 0.8));
+        ui.paint_centred(background, theme::TEXT, text);
     }
 
     /// Where a point of the world is on the display; `None` if it is behind the camera.
@@ -121,9 +114,10 @@ impl Canvas<'_> {
     /// Draws a line between two points of the world, over the scene. Its thickness is in points.
     pub fn line(&self, from: Vec3, to: Vec3, color: [f32; 4], thickness: f32) {
         let [mut a, mut b] = [from, to].map(|point| self.to_clip * point.extend(1.0));
-        // Cut to a little more than the view: imgui's floats cannot place a line miles long.
+        // Clip to slightly more than the view. imgui's floats are too imprecise for a very long
+        // line.
         let margins: [fn(Vec4) -> f32; 5] = [
-            |clip| clip.w - LEAST_W,
+            |clip| clip.w - MIN_W,
             |clip| 1.1 * clip.w - clip.x,
             |clip| 1.1 * clip.w + clip.x,
             |clip| 1.1 * clip.w - clip.y,

@@ -3,15 +3,15 @@
 use filbert::glam::Vec3;
 use filbert::scene::{AssetId, Sprite};
 
-use super::{SceneView, prefab, shapes};
+use super::{SceneView, bounds, prefab};
 use crate::edit::component;
 use crate::panels::file_type::FileType;
-use crate::panels::{create, dragging, inspector};
+use crate::panels::{create, drag_drop, inspector};
 use crate::selection::find;
 use crate::{Action, Actions, Document, Edits, Gui, Position, Selection};
 
 impl SceneView {
-    /// The picture must be the last widget.
+    /// Handles a file that is dropped on the last widget, which must be the scene's image.
     pub(super) fn receive_drops(
         &self,
         ui: &Gui,
@@ -21,13 +21,13 @@ impl SceneView {
         actions: &mut Actions,
     ) {
         let (world, assets) = (document.world(), document.assets());
-        let Some((id, kind)) = dragging::receive_file(ui, FileType::goes_in_scene) else { return };
+        let Some((id, kind)) = drag_drop::receive_file(ui, FileType::goes_in_scene) else { return };
         let Some(path) = assets.path_of(id) else { return };
         match kind {
             FileType::Scene => actions.push(Action::Open(path)),
             FileType::Texture => self.add_sprite(ui, document, id, edits, selection),
             FileType::Script => {
-                let hits = shapes::pick(world, self.camera.ray(self.pointer(ui)));
+                let hits = bounds::pick(world, self.camera.ray(self.pointer(ui)));
                 match hits.first().and_then(|&hit| Some((hit, find(world, hit)?))) {
                     Some(target) => {
                         inspector::attach_script(document, id, [target], edits);
@@ -40,16 +40,16 @@ impl SceneView {
         }
     }
 
-    /// Where something that is dropped now should stand.
+    /// The world position at which to put something that is dropped now.
     fn drop_point(&self, ui: &Gui) -> Vec3 {
         let mut at = self.camera.point_at(self.pointer(ui));
-        if self.camera.is_flat {
+        if self.camera.is_2d {
             at.z = 0.0;
         }
         (at * 100.0).round() / 100.0
     }
 
-    /// A sprite under the pointer, one unit tall and as wide as its picture needs.
+    /// Adds a sprite under the pointer, one unit tall and with its texture's aspect ratio.
     fn add_sprite(
         &self,
         ui: &Gui,

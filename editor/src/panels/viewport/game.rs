@@ -33,41 +33,41 @@ pub(super) fn run_scene(
 ) {
     let RunParams { viewport, picker, queue, display, budget } = params;
     let Some(document) = session.document_mut() else { return };
-    // In the frame that starts or stops a game, the panel has not seen it yet.
+    // In the frame in which a game starts or stops, the panel's `is_playing` is out of date.
     let is_playing = document.is_playing();
     let is_game_view = match is_playing && !viewport.is_playing {
         true => viewport.starts_in_game_view(document),
         false => viewport.game_view[usize::from(is_playing)],
     };
     if let Some(output) = document.shown_mut().app.world.resource_mut::<Output>() {
-        let is_seen = viewport.is_shown && (display.target.is_some() || picker.needs_picture());
-        output.target = viewport.picture.as_ref().filter(|_| is_seen).map(|shown| shown.0.clone());
+        let is_seen = viewport.is_shown && (display.target.is_some() || picker.needs_render());
+        output.target = viewport.image.as_ref().filter(|_| is_seen).map(|shown| shown.0.clone());
         output.camera = (!is_game_view).then(|| viewport.camera.viewpoint());
     }
     let Some(play) = document.play_mut() else {
         *last_pointer = None;
-        // A scene that cannot be drawn can still be saved.
+        // Only log a drawing error, so that the scene can still be saved.
         return match document.shown_mut().app.draw() {
-            // A lost GPU ends the editor, which says so itself.
+            // A lost GPU ends the editor, which reports it then.
             Ok(()) | Err(Error::Render(RenderError::DeviceLost(_))) => {}
             Err(error) => log::error!("{error}"),
         };
     };
 
-    if let Some((picture, _)) = &viewport.picture {
-        let (width, height) = picture.size();
+    if let Some((image, _)) = &viewport.image {
+        let (width, height) = image.size();
         play.set_screen_size(Size { width, height });
     }
     if std::mem::replace(&mut *had_input, viewport.game_has_input()) && !*had_input {
         play.input(InputEvent::ReleaseAll);
     }
-    // The game must learn where the pointer is even if it came there before the game had the mouse.
+    // Send the pointer's position even if it moved before the game had the focus.
     let pointer = queue.pointer().map(|at| (at - viewport.area.min) * display.scale);
     let pointer = pointer.filter(|_| viewport.game_has_input() || !viewport.is_playing);
     if let Some(at) = pointer.filter(|_| pointer != *last_pointer) {
         play.input(InputEvent::MouseMove(at));
     }
-    // A game that is not live may be rewound to where the pointer was elsewhere.
+    // Keep sending it while the game is not running, because a rewind restores an older position.
     *last_pointer = pointer.filter(|_| play.is_running());
     let events = queue.events.iter().filter_map(|event| viewport.for_game(event));
     events.for_each(|event| play.input(event));
@@ -78,7 +78,8 @@ pub(super) fn run_scene(
 }
 
 impl SceneView {
-    /// A simulation is watched from wherever the scene was being edited.
+    /// Play starts in the game view. A simulation keeps the view in which the scene was being
+    /// edited.
     pub(super) fn starts_in_game_view(&self, document: &Document) -> bool {
         document.play().is_some_and(|play| play.mode() == PlayMode::Play) || self.game_view[0]
     }

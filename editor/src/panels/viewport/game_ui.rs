@@ -1,4 +1,4 @@
-//! Editing the game's UI, which shows only in the game view: outlines, and selecting by a click.
+//! Outlines and click selection for the game's UI, which is visible only in the game view.
 
 use filbert::ecs::prelude::*;
 use filbert::glam::Vec2;
@@ -9,7 +9,7 @@ use crate::gui::theme;
 use crate::{Gui, Selection, Session};
 
 #[derive(Default)]
-pub(super) struct Following {
+pub(super) struct AutoGameView {
     selected: Option<StableId>,
     /// Whether the game view is on only because an element was selected.
     has_switched: bool,
@@ -20,18 +20,18 @@ pub(super) fn edit_game_ui(
     session: NonSend<Session>,
     mut view: ResMut<SceneView>,
     mut selection: ResMut<Selection>,
-    mut following: Scratch<Following>,
+    mut auto_view: Scratch<AutoGameView>,
 ) {
     let Some(document) = session.document().filter(|it| !it.is_playing()) else { return };
     let world = document.world();
-    following.has_switched &= view.game_view[0];
+    auto_view.has_switched &= view.game_view[0];
     if let Some(entity) = selection.entity(world)
-        && std::mem::replace(&mut following.selected, selection.id()) != selection.id()
+        && std::mem::replace(&mut auto_view.selected, selection.id()) != selection.id()
     {
         let (is_element, is_game_view) = (world.has::<UiNode>(entity), &mut view.game_view[0]);
-        let is_users_choice = *is_game_view && !following.has_switched;
+        let is_users_choice = *is_game_view && !auto_view.has_switched;
         *is_game_view = is_element || is_users_choice;
-        following.has_switched = is_element && !is_users_choice;
+        auto_view.has_switched = is_element && !is_users_choice;
     }
 
     let layout = world.resource::<UiLayout>().filter(|_| view.is_shown && view.is_game_view());

@@ -15,7 +15,7 @@ use crate::gui::input::EventQueue;
 use crate::gui::theme::{self, Rgba};
 use crate::{Edit, Edits, Gui, Rect, Selection, Session};
 
-/// The steps that a drag keeps to.
+/// The increments that a drag snaps to.
 #[derive(Clone, Copy)]
 pub(super) struct Snapping {
     pub is_on: bool,
@@ -55,16 +55,18 @@ pub(super) struct State {
 }
 
 struct Drag {
-    /// The handles' pose at the start, and now.
+    /// The gizmo's pose at the start of the drag, and now.
     start: math::Transform,
     now: math::Transform,
-    /// Empty until the pointer has really moved, since a click is for selecting.
+    /// The dragged entities. It is empty until the pointer passes the drag threshold, because a
+    /// click selects.
     targets: Vec<Target>,
-    /// What the edits so far amount to.
-    applied: Option<Motion>,
+    /// The total change that has been queued so far.
+    applied: Option<Delta>,
 }
 
-/// An entity as the drag found it. Each frame starts from here, so rounding never adds up.
+/// An entity's state at the start of the drag. Each frame starts from this, so rounding errors
+/// don't accumulate.
 struct Target {
     id: StableId,
     local: Transform,
@@ -72,10 +74,10 @@ struct Target {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Motion {
-    Move(Vec3),
-    Turn(Quat),
-    Stretch(Vec3),
+enum Delta {
+    Translate(Vec3),
+    Rotate(Quat),
+    Scale(Vec3),
 }
 
 /// The resources that say where the gizmo stands, and how it is being used.
@@ -100,7 +102,8 @@ pub(super) fn gizmo(
     let (Some(document), Some(canvas)) = (session.document(), view.canvas(ui)) else { return };
     let (world, stroke) = (document.world(), canvas.stroke());
     let snaps = view.snapping.is_on != queue.ctrl();
-    let (Some(config), Some(resting)) = (view.gizmo_config(ui, snaps), handles(world, &selection))
+    let (Some(config), Some(resting)) =
+        (view.gizmo_config(ui, snaps), gizmo_pose(world, &selection))
     else {
         return;
     };
@@ -126,25 +129,25 @@ pub(super) fn gizmo(
     if drag.targets.is_empty() && ui.is_mouse_dragging(MouseButton::Left) {
         drag.targets =
             selection.topmost(world).iter().filter_map(|&it| Target::of(world, it)).collect();
-        picker.give_up();
+        picker.cancel();
     }
-    let motion = drag.motion(&view, snaps);
+    let delta = drag.delta(&view, snaps);
     if !drag.targets.is_empty() {
-        show_readout(ui, motion);
+        show_readout(ui, delta);
     }
-    if !drag.targets.is_empty() && drag.applied.map_or(!motion.is_nothing(), |it| it != motion) {
-        drag.applied = Some(motion);
+    if !drag.targets.is_empty() && drag.applied.map_or(!delta.is_identity(), |it| it != delta) {
+        drag.applied = Some(delta);
         let (axes, pivot) = (DQuat::from(drag.start.rotation), DVec3::from(drag.start.translation));
         let pivot = Transform::from_translation(pivot.as_vec3()).with_rotation(axes.as_quat());
-        edits.extend(drag.targets.iter().filter_map(|target| target.edit(motion, pivot, world)));
+        edits.extend(drag.targets.iter().filter_map(|target| target.edit(delta, pivot, world)));
         edits.describe(view.tool.name().to_lowercase());
     }
 }
 
-/// Where the handles stand: on the primary entity, turned as it is.
-fn handles(world: &World, selection: &Selection) -> Option<math::Transform> {
+/// The gizmo's pose: the primary entity's world position and rotation.
+fn gizmo_pose(world: &World, selection: &Selection) -> Option<math::Transform> {
     let pose = world.world_transform(selection.entity(world)?).filter(Affine3A::is_finite)?;
-    // Made from X and Y alone, since a sprite's Z scale may be zero.
+    // Derive the rotation from X and Y alone, because a sprite's Z scale may be zero.
     let x = Vec3::from(pose.x_axis).try_normalize();
     let z = Vec3::from(pose.x_axis.cross(pose.y_axis)).try_normalize();
     let rotation =
@@ -156,7 +159,7 @@ fn handles(world: &World, selection: &Selection) -> Option<math::Transform> {
 impl SceneView {
     fn gizmo_config(&self, ui: &Gui, snaps: bool) -> Option<GizmoConfig> {
         use GizmoMode::*;
-        let (flat, deep) = match self.tool {
+        let (modes_2d, modes_3d) = match self.tool {
             tool if tool == Tool::MOVE => {
                 (TranslateX | TranslateY | TranslateView, GizmoMode::all_translate())
             }
@@ -180,9 +183,10 @@ impl SceneView {
             projection_matrix: (depth * viewpoint.projection_matrix(self.aspect()).as_dmat4())
                 .into(),
             viewport: math::Rect::from_min_max(min.to_array().into(), max.to_array().into()),
-            modes: if self.camera.is_flat { flat } else { deep },
+            modes: if self.camera.is_2d { modes_2d } else { modes_3d },
             orientation: if is_local { GizmoOrientation::Local } else { GizmoOrientation::Global },
-            // A move is snapped afterwards, to the grid rather than by steps.
+            // A move is snapped later, to the grid. The library would snap it relative to its
+            // start.
             snapping: snaps && self.tool != Tool::MOVE,
             snap_angle: self.snapping.degrees.to_radians(),
             snap_scale: self.snapping.scale,
@@ -203,34 +207,34 @@ impl SceneView {
 }
 
 impl Drag {
-    fn motion(&self, view: &SceneView, snaps: bool) -> Motion {
+    fn delta(&self, view: &SceneView, snaps: bool) -> Delta {
         let (axes, origin) =
             (DQuat::from(self.start.rotation), DVec3::from(self.start.translation));
         if view.tool == Tool::ROTATE {
-            return Motion::Turn((DQuat::from(self.now.rotation) * axes.inverse()).as_quat());
+            return Delta::Rotate((DQuat::from(self.now.rotation) * axes.inverse()).as_quat());
         } else if view.tool == Tool::SCALE {
-            return Motion::Stretch(DVec3::from(self.now.scale).as_vec3());
+            return Delta::Scale(DVec3::from(self.now.scale).as_vec3());
         }
-        // The world's grid has its lines at round numbers; an entity's own starts where it stood.
+        // In world space, snap to round coordinates. In local space, snap relative to the start.
         let (axes, start) =
             if view.is_local { (axes, DVec3::ZERO) } else { (DQuat::IDENTITY, origin) };
         let mut by = axes.inverse() * (DVec3::from(self.now.translation) - origin);
-        // An axis that the handle leaves alone stays as it is, on the grid or off it.
+        // Don't snap an axis that the handle doesn't move.
         let is_moved = by.abs().cmpgt(DVec3::splat(by.length() * 1e-5));
         if snaps {
             let step = f64::from(view.snapping.distance);
             by = ((start + by) / step).round() * step - start;
         }
-        Motion::Move((axes * DVec3::select(is_moved, by, DVec3::ZERO)).as_vec3())
+        Delta::Translate((axes * DVec3::select(is_moved, by, DVec3::ZERO)).as_vec3())
     }
 }
 
-impl Motion {
-    fn is_nothing(self) -> bool {
+impl Delta {
+    fn is_identity(self) -> bool {
         match self {
-            Self::Move(by) => by == Vec3::ZERO,
-            Self::Turn(by) => by.xyz().length() < 1e-6,
-            Self::Stretch(by) => by == Vec3::ONE,
+            Self::Translate(by) => by == Vec3::ZERO,
+            Self::Rotate(by) => by.xyz().length() < 1e-6,
+            Self::Scale(by) => by == Vec3::ONE,
         }
     }
 }
@@ -242,24 +246,26 @@ impl Target {
         Some(Self { id, local: *world.get(entity)?, parent: invertible(parent) })
     }
 
-    /// `None` if the result is not a place at all, as under a parent with no size.
-    fn edit(&self, motion: Motion, pivot: Transform, world: &World) -> Option<Edit> {
+    /// The edit that applies a drag to this entity. `None` if the result is not finite, as under a
+    /// parent with zero scale.
+    fn edit(&self, delta: Delta, pivot: Transform, world: &World) -> Option<Edit> {
         let (mut local, to_local) = (self.local, self.parent.inverse());
-        let arm = self.parent.transform_point3(local.translation) - pivot.translation;
-        // The entity at the pivot must not creep by rounding.
-        let arm = if arm.length() <= pivot.translation.length() * 1e-6 { Vec3::ZERO } else { arm };
-        let shift = match motion {
-            Motion::Move(by) => by,
-            Motion::Turn(by) => {
-                // In a mirror, a turn goes the other way.
+        let offset = self.parent.transform_point3(local.translation) - pivot.translation;
+        // The entity at the pivot must not drift because of rounding.
+        let offset =
+            if offset.length() <= pivot.translation.length() * 1e-6 { Vec3::ZERO } else { offset };
+        let shift = match delta {
+            Delta::Translate(by) => by,
+            Delta::Rotate(by) => {
+                // Under a mirrored parent, the rotation is reversed.
                 let axis = to_local.transform_vector3(by.xyz()).normalize_or_zero();
                 let axis = axis * by.xyz().length() * to_local.matrix3.determinant().signum();
                 local.rotation = (Quat::from_vec4(axis.extend(by.w)) * local.rotation).normalize();
-                by * arm - arm
+                by * offset - offset
             }
-            Motion::Stretch(by) => {
+            Delta::Scale(by) => {
                 local.scale *= by;
-                pivot.rotation * ((by - 1.0) * (pivot.rotation.inverse() * arm))
+                pivot.rotation * ((by - 1.0) * (pivot.rotation.inverse() * offset))
             }
         };
         local.translation += to_local.transform_vector3(shift);
@@ -269,7 +275,7 @@ impl Target {
     }
 }
 
-/// A flat parent still has a plane in which its children can move.
+/// Gives a transform with zero Z scale a Z axis, so that its children can still move in its plane.
 fn invertible(mut pose: Affine3A) -> Affine3A {
     if pose.z_axis.length_squared() == 0.0 {
         pose.z_axis = pose.x_axis.cross(pose.y_axis).normalize_or_zero();
@@ -280,7 +286,7 @@ fn invertible(mut pose: Affine3A) -> Affine3A {
 fn paint(ui: &Gui, gizmo: &Gizmo) {
     let mesh = gizmo.draw();
     let corner = |&index: &u32| {
-        // From linear and premultiplied to what imgui blends.
+        // Convert from linear premultiplied colour to the straight sRGB that imgui blends.
         let [r, g, b, alpha] = mesh.colors[index as usize];
         let [r, g, b] = [r, g, b].map(|it| (it / alpha.max(1e-6)).min(1.0).powf(1.0 / 2.2));
         (mesh.vertices[index as usize], [r, g, b, alpha])
@@ -288,16 +294,16 @@ fn paint(ui: &Gui, gizmo: &Gizmo) {
     ui.paint_triangles(&Vec::from_iter(mesh.indices.iter().map(corner)));
 }
 
-/// Says beside the pointer how far the drag has come.
-fn show_readout(ui: &Gui, motion: Motion) {
-    let text = match motion {
-        Motion::Move(by) => format!("{:+.2}   {:+.2}   {:+.2}", by.x, by.y, by.z),
-        Motion::Turn(by) => format!("{:.1}°", Quat::IDENTITY.angle_between(by).to_degrees()),
-        Motion::Stretch(by) => format!("×{:.2}   ×{:.2}   ×{:.2}", by.x, by.y, by.z),
+/// Shows the drag's distance, angle or scale beside the pointer.
+fn show_readout(ui: &Gui, delta: Delta) {
+    let text = match delta {
+        Delta::Translate(by) => format!("{:+.2}   {:+.2}   {:+.2}", by.x, by.y, by.z),
+        Delta::Rotate(by) => format!("{:.1}°", Quat::IDENTITY.angle_between(by).to_degrees()),
+        Delta::Scale(by) => format!("×{:.2}   ×{:.2}   ×{:.2}", by.x, by.y, by.z),
     };
     let min = Vec2::from(ui.io().mouse_pos) + 18.0;
-    let plate =
+    let background =
         Rect { min, max: min + Vec2::from(ui.calc_text_size(&text)) + Vec2::new(16.0, 6.0) };
-    ui.paint_box(plate, theme::faded(theme::BACKDROP, 0.85));
-    ui.paint_centred(plate, theme::TEXT, &text);
+    ui.paint_box(background, theme::faded(theme::BACKDROP, 0.85));
+    ui.paint_centred(background, theme::TEXT, &text);
 }

@@ -1,4 +1,4 @@
-//! The grid. The renderer draws it, as an entity outside the scene, so that things stand in front.
+//! The grid. It is an unsaved entity that the renderer draws, so that the scene can hide it.
 
 use filbert::ecs::prelude::*;
 use filbert::glam::{IVec2, Vec2, Vec3};
@@ -9,22 +9,23 @@ use super::SceneView;
 use crate::Session;
 use crate::gui::theme;
 
-/// Every this many lines is a stronger one, and is all that remains of them from farther away.
-const DECADE: i32 = 10;
-/// Opacities. Blending is linear, where a little white on a dark ground goes far.
+/// Every tenth line is a major line. Zoomed further out, only those remain.
+const MAJOR_EVERY: i32 = 10;
+/// The opacities of the lines. They are low because blending is linear, which makes a little white
+/// look bright on a dark background.
 const MINOR: f32 = 0.02;
 const MAJOR: f32 = 0.06;
 const AXIS: f32 = 0.35;
 
-/// It changes only in steps, so a moving camera seldom has it written again.
+/// The grid's parameters. They change in steps, so a moving camera seldom rebuilds the lines.
 #[derive(Clone, Copy, Default, PartialEq)]
 struct Grid {
-    /// In the XY plane, or else on the ground, where it fades with distance.
+    /// Whether it lies in the XY plane. Otherwise it lies on the ground, and fades with distance.
     is_upright: bool,
     spacing: f32,
-    /// Both in decades.
+    /// The centre and the half-width, both counted in major lines.
     centre: IVec2,
-    reach: i32,
+    extent: i32,
 }
 
 struct GridEntity(Entity);
@@ -34,15 +35,16 @@ impl SceneView {
         if self.hides_grid || self.is_game_view() || !self.is_shown {
             return Grid::default();
         }
-        let (is_upright, height) = (self.camera.is_flat, self.camera.height());
+        let (is_upright, height) = (self.camera.is_2d, self.camera.height());
         // Between 6 and 60 cells from the top of the view to the bottom.
         let spacing = 10f32.powf((height / 6.0).log10().floor());
-        let (pivot, decade) = (self.camera.point_at(Vec2::ZERO), spacing * DECADE as f32);
-        let centre = Vec2::new(pivot.x, if is_upright { pivot.y } else { pivot.z }) / decade;
+        let (pivot, major_spacing) =
+            (self.camera.point_at(Vec2::ZERO), spacing * MAJOR_EVERY as f32);
+        let centre = Vec2::new(pivot.x, if is_upright { pivot.y } else { pivot.z }) / major_spacing;
         let span = if is_upright { self.aspect().max(1.0) / 2.0 } else { 1.5 };
-        let reach = ((height * span / decade).ceil() as i32).saturating_add(1).min(40);
+        let extent = ((height * span / major_spacing).ceil() as i32).saturating_add(1).min(40);
         let centre = centre.round().clamp(Vec2::splat(-1e7), Vec2::splat(1e7)).as_ivec2();
-        Grid { is_upright, spacing, centre, reach }
+        Grid { is_upright, spacing, centre, extent }
     }
 }
 
@@ -50,24 +52,24 @@ impl QuadSource for Grid {
     const NAME: &'static str = "grids";
 
     fn write(&self, quads: &mut QuadWriter<'_>) {
-        let (centre, reach) = (self.centre * DECADE, self.reach * DECADE);
-        // A little under the ground, or it would fight with a floor for every pixel.
+        let (centre, extent) = (self.centre * MAJOR_EVERY, self.extent * MAJOR_EVERY);
+        // Draw it slightly below the ground, to avoid z-fighting with a floor.
         let place = |cell: IVec2| match cell.as_vec2() * self.spacing {
             at if self.is_upright => at.extend(0.0),
             at => Vec3::new(at.x, -0.03 * self.spacing, at.y),
         };
-        let piece = if self.is_upright { 2 * reach } else { DECADE / 2 };
+        let piece = if self.is_upright { 2 * extent } else { MAJOR_EVERY / 2 };
         let second_axis = if self.is_upright { 1 } else { 2 };
         for (along, across, axis) in [(IVec2::X, IVec2::Y, 0), (IVec2::Y, IVec2::X, second_axis)] {
-            for line in -reach..=reach {
+            for line in -extent..=extent {
                 let ([r, g, b, _], alpha) = match centre.dot(across) + line {
                     0 => (theme::AXES[axis], AXIS),
-                    number if number % DECADE == 0 => (theme::TEXT, MAJOR),
+                    number if number % MAJOR_EVERY == 0 => (theme::TEXT, MAJOR),
                     _ => (theme::TEXT, MINOR),
                 };
-                for start in (-reach..reach).step_by(piece.max(1) as usize) {
+                for start in (-extent..extent).step_by(piece.max(1) as usize) {
                     let from = across * line + along * start;
-                    let far = (from + along * piece / 2).as_vec2().length() / reach as f32;
+                    let far = (from + along * piece / 2).as_vec2().length() / extent as f32;
                     let fade = if self.is_upright { 1.0 } else { 1.6 * (1.0 - far) };
                     if fade > 0.0 {
                         let (from, to) = (centre + from, centre + from + along * piece);
@@ -83,7 +85,8 @@ impl QuadSource for Grid {
     }
 }
 
-/// A playing world gets none, since one more entity would change how the game runs.
+/// Adds or updates the grid's entity. A playing world gets none, because an extra entity would
+/// change how the game runs.
 pub(super) fn place_grid(mut session: NonSendMut<Session>, view: Res<SceneView>) {
     let Some(document) = session.document_mut().filter(|open| !open.is_playing()) else { return };
     let (app, grid) = (&mut document.shown_mut().app, view.grid());

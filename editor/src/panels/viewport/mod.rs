@@ -1,5 +1,7 @@
-//! The viewport: the scene through the editor's camera or the game's, and the tools that work in it.
+//! The viewport, which shows the scene through the editor's camera or the game's, and hosts the
+//! tools.
 
+mod bounds;
 mod camera;
 mod canvas;
 mod dropping;
@@ -10,7 +12,6 @@ mod grid;
 mod overlay;
 mod prefab;
 mod select;
-mod shapes;
 mod toolbar;
 
 use filbert::ecs::prelude::*;
@@ -19,11 +20,11 @@ use filbert::render::RenderTarget;
 use filbert::scene::{Camera, Key, UiNode};
 use imgui::{ButtonFlags, MouseButton, StyleVar, TextureId};
 
+use self::bounds::Bounds;
 use self::camera::EditorCamera;
 pub use self::canvas::{Canvas, Stroke};
 use self::gizmo::Snapping;
 use self::select::Picker;
-use self::shapes::Bounds;
 pub use self::toolbar::Tool;
 use crate::document::DocumentId;
 use crate::gui::input::EventQueue;
@@ -35,14 +36,14 @@ use crate::{Actions, Edits, Gui, Panel, Place, Rect, Selection, Session};
 
 const TITLE: &str = "Viewport";
 
-/// The resource that holds the viewport's camera and its chosen [`Tool`].
+/// The resource that holds the viewport's camera and its active [`Tool`].
 #[derive(Default)]
 pub struct SceneView {
     camera: EditorCamera,
-    /// The document that the camera was placed for, and in a view of what size.
+    /// The document and view size that the camera was placed for, and the camera as it was placed.
     placed: Option<(DocumentId, Vec2, EditorCamera)>,
     wants_framing: bool,
-    picture: Option<(RenderTarget, TextureId)>,
+    image: Option<(RenderTarget, TextureId)>,
     area: Rect,
     is_shown: bool,
     is_hovered: bool,
@@ -56,7 +57,7 @@ pub struct SceneView {
     hides_icons: bool,
     shows_all_colliders: bool,
 
-    /// Whether the game's cameras are looked through, while editing and while playing.
+    /// Whether the game view is on: `[0]` while editing, and `[1]` while playing.
     game_view: [bool; 2],
     is_playing: bool,
     is_running: bool,
@@ -77,7 +78,8 @@ pub(super) fn install(world: &mut World, schedule: &mut Schedule) {
     schedule.add(Stage::Render, select::pick.named("pick"));
 }
 
-/// Until the panel says otherwise, since it may be closed or behind another.
+/// Marks the viewport as hidden at the start of a frame. Its panel marks it as shown if it is
+/// drawn.
 fn hide(mut view: ResMut<SceneView>) {
     view.is_shown = false;
 }
@@ -109,21 +111,21 @@ fn viewport(
         view.game_view[1] = view.starts_in_game_view(document);
     }
     let is_running = document.play().is_some_and(Play::is_running);
-    let takes_keyboard = !std::mem::replace(&mut view.is_running, is_running) && is_running;
+    let takes_focus = !std::mem::replace(&mut view.is_running, is_running) && is_running;
     let padding = ui.push_style_var(StyleVar::WindowPadding([0.0; 2]));
     let window =
-        ui.panel_with(TITLE, |it| it.scroll_bar(false).scrollable(false).focused(takes_keyboard));
+        ui.panel_with(TITLE, |it| it.scroll_bar(false).scrollable(false).focused(takes_focus));
     drop(padding);
     if window.is_none() {
         return;
     }
     view.toolbar(ui);
     let footer = super::footer::footer(ui, document, &mut actions);
-    if !view.show_picture(ui, &mut painter, footer) {
+    if !view.show_image(ui, &mut painter, footer) {
         return;
     }
     view.place_camera(document.id(), world);
-    view.follow_stroke(ui, &mut edits);
+    view.update_stroke(ui, &mut edits);
     view.receive_drops(ui, document, &mut edits, &mut selection, &mut actions);
     if view.is_game_view() && view.is_playing {
         view.game_has_input = ui.is_window_focused();
@@ -134,7 +136,7 @@ fn viewport(
     commands.read_keys(ui, &queue);
     view.read_keys(ui, &queue);
     if !view.is_game_view() {
-        view.steer(ui, &queue);
+        view.control_camera(ui, &queue);
     } else if !world.iter::<&Camera>().any(|camera| camera.active)
         && world.iter::<&UiNode>().next().is_none()
     {
@@ -150,12 +152,12 @@ fn viewport(
 }
 
 impl SceneView {
-    /// Has the camera frame the selection, or everything if nothing is selected.
+    /// Moves the camera to frame the selection, or the whole scene if nothing is selected.
     pub fn frame_selection(&mut self) {
         self.wants_framing = true;
     }
 
-    /// Frames the selection from where its ground can be seen.
+    /// Frames the selection from above, so that the ground is visible.
     pub(crate) fn frame_from_above(&mut self) {
         self.camera.look_down();
         self.frame_selection();
@@ -174,7 +176,7 @@ impl SceneView {
         self.area.size().x / self.area.size().y
     }
 
-    /// The pointer's place in the view, in heights from its centre.
+    /// The pointer's position relative to the view's centre, in units of the view's height.
     fn pointer(&self, ui: &Gui) -> Vec2 {
         self.place_of(ui.io().mouse_pos.into())
     }
@@ -183,9 +185,10 @@ impl SceneView {
         (point - self.area.centre()) / self.area.size().y
     }
 
-    /// Fills the panel, but for a footer, with the picture, as the last widget. False without room.
-    fn show_picture(&mut self, ui: &Gui, painter: &mut Painter, footer: f32) -> bool {
-        // On whole pixels, or a fractional scale would blur the picture.
+    /// Draws the scene's image as the last widget, filling the panel above the footer. Returns
+    /// false if there is no room.
+    fn show_image(&mut self, ui: &Gui, painter: &mut Painter, footer: f32) -> bool {
+        // Snap to whole pixels, or a fractional scale would blur the image.
         let size = Vec2::from(ui.content_region_avail()) - Vec2::Y * footer;
         let (room, scale) = (ui.next_rect(size), ui.io().display_framebuffer_scale[0]);
         let (min, max) = ((room.min * scale).round(), (room.max * scale).round());
@@ -194,17 +197,17 @@ impl SceneView {
             return false;
         }
         let pixels = (max - min).as_uvec2();
-        if self.picture.as_ref().is_none_or(|(target, _)| target.size() != pixels.into()) {
-            if let Some((_, old)) = self.picture.take() {
+        if self.image.as_ref().is_none_or(|(target, _)| target.size() != pixels.into()) {
+            if let Some((_, old)) = self.image.take() {
                 painter.remove(old);
             }
             let Ok(target) = RenderTarget::offscreen(painter.gpu(), pixels.x, pixels.y) else {
-                ui.empty_note("The viewport is too large for this GPU");
+                ui.placeholder("The viewport is too large for this GPU");
                 return false;
             };
-            self.picture = Some((target.clone(), painter.add_target(&target)));
+            self.image = Some((target.clone(), painter.add_target(&target)));
         }
-        if let Some((_, texture)) = self.picture {
+        if let Some((_, texture)) = self.image {
             let (min, max) = (self.area.min.to_array(), self.area.max.to_array());
             ui.get_window_draw_list().add_image(texture, min, max).build();
         }
@@ -215,7 +218,8 @@ impl SceneView {
         true
     }
 
-    /// Shows a new document well. Until the user moves the camera, it follows the panel's size.
+    /// Places the camera for a new document. Until the user moves the camera, it is placed again
+    /// whenever the panel is resized.
     fn place_camera(&mut self, id: DocumentId, world: &World) {
         let size = self.area.size();
         let is_due = |(document, old_size, camera)| {
@@ -227,7 +231,7 @@ impl SceneView {
         }
     }
 
-    fn steer(&mut self, ui: &Gui, queue: &EventQueue) {
+    fn control_camera(&mut self, ui: &Gui, queue: &EventQueue) {
         let io = ui.io();
         if self.is_hovered && io.mouse_wheel != 0.0 {
             self.camera.zoom(io.mouse_wheel, self.pointer(ui));
@@ -237,20 +241,21 @@ impl SceneView {
         if !ui.is_item_active() {
             return;
         }
-        if held(MouseButton::Right) && !self.camera.is_flat {
+        if held(MouseButton::Right) && !self.camera.is_2d {
             let axis = |less, more| f32::from(queue.is_held(more)) - f32::from(queue.is_held(less));
             let way = Vec3::new(axis(Key::A, Key::D), axis(Key::Q, Key::E), axis(Key::W, Key::S));
             self.camera.fly(way * io.delta_time);
         }
-        if turns && !io.key_shift && !self.camera.is_flat {
+        if turns && !io.key_shift && !self.camera.is_2d {
             self.camera.orbit(moved);
         } else if turns || held(MouseButton::Middle) {
             self.camera.pan(moved / self.area.size().y);
         }
     }
 
-    /// A press of the left button is the tool's, unless Alt makes it the camera's.
-    fn follow_stroke(&mut self, ui: &Gui, edits: &mut Edits) {
+    /// Updates the tool's stroke from the left button. With Alt held, the button moves the camera
+    /// instead.
+    fn update_stroke(&mut self, ui: &Gui, edits: &mut Edits) {
         let is_down = ui.is_mouse_down(MouseButton::Left);
         self.stroke = match self.stroke {
             Some(Stroke::Began | Stroke::Held) if ui.is_key_pressed(imgui::Key::Escape) => {

@@ -1,4 +1,5 @@
-//! What the editor draws over the scene: outlines, colliders, icons for the unseen, and what cameras and lights reach.
+//! What the editor draws over the scene: outlines, colliders, icons for cameras and lights, camera
+//! frustums and light ranges.
 
 use filbert::ecs::prelude::*;
 use filbert::glam::{Vec2, Vec3};
@@ -8,18 +9,18 @@ use filbert::scene::{
     SpotLight, StableId, WorldTransform,
 };
 
-use super::shapes::{corners, shape_of};
+use super::bounds::{corners, oriented_box};
 use super::{Canvas, SceneView};
 use crate::gui::theme::{self, Rgba};
 use crate::panels::create;
 use crate::{Gui, Rect, Selection, Session};
 
-const BADGE_RADIUS: f32 = 13.0;
+const ICON_RADIUS: f32 = 13.0;
 /// More icons or outlines than this would hide the scene, and make a frame's cost grow with it.
-const MOST_MARKS: usize = 256;
-const MOST_COLLIDERS: usize = 1000;
+const MAX_OVERLAYS: usize = 256;
+const MAX_COLLIDERS: usize = 1000;
 
-pub(super) struct Badge {
+pub(super) struct EntityIcon {
     entity: Entity,
     pub id: StableId,
     pub area: Rect,
@@ -34,11 +35,11 @@ pub(super) fn overlay(
     let (Some(document), Some(canvas)) = (session.document(), view.canvas(&ui)) else { return };
     let (ui, world) = (&*ui, document.world());
     let Some(hierarchy) = world.resource::<Hierarchy>() else { return };
-    let newest = selection.ids().iter().rev().take(MOST_MARKS);
+    let newest = selection.ids().iter().rev().take(MAX_OVERLAYS);
     let chosen: Vec<_> = newest.filter_map(|&id| crate::selection::find(world, id)).collect();
-    // What will move with the selection shows more faintly.
+    // The selection's descendants, which move with it, get fainter outlines.
     let below = chosen.iter().flat_map(|&entity| hierarchy.subtree(entity).skip(1));
-    for (entity, _) in below.take(MOST_MARKS - chosen.len()) {
+    for (entity, _) in below.take(MAX_OVERLAYS - chosen.len()) {
         outline(&canvas, world, entity, &[(theme::faded(theme::ACCENT, 0.45), 1.0)]);
     }
     if view.shows_all_colliders {
@@ -46,23 +47,23 @@ pub(super) fn overlay(
             let place = world.get::<WorldTransform>(entity).map(|pose| pose.0.translation.into());
             place.and_then(|at| canvas.to_display(at)).is_some_and(|at| view.area.contains(at))
         };
-        // With too many to draw, only those whose entities stand in view are.
-        let is_crowded = outlined(world).nth(MOST_COLLIDERS).is_some();
+        // If there are too many to draw, draw only the colliders of entities in view.
+        let is_crowded = outlined(world).nth(MAX_COLLIDERS).is_some();
         let shown = outlined(world).filter(|entity| !is_crowded || is_in_view(entity));
-        shown.take(MOST_COLLIDERS).for_each(|entity| colliders(&canvas, world, entity));
+        shown.take(MAX_COLLIDERS).for_each(|entity| colliders(&canvas, world, entity));
     }
     for &entity in chosen.iter().rev() {
-        // The dark edge keeps it clear on an entity of the accent's colour.
+        // The dark edge keeps the outline visible on an entity of the accent colour.
         outline(&canvas, world, entity, &[(theme::BACKDROP, 3.5), (theme::ACCENT, 1.5)]);
     }
-    chosen.iter().take(MOST_MARKS / 8).for_each(|&entity| colliders(&canvas, world, entity));
+    chosen.iter().take(MAX_OVERLAYS / 8).for_each(|&entity| colliders(&canvas, world, entity));
     if let Some(entity) = selection.entity(world) {
-        field_of_view(&canvas, world, entity, view.aspect());
-        reach_of_light(&canvas, world, entity);
+        frustum(&canvas, world, entity, view.aspect());
+        light_range(&canvas, world, entity);
     }
-    for Badge { entity, id, area } in badges(&view, &canvas, world, &selection) {
-        let (list, plate) = (ui.get_window_draw_list(), theme::faded(theme::BACKDROP, 0.7));
-        list.add_circle(area.centre().to_array(), BADGE_RADIUS, plate).filled(true).build();
+    for EntityIcon { entity, id, area } in entity_icons(&view, &canvas, world, &selection) {
+        let (list, background) = (ui.get_window_draw_list(), theme::faded(theme::BACKDROP, 0.7));
+        list.add_circle(area.centre().to_array(), ICON_RADIUS, background).filled(true).build();
         drop(list);
         let color = if selection.contains(id) { theme::ACCENT } else { theme::TEXT };
         ui.paint_centred(area, color, &ui.glyph(create::icon_of(world, entity)));
@@ -70,34 +71,35 @@ pub(super) fn overlay(
 }
 
 /// The icons of the cameras and lights that are in view.
-pub(super) fn badges(
+pub(super) fn entity_icons(
     view: &SceneView,
     canvas: &Canvas,
     world: &World,
     selection: &Selection,
-) -> impl Iterator<Item = Badge> {
-    type Unseen = Or<(
+) -> impl Iterator<Item = EntityIcon> {
+    type HasIcon = Or<(
         With<Camera>,
         With<PointLight>,
         With<SpotLight>,
         With<DirectionalLight>,
         With<AmbientLight>,
     )>;
-    let unseen = world.iter_filtered::<(Entity, &StableId), Unseen>();
-    unseen.take(if view.hides_icons { 0 } else { MOST_MARKS }).filter_map(|(entity, &id)| {
+    let with_icons = world.iter_filtered::<(Entity, &StableId), HasIcon>();
+    with_icons.take(if view.hides_icons { 0 } else { MAX_OVERLAYS }).filter_map(|(entity, &id)| {
         let centre = canvas.to_display(world.world_transform(entity)?.translation.into())?;
-        // The game's camera is often just where the editor's is, in the way of everything.
+        // The game's camera is often exactly where the editor's is, and its icon would cover the
+        // view's centre.
         let is_in_the_way = world.has::<Camera>(entity)
             && !selection.contains(id)
-            && !view.camera.is_flat
+            && !view.camera.is_2d
             && centre.distance(view.area.centre()) < 1.0;
-        let area = Rect { min: centre - BADGE_RADIUS, max: centre + BADGE_RADIUS };
-        (view.area.contains(centre) && !is_in_the_way).then_some(Badge { entity, id, area })
+        let area = Rect { min: centre - ICON_RADIUS, max: centre + ICON_RADIUS };
+        (view.area.contains(centre) && !is_in_the_way).then_some(EntityIcon { entity, id, area })
     })
 }
 
 fn outline(canvas: &Canvas, world: &World, entity: Entity, pens: &[(Rgba, f32)]) {
-    let Some((pose, size)) = shape_of(world, entity) else { return };
+    let Some((pose, size)) = oriented_box(world, entity) else { return };
     let pose = world.get(entity).map_or(pose, |layer| canvas.parallax_shift(layer) * pose);
     let corners = corners(pose, size);
     let faces_the_eye = |bits: usize, axis: usize| {
@@ -107,7 +109,7 @@ fn outline(canvas: &Canvas, world: &World, entity: Entity, pens: &[(Rgba, f32)])
         let is_mirrored = pose.matrix3.determinant() < 0.0;
         ((b - a).perp_dot(c - a) < 0.0) ^ is_mirrored == (bits >> axis & 1 == 1)
     };
-    // A flat box has each of its edges twice, and a solid one hides those at its back.
+    // Skip the duplicate edges of a flat box, and the back edges of a solid one.
     let is_distinct = |bits: &usize| (0..3).all(|axis| size[axis] > 0.0 || bits >> axis & 1 == 0);
     let is_seen = |bits, axis: usize| {
         size.min_element() == 0.0
@@ -129,8 +131,8 @@ fn colliders(canvas: &Canvas, world: &World, entity: Entity) {
     });
 }
 
-/// The edges of what a camera would show in a view of this shape.
-fn field_of_view(canvas: &Canvas, world: &World, entity: Entity, aspect: f32) {
+/// Draws a camera's frustum for a view with this aspect ratio.
+fn frustum(canvas: &Canvas, world: &World, entity: Entity, aspect: f32) {
     const REACH: f32 = 4.0;
     let (Some(camera), Some(pose)) = (world.get::<Camera>(entity), world.world_transform(entity))
     else {
@@ -150,8 +152,8 @@ fn field_of_view(canvas: &Canvas, world: &World, entity: Entity, aspect: f32) {
     }
 }
 
-/// A point light's range, a spot light's cone, or the way that a sun shines.
-fn reach_of_light(canvas: &Canvas, world: &World, entity: Entity) {
+/// Draws a point light's range, a spot light's cone, or a directional light's direction.
+fn light_range(canvas: &Canvas, world: &World, entity: Entity) {
     let Some(pose) = world.world_transform(entity) else { return };
     let (origin, color) = (Vec3::from(pose.translation), theme::faded(theme::WARNING, 0.6));
     let ahead = Vec3::from(-pose.z_axis).normalize_or(Vec3::NEG_Z);

@@ -9,7 +9,7 @@ use filbert::scene::{StableId, Transform};
 
 use crate::{Edit, Edits, Position};
 
-/// Queues an instance that overrides only its place, and returns the id that it will have.
+/// Queues an instance that overrides only its translation, and returns the id that it will have.
 pub(super) fn instantiate(path: &Path, at: Vec3, assets: &Assets, edits: &mut Edits) -> StableId {
     let id = StableId::random();
     let mut instance = SceneEntity::instance(id, assets.id_of(path).into(), assets);

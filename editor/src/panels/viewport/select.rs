@@ -6,7 +6,7 @@ use filbert::glam::{UVec2, Vec2, Vec3};
 use filbert::scene::{Hierarchy, StableId, WorldTransform};
 use imgui::MouseButton;
 
-use super::shapes::{self, corners, shape_of};
+use super::bounds::{self, corners, oriented_box};
 use super::{Canvas, SceneView, Stroke, Tool, overlay};
 use crate::gui::input::EventQueue;
 use crate::gui::theme;
@@ -14,7 +14,7 @@ use crate::{Gui, Rect, Selection, Session};
 
 #[derive(Default)]
 pub(super) struct Picker {
-    /// Where the button went down, while it may yet be a click or a box.
+    /// Where the button was pressed, while the press may still become a click or a box selection.
     pressed_at: Option<Vec2>,
     is_box: bool,
     /// A click that waits for the scene to be drawn.
@@ -25,17 +25,17 @@ pub(super) struct Picker {
 struct Click {
     pixel: UVec2,
     ray: (Vec3, Vec3),
-    badge: Option<StableId>,
+    icon: Option<StableId>,
     toggles: bool,
 }
 
 impl Picker {
-    /// Leaves the present stroke to the gizmo.
-    pub fn give_up(&mut self) {
+    /// Ignores the rest of the current stroke, for example because the gizmo has taken it.
+    pub fn cancel(&mut self) {
         self.pressed_at = None;
     }
 
-    pub fn needs_picture(&self) -> bool {
+    pub fn needs_render(&self) -> bool {
         self.click.is_some()
     }
 }
@@ -51,7 +51,7 @@ pub(super) fn select(
     let (Some(document), Some(canvas)) = (session.document(), view.canvas(&ui)) else { return };
     let (world, pointer) = (document.world(), Vec2::from(ui.io().mouse_pos));
     match canvas.stroke().filter(|_| Tool::BUILT_IN.contains(&view.tool)) {
-        None => picker.give_up(),
+        None => picker.cancel(),
         Some(Stroke::Began) => (picker.pressed_at, picker.is_box) = (Some(pointer), false),
         Some(_) => picker.is_box |= ui.is_mouse_dragging(MouseButton::Left),
     }
@@ -62,9 +62,9 @@ pub(super) fn select(
         (false, false) => {}
         (false, true) => {
             let pixel = ((start - view.area.min) * ui.io().display_framebuffer_scale[0]).as_uvec2();
-            let badges = overlay::badges(&view, &canvas, world, &selection);
-            let badge = badges.filter(|it| it.area.contains(start)).last().map(|it| it.id);
-            picker.click = Some(Click { pixel, ray: canvas.ray(), badge, toggles: adds });
+            let entity_icons = overlay::entity_icons(&view, &canvas, world, &selection);
+            let icon = entity_icons.filter(|it| it.area.contains(start)).last().map(|it| it.id);
+            picker.click = Some(Click { pixel, ray: canvas.ray(), icon, toggles: adds });
         }
         (true, false) => {
             let list = ui.get_window_draw_list();
@@ -77,7 +77,8 @@ pub(super) fn select(
     }
 }
 
-/// What lies wholly inside a box, so that a backdrop is not taken along. A mere group is left out.
+/// The entities wholly inside a box, so that a large background is not selected too. A parent that
+/// draws nothing is left out.
 fn enclosed(canvas: &Canvas, world: &World, area: Rect) -> impl Iterator<Item = StableId> {
     let is_inside = move |point| canvas.to_display(point).is_some_and(|at| area.contains(at));
     let is_leaf = |entity| {
@@ -85,7 +86,7 @@ fn enclosed(canvas: &Canvas, world: &World, area: Rect) -> impl Iterator<Item = 
     };
     let all = world.iter::<(Entity, &StableId, &WorldTransform)>();
     all.filter_map(move |(entity, &id, pose)| {
-        let is_enclosed = match shape_of(world, entity) {
+        let is_enclosed = match oriented_box(world, entity) {
             Some((pose, size)) => corners(pose, size).into_iter().all(is_inside),
             None => is_leaf(entity) && is_inside(pose.0.translation.into()),
         };
@@ -105,10 +106,10 @@ pub(super) fn pick(
         log::error!("{error}");
         None
     });
-    let mut hits = Vec::from_iter(click.badge);
+    let mut hits = Vec::from_iter(click.icon);
     let owners = seen.map(|entity| owners(world, entity));
-    // The grid is drawn too, but has no owner and hides nothing.
-    let behind = owners.is_some().then(|| shapes::pick(world, click.ray));
+    // A click on the grid hits an entity with no stable id. The ray still finds what is behind it.
+    let behind = owners.is_some().then(|| bounds::pick(world, click.ray));
     for id in owners.into_iter().chain(behind).flatten().take(64) {
         hits.extend((!hits.contains(&id)).then_some(id));
     }
@@ -122,7 +123,8 @@ pub(super) fn pick(
     selection.set(hits.get(next).copied());
 }
 
-/// What a click on an entity may mean: the instance of a prefab that it is part of, then itself.
+/// The candidates for a click on an entity: the prefab instance that it is part of, and then the
+/// entity itself.
 fn owners(world: &World, entity: Entity) -> Vec<StableId> {
     let above = world.resource::<Hierarchy>().into_iter().flat_map(|all| all.ancestors(entity));
     let line: Vec<_> =

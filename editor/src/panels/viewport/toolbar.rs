@@ -1,4 +1,4 @@
-//! The viewport's tools and switches, on its toolbar, in the View menu and on the keyboard.
+//! The viewport's tools and toggles, on its toolbar, in the View menu and on the keyboard.
 
 use filbert::glam::{Vec2, vec2};
 use filbert::scene::Key;
@@ -32,18 +32,18 @@ impl Tool {
     pub const SCALE: Self = Self::new("Scale", Icon::Scaling).with_key(Key::R);
     pub(super) const BUILT_IN: [Self; 4] = [Self::SELECT, Self::MOVE, Self::ROTATE, Self::SCALE];
 
-    /// A tool, which its name tells from the others.
+    /// Creates a tool. Its name must be unique.
     pub const fn new(name: &'static str, icon: Icon) -> Self {
         Self { name, icon, key: None }
     }
 
-    /// The same tool, with a key that chooses it.
+    /// The same tool, with a shortcut key.
     #[must_use]
     pub const fn with_key(self, key: Key) -> Self {
         Self { key: Some(key), ..self }
     }
 
-    /// What its tooltip calls it.
+    /// The name that its tooltip shows.
     pub const fn name(self) -> &'static str {
         self.name
     }
@@ -61,8 +61,8 @@ impl PartialEq for Tool {
     }
 }
 
-/// Something that is on or off.
-struct Switch {
+/// A view option, with a toolbar button, a menu item and perhaps a shortcut.
+struct Toggle {
     name: &'static str,
     icon: Icon,
     key: Option<Key>,
@@ -70,79 +70,79 @@ struct Switch {
     flip: fn(&mut SceneView),
 }
 
-const LOCAL: Switch = Switch {
+const LOCAL: Toggle = Toggle {
     name: "Local axes",
     icon: Icon::Axis3d,
     key: Some(Key::X),
     is_on: |view| view.is_local,
     flip: |view| view.is_local ^= true,
 };
-const SNAP: Switch = Switch {
+const SNAP: Toggle = Toggle {
     name: "Snap",
     icon: Icon::Magnet,
     key: Some(Key::S),
     is_on: |view| view.snapping.is_on,
     flip: |view| view.snapping.is_on ^= true,
 };
-const FLAT: Switch = Switch {
+const VIEW_2D: Toggle = Toggle {
     name: "2D view",
     icon: Icon::Square,
     key: Some(Key::D2),
-    is_on: |view| view.camera.is_flat,
-    flip: |view| view.camera.is_flat = true,
+    is_on: |view| view.camera.is_2d,
+    flip: |view| view.camera.is_2d = true,
 };
-const DEEP: Switch = Switch {
+const VIEW_3D: Toggle = Toggle {
     name: "3D view",
     icon: Icon::Box,
     key: Some(Key::D3),
-    is_on: |view| !view.camera.is_flat,
-    flip: |view| view.camera.is_flat = false,
+    is_on: |view| !view.camera.is_2d,
+    flip: |view| view.camera.is_2d = false,
 };
-const FRAME: Switch = Switch {
+const FRAME: Toggle = Toggle {
     name: "Frame the selection",
     icon: Icon::Focus,
     key: Some(Key::F),
     is_on: |_| false,
     flip: SceneView::frame_selection,
 };
-const GRID: Switch = Switch {
+const GRID: Toggle = Toggle {
     name: "Grid",
     icon: Icon::Grid3x3,
     key: Some(Key::G),
     is_on: |view| !view.hides_grid,
     flip: |view| view.hides_grid ^= true,
 };
-const ICONS: Switch = Switch {
+const ICONS: Toggle = Toggle {
     name: "Camera and light icons",
     icon: Icon::Lightbulb,
     key: None,
     is_on: |view| !view.hides_icons,
     flip: |view| view.hides_icons ^= true,
 };
-const COLLIDERS: Switch = Switch {
+const COLLIDERS: Toggle = Toggle {
     name: "All colliders",
     icon: Icon::SquareDashed,
     key: Some(Key::C),
     is_on: |view| view.shows_all_colliders,
     flip: |view| view.shows_all_colliders ^= true,
 };
-const GAME: Switch = Switch {
+const GAME: Toggle = Toggle {
     name: "Game view",
     icon: Icon::Gamepad2,
     key: Some(Key::D0),
     is_on: SceneView::is_game_view,
     flip: |view| view.game_view[usize::from(view.is_playing)] ^= true,
 };
-const SWITCHES: [&[Switch]; 4] =
-    [&[LOCAL, SNAP], &[FLAT, DEEP, FRAME], &[GRID, ICONS, COLLIDERS], &[GAME]];
+const TOGGLES: [&[Toggle]; 4] =
+    [&[LOCAL, SNAP], &[VIEW_2D, VIEW_3D, FRAME], &[GRID, ICONS, COLLIDERS], &[GAME]];
 
 impl SceneView {
-    /// The chosen tool.
+    /// The active tool.
     pub fn tool(&self) -> Tool {
         self.tool
     }
 
-    /// Chooses a tool, and leaves the game view, where tools don't work.
+    /// Activates a tool, and leaves the game view, where tools don't work.
     pub fn set_tool(&mut self, tool: Tool) {
         self.tool = tool;
         self.game_view[usize::from(self.is_playing)] = false;
@@ -156,7 +156,8 @@ impl SceneView {
         Tool::BUILT_IN.into_iter().chain(self.tools.iter().copied()).collect()
     }
 
-    /// These keys need no focus, since people pick in the hierarchy and then reach for a tool.
+    /// Handles the shortcuts. They work without the focus, because users often select in the
+    /// hierarchy and then press a tool's key.
     pub(super) fn read_keys(&mut self, ui: &Gui, queue: &EventQueue) {
         let is_blocked = ui.is_any_item_active() || ui.io().want_text_input || ui.has_open_popup();
         if is_blocked || queue.chords.is_empty() {
@@ -166,47 +167,46 @@ impl SceneView {
             |key: Option<Key>| key.is_some_and(|it| queue.chords.contains(&Chord::plain(it)));
         self.tool =
             self.all_tools().into_iter().rfind(|tool| pressed(tool.key)).unwrap_or(self.tool);
-        SWITCHES.into_iter().flatten().filter(|it| pressed(it.key)).for_each(|it| (it.flip)(self));
+        TOGGLES.into_iter().flatten().filter(|it| pressed(it.key)).for_each(|it| (it.flip)(self));
     }
 
-    /// The rows of the View menu.
+    /// Draws the View menu's items for the toggles.
     pub(crate) fn menu(&mut self, ui: &Gui) {
-        for switch in SWITCHES.into_iter().flatten() {
-            if ui.command(switch.name, key_name(switch.key), (switch.is_on)(self), true) {
-                (switch.flip)(self);
+        for toggle in TOGGLES.into_iter().flatten() {
+            if ui.command(toggle.name, key_name(toggle.key), (toggle.is_on)(self), true) {
+                (toggle.flip)(self);
             }
         }
     }
 
-    /// A strip along the top, which takes more rows in a narrow panel.
+    /// Draws the toolbar along the top. In a narrow panel, it wraps.
     pub(super) fn toolbar(&mut self, ui: &Gui) {
         let _padding = ui.push_style_var(StyleVar::WindowPadding([8.0, 8.0]));
-        let mut strip = Strip::new(ui);
+        let mut bar = ToolbarLayout::new(ui);
         let has_tools = !self.is_game_view();
         let enabled = ui.begin_enabled(has_tools);
         for tool in self.all_tools() {
-            if strip.button(tool.icon, has_tools && tool == self.tool, tool.name, tool.key) {
+            if bar.button(tool.icon, has_tools && tool == self.tool, tool.name, tool.key) {
                 self.tool = tool;
             }
         }
         drop(enabled);
-        for group in SWITCHES {
-            strip.divider();
-            for Switch { name, icon, key, is_on, flip } in group {
+        for group in TOGGLES {
+            bar.divider();
+            for Toggle { name, icon, key, is_on, flip } in group {
                 let is_usable = has_tools || *name == GAME.name;
                 let _enabled = ui.begin_enabled(is_usable);
-                if strip.button(*icon, is_usable && is_on(self), name, *key) {
+                if bar.button(*icon, is_usable && is_on(self), name, *key) {
                     flip(self);
                 }
-                if *name == SNAP.name && strip.button(Icon::ChevronDown, false, "Snap steps", None)
-                {
+                if *name == SNAP.name && bar.button(Icon::ChevronDown, false, "Snap steps", None) {
                     ui.open_popup("snap steps");
                 }
             }
         }
         ui.popup("snap steps", || self.snapping.form(ui));
-        let (left, bottom) = (strip.room.min.x, strip.at.y + ui.frame_height() + MARGIN);
-        let edge = Rect { min: vec2(left, bottom - 1.0), max: vec2(strip.room.max.x, bottom) };
+        let (left, bottom) = (bar.room.min.x, bar.at.y + ui.frame_height() + MARGIN);
+        let edge = Rect { min: vec2(left, bottom - 1.0), max: vec2(bar.room.max.x, bottom) };
         ui.paint_box(edge, theme::BACKDROP);
         ui.set_cursor_screen_pos([left, bottom]);
     }
@@ -218,13 +218,13 @@ fn key_name(key: Option<Key>) -> &'static str {
     name.strip_prefix('D').filter(|digit| digit.len() == 1).unwrap_or(name)
 }
 
-struct Strip<'a> {
+struct ToolbarLayout<'a> {
     ui: &'a Gui,
     room: Rect,
     at: Vec2,
 }
 
-impl<'a> Strip<'a> {
+impl<'a> ToolbarLayout<'a> {
     fn new(ui: &'a Gui) -> Self {
         let room = ui.next_rect(ui.content_region_avail());
         Self { ui, room, at: room.min + MARGIN }

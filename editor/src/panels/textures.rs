@@ -1,4 +1,4 @@
-//! Textures at their full size, for panels that show parts of one.
+//! Full-size textures, for panels that show parts of one, such as tiles or frames.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -23,47 +23,48 @@ struct Entry {
     was_shown: bool,
 }
 
-/// A texture is on the GPU from the frame after it is first asked for, until nothing shows it.
+/// The textures that panels show. Each is uploaded in the frame after it is first requested, and
+/// freed when nothing shows it.
 #[derive(Default)]
-pub(crate) struct Pictures {
+pub(crate) struct UiTextures {
     entries: HashMap<AssetRef<kind::Texture>, Entry>,
-    is_moving: bool,
+    is_animating: bool,
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Picture {
+pub(super) struct UiTexture {
     id: Option<TextureId>,
     pub size: UVec2,
 }
 
-impl Pictures {
-    pub(super) fn get(&mut self, assets: &Assets, texture: AssetRef<kind::Texture>) -> Picture {
+impl UiTextures {
+    pub(super) fn get(&mut self, assets: &Assets, texture: AssetRef<kind::Texture>) -> UiTexture {
         let new = || Entry { source: assets.texture(texture), id: None, was_shown: true };
         let entry = self.entries.entry(texture).or_insert_with(new);
         entry.was_shown = true;
         let image = &entry.source.image;
-        Picture { id: entry.id, size: UVec2::new(image.width, image.height) }
+        UiTexture { id: entry.id, size: UVec2::new(image.width, image.height) }
     }
 
     /// Asks for one more frame, for an animation.
-    pub(super) fn keep_moving(&mut self) {
-        self.is_moving = true;
+    pub(super) fn keep_animating(&mut self) {
+        self.is_animating = true;
     }
 
-    pub fn is_moving(&self) -> bool {
-        self.is_moving
+    pub fn is_animating(&self) -> bool {
+        self.is_animating
     }
 }
 
-impl Picture {
+impl UiTexture {
     pub fn whole(self) -> Texels {
         [0, 0, self.size.x, self.size.y]
     }
 
-    /// Paints a part on four corners, which go clockwise from its top left.
+    /// Paints a region on a quad, whose corners go clockwise from the top left.
     pub fn paint_on(self, ui: &Gui, [x, y, width, height]: Texels, corners: [Vec2; 4], alpha: f32) {
         let Some(id) = self.id else { return };
-        // Just inside, or the texels next door would show along the edges.
+        // Inset slightly, or the neighbouring texels would bleed in along the edges.
         let (start, size) =
             (UVec2::new(x, y).as_vec2() + 0.02, UVec2::new(width, height).as_vec2() - 0.04);
         let [a, b, c, d] = corners.map(|corner| corner.to_array());
@@ -72,7 +73,7 @@ impl Picture {
         list.add_image_quad(id, a, b, c, d).uv(e, f, g, h).col([1.0, 1.0, 1.0, alpha]).build();
     }
 
-    /// Paints a part as large as fits in the middle of `area`.
+    /// Paints a region as large as fits, centred in `area`.
     pub fn paint(self, ui: &Gui, texels: Texels, area: Rect) {
         let size = UVec2::new(texels[2], texels[3]).max(UVec2::ONE).as_vec2();
         let size = size * (area.size() / size).min_element();
@@ -80,25 +81,26 @@ impl Picture {
     }
 }
 
-/// Those of a unit square, clockwise from the top left.
+/// The corners of a unit square, clockwise from the top left.
 pub(super) const CORNERS: [Vec2; 4] = [Vec2::ZERO, Vec2::X, Vec2::ONE, Vec2::Y];
 
 pub(super) fn install(world: &mut World, schedule: &mut Schedule) {
-    world.insert_transient(Pictures::default());
-    schedule.add(Stage::PreUpdate, upload_pictures.named("upload pictures"));
+    world.insert_transient(UiTextures::default());
+    schedule.add(Stage::PreUpdate, upload_textures.named("upload pictures"));
 }
 
-fn upload_pictures(
-    mut pictures: ResMut<Pictures>,
+fn upload_textures(
+    mut textures: ResMut<UiTextures>,
     mut painter: NonSendMut<Painter>,
     session: NonSend<Session>,
     mut last_document: Scratch<Option<DocumentId>>,
 ) {
-    // Another project would be asked for this one's textures, and warn that it lacks them.
+    // Drop everything when the document changes. Its project might lack these textures, and warn of
+    // each.
     let id = session.document().map(Document::id);
     let is_same = std::mem::replace(&mut *last_document, id) == id;
-    pictures.is_moving = false;
-    pictures.entries.retain(|&texture, entry| {
+    textures.is_animating = false;
+    textures.entries.retain(|&texture, entry| {
         let document =
             session.document().filter(|_| is_same && std::mem::take(&mut entry.was_shown));
         let source = document.map(|open| open.assets().texture(texture));

@@ -1,4 +1,4 @@
-//! The boxes that drawn entities fill, for framing, picking and outlining them.
+//! The bounding boxes of drawn entities, for framing, picking and outlining them.
 
 use filbert::assets::Assets;
 use filbert::ecs::prelude::*;
@@ -10,8 +10,9 @@ use filbert::scene::{
 
 use crate::text_bounds::TextBounds;
 
-/// An entity's world transform, and the size of the centred box that it draws in before that.
-pub(super) fn shape_of(world: &World, entity: Entity) -> Option<(Affine3A, Vec3)> {
+/// An entity's oriented bounding box: the world transform of its centre, and its size before that
+/// transform.
+pub(super) fn oriented_box(world: &World, entity: Entity) -> Option<(Affine3A, Vec3)> {
     let [min, max] = extent(world, entity)?;
     let pose = world.world_transform(entity)? * Affine3A::from_translation(min.midpoint(max));
     let pose = world.get::<Sprite>(entity).map_or(pose, |sprite| {
@@ -44,7 +45,8 @@ fn extent(world: &World, entity: Entity) -> Option<[Vec3; 2]> {
     Some(TextBounds::measure(world, entity)?.map(|corner| corner.extend(0.0)))
 }
 
-/// The corners of such a box. Bits 0, 1 and 2 of an index say which side it is on in X, Y and Z.
+/// The corners of an oriented box. Bits 0, 1 and 2 of an index say which side it is on in X, Y and
+/// Z.
 pub(super) fn corners(pose: Affine3A, size: Vec3) -> [Vec3; 8] {
     std::array::from_fn(|bits| {
         let side = |axis: usize| if bits >> axis & 1 == 0 { -0.5 } else { 0.5 };
@@ -52,16 +54,17 @@ pub(super) fn corners(pose: Affine3A, size: Vec3) -> [Vec3; 8] {
     })
 }
 
-fn shapes(world: &World) -> impl Iterator<Item = (StableId, Affine3A, Vec3)> {
+fn oriented_boxes(world: &World) -> impl Iterator<Item = (StableId, Affine3A, Vec3)> {
     let all = world.iter::<(Entity, &StableId)>();
-    all.filter_map(|(entity, &id)| shape_of(world, entity).map(|(pose, size)| (id, pose, size)))
+    all.filter_map(|(entity, &id)| oriented_box(world, entity).map(|(pose, size)| (id, pose, size)))
 }
 
-/// The entities that a ray hits, nearest first. Of those as near as each other, smaller ones lead.
+/// The entities that a ray hits, nearest first. At equal distances, smaller ones come first.
 pub(super) fn pick(world: &World, (origin, direction): (Vec3, Vec3)) -> Vec<StableId> {
     let hit = |(id, mut pose, size): (StableId, Affine3A, Vec3)| {
         if size.z == 0.0 {
-            // A sprite's Z scale means nothing, and may be zero.
+            // A sprite's Z scale is irrelevant and may be zero, so replace that axis with the
+            // normal.
             pose.z_axis = pose.x_axis.cross(pose.y_axis);
         }
         let inverse = pose.inverse();
@@ -76,12 +79,12 @@ pub(super) fn pick(world: &World, (origin, direction): (Vec3, Vec3)) -> Vec<Stab
             id,
         ))
     };
-    let mut hits: Vec<_> = shapes(world).filter_map(hit).collect();
+    let mut hits: Vec<_> = oriented_boxes(world).filter_map(hit).collect();
     hits.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1)));
     hits.into_iter().map(|(_, _, id)| id).collect()
 }
 
-/// A box along the world's axes.
+/// An axis-aligned bounding box in world space.
 #[derive(Clone, Copy)]
 pub(super) struct Bounds {
     min: Vec3,
@@ -94,19 +97,19 @@ impl Bounds {
         Self { min: centre - half, max: centre + half }
     }
 
-    /// Just a point, for an entity that draws nothing.
+    /// An entity's bounds. For an entity that draws nothing, they are a point.
     fn of_entity(world: &World, entity: Entity) -> Option<Self> {
         let point =
             || Some((world.world_transform(entity).filter(Affine3A::is_finite)?, Vec3::ZERO));
-        shape_of(world, entity).or_else(point).map(|(pose, size)| Self::of_box(pose, size))
+        oriented_box(world, entity).or_else(point).map(|(pose, size)| Self::of_box(pose, size))
     }
 
     pub fn of_scene(world: &World) -> Option<Self> {
-        let each = shapes(world).map(|(_, pose, size)| Self::of_box(pose, size));
+        let each = oriented_boxes(world).map(|(_, pose, size)| Self::of_box(pose, size));
         each.reduce(Self::union)
     }
 
-    /// Around some entities and their descendants.
+    /// The bounds of some entities and their descendants.
     pub fn of_trees(world: &World, roots: impl Iterator<Item = Entity>) -> Option<Self> {
         let hierarchy = world.resource::<filbert::scene::Hierarchy>()?;
         let all = roots.flat_map(|root| hierarchy.subtree(root));
@@ -117,10 +120,11 @@ impl Bounds {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
-    /// How far ahead the middle one of the things ahead is. A distant backdrop hardly counts.
+    /// The median depth of the drawn entities in front of `eye`. Unlike the mean, it is hardly
+    /// affected by a distant background.
     pub fn median_depth(world: &World, eye: Vec3, forward: Vec3) -> Option<f32> {
-        let depths =
-            shapes(world).map(|(_, pose, _)| (Vec3::from(pose.translation) - eye).dot(forward));
+        let depths = oriented_boxes(world)
+            .map(|(_, pose, _)| (Vec3::from(pose.translation) - eye).dot(forward));
         let mut ahead: Vec<f32> = depths.filter(|&depth| depth > 0.01).collect();
         ahead.sort_by(f32::total_cmp);
         ahead.get(ahead.len() / 2).copied()

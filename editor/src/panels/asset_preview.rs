@@ -1,4 +1,4 @@
-//! Pictures of models, prefabs, maps and materials, drawn by the renderer in a world of their own.
+//! Renders previews of models, prefabs, maps and materials, each in a world of its own.
 
 use std::path::Path;
 
@@ -12,10 +12,11 @@ use super::file_type::FileType;
 use crate::component;
 use crate::gui::theme;
 
-/// Drawn large, since shrinking it smooths its edges.
+/// The preview is rendered larger than a thumbnail, because downscaling smooths its edges.
 const SIZE: [u32; 2] = [512, 384];
 
-/// It loads its own copies of the assets, so it may run on any thread while a game plays.
+/// Renders a preview. It loads its own copies of the assets, so it can run on any thread while a
+/// game plays.
 pub(super) fn draw(path: &Path, kind: FileType, project: Project, gpu: &Gpu) -> Option<Image> {
     let mut engine = Engine::new(Pool::serial()).with_gpu(gpu.clone());
     engine.set_project(project);
@@ -33,14 +34,14 @@ pub(super) fn draw(path: &Path, kind: FileType, project: Project, gpu: &Gpu) -> 
     });
     app.load(&scene).ok()?;
     if let Some(camera) = app.ensure_camera().and_then(|it| app.world.get_mut::<Camera>(it)) {
-        camera.clear_color = Color::from_array(theme::WELL);
+        camera.clear_color = Color::from_array(theme::SUNKEN);
     }
     let [width, height] = SIZE;
     let target = RenderTarget::offscreen(gpu, width, height).ok()?;
     app.set_target(Some(target.clone()));
     app.draw().ok()?;
     let pixels = target.read(gpu).ok()?.pixels().to_vec();
-    // An icon says more than an empty picture.
+    // If nothing was drawn, return `None` so that the file's icon is shown instead.
     let is_empty = pixels.chunks(4).all(|pixel| *pixel == pixels[..4]);
     (!is_empty).then_some(Image { width, height, pixels })
 }

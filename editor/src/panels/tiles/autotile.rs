@@ -1,4 +1,4 @@
-//! Sets up a tile that fits itself to its neighbours.
+//! The settings of an autotile, which picks its appearance from its neighbours.
 
 use filbert::glam::vec2;
 use filbert::scene::AutoTile;
@@ -10,7 +10,7 @@ use crate::panels::fields::Fields;
 
 const PIECE: f32 = 30.0;
 
-/// Each piece's name, what it looks like, and its tile.
+/// Each piece's name, description and tile index.
 pub(super) fn pieces(auto: &mut AutoTile) -> Vec<(&'static str, &'static str, &mut u32)> {
     match auto {
         AutoTile::Turned { interior, edge, outer_corner, inner_corner } => vec![
@@ -30,12 +30,13 @@ pub(super) fn pieces(auto: &mut AutoTile) -> Vec<(&'static str, &'static str, &m
     }
 }
 
-/// The rows for tile `index`. `armed` is the piece that the next click in the palette sets.
+/// Draws the autotile settings of tile `index`. `picking` is the piece that the next click in the
+/// palette sets.
 pub(super) fn edit(
     fields: &mut Fields,
     palette: &mut Palette,
     (index, auto): (u32, &mut AutoTile),
-    armed: &mut Option<usize>,
+    picking: &mut Option<usize>,
 ) {
     let (ui, last) = (fields.ui, palette.extent().0.saturating_sub(1));
     let _id = ui.push_id("automatic");
@@ -68,16 +69,16 @@ pub(super) fn edit(
     ui.drop_down(kinds[current].0, || {
         for (row, (name, kind)) in kinds.into_iter().enumerate() {
             if ui.row(row, None, name, row == current) && row != current {
-                (*auto, *armed) = (kind, None);
+                (*auto, *picking) = (kind, None);
             }
         }
     });
     ui.mark("Tile.auto");
 
     for (row, (name, looks, tile)) in pieces(auto).into_iter().enumerate() {
-        let (_id, is_armed) = (ui.push_id_usize(row), *armed == Some(row));
-        if ui.selectable_config("##piece").selected(is_armed).size([0.0, PIECE]).build() {
-            *armed = (!is_armed).then_some(row);
+        let (_id, is_picking) = (ui.push_id_usize(row), *picking == Some(row));
+        if ui.selectable_config("##piece").selected(is_picking).size([0.0, PIECE]).build() {
+            *picking = (!is_picking).then_some(row);
         }
         ui.mark(format_args!("piece/{name}"));
         ui.hint("Click, and then choose its tile in the palette");
@@ -85,7 +86,7 @@ pub(super) fn edit(
         let min = area.min + vec2(3.0, 2.0);
         palette.paint(ui, *tile, Rect { min, max: min + PIECE });
         let text = Rect { min: area.min.with_x(min.x + PIECE + 8.0), ..area };
-        match is_armed {
+        match is_picking {
             true => ui.paint_line(text, None, theme::ACCENT, "Choose its tile in the palette"),
             false => ui.paint_line(text, None, theme::TEXT, looks),
         }

@@ -1,4 +1,4 @@
-//! A tile layer or a terrain, as something to paint on.
+//! A common interface for painting on a tile layer or a terrain.
 
 use std::sync::Arc;
 
@@ -15,7 +15,7 @@ pub(super) enum Content<'a> {
     Terrain(&'a Terrain, Arc<TileGrid>),
 }
 
-pub(super) struct Surface<'a> {
+pub(super) struct PaintTarget<'a> {
     pub id: StableId,
     pub entity: Entity,
     pub content: Content<'a>,
@@ -24,12 +24,12 @@ pub(super) struct Surface<'a> {
 
 /// A cell, and the level at which the pointer meets it.
 #[derive(Clone, Copy)]
-pub(super) struct Spot {
+pub(super) struct CellHit {
     pub cell: IVec2,
     pub level: u32,
 }
 
-impl<'a> Surface<'a> {
+impl<'a> PaintTarget<'a> {
     pub fn selected(document: &'a Document, selection: &Selection) -> Option<Self> {
         let world = document.world();
         let (id, entity) = (selection.id()?, selection.entity(world)?);
@@ -54,35 +54,38 @@ impl<'a> Surface<'a> {
         Edit::Cells { entity: self.id, holder, cells }
     }
 
-    /// The most cells that one rectangle or fill may set. A slip at the horizon would set millions.
-    pub fn most_cells(&self) -> usize {
+    /// The most cells that one rectangle or fill may set. Without a limit, dragging to the horizon
+    /// would set millions.
+    pub fn max_cells(&self) -> usize {
         if matches!(self.content, Content::Layer(_)) { 1 << 20 } else { 1 << 16 }
     }
 
-    /// What a terrain's file of heights has for a cell.
-    fn underneath(&self, cell: IVec2) -> Tile {
+    /// A cell's height in the terrain's grid file, which shows wherever the component's own cell is
+    /// empty.
+    fn base_tile(&self, cell: IVec2) -> Tile {
         let Content::Terrain(_, grid) = &self.content else { return Tile::EMPTY };
         let at = UVec2::try_from(cell).ok().filter(|at| at.x < grid.width && at.y < grid.height);
         let height = at.map(|at| grid.cells[(at.y * grid.width + at.x) as usize]);
         height.filter(|&height| height > 0).map_or(Tile::EMPTY, Tile::new)
     }
 
-    /// What shows in a cell. Terrain of no height is empty.
+    /// The tile that is visible in a cell. Terrain of height 0 counts as empty.
     pub fn get(&self, cell: IVec2) -> Tile {
         match (self.cells().get(cell), &self.content) {
-            (Tile::EMPTY, _) => self.underneath(cell),
+            (Tile::EMPTY, _) => self.base_tile(cell),
             (tile, Content::Terrain(..)) if tile.index() == Some(0) => Tile::EMPTY,
             (tile, _) => tile,
         }
     }
 
-    /// Makes `tile` show. An empty cell would leave a terrain's file showing through.
+    /// Sets a cell. Erasing over a terrain's grid file stores height 0, because an empty cell would
+    /// let the file's height show through.
     pub fn set(&self, cells: &mut Cells, cell: IVec2, tile: Tile) -> Result<(), CellsFull> {
-        let must_cover = tile.is_empty() && !self.underneath(cell).is_empty();
+        let must_cover = tile.is_empty() && !self.base_tile(cell).is_empty();
         cells.set(cell, if must_cover { Tile::new(0) } else { tile })
     }
 
-    /// The lowest and highest column and row that have anything.
+    /// The lowest and highest column and row that are not empty.
     pub fn bounds(&self) -> Option<[IVec2; 2]> {
         let of_grid = match &self.content {
             Content::Terrain(_, grid) if grid.width > 0 => {
@@ -115,12 +118,14 @@ impl<'a> Surface<'a> {
         }
     }
 
-    /// What the pointer is on. A stroke stays at its first `level`, or it would climb what it raises.
-    pub fn spot(&self, canvas: &Canvas, level: Option<u32>) -> Option<Spot> {
-        let spot = match self.content {
-            Content::Layer(layer) => {
-                Spot { cell: layer.layout.local_to_cell(canvas.pointer_on(self.pose)?), level: 0 }
-            }
+    /// The cell under the pointer. A stroke on terrain stays at its first `level`, or it would
+    /// climb the ground that it raises.
+    pub fn hit(&self, canvas: &Canvas, level: Option<u32>) -> Option<CellHit> {
+        let hit = match self.content {
+            Content::Layer(layer) => CellHit {
+                cell: layer.layout.local_to_cell(canvas.pointer_on(self.pose)?),
+                level: 0,
+            },
             Content::Terrain(terrain, _) => {
                 let on = |level: u32| {
                     let lift = Vec3::Y * level as f32 * terrain.level_height;
@@ -128,18 +133,18 @@ impl<'a> Surface<'a> {
                         &[Vec3::X, Vec3::Z, Vec3::Y, lift].map(Vec3::into),
                     );
                     let at = canvas.pointer_on(self.pose * ground)?;
-                    Some(Spot { cell: terrain.local_to_cell(Vec3::new(at.x, 0.0, at.y)), level })
+                    Some(CellHit { cell: terrain.local_to_cell(Vec3::new(at.x, 0.0, at.y)), level })
                 };
-                let is_solid = |it: &Spot| self.get(it.cell).index().unwrap_or(0) >= it.level;
+                let is_solid = |it: &CellHit| self.get(it.cell).index().unwrap_or(0) >= it.level;
                 let highest = || (0..=Terrain::MAX_HEIGHT).rev().filter_map(on).find(is_solid);
                 level.map_or_else(highest, on)?
             }
         };
-        spot.cell
+        hit.cell
             .to_array()
             .iter()
             .all(|at| (-Cells::REACH..Cells::REACH).contains(at))
-            .then_some(spot)
+            .then_some(hit)
     }
 
     /// The outline of the cells between two corners, in the world.

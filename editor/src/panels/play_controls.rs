@@ -1,4 +1,4 @@
-//! The controls of play: a toolbar in the menu bar, and the Game menu.
+//! The play controls: a toolbar in the menu bar, and the Game menu.
 
 use filbert::glam::vec2;
 use lucide_icons::Icon;
@@ -9,11 +9,11 @@ use crate::play::{Play, PlayMode, RewindBudget};
 use crate::shortcuts::Command;
 use crate::{Action, Actions, Document, Gui, Rect};
 
-/// A square button that asks for an action.
-pub(super) struct Control {
+/// A square button that queues an action.
+pub(super) struct ActionButton {
     pub icon: Icon,
     pub color: Rgba,
-    /// Its landmark, and the start of its tooltip.
+    /// Its widget name, and the start of its tooltip.
     pub name: &'static str,
     pub about: &'static str,
     pub command: Option<Command>,
@@ -22,18 +22,18 @@ pub(super) struct Control {
     pub is_enabled: bool,
 }
 
-impl Control {
+impl ActionButton {
     pub fn new(icon: Icon, name: &'static str, command: Option<Command>, action: Action) -> Self {
         let color = theme::TEXT;
         Self { icon, color, name, about: "", command, action, is_on: false, is_enabled: true }
     }
 
-    /// Leaves the cursor on the same line.
+    /// Draws the button, and leaves the cursor on the same line.
     pub fn show(self, ui: &Gui, actions: &mut Actions) {
-        // One that is lit stays bright, though it has nothing to do.
+        // A highlighted button is not greyed out, even if clicking it does nothing.
         let enabled = ui.begin_enabled(self.is_enabled || self.is_on);
-        let plate = if self.is_on { theme::faded(self.color, 0.22) } else { theme::CLEAR };
-        if ui.square_button(self.icon, [self.color, plate], self.name) && self.is_enabled {
+        let background = if self.is_on { theme::faded(self.color, 0.22) } else { theme::CLEAR };
+        if ui.square_button(self.icon, [self.color, background], self.name) && self.is_enabled {
             actions.push(self.action);
         }
         drop(enabled);
@@ -45,45 +45,50 @@ impl Control {
 
 pub(super) fn toolbar(ui: &Gui, document: &Document, bar_height: f32, actions: &mut Actions) {
     let (play, is_starting) = (document.play(), document.is_about_to_play());
-    let is_held = play.is_some_and(|play| !play.is_running() && !play.is_replaying());
-    let starter = |mode, control: Control| {
+    let is_paused = play.is_some_and(|play| !play.is_running() && !play.is_replaying());
+    let start_button = |mode, control: ActionButton| {
         let is_on = play.map_or(is_starting && mode == PlayMode::Play, |play| play.mode() == mode);
-        Control {
+        ActionButton {
             color: theme::PLAYING,
             is_on,
-            is_enabled: if is_on { is_held } else { play.is_none() && !is_starting },
+            is_enabled: if is_on { is_paused } else { play.is_none() && !is_starting },
             action: if is_on { Action::Pause } else { control.action.clone() },
             ..control
         }
     };
     let simulate = Some(Command::SimulateOrStop);
-    let pause = if is_held { "Resume" } else { "Pause" };
+    let pause = if is_paused { "Resume" } else { "Pause" };
     let controls = [
-        starter(
+        start_button(
             PlayMode::Play,
-            Control::new(Icon::Play, "Play", Some(Command::PlayOrStop), Action::Play),
+            ActionButton::new(Icon::Play, "Play", Some(Command::PlayOrStop), Action::Play),
         ),
-        Control {
+        ActionButton {
             about: "Runs physics alone, with no scripts.",
-            ..starter(
+            ..start_button(
                 PlayMode::Simulate,
-                Control::new(Icon::Atom, "Simulate", simulate, Action::Simulate),
+                ActionButton::new(Icon::Atom, "Simulate", simulate, Action::Simulate),
             )
         },
-        Control {
-            color: if is_held { theme::ACCENT } else { theme::TEXT },
-            is_on: is_held,
+        ActionButton {
+            color: if is_paused { theme::ACCENT } else { theme::TEXT },
+            is_on: is_paused,
             is_enabled: play.is_some(),
-            ..Control::new(Icon::Pause, pause, Some(Command::Pause), Action::Pause)
+            ..ActionButton::new(Icon::Pause, pause, Some(Command::Pause), Action::Pause)
         },
-        Control {
+        ActionButton {
             is_enabled: play.is_some(),
-            ..Control::new(Icon::StepForward, "Step one frame", Some(Command::Step), Action::Step)
+            ..ActionButton::new(
+                Icon::StepForward,
+                "Step one frame",
+                Some(Command::Step),
+                Action::Step,
+            )
         },
-        Control {
+        ActionButton {
             color: if play.is_some() || is_starting { theme::ERROR } else { theme::TEXT },
             is_enabled: play.is_some() || is_starting,
-            ..Control::new(Icon::Square, "Stop", Some(Command::PlayOrStop), Action::Stop)
+            ..ActionButton::new(Icon::Square, "Stop", Some(Command::PlayOrStop), Action::Stop)
         },
     ];
 
@@ -92,9 +97,9 @@ pub(super) fn toolbar(ui: &Gui, document: &Document, bar_height: f32, actions: &
     let left = ((ui.window_size()[0] - width) / 2.0).max(ui.cursor_pos()[0] + gap).round();
     let corner = vec2(left, ((bar_height - side) / 2.0).round());
     let margin = vec2(gap, 1.0);
-    let plate = Rect { min: corner - margin, max: corner + vec2(width, side) + margin };
+    let background = Rect { min: corner - margin, max: corner + vec2(width, side) + margin };
     ui.paint_box(
-        plate,
+        background,
         if play.is_some() { theme::faded(theme::PLAYING, 0.14) } else { theme::PANEL },
     );
     for (index, control) in controls.into_iter().enumerate() {

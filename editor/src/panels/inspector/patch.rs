@@ -1,40 +1,43 @@
-//! What the user did to a value, in a form that can be done again to others like it.
+//! Patches: changes to a reflected value that can be applied to the same component on many
+//! entities.
 
 use filbert::ecs::reflect::{Step, Value};
 
 /// A change at a path within a value.
 #[derive(Clone, Debug)]
-pub(super) struct Touch {
+pub(super) struct Patch {
     pub path: Vec<Step>,
-    pub change: Change,
+    pub op: PatchOp,
 }
 
 #[derive(Clone, Debug)]
-pub(super) enum Change {
+pub(super) enum PatchOp {
     Set(Value),
-    /// Gives a field a value only if it has none, so that a part of it can then be set.
-    Seed(Value),
+    /// Sets a field only if it is missing, so that a later patch can set a part of it.
+    SetIfMissing(Value),
     /// Adds an item to a list.
     Push(Value),
-    /// Takes away an item, or a field, which its type then fills with the default.
+    /// Removes a list item or a field. A removed field gets its default from its type.
     Remove,
 }
 
-impl Touch {
-    /// Does nothing to a value that has no such place.
+impl Patch {
+    /// Applies the patch. It does nothing if the value has no such path.
     pub fn apply(&self, whole: &mut Value) {
-        match (&self.change, whole.at_mut(&self.path)) {
-            (Change::Set(new), Some(old)) => old.clone_from(new),
-            (Change::Push(new), Some(Value::List(items))) => items.push(new.clone()),
-            (Change::Push(_), _) | (Change::Seed(_), Some(_)) | (Change::Remove, None) => {}
-            (Change::Set(new) | Change::Seed(new), None) => {
+        match (&self.op, whole.at_mut(&self.path)) {
+            (PatchOp::Set(new), Some(old)) => old.clone_from(new),
+            (PatchOp::Push(new), Some(Value::List(items))) => items.push(new.clone()),
+            (PatchOp::Push(_), _)
+            | (PatchOp::SetIfMissing(_), Some(_))
+            | (PatchOp::Remove, None) => {}
+            (PatchOp::Set(new) | PatchOp::SetIfMissing(new), None) => {
                 if let Some((Step::Field(name), outer)) = self.path.split_last()
                     && let Some(Value::Struct(fields)) = whole.at_mut(outer)
                 {
                     fields.push((name.clone(), new.clone()));
                 }
             }
-            (Change::Remove, Some(_)) => {
+            (PatchOp::Remove, Some(_)) => {
                 let Some((last, outer)) = self.path.split_last() else {
                     return *whole = Value::default();
                 };
@@ -53,9 +56,9 @@ impl Touch {
     }
 }
 
-/// A copy of `value` with every touch applied.
-pub(super) fn touched(value: &Value, touches: &[Touch]) -> Value {
+/// A copy of `value` with every patch applied.
+pub(super) fn patched(value: &Value, patches: &[Patch]) -> Value {
     let mut value = value.clone();
-    touches.iter().for_each(|touch| touch.apply(&mut value));
+    patches.iter().for_each(|patch| patch.apply(&mut value));
     value
 }

@@ -1,4 +1,4 @@
-//! Dropping entities on, above or below a row.
+//! Reparents entities that are dropped on, above or below a row.
 
 use filbert::ecs::prelude::*;
 use filbert::scene::{Hierarchy, Keep, StableId};
@@ -28,7 +28,7 @@ impl Destination {
         Self { parent, before }
     }
 
-    /// Queues the moves. The entities keep their order, and their places in the world.
+    /// Queues the moves. The entities keep their order and their world transforms.
     pub fn receive(self, world: &World, moved: &[(StableId, Entity)], edits: &mut Edits) {
         let Some(hierarchy) = world.resource::<Hierarchy>() else { return };
         let old: Vec<_> = hierarchy.children_or_roots(self.parent).collect();
