@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use filbert::ecs::prelude::*;
 use filbert::jobs::{Background, Task};
-use filbert::scene::{Named, Scripts};
+use filbert::scene::{EntityDisplay, Scripts};
 use filbert::{Engine, Error};
 
 /// Runs at most one compilation at a time.
@@ -94,7 +94,7 @@ impl ScriptCompiler {
                     .collect(),
             };
             for cause in causes.into_iter().filter(|it| self.reported.insert(it.clone())) {
-                log::warn!("{cause}, as on {}", Named::of(world, entity));
+                log::warn!("{cause}, as on {}", EntityDisplay::of(world, entity));
             }
         }
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use filbert_ecs::prelude::*;
-use filbert_scene::{Name, Named, StableId, Time};
+use filbert_scene::{EntityDisplay, Name, StableId, Time};
 use glam::Vec2;
 
 use crate::Gravity;
@@ -32,7 +32,7 @@ pub(crate) fn step(
                 landings.pushed.push(id);
             }
             Err(problem) if mirror.badly_pushed.insert(entity) => {
-                let named = Named(entity, ids.get(entity), names.get(entity));
+                let named = EntityDisplay::new(entity, ids.get(entity), names.get(entity));
                 log::warn!("physics ignores a push on {named}: {problem}");
             }
             _ => {}

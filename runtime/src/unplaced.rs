@@ -3,8 +3,8 @@
 
 use filbert_ecs::prelude::*;
 use filbert_scene::{
-    Camera, Circle, DirectionalLight, MeshRenderer, Named, PointLight, SpotLight, Sprite, StableId,
-    Text, Transform,
+    Camera, Circle, DirectionalLight, EntityDisplay, MeshRenderer, PointLight, SpotLight, Sprite,
+    StableId, Text, Transform,
 };
 
 use crate::scene::{ParticleEmitter, RigidBody, Terrain, TileLayer};
@@ -27,7 +27,7 @@ pub(crate) fn warn(world: &World) {
 /// One line for each kind, however many entities there are.
 fn warn_of<T: Send + Sync + 'static>(world: &World, kind: &str) {
     let mut found = world.iter_filtered::<Entity, (With<StableId>, With<T>, Without<Transform>)>();
-    let Some(first) = found.next().map(|entity| Named::of(world, entity)) else { return };
+    let Some(first) = found.next().map(|entity| EntityDisplay::of(world, entity)) else { return };
     let others = match found.count() {
         0 => String::new(),
         count => format!("; so too for {count} more"),

@@ -38,24 +38,43 @@ impl fmt::Display for StableId {
     }
 }
 
-/// An entity as messages name it, so that it can be found in its file: `entity 7 ("Crate")`. One
-/// that is no part of a scene goes by its handle.
-#[doc(hidden)]
-pub struct Named<'a>(pub Entity, pub Option<&'a StableId>, pub Option<&'a Name>);
+/// Formats an entity for a message, so that the reader can find it in its scene file.
+///
+/// It shows the [`StableId`] and the [`Name`]. An entity with no id shows its handle instead.
+///
+/// ```
+/// use filbert_scene::{EntityDisplay, Name, StableId};
+///
+/// let mut world = filbert_ecs::World::new();
+/// let entity = world.spawn((StableId(7), Name::new("Crate")));
+/// assert_eq!(EntityDisplay::of(&world, entity).to_string(), r#"entity 7 ("Crate")"#);
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct EntityDisplay<'a> {
+    entity: Entity,
+    id: Option<&'a StableId>,
+    name: Option<&'a Name>,
+}
 
-impl<'a> Named<'a> {
+impl<'a> EntityDisplay<'a> {
+    /// Takes an id and a name that the caller has already looked up, as a system does.
+    pub fn new(entity: Entity, id: Option<&'a StableId>, name: Option<&'a Name>) -> Self {
+        Self { entity, id, name }
+    }
+
+    /// Looks the entity's id and name up in `world`.
     pub fn of(world: &'a World, entity: Entity) -> Self {
-        Self(entity, world.get(entity), world.get(entity))
+        Self::new(entity, world.get(entity), world.get(entity))
     }
 }
 
-impl fmt::Display for Named<'_> {
+impl fmt::Display for EntityDisplay<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.1 {
+        match self.id {
             Some(id) => write!(f, "entity {id}")?,
-            None => write!(f, "entity {}", self.0)?,
+            None => write!(f, "entity {}", self.entity)?,
         }
-        self.2.map_or(Ok(()), |Name(name)| write!(f, " ({name:?})"))
+        self.name.map_or(Ok(()), |Name(name)| write!(f, " ({name:?})"))
     }
 }
 

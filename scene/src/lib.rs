@@ -26,7 +26,7 @@ pub use effects::{Effect, Effects, Fact, StepKind};
 pub use hierarchy::{
     Hierarchy, HierarchyError, Inactive, Keep, SceneWorld, Siblings, propagate_transforms,
 };
-pub use identity::{Name, Named, StableId, StableIds};
+pub use identity::{EntityDisplay, Name, StableId, StableIds};
 pub use physics::{PhysicsSettings, Solver, Surface};
 pub use scripts::{ScriptShapes, ScriptSlot, Scripts};
 pub use time::Time;

@@ -3,7 +3,7 @@
 use std::{fmt, path::Path};
 
 use filbert_ecs::{Entity, World};
-use filbert_scene::{Name, Named, StableId};
+use filbert_scene::{EntityDisplay, Name, StableId};
 
 use crate::{Location, host::wire::Reader};
 
@@ -51,7 +51,7 @@ impl fmt::Display for Fault {
         let Self { class, entity_name, message, .. } = self;
         match self.entity {
             Some(entity) if entity_name.is_empty() => {
-                let named = Named(entity, self.entity_id.as_ref(), None);
+                let named = EntityDisplay::new(entity, self.entity_id.as_ref(), None);
                 write!(f, "script {class} on {named} is disabled: {message}")
             }
             Some(_) => write!(f, "script {class} on \"{entity_name}\" is disabled: {message}"),

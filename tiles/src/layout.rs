@@ -32,7 +32,8 @@ pub enum CellShape {
     Hexagonal {
         /// Which cells are shifted by a half.
         stagger: Stagger,
-        /// The length of the two sides that aren't slanted, as a share of the cell's size along them.
+        /// The length of the two sides that aren't slanted, as a share of the cell's size along
+        /// them.
         #[reflect(range = 0.0..=1.0, default = 0.5)]
         side: f32,
     },
@@ -53,14 +54,12 @@ pub enum Stagger {
 }
 
 impl Stagger {
-    /// Whether it is columns that are shifted.
-    #[doc(hidden)]
+    /// Whether columns are shifted, rather than rows. Tiled calls this the stagger axis.
     pub fn shifts_columns(self) -> bool {
         matches!(self, Self::OddColumns | Self::EvenColumns)
     }
 
-    /// Whether this row, or column, is shifted.
-    #[doc(hidden)]
+    /// Whether the row with this number is shifted, or the column if columns are the ones to shift.
     pub fn shifts(self, line: i32) -> bool {
         (line & 1 == 1) == matches!(self, Self::OddRows | Self::OddColumns)
     }

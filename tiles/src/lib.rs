@@ -18,7 +18,7 @@ use filbert_scene::script_api::ScriptApi;
 pub use layer::TileLayer;
 pub use layout::{CellShape, Stagger, TileLayout};
 pub use properties::{MapProperties, MapProperty};
-pub use quarters::{Piece, Quarter};
+pub use quarters::{TilePiece, TileQuarter};
 pub use terrain::{Terrain, TerrainPieces};
 pub use tile::{Flips, Tile};
 pub use tileset::{AutoTile, TileCollision, TileFrame, TileInfo, Tileset};

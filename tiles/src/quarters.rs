@@ -1,49 +1,51 @@
-//! Automatic tiling: each quarter of a cell takes its piece from the three neighbours that touch it.
+//! Autotiling: each quarter of a cell picks a piece by looking at the three neighbours that touch
+//! it.
 
 use glam::IVec2;
 
-/// The kinds of quarter. Each is described as it lies unturned, in the top left of a cell.
+/// The shapes that one quarter of an autotiled cell can take. Each is described unrotated, as the
+/// top left quarter of a cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[doc(hidden)]
-pub enum Piece {
-    /// Joined all round.
+pub enum TilePiece {
+    /// Both sides and the corner between them join a neighbour.
     Interior,
-    /// Open along the top.
+    /// The top side is open.
     Edge,
-    /// Open along the top and the left.
+    /// The top and left sides are open.
     OuterCorner,
-    /// Open only at the top left point.
+    /// Both sides join, but the top left corner is open.
     InnerCorner,
 }
 
-/// A piece in its place.
+/// One quarter of an autotiled cell: its shape and rotation. [`AutoTile`](crate::AutoTile) and
+/// [`Terrain`](crate::Terrain) are both built from these.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[doc(hidden)]
-pub struct Quarter {
-    /// Which piece.
-    pub piece: Piece,
-    /// Quarter turns clockwise about its own centre, from 0 to 3.
+pub struct TileQuarter {
+    /// The quarter's shape.
+    pub piece: TilePiece,
+    /// How many times the piece is rotated 90° clockwise about its own centre, from 0 to 3.
     pub turns: u8,
 }
 
-impl Quarter {
-    /// The way from a cell's centre to each quarter, in columns and rows: clockwise from the top left.
+impl TileQuarter {
+    /// The direction from a cell's centre to each quarter, in columns and rows, clockwise from the
+    /// top left.
     pub const CORNERS: [IVec2; 4] =
         [IVec2::new(-1, -1), IVec2::new(1, -1), IVec2::new(1, 1), IVec2::new(-1, 1)];
 
-    /// A cell's quarters, in the order of [`CORNERS`](Self::CORNERS). `joins` says whether the
-    /// neighbour one step away continues the cell.
+    /// Picks a cell's four quarters, in the order of [`CORNERS`](Self::CORNERS). `joins` is given
+    /// the offset of a neighbouring cell, and says whether that cell joins this one.
     pub fn of_cell(joins: impl Fn(IVec2) -> bool) -> [Self; 4] {
         [0, 1, 2, 3].map(|turns: u8| {
             let corner = Self::CORNERS[usize::from(turns)];
-            // Seen with this corner turned to the top left.
+            // The neighbour that is above, once this corner is rotated to the top left.
             let top = (corner + Self::CORNERS[usize::from(turns + 1) % 4]) / 2;
             let (piece, turns) = match (joins(top), joins(corner - top)) {
-                (true, true) if joins(corner) => (Piece::Interior, turns),
-                (true, true) => (Piece::InnerCorner, turns),
-                (false, true) => (Piece::Edge, turns),
-                (true, false) => (Piece::Edge, (turns + 3) % 4),
-                (false, false) => (Piece::OuterCorner, turns),
+                (true, true) if joins(corner) => (TilePiece::Interior, turns),
+                (true, true) => (TilePiece::InnerCorner, turns),
+                (false, true) => (TilePiece::Edge, turns),
+                (true, false) => (TilePiece::Edge, (turns + 3) % 4),
+                (false, false) => (TilePiece::OuterCorner, turns),
             };
             Self { piece, turns }
         })

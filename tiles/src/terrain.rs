@@ -4,7 +4,7 @@ use filbert_ecs::Reflect;
 use filbert_scene::{AssetRef, Color, Mesh, kind};
 use glam::{IVec2, Vec3};
 
-use super::{Cells, Piece};
+use super::{Cells, TilePiece};
 
 /// Ground on the entity's XZ plane, made of quarter-tile meshes that fit their neighbours. Columns
 /// run along X and rows along Z, from the entity. A cell's number is its height in levels.
@@ -49,12 +49,12 @@ pub struct TerrainPieces {
 
 impl TerrainPieces {
     /// The mesh for a piece.
-    pub fn mesh(&self, piece: Piece) -> Mesh {
+    pub fn mesh(&self, piece: TilePiece) -> Mesh {
         match piece {
-            Piece::Interior => self.interior,
-            Piece::Edge => self.edge,
-            Piece::OuterCorner => self.outer_corner,
-            Piece::InnerCorner => self.inner_corner,
+            TilePiece::Interior => self.interior,
+            TilePiece::Edge => self.edge,
+            TilePiece::OuterCorner => self.outer_corner,
+            TilePiece::InnerCorner => self.inner_corner,
         }
     }
 }

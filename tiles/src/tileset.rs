@@ -147,8 +147,9 @@ impl Tileset {
         self.tiles.iter().find(|info| info.index == index)
     }
 
-    /// How many cells wide and high a tile is drawn, before any turn.
-    #[doc(hidden)]
+    /// How many cells wide and high a tile is drawn, before flips. Pass the tile's
+    /// [`info`](Self::info): a tile with its own region scales [`span`](Self::span) by that
+    /// region's size.
     pub fn span_of(&self, info: Option<&TileInfo>) -> Vec2 {
         match info.map(|info| info.region) {
             Some(Region { width: width @ 1.., height: height @ 1.., .. }) => {

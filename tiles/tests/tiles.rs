@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use filbert_ecs::reflect::{Decoder, Encoder, Reflect, Value};
 use filbert_tiles::{
-    CellShape, Cells, CellsFull, Flips, Piece, Quarter, Stagger, Tile, TileLayout,
+    CellShape, Cells, CellsFull, Flips, Stagger, Tile, TileLayout, TilePiece, TileQuarter,
 };
 use glam::{IVec2, Vec2, ivec2, vec2};
 
@@ -116,13 +116,13 @@ fn quarters_are_open_towards_just_the_missing_neighbours() {
     for mask in 0..256 {
         let joins =
             |step: IVec2| (0..8).any(|bit| around[bit] == step.into() && mask >> bit & 1 == 1);
-        let quarters = Quarter::of_cell(joins);
-        for (quarter, corner) in quarters.into_iter().zip(Quarter::CORNERS) {
+        let quarters = TileQuarter::of_cell(joins);
+        for (quarter, corner) in quarters.into_iter().zip(TileQuarter::CORNERS) {
             let unturned: &[IVec2] = match quarter.piece {
-                Piece::Interior => &[],
-                Piece::Edge => &[IVec2::NEG_Y],
-                Piece::OuterCorner => &[IVec2::NEG_Y, IVec2::NEG_X],
-                Piece::InnerCorner => &[IVec2::NEG_ONE],
+                TilePiece::Interior => &[],
+                TilePiece::Edge => &[IVec2::NEG_Y],
+                TilePiece::OuterCorner => &[IVec2::NEG_Y, IVec2::NEG_X],
+                TilePiece::InnerCorner => &[IVec2::NEG_ONE],
             };
             let turn = |&step: &IVec2| (0..quarter.turns).fold(step, |it, _| ivec2(-it.y, it.x));
             let open: Vec<_> = unturned.iter().map(turn).collect();

@@ -14,17 +14,16 @@ const LONGEST: f32 = 1e6;
 /// How many widths a label's size is remembered at.
 const REMEMBERED: usize = 16;
 
-/// Measures labels and images for a [`UiLayout`](super::UiLayout). The answers decide what is
-/// clicked, so they must be the same on every machine.
-#[doc(hidden)]
-pub trait UiRuler: Send + Sync {
-    /// The size of a label whose lines break at `width`, or nowhere if that is 0.
-    fn label(&self, label: &UiLabel, width: f32) -> Vec2;
+/// Measures labels and images for a [`UiLayout`](crate::UiLayout). The renderer provides one. Sizes
+/// decide which button a click hits, so they must be the same on every machine.
+pub trait UiMeasurer: Send + Sync {
+    /// A label's size in UI units when its lines wrap at `width`. A width of 0 means no wrapping.
+    fn label_size(&self, label: &UiLabel, width: f32) -> Vec2;
 
     /// The size of an image's whole texture, in texels.
-    fn texture(&self, image: &UiImage) -> Vec2;
+    fn texture_size(&self, image: &UiImage) -> Vec2;
 
-    /// A number that changes whenever earlier answers may no longer hold.
+    /// A number that changes whenever earlier sizes may be out of date, as after a font reloads.
     fn revision(&self) -> u64;
 }
 
@@ -63,7 +62,7 @@ impl Content {
         texture.id().is_some() && (it.left | it.right | it.top | it.bottom) == 0
     }
 
-    fn measure(&mut self, ruler: &dyn UiRuler, node: &UiNode, room: AvailableSpace) -> Vec2 {
+    fn measure(&mut self, ruler: &dyn UiMeasurer, node: &UiNode, room: AvailableSpace) -> Vec2 {
         let is_picture = self.is_picture();
         match self {
             Self::Label(label, sizes) => {
@@ -75,14 +74,15 @@ impl Content {
                 if let Some(&(_, size)) = sizes.iter().find(|known| known.0 == width) {
                     return size;
                 }
-                let size = ruler.label(label, width);
+                let size = ruler.label_size(label, width);
                 sizes.truncate(REMEMBERED - 1);
                 sizes.push((width, size));
                 size
             }
             Self::Image(image) if is_picture => {
                 let region = Vec2::new(image.region.width.into(), image.region.height.into());
-                let texels = if region.min_element() > 0.0 { region } else { ruler.texture(image) };
+                let texels =
+                    if region.min_element() > 0.0 { region } else { ruler.texture_size(image) };
                 // With one side given, the other keeps the picture's shape.
                 let scale = (node.size / texels).max_element();
                 texels * if scale > 0.0 { scale } else { 1.0 }
@@ -135,7 +135,7 @@ pub(super) fn solve(
     items: &mut [Item],
     first: usize,
     screen: Vec2,
-    ruler: Option<&dyn UiRuler>,
+    ruler: Option<&dyn UiMeasurer>,
 ) -> TaffyResult<()> {
     let mut tree = TaffyTree::<usize>::with_capacity(items.len() + 1);
     // Units are not pixels.

@@ -6,7 +6,7 @@ use filbert_scene::{Color, Screen};
 use glam::Vec2;
 
 use super::{
-    UiButton, UiElements, UiImage, UiLayout, UiNode, UiPanel, UiPlace, navigate::next_focus,
+    UiButton, UiComputedNode, UiElements, UiImage, UiLayout, UiNode, UiPanel, navigate::next_focus,
 };
 
 /// Labels the system in `PreUpdate` that moves the focus and sends [`UiClick`]s.
@@ -65,7 +65,8 @@ impl Ui {
     }
 
     /// Whether the mouse is over a panel, an image or a button, or a modal element shows. The game
-    /// should then leave clicks alone. Like [`Input::cursor`], it goes by where this frame's click was.
+    /// should then leave clicks alone. Like [`Input::cursor`], it goes by where this frame's click
+    /// was.
     pub fn has_pointer(&self) -> bool {
         self.has_pointer
     }
@@ -79,8 +80,8 @@ impl Ui {
             && UiLayout::refreshed(world).is_some_and(is_reachable)
     }
 
-    /// The colour that is washed over a button now.
-    #[doc(hidden)]
+    /// The colour to blend over a button in its present state: one of the [`UiButton`]'s four
+    /// highlights, or transparent if the button is idle.
     pub fn highlight(&self, entity: Entity, button: &UiButton) -> Color {
         match Some(entity) {
             _ if !button.enabled => button.disabled,
@@ -107,7 +108,7 @@ impl Targets<'_, '_, '_> {
     }
 
     /// The foremost panel, image or button at a pixel.
-    fn solid_at(&self, pixel: Vec2) -> Option<&UiPlace> {
+    fn solid_at(&self, pixel: Vec2) -> Option<&UiComputedNode> {
         let is_solid = |entity| {
             self.buttons.contains(entity) || self.surfaces.get(entity).is_some_and(|it| it.0 | it.1)
         };
@@ -117,30 +118,31 @@ impl Targets<'_, '_, '_> {
     fn button_at(&self, pixel: Vec2) -> Option<Entity> {
         // An icon on a button is part of the button.
         let mut holders = std::iter::successors(self.solid_at(pixel), |place| {
-            self.layout.places().get(place.parent.filter(|_| !place.is_modal)?)
+            self.layout.computed_nodes().get(place.parent.filter(|_| !place.is_modal)?)
         });
         let button = holders.find(|place| self.buttons.contains(place.entity))?.entity;
         self.enabled(button).map(|_| button)
     }
 
     /// The buttons that can take the focus.
-    fn stops(&self) -> impl DoubleEndedIterator<Item = &UiPlace> + Clone {
-        let is_focusable =
-            |place: &&UiPlace| self.enabled(place.entity).is_some_and(|button| button.focusable);
+    fn stops(&self) -> impl DoubleEndedIterator<Item = &UiComputedNode> + Clone {
+        let is_focusable = |place: &&UiComputedNode| {
+            self.enabled(place.entity).is_some_and(|button| button.focusable)
+        };
         self.layout.reachable().iter().filter(is_focusable)
     }
 
-    fn stop(&self, entity: Option<Entity>) -> Option<&UiPlace> {
+    fn stop(&self, entity: Option<Entity>) -> Option<&UiComputedNode> {
         entity.and_then(|entity| self.stops().find(|place| place.entity == entity))
     }
 
-    fn autofocus(&self) -> Option<&UiPlace> {
+    fn autofocus(&self) -> Option<&UiComputedNode> {
         self.stops().find(|place| self.enabled(place.entity).is_some_and(|it| it.autofocus))
     }
 }
 
 impl Ui {
-    fn focus(&mut self, place: Option<&UiPlace>) {
+    fn focus(&mut self, place: Option<&UiComputedNode>) {
         self.focused = place.map(|place| place.entity);
         self.held_by_key = self.held_by_key.filter(|&held| Some(held) == self.focused);
     }
@@ -224,6 +226,6 @@ pub(super) fn update_ui(
         focuses.send(focus);
     }
     ui.hovered = cursor.and_then(|pixel| targets.button_at(pixel));
-    ui.has_pointer = layout.places().iter().any(|place| place.is_modal)
+    ui.has_pointer = layout.computed_nodes().iter().any(|place| place.is_modal)
         || cursor.is_some() && targets.solid_at(input.cursor()).is_some();
 }

@@ -6,19 +6,20 @@ use filbert_ecs::prelude::*;
 use filbert_scene::{Hierarchy, Screen, StableId};
 use glam::{UVec2, Vec2};
 
-use super::flex::{self, Content, Item, UiRuler, bounded};
+use super::flex::{self, Content, Item, UiMeasurer, bounded};
 use super::{UiCanvas, UiImage, UiLabel, UiNode};
 
 /// Flexbox recurses, so deeper elements are left out.
 const MAX_DEPTH: usize = 32;
 
-/// What a system takes in order to call [`UiLayout::refresh`].
-#[doc(hidden)]
-pub type UiElements<'w> = (
-    Query<'w, (&'static UiNode, Option<&'static UiLabel>, Option<&'static UiImage>)>,
-    Query<'w, (Entity, Option<&'static UiCanvas>, Option<&'static StableId>), With<UiNode>>,
-    Res<'w, Hierarchy>,
-);
+/// The system parameter that [`UiLayout::refresh`] reads the elements through.
+#[derive(SystemParam)]
+pub struct UiElements<'w> {
+    nodes: Query<'w, (&'static UiNode, Option<&'static UiLabel>, Option<&'static UiImage>)>,
+    canvases:
+        Query<'w, (Entity, Option<&'static UiCanvas>, Option<&'static StableId>), With<UiNode>>,
+    hierarchy: Res<'w, Hierarchy>,
+}
 
 /// A rectangle on the screen, in pixels from the top left.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
@@ -46,11 +47,10 @@ impl UiRect {
     }
 }
 
-/// Where an element has been put.
+/// The result of layout for one visible element. [`UiLayout::computed_nodes`] lists them.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-#[doc(hidden)]
-pub struct UiPlace {
+pub struct UiComputedNode {
     /// The element.
     pub entity: Entity,
     /// Its box.
@@ -69,10 +69,10 @@ pub struct UiPlace {
 /// screen's size alone.
 #[derive(Clone, Default)]
 pub struct UiLayout {
-    ruler: Option<Arc<dyn UiRuler>>,
+    ruler: Option<Arc<dyn UiMeasurer>>,
     revision: u64,
     items: Vec<Item>,
-    places: Vec<UiPlace>,
+    places: Vec<UiComputedNode>,
     /// Where each tree starts among the items, and the screen's size in its units.
     trees: Vec<(usize, Vec2)>,
     roots: Vec<(Entity, UiCanvas, Option<StableId>)>,
@@ -81,10 +81,9 @@ pub struct UiLayout {
 }
 
 impl UiLayout {
-    /// Gives a world and its forks a ruler, without which labels and images take no room of their
-    /// own. The renderer's crate has one.
-    #[doc(hidden)]
-    pub fn set_ruler(world: &mut World, ruler: impl UiRuler + 'static) {
+    /// Sets how this world and its forks measure labels and images. Without a measurer, they take
+    /// up no space of their own. Installing the renderer sets one.
+    pub fn set_measurer(world: &mut World, ruler: impl UiMeasurer + 'static) {
         let layout = Self { ruler: Some(Arc::new(ruler)), ..Self::default() };
         world.insert_transient(layout.clone());
         // Nothing is saved for a fork, which has no transient resources.
@@ -98,7 +97,7 @@ impl UiLayout {
 
     /// An element's box as things are now, or `None` if it doesn't show.
     pub fn rect_of(world: &mut World, entity: Entity) -> Option<UiRect> {
-        let places = Self::refreshed(world)?.places();
+        let places = Self::refreshed(world)?.computed_nodes();
         places.iter().find(|place| place.entity == entity).map(|place| place.rect)
     }
 
@@ -111,31 +110,30 @@ impl UiLayout {
     }
 
     /// The foremost modal element and those in front of it, or with none, all that show.
-    pub(super) fn reachable(&self) -> &[UiPlace] {
+    pub(super) fn reachable(&self) -> &[UiComputedNode] {
         &self.places[self.places.iter().rposition(|place| place.is_modal).unwrap_or(0)..]
     }
 
-    /// The elements that showed at the last refresh, from back to front.
-    #[doc(hidden)]
-    pub fn places(&self) -> &[UiPlace] {
+    /// The elements that were visible at the last [`refresh`](Self::refresh), from back to front.
+    pub fn computed_nodes(&self) -> &[UiComputedNode] {
         &self.places
     }
 
-    /// How many times it has had to lay a tree out.
-    #[doc(hidden)]
+    /// How many times flexbox has run on a tree. It stays the same while no size changes, so it
+    /// shows whether a UI is being laid out again needlessly.
     pub fn passes(&self) -> u64 {
         self.passes
     }
 
-    /// Brings it up to date. Only trees in which a size may have changed are laid out again.
-    #[doc(hidden)]
+    /// Updates the layout for a screen of this many pixels. The engine calls this before it handles
+    /// clicks and before it draws. Only trees in which a size may have changed are laid out again.
     pub fn refresh(&mut self, elements: &UiElements<'_>, screen: UVec2) {
-        let (nodes, all, hierarchy) = elements;
+        let UiElements { nodes, canvases, hierarchy } = elements;
         let mut roots = std::mem::take(&mut self.roots);
         let is_root = |entity| !hierarchy.parent(entity).is_some_and(|it| nodes.contains(it));
         let shows = |entity| nodes.get(entity).is_some_and(|element| element.0.visible);
         roots.clear();
-        for (entity, canvas, id) in all.iter().filter(|it| is_root(it.0) && shows(it.0)) {
+        for (entity, canvas, id) in canvases.iter().filter(|it| is_root(it.0) && shows(it.0)) {
             roots.push((entity, canvas.copied().unwrap_or_default(), id.copied()));
         }
         roots.sort_unstable_by_key(|&(entity, canvas, id)| (canvas.order, id, entity.index()));
@@ -180,7 +178,7 @@ impl UiLayout {
         parent: Option<usize>,
         depth: usize,
     ) -> bool {
-        let (nodes, _, hierarchy) = elements;
+        let UiElements { nodes, hierarchy, .. } = elements;
         let Some((node, label, image)) = nodes.get(entity).filter(|it| it.0.visible) else {
             return false;
         };
@@ -191,7 +189,7 @@ impl UiLayout {
             return false;
         }
         let (index, zero) = (self.places.len(), Vec2::ZERO);
-        self.places.push(UiPlace {
+        self.places.push(UiComputedNode {
             entity,
             rect: UiRect::default(),
             inner_size: zero,

@@ -10,9 +10,9 @@ mod widgets;
 
 use filbert_ecs::prelude::*;
 use filbert_scene::script_api::ScriptApi;
-pub use flex::UiRuler;
+pub use flex::UiMeasurer;
 pub use focus::{Ui, UiClick, UiFocus, UpdateUi};
-pub use layout::{UiElements, UiLayout, UiPlace, UiRect};
+pub use layout::{UiComputedNode, UiElements, UiLayout, UiRect};
 pub use node::{UiAlign, UiAnchor, UiCanvas, UiDirection, UiJustify, UiNode};
 pub use widgets::{UiButton, UiImage, UiLabel, UiPanel};
 

@@ -3,7 +3,7 @@
 use filbert_input::{Button, GamepadButton as Pad, Key};
 use glam::Vec2;
 
-use super::{UiPlace, UiRect};
+use super::{UiComputedNode, UiRect};
 
 const WAYS: [(Vec2, Key, Pad, Pad); 4] = [
     (Vec2::NEG_Y, Key::Up, Pad::Up, Pad::LeftStickUp),
@@ -16,10 +16,10 @@ const WAYS: [(Vec2, Key, Pad, Pad); 4] = [
 pub(super) fn next_focus<'a>(
     button: Button,
     has_shift: bool,
-    from: Option<&UiPlace>,
-    mut stops: impl DoubleEndedIterator<Item = &'a UiPlace> + Clone,
-) -> Option<&'a UiPlace> {
-    let is_left = |place: &&UiPlace| from.is_none_or(|from| from.entity != place.entity);
+    from: Option<&UiComputedNode>,
+    mut stops: impl DoubleEndedIterator<Item = &'a UiComputedNode> + Clone,
+) -> Option<&'a UiComputedNode> {
+    let is_left = |place: &&UiComputedNode| from.is_none_or(|from| from.entity != place.entity);
     if button == Key::Tab.into() {
         return match has_shift {
             true => stops.clone().rev().skip_while(is_left).nth(1).or_else(|| stops.next_back()),

@@ -7,7 +7,7 @@ mod field;
 pub use ease::Ease;
 use filbert_ecs::prelude::*;
 use filbert_scene::script_api::ScriptApi;
-use filbert_scene::{Color, Named, Time};
+use filbert_scene::{Color, EntityDisplay, Time};
 use filbert_ui::UiNode;
 use glam::{Quat, Vec2, Vec3, Vec4};
 
@@ -229,7 +229,9 @@ fn play_tweens(world: &mut World) {
             match tween.advance(world, entity, delta) {
                 Ok(false) => return true,
                 Ok(true) => world.send(TweenEnded { entity, field: tween.field.clone() }),
-                Err(cause) => log::error!("{}: {}", Named::of(world, entity), tween.error(cause)),
+                Err(cause) => {
+                    log::error!("{}: {}", EntityDisplay::of(world, entity), tween.error(cause))
+                }
             }
             false
         });

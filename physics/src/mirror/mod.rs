@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use filbert_ecs::Tick;
 use filbert_ecs::prelude::*;
-use filbert_scene::{Named, PhysicsSettings, Solver as Choice};
+use filbert_scene::{EntityDisplay, PhysicsSettings, Solver as Choice};
 use glam::{Affine2, Affine3A, Vec2};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -238,7 +238,7 @@ impl Simulation {
             Err(problem) => {
                 if self.mirror.rejected.insert(subject, problem.field) != Some(problem.field) {
                     let what = if subject.1.is_some() { "a joint of " } else { "" };
-                    let named = Named::of(world, subject.0);
+                    let named = EntityDisplay::of(world, subject.0);
                     log::warn!("physics leaves out {what}{named}: {problem}");
                 }
             }

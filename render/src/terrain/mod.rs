@@ -3,7 +3,7 @@
 mod pieces;
 
 use filbert_scene::{Color, Mesh, MeshRenderer};
-use filbert_tiles::{Piece, Quarter, Terrain};
+use filbert_tiles::{Terrain, TilePiece, TileQuarter};
 use glam::{Affine3A, IVec2, Mat3, Vec3};
 
 use crate::{MeshSource, MeshWriter};
@@ -70,8 +70,10 @@ fn write_cell(
     let lowest = around.into_iter().min().unwrap_or(0).max(1);
     let mut above = [None; 4];
     for level in (lowest..=around[4]).rev() {
-        let quarters = Quarter::of_cell(|step| around[(step.y * 3 + step.x + 4) as usize] >= level);
-        for ((quarter, corner), above) in quarters.into_iter().zip(Quarter::CORNERS).zip(&mut above)
+        let quarters =
+            TileQuarter::of_cell(|step| around[(step.y * 3 + step.x + 4) as usize] >= level);
+        for ((quarter, corner), above) in
+            quarters.into_iter().zip(TileQuarter::CORNERS).zip(&mut above)
         {
             let is_covered = above.replace(quarter) == Some(quarter);
             let mut push = |mesh, color, height: f32| {
@@ -80,7 +82,7 @@ fn write_cell(
                 out.mesh(&renderer, place(terrain, cell, corner, level, quarter.turns, height));
             };
             match (&terrain.pieces, quarter.piece) {
-                (_, Piece::Interior) if is_covered => {}
+                (_, TilePiece::Interior) if is_covered => {}
                 (Some(own), piece) => push(own.mesh(piece), Color::WHITE, 1.0),
                 (None, piece) => {
                     let mesh = |model| Mesh::Model { model, index: 0 };

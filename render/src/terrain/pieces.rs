@@ -6,7 +6,7 @@ use std::f32::consts::FRAC_PI_2;
 use filbert_assets::Assets;
 use filbert_assets::import::{MeshPart, Model};
 use filbert_scene::{AssetRef, kind};
-use filbert_tiles::Piece;
+use filbert_tiles::TilePiece;
 use glam::{Vec2, Vec3, vec2};
 
 /// A point of a profile: how far in from the open side, how high, and how bright.
@@ -33,7 +33,8 @@ const WALL: &[Step] = &[
 const ARC_STEPS: u8 = 6;
 const OUTER_RADIUS: f32 = 0.7;
 
-const PIECES: [Piece; 4] = [Piece::Interior, Piece::Edge, Piece::OuterCorner, Piece::InnerCorner];
+const PIECES: [TilePiece; 4] =
+    [TilePiece::Interior, TilePiece::Edge, TilePiece::OuterCorner, TilePiece::InnerCorner];
 
 type ModelRef = AssetRef<kind::Model>;
 
@@ -44,40 +45,41 @@ pub(super) struct BuiltIn {
 
 impl BuiltIn {
     pub fn of(assets: &Assets) -> Self {
-        let add = |part: &str, piece, make: fn(Piece) -> MeshPart| {
+        let add = |part: &str, piece, make: fn(TilePiece) -> MeshPart| {
             let model = || Model::from_parts(vec![make(piece)]).unwrap_or_default();
             assets.add_once(&format!("built-in terrain {part} {piece:?}"), model)
         };
         Self {
             tops: PIECES.map(|piece| add("top", piece, top)),
             walls: PIECES.map(|piece| {
-                (piece != Piece::Interior).then(|| add("wall", piece, |piece| sweep(piece, WALL)))
+                (piece != TilePiece::Interior)
+                    .then(|| add("wall", piece, |piece| sweep(piece, WALL)))
             }),
         }
     }
 
-    pub fn top(&self, piece: Piece) -> ModelRef {
+    pub fn top(&self, piece: TilePiece) -> ModelRef {
         self.tops[piece as usize]
     }
 
-    pub fn wall(&self, piece: Piece) -> Option<ModelRef> {
+    pub fn wall(&self, piece: TilePiece) -> Option<ModelRef> {
         self.walls[piece as usize]
     }
 }
 
 /// Points of the open side in X and Z, clockwise from above, each with the way inwards.
-fn open_side(piece: Piece) -> Vec<(Vec2, Vec2)> {
+fn open_side(piece: TilePiece) -> Vec<(Vec2, Vec2)> {
     let arc = (0..=ARC_STEPS)
         .map(|step| Vec2::from_angle(FRAC_PI_2 * f32::from(step) / f32::from(ARC_STEPS)));
     let (corner, end) = (Vec2::splat(-0.5), (vec2(0.5, -0.5), Vec2::Y));
     match piece {
-        Piece::Interior => Vec::new(),
-        Piece::Edge => vec![(corner, Vec2::Y), end],
-        Piece::OuterCorner => {
+        TilePiece::Interior => Vec::new(),
+        TilePiece::Edge => vec![(corner, Vec2::Y), end],
+        TilePiece::OuterCorner => {
             let arc = arc.map(|inwards| (corner + (1.0 - inwards) * OUTER_RADIUS, inwards));
             [(vec2(-0.5, 0.5), Vec2::X)].into_iter().chain(arc).chain([end]).collect()
         }
-        Piece::InnerCorner => arc.rev().map(|inwards| (corner, inwards)).collect(),
+        TilePiece::InnerCorner => arc.rev().map(|inwards| (corner, inwards)).collect(),
     }
 }
 
@@ -88,7 +90,7 @@ fn add_vertex(part: &mut MeshPart, at: Vec2, y: f32, normal: Vec3, brightness: f
     part.colors.push([brightness, brightness, brightness, 1.0]);
 }
 
-fn sweep(piece: Piece, profile: &[Step]) -> MeshPart {
+fn sweep(piece: TilePiece, profile: &[Step]) -> MeshPart {
     let (side, mut part) = (open_side(piece), MeshPart::default());
     let width = side.len() as u32;
     for (row, &(inset, y, brightness)) in profile.iter().enumerate() {
@@ -110,14 +112,14 @@ fn sweep(piece: Piece, profile: &[Step]) -> MeshPart {
 }
 
 /// The rim, and a fan that fills the flat within it.
-fn top(piece: Piece) -> MeshPart {
+fn top(piece: TilePiece) -> MeshPart {
     let mut part = sweep(piece, RIM);
     let rim = open_side(piece).into_iter().map(|(point, inwards)| point + inwards * RIM[0].0);
     let (before, after): (&[_], &[_]) = match piece {
-        Piece::Interior => (&[vec2(-0.5, 0.5), vec2(-0.5, -0.5), vec2(0.5, -0.5)], &[]),
-        Piece::Edge => (&[vec2(-0.5, 0.5)], &[]),
-        Piece::OuterCorner => (&[], &[]),
-        Piece::InnerCorner => (&[vec2(-0.5, 0.5)], &[vec2(0.5, -0.5)]),
+        TilePiece::Interior => (&[vec2(-0.5, 0.5), vec2(-0.5, -0.5), vec2(0.5, -0.5)], &[]),
+        TilePiece::Edge => (&[vec2(-0.5, 0.5)], &[]),
+        TilePiece::OuterCorner => (&[], &[]),
+        TilePiece::InnerCorner => (&[vec2(-0.5, 0.5)], &[vec2(0.5, -0.5)]),
     };
     let hub = part.positions.len() as u32;
     let outline = before.iter().copied().chain(rim).chain(after.iter().copied());

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use filbert_tiles::{CellShape, Cells, Chunk, Flips, Quarter, Tile, TileLayer};
+use filbert_tiles::{CellShape, Cells, Chunk, Flips, Tile, TileLayer, TileQuarter};
 use glam::{BVec2, IVec2, U8Vec2};
 
 use super::palette::Palette;
@@ -192,7 +192,7 @@ fn build(
             *known = (tile, is_whole.then(|| palette.number(layer, plain, None) | flips));
         }
         *word = known.1.unwrap_or_else(|| {
-            let quarters = Quarter::of_cell(|step| {
+            let quarters = TileQuarter::of_cell(|step| {
                 let other = inside.as_ivec2() + step;
                 let tile = match Chunk::of(other) == IVec2::ZERO {
                     true => chunk.tiles()[(other.y * Chunk::SIDE + other.x) as usize],

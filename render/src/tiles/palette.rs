@@ -5,7 +5,7 @@ use bytemuck::{Pod, Zeroable};
 use filbert_assets::Filter;
 use filbert_scene::Region;
 use filbert_tiles::{
-    AutoTile, Flips, Piece, Quarter, Tile, TileFrame, TileInfo, TileLayer, Tileset,
+    AutoTile, Flips, Tile, TileFrame, TileInfo, TileLayer, TilePiece, TileQuarter, Tileset,
 };
 use glam::{UVec2, Vec2};
 use rustc_hash::FxHashMap;
@@ -51,7 +51,7 @@ struct Entry {
 pub(super) struct Palette {
     /// Number 0 is the empty cell, and is in neither of these.
     entries: Vec<Entry>,
-    numbers: FxHashMap<(Tile, Option<[Quarter; 4]>), u32>,
+    numbers: FxHashMap<(Tile, Option<[TileQuarter; 4]>), u32>,
     /// Where each tile is in its tileset's list of [`TileInfo`].
     infos: Option<FxHashMap<Tile, usize>>,
     animated: Vec<usize>,
@@ -98,7 +98,12 @@ impl Palette {
     }
 
     /// The number of a tile with no flips: whole, or of these quarters.
-    pub fn number(&mut self, layer: &TileLayer, tile: Tile, quarters: Option<[Quarter; 4]>) -> u32 {
+    pub fn number(
+        &mut self,
+        layer: &TileLayer,
+        tile: Tile,
+        quarters: Option<[TileQuarter; 4]>,
+    ) -> u32 {
         if let Some(&number) = self.numbers.get(&(tile, quarters)) {
             return number;
         }
@@ -209,24 +214,24 @@ impl Palette {
 }
 
 /// The tile that a quarter is drawn from, and the bits that say how.
-fn piece_of(auto: AutoTile, Quarter { piece, turns }: Quarter) -> (u32, u32) {
+fn piece_of(auto: AutoTile, TileQuarter { piece, turns }: TileQuarter) -> (u32, u32) {
     match auto {
         AutoTile::Turned { interior, edge, outer_corner, inner_corner } => {
             let index = match piece {
-                Piece::Interior => interior,
-                Piece::Edge => edge,
-                Piece::OuterCorner => outer_corner,
-                Piece::InnerCorner => inner_corner,
+                TilePiece::Interior => interior,
+                TilePiece::Edge => edge,
+                TilePiece::OuterCorner => outer_corner,
+                TilePiece::InnerCorner => inner_corner,
             };
             (index, TURNED | u32::from(turns) << 28)
         }
         AutoTile::Cut { interior, horizontal, vertical, outer_corners, inner_corners } => {
             let index = match piece {
-                Piece::Interior => interior,
-                Piece::Edge if turns % 2 == 0 => horizontal,
-                Piece::Edge => vertical,
-                Piece::OuterCorner => outer_corners,
-                Piece::InnerCorner => inner_corners,
+                TilePiece::Interior => interior,
+                TilePiece::Edge if turns % 2 == 0 => horizontal,
+                TilePiece::Edge => vertical,
+                TilePiece::OuterCorner => outer_corners,
+                TilePiece::InnerCorner => inner_corners,
             };
             (index, 0)
         }

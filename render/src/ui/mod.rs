@@ -5,7 +5,9 @@ mod ruler;
 use filbert_assets::Assets;
 use filbert_ecs::prelude::*;
 use filbert_scene::{Color, Sprite, Text, TextAlign, TextAnchor};
-use filbert_ui::{Ui, UiButton, UiElements, UiImage, UiLabel, UiLayout, UiNode, UiPanel, UiPlace};
+use filbert_ui::{
+    Ui, UiButton, UiComputedNode, UiElements, UiImage, UiLabel, UiLayout, UiNode, UiPanel,
+};
 use glam::{Affine3A, Vec2, Vec3};
 pub use ruler::measure_ui;
 use rustc_hash::FxHashMap;
@@ -49,7 +51,8 @@ pub(crate) fn gather_ui(
     labels.by_entity.retain(|&entity, _| !is_stale && widgets.contains(entity));
 
     overlay.rewrite(|quads| {
-        for place in layout.places().iter().filter(|it| it.opacity > 0.0 && it.scale > 0.0) {
+        for place in layout.computed_nodes().iter().filter(|it| it.opacity > 0.0 && it.scale > 0.0)
+        {
             let Some((panel, image, label, button)) = widgets.get(place.entity) else { continue };
             let wash =
                 button.map_or(Color::TRANSPARENT, |button| ui.highlight(place.entity, button));
@@ -85,7 +88,7 @@ fn shaping(label: &UiLabel, wrap_width: f32) -> Text {
 
 /// Paints one element. Its quads have Y up, from the screen's top left.
 struct Painter<'a> {
-    place: &'a UiPlace,
+    place: &'a UiComputedNode,
     wash: Color,
 }
 
@@ -141,7 +144,7 @@ impl Painter<'_> {
 
     /// A label as text in units, and what puts that on the screen.
     fn text(&self, label: &UiLabel) -> (Text, Affine3A) {
-        let UiPlace { rect, inner_size, scale, .. } = *self.place;
+        let UiComputedNode { rect, inner_size, scale, .. } = *self.place;
         let text = Text {
             color: self.washed(label.color),
             outline: label.outline,

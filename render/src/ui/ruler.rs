@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 use filbert_assets::Assets;
 use filbert_ecs::World;
 use filbert_scene::{AssetRef, kind};
-use filbert_ui::{UiImage, UiLabel, UiLayout, UiRuler};
+use filbert_ui::{UiImage, UiLabel, UiLayout, UiMeasurer};
 use glam::{UVec2, Vec2};
 use rustc_hash::FxHashMap;
 
@@ -21,11 +21,11 @@ struct Ruler {
 /// call it in a world that is not drawn, once that has its [`Assets`].
 pub fn measure_ui(world: &mut World) {
     let ruler = Ruler { assets: world.resource().cloned(), typesetters: Mutex::default() };
-    UiLayout::set_ruler(world, ruler);
+    UiLayout::set_measurer(world, ruler);
 }
 
-impl UiRuler for Ruler {
-    fn label(&self, label: &UiLabel, width: f32) -> Vec2 {
+impl UiMeasurer for Ruler {
+    fn label_size(&self, label: &UiLabel, width: f32) -> Vec2 {
         let mut typesetters = self.typesetters.lock().unwrap_or_else(PoisonError::into_inner);
         let typesetter = typesetters.entry(label.font).or_insert_with(Typesetter::portable);
         let assets = self.assets.as_ref().filter(|_| label.font.id().is_some());
@@ -35,7 +35,7 @@ impl UiRuler for Ruler {
         max - min
     }
 
-    fn texture(&self, image: &UiImage) -> Vec2 {
+    fn texture_size(&self, image: &UiImage) -> Vec2 {
         let texture = self.assets.as_ref().map(|assets| assets.texture(image.texture));
         texture.map_or(UVec2::ONE, |it| UVec2::new(it.image.width, it.image.height)).as_vec2()
     }

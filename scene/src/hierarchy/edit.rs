@@ -5,7 +5,7 @@ use glam::Affine3A;
 use rustc_hash::FxHashMap;
 
 use super::{Hierarchy, Inactive, enable};
-use crate::{Named, StableId, StableIds, Transform};
+use crate::{EntityDisplay, StableId, StableIds, Transform};
 
 /// What stays the same when an entity gets another parent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -194,7 +194,7 @@ fn keep_in_place(world: &mut World, child: Entity, parent: Option<Entity>) {
     let Some(place) = world.world_transform(child) else { return };
     let above = parent.and_then(|parent| matrix_down_to(world, parent));
     let wanted = above.map_or(place, |above| above.inverse() * place);
-    let named = || Named::of(world, child);
+    let named = || EntityDisplay::of(world, child);
     if !wanted.is_finite() {
         log::warn!("{} keeps its local transform: its new parent has a scale of zero", named());
         return;

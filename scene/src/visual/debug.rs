@@ -28,9 +28,9 @@ pub struct DebugLine {
     pub color: Color,
 }
 
-/// Labels the system in `Render` that empties [`DebugDraw`]. Its readers go before this.
+/// Labels the system in `Render` that empties [`DebugDraw`]. Order a system that draws the lines
+/// before this label.
 #[derive(Clone, Copy, Debug)]
-#[doc(hidden)]
 pub struct ClearDebugDraw;
 
 impl DebugDraw {

@@ -41,8 +41,8 @@ impl Camera {
 }
 
 impl CameraView {
-    /// False if it encloses no space, as with a zero scale or a NaN.
-    #[doc(hidden)]
+    /// Whether the view encloses any space. It doesn't if the camera has a zero scale or a NaN, or
+    /// if a perspective camera's `near` or `far` is not above zero. Such a view draws nothing.
     pub fn can_see(&self) -> bool {
         let has_depth = match self.projection {
             Projection::Perspective { near, far, .. } => near > 0.0 && far > 0.0,

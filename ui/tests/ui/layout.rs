@@ -9,14 +9,14 @@ use super::*;
 /// Each letter is half an em wide, and each line an em high.
 struct Typewriter;
 
-impl UiRuler for Typewriter {
-    fn label(&self, label: &UiLabel, width: f32) -> Vec2 {
+impl UiMeasurer for Typewriter {
+    fn label_size(&self, label: &UiLabel, width: f32) -> Vec2 {
         let length = label.text.len() as f32 * label.size / 2.0;
         let width = if width > 0.0 { width.min(length) } else { length };
         vec2(width, (length / width).ceil() * label.size)
     }
 
-    fn texture(&self, _: &UiImage) -> Vec2 {
+    fn texture_size(&self, _: &UiImage) -> Vec2 {
         vec2(64.0, 32.0)
     }
 
@@ -27,7 +27,7 @@ impl UiRuler for Typewriter {
 
 fn desk() -> Scene {
     let mut scene = Scene::on(1);
-    UiLayout::set_ruler(&mut scene.world, Typewriter);
+    UiLayout::set_measurer(&mut scene.world, Typewriter);
     scene
 }
 
@@ -181,7 +181,7 @@ fn a_layout_never_depends_on_what_came_before() {
         let mut fork = scene.world.fork().unwrap();
         let [kept, fresh] = [&mut scene.world, &mut fork].map(|world| {
             UiLayout::rect_of(world, entity);
-            world.resource::<UiLayout>().unwrap().places().to_vec()
+            world.resource::<UiLayout>().unwrap().computed_nodes().to_vec()
         });
         assert_eq!(kept, fresh);
     }
@@ -192,7 +192,7 @@ fn a_very_deep_tree_is_cut_short() {
     let mut scene = desk();
     (0..5000).fold(None, |parent, _| Some(scene.element(parent, UiNode::default())));
     scene.frame();
-    assert_eq!(scene.world.resource::<UiLayout>().unwrap().places().len(), 32);
+    assert_eq!(scene.world.resource::<UiLayout>().unwrap().computed_nodes().len(), 32);
 }
 
 #[test]

@@ -35,7 +35,7 @@ pub(super) fn edit_game_ui(
     }
 
     let layout = world.resource::<UiLayout>().filter(|_| view.is_shown && view.is_game_view());
-    let Some(places) = layout.map(UiLayout::places) else { return };
+    let Some(places) = layout.map(UiLayout::computed_nodes) else { return };
     let Some(_window) = ui.window(TITLE).begin() else { return };
     let scale = ui.io().display_framebuffer_scale[0];
     let id_of = |entity| world.get::<StableId>(entity).copied();
