@@ -8,7 +8,7 @@ use filbert_scene::script_api::ScriptApi;
 use filbert_scene::{Effect, Effects, Fact, Screen, StepKind, Time, propagate_transforms};
 
 use crate::scene::{Input, InputEvent, move_orbits};
-use crate::{Director, Engine, Error, Size, director, framing, unplaced};
+use crate::{Director, Engine, Error, Size, default_camera, director, missing_transforms};
 
 /// A world, and the schedule that runs its frames. It stays on the thread that made it.
 pub struct App {
@@ -17,14 +17,14 @@ pub struct App {
     /// The systems. Those that a game adds come after the engine's in each stage.
     pub schedule: Schedule,
     engine: Engine,
-    /// It is outside the state, which doesn't depend on where a scene came from.
+    /// Kept outside the world, so that the state hash doesn't depend on where a scene came from.
     first_scene: director::FirstScene,
     has_added_camera: bool,
     /// Whether the screen's size has stopped following the target's.
     is_screen_fixed: bool,
 }
 
-/// Stands in the queue of effects for a request to quit, until its frame is final.
+/// A request to quit. It waits in the queue of effects until its frame is final.
 struct Quit;
 
 impl Effect for Quit {
@@ -97,7 +97,7 @@ impl App {
     /// Adds a scene's entities to the world.
     pub fn load(&mut self, scene: &Scene) -> Result<(), Error> {
         scene.spawn(&mut self.world)?;
-        unplaced::warn(&self.world);
+        missing_transforms::warn(&self.world);
         Ok(())
     }
 
@@ -108,9 +108,8 @@ impl App {
         self.first_scene.file = self.engine.assets().id_of(path).into();
     }
 
-    /// Gives what to load, in place of its file, when the game returns to the scene that play
-    /// began with. An editor's scene may be newer than its file, or have none.
-    #[doc(hidden)]
+    /// Sets the scene to load, in place of its file, when the game restarts or returns to the scene
+    /// that play began with. Use it for a scene that is built in code, or has unsaved edits.
     pub fn set_first_scene(&mut self, scene: Scene) {
         self.first_scene.contents = Some(scene);
     }
@@ -122,7 +121,7 @@ impl App {
         }
     }
 
-    /// The same, whatever the target's size from now on.
+    /// Sets the screen's size, and stops it following the render target's.
     pub(crate) fn fix_screen_size(&mut self, size: Size) {
         self.is_screen_fixed = true;
         self.set_screen_size(size);
@@ -154,7 +153,7 @@ impl App {
     /// If no camera is active, adds one that sees everything, and returns it. Meshes with no
     /// light are then given one too.
     pub fn ensure_camera(&mut self) -> Option<Entity> {
-        framing::ensure_camera(&mut self.world).inspect(|_| self.has_added_camera = true)
+        default_camera::ensure_camera(&mut self.world).inspect(|_| self.has_added_camera = true)
     }
 
     /// A new app that plays a copy of this one's scene, exactly as if it were saved and run.
@@ -162,18 +161,17 @@ impl App {
     pub fn play_copy(&self, engine: &Engine) -> Result<Self, Error> {
         let mut copy = Self::new(engine);
         Scene::copy(&self.world, &mut copy.world)?;
-        unplaced::warn(&copy.world);
+        missing_transforms::warn(&copy.world);
         Ok(copy)
     }
 
     /// Like [`play_copy`](Self::play_copy), but nothing runs in the copy except physics.
     #[cfg(feature = "physics")]
-    #[doc(hidden)]
     pub fn simulate_copy(&self) -> Result<Self, Error> {
         let mut copy = Self::preview(&self.engine);
         install_physics(&mut copy.world, &mut copy.schedule, &self.engine);
         Scene::copy(&self.world, &mut copy.world)?;
-        unplaced::warn(&copy.world);
+        missing_transforms::warn(&copy.world);
         Ok(copy)
     }
 
@@ -266,7 +264,7 @@ impl App {
 
 #[cfg(feature = "scripting")]
 impl App {
-    /// Swaps in the scripts that `engine` last compiled, if they are other code. Running scripts
+    /// Swaps in the scripts that `engine` last compiled, if their code differs. Running scripts
     /// keep their fields, and their components are migrated by field name.
     pub fn reload_scripts(&mut self, engine: &Engine) {
         let (new, old) = (engine.scripts(), self.engine.scripts());
@@ -285,7 +283,7 @@ impl App {
     }
 }
 
-/// It comes after the plugins, since scripts' systems may use their components.
+/// Call it after the plugins are installed, since scripts' systems may use their components.
 #[cfg(feature = "scripting")]
 fn install_scripts(world: &mut World, schedule: &mut Schedule, engine: &Engine) {
     if let Err(error) = filbert_scripting::set_scripts(world, schedule, engine.scripts()) {

@@ -38,12 +38,12 @@ pub fn check(mut engine: Engine, path: &Path) -> Result<Report, Error> {
         Some(kind) if kind.is_scene() => {
             let scene = engine.open(path)?.scene;
             engine.assets().assume_unchanged();
-            let knows_classes = report.scripts(&mut engine);
-            report.scene(&engine, &scene, knows_classes);
+            let scripts_compiled = report.scripts(&mut engine);
+            report.scene(&engine, &scene, scripts_compiled);
         }
         _ => {
             if !kind.is_some_and(FileKind::is_asset) && import::Format::of(path).is_none() {
-                // For the importer's own account of why it can't be read.
+                // This fails, with the importer's own reason why the file can't be read.
                 import::import(path, &import::ImportSettings::default())?;
             }
             let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
@@ -74,7 +74,7 @@ impl Report {
                     let path = assets.path_of(assets.id_of(&file.name)).unwrap_or_default();
                     let before = report.scene_faults.len();
                     report.scene_file(engine, &path, cfg!(feature = "scripting"));
-                    // One that nothing uses need only load.
+                    // A scene that nothing uses only has to load.
                     let load = |scene: Scene| scene.spawn(&mut App::preview(engine).world);
                     if report.scene_faults.len() > before
                         && file.reason == filbert_assets::Reason::Own
@@ -98,7 +98,7 @@ impl Report {
     }
 
     fn project(&mut self, engine: &mut Engine) {
-        let knows_classes = self.scripts(engine);
+        let scripts_compiled = self.scripts(engine);
         let project = engine.assets().project();
         if let Some(start) = project.start_scene().filter(|start| !start.is_file()) {
             let (file, start) =
@@ -110,15 +110,15 @@ impl Report {
         self.faults.extend(engine.assets().ambiguities().iter().map(ToString::to_string));
         for file in project.asset_files() {
             match FileKind::of(&file).is_some_and(FileKind::is_scene) {
-                true => self.scene_file(engine, &file, knows_classes),
+                true => self.scene_file(engine, &file, scripts_compiled),
                 false => self.asset(engine, &file, &engine.assets().check_unused(&file)),
             }
         }
     }
 
-    fn scene_file(&mut self, engine: &Engine, file: &Path, knows_classes: bool) {
+    fn scene_file(&mut self, engine: &Engine, file: &Path, scripts_compiled: bool) {
         match engine.assets().project().load_scene(file) {
-            Ok(scene) => self.scene(engine, &scene, knows_classes),
+            Ok(scene) => self.scene(engine, &scene, scripts_compiled),
             Err(error) => {
                 self.faults.push(error.to_string());
                 self.scene_faults.push(error.to_string());
@@ -172,7 +172,7 @@ impl Report {
     #[cfg(not(feature = "graphics"))]
     fn shader(&mut self, _: &Assets, _: &Material, _: &Path) {}
 
-    fn scene(&mut self, engine: &Engine, scene: &Scene, knows_classes: bool) {
+    fn scene(&mut self, engine: &Engine, scene: &Scene, scripts_compiled: bool) {
         self.files += 1;
         let mut app = App::preview(engine);
         let mut findings = scene.check(&mut app.world);
@@ -184,8 +184,8 @@ impl Report {
         ) {
             findings.report(id_of(&app.world, bad.entity), bad.component, bad.message);
         }
-        // A tween may be of a script's struct.
-        if knows_classes {
+        // A tween may target a component that a script defines.
+        if scripts_compiled {
             check_classes(engine, &app.world, &mut findings);
             check_tweens(&app.world, &mut findings);
         }
@@ -198,7 +198,7 @@ impl Report {
         }
     }
 
-    /// Tells whether it is now known which classes exist.
+    /// Compiles the scripts, and returns whether that succeeded.
     #[cfg(feature = "scripting")]
     fn scripts(&mut self, engine: &mut Engine) -> bool {
         self.files += engine.assets().project().script_files().len();

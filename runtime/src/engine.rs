@@ -1,4 +1,4 @@
-//! What the apps of one session share.
+//! What apps share: threads, the GPU, the project and plugins.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -8,7 +8,7 @@ use filbert_ecs::prelude::*;
 #[cfg(feature = "graphics")]
 use filbert_render::Gpu;
 #[cfg(feature = "scripting")]
-use filbert_scripting::{ScriptAssembly, Source};
+use filbert_scripting::ScriptAssembly;
 
 use crate::Error;
 
@@ -94,6 +94,13 @@ impl Engine {
         self.assets.project().kind() == filbert_assets::ProjectKind::Packed
     }
 
+    /// The same threads, assets and plugins, with no GPU, speakers or scripts.
+    #[cfg(feature = "scripting")]
+    pub(crate) fn without_devices(&self) -> Self {
+        let (assets, plugins) = (self.assets.clone(), self.plugins.clone());
+        Self { assets, plugins, ..Self::new(self.pool.clone()) }
+    }
+
     pub(crate) fn install_plugins(&self, world: &mut World, schedule: &mut Schedule) {
         for install in &self.plugins {
             install(world, schedule);
@@ -139,44 +146,9 @@ impl Engine {
 
 #[cfg(feature = "scripting")]
 impl Engine {
-    /// Compiles the project's C# files; that is quick if they haven't changed. With no such files
-    /// it doesn't start .NET. After an error, the scripts that last compiled stay.
-    pub fn compile_scripts(&mut self) -> Result<(), Error> {
-        let project = self.assets.project();
-        if project.kind() == filbert_assets::ProjectKind::Bare {
-            // A lone scene may lie in a home folder, whose every script is not its own.
-            let files = project.script_files();
-            let sources =
-                files.iter().map(|path| Source::read(path)).collect::<Result<Vec<_>, _>>()?;
-            let compile = || ScriptAssembly::compile_with(&sources, &[self.generated_api()]);
-            self.scripts = (!sources.is_empty()).then(compile).transpose()?;
-        } else if self.scripts.as_ref().is_none_or(ScriptAssembly::is_outdated) {
-            let folder = project.asset_folder();
-            // Generating runs the plugins once more, which a project with no scripts is spared.
-            self.scripts = match filbert_scripting::files_in(folder).is_empty() {
-                true => ScriptAssembly::compile_folder(folder)?,
-                false => ScriptAssembly::compile_folder_with(folder, &[self.generated_api()])?,
-            };
-        }
-        Ok(())
-    }
-
     /// Takes scripts that were compiled elsewhere, such as those that a game ships with.
     pub fn set_scripts(&mut self, scripts: Option<ScriptAssembly>) {
         self.scripts = scripts;
-    }
-
-    /// Writes the project's `Scripts.csproj` if it has none, and the API that it refers to.
-    pub fn write_csproj(&self) -> Result<std::path::PathBuf, Error> {
-        let folder = self.assets.project().asset_folder();
-        Ok(filbert_scripting::write_csproj(folder, &self.generated_api())?)
-    }
-
-    /// The C# for the components and functions of the engine and its plugins.
-    fn generated_api(&self) -> Source {
-        let mut bare = Self::new(self.pool.clone());
-        (bare.assets, bare.plugins) = (self.assets.clone(), self.plugins.clone());
-        filbert_scripting::generate_api(&mut crate::App::new(&bare).world)
     }
 
     /// The scripts that last compiled.

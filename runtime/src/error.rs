@@ -29,11 +29,10 @@ pub enum Error {
     ScriptsFailed,
     /// A check found faults. Each has been logged.
     #[error("{}: faults found: {faults}", path.display())]
-    #[doc(hidden)]
     CheckFailed {
         /// What was checked.
         path: PathBuf,
-        /// How many.
+        /// The number of faults.
         faults: usize,
     },
     /// A line of a recording is wrong.
@@ -57,7 +56,6 @@ pub enum Error {
     },
     /// A game was not exported.
     #[error("the game was not exported: {0}")]
-    #[doc(hidden)]
     Export(String),
     /// There is no display to open a window on.
     #[error(

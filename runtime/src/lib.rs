@@ -1,6 +1,6 @@
 //! The Filbert game engine: what a Rust game depends on.
 //!
-//! An [`Engine`] holds what a session shares: threads, the GPU and the project. An [`App`] is one
+//! An [`Engine`] holds what apps share: threads, the GPU and the project. An [`App`] is one
 //! world with its schedule, which runs a frame at a time.
 //!
 //! ```
@@ -29,15 +29,12 @@
 //! | `cli` | [`run::main`], with the flags of `filbert run` and exporting; implies `graphics` | clap |
 //!
 //! The `tracing` feature, off by default, gives spans for frames, stages and systems.
-//!
-//! Items that are hidden from these pages are there for the editor, and may change in any release.
 
 mod app;
 mod bench;
 mod check;
+mod default_camera;
 mod director;
-#[cfg(feature = "cli")]
-mod doctor;
 #[cfg(feature = "graphics")]
 #[allow(unsafe_code)]
 mod drivers;
@@ -45,31 +42,26 @@ mod engine;
 mod error;
 #[cfg(feature = "cli")]
 mod export;
-mod framing;
 mod logger;
 #[cfg(all(doctest, feature = "graphics", feature = "physics", feature = "scripting"))]
 mod manual;
+mod missing_transforms;
 mod player;
 mod recording;
-#[cfg(feature = "scripting")]
-mod reload;
 #[cfg(feature = "cli")]
 pub mod run;
 mod saves;
 pub mod scene;
+#[cfg(feature = "scripting")]
+mod scripts;
 mod size;
-mod unplaced;
 #[cfg(feature = "graphics")]
 pub mod window;
 
 pub use app::App;
 pub use check::{Report, check};
 pub use director::{Director, Persistent};
-#[cfg(feature = "cli")]
-#[doc(hidden)]
-pub use doctor::doctor;
 #[cfg(feature = "graphics")]
-#[doc(hidden)]
 pub use drivers::quiet_drivers;
 pub use engine::Engine;
 pub use error::Error;
@@ -82,10 +74,10 @@ pub use filbert_scripting as scripting;
 pub use logger::StderrLogger;
 pub use player::Player;
 pub use recording::Recording;
-#[cfg(feature = "scripting")]
-pub use reload::ScriptWatcher;
 pub use saves::data_folder;
 pub use saves::{Saves, StepSaves};
+#[cfg(feature = "scripting")]
+pub use scripts::ScriptWatcher;
 pub use size::Size;
 pub use {filbert_assets as assets, filbert_ecs as ecs, filbert_jobs as jobs, glam};
 #[cfg(feature = "graphics")]

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use log::{Level, LevelFilter, Log, Metadata, Record};
 
-/// The level that `FILBERT_LOG` asks for, from every library.
+/// The level that `FILBERT_LOG` asks for, which then applies to every library too.
 static CHOSEN_LEVEL: LazyLock<Option<LevelFilter>> =
     LazyLock::new(|| std::env::var("FILBERT_LOG").ok()?.parse().ok());
 
@@ -24,12 +24,12 @@ pub struct StderrLogger;
 impl StderrLogger {
     /// Makes this the process's logger, unless it has one.
     pub fn install() {
-        Self::install_wrapped(&Self);
+        Self::install_wrapper(&Self);
     }
 
-    /// The same, for a logger that wraps it.
-    #[doc(hidden)]
-    pub fn install_wrapped(wrapper: &'static dyn Log) {
+    /// Like [`install`](Self::install), for a logger of your own that passes its records on to this
+    /// one. `FILBERT_LOG` sets its level too.
+    pub fn install_wrapper(wrapper: &'static dyn Log) {
         if log::set_logger(wrapper).is_ok() {
             log::set_max_level(Self::max_level());
         }

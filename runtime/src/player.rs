@@ -3,9 +3,9 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use filbert_input::InputEvent;
 use filbert_scene::StepKind;
 
-use crate::scene::InputEvent;
 use crate::{App, Error, Recording};
 
 /// An app, with where its input comes from and when it stops.
@@ -22,7 +22,7 @@ pub struct Player {
     frames: u64,
     live: Vec<InputEvent>,
     #[cfg(feature = "scripting")]
-    reloader: Option<crate::reload::Reloader>,
+    reloader: Option<crate::scripts::Reloader>,
 }
 
 impl Player {
@@ -44,7 +44,7 @@ impl Player {
     /// From now on, compiles the project's scripts whenever they are saved, and swaps them in.
     #[cfg(feature = "scripting")]
     pub fn reload_scripts_on_save(&mut self) {
-        self.reloader = Some(crate::reload::Reloader::new(self.app.engine().assets().project()));
+        self.reloader = Some(crate::scripts::Reloader::new(self.app.engine().assets().project()));
     }
 
     /// How many frames have run.
@@ -54,10 +54,10 @@ impl Player {
 
     /// Whether it has reached its frame limit, or the game has quit.
     pub fn is_finished(&self) -> bool {
-        self.frame_limit.is_some_and(|limit| self.frames >= limit) || self.is_cut_short()
+        self.frame_limit.is_some_and(|limit| self.frames >= limit) || self.ended_early()
     }
 
-    pub(crate) fn is_cut_short(&self) -> bool {
+    pub(crate) fn ended_early(&self) -> bool {
         self.app.is_quitting() || self.is_interrupted.load(Relaxed)
     }
 

@@ -13,7 +13,7 @@ pub struct Size {
 }
 
 impl Size {
-    const LARGEST_SIDE: u32 = 16_384;
+    const MAX_SIDE: u32 = 16_384;
 }
 
 impl Default for Size {
@@ -27,12 +27,12 @@ impl FromStr for Size {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let side = |text: &str| {
-            text.trim().parse().ok().filter(|side| (1..=Self::LARGEST_SIDE).contains(side))
+            text.trim().parse().ok().filter(|side| (1..=Self::MAX_SIDE).contains(side))
         };
         text.split_once(['x', 'X', '×'])
             .and_then(|(width, height)| Some(Self { width: side(width)?, height: side(height)? }))
             .ok_or_else(|| {
-                format!("write it as in 1280x720, with each side from 1 to {}", Self::LARGEST_SIDE)
+                format!("write it as in 1280x720, with each side from 1 to {}", Self::MAX_SIDE)
             })
     }
 }

@@ -21,7 +21,7 @@ pub(super) struct EditArgs {
     sample: Option<Sample>,
 
     /// Draw the whole editor with no window, save the picture and exit
-    #[arg(long, value_name = "F.png", value_parser = filbert::run::png_path())]
+    #[arg(long, value_name = "F.png", value_parser = filbert::run::png_path_parser())]
     screenshot: Option<PathBuf>,
 
     /// The size of the window or the picture, in pixels

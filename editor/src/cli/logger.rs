@@ -11,7 +11,7 @@ pub(super) struct OnceLogger(Mutex<BTreeSet<String>>);
 impl OnceLogger {
     pub fn install() {
         static LOGGER: OnceLogger = OnceLogger(Mutex::new(BTreeSet::new()));
-        StderrLogger::install_wrapped(&LOGGER);
+        StderrLogger::install_wrapper(&LOGGER);
     }
 }
 

@@ -1,5 +1,6 @@
 //! The `filbert` command.
 
+mod doctor;
 mod edit;
 mod inspect;
 mod logger;

@@ -98,7 +98,7 @@ impl ProjectCommand {
                 engine.set_project(filbert::assets::Project::open(path)?);
                 vec![engine.write_csproj()?.display().to_string()]
             }
-            Self::Doctor => filbert::doctor(),
+            Self::Doctor => super::doctor::report(),
         };
         // A reader such as `head` may close the pipe early, which is not an error.
         _ = lines.iter().try_for_each(|line| writeln!(std::io::stdout(), "{line}"));

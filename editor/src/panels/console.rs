@@ -47,7 +47,7 @@ pub struct ConsoleLogger;
 impl ConsoleLogger {
     /// Makes this the process's logger, unless it has one.
     pub fn install() {
-        StderrLogger::install_wrapped(&Self);
+        StderrLogger::install_wrapper(&Self);
     }
 }
 

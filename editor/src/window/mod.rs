@@ -66,7 +66,7 @@ pub fn run_in_window(
     handler.close(Editor::flush_autosave);
     let ended = ended.unwrap_or_else(|panic| panic::resume_unwind(panic));
     let ended = ended.and(handler.error.map_or(Ok(()), Err));
-    interrupt.pass_on(ended)
+    interrupt.exit_if_requested(ended)
 }
 
 struct Handler<'a> {
@@ -229,7 +229,7 @@ impl OpenWindow {
             && let Some(place) = filbert::window::key(code)
             && !event.repeat
         {
-            let printed = keys::printed(event, place, || self.window.has_other_alphabet());
+            let printed = keys::printed(event, place, || self.window.has_non_latin_layout());
             self.editor.send(Event::Key { place, printed, down });
         }
         if let Some(text) = event.text.as_ref().filter(|_| down) {

@@ -1,15 +1,15 @@
 //! The course of a game: which scene plays, how fast, and when it ends.
 
 mod bindings;
-mod survivors;
+mod persistent;
 
 use filbert_assets::{Assets, Scene};
 use filbert_ecs::prelude::*;
 use filbert_scene::script_api::ScriptApi;
 use filbert_scene::{AssetRef, Hierarchy, kind};
 
-use crate::{Error, unplaced};
-use survivors::Origin;
+use crate::{Error, missing_transforms};
+use persistent::Origin;
 
 /// The resource through which a game switches scenes, slows down and quits. It is part of the
 /// state, and what is asked of it happens when the next frame begins.
@@ -80,12 +80,12 @@ pub(crate) fn install(world: &mut World) {
 #[derive(Default)]
 pub(crate) struct FirstScene {
     pub file: AssetRef<kind::Prefab>,
-    /// It is loaded in place of the file.
+    /// If set, this is loaded in place of the file.
     pub contents: Option<Scene>,
 }
 
 impl FirstScene {
-    /// The one way to refer to a scene: the first is none, even when it is loaded by its file.
+    /// Normalises a reference: the first scene is always `NONE`, even when it is named by its file.
     fn canonical(&self, scene: AssetRef<kind::Prefab>, assets: &Assets) -> AssetRef<kind::Prefab> {
         let start = || Some(assets.id_of(assets.project().start_scene()?));
         let own = self.file.id().or_else(|| self.contents.is_none().then(start).flatten());
@@ -109,14 +109,16 @@ pub(crate) fn switch_scene(
     clear(world);
     let take = |director: &mut Director| (director.scene, std::mem::take(&mut director.origins));
     let (last, mut origins) = world.resource_mut().map(take).unwrap_or_default();
-    survivors::record(&mut origins, first.canonical(last, assets), world);
+    persistent::record(&mut origins, first.canonical(last, assets), world);
     let file = first.canonical(next, assets);
-    survivors::make_room(&mut scene, file, &mut origins, world, |it| read(it, assets, first));
+    persistent::merge_with_survivors(&mut scene, file, &mut origins, world, |it| {
+        read(it, assets, first)
+    });
     if let Some(director) = world.resource_mut::<Director>() {
         director.origins = origins;
     }
     scene.insert(world, None, None)?;
-    unplaced::warn(world);
+    missing_transforms::warn(world);
     // The new scripts' first casts must not see the old scene.
     #[cfg(feature = "physics")]
     if world.resource::<filbert_physics::Gravity>().is_some() {
@@ -143,7 +145,7 @@ fn clear(world: &mut World) {
             |entity| world.resource::<Hierarchy>().and_then(|it| it.parent(entity)).is_none();
         world.entities().filter(|&it| is_root(it) && !world.has::<Persistent>(it)).collect()
     };
-    // The second time is for what `OnDestroy` spawned.
+    // The second pass destroys what `OnDestroy` spawned in the first.
     #[cfg(feature = "scripting")]
     for _ in 0..2 {
         let roots = leaving(world);

@@ -18,19 +18,19 @@ type Files = BTreeSet<PathBuf>;
 
 /// A folder that may be exported to. Dropping it leaves the folder as it was.
 pub(super) struct Destination {
-    /// Within the folder, so that its files can be renamed into place.
+    /// It lies inside the folder, so that its files can be renamed into place.
     staging: WorkFolder,
-    folder: Made,
+    folder: CreatedFolder,
 }
 
-/// A folder that goes again if it was made for nothing.
-struct Made {
+/// A folder that is removed again on drop, if it was created here and is still empty.
+struct CreatedFolder {
     path: PathBuf,
-    /// How many folders were missing: it, and those that lead to it.
+    /// How many folders had to be created: this one and its missing ancestors.
     new_folders: usize,
 }
 
-impl Drop for Made {
+impl Drop for CreatedFolder {
     fn drop(&mut self) {
         // This fails, as it should, unless a folder is empty.
         _ = self.path.ancestors().take(self.new_folders).try_for_each(fs::remove_dir);
@@ -41,7 +41,7 @@ impl Destination {
     /// Accepts a folder that is missing, empty, or an earlier export.
     pub fn prepare(path: &Path) -> Result<Self, Error> {
         let new_folders = path.ancestors().take_while(|it| it.symlink_metadata().is_err()).count();
-        let folder = Made { path: path.to_owned(), new_folders };
+        let folder = CreatedFolder { path: path.to_owned(), new_folders };
         let stage = || {
             if path.exists() && !path.is_dir() {
                 return Err(io::Error::new(ErrorKind::NotADirectory, "it is not a folder"));
@@ -97,7 +97,7 @@ impl Destination {
 pub(super) fn listed(folder: &Path) -> Option<Files> {
     let text = filbert_assets::read_text(folder.join(EXPORT_LIST)).ok()?;
     let mut lines = text.lines();
-    // These get deleted, so an edited list must not lead out of the folder.
+    // The listed files get deleted, so an edited list must not lead out of the folder.
     let is_inside = |file: &PathBuf| {
         file.file_name().is_some() && file.components().all(|it| matches!(it, Component::Normal(_)))
     };

@@ -24,7 +24,7 @@ const NOTICES: &str = "THIRD-PARTY-NOTICES.md";
 pub(crate) struct Folder(PathBuf);
 
 impl Folder {
-    /// Where this program really is, whatever link it was started through.
+    /// The folder that holds this program, even if it was started through a link.
     pub fn of_this_program() -> Self {
         let program = env::current_exe().and_then(fs::canonicalize).unwrap_or_default();
         Self(program.parent().map(Path::to_owned).unwrap_or_default())
@@ -68,10 +68,10 @@ impl Folder {
 /// What to export, and where.
 pub(crate) struct Export<'a> {
     pub project: &'a Path,
-    /// With none, all is tried and nothing is kept.
+    /// With `None`, it is a dry run that keeps nothing.
     pub out: Option<&'a Path>,
     /// Whether to print every file that is packed or left out.
-    pub lists: bool,
+    pub print_list: bool,
     /// The sources of a game in Rust.
     pub crate_folder: Option<&'a Path>,
 }
@@ -142,7 +142,7 @@ impl Export<'_> {
 
     fn describe(&self, Listing { packed, left_out, .. }: &Listing) -> String {
         let mut text = String::new();
-        if self.lists {
+        if self.print_list {
             text.extend(packed.iter().map(|it| format!("Packed: {} ({})\n", it.name, it.reason)));
             text.extend(left_out.iter().map(|(name, fault)| match fault {
                 Some(fault) => format!("Left out: {name} ({fault})\n"),

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 /// A shorter path might occur in a program by chance.
-const SHORTEST_PATH: usize = 8;
+const MIN_PATH_BYTES: usize = 8;
 
 /// Rust builds the paths of source files into a program, for its panics' messages. The copy has
-/// blanks in place of this machine's folders. `crate_folder` is that of a game in Rust.
+/// blanks in place of this machine's folders. `crate_folder` holds the sources of a game in Rust.
 pub(super) fn copy(to: &Path, crate_folder: Option<&Path>) -> io::Result<()> {
     let own = env::current_exe()?;
     let mut program = fs::read(&own)?;
@@ -30,11 +30,11 @@ fn build_folders(crate_folder: Option<&Path>) -> Vec<PathBuf> {
     let sources = [engine, crate_folder].map(|folder| folder.map(Path::to_owned));
     let tools = [tool("CARGO_HOME", ".cargo"), tool("RUSTUP_HOME", ".rustup")];
     let mut folders: Vec<_> = sources.into_iter().chain(tools).flatten().collect();
-    folders.retain(|it| it.is_absolute() && it.as_os_str().len() >= SHORTEST_PATH);
+    folders.retain(|it| it.is_absolute() && it.as_os_str().len() >= MIN_PATH_BYTES);
     folders
 }
 
-/// Overwrites each occurrence of `text` with as many underscores, so that nothing moves.
+/// Overwrites each occurrence of `text` with as many underscores, so that no offset changes.
 fn blank(bytes: &mut [u8], text: &[u8]) {
     let mut at = 0;
     while let Ok(skipped @ 1..) = (&bytes[at..]).skip_until(text[0]) {

@@ -9,8 +9,8 @@ use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, percent_encode};
 
 const BAD_FACT: &str = "a fact is as in: fact 0 \"name\" \"value\"";
 
-/// By name, then by frame and by how often that frame had asked before. Only changes are kept, so
-/// reading one file in every frame costs one copy of it.
+/// The values of each named fact, keyed by frame and by the number of earlier reads in that frame.
+/// Only changes are kept, so reading one file in every frame stores one copy of it.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Facts(BTreeMap<String, BTreeMap<(u64, u32), Arc<[u8]>>>);
 
@@ -19,7 +19,7 @@ impl Facts {
         self.0.is_empty()
     }
 
-    /// The answers that hold as a frame begins, and their changes during it.
+    /// The values that hold as a frame begins, and their changes during it.
     pub fn of_frame(&self, frame: u64) -> Vec<Fact> {
         let mut facts = Vec::new();
         for (name, changes) in &self.0 {
@@ -35,7 +35,7 @@ impl Facts {
         facts
     }
 
-    /// Adds those of a frame that is later than all so far.
+    /// Adds a frame's facts. The frame must not be earlier than any added so far.
     pub fn push(&mut self, frame: u64, facts: &[Fact]) {
         for Fact { name, nth, value } in facts {
             let changes = self.0.entry(name.clone()).or_default();
@@ -52,7 +52,7 @@ impl Facts {
         });
     }
 
-    /// Takes the words that follow `fact` on a line.
+    /// Parses the words that follow `fact` on a line.
     pub fn parse(&mut self, frame: u64, words: &[&str]) -> Result<(), &'static str> {
         let bytes = |word: &str| {
             Some(Vec::from_iter(percent_decode_str(word.strip_prefix('"')?.strip_suffix('"')?)))

@@ -28,7 +28,7 @@ pub struct RunArgs {
     pub size: Size,
 
     /// Save the last frame, as the scene's camera sees it
-    #[arg(long, value_name = "F.png", value_parser = png_path())]
+    #[arg(long, value_name = "F.png", value_parser = png_path_parser())]
     pub screenshot: Option<PathBuf>,
 
     /// Replay input from a text file of lines such as "0 press W" and "30 release W"
@@ -63,8 +63,8 @@ impl RunArgs {
     }
 }
 
-/// Refuses a name that promises another format than the PNG that would be written.
-pub fn png_path() -> impl TypedValueParser<Value = PathBuf> {
+/// A clap parser for a screenshot's path. It refuses the extensions of other image formats than PNG.
+pub fn png_path_parser() -> impl TypedValueParser<Value = PathBuf> {
     const OTHERS: [&str; 10] =
         ["avif", "bmp", "exr", "gif", "jpeg", "jpg", "tga", "tif", "tiff", "webp"];
     PathBufValueParser::new().try_map(|path| {

@@ -45,7 +45,7 @@ fn stable_id(world: &World, entity: Entity) -> Option<u64> {
     world.get::<StableId>(entity).map(|id| id.0)
 }
 
-/// With the shortest digits that identify the `f32`: 0.1, not 0.10000000149011612.
+/// Converts with the shortest digits that identify the `f32`: 0.1, not 0.10000000149011612.
 fn number(value: f32) -> Json {
     json!(value.to_string().parse::<f64>().ok())
 }

@@ -40,8 +40,8 @@ pub fn main(project: impl AsRef<Path>, extend: impl FnOnce(Engine) -> Engine) ->
     finish(start(Some(project.as_ref()), extend))
 }
 
-/// The `main` of `filbert-player`, which has no project of its own.
-#[doc(hidden)]
+/// Like [`main`], for a player with no project or plugins of its own, as `filbert-player` is. It
+/// plays the pack beside it, or the project that its command line names.
 pub fn player_main() -> ExitCode {
     finish(start(None, |engine| engine))
 }
@@ -66,7 +66,7 @@ fn start(project: Option<&Path>, extend: impl FnOnce(Engine) -> Engine) -> Resul
             let export = export::Export {
                 project: path,
                 out: args.export.as_deref(),
-                lists: args.list,
+                print_list: args.list,
                 crate_folder,
             };
             export.run(extend(Engine::new(filbert_jobs::Pool::serial())))

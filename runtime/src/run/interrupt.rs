@@ -8,10 +8,10 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::low_level::{self, emulate_default_handler};
 
 static IS_DEFERRED: AtomicBool = AtomicBool::new(false);
-/// The signal that is being held back, or 0.
+/// The signal that is being deferred, or 0.
 static PENDING: AtomicI32 = AtomicI32::new(0);
 static IS_ALARM_SET: AtomicBool = AtomicBool::new(false);
-static HAS_COME: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
+static IS_REQUESTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
 /// Holds back a request to end the process, from [`defer`](Self::defer) until it is dropped.
 ///
@@ -25,9 +25,9 @@ impl Interrupt {
     pub fn listen() -> Self {
         static LISTENING: Once = Once::new();
         LISTENING.call_once(|| {
-            LazyLock::force(&HAS_COME);
+            LazyLock::force(&IS_REQUESTED);
             for signal in [SIGINT, SIGTERM].into_iter().chain(system::other_signals()) {
-                // SAFETY: `receive` only uses atomics that exist by now, and calls `alarm` and
+                // SAFETY: `receive` only uses atomics that are already initialised, and calls `alarm` and
                 // `emulate_default_handler`, which are safe within a signal handler.
                 let listening = unsafe { low_level::register(signal, move || receive(signal)) };
                 if let Err(error) = listening {
@@ -38,10 +38,10 @@ impl Interrupt {
         Self(())
     }
 
-    /// Starts holding a request back, and returns the flag that it will set.
+    /// Starts deferring requests to end, and returns the flag that such a request sets.
     pub fn defer(&self) -> Arc<AtomicBool> {
         IS_DEFERRED.store(true, SeqCst);
-        Arc::clone(&HAS_COME)
+        Arc::clone(&IS_REQUESTED)
     }
 
     /// Says that frames have stopped, so that saving may take as long as it needs.
@@ -52,7 +52,7 @@ impl Interrupt {
 
     /// Ends the process if a request has come, as that is how a shell knows to stop its loop too.
     /// An error that the caller was about to report is logged first.
-    pub fn pass_on(self, ended: Result<(), crate::Error>) -> Result<(), crate::Error> {
+    pub fn exit_if_requested(self, ended: Result<(), crate::Error>) -> Result<(), crate::Error> {
         let signal = PENDING.load(SeqCst);
         if signal != 0 {
             if let Err(error) = &ended {
@@ -76,10 +76,10 @@ fn receive(signal: c_int) {
         _ = emulate_default_handler(signal);
     }
     match PENDING.compare_exchange(0, signal, SeqCst, SeqCst) {
-        Ok(_) => HAS_COME.store(true, SeqCst),
+        Ok(_) => IS_REQUESTED.store(true, SeqCst),
         Err(_) if signal == SIGINT => _ = emulate_default_handler(signal),
         Err(first) if system::is_alarm(signal) => _ = emulate_default_handler(first),
-        // Only once, or further repeats would put the end off.
+        // The alarm is set only once, or each repeated signal would postpone it.
         Err(_) if !IS_ALARM_SET.swap(true, SeqCst) => system::set_alarm(GRACE_SECONDS),
         Err(_) => {}
     }
@@ -108,7 +108,7 @@ mod system {
 
     /// With 0, it cancels the alarm.
     pub fn set_alarm(seconds: u32) {
-        // SAFETY: it takes no pointer, and any number is valid.
+        // SAFETY: `alarm` takes no pointer, and accepts any number of seconds.
         unsafe { libc::alarm(seconds) };
     }
 }

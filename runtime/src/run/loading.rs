@@ -1,4 +1,5 @@
-//! How a run's assets arrive: at fixed points if it must repeat, and live otherwise.
+//! Chooses how a run loads assets: in fixed frames if it must be repeatable, and otherwise as they
+//! become ready, with hot reloading.
 
 use std::io::{IsTerminal, Write};
 use std::time::Duration;
@@ -10,7 +11,7 @@ use filbert_scene::Sprite;
 use super::RunArgs;
 use crate::App;
 
-/// Loads the scene's textures side by side, before the first frame.
+/// Loads the scene's textures in parallel, before the first frame.
 pub(super) fn prepare(app: &mut App, args: &RunArgs) {
     let assets = app.engine().assets().clone();
     let sprites = app.world.iter_filtered::<&Sprite, IncludeDisabled>();
@@ -19,7 +20,7 @@ pub(super) fn prepare(app: &mut App, args: &RunArgs) {
     textures.dedup();
     for id in textures {
         if !assets.contains(id) {
-            // For the warning, which even a run that draws nothing should give.
+            // Loading logs the missing file, which even a run that draws nothing should do.
             assets.texture(id.into());
         } else if app.engine().gpu().is_some() {
             assets.load::<filbert_scene::kind::Texture>(id.into());

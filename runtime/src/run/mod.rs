@@ -13,8 +13,7 @@ use std::num::NonZero;
 use std::path::Path;
 
 pub use args::RunArgs;
-#[doc(hidden)]
-pub use args::png_path;
+pub use args::png_path_parser;
 use filbert_assets::Opened;
 use filbert_jobs::Pool;
 use filbert_render::{Gpu, RenderTarget};
@@ -55,13 +54,13 @@ fn play(
     let (mut player, ended) =
         if args.headless { setup.play_headless(engine)? } else { setup.play_in_window(engine)? };
     interrupt.begin_saving();
-    // Whatever has gone wrong, the outputs that can be had are written, and scripts are told.
+    // Even after an error, write every output that can be written, and call `OnDestroy`.
     let written = outputs::write(args, &mut player);
     let known_facts = player.app.facts().len();
-    let is_sound = stop_scripts(&mut player.app) && setup.compiled;
+    let scripts_succeeded = stop_scripts(&mut player.app) && setup.compiled;
     let written = written.and(outputs::record_last_facts(args, &mut player, known_facts));
-    let scripts = if is_sound { Ok(()) } else { Err(Error::ScriptsFailed) };
-    interrupt.pass_on(ended.and(written).and(scripts))
+    let scripts = if scripts_succeeded { Ok(()) } else { Err(Error::ScriptsFailed) };
+    interrupt.exit_if_requested(ended.and(written).and(scripts))
 }
 
 /// A player whose game is over, and the error that ended it, if one did.
@@ -99,15 +98,15 @@ impl Setup<'_> {
         }
         let target = self.offscreen_target(&engine)?;
         let mut player = self.player(engine)?;
-        // Only a run that is asked for nothing may go on for ever, as a server does.
+        // A run with outputs must end. One with none may go on for ever, as a server does.
         let prints = args.hash || args.profiling.profile || args.profiling.tables;
         if player.frame_limit.is_none() && (prints || args.output_files().next().is_some()) {
             player.frame_limit = Some(player.replay.as_ref().map_or(0, Recording::frames).max(1));
         }
 
-        // The first frame to be drawn uploads the whole scene, so honest counts take two.
+        // The first frame to be drawn uploads the whole scene, so the counts are of a second.
         let drawn = if args.stats.is_some() { 2 } else { 1 };
-        // A profile is of the frames that a player would see.
+        // A profile draws every frame, as a player's run would.
         let drawn = if args.profiling.needs_times() { u64::MAX } else { drawn };
         let first_drawn = player.frame_limit.map(|limit| limit.saturating_sub(drawn));
         let mut ended = Ok(());

@@ -34,12 +34,12 @@ pub(super) fn check_paths(args: &RunArgs) -> Result<(), Error> {
     Ok(())
 }
 
-/// Standard output, pipes and devices can take one output after another.
+/// Whether writing replaces what is there. Standard output, pipes and devices append instead.
 fn is_replaced(path: &Path) -> bool {
     path != Path::new("-") && (path.is_file() || !path.exists())
 }
 
-/// Leaves no trace. Pipes and devices are not tried, as opening one can have effects.
+/// Tests that a file can be written, and leaves it as it was. Pipes and devices are not tried, as opening one can have effects.
 fn try_writing(path: &Path) -> io::Result<()> {
     if path.is_file() {
         return fs::File::options().append(true).open(path).map(drop);
@@ -51,7 +51,7 @@ fn try_writing(path: &Path) -> io::Result<()> {
     }
 }
 
-/// One that fails doesn't stop the others. The first error is returned.
+/// Writes every output. A failure doesn't stop the others, and the first error is returned.
 pub(super) fn write(args: &RunArgs, player: &mut Player) -> Result<(), Error> {
     let recording = args.record.as_ref().zip(player.recording.as_ref());
     let recorded = recording.map_or(Ok(()), |(path, recording)| recording.save(path));
@@ -81,16 +81,16 @@ pub(super) fn record_last_facts(
     }
 }
 
-/// The counts and the screenshot.
+/// Writes the outputs that need the GPU: the statistics and the screenshot.
 fn write_drawn(args: &RunArgs, player: &mut Player) -> Result<(), Error> {
     if let Some(gpu) = player.app.engine().gpu() {
-        // The last frames may still be under way, and a loss shows only after them.
+        // The last frames may still be under way, and a lost device shows only after them.
         gpu.wait();
         gpu.check()?;
     }
     // A run may end before the first frame that was to be drawn.
     let is_drawn = player.app.world.resource().is_some_and(|it: &RenderStats| it.has_camera);
-    if player.frames() == 0 || player.is_cut_short() && !is_drawn {
+    if player.frames() == 0 || player.ended_early() && !is_drawn {
         player.app.draw()?;
     }
     let stats = player.app.world.resource::<RenderStats>().copied();
@@ -139,7 +139,7 @@ fn write_json(path: &Path, value: &serde_json::Value) -> Result<(), Error> {
 /// A plain file is replaced atomically. A pipe, or a link such as `/dev/stdout`, is written into.
 pub(super) fn save(path: &Path, bytes: &[u8]) -> Result<(), Error> {
     match path.symlink_metadata() {
-        Ok(facts) if !facts.is_file() => fs::write(path, bytes).map_err(Error::writing(path)),
+        Ok(metadata) if !metadata.is_file() => fs::write(path, bytes).map_err(Error::writing(path)),
         _ => Ok(filbert_assets::write_atomically(path, bytes)?),
     }
 }

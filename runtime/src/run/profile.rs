@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use crate::{App, Error};
 
-/// 32 MB while it runs, and about 100 MB of JSON, which viewers can still open.
-const MOST_SPANS: usize = 1_000_000;
+/// This many take 32 MB while it runs, and about 100 MB of JSON, which viewers can still open.
+const MAX_SPANS: usize = 1_000_000;
 
 const STANDARD_OUTPUT: &str = "-";
 
@@ -47,7 +47,7 @@ impl ProfileArgs {
 
     pub(super) fn start(&self, app: &mut App) {
         if self.trace.is_some() {
-            app.schedule.start_profiling_with_trace(MOST_SPANS);
+            app.schedule.start_profiling_with_trace(MAX_SPANS);
         } else if self.needs_times() {
             app.schedule.start_profiling();
         }
@@ -68,7 +68,7 @@ impl ProfileArgs {
         }
         if let (Some(path), Some(trace)) = (&self.trace, app.schedule.trace()) {
             if trace.dropped_spans != 0 {
-                log::warn!("{}: holds only the run's last {MOST_SPANS} calls", path.display());
+                log::warn!("{}: holds only the run's last {MAX_SPANS} calls", path.display());
             }
             save(path, |out| trace.write_json(out))?;
         }
@@ -83,8 +83,8 @@ impl ProfileArgs {
     }
 }
 
-/// Brings in the times of the passes so far. With no window, nothing else holds a run that draws
-/// every frame to the GPU's pace.
+/// Waits for the GPU while profiling, which collects the passes' times. It also stops a headless
+/// run from queuing frames faster than the GPU draws them.
 pub(super) fn wait_for_gpu(app: &App) {
     if let Some(gpu) = app.engine().gpu().filter(|_| app.schedule.is_profiling()) {
         gpu.wait();

@@ -6,8 +6,8 @@ use std::{fs, io};
 use filbert_files::{WorkFolder, is_draft};
 
 /// The folder in `all` that has this id, under whichever name the project had when it first saved.
-/// If there is none yet, it starts as a copy of `former`. That stays, since every project of one
-/// name used it.
+/// If there is none yet, it starts as a copy of `former`. `former` stays, since other projects
+/// of the same name may use it.
 pub(super) fn find(all: &Path, name: &str, id: &str, former: Option<&Path>) -> io::Result<PathBuf> {
     let ending = format!("-{id}");
     let folder = all.join(format!("{name}{ending}"));

@@ -30,7 +30,7 @@ impl Saves {
     }
 }
 
-/// What the disk answered.
+/// The outcome of a file operation, in a form that can be recorded.
 #[derive(Clone, Default, Reflect)]
 enum Answer {
     #[default]
@@ -57,7 +57,7 @@ impl Answer {
     }
 }
 
-/// A write, or with no contents a deletion.
+/// A write, or a deletion if it has no contents.
 struct Change {
     saves: Saves,
     name: String,
@@ -92,7 +92,7 @@ impl StepSaves<'_> {
         self.change(name, None)
     }
 
-    /// Like [`Saves::read`]. It sees the changes that still wait.
+    /// Like [`Saves::read`]. It sees writes that are still waiting in the queue.
     pub fn read(&mut self, name: &str) -> Result<Option<Vec<u8>>, Error> {
         let is_of_file = |it: &&Change| it.name == name && it.saves.folder() == self.saves.folder();
         let waiting = self.effects.waiting().rfind(is_of_file).map(|it| it.contents.clone());

@@ -1,4 +1,4 @@
-//! A place of each player's own for saved games.
+//! Saved games, in the user's data folder.
 
 mod bindings;
 mod folder;
@@ -13,7 +13,7 @@ pub use in_step::StepSaves;
 
 use crate::Error;
 
-const LONGEST_NAME: usize = 200;
+const MAX_NAME_BYTES: usize = 200;
 
 /// One game's saved files, in the user's data folder. They outlast moving or updating the game.
 ///
@@ -29,7 +29,7 @@ const LONGEST_NAME: usize = 200;
 pub struct Saves(PathBuf);
 
 impl Saves {
-    /// Those of a project, which its scripts and its exports use. They are found by its id, or by
+    /// The saved files of a project, which its scripts and its exports use. They are found by its id, or by
     /// its name if it has none.
     pub fn of_project(project: &filbert_assets::Project) -> Result<Self, Error> {
         let settings = project.settings();
@@ -40,12 +40,12 @@ impl Saves {
         found.map(Self).map_err(|cause| Error::Save(format!("{}: {cause}", all.display())))
     }
 
-    /// Those that every game which gives this name shares.
+    /// The saved files under a name. Every game that gives the same name shares them.
     pub fn of_game(name: &str) -> Result<Self, Error> {
         Ok(Self(data_folder()?.join("saves").join(file_name(name)?)))
     }
 
-    /// Where they are. It is made by the first write.
+    /// The folder that holds them. The first write creates it.
     pub fn folder(&self) -> &Path {
         &self.0
     }
@@ -85,13 +85,13 @@ pub fn data_folder() -> Result<PathBuf, Error> {
     filbert_files::user::data().ok_or_else(no_home)
 }
 
-/// Spells out, as in a URL, what some system would refuse or take for part of a path.
+/// Percent-encodes the characters that some system would refuse, or take for part of a path.
 fn file_name(name: &str) -> Result<String, Error> {
     let stem = name.split('.').next().unwrap_or_default().trim_end().to_ascii_uppercase();
     let is_numbered = |kind| stem.strip_prefix(kind).is_some_and(|it: &str| it.len() == 1);
     let is_device =
         ["CON", "PRN", "AUX", "NUL"].contains(&&*stem) || is_numbered("COM") || is_numbered("LPT");
-    let mut spelled = String::new();
+    let mut escaped = String::new();
     for (at, letter) in name.char_indices() {
         let is_at_an_end = at == 0 || at + 1 == name.len();
         let is_risky = letter.is_ascii_control()
@@ -99,13 +99,13 @@ fn file_name(name: &str) -> Result<String, Error> {
             || (is_at_an_end && ". ".contains(letter))
             || (at == 0 && is_device);
         match is_risky {
-            true => spelled += &format!("%{:02X}", u32::from(letter)),
-            false => spelled.push(letter),
+            true => escaped += &format!("%{:02X}", u32::from(letter)),
+            false => escaped.push(letter),
         }
     }
-    match spelled.len() {
-        1..=LONGEST_NAME => Ok(spelled),
-        _ => Err(Error::Save(format!("a name takes from 1 to {LONGEST_NAME} bytes"))),
+    match escaped.len() {
+        1..=MAX_NAME_BYTES => Ok(escaped),
+        _ => Err(Error::Save(format!("a name takes from 1 to {MAX_NAME_BYTES} bytes"))),
     }
 }
 

@@ -16,8 +16,8 @@ use super::cause;
 use super::x11::X11;
 use crate::Error;
 
-/// How long a surface may go on being lost as soon as it is made again.
-const SURFACE_PATIENCE: Duration = Duration::from_secs(3);
+/// How long to keep recreating a surface that is lost again each time.
+const SURFACE_TIMEOUT: Duration = Duration::from_secs(3);
 
 /// A window, and a GPU that draws to it. Pass it winit's events, in a handler that
 /// [`run`](super::run) runs.
@@ -29,23 +29,23 @@ pub struct DesktopWindow {
     /// When the surface was first lost, if it has given no frame since.
     lost_since: Option<Instant>,
     /// Keys that went down in another window, and have not come up yet.
-    foreign_keys: HashSet<PhysicalKey>,
+    keys_pressed_elsewhere: HashSet<PhysicalKey>,
 }
 
 impl DesktopWindow {
-    /// Opens one.
+    /// Opens a window, and finds a GPU that can draw to it.
     pub fn open(event_loop: &ActiveEventLoop, attributes: WindowAttributes) -> Result<Self, Error> {
         let window = event_loop.create_window(attributes);
         let window = Arc::new(window.map_err(|error| Error::Window(cause(&error)))?);
         #[cfg(target_os = "linux")]
         if let Some(x11) = X11::of(&window) {
-            x11.outlive_connection();
+            x11.survive_disconnection();
             // For `device_event`, which must hear of a press before winit has seen the focus come.
             event_loop.listen_device_events(winit::event_loop::DeviceEvents::Always);
         }
         let size = window.inner_size();
         let (gpu, surface) = Gpu::for_window(window.clone(), size.width, size.height)?;
-        Ok(Self { surface, window, gpu, lost_since: None, foreign_keys: HashSet::new() })
+        Ok(Self { surface, window, gpu, lost_since: None, keys_pressed_elsewhere: HashSet::new() })
     }
 
     /// winit's window.
@@ -73,40 +73,41 @@ impl DesktopWindow {
     }
 
     /// Whether the keyboard's layout is known to have another alphabet than the Latin one.
-    pub fn has_other_alphabet(&self) -> bool {
+    pub fn has_non_latin_layout(&self) -> bool {
         #[cfg(target_os = "linux")]
         if let Some(x11) = X11::of(&self.window) {
-            return x11.has_other_alphabet();
+            return x11.has_non_latin_layout();
         }
         false
     }
 
-    /// Follows an event, and gives it back unless the user did not make it in this window.
+    /// Handles an event, and gives it back unless it is of a key that was pressed in another window.
     pub fn window_event(&mut self, event: WindowEvent) -> Option<WindowEvent> {
         match &event {
             WindowEvent::Resized(size) => self.surface.resize(size.width, size.height),
-            WindowEvent::Focused(false) => self.foreign_keys.clear(),
+            WindowEvent::Focused(false) => self.keys_pressed_elsewhere.clear(),
             // On a change of focus, winit makes up events for the held keys: Alt+Tab's, for one.
             WindowEvent::KeyboardInput { event, is_synthetic: true, .. } => {
-                self.foreign_keys.extend(event.state.is_pressed().then_some(event.physical_key));
+                self.keys_pressed_elsewhere
+                    .extend(event.state.is_pressed().then_some(event.physical_key));
                 return None;
             }
             // Such a key then repeats, and winit takes the first repeat for a press.
             WindowEvent::KeyboardInput { event, .. } => match event.state.is_pressed() {
-                true if self.foreign_keys.contains(&event.physical_key) => return None,
-                _ => _ = self.foreign_keys.remove(&event.physical_key),
+                true if self.keys_pressed_elsewhere.contains(&event.physical_key) => return None,
+                _ => _ = self.keys_pressed_elsewhere.remove(&event.physical_key),
             },
             _ => {}
         }
         Some(event)
     }
 
-    /// Follows an event of a device.
+    /// Handles a raw device event.
     pub fn device_event(&mut self, event: &DeviceEvent) {
-        // winit lists the keys that are held when it gets round to the change of focus, which in a
-        // slow frame includes some pressed since. Only those, and no repeats, have raw events.
+        // winit reports the held keys when it handles a change of focus. After a slow frame, that
+        // includes keys pressed here since the change. A raw event shows that a press was real.
         if let DeviceEvent::Key(key) = event {
-            self.foreign_keys.remove(&key.physical_key);
+            self.keys_pressed_elsewhere.remove(&key.physical_key);
         }
     }
 
@@ -114,7 +115,7 @@ impl DesktopWindow {
     /// the window can't be drawn just now. A lost surface is made again; a lost GPU is an error.
     pub fn acquire(&mut self) -> Result<Option<WindowFrame>, Error> {
         if self.surface.is_lost() {
-            if self.lost_since.get_or_insert_with(Instant::now).elapsed() > SURFACE_PATIENCE {
+            if self.lost_since.get_or_insert_with(Instant::now).elapsed() > SURFACE_TIMEOUT {
                 return Err(RenderError::Surface("its surface keeps being lost".into()).into());
             }
             if let Err(error) = self.surface.recreate(self.window.clone()) {

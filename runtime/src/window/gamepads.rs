@@ -2,9 +2,8 @@
 
 use std::fmt;
 
+use filbert_input::{GamepadAxis, GamepadButton, InputEvent};
 use gilrs::{Axis, Button, EventType, Gilrs};
-
-use crate::scene::{GamepadAxis, GamepadButton, InputEvent};
 
 const BUTTONS: [(Button, GamepadButton); 15] = [
     (Button::South, GamepadButton::South),
@@ -28,7 +27,7 @@ const BUTTONS: [(Button, GamepadButton); 15] = [
 pub struct Gamepads(Option<Gilrs>);
 
 impl Gamepads {
-    /// Where the system offers none, there are never any events.
+    /// Starts listening. On a system with no gamepad support, there are never any events.
     pub fn open() -> Self {
         Self(Gilrs::new().inspect_err(|error| log::debug!("no gamepads: {error}")).ok())
     }

@@ -1,13 +1,12 @@
 //! Turns winit's events into the engine's.
 
+use filbert_input::{InputEvent, Key, MouseButton};
 use glam::{DVec2, Vec2};
 use winit::event::{self, KeyEvent, MouseScrollDelta, WindowEvent};
 use winit::keyboard::{KeyCode, PhysicalKey};
 
-use crate::scene::{InputEvent, Key, MouseButton};
-
 /// Touchpads scroll by pixels.
-const PIXELS_A_LINE: f64 = 20.0;
+const PIXELS_PER_LINE: f64 = 20.0;
 
 macro_rules! key_table {
     ($($same:ident)*; $($winit:ident:$ours:ident)*) => {
@@ -49,7 +48,7 @@ pub fn mouse_button(button: event::MouseButton) -> Option<MouseButton> {
     }
 }
 
-/// The input that a window's event stands for, if any. A held key's repeats are none.
+/// The input that a window's event stands for, if any. A held key's repeats give `None`.
 pub fn input_event(event: &WindowEvent) -> Option<InputEvent> {
     Some(match *event {
         WindowEvent::KeyboardInput {
@@ -69,7 +68,9 @@ pub fn input_event(event: &WindowEvent) -> Option<InputEvent> {
         }
         WindowEvent::MouseWheel { delta, .. } => InputEvent::Scroll(match delta {
             MouseScrollDelta::LineDelta(x, y) => Vec2::new(x, y),
-            MouseScrollDelta::PixelDelta(by) => (DVec2::new(by.x, by.y) / PIXELS_A_LINE).as_vec2(),
+            MouseScrollDelta::PixelDelta(by) => {
+                (DVec2::new(by.x, by.y) / PIXELS_PER_LINE).as_vec2()
+            }
         }),
         // The releases of whatever is held will go to another window.
         WindowEvent::Focused(false) => InputEvent::ReleaseAll,

@@ -11,9 +11,7 @@ mod x11;
 use std::panic::{self, AssertUnwindSafe};
 
 pub use desktop::DesktopWindow;
-#[doc(hidden)]
 pub use gamepads::Gamepads;
-#[doc(hidden)]
 pub use input::{input_event, key, mouse_button};
 pub use play::play;
 #[cfg(feature = "cli")]
@@ -24,8 +22,7 @@ use winit::event_loop::EventLoop;
 
 use crate::Error;
 
-/// Connects to the display. A process can do so once, and except on Linux only on its main thread.
-#[doc(hidden)]
+/// Connects to the display, for [`run`]. A process can do so once, and except on Linux only on its main thread.
 pub fn event_loop() -> Result<EventLoop<()>, Error> {
     let mut builder = EventLoop::builder();
     #[cfg(target_os = "linux")]

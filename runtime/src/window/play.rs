@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use filbert_input::InputEvent;
 use filbert_render::Gpu;
 use glam::vec2;
 use winit::application::ApplicationHandler;
@@ -10,11 +11,10 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow};
 use winit::window::{WindowAttributes, WindowId};
 
 use super::{DesktopWindow, Gamepads, check_display, event_loop, input_event, run};
-use crate::scene::InputEvent;
 use crate::{Error, Player, Recording};
 
 /// A longer gap between frames is a stall, such as a laptop's sleep, and not time to catch up on.
-const LONGEST_FRAME: Duration = Duration::from_millis(250);
+const MAX_FRAME_LENGTH: Duration = Duration::from_millis(250);
 
 /// Opens a window, makes a player with its GPU, and plays until the window is closed or the player
 /// is finished. Call it once, from the main thread.
@@ -64,15 +64,15 @@ struct Game {
 impl Game {
     fn frame(&mut self) -> Result<(), Error> {
         let now = Instant::now();
-        let measured = self.last_frame.replace(now).map(|last| (now - last).min(LONGEST_FRAME));
+        let measured = self.last_frame.replace(now).map(|last| (now - last).min(MAX_FRAME_LENGTH));
 
         self.gamepads.poll(|event| self.player.input(event));
         let is_hidden = self.window.window().is_minimized() == Some(true);
-        let picture = if is_hidden { None } else { self.window.acquire()? };
-        self.player.app.set_target(picture.as_ref().map(|picture| picture.target().clone()));
+        let frame = if is_hidden { None } else { self.window.acquire()? };
+        self.player.app.set_target(frame.as_ref().map(|frame| frame.target().clone()));
         let played = self.player.frame(measured.map_or(Recording::FRAME, |it| it.as_secs_f64()));
         self.player.app.set_target(None);
-        let is_shown = picture.map(|picture| self.window.present(picture)).is_some();
+        let is_shown = frame.map(|frame| self.window.present(frame)).is_some();
         let seconds = played?;
 
         // The display paces live frames that are shown; the clock must pace the others.

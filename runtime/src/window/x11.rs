@@ -1,5 +1,5 @@
-//! What winit doesn't offer on X11: the pointer's place, the layout's alphabet, and outliving the
-//! connection.
+//! What winit doesn't offer on X11: the pointer's position, the layout's alphabet, and surviving a
+//! lost connection.
 
 use std::ffi::{c_int, c_void};
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
@@ -41,14 +41,14 @@ impl<'a> X11<'a> {
 
     /// Has a broken connection set [`is_disconnected`], where Xlib would end the process.
     /// Before its version 1.7, Xlib can't be stopped from doing that.
-    pub fn outlive_connection(&self) {
+    pub fn survive_disconnection(&self) {
         type ExitHandler = extern "C" fn(*mut Display, *mut c_void);
         type SetExitHandler = unsafe extern "C" fn(*mut Display, ExitHandler, *mut c_void);
-        extern "C" fn note(_: *mut Display) -> c_int {
+        extern "C" fn on_io_error(_: *mut Display) -> c_int {
             IS_DISCONNECTED.store(true, SeqCst);
             0
         }
-        extern "C" fn carry_on(_: *mut Display, _: *mut c_void) {}
+        extern "C" fn do_not_exit(_: *mut Display, _: *mut c_void) {}
 
         // SAFETY: both names end in NUL. The library is the one that winit has loaded, and as it is
         // never closed here, the address stays valid.
@@ -61,8 +61,8 @@ impl<'a> X11<'a> {
             // and the handlers are plain functions that call nothing in Xlib.
             unsafe {
                 let set = std::mem::transmute::<*mut c_void, SetExitHandler>(address);
-                set(self.display, carry_on, std::ptr::null_mut());
-                (self.xlib.XSetIOErrorHandler)(Some(note));
+                set(self.display, do_not_exit, std::ptr::null_mut());
+                (self.xlib.XSetIOErrorHandler)(Some(on_io_error));
             }
         }
     }
@@ -73,11 +73,11 @@ impl<'a> X11<'a> {
     }
 
     /// Whether the keyboard's present layout has another alphabet than the Latin one.
-    pub fn has_other_alphabet(&self) -> bool {
+    pub fn has_non_latin_layout(&self) -> bool {
         const D_KEY: u8 = 40;
         // Bits 13 and 14 of the keyboard's state number the layout.
         let layout = (self.query_pointer().1 >> 13 & 3) as c_int;
-        // SAFETY: the display is open, and Xlib checks the other arguments' ranges.
+        // SAFETY: the borrowed window keeps the display open, and Xlib checks the other arguments' ranges.
         let symbol = unsafe { (self.xlib.XkbKeycodeToKeysym)(self.display, D_KEY, layout, 0) };
         // X11 numbers the Latin alphabets first.
         symbol >= 0x400
@@ -87,7 +87,8 @@ impl<'a> X11<'a> {
     fn query_pointer(&self) -> (Option<PhysicalPosition<f64>>, u32) {
         let (mut root, mut child, mut state) = (0, 0, 0);
         let [mut root_x, mut root_y, mut x, mut y] = [0; 4];
-        // SAFETY: the display is open, and each pointer is to a local of the type that Xlib writes.
+        // SAFETY: the borrowed window keeps the display open, and each pointer is to a local of the
+        // type that Xlib writes.
         let is_here = unsafe {
             (self.xlib.XQueryPointer)(
                 self.display,

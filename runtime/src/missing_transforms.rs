@@ -24,7 +24,7 @@ pub(crate) fn warn(world: &World) {
     warn_of::<RigidBody>(world, "RigidBody");
 }
 
-/// One line for each kind, however many entities there are.
+/// Logs one line for each type of component, however many entities there are.
 fn warn_of<T: Send + Sync + 'static>(world: &World, kind: &str) {
     let mut found = world.iter_filtered::<Entity, (With<StableId>, With<T>, Without<Transform>)>();
     let Some(first) = found.next().map(|entity| EntityDisplay::of(world, entity)) else { return };

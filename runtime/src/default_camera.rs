@@ -1,4 +1,4 @@
-//! A camera, and light, for a scene that has none.
+//! Adds a camera that frames everything, and a light, to a scene that has none.
 
 use std::f32::consts::PI;
 
@@ -22,7 +22,7 @@ pub(crate) fn ensure_camera(world: &mut World) -> Option<Entity> {
         return None;
     }
     let has_model = world.iter::<&MeshRenderer>().any(|it| matches!(it.mesh, Mesh::Model { .. }));
-    // Seen square on, a model would hide its depth.
+    // A model is viewed from an angle, so that its depth shows.
     let rotation = match has_model {
         _ if any_has::<With<Terrain>>(world) => Quat::from_euler(EulerRot::YXZ, 0.4, -0.75, 0.0),
         true if faces_away(world) => Quat::from_euler(EulerRot::YXZ, 0.4 + PI, -0.3, 0.0),
@@ -64,8 +64,8 @@ fn any_has<F: filbert_ecs::query::QueryFilter>(world: &World) -> bool {
     world.iter_filtered::<Entity, F>().next().is_some()
 }
 
-/// Whether the models are mostly flat, and turned to -Z. A closed one faces all ways equally.
-/// Where some parts have a texture, the rest count only as their backing.
+/// Whether the models are mostly flat, and turned to -Z. A closed mesh faces all ways equally.
+/// If some parts have a texture, only those are counted.
 fn faces_away(world: &World) -> bool {
     const SAMPLES: usize = 4096;
     let assets = world.resource::<Assets>().cloned().unwrap_or_default();
@@ -92,7 +92,7 @@ fn faces_away(world: &World) -> bool {
     sum.x < -0.5 * sum.y
 }
 
-/// From over the camera's left shoulder.
+/// Adds a sun that shines from over the camera's left shoulder.
 fn add_daylight(world: &mut World, view: Quat) -> Option<Entity> {
     let rotation = view * Quat::from_euler(EulerRot::YXZ, -0.35, -0.45, 0.0);
     let id = world.resource_mut::<StableIds>()?.next_id();
@@ -117,7 +117,7 @@ fn drawn_bounds(world: &World, view: Quat) -> Option<(Vec3, Vec3)> {
         };
         Some((entity, local))
     });
-    // A backdrop is wherever the camera takes it.
+    // A layer with parallax moves with the camera, so it has no fixed bounds.
     let layers = world
         .iter::<(Entity, &TileLayer)>()
         .filter(|(_, it)| it.visible && it.parallax == Vec2::ONE);

@@ -1,7 +1,8 @@
-//! Which entities have outlasted their scenes, so that coming back makes no second copy.
+//! Tracks the persistent entities that have survived a scene switch, so that loading their scene
+//! again makes no second copy of them.
 //!
-//! Hand-written scenes all count their ids from 1, so an id alone says nothing of who an entity is.
-//! An entity is known by its scene and the id that it has in that scene's file.
+//! Hand-written scenes all count their ids from 1, so an id alone doesn't identify an entity.
+//! An entity is identified by its scene and the id that it has in that scene's file.
 
 use std::collections::{HashMap, HashSet};
 
@@ -9,12 +10,12 @@ use filbert_assets::{Scene, SceneEntity};
 use filbert_ecs::prelude::*;
 use filbert_scene::{AssetRef, Hierarchy, StableId, StableIds, kind};
 
-use crate::Persistent;
+use super::Persistent;
 
 type SceneRef = AssetRef<kind::Prefab>;
 
-/// Where an entity came from. One that has no such record is of the present scene, and has the id
-/// that it has in the file.
+/// Where an entity came from. An entity with no record comes from the present scene, and has the
+/// same id as in the file.
 #[derive(Clone, Debug, Default, PartialEq, Reflect)]
 pub(crate) struct Origin {
     /// Its id in the world.
@@ -23,7 +24,7 @@ pub(crate) struct Origin {
     id_in_file: StableId,
 }
 
-/// Makes `origins` those of the entities that are left, now that the rest of `scene` has gone.
+/// Updates `origins` to list the entities that are left after `scene` has been cleared away.
 pub(crate) fn record(origins: &mut Vec<Origin>, scene: SceneRef, world: &World) {
     let mut known: HashMap<_, _> = origins.drain(..).map(|origin| (origin.id, origin)).collect();
     for &id in world.iter_filtered::<&StableId, IncludeDisabled>() {
@@ -31,9 +32,9 @@ pub(crate) fn record(origins: &mut Vec<Origin>, scene: SceneRef, world: &World) 
     }
 }
 
-/// Readies `scene`, which is `file`'s, to join the survivors: it loses those that are its own, and
-/// its other entities get new ids where a survivor has theirs. `read` gives any other scene.
-pub(crate) fn make_room(
+/// Prepares `scene`, read from `file`, for spawning beside the survivors. Entities that have survived
+/// are removed from it, and the others get new ids if a survivor has theirs. `read` loads a scene.
+pub(crate) fn merge_with_survivors(
     scene: &mut Scene,
     file: SceneRef,
     origins: &mut Vec<Origin>,
@@ -49,7 +50,7 @@ pub(crate) fn make_room(
     // For each entity that is left out, the survivor that references to it should lead to.
     let mut present = HashMap::new();
     for entity in &scene.entities {
-        let is_it = |origin: &&&Origin| {
+        let is_same_entity = |origin: &&&Origin| {
             is_persistent_root(origin.id, world)
                 && (origin.scene == file || {
                     let other = others.entry(origin.scene).or_insert_with(|| read(origin.scene));
@@ -58,7 +59,8 @@ pub(crate) fn make_room(
                         .is_some_and(|it| is_copy(entity.id, &trees, &Trees::of(it), world))
                 })
         };
-        let Some(root) = by_id.get(&entity.id).and_then(|all| all.iter().find(is_it)) else {
+        let Some(root) = by_id.get(&entity.id).and_then(|all| all.iter().find(is_same_entity))
+        else {
             continue;
         };
         for member in trees.tree(entity.id) {
@@ -95,9 +97,9 @@ fn is_persistent_root(id: StableId, world: &World) -> bool {
     entity.is_some_and(|entity| world.has::<Persistent>(entity) && parent(entity).is_none())
 }
 
-/// Whether two scenes hold one entity, as they do when one began as a copy of the other. The
-/// editor's ids are random, so with the same name they prove it. Short ones prove nothing, and the
-/// entities must then be alike in every value, down to their last descendants.
+/// Whether two scenes hold the same entity, as they do when one began as a copy of the other. The
+/// editor's ids are random, so the same id and name is enough. With a short, hand-written id, the
+/// entities and all their descendants must be equal in every value.
 fn is_copy(id: StableId, ours: &Trees<'_>, theirs: &Trees<'_>, world: &World) -> bool {
     let is_random = id.0 > u32::MAX.into();
     let describe = |trees: &Trees<'_>| -> Vec<_> {
@@ -144,7 +146,7 @@ impl<'a> Trees<'a> {
     fn tree(&self, root: StableId) -> Vec<&'a SceneEntity> {
         let (mut tree, mut next) = (Vec::from_iter(self.entities.get(&root).copied()), 0);
         while let Some(parent) = tree.get(next).map(|entity| entity.id) {
-            // A scene that is made in code may have a circle of parents.
+            // A scene that is made in code may have a cycle of parents.
             tree.extend(
                 self.children.get(&Some(parent)).into_iter().flatten().filter(|it| it.id != root),
             );

@@ -1,16 +1,12 @@
 //! `filbert doctor`: what this machine has of what the engine can use.
 
-use filbert_render::Gpu;
+use filbert::render::Gpu;
+use filbert::scripting::Dotnet;
+use filbert::{Speakers, wgpu};
 
 /// A paragraph each on the GPU, .NET and the audio device: what was found, or how to get it.
-pub fn doctor() -> Vec<String> {
-    vec![
-        format!("GPU: {}", gpu()),
-        #[cfg(feature = "scripting")]
-        format!(".NET: {}", dotnet()),
-        #[cfg(feature = "audio")]
-        format!("Audio: {}", audio()),
-    ]
+pub(super) fn report() -> Vec<String> {
+    vec![format!("GPU: {}", gpu()), format!(".NET: {}", dotnet()), format!("Audio: {}", audio())]
 }
 
 fn gpu() -> String {
@@ -24,17 +20,15 @@ fn gpu() -> String {
     }
 }
 
-#[cfg(feature = "scripting")]
 fn dotnet() -> String {
-    match filbert_scripting::Dotnet::find() {
+    match Dotnet::find() {
         Ok(dotnet) => format!("SDK {} in {}", dotnet.sdk_version(), dotnet.root().display()),
         Err(error) => missing(error),
     }
 }
 
-#[cfg(feature = "audio")]
 fn audio() -> String {
-    crate::Speakers::default_device().unwrap_or_else(|| {
+    Speakers::default_device().unwrap_or_else(|| {
         missing(
             "Games play without sound. Connect an output; on Linux, also install ALSA's plugin \
              for your sound server, as with `sudo apt install pipewire-alsa`.",

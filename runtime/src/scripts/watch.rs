@@ -1,4 +1,4 @@
-//! Notices that scripts have been saved, and swaps them into a game that is playing.
+//! Notices that scripts have been saved.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -7,10 +7,7 @@ use std::time::{Instant, SystemTime};
 
 use filbert_assets::{Project, ProjectKind, Watcher};
 use filbert_files::{Changed, paths};
-use filbert_jobs::{Background, Task};
 use filbert_scripting::ScriptAssembly;
-
-use crate::{App, Engine, Error};
 
 /// Polling searches the project for new scripts for at most one part in this many of the time.
 const SEARCH_SHARE: u32 = 200;
@@ -97,35 +94,5 @@ impl ScriptFiles {
     fn stamps(&self) -> Stamps {
         let stamp = |path: &PathBuf| path.metadata().and_then(|it| Ok((it.modified()?, it.len())));
         self.paths.iter().map(|path| (path.clone(), stamp(path).ok())).collect()
-    }
-}
-
-/// Recompiles a game's scripts in the background whenever they are saved.
-pub(crate) struct Reloader {
-    watcher: ScriptWatcher,
-    background: Background,
-    compiling: Option<Task<Result<Engine, Error>>>,
-}
-
-impl Reloader {
-    pub fn new(project: &Project) -> Self {
-        let watcher = ScriptWatcher::new(project, || ());
-        Self { watcher, background: Background::new(1), compiling: None }
-    }
-
-    /// Call it between frames. After a compile error, the old code keeps running.
-    pub fn update(&mut self, app: &mut App) {
-        if let Some(result) = self.compiling.as_ref().and_then(Task::try_take) {
-            self.compiling = None;
-            match result {
-                Ok(engine) => app.reload_scripts(&engine),
-                Err(error) => log::error!("{error}"),
-            }
-        }
-        if self.compiling.is_none() && self.watcher.take_change() {
-            let mut engine = app.engine().clone();
-            let compile = move || engine.compile_scripts().map(|()| engine);
-            self.compiling = Some(self.background.spawn(compile));
-        }
     }
 }
