@@ -19,6 +19,8 @@ const QUESTIONS: [(&str, &str, Question); 3] = [
 ];
 
 pub(super) fn add(api: &mut ScriptApi) {
+    api.describe_class("Actions", "The project's named input actions.");
+    api.describe_class("Gamepad", "The buttons, sticks and triggers of gamepads.");
     add_mouse(api);
     api.set_key_reader(key_states);
     for (name, doc, ask) in QUESTIONS {

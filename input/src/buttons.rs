@@ -3,14 +3,14 @@
 use filbert_ecs::Reflect;
 
 macro_rules! buttons {
-    ($(#[$doc:meta])* $Type:ident { $($name:ident = $code:literal,)* }) => {
+    ($(#[$doc:meta])* $Type:ident { $($(#[$variant_doc:meta])* $name:ident = $code:literal,)* }) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Reflect)]
         #[repr(u16)]
         #[non_exhaustive]
         #[allow(missing_docs)]
         pub enum $Type {
-            $($name = $code,)*
+            $($(#[$variant_doc])* $name = $code,)*
         }
 
         impl Default for $Type {
@@ -79,19 +79,76 @@ buttons! {
 
 buttons! {
     /// A button of a gamepad. A stick pushed one way, or a trigger, counts as a button too.
-    /// `South` is A on an Xbox pad and the cross on a PlayStation's; `Up` is on the cross-shaped pad.
     GamepadButton {
-        South = 400, East = 401, West = 402, North = 403, LeftBumper = 404, RightBumper = 405,
-        Select = 406, Start = 407, Guide = 408, LeftStick = 409, RightStick = 410, Up = 411,
-        Right = 412, Down = 413, Left = 414, LeftStickRight = 415, LeftStickLeft = 416,
-        LeftStickUp = 417, LeftStickDown = 418, RightStickRight = 419, RightStickLeft = 420,
-        RightStickUp = 421, RightStickDown = 422, LeftTrigger = 423, RightTrigger = 424,
+        /// The bottom face button: A on an Xbox pad, and the cross on a PlayStation pad.
+        South = 400,
+        /// The right face button.
+        East = 401,
+        /// The left face button.
+        West = 402,
+        /// The top face button.
+        North = 403,
+        /// The left shoulder button.
+        LeftBumper = 404,
+        /// The right shoulder button.
+        RightBumper = 405,
+        /// The Select, Back or Share button.
+        Select = 406,
+        /// The Start or Options button.
+        Start = 407,
+        /// The button with the maker's logo.
+        Guide = 408,
+        /// Pressing the left stick in.
+        LeftStick = 409,
+        /// Pressing the right stick in.
+        RightStick = 410,
+        /// Up on the directional pad.
+        Up = 411,
+        /// Right on the directional pad.
+        Right = 412,
+        /// Down on the directional pad.
+        Down = 413,
+        /// Left on the directional pad.
+        Left = 414,
+        /// Pushing the left stick right.
+        LeftStickRight = 415,
+        /// Pushing the left stick left.
+        LeftStickLeft = 416,
+        /// Pushing the left stick up.
+        LeftStickUp = 417,
+        /// Pushing the left stick down.
+        LeftStickDown = 418,
+        /// Pushing the right stick right.
+        RightStickRight = 419,
+        /// Pushing the right stick left.
+        RightStickLeft = 420,
+        /// Pushing the right stick up.
+        RightStickUp = 421,
+        /// Pushing the right stick down.
+        RightStickDown = 422,
+        /// Pulling the left trigger.
+        LeftTrigger = 423,
+        /// Pulling the right trigger.
+        RightTrigger = 424,
     }
 }
 
 buttons! {
     /// A stick's axis, from -1 to 1 with right and up positive, or a trigger, from 0 to 1.
-    GamepadAxis { LeftX = 0, LeftY = 1, RightX = 2, RightY = 3, LeftTrigger = 4, RightTrigger = 5, }
+    GamepadAxis {
+        /// The horizontal position of the left stick.
+        LeftX = 0,
+        /// The vertical position of the left stick.
+        LeftY = 1,
+        /// The horizontal position of the right stick.
+        RightX = 2,
+        /// The vertical position of the right stick.
+        RightY = 3,
+        /// How far the left trigger is pulled.
+        LeftTrigger = 4,
+        /// How far the right trigger is pulled.
+        RightTrigger = 5,
+    }
 }
 
 impl GamepadAxis {

@@ -6,6 +6,7 @@
 mod actions;
 mod bindings;
 mod buttons;
+mod csharp;
 mod edges;
 mod event;
 mod state;

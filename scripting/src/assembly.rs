@@ -5,20 +5,20 @@ use std::{
     fmt,
     path::{Path, PathBuf},
     sync::Arc,
+    time::Duration,
 };
 
+use filbert_ecs::Entity;
+use filbert_scene::Transform;
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::{
-    Diagnostic, ScriptClass, ScriptError, ScriptSettings, Source, class, compile,
+    Diagnostic, ScriptClass, ScriptError, Source, class, compile,
     components::ScriptStruct,
-    host::{
-        Runtime, Session,
-        wire::{Reader, Writer},
-    },
-    source::{Files, Library},
+    host::{Runtime, Session},
+    messages::{self, Access, CompiledScripts, OpenRequest, SpanInfo, SystemBinding, SystemInfo},
+    source::Files,
     stored,
-    systems::ScriptSystem,
 };
 
 /// Compiled scripts, and a description of their classes, components and systems. Clones are cheap.
@@ -31,16 +31,11 @@ pub struct ScriptAssembly(Arc<Compiled>);
 struct Compiled {
     origin: Origin,
     warnings: Vec<Diagnostic>,
-    /// The compiler's reply, from which the rest is read.
-    product: Vec<u8>,
+    scripts: CompiledScripts,
     /// A hash of the code.
     fingerprint: u128,
-    /// The scripts themselves, and then the libraries that they use.
-    assemblies: Vec<Library>,
-    uses_async: bool,
     classes: Vec<ScriptClass>,
     structs: Vec<ScriptStruct>,
-    systems: Vec<ScriptSystem>,
 }
 
 enum Origin {
@@ -50,8 +45,8 @@ enum Origin {
 }
 
 impl ScriptAssembly {
-    /// Compiles every `.cs` file under a folder, but for those in `bin`, `obj` and hidden folders,
-    /// against the .NET libraries there. With neither it returns `None`, and doesn't look for
+    /// Compiles every `.cs` file under a folder against the .NET libraries there, skipping `bin`,
+    /// `obj` and hidden folders. If there are no such files, it returns `None` without looking for
     /// .NET. Warnings are logged.
     pub fn compile_folder(folder: &Path) -> Result<Option<Self>, ScriptError> {
         Self::compile_folder_with(folder, &[])
@@ -66,8 +61,8 @@ impl ScriptAssembly {
         if files == Files::default() {
             return Ok(None);
         }
-        let output = compile::scripts(folder, &files, generated)?;
-        Ok(Some(Self::read(Origin::Folder(folder.to_owned(), files), output)))
+        let (scripts, warnings) = compile::scripts(folder, &files, generated)?;
+        Ok(Some(Self::new(Origin::Folder(folder.to_owned(), files), scripts, warnings)))
     }
 
     /// Compiles sources held in memory. Warnings are logged.
@@ -78,11 +73,12 @@ impl ScriptAssembly {
     /// Like [`compile`](Self::compile), with generated code for the scripts to use.
     pub fn compile_with(sources: &[Source], generated: &[Source]) -> Result<Self, ScriptError> {
         let files = Files { sources: sources.to_vec(), ..Files::default() };
-        Ok(Self::read(Origin::Memory, compile::scripts(Path::new(""), &files, generated)?))
+        let (scripts, warnings) = compile::scripts(Path::new(""), &files, generated)?;
+        Ok(Self::new(Origin::Memory, scripts, warnings))
     }
 
-    /// Readies the compiler, so that the first change to a script compiles as quickly as later
-    /// ones. It takes seconds: call it on another thread.
+    /// Loads and runs the compiler once, so that the first edit of a script compiles as quickly as
+    /// later ones. It takes seconds, so call it on another thread.
     pub fn warm_up() -> Result<(), ScriptError> {
         compile::warm_up()
     }
@@ -90,13 +86,13 @@ impl ScriptAssembly {
     /// Writes the scripts, their libraries and the engine's C# API into a folder, from which
     /// [`load`](Self::load) reads them.
     pub fn save(&self, folder: &Path) -> Result<(), ScriptError> {
-        stored::save(folder, self.stored_in(), &self.0.assemblies[1..], &self.0.product)
+        stored::save(folder, self.stored_in(), &self.0.scripts)
     }
 
-    /// Reads what this version of the engine has [saved](Self::save). Playing it needs only the
-    /// .NET runtime, which is looked for in the folder's `dotnet` first.
+    /// Reads scripts that the same version of the engine has [saved](Self::save). Playing them
+    /// needs only the .NET runtime, which is first looked for in the folder's `dotnet` subfolder.
     pub fn load(folder: &Path) -> Result<Self, ScriptError> {
-        Ok(Self::read(Origin::Stored(folder.to_owned()), stored::load(folder)?))
+        Ok(Self::new(Origin::Stored(folder.to_owned()), stored::load(folder)?, Vec::new()))
     }
 
     /// Starts .NET now, so that a game which can't run its scripts finds out before it plays.
@@ -114,13 +110,13 @@ impl ScriptAssembly {
         Some(&self.classes()[self.class_index(name)?])
     }
 
-    /// What the compiler warned of.
+    /// The compiler's warnings.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.0.warnings
     }
 
-    /// Whether a script or library in the folder that this was compiled from has been added,
-    /// removed or changed since. It reads them all.
+    /// Whether a script or library in the source folder has been added, removed or changed since
+    /// this was compiled. It reads every file.
     pub fn is_outdated(&self) -> bool {
         let Origin::Folder(folder, files) = &self.0.origin else { return false };
         !Files::read(folder).is_ok_and(|now| now == *files)
@@ -131,9 +127,11 @@ impl ScriptAssembly {
         self.0.fingerprint == other.0.fingerprint
     }
 
-    /// Whether a scene loads alike under both: they have the same component structs, and the same
-    /// classes if either has former names in those.
-    #[doc(hidden)]
+    /// Whether a scene loads to the same entities under both versions of the scripts. If it
+    /// doesn't, scenes that were loaded under the other version must be loaded again.
+    ///
+    /// That is so if both have the same `[Component]` structs and, where either renames a script
+    /// class or field with `[FormerName]`, the same classes. `None` stands for no scripts.
     pub fn reads_scenes_like(&self, other: Option<&Self>) -> bool {
         let shapes =
             |it: &Self| Some(class::shapes(it.classes())).filter(|it| it.has_former_names());
@@ -149,8 +147,17 @@ impl ScriptAssembly {
         &self.0.structs
     }
 
-    pub(crate) fn systems(&self) -> &[ScriptSystem] {
-        &self.0.systems
+    pub(crate) fn systems(&self) -> &[SystemInfo] {
+        &self.0.scripts.metadata.systems
+    }
+
+    /// The size of a span's items, which both the C# struct and the component must have.
+    pub(crate) fn item_size(&self, span: &SpanInfo) -> usize {
+        match (span.access, self.structs().iter().find(|it| it.name == span.component)) {
+            (Access::Entities, _) => size_of::<Entity>(),
+            (_, Some(declared)) => declared.size,
+            (_, None) => size_of::<Transform>(),
+        }
     }
 
     /// The folder that source paths are relative to.
@@ -159,67 +166,54 @@ impl ScriptAssembly {
     }
 
     pub(crate) fn uses_async(&self) -> bool {
-        self.0.uses_async
+        self.0.scripts.metadata.uses_async
     }
 
-    /// Loads a fresh copy.
-    pub(crate) fn open(&self, settings: &ScriptSettings) -> Result<Session, ScriptError> {
-        let mut request = Writer::default();
-        request.write(u32::try_from(settings.loop_limit.as_millis()).unwrap_or(u32::MAX));
-        request.write(self.0.uses_async);
-        request.list(&self.0.assemblies, |request, assembly| {
-            request.bytes(&assembly.image);
-            request.bytes(&assembly.symbols);
-        });
-        request.list(self.classes(), |request, class| request.text(&class.name));
-        request.list(self.systems(), |request, system| system.write(request, self.structs()));
+    /// Loads a new copy of the scripts into .NET.
+    pub(crate) fn open(&self, loop_limit: Duration) -> Result<Session, ScriptError> {
+        let bind = |system: &SystemInfo| SystemBinding {
+            class: system.class.clone(),
+            method: system.method.clone(),
+            item_sizes: system.spans.iter().map(|span| self.item_size(span) as u32).collect(),
+        };
+        let request = OpenRequest {
+            loop_limit_ms: loop_limit.as_millis().try_into().unwrap_or(u32::MAX),
+            uses_async: self.uses_async(),
+            assemblies: self.0.scripts.assemblies.clone(),
+            classes: self.classes().iter().map(|class| class.name.clone()).collect(),
+            systems: self.systems().iter().map(bind).collect(),
+        };
         let runtime = self.stored_in().map_or_else(Runtime::get, Runtime::get_from)?;
-        Session::open(runtime, &request.0)
+        Session::open(runtime, &messages::encode(&request))
     }
 
     fn stored_in(&self) -> Option<&Path> {
         if let Origin::Stored(folder) = &self.0.origin { Some(folder) } else { None }
     }
 
-    fn read(origin: Origin, output: compile::Output) -> Self {
-        let compile::Output { warnings, libraries, product } = output;
+    fn new(origin: Origin, scripts: CompiledScripts, warnings: Vec<Diagnostic>) -> Self {
         warnings.iter().for_each(|warning| log::warn!("{warning}"));
-        let mut reply = Reader(&product);
-        let mut assemblies = vec![Library::new("", reply.bytes(), reply.bytes())];
-        let used = reply.list(Reader::text);
-        assemblies.extend(libraries.into_iter().filter(|library| used.contains(&library.path)));
         let mut hash = Xxh3::new();
-        assemblies.iter().for_each(|assembly| hash.update(&assembly.image));
-        let uses_async = reply.flag();
-        let mut classes = reply.list(ScriptClass::read);
+        scripts.assemblies.iter().for_each(|assembly| hash.update(&assembly.image));
+        let mut classes = Vec::from_iter(scripts.metadata.classes.iter().map(ScriptClass::new));
         classes.sort_by(|a, b| a.name.cmp(&b.name));
-        let (mut structs, systems) =
-            (reply.list(ScriptStruct::read), reply.list(ScriptSystem::read));
+        let mut structs = Vec::from_iter(scripts.metadata.structs.iter().map(ScriptStruct::new));
         drop_shared_names(classes.iter_mut().map(|it| (&*it.name, &mut it.former_names)).collect());
         drop_shared_names(structs.iter_mut().map(|it| (&*it.name, &mut it.former_names)).collect());
-        Self(Arc::new(Compiled {
-            origin,
-            warnings,
-            product,
-            fingerprint: hash.digest128(),
-            assemblies,
-            uses_async,
-            classes,
-            structs,
-            systems,
-        }))
+        let fingerprint = hash.digest128();
+        Self(Arc::new(Compiled { origin, warnings, scripts, fingerprint, classes, structs }))
     }
 }
 
-/// A former name that several types claim leads to none of them.
+/// Removes each former name that several types claim, since it is ambiguous.
 fn drop_shared_names(mut types: Vec<(&str, &mut Vec<String>)>) {
     let mut claims = BTreeMap::<String, Vec<&str>>::new();
     for (name, former_names) in &types {
         former_names.iter().for_each(|it| claims.entry(it.clone()).or_default().push(name));
     }
-    for (former, heirs) in claims.into_iter().filter(|(_, heirs)| heirs.len() > 1) {
-        let heirs = heirs.join(" and ");
-        log::warn!("{heirs} each have the former name {former}, so none takes over its values");
+    for (former, claimants) in claims.into_iter().filter(|(_, claimants)| claimants.len() > 1) {
+        let claimants = claimants.join(" and ");
+        log::warn!("{claimants} each have the former name {former}, so none takes over its values");
         types.iter_mut().for_each(|(_, names)| names.retain(|name| *name != former));
     }
 }

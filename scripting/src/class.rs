@@ -1,12 +1,11 @@
-//! What the compiler found out about a script class.
+//! The description of a script class and its saved fields.
 
 use std::mem::discriminant;
 
-use filbert_ecs::prelude::*;
 use filbert_ecs::reflect::{Field, Shape, StructShape, Value};
-use filbert_scene::{ScriptShapes, Scripts};
+use filbert_scene::ScriptShapes;
 
-use crate::{fields, host::wire::Reader};
+use crate::{fields, messages::ClassInfo};
 
 /// A class that derives from `Entity`, and its saved fields.
 #[derive(Clone, Debug, PartialEq)]
@@ -18,15 +17,15 @@ pub struct ScriptClass {
     pub former_names: Vec<String>,
     /// A [`Shape::Struct`] of the fields, with their labels, ranges and tooltips.
     pub shape: Shape,
-    /// A [`Value::Struct`] of each field's initial value. One that only running the script could
-    /// tell is given as its type's zero.
+    /// A [`Value::Struct`] of each field's initial value. An initialiser that can't be evaluated
+    /// without running the script is given as its type's zero.
     pub defaults: Value,
-    /// Its other properties, whose values only a running script can tell.
+    /// Its other properties, whose values are known only while a script is running.
     pub properties: Vec<ScriptProperty>,
 }
 
 impl ScriptProperty {
-    /// A value as exactly the kind that the property has, if it fits.
+    /// Converts a value to the property's type, or returns `None` if it doesn't fit.
     pub fn fit(&self, value: &Value) -> Option<Value> {
         fields::fit(value, &self.field.shape, &self.zero, &|_| None)
     }
@@ -38,7 +37,7 @@ impl ScriptProperty {
 pub struct ScriptProperty {
     /// Its name and type, and how to show it.
     pub field: Field,
-    /// Whether a value that a slot holds for it is given to its setter.
+    /// Whether it has a setter, which receives any value that a slot has saved for it.
     pub is_writable: bool,
     zero: Value,
 }
@@ -59,12 +58,12 @@ impl ScriptClass {
     /// path, such as `Waves.Count`.
     pub fn misfits(&self, saved: &Value) -> Vec<String> {
         let mut paths = Vec::new();
-        fields::find_misfits(saved, self.settable().map(|(field, _)| field), "", &mut paths);
+        fields::find_mismatches(saved, self.settable().map(|(field, _)| field), "", &mut paths);
         paths
     }
 
-    /// What to save for a field, given the value on show, so that editing one member of a struct
-    /// keeps the saved members that its type has no place for.
+    /// The value to save for a field after `shown` was edited. Saved members of a struct that its
+    /// current type has no place for are carried over, so that the edit doesn't lose them.
     pub fn with_unused(&self, field: &Field, shown: &Value, saved: &Value) -> Value {
         let mut value = shown.clone();
         if let Some(saved) = fields::saved(field, saved) {
@@ -85,7 +84,8 @@ impl ScriptClass {
         fields.iter().zip(self.defaults.fields().iter().map(|(_, default)| default))
     }
 
-    /// Whether the member that is saved under `name` carries its value over from older code.
+    /// Whether a reload from the `older` class keeps the running value of the member saved as
+    /// `name`.
     pub(crate) fn inherits(&self, older: &Self, name: &str) -> bool {
         let kind = |class: &Self| {
             let is_named =
@@ -105,27 +105,27 @@ impl ScriptClass {
         last(name) == last(&self.name)
     }
 
-    /// Each member that a slot's value can be put into, and what it holds otherwise.
+    /// Each member that a slot can set, and its default value.
     pub(crate) fn settable(&self) -> impl Iterator<Item = (&Field, &Value)> {
         let writable = self.properties.iter().filter(|property| property.is_writable);
         self.fields().chain(writable.map(|property| (&property.field, &property.zero)))
     }
 
-    /// Reads what `ScriptClasses.cs` wrote.
-    pub(crate) fn read(reader: &mut Reader) -> Self {
-        let (name, former_names) = (reader.text(), reader.list(Reader::text));
-        let stored = reader.list(|reader| {
-            let field = fields::read_field(reader);
-            let default = (field.name.clone(), fields::read_value(reader, &field.shape));
-            (field, default)
+    pub(crate) fn new(info: &ClassInfo) -> Self {
+        let saved = info.fields.iter().map(|it| (fields::to_field(&it.field), &it.default));
+        let (defaults, saved) =
+            saved.map(|(field, default)| ((field.name.clone(), default.clone()), field)).unzip();
+        let properties = info.properties.iter().map(|it| {
+            let field = fields::to_field(&it.field);
+            ScriptProperty { zero: fields::zero(&field.shape), field, is_writable: it.is_writable }
         });
-        let (fields, defaults) = stored.into_iter().unzip();
-        let properties = reader.list(|reader| {
-            let field = fields::read_field(reader);
-            ScriptProperty { zero: fields::zero(&field.shape), field, is_writable: reader.flag() }
-        });
-        let shape = Shape::Struct(StructShape::new(name.clone(), fields));
-        Self { name, former_names, shape, defaults: Value::Struct(defaults), properties }
+        Self {
+            name: info.name.clone(),
+            former_names: info.former_names.clone(),
+            shape: Shape::Struct(StructShape::new(info.name.clone(), saved)),
+            defaults: Value::Struct(defaults),
+            properties: properties.collect(),
+        }
     }
 }
 
@@ -135,19 +135,4 @@ pub(crate) fn shapes(classes: &[ScriptClass]) -> ScriptShapes {
         shapes.add(&class.name, &class.former_names, class.saved_shape());
     }
     shapes
-}
-
-/// Describes the classes to the loading of scenes, and gives slots their classes' present names.
-pub(crate) fn install_shapes(world: &mut World, classes: &[ScriptClass]) {
-    let shapes = shapes(classes);
-    let present = |name: &str| shapes.class(name).map(|it| it.0).filter(|present| *present != name);
-    let scripted = crate::roster::scripted(world).filter(|_| shapes.has_former_names());
-    let outdated =
-        scripted.filter(|it| it.1.slots.iter().any(|slot| present(&slot.class).is_some()));
-    for entity in Vec::from_iter(outdated.map(|(entity, ..)| entity)) {
-        for slot in world.get_mut::<Scripts>(entity).into_iter().flat_map(|it| &mut it.slots) {
-            slot.class = present(&slot.class).unwrap_or(&slot.class).to_owned();
-        }
-    }
-    world.insert_transient(shapes);
 }

@@ -1,47 +1,46 @@
-//! Asks the compiler for an assembly. `ScriptCompiler.cs` answers.
+//! Sends sources to the C# compiler. `ScriptCompiler.cs` handles the requests.
 
 use std::path::Path;
 
+use filbert_ecs::Reflect;
+
 use crate::{
     Diagnostic, ScriptError, Source,
-    host::{
-        Runtime,
-        wire::{Reader, Writer},
+    host::Runtime,
+    messages::{
+        self, CompiledScripts, CompilerJob, CompilerReply, CompilerRequest, Library, SourceFile,
     },
-    source::{Files, Library},
+    source::Files,
     toolchain::Toolchain,
 };
 
-const SCRIPTS: &str = "Scripts";
-/// The assembly of the sources that the engine generates.
-const GENERATED: &str = "Filbert.Generated";
-
-/// What the compiler made of a project.
-pub(crate) struct Output {
-    pub warnings: Vec<Diagnostic>,
-    /// The libraries that it was given.
-    pub libraries: Vec<Library>,
-    /// The assembly and its description, for `ScriptAssembly::read`.
-    pub product: Vec<u8>,
-}
-
+/// Compiles a project's scripts, and returns them with the compiler's warnings.
 pub(crate) fn scripts(
     root: &Path,
     files: &Files,
     generated: &[Source],
-) -> Result<Output, ScriptError> {
+) -> Result<(CompiledScripts, Vec<Diagnostic>), ScriptError> {
     let mut libraries = Vec::new();
     if !generated.is_empty() {
-        // It is long and seldom changes, so compiling it apart keeps a reload quick.
-        let (_, product) = ask(GENERATED, Path::new(""), generated, &[])?;
-        libraries.push(Library::new(GENERATED, Reader(&product).bytes(), &[]));
+        // The generated code is long and rarely changes. As a separate, cached library it adds
+        // nothing to the time of a reload.
+        let reply: CompilerReply = run(CompilerJob::Library, generated, &[])?;
+        check(&reply, Path::new(""))?;
+        let (path, image) = ("Filbert.Generated".into(), reply.image);
+        libraries.push(Library { path, image, ..Library::default() });
     }
     libraries.extend(files.libraries.iter().cloned());
-    let (warnings, product) = ask(SCRIPTS, root, &files.sources, &libraries)?;
-    Ok(Output { warnings, libraries, product })
+
+    let reply: CompilerReply = run(CompilerJob::Scripts, &files.sources, &libraries)?;
+    let warnings = check(&reply, root)?;
+    let metadata = reply.metadata.expect("scripts without errors are described");
+    libraries.retain(|library| metadata.used_libraries.contains(&library.path));
+    let own = Library { path: String::new(), image: reply.image, symbols: reply.symbols };
+    let assemblies = [own].into_iter().chain(libraries).collect();
+    Ok((CompiledScripts { assemblies, metadata }, warnings))
 }
 
-/// Has the compiler's own code loaded and compiled, which takes seconds the first time.
+/// Compiles a sample script, so that .NET loads and JIT-compiles Roslyn. That takes seconds.
 pub(crate) fn warm_up() -> Result<(), ScriptError> {
     const SAMPLE: &str = "using Filbert; using System.Collections.Generic;
         public class Sample : Entity {
@@ -53,45 +52,54 @@ pub(crate) fn warm_up() -> Result<(), ScriptError> {
                 Log.Info($\"{Name} {Speed}\");
             }
         }";
-    let request = request(Toolchain::get()?, SCRIPTS, &[Source::new("Sample.cs", SAMPLE)], &[]);
+    let sample = [Source::new("Sample.cs", SAMPLE)];
+    let request = request(Toolchain::get()?, CompilerJob::Scripts, &sample, &[]);
     Runtime::get()?.compile(&request).map(drop)
 }
 
-fn ask(
-    name: &str,
-    root: &Path,
+/// Has the compiler do a job, or takes its reply from the cache.
+pub(crate) fn run<Reply: Reflect>(
+    job: CompilerJob,
     sources: &[Source],
     libraries: &[Library],
-) -> Result<(Vec<Diagnostic>, Vec<u8>), ScriptError> {
+) -> Result<Reply, ScriptError> {
     let toolchain = Toolchain::get()?;
-    let request = request(toolchain, name, sources, libraries);
+    let request = request(toolchain, job, sources, libraries);
     let reply = toolchain.compile_cached(&request, || Runtime::get()?.compile(&request))?;
-    let mut reply = Reader(&reply);
-    let diagnostics = reply.list(|reply| Diagnostic {
-        is_error: reply.flag(),
-        code: reply.text(),
-        message: reply.text(),
-        location: reply.location(root),
-    });
+    messages::decode(&reply)
+        .map_err(|cause| ScriptError::Dotnet(format!("reading the compiler's reply: {cause}")))
+}
+
+/// Returns a reply's warnings, or fails if it has errors.
+fn check(reply: &CompilerReply, root: &Path) -> Result<Vec<Diagnostic>, ScriptError> {
+    let diagnostics = Vec::from_iter(reply.diagnostics.iter().map(|it| Diagnostic {
+        is_error: it.is_error,
+        code: it.code.clone(),
+        message: it.message.clone(),
+        location: it.location.as_ref().map(|location| location.under(root)),
+    }));
     if diagnostics.iter().any(|diagnostic| diagnostic.is_error) {
         return Err(ScriptError::Compile(diagnostics));
     }
-    Ok((diagnostics, reply.0.to_vec()))
+    Ok(diagnostics)
 }
 
-fn request(sdk: &Toolchain, name: &str, sources: &[Source], libraries: &[Library]) -> Vec<u8> {
-    let mut request = Writer::default();
-    request.text(&sdk.dotnet.roslyn().to_string_lossy());
-    request.text(&sdk.dotnet.references().to_string_lossy());
-    request.text(name);
-    request.list(sources, |request, source| {
-        request.text(&source.path.to_string_lossy());
-        request.text(&source.text);
-        request.write(source.has_invalid_bytes);
-    });
-    request.list(libraries, |request, library| {
-        request.text(&library.path);
-        request.bytes(&library.image);
-    });
-    request.0
+fn request(
+    sdk: &Toolchain,
+    job: CompilerJob,
+    sources: &[Source],
+    libraries: &[Library],
+) -> Vec<u8> {
+    let file = |source: &Source| SourceFile {
+        path: source.path.to_string_lossy().into(),
+        text: source.text.clone(),
+        has_invalid_bytes: source.has_invalid_bytes,
+    };
+    messages::encode(&CompilerRequest {
+        roslyn_folder: sdk.dotnet.roslyn().to_string_lossy().into(),
+        reference_folder: sdk.dotnet.references().to_string_lossy().into(),
+        job,
+        sources: sources.iter().map(file).collect(),
+        libraries: libraries.to_vec(),
+    })
 }

@@ -1,4 +1,4 @@
-//! Scripts' structs as components.
+//! Registers the scripts' `[Component]` structs with a world.
 
 use std::ops::Range;
 
@@ -7,9 +7,9 @@ use filbert_ecs::{
     reflect::{Shape, Value},
 };
 
-use crate::{fields, host::wire::Reader};
+use crate::{fields, messages::StructInfo};
 
-/// A struct marked `[Component]`, or `[RustComponent]` if it only mirrors one.
+/// A struct marked `[Component]`, or one marked `[RustComponent]`, which mirrors a Rust component.
 #[derive(Debug, PartialEq)]
 pub(crate) struct ScriptStruct {
     pub name: String,
@@ -22,17 +22,20 @@ pub(crate) struct ScriptStruct {
 }
 
 impl ScriptStruct {
-    /// Reads what `ScriptSystems.cs` wrote.
-    pub fn read(reader: &mut Reader) -> Self {
-        let (name, is_mirror) = (reader.text(), reader.flag());
-        let former_names = reader.list(Reader::text);
-        let [size, align] = [reader.read::<u32>(), reader.read()].map(|bytes| bytes as usize);
-        let shape = fields::read_shape(reader);
-        let default = fields::read_value(reader, &shape);
-        Self { name, is_mirror, former_names, size, align, shape, default }
+    pub fn new(info: &StructInfo) -> Self {
+        Self {
+            name: info.name.clone(),
+            is_mirror: info.is_mirror,
+            former_names: info.former_names.clone(),
+            size: info.size as usize,
+            align: info.align as usize,
+            shape: fields::to_shape(&info.field_type),
+            default: info.default.clone(),
+        }
     }
 
-    /// The component whose columns may be lent as spans of this struct.
+    /// Defines the component, or finds the Rust one that it mirrors. Systems may take that
+    /// component's columns as spans of this struct.
     pub fn register(&self, world: &mut World, all: &[Self]) -> Result<ComponentId, String> {
         let name = &self.name;
         if self.is_mirror {
@@ -47,13 +50,13 @@ impl ScriptStruct {
         }
         let fields = if let Shape::Struct(shape) = &self.shape { &shape.fields[..] } else { &[] };
         let plain = PlainComponent::new(name, self.size, self.align, fields.to_vec());
-        // Another struct may have been given a name that this one had.
+        // Skip former names that another struct now has as its current name.
         let free = self.former_names.iter().filter(|name| all.iter().all(|it| it.name != **name));
         let plain = plain.with_former_names(free.cloned().collect());
         world.redefine_plain(plain.with_default(self.default.clone())).map_err(|e| e.to_string())
     }
 
-    /// Whether any bytes that C# writes make a valid value, and mean the same to both.
+    /// Whether the Rust component has the same layout, and stays valid whatever bytes C# writes.
     fn mirrors(&self, info: &ComponentInfo) -> bool {
         let (Some(ours), Some(theirs)) = (numbers(&self.shape), info.shape().and_then(numbers))
         else {
@@ -67,7 +70,7 @@ impl ScriptStruct {
     }
 }
 
-/// Where each number of a shape lies, in order, if it holds nothing but numbers.
+/// The byte range and type of each number in a shape, or `None` if it holds anything but numbers.
 fn numbers(shape: &Shape) -> Option<Vec<(Range<usize>, Shape)>> {
     let shifted = |at: usize, shape: &Shape| {
         let shift =

@@ -1,4 +1,4 @@
-//! What can go wrong before scripts run, and the compiler's messages.
+//! Errors in compiling or loading scripts, and the compiler's diagnostics.
 
 use std::{fmt, io, path::PathBuf};
 
@@ -37,7 +37,7 @@ pub enum ScriptError {
     Io {
         /// The file or folder.
         path: PathBuf,
-        /// What the system said.
+        /// The operating system's error.
         cause: io::Error,
     },
     /// .NET is installed, but it failed.

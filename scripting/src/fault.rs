@@ -5,7 +5,7 @@ use std::{fmt, path::Path};
 use filbert_ecs::{Entity, World};
 use filbert_scene::{EntityDisplay, Name, StableId};
 
-use crate::{Location, host::wire::Reader};
+use crate::{Location, messages::FaultReport};
 
 /// An exception, endless loop or endless recursion. The script is not called again.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -26,19 +26,18 @@ pub struct Fault {
 }
 
 impl Fault {
-    /// A fault that no one script is to blame for.
+    /// A fault that belongs to no particular script.
     pub(crate) fn general(message: String) -> Self {
         let (class, entity_name) = Default::default();
         Self { class, entity: None, entity_id: None, entity_name, message, location: None }
     }
 
-    pub(crate) fn read(reader: &mut Reader, world: &World, root: &Path) -> Self {
-        let class = reader.text();
-        let entity = Entity::from_bits(reader.read());
+    pub(crate) fn new(report: FaultReport, world: &World, root: &Path) -> Self {
+        let FaultReport { class, entity, message, location } = report;
         let name = entity.and_then(|entity| world.get::<Name>(entity));
         let entity_name = name.map(|name| name.0.clone()).unwrap_or_default();
         let entity_id = entity.and_then(|entity| world.get(entity).copied());
-        let (message, location) = (reader.text(), reader.location(root));
+        let location = location.map(|location| location.under(root));
         Self { class, entity, entity_id, entity_name, message, location }
     }
 }

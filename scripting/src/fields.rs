@@ -1,49 +1,22 @@
-//! The values of scripts' fields, between reflection and C#.
-//!
-//! On the wire a value has no tag, since both ends know the field's type.
+//! The shapes of scripts' fields, and fitting saved values to them.
 
 use std::sync::{Mutex, PoisonError};
 
 use filbert_ecs::{
     Entity,
-    reflect::{EnumShape, Field, IntKind, Shape, StructShape, Value, Variant, VectorShape},
+    reflect::{EnumShape, Field, IntKind, Name, Shape, StructShape, Value, Variant, VectorShape},
 };
 
-use crate::host::wire::{Reader, Writer};
-
-/// In the order of `FieldKind` in `FieldType.cs`, where an enum, a list, an asset and a struct follow.
-const PLAIN_SHAPES: [Shape; 18] = [
-    Shape::Bool,
-    Shape::Int(IntKind::I8),
-    Shape::Int(IntKind::I16),
-    Shape::Int(IntKind::I32),
-    Shape::Int(IntKind::I64),
-    Shape::Int(IntKind::U8),
-    Shape::Int(IntKind::U16),
-    Shape::Int(IntKind::U32),
-    Shape::Int(IntKind::U64),
-    Shape::F32,
-    Shape::F64,
-    Shape::String,
-    Shape::Vector(VectorShape::Vec2),
-    Shape::Vector(VectorShape::Vec3),
-    Shape::Vector(VectorShape::Vec4),
-    Shape::Vector(VectorShape::Quat),
-    Shape::Vector(VectorShape::Color),
-    Shape::Entity,
-];
-const ENUM: usize = PLAIN_SHAPES.len();
-const LIST: usize = ENUM + 1;
-const ASSET: usize = ENUM + 2;
+use crate::messages::{FieldInfo, FieldType, VariantInfo};
 
 /// The value that a slot holds for a field, under its name or else a former one.
 pub(crate) fn saved<'a>(field: &Field, slot_fields: &'a Value) -> Option<&'a Value> {
     [&field.name].into_iter().chain(&field.former_names).find_map(|name| slot_fields.field(name))
 }
 
-/// A saved value as exactly the kind that a field holds. A scene file can't tell an `int` from a
-/// `float`, and the field's type may have changed since. What a struct lacks comes from
-/// `default`.
+/// Converts a saved value to a field's exact type, or returns `None` if it doesn't fit. A scene
+/// file can't tell an `int` from a `float`, and the field's type may have changed since it was
+/// saved. Members that a struct lacks are taken from `default`.
 pub(crate) fn fit(
     value: &Value,
     shape: &Shape,
@@ -98,8 +71,8 @@ fn fits(value: &Value, shape: &Shape) -> bool {
     fit(value, shape, &zero(shape), &|_| None).is_some()
 }
 
-/// Adds the paths of the values in `parent`, at any depth, that [`fit`] would pass over.
-pub(crate) fn find_misfits<'a>(
+/// Adds the path of each value in `parent`, at any depth, that [`fit`] would reject.
+pub(crate) fn find_mismatches<'a>(
     parent: &Value,
     fields: impl Iterator<Item = &'a Field>,
     prefix: &str,
@@ -117,12 +90,12 @@ pub(crate) fn find_misfits<'a>(
         };
         if let Shape::Struct(shape) = shape {
             let prefix = path() + ".";
-            values.iter().for_each(|it| find_misfits(it, shape.fields.iter(), &prefix, paths));
+            values.iter().for_each(|it| find_mismatches(it, shape.fields.iter(), &prefix, paths));
         }
     }
 }
 
-/// Puts back into a value from [`fit`] the members of structs that it passed over.
+/// Copies into a result of [`fit`] the struct members that it rejected or didn't know.
 pub(crate) fn keep_unused(fitted: &mut Value, written: &Value, shape: &Shape) {
     match (fitted, written, shape) {
         (Value::List(items), Value::List(written), Shape::List(item)) => {
@@ -145,7 +118,7 @@ pub(crate) fn keep_unused(fitted: &mut Value, written: &Value, shape: &Shape) {
     }
 }
 
-/// What a member holds if nothing says otherwise.
+/// The default value of a C# type.
 pub(crate) fn zero(shape: &Shape) -> Value {
     match shape {
         Shape::Bool => Value::Bool(false),
@@ -167,99 +140,70 @@ pub(crate) fn zero(shape: &Shape) -> Value {
     }
 }
 
-/// Writes a value from [`fit`] for `FieldValues.cs`.
-pub(crate) fn write_value(writer: &mut Writer, value: &Value, shape: &Shape) {
-    match (value, shape) {
-        (Value::Bool(value), _) => writer.write(*value),
-        (Value::Int(value), _) => writer.write(*value),
-        (Value::UInt(value), _) => writer.write(*value),
-        (Value::F32(value), _) => writer.write(*value),
-        (Value::F64(value), _) => writer.write(*value),
-        (Value::String(text), _) => writer.text(text),
-        (Value::Variant(name, _), _) => writer.text(name),
-        // No entity ever has generation 0: the field is empty, or its target is not in the scene.
-        (Value::Entity(entity), _) if entity.generation() == 0 => writer.write(0u64),
-        (Value::Entity(entity), _) => writer.write(entity.to_bits()),
-        (Value::Asset(id), _) => writer.write(id.to_be_bytes()),
-        (Value::Struct(values), Shape::Struct(shape)) => {
-            writer.count(values.len());
-            for ((name, value), field) in values.iter().zip(&shape.fields) {
-                writer.text(name);
-                write_value(writer, value, &field.shape);
-            }
+/// The reflection shape of a C# type.
+pub(crate) fn to_shape(field_type: &FieldType) -> Shape {
+    let to_variant = |info: &VariantInfo| {
+        let mut variant = Variant::new(info.name.clone(), Vec::new());
+        variant.former_names = to_names(&info.former_names);
+        variant
+    };
+    match field_type {
+        FieldType::Bool => Shape::Bool,
+        FieldType::I8 => Shape::Int(IntKind::I8),
+        FieldType::I16 => Shape::Int(IntKind::I16),
+        FieldType::I32 => Shape::Int(IntKind::I32),
+        FieldType::I64 => Shape::Int(IntKind::I64),
+        FieldType::U8 => Shape::Int(IntKind::U8),
+        FieldType::U16 => Shape::Int(IntKind::U16),
+        FieldType::U32 => Shape::Int(IntKind::U32),
+        FieldType::U64 => Shape::Int(IntKind::U64),
+        FieldType::F32 => Shape::F32,
+        FieldType::F64 => Shape::F64,
+        FieldType::String => Shape::String,
+        FieldType::Vector2 => Shape::Vector(VectorShape::Vec2),
+        FieldType::Vector3 => Shape::Vector(VectorShape::Vec3),
+        FieldType::Vector4 => Shape::Vector(VectorShape::Vec4),
+        FieldType::Quaternion => Shape::Vector(VectorShape::Quat),
+        FieldType::Color => Shape::Vector(VectorShape::Color),
+        FieldType::Entity => Shape::Entity,
+        FieldType::Enum { name, variants } => {
+            Shape::Enum(EnumShape::new(name.clone(), variants.iter().map(to_variant).collect()))
         }
-        (Value::List(items), Shape::List(item_shape)) => {
-            writer.list(items, |writer, item| write_value(writer, item, item_shape));
+        FieldType::List(item) => Shape::List(Box::new(to_shape(item))),
+        FieldType::Asset(kind) => Shape::Asset(intern(kind)),
+        FieldType::Struct { name, members } => {
+            Shape::Struct(StructShape::new(name.clone(), members.iter().map(to_field).collect()))
         }
-        (Value::List(items), _) => items.iter().for_each(|n| write_value(writer, n, &Shape::F32)),
-        _ => unreachable!("no script field holds {value:?}"),
     }
 }
 
-/// Reads what `FieldType.WriteShape` wrote.
-pub(crate) fn read_shape(reader: &mut Reader) -> Shape {
-    match usize::from(reader.read::<u8>()) {
-        plain @ ..ENUM => PLAIN_SHAPES[plain].clone(),
-        ENUM => {
-            let name = reader.text();
-            let variants = reader.list(|reader| {
-                let mut variant = Variant::new(reader.text(), Vec::new());
-                variant.former_names = reader.list(|reader| reader.text().into());
-                variant
-            });
-            Shape::Enum(EnumShape::new(name, variants))
-        }
-        LIST => Shape::List(Box::new(read_shape(reader))),
-        ASSET => Shape::Asset(intern(reader.text())),
-        _ => Shape::Struct(StructShape::new(reader.text(), reader.list(read_field))),
+/// The reflected field for a C# field or property.
+pub(crate) fn to_field(info: &FieldInfo) -> Field {
+    let mut field = Field::new(info.name.clone(), to_shape(&info.field_type));
+    if !info.label.is_empty() {
+        field.label = info.label.clone().into();
     }
-}
-
-/// Reads what `Member.WriteShape` wrote.
-pub(crate) fn read_field(reader: &mut Reader) -> Field {
-    let mut field = Field::new(reader.text(), read_shape(reader));
-    let label = reader.text();
-    if !label.is_empty() {
-        field.label = label.into();
-    }
-    field.tooltip = reader.text().into();
-    field.former_names = reader.list(|reader| reader.text().into());
-    field.range = reader.flag().then(|| (reader.read(), reader.read()));
-    field.offset = reader.read::<i32>().try_into().ok();
+    field.tooltip = info.tooltip.clone().into();
+    field.former_names = to_names(&info.former_names);
+    field.range = info.range.map(|[min, max]| (min, max));
+    field.offset = info.offset.map(|offset| offset as usize);
     field
 }
 
-/// A shape names a kind of asset for good, and there are only a few.
-fn intern(kind: String) -> &'static str {
+fn to_names(names: &[String]) -> Vec<Name> {
+    names.iter().cloned().map(Name::from).collect()
+}
+
+/// `Shape::Asset` needs a `'static` name. There are few kinds of asset, so each name is leaked
+/// once.
+fn intern(kind: &str) -> &'static str {
     static KINDS: Mutex<Vec<&str>> = Mutex::new(Vec::new());
     let mut kinds = KINDS.lock().unwrap_or_else(PoisonError::into_inner);
     kinds.iter().copied().find(|known| *known == kind).unwrap_or_else(|| {
-        let kind = &*kind.leak();
+        let kind = &*kind.to_owned().leak();
         kinds.push(kind);
         kind
     })
-}
-
-/// Reads what `FieldType.WriteValue` wrote.
-pub(crate) fn read_value(reader: &mut Reader, shape: &Shape) -> Value {
-    match shape {
-        Shape::Bool => Value::Bool(reader.flag()),
-        Shape::Int(kind) => integer(*kind, reader.read()),
-        Shape::F32 => Value::F32(reader.read()),
-        Shape::F64 => Value::F64(reader.read()),
-        Shape::String => Value::String(reader.text()),
-        Shape::Vector(vector) => {
-            Value::List((0..vector.count()).map(|_| Value::F32(reader.read())).collect())
-        }
-        Shape::Entity | Shape::Asset(_) => zero(shape),
-        Shape::Struct(shape) => {
-            let member = |it: &Field| (it.name.clone(), read_value(reader, &it.shape));
-            Value::Struct(shape.fields.iter().map(member).collect())
-        }
-        Shape::Enum(_) => Value::Variant(reader.text().into(), Vec::new()),
-        Shape::List(item) => Value::List(reader.list(|reader| read_value(reader, item))),
-        _ => unreachable!("no script field is a {shape:?}"),
-    }
 }
 
 fn integer(kind: IntKind, bits: u64) -> Value {

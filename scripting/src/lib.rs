@@ -21,33 +21,41 @@
 //! ```
 //!
 //! The C# half is under `dotnet/`. Its sources are embedded in this crate and built on first use,
-//! so building the engine needs no .NET.
+//! so building the engine needs no .NET. Features add their own functions and hand-written C#
+//! through [`filbert_scene::script_api`], so this crate names none of them.
 
-mod api;
 mod assembly;
+mod bindings;
 mod class;
+mod codegen;
 mod compile;
 mod components;
+mod csproj;
 mod error;
 mod fault;
 mod fields;
 mod host;
+mod messages;
+mod objects;
 mod play;
-mod roster;
+mod reference;
 mod source;
-mod state;
 mod stored;
 mod systems;
 mod toolchain;
+mod tracker;
 
-pub use api::{CallError, ScriptObject, generate_api, write_csproj};
 pub use assembly::ScriptAssembly;
 pub use class::{ScriptClass, ScriptProperty};
+pub use codegen::generate_api;
+pub use csproj::write_csproj;
 pub use error::{Diagnostic, Location, ScriptError};
 pub use fault::Fault;
 pub use filbert_scene::script_api::{Callbacks, RunScripts, ScriptApi, ScriptFunction};
 pub use host::loaded_copies;
+pub use objects::{CallError, ScriptObject};
 pub use play::{ScriptSettings, destroy, faults, install, missing_classes, stop};
+pub use reference::write_reference;
 pub use source::{Source, files_in};
 pub use systems::set_scripts;
 pub use toolchain::Dotnet;

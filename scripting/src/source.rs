@@ -4,16 +4,15 @@ use std::{
     collections::HashSet,
     fs, io,
     path::{Path, PathBuf},
-    sync::Arc,
 };
 
 use encoding_rs::{DecoderResult, UTF_8};
 
-use crate::ScriptError;
+use crate::{ScriptError, messages::Library};
 
-const LARGEST_SCRIPT_MIB: u64 = 16;
-const LARGEST_LIBRARY_MIB: u64 = 256;
-/// What .NET's metadata starts with, in an assembly or a portable PDB.
+const MAX_SCRIPT_MIB: u64 = 16;
+const MAX_LIBRARY_MIB: u64 = 256;
+/// The signature at the start of .NET's metadata, in an assembly or a portable PDB.
 const METADATA: &[u8] = b"BSJB";
 
 /// One C# file.
@@ -21,7 +20,7 @@ const METADATA: &[u8] = b"BSJB";
 pub struct Source {
     pub(crate) path: PathBuf,
     pub(crate) text: String,
-    /// Whether NULs in the text stand for invalid bytes, which only comments may hold.
+    /// Whether NULs in the text stand for invalid bytes. Those are allowed only in comments.
     pub(crate) has_invalid_bytes: bool,
 }
 
@@ -33,7 +32,7 @@ impl Source {
 
     /// Reads a file: UTF-8, or the encoding that its byte-order mark names.
     pub fn read(path: &Path) -> Result<Self, ScriptError> {
-        let bytes = read_at_most(path, "a script", LARGEST_SCRIPT_MIB);
+        let bytes = read_at_most(path, "a script", MAX_SCRIPT_MIB);
         Ok(Self::decode(path, &bytes.map_err(ScriptError::io(path))?))
     }
 
@@ -48,44 +47,30 @@ impl Source {
             match result {
                 DecoderResult::InputEmpty => break,
                 DecoderResult::OutputFull => {}
-                // Not U+FFFD, which a string may rightly hold.
+                // NUL is the marker rather than U+FFFD, which a string may legitimately contain.
                 DecoderResult::Malformed(..) => text.push('\0'),
             }
         }
-        // UTF-16 with no mark is valid UTF-8 that is full of NULs, and deserves the same advice.
+        // UTF-16 without a byte-order mark is valid UTF-8 full of NULs, and gets the same error.
         Self { has_invalid_bytes: text.contains('\0'), ..Self::new(path, text) }
     }
 }
 
-/// A compiled .NET assembly.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Library {
-    /// What names it in messages.
-    pub path: String,
-    pub image: Arc<[u8]>,
-    /// A portable PDB, or nothing.
-    pub symbols: Arc<[u8]>,
+/// Reads a .NET library and its symbols. Returns `None` for a native library, and for scripts that
+/// Hazel built, since their sources are beside them.
+fn read_library(path: &Path, name: &Path) -> io::Result<Option<Library>> {
+    let image = read_at_most(path, "a library", MAX_LIBRARY_MIB)?;
+    let contains = |text: &[u8]| image.windows(text.len()).any(|window| window == text);
+    if !contains(METADATA) || contains(b"Hazel-ScriptCore\0") {
+        return Ok(None);
+    }
+    let symbols = read_at_most(&path.with_extension("pdb"), "", MAX_LIBRARY_MIB);
+    let symbols = symbols.ok().filter(|symbols| symbols.starts_with(METADATA)).unwrap_or_default();
+    let path = name.to_string_lossy().into();
+    Ok(Some(Library { path, image: image[..].into(), symbols: symbols[..].into() }))
 }
 
-impl Library {
-    pub fn new(path: impl Into<String>, image: &[u8], symbols: &[u8]) -> Self {
-        Self { path: path.into(), image: image.into(), symbols: symbols.into() }
-    }
-
-    /// None for a native library, and for Hazel's own builds, whose sources lie beside them.
-    fn read(path: &Path, name: &Path) -> io::Result<Option<Self>> {
-        let image = read_at_most(path, "a library", LARGEST_LIBRARY_MIB)?;
-        let holds = |text: &[u8]| image.windows(text.len()).any(|window| window == text);
-        if !holds(METADATA) || holds(b"Hazel-ScriptCore\0") {
-            return Ok(None);
-        }
-        let symbols = read_at_most(&path.with_extension("pdb"), "", LARGEST_LIBRARY_MIB);
-        let symbols = symbols.ok().filter(|symbols| symbols.starts_with(METADATA));
-        Ok(Some(Self::new(name.to_string_lossy(), &image, &symbols.unwrap_or_default())))
-    }
-}
-
-/// What a folder gives the compiler, in order of path, with paths relative to it.
+/// A folder's scripts and libraries, sorted by their paths relative to it.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub(crate) struct Files {
     pub sources: Vec<Source>,
@@ -101,7 +86,7 @@ impl Files {
         for name in list(root, unsearched)? {
             let path = root.join(&name);
             if has_extension(&name, "dll") {
-                files.libraries.extend(Library::read(&path, &name).map_err(ScriptError::io(path))?);
+                files.libraries.extend(read_library(&path, &name).map_err(ScriptError::io(path))?);
             } else {
                 files.sources.push(Source { path: name, ..Source::read(&path)? });
             }
@@ -110,15 +95,16 @@ impl Files {
     }
 }
 
-/// The scripts and libraries that compiling a folder would read, or none if it can't be listed.
-#[doc(hidden)]
+/// The paths of the scripts and libraries that
+/// [`compile_folder`](crate::ScriptAssembly::compile_folder) would read, for example to watch them
+/// for changes. It is empty if the folder can't be listed.
 pub fn files_in(folder: &Path) -> Vec<PathBuf> {
     list(folder, |_, _| ()).unwrap_or_default().iter().map(|name| folder.join(name)).collect()
 }
 
 fn list(root: &Path, unsearched: impl Fn(&Path, io::Error)) -> Result<Vec<PathBuf>, ScriptError> {
     let mut files = Vec::new();
-    // Links may lead in a circle, or to one file twice.
+    // Symbolic links may form a cycle, or reach the same file twice.
     let mut seen = HashSet::new();
     let mut pending = vec![PathBuf::new()];
     while let Some(relative) = pending.pop() {

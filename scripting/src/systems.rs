@@ -1,4 +1,4 @@
-//! Scripts' systems, which take their turn in the schedule like any other.
+//! Gives a world its scripts: registers their components, and adds their systems to the schedule.
 
 use filbert_ecs::{
     ComponentId,
@@ -6,47 +6,30 @@ use filbert_ecs::{
     query::{DynamicQuery, DynamicRows},
     schedule::SystemConfig,
 };
-use filbert_scene::{Effects, ScriptShapes, Time, Transform, propagate_transforms};
+use filbert_scene::script_api::RunScripts;
+use filbert_scene::{Effects, ScriptShapes, Scripts, Time, Transform, propagate_transforms};
 
 use crate::{
-    RunScripts, ScriptAssembly, ScriptError,
-    components::ScriptStruct,
-    host::{
-        Column,
-        wire::{Reader, Writer},
-    },
-    state::Loaded,
+    ScriptAssembly, ScriptClass, ScriptError, class,
+    host::Column,
+    messages::{Access, SystemInfo, SystemStage},
+    play::LoadedScripts,
+    tracker,
 };
 
 /// The label of the systems that come from scripts.
 #[derive(Clone, Copy)]
 struct FromScripts;
 
-/// A static method marked `[System]`.
-pub(crate) struct ScriptSystem {
-    class: String,
-    method: String,
-    stage: Stage,
-    /// Each span's component, in the order of the parameters. That of the entities has no name.
-    columns: Vec<(Access, String)>,
-    with: Vec<String>,
-    without: Vec<String>,
-}
-
-#[derive(Clone, Copy)]
-enum Access {
-    Entities,
-    Read,
-    Write,
-}
-
 /// Gives a world the scripts to play, with their components and systems, or takes them away.
 ///
-/// If it is playing others, they are reloaded at the next frame: running scripts keep their
-/// fields, and components are migrated by field name. A schedule that [`install`](crate::install)
-/// has not been called for runs no script, so an editor's world gains only the components.
+/// If the world is playing other scripts, they are hot reloaded in the next frame: running scripts
+/// keep their fields, and components are migrated by field name. No script runs in a schedule that
+/// [`install`](crate::install) has not been called for, so an editor's world only gains the
+/// components.
 ///
-/// An error lists the components and systems that this world can't take. The rest are in place.
+/// An error lists the components and systems that this world can't take. The others are still
+/// added.
 pub fn set_scripts(
     world: &mut World,
     schedule: &mut Schedule,
@@ -59,7 +42,7 @@ pub fn set_scripts(
         return Ok(());
     };
     world.insert_transient(scripts.clone());
-    crate::class::install_shapes(world, scripts.classes());
+    install_shapes(world, scripts.classes());
 
     let mut problems = Vec::new();
     let mut spans = Vec::from_iter(world.component_id::<Transform>().map(|id| ("Transform", id)));
@@ -73,95 +56,87 @@ pub fn set_scripts(
         }
     }
     for (index, system) in scripts.systems().iter().enumerate() {
-        match system.prepare(world, &spans, scripts.clone(), index) {
-            Ok(prepared) => _ = schedule.add_next_to(system.stage, RunScripts, prepared),
-            Err(name) => problems.push(format!("{} can't run without {name}", system.name())),
+        match build_system(system, index, world, &spans, scripts.clone()) {
+            Ok(built) => _ = schedule.add_next_to(stage_of(system), RunScripts, built),
+            Err(name) => problems.push(format!("{} can't run without {name}", name_of(system))),
         }
     }
     if problems.is_empty() { Ok(()) } else { Err(ScriptError::Unfit(problems)) }
 }
 
-impl ScriptSystem {
-    /// Reads what `ScriptSystems.cs` wrote.
-    pub fn read(reader: &mut Reader) -> Self {
-        const STAGES: [Stage; 3] = [Stage::FixedUpdate, Stage::Update, Stage::PostUpdate];
-        const ACCESSES: [Access; 3] = [Access::Entities, Access::Read, Access::Write];
-        Self {
-            class: reader.text(),
-            method: reader.text(),
-            stage: STAGES[reader.read::<u32>() as usize],
-            columns: reader.list(|it| (ACCESSES[usize::from(it.read::<u8>())], it.text())),
-            with: reader.list(Reader::text),
-            without: reader.list(Reader::text),
+/// Gives scene loading the classes' shapes, and updates slots that use a former class name.
+fn install_shapes(world: &mut World, classes: &[ScriptClass]) {
+    let shapes = class::shapes(classes);
+    let renamed = |name: &str| shapes.class(name).map(|it| it.0).filter(|current| *current != name);
+    let scripted = tracker::scripted(world).filter(|_| shapes.has_former_names());
+    let outdated =
+        scripted.filter(|it| it.1.slots.iter().any(|slot| renamed(&slot.class).is_some()));
+    for entity in Vec::from_iter(outdated.map(|(entity, ..)| entity)) {
+        for slot in world.get_mut::<Scripts>(entity).into_iter().flat_map(|it| &mut it.slots) {
+            slot.class = renamed(&slot.class).unwrap_or(&slot.class).to_owned();
         }
     }
+    world.insert_transient(shapes);
+}
 
-    /// Writes it for `ScriptSystem.cs`, which checks the size of each span's items.
-    pub fn write(&self, request: &mut Writer, structs: &[ScriptStruct]) {
-        request.text(&self.class);
-        request.text(&self.method);
-        for (access, name) in &self.columns {
-            request.count(item_size(*access, name, structs));
-        }
-    }
+fn name_of(system: &SystemInfo) -> String {
+    format!("{}.{}", system.class, system.method)
+}
 
-    fn name(&self) -> String {
-        format!("{}.{}", self.class, self.method)
-    }
-
-    /// `spans` are the components that C# has structs for. The error is one that is missing.
-    fn prepare<'a>(
-        &'a self,
-        world: &World,
-        spans: &[(&str, ComponentId)],
-        scripts: ScriptAssembly,
-        index: usize,
-    ) -> Result<SystemConfig, &'a str> {
-        let mut query = DynamicQuery::new()
-            .read_resource::<Loaded>()
-            .read_resource::<Time>()
-            .read_resource::<Effects>();
-        let mut columns = Vec::new();
-        for (access, name) in &self.columns {
-            let id = || spans.iter().rfind(|(it, _)| it == name).map(|&(_, id)| id).ok_or(&**name);
-            let size = item_size(*access, name, scripts.structs());
-            let column = match access {
-                Access::Entities => Column::Entities,
-                _ => Column::of(&world.components()[id()?], size, matches!(access, Access::Write))
-                    .ok_or(&**name)?,
-            };
-            query = column.add_to(query);
-            columns.push(column);
-        }
-        let id_of =
-            |name: &'a String| world.components().by_name(name).map(|it| it.id()).ok_or(&**name);
-        for name in &self.with {
-            query = query.with(id_of(name)?);
-        }
-        for name in &self.without {
-            query = query.without(id_of(name)?);
-        }
-        let run = move |mut rows: DynamicRows<'_>| {
-            if let Some(loaded) = rows.resource::<Loaded>().filter(|it| it.assembly.is(&scripts)) {
-                let time = rows.resource::<Time>().cloned().unwrap_or_default();
-                loaded.session.run_system(index, &columns, &mut rows, &time);
-            }
-        };
-        let system = query.into_system(self.name(), run);
-        let system = system.label(FromScripts).label(RunScripts);
-        Ok(if self.stage == Stage::PostUpdate {
-            system.before(propagate_transforms)
-        } else {
-            system
-        })
+fn stage_of(system: &SystemInfo) -> Stage {
+    match system.stage {
+        SystemStage::FixedUpdate => Stage::FixedUpdate,
+        SystemStage::Update => Stage::Update,
+        SystemStage::LateUpdate => Stage::PostUpdate,
     }
 }
 
-/// The size of the items of one span, which both its C# struct and its component must have.
-fn item_size(access: Access, name: &str, structs: &[ScriptStruct]) -> usize {
-    match (access, structs.iter().find(|it| it.name == name)) {
-        (Access::Entities, _) => size_of::<Entity>(),
-        (_, Some(declared)) => declared.size,
-        (_, None) => size_of::<Transform>(),
+/// Builds the ECS system that calls the C# system at `index` in `scripts`. `available` lists the
+/// components that C# has structs for. The error is the name of a component that is missing.
+fn build_system<'a>(
+    system: &'a SystemInfo,
+    index: usize,
+    world: &World,
+    available: &[(&str, ComponentId)],
+    scripts: ScriptAssembly,
+) -> Result<SystemConfig, &'a str> {
+    let mut query = DynamicQuery::new()
+        .read_resource::<LoadedScripts>()
+        .read_resource::<Time>()
+        .read_resource::<Effects>();
+    let mut columns = Vec::new();
+    for span in &system.spans {
+        let name = span.component.as_str();
+        let column = match span.access {
+            Access::Entities => Column::Entities,
+            Access::Read | Access::Write => {
+                let &(_, id) = available.iter().rfind(|(it, _)| *it == name).ok_or(name)?;
+                let is_written = span.access == Access::Write;
+                Column::of(&world.components()[id], scripts.item_size(span), is_written)
+                    .ok_or(name)?
+            }
+        };
+        query = column.add_to(query);
+        columns.push(column);
     }
+    let id_of =
+        |name: &'a String| world.components().by_name(name).map(|it| it.id()).ok_or(&**name);
+    for name in &system.with {
+        query = query.with(id_of(name)?);
+    }
+    for name in &system.without {
+        query = query.without(id_of(name)?);
+    }
+    let run = move |mut rows: DynamicRows<'_>| {
+        if let Some(loaded) = rows.resource::<LoadedScripts>().filter(|it| it.assembly.is(&scripts))
+        {
+            let time = rows.resource::<Time>().cloned().unwrap_or_default();
+            loaded.session.run_system(index, &columns, &mut rows, &time);
+        }
+    };
+    let config = query.into_system(name_of(system), run).label(FromScripts).label(RunScripts);
+    Ok(match system.stage {
+        SystemStage::LateUpdate => config.before(propagate_transforms),
+        _ => config,
+    })
 }

@@ -6,12 +6,14 @@
 
 mod access;
 mod callbacks;
+mod csharp_source;
 mod function;
 mod registry;
 mod signature;
 
 pub use access::{component, component_mut, missing_component, placement};
 pub use callbacks::{Callbacks, RunScripts};
+pub use csharp_source::CSharpSource;
 pub use function::{Failure, RawFunction, ScriptFunction, read_argument};
 pub use registry::{CallbackHandler, ScriptApi};
 pub use signature::{MemberKind, Parameter, Passing, Signature, can_cross};

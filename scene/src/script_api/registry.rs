@@ -33,6 +33,8 @@ struct Registry {
     functions: FxHashMap<Box<[u8]>, RawFunction>,
     signatures: Vec<Signature>,
     types: Vec<Shape>,
+    /// Documentation, by the name of a C# class.
+    class_descriptions: FxHashMap<String, String>,
     /// Pairs of a component's name and a field's.
     hidden_fields: Vec<(String, &'static str)>,
     /// How many types the world had when `hide_registered_state` was last called.
@@ -133,6 +135,13 @@ impl ScriptApi {
         self
     }
 
+    /// Documents a generated class. Use it for a static class that functions are added to, or for a
+    /// component whose reflection carries no documentation, such as a newtype.
+    pub fn describe_class(&mut self, class: &str, doc: &str) -> &mut Self {
+        self.edit().class_descriptions.insert(class.into(), doc.into());
+        self
+    }
+
     /// Generates no property for one field of the component `T`. Use it for a field whose encoding
     /// doesn't follow its shape, and add functions that reach its contents instead.
     pub fn hide_field<T: Reflect>(&mut self, field: &'static str) -> &mut Self {
@@ -189,6 +198,11 @@ impl ScriptApi {
     /// The types from [`add_type`](Self::add_type).
     pub fn types(&self) -> &[Shape] {
         &self.0.types
+    }
+
+    /// The documentation from [`describe_class`](Self::describe_class).
+    pub fn class_description(&self, class: &str) -> Option<&str> {
+        self.0.class_descriptions.get(class).map(String::as_str)
     }
 
     /// Whether [`hide_field`](Self::hide_field) has hidden this field.

@@ -1,4 +1,4 @@
-// Works out a field's initial value from its source, so that the inspector can show it with no script running.
+// Evaluates field initialisers at compile time, so that the inspector can show default values without running a script.
 
 using System;
 using System.Collections.Generic;
@@ -12,12 +12,13 @@ namespace Filbert.Compiler;
 
 internal sealed class Constants(Compilation compilation)
 {
-    // A struct's initialiser may make a list of more of that struct.
+    // The struct creations being evaluated. A struct's initialiser may create a list of that same struct, which would
+    // recurse forever.
     private readonly HashSet<SyntaxNode> _building = [];
 
     /// <summary>
-    /// A constant, one of the engine's maths values, an array of values, a struct's values by name, or null for
-    /// anything else.
+    /// Evaluates a member's initialiser. The result is a constant, one of the engine's maths values, an array of
+    /// values, or a dictionary of a struct's members. It is null if the initialiser can't be evaluated.
     /// </summary>
     public object? InitialValue(ISymbol member) =>
         member.DeclaringSyntaxReferences.FirstOrDefault()?.GetSyntax() is { } declaration and not ParameterSyntax
@@ -41,7 +42,7 @@ internal sealed class Constants(Compilation compilation)
         ICollectionExpressionOperation items => EvaluateAll(items.Elements),
         IObjectCreationOperation { Type.Name: "List", Initializer: { } items } =>
             EvaluateAll(items.Initializers.OfType<IInvocationOperation>().SelectMany(add => InOrder(add.Arguments))),
-        IObjectCreationOperation { Type: { IsValueType: true } type } creation when !type.IsEngines() =>
+        IObjectCreationOperation { Type: { IsValueType: true } type } creation when !type.IsFromEngine() =>
             Build(creation),
         IObjectCreationOperation { Initializer: null, Constructor: { } constructor } creation =>
             Call(constructor, InOrder(creation.Arguments)),
@@ -81,7 +82,9 @@ internal sealed class Constants(Compilation compilation)
     private static IEnumerable<IOperation> InOrder(IEnumerable<IArgumentOperation> arguments) =>
         arguments.OrderBy(argument => argument.Parameter?.Ordinal).Select(argument => argument.Value);
 
-    /// <summary>Calls a method only if it belongs to one of the engine's own structs, all of which are pure.</summary>
+    /// <summary>
+    /// Calls a method if it belongs to one of the engine's structs, whose methods are pure. Returns null otherwise.
+    /// </summary>
     private object? Call(IMethodSymbol method, IEnumerable<IOperation> operands)
     {
         Assembly engine = typeof(Entity).Assembly;

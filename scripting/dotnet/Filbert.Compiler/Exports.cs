@@ -1,4 +1,4 @@
-// The entry point that Rust calls to compile scripts.
+// The entry point that Rust calls to compile scripts or to generate the API reference.
 
 using System;
 using System.IO;
@@ -10,6 +10,9 @@ using Filbert.Hosting;
 
 namespace Filbert.Compiler;
 
+/// <summary>What to do with a request's sources. It matches <c>CompilerJob</c> in src/messages.rs.</summary>
+internal enum CompilerJob : uint { Scripts, Library, Reference }
+
 internal static unsafe class Exports
 {
     /// <summary>Roslyn recurses on nested code, and the caller's stack may be small.</summary>
@@ -17,7 +20,10 @@ internal static unsafe class Exports
 
     private static string? s_roslynFolder;
 
-    /// <summary>Replies with what came of compiling. If the compiler itself fails, returns 0 with the reason.</summary>
+    /// <summary>
+    /// Handles a <c>CompilerRequest</c>. If the compiler itself fails, this returns 0 and the reply is the exception's
+    /// text.
+    /// </summary>
     [UnmanagedCallersOnly]
     private static byte Compile(byte* start, nint length, void* reply)
     {
@@ -29,9 +35,9 @@ internal static unsafe class Exports
             {
                 try
                 {
-                    var reader = new WireReader(request.Span);
+                    var reader = new MessageReader(request.Span);
                     FindRoslynIn(reader.Text());
-                    result = ScriptCompiler.Compile(ref reader);
+                    result = ScriptCompiler.Run(ref reader).Written.ToArray();
                     succeeded = 1;
                 }
                 catch (Exception exception)

@@ -1,15 +1,17 @@
-// The types that a saved field may have, and how each is described to src/fields.rs.
+// The types that a saved field may have, and how each one is described to Rust.
 
 using System;
 using System.Collections.Generic;
 using System.Collections.Immutable;
 using System.Linq;
+using System.Runtime.InteropServices;
 using Filbert.Hosting;
 using Microsoft.CodeAnalysis;
 
 namespace Filbert.Compiler;
 
-internal enum FieldKind : byte
+/// <summary>The variants of <c>FieldType</c> in src/messages.rs, in the same order.</summary>
+internal enum FieldKind : uint
 {
     Bool, I8, I16, I32, I64, U8, U16, U32, U64, F32, F64, String,
     Vector2, Vector3, Vector4, Quaternion, Color, Entity, Enum, List, Asset, Struct,
@@ -18,7 +20,7 @@ internal enum FieldKind : byte
 /// <param name="Kind">What sort of value it holds.</param>
 internal sealed record FieldType(FieldKind Kind)
 {
-    private const int DeepestStruct = 8;
+    private const int MaxStructDepth = 8;
 
     /// <summary>The name of an enum or a struct, or an asset's kind.</summary>
     public string Name { get; init; } = "";
@@ -34,9 +36,9 @@ internal sealed record FieldType(FieldKind Kind)
     public static bool IsEntity(ITypeSymbol? type) =>
         type is { TypeKind: TypeKind.Class } && (type.FullName() == "Filbert.Entity" || IsEntity(type.BaseType));
 
-    /// <summary>Null for a type that can't be saved.</summary>
+    /// <summary>Describes a type, or returns null if values of that type can't be saved.</summary>
     /// <param name="type">The type.</param>
-    /// <param name="within">The structs that it is part of, which it may not hold in turn.</param>
+    /// <param name="within">The enclosing structs. A struct may not contain one of them, even through a list.</param>
     public static FieldType? Of(ITypeSymbol type, ImmutableList<ITypeSymbol> within) => type switch
     {
         IArrayTypeSymbol { IsSZArray: true } array => ListOf(array.ElementType, within),
@@ -51,8 +53,8 @@ internal sealed record FieldType(FieldKind Kind)
         _ => null,
     };
 
-    /// <summary>Describes it to <c>read_shape</c> in src/fields.rs.</summary>
-    public void WriteShape(WireWriter reply)
+    /// <summary>Writes a <c>FieldType</c> message.</summary>
+    public void WriteShape(MessageWriter reply)
     {
         reply.Write(Kind);
         switch (Kind)
@@ -79,63 +81,97 @@ internal sealed record FieldType(FieldKind Kind)
         }
     }
 
-    /// <summary>Writes a value from <see cref="Constants"/>, or this type's zero in place of null.</summary>
-    public void WriteValue(WireWriter reply, object? value)
+    /// <summary>
+    /// Writes a result of <see cref="Constants"/> as a reflected <c>Value</c>. Null is written as this type's zero.
+    /// </summary>
+    public void WriteValue(MessageWriter reply, object? value)
     {
         switch (Kind)
         {
             case FieldKind.Bool:
-                reply.Write(value is true);
+                WriteTagged(reply, ValueTag.Bool, value is true);
+                break;
+            case >= FieldKind.I8 and <= FieldKind.I64:
+                WriteTagged(reply, ValueTag.Int, Convert.ToInt64(value));
+                break;
+            case >= FieldKind.U8 and <= FieldKind.U32:
+                WriteTagged(reply, ValueTag.UInt, Convert.ToInt64(value));
                 break;
             case FieldKind.U64:
-                reply.Write(Convert.ToUInt64(value));
-                break;
-            case >= FieldKind.I8 and <= FieldKind.U32:
-                reply.Write(Convert.ToInt64(value));
+                WriteTagged(reply, ValueTag.UInt, Convert.ToUInt64(value));
                 break;
             case FieldKind.F32:
-                reply.Write(Convert.ToSingle(value));
+                WriteTagged(reply, ValueTag.F32, Convert.ToSingle(value));
                 break;
             case FieldKind.F64:
-                reply.Write(Convert.ToDouble(value));
+                WriteTagged(reply, ValueTag.F64, Convert.ToDouble(value));
                 break;
             case FieldKind.String:
-                reply.Text(value as string ?? "");
+                reply.Write(ValueTag.String);
+                reply.Text(value as string);
                 break;
             case FieldKind.Vector2:
-                reply.Write<Vector2>(value is Hazel.Vector2 v2 ? v2 : value as Vector2? ?? default);
+                WriteVector<Vector2>(reply, value is Hazel.Vector2 v2 ? v2 : value as Vector2? ?? default);
                 break;
             case FieldKind.Vector3:
-                reply.Write<Vector3>(value is Hazel.Vector3 v3 ? v3 : value as Vector3? ?? default);
+                WriteVector<Vector3>(reply, value is Hazel.Vector3 v3 ? v3 : value as Vector3? ?? default);
                 break;
             case FieldKind.Vector4:
-                reply.Write<Vector4>(value is Hazel.Vector4 v4 ? v4 : value as Vector4? ?? default);
+                WriteVector<Vector4>(reply, value is Hazel.Vector4 v4 ? v4 : value as Vector4? ?? default);
                 break;
             case FieldKind.Quaternion:
-                reply.Write(value as Quaternion? ?? Quaternion.Identity);
+                WriteVector(reply, value as Quaternion? ?? Quaternion.Identity);
                 break;
             case FieldKind.Color:
-                reply.Write(value as Color? ?? default);
+                WriteVector(reply, value as Color? ?? default);
                 break;
-            case FieldKind.Entity or FieldKind.Asset:
-                // No entity or asset is a constant.
+            // An entity or an asset can't be a compile-time constant, so its default is always empty.
+            case FieldKind.Entity:
+                WriteTagged(reply, ValueTag.Entity, Call.Dangling);
+                break;
+            case FieldKind.Asset:
+                WriteTagged(reply, ValueTag.Asset, UInt128.Zero);
                 break;
             case FieldKind.Struct:
-                // One of the engine's structs comes as itself.
+                // A script's struct is evaluated to a dictionary, and an engine struct to a real instance.
                 Dictionary<string, object?>? known = value as Dictionary<string, object?>
                     ?? value?.GetType().GetFields().ToDictionary(field => field.Name, field => field.GetValue(value));
-                Array.ForEach(Members, member =>
-                    member.Type.WriteValue(reply, known?.GetValueOrDefault(member.Symbol.Name)));
+                reply.Write(ValueTag.Struct);
+                reply.List(Members, member =>
+                {
+                    reply.Text(member.Symbol.Name);
+                    member.Type.WriteValue(reply, known?.GetValueOrDefault(member.Symbol.Name));
+                });
                 break;
             case FieldKind.Enum:
                 decimal number = Convert.ToDecimal(value);
                 IFieldSymbol? named = Array.Find(Variants, v => Convert.ToDecimal(v.ConstantValue) == number);
+                reply.Write(ValueTag.Variant);
                 reply.Text((named ?? Variants[0]).Name);
+                // The members of a C# enum have no fields.
+                reply.Count(0);
                 break;
             case FieldKind.List:
+                reply.Write(ValueTag.List);
                 reply.List(value as object?[] ?? [], item => Item!.WriteValue(reply, item));
                 break;
         }
+    }
+
+    private static void WriteTagged<T>(MessageWriter reply, ValueTag tag, T value)
+        where T : unmanaged
+    {
+        reply.Write(tag);
+        reply.Write(value);
+    }
+
+    /// <summary>Writes a struct of floats as a list, which is how reflection represents vectors and colours.</summary>
+    private static void WriteVector<T>(MessageWriter reply, T vector)
+        where T : unmanaged
+    {
+        reply.Write(ValueTag.List);
+        float[] numbers = MemoryMarshal.Cast<T, float>([vector]).ToArray();
+        reply.List(numbers, number => WriteTagged(reply, ValueTag.F32, number));
     }
 
     private static FieldType? ListOf(ITypeSymbol item, ImmutableList<ITypeSymbol> within) =>
@@ -147,7 +183,7 @@ internal sealed record FieldType(FieldKind Kind)
             : null;
 
     private static FieldType? StructOf(INamedTypeSymbol type, ImmutableList<ITypeSymbol> within) =>
-        within.Count < DeepestStruct && !within.Contains(type, SymbolEqualityComparer.Default)
+        within.Count < MaxStructDepth && !within.Contains(type, SymbolEqualityComparer.Default)
         && Member.AllOf(type, within.Add(type)).Where(member => member.IsStored).ToArray() is [_, ..] members
             ? new FieldType(FieldKind.Struct) { Name = type.Name, Members = members }
             : null;

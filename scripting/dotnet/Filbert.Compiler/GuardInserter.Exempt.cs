@@ -1,4 +1,4 @@
-// Finds the loops that must end and the functions that can't recurse, which need no guard. Hot code is mostly those.
+// Finds loops that must end and functions that can't recurse. They need no guard, and most hot code is of this kind.
 
 using System;
 using System.Linq;
@@ -16,26 +16,26 @@ internal sealed partial class GuardInserter
     private static bool IsSequence(ITypeSymbol? type) =>
         type is IArrayTypeSymbol || type?.FullName() is "System.Span`1" or "System.ReadOnlySpan`1";
 
-    /// <summary>A callee that runs none of the project's code.</summary>
-    private static bool IsHarmless(ISymbol? callee) => callee is null
+    /// <summary>Whether calling this member is known to run none of the project's code.</summary>
+    private static bool RunsNoScript(ISymbol? callee) => callee is null
         || callee.ContainingType.FullName() is "System.Math" or "System.MathF"
         || (callee is IPropertySymbol && IsSequence(callee.ContainingType))
-        || (callee.IsEngines() && callee.ContainingType is { IsValueType: true, IsGenericType: false }
+        || (callee.IsFromEngine() && callee.ContainingType is { IsValueType: true, IsGenericType: false }
             && callee is not IMethodSymbol { IsGenericMethod: true });
 
     private static bool CallsNoScript(IOperation operation) => operation switch
     {
-        IInvocationOperation call => IsHarmless(call.TargetMethod),
-        IObjectCreationOperation creation => IsHarmless(creation.Constructor),
-        IPropertyReferenceOperation reference => IsHarmless(reference.Property),
+        IInvocationOperation call => RunsNoScript(call.TargetMethod),
+        IObjectCreationOperation creation => RunsNoScript(creation.Constructor),
+        IPropertyReferenceOperation reference => RunsNoScript(reference.Property),
         // Adding to a string calls ToString.
         { Type.SpecialType: SpecialType.System_String } or { Type.TypeKind: TypeKind.Dynamic } => false,
-        IBinaryOperation binary => IsHarmless(binary.OperatorMethod),
-        IUnaryOperation unary => IsHarmless(unary.OperatorMethod),
-        IIncrementOrDecrementOperation step => IsHarmless(step.OperatorMethod),
-        IConversionOperation conversion => IsHarmless(conversion.OperatorMethod),
-        ICompoundAssignmentOperation change => IsHarmless(change.OperatorMethod)
-            && IsHarmless(change.InConversion.MethodSymbol) && IsHarmless(change.OutConversion.MethodSymbol),
+        IBinaryOperation binary => RunsNoScript(binary.OperatorMethod),
+        IUnaryOperation unary => RunsNoScript(unary.OperatorMethod),
+        IIncrementOrDecrementOperation step => RunsNoScript(step.OperatorMethod),
+        IConversionOperation conversion => RunsNoScript(conversion.OperatorMethod),
+        ICompoundAssignmentOperation change => RunsNoScript(change.OperatorMethod)
+            && RunsNoScript(change.InConversion.MethodSymbol) && RunsNoScript(change.OutConversion.MethodSymbol),
         _ => operation.Kind is OperationKind.MethodBody or OperationKind.Block or OperationKind.ExpressionStatement
             or OperationKind.Return or OperationKind.Conditional or OperationKind.SimpleAssignment
             or OperationKind.Literal or OperationKind.DefaultValue or OperationKind.Argument
@@ -45,7 +45,10 @@ internal sealed partial class GuardInserter
             or OperationKind.VariableDeclarator or OperationKind.VariableInitializer,
     };
 
-    /// <summary>A callback or system that no script mentions can't be part of a recursion.</summary>
+    /// <summary>
+    /// Whether the method is a callback or system whose name no script uses. Such a method can't be part of a
+    /// recursion.
+    /// </summary>
     private bool IsCalledOnlyByEngine(MethodDeclarationSyntax method) =>
         !mentioned.Contains(method.Identifier.ValueText)
         && !method.Modifiers.Any(SyntaxKind.PartialKeyword)
@@ -53,15 +56,15 @@ internal sealed partial class GuardInserter
         && !symbol.Has<MethodImplAttribute>()
         && (symbol.Has<SystemAttribute>() || Enum.IsDefined(typeof(Callback), symbol.Name));
 
-    /// <summary>Whether a function calls no script. Its loops have guards of their own.</summary>
+    /// <summary>Whether a function calls no script code. Any loops in it get their own guards.</summary>
     private bool IsLeaf(SyntaxNode function) =>
         function is MethodDeclarationSyntax or OperatorDeclarationSyntax or AccessorDeclarationSyntax
         && model.GetOperation(function) is { } body
         && body.DescendantsAndSelf().All(operation => operation is IForLoopOperation || CallsNoScript(operation));
 
     /// <summary>
-    /// Whether it goes once through a span or array and calls no script. Its outer loops are still guarded, since
-    /// together they could take for ever.
+    /// Whether the loop makes a single pass over a span or array and calls no script code. Loops around it are still
+    /// guarded, since nested passes could take practically forever.
     /// </summary>
     private bool IsOnePass(StatementSyntax loop, StatementSyntax body) =>
         (loop is ForEachStatementSyntax each

@@ -1,5 +1,5 @@
-// Makes functions keep count of their current line. In optimised code a trace can't tell which line failed a
-// bounds or overflow check, since the JIT moves those throws out of line, and it names the function's first.
+// Makes each function track its current line in a local variable. The JIT moves the throws of bounds and overflow
+// checks out of line, so in optimised code a stack trace reports the function's first line instead of the failing one.
 
 using System.Linq;
 using Microsoft.CodeAnalysis;
@@ -38,7 +38,8 @@ internal sealed partial class GuardInserter
     private void BeginFunction(BlockSyntax body)
     {
         StatementSyntax[] statements = [.. body.DescendantNodes(node => !IsFunction(node)).OfType<StatementSyntax>()];
-        // A single statement needs no count, and so can still be inlined. C# allows no catch around a yield.
+        // A single statement needs no tracking, which lets it still be inlined. C# doesn't allow a catch around a
+        // yield.
         _tracksLines = statements.Length > 1 && !statements.OfType<YieldStatementSyntax>().Any();
         if (_tracksLines)
         {

@@ -1,4 +1,5 @@
-// Has each generic class that has statics announce its instantiations, so that snapshots can hold them all.
+// Makes each generic class with static fields register its instantiations at run time, so that snapshots include them
+// all.
 
 using System.Linq;
 using Filbert.Hosting;
@@ -21,7 +22,7 @@ internal sealed partial class GuardInserter
         {
             return;
         }
-        // Within the type, its bare name and parameters mean the instantiation that is running.
+        // Inside the type, its own name and type parameters refer to the instantiation that is running.
         string parameters = string.Join(", ", type.TypeParameters.Select(parameter => $"@{parameter.Name}"));
         string name = parameters == "" ? $"@{type.Name}" : $"@{type.Name}<{parameters}>";
         Insert(

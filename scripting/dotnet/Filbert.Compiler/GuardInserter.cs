@@ -1,4 +1,4 @@
-// Adds calls to Guard wherever a script could loop or recurse for ever. Every line keeps its number.
+// Inserts calls to Guard wherever a script could loop or recurse forever. The insertions keep every line's number.
 
 using System.Collections.Generic;
 using System.Linq;
@@ -16,12 +16,12 @@ internal sealed partial class GuardInserter(SemanticModel model, HashSet<string>
     private const string MayCatch = "global::Filbert.Hosting.Guard.MayCatch";
     private const string MayCleanUp = "global::Filbert.Hosting.Guard.MayCleanUp";
 
-    // It keeps a method from ending in a tail call, which would drop it from a fault's trace.
+    // This attribute stops a method from ending in a tail call, which would drop it from a fault's stack trace.
     private const string KeepFrame =
         "[global::System.Runtime.CompilerServices.MethodImpl("
         + "global::System.Runtime.CompilerServices.MethodImplOptions.NoInlining)] ";
 
-    // Where edits meet, an inner node opens after the outer one and closes before it.
+    // Order sorts edits at the same position, so that an inner node opens after the outer one and closes before it.
     private readonly List<(TextChange Change, int Order)> _edits = [];
 
     public static CSharpCompilation Guard(CSharpCompilation compilation)
@@ -171,7 +171,8 @@ internal sealed partial class GuardInserter(SemanticModel model, HashSet<string>
     }
 
     /// <summary>
-    /// A record's generated Equals and GetHashCode never end if it reaches itself. Both begin by reading this property.
+    /// Guards a record's generated Equals and GetHashCode, which recurse forever if the record refers to itself. Both
+    /// start by reading EqualityContract, so the guard goes into that property.
     /// </summary>
     private void GuardRecord(RecordDeclarationSyntax record)
     {
@@ -183,7 +184,8 @@ internal sealed partial class GuardInserter(SemanticModel model, HashSet<string>
         }
         string modifiers = contract.IsOverride ? "protected override" : type.IsSealed ? "private" : "protected virtual";
         string name = type.ToDisplayString(SymbolDisplayFormat.FullyQualifiedFormat);
-        string property = $" {modifiers} global::System.Type EqualityContract {{ get {{ {Enter}; return typeof({name}); }} }} ";
+        string property =
+            $" {modifiers} global::System.Type EqualityContract {{ get {{ {Enter}; return typeof({name}); }} }} ";
         if (record.OpenBraceToken.IsKind(SyntaxKind.OpenBraceToken))
         {
             Insert(record.OpenBraceToken.Span.End, property);
@@ -194,7 +196,10 @@ internal sealed partial class GuardInserter(SemanticModel model, HashSet<string>
         }
     }
 
-    /// <summary>Whether the code around a block compiles without counting on it to assign or throw.</summary>
+    /// <summary>
+    /// Whether the surrounding code still compiles if this block is made conditional: the block must not be relied on
+    /// to assign a variable or to throw.
+    /// </summary>
     private bool CanBeSkipped(BlockSyntax block) =>
         model.AnalyzeControlFlow(block) is { Succeeded: true, EndPointIsReachable: true }
         && model.AnalyzeDataFlow(block) is { Succeeded: true } flow

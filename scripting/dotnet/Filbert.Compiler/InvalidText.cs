@@ -8,7 +8,10 @@ namespace Filbert.Compiler;
 
 internal static class InvalidText
 {
-    /// <summary>An error at the first invalid bytes outside comments. <paramref name="text"/> has NULs for them.</summary>
+    /// <summary>
+    /// Returns an error at the first invalid bytes outside comments. In <paramref name="text"/>, a NUL stands for each
+    /// invalid sequence.
+    /// </summary>
     public static Diagnostic? FindIn(SyntaxTree tree, string text)
     {
         SyntaxNode root = tree.GetRoot();

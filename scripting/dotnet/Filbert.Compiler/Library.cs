@@ -11,7 +11,7 @@ namespace Filbert.Compiler;
 
 internal sealed class Library
 {
-    // Roslyn keeps what it learns about a reference with the object, which makes later compilations quick.
+    // Roslyn caches metadata in the reference object, so reusing the object makes later compilations faster.
     private static readonly ConcurrentDictionary<string, Library> s_latest = [];
 
     private readonly ImmutableArray<byte> _image;
@@ -35,12 +35,12 @@ internal sealed class Library
 
     public MetadataReference Reference { get; }
 
-    /// <summary>Whether it may hold scripts.</summary>
+    /// <summary>Whether the library references the engine's API, and so may contain scripts.</summary>
     public bool UsesEngine { get; }
 
     public bool UsesAsync { get; }
 
-    /// <summary>Null if it is not a .NET assembly after all.</summary>
+    /// <summary>Opens a library, or returns null if the bytes are not a .NET assembly.</summary>
     public static Library? Open(string path, ReadOnlySpan<byte> image)
     {
         try

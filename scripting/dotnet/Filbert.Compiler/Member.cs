@@ -1,4 +1,4 @@
-// The fields and properties that a class or struct shows and saves.
+// The fields and properties of a class or struct that are shown in the inspector and saved.
 
 using System.Collections.Generic;
 using System.Collections.Immutable;
@@ -10,10 +10,10 @@ namespace Filbert.Compiler;
 
 /// <param name="Symbol">The field or property.</param>
 /// <param name="Type">Its type.</param>
-/// <param name="Offset">In a component, its place.</param>
+/// <param name="Offset">Its byte offset if it belongs to a component struct, and otherwise -1.</param>
 internal sealed record Member(ISymbol Symbol, FieldType Type, int Offset = -1)
 {
-    /// <summary>Whether it is a property whose value only running its code can tell.</summary>
+    /// <summary>Whether it is a property with a body, whose value is only known by running that code.</summary>
     public bool IsComputed => Symbol is IPropertySymbol property && !property.IsAutomatic();
 
     public bool IsWritable => Symbol is IFieldSymbol
@@ -23,7 +23,7 @@ internal sealed record Member(ISymbol Symbol, FieldType Type, int Offset = -1)
     public bool IsStored => IsWritable && !IsComputed;
 
     /// <param name="type">A class or struct.</param>
-    /// <param name="within">The structs that it is part of, which it may not hold in turn.</param>
+    /// <param name="within">The enclosing structs. A member may not contain one of them.</param>
     public static IEnumerable<Member> AllOf(INamedTypeSymbol type, ImmutableList<ITypeSymbol>? within = null) =>
         from symbol in Visible(type)
         where symbol.DeclaredAccessibility == Accessibility.Public || symbol.Has<SavedAttribute>()
@@ -46,8 +46,8 @@ internal sealed record Member(ISymbol Symbol, FieldType Type, int Offset = -1)
             : null;
     }
 
-    /// <summary>Describes it to <c>read_field</c> in src/fields.rs.</summary>
-    public void WriteShape(WireWriter reply)
+    /// <summary>Writes a <c>FieldInfo</c> message.</summary>
+    public void WriteShape(MessageWriter reply)
     {
         reply.Text(Symbol.Name);
         Type.WriteShape(reply);
@@ -61,16 +61,23 @@ internal sealed record Member(ISymbol Symbol, FieldType Type, int Offset = -1)
             reply.Write((double)range[0]!);
             reply.Write((double)range[1]!);
         }
-        reply.Write(Offset);
+        reply.Write(Offset >= 0);
+        if (Offset >= 0)
+        {
+            reply.Write(Offset);
+        }
     }
 
-    /// <summary>A type and those of its bases that the project defines, the most basic first.</summary>
-    private static IEnumerable<INamedTypeSymbol> Lineage(INamedTypeSymbol? type) =>
-        type is null || (type.IsEngines() && !type.IsValueType) || type.IsBaseLibrarys()
+    /// <summary>A type and its base types outside the engine and the base library, starting from the root.</summary>
+    private static IEnumerable<INamedTypeSymbol> TypeAndBases(INamedTypeSymbol? type) =>
+        type is null || (type.IsFromEngine() && !type.IsValueType) || type.IsFromBaseLibrary()
             ? []
-            : Lineage(type.BaseType).Append(type);
+            : TypeAndBases(type.BaseType).Append(type);
 
-    /// <summary>Its own members and its bases', but for those that it hides: values are set by name.</summary>
+    /// <summary>
+    /// A type's own and inherited members. Hidden members are left out, since values are set by name.
+    /// </summary>
     private static IEnumerable<ISymbol> Visible(INamedTypeSymbol type) =>
-        Lineage(type).SelectMany(owner => owner.GetMembers()).Reverse().DistinctBy(member => member.Name).Reverse();
+        TypeAndBases(type).SelectMany(owner => owner.GetMembers())
+            .Reverse().DistinctBy(member => member.Name).Reverse();
 }

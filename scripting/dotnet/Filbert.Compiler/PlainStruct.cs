@@ -9,18 +9,19 @@ namespace Filbert.Compiler;
 
 /// <param name="Type">How it is shown and saved.</param>
 /// <param name="Size">Its size in bytes, which the host checks when it loads the struct.</param>
-/// <param name="Alignment">What its address must be a multiple of.</param>
+/// <param name="Alignment">Its alignment in bytes.</param>
 internal sealed record PlainStruct(FieldType Type, int Size, int Alignment)
 {
-    /// <summary>The engine's limit.</summary>
-    private const int LargestSize = 1 << 20;
+    /// <summary>The largest component that the ECS accepts, in bytes.</summary>
+    private const int MaxSize = 1 << 20;
 
     /// <exception cref="NotSupportedException">It can't be a component, for the reason given.</exception>
     public static PlainStruct Of(ITypeSymbol type)
     {
         if (type is INamedTypeSymbol { EnumUnderlyingType: { } underlying })
         {
-            // The engine keeps an enum as the index of its member, so any other is shown as a number.
+            // The engine stores an enum as the index of its variant. An enum numbered in any other way is shown as a
+            // number.
             PlainStruct number = Of(underlying);
             bool isIndex = number.Size == 4 && type.GetMembers().OfType<IFieldSymbol>().Where(f => f.HasConstantValue)
                 .Select((member, index) => Convert.ToDecimal(member.ConstantValue) == index).All(same => same);
@@ -45,7 +46,7 @@ internal sealed record PlainStruct(FieldType Type, int Size, int Alignment)
         {
             return new PlainStruct(asset, 16, 4);
         }
-        if (type.IsBaseLibrarys() || type.FullName() == typeof(Transform).FullName)
+        if (type.IsFromBaseLibrary() || type.FullName() == typeof(Transform).FullName)
         {
             throw new NotSupportedException($"'{type}' can't be stored in a component");
         }
@@ -71,7 +72,7 @@ internal sealed record PlainStruct(FieldType Type, int Size, int Alignment)
                 members.Add(new Member(symbol, part.Type, offset));
             }
             (end, alignment) = (offset + part.Size, Math.Max(alignment, part.Alignment));
-            if (end > LargestSize)
+            if (end > MaxSize)
             {
                 throw new NotSupportedException("it is over 1 MiB");
             }

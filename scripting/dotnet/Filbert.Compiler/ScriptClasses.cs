@@ -1,4 +1,4 @@
-// Finds a project's script classes and the members that each shows, and warns of likely mistakes.
+// Finds a project's script classes and their saved members, and warns about likely mistakes.
 
 using System;
 using System.Collections.Generic;
@@ -34,8 +34,8 @@ internal sealed class ScriptClasses
         }
     }
 
-    /// <summary>Describes them to src/class.rs.</summary>
-    public void Write(WireWriter reply, Constants constants) => reply.List(_classes, type =>
+    /// <summary>Writes a list of <c>ClassInfo</c> messages.</summary>
+    public void Write(MessageWriter reply, Constants constants) => reply.List(_classes, type =>
     {
         reply.Text(type.FullName());
         reply.List(type.FormerNames(), name => reply.Text(name));
@@ -63,7 +63,8 @@ internal sealed class ScriptClasses
                 .. type.GetMembers().OfType<IMethodSymbol>()
                     .Where(method => method.Name.Equals(name, StringComparison.OrdinalIgnoreCase)),
             ];
-            if (methods is [var first, ..] && !methods.Any(method => method.Name == name && IsCallable(method, takesTime)))
+            if (methods is [var first, ..]
+                && !methods.Any(method => method.Name == name && IsCallable(method, takesTime)))
             {
                 _diagnostics.Add(first.Report(Warnings.WrongCallback, callback, takesTime ? "float delta" : ""));
             }

@@ -1,10 +1,12 @@
 // Compiles a project's sources into an assembly, and describes its script classes. No script code runs.
 
+using System;
 using System.Collections.Generic;
 using System.Globalization;
 using System.IO;
 using System.Linq;
 using System.Text;
+using Filbert.Compiler.Reference;
 using Filbert.Hosting;
 using Microsoft.CodeAnalysis;
 using Microsoft.CodeAnalysis.CSharp;
@@ -16,6 +18,7 @@ namespace Filbert.Compiler;
 internal static class ScriptCompiler
 {
     private const string ScriptsName = "Scripts";
+    private const string GeneratedName = "Filbert.Generated";
 
     private static readonly CSharpParseOptions s_parseOptions =
         new(LanguageVersion.Latest, DocumentationMode.Parse, preprocessorSymbols: ["FILBERT"]);
@@ -28,14 +31,14 @@ internal static class ScriptCompiler
         // A library's scripts may save private fields.
         metadataImportOptions: MetadataImportOptions.All,
         nullableContextOptions: NullableContextOptions.Annotations,
-        // "Never assigned": the engine assigns saved fields.
+        // CS0649 is "field is never assigned", which is wrong for saved fields: the engine assigns them.
         specificDiagnosticOptions: [new("CS0649", ReportDiagnostic.Suppress)]);
 
-    // Roslyn keeps what it learns about a reference with the object, which makes later compilations quick.
+    // Roslyn caches metadata in the reference objects, so reusing them makes later compilations faster.
     private static MetadataReference[]? s_references;
 
-    /// <summary>Answers a request from src/compile.rs.</summary>
-    public static byte[] Compile(ref WireReader request)
+    /// <summary>Reads the rest of a <c>CompilerRequest</c>, does its job, and returns the reply.</summary>
+    public static MessageWriter Run(ref MessageReader request)
     {
         string referenceFolder = request.Text();
         s_references ??=
@@ -43,7 +46,7 @@ internal static class ScriptCompiler
             .. Directory.GetFiles(referenceFolder, "*.dll").Order().Append(typeof(Entity).Assembly.Location)
                 .Select(path => MetadataReference.CreateFromFile(path)),
         ];
-        string name = request.Text();
+        var job = request.Read<CompilerJob>();
         var trees = new List<SyntaxTree>();
         var diagnostics = new List<Diagnostic>();
         for (int left = request.Count(); left > 0; left--)
@@ -60,11 +63,19 @@ internal static class ScriptCompiler
         }
         List<Library> libraries = ReadLibraries(ref request, diagnostics);
         MetadataReference[] references = [.. s_references, .. libraries.Select(library => library.Reference)];
-        var written = CSharpCompilation.Create(name, trees, references, s_options);
-        return name == ScriptsName ? CompileScripts(written, libraries, diagnostics) : CompileLibrary(written);
+        CSharpCompilation Create(string name) => CSharpCompilation.Create(name, trees, references, s_options);
+        return job switch
+        {
+            CompilerJob.Scripts => CompileScripts(Create(ScriptsName), libraries, diagnostics),
+            CompilerJob.Library => CompileLibrary(Create(GeneratedName)),
+            // These sources include those of Filbert.dll, so the built copy must not be referenced too.
+            _ => ApiReference.Generate(
+                Create(nameof(Filbert)).RemoveReferences(s_references[^1])
+                    .WithOptions(s_options.WithAllowUnsafe(true))),
+        };
     }
 
-    private static List<Library> ReadLibraries(ref WireReader request, List<Diagnostic> diagnostics)
+    private static List<Library> ReadLibraries(ref MessageReader request, List<Diagnostic> diagnostics)
     {
         HashSet<string> names =
             [ScriptsName, .. s_references!.Select(it => Path.GetFileNameWithoutExtension(it.Display!))];
@@ -73,6 +84,8 @@ internal static class ScriptCompiler
         {
             string path = request.Text();
             Library? library = Library.Open(path, request.Bytes());
+            // The debug symbols are needed only when the library is loaded.
+            _ = request.Bytes();
             if (library is not null && names.Add(library.Name))
             {
                 libraries.Add(library);
@@ -84,69 +97,72 @@ internal static class ScriptCompiler
         return libraries;
     }
 
-    /// <summary>Compiles the engine's own generated code, which needs no guards.</summary>
-    private static byte[] CompileLibrary(CSharpCompilation written)
+    /// <summary>Compiles the engine's generated code, which needs no guards and contains no scripts.</summary>
+    private static MessageWriter CompileLibrary(CSharpCompilation original)
     {
-        var reply = new WireWriter();
-        Output? output = Emit(written, out List<Diagnostic> diagnostics);
-        WriteDiagnostics(reply, diagnostics);
-        reply.Bytes(output?.Image);
-        return reply.Written.ToArray();
+        Output? output = Emit(original, out List<Diagnostic> diagnostics);
+        return CreateReply(diagnostics, output);
     }
 
-    private static byte[] CompileScripts(
-        CSharpCompilation written, List<Library> libraries, List<Diagnostic> diagnostics)
+    private static MessageWriter CompileScripts(
+        CSharpCompilation original, List<Library> libraries, List<Diagnostic> diagnostics)
     {
-        var reply = new WireWriter();
-        // Messages come from the code as written, since guards shift columns and can hide mistakes.
-        // A file in the wrong encoding would bury its own message under hundreds of others.
+        // Diagnostics come from the original code, since guards shift columns and can hide mistakes.
+        // They are skipped after an encoding error, which would otherwise be buried under hundreds of others.
         if (!HasErrors(diagnostics))
         {
-            List<Diagnostic> ofSyntax = Reported(written.GetParseDiagnostics());
-            diagnostics.AddRange(HasErrors(ofSyntax) ? ofSyntax : Reported(written.GetDiagnostics()));
+            List<Diagnostic> ofSyntax = Reported(original.GetParseDiagnostics());
+            diagnostics.AddRange(HasErrors(ofSyntax) ? ofSyntax : Reported(original.GetDiagnostics()));
         }
         if (HasErrors(diagnostics))
         {
-            WriteDiagnostics(reply, diagnostics);
-            return reply.Written.ToArray();
+            return CreateReply(diagnostics, output: null);
         }
         INamedTypeSymbol[] types =
         [
             .. libraries.Where(library => library.UsesEngine)
-                .Select(library => (IAssemblySymbol)written.GetAssemblyOrModuleSymbol(library.Reference)!)
-                .Prepend(written.Assembly)
+                .Select(library => (IAssemblySymbol)original.GetAssemblyOrModuleSymbol(library.Reference)!)
+                .Prepend(original.Assembly)
                 .SelectMany(assembly => assembly.GlobalNamespace.Types())
                 .DistinctBy(Symbols.FullName),
         ];
         var classes = new ScriptClasses(types, diagnostics);
-        var systems = new ScriptSystems(written, types, diagnostics);
-        Output? output = HasErrors(diagnostics) ? null : EmitGuarded(written, diagnostics);
-        WriteDiagnostics(reply, diagnostics);
-        if (output is not null)
+        var systems = new ScriptSystems(original, types, diagnostics);
+        Output? output = HasErrors(diagnostics) ? null : EmitGuarded(original, diagnostics);
+        return CreateReply(diagnostics, output, writeMetadata: reply =>
         {
-            reply.Bytes(output.Image);
-            reply.Bytes(output.Symbols);
             reply.List(libraries, library => reply.Text(library.Path));
-            reply.Write(written.SyntaxTrees.Any(UsesAsync) || libraries.Exists(library => library.UsesAsync));
-            var constants = new Constants(written);
+            reply.Write(original.SyntaxTrees.Any(UsesAsync) || libraries.Exists(library => library.UsesAsync));
+            var constants = new Constants(original);
             classes.Write(reply, constants);
             systems.Write(reply, constants);
-        }
-        return reply.Written.ToArray();
+        });
     }
 
-    private static Output? EmitGuarded(CSharpCompilation written, List<Diagnostic> diagnostics)
+    /// <summary>Writes a <c>CompilerReply</c> message.</summary>
+    private static MessageWriter CreateReply(
+        List<Diagnostic> diagnostics, Output? output, Action<MessageWriter>? writeMetadata = null)
     {
-        CSharpCompilation guarded = GuardInserter.Guard(written);
+        var reply = new MessageWriter();
+        WriteDiagnostics(reply, diagnostics);
+        reply.Bytes(output?.Image);
+        reply.Bytes(output?.Symbols);
+        reply.Optional(output is null ? null : writeMetadata, write => write(reply));
+        return reply;
+    }
+
+    private static Output? EmitGuarded(CSharpCompilation source, List<Diagnostic> diagnostics)
+    {
+        CSharpCompilation guarded = GuardInserter.Guard(source);
         Output? output = Emit(guarded, out List<Diagnostic> ofGuarded);
         if (output is not null)
         {
             return output;
         }
 
-        // Valid C# must compile, even if it uses something that the guards break.
+        // Valid C# must still compile if the guards break it, so each file that fails is compiled without them.
         var unguarded = new List<Diagnostic>();
-        foreach ((SyntaxTree original, SyntaxTree tree) in written.SyntaxTrees.Zip(guarded.SyntaxTrees))
+        foreach ((SyntaxTree original, SyntaxTree tree) in source.SyntaxTrees.Zip(guarded.SyntaxTrees))
         {
             if (ofGuarded.Find(d => IsError(d) && d.Location.SourceTree == tree) is { } error)
             {
@@ -185,7 +201,7 @@ internal static class ScriptCompiler
             .ThenBy(diagnostic => diagnostic.Location.SourceSpan.Start),
     ];
 
-    private static void WriteDiagnostics(WireWriter reply, List<Diagnostic> diagnostics) =>
+    private static void WriteDiagnostics(MessageWriter reply, List<Diagnostic> diagnostics) =>
         reply.List(diagnostics, diagnostic =>
         {
             reply.Write(IsError(diagnostic));
@@ -193,7 +209,7 @@ internal static class ScriptCompiler
             reply.Text(diagnostic.GetMessage(CultureInfo.InvariantCulture));
             FileLinePositionSpan span = diagnostic.Location.GetMappedLineSpan();
             LinePosition start = span.StartLinePosition;
-            reply.Location(span.IsValid ? new SourceLocation(span.Path, start.Line + 1, start.Character + 1) : null);
+            SourceLocation.Write(reply, span.IsValid ? new(span.Path, start.Line + 1, start.Character + 1) : null);
         });
 
     private sealed record Output(byte[] Image, byte[] Symbols);

@@ -1,4 +1,4 @@
-// Finds a project's component structs and systems, and refuses those that the engine can't run.
+// Finds a project's component structs and systems, and reports errors for those that the engine can't run.
 
 using System;
 using System.Collections.Generic;
@@ -11,7 +11,7 @@ namespace Filbert.Compiler;
 
 internal sealed class ScriptSystems
 {
-    private const int MostColumns = 16;
+    private const int MaxColumns = 16;
 
     private readonly Compilation _compilation;
     private readonly List<Diagnostic> _diagnostics;
@@ -38,9 +38,9 @@ internal sealed class ScriptSystems
             types.OrderBy(Symbols.FullName, StringComparer.Ordinal).SelectMany(t => t.GetMembers());
         foreach (IMethodSymbol method in members.OfType<IMethodSymbol>().Where(Symbols.Has<SystemAttribute>))
         {
-            if (Mistake(method) is { } mistake)
+            if (FindError(method) is { } error)
             {
-                diagnostics.Add(method.Report(Warnings.BadSystem, method.Name, mistake));
+                diagnostics.Add(method.Report(Warnings.BadSystem, method.Name, error));
                 continue;
             }
             _systems.Add(method);
@@ -48,11 +48,11 @@ internal sealed class ScriptSystems
         }
     }
 
-    /// <summary>In the order of <c>Column</c> in src/systems.rs.</summary>
-    private enum Access : byte { Entities, Read, Write }
+    /// <summary>The variants of <c>Access</c> in src/messages.rs, in the same order.</summary>
+    private enum Access : uint { Entities, Read, Write }
 
-    /// <summary>Describes them to src/components.rs and src/systems.rs.</summary>
-    public void Write(WireWriter reply, Constants constants)
+    /// <summary>Writes a list of <c>StructInfo</c> messages, and then a list of <c>SystemInfo</c> messages.</summary>
+    public void Write(MessageWriter reply, Constants constants)
     {
         reply.List(_structs, it =>
         {
@@ -82,7 +82,7 @@ internal sealed class ScriptSystems
     private static bool IsComponentStruct(ITypeSymbol type) =>
         type.Has<ComponentAttribute>() || type.Has<RustComponentAttribute>();
 
-    /// <summary>What the engine calls the component that a type stands for, if any.</summary>
+    /// <summary>The engine's name for the component that a type represents, or null if it is not a component.</summary>
     private static string? ComponentName(ITypeSymbol type) =>
         type.Attributes<RustComponentAttribute>().FirstOrDefault() is [string name] ? name
         : type.Has<ComponentAttribute>() ? type.FullName()
@@ -106,7 +106,7 @@ internal sealed class ScriptSystems
         where applied.AttributeClass?.FullName() == attribute.FullName
         select applied.AttributeClass!.TypeArguments[0];
 
-    private static string? Mistake(IMethodSymbol system)
+    private static string? FindError(IMethodSymbol system)
     {
         if (system is not { IsStatic: true, ReturnsVoid: true, IsGenericMethod: false, IsAsync: false }
             || system.IsAbstract || system.ContainingType.IsGenericType)
@@ -140,15 +140,18 @@ internal sealed class ScriptSystems
                 return $"it takes {name} twice";
             }
         }
-        ITypeSymbol? stranger = Filters(system, typeof(WithAttribute<>))
+        ITypeSymbol? nonComponent = Filters(system, typeof(WithAttribute<>))
             .Concat(Filters(system, typeof(WithoutAttribute<>)))
             .FirstOrDefault(type => ComponentName(type) is null);
-        return stranger is not null ? $"'{stranger.Name}' is not a component"
-            : Columns(system).Count() is 0 or > MostColumns ? $"it must take from 1 to {MostColumns} spans"
+        return nonComponent is not null ? $"'{nonComponent.Name}' is not a component"
+            : Columns(system).Count() is 0 or > MaxColumns ? $"it must take from 1 to {MaxColumns} spans"
             : null;
     }
 
-    /// <summary>Batches run side by side, so what a system or its helpers shared would depend on timing.</summary>
+    /// <summary>
+    /// Reports each mutable static that a system or its callees use. Batches run in parallel, so such shared state
+    /// would make results depend on timing.
+    /// </summary>
     private void CheckStatics(IMethodSymbol system, IMethodSymbol? method, HashSet<ISymbol> seen)
     {
         if (method is null || !seen.Add(method.OriginalDefinition))
@@ -164,7 +167,7 @@ internal sealed class ScriptSystems
         foreach (IOperation operation in operations)
         {
             ISymbol? member = (operation as IMemberReferenceOperation)?.Member;
-            if (member is { IsStatic: true } && !member.ContainingType.IsBaseLibrarys() && IsMutable(member))
+            if (member is { IsStatic: true } && !member.ContainingType.IsFromBaseLibrary() && IsMutable(member))
             {
                 _diagnostics.Add(
                     Diagnostic.Create(Warnings.SharedStatic, operation.Syntax.GetLocation(), system.Name, member.Name));

@@ -1,4 +1,4 @@
-// Questions about the types and members of a project, whether they come from its sources or its libraries.
+// Helpers for inspecting Roslyn's symbols, whether they come from a project's sources or from its libraries.
 
 using System;
 using System.Collections.Generic;
@@ -16,7 +16,7 @@ internal static class Symbols
         container.GetMembers().OfType<INamespaceOrTypeSymbol>().SelectMany(member =>
             member is INamedTypeSymbol type ? Types(type).Prepend(type) : Types(member));
 
-    /// <summary>The name that reflection knows a type by.</summary>
+    /// <summary>The full name of a type as System.Reflection spells it.</summary>
     public static string FullName(this ISymbol symbol) => symbol.ContainingSymbol switch
     {
         null or INamespaceSymbol { IsGlobalNamespace: true } => symbol.MetadataName,
@@ -24,7 +24,9 @@ internal static class Symbols
         var outer => $"{FullName(outer)}+{symbol.MetadataName}",
     };
 
-    /// <summary>A type's former names. One without a namespace may also have been in the type's own.</summary>
+    /// <summary>
+    /// A type's former names. Each is listed both as written and within the type's current namespace.
+    /// </summary>
     public static string[] FormerNames(this INamedTypeSymbol type) =>
     [
         .. type.Attributes<FormerNameAttribute>()
@@ -33,12 +35,12 @@ internal static class Symbols
             .Distinct(),
     ];
 
-    public static bool IsEngines(this ISymbol symbol) => symbol.ContainingAssembly?.Name == nameof(Filbert);
+    public static bool IsFromEngine(this ISymbol symbol) => symbol.ContainingAssembly?.Name == nameof(Filbert);
 
-    public static bool IsBaseLibrarys(this ITypeSymbol type) =>
+    public static bool IsFromBaseLibrary(this ITypeSymbol type) =>
         type.FullName().StartsWith("System.", StringComparison.Ordinal);
 
-    /// <summary>The arguments of each such attribute on a symbol.</summary>
+    /// <summary>The constructor arguments of each attribute of this type that is applied to a symbol.</summary>
     public static IEnumerable<object?[]> Attributes(this ISymbol symbol, string name) =>
         from attribute in symbol.GetAttributes()
         where attribute.AttributeClass?.FullName() == name
@@ -49,7 +51,9 @@ internal static class Symbols
 
     public static bool Has<T>(this ISymbol symbol) => symbol.Attributes<T>().Any();
 
-    /// <summary>Whether reading and writing it runs none of the project's code.</summary>
+    /// <summary>
+    /// Whether it is an auto-property, so that reading and writing it runs none of the project's code.
+    /// </summary>
     public static bool IsAutomatic(this IPropertySymbol property) =>
         property.ContainingType.GetMembers($"<{property.Name}>k__BackingField").Any()
         && property.DeclaringSyntaxReferences.All(declaration =>

@@ -1,4 +1,4 @@
-// The warnings and errors that Filbert adds to C#'s own.
+// The warnings and errors that Filbert adds to those of the C# compiler.
 
 using Microsoft.CodeAnalysis;
 

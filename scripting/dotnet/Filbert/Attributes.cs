@@ -13,32 +13,32 @@ public sealed class SavedAttribute : Attribute;
 public sealed class NotSavedAttribute : Attribute;
 
 /// <summary>
-/// Keeps a field or auto-property out of snapshots and state hashes. A reload gives it its initial value.
+/// Keeps a field or auto-property out of snapshots and state hashes. A hot reload resets it to its initial value.
 /// </summary>
 [AttributeUsage(AttributeTargets.Field | AttributeTargets.Property)]
 public sealed class TransientAttribute : Attribute;
 
-/// <summary>Limits the values that the inspector offers for a number.</summary>
+/// <summary>Limits the values that the inspector offers for a numeric field.</summary>
 [AttributeUsage(AttributeTargets.Field | AttributeTargets.Property)]
 public sealed class RangeAttribute(double min, double max) : Attribute
 {
-    /// <summary>The least value.</summary>
+    /// <summary>The smallest value allowed.</summary>
     public double Min { get; } = min;
 
-    /// <summary>The greatest value.</summary>
+    /// <summary>The largest value allowed.</summary>
     public double Max { get; } = max;
 }
 
-/// <summary>Gives a field another caption in the inspector.</summary>
+/// <summary>Sets the label that the inspector shows for a field.</summary>
 [AttributeUsage(AttributeTargets.Field | AttributeTargets.Property)]
 public sealed class LabelAttribute(string text) : Attribute
 {
-    /// <summary>The caption.</summary>
+    /// <summary>The text of the label.</summary>
     public string Text { get; } = text;
 }
 
 /// <summary>
-/// Lets a renamed script class, component, field or member of an enum keep the values saved under its old name.
+/// Lets a renamed script class, component, field or enum member keep the values that were saved under its old name.
 /// </summary>
 [AttributeUsage(
     AttributeTargets.Class | AttributeTargets.Struct | AttributeTargets.Field | AttributeTargets.Property,
@@ -46,6 +46,6 @@ public sealed class LabelAttribute(string text) : Attribute
     Inherited = false)]
 public sealed class FormerNameAttribute(string name) : Attribute
 {
-    /// <summary>The old name.</summary>
+    /// <summary>The name that it had before it was renamed.</summary>
     public string Name { get; } = name;
 }

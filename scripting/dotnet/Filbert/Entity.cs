@@ -7,28 +7,31 @@ using Filbert.Hosting;
 
 namespace Filbert;
 
-/// <summary>An entity in the scene. Derive from it to write a script.</summary>
+/// <summary>An entity in the scene, and the base class of scripts.</summary>
 /// <remarks>
-/// The engine calls these methods if a script has them, private or public: <c>void OnCreate()</c>,
-/// <c>void OnStart()</c>, <c>void OnFixedUpdate(float step)</c>, <c>void OnUpdate(float delta)</c>,
-/// <c>void OnLateUpdate(float delta)</c> and <c>void OnDestroy()</c>; <c>OnCollisionEnter</c> and <c>OnCollisionExit</c>
-/// with a <c>Collision</c>; <c>OnTriggerEnter</c> and <c>OnTriggerExit</c> with an <c>Entity</c>;
-/// <c>OnClick</c>, <c>OnFocus</c>, <c>OnButtonClick</c> with an <c>Entity</c>, <c>OnTweenEnd</c> with a string; and
-/// <c>OnAnimationFrame</c>, <c>OnAnimationLoop</c> and <c>OnAnimationEnd</c> with an <c>AnimationCue</c>.
+/// A script is an entity, so these members work on <c>this</c> and on any other entity. The engine calls a script's
+/// callbacks, such as <c>void OnUpdate(float delta)</c>, by name, whether they are private or public.
 /// </remarks>
 public unsafe partial class Entity : IEquatable<Entity>
 {
-    // No field has an initialiser, because the engine binds a script before running its constructor.
+    // These fields must not have initialisers, because the engine sets them before it runs a script's constructor.
     private Session _session;
     private TransformRow _row;
-    private long _rowEpoch;
+    private long _rowVersion;
 
-    /// <summary>Called when the engine creates a script.</summary>
+    /// <summary>
+    /// The constructor that the engine calls when it creates a script. Use <see cref="Spawn"/> or <see
+    /// cref="AddScript"/> instead of <c>new</c>.
+    /// </summary>
     protected Entity() => Bind(_session ?? Session.Detached, Handle);
 
     internal Entity(Session session, ulong handle) => Bind(session, handle);
 
     /// <summary>Whether the entity still exists. Once it is gone, its other members throw.</summary>
+    /// <remarks>
+    /// After <see cref="Destroy"/>, this stays true until <c>OnDestroy</c> has run. If Rust code despawns the entity
+    /// directly, it is already false in <c>OnDestroy</c>.
+    /// </remarks>
     public bool IsAlive => _session != Session.Detached && Engine.IsAlive(_session.World, Handle);
 
     /// <summary>The id that the entity has in scene files, or 0 if it has none.</summary>
@@ -68,13 +71,16 @@ public unsafe partial class Entity : IEquatable<Entity>
 
     private void* WorldWhileAlive => IsAlive ? _session.World : throw Unusable();
 
-    /// <summary>Whether both stand for the same entity, as two scripts on one entity do.</summary>
+    /// <summary>Whether both refer to the same entity. Two scripts on one entity are equal.</summary>
     public static bool operator ==(Entity? a, Entity? b) => a is null ? b is null : a.Equals(b);
 
-    /// <summary>Whether they stand for different entities.</summary>
+    /// <summary>Whether they refer to different entities.</summary>
     public static bool operator !=(Entity? a, Entity? b) => !(a == b);
 
-    /// <summary>The first entity with this name, or null. It searches the scene, so keep the result.</summary>
+    /// <summary>
+    /// Returns the first entity with this name, or null. It searches the whole scene, inactive entities included, so
+    /// keep the result.
+    /// </summary>
     public static Entity? Find(string name)
     {
         Session session = Session.Required;
@@ -82,16 +88,16 @@ public unsafe partial class Entity : IEquatable<Entity>
         return Engine.Find(session.World, utf8) is not 0 and var handle ? session.Api.Entity(handle) : null;
     }
 
-    /// <inheritdoc/>
+    /// <summary>Whether the other object refers to the same entity.</summary>
     public bool Equals(Entity? other) => other is not null && Handle == other.Handle && _session == other._session;
 
-    /// <inheritdoc/>
+    /// <summary>Whether the object is an <c>Entity</c> that refers to the same entity.</summary>
     public override bool Equals(object? obj) => Equals(obj as Entity);
 
-    /// <inheritdoc/>
+    /// <summary>Returns a hash code that is the same for all references to one entity.</summary>
     public override int GetHashCode() => Handle.GetHashCode();
 
-    /// <summary>The entity's name.</summary>
+    /// <summary>Returns the entity's name, or "(destroyed entity)".</summary>
     public override string ToString() => IsAlive ? Name : "(destroyed entity)";
 
     [MemberNotNull(nameof(_session))]
@@ -99,15 +105,15 @@ public unsafe partial class Entity : IEquatable<Entity>
     {
         _session = session;
         Handle = handle;
-        _rowEpoch = Epoch.None;
+        _rowVersion = LayoutVersion.None;
     }
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     private Transform* Read()
     {
-        if (_rowEpoch != Epoch.Current)
+        if (_rowVersion != LayoutVersion.Current)
         {
-            Locate();
+            FindTransform();
         }
         return _row.Value;
     }
@@ -116,18 +122,18 @@ public unsafe partial class Entity : IEquatable<Entity>
     private Transform* Write()
     {
         Transform* value = Read();
-        _row.Stamp(_session.Tick);
+        _row.MarkChanged(_session.Tick);
         return value;
     }
 
     [MethodImpl(MethodImplOptions.NoInlining)]
-    private void Locate()
+    private void FindTransform()
     {
-        if (_session == Session.Detached || !Engine.Locate(_session.World, Handle, out TransformRow row))
+        if (_session == Session.Detached || !Engine.FindTransform(_session.World, Handle, out TransformRow row))
         {
             throw IsAlive ? new InvalidOperationException($"The entity \"{Name}\" has no Transform.") : Unusable();
         }
-        (_row, _rowEpoch) = (row, Epoch.Current);
+        (_row, _rowVersion) = (row, LayoutVersion.Current);
     }
 
     private Exception Unusable() => _session == Session.Detached

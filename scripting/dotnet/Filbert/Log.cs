@@ -4,7 +4,8 @@ using Filbert.Hosting;
 
 namespace Filbert;
 
-/// <summary>Writes to the terminal and the editor's console. It works on any thread.</summary>
+/// <summary>Writes messages to the terminal and the editor's console, from any thread.</summary>
+/// <remarks>A frame that is run again, as after a rewind, logs nothing.</remarks>
 public static class Log
 {
     /// <summary>Logs a message. <c>Console.WriteLine</c> does the same.</summary>
@@ -13,6 +14,6 @@ public static class Log
     /// <summary>Logs a warning.</summary>
     public static void Warning(object? message) => Engine.Log(LogLevel.Warning, message?.ToString() ?? "null");
 
-    /// <summary>Logs an error. The script goes on running.</summary>
+    /// <summary>Logs an error. The script keeps running.</summary>
     public static void Error(object? message) => Engine.Log(LogLevel.Error, message?.ToString() ?? "null");
 }

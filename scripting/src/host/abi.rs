@@ -1,35 +1,33 @@
-//! The layouts shared with C#. `Abi.cs` holds the other half: change both, and the version.
+//! The structs shared with C#. They must match `Abi.cs`: change both files, and the version number
+//! in each.
 
 use std::{ffi::c_void, marker::PhantomData, mem::offset_of};
 
-use filbert_ecs::{LayoutVersion, World};
+use filbert_ecs::{Entity, LayoutVersion, World, reflect::Encoder};
 use filbert_scene::Transform;
 
-use super::calls::{Newcomers, Status};
-use crate::api::Request;
+pub(super) const VERSION: u32 = 4;
 
-pub(super) const VERSION: u32 = 3;
-
-/// What C# may ask of the engine.
+/// The Rust functions that C# calls.
 #[repr(C)]
 pub(super) struct EngineFunctions {
     pub version: u32,
     pub append: extern "system" fn(&mut Vec<u8>, Bytes),
     pub log: extern "system" fn(i32, Bytes),
     pub is_alive: extern "system" fn(&World, u64) -> bool,
-    pub locate: extern "system" fn(&World, u64, &mut TransformRow) -> bool,
+    pub find_transform: extern "system" fn(&World, u64, &mut TransformRow) -> bool,
     pub stable_id: extern "system" fn(&World, u64) -> u64,
     pub name: for<'w> extern "system" fn(&'w World, u64, &mut Bytes<'w>),
     pub find: extern "system" fn(&World, Bytes) -> u64,
     pub call: extern "system" fn(&mut Frame, Bytes, Bytes, &mut Bytes) -> Status,
-    pub admit: extern "system" fn(&mut Frame, u64, i32, &mut Bytes) -> Status,
+    pub create_added: extern "system" fn(&mut Frame, u64, i32, &mut Bytes) -> Status,
 }
 
-/// A C# `Session`, which stays alive until it is closed.
+/// A `GCHandle` to a C# `Session`. It is valid until it is passed to `close`.
 pub(super) type Handle = *mut c_void;
 
-/// What the engine may ask of C#. The handle must be open, and only one thread at a time may pass
-/// a frame.
+/// The C# functions that Rust calls. The unsafe ones need a handle that has not been closed, and
+/// only one thread at a time may pass a frame to a session.
 #[repr(C)]
 pub(super) struct ManagedFunctions {
     pub open: extern "system" fn(Bytes, &mut Vec<u8>) -> Handle,
@@ -42,8 +40,31 @@ pub(super) struct ManagedFunctions {
     pub take_faults: unsafe extern "system" fn(Handle, &mut Vec<u8>),
     pub close: unsafe extern "system" fn(Handle),
     pub count_loaded: extern "system" fn() -> u32,
-    pub answer: unsafe extern "system" fn(Handle, &mut Frame, Request, Bytes, &mut Vec<u8>),
+    pub handle_request: unsafe extern "system" fn(Handle, &mut Frame, Request, Bytes, &mut Vec<u8>),
     pub can_restore: unsafe extern "system" fn(Handle, Bytes) -> u8,
+}
+
+/// The outcome of a call from C#.
+#[repr(u8)]
+pub(super) enum Status {
+    Done,
+    /// An argument is an entity that has been destroyed.
+    Destroyed,
+    /// The reply is the error message.
+    Failed,
+}
+
+/// The kinds of request that `Requests.cs` handles.
+#[repr(i32)]
+#[derive(Clone, Copy)]
+pub(crate) enum Request {
+    FireTimers,
+    Callbacks,
+    Create,
+    Call,
+    Get,
+    Set,
+    Release,
 }
 
 /// Borrowed bytes.
@@ -65,31 +86,37 @@ impl<'a> Bytes<'a> {
             // C# pins an empty span as a null pointer.
             return &[];
         }
-        // SAFETY: it was made from a slice by `new`, or from a span that C# pins for the call.
+        // SAFETY: `start` points to `length` bytes that stay valid and unchanged for `'a`. They are
+        // either a slice that `new` borrowed, or a span that C# has pinned for the current call.
         unsafe { std::slice::from_raw_parts(self.start, self.length) }
     }
 }
 
 pub(super) const KEY_COUNT: usize = 352;
 
-/// The world and its clock and keys, lent to C# for one stage.
+/// Writes the message that creates the scripts that were just added to an entity's subtree. The
+/// third argument is the class of a slot that the entity has just lost, if any.
+pub(crate) type ScriptCreator<'a> = dyn FnMut(&World, Entity, Option<usize>, &mut Encoder) + 'a;
+
+/// The world, its clock and the state of the keys, as C# sees them for one stage. C# reads only the
+/// fields up to `keys`.
 #[repr(C)]
 pub(crate) struct Frame<'w> {
     pub(super) world: *mut World,
-    /// It changes whenever the session's pointers into the world may have gone stale.
-    pub(super) layout_epoch: u64,
+    /// It changes whenever the session's pointers into the world may have become invalid.
+    pub(super) layout_version: u64,
     pub(super) number: u64,
     pub(super) elapsed: f64,
     pub(super) delta: f32,
     pub(super) fixed_step: f32,
     pub(super) tick: u64,
-    /// By key code: bit 0 is held, bit 1 was pressed and bit 2 was released.
+    /// What the registry's key reader wrote, by key code. Its feature's C# interprets the bytes.
     pub(super) keys: [u8; KEY_COUNT],
-    /// Null where scripts that are added must wait for the next stage.
-    pub(super) newcomers: *mut Newcomers<'w>,
-    /// What `layout_epoch` stands for.
+    /// If it is `None`, scripts that are added are created in the next stage instead.
+    pub(super) script_creator: Option<&'w mut ScriptCreator<'w>>,
+    /// The world's layout when `layout_version` last changed.
     pub(super) layout: LayoutVersion,
-    /// Whether the step has run before, so that what scripts log is no news.
+    /// Whether this step has run before, in which case the scripts' log messages are dropped.
     pub(super) is_repeat: bool,
     pub(super) borrow: PhantomData<&'w mut World>,
 }
@@ -103,7 +130,8 @@ pub(super) struct SystemTime {
     pub frame: u64,
 }
 
-/// Where an entity's transform and its change ticks lie. The ticks are null if nothing tracks it.
+/// Pointers to an entity's transform and its change ticks. The ticks are null if changes to
+/// transforms aren't tracked.
 #[repr(C)]
 pub(super) struct TransformRow {
     pub value: *mut u8,
@@ -117,7 +145,7 @@ const _: () = assert!(
         && offset_of!(Transform, scale) == 32
 );
 
-/// The methods that are called a class at a time.
+/// The callbacks that are called on all of a class's scripts at once. The numbers match `Abi.cs`.
 #[repr(i32)]
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Callback {

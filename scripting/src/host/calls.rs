@@ -1,4 +1,4 @@
-//! The two engine functions behind the scripting API. `Call.cs` is the other half.
+//! Receives the calls that scripts make to Rust. `Call.cs` sends them.
 
 use std::{
     cell::Cell,
@@ -8,31 +8,10 @@ use std::{
 use filbert_ecs::{Entity, World, reflect::Encoder};
 use filbert_scene::script_api::{Failure, ScriptApi};
 
-use super::abi::{Bytes, Frame};
-use crate::{ScriptAssembly, roster::Roster};
-
-/// What lets a script's new entities have their scripts at once.
-pub(crate) struct Newcomers<'a> {
-    pub roster: &'a mut Roster,
-    pub assembly: &'a ScriptAssembly,
-}
-
-impl<'w> Frame<'w> {
-    pub fn admitting(self, newcomers: &'w mut Newcomers<'w>) -> Self {
-        Self { newcomers, ..self }
-    }
-}
-
-#[repr(u8)]
-pub(super) enum Status {
-    Done,
-    Destroyed,
-    /// The reply is the reason.
-    Refused,
-}
+use super::abi::{Bytes, Frame, Status};
 
 thread_local! {
-    /// The latest reply, which C# has finished with by its next call on the thread.
+    /// The latest reply. C# has finished reading it by the time of its next call on this thread.
     static REPLY: Cell<Encoder> = Cell::default();
     static IS_IN_CALL: Cell<bool> = const { Cell::new(false) };
 }
@@ -48,39 +27,39 @@ pub(super) extern "system" fn call(
     arguments: Bytes,
     reply: &mut Bytes,
 ) -> Status {
-    answer(frame, reply, |world, _, out| ScriptApi::call(world, name.get(), arguments.get(), out))
+    handle(frame, reply, |world, _, out| ScriptApi::call(world, name.get(), arguments.get(), out))
 }
 
-/// Replies with a message for `ScriptSet.Admit`, or with nothing. `removed` is the class whose
-/// first slot `root` has just lost, or is negative.
-pub(super) extern "system" fn admit(
+/// Replies with a message for `ScriptSet.CreateAdded`, or with nothing if no script has changed.
+/// `removed_class` is the class of a slot that `root` has just lost, or is negative.
+pub(super) extern "system" fn create_added(
     frame: &mut Frame,
     root: u64,
-    removed: i32,
+    removed_class: i32,
     reply: &mut Bytes,
 ) -> Status {
-    answer(frame, reply, |world, newcomers, out| {
-        if let (Some(Newcomers { roster, assembly }), Some(root)) =
-            (newcomers, Entity::from_bits(root))
-        {
-            out.bytes(&roster.admit(world, assembly, root, removed.try_into().ok()));
+    handle(frame, reply, |world, frame, out| {
+        if let (Some(create), Some(root)) = (&mut frame.script_creator, Entity::from_bits(root)) {
+            create(world, root, removed_class.try_into().ok(), out);
         }
         Ok(())
     })
 }
 
-fn answer(
+/// Runs one call from C#, and turns its error or panic into a status and a message.
+fn handle(
     frame: &mut Frame,
     reply: &mut Bytes,
-    work: impl FnOnce(&mut World, Option<&mut Newcomers>, &mut Encoder) -> Result<(), Failure>,
+    work: impl FnOnce(&mut World, &mut Frame, &mut Encoder) -> Result<(), Failure>,
 ) -> Status {
-    // SAFETY: the frame borrows both exclusively, and C# only calls on the thread that it is lent
-    // to. It holds no reference to either, and looks its pointers up again if the layout changes.
-    let (world, newcomers) = unsafe { (&mut *frame.world, frame.newcomers.as_mut()) };
+    // SAFETY: the frame holds an exclusive borrow of the world, and C# only calls this on the thread
+    // that the frame was passed to. C# is waiting for this call, so it doesn't use its pointers into
+    // the world meanwhile, and it looks them up again if the layout changes.
+    let world = unsafe { &mut *frame.world };
     let mut out = REPLY.take();
     out.clear();
     let was_in_call = IS_IN_CALL.replace(true);
-    let outcome = panic::catch_unwind(AssertUnwindSafe(|| work(world, newcomers, &mut out)));
+    let outcome = panic::catch_unwind(AssertUnwindSafe(|| work(world, frame, &mut out)));
     IS_IN_CALL.set(was_in_call);
     let panicked = |_| Err(Failure::Refused("a Rust function panicked".into()));
     let status = match outcome.unwrap_or_else(panicked) {
@@ -89,11 +68,12 @@ fn answer(
         Err(Failure::Refused(reason)) => {
             out.clear();
             out.bytes(reason.as_bytes());
-            Status::Refused
+            Status::Failed
         }
     };
-    frame.follow_world();
-    // SAFETY: the bytes stay on the heap, unchanged, until the thread's next call.
+    frame.sync_with_world();
+    // SAFETY: the bytes are on the heap, owned by `REPLY`, which doesn't change or free them until
+    // this thread's next call. C# has finished reading them by then.
     *reply = Bytes::new(unsafe { &*std::ptr::from_ref(out.as_bytes()) });
     REPLY.set(out);
     status

@@ -1,4 +1,4 @@
-//! Lends a table's columns to a C# system, a batch of rows to each thread.
+//! Passes a table's columns to a C# system, in batches of rows that run in parallel.
 
 use std::any::TypeId;
 
@@ -11,13 +11,13 @@ use filbert_scene::{Time, Transform};
 use super::{
     Session,
     abi::SystemTime,
-    engine::{is_repeat, logging_once},
+    engine::{is_repeat, mute_log_if},
 };
 
-/// The compiler refuses a system with more spans.
-const MOST_COLUMNS: usize = 16;
-/// Batches are cut by rows alone, so a system sees the same ones at any thread count.
-const BATCH: usize = 4096;
+/// The compiler rejects a system with more spans than this.
+const MAX_COLUMNS: usize = 16;
+/// The batch size is fixed, so a system sees the same batches at any thread count.
+const BATCH_SIZE: usize = 4096;
 
 /// What one span of a system holds.
 pub(crate) enum Column {
@@ -26,7 +26,8 @@ pub(crate) enum Column {
 }
 
 impl Column {
-    /// A span of items of `size` bytes, unless C# could overrun the component or make it invalid.
+    /// A span of items of `size` bytes. Returns `None` if C# could overrun the component or leave
+    /// it invalid.
     pub fn of(info: &ComponentInfo, size: usize, is_written: bool) -> Option<Self> {
         let (id, rust_type) = (info.id(), info.type_id());
         // A transform has padding, but is otherwise only floats.
@@ -47,27 +48,29 @@ impl Column {
         }
     }
 
-    /// None if the schedule is running a world in which the id means something else.
-    fn lend(&self, rows: &mut DynamicRows<'_>) -> Option<Lent> {
+    /// The start of the column in one table. Returns `None` if the schedule is running a different
+    /// world, in which the id belongs to another component.
+    fn pointer_in(&self, rows: &mut DynamicRows<'_>) -> Option<ColumnPointer> {
         let &Self::Component { id, is_written, size, rust_type } = self else {
             let start = rows.entities().as_ptr().cast_mut().cast();
-            return Some(Lent { start, size: size_of::<Entity>() });
+            return Some(ColumnPointer { start, size: size_of::<Entity>() });
         };
         let info = rows.components().get(id)?;
         let is_same = info.layout().size() == size && info.type_id() == rust_type;
         let start = if is_written { rows.pointer_mut(id) } else { rows.pointer(id) };
-        start.filter(|_| is_same).map(|start| Lent { start: start.as_ptr(), size })
+        start.filter(|_| is_same).map(|start| ColumnPointer { start: start.as_ptr(), size })
     }
 }
 
 #[derive(Clone, Copy)]
-struct Lent {
+struct ColumnPointer {
     start: *mut u8,
     size: usize,
 }
 
-// SAFETY: threads take batches of rows that don't overlap.
-unsafe impl Sync for Lent {}
+// SAFETY: the pointer is only dereferenced by C#, and each thread passes it a batch of rows that
+// overlaps no other thread's.
+unsafe impl Sync for ColumnPointer {}
 
 impl Session {
     /// Runs the system with this index, whose spans `columns` describe, over one table.
@@ -78,10 +81,10 @@ impl Session {
         rows: &mut DynamicRows<'_>,
         time: &Time,
     ) {
-        let mut lent = [Lent { start: std::ptr::null_mut(), size: 0 }; MOST_COLUMNS];
-        for (lent, column) in lent.iter_mut().zip(columns) {
-            let Some(found) = column.lend(rows) else { return };
-            *lent = found;
+        let mut pointers = [ColumnPointer { start: std::ptr::null_mut(), size: 0 }; MAX_COLUMNS];
+        for (pointer, column) in pointers.iter_mut().zip(columns) {
+            let Some(found) = column.pointer_in(rows) else { return };
+            *pointer = found;
         }
         let time = SystemTime {
             delta: time.delta(),
@@ -90,12 +93,13 @@ impl Session {
             frame: time.frame(),
         };
         let is_repeat = is_repeat(rows.resource());
-        rows.pool().for_each_range(rows.entities().len(), BATCH, |batch| {
-            let starts = lent.each_ref().map(|it| it.start.wrapping_add(batch.start * it.size));
+        rows.pool().for_each_range(rows.entities().len(), BATCH_SIZE, |batch| {
+            let starts = pointers.each_ref().map(|it| it.start.wrapping_add(batch.start * it.size));
             let run = self.functions().run_system;
-            // SAFETY: the handle is open, and any number of threads may run systems. Each column
-            // has these rows, lent as the system's signature asks, and C# has checked their sizes.
-            logging_once(is_repeat, || unsafe {
+            // SAFETY: `self` keeps the handle open, and a session lets any number of threads run
+            // systems. Every column has the rows of this batch, the query has write access to each
+            // that the system takes as a `Span`, and C# checked the item sizes when it loaded.
+            mute_log_if(is_repeat, || unsafe {
                 run(self.handle(), system as u32, starts.as_ptr(), batch.len() as u32, &time)
             });
         });

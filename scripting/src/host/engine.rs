@@ -1,4 +1,4 @@
-//! The engine as C# sees it: the functions that it calls, and the frame that it reads.
+//! The simple functions that C# calls, and building the frame that it reads.
 
 use std::{
     cell::Cell,
@@ -10,8 +10,8 @@ use filbert_ecs::{LayoutVersion, prelude::*};
 use filbert_scene::{Effects, Name, StableId, Time, Transform, script_api::ScriptApi};
 
 use super::{
-    abi::{Bytes, EngineFunctions, Frame, KEY_COUNT, TransformRow, VERSION},
-    calls::{admit, call},
+    abi::{Bytes, EngineFunctions, Frame, KEY_COUNT, ScriptCreator, TransformRow, VERSION},
+    calls::{call, create_added},
 };
 
 pub(super) static FUNCTIONS: EngineFunctions = EngineFunctions {
@@ -19,12 +19,12 @@ pub(super) static FUNCTIONS: EngineFunctions = EngineFunctions {
     append,
     log,
     is_alive,
-    locate,
+    find_transform,
     stable_id,
     name,
     find,
     call,
-    admit,
+    create_added,
 };
 
 impl<'w> Frame<'w> {
@@ -33,7 +33,7 @@ impl<'w> Frame<'w> {
         ScriptApi::read_keys(world, &mut keys);
         let time = world.resource::<Time>().cloned().unwrap_or_default();
         Self {
-            layout_epoch: 0,
+            layout_version: 0,
             number: time.frame(),
             elapsed: time.elapsed(),
             delta: time.delta(),
@@ -43,44 +43,51 @@ impl<'w> Frame<'w> {
             layout: LayoutVersion::default(),
             is_repeat: is_repeat(world.resource()),
             world,
-            newcomers: std::ptr::null_mut(),
+            script_creator: None,
             borrow: PhantomData,
         }
     }
 
-    /// Tells C# of rows that have moved, or of another world that has taken this one's place.
-    pub(super) fn follow_world(&mut self) {
-        // SAFETY: the frame borrows the world, and the callers have no other reference to it.
+    /// Lets scripts that are added during this frame's calls be created immediately.
+    pub fn with_script_creator(self, creator: &'w mut ScriptCreator<'w>) -> Self {
+        Self { script_creator: Some(creator), ..self }
+    }
+
+    /// Updates the change tick, and tells C# if rows have moved or the world has been replaced.
+    pub(super) fn sync_with_world(&mut self) {
+        // SAFETY: the frame holds an exclusive borrow of the world, and no `&mut World` made from
+        // it is alive: this is only called before C# runs, or after a call from C# has finished.
         let world = unsafe { &*self.world };
-        self.layout_epoch += u64::from(self.layout.update(world));
+        self.layout_version += u64::from(self.layout.update(world));
         self.tick = world.tick().to_bits();
     }
 }
 
-/// Whether the step that a world with this queue is in has run before.
+/// Whether the current step has run before, according to the world's queue of effects.
 pub(crate) fn is_repeat(effects: Option<&Effects>) -> bool {
     effects.is_some_and(|effects| !effects.is_first_run())
 }
 
 thread_local! {
-    /// Scripts log from any thread, with no world at hand.
+    /// This is a thread-local because scripts log without access to a world.
     static IS_LOG_MUTED: Cell<bool> = const { Cell::new(false) };
 }
 
-/// Runs C# code, and drops what it logs on this thread if the step has run before.
-pub(super) fn logging_once(is_repeat: bool, call: impl FnOnce()) {
+/// Runs C# code. If `is_repeat` is true, whatever it logs on this thread is dropped.
+pub(super) fn mute_log_if(is_repeat: bool, call: impl FnOnce()) {
     let outer = IS_LOG_MUTED.replace(is_repeat);
     call();
     IS_LOG_MUTED.set(outer);
 }
 
-/// A panic that unwound into .NET would abort the process. The panic hook has reported it.
-fn contained<T: Default>(call: impl FnOnce() -> T) -> T {
+/// Catches a panic, which would abort the process if it unwound into .NET. The panic hook has
+/// already reported it.
+fn catch_panic<T: Default>(call: impl FnOnce() -> T) -> T {
     panic::catch_unwind(AssertUnwindSafe(call)).unwrap_or_default()
 }
 
 extern "system" fn append(reply: &mut Vec<u8>, bytes: Bytes) {
-    contained(|| reply.extend_from_slice(bytes.get()));
+    catch_panic(|| reply.extend_from_slice(bytes.get()));
 }
 
 extern "system" fn log(level: i32, text: Bytes) {
@@ -92,14 +99,14 @@ extern "system" fn log(level: i32, text: Bytes) {
         1 => log::Level::Warn,
         _ => log::Level::Error,
     };
-    contained(|| log::log!(target: "script", level, "{}", String::from_utf8_lossy(text.get())));
+    catch_panic(|| log::log!(target: "script", level, "{}", String::from_utf8_lossy(text.get())));
 }
 
 extern "system" fn is_alive(world: &World, entity: u64) -> bool {
-    contained(|| Entity::from_bits(entity).is_some_and(|entity| world.contains(entity)))
+    catch_panic(|| Entity::from_bits(entity).is_some_and(|entity| world.contains(entity)))
 }
 
-extern "system" fn locate(world: &World, entity: u64, row: &mut TransformRow) -> bool {
+extern "system" fn find_transform(world: &World, entity: u64, row: &mut TransformRow) -> bool {
     let find = || {
         let raw =
             world.raw_component(Entity::from_bits(entity)?, world.component_id::<Transform>()?)?;
@@ -107,21 +114,21 @@ extern "system" fn locate(world: &World, entity: u64, row: &mut TransformRow) ->
             TransformRow { value: raw.value.as_ptr(), ticks: raw.change_ticks.unwrap_or_default() };
         Some(())
     };
-    contained(find).is_some()
+    catch_panic(find).is_some()
 }
 
 extern "system" fn stable_id(world: &World, entity: u64) -> u64 {
-    contained(|| Some(world.get::<StableId>(Entity::from_bits(entity)?)?.0)).unwrap_or(0)
+    catch_panic(|| Some(world.get::<StableId>(Entity::from_bits(entity)?)?.0)).unwrap_or(0)
 }
 
 extern "system" fn name<'w>(world: &'w World, entity: u64, text: &mut Bytes<'w>) {
-    if let Some(name) = contained(|| world.get::<Name>(Entity::from_bits(entity)?)) {
+    if let Some(name) = catch_panic(|| world.get::<Name>(Entity::from_bits(entity)?)) {
         *text = Bytes::new(name.0.as_bytes());
     }
 }
 
 extern "system" fn find(world: &World, wanted: Bytes) -> u64 {
-    contained(|| {
+    catch_panic(|| {
         let mut named = world.iter_filtered::<(Entity, &Name), IncludeDisabled>();
         let found = named.find(|(_, name)| name.0.as_bytes() == wanted.get());
         found.map_or(0, |(entity, _)| entity.to_bits())

@@ -1,4 +1,4 @@
-//! The border with .NET. All of the crate's unsafe code is in here.
+//! The foreign function interface to .NET. All of the crate's unsafe code is in here.
 
 #![allow(unsafe_code)]
 
@@ -8,10 +8,9 @@ mod columns;
 mod engine;
 mod runtime;
 mod session;
-pub(crate) mod wire;
 
-pub(crate) use abi::{Callback, Frame};
-pub(crate) use calls::{Newcomers, is_in_call};
+pub(crate) use abi::{Callback, Frame, Request};
+pub(crate) use calls::is_in_call;
 pub(crate) use columns::Column;
 pub(crate) use engine::is_repeat;
 pub(crate) use runtime::Runtime;

@@ -19,7 +19,7 @@ use super::{
 };
 use crate::{
     ScriptError,
-    toolchain::{self, Installed, Toolchain, TryOnce},
+    toolchain::{self, InstalledRuntime, Toolchain, TryOnce},
 };
 
 static RUNTIME: TryOnce<Runtime> = TryOnce::new();
@@ -29,15 +29,16 @@ type Compile = fn(*const u8, usize, *mut Vec<u8>) -> bool;
 
 pub(crate) struct Runtime {
     functions: ManagedFunctions,
-    /// It is never dropped: that would unload the host's library under the runtime.
+    /// It is never dropped, since that would unload the host library while the runtime is using it.
     context: Mutex<Context>,
-    /// Loaded at its first use, since a game that ships has none.
+    /// The compiler is loaded on first use, since an exported game doesn't include it.
     compiler: TryOnce<extern "system" fn(*const u8, usize, *mut Vec<u8>) -> bool>,
 }
 
 struct Context(ManuallyDrop<HostfxrContext<InitializedForRuntimeConfig>>);
 
-// SAFETY: the host's functions may be called from any thread, and the mutex keeps it to one at once.
+// SAFETY: hostfxr's functions may be called from any thread, and the mutex around the context keeps
+// two threads from calling them at once.
 unsafe impl Send for Context {}
 
 impl Runtime {
@@ -53,11 +54,11 @@ impl Runtime {
     pub fn get_from(folder: &Path) -> Result<&'static Self, ScriptError> {
         RUNTIME.get_or_try(|| {
             let folder = std::path::absolute(folder).map_err(ScriptError::io(folder))?;
-            Self::start(&Installed::find(&folder.join("dotnet"))?, &folder)
+            Self::start(&InstalledRuntime::find(&folder.join("dotnet"))?, &folder)
         })
     }
 
-    /// Answers a request laid out for `ScriptCompiler.cs`.
+    /// Passes an encoded `CompilerRequest` to the compiler, and returns its reply.
     pub fn compile(&self, request: &[u8]) -> Result<Vec<u8>, ScriptError> {
         prepare_thread();
         let sdk = Toolchain::get()?;
@@ -80,27 +81,27 @@ impl Runtime {
         Err(ScriptError::Dotnet(format!("in the compiler: {}", String::from_utf8_lossy(&reply))))
     }
 
-    /// C#'s functions, with this thread made ready to call them.
+    /// C#'s functions. This also prepares the current thread for calling them.
     pub(super) fn functions(&self) -> &ManagedFunctions {
         prepare_thread();
         &self.functions
     }
 
-    fn start(dotnet: &Installed, folder: &Path) -> Result<Self, ScriptError> {
+    fn start(dotnet: &InstalledRuntime, folder: &Path) -> Result<Self, ScriptError> {
         Self::try_start(dotnet, folder).map_err(|cause| {
             let root = dotnet.root.display();
             ScriptError::Dotnet(format!("starting the runtime in {root}: {cause}"))
         })
     }
 
-    fn try_start(dotnet: &Installed, folder: &Path) -> Result<Self, Box<dyn Error>> {
+    fn try_start(dotnet: &InstalledRuntime, folder: &Path) -> Result<Self, Box<dyn Error>> {
         prepare_thread();
         let [api, config] = toolchain::HOST_FILES.map(|it| PdCString::from_os_str(folder.join(it)));
         let root = PdCString::from_os_str(&dotnet.root)?;
         let context = Hostfxr::load_from_path(&dotnet.hostfxr)?
             .initialize_for_runtime_config_with_dotnet_root(config?, root)?;
         let context = ManuallyDrop::new(context);
-        // Loading by path puts it in the default context, where scripts' contexts find it.
+        // Loading by path puts the API in the default load context, where scripts can find it.
         context.load_assembly_from_path(api?)?;
         let start =
             context.get_delegate_loader()?.get_function_with_unmanaged_callers_only::<Start>(
@@ -111,23 +112,22 @@ impl Runtime {
         if !start(&engine::FUNCTIONS, functions.as_mut_ptr()) {
             return Err("the C# API belongs to another version of the engine".into());
         }
-        // SAFETY: `Start` fills in every function before it reports success.
+        // SAFETY: `Start` returned true, which it only does after writing every field of the table.
         let functions = unsafe { functions.assume_init() };
         Ok(Self { functions, context: Mutex::new(Context(context)), compiler: TryOnce::new() })
     }
 }
 
-/// Collects .NET's garbage, and counts the copies of scripts that are still in memory.
+/// Runs .NET's garbage collector, and counts the copies of scripts that are still in memory.
 ///
-/// Each world that is playing has one. Any more are held by something that a script left behind,
-/// such as a thread. This is slow: it is for tests and for hunting leaks.
-#[doc(hidden)]
+/// Each world that is playing has one. Any others are kept alive by something that a script left
+/// behind, such as a thread. This is slow, and is meant for finding such leaks.
 pub fn loaded_copies() -> usize {
     RUNTIME.get().map_or(0, |runtime| (runtime.functions().count_loaded)() as usize)
 }
 
-/// .NET turns a null dereference into an exception inside a signal handler, which overflows the
-/// small signal stack that Rust gives a thread.
+/// Gives this thread a larger signal stack. .NET turns a null dereference into an exception inside
+/// a signal handler, which overflows the small stack that Rust sets up.
 fn prepare_thread() {
     #[cfg(unix)]
     {

@@ -8,36 +8,40 @@ use std::{
 use filbert_ecs::LayoutVersion;
 
 use super::{
-    Callback, Frame, Runtime,
+    Callback, Frame, Request, Runtime,
     abi::{Bytes, Handle, ManagedFunctions},
-    engine::logging_once,
+    engine::mute_log_if,
 };
-use crate::{ScriptError, api::Request};
+use crate::ScriptError;
 
-/// Clones are the same session, which closes with the last of them.
+/// Clones refer to the same session, which is closed when the last one is dropped.
 #[derive(Clone)]
 pub(crate) struct Session {
     runtime: &'static Runtime,
     handle: Handle,
-    /// The layout that C#'s pointers are into, and its epoch. Whoever lends a world holds the lock.
+    /// The world layout that C#'s cached pointers belong to, and its version number. The lock is
+    /// held while scripts run.
     layout: Arc<Mutex<(LayoutVersion, u64)>>,
     _owner: Arc<Owner>,
 }
 
+/// Closes the session when it is dropped.
 struct Owner(&'static Runtime, Handle);
 
-// SAFETY: a C# session belongs to no thread.
+// SAFETY: the handle is a `GCHandle`, which any thread may use, and a C# session has no affinity to
+// a thread between calls.
 unsafe impl Send for Session {}
-// SAFETY: `&Session` can only capture, which takes a lock, and run systems, which share nothing.
-// The rest goes through `lend`, which admits one caller at a time.
+// SAFETY: through `&Session`, a thread can only capture or check a state, which C# does under a
+// lock, and run systems, which share no mutable state. Every call that passes a frame goes through
+// `enter`, whose lock admits one thread at a time.
 unsafe impl Sync for Session {}
-// SAFETY: it only closes the session, which any thread may do.
+// SAFETY: an `Owner` only closes the session, which any thread may do.
 unsafe impl Send for Owner {}
-// SAFETY: `&Owner` allows nothing.
+// SAFETY: `Owner` has no methods that take `&self`, so a shared reference can't use the handle.
 unsafe impl Sync for Owner {}
 
 impl Session {
-    /// The request is laid out for the constructor in `Session.cs`.
+    /// Creates a session from an encoded `OpenRequest`.
     pub fn open(runtime: &'static Runtime, request: &[u8]) -> Result<Self, ScriptError> {
         let mut reason = Vec::new();
         let handle = (runtime.functions().open)(Bytes::new(request), &mut reason);
@@ -64,76 +68,80 @@ impl Session {
     /// The scripts' state, which is empty if it could not be captured.
     pub fn capture(&self) -> Vec<u8> {
         let mut state = Vec::new();
-        // SAFETY: the handle is open.
+        // SAFETY: `self._owner` keeps the handle open, and C# captures under a lock.
         unsafe { (self.functions().capture)(self.handle, &mut state) };
         state
     }
 
-    /// False if a static initialiser has run since that state, which only a new session can undo.
+    /// Returns false if a static initialiser has run since the state was captured. Only a new
+    /// session can undo that.
     pub fn can_restore(&self, state: &[u8]) -> bool {
-        // SAFETY: the handle is open.
+        // SAFETY: `self._owner` keeps the handle open, and C# checks the state under a lock.
         unsafe { (self.functions().can_restore)(self.handle, Bytes::new(state)) != 0 }
     }
 
-    /// Runs C# with a world, which may be another than last time.
-    fn lend(&self, frame: &mut Frame, call: impl FnOnce(&ManagedFunctions, &mut Frame)) {
+    /// Runs C# with access to a world, which may be a different one from last time.
+    fn enter(&self, frame: &mut Frame, call: impl FnOnce(&ManagedFunctions, &mut Frame)) {
         let Ok(mut layout) = self.layout.try_lock() else {
             log::error!("these scripts were not called, since they are running already");
             return;
         };
-        (frame.layout, frame.layout_epoch) = mem::take(&mut *layout);
-        frame.follow_world();
-        logging_once(frame.is_repeat, || call(self.functions(), frame));
-        *layout = (mem::take(&mut frame.layout), frame.layout_epoch);
+        (frame.layout, frame.layout_version) = mem::take(&mut *layout);
+        frame.sync_with_world();
+        mute_log_if(frame.is_repeat, || call(self.functions(), frame));
+        *layout = (mem::take(&mut frame.layout), frame.layout_version);
     }
 
-    /// Takes on a state from `capture`, or none if it is empty; a new session needs one or the
-    /// other. Returns the list of scripts that will start over.
+    /// Restores a state from `capture`. A new session needs this call first, with an empty state if
+    /// there is nothing to restore. Returns the encoded ids of the scripts that must start again.
     pub fn restore(&mut self, frame: &mut Frame, state: &[u8], is_reload: bool) -> Vec<u8> {
         let mut reply = Vec::new();
-        // SAFETY: the handle is open, `lend` keeps other frames out, and `capture` wrote the state.
-        self.lend(frame, |csharp, frame| unsafe {
+        // SAFETY: `self._owner` keeps the handle open, and `enter` locks out other frames. C#
+        // copies the state into its objects unchecked, and it is either empty or was written by
+        // `capture`.
+        self.enter(frame, |csharp, frame| unsafe {
             (csharp.restore)(self.handle, frame, Bytes::new(state), is_reload, &mut reply);
         });
         reply
     }
 
-    /// The request is laid out for `ScriptSet.Change`.
+    /// Applies an encoded set of changes from the slot tracker.
     pub fn change(&mut self, frame: &mut Frame, request: &[u8]) {
-        // SAFETY: the handle is open, and `lend` keeps other frames out.
-        self.lend(frame, |csharp, frame| unsafe {
+        // SAFETY: `self._owner` keeps the handle open, and `enter` locks out other frames.
+        self.enter(frame, |csharp, frame| unsafe {
             (csharp.change)(self.handle, frame, Bytes::new(request))
         });
     }
 
     /// Calls a method on all the scripts of the class with this index.
     pub fn call(&mut self, frame: &mut Frame, callback: Callback, class: u32) {
-        // SAFETY: the handle is open, and `lend` keeps other frames out.
-        self.lend(frame, |csharp, frame| unsafe {
+        // SAFETY: `self._owner` keeps the handle open, and `enter` locks out other frames.
+        self.enter(frame, |csharp, frame| unsafe {
             (csharp.call)(self.handle, frame, callback, class)
         });
     }
 
-    /// Continues async methods whose waits have ended.
+    /// Resumes the async methods whose awaited tasks have completed.
     pub fn resume(&mut self, frame: &mut Frame) {
-        // SAFETY: the handle is open, and `lend` keeps other frames out.
-        self.lend(frame, |csharp, frame| unsafe { (csharp.resume)(self.handle, frame) });
+        // SAFETY: `self._owner` keeps the handle open, and `enter` locks out other frames.
+        self.enter(frame, |csharp, frame| unsafe { (csharp.resume)(self.handle, frame) });
     }
 
-    /// The request and the reply are laid out for `Requests.cs`.
-    pub fn answer(&mut self, frame: &mut Frame, what: Request, request: &[u8]) -> Vec<u8> {
+    /// Passes a request to `Requests.cs`, and returns its reply.
+    pub fn handle_request(&mut self, frame: &mut Frame, what: Request, request: &[u8]) -> Vec<u8> {
         let mut reply = Vec::new();
-        // SAFETY: the handle is open, and `lend` keeps other frames out.
-        self.lend(frame, |csharp, frame| unsafe {
-            (csharp.answer)(self.handle, frame, what, Bytes::new(request), &mut reply);
+        // SAFETY: `self._owner` keeps the handle open, and `enter` locks out other frames.
+        self.enter(frame, |csharp, frame| unsafe {
+            (csharp.handle_request)(self.handle, frame, what, Bytes::new(request), &mut reply);
         });
         reply
     }
 
-    /// The message from `FaultLog.Take`.
+    /// The encoded list of `FaultReport`s since the last call, or no bytes if there are none.
     pub fn take_faults(&mut self) -> Vec<u8> {
         let mut reply = Vec::new();
-        // SAFETY: the handle is open, and the list of faults has a lock.
+        // SAFETY: `self._owner` keeps the handle open, and C# guards the list of faults with a
+        // lock.
         unsafe { (self.runtime.functions().take_faults)(self.handle, &mut reply) };
         reply
     }
@@ -141,7 +149,8 @@ impl Session {
 
 impl Drop for Owner {
     fn drop(&mut self) {
-        // SAFETY: the handle is open, and is never used again.
+        // SAFETY: the handle is still open, since only this closes it. It is never used again,
+        // since the last `Session` that shared this owner has been dropped.
         unsafe { (self.0.functions().close)(self.1) }
     }
 }

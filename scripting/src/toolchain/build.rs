@@ -1,12 +1,15 @@
-//! Builds the engine's embedded C# sources on first use, into a folder named by their hash.
+//! Builds the engine's C# on first use, into a folder that is named after the hash of its sources.
 
 use std::{
+    borrow::Cow,
     fs::{self, File},
     io,
     path::{Path, PathBuf},
     process::{Command, Stdio},
+    sync::LazyLock,
 };
 
+use filbert_scene::script_api::CSharpSource;
 use tempfile::TempDir;
 use xxhash_rust::xxh3::Xxh3;
 
@@ -16,23 +19,29 @@ use crate::ScriptError;
 /// The path and text of each source under `dotnet/`.
 const EMBEDDED: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/embedded.rs"));
 
-/// What the name of a build's folder begins with.
+/// The embedded sources, and then the sources that features contribute to `Filbert.dll`.
+static SOURCES: LazyLock<Vec<(String, Cow<'static, str>)>> = LazyLock::new(|| {
+    let own = EMBEDDED.iter().map(|&(path, text)| (path.into(), text.into()));
+    let contributed = CSharpSource::all().into_iter();
+    own.chain(contributed.map(|it| (format!("Filbert/{}", it.path), (it.text)().into()))).collect()
+});
+
+/// The prefix of the temporary folder in which a build runs.
 const WORK: &str = ".tmp";
 const API: &str = "Filbert.dll";
 const COMPILER: &str = "Filbert.Compiler.dll";
 const RUNTIME_CONFIG: &str = "Filbert.runtimeconfig.json";
-/// What playing needs: the API, and the runtime's settings.
+/// The files that running scripts needs: the API, and the runtime's settings.
 pub(crate) const HOST_FILES: [&str; 2] = [API, RUNTIME_CONFIG];
-const PRODUCTS: [&str; 4] = [API, COMPILER, RUNTIME_CONFIG, "Filbert.xml"];
+const OUTPUT_FILES: [&str; 4] = [API, COMPILER, RUNTIME_CONFIG, "Filbert.xml"];
 
-/// The same settings as in `Directory.Build.props`, but a newer compiler's warnings must not
-/// stop a user.
+/// The same settings as in `Directory.Build.props`, except that warnings are off, so that a newer
+/// compiler's warnings can't stop a user.
 const FLAGS: &[&str] = &["-optimize", "-deterministic", "-unsafe", "-nullable:enable", "-warn:0"];
 
 impl Dotnet {
-    /// The SDK's C# compiler, set up to make a library from the sources and flags that are added.
-    /// It takes a fraction of the time that `dotnet build` does.
-    #[doc(hidden)]
+    /// A command that runs the SDK's C# compiler to build a library against .NET's base library.
+    /// Add the sources, `-out:` and any other flags. It is much faster than `dotnet build`.
     pub fn library_compiler(&self) -> Result<Command, ScriptError> {
         let base_library = fs::read_dir(self.references())
             .map_err(ScriptError::io(self.references()))?
@@ -69,19 +78,19 @@ pub(super) fn assemblies(dotnet: &Dotnet, cache: Option<&Path>) -> Result<PathBu
     build_privately(dotnet, &std::env::temp_dir())
 }
 
-/// Builds into a folder that is locked for as long as this process lives. Those of processes that
-/// have ended are removed first.
+/// Builds into a temporary folder that stays locked while this process lives. Such folders of
+/// processes that have ended are removed first.
 fn build_privately(dotnet: &Dotnet, parent: &Path) -> Result<PathBuf, ScriptError> {
     const PREFIX: &str = "filbert-dotnet-";
     const IN_USE: &str = "in-use";
     remove_folders(parent, PREFIX, |folder| {
-        File::open(folder.join(IN_USE)).is_ok_and(|mark| mark.try_lock().is_ok())
+        File::open(folder.join(IN_USE)).is_ok_and(|lock_file| lock_file.try_lock().is_ok())
     });
     let private = TempDir::with_prefix_in(PREFIX, parent).map_err(ScriptError::io(parent))?;
-    let mark = File::create(private.path().join(IN_USE)).map_err(ScriptError::io(parent))?;
-    let _ = mark.lock();
+    let lock_file = File::create(private.path().join(IN_USE)).map_err(ScriptError::io(parent))?;
+    let _ = lock_file.lock();
     let folder = build_once(dotnet, private.path())?;
-    std::mem::forget((private, mark));
+    std::mem::forget((private, lock_file));
     Ok(folder)
 }
 
@@ -98,7 +107,7 @@ fn build_once(dotnet: &Dotnet, parent: &Path) -> Result<PathBuf, ScriptError> {
     if is_intact(&folder) {
         return Ok(folder);
     }
-    // The lock only saves duplicate work: it is the final rename that keeps readers safe.
+    // The lock only avoids duplicate work. Readers are kept safe by the final rename.
     let lock = fs::create_dir_all(parent)
         .and_then(|()| File::create(parent.join("lock")))
         .map_err(ScriptError::io(parent))?;
@@ -128,10 +137,22 @@ fn key(dotnet: &Dotnet) -> String {
     format!("{}-{:016x}", dotnet.sdk_version(), api_version())
 }
 
-/// A hash of the C# half of the engine.
+/// The path and text of each source of `Filbert.dll`.
+pub(crate) fn api_sources() -> impl Iterator<Item = (&'static str, &'static str)> {
+    sources_of(API)
+}
+
+/// An assembly's sources are in the folder that has its name.
+fn sources_of(assembly: &str) -> impl Iterator<Item = (&'static str, &'static str)> + use<> {
+    let folder = Path::new(assembly).with_extension("");
+    let all = SOURCES.iter().map(|(path, text)| (&**path, &**text));
+    all.filter(move |(path, _)| Path::new(path).starts_with(&folder))
+}
+
+/// A hash of the engine's C#.
 pub(crate) fn api_version() -> u64 {
     let mut hash = Xxh3::new();
-    let sources = EMBEDDED.iter().flat_map(|&(path, text)| [path, text]);
+    let sources = SOURCES.iter().flat_map(|(path, text)| [&**path, &**text]);
     for part in sources.chain(FLAGS.iter().copied()) {
         hash.update(part.as_bytes());
         hash.update(&[0]);
@@ -141,7 +162,7 @@ pub(crate) fn api_version() -> u64 {
 
 fn checksum(folder: &Path) -> io::Result<[u8; 8]> {
     let mut hash = Xxh3::new();
-    for name in PRODUCTS {
+    for name in OUTPUT_FILES {
         hash.update(&fs::read(folder.join(name))?);
     }
     Ok(hash.digest().to_le_bytes())
@@ -153,27 +174,25 @@ fn is_intact(folder: &Path) -> bool {
 }
 
 fn write_sources(work: &Path) -> io::Result<()> {
-    EMBEDDED.iter().try_for_each(|(path, text)| {
+    SOURCES.iter().try_for_each(|(path, text)| {
         let path = work.join(path);
         path.parent().map_or(Ok(()), fs::create_dir_all)?;
-        fs::write(path, text)
+        fs::write(path, &**text)
     })
 }
 
 fn compile(
     dotnet: &Dotnet,
     work: &Path,
-    product: &str,
+    assembly: &str,
     extra: &[String],
 ) -> Result<(), ScriptError> {
-    let project = Path::new(product).with_extension("");
-    let sources = EMBEDDED.iter().map(|&(path, _)| Path::new(path));
     let output = dotnet
         .library_compiler()?
         .args(FLAGS)
-        .arg(format!("-out:{product}"))
+        .arg(format!("-out:{assembly}"))
         .args(extra)
-        .args(sources.filter(|path| path.starts_with(&project)))
+        .args(sources_of(assembly).map(|(path, _)| path))
         .current_dir(work)
         .output()
         .map_err(|cause| ScriptError::Dotnet(format!("{}: {cause}", dotnet.program().display())))?;
@@ -182,13 +201,13 @@ fn compile(
     }
     let printed = [output.stdout, output.stderr].concat();
     let printed = String::from_utf8_lossy(&printed);
-    Err(ScriptError::Dotnet(format!("building {product}: {}\n{}", output.status, printed.trim())))
+    Err(ScriptError::Dotnet(format!("building {assembly}: {}\n{}", output.status, printed.trim())))
 }
 
 fn publish(work: &Path, folder: &Path) -> io::Result<()> {
     let staged = work.join("staged");
     fs::create_dir(&staged)?;
-    PRODUCTS.iter().try_for_each(|name| fs::rename(work.join(name), staged.join(name)))?;
+    OUTPUT_FILES.iter().try_for_each(|name| fs::rename(work.join(name), staged.join(name)))?;
     fs::write(staged.join("checksum"), checksum(&staged)?)?;
     if folder.exists() && !is_intact(folder) {
         fs::remove_dir_all(folder)?;
@@ -200,6 +219,18 @@ fn publish(work: &Path, folder: &Path) -> io::Result<()> {
 mod tests {
     use super::*;
 
+    /// `dotnet build` checks the files in `dotnet/`, but can't see the sources of features.
+    #[test]
+    fn the_sources_that_features_contribute_compile_without_warnings() {
+        use filbert as _;
+
+        assert!(api_sources().any(|(_, text)| text.contains("enum KeyCode")));
+        let work = tempfile::tempdir().unwrap();
+        write_sources(work.path()).unwrap();
+        let strict = ["-doc:Filbert.xml", "-warn:9999", "-warnaserror"].map(String::from);
+        compile(&Dotnet::find().unwrap(), work.path(), API, &strict).unwrap();
+    }
+
     #[test]
     fn racing_builders_share_one_folder_and_repair_a_damaged_one() {
         let dotnet = Dotnet::find().unwrap();
@@ -207,7 +238,7 @@ mod tests {
         let cache = temp.path().join("a cache, é");
         let expected = cache.join("dotnet").join(key(&dotnet));
         fs::create_dir_all(&expected).unwrap();
-        for name in PRODUCTS.into_iter().chain(["checksum"]) {
+        for name in OUTPUT_FILES.into_iter().chain(["checksum"]) {
             fs::write(expected.join(name), "").unwrap();
         }
         fs::create_dir(cache.join("dotnet/.tmpKilled")).unwrap();

@@ -1,6 +1,7 @@
-//! Remembers what the compiler made of recent projects, since Roslyn takes seconds to warm up.
+//! Caches the compiler's recent replies, since Roslyn takes seconds to warm up.
 //!
-//! Entries lie beside the assemblies that made them, whose hash is thus their format's version.
+//! The cache is inside the folder of the compiler that wrote it. That folder is named after the
+//! hash of the compiler's sources, so entries never outlive their format.
 
 use std::{
     fs, io,
@@ -11,10 +12,10 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
 use super::Toolchain;
 
-const MOST_ENTRIES: usize = 100;
+const MAX_ENTRIES: usize = 100;
 
 impl Toolchain {
-    /// The reply that `compile` gave to this request before, or else the one that it gives now.
+    /// Returns the cached reply to this request, or calls `compile` and caches its reply.
     pub fn compile_cached<E>(
         &self,
         request: &[u8],
@@ -50,11 +51,11 @@ fn store(folder: &Path, path: &Path, reply: &[u8]) -> io::Result<()> {
         .filter_map(|entry| Some((entry.metadata().ok()?.modified().ok()?, entry.path())))
         .collect();
     entries.sort();
-    for (_, oldest) in entries.iter().rev().skip(MOST_ENTRIES - 1) {
+    for (_, oldest) in entries.iter().rev().skip(MAX_ENTRIES - 1) {
         // Another process may have removed it first.
         let _ = fs::remove_file(oldest);
     }
-    // In place, so that no temporary file is ever left. The checksum rejects one that is cut short.
+    // Write in place, so that no temporary file is ever left. The checksum rejects a partial entry.
     let entry = [&xxh3_64(reply).to_le_bytes(), reply].concat();
     fs::write(path, entry).inspect_err(|_| _ = fs::remove_file(path))
 }
@@ -74,6 +75,6 @@ mod tests {
         assert_eq!(ask(0, 3), Ok(vec![3]));
 
         (1..150).for_each(|request| assert_eq!(ask(request, 4), Ok(vec![4])));
-        assert_eq!(fs::read_dir(temp.path()).unwrap().count(), MOST_ENTRIES);
+        assert_eq!(fs::read_dir(temp.path()).unwrap().count(), MAX_ENTRIES);
     }
 }

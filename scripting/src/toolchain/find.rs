@@ -11,7 +11,7 @@ use crate::ScriptError;
 
 const MAJOR_VERSION: u32 = 10;
 
-const USUAL_PLACES: &[&str] = &[
+const SYSTEM_FOLDERS: &[&str] = &[
     "/usr/lib/dotnet",
     "/usr/lib64/dotnet",
     "/usr/share/dotnet",
@@ -23,22 +23,23 @@ const USUAL_PLACES: &[&str] = &[
 /// An installed .NET SDK.
 #[derive(Clone, Debug)]
 pub struct Dotnet {
-    runtime: Installed,
+    runtime: InstalledRuntime,
     sdk_version: String,
     references: PathBuf,
 }
 
 /// An installed .NET runtime, which is all that playing compiled scripts needs.
 #[derive(Clone, Debug)]
-pub(crate) struct Installed {
+pub(crate) struct InstalledRuntime {
     pub root: PathBuf,
     pub hostfxr: PathBuf,
     /// A file in the folder of the runtime's libraries.
     base_library: PathBuf,
 }
 
-impl Installed {
-    /// Takes the one in `bundled`, or else looks where [`Dotnet::find`] does.
+impl InstalledRuntime {
+    /// Uses the runtime in `bundled` if there is one, and otherwise looks where [`Dotnet::find`]
+    /// does.
     pub fn find(bundled: &Path) -> Result<Self, ScriptError> {
         let elsewhere = |_| search(&Machine::this(), Self::at);
         Self::at(bundled).or_else(elsewhere).map_err(|_| ScriptError::RuntimeMissing)
@@ -48,9 +49,12 @@ impl Installed {
     fn at(root: &Path) -> Result<Self, &'static str> {
         let root = fs::canonicalize(root).map_err(|_| "runtime")?;
         let library = format!("{}hostfxr{}", consts::DLL_PREFIX, consts::DLL_SUFFIX);
-        let (_, base_library) =
-            newest(&root.join("shared/Microsoft.NETCore.App"), is_ours, "System.Runtime.dll")
-                .ok_or("runtime")?;
+        let (_, base_library) = newest(
+            &root.join("shared/Microsoft.NETCore.App"),
+            is_supported_version,
+            "System.Runtime.dll",
+        )
+        .ok_or("runtime")?;
         let (_, hostfxr) = newest(&root.join("host/fxr"), |major| major >= MAJOR_VERSION, &library)
             .ok_or("host")?;
         Ok(Self { root, hostfxr, base_library })
@@ -81,7 +85,7 @@ impl Dotnet {
 
     /// Copies what playing needs into a folder: the runtime and its licences, without the SDK.
     pub fn copy_runtime(&self, to: &Path) -> Result<(), ScriptError> {
-        let Installed { root, hostfxr, base_library } = &self.runtime;
+        let InstalledRuntime { root, hostfxr, base_library } = &self.runtime;
         let libraries = base_library.parent().unwrap_or(root);
         let mut files = vec![hostfxr.clone()];
         for entry in fs::read_dir(libraries).map_err(ScriptError::io(libraries))? {
@@ -95,7 +99,7 @@ impl Dotnet {
         })
     }
 
-    pub(crate) fn runtime(&self) -> &Installed {
+    pub(crate) fn runtime(&self) -> &InstalledRuntime {
         &self.runtime
     }
 
@@ -117,16 +121,18 @@ impl Dotnet {
     /// The SDK in this folder, or the name of the part that is missing.
     fn at(root: &Path) -> Result<Self, &'static str> {
         let (sdk_version, _) =
-            newest(&root.join("sdk"), is_ours, "Roslyn/bincore/csc.dll").ok_or("SDK")?;
-        let runtime = Installed::at(root)?;
+            newest(&root.join("sdk"), is_supported_version, "Roslyn/bincore/csc.dll")
+                .ok_or("SDK")?;
+        let runtime = InstalledRuntime::at(root)?;
         let packs = runtime.root.join("packs/Microsoft.NETCore.App.Ref");
         let framework = format!("ref/net{MAJOR_VERSION}.0");
-        let (_, references) = newest(&packs, is_ours, &framework).ok_or("targeting pack")?;
+        let (_, references) =
+            newest(&packs, is_supported_version, &framework).ok_or("targeting pack")?;
         Ok(Self { runtime, sdk_version, references })
     }
 }
 
-fn is_ours(major: u32) -> bool {
+fn is_supported_version(major: u32) -> bool {
     major == MAJOR_VERSION
 }
 
@@ -134,13 +140,13 @@ fn is_ours(major: u32) -> bool {
 struct Machine<'a> {
     variable: &'a dyn Fn(&str) -> Option<OsString>,
     data_folder: Option<PathBuf>,
-    usual_places: &'a [&'a str],
+    system_folders: &'a [&'a str],
 }
 
 impl Machine<'_> {
     fn this() -> Self {
         let data_folder = filbert_files::user::data();
-        Self { variable: &|name| env::var_os(name), data_folder, usual_places: USUAL_PLACES }
+        Self { variable: &|name| env::var_os(name), data_folder, system_folders: SYSTEM_FOLDERS }
     }
 }
 
@@ -167,7 +173,7 @@ fn search<T>(
         .chain(folder("HOME").map(|home| home.join(".local/share/filbert/dotnet")))
         .chain(folder("CONDA_PREFIX"))
         .chain(folder("HOME").map(|home| home.join(".dotnet")))
-        .chain(machine.usual_places.iter().map(PathBuf::from));
+        .chain(machine.system_folders.iter().map(PathBuf::from));
     let places = chosen.clone().into_iter().chain(elsewhere.take_while(|_| only.is_none()));
 
     let mut rejected = Vec::new();
@@ -195,7 +201,8 @@ fn program_in(folder: &Path) -> PathBuf {
     folder.join("dotnet").with_extension(consts::EXE_EXTENSION)
 }
 
-/// The newest version among a folder's children that holds `wanted`, and the path of that.
+/// Finds the newest version folder in `folder` that contains `wanted`. Returns the version, and the
+/// path of `wanted` in it.
 fn newest(folder: &Path, major: impl Fn(u32) -> bool, wanted: &str) -> Option<(String, PathBuf)> {
     let versions = fs::read_dir(folder).ok()?.filter_map(|entry| {
         let name = entry.ok()?.file_name().into_string().ok()?;
@@ -230,7 +237,7 @@ mod tests {
         let lookup = |name: &str| Some(variables.iter().find(|v| v.0 == name)?.1.clone().into());
         let data_folder =
             lookup("XDG_DATA_HOME").map(|it: OsString| Path::new(&it).join("filbert"));
-        Dotnet::find_in(&Machine { variable: &lookup, data_folder, usual_places: &[] })
+        Dotnet::find_in(&Machine { variable: &lookup, data_folder, system_folders: &[] })
     }
 
     #[test]

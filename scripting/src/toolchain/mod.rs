@@ -1,4 +1,4 @@
-//! The installed .NET SDK, and what is built with it and kept in the user's cache.
+//! The installed .NET SDK, and the assemblies that are built with it and kept in the user's cache.
 
 mod build;
 mod cache;
@@ -9,9 +9,9 @@ use std::{
     sync::{Mutex, OnceLock},
 };
 
-pub(crate) use build::{HOST_FILES, api_version};
+pub(crate) use build::{HOST_FILES, api_sources, api_version};
 pub use find::Dotnet;
-pub(crate) use find::Installed;
+pub(crate) use find::InstalledRuntime;
 
 use crate::ScriptError;
 
@@ -34,7 +34,7 @@ impl Toolchain {
     }
 }
 
-/// A value made by the first caller that succeeds, while the others wait.
+/// A `OnceLock` whose initialiser may fail. Other callers wait for it, and retry after a failure.
 pub(crate) struct TryOnce<T> {
     value: OnceLock<T>,
     making: Mutex<()>,

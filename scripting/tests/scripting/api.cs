@@ -289,7 +289,7 @@ class Thrifty : Entity
         FindScripts(_scripts);
         if (Time.Frame % 10 != 0) return;
 
-        // A collection that another test sets off is counted as an allocation, so the quietest stretch is taken.
+        // Another test's garbage collection counts as an allocation, so take the interval with the fewest.
         long bytes = GC.GetAllocatedBytesForCurrentThread();
         (_least, _before) = (Math.Min(_least, bytes - _before), bytes);
         if (Time.Frame == 60) Log.Info($"{_least} bytes, {_calls > 1000} {_children.Count} {_scripts.Count}");

@@ -62,7 +62,7 @@ struct Pocket {
 #[derive(Clone, Debug, Default, PartialEq, Reflect)]
 struct Fuel(f64);
 
-/// Its name is no identifier, and is taken once it is made one.
+/// Its name is not a C# identifier, and the identifier that it converts to is already taken.
 #[derive(Clone, Default, Reflect)]
 #[reflect(name = "\"input\"\n")]
 struct Awkward(bool);

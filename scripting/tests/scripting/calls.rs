@@ -20,7 +20,7 @@ fn holding_w_for_thirty_frames_moves_half_a_seconds_distance() {
     let expected = (0..30).fold(0.0, |y, _| y + 4.0 * (1.0_f32 / 60.0));
     assert_eq!(game.translation(player), vec3(0.0, expected, 0.0));
     assert!((expected - 2.0).abs() < 1e-5);
-    // Propagation visits only what was stamped as changed.
+    // Propagation visits only the transforms that are marked as changed.
     assert_eq!(game.world.get::<WorldTransform>(player).unwrap().0.translation.y, expected);
 }
 

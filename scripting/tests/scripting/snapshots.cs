@@ -16,7 +16,7 @@ public class Node
     public int Value;
 }
 
-/// Keeps a little of everything, and folds all of it into its position.
+/// Holds every kind of state, and derives its position from all of it.
 public class Hoarder : Entity
 {
     static readonly List<Hoarder> s_all = [];

@@ -20,7 +20,7 @@ fn hash(game: &Game) -> u64 {
     game.world.state_hash().unwrap()
 }
 
-/// The hash after each of some frames.
+/// Plays some frames, and returns the hash after each one.
 fn hashes(game: &mut Game, frames: usize) -> Vec<u64> {
     let frame = |_| {
         assert_eq!(game.play(1), [""; 0]);
@@ -42,7 +42,7 @@ fn a_restored_scene_runs_on_exactly_as_it_did() {
         assert_eq!(hashes(&mut game, 30), first);
     }
 
-    // Nor did capturing disturb the game.
+    // Capturing did not change the game either.
     let (mut unwatched, entities) = hoarders();
     unwatched.play(50);
     assert_eq!(entities.map(|entity| unwatched.translation(entity)), places);

@@ -179,7 +179,7 @@ impl Reflect for Boxed {
     }
 }
 
-/// Whether a system that fills a `T` with the number 7 is let in, and the `T` after a frame.
+/// Whether a system that fills a `T` with the number 7 is accepted, and the `T` after a frame.
 fn overwrite<T: Reflect>(structs: &str) -> (bool, T) {
     let mut game = Game::new("");
     game.world.register::<T>();
@@ -213,7 +213,7 @@ fn only_a_component_that_is_all_numbers_is_lent_to_a_system() {
     let (is_lent, derived) = overwrite::<Holder<Box<u64>>>(MIRROR);
     assert_eq!((is_lent, *derived.number), (false, 0));
 
-    // A struct that is too large must not get in on the strength of another that fits.
+    // A struct that is too large must be refused even if another one of its name fits.
     let (is_lent, overrun) = overwrite::<Holder<u64>>(
         "[RustComponent(\"NAME\")] struct Mirror { public ulong Number, More; }
         [RustComponent(\"NAME\")] struct Small { public ulong Number; }",

@@ -1,4 +1,4 @@
-// References to assets. Those of other kinds than prefabs are generated.
+// References to assets. Only Prefab is written by hand; the types for other kinds of asset are generated.
 
 using System;
 using System.ComponentModel;
@@ -7,7 +7,7 @@ using Filbert.Hosting;
 
 namespace Filbert
 {
-    /// <summary>A reference to a prefab or a scene, or to none.</summary>
+    /// <summary>A reference to a prefab or a scene. The default value refers to nothing.</summary>
     [AssetKind("Prefab")]
     public readonly record struct Prefab
     {
@@ -15,10 +15,10 @@ namespace Filbert
 
         private Prefab(AssetBits bits) => _bits = bits;
 
-        /// <summary>Whether it refers to nothing, as the default does.</summary>
+        /// <summary>Whether the reference is empty, as the default value is.</summary>
         public bool IsNone => _bits == default;
 
-        /// <summary>The asset at a path from the project's folder. It throws if there is none.</summary>
+        /// <summary>Returns the asset at a path relative to the project's folder. It throws if there is none.</summary>
         public static Prefab At(string path) => new(AssetBits.At(path));
     }
 
@@ -38,7 +38,7 @@ namespace Filbert.Hosting
     [EditorBrowsable(EditorBrowsableState.Never)]
     public readonly record struct AssetBits
     {
-        // Not a UInt128, which is aligned more strictly than Rust's id.
+        // A Guid rather than a UInt128, because UInt128 has a stricter alignment than the id has in Rust.
         private readonly Guid _bytes;
 
         internal AssetBits(UInt128 value) => _bytes = Unsafe.BitCast<UInt128, Guid>(value);

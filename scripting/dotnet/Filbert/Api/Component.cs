@@ -6,9 +6,11 @@ using Filbert.Hosting;
 
 namespace Filbert;
 
-/// <summary>
-/// A view of one of an entity's components. Its properties read and write the engine's own data, so it can be kept.
-/// </summary>
+/// <summary>The base class of the engine's components.</summary>
+/// <remarks>
+/// A component object is a view: its properties read and write the engine's own data, so a script can keep it in a
+/// field.
+/// </remarks>
 public abstract class Component
 {
     /// <summary>The entity that has the component.</summary>
@@ -16,19 +18,19 @@ public abstract class Component
 
     internal ReadOnlySpan<byte> RustName => ComponentName;
 
-    /// <summary>The name that Rust registered it under.</summary>
+    /// <summary>The name under which the component is registered in Rust.</summary>
     [EditorBrowsable(EditorBrowsableState.Never)]
     protected abstract ReadOnlySpan<byte> ComponentName { get; }
 
-    internal Call About() => Entity is not null
+    internal Call BeginCall() => Entity is not null
         ? Call.New.Put(Entity).PutUtf8(ComponentName)
         : throw new InvalidOperationException($"This {GetType().Name} was made with 'new'. Use AddComponent instead.");
 
     /// <summary>Fetches a field, for generated code.</summary>
     [EditorBrowsable(EditorBrowsableState.Never)]
-    protected Reply ReadField(ReadOnlySpan<byte> field) => About().PutUtf8(field).Send("Component.Get"u8);
+    protected Reply ReadField(ReadOnlySpan<byte> field) => BeginCall().PutUtf8(field).Send("Component.Get"u8);
 
     /// <summary>Starts the call that sets a field, for generated code.</summary>
     [EditorBrowsable(EditorBrowsableState.Never)]
-    protected Call WriteField(ReadOnlySpan<byte> field) => About().PutUtf8(field);
+    protected Call WriteField(ReadOnlySpan<byte> field) => BeginCall().PutUtf8(field);
 }

@@ -9,45 +9,50 @@ namespace Filbert;
 
 public partial class Entity
 {
-    /// <summary>Refills a list with the active entities that have a component. It searches the scene.</summary>
+    /// <summary>
+    /// Clears a list and fills it with the active entities that have a component. It searches the whole scene.
+    /// </summary>
     public static void FindAllWith<T>(List<Entity> found)
         where T : Component, new()
     {
-        Reply reply = Call.New.PutUtf8(Sample<T>.View.RustName).Send("Component.FindAll"u8);
+        Reply reply = Call.New.PutUtf8(Prototype<T>.View.RustName).Send("Component.FindAll"u8);
         reply.Refill(found, static (ref Reply r) => r.Entity());
     }
 
     /// <summary>Whether the entity has this component.</summary>
     public bool HasComponent<T>()
-        where T : Component, new() => View<T>().About().Send("Component.Has"u8).Get<bool>();
+        where T : Component, new() => View<T>().BeginCall().Send("Component.Has"u8).Get<bool>();
 
-    /// <summary>A component that the entity has. It throws if there is none.</summary>
+    /// <summary>Returns one of the entity's components. It throws if the entity doesn't have it.</summary>
     public T GetComponent<T>()
         where T : Component, new() => TryGetComponent(out T? component)
         ? component
         : throw new InvalidOperationException($"The entity \"{Name}\" has no {typeof(T).Name}.");
 
-    /// <summary>Gets a component, and says whether the entity has it.</summary>
+    /// <summary>Gets a component and returns true, or returns false if the entity doesn't have it.</summary>
     public bool TryGetComponent<T>([NotNullWhen(true)] out T? component)
         where T : Component, new() => (component = HasComponent<T>() ? View<T>() : null) is not null;
 
-    /// <summary>Adds a component with its default values, unless the entity has it, and returns it.</summary>
+    /// <summary>
+    /// Adds a component with its default values, immediately, and returns it. If the entity already has one, that one
+    /// is kept and returned.
+    /// </summary>
     public T AddComponent<T>()
         where T : Component, new()
     {
         T component = View<T>();
-        component.About().Send("Component.Add"u8);
+        component.BeginCall().Send("Component.Add"u8);
         return component;
     }
 
-    /// <summary>Removes a component, if the entity has it.</summary>
+    /// <summary>Removes a component immediately, if the entity has it.</summary>
     public void RemoveComponent<T>()
-        where T : Component, new() => View<T>().About().Send("Component.Remove"u8);
+        where T : Component, new() => View<T>().BeginCall().Send("Component.Remove"u8);
 
     private T View<T>()
         where T : Component, new() => Session.Required.Api.View<T>(BoundHandle);
 
-    private static class Sample<T>
+    private static class Prototype<T>
         where T : Component, new()
     {
         public static readonly T View = new();

@@ -9,18 +9,18 @@ namespace Filbert;
 
 public partial class Entity
 {
-    /// <summary>Whether this script is called. A change takes effect when the stage ends.</summary>
+    /// <summary>Whether the engine calls this script. A change takes effect when the stage ends.</summary>
     public bool Enabled
     {
-        get => Session.Required.Scripts.CallAbout(this).Send("Script.IsEnabled"u8).Get<bool>();
-        set => SetEnabled(Session.Required.Scripts.CallAbout(this), value);
+        get => Session.Required.Scripts.BeginScriptCall(this).Send("Script.IsEnabled"u8).Get<bool>();
+        set => SetEnabled(Session.Required.Scripts.BeginScriptCall(this), value);
     }
 
-    /// <summary>The first running script of class <typeparamref name="T"/> in the scene, or null.</summary>
+    /// <summary>Returns the first running script of a class or interface in the scene, or null.</summary>
     public static T? FindScript<T>()
         where T : class => Search<T>(null);
 
-    /// <summary>Refills a list with every running script of class <typeparamref name="T"/>.</summary>
+    /// <summary>Clears a list and fills it with every running script of a class or interface.</summary>
     public static void FindScripts<T>(List<T> found)
         where T : class
     {
@@ -28,15 +28,24 @@ public partial class Entity
         Search(found);
     }
 
-    /// <summary>This entity's first script of a class or interface, or null.</summary>
+    /// <summary>Returns this entity's first script of a class or interface, or null.</summary>
+    /// <remarks>
+    /// A script that has never been enabled has no object yet, so it is not found. Use <see cref="EnableScript"/> to
+    /// start it.
+    /// </remarks>
     public T? GetScript<T>()
         where T : class => IsAlive ? (T?)(object?)_session.Scripts.Find(Handle, typeof(T)) : throw Unusable();
 
-    /// <summary>Gets this entity's first script of a class or interface. A destroyed entity has none.</summary>
+    /// <summary>
+    /// Gets this entity's first script of a class or interface, and returns whether there is one. A destroyed entity
+    /// has none.
+    /// </summary>
     public bool TryGetScript<T>([NotNullWhen(true)] out T? script)
         where T : class => (script = IsAlive ? GetScript<T>() : null) is not null;
 
-    /// <summary>Adds a script, which has had <c>OnCreate</c> by the time that this returns.</summary>
+    /// <summary>
+    /// Adds a script to the entity and returns it. The script has had <c>OnCreate</c> when this returns.
+    /// </summary>
     public T AddScript<T>()
         where T : Entity, new()
     {
@@ -45,7 +54,7 @@ public partial class Entity
             throw new InvalidOperationException($"The entity \"{Name}\" is not active, so a script can't start on it.");
         }
         Call.New.Put(this).Put(typeof(T).FullName).Send("Script.Add"u8);
-        Admitted(this);
+        CreateAddedScripts(this);
         Entity? last = null;
         for (Script? script = _session.Scripts.FirstOn(Handle); script is not null; script = script.Next)
         {
@@ -58,27 +67,37 @@ public partial class Entity
     public void RemoveScript<T>()
         where T : Entity
     {
-        if (CallAboutFirst<T>().Send("Script.Remove"u8).Get<bool>())
+        if (BeginCallForFirst<T>().Send("Script.Remove"u8).Get<bool>())
         {
-            _session.Scripts.Admit(this, _session.ClassOf(typeof(T)));
+            _session.Scripts.CreateAdded(this, _session.ClassOf(typeof(T)));
         }
     }
 
     /// <summary>Sets <see cref="Enabled"/> for the first script of this class, even one that has never run.</summary>
     public void EnableScript<T>(bool enabled = true)
-        where T : Entity => SetEnabled(CallAboutFirst<T>(), enabled);
+        where T : Entity => SetEnabled(BeginCallForFirst<T>(), enabled);
 
-    /// <summary>Calls an action once, after some seconds of game time. It waits while the script is paused.</summary>
-    /// <param name="seconds">How long to wait.</param>
-    /// <param name="action">A method of this script, or a lambda that uses no local variable.</param>
+    /// <summary>Starts a timer that calls an action once, after some seconds of game time.</summary>
+    /// <remarks>
+    /// The timer ends with the script that started it, and is held back while that script is disabled or has failed. If
+    /// a hot reload removes its method, it ends with a warning.
+    /// </remarks>
+    /// <param name="seconds">The delay.</param>
+    /// <param name="action">
+    /// A method of this script, a static method, or a lambda that uses no local variable. Anything else throws.
+    /// </param>
     public TimerId After(float seconds, Action action) =>
         Session.Required.Api.Timers.Start(this, seconds, action, repeats: false);
 
-    /// <summary>Like <see cref="After"/>, but it repeats until it is cancelled, at most once a frame.</summary>
+    /// <summary>
+    /// Starts a timer like <see cref="After"/> that repeats until it is cancelled. It fires at most once a frame.
+    /// </summary>
     public TimerId Every(float seconds, Action action) =>
         Session.Required.Api.Timers.Start(this, seconds, action, repeats: true);
 
-    /// <summary>With no list, it stops at the first.</summary>
+    /// <summary>
+    /// Adds every match to the list and returns null. If the list is null, it returns the first match instead.
+    /// </summary>
     private static T? Search<T>(List<T>? found)
         where T : class
     {
@@ -99,14 +118,14 @@ public partial class Entity
         return null;
     }
 
-    private Call CallAboutFirst<T>() =>
+    private Call BeginCallForFirst<T>() =>
         IsAlive ? Call.New.Put(this).Put(_session.ClassOf(typeof(T))?.Name).Put(0u) : throw Unusable();
 
-    private void SetEnabled(Call aboutScript, bool enabled)
+    private void SetEnabled(Call scriptCall, bool enabled)
     {
-        if (aboutScript.Put(enabled).Send("Script.SetEnabled"u8).Get<bool>())
+        if (scriptCall.Put(enabled).Send("Script.SetEnabled"u8).Get<bool>())
         {
-            Admitted(this);
+            CreateAddedScripts(this);
         }
     }
 }

@@ -1,4 +1,4 @@
-// Random numbers that replay.
+// Deterministic random numbers.
 
 using System;
 using System.Collections.Generic;
@@ -6,38 +6,42 @@ using Filbert.Hosting;
 
 namespace Filbert;
 
-/// <summary>Random numbers that are part of the game's state. Every play starts from seed 0.</summary>
+/// <summary>
+/// Random numbers whose state is part of snapshots, so they repeat in a replay. Every play starts from seed 0.
+/// </summary>
 public static class Rng
 {
-    /// <summary>Starts the sequence that belongs to a seed.</summary>
+    /// <summary>Restarts the sequence from a seed.</summary>
     public static void Seed(long seed) => Call.New.Put(seed).Send("Rng.Seed"u8);
 
-    /// <summary>From 0 up to, but not including, 1.</summary>
+    /// <summary>Returns a random number that is at least 0 and less than 1.</summary>
     public static float Value() => (Next() >> 40) / (float)(1 << 24);
 
-    /// <summary>From <paramref name="min"/> up to <paramref name="max"/>.</summary>
+    /// <summary>Returns a random number between <paramref name="min"/> and <paramref name="max"/>.</summary>
     public static float Range(float min, float max) => min + (max - min) * Value();
 
-    /// <summary>From <paramref name="min"/> up to, but not including, <paramref name="max"/>.</summary>
+    /// <summary>
+    /// Returns a random integer that is at least <paramref name="min"/> and less than <paramref name="max"/>.
+    /// </summary>
     public static int Range(int min, int max)
     {
         ArgumentOutOfRangeException.ThrowIfGreaterThanOrEqual(min, max);
         return (int)(min + (long)Math.BigMul(Next(), (ulong)((long)max - min), out _));
     }
 
-    /// <summary>True with this probability, from 0 to 1.</summary>
+    /// <summary>Returns true with the given probability, from 0 to 1.</summary>
     public static bool Chance(float probability) => Value() < probability;
 
-    /// <summary>A vector of length 1.</summary>
+    /// <summary>Returns a random vector of length 1.</summary>
     public static Vector2 Direction() => Vector2.FromAngle(Value() * MathF.Tau);
 
-    /// <summary>A point within 1 of the origin, with every part of the disc as likely.</summary>
+    /// <summary>Returns a point that is uniformly distributed in the circle of radius 1 around the origin.</summary>
     public static Vector2 InCircle() => Direction() * MathF.Sqrt(Value());
 
-    /// <summary>One of the items.</summary>
+    /// <summary>Returns a random item of a list.</summary>
     public static T Pick<T>(IReadOnlyList<T> items) => items[Range(0, items.Count)];
 
-    /// <summary>Puts the items in a random order.</summary>
+    /// <summary>Puts the items of a list in a random order.</summary>
     public static void Shuffle<T>(IList<T> items)
     {
         for (int last = items.Count - 1; last > 0; last--)

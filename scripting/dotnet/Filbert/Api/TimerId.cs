@@ -1,4 +1,4 @@
-// A script's wait.
+// The handle of a script's timer.
 
 using Filbert.Hosting;
 
@@ -6,19 +6,22 @@ using Filbert.Hosting;
 
 namespace Filbert;
 
-/// <summary>A timer from <see cref="Entity.After"/> or <see cref="Entity.Every"/>. The default is one that has ended.</summary>
+/// <summary>
+/// The handle of a timer from <see cref="Entity.After"/> or <see cref="Entity.Every"/>. The default value is a timer
+/// that has ended.
+/// </summary>
 public readonly record struct TimerId
 {
     private readonly ulong _id;
 
-    /// <summary>Whether it will fire.</summary>
+    /// <summary>Whether the timer will still fire.</summary>
     public bool IsRunning => Left is not null;
 
-    /// <summary>The seconds until it next fires, or 0 if it has ended.</summary>
+    /// <summary>The seconds until the timer next fires, or 0 if it has ended.</summary>
     public float Remaining => Left ?? 0;
 
     private float? Left => Call.New.Put(_id).Send("Timer.Remaining"u8).Nullable(static (ref Reply r) => r.Get<float>());
 
-    /// <summary>Ends it, if it hasn't ended already.</summary>
+    /// <summary>Stops the timer, if it is still running.</summary>
     public void Cancel() => Call.New.Put(_id).Send("Timer.Cancel"u8);
 }

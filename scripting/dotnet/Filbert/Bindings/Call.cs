@@ -1,51 +1,52 @@
-// A call to a Rust function by name. src/host/calls.rs is the other half.
+// Builds and sends a call to a Rust function. src/host/calls.rs receives it.
 
 using System;
-using System.Buffers;
 using System.ComponentModel;
-using System.Runtime.InteropServices;
 using System.Text;
 
 #pragma warning disable CS1591 // It is public only for generated code.
 
 namespace Filbert.Hosting;
 
-/// <summary>Arguments in the binary form of Rust's reflection. It is not meant for use by hand.</summary>
+/// <summary>
+/// The arguments of a call to Rust. This adds entities and chaining to <see cref="MessageWriter"/>, for generated code.
+/// It is not meant for use by hand.
+/// </summary>
 [EditorBrowsable(EditorBrowsableState.Never)]
 public sealed unsafe class Call
 {
-    /// <summary>The handle of no entity.</summary>
+    /// <summary>The handle that stands for no entity.</summary>
     internal const ulong Dangling = uint.MaxValue;
 
-    private readonly ArrayBufferWriter<byte> _buffer = new();
+    private readonly MessageWriter _message = new();
 
     internal Call() { }
 
-    /// <summary>Starts a call. A session has one at a time, so evaluate the arguments first.</summary>
+    /// <summary>
+    /// Starts a call. Each session reuses one buffer, so evaluate any argument that calls the engine before this.
+    /// </summary>
     public static Call New
     {
         get
         {
             Call call = Session.Required.Api.Call;
-            call._buffer.ResetWrittenCount();
+            call._message.Clear();
             return call;
         }
     }
 
-    internal ReadOnlySpan<byte> Written => _buffer.WrittenSpan;
+    internal ReadOnlySpan<byte> Written => _message.Written;
 
     public Call Put<T>(T value)
         where T : unmanaged
     {
-        MemoryMarshal.Write(_buffer.GetSpan(sizeof(T)), in value);
-        _buffer.Advance(sizeof(T));
+        _message.Write(value);
         return this;
     }
 
     public Call Put(string? text)
     {
-        Put((long)Encoding.UTF8.GetByteCount(text ?? ""));
-        Encoding.UTF8.GetBytes(text.AsSpan(), _buffer);
+        _message.Text(text);
         return this;
     }
 
@@ -61,7 +62,7 @@ public sealed unsafe class Call
         where T : class => value is { } some ? put(Put(true), some) : Put(false);
 
     public Call PutList<T>(ReadOnlySpan<T> items, Func<Call, T, Call> put) =>
-        Put((long)items.Length).PutArray(items, items.Length, put);
+        PutCount(items.Length).PutArray(items, items.Length, put);
 
     public Call PutArray<T>(ReadOnlySpan<T> items, int count, Func<Call, T, Call> put)
     {
@@ -85,7 +86,7 @@ public sealed unsafe class Call
 
     internal static Reply Check(Session session, CallStatus status, ReadOnlySpan<byte> reply)
     {
-        session.FollowFrame();
+        session.SyncWithFrame();
         return status switch
         {
             CallStatus.Done => new Reply(session, reply),
@@ -96,8 +97,13 @@ public sealed unsafe class Call
 
     internal Call PutUtf8(ReadOnlySpan<byte> text)
     {
-        Put((long)text.Length);
-        _buffer.Write(text);
+        _message.Bytes(text);
+        return this;
+    }
+
+    internal Call PutCount(int count)
+    {
+        _message.Count(count);
         return this;
     }
 
@@ -116,4 +122,4 @@ public interface IReflected<T>
     Call Write(Call call);
 }
 
-internal enum CallStatus : byte { Done, Destroyed, Refused }
+internal enum CallStatus : byte { Done, Destroyed, Failed }

@@ -1,4 +1,4 @@
-// Calls scripts' methods by name for src/api/callbacks.rs, such as OnCollisionEnter.
+// Delivers the batches of Rust's Callbacks type, calling methods such as OnCollisionEnter by name.
 
 using System;
 using System.Collections.Generic;
@@ -23,7 +23,7 @@ internal sealed unsafe class Callbacks(Session session)
         while (!calls.Rest.IsEmpty)
         {
             (ulong handle, string method, string kind) = (calls.Get<ulong>(), calls.Text(), calls.Text());
-            // The request is in Rust's memory, so it stays where it is.
+            // The request is in Rust's memory, which the garbage collector never moves, so it needs no pinning.
             ReadOnlySpan<byte> bytes = calls.Bytes();
             var argument = new Bytes((byte*)Unsafe.AsPointer(ref MemoryMarshal.GetReference(bytes)), bytes.Length);
             if (!Call.New.Put(true).Put(handle).Send("Entity.IsListening"u8).Get<bool>())
@@ -52,20 +52,20 @@ internal sealed unsafe class Callbacks(Session session)
 
     private static Callee? Search(Type script, string name, string kind)
     {
-        bool hasNamesake = false;
+        bool foundByName = false;
         for (Type owner = script; owner != typeof(Entity); owner = owner.BaseType!)
         {
             IEnumerable<MethodInfo> named = owner.GetMethods(Declared).Where(method => method.Name == name);
             foreach (MethodInfo method in named.OrderByDescending(method => method.GetParameters().Length))
             {
-                hasNamesake = true;
+                foundByName = true;
                 if (method.ReturnType == typeof(void) && !method.IsGenericMethod && Bind(method, kind) is { } callee)
                 {
                     return callee;
                 }
             }
         }
-        if (hasNamesake)
+        if (foundByName)
         {
             string takes = kind == "" ? "nothing" : $"nothing or one {kind}";
             Log.Warning($"{script}.{name} is not called: it must return void, and take {takes}");
@@ -82,7 +82,8 @@ internal sealed unsafe class Callbacks(Session session)
             [var type] when type == typeof(Entity) && kind == "Entity" =>
                 (script, argument) => ((delegate*<Entity, Entity, void>)address)(script, argument.Entity()),
             [var type] when type == typeof(Hazel.Entity) && kind == "Entity" => (script, argument) =>
-                ((delegate*<Entity, Entity, void>)address)(script, Session.Required.Api.HazelEntity(argument.Get<ulong>())),
+                ((delegate*<Entity, Entity, void>)address)(
+                    script, Session.Required.Api.HazelEntity(argument.Get<ulong>())),
             [var type] when type == typeof(string) && kind == "String" =>
                 (script, argument) => ((delegate*<Entity, string, void>)address)(script, argument.Text()),
             [var type] when type.GetInterface(typeof(IReflected<>).Name) is not null =>

@@ -1,4 +1,4 @@
-// Rust's Value, to and from any C# type.
+// Converts between Rust's dynamically typed Value and any C# type.
 
 using System;
 using System.Buffers.Binary;
@@ -12,30 +12,30 @@ namespace Filbert.Hosting;
 
 internal static class DynamicValues
 {
-    private const int DeepestObject = 32;
+    private const int MaxDepth = 32;
 
     private const BindingFlags Own = BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic;
 
-    private enum Tag : byte { Bool, Int, UInt, F32, F64, String, Entity, Asset, Option, List, Struct, Variant }
-
-    /// <summary>A value as Rust sent it, before its C# type is known.</summary>
-    public static object? Read(ref Reply reply) => reply.Get<Tag>() switch
+    /// <summary>
+    /// Reads a value without knowing which C# type it is meant for. <see cref="Convert"/> does the rest.
+    /// </summary>
+    public static object? Read(ref Reply reply) => reply.Get<ValueTag>() switch
     {
-        Tag.Bool => reply.Get<bool>(),
-        Tag.Int => reply.Get<long>(),
-        Tag.UInt => reply.Get<ulong>(),
-        Tag.F32 => reply.Get<float>(),
-        Tag.F64 => reply.Get<double>(),
-        Tag.String => reply.Text(),
-        Tag.Entity => reply.Entity() is { Handle: not Call.Dangling } entity ? entity : null,
-        Tag.Asset => new AssetBits(BinaryPrimitives.ReverseEndianness(reply.Get<UInt128>())),
-        Tag.Option => reply.Get<bool>() ? Read(ref reply) : null,
-        Tag.List => reply.List(Read),
-        Tag.Struct => ReadFields(ref reply),
+        ValueTag.Bool => reply.Get<bool>(),
+        ValueTag.Int => reply.Get<long>(),
+        ValueTag.UInt => reply.Get<ulong>(),
+        ValueTag.F32 => reply.Get<float>(),
+        ValueTag.F64 => reply.Get<double>(),
+        ValueTag.String => reply.Text(),
+        ValueTag.Entity => reply.Entity() is { Handle: not Call.Dangling } entity ? entity : null,
+        ValueTag.Asset => new AssetBits(BinaryPrimitives.ReverseEndianness(reply.Get<UInt128>())),
+        ValueTag.Option => reply.Get<bool>() ? Read(ref reply) : null,
+        ValueTag.List => reply.List(Read),
+        ValueTag.Struct => ReadFields(ref reply),
         _ => (reply.Text(), ReadFields(ref reply)).Item1,
     };
 
-    /// <summary>Whether a value is of this type already, taking all integers as one.</summary>
+    /// <summary>Whether a value already has this type. All integer types count as the same.</summary>
     public static bool IsLike(object? value, Type type) =>
         value?.GetType() == type || (value is long or ulong && IsInteger(type));
 
@@ -68,29 +68,30 @@ internal static class DynamicValues
         };
     }
 
-    public static void Write(Call call, object? value) => Write(call, value, DeepestObject);
+    public static void Write(Call call, object? value) => Write(call, value, MaxDepth);
 
     private static Call Write(Call call, object? value, int depth) => value switch
     {
         _ when depth == 0 => throw new MismatchException("the value is nested too deeply, or refers to itself"),
-        null => call.Put(Tag.Option).Put(false),
-        bool flag => call.Put(Tag.Bool).Put(flag),
-        sbyte or short or int or long => call.Put(Tag.Int).Put(System.Convert.ToInt64(value)),
-        byte or ushort or char or uint or ulong => call.Put(Tag.UInt).Put(System.Convert.ToUInt64(value)),
-        float number => call.Put(Tag.F32).Put(number),
-        double number => call.Put(Tag.F64).Put(number),
-        string text => call.Put(Tag.String).Put(text),
+        null => call.Put(ValueTag.Option).Put(false),
+        bool flag => call.Put(ValueTag.Bool).Put(flag),
+        sbyte or short or int or long => call.Put(ValueTag.Int).Put(System.Convert.ToInt64(value)),
+        byte or ushort or char or uint or ulong => call.Put(ValueTag.UInt).Put(System.Convert.ToUInt64(value)),
+        float number => call.Put(ValueTag.F32).Put(number),
+        double number => call.Put(ValueTag.F64).Put(number),
+        string text => call.Put(ValueTag.String).Put(text),
         Enum flags when flags.GetType().IsDefined(typeof(FlagsAttribute)) =>
             Write(call, System.Convert.ChangeType(flags, flags.GetTypeCode()), depth),
         EntityId id => Write(call, id.Entity, depth),
-        Enum member => call.Put(Tag.Variant).Put(member.ToString()).Put(0L),
-        Entity entity => call.Put(Tag.Entity).Put(entity),
-        AssetBits asset => call.Put(Tag.Asset).Put(BinaryPrimitives.ReverseEndianness(asset.Value)),
+        Enum member => call.Put(ValueTag.Variant).Put(member.ToString()).PutCount(0),
+        Entity entity => call.Put(ValueTag.Entity).Put(entity),
+        AssetBits asset => call.Put(ValueTag.Asset).Put(BinaryPrimitives.ReverseEndianness(asset.Value)),
         _ when IsAsset(value.GetType()) => Write(call, value.GetType().GetFields(Own)[0].GetValue(value), depth),
         _ when IsVector(value.GetType()) =>
             Write(call, Array.ConvertAll(value.GetType().GetFields(Own), field => field.GetValue(value)), depth),
-        ICollection items => call.Put(Tag.List).PutList<object?>([.. items], (c, item) => Write(c, item, depth - 1)),
-        _ when HasFields(value.GetType()) => call.Put(Tag.Struct).PutList<FieldInfo>(
+        ICollection items =>
+            call.Put(ValueTag.List).PutList<object?>([.. items], (c, item) => Write(c, item, depth - 1)),
+        _ when HasFields(value.GetType()) => call.Put(ValueTag.Struct).PutList<FieldInfo>(
             [.. Fields(value.GetType())], (c, field) => Write(c.Put(NameOf(field)), field.GetValue(value), depth - 1)),
         _ => throw new MismatchException($"a {value.GetType().Name} can't be given to Rust"),
     };
@@ -144,7 +145,7 @@ internal static class DynamicValues
     private static IEnumerable<FieldInfo> Fields(Type? type) =>
         type is null ? [] : Fields(type.BaseType).Concat(type.GetFields(Own | BindingFlags.DeclaredOnly));
 
-    /// <summary>An auto-property's field goes by the property's name.</summary>
+    /// <summary>A field's name. An auto-property's backing field takes the name of the property.</summary>
     private static string NameOf(FieldInfo field) => field.Name.TrimStart('<').Split('>')[0];
 
     private static bool IsInteger(Type type) =>
@@ -155,7 +156,10 @@ internal static class DynamicValues
     private static bool IsVector(Type type) => type.Assembly == typeof(Entity).Assembly
         && (type.Name.StartsWith("Vector") || type == typeof(Quaternion) || type == typeof(Color));
 
-    /// <summary>The fields of .NET's own types are not for others to see.</summary>
+    /// <summary>
+    /// Whether a type is converted field by field. Only tuples and the scripts' own types are, since the fields of
+    /// .NET's types are private details.
+    /// </summary>
     private static bool HasFields(Type type) =>
         (type.Assembly.IsCollectible || type.IsAssignableTo(typeof(ITuple)))
         && !type.IsEnum && !type.IsAbstract && !type.IsAssignableTo(typeof(Entity));

@@ -1,4 +1,4 @@
-// Makes objects, calls methods and reaches members for src/api/objects.rs.
+// Creates objects, calls methods and accesses members by name, for ScriptObject in src/objects.rs.
 
 using System;
 using System.Collections.Generic;
@@ -13,13 +13,13 @@ internal sealed class Objects(Session session)
     // Shared by all sessions, so that an id from one never finds an object in another.
     private static ulong s_lastId;
 
-    private readonly Dictionary<ulong, object> _made = [];
+    private readonly Dictionary<ulong, object> _created = [];
 
-    private enum Target : uint { Class = 1, Script, Made }
+    private enum Target : uint { Class = 1, Script, Created }
 
     private enum Outcome : byte { Done, Mismatch, Exception }
 
-    public ReadOnlySpan<byte> Answer(Request what, scoped ref Reply request)
+    public ReadOnlySpan<byte> Handle(Request what, scoped ref Reply request)
     {
         try
         {
@@ -30,7 +30,7 @@ internal sealed class Objects(Session session)
             switch (what)
             {
                 case Request.Create:
-                    _made[id = Interlocked.Increment(ref s_lastId)] = Create(type, values);
+                    _created[id = Interlocked.Increment(ref s_lastId)] = Create(type, values);
                     reply.Put(id);
                     break;
                 case Request.Call:
@@ -43,7 +43,7 @@ internal sealed class Objects(Session session)
                     Set(Members(type, instance, member)[0], instance, values[0]);
                     break;
                 default:
-                    _made.Remove(id);
+                    _created.Remove(id);
                     break;
             }
             return reply.Written;
@@ -73,8 +73,9 @@ internal sealed class Objects(Session session)
     {
         (MethodInfo method, object?[] arguments) = Choose(methods, values);
         object? result = method.Invoke(instance, arguments);
-        reply.Put(values.Length + 1L);
-        foreach ((ParameterInfo parameter, object? argument) in method.GetParameters().Zip(arguments).Take(values.Length))
+        reply.PutCount(values.Length + 1);
+        foreach ((ParameterInfo parameter, object? argument)
+            in method.GetParameters().Zip(arguments).Take(values.Length))
         {
             WriteIf(parameter.ParameterType.IsByRef, argument);
         }
@@ -90,13 +91,16 @@ internal sealed class Objects(Session session)
         }
     }
 
-    /// <summary>Of the overloads that the values fit, the first that needs the fewest changes of type.</summary>
+    /// <summary>
+    /// Chooses the overload that accepts the values with the fewest type conversions, and converts them.
+    /// </summary>
     private static (T Method, object?[] Arguments) Choose<T>(IEnumerable<T> overloads, object?[] values)
         where T : MethodBase
     {
         string reason = $"nothing of that name takes {values.Length} arguments";
-        int Changes(T method) => method.GetParameters().Zip(values).Count(p => !DynamicValues.IsLike(p.Second, p.First.ParameterType));
-        foreach (T method in overloads.Where(method => !method.ContainsGenericParameters).OrderBy(Changes))
+        int Conversions(T method) =>
+            method.GetParameters().Zip(values).Count(p => !DynamicValues.IsLike(p.Second, p.First.ParameterType));
+        foreach (T method in overloads.Where(method => !method.ContainsGenericParameters).OrderBy(Conversions))
         {
             ParameterInfo[] parameters = method.GetParameters();
             if (parameters.Length < values.Length || !parameters.Skip(values.Length).All(p => p.HasDefaultValue))
@@ -140,7 +144,9 @@ internal sealed class Objects(Session session)
         }
     }
 
-    /// <summary>The members with this name, the class's own first. There is at least one.</summary>
+    /// <summary>
+    /// Returns the members with this name, the class's own before inherited ones. It throws if there are none.
+    /// </summary>
     private static List<MemberInfo> Members(Type type, object? instance, string name)
     {
         BindingFlags flags = BindingFlags.Public | BindingFlags.NonPublic | BindingFlags.DeclaredOnly
@@ -158,9 +164,9 @@ internal sealed class Objects(Session session)
     {
         var target = request.Get<Target>();
         ulong id = target == Target.Class ? 0 : request.Get<ulong>();
-        if (target == Target.Made)
+        if (target == Target.Created)
         {
-            object made = _made.GetValueOrDefault(id) ?? throw new MismatchException("the object is gone");
+            object made = _created.GetValueOrDefault(id) ?? throw new MismatchException("the object is gone");
             return (made.GetType(), made, id);
         }
         string name = request.Text();
@@ -173,5 +179,7 @@ internal sealed class Objects(Session session)
     }
 }
 
-/// <summary>What Rust asked for isn't there, or its values don't fit.</summary>
+/// <summary>
+/// Thrown when the class, object or member that Rust named doesn't exist, or the values don't fit it.
+/// </summary>
 internal sealed class MismatchException(string message) : Exception(message);

@@ -1,33 +1,35 @@
-// Values from Rust, in the binary form of its reflection.
+// Reads the result of a call to a Rust function.
 
 using System;
 using System.Collections.Generic;
 using System.ComponentModel;
-using System.Runtime.InteropServices;
 
 #pragma warning disable CS1591 // It is public only for generated code.
 
 namespace Filbert.Hosting;
 
-/// <summary>What a <see cref="Call"/> gave. It is not meant for use by hand.</summary>
+/// <summary>
+/// The result of a <see cref="Call"/>. This adds entities and cached strings to <see cref="MessageReader"/>, for
+/// generated code. It is not meant for use by hand.
+/// </summary>
 [EditorBrowsable(EditorBrowsableState.Never)]
 public ref struct Reply
 {
     private readonly Session _session;
-    private ReadOnlySpan<byte> _rest;
+    private MessageReader _message;
 
     internal Reply(Session session, ReadOnlySpan<byte> bytes)
     {
         _session = session;
-        _rest = bytes;
+        _message = new MessageReader(bytes);
     }
 
     public delegate T Reader<T>(ref Reply reply);
 
-    internal readonly ReadOnlySpan<byte> Rest => _rest;
+    internal readonly ReadOnlySpan<byte> Rest => _message.Rest;
 
-    public unsafe T Get<T>()
-        where T : unmanaged => MemoryMarshal.Read<T>(Take(sizeof(T)));
+    public T Get<T>()
+        where T : unmanaged => _message.Read<T>();
 
     public string Text() => _session.Api.Text(Bytes());
 
@@ -65,14 +67,7 @@ public ref struct Reply
 
     internal Entity? OptionalEntity() => Get<bool>() ? Entity() : null;
 
-    internal int Count() => checked((int)Get<long>());
+    internal int Count() => _message.Count();
 
-    internal ReadOnlySpan<byte> Bytes() => Take(Count());
-
-    private ReadOnlySpan<byte> Take(int length)
-    {
-        ReadOnlySpan<byte> taken = _rest[..length];
-        _rest = _rest[length..];
-        return taken;
-    }
+    internal ReadOnlySpan<byte> Bytes() => _message.Bytes();
 }

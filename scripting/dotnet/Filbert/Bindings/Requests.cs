@@ -1,4 +1,4 @@
-// What src/api/ asks of C#.
+// Dispatches the requests that Rust makes through Exports.HandleRequest.
 
 using System;
 
@@ -8,7 +8,7 @@ internal enum Request { FireTimers, Callbacks, Create, Call, Get, Set, Release }
 
 internal static class Requests
 {
-    public static ReadOnlySpan<byte> Answer(Session session, Request what, ReadOnlySpan<byte> bytes)
+    public static ReadOnlySpan<byte> Handle(Session session, Request what, ReadOnlySpan<byte> bytes)
     {
         var request = new Reply(session, bytes);
         switch (what)
@@ -20,7 +20,7 @@ internal static class Requests
                 session.Api.Callbacks.Deliver(ref request);
                 return [];
             default:
-                return session.Api.Objects.Answer(what, ref request);
+                return session.Api.Objects.Handle(what, ref request);
         }
     }
 }

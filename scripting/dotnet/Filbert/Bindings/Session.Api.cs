@@ -1,4 +1,4 @@
-// The session's part in the API.
+// The part of a session that the scripting API uses.
 
 using System;
 using System.Linq;
@@ -12,6 +12,7 @@ internal sealed partial class Session
     public SessionApi Api => _api ??= new SessionApi(this);
 
     /// <summary>The type with this full name among the scripts and their libraries.</summary>
-    public Type? FindType(string name) =>
-        name == "" ? null : _context?.Loaded.Select(assembly => assembly.GetType(name)).FirstOrDefault(type => type is not null);
+    public Type? FindType(string name) => name == ""
+        ? null
+        : _context?.Loaded.Select(assembly => assembly.GetType(name)).FirstOrDefault(type => type is not null);
 }

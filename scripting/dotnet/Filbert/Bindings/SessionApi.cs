@@ -1,4 +1,4 @@
-// What a session reuses so that a steady frame allocates nothing. None of it is the game's state.
+// The objects that a session caches so that a steady frame allocates nothing. None of them is game state.
 
 using System;
 using System.Collections.Generic;
@@ -8,12 +8,12 @@ namespace Filbert.Hosting;
 
 internal sealed class SessionApi(Session session)
 {
-    private const int LongestKeptText = 128;
-    private const int MostKeptTexts = 4096;
+    private const int MaxCachedTextLength = 128;
+    private const int MaxCachedTexts = 4096;
 
     private readonly HashSet<string> _texts = [];
-    private readonly Entity _nobody = new(session, Call.Dangling);
-    private Known[] _byIndex = [];
+    private readonly Entity _none = new(session, Call.Dangling);
+    private CachedEntity[] _byIndex = [];
 
     public Call Call { get; } = new();
 
@@ -23,18 +23,18 @@ internal sealed class SessionApi(Session session)
 
     public Objects Objects { get; } = new(session);
 
-    /// <summary>The string with these bytes, which is the same object as last time if it is short.</summary>
+    /// <summary>Decodes UTF-8. Short strings are cached, so reading the same text again allocates nothing.</summary>
     public string Text(ReadOnlySpan<byte> utf8)
     {
-        if (utf8.Length > LongestKeptText)
+        if (utf8.Length > MaxCachedTextLength)
         {
             return Encoding.UTF8.GetString(utf8);
         }
-        Span<char> chars = stackalloc char[LongestKeptText];
+        Span<char> chars = stackalloc char[MaxCachedTextLength];
         chars = chars[..Encoding.UTF8.GetChars(utf8, chars)];
         if (!_texts.GetAlternateLookup<ReadOnlySpan<char>>().TryGetValue(chars, out string? text))
         {
-            if (_texts.Count == MostKeptTexts)
+            if (_texts.Count == MaxCachedTexts)
             {
                 _texts.Clear();
             }
@@ -43,50 +43,53 @@ internal sealed class SessionApi(Session session)
         return text;
     }
 
-    public Entity Entity(ulong handle) => IsNobody(handle) ? _nobody : Slot(handle).Entity!;
+    public Entity Entity(ulong handle) => IsNone(handle) ? _none : CacheEntry(handle).Entity!;
 
-    public Hazel.Entity HazelEntity(ulong handle) => Slot(handle).Hazel ??= new Hazel.Entity(session, handle);
+    public Hazel.Entity HazelEntity(ulong handle) => CacheEntry(handle).Hazel ??= new Hazel.Entity(session, handle);
 
     public T View<T>(ulong handle)
         where T : Component, new()
     {
-        if (IsNobody(handle))
+        if (IsNone(handle))
         {
             throw new EntityDestroyedException();
         }
-        ref Known known = ref Slot(handle);
-        foreach (Component view in known.Views)
+        ref CachedEntity cached = ref CacheEntry(handle);
+        foreach (Component view in cached.Views)
         {
             if (view is T wanted)
             {
                 return wanted;
             }
         }
-        var made = new T { Entity = known.Entity! };
-        known.Views = [.. known.Views, made];
+        var made = new T { Entity = cached.Entity! };
+        cached.Views = [.. cached.Views, made];
         return made;
     }
 
-    // No entity has generation 0, and the index of such a handle may be anything.
-    private static bool IsNobody(ulong handle) => handle <= uint.MaxValue;
+    // No entity has generation 0. Such a handle's index may be anything, so it must not be used to index the cache.
+    public static bool IsNone(ulong handle) => handle <= uint.MaxValue;
 
-    /// <summary>A handle's low half is a small index, which is used again once its entity is gone.</summary>
-    private ref Known Slot(ulong handle)
+    /// <summary>
+    /// Returns an entity's cache entry. The low half of a handle is an index that is reused after the entity is gone,
+    /// so a stale entry is replaced.
+    /// </summary>
+    private ref CachedEntity CacheEntry(ulong handle)
     {
         int index = (int)handle;
         if (index >= _byIndex.Length)
         {
             Array.Resize(ref _byIndex, Math.Max(index + 1, _byIndex.Length * 2));
         }
-        ref Known known = ref _byIndex[index];
-        if (known.Entity?.Handle != handle)
+        ref CachedEntity cached = ref _byIndex[index];
+        if (cached.Entity?.Handle != handle)
         {
-            known = new Known { Entity = new Entity(session, handle), Views = [] };
+            cached = new CachedEntity { Entity = new Entity(session, handle), Views = [] };
         }
-        return ref known;
+        return ref cached;
     }
 
-    private struct Known
+    private struct CachedEntity
     {
         public Entity? Entity;
         public Hazel.Entity? Hazel;

@@ -1,4 +1,4 @@
-// Turns a timer's action into names for src/api/builtin/timers.rs to keep, and back.
+// Converts a timer's delegate to a type name and a method name, and back. src/bindings/timers.rs stores the names.
 
 using System;
 using System.Collections.Generic;
@@ -16,7 +16,7 @@ internal sealed class Timers(Session session)
 
     private readonly Dictionary<(Type Script, string Owner, string Name), Callee?> _methods = [];
 
-    private StableNames Names => session.Catalog.Names;
+    private StableNames Names => session.TypeCache.Names;
 
     public TimerId Start(Entity script, float seconds, Action action, bool repeats)
     {
@@ -26,24 +26,26 @@ internal sealed class Timers(Session session)
         }
         MethodInfo method = action.Method;
         (string owner, string name) = (Names.Of(method.DeclaringType ?? typeof(object)), Names.Of(method));
-        bool isOurs = action.Target is null || ReferenceEquals(action.Target, script) || HoldsNothing(action.Target.GetType());
-        if (!action.HasSingleTarget || !isOurs || Find(script.GetType(), owner, name) is null)
+        bool hasValidTarget = action.Target is null || ReferenceEquals(action.Target, script)
+            || IsNonCapturingClosure(action.Target.GetType());
+        if (!action.HasSingleTarget || !hasValidTarget || Find(script.GetType(), owner, name) is null)
         {
             throw new ArgumentException(
                 "A timer's action must be a method of this script, or a lambda that uses no local variable. "
                 + "Keep what it needs in a field.");
         }
-        Call call = session.Scripts.CallAbout(script).Put(owner).Put(name);
+        Call call = session.Scripts.BeginScriptCall(script).Put(owner).Put(name);
         call.Put(session.Scripts.ScriptOf(script)!.Id).Put(seconds).Put(repeats);
         return call.Send("Timer.Start"u8).Get<TimerId>();
     }
 
-    public void Fire(ref Reply ids)
+    /// <summary>Calls the timers in a list of <c>DueTimer</c> messages.</summary>
+    public void Fire(ref Reply due)
     {
-        while (!ids.Rest.IsEmpty)
+        for (int left = due.Count(); left > 0; left--)
         {
-            (ulong timer, Script? script) = (ids.Get<ulong>(), session.Scripts.ById[(int)ids.Get<ulong>()]);
-            // The timer of a script that is paused, or that failed and may yet be mended, stays due.
+            (ulong timer, Script? script) = (due.Get<ulong>(), session.Scripts.ById[due.Get<int>()]);
+            // The timer stays due if its script is disabled, or has failed and may be fixed by a reload.
             if (script is not { IsStopped: false, IsRemoved: false } || !script.Class.Calls(script))
             {
                 continue;
@@ -51,7 +53,7 @@ internal sealed class Timers(Session session)
             Reply action = Call.New.Put(timer).Send("Timer.Fire"u8);
             if (action.Get<bool>())
             {
-                // The script's address comes first.
+                // Skip the script's address, which comes before the names.
                 _ = (action.Get<ulong>(), action.Text(), action.Get<uint>());
                 session.CallOne(script, (this, timer, action.Text(), action.Text()), Invoke);
             }
@@ -75,8 +77,8 @@ internal sealed class Timers(Session session)
         }
     }
 
-    /// <summary>The compiler puts lambdas that use nothing in a class like this.</summary>
-    private static bool HoldsNothing(Type type) => type.Name == "<>c";
+    /// <summary>Whether this is the class in which the C# compiler puts lambdas that capture nothing.</summary>
+    private static bool IsNonCapturingClosure(Type type) => type.Name == "<>c";
 
     private Callee? Find(Type script, string owner, string name)
     {
@@ -94,11 +96,11 @@ internal sealed class Timers(Session session)
         {
             owner = owner.BaseType;
         }
-        Type? type = owner ?? session.Catalog.Resolve(ownerName);
+        Type? type = owner ?? session.TypeCache.Resolve(ownerName);
         IEnumerable<MethodInfo> actions = (type?.GetMethods(Any) ?? [])
             .Where(m => !m.IsGenericMethod && m.GetParameters() is [] && m.ReturnType == typeof(void));
         MethodInfo? method = Names.Find(actions, name);
-        if (method is null || (owner is null && !method.IsStatic && !HoldsNothing(type!)))
+        if (method is null || (owner is null && !method.IsStatic && !IsNonCapturingClosure(type!)))
         {
             return null;
         }

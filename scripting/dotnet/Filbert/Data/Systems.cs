@@ -1,17 +1,19 @@
-// What marks structs as components and static methods as systems.
+// The attributes that mark structs as components and static methods as systems.
 
 using System;
 
 namespace Filbert;
 
 /// <summary>
-/// Makes an unmanaged struct a component: it lives in the engine's tables, the inspector and scene files.
+/// Makes an unmanaged struct a component. The engine stores it in its tables, shows it in the inspector and saves it in
+/// scene files.
 /// </summary>
 [AttributeUsage(AttributeTargets.Struct)]
 public sealed class ComponentAttribute : Attribute;
 
 /// <summary>
-/// Lets systems take a game's Rust component as this struct, whose numbers must lie just as that one's do.
+/// Lets systems access one of the game's Rust components through this struct. Both must have the same numeric fields at
+/// the same offsets.
 /// </summary>
 /// <param name="name">The Rust component's name, as in scene files.</param>
 [AttributeUsage(AttributeTargets.Struct)]
@@ -24,13 +26,13 @@ public sealed class RustComponentAttribute(string name) : Attribute
 /// <summary>The parts of a frame in which a system can run.</summary>
 public enum Stage
 {
-    /// <summary>Each fixed step, before physics.</summary>
+    /// <summary>Runs in each fixed step, before physics.</summary>
     FixedUpdate,
 
-    /// <summary>Each frame.</summary>
+    /// <summary>Runs once a frame.</summary>
     Update,
 
-    /// <summary>Each frame after that, before transforms propagate.</summary>
+    /// <summary>Runs once a frame, after <see cref="Update"/> and before world transforms are computed.</summary>
     LateUpdate,
 }
 
@@ -38,42 +40,42 @@ public enum Stage
 /// Makes a static method a system, called on batches of the entities that have all of its components.
 /// </summary>
 /// <remarks>
-/// It may take a <c>Span</c> of each component that it writes, a <c>ReadOnlySpan</c> of each that it reads or of
-/// <see cref="EntityId"/>, a <c>float</c> for the seconds to advance by, and a <see cref="SystemTime"/>. The spans are
-/// of one length. Batches run on many threads at once.
+/// The method takes a <c>Span</c> of each component that it writes, and a <c>ReadOnlySpan</c> of each that it reads.
+/// It may also take a <c>ReadOnlySpan</c> of <see cref="EntityId"/>, a <c>float</c> for the time step in seconds, and a
+/// <see cref="SystemTime"/>. All of the spans have the same length. Batches run on many threads at once.
 /// </remarks>
-/// <param name="stage">When it runs.</param>
+/// <param name="stage">The stage in which the system runs.</param>
 [AttributeUsage(AttributeTargets.Method)]
 public sealed class SystemAttribute(Stage stage = Stage.Update) : Attribute
 {
-    /// <summary>When it runs.</summary>
+    /// <summary>The stage in which the system runs.</summary>
     public Stage Stage { get; } = stage;
 }
 
-/// <summary>Limits a system to entities that have this component too.</summary>
+/// <summary>Limits a system to entities that also have the component <typeparamref name="T"/>.</summary>
 /// <typeparam name="T">A component.</typeparam>
 [AttributeUsage(AttributeTargets.Method, AllowMultiple = true)]
 public sealed class WithAttribute<T> : Attribute;
 
-/// <summary>Limits a system to entities that lack this component.</summary>
+/// <summary>Limits a system to entities that don't have the component <typeparamref name="T"/>.</summary>
 /// <typeparam name="T">A component.</typeparam>
 [AttributeUsage(AttributeTargets.Method, AllowMultiple = true)]
 public sealed class WithoutAttribute<T> : Attribute;
 
-/// <summary>The game's clock, for a system.</summary>
+/// <summary>The game's clock, as a parameter of a system. Times are in seconds.</summary>
 public readonly record struct SystemTime
 {
-    // The engine fills it in, in this order.
+    // Rust fills this struct in, so the order of the properties must match SystemTime in src/host/abi.rs.
 
-    /// <summary>The length of this frame or fixed step, in seconds.</summary>
+    /// <summary>The duration of this frame or fixed step.</summary>
     public float Delta { get; init; }
 
-    /// <summary>The length of a fixed step.</summary>
+    /// <summary>The duration of one fixed step.</summary>
     public float FixedStep { get; init; }
 
     /// <summary>The time since play began.</summary>
     public double Elapsed { get; init; }
 
-    /// <summary>How many frames have begun.</summary>
+    /// <summary>The number of frames that have begun.</summary>
     public long Frame { get; init; }
 }

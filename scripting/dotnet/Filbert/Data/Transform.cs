@@ -4,16 +4,16 @@ using System.Runtime.InteropServices;
 
 namespace Filbert;
 
-/// <summary>An entity's place relative to its parent. A system takes a span of these.</summary>
-// The engine aligns the rotation for SIMD.
+/// <summary>An entity's position, rotation and scale relative to its parent, as systems see them.</summary>
+// The offsets match the Rust struct, which aligns the rotation for SIMD.
 [StructLayout(LayoutKind.Explicit, Size = 48)]
 public struct Transform
 {
-    /// <summary>The position.</summary>
+    /// <summary>The position, relative to the parent.</summary>
     [FieldOffset(0)]
     public Vector3 Translation;
 
-    /// <summary>The rotation.</summary>
+    /// <summary>The rotation, relative to the parent.</summary>
     [FieldOffset(16)]
     public Quaternion Rotation;
 

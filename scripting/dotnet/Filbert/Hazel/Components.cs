@@ -5,7 +5,7 @@ using Filbert.Hosting;
 
 namespace Hazel;
 
-/// <summary>A view of one of an entity's components.</summary>
+/// <summary>The base class of Hazel's components, which are views of Filbert's.</summary>
 public abstract class Component : Filbert.Component
 {
     /// <summary>The entity that has the component.</summary>
@@ -20,7 +20,7 @@ public abstract class Component : Filbert.Component
         where T : unmanaged => WriteField(field).Put(value).Send("Component.Set"u8);
 }
 
-/// <summary>An entity's transform.</summary>
+/// <summary>A view of an entity's transform.</summary>
 public class TransformComponent : Component
 {
     /// <summary>The position, relative to the parent.</summary>
@@ -34,26 +34,26 @@ public class TransformComponent : Component
     protected override ReadOnlySpan<byte> ComponentName => "Transform"u8;
 }
 
-/// <summary>An entity's rigid body.</summary>
+/// <summary>A view of an entity's <c>RigidBody</c>.</summary>
 public class Rigidbody2DComponent : Component
 {
-    /// <summary>What moves a body.</summary>
+    /// <summary>The ways in which a body can move.</summary>
     public enum BodyType
     {
-        /// <summary>Nothing.</summary>
+        /// <summary>The body never moves.</summary>
         Static,
 
-        /// <summary>Gravity and collisions.</summary>
+        /// <summary>Gravity, forces and collisions move the body.</summary>
         Dynamic,
 
-        /// <summary>Only its velocity.</summary>
+        /// <summary>Only its own velocity moves the body.</summary>
         Kinematic,
     }
 
-    /// <summary>Metres a second.</summary>
+    /// <summary>The velocity in metres a second. An impulse shows here only after the next step.</summary>
     public Vector2 LinearVelocity => ReadField("linear_velocity"u8).Get<Vector2>();
 
-    /// <summary>What moves it.</summary>
+    /// <summary>Whether the body is static, dynamic or kinematic.</summary>
     public BodyType Type
     {
         get => (BodyType)Renumber(ReadField("kind"u8).Get<int>());
@@ -63,29 +63,34 @@ public class Rigidbody2DComponent : Component
     /// <inheritdoc/>
     protected override ReadOnlySpan<byte> ComponentName => "RigidBody"u8;
 
-    /// <summary>Strikes it at a point of the world in the next step. The body always wakes.</summary>
+    /// <summary>
+    /// Applies an impulse at a point in world space, in the next step. The body wakes whatever <paramref name="wake"/>
+    /// is.
+    /// </summary>
     public void ApplyLinearImpulse(Vector2 impulse, Vector2 worldPosition, bool wake) =>
         Call.New.Put(Owner).Put(impulse).Put(true).Put(worldPosition).Send("RigidBody.ApplyImpulse/2"u8);
 
-    /// <summary>Strikes it at its centre of mass in the next step. The body always wakes.</summary>
+    /// <summary>
+    /// Applies an impulse at the centre of mass, in the next step. The body wakes whatever <paramref name="wake"/> is.
+    /// </summary>
     public void ApplyLinearImpulse(Vector2 impulse, bool wake) =>
         Call.New.Put(Owner).Put(impulse).Put(false).Send("RigidBody.ApplyImpulse/2"u8);
 
-    /// <summary>Filbert has Kinematic before Dynamic.</summary>
+    /// <summary>Converts between the two enums, in either direction. Filbert lists Kinematic before Dynamic.</summary>
     private static int Renumber(int kind) => kind == 0 ? 0 : 3 - kind;
 }
 
-/// <summary>An entity's text.</summary>
+/// <summary>A view of an entity's <c>Text</c>.</summary>
 public class TextComponent : Component
 {
-    /// <summary>What it says.</summary>
+    /// <summary>The text that is shown.</summary>
     public string Text
     {
         get => ReadField("text"u8).Text();
         set => WriteField("text"u8).Put(value).Send("Component.Set"u8);
     }
 
-    /// <summary>Red, green, blue and opacity.</summary>
+    /// <summary>The text's colour, as red, green, blue and opacity.</summary>
     public Vector4 Color
     {
         get => ReadField("color"u8).Get<Vector4>();

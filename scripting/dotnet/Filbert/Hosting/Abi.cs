@@ -1,4 +1,4 @@
-// The layouts shared with Rust. src/host/abi.rs holds the other half: change both, and the version.
+// The structs shared with Rust. They must match src/host/abi.rs: change both files, and the version number in each.
 
 using System;
 using System.Runtime.CompilerServices;
@@ -9,24 +9,24 @@ using System.Runtime.CompilerServices;
 
 namespace Filbert.Hosting;
 
-/// <summary>What C# may ask of the engine. An entity's handle is never 0, so that means none.</summary>
+/// <summary>The Rust functions that C# calls. No entity's handle is 0, so 0 means none.</summary>
 internal unsafe struct EngineFunctions
 {
-    public const uint ExpectedVersion = 3;
+    public const uint ExpectedVersion = 4;
 
     public uint Version;
     public delegate* unmanaged<void*, Bytes, void> Append;
     public delegate* unmanaged<LogLevel, Bytes, void> Log;
     public delegate* unmanaged<void*, ulong, byte> IsAlive;
-    public delegate* unmanaged<void*, ulong, TransformRow*, byte> Locate;
+    public delegate* unmanaged<void*, ulong, TransformRow*, byte> FindTransform;
     public delegate* unmanaged<void*, ulong, ulong> StableId;
     public delegate* unmanaged<void*, ulong, Bytes*, void> Name;
     public delegate* unmanaged<void*, Bytes, ulong> Find;
     public delegate* unmanaged<Frame*, Bytes, Bytes, Bytes*, CallStatus> Call;
-    public delegate* unmanaged<Frame*, ulong, int, Bytes*, CallStatus> Admit;
+    public delegate* unmanaged<Frame*, ulong, int, Bytes*, CallStatus> CreateAdded;
 }
 
-/// <summary>What the engine may ask of C#.</summary>
+/// <summary>The C# functions that Rust calls. <see cref="Exports"/> implements them.</summary>
 internal unsafe struct ManagedFunctions
 {
     public delegate* unmanaged<Bytes, void*, nint> Open;
@@ -39,7 +39,7 @@ internal unsafe struct ManagedFunctions
     public delegate* unmanaged<nint, void*, void> TakeFaults;
     public delegate* unmanaged<nint, void> Close;
     public delegate* unmanaged<int> CountLoaded;
-    public delegate* unmanaged<nint, Frame*, Request, Bytes, void*, void> Answer;
+    public delegate* unmanaged<nint, Frame*, Request, Bytes, void*, void> HandleRequest;
     public delegate* unmanaged<nint, Bytes, byte> CanRestore;
 }
 
@@ -52,13 +52,15 @@ internal readonly unsafe struct Bytes(byte* start, int length)
     public ReadOnlySpan<byte> Span => new(_start, checked((int)_length));
 }
 
-/// <summary>The world and its clock and keys, lent for one call from the engine.</summary>
+/// <summary>
+/// The world, its clock and the state of the keys. It is valid for the duration of one call from the engine.
+/// </summary>
 internal unsafe struct Frame
 {
     public const int KeyCount = 352;
 
     public void* World;
-    public ulong LayoutEpoch;
+    public ulong LayoutVersion;
     public long Number;
     public double Elapsed;
     public float Delta;
@@ -67,7 +69,9 @@ internal unsafe struct Frame
     public fixed byte Keys[KeyCount];
 }
 
-/// <summary>Where an entity's transform and its change ticks lie, until the world's layout changes.</summary>
+/// <summary>
+/// Pointers to an entity's transform and its change ticks. They are valid until the world's layout changes.
+/// </summary>
 internal unsafe struct TransformRow
 {
     public Transform* Value;
@@ -76,7 +80,7 @@ internal unsafe struct TransformRow
     public ulong* ColumnTick;
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    public readonly void Stamp(ulong tick)
+    public readonly void MarkChanged(ulong tick)
     {
         if (RowTick != null)
         {
@@ -87,10 +91,7 @@ internal unsafe struct TransformRow
     }
 }
 
-/// <summary>The methods of a script that the engine calls. Those from OnFixedUpdate on take a float.</summary>
+/// <summary>The methods of a script that the engine calls. OnFixedUpdate and the ones after it take a float.</summary>
 internal enum Callback { OnCreate, OnStart, OnDestroy, OnFixedUpdate, OnUpdate, OnLateUpdate }
 
 internal enum LogLevel { Info, Warning, Error }
-
-[Flags]
-internal enum KeyState : byte { Down = 1, Pressed = 2, Released = 4 }

@@ -12,7 +12,7 @@ internal sealed class Continuations
 
     public Context CreateContext(Script script) => new(this, script);
 
-    /// <summary>Runs those that are ready now. Any that they add wait for the next frame.</summary>
+    /// <summary>Runs the continuations that are ready now. Any that these queue wait for the next frame.</summary>
     public void Run(Session session)
     {
         for (int left = _ready.Count; left > 0 && _ready.TryDequeue(out var next); left--)
@@ -57,7 +57,8 @@ internal sealed class Continuations
             }
         }
 
-        // Blocking on a task that needs this very thread never ends, so the watchdog must be able to break in.
+        // A script that blocks on a task which needs this thread would deadlock. Waiting in slices lets the guard abort
+        // it.
         public override int Wait(nint[] waitHandles, bool waitAll, int millisecondsTimeout)
         {
             if (millisecondsTimeout != Timeout.Infinite)

@@ -1,4 +1,4 @@
-// Calls into Rust, with C#'s types.
+// Typed wrappers around the Rust functions in EngineFunctions.
 
 using System;
 using System.Text;
@@ -11,7 +11,7 @@ internal static unsafe class Engine
 
     public static void Connect(in EngineFunctions functions) => s_functions = functions;
 
-    /// <summary>Adds to the buffer in which Rust awaits a call's reply.</summary>
+    /// <summary>Appends bytes to the buffer that Rust passed for a call's reply.</summary>
     public static void Reply(void* reply, ReadOnlySpan<byte> bytes)
     {
         fixed (byte* start = bytes)
@@ -31,10 +31,10 @@ internal static unsafe class Engine
 
     public static bool IsAlive(void* world, ulong entity) => s_functions.IsAlive(world, entity) != 0;
 
-    public static bool Locate(void* world, ulong entity, out TransformRow row)
+    public static bool FindTransform(void* world, ulong entity, out TransformRow row)
     {
         TransformRow found = default;
-        bool exists = s_functions.Locate(world, entity, &found) != 0;
+        bool exists = s_functions.FindTransform(world, entity, &found) != 0;
         row = found;
         return exists;
     }
@@ -69,10 +69,10 @@ internal static unsafe class Engine
         }
     }
 
-    public static CallStatus Admit(Frame* frame, ulong root, int removedClass, out ReadOnlySpan<byte> reply)
+    public static CallStatus CreateAdded(Frame* frame, ulong root, int removedClass, out ReadOnlySpan<byte> reply)
     {
         Bytes bytes = default;
-        CallStatus status = s_functions.Admit(frame, root, removedClass, &bytes);
+        CallStatus status = s_functions.CreateAdded(frame, root, removedClass, &bytes);
         reply = bytes.Span;
         return status;
     }

@@ -1,4 +1,4 @@
-// The entry points that Rust calls. An exception that left one would abort the process.
+// The entry points that Rust calls. An exception must never escape from one, since that would abort the process.
 
 using System;
 using System.Runtime.ExceptionServices;
@@ -9,7 +9,7 @@ namespace Filbert.Hosting;
 
 internal static unsafe class Exports
 {
-    /// <summary>Swaps function tables with the engine, once in a process.</summary>
+    /// <summary>Exchanges function tables with the engine. It is called once in a process.</summary>
     [UnmanagedCallersOnly]
     private static byte Start(EngineFunctions* engine, ManagedFunctions* managed)
     {
@@ -33,19 +33,21 @@ internal static unsafe class Exports
             TakeFaults = &TakeFaults,
             Close = &Close,
             CountLoaded = &CountLoaded,
-            Answer = &Answer,
+            HandleRequest = &HandleRequest,
             CanRestore = &CanRestore,
         };
         return 1;
     }
 
-    /// <summary>Loads an assembly for one world. On failure it returns 0 and replies with the reason.</summary>
+    /// <summary>
+    /// Creates a session from an <c>OpenRequest</c>. On failure it returns 0 and replies with the reason.
+    /// </summary>
     [UnmanagedCallersOnly]
     private static nint Open(Bytes request, void* reply)
     {
         try
         {
-            var reader = new WireReader(request.Span);
+            var reader = new MessageReader(request.Span);
             return GCHandle<Session>.ToIntPtr(new GCHandle<Session>(new Session(ref reader)));
         }
         catch (Exception exception)
@@ -70,18 +72,19 @@ internal static unsafe class Exports
         }
     }
 
-    /// <summary>Returns 0 if only a new session can take on this state.</summary>
+    /// <summary>Returns 1 if this session can restore the state, and 0 if that needs a new session.</summary>
     [UnmanagedCallersOnly]
     private static byte CanRestore(nint handle, Bytes state) => Get(handle).CanRestore(state.Span) ? (byte)1 : (byte)0;
 
     /// <summary>
-    /// Replies with the ids of the scripts that will start over. With no state, it only readies statics.
+    /// Restores a state, and replies with the ids of the scripts that must start again. If the state is empty, it only
+    /// initialises static fields.
     /// </summary>
     [UnmanagedCallersOnly]
     private static void Restore(nint handle, Frame* frame, Bytes state, byte isReload, void* reply)
     {
         Session session = Get(handle);
-        using Session.Visit visit = session.Enter(frame);
+        using Session.Scope scope = session.Enter(frame);
         try
         {
             session.Restore(state.Span, isReload != 0);
@@ -103,10 +106,10 @@ internal static unsafe class Exports
     private static void Change(nint handle, Frame* frame, Bytes request)
     {
         Session session = Get(handle);
-        using Session.Visit visit = session.Enter(frame);
+        using Session.Scope scope = session.Enter(frame);
         try
         {
-            var reader = new WireReader(request.Span);
+            var reader = new MessageReader(request.Span);
             session.Scripts.Change(ref reader);
         }
         catch (Exception exception)
@@ -120,19 +123,19 @@ internal static unsafe class Exports
     private static void Call(nint handle, Frame* frame, Callback callback, int classIndex)
     {
         Session session = Get(handle);
-        using Session.Visit visit = session.Enter(frame);
+        using Session.Scope scope = session.Enter(frame);
         session.CallAll(session.Classes[classIndex], callback, frame->Delta);
     }
 
-    /// <summary>Fires timers, delivers callbacks, or makes a call by name.</summary>
+    /// <summary>Fires timers, delivers callbacks, or accesses a member by name.</summary>
     [UnmanagedCallersOnly]
-    private static void Answer(nint handle, Frame* frame, Request what, Bytes request, void* reply)
+    private static void HandleRequest(nint handle, Frame* frame, Request what, Bytes request, void* reply)
     {
         Session session = Get(handle);
-        using Session.Visit visit = session.Enter(frame);
+        using Session.Scope scope = session.Enter(frame);
         try
         {
-            Engine.Reply(reply, Requests.Answer(session, what, request.Span));
+            Engine.Reply(reply, Requests.Handle(session, what, request.Span));
         }
         catch (Exception exception)
         {
@@ -140,16 +143,16 @@ internal static unsafe class Exports
         }
     }
 
-    /// <summary>Continues async methods whose waits have ended.</summary>
+    /// <summary>Resumes the async methods whose awaited tasks have completed.</summary>
     [UnmanagedCallersOnly]
     private static void Resume(nint handle, Frame* frame)
     {
         Session session = Get(handle);
-        using Session.Visit visit = session.Enter(frame);
+        using Session.Scope scope = session.Enter(frame);
         session.Continuations.Run(session);
     }
 
-    /// <summary>Replies with the faults since the last call, and with nothing if there were none.</summary>
+    /// <summary>Replies with the faults since the last call, or with nothing if there were none.</summary>
     [UnmanagedCallersOnly]
     private static void TakeFaults(nint handle, void* reply)
     {

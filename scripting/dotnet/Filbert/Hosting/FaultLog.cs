@@ -11,13 +11,13 @@ namespace Filbert.Hosting;
 
 internal sealed class FaultLog
 {
-    private const int LongestMessage = 2000;
+    private const int MaxMessageLength = 2000;
 
     private static readonly ConditionalWeakTable<Exception, Tuple<SourceLocation, int>> s_notedLines = [];
 
-    // Only text is kept, since an exception or a type would hold the scripts' assembly in memory.
+    // Only text is stored, since an exception or a type would keep the scripts' assembly loaded.
     private readonly List<(string Class, ulong? Entity, string Message, SourceLocation? Location)> _faults = [];
-    private readonly HashSet<(string, SourceLocation?)> _unowned = [];
+    private readonly HashSet<(string, SourceLocation?)> _reportedWithoutEntity = [];
     private bool _closed;
 
     /// <summary>Handles what a script's own threads, timers and finalisers throw.</summary>
@@ -35,7 +35,10 @@ internal sealed class FaultLog
         return true;
     }
 
-    /// <summary>Records the true line for a trace that names the function's first. The innermost call wins.</summary>
+    /// <summary>
+    /// Records the line that really threw, for when the stack trace only gives the function's first line. The innermost
+    /// function's line is kept.
+    /// </summary>
     public static void NoteLine(Exception exception, string file, int firstLine, int line)
     {
         if (!s_notedLines.TryGetValue(exception, out _))
@@ -57,13 +60,14 @@ internal sealed class FaultLog
         return default;
     }
 
-    /// <summary>What went wrong and where, as one line.</summary>
+    /// <summary>Formats an exception and its location as one line.</summary>
     public static string Report(Exception exception) =>
         (Origin(exception).Location is { } at ? $"{at.File}:{at.Line}: " : "") + Describe(exception);
 
     public void Add(Script? script, Exception exception)
     {
-        // The guard reports before it throws, which also spares us walking a stack of a million frames.
+        // The guard has already reported an abort and stopped the script. Skipping it also avoids walking a stack of a
+        // million frames.
         if (script is not { IsStopped: true })
         {
             Add(script, Describe(exception), Origin(exception).Location);
@@ -79,10 +83,12 @@ internal sealed class FaultLog
         }
     }
 
-    public void AddOf(ScriptSystem system, Exception exception) =>
+    public void AddForSystem(ScriptSystem system, Exception exception) =>
         Add(null, $"system {system.Name} is disabled: {Describe(exception)}", Origin(exception).Location);
 
-    /// <summary>The faults since the last call, as a message, which is empty if there were none.</summary>
+    /// <summary>
+    /// Returns the faults since the last call as a list of <c>FaultReport</c> messages, or no bytes if there were none.
+    /// </summary>
     public ReadOnlySpan<byte> Take()
     {
         lock (_faults)
@@ -91,13 +97,13 @@ internal sealed class FaultLog
         }
     }
 
-    /// <summary>After a rewind, a fault that happens again is news again.</summary>
+    /// <summary>Forgets all faults, so that one that happens again after a rewind is reported again.</summary>
     public void Forget()
     {
         lock (_faults)
         {
             _faults.Clear();
-            _unowned.Clear();
+            _reportedWithoutEntity.Clear();
         }
     }
 
@@ -142,7 +148,7 @@ internal sealed class FaultLog
         try
         {
             string message = cause is AbortException ? cause.Message : $"{name}: {cause.Message}";
-            return message.Length > LongestMessage ? message[..LongestMessage] + "..." : message;
+            return message.Length > MaxMessageLength ? message[..MaxMessageLength] + "..." : message;
         }
         catch (Exception)
         {
@@ -155,8 +161,9 @@ internal sealed class FaultLog
     {
         lock (_faults)
         {
-            // No script is stopped by a fault on another thread, so a timer could repeat one for ever.
-            if (!_closed && (entity is not null || _unowned.Add((message, location))))
+            // A fault on another thread stops no script, so a timer could repeat it forever. Report each such fault
+            // once.
+            if (!_closed && (entity is not null || _reportedWithoutEntity.Add((message, location))))
             {
                 _faults.Add((className, entity, message, location));
             }
@@ -165,13 +172,17 @@ internal sealed class FaultLog
 
     private ReadOnlySpan<byte> Drain()
     {
-        var writer = new WireWriter();
+        var writer = new MessageWriter();
         writer.List(_faults, fault =>
         {
             writer.Text(fault.Class);
-            writer.Write(fault.Entity.GetValueOrDefault());
+            writer.Write(fault.Entity is not null);
+            if (fault.Entity is { } handle)
+            {
+                writer.Write(handle);
+            }
             writer.Text(fault.Message);
-            writer.Location(fault.Location);
+            SourceLocation.Write(writer, fault.Location);
         });
         _faults.Clear();
         return writer.Written;

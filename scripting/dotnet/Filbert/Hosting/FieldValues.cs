@@ -1,34 +1,28 @@
-// Moves values between a script's members and src/fields.rs. On the wire they have no tags: both ends know the types.
+// Sets a script's saved members from the reflected values that Rust sends.
 
 using System;
+using System.Buffers.Binary;
 using System.Collections;
-using System.Linq;
 using System.Reflection;
 using System.Runtime.CompilerServices;
-using System.Runtime.InteropServices;
-using Filbert.Hosting.State;
 
 namespace Filbert.Hosting;
 
+/// <summary>
+/// Unlike <see cref="DynamicValues"/>, this converts nothing: Rust has already fitted each value to its member's type.
+/// </summary>
 internal static class FieldValues
 {
     private const BindingFlags Any = BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic;
 
-    /// <summary>These, and assets, cross just as they lie in memory.</summary>
-    private static readonly Type[] s_sentAsBytes =
-    [
-        typeof(Vector2), typeof(Vector3), typeof(Vector4), typeof(Quaternion), typeof(Color), typeof(EntityId),
-        typeof(Hazel.Vector2), typeof(Hazel.Vector3), typeof(Hazel.Vector4),
-    ];
-
-    /// <summary>Puts saved values into a script. Rust has already fitted each to its member's type.</summary>
+    /// <summary>Sets members from a list of names, each followed by a <c>Value</c>.</summary>
     public static void Apply(Script script, ReadOnlySpan<byte> values)
     {
-        var reader = new WireReader(values);
+        var reader = new MessageReader(values);
         ReadMembers(ref reader, script.Instance!, script.Class.Member);
     }
 
-    private static void ReadMembers(ref WireReader reader, object owner, Func<string, MemberInfo> find)
+    private static void ReadMembers(ref MessageReader reader, object owner, Func<string, MemberInfo> find)
     {
         for (int left = reader.Count(); left > 0; left--)
         {
@@ -44,50 +38,74 @@ internal static class FieldValues
         }
     }
 
-    private static object? Read(ref WireReader reader, Type type)
+    private static object? Read(ref MessageReader reader, Type type) => reader.Read<ValueTag>() switch
     {
-        if (type.IsEnum)
+        ValueTag.Bool => reader.Read<bool>(),
+        ValueTag.Int => ToInteger(reader.Read<long>(), type),
+        ValueTag.UInt => ToInteger(reader.Read<ulong>(), type),
+        ValueTag.F32 => reader.Read<float>(),
+        ValueTag.F64 => reader.Read<double>(),
+        ValueTag.String => reader.Text(),
+        ValueTag.Entity => ToEntity(reader.Read<ulong>(), type),
+        ValueTag.Asset => ToAsset(reader.Read<UInt128>(), type),
+        ValueTag.Struct => ReadStruct(ref reader, type),
+        ValueTag.Variant => ReadEnum(ref reader, type),
+        _ => type.IsValueType ? ReadVector(ref reader, type) : ReadList(ref reader, type),
+    };
+
+    /// <summary>A <c>[Flags]</c> enum is saved as a number too.</summary>
+    private static object ToInteger(object number, Type type) =>
+        type.IsEnum ? Enum.ToObject(type, number) : Convert.ChangeType(number, type);
+
+    private static object? ToEntity(ulong handle, Type type)
+    {
+        // The field is empty, or its target is not in the scene.
+        if (SessionApi.IsNone(handle))
         {
-            return type.IsDefined(typeof(FlagsAttribute))
-                ? Enum.ToObject(type, reader.Read<long>())
-                : Enum.Parse(type, reader.Text());
+            return type == typeof(EntityId) ? default(EntityId) : (object?)null;
         }
-        return Type.GetTypeCode(type) switch
-        {
-            TypeCode.Boolean => reader.Read<bool>(),
-            TypeCode.Single => reader.Read<float>(),
-            TypeCode.Double => reader.Read<double>(),
-            TypeCode.String => reader.Text(),
-            TypeCode.UInt64 => reader.Read<ulong>(),
-            not TypeCode.Object => Convert.ChangeType(reader.Read<long>(), type),
-            _ when IsBytes(type) => RuntimeHelpers.Box(
-                ref MemoryMarshal.GetReference(reader.Take(Offsets.SizeOf(type))), type.TypeHandle),
-            _ when type.IsValueType => ReadStruct(ref reader, type),
-            _ when type.IsAssignableTo(typeof(Entity)) => ReadEntity(ref reader, type),
-            _ => ReadList(ref reader, type),
-        };
+        Session session = Session.Required;
+        return type == typeof(EntityId) ? (object)new EntityId(handle)
+            : type == typeof(Entity) ? new Entity(session, handle)
+            : type == typeof(Hazel.Entity) ? new Hazel.Entity(session, handle)
+            : session.Scripts.Find(handle, type);
     }
 
-    private static bool IsBytes(Type type) =>
-        s_sentAsBytes.Contains(type) || type.IsDefined(typeof(AssetKindAttribute));
+    /// <summary>An asset struct holds only the bytes of its UUID, most significant first.</summary>
+    private static object? ToAsset(UInt128 id, Type type)
+    {
+        UInt128 bytes = BinaryPrimitives.ReverseEndianness(id);
+        return RuntimeHelpers.Box(ref Unsafe.As<UInt128, byte>(ref bytes), type.TypeHandle);
+    }
 
-    private static object ReadStruct(ref WireReader reader, Type type)
+    private static object ReadEnum(ref MessageReader reader, Type type)
+    {
+        string name = reader.Text();
+        // Skip the variant's list of fields, which is always empty.
+        _ = reader.Count();
+        return Enum.Parse(type, name);
+    }
+
+    private static object ReadStruct(ref MessageReader reader, Type type)
     {
         object value = Activator.CreateInstance(type)!;
         ReadMembers(ref reader, value, name => type.GetMember(name, Any)[0]);
         return value;
     }
 
-    private static Entity? ReadEntity(ref WireReader reader, Type type)
+    /// <summary>Reads a vector, quaternion or colour. Each is a struct of up to four floats.</summary>
+    private static object? ReadVector(ref MessageReader reader, Type type)
     {
-        (Session session, ulong handle) = (Session.Required, reader.Read<ulong>());
-        return handle == 0 ? null
-            : type == typeof(Entity) ? new Entity(session, handle)
-            : type == typeof(Hazel.Entity) ? new Hazel.Entity(session, handle)
-            : session.Scripts.Find(handle, type);
+        Span<float> numbers = stackalloc float[4];
+        foreach (ref float number in numbers[..reader.Count()])
+        {
+            _ = reader.Read<ValueTag>();
+            number = reader.Read<float>();
+        }
+        return RuntimeHelpers.Box(ref Unsafe.As<float, byte>(ref numbers[0]), type.TypeHandle);
     }
 
-    private static object? ReadList(ref WireReader reader, Type type)
+    private static object? ReadList(ref MessageReader reader, Type type)
     {
         Type itemType = type.GetElementType() ?? type.GenericTypeArguments[0];
         IList items = Array.CreateInstance(itemType, reader.Count());

@@ -1,4 +1,4 @@
-// Lets a generic class announce the instantiations that reading its code can't find, such as those made by reflection.
+// Lets a generic class register instantiations that scanning the IL can't find, such as those made by reflection.
 
 using System;
 using System.ComponentModel;
@@ -10,7 +10,9 @@ namespace Filbert.Hosting;
 [EditorBrowsable(EditorBrowsableState.Never)]
 public static class GenericStatics
 {
-    /// <summary>The static field whose initialiser makes the call.</summary>
+    /// <summary>
+    /// The name of the static field that the compiler adds, whose initialiser calls <see cref="Note"/>.
+    /// </summary>
     internal const string MarkerName = "__filbertNoted";
 
     /// <summary>Notes that an instantiation's statics are being initialised.</summary>

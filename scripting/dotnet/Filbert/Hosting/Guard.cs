@@ -1,4 +1,4 @@
-// The checks that the compiler adds to scripts, because .NET survives neither a stack overflow nor a hang.
+// The checks that the compiler adds to scripts, because .NET can't recover from a stack overflow or interrupt a hang.
 
 using System;
 using System.ComponentModel;
@@ -11,13 +11,15 @@ namespace Filbert.Hosting;
 [EditorBrowsable(EditorBrowsableState.Never)]
 public static unsafe class Guard
 {
-    /// <summary>How much deeper finally blocks may go during an abort. .NET's own check leaves 128 KiB.</summary>
+    /// <summary>
+    /// How much more stack finally blocks may use during an abort. .NET's own stack check leaves 128 KiB free.
+    /// </summary>
     private const nuint CleanupStack = 64 * 1024;
 
-    private static volatile bool s_alarm;
+    private static volatile bool s_anyTimedOut;
 
     /// <summary>False while the script is being aborted, so that its catch blocks can't keep it going.</summary>
-    public static bool MayCatch => Guarded.OnThisThread is not { AbortDepth: not 0 };
+    public static bool MayCatch => GuardContext.OnThisThread is not { AbortDepth: not 0 };
 
     /// <summary>False once finally blocks have used up the stack that an abort leaves them.</summary>
     public static bool MayCleanUp
@@ -29,29 +31,33 @@ public static unsafe class Guard
         }
     }
 
-    /// <summary>Whether any session has overrun. One flag for all keeps the usual check to a single load.</summary>
-    internal static bool Alarm
+    /// <summary>
+    /// Whether any call in the process has timed out. One shared flag keeps the usual check to a single load.
+    /// </summary>
+    internal static bool AnyTimedOut
     {
-        set => s_alarm = value;
+        set => s_anyTimedOut = value;
     }
 
-    /// <summary>Begins each turn of a loop.</summary>
+    /// <summary>Called at the start of each iteration of a loop.</summary>
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public static void Loop([CallerFilePath] string file = "", [CallerLineNumber] int line = 0)
     {
-        if (s_alarm)
+        if (s_anyTimedOut)
         {
             CheckLoop(file, line);
         }
     }
 
-    /// <summary>Begins each function. It returns true, so that it also fits in an expression.</summary>
+    /// <summary>
+    /// Called at the start of each function. It returns true, so that it can also be used in an expression.
+    /// </summary>
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public static bool Enter([CallerFilePath] string file = "", [CallerLineNumber] int line = 0)
     {
-        if (s_alarm || !RuntimeHelpers.TryEnsureSufficientExecutionStack())
+        if (s_anyTimedOut || !RuntimeHelpers.TryEnsureSufficientExecutionStack())
         {
-            // Giving away a local's address also rules out tail calls, which would hide the caller from traces.
+            // Taking a local's address also prevents tail calls, which would hide the caller from stack traces.
             byte depth;
             CheckCall(&depth, file, line);
         }
@@ -59,46 +65,51 @@ public static unsafe class Guard
     }
 
     /// <summary>
-    /// Takes what is about to be awaited. During an abort it throws afresh: awaiting a failed task copies its whole
-    /// trace, which down a full stack of async calls would take minutes.
+    /// Wraps each awaited expression. During an abort it throws a new exception, because awaiting a failed task copies
+    /// its whole stack trace, and doing that at every level of a deep recursion would take minutes.
     /// </summary>
     public static T Awaited<T>(T awaitable) => MayCatch ? awaitable : throw new AbortException("it was stopped", null);
 
-    /// <summary>Notes the line that a function had reached when an exception left it. It catches nothing.</summary>
+    /// <summary>
+    /// An exception filter that records the line which a function had reached. It returns false, so it catches nothing.
+    /// </summary>
     public static bool Note(Exception exception, int firstLine, int line, [CallerFilePath] string file = "")
     {
         FaultLog.NoteLine(exception, file, firstLine, line);
         return false;
     }
 
-    /// <summary>Called now and then while a script blocks.</summary>
+    /// <summary>Called periodically while a script is blocked on a wait handle.</summary>
     internal static void Waiting()
     {
-        if (Overdue() is { } overrun && MayCatch)
+        if (CurrentTimeout() is { } timedOut && MayCatch)
         {
             SourceLocation? location = FaultLog.Innermost(new StackTrace(fNeedFileInfo: true)).Location;
-            Abort($"{overrun} of waiting; use await instead of blocking", location);
+            Abort($"{timedOut} of waiting; use await instead of blocking", location);
         }
     }
 
-    /// <summary>Stops a script that is too deep among scripts that create others as they are created.</summary>
+    /// <summary>Aborts a script when scripts that create other scripts in OnCreate have nested too deeply.</summary>
     internal static void AbortNesting() => Abort(
         "it creates scripts from OnCreate in what looks like endless recursion",
         FaultLog.Innermost(new StackTrace(fNeedFileInfo: true)).Location);
 
-    // Finally blocks run on top of the full stack, and each exception thrown there would add to it.
+    // Finally blocks run on top of the nearly full stack, and each exception thrown from one would use more of it.
     private static bool IsCleaningUp(byte* depth) =>
-        Guarded.OnThisThread is { AbortDepth: not 0 and var abortDepth } && (nuint)depth + CleanupStack > abortDepth;
+        GuardContext.OnThisThread is { AbortDepth: not 0 and var abortDepth }
+        && (nuint)depth + CleanupStack > abortDepth;
 
-    private static Overrun? Overdue() =>
-        Guarded.OnThisThread is { Overrun: { } overrun } guarded && overrun.Call == guarded.Call ? overrun : null;
+    private static TimedOutCall? CurrentTimeout() =>
+        GuardContext.OnThisThread is { TimedOut: { } timedOut } context && timedOut.CallId == context.CallId
+            ? timedOut
+            : null;
 
     [MethodImpl(MethodImplOptions.NoInlining)]
     private static void CheckLoop(string file, int line)
     {
-        if (Overdue() is { } overrun)
+        if (CurrentTimeout() is { } timedOut)
         {
-            Abort($"{overrun} in what looks like an endless loop", new SourceLocation(file, line));
+            Abort($"{timedOut} in what looks like an endless loop", new SourceLocation(file, line));
         }
     }
 
@@ -113,19 +124,19 @@ public static unsafe class Guard
         {
             Abort("it ran out of stack in what looks like endless recursion", new SourceLocation(file, line));
         }
-        if (Overdue() is { PastLoops: true } overrun)
+        if (CurrentTimeout() is { IsPastGracePeriod: true } timedOut)
         {
-            Abort($"{overrun} without returning", new SourceLocation(file, line));
+            Abort($"{timedOut} without returning", new SourceLocation(file, line));
         }
     }
 
     private static void Abort(string message, SourceLocation? location)
     {
-        if (Guarded.OnThisThread is { AbortDepth: 0 } guarded)
+        if (GuardContext.OnThisThread is { AbortDepth: 0 } context)
         {
             byte depth;
-            guarded.AbortDepth = (nuint)(&depth);
-            guarded.ReportAbort(message, location);
+            context.AbortDepth = (nuint)(&depth);
+            context.ReportAbort(message, location);
         }
         throw new AbortException(message, location);
     }

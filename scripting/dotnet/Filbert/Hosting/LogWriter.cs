@@ -7,7 +7,7 @@ namespace Filbert.Hosting;
 
 internal sealed class LogWriter(LogLevel level) : TextWriter
 {
-    private const int LongestLine = 16 * 1024;
+    private const int MaxLineLength = 16 * 1024;
 
     private readonly StringBuilder _line = new();
 
@@ -19,7 +19,7 @@ internal sealed class LogWriter(LogLevel level) : TextWriter
         {
             _line.Append(value);
         }
-        if (value == '\n' || _line.Length >= LongestLine)
+        if (value == '\n' || _line.Length >= MaxLineLength)
         {
             Engine.Log(level, _line.ToString());
             _line.Clear();

@@ -8,16 +8,16 @@ namespace Filbert.Hosting;
 [Flags]
 internal enum ScriptStatus : byte
 {
-    /// <summary>In a captured state, an id that no script has.</summary>
+    /// <summary>Used only in a captured state, for an id that no script has.</summary>
     Absent = 0,
     Present = 1,
     Constructed = 2,
 
-    /// <summary>It got through OnCreate and OnStart.</summary>
+    /// <summary>The script has completed OnCreate and OnStart.</summary>
     Started = 4,
     Stopped = 8,
 
-    /// <summary>Its slot is gone, and it is destroyed when the stage ends.</summary>
+    /// <summary>The script's slot has been removed, so the script is destroyed when the stage ends.</summary>
     Removed = 16,
 }
 
@@ -37,7 +37,7 @@ internal sealed class Script(ScriptClass scriptClass, ulong handle, int id)
         set;
     } = ScriptStatus.Present;
 
-    /// <summary>Whether one of its async void methods has yet to end.</summary>
+    /// <summary>Whether one of the script's async void methods is still running.</summary>
     public bool IsAwaiting => _context is { Unfinished: > 0 };
 
     /// <summary>The user's object, once its constructor has returned.</summary>
@@ -46,7 +46,7 @@ internal sealed class Script(ScriptClass scriptClass, ulong handle, int id)
     /// <summary>The next script on the same entity.</summary>
     public Script? Next { get; set; }
 
-    /// <summary>Where it last stood in its class's order.</summary>
+    /// <summary>The script's last index in its class's update order.</summary>
     public int Position { get; set; }
 
     /// <summary>Whether it failed or was destroyed, and so is never called again.</summary>

@@ -1,4 +1,4 @@
-// A script class: its callbacks as function pointers, and its running scripts in calling order.
+// A script class: its callbacks as function pointers, and its running scripts in update order.
 
 using System;
 using System.Collections.Generic;
@@ -22,10 +22,12 @@ internal sealed unsafe class ScriptClass(Type type)
 
     public Type Type => type;
 
-    /// <summary>It is kept because .NET makes the string afresh after a collection.</summary>
+    /// <summary>
+    /// The full name. It is cached because .NET allocates the string again after a garbage collection.
+    /// </summary>
     public string Name { get; } = type.FullName!;
 
-    /// <summary>The enabled scripts, by row.</summary>
+    /// <summary>The enabled scripts, in the order of their entities' rows.</summary>
     public ReadOnlySpan<Script> Scripts => CollectionsMarshal.AsSpan(_scripts);
 
     /// <summary>The objects of <see cref="Scripts"/>, with null for those that a fault stopped.</summary>
@@ -36,13 +38,16 @@ internal sealed unsafe class ScriptClass(Type type)
 
     public bool IsStopped { get; private set; }
 
-    /// <summary>What is captured of its objects, once any has been.</summary>
+    /// <summary>The layout used to capture this class's objects, or null before the first capture.</summary>
     public Layout? Layout { get; set; }
 
     /// <summary>The address of a callback, which takes the object as its first argument, or 0.</summary>
     public nint Method(Callback callback) => _methods.Length == 0 ? 0 : _methods[(int)callback];
 
-    /// <summary>Makes an object that knows its entity by the time that its constructor runs.</summary>
+    /// <summary>
+    /// Creates an object and runs its constructor. The object is bound to its entity first, so the constructor can use
+    /// it.
+    /// </summary>
     public Entity Construct(Session session, ulong handle)
     {
         Entity instance = Allocate(session, handle);
@@ -50,12 +55,15 @@ internal sealed unsafe class ScriptClass(Type type)
         return instance;
     }
 
-    /// <summary>Makes an object whose fields are all zero.</summary>
+    /// <summary>
+    /// Creates an object without running its constructor, so that all of the script's fields are zero.
+    /// </summary>
     public Entity Allocate(Session session, ulong handle)
     {
         if (_constructor == 0)
         {
-            // Taking a method's address may run static initialisers, so it waits until a script can be blamed.
+            // Taking a method's address may run static initialisers, so it is delayed until a failure can be attributed
+            // to a script.
             _methods = Array.ConvertAll(Enum.GetValues<Callback>(), FindMethod);
             _constructor = type.GetConstructor(Declared, Type.EmptyTypes)!.MethodHandle.GetFunctionPointer();
         }
@@ -78,7 +86,9 @@ internal sealed unsafe class ScriptClass(Type type)
         return member;
     }
 
-    /// <summary>Changes the length of the order. Each new place must then be filled.</summary>
+    /// <summary>
+    /// Changes the length of the update order. The caller must then fill each new index with <see cref="Place"/>.
+    /// </summary>
     public void Resize(int count)
     {
         CollectionsMarshal.SetCount(_scripts, count);
@@ -92,10 +102,10 @@ internal sealed unsafe class ScriptClass(Type type)
         _instances[position] = script.IsStopped ? null : script.Instance;
     }
 
-    /// <summary>Whether the script is in the order, as it is while it is enabled.</summary>
+    /// <summary>Whether the script is in the update order, which means that it is enabled.</summary>
     public bool Calls(Script script) => script.Position < _scripts.Count && _scripts[script.Position] == script;
 
-    /// <summary>Forgets its scripts, for a restore.</summary>
+    /// <summary>Empties the update order and sets the count of aborts, for a restore.</summary>
     public void Reset(int aborts)
     {
         (Aborts, IsStopped) = (aborts, aborts > 1);

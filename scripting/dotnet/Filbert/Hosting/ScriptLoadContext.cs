@@ -14,13 +14,17 @@ internal sealed class ScriptLoadContext : AssemblyLoadContext
 {
     private static readonly List<WeakReference> s_all = [];
 
-    /// <summary>Loads the project's scripts and libraries, none of which runs yet.</summary>
-    public ScriptLoadContext(FaultLog faults, ref WireReader request) : base("Scripts", isCollectible: true)
+    /// <summary>
+    /// Loads a list of <c>Library</c> messages: the scripts, then their libraries. None of their code runs yet.
+    /// </summary>
+    public ScriptLoadContext(FaultLog faults, ref MessageReader request) : base("Scripts", isCollectible: true)
     {
         Faults = faults;
         Loaded = new Assembly[request.Count()];
         foreach (ref Assembly assembly in Loaded.AsSpan())
         {
+            // The path is only for the compiler's diagnostics.
+            _ = request.Bytes();
             using var image = new MemoryStream(request.Bytes().ToArray());
             using var symbols = new MemoryStream(request.Bytes().ToArray());
             assembly = LoadFromStream(image, symbols.Length > 0 ? symbols : null);
@@ -32,7 +36,7 @@ internal sealed class ScriptLoadContext : AssemblyLoadContext
         }
     }
 
-    /// <summary>Where exceptions go that this code throws on threads of its own.</summary>
+    /// <summary>Receives the exceptions that scripts throw on their own threads.</summary>
     public FaultLog Faults { get; }
 
     /// <summary>The project's assemblies, until it is closed.</summary>
@@ -44,7 +48,7 @@ internal sealed class ScriptLoadContext : AssemblyLoadContext
     /// <summary>Collects garbage, and counts the copies that are still in memory.</summary>
     public static int CountAlive()
     {
-        // Unloading takes several rounds: each finaliser lets go of the next object.
+        // Unloading takes several collections, because each finaliser releases the next object in a chain.
         for (int round = 0; round < 5; round++)
         {
             GC.Collect();
@@ -71,11 +75,12 @@ internal sealed class ScriptLoadContext : AssemblyLoadContext
 
     public void Close()
     {
-        // A context that is unloading is kept alive by the runtime, and would keep these alive in turn.
+        // The runtime keeps an unloading context alive, so these references would stop its assemblies from being
+        // collected.
         Loaded = [];
         UsedInstantiations.Clear();
         Unload();
-        Janitor.Watch(this);
+        UnloadMonitor.Watch(this);
     }
 
     private static IEnumerable<Type> LoadableTypes(Assembly assembly)

@@ -1,4 +1,4 @@
-// What a restore or a reload does to the set of scripts.
+// The changes that a restore or a hot reload makes to the set of scripts.
 
 using System;
 using System.Collections.Generic;
@@ -8,12 +8,14 @@ namespace Filbert.Hosting;
 
 internal sealed partial class ScriptSet
 {
-    /// <summary>Scripts that failed to start under the old code, and try again at the next change.</summary>
+    /// <summary>
+    /// Scripts that failed to start before a reload. They are started again in the next call to <see cref="Change"/>.
+    /// </summary>
     private readonly List<Script> _unstarted = [];
 
     public ReadOnlySpan<Script?> ById => CollectionsMarshal.AsSpan(_byId);
 
-    /// <summary>The running script whose object this is, if any.</summary>
+    /// <summary>Returns the running script that owns this object, or null.</summary>
     public Script? ScriptOf(Entity instance)
     {
         Script? script = _firstOnEntity.GetValueOrDefault(instance.Handle);
@@ -24,9 +26,13 @@ internal sealed partial class ScriptSet
         return script;
     }
 
-    /// <summary>Swaps in other scripts, calling nothing. The old ones' async methods never continue.</summary>
-    /// <param name="scripts">By id.</param>
-    /// <param name="next">By id, the next script on the same entity, or -1. That script may be gone.</param>
+    /// <summary>
+    /// Replaces all scripts without calling any of them. The old scripts' async methods never resume.
+    /// </summary>
+    /// <param name="scripts">The new scripts, indexed by id.</param>
+    /// <param name="next">
+    /// For each id, the id of the next script on the same entity, or -1. That script may no longer exist.
+    /// </param>
     public void Replace(Script?[] scripts, int[] next)
     {
         _byId.ForEach(script => script?.Stop());
@@ -65,7 +71,7 @@ internal sealed partial class ScriptSet
 
     public ReadOnlySpan<byte> ListUnstarted()
     {
-        var writer = new WireWriter();
+        var writer = new MessageWriter();
         writer.List(_unstarted, script => writer.Write(script.Id));
         return writer.Written;
     }
@@ -77,9 +83,9 @@ internal sealed partial class ScriptSet
             created = [.. _unstarted, .. created];
             _unstarted.Clear();
         }
-        Script[] admitted = TakeAdmitted();
+        Script[] awaitingStart = TakeAwaitingStart();
         CallEach(created, Callback.OnCreate);
-        created = [.. admitted, .. created];
+        created = [.. awaitingStart, .. created];
         CallEach(created, Callback.OnStart);
         foreach (Script script in created)
         {

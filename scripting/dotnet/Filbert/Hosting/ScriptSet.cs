@@ -1,4 +1,4 @@
-// All of a session's scripts, kept in step with the world's script slots by src/roster/.
+// All of a session's scripts. The SlotTracker in src/tracker/ keeps them in sync with the world's script slots.
 
 using System;
 using System.Collections.Generic;
@@ -10,7 +10,10 @@ internal sealed partial class ScriptSet(Session session)
     private readonly Dictionary<ulong, Script> _firstOnEntity = [];
     private readonly List<Script?> _byId = [];
 
-    /// <summary>The first script on an entity that is of this type. One that is being removed comes last.</summary>
+    /// <summary>
+    /// Returns an entity's first script of this type. A script that is being removed is returned only if there is no
+    /// other.
+    /// </summary>
     public Entity? Find(ulong handle, Type type)
     {
         Entity? removed = null;
@@ -28,15 +31,10 @@ internal sealed partial class ScriptSet(Session session)
         return removed;
     }
 
-    /// <summary>
-    /// Each step finishes for all scripts before the next begins, so saved references find their scripts, and
-    /// OnCreate sees every script's saved values.
-    /// </summary>
-    public void Change(ref WireReader request)
+    /// <summary>Applies a <c>Changes</c> message and the update orders after it, then starts the new scripts.</summary>
+    public void Change(ref MessageReader request)
     {
-        Destroy(ref request);
-        Script[] created = Create(ref request);
-        SetFields(ref request);
+        Script[] created = Apply(ref request);
         SetOrders(ref request);
         Start(created);
     }
@@ -45,10 +43,26 @@ internal sealed partial class ScriptSet(Session session)
     {
         _firstOnEntity.Clear();
         _byId.Clear();
-        _admitted.Clear();
+        _awaitingStart.Clear();
     }
 
-    private void Destroy(ref WireReader request)
+    /// <summary>
+    /// Applies a <c>Changes</c> message, and returns the new scripts. Each step finishes for all scripts before the
+    /// next begins, so that saved references can find their scripts, and OnCreate sees every script's saved values.
+    /// </summary>
+    private Script[] Apply(ref MessageReader request)
+    {
+        for (int left = request.Count(); left > 0; left--)
+        {
+            _byId[request.Read<int>()]!.Status |= ScriptStatus.Removed;
+        }
+        Destroy(ref request);
+        Script[] created = Create(ref request);
+        SetFields(ref request);
+        return created;
+    }
+
+    private void Destroy(ref MessageReader request)
     {
         var scripts = new Script[request.Count()];
         foreach (ref Script script in scripts.AsSpan())
@@ -64,7 +78,7 @@ internal sealed partial class ScriptSet(Session session)
         }
     }
 
-    private Script[] Create(ref WireReader request)
+    private Script[] Create(ref MessageReader request)
     {
         var created = new Script[request.Count()];
         foreach (ref Script script in created.AsSpan())
@@ -78,7 +92,7 @@ internal sealed partial class ScriptSet(Session session)
             _byId[id] = script;
             Link(script);
         }
-        // A pass of their own puts the objects side by side in memory, in calling order.
+        // Constructing in a separate pass allocates the objects next to each other in memory, in update order.
         foreach (Script script in created)
         {
             session.CallOne(script, session, static (s, session) => s.Instance = s.Class.Construct(session, s.Handle));
@@ -86,7 +100,7 @@ internal sealed partial class ScriptSet(Session session)
         return created;
     }
 
-    private void SetFields(ref WireReader request)
+    private void SetFields(ref MessageReader request)
     {
         for (int left = request.Count(); left > 0; left--)
         {
@@ -95,8 +109,11 @@ internal sealed partial class ScriptSet(Session session)
         }
     }
 
-    /// <summary>For each class, the message has the length of its order and the places that differ.</summary>
-    private void SetOrders(ref WireReader request)
+    /// <summary>
+    /// Reads a list of <c>UpdateOrder</c> messages, one for each class. Each has the new length and the entries that
+    /// changed.
+    /// </summary>
+    private void SetOrders(ref MessageReader request)
     {
         foreach (ScriptClass scriptClass in session.Classes.AsSpan(0, request.Count()))
         {

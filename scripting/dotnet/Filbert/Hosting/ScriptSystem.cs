@@ -1,4 +1,4 @@
-// A static method that takes columns of components.
+// A C# system: a static method that takes spans of components.
 
 using System;
 using System.Linq;
@@ -12,15 +12,15 @@ internal sealed class ScriptSystem
 {
     private int _hasFailed;
 
-    /// <summary>Reads what <c>src/systems.rs</c> wrote.</summary>
-    public ScriptSystem(ScriptLoadContext context, ref WireReader request)
+    /// <summary>Finds the method that a <c>SystemBinding</c> message names.</summary>
+    public ScriptSystem(ScriptLoadContext context, ref MessageReader request)
     {
         const BindingFlags Statics = BindingFlags.Static | BindingFlags.Public | BindingFlags.NonPublic;
         (Type owner, string name) = (context.Find(request.Text()), request.Text());
         Name = $"{owner}.{name}";
         MethodInfo method = owner.GetMethods(Statics | BindingFlags.DeclaredOnly)
             .Single(method => method.Name == name && method.IsDefined(typeof(SystemAttribute)));
-        Call = Bridge(method, ref request);
+        Call = CreateThunk(method, ref request);
     }
 
     public string Name { get; }
@@ -28,7 +28,9 @@ internal sealed class ScriptSystem
     /// <summary>Takes the address of an array of columns, their length, and the address of the time.</summary>
     public Action<nint, int, nint> Call { get; }
 
-    /// <summary>The rest of a failed run's batches still go ahead, so that results don't depend on timing.</summary>
+    /// <summary>
+    /// Whether a batch has thrown. The other batches of that run still execute, so that results don't depend on timing.
+    /// </summary>
     public bool HasFailed => _hasFailed != 0;
 
     public bool IsStopped { get; set; }
@@ -36,18 +38,21 @@ internal sealed class ScriptSystem
     /// <summary>Returns true for the first failure only.</summary>
     public bool Fail() => Interlocked.Exchange(ref _hasFailed, 1) == 0;
 
-    public void Revive() => (_hasFailed, IsStopped) = (0, false);
+    public void ClearFailure() => (_hasFailed, IsStopped) = (0, false);
 
-    private static Action<nint, int, nint> Bridge(MethodInfo method, ref WireReader sizes)
+    /// <summary>Generates a method that wraps the column pointers in spans and calls the system.</summary>
+    private static Action<nint, int, nint> CreateThunk(MethodInfo method, ref MessageReader sizes)
     {
-        var bridge = new DynamicMethod(method.Name, null, [typeof(nint), typeof(int), typeof(nint)], true);
-        ILGenerator code = bridge.GetILGenerator();
+        // The list has one item size for each span parameter.
+        _ = sizes.Count();
+        var thunk = new DynamicMethod(method.Name, null, [typeof(nint), typeof(int), typeof(nint)], true);
+        ILGenerator code = thunk.GetILGenerator();
         int column = 0;
         foreach (Type type in method.GetParameters().Select(parameter => parameter.ParameterType))
         {
             if (type.GenericTypeArguments is not [var item])
             {
-                // A float is the first field of the time.
+                // The parameter is a SystemTime or a float. Delta is SystemTime's first field, so one load serves both.
                 code.Emit(OpCodes.Ldarg_2);
                 code.Emit(OpCodes.Ldobj, type);
                 continue;
@@ -68,6 +73,6 @@ internal sealed class ScriptSystem
         Type[] parameters = [.. method.GetParameters().Select(parameter => parameter.ParameterType)];
         code.EmitCalli(OpCodes.Calli, CallingConventions.Standard, typeof(void), parameters, null);
         code.Emit(OpCodes.Ret);
-        return bridge.CreateDelegate<Action<nint, int, nint>>();
+        return thunk.CreateDelegate<Action<nint, int, nint>>();
     }
 }

@@ -1,4 +1,4 @@
-// Capturing a session's state for snapshots, hashes and reloads, and bringing it back.
+// Captures a session's state for snapshots, hashes and hot reloads, and restores it.
 
 using System;
 using System.Collections.Generic;
@@ -13,16 +13,19 @@ internal sealed unsafe partial class Session
 {
     private readonly Lock _capturing = new();
     private Dictionary<Type, ScriptClass> _classesByType = [];
-    private Catalog? _catalog;
+    private TypeCache? _typeCache;
     private StaticFields? _statics;
     private StateWriter? _writer;
 
-    /// <summary>It is there from the first restore, before which no script runs.</summary>
-    public Catalog Catalog => _catalog!;
+    /// <summary>It is created by the first <see cref="Restore"/>, which happens before any script runs.</summary>
+    public TypeCache TypeCache => _typeCache!;
 
     public ScriptClass? ClassOf(Type type) => _classesByType.GetValueOrDefault(type);
 
-    /// <summary>It runs no script code. Threads that share the world may ask at once.</summary>
+    /// <summary>
+    /// Replies with the scripts' state, running no script code. Threads that share the world may call this
+    /// concurrently.
+    /// </summary>
     public void Capture(void* reply)
     {
         lock (_capturing)
@@ -31,18 +34,20 @@ internal sealed unsafe partial class Session
         }
     }
 
-    /// <summary>False if a static initialiser has run since that state was captured, which can't be undone.</summary>
+    /// <summary>
+    /// Returns false if a static initialiser has run since the state was captured, because that can't be undone.
+    /// </summary>
     public bool CanRestore(ReadOnlySpan<byte> state)
     {
         lock (_capturing)
         {
-            _statics?.CatchUp();
-            var reader = new WireReader(state);
-            int count = state.IsEmpty ? -1 : reader.Count();
+            _statics?.AddNewInstantiations();
+            var reader = new MessageReader(state);
+            int count = state.IsEmpty ? -1 : reader.Read<int>();
             foreach (Type type in _statics?.Late ?? [])
             {
-                string name = Catalog.Names.Of(type);
-                if (count-- <= 0 || !MemoryMarshal.Cast<byte, char>(reader.Bytes()).SequenceEqual(name))
+                string name = TypeCache.Names.Of(type);
+                if (count-- <= 0 || !MemoryMarshal.Cast<byte, char>(reader.Block()).SequenceEqual(name))
                 {
                     return false;
                 }
@@ -51,24 +56,27 @@ internal sealed unsafe partial class Session
         }
     }
 
-    /// <summary>This is the first thing done to a new session, with an empty state if it has no past.</summary>
+    /// <summary>
+    /// Restores a captured state. It must be the first call on a new session, with an empty state if there is nothing
+    /// to restore.
+    /// </summary>
     public void Restore(ReadOnlySpan<byte> state, bool isReload)
     {
-        if (_catalog is null)
+        if (_typeCache is null)
         {
             _classesByType = Classes.ToDictionary(scriptClass => scriptClass.Type);
-            _catalog = new Catalog(_context!.Loaded, new StableNames(_context.GameTypes()));
+            _typeCache = new TypeCache(_context!.Loaded, new StableNames(_context.GameTypes()));
             _statics = new StaticFields(_context);
-            _writer = new StateWriter(this, _catalog, _statics);
+            _writer = new StateWriter(this, _typeCache, _statics);
             _statics.Initialise(afterEach: () => (_calls, AbortDepth) = (_calls + 1, 0));
         }
         if (!state.IsEmpty)
         {
             Faults.Forget();
-            Array.ForEach(_systems, system => system.Revive());
-            new StateReader(this, _catalog, _statics!, state, isReload).Restore();
+            Array.ForEach(_systems, system => system.ClearFailure());
+            new StateReader(this, _typeCache, _statics!, state, isReload).Restore();
         }
     }
 
-    private void ForgetTypes() => (_classesByType, _catalog, _statics, _writer) = ([], null, null, null);
+    private void ForgetTypes() => (_classesByType, _typeCache, _statics, _writer) = ([], null, null, null);
 }

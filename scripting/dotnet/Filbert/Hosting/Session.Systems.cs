@@ -1,4 +1,4 @@
-// A session's systems, which run on the engine's workers while no object script does.
+// Runs a session's C# systems. They run on the engine's worker threads, and never at the same time as entity scripts.
 
 using System;
 using System.Collections.Generic;
@@ -8,7 +8,7 @@ namespace Filbert.Hosting;
 
 internal sealed unsafe partial class Session
 {
-    private readonly Stack<Lane> _idleLanes = [];
+    private readonly Stack<SystemInvoker> _idleInvokers = [];
     private ScriptSystem[] _systems = [];
 
     public void RunSystem(int index, void** columns, int rows, SystemTime* time)
@@ -17,23 +17,23 @@ internal sealed unsafe partial class Session
         {
             return;
         }
-        Lane? lane;
-        lock (_idleLanes)
+        SystemInvoker? invoker;
+        lock (_idleInvokers)
         {
-            _idleLanes.TryPop(out lane);
+            _idleInvokers.TryPop(out invoker);
         }
-        if (lane is null)
+        if (invoker is null)
         {
-            Watchdog.Watch(lane = new Lane(LoopLimit));
+            Watchdog.Watch(invoker = new SystemInvoker(LoopLimit));
         }
-        lane.Run(_systems[index], columns, rows, time, Faults);
-        lock (_idleLanes)
+        invoker.Run(_systems[index], columns, rows, time, Faults);
+        lock (_idleInvokers)
         {
-            _idleLanes.Push(lane);
+            _idleInvokers.Push(invoker);
         }
     }
 
-    /// <summary>Called between runs.</summary>
+    /// <summary>Disables the systems that have thrown. It is called between runs.</summary>
     public void StopFailedSystems()
     {
         foreach (ScriptSystem system in _systems)
@@ -46,7 +46,7 @@ internal sealed unsafe partial class Session
 
     public void StopSystem(string name) => Array.Find(_systems, system => system.Name == name)?.Fail();
 
-    private void LoadSystems(ref WireReader request)
+    private void LoadSystems(ref MessageReader request)
     {
         _systems = new ScriptSystem[request.Count()];
         foreach (ref ScriptSystem system in _systems.AsSpan())
@@ -58,9 +58,9 @@ internal sealed unsafe partial class Session
     private void CloseSystems()
     {
         _systems = [];
-        while (_idleLanes.TryPop(out Lane? lane))
+        while (_idleInvokers.TryPop(out SystemInvoker? invoker))
         {
-            Watchdog.Forget(lane);
+            Watchdog.Forget(invoker);
         }
     }
 }

@@ -1,4 +1,4 @@
-// The scripts of one world, from the first frame of play until it stops.
+// A session holds the scripts of one world, from the first frame of play until play stops.
 
 using System;
 using System.Runtime.CompilerServices;
@@ -6,22 +6,23 @@ using System.Threading;
 
 namespace Filbert.Hosting;
 
-internal sealed unsafe partial class Session : Guarded
+internal sealed unsafe partial class Session : GuardContext
 {
     [ThreadStatic]
     private static Session? t_current;
 
     private readonly ScriptLoadContext? _context;
     private readonly bool _usesAsync;
-    private ulong _engineEpoch;
-    private long _epoch;
+    private ulong _frameLayoutVersion;
+    private long _layoutVersion;
     private volatile bool _hasWorld;
     private long _calls;
     private long _callsAtBatch;
     private ScriptClass? _batch;
     private Script? _single;
 
-    public Session(ref WireReader request) : this()
+    /// <summary>Loads the scripts in an <c>OpenRequest</c> message.</summary>
+    public Session(ref MessageReader request) : this()
     {
         LoopLimit = TimeSpan.FromMilliseconds(request.Read<uint>());
         _usesAsync = request.Read<bool>();
@@ -37,7 +38,7 @@ internal sealed unsafe partial class Session : Guarded
 
     private Session() => Scripts = new ScriptSet(this);
 
-    /// <summary>Stands in for the session of an entity that the engine did not create.</summary>
+    /// <summary>The placeholder session of entities that were made with <c>new</c> instead of by the engine.</summary>
     public static Session Detached { get; } = new();
 
     /// <summary>The session whose scripts this thread is running, if any.</summary>
@@ -53,39 +54,41 @@ internal sealed unsafe partial class Session : Guarded
 
     public Continuations Continuations { get; } = new();
 
-    /// <summary>The change tick that setters stamp rows with.</summary>
+    /// <summary>The change tick that setters write to the rows that they modify.</summary>
     public ulong Tick { get; private set; }
 
     public Frame* Frame { get; private set; }
 
     public void* World => t_current == this ? Frame->World : throw WrongThread();
 
-    /// <summary>A number for the call into a script that is under way, or 0 between calls from the engine.</summary>
-    public override long Call => _hasWorld ? Volatile.Read(ref _calls) : 0;
+    /// <summary>A number that identifies the current call into a script, or 0 between calls from the engine.</summary>
+    public override long CallId => _hasWorld ? Volatile.Read(ref _calls) : 0;
 
     /// <summary>The script being called.</summary>
     public Script? Running => _batch is null ? _single : _batch.Scripts[(int)(_calls - _callsAtBatch)];
 
-    /// <summary>Lends the world to scripts on this thread until the visit is disposed of.</summary>
-    public Visit Enter(Frame* frame)
+    /// <summary>Gives scripts on this thread access to the world, until the returned scope is disposed of.</summary>
+    public Scope Enter(Frame* frame)
     {
-        // A Rust function that another world's script has called may be running this world.
-        var visit = new Visit(this, t_current, Epoch.Current, SynchronizationContext.Current);
+        // Save the outer state, since a script of another world may have called a Rust function that runs this world.
+        var scope = new Scope(this, t_current, LayoutVersion.Current, SynchronizationContext.Current);
         _calls++;
         Frame = frame;
-        FollowFrame();
+        SyncWithFrame();
         (t_current, _hasWorld) = (this, true);
-        return visit;
+        return scope;
     }
 
-    /// <summary>Notices if the world's layout has changed, as any call into Rust may have done.</summary>
-    public void FollowFrame()
+    /// <summary>
+    /// Picks up the frame's layout version and change tick. Any call into Rust may have changed them.
+    /// </summary>
+    public void SyncWithFrame()
     {
-        if (Frame->LayoutEpoch != _engineEpoch)
+        if (Frame->LayoutVersion != _frameLayoutVersion)
         {
-            (_engineEpoch, _epoch) = (Frame->LayoutEpoch, Epoch.Next());
+            (_frameLayoutVersion, _layoutVersion) = (Frame->LayoutVersion, LayoutVersion.Next());
         }
-        Epoch.Current = _epoch;
+        LayoutVersion.Current = _layoutVersion;
         Tick = Frame->Tick;
     }
 
@@ -122,7 +125,7 @@ internal sealed unsafe partial class Session : Guarded
         {
             return;
         }
-        // A script that another has just added runs within that one's call, and its time limit.
+        // A script that another script has just added runs inside that script's call, and shares its time limit.
         (ScriptClass? batch, Script? outer, nuint abortDepth) = (_batch, _single, AbortDepth);
         SynchronizationContext? context = SynchronizationContext.Current;
         _calls += batch is null && outer is null ? 1 : 0;
@@ -149,7 +152,8 @@ internal sealed unsafe partial class Session : Guarded
         {
             return;
         }
-        // Each abort takes seconds, so one for each of a thousand entities would still be a hang.
+        // Each abort takes seconds, so aborting a thousand entities one by one would still be a hang. The second abort
+        // stops the class.
         bool isRepeat = ++script.Class.Aborts > 1;
         Faults.Add(script, isRepeat ? $"{message}; the whole class is now disabled" : message, location);
         if (isRepeat)
@@ -163,7 +167,7 @@ internal sealed unsafe partial class Session : Guarded
         Watchdog.Forget(this);
         Continuations.Close();
         Faults.Close();
-        // A context that is unloading keeps itself alive, so nothing that it can reach may hold script types.
+        // The runtime keeps an unloading context alive, so nothing reachable from it may still refer to script types.
         Scripts.Clear();
         _api = null;
         Array.Clear(Classes);
@@ -198,16 +202,16 @@ internal sealed unsafe partial class Session : Guarded
     private static InvalidOperationException WrongThread() =>
         new("Entities, Input and Time can be used only on the engine's thread, while it is calling a script.");
 
-    /// <summary>One call from the engine.</summary>
-    public readonly ref struct Visit(
-        Session session, Session? outer, long outerEpoch, SynchronizationContext? outerContext)
+    /// <summary>Covers one call from the engine, and restores the thread's previous state when it ends.</summary>
+    public readonly ref struct Scope(
+        Session session, Session? outer, long outerLayoutVersion, SynchronizationContext? outerContext)
     {
         public void Dispose()
         {
             session._hasWorld = false;
             session.Frame = null;
             session.AbortDepth = 0;
-            (t_current, Epoch.Current) = (outer, outerEpoch);
+            (t_current, LayoutVersion.Current) = (outer, outerLayoutVersion);
             if (session._usesAsync)
             {
                 SynchronizationContext.SetSynchronizationContext(outerContext);

@@ -7,11 +7,13 @@ using System.Threading;
 
 namespace Filbert.Hosting;
 
-/// <summary>A call that has run past its limit.</summary>
-/// <param name="Call">Which call it is, so that a late alarm can't stop the next one.</param>
-/// <param name="Limit">The limit.</param>
-/// <param name="PastLoops">Whether loops have had their turn to stop it. They know the more telling line.</param>
-internal sealed record Overrun(long Call, TimeSpan Limit, bool PastLoops)
+/// <summary>A call that has exceeded its time limit.</summary>
+/// <param name="CallId">Identifies the call, so that a late timeout can't stop the next one.</param>
+/// <param name="Limit">The time limit.</param>
+/// <param name="IsPastGracePeriod">
+/// Whether function guards may abort it too. Loop guards get the first chance, since their line is more useful.
+/// </param>
+internal sealed record TimedOutCall(long CallId, TimeSpan Limit, bool IsPastGracePeriod)
 {
     public override string ToString() => $"it was stopped after {Limit.TotalSeconds} s";
 }
@@ -19,14 +21,14 @@ internal sealed record Overrun(long Call, TimeSpan Limit, bool PastLoops)
 internal static class Watchdog
 {
     private static readonly TimeSpan s_period = TimeSpan.FromMilliseconds(50);
-    private static readonly List<Watched> s_watched = [];
+    private static readonly List<WatchEntry> s_entries = [];
     private static bool s_running;
 
-    public static void Watch(Guarded guarded)
+    public static void Watch(GuardContext context)
     {
-        lock (s_watched)
+        lock (s_entries)
         {
-            s_watched.Add(new Watched(guarded));
+            s_entries.Add(new WatchEntry(context));
             if (!s_running)
             {
                 s_running = true;
@@ -35,11 +37,11 @@ internal static class Watchdog
         }
     }
 
-    public static void Forget(Guarded guarded)
+    public static void Forget(GuardContext context)
     {
-        lock (s_watched)
+        lock (s_entries)
         {
-            s_watched.RemoveAll(watched => watched.Guarded == guarded);
+            s_entries.RemoveAll(entry => entry.Context == context);
         }
     }
 
@@ -49,40 +51,41 @@ internal static class Watchdog
         {
             Thread.Sleep(s_period);
         }
-        while (Patrol());
+        while (Poll());
     }
 
-    private static bool Patrol()
+    private static bool Poll()
     {
-        lock (s_watched)
+        lock (s_entries)
         {
-            bool alarm = false;
-            foreach (Watched watched in s_watched)
+            bool anyTimedOut = false;
+            foreach (WatchEntry entry in s_entries)
             {
-                alarm |= watched.HasOverrun();
+                anyTimedOut |= entry.HasTimedOut();
             }
-            Guard.Alarm = alarm;
-            return s_running = s_watched.Count > 0;
+            Guard.AnyTimedOut = anyTimedOut;
+            return s_running = s_entries.Count > 0;
         }
     }
 
-    private sealed class Watched(Guarded guarded)
+    private sealed class WatchEntry(GuardContext context)
     {
         private long _call;
         private TimeSpan _spent;
 
-        public Guarded Guarded => guarded;
+        public GuardContext Context => context;
 
-        public bool HasOverrun()
+        public bool HasTimedOut()
         {
-            // Counting patrols rather than reading a clock forgives a process that was suspended.
-            long call = guarded.Call;
+            // Counting polls instead of reading a clock means that time spent suspended doesn't count.
+            long call = context.CallId;
             _spent = call != 0 && call == _call && !Debugger.IsAttached ? _spent + s_period : TimeSpan.Zero;
             _call = call;
-            guarded.Overrun = _spent > guarded.LoopLimit
-                ? new Overrun(call, guarded.LoopLimit, PastLoops: _spent > guarded.LoopLimit + 10 * s_period)
+            bool isPastGracePeriod = _spent > context.LoopLimit + 10 * s_period;
+            context.TimedOut = _spent > context.LoopLimit
+                ? new TimedOutCall(call, context.LoopLimit, isPastGracePeriod)
                 : null;
-            return guarded.Overrun is not null;
+            return context.TimedOut is not null;
         }
     }
 }

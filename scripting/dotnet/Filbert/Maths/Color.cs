@@ -2,13 +2,22 @@
 
 namespace Filbert;
 
-/// <summary>An sRGB colour and its opacity, each from 0 to 1.</summary>
+/// <summary>An sRGB colour with an opacity. Each channel goes from 0 to 1.</summary>
 public record struct Color
 {
-    /// <summary>A channel.</summary>
-    public float R, G, B, A;
+    /// <summary>The red channel.</summary>
+    public float R;
 
-    /// <summary>A colour from its channels.</summary>
+    /// <summary>The green channel.</summary>
+    public float G;
+
+    /// <summary>The blue channel.</summary>
+    public float B;
+
+    /// <summary>The opacity, where 0 is transparent and 1 is opaque.</summary>
+    public float A;
+
+    /// <summary>Creates a colour from its channels.</summary>
     public Color(float r, float g, float b, float a = 1) => (R, G, B, A) = (r, g, b, a);
 
     /// <summary>Opaque white.</summary>
@@ -17,13 +26,16 @@ public record struct Color
     /// <summary>Opaque black.</summary>
     public static Color Black => new(0, 0, 0);
 
-    /// <summary>An opaque colour written as <c>0xRRGGBB</c>.</summary>
+    /// <summary>Creates an opaque colour from a number of the form <c>0xRRGGBB</c>.</summary>
     public static Color FromHex(uint rgb) => new((byte)(rgb >> 16) / 255f, (byte)(rgb >> 8) / 255f, (byte)rgb / 255f);
 
-    /// <summary>The colour a fraction <paramref name="t"/> of the way from one to the other.</summary>
+    /// <summary>
+    /// Interpolates each channel linearly. <paramref name="t"/> is 0 at <paramref name="a"/> and 1 at <paramref
+    /// name="b"/>, and is not clamped.
+    /// </summary>
     public static Color Lerp(Color a, Color b, float t) =>
         new(Maths.Lerp(a.R, b.R, t), Maths.Lerp(a.G, b.G, t), Maths.Lerp(a.B, b.B, t), Maths.Lerp(a.A, b.A, t));
 
-    /// <inheritdoc/>
+    /// <summary>Formats the colour as "(R, G, B, A)".</summary>
     public override readonly string ToString() => $"({R}, {G}, {B}, {A})";
 }

@@ -7,102 +7,108 @@ namespace Filbert;
 /// <summary>A point or direction in the XY plane.</summary>
 public record struct Vector2
 {
-    /// <summary>A component.</summary>
-    public float X, Y;
+    /// <summary>The X component.</summary>
+    public float X;
 
-    /// <summary>A vector from its components.</summary>
+    /// <summary>The Y component.</summary>
+    public float Y;
+
+    /// <summary>Creates a vector from its components.</summary>
     public Vector2(float x, float y) => (X, Y) = (x, y);
 
-    /// <summary>A vector whose components are all the same.</summary>
+    /// <summary>Creates a vector whose components all have the same value.</summary>
     public Vector2(float all) => (X, Y) = (all, all);
 
-    /// <summary>All zeros.</summary>
+    /// <summary>The vector whose components are all 0.</summary>
     public static Vector2 Zero => default;
 
-    /// <summary>All ones.</summary>
+    /// <summary>The vector whose components are all 1.</summary>
     public static Vector2 One => new(1);
 
-    /// <summary>One unit along X.</summary>
+    /// <summary>The vector of length 1 along the X axis.</summary>
     public static Vector2 UnitX => new(1, 0);
 
-    /// <summary>One unit along Y.</summary>
+    /// <summary>The vector of length 1 along the Y axis.</summary>
     public static Vector2 UnitY => new(0, 1);
 
-    /// <summary>The same direction at length 1. Zero stays zero.</summary>
+    /// <summary>The vector scaled to length 1. The zero vector stays zero.</summary>
     public readonly Vector2 Normalized => Length() is > 0 and var length ? this / length : Zero;
 
-    /// <summary>Its direction in radians, anticlockwise from X, within half a turn.</summary>
+    /// <summary>The direction in radians, anticlockwise from the X axis, between -π and π.</summary>
     public readonly float Angle => MathF.Atan2(Y, X);
 
-    /// <summary>The vector turned a quarter anticlockwise.</summary>
+    /// <summary>The vector rotated by a quarter turn anticlockwise.</summary>
     public readonly Vector2 Perpendicular => new(-Y, X);
 
-    /// <summary>The same point at Z = 0.</summary>
+    /// <summary>Converts to a 3D vector whose Z is 0.</summary>
     public static implicit operator Vector3(Vector2 v) => new(v, 0);
 
-    /// <summary>The sum.</summary>
+    /// <summary>Adds two vectors.</summary>
     public static Vector2 operator +(Vector2 a, Vector2 b) => new(a.X + b.X, a.Y + b.Y);
 
-    /// <summary>The difference.</summary>
+    /// <summary>Subtracts the second vector from the first.</summary>
     public static Vector2 operator -(Vector2 a, Vector2 b) => new(a.X - b.X, a.Y - b.Y);
 
-    /// <summary>The opposite.</summary>
+    /// <summary>Negates a vector.</summary>
     public static Vector2 operator -(Vector2 a) => new(-a.X, -a.Y);
 
-    /// <summary>The product of each pair of components.</summary>
+    /// <summary>Multiplies two vectors component by component.</summary>
     public static Vector2 operator *(Vector2 a, Vector2 b) => new(a.X * b.X, a.Y * b.Y);
 
-    /// <summary>The vector scaled.</summary>
+    /// <summary>Multiplies a vector by a number.</summary>
     public static Vector2 operator *(Vector2 a, float k) => new(a.X * k, a.Y * k);
 
-    /// <summary>The vector scaled.</summary>
+    /// <summary>Multiplies a vector by a number.</summary>
     public static Vector2 operator *(float k, Vector2 a) => a * k;
 
-    /// <summary>The vector scaled down.</summary>
+    /// <summary>Divides a vector by a number.</summary>
     public static Vector2 operator /(Vector2 a, float k) => new(a.X / k, a.Y / k);
 
-    /// <summary>The dot product.</summary>
+    /// <summary>Returns the dot product of two vectors.</summary>
     public static float Dot(Vector2 a, Vector2 b) => a.X * b.X + a.Y * b.Y;
 
-    /// <summary>The distance between two points.</summary>
+    /// <summary>Returns the distance between two points.</summary>
     public static float Distance(Vector2 a, Vector2 b) => (a - b).Length();
 
-    /// <summary>The point a fraction <paramref name="t"/> of the way from one to the other.</summary>
+    /// <summary>Interpolates linearly between two points. <paramref name="t"/> is not clamped.</summary>
     public static Vector2 Lerp(Vector2 a, Vector2 b, float t) => a + (b - a) * t;
 
-    /// <summary>The vector of length 1 at this angle.</summary>
+    /// <summary>Creates a vector of length 1 that points at an angle anticlockwise from the X axis.</summary>
     public static Vector2 FromAngle(float radians) => new(MathF.Cos(radians), MathF.Sin(radians));
 
-    /// <summary>Positive if <paramref name="b"/> is anticlockwise of <paramref name="a"/>.</summary>
+    /// <summary>
+    /// Returns the Z of the cross product. It is positive if <paramref name="b"/> points anticlockwise from <paramref
+    /// name="a"/>.
+    /// </summary>
     public static float Cross(Vector2 a, Vector2 b) => a.X * b.Y - a.Y * b.X;
 
-    /// <summary>Each component kept within those of two corners.</summary>
+    /// <summary>Clamps each component between those of <paramref name="min"/> and <paramref name="max"/>.</summary>
     public static Vector2 Clamp(Vector2 v, Vector2 min, Vector2 max) =>
         new(Math.Clamp(v.X, min.X, max.X), Math.Clamp(v.Y, min.Y, max.Y));
 
-    /// <summary>Moves towards a target by at most <paramref name="step"/>, and never past it.</summary>
+    /// <summary>Moves a point towards a target by at most <paramref name="step"/>, without overshooting.</summary>
     public static Vector2 MoveTowards(Vector2 from, Vector2 to, float step) =>
         Distance(from, to) <= step ? to : from + (to - from).Normalized * step;
 
-    /// <summary>Closes half the gap to a target every <paramref name="halfLife"/> seconds, at any frame rate.</summary>
+    /// <summary>Moves a point smoothly towards a target, as <see cref="Maths.Damp"/> does for a number.</summary>
     public static Vector2 Damp(Vector2 from, Vector2 to, float halfLife, float delta) =>
-        Lerp(from, to, Maths.Closed(halfLife, delta));
+        Lerp(from, to, Maths.DampFactor(halfLife, delta));
 
-    /// <summary>The vector bounced off a surface whose normal has length 1.</summary>
+    /// <summary>Reflects a vector off a surface. The normal must have length 1.</summary>
     public static Vector2 Reflect(Vector2 v, Vector2 normal) => v - normal * (2 * Dot(v, normal));
 
-    /// <summary>The same direction, at no more than this length.</summary>
+    /// <summary>Returns the vector, shortened if necessary so that it is at most this long.</summary>
     public readonly Vector2 Limited(float length) => Length() > length ? Normalized * length : this;
 
-    /// <summary>The vector turned anticlockwise.</summary>
+    /// <summary>Returns the vector rotated anticlockwise by an angle.</summary>
     public readonly Vector2 Rotated(float radians) => this * MathF.Cos(radians) + Perpendicular * MathF.Sin(radians);
 
-    /// <summary>The length.</summary>
+    /// <summary>Returns the length of the vector.</summary>
     public readonly float Length() => MathF.Sqrt(LengthSquared());
 
-    /// <summary>The length squared, which is quicker to find.</summary>
+    /// <summary>Returns the squared length, which is faster to compute than the length.</summary>
     public readonly float LengthSquared() => Dot(this, this);
 
-    /// <inheritdoc/>
+    /// <summary>Formats the components in parentheses, separated by commas.</summary>
     public override readonly string ToString() => $"({X}, {Y})";
 }

@@ -2,24 +2,27 @@
 
 namespace Filbert;
 
-/// <summary>A place on a grid, such as a tile's column and row.</summary>
+/// <summary>A vector of two integers, such as a tile's column and row.</summary>
 public record struct Vector2Int
 {
-    /// <summary>A component.</summary>
-    public int X, Y;
+    /// <summary>The X component.</summary>
+    public int X;
 
-    /// <summary>A vector from its components.</summary>
+    /// <summary>The Y component.</summary>
+    public int Y;
+
+    /// <summary>Creates a vector from its components.</summary>
     public Vector2Int(int x, int y) => (X, Y) = (x, y);
 
-    /// <summary>The sum.</summary>
+    /// <summary>Adds two vectors.</summary>
     public static Vector2Int operator +(Vector2Int a, Vector2Int b) => new(a.X + b.X, a.Y + b.Y);
 
-    /// <summary>The difference.</summary>
+    /// <summary>Subtracts the second vector from the first.</summary>
     public static Vector2Int operator -(Vector2Int a, Vector2Int b) => new(a.X - b.X, a.Y - b.Y);
 
-    /// <summary>The vector scaled.</summary>
+    /// <summary>Multiplies a vector by a number.</summary>
     public static Vector2Int operator *(Vector2Int a, int k) => new(a.X * k, a.Y * k);
 
-    /// <inheritdoc/>
+    /// <summary>Formats the components in parentheses, separated by commas.</summary>
     public override readonly string ToString() => $"({X}, {Y})";
 }

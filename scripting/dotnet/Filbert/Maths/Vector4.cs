@@ -7,70 +7,79 @@ namespace Filbert;
 /// <summary>A vector of four floats.</summary>
 public record struct Vector4
 {
-    /// <summary>A component.</summary>
-    public float X, Y, Z, W;
+    /// <summary>The X component.</summary>
+    public float X;
 
-    /// <summary>A vector from its components.</summary>
+    /// <summary>The Y component.</summary>
+    public float Y;
+
+    /// <summary>The Z component.</summary>
+    public float Z;
+
+    /// <summary>The W component.</summary>
+    public float W;
+
+    /// <summary>Creates a vector from its components.</summary>
     public Vector4(float x, float y, float z, float w) => (X, Y, Z, W) = (x, y, z, w);
 
-    /// <summary>A vector whose components are all the same.</summary>
+    /// <summary>Creates a vector whose components all have the same value.</summary>
     public Vector4(float all) => (X, Y, Z, W) = (all, all, all, all);
 
-    /// <summary>A vector with one more component.</summary>
+    /// <summary>Creates a vector from a 3D vector and a W component.</summary>
     public Vector4(Vector3 xyz, float w) => (X, Y, Z, W) = (xyz.X, xyz.Y, xyz.Z, w);
 
-    /// <summary>All zeros.</summary>
+    /// <summary>The vector whose components are all 0.</summary>
     public static Vector4 Zero => default;
 
-    /// <summary>All ones.</summary>
+    /// <summary>The vector whose components are all 1.</summary>
     public static Vector4 One => new(1);
 
-    /// <summary>All components but the last.</summary>
+    /// <summary>The X, Y and Z components as a 3D vector. Setting it keeps W.</summary>
     public Vector3 XYZ
     {
         readonly get => new(X, Y, Z);
         set => (X, Y, Z) = (value.X, value.Y, value.Z);
     }
 
-    /// <summary>The same direction at length 1. Zero stays zero.</summary>
+    /// <summary>The vector scaled to length 1. The zero vector stays zero.</summary>
     public readonly Vector4 Normalized => Length() is > 0 and var length ? this / length : Zero;
 
-    /// <summary>The sum.</summary>
+    /// <summary>Adds two vectors.</summary>
     public static Vector4 operator +(Vector4 a, Vector4 b) => new(a.X + b.X, a.Y + b.Y, a.Z + b.Z, a.W + b.W);
 
-    /// <summary>The difference.</summary>
+    /// <summary>Subtracts the second vector from the first.</summary>
     public static Vector4 operator -(Vector4 a, Vector4 b) => new(a.X - b.X, a.Y - b.Y, a.Z - b.Z, a.W - b.W);
 
-    /// <summary>The opposite.</summary>
+    /// <summary>Negates a vector.</summary>
     public static Vector4 operator -(Vector4 a) => new(-a.X, -a.Y, -a.Z, -a.W);
 
-    /// <summary>The product of each pair of components.</summary>
+    /// <summary>Multiplies two vectors component by component.</summary>
     public static Vector4 operator *(Vector4 a, Vector4 b) => new(a.X * b.X, a.Y * b.Y, a.Z * b.Z, a.W * b.W);
 
-    /// <summary>The vector scaled.</summary>
+    /// <summary>Multiplies a vector by a number.</summary>
     public static Vector4 operator *(Vector4 a, float k) => new(a.X * k, a.Y * k, a.Z * k, a.W * k);
 
-    /// <summary>The vector scaled.</summary>
+    /// <summary>Multiplies a vector by a number.</summary>
     public static Vector4 operator *(float k, Vector4 a) => a * k;
 
-    /// <summary>The vector scaled down.</summary>
+    /// <summary>Divides a vector by a number.</summary>
     public static Vector4 operator /(Vector4 a, float k) => new(a.X / k, a.Y / k, a.Z / k, a.W / k);
 
-    /// <summary>The dot product.</summary>
+    /// <summary>Returns the dot product of two vectors.</summary>
     public static float Dot(Vector4 a, Vector4 b) => a.X * b.X + a.Y * b.Y + a.Z * b.Z + a.W * b.W;
 
-    /// <summary>The distance between two points.</summary>
+    /// <summary>Returns the distance between two points.</summary>
     public static float Distance(Vector4 a, Vector4 b) => (a - b).Length();
 
-    /// <summary>The point a fraction <paramref name="t"/> of the way from one to the other.</summary>
+    /// <summary>Interpolates linearly between two points. <paramref name="t"/> is not clamped.</summary>
     public static Vector4 Lerp(Vector4 a, Vector4 b, float t) => a + (b - a) * t;
 
-    /// <summary>The length.</summary>
+    /// <summary>Returns the length of the vector.</summary>
     public readonly float Length() => MathF.Sqrt(LengthSquared());
 
-    /// <summary>The length squared, which is quicker to find.</summary>
+    /// <summary>Returns the squared length, which is faster to compute than the length.</summary>
     public readonly float LengthSquared() => Dot(this, this);
 
-    /// <inheritdoc/>
+    /// <summary>Formats the components in parentheses, separated by commas.</summary>
     public override readonly string ToString() => $"({X}, {Y}, {Z}, {W})";
 }

@@ -1,4 +1,5 @@
-// Which types and fields are plain state. The rest stand for things outside the game, such as files and threads.
+// Decides which types and fields snapshots can capture. The others represent outside resources, such as files and
+// threads.
 
 using System;
 using System.Collections.Generic;
@@ -11,7 +12,9 @@ namespace Filbert.Hosting.State;
 
 internal static class Capturable
 {
-    /// <summary>The base library's classes that a copy of their fields reproduces, with those nested in them.</summary>
+    /// <summary>
+    /// The base library's classes that can be reproduced by copying their fields. Their nested classes count too.
+    /// </summary>
     private static readonly HashSet<string> s_libraryClasses =
     [
         "Object", "ValueType", "Enum", "Random", "StringBuilder", "Tuple", "StrongBox", "BitArray", "ArrayList",
@@ -25,16 +28,16 @@ internal static class Capturable
     /// <summary>Whether an object of exactly this type can be captured.</summary>
     public static bool IsData(Type type) => type.IsArray
         ? !type.GetElementType()!.IsPointer
-        : type.IsValueType || Lineage(type).All(IsDataClass);
+        : type.IsValueType || TypeAndBases(type).All(IsDataClass);
 
     /// <summary>
-    /// Whether objects are captured once for each reference. .NET and the engine share such objects as they please, so
-    /// which references are to the same one must not count as state.
+    /// Whether objects of this type are captured by value, once for each reference. .NET and the engine share such
+    /// objects unpredictably, so their identity must not count as state.
     /// </summary>
     public static bool HasNoIdentity(Type type) =>
         type.IsValueType
         || (type.Name.StartsWith("<>c", StringComparison.Ordinal) && !type.Name.Contains("DisplayClass"))
-        || (!IsScripts(type) && (IsComparer(type) || type.Name == "LazyHelper"))
+        || (!IsScriptType(type) && (IsComparer(type) || type.Name == "LazyHelper"))
         || (type.Assembly == Api && type.IsAssignableTo(typeof(Entity)))
         || type.IsAssignableTo(typeof(Component));
 
@@ -44,16 +47,20 @@ internal static class Capturable
         && field.Name != "<>l__initialThreadId";
 
     /// <summary>
-    /// A type and its bases, the most basic first. The engine binds entities itself, so it is left out.
+    /// A type and its base types, starting from the root. The engine's Entity classes are left out, since the engine
+    /// sets their fields itself.
     /// </summary>
-    public static IEnumerable<Type> Lineage(Type? type) =>
+    public static IEnumerable<Type> TypeAndBases(Type? type) =>
         type is null || (type.Assembly == Api && type.IsAssignableTo(typeof(Entity)))
             ? []
-            : Lineage(type.BaseType).Append(type);
+            : TypeAndBases(type.BaseType).Append(type);
 
-    public static bool IsScripts(Type type) => AssemblyLoadContext.GetLoadContext(type.Assembly) is ScriptLoadContext;
+    public static bool IsScriptType(Type type) =>
+        AssemblyLoadContext.GetLoadContext(type.Assembly) is ScriptLoadContext;
 
-    /// <summary>Whether a type's static fields are the game's, and not the compiler's.</summary>
+    /// <summary>
+    /// Whether a type's static fields are game state. Those of enums and compiler-generated types are not.
+    /// </summary>
     public static bool OwnsStatics(Type type) => !type.IsEnum && !type.IsDefined(typeof(CompilerGeneratedAttribute));
 
     /// <summary>Whether an object that can't be captured is a collection whose contents can change.</summary>
@@ -62,7 +69,7 @@ internal static class Capturable
         or "System.Collections.Specialized";
 
     private static bool IsDataClass(Type type) =>
-        IsScripts(type)
+        IsScriptType(type)
         || (type.Assembly == Api
             ? type.IsVisible
             : IsComparer(type) || s_libraryClasses.Contains(Outermost(type).Name.Split('`')[0]));

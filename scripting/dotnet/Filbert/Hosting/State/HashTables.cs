@@ -1,5 +1,5 @@
-// Dictionaries and sets are captured entry by entry, gaps included, since the gaps decide the order of later
-// additions. Hash codes differ from one object or process to the next, so they are worked out again.
+// Dictionaries and sets are captured entry by entry, including free entries, since those decide the order of later
+// additions. Hash codes can differ between objects and processes, so a restore computes them again.
 
 using System;
 using System.Collections.Generic;
@@ -13,18 +13,22 @@ internal static class HashTables
     private const BindingFlags Any =
         BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic | BindingFlags.IgnoreCase;
 
-    /// <summary>Whether a field of a table, or of one of its entries, follows from the keys.</summary>
+    /// <summary>Whether a field of a table or of its entries can be recomputed from the keys.</summary>
     public static bool IsDerived(FieldInfo field) => IsTable(field.DeclaringType)
         ? field.Name is "_buckets" or "_keys" or "_values"
         : IsEntry(field.DeclaringType!) && field.Name is "hashCode" or "HashCode";
 
     public static bool IsLink(FieldInfo field) => IsEntry(field.DeclaringType!) && field.Name is "next" or "Next";
 
-    /// <summary>Whether an entry with this link is in use. A free one's is a place in the list of free ones.</summary>
+    /// <summary>
+    /// Whether an entry with this link is in use. A free entry's link encodes its place in the free list, as a number
+    /// below -1.
+    /// </summary>
     public static bool IsLive(int link) => link >= -1;
 
-    /// <summary>Null for a type that is no hash table.</summary>
-    public static Action<object>? RehasherOf(Type type) => Capturable.Lineage(type).FirstOrDefault(IsTable) is { } table
+    /// <summary>Returns a function that rebuilds a table's buckets, or null if the type is not a hash table.</summary>
+    public static Action<object>? RehasherOf(Type type) =>
+        Capturable.TypeAndBases(type).FirstOrDefault(IsTable) is { } table
         ? (Action<object>)typeof(HashTables).GetMethod(nameof(Rehasher), BindingFlags.NonPublic | BindingFlags.Static)!
             .MakeGenericMethod(table.GenericTypeArguments[0]).Invoke(null, [table])!
         : null;
@@ -62,7 +66,7 @@ internal static class HashTables
                 {
                     int hash = Offsets.At<TKey>(ref item, at[6]) is { } key ? comparer.GetHashCode(key) : 0;
                     Offsets.At<int>(ref item, at[5]) = hash;
-                    // Buckets count from 1.
+                    // A bucket holds the index of its first entry plus 1, so that 0 means empty.
                     ref int bucket = ref buckets![(uint)hash % (uint)buckets.Length];
                     (link, bucket) = (bucket - 1, i + 1);
                 }

@@ -1,4 +1,4 @@
-// Finds the instantiations of generic types that a game's code can reach, which .NET has no list of.
+// Finds the instantiations of generic types that a game's code can reach. .NET keeps no list of them.
 
 using System;
 using System.Collections.Generic;
@@ -11,7 +11,7 @@ namespace Filbert.Hosting.State;
 internal sealed class Instantiations
 {
     /// <summary>How deep type arguments may nest. A generic method may call itself with ever deeper ones.</summary>
-    private const int DeepestNesting = 4;
+    private const int MaxNesting = 4;
 
     private const BindingFlags Declared = BindingFlags.Instance | BindingFlags.Static | BindingFlags.Public
         | BindingFlags.NonPublic | BindingFlags.DeclaredOnly;
@@ -22,7 +22,9 @@ internal sealed class Instantiations
 
     private Instantiations(Type[] declared) => _assemblies = [.. declared.Select(type => type.Assembly)];
 
-    /// <summary>The game's plain types, and each instantiation of its generic ones that their code names.</summary>
+    /// <summary>
+    /// Returns the game's non-generic types, and each instantiation of its generic types that its code uses.
+    /// </summary>
     public static IEnumerable<Type> ReachedFrom(Type[] declared)
     {
         var search = new Instantiations(declared);
@@ -47,7 +49,7 @@ internal sealed class Instantiations
 
     private void Add(Type? type)
     {
-        if (type is null || type.ContainsGenericParameters || Nesting(type) > DeepestNesting)
+        if (type is null || type.ContainsGenericParameters || Nesting(type) > MaxNesting)
         {
             return;
         }
@@ -73,7 +75,7 @@ internal sealed class Instantiations
         {
             ReadCode(method);
         }
-        // The generated API is large, and names none of the game's types.
+        // Skip the generated API, which is large and uses none of the game's types.
         else if (member is Type { Namespace: not nameof(Filbert) } type)
         {
             Add(type.BaseType);
@@ -92,7 +94,7 @@ internal sealed class Instantiations
             {
                 Type[] arguments = callee.GetGenericArguments();
                 Array.ForEach(arguments, Add);
-                if (arguments.Append(callee.DeclaringType!).All(type => Nesting(type) <= DeepestNesting))
+                if (arguments.Append(callee.DeclaringType!).All(type => Nesting(type) <= MaxNesting))
                 {
                     Enqueue(callee);
                 }

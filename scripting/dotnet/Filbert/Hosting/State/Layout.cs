@@ -1,4 +1,4 @@
-// What is captured of one type: its fields, with structs flattened into numbers and references.
+// The fields of one type that are captured, with nested structs flattened into numbers and references.
 
 using System;
 using System.Collections.Generic;
@@ -13,10 +13,12 @@ namespace Filbert.Hosting.State;
 /// <param name="FormerPaths">What the path was before fields were renamed.</param>
 /// <param name="Type">Its declared type.</param>
 /// <param name="Code">The kind of number, or <see cref="TypeCode.Object"/> for a reference.</param>
-/// <param name="Offset">Its place in the object or array item.</param>
-internal sealed record Leaf(string Path, string[] FormerPaths, Type Type, TypeCode Code, int Offset)
+/// <param name="Offset">Its byte offset in the object or array item.</param>
+internal sealed record LeafField(string Path, string[] FormerPaths, Type Type, TypeCode Code, int Offset)
 {
-    /// <summary>Stands for a hash table's link to the next entry, of which only a free entry's is state.</summary>
+    /// <summary>
+    /// The code used for a hash table entry's link to the next entry. Only the links of free entries are state.
+    /// </summary>
     public const TypeCode Link = TypeCode.DBNull;
 
     public static int SizeOf(TypeCode code) => code switch
@@ -42,7 +44,7 @@ internal sealed class Layout
     public Layout(Type type, string name)
     {
         Type = type;
-        var leaves = new List<Leaf>();
+        var leaves = new List<LeafField>();
         if (type.GetElementType() is { } item)
         {
             Stride = Offsets.SizeOf(item);
@@ -60,14 +62,14 @@ internal sealed class Layout
         IsByValue = Capturable.HasNoIdentity(type);
         IsEntity = type.IsAssignableTo(typeof(Entity));
         IsPlainArray = Stride > 0 && Leaves is [{ Code: >= TypeCode.Boolean and <= TypeCode.UInt64 } only]
-            && Leaf.SizeOf(only.Code) == Stride;
+            && LeafField.SizeOf(only.Code) == Stride;
         Rehash = HashTables.RehasherOf(type);
         Description = Describe(name);
     }
 
     public Type Type { get; }
 
-    public Leaf[] Leaves { get; }
+    public LeafField[] Leaves { get; }
 
     /// <summary>For an array, the size of an item. Otherwise 0.</summary>
     public int Stride { get; }
@@ -75,26 +77,30 @@ internal sealed class Layout
     /// <summary>Whether it is an array whose bytes can be copied whole.</summary>
     public bool IsPlainArray { get; }
 
-    /// <summary>Whether each reference to it holds a copy.</summary>
+    /// <summary>Whether it is captured by value, once for each reference to it.</summary>
     public bool IsByValue { get; }
 
     public bool IsEntity { get; }
 
     /// <summary>Whether some field is left out, so that only a constructor can give it a value.</summary>
-    public bool HasGaps { get; set; }
+    public bool HasUncapturedFields { get; set; }
 
-    /// <summary>For a hash table, what makes it usable once its keys are whole.</summary>
+    /// <summary>For a hash table, the function that rebuilds its buckets once its keys have been restored.</summary>
     public Action<object>? Rehash { get; }
 
-    /// <summary>What <see cref="Migration"/> needs to read its values, even under other code.</summary>
+    /// <summary>
+    /// The description that lets <see cref="Migration"/> read captured values, even after the code has changed.
+    /// </summary>
     public byte[] Description { get; }
 
-    /// <summary>Its number in the capture under way, if <see cref="Capture"/> is that one's.</summary>
+    /// <summary>
+    /// The type's index in the current capture. It is valid only if <see cref="Capture"/> is that capture's number.
+    /// </summary>
     public int Index { get; set; }
 
     public long Capture { get; set; }
 
-    /// <summary>The name that the author knows a field by, then those that it had before.</summary>
+    /// <summary>A field's name as it appears in the source, followed by its former names.</summary>
     public static string[] NamesOf(FieldInfo field)
     {
         MemberInfo member = Declaration(field);
@@ -116,11 +122,11 @@ internal sealed class Layout
         : type == typeof(nint) || type == typeof(nuint) ? TypeCode.Int64
         : Type.GetTypeCode(type);
 
-    private void AddValue(List<Leaf> leaves, string[] paths, Type type, int offset)
+    private void AddValue(List<LeafField> leaves, string[] paths, Type type, int offset)
     {
         if (!type.IsValueType || type.IsPrimitive || type.IsEnum)
         {
-            leaves.Add(new Leaf(paths[0], paths[1..], type, CodeOf(type), offset));
+            leaves.Add(new LeafField(paths[0], paths[1..], type, CodeOf(type), offset));
         }
         else if (type.GetCustomAttribute<InlineArrayAttribute>() is { Length: var length })
         {
@@ -136,11 +142,14 @@ internal sealed class Layout
         }
     }
 
-    private void AddFields(List<Leaf> leaves, string[] paths, Type type, int start)
+    private void AddFields(List<LeafField> leaves, string[] paths, Type type, int start)
     {
         FieldInfo[] all =
-            [.. Capturable.Lineage(type).SelectMany(owner => owner.GetFields(Declared).OrderBy(f => f.MetadataToken))];
-        HasGaps |= all.Any(IsTransient);
+        [
+            .. Capturable.TypeAndBases(type)
+                .SelectMany(owner => owner.GetFields(Declared).OrderBy(field => field.MetadataToken)),
+        ];
+        HasUncapturedFields |= all.Any(IsTransient);
         FieldInfo[] fields = Array.FindAll(all, field => Capturable.IsState(field) && !IsTransient(field));
         var taken = new HashSet<string>();
         foreach ((FieldInfo field, int offset) in fields.Zip(Offsets.Of(fields)))
@@ -155,28 +164,31 @@ internal sealed class Layout
             AddValue(leaves, inner, field.FieldType, start + offset);
             if (HashTables.IsLink(field))
             {
-                leaves[^1] = leaves[^1] with { Code = Leaf.Link };
+                leaves[^1] = leaves[^1] with { Code = LeafField.Link };
             }
         }
     }
 
     private byte[] Describe(string name)
     {
-        var writer = new WireWriter();
-        writer.Text(name);
+        var writer = new MessageWriter();
+        writer.Name(name);
         writer.Write((byte)(Type.IsArray ? Type.GetArrayRank() : 0));
         writer.Write(IsByValue);
         writer.Write(IsEntity);
-        writer.List(Leaves, leaf =>
+        writer.Write(Leaves.Length);
+        foreach (LeafField leaf in Leaves)
         {
-            writer.Text(leaf.Path);
+            writer.Name(leaf.Path);
             writer.Write((byte)leaf.Code);
-            writer.List(leaf.Members(), member =>
+            (string Name, long Bits)[] members = leaf.Members();
+            writer.Write(members.Length);
+            foreach ((string member, long bits) in members)
             {
-                writer.Text(member.Name);
-                writer.Write(member.Bits);
-            });
-        });
+                writer.Name(member);
+                writer.Write(bits);
+            }
+        }
         return writer.Written.ToArray();
     }
 }

@@ -1,4 +1,4 @@
-// Reads what a compiled method refers to.
+// Scans a method's IL for the types, members and strings that it uses.
 
 using System;
 using System.Buffers.Binary;

@@ -1,4 +1,4 @@
-// How the captured values of one type go into that type as it is now. Fields are matched by name.
+// Maps the captured values of a type onto the current version of that type. Fields are matched by name.
 
 using System;
 using System.Collections.Generic;
@@ -8,26 +8,26 @@ namespace Filbert.Hosting.State;
 
 internal sealed class Migration
 {
-    public Migration(ReadOnlySpan<byte> description, Catalog catalog)
+    public Migration(ReadOnlySpan<byte> description, TypeCache typeCache)
     {
         Description = description.ToArray();
-        var reader = new WireReader(description);
-        Target = catalog.Resolve(reader.Text()) is { IsAbstract: false } type ? catalog.LayoutOf(type) : null;
+        var reader = new MessageReader(description);
+        Target = typeCache.Resolve(reader.Name()) is { IsAbstract: false } type ? typeCache.LayoutOf(type) : null;
         (Rank, IsByValue, IsEntity) = (reader.Read<byte>(), reader.Read<bool>(), reader.Read<bool>());
-        var byPath = new Dictionary<string, Leaf>();
-        foreach (Leaf leaf in Target?.Leaves ?? [])
+        var byPath = new Dictionary<string, LeafField>();
+        foreach (LeafField leaf in Target?.Leaves ?? [])
         {
             byPath[leaf.Path] = leaf;
             Array.ForEach(leaf.FormerPaths, path => byPath.TryAdd(path, leaf));
         }
-        Steps = new Step[reader.Count()];
+        Steps = new Step[reader.Read<int>()];
         foreach (ref Step step in Steps.AsSpan())
         {
-            (string path, var code) = (reader.Text(), (TypeCode)reader.Read<byte>());
-            var members = new (string Name, long Bits)[reader.Count()];
+            (string path, var code) = (reader.Name(), (TypeCode)reader.Read<byte>());
+            var members = new (string Name, long Bits)[reader.Read<int>()];
             foreach (ref var member in members.AsSpan())
             {
-                member = (reader.Text(), reader.Read<long>());
+                member = (reader.Name(), reader.Read<long>());
             }
             step = new Step(code, byPath.GetValueOrDefault(path), members);
         }
@@ -46,20 +46,20 @@ internal sealed class Migration
 
     public bool IsEntity { get; }
 
-    /// <summary>Whether the type's fields are just as they were.</summary>
+    /// <summary>Whether the type's fields are unchanged since the capture.</summary>
     public bool IsSame { get; }
 
     public Step[] Steps { get; }
 
-    /// <summary>Where one captured number or reference goes.</summary>
+    /// <summary>Says which field receives one captured number or reference.</summary>
     public sealed class Step
     {
         private readonly (string Name, long Bits)[] _oldMembers;
         private readonly (string Name, long Bits)[] _newMembers;
 
-        public Step(TypeCode code, Leaf? target, (string, long)[] members)
+        public Step(TypeCode code, LeafField? target, (string, long)[] members)
         {
-            (Code, Size, _oldMembers) = (code, Leaf.SizeOf(code), members);
+            (Code, Size, _oldMembers) = (code, LeafField.SizeOf(code), members);
             Target = target?.Code == TypeCode.Object == (code == TypeCode.Object) ? target : null;
             _newMembers = Target?.Members() ?? [];
             IsCopy = Target?.Code == code && _oldMembers.All(_newMembers.Contains);
@@ -70,13 +70,13 @@ internal sealed class Migration
         public int Size { get; }
 
         /// <summary>Null if the field is gone.</summary>
-        public Leaf? Target { get; }
+        public LeafField? Target { get; }
 
-        /// <summary>Whether the bytes mean what they did.</summary>
+        /// <summary>Whether the captured bytes can be copied into the field without conversion.</summary>
         public bool IsCopy { get; }
 
         /// <summary>
-        /// Stores a number whose type has changed. An enum's members keep their names, not their values.
+        /// Converts a number to the field's new type and stores it. Enum members are matched by name, not by value.
         /// </summary>
         public void Convert(ReadOnlySpan<byte> bytes, ref byte target)
         {

@@ -1,4 +1,4 @@
-// Carries a captured number over to a field whose type has changed since.
+// Converts a captured number for a field whose type has changed since the capture.
 
 using System;
 using System.Runtime.InteropServices;
@@ -25,14 +25,16 @@ internal static class Numbers
         _ => MemoryMarshal.Read<double>(bytes),
     };
 
-    /// <summary>Stores a number as another kind, rounded if need be. One that is out of range is not stored.</summary>
+    /// <summary>
+    /// Converts a number, rounding it if necessary, and stores it. A number that is out of range is not stored.
+    /// </summary>
     public static void Store(object number, TypeCode code, ref byte target)
     {
         try
         {
             object converted = Convert.ChangeType(number, code is TypeCode.Char ? TypeCode.UInt16 : code);
-            MemoryMarshal.CreateSpan(ref Offsets.StartOf(converted), Leaf.SizeOf(code))
-                .CopyTo(MemoryMarshal.CreateSpan(ref target, Leaf.SizeOf(code)));
+            MemoryMarshal.CreateSpan(ref Offsets.StartOf(converted), LeafField.SizeOf(code))
+                .CopyTo(MemoryMarshal.CreateSpan(ref target, LeafField.SizeOf(code)));
         }
         catch (OverflowException)
         {

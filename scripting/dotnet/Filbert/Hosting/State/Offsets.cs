@@ -1,4 +1,4 @@
-// Where fields lie in memory, so that they can be copied without reflection's boxing.
+// Finds the memory offsets of fields, so that they can be copied without reflection's boxing.
 
 using System;
 using System.Reflection;
@@ -12,8 +12,9 @@ internal static unsafe class Offsets
 {
     /// <summary>The first field of an object, or the first item of an array.</summary>
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    public static ref byte StartOf(object value) =>
-        ref value is Array array ? ref MemoryMarshal.GetArrayDataReference(array) : ref Unsafe.As<Anchor>(value).First;
+    public static ref byte StartOf(object value) => ref value is Array array
+        ? ref MemoryMarshal.GetArrayDataReference(array)
+        : ref Unsafe.As<RawObject>(value).First;
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public static ref T At<T>(ref byte start, nint offset) => ref Unsafe.As<byte, T>(ref Unsafe.Add(ref start, offset));
@@ -21,7 +22,7 @@ internal static unsafe class Offsets
     /// <summary>The bytes that a field or an array's item of this type takes.</summary>
     public static int SizeOf(Type type) => RuntimeHelpers.SizeOf(type.TypeHandle);
 
-    /// <summary>How far each field is from <see cref="StartOf"/>.</summary>
+    /// <summary>Returns each field's byte offset from <see cref="StartOf"/>.</summary>
     public static int[] Of(FieldInfo[] fields)
     {
         var offsets = new int[fields.Length];
@@ -53,7 +54,7 @@ internal static unsafe class Offsets
         return offsets;
     }
 
-    private sealed class Anchor
+    private sealed class RawObject
     {
         public byte First;
     }

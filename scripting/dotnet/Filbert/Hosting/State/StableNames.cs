@@ -1,4 +1,4 @@
-// Names for lambdas, closures and iterators that outlast an edit elsewhere in their class.
+// Gives lambdas, closures and iterators names that survive an edit elsewhere in their class.
 
 using System;
 using System.Collections.Generic;
@@ -9,9 +9,10 @@ using System.Text.RegularExpressions;
 namespace Filbert.Hosting.State;
 
 /// <summary>
-/// The C# compiler numbers what it generates by its method's place in the class, as in <c>&lt;OnCreate&gt;b__3_0</c>,
-/// so adding a field would rename it. Here that number becomes the method's name and its place among its overloads.
-/// Among one method's lambdas, each is known by what it uses, or by its place while their number stays the same.
+/// The C# compiler numbers generated members by their method's position in the class, as in
+/// <c>&lt;OnCreate&gt;b__3_0</c>, so adding a field would rename them. This class replaces that number with the
+/// method's name and overload index. Lambdas within one method are identified by a hash of what they use, or by their
+/// position if the number of lambdas is unchanged.
 /// </summary>
 internal sealed class StableNames(IEnumerable<Type> types)
 {
@@ -20,7 +21,7 @@ internal sealed class StableNames(IEnumerable<Type> types)
 
     private const string Generated = @"<(?<method>[^<>]*)>(?<kind>b__|d__|c__DisplayClass|c__|g__[^|]+\|)(?<place>\d+)";
 
-    /// <summary>The name of one type within that of a generic type or an array.</summary>
+    /// <summary>Matches one type's name inside the name of a generic type or an array.</summary>
     private const string TypeName = @"[^\[\],]+";
 
     private readonly Dictionary<Type, Dictionary<string, string>> _keysByPlace = [];
@@ -34,7 +35,7 @@ internal sealed class StableNames(IEnumerable<Type> types)
     private Dictionary<string, string> RealByStable =>
         field ??= StableByReal.DistinctBy(pair => pair.Value).ToDictionary(pair => pair.Value, pair => pair.Key);
 
-    /// <summary>Like <see cref="Type.ToString"/>.</summary>
+    /// <summary>The stable form of <see cref="Type.ToString"/>.</summary>
     public string Of(Type type)
     {
         if (!_ofTypes.TryGetValue(type, out string? name))
@@ -45,7 +46,10 @@ internal sealed class StableNames(IEnumerable<Type> types)
         return name;
     }
 
-    /// <summary>Like <see cref="MemberInfo.Name"/>. A lambda's also tells it from its siblings.</summary>
+    /// <summary>
+    /// The stable form of <see cref="MemberInfo.Name"/>. A lambda's name also distinguishes it from the other lambdas
+    /// of its method.
+    /// </summary>
     public string Of(MethodInfo method)
     {
         if (!_ofMethods.TryGetValue(method, out string? name))
@@ -62,7 +66,10 @@ internal sealed class StableNames(IEnumerable<Type> types)
         return name;
     }
 
-    /// <summary>The method that had this name, perhaps under other code. It never guesses among lambdas.</summary>
+    /// <summary>
+    /// Finds the method that had this stable name, possibly in older code. It returns null rather than guess between
+    /// lambdas.
+    /// </summary>
     public MethodInfo? Find(IEnumerable<MethodInfo> methods, string name)
     {
         if (GroupOf(name) is not { } group || name.Split('/') is not [var place, var count, var hash])
@@ -74,10 +81,10 @@ internal sealed class StableNames(IEnumerable<Type> types)
             ?? Array.Find(lambdas, lambda => Of(lambda).StartsWith($"{place}/{count}/", StringComparison.Ordinal));
     }
 
-    /// <summary>A method's result and parameters.</summary>
+    /// <summary>A method's return type and parameter types, as text.</summary>
     public static string SignatureOf(MethodInfo method) => method.ToString()!.Replace(method.Name, "");
 
-    /// <summary>What .NET calls the type that has this stable name.</summary>
+    /// <summary>Converts a type's stable name back to its name in .NET.</summary>
     public string RealName(string name) => MayBeNumbered(name) ? Translate(name, RealByStable) : name;
 
     private static bool MayBeNumbered(string name) =>
@@ -85,14 +92,22 @@ internal sealed class StableNames(IEnumerable<Type> types)
 
     private static bool IsGenerated(Type type) => type.IsNested && type.Name.StartsWith('<');
 
-    /// <summary>A closure's own methods are numbered within their method, not by a place in the class.</summary>
+    /// <summary>
+    /// Whether a type is a closure class. Its methods are numbered within the enclosing method, not by a position in
+    /// the class.
+    /// </summary>
     private static bool IsClosure(Type type) => type.Name.StartsWith("<>c__DisplayClass", StringComparison.Ordinal);
 
-    /// <summary>The part of a lambda's name that its siblings share, or null for any other method.</summary>
+    /// <summary>
+    /// The prefix that a lambda's name shares with the other lambdas of its method, or null if the name is not a
+    /// lambda's.
+    /// </summary>
     private static string? GroupOf(string name) =>
         name.Contains(">b__", StringComparison.Ordinal) ? name.Split('/')[0].TrimEnd([.. "0123456789"]) : null;
 
-    /// <summary>FNV-1a of the names and strings that it uses, less the compiler's own.</summary>
+    /// <summary>
+    /// The FNV-1a hash of the member names and strings that a lambda uses, leaving out compiler-generated names.
+    /// </summary>
     private static uint HashOfUses(MethodInfo lambda) => MethodCode.Uses(lambda)
         .Select(used => (used as MemberInfo)?.Name ?? used as string ?? "")
         .Where(name => !MayBeNumbered(name))

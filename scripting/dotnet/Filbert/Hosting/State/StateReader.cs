@@ -1,4 +1,4 @@
-// Puts a session back into a captured state, which may have been captured under other code.
+// Restores a session to a captured state, which may have been captured with older code.
 
 using System;
 using System.Collections.Generic;
@@ -10,19 +10,19 @@ using System.Runtime.InteropServices;
 namespace Filbert.Hosting.State;
 
 /// <param name="session">The session, whose scripts are replaced.</param>
-/// <param name="catalog">Its types.</param>
+/// <param name="typeCache">The session's types.</param>
 /// <param name="statics">Its static fields.</param>
 /// <param name="state">What <see cref="StateWriter"/> wrote.</param>
-/// <param name="isReload">Whether the code has changed, so that scripts that failed deserve another try.</param>
+/// <param name="isReload">Whether the code has changed, in which case failed scripts are enabled again.</param>
 internal ref struct StateReader(
-    Session session, Catalog catalog, StaticFields statics, ReadOnlySpan<byte> state, bool isReload)
+    Session session, TypeCache typeCache, StaticFields statics, ReadOnlySpan<byte> state, bool isReload)
 {
-    /// <summary>Stands for a reference that can't be brought back, and so leaves its field as it is.</summary>
-    private static readonly object s_lost = new();
+    /// <summary>Represents a reference that can't be restored. Its field is left unchanged.</summary>
+    private static readonly object s_unrestorable = new();
 
     private readonly List<Migration> _types = [];
-    private readonly List<(object Value, Migration Type, int Count)> _met = [];
-    private WireReader _reader = new(state);
+    private readonly List<(object Value, Migration Type, int Count)> _objects = [];
+    private MessageReader _reader = new(state);
     private Script?[] _scripts = [];
 
     public void Restore()
@@ -44,19 +44,19 @@ internal ref struct StateReader(
         {
             if (bodies[id] is { } type)
             {
-                ReadFields(_scripts[id]?.Instance ?? s_lost, type, 1);
+                ReadFields(_scripts[id]?.Instance ?? s_unrestorable, type, 1);
             }
         }
-        for (int i = 0; i < _met.Count; i++)
+        for (int i = 0; i < _objects.Count; i++)
         {
-            ReadFields(_met[i].Value, _met[i].Type, _met[i].Count);
+            ReadFields(_objects[i].Value, _objects[i].Type, _objects[i].Count);
         }
-        // Backwards, so that a table within a key is ready before that key is hashed.
-        for (int i = _met.Count - 1; i >= 0; i--)
+        // Rehash in reverse order, so that a table inside a key is ready before that key is hashed.
+        for (int i = _objects.Count - 1; i >= 0; i--)
         {
-            if (_met[i].Value != s_lost)
+            if (_objects[i].Value != s_unrestorable)
             {
-                _met[i].Type.Target!.Rehash?.Invoke(_met[i].Value);
+                _objects[i].Type.Target!.Rehash?.Invoke(_objects[i].Value);
             }
         }
     }
@@ -64,7 +64,7 @@ internal ref struct StateReader(
     /// <summary>Returns the type of each script whose fields were captured.</summary>
     private Migration?[] ReadScripts()
     {
-        _scripts = new Script?[_reader.Count()];
+        _scripts = new Script?[_reader.Read<int>()];
         var (bodies, next) = (new Migration?[_scripts.Length], new int[_scripts.Length]);
         ReadOnlySpan<Script?> present = session.Scripts.ById;
         for (int id = 0; id < _scripts.Length; id++)
@@ -85,19 +85,19 @@ internal ref struct StateReader(
             }
         }
         session.Scripts.Replace(_scripts, next);
-        for (int left = _reader.Count(); left > 0; left--)
+        for (int left = _reader.Read<int>(); left > 0; left--)
         {
-            // A reload starts such a script over.
-            if (_scripts[_reader.Read<int>()] is { } admitted && !isReload)
+            // After a reload, a script that was waiting for OnStart begins again from OnCreate instead.
+            if (_scripts[_reader.Read<int>()] is { } awaitingStart && !isReload)
             {
-                session.Scripts.Readmit(admitted);
+                session.Scripts.AddAwaitingStart(awaitingStart);
             }
         }
         Array.ForEach(session.Classes, scriptClass => scriptClass.Reset(aborts: 0));
         while (ReadText() is not "" and var name)
         {
             int aborts = _reader.Read<int>();
-            if (!isReload && catalog.Resolve(name) is { } type)
+            if (!isReload && typeCache.Resolve(name) is { } type)
             {
                 session.ClassOf(type)?.Reset(aborts);
             }
@@ -123,8 +123,9 @@ internal ref struct StateReader(
         {
             return;
         }
-        // A constructor may have effects, so it runs only if there may be fields that nothing else would fill.
-        if (isReload || script.Class.Layout!.HasGaps)
+        // A constructor may have side effects, so it runs only if there may be fields that the captured state doesn't
+        // fill.
+        if (isReload || script.Class.Layout!.HasUncapturedFields)
         {
             session.CallOne(script, session, static (s, session) => s.Instance = s.Class.Construct(session, s.Handle));
         }
@@ -133,7 +134,7 @@ internal ref struct StateReader(
 
     private void ReadStatics()
     {
-        for (int i = 0, count = _reader.Count(); i < count; i++)
+        for (int i = 0, count = _reader.Read<int>(); i < count; i++)
         {
             FieldInfo? field = FindStatic(ReadText(), i)?.Field;
             object? value = ReadReference(field is { IsInitOnly: true } ? field.GetValue(null) : null);
@@ -151,13 +152,16 @@ internal ref struct StateReader(
 
     private static bool Fits(object? value, Type type) =>
         value is null ? !type.IsValueType || Nullable.GetUnderlyingType(type) is not null
-        : value != s_lost && type.IsInstanceOfType(value);
+        : value != s_unrestorable && type.IsInstanceOfType(value);
 
-    /// <summary>With <paramref name="refills"/>, the objects that it refers to are refilled in place.</summary>
+    /// <summary>
+    /// Reads an object's fields. If <paramref name="refills"/> is true, the objects that it refers to are overwritten
+    /// in place.
+    /// </summary>
     private void ReadFields(object value, Migration type, int count, bool refills = false)
     {
         ref byte start = ref Offsets.StartOf(value);
-        bool isKept = value != s_lost;
+        bool isKept = value != s_unrestorable;
         int stride = type.Target?.Stride ?? 0;
         if (isKept && type.IsSame && type.Target!.IsPlainArray)
         {
@@ -168,11 +172,11 @@ internal ref struct StateReader(
         {
             foreach (Migration.Step step in type.Steps)
             {
-                Leaf? leaf = isKept ? step.Target : null;
+                LeafField? leaf = isKept ? step.Target : null;
                 if (step.Code == TypeCode.Object)
                 {
                     object? existing = refills && leaf is not null ? Offsets.At<object?>(ref start, leaf.Offset) : null;
-                    // The check of its type is what keeps this unchecked store safe.
+                    // The store below is unchecked, so it is only safe because Fits has checked the value's type.
                     if (ReadReference(existing) is var target && leaf is not null && Fits(target, leaf.Type))
                     {
                         Offsets.At<object?>(ref start, item * stride + leaf.Offset) = target;
@@ -198,33 +202,34 @@ internal ref struct StateReader(
     }
 
     /// <summary>
-    /// Reads a reference, refilling <paramref name="existing"/> rather than allocating if it will do.
+    /// Reads a reference. If <paramref name="existing"/> has the right type, it is overwritten instead of allocating a
+    /// new object.
     /// </summary>
     private object? ReadReference(object? existing)
     {
-        Tag tag = _reader.Read<Tag>();
+        ReferenceTag tag = _reader.Read<ReferenceTag>();
         switch (tag)
         {
-            case Tag.Null:
+            case ReferenceTag.Null:
                 return null;
-            case Tag.Text:
+            case ReferenceTag.Text:
                 return ReadText();
-            case Tag.Type:
-                return catalog.Resolve(ReadText()) ?? s_lost;
-            case Tag.Delegate:
+            case ReferenceTag.Type:
+                return typeCache.Resolve(ReadText()) ?? s_unrestorable;
+            case ReferenceTag.Delegate:
                 return ReadDelegate(existing as Delegate);
-            case Tag.Script:
-                return _scripts[_reader.Read<int>()]?.Instance ?? s_lost;
-            case Tag.Known:
-                return _met[_reader.Read<int>()].Value;
-            case Tag.New or Tag.Copy:
+            case ReferenceTag.Script:
+                return _scripts[_reader.Read<int>()]?.Instance ?? s_unrestorable;
+            case ReferenceTag.BackReference:
+                return _objects[_reader.Read<int>()].Value;
+            case ReferenceTag.New or ReferenceTag.Copy:
                 Migration type = ReadType();
-                // A struct is a boxed copy here, but what it refers to is not.
+                // An existing struct is a boxed copy here, but the objects that it refers to are the real ones.
                 bool isStruct = existing is ValueType && type.Rank == 0;
-                object value = Allocate(type, tag == Tag.New || isStruct ? existing : null, out int count);
-                if (tag == Tag.New)
+                object value = Allocate(type, tag == ReferenceTag.New || isStruct ? existing : null, out int count);
+                if (tag == ReferenceTag.New)
                 {
-                    _met.Add((value, type, count));
+                    _objects.Add((value, type, count));
                 }
                 else
                 {
@@ -232,7 +237,7 @@ internal ref struct StateReader(
                 }
                 return value;
             default:
-                return s_lost;
+                return s_unrestorable;
         }
     }
 
@@ -247,7 +252,7 @@ internal ref struct StateReader(
         }
         if (type.Target is not { } layout)
         {
-            return s_lost;
+            return s_unrestorable;
         }
         if (existing?.GetType() == layout.Type && (existing is not Array array || array.Length == count))
         {
@@ -259,14 +264,16 @@ internal ref struct StateReader(
         }
         object value = RuntimeHelpers.GetUninitializedObject(layout.Type);
         (value as Entity)?.Bind(handle == 0 ? Session.Detached : session, handle);
-        if ((!type.IsSame || layout.HasGaps) && !layout.IsEntity && Capturable.IsScripts(layout.Type))
+        if ((!type.IsSame || layout.HasUncapturedFields) && !layout.IsEntity && Capturable.IsScriptType(layout.Type))
         {
             RunConstructor(value);
         }
         return value;
     }
 
-    /// <summary>Gives an object's new and uncaptured fields their initial values, if its class says how.</summary>
+    /// <summary>
+    /// Runs the parameterless constructor, if there is one, to initialise fields that are new or were not captured.
+    /// </summary>
     private readonly void RunConstructor(object value)
     {
         const BindingFlags Any = BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic;
@@ -283,33 +290,33 @@ internal ref struct StateReader(
     private object? ReadDelegate(Delegate? existing)
     {
         Delegate[] existingParts = existing?.GetInvocationList() ?? [];
-        Type? type = catalog.Resolve(ReadText());
+        Type? type = typeCache.Resolve(ReadText());
         Delegate? whole = null;
         for (int i = 0; ReadText() is not "" and var owner; i++)
         {
             (string name, string signature, Type?[] arguments) = (ReadText(), ReadText(), ReadTypeNames());
             object? target = ReadReference(existingParts.ElementAtOrDefault(i)?.Target);
-            MethodInfo? method = catalog.Resolve(owner, name, signature, arguments);
-            Delegate? part = type is not null && target != s_lost && method is not null
+            MethodInfo? method = typeCache.Resolve(owner, name, signature, arguments);
+            Delegate? part = type is not null && target != s_unrestorable && method is not null
                 ? Delegate.CreateDelegate(type, target, method, throwOnBindFailure: false)
                 : null;
             if (part is null)
             {
-                catalog.WarnOnce($"a delegate was dropped, since {owner} no longer has {name}");
+                typeCache.WarnOnce($"a delegate was dropped, since {owner} no longer has {name}");
             }
             whole = Delegate.Combine(whole, part);
         }
-        return whole ?? s_lost;
+        return whole ?? s_unrestorable;
     }
 
-    /// <summary>A type that is gone is null.</summary>
+    /// <summary>Reads a list of types. A type that no longer exists is returned as null.</summary>
     private Type?[] ReadTypeNames()
     {
-        int count = _reader.Count();
+        int count = _reader.Read<int>();
         Type?[] types = count == 0 ? [] : new Type?[count];
         foreach (ref Type? type in types.AsSpan())
         {
-            type = catalog.Resolve(ReadText());
+            type = typeCache.Resolve(ReadText());
         }
         return types;
     }
@@ -319,10 +326,10 @@ internal ref struct StateReader(
         int index = _reader.Read<int>();
         if (index == _types.Count)
         {
-            _types.Add(catalog.MigrationOf(_reader.Bytes()));
+            _types.Add(typeCache.MigrationOf(_reader.Block()));
         }
         return _types[index];
     }
 
-    private string ReadText() => new(MemoryMarshal.Cast<byte, char>(_reader.Bytes()));
+    private string ReadText() => new(MemoryMarshal.Cast<byte, char>(_reader.Block()));
 }

@@ -1,4 +1,4 @@
-// Captures scripts' objects as plain bytes, which hold nothing in memory and are the same for the same state.
+// Captures scripts' objects as plain bytes. The bytes keep no .NET object alive, and equal states give equal bytes.
 
 using System;
 using System.Collections.Generic;
@@ -8,24 +8,24 @@ using System.Runtime.InteropServices;
 
 namespace Filbert.Hosting.State;
 
-internal sealed class StateWriter(Session session, Catalog catalog, StaticFields statics)
+internal sealed class StateWriter(Session session, TypeCache typeCache, StaticFields statics)
 {
-    private readonly Dictionary<object, int> _numbers = new(ReferenceEqualityComparer.Instance);
-    private readonly List<(object Value, Layout Layout)> _met = [];
+    private readonly Dictionary<object, int> _objectIndices = new(ReferenceEqualityComparer.Instance);
+    private readonly List<(object Value, Layout Layout)> _objects = [];
     private readonly Dictionary<MethodInfo, (string Owner, string Name, string Signature)> _methodNames = [];
-    private byte[] _bytes = new byte[4096];
-    private int _length;
+    private readonly MessageWriter _output = new();
     private int _types;
     private long _capture;
 
-    /// <summary>The bytes are good until the next capture. <see cref="StateReader"/> reads them.</summary>
+    /// <summary>Captures the state for <see cref="StateReader"/>. The bytes are valid until the next capture.</summary>
     public ReadOnlySpan<byte> Capture()
     {
-        (_length, _types) = (0, 0);
+        _output.Clear();
+        _types = 0;
         _capture++;
         try
         {
-            statics.CatchUp();
+            statics.AddNewInstantiations();
             WriteTypeNames(statics.Late);
             ReadOnlySpan<Script?> scripts = session.Scripts.ById;
             WriteScripts(scripts);
@@ -39,17 +39,17 @@ internal sealed class StateWriter(Session session, Catalog catalog, StaticFields
                     WriteFields(instance, script.Class.Layout!);
                 }
             }
-            // The list grows meanwhile. Recursion would overflow the stack on a long chain of objects.
-            for (int i = 0; i < _met.Count; i++)
+            // The list grows during this loop. Recursing instead would overflow the stack on a long chain of objects.
+            for (int i = 0; i < _objects.Count; i++)
             {
-                WriteFields(_met[i].Value, _met[i].Layout);
+                WriteFields(_objects[i].Value, _objects[i].Layout);
             }
-            return _bytes.AsSpan(0, _length);
+            return _output.Written;
         }
         finally
         {
-            _numbers.Clear();
-            _met.Clear();
+            _objectIndices.Clear();
+            _objects.Clear();
         }
     }
 
@@ -61,18 +61,18 @@ internal sealed class StateWriter(Session session, Catalog catalog, StaticFields
             Write(script?.Status ?? ScriptStatus.Absent);
             if (script is not null)
             {
-                WriteType(script.Class.Layout ??= catalog.LayoutOf(script.Class.Type)!);
+                WriteType(script.Class.Layout ??= typeCache.LayoutOf(script.Class.Type)!);
                 Write(script.Handle);
                 Write(script.Next?.Id ?? -1);
                 if (script.IsAwaiting)
                 {
-                    catalog.WarnOnce(
+                    typeCache.WarnOnce(
                         $"{script.Class.Type} is waiting in an async method, which a rewind or reload ends");
                 }
             }
         }
-        Write(session.Scripts.Admitted.Count);
-        foreach (Script script in session.Scripts.Admitted)
+        Write(session.Scripts.AwaitingStart.Count);
+        foreach (Script script in session.Scripts.AwaitingStart)
         {
             Write(script.Id);
         }
@@ -94,10 +94,11 @@ internal sealed class StateWriter(Session session, Catalog catalog, StaticFields
         {
             WriteText(names[0]);
             object? value = field.GetValue(null);
-            // A read-only field outlasts a rewind and is made again by a reload, so only contents can go missing.
+            // A read-only field survives a rewind and is recreated by a reload, so only a collection's contents can be
+            // lost.
             if (!TryWriteReference(value) && (!field.IsInitOnly || Capturable.IsMutableCollection(value!)))
             {
-                WarnOfLoss(names[0], value!);
+                WarnUncapturable(names[0], value!);
             }
         }
     }
@@ -113,7 +114,7 @@ internal sealed class StateWriter(Session session, Catalog catalog, StaticFields
         }
         for (int i = 0; i < count; i++)
         {
-            foreach (Leaf leaf in layout.Leaves)
+            foreach (LeafField leaf in layout.Leaves)
             {
                 ref byte field = ref Unsafe.Add(ref start, (nint)i * layout.Stride + leaf.Offset);
                 switch (leaf.Code)
@@ -126,79 +127,83 @@ internal sealed class StateWriter(Session session, Catalog catalog, StaticFields
                         double number = Unsafe.As<byte, double>(ref field);
                         Write(double.IsNaN(number) ? double.NaN : number);
                         break;
-                    case Leaf.Link:
+                    case LeafField.Link:
                         int link = Unsafe.As<byte, int>(ref field);
                         Write(HashTables.IsLive(link) ? -1 : link);
                         break;
                     case TypeCode.Object:
                         if (Unsafe.As<byte, object?>(ref field) is var target && !TryWriteReference(target))
                         {
-                            layout.HasGaps = true;
-                            WarnOfLoss(layout.Stride == 0 ? $"{layout.Type}.{leaf.Path}" : $"a {layout.Type}", target!);
+                            layout.HasUncapturedFields = true;
+                            WarnUncapturable(
+                                layout.Stride == 0 ? $"{layout.Type}.{leaf.Path}" : $"a {layout.Type}", target!);
                         }
                         break;
                     default:
-                        WriteBytes(MemoryMarshal.CreateSpan(ref field, Leaf.SizeOf(leaf.Code)));
+                        WriteBytes(MemoryMarshal.CreateSpan(ref field, LeafField.SizeOf(leaf.Code)));
                         break;
                 }
             }
         }
     }
 
-    private void WarnOfLoss(string holder, object value) => catalog.WarnOnce(
+    private void WarnUncapturable(string holder, object value) => typeCache.WarnOnce(
         $"{holder} holds a {value.GetType().Name}, which snapshots and reloads can't capture; "
         + "mark it [Transient] if that is fine");
 
-    /// <summary>Writes <see cref="Tag.Lost"/>, and returns false, for what can't be captured.</summary>
+    /// <summary>
+    /// Writes a reference. If the object can't be captured, this writes <see cref="ReferenceTag.Uncapturable"/>
+    /// and returns false.
+    /// </summary>
     private bool TryWriteReference(object? value)
     {
         switch (value)
         {
             case null:
-                Write(Tag.Null);
+                Write(ReferenceTag.Null);
                 return true;
             case string text:
-                Write(Tag.Text);
+                Write(ReferenceTag.Text);
                 WriteText(text);
                 return true;
             case Entity entity when session.Scripts.ScriptOf(entity) is { } script:
-                Write(Tag.Script);
+                Write(ReferenceTag.Script);
                 Write(script.Id);
                 return true;
             case Type type:
-                Write(Tag.Type);
-                WriteText(catalog.Names.Of(type));
+                Write(ReferenceTag.Type);
+                WriteText(typeCache.Names.Of(type));
                 return true;
             case Delegate function when IsCapturable(function):
                 WriteDelegate(function);
                 return true;
         }
-        if (catalog.LayoutOf(value.GetType()) is not { } layout)
+        if (typeCache.LayoutOf(value.GetType()) is not { } layout)
         {
-            Write(Tag.Lost);
+            Write(ReferenceTag.Uncapturable);
             return false;
         }
         // .NET shares one empty array of each type.
         if (layout.IsByValue || value is Array { Length: 0 })
         {
-            WriteHeader(Tag.Copy, value, layout);
+            WriteHeader(ReferenceTag.Copy, value, layout);
             WriteFields(value, layout);
         }
-        else if (_numbers.TryAdd(value, _met.Count))
+        else if (_objectIndices.TryAdd(value, _objects.Count))
         {
-            _met.Add((value, layout));
-            WriteHeader(Tag.New, value, layout);
+            _objects.Add((value, layout));
+            WriteHeader(ReferenceTag.New, value, layout);
         }
         else
         {
-            Write(Tag.Known);
-            Write(_numbers[value]);
+            Write(ReferenceTag.BackReference);
+            Write(_objectIndices[value]);
         }
         return true;
     }
 
-    /// <summary>What it takes to allocate an object.</summary>
-    private void WriteHeader(Tag tag, object value, Layout layout)
+    /// <summary>Writes what the reader needs in order to allocate the object.</summary>
+    private void WriteHeader(ReferenceTag tag, object value, Layout layout)
     {
         Write(tag);
         WriteType(layout);
@@ -217,7 +222,7 @@ internal sealed class StateWriter(Session session, Catalog catalog, StaticFields
         foreach (Delegate part in Delegate.EnumerateInvocationList(function))
         {
             if (part.Method.DeclaringType is null
-                || (part.Target is { } target and not string && catalog.LayoutOf(target.GetType()) is null))
+                || (part.Target is { } target and not string && typeCache.LayoutOf(target.GetType()) is null))
             {
                 return false;
             }
@@ -227,8 +232,8 @@ internal sealed class StateWriter(Session session, Catalog catalog, StaticFields
 
     private void WriteDelegate(Delegate function)
     {
-        Write(Tag.Delegate);
-        WriteText(catalog.Names.Of(function.GetType()));
+        Write(ReferenceTag.Delegate);
+        WriteText(typeCache.Names.Of(function.GetType()));
         foreach (Delegate part in Delegate.EnumerateInvocationList(function))
         {
             if (!_methodNames.TryGetValue(part.Method, out var name))
@@ -236,8 +241,8 @@ internal sealed class StateWriter(Session session, Catalog catalog, StaticFields
                 MethodInfo declared =
                     part.Method.IsGenericMethod ? part.Method.GetGenericMethodDefinition() : part.Method;
                 _methodNames[part.Method] = name = (
-                    catalog.Names.Of(declared.DeclaringType!),
-                    catalog.Names.Of(declared),
+                    typeCache.Names.Of(declared.DeclaringType!),
+                    typeCache.Names.Of(declared),
                     StableNames.SignatureOf(declared));
             }
             WriteText(name.Owner);
@@ -254,7 +259,7 @@ internal sealed class StateWriter(Session session, Catalog catalog, StaticFields
         Write(types.Count);
         for (int i = 0; i < types.Count; i++)
         {
-            WriteText(catalog.Names.Of(types[i]));
+            WriteText(typeCache.Names.Of(types[i]));
         }
     }
 
@@ -268,32 +273,16 @@ internal sealed class StateWriter(Session session, Catalog catalog, StaticFields
         Write(layout.Index);
         if (isNew)
         {
-            Write(layout.Description.Length);
-            WriteBytes(layout.Description);
+            _output.Block(layout.Description);
         }
     }
 
-    // Text stays UTF-16, since a string may hold half of a pair.
-    private void WriteText(string text)
-    {
-        Write(text.Length * sizeof(char));
-        WriteBytes(MemoryMarshal.AsBytes(text.AsSpan()));
-    }
+    // Text stays in UTF-16, since a string may hold an unpaired surrogate, which UTF-8 can't represent.
+    private void WriteText(string text) => _output.Block(MemoryMarshal.AsBytes(text.AsSpan()));
 
-    private void WriteBytes(ReadOnlySpan<byte> bytes) => bytes.CopyTo(Room(bytes.Length));
+    private void WriteBytes(ReadOnlySpan<byte> bytes) => _output.Append(bytes);
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    private unsafe void Write<T>(T value)
-        where T : unmanaged => MemoryMarshal.Write(Room(sizeof(T)), value);
-
-    [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    private Span<byte> Room(int size)
-    {
-        if (_bytes.Length - _length < size)
-        {
-            Array.Resize(ref _bytes, checked(2 * (_length + size)));
-        }
-        _length += size;
-        return _bytes.AsSpan(_length - size, size);
-    }
+    private void Write<T>(T value)
+        where T : unmanaged => _output.Write(value);
 }

@@ -8,7 +8,7 @@ using System.Runtime.CompilerServices;
 
 namespace Filbert.Hosting.State;
 
-/// <param name="Names">Its name with its class's, and then its former ones.</param>
+/// <param name="Names">The field's name with its class, followed by its former names.</param>
 /// <param name="Field">The field.</param>
 internal sealed record StaticField(string[] Names, FieldInfo Field);
 
@@ -22,12 +22,14 @@ internal sealed class StaticFields(ScriptLoadContext context)
 
     public StaticField[] All { get; private set; } = [];
 
-    /// <summary>The instantiations that only running the game revealed, in the order of their first use.</summary>
+    /// <summary>
+    /// The generic instantiations that were only discovered at run time, in the order of their first use.
+    /// </summary>
     public IReadOnlyList<Type> Late => _late;
 
     /// <summary>
-    /// Runs the static initialisers of every type that the code names, since a capture would otherwise run them and so
-    /// change the game.
+    /// Runs the static initialisers of every type that the code uses. Otherwise a capture would trigger them, and
+    /// taking a snapshot would change the game.
     /// </summary>
     public void Initialise(Action afterEach)
     {
@@ -40,8 +42,8 @@ internal sealed class StaticFields(ScriptLoadContext context)
         Add([.. types.Where(HasStatics).OrderBy(type => type.ToString(), StringComparer.Ordinal)], afterEach);
     }
 
-    /// <summary>Takes in the instantiations that have been used for the first time since the last call.</summary>
-    public void CatchUp()
+    /// <summary>Adds the instantiations that have been used for the first time since the last call.</summary>
+    public void AddNewInstantiations()
     {
         while (context.UsedInstantiations.TryDequeue(out Type? type))
         {
@@ -65,7 +67,10 @@ internal sealed class StaticFields(ScriptLoadContext context)
         .Where(field => field.Name != GenericStatics.MarkerName)
         .OrderBy(field => field.MetadataToken);
 
-    /// <summary>A read-only struct can change only through the objects that it refers to.</summary>
+    /// <summary>
+    /// Whether a static field is captured. A read-only struct counts only if it holds references, since nothing else in
+    /// it can change.
+    /// </summary>
     private static bool IsState(FieldInfo field) =>
         !field.IsLiteral && Capturable.IsState(field) && !Layout.IsTransient(field)
         && !field.IsDefined(typeof(ThreadStaticAttribute)) && (!field.IsInitOnly || HoldsReferences(field.FieldType));
@@ -74,7 +79,10 @@ internal sealed class StaticFields(ScriptLoadContext context)
         .GetFields(BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic)
         .Any(field => Capturable.IsState(field) && HoldsReferences(field.FieldType)));
 
-    /// <summary>An initialiser that fails throws again at each use, where a script can be blamed.</summary>
+    /// <summary>
+    /// Runs a type's static initialiser. One that fails throws again at each later use, and is reported then as that
+    /// script's fault.
+    /// </summary>
     private static bool TryInitialise(Type type)
     {
         try
@@ -101,7 +109,8 @@ internal sealed class StaticFields(ScriptLoadContext context)
             }
             afterEach?.Invoke();
         }
-        // A read-only field's object is refilled in place, so it must be met there before anywhere else.
+        // Read-only fields go first. Their objects are restored in place, so each must first be reached through that
+        // field.
         All = [.. all.OrderBy(it => !it.Field.IsInitOnly)];
     }
 }

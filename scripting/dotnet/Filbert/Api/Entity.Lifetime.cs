@@ -1,0 +1,79 @@
+// Creating, finding, deactivating and destroying entities.
+
+using Filbert.Hosting;
+
+namespace Filbert;
+
+public partial class Entity
+{
+    /// <summary>
+    /// Whether the entity is gone, or will be at the end of this stage. It is true as soon as <see cref="Destroy"/> is
+    /// called.
+    /// </summary>
+    public bool IsDestroyed => Call.New.PutOptional(this).Send("Entity.IsDestroyed"u8).Get<bool>();
+
+    /// <summary>
+    /// Whether the entity itself is active. While it is false, the entity and its descendants aren't drawn, simulated
+    /// or updated.
+    /// </summary>
+    public bool Active
+    {
+        get => Call.New.Put(this).Send("Entity.Active"u8).Get<byte>() != 0;
+        set
+        {
+            if (value != Active)
+            {
+                Call.New.Put(this).Put(value).Send("Entity.SetActive"u8);
+                CreateAddedScripts(this);
+            }
+        }
+    }
+
+    /// <summary>Whether the entity and all of its ancestors are <see cref="Active"/>.</summary>
+    public bool IsActiveInScene => Call.New.Put(this).Send("Entity.Active"u8).Rest[1] != 0;
+
+    /// <summary>Returns the entity with this <see cref="Id"/>, or null.</summary>
+    public static Entity? Find(ulong id) => Call.New.Put(id).Send("Entity.FindById"u8).OptionalEntity();
+
+    /// <summary>Creates an entity that has only a name and a transform.</summary>
+    public static Entity Spawn(string name = "") => Call.New.Put(name).Send("Entity.Spawn"u8).Entity();
+
+    /// <summary>
+    /// Creates an instance of a prefab. Its scripts have had <c>OnCreate</c> when this returns, and get <c>OnStart</c>
+    /// when the stage ends.
+    /// </summary>
+    /// <param name="prefab">The prefab to copy.</param>
+    /// <param name="at">The instance's translation. If it is null, the prefab's own is used.</param>
+    /// <param name="parent">The instance's parent, if it should have one.</param>
+    public static Entity Instantiate(Prefab prefab, Vector3? at = null, Entity? parent = null)
+    {
+        Entity instance = Call.New.Put(prefab).PutOptional(parent).Send("Prefab.Instantiate"u8).Entity();
+        if (at is { } translation)
+        {
+            instance.Translation = translation;
+        }
+        return CreateAddedScripts(instance);
+    }
+
+    /// <summary>
+    /// Copies the entity and its descendants, and returns the copy. The copied scripts start from their saved values.
+    /// </summary>
+    public Entity Clone() => CreateAddedScripts(Call.New.Put(this).Send("Entity.Clone"u8).Entity());
+
+    /// <summary>
+    /// Destroys the entity and its descendants at the end of this stage. Calling it again does nothing.
+    /// </summary>
+    public void Destroy()
+    {
+        if (!IsDestroyed)
+        {
+            Call.New.Put(this).Send("Entity.Destroy"u8);
+        }
+    }
+
+    private static Entity CreateAddedScripts(Entity root)
+    {
+        Session.Required.Scripts.CreateAdded(root);
+        return root;
+    }
+}

@@ -1,0 +1,138 @@
+//! Creating, finding, parenting and destroying entities.
+
+use filbert_ecs::prelude::*;
+use filbert_scene::script_api::placement;
+use filbert_scene::{
+    Hierarchy, Inactive, Keep, Name, SceneWorld, Scripts, StableId, StableIds, Transform,
+};
+use glam::{Quat, Vec3};
+use rustc_hash::FxHashSet;
+
+use crate::ScriptApi;
+
+/// The entities that scripts have destroyed in this stage. They are despawned when it ends, or in
+/// the next stage if a chain of `OnDestroy` calls goes on for too long.
+#[derive(Clone, Default, Reflect)]
+#[reflect(name = "ScriptDestructions")]
+pub(crate) struct DestroyQueue {
+    in_order: Vec<Entity>,
+    #[reflect(skip)]
+    all: FxHashSet<Entity>,
+}
+
+impl DestroyQueue {
+    /// Whether the entity is alive, enabled and not queued for destruction.
+    pub fn is_active(world: &World, entity: Entity) -> bool {
+        world.contains(entity) && !world.has::<Disabled>(entity) && !Self::contains(world, entity)
+    }
+
+    /// Removes the `Scripts` of the queued entities and their descendants, and returns those
+    /// entities. `OnDestroy` can then be called while their other components still exist.
+    pub fn remove_scripts(world: &mut World) -> Vec<Entity> {
+        let roots =
+            world.resource_mut().map(|queue: &mut Self| std::mem::take(&mut queue.in_order));
+        let all = Vec::from_iter(roots.into_iter().flatten().flat_map(|root| subtree(world, root)));
+        for &entity in &all {
+            // This fails if Rust has despawned the entity in the meantime, which is fine.
+            _ = world.remove::<(Scripts,)>(entity);
+        }
+        all
+    }
+
+    pub fn despawn(world: &mut World, entities: &[Entity]) {
+        for entity in entities {
+            // This fails for a child that was despawned with its parent, which is fine.
+            _ = world.despawn(*entity);
+            world.resource_mut().map(|queue: &mut Self| queue.all.remove(entity));
+        }
+    }
+
+    fn contains(world: &World, entity: Entity) -> bool {
+        let Some(queue) = world.resource::<Self>().filter(|it| !it.all.is_empty()) else {
+            return false;
+        };
+        let ancestors =
+            world.resource::<Hierarchy>().into_iter().flat_map(|it| it.ancestors(entity));
+        ancestors.chain([entity]).any(|entity| queue.all.contains(&entity))
+    }
+
+    pub fn push(world: &mut World, entity: Entity) {
+        let queue = super::resource_or_default::<Self>(world);
+        if queue.all.insert(entity) {
+            queue.in_order.push(entity);
+        }
+    }
+}
+
+pub(super) fn add(api: &mut ScriptApi) {
+    api.add_undeclared("Entity.Spawn", spawn)
+        .add_undeclared("Entity.Clone", |world: &mut World, root: Entity| world.clone_tree(root))
+        .add_undeclared("Entity.Destroy", DestroyQueue::push)
+        .add_undeclared("Entity.IsDestroyed", |world: &mut World, entity: Option<Entity>| {
+            entity.is_none_or(|entity| {
+                !world.contains(entity) || DestroyQueue::contains(world, entity)
+            })
+        })
+        .add_undeclared("Entity.IsListening", |world: &mut World, entity: Option<Entity>| {
+            entity.is_some_and(|entity| DestroyQueue::is_active(world, entity))
+        })
+        .add_undeclared("Entity.FindById", |world: &mut World, id: u64| {
+            world.resource::<StableIds>()?.entity(StableId(id))
+        })
+        .add_undeclared("Entity.FindChild", find_child)
+        .add_undeclared("Entity.SetName", |world: &mut World, entity: Entity, name: Name| {
+            world.insert_one(entity, name)
+        })
+        .add_undeclared("Entity.Active", |world: &mut World, entity: Entity| {
+            [!world.has::<Inactive>(entity), !world.has::<Disabled>(entity)]
+        })
+        .add_undeclared("Entity.SetActive", |world: &mut World, entity: Entity, active: bool| {
+            world.set_enabled(entity, active)
+        })
+        .add_undeclared("Entity.Parent", |world: &mut World, entity: Entity| {
+            world.resource::<Hierarchy>()?.parent(entity)
+        })
+        .add_undeclared("Entity.SetParent", set_parent)
+        .add_undeclared("Entity.Children", |world: &mut World, entity: Entity| {
+            Vec::from_iter(
+                world.resource::<Hierarchy>().into_iter().flat_map(|it| it.children(entity)),
+            )
+        })
+        .add_undeclared("Entity.ToWorld", |world: &mut World, entity: Entity, point: Vec3| {
+            placement(world, entity).transform_point3(point)
+        })
+        .add_undeclared("Entity.ToLocal", |world: &mut World, entity: Entity, point: Vec3| {
+            placement(world, entity).inverse().transform_point3(point)
+        })
+        .add_undeclared("Entity.WorldRotation", |world: &mut World, entity: Entity| -> Quat {
+            Transform::from_matrix(placement(world, entity)).rotation
+        });
+}
+
+fn spawn(world: &mut World, name: Name) -> Entity {
+    match world.resource_mut().map(StableIds::next_id) {
+        Some(id) => world.spawn((id, name, Transform::IDENTITY)),
+        None => world.spawn((name, Transform::IDENTITY)),
+    }
+}
+
+fn set_parent(
+    world: &mut World,
+    child: Entity,
+    parent: Option<Entity>,
+    keep_world: bool,
+) -> Result<(), filbert_scene::HierarchyError> {
+    world.set_parent(child, parent, if keep_world { Keep::World } else { Keep::Local })
+}
+
+fn find_child(world: &mut World, root: Entity, name: Name) -> Option<Entity> {
+    let mut below = world.resource::<Hierarchy>()?.subtree(root).skip(1).map(|(entity, _)| entity);
+    below.find(|&entity| world.get(entity) == Some(&name))
+}
+
+fn subtree(world: &World, root: Entity) -> Vec<Entity> {
+    match world.resource::<Hierarchy>() {
+        Some(hierarchy) => hierarchy.subtree(root).map(|(entity, _)| entity).collect(),
+        None => vec![root],
+    }
+}

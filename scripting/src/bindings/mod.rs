@@ -1,0 +1,36 @@
+//! The Rust functions behind the hand-written C# in `dotnet/Filbert/`: entities, components, script
+//! slots, timers and random numbers. Each feature registers its own functions.
+
+mod binary;
+mod components;
+mod entities;
+mod random;
+mod slots;
+mod timers;
+
+pub(crate) use entities::DestroyQueue;
+use filbert_ecs::prelude::*;
+use filbert_scene::script_api::ScriptApi;
+pub(crate) use random::ScriptRandom;
+pub(crate) use timers::{due_timers, end_all_timers, end_timers};
+
+pub(crate) fn install(world: &mut World) {
+    world.register_state::<ScriptRandom>();
+    world.register_state::<timers::ScriptTimers>();
+    world.register_state::<DestroyQueue>();
+
+    let api = ScriptApi::of(world);
+    components::add(api);
+    entities::add(api);
+    random::add(api);
+    slots::add(api);
+    timers::add(api);
+}
+
+/// Gets a resource, inserting it on first use so that it stays out of worlds that never need it.
+pub(crate) fn resource_or_default<T: Default + Send + Sync + 'static>(world: &mut World) -> &mut T {
+    if world.resource::<T>().is_none() {
+        world.insert_resource(T::default());
+    }
+    world.resource_mut().expect("it was just inserted")
+}

@@ -1,0 +1,369 @@
+//! Tracks the world's script slots, to work out which script objects must be created, updated or
+//! destroyed. `ScriptSet.cs` applies the resulting changes.
+
+mod changes;
+
+use std::{collections::BTreeSet, mem, sync::Arc};
+
+use filbert_ecs::{
+    LayoutVersion, Tick,
+    prelude::*,
+    reflect::{Encoder, Value},
+};
+use filbert_scene::{Hierarchy, ScriptSlot, Scripts, StableId, StableIds};
+
+use self::changes::{Changes, Created, Order, SavedValues};
+use crate::{
+    ScriptAssembly, ScriptClass, fields,
+    messages::{ScriptId, SharedBytes},
+};
+
+/// The last known state of a script slot whose class exists.
+#[derive(Clone)]
+struct TrackedSlot {
+    class: usize,
+    /// None until the slot is first enabled.
+    id: Option<ScriptId>,
+    /// Whether the slot and its entity are enabled.
+    is_called: bool,
+    /// The slot's saved values as C# last received them. They are shared, since each snapshot
+    /// clones the tracker.
+    fields: Arc<Value>,
+}
+
+/// The last known state of an entity's script slots.
+#[derive(Clone, Default)]
+struct TrackedEntity {
+    entity: Entity,
+    /// `None` if its slots must be read again.
+    was_disabled: Option<bool>,
+    /// The number of the last `refresh` that found the entity.
+    refresh_count: u64,
+    slots: Vec<TrackedSlot>,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct SlotTracker {
+    /// Entities with slots in row order, and whether each is disabled.
+    rows: Vec<(Entity, bool)>,
+    /// Indexed by the entity's index.
+    entities: Vec<TrackedEntity>,
+    /// Slots that have been removed since the last `refresh`, whose scripts are still to be
+    /// destroyed.
+    orphaned_slots: Vec<TrackedSlot>,
+    /// Indexed by class.
+    orders: Vec<Order>,
+    refresh_count: u64,
+    /// Edits of `Scripts` up to this change tick have been handled.
+    last_tick: Tick,
+    layout: LayoutVersion,
+    /// Whether `refresh` is needed even if the layout hasn't changed.
+    is_due: bool,
+    /// The ids of destroyed scripts, until they are released.
+    destroyed_ids: Vec<ScriptId>,
+    free_ids: Vec<ScriptId>,
+    next_id: ScriptId,
+    /// The classes that have a script to call, in ascending order.
+    pub active_classes: Vec<u32>,
+    /// The classes and fields that have been warned about, so that each warning is logged once.
+    missing_classes: BTreeSet<String>,
+    mismatched_fields: BTreeSet<(usize, String)>,
+}
+
+impl SlotTracker {
+    /// Whether slots were edited, or scripted entities were added, removed or moved, since
+    /// `refresh`.
+    pub fn is_stale(&mut self, world: &mut World) -> bool {
+        if !self.layout.is_of(world) {
+            // This is a different world, so its change ticks can't be compared with the last one's.
+            self.entities.iter_mut().for_each(|entry| entry.was_disabled = None);
+            self.is_due = true;
+            if self.last_tick >= world.tick() {
+                self.last_tick = world.advance_tick();
+            }
+        }
+        let mut was_edited = false;
+        let edited = world.query_filtered::<Entity, (Changed<Scripts>, IncludeDisabled)>();
+        for entity in edited.since(self.last_tick).iter() {
+            was_edited = true;
+            if let Some(entry) = self.entities.get_mut(entity.index() as usize) {
+                entry.was_disabled = None;
+            }
+        }
+        if was_edited {
+            self.last_tick = world.advance_tick();
+        }
+        let has_moved = self.layout.update(world);
+        let rows = || scripted(world).map(|(entity, _, disabled)| (entity, disabled));
+        mem::take(&mut self.is_due)
+            || was_edited
+            || has_moved && !rows().eq(self.rows.iter().copied())
+    }
+
+    /// Frees the ids of the scripts that C# has finished destroying, and returns them.
+    pub fn release_ids(&mut self) -> &[ScriptId] {
+        let first = self.free_ids.len();
+        self.free_ids.append(&mut self.destroyed_ids);
+        &self.free_ids[first..]
+    }
+
+    /// Makes the next `refresh` read every slot. A restore needs this, since it brings back old
+    /// slots with their old change ticks, and empties C#'s update orders.
+    pub fn invalidate(&mut self) {
+        self.is_due = true;
+        self.orders.clear();
+        self.entities.iter_mut().for_each(|entry| entry.was_disabled = None);
+    }
+
+    /// Renumbers the classes after a hot reload, and forgets scripts whose class is gone, as C#
+    /// has. The `unstarted` scripts will be sent all of their saved values again, and the others
+    /// only the values of new fields.
+    pub fn migrate(&mut self, old: &ScriptAssembly, new: &ScriptAssembly, unstarted: &[ScriptId]) {
+        let unstarted = BTreeSet::from_iter(unstarted.iter().copied().map(Some));
+        let slot_lists = self.entities.iter_mut().map(|entry| &mut entry.slots);
+        for slots in slot_lists.chain([&mut self.orphaned_slots]) {
+            slots.retain_mut(|tracked| {
+                let before = &old.classes()[tracked.class];
+                let Some(index) = new.class_index(&before.name) else {
+                    self.destroyed_ids.extend(tracked.id);
+                    return false;
+                };
+                tracked.class = index;
+                if let Value::Struct(given) = Arc::make_mut(&mut tracked.fields) {
+                    let is_running = !unstarted.contains(&tracked.id);
+                    given.retain(|(name, _)| {
+                        is_running && new.classes()[index].inherits(before, name)
+                    });
+                }
+                true
+            });
+        }
+        (self.missing_classes, self.mismatched_fields) = Default::default();
+        self.invalidate();
+    }
+
+    /// Returns the message that brings C# up to date with the world. It reads only the slots that
+    /// are new or edited, or whose entity was enabled or disabled.
+    pub fn refresh(&mut self, world: &World, assembly: Option<&ScriptAssembly>) -> Vec<u8> {
+        let mut changes = Changes::default();
+        self.orders.resize_with(assembly.map_or(0, |it| it.classes().len()), Order::default);
+        self.orders.iter_mut().for_each(Order::begin);
+        self.refresh_count += 1;
+        let mut rows = Vec::with_capacity(self.rows.len());
+        for row @ (entity, _, disabled) in scripted(world) {
+            rows.push((entity, disabled));
+            if self.entry(entity).was_disabled != Some(disabled) {
+                let lost = self.read_slots(world, assembly, row, &mut changes);
+                changes.destroy(lost);
+            }
+            let entry = &mut self.entities[entity.index() as usize];
+            (entry.was_disabled, entry.refresh_count) = (Some(disabled), self.refresh_count);
+            for tracked in entry.slots.iter().filter(|tracked| tracked.is_called) {
+                tracked.id.into_iter().for_each(|id| self.orders[tracked.class].push(id));
+            }
+        }
+        changes.destroy(self.orphaned_slots.drain(..));
+        for (entity, _) in mem::replace(&mut self.rows, rows) {
+            let entry = &mut self.entities[entity.index() as usize];
+            if entry.refresh_count != self.refresh_count {
+                changes.destroy(mem::take(entry).slots);
+            }
+        }
+        self.destroyed_ids.extend(changes.destroyed.iter().map(|it| it.id));
+        let active = (0..).zip(&self.orders).filter(|(_, order)| !order.is_empty());
+        self.active_classes = active.map(|(class, _)| class).collect();
+        changes.into_message(&self.orders)
+    }
+
+    /// Writes the message that creates the new scripts in one subtree in the middle of a stage, or
+    /// nothing if no script has changed. They join the update order at the next `refresh`, which
+    /// also destroys the scripts whose slots are gone.
+    ///
+    /// If the root has just lost a slot, it was the first one of the class `removed`.
+    pub fn create_added(
+        &mut self,
+        world: &World,
+        assembly: &ScriptAssembly,
+        root: Entity,
+        removed: Option<usize>,
+        message: &mut Encoder,
+    ) {
+        let (mut changes, mut lost) = (Changes::default(), Vec::new());
+        if let Some(entry) =
+            self.entities.get_mut(root.index() as usize).filter(|it| it.entity == root)
+            && let Some(first) =
+                entry.slots.iter().position(|tracked| Some(tracked.class) == removed)
+        {
+            lost.push(entry.slots.remove(first));
+        }
+        for (entity, _) in world.resource::<Hierarchy>().into_iter().flat_map(|it| it.subtree(root))
+        {
+            let Some(scripts) = world.get::<Scripts>(entity) else { continue };
+            let row = (entity, scripts, world.has::<Disabled>(entity));
+            if self.entities.get(entity.index() as usize).is_none_or(|it| it.entity != entity) {
+                self.rows.push((entity, row.2));
+            }
+            lost.extend(self.read_slots(world, Some(assembly), row, &mut changes));
+            self.entry(entity).was_disabled = None;
+            self.is_due = true;
+        }
+        changes.removed.extend(lost.iter().filter_map(|tracked| tracked.id));
+        self.orphaned_slots.append(&mut lost);
+        if !(changes.removed.is_empty() && changes.created.is_empty() && changes.values.is_empty())
+        {
+            changes.write(message);
+        }
+    }
+
+    /// The entry for an entity. If its index belonged to an entity that is gone, that one's slots
+    /// are queued for destruction.
+    #[inline]
+    fn entry(&mut self, entity: Entity) -> &mut TrackedEntity {
+        let index = entity.index() as usize;
+        if self.entities.len() <= index {
+            self.entities.resize_with(index + 1, TrackedEntity::default);
+        }
+        let entry = &mut self.entities[index];
+        if entry.entity != entity {
+            self.orphaned_slots.extend(
+                mem::replace(entry, TrackedEntity { entity, ..TrackedEntity::default() }).slots,
+            );
+        }
+        entry
+    }
+
+    /// Reads one entity's slots, records their changes, and returns the slots that it has lost.
+    fn read_slots(
+        &mut self,
+        world: &World,
+        assembly: Option<&ScriptAssembly>,
+        (entity, scripts, disabled): (Entity, &Scripts, bool),
+        changes: &mut Changes,
+    ) -> Vec<TrackedSlot> {
+        let mut old = mem::take(&mut self.entry(entity).slots);
+        let mut new = Vec::with_capacity(scripts.slots.len());
+        for (place, slot) in scripts.slots.iter().enumerate() {
+            let Some((index, class)) = self.find_class(slot, assembly) else { continue };
+            let alike = scripts.slots[place..].iter().filter(|it| it.class == slot.class).count();
+            let mut tracked = match find_tracked(&old, index, slot, alike) {
+                Some(position) => old.remove(position),
+                None => {
+                    TrackedSlot { class: index, id: None, is_called: false, fields: Arc::default() }
+                }
+            };
+            tracked.is_called = slot.enabled && !disabled;
+            if tracked.is_called {
+                let id = *tracked.id.get_or_insert_with(|| {
+                    let id = self.new_id();
+                    changes.created.push(Created { id, class: index as u32, entity });
+                    id
+                });
+                if let Some(members) = self.changed_values(world, class, &mut tracked, slot) {
+                    changes.values.push(SavedValues { id, members });
+                }
+            }
+            new.push(tracked);
+        }
+        self.entry(entity).slots = new;
+        old
+    }
+
+    /// Returns the message that destroys every script.
+    pub fn destroy_all(mut self) -> Vec<u8> {
+        let mut changes = Changes::default();
+        changes.destroy(self.orphaned_slots);
+        for (entity, _) in self.rows {
+            changes.destroy(mem::take(&mut self.entities[entity.index() as usize].slots));
+        }
+        self.orders.iter_mut().for_each(Order::begin);
+        changes.into_message(&self.orders)
+    }
+
+    fn new_id(&mut self) -> ScriptId {
+        self.free_ids.pop().unwrap_or_else(|| {
+            self.next_id += 1;
+            self.next_id - 1
+        })
+    }
+
+    fn find_class<'a>(
+        &mut self,
+        slot: &ScriptSlot,
+        assembly: Option<&'a ScriptAssembly>,
+    ) -> Option<(usize, &'a ScriptClass)> {
+        let name = &slot.class;
+        if let Some(assembly) = assembly
+            && let Some(index) = assembly.class_index(name)
+        {
+            return Some((index, &assembly.classes()[index]));
+        }
+        // A slot has no class until one is picked in the inspector.
+        if !name.is_empty() && !self.missing_classes.contains(name) {
+            self.missing_classes.insert(name.clone());
+            let classes = assembly.map_or(&[][..], ScriptAssembly::classes);
+            let hint = classes.iter().find(|class| class.resembles(name));
+            let hint = hint.map(|class| format!(" (is it {}?)", class.name)).unwrap_or_default();
+            log::warn!("script class {name} was not found{hint}; its saved values are kept");
+        }
+        None
+    }
+
+    /// Encodes the slot's values that C# hasn't received yet. Unchanged values are left out, so
+    /// that editing one field during play doesn't reset the others.
+    fn changed_values(
+        &mut self,
+        world: &World,
+        class: &ScriptClass,
+        tracked: &mut TrackedSlot,
+        slot: &ScriptSlot,
+    ) -> Option<SharedBytes> {
+        if *tracked.fields == slot.fields {
+            return None;
+        }
+        let before = mem::replace(&mut tracked.fields, Arc::new(slot.fields.clone()));
+        let by_stable_id = |id| world.resource::<StableIds>()?.entity(StableId(id));
+        let mut changed = Vec::new();
+        for (field, default) in class.settable() {
+            let saved = fields::saved(field, &slot.fields);
+            if saved == fields::saved(field, &before) {
+                continue;
+            }
+            let value = fields::fit(saved.unwrap_or(default), &field.shape, default, &by_stable_id);
+            changed.extend(value.map(|value| (field, value)));
+        }
+        for path in class.misfits(&slot.fields) {
+            if self.mismatched_fields.insert((tracked.class, path.clone())) {
+                let class = &class.name;
+                log::warn!(
+                    "the value saved for {class}.{path} doesn't fit the field's type, so it is not used"
+                );
+            }
+        }
+        let mut members = Encoder::new();
+        members.length(changed.len());
+        for (field, value) in &changed {
+            members.text(&field.name);
+            value.encode(&mut members);
+        }
+        (!changed.is_empty()).then(|| members.as_bytes().into())
+    }
+}
+
+/// Finds a slot in the entity's `old` slots. It is the first of the `alike` remaining slots of its
+/// class. If some slots of that class were removed, its saved values tell which one it is.
+fn find_tracked(
+    old: &[TrackedSlot],
+    class: usize,
+    slot: &ScriptSlot,
+    alike: usize,
+) -> Option<usize> {
+    let places = || (0..old.len()).filter(|&place| old[place].class == class);
+    let gone = places().count().saturating_sub(alike);
+    let same = places().take(gone + 1).find(|&place| *old[place].fields == slot.fields);
+    same.or_else(|| places().next())
+}
+
+/// Each entity that has script slots, in row order, and whether it is disabled.
+pub(crate) fn scripted(world: &World) -> impl Iterator<Item = (Entity, &Scripts, bool)> {
+    world.iter_filtered::<(Entity, &Scripts, Has<Disabled>), IncludeDisabled>()
+}
