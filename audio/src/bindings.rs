@@ -10,6 +10,7 @@ use crate::{Audio, AudioSource, SoundShot, VolumeGroup};
 type Sound = AssetRef<kind::Sound>;
 
 pub(super) fn add(api: &mut ScriptApi) {
+    api.describe_class("Audio", "Plays sounds and music, and sets volumes.");
     api.add(
         "Audio.Play(sound, volume = 1, pitch = 1, group = VolumeGroup.Effects)",
         "Plays a sound once, to its end.",

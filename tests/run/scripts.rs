@@ -243,6 +243,22 @@ fn the_manuals_samples_compile_in_the_engine_and_in_the_generated_project() {
 }
 
 #[test]
+fn the_csharp_reference_is_complete_and_up_to_date() {
+    let (desk, committed) = (Desk::new(), repository().join("docs/csharp"));
+    let printed = exits_with(0, filbert().arg("api-docs").arg(desk.path("")));
+    assert!(!printed.err.contains("has no documentation"), "{}", printed.err);
+    let pages = |folder: &Path| {
+        let read =
+            |page: PathBuf| (page.file_name().map(ToOwned::to_owned), fs::read(page).unwrap());
+        Vec::from_iter(files_under(folder).into_iter().map(read))
+    };
+    assert!(
+        pages(&desk.path("")) == pages(&committed),
+        "docs/csharp is out of date: run `cargo run --bin filbert -- api-docs docs/csharp`"
+    );
+}
+
+#[test]
 fn the_doctor_says_what_is_there_and_how_to_get_the_rest() {
     let found = exits_with(0, filbert().arg("doctor")).out;
     assert!(found.contains("\n.NET: SDK 10.") && found.contains("\nAudio: "), "{found}");

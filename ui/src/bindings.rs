@@ -7,6 +7,7 @@ use filbert_scene::script_api::{Callbacks, ScriptApi};
 use crate::{Ui, UiClick, UiFocus, UiLayout, UpdateUi};
 
 pub(super) fn add(api: &mut ScriptApi, schedule: &mut Schedule) {
+    api.describe_class("Ui", "The focus and the pointer in the game's UI.");
     api.add_property(
         "Ui.Focused",
         "The button that keys and gamepads act on, or null.",

@@ -75,21 +75,29 @@ impl Default for UiNode {
 
 /// Where a [`UiNode`] goes. All but `Flow` take it out of its parent's row or column.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
-#[allow(missing_docs)]
 pub enum UiAnchor {
     /// After its siblings, in its parent's row or column.
     #[default]
     Flow,
     /// Over the whole of its parent.
     Fill,
+    /// In its parent's top left corner.
     TopLeft,
+    /// In the middle of its parent's top edge.
     Top,
+    /// In its parent's top right corner.
     TopRight,
+    /// In the middle of its parent's left edge.
     Left,
+    /// In the middle of its parent.
     Center,
+    /// In the middle of its parent's right edge.
     Right,
+    /// In its parent's bottom left corner.
     BottomLeft,
+    /// In the middle of its parent's bottom edge.
     Bottom,
+    /// In its parent's bottom right corner.
     BottomRight,
 }
 

@@ -8,30 +8,51 @@ use filbert_ecs::Reflect;
 /// does both. `Back` and `Elastic` overshoot.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
 #[non_exhaustive]
-#[allow(missing_docs)]
 pub enum Ease {
+    /// Moves at a constant speed.
     Linear,
+    /// Is slow at the start, following a sine curve.
     SineIn,
+    /// Is slow at the end, following a sine curve.
     SineOut,
+    /// Is slow at both ends, following a sine curve.
     SineInOut,
+    /// Is slow at the start, following a quadratic curve.
     QuadIn,
+    /// Is slow at the end, following a quadratic curve.
     #[default]
     QuadOut,
+    /// Is slow at both ends, following a quadratic curve.
     QuadInOut,
+    /// Is slow at the start, following a cubic curve.
     CubicIn,
+    /// Is slow at the end, following a cubic curve.
     CubicOut,
+    /// Is slow at both ends, following a cubic curve.
     CubicInOut,
+    /// Is slow at the start, following an exponential curve.
     ExpoIn,
+    /// Is slow at the end, following an exponential curve.
     ExpoOut,
+    /// Is slow at both ends, following an exponential curve.
     ExpoInOut,
+    /// Overshoots once at the start.
     BackIn,
+    /// Overshoots once at the end.
     BackOut,
+    /// Overshoots once at both ends.
     BackInOut,
+    /// Oscillates like a spring at the start.
     ElasticIn,
+    /// Oscillates like a spring at the end.
     ElasticOut,
+    /// Oscillates like a spring at both ends.
     ElasticInOut,
+    /// Bounces like a ball at the start.
     BounceIn,
+    /// Bounces like a ball at the end.
     BounceOut,
+    /// Bounces like a ball at both ends.
     BounceInOut,
 }
 

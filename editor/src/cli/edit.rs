@@ -38,6 +38,10 @@ pub(super) struct EditArgs {
 struct GamesEditor {
     #[command(flatten)]
     edit: EditArgs,
+
+    /// Write a reference of the C# API, with this game's components and functions, and exit
+    #[arg(long, value_name = "DIR")]
+    api_docs: Option<PathBuf>,
 }
 
 /// The `main` of a game's own editor. It opens `project`, with the flags of `filbert edit` taken
@@ -48,7 +52,11 @@ pub fn main(
     prepare: impl FnMut(&mut Editor),
 ) -> ExitCode {
     filbert::quiet_drivers();
-    let mut args = GamesEditor::parse().edit;
+    let GamesEditor { edit: mut args, api_docs } = GamesEditor::parse();
+    if let Some(folder) = api_docs {
+        filbert::StderrLogger::install();
+        return super::finish(extend(Engine::new(Pool::new(1))).write_api_docs(&folder));
+    }
     args.path.get_or_insert_with(|| project.as_ref().to_owned());
     super::finish(edit(args, extend, prepare))
 }

@@ -55,6 +55,12 @@ pub enum ProjectCommand {
         #[arg(default_value = ".")]
         path: PathBuf,
     },
+    /// Write a reference of the C# API, as Markdown pages
+    ApiDocs {
+        /// The folder for the pages, which is created if need be
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+    },
     /// Say which GPU, .NET and audio device there are, and how to get what is missing
     Doctor,
 }
@@ -97,6 +103,10 @@ impl ProjectCommand {
                 let mut engine = Engine::new(Pool::new(1));
                 engine.set_project(filbert::assets::Project::open(path)?);
                 vec![engine.write_csproj()?.display().to_string()]
+            }
+            Self::ApiDocs { folder } => {
+                Engine::new(Pool::new(1)).write_api_docs(&folder)?;
+                vec![folder.join("README.md").display().to_string()]
             }
             Self::Doctor => super::doctor::report(),
         };

@@ -23,6 +23,12 @@ struct Collision {
 }
 
 pub(super) fn add(api: &mut ScriptApi, schedule: &mut Schedule) {
+    api.describe_class(
+        "Physics",
+        "Gravity, and queries of the colliders as of the last step or `Sync`. A ray doesn't hit \
+         the collider that it starts in. A distance may be infinite, and a cast that goes \
+         nowhere hits nothing.",
+    );
     casts::add(api);
     api.add_type::<Collision>().add_property(
         "Physics.Gravity",

@@ -8,6 +8,8 @@ use filbert_scene::{AssetRef, kind};
 use super::Director;
 
 pub(super) fn add(api: &mut ScriptApi) {
+    api.describe_class("Scene", "Switches between scenes.");
+    api.describe_class("Application", "Controls the running game as a whole.");
     api.add(
         "Scene.Load(path)",
         "Switches to the scene at a path from the project's folder, when the next frame begins. \

@@ -8,6 +8,7 @@ use filbert_scene::script_api::ScriptApi;
 use crate::{Error, Saves};
 
 pub(crate) fn add(api: &mut ScriptApi) {
+    api.describe_class("Saves", "Saved games: named texts that outlast the process.");
     api.add(
         "Saves.Write(name, text)",
         "Stores text for this player under a name. A crash leaves the old text or the new.",

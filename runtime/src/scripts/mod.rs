@@ -41,6 +41,12 @@ impl Engine {
         Ok(filbert_scripting::write_csproj(folder, &self.generated_api())?)
     }
 
+    /// Writes a Markdown reference of the C# API into a folder. It includes the components and
+    /// functions of this engine's plugins.
+    pub fn write_api_docs(&self, folder: &std::path::Path) -> Result<(), Error> {
+        Ok(filbert_scripting::write_reference(folder, &self.generated_api())?)
+    }
+
     /// The C# for the components and functions of the engine and its plugins.
     fn generated_api(&self) -> Source {
         filbert_scripting::generate_api(&mut App::new(&self.without_devices()).world)

@@ -23,6 +23,10 @@ pub(super) fn add(world: &mut World) {
 }
 
 fn add_screen(api: &mut ScriptApi) {
+    api.describe_class(
+        "Screen",
+        "The screen. A recording holds its size, so these members replay exactly.",
+    );
     api.add_getter("Screen.Size", "The width and height in pixels.", |world: &mut World| {
         Screen::of(world).size.as_vec2()
     })
@@ -60,6 +64,7 @@ fn view(world: &World, entity: Entity) -> Result<CameraView, &'static str> {
 }
 
 fn add_debug_lines(api: &mut ScriptApi) {
+    api.describe_class("DebugDraw", "Draws lines for one frame, for debugging.");
     api.add(
         "DebugDraw.Line(from, to, color)",
         "Draws a line over this frame.",
