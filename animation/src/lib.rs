@@ -1,7 +1,9 @@
 //! Animation: sprite sheets that play frame by frame, tweens that ease any reflected field to a new
 //! value, and orbits. None of it needs a GPU, so a server sees the same events as a player.
 
+pub mod kind;
 mod orbit;
+pub mod sheet;
 mod sprite;
 mod tween;
 

@@ -4,7 +4,8 @@ use filbert_ecs::prelude::*;
 use filbert_scene::script_api::ScriptApi;
 use filbert_scene::{AssetKind, AssetRef, StableIds, kind};
 
-use crate::{Assets, Scene, SceneEntity};
+use crate::database::Assets;
+use crate::scene::{Scene, SceneEntity};
 
 type Prefab = AssetRef<kind::Prefab>;
 

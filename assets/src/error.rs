@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 /// The result of reading or writing a user's file.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// What was wrong with a file. It prints as `file:line:column: cause`, less what isn't known.
+/// What was wrong with a file. It prints as `file:line:column: cause`, leaving out what isn't known.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error {
     file: Option<PathBuf>,
@@ -14,40 +14,46 @@ pub struct Error {
     cause: String,
 }
 
-/// A line and a column, counted from 1; 0 is unknown.
+/// A place in a text file. Both numbers count from 1, and 0 means unknown.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Place {
+pub struct Place {
+    /// The line.
     pub line: u32,
+    /// The column, in characters.
     pub column: u32,
 }
 
 impl Place {
+    /// A whole line.
     pub fn line(line: u32) -> Self {
         Self { line, column: 0 }
     }
 
+    /// An error at this place, in a file that is not named yet.
     pub fn error(self, cause: impl fmt::Display) -> Error {
         Error { file: None, place: self, cause: cause.to_string() }
     }
 }
 
 impl Error {
-    pub(crate) fn new(cause: impl fmt::Display) -> Self {
+    /// An error with no file or place yet.
+    pub fn new(cause: impl fmt::Display) -> Self {
         Place::default().error(cause)
     }
 
-    pub(crate) fn about(file: &Path, cause: impl fmt::Display) -> Self {
+    /// An error about a whole file.
+    pub fn about(file: &Path, cause: impl fmt::Display) -> Self {
         Self::new(cause).in_file(file)
     }
 
     /// Names the file, unless an inner step already named another.
-    pub(crate) fn in_file(mut self, file: &Path) -> Self {
+    pub fn in_file(mut self, file: &Path) -> Self {
         self.file.get_or_insert_with(|| file.to_owned());
         self
     }
 
-    /// Adds what was done about it.
-    pub(crate) fn and(self, remedy: &str) -> Self {
+    /// Appends what was done about it, or what the user should do.
+    pub fn and(self, remedy: &str) -> Self {
         Self { cause: format!("{}; {remedy}", self.cause), ..self }
     }
 
@@ -83,3 +89,11 @@ impl fmt::Display for Error {
 }
 
 impl std::error::Error for Error {}
+
+/// Quotes a user's text for an error message, and shortens it if it is long.
+pub fn excerpt(text: &str) -> String {
+    const LONGEST: usize = 80;
+    let printable = |c: char| if c.is_control() { char::REPLACEMENT_CHARACTER } else { c };
+    let start: String = text.chars().take(LONGEST).map(printable).collect();
+    format!("`{start}{}`", if text.chars().nth(LONGEST).is_some() { "…" } else { "" })
+}

@@ -1,7 +1,10 @@
-//! Filbert's files: projects, text scenes, textures, and the importer for Hazel's.
+//! Filbert's files: projects, scenes and prefabs, the asset database, and packs.
 //!
 //! [`open`] turns a path into a [`Project`] and a [`Scene`]. A scene is plain data that converts
-//! to and from a world through reflection. The [`Assets`] resource turns asset ids into pixels.
+//! to and from a world through reflection. The [`Assets`] resource turns asset ids into loaded data.
+//!
+//! The only foreign formats that this crate reads are PNG and JPEG. Other crates [`register!`] more:
+//! an [`AssetType`] for a kind of asset, an [`Importer`], a [`SceneFormat`] or a [`ProjectFormat`].
 //!
 //! ```
 //! use filbert_assets::{Assets, Project, Scene};
@@ -23,67 +26,69 @@
 //! ```
 
 mod bindings;
+mod cook;
 mod data;
 mod database;
+mod editing;
 mod error;
-mod files;
-mod hazel;
-pub mod import;
+pub mod files;
+mod font;
+mod ids;
+mod import_into;
 pub mod limits;
+mod load_queue;
 mod material;
+pub mod model;
 mod pack;
 mod project;
+mod references;
 mod scene;
-mod syntax;
+mod store;
+mod sync;
 mod texture;
 
-use filbert_ecs::prelude::*;
+use filbert_ecs::{Schedule, World};
 use filbert_scene::script_api::ScriptApi;
 
 pub use bindings::{find_asset, require_scene};
+pub use cook::{Listing, PackedFile, Reason};
+pub use data::syntax::first_repeat;
 pub use data::{AssetLink, Data, DataFields};
-pub use database::{Admission, Asset, Assets, Handle, Progress, Sidecars, Source, Watcher};
-pub use error::{Error, Result};
+pub use database::{
+    Asset, AssetType, Assets, EmbeddedImage, Handle, Importer, Sidecars, Source, Watcher,
+};
+pub use error::{Error, Place, Result, excerpt};
 pub use files::{
     EXPORT_LIST, FileKind, PREFAB_EXTENSION, PROJECT_FILE, SCENE_EXTENSION, read_text,
     write_atomically,
 };
-pub use material::{Alpha, Material, Shader, Shading};
-pub use pack::{Listing, Pack, PackWriter, PackedFile, Reason};
+pub use font::{Font, FontSettings};
+pub use ids::sidecar_settings;
+pub use import_into::{ImportReport, import_into};
+/// Registers an [`AssetType`], or a reference to an [`Importer`], a [`SceneFormat`] or a
+/// [`ProjectFormat`], for the whole program. Write it outside any function.
+///
+/// The lists are complete before `main` starts and never change, so there is nothing to install,
+/// and every [`Assets`] and [`Project`] reads the same formats.
+pub use inventory::submit as register;
+pub use load_queue::{Admission, Progress};
+pub use material::{Alpha, Material, Shader, ShaderMaterial, Shading};
+pub use pack::{ImportedData, Pack, PackWriter, Packable, PackedAsset};
 pub use project::{
-    ExportSettings, Gathered, Opened, PhysicsSettings, Project, ProjectKind, ProjectSettings,
-    Solver, import_into, open,
+    ExportSettings, PhysicsSettings, Project, ProjectFormat, ProjectKind, ProjectSettings, Solver,
 };
+pub use references::{Dependency, FileRef, FileRole, ImageSource};
 pub use scene::{
-    Findings, OverrideScope, Overrides, Prefab, PrefabLink, Scene, SceneComponent, SceneEntity,
-    Unrecognized, redefine_components,
+    Findings, Opened, OverrideScope, Overrides, Prefab, PrefabLink, Scene, SceneComponent,
+    SceneEntity, SceneFormat, Unrecognized, begin_frame, open, redefine_components,
 };
-pub use texture::{Filter, Image, Texture, TextureSettings, Wrap};
+pub use texture::{
+    ClipSettings, Direction, Filter, GridSettings, Image, Texture, TextureSettings, Wrap,
+};
 
 /// Gives a world its [`Assets`], the components that keep what a save needs, and the script
 /// bindings of assets and prefabs.
 pub fn install(world: &mut World, _: &mut Schedule, assets: Assets) {
-    world.insert_transient(SeenRevision(assets.revision()));
-    world.insert_transient(assets);
-    world.insert_transient(scene::Absent::default());
-    world.register_derived::<Unrecognized>();
-    world.register_derived::<PrefabLink>();
+    scene::prepare_world(world, assets);
     bindings::add(ScriptApi::of(world));
-}
-
-/// The revision of the assets that a world's instances were last brought up to.
-struct SeenRevision(u64);
-
-/// Call it between frames. It admits what has loaded, unloads what has long been unused, and
-/// brings instances up to date with prefabs that have reloaded.
-pub fn begin_frame(world: &mut World) {
-    let Some(assets) = world.resource::<Assets>().cloned() else { return };
-    assets.begin_frame();
-    let revision = assets.revision();
-    if world.resource::<SeenRevision>().is_some_and(|seen| seen.0 != revision) {
-        world.insert_transient(SeenRevision(revision));
-        if let Err(error) = scene::refresh_instances(world, &assets) {
-            log::error!("{error}; instances stay as they were");
-        }
-    }
 }

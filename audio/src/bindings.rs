@@ -1,11 +1,11 @@
 //! Sounds, music and volumes.
 
 use filbert_ecs::prelude::*;
+use filbert_scene::AssetRef;
 use filbert_scene::script_api::ScriptApi;
-use filbert_scene::{AssetRef, kind};
 use glam::Vec3;
 
-use crate::{Audio, AudioSource, SoundShot, VolumeGroup};
+use crate::{Audio, AudioSource, SoundShot, VolumeGroup, kind};
 
 type Sound = AssetRef<kind::Sound>;
 

@@ -1,8 +1,10 @@
 //! The components and the resource that say what is to be heard.
 
 use filbert_ecs::prelude::*;
-use filbert_scene::{AssetRef, kind};
+use filbert_scene::AssetRef;
 use glam::Vec3;
+
+use crate::kind;
 
 /// Bounds the list in a world that plays no sound. A mixer picks the loudest from far fewer.
 const MAX_SHOTS: usize = 1 << 16;

@@ -5,8 +5,10 @@
 
 mod bindings;
 mod components;
+pub mod kind;
 #[cfg(feature = "playback")]
 pub mod playback;
+pub mod sound;
 
 use filbert_ecs::prelude::*;
 use filbert_scene::script_api::ScriptApi;

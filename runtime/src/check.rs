@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
-use filbert_assets::{Assets, FileKind, Findings, Material, Project, Scene, import};
+use filbert_assets::{AssetType, Assets, FileKind, Findings, Material, Project, Scene};
 use filbert_ecs::prelude::*;
 use filbert_scene::{AssetId, MeshRenderer, StableId, kind};
 
@@ -42,9 +42,9 @@ pub fn check(mut engine: Engine, path: &Path) -> Result<Report, Error> {
             report.scene(&engine, &scene, scripts_compiled);
         }
         _ => {
-            if !kind.is_some_and(FileKind::is_asset) && import::Format::of(path).is_none() {
+            if AssetType::of_file(path).is_none() {
                 // This fails, with the importer's own reason why the file can't be read.
-                import::import(path, &import::ImportSettings::default())?;
+                filbert_import::import(path, &Default::default())?;
             }
             let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
             if kind == Some(FileKind::Material) {

@@ -124,7 +124,7 @@ fn drawn_bounds(world: &World, view: Quat) -> Option<(Vec3, Vec3)> {
     let layers =
         layers.filter_map(|(entity, it)| Some((entity, it.bounds()?.map(|at| at.extend(0.0)))));
     let terrains = world.iter::<(Entity, &Terrain)>().filter(|(_, it)| it.visible);
-    let terrains = terrains.filter_map(|(entity, it)| Some((entity, assets.terrain_bounds(it)?)));
+    let terrains = terrains.filter_map(|(entity, it)| Some((entity, it.bounds(&assets)?)));
     let corners = boxes.chain(layers).chain(terrains).filter_map(|(entity, [min, max])| {
         let matrix = world.world_transform(entity).filter(|matrix| matrix.is_finite())?;
         let matrix = Affine3A::from_quat(view.inverse()) * matrix;

@@ -31,6 +31,7 @@
 //! The `tracing` feature, off by default, gives spans for frames, stages and systems.
 
 mod app;
+pub mod assets;
 mod bench;
 mod check;
 mod default_camera;
@@ -79,7 +80,7 @@ pub use saves::{Saves, StepSaves};
 #[cfg(feature = "scripting")]
 pub use scripts::ScriptWatcher;
 pub use size::Size;
-pub use {filbert_assets as assets, filbert_ecs as ecs, filbert_jobs as jobs, glam};
+pub use {filbert_ecs as ecs, filbert_jobs as jobs, glam};
 #[cfg(feature = "graphics")]
 pub use {filbert_render as render, wgpu, winit};
 

@@ -27,10 +27,10 @@ macro_rules! features {
 // Within a stage, the features' systems run in this order.
 features! {
     filbert_input,
-    filbert_audio,
-    filbert_tiles,
+    filbert_audio + kind,
+    filbert_tiles + kind,
     filbert_physics::components,
     filbert_particles,
     filbert_ui,
-    filbert_animation,
+    filbert_animation + kind,
 }

@@ -44,21 +44,32 @@ pub trait AssetKind: Copy + Default + fmt::Debug + Eq + Hash + Send + Sync + 'st
     const NAME: &'static str;
 }
 
-/// The kinds of asset that a component can refer to.
+/// Declares [`AssetKind`] markers. Each is a unit struct whose `NAME` is its identifier.
+///
+/// ```
+/// filbert_scene::asset_kinds! {
+///     /// How many enemies each wave has.
+///     Waves,
+/// }
+///
+/// let none = filbert_scene::AssetRef::<Waves>::NONE;
+/// ```
+#[macro_export]
+macro_rules! asset_kinds {
+    ($($(#[$doc:meta])* $name:ident),* $(,)?) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+        pub struct $name;
+
+        impl $crate::AssetKind for $name {
+            const NAME: &'static str = stringify!($name);
+        }
+    )*};
+}
+
+/// The kinds of asset that all features share. A feature declares its own in its `kind` module.
 pub mod kind {
-    macro_rules! kinds {
-        ($($(#[$doc:meta])* $name:ident,)*) => {$(
-            $(#[$doc])*
-            #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-            pub struct $name;
-
-            impl super::AssetKind for $name {
-                const NAME: &'static str = stringify!($name);
-            }
-        )*};
-    }
-
-    kinds! {
+    asset_kinds! {
         /// An image.
         Texture,
         /// A scene that other scenes hold instances of.
@@ -69,16 +80,6 @@ pub mod kind {
         Material,
         /// A `.wgsl` file.
         Shader,
-        /// Frames within an image.
-        SpriteSheet,
-        /// A Tiled map.
-        TileMap,
-        /// A Tiled tileset.
-        Tileset,
-        /// Tile numbers in a text file.
-        TileGrid,
-        /// A WAV or Ogg file.
-        Sound,
         /// A typeface.
         Font,
     }

@@ -3,8 +3,10 @@
 mod bindings;
 mod cells;
 mod chunk_map;
+pub mod kind;
 mod layer;
 mod layout;
+pub mod map;
 mod properties;
 mod quarters;
 mod rows;

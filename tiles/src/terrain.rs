@@ -1,5 +1,6 @@
 //! Tile maps in 3D.
 
+use filbert_assets::Assets;
 use filbert_ecs::Reflect;
 use filbert_scene::{AssetRef, Color, Mesh, kind};
 use glam::{IVec2, Vec3};
@@ -15,7 +16,7 @@ use super::{Cells, TilePiece};
 #[derive(Clone, Debug, PartialEq, Reflect)]
 pub struct Terrain {
     /// A text file of heights.
-    pub grid: AssetRef<kind::TileGrid>,
+    pub grid: AssetRef<crate::kind::TileGrid>,
     /// The side of a cell.
     pub cell_size: f32,
     /// The height of a level.
@@ -76,6 +77,18 @@ impl Default for Terrain {
 }
 
 impl Terrain {
+    /// The least and greatest corners of the box around it, unless it has no cells.
+    pub fn bounds(&self, assets: &Assets) -> Option<[Vec3; 2]> {
+        let grid = assets.get(self.grid);
+        let of_grid = [IVec2::ZERO, IVec2::new(grid.width as i32, grid.height as i32) - 1];
+        let both = self.cells.bounds().into_iter().chain((grid.width > 0).then_some(of_grid));
+        let [first, last] = both.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])?;
+        let own = self.cells.iter().filter_map(|(_, tile)| tile.index());
+        let height = own.chain(grid.cells.iter().copied()).max()?.min(Self::MAX_HEIGHT);
+        let half = Vec3::new(0.5, 0.0, 0.5) * self.cell_size;
+        Some([self.cell_to_local(first, 0) - half, self.cell_to_local(last, height) + half])
+    }
+
     /// Higher cells are drawn this high.
     pub const MAX_HEIGHT: u32 = 255;
 

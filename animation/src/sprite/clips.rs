@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use filbert_assets::Assets;
-use filbert_assets::import::{Direction, SpriteSheet};
+use filbert_assets::{Assets, Direction};
 use filbert_scene::{AssetRef, kind};
 use rustc_hash::FxHashMap;
 
 use super::timeline::Timeline;
 use crate::SpriteAnimation;
+use crate::sheet::SpriteSheet;
 
 #[derive(Default)]
 pub(super) struct Clip {
@@ -28,7 +28,7 @@ pub(super) struct Sheet {
 /// The clips that have been asked for, which a parallel loop can read without a lock.
 #[derive(Default)]
 pub(super) struct Clips {
-    sheets: FxHashMap<AssetRef<kind::SpriteSheet>, Sheet>,
+    sheets: FxHashMap<AssetRef<crate::kind::SpriteSheet>, Sheet>,
     /// Where they came from, and its revision then.
     source: Option<(Assets, u64)>,
 }

@@ -16,7 +16,7 @@ use glam::{Affine3A, Vec2};
 #[derive(Clone, Debug, PartialEq, Reflect)]
 pub struct SpriteAnimation {
     /// Aseprite's or TexturePacker's JSON, or an image whose sidecar has a grid.
-    pub sheet: AssetRef<kind::SpriteSheet>,
+    pub sheet: AssetRef<crate::kind::SpriteSheet>,
     /// A tag, an animation, or how the names of some frames begin. Empty is the whole sheet.
     /// Changing it starts the new clip from its beginning.
     pub clip: String,

@@ -1,10 +1,11 @@
 //! Which frame an animation shows at a time. A step is one showing of one frame.
 
-use filbert_assets::import::{Direction, Frame};
+use filbert_assets::Direction;
 use filbert_scene::Region;
 use glam::{IVec2, UVec2, Vec2};
 
 use super::clips::{Clip, Sheet};
+use crate::sheet::Frame;
 use crate::{Playback, SheetFrame, SpriteAnimation};
 
 /// Frame lengths are single precision. Without this, six sixtieths might fall short of a tenth.

@@ -1,153 +1,157 @@
-//! Loading in the background, and when a game gets to see the result.
+//! Getting assets into the store, from a pack, from files or from code, and out again.
 
-use std::fmt;
-use std::num::NonZero;
-use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Condvar, Mutex};
-use std::time::Duration;
+use std::any::TypeId;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use filbert_jobs::Background;
-use filbert_scene::AssetRef;
+use filbert_scene::{AssetId, AssetRef};
 
-use super::store::Slot;
-use super::{Asset, Assets, lock};
+use super::source::Report;
+use super::{Asset, AssetType, Assets, Source};
+use crate::data::derived_id;
+use crate::error::{Error, Result};
+use crate::files::Stamps;
+use crate::store::{Loaded, Origin, Slot};
 
-/// Frames for which an asset that nothing holds stays, in case it is asked for again.
-const GRACE_FRAMES: u64 = 600;
-const FRAMES_BETWEEN_SWEEPS: u64 = 60;
-
-/// When an asset that loads in the background becomes visible.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Admission {
-    /// In the frame after it was asked for, waiting if need be. Runs are then the same on any disk.
-    #[default]
-    Fixed,
-    /// In the first later frame in which it is ready. No frame waits.
-    WhenReady,
+/// The result of an import that bypasses the store.
+#[derive(Debug)]
+pub(crate) struct ImportOutcome<T> {
+    /// `None` if the import failed. Its error is then the last of the faults.
+    pub data: Option<T>,
+    pub faults: Vec<Error>,
+    /// The other files that the asset depends on.
+    pub dependencies: Vec<PathBuf>,
 }
 
-/// Background loads since the lane was last idle.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Progress {
-    /// Those that have ended, well or not.
-    pub done: usize,
-    /// Those that were asked for.
-    pub total: usize,
-}
-
-impl Progress {
-    /// Whether nothing is loading.
-    pub fn is_finished(self) -> bool {
-        self.done == self.total
-    }
-}
-
-#[derive(Default)]
-pub(super) struct Tally {
-    progress: Mutex<Progress>,
-    changed: Condvar,
-}
-
-/// Counts a load as done even if its importer panics.
-struct Pending(Assets);
-
-impl Drop for Pending {
-    fn drop(&mut self) {
-        let tally = &self.0.0.tally;
-        lock(&tally.progress).done += 1;
-        tally.changed.notify_all();
-    }
-}
-
-/// Keeps an asset loaded, and gives its newest version.
-#[derive(Clone)]
-pub struct Handle<K: Asset> {
-    assets: Assets,
-    asset: AssetRef<K>,
-    slot: Arc<Slot>,
-    asked_in_frame: u64,
-}
-
-impl<K: Asset> Handle<K> {
-    /// The asset, once it has been admitted; see [`Admission`].
-    pub fn get(&self) -> Option<Arc<K::Data>> {
-        // Even one that is loaded waits for a frame, so that who else uses it makes no difference.
-        let is_due = self.assets.0.frames.load(Relaxed) > self.asked_in_frame;
-        (is_due && self.assets.may_take(&self.slot)).then(|| self.wait())
+impl<T> ImportOutcome<T> {
+    pub fn map<U>(self, map: impl FnOnce(T) -> U) -> ImportOutcome<U> {
+        let Self { data, faults, dependencies } = self;
+        ImportOutcome { data: data.map(map), faults, dependencies }
     }
 
-    /// The asset, now.
-    pub fn wait(&self) -> Arc<K::Data> {
-        self.slot.data::<K>(&self.assets)
+    /// The data, even if it has faults, or else the error that stopped the import.
+    pub fn loaded(mut self) -> Result<T> {
+        self.data.ok_or_else(|| self.faults.pop().expect("a failure is a fault"))
     }
 
-    /// What a component would hold for it.
-    pub fn reference(&self) -> AssetRef<K> {
-        self.asset
-    }
-}
-
-impl<K: Asset> fmt::Debug for Handle<K> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Handle").field(&self.asset).finish()
+    /// The data and its dependencies, or the first fault if there is any.
+    pub fn faultless(self) -> Result<(T, Vec<PathBuf>)> {
+        match self.faults.into_iter().next() {
+            Some(fault) => Err(fault),
+            None => Ok((self.data.expect("a failure is a fault"), self.dependencies)),
+        }
     }
 }
 
 impl Assets {
-    /// Starts loading an asset in the background, unless it is loaded or on its way.
-    pub fn load<K: Asset>(&self, asset: AssetRef<K>) -> Handle<K> {
-        let slot = self.slot::<K>(asset.id().unwrap_or_default());
-        if !slot.is_loaded() && !slot.is_queued.swap(true, Relaxed) {
-            let mut progress = lock(&self.0.tally.progress);
-            if progress.is_finished() {
-                *progress = Progress::default();
-            }
-            progress.total += 1;
-            let cores = || std::thread::available_parallelism().map_or(1, NonZero::get);
-            let (pending, slot) = (Pending(self.clone()), slot.clone());
-            self.0.lane.get_or_init(|| Background::new(cores().min(8))).spawn(move || {
-                drop(slot.data::<K>(&pending.0));
-                drop(slot);
-                drop(pending);
-            });
+    /// An asset, loaded now if it has to be. A missing or broken file gives a placeholder and one
+    /// warning. Each call takes a lock.
+    pub fn get<K: Asset>(&self, asset: AssetRef<K>) -> Arc<K::Data> {
+        self.slot::<K>(asset.id().unwrap_or_default()).data(self)
+    }
+
+    /// Adds an asset made in code, in place of any earlier one of that kind and name.
+    pub fn add<K: Asset>(&self, name: &str, data: K::Data) -> AssetRef<K> {
+        let id = id_in_code(name);
+        self.0.store.insert(&self.slot::<K>(id), data);
+        AssetRef::new(id)
+    }
+
+    /// Like [`add`](Self::add), but if there is an asset of that kind and name already, it is kept
+    /// and `make` is not called.
+    pub fn add_once<K: Asset>(&self, name: &str, make: impl FnOnce() -> K::Data) -> AssetRef<K> {
+        let id = id_in_code(name);
+        self.slot::<K>(id).fill_once(make);
+        AssetRef::new(id)
+    }
+
+    /// Changes an asset in memory, for all who use it, until its file changes.
+    pub fn replace<K: Asset>(&self, asset: AssetRef<K>, data: K::Data) {
+        if let Some(id) = asset.id() {
+            self.0.store.replace(&self.slot::<K>(id), self, data);
         }
-        Handle { assets: self.clone(), asset, slot, asked_in_frame: self.0.frames.load(Relaxed) }
     }
 
-    /// An asset for drawing or sound, which no game state depends on. Under
-    /// [`Admission::WhenReady`] it never waits, and gives `None` while the asset loads.
-    pub fn present<K: Asset>(&self, asset: AssetRef<K>) -> Option<Arc<K::Data>> {
-        let handle = self.load(asset);
-        self.may_take(&handle.slot).then(|| handle.wait())
+    /// An asset as its file has it now, or why that cannot be read. It never gives a placeholder.
+    pub fn read_afresh<K: Asset>(&self, path: &Path) -> Result<K::Data> {
+        self.try_import::<K>(self.id_of(path)).loaded()
     }
 
-    fn may_take(&self, slot: &Slot) -> bool {
-        slot.is_loaded() || *lock(&self.0.admission) == Admission::Fixed
+    /// Frees every asset that no handle or `Arc` holds, except those made or changed in code.
+    pub fn unload_unused(&self) {
+        self.0.store.unload_used_before(u64::MAX);
     }
 
-    /// Chooses when background loads become visible.
-    pub fn set_admission(&self, admission: Admission) {
-        *lock(&self.0.admission) = admission;
-    }
-
-    /// How far background loading has got. It depends on timing, so it is for display only.
-    pub fn progress(&self) -> Progress {
-        *lock(&self.0.tally.progress)
-    }
-
-    /// Waits for background loading to finish, for at most `limit`.
-    pub fn wait_for_loads(&self, limit: Duration) -> Progress {
-        let Tally { progress, changed } = &self.0.tally;
-        drop(changed.wait_timeout_while(lock(progress), limit, |it| !it.is_finished()));
-        self.progress()
+    /// How many assets are in memory, placeholders included.
+    pub fn loaded_count(&self) -> usize {
+        self.0.store.loaded_count()
     }
 
     pub(crate) fn begin_frame(&self) {
-        let frame = self.0.frames.fetch_add(1, Relaxed) + 1;
-        if frame.is_multiple_of(FRAMES_BETWEEN_SWEEPS) {
-            self.unload_used_before(frame.saturating_sub(GRACE_FRAMES));
+        self.0.store.begin_frame();
+    }
+
+    pub(super) fn slot<K: Asset>(&self, id: AssetId) -> Arc<Slot<Self>> {
+        self.0.store.slot(TypeId::of::<K>(), id, Self::read::<K>)
+    }
+
+    fn read<K: Asset>(&self, id: AssetId) -> Loaded {
+        if id == AssetId::NONE {
+            return Loaded::new(K::none(), Origin::Code);
+        }
+        let (data, stamps) = match self.pack().and_then(|pack| K::unpack(&pack.asset(id)?)) {
+            Some(Ok(data)) => return Loaded::new(data, Origin::Pack),
+            Some(error) => (error, Stamps::default()),
+            None => {
+                let (data, report) = self.import(K::NAME, id, K::import);
+                report.faults.iter().chain(&report.warnings).for_each(|it| log::warn!("{it}"));
+                (data, report.stamps)
+            }
+        };
+        match data {
+            Ok(data) => Loaded::new(data, Origin::Files { stamps, has_failed: false }),
+            Err(error) => Loaded::failed(K::placeholder(), stamps, error),
         }
     }
+
+    /// Imports an asset afresh, without storing it.
+    pub(crate) fn try_import<K: Asset>(&self, id: AssetId) -> ImportOutcome<K::Data> {
+        self.try_import_with(AssetType::of::<K>(), id, K::import)
+    }
+
+    /// Like [`try_import`](Self::try_import), with `read` in place of the kind's own import.
+    pub(crate) fn try_import_with<T>(
+        &self,
+        kind: AssetType,
+        id: AssetId,
+        read: impl FnOnce(&mut Source<'_>) -> Result<T>,
+    ) -> ImportOutcome<T> {
+        let (data, report) = self.import(kind.name, id, read);
+        report.warnings.iter().for_each(|warning| log::warn!("{warning}"));
+        let mut faults = [report.faults, report.missing].concat();
+        let data = data.map_err(|error| faults.push(error)).ok();
+        self.0.faults.insert(kind.type_id, id, &faults);
+        // The first two stamps are of the asset's own file and its sidecar.
+        ImportOutcome { data, faults, dependencies: report.stamps.into_paths().skip(2).collect() }
+    }
+
+    fn import<T>(
+        &self,
+        kind_name: &str,
+        id: AssetId,
+        read: impl FnOnce(&mut Source<'_>) -> Result<T>,
+    ) -> (Result<T>, Report) {
+        let Some(location) = self.catalog().locate(id) else {
+            let kind = kind_name.to_lowercase();
+            let unknown = Error::new(format!("no {kind} in the project has the id {id}"));
+            return (Err(unknown), Report::default());
+        };
+        let mut source = Source::new(self, id, location);
+        (read(&mut source), source.into_report())
+    }
+}
+
+/// The id of an asset made in code. No path starts with a NUL, so no file has this id.
+fn id_in_code(name: &str) -> AssetId {
+    derived_id(&format!("\0{name}"))
 }

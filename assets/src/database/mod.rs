@@ -1,49 +1,57 @@
-//! The asset database: ids, and one loaded copy of each asset.
+//! [`Assets`], the public handle to a project's assets.
+//!
+//! The handle only connects parts that don't know of each other:
+//!
+//! | Part | Job |
+//! |---|---|
+//! | [`Catalog`] | Which id belongs to which file |
+//! | [`Store`] | One loaded copy of each asset |
+//! | [`LoadQueue`] | Loading in the background |
+//! | [`Pack`] | The cooked assets of an exported game |
+//! | [`LiveSettings`] | The project's settings, kept up to date with their file |
+//! | [`FaultCache`] | What imports have found wrong, so that a check runs once |
 
-mod catalog;
+mod asset;
+mod asset_type;
 mod check;
-mod exchanges;
-mod fingerprint;
-mod imported;
-mod kinds;
+mod fault_cache;
+mod handle;
+mod importer;
 mod loading;
-mod manage;
-mod moves;
-mod settings;
-mod sidecar;
+mod reload;
 mod source;
-mod store;
-mod survey;
-mod upkeep;
+mod textures;
 mod watch;
 
-use std::any::TypeId;
 use std::fmt;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
-use filbert_jobs::Background;
-use filbert_scene::{AssetId, AssetRef, Mesh, kind};
-use filbert_tiles::Terrain;
-use glam::{IVec2, Vec3};
-use rustc_hash::FxHashMap;
+use filbert_scene::AssetId;
 
-use self::catalog::Catalog;
-pub use self::kinds::Asset;
-pub(crate) use self::kinds::{default_settings, has_shared_extension, is_asset};
-pub use self::loading::{Admission, Handle, Progress};
-pub(crate) use self::sidecar::Sidecar;
+pub use self::asset::Asset;
+pub use self::asset_type::AssetType;
+pub(crate) use self::asset_type::{default_settings, is_asset, is_loadable};
+use self::fault_cache::FaultCache;
+pub use self::handle::Handle;
+pub use self::importer::Importer;
+pub(crate) use self::importer::{
+    has_shared_extension, has_text_extension, identify, read_dependencies,
+};
+pub(crate) use self::loading::ImportOutcome;
 pub use self::source::Source;
-pub(crate) use self::survey::derived_id;
+pub use self::textures::EmbeddedImage;
 pub use self::watch::{Sidecars, Watcher};
 use crate::data::AssetLink;
 use crate::error::{Error, Result};
 use crate::files::{self, paths};
-use crate::import::FileRef;
+use crate::ids::{Catalog, FileRules};
+use crate::load_queue::LoadQueue;
 use crate::pack::Pack;
-use crate::project::{Project, ProjectKind};
-use crate::texture::{Image, Texture, TextureSettings};
+use crate::project::{LiveSettings, Project, ProjectKind};
+use crate::references::FileRef;
+use crate::store::Store;
+use crate::sync::lock;
 
 /// A project's assets, as a resource. Clones share one database, so the world being edited and
 /// the one being played hold one copy of each asset between them. It writes no file unasked.
@@ -52,19 +60,14 @@ pub struct Assets(Arc<Database>);
 
 struct Database {
     project: Project,
-    settings: Mutex<settings::Current>,
+    settings: LiveSettings,
     pack: Option<Pack>,
     catalog: Mutex<Catalog>,
-    slots: Mutex<FxHashMap<(TypeId, AssetId), Arc<store::Slot>>>,
-    /// Held through a refresh, so that an older reload never lands on a newer one.
-    refreshing: Mutex<()>,
-    /// What each import has found wrong, once the files are taken not to change.
-    faults: OnceLock<Mutex<check::Faults>>,
-    lane: OnceLock<Background>,
-    tally: loading::Tally,
-    admission: Mutex<Admission>,
-    frames: AtomicU64,
-    revision: AtomicU64,
+    store: Store<Assets>,
+    queue: LoadQueue,
+    faults: FaultCache,
+    /// Held through a reload, so that an older reload never overwrites a newer one.
+    reloading: Mutex<()>,
 }
 
 impl Assets {
@@ -79,20 +82,17 @@ impl Assets {
     }
 
     fn open(project: Project, pack: Option<Pack>) -> Self {
-        let catalog = Mutex::new(Catalog::new(project.clone(), pack.iter().flat_map(Pack::names)));
+        let rules = FileRules { is_asset, default_settings };
+        let catalog = Catalog::new(project.clone(), rules, pack.iter().flat_map(Pack::names));
         Self(Arc::new(Database {
-            settings: Mutex::new(settings::Current::of(&project)),
+            settings: LiveSettings::of(&project),
             project,
             pack,
-            catalog,
-            slots: Mutex::default(),
-            refreshing: Mutex::default(),
-            faults: OnceLock::new(),
-            lane: OnceLock::new(),
-            tally: loading::Tally::default(),
-            admission: Mutex::default(),
-            frames: AtomicU64::new(0),
-            revision: AtomicU64::new(0),
+            catalog: Mutex::new(catalog),
+            store: Store::new(),
+            queue: LoadQueue::default(),
+            faults: FaultCache::default(),
+            reloading: Mutex::default(),
         }))
     }
 
@@ -111,20 +111,20 @@ impl Assets {
     pub fn id_of(&self, path: impl AsRef<Path>) -> AssetId {
         let root = self.project().root();
         let path = paths::resolve(root, &path.as_ref().to_string_lossy());
-        // The caller may have reached the project through a link.
+        // The caller may have reached the project through a symbolic link.
         let path = if path.starts_with(root) { path } else { paths::in_real_folder(&path) };
-        lock(&self.0.catalog).register(path)
+        self.catalog().register(path)
     }
 
     /// The id of a file that the asset `owner` refers to, such as a model's image.
     pub fn id_within(&self, owner: AssetId, file: &FileRef) -> AssetId {
-        let packed = self.0.pack.as_ref().and_then(|pack| pack.link(owner, file));
+        let packed = self.pack().and_then(|pack| pack.link(owner, file));
         packed.or_else(|| Some(self.id_of(file.path(self.path_of(owner)?)))).unwrap_or_default()
     }
 
     /// The bytes of a file that is no asset, such as a material's shader, from the pack or the disk.
     pub fn read_file(&self, id: AssetId) -> Result<Vec<u8>> {
-        if let Some(file) = self.0.pack.as_ref().and_then(|pack| pack.file(id)) {
+        if let Some(file) = self.pack().and_then(|pack| pack.file(id)) {
             return file;
         }
         let unknown = || Error::new(format!("no file in the project has the id {id}"));
@@ -133,101 +133,66 @@ impl Assets {
 
     /// Whether an asset's file exists, or the pack holds it.
     pub fn contains(&self, id: AssetId) -> bool {
-        self.0.pack.as_ref().is_some_and(|pack| pack.cooked(id).is_some())
+        self.pack().is_some_and(|pack| pack.asset(id).is_some())
             || self.path_of(id).is_some_and(|path| path.is_file())
     }
 
     /// The absolute path at which an asset was last seen.
     pub fn path_of(&self, id: AssetId) -> Option<PathBuf> {
-        lock(&self.0.catalog).path(id).map(Path::to_owned)
+        self.catalog().path(id).map(Path::to_owned)
     }
 
-    /// An asset's path as scenes spell it, such as `textures/crate.png`.
+    /// An asset's path as scenes write it, such as `textures/crate.png`.
     pub fn name_of(&self, id: AssetId) -> Option<String> {
         Some(self.link_to(id).path).filter(|path| !path.is_empty())
     }
 
-    /// [`get`](Self::get) for a texture. A reference to none gives one white pixel.
-    pub fn texture(&self, texture: AssetRef<kind::Texture>) -> Arc<Texture> {
-        self.get(texture)
-    }
-
-    /// The least and greatest corners of the box around a mesh, if there is anything of it.
-    pub fn mesh_bounds(&self, mesh: Mesh) -> Option<[Vec3; 2]> {
-        let half = match mesh {
-            Mesh::Model { model, index } => {
-                return self.get(model).meshes.get(index as usize)?.bounds();
-            }
-            Mesh::Plane => Vec3::new(0.5, 0.0, 0.5),
-            _ => Vec3::splat(0.5),
-        };
-        Some([-half, half])
-    }
-
-    /// The least and greatest corners of the box around a terrain, if there is anything of it.
-    pub fn terrain_bounds(&self, terrain: &Terrain) -> Option<[Vec3; 2]> {
-        let grid = self.get(terrain.grid);
-        let of_grid = [IVec2::ZERO, IVec2::new(grid.width as i32, grid.height as i32) - 1];
-        let both = terrain.cells.bounds().into_iter().chain((grid.width > 0).then_some(of_grid));
-        let [first, last] = both.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])?;
-        let own = terrain.cells.iter().filter_map(|(_, tile)| tile.index());
-        let height = own.chain(grid.cells.iter().copied()).max()?.min(Terrain::MAX_HEIGHT);
-        let half = Vec3::new(0.5, 0.0, 0.5) * terrain.cell_size;
-        Some([terrain.cell_to_local(first, 0) - half, terrain.cell_to_local(last, height) + half])
-    }
-
-    /// Adds a texture made in code, in place of any earlier one of that name.
-    ///
-    /// # Panics
-    /// If the image doesn't have the pixels that its size calls for.
-    pub fn add_texture(&self, name: &str, image: Image) -> AssetRef<kind::Texture> {
-        if let Err(error) = image.check() {
-            panic!("texture {name:?}: {error}");
-        }
-        self.add(name, Texture::new(image, TextureSettings::default()))
-    }
-
-    /// Gives every asset a sidecar, gives copies ids of their own, and moves sidecars that were
-    /// left behind. It does nothing unless the project is Filbert's. Returns what failed.
-    #[doc(hidden)]
+    /// Brings the project's sidecars up to date, and returns the errors. Every asset gets a
+    /// sidecar, copies get ids of their own, and a sidecar that was left behind moves to its file.
+    /// It does nothing unless the project is Filbert's.
     pub fn write_sidecars(&self) -> Vec<Error> {
-        if self.has_sidecars() { lock(&self.0.catalog).update(true) } else { Vec::new() }
+        if self.has_sidecars() { self.catalog().update(true) } else { Vec::new() }
     }
 
-    fn has_sidecars(&self) -> bool {
-        self.project().kind() == ProjectKind::Filbert
-    }
-
-    /// The sidecars that more than one file might belong to. None of those files is chosen.
+    /// Reports each sidecar that more than one file might belong to. No file is given its id.
     pub fn ambiguities(&self) -> Vec<Error> {
-        lock(&self.0.catalog).ambiguities()
+        self.catalog().ambiguities()
     }
 
     /// Changes whenever [`get`](Self::get) may give a different answer than before. Ask
     /// again then, and compare with [`Arc::ptr_eq`].
     pub fn revision(&self) -> u64 {
-        self.0.revision.load(Ordering::Acquire)
+        self.0.store.revision()
     }
 
+    /// The id of the asset that a file's link means now.
     pub(crate) fn follow(&self, link: &AssetLink) -> AssetId {
-        lock(&self.0.catalog).follow(link)
+        self.catalog().follow(link)
     }
 
+    /// The link that a file should hold for an asset.
     pub(crate) fn link_to(&self, id: AssetId) -> AssetLink {
-        lock(&self.0.catalog).link_to(id)
+        self.catalog().link_to(id)
     }
 
     /// Makes the next search for a moved asset look at the disk again.
-    pub(crate) fn forget_survey(&self) {
-        if self.0.faults.get().is_none() {
-            lock(&self.0.catalog).forget_survey();
+    pub(crate) fn invalidate_scan(&self) {
+        if !self.0.faults.is_enabled() {
+            self.catalog().invalidate_scan();
         }
     }
-}
 
-/// The maps stay whole through a panic, so poison means nothing here.
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+    pub(crate) fn catalog(&self) -> MutexGuard<'_, Catalog> {
+        lock(&self.0.catalog)
+    }
+
+    fn pack(&self) -> Option<&Pack> {
+        self.0.pack.as_ref()
+    }
+
+    fn has_sidecars(&self) -> bool {
+        self.project().kind() == ProjectKind::Filbert
+    }
 }
 
 /// The assets of the current folder, with no project file.

@@ -1,65 +1,58 @@
 //! The files that an asset is made from, as its importer sees them.
 
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use filbert_ecs::Reflect;
-use filbert_scene::AssetId;
+use filbert_scene::{AssetId, AssetKind};
 
-use super::Assets;
-use super::sidecar::Sidecar;
+use super::importer::importer_for;
+use super::{Asset, Assets};
+use crate::data::syntax::apply_settings;
 use crate::error::{Error, Place, Result};
-use crate::files::{self, Stamp};
+use crate::files::{self, FileKind, Stamps};
+use crate::ids::{Location, Sidecar};
+use crate::pack::{ImportedData, Packable};
 use crate::project::Project;
-use crate::syntax::apply_settings;
+use crate::references::Dependency;
 
-/// What [`Asset::import`](crate::Asset::import) reads from, and reports to.
+/// What [`Asset::import`] reads from, and reports to.
 #[derive(Debug)]
 pub struct Source<'a> {
     assets: &'a Assets,
     id: AssetId,
-    path: PathBuf,
-    /// The file whose sidecar applies.
-    owner: PathBuf,
-    pub(super) stamps: Stamps,
-    pub(super) warnings: Vec<Error>,
-    /// Faults that the asset loads in spite of.
-    pub(super) faults: Vec<Error>,
-    /// Files that it names and that aren't there. The warnings tell of these too.
-    pub(super) missing: Vec<Error>,
+    location: Location,
+    report: Report,
 }
 
-/// Files, each as it was when it was read. The asset's own is first.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Stamps(Vec<(PathBuf, Option<Stamp>)>);
-
-impl Stamps {
-    pub fn path(&self) -> Option<&Path> {
-        self.0.first().map(|(path, _)| path.as_path())
-    }
-
-    /// All but the asset's own file and its sidecar.
-    pub fn others(self) -> Vec<PathBuf> {
-        self.0.into_iter().skip(2).map(|(path, _)| path).collect()
-    }
-
-    pub fn have_changed(&self, mut is_of_interest: impl FnMut(&Path) -> bool) -> bool {
-        self.0.iter().any(|(path, then)| is_of_interest(path) && Stamp::of(path) != *then)
-    }
+/// What an import has told its source.
+#[derive(Debug, Default)]
+pub(super) struct Report {
+    /// The asset's file, its sidecar, and then the other files that it depends on.
+    pub stamps: Stamps,
+    pub warnings: Vec<Error>,
+    /// Faults that don't stop the asset from loading.
+    pub faults: Vec<Error>,
+    /// Faults for the files that it names and that don't exist. The warnings mention these too.
+    pub missing: Vec<Error>,
 }
 
 impl<'a> Source<'a> {
-    pub(super) fn new(assets: &'a Assets, id: AssetId, [path, owner]: [PathBuf; 2]) -> Self {
-        // Stamped first, so that a write during the read shows as a change.
-        let stamps = [path.clone(), Sidecar::path(&owner)].map(|it| (it.clone(), Stamp::of(&it)));
-        let stamps = Stamps(stamps.into());
-        let (warnings, faults, missing) = Default::default();
-        Self { assets, id, path, owner, stamps, warnings, faults, missing }
+    pub(super) fn new(assets: &'a Assets, id: AssetId, location: Location) -> Self {
+        // The files are stamped before they are read, so that a write meanwhile shows as a change.
+        let mut report = Report::default();
+        report.stamps.add(location.path.clone());
+        report.stamps.add(Sidecar::path(&location.owner));
+        Self { assets, id, location, report }
+    }
+
+    pub(super) fn into_report(self) -> Report {
+        self.report
     }
 
     /// The asset's file.
     pub fn path(&self) -> &Path {
-        &self.path
+        &self.location.path
     }
 
     /// The file's bytes, from the disk or from an exported game's pack.
@@ -67,17 +60,36 @@ impl<'a> Source<'a> {
         self.assets.read_file(self.id)
     }
 
-    /// The same as text: UTF-8, or the encoding that a byte-order mark names. Invalid bytes are an
+    /// The file's text: UTF-8, or the encoding that a byte-order mark names. Invalid bytes are an
     /// error.
     pub fn read_text(&self) -> Result<String> {
         let text = files::Text::decode(&self.read()?);
-        text.require_valid().map_err(|error| error.in_file(&self.path))?;
+        text.require_valid().map_err(|error| error.in_file(self.path()))?;
         Ok(text.into_string())
+    }
+
+    /// Has an [`Importer`](crate::Importer) read the file, which must give the data of a `K`.
+    pub fn import<K: Asset<Data: Packable>>(&mut self) -> Result<K::Data> {
+        // Filbert's own formats have no importer.
+        if FileKind::of(self.path()).is_some() {
+            return Err(self.wrong_kind::<K>());
+        }
+        self.run_importer()?.downcast().ok_or_else(|| self.wrong_kind::<K>())
+    }
+
+    /// Has an [`Importer`](crate::Importer) read the file, whatever that gives.
+    pub fn run_importer(&mut self) -> Result<ImportedData> {
+        importer_for(self.path())?.import(self)
     }
 
     /// An error that names the file, and the line if there is one. Lines count from 1.
     pub fn error(&self, line: Option<u32>, cause: impl fmt::Display) -> Error {
-        line.map_or_else(Place::default, Place::line).error(cause).in_file(&self.path)
+        line.map_or_else(Place::default, Place::line).error(cause).in_file(self.path())
+    }
+
+    /// The error for a file that holds something other than a `K`.
+    pub fn wrong_kind<K: AssetKind>(&self) -> Error {
+        self.error(None, format!("this is not a {} asset", K::NAME))
     }
 
     /// The project that is loading it.
@@ -90,23 +102,19 @@ impl<'a> Source<'a> {
         self.assets
     }
 
-    pub(crate) fn warn(&mut self, warning: Error) {
-        self.warnings.push(warning);
-    }
-
-    /// Reports a file that it names and that isn't there.
-    pub(crate) fn lacks(&mut self, fault: Error) {
-        self.missing.push(fault);
+    /// Adds a warning, which is logged when the import ends. It doesn't fail a check.
+    pub fn warn(&mut self, warning: Error) {
+        self.report.warnings.push(warning);
     }
 
     /// The import settings in its sidecar. Broken ones are reported, and give the defaults.
     pub fn settings<T: Reflect>(&mut self) -> T {
-        let (mut settings, file) = (T::default(), Sidecar::path(&self.owner));
-        let sidecar = Sidecar::read(&self.owner);
+        let (mut settings, file) = (T::default(), Sidecar::path(&self.location.owner));
+        let sidecar = Sidecar::read(&self.location.owner);
         if sidecar.as_ref().is_ok_and(|sidecar| sidecar.is_foreign) {
             self.warn(Error::about(&file, "this is not Filbert's; using default settings"));
         }
-        let applied = match self.assets.0.pack.as_ref().and_then(|pack| pack.settings(self.id)) {
+        let applied = match self.assets.pack().and_then(|pack| pack.settings(self.id)) {
             Some(packed) => {
                 packed.and_then(|it| settings.apply(&it).map_err(|cause| self.error(None, cause)))
             }
@@ -115,7 +123,7 @@ impl<'a> Source<'a> {
         match applied {
             Ok(()) => settings,
             Err(error) => {
-                self.faults.push(error.and("using default settings"));
+                self.report.faults.push(error.and("using default settings"));
                 T::default()
             }
         }
@@ -123,6 +131,20 @@ impl<'a> Source<'a> {
 
     /// Has the asset reload when another file changes too.
     pub fn depends_on(&mut self, path: &Path) {
-        self.stamps.0.push((path.to_owned(), Stamp::of(path)));
+        self.report.stamps.add(path.to_owned());
+    }
+
+    /// Like [`depends_on`](Self::depends_on), and fails checks and exports if the file is missing.
+    pub fn requires(&mut self, dependency: &Dependency) {
+        self.depends_on(&dependency.path);
+        if !dependency.found {
+            let cause = format!("it refers to {}, which is missing", dependency.path.display());
+            self.report_missing(Error::about(&dependency.referrer, cause));
+        }
+    }
+
+    /// Reports a file that the asset names and that doesn't exist.
+    pub(crate) fn report_missing(&mut self, fault: Error) {
+        self.report.missing.push(fault);
     }
 }

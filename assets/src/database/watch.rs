@@ -74,8 +74,3 @@ impl Assets {
         }
     }
 }
-
-/// Whether a [`Watcher`] of the project in `folder` reports events for a path.
-pub(super) fn is_seen(folder: &Path, path: &Path) -> bool {
-    filbert_files::is_watched(folder, path, paths::is_build_output)
-}

@@ -14,7 +14,7 @@ pub const SCENE_EXTENSION: &str = "scene";
 /// The extension of a scene that is meant to be a prefab, without its dot.
 pub const PREFAB_EXTENSION: &str = "prefab";
 
-/// The kinds of file that Filbert knows.
+/// The kinds of file that Filbert knows by name, whether or not the program has a reader for them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum FileKind {
@@ -58,6 +58,11 @@ impl FileKind {
     /// Whether [`Project::load_scene`](crate::Project::load_scene) reads it.
     pub fn is_scene(self) -> bool {
         matches!(self, Self::Scene | Self::HazelScene)
+    }
+
+    /// Whether it is a project's file.
+    pub fn is_project(self) -> bool {
+        matches!(self, Self::Project | Self::HazelProject)
     }
 
     /// Whether a component can refer to it.

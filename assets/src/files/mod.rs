@@ -1,9 +1,11 @@
-//! Reading, writing and finding files.
+//! Reading and finding files. Importers use these, so that all formats share the same limits and
+//! error messages.
 
 mod atomic;
 mod index;
 mod kind;
-pub(crate) mod paths;
+mod mapping;
+pub mod paths;
 mod stamp;
 mod text;
 
@@ -15,18 +17,20 @@ pub use atomic::write_atomically;
 pub(crate) use atomic::{stream_atomically, stream_one_of_many};
 pub(crate) use index::FolderIndex;
 pub use kind::{EXPORT_LIST, FileKind, PREFAB_EXTENSION, PROJECT_FILE, SCENE_EXTENSION};
-pub(crate) use stamp::Stamp;
-pub(crate) use text::{Text, not_utf8};
+pub(crate) use mapping::MappedBytes;
+pub(crate) use stamp::{Stamp, Stamps};
+pub use text::{Text, not_utf8};
 
 use crate::error::{Error, Result};
 use crate::limits;
 
-/// The facts of a file or folder that must exist.
-pub(crate) fn metadata(path: &Path) -> Result<fs::Metadata> {
+/// The metadata of a file or folder that must exist.
+pub fn metadata(path: &Path) -> Result<fs::Metadata> {
     fs::metadata(path).map_err(|error| unreadable(path, &error))
 }
 
-pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
+/// Reads a whole file, unless it is larger than [`limits::FILE_BYTES`].
+pub fn read(path: &Path) -> Result<Vec<u8>> {
     let facts = metadata(path)?;
     // A pipe or a device could block, or never end.
     if !facts.is_file() {
@@ -39,9 +43,8 @@ pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
     fs::read(path).map_err(|error| unreadable(path, &error))
 }
 
-/// Reads UTF-8, or the encoding that a byte-order mark names. Line endings stay as they are, and an
-/// invalid byte is spelled as `%E9`.
-#[doc(hidden)]
+/// Reads a text file as Filbert does: as UTF-8, or in the encoding that a byte-order mark names.
+/// Line endings stay as they are. An invalid byte is no error, and is written as in a URL: `%E9`.
 pub fn read_text(path: impl AsRef<Path>) -> Result<String> {
     Ok(Text::decode(&read(path.as_ref())?).into_string())
 }
@@ -53,7 +56,7 @@ pub(crate) fn is_foreign(path: &Path) -> bool {
 }
 
 /// Reads a text file and parses it, naming the file in any error.
-pub(crate) fn parse<T>(path: &Path, parse: impl FnOnce(&Text) -> Result<T>) -> Result<T> {
+pub fn parse<T>(path: &Path, parse: impl FnOnce(&Text) -> Result<T>) -> Result<T> {
     parse(&Text::decode(&read(path)?)).map_err(|error| error.in_file(path))
 }
 

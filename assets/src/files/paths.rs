@@ -73,7 +73,8 @@ pub fn walk(folder: &Path) -> Vec<PathBuf> {
     files
 }
 
-pub fn is_build_output(folder: &Path) -> bool {
+/// Whether a folder holds what Cargo, .NET or an export has built.
+pub(crate) fn is_build_output(folder: &Path) -> bool {
     // The name alone proves nothing: packs of models keep their OBJ files in `OBJ`.
     let is_dotnets = is_obj_or_bin(folder)
         && !FolderIndex::of(folder_of(folder)).with_extension("csproj").is_empty();
@@ -81,7 +82,13 @@ pub fn is_build_output(folder: &Path) -> bool {
     is_dotnets || ["CACHEDIR.TAG", EXPORT_LIST].iter().any(|mark| folder.join(mark).exists())
 }
 
-pub fn is_obj_or_bin(folder: &Path) -> bool {
+/// Whether a path is under `folder`, and in no hidden folder or build output. Only such files are
+/// watched, since builds and version control write a lot.
+pub(crate) fn is_seen(folder: &Path, path: &Path) -> bool {
+    filbert_files::is_watched(folder, path, is_build_output)
+}
+
+pub(crate) fn is_obj_or_bin(folder: &Path) -> bool {
     matches!(name_of(folder).to_lowercase().as_str(), "obj" | "bin")
 }
 

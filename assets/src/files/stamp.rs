@@ -1,7 +1,7 @@
 //! Telling that a file has changed, without reading it.
 
 use std::fs::Metadata;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 /// A file's size and times.
@@ -26,6 +26,30 @@ impl Stamp {
         let since_epoch = self.touched.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
         let tick = Duration::from_millis(if since_epoch.subsec_nanos() == 0 { 2000 } else { 20 });
         self.touched.elapsed().unwrap_or_else(|ahead| ahead.duration()) > tick
+    }
+}
+
+/// Some files, each with the stamp that it had when it was added, if it existed.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Stamps(Vec<(PathBuf, Option<Stamp>)>);
+
+impl Stamps {
+    pub fn add(&mut self, path: PathBuf) {
+        let stamp = Stamp::of(&path);
+        self.0.push((path, stamp));
+    }
+
+    pub fn first_path(&self) -> Option<&Path> {
+        self.0.first().map(|(path, _)| path.as_path())
+    }
+
+    pub fn into_paths(self) -> impl Iterator<Item = PathBuf> {
+        self.0.into_iter().map(|(path, _)| path)
+    }
+
+    /// Whether any file that passes the filter has changed since it was added.
+    pub fn have_changed(&self, mut filter: impl FnMut(&Path) -> bool) -> bool {
+        self.0.iter().any(|(path, then)| filter(path) && Stamp::of(path) != *then)
     }
 }
 

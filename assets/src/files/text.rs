@@ -12,7 +12,8 @@ use crate::error::{Error, Place, Result};
 ///
 /// An invalid byte is spelled as in a URL, `%E9`. So two names that differ only in such bytes stay
 /// apart, and a comment that is saved again loses nothing.
-pub(crate) struct Text {
+#[derive(Debug)]
+pub struct Text {
     string: String,
     /// Where in `string` each invalid sequence is spelled, in order.
     invalid: Vec<usize>,
@@ -63,10 +64,12 @@ impl Text {
         Self { string, invalid }
     }
 
+    /// The text alone.
     pub fn into_string(self) -> String {
         self.string
     }
 
+    /// Whether all of its bytes were valid.
     pub fn is_valid(&self) -> bool {
         self.invalid.is_empty()
     }
@@ -111,6 +114,7 @@ impl Deref for Text {
     }
 }
 
-pub(crate) fn not_utf8(line: u32) -> Error {
+/// The error for a line that holds invalid bytes.
+pub fn not_utf8(line: u32) -> Error {
     Place::line(line).error("this is not UTF-8 text; save the file as UTF-8")
 }

@@ -7,17 +7,16 @@ use filbert_ecs::reflect::{Decoder, Encoder, Reflect, Value};
 use filbert_scene::{AssetId, kind};
 
 use super::Material;
-use crate::Assets;
-use crate::data::Data;
-use crate::database::{Asset, Source};
+use crate::data::syntax::{Comments, Entry, Format, Key, read_commented_settings};
+use crate::data::{Data, overbright_color, unknown_fields};
+use crate::database::{Asset, AssetType, Assets, Source};
 use crate::error::{Error, Place, Result};
 use crate::files::{self, FileKind};
-use crate::import::Imported;
-use crate::pack::Cooked;
-use crate::scene::{overbright_color, unknown_fields};
-use crate::syntax::{Comments, Entry, Format, Key, read_commented_settings};
+use crate::pack::PackedAsset;
 
 const FORMAT: Format = Format { name: "material", version: 1 };
+
+inventory::submit!(AssetType::of::<kind::Material>().with_folder("materials"));
 
 impl Asset for kind::Material {
     type Data = Material;
@@ -26,8 +25,8 @@ impl Asset for kind::Material {
         if FileKind::of(source.path()) == Some(FileKind::Material) {
             return read(source);
         }
-        let Imported::Material(mat) = source.import()? else { return Err(source.is_not::<Self>()) };
-        Ok(Material::from_xml(&mat, |file| source.assets().id_of(file.path(source.path()))))
+        let mat = source.run_importer()?.downcast().ok_or_else(|| source.wrong_kind::<Self>())?;
+        Ok(Material::from_imported(&mat, |file| source.assets().id_of(file.path(source.path()))))
     }
 
     fn placeholder() -> Material {
@@ -38,17 +37,15 @@ impl Asset for kind::Material {
         Material::default()
     }
 
-    fn unpack(cooked: &Cooked) -> Option<Result<Material>> {
-        let mat = cooked.imported::<Self, _>(|imported| match imported {
-            Imported::Material(mat) => Some(Material::from_xml(&mat, |file| cooked.link(file))),
-            _ => None,
-        });
+    fn unpack(packed: &PackedAsset) -> Option<Result<Material>> {
+        let convert = |mat| Material::from_imported(&mat, |file| packed.link(file));
+        let mat = packed.imported::<Self, _>().map(|mat| mat.map(convert));
         let decode = |bytes: Vec<u8>| {
             let value = Value::decode(&mut Decoder::new(&bytes)).ok();
             let material = value.and_then(|value| Material::from_value(&value).ok());
-            material.ok_or_else(|| cooked.error("this is not a material"))
+            material.ok_or_else(|| packed.error("this is not a material"))
         };
-        mat.or_else(|| Some(cooked.file()?.and_then(decode)))
+        mat.or_else(|| Some(packed.file()?.and_then(decode)))
     }
 }
 
@@ -72,7 +69,8 @@ fn read(source: &mut Source<'_>) -> Result<Material> {
         let value = data.attach(&|_| None, &mut |link| {
             let id = assets.follow(link);
             if assets.path_of(id).is_some_and(|file| !file.is_file()) {
-                source.lacks(error(format!("it refers to {}, which is missing", link.path)));
+                source
+                    .report_missing(error(format!("it refers to {}, which is missing", link.path)));
             }
             Some(id)
         });
@@ -82,12 +80,6 @@ fn read(source: &mut Source<'_>) -> Result<Material> {
 }
 
 impl Material {
-    /// Reads its file afresh. A broken one is an error, not a placeholder.
-    pub(crate) fn read(assets: &Assets, id: AssetId) -> Result<Self> {
-        let (material, faults) = assets.try_import::<kind::Material>(id);
-        material.ok_or_else(|| faults[faults.len() - 1].clone())
-    }
-
     /// Writes it as a `.material` file, atomically. The comments and unknown lines of a file that
     /// is there are kept, and one that cannot be read is left alone.
     pub fn save(&self, assets: &Assets, path: impl AsRef<Path>) -> Result<()> {
@@ -105,9 +97,7 @@ impl Material {
             match entries.iter_mut().find(|entry| entry.name == *name) {
                 Some(entry) => entry.data = data,
                 None if defaults.field(name) == Some(value) => {}
-                None => {
-                    entries.push(Entry { name: name.to_string(), data, line: 0, comments: vec![] })
-                }
+                None => entries.push(Entry::new(name.to_string(), data)),
             }
         }
         let mut text = format!("{FORMAT}\n");
@@ -118,8 +108,8 @@ impl Material {
         files::write_atomically(path, text.as_bytes())
     }
 
-    /// Replaces the id of each asset that it refers to.
-    pub(crate) fn map_assets(&mut self, mut map: impl FnMut(AssetId) -> AssetId) {
+    /// Replaces the id of each asset that it refers to, including its shader and its shader's textures.
+    pub fn map_assets(&mut self, mut map: impl FnMut(AssetId) -> AssetId) {
         fn walk(value: &mut Value, map: &mut impl FnMut(AssetId) -> AssetId) {
             match value {
                 Value::Asset(id @ 1..) => *id = map(AssetId::from_u128(*id)).to_u128(),

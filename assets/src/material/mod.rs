@@ -1,15 +1,16 @@
 //! Materials and their shaders.
 
 mod file;
+mod imported;
 mod shader;
 
 use filbert_ecs::Reflect;
 use filbert_ecs::reflect::Value;
-use filbert_scene::{AssetId, AssetRef, Color, kind};
+use filbert_scene::{AssetRef, Color, kind};
 use glam::Vec2;
 
+pub use self::imported::ShaderMaterial;
 pub use self::shader::Shader;
-use crate::import::{FileRef, ShaderMaterial};
 
 /// How a surface looks. A map multiplies the value that it goes with.
 ///
@@ -159,19 +160,5 @@ impl Material {
     /// Flat magenta, which stands in for a missing or broken material.
     pub fn placeholder() -> Self {
         Self { double_sided: true, ..Self::unlit(Color::rgb(1.0, 0.0, 1.0)) }
-    }
-
-    /// From a `.mat`.
-    fn from_xml(mat: &ShaderMaterial, id_of: impl Fn(&FileRef) -> AssetId) -> Self {
-        let id = |file: &Option<FileRef>| file.as_ref().map(&id_of).unwrap_or_default();
-        let mut material =
-            Self { shader: id(&mat.shader_file).into(), ..Self::unlit(Color::WHITE) };
-        for (name, image) in &mat.textures {
-            material.set(name, AssetRef::<kind::Texture>::new(id(image)));
-        }
-        if let (None, Some((_, image))) = (&mat.shader_file, mat.textures.first()) {
-            material.texture = id(image).into();
-        }
-        material
     }
 }

@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use filbert_scene::kind;
 
-use crate::database::{Asset, Source};
+use crate::database::{Asset, AssetType, Source};
 use crate::error::{Error, Result};
 use crate::files::{self, Text};
 use crate::limits;
-use crate::pack::Cooked;
+use crate::pack::PackedAsset;
 
 /// A `.wgsl` file.
 ///
@@ -37,6 +37,8 @@ impl Shader {
     }
 }
 
+inventory::submit!(AssetType::of::<kind::Shader>().with_folder("shaders"));
+
 impl Asset for kind::Shader {
     type Data = Shader;
 
@@ -57,10 +59,10 @@ impl Asset for kind::Shader {
         Shader { is_placeholder: true, ..Shader::default() }
     }
 
-    fn unpack(cooked: &Cooked) -> Option<Result<Shader>> {
+    fn unpack(packed: &PackedAsset) -> Option<Result<Shader>> {
         let shader =
-            |bytes: Vec<u8>| Shader::new(cooked.name(), Text::decode(&bytes).into_string());
-        Some(cooked.file()?.map(shader))
+            |bytes: Vec<u8>| Shader::new(packed.name(), Text::decode(&bytes).into_string());
+        Some(packed.file()?.map(shader))
     }
 }
 

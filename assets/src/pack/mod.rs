@@ -3,14 +3,7 @@
 //! A pack is 8 bytes of magic, a version (`u32`), the place of the index (`u64`), the assets'
 //! bytes, and the index in bincode. Numbers are little-endian.
 
-mod cook;
-mod game;
-mod listing;
-mod mapping;
-mod pattern;
-mod scene;
-mod select;
-mod source_code;
+mod packable;
 mod writer;
 
 use std::ops::Range;
@@ -20,27 +13,25 @@ use std::sync::Arc;
 use bincode::de::read::SliceReader;
 use bincode::de::{BorrowDecode, Decoder, DecoderImpl};
 use bincode::serde::BorrowCompat;
-use filbert_ecs::prelude::*;
+use filbert_ecs::Reflect;
 use filbert_ecs::reflect::{self, Value};
 use filbert_scene::{AssetId, AssetKind};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-pub use self::listing::{Listing, PackedFile, Reason};
-pub(crate) use self::mapping::Bytes;
-pub(crate) use self::select::files_named_in;
-pub use self::writer::PackWriter;
-use crate::database::derived_id;
+use crate::data::derived_id;
 use crate::error::{Error, Result};
-use crate::import::{FileRef, Imported};
+use crate::files::MappedBytes;
 use crate::limits;
-use crate::scene::Scene;
+use crate::references::FileRef;
 use crate::texture::{Texture, TextureSettings};
 
+pub use self::packable::{ImportedData, Packable};
+pub use self::writer::PackWriter;
+
 const MAGIC: [u8; 8] = *b"FILBPACK";
-/// Version 1 lacks only the last two kinds of [`Content`]. A change to a type within
-/// [`Imported`] calls for a new version.
+/// A change to any of Filbert's [`Packable`] types calls for a new version.
 const VERSION: u32 = 2;
 const HEADER_BYTES: usize = 20;
 
@@ -54,14 +45,14 @@ struct Entry {
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-enum Content {
+pub(crate) enum Content {
     /// The bytes are RGBA pixels.
     Texture { width: u32, height: u32, settings: TextureSettings },
     /// The bytes are a scene's text, since overrides need its fields by name.
     Prefab,
     /// The bytes are a scene's columns, with its prefabs expanded.
     Scene,
-    /// The bytes are an [`Imported`] in bincode. `links` has the id of each file that it refers
+    /// The bytes are a [`Packable`]'s tag and value, in bincode. `links` has the id of each file that it refers
     /// to, in order of name.
     Imported { links: Vec<(FileRef, u128)> },
     /// The bytes are those of a shader, a `.material`'s values or any other file, in bincode.
@@ -70,7 +61,7 @@ enum Content {
 
 /// A fact about an asset, which has a [`Content::File`] of its own. Older packs have none.
 #[derive(Clone, Copy)]
-enum Note {
+pub(crate) enum Note {
     /// The hash of a scene's text.
     Hash,
     /// The import settings of a file that is packed as it is, as an encoded [`Value`].
@@ -93,7 +84,7 @@ pub struct Pack(Arc<Opened>);
 #[derive(Debug)]
 struct Opened {
     path: PathBuf,
-    bytes: Bytes,
+    bytes: MappedBytes,
     entries: Vec<Entry>,
     /// Every entry but the scenes. A file may have two, as an image that is cut by a grid does.
     places: FxHashMap<AssetId, Vec<usize>>,
@@ -101,16 +92,15 @@ struct Opened {
     scenes: FxHashMap<String, usize>,
 }
 
-/// One entry of a pack.
-#[doc(hidden)]
+/// An asset in a pack, as [`Asset::unpack`](crate::Asset::unpack) is given it.
 #[derive(Debug)]
-pub struct Cooked(Pack, usize);
+pub struct PackedAsset(Pack, usize);
 
 impl Pack {
     /// Maps a pack into memory. Replace the file rather than writing into it while it is open.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let bytes = Bytes::map(path)?;
+        let bytes = MappedBytes::map(path)?;
         let entries = read_index(&bytes).map_err(|error| error.in_file(path))?;
         let (scenes, assets): (Vec<_>, _) =
             entries.iter().zip(0..).partition(|(it, _)| matches!(it.content, Content::Scene));
@@ -128,28 +118,28 @@ impl Pack {
         scenes.map(|entry| entry.name.as_str())
     }
 
-    /// Adds a scene to a world, as [`Scene::spawn`] would, and returns its roots. The world's
-    /// components must be as they were when the pack was cooked.
-    pub fn spawn_scene(&self, name: &str, world: &mut World) -> Result<Vec<Entity>> {
-        let place = self.0.scenes.get(name).copied();
-        let place = place.ok_or_else(|| Error::about(&self.0.path, format!("it has no {name}")))?;
-        let cooked = Cooked(self.clone(), place);
-        scene::spawn(&cooked.bytes(), world).map_err(|error| cooked.error(error.cause()))
+    pub(crate) fn path(&self) -> &Path {
+        &self.0.path
+    }
+
+    /// The entry that holds a scene's columns.
+    pub(crate) fn scene(&self, name: &str) -> Option<PackedAsset> {
+        Some(PackedAsset(self.clone(), *self.0.scenes.get(name)?))
     }
 
     pub(crate) fn names(&self) -> impl Iterator<Item = (AssetId, String)> {
         self.0.places.iter().map(|(&id, places)| (id, self.0.entries[places[0]].name.clone()))
     }
 
-    pub(crate) fn cooked(&self, id: AssetId) -> Option<Cooked> {
+    pub(crate) fn asset(&self, id: AssetId) -> Option<PackedAsset> {
         self.find(id, |_| true)
     }
 
     /// The bytes of a file that was packed as it is.
     pub(crate) fn file(&self, id: AssetId) -> Option<Result<Vec<u8>>> {
-        let cooked = self.find(id, |content| matches!(content, Content::File))?;
-        let file = decode::<&[u8]>(&cooked.bytes()).map(<[u8]>::to_vec);
-        Some(file.map_err(|error| cooked.error(error.cause())))
+        let packed = self.find(id, |content| matches!(content, Content::File))?;
+        let file = decode::<&[u8]>(&packed.bytes()).map(<[u8]>::to_vec);
+        Some(file.map_err(|error| packed.error(error.cause())))
     }
 
     /// What the sidecar of a file that was packed as it is had set.
@@ -169,18 +159,18 @@ impl Pack {
         })
     }
 
-    fn find(&self, id: AssetId, is_wanted: impl Fn(&Content) -> bool) -> Option<Cooked> {
+    fn find(&self, id: AssetId, is_wanted: impl Fn(&Content) -> bool) -> Option<PackedAsset> {
         let mut places = self.0.places.get(&id)?.iter().copied();
-        Some(Cooked(self.clone(), places.find(|&it| is_wanted(&self.0.entries[it].content))?))
+        Some(PackedAsset(self.clone(), places.find(|&it| is_wanted(&self.0.entries[it].content))?))
     }
 }
 
-impl Cooked {
+impl PackedAsset {
     fn entry(&self) -> &Entry {
         &self.0.0.entries[self.1]
     }
 
-    fn bytes(&self) -> Bytes {
+    pub(crate) fn bytes(&self) -> MappedBytes {
         let Range { start, end } = self.entry().bytes;
         self.0.0.bytes.part(start as usize..end as usize)
     }
@@ -218,19 +208,22 @@ impl Cooked {
         texture.ok_or_else(|| self.error("the texture is damaged"))
     }
 
-    /// What this entry's file was imported as, if it was. `pick` takes out the data of a `K`.
-    pub(crate) fn imported<K: AssetKind, T>(
-        &self,
-        pick: impl FnOnce(Imported) -> Option<T>,
-    ) -> Option<Result<T>> {
-        let cooked =
-            self.0.find(self.id(), |content| matches!(content, Content::Imported { .. }))?;
-        let imported = decode(&cooked.bytes()).map_err(|error| self.error(error.cause()));
-        let is_not = || self.error(&format!("this is not a {} asset", K::NAME));
-        Some(imported.and_then(|imported| pick(imported).ok_or_else(is_not)))
+    /// The data that an [`Importer`](crate::Importer) made of the asset's file, or `None` if the file
+    /// was packed in another way. It is an error, which names the kind `K`, if that data is no `T`.
+    pub fn imported<K: AssetKind, T: Packable>(&self) -> Option<Result<T>> {
+        let is_imported = |content: &Content| matches!(content, Content::Imported { .. });
+        let bytes = self.0.find(self.id(), is_imported)?.bytes();
+        let data = if bytes.starts_with(&T::TAG.to_le_bytes()) {
+            decode::<(u32, T)>(&bytes).map(|(_, data)| data)
+        } else {
+            // The hash tells a damaged tag from another type's.
+            decode::<u32>(&bytes).and(Err(Error::new(format!("this is not a {} asset", K::NAME))))
+        };
+        Some(data.map_err(|error| self.error(error.cause())))
     }
 
-    pub(crate) fn prefab(&self) -> Result<Scene> {
+    /// Checks a prefab's text against its hash, and gives it to `parse`.
+    pub(crate) fn prefab<T>(&self, parse: fn(&str) -> Result<T>) -> Result<T> {
         let prefab = self.0.find(self.id(), |content| matches!(content, Content::Prefab));
         let bytes = prefab.map(|prefab| prefab.bytes());
         let hash = self.0.file(Note::Hash.about(self.id()).0).transpose()?;
@@ -240,7 +233,7 @@ impl Cooked {
         }
         let text = bytes.as_ref().and_then(|bytes| str::from_utf8(bytes).ok());
         let text = text.ok_or_else(|| self.error("this is not a prefab"))?;
-        Scene::from_text(text).map_err(|error| self.error(&error.to_string()))
+        parse(text).map_err(|error| self.error(&error.to_string()))
     }
 }
 
@@ -249,7 +242,7 @@ fn read_index(bytes: &[u8]) -> Result<Vec<Entry>> {
         bytes.strip_prefix(&MAGIC).ok_or_else(|| Error::new("this is not a Filbert pack"))?;
     let (version, rest) = rest.split_first_chunk().ok_or_else(damaged)?;
     let version = u32::from_le_bytes(*version);
-    if !(1..=VERSION).contains(&version) {
+    if version != VERSION {
         return Err(Error::new(format!(
             "this pack has format version {version}, and this Filbert reads up to {VERSION}; \
              cook it again"
@@ -262,19 +255,19 @@ fn read_index(bytes: &[u8]) -> Result<Vec<Entry>> {
     if entries.iter().all(fits) { Ok(entries) } else { Err(damaged()) }
 }
 
-fn damaged() -> Error {
+pub(crate) fn damaged() -> Error {
     Error::new("the pack is damaged or cut short")
 }
 
 /// Appends a hash, so that damage is found before it can be taken for a length.
-fn encode(value: &impl Serialize) -> Vec<u8> {
+pub(crate) fn encode(value: &impl Serialize) -> Vec<u8> {
     let bytes = bincode::serde::encode_to_vec(value, bincode::config::legacy());
     let mut bytes = bytes.expect("plain data always encodes");
     bytes.extend(xxh3_64(&bytes).to_le_bytes());
     bytes
 }
 
-fn decode<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Result<T> {
+pub(crate) fn decode<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Result<T> {
     let (bytes, hash) = bytes.split_last_chunk().ok_or_else(damaged)?;
     if xxh3_64(bytes).to_le_bytes() != *hash {
         return Err(damaged());

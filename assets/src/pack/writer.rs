@@ -4,12 +4,12 @@ use std::fs::File;
 use std::io::{self, Seek, SeekFrom, Write};
 use std::path::Path;
 
-use filbert_ecs::World;
 use filbert_scene::AssetId;
 
-use super::{Content, Entry, HEADER_BYTES, MAGIC, Note, Pack, VERSION, encode, scene};
+use super::{Content, Entry, HEADER_BYTES, MAGIC, Note, Pack, VERSION, encode};
 use crate::error::{Error, Result};
-use crate::{Scene, Texture, files};
+use crate::files;
+use crate::texture::Texture;
 
 /// A pack that is being written; see [`Pack::write`].
 #[derive(Debug)]
@@ -52,14 +52,7 @@ impl PackWriter<'_> {
         self.add(id, name, Content::Texture { width, height, settings }, texture.pixels())
     }
 
-    /// Adds a scene, by spawning it in `world`, which is empty and has the game's components.
-    /// What the world doesn't recognise is left out.
-    pub fn add_scene(&mut self, name: &str, scene: &Scene, mut world: World) -> Result<()> {
-        let roots = scene.spawn(&mut world)?;
-        self.add(AssetId::NONE, name, Content::Scene, &scene::cook(&mut world, &roots))
-    }
-
-    pub(super) fn add(
+    pub(crate) fn add(
         &mut self,
         id: AssetId,
         name: &str,
@@ -74,17 +67,17 @@ impl PackWriter<'_> {
         Ok(())
     }
 
-    pub(super) fn add_note(&mut self, asset: AssetId, note: Note, bytes: &[u8]) -> Result<()> {
+    pub(crate) fn add_note(&mut self, asset: AssetId, note: Note, bytes: &[u8]) -> Result<()> {
         let (id, name) = note.about(asset);
         self.add(id, &name, Content::File, &encode(&bytes))
     }
 
-    pub(super) fn entry_count(&self) -> usize {
+    pub(crate) fn entry_count(&self) -> usize {
         self.entries.len()
     }
 
     /// Takes back all but the first `count` entries. It fails if the disk has.
-    pub(super) fn truncate(&mut self, count: usize) -> Result<()> {
+    pub(crate) fn truncate(&mut self, count: usize) -> Result<()> {
         self.failure.clone().map_or(Ok(()), Err)?;
         self.entries.truncate(count);
         self.length = self.entries.last().map_or(HEADER_BYTES as u64, |last| last.bytes.end);

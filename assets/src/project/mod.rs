@@ -1,23 +1,24 @@
 //! Projects: a root folder and its settings.
 
-mod gather;
-mod open;
-mod scenes;
+mod find;
+mod format;
+mod live_settings;
 mod settings;
 mod start_scene;
 
 use std::path::{Path, PathBuf};
 
-pub use filbert_scene::{PhysicsSettings, Solver};
-pub use gather::{Gathered, import_into};
-pub use open::{Opened, open};
-pub use settings::{ExportSettings, ProjectSettings};
-
-use crate::data::AssetLink;
+use crate::data::syntax::{
+    Format, apply_settings, changed_settings_text, read_settings, settings_text,
+};
 use crate::error::{Error, Place, Result};
-use crate::files::{self, FileKind, FolderIndex, PROJECT_FILE, paths};
-use crate::syntax::{Format, apply_settings, changed_settings_text, read_settings, settings_text};
-use crate::{Assets, hazel};
+use crate::files::{self, FileKind, PROJECT_FILE, paths};
+
+pub use filbert_scene::{PhysicsSettings, Solver};
+pub(crate) use find::{is_project_file, own_file_in};
+pub use format::ProjectFormat;
+pub(crate) use live_settings::LiveSettings;
+pub use settings::{ExportSettings, ProjectSettings};
 
 const FORMAT: Format = Format { name: "project", version: 1 };
 const PATH_SETTINGS: &[&str] = &["start_scene"];
@@ -47,10 +48,14 @@ pub struct Project {
 }
 
 impl Project {
-    /// Opens a project file, Filbert's or Hazel's, or the folder that holds one.
+    /// Opens a project file, Filbert's or one of a [`ProjectFormat`], or the folder that holds one.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let file = if files::metadata(path)?.is_dir() { file_in(path)? } else { path.to_owned() };
+        let file = if files::metadata(path)?.is_dir() {
+            find::project_file_in(path)?
+        } else {
+            path.to_owned()
+        };
         let root = paths::real(paths::folder_of(&file));
         let (kind, mut settings, asset_folder) = match FileKind::of(&file) {
             Some(FileKind::Project) => {
@@ -63,9 +68,9 @@ impl Project {
                     .map_err(|cause| Place::line(id_line).error(cause).in_file(&file))?;
                 (ProjectKind::Filbert, settings, root.clone())
             }
-            Some(FileKind::HazelProject) => {
-                let (settings, asset_folder) = hazel::read_project(&file, &root)?;
-                (ProjectKind::Hazel, settings, asset_folder)
+            _ if let Some(format) = format::of_project_file(&file) => {
+                let (settings, asset_folder) = format.read(&file, &root)?;
+                (format.kind(), settings, asset_folder)
             }
             _ => return Err(Error::about(path, "this is not a project file")),
         };
@@ -82,7 +87,7 @@ impl Project {
             return Err(Error::about(&file, "there is a project here already"));
         }
         let settings = ProjectSettings::of_new_project(name);
-        files::write_atomically(&file, settings_text(FORMAT, &settings).as_bytes())?;
+        write_project_file(&file, &settings)?;
         Self::open(file)
     }
 
@@ -95,9 +100,10 @@ impl Project {
         Self { kind: ProjectKind::Bare, file: None, root, asset_folder, settings }
     }
 
-    /// A project whose file is still to be written.
-    fn unwritten(folder: &Path, settings: ProjectSettings) -> Self {
+    /// A new project, named after its folder, whose file is still to be written.
+    pub(crate) fn unwritten(folder: &Path) -> Self {
         let root = paths::real(folder);
+        let settings = ProjectSettings::of_new_project(&paths::name_of(&root));
         let file = Some(root.join(PROJECT_FILE));
         Self { kind: ProjectKind::Filbert, file, asset_folder: root.clone(), root, settings }
     }
@@ -124,7 +130,7 @@ impl Project {
 
     /// Whether it is another engine's, so that Filbert should write nothing there unasked.
     pub fn is_read_only(&self) -> bool {
-        self.kind == ProjectKind::Hazel
+        !matches!(self.kind, ProjectKind::Filbert | ProjectKind::Bare | ProjectKind::Packed)
     }
 
     /// The project file.
@@ -159,17 +165,6 @@ impl Project {
         changed_settings_text(file, FORMAT, PATH_SETTINGS, [&old, &new])
     }
 
-    /// The scene that opens first. If it has moved, its sidecar tells where to.
-    pub fn start_scene(&self) -> Option<PathBuf> {
-        let written = self.settings.start_scene.as_ref().filter(|path| !path.is_empty())?;
-        let path = paths::resolve(&self.root, written);
-        if path.exists() || self.kind != ProjectKind::Filbert {
-            return Some(path);
-        }
-        let assets = Assets::new(self.clone());
-        assets.path_of(assets.follow(&AssetLink { path: written.clone(), id: None })).or(Some(path))
-    }
-
     /// Its C# files in order, less those under `obj`, `bin` and hidden folders. A lone scene has
     /// those beside it and under `scripts`.
     pub fn script_files(&self) -> Vec<PathBuf> {
@@ -188,11 +183,9 @@ impl Project {
         files
     }
 
-    /// Its scenes and other assets, in order. A lone scene has none.
-    pub fn asset_files(&self) -> Vec<PathBuf> {
-        let mut files = self.own_folder().map(paths::walk).unwrap_or_default();
-        files.retain(|file| crate::database::is_asset(file));
-        files
+    /// The format of its file, unless that is Filbert's own.
+    pub(crate) fn foreign_format(&self) -> Option<&'static dyn ProjectFormat> {
+        format::of_project_file(self.file()?)
     }
 
     /// The folder that is all the project's. A lone scene has none: it may lie in a home folder.
@@ -201,25 +194,7 @@ impl Project {
     }
 }
 
-fn hazel_files_in(folder: &Path) -> Vec<PathBuf> {
-    let index = FolderIndex::of(folder);
-    index.with_extension("hproj").iter().filter(|file| file.is_file()).cloned().collect()
-}
-
-pub(crate) fn own_file_in(folder: &Path) -> Option<PathBuf> {
-    FolderIndex::of(folder).named(PROJECT_FILE).filter(|file| file.is_file()).map(Path::to_owned)
-}
-
-fn file_in(folder: &Path) -> Result<PathBuf> {
-    if let Some(file) = own_file_in(folder) {
-        return Ok(file);
-    }
-    match <[PathBuf; 1]>::try_from(hazel_files_in(folder)) {
-        Ok([file]) => Ok(file),
-        Err(files) if files.is_empty() => {
-            let cause = format!("this folder is not a project: it has no {PROJECT_FILE} or .hproj");
-            Err(Error::about(folder, cause))
-        }
-        Err(_) => Err(Error::about(folder, "this folder has several .hproj files; open one")),
-    }
+/// Writes the file of a new project.
+pub(crate) fn write_project_file(file: &Path, settings: &ProjectSettings) -> Result<()> {
+    files::write_atomically(file, settings_text(FORMAT, settings).as_bytes())
 }

@@ -5,9 +5,9 @@ use std::path::Path;
 
 use super::{FORMAT, Project};
 use crate::data::Data;
+use crate::data::syntax::{Comments, Entry, Key, QuotedPath, read_commented_settings};
 use crate::error::Result;
 use crate::files::{self, paths};
-use crate::syntax::{Comments, Entry, Key, QuotedPath, read_commented_settings};
 
 const KEY: &str = "start_scene";
 

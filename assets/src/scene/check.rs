@@ -8,11 +8,11 @@ use filbert_scene::{AssetId, StableId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Scene;
-use super::notice::{Reported, Severity};
+use super::diagnostic::{Reported, Severity};
 use super::prefab::Expansion;
 use super::values::Completer;
-use crate::Assets;
 use crate::data::{AssetLink, Data};
+use crate::database::Assets;
 use crate::error::Error;
 
 /// The faults of a scene; see [`Scene::check`].

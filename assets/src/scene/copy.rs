@@ -7,7 +7,7 @@ use filbert_scene::{Hierarchy, Keep, SceneWorld, StableId, StableIds};
 use rustc_hash::FxHashMap;
 
 use super::capture::component_order;
-use super::{Absent, Extras, PrefabLink, Scene, Unrecognized};
+use super::{Extras, MissingEntities, PrefabLink, Scene, Unrecognized};
 use crate::error::{Error, Result};
 
 /// An archetype's saved components, as each world numbers them, with the stable id first and the
@@ -71,7 +71,7 @@ fn archetypes<'s>(
     let kept = source.iter_filtered::<&Unrecognized, IncludeDisabled>();
     let mut unknown = kept.flat_map(Unrecognized::component_names);
     if !is_empty
-        || target.resource::<Absent>().is_none()
+        || target.resource::<MissingEntities>().is_none()
         || unknown.any(|name| target.components().by_name(name).is_some())
     {
         return None;
@@ -152,13 +152,17 @@ impl Copier<'_> {
 
     fn mend_references(&mut self, entities: &[Entity]) {
         let mut absent = FxHashMap::default();
-        for (handle, id) in self.source.resource::<Absent>().map(Absent::pairs).unwrap_or_default()
+        for (handle, id) in self
+            .source
+            .resource::<MissingEntities>()
+            .map(MissingEntities::pairs)
+            .unwrap_or_default()
         {
             let found = self.target.resource::<StableIds>().and_then(|ids| ids.entity(id));
             absent.insert(handle, found.ok_or(id));
         }
         // In the order in which a load would meet them, since that decides their handles.
-        let Some(handles) = self.target.remove_resource::<Absent>() else { return };
+        let Some(handles) = self.target.remove_resource::<MissingEntities>() else { return };
         for entity in entities {
             self.target.map_entities(self.copies[entity.index() as usize], |old| {
                 let copy =

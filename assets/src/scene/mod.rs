@@ -1,21 +1,22 @@
 //! A scene as plain data, between a file and a world.
 
-mod absent;
 mod capture;
 mod check;
+mod columns;
+mod component_writer;
 mod copy;
-mod fill;
-mod grid;
-mod model;
-mod notice;
+mod diagnostic;
+mod files;
+mod missing_entities;
 mod order;
 mod prefab;
-mod refit;
-mod shipping;
+mod redefine;
 mod spawn;
+mod strip;
 mod text;
-mod tiled;
 mod values;
+mod world_setup;
+mod world_values;
 
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
@@ -25,15 +26,17 @@ use filbert_scene::StableId;
 use rustc_hash::{FxHashMap, FxHashSet};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-pub(crate) use absent::Absent;
 pub use check::Findings;
-pub(crate) use prefab::refresh_instances;
+pub(crate) use files::scene_format_of;
+pub use files::{Opened, SceneFormat, open};
 pub use prefab::{OverrideScope, Overrides, Prefab, PrefabLink};
-pub use refit::redefine_components;
+pub use redefine::redefine_components;
 pub use values::Unrecognized;
-pub(crate) use values::{overbright_color, unknown_fields};
+pub use world_setup::begin_frame;
+pub(crate) use world_setup::prepare_world;
 
-use self::notice::{Notice, Reported, Severity};
+use self::diagnostic::{Notice, Reported, Severity};
+use self::missing_entities::MissingEntities;
 use crate::data::Data;
 use crate::error::{Error, Place};
 use crate::files::paths;
@@ -172,7 +175,8 @@ impl SceneEntity {
         Some(Notice::new(Severity::Error, format!("parent {id}"), cause).at(scene, self.line))
     }
 
-    pub(crate) fn at_line(self, line: u32) -> Self {
+    /// Records the line of the file that it was read from, for messages.
+    pub fn at_line(self, line: u32) -> Self {
         Self { line: Origin(line), ..self }
     }
 }
@@ -183,7 +187,8 @@ impl SceneComponent {
         Self { name: name.into(), data, is_added: false, comments: Vec::new(), line: Origin(0) }
     }
 
-    pub(crate) fn at_line(self, line: u32) -> Self {
+    /// Records the line of the file that it was read from, for messages.
+    pub fn at_line(self, line: u32) -> Self {
         Self { line: Origin(line), ..self }
     }
 }
@@ -241,9 +246,11 @@ impl Scene {
         }
     }
 
-    /// The entities read from a file. Where an id repeats, the first keeps it and the others
-    /// get ids that derive from their places, so that every load gives the same ones.
-    pub(crate) fn from_entities(mut entities: Vec<SceneEntity>, file: Option<&Path>) -> Self {
+    /// A scene of the entities that were read from a file, which messages will name.
+    ///
+    /// Where an id repeats, the first entity keeps it. The others get ids that derive from their
+    /// positions in the list, so that every load gives the same ones.
+    pub fn from_entities(mut entities: Vec<SceneEntity>, file: Option<&Path>) -> Self {
         let mut taken: FxHashSet<_> = entities.iter().map(|entity| entity.id).collect();
         if taken.len() < entities.len() {
             let mut seen = FxHashSet::default();

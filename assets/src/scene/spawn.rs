@@ -6,11 +6,12 @@ use filbert_ecs::prelude::*;
 use filbert_scene::{Keep, SceneWorld, StableIds};
 use rustc_hash::FxHashSet;
 
-use super::fill::Filler;
-use super::notice::Reported;
+use super::component_writer::Filler;
+use super::diagnostic::Reported;
 use super::order::Step;
-use super::{Absent, Extras, Scene};
-use crate::Assets;
+use super::world_setup::{SeenRevision, prepare_world};
+use super::{Extras, MissingEntities, Scene};
+use crate::database::Assets;
 use crate::error::{Error, Result};
 
 /// Where a scene's roots go, and what its references to entities outside it mean.
@@ -45,12 +46,12 @@ impl Scene {
     }
 
     fn add_to(&self, world: &mut World, target: Target) -> Result<Vec<Entity>> {
-        if world.resource::<Absent>().is_none() {
+        if world.resource::<MissingEntities>().is_none() {
             let assets = world.resource::<Assets>().cloned().unwrap_or_default();
-            crate::install(world, &mut Schedule::new(), assets);
+            prepare_world(world, assets);
         }
         if let (Target::World, Some(assets)) = (target, world.resource::<Assets>()) {
-            assets.forget_survey();
+            assets.invalidate_scan();
         }
         self.ask_for_refresh(world);
         let reported = match target {
@@ -77,7 +78,7 @@ impl Scene {
     /// If it was copied out of a world, its prefabs may have changed since.
     pub(super) fn ask_for_refresh(&self, world: &mut World) {
         if self.entities.iter().any(|entity| entity.link.is_some()) {
-            world.insert_transient(crate::SeenRevision(u64::MAX));
+            world.insert_transient(SeenRevision(u64::MAX));
         }
     }
 

@@ -10,9 +10,9 @@ use super::prefab::items::{ADDED, is_added};
 use super::prefab::{ADDED_ROOT, Instance, Part};
 use super::{Extras, MissingParent, Origin, Scene, SceneComponent, SceneEntity};
 use crate::data::Data;
+use crate::data::syntax::{Comments, Entry, Format, Key, QuotedPath, Reader, Rows, first_repeat};
 use crate::error::{Error, Place, Result};
 use crate::limits;
-use crate::syntax::{Comments, Entry, Format, Key, QuotedPath, Reader, Rows, first_repeat};
 
 const FORMAT: Format = Format { name: "scene", version: 3 };
 const PROJECT: &str = "project";

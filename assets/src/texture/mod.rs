@@ -1,15 +1,15 @@
 //! Textures: pixels, and how they are sampled.
 
-mod embedded;
 mod image;
+mod slicing;
 
 use filbert_ecs::prelude::*;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::embedded::Embedded;
+use crate::files::MappedBytes;
+
 pub use self::image::Image;
-use crate::import::{ClipSettings, GridSettings};
-use crate::pack::Bytes;
+pub use self::slicing::{ClipSettings, Direction, GridSettings};
 
 /// An image ready for the renderer.
 #[derive(Clone, Debug, PartialEq)]
@@ -21,7 +21,7 @@ pub struct Texture {
     pub settings: TextureSettings,
     /// Whether this stands in for a missing or broken file.
     pub is_placeholder: bool,
-    mapped: Option<Bytes>,
+    mapped: Option<MappedBytes>,
 }
 
 /// A texture's import settings, from its sidecar.
@@ -84,7 +84,7 @@ impl Texture {
         Self { image, settings, is_placeholder: false, mapped: None }
     }
 
-    pub(crate) fn mapped(size: [u32; 2], pixels: Bytes, settings: TextureSettings) -> Self {
+    pub(crate) fn mapped(size: [u32; 2], pixels: MappedBytes, settings: TextureSettings) -> Self {
         let image = Image { width: size[0], height: size[1], pixels: Vec::new() };
         Self { mapped: Some(pixels), ..Self::new(image, settings) }
     }

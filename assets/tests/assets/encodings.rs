@@ -3,12 +3,7 @@
 use filbert::scene::{AssetRef, Name, kind};
 use filbert_assets::{Assets, Project, open};
 
-use crate::support::{Folder, Random, entity, open_world, save, warnings};
-
-/// The text with each character as one byte, as Latin-1 has it.
-pub fn latin_1(text: &str) -> Vec<u8> {
-    text.chars().map(|letter| u8::try_from(letter).unwrap()).collect()
-}
+use crate::support::{Folder, Random, entity, latin_1, open_world, save, warnings};
 
 #[track_caller]
 fn assert_refused(folder: &Folder, name: &str, text: &str, line: u32) {

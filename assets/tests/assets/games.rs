@@ -216,7 +216,7 @@ fn no_comment_and_no_path_of_the_machine_is_packed() {
         " \n fn a() {}  \nfn b() {}"
     );
     let (model, map) = (assets.id_of("m.obj"), assets.id_of("a.tmx"));
-    let filbert_assets::import::ImageSource::File(image) =
+    let filbert_assets::ImageSource::File(image) =
         &assets.get::<kind::Model>(model.into()).images[0]
     else {
         panic!()

@@ -2,8 +2,8 @@
 
 use std::fs;
 
-use filbert_assets::import::{Facts, ImportSettings, inspect};
 use filbert_assets::{Project, import_into};
+use filbert_import::{Facts, ImportSettings, inspect};
 
 use crate::support::{Folder, scene_text};
 

@@ -77,5 +77,5 @@ fn instances_of_prefabs() {
 
 #[test]
 fn hazel_scenes() {
-    survives("a.hazel", crate::hazel::LEVEL);
+    survives("a.hazel", include_str!("../../import/tests/import/fixtures/level.hazel"));
 }

@@ -36,8 +36,12 @@ fn every_version_of_every_format_still_reads() {
         (Filter::Nearest, Wrap::Mirror, false)
     );
 
-    let pack =
-        Pack::open(folder.write("a.pack", include_bytes!("fixtures/version-1.pack"))).unwrap();
+    // Version 1 of packs was never released. What it could hold is stored alike in version 2.
+    let mut bytes = *include_bytes!("fixtures/version-1.pack");
+    let refused = Pack::open(folder.write("old.pack", bytes)).unwrap_err();
+    assert!(refused.cause().ends_with("cook it again"), "{refused}");
+    bytes[8] = 2;
+    let pack = Pack::open(folder.write("a.pack", bytes)).unwrap();
     let mut world = world_of(&project);
     assert_eq!(pack.spawn_scene("a.scene", &mut world).unwrap(), [entity(&world, 1)]);
     assert_eq!(world.len(), 2);

@@ -165,3 +165,8 @@ impl Random {
         (self.bits() % bound as u64) as usize
     }
 }
+
+/// The text with each character as one byte, as Latin-1 has it.
+pub fn latin_1(text: &str) -> Vec<u8> {
+    text.chars().map(|letter| u8::try_from(letter).unwrap()).collect()
+}

@@ -2,9 +2,10 @@
 
 use std::sync::{Arc, Weak};
 
-use filbert_assets::import::Sound;
 use kira::Frame;
 use kira::sound::static_sound::StaticSoundData;
+
+use crate::sound::Sound;
 
 /// A stereo copy of each sound that has been played, for as long as the asset stays loaded.
 #[derive(Default)]

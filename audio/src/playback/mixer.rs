@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use filbert_assets::Assets;
 use filbert_ecs::prelude::*;
-use filbert_scene::{AssetRef, Effects, Time, WorldTransform, kind};
+use filbert_scene::{AssetRef, Effects, Time, WorldTransform};
 use glam::Vec3;
 use kira::sound::PlaybackState;
 use kira::sound::static_sound::{StaticSoundData, StaticSoundHandle};
@@ -16,7 +16,7 @@ use super::clips::Clips;
 use super::hearing::{Cameras, Ears, Heard, Listeners};
 use super::speakers::MAX_VOICES;
 use super::{Speakers, rate, time_after};
-use crate::{Audio, AudioSource, SoundShot, VolumeGroup};
+use crate::{Audio, AudioSource, SoundShot, VolumeGroup, kind};
 
 const LONGEST_FADE: f32 = 3600.0;
 /// Of the shots of one frame, this many of the loudest are started.

@@ -3,8 +3,8 @@
 use std::any::Any;
 use std::sync::{Arc, Weak};
 
-use filbert_assets::import::{ImageSource, Model};
-use filbert_assets::{Asset, Filter, Image, Texture, TextureSettings, Wrap};
+use filbert_assets::model::Model;
+use filbert_assets::{Asset, Filter, Image, ImageSource, Texture, TextureSettings, Wrap};
 use filbert_ecs::profile::Scopes;
 use filbert_scene::kind;
 use rustc_hash::FxHashMap;

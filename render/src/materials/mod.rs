@@ -8,23 +8,24 @@ mod standard;
 
 use std::sync::Arc;
 
-use filbert_assets::import::{self, ImageSource, Model, TextureSlot};
-use filbert_assets::{Asset, Assets, Material};
+use filbert_assets::model::{self, Model, TextureSlot};
+use filbert_assets::{Asset, Assets, ImageSource, Material};
 use filbert_ecs::prelude::*;
 use filbert_ecs::profile::Scopes;
 use filbert_scene::{AssetRef, Time, kind};
 use rustc_hash::FxHashMap;
 
-pub(crate) use self::custom::Custom;
 use self::images::{Images, Map};
-pub(crate) use self::retained::{Held, Retained};
-pub(crate) use self::shader::{PLAIN_SOURCE, Program};
-pub use self::shader::{ShaderError, ShaderInputs};
-pub(crate) use self::standard::{Coverage, SOURCE as STANDARD_SOURCE, Standard};
 use crate::cameras::Views;
 use crate::lights::LightingKey;
 use crate::textures::{Encoding, TextureRef};
 use crate::{Gpu, Output};
+
+pub(crate) use self::custom::Custom;
+pub(crate) use self::retained::{Held, Retained};
+pub(crate) use self::shader::{PLAIN_SOURCE, Program};
+pub use self::shader::{ShaderError, ShaderInputs};
+pub(crate) use self::standard::{Coverage, SOURCE as STANDARD_SOURCE, Standard};
 
 pub(crate) type MaterialRef = AssetRef<kind::Material>;
 
@@ -239,7 +240,7 @@ impl Materials {
             Builder { gpu, scopes, assets, images, canvases, clock, inputs, is_waiting };
         let material = match owner {
             Owner::Nobody => {
-                let mut matte = import::Material::plain("");
+                let mut matte = model::Material::plain("");
                 matte.double_sided = true;
                 Some(GpuMaterial {
                     standard: Standard::new(gpu, &matte, |_, _| None),

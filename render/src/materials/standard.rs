@@ -1,7 +1,7 @@
 //! What every material has, whether from a file or a model: group 1 of `standard.wgsl`.
 
 use bytemuck::{Pod, Zeroable};
-use filbert_assets::import::{self, TextureSlot};
+use filbert_assets::model::{self, TextureSlot};
 use filbert_assets::{Alpha, Material, Shading};
 use filbert_scene::Color;
 use glam::Vec3;
@@ -74,13 +74,13 @@ impl Standard {
 
     pub fn new(
         gpu: &Gpu,
-        material: &import::Material,
+        material: &model::Material,
         mut map_of: impl FnMut(&TextureSlot, Encoding) -> Option<Map>,
     ) -> Self {
         let (coverage, cutoff) = match material.alpha {
-            import::Alpha::Opaque => (Coverage::Opaque, 0.0),
-            import::Alpha::Mask(cutoff) => (Coverage::Masked, cutoff),
-            import::Alpha::Blend => (Coverage::Blended, 0.0),
+            model::Alpha::Opaque => (Coverage::Opaque, 0.0),
+            model::Alpha::Mask(cutoff) => (Coverage::Masked, cutoff),
+            model::Alpha::Blend => (Coverage::Blended, 0.0),
         };
         let mut uniform = Uniform {
             color: material.base_color,
@@ -93,18 +93,18 @@ impl Standard {
         let mut roughness_map = None;
         // The numbers are the `SHADING_` constants.
         match material.shading {
-            import::Shading::BlinnPhong { specular: [0.0, 0.0, 0.0], .. } => uniform.shading = 1,
-            import::Shading::BlinnPhong { specular, shininess } => {
+            model::Shading::BlinnPhong { specular: [0.0, 0.0, 0.0], .. } => uniform.shading = 1,
+            model::Shading::BlinnPhong { specular, shininess } => {
                 (uniform.shading, uniform.specular, uniform.shininess) =
                     (2, specular.into(), shininess);
             }
-            import::Shading::MetallicRoughness { metallic, roughness, map } => {
+            model::Shading::MetallicRoughness { metallic, roughness, map } => {
                 (uniform.shading, uniform.metallic, uniform.roughness) = (3, metallic, roughness);
                 roughness_map = map;
             }
             _ => {}
         }
-        let import::Material { base_color_map, emissive_map, normal_map, occlusion_map, .. } =
+        let model::Material { base_color_map, emissive_map, normal_map, occlusion_map, .. } =
             *material;
         let slots = [base_color_map, emissive_map, normal_map, roughness_map, occlusion_map];
         let maps: [Map; MAPS] = std::array::from_fn(|index| {
@@ -131,7 +131,7 @@ impl Standard {
 }
 
 /// A material asset in the form that models have. Its slots number the textures that come with it.
-pub(super) fn describe(material: &Material) -> (import::Material, Vec<TextureRef>) {
+pub(super) fn describe(material: &Material) -> (model::Material, Vec<TextureRef>) {
     let Material { tiling, offset, .. } = *material;
     let mut textures = Vec::new();
     let mut slot = |texture: TextureRef| {
@@ -141,20 +141,20 @@ pub(super) fn describe(material: &Material) -> (import::Material, Vec<TextureRef
         Some(slot)
     };
     let light = |color: Color| Vec3::from_slice(&color.to_linear());
-    let mut to = import::Material::plain("");
+    let mut to = model::Material::plain("");
     to.shading = match material.shading {
         Shading::BlinnPhong { specular, shininess } => {
-            import::Shading::BlinnPhong { specular: light(specular).into(), shininess }
+            model::Shading::BlinnPhong { specular: light(specular).into(), shininess }
         }
         Shading::MetallicRoughness { metallic, roughness, map } => {
-            import::Shading::MetallicRoughness { metallic, roughness, map: slot(map) }
+            model::Shading::MetallicRoughness { metallic, roughness, map: slot(map) }
         }
-        _ => import::Shading::Unlit,
+        _ => model::Shading::Unlit,
     };
     to.alpha = match material.alpha {
-        Alpha::Mask { cutoff } => import::Alpha::Mask(cutoff),
-        Alpha::Blend => import::Alpha::Blend,
-        _ => import::Alpha::Opaque,
+        Alpha::Mask { cutoff } => model::Alpha::Mask(cutoff),
+        Alpha::Blend => model::Alpha::Blend,
+        _ => model::Alpha::Opaque,
     };
     (to.base_color, to.base_color_map) = (material.color.to_linear(), slot(material.texture));
     to.emissive = (light(material.emissive) * material.emissive_strength).into();

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
-use filbert_assets::import::{MeshPart, Model, Topology};
+use filbert_assets::model::{MeshPart, Model, Topology};
 use filbert_scene::Mesh;
 use glam::{Vec3, Vec3A, Vec4};
 use wgpu::util::{BufferInitDescriptor, DeviceExt};

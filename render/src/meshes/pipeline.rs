@@ -1,6 +1,6 @@
 //! The pipelines that draw meshes. Groups: the view and instances, material, lights, shader.
 
-use filbert_assets::import::Topology;
+use filbert_assets::model::Topology;
 
 use super::geometry::{Part, VERTEX_LAYOUT};
 use crate::Gpu;

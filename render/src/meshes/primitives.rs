@@ -2,7 +2,7 @@
 
 use std::f32::consts::{PI, TAU};
 
-use filbert_assets::import::MeshPart;
+use filbert_assets::model::MeshPart;
 use glam::{Vec2, Vec3};
 
 const SEGMENTS: u32 = 48;

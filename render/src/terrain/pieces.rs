@@ -4,7 +4,7 @@
 use std::f32::consts::FRAC_PI_2;
 
 use filbert_assets::Assets;
-use filbert_assets::import::{MeshPart, Model};
+use filbert_assets::model::{MeshPart, Model};
 use filbert_scene::{AssetRef, kind};
 use filbert_tiles::TilePiece;
 use glam::{Vec2, Vec3, vec2};

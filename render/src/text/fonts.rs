@@ -6,8 +6,7 @@ use cosmic_text::FontSystem;
 use cosmic_text::fontdb::{self, Weight};
 use cosmic_text::skrifa::instance::Size;
 use cosmic_text::skrifa::{self, MetadataProvider};
-use filbert_assets::Assets;
-use filbert_assets::import::Font;
+use filbert_assets::{Assets, Font};
 use filbert_scene::{AssetRef, kind};
 use rustc_hash::FxHashMap;
 

@@ -3,7 +3,7 @@
 use std::f64::consts::PI;
 
 use filbert::scene::{AmbientLight, AssetRef, Color, Mesh, MeshRenderer, Transform, kind};
-use filbert_assets::import::{MeshPart, Model};
+use filbert_assets::model::{MeshPart, Model};
 use filbert_assets::{Alpha, Filter, Image, Material, Shading, Texture, TextureSettings};
 use filbert_render::pick;
 use glam::{DVec3, Quat, Vec2, Vec3};

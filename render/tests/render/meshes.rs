@@ -5,7 +5,7 @@ use std::fs;
 use filbert::scene::{
     AssetRef, Color, DirectionalLight, Keep, Mesh, MeshRenderer, SceneWorld, Transform, kind,
 };
-use filbert_assets::import::{MeshPart, Model};
+use filbert_assets::model::{MeshPart, Model};
 use filbert_assets::{Alpha, Assets, Material, Project, Scene, Shading};
 use filbert_render::{MeshSource, MeshWriter, add_mesh_source, pick};
 use glam::{Quat, Vec3};

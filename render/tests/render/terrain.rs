@@ -5,7 +5,7 @@ use std::f32::consts::FRAC_PI_2;
 use filbert::scene::{
     AmbientLight, Color, Mesh, Projection, Terrain, TerrainPieces, Tile, Transform,
 };
-use filbert_assets::import::{MeshPart, Model};
+use filbert_assets::model::{MeshPart, Model};
 use filbert_render::pick;
 use glam::{Affine3A, IVec2, Quat, Vec3, ivec2, vec3};
 

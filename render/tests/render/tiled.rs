@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use filbert::assets::import::{self, ImportSettings, Imported, LayerContent, ObjectShape, TileMap};
 use filbert::scene::{Color, Projection, Text, TileLayer};
-use filbert_assets::import::{self, ImportSettings, Imported, LayerContent, ObjectShape, TileMap};
 use filbert_assets::{Assets, Image};
 use filbert_render::Viewpoint;
 use glam::{Affine3A, IVec2, Vec2};

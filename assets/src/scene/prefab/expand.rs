@@ -11,7 +11,7 @@ use super::template::{Template, follow};
 use super::{Instance, PrefabLink, Source, patch};
 use crate::data::AssetLink;
 use crate::error::Result;
-use crate::scene::notice::{Notice, Severity};
+use crate::scene::diagnostic::{Notice, Severity};
 use crate::scene::values::Completer;
 use crate::scene::{Origin, Scene, SceneComponent, SceneEntity};
 

@@ -5,8 +5,8 @@
 //! are ordinary ones marked with a [`PrefabLink`]. Saving finds the overrides by comparison, so
 //! nothing that edits a world need know of prefabs.
 
+mod asset;
 mod collapse;
-mod dependents;
 mod expand;
 pub(super) mod items;
 mod nesting;
@@ -23,14 +23,15 @@ use filbert_ecs::Reflect;
 use filbert_scene::{AssetRef, StableId, kind};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-pub(super) use self::expand::Expansion;
-pub use self::overrides::{OverrideScope, Overrides};
-pub(crate) use self::refresh::refresh_instances;
-pub(super) use self::template::ADDED_ROOT;
 use self::template::Template;
 use super::{Origin, Scene, SceneComponent, SceneEntity};
-use crate::Assets;
 use crate::data::{AssetLink, Data};
+use crate::database::Assets;
+
+pub(super) use self::expand::Expansion;
+pub use self::overrides::{OverrideScope, Overrides};
+pub(super) use self::refresh::refresh_instances;
+pub(super) use self::template::ADDED_ROOT;
 
 /// A scene loaded as an asset.
 #[derive(Clone, Debug, Default)]

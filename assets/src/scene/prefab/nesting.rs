@@ -4,9 +4,10 @@ use rustc_hash::FxHashMap;
 
 use super::template::{PrefabRef, follow};
 use crate::data::AssetLink;
+use crate::database::Assets;
 use crate::error::Result;
+use crate::limits;
 use crate::scene::Scene;
-use crate::{Assets, limits};
 
 /// Counts what a scene would expand to, before any of it is made.
 struct Census<'a> {

@@ -8,11 +8,11 @@ use filbert_ecs::reflect::Step;
 use filbert_scene::{AssetRef, Hierarchy, Name, StableId, Transform, kind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::patch::{Key, KeyPath, divide, reaches};
+use super::patch::{self, Key, KeyPath, divide, reaches};
 use super::template::Template;
-use super::{Instance, Part, PrefabLink, items, patch};
-use crate::Assets;
+use super::{Instance, Part, PrefabLink, items};
 use crate::data::Data;
+use crate::database::Assets;
 use crate::error::{Error, Result};
 use crate::scene::capture::sort_components;
 use crate::scene::{Scene, SceneComponent, SceneEntity};

@@ -7,10 +7,10 @@ use filbert_scene::{Keep, SceneWorld, StableId, StableIds};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::PrefabLink;
-use crate::Assets;
+use crate::database::Assets;
 use crate::error::{Error, Result};
-use crate::scene::absent::Absent;
-use crate::scene::fill::Filler;
+use crate::scene::component_writer::Filler;
+use crate::scene::missing_entities::MissingEntities;
 use crate::scene::spawn::reported_in;
 use crate::scene::values::Completer;
 use crate::scene::{Scene, SceneComponent, SceneEntity};
@@ -111,7 +111,7 @@ fn rebuild(world: &mut World, before: &Scene, mut after: Scene) -> Result<Vec<En
     let staying: FxHashSet<StableId> = after.entities.iter().map(|entity| entity.id).collect();
     for gone in before.entities.iter().rev().filter(|entity| !staying.contains(&entity.id)) {
         let Some(entity) = find(world, gone.id) else { continue };
-        world.resource::<Absent>().inspect(|absent| absent.remember(entity, gone.id));
+        world.resource::<MissingEntities>().inspect(|absent| absent.remember(entity, gone.id));
         world.despawn(entity).map_err(Error::new)?;
     }
     if after.entities.iter().any(|entity| !was.contains_key(&entity.id)) {
@@ -122,7 +122,8 @@ fn rebuild(world: &mut World, before: &Scene, mut after: Scene) -> Result<Vec<En
 
 /// Points references that were to absent entities at those that have now arrived.
 fn revive_references(world: &mut World) {
-    let (Some(absent), Some(ids)) = (world.resource::<Absent>(), world.resource::<StableIds>())
+    let (Some(absent), Some(ids)) =
+        (world.resource::<MissingEntities>(), world.resource::<StableIds>())
     else {
         return;
     };

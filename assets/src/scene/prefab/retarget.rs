@@ -9,11 +9,11 @@ use super::expand::Expander;
 use super::roots::{self, Moves};
 use super::template::Template;
 use super::{Instance, PrefabLink, items, patch};
-use crate::Assets;
 use crate::data::{Data, DataFields};
-use crate::scene::notice::{Notice, Severity};
+use crate::database::Assets;
+use crate::scene::diagnostic::{Notice, Severity};
 use crate::scene::values::class_of;
-use crate::scene::{Origin, Scene, SceneComponent};
+use crate::scene::{Origin, Scene, SceneComponent, SceneEntity};
 
 impl Scene {
     /// Makes overrides that go by position, as those of format version 2 do, name what they
@@ -82,8 +82,7 @@ impl Expander<'_> {
             return FxHashMap::default();
         }
         self.follow_renumbering(scene);
-        let is_saved =
-            |it: &crate::SceneEntity| it.instance.as_ref().is_some_and(|it| it.root.is_some());
+        let is_saved = |it: &SceneEntity| it.instance.as_ref().is_some_and(|it| it.root.is_some());
         let were_saved: Vec<_> = scene.entities.iter().map(is_saved).collect();
         let redirects = self.follow_roots(scene);
         let mut entities = std::mem::take(&mut scene.entities);
@@ -145,7 +144,7 @@ impl Expander<'_> {
 
     /// Keeps the scene's own entities under the entities of prefabs that they were put under.
     fn follow_parents(&mut self, scene: &mut Scene, moves: &Moves) {
-        let has_part = |it: &crate::SceneEntity| it.parent.filter(|_| it.parent_part.is_some());
+        let has_part = |it: &SceneEntity| it.parent.filter(|_| it.parent_part.is_some());
         let parents: FxHashSet<_> = scene.entities.iter().filter_map(has_part).collect();
         let instances = scene.entities.iter().filter(|entity| parents.contains(&entity.id));
         let templates: FxHashMap<_, _> =

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use super::template::{ADDED_ROOT, Template};
 use super::{Part, items, patch};
 use crate::data::Data;
-use crate::scene::notice::{Notice, Severity};
+use crate::scene::diagnostic::{Notice, Severity};
 use crate::scene::values::Completer;
 use crate::scene::{SceneComponent, SceneEntity};
 

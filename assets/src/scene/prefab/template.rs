@@ -6,10 +6,10 @@ use filbert_scene::{AssetRef, StableId, kind};
 use rustc_hash::FxHashMap;
 
 use super::{Prefab, PrefabLink};
-use crate::Assets;
 use crate::data::{AssetLink, Data};
+use crate::database::Assets;
 use crate::error::Result;
-use crate::scene::notice::Notice;
+use crate::scene::diagnostic::Notice;
 use crate::scene::values::Completer;
 use crate::scene::{Scene, SceneComponent, SceneEntity};
 

@@ -6,12 +6,12 @@ use filbert_ecs::{ComponentInfo, Role};
 use filbert_scene::ScriptShapes;
 
 use super::Renames;
-use super::kept::Kept;
-use crate::Assets;
-use crate::data::{Data, DataFields};
+use super::preserved::Kept;
+use crate::data::{Data, unknown_fields};
+use crate::database::Assets;
 use crate::scene::SceneComponent;
-use crate::scene::absent::Absent;
-use crate::scene::notice::{Notice, Severity};
+use crate::scene::diagnostic::{Notice, Severity};
+use crate::scene::missing_entities::MissingEntities;
 
 /// Each misfit costs another try of the whole value. After this many, outer fields are set aside.
 const MOST_TRIES: usize = 64;
@@ -29,13 +29,13 @@ pub struct Completer<'w> {
     world: &'w World,
     pub assets: Assets,
     pub renames: Renames<'w>,
-    entities: Absent,
+    entities: MissingEntities,
 }
 
 impl<'w> Completer<'w> {
     pub fn new(world: &'w World) -> Self {
         let assets = world.resource::<Assets>().cloned().unwrap_or_default();
-        Self { world, assets, renames: Renames::of(world), entities: Absent::default() }
+        Self { world, assets, renames: Renames::of(world), entities: MissingEntities::default() }
     }
 
     pub fn info(&self, name: &str) -> Option<&'w ComponentInfo> {
@@ -198,35 +198,4 @@ fn remove_innermost_field(data: &mut Data, path: &[Step]) -> bool {
         }
         _ => false,
     }
-}
-
-/// `data` cut down to the fields, at any depth, that `shape` lacks.
-pub(crate) fn unknown_fields(data: &Data, shape: &Shape) -> Option<Data> {
-    match (data, shape) {
-        (Data::Option(inner), Shape::Option(shape)) => unknown_fields(inner.as_ref()?, shape),
-        (_, Shape::Option(shape)) => unknown_fields(data, shape),
-        (Data::Struct(fields), Shape::Struct(shape)) => {
-            among(fields, |name| shape.field(name)).map(Data::Struct)
-        }
-        (Data::Variant(name, fields), Shape::Enum(shape)) => {
-            let variant = shape.variant(name)?;
-            let left = among(fields, |name| variant.field(name))?;
-            Some(Data::Variant(variant.name.clone(), left))
-        }
-        (Data::List(items), Shape::List(shape) | Shape::Array(shape, _)) => {
-            let left: Vec<_> = items.iter().map(|item| unknown_fields(item, shape)).collect();
-            let is_needed = left.iter().any(Option::is_some);
-            let keep_place = |item: Option<Data>| item.unwrap_or(Data::Option(None));
-            is_needed.then(|| Data::List(left.into_iter().map(keep_place).collect()))
-        }
-        _ => None,
-    }
-}
-
-fn among<'a>(fields: &DataFields, known: impl Fn(&str) -> Option<&'a Field>) -> Option<DataFields> {
-    let left = fields.iter().filter_map(|(name, data)| match known(name) {
-        Some(field) => Some((field.name.clone(), unknown_fields(data, &field.shape)?)),
-        None => Some((name.clone(), data.clone())),
-    });
-    Some(left.collect::<DataFields>()).filter(|left| !left.is_empty())
 }

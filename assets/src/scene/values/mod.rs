@@ -4,18 +4,15 @@
 //! component, and goes back into the file on saving.
 
 mod align;
-mod colors;
 mod fit;
-mod kept;
+mod preserved;
 mod renames;
 mod undone_renames;
 mod unrecognized;
 
 pub(super) use align::{align, class_of};
-pub(crate) use colors::overbright_color;
-pub(crate) use fit::unknown_fields;
 pub(super) use fit::{Completer, authored, fits_as_written, retain_fields};
-pub(super) use kept::Kept;
+pub(super) use preserved::Kept;
 pub(super) use renames::Renames;
 pub(super) use unrecognized::Remainder;
 pub use unrecognized::Unrecognized;

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use filbert_ecs::prelude::*;
 
-use super::kept::Kept;
+use super::preserved::Kept;
 use crate::data::Data;
 use crate::scene::{MissingParent, Scene, SceneComponent, SceneEntity};
 

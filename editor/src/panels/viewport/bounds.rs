@@ -36,7 +36,7 @@ fn extent(world: &World, entity: Entity) -> Option<[Vec3; 2]> {
         return Some(layer.bounds()?.map(|corner| corner.extend(0.0)));
     }
     if let Some(terrain) = world.get::<Terrain>(entity) {
-        return world.resource::<Assets>()?.terrain_bounds(terrain);
+        return terrain.bounds(world.resource()?);
     }
     if let Some(line) = world.get::<Line>(entity) {
         let points = line.points.iter().copied();

@@ -1,0 +1,51 @@
+//! Limits on imported files. Each is far above real use, and is checked before the memory is taken.
+
+pub use filbert_animation::sheet::MAX_FRAMES as FRAMES;
+use filbert_assets::Result;
+pub(crate) use filbert_assets::limits::check;
+pub use filbert_assets::limits::{NODES, PLACED_TRIANGLES};
+
+/// The most bytes that one import reads, counting a file again each time that it is used.
+pub const TOTAL_BYTES: u64 = 1 << 31;
+
+/// The most files that one import refers to.
+pub const DEPENDENCIES: u64 = 20_000;
+
+/// The most triangles in a model's meshes. Three ends of lines or three points count as one.
+pub const TRIANGLES: u64 = 20_000_000;
+
+/// The most corners of one polygon.
+pub const CORNERS: u64 = 65_536;
+
+/// The most cells in a tile map, over all its layers, or in a tile grid.
+pub const CELLS: u64 = 1 << 26;
+
+/// The most elements in an XML file, or objects in one of Tiled's JSON files.
+pub const ELEMENTS: u64 = 5_000_000;
+
+/// The most samples in a sound, over all its channels: 50 minutes of stereo at 44.1 kHz.
+pub const SAMPLES: u64 = 1 << 28;
+
+/// The most channels in a WAV.
+pub const CHANNELS: u64 = 32;
+
+/// The most warnings about one file; a last one counts the rest.
+pub const WARNINGS: usize = 100;
+
+/// A running total that must stay within a limit.
+pub(crate) struct Budget {
+    spent: u64,
+    limit: u64,
+    what: &'static str,
+}
+
+impl Budget {
+    pub fn new(limit: u64, what: &'static str) -> Self {
+        Self { spent: 0, limit, what }
+    }
+
+    pub fn spend(&mut self, count: u64) -> Result<()> {
+        self.spent = self.spent.saturating_add(count);
+        check(self.spent, self.limit, self.what)
+    }
+}

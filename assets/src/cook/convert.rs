@@ -1,0 +1,198 @@
+//! Turns one file into a pack's entries, and asks for the files that it uses.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use filbert_ecs::reflect::{Encoder, Reflect};
+use filbert_scene::{AssetId, kind};
+use rustc_hash::FxHashSet;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::cooker::{Cook, NewWorld, alias};
+use super::select::{self, Use};
+use super::{Reason, source_code};
+use crate::data::Data;
+use crate::database::{
+    Asset, AssetType, EmbeddedImage, has_shared_extension, identify, is_asset, is_loadable,
+};
+use crate::error::{Error, Result};
+use crate::files::{self, FileKind, paths};
+use crate::ids::Sidecar;
+use crate::pack::{Content, ImportedData, Note, encode};
+use crate::references::{FileRef, FileRole};
+use crate::scene::{Scene, scene_format_of};
+
+impl Cook<'_, '_> {
+    pub(super) fn add(
+        &mut self,
+        id: AssetId,
+        reason: &Reason,
+        new_world: &mut NewWorld<'_>,
+    ) -> Result<()> {
+        let unknown = || Error::new(format!("no asset in the project has the id {id}"));
+        let (path, name) = (self.assets.path_of(id).ok_or_else(unknown)?, self.name_of(id));
+        match FileKind::of(&path) {
+            Some(FileKind::Texture) => self.texture(id, &name),
+            None if EmbeddedImage::at(&path).is_some() => self.texture(id, &name),
+            Some(kind) if kind.is_scene() => {
+                let scene = self.prefab(id, &name)?;
+                new_world().map_or(Ok(()), |world| self.pack.add_scene(&name, &scene, world))
+            }
+            Some(FileKind::Material) => self.material(id, &name),
+            Some(FileKind::Shader) if self.selection.scripts.is_some() => {
+                let text = source_code::without_comments(&self.import::<kind::Shader>(id)?.0.text);
+                self.pack.add(id, &name, Content::File, &encode(&text.as_bytes()))
+            }
+            None if let Some(kind) = AssetType::by_extension(&path) => {
+                let ((), dependencies) = kind.try_import(self.assets, id).faultless()?;
+                for file in dependencies.into_iter().filter(|file| file.is_file()) {
+                    self.want_for(id, self.assets.id_of(file));
+                }
+                self.plain_file(id, &name, &path)
+            }
+            _ => self.other(id, &name, &path, reason),
+        }
+    }
+
+    /// Gives an asset, and the other files that it depends on.
+    fn import<K: Asset>(&self, id: AssetId) -> Result<(K::Data, Vec<PathBuf>)> {
+        self.assets.try_import::<K>(id).faultless()
+    }
+
+    fn texture(&mut self, id: AssetId, name: &str) -> Result<()> {
+        let (texture, _) = self.import::<kind::Texture>(id)?;
+        self.pack.add_texture(id, name, &texture)?;
+        if texture.settings.grid.is_some() {
+            for outcome in AssetType::of_grids().filter_map(|it| it.import_grid(self.assets, id)) {
+                self.imported(id, name, (outcome.faultless()?.0, Vec::new()))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn material(&mut self, id: AssetId, name: &str) -> Result<()> {
+        let (mut material, _) = self.import::<kind::Material>(id)?;
+        material.map_assets(|used| {
+            self.want_for(id, used);
+            used
+        });
+        self.pack.add(id, name, Content::File, &encode(&material.to_bytes()))
+    }
+
+    fn prefab(&mut self, id: AssetId, name: &str) -> Result<Scene> {
+        let mut scene = self.import::<kind::Prefab>(id)?.0.scene;
+        scene.empty_comments();
+        self.game.inspect(|world| scene.empty_unused_values(world));
+        scene.visit_data(|data| match data {
+            // With every id spelled out, nothing is looked for on the player's disk.
+            Data::Asset(link) if !link.path.is_empty() || link.id.is_some() => {
+                let used = self.assets.follow(link);
+                self.want_for(id, used);
+                (link.id, link.path) = (Some(used), self.name_of(used));
+            }
+            Data::String(text) => {
+                // A script's field may hold the path of a grid.
+                let table = self.tables.get(&text.replace('\\', "/").to_lowercase());
+                if let Some(table) =
+                    table.filter(|it| self.usage != Use::Possible && is_loadable(it))
+                {
+                    self.want_for(id, self.assets.id_of(table));
+                }
+                self.aliases.get(text).inspect(|alias| text.clone_from(alias));
+            }
+            _ => {}
+        });
+        let text = scene.to_text();
+        self.pack.add(id, name, Content::Prefab, text.as_bytes())?;
+        self.pack.add_note(id, Note::Hash, &xxh3_64(text.as_bytes()).to_le_bytes())?;
+        Ok(scene)
+    }
+
+    fn other(&mut self, id: AssetId, name: &str, path: &Path, reason: &Reason) -> Result<()> {
+        let is_asset = is_asset(path);
+        let run_importer = |kind| self.assets.try_import_with(kind, id, |it| it.run_importer());
+        match identify(path).map(|kind| run_importer(kind).faultless()) {
+            Some(Ok(imported)) => {
+                self.imported(id, name, imported)?;
+                if scene_format_of(path).is_some() {
+                    self.prefab(id, name)?;
+                }
+                if is_asset {
+                    return Ok(());
+                }
+            }
+            // Code that names a `.json` may mean to read it in its own way.
+            Some(Err(error)) if is_asset => match reason {
+                Reason::NamedIn(_) | Reason::Included
+                    if has_shared_extension(path) && self.usage == Use::Certain =>
+                {
+                    log::warn!("{error}; it is packed as a plain file");
+                }
+                _ => return Err(error),
+            },
+            // The name doesn't tell what this is: text may be a grid, and anything may be an image.
+            _ if self.import::<kind::Texture>(id).is_ok() => self.texture(id, name)?,
+            _ => {}
+        }
+        self.plain_file(id, name, path)
+    }
+
+    /// Packs a file as it is. Its sidecar's settings go with it, since a kind of asset that reads
+    /// its own files needs them when it loads.
+    fn plain_file(&mut self, id: AssetId, name: &str, path: &Path) -> Result<()> {
+        self.pack.add(id, name, Content::File, &encode(&files::read(path)?))?;
+        let lines = Sidecar::read(path)?.settings;
+        if lines.is_empty() {
+            return Ok(());
+        }
+        let settings =
+            Data::Struct(lines.into_iter().map(|it| (it.name.into(), it.data)).collect());
+        let settings = settings.attach(&|_| None, &mut |link| link.id);
+        let mut encoder = Encoder::new();
+        settings.encode(&mut encoder);
+        self.pack.add_note(id, Note::Settings, &encoder.into_bytes())
+    }
+
+    fn imported(
+        &mut self,
+        id: AssetId,
+        name: &str,
+        (mut imported, read): (ImportedData, Vec<PathBuf>),
+    ) -> Result<()> {
+        let (assets, owner) = (self.assets, self.assets.path_of(id).unwrap_or_default());
+        let is_outside = |path: &Path| select::is_outside(assets.project(), &paths::real(path));
+        let (is_owner_outside, mut parts) = (is_outside(&owner), Vec::new());
+        let (mut links, mut referred) = (BTreeMap::new(), FxHashSet::default());
+        self.aliases.clear();
+        let must_stay_inside =
+            self.usage == Use::Possible && !imported.packs_outside_files_when_unused();
+        for (file, role) in imported.references() {
+            let used = assets.id_within(id, file);
+            let (path, own_name) = (
+                assets.path_of(used).unwrap_or_default(),
+                assets.name_of(used).unwrap_or_default(),
+            );
+            // A map's property may name a folder, or a file that the game has yet to write.
+            // Files that the asset needs were looked for by its import.
+            if path.is_file() && (role == FileRole::Required || self.usage != Use::Possible) {
+                self.want_for(id, used);
+            }
+            parts.extend((role == FileRole::Required).then(|| path.clone()));
+            referred.insert(path);
+            let packed_name = self.name_of(used);
+            if (is_owner_outside || packed_name != own_name) && file.0.contains('/') {
+                file.0 = alias(used, &own_name);
+            }
+            self.aliases.extend((packed_name != own_name).then_some((own_name, packed_name)));
+            links.insert(file.0.clone(), used.to_u128());
+        }
+        let merged = read.into_iter().filter(|it| !referred.contains(it));
+        self.merged.extend(merged.inspect(|it| parts.push(it.clone())).map(|it| (it, id)));
+        if must_stay_inside && let Some(part) = parts.iter().find(|it| is_outside(it)) {
+            let cause = format!("nothing uses it, and it needs {}, from outside", part.display());
+            return Err(Error::about(&owner, cause));
+        }
+        let links = links.into_iter().map(|(file, id)| (FileRef(file), id)).collect();
+        self.pack.add(id, name, Content::Imported { links }, &imported.to_bytes())
+    }
+}

@@ -1,0 +1,181 @@
+//! Fills a pack, following each file to those that it uses.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::path::{Path, PathBuf};
+
+use filbert_ecs::World;
+use filbert_scene::AssetId;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::select::{self, Root, Selection, Use};
+use super::{Listing, PackedFile, Reason};
+use crate::database::{Assets, has_shared_extension, has_text_extension};
+use crate::error::{Error, Result};
+use crate::files::{FileKind, paths};
+use crate::pack::{Pack, PackWriter};
+
+impl Pack {
+    /// Packs a project's scenes and assets, and every file that they refer to, wherever it is.
+    /// `new_world` gives an empty world with the game's components and with `assets` installed.
+    /// A missing or broken asset is an error.
+    pub fn cook(
+        assets: &Assets,
+        path: impl AsRef<Path>,
+        mut new_world: impl FnMut() -> World,
+    ) -> Result<()> {
+        let selection = Selection::of_assets(assets.project());
+        Self::write(path, |pack| {
+            Cook::new(assets, pack, &selection).add_roots(&mut || Some(new_world()))
+        })
+    }
+}
+
+/// Gives a world to store a scene's columns from, if they are wanted.
+pub(super) type NewWorld<'a> = dyn FnMut() -> Option<World> + 'a;
+
+pub(super) struct Cook<'a, 'b> {
+    pub assets: &'a Assets,
+    pub pack: &'a mut PackWriter<'b>,
+    pub selection: &'a Selection,
+    /// A world with the game's components, which tells what scenes hold to no effect.
+    pub game: Option<&'a World>,
+    /// That of the root which is being followed.
+    pub usage: Use,
+    /// Each asset that is packed or about to be, and why.
+    wanted: Vec<(AssetId, Reason)>,
+    seen: FxHashSet<AssetId>,
+    queue: VecDeque<(AssetId, Reason)>,
+    /// Files that were read into an asset, as an MTL is into its model, and that asset.
+    pub merged: Vec<(PathBuf, AssetId)>,
+    broken: FxHashMap<AssetId, Error>,
+    /// The assets that the game will ask for by their paths.
+    named: FxHashSet<AssetId>,
+    /// The project's files that may be grids, by their names in lower case.
+    pub tables: FxHashMap<String, &'a Path>,
+    /// The names that the last map's files are packed under, where they are not their own.
+    pub aliases: FxHashMap<String, String>,
+}
+
+impl<'a, 'b> Cook<'a, 'b> {
+    pub fn new(assets: &'a Assets, pack: &'a mut PackWriter<'b>, selection: &'a Selection) -> Self {
+        let roots = selection.roots.iter();
+        let named = roots.filter(|it| matches!(it.reason, Reason::NamedIn(_) | Reason::Included));
+        let is_table = |file: &&PathBuf| has_text_extension(file);
+        let name = |file: &Path| paths::spell(assets.project().root(), file).to_lowercase();
+        Self {
+            assets,
+            pack,
+            selection,
+            game: None,
+            usage: Use::Certain,
+            wanted: Vec::new(),
+            seen: FxHashSet::default(),
+            queue: VecDeque::new(),
+            merged: Vec::new(),
+            broken: FxHashMap::default(),
+            named: named.map(|root| assets.id_of(&root.path)).collect(),
+            tables: selection.files.iter().filter(is_table).map(|it| (name(it), &**it)).collect(),
+            aliases: FxHashMap::default(),
+        }
+    }
+
+    pub fn add_roots(&mut self, new_world: &mut NewWorld<'_>) -> Result<()> {
+        for Root { path, reason, usage } in &self.selection.roots {
+            let (entries, wanted, merged) =
+                (self.pack.entry_count(), self.wanted.len(), self.merged.len());
+            let id = self.assets.id_of(path);
+            self.usage = *usage;
+            self.want(id, || reason.clone());
+            let Err(error) = self.add_queued(new_world) else { continue };
+            if *usage == Use::Certain {
+                return Err(error);
+            }
+            self.pack.truncate(entries)?;
+            self.queue.clear();
+            self.merged.truncate(merged);
+            self.wanted.drain(wanted..).for_each(|(id, _)| _ = self.seen.remove(&id));
+            if !has_shared_extension(path) {
+                log::warn!("{error}; {} is left out", self.assets.name_of(id).unwrap_or_default());
+            }
+            self.broken.insert(id, error);
+        }
+        Ok(())
+    }
+
+    /// An asset's name in the pack. The path to a distant file would tell of the author's machine.
+    pub fn name_of(&self, id: AssetId) -> String {
+        if let Some(path) =
+            self.assets.path_of(id).filter(|it| self.selection.absolute.contains(it))
+        {
+            return path.to_string_lossy().into_owned();
+        }
+        let name = self.assets.name_of(id).unwrap_or_default();
+        let is_distant = name.starts_with("../../") || Path::new(&name).has_root();
+        if is_distant && !self.named.contains(&id) { alias(id, &name) } else { name }
+    }
+
+    pub fn into_listing(self) -> Listing {
+        let (assets, project) = (self.assets, self.assets.project());
+        let name = |id| assets.name_of(id).unwrap_or_default();
+        let wanted =
+            self.wanted.into_iter().filter_map(|(id, why)| Some((assets.path_of(id)?, why)));
+        let merged = self.merged.into_iter().map(|(path, id)| (path, Reason::UsedBy(name(id))));
+        let scripts =
+            self.selection.scripts.iter().flatten().map(|it| (it.clone(), Reason::Script));
+        let mut packed = BTreeMap::new();
+        for (path, reason) in wanted.chain(merged).chain(scripts) {
+            let (name, real_path) = (paths::spell(project.root(), &path), paths::real(&path));
+            let is_outside = select::is_outside(project, &real_path);
+            packed.entry(name.clone()).or_insert(PackedFile {
+                name,
+                real_path,
+                is_outside,
+                reason,
+            });
+        }
+        let faults: FxHashMap<_, _> =
+            self.broken.into_iter().map(|(id, it)| (name(id), it)).collect();
+        let is_content = |file: &&PathBuf| {
+            FileKind::of(file) != Some(FileKind::Sidecar) && Some(file.as_path()) != project.file()
+        };
+        let names = self
+            .selection
+            .files
+            .iter()
+            .filter(is_content)
+            .map(|it| paths::spell(project.root(), it));
+        let mut left_out: Vec<_> = names
+            .filter(|name| !packed.contains_key(name))
+            .map(|name| (name.clone(), faults.get(&name).cloned()))
+            .collect();
+        left_out.sort_by(|a, b| a.0.cmp(&b.0));
+        Listing { packed: packed.into_values().collect(), left_out }
+    }
+
+    fn want(&mut self, id: AssetId, reason: impl FnOnce() -> Reason) {
+        if self.seen.insert(id) {
+            let wanted = (id, reason());
+            self.wanted.push(wanted.clone());
+            self.queue.push_back(wanted);
+        }
+    }
+
+    pub fn want_for(&mut self, user: AssetId, id: AssetId) {
+        let assets = self.assets;
+        self.want(id, || Reason::UsedBy(assets.name_of(user).unwrap_or_default()));
+    }
+
+    fn add_queued(&mut self, new_world: &mut NewWorld<'_>) -> Result<()> {
+        while let Some((id, reason)) = self.queue.pop_front() {
+            self.broken.get(&id).cloned().map_or(Ok(()), Err)?;
+            let added = self.add(id, &reason, new_world);
+            added.inspect_err(|error| _ = self.broken.insert(id, error.clone()))?;
+        }
+        Ok(())
+    }
+}
+
+/// A name that keeps only the last part of a path.
+pub(super) fn alias(id: AssetId, name: &str) -> String {
+    format!("../outside/{id}/{}", paths::name_of(name.as_ref()))
+}

@@ -1,0 +1,85 @@
+//! A pack that is a whole game, which plays with no project folder.
+
+use std::path::Path;
+
+use filbert_ecs::World;
+use filbert_ecs::reflect::{Decoder, Encoder, Reflect, Value};
+
+use super::Listing;
+use super::cooker::Cook;
+use super::select::Selection;
+use crate::data::derived_id;
+use crate::database::Assets;
+use crate::error::{Error, Result};
+use crate::files::paths;
+use crate::pack::{Content, Pack, encode};
+use crate::project::{ExportSettings, Project, ProjectSettings};
+use crate::scene::{Opened, Scene};
+
+/// The entry of the project's settings. No path starts with a NUL.
+const SETTINGS: &str = "\0\0settings";
+
+impl Pack {
+    /// Packs a game: the project's settings, its own art, sound and scenes, and the other files
+    /// that those use, its scripts name or its settings include. Scenes aren't stored as columns,
+    /// because a game must spawn them exactly as it does from the project.
+    pub fn cook_game(assets: &Assets, path: impl AsRef<Path>) -> Result<()> {
+        Self::cook_and_list_game(assets, path, None, None).map(drop)
+    }
+
+    /// Like [`cook_game`](Self::cook_game), and tells what was packed. The Rust sources in
+    /// `crate_folder` may name files too. Given a world with the game's components and these
+    /// assets, unknown components and lost overrides stay behind, with the files that they name.
+    pub fn cook_and_list_game(
+        assets: &Assets,
+        path: impl AsRef<Path>,
+        crate_folder: Option<&Path>,
+        game: Option<&World>,
+    ) -> Result<Listing> {
+        let project = assets.project();
+        let start = project.start_scene().ok_or_else(|| {
+            let cause = "it names no start scene, so the game would have nothing to play";
+            Error::about(project.file().unwrap_or(project.root()), cause)
+        })?;
+        let selection = Selection::of_game(project, &start, crate_folder)?;
+        let mut listing = Listing::default();
+        Self::write(path, |pack| {
+            let mut cook = Cook::new(assets, pack, &selection);
+            cook.game = game;
+            cook.add_roots(&mut || None)?;
+            let start_scene = Some(cook.name_of(assets.id_of(&start)));
+            listing = cook.into_listing();
+            let export = ExportSettings::default();
+            let mut stored = Encoder::new();
+            ProjectSettings { start_scene, export, ..project.settings().clone() }
+                .to_value()
+                .encode(&mut stored);
+            pack.add(derived_id(SETTINGS), SETTINGS, Content::File, &encode(&stored.into_bytes()))
+        })?;
+        Ok(listing)
+    }
+
+    /// Opens what [`cook_game`](Self::cook_game) made, at its start scene or at the one that had
+    /// the path `scene` in the project.
+    pub fn open_game(self, scene: Option<&Path>) -> Result<(Assets, Opened)> {
+        let error = |cause: String| Error::about(self.path(), cause);
+        let settings = self.file(derived_id(SETTINGS)).transpose()?.and_then(|bytes| {
+            ProjectSettings::from_value(&Value::decode(&mut Decoder::new(&bytes)).ok()?).ok()
+        });
+        let settings = settings.ok_or_else(|| error("this pack is not a game".into()))?;
+        // With a file for the root, no asset is ever found on the disk by accident.
+        let project = Project::packed(paths::in_real_folder(self.path()), settings);
+        let assets = Assets::with_pack(project.clone(), self.clone());
+
+        let path = scene.map(Path::to_owned).or_else(|| project.start_scene()).unwrap_or_default();
+        let id = assets.id_of(&path);
+        let packed =
+            self.asset(id).ok_or_else(|| error(format!("it has no {}", path.display())))?;
+        let opened = Opened {
+            project,
+            scene: packed.prefab(Scene::from_text)?,
+            scene_path: assets.path_of(id),
+        };
+        Ok((assets, opened))
+    }
+}

@@ -1,0 +1,205 @@
+//! Chooses the files that a pack starts from. Whatever those use is packed with them.
+
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashSet;
+
+use super::Reason;
+use super::pattern::Pattern;
+use super::source_code::{self, Language, UNKNOWN};
+use crate::database::{is_asset, is_loadable};
+use crate::error::{Error, Result};
+use crate::files::{self, FileKind, paths};
+use crate::project::{Project, ProjectKind, own_file_in};
+
+/// How sure it is that the game uses a file.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Use {
+    /// A fault in it stops the cooking.
+    Certain,
+    /// It is a prefab, or its name fits one that a script puts together. With a fault, it is left
+    /// out.
+    Likely,
+    /// Nothing points to it. It is left out if it has a fault, and brings only what it is made of.
+    Possible,
+}
+
+pub(super) struct Root {
+    pub path: PathBuf,
+    pub reason: Reason,
+    pub usage: Use,
+}
+
+#[derive(Default)]
+pub(super) struct Selection {
+    /// The surest first.
+    pub roots: Vec<Root>,
+    /// All the project's files.
+    pub files: Vec<PathBuf>,
+    /// The files that a script names by their absolute paths.
+    pub absolute: FxHashSet<PathBuf>,
+    /// The C# that is compiled into the game. `None` if the pack is no game.
+    pub scripts: Option<Vec<PathBuf>>,
+}
+
+impl Selection {
+    /// Every asset in the project.
+    pub fn of_assets(project: &Project) -> Self {
+        let mut selection = Self::default();
+        selection.add(project.asset_files(), &Reason::Own, Use::Certain);
+        selection
+    }
+
+    pub fn of_game(project: &Project, start: &Path, crate_folder: Option<&Path>) -> Result<Self> {
+        let all = project.own_folder().map(paths::walk).unwrap_or_default();
+        let (mut selection, settings) = (Self::default(), &project.settings().export);
+        selection.add([start.to_owned()], &Reason::StartScene, Use::Certain);
+
+        let excluded = settings.exclude.iter().flat_map(|it| files_at(project, it));
+        let excluded: FxHashSet<_> = excluded.collect();
+        for written in &settings.include {
+            let mut found = files_at(project, written);
+            if found.is_empty() {
+                let cause = format!("export.include: no file fits {written:?}");
+                return Err(Error::about(project.file().unwrap_or(project.root()), cause));
+            }
+            found.retain(|file| !excluded.contains(file));
+            selection.add(found, &Reason::Included, Use::Certain);
+        }
+
+        let scripts = project.script_files();
+        let mut sources = crate_folder.map(paths::walk).unwrap_or_default();
+        sources.retain(|file| paths::extension(file) == "rs");
+        let names: Vec<_> = all.iter().map(|file| paths::spell(project.root(), file)).collect();
+        for source in scripts.iter().chain(&sources) {
+            let reason = Reason::NamedIn(paths::spell(project.root(), source));
+            for string in strings_in(source) {
+                let file = file_named(project, &string);
+                selection
+                    .absolute
+                    .extend(file.clone().filter(|_| Path::new(&string).is_absolute()));
+                selection.add(file, &reason, Use::Certain);
+                let Some((pattern, has_extension)) = pattern_of(&string) else { continue };
+                let fitting = all.iter().zip(&names).filter(|(_, name)| pattern.fits(name));
+                let fitting = fitting.map(|(file, _)| file.clone()).filter(|file| {
+                    !excluded.contains(file)
+                        && !is_source(file)
+                        && (has_extension || is_loadable(file))
+                });
+                selection.add(fitting, &reason, Use::Likely);
+            }
+        }
+        // These come last, so that a file has this reason only if nothing names it.
+        for file in all.iter().filter(|it| !excluded.contains(*it) && is_own_asset(project, it)) {
+            let usage = match FileKind::of(file).is_some_and(FileKind::is_scene) {
+                true if paths::extension(file) == files::PREFAB_EXTENSION => Use::Likely,
+                // A game can be started at any scene.
+                true => Use::Certain,
+                false => Use::Possible,
+            };
+            selection.add([file.clone()], &Reason::Own, usage);
+        }
+        selection.roots.sort_by_key(|root| root.usage);
+        Ok(Self { files: all, scripts: Some(scripts), ..selection })
+    }
+
+    fn add(&mut self, files: impl IntoIterator<Item = PathBuf>, reason: &Reason, usage: Use) {
+        self.roots.extend(files.into_iter().map(|path| Root {
+            path,
+            reason: reason.clone(),
+            usage,
+        }));
+    }
+}
+
+/// Whether a path that goes through no links is outside the project.
+pub(super) fn is_outside(project: &Project, real_path: &Path) -> bool {
+    !real_path.starts_with(project.root()) && !real_path.starts_with(project.asset_folder())
+}
+
+/// Whether a file is the project's own art, sound, scene or prefab.
+fn is_own_asset(project: &Project, file: &Path) -> bool {
+    let is_wanted = match FileKind::of(file) {
+        Some(FileKind::Shader) => false,
+        Some(FileKind::Scene) => !files::is_foreign(file),
+        Some(kind) if kind.is_scene() => project.kind() != ProjectKind::Filbert,
+        _ => is_asset(file),
+    };
+    is_wanted && {
+        // A link may lead anywhere, and a folder may hold another project, such as a backup.
+        let real_path = paths::real(file);
+        let is_inner = |folder: &&Path| ![project.root(), project.asset_folder()].contains(folder);
+        let mut folders = real_path.ancestors().skip(1).take_while(is_inner);
+        !is_outside(project, &real_path)
+            && folders.all(|it| !paths::name_of(it).starts_with('.') && own_file_in(it).is_none())
+    }
+}
+
+/// Whether a file is what the game is made from, which it never loads.
+fn is_source(file: &Path) -> bool {
+    use FileKind::{Script, Sidecar};
+    FileKind::of(file).is_some_and(|kind| kind.is_project() || matches!(kind, Script | Sidecar))
+        || paths::extension(file) == "rs"
+}
+
+/// The files that a setting means: a file, those under a folder, or those that fit a pattern.
+fn files_at(project: &Project, written: &str) -> Vec<PathBuf> {
+    let written = written.replace('\\', "/");
+    let after_folder = |star| written[..star].rfind('/').map_or(0, |slash| slash + 1);
+    let (fixed, rest) = written.split_at(written.find('*').map_or(written.len(), after_folder));
+    let base = paths::resolve(project.root(), fixed);
+    if base.is_file() || written.is_empty() {
+        return Vec::from_iter(base.is_file().then_some(base));
+    }
+    let patterns = [rest, &format!("{}/**", rest.trim_end_matches('/'))].map(Pattern::new);
+    let fits = |name: String| rest.is_empty() || patterns.iter().any(|it| it.fits(&name));
+    let mut found = paths::walk(&base);
+    found.retain(|file| !is_source(file) && fits(paths::spell(&base, file)));
+    found
+}
+
+fn strings_in(source: &Path) -> Vec<String> {
+    let language = if paths::extension(source) == "rs" { Language::Rust } else { Language::CSharp };
+    source_code::strings(&files::read_text(source).unwrap_or_default(), language)
+}
+
+/// Each file that a string in one of `sources` names in full, and that source.
+pub(crate) fn files_named_in<'a>(
+    project: &Project,
+    sources: &'a [PathBuf],
+) -> Vec<(PathBuf, &'a Path)> {
+    let named = |source: &'a PathBuf| {
+        let files = strings_in(source).into_iter().filter_map(|it| file_named(project, &it));
+        files.map(move |file| (file, source.as_path()))
+    };
+    sources.iter().flat_map(named).collect()
+}
+
+fn file_named(project: &Project, string: &str) -> Option<PathBuf> {
+    if string.contains(char::is_control) || !string.contains(['.', '/', '\\']) {
+        return None;
+    }
+    let file = paths::resolve(project.root(), string);
+    // These are for the system's own file functions, unless they are assets.
+    let is_hidden = |part: &str| part.starts_with('.') && ![".", ".."].contains(&part);
+    let is_private = Path::new(string).is_absolute() || string.split(['/', '\\']).any(is_hidden);
+    (file.is_file() && !is_source(&file) && (!is_private || is_loadable(&file))).then_some(file)
+}
+
+/// What a string that is put together may name, and whether its extension is fixed. `None` if it
+/// would fit files that have nothing to do with the game, as `{name}.txt` does.
+fn pattern_of(string: &str) -> Option<(Pattern, bool)> {
+    let (start, end) = (string.split_once(UNKNOWN)?.0, string.rsplit_once(UNKNOWN)?.1);
+    let extension = end.rsplit_once('.').map(|(_, extension)| extension);
+    let extension = extension.filter(|it| !it.is_empty() && it.chars().all(char::is_alphanumeric));
+    let is_telling = match extension {
+        Some(extension) => string[..string.len() - extension.len()].contains(char::is_alphanumeric),
+        None => start.contains(['/', '\\']) && start.contains(char::is_alphanumeric),
+    };
+    let parts: Vec<_> = string.split(UNKNOWN).filter(|part| !part.is_empty()).collect();
+    // What comes first may be a whole folder.
+    let (before, after) =
+        (if start.is_empty() { "**" } else { "" }, if end.is_empty() { "*" } else { "" });
+    let pattern = Pattern::new(&format!("{before}{}{after}", parts.join("*")));
+    (is_telling && !string.contains('*')).then_some((pattern, extension.is_some()))
+}

@@ -1,0 +1,37 @@
+//! The one syntax of scenes, project files and sidecars.
+
+mod read;
+mod settings;
+mod write;
+
+pub use read::first_repeat;
+pub(crate) use read::{Entry, Reader, parse_file};
+pub(crate) use settings::{
+    apply_settings, changed_settings_text, read_commented_settings, read_settings, settings_text,
+};
+pub(crate) use write::{Comments, Key, QuotedPath, Rows};
+
+/// A kind of file and the newest version of it, as its first line gives them.
+#[derive(Clone, Copy)]
+pub(crate) struct Format {
+    pub name: &'static str,
+    pub version: u64,
+}
+
+impl std::fmt::Display for Format {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "filbert {} {}", self.name, self.version)
+    }
+}
+
+/// Words that mean something in a value's place, so no variant can be written bare as one.
+const KEYWORDS: [&str; 9] =
+    ["true", "false", "none", "some", "inf", "nan", "entity", "asset", "variant"];
+
+fn starts_word(letter: char) -> bool {
+    letter.is_alphabetic() || letter == '_'
+}
+
+fn continues_word(letter: char) -> bool {
+    letter.is_alphanumeric() || letter == '_'
+}

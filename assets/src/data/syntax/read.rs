@@ -1,0 +1,422 @@
+//! Reads the syntax straight from the text, with no token list in between.
+
+use std::fmt::Display;
+use std::path::Path;
+
+use filbert_scene::{AssetId, StableId};
+use rustc_hash::FxHashSet;
+use uuid::Uuid;
+
+use super::{Format, continues_word, starts_word};
+use crate::data::{AssetLink, Data, DataFields};
+use crate::error::{Error, Place, Result};
+use crate::files::{self, Text};
+use crate::limits;
+
+/// Reads a file in this syntax and parses it. Only its comments may hold bytes that aren't UTF-8.
+pub(crate) fn parse_file<T>(path: &Path, parse: impl FnOnce(&str) -> Result<T>) -> Result<T> {
+    files::parse(path, |text| {
+        if !text.is_valid() {
+            require_valid_outside_comments(text)?;
+        }
+        parse(text)
+    })
+}
+
+fn require_valid_outside_comments(text: &Text) -> Result<()> {
+    let mut reader = Reader::at_start(text);
+    while let Some(letter) = reader.peek()? {
+        let start = reader.at;
+        // A broken string is left for the parser to report.
+        if letter != '"' || reader.path().is_err() {
+            reader.at = reader.at.max(start + letter.len_utf8());
+        }
+        text.require_valid_in(start..reader.at)?;
+    }
+    Ok(())
+}
+
+/// A `name: value` line, with the comments above it, inside it and after it.
+pub(crate) struct Entry {
+    pub name: String,
+    pub data: Data,
+    pub line: u32,
+    pub comments: Vec<String>,
+}
+
+impl Entry {
+    /// A line that is not in any file yet.
+    pub fn new(name: impl Into<String>, data: Data) -> Self {
+        Self { name: name.into(), data, line: 0, comments: Vec::new() }
+    }
+}
+
+/// A position in a text. Comments that it passes pile up until they are taken.
+pub(crate) struct Reader<'a> {
+    text: &'a str,
+    at: usize,
+    line: u32,
+    comments: Vec<String>,
+}
+
+impl<'a> Reader<'a> {
+    fn at_start(text: &'a str) -> Self {
+        Self { text, at: 0, line: 1, comments: Vec::new() }
+    }
+
+    /// Starts reading, past the first line, which must name `format`.
+    pub fn new(text: &'a str, format: Format) -> Result<Self> {
+        let mut reader = Self::at_start(text.trim_start_matches('\u{feff}'));
+        let name = format.name;
+        if !(reader.eat_word("filbert")? && reader.eat_word(name)?) {
+            let cause = format!("this is not a Filbert {name} file, which begins `{format}`");
+            return Err(Place::line(reader.line).error(cause));
+        }
+        match reader.whole_number("the format's version")? {
+            0 => Err(reader.error("format versions count from 1")),
+            version if version > format.version => Err(Place::line(reader.line).error(format!(
+                "this {name} file has format version {version}, from a newer Filbert; \
+                 this one reads up to version {}",
+                format.version
+            ))),
+            _ => Ok(reader),
+        }
+    }
+
+    pub fn line(&self) -> u32 {
+        self.line
+    }
+
+    pub fn error(&self, cause: impl Display) -> Error {
+        let before = &self.text[..self.at];
+        let column = before.chars().rev().take_while(|&c| c != '\n' && c != '\r').count() + 1;
+        Place { line: self.line, column: column as u32 }.error(cause)
+    }
+
+    pub fn expected(&self, what: &str) -> Error {
+        let rest = self.rest();
+        if ["<<<<<<<", "=======", ">>>>>>>"].iter().any(|mark| rest.starts_with(mark)) {
+            return self.error("a merge conflict is still unresolved here");
+        }
+        let word: String = self.word().chars().take(40).collect();
+        self.error(match rest.chars().next() {
+            None => format!("expected {what}, but the file ends; it may have been cut short"),
+            Some('\n' | '\r') => format!("expected {what}, but the line ends"),
+            Some(_) if !word.is_empty() => format!("expected {what}, found `{word}`"),
+            Some(letter) if letter.is_control() => format!("expected {what}, found {letter:?}"),
+            Some(letter) => format!("expected {what}, found `{letter}`"),
+        })
+    }
+
+    fn rest(&self) -> &'a str {
+        &self.text[self.at..]
+    }
+
+    /// The word that starts here, which may be empty.
+    fn word(&self) -> &'a str {
+        let rest = self.rest();
+        &rest[..rest.find(|letter| !continues_word(letter)).unwrap_or(rest.len())]
+    }
+
+    /// Passes blanks and comments, and returns the next letter without taking it.
+    pub fn peek(&mut self) -> Result<Option<char>> {
+        loop {
+            match self.peek_on_line()? {
+                Some('\r') if self.rest().starts_with("\r\n") => self.at += 2,
+                Some('\n' | '\r') => self.at += 1,
+                next => return Ok(next),
+            }
+            self.line += 1;
+        }
+    }
+
+    fn peek_on_line(&mut self) -> Result<Option<char>> {
+        loop {
+            let rest = self.rest();
+            match rest.chars().next() {
+                Some('#') => self.line_comment(1),
+                Some('/') if rest.starts_with("//") => self.line_comment(2),
+                Some('/') if rest.starts_with("/*") => self.block_comment()?,
+                Some(blank) if blank.is_whitespace() && blank != '\n' && blank != '\r' => {
+                    self.at += blank.len_utf8();
+                }
+                next => return Ok(next),
+            }
+        }
+    }
+
+    fn line_comment(&mut self, marker: usize) {
+        let rest = self.rest();
+        let end = rest.find(['\n', '\r']).unwrap_or(rest.len());
+        self.comments.push(rest[marker..end].trim_end().to_owned());
+        self.at += end;
+    }
+
+    fn block_comment(&mut self) -> Result<()> {
+        let Some((inside, _)) = self.rest()[2..].split_once("*/") else {
+            return Err(self.error("this comment has no closing `*/`"));
+        };
+        let lines = inside.split(['\n', '\r']).map(str::trim_end).filter(|line| !line.is_empty());
+        self.comments.extend(lines.map(str::to_owned));
+        self.line += inside.matches('\n').count() as u32;
+        self.at += inside.len() + 4;
+        Ok(())
+    }
+
+    /// The comments passed since the last call, and any on the rest of this line.
+    pub fn take_comments(&mut self) -> Result<Vec<String>> {
+        self.peek_on_line()?;
+        Ok(std::mem::take(&mut self.comments))
+    }
+
+    pub fn eat(&mut self, mark: char) -> Result<bool> {
+        let found = self.peek()? == Some(mark);
+        self.at += usize::from(found);
+        Ok(found)
+    }
+
+    pub fn eat_on_line(&mut self, mark: char) -> Result<bool> {
+        Ok(self.peek_on_line()? == Some(mark) && self.eat(mark)?)
+    }
+
+    pub fn expect(&mut self, mark: char) -> Result<()> {
+        if self.eat(mark)? { Ok(()) } else { Err(self.expected(&format!("`{mark}`"))) }
+    }
+
+    /// Takes `word` if it comes next, unless a colon makes it an entry's name.
+    pub fn eat_word(&mut self, word: &str) -> Result<bool> {
+        self.peek()?;
+        let found = self.word() == word && !self.is_at_entry();
+        self.at += if found { word.len() } else { 0 };
+        Ok(found)
+    }
+
+    /// Whether a `name:` starts here.
+    pub fn is_at_entry(&self) -> bool {
+        let rest = self.rest();
+        rest.starts_with('"') || rest[self.word().len()..].trim_start().starts_with(':')
+    }
+
+    fn whole_number(&mut self, what: &str) -> Result<u64> {
+        self.peek()?;
+        let word = self.word();
+        let number = word.parse().map_err(|_| self.expected(what))?;
+        self.at += word.len();
+        Ok(number)
+    }
+
+    pub fn entity_id(&mut self) -> Result<StableId> {
+        self.whole_number("an entity's id (a whole number of up to 64 bits)").map(StableId)
+    }
+
+    fn string(&mut self) -> Result<String> {
+        self.quoted(Self::escape)
+    }
+
+    /// A quoted path, in which a backslash is a slash, so that `"art\tree.png"` means what it
+    /// seems to. Only `\"` and `\u{..}` are escapes.
+    fn path(&mut self) -> Result<String> {
+        self.quoted(|reader| {
+            let rest = &reader.rest()[1..];
+            if rest.starts_with('"') || rest.starts_with("u{") {
+                return reader.escape();
+            }
+            reader.at += 1 + usize::from(rest.starts_with('\\'));
+            Ok('/')
+        })
+    }
+
+    fn quoted(&mut self, backslash: fn(&mut Self) -> Result<char>) -> Result<String> {
+        if !self.eat('"')? {
+            return Err(self.expected("text in double quotes"));
+        }
+        let mut string = String::new();
+        loop {
+            let rest = self.rest();
+            let plain = rest.find(['"', '\\', '\n', '\r']).unwrap_or(rest.len());
+            string.push_str(&rest[..plain]);
+            self.at += plain;
+            match rest.as_bytes().get(plain) {
+                Some(b'"') => {
+                    self.at += 1;
+                    return Ok(string);
+                }
+                Some(b'\\') => string.push(backslash(self)?),
+                _ => return Err(self.expected("a closing `\"`")),
+            }
+        }
+    }
+
+    fn escape(&mut self) -> Result<char> {
+        let rest = &self.rest()[1..];
+        let (letter, length) = match rest.chars().next() {
+            Some('n') => ('\n', 1),
+            Some('r') => ('\r', 1),
+            Some('t') => ('\t', 1),
+            Some(letter @ ('"' | '\\')) => (letter, 1),
+            _ => rest
+                .strip_prefix("u{")
+                .and_then(|rest| rest.split_once('}'))
+                .and_then(|(hex, _)| {
+                    Some((char::from_u32(u32::from_str_radix(hex, 16).ok()?)?, hex.len() + 3))
+                })
+                .ok_or_else(|| self.error("unknown escape; write a backslash as `\\\\`"))?,
+        };
+        self.at += 1 + length;
+        Ok(letter)
+    }
+
+    fn key(&mut self) -> Result<String> {
+        let name = match self.peek()? {
+            Some('"') => self.string()?,
+            Some(letter) if starts_word(letter) => {
+                let word = self.word();
+                self.at += word.len();
+                word.to_owned()
+            }
+            _ => return Err(self.expected("a name")),
+        };
+        if self.eat(':')? { Ok(name) } else { Err(self.expected(&format!("`:` after `{name}`"))) }
+    }
+
+    /// Reads `name: value` and what ends it. The values of `path_names` are read as paths.
+    pub fn entry(&mut self, path_names: &[&str]) -> Result<Entry> {
+        self.peek()?;
+        let line = self.line;
+        let name = self.key()?;
+        let is_path = path_names.contains(&name.as_str()) && self.peek()? == Some('"');
+        let data = if is_path { Data::String(self.path()?) } else { self.value(0)? };
+        self.separator('}')?;
+        Ok(Entry { name, data, line, comments: self.take_comments()? })
+    }
+
+    /// An item ends at a comma, at the end of its line, or at the bracket that closes its list.
+    fn separator(&mut self, close: char) -> Result<()> {
+        match self.peek_on_line()? {
+            Some(',') => self.at += 1,
+            None | Some('\n' | '\r') => {}
+            Some(next) if next == close => {}
+            Some(_) => return Err(self.expected(&format!("`,` or `{close}`"))),
+        }
+        Ok(())
+    }
+
+    fn value(&mut self, depth: usize) -> Result<Data> {
+        if depth > limits::NESTING {
+            let limit = limits::NESTING;
+            return Err(self.error(format!("values nest deeper than the limit of {limit}")));
+        }
+        match self.peek()? {
+            Some('"') => self.string().map(Data::String),
+            Some('{') => self.fields(depth).map(Data::Struct),
+            Some('[') => {
+                self.at += 1;
+                let mut items = Vec::new();
+                while !self.eat(']')? {
+                    items.push(self.value(depth + 1)?);
+                    self.separator(']')?;
+                }
+                items.shrink_to_fit();
+                Ok(Data::List(items))
+            }
+            Some('0'..='9' | '-' | '+' | '.') => self.number(),
+            Some(letter) if starts_word(letter) => self.named_value(depth),
+            _ => Err(self.expected("a value")),
+        }
+    }
+
+    fn fields(&mut self, depth: usize) -> Result<DataFields> {
+        let mut fields = DataFields::new();
+        let line = self.line;
+        self.expect('{')?;
+        while !self.eat('}')? {
+            fields.push((self.key()?.into(), self.value(depth + 1)?));
+            self.separator('}')?;
+        }
+        fields.shrink_to_fit();
+        match first_repeat(&fields, |(name, _)| name) {
+            Some((name, _)) => Err(Place::line(line).error(format!("`{name}` is given twice"))),
+            None => Ok(fields),
+        }
+    }
+
+    fn number(&mut self) -> Result<Data> {
+        let rest = self.rest();
+        let in_number = |c: char| c.is_ascii_alphanumeric() || matches!(c, '-' | '+' | '.');
+        let text = &rest[..rest.find(|letter| !in_number(letter)).unwrap_or(rest.len())];
+        let number = Data::parse_number(text)
+            .ok_or_else(|| self.error(format!("`{text:.40}` is not a number")))?;
+        self.at += text.len();
+        Ok(number)
+    }
+
+    fn named_value(&mut self, depth: usize) -> Result<Data> {
+        let word = self.word();
+        self.at += word.len();
+        let variant = match word {
+            "true" => return Ok(Data::Bool(true)),
+            "false" => return Ok(Data::Bool(false)),
+            "none" => return Ok(Data::Option(None)),
+            "inf" => return Ok(Data::F64(f64::INFINITY)),
+            "nan" => return Ok(Data::F64(f64::NAN)),
+            "some" => {
+                let inner = self.bracketed(|reader| reader.value(depth + 1))?;
+                return Ok(Data::Option(Some(Box::new(inner))));
+            }
+            "entity" => return self.bracketed(Self::entity_link).map(Data::Entity),
+            "asset" => return self.bracketed(Self::asset_link).map(Data::Asset),
+            "variant" => self.bracketed(Self::string)?,
+            _ => word.to_owned(),
+        };
+        let fields = match self.peek_on_line()? {
+            Some('{') => self.fields(depth)?,
+            Some('(') => vec![("0".into(), self.bracketed(|reader| reader.value(depth + 1))?)],
+            _ => Vec::new(),
+        };
+        Ok(Data::Variant(variant.into(), fields))
+    }
+
+    fn bracketed<T>(&mut self, inside: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        self.expect('(')?;
+        let value = inside(self)?;
+        self.eat(',')?;
+        self.expect(')')?;
+        Ok(value)
+    }
+
+    fn entity_link(&mut self) -> Result<Option<StableId>> {
+        if self.eat_word("none")? { Ok(None) } else { self.entity_id().map(Some) }
+    }
+
+    /// Reads `asset(..)`.
+    pub fn asset(&mut self) -> Result<AssetLink> {
+        if !self.eat_word("asset")? {
+            return Err(self.expected("`asset(\"path\")`"));
+        }
+        self.bracketed(Self::asset_link)
+    }
+
+    fn asset_link(&mut self) -> Result<AssetLink> {
+        if self.eat_word("none")? {
+            return Ok(AssetLink::default());
+        }
+        let mut link = AssetLink { path: self.path()?, id: None };
+        if self.eat(',')? && self.peek()? == Some('"') {
+            let id = self.string()?;
+            let id = Uuid::try_parse(&id).map_err(|_| self.error(format!("{id:?} is no UUID")))?;
+            link.id = (!id.is_nil()).then_some(AssetId(id));
+        }
+        Ok(link)
+    }
+}
+
+/// The first item that has the same name as an earlier one, such as a key that a file gives twice.
+pub fn first_repeat<T>(items: &[T], name: impl Fn(&T) -> &str) -> Option<&T> {
+    // Nearly every struct is short, and comparing pairs allocates nothing.
+    if items.len() <= 16 {
+        let repeats = |&at: &usize| items[..at].iter().any(|item| name(item) == name(&items[at]));
+        return (0..items.len()).find(repeats).map(|at| &items[at]);
+    }
+    let mut seen = FxHashSet::default();
+    items.iter().find(|item| !seen.insert(name(item)))
+}

@@ -1,0 +1,180 @@
+//! Writes the syntax. A value reads back as the same text. It takes one line, but for a tile map's rows.
+
+use std::fmt::{self, Display, Formatter, Write};
+
+use super::{KEYWORDS, continues_word, starts_word};
+use crate::data::{AssetLink, Data, DataFields};
+
+/// A path in quotes.
+pub(crate) struct QuotedPath<'a>(pub &'a str);
+
+/// A name: bare if it is a word, otherwise in quotes.
+pub(crate) struct Key<'a>(pub &'a str);
+
+/// Comment lines, after an indent.
+pub(crate) struct Comments<'a>(pub &'a str, pub &'a [String]);
+
+fn quote(f: &mut Formatter<'_>, text: &str, is_path: bool) -> fmt::Result {
+    f.write_char('"')?;
+    for letter in text.chars() {
+        match letter {
+            '"' => f.write_str("\\\"")?,
+            '\\' if is_path => f.write_char('/')?,
+            '\\' => f.write_str("\\\\")?,
+            '\n' if !is_path => f.write_str("\\n")?,
+            '\t' if !is_path => f.write_str("\\t")?,
+            _ if letter.is_control() => write!(f, "{}", letter.escape_unicode())?,
+            _ => f.write_char(letter)?,
+        }
+    }
+    f.write_char('"')
+}
+
+impl Display for QuotedPath<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        quote(f, self.0, true)
+    }
+}
+
+fn is_word(name: &str) -> bool {
+    name.starts_with(starts_word) && name.chars().all(continues_word)
+}
+
+impl Display for Key<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        if is_word(self.0) { f.write_str(self.0) } else { quote(f, self.0, false) }
+    }
+}
+
+impl Display for Comments<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let mut lines = self.1.iter().flat_map(|comment| comment.split(['\n', '\r']));
+        lines.try_for_each(|line| writeln!(f, "{}//{}", self.0, line.trim_end()))
+    }
+}
+
+impl Display for Data {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Bool(value) => write!(f, "{value}"),
+            Self::Int(value) => write!(f, "{value}"),
+            Self::UInt(value) => write!(f, "{value}"),
+            Self::F32(value) => float(f, shortest(*value)),
+            Self::F64(value) => float(f, *value),
+            Self::String(text) => quote(f, text, false),
+            Self::Entity(Some(id)) => write!(f, "entity({})", id.0),
+            Self::Entity(None) => f.write_str("entity(none)"),
+            Self::Asset(link) => write!(f, "{link}"),
+            Self::Option(None) => f.write_str("none"),
+            Self::Option(Some(inner)) => match **inner {
+                Self::Option(_) => write!(f, "some({inner})"),
+                _ => inner.fmt(f),
+            },
+            Self::List(items) => {
+                f.write_char('[')?;
+                for (index, item) in items.iter().enumerate() {
+                    f.write_str(if index == 0 { "" } else { ", " })?;
+                    item.fmt(f)?;
+                }
+                f.write_char(']')
+            }
+            Self::Struct(fields) => braces(f, fields),
+            Self::Variant(name, fields) => {
+                if is_word(name) && !KEYWORDS.contains(&name.as_ref()) {
+                    f.write_str(name)?;
+                } else {
+                    f.write_str("variant(")?;
+                    quote(f, name, false)?;
+                    f.write_char(')')?;
+                }
+                match fields.as_slice() {
+                    [] => Ok(()),
+                    // Not a prefab's `items`, where the 0 is a place in a list.
+                    [(key, only)] if key == "0" && name.starts_with(char::is_uppercase) => {
+                        write!(f, "({only})")
+                    }
+                    _ => {
+                        f.write_char(' ')?;
+                        braces(f, fields)
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// A component's value, after an indent. A field of `cells` gets a line for each row, so that an
+/// edit to a map shows as a small difference, and edits to different rows merge.
+pub(crate) struct Rows<'a>(pub &'a str, pub &'a Data);
+
+impl Display for Rows<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let Self(indent, data) = *self;
+        let Data::Struct(fields) = data else { return data.fmt(f) };
+        for (index, (name, data)) in fields.iter().enumerate() {
+            write!(f, "{} {}: ", if index == 0 { "{" } else { "," }, Key(name))?;
+            match data {
+                Data::List(rows)
+                    if name == "cells" && matches!(rows.first(), Some(Data::String(_))) =>
+                {
+                    f.write_str("[\n")?;
+                    rows.iter().try_for_each(|row| writeln!(f, "{indent}    {row},"))?;
+                    write!(f, "{indent}]")?;
+                }
+                _ => data.fmt(f)?,
+            }
+        }
+        f.write_str(if fields.is_empty() { "{}" } else { " }" })
+    }
+}
+
+impl Display for AssetLink {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self.id {
+            Some(id) => write!(f, "asset({}, \"{}\")", QuotedPath(&self.path), id.0),
+            None if self.path.is_empty() => f.write_str("asset(none)"),
+            None => write!(f, "asset({})", QuotedPath(&self.path)),
+        }
+    }
+}
+
+fn braces(f: &mut Formatter<'_>, fields: &DataFields) -> fmt::Result {
+    if fields.is_empty() {
+        return f.write_str("{}");
+    }
+    for (index, (name, data)) in fields.iter().enumerate() {
+        write!(f, "{} {}: {data}", if index == 0 { "{" } else { "," }, Key(name))?;
+    }
+    f.write_str(" }")
+}
+
+impl Data {
+    /// Converts its numbers to the kinds that they would have if read back from text.
+    ///
+    /// A field of no known type keeps the kind of number that it is given. An importer should call
+    /// this on such values, or the scene's hash would change when it was saved or exported.
+    pub fn with_numbers_as_read(mut self) -> Self {
+        self.visit_mut(&mut |data| match *data {
+            Self::F32(value) => *data = Self::F64(shortest(value)),
+            Self::UInt(value) => *data = value.try_into().map_or(Self::UInt(value), Self::Int),
+            _ => {}
+        });
+        self
+    }
+}
+
+/// The `f64` with the fewest digits that narrows to `value`: 0.1, not 0.10000000149011612.
+fn shortest(value: f32) -> f64 {
+    // Most of a scene's numbers are 0 or 1.
+    if f32::from(value as i16) == value {
+        return value.into();
+    }
+    // Numbers are read as `f64` and then narrowed, and rounding twice can land on a neighbour.
+    let short = format!("{value:e}").parse::<f64>().ok();
+    short.filter(|&short| short as f32 == value).unwrap_or(value.into())
+}
+
+fn float(f: &mut Formatter<'_>, value: f64) -> fmt::Result {
+    // `Debug` always has a point or an exponent, so a field of no known type stays a float.
+    if value.is_nan() { f.write_str("nan") } else { write!(f, "{value:?}") }
+}

@@ -1,0 +1,94 @@
+//! What an editor does to a project's files.
+
+use std::fs;
+use std::path::Path;
+
+use filbert_ecs::Reflect;
+use filbert_ecs::reflect::Value;
+
+use crate::data::syntax::Entry;
+use crate::data::{AssetLink, Data};
+use crate::database::Assets;
+use crate::error::{Error, Result};
+use crate::files::paths;
+use crate::ids::{Sidecar, sidecar_settings};
+use crate::project::ProjectKind;
+
+impl Assets {
+    /// Refuses a path that is not a Filbert project's own to change, as one behind a link may be.
+    pub fn check_writable(&self, path: &Path) -> Result<()> {
+        let root = self.project().root();
+        if self.project().kind() != ProjectKind::Filbert {
+            return Err(Error::about(path, "only the files of a Filbert project can be changed"));
+        }
+        let place = paths::join(root, path);
+        let folder = place.ancestors().skip(1).find(|folder| folder.exists());
+        match folder.is_some_and(|folder| paths::real(folder).starts_with(root)) {
+            true => Ok(()),
+            false => Err(Error::about(path, "this is outside the project")),
+        }
+    }
+
+    /// Moves or renames a file, with its sidecar, or a folder. Nothing is replaced, and references
+    /// follow, even from scenes that are closed.
+    pub fn move_file(&self, from: &Path, to: &Path) -> Result<()> {
+        let refuse = |cause: &dyn std::fmt::Display| {
+            Error::about(from, format!("cannot be moved to {}: {cause}", to.display()))
+        };
+        [from, to].into_iter().try_for_each(|path| self.check_writable(path))?;
+        if !from.is_symlink() && !from.exists() {
+            return Err(refuse(&"there is no such file"));
+        }
+        if to.starts_with(from) {
+            return Err(refuse(&"that is inside it"));
+        }
+        if self.project().file() == Some(from) {
+            return Err(refuse(&"it is the project's own file"));
+        }
+        // Held throughout, so that a watcher never sees a file parted from its sidecar.
+        let mut catalog = self.catalog();
+        // Ids are pinned first: those of files with no sidecar derive from their paths.
+        let pinned =
+            if paths::is_seen(self.project().root(), from) { &[from.to_owned()][..] } else { &[] };
+        let errors = catalog.update_edited(pinned, true).unwrap_or_else(|| catalog.update(true));
+        errors.iter().for_each(|error| log::warn!("{error}"));
+        let (old_sidecar, new_sidecar) = (Sidecar::path(from), Sidecar::path(to));
+        let has_sidecar = old_sidecar.is_file();
+        let mut needed = [to].into_iter().chain(has_sidecar.then_some(&*new_sidecar));
+        if let Some(taken) = needed.find(|path| path.symlink_metadata().is_ok()) {
+            return Err(refuse(&format!("{} is there already", paths::name_of(taken))));
+        }
+        let moved = fs::create_dir_all(paths::folder_of(to)).and_then(|()| fs::rename(from, to));
+        moved.map_err(|error| refuse(&error))?;
+        if has_sidecar && let Err(error) = fs::rename(&old_sidecar, &new_sidecar) {
+            _ = fs::rename(to, from);
+            return Err(refuse(&error));
+        }
+        catalog.update_moved(from, to).unwrap_or_else(|| catalog.update(true));
+        drop(catalog);
+        self.project().follow_start_scene(from, to).unwrap_or_else(|error| log::error!("{error}"));
+        self.reload_after_move();
+        Ok(())
+    }
+
+    /// The import settings in a file's sidecar, such as [`TextureSettings`](crate::TextureSettings).
+    pub fn settings_of<T: Reflect>(&self, asset: &Path) -> Result<T> {
+        sidecar_settings(asset)
+    }
+
+    /// Writes the fields of a struct into a file's sidecar, which keeps its other lines.
+    pub fn save_settings(&self, asset: &Path, settings: &Value) -> Result<()> {
+        self.check_writable(asset)?;
+        // The lock keeps a watcher from rewriting the sidecar meanwhile.
+        let _catalog = self.catalog();
+        let mut sidecar = Sidecar::read(asset)?;
+        for (name, value) in settings.fields() {
+            let data = Data::detach(value.clone(), &|_| None, &|_| AssetLink::default());
+            match sidecar.settings.iter_mut().find(|entry| entry.name == *name) {
+                Some(entry) => entry.data = data,
+                None => sidecar.settings.push(Entry::new(name.to_string(), data)),
+            }
+        }
+        sidecar.write(asset)
+    }
+}

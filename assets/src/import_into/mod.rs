@@ -1,0 +1,359 @@
+//! Brings a file into a project, with everything that it refers to.
+//!
+//! Destinations are built from real files' names, never from text inside an asset, and each is
+//! checked to lie in the project. No file that is there already is replaced.
+
+mod plan;
+mod scenes;
+
+use std::collections::VecDeque;
+use std::path::{Path, PathBuf};
+
+use filbert_scene::{AssetId, kind};
+use rustc_hash::FxHashMap;
+
+use self::plan::{Content, Plan};
+use self::scenes::{Newcomer, Target};
+use crate::cook::files_named_in;
+use crate::data::Data;
+use crate::database::{AssetType, Assets, identify, read_dependencies};
+use crate::error::{Error, Result};
+use crate::files::{self, FileKind, SCENE_EXTENSION, paths};
+use crate::project::{Project, ProjectSettings, own_file_in, write_project_file};
+use crate::references::Dependency;
+use crate::scene::open;
+use crate::texture::Image;
+
+/// What [`import_into`] did.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ImportReport {
+    /// The project.
+    pub project: Project,
+    /// The files that it gained, less their sidecars. Those it had already are not listed.
+    pub written: Vec<PathBuf>,
+}
+
+/// What has been read and found sound, before anything is written.
+enum Cargo {
+    /// A file that names no others, and the folder for its kind.
+    Lone(&'static Path),
+    /// One of Filbert's own, from these assets.
+    Material(Assets),
+    /// A file of a foreign format, the files that it names, and the folder for its kind.
+    Foreign(Vec<Dependency>, &'static Path),
+    /// A scene, or with none a whole project.
+    Scenes(Assets, Option<PathBuf>),
+}
+
+/// Copies an asset, a scene or a whole project into the project at `folder`, which is created if
+/// need be. The files that it refers to are copied too, and another engine's scenes become
+/// Filbert's. No file is replaced, and running the same import again writes nothing.
+pub fn import_into(file: impl AsRef<Path>, folder: impl AsRef<Path>) -> Result<ImportReport> {
+    let (file, mut folder) = (paths::in_real_folder(file.as_ref()), folder.as_ref());
+    let cargo = Cargo::read(&file)?;
+    if FileKind::of(folder) == Some(FileKind::Project) && !folder.is_dir() {
+        folder = paths::folder_of(folder);
+    }
+    let existing = own_file_in(folder);
+    let is_new = existing.is_none();
+    let project = existing.map_or_else(|| Ok(Project::unwritten(folder)), Project::open)?;
+    let (brought, unread, scene_count) = Default::default();
+    let plan = Plan::new(Assets::new(project.clone()));
+    let mut gatherer = Gatherer { plan, brought, unread, scene_count };
+
+    let mut settings = project.settings().clone();
+    match cargo {
+        Cargo::Lone(shelf) => _ = gatherer.file(&file, &shelf.join(paths::name_of(&file)))?,
+        Cargo::Material(_) if file.starts_with(project.root()) => {}
+        Cargo::Material(source) => {
+            let place = folder_for(&file).join(paths::name_of(&file));
+            gatherer.material(&source, source.id_of(&file), &place)?;
+        }
+        Cargo::Foreign(dependencies, shelf) => _ = gatherer.bundle(&file, &dependencies, shelf)?,
+        Cargo::Scenes(source, scene) => {
+            let start = gatherer.scenes(&source, scene)?;
+            let theirs = source.project().settings();
+            let is_known = |name: &str| settings.actions.iter().any(|own| own.name == name);
+            for action in theirs.actions.iter().filter(|it| !is_new && !is_known(&it.name)) {
+                let name = &action.name;
+                log::warn!("the scripts may need the action {name:?}; add it to the settings");
+            }
+            let start_scene = start.map(|start| paths::spell(project.root(), &start));
+            let ProjectSettings { name, id, saves_from, .. } = settings;
+            settings = ProjectSettings { name, id, saves_from, start_scene, ..theirs.clone() };
+        }
+    }
+    let written = gatherer.plan.write()?;
+    gatherer.plan.assets.write_sidecars().iter().for_each(|error| log::warn!("{error}"));
+    // Last, so that after a failure the folder is still new, and still takes the settings.
+    if let Some(file) = project.file().filter(|_| is_new) {
+        write_project_file(file, &settings)?;
+    }
+    Ok(ImportReport { project: Project::open(project.root())?, written })
+}
+
+impl Cargo {
+    fn read(file: &Path) -> Result<Self> {
+        let is_folder = files::metadata(file)?.is_dir();
+        match if is_folder { Some(FileKind::Project) } else { FileKind::of(file) } {
+            Some(FileKind::Texture) => Image::load(file).map(|_| Self::Lone(folder_for(file))),
+            Some(FileKind::Shader) => files::read_text(file).map(|_| Self::Lone(folder_for(file))),
+            Some(FileKind::Material) => {
+                let source = Assets::new(Project::around(file)?);
+                source.read_afresh::<kind::Material>(file)?;
+                Ok(Self::Material(source))
+            }
+            Some(kind) if kind.is_project() => {
+                Ok(Self::Scenes(Assets::new(Project::open(file)?), None))
+            }
+            Some(kind) if kind.is_scene() => {
+                Ok(Self::Scenes(Assets::new(open(file)?.project), Some(file.to_owned())))
+            }
+            None if let Some(kind) = AssetType::by_extension(file) => Ok(Self::Lone(kind.folder())),
+            _ => {
+                let (dependencies, warnings) = read_dependencies(file)?;
+                warnings.iter().for_each(|warning| log::warn!("{warning}"));
+                let kind = identify(file).ok_or_else(|| Error::about(file, "it has changed"))?;
+                Ok(Self::Foreign(dependencies, kind.folder()))
+            }
+        }
+    }
+}
+
+struct Gatherer {
+    plan: Plan,
+    /// Where each of the source's assets goes.
+    brought: FxHashMap<AssetId, Target>,
+    /// The scenes that have a number, and are still to be read.
+    unread: VecDeque<AssetId>,
+    scene_count: usize,
+}
+
+impl Gatherer {
+    fn root(&self) -> &Path {
+        self.plan.root()
+    }
+
+    fn copy(&mut self, from: &Path, to: &Path) -> Result<()> {
+        self.plan.add(to, Content::Copy(from.to_owned()))
+    }
+
+    fn file(&mut self, from: &Path, place: &Path) -> Result<PathBuf> {
+        if from.starts_with(self.root()) {
+            return Ok(from.to_owned());
+        }
+        let to = self.plan.find_room(place, |to| self.plan.can_hold(to, from));
+        self.copy(from, &to).map(|()| to)
+    }
+
+    /// Copies a file and those that it names, laid out as they were so that the names still hold.
+    fn bundle(
+        &mut self,
+        file: &Path,
+        dependencies: &[Dependency],
+        shelf: &Path,
+    ) -> Result<PathBuf> {
+        let found = || dependencies.iter().filter(|it| it.found && it.path.is_file());
+        if file.starts_with(self.root()) && found().all(|it| it.path.starts_with(self.root())) {
+            return Ok(file.to_owned());
+        }
+        // Where each would lie if the files named by absolute paths were beside their referrers.
+        let mut layout = vec![(file, file.to_owned())];
+        for dependency in found() {
+            let referrer = layout.iter().find(|(from, _)| *from == dependency.referrer);
+            let folder = paths::folder_of(referrer.map_or(file, |(_, place)| place));
+            let name = match dependency.absolute || referrer.is_none() {
+                true => paths::name_of(&dependency.path),
+                false => paths::spell(paths::folder_of(&dependency.referrer), &dependency.path),
+            };
+            let place = if dependency.absolute || referrer.is_some() {
+                paths::join(folder, name.as_ref())
+            } else {
+                dependency.path.clone()
+            };
+            layout.push((&dependency.path, place));
+        }
+        let holds_all = |top: &&Path| layout.iter().all(|(_, place)| place.starts_with(top));
+        let top = file.ancestors().skip(1).find(holds_all);
+        let top = top.ok_or_else(|| Error::about(file, "its files are on different drives"))?;
+        let under =
+            |folder: &Path, place: &Path| folder.join(place.strip_prefix(top).unwrap_or(place));
+
+        if layout.len() == 1 {
+            return self.file(file, &shelf.join(paths::name_of(file)));
+        }
+        // A leading dot would hide the folder, and dots alone would climb out of it.
+        let name = file.file_stem().unwrap_or_default().to_string_lossy().replace(['.', '\\'], "_");
+        let suits = |folder: &Path| {
+            !folder.is_file()
+                && layout
+                    .iter()
+                    .all(|(from, place)| self.plan.can_hold(&under(folder, place), from))
+        };
+        let folder = self.plan.find_room(&shelf.join(name), suits);
+        layout.iter().try_for_each(|(from, place)| self.copy(from, &under(&folder, place)))?;
+        Ok(under(&folder, file))
+    }
+
+    /// Copies a project's file and those that it names: each to the place that it had, or if one
+    /// can't go there, all to a folder of their own.
+    fn family(&mut self, source: &Project, file: &Path) -> Result<PathBuf> {
+        let read = |kind| Some((read_dependencies(file).ok()?.0, kind));
+        let Some((dependencies, kind)) =
+            identify(file).and_then(read).filter(|it| !it.0.is_empty())
+        else {
+            return self.file(file, &place_of(source, file));
+        };
+        let found = || dependencies.iter().filter(|it| it.found);
+        let members = || found().map(|it| it.path.as_path()).chain([file]);
+        let root = self.root().to_owned();
+        let home = |from: &Path| paths::resolve(&root, &place_of(source, from).to_string_lossy());
+        let fits = |from: &Path| {
+            from.starts_with(source.asset_folder()) && self.plan.can_hold(&home(from), from)
+        };
+        if file.starts_with(&root) || found().any(|it| it.absolute) || !members().all(fits) {
+            return self.bundle(file, &dependencies, kind.folder());
+        }
+        members().try_for_each(|from| self.copy(from, &home(from)))?;
+        Ok(home(file))
+    }
+
+    /// Brings one scene, or all of a project, with the scripts. Returns the scene to start with.
+    fn scenes(&mut self, source: &Assets, only: Option<PathBuf>) -> Result<Option<PathBuf>> {
+        let project = source.project();
+        for script in project.script_files() {
+            let to = self.root().join(place_of(project, &script));
+            if script.starts_with(self.root()) {
+                continue;
+            } else if !self.plan.can_hold(&to, &script) {
+                // Under another name it would define its classes twice.
+                log::warn!("{}: this differs from {}, and stays", to.display(), script.display());
+            }
+            self.copy(&script, &to)?;
+        }
+        let everything = project.own_folder().filter(|_| only.is_none()).map(paths::walk);
+        let is_wanted = |file: &PathBuf| match FileKind::of(file) {
+            Some(kind) => kind.is_asset(),
+            None => true,
+        };
+        let build_folder = project.foreign_format().and_then(|format| format.build_folder());
+        let is_build = |file: &PathBuf| {
+            build_folder.is_some_and(|folder| place_of(project, file).starts_with(folder))
+                && FileKind::of(file).is_none()
+        };
+        for file in everything.into_iter().flatten().filter(|it| is_wanted(it) && !is_build(it)) {
+            self.asset(source, source.id_of(file))?;
+        }
+        let start = only.or_else(|| project.start_scene()).filter(|start| start.is_file());
+        let start = start.map(|start| self.asset(source, source.id_of(start))).transpose()?;
+        let mut newcomers = Vec::new();
+        while let Some(id) = self.unread.pop_front() {
+            newcomers.push(self.read_scene(source, id)?);
+        }
+        let places = scenes::place(&mut self.plan, &newcomers)?;
+        self.warn_of_new_names(source, &places);
+        Ok(start.map(|start| start.path(&places).to_owned()))
+    }
+
+    /// A script that loads a file by its old path would get another, or none.
+    fn warn_of_new_names(&self, source: &Assets, places: &[PathBuf]) {
+        let scripts = source.project().script_files();
+        let named = files_named_in(source.project(), &scripts);
+        for (file, script) in named {
+            let Some(target) = self.brought.get(&source.id_of(&file)) else { continue };
+            let old = paths::spell(source.project().root(), &file);
+            let new = paths::spell(self.root(), target.path(places));
+            if !old.eq_ignore_ascii_case(&new) {
+                log::warn!(
+                    "{}: it names {old:?}, which is now {new:?}; change its copy",
+                    script.display()
+                );
+            }
+        }
+    }
+
+    fn asset(&mut self, source: &Assets, id: AssetId) -> Result<Target> {
+        if let Some(target) = self.brought.get(&id) {
+            return Ok(target.clone());
+        }
+        let from = source.path_of(id).unwrap_or_default();
+        let (place, kind) = (place_of(source.project(), &from), FileKind::of(&from));
+        let is_here = from.starts_with(self.root());
+        let target = if !from.is_file() {
+            log::warn!("{}: no such file; the reference to it is kept", from.display());
+            // The project may have an unrelated file of that name.
+            let to = self.plan.find_room(&place, |to| self.plan.is_free(to));
+            self.plan.add(&to, Content::Reserved)?;
+            Target::Missing(to)
+        } else if kind == Some(FileKind::Scene) && is_here && source.project().root() == self.root()
+        {
+            Target::File(from)
+        } else if kind.is_some_and(FileKind::is_scene) {
+            self.unread.push_back(id);
+            self.scene_count += 1;
+            Target::Scene(self.scene_count - 1)
+        } else if kind == Some(FileKind::Material) && !is_here {
+            Target::File(self.material(source, id, &place)?)
+        } else {
+            Target::File(self.family(source.project(), &from)?)
+        };
+        self.brought.insert(id, target.clone());
+        Ok(target)
+    }
+
+    fn read_scene(&mut self, source: &Assets, id: AssetId) -> Result<Newcomer> {
+        let from = source.path_of(id).unwrap_or_default();
+        let mut place = place_of(source.project(), &from);
+        if FileKind::of(&from) != Some(FileKind::Scene) {
+            place.set_extension(SCENE_EXTENSION);
+        }
+        let mut scene = source.project().load_scene(&from)?;
+        scene.check_nesting(source, Some(id.into()))?;
+        scene.name_overrides(source);
+        let (mut links, mut outcome) = (FxHashMap::default(), Ok(()));
+        scene.visit_data(|data| match data {
+            Data::Asset(link)
+                if !link.path.is_empty() && outcome.is_ok() && !links.contains_key(link) =>
+            {
+                let target = self.asset(source, source.follow(link));
+                outcome = target.map(|target| _ = links.insert(link.clone(), target));
+            }
+            _ => {}
+        });
+        outcome.map(|()| Newcomer { scene, place, links })
+    }
+
+    fn material(&mut self, source: &Assets, id: AssetId, place: &Path) -> Result<PathBuf> {
+        let mut material = source.try_import::<kind::Material>(id).loaded()?;
+        // One that names itself must not be followed for ever.
+        self.brought.insert(id, Target::File(self.root().join(place)));
+        let mut outcome = Ok(());
+        material.map_assets(|id| match self.asset(source, id) {
+            Ok(Target::File(to) | Target::Missing(to)) => self.plan.assets.id_of(to),
+            Ok(Target::Scene(_)) => id,
+            Err(error) => {
+                outcome = Err(error);
+                id
+            }
+        });
+        outcome?;
+        let Plan { assets, .. } = &self.plan;
+        let to = self.plan.find_room(place, |to| {
+            let there = || assets.try_import::<kind::Material>(assets.id_of(to)).data;
+            self.plan.is_free(to) || (to.is_file() && there().as_ref() == Some(&material))
+        });
+        self.plan.add(&to, Content::Material(Box::new(material))).map(|()| to)
+    }
+}
+
+/// Where a source project's file goes: where it was within that project, if it was.
+fn place_of(project: &Project, file: &Path) -> PathBuf {
+    let inside = file.strip_prefix(project.asset_folder()).or(file.strip_prefix(project.root()));
+    inside.map_or_else(|_| Path::new("imported").join(paths::name_of(file)), Path::to_owned)
+}
+
+/// The folder that a file of one of Filbert's own formats is copied to.
+fn folder_for(file: &Path) -> &'static Path {
+    AssetType::of_file(file).map_or(Path::new(""), AssetType::folder)
+}

@@ -1,0 +1,129 @@
+//! The files that an import will write. All is decided before anything is written, and a place
+//! that holds the right file already suits as well as a free one. So an import that is cut short
+//! and run again makes the same choices.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use crate::data::Data;
+use crate::database::{Assets, default_settings};
+use crate::error::{Error, Result};
+use crate::files::{self, paths};
+use crate::ids::Sidecar;
+use crate::material::Material;
+
+pub(super) enum Content {
+    /// A copy of this file, with its import settings.
+    Copy(PathBuf),
+    Material(Box<Material>),
+    Text(String),
+    /// The place is spoken for, and nothing is to be written there.
+    Reserved,
+}
+
+pub(super) struct Plan {
+    /// Those of the project that is imported into.
+    pub assets: Assets,
+    files: BTreeMap<PathBuf, Content>,
+}
+
+impl Plan {
+    pub fn new(assets: Assets) -> Self {
+        Self { assets, files: BTreeMap::new() }
+    }
+
+    pub fn root(&self) -> &Path {
+        self.assets.project().root()
+    }
+
+    /// `place` in the project, and then `place 2`, `place 3`...
+    pub fn choices(&self, place: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+        let wanted = paths::resolve(self.root(), &place.to_string_lossy());
+        let stem = wanted.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        (1..).map(move |number| match number {
+            1 => wanted.clone(),
+            _ => (wanted.with_file_name(format!("{stem} {number}")))
+                .with_added_extension(wanted.extension().unwrap_or_default()),
+        })
+    }
+
+    pub fn find_room(&self, place: &Path, suits: impl Fn(&Path) -> bool) -> PathBuf {
+        self.choices(place).find(|path| suits(path)).expect("the numbers have no end")
+    }
+
+    pub fn has(&self, to: &Path) -> bool {
+        self.files.contains_key(to)
+    }
+
+    /// A sidecar with an id holds the place for a file that has moved away.
+    pub fn is_free(&self, to: &Path) -> bool {
+        !self.has(to) && to.symlink_metadata().is_err() && Sidecar::id_of(to).is_none()
+    }
+
+    /// Whether `to` is free, or is a copy of `from` already.
+    pub fn can_hold(&self, to: &Path, from: &Path) -> bool {
+        match self.files.get(to) {
+            Some(Content::Copy(other)) => is_copy(other, from),
+            Some(_) => false,
+            None => self.is_free(to) || is_copy(to, from),
+        }
+    }
+
+    /// A file that is there already will stay as it is.
+    pub fn add(&mut self, to: &Path, content: Content) -> Result<()> {
+        let is_written = !to.exists() && !matches!(content, Content::Reserved);
+        if is_written && !paths::real(to).starts_with(self.root()) {
+            return Err(Error::about(to, "this leads outside the project, so it is not written"));
+        }
+        self.files.insert(to.to_owned(), content);
+        Ok(())
+    }
+
+    pub fn remove(&mut self, to: &Path) {
+        self.files.remove(to);
+    }
+
+    /// Returns the files that are new.
+    pub fn write(&self) -> Result<Vec<PathBuf>> {
+        let mut written = Vec::new();
+        for (to, content) in self.files.iter().filter(|(to, _)| !to.exists()) {
+            match content {
+                Content::Copy(from) => copy(from, to)?,
+                Content::Material(material) => material.save(&self.assets, to)?,
+                Content::Text(text) => {
+                    files::stream_one_of_many(to, |file| file.write_all(text.as_bytes()))?
+                }
+                Content::Reserved => continue,
+            }
+            written.push(to.clone());
+        }
+        Ok(written)
+    }
+}
+
+/// The settings go first, since a file that is there is taken to be whole.
+fn copy(from: &Path, to: &Path) -> Result<()> {
+    if let Ok(mut sidecar) = Sidecar::read(from)
+        && !sidecar.settings.is_empty()
+        && Sidecar::path(to).symlink_metadata().is_err()
+    {
+        (sidecar.id, sidecar.path, sidecar.content) = (None, None, None);
+        sidecar.write(to)?;
+    }
+    files::stream_one_of_many(to, |copy| io::copy(&mut File::open(from)?, copy).map(drop))
+}
+
+/// Whether a file has the bytes of `original`, and the import settings that it has been given.
+fn is_copy(file: &Path, original: &Path) -> bool {
+    let size = |path: &Path| path.metadata().ok().map(|facts| facts.len());
+    let settings = |path: &Path| -> BTreeMap<String, String> {
+        let own = Sidecar::read(path).unwrap_or_default().settings;
+        let spell = |data: Data| data.to_string();
+        default_settings(path).into_iter().chain(own).map(|it| (it.name, spell(it.data))).collect()
+    };
+    size(file) == size(original)
+        && (!Sidecar::path(original).exists() || settings(file) == settings(original))
+        && fs::read(file).ok() == fs::read(original).ok()
+}

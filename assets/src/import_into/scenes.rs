@@ -1,0 +1,119 @@
+//! Finds places for imported scenes. They may name each other in a circle, so a scene's text is
+//! known only once all have places, and whether a file that is there will do depends on its text.
+
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashMap;
+
+use super::plan::{Content, Plan};
+use crate::data::{AssetLink, Data};
+use crate::error::Result;
+use crate::files::{FileKind, paths};
+use crate::scene::Scene;
+
+/// Where an imported file goes.
+#[derive(Clone)]
+pub(super) enum Target {
+    File(PathBuf),
+    /// A free place, for a file that its own project lacks too.
+    Missing(PathBuf),
+    /// Wherever the scene with this number does.
+    Scene(usize),
+}
+
+pub(super) struct Newcomer {
+    pub scene: Scene,
+    /// The path that it had in its own project.
+    pub place: PathBuf,
+    pub links: FxHashMap<AssetLink, Target>,
+}
+
+/// Adds the scenes to the plan, and returns their paths.
+pub(super) fn place(plan: &mut Plan, scenes: &[Newcomer]) -> Result<Vec<PathBuf>> {
+    let mut choices: Vec<_> = scenes.iter().map(|it| plan.choices(&it.place)).collect();
+    let mut next_place = |plan: &mut Plan, number: usize| {
+        let suits = |to: &PathBuf| {
+            plan.is_free(to) || (!plan.has(to) && scenes[number].is_at(plan, to, None))
+        };
+        let to = choices[number].find(suits).expect("the numbers have no end");
+        plan.add(&to, Content::Reserved).map(|()| to)
+    };
+    let mut places =
+        (0..scenes.len()).map(|it| next_place(plan, it)).collect::<Result<Vec<_>>>()?;
+
+    let mut users = vec![Vec::new(); scenes.len()];
+    for (user, scene) in scenes.iter().enumerate() {
+        for target in scene.links.values() {
+            if let Target::Scene(used) = *target {
+                users[used].push(user);
+            }
+        }
+    }
+    // A file that looked alike but leads to other scenes is no copy after all.
+    let mut unchecked: Vec<_> = (0..scenes.len()).collect();
+    while let Some(number) = unchecked.pop() {
+        let to = &places[number];
+        if to.exists() && !scenes[number].is_at(plan, to, Some(&places)) {
+            plan.remove(to);
+            places[number] = next_place(plan, number)?;
+            unchecked.extend(users[number].iter().chain([&number]));
+        }
+    }
+
+    for (newcomer, to) in scenes.iter().zip(&places) {
+        let text = text_with_links(newcomer.scene.clone(), |link| {
+            let to = newcomer.path_of(link, &places);
+            let is_missing = matches!(newcomer.links[link], Target::Missing(_));
+            AssetLink {
+                path: paths::spell(plan.root(), to),
+                id: (!is_missing).then(|| plan.assets.id_of(to)),
+            }
+        });
+        plan.add(to, Content::Text(text))?;
+    }
+    Ok(places)
+}
+
+impl Target {
+    /// A scene that has no place yet gives a stand-in.
+    pub fn path<'a>(&'a self, places: &'a [PathBuf]) -> &'a Path {
+        match self {
+            Self::File(path) | Self::Missing(path) => path,
+            Self::Scene(number) => {
+                places.get(*number).map_or(Path::new("any.scene"), PathBuf::as_path)
+            }
+        }
+    }
+}
+
+impl Newcomer {
+    fn path_of<'a>(&'a self, link: &AssetLink, places: &'a [PathBuf]) -> &'a Path {
+        self.links[link].path(places)
+    }
+
+    /// Whether the file at `to` is this scene. With no `places`, its links to scenes may lead anywhere.
+    fn is_at(&self, plan: &Plan, to: &Path, places: Option<&[PathBuf]>) -> bool {
+        let Ok(there) = plan.assets.project().load_scene(to) else { return false };
+        let compared =
+            |path: &Path| match places.is_none() && FileKind::of(path) == Some(FileKind::Scene) {
+                true => AssetLink::default(),
+                false => AssetLink { path: path.to_string_lossy().into_owned(), id: None },
+            };
+        let target =
+            |link: &AssetLink| plan.assets.path_of(plan.assets.follow(link)).unwrap_or_default();
+        let own = |link: &AssetLink| compared(self.path_of(link, places.unwrap_or_default()));
+        text_with_links(there, |link| compared(&target(link)))
+            == text_with_links(self.scene.clone(), own)
+    }
+}
+
+fn text_with_links(mut scene: Scene, relink: impl Fn(&AssetLink) -> AssetLink) -> String {
+    let mut new = FxHashMap::default();
+    scene.visit_data(|data| match data {
+        Data::Asset(link) if !link.path.is_empty() => {
+            *link = new.entry(link.clone()).or_insert_with(|| relink(link)).clone();
+        }
+        _ => {}
+    });
+    scene.to_text()
+}

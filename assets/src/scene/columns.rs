@@ -1,0 +1,195 @@
+//! PackedAsset scenes: entities grouped by their components, with each component as one column.
+
+use filbert_ecs::prelude::*;
+use filbert_ecs::reflect::Encoder;
+use filbert_ecs::{ComponentId, ComponentInfo, Role};
+use filbert_scene::{AssetId, Hierarchy, Keep, SceneWorld, StableId, StableIds};
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::{MissingEntities, Scene};
+use crate::error::{Error, Result};
+use crate::limits;
+use crate::pack::{Content, Pack, PackWriter, damaged, decode, encode};
+
+/// Entities are numbered through the groups, in order.
+#[derive(Serialize, Deserialize)]
+struct Stored<'a> {
+    #[serde(borrow)]
+    groups: Vec<Group<'a>>,
+    ids: Vec<u64>,
+    /// Each entity and its parent, depth first.
+    tree: Vec<(u32, Option<u32>)>,
+    /// The entities that refer to others.
+    referrers: Vec<u32>,
+    /// The stable id that each encoded handle stands for.
+    targets: Vec<(u64, u64)>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Group<'a> {
+    count: u32,
+    /// A component's name, the hash of its shape, and its values.
+    #[serde(borrow)]
+    columns: Vec<(&'a str, u64, &'a [u8])>,
+}
+
+/// Columns hold no field names, so they suit only the very shape that wrote them.
+fn shape_hash(info: &ComponentInfo) -> u64 {
+    xxh3_64(format!("{:?}", info.shape()).as_bytes())
+}
+
+impl PackWriter<'_> {
+    /// Adds a scene, by spawning it in `world`, which is empty and has the game's components.
+    /// What the world doesn't recognise is left out.
+    pub fn add_scene(&mut self, name: &str, scene: &Scene, mut world: World) -> Result<()> {
+        let roots = scene.spawn(&mut world)?;
+        self.add(AssetId::NONE, name, Content::Scene, &cook(&mut world, &roots))
+    }
+}
+
+impl Pack {
+    /// Adds a scene to a world, as [`Scene::spawn`] would, and returns its roots. The world's
+    /// components must be as they were when the pack was cooked.
+    pub fn spawn_scene(&self, name: &str, world: &mut World) -> Result<Vec<Entity>> {
+        let missing = || Error::about(self.path(), format!("it has no {name}"));
+        let packed = self.scene(name).ok_or_else(missing)?;
+        spawn(&packed.bytes(), world).map_err(|error| packed.error(error.cause()))
+    }
+}
+
+fn cook(world: &mut World, roots: &[Entity]) -> Vec<u8> {
+    let hierarchy = world.resource::<Hierarchy>().expect("a scene was spawned here");
+    let order = roots.iter().flat_map(|&root| hierarchy.subtree(root));
+    let order = order.filter(|&(entity, _)| world.has::<StableId>(entity));
+    let tree: Vec<_> = order.map(|(entity, _)| (entity, hierarchy.parent(entity))).collect();
+
+    let (mut members, mut places) = (Vec::new(), FxHashMap::default());
+    for &(entity, _) in &tree {
+        let mut components = world.components_of(entity).to_vec();
+        components.retain(|&id| world.components()[id].role() == Role::Authored);
+        let place = *places.entry(components.clone()).or_insert(members.len());
+        members.extend((place == members.len()).then_some((components, Vec::new())));
+        members[place].1.push(entity);
+    }
+    let entities: Vec<Entity> = members.iter().flat_map(|(_, all)| all).copied().collect();
+    let numbers: FxHashMap<_, u32> = entities.iter().copied().zip(0..).collect();
+    let (mut referrers, mut handles) = (Vec::new(), Vec::new());
+    for &entity in &entities {
+        let before = handles.len();
+        world.map_entities(entity, |target| {
+            handles.push(target);
+            target
+        });
+        referrers.extend((handles.len() > before).then(|| numbers[&entity]));
+    }
+    handles.sort_unstable();
+    handles.dedup();
+
+    let id = |entity| {
+        world.get(entity).copied().or_else(|| world.resource::<MissingEntities>()?.id(entity))
+    };
+    let column = |component, entities: &[Entity]| {
+        let mut out = Encoder::new();
+        entities.iter().for_each(|&entity| _ = world.encode_component(entity, component, &mut out));
+        (&world.components()[component], out.into_bytes())
+    };
+    let encoded: Vec<Vec<_>> = (members.iter())
+        .map(|(components, all)| components.iter().map(|&id| column(id, all)).collect())
+        .collect();
+    let groups = members.iter().zip(&encoded).map(|((_, all), columns)| Group {
+        count: all.len() as u32,
+        columns: columns
+            .iter()
+            .map(|(it, bytes)| (it.name(), shape_hash(it), &bytes[..]))
+            .collect(),
+    });
+    let number = |entity| numbers.get(&entity).copied();
+    encode(&Stored {
+        groups: groups.collect(),
+        ids: entities.iter().filter_map(|&entity| id(entity)).map(|id: StableId| id.0).collect(),
+        tree: tree.iter().map(|&(it, parent)| (numbers[&it], parent.and_then(number))).collect(),
+        referrers,
+        targets: handles.iter().filter_map(|&it| Some((it.to_bits(), id(it)?.0))).collect(),
+    })
+}
+
+fn spawn(bytes: &[u8], world: &mut World) -> Result<Vec<Entity>> {
+    let stored: Stored<'_> = decode(bytes)?;
+    let count = stored.groups.iter().map(|group| group.count as usize).sum::<usize>();
+    if count != stored.ids.len() || count > limits::ENTITIES {
+        return Err(damaged());
+    }
+    let mut entities = Vec::with_capacity(count);
+    let roots = stored.build(world, &mut entities);
+    if roots.is_err() {
+        entities.iter().rev().for_each(|&entity| _ = world.despawn(entity));
+    }
+    roots
+}
+
+impl Stored<'_> {
+    fn build(&self, world: &mut World, entities: &mut Vec<Entity>) -> Result<Vec<Entity>> {
+        let (id_column, ids) = self.free_ids(world)?;
+        for group in &self.groups {
+            let (first, count) = (entities.len(), group.count as usize);
+            let mut columns = vec![(id_column, ids[first..first + count].as_flattened())];
+            for &(name, hash, bytes) in &group.columns {
+                let info = world.components().by_name(name).filter(|it| shape_hash(it) == hash);
+                let info = info.filter(|info| columns.iter().all(|(id, _)| *id != info.id()));
+                let cause =
+                    || format!("`{name}` is not as it was when this was cooked; cook again");
+                columns.push((info.ok_or_else(|| Error::new(cause()))?.id(), bytes));
+            }
+            entities.extend(world.spawn_encoded(count, &columns).map_err(Error::new)?);
+        }
+        let entity = |number: u32| entities.get(number as usize).copied().ok_or_else(damaged);
+        let mut roots = Vec::new();
+        for &(child, parent) in &self.tree {
+            let (child, parent) = (entity(child)?, parent.map(entity).transpose()?);
+            // Roots too, since they were spawned in their groups' order.
+            world.set_parent(child, parent, Keep::Local).map_err(Error::new)?;
+            roots.extend(parent.is_none().then_some(child));
+        }
+        let targets = self.targets(world, entities);
+        for &referrer in &self.referrers {
+            let map = |old: Entity| targets.get(&old.to_bits()).copied().unwrap_or_default();
+            world.map_entities(entity(referrer)?, map);
+        }
+        Ok(roots)
+    }
+
+    /// The column of stable ids, with new ones in place of those that the world has.
+    fn free_ids(&self, world: &mut World) -> Result<(ComponentId, Vec<[u8; 8]>)> {
+        let column = world.component_id::<StableId>();
+        let (column, ids) = column.zip(world.resource_mut::<StableIds>()).ok_or_else(|| {
+            Error::new("the world cannot hold a scene: `filbert_scene::install` was not called")
+        })?;
+        let mut own = None;
+        let mut free = |mut id: StableId| {
+            if ids.entity(id).is_some() {
+                let own = own.get_or_insert_with(|| FxHashSet::from_iter(self.ids.clone()));
+                while own.contains(&id.0) {
+                    id = ids.next_id();
+                }
+            }
+            id.0.to_le_bytes()
+        };
+        Ok((column, self.ids.iter().map(|&id| free(StableId(id))).collect()))
+    }
+
+    /// The entity for each encoded handle; a dead one where the scene lacks it.
+    fn targets(&self, world: &World, entities: &[Entity]) -> FxHashMap<u64, Entity> {
+        if self.targets.is_empty() {
+            return FxHashMap::default();
+        }
+        let inside: FxHashMap<_, _> = self.ids.iter().zip(entities.iter().copied()).collect();
+        let absent = |id| match world.resource::<StableIds>()?.entity(id) {
+            Some(_) => None,
+            None => Some(world.resource::<MissingEntities>()?.handle(id)),
+        };
+        let find = |id: &u64| inside.get(id).copied().or_else(|| absent(StableId(*id)));
+        self.targets.iter().filter_map(|(handle, id)| Some((*handle, find(id)?))).collect()
+    }
+}

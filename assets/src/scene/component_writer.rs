@@ -1,0 +1,154 @@
+//! Gives entities their components, and keeps beside them what those have no place for.
+
+use std::borrow::Cow;
+
+use filbert_ecs::prelude::*;
+use filbert_ecs::reflect::{Shape, Value};
+use filbert_ecs::{ComponentId, WorldError};
+use filbert_scene::{AssetId, Scripts, StableId, StableIds};
+use rustc_hash::FxHashMap;
+
+use super::diagnostic::{Notice, Reported};
+use super::values::{Completer, Kept, Remainder, Renames, authored, fits_as_written};
+use super::{MissingEntities, Origin, Scene, SceneComponent, SceneEntity, Unrecognized};
+use crate::data::{AssetLink, Data, overbright_color};
+use crate::database::Assets;
+use crate::error::Result;
+
+/// It remembers what it has looked up and reported.
+pub(super) struct Filler<'a> {
+    scene: &'a Scene,
+    inside: FxHashMap<StableId, Entity>,
+    links_outside: bool,
+    assets: Assets,
+    links: FxHashMap<AssetLink, AssetId>,
+    reported: Reported,
+    has_reported_color: bool,
+}
+
+impl<'a> Filler<'a> {
+    pub fn new(
+        scene: &'a Scene,
+        entities: &[Entity],
+        world: &World,
+        links_outside: bool,
+        reported: Reported,
+    ) -> Self {
+        Self {
+            scene,
+            inside: scene.entities.iter().map(|it| it.id).zip(entities.iter().copied()).collect(),
+            links_outside,
+            assets: world.resource::<Assets>().cloned().unwrap_or_default(),
+            links: FxHashMap::default(),
+            reported,
+            has_reported_color: false,
+        }
+    }
+
+    /// `present` is what the entity has already, which isn't written again.
+    pub fn fill(
+        &mut self,
+        world: &mut World,
+        source: &SceneEntity,
+        entity: Entity,
+        present: &[SceneComponent],
+    ) -> Result<()> {
+        let (comments, missing_parent) = (source.comments.clone(), source.missing_parent.clone());
+        let mut left = Unrecognized { comments, missing_parent, ..Default::default() };
+        source.missing_parent_notice(self.scene).inspect(|notice| self.reported.warn_once(notice));
+        for component in source.all_components() {
+            let (name, line) = (&component.name, source.line_of(component));
+            let Some(info) = authored(world, name) else {
+                self.report(Notice::unknown_component(name), line);
+                left.components.push(component.clone());
+                continue;
+            };
+            let id = info.id();
+            info.shape().inspect(|shape| self.check_colors(component, shape, line));
+            let kept = if present.iter().any(|it| it.name == *name && it.data == component.data) {
+                world.get::<Unrecognized>(entity).and_then(|old| old.values_of(name)).cloned()
+            } else {
+                let kept = self.insert(world, entity, id, &component.data, line);
+                kept.map_err(|cause| self.scene.error(line, cause))?
+            };
+            if kept.is_some() || !component.comments.is_empty() {
+                left.remainders.push(Remainder {
+                    component: world.components()[id].name().to_owned().into(),
+                    kept: kept.map(Box::new),
+                    comments: component.comments.clone(),
+                });
+            }
+        }
+        let failed = |cause| self.scene.error(source.line, cause);
+        if let Some(link) = source.link.as_deref().cloned() {
+            world.insert_one(entity, link).map_err(failed)?;
+        }
+        if left != Unrecognized::default() {
+            world.insert_one(entity, left).map_err(failed)?;
+        } else if world.has::<Unrecognized>(entity) {
+            world.remove::<(Unrecognized,)>(entity).map_err(failed)?;
+        }
+        Ok(())
+    }
+
+    /// Inserts as much of a value as fits, and returns the rest.
+    pub fn insert(
+        &mut self,
+        world: &mut World,
+        entity: Entity,
+        id: ComponentId,
+        data: &Data,
+        line: Origin<u32>,
+    ) -> Result<Option<Kept>, WorldError> {
+        let (info, mut data) = (&world.components()[id], Cow::Borrowed(data));
+        if let Some(shape) = info.shape().filter(|_| world.component_id::<Scripts>() == Some(id))
+            && let renames = Renames::of(world)
+            && renames.affect_scripts()
+        {
+            renames.apply(data.to_mut(), shape);
+        }
+        if fits_as_written(info, &data) {
+            let value = self.value(world, &data);
+            match world.insert_value(entity, id, &value) {
+                Err(WorldError::BadValue { .. }) => {}
+                outcome => return outcome.map(|()| None),
+            }
+        }
+        let fit = Completer::new(world).fit(&world.components()[id], &data);
+        fit.notices.into_iter().for_each(|notice| self.report(notice, line));
+        let value = self.value(world, &fit.accepted);
+        world.insert_value(entity, id, &value)?;
+        let loaded = world.get_value(entity, id).map(|value| Data::from_owned(value, world));
+        Ok(loaded.filter(|_| !fit.kept.is_empty()).map(|loaded| Kept { loaded, ..fit.kept }))
+    }
+
+    fn value(&mut self, world: &World, data: &Data) -> Value {
+        let outside = |id| match world.resource::<StableIds>()?.entity(id) {
+            // The id means another entity here, so keeping it would mislead the next load.
+            Some(stranger) => self.links_outside.then_some(stranger),
+            None => Some(world.resource::<MissingEntities>()?.handle(id)),
+        };
+        let entity = |id| self.inside.get(&id).copied().or_else(|| outside(id));
+        data.attach(&entity, &mut |link| {
+            if !self.links.contains_key(link) {
+                self.links.insert(link.clone(), self.assets.follow(link));
+            }
+            self.links.get(link).copied()
+        })
+    }
+
+    /// Warns once for a file, whose other colours are likely to be written the same way.
+    fn check_colors(&mut self, component: &SceneComponent, shape: &Shape, line: Origin<u32>) {
+        if self.scene.file.0.is_some()
+            && !self.has_reported_color
+            && let Some(cause) = overbright_color(&component.data, shape)
+        {
+            self.has_reported_color = true;
+            log::warn!("{}", self.scene.error(line, format!("{}: {cause}", component.name)));
+        }
+    }
+
+    fn report(&self, notice: Notice, line: Origin<u32>) {
+        self.reported.warn_once(&notice.at(self.scene, line));
+    }
+}

@@ -1,0 +1,60 @@
+//! Things that are wrong with a scene and don't stop it from loading.
+
+use std::sync::{Arc, Mutex};
+
+use rustc_hash::FxHashSet;
+
+use super::{Origin, Scene};
+use crate::error::Error;
+use crate::sync::lock;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Severity {
+    /// It may be meant, as with a component that only the game's own build knows.
+    Warning,
+    /// It fails a check.
+    Fault,
+    /// It fails a check, and stops an export.
+    Error,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Notice {
+    pub severity: Severity,
+    /// What it is about, such as a field. A load reports each subject once.
+    subject: String,
+    pub error: Error,
+}
+
+impl Notice {
+    pub fn new(severity: Severity, subject: String, cause: String) -> Self {
+        Self { severity, subject, error: Error::new(cause) }
+    }
+
+    pub fn unknown_component(name: &str) -> Self {
+        let cause = format!("unknown component `{name}`; it is kept, but does nothing");
+        Self::new(Severity::Warning, name.to_owned(), cause)
+    }
+
+    pub fn at(self, scene: &Scene, line: Origin<u32>) -> Self {
+        Self { error: scene.error(line, self.error.cause()), ..self }
+    }
+}
+
+/// The subjects that have been reported. Copies of a scene, for play or for undo, share them.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Reported(Arc<Mutex<FxHashSet<String>>>);
+
+impl Reported {
+    /// Marks the subject, and tells whether it is new.
+    pub fn insert(&self, notice: &Notice) -> bool {
+        let mut subjects = lock(&self.0);
+        !subjects.contains(&notice.subject) && subjects.insert(notice.subject.clone())
+    }
+
+    pub fn warn_once(&self, notice: &Notice) {
+        if self.insert(notice) {
+            log::warn!("{}", notice.error);
+        }
+    }
+}

@@ -1,0 +1,148 @@
+//! A game teaches the database a kind of asset, and a foreign format, from outside the engine.
+
+use std::fs;
+use std::path::Path;
+
+use filbert_assets::{
+    Asset, AssetType, Assets, Dependency, Error, FileRef, FileRole, ImportedData, Importer, Pack,
+    Packable, PackedAsset, Project, Result, Source, import_into, read_text, register,
+};
+use filbert_ecs::Reflect;
+use filbert_scene::{AssetRef, asset_kinds};
+use serde::{Deserialize, Serialize};
+
+use crate::support::{Folder, world_of};
+
+asset_kinds! {
+    /// A number in a `.score` file, which the kind reads itself.
+    Score,
+    /// A portrait's image, which an importer reads from a `.face` file.
+    Portrait,
+}
+
+#[derive(Clone, Default, Reflect)]
+struct ScoreSettings {
+    bonus: u32,
+}
+
+register!(
+    AssetType::of::<Score>()
+        .with_extensions(&["score"])
+        .with_settings::<ScoreSettings>()
+        .with_folder("scores")
+);
+
+impl Asset for Score {
+    type Data = u32;
+
+    fn import(source: &mut Source<'_>) -> Result<u32> {
+        let score: u32 = source.read_text()?.parse().map_err(|it| source.error(Some(1), it))?;
+        Ok(score + source.settings::<ScoreSettings>().bonus)
+    }
+
+    fn placeholder() -> u32 {
+        0
+    }
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Face(FileRef);
+
+impl Packable for Face {
+    const TAG: u32 = 1000;
+
+    fn references(&mut self) -> Vec<(&mut FileRef, FileRole)> {
+        vec![(&mut self.0, FileRole::Required)]
+    }
+}
+
+impl Asset for Portrait {
+    type Data = Face;
+
+    fn import(source: &mut Source<'_>) -> Result<Face> {
+        source.import::<Self>()
+    }
+
+    fn placeholder() -> Face {
+        Face::default()
+    }
+
+    fn unpack(packed: &PackedAsset) -> Option<Result<Face>> {
+        packed.imported::<Self, _>()
+    }
+}
+
+struct FaceImporter;
+
+register!(&FaceImporter as &dyn Importer);
+
+impl Importer for FaceImporter {
+    fn name(&self) -> &'static str {
+        "Faces"
+    }
+
+    fn identify(&self, path: &Path) -> Option<AssetType> {
+        (path.extension()? == "face").then_some(AssetType::of::<Portrait>())
+    }
+
+    fn import(&self, source: &mut Source<'_>) -> Result<ImportedData> {
+        self.dependencies(source.path())?.0.iter().for_each(|image| source.requires(image));
+        Ok(ImportedData::new(Face(FileRef(source.read_text()?))))
+    }
+
+    fn dependencies(&self, file: &Path) -> Result<(Vec<Dependency>, Vec<Error>)> {
+        let path = FileRef(read_text(file)?).path(file);
+        let image =
+            Dependency { found: path.is_file(), path, referrer: file.into(), ..Default::default() };
+        Ok((vec![image], Vec::new()))
+    }
+}
+
+/// Cooks the project `game`, deletes it, and opens the pack.
+fn packed(folder: &Folder, project: &Project) -> Assets {
+    let pack = folder.path("game.pack");
+    Pack::cook(&Assets::new(project.clone()), &pack, || world_of(project)).unwrap();
+    fs::remove_dir_all(folder.path("game")).unwrap();
+    Assets::with_pack(Project::bare(folder.path("game")), Pack::open(pack).unwrap())
+}
+
+#[test]
+fn a_kind_with_its_own_extension_is_imported_checked_reloaded_and_packed() {
+    let folder = Folder::new();
+    let project = folder.project("game");
+    let written = import_into(folder.write("best.score", "7"), project.root()).unwrap().written;
+    assert_eq!(written, [folder.path("game/scores/best.score")]);
+    let sidecar = folder.read("game/scores/best.score.meta");
+    assert!(sidecar.ends_with("bonus: 0\n"), "{sidecar}");
+
+    let score =
+        |assets: &Assets| *assets.get(AssetRef::<Score>::new(assets.id_of("scores/best.score")));
+    let assets = Assets::new(project.clone());
+    assert_eq!((score(&assets), assets.check("scores/best.score")), (7, vec![]));
+    folder.write("game/scores/best.score.meta", sidecar.replace("bonus: 0", "bonus: 100"));
+    assets.refresh();
+    assert_eq!(score(&assets), 107);
+
+    let broken = folder.write("game/broken.score", "many");
+    assert_eq!(assets.check(&broken)[0].line(), Some(1));
+    let refused = Pack::cook(&assets, folder.path("game.pack"), || world_of(&project));
+    assert_eq!(refused.unwrap_err().file(), Some(&*broken));
+    fs::remove_file(broken).unwrap();
+    assert_eq!(score(&packed(&folder, &project)), 107);
+}
+
+#[test]
+fn an_importers_data_is_packed_with_the_files_that_it_names() {
+    let folder = Folder::new();
+    let project = folder.project("game");
+    folder.write("game/hero.face", "../hero.png");
+    let faults = Assets::new(project.clone()).check("hero.face");
+    assert!(faults[0].cause().ends_with("hero.png, which is missing"), "{faults:?}");
+
+    folder.png("hero.png", 9);
+    let assets = packed(&folder, &project);
+    fs::remove_file(folder.path("hero.png")).unwrap();
+    let id = assets.id_of("hero.face");
+    let face = assets.get(AssetRef::<Portrait>::new(id));
+    assert_eq!(assets.texture(assets.id_within(id, &face.0).into()).pixels()[0], 9);
+}
