@@ -49,7 +49,7 @@ pub fn check_bodies(world: &World, solver: Choice) -> Vec<BadValue> {
             body.map_or(Ok(()), |(body, frame)| validate::body(body, frame)).and_then(|()| {
                 let mount = mount_of(world, entity, is_v3);
                 mount.map_or(Ok(()), |(_, mount)| {
-                    colliders::parts(world, entity, (mount, None), &mut parts)
+                    colliders::parts(world, entity, mount, None, &mut parts)
                 })
             });
         let joints = JointKind::ALL.map(|kind| {

@@ -49,11 +49,11 @@ mod paths;
 mod placement;
 mod query;
 mod sensors;
+mod simulation;
 mod slots;
 mod snapshot;
 mod solver;
 mod step;
-mod sync;
 mod touches;
 mod write_back;
 
@@ -114,13 +114,13 @@ pub fn install(world: &mut World, schedule: &mut Schedule, settings: &PhysicsSet
     world.register_state::<Touching>();
     world.insert_resource(Touching::default());
     world.insert_resource(Forces::default());
-    sync::install(world);
+    simulation::sync::install(world);
     snapshot::install(world, *settings);
 
     schedule.add(Stage::Start, sync.named("make bodies").label(Physics));
     let stage = Stage::FixedUpdate;
     schedule.add(stage, propagate_transforms.named("propagate for physics").label(Physics));
-    schedule.add(stage, sync::sync_bodies.named("sync bodies").label(Physics));
+    schedule.add(stage, sync_bodies.named("sync bodies").label(Physics));
     schedule.add(stage, step::step.named("step physics").label(Physics));
     schedule.add(stage, write_back::write_back.named("write back bodies").label(Physics));
     schedule.add(stage, touches::report_touches.named("report touches").label(Physics));
@@ -139,6 +139,12 @@ pub fn install_interpolation(schedule: &mut Schedule) {
 /// spawned or moved. It visits every transform that has changed.
 pub fn sync(world: &mut World) -> Result<(), ScheduleError> {
     world.run_system(propagate_transforms)?;
-    sync::sync_bodies(world);
+    sync_bodies(world);
     Ok(())
+}
+
+fn sync_bodies(world: &mut World) {
+    // The solver must see the true transforms, not the interpolated ones.
+    drawing::put_back(world);
+    simulation::sync::sync_bodies(world);
 }

@@ -1,14 +1,13 @@
 //! Casts and overlaps. The solver only finds the parts that are near; the rest is the same for both.
 
-use std::cell::Cell;
-
 use filbert_ecs::prelude::*;
 use glam::Vec2;
 
 use crate::components::{CastHit, Collider, ColliderFilter, Probe};
 use crate::filter::one_way::{STEP_UP, faces};
 use crate::geometry::{Bounds, Hull, Outline, Pose, cast, outwards};
-use crate::mirror::{PartLink, Simulation};
+use crate::mirror::PartLink;
+use crate::simulation::Simulation;
 
 /// In metres. A cast starts this far back, since what rests on the ground has sunk into it a little.
 const SKIN: f32 = 0.01;
@@ -32,13 +31,6 @@ pub enum QueryError {
     /// The cast goes nowhere, or too far.
     #[error("a cast's travel must be from 0.000001 to 1000000 m long, but it is {0}")]
     BadTravel(Vec2),
-}
-
-/// Buffers for results. They are lent out, so that a visitor may ask again.
-#[derive(Default)]
-pub(crate) struct Found {
-    hits: Cell<Vec<CastHit>>,
-    colliders: Cell<Vec<Collider>>,
 }
 
 /// The first collider that `probe` meets as it moves by `travel`.

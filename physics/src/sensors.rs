@@ -4,11 +4,11 @@
 //! notice. So to them a sensor is a shape that collides with nothing, and the paths are tested here.
 
 use crate::geometry::Bounds;
-use crate::mirror::Simulation;
+use crate::mirror::Pair;
 use crate::paths::Paths;
+use crate::simulation::Simulation;
 use crate::slots::PartId;
 use crate::solver::Spot;
-use crate::touches::Pair;
 
 /// In metres. A body that goes no farther in a step is found near where it ends up.
 const SLOW: f32 = 0.25;

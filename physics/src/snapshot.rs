@@ -6,7 +6,8 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use filbert_ecs::prelude::*;
 use filbert_scene::{PhysicsSettings, Solver as Choice};
 
-use crate::mirror::{Mirror, Simulation};
+use crate::mirror::Mirror;
+use crate::simulation::Simulation;
 use crate::{PhysicsDebug, PhysicsStats, drawing};
 
 struct Saved {

@@ -11,13 +11,28 @@ use crate::components::{BodyKind, Forces, Push};
 use crate::describe::validate::{self, Checked};
 use crate::filter::{StepFilter, seams};
 use crate::landing::Landings;
-use crate::mirror::{Mirror, Simulation};
+use crate::mirror::Mirror;
+use crate::simulation::Simulation;
+
+/// Names entities in warnings.
+#[derive(SystemParam)]
+pub(crate) struct EntityNames<'w> {
+    ids: Query<'w, &'static StableId>,
+    names: Query<'w, &'static Name>,
+}
+
+impl EntityNames<'_> {
+    fn of(&self, entity: Entity) -> EntityDisplay<'_> {
+        EntityDisplay::new(entity, self.ids.get(entity), self.names.get(entity))
+    }
+}
 
 pub(crate) fn step(
     mut simulation: NonSendMut<Simulation>,
-    (gravity, time): (Res<Gravity>, Res<Time>),
+    gravity: Res<Gravity>,
+    time: Res<Time>,
     mut forces: ResMut<Forces>,
-    (ids, names): (Query<&StableId>, Query<&Name>),
+    names: EntityNames,
     mut landings: Scratch<Landings>,
 ) {
     let simulation = &mut *simulation;
@@ -32,8 +47,7 @@ pub(crate) fn step(
                 landings.pushed.push(id);
             }
             Err(problem) if mirror.badly_pushed.insert(entity) => {
-                let named = EntityDisplay::new(entity, ids.get(entity), names.get(entity));
-                log::warn!("physics ignores a push on {named}: {problem}");
+                log::warn!("physics ignores a push on {}: {problem}", names.of(entity));
             }
             _ => {}
         }

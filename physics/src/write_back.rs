@@ -6,8 +6,9 @@ use glam::Affine3A;
 
 use crate::PhysicsStats;
 use crate::components::{BodyKind, RigidBody};
-use crate::mirror::{BodyLink, Mirror, Simulation};
+use crate::mirror::{BodyLink, Mirror};
 use crate::placement::{self, Frame};
+use crate::simulation::Simulation;
 use crate::slots::BodyId;
 
 /// Buffers that are kept between steps.

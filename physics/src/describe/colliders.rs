@@ -49,7 +49,8 @@ pub(crate) struct Described {
 pub(crate) fn parts(
     world: &World,
     entity: Entity,
-    (mount, earlier): (Mount, Option<&Traced>),
+    mount: Mount,
+    earlier: Option<&Traced>,
     described: &mut Described,
 ) -> Checked {
     let Described { parts, chunks, traced } = described;

@@ -8,7 +8,7 @@ use filbert_scene::{Hierarchy, Time, WorldTransform};
 use glam::{Affine3A, Mat2, Mat3, Vec2};
 
 use crate::components::BodyKind;
-use crate::mirror::Simulation;
+use crate::simulation::Simulation;
 
 /// Entities, each with its true world transform and the one that is drawn.
 #[derive(Default)]
@@ -16,7 +16,8 @@ pub(crate) struct Displaced(Vec<(Entity, Affine3A, Affine3A)>);
 
 pub(crate) fn interpolate(
     simulation: NonSend<Simulation>,
-    (time, hierarchy): (Res<Time>, Res<Hierarchy>),
+    time: Res<Time>,
+    hierarchy: Res<Hierarchy>,
     mut transforms: Query<Mut<WorldTransform>>,
     mut displaced: ResMut<Displaced>,
     mut stack: Scratch<Vec<Entity>>,

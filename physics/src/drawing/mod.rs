@@ -9,7 +9,7 @@ use glam::Vec2;
 
 pub(crate) use self::interpolate::{Displaced, interpolate, put_back};
 pub use self::outline::{outline, outlined};
-use crate::mirror::Simulation;
+use crate::simulation::Simulation;
 use crate::solver::Spot;
 
 /// The resource that says what physics adds to [`DebugDraw`] in each frame.

@@ -33,7 +33,7 @@ pub fn outline(world: &World, entity: Entity, line: &mut dyn FnMut(Vec3, Vec3, C
 
     let mut described = colliders::Described::default();
     if let Some((pose, mount)) = mount_of(world, entity, true)
-        && colliders::parts(world, entity, (mount, None), &mut described).is_ok()
+        && colliders::parts(world, entity, mount, None, &mut described).is_ok()
     {
         let tiles = described.chunks.into_iter().flat_map(|(_, parts)| parts);
         for part in described.parts.into_iter().chain(tiles).filter(|it| it.interior_of.is_none()) {

@@ -6,9 +6,8 @@
 use glam::Vec2;
 
 use crate::geometry::{Pose, cast};
-use crate::mirror::Mirror;
+use crate::mirror::{Mirror, Pair};
 use crate::slots::PartId;
-use crate::touches::Pair;
 
 /// In metres: feet this far below the top count as on it.
 pub(crate) const STEP_UP: f32 = 0.04;

@@ -1,29 +1,23 @@
 //! What the solver was last told about each entity, and the edits that keep the two alike.
 
-mod annexes;
-mod bodies;
-mod joints;
-mod parts;
+mod contacts;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use filbert_ecs::Tick;
 use filbert_ecs::prelude::*;
-use filbert_scene::{EntityDisplay, PhysicsSettings, Solver as Choice};
 use glam::{Affine2, Affine3A, Vec2};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::components::{Collider, RigidBody};
+pub(crate) use self::contacts::{Contacts, Pair};
+use crate::components::{BodyKind, Collider, RigidBody};
 use crate::describe::Traced;
-use crate::describe::colliders::Described;
-use crate::describe::validate::{Checked, Field};
-use crate::filter::StepFilter;
+use crate::describe::validate::Field;
 use crate::geometry::{Bounds, Pose};
 use crate::placement::Frame;
 use crate::slots::{BodyId, JointId, PartId, Slots};
-use crate::solver::{self, Joint, JointKind, Part, Report, Solver};
-use crate::touches::Contacts;
+use crate::solver::{Joint, JointKind, Part, Solver};
 
 pub(crate) type JointKey = (Entity, JointKind);
 
@@ -45,17 +39,17 @@ pub(crate) struct BodyLink {
     /// Whether turning it under an unequally scaled parent has changed its shape.
     pub is_restretched: bool,
     /// Whether it is only there because a collider had no `RigidBody`.
-    is_implied: bool,
+    pub is_implied: bool,
     /// Descendants whose colliders are part of it.
-    children: BTreeSet<Entity>,
-    joints: BTreeSet<JointKey>,
+    pub children: BTreeSet<Entity>,
+    pub joints: BTreeSet<JointKey>,
     /// The parts that the solver has on this very body, and the bodies that have the rest.
     pub part_count: u32,
-    annexes: Vec<BodyId>,
+    pub annexes: Vec<BodyId>,
 }
 
 impl BodyLink {
-    fn new(entity: Entity, body: RigidBody, world: Affine3A, frame: Frame) -> Self {
+    pub fn new(entity: Entity, body: RigidBody, world: Affine3A, frame: Frame) -> Self {
         Self {
             entity,
             body,
@@ -76,17 +70,17 @@ impl BodyLink {
 
 /// The colliders of one entity.
 #[derive(Clone)]
-struct ColliderLink {
-    body: BodyId,
-    space: Affine2,
+pub(crate) struct ColliderLink {
+    pub body: BodyId,
+    pub space: Affine2,
     /// All but its tiles.
-    parts: Vec<PartId>,
-    chunks: BTreeMap<[i32; 2], Vec<PartId>>,
-    traced: Option<Arc<Traced>>,
+    pub parts: Vec<PartId>,
+    pub chunks: BTreeMap<[i32; 2], Vec<PartId>>,
+    pub traced: Option<Arc<Traced>>,
 }
 
 impl ColliderLink {
-    fn all_parts(&self) -> impl Iterator<Item = PartId> {
+    pub fn all_parts(&self) -> impl Iterator<Item = PartId> {
         self.parts.iter().chain(self.chunks.values().flatten()).copied()
     }
 }
@@ -97,14 +91,20 @@ pub(crate) struct PartLink {
     pub collider: Collider,
     pub body: BodyId,
     /// The solver's body that has it: `body`, or one of its annexes.
-    holder: BodyId,
+    pub holder: BodyId,
 }
 
 #[derive(Clone, Copy)]
-struct JointLink {
-    joint: Joint,
-    body: BodyId,
-    other: Option<BodyId>,
+pub(crate) struct JointLink {
+    pub joint: Joint,
+    pub body: BodyId,
+    pub other: Option<BodyId>,
+}
+
+impl JointLink {
+    pub fn bodies(self) -> impl Iterator<Item = BodyId> {
+        self.other.into_iter().chain([self.body])
+    }
 }
 
 /// The maps are only ever looked up, so their order decides nothing.
@@ -115,15 +115,15 @@ pub(crate) struct Mirror {
     pub bodies: Slots<BodyId, BodyLink>,
     pub body_ids: FxHashMap<Entity, BodyId>,
     pub parts: Slots<PartId, PartLink>,
-    colliders: FxHashMap<Entity, ColliderLink>,
+    pub colliders: FxHashMap<Entity, ColliderLink>,
     pub sensors: BTreeSet<PartId>,
     /// Parts that were added or teleported since the last step. A step sorts them, and drops those
     /// that are gone.
     pub placed: Vec<PartId>,
     /// For each part of the ground, the others that lie at its corners.
     pub neighbours: FxHashMap<PartId, Vec<PartId>>,
-    joints: Slots<JointId, JointLink>,
-    joint_ids: FxHashMap<JointKey, JointId>,
+    pub joints: Slots<JointId, JointLink>,
+    pub joint_ids: FxHashMap<JointKey, JointId>,
     /// Joints that aren't in the solver, but may be once the bodies change.
     pub idle_joints: BTreeSet<JointKey>,
     pub contacts: Contacts,
@@ -181,67 +181,38 @@ impl Mirror {
     }
 
     /// The entity's tile layer, as this body has it.
-    fn traced(&self, entity: Entity, body: BodyId) -> Option<&Traced> {
+    pub fn traced(&self, entity: Entity, body: BodyId) -> Option<&Traced> {
         self.colliders.get(&entity).filter(|it| it.body == body)?.traced.as_deref()
     }
-}
 
-/// Work that one edit leaves for later in the same sync.
-#[derive(Default)]
-pub(crate) struct Pending {
-    pub stale: Vec<(Entity, bool)>,
-    /// Entities whose colliders may be part of an ancestor's body, and whether they were edited.
-    pub colliders: Vec<(Entity, bool)>,
-    /// Bodies whose parts have changed.
-    pub reshaped: Vec<Entity>,
-    pub joints: Vec<JointKey>,
-    /// Whether a body came or went.
-    pub bodies_changed: bool,
-}
-
-/// The resource that holds the solver.
-pub(crate) struct Simulation {
-    pub solver: Box<dyn Solver>,
-    pub mirror: Mirror,
-    pub pending: Pending,
-    pub report: Report,
-    pub found: crate::query::Found,
-    /// Empty between steps.
-    pub filter: Arc<StepFilter>,
-    described: Described,
-    nearby: Vec<BodyId>,
-}
-
-impl Simulation {
-    pub fn new(settings: &PhysicsSettings) -> Self {
-        let (mirror, pending, report, found, filter, described, nearby) = Default::default();
-        Self {
-            solver: solver::new(settings),
-            mirror,
-            pending,
-            report,
-            found,
-            filter,
-            described,
-            nearby,
-        }
+    /// Whether a joint says that the parts don't collide, but the solver can't tell because the
+    /// first is in an annex.
+    pub fn is_joined_through_annex(&self, parts: [PartId; 2]) -> bool {
+        let [link, other] = parts.map(|id| &self.parts[id]);
+        link.holder != link.body
+            && self.bodies[other.body].joints.iter().any(|key| {
+                let joint = self.joints[self.joint_ids[key]];
+                !joint.joint.collide && joint.bodies().any(|body| body == link.body)
+            })
     }
 
-    pub fn is_v3(&self) -> bool {
-        self.solver.choice() == Choice::Box2dV3
+    pub fn forget_part(&mut self, id: PartId) {
+        let holder = self.parts.remove(id).holder;
+        self.bodies[holder].part_count -= 1;
+        self.sensors.remove(&id);
+        self.neighbours.remove(&id);
+        self.contacts.forget(id);
     }
 
-    /// Tells the user of a problem, the first time that it is seen.
-    fn judge(&mut self, world: &World, subject: (Entity, Option<JointKind>), outcome: Checked) {
-        match outcome {
-            Ok(()) => _ = self.mirror.rejected.remove(&subject),
-            Err(problem) => {
-                if self.mirror.rejected.insert(subject, problem.field) != Some(problem.field) {
-                    let what = if subject.1.is_some() { "a joint of " } else { "" };
-                    let named = EntityDisplay::of(world, subject.0);
-                    log::warn!("physics leaves out {what}{named}: {problem}");
-                }
-            }
+    pub fn movers_near(&self, id: PartId, solver: &dyn Solver, movers: &mut Vec<BodyId>) {
+        /// In metres: parts this near may count as touching.
+        const MARGIN: f32 = 0.05;
+        if !self.parts[id].part.is_solid() {
+            return;
         }
+        solver.parts_near(self.bounds(id).grown(MARGIN), &mut |other| {
+            let body = self.parts[other].body;
+            movers.extend((self.bodies[body].body.kind != BodyKind::Static).then_some(body));
+        });
     }
 }

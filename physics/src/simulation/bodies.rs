@@ -4,11 +4,12 @@ use filbert_ecs::prelude::*;
 use filbert_scene::{Hierarchy, WorldTransform};
 use glam::{Affine2, Affine3A};
 
-use super::{BodyLink, Simulation};
+use super::Simulation;
 use crate::components::{BodyKind, RigidBody};
 use crate::describe;
 use crate::describe::colliders::{self, Mount};
 use crate::describe::validate::{self, Checked};
+use crate::mirror::BodyLink;
 use crate::placement::{self, Frame};
 use crate::slots::BodyId;
 
@@ -24,7 +25,7 @@ pub(super) fn wanted_body(world: &World, entity: Entity) -> Option<RigidBody> {
 impl Simulation {
     /// Makes the entity's body, and the colliders on it, match the ECS. Unless it was `edited`,
     /// only its transform and its `RigidBody` can have changed.
-    pub fn sync_body(&mut self, world: &World, entity: Entity, edited: bool) {
+    pub(super) fn sync_body(&mut self, world: &World, entity: Entity, edited: bool) {
         let wanted = wanted_body(world, entity).zip(world.get::<WorldTransform>(entity));
         let Some((body, place)) = wanted else {
             self.destroy_body(entity);
@@ -65,7 +66,7 @@ impl Simulation {
         if reshaped {
             let mount = Mount { space, kind: body.kind, is_v3: self.is_v3() };
             let earlier = known.and_then(|id| self.mirror.traced(entity, id));
-            colliders::parts(world, entity, (mount, earlier), &mut self.described)?;
+            colliders::parts(world, entity, mount, earlier, &mut self.described)?;
         }
 
         let id = match known {
@@ -134,7 +135,7 @@ impl Simulation {
     }
 
     /// Weighs a body whose parts have changed.
-    pub fn reweigh(&mut self, entity: Entity) {
+    pub(super) fn reweigh(&mut self, entity: Entity) {
         let Some(&id) = self.mirror.body_ids.get(&entity) else { return };
         let mass = self.solver.mass(id);
         self.solver.configure(id, &self.mirror.bodies[id].body);

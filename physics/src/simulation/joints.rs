@@ -2,9 +2,10 @@
 
 use filbert_ecs::prelude::*;
 
-use super::{JointKey, JointLink, Simulation};
+use super::Simulation;
 use crate::components::BodyKind;
 use crate::describe::joints;
+use crate::mirror::{JointKey, JointLink};
 use crate::slots::BodyId;
 use crate::solver::{Joint, JointKind};
 
@@ -26,7 +27,7 @@ impl Simulation {
         }
     }
 
-    pub fn sync_joint(&mut self, world: &mut World, key @ (entity, kind): JointKey) {
+    pub(super) fn sync_joint(&mut self, world: &mut World, key @ (entity, kind): JointKey) {
         let exists = kind.is_on(world, entity) && !world.has::<Disabled>(entity);
         let id_of = |body| self.mirror.body_ids.get(&body).copied();
         let frame_of = |body| Some(self.mirror.bodies[id_of(body)?].frame);
@@ -82,11 +83,5 @@ impl Simulation {
         for body in self.mirror.joints.remove(id).bodies() {
             self.mirror.bodies[body].joints.remove(&key);
         }
-    }
-}
-
-impl JointLink {
-    pub(super) fn bodies(self) -> impl Iterator<Item = BodyId> {
-        self.other.into_iter().chain([self.body])
     }
 }

@@ -8,18 +8,19 @@ use filbert_scene::WorldTransform;
 use glam::Affine2;
 use rustc_hash::FxHashMap;
 
+use super::Simulation;
 use super::bodies::wanted_body;
-use super::{ColliderLink, Mirror, PartLink, Simulation};
 use crate::components::{BodyKind, Collider, RigidBody};
 use crate::describe::colliders::{self, Mount};
 use crate::describe::{self, validate::Checked};
+use crate::mirror::{ColliderLink, PartLink};
 use crate::placement;
 use crate::slots::{BodyId, PartId};
-use crate::solver::{Part, Solver};
+use crate::solver::Part;
 
 impl Simulation {
     /// Makes the colliders of an entity with no body of its own match the ECS.
-    pub fn sync_child(&mut self, world: &World, entity: Entity, edited: bool) {
+    pub(super) fn sync_child(&mut self, world: &World, entity: Entity, edited: bool) {
         let is_active = !world.has::<Disabled>(entity);
         if is_active && world.has::<RigidBody>(entity) {
             return;
@@ -57,7 +58,7 @@ impl Simulation {
         if edited || known.is_none_or(|known| known.body != body || known.space != space) {
             let mount = Mount { space, kind: link.body.kind, is_v3: self.is_v3() };
             let earlier = self.mirror.traced(entity, body);
-            colliders::parts(world, entity, (mount, earlier), &mut self.described)?;
+            colliders::parts(world, entity, mount, earlier, &mut self.described)?;
             self.set_colliders(entity, body, space);
         }
         Ok(())
@@ -157,27 +158,5 @@ impl Simulation {
             self.mirror.movers_near(id, &*self.solver, &mut self.nearby);
             self.nearby.drain(..).for_each(|body| self.solver.wake(body));
         }
-    }
-}
-
-impl Mirror {
-    pub(super) fn forget_part(&mut self, id: PartId) {
-        let holder = self.parts.remove(id).holder;
-        self.bodies[holder].part_count -= 1;
-        self.sensors.remove(&id);
-        self.neighbours.remove(&id);
-        self.contacts.forget(id);
-    }
-
-    pub(super) fn movers_near(&self, id: PartId, solver: &dyn Solver, movers: &mut Vec<BodyId>) {
-        /// In metres: parts this near may count as touching.
-        const MARGIN: f32 = 0.05;
-        if !self.parts[id].part.is_solid() {
-            return;
-        }
-        solver.parts_near(self.bounds(id).grown(MARGIN), &mut |other| {
-            let body = self.parts[other].body;
-            movers.extend((self.bodies[body].body.kind != BodyKind::Static).then_some(body));
-        });
     }
 }

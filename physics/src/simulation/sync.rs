@@ -4,9 +4,10 @@ use filbert_ecs::prelude::*;
 use filbert_scene::WorldTransform;
 use filbert_tiles::TileLayer;
 
+use super::Simulation;
 use crate::components::{CollisionLayers, OneWay, RigidBody, Sensor};
 use crate::describe::{self, Attached, AttachmentChanged, validate, with_attachments};
-use crate::mirror::{BodyLink, Simulation};
+use crate::mirror::BodyLink;
 use crate::placement;
 use crate::slots::{BodyId, Id};
 
@@ -46,7 +47,6 @@ type Moved = Or<(Changed<RigidBody>, Changed<WorldTransform>)>;
 type ChildMoved = (Changed<WorldTransform>, Without<RigidBody>, Attached);
 
 pub(crate) fn sync_bodies(world: &mut World) {
-    crate::drawing::put_back(world);
     world.with_resource(|world, simulation: &mut Simulation| {
         let mut stale = std::mem::take(&mut simulation.pending.stale);
         find_stale(world, simulation, &mut stale);

@@ -5,9 +5,10 @@
 
 use filbert_ecs::Entity;
 
-use super::{BodyLink, Mirror, Simulation};
+use super::Simulation;
 use crate::components::BodyKind;
-use crate::slots::{BodyId, PartId};
+use crate::mirror::BodyLink;
+use crate::slots::BodyId;
 
 const MOST_PARTS: u32 = 1024;
 
@@ -30,18 +31,5 @@ impl Simulation {
         });
         bodies[holder].part_count += 1;
         holder
-    }
-}
-
-impl Mirror {
-    /// Whether a joint says that the parts don't collide, but the solver can't tell because the
-    /// first is in an annex.
-    pub fn is_joined_through_annex(&self, parts: [PartId; 2]) -> bool {
-        let [link, other] = parts.map(|id| &self.parts[id]);
-        link.holder != link.body
-            && self.bodies[other.body].joints.iter().any(|key| {
-                let joint = self.joints[self.joint_ids[key]];
-                !joint.joint.collide && joint.bodies().any(|body| body == link.body)
-            })
     }
 }
