@@ -1,14 +1,14 @@
-//! Reads a scene as physics would, without simulating.
+//! Validates a scene's physics components, without simulating it.
 
 use filbert_ecs::prelude::*;
-use filbert_scene::{SceneWorld, Solver as Choice};
+use filbert_scene::{SceneWorld, Solver as SolverKind};
 use glam::Affine2;
 
 use crate::components::RigidBody;
-use crate::describe::colliders::{self, Mount};
-use crate::describe::{Attached, joints, validate};
+use crate::extract::colliders::{self, BodyContext};
+use crate::extract::{Attached, joints, validate};
 use crate::geometry::Pose;
-use crate::placement::{self, Frame};
+use crate::placement::{self, BodyFrame};
 use crate::solver::{self, JointKind};
 
 /// A value for which physics leaves out a body, a collider or a joint.
@@ -38,18 +38,18 @@ pub struct BadValue {
 /// | Density | 0, or at least 0.000001 |
 /// | Friction, restitution, its threshold, damping | Not negative; restitution at most 100 |
 /// | A joint's other entity | Alive, and on another body |
-pub fn check_bodies(world: &World, solver: Choice) -> Vec<BadValue> {
-    let is_v3 = solver::available(solver) == Choice::Box2dV3;
-    let (mut problems, mut parts) = (Vec::new(), colliders::Described::default());
+pub fn check_bodies(world: &World, solver: SolverKind) -> Vec<BadValue> {
+    let is_v3 = solver::available(solver) == SolverKind::Box2dV3;
+    let (mut problems, mut shapes) = (Vec::new(), colliders::ColliderShapes::default());
     for entity in
         world.iter_filtered::<Entity, (Or<(With<RigidBody>, Attached)>, IncludeDisabled)>()
     {
         let body = world.get::<RigidBody>(entity).zip(frame_of(world, entity));
         let shape =
             body.map_or(Ok(()), |(body, frame)| validate::body(body, frame)).and_then(|()| {
-                let mount = mount_of(world, entity, is_v3);
-                mount.map_or(Ok(()), |(_, mount)| {
-                    colliders::parts(world, entity, mount, None, &mut parts)
+                let context = context_of(world, entity, is_v3);
+                context.map_or(Ok(()), |(_, context)| {
+                    colliders::build_shapes(world, entity, context, None, &mut shapes)
                 })
             });
         let joints = JointKind::ALL.map(|kind| {
@@ -65,15 +65,19 @@ pub fn check_bodies(world: &World, solver: Choice) -> Vec<BadValue> {
     problems
 }
 
-pub(crate) fn frame_of(world: &World, entity: Entity) -> Option<Frame> {
-    world.world_transform(entity).as_ref().map(Frame::of)
+pub(crate) fn frame_of(world: &World, entity: Entity) -> Option<BodyFrame> {
+    world.world_transform(entity).as_ref().map(BodyFrame::of)
 }
 
-/// The pose of the body that the entity's colliders would be part of, and how they lie on it.
-pub(crate) fn mount_of(world: &World, entity: Entity, is_v3: bool) -> Option<(Pose, Mount)> {
+/// The pose of the body that the entity's colliders would belong to, and how they are placed on it.
+pub(crate) fn context_of(
+    world: &World,
+    entity: Entity,
+    is_v3: bool,
+) -> Option<(Pose, BodyContext)> {
     let (body, within) =
         placement::body_above(world, entity).unwrap_or((entity, Affine2::IDENTITY));
-    let Frame { pose, stretch } = frame_of(world, body)?;
+    let BodyFrame { pose, scale } = frame_of(world, body)?;
     let kind = world.get::<RigidBody>(body).map(|it| it.kind).unwrap_or_default();
-    Some((pose, Mount { space: Affine2::from_mat2(stretch) * within, kind, is_v3 }))
+    Some((pose, BodyContext { space: Affine2::from_mat2(scale) * within, kind, is_v3 }))
 }

@@ -39,22 +39,22 @@
 mod bindings;
 mod check;
 pub mod components;
-mod describe;
 mod drawing;
+mod events;
+mod extract;
 mod filter;
+mod flat_landing;
 mod geometry;
-mod landing;
-mod mirror;
+mod ids;
 mod paths;
 mod placement;
 mod query;
+mod registry;
 mod sensors;
 mod simulation;
-mod slots;
 mod snapshot;
 mod solver;
 mod step;
-mod touches;
 mod write_back;
 
 use crate::components::Forces;
@@ -65,8 +65,8 @@ use glam::Vec2;
 
 pub use crate::check::{BadValue, check_bodies};
 pub use crate::drawing::{PhysicsDebug, outline, outlined};
+use crate::events::Touching;
 pub use crate::query::{QueryError, cast, cast_all, mass, overlap};
-use crate::touches::Touching;
 
 /// The resource that holds the acceleration of free fall, in metres a second squared.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
@@ -78,7 +78,7 @@ impl Default for Gravity {
     }
 }
 
-/// The resource that holds the counts of the last step.
+/// The resource that holds counts from the last step.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct PhysicsStats {
@@ -123,16 +123,17 @@ pub fn install(world: &mut World, schedule: &mut Schedule, settings: &PhysicsSet
     schedule.add(stage, sync_bodies.named("sync bodies").label(Physics));
     schedule.add(stage, step::step.named("step physics").label(Physics));
     schedule.add(stage, write_back::write_back.named("write back bodies").label(Physics));
-    schedule.add(stage, touches::report_touches.named("report touches").label(Physics));
+    schedule.add(stage, events::send_events.named("report touches").label(Physics));
     schedule.add(Stage::PostUpdate, drawing::draw_debug.named("draw physics"));
     bindings::add(ScriptApi::of(world), schedule);
 }
 
-/// Has bodies drawn between their steps. Call it after [`install`], and after adding the systems
-/// that draw. A world that isn't drawn has no use for it.
+/// Draws bodies between their last two steps, so that they move smoothly at any display rate. Call
+/// it after [`install`], and after adding the systems that draw. A world that isn't drawn doesn't
+/// need it.
 pub fn install_interpolation(schedule: &mut Schedule) {
     schedule.add(Stage::PostUpdate, drawing::interpolate.named("interpolate bodies"));
-    schedule.add(Stage::Render, drawing::put_back.named("put bodies back"));
+    schedule.add(Stage::Render, drawing::restore_transforms.named("put bodies back"));
 }
 
 /// Brings the solver up to date now, as each step does first, so that queries see what was just
@@ -145,6 +146,6 @@ pub fn sync(world: &mut World) -> Result<(), ScheduleError> {
 
 fn sync_bodies(world: &mut World) {
     // The solver must see the true transforms, not the interpolated ones.
-    drawing::put_back(world);
+    drawing::restore_transforms(world);
     simulation::sync::sync_bodies(world);
 }

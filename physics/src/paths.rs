@@ -1,103 +1,104 @@
-//! Where each part went in the step that has just been taken.
+//! The path that each shape followed during the last step.
 
 use glam::Vec2;
 
-use crate::geometry::motion::{Moving, turn_rate};
-use crate::geometry::{Bounds, Hull, Placed, Pose};
-use crate::mirror::{Mirror, PartLink};
-use crate::slots::{BodyId, PartId};
-use crate::solver::{Report, Waypoint};
+use crate::geometry::sweep::{Sweep, turn_rate};
+use crate::geometry::{Aabb, Hull, OwnedHull, Pose};
+use crate::ids::{BodyId, ShapeId};
+use crate::registry::{Registry, ShapeRecord};
+use crate::solver::{StepOutput, Waypoint};
 
-/// Gives the paths, once the step has been written back.
+/// Looks up paths. It is valid once the step has been written back.
 #[derive(Clone, Copy)]
 pub(crate) struct Paths<'a> {
-    pub mirror: &'a Mirror,
-    pub report: &'a Report,
+    pub registry: &'a Registry,
+    pub output: &'a StepOutput,
 }
 
 impl<'a> Paths<'a> {
     /// The bodies that moved, by themselves or with a parent.
     pub fn movers(self) -> impl Iterator<Item = BodyId> {
-        self.mirror.moved.iter().copied().chain(self.mirror.carried.iter().map(|it| it.0))
+        self.registry.moved.iter().copied().chain(self.registry.carried.iter().map(|it| it.0))
     }
 
     pub fn has_moved(self, body: BodyId) -> bool {
-        self.mirror.has_moved(body) || self.carrier(body).is_some()
+        self.registry.has_moved(body) || self.carrier(body).is_some()
     }
 
-    /// Whether all of its path is surely within `distance` of where the solver has it.
+    /// Whether the body's whole path is certainly within `distance` of its final pose.
     pub fn stays_within(self, body: BodyId, distance: f32) -> bool {
-        let link = &self.mirror.bodies[body];
-        let (from, to) = (link.previous, link.frame.pose);
+        let record = &self.registry.bodies[body];
+        let (from, to) = (record.previous, record.frame.pose);
         self.carrier(body).is_none()
             && self.waypoints(body).is_empty()
-            && from.position.distance(to.position) + turn_rate(from, to) * link.reach <= distance
+            && from.position.distance(to.position) + turn_rate(from, to) * record.extent <= distance
     }
 
-    pub fn of(self, id: PartId) -> Path<'a> {
-        let PartLink { part, body, .. } = &self.mirror.parts[id];
-        let (hull, carrier) = (part.outline.hull(), self.carrier(*body));
+    pub fn of(self, id: ShapeId) -> Path<'a> {
+        let ShapeRecord { shape, body, .. } = &self.registry.shapes[id];
+        let (hull, carrier) = (shape.geometry.hull(), self.carrier(*body));
         let mover = carrier.unwrap_or(*body);
-        let link = &self.mirror.bodies[mover];
-        let from = if self.mirror.has_moved(mover) { link.previous } else { link.frame.pose };
-        let seat = carrier.map(|_| self.mirror.bodies[*body].frame.pose.relative_to(from));
-        let seat = seat.map(|seat| (seat, hull.placed(seat)));
-        Path { hull, seat, from, waypoints: self.waypoints(mover), to: link.frame.pose }
+        let record = &self.registry.bodies[mover];
+        let from = if self.registry.has_moved(mover) { record.previous } else { record.frame.pose };
+        let on_carrier = carrier.map(|_| self.registry.bodies[*body].frame.pose.relative_to(from));
+        let on_carrier = on_carrier.map(|on_carrier| (on_carrier, hull.transformed(on_carrier)));
+        Path { hull, on_carrier, from, waypoints: self.waypoints(mover), to: record.frame.pose }
     }
 
     fn carrier(self, body: BodyId) -> Option<BodyId> {
-        let carried = &self.mirror.carried;
+        let carried = &self.registry.carried;
         carried.binary_search_by_key(&body, |it| it.0).ok().map(|at| carried[at].1)
     }
 
     fn waypoints(self, body: BodyId) -> &'a [Waypoint] {
-        let all = &self.report.waypoints;
+        let all = &self.output.waypoints;
         &all[all.partition_point(|it| it.body < body)..all.partition_point(|it| it.body <= body)]
     }
 }
 
-/// A part, and the poses of the body that moved it. It goes steadily from each to the next.
+/// A shape, and the poses of the body that moved it. It moves linearly from each pose to the next.
 pub(crate) struct Path<'a> {
     pub hull: Hull<'a>,
-    /// If its own body was carried: that body's pose on the carrier, and the hull there.
-    seat: Option<(Pose, Placed)>,
+    /// If an ancestor carried the shape's body: the body's pose in the carrier's frame, and the
+    /// hull in that frame.
+    on_carrier: Option<(Pose, OwnedHull)>,
     from: Pose,
     waypoints: &'a [Waypoint],
     to: Pose,
 }
 
 impl Path<'_> {
-    /// Where its own body ends up.
+    /// The final pose of the shape's own body.
     pub fn end(&self) -> Pose {
-        self.seat.as_ref().map_or(self.to, |(seat, _)| Pose {
-            position: self.to.place(seat.position),
-            rotation: self.to.rotation.rotate(seat.rotation),
+        self.on_carrier.as_ref().map_or(self.to, |(on_carrier, _)| Pose {
+            position: self.to.transform_point(on_carrier.position),
+            rotation: self.to.rotation.rotate(on_carrier.rotation),
         })
     }
 
-    /// All that it passes through.
-    pub fn bounds(&self) -> Bounds {
+    /// The bounds of the whole path.
+    pub fn bounds(&self) -> Aabb {
         if self.waypoints.is_empty() {
-            return self.leg(0.0, 1.0).bounds();
+            return self.segment(0.0, 1.0).bounds();
         }
-        let legs = legs([self, self]).map(|(start, end)| self.leg(start, end).bounds());
-        Bounds::around(legs.flat_map(|bounds| [bounds.min, bounds.max]))
+        let segments = segments([self, self]).map(|(start, end)| self.segment(start, end).bounds());
+        Aabb::around(segments.flat_map(|bounds| [bounds.min, bounds.max]))
     }
 
-    /// The distance to `other` once both have arrived.
+    /// The distance to `other` at the end of the step.
     pub fn final_distance(&self, other: &Self) -> f32 {
-        self.leg(0.0, 1.0).final_distance(other.leg(0.0, 1.0))
+        self.segment(0.0, 1.0).final_distance(other.segment(0.0, 1.0))
     }
 
     /// Whether it comes within `reach` of `other` at any moment.
     pub fn meets(&self, other: &Self, reach: f32) -> bool {
-        legs([self, other])
-            .any(|(start, end)| self.leg(start, end).meets(other.leg(start, end), reach))
+        segments([self, other])
+            .any(|(start, end)| self.segment(start, end).meets(other.segment(start, end), reach))
     }
 
-    fn leg(&self, start: f32, end: f32) -> Moving<'_> {
-        let hull = self.seat.as_ref().map_or(self.hull, |(_, placed)| placed.hull());
-        Moving { hull, from: self.pose_at(start), to: self.pose_at(end) }
+    fn segment(&self, start: f32, end: f32) -> Sweep<'_> {
+        let hull = self.on_carrier.as_ref().map_or(self.hull, |(_, placed)| placed.hull());
+        Sweep { hull, from: self.pose_at(start), to: self.pose_at(end) }
     }
 
     fn pose_at(&self, time: f32) -> Pose {
@@ -112,14 +113,14 @@ impl Path<'_> {
         Pose { position: from.position.lerp(to.position, share), rotation }
     }
 
-    /// How many waypoints it has reached by then.
+    /// How many waypoints it has reached at `time`.
     fn passed(&self, time: f32) -> usize {
         self.waypoints.partition_point(|it| it.time <= time)
     }
 }
 
-/// The spans of the step in which neither changes course.
-fn legs<'a>(paths: [&'a Path<'a>; 2]) -> impl Iterator<Item = (f32, f32)> {
+/// The intervals of the step during which neither path changes course.
+fn segments<'a>(paths: [&'a Path<'a>; 2]) -> impl Iterator<Item = (f32, f32)> {
     let from = move |start: f32| {
         let turns = paths.into_iter().filter_map(|path| path.waypoints.get(path.passed(start)));
         (start < 1.0).then(|| (start, turns.map(|it| it.time).fold(1.0, f32::min)))

@@ -1,7 +1,8 @@
-//! Between an entity's 3D transform and a body's 2D pose.
+//! Converts between an entity's 3D transform and a body's 2D pose.
 //!
-//! A body is its entity as seen along the Z axis. The pose takes the position and the turn; the
-//! rest (scale, mirroring, shear, tilt) is the stretch, which shapes the colliders.
+//! A body is its entity as seen along the Z axis. The pose holds the position and the rotation. All
+//! the rest (scale, mirroring, shear and tilt) goes into one matrix, `scale`, which is baked into
+//! the shapes.
 
 use filbert_ecs::prelude::*;
 use filbert_scene::{Hierarchy, Transform};
@@ -10,26 +11,28 @@ use glam::{Affine2, Affine3A, Mat2, Quat, Vec2, Vec3, Vec3Swizzles};
 use crate::components::RigidBody;
 use crate::geometry::Pose;
 
-/// A world transform, taken apart.
+/// A world transform, split into a rigid pose and the remainder.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Frame {
+pub(crate) struct BodyFrame {
     pub pose: Pose,
-    /// Takes the entity's own points to metres from the pose.
-    pub stretch: Mat2,
+    /// Maps the entity's local points to metres in the body's frame. It may also mirror and shear.
+    pub scale: Mat2,
 }
 
-impl Frame {
-    pub const WORLD: Self = Self { pose: Pose::IDENTITY, stretch: Mat2::IDENTITY };
+impl BodyFrame {
+    pub const WORLD: Self = Self { pose: Pose::IDENTITY, scale: Mat2::IDENTITY };
 
     pub fn of(world: &Affine3A) -> Self {
         let planar = planar(world);
         let (x_axis, y_axis) = (planar.x_axis, planar.y_axis);
-        // Mirroring is taken to be in x, so a character that turns round doesn't also spin.
+        // Mirroring is assigned to the x axis, so a character that flips to face the other way
+        // doesn't also rotate.
         let side = planar.determinant().signum();
         let rotation = (x_axis * side).normalize_or(Vec2::X);
         let pose = Pose { position: world.translation.xy(), rotation };
-        let stretch = Mat2::from_cols(Vec2::new(x_axis.length() * side, 0.0), pose.unturn(y_axis));
-        Self { pose, stretch }
+        let scale =
+            Mat2::from_cols(Vec2::new(x_axis.length() * side, 0.0), pose.inverse_rotate(y_axis));
+        Self { pose, scale }
     }
 }
 
@@ -38,8 +41,8 @@ fn planar(transform: &Affine3A) -> Mat2 {
     Mat2::from_cols(transform.matrix3.x_axis.xy(), transform.matrix3.y_axis.xy())
 }
 
-/// The entity or its nearest ancestor that has a body, and what takes the entity's own space to
-/// that one's. It is made of local transforms, so it keeps its bits while the body moves.
+/// The entity or its nearest ancestor that has a body, and the transform from the entity's space to
+/// that body's. It is a product of local transforms, so its bits don't change while the body moves.
 pub(crate) fn body_above(world: &World, entity: Entity) -> Option<(Entity, Affine2)> {
     let hierarchy = world.resource::<Hierarchy>()?;
     let (mut at, mut within) = (entity, Affine3A::IDENTITY);
@@ -52,17 +55,22 @@ pub(crate) fn body_above(world: &World, entity: Entity) -> Option<(Entity, Affin
     Some((at, Affine2::from_mat2_translation(planar(&within), within.translation.xy())))
 }
 
-/// Whether two stretches differ by more than the rounding that turning a body causes.
-pub(crate) fn is_restretched(old: Mat2, new: Mat2) -> bool {
+/// Whether two scales differ by more than the rounding error that rotating a body causes.
+pub(crate) fn is_rescaled(old: Mat2, new: Mat2) -> bool {
     let near = |old: Vec2, new: Vec2| old.abs_diff_eq(new, old.length() * 1e-4);
     !(near(old.x_axis, new.x_axis) && near(old.y_axis, new.y_axis))
 }
 
 /// Moves and turns `local` so that, under `parent`, it has `frame`'s pose. Its z and scale stay.
 #[inline]
-pub(crate) fn place(local: &mut Transform, parent: Option<&Affine3A>, frame: Frame, turned: bool) {
+pub(crate) fn set_pose(
+    local: &mut Transform,
+    parent: Option<&Affine3A>,
+    frame: BodyFrame,
+    turned: bool,
+) {
     let mut position = frame.pose.position;
-    let mut x_axis = frame.pose.rotation * frame.stretch.x_axis.x.signum();
+    let mut x_axis = frame.pose.rotation * frame.scale.x_axis.x.signum();
     if let Some(parent) = parent {
         let inverse = planar(parent).inverse();
         position -= parent.transform_point3(Vec3::Z * local.translation.z).xy();
@@ -79,14 +87,14 @@ pub(crate) fn place(local: &mut Transform, parent: Option<&Affine3A>, frame: Fra
             local.rotation = Quat::from_vec4(unit);
         }
     } else if turned {
-        // Most bodies: with no tilt to keep, the old rotation doesn't matter.
+        // The common case. There is no tilt to preserve, so the old rotation doesn't matter.
         local.rotation = about_z(x_axis * local.scale.x.signum(), 1.0).normalize();
     }
 }
 
-/// The turn from +X to a direction of this length, with no trigonometry and not yet normalised.
+/// The rotation from +X to a direction of this length, without trigonometry. It is not normalised.
 fn about_z(Vec2 { x: cos, y: sin }: Vec2, length: f32) -> Quat {
-    // Each form loses its digits where the other doesn't.
+    // Each formula is precise where the other suffers from cancellation.
     let (z, w) = if cos > 0.0 { (sin, length + cos) } else { (length - cos, sin) };
     Quat::from_xyzw(0.0, 0.0, z, w)
 }

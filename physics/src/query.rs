@@ -1,19 +1,22 @@
-//! Casts and overlaps. The solver only finds the parts that are near; the rest is the same for both.
+//! Casts and overlaps. The solver's broad phase only finds nearby shapes. The exact tests are done
+//! here, so both solvers give the same answers.
 
 use filbert_ecs::prelude::*;
 use glam::Vec2;
 
 use crate::components::{CastHit, Collider, ColliderFilter, Probe};
 use crate::filter::one_way::{STEP_UP, faces};
-use crate::geometry::{Bounds, Hull, Outline, Pose, cast, outwards};
-use crate::mirror::PartLink;
+use crate::geometry::{Aabb, Geometry, Hull, Pose, cast, outwards};
+use crate::registry::ShapeRecord;
 use crate::simulation::Simulation;
 
-/// In metres. A cast starts this far back, since what rests on the ground has sunk into it a little.
+/// In metres. A cast starts this far back, since a body that rests on the ground has sunk into it a
+/// little.
 const SKIN: f32 = 0.01;
-/// In metres. A long cast looks along a stretch at a time: the box round all of it may hold the world.
-const STRETCH: f32 = 4.0;
-const MOST_STRETCHES: f32 = 64.0;
+/// In metres. A long cast is searched one section at a time, since the bounds of the whole cast
+/// might contain the whole world.
+const SECTION_LENGTH: f32 = 4.0;
+const MAX_SECTIONS: f32 = 64.0;
 const LIMIT: f32 = 1e6;
 
 /// Why a query has no answer.
@@ -67,7 +70,7 @@ pub fn cast_all(
     visit: &mut dyn FnMut(CastHit),
 ) -> Result<(), QueryError> {
     let search = Search::new(world, probe, filter)?;
-    let mut hits = search.simulation.found.hits.take();
+    let mut hits = search.simulation.query_buffers.hits.take();
     search.along(travel, |hit| {
         hits.push(hit);
         1.0
@@ -76,7 +79,7 @@ pub fn cast_all(
     hits.dedup_by_key(|hit| hit.collider);
     hits.sort_unstable_by(order);
     hits.drain(..).for_each(visit);
-    search.simulation.found.hits.set(hits);
+    search.simulation.query_buffers.hits.set(hits);
     Ok(())
 }
 
@@ -88,25 +91,25 @@ pub fn overlap(
     visit: &mut dyn FnMut(Collider),
 ) -> Result<(), QueryError> {
     let search = Search::new(world, probe, filter)?;
-    let mut colliders = search.simulation.found.colliders.take();
-    search.near(search.bounds, Vec2::ZERO, |link, _, probe| {
-        let overlaps = match link.part.interior_of {
-            Some(_) => search.simulation.mirror.is_in_tiles(link, probe.points[0]),
-            None => cast::gap(probe, link.part.outline.hull()).distance <= 0.0,
+    let mut colliders = search.simulation.query_buffers.colliders.take();
+    search.near(search.bounds, Vec2::ZERO, |record, _, probe| {
+        let overlaps = match record.shape.interior_of {
+            Some(_) => search.simulation.registry.is_in_tiles(record, probe.points[0]),
+            None => cast::separation(probe, record.shape.geometry.hull()).distance <= 0.0,
         };
-        colliders.extend(overlaps.then_some(link.collider));
+        colliders.extend(overlaps.then_some(record.collider));
     });
     colliders.sort_unstable();
     colliders.dedup();
     colliders.drain(..).for_each(visit);
-    search.simulation.found.colliders.set(colliders);
+    search.simulation.query_buffers.colliders.set(colliders);
     Ok(())
 }
 
 /// A dynamic body's mass in kilograms, and 0 for other kinds, once it is in the solver.
 pub fn mass(world: &World, body: Entity) -> Option<f32> {
     let simulation = world.non_send::<Simulation>()?;
-    simulation.mirror.body_ids.get(&body).map(|&id| simulation.solver.mass(id))
+    simulation.registry.body_ids.get(&body).map(|&id| simulation.solver.mass(id))
 }
 
 fn order(a: &CastHit, b: &CastHit) -> std::cmp::Ordering {
@@ -118,10 +121,10 @@ struct Search<'w> {
     simulation: &'w Simulation,
     filter: ColliderFilter,
     probe: Probe,
-    /// The first `count` are the probe's core, from its position.
+    /// The first `count` are the corners of the probe's core, relative to its position.
     corners: [Vec2; 4],
     count: usize,
-    bounds: Bounds,
+    bounds: Aabb,
 }
 
 impl<'w> Search<'w> {
@@ -143,23 +146,23 @@ impl<'w> Search<'w> {
         Ok(Self { simulation, filter, probe, corners, count, bounds })
     }
 
-    /// Visits the parts that pass the filter, each with its body's pose, and with the probe in that
-    /// body's frame once it is moved by `shift`.
-    fn near(&self, bounds: Bounds, shift: Vec2, mut visit: impl FnMut(&PartLink, Pose, Hull<'_>)) {
-        let (mirror, filter) = (&self.simulation.mirror, self.filter);
-        self.simulation.solver.parts_near(bounds, &mut |id| {
-            let link @ PartLink { part, collider, .. } = &mirror.parts[id];
+    /// Visits the shapes in `bounds` that pass the filter. `visit` also gets the shape's body's
+    /// pose, and the probe in that body's frame after it has been moved by `shift`.
+    fn near(&self, bounds: Aabb, shift: Vec2, mut visit: impl FnMut(&ShapeRecord, Pose, Hull<'_>)) {
+        let (registry, filter) = (&self.simulation.registry, self.filter);
+        self.simulation.solver.shapes_near(bounds, &mut |id| {
+            let record @ ShapeRecord { shape, collider, .. } = &registry.shapes[id];
             let is_ignored =
                 filter.ignore.is_some_and(|it| it == collider.entity || it == collider.body);
-            if part.layers.layers & filter.mask != 0
-                && (filter.sensors || !part.is_sensor)
+            if shape.layers.layers & filter.mask != 0
+                && (filter.sensors || !shape.is_sensor)
                 && !is_ignored
             {
-                let pose = mirror.bodies[link.body].frame.pose;
+                let pose = registry.bodies[record.body].frame.pose;
                 let centre = self.probe.position - pose.position + shift;
-                let points = self.corners.map(|corner| pose.unturn(centre + corner));
+                let points = self.corners.map(|corner| pose.inverse_rotate(centre + corner));
                 visit(
-                    link,
+                    record,
                     pose,
                     Hull { points: &points[..self.count], radius: self.probe.radius },
                 );
@@ -167,28 +170,30 @@ impl<'w> Search<'w> {
         });
     }
 
-    /// Visits hits, some more than once. `visit` gives the fraction beyond which it wants no more.
+    /// Visits hits, some more than once. `visit` returns the fraction of the travel beyond which it
+    /// needs no more.
     fn along(&self, travel: Vec2, mut visit: impl FnMut(CastHit) -> f32) -> Result<(), QueryError> {
         let length = travel.length();
         if !(1e-6..=LIMIT).contains(&length) {
             return Err(QueryError::BadTravel(travel));
         }
         let direction = travel / length;
-        let stretches = (length / STRETCH).ceil().min(MOST_STRETCHES);
+        let sections = (length / SECTION_LENGTH).ceil().min(MAX_SECTIONS);
         let mut wanted = 1.0;
-        for stretch in 0..stretches as u32 {
-            let [from, to] = [stretch, stretch + 1].map(|it| it as f32 / stretches);
+        for section in 0..sections as u32 {
+            let [from, to] = [section, section + 1].map(|it| it as f32 / sections);
             if from > wanted {
                 break;
             }
-            let Bounds { min, max } = Bounds::around([travel * from, travel * to]).grown(SKIN);
-            let bounds = Bounds { min: self.bounds.min + min, max: self.bounds.max + max };
-            self.near(bounds, -direction * SKIN, |link, pose, probe| {
-                let met = meet(link, probe, pose.unturn(direction));
-                if let Some(met) = met.filter(|met| met.distance - SKIN <= length) {
-                    let fraction = ((met.distance - SKIN) / length).max(0.0);
-                    let (point, normal) = (pose.place(met.point), pose.rotation.rotate(met.normal));
-                    wanted = visit(CastHit::new(link.collider, point, normal, fraction));
+            let Aabb { min, max } = Aabb::around([travel * from, travel * to]).expanded(SKIN);
+            let bounds = Aabb { min: self.bounds.min + min, max: self.bounds.max + max };
+            self.near(bounds, -direction * SKIN, |record, pose, probe| {
+                let hit = hit_shape(record, probe, pose.inverse_rotate(direction));
+                if let Some(hit) = hit.filter(|hit| hit.distance - SKIN <= length) {
+                    let fraction = ((hit.distance - SKIN) / length).max(0.0);
+                    let (point, normal) =
+                        (pose.transform_point(hit.point), pose.rotation.rotate(hit.normal));
+                    wanted = visit(CastHit::new(record.collider, point, normal, fraction));
                 }
             });
         }
@@ -196,25 +201,30 @@ impl<'w> Search<'w> {
     }
 }
 
-/// Where a probe meets a part, on a side that would stop a body.
-fn meet(PartLink { part, .. }: &PartLink, probe: Hull<'_>, direction: Vec2) -> Option<cast::Gap> {
+/// Where a moving probe hits a shape, if it does so on a side that would stop a body.
+fn hit_shape(
+    ShapeRecord { shape, .. }: &ShapeRecord,
+    probe: Hull<'_>,
+    direction: Vec2,
+) -> Option<cast::Separation> {
     /// The cosine below which a probe is taken to graze a surface, and not to meet it.
     const GRAZING: f32 = 0.02;
-    if part.interior_of.is_some() {
+    if shape.interior_of.is_some() {
         return None;
     }
-    let (hull, is_ray) = (part.outline.hull(), probe.points.len() == 1 && probe.radius == 0.0);
-    let start = cast::gap(probe, hull);
-    let met = if start.distance > 0.0 {
+    let (hull, is_ray) = (shape.geometry.hull(), probe.points.len() == 1 && probe.radius == 0.0);
+    let start = cast::separation(probe, hull);
+    let hit = if start.distance > 0.0 {
         cast::sweep(probe, direction, hull)?
     } else {
-        let is_passing = part.one_way.is_some() && start.distance < -STEP_UP;
+        let is_passing = shape.one_way.is_some() && start.distance < -STEP_UP;
         let is_entering = start.normal.dot(direction) < -GRAZING;
-        (is_entering && !is_ray && !is_passing).then_some(cast::Gap { distance: 0.0, ..start })?
+        (is_entering && !is_ray && !is_passing)
+            .then_some(cast::Separation { distance: 0.0, ..start })?
     };
-    let is_in_front = match part.outline {
-        Outline::Edge([_, from, to, _]) => outwards([from, to]).dot(met.normal) > GRAZING,
+    let is_in_front = match shape.geometry {
+        Geometry::Edge([_, from, to, _]) => outwards([from, to]).dot(hit.normal) > GRAZING,
         _ => true,
     };
-    (is_in_front && part.one_way.is_none_or(|up| faces(met.normal, up))).then_some(met)
+    (is_in_front && shape.one_way.is_none_or(|up| faces(hit.normal, up))).then_some(hit)
 }

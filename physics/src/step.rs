@@ -1,4 +1,4 @@
-//! The step itself, with the gravity and the pushes that act in it.
+//! The system that steps the solver, with gravity and the queued pushes.
 
 use std::sync::Arc;
 
@@ -8,10 +8,10 @@ use glam::Vec2;
 
 use crate::Gravity;
 use crate::components::{BodyKind, Forces, Push};
-use crate::describe::validate::{self, Checked};
+use crate::extract::validate::{self, Checked};
 use crate::filter::{StepFilter, seams};
-use crate::landing::Landings;
-use crate::mirror::Mirror;
+use crate::flat_landing::FlatLandings;
+use crate::registry::Registry;
 use crate::simulation::Simulation;
 
 /// Names entities in warnings.
@@ -33,56 +33,59 @@ pub(crate) fn step(
     time: Res<Time>,
     mut forces: ResMut<Forces>,
     names: EntityNames,
-    mut landings: Scratch<Landings>,
+    mut landings: Scratch<FlatLandings>,
 ) {
     let simulation = &mut *simulation;
     set_gravity(simulation, gravity.0);
-    let Simulation { solver, mirror, report, filter, .. } = simulation;
+    let Simulation { solver, registry, output, filter, .. } = simulation;
     landings.pushed.clear();
     for (entity, push) in forces.drain() {
-        let Some(&id) = mirror.body_ids.get(&entity) else { continue };
+        let Some(&id) = registry.body_ids.get(&entity) else { continue };
         match check(push) {
-            Ok(()) if mirror.bodies[id].body.kind == BodyKind::Dynamic => {
+            Ok(()) if registry.bodies[id].body.kind == BodyKind::Dynamic => {
                 solver.push(id, push);
                 landings.pushed.push(id);
             }
-            Err(problem) if mirror.badly_pushed.insert(entity) => {
+            Err(problem) if registry.warned_of_push.insert(entity) => {
                 log::warn!("physics ignores a push on {}: {problem}", names.of(entity));
             }
             _ => {}
         }
     }
-    mirror.placed.sort_unstable();
-    mirror.placed.dedup();
-    mirror.placed.retain(|&id| mirror.parts.get(id).is_some());
-    seams::find_neighbours(mirror, &**solver);
-    mirror.steps += 1;
-    report.motions.clear();
-    report.touches.clear();
-    report.touches.extend(mirror.dropped.drain(..).map(|parts| (parts, None)));
-    report.waypoints.clear();
-    swap_mirror(filter, mirror, time.delta());
-    solver.step(time.delta(), filter.clone(), report);
-    swap_mirror(filter, mirror, time.delta());
-    landings.settle(&mut **solver, mirror, report, time.delta());
+    registry.placed_shapes.sort_unstable();
+    registry.placed_shapes.dedup();
+    registry.placed_shapes.retain(|&id| registry.shapes.get(id).is_some());
+    seams::find_neighbours(registry, &**solver);
+    registry.steps += 1;
+    output.motions.clear();
+    output.contact_changes.clear();
+    output.contact_changes.extend(registry.dropped.drain(..).map(|shapes| (shapes, None)));
+    output.waypoints.clear();
+    swap_registry(filter, registry, time.delta());
+    solver.step(time.delta(), filter.clone(), output);
+    swap_registry(filter, registry, time.delta());
+    landings.correct(&mut **solver, registry, output, time.delta());
 }
 
-fn swap_mirror(filter: &mut Arc<StepFilter>, mirror: &mut Mirror, seconds: f32) {
+/// Moves the registry into the contact filter, or back out. The solver's threads read it during a
+/// step.
+fn swap_registry(filter: &mut Arc<StepFilter>, registry: &mut Registry, seconds: f32) {
     let filter = Arc::get_mut(filter).expect("a solver has the filter only during a step");
-    std::mem::swap(&mut filter.mirror, mirror);
+    std::mem::swap(&mut filter.registry, registry);
     filter.seconds = seconds;
 }
 
-fn set_gravity(Simulation { solver, mirror, .. }: &mut Simulation, gravity: Vec2) {
+fn set_gravity(Simulation { solver, registry, .. }: &mut Simulation, gravity: Vec2) {
     let bits = gravity.to_array().map(f32::to_bits);
-    if std::mem::replace(&mut mirror.gravity_bits, bits) == bits {
+    if std::mem::replace(&mut registry.gravity_bits, bits) == bits {
         return;
     }
     if let Err(problem) = validate::vector(("Gravity", "0"), gravity) {
         return log::warn!("physics keeps its previous gravity: {problem}");
     }
     solver.set_gravity(gravity);
-    let falling = mirror.bodies.iter().filter(|(_, link)| link.body.kind == BodyKind::Dynamic);
+    let falling =
+        registry.bodies.iter().filter(|(_, record)| record.body.kind == BodyKind::Dynamic);
     falling.for_each(|(id, _)| solver.wake(id));
 }
 

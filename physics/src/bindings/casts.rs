@@ -129,11 +129,12 @@ impl Hit {
     }
 }
 
-/// A script that casts along its velocity must not fail when it stands still.
+/// The vector of a cast, or `None` if it goes nowhere. A script that casts along its velocity must
+/// not fail when it stands still.
 fn travel(direction: Vec2, distance: f32) -> Option<Vec2> {
-    /// In metres: what a longer cast, such as an infinite one, is cut to.
-    const FARTHEST: f32 = 999_000.0;
-    let distance = distance.clamp(-FARTHEST, FARTHEST);
+    /// In metres. A longer cast, such as an infinite one, is shortened to this.
+    const MAX_DISTANCE: f32 = 999_000.0;
+    let distance = distance.clamp(-MAX_DISTANCE, MAX_DISTANCE);
     let goes_nowhere = direction.length() < 1e-12 || distance.abs() < 1e-5;
     (!goes_nowhere).then(|| direction.normalize() * distance)
 }

@@ -33,7 +33,8 @@ impl Default for Push {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
-pub(super) struct Waiting {
+#[reflect(name = "Waiting")]
+pub(super) struct QueuedPush {
     pub body: Entity,
     pub push: Push,
 }
@@ -47,13 +48,13 @@ pub(super) struct Waiting {
 /// act.
 #[derive(Clone, Debug, Default, PartialEq, Reflect)]
 pub struct Forces {
-    pub(super) waiting: Vec<Waiting>,
+    pub(super) waiting: Vec<QueuedPush>,
 }
 
 impl Forces {
     /// Pushes a body. A steady force is pushed anew in every fixed step, or in every frame.
     pub fn push(&mut self, body: Entity, push: Push) {
-        self.waiting.push(Waiting { body, push });
+        self.waiting.push(QueuedPush { body, push });
     }
 
     /// A force at the centre of mass, in newtons.
@@ -68,6 +69,6 @@ impl Forces {
 
     /// Takes out the pushes, in the order made. The step does this.
     pub(crate) fn drain(&mut self) -> impl Iterator<Item = (Entity, Push)> {
-        self.waiting.drain(..).map(|Waiting { body, push }| (body, push))
+        self.waiting.drain(..).map(|QueuedPush { body, push }| (body, push))
     }
 }

@@ -1,15 +1,17 @@
-//! Forces from outside the fixed step. Each lasts as long as the frame that made it, and every step
-//! takes the share that falls within it. So a steady force is the same at any frame rate.
+//! Forces that are pushed outside the fixed step. Each lasts as long as the frame that pushed it,
+//! and every step applies the fraction that falls within that step. So a steady force has the same
+//! effect at any frame rate.
 
 use filbert_ecs::prelude::*;
 use filbert_scene::{SceneWorld, Time};
 use glam::{Vec2, Vec3Swizzles};
 
-use super::forces::{Forces, Push, Waiting};
+use super::forces::{Forces, Push, QueuedPush};
 
 /// A force or a torque, and when it acts: in flicks, from the start of the next step.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
-struct Timed {
+#[reflect(name = "Timed")]
+struct TimedForce {
     body: Entity,
     push: Push,
     /// Where the body was. A force's point moves with it.
@@ -20,10 +22,12 @@ struct Timed {
 
 #[derive(Clone, Debug, Default, PartialEq, Reflect)]
 pub(super) struct FrameForces {
-    timed: Vec<Timed>,
-    /// This many of the pushes in [`Forces`] were made by the last step, for the next.
+    timed: Vec<TimedForce>,
+    /// This many of the pushes in [`Forces`] were queued during the last step, and apply whole to
+    /// the next.
     left_by_step: u64,
-    /// The last frame whose forces were timed. Drawing again is no new frame.
+    /// The last frame whose forces were taken. Drawing the same frame again doesn't take them
+    /// twice.
     ended_frame: u64,
 }
 
@@ -37,7 +41,7 @@ fn with_forces(world: &mut World, work: impl FnOnce(&mut World, &mut FrameForces
     world.with_resource(|world, forces: &mut FrameForces| work(world, forces, &time));
 }
 
-/// Runs before each fixed step and after a frame's last, while the clock has yet to move on.
+/// Runs before each fixed step, and once more after a frame's last step, before the clock advances.
 pub(super) fn between_steps(world: &mut World) {
     with_forces(world, |world, forces, time| {
         // A force from `Start` belongs to no frame, so it lasts one step.
@@ -49,7 +53,7 @@ pub(super) fn between_steps(world: &mut World) {
             forces.take_new(world, frame_start, time.frame_flicks());
         }
         if time.is_step_due() {
-            forces.give_shares(world, time.step_flicks());
+            forces.apply_step_share(world, time.step_flicks());
         }
     });
 }
@@ -64,13 +68,14 @@ pub(super) fn end_frame(world: &mut World) {
 }
 
 impl FrameForces {
-    /// Takes over the forces that were pushed since the last step. Impulses stay where they are.
+    /// Moves the forces and torques that were pushed since the last step out of `Forces`. Impulses
+    /// stay there.
     fn take_new(&mut self, world: &mut World, start: u64, length: u64) {
         let Some(Forces { waiting }) = world.resource_mut() else { return };
         let (first, known) = (waiting.len().min(self.left_by_step as usize), self.timed.len());
-        let lasts = |it: &mut Waiting| matches!(it.push, Push::Force { .. } | Push::Torque(_));
-        for Waiting { body, push } in waiting.extract_if(first.., lasts) {
-            let timed = Timed { body, push, origin: Vec2::ZERO, start, end: start + length };
+        let lasts = |it: &mut QueuedPush| matches!(it.push, Push::Force { .. } | Push::Torque(_));
+        for QueuedPush { body, push } in waiting.extract_if(first.., lasts) {
+            let timed = TimedForce { body, push, origin: Vec2::ZERO, start, end: start + length };
             self.timed.extend((length > 0).then_some(timed));
         }
         for timed in &mut self.timed[known..] {
@@ -80,8 +85,8 @@ impl FrameForces {
         }
     }
 
-    fn give_shares(&mut self, world: &mut World, step: u64) {
-        self.timed.retain_mut(|Timed { body, push, origin, start, end }| {
+    fn apply_step_share(&mut self, world: &mut World, step: u64) {
+        self.timed.retain_mut(|TimedForce { body, push, origin, start, end }| {
             let share = (step.min(*end).saturating_sub(*start) as f64 / step as f64) as f32;
             let push = match *push {
                 Push::Force { force, point } => Push::Force {

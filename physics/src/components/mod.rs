@@ -1,4 +1,4 @@
-//! What people author for 2D physics, and what it tells them. A build with no solver has these too.
+//! The components, events and query types of 2D physics. They exist even in a build with no solver.
 
 mod bindings;
 mod body;

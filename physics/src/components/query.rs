@@ -1,4 +1,4 @@
-//! The questions that physics answers about space, and its answers.
+//! The inputs and results of casts and overlaps.
 
 use filbert_ecs::prelude::*;
 use glam::Vec2;
@@ -10,7 +10,7 @@ use super::Collider;
 pub struct Probe {
     /// Its centre.
     pub position: Vec2,
-    /// Its turn, in radians anticlockwise.
+    /// Its rotation, in radians anticlockwise.
     pub angle: f32,
     /// Half the size of the rectangle at its core, which may be a line or a point.
     pub half_extents: Vec2,
@@ -19,7 +19,7 @@ pub struct Probe {
 }
 
 impl Probe {
-    /// A point. Cast, it is a ray.
+    /// A point. Casting it gives a ray.
     pub const fn point(position: Vec2) -> Self {
         Self { position, angle: 0.0, half_extents: Vec2::ZERO, radius: 0.0 }
     }
@@ -75,7 +75,7 @@ pub struct CastHit {
     pub point: Vec2,
     /// The unit vector out of the collider there.
     pub normal: Vec2,
-    /// The share of the cast's travel that lay before the hit, from 0 to 1.
+    /// The fraction of the cast's travel that lay before the hit, from 0 to 1.
     pub fraction: f32,
 }
 

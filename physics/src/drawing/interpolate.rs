@@ -1,7 +1,7 @@
 //! Draws bodies between their last two steps.
 //!
-//! World transforms are displaced at the end of `PostUpdate` and put back at the end of `Render`,
-//! so neither game logic nor a snapshot sees anything that depends on the display's rate.
+//! World transforms are interpolated at the end of `PostUpdate`, and restored at the end of
+//! `Render`. So neither game logic nor a snapshot sees anything that depends on the display's rate.
 
 use filbert_ecs::prelude::*;
 use filbert_scene::{Hierarchy, Time, WorldTransform};
@@ -12,54 +12,58 @@ use crate::simulation::Simulation;
 
 /// Entities, each with its true world transform and the one that is drawn.
 #[derive(Default)]
-pub(crate) struct Displaced(Vec<(Entity, Affine3A, Affine3A)>);
+pub(crate) struct InterpolatedTransforms(Vec<(Entity, Affine3A, Affine3A)>);
 
 pub(crate) fn interpolate(
     simulation: NonSend<Simulation>,
     time: Res<Time>,
     hierarchy: Res<Hierarchy>,
     mut transforms: Query<Mut<WorldTransform>>,
-    mut displaced: ResMut<Displaced>,
+    mut interpolated: ResMut<InterpolatedTransforms>,
     mut stack: Scratch<Vec<Entity>>,
 ) {
-    let (mirror, share) = (&simulation.mirror, time.overstep());
-    // Like the step, a parent carries neither a dynamic child nor one that moves by itself.
+    let (registry, share) = (&simulation.registry, time.overstep());
+    // As in the step, a parent carries neither a dynamic child nor a kinematic one that moves by
+    // itself.
     let goes_alone = |entity: &Entity| {
-        mirror.body_ids.get(entity).map(|&id| &mirror.bodies[id].body).is_some_and(|body| {
+        registry.body_ids.get(entity).map(|&id| &registry.bodies[id].body).is_some_and(|body| {
             let moves = body.linear_velocity != Vec2::ZERO || body.angular_velocity != 0.0;
             body.kind == BodyKind::Dynamic || body.kind == BodyKind::Kinematic && moves
         })
     };
-    for link in mirror.moved.iter().filter_map(|&id| mirror.bodies.get(id)) {
-        let was_moved_since = transforms.get(link.entity).is_none_or(|it| it.0 != link.world);
-        if was_moved_since || !link.body.interpolate {
+    for record in registry.moved.iter().filter_map(|&id| registry.bodies.get(id)) {
+        let was_moved_since = transforms.get(record.entity).is_none_or(|it| it.0 != record.world);
+        if was_moved_since || !record.body.interpolate {
             continue;
         }
-        let (from, to) = (link.previous, link.frame.pose);
-        let turn = to.unturn(from.rotation.lerp(to.rotation, share)).normalize_or(Vec2::X);
+        let (from, to) = (record.previous, record.frame.pose);
+        let turn = to.inverse_rotate(from.rotation.lerp(to.rotation, share)).normalize_or(Vec2::X);
         let turn = Mat2::from_cols(turn, turn.perp());
         let shift = from.position.lerp(to.position, share) - turn * to.position;
         let back = Affine3A::from_mat3_translation(Mat3::from_mat2(turn), shift.extend(0.0));
 
-        stack.push(link.entity);
+        stack.push(record.entity);
         while let Some(entity) = stack.pop() {
             if let Some(mut place) = transforms.get_mut(entity) {
                 let drawn = back * place.0;
-                displaced.0.push((entity, std::mem::replace(&mut place.0, drawn), drawn));
+                interpolated.0.push((entity, std::mem::replace(&mut place.0, drawn), drawn));
             }
             stack.extend(hierarchy.children(entity).filter(|child| !goes_alone(child)));
         }
     }
 }
 
-pub(crate) fn put_back(world: &mut World) {
-    if world.resource::<Displaced>().is_none_or(|displaced| displaced.0.is_empty()) {
+pub(crate) fn restore_transforms(world: &mut World) {
+    if world
+        .resource::<InterpolatedTransforms>()
+        .is_none_or(|interpolated| interpolated.0.is_empty())
+    {
         return;
     }
-    world.with_resource(|world, displaced: &mut Displaced| {
+    world.with_resource(|world, interpolated: &mut InterpolatedTransforms| {
         let mut transforms = world.query_filtered::<Mut<WorldTransform>, IncludeDisabled>();
-        for (entity, actual, drawn) in displaced.0.drain(..).rev() {
-            // One that has been propagated again meanwhile is right as it is.
+        for (entity, actual, drawn) in interpolated.0.drain(..).rev() {
+            // A transform that has been propagated again meanwhile is already correct.
             if let Some(mut place) = transforms.get_mut(entity).filter(|place| place.0 == drawn) {
                 place.0 = actual;
             }

@@ -1,4 +1,4 @@
-//! What physics does only for the picture.
+//! The parts of physics that affect only what is drawn: interpolation and debug lines.
 
 mod interpolate;
 mod outline;
@@ -7,10 +7,10 @@ use filbert_ecs::prelude::*;
 use filbert_scene::{Color, DebugDraw};
 use glam::Vec2;
 
-pub(crate) use self::interpolate::{Displaced, interpolate, put_back};
+pub(crate) use self::interpolate::{InterpolatedTransforms, interpolate, restore_transforms};
 pub use self::outline::{outline, outlined};
 use crate::simulation::Simulation;
-use crate::solver::Spot;
+use crate::solver::ContactPoint;
 
 /// The resource that says what physics adds to [`DebugDraw`] in each frame.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -34,7 +34,7 @@ pub(crate) fn draw_debug(world: &mut World) {
             }
         }
         if let Some(simulation) = world.non_send_mut::<Simulation>().filter(|_| wanted.contacts) {
-            simulation.solver.contacts(&mut |Spot { point, normal }| {
+            simulation.solver.contacts(&mut |ContactPoint { point, normal }| {
                 let at = |offset: Vec2| (point + offset).extend(0.0);
                 let (color, across) = (Color::rgb(1.0, 0.25, 0.2), normal.perp() * 0.05);
                 debug.line(at(Vec2::ZERO), at(normal * 0.2), color);

@@ -6,10 +6,10 @@ use filbert_ecs::prelude::*;
 use filbert_scene::{Color, SceneWorld};
 use glam::{Vec2, Vec3};
 
-use crate::check::{frame_of, mount_of};
+use crate::check::{context_of, frame_of};
 use crate::components::BodyKind;
-use crate::describe::{Attached, colliders, joints};
-use crate::geometry::{Outline, Pose, outwards, sides};
+use crate::extract::{Attached, colliders, joints};
+use crate::geometry::{Geometry, Pose, outwards, sides};
 use crate::solver::JointKind;
 
 const STATIC: Color = Color::rgb(0.35, 0.9, 0.35);
@@ -25,32 +25,34 @@ pub fn outlined(world: &World) -> impl Iterator<Item = Entity> {
 
 /// Gives the lines, in world space, of the shapes and joints that one entity hands to the solver.
 ///
-/// Static parts are green, kinematic blue, dynamic pink, sensors yellow and joints cyan. A tick
-/// marks the solid side of an edge or a one-way platform. What has a bad value has no lines.
+/// Static shapes are green, kinematic blue, dynamic pink, sensors yellow and joints cyan. A short
+/// line marks the solid side of an edge or a one-way platform. A collider or joint with an invalid
+/// value has no lines.
 pub fn outline(world: &World, entity: Entity, line: &mut dyn FnMut(Vec3, Vec3, Color)) {
     let z = world.world_transform(entity).map_or(0.0, |place| place.translation.z);
     let mut stroke = |from: Vec2, to: Vec2, color| line(from.extend(z), to.extend(z), color);
 
-    let mut described = colliders::Described::default();
-    if let Some((pose, mount)) = mount_of(world, entity, true)
-        && colliders::parts(world, entity, mount, None, &mut described).is_ok()
+    let mut built = colliders::ColliderShapes::default();
+    if let Some((pose, context)) = context_of(world, entity, true)
+        && colliders::build_shapes(world, entity, context, None, &mut built).is_ok()
     {
-        let tiles = described.chunks.into_iter().flat_map(|(_, parts)| parts);
-        for part in described.parts.into_iter().chain(tiles).filter(|it| it.interior_of.is_none()) {
-            let color = match mount.kind {
-                _ if part.is_sensor => SENSOR,
+        let tiles = built.chunks.into_iter().flat_map(|(_, shapes)| shapes);
+        for shape in built.shapes.into_iter().chain(tiles).filter(|it| it.interior_of.is_none()) {
+            let color = match context.kind {
+                _ if shape.is_sensor => SENSOR,
                 BodyKind::Static => STATIC,
                 BodyKind::Kinematic => KINEMATIC,
                 BodyKind::Dynamic => DYNAMIC,
             };
-            let mut stroke = |from, to| stroke(pose.place(from), pose.place(to), color);
-            trace(&part.outline, &mut stroke);
-            let facing = match part.outline {
-                Outline::Edge([_, from, to, _]) => Some(outwards([from, to])),
-                _ => part.one_way,
+            let mut stroke =
+                |from, to| stroke(pose.transform_point(from), pose.transform_point(to), color);
+            trace(&shape.geometry, &mut stroke);
+            let facing = match shape.geometry {
+                Geometry::Edge([_, from, to, _]) => Some(outwards([from, to])),
+                _ => shape.one_way,
             };
             if let Some(facing) = facing {
-                let bounds = part.outline.hull().bounds(Pose::IDENTITY);
+                let bounds = shape.geometry.hull().bounds(Pose::IDENTITY);
                 let centre = bounds.min.midpoint(bounds.max);
                 stroke(centre, centre + facing * 0.15);
             }
@@ -59,16 +61,16 @@ pub fn outline(world: &World, entity: Entity, line: &mut dyn FnMut(Vec3, Vec3, C
 
     for kind in JointKind::ALL {
         let resolved = joints::resolve(world, (entity, kind), true, |it| frame_of(world, it));
-        let Ok(Some(joints::Resolved { body, other, joint, .. })) = resolved else { continue };
+        let Ok(Some(joints::ResolvedJoint { body, other, joint, .. })) = resolved else { continue };
         let pose_of =
             |body: Option<Entity>| body.and_then(|it| frame_of(world, it)).map(|it| it.pose);
         let mut anchors = [joint.anchor, joint.other_anchor];
         for (anchor, pose) in anchors.iter_mut().zip([pose_of(Some(body)), pose_of(other)]) {
             if let Some(pose) = pose {
-                *anchor = pose.place(*anchor);
+                *anchor = pose.transform_point(*anchor);
                 stroke(pose.position, *anchor, JOINT);
             }
-            trace(&Outline::Circle { centre: *anchor, radius: 0.06 }, &mut |a, b| {
+            trace(&Geometry::Circle { centre: *anchor, radius: 0.06 }, &mut |a, b| {
                 stroke(a, b, JOINT)
             });
         }
@@ -76,16 +78,16 @@ pub fn outline(world: &World, entity: Entity, line: &mut dyn FnMut(Vec3, Vec3, C
     }
 }
 
-fn trace(outline: &Outline, stroke: &mut dyn FnMut(Vec2, Vec2)) {
+fn trace(geometry: &Geometry, stroke: &mut dyn FnMut(Vec2, Vec2)) {
     const SIDES: usize = 32;
     let mut ring = |points: &[Vec2]| sides(points).for_each(|[from, to]| stroke(from, to));
-    match *outline {
-        Outline::Polygon(polygon) => ring(polygon.corners()),
-        Outline::Circle { centre, radius } => {
+    match *geometry {
+        Geometry::Polygon(polygon) => ring(polygon.corners()),
+        Geometry::Circle { centre, radius } => {
             let point = |at| centre + Vec2::from_angle(at as f32 * TAU / SIDES as f32) * radius;
             ring(&std::array::from_fn::<_, SIDES, _>(point));
         }
-        Outline::Capsule { ends: [from, to], radius } => {
+        Geometry::Capsule { ends: [from, to], radius } => {
             let side = outwards([from, to]) * radius;
             ring(&std::array::from_fn::<_, { SIDES + 2 }, _>(|at| {
                 let turn = (at % (SIDES / 2 + 1)) as f32 * PI / (SIDES / 2) as f32;
@@ -93,6 +95,6 @@ fn trace(outline: &Outline, stroke: &mut dyn FnMut(Vec2, Vec2)) {
                 if at <= SIDES / 2 { to + offset } else { from - offset }
             }));
         }
-        Outline::Edge([_, from, to, _]) => stroke(from, to),
+        Geometry::Edge([_, from, to, _]) => stroke(from, to),
     }
 }

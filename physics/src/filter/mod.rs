@@ -1,26 +1,27 @@
-//! Decides, in mid-step, which of a solver's contacts hold.
+//! The pre-solve filter: decides during a step which of the solver's contacts are enabled.
 
 pub(crate) mod one_way;
 pub(crate) mod seams;
 
-use crate::mirror::Mirror;
-use crate::slots::PartId;
-use crate::solver::{ContactFilter, Spot};
+use crate::ids::ShapeId;
+use crate::registry::Registry;
+use crate::solver::{ContactFilter, ContactPoint};
 
-/// The mirror, as it is when a step begins. It is moved here for the length of the step.
+/// Holds the registry for the length of a step, as it was when the step began.
 #[derive(Default)]
 pub(crate) struct StepFilter {
-    pub mirror: Mirror,
+    pub registry: Registry,
     pub seconds: f32,
 }
 
 impl ContactFilter for StepFilter {
-    fn holds(&self, [a, b]: [PartId; 2], spot: Spot) -> bool {
-        let (mirror, reversed) = (&self.mirror, Spot { normal: -spot.normal, ..spot });
-        [([a, b], spot), ([b, a], reversed)].into_iter().all(|(parts, spot)| {
-            one_way::holds(mirror, parts, spot.normal, self.seconds)
-                && !seams::is_ghost(mirror, parts, spot)
-                && !mirror.is_joined_through_annex(parts)
+    fn allows(&self, [a, b]: [ShapeId; 2], touch: ContactPoint) -> bool {
+        let (registry, reversed) =
+            (&self.registry, ContactPoint { normal: -touch.normal, ..touch });
+        [([a, b], touch), ([b, a], reversed)].into_iter().all(|(shapes, touch)| {
+            one_way::allows(registry, shapes, touch.normal, self.seconds)
+                && !seams::is_ghost_collision(registry, shapes, touch)
+                && !registry.is_joined_through_overflow(shapes)
         })
     }
 }

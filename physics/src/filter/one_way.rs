@@ -1,17 +1,17 @@
 //! Decides what may land on a one-way platform.
 //!
-//! A contact's normal isn't enough: it points up as soon as a jumper's feet near the top, and the
-//! solver would then lift onto the platform one who didn't make it.
+//! A contact's normal isn't enough. It points up as soon as a jumping body's feet near the top, and
+//! the solver would then lift the body onto the platform even though its jump fell short.
 
 use glam::Vec2;
 
 use crate::geometry::{Pose, cast};
-use crate::mirror::{Mirror, Pair};
-use crate::slots::PartId;
+use crate::ids::ShapeId;
+use crate::registry::{ColliderPair, Registry};
 
 /// In metres: feet this far below the top count as on it.
 pub(crate) const STEP_UP: f32 = 0.04;
-/// In metres a second: one who rises faster isn't landing.
+/// In metres a second: a body that rises faster than this isn't landing.
 const RISING: f32 = 0.5;
 
 /// Whether a surface's normal is within 60° of a platform's up.
@@ -19,21 +19,28 @@ pub(crate) fn faces(normal: Vec2, up: Vec2) -> bool {
     normal.dot(up) > 0.5
 }
 
-/// Whether the first part stops the second, as any does that isn't one-way. `normal` points out of it.
-pub(super) fn holds(mirror: &Mirror, parts: [PartId; 2], normal: Vec2, seconds: f32) -> bool {
-    let [platform, visitor] = parts.map(|id| &mirror.parts[id]);
-    let Some(up) = platform.part.one_way else { return true };
-    let [body, other] = [platform, visitor].map(|it| &mirror.bodies[it.body]);
+/// Whether the first shape stops the second. It always does if it isn't one-way. `normal` points
+/// out of the first.
+pub(super) fn allows(
+    registry: &Registry,
+    shapes: [ShapeId; 2],
+    normal: Vec2,
+    seconds: f32,
+) -> bool {
+    let [platform, visitor] = shapes.map(|id| &registry.shapes[id]);
+    let Some(up) = platform.shape.one_way else { return true };
+    let [body, other] = [platform, visitor].map(|it| &registry.bodies[it.body]);
     let up = body.frame.pose.rotation.rotate(up);
     let is_landing = || {
         let velocity = other.body.linear_velocity - body.body.linear_velocity;
-        // A fall sinks in by a step's travel, so it is judged by where it was a step ago.
+        // A falling body sinks in by a step's travel, so test where it was one step ago.
         let position = other.frame.pose.position + up * STEP_UP - velocity * seconds;
         let earlier = Pose { position, ..other.frame.pose }.relative_to(body.frame.pose);
-        let earlier = visitor.part.outline.hull().placed(earlier);
+        let earlier = visitor.shape.geometry.hull().transformed(earlier);
         velocity.dot(up) <= RISING
-            && cast::gap(earlier.hull(), platform.part.outline.hull()).distance >= 0.0
+            && cast::separation(earlier.hull(), platform.shape.geometry.hull()).distance >= 0.0
     };
-    let is_riding = Pair::of(mirror, parts).is_some_and(|pair| mirror.contacts.has_pair(pair));
+    let is_riding =
+        ColliderPair::of(registry, shapes).is_some_and(|pair| registry.contacts.has_pair(pair));
     faces(normal, up) && (is_riding || is_landing())
 }

@@ -3,21 +3,22 @@
 use glam::I64Vec2;
 use rustc_hash::FxHashMap;
 
-/// Collects directed sides. Where two run against each other they cancel, and those that run on in
-/// one line become one. It gives out one piece of a map, whose *own* sides are collected together
-/// with those around it.
+/// Collects directed sides. Two that run against each other cancel out, and those that continue in
+/// one line are merged. It builds one piece of a map at a time: the sides of that piece are its
+/// *own*, and the sides around it are added only for context.
 #[derive(Clone, Default)]
 pub(crate) struct Boundary {
-    marks: Vec<Mark>,
+    endpoints: Vec<Endpoint>,
 }
 
 /// An end of a side.
 #[derive(Clone, Copy)]
-struct Mark {
-    /// The line's shortest whole direction, and its offset.
+struct Endpoint {
+    /// The line's direction, reduced to the smallest whole numbers, and its offset.
     line: [i64; 3],
     point: I64Vec2,
-    /// What it adds to the count of sides that run the line's way, less those against it.
+    /// Its change to a running count along the line: the sides that run in the line's direction,
+    /// minus those that run against it.
     change: i32,
     /// The same, counting only the piece's own sides.
     own_change: i32,
@@ -34,7 +35,7 @@ impl Boundary {
             let step = along / if along.to_array() < [0, 0] { -divisor } else { divisor };
             let line = [step.x, step.y, step.perp_dot(from)];
             let ends = [(from, 1), (to, -1)];
-            self.marks.extend(ends.map(|(point, change)| Mark {
+            self.endpoints.extend(ends.map(|(point, change)| Endpoint {
                 line,
                 point,
                 change,
@@ -43,17 +44,19 @@ impl Boundary {
         }
     }
 
-    /// What is left of its own: each side's ends, between the far ends of those before and after it.
+    /// The piece's own sides that remain. Each is its two ends, between two ghost vertices: the far
+    /// ends of the sides before and after it.
     pub fn edges(mut self) -> Vec<[I64Vec2; 4]> {
-        self.marks.sort_unstable_by_key(|mark| (mark.line, mark.point.to_array()));
+        self.endpoints.sort_unstable_by_key(|endpoint| (endpoint.line, endpoint.point.to_array()));
         let mut sides = Vec::new();
-        // Which way the line's sides run here, if any do, and whether one of those is its own.
+        // The direction in which sides run at this point of the line, if any do, and whether one of
+        // them is the piece's own.
         let state = |count: i32, own: i32| (count.signum(), count.signum() * own > 0);
         let (mut count, mut own, mut start) = (0, 0, I64Vec2::ZERO);
-        for marks in self.marks.chunk_by(|a, b| (a.line, a.point) == (b.line, b.point)) {
-            let (before @ (way, is_own), point) = (state(count, own), marks[0].point);
-            count += marks.iter().map(|mark| mark.change).sum::<i32>();
-            own += marks.iter().map(|mark| mark.own_change).sum::<i32>();
+        for endpoints in self.endpoints.chunk_by(|a, b| (a.line, a.point) == (b.line, b.point)) {
+            let (before @ (way, is_own), point) = (state(count, own), endpoints[0].point);
+            count += endpoints.iter().map(|endpoint| endpoint.change).sum::<i32>();
+            own += endpoints.iter().map(|endpoint| endpoint.own_change).sum::<i32>();
             if state(count, own) != before {
                 let side = if way > 0 { [start, point] } else { [point, start] };
                 sides.extend((way != 0).then_some((side, is_own)));

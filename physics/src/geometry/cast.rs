@@ -1,32 +1,35 @@
-//! Distances and sweeps between convex shapes. Both solvers' queries end here, so they agree.
+//! Distances and casts between convex shapes. Queries use these on either solver, so their answers
+//! agree.
 
 use glam::Vec2;
 
 use super::{Hull, outwards, sides};
 
-/// How a shape stands to an obstacle.
+/// The distance and direction from an obstacle to a shape.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Gap {
-    /// Between their surfaces; negative if they overlap. For a sweep, the distance travelled.
+pub(crate) struct Separation {
+    /// The distance between their surfaces; negative if they overlap. For a cast, the distance
+    /// travelled.
     pub distance: f32,
-    /// Out of the obstacle.
+    /// It points out of the obstacle.
     pub normal: Vec2,
-    /// On the obstacle.
+    /// The nearest point on the obstacle.
     pub point: Vec2,
 }
 
-fn least(gaps: impl Iterator<Item = Gap>) -> Option<Gap> {
+fn least(gaps: impl Iterator<Item = Separation>) -> Option<Separation> {
     gaps.min_by(|a, b| a.distance.total_cmp(&b.distance))
 }
 
-pub(crate) fn gap(shape: Hull<'_>, obstacle: Hull<'_>) -> Gap {
+pub(crate) fn separation(shape: Hull<'_>, obstacle: Hull<'_>) -> Separation {
     let on_obstacle = side_gaps(obstacle.points, shape.points)
-        .map(|gap| Gap { point: gap.point - gap.normal * gap.distance, ..gap });
-    let on_shape =
-        side_gaps(shape.points, obstacle.points).map(|gap| Gap { normal: -gap.normal, ..gap });
+        .map(|gap| Separation { point: gap.point - gap.normal * gap.distance, ..gap });
+    let on_shape = side_gaps(shape.points, obstacle.points)
+        .map(|gap| Separation { normal: -gap.normal, ..gap });
     let widest = on_obstacle.chain(on_shape).max_by(|a, b| a.distance.total_cmp(&b.distance));
 
-    // If no side keeps the cores apart they overlap, and the widest gap is the shortest way out.
+    // If no side separates the hulls' cores, they overlap, and the axis of greatest separation is
+    // the shortest way out.
     let core = widest.filter(|gap| gap.distance < 0.0).unwrap_or_else(|| {
         let pairs = nearest_points(shape.points, obstacle.points)
             .chain(nearest_points(obstacle.points, shape.points).map(|[a, b]| [b, a]));
@@ -34,22 +37,22 @@ pub(crate) fn gap(shape: Hull<'_>, obstacle: Hull<'_>) -> Gap {
         let gaps = pairs.map(|[ours, point]| {
             let distance = ours.distance(point);
             let normal = if distance > 1e-4 { (ours - point) / distance } else { touching };
-            Gap { distance, normal, point }
+            Separation { distance, normal, point }
         });
         least(gaps).expect("a hull has a point")
     });
-    Gap {
+    Separation {
         distance: core.distance - shape.radius - obstacle.radius,
         point: core.point + core.normal * obstacle.radius,
         ..core
     }
 }
 
-/// For each side of `hull`, the one of `points` that lies least far beyond it.
-fn side_gaps(hull: &[Vec2], points: &[Vec2]) -> impl Iterator<Item = Gap> {
+/// For each side of `hull`, the separation of whichever of `points` lies deepest behind it.
+fn side_gaps(hull: &[Vec2], points: &[Vec2]) -> impl Iterator<Item = Separation> {
     sides(hull).filter(|[from, to]| from != to).filter_map(|side| {
         let normal = outwards(side);
-        let gap = |&point| Gap { distance: normal.dot(point - side[0]), normal, point };
+        let gap = |&point| Separation { distance: normal.dot(point - side[0]), normal, point };
         least(points.iter().map(gap))
     })
 }
@@ -64,21 +67,25 @@ fn nearest_points(points: &[Vec2], hull: &[Vec2]) -> impl Iterator<Item = [Vec2;
 }
 
 /// Where `shape`, which is clear of `obstacle`, first meets it going along the unit `direction`.
-pub(crate) fn sweep(shape: Hull<'_>, direction: Vec2, obstacle: Hull<'_>) -> Option<Gap> {
+pub(crate) fn sweep(shape: Hull<'_>, direction: Vec2, obstacle: Hull<'_>) -> Option<Separation> {
     // Convex shapes first meet at a corner of one or the other.
     let radius = shape.radius + obstacle.radius;
     let ours = shape.points.iter().filter_map(|&corner| {
         let hit = ray(corner, direction, Hull { radius, ..obstacle })?;
-        Some(Gap { point: hit.point - hit.normal * shape.radius, ..hit })
+        Some(Separation { point: hit.point - hit.normal * shape.radius, ..hit })
     });
     let theirs = obstacle.points.iter().filter_map(|&corner| {
         let hit = ray(corner, -direction, Hull { radius, ..shape })?;
-        Some(Gap { normal: -hit.normal, point: corner - hit.normal * obstacle.radius, ..hit })
+        Some(Separation {
+            normal: -hit.normal,
+            point: corner - hit.normal * obstacle.radius,
+            ..hit
+        })
     });
     least(ours.chain(theirs))
 }
 
-fn ray(origin: Vec2, direction: Vec2, hull: Hull<'_>) -> Option<Gap> {
+fn ray(origin: Vec2, direction: Vec2, hull: Hull<'_>) -> Option<Separation> {
     let on_sides = sides(hull.points).filter_map(|side @ [from, to]| {
         let normal = outwards(side);
         let closing = -normal.dot(direction);
@@ -87,14 +94,18 @@ fn ray(origin: Vec2, direction: Vec2, hull: Hull<'_>) -> Option<Gap> {
         // The slack keeps a ray from slipping between two sides.
         let is_within = (-1e-5..=1.0 + 1e-5)
             .contains(&((point - from).dot(to - from) / from.distance_squared(to)));
-        (closing > 0.0 && is_within).then_some(Gap { distance, normal, point })
+        (closing > 0.0 && is_within).then_some(Separation { distance, normal, point })
     });
     let on_corners = hull.points.iter().filter(|_| hull.radius > 0.0).filter_map(|&centre| {
         let aside = direction.perp_dot(origin - centre);
         let short = (hull.radius * hull.radius - aside * aside).sqrt();
         let normal = (direction.perp() * aside - direction * short) / hull.radius;
         let distance = direction.dot(centre - origin) - short;
-        (short > 0.0).then_some(Gap { distance, normal, point: centre + normal * hull.radius })
+        (short > 0.0).then_some(Separation {
+            distance,
+            normal,
+            point: centre + normal * hull.radius,
+        })
     });
     least(on_sides.chain(on_corners).filter(|hit| hit.distance >= 0.0))
 }

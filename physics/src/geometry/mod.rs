@@ -2,8 +2,8 @@
 
 pub(crate) mod boundary;
 pub(crate) mod cast;
-pub(crate) mod motion;
-pub(crate) mod split;
+pub(crate) mod decompose;
+pub(crate) mod sweep;
 
 use glam::Vec2;
 
@@ -25,25 +25,25 @@ impl Pose {
         self.rotation.to_angle()
     }
 
-    pub fn place(self, point: Vec2) -> Vec2 {
+    pub fn transform_point(self, point: Vec2) -> Vec2 {
         self.position + self.rotation.rotate(point)
     }
 
     /// This pose in another's frame.
     pub fn relative_to(self, frame: Self) -> Self {
-        let position = frame.unturn(self.position - frame.position);
-        Self { position, rotation: frame.unturn(self.rotation) }
+        let position = frame.inverse_rotate(self.position - frame.position);
+        Self { position, rotation: frame.inverse_rotate(self.rotation) }
     }
 
-    /// Takes a direction in the world to the body's frame.
-    pub fn unturn(self, vector: Vec2) -> Vec2 {
+    /// Rotates a direction in the world into the body's frame.
+    pub fn inverse_rotate(self, vector: Vec2) -> Vec2 {
         Vec2::new(self.rotation.dot(vector), self.rotation.perp_dot(vector))
     }
 }
 
-/// A convex shape that a solver knows, in metres from its body's pose.
+/// The convex geometry of one shape, in metres in its body's frame.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Outline {
+pub(crate) enum Geometry {
     Polygon(Polygon),
     Circle {
         centre: Vec2,
@@ -53,12 +53,13 @@ pub(crate) enum Outline {
         ends: [Vec2; 2],
         radius: f32,
     },
-    /// From the second point to the third, stopping what is on its right. The outer points are its
-    /// neighbours', which keep things from catching on its ends.
+    /// A one-sided segment from the second point to the third, which stops things on its right. The
+    /// outer points are ghost vertices from the neighbouring edges, and keep things from catching
+    /// on its ends.
     Edge([Vec2; 4]),
 }
 
-impl Outline {
+impl Geometry {
     pub fn hull(&self) -> Hull<'_> {
         let (points, radius) = match self {
             Self::Polygon(polygon) => (polygon.corners(), 0.0),
@@ -80,7 +81,7 @@ impl Outline {
     }
 }
 
-/// Strictly convex, and anticlockwise.
+/// A strictly convex polygon, with its corners in anticlockwise order.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Polygon {
     corners: [Vec2; MAX_CORNERS],
@@ -145,49 +146,50 @@ pub(crate) struct Hull<'a> {
 }
 
 impl Hull<'_> {
-    pub fn bounds(self, pose: Pose) -> Bounds {
-        Bounds::around(self.points.iter().map(|&point| pose.place(point))).grown(self.radius)
+    pub fn bounds(self, pose: Pose) -> Aabb {
+        Aabb::around(self.points.iter().map(|&point| pose.transform_point(point)))
+            .expanded(self.radius)
     }
 
-    /// How far its points are from the origin, at most.
-    pub fn reach(self) -> f32 {
+    /// The greatest distance from the origin to any of its points.
+    pub fn extent(self) -> f32 {
         self.points.iter().map(|point| point.length()).fold(0.0, f32::max)
     }
 
-    pub fn placed(self, pose: Pose) -> Placed {
+    pub fn transformed(self, pose: Pose) -> OwnedHull {
         let mut points = [Vec2::ZERO; MAX_CORNERS];
-        points.iter_mut().zip(self.points).for_each(|(new, &old)| *new = pose.place(old));
-        Placed { points, count: self.points.len(), radius: self.radius }
+        points.iter_mut().zip(self.points).for_each(|(new, &old)| *new = pose.transform_point(old));
+        OwnedHull { points, count: self.points.len(), radius: self.radius }
     }
 }
 
 /// A hull that owns its points.
-pub(crate) struct Placed {
+pub(crate) struct OwnedHull {
     points: [Vec2; MAX_CORNERS],
     count: usize,
     radius: f32,
 }
 
-impl Placed {
+impl OwnedHull {
     pub fn hull(&self) -> Hull<'_> {
         Hull { points: &self.points[..self.count], radius: self.radius }
     }
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Bounds {
+pub(crate) struct Aabb {
     pub min: Vec2,
     pub max: Vec2,
 }
 
-impl Bounds {
+impl Aabb {
     pub fn around(points: impl IntoIterator<Item = Vec2>) -> Self {
         let empty = Self { min: Vec2::INFINITY, max: Vec2::NEG_INFINITY };
         let add = |all: Self, point| Self { min: all.min.min(point), max: all.max.max(point) };
         points.into_iter().fold(empty, add)
     }
 
-    pub fn grown(self, margin: f32) -> Self {
+    pub fn expanded(self, margin: f32) -> Self {
         Self { min: self.min - margin, max: self.max + margin }
     }
 
@@ -200,7 +202,7 @@ impl Bounds {
     }
 }
 
-/// Each point with the next, and the last with the first.
+/// A polygon's sides: each point with the next, and the last with the first.
 pub(crate) fn sides(points: &[Vec2]) -> impl Iterator<Item = [Vec2; 2]> {
     points.iter().zip(points.iter().cycle().skip(1)).map(|(&from, &to)| [from, to])
 }

@@ -1,4 +1,4 @@
-//! Box2D 2.4's callbacks. The world is locked while they run, so they only take notes.
+//! Box2D 2.4's callbacks. The world is locked while they run, so they only record what happened.
 
 use std::sync::Arc;
 
@@ -8,86 +8,90 @@ use box2d_rs::b2_fixture::FixturePtr;
 use box2d_rs::b2_world_callbacks::{B2contactFilter, B2contactImpulse, B2contactListener};
 use rustc_hash::FxHashSet;
 
-use super::impacts::Impacts;
-use super::{Data, Tag, from_b2, tag};
-use crate::slots::PartId;
-use crate::solver::{ContactFilter, Spot, layers_meet};
+use super::time_of_impact::ImpactTracker;
+use super::{FixtureData, UserData, fixture_data, from_b2};
+use crate::ids::ShapeId;
+use crate::solver::{ContactFilter, ContactPoint, layers_match};
 
 /// Box2D 2.4's own filter has only 16 layers.
 pub(super) struct LayerFilter;
 
-impl B2contactFilter<Data> for LayerFilter {
-    fn should_collide(&self, a: FixturePtr<Data>, b: FixturePtr<Data>) -> bool {
-        let (a, b) = (tag(&a), tag(&b));
+impl B2contactFilter<UserData> for LayerFilter {
+    fn should_collide(&self, a: FixturePtr<UserData>, b: FixturePtr<UserData>) -> bool {
+        let (a, b) = (fixture_data(&a), fixture_data(&b));
         // Box2D has no contact between two edges, and `box2d-rs` panics if asked for one.
-        layers_meet(a.layers, b.layers) && !(a.is_edge && b.is_edge)
+        layers_match(a.layers, b.layers) && !(a.is_edge && b.is_edge)
     }
 }
 
 #[derive(Default)]
 pub(super) struct Listener {
-    /// Only during a step.
+    /// Set only during a step.
     pub filter: Option<Arc<dyn ContactFilter>>,
-    /// Parts that touch for Box2D, but whose contact the filter doesn't let hold.
-    refused: FxHashSet<[PartId; 2]>,
-    pub touches: Vec<([PartId; 2], Option<Spot>)>,
-    pub impacts: Impacts,
+    /// The pairs that Box2D considers touching, but whose contact the filter has disabled.
+    disabled: FxHashSet<[ShapeId; 2]>,
+    pub contact_changes: Vec<([ShapeId; 2], Option<ContactPoint>)>,
+    pub impacts: ImpactTracker,
 }
 
 impl Listener {
-    /// Asks the filter, if it has a say, and notes any change in its answer.
-    fn holds(&mut self, contact: &B2contact<Data>) -> bool {
-        let tags = tags(contact);
-        let Some(filter) = self.filter.as_ref().filter(|_| tags.iter().any(|it| it.is_filtered))
+    /// Asks the filter, if either fixture is filtered, and records any change in its answer.
+    fn allows(&mut self, contact: &B2contact<UserData>) -> bool {
+        let fixtures = fixtures_of(contact);
+        let Some(filter) =
+            self.filter.as_ref().filter(|_| fixtures.iter().any(|it| it.is_filtered))
         else {
             return true;
         };
-        let parts = tags.map(|tag| tag.id);
-        let spot = spots(contact).next().filter(|&spot| filter.holds(parts, spot));
-        let is_news = match spot {
-            Some(_) => self.refused.remove(&parts),
-            None => self.refused.insert(parts),
+        let shapes = fixtures.map(|it| it.id);
+        let touch = contact_points(contact).next().filter(|&touch| filter.allows(shapes, touch));
+        let has_changed = match touch {
+            Some(_) => self.disabled.remove(&shapes),
+            None => self.disabled.insert(shapes),
         };
-        self.touches.extend(is_news.then_some((parts, spot)));
-        spot.is_some()
+        self.contact_changes.extend(has_changed.then_some((shapes, touch)));
+        touch.is_some()
     }
 }
 
-impl B2contactListener<Data> for Listener {
-    fn begin_contact(&mut self, contact: &mut dyn B2contactDynTrait<Data>) {
-        let tags = tags(contact.get_base());
-        let parts = tags.map(|tag| tag.id);
-        if tags.iter().any(|tag| tag.is_filtered) {
+impl B2contactListener<UserData> for Listener {
+    fn begin_contact(&mut self, contact: &mut dyn B2contactDynTrait<UserData>) {
+        let fixtures = fixtures_of(contact.get_base());
+        let shapes = fixtures.map(|it| it.id);
+        if fixtures.iter().any(|it| it.is_filtered) {
             // `pre_solve` follows at once, and decides.
-            self.refused.insert(parts);
+            self.disabled.insert(shapes);
         } else {
-            self.touches.push((parts, spots(contact.get_base()).next()));
+            self.contact_changes.push((shapes, contact_points(contact.get_base()).next()));
         }
     }
 
-    fn end_contact(&mut self, contact: &mut dyn B2contactDynTrait<Data>) {
-        let parts = tags(contact.get_base()).map(|tag| tag.id);
-        self.refused.remove(&parts);
-        self.touches.push((parts, None));
+    fn end_contact(&mut self, contact: &mut dyn B2contactDynTrait<UserData>) {
+        let shapes = fixtures_of(contact.get_base()).map(|it| it.id);
+        self.disabled.remove(&shapes);
+        self.contact_changes.push((shapes, None));
     }
 
-    fn pre_solve(&mut self, contact: &mut dyn B2contactDynTrait<Data>, _: &B2manifold) {
+    fn pre_solve(&mut self, contact: &mut dyn B2contactDynTrait<UserData>, _: &B2manifold) {
         let contact = contact.get_base_mut();
-        contact.set_enabled(self.holds(contact) && self.impacts.admit(contact));
+        contact.set_enabled(self.allows(contact) && self.impacts.admit(contact));
     }
 
-    fn post_solve(&mut self, _: &mut dyn B2contactDynTrait<Data>, _: &B2contactImpulse) {
+    fn post_solve(&mut self, _: &mut dyn B2contactDynTrait<UserData>, _: &B2contactImpulse) {
         self.impacts.solved();
     }
 }
 
-fn tags(contact: &B2contact<Data>) -> [Tag; 2] {
-    [tag(&contact.get_fixture_a()), tag(&contact.get_fixture_b())]
+fn fixtures_of(contact: &B2contact<UserData>) -> [FixtureData; 2] {
+    [fixture_data(&contact.get_fixture_a()), fixture_data(&contact.get_fixture_b())]
 }
 
-pub(super) fn spots(contact: &B2contact<Data>) -> impl Iterator<Item = Spot> + use<> {
+pub(super) fn contact_points(
+    contact: &B2contact<UserData>,
+) -> impl Iterator<Item = ContactPoint> + use<> {
     let mut manifold = B2worldManifold::default();
     contact.get_world_manifold(&mut manifold);
-    let spot = move |point| Spot { point: from_b2(point), normal: from_b2(manifold.normal) };
-    manifold.points.into_iter().take(contact.get_manifold().point_count).map(spot)
+    let touch =
+        move |point| ContactPoint { point: from_b2(point), normal: from_b2(manifold.normal) };
+    manifold.points.into_iter().take(contact.get_manifold().point_count).map(touch)
 }

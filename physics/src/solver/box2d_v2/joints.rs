@@ -1,4 +1,4 @@
-//! Joints on Box2D 2.4. Its body A is the other, and its body B the joint's own.
+//! Joints on Box2D 2.4. Box2D's body B is the joint's own body, and body A is the other one.
 
 use box2d_rs::b2_body::BodyPtr;
 use box2d_rs::b2_joint::{
@@ -11,15 +11,15 @@ use box2d_rs::joints::b2_revolute_joint::B2revoluteJointDef;
 use box2d_rs::joints::b2_weld_joint::B2weldJointDef;
 use box2d_rs::joints::b2_wheel_joint::B2wheelJointDef;
 
-use super::{Data, nearest_turn, to_b2};
+use super::{UserData, nearest_turn, to_b2};
 use crate::components::{JointLimits, JointMotor, JointSpring};
 use crate::solver::{Joint, JointKind};
 
 pub(super) fn definition(
-    body: &BodyPtr<Data>,
-    other: &BodyPtr<Data>,
+    body: &BodyPtr<UserData>,
+    other: &BodyPtr<UserData>,
     joint: &Joint,
-) -> Definition<Data> {
+) -> Definition<UserData> {
     let base = |jtype| B2jointDef {
         jtype,
         user_data: None,
@@ -109,7 +109,7 @@ pub(super) fn definition(
     }
 }
 
-pub(super) fn set_motor(joint: &B2jointPtr<Data>, motor: JointMotor) {
+pub(super) fn set_motor(joint: &B2jointPtr<UserData>, motor: JointMotor) {
     match joint.borrow_mut().as_derived_mut() {
         JointAsDerivedMut::ERevoluteJoint(joint) => {
             joint.set_motor_speed(motor.speed);

@@ -1,9 +1,9 @@
 //! The solver on `box2d-rs`, which is Box2D 2.4 in pure Rust.
 
 mod contacts;
-mod impacts;
 mod joints;
-mod unsolid;
+mod query_shapes;
+mod time_of_impact;
 
 use std::cell::RefCell;
 use std::f32::consts::TAU;
@@ -21,72 +21,72 @@ use box2d_rs::b2rs_common::UserDataType;
 use box2d_rs::shapes::b2_circle_shape::B2circleShape;
 use box2d_rs::shapes::b2_edge_shape::B2edgeShape;
 use box2d_rs::shapes::b2_polygon_shape::B2polygonShape;
-use filbert_scene::Solver as Choice;
+use filbert_scene::Solver as SolverKind;
 use glam::Vec2;
 
 use self::contacts::Listener;
-use self::unsolid::Unsolid;
-use super::{ContactFilter, Joint, JointKind, Motion, Part, Report, Solver, Spot};
+use self::query_shapes::QueryShapes;
+use super::{ContactFilter, ContactPoint, Joint, JointKind, Motion, Shape, Solver, StepOutput};
 use crate::components::{BodyKind, CollisionLayers, JointMotor, Push, RigidBody};
-use crate::geometry::{Bounds, Outline, Pose};
-use crate::slots::{BodyId, JointId, PartId, Slots};
+use crate::geometry::{Aabb, Geometry, Pose};
+use crate::ids::{BodyId, JointId, ShapeId, Slab};
 
-// Hazel's counts, which its scenes were tuned on.
+// These are the Hazel engine's counts, with which scenes imported from it were tuned.
 const VELOCITY_ITERATIONS: i32 = 6;
 const POSITION_ITERATIONS: i32 = 2;
 
 #[derive(Clone, Default)]
-struct Data;
+struct UserData;
 
-impl UserDataType for Data {
-    type Fixture = Tag;
-    type Body = Label;
+impl UserDataType for UserData {
+    type Fixture = FixtureData;
+    type Body = BodyData;
     type Joint = ();
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-struct Tag {
-    id: PartId,
+struct FixtureData {
+    id: ShapeId,
     layers: CollisionLayers,
     is_filtered: bool,
     is_edge: bool,
 }
 
-fn tag(fixture: &FixturePtr<Data>) -> Tag {
+fn fixture_data(fixture: &FixturePtr<UserData>) -> FixtureData {
     fixture.borrow().get_user_data().expect("every fixture has a tag")
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-struct Label {
+struct BodyData {
     id: BodyId,
     /// Where the body was as the step began.
     start: Option<Pose>,
 }
 
-fn label(body: &B2body<Data>) -> Label {
+fn body_data(body: &B2body<UserData>) -> BodyData {
     body.get_user_data().expect("every body with a fixture has a label")
 }
 
-fn relabel(body: &mut B2body<Data>, id: BodyId) {
+fn record_start_pose(body: &mut B2body<UserData>, id: BodyId) {
     let start = Some(pose(body));
-    body.set_user_data(&Label { id, start });
+    body.set_user_data(&BodyData { id, start });
 }
 
-fn pose(body: &B2body<Data>) -> Pose {
+fn pose(body: &B2body<UserData>) -> Pose {
     let place = body.get_transform();
     Pose { position: from_b2(place.p), rotation: Vec2::new(place.q.c, place.q.s) }
 }
 
 pub(super) struct Box2dV2 {
-    /// Each with whether it was awake before the step.
-    bodies: Slots<BodyId, (BodyPtr<Data>, bool)>,
-    parts: Slots<PartId, FixturePtr<Data>>,
-    unsolid: Unsolid,
-    joints: Slots<JointId, B2jointPtr<Data>>,
-    /// What joints to the world hold on to.
-    ground: BodyPtr<Data>,
+    /// Each body, with whether it was awake before the step.
+    bodies: Slab<BodyId, (BodyPtr<UserData>, bool)>,
+    fixtures: Slab<ShapeId, FixturePtr<UserData>>,
+    query_shapes: QueryShapes,
+    joints: Slab<JointId, B2jointPtr<UserData>>,
+    /// The static body that joints to the world attach to.
+    ground: BodyPtr<UserData>,
     listener: Rc<RefCell<Listener>>,
-    world: B2worldPtr<Data>,
+    world: B2worldPtr<UserData>,
 }
 
 impl Box2dV2 {
@@ -95,18 +95,18 @@ impl Box2dV2 {
         world.borrow_mut().set_contact_listener(listener.clone());
         world.borrow_mut().set_contact_filter(Rc::new(RefCell::new(contacts::LayerFilter)));
         let ground = B2world::create_body(world.clone(), &B2bodyDef::default());
-        let (bodies, parts, unsolid, joints) = Default::default();
-        Self { bodies, parts, unsolid, joints, ground, listener, world }
+        let (bodies, fixtures, query_shapes, joints) = Default::default();
+        Self { bodies, fixtures, query_shapes, joints, ground, listener, world }
     }
 
-    fn body(&self, id: BodyId) -> std::cell::RefMut<'_, B2body<Data>> {
+    fn body(&self, id: BodyId) -> std::cell::RefMut<'_, B2body<UserData>> {
         self.bodies[id].0.borrow_mut()
     }
 }
 
 impl Solver for Box2dV2 {
-    fn choice(&self) -> Choice {
-        Choice::Box2dV2
+    fn kind(&self) -> SolverKind {
+        SolverKind::Box2dV2
     }
 
     fn create_body(&mut self, id: BodyId, pose: Pose, body: &RigidBody) {
@@ -118,14 +118,14 @@ impl Solver for Box2dV2 {
         let (position, angle) = (to_b2(pose.position), pose.angle());
         let definition = B2bodyDef { body_type, position, angle, ..B2bodyDef::default() };
         self.bodies.put(id, (B2world::create_body(self.world.clone(), &definition), true));
-        relabel(&mut self.body(id), id);
+        record_start_pose(&mut self.body(id), id);
     }
 
-    fn destroy_body(&mut self, id: BodyId, parts: &[PartId]) {
+    fn destroy_body(&mut self, id: BodyId, shapes: &[ShapeId]) {
         self.world.borrow_mut().destroy_body(self.bodies.take(id).0);
-        for &part in parts {
-            if !self.unsolid.remove(part) {
-                self.parts.take(part);
+        for &shape in shapes {
+            if !self.query_shapes.remove(shape) {
+                self.fixtures.take(shape);
             }
         }
     }
@@ -151,11 +151,11 @@ impl Solver for Box2dV2 {
     }
 
     fn teleport(&mut self, id: BodyId, pose: Pose) {
-        self.unsolid.follow(id, pose);
+        self.query_shapes.move_body(id, pose);
         let mut body = self.body(id);
         let angle = nearest_turn(pose.angle(), body.get_angle());
         body.set_transform(to_b2(pose.position), angle);
-        relabel(&mut body, id);
+        record_start_pose(&mut body, id);
     }
 
     fn wake(&mut self, id: BodyId) {
@@ -184,31 +184,32 @@ impl Solver for Box2dV2 {
         from_b2(self.body(id).get_local_center())
     }
 
-    fn add_part(&mut self, id: PartId, body: BodyId, part: &Part, is_filtered: bool) {
-        if !part.is_solid() {
+    fn add_shape(&mut self, id: ShapeId, body: BodyId, shape: &Shape, is_filtered: bool) {
+        if !shape.is_solid() {
             let pose = pose(&self.body(body));
-            return self.unsolid.add(id, part.outline, body, pose);
+            return self.query_shapes.add(id, shape.geometry, body, pose);
         }
-        let is_edge = matches!(part.outline, Outline::Edge(_));
+        let is_edge = matches!(shape.geometry, Geometry::Edge(_));
         let definition = B2fixtureDef {
-            shape: Some(shape(&part.outline)),
-            user_data: Some(Tag { id, layers: part.layers, is_filtered, is_edge }),
-            friction: part.material.friction,
-            restitution: part.material.restitution,
-            restitution_threshold: part.material.restitution_threshold,
+            shape: Some(to_b2_shape(&shape.geometry)),
+            user_data: Some(FixtureData { id, layers: shape.layers, is_filtered, is_edge }),
+            friction: shape.material.friction,
+            restitution: shape.material.restitution,
+            restitution_threshold: shape.material.restitution_threshold,
             ..B2fixtureDef::default()
         };
         let fixture = B2body::create_fixture(self.bodies[body].0.clone(), &definition);
-        // Given any sooner, it would have the body weighed again for each part.
-        fixture.borrow_mut().set_density(part.material.density);
-        self.parts.put(id, fixture);
+        // If the density were in the definition, Box2D would recompute the body's mass for each
+        // fixture.
+        fixture.borrow_mut().set_density(shape.material.density);
+        self.fixtures.put(id, fixture);
     }
 
-    fn remove_part(&mut self, id: PartId) {
-        if self.unsolid.remove(id) {
+    fn remove_shape(&mut self, id: ShapeId) {
+        if self.query_shapes.remove(id) {
             return;
         }
-        let fixture = self.parts.take(id);
+        let fixture = self.fixtures.take(id);
         let body = fixture.borrow().get_body();
         B2body::destroy_fixture(body, fixture);
     }
@@ -231,87 +232,89 @@ impl Solver for Box2dV2 {
         self.world.borrow_mut().set_gravity(to_b2(gravity));
     }
 
-    fn step(&mut self, seconds: f32, filter: Arc<dyn ContactFilter>, report: &mut Report) {
-        // These are of parts that were removed, whose ids may be others' by now.
-        self.listener.borrow_mut().touches.clear();
+    fn step(&mut self, seconds: f32, filter: Arc<dyn ContactFilter>, output: &mut StepOutput) {
+        // Any entries so far are for shapes that were removed, whose ids may have been reused.
+        self.listener.borrow_mut().contact_changes.clear();
         self.listener.borrow_mut().filter = Some(filter);
         self.world.borrow_mut().step(seconds, VELOCITY_ITERATIONS, POSITION_ITERATIONS);
         self.listener.borrow_mut().filter = None;
-        report.touches.append(&mut self.listener.borrow_mut().touches);
-        self.listener.borrow_mut().impacts.end_step(seconds, &mut report.waypoints);
+        output.contact_changes.append(&mut self.listener.borrow_mut().contact_changes);
+        self.listener.borrow_mut().impacts.end_step(seconds, &mut output.waypoints);
 
-        // Box2D 2.4 keeps no list of the bodies that moved. One that has just dozed off did.
+        // Box2D 2.4 keeps no list of the bodies that moved. A body moved if it is awake, or has
+        // just fallen asleep.
         for (id, (body, was_awake)) in self.bodies.iter_mut() {
             let mut body = body.borrow_mut();
             let moved = std::mem::replace(was_awake, body.is_awake()) || body.is_awake();
             if body.get_type() == B2bodyType::B2StaticBody {
                 continue;
             }
-            relabel(&mut body, id);
+            record_start_pose(&mut body, id);
             if moved {
                 let pose = pose(&body);
-                self.unsolid.follow(id, pose);
+                self.query_shapes.move_body(id, pose);
                 let linear_velocity = from_b2(body.get_linear_velocity());
                 let angular_velocity = body.get_angular_velocity();
-                report.motions.push((id, Motion { pose, linear_velocity, angular_velocity }));
+                output.motions.push((id, Motion { pose, linear_velocity, angular_velocity }));
             }
         }
     }
 
-    fn parts_near(&self, bounds: Bounds, visit: &mut dyn FnMut(PartId)) {
-        self.unsolid.near(bounds, visit);
-        let found = |fixture: FixturePtr<Data>| {
-            visit(tag(&fixture).id);
+    fn shapes_near(&self, bounds: Aabb, visit: &mut dyn FnMut(ShapeId)) {
+        self.query_shapes.near(bounds, visit);
+        let found = |fixture: FixturePtr<UserData>| {
+            visit(fixture_data(&fixture).id);
             true
         };
         self.world.borrow().query_aabb(found, to_aabb(bounds));
     }
 
-    fn contacts(&mut self, visit: &mut dyn FnMut(Spot)) {
+    fn contacts(&mut self, visit: &mut dyn FnMut(ContactPoint)) {
         for contact in self.world.borrow().get_contact_list().iter() {
             let contact = contact.borrow();
             if contact.get_base().is_enabled() {
-                contacts::spots(contact.get_base()).for_each(&mut *visit);
+                contacts::contact_points(contact.get_base()).for_each(&mut *visit);
             }
         }
     }
 }
 
-fn shape(outline: &Outline) -> ShapeDefPtr {
-    match *outline {
-        Outline::Polygon(outline) => {
+fn to_b2_shape(geometry: &Geometry) -> ShapeDefPtr {
+    match *geometry {
+        Geometry::Polygon(geometry) => {
             // Filled in by hand, since Box2D's hull would weld close corners, and panic.
             let mut polygon = B2polygonShape::default();
             for (index, (&corner, normal)) in
-                outline.corners().iter().zip(outline.normals()).enumerate()
+                geometry.corners().iter().zip(geometry.normals()).enumerate()
             {
                 (polygon.m_vertices[index], polygon.m_normals[index]) =
                     (to_b2(corner), to_b2(normal));
             }
             (polygon.m_count, polygon.m_centroid) =
-                (outline.corners().len(), to_b2(outline.centroid()));
+                (geometry.corners().len(), to_b2(geometry.centroid()));
             Rc::new(RefCell::new(polygon))
         }
-        Outline::Circle { centre, radius } => {
+        Geometry::Circle { centre, radius } => {
             let mut circle = B2circleShape { m_p: to_b2(centre), ..B2circleShape::default() };
             circle.base.m_radius = radius;
             Rc::new(RefCell::new(circle))
         }
-        Outline::Edge(points) => {
+        Geometry::Edge(points) => {
             let ([before, from, to, after], mut edge) = (points.map(to_b2), B2edgeShape::default());
             edge.set_one_sided(before, from, to, after);
             Rc::new(RefCell::new(edge))
         }
-        Outline::Capsule { .. } => unreachable!("capsules are refused for this solver"),
+        Geometry::Capsule { .. } => unreachable!("capsules are refused for this solver"),
     }
 }
 
-/// `angle`, give or take whole turns. Box2D 2.4 counts them, and its joints would unwind them.
+/// `angle`, plus the whole turns that bring it closest to `near`. Box2D 2.4 doesn't wrap angles,
+/// and its joints would unwind any extra turns.
 fn nearest_turn(angle: f32, near: f32) -> f32 {
     angle + ((near - angle) / TAU).round() * TAU
 }
 
-fn to_aabb(bounds: Bounds) -> B2AABB {
+fn to_aabb(bounds: Aabb) -> B2AABB {
     B2AABB { lower_bound: to_b2(bounds.min), upper_bound: to_b2(bounds.max) }
 }
 

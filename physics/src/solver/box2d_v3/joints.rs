@@ -1,11 +1,11 @@
-//! Joints on Box2D v3. Its body A is the other, and its body B the joint's own.
+//! Joints on Box2D v3. Box2D's body B is the joint's own body, and body A is the other one.
 
 use boxdd_sys::ffi as b2;
 use glam::Vec2;
 
-use super::{Box2dV3, to_b2, turn};
+use super::{Box2dV3, to_b2, to_b2_rotation};
 use crate::components::{JointLimits, JointMotor, JointSpring};
-use crate::slots::{BodyId, JointId};
+use crate::ids::{BodyId, JointId};
 use crate::solver::{Joint, JointKind};
 
 impl Box2dV3 {
@@ -17,10 +17,13 @@ impl Box2dV3 {
     ) -> b2::b2JointId {
         let own_axis = Vec2::from_angle(-joint.rest_angle).rotate(joint.axis);
         let base = |defaults| b2::b2JointDef {
-            bodyIdA: other.map_or(self.ground, |other| self.names.bodies[other]),
-            bodyIdB: self.names.bodies[body],
-            localFrameA: b2::b2Transform { p: to_b2(joint.other_anchor), q: turn(joint.axis) },
-            localFrameB: b2::b2Transform { p: to_b2(joint.anchor), q: turn(own_axis) },
+            bodyIdA: other.map_or(self.ground, |other| self.handles.bodies[other]),
+            bodyIdB: self.handles.bodies[body],
+            localFrameA: b2::b2Transform {
+                p: to_b2(joint.other_anchor),
+                q: to_b2_rotation(joint.axis),
+            },
+            localFrameB: b2::b2Transform { p: to_b2(joint.anchor), q: to_b2_rotation(own_axis) },
             collideConnected: joint.collide,
             ..defaults
         };
@@ -34,11 +37,12 @@ impl Box2dV3 {
 
         macro_rules! create {
             ($default:ident, $create:ident, $($field:ident: $value:expr),*) => {{
-                // SAFETY: it only fills in a struct.
+                // SAFETY: the function takes no arguments, and only returns a struct of defaults.
                 let mut definition = unsafe { b2::$default() };
                 definition.base = base(definition.base);
                 $(definition.$field = $value;)*
-                // SAFETY: the world and both bodies are live, and the values have been checked.
+                // SAFETY: the world and the ground live as long as `self`, `handles` holds only
+                // live ids, and `extract` has validated the values.
                 unsafe { b2::$create(*self.world, &definition) }
             }};
         }
@@ -76,7 +80,7 @@ impl Box2dV3 {
 
     pub(super) fn set_native_motor(&mut self, id: JointId, kind: JointKind, motor: JointMotor) {
         type Setter = unsafe extern "C" fn(b2::b2JointId, f32);
-        let [set_speed, set_most]: [Setter; 2] = match kind {
+        let [set_speed, set_max]: [Setter; 2] = match kind {
             JointKind::Revolute => {
                 [b2::b2RevoluteJoint_SetMotorSpeed, b2::b2RevoluteJoint_SetMaxMotorTorque]
             }
@@ -91,10 +95,10 @@ impl Box2dV3 {
             }
             JointKind::Weld => return,
         };
-        // SAFETY: the joint is live, and was made as this kind.
+        // SAFETY: `handles` holds only live ids, and the joint was made as this kind.
         unsafe {
-            set_speed(self.names.joints[id], motor.speed);
-            set_most(self.names.joints[id], motor.max_force);
+            set_speed(self.handles.joints[id], motor.speed);
+            set_max(self.handles.joints[id], motor.max_force);
         }
     }
 }

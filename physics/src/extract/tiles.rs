@@ -1,33 +1,35 @@
-//! A tile layer's colliders: only the edges round its solid areas, so no seam catches anything.
-//! Each chunk has its own edges, which know of those that they meet in the next.
+//! Builds a tile layer's shapes. They are only the edges round its solid areas, so nothing catches
+//! on a seam between tiles. Each chunk has its own edges, whose ghost vertices come from the edges
+//! that they meet in the next chunk.
 
 use filbert_tiles::{CellShape, Cells, Chunk, Tile, TileCollision, TileLayer};
 use glam::{I64Vec2, IVec2, Vec2};
 
-use super::colliders::{Maker, Mount, THINNEST};
+use super::colliders::{BodyContext, MIN_THICKNESS, ShapeBuilder};
 use super::validate::{self, Checked, Field, require};
 use crate::components::CollisionLayers;
 use crate::geometry::boundary::Boundary;
-use crate::geometry::{self, Bounds, split};
-use crate::solver::Part;
+use crate::geometry::{self, Aabb, decompose};
+use crate::solver::Shape;
 
-/// Corners are rounded to this many steps a cell, so that those of neighbours fall together.
-const STEPS: f32 = 768.0;
+/// Corners are snapped to this many steps in a cell, so that neighbouring tiles' corners coincide.
+const GRID_STEPS: f32 = 768.0;
 const CELLS: Field = ("TileLayer", "cells");
-const WAYS: [IVec2; 4] = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y];
+const DIRECTIONS: [IVec2; 4] = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y];
 
-/// A layer as it was last described, so that an edit redoes only the chunks that it can affect.
+/// A layer as it was when its shapes were last built, so that an edit rebuilds only the chunks that
+/// it can affect.
 #[derive(Clone)]
-pub(crate) struct Traced {
+pub(crate) struct TileCache {
     layer: TileLayer,
-    /// What else decided its parts: the mount, the layers, `Sensor` and `OneWay`.
-    setting: (Mount, CollisionLayers, bool, Option<Vec2>),
+    /// The other inputs to its shapes: the body, the collision layers, `Sensor` and `OneWay`.
+    settings: (BodyContext, CollisionLayers, bool, Option<Vec2>),
 }
 
-impl Traced {
+impl TileCache {
     /// Whether a point, in the body's frame, is in solid ground that belongs to this chunk.
     pub fn is_solid_at(&self, chunk: IVec2, point: Vec2) -> bool {
-        let (layer, point) = (&self.layer, self.setting.0.space.inverse().transform_point2(point));
+        let (layer, point) = (&self.layer, self.settings.0.space.inverse().transform_point2(point));
         let cell = layer.layout.local_to_cell(point);
         let tile = layer.cells.get(cell);
         Chunk::of(cell) == chunk
@@ -40,10 +42,10 @@ impl Traced {
             }
     }
 
-    /// Whether the same cells would give the same parts.
+    /// Whether the same cells would give the same shapes.
     fn is_like(&self, other: &Self) -> bool {
-        let [ours, theirs] = [self, other].map(|Self { layer, setting }| {
-            (setting, layer.layout, layer.material, &layer.collision, &layer.tilesets)
+        let [ours, theirs] = [self, other].map(|Self { layer, settings }| {
+            (settings, layer.layout, layer.material, &layer.collision, &layer.tilesets)
         });
         ours == theirs
     }
@@ -56,50 +58,52 @@ pub(crate) fn has_collision(layer: &TileLayer) -> bool {
     all.any(|collision| *collision != TileCollision::None)
 }
 
-/// Adds to `chunks` the parts of each chunk that may differ from `earlier`'s.
-pub(super) fn describe(
-    maker: &Maker<'_>,
+/// Adds to `chunks` the shapes of each chunk that may differ from `earlier`'s.
+pub(super) fn build_chunks(
+    builder: &ShapeBuilder<'_>,
     layer: &TileLayer,
-    earlier: Option<&Traced>,
-    chunks: &mut Vec<(IVec2, Vec<Part>)>,
-) -> Checked<Traced> {
-    let (size, space) = (layer.layout.cell_size, maker.mount.space);
+    earlier: Option<&TileCache>,
+    chunks: &mut Vec<(IVec2, Vec<Shape>)>,
+) -> Checked<TileCache> {
+    let (size, space) = (layer.layout.cell_size, builder.context.space);
     let scaled = Vec2::new(space.x_axis.length(), space.y_axis.length()) * size;
     require(
-        scaled.cmpge(Vec2::splat(2.0 * THINNEST)).all(),
+        scaled.cmpge(Vec2::splat(2.0 * MIN_THICKNESS)).all(),
         ("TileLayer", "layout.cell_size"),
-        || format!("comes to {scaled} m when scaled, but the least is {} m", 2.0 * THINNEST),
+        || format!("comes to {scaled} m when scaled, but the least is {} m", 2.0 * MIN_THICKNESS),
     )?;
     validate::surface("TileLayer", layer.material)?;
 
-    let Maker { mount, layers, is_sensor, one_way, .. } = *maker;
-    let traced = Traced { layer: layer.clone(), setting: (mount, layers, is_sensor, one_way) };
+    let ShapeBuilder { context, layers, is_sensor, one_way, .. } = *builder;
+    let tile_cache =
+        TileCache { layer: layer.clone(), settings: (context, layers, is_sensor, one_way) };
     let margin = margin(layer);
     let mut stale = match earlier {
-        Some(earlier) if earlier.is_like(&traced) => {
+        Some(earlier) if earlier.is_like(&tile_cache) => {
             near_changes(&layer.cells, &earlier.layer.cells, margin)
         }
         _ => {
-            let both = earlier.into_iter().chain([&traced]);
+            let both = earlier.into_iter().chain([&tile_cache]);
             both.flat_map(|it| it.layer.cells.chunks()).map(|(at, _)| at).collect()
         }
     };
     stale.sort_unstable_by_key(|at| (at.y, at.x));
     stale.dedup();
     for at in stale {
-        let mut parts = Vec::new();
-        let mut maker = Maker { mount, layers, is_sensor, one_way, parts: &mut parts };
+        let mut shapes = Vec::new();
+        let mut builder = ShapeBuilder { context, layers, is_sensor, one_way, shapes: &mut shapes };
         match layer.cells.chunk(at) {
-            Some(chunk) if is_sensor => fill(&mut maker, layer, at, chunk)?,
-            Some(_) => trace(&mut maker, layer, at, margin)?,
+            Some(chunk) if is_sensor => add_sensor_polygons(&mut builder, layer, at, chunk)?,
+            Some(_) => add_edges(&mut builder, layer, at, margin)?,
             None => {}
         }
-        chunks.push((at, parts));
+        chunks.push((at, shapes));
     }
-    Ok(traced)
+    Ok(tile_cache)
 }
 
-/// How many cells away a tile may be from one that it touches. Staggered rows are half a cell apart.
+/// The greatest distance in cells between two tiles that can touch. It is doubled because staggered
+/// rows are half a cell apart.
 fn margin(layer: &TileLayer) -> i32 {
     let reaches = layer.tilesets.iter().flat_map(|tileset| {
         let infos = tileset.tiles.iter().map(Some).chain([None]);
@@ -130,50 +134,64 @@ fn rectangle(low: IVec2, high: IVec2) -> impl Iterator<Item = IVec2> {
     (low.y..=high.y).flat_map(move |y| (low.x..=high.x).map(move |x| IVec2::new(x, y)))
 }
 
-/// A sensor needs an inside, and has nothing to catch on.
-fn fill(maker: &mut Maker<'_>, layer: &TileLayer, at: IVec2, chunk: &Chunk) -> Checked {
+/// Adds a polygon for each tile. A sensor needs an area rather than edges, and seams don't matter
+/// to it.
+fn add_sensor_polygons(
+    builder: &mut ShapeBuilder<'_>,
+    layer: &TileLayer,
+    at: IVec2,
+    chunk: &Chunk,
+) -> Checked {
     for outline in chunk.filled(at).flat_map(|(cell, tile)| outlines(layer, cell, tile)) {
-        let scaled =
-            outline.iter().map(|&it| maker.reach(CELLS, it)).collect::<Checked<Vec<_>>>()?;
-        if scaled.len() >= 3 && split::crossing(&scaled).is_none() {
-            maker.add_solid(&scaled, layer.material);
+        let scaled = outline
+            .iter()
+            .map(|&it| builder.to_body_space(CELLS, it))
+            .collect::<Checked<Vec<_>>>()?;
+        if scaled.len() >= 3 && decompose::crossing(&scaled).is_none() {
+            builder.add_solid(&scaled, layer.material);
         }
     }
     Ok(())
 }
 
-/// Adds a chunk's edges, and the part that marks where its inside is.
-fn trace(maker: &mut Maker<'_>, layer: &TileLayer, at: IVec2, margin: i32) -> Checked {
-    let (size, space, material) = (layer.layout.cell_size, maker.mount.space, layer.material);
+/// Adds a chunk's edges, and one interior shape that covers the chunk.
+fn add_edges(builder: &mut ShapeBuilder<'_>, layer: &TileLayer, at: IVec2, margin: i32) -> Checked {
+    let (size, space, material) = (layer.layout.cell_size, builder.context.space, layer.material);
     let (first, last) = (at * Chunk::SIDE, (at + 1) * Chunk::SIDE - 1);
     let (mut solid, mut ledges, mut has_inside) = (Boundary::default(), Boundary::default(), false);
-    // Looked up once, with one more cell all round for the outermost cells' neighbours.
+    // Look the tiles up once, with a border of one cell for the outermost cells' neighbours.
     let (corner, side) = (first - margin - 1, Chunk::SIDE + 2 * margin + 2);
     let tiles: Vec<_> =
         rectangle(corner, corner + side - 1).map(|it| layer.cells.get(it)).collect();
     let tile_at = |cell: IVec2| tiles[((cell.y - corner.y) * side + cell.x - corner.x) as usize];
-    let snap =
-        |point: Vec2| (point.as_dvec2() / size.as_dvec2() * f64::from(STEPS)).round().as_i64vec2();
+    let snap = |point: Vec2| {
+        (point.as_dvec2() / size.as_dvec2() * f64::from(GRID_STEPS)).round().as_i64vec2()
+    };
 
     for cell in rectangle(first - margin, last + margin) {
         let (tile, is_own) = (tile_at(cell), Chunk::of(cell) == at);
         let collision = layer.collision_of(tile);
         has_inside |= is_own && !matches!(collision, TileCollision::None | TileCollision::OneWay);
         if layer.layout.shape == CellShape::Orthogonal && *collision == TileCollision::Solid {
-            // Most of a large map is inside, so it pays not to collect sides that would cancel.
-            for way in WAYS {
-                let neighbour = tile_at(cell + IVec2::new(way.x, -way.y));
+            // Most tiles of a large map are surrounded by others, so skip the sides that would
+            // cancel out.
+            for direction in DIRECTIONS {
+                let neighbour = tile_at(cell + IVec2::new(direction.x, -direction.y));
                 if *layer.collision_of(neighbour) != TileCollision::Solid {
                     let centre = layer.layout.cell_to_local(cell);
-                    maker.reach(CELLS, centre)?;
-                    let corner = |way: IVec2| snap(centre + way.as_vec2() * size / 2.0);
-                    solid.add(corner(way - way.perp()), corner(way + way.perp()), is_own);
+                    builder.to_body_space(CELLS, centre)?;
+                    let corner = |direction: IVec2| snap(centre + direction.as_vec2() * size / 2.0);
+                    solid.add(
+                        corner(direction - direction.perp()),
+                        corner(direction + direction.perp()),
+                        is_own,
+                    );
                 }
             }
             continue;
         }
         for mut outline in outlines(layer, cell, tile) {
-            outline.iter().try_for_each(|&it| maker.reach(CELLS, it).map(drop))?;
+            outline.iter().try_for_each(|&it| builder.to_body_space(CELLS, it).map(drop))?;
             if geometry::area(&outline) < 0.0 {
                 outline.reverse();
             }
@@ -189,25 +207,27 @@ fn trace(maker: &mut Maker<'_>, layer: &TileLayer, at: IVec2, margin: i32) -> Ch
 
     if has_inside {
         let cells = [first, first.with_x(last.x), last, first.with_y(last.y)];
-        let Bounds { min, max } = Bounds::around(cells.map(|it| layer.layout.cell_to_local(it)));
+        let Aabb { min, max } = Aabb::around(cells.map(|it| layer.layout.cell_to_local(it)));
         let (min, max) = (min - size.abs(), max + size.abs());
         let corners = [min, min.with_x(max.x), max, min.with_y(max.y)];
-        maker.add_convex(corners.map(|it| space.transform_point2(it)), material);
-        if let Some(part) = maker.parts.last_mut() {
-            (part.interior_of, part.one_way, part.material.density) = (Some(at), None, 0.0);
+        builder.add_convex(corners.map(|it| space.transform_point2(it)), material);
+        if let Some(shape) = builder.shapes.last_mut() {
+            (shape.interior_of, shape.one_way, shape.material.density) = (Some(at), None, 0.0);
         }
     }
     let unsnap = |point: I64Vec2| {
-        space.transform_point2((point.as_dvec2() * size.as_dvec2() / f64::from(STEPS)).as_vec2())
+        space.transform_point2(
+            (point.as_dvec2() * size.as_dvec2() / f64::from(GRID_STEPS)).as_vec2(),
+        )
     };
-    solid.edges().into_iter().for_each(|edge| maker.add_edge(edge.map(unsnap), material));
+    solid.edges().into_iter().for_each(|edge| builder.add_edge(edge.map(unsnap), material));
     let up = validate::direction(("Transform", "scale"), Vec2::Y, space.matrix2)?;
-    maker.one_way.get_or_insert(up);
-    ledges.edges().into_iter().for_each(|edge| maker.add_edge(edge.map(unsnap), material));
+    builder.one_way.get_or_insert(up);
+    ledges.edges().into_iter().for_each(|edge| builder.add_edge(edge.map(unsnap), material));
     Ok(())
 }
 
-/// What bodies meet of one tile, in the layer's space.
+/// The collision polygons of one tile, in the layer's space.
 fn outlines(layer: &TileLayer, cell: IVec2, tile: Tile) -> Vec<Vec<Vec2>> {
     match layer.collision_of(tile) {
         TileCollision::Solid | TileCollision::OneWay => vec![layer.layout.outline(cell)],

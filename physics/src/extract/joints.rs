@@ -1,25 +1,25 @@
-//! The five joint components, as one checked description.
+//! Turns any of the five joint components into one validated description.
 
 use std::f32::consts::PI;
 
 use filbert_ecs::prelude::*;
 use glam::{Affine2, Vec2};
 
-use super::colliders::THINNEST;
-use super::validate::{self, Checked, Problem, SIGNED, UNSIGNED, require};
+use super::colliders::MIN_THICKNESS;
+use super::validate::{self, Checked, InvalidValue, SIGNED, UNSIGNED, require};
 use crate::components::{
     Attachment, DistanceJoint, JointLimits, JointMotor, JointSpring, PrismaticJoint, RevoluteJoint,
     WeldJoint, WheelJoint,
 };
-use crate::placement::{self, Frame};
+use crate::placement::{self, BodyFrame};
 use crate::solver::{Joint, JointKind};
 
 /// In metres.
-pub(crate) const LONGEST: f32 = 1e5;
+pub(crate) const MAX_LENGTH: f32 = 1e5;
 
-/// A joint component's fields. Those that its kind lacks are at their defaults.
+/// The fields of any joint component. Fields that its kind lacks have their defaults.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Authored {
+pub(crate) struct JointFields {
     attach: Attachment,
     axis: Option<Vec2>,
     length: Option<f32>,
@@ -28,9 +28,9 @@ pub(crate) struct Authored {
     motor: Option<JointMotor>,
 }
 
-/// A joint that can be made.
+/// A valid joint, with the entities of its bodies.
 #[derive(Clone, Copy)]
-pub(crate) struct Resolved {
+pub(crate) struct ResolvedJoint {
     pub body: Entity,
     pub other: Option<Entity>,
     pub joint: Joint,
@@ -51,28 +51,35 @@ impl JointKind {
         }
     }
 
-    fn read(self, world: &World, entity: Entity) -> Option<Authored> {
-        let none = Authored::default();
+    fn read(self, world: &World, entity: Entity) -> Option<JointFields> {
+        let none = JointFields::default();
         Some(match self {
             Self::Revolute => {
                 let RevoluteJoint { attach, limits, motor } = *world.get(entity)?;
-                Authored { attach, limits, motor, ..none }
+                JointFields { attach, limits, motor, ..none }
             }
             Self::Distance => {
                 let DistanceJoint { attach, length, spring, limits, motor } = *world.get(entity)?;
-                Authored { attach, length, spring, limits, motor, ..none }
+                JointFields { attach, length, spring, limits, motor, ..none }
             }
             Self::Prismatic => {
                 let PrismaticJoint { attach, axis, limits, motor } = *world.get(entity)?;
-                Authored { attach, axis: Some(axis), limits, motor, ..none }
+                JointFields { attach, axis: Some(axis), limits, motor, ..none }
             }
             Self::Weld => {
                 let WeldJoint { attach, spring } = *world.get(entity)?;
-                Authored { attach, spring, ..none }
+                JointFields { attach, spring, ..none }
             }
             Self::Wheel => {
                 let WheelJoint { attach, axis, spring, limits, motor } = *world.get(entity)?;
-                Authored { attach, axis: Some(axis), spring: Some(spring), limits, motor, ..none }
+                JointFields {
+                    attach,
+                    axis: Some(axis),
+                    spring: Some(spring),
+                    limits,
+                    motor,
+                    ..none
+                }
             }
         })
     }
@@ -82,9 +89,9 @@ impl JointKind {
     }
 }
 
-impl Resolved {
-    /// Writes down what was worked out from how the bodies stand, so that the joint can be made
-    /// again when they stand otherwise.
+impl ResolvedJoint {
+    /// Writes the values that were derived from the bodies' poses back to the component, so that
+    /// the same joint can be made again after the bodies have moved.
     pub fn fill_in(&self, world: &mut World, entity: Entity) -> Option<()> {
         let attach = match self.joint.kind {
             JointKind::Revolute => &mut world.get_mut::<RevoluteJoint>(entity)?.attach,
@@ -107,13 +114,13 @@ pub(crate) fn resolve(
     world: &World,
     (entity, kind): (Entity, JointKind),
     is_v3: bool,
-    frame_of: impl Fn(Entity) -> Option<Frame>,
-) -> Checked<Option<Resolved>> {
-    let Some(authored) = kind.read(world, entity) else { return Ok(None) };
-    let Authored { attach, spring, limits, motor, .. } = authored;
+    frame_of: impl Fn(Entity) -> Option<BodyFrame>,
+) -> Checked<Option<ResolvedJoint>> {
+    let Some(fields) = kind.read(world, entity) else { return Ok(None) };
+    let JointFields { attach, spring, limits, motor, .. } = fields;
     let field = |name| (kind.component(), name);
-    let problem = |name, cause: &str| Problem { field: field(name), cause: cause.to_owned() };
-    authored.check(kind, is_v3)?;
+    let problem = |name, cause: &str| InvalidValue { field: field(name), cause: cause.to_owned() };
+    fields.check(kind, is_v3)?;
 
     let (body, within) = placement::body_above(world, entity)
         .ok_or_else(|| problem("", "needs a RigidBody on its entity or an ancestor"))?;
@@ -124,18 +131,18 @@ pub(crate) fn resolve(
     let (other, other_within) = other.transpose()?.unzip();
     require(other != Some(body), field("attach.to"), || "is the joint's own body".into())?;
     let (Some(frame), Some(other_frame)) =
-        (frame_of(body), other.map_or(Some(Frame::WORLD), frame_of))
+        (frame_of(body), other.map_or(Some(BodyFrame::WORLD), frame_of))
     else {
         return Ok(None);
     };
 
-    let other_space = Affine2::from_mat2(other_frame.stretch) * other_within.unwrap_or_default();
-    let anchor = frame.stretch * within.transform_point2(attach.anchor);
-    let in_world = frame.pose.place(anchor);
+    let other_space = Affine2::from_mat2(other_frame.scale) * other_within.unwrap_or_default();
+    let anchor = frame.scale * within.transform_point2(attach.anchor);
+    let in_world = frame.pose.transform_point(anchor);
     let to_anchor = attach.to_anchor.unwrap_or_else(|| match (kind, other) {
         (JointKind::Distance, Some(_)) => Vec2::ZERO,
         _ => {
-            let point = other_frame.pose.unturn(in_world - other_frame.pose.position);
+            let point = other_frame.pose.inverse_rotate(in_world - other_frame.pose.position);
             other_space.inverse().transform_point2(point)
         }
     });
@@ -143,28 +150,28 @@ pub(crate) fn resolve(
     validate::vector(field("attach.anchor"), anchor)?;
     validate::vector(field("attach.to_anchor"), other_anchor)?;
 
-    let apart = || other_frame.pose.place(other_anchor).distance(in_world);
+    let apart = || other_frame.pose.transform_point(other_anchor).distance(in_world);
     let length =
-        if kind == JointKind::Distance { authored.length.unwrap_or_else(apart) } else { 1.0 };
-    validate::number(field("length"), length, THINNEST..=LONGEST)?;
+        if kind == JointKind::Distance { fields.length.unwrap_or_else(apart) } else { 1.0 };
+    validate::number(field("length"), length, MIN_THICKNESS..=MAX_LENGTH)?;
     let axis = |axis| validate::direction(field("axis"), axis, other_space.matrix2);
-    let turn = || other_frame.pose.unturn(frame.pose.rotation).to_angle();
+    let turn = || other_frame.pose.inverse_rotate(frame.pose.rotation).to_angle();
     let joint = Joint {
         kind,
         anchor,
         other_anchor,
         rest_angle: attach.rest_angle.unwrap_or_else(turn),
-        axis: authored.axis.map_or(Ok(Vec2::X), axis)?,
+        axis: fields.axis.map_or(Ok(Vec2::X), axis)?,
         length,
         spring,
         limits,
         motor,
         collide: attach.collide,
     };
-    Ok(Some(Resolved { body, other, joint, to_anchor }))
+    Ok(Some(ResolvedJoint { body, other, joint, to_anchor }))
 }
 
-impl Authored {
+impl JointFields {
     fn check(&self, kind: JointKind, is_v3: bool) -> Checked {
         let field = |name| (kind.component(), name);
         validate::number(
@@ -179,8 +186,8 @@ impl Authored {
         if let Some(JointLimits { min, max }) = self.limits {
             let (least, most) = match kind {
                 JointKind::Revolute => (-0.99 * PI, 0.99 * PI),
-                JointKind::Distance => (0.0, LONGEST),
-                _ => (-LONGEST, LONGEST),
+                JointKind::Distance => (0.0, MAX_LENGTH),
+                _ => (-MAX_LENGTH, MAX_LENGTH),
             };
             validate::number(field("limits.min"), min, least..=most)?;
             validate::number(field("limits.max"), max, min..=most)?;

@@ -1,4 +1,4 @@
-//! Small numbers that name bodies, parts and joints on both sides of the solver's seam.
+//! Dense ids for bodies, shapes and joints, which the registry and the solver share.
 
 use std::marker::PhantomData;
 use std::ops::{Index, IndexMut};
@@ -25,18 +25,18 @@ macro_rules! ids {
     )*};
 }
 
-ids!(BodyId, PartId, JointId);
+ids!(BodyId, ShapeId, JointId);
 
-/// Values by id. One side gives the ids out with `insert` and `remove`; the other follows with
-/// `put` and `take`.
+/// Values by id. The registry allocates the ids, with `insert` and `remove`. A solver stores its
+/// own values under the same ids, with `put` and `take`.
 #[derive(Clone)]
-pub(crate) struct Slots<I, T> {
+pub(crate) struct Slab<I, T> {
     values: Vec<Option<T>>,
     free: Vec<usize>,
     id: PhantomData<I>,
 }
 
-impl<I, T> Default for Slots<I, T> {
+impl<I, T> Default for Slab<I, T> {
     fn default() -> Self {
         Self { values: Vec::new(), free: Vec::new(), id: PhantomData }
     }
@@ -44,7 +44,7 @@ impl<I, T> Default for Slots<I, T> {
 
 const IN_USE: &str = "an id is not used after its removal";
 
-impl<I: Id, T> Slots<I, T> {
+impl<I: Id, T> Slab<I, T> {
     pub fn insert(&mut self, value: T) -> I {
         let id = I::new(self.free.pop().unwrap_or(self.values.len()));
         self.put(id, value);
@@ -80,7 +80,7 @@ impl<I: Id, T> Slots<I, T> {
     }
 }
 
-impl<I: Id, T> Index<I> for Slots<I, T> {
+impl<I: Id, T> Index<I> for Slab<I, T> {
     type Output = T;
 
     fn index(&self, id: I) -> &T {
@@ -88,7 +88,7 @@ impl<I: Id, T> Index<I> for Slots<I, T> {
     }
 }
 
-impl<I: Id, T> IndexMut<I> for Slots<I, T> {
+impl<I: Id, T> IndexMut<I> for Slab<I, T> {
     fn index_mut(&mut self, id: I) -> &mut T {
         self.values[id.index()].as_mut().expect(IN_USE)
     }

@@ -1,4 +1,5 @@
-//! Checks values before a solver sees them, since Box2D aborts on bad ones or spreads them.
+//! Validates values before a solver sees them, since Box2D either aborts on a bad value or spreads
+//! it to other bodies.
 
 use std::fmt;
 use std::ops::RangeInclusive;
@@ -7,7 +8,7 @@ use filbert_scene::Surface;
 use glam::{Mat2, Vec2};
 
 use crate::components::RigidBody;
-use crate::placement::Frame;
+use crate::placement::BodyFrame;
 
 pub(crate) const SIGNED: RangeInclusive<f32> = -1e6..=1e6;
 pub(crate) const UNSIGNED: RangeInclusive<f32> = 0.0..=1e6;
@@ -17,14 +18,14 @@ pub(crate) type Field = (&'static str, &'static str);
 
 /// A value that can't be simulated.
 #[derive(Debug)]
-pub(crate) struct Problem {
+pub(crate) struct InvalidValue {
     pub field: Field,
     pub cause: String,
 }
 
-pub(crate) type Checked<T = ()> = Result<T, Problem>;
+pub(crate) type Checked<T = ()> = Result<T, InvalidValue>;
 
-impl fmt::Display for Problem {
+impl fmt::Display for InvalidValue {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.field {
             (component, "") => write!(f, "{component} {}", self.cause),
@@ -34,7 +35,7 @@ impl fmt::Display for Problem {
 }
 
 pub(crate) fn require(holds: bool, field: Field, cause: impl FnOnce() -> String) -> Checked {
-    if holds { Ok(()) } else { Err(Problem { field, cause: cause() }) }
+    if holds { Ok(()) } else { Err(InvalidValue { field, cause: cause() }) }
 }
 
 pub(crate) fn number(field: Field, value: f32, range: RangeInclusive<f32>) -> Checked {
@@ -51,37 +52,37 @@ pub(crate) fn vector(field: Field, value: Vec2) -> Checked {
 
 /// The unit vector along `value` once it is scaled.
 pub(crate) fn direction(field: Field, value: Vec2, scale: Mat2) -> Checked<Vec2> {
-    // A tiny vector's length has too few digits for once to be enough.
+    // Normalise twice: a tiny vector's length is too imprecise for once to give a unit vector.
     let unit = (scale * value).try_normalize().map(Vec2::normalize);
-    unit.ok_or_else(|| Problem { field, cause: format!("is {value}, which is no direction") })
+    unit.ok_or_else(|| InvalidValue { field, cause: format!("is {value}, which is no direction") })
 }
 
 pub(crate) fn needs_v3(field: Field, is_v3: bool) -> Checked {
     require(is_v3, field, || "needs the Box2dV3 solver, but Box2dV2 is in use".to_owned())
 }
 
-pub(crate) fn body(body: &RigidBody, frame: Frame) -> Checked {
+pub(crate) fn body(body: &RigidBody, frame: BodyFrame) -> Checked {
     let field = |name| ("RigidBody", name);
     vector(field("linear_velocity"), body.linear_velocity)?;
     number(field("angular_velocity"), body.angular_velocity, SIGNED)?;
     number(field("linear_damping"), body.linear_damping, UNSIGNED)?;
     number(field("angular_damping"), body.angular_damping, UNSIGNED)?;
     number(field("gravity_scale"), body.gravity_scale, SIGNED)?;
-    placed(frame.stretch, frame.pose.position)
+    transform(frame.scale, frame.pose.position)
 }
 
-/// Whether joints that fight each other have driven it past the limits. It must then be left out,
-/// since its numbers would overflow within a few steps, and Box2D would abort.
+/// Whether the body's velocity is past the limits, as conflicting joints can cause. It must then be
+/// left out, since its numbers would overflow within a few steps, and Box2D would abort.
 #[inline]
-pub(crate) fn has_run_away(body: &RigidBody) -> bool {
+pub(crate) fn has_diverged(body: &RigidBody) -> bool {
     body.linear_velocity.abs().max_element().max(body.angular_velocity.abs()) > *SIGNED.end()
 }
 
-pub(crate) fn placed(stretch: Mat2, position: Vec2) -> Checked {
-    require(stretch.is_finite(), ("Transform", "scale"), || {
+pub(crate) fn transform(scale: Mat2, position: Vec2) -> Checked {
+    require(scale.is_finite(), ("Transform", "scale"), || {
         "or rotation, here or in a parent, is not a finite number".to_owned()
     })?;
-    require(stretch.determinant() != 0.0, ("Transform", "scale"), || {
+    require(scale.determinant() != 0.0, ("Transform", "scale"), || {
         "here or in a parent leaves it no area in the XY plane".to_owned()
     })?;
     vector(("Transform", "translation"), position)

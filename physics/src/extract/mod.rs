@@ -1,14 +1,14 @@
-//! From components to checked plain data. The simulation, `check_bodies` and the editor's outlines
-//! all read a scene through this.
+//! Turns components into validated shapes and joints. The simulation, `check_bodies` and the
+//! editor's outlines all read a scene through this module.
 
 pub(crate) mod colliders;
 pub(crate) mod joints;
 mod tiles;
 pub(crate) mod validate;
 
-pub(crate) use tiles::{Traced, has_collision};
+pub(crate) use tiles::{TileCache, has_collision};
 
-/// Gives `$then!` the components, other than the body, that put an entity into physics.
+/// Calls the macro `$then` with every collider and joint component, and `TileLayer`.
 macro_rules! with_attachments {
     ($then:ident) => {
         $then! {
@@ -26,7 +26,7 @@ macro_rules! filters {
     ($($component:ty),*) => {
         use filbert_ecs::prelude::*;
 
-        /// Passes entities with a collider or a joint.
+        /// Matches entities that have a collider, a tile layer or a joint.
         pub(crate) type Attached = Or<($(With<$component>,)*)>;
         pub(crate) type AttachmentChanged = Or<($(Changed<$component>,)*)>;
 
@@ -37,7 +37,7 @@ macro_rules! filters {
 }
 with_attachments!(filters);
 
-/// Whether it has one of the collider components, which a tile layer is not.
+/// Whether the entity has a collider component. A tile layer doesn't count.
 pub(crate) fn has_collider(world: &World, entity: Entity) -> bool {
     world.has::<crate::components::BoxCollider>(entity)
         || world.has::<crate::components::CircleCollider>(entity)

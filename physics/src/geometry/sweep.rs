@@ -2,46 +2,47 @@
 
 use glam::Vec2;
 
-use super::{Bounds, Hull, Pose, cast};
+use super::{Aabb, Hull, Pose, cast};
 
-/// Shapes that only slide take a few. One that spins close by another takes many.
-const MOST_ADVANCES: usize = 256;
+/// The most iterations of conservative advancement. Shapes that only slide need a few, but one that
+/// spins close to another needs many.
+const MAX_ADVANCES: usize = 256;
 
-/// A shape that goes steadily from one pose to another.
+/// A shape that moves linearly from one pose to another.
 #[derive(Clone, Copy)]
-pub(crate) struct Moving<'a> {
+pub(crate) struct Sweep<'a> {
     pub hull: Hull<'a>,
     pub from: Pose,
     pub to: Pose,
 }
 
-/// At least the distance that turning between two poses takes a point 1 m from the pivot.
+/// An upper bound on how far rotating between two poses moves a point that is 1 m from the pivot.
 pub(crate) fn turn_rate(from: Pose, to: Pose) -> f32 {
-    let Vec2 { x: cos, y: sin } = from.unturn(to.rotation);
+    let Vec2 { x: cos, y: sin } = from.inverse_rotate(to.rotation);
     2.0 * sin.abs() / (1.0 + cos).max(0.01)
 }
 
-impl Moving<'_> {
-    /// All that it passes through.
-    pub fn bounds(self) -> Bounds {
+impl Sweep<'_> {
+    /// The bounds of the whole sweep.
+    pub fn bounds(self) -> Aabb {
         let [from, to] = [self.from, self.to].map(|pose| self.hull.bounds(pose));
         // An arc of up to a quarter turn strays from its chord by less than a quarter of its length.
-        Bounds::around([from.min, from.max, to.min, to.max]).grown(self.swing() / 4.0)
+        Aabb::around([from.min, from.max, to.min, to.max]).expanded(self.swing() / 4.0)
     }
 
-    /// The distance to `other` once both have arrived.
+    /// The distance to `other` at the end of the step.
     pub fn final_distance(self, other: Self) -> f32 {
         self.gap(other, [self.to, other.to]).0
     }
 
-    /// Whether it comes within `reach` of `other`, by conservative advancement: time moves on by
-    /// as much as can't close the gap.
+    /// Whether it comes within `reach` of `other`. It uses conservative advancement: each iteration
+    /// advances time by as much as cannot close the gap.
     pub fn meets(self, other: Self, reach: f32) -> bool {
         let start = self.from.position - other.from.position;
         let travel = self.to.position - other.to.position - start;
         let swing = self.swing() + other.swing();
         let (mut time, mut poses) = (0.0, [self.from, other.from]);
-        for _ in 0..MOST_ADVANCES {
+        for _ in 0..MAX_ADVANCES {
             let (distance, normal) = self.gap(other, poses);
             let closing = swing - travel.dot(normal);
             if distance <= reach {
@@ -61,12 +62,13 @@ impl Moving<'_> {
 
     /// The distance between the two at these poses, and the direction from `other` in the world.
     fn gap(self, other: Self, [ours, theirs]: [Pose; 2]) -> (f32, Vec2) {
-        let gap = cast::gap(self.hull.placed(ours.relative_to(theirs)).hull(), other.hull);
+        let gap =
+            cast::separation(self.hull.transformed(ours.relative_to(theirs)).hull(), other.hull);
         (gap.distance, theirs.rotation.rotate(gap.normal))
     }
 
-    /// The farthest that turning takes any of its points.
+    /// The farthest that its rotation moves any of its points.
     fn swing(self) -> f32 {
-        turn_rate(self.from, self.to) * self.hull.reach()
+        turn_rate(self.from, self.to) * self.hull.extent()
     }
 }

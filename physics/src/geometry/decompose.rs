@@ -1,4 +1,4 @@
-//! Cuts a simple polygon into the small convex ones that a solver knows.
+//! Decomposes a simple polygon into the small convex polygons that a solver takes.
 
 use glam::Vec2;
 use rustc_hash::FxHashMap;
