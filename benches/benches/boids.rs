@@ -43,7 +43,7 @@ fn main() {
         ("one_thread", |count| Birds::boxed(count, 1)),
     ];
     let cases = [ours, filbert_bench_peers::BOIDS].concat();
-    // 100,000, unless another number was asked for.
+    // This is 100,000, unless `FILBERT_BENCH_ENTITIES` says otherwise.
     let count = Workload::Iterate.entities();
 
     let mut criterion = Criterion::default().configure_from_args();

@@ -52,7 +52,7 @@ fn dispatch(criterion: &mut Criterion) {
             time(runs, rounds, |task| pool.run_graph(&mut graph, |id| task(id.index())))
         });
         case("rayon", &mut |runs| time(runs, rounds, |task| rayon.install(|| on_rayon(task))));
-        // rayon at its best: the caller is one of its workers already.
+        // This is rayon's best case: the caller is already one of its workers.
         case("rayon_inside", &mut |runs| rayon.install(|| time(runs, rounds, on_rayon)));
         case("one_thread", &mut |runs| time(runs, rounds, |task| (0..TASKS).for_each(task)));
     }

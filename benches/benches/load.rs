@@ -1,4 +1,4 @@
-//! Loading a scene: parsing its text alone, the whole way from text, and from a pack.
+//! Loading a scene: parsing its text only, loading it fully from text, and loading it from a pack.
 
 use std::fmt::Write;
 use std::time::Duration;
@@ -17,7 +17,7 @@ fn new_world(project: &Project) -> World {
     world
 }
 
-/// Named sprites in families of ten, whose parents have bodies, as the editor would save them.
+/// Named sprites in trees of ten whose roots have bodies, as the editor would save them.
 fn saved_level(project: &Project, entities: usize) -> String {
     let mut text = String::from("filbert scene 1\n");
     for index in 0..entities {
@@ -57,7 +57,8 @@ fn load(criterion: &mut Criterion) {
         std::fs::write(&file, &text).unwrap();
         Pack::cook(&Assets::new(project.clone()), &pack, || new_world(&project)).unwrap();
 
-        // What is returned is dropped off the clock. A load pays for dropping the parsed scene.
+        // Criterion drops the returned value outside the timing. Dropping the parsed scene is part
+        // of a load, so that is timed.
         group.bench_function(BenchmarkId::new("parse", entities), |bencher| {
             bencher.iter_batched(
                 || (),

@@ -1,4 +1,4 @@
-//! One system on a fresh world each time, as a user would measure theirs: a file to copy.
+//! Times one system, on a fresh world each time. Copy this file to measure a system of your own.
 
 use criterion::{Criterion, criterion_group, criterion_main};
 use filbert_ecs::prelude::*;

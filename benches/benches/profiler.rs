@@ -1,5 +1,6 @@
-//! What the profiler costs: 100 systems that each read 16 entities, as in `tiny_systems`.
-//! Throughput is in systems, and the cost a system is the difference from `off`, over 100.
+//! What the profiler costs, on 100 systems that each read 16 entities, as in `tiny_systems`.
+//! Throughput is counted in systems. The profiler's cost for each system is the difference from the
+//! `off` case, divided by 100.
 
 use std::hint::black_box;
 

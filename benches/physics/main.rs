@@ -1,4 +1,5 @@
-//! Physics steps: whole frames of Filbert, with transforms written back, beside the solvers alone.
+//! Physics steps: whole frames of Filbert, with transforms written back, compared with the bare
+//! solvers.
 
 mod peers;
 
@@ -15,10 +16,10 @@ const GRAVITY: f32 = -9.8;
 const FRICTION: f32 = 0.5;
 /// The ground is 1 m thick, with its top at y = 0.
 const GROUND_HALF_WIDTH: f32 = 3100.0;
-/// Steps before the timing, in which contacts are made and the boxes take up their weight.
+/// The steps that run before the timing starts, in which contacts are made and the boxes settle.
 const SETTLING: usize = 120;
 
-/// Unit boxes on the ground, in some library.
+/// Unit boxes on the ground, in one of the libraries being compared.
 trait Boxes {
     fn step(&mut self);
     fn heights(&mut self) -> Vec<f32>;
@@ -69,7 +70,7 @@ fn measure<B: Boxes>(
     centres: &[[f32; 2]],
     make: impl FnOnce() -> B,
 ) {
-    // Made only if the filter selects it.
+    // The scene is built only if criterion's filter selects it.
     let mut boxes = LazyCell::new(|| {
         let mut boxes = make();
         (0..SETTLING).for_each(|_| boxes.step());

@@ -1,4 +1,4 @@
-//! The ECS and tree workloads: Filbert's cases, and with the `peers` feature everyone else's.
+//! The ECS and tree workloads: Filbert's cases, and the other libraries' with the `peers` feature.
 
 mod tree;
 mod world;
@@ -10,7 +10,7 @@ use filbert_bench_workloads::{Suite, threads};
 use filbert_ecs::prelude::World;
 use filbert_jobs::Pool;
 
-/// One pool for the process, as the peers have.
+/// One pool is shared by the whole process, as in the other libraries.
 static POOL: LazyLock<Pool> = LazyLock::new(|| Pool::new(threads()));
 
 fn threaded_world() -> World {

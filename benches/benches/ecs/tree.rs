@@ -1,4 +1,4 @@
-//! The tree workloads on Filbert: a whole frame of the scene's schedule each step.
+//! The tree workloads on Filbert. Each step runs a whole frame of the scene's schedule.
 
 use filbert_bench_workloads::data::Vector;
 use filbert_bench_workloads::tree::{self, Motion};

@@ -1,7 +1,7 @@
 //! The ECS workloads on Filbert, through its ordinary API.
 
 use filbert_bench_workloads::Workload::*;
-use filbert_bench_workloads::data::{self, Checksum, Picks, Vector};
+use filbert_bench_workloads::data::{self, Checksum, RandomSubsets, Vector};
 use filbert_bench_workloads::{Suite, components, for_each_mark, tiny};
 use filbert_ecs::prelude::*;
 
@@ -68,7 +68,13 @@ pub fn add_cases(suite: &mut Suite) {
     suite.add(RandomGet, "filbert", shuffled, random_get, |s| s.sum.rows());
     suite.add(AddRemove, "filbert", filled, add_remove, healths);
     suite.add(AddRemoveBulk, "filbert", filled, add_remove_bulk, healths);
-    suite.add(ChangedSparse, "filbert", Watched::new, Watched::step, Watched::seen);
+    suite.add(
+        ChangedSparse,
+        "filbert",
+        ChangedSparseCase::new,
+        ChangedSparseCase::step,
+        ChangedSparseCase::seen,
+    );
     suite.add(TinySystems, "filbert", tiny_systems, run_systems, |_| tiny::totals());
     suite.add(HeavyParallel, "filbert", filled, heavy, positions);
     suite.add(Snapshot, "filbert", copyable, snapshot, restored);
@@ -119,38 +125,38 @@ fn add_remove_bulk(s: &mut State, step: usize) {
     }
 }
 
-struct Seen(Vec<Vector>);
+struct ChangedPositions(Vec<Vector>);
 
-struct Watched {
+struct ChangedSparseCase {
     world: World,
     schedule: Schedule,
-    picks: Picks<Entity>,
+    subsets: RandomSubsets<Entity>,
 }
 
-impl Watched {
+impl ChangedSparseCase {
     fn new(count: usize) -> Self {
-        fn visit(changed: Query<&Position, Changed<Position>>, mut seen: ResMut<Seen>) {
+        fn visit(changed: Query<&Position, Changed<Position>>, mut seen: ResMut<ChangedPositions>) {
             seen.0.clear();
             changed.iter().for_each(|p| seen.0.push(p.0));
         }
         let State { mut world, entities, .. } = filled(count);
-        world.insert_transient(Seen(Vec::new()));
+        world.insert_transient(ChangedPositions(Vec::new()));
         let mut schedule = Schedule::new();
         schedule.add(Stage::Update, visit);
-        // To a system's first run everything is new.
+        // A system's first run sees everything as changed, so get that run out of the way.
         schedule.run(&mut world).unwrap();
-        Self { world, schedule, picks: Picks::new(&entities, data::SPARSE_WRITES) }
+        Self { world, schedule, subsets: RandomSubsets::new(&entities, data::SPARSE_WRITES) }
     }
 
     fn step(&mut self, step: usize) {
-        for &entity in self.picks.of(step) {
+        for &entity in self.subsets.of(step) {
             data::nudge(&mut self.world.get_mut::<Position>(entity).unwrap().0);
         }
         self.schedule.run(&mut self.world).unwrap();
     }
 
     fn seen(&mut self) -> Vec<Vector> {
-        self.world.resource::<Seen>().unwrap().0.clone()
+        self.world.resource::<ChangedPositions>().unwrap().0.clone()
     }
 }
 
@@ -176,9 +182,9 @@ fn heavy(s: &mut State, _: usize) {
     movers.par_iter_mut().for_each(|(p, v)| data::relax(&mut p.0, &v.0));
 }
 
-type Copied = (World, Option<filbert_ecs::Snapshot>);
+type SnapshotCase = (World, Option<filbert_ecs::Snapshot>);
 
-fn copyable(count: usize) -> Copied {
+fn copyable(count: usize) -> SnapshotCase {
     let mut world = filled(count).world;
     world.register_state::<Matrix>();
     world.register_state::<Position>();
@@ -187,12 +193,12 @@ fn copyable(count: usize) -> Copied {
     (world, None)
 }
 
-fn snapshot((world, copy): &mut Copied, _: usize) {
+fn snapshot((world, copy): &mut SnapshotCase, _: usize) {
     *copy = Some(world.snapshot().unwrap());
 }
 
 /// Empties the world first, so that every row read comes from the snapshot.
-fn restored((world, copy): &mut Copied) -> Vec<Vector> {
+fn restored((world, copy): &mut SnapshotCase) -> Vec<Vector> {
     let Some(copy) = copy else { return Vec::new() };
     for entity in world.iter::<Entity>().collect::<Vec<_>>() {
         world.despawn(entity).unwrap();

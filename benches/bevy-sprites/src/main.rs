@@ -102,7 +102,8 @@ fn start(threads: usize) -> App {
             })
             .set(RenderPlugin { synchronous_pipeline_compilation: true, ..default() }),
     );
-    // As in Bevy's own `bevymark`: everything moves, so looking for still trees is a waste.
+    // As in Bevy's own `bevymark`: everything moves, so looking for unchanged subtrees is wasted
+    // work.
     app.insert_resource(StaticTransformOptimizations::Disabled);
     app.add_systems(Update, move_sprites);
     app.finish();
@@ -140,7 +141,8 @@ fn populate(world: &mut World, options: &Options) -> Handle<Image> {
     target
 }
 
-/// Milliseconds a frame. Bevy may run ahead of the GPU as far as it likes, until the last.
+/// Returns milliseconds a frame. Bevy may run ahead of the GPU as far as it likes, and only the
+/// last frame is waited for.
 fn run(app: &mut App, frames: u32) -> Result<f64> {
     let start = Instant::now();
     for _ in 0..frames {

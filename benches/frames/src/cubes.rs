@@ -8,7 +8,7 @@ use filbert_assets::{Material, Shading};
 use filbert_ecs::prelude::*;
 use glam::{Quat, Vec2, Vec3};
 
-use crate::{Result, Rig, SCREEN, Settings, scatter};
+use crate::{Harness, Result, SCREEN, Settings, scatter};
 
 const MATERIALS: u32 = 8;
 /// Each cube has a unit square of the field to itself.
@@ -52,9 +52,9 @@ fn material(number: u32) -> Material {
 }
 
 /// Adds the camera, the cubes, the lights and their motion.
-pub fn prepare(rig: &mut Rig, &Options { count, lights, .. }: &Options) {
-    rig.schedule.add(Stage::Update, move_cubes.named("move cubes"));
-    rig.schedule.add(Stage::Update, move_orbits.named("move lights"));
+pub fn prepare(harness: &mut Harness, &Options { count, lights, .. }: &Options) {
+    harness.schedule.add(Stage::Update, move_cubes.named("move cubes"));
+    harness.schedule.add(Stage::Update, move_orbits.named("move lights"));
     let columns = (count as f32 * SCREEN.x / SCREEN.y).sqrt().ceil() as u32;
     let field = Vec2::new(columns as f32, count.div_ceil(columns) as f32);
 
@@ -62,12 +62,13 @@ pub fn prepare(rig: &mut Rig, &Options { count, lights, .. }: &Options) {
     let translation = rotation * Vec3::Z * (field.y * 1.25 + 3.0);
     let projection = Projection::Perspective { fov_y: 0.9, near: 0.1, far: 4.0 * field.x + 9.0 };
     let camera = Camera { projection, ..Camera::default() };
-    rig.world.spawn((Transform { translation, rotation, ..Transform::IDENTITY }, camera));
+    harness.world.spawn((Transform { translation, rotation, ..Transform::IDENTITY }, camera));
 
-    let add = |number: u32| rig.assets.add::<kind::Material>(&number.to_string(), material(number));
+    let add =
+        |number: u32| harness.assets.add::<kind::Material>(&number.to_string(), material(number));
     let materials: Vec<_> = (0..MATERIALS).map(add).collect();
     let mut random = scatter(count);
-    rig.world.spawn_batch((0..count).map(|i| {
+    harness.world.spawn_batch((0..count).map(|i| {
         let place = Vec2::new((i % columns) as f32, (i / columns) as f32) + 0.5 - field / 2.0;
         let cube =
             MeshRenderer { material: materials[(i % MATERIALS) as usize], ..Default::default() };
@@ -77,7 +78,7 @@ pub fn prepare(rig: &mut Rig, &Options { count, lights, .. }: &Options) {
     }));
 
     let range = (OVERLAP * count as f32 / lights as f32 / std::f32::consts::PI).sqrt();
-    rig.world.spawn_batch((0..lights).map(|_| {
+    harness.world.spawn_batch((0..lights).map(|_| {
         let centre = Vec3::new(random() * field.x, 1.0 + range / 5.0, random() * field.y);
         let color = Color::rgb(random() + 0.5, random() + 0.5, random() + 0.5);
         let light = PointLight { color, intensity: range * range / 3.0, range, shadows: false };
@@ -96,9 +97,9 @@ pub fn prepare(rig: &mut Rig, &Options { count, lights, .. }: &Options) {
 pub fn measure(settings: &Settings, options: &Options) -> Result<()> {
     let Options { count, lights, compare } = *options;
     println!("{count} cubes, {MATERIALS} materials, {lights} lights");
-    let mut rig = Rig::new(settings.threads, SCREEN)?;
-    prepare(&mut rig, options);
-    let stats = rig.report(settings)?;
+    let mut harness = Harness::new(settings.threads, SCREEN)?;
+    prepare(&mut harness, options);
+    let stats = harness.report(settings)?;
     if (stats.meshes_in_view, stats.lights) != (count, lights) {
         return Err(format!(
             "{} cubes were drawn under {} lights",
@@ -107,10 +108,10 @@ pub fn measure(settings: &Settings, options: &Options) -> Result<()> {
         .into());
     }
     if compare {
-        let clustered = rig.run(settings.frames, true)?;
-        rig.world.resource_mut::<LightSettings>().ok_or("no renderer")?.clustering = false;
-        rig.run(1, true)?;
-        let looped = rig.run(settings.frames, true)?;
+        let clustered = harness.run(settings.frames, true)?;
+        harness.world.resource_mut::<LightSettings>().ok_or("no renderer")?.clustering = false;
+        harness.run(1, true)?;
+        let looped = harness.run(settings.frames, true)?;
         println!("looping: {looped:.2} ms, {:.1} times {clustered:.2} ms", looped / clustered);
     }
     Ok(())

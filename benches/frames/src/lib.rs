@@ -1,12 +1,12 @@
-//! Scenes that load the renderer, and a rig that times their frames.
+//! Scenes that load the renderer, and a harness that times their frames.
 
 pub mod cubes;
+mod harness;
 pub mod particles;
-mod rig;
 pub mod sprites;
 pub mod tiles;
 
-pub use rig::{Rig, Settings};
+pub use harness::{Harness, Settings};
 
 /// A result whose error is only ever printed.
 pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
@@ -14,7 +14,7 @@ pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 /// The size of a frame, in pixels.
 pub const SCREEN: glam::Vec2 = glam::Vec2::new(1920.0, 1080.0);
 
-/// Numbers from -0.5 to 0.5, by a rule that the peers' benchmarks repeat.
+/// Pseudo-random numbers from -0.5 to 0.5. The other engines' benchmarks use the same formula.
 pub fn scatter(seed: u32) -> impl FnMut() -> f32 {
     let mut state = u64::from(seed);
     move || {

@@ -3,7 +3,7 @@
 use filbert::scene::{Camera, Curve, ParticleEmitter, Particles, Projection, Span, Transform};
 use glam::Vec3;
 
-use crate::{Result, Rig, SCREEN, Settings, scatter};
+use crate::{Harness, Result, SCREEN, Settings, scatter};
 
 /// The workload's size.
 #[derive(clap::Args)]
@@ -18,9 +18,9 @@ pub struct Options {
 
 /// Prints the frame's times, once births and deaths balance.
 pub fn measure(settings: &Settings, &Options { count, emitters }: &Options) -> Result<()> {
-    let mut rig = Rig::new(settings.threads, SCREEN)?;
+    let mut harness = Harness::new(settings.threads, SCREEN)?;
     let projection = Projection::Orthographic { height: SCREEN.y, near: -1.0, far: 1.0 };
-    rig.world.spawn((Transform::IDENTITY, Camera { projection, ..Camera::default() }));
+    harness.world.spawn((Transform::IDENTITY, Camera { projection, ..Camera::default() }));
     let emitter = ParticleEmitter {
         rate: count as f32 / emitters as f32,
         max_particles: count.saturating_mul(2),
@@ -35,11 +35,12 @@ pub fn measure(settings: &Settings, &Options { count, emitters }: &Options) -> R
     };
     let mut random = scatter(emitters);
     let mut place = || Transform::from_xyz(random() * SCREEN.x, random() * SCREEN.y / 2.0, 0.0);
-    let all: Vec<_> = (0..emitters).map(|_| rig.world.spawn((place(), emitter.clone()))).collect();
-    rig.run(90, true)?;
+    let all: Vec<_> =
+        (0..emitters).map(|_| harness.world.spawn((place(), emitter.clone()))).collect();
+    harness.run(90, true)?;
 
-    let stats = rig.report(settings)?;
-    let particles = rig.world.resource::<Particles>().ok_or("no particles")?;
+    let stats = harness.report(settings)?;
+    let particles = harness.world.resource::<Particles>().ok_or("no particles")?;
     let alive: usize = all.into_iter().map(|entity| particles.count(entity)).sum();
     println!("{alive} particles from {emitters} emitters");
     match stats.other_quads as usize >= alive {

@@ -6,7 +6,7 @@ use filbert_assets::Image;
 use filbert_ecs::prelude::*;
 use glam::{Vec2, Vec3};
 
-use crate::{Result, Rig, SCREEN, Settings, scatter};
+use crate::{Harness, Result, SCREEN, Settings, scatter};
 
 const SPRITE_SIDE: f32 = 4.0;
 const TEXTURE_SIDE: u32 = 16;
@@ -61,15 +61,20 @@ fn dot(number: u32) -> Image {
 }
 
 /// Adds the camera and the motion, and returns a sprite of each texture.
-pub fn prepare(rig: &mut Rig, options: &Options) -> Vec<Sprite> {
+pub fn prepare(harness: &mut Harness, options: &Options) -> Vec<Sprite> {
     match options.motion {
         Motion::Resting => {}
-        Motion::Moving => _ = rig.schedule.add(Stage::Update, move_sprites::<false>.named("move")),
-        Motion::Sorting => _ = rig.schedule.add(Stage::Update, move_sprites::<true>.named("move")),
+        Motion::Moving => {
+            _ = harness.schedule.add(Stage::Update, move_sprites::<false>.named("move"))
+        }
+        Motion::Sorting => {
+            _ = harness.schedule.add(Stage::Update, move_sprites::<true>.named("move"))
+        }
     }
     let projection = Projection::Orthographic { height: SCREEN.y, near: -1.0, far: 1.0 };
-    rig.world.spawn((Transform::IDENTITY, Camera { projection, ..Camera::default() }));
-    let textures = (0..options.textures).map(|n| rig.assets.add_texture(&n.to_string(), dot(n)));
+    harness.world.spawn((Transform::IDENTITY, Camera { projection, ..Camera::default() }));
+    let textures =
+        (0..options.textures).map(|n| harness.assets.add_texture(&n.to_string(), dot(n)));
     let side = if options.regions { TEXTURE_SIDE as u16 } else { 0 };
     let region = Region { x: 0, y: 0, width: side, height: side };
     textures.map(|texture| Sprite { texture, region, ..Sprite::default() }).collect()
@@ -85,7 +90,7 @@ pub fn spawn(world: &mut World, sprites: &[Sprite], count: u32) {
     }));
 }
 
-/// What the process has in memory, where the system says.
+/// The process's resident memory, if the operating system reports it.
 fn resident_bytes() -> Option<f64> {
     let status = std::fs::read_to_string("/proc/self/status").ok()?;
     let line = status.lines().find_map(|line| line.strip_prefix("VmRSS:"))?;
@@ -96,17 +101,18 @@ fn resident_bytes() -> Option<f64> {
 pub fn measure(settings: &Settings, options: &Options) -> Result<()> {
     let Options { count, textures, motion, .. } = *options;
     println!("{count} sprites, {textures} textures, {motion:?}");
-    let mut rig = Rig::new(settings.threads, SCREEN)?;
-    let sprites = prepare(&mut rig, options);
+    let mut harness = Harness::new(settings.threads, SCREEN)?;
+    let sprites = prepare(&mut harness, options);
 
-    // The first few bring in the textures and shaders, whose memory is no sprite's.
+    // The first few sprites load the textures and shaders, whose memory must not count towards a
+    // sprite's.
     let first = textures.min(count);
-    spawn(&mut rig.world, &sprites, first);
-    rig.warm_up()?;
+    spawn(&mut harness.world, &sprites, first);
+    harness.warm_up()?;
     let before = resident_bytes();
-    spawn(&mut rig.world, &sprites, count - first);
+    spawn(&mut harness.world, &sprites, count - first);
 
-    let stats = rig.report(settings)?;
+    let stats = harness.report(settings)?;
     if let Some((before, after)) = before.zip(resident_bytes()) {
         println!("{:.0} resident bytes a sprite", (after - before) / f64::from(count));
     }

@@ -10,7 +10,7 @@ use filbert_assets::{Assets, Image, Scene};
 use filbert_ecs::prelude::*;
 use glam::{IVec2, UVec2, Vec2};
 
-use crate::{Result, Rig, SCREEN, Settings, scatter};
+use crate::{Harness, Result, SCREEN, Settings, scatter};
 
 const TILE_SIDE: u32 = 16;
 const IMAGE_SIDE: u32 = 256;
@@ -70,21 +70,22 @@ fn timed<T>(what: &str, work: impl FnOnce() -> Result<T>) -> Result<T> {
     Ok(result)
 }
 
-/// Prints the times to save, load, first draw and go on drawing the map.
+/// Prints the times to save the map, to load it, to draw its first frame, and to draw each later
+/// frame.
 pub fn measure(settings: &Settings, options: &Options) -> Result<()> {
     let Options { side, pixels, edits, .. } = *options;
     println!("{side}x{side} tiles of {pixels} pixels, {edits} set a frame");
-    let mut rig = Rig::new(settings.threads, SCREEN)?;
-    let layer = layer(&rig.assets, options)?;
+    let mut harness = Harness::new(settings.threads, SCREEN)?;
+    let layer = layer(&harness.assets, options)?;
     let center = layer.layout.cell_to_local(IVec2::splat(side / 2));
-    let original = rig.world.spawn((StableId(1), Transform::IDENTITY, layer));
-    let text = timed("to a scene's text", || Ok(Scene::capture(&rig.world).to_text()))?;
+    let original = harness.world.spawn((StableId(1), Transform::IDENTITY, layer));
+    let text = timed("to a scene's text", || Ok(Scene::capture(&harness.world).to_text()))?;
     println!("{} bytes of text", text.len());
-    rig.world.despawn(original)?;
-    timed("from that text", || Ok(Scene::from_text(&text)?.spawn(&mut rig.world)?))?;
+    harness.world.despawn(original)?;
+    timed("from that text", || Ok(Scene::from_text(&text)?.spawn(&mut harness.world)?))?;
 
     let projection = Projection::Orthographic { height: SCREEN.y / pixels, near: -1.0, far: 1.0 };
-    rig.world.spawn((Transform::IDENTITY, Camera { projection, ..Camera::default() }));
+    harness.world.spawn((Transform::IDENTITY, Camera { projection, ..Camera::default() }));
     let pan = move |mut cameras: Query<&mut Transform, With<Camera>>, time: Res<Time>| {
         let place = center + Vec2::from_angle(time.elapsed() as f32) * 300.0 / pixels.max(8.0);
         cameras.iter_mut().for_each(|camera| camera.translation = place.extend(0.0));
@@ -98,10 +99,10 @@ pub fn measure(settings: &Settings, options: &Options) -> Result<()> {
             }
         }
     };
-    rig.schedule.add(Stage::Update, pan.named("pan"));
-    rig.schedule.add(Stage::Update, edit.named("set tiles"));
-    timed("first frame, with shaders", || rig.run(1, false))?;
-    let stats = rig.report(settings)?;
+    harness.schedule.add(Stage::Update, pan.named("pan"));
+    harness.schedule.add(Stage::Update, edit.named("set tiles"));
+    timed("first frame, with shaders", || harness.run(1, false))?;
+    let stats = harness.report(settings)?;
     println!("{} chunks drawn, {} built", stats.tile_chunks, stats.tile_chunks_built);
     if stats.tile_chunks == 0 { Err("nothing was drawn".into()) } else { Ok(()) }
 }

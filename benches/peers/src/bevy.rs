@@ -4,7 +4,7 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::{MultiThreadedExecutor, SingleThreadedExecutor, SystemExecutor};
 use bevy_tasks::{ComputeTaskPool, TaskPool};
 use filbert_bench_workloads::Workload::*;
-use filbert_bench_workloads::data::{self, Checksum, Picks, Vector};
+use filbert_bench_workloads::data::{self, Checksum, RandomSubsets, Vector};
 use filbert_bench_workloads::{Suite, components, for_each_mark, tiny};
 
 components!(#[derive(Component)]);
@@ -70,8 +70,16 @@ pub(crate) fn add_cases(suite: &mut Suite) {
     suite.add(RandomGet, "bevy_world", shuffled, random_get_from_world, |s| s.sum.rows());
     suite.add(AddRemove, "bevy", filled, add_remove, healths);
     suite.add(AddRemoveBulk, "bevy", filled, add_remove_bulk, healths);
-    suite.add(ChangedSparse, "bevy", Watched::new, Watched::filter, |w| w.seen.clone());
-    suite.add(ChangedSparse, "bevy_slices", Watched::new, Watched::scan_ticks, |w| w.seen.clone());
+    suite.add(ChangedSparse, "bevy", ChangedSparseCase::new, ChangedSparseCase::filter, |w| {
+        w.seen.clone()
+    });
+    suite.add(
+        ChangedSparse,
+        "bevy_slices",
+        ChangedSparseCase::new,
+        ChangedSparseCase::scan_ticks,
+        |w| w.seen.clone(),
+    );
     let threaded = |count| tiny_systems(count, MultiThreadedExecutor::new());
     suite.add(TinySystems, "bevy", threaded, run_systems, |_| tiny::totals());
     let serial = |count| tiny_systems(count, SingleThreadedExecutor::new());
@@ -127,7 +135,7 @@ fn add_remove(s: &mut State, step: usize) {
             s.world.entity_mut(entity).remove::<Health>();
         }
     }
-    // As every frame of an app does, or the log of removals would grow without end.
+    // An app does this in every frame. Without it, the log of removals would grow without end.
     s.world.clear_trackers();
 }
 
@@ -141,28 +149,28 @@ fn add_remove_bulk(s: &mut State, step: usize) {
     }
 }
 
-struct Watched {
+struct ChangedSparseCase {
     world: World,
-    picks: Picks<Entity>,
+    subsets: RandomSubsets<Entity>,
     writer: QueryState<&'static mut Position>,
     changed: QueryState<&'static Position, Changed<Position>>,
     with_ticks: QueryState<Ref<'static, Position>>,
     seen: Vec<Vector>,
 }
 
-impl Watched {
+impl ChangedSparseCase {
     fn new(count: usize) -> Self {
         let State { mut world, entities, .. } = filled(count);
         let (writer, changed, with_ticks) = (world.query(), world.query_filtered(), world.query());
-        let picks = Picks::new(&entities, data::SPARSE_WRITES);
-        Self { world, picks, writer, changed, with_ticks, seen: Vec::new() }
+        let subsets = RandomSubsets::new(&entities, data::SPARSE_WRITES);
+        Self { world, subsets, writer, changed, with_ticks, seen: Vec::new() }
     }
 
     fn write(&mut self, step: usize) {
         self.world.clear_trackers();
         self.seen.clear();
         let mut positions = self.writer.query_mut(&mut self.world);
-        for &entity in self.picks.of(step) {
+        for &entity in self.subsets.of(step) {
             data::nudge(&mut positions.get_mut(entity).unwrap().0);
         }
     }

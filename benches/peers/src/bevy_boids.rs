@@ -44,7 +44,8 @@ impl Birds {
         let mut world = World::new();
         world.spawn_batch((0..count).map(|_| Boid::default()));
         world.insert_resource(Sky::new(boids::side(count)));
-        // The systems form a chain and start their own tasks, so the executor's threads only cost.
+        // The systems form a chain and start their own tasks, so a multi-threaded executor would
+        // only add overhead.
         let mut schedule = Schedule::default();
         schedule.set_executor(SingleThreadedExecutor::new());
         let fly = move |boids: Query<&mut Boid>, sky: Res<Sky>| fly(boids, sky);
@@ -118,7 +119,7 @@ struct Sky {
 }
 
 /// Calls `work` with groups of items and each group's first index, on Bevy's threads.
-fn in_tasks<T: Send>(items: &mut [T], work: impl Fn(usize, &mut [T]) + Sync) {
+fn par_chunks_mut<T: Send>(items: &mut [T], work: impl Fn(usize, &mut [T]) + Sync) {
     let (pool, work) = (ComputeTaskPool::get(), &work);
     let size = items.len().div_ceil(pool.thread_num() * TASKS_PER_THREAD).max(1);
     pool.scope(|scope| {
@@ -136,7 +137,7 @@ fn look(boids: Query<(Entity, &Boid)>, sky: ResMut<Sky>) {
     let Sky { cells, batches, bands } = sky.into_inner();
     let (entities, birds) = boids.contiguous_iter().unwrap().next().unwrap();
     batches.resize_with(entities.len().div_ceil(BATCH), Batch::default);
-    in_tasks(batches, |first, group| {
+    par_chunks_mut(batches, |first, group| {
         let mut unsorted = Vec::with_capacity(BATCH);
         let rows = entities.chunks(BATCH).zip(birds.chunks(BATCH)).skip(first);
         for (batch, (entities, birds)) in group.iter_mut().zip(rows) {
@@ -148,7 +149,7 @@ fn look(boids: Query<(Entity, &Boid)>, sky: ResMut<Sky>) {
             batch.fill(&unsorted);
         }
     });
-    in_tasks(bands, |first, group| {
+    par_chunks_mut(bands, |first, group| {
         group.iter_mut().zip(first..).for_each(|(band, index)| band.fill(index, batches));
     });
 }
@@ -251,7 +252,8 @@ impl Band {
     ) {
         let in_run = &FIRST_LANES[left.min(LANES)];
         let [x, y, vx, vy]: [&[f32]; 4] = std::array::from_fn(|column| {
-            // SAFETY: `first` is a bird of this band, and the columns are padded.
+            // SAFETY: `first` is the index of a bird in this band, and each column has at least
+            // `LANES` items of padding after its last bird.
             unsafe { self.columns[column].get_unchecked(first..first + LANES) }
         });
         for lane in 0..LANES {
@@ -268,7 +270,7 @@ impl Band {
 
 fn fly_by_cell<const LANES: usize>(boids: Query<&mut Boid>, sky: Res<Sky>) {
     let (sky, mut bands) = (&*sky, Vec::from_iter(&sky.bands));
-    in_tasks(&mut bands, |_, group| {
+    par_chunks_mut(&mut bands, |_, group| {
         for Band { entities, columns: [x, y, vx, vy], .. } in group {
             for (block, entities) in entities.chunks(BLOCK).enumerate() {
                 let rows = block * BLOCK..block * BLOCK + entities.len();
@@ -291,7 +293,7 @@ fn fly_by_cell<const LANES: usize>(boids: Query<&mut Boid>, sky: Res<Sky>) {
 
 fn fly_by_row<const LANES: usize>(mut boids: Query<&mut Boid>, sky: Res<Sky>) {
     for mut table in boids.contiguous_iter_mut().unwrap() {
-        in_tasks(table.bypass_change_detection(), |_, group| {
+        par_chunks_mut(table.bypass_change_detection(), |_, group| {
             for Boid(bird) in group {
                 *bird = boids::advance(*bird, sky.sum_near::<LANES>(bird.position), sky.cells.side);
             }

@@ -45,7 +45,8 @@ impl Forest {
                 None => world.spawn(local).id(),
             });
         }
-        // The systems form a chain and start their own tasks, so the executor's threads only cost.
+        // The systems form a chain and start their own tasks, so a multi-threaded executor would
+        // only add overhead.
         let mut schedule = Schedule::default();
         schedule.set_executor(SingleThreadedExecutor::new());
         schedule.add_systems(

@@ -87,7 +87,8 @@ fn spawn_single(s: &mut State, _: usize) {
     }
 }
 
-/// A batch of one goes straight to its final table, where `set` passes through three others.
+/// Spawning a batch of one goes straight to the final table, whereas `set` passes through three
+/// others.
 fn spawn_single_direct(s: &mut State, _: usize) {
     for (m, p, r, v) in (0..s.count).map(body) {
         s.world.entity_bulk(1).set(&[m]).set(&[p]).set(&[r]).set(&[v]).build();
@@ -130,7 +131,8 @@ fn add_remove(s: &mut State, step: usize) {
     }
 }
 
-/// flecs removes table by table, but adds one at a time: from the end, so that no row is swapped.
+/// flecs removes a component from a whole table at once, but adds it one entity at a time. Going
+/// from the end avoids swapping rows.
 fn add_remove_bulk(s: &mut State, step: usize) {
     if step.is_multiple_of(2) {
         for &entity in s.entities.iter().rev() {
@@ -142,7 +144,8 @@ fn add_remove_bulk(s: &mut State, step: usize) {
     }
 }
 
-/// flecs spreads one system's entities over threads, never the systems, so threads could only cost.
+/// flecs spreads one system's entities over threads, but never runs different systems in parallel,
+/// so threads would only add overhead here.
 fn tiny_systems(count: usize) -> State {
     let state = filled(count);
     for index in 0..tiny::SYSTEMS {

@@ -24,7 +24,8 @@ fn spans() -> Game {
     })
 }
 
-/// `frames` have run already. Returns how many have now.
+/// Times `run`, which runs one frame. Takes the number of frames run so far, and returns the new
+/// total.
 fn time(criterion: &mut Criterion, name: [&str; 2], mut frames: u32, mut run: impl FnMut()) -> u32 {
     let mut group = criterion.benchmark_group(name[0]);
     group.throughput(Throughput::Elements(COUNT as u64)).bench_function(name[1], |bencher| {
@@ -62,8 +63,8 @@ fn script_spans(criterion: &mut Criterion) {
     check(transforms.iter(), frames);
 }
 
-/// The whole world's snapshot, with and without scripts running, and a restore with the frame
-/// that carries it out.
+/// Times a snapshot of the whole world, with and without scripts running. Also times a restore,
+/// together with the next frame, in which the scripts' objects are restored.
 fn script_snapshot(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("script_snapshot");
     for count in [1000, COUNT] {

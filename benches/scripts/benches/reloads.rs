@@ -10,11 +10,12 @@ use filbert::scene::{ScriptSlot, Scripts, Transform};
 use filbert_bench_scripts::{Game, MOVERS};
 use filbert_scripting::ScriptAssembly;
 
-/// The compiler's own code goes on being optimised for this many.
+/// The number of reloads during which .NET is still optimising the C# compiler's own code.
 const WARM_UP: usize = 30;
 const RELOADS: usize = 200;
 
-/// The time makes it new to the cache of compiled scripts.
+/// The script's source. It includes the current time, so that it is never in the cache of compiled
+/// scripts.
 fn script(version: usize) -> String {
     format!(
         "// {:?}

@@ -35,7 +35,8 @@ pub struct Game {
 }
 
 impl Game {
-    /// `add` gives each entity, by its number, what makes it move.
+    /// Spawns `count` entities. `add` is given each with its number, and adds the component that
+    /// makes it move.
     pub fn new(count: usize, scripts: &str, add: impl Fn(&mut World, Entity, usize)) -> Self {
         let (mut world, mut schedule) = (World::new(), Schedule::new());
         filbert::scene::install(&mut world, &mut schedule);

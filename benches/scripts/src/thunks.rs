@@ -1,4 +1,5 @@
-//! The peer of object scripts: one call into .NET for each entity, and calls back by id.
+//! The baseline for object scripts: one call into .NET for each entity, which calls back into the
+//! engine by id.
 #![allow(unsafe_code)]
 
 use std::{fs, path::Path};
@@ -10,14 +11,14 @@ use glam::Vec3;
 
 use crate::{DELTA, Game, velocity};
 
-/// It loads the peer as an ordinary assembly, which is neither guarded nor collectible.
+/// Loads the baseline as an ordinary assembly, which has no guards and can't be unloaded.
 const LOADER: &str = "public class Loader : Filbert.Entity {
     public string Library; public ulong Functions;
     void OnCreate() => System.Runtime.Loader.AssemblyLoadContext.Default
         .LoadFromAssemblyPath(Library).GetType(\"Script\").GetMethod(\"Connect\").Invoke(null, [Functions]);
 }";
 
-/// As in `Thunks.cs`.
+/// The table of function pointers. Its layout must match the one in `Thunks.cs`.
 #[repr(C)]
 struct Functions {
     world: *mut World,
@@ -27,7 +28,7 @@ struct Functions {
     update: Option<extern "system" fn(usize, f32)>,
 }
 
-/// Entities that the peer moves. A process can have one.
+/// Entities that the baseline moves. A process can have only one of these.
 pub struct Thunks {
     /// The entities.
     pub world: World,
@@ -37,7 +38,8 @@ pub struct Thunks {
 }
 
 impl Thunks {
-    /// Builds the peer with the SDK's compiler, and makes a script for each of `count` entities.
+    /// Builds the baseline with the SDK's compiler, and makes a script for each of `count`
+    /// entities.
     pub fn new(count: usize) -> Self {
         let folder = tempfile::tempdir().unwrap();
         build(folder.path());
@@ -51,7 +53,7 @@ impl Thunks {
         Game::new(1, LOADER, |world, entity, _| {
             world.insert_one(entity, Scripts::single(slot.clone())).unwrap();
         });
-        // SAFETY: it is never freed, and C# has finished filling it in.
+        // SAFETY: the table of functions is never freed, and C# has finished filling it in.
         let create = unsafe { (*functions).create }.expect("the peer has connected");
         let scripts = (0..count).map(|it| create(it as u64 + 1, &velocity(it))).collect();
         Self { world: Game::new(count, "", |_, _, _| ()).world, functions, scripts }
@@ -59,7 +61,8 @@ impl Thunks {
 
     /// Calls each script once.
     pub fn update(&mut self) {
-        // SAFETY: it is never freed, and C# uses the world only during the calls below.
+        // SAFETY: the table of functions is never freed, and C# uses the pointer to the world only
+        // during the calls below.
         let update = unsafe {
             (*self.functions).world = &raw mut self.world;
             (*self.functions).update.expect("the peer has connected")

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use criterion::{Criterion, SamplingMode, Throughput};
 
-/// The share of its own velocity that a bird trades for its neighbours' mean.
+/// The fraction of its own velocity that a bird replaces with its neighbours' mean.
 pub const ALIGNMENT: f32 = 0.2;
 /// How far a bird sees.
 pub const SIGHT: f32 = 1.0;
@@ -31,7 +31,7 @@ pub fn side(count: usize) -> f32 {
     (count as f32 / DENSITY).sqrt()
 }
 
-/// What a neighbour adds to a bird's sums: a count, and an urge in x and y.
+/// What a neighbour adds to a bird's sums: a count, and a steering vector.
 #[inline(always)]
 pub fn terms(offset: [f32; 2], distance_squared: f32, velocity: [f32; 2]) -> [f32; 3] {
     let attraction = 0.02 - 0.008 / (distance_squared + 0.01);
@@ -93,7 +93,7 @@ pub fn measure(criterion: &mut Criterion, workload: &str, count: usize, cases: &
     }
 }
 
-/// Evenly over the sky, in no order, and with any heading.
+/// Birds spread evenly over the sky, in random order and with random headings.
 fn scattered(count: usize) -> Vec<Bird> {
     let (mut state, side) = (1_u64, side(count));
     let mut share = || {
@@ -107,8 +107,8 @@ fn scattered(count: usize) -> Vec<Bird> {
     birds.collect()
 }
 
-/// Steps once, and compares some birds with the result of looking at every other bird. The sample
-/// includes the birds nearest to the seams.
+/// Steps once, and compares a sample of birds with a brute-force search of all the others. The
+/// sample includes the birds nearest to the edges, where the sky wraps.
 fn check_step(name: &str, flock: &mut dyn Flock) {
     let before = flock.get();
     flock.step();

@@ -64,7 +64,7 @@ pub const MATRIX: [f32; 16] = [1., 0., 0., 0., 0., 1., 0., 0., 0., 0., 1., 0., 0
 /// Every entity's rotation.
 pub const ROTATION: Vector = [0.25, 0.5, 0.75];
 
-/// An entity's first position, which no other shares.
+/// An entity's initial position, which differs from every other entity's.
 #[inline]
 pub fn position(index: usize) -> Vector {
     [index as u32 as f32, 1.0, 2.0]
@@ -76,7 +76,7 @@ pub fn velocity(index: usize) -> Vector {
     [1.0, (1 + (index as u32 & 7)) as f32, 0.5]
 }
 
-/// A row that depends on all four components.
+/// A digest of one entity, which depends on all four of its components.
 pub fn digest(
     matrix: &[f32; 16],
     position: &Vector,
@@ -146,13 +146,13 @@ pub fn shuffled<T: Copy>(items: &[T]) -> Vec<T> {
     items
 }
 
-/// A different random few of some items for each step, drawn ahead of the timing.
-pub struct Picks<T> {
+/// A different small random subset of some items for each step, drawn before the timing starts.
+pub struct RandomSubsets<T> {
     order: Vec<T>,
     each_step: usize,
 }
 
-impl<T: Copy> Picks<T> {
+impl<T: Copy> RandomSubsets<T> {
     /// Prepares to pick `each_step` distinct items a step.
     pub fn new(items: &[T], each_step: usize) -> Self {
         Self { order: shuffled(items), each_step }

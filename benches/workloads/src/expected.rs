@@ -1,9 +1,9 @@
-//! Each workload's right result, worked out on plain arrays.
+//! Each workload's expected result, computed on plain arrays.
 
-use crate::data::{self, Checksum, Picks, Vector};
+use crate::data::{self, Checksum, RandomSubsets, Vector};
 use crate::{Workload, tiny, tree};
 
-/// Compares what a case read after `steps` steps with the right result.
+/// Compares what a case read after `steps` steps with the expected result.
 pub(crate) fn check(
     workload: Workload,
     steps: usize,
@@ -52,12 +52,12 @@ fn expected(workload: Workload, steps: usize) -> Vec<Vector> {
             positions.map(|position| data::with_health(&position, health)).collect()
         }
         ChangedSparse => {
-            let picks = Picks::new(&entities.collect::<Vec<_>>(), data::SPARSE_WRITES);
+            let subsets = RandomSubsets::new(&entities.collect::<Vec<_>>(), data::SPARSE_WRITES);
             let mut positions: Vec<_> = positions.collect();
-            for &index in (0..steps).flat_map(|step| picks.of(step)) {
+            for &index in (0..steps).flat_map(|step| subsets.of(step)) {
                 data::nudge(&mut positions[index]);
             }
-            picks.of(steps - 1).iter().map(|&index| positions[index]).collect()
+            subsets.of(steps - 1).iter().map(|&index| positions[index]).collect()
         }
         TinySystems => checksum().repeat(tiny::SYSTEMS),
         TreeRootsMove | TreeFewMove | TreeStatic => tree::expected(workload, steps),

@@ -8,7 +8,7 @@ use criterion::{Criterion, SamplingMode, Throughput};
 use crate::data::Vector;
 use crate::{Workload, expected, tiny};
 
-/// The steps checked before a case is timed, unless it can only take one.
+/// How many steps are checked before a case is timed, unless its workload can take only one.
 const CHECKED_STEPS: usize = 3;
 
 /// Times some iterations. It sets up on its first call, so a case that is filtered out costs nothing.
@@ -55,7 +55,8 @@ impl Suite {
         self.cases.push((workload, name, Box::new(timer)));
     }
 
-    /// Runs the cases that pass criterion's filter. Rivals run back to back, under the same load.
+    /// Runs the cases that pass criterion's filter. The cases of one workload run back to back, so
+    /// that they see the same load on the machine.
     pub fn run(mut self, criterion: &mut Criterion) {
         self.cases.sort_by_key(|&(workload, ..)| workload);
         let mut cases = self.cases.into_iter().peekable();
@@ -65,7 +66,8 @@ impl Suite {
             group.sampling_mode(SamplingMode::Flat);
             while let Some((_, name, mut timer)) = cases.next_if(|case| case.0 == workload) {
                 group.bench_function(name, |bencher| {
-                    // Criterion plans by the wall clock of its first call, so set up before that.
+                    // Criterion chooses its iteration counts from the time of the first call, so
+                    // set up before that.
                     timer(0);
                     bencher.iter_custom(&mut timer);
                 });

@@ -1,5 +1,5 @@
-//! Where the systems of `tiny_systems` leave their sums: outside every library, so that they need
-//! no write access and may all run at once.
+//! The totals of the `tiny_systems` workload. They are outside every library's world, so the
+//! systems need no write access and may all run at once.
 
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;

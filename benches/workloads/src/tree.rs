@@ -1,7 +1,7 @@
 //! The forest of the tree workloads, and how it moves. Nodes are numbered tree by tree, parents first.
 
 use crate::Workload;
-use crate::data::{Picks, Vector};
+use crate::data::{RandomSubsets, Vector};
 
 /// The workloads that run on the forest.
 pub const WORKLOADS: [Workload; 3] =
@@ -26,10 +26,10 @@ pub fn angle(node: usize) -> f32 {
     (node % 7) as f32 * 0.1
 }
 
-/// What a step changes, given the nodes as a library knows them.
+/// What each step changes. `T` is the library's handle for a node.
 pub struct Motion<T> {
     roots: Vec<T>,
-    few: Option<Picks<T>>,
+    few: Option<RandomSubsets<T>>,
 }
 
 impl<T: Copy> Motion<T> {
@@ -38,7 +38,8 @@ impl<T: Copy> Motion<T> {
         let roots_move = workload == Workload::TreeRootsMove;
         Self {
             roots: nodes.iter().step_by(NODES).filter(|_| roots_move).copied().collect(),
-            few: (workload == Workload::TreeFewMove).then(|| Picks::new(nodes, nodes.len() / 100)),
+            few: (workload == Workload::TreeFewMove)
+                .then(|| RandomSubsets::new(nodes, nodes.len() / 100)),
         }
     }
 

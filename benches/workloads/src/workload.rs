@@ -36,7 +36,7 @@ pub enum Workload {
     RandomGet,
     /// Even steps add `Health` to each entity, odd steps remove it. Reads [`data::with_health`].
     AddRemove,
-    /// The same by any means that keeps the component in tables.
+    /// The same, using any bulk operation that still keeps the component in tables.
     AddRemoveBulk,
     /// [`data::nudge`] 100 entities, then visit the changed. Reads the positions visited.
     ChangedSparse,
@@ -88,7 +88,7 @@ impl Workload {
         }
     }
 
-    /// What its time is divided by.
+    /// The number of entities or systems by which its time is divided.
     pub(crate) fn items(self) -> usize {
         if self == Self::TinySystems { tiny::SYSTEMS } else { self.entities() }
     }

@@ -56,7 +56,7 @@ pub(super) unsafe fn dispatch_simd<R, W: FnOnce() -> R>(use_avx2: bool, work: W)
 /// Other CPUs have one width of vector, and so one copy.
 #[cfg(not(target_arch = "x86_64"))]
 #[inline(always)]
-pub(super) unsafe fn dispatch_simd<R>(_wide: bool, work: impl FnOnce() -> R) -> R {
+pub(super) unsafe fn dispatch_simd<R>(_use_avx2: bool, work: impl FnOnce() -> R) -> R {
     work()
 }
 

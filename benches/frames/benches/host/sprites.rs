@@ -3,7 +3,7 @@
 use criterion::Criterion;
 use filbert_bench_frames::sprites::{Motion, Options, prepare, spawn};
 
-use crate::{time_systems, tiny_rig};
+use crate::{time_systems, tiny_harness};
 
 const COUNT: u32 = 100_000;
 
@@ -13,10 +13,10 @@ pub fn bench(criterion: &mut Criterion) {
         ("sprites_moving", Motion::Moving, "batch sprites"),
         ("sprites_sorting", Motion::Sorting, "sort quads"),
     ] {
-        let mut rig = tiny_rig();
+        let mut harness = tiny_harness();
         let options = Options { count: COUNT, textures: 32, motion, regions: false };
-        let sprites = prepare(&mut rig, &options);
-        spawn(&mut rig.world, &sprites, COUNT);
-        time_systems(criterion, name, &mut rig, COUNT, &[system]);
+        let sprites = prepare(&mut harness, &options);
+        spawn(&mut harness.world, &sprites, COUNT);
+        time_systems(criterion, name, &mut harness, COUNT, &[system]);
     }
 }

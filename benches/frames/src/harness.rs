@@ -14,7 +14,7 @@ use crate::Result;
 const WARM_UP_FRAMES: u32 = 10;
 const FRAME_SECONDS: f64 = 1.0 / 60.0;
 
-/// What every workload can be told.
+/// The options that every workload takes.
 #[derive(clap::Args)]
 pub struct Settings {
     /// The size of the job pool.
@@ -29,7 +29,7 @@ pub struct Settings {
 }
 
 /// An empty scene with a renderer.
-pub struct Rig {
+pub struct Harness {
     /// The scene.
     pub world: World,
     /// Its systems.
@@ -40,7 +40,7 @@ pub struct Rig {
     target: RenderTarget,
 }
 
-impl Rig {
+impl Harness {
     /// Draws into a picture of `size` pixels.
     pub fn new(threads: usize, size: Vec2) -> Result<Self> {
         let (gpu, assets) = (Gpu::new()?, Assets::default());
@@ -54,13 +54,13 @@ impl Rig {
         Ok(Self { world, schedule, assets, gpu, target })
     }
 
-    /// Brings in shaders, textures and buffers.
+    /// Runs frames until the shaders, textures and buffers have been created.
     pub fn warm_up(&mut self) -> Result<()> {
         self.run(WARM_UP_FRAMES, true).map(drop)
     }
 
-    /// Milliseconds a frame, until the GPU has finished them all. If `overlaps`, the host prepares
-    /// one frame while the GPU draws the one before, as it does for a window.
+    /// Returns milliseconds a frame, measured until the GPU has finished them all. If `overlaps` is
+    /// set, the CPU prepares one frame while the GPU draws the one before, as it does for a window.
     pub fn run(&mut self, frames: u32, overlaps: bool) -> Result<f64> {
         let wait = |submission_index| {
             self.gpu.device().poll(wgpu::PollType::Wait { submission_index, timeout: None })
