@@ -23,7 +23,7 @@
 //! A tile layer with collisions gets a static `RigidBody` if neither it nor an ancestor has a
 //! body. Solid cells and tiles' polygons are merged into the edges around them, and one-way cells
 //! into ledges. Only those edges push, though sensors and overlap queries also notice the inside
-//! of solid tiles. A layer that is a `Sensor` is filled instead. An edit retraces the chunks that
+//! of solid tiles. A layer that is a `Sensor` is filled instead. An edit rebuilds the chunks that
 //! it touches, and replaces only the edges that differ, whatever the size of the layer.
 //!
 //! # Repeatability

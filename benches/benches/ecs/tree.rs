@@ -8,7 +8,7 @@ use filbert_scene::{Keep, SceneWorld, Transform, WorldTransform};
 use glam::Quat;
 
 pub fn add_cases(suite: &mut Suite) {
-    for workload in tree::WORKLOADS {
+    for workload in Workload::TREES {
         let set_up = move |count| Forest::new(workload, count);
         suite.add(workload, "filbert", set_up, Forest::step, Forest::translations);
     }

@@ -14,7 +14,7 @@ use filbert_bench_workloads::tree::{self, Motion};
 use filbert_bench_workloads::{Suite, Workload};
 
 pub(crate) fn add_cases(suite: &mut Suite) {
-    for workload in tree::WORKLOADS {
+    for workload in Workload::TREES {
         // Marking the subtrees that changed is wasted when all of them have.
         for (name, marking) in [("bevy", true), ("bevy_unmarked", false)] {
             let set_up = move |count| Forest::new(workload, count, marking);

@@ -2,23 +2,17 @@
 
 use crate::Workload;
 use crate::data::{RandomSubsets, Vector};
-
-/// The workloads that run on the forest.
-pub const WORKLOADS: [Workload; 3] =
-    [Workload::TreeRootsMove, Workload::TreeFewMove, Workload::TreeStatic];
-
-/// The nodes in one tree.
-pub const NODES: usize = 1_000;
+use crate::workload::TREE_NODES;
 
 /// A node's parent. Each has up to four children.
 pub fn parent(node: usize) -> Option<usize> {
-    let within = node % NODES;
+    let within = node % TREE_NODES;
     (within > 0).then(|| node - within + (within - 1) / 4)
 }
 
 /// A node's first local translation.
 pub fn translation(node: usize) -> Vector {
-    [1.0 + (node % 4) as f32, (node / NODES % 16) as f32, 0.5]
+    [1.0 + (node % 4) as f32, (node / TREE_NODES % 16) as f32, 0.5]
 }
 
 /// A node's first local rotation about Z, in radians.
@@ -33,11 +27,11 @@ pub struct Motion<T> {
 }
 
 impl<T: Copy> Motion<T> {
-    /// The motion of one of [`WORKLOADS`].
+    /// The motion of one of [`Workload::TREES`].
     pub fn new(workload: Workload, nodes: &[T]) -> Self {
         let roots_move = workload == Workload::TreeRootsMove;
         Self {
-            roots: nodes.iter().step_by(NODES).filter(|_| roots_move).copied().collect(),
+            roots: nodes.iter().step_by(TREE_NODES).filter(|_| roots_move).copied().collect(),
             few: (workload == Workload::TreeFewMove)
                 .then(|| RandomSubsets::new(nodes, nodes.len() / 100)),
         }

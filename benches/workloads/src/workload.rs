@@ -2,7 +2,10 @@
 
 use std::sync::LazyLock;
 
-use crate::{data, tiny, tree};
+use crate::{data, tiny};
+
+/// The nodes in one tree of the tree workloads.
+pub(crate) const TREE_NODES: usize = 1_000;
 
 /// The entity count asked for in `FILBERT_BENCH_ENTITIES`.
 static ENTITIES: LazyLock<Option<usize>> = LazyLock::new(|| {
@@ -55,6 +58,9 @@ pub enum Workload {
 }
 
 impl Workload {
+    /// The workloads that run on a forest of transforms.
+    pub const TREES: [Self; 3] = [Self::TreeRootsMove, Self::TreeFewMove, Self::TreeStatic];
+
     /// The name of its criterion group.
     pub fn name(self) -> &'static str {
         match self {
@@ -83,7 +89,7 @@ impl Workload {
             Self::Fragmented => data::ARCHETYPES * 20,
             Self::TinySystems => 16,
             Self::HeavyParallel => ENTITIES.unwrap_or(1_000_000),
-            _ if self.is_tree() => usual / tree::NODES * tree::NODES,
+            _ if self.is_tree() => usual / TREE_NODES * TREE_NODES,
             _ => usual,
         }
     }
@@ -104,6 +110,6 @@ impl Workload {
     }
 
     pub(crate) fn is_tree(self) -> bool {
-        tree::WORKLOADS.contains(&self)
+        Self::TREES.contains(&self)
     }
 }
