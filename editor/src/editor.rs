@@ -157,7 +157,7 @@ impl Editor {
         self.resource_mut::<EventQueue>().push(event);
     }
 
-    /// Runs a frame that lasts `seconds`, and draws it with `scale` pixels to a point.
+    /// Runs a frame that lasts `seconds`, and draws it at `scale` pixels per point.
     pub(crate) fn frame(
         &mut self,
         target: &RenderTarget,
@@ -184,7 +184,7 @@ impl Editor {
             let is_shutting_down = self.resource_mut::<EventQueue>().is_empty();
             last_frames -= u32::from(is_shutting_down);
             match self.run(Display { target: None, size, scale, delta, is_shutting_down }) {
-                // Edits need no GPU.
+                // Carry on after a GPU error, because applying edits doesn't need the GPU.
                 Ok(()) | Err(Error::Render(_)) => {}
                 Err(_) => break,
             }

@@ -43,8 +43,10 @@ impl Journal {
     }
 }
 
+/// The undo and redo stacks of one world.
 #[derive(Default)]
 pub(crate) struct History {
+    /// Present only for a playing copy.
     pub journal: Option<Journal>,
     undo: Vec<Step>,
     redo: Vec<Step>,

@@ -14,15 +14,15 @@ const FULL_SIZE: Vec2 = vec2(1280.0, 680.0);
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Place {
-    /// With the hierarchy.
+    /// On the left, with the hierarchy.
     Left,
-    /// With the viewport.
+    /// In the centre, with the viewport.
     Centre,
-    /// With the inspector.
+    /// On the right, with the inspector.
     Right,
-    /// With the content browser.
+    /// At the bottom left, with the content browser.
     BottomLeft,
-    /// With the console.
+    /// At the bottom right, with the console.
     BottomRight,
 }
 

@@ -15,6 +15,7 @@ use crate::selection::{display_name, find};
 /// Values are cut to this many characters, which is more than a row can show.
 const MAX_VALUE_LENGTH: usize = 120;
 
+/// One difference between the playing copy and the scene, with the edit that would keep it.
 #[derive(Clone)]
 pub(crate) struct PlayChange {
     entity: StableId,

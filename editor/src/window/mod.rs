@@ -41,8 +41,8 @@ const POINTS_PER_LINE: f32 = 40.0;
 /// Shows an editor until the user quits. `prepare` may open a document or add panels before the
 /// first frame. Call it once, from the main thread.
 ///
-/// Unsaved work is autosaved if anything else ends it. After Ctrl+C, SIGTERM or SIGHUP, it then
-/// ends the process.
+/// If the editor ends in any other way, unsaved work is autosaved first. After Ctrl+C, SIGTERM or
+/// SIGHUP, this function then ends the process instead of returning.
 pub fn run_in_window(
     engine: Engine,
     size: Option<Size>,
@@ -241,7 +241,7 @@ impl OpenWindow {
     fn advance(&mut self) -> Result<ControlFlow, Error> {
         let now = Instant::now();
         self.poll_gamepads();
-        if self.watch.has_news(&mut self.editor) || self.editor.is_changing() || self.is_waiting() {
+        if self.watch.poll(&mut self.editor) || self.editor.is_changing() || self.is_waiting() {
             self.pending_frames = 3;
         }
         if self.pending_frames == 0 && now > self.awake_until {

@@ -18,8 +18,8 @@ impl Watch {
         Self { waker, watching: None, seen: (0, false) }
     }
 
-    /// Follows the editor to whatever it has open, and tells whether there is news to show.
-    pub fn has_news(&mut self, editor: &mut Editor) -> bool {
+    /// Watches the open document's project, and returns whether a change on disk needs a redraw.
+    pub fn poll(&mut self, editor: &mut Editor) -> bool {
         let assets = editor.document().map(Document::assets);
         self.watching.take_if(|(watched, ..)| assets.is_none_or(|assets| !assets.is(watched)));
         let Some(assets) = assets else { return false };

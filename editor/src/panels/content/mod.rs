@@ -167,7 +167,7 @@ pub(crate) fn follow_files(mut session: NonSendMut<Session>, mut browser: ResMut
     }
 }
 
-/// The panel, while it is being drawn.
+/// Everything that the content browser borrows while it is drawn.
 struct Content<'a> {
     ui: &'a Gui,
     document: &'a Document,

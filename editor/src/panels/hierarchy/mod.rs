@@ -80,6 +80,7 @@ pub(super) fn hierarchy(
     ui.child_window("tree").build(|| panel.list());
 }
 
+/// Everything that the hierarchy borrows while it is drawn.
 struct List<'a> {
     ui: &'a Gui,
     document: &'a Document,

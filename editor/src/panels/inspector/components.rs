@@ -135,7 +135,7 @@ impl Inspector<'_> {
         let colors = [
             ui.push_style_color(StyleColor::Header, theme::RAISED),
             ui.push_style_color(StyleColor::HeaderActive, theme::RAISED),
-            // imgui's own arrow is hidden, for one that matches the other icons.
+            // Hide imgui's own arrow. One that matches the other icons is painted below.
             ui.push_style_color(StyleColor::Text, theme::CLEAR),
         ];
         let flags = TreeNodeFlags::DEFAULT_OPEN | TreeNodeFlags::ALLOW_ITEM_OVERLAP;

@@ -39,7 +39,7 @@ pub(super) struct State {
     inspected: Option<file::InspectedFile>,
 }
 
-/// The panel, while it is being drawn.
+/// Everything that the inspector borrows while it is drawn.
 struct Inspector<'a> {
     ui: &'a Gui,
     document: &'a Document,

@@ -164,7 +164,8 @@ fn to_degrees(rotation: Quat) -> Vec3 {
     Vec3::new(x, y, z).map(|angle| (angle.to_degrees() * 1e3).round() / 1e3 + 0.0)
 }
 
-/// A C format that shows up to three decimals, with no trailing zeros, and hides no small number.
+/// A printf format with up to three decimals and no trailing zeros. Very small and very large
+/// numbers use `%g`.
 fn format_for(number: f64) -> String {
     if number != 0.0 && !(1e-3..1e9).contains(&number.abs()) {
         return "%.2g".into();

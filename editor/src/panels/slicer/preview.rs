@@ -12,7 +12,7 @@ use crate::{Gui, Rect};
 #[derive(Default)]
 pub(super) struct Preview {
     is_playing: bool,
-    /// Frames shown so far, with a fraction.
+    /// The playback position, in frames.
     steps: f64,
 }
 

@@ -31,6 +31,7 @@ pub(super) struct State {
     picking: Option<usize>,
 }
 
+/// Everything that the Tiles panel borrows while it is drawn.
 struct TilesPanel<'a> {
     fields: Fields<'a>,
     brush: &'a mut Brush,

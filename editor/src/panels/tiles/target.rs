@@ -157,7 +157,7 @@ impl<'a> PaintTarget<'a> {
                     _ if low == high => layout.outline(low),
                     Some(_) => corners.map(|cell| layout.cell_to_local(cell)).into(),
                     None => {
-                        // Of each corner cell, the point that is farthest out.
+                        // Use the outermost point of each corner cell.
                         let [x, y] = [IVec2::X, IVec2::Y].map(|step| {
                             (layout.cell_to_local(step) - layout.cell_to_local(IVec2::ZERO)) / 2.0
                         });

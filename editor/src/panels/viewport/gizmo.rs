@@ -176,7 +176,7 @@ impl SceneView {
             let [r, g, b] = [r, g, b].map(|channel| (channel * 255.0) as u8);
             Color32::from_rgb(r, g, b)
         };
-        // Scaling along other axes than an entity's own would need shear.
+        // Scaling along any axes but an entity's own would need shear.
         let is_local = self.is_local || self.tool == Tool::SCALE;
         Some(GizmoConfig {
             view_matrix: DMat4::from(viewpoint.transform.as_daffine3().inverse()).into(),
