@@ -61,7 +61,7 @@ pub fn cast(
     Ok(first)
 }
 
-/// Visits each entity's colliders that [`cast`] would meet, once and nearest first.
+/// Visits each entity's colliders that [`cast()`] would meet, once and nearest first.
 pub fn cast_all(
     world: &World,
     probe: Probe,

@@ -19,7 +19,7 @@ pub enum TouchPhase {
 pub struct Collider {
     /// The entity that has the collider component.
     pub entity: Entity,
-    /// The entity that has the [`RigidBody`](crate::RigidBody).
+    /// The entity that has the [`RigidBody`](super::RigidBody).
     pub body: Entity,
 }
 
@@ -50,7 +50,7 @@ impl ContactEvent {
     }
 }
 
-/// A solid collider entered or left a [`Sensor`](crate::Sensor).
+/// A solid collider entered or left a [`Sensor`](super::Sensor).
 ///
 /// A sensor and a solid collider notice each other unless both are static. Their whole paths
 /// through the step count, at any speed and without `continuous`. So a bullet that crosses a thin

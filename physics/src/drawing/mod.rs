@@ -16,7 +16,7 @@ use crate::solver::ContactPoint;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct PhysicsDebug {
-    /// Every collider and joint, as [`outline`] gives it.
+    /// Every collider and joint, as [`outline()`] gives it.
     pub outlines: bool,
     /// Each point of contact, and its normal.
     pub contacts: bool,
