@@ -1,4 +1,4 @@
-//! What an editor does to a project's files.
+//! The file operations that an editor needs: moving assets, and changing their import settings.
 
 use std::fs;
 use std::path::Path;
@@ -15,7 +15,7 @@ use crate::ids::{Sidecar, sidecar_settings};
 use crate::project::ProjectKind;
 
 impl Assets {
-    /// Refuses a path that is not a Filbert project's own to change, as one behind a link may be.
+    /// Fails unless the path is inside a Filbert project, once symbolic links have been followed.
     pub fn check_writable(&self, path: &Path) -> Result<()> {
         let root = self.project().root();
         if self.project().kind() != ProjectKind::Filbert {
@@ -45,9 +45,10 @@ impl Assets {
         if self.project().file() == Some(from) {
             return Err(refuse(&"it is the project's own file"));
         }
-        // Held throughout, so that a watcher never sees a file parted from its sidecar.
+        // The lock is held throughout, so that a watcher never sees a file without its sidecar.
         let mut catalog = self.catalog();
-        // Ids are pinned first: those of files with no sidecar derive from their paths.
+        // Sidecars are written first. A file without one has an id that derives from its path,
+        // which the move would change.
         let pinned =
             if paths::is_seen(self.project().root(), from) { &[from.to_owned()][..] } else { &[] };
         let errors = catalog.update_edited(pinned, true).unwrap_or_else(|| catalog.update(true));

@@ -15,62 +15,108 @@ use crate::text::{Json, Lines};
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 #[non_exhaustive]
-#[allow(missing_docs, reason = "each field is a key of the JSON, and is named for what it counts")]
 pub enum Facts {
+    /// A PNG or JPEG.
     Image {
+        /// Its width in pixels.
         width: u32,
+        /// Its height in pixels.
         height: u32,
+        /// The mean of each channel, from 0 to 255.
         mean_rgba: [f32; 4],
     },
+    /// A scene, or a project's start scene.
     Scene {
+        /// How many entities the file has. An instance of a prefab counts as one.
         entities: usize,
     },
+    /// A model.
     Model {
+        /// How many triangles are drawn, counting a mesh once for each node that shows it.
         triangles: u64,
+        /// The least corner of the box around it, unless it is empty.
         bounds_min: Option<[f32; 3]>,
+        /// The greatest corner of that box.
         bounds_max: Option<[f32; 3]>,
+        /// How many nodes show a mesh.
         mesh_instances: usize,
+        /// How many materials it has.
         materials: usize,
+        /// How many images those use.
         images: usize,
+        /// How many nodes have a camera.
         cameras: usize,
+        /// How many nodes have a light.
         lights: usize,
     },
+    /// A `.material` or `.mat`.
     Material {
+        /// Its shader's name, which is empty if it has none.
         shader: String,
+        /// How many textures it refers to.
         textures: usize,
     },
+    /// A Tiled map or a text grid.
     TileMap {
+        /// Its columns.
         width: u32,
+        /// Its rows.
         height: u32,
+        /// How many cells hold a tile, over all layers.
         nonempty_tiles: usize,
+        /// How many cells are flipped or rotated.
         flipped_tiles: usize,
+        /// How many objects it has.
         objects: usize,
+        /// The sum of all cells' tile ids, as a checksum.
         gid_sum: u64,
+        /// How many layers hold tiles.
         tile_layers: usize,
+        /// How many tilesets it lists.
         tilesets: usize,
     },
+    /// A Tiled tileset.
     Tileset {
+        /// How many tiles it has.
         tile_count: u32,
+        /// A tile's width in pixels.
         tile_width: u32,
+        /// A tile's height in pixels.
         tile_height: u32,
     },
+    /// A sprite sheet.
     SpriteSheet {
+        /// How many frames it has.
         frames: usize,
+        /// How many of them are stored rotated.
         rotated: usize,
+        /// How many of them are trimmed.
         trimmed: usize,
+        /// How many tags it has.
         tags: usize,
+        /// Its image's path, from the sheet's folder.
         image: String,
+        /// Its width in pixels.
         width: u32,
+        /// Its height in pixels.
         height: u32,
     },
+    /// A sound.
     Sound {
+        /// Frames a second.
         sample_rate: u32,
+        /// Samples in a frame.
         channels: u16,
+        /// Its length, in samples of each channel.
         sample_frames: usize,
     },
+    /// A font.
     Font {
+        /// Its family's name.
         family: String,
+        /// How many glyphs it has.
         glyphs: u16,
+        /// The font's units in one em.
         units_per_em: u16,
     },
 }

@@ -1,4 +1,5 @@
-//! The files of one import: it finds those referred to, and records them and the warnings.
+//! Tracks the files of one import. It finds those that are referred to, and records them and the
+//! warnings.
 
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
@@ -60,7 +61,7 @@ impl Sources {
     pub fn read(&mut self) -> Result<Vec<u8>> {
         self.bytes.spend(files::metadata(&self.file)?.len())?;
         let bytes = files::read(&self.file)?;
-        text::refuse_stand_ins(&bytes)?;
+        text::refuse_empty_or_lfs(&bytes)?;
         Ok(bytes)
     }
 
@@ -89,7 +90,7 @@ impl Sources {
         }
     }
 
-    /// Turns to another file for the length of `work`.
+    /// Makes `file` the current file while `work` runs.
     pub fn within<T>(
         &mut self,
         file: &Path,
@@ -127,7 +128,7 @@ impl Sources {
         }
     }
 
-    /// A file that the import cannot do without.
+    /// Finds a file that the import cannot do without.
     pub fn require(&mut self, what: &str, written: &str, line: u32) -> Result<PathBuf> {
         let dependency = self.locate(written, line)?;
         if !dependency.found {
@@ -136,8 +137,8 @@ impl Sources {
         Ok(dependency.path)
     }
 
-    /// A file whose absence is only worth a warning.
-    pub fn want(&mut self, what: &str, written: &str, line: u32) -> Result<Dependency> {
+    /// Finds a file that is optional. If it is missing, that is only a warning.
+    pub fn optional(&mut self, what: &str, written: &str, line: u32) -> Result<Dependency> {
         let dependency = self.locate(written, line)?;
         if !dependency.found {
             self.warn(line, missing(what, written));
@@ -146,7 +147,7 @@ impl Sources {
     }
 
     pub fn image(&mut self, written: &str, line: u32) -> Result<FileRef> {
-        let dependency = self.want("image", written, line)?;
+        let dependency = self.optional("image", written, line)?;
         if dependency.found && image_size(&dependency.path).is_none() {
             self.warn(line, format!("the image {} is not a PNG or JPEG", excerpt(written)));
         }
@@ -154,7 +155,7 @@ impl Sources {
     }
 
     pub fn reference(&self, path: &Path) -> FileRef {
-        FileRef(paths::spell(&self.root, path))
+        FileRef(paths::relative(&self.root, path))
     }
 
     pub fn image_size(&self, image: &FileRef) -> Option<[u32; 2]> {
@@ -184,7 +185,7 @@ impl Sources {
             (paths::join(&folder, Path::new(name.unwrap_or(&written))), Found::Nowhere)
         });
         if how == Found::Elsewhere {
-            let instead = paths::spell(&folder, &path);
+            let instead = paths::relative(&folder, &path);
             self.warn(line, format!("{} is missing; using `{instead}`", excerpt(written)));
         }
         let dependency = Dependency {
@@ -216,7 +217,8 @@ fn search(folder: &Path, written: &str) -> Option<(PathBuf, Found)> {
     let mut spellings = vec![written.replace('\\', "/"), decoded.replace('\\', "/")];
     spellings.dedup();
     let file = |path: &str| Some(paths::resolve(folder, path)).filter(|path| path.is_file());
-    // The end of the path, from the longest to the bare name, then the usual homes of images.
+    // Tries ever shorter tails of the path, down to the bare name, and then the usual folders for
+    // images.
     let nearby = |path: &String| {
         let slashes = path.rmatch_indices('/').take(4).map(|(at, _)| at + 1);
         let tails: Vec<_> = slashes.map(|start| &path[start..]).collect();

@@ -8,8 +8,8 @@ use filbert_scene::{AssetId, kind};
 use rustc_hash::FxHashSet;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::cooker::{Cook, NewWorld, alias};
-use super::select::{self, Use};
+use super::cooker::{Cooker, NewWorld, alias};
+use super::select::{self, Certainty};
 use super::{Reason, source_code};
 use crate::data::Data;
 use crate::database::{
@@ -18,11 +18,11 @@ use crate::database::{
 use crate::error::{Error, Result};
 use crate::files::{self, FileKind, paths};
 use crate::ids::Sidecar;
-use crate::pack::{Content, ImportedData, Note, encode};
+use crate::pack::{Content, ImportedData, Metadata, encode};
 use crate::references::{FileRef, FileRole};
 use crate::scene::{Scene, scene_format_of};
 
-impl Cook<'_, '_> {
+impl Cooker<'_, '_> {
     pub(super) fn add(
         &mut self,
         id: AssetId,
@@ -46,7 +46,7 @@ impl Cook<'_, '_> {
             None if let Some(kind) = AssetType::by_extension(&path) => {
                 let ((), dependencies) = kind.try_import(self.assets, id).faultless()?;
                 for file in dependencies.into_iter().filter(|file| file.is_file()) {
-                    self.want_for(id, self.assets.id_of(file));
+                    self.enqueue_for(id, self.assets.id_of(file));
                 }
                 self.plain_file(id, &name, &path)
             }
@@ -54,7 +54,8 @@ impl Cook<'_, '_> {
         }
     }
 
-    /// Gives an asset, and the other files that it depends on.
+    /// Imports an asset that must have no faults. Returns it, and the other files that it depends
+    /// on.
     fn import<K: Asset>(&self, id: AssetId) -> Result<(K::Data, Vec<PathBuf>)> {
         self.assets.try_import::<K>(id).faultless()
     }
@@ -73,7 +74,7 @@ impl Cook<'_, '_> {
     fn material(&mut self, id: AssetId, name: &str) -> Result<()> {
         let (mut material, _) = self.import::<kind::Material>(id)?;
         material.map_assets(|used| {
-            self.want_for(id, used);
+            self.enqueue_for(id, used);
             used
         });
         self.pack.add(id, name, Content::File, &encode(&material.to_bytes()))
@@ -81,22 +82,22 @@ impl Cook<'_, '_> {
 
     fn prefab(&mut self, id: AssetId, name: &str) -> Result<Scene> {
         let mut scene = self.import::<kind::Prefab>(id)?.0.scene;
-        scene.empty_comments();
-        self.game.inspect(|world| scene.empty_unused_values(world));
+        scene.strip_comments();
+        self.game.inspect(|world| scene.strip_unused_values(world));
         scene.visit_data(|data| match data {
-            // With every id spelled out, nothing is looked for on the player's disk.
+            // Every link is given its id, so that the game never searches the player's disk.
             Data::Asset(link) if !link.path.is_empty() || link.id.is_some() => {
                 let used = self.assets.follow(link);
-                self.want_for(id, used);
+                self.enqueue_for(id, used);
                 (link.id, link.path) = (Some(used), self.name_of(used));
             }
             Data::String(text) => {
                 // A script's field may hold the path of a grid.
-                let table = self.tables.get(&text.replace('\\', "/").to_lowercase());
-                if let Some(table) =
-                    table.filter(|it| self.usage != Use::Possible && is_loadable(it))
+                let text_file = self.text_files.get(&text.replace('\\', "/").to_lowercase());
+                if let Some(text_file) =
+                    text_file.filter(|it| self.certainty != Certainty::Possible && is_loadable(it))
                 {
-                    self.want_for(id, self.assets.id_of(table));
+                    self.enqueue_for(id, self.assets.id_of(text_file));
                 }
                 self.aliases.get(text).inspect(|alias| text.clone_from(alias));
             }
@@ -104,7 +105,7 @@ impl Cook<'_, '_> {
         });
         let text = scene.to_text();
         self.pack.add(id, name, Content::Prefab, text.as_bytes())?;
-        self.pack.add_note(id, Note::Hash, &xxh3_64(text.as_bytes()).to_le_bytes())?;
+        self.pack.add_metadata(id, Metadata::Hash, &xxh3_64(text.as_bytes()).to_le_bytes())?;
         Ok(scene)
     }
 
@@ -124,13 +125,14 @@ impl Cook<'_, '_> {
             // Code that names a `.json` may mean to read it in its own way.
             Some(Err(error)) if is_asset => match reason {
                 Reason::NamedIn(_) | Reason::Included
-                    if has_shared_extension(path) && self.usage == Use::Certain =>
+                    if has_shared_extension(path) && self.certainty == Certainty::Certain =>
                 {
                     log::warn!("{error}; it is packed as a plain file");
                 }
                 _ => return Err(error),
             },
-            // The name doesn't tell what this is: text may be a grid, and anything may be an image.
+            // The extension doesn't say what this file is, so it may be an image under another
+            // name.
             _ if self.import::<kind::Texture>(id).is_ok() => self.texture(id, name)?,
             _ => {}
         }
@@ -150,7 +152,7 @@ impl Cook<'_, '_> {
         let settings = settings.attach(&|_| None, &mut |link| link.id);
         let mut encoder = Encoder::new();
         settings.encode(&mut encoder);
-        self.pack.add_note(id, Note::Settings, &encoder.into_bytes())
+        self.pack.add_metadata(id, Metadata::Settings, &encoder.into_bytes())
     }
 
     fn imported(
@@ -165,7 +167,7 @@ impl Cook<'_, '_> {
         let (mut links, mut referred) = (BTreeMap::new(), FxHashSet::default());
         self.aliases.clear();
         let must_stay_inside =
-            self.usage == Use::Possible && !imported.packs_outside_files_when_unused();
+            self.certainty == Certainty::Possible && !imported.packs_outside_files_when_unused();
         for (file, role) in imported.references() {
             let used = assets.id_within(id, file);
             let (path, own_name) = (
@@ -174,8 +176,10 @@ impl Cook<'_, '_> {
             );
             // A map's property may name a folder, or a file that the game has yet to write.
             // Files that the asset needs were looked for by its import.
-            if path.is_file() && (role == FileRole::Required || self.usage != Use::Possible) {
-                self.want_for(id, used);
+            if path.is_file()
+                && (role == FileRole::Required || self.certainty != Certainty::Possible)
+            {
+                self.enqueue_for(id, used);
             }
             parts.extend((role == FileRole::Required).then(|| path.clone()));
             referred.insert(path);

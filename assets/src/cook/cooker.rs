@@ -7,7 +7,7 @@ use filbert_ecs::World;
 use filbert_scene::AssetId;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::select::{self, Root, Selection, Use};
+use super::select::{self, Certainty, Root, Selection};
 use super::{Listing, PackedFile, Reason};
 use crate::database::{Assets, has_shared_extension, has_text_extension};
 use crate::error::{Error, Result};
@@ -25,22 +25,24 @@ impl Pack {
     ) -> Result<()> {
         let selection = Selection::of_assets(assets.project());
         Self::write(path, |pack| {
-            Cook::new(assets, pack, &selection).add_roots(&mut || Some(new_world()))
+            Cooker::new(assets, pack, &selection).add_roots(&mut || Some(new_world()))
         })
     }
 }
 
-/// Gives a world to store a scene's columns from, if they are wanted.
+/// Makes an empty world in which to convert a scene to columns, or returns `None` if scenes are not
+/// to be stored that way.
 pub(super) type NewWorld<'a> = dyn FnMut() -> Option<World> + 'a;
 
-pub(super) struct Cook<'a, 'b> {
+pub(super) struct Cooker<'a, 'b> {
     pub assets: &'a Assets,
     pub pack: &'a mut PackWriter<'b>,
     pub selection: &'a Selection,
-    /// A world with the game's components, which tells what scenes hold to no effect.
+    /// A world with the game's components, used to find the values in scenes that the game would
+    /// ignore.
     pub game: Option<&'a World>,
-    /// That of the root which is being followed.
-    pub usage: Use,
+    /// How certain it is that the game uses the root that is being packed.
+    pub certainty: Certainty,
     /// Each asset that is packed or about to be, and why.
     wanted: Vec<(AssetId, Reason)>,
     seen: FxHashSet<AssetId>,
@@ -50,44 +52,50 @@ pub(super) struct Cook<'a, 'b> {
     broken: FxHashMap<AssetId, Error>,
     /// The assets that the game will ask for by their paths.
     named: FxHashSet<AssetId>,
-    /// The project's files that may be grids, by their names in lower case.
-    pub tables: FxHashMap<String, &'a Path>,
-    /// The names that the last map's files are packed under, where they are not their own.
+    /// The project's plain-text files, which may be grids, keyed by their names in lower case.
+    pub text_files: FxHashMap<String, &'a Path>,
+    /// The files of the last imported asset that are packed under an alias: each file's own name,
+    /// and its alias.
     pub aliases: FxHashMap<String, String>,
 }
 
-impl<'a, 'b> Cook<'a, 'b> {
+impl<'a, 'b> Cooker<'a, 'b> {
     pub fn new(assets: &'a Assets, pack: &'a mut PackWriter<'b>, selection: &'a Selection) -> Self {
         let roots = selection.roots.iter();
         let named = roots.filter(|it| matches!(it.reason, Reason::NamedIn(_) | Reason::Included));
-        let is_table = |file: &&PathBuf| has_text_extension(file);
-        let name = |file: &Path| paths::spell(assets.project().root(), file).to_lowercase();
+        let is_text = |file: &&PathBuf| has_text_extension(file);
+        let name = |file: &Path| paths::relative(assets.project().root(), file).to_lowercase();
         Self {
             assets,
             pack,
             selection,
             game: None,
-            usage: Use::Certain,
+            certainty: Certainty::Certain,
             wanted: Vec::new(),
             seen: FxHashSet::default(),
             queue: VecDeque::new(),
             merged: Vec::new(),
             broken: FxHashMap::default(),
             named: named.map(|root| assets.id_of(&root.path)).collect(),
-            tables: selection.files.iter().filter(is_table).map(|it| (name(it), &**it)).collect(),
+            text_files: selection
+                .files
+                .iter()
+                .filter(is_text)
+                .map(|it| (name(it), &**it))
+                .collect(),
             aliases: FxHashMap::default(),
         }
     }
 
     pub fn add_roots(&mut self, new_world: &mut NewWorld<'_>) -> Result<()> {
-        for Root { path, reason, usage } in &self.selection.roots {
+        for Root { path, reason, certainty } in &self.selection.roots {
             let (entries, wanted, merged) =
                 (self.pack.entry_count(), self.wanted.len(), self.merged.len());
             let id = self.assets.id_of(path);
-            self.usage = *usage;
-            self.want(id, || reason.clone());
+            self.certainty = *certainty;
+            self.enqueue(id, || reason.clone());
             let Err(error) = self.add_queued(new_world) else { continue };
-            if *usage == Use::Certain {
+            if *certainty == Certainty::Certain {
                 return Err(error);
             }
             self.pack.truncate(entries)?;
@@ -102,7 +110,8 @@ impl<'a, 'b> Cook<'a, 'b> {
         Ok(())
     }
 
-    /// An asset's name in the pack. The path to a distant file would tell of the author's machine.
+    /// An asset's name in the pack. A file far outside the project gets an alias, since its path
+    /// would reveal the layout of the author's disk.
     pub fn name_of(&self, id: AssetId) -> String {
         if let Some(path) =
             self.assets.path_of(id).filter(|it| self.selection.absolute.contains(it))
@@ -124,7 +133,7 @@ impl<'a, 'b> Cook<'a, 'b> {
             self.selection.scripts.iter().flatten().map(|it| (it.clone(), Reason::Script));
         let mut packed = BTreeMap::new();
         for (path, reason) in wanted.chain(merged).chain(scripts) {
-            let (name, real_path) = (paths::spell(project.root(), &path), paths::real(&path));
+            let (name, real_path) = (paths::relative(project.root(), &path), paths::real(&path));
             let is_outside = select::is_outside(project, &real_path);
             packed.entry(name.clone()).or_insert(PackedFile {
                 name,
@@ -143,7 +152,7 @@ impl<'a, 'b> Cook<'a, 'b> {
             .files
             .iter()
             .filter(is_content)
-            .map(|it| paths::spell(project.root(), it));
+            .map(|it| paths::relative(project.root(), it));
         let mut left_out: Vec<_> = names
             .filter(|name| !packed.contains_key(name))
             .map(|name| (name.clone(), faults.get(&name).cloned()))
@@ -152,7 +161,7 @@ impl<'a, 'b> Cook<'a, 'b> {
         Listing { packed: packed.into_values().collect(), left_out }
     }
 
-    fn want(&mut self, id: AssetId, reason: impl FnOnce() -> Reason) {
+    fn enqueue(&mut self, id: AssetId, reason: impl FnOnce() -> Reason) {
         if self.seen.insert(id) {
             let wanted = (id, reason());
             self.wanted.push(wanted.clone());
@@ -160,9 +169,9 @@ impl<'a, 'b> Cook<'a, 'b> {
         }
     }
 
-    pub fn want_for(&mut self, user: AssetId, id: AssetId) {
+    pub fn enqueue_for(&mut self, user: AssetId, id: AssetId) {
         let assets = self.assets;
-        self.want(id, || Reason::UsedBy(assets.name_of(user).unwrap_or_default()));
+        self.enqueue(id, || Reason::UsedBy(assets.name_of(user).unwrap_or_default()));
     }
 
     fn add_queued(&mut self, new_world: &mut NewWorld<'_>) -> Result<()> {

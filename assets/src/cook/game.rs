@@ -6,7 +6,7 @@ use filbert_ecs::World;
 use filbert_ecs::reflect::{Decoder, Encoder, Reflect, Value};
 
 use super::Listing;
-use super::cooker::Cook;
+use super::cooker::Cooker;
 use super::select::Selection;
 use crate::data::derived_id;
 use crate::database::Assets;
@@ -27,9 +27,10 @@ impl Pack {
         Self::cook_and_list_game(assets, path, None, None).map(drop)
     }
 
-    /// Like [`cook_game`](Self::cook_game), and tells what was packed. The Rust sources in
-    /// `crate_folder` may name files too. Given a world with the game's components and these
-    /// assets, unknown components and lost overrides stay behind, with the files that they name.
+    /// Like [`cook_game`](Self::cook_game), and lists what was packed. The Rust sources in
+    /// `crate_folder` are searched for files' names too. `game` is a world with the game's
+    /// components and these assets. If it is given, unknown components and overrides that have lost
+    /// their targets are left out, along with the files that only they name.
     pub fn cook_and_list_game(
         assets: &Assets,
         path: impl AsRef<Path>,
@@ -44,11 +45,11 @@ impl Pack {
         let selection = Selection::of_game(project, &start, crate_folder)?;
         let mut listing = Listing::default();
         Self::write(path, |pack| {
-            let mut cook = Cook::new(assets, pack, &selection);
-            cook.game = game;
-            cook.add_roots(&mut || None)?;
-            let start_scene = Some(cook.name_of(assets.id_of(&start)));
-            listing = cook.into_listing();
+            let mut cooker = Cooker::new(assets, pack, &selection);
+            cooker.game = game;
+            cooker.add_roots(&mut || None)?;
+            let start_scene = Some(cooker.name_of(assets.id_of(&start)));
+            listing = cooker.into_listing();
             let export = ExportSettings::default();
             let mut stored = Encoder::new();
             ProjectSettings { start_scene, export, ..project.settings().clone() }
@@ -67,7 +68,8 @@ impl Pack {
             ProjectSettings::from_value(&Value::decode(&mut Decoder::new(&bytes)).ok()?).ok()
         });
         let settings = settings.ok_or_else(|| error("this pack is not a game".into()))?;
-        // With a file for the root, no asset is ever found on the disk by accident.
+        // The pack's own file serves as the project's root, so no asset is ever found on the disk
+        // by accident.
         let project = Project::packed(paths::in_real_folder(self.path()), settings);
         let assets = Assets::with_pack(project.clone(), self.clone());
 

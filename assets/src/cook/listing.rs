@@ -11,7 +11,8 @@ use crate::error::Error;
 pub struct Listing {
     /// What the game holds.
     pub packed: Vec<PackedFile>,
-    /// The project's other files by name, less its sidecars, each with its fault if that is why.
+    /// The names of the project's other files, except sidecars. Each has its fault, if that is why
+    /// it was left out.
     pub left_out: Vec<(String, Option<Error>)>,
 }
 

@@ -10,7 +10,7 @@ impl Pattern {
     /// Whether it fits a whole path, which has forward slashes, in any letter case.
     pub fn fits(&self, path: &str) -> bool {
         let path = path.to_lowercase().into_bytes();
-        // The places in the path that the pattern so far can reach.
+        // `reach[i]` says whether the pattern so far can match the first `i` bytes of the path.
         let mut reach = vec![false; path.len() + 1];
         reach[0] = true;
         let mut rest = self.0.as_bytes();

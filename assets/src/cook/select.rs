@@ -12,27 +12,28 @@ use crate::error::{Error, Result};
 use crate::files::{self, FileKind, paths};
 use crate::project::{Project, ProjectKind, own_file_in};
 
-/// How sure it is that the game uses a file.
+/// How certain it is that the game uses a file.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Use {
-    /// A fault in it stops the cooking.
+pub(super) enum Certainty {
+    /// The game uses it, so a fault in it stops the cooking.
     Certain,
-    /// It is a prefab, or its name fits one that a script puts together. With a fault, it is left
+    /// It is a prefab, or its name matches one that a script builds. If it has a fault, it is left
     /// out.
     Likely,
-    /// Nothing points to it. It is left out if it has a fault, and brings only what it is made of.
+    /// Nothing refers to it. If it has a fault, it is left out. Only the files that it requires are
+    /// packed with it.
     Possible,
 }
 
 pub(super) struct Root {
     pub path: PathBuf,
     pub reason: Reason,
-    pub usage: Use,
+    pub certainty: Certainty,
 }
 
 #[derive(Default)]
 pub(super) struct Selection {
-    /// The surest first.
+    /// The most certain come first.
     pub roots: Vec<Root>,
     /// All the project's files.
     pub files: Vec<PathBuf>,
@@ -46,14 +47,14 @@ impl Selection {
     /// Every asset in the project.
     pub fn of_assets(project: &Project) -> Self {
         let mut selection = Self::default();
-        selection.add(project.asset_files(), &Reason::Own, Use::Certain);
+        selection.add(project.asset_files(), &Reason::Own, Certainty::Certain);
         selection
     }
 
     pub fn of_game(project: &Project, start: &Path, crate_folder: Option<&Path>) -> Result<Self> {
         let all = project.own_folder().map(paths::walk).unwrap_or_default();
         let (mut selection, settings) = (Self::default(), &project.settings().export);
-        selection.add([start.to_owned()], &Reason::StartScene, Use::Certain);
+        selection.add([start.to_owned()], &Reason::StartScene, Certainty::Certain);
 
         let excluded = settings.exclude.iter().flat_map(|it| files_at(project, it));
         let excluded: FxHashSet<_> = excluded.collect();
@@ -64,21 +65,21 @@ impl Selection {
                 return Err(Error::about(project.file().unwrap_or(project.root()), cause));
             }
             found.retain(|file| !excluded.contains(file));
-            selection.add(found, &Reason::Included, Use::Certain);
+            selection.add(found, &Reason::Included, Certainty::Certain);
         }
 
         let scripts = project.script_files();
         let mut sources = crate_folder.map(paths::walk).unwrap_or_default();
         sources.retain(|file| paths::extension(file) == "rs");
-        let names: Vec<_> = all.iter().map(|file| paths::spell(project.root(), file)).collect();
+        let names: Vec<_> = all.iter().map(|file| paths::relative(project.root(), file)).collect();
         for source in scripts.iter().chain(&sources) {
-            let reason = Reason::NamedIn(paths::spell(project.root(), source));
+            let reason = Reason::NamedIn(paths::relative(project.root(), source));
             for string in strings_in(source) {
                 let file = file_named(project, &string);
                 selection
                     .absolute
                     .extend(file.clone().filter(|_| Path::new(&string).is_absolute()));
-                selection.add(file, &reason, Use::Certain);
+                selection.add(file, &reason, Certainty::Certain);
                 let Some((pattern, has_extension)) = pattern_of(&string) else { continue };
                 let fitting = all.iter().zip(&names).filter(|(_, name)| pattern.fits(name));
                 let fitting = fitting.map(|(file, _)| file.clone()).filter(|file| {
@@ -86,28 +87,33 @@ impl Selection {
                         && !is_source(file)
                         && (has_extension || is_loadable(file))
                 });
-                selection.add(fitting, &reason, Use::Likely);
+                selection.add(fitting, &reason, Certainty::Likely);
             }
         }
         // These come last, so that a file has this reason only if nothing names it.
         for file in all.iter().filter(|it| !excluded.contains(*it) && is_own_asset(project, it)) {
-            let usage = match FileKind::of(file).is_some_and(FileKind::is_scene) {
-                true if paths::extension(file) == files::PREFAB_EXTENSION => Use::Likely,
+            let certainty = match FileKind::of(file).is_some_and(FileKind::is_scene) {
+                true if paths::extension(file) == files::PREFAB_EXTENSION => Certainty::Likely,
                 // A game can be started at any scene.
-                true => Use::Certain,
-                false => Use::Possible,
+                true => Certainty::Certain,
+                false => Certainty::Possible,
             };
-            selection.add([file.clone()], &Reason::Own, usage);
+            selection.add([file.clone()], &Reason::Own, certainty);
         }
-        selection.roots.sort_by_key(|root| root.usage);
+        selection.roots.sort_by_key(|root| root.certainty);
         Ok(Self { files: all, scripts: Some(scripts), ..selection })
     }
 
-    fn add(&mut self, files: impl IntoIterator<Item = PathBuf>, reason: &Reason, usage: Use) {
+    fn add(
+        &mut self,
+        files: impl IntoIterator<Item = PathBuf>,
+        reason: &Reason,
+        certainty: Certainty,
+    ) {
         self.roots.extend(files.into_iter().map(|path| Root {
             path,
             reason: reason.clone(),
-            usage,
+            certainty,
         }));
     }
 }
@@ -135,7 +141,7 @@ fn is_own_asset(project: &Project, file: &Path) -> bool {
     }
 }
 
-/// Whether a file is what the game is made from, which it never loads.
+/// Whether a file is source code, a project file or a sidecar. A running game never loads these.
 fn is_source(file: &Path) -> bool {
     use FileKind::{Script, Sidecar};
     FileKind::of(file).is_some_and(|kind| kind.is_project() || matches!(kind, Script | Sidecar))
@@ -154,7 +160,7 @@ fn files_at(project: &Project, written: &str) -> Vec<PathBuf> {
     let patterns = [rest, &format!("{}/**", rest.trim_end_matches('/'))].map(Pattern::new);
     let fits = |name: String| rest.is_empty() || patterns.iter().any(|it| it.fits(&name));
     let mut found = paths::walk(&base);
-    found.retain(|file| !is_source(file) && fits(paths::spell(&base, file)));
+    found.retain(|file| !is_source(file) && fits(paths::relative(&base, file)));
     found
 }
 
@@ -180,14 +186,15 @@ fn file_named(project: &Project, string: &str) -> Option<PathBuf> {
         return None;
     }
     let file = paths::resolve(project.root(), string);
-    // These are for the system's own file functions, unless they are assets.
+    // An absolute or hidden path is most likely meant for the system's own file functions, unless
+    // it names an asset.
     let is_hidden = |part: &str| part.starts_with('.') && ![".", ".."].contains(&part);
     let is_private = Path::new(string).is_absolute() || string.split(['/', '\\']).any(is_hidden);
     (file.is_file() && !is_source(&file) && (!is_private || is_loadable(&file))).then_some(file)
 }
 
-/// What a string that is put together may name, and whether its extension is fixed. `None` if it
-/// would fit files that have nothing to do with the game, as `{name}.txt` does.
+/// The pattern of the files that a string built at run time may name, and whether its extension is
+/// fixed. It is `None` if the pattern would match unrelated files, as `{name}.txt` would.
 fn pattern_of(string: &str) -> Option<(Pattern, bool)> {
     let (start, end) = (string.split_once(UNKNOWN)?.0, string.rsplit_once(UNKNOWN)?.1);
     let extension = end.rsplit_once('.').map(|(_, extension)| extension);
@@ -197,7 +204,7 @@ fn pattern_of(string: &str) -> Option<(Pattern, bool)> {
         None => start.contains(['/', '\\']) && start.contains(char::is_alphanumeric),
     };
     let parts: Vec<_> = string.split(UNKNOWN).filter(|part| !part.is_empty()).collect();
-    // What comes first may be a whole folder.
+    // An unknown part at the start may be a whole folder path.
     let (before, after) =
         (if start.is_empty() { "**" } else { "" }, if end.is_empty() { "*" } else { "" });
     let pattern = Pattern::new(&format!("{before}{}{after}", parts.join("*")));

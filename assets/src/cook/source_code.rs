@@ -91,7 +91,7 @@ impl<'a> Conditions<'a> {
             .then_some(matches!(symbol, "true" | "FILBERT") != is_negated)
     }
 
-    /// Takes in a directive, less its `#`.
+    /// Reads a directive, without its `#`.
     fn read(&mut self, line: &'a str) {
         let line = line.split("//").next().unwrap_or_default().trim();
         let (word, rest) = line.split_at(line.find(|it| !is_in_word(it)).unwrap_or(line.len()));
@@ -128,7 +128,8 @@ impl<'a> Scanner<'a> {
 
     /// Reads up to a closing bracket. `is_path` says that commas join the parts of a path.
     fn code(&mut self, depth: usize, is_path: bool) {
-        // The sum that is being read, whether a `+` awaits its next term, and the last name.
+        // The concatenation that is being read, whether a `+` awaits its next term, and the last
+        // identifier.
         let (mut sum, mut is_open, mut name) = (String::new(), false, "");
         loop {
             self.take_while(char::is_whitespace);
@@ -231,7 +232,8 @@ impl<'a> Scanner<'a> {
         Some(if is_block { string.trim().to_owned() } else { string })
     }
 
-    /// What follows a backslash. Of control characters, it matters only that no path has them.
+    /// Reads what follows a backslash. Every control character becomes a newline, since all that
+    /// matters is that no path has one.
     fn escape(&mut self) -> Option<char> {
         match self.letter()? {
             'u' => {
@@ -251,7 +253,7 @@ fn is_in_word(letter: char) -> bool {
     letter.is_alphanumeric() || letter == '_'
 }
 
-/// Takes a string for a format, such as `level{0}.csv`.
+/// Treats a string as a format, such as `level{0}.csv`, and marks its arguments as unknown.
 fn with_unknown_arguments(mut format: &str) -> String {
     let mut string = String::new();
     while let Some((before, rest)) = format.split_once('{')

@@ -1,4 +1,4 @@
-//! Spots colours that were written from 0 to 255, which would only come out glaring.
+//! Finds colours that were written from 0 to 255 by mistake, which would be drawn far too bright.
 
 use filbert_ecs::reflect::{Shape, VectorShape};
 

@@ -15,7 +15,7 @@ thread_local! {
     static RECENT: RefCell<FxHashMap<PathBuf, (Stamp, Rc<FolderIndex>)>> = RefCell::default();
 }
 
-/// A folder's entries in order, less hidden ones. The keys are in lower case.
+/// A folder's entries in order, without the hidden ones. The keys are in lower case.
 #[derive(Default)]
 pub(crate) struct FolderIndex {
     by_name: FxHashMap<String, PathBuf>,

@@ -21,9 +21,9 @@ impl MappedBytes {
         if !files::metadata(path)?.is_file() {
             return Err(Error::about(path, "this is not a file"));
         }
-        // SAFETY: the bytes must not change while they are mapped. Filbert only ever replaces a
-        // pack by renaming another over it, which leaves a mapping as it was. Another program
-        // could write into it, as it could into the game's own executable.
+        // SAFETY: mapping is sound as long as the file's bytes don't change. Filbert replaces a
+        // pack only by renaming another file over it, which leaves an existing mapping as it was.
+        // Another program could write into the file, just as it could into the game's executable.
         let map = File::open(path).and_then(|file| unsafe { Mmap::map(&file) });
         let map = map.map_err(|error| Error::about(path, format!("cannot be read: {error}")))?;
         let whole = 0..map.len();

@@ -31,13 +31,13 @@ pub fn metadata(path: &Path) -> Result<fs::Metadata> {
 
 /// Reads a whole file, unless it is larger than [`limits::FILE_BYTES`].
 pub fn read(path: &Path) -> Result<Vec<u8>> {
-    let facts = metadata(path)?;
+    let info = metadata(path)?;
     // A pipe or a device could block, or never end.
-    if !facts.is_file() {
+    if !info.is_file() {
         return Err(Error::about(path, "this is not a file"));
     }
-    if facts.len() > limits::FILE_BYTES {
-        let (size, limit) = (facts.len(), limits::FILE_BYTES);
+    if info.len() > limits::FILE_BYTES {
+        let (size, limit) = (info.len(), limits::FILE_BYTES);
         return Err(Error::about(path, format!("the file has {size} bytes; the limit is {limit}")));
     }
     fs::read(path).map_err(|error| unreadable(path, &error))

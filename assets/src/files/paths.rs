@@ -1,4 +1,5 @@
-//! Paths as files spell them (either slash, any letter case) and as the disk does.
+//! Converts between paths on the disk and paths as they are written in files, where either slash
+//! and any letter case may be used.
 
 use std::fs;
 use std::path::{Component, Path, PathBuf};
@@ -27,9 +28,9 @@ pub fn resolve(base: &Path, written: &str) -> PathBuf {
     found
 }
 
-/// Spells `path` for a file to hold: with forward slashes, and relative to `base` unless the two
-/// share no folder, in which case they are unlikely to be moved together.
-pub fn spell(base: &Path, path: &Path) -> String {
+/// Formats `path` to be written in a file, with forward slashes. It is relative to `base`, unless
+/// the two share no folder and so are unlikely to be moved together.
+pub fn relative(base: &Path, path: &Path) -> String {
     let shared = base.components().zip(path.components()).take_while(|(a, b)| a == b).count();
     let climbs = base.components().count() - shared;
     let related = base.components().take(shared).any(|part| matches!(part, Component::Normal(_)));
@@ -41,16 +42,16 @@ pub fn spell(base: &Path, path: &Path) -> String {
     if parts.is_empty() { ".".to_owned() } else { parts.join("/") }
 }
 
-/// A folder's entries in order, less hidden ones. A folder that can't be read has none.
+/// A folder's entries in order, without the hidden ones. A folder that can't be read has none.
 pub fn list(folder: &Path) -> Vec<PathBuf> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
     let mut paths: Vec<_> = entries.filter(|path| !name_of(path).starts_with('.')).collect();
-    // Their folder is the same, and text compares faster than a path's parts do.
+    // All have the same folder, and comparing text is faster than comparing paths by their parts.
     paths.sort_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
     paths
 }
 
-/// The files under a folder, in order, less those under hidden folders and build output.
+/// All the files under a folder, in order, except hidden ones and build output.
 pub fn walk(folder: &Path) -> Vec<PathBuf> {
     let mut files = Vec::new();
     let mut seen = FxHashSet::default();
@@ -105,7 +106,7 @@ mod tests {
             ("/none/game", "/none/game", "."),
             ("/", "/none/a.png", "none/a.png"),
         ] {
-            assert_eq!(spell(base.as_ref(), path.as_ref()), spelled);
+            assert_eq!(relative(base.as_ref(), path.as_ref()), spelled);
             assert_eq!(resolve(base.as_ref(), spelled), Path::new(path));
         }
     }

@@ -1,4 +1,4 @@
-//! Telling that a file has changed, without reading it.
+//! Tells whether a file has changed, without reading it.
 
 use std::fs::Metadata;
 use std::path::{Path, PathBuf};
@@ -15,9 +15,9 @@ pub(crate) struct Stamp {
 
 impl Stamp {
     pub fn of(path: &Path) -> Option<Self> {
-        let facts = path.metadata().ok()?;
-        let modified = facts.modified().ok()?;
-        Some(Self { size: facts.len(), modified, touched: touched(&facts).unwrap_or(modified) })
+        let info = path.metadata().ok()?;
+        let modified = info.modified().ok()?;
+        Some(Self { size: info.len(), modified, touched: touched(&info).unwrap_or(modified) })
     }
 
     /// Whether any later change is sure to give another stamp. File systems' clocks tick slowly,
@@ -54,9 +54,9 @@ impl Stamps {
 }
 
 #[cfg(unix)]
-fn touched(facts: &Metadata) -> Option<SystemTime> {
+fn touched(info: &Metadata) -> Option<SystemTime> {
     use std::os::unix::fs::MetadataExt;
-    let age = Duration::new(facts.ctime().try_into().ok()?, facts.ctime_nsec().try_into().ok()?);
+    let age = Duration::new(info.ctime().try_into().ok()?, info.ctime_nsec().try_into().ok()?);
     SystemTime::UNIX_EPOCH.checked_add(age)
 }
 

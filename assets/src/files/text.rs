@@ -10,12 +10,12 @@ use crate::error::{Error, Place, Result};
 /// Decoded text that knows where its bytes were invalid, so that each format can allow them where
 /// they do no harm.
 ///
-/// An invalid byte is spelled as in a URL, `%E9`. So two names that differ only in such bytes stay
-/// apart, and a comment that is saved again loses nothing.
+/// An invalid byte is written as in a URL: `%E9`. So two names that differ only in such bytes stay
+/// different, and a comment that is saved again loses nothing.
 #[derive(Debug)]
 pub struct Text {
     string: String,
-    /// Where in `string` each invalid sequence is spelled, in order.
+    /// The offset in `string` of each invalid sequence, in order.
     invalid: Vec<usize>,
 }
 
@@ -25,7 +25,7 @@ impl Text {
         Self::decode_as(UTF_8, bytes)
     }
 
-    /// For a file that declares its encoding. A byte-order mark still wins.
+    /// Decodes a file that declares its encoding. A byte-order mark takes precedence.
     pub fn decode_as(encoding: &'static Encoding, bytes: &[u8]) -> Self {
         let mut text = Self { string: String::with_capacity(bytes.len()), invalid: Vec::new() };
         let (mut decoder, mut at) = (encoding.new_decoder(), 0);

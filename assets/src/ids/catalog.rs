@@ -6,7 +6,7 @@ use filbert_scene::AssetId;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::fingerprint::Fingerprints;
-use super::scan::{Record, Survey, free_id};
+use super::scan::{Scan, ScannedFile, free_id};
 use super::sidecar::Sidecar;
 use super::{FileRules, Location};
 use crate::data::{AssetLink, derived_id};
@@ -14,27 +14,29 @@ use crate::error::Error;
 use crate::files::{FileKind, paths};
 use crate::project::Project;
 
-/// The assets that have been asked about, present or not.
+/// Maps ids to paths, for every asset that has been asked about, whether or not its file exists.
 pub struct Catalog {
     project: Project,
     rules: FileRules,
     files: FxHashMap<AssetId, PathBuf>,
-    /// Ids that a sidecar or a scene has spelled out, so that a save should too.
+    /// The ids that a sidecar or a scene has stated. A saved link to such an asset states its id
+    /// too.
     written: FxHashSet<AssetId>,
-    /// A pack's assets, which owe nothing to the disk.
+    /// The assets in the pack, if there is one. These never touch the disk.
     packed: FxHashMap<PathBuf, AssetId>,
-    /// Their paths, by those in lower case.
+    /// The packed assets' paths, keyed by the same paths in lower case.
     packed_in_any_case: FxHashMap<String, PathBuf>,
-    /// Taken when first needed.
-    survey: Option<Survey>,
-    /// Whether the disk may have changed since, so that a question must take another.
+    /// The latest scan of the project's folder. It is made when it is first needed.
+    scan: Option<Scan>,
+    /// Whether the disk may have changed since the scan, so that the next use must scan again.
     is_outdated: bool,
-    /// The answers of [`evident_id`](Self::evident_id) since then.
-    evident: FxHashMap<PathBuf, (AssetId, bool)>,
-    /// From the survey, when first needed.
-    formerly_at: Option<FxHashMap<String, Option<AssetId>>>,
-    prints: Fingerprints,
-    /// The surveys' warnings that have been logged.
+    /// The answers that [`id_without_scan`](Self::id_without_scan) has given since the scan was
+    /// invalidated.
+    ids_without_scan: FxHashMap<PathBuf, (AssetId, bool)>,
+    /// The scan's [`former_paths`](Scan::former_paths), computed when first needed.
+    former_paths: Option<FxHashMap<String, Option<AssetId>>>,
+    fingerprints: Fingerprints,
+    /// The warnings from scans that have been logged already.
     warned: FxHashSet<String>,
 }
 
@@ -50,7 +52,7 @@ impl Catalog {
     ) -> Self {
         let place = |(id, name): (_, String)| (paths::join(project.root(), name.as_ref()), id);
         let mut packed: Vec<_> = packed.map(place).collect();
-        // Of paths that differ only in case, the first in order is inserted last, and wins.
+        // If paths differ only in case, the first in sorted order is inserted last, and so wins.
         packed.sort_by(|a, b| b.cmp(a));
         Self {
             project,
@@ -59,63 +61,63 @@ impl Catalog {
             written: FxHashSet::default(),
             packed_in_any_case: packed.iter().map(|it| (lower_case(&it.0), it.0.clone())).collect(),
             packed: packed.into_iter().collect(),
-            survey: None,
+            scan: None,
             is_outdated: true,
-            evident: FxHashMap::default(),
-            formerly_at: None,
-            prints: Fingerprints::default(),
+            ids_without_scan: FxHashMap::default(),
+            former_paths: None,
+            fingerprints: Fingerprints::default(),
             warned: FxHashSet::default(),
         }
     }
 
     pub fn invalidate_scan(&mut self) {
         self.is_outdated = true;
-        self.evident.clear();
+        self.ids_without_scan.clear();
     }
 
-    fn survey(&mut self) -> &Survey {
+    fn scan(&mut self) -> &Scan {
         if std::mem::take(&mut self.is_outdated) {
-            (self.survey, self.formerly_at) = (None, None);
+            (self.scan, self.former_paths) = (None, None);
         }
-        self.survey.get_or_insert_with(|| {
-            let survey = Survey::take(&self.project, self.rules, &self.files, &mut self.prints);
-            let new = survey.warnings.iter().filter(|it| self.warned.insert(it.to_string()));
+        self.scan.get_or_insert_with(|| {
+            let scan = Scan::new(&self.project, self.rules, &self.files, &mut self.fingerprints);
+            let new = scan.warnings.iter().filter(|it| self.warned.insert(it.to_string()));
             new.for_each(|warning| log::warn!("{warning}"));
-            survey
+            scan
         })
     }
 
     pub fn ambiguities(&mut self) -> Vec<Error> {
-        self.survey().ambiguities().cloned().collect()
+        self.scan().ambiguities().cloned().collect()
     }
 
-    /// Looks at the disk again, and follows every known asset to where it is now. With `writes`,
-    /// it brings the sidecars up to date, and returns what failed.
+    /// Scans the disk again, and updates the path of every known asset. If `writes` is set, it also
+    /// brings the sidecars up to date, and returns the errors from that.
     pub fn update(&mut self, writes: bool) -> Vec<Error> {
         self.invalidate_scan();
-        self.survey();
-        let Some(survey) = &mut self.survey else { return Vec::new() };
+        self.scan();
+        let Some(scan) = &mut self.scan else { return Vec::new() };
         let errors = if writes {
-            survey.write(&self.project, self.rules, None, &mut self.prints)
+            scan.write(&self.project, self.rules, None, &mut self.fingerprints)
         } else {
             Vec::new()
         };
         for (id, path) in &mut self.files {
-            let Some(found) = survey.paths.get(id) else { continue };
+            let Some(found) = scan.paths.get(id) else { continue };
             path.clone_from(found);
-            self.written.extend(survey.files[found].is_in_sidecar().then_some(id));
+            self.written.extend(scan.files[found].is_in_sidecar().then_some(id));
         }
         errors
     }
 
-    /// Like [`update`](Self::update), at the cost of the `changed` paths alone. It gives `None`,
-    /// and does nothing, if an asset may have come, gone or moved.
+    /// Like [`update`](Self::update), but looks only at the `changed` paths. If an asset may have
+    /// been added, deleted or moved, it does nothing and returns `None`.
     pub fn update_edited(&mut self, changed: &[PathBuf], writes: bool) -> Option<Vec<Error>> {
-        let (survey, mut edited) = (self.survey.as_mut()?, FxHashSet::default());
+        let (scan, mut edited) = (self.scan.as_mut()?, FxHashSet::default());
         for path in changed {
             let is_sidecar = FileKind::of(path) == Some(FileKind::Sidecar);
             let asset = if is_sidecar { path.with_extension("") } else { path.clone() };
-            let is_same = match survey.files.range(asset.clone()..).next() {
+            let is_same = match scan.files.range(asset.clone()..).next() {
                 Some((known, record)) if *known == asset => {
                     let id = record.sidecar.as_ref().and_then(|it| it.id);
                     let is_same = record.owner == asset && Sidecar::id_of(&asset) == id;
@@ -133,7 +135,10 @@ impl Catalog {
         }
         // Two files may have swapped names.
         let has_changed = |path: &&PathBuf| {
-            survey.files[*path].sidecar.as_ref().is_some_and(|it| self.prints.has_changed(path, it))
+            scan.files[*path]
+                .sidecar
+                .as_ref()
+                .is_some_and(|it| self.fingerprints.has_changed(path, it))
         };
         if edited.len() > 1 && edited.iter().filter(has_changed).count() > 1 {
             return None;
@@ -141,34 +146,34 @@ impl Catalog {
         if !writes || edited.is_empty() {
             return Some(Vec::new());
         }
-        Some(survey.write(&self.project, self.rules, Some(&edited), &mut self.prints))
+        Some(scan.write(&self.project, self.rules, Some(&edited), &mut self.fingerprints))
     }
 
-    /// Like [`update_edited`](Self::update_edited), once an asset has been moved with its sidecar.
-    /// Either path may be in a hidden folder, as the trash is.
+    /// Like [`update_edited`](Self::update_edited), after an asset has been moved along with its
+    /// sidecar. Either path may be in a hidden folder, such as the trash.
     pub fn update_moved(&mut self, from: &Path, to: &Path) -> Option<Vec<Error>> {
-        let survey = self.survey.as_mut().filter(|it| it.unplaced.is_empty())?;
+        let scan = self.scan.as_mut().filter(|it| it.unmatched.is_empty())?;
         let sidecar = Sidecar::read_own(to).filter(|_| to.is_file())?;
-        let id = sidecar.id.filter(|id| survey.paths.get(id).is_none_or(|path| path == from))?;
-        survey.paths.remove(&id);
-        survey.files.remove(from);
-        self.evident.remove(from);
-        self.formerly_at = None;
+        let id = sidecar.id.filter(|id| scan.paths.get(id).is_none_or(|path| path == from))?;
+        scan.paths.remove(&id);
+        scan.files.remove(from);
+        self.ids_without_scan.remove(from);
+        self.former_paths = None;
         if !paths::is_seen(self.project.root(), to) {
             return Some(Vec::new());
         }
         let record =
-            Record { id, owner: to.to_owned(), sidecar: Some(sidecar), is_ambiguous: false };
-        survey.paths.insert(id, to.to_owned());
-        survey.files.insert(to.to_owned(), record);
-        self.evident.remove(to);
+            ScannedFile { id, owner: to.to_owned(), sidecar: Some(sidecar), is_ambiguous: false };
+        scan.paths.insert(id, to.to_owned());
+        scan.files.insert(to.to_owned(), record);
+        self.ids_without_scan.remove(to);
         self.files.insert(id, to.to_owned());
         self.written.insert(id);
-        Some(survey.write(
+        Some(scan.write(
             &self.project,
             self.rules,
             Some(&FxHashSet::from_iter([to.to_owned()])),
-            &mut self.prints,
+            &mut self.fingerprints,
         ))
     }
 
@@ -176,73 +181,74 @@ impl Catalog {
         self.files.get(&id).map(PathBuf::as_path)
     }
 
-    fn spell(&self, path: &Path) -> String {
-        paths::spell(self.project.root(), path)
+    fn relative(&self, path: &Path) -> String {
+        paths::relative(self.project.root(), path)
     }
 
     fn is_packed(&self, id: AssetId) -> bool {
         self.path(id).is_some_and(|path| self.packed.get(path) == Some(&id))
     }
 
-    /// A packed file can be named in any letter case, as one on the disk can.
-    fn as_packed(&self, path: PathBuf) -> PathBuf {
+    /// Corrects a path's letter case to a packed file's, as `paths::resolve` does for files on the
+    /// disk.
+    fn with_packed_case(&self, path: PathBuf) -> PathBuf {
         if self.packed.is_empty() || self.packed.contains_key(&path) || path.exists() {
             return path;
         }
         self.packed_in_any_case.get(&lower_case(&path)).cloned().unwrap_or(path)
     }
 
-    /// What [`identify`](Self::identify) gives, where the file and its sidecar are enough to tell
-    /// and that spares a survey of all the others.
-    fn evident_id(&mut self, path: &Path) -> Option<(AssetId, bool)> {
+    /// The result of [`identify`](Self::identify), if the file and its sidecar are enough to tell.
+    /// This saves scanning the whole project.
+    fn id_without_scan(&mut self, path: &Path) -> Option<(AssetId, bool)> {
         if !self.is_outdated {
             return None;
-        } else if let Some(&known) = self.evident.get(path) {
+        } else if let Some(&known) = self.ids_without_scan.get(path) {
             return Some(known);
         }
         let sidecar = Sidecar::read(path).ok().filter(|_| path.is_file())?;
         let found = if let Some(id) = sidecar.id {
-            let is_own = sidecar.is_home(self.project.root(), path)
+            let is_own = sidecar.was_written_at(self.project.root(), path)
                 && self.files.get(&id).is_none_or(|other| other == path)
-                && !self.prints.has_changed(path, &sidecar);
+                && !self.fingerprints.has_changed(path, &sidecar);
             is_own.then_some((id, true))?
         } else {
-            let record = self.survey.as_ref()?.files.get(path)?;
+            let record = self.scan.as_ref()?.files.get(path)?;
             (record.owner == path && !record.is_in_sidecar()).then_some((record.id, false))?
         };
-        self.evident.insert(path.to_owned(), found);
+        self.ids_without_scan.insert(path.to_owned(), found);
         Some(found)
     }
 
-    /// A file's id, and whether its sidecar says so.
+    /// A file's id, and whether that id is stated in its sidecar.
     fn identify(&mut self, path: &Path) -> (AssetId, bool) {
         if let Some(&id) = self.packed.get(path) {
             return (id, true);
         }
-        if let Some(found) = self.evident_id(path) {
+        if let Some(found) = self.id_without_scan(path) {
             return found;
         }
-        if let Some(record) = self.survey().files.get(path) {
+        if let Some(record) = self.scan().files.get(path) {
             return (record.id, record.is_in_sidecar());
         }
-        // It is missing, new, or outside the project.
+        // The scan lacks the file, so it is missing, new, or outside the project.
         let is_taken = |id| {
-            let surveyed = self.survey.as_ref().and_then(|survey| survey.paths.get(&id));
-            surveyed.or(self.files.get(&id)).is_some_and(|other| other != path && other.is_file())
+            let scanned = self.scan.as_ref().and_then(|scan| scan.paths.get(&id));
+            scanned.or(self.files.get(&id)).is_some_and(|other| other != path && other.is_file())
         };
         match Sidecar::id_of(path).filter(|&id| !is_taken(id)) {
             Some(id) => (id, true),
             None => {
                 let is_kept =
-                    |id| self.survey.as_ref().is_some_and(|it| it.unplaced.contains_key(&id));
-                (free_id(&self.spell(path), |id| is_taken(id) || is_kept(id)), false)
+                    |id| self.scan.as_ref().is_some_and(|it| it.unmatched.contains_key(&id));
+                (free_id(&self.relative(path), |id| is_taken(id) || is_kept(id)), false)
             }
         }
     }
 
     /// Gives a file its id. The file need not exist.
     pub fn register(&mut self, path: PathBuf) -> AssetId {
-        let path = self.as_packed(path);
+        let path = self.with_packed_case(path);
         let (id, is_in_sidecar) = self.identify(&path);
         self.written.extend(is_in_sidecar.then_some(id));
         self.files.insert(id, path);
@@ -252,13 +258,13 @@ impl Catalog {
     /// Where an asset is now, and the file whose sidecar it uses.
     pub fn locate(&mut self, id: AssetId) -> Option<Location> {
         if let Some(path) = self.files.get(&id).cloned()
-            && self.evident_id(&path).is_some_and(|(found, _)| found == id)
+            && self.id_without_scan(&path).is_some_and(|(found, _)| found == id)
         {
             return Some(Location::beside_sidecar(path));
         }
-        let survey = self.survey();
-        if let Some(path) = survey.paths.get(&id) {
-            let found = Location { path: path.clone(), owner: survey.files[path].owner.clone() };
+        let scan = self.scan();
+        if let Some(path) = scan.paths.get(&id) {
+            let found = Location { path: path.clone(), owner: scan.files[path].owner.clone() };
             self.register(found.path.clone());
             return Some(found);
         }
@@ -275,16 +281,16 @@ impl Catalog {
         let is_present = path.is_file() || self.packed.contains_key(&path);
         // Another project's ids may equal this one's.
         let is_foreign = !path.starts_with(self.project.root());
-        let mut is_meant = |id| self.evident_id(&path).is_some_and(|(found, _)| found == id);
+        let mut is_meant = |id| self.id_without_scan(&path).is_some_and(|(found, _)| found == id);
         if is_present && (is_foreign || link.id.is_none_or(&mut is_meant)) {
             return self.register(path);
         }
         let id = link.id.unwrap_or_else(|| self.id_formerly_at(&path));
         self.written.extend(link.id);
-        if let Some(found) = self.survey().paths.get(&id).cloned() {
+        if let Some(found) = self.scan().paths.get(&id).cloned() {
             return self.register(found);
         }
-        let ambiguity = self.survey().unplaced.get(&id).cloned().flatten();
+        let ambiguity = self.scan().unmatched.get(&id).cloned().flatten();
         if is_present && (ambiguity.is_some() || self.identify(&path).1) {
             return self.register(path);
         }
@@ -296,20 +302,22 @@ impl Catalog {
         id
     }
 
-    /// Lets a link with no id follow a move too. A sidecar says where its file was last seen, and
-    /// starts with the id of its first path.
+    /// The id of the file that used to be at `path`, so that a link with no id can follow a move
+    /// too. A sidecar records where its file was last seen. Failing that, a file's id derives from
+    /// its first path.
     fn id_formerly_at(&mut self, path: &Path) -> AssetId {
-        let name = self.spell(path);
-        self.survey();
-        let survey = self.survey.as_ref();
+        let name = self.relative(path);
+        self.scan();
+        let scan = self.scan.as_ref();
         let ids = self
-            .formerly_at
-            .get_or_insert_with(|| survey.map(Survey::formerly_at).unwrap_or_default());
+            .former_paths
+            .get_or_insert_with(|| scan.map(Scan::former_paths).unwrap_or_default());
         ids.get(&name).copied().flatten().unwrap_or_else(|| derived_id(&name))
     }
 
+    /// The link for a file to hold. It leaves out the id if that can be derived from the path.
     pub fn link_to(&self, id: AssetId) -> AssetLink {
-        let path = self.path(id).map(|path| self.spell(path)).unwrap_or_default();
+        let path = self.path(id).map(|path| self.relative(path)).unwrap_or_default();
         let is_needed = self.written.contains(&id) || derived_id(&path) != id;
         AssetLink { id: is_needed.then_some(id), path }
     }

@@ -1,4 +1,4 @@
-//! What a file is recognised by, when it moves without its sidecar.
+//! Fingerprints, by which a file is recognised after it moves without its sidecar.
 
 use std::fmt;
 use std::fs::File;
@@ -15,14 +15,17 @@ use crate::files::{self, FileKind, Stamp};
 /// Set in the hash of a line that neither begins nor names an entity. Such lines change often.
 const DETAIL: u32 = 1 << 31;
 
-/// A file's size and hash. Any two edits of a scene would then conflict in its sidecar, so a scene
-/// is known by how its first entity begins, and by a few lines that tell it from others that begin
-/// in the same way.
+/// For most files, the size and a hash of the contents.
+///
+/// That won't do for a scene, since any two people's edits would then conflict in its sidecar. A
+/// scene is known by the start of its first entity, and by a few lines that tell it from other
+/// scenes with the same start.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Fingerprint {
     /// `SIZE-HASH`, or for a scene `start-HASH`.
     pub key: String,
-    /// The hashes of a scene's lines, sorted: all for a file, and a sample in a sidecar.
+    /// The sorted hashes of a scene's lines. A file's fingerprint has all of them, and a sidecar
+    /// stores a sample.
     pub lines: Vec<u32>,
 }
 
@@ -35,21 +38,22 @@ impl Fingerprint {
         Some(Self { key, lines })
     }
 
-    /// `None` for a scene.
+    /// The file's size, or `None` for a scene.
     pub fn size(&self) -> Option<u64> {
         self.key.split_once('-')?.0.parse().ok()
     }
 
-    /// Whether this, from a sidecar, fits a file's.
-    pub fn fits(&self, file: &Self) -> bool {
+    /// Whether this fingerprint, from a sidecar, matches a file's.
+    pub fn matches(&self, file: &Self) -> bool {
         self.key == file.key && self.lines.iter().all(|it| file.lines.binary_search(it).is_ok())
     }
 
-    /// What to write in this file's sidecar. `sharers` counts the scenes that begin as this one
-    /// does and have a line. What was written before stays as long as it is as good.
+    /// The sample of this fingerprint to store in the sidecar. `sharers` counts the scenes with the
+    /// same start that have a given line. The sample from `before` is kept unless a new one would
+    /// be more distinctive.
     pub fn sample(&self, before: Option<&Self>, sharers: impl Fn(u32) -> usize) -> Self {
         let rarest = |lines: &[u32]| lines.iter().map(|&line| sharers(line)).min();
-        let is_good = |it: &&Self| it.fits(self) && rarest(&it.lines) == rarest(&self.lines);
+        let is_good = |it: &&Self| it.matches(self) && rarest(&it.lines) == rarest(&self.lines);
         if let Some(before) = before.filter(is_good) {
             return before.clone();
         }
@@ -118,9 +122,10 @@ impl Fingerprints {
         Some(new)
     }
 
-    /// Whether a file holds what a sidecar describes. One of another size is not read.
+    /// Whether a file has the contents that a sidecar describes. A file of another size is not
+    /// read.
     pub fn has_content(&mut self, path: &Path, content: &Fingerprint) -> bool {
-        content.size() == size_of_file(path) && self.of(path).is_some_and(|it| content.fits(&it))
+        content.size() == size_of_file(path) && self.of(path).is_some_and(|it| content.matches(&it))
     }
 
     /// Whether a file differs from what the sidecar beside it describes.
@@ -130,7 +135,7 @@ impl Fingerprints {
     }
 }
 
-/// Whether a file is known, without reading it, to be as the sidecar of `owner` describes it.
+/// Whether the timestamps alone show that a file is still as the sidecar of `owner` describes it.
 pub fn is_current(path: &Path, owner: &Path, content: &Fingerprint) -> bool {
     let stamps = Stamp::of(path).zip(Stamp::of(&Sidecar::path(owner)));
     stamps.is_some_and(|(file, sidecar)| {

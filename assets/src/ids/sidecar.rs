@@ -22,15 +22,16 @@ const FORMAT: Format = Format { name: "asset", version: 1 };
 #[derive(Default)]
 pub struct Sidecar {
     pub id: Option<AssetId>,
-    /// Where the asset was when this was written, which tells an original from its copy.
+    /// The asset's path when the sidecar was written, which tells an original from its copy.
     pub path: Option<String>,
     /// What the asset is recognised by if it moves without this file.
     pub content: Option<Fingerprint>,
     /// The other lines, which the asset's importer interprets.
     pub settings: Vec<Entry>,
-    /// Those that belong to no setting.
+    /// The comments that belong to no setting.
     comments: Vec<String>,
-    /// Whether another program's file has its name. It is then empty, and can't be written.
+    /// Whether the `.meta` file is another program's. The sidecar is then empty, and can't be
+    /// written.
     pub is_foreign: bool,
 }
 
@@ -44,14 +45,14 @@ impl Sidecar {
         Self::read(asset).ok()?.id
     }
 
-    /// `None` if it can't be read, or is another program's.
+    /// An asset's sidecar, unless it can't be read or is another program's.
     pub fn read_own(asset: &Path) -> Option<Self> {
         Self::read(asset).ok().filter(|sidecar| !sidecar.is_foreign)
     }
 
     /// Whether it was written for a file at this very path.
-    pub fn is_home(&self, root: &Path, asset: &Path) -> bool {
-        self.path.as_ref() == Some(&paths::spell(root, asset))
+    pub fn was_written_at(&self, root: &Path, asset: &Path) -> bool {
+        self.path.as_ref() == Some(&paths::relative(root, asset))
     }
 
     pub fn read(asset: &Path) -> Result<Self> {

@@ -1,5 +1,5 @@
-//! Finds the files that were renamed to each other's names without their sidecars: swapped, or
-//! shifted along a row.
+//! Finds the files that took each other's names without their sidecars. They may have been swapped,
+//! or renamed in a chain, as when `2.png` becomes `3.png` and `1.png` becomes `2.png`.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -11,72 +11,79 @@ use super::moves::{Moves, Orphan};
 use super::sidecar::Sidecar;
 use crate::files::Stamp;
 
-/// Sidecars and files are given by their places in their lists.
+/// Sidecars and files are given by their indices in the lists passed to [`find`](Self::find).
 #[derive(Default)]
-pub struct Exchanges {
+pub struct Swaps {
     /// Each sidecar whose file has another name now, and that file.
     pub found: BTreeMap<usize, usize>,
-    /// Sidecars that belong either to the file beside them or to this other one.
+    /// Pairs of a sidecar and a file, where the sidecar may belong to that file or to the one
+    /// beside it.
     pub ambiguous: Vec<(usize, usize)>,
 }
 
-impl Exchanges {
-    /// The first `changed` of both lists are sidecars and the files beside them that no longer fit.
-    /// The rest are sidecars with no file, and files with no sidecar.
+impl Swaps {
+    /// The first `changed` items of the two lists are pairs: a sidecar, and the file beside it,
+    /// which no longer matches it. The rest are sidecars with no file, and files with no sidecar.
     pub fn find(
         sidecars: &[Orphan<'_>],
         files: &[PathBuf],
         changed: usize,
-        prints: &mut Fingerprints,
+        fingerprints: &mut Fingerprints,
     ) -> Self {
-        let Moves { found: mut links, ambiguous: twins, .. } = Moves::find(sidecars, files, prints);
-        let mut fits = |sidecar: usize, file: usize| {
-            sidecars[sidecar].1.is_some_and(|content| prints.has_content(&files[file], content))
+        let Moves { found: mut links, ambiguous: identical, .. } =
+            Moves::find(sidecars, files, fingerprints);
+        let mut matches = |sidecar: usize, file: usize| {
+            sidecars[sidecar]
+                .1
+                .is_some_and(|content| fingerprints.has_content(&files[file], content))
         };
-        links.retain(|&sidecar, &mut file| fits(sidecar, file));
-        // Files with equal contents leave gaps in a row, and the parts around a gap prove nothing.
-        let (mut exchanges, mut gaps) = (Self::default(), FxHashSet::default());
-        for (group, options) in twins {
-            if options[0] < changed && fits(group[0], options[0]) {
-                exchanges.ambiguous.extend(group.iter().map(|&sidecar| (sidecar, options[0])));
-                gaps.extend(group.into_iter().chain(options).filter(|&it| it < changed));
+        links.retain(|&sidecar, &mut file| matches(sidecar, file));
+        // Files with equal contents can't be told apart, which leaves a gap in a chain. The pieces
+        // on either side of a gap prove nothing.
+        let (mut swaps, mut gaps) = (Self::default(), FxHashSet::default());
+        for (group, candidates) in identical {
+            if candidates[0] < changed && matches(group[0], candidates[0]) {
+                swaps.ambiguous.extend(group.iter().map(|&sidecar| (sidecar, candidates[0])));
+                gaps.extend(group.into_iter().chain(candidates).filter(|&it| it < changed));
             }
         }
         let reached: FxHashSet<_> = links.values().copied().filter(|&it| it < changed).collect();
         let starts: Vec<_> = links.keys().copied().filter(|it| !reached.contains(it)).collect();
         for start in starts {
-            // A sidecar leads to a file, the sidecar beside that to the next, and so on.
-            let (mut row, mut next) = (Vec::new(), Some(start));
+            // Follows the chain: a sidecar matches a file, the sidecar beside that file matches the
+            // next file, and so on.
+            let (mut chain, mut next) = (Vec::new(), Some(start));
             while let Some((sidecar, file)) = next.and_then(|it| links.remove_entry(&it)) {
-                row.push((sidecar, file));
+                chain.push((sidecar, file));
                 next = (file < changed).then_some(file);
             }
-            let (first, is_name_reused) = (row[0].1, start < changed);
+            let (first, is_name_reused) = (chain[0].1, start < changed);
             let is_renamed = || is_renamed_since(&files[first], sidecars[start].0);
-            let has_gap = gaps.contains(&start) || gaps.contains(&row[row.len() - 1].1);
-            match (row.len(), is_name_reused) {
-                _ if has_gap => exchanges.ambiguous.extend(row),
-                // Set aside for a new version, or renamed before an unrelated file took its name.
-                (1, true) if first >= changed && is_renamed() => exchanges.ambiguous.extend(row),
-                // A plain move, a replacement, or a backup of a file that was then edited.
+            let has_gap = gaps.contains(&start) || gaps.contains(&chain[chain.len() - 1].1);
+            match (chain.len(), is_name_reused) {
+                _ if has_gap => swaps.ambiguous.extend(chain),
+                // The file may have been renamed to make way for a new version, or before an
+                // unrelated file took its name.
+                (1, true) if first >= changed && is_renamed() => swaps.ambiguous.extend(chain),
+                // This is a plain move, a replacement, or a backup of a file that was then edited.
                 (1, _) => {}
                 // Backups that were rotated before an edit look like this too.
-                (_, true) if !is_renamed() => exchanges.ambiguous.extend(row),
-                _ => exchanges.found.extend(row),
+                (_, true) if !is_renamed() => swaps.ambiguous.extend(chain),
+                _ => swaps.found.extend(chain),
             }
         }
-        // What is left leads in circles: these files were swapped.
-        exchanges.found.append(&mut links);
-        exchanges.ambiguous.retain(|&(sidecar, _)| sidecar < changed);
-        exchanges
+        // The remaining links form cycles, so those files were swapped.
+        swaps.found.append(&mut links);
+        swaps.ambiguous.retain(|&(sidecar, _)| sidecar < changed);
+        swaps
     }
 }
 
-/// Whether `file` existed when the sidecar of `owner` was written, and has been renamed. A copy
-/// is younger, even if it keeps its original's time of writing.
+/// Whether `file` existed when the sidecar of `owner` was written, and has been renamed since. A
+/// copy has a later creation time, even if it keeps its original's modification time.
 fn is_renamed_since(file: &Path, owner: &Path) -> bool {
     Stamp::of(file).zip(Stamp::of(&Sidecar::path(owner))).is_some_and(|(stamp, sidecar)| {
-        let created = file.metadata().and_then(|facts| facts.created()).unwrap_or(stamp.modified);
+        let created = file.metadata().and_then(|info| info.created()).unwrap_or(stamp.modified);
         created <= sidecar.touched && (!cfg!(unix) || stamp.touched != stamp.modified)
     })
 }

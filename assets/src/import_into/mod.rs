@@ -1,4 +1,4 @@
-//! Brings a file into a project, with everything that it refers to.
+//! Copies a file into a project, with everything that it refers to.
 //!
 //! Destinations are built from real files' names, never from text inside an asset, and each is
 //! checked to lie in the project. No file that is there already is replaced.
@@ -13,7 +13,7 @@ use filbert_scene::{AssetId, kind};
 use rustc_hash::FxHashMap;
 
 use self::plan::{Content, Plan};
-use self::scenes::{Newcomer, Target};
+use self::scenes::{IncomingScene, Target};
 use crate::cook::files_named_in;
 use crate::data::Data;
 use crate::database::{AssetType, Assets, identify, read_dependencies};
@@ -30,19 +30,20 @@ use crate::texture::Image;
 pub struct ImportReport {
     /// The project.
     pub project: Project,
-    /// The files that it gained, less their sidecars. Those it had already are not listed.
+    /// The files that were written, not counting sidecars. Files that the project had already are
+    /// not listed.
     pub written: Vec<PathBuf>,
 }
 
-/// What has been read and found sound, before anything is written.
-enum Cargo {
+/// The file to import. It is read and checked before anything is written.
+enum Input {
     /// A file that names no others, and the folder for its kind.
-    Lone(&'static Path),
-    /// One of Filbert's own, from these assets.
+    Standalone(&'static Path),
+    /// A `.material`, with the assets of the project that it is in.
     Material(Assets),
     /// A file of a foreign format, the files that it names, and the folder for its kind.
     Foreign(Vec<Dependency>, &'static Path),
-    /// A scene, or with none a whole project.
+    /// A scene, or with `None` a whole project, with that project's assets.
     Scenes(Assets, Option<PathBuf>),
 }
 
@@ -51,54 +52,65 @@ enum Cargo {
 /// Filbert's. No file is replaced, and running the same import again writes nothing.
 pub fn import_into(file: impl AsRef<Path>, folder: impl AsRef<Path>) -> Result<ImportReport> {
     let (file, mut folder) = (paths::in_real_folder(file.as_ref()), folder.as_ref());
-    let cargo = Cargo::read(&file)?;
+    let input = Input::read(&file)?;
     if FileKind::of(folder) == Some(FileKind::Project) && !folder.is_dir() {
         folder = paths::folder_of(folder);
     }
     let existing = own_file_in(folder);
     let is_new = existing.is_none();
     let project = existing.map_or_else(|| Ok(Project::unwritten(folder)), Project::open)?;
-    let (brought, unread, scene_count) = Default::default();
+    let (targets, unread, scene_count) = Default::default();
     let plan = Plan::new(Assets::new(project.clone()));
-    let mut gatherer = Gatherer { plan, brought, unread, scene_count };
+    let mut copier = Copier { plan, targets, unread, scene_count };
 
     let mut settings = project.settings().clone();
-    match cargo {
-        Cargo::Lone(shelf) => _ = gatherer.file(&file, &shelf.join(paths::name_of(&file)))?,
-        Cargo::Material(_) if file.starts_with(project.root()) => {}
-        Cargo::Material(source) => {
-            let place = folder_for(&file).join(paths::name_of(&file));
-            gatherer.material(&source, source.id_of(&file), &place)?;
+    match input {
+        Input::Standalone(kind_folder) => {
+            _ = copier.file(&file, &kind_folder.join(paths::name_of(&file)))?
         }
-        Cargo::Foreign(dependencies, shelf) => _ = gatherer.bundle(&file, &dependencies, shelf)?,
-        Cargo::Scenes(source, scene) => {
-            let start = gatherer.scenes(&source, scene)?;
-            let theirs = source.project().settings();
+        Input::Material(_) if file.starts_with(project.root()) => {}
+        Input::Material(source) => {
+            let place = folder_for(&file).join(paths::name_of(&file));
+            copier.material(&source, source.id_of(&file), &place)?;
+        }
+        Input::Foreign(dependencies, kind_folder) => {
+            _ = copier.copy_to_own_folder(&file, &dependencies, kind_folder)?
+        }
+        Input::Scenes(source, scene) => {
+            let start = copier.scenes(&source, scene)?;
+            let source_settings = source.project().settings();
             let is_known = |name: &str| settings.actions.iter().any(|own| own.name == name);
-            for action in theirs.actions.iter().filter(|it| !is_new && !is_known(&it.name)) {
+            for action in source_settings.actions.iter().filter(|it| !is_new && !is_known(&it.name))
+            {
                 let name = &action.name;
                 log::warn!("the scripts may need the action {name:?}; add it to the settings");
             }
-            let start_scene = start.map(|start| paths::spell(project.root(), &start));
+            let start_scene = start.map(|start| paths::relative(project.root(), &start));
             let ProjectSettings { name, id, saves_from, .. } = settings;
-            settings = ProjectSettings { name, id, saves_from, start_scene, ..theirs.clone() };
+            settings =
+                ProjectSettings { name, id, saves_from, start_scene, ..source_settings.clone() };
         }
     }
-    let written = gatherer.plan.write()?;
-    gatherer.plan.assets.write_sidecars().iter().for_each(|error| log::warn!("{error}"));
-    // Last, so that after a failure the folder is still new, and still takes the settings.
+    let written = copier.plan.write()?;
+    copier.plan.assets.write_sidecars().iter().for_each(|error| log::warn!("{error}"));
+    // The project file is written last. After a failure the folder is then still not a project, and
+    // a second attempt still gives it the settings.
     if let Some(file) = project.file().filter(|_| is_new) {
         write_project_file(file, &settings)?;
     }
     Ok(ImportReport { project: Project::open(project.root())?, written })
 }
 
-impl Cargo {
+impl Input {
     fn read(file: &Path) -> Result<Self> {
         let is_folder = files::metadata(file)?.is_dir();
         match if is_folder { Some(FileKind::Project) } else { FileKind::of(file) } {
-            Some(FileKind::Texture) => Image::load(file).map(|_| Self::Lone(folder_for(file))),
-            Some(FileKind::Shader) => files::read_text(file).map(|_| Self::Lone(folder_for(file))),
+            Some(FileKind::Texture) => {
+                Image::load(file).map(|_| Self::Standalone(folder_for(file)))
+            }
+            Some(FileKind::Shader) => {
+                files::read_text(file).map(|_| Self::Standalone(folder_for(file)))
+            }
             Some(FileKind::Material) => {
                 let source = Assets::new(Project::around(file)?);
                 source.read_afresh::<kind::Material>(file)?;
@@ -110,7 +122,9 @@ impl Cargo {
             Some(kind) if kind.is_scene() => {
                 Ok(Self::Scenes(Assets::new(open(file)?.project), Some(file.to_owned())))
             }
-            None if let Some(kind) = AssetType::by_extension(file) => Ok(Self::Lone(kind.folder())),
+            None if let Some(kind) = AssetType::by_extension(file) => {
+                Ok(Self::Standalone(kind.folder()))
+            }
             _ => {
                 let (dependencies, warnings) = read_dependencies(file)?;
                 warnings.iter().for_each(|warning| log::warn!("{warning}"));
@@ -121,16 +135,16 @@ impl Cargo {
     }
 }
 
-struct Gatherer {
+struct Copier {
     plan: Plan,
     /// Where each of the source's assets goes.
-    brought: FxHashMap<AssetId, Target>,
-    /// The scenes that have a number, and are still to be read.
+    targets: FxHashMap<AssetId, Target>,
+    /// The scenes that have been given an index, and are still to be read.
     unread: VecDeque<AssetId>,
     scene_count: usize,
 }
 
-impl Gatherer {
+impl Copier {
     fn root(&self) -> &Path {
         self.plan.root()
     }
@@ -143,29 +157,31 @@ impl Gatherer {
         if from.starts_with(self.root()) {
             return Ok(from.to_owned());
         }
-        let to = self.plan.find_room(place, |to| self.plan.can_hold(to, from));
+        let to = self.plan.find_path(place, |to| self.plan.can_hold(to, from));
         self.copy(from, &to).map(|()| to)
     }
 
-    /// Copies a file and those that it names, laid out as they were so that the names still hold.
-    fn bundle(
+    /// Copies a file and those that it names into a folder of their own, keeping their relative
+    /// paths so that the references still work.
+    fn copy_to_own_folder(
         &mut self,
         file: &Path,
         dependencies: &[Dependency],
-        shelf: &Path,
+        kind_folder: &Path,
     ) -> Result<PathBuf> {
         let found = || dependencies.iter().filter(|it| it.found && it.path.is_file());
         if file.starts_with(self.root()) && found().all(|it| it.path.starts_with(self.root())) {
             return Ok(file.to_owned());
         }
-        // Where each would lie if the files named by absolute paths were beside their referrers.
+        // Each file, and its place in the layout. A file that is named by an absolute path goes
+        // beside the file that names it.
         let mut layout = vec![(file, file.to_owned())];
         for dependency in found() {
             let referrer = layout.iter().find(|(from, _)| *from == dependency.referrer);
             let folder = paths::folder_of(referrer.map_or(file, |(_, place)| place));
             let name = match dependency.absolute || referrer.is_none() {
                 true => paths::name_of(&dependency.path),
-                false => paths::spell(paths::folder_of(&dependency.referrer), &dependency.path),
+                false => paths::relative(paths::folder_of(&dependency.referrer), &dependency.path),
             };
             let place = if dependency.absolute || referrer.is_some() {
                 paths::join(folder, name.as_ref())
@@ -181,24 +197,24 @@ impl Gatherer {
             |folder: &Path, place: &Path| folder.join(place.strip_prefix(top).unwrap_or(place));
 
         if layout.len() == 1 {
-            return self.file(file, &shelf.join(paths::name_of(file)));
+            return self.file(file, &kind_folder.join(paths::name_of(file)));
         }
         // A leading dot would hide the folder, and dots alone would climb out of it.
         let name = file.file_stem().unwrap_or_default().to_string_lossy().replace(['.', '\\'], "_");
-        let suits = |folder: &Path| {
+        let is_usable = |folder: &Path| {
             !folder.is_file()
                 && layout
                     .iter()
                     .all(|(from, place)| self.plan.can_hold(&under(folder, place), from))
         };
-        let folder = self.plan.find_room(&shelf.join(name), suits);
+        let folder = self.plan.find_path(&kind_folder.join(name), is_usable);
         layout.iter().try_for_each(|(from, place)| self.copy(from, &under(&folder, place)))?;
         Ok(under(&folder, file))
     }
 
-    /// Copies a project's file and those that it names: each to the place that it had, or if one
-    /// can't go there, all to a folder of their own.
-    fn family(&mut self, source: &Project, file: &Path) -> Result<PathBuf> {
+    /// Copies a project's file and those that it names. Each keeps its path within the project. If
+    /// one of those paths is taken, all go to a folder of their own instead.
+    fn copy_with_dependencies(&mut self, source: &Project, file: &Path) -> Result<PathBuf> {
         let read = |kind| Some((read_dependencies(file).ok()?.0, kind));
         let Some((dependencies, kind)) =
             identify(file).and_then(read).filter(|it| !it.0.is_empty())
@@ -213,13 +229,13 @@ impl Gatherer {
             from.starts_with(source.asset_folder()) && self.plan.can_hold(&home(from), from)
         };
         if file.starts_with(&root) || found().any(|it| it.absolute) || !members().all(fits) {
-            return self.bundle(file, &dependencies, kind.folder());
+            return self.copy_to_own_folder(file, &dependencies, kind.folder());
         }
         members().try_for_each(|from| self.copy(from, &home(from)))?;
         Ok(home(file))
     }
 
-    /// Brings one scene, or all of a project, with the scripts. Returns the scene to start with.
+    /// Copies one scene or a whole project, along with the scripts. Returns the start scene.
     fn scenes(&mut self, source: &Assets, only: Option<PathBuf>) -> Result<Option<PathBuf>> {
         let project = source.project();
         for script in project.script_files() {
@@ -247,23 +263,24 @@ impl Gatherer {
         }
         let start = only.or_else(|| project.start_scene()).filter(|start| start.is_file());
         let start = start.map(|start| self.asset(source, source.id_of(start))).transpose()?;
-        let mut newcomers = Vec::new();
+        let mut incoming = Vec::new();
         while let Some(id) = self.unread.pop_front() {
-            newcomers.push(self.read_scene(source, id)?);
+            incoming.push(self.read_scene(source, id)?);
         }
-        let places = scenes::place(&mut self.plan, &newcomers)?;
+        let places = scenes::place(&mut self.plan, &incoming)?;
         self.warn_of_new_names(source, &places);
         Ok(start.map(|start| start.path(&places).to_owned()))
     }
 
-    /// A script that loads a file by its old path would get another, or none.
+    /// Warns of renamed files that a script loads by path, since the script would get another file
+    /// or none.
     fn warn_of_new_names(&self, source: &Assets, places: &[PathBuf]) {
         let scripts = source.project().script_files();
         let named = files_named_in(source.project(), &scripts);
         for (file, script) in named {
-            let Some(target) = self.brought.get(&source.id_of(&file)) else { continue };
-            let old = paths::spell(source.project().root(), &file);
-            let new = paths::spell(self.root(), target.path(places));
+            let Some(target) = self.targets.get(&source.id_of(&file)) else { continue };
+            let old = paths::relative(source.project().root(), &file);
+            let new = paths::relative(self.root(), target.path(places));
             if !old.eq_ignore_ascii_case(&new) {
                 log::warn!(
                     "{}: it names {old:?}, which is now {new:?}; change its copy",
@@ -274,7 +291,7 @@ impl Gatherer {
     }
 
     fn asset(&mut self, source: &Assets, id: AssetId) -> Result<Target> {
-        if let Some(target) = self.brought.get(&id) {
+        if let Some(target) = self.targets.get(&id) {
             return Ok(target.clone());
         }
         let from = source.path_of(id).unwrap_or_default();
@@ -283,7 +300,7 @@ impl Gatherer {
         let target = if !from.is_file() {
             log::warn!("{}: no such file; the reference to it is kept", from.display());
             // The project may have an unrelated file of that name.
-            let to = self.plan.find_room(&place, |to| self.plan.is_free(to));
+            let to = self.plan.find_path(&place, |to| self.plan.is_free(to));
             self.plan.add(&to, Content::Reserved)?;
             Target::Missing(to)
         } else if kind == Some(FileKind::Scene) && is_here && source.project().root() == self.root()
@@ -296,13 +313,13 @@ impl Gatherer {
         } else if kind == Some(FileKind::Material) && !is_here {
             Target::File(self.material(source, id, &place)?)
         } else {
-            Target::File(self.family(source.project(), &from)?)
+            Target::File(self.copy_with_dependencies(source.project(), &from)?)
         };
-        self.brought.insert(id, target.clone());
+        self.targets.insert(id, target.clone());
         Ok(target)
     }
 
-    fn read_scene(&mut self, source: &Assets, id: AssetId) -> Result<Newcomer> {
+    fn read_scene(&mut self, source: &Assets, id: AssetId) -> Result<IncomingScene> {
         let from = source.path_of(id).unwrap_or_default();
         let mut place = place_of(source.project(), &from);
         if FileKind::of(&from) != Some(FileKind::Scene) {
@@ -321,13 +338,13 @@ impl Gatherer {
             }
             _ => {}
         });
-        outcome.map(|()| Newcomer { scene, place, links })
+        outcome.map(|()| IncomingScene { scene, place, links })
     }
 
     fn material(&mut self, source: &Assets, id: AssetId, place: &Path) -> Result<PathBuf> {
         let mut material = source.try_import::<kind::Material>(id).loaded()?;
-        // One that names itself must not be followed for ever.
-        self.brought.insert(id, Target::File(self.root().join(place)));
+        // It is recorded first, so that a material which refers to itself is not followed for ever.
+        self.targets.insert(id, Target::File(self.root().join(place)));
         let mut outcome = Ok(());
         material.map_assets(|id| match self.asset(source, id) {
             Ok(Target::File(to) | Target::Missing(to)) => self.plan.assets.id_of(to),
@@ -339,7 +356,7 @@ impl Gatherer {
         });
         outcome?;
         let Plan { assets, .. } = &self.plan;
-        let to = self.plan.find_room(place, |to| {
+        let to = self.plan.find_path(place, |to| {
             let there = || assets.try_import::<kind::Material>(assets.id_of(to)).data;
             self.plan.is_free(to) || (to.is_file() && there().as_ref() == Some(&material))
         });
@@ -347,7 +364,8 @@ impl Gatherer {
     }
 }
 
-/// Where a source project's file goes: where it was within that project, if it was.
+/// The relative path to copy a file to: its path within the source project, or `imported/` if it
+/// lies outside.
 fn place_of(project: &Project, file: &Path) -> PathBuf {
     let inside = file.strip_prefix(project.asset_folder()).or(file.strip_prefix(project.root()));
     inside.map_or_else(|_| Path::new("imported").join(paths::name_of(file)), Path::to_owned)

@@ -1,6 +1,8 @@
-//! The files that an import will write. All is decided before anything is written, and a place
-//! that holds the right file already suits as well as a free one. So an import that is cut short
-//! and run again makes the same choices.
+//! The files that an import will write.
+//!
+//! Every destination is chosen before anything is written, and a path that holds the right file
+//! already is as good as a free one. So an import that is interrupted and run again makes the same
+//! choices.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
@@ -19,12 +21,12 @@ pub(super) enum Content {
     Copy(PathBuf),
     Material(Box<Material>),
     Text(String),
-    /// The place is spoken for, and nothing is to be written there.
+    /// The path is reserved, and nothing is to be written there.
     Reserved,
 }
 
 pub(super) struct Plan {
-    /// Those of the project that is imported into.
+    /// The assets of the destination project.
     pub assets: Assets,
     files: BTreeMap<PathBuf, Content>,
 }
@@ -49,15 +51,16 @@ impl Plan {
         })
     }
 
-    pub fn find_room(&self, place: &Path, suits: impl Fn(&Path) -> bool) -> PathBuf {
-        self.choices(place).find(|path| suits(path)).expect("the numbers have no end")
+    pub fn find_path(&self, place: &Path, is_usable: impl Fn(&Path) -> bool) -> PathBuf {
+        self.choices(place).find(|path| is_usable(path)).expect("the numbers have no end")
     }
 
     pub fn has(&self, to: &Path) -> bool {
         self.files.contains_key(to)
     }
 
-    /// A sidecar with an id holds the place for a file that has moved away.
+    /// Whether nothing is at `to`, or planned for it. A sidecar with an id keeps the path for a
+    /// file that has moved away.
     pub fn is_free(&self, to: &Path) -> bool {
         !self.has(to) && to.symlink_metadata().is_err() && Sidecar::id_of(to).is_none()
     }
@@ -103,7 +106,8 @@ impl Plan {
     }
 }
 
-/// The settings go first, since a file that is there is taken to be whole.
+/// Copies a file and its import settings. The settings are written first, since a rerun takes an
+/// existing file to be complete.
 fn copy(from: &Path, to: &Path) -> Result<()> {
     if let Ok(mut sidecar) = Sidecar::read(from)
         && !sidecar.settings.is_empty()
@@ -117,7 +121,7 @@ fn copy(from: &Path, to: &Path) -> Result<()> {
 
 /// Whether a file has the bytes of `original`, and the import settings that it has been given.
 fn is_copy(file: &Path, original: &Path) -> bool {
-    let size = |path: &Path| path.metadata().ok().map(|facts| facts.len());
+    let size = |path: &Path| path.metadata().ok().map(|info| info.len());
     let settings = |path: &Path| -> BTreeMap<String, String> {
         let own = Sidecar::read(path).unwrap_or_default().settings;
         let spell = |data: Data| data.to_string();

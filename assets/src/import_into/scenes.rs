@@ -1,5 +1,8 @@
-//! Finds places for imported scenes. They may name each other in a circle, so a scene's text is
-//! known only once all have places, and whether a file that is there will do depends on its text.
+//! Chooses paths for imported scenes.
+//!
+//! Scenes may refer to each other in a cycle, so a scene's text is known only once all have paths.
+//! But whether an existing file can be reused depends on that text, so the choice is repeated until
+//! it is stable.
 
 use std::path::{Path, PathBuf};
 
@@ -15,13 +18,13 @@ use crate::scene::Scene;
 #[derive(Clone)]
 pub(super) enum Target {
     File(PathBuf),
-    /// A free place, for a file that its own project lacks too.
+    /// A free path, for a file that is missing from the source project too.
     Missing(PathBuf),
-    /// Wherever the scene with this number does.
+    /// Wherever the scene with this index goes.
     Scene(usize),
 }
 
-pub(super) struct Newcomer {
+pub(super) struct IncomingScene {
     pub scene: Scene,
     /// The path that it had in its own project.
     pub place: PathBuf,
@@ -29,13 +32,13 @@ pub(super) struct Newcomer {
 }
 
 /// Adds the scenes to the plan, and returns their paths.
-pub(super) fn place(plan: &mut Plan, scenes: &[Newcomer]) -> Result<Vec<PathBuf>> {
+pub(super) fn place(plan: &mut Plan, scenes: &[IncomingScene]) -> Result<Vec<PathBuf>> {
     let mut choices: Vec<_> = scenes.iter().map(|it| plan.choices(&it.place)).collect();
     let mut next_place = |plan: &mut Plan, number: usize| {
-        let suits = |to: &PathBuf| {
+        let is_usable = |to: &PathBuf| {
             plan.is_free(to) || (!plan.has(to) && scenes[number].is_at(plan, to, None))
         };
-        let to = choices[number].find(suits).expect("the numbers have no end");
+        let to = choices[number].find(is_usable).expect("the numbers have no end");
         plan.add(&to, Content::Reserved).map(|()| to)
     };
     let mut places =
@@ -49,7 +52,7 @@ pub(super) fn place(plan: &mut Plan, scenes: &[Newcomer]) -> Result<Vec<PathBuf>
             }
         }
     }
-    // A file that looked alike but leads to other scenes is no copy after all.
+    // An existing file that seemed to be a copy, but refers to other scenes, is not one after all.
     let mut unchecked: Vec<_> = (0..scenes.len()).collect();
     while let Some(number) = unchecked.pop() {
         let to = &places[number];
@@ -60,12 +63,12 @@ pub(super) fn place(plan: &mut Plan, scenes: &[Newcomer]) -> Result<Vec<PathBuf>
         }
     }
 
-    for (newcomer, to) in scenes.iter().zip(&places) {
-        let text = text_with_links(newcomer.scene.clone(), |link| {
-            let to = newcomer.path_of(link, &places);
-            let is_missing = matches!(newcomer.links[link], Target::Missing(_));
+    for (incoming, to) in scenes.iter().zip(&places) {
+        let text = text_with_links(incoming.scene.clone(), |link| {
+            let to = incoming.path_of(link, &places);
+            let is_missing = matches!(incoming.links[link], Target::Missing(_));
             AssetLink {
-                path: paths::spell(plan.root(), to),
+                path: paths::relative(plan.root(), to),
                 id: (!is_missing).then(|| plan.assets.id_of(to)),
             }
         });
@@ -75,7 +78,7 @@ pub(super) fn place(plan: &mut Plan, scenes: &[Newcomer]) -> Result<Vec<PathBuf>
 }
 
 impl Target {
-    /// A scene that has no place yet gives a stand-in.
+    /// A scene that has no path yet gives a placeholder.
     pub fn path<'a>(&'a self, places: &'a [PathBuf]) -> &'a Path {
         match self {
             Self::File(path) | Self::Missing(path) => path,
@@ -86,12 +89,13 @@ impl Target {
     }
 }
 
-impl Newcomer {
+impl IncomingScene {
     fn path_of<'a>(&'a self, link: &AssetLink, places: &'a [PathBuf]) -> &'a Path {
         self.links[link].path(places)
     }
 
-    /// Whether the file at `to` is this scene. With no `places`, its links to scenes may lead anywhere.
+    /// Whether the file at `to` is a copy of this scene. If `places` is `None`, links to other
+    /// scenes are not compared.
     fn is_at(&self, plan: &Plan, to: &Path, places: Option<&[PathBuf]>) -> bool {
         let Ok(there) = plan.assets.project().load_scene(to) else { return false };
         let compared =

@@ -124,7 +124,8 @@ impl Material {
         self.apply(&value).expect("only ids have changed");
     }
 
-    /// As a pack holds it: with its fields' names, so that more can be added.
+    /// The bytes that a pack stores. They include the fields' names, so that fields can be added
+    /// later.
     pub(crate) fn to_bytes(&self) -> Vec<u8> {
         let mut out = Encoder::new();
         self.to_value().encode(&mut out);

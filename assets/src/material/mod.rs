@@ -29,7 +29,7 @@ pub use self::shader::Shader;
 /// ```
 #[derive(Clone, Debug, PartialEq, Reflect)]
 pub struct Material {
-    /// How it answers light.
+    /// How it responds to light.
     pub shading: Shading,
     /// The surface's own colour and opacity.
     pub color: Color,
@@ -39,7 +39,7 @@ pub struct Material {
     pub normal_map: AssetRef<kind::Texture>,
     /// Deepens or flattens the normal map.
     pub normal_scale: f32,
-    /// The light that it gives off, which falls on nothing else.
+    /// The light that it gives off. This doesn't light anything else.
     pub emissive: Color,
     /// Multiplies that light.
     #[reflect(range = 0.0..)]
@@ -50,19 +50,19 @@ pub struct Material {
     pub occlusion_map: AssetRef<kind::Texture>,
     /// Multiplies the texture coordinates.
     pub tiling: Vec2,
-    /// Is added to them afterwards.
+    /// Added to the texture coordinates after `tiling`.
     pub offset: Vec2,
     /// What opacity does.
     pub alpha: Alpha,
     /// Whether back faces are drawn.
     pub double_sided: bool,
-    /// WGSL that has the last word on each pixel, and may move vertices.
+    /// A WGSL shader that computes each pixel's final colour, and may move vertices.
     pub shader: AssetRef<kind::Shader>,
     /// The shader's uniforms and textures by name; see [`set`](Self::set).
     pub values: Value,
 }
 
-/// How a material answers light.
+/// How a material responds to light.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
 #[non_exhaustive]
 pub enum Shading {

@@ -9,7 +9,7 @@ use crate::texture::{Filter, Wrap};
 pub struct Material {
     /// Its name, which may be empty or repeated.
     pub name: String,
-    /// How it answers light.
+    /// How it responds to light.
     pub shading: Shading,
     /// Red, green, blue and alpha.
     pub base_color: [f32; 4],
@@ -33,7 +33,7 @@ pub struct Material {
     pub double_sided: bool,
 }
 
-/// How a material answers light.
+/// How a material responds to light.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Shading {

@@ -34,8 +34,8 @@ pub struct Model {
     pub materials: Vec<Material>,
     /// What the materials sample.
     pub images: Vec<ImageSource>,
-    /// Lists of positions that meshes index only in part. They count towards the bounds, as glTF
-    /// has it, and are kept once however many meshes share them.
+    /// Shared lists of positions, of which each mesh uses only some. As in glTF, all of a list
+    /// counts towards the bounds. Each list is stored once, however many meshes share it.
     pub pools: Vec<Vec<[f32; 3]>>,
 }
 
@@ -68,7 +68,7 @@ pub struct Node {
 pub struct Mesh {
     /// Its name, which may be empty or repeated.
     pub name: String,
-    /// None is empty.
+    /// Its parts. None of them is empty.
     pub parts: Vec<MeshPart>,
     /// Indices of [`Model::pools`].
     pub pools: Vec<usize>,
@@ -76,7 +76,7 @@ pub struct Mesh {
     bounds: KnownBounds,
 }
 
-/// Worked out when first asked for, so it makes no two meshes differ.
+/// A cache of a mesh's bounds. It is ignored when meshes are compared.
 #[derive(Clone, Debug, Default)]
 struct KnownBounds(OnceLock<Option<[Vec3; 2]>>);
 
@@ -190,7 +190,7 @@ impl Node {
         }
     }
 
-    /// From its own space to its parent's.
+    /// The matrix from its own space to its parent's.
     pub fn matrix(&self) -> Mat4 {
         let rotation = Quat::from_array(self.rotation);
         Mat4::from_scale_rotation_translation(self.scale.into(), rotation, self.translation.into())
@@ -214,7 +214,7 @@ impl Model {
         self.placed_sum(|mesh| mesh.parts.iter().map(MeshPart::triangles).sum())
     }
 
-    /// For each node, from its own space to the model's.
+    /// For each node, the matrix from its own space to the model's.
     pub fn world_matrices(&self) -> Vec<DMat4> {
         let mut matrices: Vec<DMat4> = Vec::with_capacity(self.nodes.len());
         for node in &self.nodes {

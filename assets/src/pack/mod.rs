@@ -59,16 +59,17 @@ pub(crate) enum Content {
     File,
 }
 
-/// A fact about an asset, which has a [`Content::File`] of its own. Older packs have none.
+/// Extra data about an asset, which is stored as a [`Content::File`] entry of its own. Older packs
+/// have none.
 #[derive(Clone, Copy)]
-pub(crate) enum Note {
+pub(crate) enum Metadata {
     /// The hash of a scene's text.
     Hash,
     /// The import settings of a file that is packed as it is, as an encoded [`Value`].
     Settings,
 }
 
-impl Note {
+impl Metadata {
     /// The id and name of its entry. No path starts with a NUL.
     fn about(self, asset: AssetId) -> (AssetId, String) {
         let name = format!("\0{}{asset}", self as u8);
@@ -86,7 +87,8 @@ struct Opened {
     path: PathBuf,
     bytes: MappedBytes,
     entries: Vec<Entry>,
-    /// Every entry but the scenes. A file may have two, as an image that is cut by a grid does.
+    /// The indices of each asset's entries, except for scenes' columns. A file may have two
+    /// entries, as an image with a grid does.
     places: FxHashMap<AssetId, Vec<usize>>,
     /// The scenes, by name.
     scenes: FxHashMap<String, usize>,
@@ -142,12 +144,12 @@ impl Pack {
         Some(file.map_err(|error| packed.error(error.cause())))
     }
 
-    /// What the sidecar of a file that was packed as it is had set.
+    /// The import settings of a file that was packed as it is.
     pub(crate) fn settings(&self, id: AssetId) -> Option<Result<Value>> {
         let read = |bytes: Vec<u8>| {
             Value::decode(&mut reflect::Decoder::new(&bytes)).map_err(|_| damaged())
         };
-        Some(self.file(Note::Settings.about(id).0)?.and_then(read))
+        Some(self.file(Metadata::Settings.about(id).0)?.and_then(read))
     }
 
     /// The id that a file named by `owner` had when they were cooked.
@@ -226,7 +228,7 @@ impl PackedAsset {
     pub(crate) fn prefab<T>(&self, parse: fn(&str) -> Result<T>) -> Result<T> {
         let prefab = self.0.find(self.id(), |content| matches!(content, Content::Prefab));
         let bytes = prefab.map(|prefab| prefab.bytes());
-        let hash = self.0.file(Note::Hash.about(self.id()).0).transpose()?;
+        let hash = self.0.file(Metadata::Hash.about(self.id()).0).transpose()?;
         if hash.zip(bytes.as_ref()).is_some_and(|(hash, text)| hash != xxh3_64(text).to_le_bytes())
         {
             return Err(self.error(damaged().cause()));
@@ -259,7 +261,7 @@ pub(crate) fn damaged() -> Error {
     Error::new("the pack is damaged or cut short")
 }
 
-/// Appends a hash, so that damage is found before it can be taken for a length.
+/// Encodes a value and appends a hash, so that damage is found before it can be read as a length.
 pub(crate) fn encode(value: &impl Serialize) -> Vec<u8> {
     let bytes = bincode::serde::encode_to_vec(value, bincode::config::legacy());
     let mut bytes = bytes.expect("plain data always encodes");
@@ -272,8 +274,9 @@ pub(crate) fn decode<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Result<T> {
     if xxh3_64(bytes).to_le_bytes() != *hash {
         return Err(damaged());
     }
-    // bincode's limit is a constant. With all but these bytes spent, it refuses a text that is
-    // longer than they are before making room for it. serde grows lists as their items arrive.
+    // bincode's size limit must be a constant, so all of it but `bytes.len()` is claimed in
+    // advance. It then refuses a string that is longer than the input before allocating for it.
+    // Lists are safe already, since serde grows them as their items arrive.
     const LIMIT: usize = isize::MAX as usize;
     let config = bincode::config::legacy().with_limit::<LIMIT>();
     let mut decoder = DecoderImpl::new(SliceReader::new(bytes), config, ());

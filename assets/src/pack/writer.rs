@@ -6,7 +6,7 @@ use std::path::Path;
 
 use filbert_scene::AssetId;
 
-use super::{Content, Entry, HEADER_BYTES, MAGIC, Note, Pack, VERSION, encode};
+use super::{Content, Entry, HEADER_BYTES, MAGIC, Metadata, Pack, VERSION, encode};
 use crate::error::{Error, Result};
 use crate::files;
 use crate::texture::Texture;
@@ -18,7 +18,7 @@ pub struct PackWriter<'a> {
     path: &'a Path,
     length: u64,
     entries: Vec<Entry>,
-    /// Why the disk refused an entry, which may now be there in part.
+    /// The write error, if there has been one. The file may then hold part of an entry.
     failure: Option<Error>,
 }
 
@@ -67,7 +67,12 @@ impl PackWriter<'_> {
         Ok(())
     }
 
-    pub(crate) fn add_note(&mut self, asset: AssetId, note: Note, bytes: &[u8]) -> Result<()> {
+    pub(crate) fn add_metadata(
+        &mut self,
+        asset: AssetId,
+        note: Metadata,
+        bytes: &[u8],
+    ) -> Result<()> {
         let (id, name) = note.about(asset);
         self.add(id, &name, Content::File, &encode(&bytes))
     }
@@ -76,7 +81,7 @@ impl PackWriter<'_> {
         self.entries.len()
     }
 
-    /// Takes back all but the first `count` entries. It fails if the disk has.
+    /// Removes all but the first `count` entries. It fails if any write has failed.
     pub(crate) fn truncate(&mut self, count: usize) -> Result<()> {
         self.failure.clone().map_or(Ok(()), Err)?;
         self.entries.truncate(count);

@@ -31,7 +31,7 @@ pub enum ProjectKind {
     Filbert,
     /// An `.hproj`.
     Hazel,
-    /// Nowhere: it is the folder around a scene that belongs to no project.
+    /// No file. The project is just the folder around a scene that belongs to no project.
     Bare,
     /// The pack of an exported game, whose file stands in for the root.
     Packed,
@@ -153,9 +153,9 @@ impl Project {
         &self.settings
     }
 
-    /// The text that its file would have with these settings. Comments stay, and so do the values
-    /// that are unknown or the same. A project with no id gains one with a new name, and so keeps
-    /// its saved games.
+    /// The text that its file would have with these settings. Comments, unknown settings and
+    /// unchanged lines are kept. If a project with no id is renamed, it is given an id, so that it
+    /// keeps its saved games.
     pub fn text_with(&self, settings: &ProjectSettings) -> Result<String> {
         let file = self.file().filter(|_| self.kind == ProjectKind::Filbert);
         let file =
@@ -165,8 +165,8 @@ impl Project {
         changed_settings_text(file, FORMAT, PATH_SETTINGS, [&old, &new])
     }
 
-    /// Its C# files in order, less those under `obj`, `bin` and hidden folders. A lone scene has
-    /// those beside it and under `scripts`.
+    /// Its C# files in order, except those under `obj`, `bin` and hidden folders. For a lone scene,
+    /// they are the files beside it and under `scripts`.
     pub fn script_files(&self) -> Vec<PathBuf> {
         let mut files = match self.own_folder() {
             Some(folder) => paths::walk(folder),
@@ -188,7 +188,8 @@ impl Project {
         format::of_project_file(self.file()?)
     }
 
-    /// The folder that is all the project's. A lone scene has none: it may lie in a home folder.
+    /// The folder whose files all belong to the project. A lone scene has none, since it may lie in
+    /// a home folder.
     pub(crate) fn own_folder(&self) -> Option<&Path> {
         (self.file.is_some() || self.asset_folder != self.root).then_some(&self.asset_folder)
     }

@@ -53,7 +53,8 @@ impl ProjectSettings {
         format!("id: {}\nsaves_from: {}\n", Data::of(&id), Data::of(&saves_from))
     }
 
-    /// These settings, changed from `old`, with what it takes to find the same saved games.
+    /// Completes settings that were edited from `old`, so that the game still finds its saved
+    /// games.
     pub(super) fn with_identity_of(mut self, old: &Self) -> Self {
         self.id = self.id.or_else(|| old.id.clone());
         self.saves_from = self.saves_from.or_else(|| old.saves_from.clone());
@@ -64,7 +65,7 @@ impl ProjectSettings {
         self
     }
 
-    /// Spells the id in one way, since it is part of a folder's name.
+    /// Checks the id, and normalises its text, since it is part of a folder's name.
     pub(super) fn check_id(&mut self) -> Result<(), String> {
         if let Some(id) = &mut self.id {
             let refuse = |_| format!("id: expected a UUID, found {id:?}");

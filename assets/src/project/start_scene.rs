@@ -1,4 +1,4 @@
-//! Keeps a project's file true when its start scene moves.
+//! Updates a project's file when its start scene moves.
 
 use std::fmt::Write;
 use std::path::Path;
@@ -12,7 +12,8 @@ use crate::files::{self, paths};
 const KEY: &str = "start_scene";
 
 impl Project {
-    /// Call it once `from` has become `to`. The file keeps its other lines and its comments.
+    /// Call it after `from` has been moved to `to`. The project file keeps its other lines and its
+    /// comments.
     pub(crate) fn follow_start_scene(&self, from: &Path, to: &Path) -> Result<()> {
         let Some(file) = self.file() else { return Ok(()) };
         let (entries, closing) = read_commented_settings(file, FORMAT, &[KEY])?;
@@ -20,7 +21,7 @@ impl Project {
             let Data::String(old) = &entry.data else { return None };
             let old = (entry.name == KEY).then(|| paths::resolve(self.root(), old))?;
             let new = to.iter().chain(old.strip_prefix(from).ok()?).collect::<std::path::PathBuf>();
-            Some(paths::spell(self.root(), &new))
+            Some(paths::relative(self.root(), &new))
         };
         let Some(new) = entries.iter().find_map(moved) else { return Ok(()) };
         let mut text = format!("{FORMAT}\n");

@@ -1,4 +1,4 @@
-//! From a world to a scene.
+//! Captures a world's entities as a scene.
 
 use filbert_ecs::Role;
 use filbert_ecs::prelude::*;
@@ -73,8 +73,8 @@ pub(super) fn sort_components(components: &mut [SceneComponent]) {
     components.sort_by(|a, b| component_order(&a.name, &b.name));
 }
 
-/// By name, so that neither the order of registration nor what is registered shows in a file.
-/// The two that say which entity this is lead.
+/// The order of components in a file. It goes by name, so that it doesn't depend on what is
+/// registered or in which order. `Name` and `Transform` come first, since they identify the entity.
 pub(super) fn component_order(a: &str, b: &str) -> std::cmp::Ordering {
     let leaders = [Name::name(), Transform::name()];
     let rank = |name: &str| leaders.iter().position(|l| l == name).unwrap_or(leaders.len());

@@ -1,4 +1,5 @@
-//! Finds everything that is wrong with a scene, where loading stops at the first fault or at none.
+//! Finds everything that is wrong with a scene. Loading stops at the first fatal fault, and only
+//! logs the others.
 
 use std::fmt::Display;
 
@@ -10,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Scene;
 use super::diagnostic::{Reported, Severity};
 use super::prefab::Expansion;
-use super::values::Completer;
+use super::values::Normalizer;
 use crate::data::{AssetLink, Data};
 use crate::database::Assets;
 use crate::error::Error;
@@ -20,8 +21,8 @@ use crate::error::Error;
 pub struct Findings {
     /// Each names its file and line.
     pub faults: Vec<Error>,
-    /// Those of the faults that a game must not be shipped with: the scene or one of its assets
-    /// doesn't load, a value doesn't fit, or a parent is missing.
+    /// The faults that stop an export: the scene or one of its assets doesn't load, a value doesn't
+    /// fit, or a parent is missing.
     pub errors: Vec<Error>,
     scene: Scene,
     places: FxHashMap<StableId, usize>,
@@ -45,24 +46,25 @@ impl Scene {
     /// checks.
     pub fn check(&self, world: &mut World) -> Findings {
         let assets = world.resource::<Assets>().cloned().unwrap_or_default();
-        let (mut scene, mut notices, mut errors) =
+        let (mut scene, mut diagnostics, mut errors) =
             match self.expansion(world).map(Expansion::overridden) {
-                Ok(expansion) => (expansion.scene.into_owned(), expansion.notices, Vec::new()),
+                Ok(expansion) => (expansion.scene.into_owned(), expansion.diagnostics, Vec::new()),
                 Err(error) => (Self::default(), Vec::new(), vec![error]),
             };
         let places = scene.entities.iter().map(|entity| entity.id).zip(0..).collect();
-        let mut checker = Checker { assets, places: &places, verdicts: FxHashMap::default() };
+        let mut checker = Checker { assets, places: &places, cache: FxHashMap::default() };
         for (entity, link) in self.entities.iter().filter_map(|it| Some((it, it.prefab()?))) {
             let fault = checker.asset(link, "Prefab");
             errors.extend(fault.map(|cause| self.error(entity.line, cause)));
         }
-        let completer = Completer::new(world);
+        let normalizer = Normalizer::new(world);
         let (mut seen, mut faults) = (FxHashSet::default(), Vec::new());
         for entity in &scene.entities {
-            notices.extend(entity.missing_parent_notice(self));
+            diagnostics.extend(entity.missing_parent_diagnostic(self));
             for component in &entity.components {
-                let (_, found) = completer.complete(&component.name, &component.data);
-                notices.extend(found.into_iter().map(|it| it.at(self, entity.line_of(component))));
+                let (_, found) = normalizer.complete(&component.name, &component.data);
+                diagnostics
+                    .extend(found.into_iter().map(|it| it.at(self, entity.line_of(component))));
             }
             // What instances share is looked at once.
             let inherited = entity.inherited().filter(|it| seen.insert(std::ptr::from_ref(*it)));
@@ -77,14 +79,14 @@ impl Scene {
             }
         }
         let reported = Reported::default();
-        for notice in notices {
-            if notice.severity == Severity::Warning {
-                reported.warn_once(&notice);
+        for diagnostic in diagnostics {
+            if diagnostic.severity == Severity::Warning {
+                reported.warn_once(&diagnostic);
                 continue;
             }
-            reported.insert(&notice);
-            if notice.severity == Severity::Error { &mut errors } else { &mut faults }
-                .push(notice.error);
+            reported.insert(&diagnostic);
+            if diagnostic.severity == Severity::Error { &mut errors } else { &mut faults }
+                .push(diagnostic.error);
         }
         scene.extras.reported.0 = reported;
         errors.extend(scene.spawn(world).err());
@@ -95,7 +97,7 @@ impl Scene {
 struct Checker<'a> {
     assets: Assets,
     places: &'a FxHashMap<StableId, usize>,
-    verdicts: FxHashMap<(AssetLink, &'static str), Option<String>>,
+    cache: FxHashMap<(AssetLink, &'static str), Option<String>>,
 }
 
 impl Checker<'_> {
@@ -109,7 +111,8 @@ impl Checker<'_> {
         let mut fault =
             |cause: &dyn Display| causes.push((Severity::Fault, format!("{path}: {cause}")));
         let mut numbers = |number: f64, is_vector: bool| {
-            // An endless range or distance may be meant, but not an endless place or colour.
+            // An infinite range or distance may be intended, but an infinite position or colour is
+            // not.
             if number.is_nan() || (is_vector && (number as f32).is_infinite()) {
                 fault(&format_args!("{data} is not finite"));
             }
@@ -156,10 +159,10 @@ impl Checker<'_> {
 
     /// Why a link can't give an asset of the named kind.
     fn asset(&mut self, link: &AssetLink, kind: &'static str) -> Option<String> {
-        let verdict = self.verdicts.entry((link.clone(), kind)).or_insert_with(|| {
+        let cached = self.cache.entry((link.clone(), kind)).or_insert_with(|| {
             let id = Some(self.assets.follow(link)).filter(|&id| id != AssetId::NONE)?;
             self.assets.check_as(id, kind).first().map(Error::to_string)
         });
-        verdict.clone()
+        cached.clone()
     }
 }

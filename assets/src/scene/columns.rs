@@ -35,7 +35,8 @@ struct Group<'a> {
     columns: Vec<(&'a str, u64, &'a [u8])>,
 }
 
-/// Columns hold no field names, so they suit only the very shape that wrote them.
+/// Columns hold no field names, so they can be read only by a type with exactly the shape that
+/// wrote them.
 fn shape_hash(info: &ComponentInfo) -> u64 {
     xxh3_64(format!("{:?}", info.shape()).as_bytes())
 }
@@ -148,7 +149,8 @@ impl Stored<'_> {
         let mut roots = Vec::new();
         for &(child, parent) in &self.tree {
             let (child, parent) = (entity(child)?, parent.map(entity).transpose()?);
-            // Roots too, since they were spawned in their groups' order.
+            // Roots are placed too, since they were spawned in the order of their groups rather
+            // than the scene's.
             world.set_parent(child, parent, Keep::Local).map_err(Error::new)?;
             roots.extend(parent.is_none().then_some(child));
         }
@@ -185,11 +187,11 @@ impl Stored<'_> {
             return FxHashMap::default();
         }
         let inside: FxHashMap<_, _> = self.ids.iter().zip(entities.iter().copied()).collect();
-        let absent = |id| match world.resource::<StableIds>()?.entity(id) {
+        let missing_entities = |id| match world.resource::<StableIds>()?.entity(id) {
             Some(_) => None,
             None => Some(world.resource::<MissingEntities>()?.handle(id)),
         };
-        let find = |id: &u64| inside.get(id).copied().or_else(|| absent(StableId(*id)));
+        let find = |id: &u64| inside.get(id).copied().or_else(|| missing_entities(StableId(*id)));
         self.targets.iter().filter_map(|(handle, id)| Some((*handle, find(id)?))).collect()
     }
 }

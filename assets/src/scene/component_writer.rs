@@ -1,4 +1,4 @@
-//! Gives entities their components, and keeps beside them what those have no place for.
+//! Inserts a scene's components into entities, and stores whatever doesn't fit in [`Unrecognized`].
 
 use std::borrow::Cow;
 
@@ -8,15 +8,16 @@ use filbert_ecs::{ComponentId, WorldError};
 use filbert_scene::{AssetId, Scripts, StableId, StableIds};
 use rustc_hash::FxHashMap;
 
-use super::diagnostic::{Notice, Reported};
-use super::values::{Completer, Kept, Remainder, Renames, authored, fits_as_written};
+use super::diagnostic::{Diagnostic, Reported};
+use super::values::{Normalizer, Preserved, Remainder, Renames, authored, fits_as_written};
 use super::{MissingEntities, Origin, Scene, SceneComponent, SceneEntity, Unrecognized};
 use crate::data::{AssetLink, Data, overbright_color};
 use crate::database::Assets;
 use crate::error::Result;
 
-/// It remembers what it has looked up and reported.
-pub(super) struct Filler<'a> {
+/// Writes the components of one scene. It caches the asset links that it has followed, and logs
+/// each diagnostic once.
+pub(super) struct ComponentWriter<'a> {
     scene: &'a Scene,
     inside: FxHashMap<StableId, Entity>,
     links_outside: bool,
@@ -26,7 +27,7 @@ pub(super) struct Filler<'a> {
     has_reported_color: bool,
 }
 
-impl<'a> Filler<'a> {
+impl<'a> ComponentWriter<'a> {
     pub fn new(
         scene: &'a Scene,
         entities: &[Entity],
@@ -45,7 +46,8 @@ impl<'a> Filler<'a> {
         }
     }
 
-    /// `present` is what the entity has already, which isn't written again.
+    /// Gives an entity the components of `source`. Those in `present` it has already, and they
+    /// aren't written again.
     pub fn fill(
         &mut self,
         world: &mut World,
@@ -55,26 +57,29 @@ impl<'a> Filler<'a> {
     ) -> Result<()> {
         let (comments, missing_parent) = (source.comments.clone(), source.missing_parent.clone());
         let mut left = Unrecognized { comments, missing_parent, ..Default::default() };
-        source.missing_parent_notice(self.scene).inspect(|notice| self.reported.warn_once(notice));
+        source
+            .missing_parent_diagnostic(self.scene)
+            .inspect(|diagnostic| self.reported.warn_once(diagnostic));
         for component in source.all_components() {
             let (name, line) = (&component.name, source.line_of(component));
             let Some(info) = authored(world, name) else {
-                self.report(Notice::unknown_component(name), line);
+                self.report(Diagnostic::unknown_component(name), line);
                 left.components.push(component.clone());
                 continue;
             };
             let id = info.id();
             info.shape().inspect(|shape| self.check_colors(component, shape, line));
-            let kept = if present.iter().any(|it| it.name == *name && it.data == component.data) {
-                world.get::<Unrecognized>(entity).and_then(|old| old.values_of(name)).cloned()
-            } else {
-                let kept = self.insert(world, entity, id, &component.data, line);
-                kept.map_err(|cause| self.scene.error(line, cause))?
-            };
-            if kept.is_some() || !component.comments.is_empty() {
+            let preserved =
+                if present.iter().any(|it| it.name == *name && it.data == component.data) {
+                    world.get::<Unrecognized>(entity).and_then(|old| old.values_of(name)).cloned()
+                } else {
+                    let preserved = self.insert(world, entity, id, &component.data, line);
+                    preserved.map_err(|cause| self.scene.error(line, cause))?
+                };
+            if preserved.is_some() || !component.comments.is_empty() {
                 left.remainders.push(Remainder {
                     component: world.components()[id].name().to_owned().into(),
-                    kept: kept.map(Box::new),
+                    preserved: preserved.map(Box::new),
                     comments: component.comments.clone(),
                 });
             }
@@ -99,7 +104,7 @@ impl<'a> Filler<'a> {
         id: ComponentId,
         data: &Data,
         line: Origin<u32>,
-    ) -> Result<Option<Kept>, WorldError> {
+    ) -> Result<Option<Preserved>, WorldError> {
         let (info, mut data) = (&world.components()[id], Cow::Borrowed(data));
         if let Some(shape) = info.shape().filter(|_| world.component_id::<Scripts>() == Some(id))
             && let renames = Renames::of(world)
@@ -114,18 +119,21 @@ impl<'a> Filler<'a> {
                 outcome => return outcome.map(|()| None),
             }
         }
-        let fit = Completer::new(world).fit(&world.components()[id], &data);
-        fit.notices.into_iter().for_each(|notice| self.report(notice, line));
+        let fit = Normalizer::new(world).fit(&world.components()[id], &data);
+        fit.diagnostics.into_iter().for_each(|diagnostic| self.report(diagnostic, line));
         let value = self.value(world, &fit.accepted);
         world.insert_value(entity, id, &value)?;
         let loaded = world.get_value(entity, id).map(|value| Data::from_owned(value, world));
-        Ok(loaded.filter(|_| !fit.kept.is_empty()).map(|loaded| Kept { loaded, ..fit.kept }))
+        Ok(loaded
+            .filter(|_| !fit.preserved.is_empty())
+            .map(|loaded| Preserved { loaded, ..fit.preserved }))
     }
 
     fn value(&mut self, world: &World, data: &Data) -> Value {
         let outside = |id| match world.resource::<StableIds>()?.entity(id) {
-            // The id means another entity here, so keeping it would mislead the next load.
-            Some(stranger) => self.links_outside.then_some(stranger),
+            // In this world the id belongs to an unrelated entity, so keeping it would mislead the
+            // next load.
+            Some(unrelated) => self.links_outside.then_some(unrelated),
             None => Some(world.resource::<MissingEntities>()?.handle(id)),
         };
         let entity = |id| self.inside.get(&id).copied().or_else(|| outside(id));
@@ -148,7 +156,7 @@ impl<'a> Filler<'a> {
         }
     }
 
-    fn report(&self, notice: Notice, line: Origin<u32>) {
-        self.reported.warn_once(&notice.at(self.scene, line));
+    fn report(&self, diagnostic: Diagnostic, line: Origin<u32>) {
+        self.reported.warn_once(&diagnostic.at(self.scene, line));
     }
 }

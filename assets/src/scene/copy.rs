@@ -1,4 +1,4 @@
-//! From one world to another, by columns rather than through a [`Scene`].
+//! Copies a scene from one world to another by whole columns, rather than through a [`Scene`].
 
 use filbert_ecs::prelude::*;
 use filbert_ecs::reflect::{Decoder, Encoder};
@@ -10,8 +10,8 @@ use super::capture::component_order;
 use super::{Extras, MissingEntities, PrefabLink, Scene, Unrecognized};
 use crate::error::{Error, Result};
 
-/// An archetype's saved components, as each world numbers them, with the stable id first and the
-/// rest in a file's order.
+/// The ids of an archetype's saved components, in the source world and in the target. `StableId` is
+/// first, and the rest are in a file's order.
 type Columns = Vec<(ComponentId, ComponentId)>;
 
 impl Scene {
@@ -38,12 +38,13 @@ impl Scene {
             let Some((columns, is_new)) = archetypes.get_mut(source.components_of(run[0])) else {
                 continue;
             };
-            // An archetype's first entity passes through the same tables as in a load.
+            // An archetype's first entity is built one component at a time, so that tables are
+            // created in the same order as in a load.
             let (first, rest) = run.split_at(usize::from(std::mem::take(is_new)));
             first.iter().try_for_each(|&entity| copier.one(entity, columns))?;
             copier.many(rest, columns)?;
         }
-        copier.mend_references(&entities);
+        copier.remap_references(&entities);
         target.insert_transient(source.resource::<Extras>().cloned().unwrap_or_default());
         Ok(())
     }
@@ -68,8 +69,8 @@ fn archetypes<'s>(
     entities: impl Iterator<Item = Entity>,
 ) -> Option<FxHashMap<&'s [ComponentId], Columns>> {
     let is_empty = target.resource::<Hierarchy>()?.roots().next().is_none();
-    let kept = source.iter_filtered::<&Unrecognized, IncludeDisabled>();
-    let mut unknown = kept.flat_map(Unrecognized::component_names);
+    let preserved = source.iter_filtered::<&Unrecognized, IncludeDisabled>();
+    let mut unknown = preserved.flat_map(Unrecognized::component_names);
     if !is_empty
         || target.resource::<MissingEntities>().is_none()
         || unknown.any(|name| target.components().by_name(name).is_some())
@@ -98,7 +99,7 @@ fn archetypes<'s>(
 struct Copier<'a> {
     source: &'a World,
     target: &'a mut World,
-    /// By the index of the original.
+    /// Each entity's copy, by the index of the original.
     copies: Vec<Entity>,
     encoders: Vec<Encoder>,
 }
@@ -150,8 +151,8 @@ impl Copier<'_> {
         self.source.get::<T>(from).map_or(Ok(()), |value| self.target.insert_one(to, value.clone()))
     }
 
-    fn mend_references(&mut self, entities: &[Entity]) {
-        let mut absent = FxHashMap::default();
+    fn remap_references(&mut self, entities: &[Entity]) {
+        let mut missing_entities = FxHashMap::default();
         for (handle, id) in self
             .source
             .resource::<MissingEntities>()
@@ -159,15 +160,17 @@ impl Copier<'_> {
             .unwrap_or_default()
         {
             let found = self.target.resource::<StableIds>().and_then(|ids| ids.entity(id));
-            absent.insert(handle, found.ok_or(id));
+            missing_entities.insert(handle, found.ok_or(id));
         }
-        // In the order in which a load would meet them, since that decides their handles.
+        // References are visited in the same order as in a load, since that decides the stand-in
+        // handles.
         let Some(handles) = self.target.remove_resource::<MissingEntities>() else { return };
         for entity in entities {
             self.target.map_entities(self.copies[entity.index() as usize], |old| {
                 let copy =
                     self.copies.get(old.index() as usize).filter(|_| self.source.contains(old));
-                let missing = || Some(absent.get(&old)?.unwrap_or_else(|id| handles.handle(id)));
+                let missing =
+                    || Some(missing_entities.get(&old)?.unwrap_or_else(|id| handles.handle(id)));
                 copy.copied().or_else(missing).unwrap_or(Entity::DANGLING)
             });
         }

@@ -1,4 +1,4 @@
-//! Things that are wrong with a scene and don't stop it from loading.
+//! Diagnostics: faults in a scene that don't stop it from loading.
 
 use std::sync::{Arc, Mutex};
 
@@ -19,14 +19,14 @@ pub(super) enum Severity {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Notice {
+pub(super) struct Diagnostic {
     pub severity: Severity,
     /// What it is about, such as a field. A load reports each subject once.
     subject: String,
     pub error: Error,
 }
 
-impl Notice {
+impl Diagnostic {
     pub fn new(severity: Severity, subject: String, cause: String) -> Self {
         Self { severity, subject, error: Error::new(cause) }
     }
@@ -47,14 +47,14 @@ pub(super) struct Reported(Arc<Mutex<FxHashSet<String>>>);
 
 impl Reported {
     /// Marks the subject, and tells whether it is new.
-    pub fn insert(&self, notice: &Notice) -> bool {
+    pub fn insert(&self, diagnostic: &Diagnostic) -> bool {
         let mut subjects = lock(&self.0);
-        !subjects.contains(&notice.subject) && subjects.insert(notice.subject.clone())
+        !subjects.contains(&diagnostic.subject) && subjects.insert(diagnostic.subject.clone())
     }
 
-    pub fn warn_once(&self, notice: &Notice) {
-        if self.insert(notice) {
-            log::warn!("{}", notice.error);
+    pub fn warn_once(&self, diagnostic: &Diagnostic) {
+        if self.insert(diagnostic) {
+            log::warn!("{}", diagnostic.error);
         }
     }
 }

@@ -1,4 +1,5 @@
-//! Dead handles for entities that a scene refers to and lacks, so that a save keeps the references.
+//! Stand-in handles for the entities that a scene refers to but doesn't contain, so that a save
+//! keeps the references.
 
 use std::sync::Mutex;
 
@@ -36,7 +37,8 @@ impl MissingEntities {
         lock(&self.0).ids.iter().map(|(&handle, &id)| (handle, id)).collect()
     }
 
-    /// Remembers the id of an entity that has gone through no act of the user's.
+    /// Remembers the id of an entity that was despawned by a change to its prefab rather than by
+    /// the user, so that references to it are kept.
     pub fn remember(&self, handle: Entity, id: StableId) {
         lock(&self.0).ids.insert(handle, id);
     }

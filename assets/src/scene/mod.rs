@@ -35,7 +35,7 @@ pub use values::Unrecognized;
 pub use world_setup::begin_frame;
 pub(crate) use world_setup::prepare_world;
 
-use self::diagnostic::{Notice, Reported, Severity};
+use self::diagnostic::{Diagnostic, Reported, Severity};
 use self::missing_entities::MissingEntities;
 use crate::data::Data;
 use crate::error::{Error, Place};
@@ -59,23 +59,24 @@ pub struct SceneEntity {
     pub parent: Option<StableId>,
     /// Its components, known to this program or not.
     pub components: Vec<SceneComponent>,
-    /// In an expanded instance: the prefab's components, but for those that `components` replaces.
-    /// They refer to no entity.
+    /// In an expanded instance: the prefab's components, which all its instances share. Those in
+    /// `components` take precedence. None of them refers to an entity.
     shared: Option<Arc<[SceneComponent]>>,
     /// Whether the overrides in its `link` have yet to be applied to its components.
     has_pending_overrides: bool,
-    /// As a file holds an instance of a prefab.
+    /// In a file: the prefab and overrides, if this entity is an instance.
     instance: Option<Box<prefab::Instance>>,
     /// In a file, where `parent` is an instance: the part of it that is the real parent.
     parent_part: Option<StableId>,
     missing_parent: Option<Box<MissingParent>>,
-    /// As a world holds an instance or a part.
+    /// In a world: the link to the prefab, if this entity is an instance or a part of one.
     link: Option<Box<PrefabLink>>,
     comments: Vec<String>,
     line: Origin<u32>,
 }
 
-/// A parent that a file names and lacks, as after a merge. Its child is a root meanwhile.
+/// A parent that a file names but doesn't contain, as can happen after a merge. Until it is back,
+/// its child is a root.
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct MissingParent {
     id: StableId,
@@ -105,7 +106,8 @@ struct Extras {
     reported: Origin<Reported>,
 }
 
-/// Where something was read from. It is only for messages, so it makes no two scenes differ.
+/// Where something was read from. It is used only in messages, so it is ignored when scenes are
+/// compared.
 #[derive(Clone, Copy, Debug, Default)]
 struct Origin<T>(T);
 
@@ -139,7 +141,7 @@ impl SceneEntity {
         all.find(|component| component.name == name).map(|found| &found.data)
     }
 
-    /// The shared components that it has none of its own for.
+    /// The shared components that none of its own replaces.
     fn inherited(&self) -> impl Iterator<Item = &SceneComponent> {
         let shared = self.shared.as_deref().unwrap_or_default().iter();
         shared.filter(|shared| self.components.iter().all(|own| own.name != shared.name))
@@ -166,13 +168,13 @@ impl SceneEntity {
         if component.line.0 == 0 { self.line } else { component.line }
     }
 
-    fn missing_parent_notice(&self, scene: &Scene) -> Option<Notice> {
+    fn missing_parent_diagnostic(&self, scene: &Scene) -> Option<Diagnostic> {
         let id = self.missing_parent.as_ref().filter(|_| self.parent.is_none())?.id;
         let cause = format!(
             "the parent, entity {id}, is not in the scene; entity {} is a root until it is",
             self.id
         );
-        Some(Notice::new(Severity::Error, format!("parent {id}"), cause).at(scene, self.line))
+        Some(Diagnostic::new(Severity::Error, format!("parent {id}"), cause).at(scene, self.line))
     }
 
     /// Records the line of the file that it was read from, for messages.
@@ -282,13 +284,13 @@ impl Scene {
             || components.chain(&self.extras.settings).any(|component| component.data.any(&is_link))
     }
 
-    /// Respells asset paths that start from one folder to start from another.
+    /// Rewrites asset paths that are relative to one folder to be relative to another.
     pub(crate) fn rebase_assets(&mut self, from: &Path, to: &Path) {
         self.visit_data(|data| {
             if let Data::Asset(link) = data
                 && !link.path.is_empty()
             {
-                link.path = paths::spell(to, &paths::join(from, link.path.as_ref()));
+                link.path = paths::relative(to, &paths::join(from, link.path.as_ref()));
             }
         });
     }

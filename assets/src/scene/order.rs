@@ -23,7 +23,7 @@ impl Scene {
                 );
             }
         }
-        // Both are filled backwards, so that the stack gives siblings forwards.
+        // Both are filled in reverse, so that popping the stack gives siblings in order.
         let mut children = vec![Vec::new(); self.entities.len()];
         let mut stack = Vec::new();
         for (place, entity) in self.entities.iter().enumerate().rev() {
@@ -43,7 +43,8 @@ impl Scene {
             stack.append(&mut children[step.entity]);
             steps.push(step);
         }
-        // Whatever no root reached hangs from a loop, and climbing for long enough ends in it.
+        // Any entity that no root reached is in or below a cycle. Following its parents for long
+        // enough ends inside that cycle.
         let Some(stranded) = children.iter().position(|left| !left.is_empty()) else {
             return Ok(steps);
         };

@@ -5,32 +5,33 @@ use filbert_ecs::prelude::*;
 use filbert_scene::StableId;
 
 use super::capture::capture_entity;
-use super::component_writer::Filler;
+use super::component_writer::ComponentWriter;
 use super::spawn::reported_in;
 use super::values::{Remainder, authored};
 use super::{Origin, Scene, SceneComponent, Unrecognized};
 
-/// Calls `redefine`, which may change components that were described at run time. As in loading a
-/// scene, values that then don't fit are reported and kept, and kept ones that now fit are used.
+/// Calls `redefine`, which may change components that were described at run time. As when a scene
+/// loads, values that no longer fit are reported and preserved, and preserved values that now fit
+/// are used.
 pub fn redefine_components(world: &mut World, redefine: impl FnOnce(&mut World)) {
     let before = run_time_values(world);
     redefine(world);
     let (scene, reported) = (Scene::default(), reported_in(world));
-    let mut filler = Filler::new(&scene, &[], world, true, reported);
+    let mut writer = ComponentWriter::new(&scene, &[], world, true, reported);
     for (entity, old_id, SceneComponent { name, data, .. }) in before {
         let Some(info) = authored(world, &name).filter(|info| Some(info.id()) != old_id) else {
             continue;
         };
         let (id, component) = (info.id(), info.name().to_owned().into());
         // A hook may have despawned the entity.
-        let Ok(kept) = filler.insert(world, entity, id, &data, Origin(0)) else { continue };
-        if kept.is_some() || world.has::<Unrecognized>(entity) {
+        let Ok(preserved) = writer.insert(world, entity, id, &data, Origin(0)) else { continue };
+        if preserved.is_some() || world.has::<Unrecognized>(entity) {
             let mut left = world.get::<Unrecognized>(entity).cloned().unwrap_or_default();
             left.components.retain(|unknown| unknown.name != name);
             left.remainders.retain(|old| old.component != name);
             left.remainders.push(Remainder {
                 component,
-                kept: kept.map(Box::new),
+                preserved: preserved.map(Box::new),
                 comments: Vec::new(),
             });
             _ = world.insert_one(entity, left);
@@ -41,7 +42,8 @@ pub fn redefine_components(world: &mut World, redefine: impl FnOnce(&mut World))
 /// Each component that has no Rust type, with its id if it is known, as a save would write it.
 fn run_time_values(world: &World) -> Vec<(Entity, Option<ComponentId>, SceneComponent)> {
     let is_run_time = |id: ComponentId| world.components()[id].type_id().is_none();
-    // A file can't refer to an entity with no stable id, so the world must carry such a value over.
+    // A value that refers to an entity with no stable id can't be converted to `Data`. Such a value
+    // is skipped here, and the world migrates it.
     let is_writable = |entity, id| {
         let mut is_writable = true;
         world.get_value(entity, id).unwrap_or_default().map_entities(&mut |target| {

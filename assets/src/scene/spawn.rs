@@ -1,4 +1,4 @@
-//! From a scene to a world.
+//! Spawns a scene's entities in a world.
 
 use std::borrow::Cow;
 
@@ -6,7 +6,7 @@ use filbert_ecs::prelude::*;
 use filbert_scene::{Keep, SceneWorld, StableIds};
 use rustc_hash::FxHashSet;
 
-use super::component_writer::Filler;
+use super::component_writer::ComponentWriter;
 use super::diagnostic::Reported;
 use super::order::Step;
 use super::world_setup::{SeenRevision, prepare_world};
@@ -59,10 +59,11 @@ impl Scene {
             Target::Among { .. } => reported_in(world),
         };
         let expansion = self.expansion(world)?;
-        expansion.notices.iter().for_each(|notice| reported.warn_once(notice));
+        expansion.diagnostics.iter().for_each(|diagnostic| reported.warn_once(diagnostic));
         let scene = with_free_ids(expansion.scene, world)?;
         let steps = scene.depth_first()?;
-        // All exist before any is filled in, since references may point forwards.
+        // All entities are spawned before any is given components, since a reference may be to a
+        // later one.
         let mut entities = vec![Entity::DANGLING; steps.len()];
         for step in &steps {
             entities[step.entity] = world.spawn((scene.entities[step.entity].id,));
@@ -75,7 +76,8 @@ impl Scene {
         Ok(roots.map(|step| entities[step.entity]).collect())
     }
 
-    /// If it was copied out of a world, its prefabs may have changed since.
+    /// Has the next frame update the world's instances. A scene that was copied out of a world may
+    /// hold instances of prefabs that have changed since.
     pub(super) fn ask_for_refresh(&self, world: &mut World) {
         if self.entities.iter().any(|entity| entity.link.is_some()) {
             world.insert_transient(SeenRevision(u64::MAX));
@@ -91,7 +93,7 @@ impl Scene {
         reported: Reported,
     ) -> Result<()> {
         let links_outside = matches!(target, Target::Among { .. });
-        let mut filler = Filler::new(self, entities, world, links_outside, reported);
+        let mut writer = ComponentWriter::new(self, entities, world, links_outside, reported);
         let mut roots = 0;
         for step in steps {
             let (source, entity) = (&self.entities[step.entity], entities[step.entity]);
@@ -99,7 +101,7 @@ impl Scene {
             if source.has_pending_overrides {
                 whole.to_mut().apply_pending_overrides();
             }
-            filler.fill(world, &whole, entity, &[])?;
+            writer.fill(world, &whole, entity, &[])?;
             let placed = match (step.parent, target) {
                 (Some(parent), _) => world.set_parent(entity, Some(entities[parent]), Keep::Local),
                 (None, Target::World | Target::Among { parent: None, index: None }) => Ok(()),

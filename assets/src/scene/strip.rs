@@ -1,7 +1,8 @@
-//! Empties what a scene keeps only for its author, before it goes into a game.
+//! Strips what only a scene's author needs, before the scene goes into a game.
 //!
-//! Each such thing leaves an empty one in its place. An entity that has any is stored in another
-//! table, which decides the order of its scripts, and a game must play exactly as its project does.
+//! Each thing that is stripped leaves an empty one in its place. An entity that has any such thing
+//! gets an `Unrecognized` component, and so lies in another table. That decides the order of its
+//! scripts, and a game must play exactly as its project does.
 
 use filbert_ecs::World;
 use filbert_ecs::reflect::Field;
@@ -14,7 +15,7 @@ use crate::data::Data;
 const EMPTY: Data = Data::Struct(Vec::new());
 
 impl Scene {
-    pub(crate) fn empty_comments(&mut self) {
+    pub(crate) fn strip_comments(&mut self) {
         let empty = |comments: &mut Vec<String>| {
             comments.truncate(1);
             comments.iter_mut().for_each(String::clear);
@@ -31,8 +32,8 @@ impl Scene {
     }
 
     /// Empties the components and fields that `world` lacks, and overrides that have no targets.
-    pub(crate) fn empty_unused_values(&mut self, world: &World) {
-        self.empty_lost_overrides(world);
+    pub(crate) fn strip_unused_values(&mut self, world: &World) {
+        self.strip_lost_overrides(world);
         for SceneComponent { name, data, is_added, .. } in self.components_mut() {
             match authored(world, name).and_then(|info| info.shape()) {
                 Some(shape) => retain_fields(data, shape, &empty_if_unknown),

@@ -9,7 +9,7 @@ mod growth;
 mod identity;
 mod images;
 mod materials;
-mod misfits;
+mod mismatched_values;
 mod mutations;
 mod overrides;
 mod packs;

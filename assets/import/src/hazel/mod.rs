@@ -1,9 +1,9 @@
 //! Reads the projects and scenes of the Hazel engine.
 
 mod components;
-mod cut;
 mod scene;
 mod scripts;
+mod truncation;
 mod yaml;
 
 use std::path::{Path, PathBuf};
@@ -82,7 +82,7 @@ fn read_project(file: &Path, root: &Path) -> Result<(ProjectSettings, PathBuf)> 
         let mut settings = default_settings();
         settings.name = text("Name")?;
         settings.start_scene =
-            start_scene.map(|path| paths::spell(root, &paths::resolve(&asset_folder, &path)));
+            start_scene.map(|path| paths::relative(root, &paths::resolve(&asset_folder, &path)));
         Ok((settings, asset_folder))
     })
 }

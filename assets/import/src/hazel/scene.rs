@@ -12,7 +12,7 @@ use filbert_scene::{Name, StableId};
 use rustc_hash::FxHashMap;
 
 use super::yaml::{self, Node};
-use super::{components, cut, root_key, scripts};
+use super::{components, root_key, scripts, truncation};
 
 pub fn read_scene(path: &Path, project: &Project) -> Result<Scene> {
     files::parse(path, |text| {
@@ -24,7 +24,7 @@ pub fn read_scene(path: &Path, project: &Project) -> Result<Scene> {
         }
         let mut importer = Importer { project, textures: FxHashMap::default(), has_camera: false };
         let entities = items.iter().map(|item| importer.entity(item)).collect::<Result<_>>()?;
-        if let Some(warning) = cut::warning(text, &document) {
+        if let Some(warning) = truncation::warning(text, &document) {
             log::warn!("{}", warning.in_file(path));
         }
         Ok(Scene::from_entities(entities, Some(path)))
@@ -138,11 +138,11 @@ fn find_texture(project: &Project, written: &str) -> String {
         .flat_map(|tail| [assets, root].map(|base| paths::resolve(base, tail)))
         .find(|path| path.is_file());
     match found {
-        Some(path) => paths::spell(root, &path),
+        Some(path) => paths::relative(root, &path),
         None if is_absolute => written,
         None => {
             let base = if project.file().is_some() { assets } else { root };
-            paths::spell(root, &paths::resolve(base, &written))
+            paths::relative(root, &paths::resolve(base, &written))
         }
     }
 }

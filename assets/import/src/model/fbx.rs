@@ -65,7 +65,7 @@ pub fn read(sources: &mut Sources) -> Result<Model> {
     Ok(model)
 }
 
-/// Last first, so that a stack gives them in order.
+/// A node's children in reverse, so that a stack gives them in order.
 fn children(
     node: &ufbx::Node,
     index: Option<u32>,
@@ -99,7 +99,7 @@ fn load(bytes: &[u8]) -> Result<ufbx::SceneRoot> {
         let cause = format!("{} {}", error.description, error.info());
         Error::new(format!("the FBX cannot be read: {}", cause.trim().to_lowercase()))
     })?;
-    // The text reader finds nothing amiss in text that isn't FBX at all.
+    // ufbx reads any text without an error, even text that isn't FBX at all.
     if scene.nodes.len() <= 1 && scene.materials.is_empty() && scene.anim_stacks.is_empty() {
         return Err(Error::new("the FBX holds no objects"));
     }

@@ -22,7 +22,7 @@ pub fn read(sources: &mut Sources) -> Result<ShaderMaterial> {
     };
     let shader_file = match from_above(&folder, project, &wanted).or_else(by_name) {
         Some(file) => {
-            let file = sources.require("shader", &paths::spell(&folder, &file), root.line)?;
+            let file = sources.require("shader", &paths::relative(&folder, &file), root.line)?;
             Some(sources.reference(&file))
         }
         None => {
@@ -40,7 +40,7 @@ pub fn read(sources: &mut Sources) -> Result<ShaderMaterial> {
         let written =
             written.filter(|image| !image.is_empty() && !image.eq_ignore_ascii_case("none"));
         let image = written.map(|written| {
-            let found = from_above(&folder, project, written).map(|f| paths::spell(&folder, &f));
+            let found = from_above(&folder, project, written).map(|f| paths::relative(&folder, &f));
             sources.image(found.as_deref().unwrap_or(written), texture.line)
         });
         textures.push((name.to_owned(), image.transpose()?));

@@ -9,7 +9,7 @@ use crate::sources::Sources;
 use crate::text::number;
 
 /// A material while its statements are read, in any order.
-struct Draft {
+struct PendingMaterial {
     material: Material,
     specular: [f32; 3],
     shininess: f32,
@@ -25,10 +25,10 @@ pub fn read(sources: &mut Sources, model: &mut Model) -> Result<Vec<(String, Mat
     if sources.file().metadata().is_ok_and(|file| file.len() == 0) {
         return Ok(Vec::new());
     }
-    let mut drafts: Vec<Draft> = Vec::new();
+    let mut drafts: Vec<PendingMaterial> = Vec::new();
     statements(&sources.read_text()?, |line, keyword, rest| {
         if keyword == "newmtl" {
-            drafts.push(Draft::new(rest));
+            drafts.push(PendingMaterial::new(rest));
         } else if let Some(draft) = drafts.last_mut() {
             draft.statement(line, keyword, rest, sources, model)?;
         }
@@ -37,7 +37,7 @@ pub fn read(sources: &mut Sources, model: &mut Model) -> Result<Vec<(String, Mat
     Ok(drafts.into_iter().map(|draft| (draft.material.name.clone(), draft.finish())).collect())
 }
 
-impl Draft {
+impl PendingMaterial {
     fn new(name: &str) -> Self {
         Self {
             material: Material::plain(name),

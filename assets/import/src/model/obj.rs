@@ -28,12 +28,12 @@ struct Face {
     style: Style,
 }
 
-/// What earlier statements have said of the faces that follow.
+/// The state that earlier statements have set for the faces that follow.
 #[derive(Clone, Copy, Default)]
 struct Style {
     object: usize,
     material: Option<u32>,
-    /// Faces of one group, other than 0, share their normals.
+    /// Faces in the same smoothing group share their normals. 0 means no group.
     smoothing: u32,
 }
 
@@ -67,7 +67,7 @@ pub fn read(sources: &mut Sources) -> Result<Model> {
     }
     if obj.faces.is_empty() {
         sources.warn(0, "the model has vertices but no faces");
-    } else if let Some(sign) = obj.sign_of_cut(last_line, text.ends_with('\n')) {
+    } else if let Some(sign) = obj.sign_of_truncation(last_line, text.ends_with('\n')) {
         sources.warn(last_line, format!("the file seems to be cut short: {sign}"));
     }
     let mut model = Model::default();
@@ -182,9 +182,9 @@ impl Obj {
         Ok(())
     }
 
-    /// Nothing marks the end of an OBJ. But exporters end each line, and write faces after their
-    /// vertices.
-    fn sign_of_cut(&self, last_line: u32, is_line_ended: bool) -> Option<&'static str> {
+    /// Looks for a sign that the file was truncated. An OBJ has no end marker, but exporters end
+    /// every line, and write faces after their vertices.
+    fn sign_of_truncation(&self, last_line: u32, is_line_ended: bool) -> Option<&'static str> {
         let face = self.faces.last()?;
         let ends_with_whole_face = face.line == last_line && is_line_ended;
         let is_last_vertex = |corner: &Corner| corner.position as usize + 1 == self.positions.len();
@@ -224,7 +224,7 @@ impl Obj {
         let (mut defined, mut complete) = (FxHashMap::default(), true);
         for (written, line) in &self.libraries {
             for name in library_names(written, sources) {
-                let library = sources.want("material library", name, *line)?;
+                let library = sources.optional("material library", name, *line)?;
                 let read = |sources: &mut Sources| mtl::read(sources, model);
                 match library.found {
                     true => defined.extend(sources.within(&library.path, read)?),

@@ -13,9 +13,9 @@ use crate::imported::{ImportSettings, import};
 
 /// Reads a grid for a project whose root is `root`.
 pub(super) fn read(path: &Path, root: &Path) -> Result<Scene> {
-    // A broken file is refused here. Its warnings are told when the terrain loads it.
+    // A broken file is refused here. Its warnings are logged later, when the terrain loads it.
     import(path, &ImportSettings::default())?;
-    let link = AssetLink { path: paths::spell(root, &paths::in_real_folder(path)), id: None };
+    let link = AssetLink { path: paths::relative(root, &paths::in_real_folder(path)), id: None };
     let terrain = Terrain { grid: AssetId::from_u128(1).into(), ..Terrain::default() };
     let name = Name(path.file_stem().unwrap_or_default().to_string_lossy().into_owned());
     let components = vec![

@@ -20,23 +20,25 @@ use super::entity::entity;
 use crate::imported::{ImportSettings, Imported, import};
 
 const ROOT: StableId = StableId(1);
-/// A light with no range ends where it gives this many lux, which no longer shows.
+/// A light with no range is cut off where its illuminance falls to this many lux, which is too
+/// faint to see.
 const FAINTEST: f32 = 0.001;
 
 /// Reads a model for a project whose root is `root`.
 pub(super) fn read(path: &Path, root: &Path) -> Result<Scene> {
-    // The import's warnings, and the sidecar's faults, are told when the meshes load.
+    // The import's warnings and the sidecar's faults are logged later, when the meshes load.
     let settings =
         ImportSettings { model: sidecar_settings(path).unwrap_or_default(), ..Default::default() };
     let Imported::Model(model) = import(path, &settings)?.asset else {
         return Err(Error::about(path, "this is not a model"));
     };
-    let link = AssetLink { path: paths::spell(root, &paths::in_real_folder(path)), id: None };
+    let link = AssetLink { path: paths::relative(root, &paths::in_real_folder(path)), id: None };
     let name = path.file_stem().unwrap_or_default().to_string_lossy();
     Ok(Scene::from_entities(entities(&model, &name, &link), Some(path)))
 }
 
-/// Ids come from the names down to each node, so overrides outlast a re-export with more nodes.
+/// Each id derives from the names on the path to its node, so overrides survive a re-export that
+/// adds nodes.
 fn entities(model: &Model, name: &str, link: &AssetLink) -> Vec<SceneEntity> {
     let components =
         vec![component(&Name(name.to_owned()), link), component(&Transform::IDENTITY, link)];

@@ -48,7 +48,8 @@ impl<'a> Json<'a> {
                 Category::Data | Category::Io => cause.to_owned(),
             };
             let line = self.line() + (error.line() as u32).saturating_sub(1);
-            // Columns count from the start of this value, so the first line's are no use.
+            // The parser counts columns from the start of this value, so those on its first line
+            // would be wrong for the file.
             let whole = self.text.len() == self.lines.text.len();
             let column = if whole || error.line() > 1 { error.column() as u32 } else { 0 };
             Place { line, column }.error(cause)

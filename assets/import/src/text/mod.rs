@@ -18,12 +18,13 @@ pub use json::Json;
 pub fn read(path: &Path) -> Result<Text> {
     let bytes = files::read(path)?;
     let text = Text::decode_as(xml::declared_encoding(&bytes).unwrap_or(UTF_8), &bytes);
-    refuse_stand_ins(text.as_bytes())?;
+    refuse_empty_or_lfs(text.as_bytes())?;
     Ok(text.with_plain_line_endings())
 }
 
-/// Names the two usual reasons why a file isn't what its name says.
-pub fn refuse_stand_ins(bytes: &[u8]) -> Result<()> {
+/// Fails for the two common kinds of file that aren't what their names say: an empty file and a Git
+/// LFS pointer.
+pub fn refuse_empty_or_lfs(bytes: &[u8]) -> Result<()> {
     if bytes.is_empty() {
         Err(Error::new("the file is empty"))
     } else if bytes.starts_with(b"version https://git-lfs") {

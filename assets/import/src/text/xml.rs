@@ -11,7 +11,7 @@ use quick_xml::{Reader, XmlVersion};
 use super::{AtLine, Element, Lines};
 use crate::limits::{self, Budget};
 
-/// Looking for repeated names takes time with the square of this.
+/// The most attributes of one element. Looking for repeated names takes quadratic time.
 const ATTRIBUTES: u64 = 256;
 
 /// The encoding that a file's XML declaration names, if it starts with one.

@@ -1,4 +1,4 @@
-//! Puts Tiled's JSON in the shape of its XML, keeping the lines.
+//! Converts Tiled's JSON to the element tree of its XML, keeping the line numbers.
 
 use filbert_assets::limits::NESTING;
 use filbert_assets::{Result, excerpt};

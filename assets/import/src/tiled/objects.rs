@@ -158,7 +158,7 @@ pub fn properties(owner: &Element, sources: &mut Sources) -> Result<Properties> 
             "class" => Property::Class(properties(property, sources)?),
             "file" => {
                 let written = property.get("value").filter(|&written| written != ".");
-                let file = written.map(|written| sources.want("file", written, property.line));
+                let file = written.map(|written| sources.optional("file", written, property.line));
                 Property::File(file.transpose()?.map(|file| sources.reference(&file.path)))
             }
             other => {

@@ -24,7 +24,8 @@ impl std::fmt::Display for Format {
     }
 }
 
-/// Words that mean something in a value's place, so no variant can be written bare as one.
+/// Words that have a meaning of their own as a value. A variant with such a name is written as
+/// `variant("name")`.
 const KEYWORDS: [&str; 9] =
     ["true", "false", "none", "some", "inf", "nan", "entity", "asset", "variant"];
 

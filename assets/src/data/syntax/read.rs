@@ -51,7 +51,7 @@ impl Entry {
     }
 }
 
-/// A position in a text. Comments that it passes pile up until they are taken.
+/// A position in a text. The comments that it passes are collected until they are taken.
 pub(crate) struct Reader<'a> {
     text: &'a str,
     at: usize,
@@ -213,7 +213,7 @@ impl<'a> Reader<'a> {
         self.quoted(Self::escape)
     }
 
-    /// A quoted path, in which a backslash is a slash, so that `"art\tree.png"` means what it
+    /// Reads a quoted path. A backslash counts as a slash, so that `"art\tree.png"` means what it
     /// seems to. Only `\"` and `\u{..}` are escapes.
     fn path(&mut self) -> Result<String> {
         self.quoted(|reader| {

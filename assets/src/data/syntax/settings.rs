@@ -38,8 +38,8 @@ pub(crate) fn read_commented_settings(
     })
 }
 
-/// Sets fields from the lines of the file at `path`. Those it lacks get a warning, as they may be
-/// misspelt or from a newer version.
+/// Sets a struct's fields from the lines of the file at `path`. A line with no such field gets a
+/// warning, since it may be misspelt or from a newer version.
 pub(crate) fn apply_settings<T: Reflect>(to: &mut T, lines: Vec<Entry>, path: &Path) -> Result<()> {
     let shape = T::shape();
     for Entry { name, data, line, .. } in lines {

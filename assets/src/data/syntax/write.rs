@@ -1,4 +1,5 @@
-//! Writes the syntax. A value reads back as the same text. It takes one line, but for a tile map's rows.
+//! Writes the syntax. Reading a value back and writing it again gives the same text. Each value
+//! takes one line, except for a tile map's rows.
 
 use std::fmt::{self, Display, Formatter, Write};
 
@@ -89,7 +90,8 @@ impl Display for Data {
                 }
                 match fields.as_slice() {
                     [] => Ok(()),
-                    // Not a prefab's `items`, where the 0 is a place in a list.
+                    // A tuple variant. A prefab's lower-case `items` is excluded, since its 0 is an
+                    // index in a list.
                     [(key, only)] if key == "0" && name.starts_with(char::is_uppercase) => {
                         write!(f, "({only})")
                     }

@@ -15,7 +15,8 @@ use crate::scene::Scene;
 use crate::scene::prefab::patch;
 use crate::scene::values::class_of;
 
-/// A scene of format version 2, with its overrides named while they still meant what they did.
+/// A scene of format version 2. `named` is the same scene with its overrides resolved against the
+/// prefab as it was before the save.
 struct Dependent {
     path: PathBuf,
     written: Scene,
@@ -51,7 +52,8 @@ impl Project {
                 continue;
             }
             match self.write_scene(&named, &path) {
-                // It says what it said, so an editor that has it open need not offer to reload it.
+                // Its meaning is unchanged, so its time is restored, and an editor that has it open
+                // won't offer to reload it.
                 Ok(()) => modified.into_iter().for_each(|time| {
                     _ = File::options()
                         .write(true)

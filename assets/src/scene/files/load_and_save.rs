@@ -45,7 +45,7 @@ impl Project {
         let is_at_home = Self::around(path).is_ok_and(|around| around.address() == self.address());
         let is_needed = || self.file().is_some() || scene.has_assets() || self.has_scripts();
         let home = (!is_at_home && is_needed())
-            .then(|| paths::spell(&paths::real(paths::folder_of(path)), self.address()));
+            .then(|| paths::relative(&paths::real(paths::folder_of(path)), self.address()));
         let text = scene.to_file_text(home.as_deref()).map_err(|error| error.in_file(path))?;
         files::write_atomically(path, text.as_bytes())
     }
@@ -65,7 +65,8 @@ pub(super) fn read_with_project(path: &Path) -> Result<(Project, Scene)> {
     let stored = SceneFile::read(path)?;
     let around = Project::around(path)?;
     let home = match stored.named_project(path).filter(|named| named.exists()) {
-        // A scene saved into a Filbert project joins it, and only borrows its assets from afar.
+        // A scene that was saved into a Filbert project belongs to that one, and only its assets
+        // come from the named project.
         Some(_) if around.kind() == ProjectKind::Filbert => around.clone(),
         Some(named) if named.is_dir() => Project::bare(named),
         Some(named) => Project::open(named)?,
@@ -99,14 +100,16 @@ impl SceneFile {
         Some(paths::resolve(&paths::real(paths::folder_of(path)), project))
     }
 
-    /// Gives the scene with its asset paths starting from `user`'s root.
+    /// Finishes reading. `around` is the project that the file lies in, and the result's asset
+    /// paths start from the root of `user`.
     fn finish(self, path: &Path, around: &Project, user: &Project) -> Result<Scene> {
         let named = self.named_project(path);
         let base = match &named {
             None => around.root(),
             Some(named) if named.is_dir() => named,
             Some(named) if named.exists() => paths::folder_of(named),
-            // The scene was gathered into a project with its assets, and its old one is gone.
+            // The scene was copied into this project along with its assets, and its old project is
+            // gone.
             Some(_) if around.kind() != ProjectKind::Bare => around.root(),
             Some(named) => {
                 let (path, project) = (path.display(), named.display());

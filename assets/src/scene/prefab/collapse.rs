@@ -1,4 +1,4 @@
-//! From an instance's entities back to a link and overrides.
+//! Collapses an instance's entities back into a link to the prefab, and overrides.
 //!
 //! An entity counts as a part only while it is where the prefab has it. One that was moved or
 //! duplicated is saved whole, as an entity of the scene's own.
@@ -10,15 +10,16 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{Instance, Part, PrefabLink, Source, patch};
 use crate::data::Data;
 use crate::scene::capture::sort_components;
-use crate::scene::values::Completer;
+use crate::scene::values::Normalizer;
 use crate::scene::{Scene, SceneComponent, SceneEntity};
 
-/// For each entity of a template, the place in the scene of the entity that plays it.
-type Cast = Vec<Option<usize>>;
+/// For each entity of a template, the index in the scene of the entity that is that part.
+type PartIndices = Vec<Option<usize>>;
 
 impl Scene {
-    /// Collapses the instances in trees captured from `world`. Parts take their derived ids,
-    /// which a pasted one lacks; the result maps those back to the ids that they had.
+    /// Collapses the instances in trees captured from `world`. Each part is given the id that
+    /// derives from its instance's, which a pasted part lacks. Returns a map from those new ids
+    /// back to the old ones.
     pub(in crate::scene) fn collapse(&mut self, world: &World) -> FxHashMap<StableId, StableId> {
         if self.entities.iter().all(|entity| entity.link.is_none()) {
             return FxHashMap::default();
@@ -29,26 +30,30 @@ impl Scene {
             entity.parent.iter().for_each(|parent| children[places[parent]].push(place));
         }
 
-        let (mut casts, mut renamed) = (Vec::new(), FxHashMap::default());
+        let (mut instances_found, mut renamed) = (Vec::new(), FxHashMap::default());
         // For each part, the ids of its instance and of itself in the prefab.
         let mut parts = FxHashMap::default();
         for (root, entity) in self.entities.iter().enumerate() {
             let Some(source) = entity.link.as_ref().and_then(|it| it.source.clone()) else {
                 continue;
             };
-            let cast = self.cast(root, &source, &children);
-            for (role, actor) in source.template.entities.iter().zip(&cast).skip(1) {
-                let Some(actor) = *actor else { continue };
-                let (old, id) = (self.entities[actor].id, PrefabLink::part_id(entity.id, role.id));
+            let part_indices = self.find_parts(root, &source, &children);
+            for (in_template, scene_index) in
+                source.template.entities.iter().zip(&part_indices).skip(1)
+            {
+                let Some(scene_index) = *scene_index else { continue };
+                let (old, id) =
+                    (self.entities[scene_index].id, PrefabLink::part_id(entity.id, in_template.id));
                 renamed.extend((old != id).then_some((old, id)));
-                parts.insert(id, (entity.id, role.id));
+                parts.insert(id, (entity.id, in_template.id));
             }
-            casts.push((root, source, cast));
+            instances_found.push((root, source, part_indices));
         }
         // An entity of the scene's own may hold a part's id, having once been that part.
-        let actors: FxHashSet<_> = casts.iter().flat_map(|it| &it.2[1..]).flatten().collect();
+        let part_entities: FxHashSet<_> =
+            instances_found.iter().flat_map(|it| &it.2[1..]).flatten().collect();
         for (id, place) in parts.keys().filter_map(|id| places.get_key_value(id)) {
-            if !actors.contains(place) {
+            if !part_entities.contains(place) {
                 let next = |&id: &StableId| Some(PrefabLink::part_id(id, id));
                 let mut ids = std::iter::successors(next(id), next);
                 renamed.extend(ids.find(|it| !places.contains_key(it)).map(|free| (*id, free)));
@@ -56,14 +61,16 @@ impl Scene {
         }
         self.map_ids(&renamed);
 
-        let completer = Completer::new(world);
-        for (root, source, cast) in &casts {
-            let comparison = Comparison { scene: self, source, completer: &completer, cast };
+        let normalizer = Normalizer::new(world);
+        for (root, source, part_indices) in &instances_found {
+            let comparison =
+                Comparison { scene: self, source, normalizer: &normalizer, part_indices };
             let (components, instance) = comparison.overrides(self.entities[*root].id, &children);
             let root = &mut self.entities[*root];
             (root.components, root.instance) = (components, Some(Box::new(instance)));
         }
-        let instances: FxHashSet<_> = casts.iter().map(|it| self.entities[it.0].id).collect();
+        let instances: FxHashSet<_> =
+            instances_found.iter().map(|it| self.entities[it.0].id).collect();
         self.entities.retain(|entity| !parts.contains_key(&entity.id));
         for entity in &mut self.entities {
             let awaited = entity.link.take().and_then(|link| link.awaited_parent);
@@ -76,58 +83,63 @@ impl Scene {
         renamed.into_iter().map(|(old, id)| (id, old)).collect()
     }
 
-    fn cast(&self, root: usize, source: &Source, children: &[Vec<usize>]) -> Cast {
+    fn find_parts(&self, root: usize, source: &Source, children: &[Vec<usize>]) -> PartIndices {
         let template = &source.template;
-        let mut cast = vec![None; template.entities.len()];
-        cast[0] = Some(root);
-        for (parent, parent_role) in template.entities.iter().enumerate() {
-            for &child in cast[parent].map_or(&[][..], |actor| &children[actor]) {
+        let mut part_indices = vec![None; template.entities.len()];
+        part_indices[0] = Some(root);
+        for (parent, template_parent) in template.entities.iter().enumerate() {
+            for &child in part_indices[parent].map_or(&[][..], |scene_index| &children[scene_index])
+            {
                 let Some(part) = self.entities[child].link.as_ref().and_then(|it| it.part) else {
                     continue;
                 };
                 // Of a part and its clones, the one with the derived id is the original.
                 let is_original =
                     self.entities[child].id == PrefabLink::part_id(self.entities[root].id, part);
-                if let Some(&role) = template.places.get(&part)
-                    && template.entities[role].parent == Some(parent_role.id)
-                    && (is_original || cast[role].is_none())
+                if let Some(&in_template) = template.places.get(&part)
+                    && template.entities[in_template].parent == Some(template_parent.id)
+                    && (is_original || part_indices[in_template].is_none())
                 {
-                    cast[role] = Some(child);
+                    part_indices[in_template] = Some(child);
                 }
             }
         }
-        cast
+        part_indices
     }
 }
 
-/// One instance beside its prefab.
+/// Compares one instance with its prefab.
 struct Comparison<'a> {
     scene: &'a Scene,
     source: &'a Source,
-    completer: &'a Completer<'a>,
-    cast: &'a Cast,
+    normalizer: &'a Normalizer<'a>,
+    part_indices: &'a PartIndices,
 }
 
 impl Comparison<'_> {
     /// The root's overrides, and the rest.
     fn overrides(&self, id: StableId, children: &[Vec<usize>]) -> (Vec<SceneComponent>, Instance) {
         let Source { template, instance: old, root_overrides } = self.source;
-        let roles: FxHashMap<_, _> = self.cast.iter().copied().zip(0..).collect();
-        let order = |actor: usize| {
-            let role = |&child: &usize| roles.get(&Some(child)).copied().unwrap_or(usize::MAX);
-            let is_usual = children[actor].is_sorted_by_key(role);
-            let listed = children[actor].iter().filter(|_| !is_usual);
+        let template_indices: FxHashMap<_, _> =
+            self.part_indices.iter().copied().zip(0..).collect();
+        let order = |scene_index: usize| {
+            let in_template =
+                |&child: &usize| template_indices.get(&Some(child)).copied().unwrap_or(usize::MAX);
+            let is_usual = children[scene_index].is_sorted_by_key(in_template);
+            let listed = children[scene_index].iter().filter(|_| !is_usual);
             listed.map(|&child| self.scene.entities[child].id).collect::<Vec<_>>()
         };
-        // Overrides of parts that the prefab lacks wait for them to come back.
+        // Overrides of parts that the prefab lacks are kept, in case those parts come back.
         let mut parts: FxHashMap<_, _> = old.parts.iter().map(|it| (it.id, it.clone())).collect();
-        for (role, entity) in template.entities.iter().enumerate().skip(1) {
+        for (in_template, entity) in template.entities.iter().enumerate().skip(1) {
             let has_parent =
-                entity.parent.is_some_and(|it| self.cast[template.places[&it]].is_some());
+                entity.parent.is_some_and(|it| self.part_indices[template.places[&it]].is_some());
             let old = parts.remove(&entity.id).unwrap_or_default();
             let mut part = Part { id: entity.id, root: None, ..old };
-            (part.is_removed, part.components, part.order) = match self.cast[role] {
-                Some(actor) => (false, self.components(id, role, &part.components), order(actor)),
+            (part.is_removed, part.components, part.order) = match self.part_indices[in_template] {
+                Some(scene_index) => {
+                    (false, self.components(id, in_template, &part.components), order(scene_index))
+                }
                 None => (has_parent || part.is_removed, Vec::new(), Vec::new()),
             };
             if part != (Part { id: entity.id, ..Part::default() }) {
@@ -138,11 +150,11 @@ impl Comparison<'_> {
         }
         let mut parts: Vec<_> = parts.into_values().collect();
         parts.sort_by_key(|part| part.id);
-        let prefab = template.prefab.id().map(|id| self.completer.assets.link_to(id));
+        let prefab = template.prefab.id().map(|id| self.normalizer.assets.link_to(id));
         let instance = Instance {
             prefab: prefab.unwrap_or_default(),
             root: old.root,
-            order: match self.cast[0].filter(|_| template.entities.len() > 1) {
+            order: match self.part_indices[0].filter(|_| template.entities.len() > 1) {
                 Some(root) => order(root),
                 None => old.order.clone(),
             },
@@ -152,15 +164,20 @@ impl Comparison<'_> {
         (self.components(id, 0, root_overrides), instance)
     }
 
-    fn components(&self, id: StableId, role: usize, old: &[SceneComponent]) -> Vec<SceneComponent> {
-        let Some(actor) = self.cast[role] else { return Vec::new() };
-        let now: &SceneEntity = &self.scene.entities[actor];
-        let base = self.source.template.entity_in(id, role);
+    fn components(
+        &self,
+        id: StableId,
+        in_template: usize,
+        old: &[SceneComponent],
+    ) -> Vec<SceneComponent> {
+        let Some(scene_index) = self.part_indices[in_template] else { return Vec::new() };
+        let now: &SceneEntity = &self.scene.entities[scene_index];
+        let base = self.source.template.entity_in(id, in_template);
         let names =
             now.components.iter().chain(&base.components).chain(base.inherited()).chain(old);
-        let names: FxHashSet<_> = names.map(|it| self.completer.name(&it.name)).collect();
+        let names: FxHashSet<_> = names.map(|it| self.normalizer.name(&it.name)).collect();
         let mut overrides = Vec::from_iter(names.into_iter().filter_map(|name| {
-            let old = old.iter().find(|old| self.completer.name(&old.name) == name);
+            let old = old.iter().find(|old| self.normalizer.name(&old.name) == name);
             let base = base.component(name);
             let data = self.component(name, base, now.component(name), old.map(|old| &old.data))?;
             let comments = old.map(|old| old.comments.clone()).unwrap_or_default();
@@ -186,11 +203,11 @@ impl Comparison<'_> {
     ) -> Option<Data> {
         // An override that still gives the value stays as written, whatever the prefab lacks now.
         let still_holds = |old: &&Data| match (patch::apply(base.cloned(), old), now) {
-            (Some(given), Some(now)) => self.completer.complete(name, &given).0.data.is_same(now),
+            (Some(given), Some(now)) => self.normalizer.complete(name, &given).0.data.is_same(now),
             (given, now) => given.is_none() && now.is_none(),
         };
         if let Some(mut old) = old.filter(still_holds).cloned() {
-            let assets = &self.completer.assets;
+            let assets = &self.normalizer.assets;
             old.visit_mut(&mut |data| match data {
                 Data::Asset(link) if !link.path.is_empty() => {
                     *link = assets.link_to(assets.follow(link));
@@ -203,7 +220,7 @@ impl Comparison<'_> {
             Some(now) if old.is_none() && base.is_some_and(|base| base.is_same(now)) => None,
             // An undo may have brought back an instance from before the type last changed.
             Some(now) => {
-                let base = base.map(|base| self.completer.complete(name, base).0.data);
+                let base = base.map(|base| self.normalizer.complete(name, base).0.data);
                 patch::diff(base.as_ref(), now, old)
             }
             None => base.map(|_| patch::removed()),

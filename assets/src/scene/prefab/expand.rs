@@ -1,4 +1,4 @@
-//! From instances as a file holds them to plain entities.
+//! Expands instances, as a file holds them, into plain entities.
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -11,20 +11,20 @@ use super::template::{Template, follow};
 use super::{Instance, PrefabLink, Source, patch};
 use crate::data::AssetLink;
 use crate::error::Result;
-use crate::scene::diagnostic::{Notice, Severity};
-use crate::scene::values::Completer;
+use crate::scene::diagnostic::{Diagnostic, Severity};
+use crate::scene::values::Normalizer;
 use crate::scene::{Origin, Scene, SceneComponent, SceneEntity};
 
 /// A scene with each instance's parts as entities, which share components with their prefabs.
 pub(in crate::scene) struct Expansion<'a> {
     pub scene: Cow<'a, Scene>,
-    pub notices: Vec<Notice>,
+    pub diagnostics: Vec<Diagnostic>,
     /// Where references lead now, if a prefab has changed its root since they were made.
     pub redirects: FxHashMap<StableId, StableId>,
 }
 
 impl Expansion<'_> {
-    /// With no overrides pending.
+    /// Applies all pending overrides.
     pub fn overridden(mut self) -> Self {
         if let Cow::Owned(scene) = &mut self.scene {
             scene.entities.iter_mut().for_each(SceneEntity::apply_pending_overrides);
@@ -45,22 +45,22 @@ impl Scene {
 
     pub(in crate::scene) fn expansion(&self, world: &World) -> Result<Expansion<'_>> {
         if !self.has_instances() {
-            let (notices, redirects) = Default::default();
-            return Ok(Expansion { scene: Cow::Borrowed(self), notices, redirects });
+            let (diagnostics, redirects) = Default::default();
+            return Ok(Expansion { scene: Cow::Borrowed(self), diagnostics, redirects });
         }
         let mut expander = Expander::new(world);
-        self.check_nesting(&expander.completer.assets, None)?;
+        self.check_nesting(&expander.normalizer.assets, None)?;
         let mut scene = self.clone();
         let redirects = expander.retarget(&mut scene);
         let scene = Cow::Owned(expander.flatten(scene));
-        Ok(Expansion { scene, notices: expander.notices, redirects })
+        Ok(Expansion { scene, diagnostics: expander.diagnostics, redirects })
     }
 }
 
 pub(super) struct Expander<'w> {
-    pub completer: Completer<'w>,
-    pub notices: Vec<Notice>,
-    /// `None` while it is being made.
+    pub normalizer: Normalizer<'w>,
+    pub diagnostics: Vec<Diagnostic>,
+    /// Each prefab's template, which is `None` while it is being built.
     templates: FxHashMap<AssetLink, Option<Arc<Template>>>,
 }
 
@@ -75,8 +75,8 @@ struct Added {
 
 impl<'w> Expander<'w> {
     pub fn new(world: &'w World) -> Self {
-        let (notices, templates) = Default::default();
-        Self { completer: Completer::new(world), notices, templates }
+        let (diagnostics, templates) = Default::default();
+        Self { normalizer: Normalizer::new(world), diagnostics, templates }
     }
 
     pub fn template(&mut self, link: &AssetLink) -> Arc<Template> {
@@ -85,15 +85,16 @@ impl<'w> Expander<'w> {
             return template;
         }
         self.templates.insert(link.clone(), None);
-        let prefab = follow(&self.completer.assets, link);
-        let file = self.completer.assets.get(prefab);
+        let prefab = follow(&self.normalizer.assets, link);
+        let file = self.normalizer.assets.get(prefab);
         // A reload since the nesting was checked may have closed a loop.
         let mut scene = if known.is_some() { Scene::default() } else { file.scene.clone() };
         self.retarget(&mut scene);
         let mut flat = self.flatten(scene);
         flat.entities.iter_mut().for_each(SceneEntity::apply_pending_overrides);
-        let mut new =
-            |flat| Template::new((prefab, file.clone()), flat, &self.completer, &mut self.notices);
+        let mut new = |flat| {
+            Template::new((prefab, file.clone()), flat, &self.normalizer, &mut self.diagnostics)
+        };
         let template = Arc::new(new(flat).unwrap_or_else(|error| {
             log::warn!("{error}; the prefab's instances are left empty");
             let mut empty = new(Scene::default()).expect("it is empty");
@@ -155,8 +156,9 @@ impl<'w> Expander<'w> {
                 let cause = format!(
                     "the parent, part {part}, is not in the instance; the entity waits for it at the root"
                 );
-                let notice = Notice::new(Severity::Fault, format!("parent part {part}"), cause);
-                self.notices.push(notice.at(scene, entity.line));
+                let diagnostic =
+                    Diagnostic::new(Severity::Fault, format!("parent part {part}"), cause);
+                self.diagnostics.push(diagnostic.at(scene, entity.line));
             }
         }
     }
@@ -172,18 +174,19 @@ impl<'w> Expander<'w> {
         let template = self.template(&instance.prefab);
         let overrides: FxHashMap<_, _> = instance.parts.iter().map(|it| (it.id, it)).collect();
         let mut left_out = FxHashSet::default();
-        for (place, role) in template.entities.iter().enumerate().skip(1) {
-            let (mut part, own) = (template.entity_in(root.id, place), overrides.get(&role.id));
+        for (place, original) in template.entities.iter().enumerate().skip(1) {
+            let (mut part, own) = (template.entity_in(root.id, place), overrides.get(&original.id));
             // A part that was moved out of its place is in the file, under the id that it had.
-            if role.parent.is_some_and(|parent| left_out.contains(&parent))
+            if original.parent.is_some_and(|parent| left_out.contains(&parent))
                 || written.contains(&part.id)
                 || own.is_some_and(|own| own.is_removed)
             {
-                left_out.insert(role.id);
+                left_out.insert(original.id);
                 continue;
             }
             part.line = root.line;
-            part.link = Some(Box::new(PrefabLink { part: Some(role.id), ..PrefabLink::default() }));
+            part.link =
+                Some(Box::new(PrefabLink { part: Some(original.id), ..PrefabLink::default() }));
             if let Some(own) = own {
                 overlay(&mut part, &own.components);
                 added.orders.extend((!own.order.is_empty()).then(|| (part.id, own.order.clone())));
@@ -234,13 +237,14 @@ fn overlay(entity: &mut SceneEntity, patches: &[SceneComponent]) {
 
 /// Puts the children of some parents in a given order. Those that it doesn't name go last.
 fn reorder(entities: &mut [SceneEntity], orders: &[(StableId, Vec<StableId>)]) {
-    let mut families: FxHashMap<_, _> = orders.iter().map(|(id, it)| (*id, (it, vec![]))).collect();
+    let mut children_of: FxHashMap<_, _> =
+        orders.iter().map(|(id, it)| (*id, (it, vec![]))).collect();
     for (place, entity) in entities.iter().enumerate() {
-        if let Some((_, places)) = entity.parent.and_then(|parent| families.get_mut(&parent)) {
+        if let Some((_, places)) = entity.parent.and_then(|parent| children_of.get_mut(&parent)) {
             places.push(place);
         }
     }
-    for (order, places) in families.into_values() {
+    for (order, places) in children_of.into_values() {
         let ranks: FxHashMap<_, _> = order.iter().zip(0..).collect();
         let mut children: Vec<_> = places.iter().map(|&place| entities[place].clone()).collect();
         children.sort_by_key(|child| ranks.get(&child.id).copied().unwrap_or(usize::MAX));

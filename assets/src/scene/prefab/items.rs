@@ -126,7 +126,8 @@ pub fn retarget(entries: &mut DataFields, base: &[Data]) {
     add_record(entries, base, &gone);
 }
 
-/// `gone` holds the items that entries still wait for.
+/// Adds the record, if any entry needs it. `gone` holds the items that the prefab has lost but that
+/// entries still override.
 fn add_record(entries: &mut DataFields, base: &[Data], gone: &[Data]) {
     let is_recorded = |key: &Key| key.parse().is_ok_and(|at: usize| at < base.len() + gone.len());
     if entries.iter().any(|(key, _)| is_recorded(key)) {

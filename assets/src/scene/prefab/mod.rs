@@ -15,6 +15,7 @@ pub(super) mod patch;
 mod refresh;
 mod retarget;
 mod roots;
+mod script_overrides;
 mod template;
 
 use std::sync::Arc;

@@ -10,7 +10,7 @@ use crate::limits;
 use crate::scene::Scene;
 
 /// Counts what a scene would expand to, before any of it is made.
-struct Census<'a> {
+struct EntityCounter<'a> {
     assets: &'a Assets,
     /// The prefabs being counted, outermost first.
     open: Vec<PrefabRef>,
@@ -21,19 +21,20 @@ impl Scene {
     /// Refuses prefabs that contain themselves, nest too deeply or make too many entities. `own`
     /// is the prefab that this scene is about to become.
     pub(crate) fn check_nesting(&self, assets: &Assets, own: Option<PrefabRef>) -> Result<()> {
-        Census { assets, open: Vec::from_iter(own), sizes: FxHashMap::default() }.count(self)?;
+        EntityCounter { assets, open: Vec::from_iter(own), sizes: FxHashMap::default() }
+            .count(self)?;
         Ok(())
     }
 }
 
-impl Census<'_> {
+impl EntityCounter<'_> {
     fn count(&mut self, scene: &Scene) -> Result<usize> {
         let mut total = scene.entities.len();
         for entity in &scene.entities {
             let Some(link) = entity.prefab() else { continue };
             if !self.sizes.contains_key(link) {
                 let prefab = follow(self.assets, link);
-                self.admit(prefab).map_err(|cause| scene.error(entity.line, cause))?;
+                self.enter(prefab).map_err(|cause| scene.error(entity.line, cause))?;
                 let size = self.count(&self.assets.get(prefab).scene)?;
                 self.open.pop();
                 self.sizes.insert(link.clone(), size);
@@ -48,7 +49,7 @@ impl Census<'_> {
         Ok(total)
     }
 
-    fn admit(&mut self, prefab: PrefabRef) -> Result<(), String> {
+    fn enter(&mut self, prefab: PrefabRef) -> Result<(), String> {
         let first = self.open.iter().position(|&open| open == prefab);
         self.open.push(prefab);
         if let Some(first) = first {

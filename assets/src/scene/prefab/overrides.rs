@@ -17,7 +17,8 @@ use crate::error::{Error, Result};
 use crate::scene::capture::sort_components;
 use crate::scene::{Scene, SceneComponent, SceneEntity};
 
-/// An instance's overrides, as seen from one of its entities. It is a copy, which ages.
+/// An instance's overrides, as seen from one of its entities. It is a copy, so it doesn't reflect
+/// later changes to the world.
 #[derive(Clone, Debug)]
 pub struct Overrides {
     template: Arc<Template>,
@@ -30,10 +31,11 @@ pub struct Overrides {
 /// Which of an instance's overrides are meant.
 #[derive(Clone, Copy, Debug)]
 pub enum OverrideScope<'a> {
-    /// Those of every part, and the entities added and removed, but not the root's name, place
-    /// and rotation.
+    /// The overrides of every part, and the entities added and removed. The root's name, position
+    /// and rotation are not included.
     Instance,
-    /// Those at a path within one of the entity's components; with no steps, all of it.
+    /// The overrides at a path within one of the entity's components. An empty path means the whole
+    /// component.
     Value(&'a str, &'a [Step]),
 }
 
@@ -61,7 +63,7 @@ impl Overrides {
     /// Whether anything is overridden there.
     pub fn any(&self, scope: OverrideScope<'_>) -> bool {
         match scope {
-            OverrideScope::Instance => self.split(scope)[0] != self.bare(),
+            OverrideScope::Instance => self.split(scope)[0] != self.without_overrides(),
             OverrideScope::Value(component, path) => (self.patch(component))
                 .is_some_and(|patch| reaches(patch, &self.keys_along(component, path))),
         }
@@ -75,7 +77,7 @@ impl Overrides {
 
     /// How many of the instance's overrides have lost their targets, and do nothing.
     pub fn lost(&self) -> usize {
-        // A missing prefab may well have them all.
+        // If the prefab is missing, it is not known whether the targets are.
         if self.template.is_placeholder {
             0
         } else {
@@ -86,7 +88,7 @@ impl Overrides {
     /// The instance without the overrides that have lost their targets, for [`Scene::overwrite`].
     pub fn without_lost(&self) -> Scene {
         let mut tree = self.tree.clone();
-        self.move_lost(&mut tree, &mut self.bare());
+        self.move_lost(&mut tree, &mut self.without_overrides());
         tree
     }
 
@@ -167,7 +169,8 @@ impl Overrides {
         patches.iter().find(|it| it.name == component).map(|it| &it.data)
     }
 
-    /// A path within a component as its override spells it, for as far as that goes.
+    /// Converts a path within a component to the keys that its override uses, as far as the
+    /// override goes.
     fn keys_along(&self, component: &str, path: &[Step]) -> KeyPath {
         let mut base = self.base(self.part).and_then(|base| base.component(component));
         let (mut patch, mut keys) = (self.patch(component), KeyPath::new());
@@ -211,12 +214,12 @@ impl Overrides {
             instance_mut(to).parts.push(lost.clone());
         }
         for (part, component, path) in self.lost_items() {
-            hand_over(from, to, part, component, &path);
+            move_override(from, to, part, component, &path);
         }
     }
 
     /// The instance with no overrides.
-    fn bare(&self) -> Scene {
+    fn without_overrides(&self) -> Scene {
         let old = &self.tree.entities[0];
         let instance = old.instance.as_ref().map(|it| {
             Box::new(Instance { prefab: it.prefab.clone(), root: it.root, ..Instance::default() })
@@ -228,17 +231,17 @@ impl Overrides {
 
     /// The instance with only those overrides, and with only the others.
     fn split(&self, scope: OverrideScope<'_>) -> [Scene; 2] {
-        let (mut whole, mut few) = (self.tree.clone(), self.bare());
+        let (mut whole, mut few) = (self.tree.clone(), self.without_overrides());
         match scope {
             OverrideScope::Value(component, path) => {
                 let path = self.keys_along(component, path);
-                hand_over(&mut whole, &mut few, self.part, component, &path);
+                move_override(&mut whole, &mut few, self.part, component, &path);
                 [few, whole]
             }
             OverrideScope::Instance => {
-                hand_over(&mut whole, &mut few, None, &Name::name(), &[]);
+                move_override(&mut whole, &mut few, None, &Name::name(), &[]);
                 for field in ["translation", "rotation"] {
-                    hand_over(&mut whole, &mut few, None, &Transform::name(), &[field.into()]);
+                    move_override(&mut whole, &mut few, None, &Transform::name(), &[field.into()]);
                 }
                 [whole, few]
             }
@@ -278,8 +281,8 @@ impl Scene {
                     _ => {}
                 });
                 if let Some(data) = patch::diff(Some(&component.data), &whole, None) {
-                    let kept = SceneComponent::new(component.name.clone(), data);
-                    patches_mut(&mut instance, part).push(kept);
+                    let preserved = SceneComponent::new(component.name.clone(), data);
+                    patches_mut(&mut instance, part).push(preserved);
                 }
             }
         }
@@ -308,8 +311,8 @@ fn patches_mut(tree: &mut Scene, part: Option<StableId>) -> &mut Vec<SceneCompon
     &mut parts[place].components
 }
 
-/// Moves what is overridden at a path from one form of an instance to another.
-fn hand_over(
+/// Moves the override at a path from one copy of an instance to another.
+fn move_override(
     from: &mut Scene,
     to: &mut Scene,
     part: Option<StableId>,

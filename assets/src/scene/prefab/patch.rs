@@ -17,7 +17,7 @@ const REMOVED: &str = "removed";
 
 /// The name of a field, or the key of an item.
 pub type Key = Cow<'static, str>;
-/// A way into an override.
+/// A path within an override.
 pub type KeyPath = Vec<Key>;
 
 pub fn removed() -> Data {
@@ -71,7 +71,7 @@ fn apply_to(mut fields: DataFields, patches: &DataFields) -> DataFields {
     fields
 }
 
-/// Makes `first` do what it did and then what `second` does.
+/// Merges two overrides, so that `first` has the effect of applying itself and then `second`.
 pub fn combine(first: &mut Data, second: Data) {
     match (first, second) {
         (Data::Struct(fields), Data::Struct(more)) => {
@@ -101,7 +101,8 @@ pub fn add_component(patches: &mut Vec<SceneComponent>, patch: SceneComponent) {
     }
 }
 
-/// The entries of an override that `path` goes further into. An added item is all one override.
+/// The entries of an override, if `path` goes further into it. An added item counts as one
+/// indivisible override.
 fn branch<'a>(patch: &'a Data, path: &[Key]) -> Option<&'a [(Key, Data)]> {
     let is_whole = path.is_empty() || items::is_added(patch);
     Some(patch.fields())
@@ -114,7 +115,7 @@ pub fn reaches(patch: &Data, path: &[Key]) -> bool {
         || patch.field(&path[0]).is_some_and(|inner| reaches(inner, &path[1..]))
 }
 
-/// What an override does at `path`, and what else it does.
+/// Splits an override in two: the part at `path`, and the rest.
 pub fn divide(patch: &Data, path: &[Key]) -> [Option<Data>; 2] {
     let Some(fields) = branch(patch, path) else { return [Some(patch.clone()), None] };
     let record = items::entries(patch).and_then(|all| all.iter().find(|it| items::is_record(it)));
@@ -172,8 +173,8 @@ pub fn lost(patch: &Data, base: Option<&Data>) -> Vec<KeyPath> {
     found
 }
 
-/// The override that turns `base` into `now`. What `old` overrides stays overridden even where
-/// the two agree, as the prefab may have come to that value only for a while.
+/// The override that turns `base` into `now`. Whatever `old` overrides stays overridden, even where
+/// the two agree, since the prefab may have that value only for a while.
 pub fn diff(base: Option<&Data>, now: &Data, old: Option<&Data>) -> Option<Data> {
     if old.is_none() && base.is_some_and(|base| base.is_same(now)) {
         return None;

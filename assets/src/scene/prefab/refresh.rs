@@ -9,20 +9,20 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::PrefabLink;
 use crate::database::Assets;
 use crate::error::{Error, Result};
-use crate::scene::component_writer::Filler;
+use crate::scene::component_writer::ComponentWriter;
 use crate::scene::missing_entities::MissingEntities;
 use crate::scene::spawn::reported_in;
-use crate::scene::values::Completer;
+use crate::scene::values::Normalizer;
 use crate::scene::{Scene, SceneComponent, SceneEntity};
 
 /// Entities that stay keep their handles, and components that didn't change aren't written.
 pub(crate) fn refresh_instances(world: &mut World, assets: &Assets) -> Result<()> {
-    let mut verdicts = FxHashMap::default();
+    let mut cache = FxHashMap::default();
     let links = world.iter_filtered::<(Entity, &PrefabLink), IncludeDisabled>();
     let outdated = links.filter_map(|(entity, link)| {
         let template = &link.source.as_ref()?.template;
-        let verdict = verdicts.entry(Arc::as_ptr(template));
-        verdict.or_insert_with(|| template.is_outdated(assets)).then_some(entity)
+        let cached = cache.entry(Arc::as_ptr(template));
+        cached.or_insert_with(|| template.is_outdated(assets)).then_some(entity)
     });
     let before = Scene::capture_trees(world, &outdated.collect::<Vec<_>>());
     if before.entities.is_empty() {
@@ -32,7 +32,7 @@ pub(crate) fn refresh_instances(world: &mut World, assets: &Assets) -> Result<()
     let own_ids = collapsed.collapse(world);
     let expansion = collapsed.expansion(world)?.overridden();
     let reported = reported_in(world);
-    expansion.notices.iter().for_each(|notice| reported.warn_once(notice));
+    expansion.diagnostics.iter().for_each(|diagnostic| reported.warn_once(diagnostic));
     let mut after = expansion.scene.into_owned();
     after.map_ids(&own_ids);
 
@@ -88,9 +88,9 @@ impl Scene {
 fn rebuild(world: &mut World, before: &Scene, mut after: Scene) -> Result<Vec<Entity>> {
     let steps = after.depth_first()?;
     // Only complete values can be compared with those that the entities have.
-    let completer = Completer::new(world);
+    let normalizer = Normalizer::new(world);
     for component in after.entities.iter_mut().flat_map(|entity| &mut entity.components) {
-        component.data = completer.complete(&component.name, &component.data).0.data;
+        component.data = normalizer.complete(&component.name, &component.data).0.data;
     }
 
     let entities: Vec<_> = (after.entities.iter())
@@ -98,12 +98,12 @@ fn rebuild(world: &mut World, before: &Scene, mut after: Scene) -> Result<Vec<En
         .collect();
     let was: FxHashMap<_, _> = before.entities.iter().map(|entity| (entity.id, entity)).collect();
     let reported = reported_in(world);
-    let mut filler = Filler::new(&after, &entities, world, true, reported);
+    let mut writer = ComponentWriter::new(&after, &entities, world, true, reported);
     for step in &steps {
         let (new, entity) = (&after.entities[step.entity], entities[step.entity]);
         let old = was.get(&new.id).map_or(&[][..], |old| &old.components);
         remove_dropped(world, entity, old, new);
-        filler.fill(world, new, entity, old)?;
+        writer.fill(world, new, entity, old)?;
         if let Some(parent) = step.parent {
             world.set_parent(entity, Some(entities[parent]), Keep::Local).map_err(Error::new)?;
         }
@@ -111,7 +111,9 @@ fn rebuild(world: &mut World, before: &Scene, mut after: Scene) -> Result<Vec<En
     let staying: FxHashSet<StableId> = after.entities.iter().map(|entity| entity.id).collect();
     for gone in before.entities.iter().rev().filter(|entity| !staying.contains(&entity.id)) {
         let Some(entity) = find(world, gone.id) else { continue };
-        world.resource::<MissingEntities>().inspect(|absent| absent.remember(entity, gone.id));
+        world
+            .resource::<MissingEntities>()
+            .inspect(|missing_entities| missing_entities.remember(entity, gone.id));
         world.despawn(entity).map_err(Error::new)?;
     }
     if after.entities.iter().any(|entity| !was.contains_key(&entity.id)) {
@@ -122,12 +124,12 @@ fn rebuild(world: &mut World, before: &Scene, mut after: Scene) -> Result<Vec<En
 
 /// Points references that were to absent entities at those that have now arrived.
 fn revive_references(world: &mut World) {
-    let (Some(absent), Some(ids)) =
+    let (Some(missing_entities), Some(ids)) =
         (world.resource::<MissingEntities>(), world.resource::<StableIds>())
     else {
         return;
     };
-    let pairs = absent.pairs().into_iter();
+    let pairs = missing_entities.pairs().into_iter();
     let arrived: FxHashMap<_, _> =
         pairs.filter_map(|(old, id)| Some((old, ids.entity(id)?))).collect();
     redirect_references(world, &arrived, &FxHashSet::default());

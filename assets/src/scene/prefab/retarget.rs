@@ -1,18 +1,17 @@
-//! Finds what each override is for in its prefab as that is now, and rewrites it to say so.
+//! Retargeting: finds each override's target in the prefab as it is now, and rewrites the override
+//! to name it.
 
-use filbert_ecs::reflect::{Reflect, Shape};
 use filbert_ecs::{ComponentInfo, World};
-use filbert_scene::{Scripts, StableId};
+use filbert_scene::StableId;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::expand::Expander;
 use super::roots::{self, Moves};
 use super::template::Template;
-use super::{Instance, PrefabLink, items, patch};
-use crate::data::{Data, DataFields};
+use super::{Instance, PrefabLink, items, patch, script_overrides};
+use crate::data::Data;
 use crate::database::Assets;
-use crate::scene::diagnostic::{Notice, Severity};
-use crate::scene::values::class_of;
+use crate::scene::diagnostic::{Diagnostic, Severity};
 use crate::scene::{Origin, Scene, SceneComponent, SceneEntity};
 
 impl Scene {
@@ -24,9 +23,10 @@ impl Scene {
         Expander::new(&world).retarget(self);
     }
 
-    pub(in crate::scene) fn empty_lost_overrides(&mut self, world: &World) {
+    /// Empties the overrides whose targets are gone, for a game's pack.
+    pub(in crate::scene) fn strip_lost_overrides(&mut self, world: &World) {
         let mut expander = Expander::new(world);
-        if self.check_nesting(&expander.completer.assets, None).is_err() {
+        if self.check_nesting(&expander.normalizer.assets, None).is_err() {
             return;
         }
         expander.retarget(self);
@@ -58,15 +58,16 @@ impl Scene {
         let mut components = own.chain(parts.flat_map(|part| &part.components));
         let mut expander = Expander::new(world);
         let is_unknown = |it: &SceneComponent| {
-            expander.completer.info(&it.name).is_none() || has_script_by_place(it)
+            expander.normalizer.info(&it.name).is_none()
+                || script_overrides::has_script_by_place(it)
         };
         if components.any(is_unknown) {
             return true;
         }
-        if self.has_instances() && self.check_nesting(&expander.completer.assets, None).is_ok() {
+        if self.has_instances() && self.check_nesting(&expander.normalizer.assets, None).is_ok() {
             expander.retarget(&mut self.clone());
         }
-        !expander.notices.is_empty()
+        !expander.diagnostics.is_empty()
     }
 
     /// Whether an instance was written by hand or in format version 2, and not saved since.
@@ -76,7 +77,8 @@ impl Scene {
 }
 
 impl Expander<'_> {
-    /// Returns where references that were made before lead now.
+    /// Retargets every instance in a scene. Returns a map from the old ids of entities that have
+    /// moved to their new ones.
     pub(super) fn retarget(&mut self, scene: &mut Scene) -> FxHashMap<StableId, StableId> {
         if !scene.has_instances() {
             return FxHashMap::default();
@@ -126,8 +128,8 @@ impl Expander<'_> {
             if template.is_placeholder {
                 continue;
             }
-            let doubt = roots::follow(entity, &template, &self.completer, &mut moves);
-            self.notices.extend(doubt.map(|notice| notice.at(scene, entity.line)));
+            let ambiguity = roots::follow(entity, &template, &self.normalizer, &mut moves);
+            self.diagnostics.extend(ambiguity.map(|diagnostic| diagnostic.at(scene, entity.line)));
             let root = template.root();
             for (&alias, &id) in [(&root, &root)].into_iter().chain(&template.aliases) {
                 aliases.insert(PrefabLink::part_id(instance, alias), template.id_in(instance, id));
@@ -135,7 +137,8 @@ impl Expander<'_> {
         }
         scene.entities = entities;
         self.follow_parents(scene, &moves);
-        // An order lists an instance whatever its root, so it follows only the aliases.
+        // A list of children names an instance by its own id, whichever entity its root is. So it
+        // follows the aliases, but not the moved roots.
         scene.map_orders(&aliases);
         aliases.extend(moves.references);
         scene.map_entity_values(&aliases);
@@ -175,11 +178,11 @@ impl Expander<'_> {
     fn follow_items(&mut self, patches: &mut [SceneComponent], target: &Target<'_>, place: usize) {
         let mut base = None;
         for SceneComponent { name, data, is_added, line, .. } in patches {
-            let info = self.completer.info(name);
+            let info = self.normalizer.info(name);
             if let Some(info) = info.filter(|info| info.name() != name) {
                 *name = info.name().to_owned().into();
             }
-            let (renames, shape) = (self.completer.renames, info.and_then(ComponentInfo::shape));
+            let (renames, shape) = (self.normalizer.renames, info.and_then(ComponentInfo::shape));
             shape.inspect(|shape| renames.apply(data, shape));
             if patch::is_partial(name, data) && !target.template.is_placeholder {
                 let is_alone = target.template.entities[place].component(name).is_none();
@@ -195,7 +198,8 @@ impl Expander<'_> {
                 base.get_or_insert_with(|| target.template.entity_in(target.instance, place));
             let base = base.component(name);
             if let Some(base) = base {
-                let doubtful = self.take_misplaced_scripts(name, data, base);
+                let misplaced =
+                    script_overrides::take_misplaced(&self.normalizer, name, data, base);
                 patch::retarget(data, base);
                 // Only now is it known which class an override by position is for.
                 if let Some(shape) = shape.filter(|_| renames.affect_scripts()) {
@@ -203,7 +207,7 @@ impl Expander<'_> {
                     patch::retarget(data, base);
                 }
                 if let Some(Data::Variant(_, entries)) = data.field_mut("slots") {
-                    for (key, patch) in doubtful {
+                    for (key, patch) in misplaced {
                         let what =
                             format!("script at place {key} with the fields that are overridden");
                         self.report(target, *line, &what);
@@ -211,8 +215,8 @@ impl Expander<'_> {
                     }
                 }
             }
-            if let Some(slots) = data.field("slots").filter(|_| *name == Scripts::name()) {
-                self.report_lost_fields(slots, target, *line);
+            for what in script_overrides::lost_fields(&self.normalizer, name, data) {
+                self.report(target, *line, &what);
             }
             for path in patch::lost(data, base) {
                 let [list @ .., key] = &path[..] else { continue };
@@ -229,54 +233,18 @@ impl Expander<'_> {
         }
     }
 
-    /// Takes out the overrides by place whose script there has none of their fields. The prefab
-    /// may have been reordered by hand, so they must not be given that script's name.
-    fn take_misplaced_scripts(&self, name: &str, data: &mut Data, base: &Data) -> DataFields {
-        let classes = self.completer.script_shapes().filter(|_| name == Scripts::name());
-        let slots = base.field("slots").map_or(&[][..], Data::items);
-        let (Some(classes), Some(Data::Variant(_, entries))) = (classes, data.field_mut("slots"))
-        else {
-            return DataFields::new();
-        };
-        if entries.iter().any(items::is_record) {
-            return DataFields::new();
-        }
-        let is_misplaced = |(key, patch): &mut (patch::Key, Data)| {
-            let slot = key.parse().ok().and_then(|place: usize| slots.get(place));
-            let class = slot.and_then(class_of).and_then(|class| classes.class(class));
-            let fields = patch.field("fields").map_or(&[][..], Data::fields);
-            matches!(class, Some((_, Shape::Struct(shape)))
-                if !fields.is_empty() && fields.iter().all(|(name, _)| shape.field(name).is_none()))
-        };
-        entries.extract_if(.., is_misplaced).collect()
-    }
-
-    fn report_lost_fields(&mut self, slots: &Data, target: &Target<'_>, line: Origin<u32>) {
-        let Some(classes) = self.completer.script_shapes() else { return };
-        for (key, patch) in items::entries(slots).into_iter().flat_map(items::overriding) {
-            let Some((class, Shape::Struct(shape))) = classes.class(class_of(patch).unwrap_or(key))
-            else {
-                continue;
-            };
-            for (name, value) in patch.field("fields").map_or(&[][..], Data::fields) {
-                if shape.field(name).is_none() && !patch::is_removed(value) {
-                    self.report(target, line, &format!("field `{name}` in its script `{class}`"));
-                }
-            }
-        }
-    }
-
     /// Only a warning, since the line may have been written by hand, to add the component.
     fn report_lost_component(&mut self, target: &Target<'_>, line: Origin<u32>, name: &str) {
         let subject = format!("{} has no `{name}` to override", self.prefab_name(target));
         let cause =
             format!("{subject}, so this adds one; remove it, or write `added` before its `{{`");
-        self.notices.push(Notice::new(Severity::Warning, subject, cause).at(target.scene, line));
+        self.diagnostics
+            .push(Diagnostic::new(Severity::Warning, subject, cause).at(target.scene, line));
     }
 
     fn prefab_name(&self, target: &Target<'_>) -> String {
         let id = target.template.prefab.id();
-        id.and_then(|id| self.completer.assets.name_of(id)).unwrap_or_default()
+        id.and_then(|id| self.normalizer.assets.name_of(id)).unwrap_or_default()
     }
 
     fn report(&mut self, target: &Target<'_>, line: Origin<u32>, what: &str) {
@@ -284,15 +252,10 @@ impl Expander<'_> {
         if !target.template.is_placeholder {
             let subject = format!("{} has no {what}", self.prefab_name(target));
             let cause = format!("{subject}; the override is kept, but does nothing");
-            self.notices.push(Notice::new(Severity::Fault, subject, cause).at(target.scene, line));
+            self.diagnostics
+                .push(Diagnostic::new(Severity::Fault, subject, cause).at(target.scene, line));
         }
     }
-}
-
-fn has_script_by_place(component: &SceneComponent) -> bool {
-    let slots = component.data.field("slots").filter(|_| component.name == Scripts::name());
-    let entries = slots.and_then(items::entries).filter(|all| !all.iter().any(items::is_record));
-    entries.is_some_and(|all| all.iter().any(|(key, _)| key.parse::<usize>().is_ok()))
 }
 
 /// One instance in a scene.

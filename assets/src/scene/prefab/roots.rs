@@ -11,13 +11,13 @@ use rustc_hash::FxHashMap;
 use super::template::{ADDED_ROOT, Template};
 use super::{Part, items, patch};
 use crate::data::Data;
-use crate::scene::diagnostic::{Notice, Severity};
-use crate::scene::values::Completer;
+use crate::scene::diagnostic::{Diagnostic, Severity};
+use crate::scene::values::Normalizer;
 use crate::scene::{SceneComponent, SceneEntity};
 
 const POSE: [&str; 2] = ["translation", "rotation"];
 
-/// What must follow overrides that have moved.
+/// The references and parents that must be updated because overrides have moved.
 #[derive(Default)]
 pub struct Moves {
     pub references: FxHashMap<StableId, StableId>,
@@ -30,9 +30,9 @@ pub struct Moves {
 pub fn follow(
     entity: &mut SceneEntity,
     template: &Template,
-    completer: &Completer<'_>,
+    normalizer: &Normalizer<'_>,
     moves: &mut Moves,
-) -> Option<Notice> {
+) -> Option<Diagnostic> {
     let (id, root) = (entity.id, template.root());
     let instance = entity.instance.as_mut()?;
     let recorded = instance.root.replace(template.lasting_id(root));
@@ -40,8 +40,8 @@ pub fn follow(
         Some(recorded) => template.find(recorded).unwrap_or(0),
         None => infer_root(&entity.components, template, 0).unwrap_or(0),
     };
-    let doubt = match (recorded, old_root) {
-        (None, 0) => doubt(&entity.components, template, completer),
+    let ambiguity = match (recorded, old_root) {
+        (None, 0) => ambiguity(&entity.components, template, normalizer),
         _ => None,
     };
     let target = |part: &Part| {
@@ -63,47 +63,47 @@ pub fn follow(
     };
     let was_added = recorded == Some(ADDED_ROOT) && root != ADDED_ROOT;
     if old_root != 0 || was_added || !instance.parts.iter().all(stays) {
-        let mut blocks = Blocks { template, instance: id, all: Vec::new(), moves };
+        let mut moved = MovedOverrides { template, instance: id, all: Vec::new(), moves };
         for part in std::mem::take(&mut instance.parts) {
             match target(&part) {
-                Some(place) => blocks.add(Some(part.id), part, place),
-                None => blocks.all.push(part),
+                Some(place) => moved.add(Some(part.id), part, place),
+                None => moved.all.push(part),
             }
         }
         let components = std::mem::take(&mut entity.components);
         let order = std::mem::take(&mut instance.order);
         let mut own = Part { id: root, components, order, line: entity.line, ..Part::default() };
         if was_added {
-            let inner = blocks.all.iter().find(|part| part.id == root).map(|it| &it.components[..]);
+            let inner = moved.all.iter().find(|part| part.id == root).map(|it| &it.components[..]);
             let pose = pose_of(&template.entities[0], inner.unwrap_or_default());
             adjust_pose(&mut own.components, pose, Transform::IDENTITY, false);
         } else if root == ADDED_ROOT && old_root != 0 {
             let pose = pose_of(&template.entities[old_root], &[]);
             adjust_pose(&mut own.components, pose, pose, true);
         }
-        blocks.add(None, own, old_root);
+        moved.add(None, own, old_root);
         let is_root = |part: &mut Part| part.id == root && !part.is_removed;
-        for part in blocks.all.extract_if(.., is_root) {
+        for part in moved.all.extract_if(.., is_root) {
             (entity.components, instance.order) = (part.components, part.order);
             entity.comments.extend(part.comments);
         }
-        instance.parts = blocks.all;
+        instance.parts = moved.all;
     }
     for part in instance.parts.iter_mut().filter(|part| template.places.contains_key(&part.id)) {
         part.root = Some(template.lasting_id(part.id)).filter(|&lasting| lasting != part.id);
     }
-    doubt
+    ambiguity
 }
 
 /// An instance's overrides, gathered by the entities that they are for now.
-struct Blocks<'a> {
+struct MovedOverrides<'a> {
     template: &'a Template,
     instance: StableId,
     all: Vec<Part>,
     moves: &'a mut Moves,
 }
 
-impl Blocks<'_> {
+impl MovedOverrides<'_> {
     /// Takes the overrides that were written for a part, or with `None` for the root.
     fn add(&mut self, written: Option<StableId>, mut part: Part, place: usize) {
         let (template, instance) = (self.template, self.instance);
@@ -160,8 +160,9 @@ fn pose_of(entity: &SceneEntity, overrides: &[SceneComponent]) -> Transform {
     apply_to(own, transform_in(overrides))
 }
 
-/// Keeps an entity where an instance put it, when a root is added above it or taken away. `pose`
-/// is the entity's own, and `default` what the placement overrides.
+/// Keeps an entity where an instance placed it, when a root is added above it (`adds`) or taken
+/// away. `pose` is the entity's own transform, and `default` is the transform that the instance's
+/// placement overrides.
 fn adjust_pose(overrides: &mut [SceneComponent], pose: Transform, default: Transform, adds: bool) {
     let placed = apply_to(default, transform_in(overrides));
     let Some(transform) = overrides.iter_mut().find(|it| it.name == Transform::name()) else {
@@ -187,8 +188,9 @@ fn root_candidates(
     template.entities.iter().enumerate().filter(move |(_, it)| it.parent == Some(root))
 }
 
-/// For a file that doesn't record its root. An override of items can only have been made on an
-/// entity that has them, so if the root lacks the component, the one child that has them was it.
+/// Guesses the old root, for a file that doesn't record it. An override of list items can only have
+/// been made on an entity that has that list. So if the root lacks the component, and exactly one
+/// child has it, that child was the root.
 fn infer_root(overrides: &[SceneComponent], template: &Template, root: usize) -> Option<usize> {
     let is_orphan = |it: &&SceneComponent| {
         template.entities[root].component(&it.name).is_none()
@@ -225,18 +227,19 @@ fn has_every_field(patch: &Data, base: &Data) -> bool {
     }
 }
 
-/// Some fields of a component that a prefab's first root has may be meant for that root, or may
-/// add the component above all the roots. A save would have given every field.
-fn doubt(
+/// Warns of an ambiguous override in a prefab with several roots. If it gives only some fields of a
+/// component that one root has, it may be meant for that root, or may add the component above all
+/// the roots. A save would have written every field.
+fn ambiguity(
     overrides: &[SceneComponent],
     template: &Template,
-    completer: &Completer<'_>,
-) -> Option<Notice> {
+    normalizer: &Normalizer<'_>,
+) -> Option<Diagnostic> {
     let is_added = template.root() == ADDED_ROOT;
     let (root, name) =
         root_candidates(template, 0).filter(|_| is_added).find_map(|(_, root)| {
             let partial = overrides.iter().filter(|it| it.name != Transform::name()).find(|it| {
-                let base = root.component(completer.name(&it.name)).map_or(&[][..], Data::fields);
+                let base = root.component(normalizer.name(&it.name)).map_or(&[][..], Data::fields);
                 !patch::has_items(&it.data) && (1..base.len()).contains(&it.data.fields().len())
             });
             Some((root.id, &partial?.name))
@@ -245,5 +248,5 @@ fn doubt(
         "the prefab has several roots, so `{name}` is added above them; if it overrides that of \
          entity {root}, write `root {root}` before the instance's `{{`"
     );
-    Some(Notice::new(Severity::Warning, format!("root {root} {name}"), cause))
+    Some(Diagnostic::new(Severity::Warning, format!("root {root} {name}"), cause))
 }

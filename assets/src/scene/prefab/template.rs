@@ -9,13 +9,14 @@ use super::{Prefab, PrefabLink};
 use crate::data::{AssetLink, Data};
 use crate::database::Assets;
 use crate::error::Result;
-use crate::scene::diagnostic::Notice;
-use crate::scene::values::Completer;
+use crate::scene::diagnostic::Diagnostic;
+use crate::scene::values::Normalizer;
 use crate::scene::{Scene, SceneComponent, SceneEntity};
 
 pub type PrefabRef = AssetRef<kind::Prefab>;
 
-/// The id of the root that a prefab is given if it has several, or none. Nobody picks it.
+/// The id of the root that is added to a prefab with several roots, or none. It is a fixed value
+/// that no real entity is likely to have.
 pub const ADDED_ROOT: StableId = StableId(0x7072_6566_6162_2121);
 
 #[derive(Debug)]
@@ -25,8 +26,9 @@ pub struct Template {
     /// The root is first. Instances share each component that refers to no entity.
     pub entities: Vec<SceneEntity>,
     pub places: FxHashMap<StableId, usize>,
-    /// An instance stands for its prefab's root, whichever entity that is. For each one nested
-    /// here, this gives the id that the root would have as a part, which no new root changes.
+    /// For each nested instance, the id that its prefab's root would have as a part. An instance's
+    /// own id always means the current root, but this id stays with the entity if the prefab gets a
+    /// new root.
     lasting_ids: FxHashMap<StableId, StableId>,
     /// Other ids by which older scenes may know entities: their lasting ones, and those that they
     /// had before they were made into a nested prefab.
@@ -40,8 +42,8 @@ impl Template {
     pub fn new(
         (prefab, file): (PrefabRef, Arc<Prefab>),
         mut flat: Scene,
-        completer: &Completer<'_>,
-        notices: &mut Vec<Notice>,
+        normalizer: &Normalizer<'_>,
+        diagnostics: &mut Vec<Diagnostic>,
     ) -> Result<Self> {
         let steps = flat.depth_first()?;
         let has_one_root = steps.iter().filter(|step| step.parent.is_none()).count() == 1;
@@ -61,11 +63,11 @@ impl Template {
             if let Some(nested) = source.link.as_ref().and_then(|link| link.source.as_ref()) {
                 template.add_nested(source.id, &nested.template);
             }
-            notices.extend(source.missing_parent_notice(&flat));
+            diagnostics.extend(source.missing_parent_diagnostic(&flat));
             let parent = source.parent.or(added_root);
             template
                 .entities
-                .push(SceneEntity { parent, ..complete(source, &flat, completer, notices) });
+                .push(SceneEntity { parent, ..complete(source, &flat, normalizer, diagnostics) });
         }
         template.places = template.entities.iter().map(|it| it.id).zip(0..).collect();
         template.aliases.retain(|alias, id| {
@@ -112,8 +114,9 @@ impl Template {
         if id == self.root() { instance } else { PrefabLink::part_id(instance, id) }
     }
 
-    /// One of its entities as an instance has it, with references leading within that instance.
-    /// One to an entity that the prefab lacks gets a derived id too, and so stays dead.
+    /// One of its entities as it is in an instance, with references mapped to that instance's
+    /// entities. A reference to an entity that the prefab lacks gets a derived id too, and so stays
+    /// dead.
     pub fn entity_in(&self, instance: StableId, place: usize) -> SceneEntity {
         let mut entity = self.entities[place].clone();
         entity.id = self.id_in(instance, entity.id);
@@ -133,11 +136,11 @@ impl Template {
 fn complete(
     mut source: SceneEntity,
     scene: &Scene,
-    completer: &Completer<'_>,
-    notices: &mut Vec<Notice>,
+    normalizer: &Normalizer<'_>,
+    diagnostics: &mut Vec<Diagnostic>,
 ) -> SceneEntity {
     let mut entity = SceneEntity::new(source.id);
-    let required = source.components.iter().flat_map(|it| completer.required_by(&it.name));
+    let required = source.components.iter().flat_map(|it| normalizer.required_by(&it.name));
     for name in required.collect::<Vec<_>>() {
         if source.component(name).is_none() {
             source.components.push(SceneComponent::new(name.to_owned(), Data::Struct(Vec::new())));
@@ -145,9 +148,9 @@ fn complete(
     }
     let mut shared = Vec::new();
     for component in &source.components {
-        let (whole, found) = completer.complete(&component.name, &component.data);
+        let (whole, found) = normalizer.complete(&component.name, &component.data);
         let line = source.line_of(component);
-        notices.extend(found.into_iter().map(|notice| notice.at(scene, line)));
+        diagnostics.extend(found.into_iter().map(|diagnostic| diagnostic.at(scene, line)));
         if whole.data.refers_to_entity() {
             entity.components.push(whole)
         } else {

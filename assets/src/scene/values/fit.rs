@@ -6,33 +6,35 @@ use filbert_ecs::{ComponentInfo, Role};
 use filbert_scene::ScriptShapes;
 
 use super::Renames;
-use super::preserved::Kept;
+use super::preserved::Preserved;
 use crate::data::{Data, unknown_fields};
 use crate::database::Assets;
 use crate::scene::SceneComponent;
-use crate::scene::diagnostic::{Notice, Severity};
+use crate::scene::diagnostic::{Diagnostic, Severity};
 use crate::scene::missing_entities::MissingEntities;
 
-/// Each misfit costs another try of the whole value. After this many, outer fields are set aside.
+/// Each value that doesn't fit costs another attempt at the whole component. After this many, whole
+/// top-level fields are set aside instead.
 const MOST_TRIES: usize = 64;
 
 /// A value, divided into what a component takes and what is kept beside it.
 pub struct Fit {
     /// What to apply to a new component.
     pub accepted: Data,
-    pub kept: Kept,
-    pub notices: Vec<Notice>,
+    pub preserved: Preserved,
+    pub diagnostics: Vec<Diagnostic>,
 }
 
-/// Brings values to the form in which a world would give them back, so that they can be compared.
-pub struct Completer<'w> {
+/// Converts written values to the form in which a world would give them back, so that they can be
+/// compared.
+pub struct Normalizer<'w> {
     world: &'w World,
     pub assets: Assets,
     pub renames: Renames<'w>,
     entities: MissingEntities,
 }
 
-impl<'w> Completer<'w> {
+impl<'w> Normalizer<'w> {
     pub fn new(world: &'w World) -> Self {
         let assets = world.resource::<Assets>().cloned().unwrap_or_default();
         Self { world, assets, renames: Renames::of(world), entities: MissingEntities::default() }
@@ -61,15 +63,15 @@ impl<'w> Completer<'w> {
 
     /// The component with every field given, and what is wrong with it. What doesn't fit stays as
     /// it was written.
-    pub fn complete(&self, name: &str, data: &Data) -> (SceneComponent, Vec<Notice>) {
+    pub fn complete(&self, name: &str, data: &Data) -> (SceneComponent, Vec<Diagnostic>) {
         let Some(info) = self.info(name) else {
             let unknown = SceneComponent::new(name.to_owned(), data.clone());
-            return (unknown, vec![Notice::unknown_component(name)]);
+            return (unknown, vec![Diagnostic::unknown_component(name)]);
         };
-        let Fit { kept, notices, .. } = self.fit(info, data);
-        let mut whole = kept.loaded.clone();
-        kept.restore(&mut whole);
-        (SceneComponent::new(info.name().to_owned(), whole), notices)
+        let Fit { preserved, diagnostics, .. } = self.fit(info, data);
+        let mut whole = preserved.loaded.clone();
+        preserved.restore(&mut whole);
+        (SceneComponent::new(info.name().to_owned(), whole), diagnostics)
     }
 
     pub fn fit(&self, info: &ComponentInfo, data: &Data) -> Fit {
@@ -77,11 +79,11 @@ impl<'w> Completer<'w> {
         let mut written = data.clone();
         self.renames.apply(&mut written, shape);
 
-        let (mut notices, mut causes) = (Vec::new(), Vec::new());
+        let (mut diagnostics, mut causes) = (Vec::new(), Vec::new());
         if let Some(fields) = unknown_fields(&written, shape) {
             causes.push(format!("{fields}: no such field"));
             let cause = format!("`{name}` has no field for {fields}; it is kept, but does nothing");
-            notices.push(Notice::new(Severity::Warning, name.to_owned(), cause));
+            diagnostics.push(Diagnostic::new(Severity::Warning, name.to_owned(), cause));
         }
         let is_scripts = info.type_id().is_none();
         let mut accepted =
@@ -103,7 +105,7 @@ impl<'w> Completer<'w> {
             });
             let subject = format!("{name}:{}", fields.collect::<Vec<_>>().join("."));
             let cause = format!("{name}: {error}; it is kept as written, and the default is used");
-            notices.push(Notice::new(Severity::Error, subject, cause));
+            diagnostics.push(Diagnostic::new(Severity::Error, subject, cause));
             causes.push(error.to_string());
         };
         let link = |id| self.assets.link_to(id);
@@ -114,7 +116,7 @@ impl<'w> Completer<'w> {
         };
         held.iter_mut().for_each(|held| retain_fields(held, shape, &is_held));
         let accepted = accepted.unwrap_or(Data::Struct(Vec::new()));
-        Fit { accepted, kept: Kept { written, held, loaded, causes }, notices }
+        Fit { accepted, preserved: Preserved { written, held, loaded, causes }, diagnostics }
     }
 
     fn value(&self, data: &Data) -> Value {
@@ -136,8 +138,8 @@ pub fn fits_as_written(info: &ComponentInfo, data: &Data) -> bool {
     })
 }
 
-/// Whether a field would change a number in taking it. A script's struct may be given another
-/// type and then its old one again, all under an open scene.
+/// Whether storing a number in its field would change it. The original is then preserved, since a
+/// script's field may be given another type, and then its old one again, while a scene is open.
 fn is_converted(data: &Data, shape: &Shape) -> bool {
     match (data, shape) {
         (Data::Int(_) | Data::UInt(_), Shape::Enum(_)) | (Data::F32(_), Shape::F64) => true,
@@ -151,8 +153,8 @@ fn is_converted(data: &Data, shape: &Shape) -> bool {
     }
 }
 
-/// Keeps the fields, at any depth, that `keep` accepts, innermost first. It is given each one's
-/// value, and its description unless `shape` lacks it.
+/// Keeps the fields, at any depth, that `keep` accepts, innermost first. `keep` is given each
+/// field's value, and its description if `shape` has the field.
 pub fn retain_fields(
     data: &mut Data,
     shape: &Shape,

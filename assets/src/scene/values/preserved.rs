@@ -1,11 +1,11 @@
-//! What a component could not take of a value, and how that goes back into a file.
+//! The parts of a written value that a component couldn't hold, and how they go back into a file.
 
 use super::align;
 use crate::data::Data;
 
-/// A component's value in three forms. What `written` has and `held` lacks is what is kept.
+/// A component's value in three forms. Whatever is in `written` but not in `held` is preserved.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Kept {
+pub struct Preserved {
     pub written: Data,
     /// The part of it that the component holds exactly, if any.
     pub held: Option<Data>,
@@ -15,13 +15,13 @@ pub struct Kept {
     pub causes: Vec<String>,
 }
 
-impl Kept {
+impl Preserved {
     pub fn is_empty(&self) -> bool {
         self.held.as_ref().is_some_and(|held| held.is_same(&self.written))
     }
 
-    /// Puts the kept values back into the component as it is `now`, but for those whose
-    /// stand-ins have been edited since, or whose owners are gone.
+    /// Puts the preserved values back into the component as it is `now`. A value is dropped if the
+    /// default that stood in for it has been edited, or if the item that held it is gone.
     pub fn restore(&self, now: &mut Data) {
         restore(now, &self.written, self.held.as_ref(), &self.loaded);
     }

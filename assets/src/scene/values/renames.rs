@@ -10,7 +10,7 @@ use crate::scene::prefab::items::{ADDED, ITEMS, RECORD};
 
 #[derive(Clone, Copy)]
 pub struct Renames<'w> {
-    /// Only if a script has a former name anywhere.
+    /// It is `None` unless some script has a former name.
     scripts: Option<&'w ScriptShapes>,
 }
 
@@ -22,7 +22,8 @@ impl<'w> Renames<'w> {
         Self { scripts: world.resource::<ScriptShapes>().filter(|it| it.has_former_names()) }
     }
 
-    /// Components take their own former names, but a script's slot holds whatever it is given.
+    /// Whether scripts' values need renaming here. Components resolve their former names
+    /// themselves, but a script's slot stores whatever names it is given.
     pub fn affect_scripts(self) -> bool {
         self.scripts.is_some()
     }
@@ -71,9 +72,10 @@ impl<'w> Renames<'w> {
     fn fields(self, fields: &mut DataFields, known: &[Field]) {
         for place in 0..fields.len() {
             let name = &fields[place].0;
-            // If several fields have taken it over, each finds it under that name.
-            let mut heirs = known.iter().filter(|it| it.former_names.contains(name));
-            let former = || heirs.next().filter(|_| heirs.next().is_none());
+            // If several fields have this former name, it is left as it is, so that each of them
+            // finds the value.
+            let mut successors = known.iter().filter(|it| it.former_names.contains(name));
+            let former = || successors.next().filter(|_| successors.next().is_none());
             let Some(field) = known.iter().find(|it| it.name == *name).or_else(former) else {
                 continue;
             };

@@ -1,4 +1,4 @@
-//! Follows a renaming that has been taken back under an open scene.
+//! Handles a script's rename being undone while a scene is open.
 
 use filbert_ecs::reflect::{Field, Shape};
 use filbert_ecs::{Reflect, World};
@@ -76,7 +76,8 @@ fn follow(data: &mut Data, old: &Shape, new: &Shape) {
     Renames::NONE.apply(data, &shape);
 }
 
-/// Makes each name that `old` took in place of one in `shape` count as a former name of that.
+/// Where `old` had renamed something that `shape` still has under its earlier name, adds the newer
+/// name to `shape` as a former name.
 fn add_newer_names(shape: &mut Shape, old: &Shape) {
     match (shape, old) {
         (Shape::List(item), Shape::List(old)) => add_newer_names(item, old),

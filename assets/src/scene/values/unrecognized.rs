@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use filbert_ecs::prelude::*;
 
-use super::preserved::Kept;
+use super::preserved::Preserved;
 use crate::data::Data;
 use crate::scene::{MissingParent, Scene, SceneComponent, SceneEntity};
 
@@ -24,11 +24,11 @@ pub struct Unrecognized {
     pub(in crate::scene) missing_parent: Option<Box<MissingParent>>,
 }
 
-/// What was left of a known component's line.
+/// What a known component's line held that the component doesn't.
 #[derive(Clone, Debug, PartialEq)]
 pub(in crate::scene) struct Remainder {
     pub component: Cow<'static, str>,
-    pub kept: Option<Box<Kept>>,
+    pub preserved: Option<Box<Preserved>>,
     pub comments: Vec<String>,
 }
 
@@ -44,19 +44,19 @@ impl Unrecognized {
     }
 
     /// Why values that a save would write for one of an entity's components do nothing.
-    pub fn misfits<'w>(world: &'w World, entity: Entity, component: &str) -> &'w [String] {
+    pub fn why_ignored<'w>(world: &'w World, entity: Entity, component: &str) -> &'w [String] {
         let find = || {
-            let kept = world.get::<Self>(entity)?.values_of(component)?;
+            let preserved = world.get::<Self>(entity)?.values_of(component)?;
             let now = value_of(world, entity, component)?;
             let mut saved = now.clone();
-            kept.restore(&mut saved);
-            (!saved.is_same(&now)).then_some(&kept.causes[..])
+            preserved.restore(&mut saved);
+            (!saved.is_same(&now)).then_some(&preserved.causes[..])
         };
         find().unwrap_or_default()
     }
 
-    /// An entity's tree without what is kept of one component, known or not, for
-    /// [`Scene::overwrite`].
+    /// An entity's tree with the preserved values of one component discarded, for
+    /// [`Scene::overwrite`]. An unknown component is discarded whole.
     pub fn discarded(world: &World, entity: Entity, component: &str) -> Scene {
         let mut tree = Scene::capture_trees(world, &[entity]);
         if let Some(root) = tree.entities.first_mut() {
@@ -68,11 +68,12 @@ impl Unrecognized {
         tree
     }
 
-    pub(in crate::scene) fn values_of(&self, component: &str) -> Option<&Kept> {
-        self.remainders.iter().find(|left| left.component == component)?.kept.as_deref()
+    pub(in crate::scene) fn values_of(&self, component: &str) -> Option<&Preserved> {
+        self.remainders.iter().find(|left| left.component == component)?.preserved.as_deref()
     }
 
-    /// Puts it all back. What belonged to a component that has since been removed goes with it.
+    /// Puts everything back into a captured entity. Whatever belonged to a component that has since
+    /// been removed is dropped.
     pub(in crate::scene) fn restore(&self, entity: &mut SceneEntity) {
         entity.comments.clone_from(&self.comments);
         entity.missing_parent.clone_from(&self.missing_parent);
@@ -80,7 +81,7 @@ impl Unrecognized {
             let mut known = entity.components.iter_mut();
             if let Some(component) = known.find(|component| component.name == left.component) {
                 component.comments.clone_from(&left.comments);
-                left.kept.iter().for_each(|kept| kept.restore(&mut component.data));
+                left.preserved.iter().for_each(|preserved| preserved.restore(&mut component.data));
             }
         }
         for unknown in &self.components {

@@ -74,7 +74,7 @@ impl Inspector<'_> {
                 OverrideScope::Value(info.name(), &path),
             );
         }
-        let misfits = Unrecognized::misfits(world, shown[0], info.name());
+        let misfits = Unrecognized::why_ignored(world, shown[0], info.name());
         if !misfits.is_empty() {
             self.unrecognized_note(shown[0], info.name(), &misfits.join("\n"));
         }

@@ -8,7 +8,7 @@ use super::document::{Document, known, lookup, slice};
 
 pub struct Accessor<'a> {
     pub count: usize,
-    /// With none, every element is zero until a sparse one replaces it.
+    /// If this is `None`, every element is zero unless a sparse one replaces it.
     dense: Option<Elements<'a>>,
     /// Rising indices, and the elements that go there.
     sparse: Option<(Vec<u32>, Elements<'a>)>,

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use crate::sources::Sources;
 use crate::text::{Json, base64};
 
-/// `gltf_json::Root`, but for the parts in which that refuses valid files.
+/// Like `gltf_json::Root`, without the parts in which that type refuses valid files.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Root {
@@ -94,7 +94,8 @@ impl<'a> Document<'a> {
         }
         let mut document = Self { root: json.parse()?, json, buffers: Vec::new() };
         let load = |buffer: &json::Buffer| match &buffer.uri {
-            // A buffer with neither belongs to an extension, and is an error only if it is used.
+            // A buffer with no URI and no binary chunk belongs to an extension. It is an error only
+            // if it is used.
             None => Ok(binary.take().unwrap_or_default()),
             Some(uri) => data_uri(uri).unwrap_or_else(|| {
                 let path = sources.require("buffer", uri, 0)?;
@@ -115,7 +116,8 @@ impl<'a> Document<'a> {
         items.iter().enumerate().map(|(i, item)| self.blame(list, i, convert(item))).collect()
     }
 
-    /// Puts an error down to an item of one of the root's lists, unless it has a place already.
+    /// Attributes an error to an item of one of the root's lists, unless the error has a place
+    /// already.
     pub fn blame<T>(&self, list: &str, index: usize, result: Result<T>) -> Result<T> {
         result.map_err(|error| {
             if error.file().is_some() || error.line().is_some() {

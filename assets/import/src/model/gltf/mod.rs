@@ -62,7 +62,8 @@ pub fn read(sources: &mut Sources) -> Result<Model> {
 
 fn check_extensions(document: &Document<'_>, sources: &mut Sources) -> Result<()> {
     let unsupported = |name: &&String| !SUPPORTED.contains(&name.as_str());
-    // Without one for materials or textures, the model still has its shape.
+    // An unsupported extension for materials or textures is not fatal, since the model still has
+    // its shape.
     let cosmetic = |name: &&String| name.contains("_materials_") || name.contains("_texture_");
     let root = &document.root;
     if let Some(name) = root.extensions_required.iter().filter(unsupported).find(|n| !cosmetic(n)) {

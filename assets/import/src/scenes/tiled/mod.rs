@@ -24,12 +24,13 @@ use glam::{IVec2, UVec2, Vec2, Vec3};
 use rustc_hash::FxHashSet;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use self::properties::Marks;
+use self::properties::CollisionFlags;
 use super::entity::entity;
 use crate::imported::{ImportSettings, Imported, import};
 
 const ROOT: StableId = StableId(1);
-/// From one layer to the next in Z. All lie behind the root, and so behind what a game adds.
+/// The distance in Z between layers. All layers lie behind the root, and so behind whatever a game
+/// adds.
 const LAYER_DEPTH: f32 = 0.001;
 
 /// Reads a map for a project whose root is `root`.
@@ -44,13 +45,13 @@ pub(super) fn read(path: &Path, root: &Path) -> Result<Scene> {
     Ok(Scene::from_entities(builder.entities, Some(path)))
 }
 
-/// What a layer has from itself and its groups together.
+/// A layer's appearance and collision, combined with those of the groups that it is in.
 #[derive(Clone, Copy)]
 struct Style {
     color: Color,
     visible: bool,
     parallax: Vec2,
-    marks: Marks,
+    flags: CollisionFlags,
 }
 
 struct Builder<'a> {
@@ -59,10 +60,11 @@ struct Builder<'a> {
     root: &'a Path,
     /// In pixels.
     layout: TileLayout,
-    /// Pixels a unit.
+    /// Pixels per world unit.
     scale: f32,
     tilesets: Vec<Tileset>,
-    /// The images, which components refer to by their place here plus one.
+    /// Links to the images. Until a component is converted to `Data`, it holds an image's index
+    /// here, plus one, as its asset id.
     links: Vec<AssetLink>,
     entities: Vec<SceneEntity>,
     ids: FxHashSet<StableId>,
@@ -86,7 +88,7 @@ impl<'a> Builder<'a> {
             color: Color::WHITE,
             visible: true,
             parallax: Vec2::ONE,
-            marks: Marks::default(),
+            flags: CollisionFlags::default(),
         };
         let step = LAYER_DEPTH.min(0.5 / map.layers.len() as f32);
         let mut done: Vec<(StableId, Style)> = Vec::new();
@@ -147,7 +149,7 @@ impl<'a> Builder<'a> {
             layout: TileLayout { cell_size: self.layout.cell_size / self.scale, ..self.layout },
             left_in_front,
             top_in_front,
-            collision: style.marks.collision().unwrap_or_default(),
+            collision: style.flags.collision().unwrap_or_default(),
             tilesets: self.tilesets.iter().take(256).cloned().collect(),
             cells,
             ..TileLayer::default()
@@ -169,7 +171,7 @@ impl<'a> Builder<'a> {
 
     fn attach_layer(&mut self, mut layer: TileLayer, style: Style) {
         // Bodies would meet a scrolling layer where it is not drawn.
-        if style.parallax != Vec2::ONE || style.marks.solid == Some(false) {
+        if style.parallax != Vec2::ONE || style.flags.solid == Some(false) {
             layer.collision = TileCollision::None;
             let infos = layer.tilesets.iter_mut().flat_map(|tileset| &mut tileset.tiles);
             infos.for_each(|info| info.collision = None);
@@ -213,7 +215,7 @@ impl<'a> Builder<'a> {
                 EmbeddedImage { file: paths::in_real_folder(self.file), number }.path()
             }
         };
-        self.links.push(AssetLink { path: paths::spell(self.root, &path), id: None });
+        self.links.push(AssetLink { path: paths::relative(self.root, &path), id: None });
         Some(AssetId::from_u128(self.links.len() as u128).into())
     }
 
@@ -241,7 +243,7 @@ impl Style {
             color,
             visible: self.visible && layer.visible,
             parallax: self.parallax * Vec2::from(layer.parallax),
-            marks: self.marks.with(&[&layer.name, &layer.class], &layer.properties),
+            flags: self.flags.with(&[&layer.name, &layer.class], &layer.properties),
         }
     }
 }
@@ -252,7 +254,7 @@ fn color_of(bytes: [u8; 4]) -> Color {
 
 fn one_cell(tile: Tile) -> Cells {
     let mut cells = Cells::default();
-    // No limit is near the origin.
+    // Setting one cell at the origin can't exceed any limit.
     let _ = cells.set(IVec2::ZERO, tile);
     cells
 }

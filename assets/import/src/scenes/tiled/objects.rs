@@ -8,14 +8,14 @@ use filbert_tiles::map::{self, Align, Object, ObjectShape, ObjectText};
 use filbert_tiles::{CellShape, Tile, TileCollision, TileLayer, Tileset};
 use glam::{Quat, Vec2, Vec3};
 
-use super::properties::Marks;
+use super::properties::CollisionFlags;
 use super::{Builder, Style, color_of, one_cell, shapes, tilesets};
 
 /// An object's stable id is its id in the map plus this.
 const FIRST_OBJECT: u64 = 1000;
 
 impl Builder<'_> {
-    /// The objects share `depth` out among them, from back to front.
+    /// Adds a layer's objects. They are spread over `depth` in Z, from back to front.
     pub(super) fn add_objects(
         &mut self,
         layer: StableId,
@@ -61,7 +61,7 @@ impl Builder<'_> {
             info.filter(|_| object.class.is_empty()).map_or(&object.class, |info| &info.class);
         let mut properties = info.map(|info| info.properties.clone()).unwrap_or_default();
         properties.extend(object.properties.clone());
-        let style = Style { marks: style.marks.with(&[class], &properties), ..style };
+        let style = Style { flags: style.flags.with(&[class], &properties), ..style };
 
         let half_turn = shapes::turn((0.0 - object.rotation).to_radians() / 2.0);
         let transform = Transform {
@@ -77,7 +77,7 @@ impl Builder<'_> {
         match (&object.shape, tile) {
             (_, Some((tile, tileset))) => self.attach_tile(tile, tileset, style),
             (ObjectShape::Text(text), _) => self.attach_text(text, size, style),
-            (shape, _) => self.attach_collider(shape, &points, style.marks),
+            (shape, _) => self.attach_collider(shape, &points, style.flags),
         }
         self.attach_properties(class, points, &properties, None);
     }
@@ -106,7 +106,7 @@ impl Builder<'_> {
         let info = tileset.info(tile.id).cloned().unwrap_or_default();
         let shapes = source.tiles.get(&tile.id).map_or(&[][..], |info| &info.shapes);
         let mut outlines = shapes::tile_outlines(shapes, texels);
-        if outlines.is_empty() && style.marks.has_collider() {
+        if outlines.is_empty() && style.flags.has_collider() {
             outlines.push(vec![Vec2::ZERO, Vec2::X, Vec2::ONE, Vec2::Y]);
         }
         let map::Flips { horizontal, vertical, diagonal, .. } = tile.flips;
@@ -128,8 +128,8 @@ impl Builder<'_> {
             let place =
                 |&at: &Vec2| (Vec2::select(flips, 1.0 - at, at) - anchor) * Vec2::new(1.0, -1.0);
             let points: Vec<_> = outlines.iter().flatten().map(place).collect();
-            let marks = Marks { solid: style.marks.solid.or(Some(true)), ..style.marks };
-            return self.attach_collider(&ObjectShape::Polygon(Vec::new()), &points, marks);
+            let flags = CollisionFlags { solid: style.flags.solid.or(Some(true)), ..style.flags };
+            return self.attach_collider(&ObjectShape::Polygon(Vec::new()), &points, flags);
         }
 
         let is_shown =
@@ -174,19 +174,20 @@ impl Builder<'_> {
             visible: style.visible,
             ..Text::new(&source.text)
         };
-        // Text hangs from its entity, which the object's own corner is not the place for.
+        // Text is drawn around its entity's position, which is not the object's corner, so it goes
+        // on a child entity.
         let Some(object) = self.entities.last().map(|entity| entity.id) else { return };
         let place = Transform::from_xyz(size.x * x, 0.0 - size.y * y, 0.0);
         self.add(StableId(object.0 | 1 << 40), Some(object), "Text", place);
         self.attach(&text);
-        // The object goes on gaining components, so it must be the newest.
+        // More components will be attached to the object, so it must be the last entity again.
         let count = self.entities.len();
         self.entities.swap(count - 1, count - 2);
     }
 
-    fn attach_collider(&mut self, shape: &ObjectShape, points: &[Vec2], marks: Marks) {
+    fn attach_collider(&mut self, shape: &ObjectShape, points: &[Vec2], flags: CollisionFlags) {
         let is_path = matches!(shape, ObjectShape::Polyline(_));
-        if !marks.has_collider() || points.len() < if is_path { 2 } else { 3 } {
+        if !flags.has_collider() || points.len() < if is_path { 2 } else { 3 } {
             return;
         }
         let low = points.iter().copied().fold(Vec2::MAX, Vec2::min);
@@ -210,9 +211,9 @@ impl Builder<'_> {
             _ => self.attach(&PolygonCollider { points, ..PolygonCollider::default() }),
         }
         self.attach(&RigidBody::default());
-        if marks.sensor {
+        if flags.sensor {
             self.attach(&Sensor);
-        } else if marks.one_way {
+        } else if flags.one_way {
             self.attach(&OneWay::default());
         }
     }

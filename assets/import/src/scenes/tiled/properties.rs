@@ -9,16 +9,16 @@ use glam::Vec2;
 
 use super::{Builder, color_of};
 
-/// What an author has said about collision.
+/// The collision settings that a map's author has given through names and properties.
 #[derive(Clone, Copy, Default)]
-pub struct Marks {
+pub struct CollisionFlags {
     pub solid: Option<bool>,
     pub one_way: bool,
     pub sensor: bool,
 }
 
-impl Marks {
-    /// Adds what is said by any of `names`, or by a flag among `properties`.
+impl CollisionFlags {
+    /// Adds the settings that any of `names`, or a boolean in `properties`, gives.
     pub fn with(mut self, names: &[&str], properties: &Properties) -> Self {
         let flags = properties.iter().filter_map(|(name, value)| match value {
             Property::Bool(flag) => Some((name.as_str(), *flag)),
@@ -35,12 +35,12 @@ impl Marks {
         self
     }
 
-    /// Whether an object with these marks meets bodies.
+    /// Whether an object with these flags gets a collider.
     pub fn has_collider(self) -> bool {
         self.sensor || self.solid.unwrap_or(self.one_way)
     }
 
-    /// What this makes of a tile, if it says anything.
+    /// The collision of a tile with these flags, if they specify one.
     pub fn collision(self) -> Option<TileCollision> {
         match self.solid {
             Some(false) => Some(TileCollision::None),
@@ -84,7 +84,7 @@ impl Builder<'_> {
                 Property::Object(id) => Value::Int((*id).into()),
                 Property::Color(Some(color)) => color_value(*color),
                 Property::File(Some(file)) => {
-                    Value::String(paths::spell(self.root, &file.path(self.file)))
+                    Value::String(paths::relative(self.root, &file.path(self.file)))
                 }
                 Property::Class(members) => {
                     self.flatten(&format!("{name}."), members, values);

@@ -4,7 +4,7 @@ use filbert_scene::Region;
 use filbert_tiles::{Flips, Tile, TileCollision, TileFrame, TileInfo, Tileset, map};
 use glam::{UVec2, Vec2};
 
-use super::properties::Marks;
+use super::properties::CollisionFlags;
 use super::{Builder, color_of, shapes};
 
 pub fn tile(tile: map::Tile) -> Result<Tile, String> {
@@ -72,7 +72,8 @@ impl Builder<'_> {
             .as_ref()
             .map_or(size, |(_, [.., width, height])| UVec2::new(*width, *height));
         let outlines = shapes::tile_outlines(&source.shapes, size.max(UVec2::ONE).as_vec2());
-        let marked = Marks::default().with(&[&source.class], &source.properties).collision();
+        let marked =
+            CollisionFlags::default().with(&[&source.class], &source.properties).collision();
         let collision = match marked {
             Some(TileCollision::None | TileCollision::OneWay) => marked,
             _ if outlines.is_empty() => marked,

@@ -1,7 +1,7 @@
-//! Notices a scene file that stops before Hazel would have.
+//! Detects a truncated scene file.
 //!
-//! Nothing marks the end of a `.hazel`, and most starts of one are valid YAML. But Hazel writes every
-//! key of a component, so a cut usually leaves the last one short.
+//! A `.hazel` has no end marker, and most prefixes of one are valid YAML. But Hazel writes every
+//! key of a component, so truncation usually leaves the last component incomplete.
 
 use filbert_assets::Error;
 
