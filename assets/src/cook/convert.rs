@@ -131,6 +131,7 @@ impl Cooker<'_, '_> {
                 }
                 _ => return Err(error),
             },
+            None if scene_format_of(path).is_some() => return self.prefab(id, name).map(drop),
             // The extension doesn't say what this file is, so it may be an image under another
             // name.
             _ if self.import::<kind::Texture>(id).is_ok() => self.texture(id, name)?,

@@ -20,7 +20,7 @@ pub struct Listing {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct PackedFile {
-    /// Its path as scenes spell it.
+    /// Its path as scenes write it.
     pub name: String,
     /// Where it really is, past any links.
     pub real_path: PathBuf,

@@ -38,7 +38,7 @@ const HEADER_BYTES: usize = 20;
 #[derive(Debug, Serialize, Deserialize)]
 struct Entry {
     id: u128,
-    /// The asset's path, as scenes spell it.
+    /// The asset's path, as scenes write it.
     name: String,
     bytes: Range<u64>,
     content: Content,

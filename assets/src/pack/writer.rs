@@ -45,7 +45,7 @@ impl Pack {
 }
 
 impl PackWriter<'_> {
-    /// Adds a texture. `name` is its path as scenes spell it.
+    /// Adds a texture. `name` is its path as scenes write it.
     pub fn add_texture(&mut self, id: AssetId, name: &str, texture: &Texture) -> Result<()> {
         let (width, height, settings) =
             (texture.image.width, texture.image.height, texture.settings.clone());
@@ -70,10 +70,10 @@ impl PackWriter<'_> {
     pub(crate) fn add_metadata(
         &mut self,
         asset: AssetId,
-        note: Metadata,
+        metadata: Metadata,
         bytes: &[u8],
     ) -> Result<()> {
-        let (id, name) = note.about(asset);
+        let (id, name) = metadata.about(asset);
         self.add(id, &name, Content::File, &encode(&bytes))
     }
 

@@ -1,17 +1,18 @@
-//! A game teaches the database a kind of asset, and a foreign format, from outside the engine.
+//! A game teaches the database a kind of asset, and foreign formats, from outside the engine.
 
 use std::fs;
 use std::path::Path;
 
 use filbert_assets::{
     Asset, AssetType, Assets, Dependency, Error, FileRef, FileRole, ImportedData, Importer, Pack,
-    Packable, PackedAsset, Project, Result, Source, import_into, read_text, register,
+    Packable, PackedAsset, Project, Result, Scene, SceneEntity, SceneFormat, Source, import_into,
+    open, read_text, register,
 };
 use filbert_ecs::Reflect;
-use filbert_scene::{AssetRef, asset_kinds};
+use filbert_scene::{AssetRef, StableId, asset_kinds, kind};
 use serde::{Deserialize, Serialize};
 
-use crate::support::{Folder, world_of};
+use crate::support::{Folder, scene_text, world_of};
 
 asset_kinds! {
     /// A number in a `.score` file, which the kind reads itself.
@@ -98,6 +99,27 @@ impl Importer for FaceImporter {
     }
 }
 
+/// A `.crowd` file holds how many entities its scene has.
+struct Crowds;
+
+register!(&Crowds as &dyn SceneFormat);
+
+impl SceneFormat for Crowds {
+    fn name(&self) -> &'static str {
+        "Crowds"
+    }
+
+    fn reads(&self, path: &Path) -> bool {
+        path.extension().is_some_and(|extension| extension == "crowd")
+    }
+
+    fn read(&self, path: &Path, _: &Project) -> Result<Scene> {
+        let count: u64 = read_text(path)?.parse().map_err(|cause| Error::about(path, cause))?;
+        let entities = (1..=count).map(|id| SceneEntity::new(StableId(id))).collect();
+        Ok(Scene::from_entities(entities, Some(path)))
+    }
+}
+
 /// Cooks the project `game`, deletes it, and opens the pack.
 fn packed(folder: &Folder, project: &Project) -> Assets {
     let pack = folder.path("game.pack");
@@ -145,4 +167,16 @@ fn an_importers_data_is_packed_with_the_files_that_it_names() {
     let id = assets.id_of("hero.face");
     let face = assets.get(AssetRef::<Portrait>::new(id));
     assert_eq!(assets.texture(assets.id_within(id, &face.0).into()).pixels()[0], 9);
+}
+
+#[test]
+fn a_scene_format_opens_and_is_packed_as_a_prefab() {
+    let folder = Folder::new();
+    let project = folder.project("game");
+    assert_eq!(open(folder.write("game/a.crowd", "3")).unwrap().scene.entities.len(), 3);
+
+    folder.write("game/level.scene", scene_text(r#"entity 1 from asset("a.crowd") {}"#));
+    let assets = packed(&folder, &project);
+    let prefab = assets.get(AssetRef::<kind::Prefab>::new(assets.id_of("a.crowd")));
+    assert_eq!(prefab.scene.entities.len(), 3);
 }

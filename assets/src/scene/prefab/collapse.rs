@@ -30,7 +30,7 @@ impl Scene {
             entity.parent.iter().for_each(|parent| children[places[parent]].push(place));
         }
 
-        let (mut instances_found, mut renamed) = (Vec::new(), FxHashMap::default());
+        let (mut found, mut renamed) = (Vec::new(), FxHashMap::default());
         // For each part, the ids of its instance and of itself in the prefab.
         let mut parts = FxHashMap::default();
         for (root, entity) in self.entities.iter().enumerate() {
@@ -38,20 +38,20 @@ impl Scene {
                 continue;
             };
             let part_indices = self.find_parts(root, &source, &children);
-            for (in_template, scene_index) in
+            for (original, scene_index) in
                 source.template.entities.iter().zip(&part_indices).skip(1)
             {
                 let Some(scene_index) = *scene_index else { continue };
                 let (old, id) =
-                    (self.entities[scene_index].id, PrefabLink::part_id(entity.id, in_template.id));
+                    (self.entities[scene_index].id, PrefabLink::part_id(entity.id, original.id));
                 renamed.extend((old != id).then_some((old, id)));
-                parts.insert(id, (entity.id, in_template.id));
+                parts.insert(id, (entity.id, original.id));
             }
-            instances_found.push((root, source, part_indices));
+            found.push((root, source, part_indices));
         }
         // An entity of the scene's own may hold a part's id, having once been that part.
         let part_entities: FxHashSet<_> =
-            instances_found.iter().flat_map(|it| &it.2[1..]).flatten().collect();
+            found.iter().flat_map(|it| &it.2[1..]).flatten().collect();
         for (id, place) in parts.keys().filter_map(|id| places.get_key_value(id)) {
             if !part_entities.contains(place) {
                 let next = |&id: &StableId| Some(PrefabLink::part_id(id, id));
@@ -62,15 +62,14 @@ impl Scene {
         self.map_ids(&renamed);
 
         let normalizer = Normalizer::new(world);
-        for (root, source, part_indices) in &instances_found {
+        for (root, source, part_indices) in &found {
             let comparison =
                 Comparison { scene: self, source, normalizer: &normalizer, part_indices };
             let (components, instance) = comparison.overrides(self.entities[*root].id, &children);
             let root = &mut self.entities[*root];
             (root.components, root.instance) = (components, Some(Box::new(instance)));
         }
-        let instances: FxHashSet<_> =
-            instances_found.iter().map(|it| self.entities[it.0].id).collect();
+        let instances: FxHashSet<_> = found.iter().map(|it| self.entities[it.0].id).collect();
         self.entities.retain(|entity| !parts.contains_key(&entity.id));
         for entity in &mut self.entities {
             let awaited = entity.link.take().and_then(|link| link.awaited_parent);
@@ -96,11 +95,11 @@ impl Scene {
                 // Of a part and its clones, the one with the derived id is the original.
                 let is_original =
                     self.entities[child].id == PrefabLink::part_id(self.entities[root].id, part);
-                if let Some(&in_template) = template.places.get(&part)
-                    && template.entities[in_template].parent == Some(template_parent.id)
-                    && (is_original || part_indices[in_template].is_none())
+                if let Some(&template_index) = template.places.get(&part)
+                    && template.entities[template_index].parent == Some(template_parent.id)
+                    && (is_original || part_indices[template_index].is_none())
                 {
-                    part_indices[in_template] = Some(child);
+                    part_indices[template_index] = Some(child);
                 }
             }
         }
@@ -123,23 +122,26 @@ impl Comparison<'_> {
         let template_indices: FxHashMap<_, _> =
             self.part_indices.iter().copied().zip(0..).collect();
         let order = |scene_index: usize| {
-            let in_template =
+            let template_index =
                 |&child: &usize| template_indices.get(&Some(child)).copied().unwrap_or(usize::MAX);
-            let is_usual = children[scene_index].is_sorted_by_key(in_template);
+            let is_usual = children[scene_index].is_sorted_by_key(template_index);
             let listed = children[scene_index].iter().filter(|_| !is_usual);
             listed.map(|&child| self.scene.entities[child].id).collect::<Vec<_>>()
         };
         // Overrides of parts that the prefab lacks are kept, in case those parts come back.
         let mut parts: FxHashMap<_, _> = old.parts.iter().map(|it| (it.id, it.clone())).collect();
-        for (in_template, entity) in template.entities.iter().enumerate().skip(1) {
+        for (template_index, entity) in template.entities.iter().enumerate().skip(1) {
             let has_parent =
                 entity.parent.is_some_and(|it| self.part_indices[template.places[&it]].is_some());
             let old = parts.remove(&entity.id).unwrap_or_default();
             let mut part = Part { id: entity.id, root: None, ..old };
-            (part.is_removed, part.components, part.order) = match self.part_indices[in_template] {
-                Some(scene_index) => {
-                    (false, self.components(id, in_template, &part.components), order(scene_index))
-                }
+            (part.is_removed, part.components, part.order) = match self.part_indices[template_index]
+            {
+                Some(scene_index) => (
+                    false,
+                    self.components(id, template_index, &part.components),
+                    order(scene_index),
+                ),
                 None => (has_parent || part.is_removed, Vec::new(), Vec::new()),
             };
             if part != (Part { id: entity.id, ..Part::default() }) {
@@ -167,12 +169,12 @@ impl Comparison<'_> {
     fn components(
         &self,
         id: StableId,
-        in_template: usize,
+        template_index: usize,
         old: &[SceneComponent],
     ) -> Vec<SceneComponent> {
-        let Some(scene_index) = self.part_indices[in_template] else { return Vec::new() };
+        let Some(scene_index) = self.part_indices[template_index] else { return Vec::new() };
         let now: &SceneEntity = &self.scene.entities[scene_index];
-        let base = self.source.template.entity_in(id, in_template);
+        let base = self.source.template.entity_in(id, template_index);
         let names =
             now.components.iter().chain(&base.components).chain(base.inherited()).chain(old);
         let names: FxHashSet<_> = names.map(|it| self.normalizer.name(&it.name)).collect();
