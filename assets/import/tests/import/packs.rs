@@ -189,7 +189,7 @@ fn a_damaged_length_gives_a_placeholder_even_with_a_matching_hash() {
 fn version_2_still_loads() {
     let folder = sources();
     let fixture =
-        Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/assets/fixtures/version-2.pack");
+        Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/import/fixtures/version-2.pack");
     if !fixture.exists() {
         cook(&folder).unwrap();
         fs::copy(folder.path("a.pack"), &fixture).unwrap();
