@@ -1,4 +1,4 @@
-//! What can go wrong when reaching a GPU or reading from it.
+//! The errors of opening a GPU and of reading pixels back from it.
 
 /// A failure to set up the GPU, or to get a picture out of it.
 #[derive(Debug, thiserror::Error)]
@@ -19,7 +19,7 @@ pub enum RenderError {
         /// What its driver said.
         cause: String,
     },
-    /// The device has stopped working, for good.
+    /// The device has stopped working permanently.
     #[error(
         "the GPU was lost ({0}). Its driver may have restarted or run out of memory; \
          start the program again"

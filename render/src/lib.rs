@@ -95,7 +95,7 @@ mod meshes;
 mod pick;
 mod post;
 mod quads;
-mod recorder;
+mod render_context;
 mod shadows;
 mod terrain;
 mod text;
@@ -130,14 +130,14 @@ pub fn install(world: &mut World, schedule: &mut Schedule, gpu: &Gpu) {
     world.insert_transient(cameras::Views::default());
     world.insert_transient(Instances::<Sprite>::new(gpu));
     world.insert_transient(Instances::<Circle>::new(gpu));
-    world.insert_transient(textures::Textures::default());
-    world.insert_transient(quads::QuadRuns::new(gpu));
+    world.insert_transient(textures::TextureCache::default());
+    world.insert_transient(quads::SourceQuads::new(gpu));
     world.insert_transient(quads::Overlay::new(gpu));
     measure_ui(world);
-    world.insert_transient(quads::QuadLists::default());
-    world.insert_transient(quads::Guests::default());
+    world.insert_transient(quads::QuadDrawLists::default());
+    world.insert_transient(quads::ExternalItems::default());
     world.insert_transient(tiles::TileLayers::default());
-    world.insert_transient(materials::Materials::new(gpu));
+    world.insert_transient(materials::MaterialCache::new(gpu));
     meshes::Meshes::install(world, gpu);
     world.insert_transient(LightSettings::default());
     world.insert_transient(lights::Lights::new(gpu));
@@ -145,29 +145,34 @@ pub fn install(world: &mut World, schedule: &mut Schedule, gpu: &Gpu) {
     world.insert_transient(shadows::Shadows::new(gpu));
     world.insert_transient(post::PostPasses::default());
 
-    // Each waits for those earlier ones whose resources it reads; the rest overlap.
+    // Each system waits for the earlier ones that write what it reads. The rest run in parallel.
     schedule.add(Stage::Render, batch::<Sprite>.named("batch sprites"));
     schedule.add(Stage::Render, batch::<Circle>.named("batch circles"));
     add_quad_source::<Rectangle>(schedule);
     add_quad_source::<Line>(schedule);
-    schedule.add(Stage::Render, quads::gather_particles.named("gather particles"));
+    schedule.add(Stage::Render, quads::extract_particles.named("gather particles"));
     text::install(world, schedule);
     schedule.add(
         Stage::Render,
-        quads::gather_debug_lines.named("gather debug lines").before(ClearDebugDraw),
+        quads::extract_debug_lines.named("gather debug lines").before(ClearDebugDraw),
     );
-    schedule.add(Stage::Render, quads::upload_runs.named("upload quads").label(quads::UploadRuns));
+    schedule.add(
+        Stage::Render,
+        quads::upload_source_quads.named("upload quads").label(quads::UploadSourceQuads),
+    );
     schedule.add(Stage::Render, batch::<MeshRenderer>.named("batch meshes"));
     add_mesh_source::<filbert_tiles::Terrain>(schedule);
     schedule.add(Stage::Render, cameras::select_cameras.named("select cameras"));
-    schedule.add(Stage::Render, materials::watch_materials.named("watch materials"));
-    schedule
-        .add(Stage::Render, meshes::place_meshes.named("place meshes").label(meshes::PlaceMeshes));
+    schedule.add(Stage::Render, materials::prepare_materials.named("watch materials"));
+    schedule.add(
+        Stage::Render,
+        meshes::prepare_meshes.named("place meshes").label(meshes::PrepareMeshes),
+    );
     schedule.add(Stage::Render, tiles::batch_tiles.named("batch tiles"));
     schedule.add(Stage::Render, textures::upload_textures.named("upload textures"));
-    schedule.add(Stage::Render, lights::pack_lights.named("pack lights"));
-    schedule.add(Stage::Render, shadows::plan_shadows.named("plan shadows"));
-    schedule.add(Stage::Render, lights::light_views.named("light views"));
+    schedule.add(Stage::Render, lights::prepare_lights.named("pack lights"));
+    schedule.add(Stage::Render, shadows::prepare_shadows.named("plan shadows"));
+    schedule.add(Stage::Render, lights::prepare_view_lighting.named("light views"));
     schedule.add(Stage::Render, tiles::cull_tiles.named("cull tiles"));
     schedule.add(Stage::Render, quads::upload_overlay.named("upload UI"));
     schedule.add(Stage::Render, quads::sort_quads.named("sort quads"));

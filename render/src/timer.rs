@@ -6,9 +6,9 @@ use filbert_ecs::profile::Scopes;
 
 use crate::Gpu;
 
-/// Further passes of one submission go untimed.
-const MOST_PASSES: usize = 128;
-/// A pass's two timestamps.
+/// Any further passes in one submission are not timed.
+const MAX_PASSES: usize = 128;
+/// The size of a pass's two timestamps.
 const PASS_BYTES: usize = 2 * wgpu::QUERY_SIZE as usize;
 
 /// Times the passes of one encoder. It does nothing unless the system is being profiled and the
@@ -27,15 +27,18 @@ impl<'a> PassTimer<'a> {
             gpu.device().create_query_set(&wgpu::QuerySetDescriptor {
                 label: Some("pass times"),
                 ty: wgpu::QueryType::Timestamp,
-                count: 2 * MOST_PASSES as u32,
+                count: 2 * MAX_PASSES as u32,
             })
         });
         Self { gpu, scopes, queries, names: Vec::new() }
     }
 
-    /// For the descriptor of a pass, which must then be recorded.
-    pub fn pass(&mut self, name: &'static str) -> Option<wgpu::RenderPassTimestampWrites<'_>> {
-        let query_set = self.queries.as_ref().filter(|_| self.names.len() < MOST_PASSES)?;
+    /// The timestamp writes for a render pass's descriptor. The pass must then be recorded.
+    pub fn render_pass_writes(
+        &mut self,
+        name: &'static str,
+    ) -> Option<wgpu::RenderPassTimestampWrites<'_>> {
+        let query_set = self.queries.as_ref().filter(|_| self.names.len() < MAX_PASSES)?;
         let first = 2 * self.names.len() as u32;
         self.names.push(name);
         Some(wgpu::RenderPassTimestampWrites {
@@ -45,17 +48,20 @@ impl<'a> PassTimer<'a> {
         })
     }
 
-    /// As [`pass`](Self::pass), for a compute pass.
-    pub fn compute(&mut self, name: &'static str) -> Option<wgpu::ComputePassTimestampWrites<'_>> {
-        self.pass(name).map(|writes| wgpu::ComputePassTimestampWrites {
+    /// Like [`render_pass_writes`](Self::render_pass_writes), for a compute pass.
+    pub fn compute_pass_writes(
+        &mut self,
+        name: &'static str,
+    ) -> Option<wgpu::ComputePassTimestampWrites<'_>> {
+        self.render_pass_writes(name).map(|writes| wgpu::ComputePassTimestampWrites {
             query_set: writes.query_set,
             beginning_of_pass_write_index: writes.beginning_of_pass_write_index,
             end_of_pass_write_index: writes.end_of_pass_write_index,
         })
     }
 
-    /// Submits the encoder, and doesn't wait: the times reach the profile with the first
-    /// submission, or [`Gpu::wait`], after the GPU has finished.
+    /// Submits the encoder without waiting. The times reach the profile at the first submission or
+    /// [`Gpu::wait`] after the GPU has finished.
     pub fn submit(self, mut encoder: wgpu::CommandEncoder) {
         let Self { gpu, scopes, queries, names } = self;
         let Some((queries, scopes)) = queries.zip(scopes).filter(|_| !names.is_empty()) else {
@@ -79,7 +85,7 @@ impl<'a> PassTimer<'a> {
         gpu.queue().submit([commands]);
 
         let (scopes, times) = (scopes.clone(), readable.clone());
-        let nanoseconds_a_tick = f64::from(gpu.queue().get_timestamp_period());
+        let nanoseconds_per_tick = f64::from(gpu.queue().get_timestamp_period());
         readable.map_async(wgpu::MapMode::Read, .., move |mapped| {
             if mapped.is_err() {
                 return;
@@ -88,7 +94,7 @@ impl<'a> PassTimer<'a> {
                 let [start, end] = bytemuck::pod_read_unaligned::<[u64; 2]>(pass);
                 // A GPU's clock can restart when it changes its power state.
                 if let Some(ticks) = end.checked_sub(start) {
-                    let time = Duration::from_nanos((ticks as f64 * nanoseconds_a_tick) as u64);
+                    let time = Duration::from_nanos((ticks as f64 * nanoseconds_per_tick) as u64);
                     scopes.record_gpu(name, submitted, time);
                 }
             }

@@ -1,17 +1,17 @@
-//! Choosing the frame's cameras, and the order that they draw in.
+//! Selects the cameras that draw in this frame, orders them, and uploads their uniforms.
 
-mod background;
-mod canvas;
+mod clear;
+mod render_textures;
 mod viewpoint;
 
 use std::cmp::Reverse;
 
 use bytemuck::{Pod, Zeroable};
-pub(crate) use canvas::Canvases;
 use filbert_assets::Assets;
 use filbert_ecs::prelude::*;
 use filbert_scene::{Camera, CameraView, PostProcessing, Projection, WorldTransform};
 use glam::{Affine3A, Mat4, UVec2, Vec2, Vec4};
+pub(crate) use render_textures::RenderTextures;
 use rustc_hash::FxHashMap;
 pub use viewpoint::Viewpoint;
 
@@ -22,7 +22,7 @@ use crate::{Gpu, Output, color};
 /// The `View` of `common.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Uniform {
+struct ViewUniform {
     clip_from_world: Mat4,
     eye: Vec4,
     background: [f32; 4],
@@ -31,11 +31,11 @@ struct Uniform {
     layer_mask: u32,
 }
 
-/// Writes the view in which a unit is a pixel, with Y up from the screen's top left. Returns the
-/// bytes sent.
+/// Writes a view uniform for screen space: one unit is a pixel, the origin is the top left, and Y
+/// points up. Returns the bytes uploaded.
 pub(crate) fn write_screen_view(gpu: &Gpu, buffer: &mut MirroredBuffer, size: UVec2) -> u64 {
     let size = size.as_vec2();
-    let uniform = Uniform {
+    let uniform = ViewUniform {
         clip_from_world: Mat4::from_translation(glam::Vec3::new(-1.0, 1.0, 0.5))
             * Mat4::from_scale((2.0 / size).extend(1.0)),
         eye: Vec4::Z,
@@ -49,46 +49,53 @@ pub(crate) fn write_screen_view(gpu: &Gpu, buffer: &mut MirroredBuffer, size: UV
 
 /// A camera that draws in this frame.
 pub(crate) struct View {
-    /// A [`Viewpoint`] has none.
+    /// `None` for a [`Viewpoint`].
     pub entity: Option<Entity>,
     pub camera: Camera,
     pub post: Option<PostProcessing>,
     pub transform: Affine3A,
-    pub frame: CameraView,
-    /// Whether it clears the whole of its target.
+    pub viewport: CameraView,
+    /// Whether it clears its whole target, which hides all earlier cameras on that target.
     pub covers_target: bool,
     pub uniform: wgpu::Buffer,
 }
 
 impl View {
-    /// Keeps a pass on the whole target to this view's part of it.
-    pub fn confine(&self, pass: &mut wgpu::RenderPass<'_>) {
-        let ([x, y], [width, height]) = (self.frame.corner.into(), self.frame.size.into());
+    /// Restricts a pass over the whole target to this view's viewport.
+    pub fn set_viewport(&self, pass: &mut wgpu::RenderPass<'_>) {
+        let ([x, y], [width, height]) = (self.viewport.corner.into(), self.viewport.size.into());
         pass.set_viewport(x as f32, y as f32, width as f32, height as f32, 0.0, 1.0);
         pass.set_scissor_rect(x, y, width, height);
     }
 }
 
-/// False only if the sphere is wholly outside what the matrix shows.
-pub(crate) fn sees_sphere(clip_from_world: &Mat4, centre: glam::Vec3, radius: f32) -> bool {
+/// A conservative test: it is false only if the sphere is wholly outside one of the frustum's
+/// planes.
+pub(crate) fn frustum_intersects_sphere(
+    clip_from_world: &Mat4,
+    center: glam::Vec3,
+    radius: f32,
+) -> bool {
     let [x, y, z, w] = [0, 1, 2, 3].map(|row| clip_from_world.row(row));
     let is_outside =
-        |plane: Vec4| plane.dot(centre.extend(1.0)) < -radius * plane.truncate().length();
+        |plane: Vec4| plane.dot(center.extend(1.0)) < -radius * plane.truncate().length();
     ![w + x, w - x, w + y, w - y, z, w - z].into_iter().any(is_outside)
 }
 
 /// The cameras of this frame.
 #[derive(Default)]
 pub(crate) struct Views {
-    /// In drawing order, target by target, with the screen's last.
+    /// In drawing order, grouped by target. The views of the screen come last.
     pub all: Vec<View>,
-    pub canvases: Canvases,
+    pub render_textures: RenderTextures,
     pub uploaded_bytes: u64,
     uniforms: Vec<MirroredBuffer>,
-    blind: usize,
+    /// How many degenerate cameras the last frame had, so that each is reported once.
+    degenerate_count: usize,
 }
 
 impl Views {
+    /// The views that draw to the screen, each with its index in `all`.
     pub fn on_screen(&self) -> impl Iterator<Item = (usize, &View)> {
         self.all.iter().enumerate().filter(|(_, view)| view.camera.target == TextureRef::NONE)
     }
@@ -100,27 +107,27 @@ impl Views {
         transform: Affine3A,
         target: UVec2,
     ) {
-        let frame = camera.view(transform, target);
-        if frame.size.min_element() == 0 {
+        let viewport = camera.view(transform, target);
+        if viewport.size.min_element() == 0 {
             return;
         }
-        let covers_target = camera.clear && frame.size == target;
+        let covers_target = camera.clear && viewport.size == target;
         while covers_target && self.all.pop_if(|v| v.camera.target == camera.target).is_some() {}
         if self.uniforms.len() == self.all.len() {
-            let size = size_of::<Uniform>() as u64;
+            let size = size_of::<ViewUniform>() as u64;
             self.uniforms.push(MirroredBuffer::new(gpu, "view", wgpu::BufferUsages::UNIFORM, size));
         }
         let uniform = self.uniforms[self.all.len()].get().clone();
-        self.all.push(View { entity, camera, post, transform, frame, covers_target, uniform });
+        self.all.push(View { entity, camera, post, transform, viewport, covers_target, uniform });
     }
 
     fn upload(&mut self, gpu: &Gpu) {
         self.uploaded_bytes = 0;
-        for (View { camera, transform, frame, .. }, buffer) in
+        for (View { camera, transform, viewport, .. }, buffer) in
             self.all.iter().zip(&mut self.uniforms)
         {
-            let (clip_from_world, size) = (frame.clip_from_world, frame.size.as_vec2());
-            let uniform = Uniform {
+            let (clip_from_world, size) = (viewport.clip_from_world, viewport.size.as_vec2());
+            let uniform = ViewUniform {
                 clip_from_world,
                 eye: match camera.projection {
                     Projection::Perspective { .. } => transform.translation.extend(1.0),
@@ -135,19 +142,20 @@ impl Views {
         }
     }
 
-    fn warn_of_blind_cameras(&mut self) {
-        let blind = || self.all.iter().filter(|view| !view.frame.can_see());
-        for view in blind().skip(self.blind) {
+    fn warn_about_degenerate_cameras(&mut self) {
+        let degenerate = || self.all.iter().filter(|view| !view.viewport.can_see());
+        for view in degenerate().skip(self.degenerate_count) {
             log::warn!(
                 "the camera can see nothing: its transform must be finite with no zero scale, and \
                  its projection ({:?}) must enclose some space",
                 view.camera.projection
             );
         }
-        self.blind = blind().count();
+        self.degenerate_count = degenerate().count();
     }
 }
 
+/// Rebuilds [`Views`] from the active cameras and the [`Output`].
 pub(crate) fn select_cameras(
     (gpu, output, assets): (Res<Gpu>, Res<Output>, Option<Res<Assets>>),
     cameras: Query<(Entity, &Camera, (&WorldTransform, Option<&PostProcessing>))>,
@@ -157,23 +165,32 @@ pub(crate) fn select_cameras(
     let Some(screen) = &output.target else { return };
     let screen = UVec2::from(screen.size());
     let mut active: Vec<_> = cameras.iter().filter(|(_, camera, _)| camera.active).collect();
-    // A texture is finished when its last camera has drawn, and later cameras see it so.
-    let mut finished = FxHashMap::default();
+    // Targets are ordered by their last camera, so that cameras with a greater `order` see the
+    // finished texture.
+    let mut last_order = FxHashMap::default();
     for (_, camera, _) in &active {
-        let order = finished.entry(camera.target).or_insert(camera.order);
+        let order = last_order.entry(camera.target).or_insert(camera.order);
         *order = camera.order.max(*order);
     }
-    // Of equals, the first goes on top, so that adding a camera hides nothing.
+    // When orders tie, the older entity is drawn on top, so that adding a camera hides nothing.
     active.sort_unstable_by_key(|(entity, camera, _)| {
         let target = camera.target.id();
-        (target.is_none(), finished[&camera.target], target, camera.order, Reverse(entity.index()))
+        (
+            target.is_none(),
+            last_order[&camera.target],
+            target,
+            camera.order,
+            Reverse(entity.index()),
+        )
     });
     let targets = active.iter().map(|(_, camera, _)| camera.target);
-    views.canvases.update(&gpu, assets.as_deref(), targets);
+    views.render_textures.update(&gpu, assets.as_deref(), targets);
 
     for (entity, camera, (transform, post)) in active {
         let size = match camera.target.id() {
-            Some(_) => views.canvases.drawn(camera.target).map(|target| target.size().into()),
+            Some(_) => {
+                views.render_textures.target(camera.target).map(|target| target.size().into())
+            }
             None => Some(screen),
         };
         if let Some(size) = size {
@@ -181,12 +198,13 @@ pub(crate) fn select_cameras(
         }
     }
     if let Some(Viewpoint { transform, projection, clear_color }) = output.camera {
-        // A scene that was lit for its camera's exposure should look the same to an editor.
+        // The override copies the scene camera's MSAA and post-processing, so that the scene looks
+        // the same in an editor.
         let (msaa, post) =
             views.on_screen().next().map_or((false, None), |(_, it)| (it.camera.msaa, it.post));
         let camera = Camera { projection, clear_color, msaa, ..Camera::default() };
         views.push(&gpu, (None, camera, post), transform, screen);
     }
     views.upload(&gpu);
-    views.warn_of_blind_cameras();
+    views.warn_about_degenerate_cameras();
 }

@@ -1,12 +1,12 @@
-//! Textures that a frame draws into on the way to its target.
+//! Intermediate textures that a frame draws into, such as depth and HDR colour.
 
 use glam::UVec2;
 use rustc_hash::FxHashMap;
 
 use super::{Gpu, PassKey};
 
-/// A texture to draw into, which can be sampled if it has one sample a pixel.
-pub(crate) fn new_attachment(gpu: &Gpu, size: UVec2, key: PassKey) -> wgpu::TextureView {
+/// Creates a texture to draw into. It can be sampled unless it is multisampled.
+pub(crate) fn create_attachment(gpu: &Gpu, size: UVec2, key: PassKey) -> wgpu::TextureView {
     let mut usage = wgpu::TextureUsages::RENDER_ATTACHMENT;
     usage.set(wgpu::TextureUsages::TEXTURE_BINDING, key.samples == 1);
     usage.set(wgpu::TextureUsages::COPY_SRC, key == PassKey::PICK);
@@ -23,15 +23,17 @@ pub(crate) fn new_attachment(gpu: &Gpu, size: UVec2, key: PassKey) -> wgpu::Text
     texture.create_view(&Default::default())
 }
 
-/// Keeps each for as long as every frame asks for it. Cameras draw in turn, so they share them.
+/// Reuses attachments between frames, and drops each after a frame that doesn't use it. Cameras
+/// draw one after another, so they can share attachments.
 #[derive(Default)]
-pub(crate) struct Attachments(FxHashMap<(UVec2, PassKey, u8), (wgpu::TextureView, bool)>);
+pub(crate) struct AttachmentPool(FxHashMap<(UVec2, PassKey, u8), (wgpu::TextureView, bool)>);
 
-impl Attachments {
-    /// `copy` tells apart those that are alike and are needed at once.
-    pub fn get(&mut self, gpu: &Gpu, size: UVec2, key: PassKey, copy: u8) -> wgpu::TextureView {
-        let new = || (new_attachment(gpu, size, key), true);
-        let (view, is_used) = self.0.entry((size, key, copy)).or_insert_with(new);
+impl AttachmentPool {
+    /// `index` distinguishes attachments with the same size and key that are needed at the same
+    /// time.
+    pub fn get(&mut self, gpu: &Gpu, size: UVec2, key: PassKey, index: u8) -> wgpu::TextureView {
+        let new = || (create_attachment(gpu, size, key), true);
+        let (view, is_used) = self.0.entry((size, key, index)).or_insert_with(new);
         *is_used = true;
         view.clone()
     }
@@ -41,7 +43,8 @@ impl Attachments {
     }
 }
 
-/// Keeps what is there, unless given a premultiplied colour to `clear` it to.
+/// An attachment that is cleared to the premultiplied colour `clear`, or keeps its contents if that
+/// is `None`.
 pub(crate) fn color_attachment(
     view: &wgpu::TextureView,
     clear: Option<[f32; 4]>,

@@ -1,8 +1,8 @@
-//! Binding resources in order.
+//! Helpers for bind groups and their layouts.
 
 use super::Gpu;
 
-/// A group with `resources` at bindings 0, 1, 2...
+/// Creates a bind group with `resources` at bindings 0, 1, 2 and so on.
 pub(crate) fn bind_group<'a>(
     gpu: &Gpu,
     layout: &wgpu::BindGroupLayout,

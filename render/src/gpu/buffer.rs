@@ -21,12 +21,13 @@ impl GrowingBuffer {
         Self { label, buffer }
     }
 
-    /// The most bytes that a shader can be given in one buffer.
+    /// The largest storage buffer that a shader can bind, in bytes.
     pub fn max_size(gpu: &Gpu) -> u64 {
         gpu.limits().max_storage_buffer_binding_size.min(gpu.limits().max_buffer_size) & !15
     }
 
-    /// Makes room for `size` bytes. Returns true if that took a new, empty buffer.
+    /// Makes room for `size` bytes. Returns true if the buffer was replaced, which loses its
+    /// contents.
     pub fn reserve(&mut self, gpu: &Gpu, size: u64) -> bool {
         let grows = size > self.buffer.size();
         if grows {
@@ -41,7 +42,8 @@ impl GrowingBuffer {
     }
 }
 
-/// A buffer with a copy in host memory, for lists that are rebuilt whole but seldom differ.
+/// A buffer with a copy in host memory, so that only changed bytes are uploaded. It suits lists
+/// that are rebuilt whole but seldom change.
 pub(crate) struct MirroredBuffer {
     buffer: GrowingBuffer,
     mirror: Vec<u8>,
@@ -52,15 +54,16 @@ impl MirroredBuffer {
         Self { buffer: GrowingBuffer::new(gpu, label, usage, size), mirror: Vec::new() }
     }
 
-    /// Uploads the span of `items` that differs from last time, and returns its size in bytes.
+    /// Uploads the range of `items` that differs from the last write, and returns its size in
+    /// bytes.
     pub fn write<T: Pod>(&mut self, gpu: &Gpu, items: &[T]) -> u64 {
-        const STEP: usize = 256;
+        const CHUNK_BYTES: usize = 256;
         let bytes: &[u8] = bytemuck::cast_slice(items);
         if self.buffer.reserve(gpu, bytes.len() as u64) {
             self.mirror.clear();
         }
-        let span = |step: usize| step * STEP..bytes.len().min((step + 1) * STEP);
-        let mut differing = (0..bytes.len().div_ceil(STEP))
+        let span = |chunk: usize| chunk * CHUNK_BYTES..bytes.len().min((chunk + 1) * CHUNK_BYTES);
+        let mut differing = (0..bytes.len().div_ceil(CHUNK_BYTES))
             .map(span)
             .filter(|span| self.mirror.get(span.clone()) != Some(&bytes[span.clone()]));
         let Some(first) = differing.next() else { return 0 };
@@ -72,8 +75,8 @@ impl MirroredBuffer {
         changed.len() as u64
     }
 
-    /// Frees the host's copy. The next write sends everything.
-    pub fn forget(&mut self) {
+    /// Frees the host's copy. The next write then uploads everything.
+    pub fn free_mirror(&mut self) {
         self.mirror = Vec::new();
     }
 

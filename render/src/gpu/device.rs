@@ -11,7 +11,7 @@ use crate::RenderError;
 const BINDING_ARRAYS: wgpu::Features = wgpu::Features::TEXTURE_BINDING_ARRAY
     .union(wgpu::Features::SAMPLED_TEXTURE_AND_STORAGE_BUFFER_ARRAY_NON_UNIFORM_INDEXING);
 
-/// Texture slots a draw call has, with binding arrays and without.
+/// How many textures one draw call can bind, with binding arrays and without them.
 const ARRAY_SLOTS: u32 = 128;
 const SEPARATE_SLOTS: u32 = 32;
 
@@ -25,15 +25,15 @@ struct Inner {
     device: wgpu::Device,
     queue: wgpu::Queue,
     limits: wgpu::Limits,
-    /// The first error since a picture was last read.
-    fault: Arc<Mutex<Option<String>>>,
+    /// The first uncaptured error since the last readback.
+    first_error: Arc<Mutex<Option<String>>>,
     /// Why the device was lost, once it has been.
-    loss: Arc<OnceLock<String>>,
+    lost_reason: Arc<OnceLock<String>>,
     shared: Cache<TypeId, Arc<dyn Any + Send + Sync>>,
 }
 
 impl Gpu {
-    /// Opens the fastest adapter, with no window. `WGPU_POWER_PREF=low` picks the frugal one.
+    /// Opens the fastest adapter, with no window. `WGPU_POWER_PREF=low` picks the low-power one.
     pub fn new() -> Result<Self, RenderError> {
         Self::open(new_instance(), None)
     }
@@ -48,7 +48,7 @@ impl Gpu {
         let surface = match instance.create_surface(window) {
             Ok(surface) => surface,
             Err(error) => {
-                // A missing driver shows first as a surface that cannot be made.
+                // A missing driver also fails here. Report it as that, if it is the cause.
                 find_adapter(&instance, None)?;
                 return Err(RenderError::Surface(error.to_string()));
             }
@@ -81,29 +81,38 @@ impl Gpu {
             cause: error.to_string(),
         })?;
 
-        let loss = Arc::new(OnceLock::new());
-        let cause = Arc::clone(&loss);
+        let lost_reason = Arc::new(OnceLock::new());
+        let slot = Arc::clone(&lost_reason);
         device.set_device_lost_callback(move |reason, message| {
-            cause.get_or_init(|| match reason {
+            slot.get_or_init(|| match reason {
                 wgpu::DeviceLostReason::Destroyed => "the device was destroyed".to_owned(),
                 wgpu::DeviceLostReason::Unknown => message,
             });
         });
 
-        // wgpu's own handler panics, which would take unsaved work with it.
-        let fault = Arc::new(Mutex::new(None));
-        let (first, cause) = (Arc::clone(&fault), Arc::clone(&loss));
+        // wgpu's default handler panics, which would lose the user's unsaved work.
+        let first_error = Arc::new(Mutex::new(None));
+        let (slot, reason) = (Arc::clone(&first_error), Arc::clone(&lost_reason));
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
-            first.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert_with(|| {
-                // Everything fails after a loss, which has its own message.
-                if cause.get().is_none() {
+            slot.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert_with(|| {
+                // After the device is lost every call fails, and the loss has its own message.
+                if reason.get().is_none() {
                     log::error!("the GPU reported an error: {error}");
                 }
                 error.to_string()
             });
         }));
         let shared = Cache::default();
-        Ok(Self(Arc::new(Inner { instance, adapter, device, queue, limits, fault, loss, shared })))
+        Ok(Self(Arc::new(Inner {
+            instance,
+            adapter,
+            device,
+            queue,
+            limits,
+            first_error,
+            lost_reason,
+            shared,
+        })))
     }
 
     /// The wgpu instance.
@@ -137,7 +146,7 @@ impl Gpu {
         self.device().features().contains(BINDING_ARRAYS)
     }
 
-    /// Whether a profile can have the GPU's time for each pass.
+    /// Whether the profiler can measure each pass's time on the GPU.
     pub fn has_timestamps(&self) -> bool {
         self.device().features().contains(wgpu::Features::TIMESTAMP_QUERY)
     }
@@ -161,16 +170,18 @@ impl Gpu {
         &self.0.limits
     }
 
-    pub(super) fn loss(&self) -> Option<&str> {
-        self.0.loss.get().map(String::as_str)
+    pub(super) fn lost_reason(&self) -> Option<&str> {
+        self.0.lost_reason.get().map(String::as_str)
     }
 
-    pub(crate) fn take_fault(&self) -> Option<String> {
-        self.0.fault.lock().unwrap_or_else(PoisonError::into_inner).take()
+    pub(crate) fn take_error(&self) -> Option<String> {
+        self.0.first_error.lock().unwrap_or_else(PoisonError::into_inner).take()
     }
 
-    /// The device's one `T`, so that a second world (the editor's Play) compiles no shaders.
-    /// A `T` must not hold the `Gpu`, or neither would ever be freed.
+    /// The one `T` of this device, built on first use. Pipelines are cached here, so that a second
+    /// world (such as the editor's Play) compiles no shaders.
+    ///
+    /// A `T` must not hold the `Gpu`: that reference cycle would never be freed.
     pub(crate) fn shared<T: Any + Send + Sync>(&self, build: impl FnOnce() -> T) -> Arc<T> {
         let any = self.0.shared.get_or_build(TypeId::of::<T>(), || Arc::new(build()));
         any.downcast().expect("values are stored under their own type")

@@ -1,17 +1,17 @@
-//! Knowing when to give working memory back.
+//! Decides when to free scratch memory.
 
-/// Counts the frames since some memory was last needed. Loading a level takes far more than
-/// playing it, and that much shouldn't be kept for good.
+/// Counts the frames since some scratch memory was last needed. Loading a level needs far more of
+/// it than playing does, so the peak shouldn't be kept forever.
 #[derive(Default)]
-pub(crate) struct Idle(u32);
+pub(crate) struct IdleTimer(u32);
 
-impl Idle {
-    /// Long enough that work which comes every so often keeps its memory.
-    const FRAMES: u32 = 120;
+impl IdleTimer {
+    /// This is long enough that periodic work keeps its memory.
+    const TIMEOUT_FRAMES: u32 = 120;
 
-    /// Call it once a frame. It returns true once for each long rest.
-    pub fn has_rested(&mut self, is_busy: bool) -> bool {
+    /// Call it once a frame. It returns true once in each idle period, when the timeout is reached.
+    pub fn tick(&mut self, is_busy: bool) -> bool {
         self.0 = if is_busy { 0 } else { self.0.saturating_add(1) };
-        self.0 == Self::FRAMES
+        self.0 == Self::TIMEOUT_FRAMES
     }
 }

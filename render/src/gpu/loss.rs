@@ -1,7 +1,7 @@
 //! Turning the loss of a device into an error.
 //!
-//! wgpu tells of a loss only through a callback. From then on most calls do nothing, but those that
-//! map a buffer panic, and a loss can come between any two calls.
+//! wgpu reports a lost device only through a callback. After that most calls do nothing, but those
+//! that map a buffer panic, and the device can be lost between any two calls.
 
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Once;
@@ -35,9 +35,9 @@ impl Gpu {
         panic::resume_unwind(panic)
     }
 
-    pub(super) fn poll(&self, how: wgpu::PollType) -> Result<(), RenderError> {
-        let polled = catch(|| self.device().poll(how));
-        match (self.loss(), polled) {
+    pub(super) fn poll(&self, poll_type: wgpu::PollType) -> Result<(), RenderError> {
+        let polled = catch(|| self.device().poll(poll_type));
+        match (self.lost_reason(), polled) {
             (Some(cause), _) => Err(RenderError::DeviceLost(cause.to_owned())),
             (None, Ok(Ok(_))) => Ok(()),
             (None, _) => Err(RenderError::DeviceLost("it does not answer".to_owned())),
@@ -45,17 +45,17 @@ impl Gpu {
     }
 }
 
-/// Catches a panic. One from inside wgpu is not printed, since the caller gives its cause instead.
+/// Catches a panic. A panic inside wgpu is not printed, since the caller reports its cause instead.
 fn catch<T>(work: impl FnOnce() -> T) -> std::thread::Result<T> {
     static HOOK: Once = Once::new();
     if !std::thread::panicking() {
         HOOK.call_once(|| {
-            let print = panic::take_hook();
+            let previous_hook = panic::take_hook();
             panic::set_hook(Box::new(move |panic| {
-                let is_wgpus = panic.location().is_some_and(|at| is_in_wgpu(at.file()));
-                match is_wgpus && GUARDS.load(SeqCst) > 0 {
+                let is_from_wgpu = panic.location().is_some_and(|at| is_in_wgpu(at.file()));
+                match is_from_wgpu && GUARDS.load(SeqCst) > 0 {
                     true => log::debug!("{panic}"),
-                    false => print(panic),
+                    false => previous_hook(panic),
                 }
             }));
         });

@@ -1,4 +1,5 @@
-//! The device, and the things that it draws to. Nothing here knows about worlds.
+//! The device, its render targets, and helpers for buffers and pipelines. Nothing here uses a
+//! world.
 
 mod attachments;
 mod bindings;
@@ -11,14 +12,14 @@ mod pipeline;
 mod surface;
 mod target;
 
-pub(crate) use attachments::{Attachments, color_attachment, new_attachment};
+pub(crate) use attachments::{AttachmentPool, color_attachment, create_attachment};
 pub(crate) use bindings::{bind_group, sampler_entry, texture_entry};
 pub(crate) use buffer::{GrowingBuffer, MirroredBuffer};
 pub use device::Gpu;
-pub(crate) use idle::Idle;
+pub(crate) use idle::IdleTimer;
 pub use picture::Picture;
 pub(crate) use pipeline::{
-    Cache, DEPTH_FORMAT, PassKey, Phase, Pipeline, PipelineRecipe, buffer_entry,
+    Cache, DEPTH_FORMAT, PassKey, Phase, Pipeline, ScenePipelineDescriptor, buffer_entry,
 };
 pub use surface::{WindowFrame, WindowSurface};
 pub use target::RenderTarget;

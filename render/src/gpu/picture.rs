@@ -13,7 +13,7 @@ use crate::{RenderError, color};
 pub struct Picture(Image);
 
 impl Picture {
-    /// From a target's pixels, whose light is scaled by their alpha.
+    /// Takes a target's premultiplied pixels, and converts them to straight alpha.
     pub(super) fn new(width: u32, height: u32, mut pixels: Vec<u8>) -> Self {
         for pixel in
             pixels.as_chunks_mut::<4>().0.iter_mut().filter(|it| matches!(it, [.., 1..=254]))

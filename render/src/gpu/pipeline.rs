@@ -1,4 +1,4 @@
-//! Building render pipelines, and keeping them.
+//! Builds and caches render pipelines.
 
 use std::hash::Hash;
 use std::sync::{Mutex, PoisonError};
@@ -8,10 +8,10 @@ use wgpu::CompareFunction::{Always, Equal, Greater, GreaterEqual};
 
 use super::Gpu;
 
-/// Floating point, which reversed depth needs for its even precision.
+/// Reversed depth needs a floating-point format to spread its precision evenly.
 pub(crate) const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 
-/// Values that are slow to build, made on first use.
+/// A thread-safe map of values that are slow to build. Each is built on first use.
 pub(crate) struct Cache<K, V>(Mutex<FxHashMap<K, V>>);
 
 impl<K, V> Default for Cache<K, V> {
@@ -27,7 +27,8 @@ impl<K: Eq + Hash, V: Clone> Cache<K, V> {
     }
 }
 
-/// A pipeline, with the layout of its group 0: the view, then buffers of its own.
+/// A render pipeline, with the layout of its group 0: the view uniform, then the pipeline's own
+/// buffers.
 #[derive(Clone)]
 pub(crate) struct Pipeline {
     pipeline: wgpu::RenderPipeline,
@@ -35,7 +36,7 @@ pub(crate) struct Pipeline {
 }
 
 impl Pipeline {
-    /// Selects this pipeline, with `buffers` at bindings 0, 1, 2... of group 0.
+    /// Sets this pipeline on the pass, with `buffers` at bindings 0, 1, 2 and so on of group 0.
     pub fn bind<const N: usize>(
         &self,
         gpu: &Gpu,
@@ -45,7 +46,7 @@ impl Pipeline {
         self.bind_resources(gpu, pass, buffers.map(wgpu::Buffer::as_entire_binding));
     }
 
-    /// The same, for a group 0 that holds more than buffers.
+    /// Like [`bind`](Self::bind), for a group 0 that also holds textures or samplers.
     pub fn bind_resources<'a>(
         &self,
         gpu: &Gpu,
@@ -61,7 +62,7 @@ impl Pipeline {
 /// The format of the target that picking draws ids into.
 pub(crate) const PICK_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::R32Uint;
 
-/// What a pipeline must know of the pass that it draws in.
+/// The properties of a pass that a pipeline must be built for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct PassKey {
     pub format: wgpu::TextureFormat,
@@ -76,30 +77,31 @@ impl PassKey {
     }
 }
 
-/// What a pipeline does with its pixels.
+/// How a pipeline tests depth, and what it writes.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Phase {
-    /// Replaces the colour, whatever the depth.
-    Background,
-    /// Replaces only the depth.
-    EraseDepth,
-    /// Blends, and leaves depth as it is.
+    /// Overwrites the colour, with no depth test.
+    ClearColor,
+    /// Overwrites the depth, and leaves the colour.
+    ClearDepth,
+    /// Blends where the depth test passes, and writes no depth.
     Blend,
-    /// Writes only the depth, and only of fully opaque pixels.
-    OpaqueDepth,
-    /// Blends what is exactly at the stored depth.
-    BlendAtDepth,
-    /// Blends what is in front of it.
+    /// Writes the depth of fully opaque pixels, and no colour.
+    DepthPrepass,
+    /// Blends the pixels that are exactly at the stored depth.
+    BlendEqual,
+    /// Blends the pixels that are in front of the stored depth.
     BlendNearer,
-    /// Writes ids.
+    /// Writes ids for picking.
     Pick { writes_depth: bool },
 }
 
 /// What differs between the pipelines that draw a scene.
-pub(crate) struct PipelineRecipe<'a> {
+pub(crate) struct ScenePipelineDescriptor<'a> {
     pub label: &'a str,
-    /// WGSL with the entry point `vertex`, and the one that `phase` names.
+    /// WGSL with the entry point `vertex`, and the fragment entry point that `phase` needs.
     pub source: &'a str,
+    /// The entries of group 0.
     pub buffers: &'a [wgpu::BindGroupLayoutEntry],
     /// The layout of group 1, if there is one.
     pub textures: Option<&'a wgpu::BindGroupLayout>,
@@ -111,13 +113,17 @@ pub(crate) struct PipelineRecipe<'a> {
     pub phase: Phase,
 }
 
-impl PipelineRecipe<'_> {
+impl ScenePipelineDescriptor<'_> {
     pub fn build(&self, gpu: &Gpu) -> Pipeline {
-        self.build_for(gpu, None)
+        self.build_with_user_layout(gpu, None)
     }
 
-    /// With the layout of group 3, for a user's shader.
-    pub fn build_for(&self, gpu: &Gpu, shader: Option<&wgpu::BindGroupLayout>) -> Pipeline {
+    /// Like [`build`](Self::build), with the layout of a user's shader as group 3.
+    pub fn build_with_user_layout(
+        &self,
+        gpu: &Gpu,
+        user_layout: Option<&wgpu::BindGroupLayout>,
+    ) -> Pipeline {
         let (device, label) = (gpu.device(), Some(self.label));
         let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
             label,
@@ -127,7 +133,7 @@ impl PipelineRecipe<'_> {
             label,
             entries: self.buffers,
         });
-        let groups = [Some(&buffers), self.textures, self.lighting, shader];
+        let groups = [Some(&buffers), self.textures, self.lighting, user_layout];
         let last = groups.iter().rposition(Option::is_some).unwrap_or(0);
         let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
             label,
@@ -135,15 +141,15 @@ impl PipelineRecipe<'_> {
             immediate_size: 0,
         });
         let (entry, compare, writes_depth) = match self.phase {
-            Phase::Background => ("fragment", Always, false),
-            Phase::EraseDepth => ("erase_depth", Always, true),
+            Phase::ClearColor => ("fragment", Always, false),
+            Phase::ClearDepth => ("clear_depth", Always, true),
             Phase::Blend => ("fragment", GreaterEqual, false),
-            Phase::OpaqueDepth => ("opaque_depth", GreaterEqual, true),
-            Phase::BlendAtDepth => ("fragment", Equal, false),
+            Phase::DepthPrepass => ("depth_prepass", GreaterEqual, true),
+            Phase::BlendEqual => ("fragment", Equal, false),
             Phase::BlendNearer => ("fragment", Greater, false),
             Phase::Pick { writes_depth } => ("pick", GreaterEqual, writes_depth),
         };
-        let blends = matches!(self.phase, Phase::Blend | Phase::BlendAtDepth | Phase::BlendNearer);
+        let blends = matches!(self.phase, Phase::Blend | Phase::BlendEqual | Phase::BlendNearer);
         let pipeline = device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label,
             layout: Some(&layout),
@@ -157,7 +163,7 @@ impl PipelineRecipe<'_> {
             depth_stencil: Some(wgpu::DepthStencilState {
                 format: DEPTH_FORMAT,
                 depth_write_enabled: Some(writes_depth),
-                // Depth is reversed, and of two things at one depth the later wins.
+                // Depth is reversed, so greater is nearer. At equal depth the later draw wins.
                 depth_compare: Some(compare),
                 stencil: Default::default(),
                 bias: Default::default(),
@@ -171,7 +177,7 @@ impl PipelineRecipe<'_> {
                     format: self.key.format,
                     blend: blends.then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
                     write_mask: match self.phase {
-                        Phase::OpaqueDepth | Phase::EraseDepth => wgpu::ColorWrites::empty(),
+                        Phase::DepthPrepass | Phase::ClearDepth => wgpu::ColorWrites::empty(),
                         _ => wgpu::ColorWrites::ALL,
                     },
                 })],

@@ -10,17 +10,17 @@ use wgpu::util::TextureBlitter;
 use super::{Gpu, RenderTarget};
 use crate::RenderError;
 
-/// A window's chain of frames, made by [`Gpu::for_window`]. It presents at the display's rate.
+/// A window's swap chain, made by [`Gpu::for_window`]. It presents at the display's rate.
 pub struct WindowSurface {
     gpu: Gpu,
     /// `None` once it is lost.
     surface: Option<wgpu::Surface<'static>>,
     config: wgpu::SurfaceConfiguration,
     is_configured: bool,
-    /// Some drivers cannot view a window's texture both with and without sRGB encoding. There,
-    /// frames are drawn into `stand_in` and copied by this.
-    copier: Option<Arc<TextureBlitter>>,
-    stand_in: Option<RenderTarget>,
+    /// Some drivers cannot view a window's texture both with and without sRGB encoding. On those,
+    /// frames are drawn into `intermediate`, and this copies them to the window.
+    blitter: Option<Arc<TextureBlitter>>,
+    intermediate: Option<RenderTarget>,
 }
 
 impl WindowSurface {
@@ -30,11 +30,11 @@ impl WindowSurface {
         width: u32,
         height: u32,
     ) -> Result<Self, RenderError> {
-        let offered = surface.get_capabilities(gpu.adapter()).formats;
-        let format = *offered
+        let formats = surface.get_capabilities(gpu.adapter()).formats;
+        let format = *formats
             .iter()
             .find(|format| matches!(format.remove_srgb_suffix(), Bgra8Unorm | Rgba8Unorm))
-            .ok_or_else(|| RenderError::Surface(format!("no 8-bit format among {offered:?}")))?;
+            .ok_or_else(|| RenderError::Surface(format!("no 8-bit format among {formats:?}")))?;
         let downlevel = gpu.adapter().get_downlevel_capabilities().flags;
         let is_direct = downlevel.contains(wgpu::DownlevelFlags::SURFACE_VIEW_FORMATS);
         let config = wgpu::SurfaceConfiguration {
@@ -50,21 +50,21 @@ impl WindowSurface {
                 false => Vec::new(),
             },
         };
-        let copier = (!is_direct).then(|| Arc::new(TextureBlitter::new(gpu.device(), format)));
+        let blitter = (!is_direct).then(|| Arc::new(TextureBlitter::new(gpu.device(), format)));
         let gpu = gpu.clone();
         let mut window = Self {
             gpu,
             surface: Some(surface),
             config,
             is_configured: false,
-            copier,
-            stand_in: None,
+            blitter,
+            intermediate: None,
         };
         window.resize(width, height);
         Ok(window)
     }
 
-    /// Follows the window's size in pixels. Zero is fine: no frames are given until it grows.
+    /// Sets the window's size in pixels. While either side is zero, no frames are given.
     pub fn resize(&mut self, width: u32, height: u32) {
         let limit = self.gpu.limits().max_texture_dimension_2d;
         let size = (width.min(limit), height.min(limit));
@@ -95,7 +95,7 @@ impl WindowSurface {
         &mut self,
         window: impl Into<wgpu::SurfaceTarget<'static>>,
     ) -> Result<(), RenderError> {
-        // A window can have only one at a time.
+        // A window can have only one surface at a time.
         self.release();
         let surface = self.gpu.instance().create_surface(window);
         self.surface = Some(surface.map_err(|error| RenderError::Surface(error.to_string()))?);
@@ -105,7 +105,8 @@ impl WindowSurface {
     fn release(&mut self) {
         self.is_configured = false;
         let surface = self.surface.take();
-        // A lost device can't hand back a frame, and wgpu panics on dropping a surface with one out.
+        // A lost device can't take back an acquired frame, and wgpu panics if a surface is dropped
+        // while it has one.
         if self.gpu.poll(wgpu::PollType::wait_indefinitely()).is_err() {
             std::mem::forget(surface);
         }
@@ -117,16 +118,16 @@ impl WindowSurface {
         if self.config.width == 0 || self.config.height == 0 {
             return None;
         }
-        // A chain that has gone out of date is rebuilt, and gets one more try.
+        // If the swap chain is out of date, configure it again and retry once.
         let texture = self.try_acquire().or_else(|| match self.is_configured {
             true => None,
             false => self.try_acquire(),
         })?;
-        let target = match &self.stand_in {
+        let target = match &self.intermediate {
             Some(target) => target.clone(),
             None => RenderTarget::from_texture(texture.texture.clone()),
         };
-        Some(WindowFrame { target, texture, copier: self.copier.clone(), gpu: self.gpu.clone() })
+        Some(WindowFrame { target, texture, blitter: self.blitter.clone(), gpu: self.gpu.clone() })
     }
 
     fn try_acquire(&mut self) -> Option<wgpu::SurfaceTexture> {
@@ -151,7 +152,7 @@ impl WindowSurface {
         }
     }
 
-    /// Fails when the window is gone; wgpu would then panic if asked for a texture.
+    /// Returns false if the window is gone. wgpu would then panic if asked for a texture.
     fn configure(&mut self) -> bool {
         let Some(surface) = &self.surface else { return false };
         let scope = self.gpu.device().push_error_scope(wgpu::ErrorFilter::Validation);
@@ -161,13 +162,13 @@ impl WindowSurface {
             self.release();
             return false;
         }
-        // A lost device fails with no error.
+        // On a lost device, `configure` fails without reporting an error.
         if self.gpu.poll(wgpu::PollType::wait_indefinitely()).is_err() {
             return false;
         }
-        if self.copier.is_some() {
+        if self.blitter.is_some() {
             let wgpu::SurfaceConfiguration { width, height, format, .. } = self.config;
-            self.stand_in = Some(RenderTarget::with_format(&self.gpu, width, height, format));
+            self.intermediate = Some(RenderTarget::with_format(&self.gpu, width, height, format));
         }
         self.is_configured = true;
         true
@@ -191,19 +192,19 @@ impl fmt::Debug for WindowSurface {
 pub struct WindowFrame {
     target: RenderTarget,
     texture: wgpu::SurfaceTexture,
-    copier: Option<Arc<TextureBlitter>>,
+    blitter: Option<Arc<TextureBlitter>>,
     gpu: Gpu,
 }
 
 impl WindowFrame {
-    /// Where to draw. Clones of it are of no use once the frame is presented.
+    /// Where to draw. Don't use a clone of it after the frame is presented.
     pub fn target(&self) -> &RenderTarget {
         &self.target
     }
 
     /// Shows the frame.
     pub fn present(self) {
-        if let Some(copier) = &self.copier {
+        if let Some(blitter) = &self.blitter {
             let window = &self.texture.texture;
             let source = match window.format().is_srgb() {
                 true => self.target.scene_view(),
@@ -211,7 +212,7 @@ impl WindowFrame {
             };
             let device = self.gpu.device();
             let mut encoder = device.create_command_encoder(&Default::default());
-            copier.copy(device, &mut encoder, source, &window.create_view(&Default::default()));
+            blitter.copy(device, &mut encoder, source, &window.create_view(&Default::default()));
             self.gpu.queue().submit([encoder.finish()]);
         }
         self.texture.present();

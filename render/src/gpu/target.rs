@@ -67,8 +67,8 @@ impl RenderTarget {
         &self.texture
     }
 
-    /// A view of the bytes as they are shown, with no sRGB conversion: what imgui should sample,
-    /// or draw into.
+    /// A view of the stored bytes with no sRGB conversion, which is what imgui should sample or
+    /// draw into.
     pub fn display_view(&self) -> &wgpu::TextureView {
         &self.display_view
     }
@@ -101,13 +101,13 @@ impl RenderTarget {
 
 /// Waits for the GPU and copies out a texture that has four bytes a texel.
 pub(crate) fn read_texels(gpu: &Gpu, texture: &wgpu::Texture) -> Result<Vec<u8>, RenderError> {
-    let texels = gpu.guard(|| copy_out(gpu, texture))?;
-    // The copy may have failed for a loss that shows only once the queue is empty.
+    let texels = gpu.guard(|| copy_to_host(gpu, texture))?;
+    // If the device was lost during the copy, that is reported only once the queue is empty.
     gpu.poll(wgpu::PollType::wait_indefinitely())?;
     texels
 }
 
-fn copy_out(gpu: &Gpu, texture: &wgpu::Texture) -> Result<Vec<u8>, RenderError> {
+fn copy_to_host(gpu: &Gpu, texture: &wgpu::Texture) -> Result<Vec<u8>, RenderError> {
     let (width, height) = (texture.width(), texture.height());
     let row = width * 4;
     let stride = row.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
@@ -125,8 +125,8 @@ fn copy_out(gpu: &Gpu, texture: &wgpu::Texture) -> Result<Vec<u8>, RenderError> 
         texture.size(),
     );
     gpu.queue().submit([encoder.finish()]);
-    if let Some(fault) = gpu.take_fault() {
-        return Err(RenderError::Readback(fault));
+    if let Some(error) = gpu.take_error() {
+        return Err(RenderError::Readback(error));
     }
 
     let (sender, mapped) = mpsc::channel();

@@ -1,65 +1,67 @@
-//! Numbers for the groups that instances are in, so that each instance keeps only a number.
+//! Interns the groups of instances, so that each instance stores only a small id.
 
 use std::hash::Hash;
 use std::sync::{Mutex, PoisonError};
 
 use rustc_hash::FxHashMap;
 
-struct Numbered<G> {
+struct IdTable<G> {
     groups: Vec<G>,
-    numbers: FxHashMap<G, u32>,
+    ids: FxHashMap<G, u32>,
 }
 
-impl<G> Default for Numbered<G> {
+impl<G> Default for IdTable<G> {
     fn default() -> Self {
-        Self { groups: Vec::new(), numbers: FxHashMap::default() }
+        Self { groups: Vec::new(), ids: FxHashMap::default() }
     }
 }
 
-/// The numbers depend on which thread meets a group first, so they must never decide an order.
-pub(super) struct Groups<G> {
-    settled: Numbered<G>,
-    /// Those met since [`settle`](Self::settle).
-    fresh: Mutex<Numbered<G>>,
+/// Gives each distinct group an id, from any thread. The ids depend on which thread sees a group
+/// first, so they must never decide a drawing order.
+pub(super) struct GroupInterner<G> {
+    committed: IdTable<G>,
+    /// The groups first seen since the last [`commit`](Self::commit).
+    pending: Mutex<IdTable<G>>,
 }
 
-impl<G> Default for Groups<G> {
+impl<G> Default for GroupInterner<G> {
     fn default() -> Self {
-        Self { settled: Numbered::default(), fresh: Mutex::default() }
+        Self { committed: IdTable::default(), pending: Mutex::default() }
     }
 }
 
-impl<G: Copy + Eq + Hash> Groups<G> {
-    /// By number. Some may have no instances left.
+impl<G: Copy + Eq + Hash> GroupInterner<G> {
+    /// The committed groups, by id. Some may have no instances left.
     pub fn all(&self) -> &[G] {
-        &self.settled.groups
+        &self.committed.groups
     }
 
-    /// The number of `group`, which is most often `likely`.
+    /// The id of `group`. `hint` is checked first, since an instance seldom changes its group.
     #[inline]
-    pub fn number(&self, group: G, likely: u32) -> u32 {
-        match self.all().get(likely as usize) == Some(&group) {
-            true => likely,
-            false => self.look_up(group),
+    pub fn intern(&self, group: G, hint: u32) -> u32 {
+        match self.all().get(hint as usize) == Some(&group) {
+            true => hint,
+            false => self.intern_slow(group),
         }
     }
 
     #[cold]
-    fn look_up(&self, group: G) -> u32 {
-        if let Some(&number) = self.settled.numbers.get(&group) {
-            return number;
+    fn intern_slow(&self, group: G) -> u32 {
+        if let Some(&id) = self.committed.ids.get(&group) {
+            return id;
         }
-        let mut fresh = self.fresh.lock().unwrap_or_else(PoisonError::into_inner);
-        let Numbered { groups, numbers } = &mut *fresh;
-        *numbers.entry(group).or_insert_with(|| {
+        let mut pending = self.pending.lock().unwrap_or_else(PoisonError::into_inner);
+        let IdTable { groups, ids } = &mut *pending;
+        *ids.entry(group).or_insert_with(|| {
             groups.push(group);
             (self.all().len() + groups.len() - 1) as u32
         })
     }
 
-    pub fn settle(&mut self) {
-        let fresh = self.fresh.get_mut().unwrap_or_else(PoisonError::into_inner);
-        self.settled.groups.append(&mut fresh.groups);
-        self.settled.numbers.extend(fresh.numbers.drain());
+    /// Makes the pending groups visible to [`all`](Self::all), and to look-ups that take no lock.
+    pub fn commit(&mut self) {
+        let pending = self.pending.get_mut().unwrap_or_else(PoisonError::into_inner);
+        self.committed.groups.append(&mut pending.groups);
+        self.committed.ids.extend(pending.ids.drain());
     }
 }

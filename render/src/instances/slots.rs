@@ -1,4 +1,4 @@
-//! Which entity has which place in an instance buffer, and which blocks of it are stale.
+//! Assigns entities to slots of an instance buffer, and tracks which blocks are dirty.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -6,30 +6,30 @@ use filbert_ecs::Entity;
 
 const NONE: u32 = u32::MAX;
 
-/// A gapless set of entities. Removing one moves the last into its slot.
-pub(super) struct Slots {
+/// A dense set of entities. Removing one moves the last entity into its slot.
+pub(super) struct SlotAllocator {
     /// By slot.
     entities: Vec<Entity>,
     /// By entity index.
-    slot_of: Vec<u32>,
+    slot_by_entity: Vec<u32>,
     /// By block. Atomic, so that a parallel query can mark them.
     dirty: Vec<AtomicBool>,
-    is_reshuffled: bool,
+    layout_changed: bool,
     per_block: usize,
     capacity: usize,
 }
 
-/// A run of slots to be written again, with their keys.
+/// A block of consecutive slots that must be uploaded again, with their sort keys.
 pub(super) struct Block<'a, K> {
     pub index: usize,
     pub entities: &'a [Entity],
     pub keys: &'a mut [K],
 }
 
-impl Slots {
+impl SlotAllocator {
     pub fn new(per_block: usize, capacity: usize) -> Self {
-        let (entities, slot_of, dirty) = Default::default();
-        Self { entities, slot_of, dirty, is_reshuffled: false, per_block, capacity }
+        let (entities, slot_by_entity, dirty) = Default::default();
+        Self { entities, slot_by_entity, dirty, layout_changed: false, per_block, capacity }
     }
 
     pub fn len(&self) -> usize {
@@ -42,41 +42,45 @@ impl Slots {
 
     /// Every slot in use, in order of entity index.
     pub fn by_entity(&self) -> impl Iterator<Item = u32> {
-        self.slot_of.iter().copied().filter(|&slot| slot != NONE)
+        self.slot_by_entity.iter().copied().filter(|&slot| slot != NONE)
     }
 
-    /// The slot of `entity`, or of a dead one that had its index.
+    /// The slot of `entity`, or of a despawned entity that had the same index.
     fn slot_at(&self, entity: Entity) -> Option<usize> {
-        self.slot_of.get(entity.index() as usize).filter(|&&slot| slot != NONE).map(|&s| s as usize)
+        self.slot_by_entity
+            .get(entity.index() as usize)
+            .filter(|&&slot| slot != NONE)
+            .map(|&s| s as usize)
     }
 
     fn slot(&self, entity: Entity) -> Option<usize> {
         self.slot_at(entity).filter(|&slot| self.entities[slot] == entity)
     }
 
-    fn mark(&self, slot: usize) {
-        // Reading first keeps threads from fighting over a cache line that is already marked.
+    fn mark_slot_dirty(&self, slot: usize) {
+        // Loading before storing keeps threads from contending for a cache line that is already
+        // marked.
         let dirty = &self.dirty[slot / self.per_block];
         if !dirty.load(Relaxed) {
             dirty.store(true, Relaxed);
         }
     }
 
-    /// Marks the entity's block as stale. Returns false if it has no slot.
-    pub fn touch(&self, entity: Entity) -> bool {
-        self.slot(entity).map(|slot| self.mark(slot)).is_some()
+    /// Marks the entity's block as dirty. Returns false if the entity has no slot.
+    pub fn mark_dirty(&self, entity: Entity) -> bool {
+        self.slot(entity).map(|slot| self.mark_slot_dirty(slot)).is_some()
     }
 
-    pub fn touch_all(&mut self) {
+    pub fn mark_all_dirty(&mut self) {
         self.dirty.fill_with(|| true.into());
     }
 
-    pub fn touch_or_insert(&mut self, entity: Entity) {
+    pub fn mark_dirty_or_insert(&mut self, entity: Entity) {
         self.insert_if_absent(entity);
-        self.touch(entity);
+        self.mark_dirty(entity);
     }
 
-    /// Does nothing when there is no room.
+    /// Does nothing if the buffer is full.
     pub fn insert_if_absent(&mut self, entity: Entity) {
         let slot = match self.slot_at(entity) {
             Some(slot) if self.entities[slot] == entity => return,
@@ -87,30 +91,30 @@ impl Slots {
             None if self.len() == self.capacity => return,
             None => {
                 let (index, slot) = (entity.index() as usize, self.len());
-                self.slot_of.resize(self.slot_of.len().max(index + 1), NONE);
-                self.slot_of[index] = slot as u32;
+                self.slot_by_entity.resize(self.slot_by_entity.len().max(index + 1), NONE);
+                self.slot_by_entity[index] = slot as u32;
                 self.entities.push(entity);
                 self.dirty.resize_with(slot / self.per_block + 1, AtomicBool::default);
                 slot
             }
         };
-        self.mark(slot);
-        self.is_reshuffled = true;
+        self.mark_slot_dirty(slot);
+        self.layout_changed = true;
     }
 
     pub fn remove(&mut self, entity: Entity) {
         let Some(slot) = self.slot(entity) else { return };
         self.entities.swap_remove(slot);
-        self.slot_of[entity.index() as usize] = NONE;
+        self.slot_by_entity[entity.index() as usize] = NONE;
         if let Some(moved) = self.entities.get(slot) {
-            self.slot_of[moved.index() as usize] = slot as u32;
-            self.mark(slot);
+            self.slot_by_entity[moved.index() as usize] = slot as u32;
+            self.mark_slot_dirty(slot);
         }
-        self.is_reshuffled = true;
+        self.layout_changed = true;
     }
 
     pub fn retain(&mut self, keep: impl Fn(Entity) -> bool) {
-        // Backwards, so that whatever fills a gap has been looked at already.
+        // Go backwards, so that the entity which moves into a freed slot has already been tested.
         for slot in (0..self.len()).rev() {
             if !keep(self.entities[slot]) {
                 self.remove(self.entities[slot]);
@@ -120,16 +124,16 @@ impl Slots {
 
     pub fn clear(&mut self) {
         self.entities.clear();
-        self.slot_of.clear();
-        self.is_reshuffled = true;
+        self.slot_by_entity.clear();
+        self.layout_changed = true;
     }
 
     /// Whether any entity gained, lost or changed its slot since the last call.
-    pub fn take_reshuffled(&mut self) -> bool {
-        std::mem::take(&mut self.is_reshuffled)
+    pub fn take_layout_changed(&mut self) -> bool {
+        std::mem::take(&mut self.layout_changed)
     }
 
-    /// The stale blocks in order, each with its part of `keys`. They count as fresh from now on.
+    /// The dirty blocks in order, each with its part of `keys`. This marks them as clean.
     pub fn take_dirty_blocks<'a, K>(&'a mut self, keys: &'a mut [K]) -> Vec<Block<'a, K>> {
         let blocks = self.entities.chunks(self.per_block).zip(keys.chunks_mut(self.per_block));
         (blocks.zip(&mut self.dirty).enumerate())

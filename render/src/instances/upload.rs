@@ -1,4 +1,4 @@
-//! Writing stale blocks in parallel, straight into staging memory.
+//! Fills dirty blocks in parallel, straight into staging memory.
 
 use filbert_ecs::prelude::Pool;
 use wgpu::util::StagingBelt;
@@ -6,28 +6,29 @@ use wgpu::util::StagingBelt;
 use super::KeyChanges;
 use super::slots::Block;
 use crate::Gpu;
-use crate::gpu::Idle;
+use crate::gpu::IdleTimer;
 
-/// The unit of upload: 64 sprites.
+/// The unit of upload, which holds 64 sprites.
 pub(super) const BLOCK_BYTES: usize = 4096;
-/// Blocks in one job, enough to be worth waking a thread for.
+/// How many blocks one job takes. Fewer are not worth waking a thread for.
 const GRAIN: usize = 32;
 
-/// Staging buffers that are used again, as fresh ones cost a page fault every 4 KB.
+/// Reuses staging buffers, since a new one costs a page fault for every 4 KB.
 pub(super) struct Uploader {
     belt: StagingBelt,
-    /// The most blocks that the belt has had to hold.
-    most_blocks: usize,
-    idle: Idle,
+    /// The most blocks that the belt has held at once.
+    peak_blocks: usize,
+    idle: IdleTimer,
 }
 
 impl Uploader {
     pub fn new(gpu: &Gpu) -> Self {
         let belt = StagingBelt::new(gpu.device().clone(), 64 << 10);
-        Self { belt, most_blocks: 0, idle: Idle::default() }
+        Self { belt, peak_blocks: 0, idle: IdleTimer::default() }
     }
 
-    /// Has `fill` make the bytes of each block, and copies them to their places in `buffer`.
+    /// Calls `fill` to make the bytes of each block, and copies them to the block's offset in
+    /// `buffer`.
     pub fn write<K: Send>(
         &mut self,
         gpu: &Gpu,
@@ -37,8 +38,8 @@ impl Uploader {
         fill: impl Fn(&mut Block<'_, K>, &mut [u8; BLOCK_BYTES]) -> KeyChanges + Sync,
     ) -> KeyChanges {
         let bytes = |blocks: usize| (blocks * BLOCK_BYTES) as u64;
-        self.most_blocks = self.most_blocks.max(blocks.len());
-        if self.idle.has_rested(blocks.len() > self.most_blocks / 4) {
+        self.peak_blocks = self.peak_blocks.max(blocks.len());
+        if self.idle.tick(blocks.len() > self.peak_blocks / 4) {
             *self = Self::new(gpu);
         }
         if blocks.is_empty() {
@@ -58,16 +59,17 @@ impl Uploader {
         }
 
         let mut mapped = staging.get_mapped_range_mut();
-        let (places, _) = mapped.slice(..).into_chunks::<BLOCK_BYTES>();
-        let mut jobs: Vec<_> = (blocks.into_iter().zip(places))
-            .map(|(block, place)| (block, Some(place), KeyChanges::default()))
+        let (destinations, _) = mapped.slice(..).into_chunks::<BLOCK_BYTES>();
+        let mut jobs: Vec<_> = (blocks.into_iter().zip(destinations))
+            .map(|(block, destination)| (block, Some(destination), KeyChanges::default()))
             .collect();
         pool.for_each_chunk_mut(&mut jobs, GRAIN, |_, jobs| {
-            // Staging memory may be write-combined, and is fastest written whole and in order.
+            // Staging memory may be write-combined, so build each block on the stack and write it
+            // once.
             let mut bytes = [0; BLOCK_BYTES];
-            for (block, place, changes) in jobs {
+            for (block, destination, changes) in jobs {
                 *changes = fill(block, &mut bytes);
-                place.take().expect("each job runs once").write(bytes);
+                destination.take().expect("each job runs once").write(bytes);
             }
         });
         let changes = jobs.into_iter().map(|job| job.2).fold(Default::default(), KeyChanges::union);

@@ -1,5 +1,5 @@
-// Marks each light in the clusters that it may reach, with one thread for a light and a tile.
-// Every light has a bit in every cluster, so there is no list to overflow.
+// Assigns lights to clusters, with one thread for each pair of a light and a screen tile. Every
+// cluster has a bit for every light, so there is no list that could overflow.
 
 @group(0) @binding(0) var<uniform> lighting: Lighting;
 @group(0) @binding(1) var<storage> lights: array<Light>;
@@ -17,27 +17,28 @@ fn assign(@builtin(global_invocation_id) id: vec3u) {
     let position = lights[index].position;
     let range = inverseSqrt(lights[index].falloff);
 
-    // The tile is a thick ray: at any depth, all of it is within `thickness` of its middle.
+    // Treat the tile as a thick ray: at any depth, the whole tile is within `thickness` of the ray.
     let half_tile = 1.0 / vec2f(grid.size.xy);
-    let middle = (vec2f(tile) * 2.0 + 1.0) * half_tile - 1.0;
-    let origin = (to_world * vec4f(middle * (1.0 - grid.perspective), 0.0, 1.0)).xyz;
-    let step = (to_world * vec4f(middle * grid.perspective, 1.0, 0.0)).xyz;
-    let across = to_world[0].xyz * half_tile.x;
-    let up = to_world[1].xyz * half_tile.y;
+    let center = (vec2f(tile) * 2.0 + 1.0) * half_tile - 1.0;
+    let origin = (to_world * vec4f(center * (1.0 - grid.perspective), 0.0, 1.0)).xyz;
+    let direction = (to_world * vec4f(center * grid.perspective, 1.0, 0.0)).xyz;
+    let half_right = to_world[0].xyz * half_tile.x;
+    let half_up = to_world[1].xyz * half_tile.y;
     let depth = transpose(grid.grid_from_world)[2];
-    let deepest = dot(depth, vec4f(position, 1.0)) + range * length(depth.xyz);
-    let widening = select(1.0, max(deepest, 0.0), grid.perspective == 1.0);
-    let thickness = max(length(across + up), length(across - up)) * widening;
+    let max_depth = dot(depth, vec4f(position, 1.0)) + range * length(depth.xyz);
+    let depth_scale = select(1.0, max(max_depth, 0.0), grid.perspective == 1.0);
+    let thickness = max(length(half_right + half_up), length(half_right - half_up)) * depth_scale;
 
-    // So the light can reach it only where the ray is inside a sphere that much larger.
+    // The light can reach the tile only where the ray is inside its sphere, grown by that
+    // thickness.
     let radius = (range + thickness) * 1.001;
-    let closest = dot(position - origin, step) / dot(step, step);
-    let miss = origin + step * closest - position;
-    let inside = radius * radius - dot(miss, miss);
-    if inside < 0.0 || widening == 0.0 {
+    let closest = dot(position - origin, direction) / dot(direction, direction);
+    let offset = origin + direction * closest - position;
+    let discriminant = radius * radius - dot(offset, offset);
+    if discriminant < 0.0 || depth_scale == 0.0 {
         return;
     }
-    let half_chord = sqrt(inside / dot(step, step));
+    let half_chord = sqrt(discriminant / dot(direction, direction));
     let last = cluster_slice(grid, closest + half_chord);
     let word = index / 32u;
     for (var slice = cluster_slice(grid, closest - half_chord); slice <= last; slice++) {

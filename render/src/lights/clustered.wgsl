@@ -1,21 +1,22 @@
-// Visits the point and spot lights that `assign.wgsl` marked in a surface's cluster, in order.
+// Shades with the point and spot lights that `assign.wgsl` assigned to a surface's cluster, in
+// order of index.
 
 @group(2) @binding(3) var<storage> cluster_bits: array<u32>;
 
 fn light_all_local(surface: Surface, to_eye: vec3f) -> vec3f {
     let grid = lighting.grid;
-    let place = grid.grid_from_world * vec4f(surface.position, 1.0);
-    let across = place.xy / select(1.0, place.z, grid.perspective == 1.0) * 0.5 + 0.5;
+    let grid_position = grid.grid_from_world * vec4f(surface.position, 1.0);
+    let uv = grid_position.xy / select(1.0, grid_position.z, grid.perspective == 1.0) * 0.5 + 0.5;
     let tiles = vec2f(grid.size.xy);
-    let tile = vec2u(clamp(across * tiles, vec2f(0.0), tiles - 1.0));
-    let start = cluster_start(grid, tile, cluster_slice(grid, place.z));
+    let tile = vec2u(clamp(uv * tiles, vec2f(0.0), tiles - 1.0));
+    let start = cluster_start(grid, tile, cluster_slice(grid, grid_position.z));
 
     var sum = vec3f(0.0);
     for (var i = 0u; i < grid.summary_words; i++) {
         var summary = cluster_bits[start + i];
         var word = 0u;
         var bits = 0u;
-        // One turn for each light, so that neighbouring pixels keep in step.
+        // Each iteration shades exactly one light, so that neighbouring pixels diverge less.
         while (summary | bits) != 0u {
             if bits == 0u {
                 word = i * 32u + firstTrailingBit(summary);

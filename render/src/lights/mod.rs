@@ -1,15 +1,16 @@
-//! Lights: packing them, finding those that reach a pixel, and the WGSL that shades with them.
+//! Lights: their GPU buffers, clustering, and the WGSL that shades with them.
 //!
-//! A lit shader is `common.wgsl`, [`LightingKey::source`] and its own text. It makes a `Surface`
-//! and calls `shade`. Its group 2 has [`layout`], and is set by [`ViewLighting::bind`].
+//! A lit shader consists of `common.wgsl`, [`LightingKey::source`] and its own code, which makes a
+//! `Surface` and calls `shade`. Its group 2 has the [`layout`], and is set by
+//! [`ViewLighting::bind`].
 
-mod casters;
 mod clusters;
 mod pack;
 mod shader;
+mod shadow_lights;
 mod views;
 
-pub(crate) use casters::{Caster, Shape};
-pub(crate) use pack::{Lights, pack_lights};
+pub(crate) use pack::{Lights, prepare_lights};
 pub(crate) use shader::{LightingKey, layout};
-pub(crate) use views::{Lighting, ViewLighting, light_views};
+pub(crate) use shadow_lights::{LightKind, ShadowLight};
+pub(crate) use views::{Lighting, ViewLighting, prepare_view_lighting};

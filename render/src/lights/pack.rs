@@ -9,7 +9,7 @@ use filbert_scene::{
 };
 use glam::Vec3;
 
-use super::{Caster, LightingKey, Shape, casters};
+use super::{LightKind, LightingKey, ShadowLight, shadow_lights};
 use crate::cameras::Views;
 use crate::gpu::MirroredBuffer;
 use crate::{Gpu, Output, color};
@@ -17,7 +17,7 @@ use crate::{Gpu, Output, color};
 /// The `Light` of `types.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(crate) struct PackedLight {
+pub(crate) struct GpuLight {
     pub position: Vec3,
     pub falloff: f32,
     pub color: Vec3,
@@ -26,12 +26,12 @@ pub(crate) struct PackedLight {
     pub cone: f32,
 }
 
-const LIGHT_BYTES: u64 = size_of::<PackedLight>() as u64;
-/// What fits the 64 KiB that every desktop GPU allows a uniform buffer.
-const MOST_UNIFORM_LIGHTS: u32 = 1024;
-const MOST_SHADOWED_LIGHTS: u32 = 64;
+const LIGHT_BYTES: u64 = size_of::<GpuLight>() as u64;
+/// This many lights fill the 64 KiB that every desktop GPU allows for a uniform buffer.
+const MAX_UNIFORM_LIGHTS: u32 = 1024;
+const MAX_SHADOWED_LIGHTS: u32 = 64;
 
-impl PackedLight {
+impl GpuLight {
     /// `None` if it gives no light, or has a NaN that would blacken every lit pixel.
     fn point(position: Vec3, color: Color, intensity: f32, range: f32) -> Option<Self> {
         (position.is_finite() && intensity.is_finite() && intensity > 0.0 && range > 0.0).then(
@@ -75,12 +75,12 @@ fn linear(color: Color, intensity: f32) -> Vec3 {
 /// This frame's lights.
 pub(crate) struct Lights {
     /// Point and spot lights, then directional ones.
-    packed: Vec<PackedLight>,
+    packed: Vec<GpuLight>,
     local_count: usize,
-    /// Those that cast shadows. A packed light's `shadow` is its place here.
-    pub casters: Vec<Caster>,
-    /// How many more in view would cast them, but for the limit.
-    pub denied_shadows: usize,
+    /// The lights that get shadow maps. A [`GpuLight`]'s `shadow` is an index into this list.
+    pub shadow_lights: Vec<ShadowLight>,
+    /// How many more lights in view would get shadow maps if there were no limit.
+    pub shadow_lights_over_limit: usize,
     pub(super) sky: Vec3,
     pub(super) ground: Vec3,
     pub(super) key: LightingKey,
@@ -94,8 +94,8 @@ impl Lights {
         Self {
             packed: Vec::new(),
             local_count: 0,
-            casters: Vec::new(),
-            denied_shadows: 0,
+            shadow_lights: Vec::new(),
+            shadow_lights_over_limit: 0,
             sky: Vec3::ZERO,
             ground: Vec3::ZERO,
             key: LightingKey::default(),
@@ -110,16 +110,16 @@ impl Lights {
     }
 
     /// The point and spot lights.
-    pub fn local(&self) -> &[PackedLight] {
+    pub fn local(&self) -> &[GpuLight] {
         &self.packed[..self.local_count]
     }
 
-    /// With a shape, it asks for shadows.
-    fn add(&mut self, light: Option<PackedLight>, shadows: Option<Shape>, range: f32) {
+    /// Adds a light. It asks for shadow maps if `shadows` is `Some`.
+    fn add(&mut self, light: Option<GpuLight>, shadows: Option<LightKind>, range: f32) {
         let Some(light) = light else { return };
-        if let Some(shape) = shadows.filter(|_| range > 0.0) {
+        if let Some(kind) = shadows.filter(|_| range > 0.0) {
             let (index, position) = (self.packed.len(), light.position);
-            self.casters.push(Caster { index, position, range: range.min(1e9), shape });
+            self.shadow_lights.push(ShadowLight { index, position, range: range.min(1e9), kind });
         }
         self.packed.push(light);
     }
@@ -133,32 +133,38 @@ impl Lights {
     }
 
     fn upload(&mut self, gpu: &Gpu, settings: &LightSettings) {
-        let room = settings.uniform_lights.clamp(1, MOST_UNIFORM_LIGHTS);
-        if self.uniform.get().size() != u64::from(room) * LIGHT_BYTES {
-            self.uniform = uniform_buffer(gpu, room);
+        let capacity = settings.uniform_lights.clamp(1, MAX_UNIFORM_LIGHTS);
+        if self.uniform.get().size() != u64::from(capacity) * LIGHT_BYTES {
+            self.uniform = uniform_buffer(gpu, capacity);
         }
         let buffer;
-        (self.key, buffer) = match self.count() <= room {
-            true => (LightingKey::Uniform(room), &mut self.uniform),
+        (self.key, buffer) = match self.count() <= capacity {
+            true => (LightingKey::Uniform(capacity), &mut self.uniform),
             false if settings.clustering && self.local_count > 0 => {
                 (LightingKey::Clustered, &mut self.storage)
             }
-            false => (LightingKey::Looped, &mut self.storage),
+            false => (LightingKey::Unclustered, &mut self.storage),
         };
         self.uploaded_bytes = buffer.write(gpu, &self.packed);
     }
 }
 
-fn uniform_buffer(gpu: &Gpu, room: u32) -> MirroredBuffer {
-    MirroredBuffer::new(gpu, "lights", wgpu::BufferUsages::UNIFORM, u64::from(room) * LIGHT_BYTES)
+fn uniform_buffer(gpu: &Gpu, capacity: u32) -> MirroredBuffer {
+    MirroredBuffer::new(
+        gpu,
+        "lights",
+        wgpu::BufferUsages::UNIFORM,
+        u64::from(capacity) * LIGHT_BYTES,
+    )
 }
 
-pub(crate) fn pack_lights(
+/// Collects the world's lights into [`Lights`], and uploads them.
+pub(crate) fn prepare_lights(
     (gpu, output, settings): (Res<Gpu>, Res<Output>, Res<LightSettings>),
     views: Res<Views>,
     points: Query<(&PointLight, &WorldTransform)>,
     spots: Query<(&SpotLight, &WorldTransform)>,
-    suns: Query<(&DirectionalLight, &WorldTransform)>,
+    directionals: Query<(&DirectionalLight, &WorldTransform)>,
     ambients: Query<&AmbientLight>,
     mut lights: ResMut<Lights>,
 ) {
@@ -167,30 +173,27 @@ pub(crate) fn pack_lights(
     }
     let lights = &mut *lights;
     lights.packed.clear();
-    lights.casters.clear();
+    lights.shadow_lights.clear();
     for (&PointLight { color, intensity, range, shadows }, transform) in points.iter() {
-        let light = PackedLight::point(transform.0.translation.into(), color, intensity, range);
-        lights.add(light, shadows.then_some(Shape::Point), range);
+        let light = GpuLight::point(transform.0.translation.into(), color, intensity, range);
+        lights.add(light, shadows.then_some(LightKind::Point), range);
     }
     for (light, transform) in spots.iter() {
-        let shape = axis(transform).map(|axis| Shape::Spot { axis, angle: light.outer_angle });
-        lights.add(
-            PackedLight::spot(light, transform),
-            shape.filter(|_| light.shadows),
-            light.range,
-        );
+        let kind = axis(transform).map(|axis| LightKind::Spot { axis, angle: light.outer_angle });
+        lights.add(GpuLight::spot(light, transform), kind.filter(|_| light.shadows), light.range);
     }
     lights.local_count = lights.packed.len();
-    for (light, transform) in suns.iter() {
-        let shape =
-            axis(transform).filter(|_| light.shadows).map(|axis| Shape::Directional { axis });
-        lights.add(PackedLight::directional(light, transform), shape, light.shadow_distance);
+    for (light, transform) in directionals.iter() {
+        let kind =
+            axis(transform).filter(|_| light.shadows).map(|axis| LightKind::Directional { axis });
+        lights.add(GpuLight::directional(light, transform), kind, light.shadow_distance);
     }
 
-    let limit = settings.shadowed_lights.min(MOST_SHADOWED_LIGHTS) as usize;
-    lights.denied_shadows = casters::choose(&mut lights.casters, &views, limit);
-    for (slot, caster) in (0..).zip(&lights.casters) {
-        lights.packed[caster.index].shadow = slot;
+    let limit = settings.shadowed_lights.min(MAX_SHADOWED_LIGHTS) as usize;
+    lights.shadow_lights_over_limit =
+        shadow_lights::select(&mut lights.shadow_lights, &views, limit);
+    for (slot, shadow_light) in (0..).zip(&lights.shadow_lights) {
+        lights.packed[shadow_light.index].shadow = slot;
     }
 
     (lights.sky, lights.ground) = (Vec3::ZERO, Vec3::ZERO);

@@ -1,18 +1,18 @@
-//! The text and the bindings that lit shaders share.
+//! The WGSL and the bind group layout that all lit shaders share.
 
 use filbert_scene::LightSettings;
 
 use crate::Gpu;
 use crate::gpu::{buffer_entry, sampler_entry, texture_entry};
 
-/// How a shader finds its lights, which its pipeline is built for.
+/// How a shader finds its lights. Each key needs its own pipeline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum LightingKey {
-    /// It visits all of a uniform array that has room for this many.
+    /// Loops over a uniform array with this capacity.
     Uniform(u32),
-    /// It visits all of the storage buffer.
-    Looped,
-    /// It visits those of the storage buffer that its cluster names.
+    /// Loops over the whole storage buffer.
+    Unclustered,
+    /// Loops over the lights of the storage buffer that are assigned to the pixel's cluster.
     Clustered,
 }
 
@@ -27,12 +27,14 @@ impl LightingKey {
     pub fn source(self) -> String {
         // An `override` cannot size a uniform array, so the size is spliced in.
         let lights = match self {
-            Self::Uniform(room) => format!("@binding(1) var<uniform> lights: array<Light, {room}>"),
+            Self::Uniform(capacity) => {
+                format!("@binding(1) var<uniform> lights: array<Light, {capacity}>")
+            }
             _ => "@binding(2) var<storage> lights: array<Light>".to_owned(),
         };
         let search = match self {
             Self::Clustered => include_str!("clustered.wgsl"),
-            _ => include_str!("looped.wgsl"),
+            _ => include_str!("unclustered.wgsl"),
         };
         let shading = concat!(
             include_str!("types.wgsl"),
@@ -45,7 +47,7 @@ impl LightingKey {
 
 struct Layout(wgpu::BindGroupLayout);
 
-/// The layout of group 2, whatever the key.
+/// The layout of group 2, which is the same for every [`LightingKey`].
 pub(crate) fn layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
     let build = || {
         let entries = [
@@ -72,9 +74,9 @@ mod tests {
 
     use wgpu::naga::{self, TypeInner};
 
-    use super::super::clusters::Grid;
-    use super::super::pack::PackedLight;
-    use super::super::views::Uniform;
+    use super::super::clusters::ClusterGrid;
+    use super::super::pack::GpuLight;
+    use super::super::views::LightingUniform;
     use super::*;
     use crate::shadows::ShadowMap;
 
@@ -94,25 +96,25 @@ mod tests {
 
     #[test]
     fn rust_and_the_shader_agree_on_the_layout() {
-        for key in [LightingKey::Uniform(7), LightingKey::Looped, LightingKey::Clustered] {
+        for key in [LightingKey::Uniform(7), LightingKey::Unclustered, LightingKey::Clustered] {
             let source = [include_str!("../common.wgsl"), &key.source()].concat();
             let module = naga::front::wgsl::parse_str(&source)
                 .unwrap_or_else(|error| panic!("{}", error.emit_to_string(&source)));
             assert_eq!(
                 in_shader(&module, "Light"),
-                in_rust!(PackedLight: position, falloff, color, shadow, axis, cone)
+                in_rust!(GpuLight: position, falloff, color, shadow, axis, cone)
             );
             assert_eq!(
                 in_shader(&module, "ShadowMap"),
-                in_rust!(ShadowMap: clip_from_world, middle, half_size, texel, inner, count, padding)
+                in_rust!(ShadowMap: clip_from_world, center, half_size, texel_size, inner_extent, count, padding)
             );
             assert_eq!(
                 in_shader(&module, "Lighting"),
-                in_rust!(Uniform: sky, local_count, ground, count, grid)
+                in_rust!(LightingUniform: sky, local_count, ground, count, grid)
             );
             assert_eq!(
                 in_shader(&module, "ClusterGrid"),
-                in_rust!(Grid: grid_from_world, world_from_grid, size, perspective, slicing,
+                in_rust!(ClusterGrid: grid_from_world, world_from_grid, size, perspective, slicing,
                     summary_words, words)
             );
         }

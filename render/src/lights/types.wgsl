@@ -1,4 +1,4 @@
-// What shading and clustering share.
+// The types and functions that both shading and light assignment use.
 
 struct Light {
     position: vec3f,
@@ -6,24 +6,26 @@ struct Light {
     falloff: f32,
     // In candela, or lux.
     color: vec3f,
-    // Which of the shadowed lights it is, or -1.
+    // The light's index among those with shadows, or -1.
     shadow: i32,
-    // Against the way that it shines. A cone lets `dot(axis, toward_light) + cone` through.
+    // Points opposite to the way that the light shines. A spot light's angular falloff is
+    // `saturate(dot(axis, to_light) + cone)`, squared.
     axis: vec3f,
     cone: f32,
 }
 
-// Divides a view into tiles, and those into slices by depth.
+// Divides a view into screen tiles, and each tile into slices by depth.
 struct ClusterGrid {
-    // To clip space's X and Y, and a depth that in perspective is its W.
+    // Gives clip-space X and Y, and a depth. In perspective, that depth is clip-space W.
     grid_from_world: mat4x4f,
     world_from_grid: mat4x4f,
     size: vec3u,
-    // 1, or 0 if orthographic.
+    // 1 for perspective, and 0 for orthographic.
     perspective: f32,
-    // Scales and offsets the depth, or in perspective its logarithm, to give the slice.
+    // The scale and offset that turn the depth (in perspective, its logarithm) into a slice.
     slicing: vec2f,
-    // A cluster has a bit for each light, after a summary with a bit for each word of those.
+    // Each cluster has `words` words. The first `summary_words` have a bit for each later word that
+    // is not zero, and the later words have a bit for each light.
     summary_words: u32,
     words: u32,
 }
@@ -38,8 +40,8 @@ struct Lighting {
 }
 
 fn cluster_slice(grid: ClusterGrid, depth: f32) -> u32 {
-    let spaced = select(depth, log2(max(depth, 1e-20)), grid.perspective == 1.0);
-    return u32(clamp(spaced * grid.slicing.x + grid.slicing.y, 0.0, f32(grid.size.z - 1u)));
+    let linear_or_log = select(depth, log2(max(depth, 1e-20)), grid.perspective == 1.0);
+    return u32(clamp(linear_or_log * grid.slicing.x + grid.slicing.y, 0.0, f32(grid.size.z - 1u)));
 }
 
 fn cluster_start(grid: ClusterGrid, tile: vec2u, slice: u32) -> u32 {

@@ -1,42 +1,43 @@
-//! The system that makes each view's group 2.
+//! The system that builds each view's lighting bind group, which is group 2.
 
 use bytemuck::{Pod, Zeroable};
 use filbert_ecs::prelude::*;
 use glam::Vec3;
 
-use super::clusters::Grid;
+use super::clusters::ClusterGrid;
 use super::{LightingKey, Lights, layout};
 use crate::Gpu;
 use crate::cameras::Views;
 use crate::gpu::{GrowingBuffer, MirroredBuffer, bind_group};
-use crate::recorder::Recorder;
+use crate::render_context::RenderContext;
 use crate::shadows::{ShadowMap, Shadows};
 
 /// The `Lighting` of `types.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Uniform {
+pub(super) struct LightingUniform {
     pub sky: Vec3,
     pub local_count: u32,
     pub ground: Vec3,
     pub count: u32,
-    pub grid: Grid,
+    pub grid: ClusterGrid,
 }
 
 /// What a lit draw needs in one view.
 pub(crate) struct ViewLighting {
     pub key: LightingKey,
     uniform: MirroredBuffer,
-    grid: Option<Grid>,
+    grid: Option<ClusterGrid>,
     cluster_bits: GrowingBuffer,
     shadow_maps: MirroredBuffer,
-    /// With what it binds, so that it is made again only when that changes.
-    group: Option<(wgpu::BindGroup, [wgpu::Buffer; 5], wgpu::TextureView)>,
+    /// The bind group, with the resources that it binds. It is recreated only when one of them
+    /// changes.
+    bind_group: Option<(wgpu::BindGroup, [wgpu::Buffer; 5], wgpu::TextureView)>,
 }
 
 impl ViewLighting {
     fn new(gpu: &Gpu) -> Self {
-        let size = size_of::<Uniform>() as u64;
+        let size = size_of::<LightingUniform>() as u64;
         Self {
             key: LightingKey::default(),
             uniform: MirroredBuffer::new(gpu, "lighting", wgpu::BufferUsages::UNIFORM, size),
@@ -48,16 +49,16 @@ impl ViewLighting {
                 wgpu::BufferUsages::STORAGE,
                 size_of::<ShadowMap>() as u64,
             ),
-            group: None,
+            bind_group: None,
         }
     }
 
     /// Sets group 2.
     pub fn bind(&self, pass: &mut wgpu::RenderPass<'_>) {
-        pass.set_bind_group(2, self.group.as_ref().map(|(group, ..)| group), &[]);
+        pass.set_bind_group(2, self.bind_group.as_ref().map(|(bind_group, ..)| bind_group), &[]);
     }
 
-    fn regroup(&mut self, gpu: &Gpu, lights: &Lights, atlas: &wgpu::TextureView) {
+    fn update_bind_group(&mut self, gpu: &Gpu, lights: &Lights, atlas: &wgpu::TextureView) {
         let buffers = [
             self.uniform.get(),
             lights.uniform.get(),
@@ -65,7 +66,11 @@ impl ViewLighting {
             self.cluster_bits.get(),
             self.shadow_maps.get(),
         ];
-        if self.group.as_ref().is_some_and(|old| old.1.each_ref() == buffers && old.2 == *atlas) {
+        if self
+            .bind_group
+            .as_ref()
+            .is_some_and(|old| old.1.each_ref() == buffers && old.2 == *atlas)
+        {
             return;
         }
         let sampler = gpu.device().create_sampler(&wgpu::SamplerDescriptor {
@@ -77,12 +82,12 @@ impl ViewLighting {
         let shadows =
             [wgpu::BindingResource::TextureView(atlas), wgpu::BindingResource::Sampler(&sampler)];
         let resources = buffers.map(wgpu::Buffer::as_entire_binding).into_iter().chain(shadows);
-        let group = bind_group(gpu, &layout(gpu), resources);
-        self.group = Some((group, buffers.map(Clone::clone), atlas.clone()));
+        let bind_group = bind_group(gpu, &layout(gpu), resources);
+        self.bind_group = Some((bind_group, buffers.map(Clone::clone), atlas.clone()));
     }
 }
 
-/// The lighting of each of [`Views::all`].
+/// The lighting of each view in [`Views::all`].
 #[derive(Default)]
 pub(crate) struct Lighting {
     views: Vec<ViewLighting>,
@@ -90,18 +95,21 @@ pub(crate) struct Lighting {
 }
 
 impl Lighting {
-    pub fn of_view(&self, index: usize) -> &ViewLighting {
+    pub fn for_view(&self, index: usize) -> &ViewLighting {
         &self.views[index]
     }
 
-    /// Records what must come before any lit draw.
-    pub fn assign_clusters(&self, Recorder { gpu, encoder, timer, .. }: &mut Recorder<'_>) {
+    /// Records the compute passes that assign lights to clusters. They must precede any lit draw.
+    pub fn assign_clusters(
+        &self,
+        RenderContext { gpu, encoder, timer, .. }: &mut RenderContext<'_>,
+    ) {
         for view in &self.views {
             if let (Some(grid), Some((_, [uniform, _, lights, bits, _], _))) =
-                (&view.grid, &view.group)
+                (&view.grid, &view.bind_group)
             {
                 encoder.clear_buffer(bits, 0, Some(grid.bytes()));
-                let timestamp_writes = timer.compute("cluster lights");
+                let timestamp_writes = timer.compute_pass_writes("cluster lights");
                 let descriptor = wgpu::ComputePassDescriptor { label: None, timestamp_writes };
                 grid.assign(
                     gpu,
@@ -113,27 +121,28 @@ impl Lighting {
     }
 }
 
-pub(crate) fn light_views(
+/// Uploads each view's lighting uniform and shadow map table, and updates its bind group.
+pub(crate) fn prepare_view_lighting(
     (gpu, views, lights, shadows): (Res<Gpu>, Res<Views>, Res<Lights>, Res<Shadows>),
     mut lighting: ResMut<Lighting>,
 ) {
     let lighting = &mut *lighting;
     lighting.uploaded_bytes = 0;
     lighting.views.resize_with(views.all.len(), || ViewLighting::new(&gpu));
-    for (index, (view, lit)) in views.all.iter().zip(&mut lighting.views).enumerate() {
-        let is_clustered = lights.key == LightingKey::Clustered && view.frame.can_see();
-        lit.key = lights.key;
-        lit.grid = is_clustered.then(|| Grid::new(view, lights.local()));
-        let uniform = Uniform {
+    for (index, (view, view_lighting)) in views.all.iter().zip(&mut lighting.views).enumerate() {
+        let is_clustered = lights.key == LightingKey::Clustered && view.viewport.can_see();
+        view_lighting.key = lights.key;
+        view_lighting.grid = is_clustered.then(|| ClusterGrid::new(view, lights.local()));
+        let uniform = LightingUniform {
             sky: lights.sky,
             local_count: lights.local().len() as u32,
             ground: lights.ground,
             count: lights.count(),
-            grid: lit.grid.unwrap_or_default(),
+            grid: view_lighting.grid.unwrap_or_default(),
         };
-        lit.cluster_bits.reserve(&gpu, uniform.grid.bytes());
-        lighting.uploaded_bytes += lit.uniform.write(&gpu, &[uniform]);
-        lighting.uploaded_bytes += lit.shadow_maps.write(&gpu, shadows.table(index));
-        lit.regroup(&gpu, &lights, shadows.texture());
+        view_lighting.cluster_bits.reserve(&gpu, uniform.grid.bytes());
+        lighting.uploaded_bytes += view_lighting.uniform.write(&gpu, &[uniform]);
+        lighting.uploaded_bytes += view_lighting.shadow_maps.write(&gpu, shadows.table(index));
+        view_lighting.update_bind_group(&gpu, &lights, shadows.texture());
     }
 }

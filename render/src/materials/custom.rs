@@ -1,40 +1,40 @@
-//! The values that a material gives to its shader, as group 3.
+//! Binds the values that a material gives to a user's shader, as group 3.
 
 use std::sync::Arc;
 
 use filbert_ecs::reflect::{Reflect, Value};
 
-use super::Builder;
-use super::images::Map;
-use super::shader::{CLOCK_BINDING, Program};
+use super::MaterialBuilder;
+use super::shader::{ShaderProgram, TIME_BINDING};
 use super::standard::{bind_group, uniform_buffer};
+use super::textures::MaterialTexture;
 use crate::textures::TextureRef;
 
-/// A user's shader with one material's values.
-pub(crate) struct Custom {
-    pub program: Arc<Program>,
-    pub group: wgpu::BindGroup,
-    /// Held so that other materials find them uploaded.
-    _maps: Vec<Map>,
+/// A user's shader, with one material's values bound.
+pub(crate) struct CustomMaterial {
+    pub program: Arc<ShaderProgram>,
+    pub bind_group: wgpu::BindGroup,
+    /// Keeps the textures cached, so that other materials can share them.
+    _textures: Vec<MaterialTexture>,
 }
 
-impl Custom {
+impl CustomMaterial {
     pub(super) fn new(
-        builder: &mut Builder<'_>,
-        program: Arc<Program>,
+        builder: &mut MaterialBuilder<'_>,
+        program: Arc<ShaderProgram>,
         values: &Value,
         name: &str,
     ) -> Self {
         let (gpu, inputs) = (builder.gpu, &program.inputs);
         let complete = inputs.complete(values);
-        let mut maps = Vec::new();
+        let mut textures = Vec::new();
         for texture in &inputs.textures {
-            let given =
+            let reference =
                 complete.field(&texture.name).and_then(|it| TextureRef::from_value(it).ok());
-            let map = builder.texture(given.unwrap_or_default(), texture.encoding());
-            maps.push(map.unwrap_or_else(|| Map::white(gpu)));
+            let loaded = builder.texture(reference.unwrap_or_default(), texture.encoding());
+            textures.push(loaded.unwrap_or_else(|| MaterialTexture::white(gpu)));
         }
-        if !builder.is_waiting {
+        if !builder.is_loading {
             inputs.faults(values).for_each(|fault| log::warn!("{name}: values.{fault}"));
         }
 
@@ -45,23 +45,26 @@ impl Custom {
             .collect();
         let samplers: Vec<_> = (inputs.samplers.iter())
             .map(|sampler| {
-                let is_its = |texture: &str| sampler.name.strip_suffix("_sampler") == Some(texture);
-                let own = inputs.textures.iter().position(|texture| is_its(&texture.name));
-                own.map_or_else(|| Map::white(gpu), |own| maps[own].clone()).sampler(gpu)
+                let belongs_to =
+                    |texture: &str| sampler.name.strip_suffix("_sampler") == Some(texture);
+                let index = inputs.textures.iter().position(|texture| belongs_to(&texture.name));
+                index
+                    .map_or_else(|| MaterialTexture::white(gpu), |index| textures[index].clone())
+                    .sampler(gpu)
             })
             .collect();
-        let of_blocks = (inputs.blocks.iter().zip(&buffers))
+        let block_bindings = (inputs.blocks.iter().zip(&buffers))
             .map(|(it, buffer)| (it.binding, buffer.as_entire_binding()));
-        let of_textures = (inputs.textures.iter().zip(&maps))
-            .map(|(it, map)| (it.binding, wgpu::BindingResource::TextureView(&map.view)));
-        let of_samplers = (inputs.samplers.iter().zip(&samplers))
+        let texture_bindings = (inputs.textures.iter().zip(&textures))
+            .map(|(it, texture)| (it.binding, wgpu::BindingResource::TextureView(&texture.view)));
+        let sampler_bindings = (inputs.samplers.iter().zip(&samplers))
             .map(|(it, sampler)| (it.binding, wgpu::BindingResource::Sampler(sampler)));
-        let clock = (CLOCK_BINDING, builder.clock.as_entire_binding());
-        let group = bind_group(
+        let time = (TIME_BINDING, builder.time_buffer.as_entire_binding());
+        let bind_group = bind_group(
             gpu,
             &program.layout,
-            of_blocks.chain(of_textures).chain(of_samplers).chain([clock]),
+            block_bindings.chain(texture_bindings).chain(sampler_bindings).chain([time]),
         );
-        Self { program, group, _maps: maps }
+        Self { program, bind_group, _textures: textures }
     }
 }

@@ -1,10 +1,10 @@
-//! Materials on the GPU, with their textures and users' shaders. Nothing here knows about meshes.
+//! Materials on the GPU, with their textures and users' shaders. Meshes and sprites both use them.
 
 mod custom;
-mod images;
-mod retained;
+mod expiring_cache;
 mod shader;
 mod standard;
+mod textures;
 
 use std::sync::Arc;
 
@@ -15,27 +15,27 @@ use filbert_ecs::profile::Scopes;
 use filbert_scene::{AssetRef, Time, kind};
 use rustc_hash::FxHashMap;
 
-use self::images::{Images, Map};
+pub(crate) use self::custom::CustomMaterial;
+pub(crate) use self::expiring_cache::{ExpiringCache, InUse};
+pub(crate) use self::shader::{DEFAULT_SHADER_SOURCE, ShaderProgram};
+pub use self::shader::{ShaderError, ShaderInputs};
+pub(crate) use self::standard::{AlphaMode, SOURCE as STANDARD_SOURCE, StandardMaterial};
+use self::textures::{MaterialTexture, MaterialTextures};
 use crate::cameras::Views;
 use crate::lights::LightingKey;
 use crate::textures::{Encoding, TextureRef};
 use crate::{Gpu, Output};
 
-pub(crate) use self::custom::Custom;
-pub(crate) use self::retained::{Held, Retained};
-pub(crate) use self::shader::{PLAIN_SOURCE, Program};
-pub use self::shader::{ShaderError, ShaderInputs};
-pub(crate) use self::standard::{Coverage, SOURCE as STANDARD_SOURCE, Standard};
-
 pub(crate) type MaterialRef = AssetRef<kind::Material>;
 
 /// A material that is ready to draw with.
 pub(crate) struct GpuMaterial {
-    pub standard: Standard,
-    pub custom: Option<Custom>,
+    pub standard: StandardMaterial,
+    pub custom: Option<CustomMaterial>,
 }
 
-/// The function `lit` that a [`Program`] needs. With no lighting, it leaves colours as they are.
+/// WGSL for the function `lit`, which a [`ShaderProgram`] needs. Without lighting, it returns the
+/// colour unchanged.
 pub(crate) fn lit_source(lighting: Option<LightingKey>) -> String {
     match lighting {
         Some(lighting) => format!("{}{}", lighting.source(), include_str!("lit.wgsl")),
@@ -43,153 +43,166 @@ pub(crate) fn lit_source(lighting: Option<LightingKey>) -> String {
     }
 }
 
-/// Whose material it is.
+/// Identifies a material in the cache.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Owner {
-    /// That of a built-in shape, or of a model's part, that has none.
-    Nobody,
+enum MaterialKey {
+    /// The material of a built-in shape, or of a model's part, that names none.
+    Default,
     Asset(MaterialRef),
+    /// One of a model's own materials, by index.
     Model(AssetRef<kind::Model>, u32),
 }
 
-/// The pictures of cameras, by the textures that they stand in for.
-type Canvases = FxHashMap<TextureRef, Arc<wgpu::TextureView>>;
-/// Says whether something that went into a material is still the newest version.
-type IsNewest = Box<dyn Fn(&Assets, &Canvases) -> bool + Send + Sync>;
+/// The views of render textures, by the texture assets that they replace.
+type RenderTextureViews = FxHashMap<TextureRef, Arc<wgpu::TextureView>>;
+/// Tells whether an asset or render texture that a material was built from is still the current
+/// one.
+type FreshnessCheck = Box<dyn Fn(&Assets, &RenderTextureViews) -> bool + Send + Sync>;
 
-struct Built {
+struct CachedMaterial {
     material: Arc<GpuMaterial>,
-    inputs: Vec<IsNewest>,
-    checked_in: u64,
+    dependencies: Vec<FreshnessCheck>,
+    /// The cache's version when the dependencies were last checked.
+    checked_version: u64,
 }
 
-impl Held for Built {
-    fn is_held(&self) -> bool {
-        self.material.is_held()
+impl InUse for CachedMaterial {
+    fn is_in_use(&self) -> bool {
+        self.material.is_in_use()
     }
 }
 
-/// The materials in use, and those that were until lately.
-pub(crate) struct Materials {
+/// The materials that are in use or were used recently.
+pub(crate) struct MaterialCache {
     assets: Assets,
     revision: u64,
-    built: Retained<Owner, Built>,
-    images: Images,
-    canvases: Canvases,
-    /// What `time()` reads.
-    clock: wgpu::Buffer,
-    is_waiting: bool,
-    /// Rises when an asset may have changed or arrived. Those who hold materials then ask again.
-    pub epoch: u64,
+    cached: ExpiringCache<MaterialKey, CachedMaterial>,
+    textures: MaterialTextures,
+    render_textures: RenderTextureViews,
+    /// The uniform that `time()` reads in users' shaders.
+    time_buffer: wgpu::Buffer,
+    /// Whether something that was asked for in this frame is still loading.
+    is_loading: bool,
+    /// Increases when an asset may have changed or loaded. Code that holds materials must then get
+    /// them again.
+    pub version: u64,
     pub uploaded_bytes: u64,
 }
 
-/// What building one material needs, and the assets that it has read so far.
-struct Builder<'a> {
+/// Builds one material, and records the assets that it depends on.
+struct MaterialBuilder<'a> {
     gpu: &'a Gpu,
     scopes: &'a Scopes,
     assets: &'a Assets,
-    images: &'a mut Images,
-    canvases: &'a Canvases,
-    clock: &'a wgpu::Buffer,
-    inputs: Vec<IsNewest>,
-    is_waiting: bool,
+    textures: &'a mut MaterialTextures,
+    render_textures: &'a RenderTextureViews,
+    time_buffer: &'a wgpu::Buffer,
+    dependencies: Vec<FreshnessCheck>,
+    is_loading: bool,
 }
 
-impl Builder<'_> {
-    /// `None` while it loads.
+impl MaterialBuilder<'_> {
+    /// Gets an asset and records the dependency. `None` while the asset is loading.
     fn read<K: Asset>(&mut self, asset: AssetRef<K>) -> Option<Arc<K::Data>> {
         let data = self.assets.present(asset);
-        self.is_waiting |= data.is_none();
+        self.is_loading |= data.is_none();
         let used = data.clone()?;
-        self.inputs.push(Box::new(move |assets, _| {
+        self.dependencies.push(Box::new(move |assets, _| {
             assets.present(asset).is_some_and(|newest| Arc::ptr_eq(&newest, &used))
         }));
         data
     }
 
-    fn texture(&mut self, texture: TextureRef, encoding: Encoding) -> Option<Map> {
+    fn texture(&mut self, texture: TextureRef, encoding: Encoding) -> Option<MaterialTexture> {
         let source = self.read(texture.id().map(TextureRef::new)?)?;
-        let canvas = self.canvases.get(&texture).cloned();
-        let map = match canvas.clone() {
-            Some(view) => Some(Map::new(view, &source)),
-            None => self.images.texture(self.gpu, self.scopes, &source, encoding),
+        let render_texture = self.render_textures.get(&texture).cloned();
+        let map = match render_texture.clone() {
+            Some(view) => Some(MaterialTexture::new(view, &source)),
+            None => self.textures.texture(self.gpu, self.scopes, &source, encoding),
         };
-        self.inputs.push(Box::new(move |_, canvases| canvases.get(&texture) == canvas.as_ref()));
+        self.dependencies.push(Box::new(move |_, render_textures| {
+            render_textures.get(&texture) == render_texture.as_ref()
+        }));
         map
     }
 
-    fn asset(&mut self, reference: MaterialRef) -> Option<GpuMaterial> {
+    fn asset_material(&mut self, reference: MaterialRef) -> Option<GpuMaterial> {
         let material = self.read(reference)?;
         let program = match material.shader.id() {
-            Some(id) => match Program::of(
+            Some(id) => match ShaderProgram::get_or_compile(
                 self.gpu,
                 id,
                 self.assets.path_of(id).unwrap_or_default(),
                 &*self.read(material.shader)?,
             ) {
-                None => return Some(self.plain(&Material::placeholder())),
+                None => return Some(self.standard_material(&Material::placeholder())),
                 program => program,
             },
             None => None,
         };
         let name = || reference.id().and_then(|id| self.assets.name_of(id));
         let name = name().unwrap_or_else(|| "a material made in code".to_owned());
-        let custom = program.map(|program| Custom::new(self, program, &material.values, &name));
-        Some(GpuMaterial { custom, ..self.plain(&material) })
+        let custom =
+            program.map(|program| CustomMaterial::new(self, program, &material.values, &name));
+        Some(GpuMaterial { custom, ..self.standard_material(&material) })
     }
 
-    fn plain(&mut self, material: &Material) -> GpuMaterial {
-        let (description, textures) = standard::describe(material);
-        let standard = Standard::new(self.gpu, &description, |slot, encoding| {
+    fn standard_material(&mut self, material: &Material) -> GpuMaterial {
+        let (description, textures) = standard::to_description(material);
+        let standard = StandardMaterial::new(self.gpu, &description, |slot, encoding| {
             self.texture(textures[slot.image as usize], encoding)
         });
         GpuMaterial { standard, custom: None }
     }
 
-    fn of_model(&mut self, reference: AssetRef<kind::Model>, index: u32) -> Option<GpuMaterial> {
-        let (model, owner) = (self.read(reference)?, reference.id()?);
+    fn model_material(
+        &mut self,
+        reference: AssetRef<kind::Model>,
+        index: u32,
+    ) -> Option<GpuMaterial> {
+        let (model, model_id) = (self.read(reference)?, reference.id()?);
         let description = model.materials.get(index as usize)?;
-        let standard = Standard::new(self.gpu, description, |slot: &TextureSlot, encoding| {
-            let map = match &model.images[slot.image as usize] {
-                ImageSource::File(file) => {
-                    self.texture(self.assets.id_within(owner, file).into(), encoding)
-                }
-                ImageSource::Embedded(_) => {
-                    let name = || self.assets.name_of(owner).unwrap_or_default();
-                    self.images.embedded(
-                        self.gpu,
-                        self.scopes,
-                        (&model, slot.image),
-                        encoding,
-                        name,
-                    )
-                }
-            };
-            Some(Map { filter: slot.filter, wrap: slot.wrap, ..map? })
-        });
+        let standard =
+            StandardMaterial::new(self.gpu, description, |slot: &TextureSlot, encoding| {
+                let map = match &model.images[slot.image as usize] {
+                    ImageSource::File(file) => {
+                        self.texture(self.assets.id_within(model_id, file).into(), encoding)
+                    }
+                    ImageSource::Embedded(_) => {
+                        let name = || self.assets.name_of(model_id).unwrap_or_default();
+                        self.textures.embedded(
+                            self.gpu,
+                            self.scopes,
+                            (&model, slot.image),
+                            encoding,
+                            name,
+                        )
+                    }
+                };
+                Some(MaterialTexture { filter: slot.filter, wrap: slot.wrap, ..map? })
+            });
         Some(GpuMaterial { standard, custom: None })
     }
 }
 
-impl Materials {
+impl MaterialCache {
     pub fn new(gpu: &Gpu) -> Self {
-        let clock = gpu.device().create_buffer(&wgpu::BufferDescriptor {
-            label: Some("clock"),
+        let time_buffer = gpu.device().create_buffer(&wgpu::BufferDescriptor {
+            label: Some("time"),
             size: 16,
             usage: wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST,
             mapped_at_creation: false,
         });
-        let (assets, built, images, canvases) = Default::default();
+        let (assets, cached, textures, render_textures) = Default::default();
         Self {
             assets,
             revision: 0,
-            built,
-            images,
-            canvases,
-            clock,
-            is_waiting: false,
-            epoch: 0,
+            cached,
+            textures,
+            render_textures,
+            time_buffer,
+            is_loading: false,
+            version: 0,
             uploaded_bytes: 0,
         }
     }
@@ -198,96 +211,120 @@ impl Materials {
         &self.assets
     }
 
-    /// A model, or `None` while it loads.
+    /// A model, or `None` while it is loading.
     pub fn model(&mut self, model: AssetRef<kind::Model>) -> Option<Arc<Model>> {
         let model = self.assets.present(model);
-        self.is_waiting |= model.is_none();
+        self.is_loading |= model.is_none();
         model
     }
 
-    /// `None` until it and its textures have loaded.
+    /// `None` until the material and its textures have loaded.
     pub fn get(
         &mut self,
         gpu: &Gpu,
         scopes: &Scopes,
         material: MaterialRef,
     ) -> Option<Arc<GpuMaterial>> {
-        self.find(gpu, scopes, material.id().map_or(Owner::Nobody, |_| Owner::Asset(material)))
+        self.get_or_build(
+            gpu,
+            scopes,
+            material.id().map_or(MaterialKey::Default, |_| MaterialKey::Asset(material)),
+        )
     }
 
-    /// As [`get`](Self::get), for one of a model's own materials.
-    pub fn of_model(
+    /// Like [`get`](Self::get), for one of a model's own materials.
+    pub fn model_material(
         &mut self,
         gpu: &Gpu,
         scopes: &Scopes,
         model: AssetRef<kind::Model>,
         index: Option<u32>,
     ) -> Option<Arc<GpuMaterial>> {
-        self.find(gpu, scopes, index.map_or(Owner::Nobody, |index| Owner::Model(model, index)))
+        self.get_or_build(
+            gpu,
+            scopes,
+            index.map_or(MaterialKey::Default, |index| MaterialKey::Model(model, index)),
+        )
     }
 
-    fn find(&mut self, gpu: &Gpu, scopes: &Scopes, owner: Owner) -> Option<Arc<GpuMaterial>> {
-        let Self { assets, images, canvases, clock, .. } = self;
-        if let Some(built) = self.built.get(&owner)
-            && (built.checked_in == self.epoch
-                || built.inputs.iter().all(|is_newest| is_newest(assets, canvases)))
+    fn get_or_build(
+        &mut self,
+        gpu: &Gpu,
+        scopes: &Scopes,
+        key: MaterialKey,
+    ) -> Option<Arc<GpuMaterial>> {
+        let Self { assets, textures, render_textures, time_buffer, .. } = self;
+        if let Some(cached) = self.cached.get(&key)
+            && (cached.checked_version == self.version
+                || cached.dependencies.iter().all(|is_fresh| is_fresh(assets, render_textures)))
         {
-            built.checked_in = self.epoch;
-            return Some(built.material.clone());
+            cached.checked_version = self.version;
+            return Some(cached.material.clone());
         }
-        let (inputs, is_waiting) = Default::default();
-        let mut builder =
-            Builder { gpu, scopes, assets, images, canvases, clock, inputs, is_waiting };
-        let material = match owner {
-            Owner::Nobody => {
+        let (dependencies, is_loading) = Default::default();
+        let mut builder = MaterialBuilder {
+            gpu,
+            scopes,
+            assets,
+            textures,
+            render_textures,
+            time_buffer,
+            dependencies,
+            is_loading,
+        };
+        let material = match key {
+            MaterialKey::Default => {
                 let mut matte = model::Material::plain("");
                 matte.double_sided = true;
                 Some(GpuMaterial {
-                    standard: Standard::new(gpu, &matte, |_, _| None),
+                    standard: StandardMaterial::new(gpu, &matte, |_, _| None),
                     custom: None,
                 })
             }
-            Owner::Asset(material) => builder.asset(material),
-            Owner::Model(model, index) => builder.of_model(model, index),
+            MaterialKey::Asset(material) => builder.asset_material(material),
+            MaterialKey::Model(model, index) => builder.model_material(model, index),
         };
-        let Builder { inputs, is_waiting, .. } = builder;
-        self.is_waiting |= is_waiting;
-        self.uploaded_bytes += std::mem::take(&mut self.images.uploaded_bytes);
-        // While a newer version waits for its textures, the older one goes on drawing.
-        if let Some(material) = material.filter(|_| !is_waiting) {
+        let MaterialBuilder { dependencies, is_loading, .. } = builder;
+        self.is_loading |= is_loading;
+        self.uploaded_bytes += std::mem::take(&mut self.textures.uploaded_bytes);
+        // While a newer version waits for its textures, the older one is still drawn.
+        if let Some(material) = material.filter(|_| !is_loading) {
             let material = Arc::new(material);
-            self.built.insert(owner, Built { material, inputs, checked_in: self.epoch });
+            self.cached.insert(
+                key,
+                CachedMaterial { material, dependencies, checked_version: self.version },
+            );
         }
-        self.built.get(&owner).map(|built| built.material.clone())
+        self.cached.get(&key).map(|cached| cached.material.clone())
     }
 }
 
-/// Starts a frame for [`Materials`]: every system that asks it for one goes after this.
-pub(crate) fn watch_materials(
+/// Starts a frame for the [`MaterialCache`]. Every system that gets materials must run after this.
+pub(crate) fn prepare_materials(
     (gpu, output, views): (Res<Gpu>, Res<Output>, Res<Views>),
     (assets, time): (Option<Res<Assets>>, Option<Res<Time>>),
-    mut materials: ResMut<Materials>,
+    mut materials: ResMut<MaterialCache>,
 ) {
     if output.target.is_none() {
         return;
     }
     let materials = &mut *materials;
-    let other = assets.as_deref().filter(|assets| !assets.is(&materials.assets));
-    if let Some(assets) = other {
+    let new_assets = assets.as_deref().filter(|assets| !assets.is(&materials.assets));
+    if let Some(assets) = new_assets {
         materials.assets = assets.clone();
     }
     let revision = materials.assets.revision();
     let has_reloaded = std::mem::replace(&mut materials.revision, revision) != revision;
-    if std::mem::take(&mut materials.is_waiting) || has_reloaded || other.is_some() {
-        materials.epoch += 1;
+    if std::mem::take(&mut materials.is_loading) || has_reloaded || new_assets.is_some() {
+        materials.version += 1;
     }
-    if views.canvases.has_changed {
-        materials.canvases = views.canvases.all_shown();
-        materials.epoch += 1;
+    if views.render_textures.has_changed {
+        materials.render_textures = views.render_textures.sampled_views();
+        materials.version += 1;
     }
     materials.uploaded_bytes = 0;
-    materials.built.sweep();
-    materials.images.sweep();
+    materials.cached.evict_unused();
+    materials.textures.evict_unused();
     let seconds = time.map_or(0.0, |time| time.elapsed() as f32);
-    gpu.queue().write_buffer(&materials.clock, 0, &seconds.to_ne_bytes());
+    gpu.queue().write_buffer(&materials.time_buffer, 0, &seconds.to_ne_bytes());
 }

@@ -1,4 +1,5 @@
-//! What every material has, whether from a file or a model: group 1 of `standard.wgsl`.
+//! The values and textures that every material has, whether it comes from a file or a model. They
+//! are group 1 of `standard.wgsl`.
 
 use bytemuck::{Pod, Zeroable};
 use filbert_assets::model::{self, TextureSlot};
@@ -7,15 +8,15 @@ use filbert_scene::Color;
 use glam::Vec3;
 use wgpu::util::DeviceExt;
 
-use super::images::Map;
+use super::textures::MaterialTexture;
 use crate::Gpu;
 use crate::gpu::buffer_entry;
 use crate::textures::{Encoding, TextureRef};
 
-/// Needs the constant `HAS_MAPS`, and `interface.wgsl`.
+/// This WGSL needs `interface.wgsl` and the constant `HAS_MAPS`.
 pub(crate) const SOURCE: &str = include_str!("standard.wgsl");
 
-/// Colour, emission, normals, roughness with metalness, and occlusion.
+/// The maps are, in order: base colour, emission, normal, metallic-roughness and occlusion.
 const MAPS: usize = 5;
 const ENCODINGS: [Encoding; MAPS] =
     [Encoding::Color, Encoding::Color, Encoding::Data, Encoding::Data, Encoding::Data];
@@ -23,7 +24,7 @@ const ENCODINGS: [Encoding; MAPS] =
 /// The `Material` of `standard.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Uniform {
+struct MaterialUniform {
     color: [f32; 4],
     emissive: Vec3,
     cutoff: f32,
@@ -36,30 +37,32 @@ struct Uniform {
     shading: u32,
     maps: u32,
     padding: [u32; 2],
-    /// Two rows for each map. The first ends in 1 if it takes the second set of coordinates.
-    placements: [[[f32; 4]; 2]; MAPS],
+    /// Two matrix rows for each map. The first row's last element is 1 if the map uses the second
+    /// UV set.
+    uv_transforms: [[[f32; 4]; 2]; MAPS],
 }
 
-/// What a material's alpha does.
+/// How a material's alpha is used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Coverage {
+pub(crate) enum AlphaMode {
     Opaque,
     Masked,
     Blended,
 }
 
-pub(crate) struct Standard {
-    pub group: wgpu::BindGroup,
-    pub coverage: Coverage,
+/// A material's group 1, with the properties that select its pipeline.
+pub(crate) struct StandardMaterial {
+    pub bind_group: wgpu::BindGroup,
+    pub alpha_mode: AlphaMode,
     pub is_double_sided: bool,
     pub has_maps: bool,
-    /// Held so that other materials find them uploaded.
-    _maps: [Map; MAPS],
+    /// Keeps the textures cached, so that other materials can share them.
+    _textures: [MaterialTexture; MAPS],
 }
 
 struct Layout(wgpu::BindGroupLayout);
 
-impl Standard {
+impl StandardMaterial {
     pub fn layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
         let build = || {
             let pairs = (0..MAPS as u32)
@@ -75,14 +78,14 @@ impl Standard {
     pub fn new(
         gpu: &Gpu,
         material: &model::Material,
-        mut map_of: impl FnMut(&TextureSlot, Encoding) -> Option<Map>,
+        mut load_texture: impl FnMut(&TextureSlot, Encoding) -> Option<MaterialTexture>,
     ) -> Self {
-        let (coverage, cutoff) = match material.alpha {
-            model::Alpha::Opaque => (Coverage::Opaque, 0.0),
-            model::Alpha::Mask(cutoff) => (Coverage::Masked, cutoff),
-            model::Alpha::Blend => (Coverage::Blended, 0.0),
+        let (alpha_mode, cutoff) = match material.alpha {
+            model::Alpha::Opaque => (AlphaMode::Opaque, 0.0),
+            model::Alpha::Mask(cutoff) => (AlphaMode::Masked, cutoff),
+            model::Alpha::Blend => (AlphaMode::Blended, 0.0),
         };
-        let mut uniform = Uniform {
+        let mut uniform = MaterialUniform {
             color: material.base_color,
             emissive: material.emissive.into(),
             cutoff,
@@ -91,7 +94,7 @@ impl Standard {
             ..Zeroable::zeroed()
         };
         let mut roughness_map = None;
-        // The numbers are the `SHADING_` constants.
+        // The numbers are the `SHADING_` constants of `standard.wgsl`.
         match material.shading {
             model::Shading::BlinnPhong { specular: [0.0, 0.0, 0.0], .. } => uniform.shading = 1,
             model::Shading::BlinnPhong { specular, shininess } => {
@@ -107,13 +110,14 @@ impl Standard {
         let model::Material { base_color_map, emissive_map, normal_map, occlusion_map, .. } =
             *material;
         let slots = [base_color_map, emissive_map, normal_map, roughness_map, occlusion_map];
-        let maps: [Map; MAPS] = std::array::from_fn(|index| {
-            let map = slots[index].and_then(|slot| Some((slot, map_of(&slot, ENCODINGS[index])?)));
+        let maps: [MaterialTexture; MAPS] = std::array::from_fn(|index| {
+            let map =
+                slots[index].and_then(|slot| Some((slot, load_texture(&slot, ENCODINGS[index])?)));
             let Some((TextureSlot { transform: [u, v, offset], second_uvs, .. }, map)) = map else {
-                return Map::white(gpu);
+                return MaterialTexture::white(gpu);
             };
             uniform.maps |= 1 << index;
-            uniform.placements[index] =
+            uniform.uv_transforms[index] =
                 [[u[0], v[0], offset[0], second_uvs.into()], [u[1], v[1], offset[1], 0.0]];
             map
         });
@@ -124,14 +128,15 @@ impl Standard {
             [wgpu::BindingResource::TextureView(&map.view), wgpu::BindingResource::Sampler(sampler)]
         });
         let resources = std::iter::once(buffer.as_entire_binding()).chain(pairs);
-        let group = bind_group(gpu, &Self::layout(gpu), (0..).zip(resources));
+        let bind_group = bind_group(gpu, &Self::layout(gpu), (0..).zip(resources));
         let (is_double_sided, has_maps) = (material.double_sided, uniform.maps != 0);
-        Self { group, coverage, is_double_sided, has_maps, _maps: maps }
+        Self { bind_group, alpha_mode, is_double_sided, has_maps, _textures: maps }
     }
 }
 
-/// A material asset in the form that models have. Its slots number the textures that come with it.
-pub(super) fn describe(material: &Material) -> (model::Material, Vec<TextureRef>) {
+/// Converts a material asset to the description that models' materials have. Its texture slots
+/// index the list that is returned with it.
+pub(super) fn to_description(material: &Material) -> (model::Material, Vec<TextureRef>) {
     let Material { tiling, offset, .. } = *material;
     let mut textures = Vec::new();
     let mut slot = |texture: TextureRef| {
@@ -140,29 +145,31 @@ pub(super) fn describe(material: &Material) -> (model::Material, Vec<TextureRef>
         textures.push(texture);
         Some(slot)
     };
-    let light = |color: Color| Vec3::from_slice(&color.to_linear());
-    let mut to = model::Material::plain("");
-    to.shading = match material.shading {
+    let linear = |color: Color| Vec3::from_slice(&color.to_linear());
+    let mut description = model::Material::plain("");
+    description.shading = match material.shading {
         Shading::BlinnPhong { specular, shininess } => {
-            model::Shading::BlinnPhong { specular: light(specular).into(), shininess }
+            model::Shading::BlinnPhong { specular: linear(specular).into(), shininess }
         }
         Shading::MetallicRoughness { metallic, roughness, map } => {
             model::Shading::MetallicRoughness { metallic, roughness, map: slot(map) }
         }
         _ => model::Shading::Unlit,
     };
-    to.alpha = match material.alpha {
+    description.alpha = match material.alpha {
         Alpha::Mask { cutoff } => model::Alpha::Mask(cutoff),
         Alpha::Blend => model::Alpha::Blend,
         _ => model::Alpha::Opaque,
     };
-    (to.base_color, to.base_color_map) = (material.color.to_linear(), slot(material.texture));
-    to.emissive = (light(material.emissive) * material.emissive_strength).into();
-    to.emissive_map = slot(material.emissive_map);
-    (to.normal_scale, to.normal_map) = (material.normal_scale, slot(material.normal_map));
-    to.occlusion_map = slot(material.occlusion_map);
-    to.double_sided = material.double_sided;
-    (to, textures)
+    (description.base_color, description.base_color_map) =
+        (material.color.to_linear(), slot(material.texture));
+    description.emissive = (linear(material.emissive) * material.emissive_strength).into();
+    description.emissive_map = slot(material.emissive_map);
+    (description.normal_scale, description.normal_map) =
+        (material.normal_scale, slot(material.normal_map));
+    description.occlusion_map = slot(material.occlusion_map);
+    description.double_sided = material.double_sided;
+    (description, textures)
 }
 
 pub(super) fn uniform_buffer(gpu: &Gpu, contents: &[u8]) -> wgpu::Buffer {

@@ -11,9 +11,9 @@ struct Material {
     normal_scale: f32,
     occlusion_strength: f32,
     shading: u32,
-    // A bit for each map that it has.
+    // A bit for each map that the material has.
     maps: u32,
-    placements: array<mat2x4f, 5>,
+    uv_transforms: array<mat2x4f, 5>,
 }
 
 const SHADING_UNLIT = 0u;
@@ -33,8 +33,8 @@ const SHADING_METALLIC_ROUGHNESS = 3u;
 @group(1) @binding(9) var occlusion_map: texture_2d<f32>;
 @group(1) @binding(10) var occlusion_sampler: sampler;
 
-// What lighting needs beyond a `Fragment`.
-struct Finish {
+// The inputs to lighting that a `Fragment` doesn't hold.
+struct SurfaceInputs {
     face_normal: vec3f,
     emissive: vec3f,
     metallic: f32,
@@ -42,64 +42,67 @@ struct Finish {
     occlusion: f32,
 }
 
-var<private> finish: Finish;
+var<private> surface_inputs: SurfaceInputs;
 
 fn has_map(map: u32) -> bool {
     return (material.maps >> map & 1u) == 1u;
 }
 
-// `uvs` holds both sets of coordinates.
+// `uvs` holds both UV sets.
 fn map_uv(map: u32, uvs: vec4f) -> vec2f {
-    let placement = material.placements[map];
-    return vec4f(select(uvs.xy, uvs.zw, placement[0].w == 1.0), 1.0, 0.0) * placement;
+    let transform = material.uv_transforms[map];
+    return vec4f(select(uvs.xy, uvs.zw, transform[0].w == 1.0), 1.0, 0.0) * transform;
 }
 
-fn unit(vector: vec3f) -> vec3f {
-    // Scaled first, so that the square of a tiny or huge vector stays in range.
+// Normalises a vector, but returns zero for a zero vector.
+fn safe_normalize(vector: vec3f) -> vec3f {
+    // Scale first, so that the squared length of a tiny or huge vector stays in range.
     let largest = max(max(abs(vector.x), abs(vector.y)), abs(vector.z));
     return select(vec3f(0.0), normalize(vector / largest), largest > 1e-36);
 }
 
-// The directions of a normal map's red and green. With no tangent, they follow the coordinates.
-fn map_axes(position: vec3f, normal: vec3f, tangent: vec4f, uv: vec2f) -> mat2x3f {
-    let steps = mat2x3f(dpdx(position), dpdy(position));
-    let across = dpdx(uv);
-    let down = dpdy(uv);
-    let turn = sign(across.x * down.y - across.y * down.x);
-    let is_given = abs(tangent.w) > 0.5;
-    let along = select(steps * vec2f(down.y, -across.y) * turn, tangent.xyz, is_given);
-    let red = unit(along - normal * dot(normal, along));
-    let green = cross(normal, red);
-    let up_the_image = steps * vec2f(down.x, -across.x) * turn;
-    return mat2x3f(red, green * sign(select(dot(green, up_the_image), tangent.w, is_given)));
+// The tangent and bitangent, which are the directions of a normal map's red and green. If the mesh
+// has no tangents, they are derived from the UVs.
+fn tangent_basis(position: vec3f, normal: vec3f, tangent: vec4f, uv: vec2f) -> mat2x3f {
+    let position_derivatives = mat2x3f(dpdx(position), dpdy(position));
+    let uv_dx = dpdx(uv);
+    let uv_dy = dpdy(uv);
+    let winding = sign(uv_dx.x * uv_dy.y - uv_dx.y * uv_dy.x);
+    let has_tangent = abs(tangent.w) > 0.5;
+    let raw_tangent = select(position_derivatives * vec2f(uv_dy.y, -uv_dx.y) * winding, tangent.xyz, has_tangent);
+    let tangent_axis = safe_normalize(raw_tangent - normal * dot(normal, raw_tangent));
+    let bitangent = cross(normal, tangent_axis);
+    let image_up = position_derivatives * vec2f(uv_dy.x, -uv_dx.x) * winding;
+    return mat2x3f(tangent_axis, bitangent * sign(select(dot(bitangent, image_up), tangent.w, has_tangent)));
 }
 
-// Takes the front's normal. `side` is -1 where the back is seen.
-fn apply_material(bare: Fragment, tangent: vec4f, uvs: vec4f, side: f32) -> Fragment {
-    var out = bare;
+// Applies the material's colours and maps. `base.normal` is that of the front face, and `side` is
+// -1 if the back face is visible.
+fn apply_material(base: Fragment, tangent: vec4f, uvs: vec4f, side: f32) -> Fragment {
+    var out = base;
     out.color *= material.color;
-    finish = Finish(bare.normal * side, material.emissive, material.metallic, material.roughness, 1.0);
+    surface_inputs = SurfaceInputs(base.normal * side, material.emissive, material.metallic, material.roughness, 1.0);
     if HAS_MAPS {
         if has_map(0u) {
             out.color *= textureSample(color_map, color_sampler, map_uv(0u, uvs));
         }
         if has_map(1u) {
-            finish.emissive *= textureSample(emissive_map, emissive_sampler, map_uv(1u, uvs)).rgb;
+            surface_inputs.emissive *= textureSample(emissive_map, emissive_sampler, map_uv(1u, uvs)).rgb;
         }
         if has_map(2u) {
             let uv = map_uv(2u, uvs);
             let bump = textureSample(normal_map, normal_sampler, uv).xyz * 2.0 - 1.0;
-            let axes = map_axes(bare.position, bare.normal, tangent, uv);
-            out.normal = unit(axes * (bump.xy * material.normal_scale) + bare.normal * bump.z);
+            let basis = tangent_basis(base.position, base.normal, tangent, uv);
+            out.normal = safe_normalize(basis * (bump.xy * material.normal_scale) + base.normal * bump.z);
         }
         if has_map(3u) {
             let texel = textureSample(roughness_map, roughness_sampler, map_uv(3u, uvs));
-            finish.roughness *= texel.g;
-            finish.metallic *= texel.b;
+            surface_inputs.roughness *= texel.g;
+            surface_inputs.metallic *= texel.b;
         }
         if has_map(4u) {
-            let open = textureSample(occlusion_map, occlusion_sampler, map_uv(4u, uvs)).r;
-            finish.occlusion = mix(1.0, open, material.occlusion_strength);
+            let occlusion = textureSample(occlusion_map, occlusion_sampler, map_uv(4u, uvs)).r;
+            surface_inputs.occlusion = mix(1.0, occlusion, material.occlusion_strength);
         }
     }
     out.normal *= side;

@@ -1,4 +1,4 @@
-//! A mesh in its place, as the shader reads it.
+//! The per-instance data of meshes.
 
 use bytemuck::{Pod, Zeroable};
 use filbert_scene::{Mesh, MeshRenderer, RenderLayer};
@@ -16,7 +16,7 @@ pub(crate) struct MeshInstance {
     color: u32,
     x_axis: Vec3,
     receives_shadows: u32,
-    /// Y and Z, each padded as WGSL pads a vector.
+    /// The Y and Z axes, each padded to 16 bytes as WGSL pads a `vec3f`.
     other_axes: [[f32; 4]; 2],
 }
 
@@ -25,7 +25,7 @@ pub(crate) struct MeshInstance {
 pub(crate) struct MeshGroup {
     pub mesh: Mesh,
     pub material: MaterialRef,
-    /// Mirroring turns the winding round, which takes another pipeline.
+    /// Mirroring reverses the winding order, which needs another pipeline.
     pub is_mirrored: bool,
 }
 

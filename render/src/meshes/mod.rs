@@ -1,17 +1,18 @@
-//! Meshes: culled for each view, and drawn with one instanced call for each part and material.
+//! Meshes, which are culled for each view and drawn with one instanced call for each submesh and
+//! material.
 //!
-//! Instances lie in two banks: one for entities with a `MeshRenderer`, and one for the pieces
-//! of [`MeshSource`]s.
+//! There are two instance sets: one for entities with a `MeshRenderer`, and one for the meshes that
+//! [`MeshSource`]s write.
 
-mod bank;
+mod bounds;
 mod cull;
 mod draw;
-mod geometry;
+mod gpu_mesh;
 mod instance;
-mod look;
+mod instance_set;
 mod pipeline;
-mod placed;
 mod primitives;
+mod resolved;
 mod sources;
 
 use filbert_ecs::prelude::*;
@@ -19,50 +20,52 @@ use filbert_ecs::profile::Scopes;
 use filbert_scene::{MeshRenderer, WorldTransform};
 use glam::{Mat4, Vec3};
 
-use self::bank::Bank;
-use self::cull::{DrawList, Eye};
+use self::bounds::{CasterChanges, InstanceBounds};
+use self::cull::{CullView, DrawList};
 pub(crate) use self::draw::MeshPass;
-use self::geometry::Geometries;
-use self::look::{Look, Wardrobe};
-use self::placed::{Moved, Placed};
-pub(crate) use self::sources::Pieces;
+use self::gpu_mesh::MeshCache;
+use self::instance_set::InstanceSet;
+use self::resolved::{MeshResolver, ResolvedMesh};
+pub(crate) use self::sources::SourceMeshes;
 pub use self::sources::{MeshSource, MeshWriter, add_mesh_source};
 use crate::cameras::Views;
 use crate::gpu::MirroredBuffer;
-use crate::instances::{Drawn, Instances, SLOT_BITS};
-use crate::materials::Materials;
-use crate::quads::{Guest, GuestKind, Guests};
+use crate::instances::{InstanceData, Instances, SLOT_BITS};
+use crate::materials::MaterialCache;
+use crate::quads::{ExternalItem, ExternalItems, ExternalKind};
 use crate::{Gpu, Output};
 
-const BANKS: usize = 2;
-/// Room for the `View` of `common.wgsl`.
+const INSTANCE_SETS: usize = 2;
+/// Enough bytes for the `View` of `common.wgsl`.
 const VIEW_BYTES: u64 = 512;
 
-/// How draw lists and picking name an instance.
-fn entry(bank: usize, slot: u32) -> u32 {
-    (bank as u32) << SLOT_BITS | slot
+/// The id that draw lists and picking use for an instance.
+fn instance_id(set: usize, slot: u32) -> u32 {
+    (set as u32) << SLOT_BITS | slot
 }
 
-fn locate(entry: u32) -> (usize, u32) {
-    ((entry >> SLOT_BITS) as usize, entry & ((1 << SLOT_BITS) - 1))
+fn split_instance_id(instance_id: u32) -> (usize, u32) {
+    ((instance_id >> SLOT_BITS) as usize, instance_id & ((1 << SLOT_BITS) - 1))
 }
 
-/// Every mesh that can be drawn, and what each view sees of them.
+/// Every mesh instance that can be drawn, and the draw lists of each view.
 pub(crate) struct Meshes {
-    banks: [Bank; BANKS],
-    geometries: Geometries,
-    /// Rises whenever culling might give another answer.
+    sets: [InstanceSet; INSTANCE_SETS],
+    mesh_cache: MeshCache,
+    /// Increases whenever culling might give a different result.
     version: u64,
-    /// That of the materials, when the looks were last found.
-    epoch: u64,
-    moved: Moved,
+    /// The material cache's version when the groups were last resolved.
+    material_version: u64,
+    caster_changes: CasterChanges,
+    /// Whether any shadow changes with time, so that all must be redrawn in every frame.
     is_animated: bool,
     has_casters: bool,
-    /// The entry and group of each guest.
+    /// The instance id and group of each blended instance, by its [`ExternalItem`] id.
     blended: Vec<(u32, u32)>,
     /// By view.
     camera_lists: Vec<DrawList>,
-    /// Each with a view uniform. The first `casters_culled` are of this frame.
+    /// The draw lists of shadow maps, each with a view uniform. Only the first `casters_culled`
+    /// belong to this frame.
     caster_lists: Vec<(DrawList, MirroredBuffer)>,
     casters_culled: usize,
     pub uploaded_bytes: u64,
@@ -70,14 +73,15 @@ pub(crate) struct Meshes {
 
 impl Meshes {
     pub fn install(world: &mut World, gpu: &Gpu) {
-        let (instances, pieces) = (Instances::<MeshRenderer>::new(gpu), Pieces::new(gpu));
+        let (instances, source_meshes) =
+            (Instances::<MeshRenderer>::new(gpu), SourceMeshes::new(gpu));
         world.insert_transient(Self {
-            banks: [instances.buffer(), pieces.buffer.get()]
-                .map(|buffer| Bank::new(buffer.clone())),
-            geometries: Geometries::default(),
+            sets: [instances.buffer(), source_meshes.buffer.get()]
+                .map(|buffer| InstanceSet::new(buffer.clone())),
+            mesh_cache: MeshCache::default(),
             version: 0,
-            epoch: 0,
-            moved: Moved::default(),
+            material_version: 0,
+            caster_changes: CasterChanges::default(),
             is_animated: false,
             has_casters: false,
             blended: Vec::new(),
@@ -87,44 +91,49 @@ impl Meshes {
             uploaded_bytes: 0,
         });
         world.insert_transient(instances);
-        world.insert_transient(pieces);
+        world.insert_transient(source_meshes);
     }
 
-    /// How many there are, in view or not.
+    /// How many instances there are, in view or not.
     pub fn count(&self) -> u32 {
-        self.banks.iter().map(|bank| bank.members.len() as u32).sum()
+        self.sets.iter().map(|set| set.sorted_slots.len() as u32).sum()
     }
 
-    /// How many passed culling, summed over the cameras.
+    /// How many instances passed culling, summed over the cameras.
     pub fn count_in_view(&self) -> u32 {
         self.camera_lists.iter().map(DrawList::count).sum()
     }
 
-    /// The entity that owns an entry of the last frame.
-    pub fn entity(world: &World, entry: u32) -> Option<Entity> {
-        match locate(entry) {
+    /// The entity that owned this instance in the last frame.
+    pub fn entity(world: &World, instance_id: u32) -> Option<Entity> {
+        match split_instance_id(instance_id) {
             (0, slot) => world.resource::<Instances<MeshRenderer>>()?.entity(slot),
-            (_, slot) => {
-                world.resource::<Pieces>()?.all.get(slot as usize).map(|piece| piece.owner)
-            }
+            (_, slot) => world
+                .resource::<SourceMeshes>()?
+                .all
+                .get(slot as usize)
+                .map(|source_mesh| source_mesh.owner),
         }
     }
 
-    /// The old and new bounding spheres of the casters that came, went or changed in this frame.
-    pub fn moved_casters(&self) -> &[(Vec3, f32)] {
-        &self.moved.spheres
+    /// The old and new bounding spheres of the shadow casters that appeared, disappeared or changed
+    /// in this frame.
+    pub fn changed_casters(&self) -> &[(Vec3, f32)] {
+        &self.caster_changes.spheres
     }
 
-    /// Whether [`moved_casters`](Self::moved_casters) leaves some out.
-    pub fn everything_moved(&self) -> bool {
-        self.moved.is_everything
+    /// Whether every caster must be treated as changed. If so,
+    /// [`changed_casters`](Self::changed_casters) is incomplete.
+    pub fn all_casters_changed(&self) -> bool {
+        self.caster_changes.all_changed
     }
 
     pub fn has_casters(&self) -> bool {
         self.has_casters
     }
 
-    /// Finds the casters in a shadow map's view. The id is good for this frame.
+    /// Culls the shadow casters for one shadow map, and returns an id for the list, which is valid
+    /// in this frame.
     pub fn cull_casters(&mut self, gpu: &Gpu, pool: &Pool, clip_from_world: Mat4) -> usize {
         let id = self.casters_culled;
         self.casters_culled += 1;
@@ -134,111 +143,147 @@ impl Meshes {
             self.caster_lists.push((DrawList::new(gpu), view));
         }
         let (list, view) = &mut self.caster_lists[id];
-        let eye = Eye { clip_from_world, layer_mask: None };
-        // The matrix comes first in a `View`, and no more of it is needed.
+        let cull_view = CullView { clip_from_world, layer_mask: None };
+        // The matrix is the first member of a `View`, and a shadow pass needs no other.
         self.uploaded_bytes += view.write(gpu, &[clip_from_world]);
-        self.uploaded_bytes += list.cull(gpu, pool, &self.banks, eye, self.version);
+        self.uploaded_bytes += list.cull(gpu, pool, &self.sets, cull_view, self.version);
         id
     }
 
-    /// Lists the instances that have a blended part, which are sorted along with the quads.
-    fn list_blended(&mut self) -> Vec<Guest> {
+    /// Lists the instances that have a blended submesh. They are sorted along with the quads.
+    fn list_blended(&mut self) -> Vec<ExternalItem> {
         self.blended.clear();
-        let mut guests = Vec::new();
-        for (index, bank) in self.banks.iter().enumerate() {
-            for (span, _) in bank.dressed().filter(|(_, look)| look.has_blended) {
-                for &slot in &bank.members[span.members.clone()] {
-                    let (id, position) = (guests.len() as u32, bank.placed[slot as usize].centre);
-                    guests.push(Guest { id, position, sorting_layer: 0, is_flat: false });
-                    self.blended.push((entry(index, slot), span.group));
+        let mut items = Vec::new();
+        for (index, set) in self.sets.iter().enumerate() {
+            for (range, _) in set.drawable_groups().filter(|(_, mesh)| mesh.has_blended) {
+                for &slot in &set.sorted_slots[range.slots.clone()] {
+                    let (id, position) = (items.len() as u32, set.bounds[slot as usize].center);
+                    items.push(ExternalItem { id, position, sorting_layer: 0, is_flat: false });
+                    self.blended.push((instance_id(index, slot), range.group));
                 }
             }
         }
-        guests
+        items
     }
 }
 
-/// Labels [`place_meshes`], which every source goes before.
+/// Labels [`prepare_meshes`]. Every mesh source's system runs before it.
 #[derive(Clone, Copy)]
-pub(crate) struct PlaceMeshes;
+pub(crate) struct PrepareMeshes;
 
-/// Brings the groups, looks and bounds up to date with the instances that changed.
-pub(crate) fn place_meshes(
+/// Updates the groups, resolved meshes and bounds of the instances that changed.
+pub(crate) fn prepare_meshes(
     (gpu, output, pool, scopes): (Res<Gpu>, Res<Output>, &Pool, &Scopes),
-    (instances, all): (Res<Instances<MeshRenderer>>, Query<Drawn<MeshRenderer>>),
-    (mut pieces, mut materials, mut guests): (ResMut<Pieces>, ResMut<Materials>, ResMut<Guests>),
+    (instances, all): (Res<Instances<MeshRenderer>>, Query<InstanceData<MeshRenderer>>),
+    (mut source_meshes, mut materials, mut externals): (
+        ResMut<SourceMeshes>,
+        ResMut<MaterialCache>,
+        ResMut<ExternalItems>,
+    ),
     mut meshes: ResMut<Meshes>,
 ) {
     if output.target.is_none() {
         return;
     }
     let meshes = &mut *meshes;
-    let Meshes { banks: [of_entities, of_pieces], geometries, moved, .. } = meshes;
-    geometries.begin_frame();
-    moved.spheres.clear();
-    let is_stale = std::mem::replace(&mut meshes.epoch, materials.epoch) != materials.epoch;
-    let pieces_bytes = pieces.refresh(&gpu);
-    let (has_regrouped, has_new_pieces) = (instances.changes.regrouped(), pieces_bytes.is_some());
-    if has_regrouped {
-        of_entities
-            .regroup(instances.groups(), instances.visible().map(|(slot, key)| (slot, key.group)));
+    let Meshes { sets: [entity_set, source_set], mesh_cache, caster_changes, .. } = meshes;
+    mesh_cache.begin_frame();
+    caster_changes.spheres.clear();
+    let materials_changed =
+        std::mem::replace(&mut meshes.material_version, materials.version) != materials.version;
+    let source_bytes = source_meshes.upload(&gpu);
+    let (groups_changed, sources_changed) =
+        (instances.changes.groups_changed(), source_bytes.is_some());
+    if groups_changed {
+        entity_set.sort_by_group(
+            instances.groups(),
+            instances.visible().map(|(slot, key)| (slot, key.group)),
+        );
     }
-    if has_new_pieces {
-        of_pieces.regroup(&pieces.groups, (0..).zip(pieces.all.iter().map(|piece| piece.group)));
+    if sources_changed {
+        source_set.sort_by_group(
+            &source_meshes.groups,
+            (0..).zip(source_meshes.all.iter().map(|source_mesh| source_mesh.group)),
+        );
     }
-    let wardrobe = &mut Wardrobe { gpu: &gpu, scopes, materials: &mut materials, geometries };
-    let needs_looks = is_stale || has_regrouped || has_new_pieces;
-    let has_reshaped = needs_looks
-        && of_entities.dress(instances.groups(), wardrobe, is_stale)
-            | of_pieces.dress(&pieces.groups, wardrobe, is_stale);
-    moved.is_everything = has_reshaped || meshes.is_animated;
+    let resolver = &mut MeshResolver { gpu: &gpu, scopes, materials: &mut materials, mesh_cache };
+    let needs_resolving = materials_changed || groups_changed || sources_changed;
+    let silhouettes_changed = needs_resolving
+        && entity_set.resolve_meshes(instances.groups(), resolver, materials_changed)
+            | source_set.resolve_meshes(&source_meshes.groups, resolver, materials_changed);
+    caster_changes.all_changed = silhouettes_changed || meshes.is_animated;
 
     let count = instances.slot_count();
-    let stale =
-        instances.rewritten().filter(|_| !has_reshaped).chain(has_reshaped.then_some(0..count));
-    of_entities.buffer = instances.buffer().clone();
-    of_entities.place(pool, (count, stale), moved, |slot, looks| {
+    let stale = instances
+        .uploaded_slots()
+        .filter(|_| !silhouettes_changed)
+        .chain(silhouettes_changed.then_some(0..count));
+    entity_set.buffer = instances.buffer().clone();
+    entity_set.update_bounds(pool, (count, stale), caster_changes, |slot, resolved| {
         let group = instances.key(slot)?.group;
         let (_, renderer, WorldTransform(transform), layer) = all.get(instances.entity(slot)?)?;
-        let look = looks[group as usize].as_ref()?;
-        Some(Placed::new((group, look), renderer, transform, layer.copied().unwrap_or_default()))
+        let mesh = resolved[group as usize].as_ref()?;
+        Some(InstanceBounds::new(
+            (group, mesh),
+            renderer,
+            transform,
+            layer.copied().unwrap_or_default(),
+        ))
     });
-    if has_new_pieces || has_reshaped {
-        let count = pieces.all.len();
-        of_pieces.buffer = pieces.buffer.get().clone();
-        of_pieces.place(pool, (count, std::iter::once(0..count)), moved, |slot, looks| {
-            let piece = &pieces.all[slot as usize];
-            let look = looks[piece.group as usize].as_ref()?;
-            Some(Placed::new((piece.group, look), &piece.renderer, &piece.transform, piece.layer))
-        });
+    if sources_changed || silhouettes_changed {
+        let count = source_meshes.all.len();
+        source_set.buffer = source_meshes.buffer.get().clone();
+        source_set.update_bounds(
+            pool,
+            (count, std::iter::once(0..count)),
+            caster_changes,
+            |slot, resolved| {
+                let source_mesh = &source_meshes.all[slot as usize];
+                let mesh = resolved[source_mesh.group as usize].as_ref()?;
+                Some(InstanceBounds::new(
+                    (source_mesh.group, mesh),
+                    &source_mesh.renderer,
+                    &source_mesh.transform,
+                    source_mesh.layer,
+                ))
+            },
+        );
     }
 
     meshes.casters_culled = 0;
     meshes.uploaded_bytes = instances.uploaded_bytes
-        + pieces_bytes.unwrap_or(0)
-        + geometries.uploaded_bytes
+        + source_bytes.unwrap_or(0)
+        + mesh_cache.uploaded_bytes
         + materials.uploaded_bytes;
-    if needs_looks {
-        meshes.is_animated =
-            meshes.banks.iter().flat_map(|bank| bank.looks.iter().flatten()).any(Look::is_animated);
+    if needs_resolving {
+        meshes.is_animated = meshes
+            .sets
+            .iter()
+            .flat_map(|set| set.resolved.iter().flatten())
+            .any(ResolvedMesh::is_animated);
     }
-    if has_regrouped || has_new_pieces || has_reshaped || instances.rewritten().next().is_some() {
+    if groups_changed
+        || sources_changed
+        || silhouettes_changed
+        || instances.uploaded_slots().next().is_some()
+    {
         meshes.version += 1;
         meshes.has_casters =
-            meshes.banks.iter().flat_map(|bank| &bank.placed).any(|it| it.shadow != 0);
-        guests.set(GuestKind::BlendedMesh, &meshes.list_blended());
+            meshes.sets.iter().flat_map(|set| &set.bounds).any(|it| it.shadow_hash != 0);
+        externals.set(ExternalKind::BlendedMesh, &meshes.list_blended());
     }
 }
 
+/// Culls the meshes for each camera.
 pub(crate) fn cull_meshes(
     (gpu, views, pool): (Res<Gpu>, Res<Views>, &Pool),
     mut meshes: ResMut<Meshes>,
 ) {
-    let Meshes { banks, camera_lists, version, uploaded_bytes, .. } = &mut *meshes;
+    let Meshes { sets, camera_lists, version, uploaded_bytes, .. } = &mut *meshes;
     camera_lists.resize_with(views.all.len(), || DrawList::new(&gpu));
     for (view, list) in views.all.iter().zip(camera_lists) {
-        let layer_mask = Some(if view.frame.can_see() { view.camera.layer_mask } else { 0 });
-        let eye = Eye { clip_from_world: view.frame.clip_from_world, layer_mask };
-        *uploaded_bytes += list.cull(&gpu, pool, banks, eye, *version);
+        let layer_mask = Some(if view.viewport.can_see() { view.camera.layer_mask } else { 0 });
+        let cull_view = CullView { clip_from_world: view.viewport.clip_from_world, layer_mask };
+        *uploaded_bytes += list.cull(&gpu, pool, sets, cull_view, *version);
     }
 }

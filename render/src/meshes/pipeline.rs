@@ -1,18 +1,20 @@
-//! The pipelines that draw meshes. Groups: the view and instances, material, lights, shader.
+//! The pipelines that draw meshes. Their bind groups are, in order: the view and instances, the
+//! material, the lights, and the user's shader.
 
 use filbert_assets::model::Topology;
 
-use super::geometry::{Part, VERTEX_LAYOUT};
+use super::gpu_mesh::{Submesh, VERTEX_LAYOUT};
 use crate::Gpu;
 use crate::gpu::{Cache, DEPTH_FORMAT, PassKey, buffer_entry};
 use crate::lights::{self, LightingKey};
 use crate::materials::{
-    Coverage, GpuMaterial, PLAIN_SOURCE, Program, STANDARD_SOURCE, Standard, lit_source,
+    AlphaMode, DEFAULT_SHADER_SOURCE, GpuMaterial, STANDARD_SOURCE, ShaderProgram,
+    StandardMaterial, lit_source,
 };
 
 /// What a pass draws meshes for.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Purpose {
+pub(super) enum PassKind {
     Color(PassKey, LightingKey),
     /// Only depth, in a camera's pass.
     Depth(PassKey),
@@ -21,20 +23,20 @@ pub(super) enum Purpose {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Variant {
-    purpose: Purpose,
+struct PipelineKey {
+    pass_kind: PassKind,
     topology: wgpu::PrimitiveTopology,
     is_mirrored: bool,
-    /// Whether fronts wind clockwise on the screen.
+    /// Whether front faces wind clockwise on the screen.
     is_clockwise: bool,
     is_double_sided: bool,
-    coverage: Coverage,
+    alpha_mode: AlphaMode,
     has_maps: bool,
 }
 
-/// Those of one user's shader, or of none.
+/// The pipelines of one user's shader, or of the default shader.
 #[derive(Default)]
-struct Pipelines(Cache<Variant, wgpu::RenderPipeline>);
+struct Pipelines(Cache<PipelineKey, wgpu::RenderPipeline>);
 
 struct SceneLayout(wgpu::BindGroupLayout);
 
@@ -47,44 +49,44 @@ pub(super) fn scene_layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
 
 pub(super) fn pipeline(
     gpu: &Gpu,
-    purpose: Purpose,
-    (part, material): (&Part, &GpuMaterial),
+    pass_kind: PassKind,
+    (submesh, material): (&Submesh, &GpuMaterial),
     (is_mirrored, is_view_mirrored): (bool, bool),
 ) -> wgpu::RenderPipeline {
-    let Standard { coverage, is_double_sided, has_maps, .. } = material.standard;
-    let variant = Variant {
-        purpose,
-        topology: match part.topology {
+    let StandardMaterial { alpha_mode, is_double_sided, has_maps, .. } = material.standard;
+    let pipeline_key = PipelineKey {
+        pass_kind,
+        topology: match submesh.topology {
             Topology::Triangles => wgpu::PrimitiveTopology::TriangleList,
             Topology::Lines => wgpu::PrimitiveTopology::LineList,
             Topology::Points => wgpu::PrimitiveTopology::PointList,
         },
         is_mirrored,
         is_clockwise: is_mirrored != is_view_mirrored,
-        // Light must not leak through the back of a wall.
-        is_double_sided: is_double_sided || purpose == Purpose::Shadow,
-        coverage,
-        has_maps: has_maps && (purpose != Purpose::Shadow || coverage == Coverage::Masked),
+        // Shadows are double-sided, so that light doesn't leak through the back of a wall.
+        is_double_sided: is_double_sided || pass_kind == PassKind::Shadow,
+        alpha_mode,
+        has_maps: has_maps && (pass_kind != PassKind::Shadow || alpha_mode == AlphaMode::Masked),
     };
     let program = material.custom.as_ref().map(|custom| &*custom.program);
-    let pipelines = program.map_or_else(|| gpu.shared(Pipelines::default), Program::shared);
-    pipelines.0.get_or_build(variant, || variant.build(gpu, program))
+    let pipelines = program.map_or_else(|| gpu.shared(Pipelines::default), ShaderProgram::shared);
+    pipelines.0.get_or_build(pipeline_key, || pipeline_key.build(gpu, program))
 }
 
-impl Variant {
-    fn source(self, program: Option<&Program>) -> String {
+impl PipelineKey {
+    fn source(self, program: Option<&ShaderProgram>) -> String {
         let constants = format!(
-            "const HAS_MAPS = {};\nconst IS_MASKED = {};\nconst IS_BLENDED = {};\nconst MIRROR = {}.0;\n",
+            "const HAS_MAPS = {};\nconst IS_MASKED = {};\nconst IS_BLENDED = {};\nconst MIRROR_SIGN = {}.0;\n",
             self.has_maps,
-            self.coverage == Coverage::Masked,
-            self.coverage == Coverage::Blended,
+            self.alpha_mode == AlphaMode::Masked,
+            self.alpha_mode == AlphaMode::Blended,
             if self.is_mirrored { -1 } else { 1 },
         );
-        let lit = lit_source(match self.purpose {
-            Purpose::Color(_, lighting) => Some(lighting),
-            Purpose::Depth(_) | Purpose::Pick | Purpose::Shadow => None,
+        let lit = lit_source(match self.pass_kind {
+            PassKind::Color(_, lighting) => Some(lighting),
+            PassKind::Depth(_) | PassKind::Pick | PassKind::Shadow => None,
         });
-        let user = program.map_or(PLAIN_SOURCE, |program| &program.source);
+        let user = program.map_or(DEFAULT_SHADER_SOURCE, |program| &program.source);
         [
             user,
             &constants,
@@ -96,18 +98,20 @@ impl Variant {
         .concat()
     }
 
-    fn build(self, gpu: &Gpu, program: Option<&Program>) -> wgpu::RenderPipeline {
+    fn build(self, gpu: &Gpu, program: Option<&ShaderProgram>) -> wgpu::RenderPipeline {
         let (device, label) = (gpu.device(), Some("meshes"));
         let source = wgpu::ShaderSource::Wgsl(self.source(program).into());
         let module = device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source });
-        let (entry, key) = match self.purpose {
-            Purpose::Color(key, _) => (Some("fragment"), Some(key)),
-            Purpose::Depth(key) => (Some("cut_out"), Some(key)),
-            Purpose::Pick => (Some("pick"), Some(PassKey::PICK)),
-            Purpose::Shadow => ((self.coverage == Coverage::Masked).then_some("cut_out"), None),
+        let (entry, key) = match self.pass_kind {
+            PassKind::Color(key, _) => (Some("fragment"), Some(key)),
+            PassKind::Depth(key) => (Some("alpha_test"), Some(key)),
+            PassKind::Pick => (Some("pick"), Some(PassKey::PICK)),
+            PassKind::Shadow => {
+                ((self.alpha_mode == AlphaMode::Masked).then_some("alpha_test"), None)
+            }
         };
-        let is_lit = matches!(self.purpose, Purpose::Color(..));
-        let layouts = [scene_layout(gpu), Standard::layout(gpu), lights::layout(gpu)];
+        let is_lit = matches!(self.pass_kind, PassKind::Color(..));
+        let layouts = [scene_layout(gpu), StandardMaterial::layout(gpu), lights::layout(gpu)];
         let [scene, material, lights] = layouts.each_ref().map(Some);
         let groups = [scene, material, lights.filter(|_| is_lit), program.map(|it| &it.layout)];
         let last = groups.iter().rposition(Option::is_some).unwrap_or(0);
@@ -116,17 +120,17 @@ impl Variant {
             bind_group_layouts: &groups[..=last],
             immediate_size: 0,
         });
-        let blends = is_lit && self.coverage == Coverage::Blended;
+        let blends = is_lit && self.alpha_mode == AlphaMode::Blended;
         let target = key.map(|key| wgpu::ColorTargetState {
             blend: blends.then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
-            write_mask: match self.purpose {
-                Purpose::Depth(_) => wgpu::ColorWrites::empty(),
+            write_mask: match self.pass_kind {
+                PassKind::Depth(_) => wgpu::ColorWrites::empty(),
                 _ => wgpu::ColorWrites::ALL,
             },
             ..key.format.into()
         });
         let targets = Vec::from_iter(target.map(Some));
-        let entries = wgpu::VertexBufferLayout {
+        let instance_id_layout = wgpu::VertexBufferLayout {
             array_stride: size_of::<u32>() as u64,
             step_mode: wgpu::VertexStepMode::Instance,
             attributes: &wgpu::vertex_attr_array![5 => Uint32],
@@ -138,7 +142,7 @@ impl Variant {
                 module: &module,
                 entry_point: Some("vertex"),
                 compilation_options: Default::default(),
-                buffers: &[VERTEX_LAYOUT, entries],
+                buffers: &[VERTEX_LAYOUT, instance_id_layout],
             },
             primitive: wgpu::PrimitiveState {
                 topology: self.topology,

@@ -1,4 +1,4 @@
-//! The built-in shapes. Textures stand upright on their sides, and are not mirrored from outside.
+//! The built-in shapes. Seen from outside, the texture on each side is upright and not mirrored.
 
 use std::f32::consts::{PI, TAU};
 
@@ -25,7 +25,7 @@ pub(super) fn plane() -> MeshPart {
 
 pub(super) fn sphere() -> MeshPart {
     let mut part = MeshPart::default();
-    add_sheet(&mut part, [SEGMENTS, RINGS], |uv| {
+    add_grid(&mut part, [SEGMENTS, RINGS], |uv| {
         let down = Vec2::from_angle(uv.y * PI);
         // The sine of pi is not quite zero, which would leave a hole at the pole.
         let normal = outward(uv.x) * down.y.max(0.0) + Vec3::Y * down.x;
@@ -36,11 +36,11 @@ pub(super) fn sphere() -> MeshPart {
 
 pub(super) fn cylinder() -> MeshPart {
     let mut part = MeshPart::default();
-    add_sheet(&mut part, [SEGMENTS, 1], |uv| {
+    add_grid(&mut part, [SEGMENTS, 1], |uv| {
         (outward(uv.x) / 2.0 + Vec3::Y * (0.5 - uv.y), outward(uv.x), uv)
     });
     for side in [1.0, -1.0] {
-        add_sheet(&mut part, [SEGMENTS, 1], |uv| {
+        add_grid(&mut part, [SEGMENTS, 1], |uv| {
             let point = outward(uv.x) / 2.0 * if side > 0.0 { uv.y } else { 1.0 - uv.y };
             (point.with_y(side / 2.0), Vec3::Y * side, Vec2::new(point.x, point.z * side) + 0.5)
         });
@@ -48,23 +48,25 @@ pub(super) fn cylinder() -> MeshPart {
     part
 }
 
-/// Once round Y as `turns` goes from 0 to 1, with the seam at the back.
+/// A direction that goes once around the Y axis as `turns` goes from 0 to 1. The seam is at the
+/// back.
 fn outward(turns: f32) -> Vec3 {
     let around = Vec2::from_angle(turns.fract() * TAU);
     Vec3::new(-around.y, 0.0, -around.x)
 }
 
-/// A unit square that faces along `right` cross `up`, `height` from the origin.
+/// Adds a unit square whose normal is `right` cross `up`, at a distance of `height` from the
+/// origin.
 fn add_square(part: &mut MeshPart, right: Vec3, up: Vec3, height: f32) {
     let normal = right.cross(up);
-    add_sheet(part, [1, 1], |uv| {
+    add_grid(part, [1, 1], |uv| {
         (right * (uv.x - 0.5) + up * (0.5 - uv.y) + normal * height, normal, uv)
     });
 }
 
-/// A grid of quads. `vertex` gives the position, normal and texture coordinates at a point of the
-/// unit square, which runs right and down when seen from the front.
-fn add_sheet(
+/// Adds a grid of quads. `vertex` gives the position, normal and UV at a point of the unit square,
+/// whose axes run right and down when seen from the front.
+fn add_grid(
     part: &mut MeshPart,
     [columns, rows]: [u32; 2],
     vertex: impl Fn(Vec2) -> (Vec3, Vec3, Vec2),

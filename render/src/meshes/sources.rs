@@ -9,10 +9,10 @@ use filbert_scene::{MeshRenderer, RenderLayer};
 use glam::Affine3A;
 use rustc_hash::FxHashMap;
 
-use super::PlaceMeshes;
+use super::PrepareMeshes;
 use super::instance::MeshGroup;
 use crate::gpu::{GrowingBuffer, MirroredBuffer};
-use crate::instances::{Altered, Drawable, Drawn, SLOT_BITS, UpToDate};
+use crate::instances::{Drawable, InstanceChanged, InstanceData, SLOT_BITS, UpToDate};
 use crate::{Gpu, Output};
 
 /// A component that is drawn as many meshes. Pass it to [`add_mesh_source`].
@@ -38,10 +38,10 @@ use crate::{Gpu, Output};
 /// }
 /// ```
 pub trait MeshSource: Send + Sync + 'static {
-    /// In the plural, for the name of its system.
+    /// A plural noun, for the name of its system.
     const NAME: &'static str;
 
-    /// Lists the meshes, relative to the entity. It is asked again when the component or the
+    /// Lists the meshes, relative to the entity. It is called again when the component or the
     /// transform changes, or an asset is replaced.
     fn write(&self, meshes: &mut MeshWriter<'_>);
 }
@@ -55,7 +55,7 @@ pub struct MeshWriter<'a> {
 }
 
 impl<'a> MeshWriter<'a> {
-    /// Adds a mesh, as if a child at `place` had it.
+    /// Adds a mesh, as if it were on a child entity with the transform `place`.
     pub fn mesh(&mut self, renderer: &MeshRenderer, place: Affine3A) {
         self.meshes.push((*renderer, *self.transform * place));
     }
@@ -66,15 +66,15 @@ impl<'a> MeshWriter<'a> {
     }
 }
 
-/// Has the renderer draw every `S`. Call it after [`install`](crate::install).
+/// Makes the renderer draw every `S`. Call it after [`install`](crate::install).
 pub fn add_mesh_source<S: MeshSource>(schedule: &mut Schedule) {
     let name = format!("gather {}", S::NAME);
-    schedule.add(Stage::Render, gather::<S>.named(name).before(PlaceMeshes));
+    schedule.add(Stage::Render, extract::<S>.named(name).before(PrepareMeshes));
 }
 
-/// One mesh of a source, in world space.
+/// One mesh that a source wrote, in world space.
 #[derive(Clone, Copy)]
-pub(super) struct Piece {
+pub(super) struct SourceMesh {
     pub renderer: MeshRenderer,
     pub transform: Affine3A,
     pub layer: RenderLayer,
@@ -84,55 +84,61 @@ pub(super) struct Piece {
 
 /// One entity's meshes, in world space.
 #[derive(PartialEq)]
-struct Listed {
+struct EntityMeshes {
     meshes: Vec<(MeshRenderer, Affine3A)>,
     layer: RenderLayer,
 }
 
 /// The meshes of every source, in one buffer.
-pub(crate) struct Pieces {
-    /// In the order that the sources first ran, and then by entity index.
-    sources: Vec<(TypeId, BTreeMap<(u32, Entity), Listed>)>,
+pub(crate) struct SourceMeshes {
+    /// The sources, in the order that they first ran. Each has its entities' meshes by entity
+    /// index.
+    sources: Vec<(TypeId, BTreeMap<(u32, Entity), EntityMeshes>)>,
     has_changed: bool,
     /// By slot.
-    pub(super) all: Vec<Piece>,
+    pub(super) all: Vec<SourceMesh>,
     pub(super) groups: Vec<MeshGroup>,
-    numbers: FxHashMap<MeshGroup, u32>,
+    group_ids: FxHashMap<MeshGroup, u32>,
     pub(super) buffer: MirroredBuffer,
 }
 
-impl Pieces {
+impl SourceMeshes {
     pub(super) fn new(gpu: &Gpu) -> Self {
-        let buffer = MirroredBuffer::new(gpu, "pieces", wgpu::BufferUsages::STORAGE, 4096);
-        let (sources, all, groups, numbers) = Default::default();
-        Self { sources, has_changed: false, all, groups, numbers, buffer }
+        let buffer = MirroredBuffer::new(gpu, "source meshes", wgpu::BufferUsages::STORAGE, 4096);
+        let (sources, all, groups, group_ids) = Default::default();
+        Self { sources, has_changed: false, all, groups, group_ids, buffer }
     }
 
-    /// Lays the pieces out again if any changed, and then returns the bytes uploaded.
-    pub(super) fn refresh(&mut self, gpu: &Gpu) -> Option<u64> {
+    /// If any mesh changed, rebuilds the buffer and returns the bytes uploaded.
+    pub(super) fn upload(&mut self, gpu: &Gpu) -> Option<u64> {
         if !std::mem::take(&mut self.has_changed) {
             return None;
         }
-        // Groups keep their numbers, so that shadows see no change, until most must be empty.
+        // Groups keep their ids, since a new id would redraw shadows. The table is rebuilt only
+        // once most of it must be unused.
         if self.groups.len() > 2 * self.all.len() + 1024 {
-            (self.groups, self.numbers) = Default::default();
+            (self.groups, self.group_ids) = Default::default();
         }
         self.all.clear();
-        for (&(_, owner), &Listed { ref meshes, layer }) in self.sources.iter().flat_map(|it| &it.1)
+        for (&(_, owner), &EntityMeshes { ref meshes, layer }) in
+            self.sources.iter().flat_map(|it| &it.1)
         {
             for &(renderer, transform) in meshes.iter().filter(|mesh| mesh.1.is_finite()) {
                 let Some(group) = renderer.group(&transform) else { continue };
-                let group = *self.numbers.entry(group).or_insert_with(|| {
+                let group = *self.group_ids.entry(group).or_insert_with(|| {
                     self.groups.push(group);
                     self.groups.len() as u32 - 1
                 });
-                self.all.push(Piece { renderer, transform, layer, group, owner });
+                self.all.push(SourceMesh { renderer, transform, layer, group, owner });
             }
         }
-        let room = (GrowingBuffer::max_size(gpu) / 64).min(1 << SLOT_BITS) as usize;
-        if self.all.len() > room {
-            log::warn!("this GPU can hold only {room} of the {} pieces of meshes", self.all.len());
-            self.all.truncate(room);
+        let capacity = (GrowingBuffer::max_size(gpu) / 64).min(1 << SLOT_BITS) as usize;
+        if self.all.len() > capacity {
+            log::warn!(
+                "this GPU can hold only {capacity} of the {} pieces of meshes",
+                self.all.len()
+            );
+            self.all.truncate(capacity);
         }
         let instances: Vec<_> =
             self.all.iter().map(|it| it.renderer.instance(&it.transform, it.layer)).collect();
@@ -140,30 +146,30 @@ impl Pieces {
     }
 }
 
-/// Lists the meshes of `S` again where their entities changed.
-fn gather<S: MeshSource>(
+/// Lists the meshes of each entity with an `S` that changed.
+fn extract<S: MeshSource>(
     (output, assets): (Res<Output>, Option<Res<Assets>>),
-    (all, altered): (Query<Drawn<S>>, Query<Entity, Altered<S>>),
-    (removed, enabled, unlayered): (Removed<S>, Removed<Disabled>, Removed<RenderLayer>),
-    (mut up_to_date, mut seen): (Scratch<UpToDate>, Scratch<(Assets, u64)>),
-    mut pieces: ResMut<Pieces>,
+    (all, changed): (Query<InstanceData<S>>, Query<Entity, InstanceChanged<S>>),
+    (removed, enabled, removed_layers): (Removed<S>, Removed<Disabled>, Removed<RenderLayer>),
+    (mut up_to_date, mut last_assets): (Scratch<UpToDate>, Scratch<(Assets, u64)>),
+    mut source_meshes: ResMut<SourceMeshes>,
 ) {
     let was_up_to_date = std::mem::replace(&mut up_to_date.0, output.target.is_some());
     if output.target.is_none() {
         return;
     }
-    let assets = assets.as_deref().unwrap_or(&seen.0).clone();
-    let (old, revision) = std::mem::replace(&mut *seen, (assets.clone(), assets.revision()));
-    let has_same_assets = old.is(&assets) && revision == seen.1;
+    let assets = assets.as_deref().unwrap_or(&last_assets.0).clone();
+    let (old, revision) = std::mem::replace(&mut *last_assets, (assets.clone(), assets.revision()));
+    let has_same_assets = old.is(&assets) && revision == last_assets.1;
 
-    let Pieces { sources, has_changed, .. } = &mut *pieces;
+    let SourceMeshes { sources, has_changed, .. } = &mut *source_meshes;
     let source =
         sources.iter().position(|source| source.0 == TypeId::of::<S>()).unwrap_or_else(|| {
             sources.push((TypeId::of::<S>(), BTreeMap::new()));
             sources.len() - 1
         });
     let lists = &mut sources[source].1;
-    let mut refresh = |lists: &mut BTreeMap<_, Listed>, entity: Entity| {
+    let mut update = |lists: &mut BTreeMap<_, EntityMeshes>, entity: Entity| {
         let key = (entity.index(), entity);
         let Some((_, component, transform, layer)) = all.get(entity) else {
             return *has_changed |= lists.remove(&key).is_some();
@@ -171,23 +177,25 @@ fn gather<S: MeshSource>(
         let mut writer =
             MeshWriter { assets: &assets, transform: &transform.0, meshes: Vec::new() };
         component.write(&mut writer);
-        let listed = Listed { meshes: writer.meshes, layer: layer.copied().unwrap_or_default() };
-        *has_changed |= lists.get(&key) != Some(&listed);
-        lists.insert(key, listed);
+        let entity_meshes =
+            EntityMeshes { meshes: writer.meshes, layer: layer.copied().unwrap_or_default() };
+        *has_changed |= lists.get(&key) != Some(&entity_meshes);
+        lists.insert(key, entity_meshes);
     };
     if was_up_to_date && has_same_assets {
         for entity in
-            removed.iter().chain(enabled.iter()).chain(unlayered.iter()).chain(altered.iter())
+            removed.iter().chain(enabled.iter()).chain(removed_layers.iter()).chain(changed.iter())
         {
-            refresh(lists, entity);
+            update(lists, entity);
         }
     }
-    // The rarer ways to go, too: being disabled, or losing the transform.
+    // A full scan handles the first frame, new assets, and entities that were disabled or lost
+    // their transform.
     if !was_up_to_date || !has_same_assets || lists.len() != all.count() {
-        let gone: Vec<_> =
+        let removed_entities: Vec<_> =
             lists.keys().map(|key| key.1).filter(|&it| all.get(it).is_none()).collect();
-        for entity in gone.into_iter().chain(all.iter().map(|(entity, ..)| entity)) {
-            refresh(lists, entity);
+        for entity in removed_entities.into_iter().chain(all.iter().map(|(entity, ..)| entity)) {
+            update(lists, entity);
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Passes that a game adds.
+//! Post-processing passes that a game adds.
 
 use std::any::type_name;
 
@@ -6,10 +6,10 @@ use bytemuck::NoUninit;
 use filbert_ecs::prelude::*;
 use filbert_scene::Camera;
 
-use super::filter::{Filter, parameters};
-use super::spare;
+use super::fullscreen::{FullscreenPass, uniform_buffer};
+use super::other_ping_pong_texture;
 use crate::cameras::View;
-use crate::recorder::Recorder;
+use crate::render_context::RenderContext;
 use crate::{Draw, Gpu, Output};
 
 /// A component that changes the picture of its entity's camera. Call [`add_post_pass`] for it.
@@ -32,10 +32,10 @@ use crate::{Draw, Gpu, Output};
 /// }
 /// ```
 pub trait PostPass: Clone + Send + Sync + 'static {
-    /// When it runs. Those of one stage run in the order that they were added.
+    /// When it runs. Passes of the same stage run in the order that they were added.
     const STAGE: PostStage = PostStage::Display;
 
-    /// Records its work, once a frame for each camera that has it.
+    /// Records the pass. It is called once a frame for each camera that has this component.
     fn record(&self, frame: &mut PostFrame<'_, '_>);
 }
 
@@ -43,7 +43,7 @@ pub trait PostPass: Clone + Send + Sync + 'static {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum PostStage {
-    /// Before exposure and bloom, on the scene's light.
+    /// Before exposure and bloom, on the scene's HDR colour.
     Light,
     /// After tone mapping, where 1 is the screen's white.
     Display,
@@ -52,8 +52,8 @@ pub enum PostStage {
 /// One camera's picture so far: `Rgba16Float`, linear and premultiplied, of the viewport's size.
 pub struct PostFrame<'a, 'gpu> {
     name: &'static str,
-    recorder: &'a mut Recorder<'gpu>,
-    picture: &'a mut wgpu::TextureView,
+    context: &'a mut RenderContext<'gpu>,
+    color: &'a mut wgpu::TextureView,
 }
 
 impl PostFrame<'_, '_> {
@@ -62,75 +62,75 @@ impl PostFrame<'_, '_> {
     /// `uniform` at binding 2 of group 0. It is compiled once; a broken one is logged and skipped.
     pub fn filter(&mut self, wgsl: &'static str, uniform: &impl NoUninit) {
         let (from, to) = self.flip();
-        let parameters = Some(parameters(self.gpu(), bytemuck::bytes_of(uniform)));
+        let uniform = Some(uniform_buffer(self.gpu(), bytemuck::bytes_of(uniform)));
         let (name, entry) = (self.name, "fragment");
-        Filter { name, source: wgsl, entry, parameters, ..Filter::copy(&from) }
-            .fill(self.recorder, &to);
+        FullscreenPass { name, source: wgsl, entry, uniform, ..FullscreenPass::copy(&from) }
+            .record(self.context, &to);
     }
 
-    /// For a pass made with wgpu itself: the picture to sample, and the attachment that becomes
-    /// the picture, all of which the pass must draw.
+    /// For a pass that uses wgpu directly. Returns the picture to sample, and the attachment that
+    /// becomes the new picture. The pass must draw every pixel of that attachment.
     pub fn flip(&mut self) -> (wgpu::TextureView, wgpu::TextureView) {
-        let next = spare(self.recorder, self.picture);
-        (std::mem::replace(self.picture, next.clone()), next)
+        let next = other_ping_pong_texture(self.context, self.color);
+        (std::mem::replace(self.color, next.clone()), next)
     }
 
     /// The device.
     pub fn gpu(&self) -> &Gpu {
-        self.recorder.gpu
+        self.context.gpu
     }
 
     /// The frame's encoder.
     pub fn encoder(&mut self) -> &mut wgpu::CommandEncoder {
-        &mut self.recorder.encoder
+        &mut self.context.encoder
     }
 }
 
-/// Makes cameras that have a `T` run it.
+/// Makes each camera that has a `T` run it as a pass.
 pub fn add_post_pass<T: PostPass>(schedule: &mut Schedule) {
     let name = format!("gather {}", type_name::<T>());
-    schedule.add(Stage::Render, gather::<T>.named(name).before(Draw));
+    schedule.add(Stage::Render, extract::<T>.named(name).before(Draw));
 }
 
-struct Gathered {
+struct ExtractedPass {
     camera: Entity,
     name: &'static str,
     stage: PostStage,
     record: Box<dyn Fn(&mut PostFrame<'_, '_>) + Send + Sync>,
 }
 
-/// This frame's passes, which drawing uses up.
+/// The custom passes of this frame. Drawing takes them, and leaves the list empty.
 #[derive(Default)]
-pub(crate) struct PostPasses(Vec<Gathered>);
+pub(crate) struct PostPasses(Vec<ExtractedPass>);
 
 impl PostPasses {
-    fn of(&self, view: &View) -> impl Iterator<Item = &Gathered> {
+    fn for_view(&self, view: &View) -> impl Iterator<Item = &ExtractedPass> {
         let camera = view.entity;
         self.0.iter().filter(move |pass| Some(pass.camera) == camera)
     }
 
     pub(super) fn has_any(&self, view: &View) -> bool {
-        self.of(view).next().is_some()
+        self.for_view(view).next().is_some()
     }
 
     pub(super) fn has(&self, view: &View, stage: PostStage) -> bool {
-        self.of(view).any(|pass| pass.stage == stage)
+        self.for_view(view).any(|pass| pass.stage == stage)
     }
 
     pub(super) fn record(
         &self,
-        recorder: &mut Recorder<'_>,
+        context: &mut RenderContext<'_>,
         view: &View,
         stage: PostStage,
-        picture: &mut wgpu::TextureView,
+        color: &mut wgpu::TextureView,
     ) {
-        for pass in self.of(view).filter(|pass| pass.stage == stage) {
-            (pass.record)(&mut PostFrame { name: pass.name, recorder, picture });
+        for pass in self.for_view(view).filter(|pass| pass.stage == stage) {
+            (pass.record)(&mut PostFrame { name: pass.name, context, color });
         }
     }
 }
 
-fn gather<T: PostPass>(
+fn extract<T: PostPass>(
     output: Res<Output>,
     cameras: Query<(Entity, &T), With<Camera>>,
     mut passes: ResMut<PostPasses>,
@@ -141,6 +141,6 @@ fn gather<T: PostPass>(
     for (camera, pass) in cameras.iter() {
         let pass = pass.clone();
         let record = Box::new(move |frame: &mut PostFrame<'_, '_>| pass.record(frame));
-        passes.0.push(Gathered { camera, name: type_name::<T>(), stage: T::STAGE, record });
+        passes.0.push(ExtractedPass { camera, name: type_name::<T>(), stage: T::STAGE, record });
     }
 }

@@ -1,8 +1,8 @@
-//! What happens to a camera's picture between the scene and the target.
+//! Post-processing: MSAA resolve, bloom, tone mapping and a game's own passes.
 
 mod custom;
-mod develop;
-mod filter;
+mod fullscreen;
+mod tone_mapping;
 
 pub(crate) use custom::PostPasses;
 pub use custom::{PostFrame, PostPass, PostStage, add_post_pass};
@@ -10,26 +10,27 @@ use filbert_scene::Color;
 
 use crate::cameras::View;
 use crate::gpu::{PassKey, color_attachment};
-use crate::recorder::Recorder;
+use crate::render_context::RenderContext;
 use crate::{RenderTarget, color};
-use filter::Filter;
+use fullscreen::FullscreenPass;
 
-/// One sample a pixel, with room for light brighter than white.
+/// A format with one sample a pixel, which can hold colours brighter than white.
 const HDR: PassKey = PassKey { format: wgpu::TextureFormat::Rgba16Float, samples: 1 };
-/// The only count that every GPU has.
+/// The only sample count above 1 that every GPU supports.
 const MSAA_SAMPLES: u32 = 4;
 
-/// A view that draws into a picture of its own, and then onto its target.
-pub(crate) struct Chain<'a> {
+/// The passes of a view that draws into an intermediate texture, which is then composited onto its
+/// target.
+pub(crate) struct PostChain<'a> {
     view: &'a View,
     passes: &'a PostPasses,
-    /// Of the pass that draws the scene.
+    /// The key of the pass that draws the scene.
     pub key: PassKey,
 }
 
-impl<'a> Chain<'a> {
+impl<'a> PostChain<'a> {
     /// `None` if the view can draw straight into `target`.
-    pub fn of(view: &'a View, passes: &'a PostPasses, target: &RenderTarget) -> Option<Self> {
+    pub fn new(view: &'a View, passes: &'a PostPasses, target: &RenderTarget) -> Option<Self> {
         let is_hdr = view.post.is_some() || passes.has_any(view);
         let key = PassKey {
             format: if is_hdr { HDR.format } else { target.scene_format() },
@@ -38,48 +39,51 @@ impl<'a> Chain<'a> {
         (is_hdr || view.camera.msaa).then_some(Self { view, passes, key })
     }
 
-    /// Has `draw_scene` fill an attachment of the viewport's size, and takes that to `target`,
-    /// which is first cleared if there is a colour to `clear` it to.
+    /// Calls `draw_scene` to fill an attachment of the viewport's size, post-processes that, and
+    /// draws the result onto `target`. If `clear` is a colour, `target` is first cleared to it.
     pub fn record(
         &self,
-        recorder: &mut Recorder<'_>,
+        context: &mut RenderContext<'_>,
         (target, clear): (&RenderTarget, Option<Color>),
-        draw_scene: impl FnOnce(&mut Recorder<'_>, wgpu::RenderPassColorAttachment<'_>),
+        draw_scene: impl FnOnce(&mut RenderContext<'_>, wgpu::RenderPassColorAttachment<'_>),
     ) {
         let Self { view, passes, key } = *self;
-        let (gpu, size) = (recorder.gpu, view.frame.size);
-        let mut picture = recorder.attachments.get(gpu, size, PassKey { samples: 1, ..key }, 0);
-        let samples = recorder.attachments.get(gpu, size, key, 0);
+        let (gpu, size) = (context.gpu, view.viewport.size);
+        let mut color = context.attachments.get(gpu, size, PassKey { samples: 1, ..key }, 0);
+        let multisampled = context.attachments.get(gpu, size, key, 0);
         let background = view.camera.clear.then(|| color::premultiplied(view.camera.clear_color));
-        let mut scene = color_attachment(&samples, background.or(Some([0.0; 4])));
+        let mut scene = color_attachment(&multisampled, background.or(Some([0.0; 4])));
         if key.samples > 1 {
-            (scene.resolve_target, scene.ops.store) = (Some(&picture), wgpu::StoreOp::Discard);
+            (scene.resolve_target, scene.ops.store) = (Some(&color), wgpu::StoreOp::Discard);
         }
-        draw_scene(recorder, scene);
+        draw_scene(context, scene);
 
-        passes.record(recorder, view, PostStage::Light, &mut picture);
-        let mut last = match &view.post {
-            Some(settings) => develop::prepare(recorder, settings, &picture),
-            None => Filter::copy(&picture),
+        passes.record(context, view, PostStage::Light, &mut color);
+        let mut final_pass = match &view.post {
+            Some(settings) => tone_mapping::prepare(context, settings, &color),
+            None => FullscreenPass::copy(&color),
         };
         if passes.has(view, PostStage::Display) {
-            picture = spare(recorder, &picture);
-            last.fill(recorder, &picture);
-            passes.record(recorder, view, PostStage::Display, &mut picture);
-            last = Filter::copy(&picture);
+            color = other_ping_pong_texture(context, &color);
+            final_pass.record(context, &color);
+            passes.record(context, view, PostStage::Display, &mut color);
+            final_pass = FullscreenPass::copy(&color);
         }
-        last.blends = !view.camera.clear;
-        let onto = color_attachment(target.scene_view(), clear.map(color::premultiplied));
-        let mut pass = recorder.pass(last.name, Some(onto), None);
-        view.confine(&mut pass);
-        last.draw(gpu, &mut pass, target.scene_format());
+        final_pass.blends = !view.camera.clear;
+        let attachment = color_attachment(target.scene_view(), clear.map(color::premultiplied));
+        let mut pass = context.begin_pass(final_pass.name, Some(attachment), None);
+        view.set_viewport(&mut pass);
+        final_pass.draw(gpu, &mut pass, target.scene_format());
     }
 }
 
-/// The other of the two pictures that passes alternate between.
-fn spare(recorder: &mut Recorder<'_>, picture: &wgpu::TextureView) -> wgpu::TextureView {
-    let mut copy = |copy| recorder.attachments.get(recorder.gpu, size_of_view(picture), HDR, copy);
-    Some(copy(0)).filter(|first| first != picture).unwrap_or_else(|| copy(1))
+/// Passes alternate between two HDR textures. This returns the one that is not `color`.
+fn other_ping_pong_texture(
+    context: &mut RenderContext<'_>,
+    color: &wgpu::TextureView,
+) -> wgpu::TextureView {
+    let mut get = |index| context.attachments.get(context.gpu, size_of_view(color), HDR, index);
+    Some(get(0)).filter(|first| first != color).unwrap_or_else(|| get(1))
 }
 
 fn size_of_view(view: &wgpu::TextureView) -> glam::UVec2 {

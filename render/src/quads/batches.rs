@@ -1,4 +1,4 @@
-//! Cutting sorted quads into draw calls, each with a set of texture slots.
+//! Splits sorted quads into draw calls, and assigns their textures to slots.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -6,78 +6,81 @@ use std::sync::Arc;
 use bytemuck::{Pod, Zeroable};
 use rustc_hash::FxHashMap;
 
-use super::guests::GuestKind;
-use super::instance::{Detail, QuadGroup};
-use super::material::Coat;
-use super::pipeline::{Needs, QuadPipelines, Shading};
+use super::external::ExternalKind;
+use super::instance::{QuadGroup, QuadKind};
+use super::material::SpriteMaterialBinding;
+use super::pipeline::{QuadPipelines, QuadShader, SimpleFeatures};
 use crate::Gpu;
-use crate::cameras::Canvases;
+use crate::cameras::RenderTextures;
 use crate::instances::SLOT_BITS;
 use crate::materials::GpuMaterial;
-use crate::textures::{TextureRef, Textures};
+use crate::textures::{TextureCache, TextureRef};
 
-/// Paints that are not texture slots, as in `quad.wgsl`.
-const PLAIN: u32 = 254;
+/// Reserved values of an entry's texture slot, as in `instance.wgsl`.
+const UNTEXTURED: u32 = 254;
 const CIRCLE: u32 = 255;
-/// Marks an instance as being in the buffer of runs.
-pub(super) const IN_RUN: u32 = 1 << SLOT_BITS;
-const PAINT_SHIFT: u32 = 24;
-/// The filter's bit in a texture's sampling, as in `window.wgsl`.
+/// Marks an entry whose instance is in the buffer of [`SourceQuads`](super::SourceQuads).
+pub(super) const FROM_SOURCE: u32 = 1 << SLOT_BITS;
+const SLOT_SHIFT: u32 = 24;
+/// The bit of a texture's sampling that selects the nearest filter, as in `sampling.wgsl`.
 const NEAREST: u32 = 1 << 28;
-/// So many plain sprites in a row are worth a draw call of their own.
-const LEAST_PLAIN: u32 = 1024;
+/// This many consecutive simple sprites are worth a draw call of their own, with the simple shader.
+const MIN_SIMPLE_BATCH: u32 = 1024;
 
-/// The buffer that a drawn quad came from, and its place there.
-pub(crate) enum Origin {
+/// The buffer that a drawn quad came from, and its index in that buffer.
+pub(crate) enum QuadOrigin {
     Sprite(u32),
     Circle(u32),
-    Run(u32),
+    Source(u32),
 }
 
-impl Origin {
-    /// From the first word of an [`Entry`].
-    pub fn of(word: u32) -> Self {
-        let place = word & (IN_RUN - 1);
-        match word >> PAINT_SHIFT {
-            CIRCLE => Self::Circle(place),
-            _ if word & IN_RUN != 0 => Self::Run(place),
-            _ => Self::Sprite(place),
+impl QuadOrigin {
+    /// Decodes the first word of a [`DrawEntry`].
+    pub fn from_word(word: u32) -> Self {
+        let index = word & (FROM_SOURCE - 1);
+        match word >> SLOT_SHIFT {
+            CIRCLE => Self::Circle(index),
+            _ if word & FROM_SOURCE != 0 => Self::Source(index),
+            _ => Self::Sprite(index),
         }
     }
 }
 
-/// One quad's turn to be drawn. A texture's slot depends on the quads before it, so it is kept
-/// here and not in the instance.
+/// One quad in the draw order. A texture's slot depends on the quads drawn before it, so the slot
+/// is stored here rather than in the instance.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Entry {
-    /// The instance's place in its buffer, and above it the paint.
-    instance_and_paint: u32,
+pub(super) struct DrawEntry {
+    /// The instance's index in its buffer, with the texture slot in the top byte.
+    instance_and_slot: u32,
     sampling: u32,
 }
 
-/// One turn in the order.
-pub(super) enum Step {
-    /// Starts one tilted sorting layer, or any number of flat ones. Steps before any are flat.
-    Band { is_tilted: bool },
-    /// A draw call, with its textures as a place in [`Batches::textures`].
-    Quads { entries: Range<u32>, textures: usize, shading: Shading },
+/// One step of drawing a sorted list.
+pub(super) enum DrawCommand {
+    /// Starts one tilted sorting layer, or any number of flat ones. Commands before the first of
+    /// these are for flat layers.
+    BeginLayers { is_tilted: bool },
+    /// A draw call. `textures` is an index into [`Batches::textures`].
+    Quads { entries: Range<u32>, textures: usize, shader: QuadShader },
     /// A draw call of sprites that have a material.
-    Coated { entries: Range<u32>, coat: Coat },
-    /// The ids of guests that follow each other, as places in [`Batches::guests`].
-    Guests { kind: GuestKind, ids: Range<usize> },
+    MaterialQuads { entries: Range<u32>, binding: SpriteMaterialBinding },
+    /// Consecutive external items of one kind. `ids` is a range of [`Batches::external_ids`].
+    External { kind: ExternalKind, ids: Range<usize> },
 }
 
+/// A sorted list of quads, as draw commands.
 #[derive(Default)]
 pub(super) struct Batches {
-    entries: Vec<Entry>,
-    pub steps: Vec<Step>,
+    entries: Vec<DrawEntry>,
+    pub commands: Vec<DrawCommand>,
     pub textures: Vec<wgpu::BindGroup>,
-    pub guests: Vec<u32>,
+    pub external_ids: Vec<u32>,
     /// How many texture slots every call binds.
     slots: u32,
-    /// The calls' bind groups by their textures, since a new order often needs the same ones.
-    groups: FxHashMap<Vec<wgpu::TextureView>, wgpu::BindGroup>,
+    /// The bind groups by the textures in them. They are cached, since a new order often needs the
+    /// same ones.
+    bind_groups: FxHashMap<Vec<wgpu::TextureView>, wgpu::BindGroup>,
 }
 
 impl Batches {
@@ -85,69 +88,74 @@ impl Batches {
         self.slots
     }
 
+    /// Clears the commands, and returns a builder for new ones.
     pub fn rebuild<'a>(
         &'a mut self,
         gpu: &'a Gpu,
-        textures: &'a Textures,
-        canvases: &'a Canvases,
-    ) -> Builder<'a> {
+        textures: &'a TextureCache,
+        render_textures: &'a RenderTextures,
+    ) -> BatchBuilder<'a> {
         self.entries.clear();
-        self.steps.clear();
-        self.guests.clear();
-        let (bound, by_group, views, closed, start, plain_start, needs, is_tilted) =
+        self.commands.clear();
+        self.external_ids.clear();
+        let (bound, by_group, views, finished, start, simple_start, features, is_tilted) =
             Default::default();
         let batches = self;
-        Builder {
+        BatchBuilder {
             batches,
             gpu,
             textures,
-            canvases,
+            render_textures,
             bound,
             by_group,
             views,
-            closed,
+            finished,
             start,
-            plain_start,
-            needs,
+            simple_start,
+            features,
             is_tilted,
         }
     }
 
     /// Frees the entries, which only a rebuild needs.
-    pub fn rest(&mut self) {
+    pub fn free_entries(&mut self) {
         self.entries = Vec::new();
     }
 }
 
-/// Takes quads in drawing order.
-pub(super) struct Builder<'a> {
+/// Builds [`Batches`] from quads that are pushed in drawing order. A batch is the quads that share
+/// one bind group of textures, and it may take several draw calls.
+pub(super) struct BatchBuilder<'a> {
     batches: &'a mut Batches,
     gpu: &'a Gpu,
-    textures: &'a Textures,
-    canvases: &'a Canvases,
-    /// The paint and sampling of each texture in the open batch.
+    textures: &'a TextureCache,
+    render_textures: &'a RenderTextures,
+    /// The slot and sampling of each texture in the current batch.
     bound: FxHashMap<TextureRef, (u32, u32)>,
-    /// The same for each group of sprites, without hashing, and the batch that it holds for.
+    /// The slot and sampling of each sprite group, which saves a hash look-up. Each is tagged with
+    /// the batch that it is valid for.
     by_group: Vec<(usize, (u32, u32))>,
+    /// The textures of the current batch, by slot.
     views: Vec<wgpu::TextureView>,
     /// The textures of each finished batch.
-    closed: Vec<Vec<wgpu::TextureView>>,
-    /// The first entry that no step has yet.
+    finished: Vec<Vec<wgpu::TextureView>>,
+    /// The first entry that no command covers yet.
     start: u32,
-    /// From this entry on, all are plain sprites.
-    plain_start: u32,
-    /// Of the plain sprites so far.
-    needs: Needs,
-    /// Of the open band.
+    /// All entries from this one on are simple sprites.
+    simple_start: u32,
+    /// The features that the simple sprites so far need.
+    features: SimpleFeatures,
+    /// Whether the current sorting layer is tilted.
     is_tilted: bool,
 }
 
-impl<'a> Builder<'a> {
-    /// Flat layers need not be announced, but for one that follows a tilted layer.
+impl<'a> BatchBuilder<'a> {
+    /// Starts a sorting layer. The call can be left out for a flat layer, unless it follows a
+    /// tilted one.
     pub fn begin_layer(&mut self, is_tilted: bool) {
         if std::mem::replace(&mut self.is_tilted, is_tilted) || is_tilted {
-            self.end_call();
-            self.batches.steps.push(Step::Band { is_tilted });
+            self.end_draw_call();
+            self.batches.commands.push(DrawCommand::BeginLayers { is_tilted });
         }
     }
 
@@ -156,126 +164,151 @@ impl<'a> Builder<'a> {
     }
 
     #[inline]
-    pub fn push_sprite(&mut self, instance: u32, number: usize, group: &QuadGroup) {
-        let paint = match self.by_group.get(number) {
-            Some(&(batch, paint)) if batch == self.closed.len() => paint,
+    pub fn push_sprite(&mut self, instance: u32, group_id: usize, group: &QuadGroup) {
+        let texture_slot = match self.by_group.get(group_id) {
+            Some(&(batch, texture_slot)) if batch == self.finished.len() => texture_slot,
             _ => {
-                let paint = self.paint(group.texture);
-                if matches!(group.detail, Detail::Whole | Detail::Region) {
-                    self.needs.regions |= group.detail == Detail::Region;
-                    self.needs.nearest |= paint.1 & NEAREST != 0;
+                let texture_slot = self.slot_for(group.texture);
+                if matches!(group.kind, QuadKind::Whole | QuadKind::Region) {
+                    self.features.regions |= group.kind == QuadKind::Region;
+                    self.features.nearest |= texture_slot.1 & NEAREST != 0;
                 }
-                self.by_group.resize(self.by_group.len().max(number + 1), (usize::MAX, paint));
-                self.by_group[number] = (self.closed.len(), paint);
-                paint
+                self.by_group
+                    .resize(self.by_group.len().max(group_id + 1), (usize::MAX, texture_slot));
+                self.by_group[group_id] = (self.finished.len(), texture_slot);
+                texture_slot
             }
         };
-        match group.detail {
-            Detail::General | Detail::Material(_) => self.push(instance, paint),
-            Detail::Whole | Detail::Region => self.push_plain(instance, paint),
+        match group.kind {
+            QuadKind::General | QuadKind::Material(_) => self.push(instance, texture_slot),
+            QuadKind::Whole | QuadKind::Region => self.push_entry(instance, texture_slot),
         }
     }
 
-    pub fn push_coated(&mut self, instance: u32, id: TextureRef, material: Arc<GpuMaterial>) {
-        self.end_call();
+    pub fn push_with_material(
+        &mut self,
+        instance: u32,
+        id: TextureRef,
+        material: Arc<GpuMaterial>,
+    ) {
+        self.end_draw_call();
         let texture = id.id().and_then(|_| self.textures.get(id));
-        self.push_plain(instance, texture.map_or((PLAIN, 0), |texture| (0, texture.sampling)));
-        let texture = texture.map(|it| self.canvases.shown(id).unwrap_or(&it.view).clone());
-        let (coat, end) = (Coat { material, texture }, self.len());
-        match self.batches.steps.last_mut() {
-            Some(Step::Coated { entries, coat: last }) if last.is(&coat) => entries.end = end,
-            _ => self.batches.steps.push(Step::Coated { entries: end - 1..end, coat }),
+        self.push_entry(instance, texture.map_or((UNTEXTURED, 0), |texture| (0, texture.sampling)));
+        let texture =
+            texture.map(|it| self.render_textures.sampled(id).unwrap_or(&it.view).clone());
+        let (binding, end) = (SpriteMaterialBinding { material, texture }, self.len());
+        match self.batches.commands.last_mut() {
+            Some(DrawCommand::MaterialQuads { entries, binding: previous })
+                if previous.is_same_as(&binding) =>
+            {
+                entries.end = end
+            }
+            _ => self
+                .batches
+                .commands
+                .push(DrawCommand::MaterialQuads { entries: end - 1..end, binding }),
         }
-        (self.start, self.plain_start) = (end, end);
+        (self.start, self.simple_start) = (end, end);
     }
 
     pub fn push_textured(&mut self, instance: u32, texture: TextureRef) {
-        let paint = self.paint(texture);
-        self.push(instance, paint);
+        let texture_slot = self.slot_for(texture);
+        self.push(instance, texture_slot);
     }
 
-    pub fn push_guest(&mut self, kind: GuestKind, id: u32) {
-        self.end_call();
-        let Batches { steps, guests, .. } = &mut *self.batches;
-        guests.push(id);
-        match steps.last_mut() {
-            Some(Step::Guests { kind: last, ids }) if *last == kind => ids.end += 1,
-            _ => steps.push(Step::Guests { kind, ids: guests.len() - 1..guests.len() }),
+    pub fn push_external(&mut self, kind: ExternalKind, id: u32) {
+        self.end_draw_call();
+        let Batches { commands, external_ids, .. } = &mut *self.batches;
+        external_ids.push(id);
+        match commands.last_mut() {
+            Some(DrawCommand::External { kind: last, ids }) if *last == kind => ids.end += 1,
+            _ => commands.push(DrawCommand::External {
+                kind,
+                ids: external_ids.len() - 1..external_ids.len(),
+            }),
         }
     }
 
-    fn paint(&mut self, texture: TextureRef) -> (u32, u32) {
-        let paint = match texture.id().is_none() {
+    /// The slot and sampling of a texture, which is added to the batch if need be.
+    fn slot_for(&mut self, texture: TextureRef) -> (u32, u32) {
+        let texture_slot = match texture.id().is_none() {
             true => None,
-            false => self.bound.get(&texture).copied().or_else(|| self.bind(texture)),
+            false => self.bound.get(&texture).copied().or_else(|| self.bind_new(texture)),
         };
-        paint.unwrap_or((PLAIN, 0))
+        texture_slot.unwrap_or((UNTEXTURED, 0))
     }
 
     fn len(&self) -> u32 {
         self.batches.entries.len() as u32
     }
 
-    fn push(&mut self, instance: u32, paint: (u32, u32)) {
-        if self.len() - self.plain_start >= LEAST_PLAIN {
-            self.end_call();
+    /// Pushes a quad that needs the general shader.
+    fn push(&mut self, instance: u32, texture_slot: (u32, u32)) {
+        if self.len() - self.simple_start >= MIN_SIMPLE_BATCH {
+            self.end_draw_call();
         }
-        self.push_plain(instance, paint);
-        self.plain_start = self.len();
+        self.push_entry(instance, texture_slot);
+        self.simple_start = self.len();
     }
 
-    fn push_plain(&mut self, instance: u32, (paint, sampling): (u32, u32)) {
-        let instance_and_paint = instance | paint << PAINT_SHIFT;
-        self.batches.entries.push(Entry { instance_and_paint, sampling });
+    fn push_entry(&mut self, instance: u32, (texture_slot, sampling): (u32, u32)) {
+        let instance_and_slot = instance | texture_slot << SLOT_SHIFT;
+        self.batches.entries.push(DrawEntry { instance_and_slot, sampling });
     }
 
-    fn bind(&mut self, id: TextureRef) -> Option<(u32, u32)> {
+    /// Gives a texture the next slot, and starts a new batch if none is free.
+    fn bind_new(&mut self, id: TextureRef) -> Option<(u32, u32)> {
         let texture = self.textures.get(id)?;
         if self.views.len() == self.gpu.texture_slots() as usize {
-            self.close();
+            self.finish_batch();
         }
-        let paint = (self.views.len() as u32, texture.sampling);
-        self.views.push(self.canvases.shown(id).unwrap_or(&texture.view).clone());
-        self.bound.insert(id, paint);
-        Some(paint)
+        let texture_slot = (self.views.len() as u32, texture.sampling);
+        self.views.push(self.render_textures.sampled(id).unwrap_or(&texture.view).clone());
+        self.bound.insert(id, texture_slot);
+        Some(texture_slot)
     }
 
-    fn end_call(&mut self) {
-        let (end, textures) = (self.len(), self.closed.len());
-        let goes_alone = self.plain_start == self.start || end - self.plain_start >= LEAST_PLAIN;
-        let split = if goes_alone { self.plain_start } else { end };
-        let parts =
-            [(self.start..split, Shading::General), (split..end, Shading::Plain(self.needs))];
-        for (entries, shading) in parts.into_iter().filter(|part| !part.0.is_empty()) {
-            self.batches.steps.push(Step::Quads { entries, textures, shading });
+    /// Emits the commands for the pending entries. Trailing simple sprites get their own draw call
+    /// if there are enough of them, or if nothing else is pending.
+    fn end_draw_call(&mut self) {
+        let (end, textures) = (self.len(), self.finished.len());
+        let splits_simple =
+            self.simple_start == self.start || end - self.simple_start >= MIN_SIMPLE_BATCH;
+        let split = if splits_simple { self.simple_start } else { end };
+        let parts = [
+            (self.start..split, QuadShader::General),
+            (split..end, QuadShader::Simple(self.features)),
+        ];
+        for (entries, shader) in parts.into_iter().filter(|part| !part.0.is_empty()) {
+            self.batches.commands.push(DrawCommand::Quads { entries, textures, shader });
         }
-        (self.start, self.plain_start) = (end, end);
+        (self.start, self.simple_start) = (end, end);
     }
 
-    fn close(&mut self) {
-        self.end_call();
-        self.closed.push(std::mem::take(&mut self.views));
+    fn finish_batch(&mut self) {
+        self.end_draw_call();
+        self.finished.push(std::mem::take(&mut self.views));
         self.bound.clear();
     }
 
-    /// Makes the draw calls, and returns the entries that they refer to.
+    /// Creates the bind groups, and returns the entries that the commands refer to.
     #[expect(clippy::mutable_key_type, reason = "a texture view hashes by its identity")]
-    pub fn finish(mut self) -> &'a [Entry] {
+    pub fn finish(mut self) -> &'a [DrawEntry] {
         if !self.batches.entries.is_empty() {
-            self.close();
+            self.finish_batch();
         }
-        let Self { batches, gpu, closed, .. } = self;
-        let mut old_groups = std::mem::take(&mut batches.groups);
-        // The first batch is the fullest.
-        let slots = QuadPipelines::slots_for(gpu, closed.first().map_or(0, Vec::len));
+        let Self { batches, gpu, finished, .. } = self;
+        let mut old_bind_groups = std::mem::take(&mut batches.bind_groups);
+        // No batch has more textures than the first.
+        let slots = QuadPipelines::slots_for(gpu, finished.first().map_or(0, Vec::len));
         if std::mem::replace(&mut batches.slots, slots) != slots {
-            old_groups.clear();
+            old_bind_groups.clear();
         }
         batches.textures.clear();
-        for views in closed {
-            let group = batches.groups.entry(views).or_insert_with_key(|views| {
-                let bind = || QuadPipelines::of(gpu).bind_textures(gpu, slots, views);
-                old_groups.remove(views).unwrap_or_else(bind)
+        for views in finished {
+            let group = batches.bind_groups.entry(views).or_insert_with_key(|views| {
+                let create = || QuadPipelines::of(gpu).bind_textures(gpu, slots, views);
+                old_bind_groups.remove(views).unwrap_or_else(create)
             });
             batches.textures.push(group.clone());
         }

@@ -1,29 +1,29 @@
-// How much of a pixel a glyph covers. text/field.rs makes the distance fields.
+// How much of a pixel a glyph covers. `text/sdf.rs` makes the distance fields.
 
-// The greatest distance in alpha, and in the other channels, in texels.
+// The range of the distances in alpha, and of those in RGB, in texels.
 const GLYPH_FAR = 12.0;
 const GLYPH_NEAR = 4.0;
 
-fn glyph_coverage(in: Corner, dx: vec2f, dy: vec2f) -> f32 {
-    let corner = halves(in.details.x);
-    let size = halves(in.details.y);
+fn glyph_coverage(in: VertexOutput, dx: vec2f, dy: vec2f) -> f32 {
+    let corner = unpack_u16x2(in.packed_data.x);
+    let size = unpack_u16x2(in.packed_data.y);
     let page = unpack_sampling(in.entry.y).size;
-    let reach = in.parameters.x;
-    // Four samples, each standing for half a pixel's width, keep the thin strokes of small text even.
-    let texels_a_pixel = length(vec4f(dx * size, dy * size)) * sqrt(0.5);
-    let soft = clamp(0.5 * texels_a_pixel, 1e-4, 2.0 * (GLYPH_FAR - reach));
+    let outline_width = in.parameters.x;
+    // Taking four samples, each half a pixel wide, keeps the thin strokes of small text even.
+    let texels_per_pixel = length(vec4f(dx * size, dy * size)) * sqrt(0.5);
+    let softness = clamp(0.5 * texels_per_pixel, 1e-4, 2.0 * (GLYPH_FAR - outline_width));
     var offset = vec2f(0.125, 0.375);
     var sum = 0.0;
     for (var n = 0; n < 4; n++) {
-        let place = in.place + dx * offset.x + dy * offset.y;
+        let sample_uv = in.uv + dx * offset.x + dy * offset.y;
         offset = vec2f(-offset.y, offset.x);
-        let at = corner + clamp(vec2f(place.x, 1.0 - place.y) * size, vec2f(0.5), size - 0.5);
-        let field = sample_slot(in.entry.x >> 24u, clamping, at / page, 0.0) * 2.0 - 1.0;
-        let rounded = field.a * GLYPH_FAR;
-        let median = max(min(field.r, field.g), min(max(field.r, field.g), field.b));
+        let at = corner + clamp(vec2f(sample_uv.x, 1.0 - sample_uv.y) * size, vec2f(0.5), size - 0.5);
+        let sdf = sample_slot(in.entry.x >> 24u, clamp_sampler, at / page, 0.0) * 2.0 - 1.0;
+        let rounded = sdf.a * GLYPH_FAR;
+        let median = max(min(sdf.r, sdf.g), min(max(sdf.r, sdf.g), sdf.b));
         let sharp = select(median * GLYPH_NEAR, rounded, abs(rounded) > GLYPH_NEAR - 1.0);
-        let covered = saturate(vec2f(sharp, rounded + reach) / soft + 0.5);
-        sum += select(covered.x, saturate(covered.y - covered.x * in.parameters.y), reach > 0.0);
+        let covered = saturate(vec2f(sharp, rounded + outline_width) / softness + 0.5);
+        sum += select(covered.x, saturate(covered.y - covered.x * in.parameters.y), outline_width > 0.0);
     }
     return sum / 4.0;
 }

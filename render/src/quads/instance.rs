@@ -1,4 +1,4 @@
-//! What the GPU holds for each sprite and shape.
+//! The per-instance data of sprites and shapes.
 
 use bytemuck::{Pod, Zeroable};
 use filbert_animation::SheetFrame;
@@ -11,7 +11,7 @@ use crate::instances::Drawable;
 use crate::materials::MaterialRef;
 use crate::textures::TextureRef;
 
-/// Styles, as in `quad.wgsl`: one shape, and any flags.
+/// A quad's style is one shape and any flags, as in `instance.wgsl`.
 const IMAGE: u32 = 0;
 const CIRCLE: u32 = 1;
 const RECTANGLE: u32 = 2;
@@ -22,19 +22,20 @@ const ADDITIVE: u32 = 16;
 const OVERLAY: u32 = 32;
 const BILLBOARD: u32 = 128;
 
-/// The `Quad` of `quad.wgsl`, which says what each shape keeps where. It fills one cache line.
+/// The `Quad` of `instance.wgsl`, which lists what the parameters mean for each shape. It fills one
+/// cache line.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Quad {
     center: Vec3,
     color: u32,
     x_axis: Vec3,
-    first: f32,
+    param_a: f32,
     y_axis: Vec3,
-    second: f32,
+    param_b: f32,
     region: [u16; 4],
-    sides_and_style: u32,
-    ends_and_layer: u32,
+    x_borders_and_style: u32,
+    y_borders_and_layer: u32,
 }
 
 impl Quad {
@@ -43,13 +44,13 @@ impl Quad {
         Self {
             center: square.translation.into(),
             color: color::pack(color),
-            x_axis: levelled(square.matrix3.x_axis).into(),
-            first: parameters.x,
-            y_axis: levelled(square.matrix3.y_axis).into(),
-            second: parameters.y,
+            x_axis: snap_to_xy_plane(square.matrix3.x_axis).into(),
+            param_a: parameters.x,
+            y_axis: snap_to_xy_plane(square.matrix3.y_axis).into(),
+            param_b: parameters.y,
             region: [0; 4],
-            sides_and_style: style << 24,
-            ends_and_layer: 0,
+            x_borders_and_style: style << 24,
+            y_borders_and_layer: 0,
         }
     }
 
@@ -62,11 +63,11 @@ impl Quad {
         quad.region = [x, y, width, height];
         if left | right | top | bottom != 0 {
             let pair = |a: u16, b: u16| u32::from(a.min(4095)) | u32::from(b.min(4095)) << 12;
-            quad.sides_and_style |= pair(left, right);
-            quad.ends_and_layer |= pair(top, bottom);
-            // Bounded so that the shader's sums stay finite.
-            let texels = size_of_square(transform) * texels_per_unit;
-            (quad.first, quad.second) = (texels.x.clamp(1e-6, 1e9), texels.y.clamp(1e-6, 1e9));
+            quad.x_borders_and_style |= pair(left, right);
+            quad.y_borders_and_layer |= pair(top, bottom);
+            // The size is clamped so that the shader's arithmetic stays finite.
+            let texels = square_size(transform) * texels_per_unit;
+            (quad.param_a, quad.param_b) = (texels.x.clamp(1e-6, 1e9), texels.y.clamp(1e-6, 1e9));
         }
         quad
     }
@@ -79,7 +80,7 @@ impl Quad {
     pub fn rectangle(rectangle: &Rectangle, transform: &Affine3A) -> Self {
         let outline = match rectangle.outline {
             ..=0.0 => Vec2::ONE,
-            width => width / size_of_square(transform),
+            width => width / square_size(transform),
         };
         Self::new(transform, rectangle.color, outline, RECTANGLE)
     }
@@ -96,19 +97,20 @@ impl Quad {
 
     /// A line that is one pixel wide at any distance.
     pub fn hairline(from: Vec3, to: Vec3, color: Color) -> Self {
-        Self { second: 1.0, ..Self::line(from, to, 0.0, color) }
+        Self { param_b: 1.0, ..Self::line(from, to, 0.0, color) }
     }
 
-    /// A hairline that nothing hides.
+    /// A hairline that is drawn over everything, whatever its depth.
     pub fn debug_line(from: Vec3, to: Vec3, color: Color) -> Self {
-        Self { sides_and_style: (LINE | OVERLAY) << 24, ..Self::hairline(from, to, color) }
+        Self { x_borders_and_style: (LINE | OVERLAY) << 24, ..Self::hairline(from, to, color) }
     }
 
     pub fn glyph(square: &Affine3A, color: Color, region: Region, outline: Vec2) -> Self {
-        Self::new(&Affine3A::ZERO, color, outline, GLYPH).placed(square, color, region)
+        Self::new(&Affine3A::ZERO, color, outline, GLYPH).with_transform(square, color, region)
     }
 
-    /// What an emitter's particles share. Each is then [`placed`](Self::placed).
+    /// The template for an emitter's particles. Each is made from it by
+    /// [`with_transform`](Self::with_transform).
     pub fn particle(emitter: &ParticleEmitter) -> Self {
         let (shape, parameters) = match emitter.texture.id() {
             Some(_) => (IMAGE, Vec2::ONE),
@@ -119,51 +121,56 @@ impl Quad {
         Self::new(&Affine3A::ZERO, Color::WHITE, parameters, shape | blend | facing)
     }
 
-    /// A quad in this one's style. It is empty if the square is not finite.
+    /// A quad with this one's style and parameters. It is empty if `square` is not finite.
     #[inline]
-    pub fn placed(&self, square: &Affine3A, color: Color, region: Region) -> Self {
+    pub fn with_transform(&self, square: &Affine3A, color: Color, region: Region) -> Self {
         let Region { x, y, width, height } = region;
         let Self { center, color, x_axis, y_axis, .. } = Self::new(square, color, Vec2::ZERO, 0);
-        let placed = Self { center, color, x_axis, y_axis, region: [x, y, width, height], ..*self };
-        if (center + x_axis + y_axis).is_finite() { placed } else { Self::zeroed() }
+        let quad = Self { center, color, x_axis, y_axis, region: [x, y, width, height], ..*self };
+        if (center + x_axis + y_axis).is_finite() { quad } else { Self::zeroed() }
     }
 
     #[inline]
     pub fn on_layer(self, layer: RenderLayer) -> Self {
-        Self { ends_and_layer: self.ends_and_layer | u32::from(layer.index) << 24, ..self }
+        Self {
+            y_borders_and_layer: self.y_borders_and_layer | u32::from(layer.index) << 24,
+            ..self
+        }
     }
 
     pub fn is_finite(&self) -> bool {
-        let parameters = Vec3::new(self.first, self.second, 0.0);
+        let parameters = Vec3::new(self.param_a, self.param_b, 0.0);
         [self.center, self.x_axis, self.y_axis, parameters].iter().all(|v| v.is_finite())
     }
 
     /// Whether it lies in the plane at this Z.
-    pub fn lies_at(&self, z: f32) -> bool {
+    pub fn is_in_plane(&self, z: f32) -> bool {
         self.center.z == z && self.x_axis.z == 0.0 && self.y_axis.z == 0.0
     }
 }
 
-fn size_of_square(transform: &Affine3A) -> Vec2 {
+fn square_size(transform: &Affine3A) -> Vec2 {
     Vec2::new(transform.matrix3.x_axis.length(), transform.matrix3.y_axis.length())
 }
 
+/// The properties of a quad that sorting and batching need.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct QuadGroup {
     pub texture: TextureRef,
     pub sorting_layer: i16,
     /// Whether it lies parallel to the XY plane.
     pub is_flat: bool,
-    pub detail: Detail,
+    pub kind: QuadKind,
 }
 
-/// How much a shader must do for a quad.
+/// Which shader features a quad needs.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Detail {
-    /// A sprite that shows its texture once.
+pub(crate) enum QuadKind {
+    /// A sprite that shows its whole texture once, with no tiling or borders.
     Whole,
-    /// The same for a part of the texture.
+    /// A sprite that shows a region of its texture once, with no tiling or borders.
     Region,
+    /// Any other quad without a material.
     General,
     /// A sprite with a material.
     Material(MaterialRef),
@@ -173,16 +180,17 @@ impl QuadGroup {
     #[inline]
     pub(super) fn new(transform: &Affine3A, texture: TextureRef, sorting_layer: i16) -> Self {
         let axes = [transform.matrix3.x_axis, transform.matrix3.y_axis];
-        let is_flat = axes.iter().all(|&axis| levelled(axis).z == 0.0);
-        Self { texture, sorting_layer, is_flat, detail: Detail::General }
+        let is_flat = axes.iter().all(|&axis| snap_to_xy_plane(axis).z == 0.0);
+        Self { texture, sorting_layer, is_flat, kind: QuadKind::General }
     }
 }
 
-/// Drops the rounding error in Z that is left by a half turn about Y, a usual way to face left.
+/// Zeroes a tiny Z component. A half turn about Y, the usual way to make a sprite face left, leaves
+/// such a rounding error.
 #[inline]
-fn levelled(axis: Vec3A) -> Vec3A {
-    let is_level = axis.z == 0.0 || axis.z.abs() <= 1e-5 * (axis.x.abs() + axis.y.abs());
-    if is_level { axis.with_z(0.0) } else { axis }
+fn snap_to_xy_plane(axis: Vec3A) -> Vec3A {
+    let is_flat = axis.z == 0.0 || axis.z.abs() <= 1e-5 * (axis.x.abs() + axis.y.abs());
+    if is_flat { axis.with_z(0.0) } else { axis }
 }
 
 impl Drawable for Sprite {
@@ -196,12 +204,16 @@ impl Drawable for Sprite {
     }
 
     fn with_material(group: QuadGroup, material: MaterialRef) -> QuadGroup {
-        let detail = material.id().map_or(group.detail, |_| Detail::Material(material));
-        QuadGroup { detail, ..group }
+        let kind = material.id().map_or(group.kind, |_| QuadKind::Material(material));
+        QuadGroup { kind, ..group }
     }
 
     #[inline]
-    fn in_frame(&self, transform: &Affine3A, frame: &SheetFrame) -> Option<(Self, Affine3A)> {
+    fn with_sheet_frame(
+        &self,
+        transform: &Affine3A,
+        frame: &SheetFrame,
+    ) -> Option<(Self, Affine3A)> {
         Some(frame.apply_to(self, transform))
     }
 
@@ -211,13 +223,13 @@ impl Drawable for Sprite {
             & self.pivot.is_finite()
             & self.nine_slice.texels_per_unit.is_finite();
         let NineSlice { left, right, top, bottom, .. } = self.nine_slice;
-        let detail = match (left | right | top | bottom != 0) | (self.tiling != Vec2::ONE) {
-            true => Detail::General,
-            false if self.region.width != 0 => Detail::Region,
-            false => Detail::Whole,
+        let kind = match (left | right | top | bottom != 0) | (self.tiling != Vec2::ONE) {
+            true => QuadKind::General,
+            false if self.region.width != 0 => QuadKind::Region,
+            false => QuadKind::Whole,
         };
         let group = QuadGroup::new(transform, self.texture, self.sorting_layer);
-        (self.visible && is_finite).then_some(QuadGroup { detail, ..group })
+        (self.visible && is_finite).then_some(QuadGroup { kind, ..group })
     }
 }
 

@@ -1,6 +1,6 @@
-// What the GPU holds for each sprite and shape, as in instance.rs.
+// The per-instance data of sprites and shapes, which must match `instance.rs`.
 
-// Shape      first, second
+// Shape      param_a, param_b
 // IMAGE      Tiling; or with borders, the quad's size in texels
 // CIRCLE     Thickness and fade
 // RECTANGLE  The outline's width, as a fraction of each side
@@ -11,25 +11,26 @@ struct Quad {
     center: vec3f,
     color: u32,
     x_axis: vec3f,
-    first: f32,
+    param_a: f32,
     y_axis: vec3f,
-    second: f32,
+    param_b: f32,
     // X, Y: the region's corner and size, in 16 bits a number.
     // Z: left and right borders, in 12 bits each, then the style.
     // W: top and bottom borders, then the render layer.
-    details: vec4u,
+    packed_data: vec4u,
 }
 
 @group(0) @binding(1) var<storage> sprites: array<Quad>;
 @group(0) @binding(2) var<storage> circles: array<Quad>;
-@group(0) @binding(3) var<storage> runs: array<Quad>;
+@group(0) @binding(3) var<storage> source_quads: array<Quad>;
 
-// A paint below these is a texture slot.
-const PLAIN = 254u;
-const IN_CIRCLES = 255u;
-const IN_RUN = 0x800000u;
+// An entry's top byte is a texture slot, or one of these two reserved values.
+const UNTEXTURED = 254u;
+const FROM_CIRCLES = 255u;
+// Marks an entry whose instance is in `source_quads`.
+const FROM_SOURCE = 0x800000u;
 
-const SHAPE = 15u;
+const SHAPE_MASK = 15u;
 const CIRCLE = 1u;
 const RECTANGLE = 2u;
 const LINE = 3u;
@@ -37,5 +38,5 @@ const GLYPH = 4u;
 const ROUNDED = 5u;
 const ADDITIVE = 16u;
 const OVERLAY = 32u;
-// Its axes are along the screen's.
+// The quad's axes are in screen space, so that it faces the camera.
 const BILLBOARD = 128u;

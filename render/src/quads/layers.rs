@@ -1,4 +1,5 @@
-//! The sorting layers in use. One that holds a tilted quad is ordered and drawn in another way.
+//! The sorting layers in use. A layer is flat if all of its quads are parallel to the XY plane, and
+//! tilted otherwise. The two kinds are sorted and drawn differently.
 
 use std::collections::BTreeMap;
 
@@ -7,13 +8,14 @@ use glam::{BVec3, Vec3};
 use super::sort::DepthOrder;
 use crate::cameras::View;
 
-/// For each layer, whether anything on it is out of parallel with the XY plane.
+/// For each layer in use, whether it is tilted.
 #[derive(Default)]
 pub(super) struct SortingLayers(BTreeMap<i16, bool>);
 
-/// How a view orders each kind of layer, if there are any of that kind.
+/// How a view sorts flat layers and tilted layers. Each is `None` if there is no layer of that
+/// kind.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) struct Order {
+pub(super) struct ViewOrder {
     flat: Option<DepthOrder>,
     tilted: Option<DepthOrder>,
 }
@@ -23,7 +25,7 @@ impl SortingLayers {
         *self.0.entry(layer).or_default() |= !is_flat;
     }
 
-    pub fn are_several(&self) -> bool {
+    pub fn has_multiple(&self) -> bool {
         self.0.len() > 1
     }
 
@@ -31,16 +33,16 @@ impl SortingLayers {
         self.0.get(&layer) == Some(&true)
     }
 
-    pub fn order(&self, view: &View) -> Order {
+    pub fn order(&self, view: &View) -> ViewOrder {
         let [flat, tilted] = [false, true].map(|is_tilted| {
             let order = DepthOrder::new(&view.transform, view.camera.projection, !is_tilted);
             self.0.values().any(|&it| it == is_tilted).then_some(order)
         });
-        Order { flat, tilted }
+        ViewOrder { flat, tilted }
     }
 }
 
-impl Order {
+impl ViewOrder {
     pub fn has_tilted(self) -> bool {
         self.tilted.is_some()
     }
@@ -50,11 +52,12 @@ impl Order {
         self.flat.into_iter().chain(self.tilted).fold(BVec3::FALSE, |axes, it| axes | it.axes())
     }
 
-    /// Greater for what is nearer. Only keys of one layer can be compared.
+    /// A depth key, which is greater for nearer positions. Only keys of the same layer can be
+    /// compared.
     #[inline]
-    pub fn key(self, position: Vec3, is_in_tilted: impl FnOnce() -> bool) -> u32 {
+    pub fn key(self, position: Vec3, is_layer_tilted: impl FnOnce() -> bool) -> u32 {
         match (self.flat, self.tilted) {
-            (Some(_), Some(tilted)) if is_in_tilted() => tilted.key(position),
+            (Some(_), Some(tilted)) if is_layer_tilted() => tilted.key(position),
             (Some(order), _) | (None, Some(order)) => order.key(position),
             (None, None) => 0,
         }

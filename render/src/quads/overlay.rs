@@ -1,22 +1,23 @@
-//! Quads in the screen's pixels, drawn in the order given over the finished picture.
+//! Screen-space quads, such as the UI. They are drawn unsorted, over everything that the cameras
+//! drew.
 
 use filbert_ecs::prelude::*;
 use glam::UVec2;
 
 use super::QuadWriter;
-use super::batches::{Batches, IN_RUN, Step};
-use super::pipeline::{QuadPipelines, Variant};
-use super::runs::Draft;
+use super::batches::{Batches, DrawCommand, FROM_SOURCE};
+use super::pipeline::{PipelineKey, QuadPipelines};
+use super::source_quads::QuadList;
 use crate::cameras::{Views, write_screen_view};
 use crate::gpu::{MirroredBuffer, PassKey, Phase, color_attachment};
-use crate::recorder::Recorder;
-use crate::textures::{TextureRef, Textures};
+use crate::render_context::RenderContext;
+use crate::textures::{TextureCache, TextureRef};
 use crate::{Gpu, Output, RenderTarget};
 
 pub(crate) struct Overlay {
-    draft: Draft,
-    /// The stretches of the draft before this one.
-    former: Vec<(TextureRef, u32)>,
+    list: QuadList,
+    /// The texture runs of the previous list.
+    previous_textures: Vec<(TextureRef, u32)>,
     batches: Batches,
     view: MirroredBuffer,
     quads: MirroredBuffer,
@@ -28,72 +29,74 @@ impl Overlay {
     pub fn new(gpu: &Gpu) -> Self {
         use wgpu::BufferUsages as Usage;
         Self {
-            draft: Draft::default(),
-            former: Vec::new(),
+            list: QuadList::default(),
+            previous_textures: Vec::new(),
             batches: Batches::default(),
-            view: MirroredBuffer::new(gpu, "overlay's view", Usage::UNIFORM, 256),
-            quads: MirroredBuffer::new(gpu, "overlay", Usage::STORAGE, 1024),
-            entries: MirroredBuffer::new(gpu, "overlay's order", Usage::VERTEX, 256),
+            view: MirroredBuffer::new(gpu, "overlay view", Usage::UNIFORM, 256),
+            quads: MirroredBuffer::new(gpu, "overlay quads", Usage::STORAGE, 1024),
+            entries: MirroredBuffer::new(gpu, "overlay draw entries", Usage::VERTEX, 256),
             uploaded_bytes: 0,
         }
     }
 
-    /// Replaces the quads. They have Y up, from the screen's top left.
+    /// Replaces the quads. Their coordinates are pixels from the screen's top left, with Y up.
     pub fn rewrite(&mut self, write: impl FnOnce(&mut QuadWriter<'_>)) {
-        std::mem::swap(&mut self.former, &mut self.draft.textures);
-        self.draft.clear();
-        write(&mut QuadWriter::new(&mut self.draft));
+        std::mem::swap(&mut self.previous_textures, &mut self.list.textures);
+        self.list.clear();
+        write(&mut QuadWriter::new(&mut self.list));
     }
 
     /// Whether the quads differ from the last frame's in number or in texture.
-    pub fn is_regrouped(&self) -> bool {
-        self.former != self.draft.textures
+    pub fn textures_changed(&self) -> bool {
+        self.previous_textures != self.list.textures
     }
 
     /// The textures in use, with repeats.
     pub fn textures(&self) -> impl Iterator<Item = TextureRef> {
-        self.draft.textures.iter().map(|stretch| stretch.0)
+        self.list.textures.iter().map(|run| run.0)
     }
 
     /// Records a pass if there is anything to draw, and returns the number of draw calls.
-    pub fn draw(&self, recorder: &mut Recorder<'_>, screen: &RenderTarget) -> u32 {
-        if self.draft.quads.is_empty() {
+    pub fn draw(&self, context: &mut RenderContext<'_>, screen: &RenderTarget) -> u32 {
+        if self.list.quads.is_empty() {
             return 0;
         }
-        let (gpu, key) = (recorder.gpu, PassKey { format: screen.scene_format(), samples: 1 });
-        let mut pass = recorder.scene_pass(color_attachment(screen.scene_view(), None));
+        let (gpu, key) = (context.gpu, PassKey { format: screen.scene_format(), samples: 1 });
+        let mut pass = context.begin_scene_pass(color_attachment(screen.scene_view(), None));
         let buffers = [&self.view, &self.quads, &self.quads, &self.quads].map(MirroredBuffer::get);
         pass.set_vertex_buffer(0, self.entries.get().slice(..));
-        for step in &self.batches.steps {
-            if let Step::Quads { entries, textures, shading } = step {
+        for command in &self.batches.commands {
+            if let DrawCommand::Quads { entries, textures, shader } = command {
                 let slots = self.batches.slots();
-                let variant = Variant { key, slots, phase: Phase::Blend, shading: *shading };
-                QuadPipelines::of(gpu).pipeline(gpu, variant).bind(gpu, &mut pass, buffers);
+                let pipeline_key = PipelineKey { key, slots, phase: Phase::Blend, shader: *shader };
+                QuadPipelines::of(gpu).pipeline(gpu, pipeline_key).bind(gpu, &mut pass, buffers);
                 pass.set_bind_group(1, &self.batches.textures[*textures], &[]);
                 pass.draw(0..4, entries.clone());
             }
         }
-        self.batches.steps.len() as u32
+        self.batches.commands.len() as u32
     }
 }
 
+/// Uploads the overlay's quads, and batches them again if their textures changed.
 pub(crate) fn upload_overlay(
     (gpu, output): (Res<Gpu>, Res<Output>),
-    (textures, views): (Res<Textures>, Res<Views>),
+    (textures, views): (Res<TextureCache>, Res<Views>),
     mut overlay: ResMut<Overlay>,
 ) {
     let overlay = &mut *overlay;
     overlay.uploaded_bytes = 0;
-    let Some(screen) = output.target.as_ref().filter(|_| !overlay.draft.quads.is_empty()) else {
+    let Some(screen) = output.target.as_ref().filter(|_| !overlay.list.quads.is_empty()) else {
         return;
     };
-    overlay.uploaded_bytes = overlay.quads.write(&gpu, &overlay.draft.quads)
+    overlay.uploaded_bytes = overlay.quads.write(&gpu, &overlay.list.quads)
         + write_screen_view(&gpu, &mut overlay.view, UVec2::from(screen.size()));
-    if overlay.is_regrouped() || textures.has_changed || views.canvases.has_changed {
-        let mut builder = overlay.batches.rebuild(&gpu, &textures, &views.canvases);
-        let each = |&(texture, count): &(_, u32)| std::iter::repeat_n(texture, count as usize);
-        for (place, texture) in (0..IN_RUN).zip(overlay.draft.textures.iter().flat_map(each)) {
-            builder.push_textured(place | IN_RUN, texture);
+    if overlay.textures_changed() || textures.has_changed || views.render_textures.has_changed {
+        let mut builder = overlay.batches.rebuild(&gpu, &textures, &views.render_textures);
+        let expand = |&(texture, count): &(_, u32)| std::iter::repeat_n(texture, count as usize);
+        for (index, texture) in (0..FROM_SOURCE).zip(overlay.list.textures.iter().flat_map(expand))
+        {
+            builder.push_textured(index | FROM_SOURCE, texture);
         }
         overlay.uploaded_bytes += overlay.entries.write(&gpu, builder.finish());
     }

@@ -1,55 +1,57 @@
-//! The quad pipeline, with its two ways to bind many textures.
+//! The quad pipelines. They bind many textures as one binding array, or else as separate bindings.
 
 use std::num::NonZeroU32;
 use std::sync::Arc;
 
-use super::batches::Entry;
+use super::batches::DrawEntry;
 use crate::Gpu;
-use crate::gpu::{Cache, PassKey, Phase, Pipeline, PipelineRecipe, buffer_entry};
+use crate::gpu::{Cache, PassKey, Phase, Pipeline, ScenePipelineDescriptor, buffer_entry};
 
-const GENERAL: &str = concat!(
+const GENERAL_SOURCE: &str = concat!(
     include_str!("quad.wgsl"),
     include_str!("shapes.wgsl"),
     include_str!("glyphs.wgsl"),
-    include_str!("texels.wgsl")
+    include_str!("lookup.wgsl")
 );
 
 pub(super) const ENTRY_LAYOUT: wgpu::VertexBufferLayout<'_> = wgpu::VertexBufferLayout {
-    array_stride: size_of::<Entry>() as u64,
+    array_stride: size_of::<DrawEntry>() as u64,
     step_mode: wgpu::VertexStepMode::Instance,
     attributes: &wgpu::vertex_attr_array![0 => Uint32x2],
 };
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Variant {
+pub(super) struct PipelineKey {
     pub key: PassKey,
     pub slots: u32,
     pub phase: Phase,
-    pub shading: Shading,
+    pub shader: QuadShader,
 }
 
-/// Which shader a draw call takes.
+/// Which shader a draw call uses.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Shading {
-    /// The fast one, for most sprites in most views.
-    Plain(Needs),
+pub(super) enum QuadShader {
+    /// `simple.wgsl`, a fast path that serves most sprites in most views.
+    Simple(SimpleFeatures),
+    /// `quad.wgsl`, which can draw any quad.
     General,
 }
 
-/// What the plain shader must be ready for.
+/// The optional features that the simple shader is compiled with.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub(super) struct Needs {
+pub(super) struct SimpleFeatures {
     pub regions: bool,
     pub nearest: bool,
 }
 
 pub(super) struct QuadPipelines {
-    /// Both linear: one repeats and one clamps. The shaders make the other filters and wraps.
+    /// Two linear samplers: one repeats, and one clamps. The shaders emulate the other filters and
+    /// wraps.
     pub samplers: [wgpu::Sampler; 2],
     /// Fills the slots that a batch leaves empty.
     pub blank: wgpu::TextureView,
     layouts: Cache<u32, wgpu::BindGroupLayout>,
-    pipelines: Cache<Variant, Pipeline>,
+    pipelines: Cache<PipelineKey, Pipeline>,
 }
 
 impl QuadPipelines {
@@ -81,8 +83,8 @@ impl QuadPipelines {
         })
     }
 
-    /// How many slots to bind for this many textures. A software renderer pays for every case of
-    /// the fallback's `switch`, so that is kept short.
+    /// How many slots to bind for this many textures. Without binding arrays the shader selects a
+    /// texture with a `switch`. A software renderer pays for every case of it, so it is kept short.
     pub fn slots_for(gpu: &Gpu, textures: usize) -> u32 {
         match gpu.has_binding_arrays() {
             true => gpu.texture_slots(),
@@ -90,24 +92,24 @@ impl QuadPipelines {
         }
     }
 
-    pub fn pipeline(&self, gpu: &Gpu, variant: Variant) -> Pipeline {
-        self.pipelines.get_or_build(variant, || {
-            let slots = slot_source(gpu.has_binding_arrays(), variant.slots);
-            let shading = match variant.shading {
-                Shading::Plain(Needs { regions, nearest }) => &format!(
+    pub fn pipeline(&self, gpu: &Gpu, pipeline_key: PipelineKey) -> Pipeline {
+        self.pipelines.get_or_build(pipeline_key, || {
+            let slots = slot_source(gpu.has_binding_arrays(), pipeline_key.slots);
+            let shader = match pipeline_key.shader {
+                QuadShader::Simple(SimpleFeatures { regions, nearest }) => &format!(
                     "const HAS_REGIONS = {regions};\nconst HAS_NEAREST = {nearest};\n{}",
-                    include_str!("plain.wgsl")
+                    include_str!("simple.wgsl")
                 ),
-                Shading::General => GENERAL,
+                QuadShader::General => GENERAL_SOURCE,
             };
-            PipelineRecipe {
+            ScenePipelineDescriptor {
                 label: "quads",
                 source: &[
                     include_str!("../common.wgsl"),
                     include_str!("instance.wgsl"),
-                    include_str!("window.wgsl"),
+                    include_str!("sampling.wgsl"),
                     &slots,
-                    shading,
+                    shader,
                 ]
                 .concat(),
                 buffers: &[
@@ -116,12 +118,12 @@ impl QuadPipelines {
                     buffer_entry(2, true),
                     buffer_entry(3, true),
                 ],
-                textures: Some(&self.layout(gpu, variant.slots)),
+                textures: Some(&self.layout(gpu, pipeline_key.slots)),
                 lighting: None,
                 vertices: &[ENTRY_LAYOUT],
                 topology: wgpu::PrimitiveTopology::TriangleStrip,
-                key: variant.key,
-                phase: variant.phase,
+                key: pipeline_key.key,
+                phase: pipeline_key.phase,
             }
             .build(gpu)
         })
@@ -174,7 +176,8 @@ impl QuadPipelines {
     }
 }
 
-/// WGSL for the texture bindings and for `sample_slot`, the only part that the two ways differ in.
+/// WGSL for the texture bindings and `sample_slot`, which is the only code that depends on binding
+/// arrays.
 fn slot_source(has_binding_arrays: bool, slots: u32) -> String {
     let sample =
         |texture: &str| format!("return textureSampleLevel({texture}, linear, uv, level);");
@@ -189,8 +192,8 @@ fn slot_source(has_binding_arrays: bool, slots: u32) -> String {
         ((0..slots).map(binding).collect(), body)
     };
     format!(
-        "@group(1) @binding(0) var repeating: sampler;\n\
-         @group(1) @binding(1) var clamping: sampler;\n\
+        "@group(1) @binding(0) var repeat_sampler: sampler;\n\
+         @group(1) @binding(1) var clamp_sampler: sampler;\n\
          {bindings}\
          fn sample_slot(slot: u32, linear: sampler, uv: vec2f, level: f32) -> vec4f {{\n{body}\n}}"
     )

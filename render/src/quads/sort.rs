@@ -6,13 +6,14 @@ use filbert_ecs::prelude::Pool;
 use filbert_scene::Projection;
 use glam::{Affine3A, BVec3, Vec3};
 
-/// As much of a camera as the order depends on, so that most camera moves need no sort.
+/// The part of a camera's state that the order depends on. It leaves out the rest, so that most
+/// camera moves need no sort.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum DepthOrder {
-    /// By position along this direction, which points back at the camera.
+    /// Sorts by position along this direction, which points back at the camera.
     Along(Vec3),
-    /// Planes parallel to XY, seen in perspective from this Z. Those on opposite sides of the
-    /// eye never overlap on screen, so each side needs only its own order.
+    /// Sorts planes parallel to XY, seen in perspective from this Z. Planes on opposite sides of
+    /// the camera never overlap on screen, so the order between the two sides doesn't matter.
     Towards(f32),
 }
 
@@ -36,7 +37,7 @@ impl DepthOrder {
         }
     }
 
-    /// Greater for what is nearer.
+    /// A key that is greater for nearer positions.
     pub fn key(self, position: Vec3) -> u32 {
         let nearness = match self {
             Self::Along(back) => back.dot(position),
@@ -49,39 +50,40 @@ impl DepthOrder {
     }
 }
 
-/// Something to draw, as it is sorted.
+/// One sprite, circle, allocation of source quads or external item to sort.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct Item {
+pub(super) struct SortItem {
     /// From [`DepthOrder::key`].
     pub depth: u32,
-    /// Its kind, and its slot or number.
-    pub what: u32,
-    /// The number of its group, carried along to spare a cache miss in looking it up.
+    /// The item's kind, and its slot or index.
+    pub id: u32,
+    /// The id of its group. Carrying it here saves a cache miss later.
     pub group: u32,
 }
 
 const DIGIT_BITS: usize = 11;
 const DIGITS: usize = 1 << DIGIT_BITS;
-/// Fewer items than this are not worth another thread.
-const LEAST_SHARE: usize = 16_384;
+/// Fewer items than this are not worth giving to another thread.
+const MIN_CHUNK: usize = 16_384;
 
-/// Room for sorting, kept between frames.
+/// A parallel radix sort, whose buffers are kept between frames.
 #[derive(Default)]
-pub(super) struct Sorter {
-    pub items: Vec<Item>,
-    spare: Vec<Item>,
+pub(super) struct RadixSorter {
+    pub items: Vec<SortItem>,
+    scratch: Vec<SortItem>,
 }
 
-impl Sorter {
-    /// Sorts the items by rising key. Ties keep their order, at any thread count.
-    pub fn sort_by(&mut self, pool: &Pool, key: impl Fn(&Item) -> u32 + Sync) {
+impl RadixSorter {
+    /// Sorts the items by ascending key. The sort is stable at any thread count.
+    pub fn sort_by(&mut self, pool: &Pool, key: impl Fn(&SortItem) -> u32 + Sync) {
         let first = self.items.first().map_or(0, &key);
         let varying_in = |range: Range<usize>| {
             self.items[range].iter().fold(0, |bits, item| bits | (key(item) ^ first))
         };
-        let varying = pool.reduce(self.items.len(), LEAST_SHARE, varying_in, |a, b| a | b);
+        let varying = pool.reduce(self.items.len(), MIN_CHUNK, varying_in, |a, b| a | b);
 
-        // A game with a few layers varies in one digit, and one with a single layer in none.
+        // Skip the digits that are equal in all keys. With one layer that is all of them, and with
+        // a few it is all but one.
         for shift in (0..32).step_by(DIGIT_BITS) {
             let digit = |key: u32| (key >> shift) as usize % DIGITS;
             if varying.is_some_and(|bits| digit(bits) != 0) {
@@ -90,32 +92,33 @@ impl Sorter {
         }
     }
 
-    /// Each thread counts the digits of its share, and then deals it into places of its own.
-    fn sort_by_digit(&mut self, pool: &Pool, digit: impl Fn(&Item) -> usize + Sync) {
-        let share = self.items.len().div_ceil(pool.threads()).max(LEAST_SHARE);
-        self.spare.resize(self.items.len(), Item::default());
-        let mut shares: Vec<_> = (self.items.chunks(share))
+    /// One pass of the sort. Each thread counts the digits in its chunk, and then scatters the
+    /// chunk into its own part of each bucket.
+    fn sort_by_digit(&mut self, pool: &Pool, digit: impl Fn(&SortItem) -> usize + Sync) {
+        let chunk_size = self.items.len().div_ceil(pool.threads()).max(MIN_CHUNK);
+        self.scratch.resize(self.items.len(), SortItem::default());
+        let mut chunks: Vec<_> = (self.items.chunks(chunk_size))
             .map(|items| (items, vec![0; DIGITS], Vec::with_capacity(DIGITS)))
             .collect();
-        pool.for_each_chunk_mut(&mut shares, 1, |_, share| {
-            let (items, counts, _) = &mut share[0];
+        pool.for_each_chunk_mut(&mut chunks, 1, |_, chunk| {
+            let (items, counts, _) = &mut chunk[0];
             items.iter().for_each(|item| counts[digit(item)] += 1);
         });
-        let mut rest = &mut self.spare[..];
+        let mut rest = &mut self.scratch[..];
         for digit in 0..DIGITS {
-            for (_, counts, places) in &mut shares {
-                let (own, after) = rest.split_at_mut(counts[digit]);
-                places.push(own.iter_mut());
+            for (_, counts, buckets) in &mut chunks {
+                let (bucket, after) = rest.split_at_mut(counts[digit]);
+                buckets.push(bucket.iter_mut());
                 rest = after;
             }
         }
-        pool.for_each_chunk_mut(&mut shares, 1, |_, share| {
-            let (items, _, places) = &mut share[0];
+        pool.for_each_chunk_mut(&mut chunks, 1, |_, chunk| {
+            let (items, _, buckets) = &mut chunk[0];
             for item in *items {
-                *places[digit(item)].next().expect("it was counted") = *item;
+                *buckets[digit(item)].next().expect("it was counted") = *item;
             }
         });
-        std::mem::swap(&mut self.items, &mut self.spare);
+        std::mem::swap(&mut self.items, &mut self.scratch);
     }
 }
 
@@ -125,13 +128,13 @@ mod tests {
 
     #[test]
     fn agrees_with_the_standard_stable_sort_at_any_thread_count() {
-        let mut sorter = Sorter::default();
+        let mut sorter = RadixSorter::default();
         let cases = [(0, 0), (1, !0), (50_000, !0), (50_000, 0x8000_0003), (70, 0x1800)];
         for pool in [1, 3].map(Pool::new) {
             for (count, mask) in cases {
-                let depth = |what: u32| what.wrapping_mul(0x9e37_79b9) & mask;
+                let depth = |id: u32| id.wrapping_mul(0x9e37_79b9) & mask;
                 let mut items: Vec<_> =
-                    (0..count).map(|what| Item { depth: depth(what), what, group: 0 }).collect();
+                    (0..count).map(|id| SortItem { depth: depth(id), id, group: 0 }).collect();
                 sorter.items.clone_from(&items);
                 sorter.sort_by(&pool, |item| item.depth);
                 items.sort_by_key(|item| item.depth);

@@ -4,16 +4,16 @@ use filbert_ecs::prelude::*;
 use filbert_scene::{Circle, Color, DebugDraw, Line, Rectangle, Region, RenderLayer, Sprite};
 use glam::{Affine3A, Vec2, Vec3};
 
-use super::instance::{Detail, Quad, QuadGroup};
-use super::runs::{Draft, Owner, QuadRuns, UploadRuns};
+use super::instance::{Quad, QuadGroup, QuadKind};
+use super::source_quads::{Owner, QuadList, SourceQuads, UploadSourceQuads};
 use crate::Output;
-use crate::instances::{Altered, Drawn, Key, UpToDate};
+use crate::instances::{InstanceChanged, InstanceData, SortKey, UpToDate};
 use crate::textures::TextureRef;
 
 /// A component that is drawn as many sprites and shapes. Pass it to [`add_quad_source`].
 ///
-/// They stay on the GPU until the component or its entity's transform changes. They sort as one,
-/// at the entity's position, and among themselves the later cover the earlier.
+/// They stay on the GPU until the component or its entity's transform changes. They are sorted as a
+/// unit, at the entity's position. Within the unit, later quads cover earlier ones.
 ///
 /// The quads may use any textures, and share draw calls with everything else. Each source is
 /// gathered on one thread. `Line` and `Rectangle` are drawn this way.
@@ -37,13 +37,14 @@ use crate::textures::TextureRef;
 /// }
 /// ```
 pub trait QuadSource: Send + Sync + 'static {
-    /// In the plural, for the name of its system.
+    /// A plural noun, for the name of its system.
     const NAME: &'static str;
 
     /// Lists the quads, relative to the entity.
     fn write(&self, quads: &mut QuadWriter<'_>);
 
-    /// The sorting layer of them all. Their own are ignored.
+    /// The sorting layer of all the quads. The layers of the sprites and shapes that it writes are
+    /// ignored.
     fn sorting_layer(&self) -> i16 {
         0
     }
@@ -51,39 +52,40 @@ pub trait QuadSource: Send + Sync + 'static {
 
 /// Takes the quads of a [`QuadSource`].
 pub struct QuadWriter<'a> {
-    draft: &'a mut Draft,
+    list: &'a mut QuadList,
     transform: &'a Affine3A,
     layer: RenderLayer,
 }
 
 impl<'a> QuadWriter<'a> {
-    pub(super) fn new(draft: &'a mut Draft) -> Self {
-        Self { draft, transform: &Affine3A::IDENTITY, layer: RenderLayer::default() }
+    pub(super) fn new(list: &'a mut QuadList) -> Self {
+        Self { list, transform: &Affine3A::IDENTITY, layer: RenderLayer::default() }
     }
 
-    /// A writer to the same place, with another transform.
+    /// A writer to the same list, with another transform.
     pub(crate) fn at<'b>(&'b mut self, transform: &'b Affine3A) -> QuadWriter<'b> {
-        QuadWriter { draft: self.draft, transform, layer: self.layer }
+        QuadWriter { list: self.list, transform, layer: self.layer }
     }
 
-    /// Adds an upright box with round corners, or with a `border` only its edge. Both are in pixels.
+    /// Adds a screen-aligned box with round corners, or only its edge if `border` is not zero.
+    /// `radius` and `border` are in pixels.
     pub(crate) fn rounded(&mut self, place: Affine3A, color: Color, radius: f32, border: f32) {
         let quad = Quad::rounded(&(*self.transform * place), color, radius, border);
         self.push(color.a > 0.0, quad, TextureRef::NONE);
     }
 
-    /// Adds a sprite, as if a child at `place` had it.
+    /// Adds a sprite, as if it were on a child entity with the transform `place`.
     pub fn sprite(&mut self, sprite: &Sprite, place: Affine3A) {
         self.push(sprite.visible, Quad::sprite(sprite, &(*self.transform * place)), sprite.texture);
     }
 
-    /// Adds a circle, as if a child at `place` had it.
+    /// Adds a circle, as if it were on a child entity with the transform `place`.
     pub fn circle(&mut self, circle: &Circle, place: Affine3A) {
         let quad = Quad::circle(circle, &(*self.transform * place));
         self.push(circle.visible, quad, TextureRef::NONE);
     }
 
-    /// Adds a rectangle, as if a child at `place` had it.
+    /// Adds a rectangle, as if it were on a child entity with the transform `place`.
     pub fn rectangle(&mut self, rectangle: &Rectangle, place: Affine3A) {
         let quad = Quad::rectangle(rectangle, &(*self.transform * place));
         self.push(rectangle.visible, quad, TextureRef::NONE);
@@ -101,7 +103,7 @@ impl<'a> QuadWriter<'a> {
         self.push(true, Quad::hairline(from, to, color), TextureRef::NONE);
     }
 
-    /// `outline` is the pair of parameters that `instance.wgsl` describes.
+    /// Adds a glyph. `outline` is the pair of parameters that `instance.wgsl` describes.
     pub(crate) fn glyph(
         &mut self,
         page: TextureRef,
@@ -116,78 +118,82 @@ impl<'a> QuadWriter<'a> {
 
     fn push(&mut self, is_visible: bool, quad: Quad, texture: TextureRef) {
         if is_visible {
-            self.draft.push(quad.on_layer(self.layer), texture);
+            self.list.push(quad.on_layer(self.layer), texture);
         }
     }
 }
 
-/// Has the renderer draw every `S`. Call it after [`install`](crate::install).
+/// Makes the renderer draw every `S`. Call it after [`install`](crate::install).
 pub fn add_quad_source<S: QuadSource>(schedule: &mut Schedule) {
     let name = format!("gather {}", S::NAME);
-    schedule.add(Stage::Render, gather::<S>.named(name).before(UploadRuns));
+    schedule.add(Stage::Render, extract::<S>.named(name).before(UploadSourceQuads));
 }
 
-fn gather<S: QuadSource>(output: Res<Output>, watch: Watch<'_, S>, mut runs: ResMut<QuadRuns>) {
-    refresh_runs(&output, watch, false, &mut runs, |_, component, quads| {
+fn extract<S: QuadSource>(
+    output: Res<Output>,
+    params: QuadSourceParams<'_, S>,
+    mut source_quads: ResMut<SourceQuads>,
+) {
+    update_source_quads(&output, params, false, &mut source_quads, |_, component, quads| {
         component.write(quads);
         component.sorting_layer()
     });
 }
 
-/// What a system takes in order to call [`refresh_runs`].
-pub(crate) type Watch<'w, S> = (
-    (Query<'w, Drawn<S>>, Query<'w, Entity, Altered<S>>),
+/// The system parameters that [`update_source_quads`] needs.
+pub(crate) type QuadSourceParams<'w, S> = (
+    (Query<'w, InstanceData<S>>, Query<'w, Entity, InstanceChanged<S>>),
     (Removed<'w, S>, Removed<'w, Disabled>, Removed<'w, RenderLayer>),
-    (Scratch<'w, UpToDate>, Scratch<'w, Draft>),
+    (Scratch<'w, UpToDate>, Scratch<'w, QuadList>),
 );
 
-/// Writes the runs of `S` again where their entities changed, or all of them if `are_all_stale`.
+/// Rewrites the quads of each entity with an `S` that changed, or of all of them if `update_all`.
 /// `write` lists a component's quads, and returns their sorting layer.
-pub(crate) fn refresh_runs<S: Send + Sync + 'static>(
+pub(crate) fn update_source_quads<S: Send + Sync + 'static>(
     output: &Output,
-    ((all, altered), (removed, enabled, unlayered), (mut up_to_date, mut draft)): Watch<'_, S>,
-    are_all_stale: bool,
-    runs: &mut QuadRuns,
+    ((all, changed), (removed, enabled, removed_layers), (mut up_to_date, mut list)): QuadSourceParams<'_, S>,
+    update_all: bool,
+    source_quads: &mut SourceQuads,
     mut write: impl FnMut(Entity, &S, &mut QuadWriter<'_>) -> i16,
 ) {
     let was_up_to_date =
-        std::mem::replace(&mut up_to_date.0, output.target.is_some()) && !are_all_stale;
+        std::mem::replace(&mut up_to_date.0, output.target.is_some()) && !update_all;
     if output.target.is_none() {
         return;
     }
-    let source = runs.source::<S>();
+    let source = source_quads.source::<S>();
     let owner = |entity: Entity| -> Owner { Some((entity.index(), entity)) };
-    let mut refresh = |runs: &mut QuadRuns, entity| {
+    let mut update = |source_quads: &mut SourceQuads, entity| {
         let Some((_, component, transform, layer)) = all.get(entity) else {
-            return runs.remove(source, owner(entity));
+            return source_quads.remove(source, owner(entity));
         };
         let (transform, layer) = (&transform.0, layer.copied().unwrap_or_default());
-        draft.clear();
-        let quads = &mut QuadWriter { draft: &mut draft, transform, layer };
+        list.clear();
+        let quads = &mut QuadWriter { list: &mut list, transform, layer };
         let sorting_layer = write(entity, component, quads);
         let position = Vec3::from(transform.translation);
-        let is_flat = draft.quads.iter().all(|quad| quad.lies_at(position.z));
+        let is_flat = list.quads.iter().all(|quad| quad.is_in_plane(position.z));
         let group = QuadGroup {
             texture: TextureRef::NONE,
             sorting_layer,
             is_flat,
-            detail: Detail::General,
+            kind: QuadKind::General,
         };
-        runs.set(source, owner(entity), &draft, Key { position, group });
+        source_quads.set(source, owner(entity), &list, SortKey { position, group });
     };
 
     if was_up_to_date {
-        let lost = removed.iter().chain(enabled.iter()).chain(unlayered.iter());
-        lost.chain(altered.iter()).for_each(|entity| refresh(runs, entity));
+        let structural = removed.iter().chain(enabled.iter()).chain(removed_layers.iter());
+        structural.chain(changed.iter()).for_each(|entity| update(source_quads, entity));
     }
-    // The first frame, and the rarer ways to go: being disabled, or losing the transform.
-    if !was_up_to_date || runs.owners(source).len() != all.count() {
-        let owners = runs.owners(source).flatten();
-        let gone: Vec<_> = owners.filter(|&(_, entity)| !all.contains(entity)).collect();
-        gone.into_iter().for_each(|owner| runs.remove(source, Some(owner)));
+    // A full scan handles the first frame, and entities that were disabled or lost their transform.
+    if !was_up_to_date || source_quads.owners(source).len() != all.count() {
+        let owners = source_quads.owners(source).flatten();
+        let removed_owners: Vec<_> = owners.filter(|&(_, entity)| !all.contains(entity)).collect();
+        removed_owners.into_iter().for_each(|owner| source_quads.remove(source, Some(owner)));
         for (entity, ..) in all.iter() {
-            if !was_up_to_date || !runs.has(source, owner(entity)) {
-                refresh(runs, entity);
+            if !was_up_to_date || !source_quads.has(source, owner(entity)) {
+                update(source_quads, entity);
             }
         }
     }
@@ -210,8 +216,8 @@ impl QuadSource for Line {
 
     fn write(&self, quads: &mut QuadWriter<'_>) {
         let points = if self.visible { &self.points[..] } else { &[] };
-        let first_again = points.first().filter(|_| self.closed && points.len() > 2);
-        for (&from, &to) in points.iter().zip(points.iter().skip(1).chain(first_again)) {
+        let closing_point = points.first().filter(|_| self.closed && points.len() > 2);
+        for (&from, &to) in points.iter().zip(points.iter().skip(1).chain(closing_point)) {
             quads.line(from, to, self.width, self.color);
         }
     }
@@ -221,28 +227,28 @@ impl QuadSource for Line {
     }
 }
 
-/// Makes one run, above all others, of this frame's debug lines.
-pub(crate) fn gather_debug_lines(
+/// Writes this frame's debug lines, on the top sorting layer.
+pub(crate) fn extract_debug_lines(
     (output, debug): (Res<Output>, Res<DebugDraw>),
-    mut draft: Scratch<Draft>,
-    mut runs: ResMut<QuadRuns>,
+    mut list: Scratch<QuadList>,
+    mut source_quads: ResMut<SourceQuads>,
 ) {
     if output.target.is_none() {
         return;
     }
-    let source = runs.source::<DebugDraw>();
+    let source = source_quads.source::<DebugDraw>();
     if debug.lines().is_empty() {
-        return runs.remove(source, None);
+        return source_quads.remove(source, None);
     }
-    draft.clear();
+    list.clear();
     for line in debug.lines() {
-        draft.push(Quad::debug_line(line.from, line.to, line.color), TextureRef::NONE);
+        list.push(Quad::debug_line(line.from, line.to, line.color), TextureRef::NONE);
     }
     let group = QuadGroup {
         texture: TextureRef::NONE,
         sorting_layer: i16::MAX,
         is_flat: true,
-        detail: Detail::General,
+        kind: QuadKind::General,
     };
-    runs.set(source, None, &draft, Key { position: Vec3::ZERO, group });
+    source_quads.set(source, None, &list, SortKey { position: Vec3::ZERO, group });
 }

@@ -2,39 +2,40 @@
 
 use glam::UVec2;
 
-use super::maps::Map;
+use super::views::ShadowView;
 use crate::Gpu;
-use crate::gpu::{DEPTH_FORMAT, PassKey, new_attachment};
+use crate::gpu::{DEPTH_FORMAT, PassKey, create_attachment};
 
-/// 256 MB. Past it, maps shrink to fit.
-const LARGEST_SIDE: u32 = 8192;
-const SMALLEST_CELL: u32 = 64;
+/// An atlas of this size takes 256 MB. If more maps are needed, they shrink to fit.
+const MAX_SIDE: u32 = 8192;
+const MIN_CELL_SIZE: u32 = 64;
 
-/// A map's texels.
+/// The square of the atlas that one shadow map occupies, in texels.
 #[derive(Clone, Copy)]
-pub(super) struct Tile {
+pub(super) struct AtlasTile {
     pub corner: UVec2,
     pub size: u32,
 }
 
-impl Tile {
-    /// Confines the pass to this tile, and empties it.
-    pub fn begin(self, gpu: &Gpu, pass: &mut wgpu::RenderPass<'_>) {
+impl AtlasTile {
+    /// Restricts the pass to this tile, and clears the tile's depth.
+    pub fn set_viewport_and_clear(self, gpu: &Gpu, pass: &mut wgpu::RenderPass<'_>) {
         let Self { corner, size } = self;
         pass.set_viewport(corner.x as f32, corner.y as f32, size as f32, size as f32, 0.0, 1.0);
         pass.set_scissor_rect(corner.x, corner.y, size, size);
-        pass.set_pipeline(&gpu.shared(|| Eraser::new(gpu)).0);
+        pass.set_pipeline(&gpu.shared(|| ClearPipeline::new(gpu)).0);
         pass.draw(0..3, 0..1);
     }
 }
 
-/// A grid of square cells, each with one large map or up to four small ones.
+/// A grid of square cells, each of which holds one large map or up to four small ones.
 pub(super) struct Atlas {
     texture: wgpu::TextureView,
     columns: u32,
     cell_size: u32,
-    /// What has been drawn where. A large map is listed in its cell's first quarter.
-    cells: Vec<[Option<Map>; 4]>,
+    /// The view that was drawn into each quarter of each cell. A large map is listed in its cell's
+    /// first quarter.
+    cells: Vec<[Option<ShadowView>; 4]>,
 }
 
 impl Atlas {
@@ -44,7 +45,7 @@ impl Atlas {
 
     fn with_grid(gpu: &Gpu, grid: UVec2, cell_size: u32) -> Self {
         let texture =
-            new_attachment(gpu, grid * cell_size, PassKey { format: DEPTH_FORMAT, samples: 1 });
+            create_attachment(gpu, grid * cell_size, PassKey { format: DEPTH_FORMAT, samples: 1 });
         let cells = vec![[None; 4]; grid.element_product() as usize];
         Self { texture, columns: grid.x, cell_size, cells }
     }
@@ -57,59 +58,66 @@ impl Atlas {
         UVec2::new(self.texture.texture().width(), self.texture.texture().height())
     }
 
-    /// Makes room for `cells`, of `size` texels across if they fit, and returns the size they got.
-    /// It never gives cells back, so lights that come and go cost no new texture.
+    /// Makes room for `cells` cells of `size` texels a side, or smaller if those don't fit, and
+    /// returns the size used. The number of cells never shrinks, so lights that come and go cost no
+    /// new texture.
     pub fn reserve(&mut self, gpu: &Gpu, cells: usize, size: u32) -> u32 {
-        let side = LARGEST_SIDE.min(gpu.limits().max_texture_dimension_2d);
-        let cells = (cells.max(self.cells.len()) as u32).min((side / SMALLEST_CELL).pow(2));
+        let side = MAX_SIDE.min(gpu.limits().max_texture_dimension_2d);
+        let cells = (cells.max(self.cells.len()) as u32).min((side / MIN_CELL_SIZE).pow(2));
         let columns = (cells - 1).isqrt() + 1;
-        let size = size.clamp(SMALLEST_CELL, side / columns) & !1;
+        let size = size.clamp(MIN_CELL_SIZE, side / columns) & !1;
         if size != self.cell_size || cells as usize > self.cells.len() {
             *self = Self::with_grid(gpu, UVec2::new(columns, cells.div_ceil(columns)), size);
         }
         size
     }
 
-    pub fn forget(&mut self) {
-        self.keep_only(|_| false);
+    pub fn clear(&mut self) {
+        self.retain(|_| false);
     }
 
-    pub fn keep_only(&mut self, is_good: impl Fn(&Map) -> bool) {
-        for place in self.cells.as_flattened_mut() {
-            place.take_if(|map| !is_good(map));
+    pub fn retain(&mut self, keep: impl Fn(&ShadowView) -> bool) {
+        for quarter in self.cells.as_flattened_mut() {
+            quarter.take_if(|map| !keep(map));
         }
     }
 
-    pub fn find(&self, map: &Map) -> Option<Tile> {
-        let place =
+    pub fn find(&self, map: &ShadowView) -> Option<AtlasTile> {
+        let index =
             self.cells.as_flattened().iter().position(|it| it.as_ref() == Some(map))? as u32;
-        let (cell, quarter) = (place / 4, place % 4);
+        let (cell, quarter) = (index / 4, index % 4);
         let corner = UVec2::new(cell % self.columns, cell / self.columns) * self.cell_size
             + UVec2::new(quarter % 2, quarter / 2) * (self.cell_size / 2);
-        Some(Tile { corner, size: self.cell_size >> u32::from(map.is_small) })
+        Some(AtlasTile { corner, size: self.cell_size >> u32::from(map.is_small) })
     }
 
-    /// Gives a tile to each map that has none, and returns those, which must be drawn.
-    pub fn admit<'m>(&mut self, maps: impl Iterator<Item = &'m Map> + Clone) -> Vec<(Tile, Map)> {
-        let admitted = self.fill(maps.clone());
+    /// Allocates a tile for each map that has none, and returns those maps, which must be drawn.
+    pub fn allocate<'m>(
+        &mut self,
+        maps: impl Iterator<Item = &'m ShadowView> + Clone,
+    ) -> Vec<(AtlasTile, ShadowView)> {
+        let allocated = self.allocate_missing(maps.clone());
         if maps.clone().all(|map| self.find(map).is_some()) {
-            return admitted;
+            return allocated;
         }
-        // Small maps have been left scattered over the cells that large ones need.
-        self.forget();
-        self.fill(maps)
+        // Small maps have fragmented the cells that large ones need, so lay everything out again.
+        self.clear();
+        self.allocate_missing(maps)
     }
 
-    fn fill<'m>(&mut self, maps: impl Iterator<Item = &'m Map>) -> Vec<(Tile, Map)> {
-        let place = |map: &Map| {
-            let place = self.find(map).is_none().then(|| self.find_room(map))??;
-            self.cells.as_flattened_mut()[place] = Some(*map);
+    fn allocate_missing<'m>(
+        &mut self,
+        maps: impl Iterator<Item = &'m ShadowView>,
+    ) -> Vec<(AtlasTile, ShadowView)> {
+        let allocate_one = |map: &ShadowView| {
+            let index = self.find(map).is_none().then(|| self.find_free_quarter(map))??;
+            self.cells.as_flattened_mut()[index] = Some(*map);
             Some((self.find(map)?, *map))
         };
-        maps.filter_map(place).collect()
+        maps.filter_map(allocate_one).collect()
     }
 
-    fn find_room(&self, map: &Map) -> Option<usize> {
+    fn find_free_quarter(&self, map: &ShadowView) -> Option<usize> {
         let shared = self.cells.iter().enumerate().find_map(|(index, cell)| {
             let quarter = cell.iter().position(Option::is_none)?;
             (map.is_small && cell.iter().flatten().any(|it| it.is_small))
@@ -119,14 +127,15 @@ impl Atlas {
     }
 }
 
-/// Writes the farthest depth, since a pass can clear only the whole texture.
-struct Eraser(wgpu::RenderPipeline);
+/// Clears a tile by drawing the far depth over it, since a pass's load operation can only clear the
+/// whole texture.
+struct ClearPipeline(wgpu::RenderPipeline);
 
-impl Eraser {
+impl ClearPipeline {
     fn new(gpu: &Gpu) -> Self {
-        let module = &gpu.device().create_shader_module(wgpu::include_wgsl!("erase.wgsl"));
+        let module = &gpu.device().create_shader_module(wgpu::include_wgsl!("clear.wgsl"));
         Self(gpu.device().create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-            label: Some("erase shadow map"),
+            label: Some("clear shadow map"),
             layout: None,
             vertex: wgpu::VertexState {
                 module,

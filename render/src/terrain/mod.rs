@@ -1,4 +1,4 @@
-//! Terrain: a grid of heights as instances of a few quarter-tile meshes.
+//! Terrain, which is a grid of heights drawn as instances of a few quarter-tile meshes.
 
 mod pieces;
 
@@ -7,14 +7,14 @@ use filbert_tiles::{Terrain, TilePiece, TileQuarter};
 use glam::{Affine3A, IVec2, Mat3, Vec3};
 
 use crate::{MeshSource, MeshWriter};
-use pieces::BuiltIn;
+use pieces::BuiltInPieces;
 
-/// The most meshes in one terrain: about 700 by 700 cells of rough ground.
+/// The most meshes in one terrain, which is about 700 by 700 cells of rough ground.
 const MAX_PIECES: usize = 1 << 21;
-/// The share of its level that a wall fills under its rim.
-const CAPPED_WALL: f32 = 0.8;
-/// Every other cell is this much darker on top, so that the grid reads.
-const CHEQUER: f32 = 0.965;
+/// The fraction of a level's height that a wall fills when it has a rim on top.
+const CAPPED_WALL_HEIGHT: f32 = 0.8;
+/// The tops of alternate cells are darkened by this factor, so that the grid is visible.
+const CHECKER_SHADE: f32 = 0.965;
 
 impl MeshSource for Terrain {
     const NAME: &'static str = "terrain";
@@ -39,39 +39,41 @@ impl MeshSource for Terrain {
         };
         let (columns, rows) =
             grid.as_ref().map_or((0, 0), |it| (it.width as i32, it.height as i32));
-        let of_grid = (0..rows).flat_map(|y| (0..columns).map(move |x| IVec2::new(x, y)));
-        let own = self.cells.iter().map(|(cell, _)| cell).filter(|&cell| in_grid(cell).is_none());
+        let grid_cells = (0..rows).flat_map(|y| (0..columns).map(move |x| IVec2::new(x, y)));
+        let own_cells =
+            self.cells.iter().map(|(cell, _)| cell).filter(|&cell| in_grid(cell).is_none());
 
-        let built_in = BuiltIn::of(out.assets());
-        for cell in of_grid.chain(own).filter(|&cell| height(cell) > 0) {
+        let built_in = BuiltInPieces::of(out.assets());
+        for cell in grid_cells.chain(own_cells).filter(|&cell| height(cell) > 0) {
             if out.meshes.len() >= MAX_PIECES {
                 log::warn!("a terrain draws at most {MAX_PIECES} pieces; the rest are left out");
                 break;
             }
-            let around: [u32; 9] = std::array::from_fn(|at| {
+            let neighbours: [u32; 9] = std::array::from_fn(|at| {
                 height(cell + IVec2::new(at as i32 % 3, at as i32 / 3) - 1)
             });
-            write_cell(self, &built_in, cell, around, out);
+            write_cell(self, &built_in, cell, neighbours, out);
         }
     }
 }
 
-/// Each level is tiled by itself, from the neighbours that are at least as high.
+/// Writes the pieces of one cell. Each level is auto-tiled separately, against the neighbours that
+/// are at least as high. `neighbours` holds the heights of the 3 by 3 cells around this one.
 fn write_cell(
     terrain: &Terrain,
-    built_in: &BuiltIn,
+    built_in: &BuiltInPieces,
     cell: IVec2,
-    around: [u32; 9],
+    neighbours: [u32; 9],
     out: &mut MeshWriter<'_>,
 ) {
-    let shade = if (cell.x + cell.y) & 1 == 0 { 1.0 } else { CHEQUER };
+    let shade = if (cell.x + cell.y) & 1 == 0 { 1.0 } else { CHECKER_SHADE };
     let Color { r, g, b, a } = terrain.top_color;
     let top_color = Color::rgba(r * shade, g * shade, b * shade, a);
-    let lowest = around.into_iter().min().unwrap_or(0).max(1);
+    let lowest = neighbours.into_iter().min().unwrap_or(0).max(1);
     let mut above = [None; 4];
-    for level in (lowest..=around[4]).rev() {
+    for level in (lowest..=neighbours[4]).rev() {
         let quarters =
-            TileQuarter::of_cell(|step| around[(step.y * 3 + step.x + 4) as usize] >= level);
+            TileQuarter::of_cell(|step| neighbours[(step.y * 3 + step.x + 4) as usize] >= level);
         for ((quarter, corner), above) in
             quarters.into_iter().zip(TileQuarter::CORNERS).zip(&mut above)
         {
@@ -79,7 +81,10 @@ fn write_cell(
             let mut push = |mesh, color, height: f32| {
                 let renderer =
                     MeshRenderer { material: terrain.material, color, ..MeshRenderer::new(mesh) };
-                out.mesh(&renderer, place(terrain, cell, corner, level, quarter.turns, height));
+                out.mesh(
+                    &renderer,
+                    piece_transform(terrain, cell, corner, level, quarter.turns, height),
+                );
             };
             match (&terrain.pieces, quarter.piece) {
                 (_, TilePiece::Interior) if is_covered => {}
@@ -93,7 +98,7 @@ fn write_cell(
                         push(
                             mesh(wall),
                             terrain.side_color,
-                            if is_covered { 1.0 } else { CAPPED_WALL },
+                            if is_covered { 1.0 } else { CAPPED_WALL_HEIGHT },
                         );
                     }
                 }
@@ -102,7 +107,7 @@ fn write_cell(
     }
 }
 
-fn place(
+fn piece_transform(
     terrain: &Terrain,
     cell: IVec2,
     corner: IVec2,

@@ -1,5 +1,5 @@
-//! The built-in pieces: a turf with a rounded rim over a wall of two strata. Each is a profile
-//! swept along the piece's open side.
+//! The built-in terrain meshes: a top with a rounded rim, over a wall of two strata. Each is a
+//! profile swept along the piece's open side.
 
 use std::f32::consts::FRAC_PI_2;
 
@@ -9,11 +9,11 @@ use filbert_scene::{AssetRef, kind};
 use filbert_tiles::TilePiece;
 use glam::{Vec2, Vec3, vec2};
 
-/// A point of a profile: how far in from the open side, how high, and how bright.
-type Step = (f32, f32, f32);
+/// A point of a profile: its inset from the open side, its height, and its brightness.
+type ProfilePoint = (f32, f32, f32);
 
-/// Both run downwards.
-const RIM: &[Step] = &[
+/// Both profiles run from top to bottom.
+const RIM: &[ProfilePoint] = &[
     (0.3, 1.0, 1.0),
     (0.16, 0.985, 1.0),
     (0.07, 0.94, 1.0),
@@ -21,7 +21,7 @@ const RIM: &[Step] = &[
     (0.05, 0.77, 0.7),
     (0.24, 0.72, 0.4),
 ];
-const WALL: &[Step] = &[
+const WALL: &[ProfilePoint] = &[
     (0.22, 1.0, 0.55),
     (0.15, 0.9, 0.9),
     (0.14, 0.6, 1.0),
@@ -38,12 +38,12 @@ const PIECES: [TilePiece; 4] =
 
 type ModelRef = AssetRef<kind::Model>;
 
-pub(super) struct BuiltIn {
+pub(super) struct BuiltInPieces {
     tops: [ModelRef; 4],
     walls: [Option<ModelRef>; 4],
 }
 
-impl BuiltIn {
+impl BuiltInPieces {
     pub fn of(assets: &Assets) -> Self {
         let add = |part: &str, piece, make: fn(TilePiece) -> MeshPart| {
             let model = || Model::from_parts(vec![make(piece)]).unwrap_or_default();
@@ -67,7 +67,7 @@ impl BuiltIn {
     }
 }
 
-/// Points of the open side in X and Z, clockwise from above, each with the way inwards.
+/// The points of the open side in X and Z, clockwise from above, each with its inward direction.
 fn open_side(piece: TilePiece) -> Vec<(Vec2, Vec2)> {
     let arc = (0..=ARC_STEPS)
         .map(|step| Vec2::from_angle(FRAC_PI_2 * f32::from(step) / f32::from(ARC_STEPS)));
@@ -90,13 +90,13 @@ fn add_vertex(part: &mut MeshPart, at: Vec2, y: f32, normal: Vec3, brightness: f
     part.colors.push([brightness, brightness, brightness, 1.0]);
 }
 
-fn sweep(piece: TilePiece, profile: &[Step]) -> MeshPart {
+fn sweep(piece: TilePiece, profile: &[ProfilePoint]) -> MeshPart {
     let (side, mut part) = (open_side(piece), MeshPart::default());
     let width = side.len() as u32;
     for (row, &(inset, y, brightness)) in profile.iter().enumerate() {
         let (upper, lower) =
             (profile[row.saturating_sub(1)], profile[(row + 1).min(profile.len() - 1)]);
-        // A rim must shade as the flat top does where the two meet.
+        // Where the rim meets the flat top, it must have the same normal.
         let is_level = row == 0 && profile == RIM;
         let (out, up) = if is_level { (0.0, 1.0) } else { (upper.1 - lower.1, upper.0 - lower.0) };
         for (column, &(point, inwards)) in (0..).zip(&side) {
@@ -111,7 +111,7 @@ fn sweep(piece: TilePiece, profile: &[Step]) -> MeshPart {
     part
 }
 
-/// The rim, and a fan that fills the flat within it.
+/// The rim, and a triangle fan that fills the flat area inside it.
 fn top(piece: TilePiece) -> MeshPart {
     let mut part = sweep(piece, RIM);
     let rim = open_side(piece).into_iter().map(|(point, inwards)| point + inwards * RIM[0].0);
@@ -121,12 +121,12 @@ fn top(piece: TilePiece) -> MeshPart {
         TilePiece::OuterCorner => (&[], &[]),
         TilePiece::InnerCorner => (&[vec2(-0.5, 0.5)], &[vec2(0.5, -0.5)]),
     };
-    let hub = part.positions.len() as u32;
+    let fan_center = part.positions.len() as u32;
     let outline = before.iter().copied().chain(rim).chain(after.iter().copied());
-    for (at, point) in (hub..).zip([Vec2::splat(0.5)].into_iter().chain(outline)) {
+    for (at, point) in (fan_center..).zip([Vec2::splat(0.5)].into_iter().chain(outline)) {
         add_vertex(&mut part, point, 1.0, Vec3::Y, 1.0);
-        if at > hub + 1 {
-            part.indices.extend([hub, at, at - 1]);
+        if at > fan_center + 1 {
+            part.indices.extend([fan_center, at, at - 1]);
         }
     }
     part

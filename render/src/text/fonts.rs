@@ -1,4 +1,4 @@
-//! The faces that text is set in: the built-in one, a project's, and the system's.
+//! The font faces for text: the built-in one, the project's, and the system's.
 
 use std::sync::Arc;
 
@@ -13,18 +13,18 @@ use rustc_hash::FxHashMap;
 use super::outline::{Outline, Pen};
 
 type FontRef = AssetRef<kind::Font>;
-/// A face, and a glyph's number in it.
+/// A face, and a glyph's index in it.
 pub(crate) type GlyphId = (fontdb::ID, u16);
 
-/// A face to set text in. Its lengths are in ems, and up from the baseline.
+/// A font face. Its metrics are in ems, measured up from the baseline.
 #[derive(Clone)]
 pub(super) struct Face {
     pub id: fontdb::ID,
-    /// The name that the shaper knows it by.
+    /// The family name that selects this face in the shaper.
     pub family: Arc<str>,
     pub ascent: f32,
     pub descent: f32,
-    pub line: f32,
+    pub line_height: f32,
 }
 
 struct Bytes(Arc<Font>);
@@ -38,10 +38,11 @@ impl AsRef<[u8]> for Bytes {
 pub(super) struct Fonts {
     pub system: FontSystem,
     built_in: Face,
-    /// `None` while one loads, and no face if it is broken.
+    /// The project's fonts. An entry is `None` while its font is loading, and has no face if the
+    /// font is invalid.
     project: FxHashMap<FontRef, Option<(Arc<Font>, Option<Face>)>>,
     has_system_fonts: bool,
-    /// How many times a font has come or changed since a text first asked for it.
+    /// How many times a font has loaded or changed after a text first asked for it.
     pub revision: u64,
 }
 
@@ -60,11 +61,12 @@ impl Fonts {
         }
     }
 
-    pub fn without_system() -> Self {
+    pub fn without_system_fonts() -> Self {
         Self { has_system_fonts: true, ..Self::new() }
     }
 
-    /// The built-in face stands in for a missing or broken one. `None` while it is loading.
+    /// The face for a font, or the built-in face if the font is missing or invalid. `None` while it
+    /// is loading.
     pub fn face(&mut self, font: FontRef, assets: Option<&Assets>) -> Option<Face> {
         let Some(assets) = assets.filter(|_| font.id().is_some()) else {
             return Some(self.built_in.clone());
@@ -76,48 +78,50 @@ impl Fonts {
         Some(face.as_ref().unwrap_or(&self.built_in).clone())
     }
 
-    /// Takes in the project's fonts that have loaded or changed.
+    /// Registers the project's fonts that have loaded or changed.
     pub fn refresh(&mut self, assets: &Assets) {
         let fonts: Vec<_> = self.project.keys().copied().collect();
         fonts.into_iter().for_each(|font| self.refresh_one(font, assets));
     }
 
     fn refresh_one(&mut self, font: FontRef, assets: &Assets) {
-        let was_asked_for = self.project.contains_key(&font);
-        let known = self.project.entry(font).or_default();
-        let is_new = |new: &_| known.as_ref().is_none_or(|(old, _)| !Arc::ptr_eq(old, new));
+        let was_requested = self.project.contains_key(&font);
+        let cached = self.project.entry(font).or_default();
+        let is_new = |new: &_| cached.as_ref().is_none_or(|(old, _)| !Arc::ptr_eq(old, new));
         let Some(new) = assets.present(font).filter(is_new) else { return };
-        if let Some((_, Some(old))) = known {
+        if let Some((_, Some(old))) = cached {
             self.system.db_mut().remove_face(old.id);
         }
-        // Named by its id, since two files may well claim one family.
+        // The asset's id serves as the family name, since two files may have the same real family.
         let family = font.id().unwrap_or_default().to_string();
         let face = add(&mut self.system, &family, Arc::new(Bytes(new.clone())), new.face);
-        *known = Some((new, face));
-        self.revision += u64::from(was_asked_for);
+        *cached = Some((new, face));
+        self.revision += u64::from(was_requested);
     }
 
-    /// Whether a glyph is there whatever else has been loaded.
-    pub fn is_sure(&self, (face, number): GlyphId, chosen: &Face) -> bool {
-        number != 0 && (face == chosen.id || face == self.built_in.id)
+    /// Whether a glyph was found in the chosen face or the built-in one, so that it doesn't depend
+    /// on the system's fonts.
+    pub fn is_portable(&self, (face, glyph_index): GlyphId, chosen: &Face) -> bool {
+        glyph_index != 0 && (face == chosen.id || face == self.built_in.id)
     }
 
-    /// Reading them all takes a while, so it waits for a text that needs one. False if done before.
+    /// Loading the system's fonts is slow, so it is put off until a text needs one. Returns false
+    /// if they were already loaded.
     pub fn load_system_fonts(&mut self) -> bool {
-        let is_due = !std::mem::replace(&mut self.has_system_fonts, true);
-        if is_due {
+        let is_first_call = !std::mem::replace(&mut self.has_system_fonts, true);
+        if is_first_call {
             self.system.db_mut().load_system_fonts();
         }
-        is_due
+        is_first_call
     }
 
-    pub fn outline(&mut self, (face, number): GlyphId, units_per_em: f32) -> Option<Outline> {
+    pub fn outline(&mut self, (face, glyph_index): GlyphId, units_per_em: f32) -> Option<Outline> {
         let index = self.system.db().face(face)?.index;
         let loaded = self.system.get_font(face, Weight::NORMAL)?;
         let font = skrifa::FontRef::from_index(loaded.data(), index).ok()?;
-        // The weight at which a variable font is shaped.
+        // A variable font is shaped at the normal weight, so its outlines must use that too.
         let location = font.axes().location([("wght", f32::from(Weight::NORMAL.0))]);
-        let (glyph, mut pen) = (font.outline_glyphs().get(number.into())?, Pen::default());
+        let (glyph, mut pen) = (font.outline_glyphs().get(glyph_index.into())?, Pen::default());
         glyph.draw((Size::new(units_per_em), &location), &mut pen).ok()?;
         Some(pen.finish())
     }
@@ -131,7 +135,8 @@ fn add(
 ) -> Option<Face> {
     // A missing font has no bytes, and has been reported.
     skrifa::FontRef::from_index((*bytes).as_ref(), index).ok()?;
-    // Each is declared regular, or the shaper would pass over a bold one that was asked for.
+    // Every face is registered as regular, or the shaper would skip a bold one even though it was
+    // asked for.
     let id = system.db_mut().push_face_info(fontdb::FaceInfo {
         id: fontdb::ID::dummy(),
         source: fontdb::Source::Binary(bytes),
@@ -146,5 +151,5 @@ fn add(
     let metrics = *system.get_font(id, Weight::NORMAL)?.metrics();
     let [ascent, descent, gap] = [metrics.ascent, metrics.descent, metrics.leading]
         .map(|units| units / f32::from(metrics.units_per_em.max(1)));
-    Some(Face { id, family: family.into(), ascent, descent, line: ascent - descent + gap })
+    Some(Face { id, family: family.into(), ascent, descent, line_height: ascent - descent + gap })
 }

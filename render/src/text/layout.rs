@@ -1,4 +1,4 @@
-//! Shaping a text, breaking it into lines, and lining those up.
+//! Shapes a text, breaks it into lines, and aligns them.
 
 use cosmic_text::{Align, Attrs, Buffer, Family, FeatureTag, FontFeatures, Metrics, Shaping, Wrap};
 use filbert_scene::{Text, TextAlign, TextAnchor};
@@ -6,20 +6,20 @@ use glam::Vec2;
 
 use super::fonts::{Face, Fonts, GlyphId};
 
-/// Text is shaped at this size whatever its own, which may be zero or huge.
+/// Text is shaped at this size and then scaled, since its own size may be zero or huge.
 const EM: f32 = 64.0;
 
 /// Where a text's glyphs go, in its entity's units, with Y up.
 #[derive(Default)]
 pub(crate) struct Layout {
-    /// Each with its origin.
+    /// Each glyph, with its origin.
     pub glyphs: Vec<(GlyphId, Vec2)>,
     /// The bottom left and top right of the lines.
     pub bounds: [Vec2; 2],
 }
 
-/// Whether two texts differ at most in how they are painted.
-pub(crate) fn is_same_shape(a: &Text, b: &Text) -> bool {
+/// Whether two texts have the same layout. They may still differ in colour or outline.
+pub(crate) fn has_same_layout(a: &Text, b: &Text) -> bool {
     let lengths = |it: &Text| [it.size, it.wrap_width, it.letter_spacing, it.line_spacing];
     let choices = |it: &Text| (it.font, it.align, it.anchor, it.kerning);
     a.text == b.text && lengths(a) == lengths(b) && choices(a) == choices(b)
@@ -32,22 +32,22 @@ pub(super) fn lay_out(fonts: &mut Fonts, face: &Face, text: &Text) -> Layout {
     }
     let mut buffer = shape(fonts, face, text);
     let mut all = buffer.layout_runs().flat_map(|line| line.glyphs);
-    if !all.all(|glyph| fonts.is_sure((glyph.font_id, glyph.glyph_id), face))
+    if !all.all(|glyph| fonts.is_portable((glyph.font_id, glyph.glyph_id), face))
         && fonts.load_system_fonts()
     {
         buffer = shape(fonts, face, text);
     }
 
-    let (scale, pitch) = (text.size / EM, face.line * text.size + text.line_spacing);
-    let drop = pitch * buffer.layout_runs().count().saturating_sub(1) as f32;
-    let (top, bottom) = (face.ascent * text.size, face.descent * text.size - drop);
-    let lift = match text.anchor {
+    let (scale, pitch) = (text.size / EM, face.line_height * text.size + text.line_spacing);
+    let last_line_offset = pitch * buffer.layout_runs().count().saturating_sub(1) as f32;
+    let (top, bottom) = (face.ascent * text.size, face.descent * text.size - last_line_offset);
+    let anchor_offset = match text.anchor {
         TextAnchor::Baseline => 0.0,
         TextAnchor::Top => -top,
         TextAnchor::Middle => -top.midpoint(bottom),
         TextAnchor::Bottom => -bottom,
     };
-    let share = match text.align {
+    let align_factor = match text.align {
         TextAlign::Center => 0.5,
         TextAlign::Right => 1.0,
         _ => 0.0,
@@ -56,21 +56,24 @@ pub(super) fn lay_out(fonts: &mut Fonts, face: &Face, text: &Text) -> Layout {
     let (mut glyphs, mut widest) = (Vec::new(), 0.0_f32);
     for (row, line) in buffer.layout_runs().enumerate() {
         let Some(left) = line.glyphs.iter().map(|glyph| glyph.x).reduce(f32::min) else { continue };
-        // The shaper spaces out the last letter too.
+        // The shaper adds letter spacing after the last letter too.
         let width = line.line_w * scale - text.letter_spacing;
-        let start = Vec2::new(-width * share, lift - pitch * row as f32);
+        let start = Vec2::new(-width * align_factor, anchor_offset - pitch * row as f32);
         widest = widest.max(width);
-        let inked = line.glyphs.iter().filter(|it| line.text.get(it.start..it.end) != Some("\t"));
-        glyphs.extend(inked.map(|glyph| {
+        let drawn = line.glyphs.iter().filter(|it| line.text.get(it.start..it.end) != Some("\t"));
+        glyphs.extend(drawn.map(|glyph| {
             let offset = Vec2::new(glyph.x_offset, glyph.y_offset) * text.size;
             let pen = start + Vec2::new(glyph.x - left, -glyph.y) * scale;
             ((glyph.font_id, glyph.glyph_id), pen + offset)
         }));
     }
-    let left = -widest * share;
+    let left = -widest * align_factor;
     Layout {
         glyphs,
-        bounds: [Vec2::new(left, bottom + lift), Vec2::new(left + widest, top + lift)],
+        bounds: [
+            Vec2::new(left, bottom + anchor_offset),
+            Vec2::new(left + widest, top + anchor_offset),
+        ],
     }
 }
 
@@ -91,13 +94,14 @@ fn shape(fonts: &mut Fonts, face: &Face, text: &Text) -> Buffer {
     let mut buffer = Buffer::new_empty(Metrics::new(EM, EM));
     buffer.set_wrap(if width.is_some() { Wrap::WordOrGlyph } else { Wrap::None });
     buffer.set_size(width, None);
-    let (words, attrs) = (printable(&text.text), attrs.letter_spacing(spacing));
-    buffer.set_text(&words, &attrs, Shaping::Advanced, Some(Align::Left));
+    let (content, attrs) = (printable(&text.text), attrs.letter_spacing(spacing));
+    buffer.set_text(&content, &attrs, Shaping::Advanced, Some(Align::Left));
     buffer.shape_until_scroll(&mut fonts.system, false);
     buffer
 }
 
-/// Makes every kind of line end a newline, since the shaper panics on some, and drops other controls.
+/// Turns every kind of line ending into `\n`, since the shaper panics on some, and drops the other
+/// control characters except tabs.
 fn printable(text: &str) -> String {
     let kept = text.char_indices().filter_map(|(at, character)| match character {
         '\r' if text[at..].starts_with("\r\n") => None,

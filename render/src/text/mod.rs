@@ -1,4 +1,4 @@
-//! Text, as quads that show glyphs' distance fields.
+//! Text, drawn as quads that sample the glyphs' signed distance fields.
 //!
 //! Faces are chosen, and lines are shaped and broken, with cosmic-text. fdsm assigns channels to a
 //! glyph's edges, which are then flattened. Edges that overlapping contours hide are dropped. The
@@ -10,10 +10,10 @@
 //! text shares their draw calls.
 
 mod atlas;
-mod field;
 mod fonts;
 mod layout;
 mod outline;
+mod sdf;
 
 use filbert_assets::Assets;
 use filbert_ecs::prelude::*;
@@ -22,19 +22,21 @@ use glam::{Affine3A, Vec2, Vec3A};
 use rustc_hash::FxHashMap;
 
 use crate::Output;
-use crate::quads::{QuadRuns, QuadWriter, UploadRuns, Watch, refresh_runs};
+use crate::quads::{
+    QuadSourceParams, QuadWriter, SourceQuads, UploadSourceQuads, update_source_quads,
+};
 use atlas::Atlas;
-use field::TEXELS_PER_EM;
 use fonts::Fonts;
-pub(crate) use layout::{Layout, is_same_shape};
+pub(crate) use layout::{Layout, has_same_layout};
+use sdf::TEXELS_PER_EM;
 
-/// The widest outline, in ems, for which a glyph's margin has room.
+/// The widest outline, in ems, that fits in a glyph's margin.
 const MAX_OUTLINE: f32 = 0.15;
-/// Room for about 4,000 Chinese characters, so that most games never make a glyph twice.
+/// This holds about 4,000 Chinese characters, so most games never generate a glyph twice.
 const GLYPH_BUDGET: u64 = 128 << 20;
 
-/// Lays text out, and keeps its fonts and glyphs. The renderer has one as a resource, and one made
-/// with `default` measures with no GPU.
+/// Lays text out, and caches its fonts and glyphs. The renderer has one as a resource. One made
+/// with `default` can measure text without a GPU.
 ///
 /// The system's fonts are read only when a text first needs one. A glyph's distance field is made
 /// when the glyph is first drawn, and then serves every size. Drawing a changed text uploads 64
@@ -48,7 +50,7 @@ pub struct Typesetter {
     fonts: Option<Fonts>,
     atlas: Atlas,
     glyph_budget: Option<u64>,
-    layouts: u64,
+    layout_count: u64,
 }
 
 impl Typesetter {
@@ -58,10 +60,11 @@ impl Typesetter {
         self.lay_out(text, Some(assets)).bounds
     }
 
-    /// How many times it has laid a text out, for tests.
+    /// How many times it has laid out a text. Layouts are cached, so a count that rises in every
+    /// frame shows that some text's content or size keeps changing.
     #[doc(hidden)]
-    pub fn layouts(&self) -> u64 {
-        self.layouts
+    pub fn layout_count(&self) -> u64 {
+        self.layout_count
     }
 
     /// The bytes of GPU memory that hold its glyphs.
@@ -69,30 +72,31 @@ impl Typesetter {
         self.atlas.bytes()
     }
 
-    /// Sets how many of those bytes it fills before it drops the glyphs that no text shows. The
+    /// Sets how many bytes of glyphs it may hold before it drops the glyphs that no text shows. The
     /// default is 128 MiB.
     pub fn set_glyph_budget(&mut self, bytes: u64) {
         self.glyph_budget = Some(bytes);
     }
 
-    /// One that never looks at the system's fonts.
-    pub(crate) fn portable() -> Self {
-        Self { fonts: Some(Fonts::without_system()), ..Self::default() }
+    /// A typesetter that gives the same results on every machine, since it never loads the system's
+    /// fonts.
+    pub(crate) fn without_system_fonts() -> Self {
+        Self { fonts: Some(Fonts::without_system_fonts()), ..Self::default() }
     }
 
-    /// Takes in the project's fonts that have loaded or changed.
+    /// Registers the project's fonts that have loaded or changed.
     pub(crate) fn refresh(&mut self, assets: &Assets) {
         self.fonts.iter_mut().for_each(|fonts| fonts.refresh(assets));
     }
 
-    /// A number that grows whenever one has, after which older layouts are out of date.
+    /// Increases whenever a font loads or changes, which makes older layouts out of date.
     pub(crate) fn fonts_revision(&self) -> u64 {
         self.fonts.as_ref().map_or(0, |fonts| fonts.revision)
     }
 
     pub(crate) fn lay_out(&mut self, text: &Text, assets: Option<&Assets>) -> Layout {
         let fonts = self.fonts.get_or_insert_with(Fonts::new);
-        self.layouts += 1;
+        self.layout_count += 1;
         let face = fonts.face(text.font, assets);
         face.map(|face| layout::lay_out(fonts, &face, text)).unwrap_or_default()
     }
@@ -100,54 +104,71 @@ impl Typesetter {
     /// Writes the quads of a text that was laid out.
     pub(crate) fn write(&mut self, text: &Text, layout: &Layout, quads: &mut QuadWriter<'_>) {
         let Some(fonts) = &mut self.fonts else { return };
-        let mut paint = |color: Color, reach: f32, hollowness: f32| {
+        let mut write_glyphs = |color: Color, outline_width: f32, hollow: f32| {
             for &(id, origin) in &layout.glyphs {
                 let Some(glyph) = self.atlas.glyph(fonts, id) else { continue };
                 let (center, size) = (origin + glyph.center * text.size, glyph.size * text.size);
                 let (right, up) = (Vec3A::X * size.x, Vec3A::Y * size.y);
-                let place = Affine3A::from_cols(right, up, Vec3A::Z, center.extend(0.0).into());
-                quads.glyph(glyph.page, glyph.region, place, color, Vec2::new(reach, hollowness));
+                let transform = Affine3A::from_cols(right, up, Vec3A::Z, center.extend(0.0).into());
+                quads.glyph(
+                    glyph.page,
+                    glyph.region,
+                    transform,
+                    color,
+                    Vec2::new(outline_width, hollow),
+                );
             }
         };
-        // All the outlines go first, so that none covers the letter before.
+        // All the outlines are drawn first, so that none covers the previous letter.
         if text.outline > 0.0 {
-            let reach = text.outline.min(MAX_OUTLINE) * TEXELS_PER_EM;
-            paint(text.outline_color, reach, if text.color.a < 1.0 { 1.0 } else { 0.0 });
+            let outline_width = text.outline.min(MAX_OUTLINE) * TEXELS_PER_EM;
+            write_glyphs(
+                text.outline_color,
+                outline_width,
+                if text.color.a < 1.0 { 1.0 } else { 0.0 },
+            );
         }
-        paint(text.color, 0.0, 0.0);
+        write_glyphs(text.color, 0.0, 0.0);
     }
 }
 
 pub(crate) fn install(world: &mut World, schedule: &mut Schedule) {
     world.insert_transient(Typesetter::default());
-    schedule.add(Stage::Render, gather_text.named("gather text").before(UploadRuns));
-    schedule.add(Stage::Render, crate::ui::gather_ui.named("gather UI"));
+    schedule.add(Stage::Render, extract_text.named("gather text").before(UploadSourceQuads));
+    schedule.add(Stage::Render, crate::ui::extract_ui.named("gather UI"));
     schedule.add(Stage::Render, atlas::upload_glyphs.named("upload glyphs"));
 }
 
-fn gather_text(
+/// Writes the quads of each `Text` that changed, and lays it out again if need be.
+fn extract_text(
     (output, assets): (Res<Output>, Option<Res<Assets>>),
-    (watch, removed): (Watch<'_, Text>, Removed<Text>),
-    (mut layouts, mut seen_revision): (Scratch<FxHashMap<Entity, (Text, Layout)>>, Scratch<u64>),
-    (mut typesetter, mut runs): (ResMut<Typesetter>, ResMut<QuadRuns>),
+    (params, removed): (QuadSourceParams<'_, Text>, Removed<Text>),
+    (mut layouts, mut last_revision): (Scratch<FxHashMap<Entity, (Text, Layout)>>, Scratch<u64>),
+    (mut typesetter, mut source_quads): (ResMut<Typesetter>, ResMut<SourceQuads>),
 ) {
     let assets = assets.as_deref();
     removed.iter().for_each(|entity| drop(layouts.remove(&entity)));
     assets.into_iter().for_each(|assets| typesetter.refresh(assets));
     let revision = typesetter.fonts_revision();
-    let is_stale = std::mem::replace(&mut *seen_revision, revision) != revision;
+    let is_stale = std::mem::replace(&mut *last_revision, revision) != revision;
     if is_stale {
         layouts.clear();
     }
     let budget = typesetter.glyph_budget.unwrap_or(GLYPH_BUDGET);
     let has_evicted = output.target.is_some() && typesetter.atlas.evict_if_grown(budget);
-    refresh_runs(&output, watch, is_stale || has_evicted, &mut runs, |entity, text, quads| {
-        if text.visible {
-            if !layouts.get(&entity).is_some_and(|(known, _)| is_same_shape(known, text)) {
-                layouts.insert(entity, (text.clone(), typesetter.lay_out(text, assets)));
+    update_source_quads(
+        &output,
+        params,
+        is_stale || has_evicted,
+        &mut source_quads,
+        |entity, text, quads| {
+            if text.visible {
+                if !layouts.get(&entity).is_some_and(|(cached, _)| has_same_layout(cached, text)) {
+                    layouts.insert(entity, (text.clone(), typesetter.lay_out(text, assets)));
+                }
+                typesetter.write(text, &layouts[&entity].1, quads);
             }
-            typesetter.write(text, &layouts[&entity].1, quads);
-        }
-        text.sorting_layer
-    });
+            text.sorting_layer
+        },
+    );
 }

@@ -1,4 +1,4 @@
-//! A glyph's outline as short straight edges, with the inside on their left.
+//! Flattens a glyph's outline into short straight edges, with the inside on their left.
 
 use cosmic_text::skrifa::outline::OutlinePen;
 use fdsm::bezier::{Order, Point, Segment};
@@ -7,9 +7,9 @@ use glam::Vec2;
 
 /// How far an edge may stray from its curve, in texels.
 const TOLERANCE: f64 = 0.02;
-/// The sine of the least turn that counts as a corner.
+/// The sine of the smallest angle that counts as a corner.
 const CORNER: f64 = 0.1;
-/// No real glyph has more, and the work grows with their square.
+/// No real glyph has more edges than this, and the cost is quadratic in their number.
 const MAX_EDGES: usize = 8192;
 
 #[derive(Clone, Copy)]
@@ -21,15 +21,16 @@ pub(super) struct Edge {
 }
 
 impl Edge {
-    /// Where it crosses the line at this Y, and +1 or -1 for the way that it does.
+    /// The X at which the edge crosses the horizontal line at `y`, and +1 if it goes up or -1 if it
+    /// goes down.
     pub fn crossing(&self, y: f32) -> Option<(f32, i32)> {
         let Self { from, to, .. } = *self;
         let x = || from.x + (to.x - from.x) * (y - from.y) / (to.y - from.y);
         ((from.y <= y) != (to.y <= y)).then(|| (x(), if to.y > from.y { 1 } else { -1 }))
     }
 
-    /// How far along it another edge cuts it.
-    fn cut_by(&self, other: &Self) -> Option<f32> {
+    /// Where another edge crosses this one, as a fraction of this one's length.
+    fn intersection(&self, other: &Self) -> Option<f32> {
         let (span, other_span) = (self.to - self.from, other.to - other.from);
         let (gap, area) = (other.from - self.from, span.perp_dot(other_span));
         let (along, along_other) = (gap.perp_dot(other_span) / area, gap.perp_dot(span) / area);
@@ -43,7 +44,7 @@ pub(super) struct Outline {
     pub corners: Vec<Vec2>,
 }
 
-/// Takes a font's curves.
+/// Collects the curves of a glyph from a font.
 #[derive(Default)]
 pub(super) struct Pen {
     pub shape: Shape<Contour>,
@@ -66,7 +67,7 @@ impl Pen {
             let mut before = contour.segments.last().map(|last| last.color.value());
             for colored in &contour.segments {
                 let (curve, channels) = (&colored.segment, colored.color.value());
-                let (count, mut from) = (edges_for(curve), vector(curve.start()));
+                let (count, mut from) = (edge_count(curve), vector(curve.start()));
                 if before.replace(channels) != Some(channels) {
                     corners.push(from);
                 }
@@ -91,7 +92,8 @@ fn point(x: f32, y: f32) -> Point {
     Point::new(x.into(), y.into())
 }
 
-fn edges_for(curve: &Segment) -> u32 {
+/// How many straight edges keep a curve within [`TOLERANCE`].
+fn edge_count(curve: &Segment) -> u32 {
     let bend = |first: usize| {
         let [a, b, c] = [0, 1, 2].map(|n| vector(curve.control_point(first + n)));
         f64::from((a - b * 2.0 + c).length())
@@ -104,23 +106,25 @@ fn edges_for(curve: &Segment) -> u32 {
     ((bend / (4.0 * TOLERANCE)).sqrt().ceil() as u32).clamp(1, 64)
 }
 
-pub(super) fn is_inked(edges: &[Edge], at: Vec2) -> bool {
+/// Whether a point is inside the glyph, by the non-zero winding rule.
+pub(super) fn is_filled(edges: &[Edge], at: Vec2) -> bool {
     let crossings = edges.iter().filter_map(|edge| edge.crossing(at.y));
-    crossings.filter(|&(x, _)| x < at.x).map(|(_, way)| way).sum::<i32>() != 0
+    crossings.filter(|&(x, _)| x < at.x).map(|(_, winding)| winding).sum::<i32>() != 0
 }
 
-/// The parts of the edges that have ink on just one side. Variable fonts and accented letters are
-/// made of overlapping contours, and the two font formats wind theirs opposite ways.
+/// The parts of the edges that are filled on only one side, directed so that it is their left. This
+/// is needed since variable fonts and accented letters have overlapping contours, and TrueType and
+/// CFF wind theirs in opposite directions.
 fn boundary(edges: &[Edge]) -> Vec<Edge> {
     let (mut kept, mut cuts) = (Vec::new(), Vec::new());
     for edge in edges {
         cuts.clear();
-        cuts.extend(edges.iter().filter_map(|other| edge.cut_by(other)).chain([0.0, 1.0]));
+        cuts.extend(edges.iter().filter_map(|other| edge.intersection(other)).chain([0.0, 1.0]));
         cuts.sort_by(f32::total_cmp);
         for part in cuts.windows(2) {
             let [from, to] = [part[0], part[1]].map(|along| edge.from.lerp(edge.to, along));
             let left = (to - from).perp().normalize_or_zero() * 0.005;
-            match [left, -left].map(|side| is_inked(edges, from.midpoint(to) + side)) {
+            match [left, -left].map(|side| is_filled(edges, from.midpoint(to) + side)) {
                 [true, false] => kept.push(Edge { from, to, ..*edge }),
                 [false, true] => kept.push(Edge { from: to, to: from, ..*edge }),
                 _ => {}

@@ -1,4 +1,4 @@
-//! Keeping the textures that sprites use on the GPU.
+//! The cache of the textures that sprites, text, tiles and the UI use on the GPU.
 
 mod upload;
 
@@ -11,17 +11,17 @@ use filbert_scene::{AssetRef, Sprite, kind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::instances::Instances;
-use crate::quads::{Overlay, QuadRuns};
+use crate::quads::{Overlay, SourceQuads};
 use crate::tiles::TileLayers;
 use crate::{Gpu, Output};
 pub(crate) use upload::{Encoding, GpuTexture, Mipmapper};
 
 pub(crate) type TextureRef = AssetRef<kind::Texture>;
 
-/// How long an unused texture stays, so that swapping between a few costs no uploads.
+/// How long an unused texture stays cached, so that swapping between a few costs no uploads.
 const GRACE_FRAMES: u64 = 600;
 
-struct Resident {
+struct CachedTexture {
     source: Arc<Texture>,
     /// `None` if the GPU cannot hold it.
     texture: Option<GpuTexture>,
@@ -30,37 +30,37 @@ struct Resident {
 
 /// The textures on the GPU.
 #[derive(Default)]
-pub(crate) struct Textures {
-    resident: FxHashMap<TextureRef, Resident>,
-    /// Those that the renderer makes itself, which are no assets.
-    provided: FxHashMap<TextureRef, GpuTexture>,
-    /// Whether those have changed since the last upload.
-    has_new_provided: bool,
+pub(crate) struct TextureCache {
+    cached: FxHashMap<TextureRef, CachedTexture>,
+    /// Textures that the renderer makes itself, such as glyph pages. They are not assets.
+    generated: FxHashMap<TextureRef, GpuTexture>,
+    /// Whether `generated` has changed since the last update.
+    generated_changed: bool,
     in_use: Vec<TextureRef>,
     frame: u64,
-    /// Whether any was uploaded in this frame.
+    /// Whether any texture was added or replaced in this frame.
     pub has_changed: bool,
     pub uploaded_bytes: u64,
 }
 
-impl Textures {
-    /// The asset that a texture on the GPU was made from.
+impl TextureCache {
+    /// The asset that a cached texture was made from.
     pub fn source(&self, texture: TextureRef) -> Option<&Texture> {
-        self.resident.get(&texture).map(|resident| &*resident.source)
+        self.cached.get(&texture).map(|cached| &*cached.source)
     }
 
     pub fn get(&self, texture: TextureRef) -> Option<&GpuTexture> {
-        self.provided.get(&texture).or_else(|| self.resident.get(&texture)?.texture.as_ref())
+        self.generated.get(&texture).or_else(|| self.cached.get(&texture)?.texture.as_ref())
     }
 
-    pub fn provide(&mut self, id: TextureRef, texture: GpuTexture) {
-        self.provided.insert(id, texture);
-        self.has_new_provided = true;
+    pub fn insert_generated(&mut self, id: TextureRef, texture: GpuTexture) {
+        self.generated.insert(id, texture);
+        self.generated_changed = true;
     }
 
-    pub fn withdraw(&mut self, id: TextureRef) {
-        self.provided.remove(&id);
-        self.has_new_provided = true;
+    pub fn remove_generated(&mut self, id: TextureRef) {
+        self.generated.remove(&id);
+        self.generated_changed = true;
     }
 }
 
@@ -68,40 +68,42 @@ pub(crate) fn upload_textures(
     gpu: Res<Gpu>,
     output: Res<Output>,
     assets: Option<Res<Assets>>,
-    (sprites, runs): (Res<Instances<Sprite>>, Res<QuadRuns>),
+    (sprites, source_quads): (Res<Instances<Sprite>>, Res<SourceQuads>),
     (tiles, overlay): (Res<TileLayers>, Res<Overlay>),
-    mut textures: ResMut<Textures>,
+    mut textures: ResMut<TextureCache>,
     scopes: &Scopes,
 ) {
     if output.target.is_none() {
         return;
     }
-    let Textures {
-        resident,
-        provided,
-        has_new_provided,
+    let TextureCache {
+        cached,
+        generated,
+        generated_changed,
         in_use,
         frame,
         has_changed,
         uploaded_bytes,
     } = &mut *textures;
-    (*has_changed, *uploaded_bytes) = (std::mem::take(has_new_provided), 0);
+    (*has_changed, *uploaded_bytes) = (std::mem::take(generated_changed), 0);
     *frame += 1;
-    if sprites.changes.union(runs.changes).regrouped() || overlay.is_regrouped() {
+    if sprites.changes.union(source_quads.changes).groups_changed() || overlay.textures_changed() {
         let mut seen = FxHashSet::default();
-        let used = sprites.groups_in_use().map(|group| group.texture).chain(runs.textures());
+        let used =
+            sprites.groups_in_use().map(|group| group.texture).chain(source_quads.textures());
         let used = used.chain(overlay.textures());
         in_use.clear();
         in_use.extend(used.filter(|&texture| texture.id().is_some() && seen.insert(texture)));
     }
     let Some(assets) = assets else { return };
 
-    // Asking again catches a reloaded file and a replaced `Assets` alike.
-    for id in in_use.iter().copied().filter(|id| !provided.contains_key(id)).chain(tiles.textures())
+    // Getting each asset in every frame detects both a reloaded file and a replaced `Assets`.
+    for id in
+        in_use.iter().copied().filter(|id| !generated.contains_key(id)).chain(tiles.textures())
     {
         let Some(source) = assets.present(id) else { continue };
-        match resident.get_mut(&id) {
-            Some(known) if Arc::ptr_eq(&known.source, &source) => known.last_used = *frame,
+        match cached.get_mut(&id) {
+            Some(entry) if Arc::ptr_eq(&entry.source, &source) => entry.last_used = *frame,
             _ => {
                 let texture =
                     Mipmapper::of(&gpu, Encoding::Premultiplied).upload(&gpu, &source, scopes);
@@ -114,10 +116,10 @@ pub(crate) fn upload_textures(
                         source.image.height,
                     ),
                 }
-                resident.insert(id, Resident { source, texture, last_used: *frame });
+                cached.insert(id, CachedTexture { source, texture, last_used: *frame });
                 *has_changed = true;
             }
         }
     }
-    resident.retain(|_, known| *frame - known.last_used < GRACE_FRAMES);
+    cached.retain(|_, entry| *frame - entry.last_used < GRACE_FRAMES);
 }

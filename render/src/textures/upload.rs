@@ -1,4 +1,4 @@
-//! Turning an image into a mipmapped texture.
+//! Uploads an image, and generates its mipmaps.
 
 use filbert_assets::{Filter, Texture, Wrap};
 use filbert_ecs::profile::Scopes;
@@ -9,32 +9,35 @@ use crate::timer::PassTimer;
 
 /// A side must fit in 14 bits of [`GpuTexture::sampling`].
 const MAX_SIDE: u32 = 1 << 14;
-/// A larger image goes up in strips of rows, so that no whole copy of it is ever staged.
+/// A larger image is uploaded in strips of rows, so that a whole copy of it is never staged.
 const STRIP_BYTES: u32 = 8 << 20;
 
 /// What a texture's bytes mean.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Encoding {
-    /// sRGB, scaled by alpha so that clear texels never tint their neighbours. Sprites use it.
+    /// sRGB with premultiplied alpha, so that transparent texels never tint their neighbours.
+    /// Sprites use it.
     Premultiplied,
-    /// sRGB with straight alpha, since an opaque material shows the colour of clear texels too.
+    /// sRGB with straight alpha, since an opaque material shows the colour of transparent texels
+    /// too.
     Color,
-    /// Numbers that are no colour, such as normals.
+    /// Linear values that are not colours, such as normals.
     Data,
 }
 
 pub(crate) struct GpuTexture {
     pub view: wgpu::TextureView,
-    /// Size, filter and wrap, as `unpack_sampling` in `window.wgsl` reads them.
+    /// The size, filter and wrap, packed as `unpack_sampling` in `sampling.wgsl` reads them.
     pub sampling: u32,
 }
 
-/// Premultiplies and shrinks images on the GPU, which works in linear light at no extra cost.
+/// Premultiplies and downsamples images on the GPU, which converts to and from linear colour at no
+/// extra cost.
 #[derive(Clone)]
 pub(crate) struct Mipmapper {
     format: wgpu::TextureFormat,
     first_level: wgpu::RenderPipeline,
-    shrink: wgpu::RenderPipeline,
+    downsample: wgpu::RenderPipeline,
 }
 
 impl Mipmapper {
@@ -43,13 +46,13 @@ impl Mipmapper {
     }
 
     fn new(gpu: &Gpu, encoding: Encoding) -> Self {
-        let (format, first_step) = match encoding {
+        let (format, first_entry) = match encoding {
             Encoding::Premultiplied => (wgpu::TextureFormat::Rgba8UnormSrgb, "premultiply"),
             Encoding::Color => (wgpu::TextureFormat::Rgba8UnormSrgb, "copy"),
             Encoding::Data => (wgpu::TextureFormat::Rgba8Unorm, "copy"),
         };
         let module = gpu.device().create_shader_module(wgpu::include_wgsl!("mipmap.wgsl"));
-        let [first_level, shrink] = [first_step, "shrink"].map(|entry| {
+        let [first_level, downsample] = [first_entry, "downsample"].map(|entry| {
             gpu.device().create_render_pipeline(&wgpu::RenderPipelineDescriptor {
                 label: Some(entry),
                 layout: None,
@@ -72,7 +75,7 @@ impl Mipmapper {
                 cache: None,
             })
         });
-        Self { format, first_level, shrink }
+        Self { format, first_level, downsample }
     }
 
     /// `None` if the GPU cannot hold the image.
@@ -88,7 +91,7 @@ impl Mipmapper {
         }
         let is_nearest = source.settings.filter == Filter::Nearest;
         let size = wgpu::Extent3d { width, height, depth_or_array_layers: 1 };
-        let plain = wgpu::TextureDescriptor {
+        let base = wgpu::TextureDescriptor {
             label: Some("image"),
             size,
             mip_level_count: 1,
@@ -100,9 +103,9 @@ impl Mipmapper {
         };
         let has_mipmaps = source.settings.mipmaps && !is_nearest;
         let texture = device.create_texture(&wgpu::TextureDescriptor {
-            mip_level_count: if has_mipmaps { size.max_mips(plain.dimension) } else { 1 },
-            usage: plain.usage | wgpu::TextureUsages::RENDER_ATTACHMENT,
-            ..plain
+            mip_level_count: if has_mipmaps { size.max_mips(base.dimension) } else { 1 },
+            usage: base.usage | wgpu::TextureUsages::RENDER_ATTACHMENT,
+            ..base
         });
         let level = |level| {
             texture.create_view(&wgpu::TextureViewDescriptor {
@@ -113,10 +116,10 @@ impl Mipmapper {
         };
         let strip = device.create_texture(&wgpu::TextureDescriptor {
             size: wgpu::Extent3d { height: height.min(STRIP_BYTES / (width * 4)), ..size },
-            usage: plain.usage | wgpu::TextureUsages::COPY_DST,
-            ..plain
+            usage: base.usage | wgpu::TextureUsages::COPY_DST,
+            ..base
         });
-        self.fill(gpu, scopes, source.pixels(), &strip, &level(0));
+        self.write_first_level(gpu, scopes, source.pixels(), &strip, &level(0));
 
         let mut encoder = device.create_command_encoder(&Default::default());
         let mut timer = PassTimer::new(gpu, scopes);
@@ -125,7 +128,7 @@ impl Mipmapper {
                 device,
                 &mut encoder,
                 &mut timer,
-                &self.shrink,
+                &self.downsample,
                 &level(to - 1),
                 &level(to),
                 None,
@@ -143,7 +146,7 @@ impl Mipmapper {
     }
 
     /// Draws `pixels` into `target`, a strip at a time.
-    fn fill(
+    fn write_first_level(
         &self,
         gpu: &Gpu,
         scopes: &Scopes,
@@ -158,7 +161,8 @@ impl Mipmapper {
         let tops = (0..).step_by(strip.height() as usize);
         for (rows, top) in pixels.chunks((row_bytes * strip.height()) as usize).zip(tops) {
             if top > 0 {
-                // Frees the last strip's staging memory. A lost device is reported elsewhere.
+                // Waiting frees the previous strip's staging memory. A lost device is reported
+                // elsewhere.
                 _ = device.poll(wgpu::PollType::wait_indefinitely());
             }
             let size = wgpu::Extent3d { height: rows.len() as u32 / row_bytes, ..strip.size() };
@@ -172,12 +176,13 @@ impl Mipmapper {
     }
 }
 
-/// `strip` is the top row, width and height of the only part to draw.
+/// Draws one mip level. If `strip` is given, only that part is drawn: it is the top row, width and
+/// height.
 fn draw_level(
     device: &wgpu::Device,
     encoder: &mut wgpu::CommandEncoder,
     timer: &mut PassTimer<'_>,
-    step: &wgpu::RenderPipeline,
+    pipeline: &wgpu::RenderPipeline,
     from: &wgpu::TextureView,
     to: &wgpu::TextureView,
     strip: Option<[u32; 3]>,
@@ -185,12 +190,12 @@ fn draw_level(
     let resource = wgpu::BindingResource::TextureView(from);
     let source = device.create_bind_group(&wgpu::BindGroupDescriptor {
         label: None,
-        layout: &step.get_bind_group_layout(0),
+        layout: &pipeline.get_bind_group_layout(0),
         entries: &[wgpu::BindGroupEntry { binding: 0, resource }],
     });
     let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
         label: Some("mip level"),
-        timestamp_writes: timer.pass("mip level"),
+        timestamp_writes: timer.render_pass_writes("mip level"),
         color_attachments: &[Some(wgpu::RenderPassColorAttachment {
             view: to,
             depth_slice: None,
@@ -202,7 +207,7 @@ fn draw_level(
     if let Some([top, width, height]) = strip {
         pass.set_scissor_rect(0, top, width, height);
     }
-    pass.set_pipeline(step);
+    pass.set_pipeline(pipeline);
     pass.set_bind_group(0, &source, &[]);
     pass.draw(0..3, 0..1);
 }

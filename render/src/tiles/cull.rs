@@ -1,4 +1,4 @@
-//! Which chunks a view sees, and the order that their tiles draw in.
+//! Finds the chunks that a view sees, and the order to draw their tiles in.
 
 use std::ops::Range;
 
@@ -6,36 +6,39 @@ use bytemuck::{Pod, Zeroable};
 use filbert_tiles::{CellShape, Cells, Chunk, Stagger, TileLayer};
 use glam::{BVec2, DMat4, DVec2, DVec4, IVec2, Mat4, Vec2};
 
-use super::chunks::{Chunks, Stored};
+use super::chunks::{ChunkBuffer, GpuChunk};
 use super::palette::Palette;
 
 /// The most copies of a repeating layer that one view draws along an axis.
 const MAX_COPIES: i32 = 512;
-/// The most strips in one view of a layer: every row of the largest layer, twice.
+/// The most strips in one view of a layer, which is twice the rows of the largest layer.
 const MAX_STRIPS: usize = 1 << 22;
 
-/// One instance: a chunk's filled rectangle as a single quad, or a quad for each tile of one row.
+/// One instance to draw. For a grid, it is a chunk's filled rectangle as a single quad. Otherwise
+/// it is one row of a chunk, with a quad for each tile.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Strip {
     /// The chunk's first cell.
     origin: IVec2,
     slot: u32,
-    /// A column and row in the chunk; then the last column and row, or a count and a step.
-    part: [i8; 4],
+    /// The first column and row in the chunk. For a grid, the last column and row follow. Otherwise
+    /// a count of tiles and a step between columns follow.
+    extent: [i8; 4],
 }
 
 impl Strip {
-    /// The shader tells which group of images is bound by where the vertices start.
+    /// The vertices to draw. The shader derives the index of the bound group of images from where
+    /// they start.
     pub fn vertices(group: u32, is_grid: bool) -> Range<u32> {
-        let most = 6 * Chunk::SIDE as u32;
-        group * most..group * most + if is_grid { 6 } else { most }
+        let max_vertices = 6 * Chunk::SIDE as u32;
+        group * max_vertices..group * max_vertices + if is_grid { 6 } else { max_vertices }
     }
 }
 
-/// All that decides a view's strips, so they are cut again only when this changes.
+/// Everything that a view's strips depend on, so they are rebuilt only when this changes.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) struct Sight {
+pub(super) struct VisibleRegion {
     /// The first and last cell to draw, widened to whole chunks unless the layer repeats.
     cells: [IVec2; 2],
     bounds: [IVec2; 2],
@@ -43,16 +46,17 @@ pub(super) struct Sight {
     repeats: BVec2,
     is_reversed: BVec2,
     shifted_columns: Option<Stagger>,
-    /// Whether every tile just fills a rectangular cell, so that each pixel can look its tile up.
+    /// Whether every tile exactly fills a rectangular cell, so that the fragment shader can look up
+    /// each pixel's tile.
     pub is_grid: bool,
 }
 
-impl Sight {
+impl VisibleRegion {
     /// `None` if nothing of the layer is in view.
     pub fn new(
         layer: &TileLayer,
         palette: &Palette,
-        chunks: &Chunks,
+        chunks: &ChunkBuffer,
         clip_from_layer: Mat4,
     ) -> Option<Self> {
         let (layout, bounds) = (layer.layout, chunks.bounds?);
@@ -63,10 +67,10 @@ impl Sight {
         let margin = layout.cell_size.abs().max_element() + palette.overhang;
         let centers =
             corners(all.map(|cell| cell.as_vec2())).map(|it| layout.cell_to_local(it.as_ivec2()));
-        let [low, high] = extremes(centers)?;
+        let [low, high] = bounding_box(centers)?;
         let [low, high] = visible_part([low - margin, high + margin], clip_from_layer.as_dmat4())?;
-        let seen = corners([low - palette.overhang, high + palette.overhang]);
-        let [low, high] = extremes(seen.map(|point| layout.local_to_cell(point).as_vec2()))?;
+        let visible = corners([low - palette.overhang, high + palette.overhang]);
+        let [low, high] = bounding_box(visible.map(|point| layout.local_to_cell(point).as_vec2()))?;
 
         let is_grid = layout.shape == CellShape::Orthogonal && palette.overhang == 0.0;
         let slack = if is_grid { 0.0 } else { 1.0 };
@@ -88,8 +92,8 @@ impl Sight {
         })
     }
 
-    /// Lists the strips from back to front, and returns how many chunks they are from.
-    pub fn cut(self, chunks: &Chunks, strips: &mut Vec<Strip>) -> u32 {
+    /// Lists the strips from back to front, and returns the number of chunks that they cover.
+    pub fn build_strips(self, chunks: &ChunkBuffer, strips: &mut Vec<Strip>) -> u32 {
         let period = self.bounds[1] - self.bounds[0] + 1;
         let copy_of = |cell: IVec2| {
             IVec2::select(self.repeats, (cell - self.bounds[0]).div_euclid(period), IVec2::ZERO)
@@ -98,7 +102,7 @@ impl Sight {
         let excess = (last - first - MAX_COPIES).max(IVec2::ZERO) / 2;
         let (first, last) = (first + excess, last - excess);
 
-        let (mut count, mut seen) = (0, Vec::new());
+        let (mut count, mut visible) = (0, Vec::new());
         for copy in
             (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| IVec2::new(x, y)))
         {
@@ -106,17 +110,19 @@ impl Sight {
             let [low, high] =
                 self.cells.map(|it| (it - shift).clamp(self.bounds[0], self.bounds[1]));
             let found = chunks.within(Chunk::of(low), Chunk::of(high));
-            seen.clear();
-            seen.extend(found.map(|(at, stored)| (at * Chunk::SIDE + shift, stored)));
-            count += seen.len() as u32;
+            visible.clear();
+            visible.extend(found.map(|(at, chunk)| (at * Chunk::SIDE + shift, chunk)));
+            count += visible.len() as u32;
             if self.is_grid {
-                strips.extend(seen.iter().map(|&(origin, Stored { slot, low, high })| Strip {
-                    origin,
-                    slot,
-                    part: [low.x, low.y, high.x, high.y].map(u8::cast_signed),
+                strips.extend(visible.iter().map(|&(origin, GpuChunk { slot, low, high })| {
+                    Strip {
+                        origin,
+                        slot,
+                        extent: [low.x, low.y, high.x, high.y].map(u8::cast_signed),
+                    }
                 }));
             } else {
-                self.cut_rows(&mut seen, strips);
+                self.build_row_strips(&mut visible, strips);
             }
             if strips.len() >= MAX_STRIPS {
                 break;
@@ -126,20 +132,21 @@ impl Sight {
     }
 
     /// Tiles may overlap across chunks, so each row of the layer is finished before the next.
-    fn cut_rows(self, seen: &mut [(IVec2, Stored)], strips: &mut Vec<Strip>) {
-        let way = IVec2::select(self.is_reversed, IVec2::NEG_ONE, IVec2::ONE);
-        seen.sort_unstable_by_key(|(origin, _)| (origin.y * way.y, origin.x * way.x));
-        // Shifted columns lie lower, so they are a row of their own.
+    fn build_row_strips(self, visible: &mut [(IVec2, GpuChunk)], strips: &mut Vec<Strip>) {
+        let direction = IVec2::select(self.is_reversed, IVec2::NEG_ONE, IVec2::ONE);
+        visible
+            .sort_unstable_by_key(|(origin, _)| (origin.y * direction.y, origin.x * direction.x));
+        // Shifted columns lie lower than the others, so they are drawn as a separate row.
         let (stride, halves): (i8, &[bool]) = match (self.shifted_columns, self.is_reversed.y) {
             (None, _) => (1, &[false]),
             (_, false) => (2, &[false, true]),
             (_, true) => (2, &[true, false]),
         };
-        for band in seen.chunk_by(|a, b| a.0.y == b.0.y) {
+        for chunk_row in visible.chunk_by(|a, b| a.0.y == b.0.y) {
             let rows = (0..Chunk::SIDE as u8)
-                .map(|y| if way.y < 0 { Chunk::SIDE as u8 - 1 - y } else { y });
+                .map(|y| if direction.y < 0 { Chunk::SIDE as u8 - 1 - y } else { y });
             for (y, &is_shifted) in rows.flat_map(|y| halves.iter().map(move |half| (y, half))) {
-                for &(origin, Stored { slot, low, high }) in band {
+                for &(origin, GpuChunk { slot, low, high }) in chunk_row {
                     let is_other_half =
                         |it: Stagger| it.shifts(origin.x + i32::from(low.x)) != is_shifted;
                     let first =
@@ -148,11 +155,11 @@ impl Sight {
                         continue;
                     }
                     let steps = (high.x as i8 - first) / stride;
-                    let first = if way.x < 0 { first + steps * stride } else { first };
+                    let first = if direction.x < 0 { first + steps * stride } else { first };
                     strips.push(Strip {
                         origin,
                         slot,
-                        part: [first, y as i8, steps + 1, stride * way.x as i8],
+                        extent: [first, y as i8, steps + 1, stride * direction.x as i8],
                     });
                 }
             }
@@ -164,19 +171,20 @@ fn corners([low, high]: [Vec2; 2]) -> [Vec2; 4] {
     [low, low.with_x(high.x), high, low.with_y(high.y)]
 }
 
-fn extremes(points: impl IntoIterator<Item = Vec2>) -> Option<[Vec2; 2]> {
+fn bounding_box(points: impl IntoIterator<Item = Vec2>) -> Option<[Vec2; 2]> {
     let all = points.into_iter().map(|it| [it; 2]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
     all.filter(|[low, high]| low.is_finite() && high.is_finite())
 }
 
-/// The bounds of what is left of a rectangle in the XY plane once the view's six planes have cut it.
+/// Clips a rectangle in the XY plane against the view's frustum, and returns the bounds of what is
+/// left.
 fn visible_part(rectangle: [Vec2; 2], clip: DMat4) -> Option<[Vec2; 2]> {
     let [x, y, z, w] = [0, 1, 2, 3].map(|row| clip.row(row));
-    // Each cut adds at most one corner.
+    // Each of the six planes adds at most one corner.
     let (mut polygon, mut count) = ([DVec2::ZERO; 10], 4);
     polygon[..4].copy_from_slice(&corners(rectangle).map(|it| it.as_dvec2()));
     for plane in [w + x, w - x, w + y, w - y, z, w - z] {
-        // The allowance keeps a layer that lies on the near or far plane.
+        // The epsilon keeps a layer that lies exactly on the near or far plane.
         let depth = |point: DVec2| plane.dot(DVec4::new(point.x, point.y, 0.0, 1.0)) + 1e-6;
         let (old, sides) = (polygon, std::mem::take(&mut count));
         for (a, b) in (0..sides).map(|side| (old[side], old[(side + 1) % sides])) {
@@ -188,5 +196,5 @@ fn visible_part(rectangle: [Vec2; 2], clip: DMat4) -> Option<[Vec2; 2]> {
             }
         }
     }
-    extremes(polygon[..count].iter().map(|point| point.as_vec2()))
+    bounding_box(polygon[..count].iter().map(|point| point.as_vec2()))
 }

@@ -1,4 +1,4 @@
-//! The tile pipeline. A layer uses few images, so plain bindings serve on every GPU.
+//! The tile pipeline. A layer uses few images, so it needs no binding arrays.
 
 use std::sync::Arc;
 
@@ -7,13 +7,13 @@ use filbert_tiles::{CellShape, TileLayer};
 use glam::{Affine3A, Mat4, Vec3};
 
 use super::cull::Strip;
-use crate::gpu::{Cache, PassKey, Phase, Pipeline, PipelineRecipe, buffer_entry};
+use crate::gpu::{Cache, PassKey, Phase, Pipeline, ScenePipelineDescriptor, buffer_entry};
 use crate::{Gpu, color};
 
-/// The images that one draw call can use, as in `tiles.wgsl`.
+/// How many images one draw call can use. It must match `tiles.wgsl`.
 pub(super) const SLOTS: usize = 16;
 
-// As in `tiles.wgsl`.
+// These flags must match `tiles.wgsl`.
 const ISOMETRIC: u32 = 1;
 const STAGGERED: u32 = 2;
 const HEXAGONAL: u32 = 4;
@@ -23,7 +23,7 @@ const SHIFTS_EVEN: u32 = 16;
 /// The `Layer` of `tiles.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Uniform {
+pub(super) struct LayerUniform {
     world_from_cells: Mat4,
     color: [f32; 4],
     aspect: f32,
@@ -32,7 +32,7 @@ pub(super) struct Uniform {
     pick_id: u32,
 }
 
-impl Uniform {
+impl LayerUniform {
     pub fn new(layer: &TileLayer, transform: Affine3A, pick_id: u32) -> Self {
         let (shape, size) = (layer.layout.shape, layer.layout.cell_size);
         let flag = |flag, is_set| if is_set { flag } else { 0 };
@@ -55,14 +55,15 @@ impl Uniform {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Variant {
+pub(super) struct PipelineKey {
     pub key: PassKey,
     pub phase: Phase,
     pub slots: u32,
     pub is_grid: bool,
 }
 
-/// How many slots to bind for this many images. Few sizes mean few pipelines.
+/// How many slots to bind for this many images. Using only three sizes keeps the number of
+/// pipelines low.
 pub(super) fn slots_for(images: usize) -> u32 {
     match images {
         ..=1 => 1,
@@ -76,7 +77,7 @@ pub(super) struct TilePipelines {
     /// Fills the slots that a layer leaves empty.
     blank: wgpu::TextureView,
     layouts: Cache<u32, wgpu::BindGroupLayout>,
-    pipelines: Cache<Variant, Pipeline>,
+    pipelines: Cache<PipelineKey, Pipeline>,
 }
 
 impl TilePipelines {
@@ -104,14 +105,14 @@ impl TilePipelines {
         })
     }
 
-    pub fn pipeline(&self, gpu: &Gpu, variant: Variant) -> Pipeline {
-        self.pipelines.get_or_build(variant, || {
+    pub fn pipeline(&self, gpu: &Gpu, pipeline_key: PipelineKey) -> Pipeline {
+        self.pipelines.get_or_build(pipeline_key, || {
             let shared = [include_str!("../common.wgsl"), include_str!("tiles.wgsl")].concat();
-            PipelineRecipe {
+            ScenePipelineDescriptor {
                 label: "tiles",
-                source: &(shared + &variant_source(variant)),
+                source: &(shared + &specialized_source(pipeline_key)),
                 buffers: &[0, 1, 2, 3].map(|binding| buffer_entry(binding, binding >= 2)),
-                textures: Some(&self.layout(gpu, variant.slots)),
+                textures: Some(&self.layout(gpu, pipeline_key.slots)),
                 lighting: None,
                 vertices: &[wgpu::VertexBufferLayout {
                     array_stride: size_of::<Strip>() as u64,
@@ -119,8 +120,8 @@ impl TilePipelines {
                     attributes: &wgpu::vertex_attr_array![0 => Sint32x2, 1 => Uint32, 2 => Sint8x4],
                 }],
                 topology: wgpu::PrimitiveTopology::TriangleList,
-                key: variant.key,
-                phase: variant.phase,
+                key: pipeline_key.key,
+                phase: pipeline_key.phase,
             }
             .build(gpu)
         })
@@ -167,7 +168,7 @@ impl TilePipelines {
     }
 }
 
-fn variant_source(Variant { slots, is_grid, .. }: Variant) -> String {
+fn specialized_source(PipelineKey { slots, is_grid, .. }: PipelineKey) -> String {
     let (mut bindings, mut cases) = (String::new(), String::new());
     for slot in 0..slots {
         bindings += &format!("@group(1) @binding({slot}) var image{slot}: texture_2d<f32>;\n");

@@ -296,7 +296,10 @@ fn only_new_words_are_laid_out_and_only_a_new_look_is_uploaded() {
             studio.world.query::<(&mut Text, &mut Transform)>().into_iter().next().unwrap();
         change(words, place);
         studio.draw();
-        (studio.world.resource::<Typesetter>().unwrap().layouts(), studio.stats().uploaded_bytes)
+        (
+            studio.world.resource::<Typesetter>().unwrap().layout_count(),
+            studio.stats().uploaded_bytes,
+        )
     };
     assert_eq!(after(|_, _| ()).0, 2);
     assert_eq!(after(|_, _| ()), (2, 0));

@@ -27,14 +27,14 @@ use crate::textures::{Encoding, TextureRef};
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct ShaderInputs {
-    pub(crate) blocks: Vec<Block>,
-    pub(crate) textures: Vec<Named>,
-    pub(crate) samplers: Vec<Named>,
+    pub(crate) blocks: Vec<UniformBlock>,
+    pub(crate) textures: Vec<NamedBinding>,
+    pub(crate) samplers: Vec<NamedBinding>,
 }
 
 /// A `var<uniform>`: one value, or a struct of them.
 #[derive(Clone, Debug)]
-pub(crate) struct Block {
+pub(crate) struct UniformBlock {
     pub binding: u32,
     pub size: usize,
     pub uniforms: Vec<Uniform>,
@@ -43,18 +43,18 @@ pub(crate) struct Block {
 #[derive(Clone, Debug)]
 pub(crate) struct Uniform {
     pub name: String,
-    pub kind: Kind,
+    pub kind: InputKind,
     pub offset: usize,
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Named {
+pub(crate) struct NamedBinding {
     pub name: String,
     pub binding: u32,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Kind {
+pub(crate) enum InputKind {
     F32,
     I32,
     U32,
@@ -66,22 +66,22 @@ pub(crate) enum Kind {
     Texture,
 }
 
-/// Evaluates `$body` with `$T` as the Rust type that stands for a kind.
+/// Evaluates `$body` with `$T` as the Rust type that corresponds to an [`InputKind`].
 macro_rules! with_type {
     ($kind:expr, $T:ident => $body:expr) => {
         with_type!($kind, $T => $body; F32 f32, I32 i32, U32 u32, Vec2 Vec2, Vec3 Vec3, Vec4 Vec4,
             Mat4 Mat4, Color Color, Texture TextureRef)
     };
     ($kind:expr, $T:ident => $body:expr; $($name:ident $type:ty),*) => {
-        match $kind {$(Kind::$name { .. } => {
+        match $kind {$(InputKind::$name { .. } => {
             type $T = $type;
             $body
         })*}
     };
 }
 
-impl Kind {
-    /// The value as this kind reflects it, or the default for none.
+impl InputKind {
+    /// Converts a value to this kind's type. `None` gives the type's default.
     fn convert(self, value: Option<&Value>) -> Result<Value, ReflectError> {
         with_type!(self, T => Ok(value.map(T::from_value).transpose()?.unwrap_or_default().to_value()))
     }
@@ -99,8 +99,8 @@ impl Kind {
             Self::Vec4 => of::<Vec4>(value),
             Self::Mat4 => of::<Mat4>(value),
             Self::Color { has_alpha } => {
-                let light = Color::from_value(value).unwrap_or_default().to_linear();
-                bytemuck::cast_slice(&light[..3 + usize::from(has_alpha)]).to_vec()
+                let linear = Color::from_value(value).unwrap_or_default().to_linear();
+                bytemuck::cast_slice(&linear[..3 + usize::from(has_alpha)]).to_vec()
             }
             Self::Texture => Vec::new(),
         }
@@ -121,17 +121,17 @@ impl ShaderInputs {
         Shape::Struct(StructShape::new("Values", self.all().map(field).collect()))
     }
 
-    /// A material's `values` in that [`shape`](Self::shape), as the shader gets them. Those that
-    /// are missing or of the wrong type are white, the identity or zero.
+    /// A material's `values` in that [`shape`](Self::shape), as the shader gets them. A value that
+    /// is missing or has the wrong type becomes white, the identity or zero.
     pub fn complete(&self, values: &Value) -> Value {
-        let field = |(name, kind): (&str, Kind)| {
+        let field = |(name, kind): (&str, InputKind)| {
             let value = kind.convert(values.field(name)).or_else(|_| kind.convert(None));
             (name.to_owned().into(), value.unwrap_or_default())
         };
         Value::Struct(self.all().map(field).collect())
     }
 
-    /// Says of each of a material's `values` that the shader cannot take, why not.
+    /// A message for each of a material's `values` that the shader cannot take, with the reason.
     pub fn faults<'a>(&'a self, values: &'a Value) -> impl Iterator<Item = String> + 'a {
         values.fields().iter().filter_map(|(name, value)| {
             match self.all().find(|input| input.0 == name) {
@@ -143,15 +143,15 @@ impl ShaderInputs {
         })
     }
 
-    fn all(&self) -> impl Iterator<Item = (&str, Kind)> {
+    fn all(&self) -> impl Iterator<Item = (&str, InputKind)> {
         let uniforms = self.blocks.iter().flat_map(|block| &block.uniforms);
-        let textures = self.textures.iter().map(|texture| (&*texture.name, Kind::Texture));
+        let textures = self.textures.iter().map(|texture| (&*texture.name, InputKind::Texture));
         uniforms.map(|uniform| (&*uniform.name, uniform.kind)).chain(textures)
     }
 }
 
-impl Block {
-    /// The buffer's contents, from [`ShaderInputs::complete`].
+impl UniformBlock {
+    /// The buffer's contents. `values` must come from [`ShaderInputs::complete`].
     pub fn bytes(&self, values: &Value) -> Vec<u8> {
         let mut buffer = vec![0; self.size.next_multiple_of(16)];
         for Uniform { name, kind, offset } in &self.uniforms {
@@ -162,7 +162,8 @@ impl Block {
     }
 }
 
-impl Named {
+impl NamedBinding {
+    /// By convention, a texture whose name ends in `_map` holds data rather than colour.
     pub fn encoding(&self) -> Encoding {
         if self.name.ends_with("_map") { Encoding::Data } else { Encoding::Color }
     }

@@ -1,5 +1,5 @@
-// All that a user's shader sees of the engine, with `lit`. Vectors are in world space, and
-// colours are linear, with straight alpha.
+// The types that a user's shader sees, besides the functions `lit` and `time`. Vectors are in world
+// space, and colours are linear, with straight alpha.
 
 struct Vertex {
     position: vec3f,
@@ -12,12 +12,12 @@ struct Vertex {
 
 struct Fragment {
     position: vec3f,
-    // Of unit length, on the side that is seen, after any normal map.
+    // The unit normal of the visible side, after any normal map.
     normal: vec3f,
     uv: vec2f,
     // The product of every colour and the texture.
     color: vec4f,
     to_eye: vec3f,
-    // From the viewport's top left.
+    // In pixels from the viewport's top left.
     pixel: vec2f,
 }

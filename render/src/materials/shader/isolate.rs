@@ -1,11 +1,15 @@
-//! Renames what a user's shader declares, so that its `PI` or `view` cannot clash with the engine's.
+//! Prefixes the names that a user's shader declares, so that its `PI` or `view` cannot clash with
+//! the engine's.
 
 use rustc_hash::FxHashSet;
 
-/// Words, numbers and marks, with their offsets. Space and comments are left out.
+/// Splits WGSL into words, numbers and punctuation, each with its byte offset. Whitespace and
+/// comments are skipped.
 pub(super) fn tokens(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let is_word = |letter: char| {
-        letter == '_' || letter.is_ascii_alphanumeric() || !(letter.is_ascii() || is_space(letter))
+    let is_word = |character: char| {
+        character == '_'
+            || character.is_ascii_alphanumeric()
+            || !(character.is_ascii() || is_space(character))
     };
     let mut at = 0;
     std::iter::from_fn(move || {
@@ -14,14 +18,14 @@ pub(super) fn tokens(text: &str) -> impl Iterator<Item = (usize, &str)> {
             let first = rest.chars().next()?;
             let until = |ends: &dyn Fn(char) -> bool| rest.find(ends).unwrap_or(rest.len());
             if rest.starts_with("//") {
-                at += until(&|letter| {
-                    matches!(letter, '\n'..='\r' | '\u{85}' | '\u{2028}' | '\u{2029}')
+                at += until(&|character| {
+                    matches!(character, '\n'..='\r' | '\u{85}' | '\u{2028}' | '\u{2029}')
                 });
             } else if rest.starts_with("/*") {
-                at += block_comment(rest.as_bytes());
+                at += block_comment_length(rest.as_bytes());
             } else {
                 at += if is_word(first) {
-                    until(&|letter| !is_word(letter))
+                    until(&|character| !is_word(character))
                 } else {
                     first.len_utf8()
                 };
@@ -33,12 +37,12 @@ pub(super) fn tokens(text: &str) -> impl Iterator<Item = (usize, &str)> {
     })
 }
 
-fn is_space(letter: char) -> bool {
-    letter.is_whitespace() || matches!(letter, '\u{200e}' | '\u{200f}')
+fn is_space(character: char) -> bool {
+    character.is_whitespace() || matches!(character, '\u{200e}' | '\u{200f}')
 }
 
-/// The length of the comment that `text` starts with. They nest.
-fn block_comment(text: &[u8]) -> usize {
+/// The length of the block comment that `text` starts with. Block comments nest in WGSL.
+fn block_comment_length(text: &[u8]) -> usize {
     let (mut at, mut depth) = (2, 1);
     while depth > 0 && at < text.len() {
         match &text[at..] {
@@ -54,33 +58,34 @@ pub(super) fn mentions(text: &str, name: &str) -> bool {
     tokens(text).any(|(_, token)| token == name)
 }
 
-/// Puts `user_` before each name that valid WGSL declares at its top level, and every use of it.
+/// Puts `user_` before each name that `text` declares at its top level, and before every use of
+/// those names. `text` must be valid WGSL.
 pub(super) fn prefix_names(text: &str) -> String {
     let tokens: Vec<_> = tokens(text).collect();
-    let token = |place: usize| tokens.get(place).map_or("", |token| token.1);
+    let token = |index: usize| tokens.get(index).map_or("", |token| token.1);
     let (mut declared, mut members) = (FxHashSet::default(), FxHashSet::default());
     let (mut depth, mut is_in_struct) = (0, false);
-    for place in 0..tokens.len() {
-        match token(place) {
+    for index in 0..tokens.len() {
+        match token(index) {
             "{" => depth += 1,
             "}" => (depth, is_in_struct) = (depth - 1, false),
             keyword @ ("fn" | "struct" | "const" | "alias" | "var") if depth == 0 => {
-                let before = match token(place + 1) {
-                    "<" => (place..tokens.len()).find(|&it| token(it) == ">").unwrap_or(place),
-                    _ => place,
+                let before = match token(index + 1) {
+                    "<" => (index..tokens.len()).find(|&it| token(it) == ">").unwrap_or(index),
+                    _ => index,
                 };
                 declared.insert(token(before + 1));
                 is_in_struct = keyword == "struct";
             }
-            _ if is_in_struct && token(place + 1) == ":" => _ = members.insert(place),
+            _ if is_in_struct && token(index + 1) == ":" => _ = members.insert(index),
             _ => {}
         }
     }
     let (mut out, mut copied) = (String::new(), 0);
-    for (place, &(at, name)) in tokens.iter().enumerate() {
-        let is_other =
-            members.contains(&place) || matches!(token(place.wrapping_sub(1)), "." | "@");
-        if declared.contains(name) && !is_other {
+    for (index, &(at, name)) in tokens.iter().enumerate() {
+        let is_member_or_attribute =
+            members.contains(&index) || matches!(token(index.wrapping_sub(1)), "." | "@");
+        if declared.contains(name) && !is_member_or_attribute {
             out.extend([&text[copied..at], "user_"]);
             copied = at;
         }

@@ -1,4 +1,5 @@
-//! Users' shaders: checked on their own, then spliced into the pipelines of meshes and sprites.
+//! Users' shaders, which are validated alone and then spliced into the pipelines of meshes and
+//! sprites.
 
 mod check;
 mod inputs;
@@ -22,28 +23,29 @@ use crate::gpu::{Cache, buffer_entry};
 
 /// The bind group of a user's uniforms and textures.
 const GROUP: u32 = 3;
-/// Users have the bindings below this one.
-pub(super) const CLOCK_BINDING: u32 = 64;
+/// The binding of the time uniform. Users' bindings must be lower.
+pub(super) const TIME_BINDING: u32 = 64;
 
 const INTERFACE: &str = include_str!("interface.wgsl");
-const CLOCK: &str = "
-@group(3) @binding(64) var<uniform> engine_clock: f32;
-fn time() -> f32 { return engine_clock; }
+const TIME_SOURCE: &str = "
+@group(3) @binding(64) var<uniform> engine_time: f32;
+fn time() -> f32 { return engine_time; }
 ";
 
-/// What [`Program::source`] would be for a shader that changes nothing.
-pub(crate) const PLAIN_SOURCE: &str = concat!(
+/// Takes the place of [`ShaderProgram::source`] for a material with no shader.
+pub(crate) const DEFAULT_SHADER_SOURCE: &str = concat!(
     include_str!("interface.wgsl"),
     "fn paint(in: Fragment) -> vec4f { return vec4f(lit(in), in.color.a); }\n",
     "fn displace(vertex: Vertex) -> Vertex { return vertex; }\n",
 );
 
-/// A user's shader that is known to be sound.
-pub(crate) struct Program {
-    /// Goes first in a module. It declares `interface.wgsl`, `paint` and `displace`, and needs
-    /// `fn lit(in: Fragment) -> vec3f`. The user's own names cannot clash with the engine's.
+/// A user's shader that has passed validation.
+pub(crate) struct ShaderProgram {
+    /// WGSL that goes first in a module. It declares `interface.wgsl`, `paint` and `displace`, and
+    /// needs `fn lit(in: Fragment) -> vec3f`. The user's own names are prefixed, so they cannot
+    /// clash with the engine's.
     pub source: String,
-    /// Of group 3.
+    /// The layout of group 3.
     pub layout: wgpu::BindGroupLayout,
     pub displaces: bool,
     pub uses_time: bool,
@@ -51,16 +53,21 @@ pub(crate) struct Program {
     shared: Cache<TypeId, Arc<dyn Any + Send + Sync>>,
 }
 
-/// For each shader, the newest text and the newest program that was sound. It is kept with the
-/// device, so that a world made for Play has the last good version too.
+/// Each shader's newest text, and its newest valid program. The device owns this cache, so that a
+/// world made for Play also gets the last valid version.
 #[derive(Default)]
-struct Programs(Mutex<FxHashMap<(AssetId, PathBuf), (String, Option<Arc<Program>>)>>);
+struct ProgramCache(Mutex<FxHashMap<(AssetId, PathBuf), (String, Option<Arc<ShaderProgram>>)>>);
 
-impl Program {
-    /// The program of a shader or, if that is broken, of its last version that was not. Each
-    /// broken version is reported once.
-    pub(super) fn of(gpu: &Gpu, id: AssetId, file: PathBuf, shader: &Shader) -> Option<Arc<Self>> {
-        let programs = gpu.shared(Programs::default);
+impl ShaderProgram {
+    /// The program for a shader. If the shader is invalid, this is the program of its last valid
+    /// version. Each invalid version is reported once.
+    pub(super) fn get_or_compile(
+        gpu: &Gpu,
+        id: AssetId,
+        file: PathBuf,
+        shader: &Shader,
+    ) -> Option<Arc<Self>> {
+        let programs = gpu.shared(ProgramCache::default);
         let mut programs = programs.0.lock().unwrap_or_else(PoisonError::into_inner);
         let mut is_new = false;
         let (text, program) = programs.entry((id, file)).or_insert_with(|| {
@@ -77,17 +84,17 @@ impl Program {
         program.clone()
     }
 
-    fn new(gpu: &Gpu, shader: &Shader, checked: check::Checked) -> Self {
-        let check::Checked { inputs, paints, displaces } = checked;
+    fn new(gpu: &Gpu, shader: &Shader, checked: check::CheckedShader) -> Self {
+        let check::CheckedShader { inputs, paints, displaces } = checked;
         let paint = if paints { "user_paint(in)" } else { "vec4f(lit(in), in.color.a)" };
         let displace = if displaces { "user_displace(vertex)" } else { "vertex" };
         let source = format!(
-            "{}\n{INTERFACE}{CLOCK}\
+            "{}\n{INTERFACE}{TIME_SOURCE}\
              fn paint(in: Fragment) -> vec4f {{ return {paint}; }}\n\
              fn displace(vertex: Vertex) -> Vertex {{ return {displace}; }}\n",
             isolate::prefix_names(&shader.text)
         );
-        let blocks = inputs.blocks.iter().map(|block| block.binding).chain([CLOCK_BINDING]);
+        let blocks = inputs.blocks.iter().map(|block| block.binding).chain([TIME_BINDING]);
         let entries: Vec<_> = (blocks.map(|binding| buffer_entry(binding, false)))
             .chain(inputs.textures.iter().map(|texture| texture_entry(texture.binding)))
             .chain(inputs.samplers.iter().map(|sampler| sampler_entry(sampler.binding)))
@@ -99,7 +106,8 @@ impl Program {
         Self { source, layout, displaces, uses_time, inputs, shared: Cache::default() }
     }
 
-    /// This program's one `T`, such as its pipelines, which goes when the shader is replaced.
+    /// The one `T` of this program, such as its pipelines. It is dropped when the shader is
+    /// replaced.
     pub fn shared<T: Any + Default + Send + Sync>(&self) -> Arc<T> {
         let any = self.shared.get_or_build(TypeId::of::<T>(), || Arc::new(T::default()));
         any.downcast().expect("values are stored under their own type")

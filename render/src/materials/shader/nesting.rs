@@ -1,16 +1,18 @@
-//! Refuses text that would overflow the stack of the WGSL compiler, which recurses.
+//! Rejects shaders that are nested deeply enough to overflow the stack of the recursive WGSL
+//! compiler.
 
 use super::isolate::tokens;
 
-const MOST_BRACKETS: usize = 32;
+const MAX_NESTING: usize = 32;
 /// Each operator of a sum, and each `else`, takes the compiler one level deeper.
-const MOST_TOKENS: usize = 800;
+const MAX_TOKENS: usize = 800;
 /// A level of statements takes far more stack than a level of an expression.
 const TOKENS_FOR_ELSE: usize = 12;
 
-/// The offset at which `text` becomes too involved, and why.
-pub(super) fn excess(text: &str) -> Option<(usize, String)> {
-    // The tokens of unfinished expressions: in all, and before each open bracket.
+/// The offset at which `text` exceeds a limit, and a message that says which.
+pub(super) fn find_too_deep(text: &str) -> Option<(usize, String)> {
+    // `count` is the number of tokens in unfinished expressions. `opened` holds its value at each
+    // open bracket.
     let (mut count, mut opened) = (0, Vec::new());
     let mut tokens = tokens(text).peekable();
     while let Some((at, token)) = tokens.next() {
@@ -20,14 +22,14 @@ pub(super) fn excess(text: &str) -> Option<(usize, String)> {
             ")" | "]" | "}" => count = opened.pop().unwrap_or(0),
             _ => {}
         }
-        let goes_on = tokens.peek().is_some_and(|next| next.1 == "else");
-        if matches!(token, "," | ";" | "}") && !goes_on {
+        let continues = tokens.peek().is_some_and(|next| next.1 == "else");
+        if matches!(token, "," | ";" | "}") && !continues {
             count = opened.last().copied().unwrap_or(0);
         }
-        if opened.len() > MOST_BRACKETS {
-            return Some((at, format!("brackets may be nested at most {MOST_BRACKETS} deep")));
+        if opened.len() > MAX_NESTING {
+            return Some((at, format!("brackets may be nested at most {MAX_NESTING} deep")));
         }
-        if count > MOST_TOKENS {
+        if count > MAX_TOKENS {
             return Some((
                 at,
                 "this expression or chain of `else` is too long; split it up".into(),

@@ -7,10 +7,10 @@ use wgpu::naga::{
 };
 
 use super::check::{ShaderError, UserText};
-use super::inputs::{Block, Kind, Named, ShaderInputs, Uniform};
-use super::{CLOCK_BINDING, GROUP};
+use super::inputs::{InputKind, NamedBinding, ShaderInputs, Uniform, UniformBlock};
+use super::{GROUP, TIME_BINDING};
 
-/// What is left of the least that a GPU offers, once the engine has taken its own.
+/// What remains of the minimum GPU limits after the engine's own bindings.
 const MAX_BLOCKS: usize = 6;
 const MAX_TEXTURES: usize = 8;
 
@@ -25,21 +25,23 @@ pub(super) fn inputs(module: &Module, text: UserText<'_>) -> Result<ShaderInputs
     let (mut bindings, mut names) = (FxHashSet::default(), FxHashSet::default());
     for (handle, global) in module.global_variables.iter() {
         let span = module.global_variables.get_span(handle);
-        if !text.holds(span) || global.space == AddressSpace::Private {
+        if !text.contains(span) || global.space == AddressSpace::Private {
             continue;
         }
         let name = global.name.clone().unwrap_or_default();
-        let refuse = |cause: &str| Err(text.error(span, format!("`{name}` {cause}")));
+        let reject = |cause: &str| Err(text.error(span, format!("`{name}` {cause}")));
         let binding = match &global.binding {
-            Some(place) if place.group == GROUP && place.binding < CLOCK_BINDING => place.binding,
+            Some(resource) if resource.group == GROUP && resource.binding < TIME_BINDING => {
+                resource.binding
+            }
             _ => {
-                return refuse(&format!(
-                    "must be in @group({GROUP}), at a @binding under {CLOCK_BINDING}"
+                return reject(&format!(
+                    "must be in @group({GROUP}), at a @binding under {TIME_BINDING}"
                 ));
             }
         };
         if !bindings.insert(binding) {
-            return refuse(&format!("has @binding({binding}), which is taken"));
+            return reject(&format!("has @binding({binding}), which is taken"));
         }
         let mut new_names = Vec::new();
         match (global.space, &module.types[global.ty].inner) {
@@ -64,12 +66,12 @@ pub(super) fn inputs(module: &Module, text: UserText<'_>) -> Result<ShaderInputs
                 }
                 let size = inner.size(module.to_ctx()) as usize;
                 if size > 16 << 10 {
-                    return refuse("is over the limit of 16,384 bytes");
+                    return reject("is over the limit of 16,384 bytes");
                 }
-                inputs.blocks.push(Block { binding, size, uniforms });
+                inputs.blocks.push(UniformBlock { binding, size, uniforms });
             }
             (_, TypeInner::Sampler { comparison: false }) => {
-                inputs.samplers.push(Named { name: name.clone(), binding })
+                inputs.samplers.push(NamedBinding { name: name.clone(), binding })
             }
             (
                 _,
@@ -80,20 +82,20 @@ pub(super) fn inputs(module: &Module, text: UserText<'_>) -> Result<ShaderInputs
                 },
             ) => {
                 new_names.push(name.clone());
-                inputs.textures.push(Named { name: name.clone(), binding });
+                inputs.textures.push(NamedBinding { name: name.clone(), binding });
             }
-            _ => return refuse("must be a uniform, a texture_2d<f32> or a sampler"),
+            _ => return reject("must be a uniform, a texture_2d<f32> or a sampler"),
         }
-        if let Some(repeat) = new_names.into_iter().find(|name| !names.insert(name.clone())) {
-            return refuse(&format!("declares a second input named `{repeat}`"));
+        if let Some(duplicate) = new_names.into_iter().find(|name| !names.insert(name.clone())) {
+            return reject(&format!("declares a second input named `{duplicate}`"));
         }
         if inputs.blocks.len() > MAX_BLOCKS {
-            return refuse(&format!(
+            return reject(&format!(
                 "is past the limit of {MAX_BLOCKS} uniform variables; put them in a struct"
             ));
         }
         if inputs.textures.len().max(inputs.samplers.len()) > MAX_TEXTURES {
-            return refuse(&format!(
+            return reject(&format!(
                 "is past the limit of {MAX_TEXTURES} textures and as many samplers"
             ));
         }
@@ -105,20 +107,20 @@ pub(super) fn is_vec4(ty: &TypeInner) -> bool {
     *ty == TypeInner::Vector { size: VectorSize::Quad, scalar: Scalar::F32 }
 }
 
-fn kind_of(module: &Module, ty: Handle<Type>, name: &str) -> Option<Kind> {
+fn kind_of(module: &Module, ty: Handle<Type>, name: &str) -> Option<InputKind> {
     use VectorSize::{Bi, Quad, Tri};
     let is_color = ["color", "colour", "tint"].iter().any(|end| name.to_lowercase().ends_with(end));
     Some(match module.types[ty].inner {
-        TypeInner::Scalar(Scalar::F32) => Kind::F32,
-        TypeInner::Scalar(Scalar::I32) => Kind::I32,
-        TypeInner::Scalar(Scalar::U32) => Kind::U32,
+        TypeInner::Scalar(Scalar::F32) => InputKind::F32,
+        TypeInner::Scalar(Scalar::I32) => InputKind::I32,
+        TypeInner::Scalar(Scalar::U32) => InputKind::U32,
         TypeInner::Vector { size, scalar: Scalar::F32 } => match size {
-            Bi => Kind::Vec2,
-            _ if is_color => Kind::Color { has_alpha: size == Quad },
-            Tri => Kind::Vec3,
-            Quad => Kind::Vec4,
+            Bi => InputKind::Vec2,
+            _ if is_color => InputKind::Color { has_alpha: size == Quad },
+            Tri => InputKind::Vec3,
+            Quad => InputKind::Vec4,
         },
-        TypeInner::Matrix { columns: Quad, rows: Quad, scalar: Scalar::F32 } => Kind::Mat4,
+        TypeInner::Matrix { columns: Quad, rows: Quad, scalar: Scalar::F32 } => InputKind::Mat4,
         _ => return None,
     })
 }

@@ -1,4 +1,5 @@
-//! Measuring labels and images alike on every machine, with no GPU.
+//! Measures labels and images for UI layout. It needs no GPU, and gives the same sizes on every
+//! machine.
 
 use std::sync::{Mutex, PoisonError};
 
@@ -11,27 +12,29 @@ use rustc_hash::FxHashMap;
 
 use crate::Typesetter;
 
-struct Ruler {
+struct Measurer {
     assets: Option<Assets>,
-    /// One for each font, or missing letters would come from whichever others had been used.
+    /// Each font has its own typesetter. With a shared one, missing glyphs would fall back on
+    /// whichever other fonts had been used.
     typesetters: Mutex<FxHashMap<AssetRef<kind::Font>, Typesetter>>,
 }
 
-/// Has the world's UI make room for its labels and images. [`install`](crate::install) does this;
-/// call it in a world that is not drawn, once that has its [`Assets`].
+/// Makes the world's UI layout measure its labels and images. [`install`](crate::install) does
+/// this. In a world that is not drawn, call it yourself once the world has its [`Assets`].
 pub fn measure_ui(world: &mut World) {
-    let ruler = Ruler { assets: world.resource().cloned(), typesetters: Mutex::default() };
-    UiLayout::set_measurer(world, ruler);
+    let measurer = Measurer { assets: world.resource().cloned(), typesetters: Mutex::default() };
+    UiLayout::set_measurer(world, measurer);
 }
 
-impl UiMeasurer for Ruler {
+impl UiMeasurer for Measurer {
     fn label_size(&self, label: &UiLabel, width: f32) -> Vec2 {
         let mut typesetters = self.typesetters.lock().unwrap_or_else(PoisonError::into_inner);
-        let typesetter = typesetters.entry(label.font).or_insert_with(Typesetter::portable);
+        let typesetter =
+            typesetters.entry(label.font).or_insert_with(Typesetter::without_system_fonts);
         let assets = self.assets.as_ref().filter(|_| label.font.id().is_some());
-        // It waits for the font, so that the disk's speed decides nothing.
+        // Wait for the font to load, so that the layout doesn't depend on the disk's speed.
         let _loaded = assets.map(|assets| (assets.get(label.font), typesetter.refresh(assets)));
-        let [min, max] = typesetter.lay_out(&super::shaping(label, width), assets).bounds;
+        let [min, max] = typesetter.lay_out(&super::layout_text(label, width), assets).bounds;
         max - min
     }
 

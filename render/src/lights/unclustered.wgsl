@@ -1,4 +1,4 @@
-// Visits every point and spot light.
+// Shades with every point and spot light, for when clustering is off or not needed.
 
 fn light_all_local(surface: Surface, to_eye: vec3f) -> vec3f {
     var sum = vec3f(0.0);

@@ -1,4 +1,4 @@
-// Fills the viewport with the camera's background, using one triangle.
+// Clears a viewport with one triangle that covers it.
 
 @vertex
 fn vertex(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
@@ -10,6 +10,6 @@ fn fragment() -> @location(0) vec4f {
     return view.background;
 }
 
-// The triangle is on the far plane.
+// Writes depth only. The triangle lies on the far plane.
 @fragment
-fn erase_depth() {}
+fn clear_depth() {}

@@ -1,4 +1,5 @@
-// What every pass over a whole picture starts with.
+// The declarations that every full-screen pass gets. A game's own passes share this scope, so a new
+// name here could clash with one of theirs.
 
 @group(0) @binding(0) var picture: texture_2d<f32>;
 // Bilinear, and clamped to the edges.

@@ -1,4 +1,4 @@
-//! Vertices and indices on the GPU.
+//! Meshes' vertex and index buffers, and the cache that holds them.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -11,16 +11,16 @@ use wgpu::util::{BufferInitDescriptor, DeviceExt};
 
 use super::primitives;
 use crate::Gpu;
-use crate::materials::{Held, Materials, Retained};
+use crate::materials::{ExpiringCache, InUse, MaterialCache};
 
-/// The `Attributes` of `mesh.wgsl`: 52 bytes.
+/// The `VertexInput` of `mesh.wgsl`: 52 bytes.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Vertex {
     position: [f32; 3],
-    /// Zero for lines and points that have none, which are then unlit.
+    /// Zero for lines and points that have no normal. Those are drawn unlit.
     normal: [i16; 4],
-    /// Zero if there is none.
+    /// Zero if the mesh has no tangents.
     tangent: [i16; 4],
     uvs: [[f32; 2]; 2],
     color: [u16; 4],
@@ -35,47 +35,48 @@ pub(super) const VERTEX_LAYOUT: wgpu::VertexBufferLayout<'static> = wgpu::Vertex
 };
 
 impl Vertex {
-    fn of(part: &MeshPart, index: usize) -> Self {
-        let signed = |vector: Vec4| (vector * 32767.0).round().to_array().map(|it| it as i16);
+    fn new(part: &MeshPart, index: usize) -> Self {
+        let to_snorm = |vector: Vec4| (vector * 32767.0).round().to_array().map(|it| it as i16);
         let normal = part.normals.get(index).map_or(Vec3::ZERO, |&normal| normal.into());
         let color = part.colors.get(index).unwrap_or(&[1.0; 4]);
         let uv = part.uvs.get(index).copied().unwrap_or_default();
         Self {
             position: part.positions[index],
-            normal: signed(normal.extend(0.0)),
-            tangent: signed(part.tangents.get(index).map_or(Vec4::ZERO, |&it| it.into())),
+            normal: to_snorm(normal.extend(0.0)),
+            tangent: to_snorm(part.tangents.get(index).map_or(Vec4::ZERO, |&it| it.into())),
             uvs: [uv, part.second_uvs.get(index).copied().unwrap_or(uv)],
             color: color.map(|channel| (channel * 65535.0).round() as u16),
         }
     }
 }
 
-/// The stretch of a mesh that has one material.
-pub(super) struct Part {
+/// The range of a mesh's indices that is drawn with one material.
+pub(super) struct Submesh {
     pub indices: Range<u32>,
     pub topology: Topology,
-    /// An index of the model's materials.
+    /// An index into the model's materials.
     pub material: Option<u32>,
 }
 
-/// One mesh.
-pub(super) struct Geometry {
+/// One mesh on the GPU, with its bounding box in local space.
+pub(super) struct GpuMesh {
     vertices: wgpu::Buffer,
     indices: wgpu::Buffer,
-    pub parts: Vec<Part>,
-    pub centre: Vec3A,
+    pub submeshes: Vec<Submesh>,
+    pub center: Vec3A,
     pub half_size: Vec3A,
 }
 
-impl Geometry {
-    fn new(gpu: &Gpu, from: &[MeshPart]) -> Result<Self, &'static str> {
-        let (mut vertices, mut indices, mut parts) = (Vec::new(), Vec::<u32>::new(), Vec::new());
-        for part in from {
+impl GpuMesh {
+    fn new(gpu: &Gpu, parts: &[MeshPart]) -> Result<Self, &'static str> {
+        let (mut vertices, mut indices, mut submeshes) =
+            (Vec::new(), Vec::<u32>::new(), Vec::new());
+        for part in parts {
             let (base, start) = (vertices.len() as u32, indices.len() as u32);
-            vertices.extend((0..part.positions.len()).map(|index| Vertex::of(part, index)));
+            vertices.extend((0..part.positions.len()).map(|index| Vertex::new(part, index)));
             indices.extend(part.indices.iter().map(|index| base.saturating_add(*index)));
             let MeshPart { topology, material, .. } = *part;
-            parts.push(Part { indices: start..indices.len() as u32, topology, material });
+            submeshes.push(Submesh { indices: start..indices.len() as u32, topology, material });
         }
         if size_of_val(&vertices[..]).max(size_of_val(&indices[..])) as u64
             > gpu.limits().max_buffer_size
@@ -95,8 +96,8 @@ impl Geometry {
         Ok(Self {
             vertices: upload(bytemuck::cast_slice(&vertices), wgpu::BufferUsages::VERTEX),
             indices: upload(bytemuck::cast_slice(&indices), wgpu::BufferUsages::INDEX),
-            parts,
-            centre: min.midpoint(max),
+            submeshes,
+            center: min.midpoint(max),
             half_size: (max - min) / 2.0,
         })
     }
@@ -107,60 +108,61 @@ impl Geometry {
     }
 }
 
-struct Uploaded {
+struct CachedMesh {
     model: Option<Arc<Model>>,
-    geometry: Option<Arc<Geometry>>,
+    gpu_mesh: Option<Arc<GpuMesh>>,
 }
 
-impl Held for Uploaded {
-    /// One that failed stays, or its warning would come again.
-    fn is_held(&self) -> bool {
-        self.geometry.as_ref().is_none_or(Held::is_held)
+impl InUse for CachedMesh {
+    /// A mesh that failed to upload stays cached, so that its warning isn't repeated.
+    fn is_in_use(&self) -> bool {
+        self.gpu_mesh.as_ref().is_none_or(InUse::is_in_use)
     }
 }
 
-/// The meshes in use, and those that were until lately.
+/// The meshes that are in use or were used recently.
 #[derive(Default)]
-pub(super) struct Geometries {
-    uploaded: Retained<Mesh, Uploaded>,
+pub(super) struct MeshCache {
+    uploaded: ExpiringCache<Mesh, CachedMesh>,
     pub uploaded_bytes: u64,
 }
 
-impl Geometries {
+impl MeshCache {
     pub fn begin_frame(&mut self) {
-        self.uploaded.sweep();
+        self.uploaded.evict_unused();
         self.uploaded_bytes = 0;
     }
 
-    /// `None` while it loads, or if there is nothing of it to draw.
+    /// `None` while the model is loading, or if the mesh has nothing to draw.
     pub fn get(
         &mut self,
         gpu: &Gpu,
-        materials: &mut Materials,
+        materials: &mut MaterialCache,
         mesh: Mesh,
-    ) -> Option<Arc<Geometry>> {
+    ) -> Option<Arc<GpuMesh>> {
         let model = match mesh {
             Mesh::Model { model, .. } => Some(materials.model(model)?),
             _ => None,
         };
         let address = |model: &Option<Arc<Model>>| model.as_ref().map(Arc::as_ptr);
-        if let Some(known) =
+        if let Some(cached) =
             self.uploaded.get(&mesh).filter(|it| address(&it.model) == address(&model))
         {
-            return known.geometry.clone();
+            return cached.gpu_mesh.clone();
         }
-        let built_in = |part: MeshPart| Geometry::new(gpu, &[part]).ok();
-        let geometry = match mesh {
+        let built_in = |part: MeshPart| GpuMesh::new(gpu, &[part]).ok();
+        let gpu_mesh = match mesh {
             Mesh::Plane => built_in(primitives::plane()),
             Mesh::Sphere => built_in(primitives::sphere()),
             Mesh::Cylinder => built_in(primitives::cylinder()),
             Mesh::Model { model: reference, index } => {
-                // One with no meshes is a placeholder, which has had its warning.
+                // A model with no meshes is a placeholder, and its failure has already been
+                // reported.
                 let meshes =
                     model.as_ref().map(|model| &model.meshes).filter(|all| !all.is_empty());
                 let found = meshes.and_then(|meshes| match meshes.get(index as usize) {
                     Some(mesh) if mesh.parts.is_empty() => None,
-                    Some(mesh) => Some(Geometry::new(gpu, &mesh.parts)),
+                    Some(mesh) => Some(GpuMesh::new(gpu, &mesh.parts)),
                     None => Some(Err("does not exist")),
                 });
                 let name = || reference.id().and_then(|id| materials.assets().name_of(id));
@@ -171,9 +173,9 @@ impl Geometries {
             _ => built_in(primitives::cube()),
         };
         self.uploaded_bytes +=
-            geometry.as_ref().map_or(0, |it| it.vertices.size() + it.indices.size());
-        let geometry = geometry.map(Arc::new);
-        self.uploaded.insert(mesh, Uploaded { model, geometry: geometry.clone() });
-        geometry
+            gpu_mesh.as_ref().map_or(0, |it| it.vertices.size() + it.indices.size());
+        let gpu_mesh = gpu_mesh.map(Arc::new);
+        self.uploaded.insert(mesh, CachedMesh { model, gpu_mesh: gpu_mesh.clone() });
+        gpu_mesh
     }
 }

@@ -1,4 +1,4 @@
-// One triangle over the viewport, at the farthest depth.
+// Clears a shadow map with one triangle that covers the viewport, at the far depth.
 
 @vertex
 fn vertex(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {

@@ -1,28 +1,32 @@
-//! What every pass of a frame is recorded with.
+//! The encoder, timer and attachments that a frame's passes are recorded with.
 
 use filbert_ecs::profile::Scopes;
 use glam::UVec2;
 
 use crate::Gpu;
-use crate::gpu::{Attachments, DEPTH_FORMAT, PassKey};
+use crate::gpu::{AttachmentPool, DEPTH_FORMAT, PassKey};
 use crate::timer::PassTimer;
 
-pub(crate) struct Recorder<'a> {
+pub(crate) struct RenderContext<'a> {
     pub gpu: &'a Gpu,
     pub encoder: wgpu::CommandEncoder,
     pub timer: PassTimer<'a>,
-    pub attachments: &'a mut Attachments,
+    pub attachments: &'a mut AttachmentPool,
 }
 
-impl<'a> Recorder<'a> {
-    /// With `scopes`, its passes show in profiles.
-    pub fn new(gpu: &'a Gpu, scopes: Option<&'a Scopes>, attachments: &'a mut Attachments) -> Self {
+impl<'a> RenderContext<'a> {
+    /// If `scopes` is given, the passes appear in profiles.
+    pub fn new(
+        gpu: &'a Gpu,
+        scopes: Option<&'a Scopes>,
+        attachments: &'a mut AttachmentPool,
+    ) -> Self {
         let encoder = gpu.device().create_command_encoder(&Default::default());
         Self { gpu, encoder, timer: PassTimer::new(gpu, scopes), attachments }
     }
 
-    /// Starts a camera's pass, with fresh depth.
-    pub fn scene_pass(
+    /// Begins a camera's pass, with a cleared depth buffer.
+    pub fn begin_scene_pass(
         &mut self,
         color: wgpu::RenderPassColorAttachment<'_>,
     ) -> wgpu::RenderPass<'_> {
@@ -30,13 +34,13 @@ impl<'a> Recorder<'a> {
         let key = PassKey { format: DEPTH_FORMAT, samples: texture.sample_count() };
         let depth =
             self.attachments.get(self.gpu, UVec2::new(texture.width(), texture.height()), key, 0);
-        let fresh =
+        let depth_ops =
             wgpu::Operations { load: wgpu::LoadOp::Clear(0.0), store: wgpu::StoreOp::Discard };
-        self.pass("scene", Some(color), Some((&depth, fresh)))
+        self.begin_pass("scene", Some(color), Some((&depth, depth_ops)))
     }
 
-    /// Starts a pass, which a profile shows under `name`.
-    pub fn pass(
+    /// Begins a pass, which profiles show under `name`.
+    pub fn begin_pass(
         &mut self,
         name: &'static str,
         color: Option<wgpu::RenderPassColorAttachment<'_>>,
@@ -45,7 +49,7 @@ impl<'a> Recorder<'a> {
         let count = usize::from(color.is_some());
         self.encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             label: Some(name),
-            timestamp_writes: self.timer.pass(name),
+            timestamp_writes: self.timer.render_pass_writes(name),
             color_attachments: &[color][..count],
             depth_stencil_attachment: depth.map(|(view, ops)| {
                 wgpu::RenderPassDepthStencilAttachment {

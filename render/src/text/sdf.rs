@@ -1,59 +1,62 @@
-//! A glyph's distance field, in texels, positive inside.
+//! Makes a glyph's multi-channel signed distance field. Distances are in texels, and positive
+//! inside.
 //!
 //! Alpha is the true distance, which gives outlines round joins. The median of red, green and blue
-//! keeps corners sharp. Each edge visits only the texels within its reach, and the three channels
-//! differ only beside corners, where alone they are needed.
+//! keeps corners sharp. For speed, each edge visits only the texels near it, and the three colour
+//! channels differ only near corners, where they are needed.
 
 use glam::{UVec2, Vec2, Vec4};
 
-use super::outline::{Edge, Outline, is_inked};
+use super::outline::{Edge, Outline, is_filled};
 
 pub(super) const TEXELS_PER_EM: f32 = 64.0;
-/// The greatest distance in alpha, and the margin round a glyph. As in `glyphs.wgsl`.
+/// The range of the distances in alpha, which is also the margin around a glyph. It must match
+/// `glyphs.wgsl`.
 const FAR: f32 = 12.0;
-/// The greatest distance in the other channels, which have finer steps for it.
+/// The range of the distances in RGB. It is smaller, so those channels are more precise.
 const NEAR: f32 = 4.0;
-/// The channels differ this far from a corner, which takes in the thin end of a narrow notch...
+/// The colour channels differ only within this distance of a corner. It is enough to include the
+/// thin end of a narrow notch.
 const CORNER_REACH: f32 = 6.0;
-/// ...and this far from an edge.
+/// The colour channels differ only within this distance of an edge.
 const EDGE_REACH: f32 = 2.0;
-/// An error nearer than this to an edge is no speck.
-const SPECK: f32 = 0.2;
+/// An error closer than this to an edge doesn't count as an artifact.
+const ARTIFACT_TOLERANCE: f32 = 0.2;
 const MAX_SIDE: f32 = 1024.0;
 
-pub(super) struct Field {
-    /// Its bottom left, from the glyph's origin.
+pub(super) struct Sdf {
+    /// The bottom left corner, relative to the glyph's origin.
     pub corner: Vec2,
     pub size: UVec2,
     /// From the top row down.
     pub texels: Vec<[u8; 4]>,
 }
 
-impl Field {
-    /// `None` for a glyph with no ink, or with more than fits.
+impl Sdf {
+    /// `None` if the glyph is empty or too large.
     pub fn new(outline: &Outline) -> Option<Self> {
         let ends = || outline.edges.iter().flat_map(|edge| [edge.from, edge.to]);
         let corner = ends().reduce(Vec2::min)?.floor() - FAR;
         let size = ends().reduce(Vec2::max)?.ceil() + FAR - corner;
         let size = size.cmple(Vec2::splat(MAX_SIDE)).all().then_some(size.as_uvec2())?;
-        let mut field = Self { corner, size, texels: Vec::new() };
+        let mut sdf = Self { corner, size, texels: Vec::new() };
 
-        let distances = field.true_distances(&outline.edges);
-        field.texels = distances.iter().map(|&distance| encode([distance; 3], distance)).collect();
+        let distances = sdf.true_distances(&outline.edges);
+        sdf.texels = distances.iter().map(|&distance| encode([distance; 3], distance)).collect();
         for &corner in &outline.corners {
-            field.sharpen(corner, &outline.edges, &distances);
+            sdf.sharpen_corner(corner, &outline.edges, &distances);
         }
-        // Mending one cell may upset its neighbours.
-        while field.mend(&outline.edges) {}
-        Some(field)
+        // Fixing one cell may cause an artifact in its neighbours.
+        while sdf.fix_artifacts(&outline.edges) {}
+        Some(sdf)
     }
 
-    fn sharpen(&mut self, corner: Vec2, edges: &[Edge], distances: &[f32]) {
+    fn sharpen_corner(&mut self, corner: Vec2, edges: &[Edge], distances: &[f32]) {
         let is_near = |edge: &&Edge| distance_squared(edge, corner) < (2.0 * CORNER_REACH).powi(2);
         let edges: Vec<_> = edges.iter().filter(is_near).copied().collect();
-        let around = self.around(corner, corner, CORNER_REACH);
-        for (index, at) in around.filter(|&(index, _)| distances[index].abs() < EDGE_REACH) {
-            let channels = [1, 2, 4].map(|channel| line_distance(&edges, channel, at));
+        let texels = self.texels_near(corner, corner, CORNER_REACH);
+        for (index, at) in texels.filter(|&(index, _)| distances[index].abs() < EDGE_REACH) {
+            let channels = [1, 2, 4].map(|channel| pseudo_distance(&edges, channel, at));
             let is_inside = channels.iter().filter(|&&distance| distance > 0.0).count() >= 2;
             if is_inside == (distances[index] > 0.0) {
                 self.texels[index] = encode(channels, distances[index]);
@@ -61,17 +64,17 @@ impl Field {
         }
     }
 
-    /// Gives up the channels where, between texels, they would mix into a speck or a pinhole.
-    /// Returns whether there was such a place.
-    fn mend(&mut self, edges: &[Edge]) -> bool {
-        let (width, mut has_mended) = (self.size.x as usize, false);
-        let is_plain = |texel: [u8; 4]| texel[0] == texel[1] && texel[1] == texel[2];
+    /// Where interpolating between texels would give a speck or a pinhole, sets their colour
+    /// channels to the median. Returns whether any texel was changed.
+    fn fix_artifacts(&mut self, edges: &[Edge]) -> bool {
+        let (width, mut has_fixed) = (self.size.x as usize, false);
+        let is_single_channel = |texel: [u8; 4]| texel[0] == texel[1] && texel[1] == texel[2];
         let inner = self.corner + 1.0;
-        for (index, at) in self.around(inner, inner + self.size.as_vec2() - 2.0, 0.0) {
+        for (index, at) in self.texels_near(inner, inner + self.size.as_vec2() - 2.0, 0.0) {
             let cell = [index, index + 1, index - width, index - width + 1];
             let signs = |index: usize| u32::from_ne_bytes(self.texels[index]) & 0x8080_8080;
-            let is_even = cell.iter().all(|&other| signs(other) == signs(index));
-            if is_even || cell.iter().all(|&index| is_plain(self.texels[index])) {
+            let has_same_signs = cell.iter().all(|&other| signs(other) == signs(index));
+            if has_same_signs || cell.iter().all(|&index| is_single_channel(self.texels[index])) {
                 continue;
             }
             let is_wrong = |sample: u8| {
@@ -80,13 +83,17 @@ impl Field {
                 let mixed = a.lerp(b, offset.x).lerp(c.lerp(d, offset.x), offset.y);
                 let [red, green, blue, is_inside] = mixed.to_array().map(|byte| byte > 127.5);
                 let seems_inside = if red == green { red } else { blue };
-                // At a true corner they differ too, but there it is alpha that is wrong.
+                // The two also disagree at a real corner, but there the alpha channel is the wrong
+                // one.
                 seems_inside != is_inside
-                    && is_inked(edges, at + offset) == is_inside
-                    && edges.iter().all(|edge| distance_squared(edge, at + offset) > SPECK * SPECK)
+                    && is_filled(edges, at + offset) == is_inside
+                    && edges.iter().all(|edge| {
+                        distance_squared(edge, at + offset)
+                            > ARTIFACT_TOLERANCE * ARTIFACT_TOLERANCE
+                    })
             };
             if (0..36).any(is_wrong) {
-                has_mended = true;
+                has_fixed = true;
                 for index in cell {
                     let [red, green, blue, alpha] = self.texels[index];
                     let median = red.min(green).max(red.max(green).min(blue));
@@ -94,11 +101,16 @@ impl Field {
                 }
             }
         }
-        has_mended
+        has_fixed
     }
 
-    /// The place and centre of each texel within `reach` of the box with these corners.
-    fn around(&self, a: Vec2, b: Vec2, reach: f32) -> impl Iterator<Item = (usize, Vec2)> + use<> {
+    /// The index and centre of each texel within `reach` of the box with corners `a` and `b`.
+    fn texels_near(
+        &self,
+        a: Vec2,
+        b: Vec2,
+        reach: f32,
+    ) -> impl Iterator<Item = (usize, Vec2)> + use<> {
         let Self { corner, size, .. } = *self;
         let low = (a.min(b) - corner - reach).round().as_uvec2();
         let high = (a.max(b) - corner + reach).round().as_uvec2().min(size);
@@ -112,7 +124,7 @@ impl Field {
     fn true_distances(&self, edges: &[Edge]) -> Vec<f32> {
         let mut distances = vec![FAR * FAR; self.size.element_product() as usize];
         for edge in edges {
-            self.around(edge.from, edge.to, FAR).for_each(|(index, at)| {
+            self.texels_near(edge.from, edge.to, FAR).for_each(|(index, at)| {
                 distances[index] = distances[index].min(distance_squared(edge, at));
             });
         }
@@ -138,8 +150,8 @@ fn distance_squared(edge: &Edge, at: Vec2) -> f32 {
     x * x + y * y
 }
 
-/// The distance to the line that runs on from a channel's nearest edge.
-fn line_distance(edges: &[Edge], channel: u8, at: Vec2) -> f32 {
+/// The signed distance to a channel's nearest edge, with that edge extended to an infinite line.
+fn pseudo_distance(edges: &[Edge], channel: u8, at: Vec2) -> f32 {
     let (mut nearest, mut found) = (f32::INFINITY, -NEAR);
     for edge in edges.iter().filter(|edge| edge.channels & channel != 0) {
         let squared = distance_squared(edge, at);
@@ -168,9 +180,9 @@ mod tests {
     use super::super::outline::Pen;
     use super::*;
 
-    fn distances(field: &Field) -> impl Iterator<Item = (Vec2, f32)> {
-        let decode = |index: usize| (f32::from(field.texels[index][3]) / 127.5 - 1.0) * FAR;
-        field.around(Vec2::ZERO, Vec2::ZERO, 1e4).map(move |(index, at)| (at, decode(index)))
+    fn distances(sdf: &Sdf) -> impl Iterator<Item = (Vec2, f32)> {
+        let decode = |index: usize| (f32::from(sdf.texels[index][3]) / 127.5 - 1.0) * FAR;
+        sdf.texels_near(Vec2::ZERO, Vec2::ZERO, 1e4).map(move |(index, at)| (at, decode(index)))
     }
 
     #[test]
@@ -182,9 +194,9 @@ mod tests {
             glyph.draw(Size::new(TEXELS_PER_EM), &mut pen).unwrap();
             let exact = pen.shape.prepare();
             let clock = std::time::Instant::now();
-            let field = Field::new(&pen.finish()).unwrap();
+            let sdf = Sdf::new(&pen.finish()).unwrap();
             let own = clock.elapsed();
-            for (at, found) in distances(&field).step_by(37) {
+            for (at, found) in distances(&sdf).step_by(37) {
                 let expected =
                     exact.distance(Point::new(at.x.into(), at.y.into())).value.distance();
                 let error = (expected.abs() as f32).min(FAR) - found.abs();
@@ -214,14 +226,13 @@ mod tests {
             pen.move_to(start.x, start.y);
             points.for_each(|point| pen.line_to(point.x, point.y));
             pen.close();
-            let field = Field::new(&pen.finish()).unwrap();
+            let sdf = Sdf::new(&pen.finish()).unwrap();
             for (x, y) in (-100..=100_i8).flat_map(|x| (-4..=4_i8).map(move |y| (x, y))) {
-                let at = Vec2::new(x.into(), y.into()) / 10.0 + shift - field.corner - 0.5;
+                let at = Vec2::new(x.into(), y.into()) / 10.0 + shift - sdf.corner - 0.5;
                 let texel = |x: u32, y: u32| {
-                    let row = field.size.y - 1 - at.y as u32 - y;
+                    let row = sdf.size.y - 1 - at.y as u32 - y;
                     Vec4::from(
-                        field.texels[(row * field.size.x + at.x as u32 + x) as usize]
-                            .map(f32::from),
+                        sdf.texels[(row * sdf.size.x + at.x as u32 + x) as usize].map(f32::from),
                     )
                 };
                 let [low, high] = [0, 1].map(|y| texel(0, y).lerp(texel(1, y), at.x.fract()));
@@ -241,8 +252,8 @@ mod tests {
                 [(x, -y), (x, y), (-x, y)].into_iter().for_each(|(x, y)| pen.line_to(x, y * way));
                 pen.close();
             }
-            let field = Field::new(&pen.finish()).unwrap();
-            for (at, found) in distances(&field).filter(|(at, _)| at.abs().max_element() < 4.0) {
+            let sdf = Sdf::new(&pen.finish()).unwrap();
+            for (at, found) in distances(&sdf).filter(|(at, _)| at.abs().max_element() < 4.0) {
                 assert!((found - at.abs().distance(Vec2::splat(4.0))).abs() < 0.05, "at {at}");
             }
         }

@@ -16,16 +16,16 @@ use crate::textures::{Encoding, Mipmapper};
 
 /// A texture, and how to sample it.
 #[derive(Clone)]
-pub(crate) struct Map {
+pub(crate) struct MaterialTexture {
     pub view: Arc<wgpu::TextureView>,
     pub filter: Filter,
     pub wrap: [Wrap; 2],
 }
 
-struct White(Arc<wgpu::TextureView>);
+struct WhiteTexture(Arc<wgpu::TextureView>);
 
-impl Map {
-    /// A view that is sampled as `source` asks.
+impl MaterialTexture {
+    /// Takes the filter and wrap from the settings of `source`.
     pub fn new(view: Arc<wgpu::TextureView>, source: &Texture) -> Self {
         Self { view, filter: source.settings.filter, wrap: [source.settings.wrap; 2] }
     }
@@ -45,7 +45,7 @@ impl Map {
             let (device, order) = (gpu.device(), Default::default());
             let texture =
                 device.create_texture_with_data(gpu.queue(), &descriptor, order, &[255; 4]);
-            White(Arc::new(texture.create_view(&Default::default())))
+            WhiteTexture(Arc::new(texture.create_view(&Default::default())))
         });
         Self { view: white.0.clone(), filter: Filter::Linear, wrap: [Wrap::Repeat; 2] }
     }
@@ -75,34 +75,35 @@ impl Map {
     }
 }
 
-struct Uploaded {
-    /// Keeps the address in the key from being used again.
+struct UploadedTexture {
+    /// Keeps the source's address, which is part of the cache key, from being reused.
     _source: Weak<dyn Any + Send + Sync>,
     view: Weak<wgpu::TextureView>,
 }
 
-/// Lets materials share textures. Each lasts as long as a material holds it.
+/// A cache that lets materials share textures. Each texture lives as long as a material holds it.
 #[derive(Default)]
-pub(super) struct Images {
-    /// By the address of the texture or model, and the number of a model's image.
-    uploaded: FxHashMap<(usize, u32, Encoding), Uploaded>,
+pub(super) struct MaterialTextures {
+    /// By the address of the texture or model, the index of the model's image, and the encoding.
+    uploaded: FxHashMap<(usize, u32, Encoding), UploadedTexture>,
     pub uploaded_bytes: u64,
 }
 
-impl Images {
+impl MaterialTextures {
     pub fn texture(
         &mut self,
         gpu: &Gpu,
         scopes: &Scopes,
         source: &Arc<Texture>,
         encoding: Encoding,
-    ) -> Option<Map> {
-        let view = self
-            .find_or(source, 0, encoding, |bytes| upload(gpu, scopes, source, encoding, bytes))?;
-        Some(Map::new(view, source))
+    ) -> Option<MaterialTexture> {
+        let view = self.get_or_upload(source, 0, encoding, |bytes| {
+            upload(gpu, scopes, source, encoding, bytes)
+        })?;
+        Some(MaterialTexture::new(view, source))
     }
 
-    /// An image that is stored within a model's file.
+    /// The texture for an image that is embedded in a model's file.
     pub fn embedded(
         &mut self,
         gpu: &Gpu,
@@ -110,9 +111,9 @@ impl Images {
         (model, image): (&Arc<Model>, u32),
         encoding: Encoding,
         name: impl FnOnce() -> String,
-    ) -> Option<Map> {
+    ) -> Option<MaterialTexture> {
         let ImageSource::Embedded(file) = &model.images[image as usize] else { return None };
-        let view = self.find_or(model, image, encoding, |bytes| {
+        let view = self.get_or_upload(model, image, encoding, |bytes| {
             let texture = match Image::decode(file) {
                 Ok(image) => Texture::new(image, TextureSettings::default()),
                 Err(error) => {
@@ -122,10 +123,10 @@ impl Images {
             };
             upload(gpu, scopes, &texture, encoding, bytes)
         })?;
-        Some(Map { view, ..Map::white(gpu) })
+        Some(MaterialTexture { view, ..MaterialTexture::white(gpu) })
     }
 
-    fn find_or<T: Any + Send + Sync>(
+    fn get_or_upload<T: Any + Send + Sync>(
         &mut self,
         source: &Arc<T>,
         image: u32,
@@ -133,17 +134,17 @@ impl Images {
         upload: impl FnOnce(&mut u64) -> Option<wgpu::TextureView>,
     ) -> Option<Arc<wgpu::TextureView>> {
         let key = (Arc::as_ptr(source).addr(), image, encoding);
-        if let Some(view) = self.uploaded.get(&key).and_then(|known| known.view.upgrade()) {
+        if let Some(view) = self.uploaded.get(&key).and_then(|cached| cached.view.upgrade()) {
             return Some(view);
         }
         let view = Arc::new(upload(&mut self.uploaded_bytes)?);
         let source: Weak<T> = Arc::downgrade(source);
-        self.uploaded.insert(key, Uploaded { _source: source, view: Arc::downgrade(&view) });
+        self.uploaded.insert(key, UploadedTexture { _source: source, view: Arc::downgrade(&view) });
         Some(view)
     }
 
-    pub fn sweep(&mut self) {
-        self.uploaded.retain(|_, known| known.view.strong_count() > 0);
+    pub fn evict_unused(&mut self) {
+        self.uploaded.retain(|_, cached| cached.view.strong_count() > 0);
     }
 }
 

@@ -1,59 +1,64 @@
-//! Running a fragment shader over a whole picture.
+//! Runs a fragment shader over a whole viewport.
 
 use wgpu::util::DeviceExt;
 
 use crate::Gpu;
 use crate::gpu::{Cache, bind_group, buffer_entry, color_attachment, sampler_entry, texture_entry};
-use crate::recorder::Recorder;
+use crate::render_context::RenderContext;
 
-/// The entry point that `filter.wgsl` has itself.
+/// The fragment entry point of `fullscreen.wgsl`, which copies its input.
 const COPY: &str = "copy_picture";
 
-pub(super) struct Filter {
-    /// For profiles and errors.
+pub(super) struct FullscreenPass {
+    /// The name that profiles and errors show.
     pub name: &'static str,
-    /// WGSL, to which `filter.wgsl` is added.
+    /// WGSL, to which `fullscreen.wgsl` is appended.
     pub source: &'static str,
     pub entry: &'static str,
-    /// Bindings 0 and 3.
-    pub pictures: [wgpu::TextureView; 2],
-    /// Binding 2.
-    pub parameters: Option<wgpu::Buffer>,
-    /// Whether its output goes over what is there, as a premultiplied colour.
+    /// The textures at bindings 0 and 3.
+    pub inputs: [wgpu::TextureView; 2],
+    /// The uniform buffer at binding 2.
+    pub uniform: Option<wgpu::Buffer>,
+    /// Whether the output is blended over the target as a premultiplied colour, rather than
+    /// replacing it.
     pub blends: bool,
 }
 
-impl Filter {
-    pub fn copy(picture: &wgpu::TextureView) -> Self {
-        let pictures = [picture.clone(), picture.clone()];
+impl FullscreenPass {
+    pub fn copy(input: &wgpu::TextureView) -> Self {
+        let inputs = [input.clone(), input.clone()];
         let (name, entry) = ("composite", COPY);
-        Self { name, source: "", entry, pictures, parameters: None, blends: false }
+        Self { name, source: "", entry, inputs, uniform: None, blends: false }
     }
 
     /// Records a pass that covers `target`.
-    pub fn fill(&self, recorder: &mut Recorder<'_>, target: &wgpu::TextureView) {
-        let (gpu, onto) =
-            (recorder.gpu, color_attachment(target, (!self.blends).then_some([0.0; 4])));
-        self.draw(gpu, &mut recorder.pass(self.name, Some(onto), None), target.texture().format());
+    pub fn record(&self, context: &mut RenderContext<'_>, target: &wgpu::TextureView) {
+        let (gpu, attachment) =
+            (context.gpu, color_attachment(target, (!self.blends).then_some([0.0; 4])));
+        self.draw(
+            gpu,
+            &mut context.begin_pass(self.name, Some(attachment), None),
+            target.texture().format(),
+        );
     }
 
-    /// Covers the pass's viewport. If the shader is broken, the picture passes through unchanged.
+    /// Draws over the pass's viewport. If the shader is invalid, the input is copied unchanged.
     pub fn draw(&self, gpu: &Gpu, pass: &mut wgpu::RenderPass<'_>, format: wgpu::TextureFormat) {
-        let shared = gpu.shared(|| Shared::new(gpu));
-        let parameters = self.parameters.as_ref().unwrap_or(&shared.no_parameters);
-        let key = (self.source, self.entry, format, self.blends, parameters.size());
-        let build = || self.build(gpu, format, parameters.size());
+        let shared = gpu.shared(|| SharedResources::new(gpu));
+        let uniform = self.uniform.as_ref().unwrap_or(&shared.empty_uniform);
+        let key = (self.source, self.entry, format, self.blends, uniform.size());
+        let build = || self.build(gpu, format, uniform.size());
         let Some(pipeline) = shared.pipelines.get_or_build(key, build) else {
             if self.entry != COPY {
-                Self::copy(&self.pictures[0]).draw(gpu, pass, format);
+                Self::copy(&self.inputs[0]).draw(gpu, pass, format);
             }
             return;
         };
         let resources = [
-            wgpu::BindingResource::TextureView(&self.pictures[0]),
+            wgpu::BindingResource::TextureView(&self.inputs[0]),
             wgpu::BindingResource::Sampler(&shared.sampler),
-            parameters.as_entire_binding(),
-            wgpu::BindingResource::TextureView(&self.pictures[1]),
+            uniform.as_entire_binding(),
+            wgpu::BindingResource::TextureView(&self.inputs[1]),
         ];
         pass.set_pipeline(&pipeline);
         pass.set_bind_group(
@@ -68,22 +73,23 @@ impl Filter {
         &self,
         gpu: &Gpu,
         format: wgpu::TextureFormat,
-        parameter_bytes: u64,
+        uniform_bytes: u64,
     ) -> Option<wgpu::RenderPipeline> {
         let (device, label) = (gpu.device(), Some(self.name));
         let errors = device.push_error_scope(wgpu::ErrorFilter::Validation);
-        // The author's text goes first, so that errors give its own line numbers.
-        let source = [self.source, "\n", include_str!("filter.wgsl")].concat();
+        // The user's text goes first, so that errors have its own line numbers.
+        let source = [self.source, "\n", include_str!("fullscreen.wgsl")].concat();
         let source = wgpu::ShaderSource::Wgsl(source.into());
         let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source });
-        let mut parameters = buffer_entry(2, false);
-        if let wgpu::BindingType::Buffer { min_binding_size, .. } = &mut parameters.ty {
-            // Too few parameters then fail here, rather than taking the whole frame with them.
-            *min_binding_size = wgpu::BufferSize::new(parameter_bytes);
+        let mut uniform = buffer_entry(2, false);
+        if let wgpu::BindingType::Buffer { min_binding_size, .. } = &mut uniform.ty {
+            // With this, a uniform that is too small fails here, rather than failing the whole
+            // frame later.
+            *min_binding_size = wgpu::BufferSize::new(uniform_bytes);
         }
         let color = wgpu::TextureSampleType::Float { filterable: true };
         let sampler = sampler_entry(1, wgpu::SamplerBindingType::Filtering);
-        let entries = &[texture_entry(0, color), sampler, parameters, texture_entry(3, color)];
+        let entries = &[texture_entry(0, color), sampler, uniform, texture_entry(3, color)];
         let group =
             device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries });
         let pipeline = device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
@@ -120,33 +126,33 @@ impl Filter {
     }
 }
 
-/// A uniform buffer that holds `bytes`, padded as WGSL pads a struct.
-pub(super) fn parameters(gpu: &Gpu, bytes: &[u8]) -> wgpu::Buffer {
+/// A uniform buffer that holds `bytes`, padded to a multiple of 16 as WGSL pads a struct.
+pub(super) fn uniform_buffer(gpu: &Gpu, bytes: &[u8]) -> wgpu::Buffer {
     let mut contents = bytes.to_vec();
     contents.resize(bytes.len().max(1).next_multiple_of(16), 0);
     gpu.device().create_buffer_init(&wgpu::util::BufferInitDescriptor {
-        label: Some("parameters"),
+        label: Some("post pass uniform"),
         contents: &contents,
         usage: wgpu::BufferUsages::UNIFORM,
     })
 }
 
-/// The source, the entry point, the target, whether it blends, and the size of the parameters.
-type Key = (&'static str, &'static str, wgpu::TextureFormat, bool, u64);
+/// The source, the entry point, the target's format, whether it blends, and the uniform's size.
+type PipelineKey = (&'static str, &'static str, wgpu::TextureFormat, bool, u64);
 
-struct Shared {
-    pipelines: Cache<Key, Option<wgpu::RenderPipeline>>,
+struct SharedResources {
+    pipelines: Cache<PipelineKey, Option<wgpu::RenderPipeline>>,
     sampler: wgpu::Sampler,
-    no_parameters: wgpu::Buffer,
+    empty_uniform: wgpu::Buffer,
 }
 
-impl Shared {
+impl SharedResources {
     fn new(gpu: &Gpu) -> Self {
         let sampler = gpu.device().create_sampler(&wgpu::SamplerDescriptor {
             mag_filter: wgpu::FilterMode::Linear,
             min_filter: wgpu::FilterMode::Linear,
             ..Default::default()
         });
-        Self { pipelines: Cache::default(), sampler, no_parameters: parameters(gpu, &[]) }
+        Self { pipelines: Cache::default(), sampler, empty_uniform: uniform_buffer(gpu, &[]) }
     }
 }
