@@ -92,34 +92,39 @@ mod instances;
 mod lights;
 mod materials;
 mod meshes;
+mod output;
 mod pick;
 mod post;
 mod quads;
 mod render_context;
+mod render_scene;
 mod shadows;
 mod terrain;
 mod text;
+mod texture_usage;
 mod textures;
 mod tiles;
 mod timer;
 mod ui;
+mod viewpoint;
 
 use filbert_ecs::prelude::*;
 use filbert_scene::{Circle, ClearDebugDraw, LightSettings, Line, MeshRenderer, Rectangle, Sprite};
 pub use wgpu;
 
-pub use cameras::Viewpoint;
-pub use draw::{Draw, Output, RenderStats};
+pub use draw::RenderStats;
 pub use error::RenderError;
 pub use gpu::{Gpu, Picture, RenderTarget, WindowFrame, WindowSurface};
 use instances::{Instances, batch};
 pub use materials::{ShaderError, ShaderInputs};
 pub use meshes::{MeshSource, MeshWriter, add_mesh_source};
+pub use output::{Draw, Output};
 pub use pick::pick;
 pub use post::{PostFrame, PostPass, PostStage, add_post_pass};
 pub use quads::{QuadSource, QuadWriter, add_quad_source};
 pub use text::Typesetter;
 pub use ui::measure_ui;
+pub use viewpoint::Viewpoint;
 
 /// Adds the renderer's systems to [`Stage::Render`], and its resources to `world`: [`Gpu`],
 /// [`Output`] and [`RenderStats`]. All are transient, so the world's state hash is unaffected.
@@ -133,6 +138,7 @@ pub fn install(world: &mut World, schedule: &mut Schedule, gpu: &Gpu) {
     world.insert_transient(textures::TextureCache::default());
     world.insert_transient(quads::SourceQuads::new(gpu));
     world.insert_transient(quads::Overlay::new(gpu));
+    world.insert_transient(Typesetter::default());
     measure_ui(world);
     world.insert_transient(quads::QuadDrawLists::default());
     world.insert_transient(quads::ExternalItems::default());
@@ -142,7 +148,7 @@ pub fn install(world: &mut World, schedule: &mut Schedule, gpu: &Gpu) {
     world.insert_transient(LightSettings::default());
     world.insert_transient(lights::Lights::new(gpu));
     world.insert_transient(lights::Lighting::default());
-    world.insert_transient(shadows::Shadows::new(gpu));
+    shadows::Shadows::install(world, gpu);
     world.insert_transient(post::PostPasses::default());
 
     // Each system waits for the earlier ones that write what it reads. The rest run in parallel.
@@ -151,7 +157,12 @@ pub fn install(world: &mut World, schedule: &mut Schedule, gpu: &Gpu) {
     add_quad_source::<Rectangle>(schedule);
     add_quad_source::<Line>(schedule);
     schedule.add(Stage::Render, quads::extract_particles.named("gather particles"));
-    text::install(world, schedule);
+    schedule.add(
+        Stage::Render,
+        text::extract_text.named("gather text").before(quads::UploadSourceQuads),
+    );
+    schedule.add(Stage::Render, ui::extract_ui.named("gather UI"));
+    schedule.add(Stage::Render, text::upload_glyphs.named("upload glyphs"));
     schedule.add(
         Stage::Render,
         quads::extract_debug_lines.named("gather debug lines").before(ClearDebugDraw),
@@ -169,7 +180,7 @@ pub fn install(world: &mut World, schedule: &mut Schedule, gpu: &Gpu) {
         meshes::prepare_meshes.named("place meshes").label(meshes::PrepareMeshes),
     );
     schedule.add(Stage::Render, tiles::batch_tiles.named("batch tiles"));
-    schedule.add(Stage::Render, textures::upload_textures.named("upload textures"));
+    schedule.add(Stage::Render, texture_usage::upload_textures.named("upload textures"));
     schedule.add(Stage::Render, lights::prepare_lights.named("pack lights"));
     schedule.add(Stage::Render, shadows::prepare_shadows.named("plan shadows"));
     schedule.add(Stage::Render, lights::prepare_view_lighting.named("light views"));

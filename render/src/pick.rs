@@ -5,11 +5,11 @@ use glam::{UVec2, Vec2};
 
 use crate::RenderError;
 use crate::cameras::Views;
-use crate::draw::RenderScene;
 use crate::gpu::{AttachmentPool, PassKey, color_attachment, create_attachment, read_texels};
 use crate::meshes::Meshes;
 use crate::quads::QuadOrigin;
 use crate::render_context::RenderContext;
+use crate::render_scene::RenderScene;
 
 /// The top byte of a mesh's pick id, as in `mesh.wgsl`. A quad's top byte is its texture slot,
 /// which never has this value.

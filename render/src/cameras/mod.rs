@@ -2,7 +2,6 @@
 
 mod clear;
 mod render_textures;
-mod viewpoint;
 
 use std::cmp::Reverse;
 
@@ -13,11 +12,10 @@ use filbert_scene::{Camera, CameraView, PostProcessing, Projection, WorldTransfo
 use glam::{Affine3A, Mat4, UVec2, Vec2, Vec4};
 pub(crate) use render_textures::RenderTextures;
 use rustc_hash::FxHashMap;
-pub use viewpoint::Viewpoint;
 
 use crate::gpu::MirroredBuffer;
 use crate::textures::TextureRef;
-use crate::{Gpu, Output, color};
+use crate::{Gpu, Output, Viewpoint, color};
 
 /// The `View` of `common.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]

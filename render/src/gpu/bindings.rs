@@ -14,6 +14,20 @@ pub(crate) fn bind_group<'a>(
     gpu.device().create_bind_group(&descriptor)
 }
 
+/// The layout entry of a uniform buffer, or of a read-only storage buffer.
+pub(crate) fn buffer_entry(binding: u32, is_storage: bool) -> wgpu::BindGroupLayoutEntry {
+    let ty = match is_storage {
+        true => wgpu::BufferBindingType::Storage { read_only: true },
+        false => wgpu::BufferBindingType::Uniform,
+    };
+    wgpu::BindGroupLayoutEntry {
+        binding,
+        visibility: wgpu::ShaderStages::VERTEX_FRAGMENT,
+        ty: wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None },
+        count: None,
+    }
+}
+
 /// The layout entry of a 2D texture that a fragment shader reads.
 pub(crate) fn texture_entry(
     binding: u32,

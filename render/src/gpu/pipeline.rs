@@ -1,31 +1,11 @@
-//! Builds and caches render pipelines.
+//! The render pipelines that draw a scene, and the passes and phases that they are built for.
 
-use std::hash::Hash;
-use std::sync::{Mutex, PoisonError};
-
-use rustc_hash::FxHashMap;
 use wgpu::CompareFunction::{Always, Equal, Greater, GreaterEqual};
 
 use super::Gpu;
 
 /// Reversed depth needs a floating-point format to spread its precision evenly.
 pub(crate) const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
-
-/// A thread-safe map of values that are slow to build. Each is built on first use.
-pub(crate) struct Cache<K, V>(Mutex<FxHashMap<K, V>>);
-
-impl<K, V> Default for Cache<K, V> {
-    fn default() -> Self {
-        Self(Mutex::default())
-    }
-}
-
-impl<K: Eq + Hash, V: Clone> Cache<K, V> {
-    pub fn get_or_build(&self, key: K, build: impl FnOnce() -> V) -> V {
-        let mut values = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        values.entry(key).or_insert_with(build).clone()
-    }
-}
 
 /// A render pipeline, with the layout of its group 0: the view uniform, then the pipeline's own
 /// buffers.
@@ -186,19 +166,5 @@ impl ScenePipelineDescriptor<'_> {
             cache: None,
         });
         Pipeline { pipeline, buffers }
-    }
-}
-
-/// The layout entry of a uniform buffer, or of a read-only storage buffer.
-pub(crate) fn buffer_entry(binding: u32, is_storage: bool) -> wgpu::BindGroupLayoutEntry {
-    let ty = match is_storage {
-        true => wgpu::BufferBindingType::Storage { read_only: true },
-        false => wgpu::BufferBindingType::Uniform,
-    };
-    wgpu::BindGroupLayoutEntry {
-        binding,
-        visibility: wgpu::ShaderStages::VERTEX_FRAGMENT,
-        ty: wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None },
-        count: None,
     }
 }

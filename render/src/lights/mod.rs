@@ -8,9 +8,11 @@ mod clusters;
 mod pack;
 mod shader;
 mod shadow_lights;
+mod shadow_maps;
 mod views;
 
 pub(crate) use pack::{Lights, prepare_lights};
 pub(crate) use shader::{LightingKey, layout};
 pub(crate) use shadow_lights::{LightKind, ShadowLight};
+pub(crate) use shadow_maps::{ShadowBindings, ShadowMap};
 pub(crate) use views::{Lighting, ViewLighting, prepare_view_lighting};

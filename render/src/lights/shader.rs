@@ -78,7 +78,7 @@ mod tests {
     use super::super::pack::GpuLight;
     use super::super::views::LightingUniform;
     use super::*;
-    use crate::shadows::ShadowMap;
+    use crate::lights::ShadowMap;
 
     /// A struct's size and its members' offsets, as the shader compiler lays them out.
     fn in_shader<'a>(module: &'a naga::Module, name: &str) -> (usize, Vec<(&'a str, usize)>) {

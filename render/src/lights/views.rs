@@ -5,12 +5,11 @@ use filbert_ecs::prelude::*;
 use glam::Vec3;
 
 use super::clusters::ClusterGrid;
-use super::{LightingKey, Lights, layout};
+use super::{LightingKey, Lights, ShadowBindings, ShadowMap, layout};
 use crate::Gpu;
 use crate::cameras::Views;
 use crate::gpu::{GrowingBuffer, MirroredBuffer, bind_group};
 use crate::render_context::RenderContext;
-use crate::shadows::{ShadowMap, Shadows};
 
 /// The `Lighting` of `types.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -123,7 +122,7 @@ impl Lighting {
 
 /// Uploads each view's lighting uniform and shadow map table, and updates its bind group.
 pub(crate) fn prepare_view_lighting(
-    (gpu, views, lights, shadows): (Res<Gpu>, Res<Views>, Res<Lights>, Res<Shadows>),
+    (gpu, views, lights, shadows): (Res<Gpu>, Res<Views>, Res<Lights>, Res<ShadowBindings>),
     mut lighting: ResMut<Lighting>,
 ) {
     let lighting = &mut *lighting;
@@ -142,7 +141,7 @@ pub(crate) fn prepare_view_lighting(
         };
         view_lighting.cluster_bits.reserve(&gpu, uniform.grid.bytes());
         lighting.uploaded_bytes += view_lighting.uniform.write(&gpu, &[uniform]);
-        lighting.uploaded_bytes += view_lighting.shadow_maps.write(&gpu, shadows.table(index));
-        view_lighting.update_bind_group(&gpu, &lights, shadows.texture());
+        lighting.uploaded_bytes += view_lighting.shadow_maps.write(&gpu, &shadows.tables[index]);
+        view_lighting.update_bind_group(&gpu, &lights, &shadows.atlas);
     }
 }

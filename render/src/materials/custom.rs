@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use filbert_ecs::reflect::{Reflect, Value};
 
-use super::MaterialBuilder;
+use super::builder::MaterialBuilder;
 use super::shader::{ShaderProgram, TIME_BINDING};
 use super::standard::{bind_group, uniform_buffer};
 use super::textures::MaterialTexture;

@@ -4,14 +4,12 @@
 mod atlas;
 mod views;
 
-use bytemuck::{Pod, Zeroable};
 use filbert_ecs::prelude::*;
 use filbert_scene::LightSettings;
-use glam::{Mat4, Vec2};
 
 use crate::Gpu;
 use crate::cameras::Views;
-use crate::lights::{Lights, ShadowLight};
+use crate::lights::{Lights, ShadowBindings, ShadowLight, ShadowMap};
 use crate::meshes::Meshes;
 use crate::render_context::RenderContext;
 use atlas::{Atlas, AtlasTile};
@@ -21,45 +19,22 @@ use views::ShadowView;
 /// all.
 const MAPS_PER_LIGHT: usize = 6;
 
-/// The `ShadowMap` of `lights/shadows.wgsl`.
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct ShadowMap {
-    pub clip_from_world: Mat4,
-    pub center: Vec2,
-    pub half_size: Vec2,
-    pub texel_size: f32,
-    pub inner_extent: f32,
-    pub count: u32,
-    pub padding: u32,
-}
-
-/// This frame's shadows.
+/// The shadow atlas, and the maps in it that this frame must redraw.
 pub(crate) struct Shadows {
     atlas: Atlas,
-    /// For each view, the maps of each light in [`Lights::shadow_lights`].
-    tables: Vec<Vec<ShadowMap>>,
     /// The tiles to redraw, each with the id of its list of casters.
     to_redraw: Vec<(AtlasTile, usize)>,
     has_warned: bool,
 }
 
 impl Shadows {
-    pub fn new(gpu: &Gpu) -> Self {
-        Self {
-            atlas: Atlas::new(gpu),
+    pub fn install(world: &mut World, gpu: &Gpu) {
+        let atlas = Atlas::new(gpu);
+        world.insert_transient(ShadowBindings {
+            atlas: atlas.texture().clone(),
             tables: Vec::new(),
-            to_redraw: Vec::new(),
-            has_warned: false,
-        }
-    }
-
-    pub fn texture(&self) -> &wgpu::TextureView {
-        self.atlas.texture()
-    }
-
-    pub fn table(&self, view: usize) -> &[ShadowMap] {
-        &self.tables[view]
+        });
+        world.insert_transient(Self { atlas, to_redraw: Vec::new(), has_warned: false });
     }
 
     pub fn redraw_count(&self) -> u32 {
@@ -73,7 +48,7 @@ impl Shadows {
         }
         let gpu = context.gpu;
         let depth_ops = wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store };
-        let mut pass = context.begin_pass("shadows", None, Some((self.texture(), depth_ops)));
+        let mut pass = context.begin_pass("shadows", None, Some((self.atlas.texture(), depth_ops)));
         let redraw = |(tile, casters): &(AtlasTile, usize)| {
             tile.set_viewport_and_clear(gpu, &mut pass);
             meshes.draw_casters(gpu, &mut pass, *casters)
@@ -88,9 +63,11 @@ pub(crate) fn prepare_shadows(
     (views, lights): (Res<Views>, Res<Lights>),
     mut meshes: ResMut<Meshes>,
     mut shadows: ResMut<Shadows>,
+    mut bindings: ResMut<ShadowBindings>,
     pool: &Pool,
 ) {
-    let Shadows { atlas, tables, to_redraw, has_warned } = &mut *shadows;
+    let Shadows { atlas, to_redraw, has_warned } = &mut *shadows;
+    let ShadowBindings { atlas: bound_atlas, tables } = &mut *bindings;
     to_redraw.clear();
     tables.resize_with(views.all.len(), Vec::new);
     for table in tables.iter_mut() {
@@ -111,12 +88,17 @@ pub(crate) fn prepare_shadows(
 
     let cells = lights.shadow_lights.iter().map(|light| light.cell_count(views.all.len())).sum();
     let size = atlas.reserve(&gpu, cells, settings.shadow_size);
+    // Reserving may have replaced the texture.
+    bound_atlas.clone_from(atlas.texture());
+
+    // Each entry is a view's index, a light's index, and that light's maps for that view.
     let mut wanted: Vec<(usize, usize, Vec<ShadowView>)> = Vec::new();
     for (index, view) in views.all.iter().enumerate().filter(|(_, view)| view.viewport.can_see()) {
         let views_of =
             |(slot, light): (usize, &ShadowLight)| (index, slot, light.shadow_views(view, size));
         wanted.extend(lights.shadow_lights.iter().enumerate().map(views_of));
     }
+    // A cached map stays if it is still wanted, and no caster inside it has changed.
     let changed = (!meshes.all_casters_changed()).then(|| meshes.changed_casters());
     atlas.retain(|map| {
         wanted.iter().any(|(.., maps)| maps.contains(map))

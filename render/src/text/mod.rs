@@ -22,10 +22,9 @@ use glam::{Affine3A, Vec2, Vec3A};
 use rustc_hash::FxHashMap;
 
 use crate::Output;
-use crate::quads::{
-    QuadSourceParams, QuadWriter, SourceQuads, UploadSourceQuads, update_source_quads,
-};
+use crate::quads::{QuadSourceParams, QuadWriter, SourceQuads, update_source_quads};
 use atlas::Atlas;
+pub(crate) use atlas::upload_glyphs;
 use fonts::Fonts;
 pub(crate) use layout::{Layout, has_same_layout};
 use sdf::TEXELS_PER_EM;
@@ -132,15 +131,8 @@ impl Typesetter {
     }
 }
 
-pub(crate) fn install(world: &mut World, schedule: &mut Schedule) {
-    world.insert_transient(Typesetter::default());
-    schedule.add(Stage::Render, extract_text.named("gather text").before(UploadSourceQuads));
-    schedule.add(Stage::Render, crate::ui::extract_ui.named("gather UI"));
-    schedule.add(Stage::Render, atlas::upload_glyphs.named("upload glyphs"));
-}
-
 /// Writes the quads of each `Text` that changed, and lays it out again if need be.
-fn extract_text(
+pub(crate) fn extract_text(
     (output, assets): (Res<Output>, Option<Res<Assets>>),
     (params, removed): (QuadSourceParams<'_, Text>, Removed<Text>),
     (mut layouts, mut last_revision): (Scratch<FxHashMap<Entity, (Text, Layout)>>, Scratch<u64>),

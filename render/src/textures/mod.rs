@@ -5,15 +5,11 @@ mod upload;
 use std::sync::Arc;
 
 use filbert_assets::{Assets, Texture};
-use filbert_ecs::prelude::*;
 use filbert_ecs::profile::Scopes;
-use filbert_scene::{AssetRef, Sprite, kind};
+use filbert_scene::{AssetRef, kind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::instances::Instances;
-use crate::quads::{Overlay, SourceQuads};
-use crate::tiles::TileLayers;
-use crate::{Gpu, Output};
+use crate::Gpu;
 pub(crate) use upload::{Encoding, GpuTexture, Mipmapper};
 
 pub(crate) type TextureRef = AssetRef<kind::Texture>;
@@ -36,6 +32,7 @@ pub(crate) struct TextureCache {
     generated: FxHashMap<TextureRef, GpuTexture>,
     /// Whether `generated` has changed since the last update.
     generated_changed: bool,
+    /// The textures that quads use, without repeats.
     in_use: Vec<TextureRef>,
     frame: u64,
     /// Whether any texture was added or replaced in this frame.
@@ -62,64 +59,59 @@ impl TextureCache {
         self.generated.remove(&id);
         self.generated_changed = true;
     }
-}
 
-pub(crate) fn upload_textures(
-    gpu: Res<Gpu>,
-    output: Res<Output>,
-    assets: Option<Res<Assets>>,
-    (sprites, source_quads): (Res<Instances<Sprite>>, Res<SourceQuads>),
-    (tiles, overlay): (Res<TileLayers>, Res<Overlay>),
-    mut textures: ResMut<TextureCache>,
-    scopes: &Scopes,
-) {
-    if output.target.is_none() {
-        return;
-    }
-    let TextureCache {
-        cached,
-        generated,
-        generated_changed,
-        in_use,
-        frame,
-        has_changed,
-        uploaded_bytes,
-    } = &mut *textures;
-    (*has_changed, *uploaded_bytes) = (std::mem::take(generated_changed), 0);
-    *frame += 1;
-    if sprites.changes.union(source_quads.changes).groups_changed() || overlay.textures_changed() {
+    /// Replaces the list of textures that quads use. It may have repeats.
+    pub fn set_in_use(&mut self, textures: impl Iterator<Item = TextureRef>) {
         let mut seen = FxHashSet::default();
-        let used =
-            sprites.groups_in_use().map(|group| group.texture).chain(source_quads.textures());
-        let used = used.chain(overlay.textures());
-        in_use.clear();
-        in_use.extend(used.filter(|&texture| texture.id().is_some() && seen.insert(texture)));
+        self.in_use.clear();
+        self.in_use
+            .extend(textures.filter(|&texture| texture.id().is_some() && seen.insert(texture)));
     }
-    let Some(assets) = assets else { return };
 
-    // Getting each asset in every frame detects both a reloaded file and a replaced `Assets`.
-    for id in
-        in_use.iter().copied().filter(|id| !generated.contains_key(id)).chain(tiles.textures())
-    {
-        let Some(source) = assets.present(id) else { continue };
-        match cached.get_mut(&id) {
-            Some(entry) if Arc::ptr_eq(&entry.source, &source) => entry.last_used = *frame,
-            _ => {
-                let texture =
-                    Mipmapper::of(&gpu, Encoding::Premultiplied).upload(&gpu, &source, scopes);
-                match texture {
-                    Some(_) => *uploaded_bytes += source.pixels().len() as u64,
-                    None => log::warn!(
-                        "{}: this GPU cannot hold a texture of {}x{}, so sprites show only their tint",
-                        id.id().and_then(|id| assets.name_of(id)).unwrap_or_default(),
-                        source.image.width,
-                        source.image.height,
-                    ),
+    /// Uploads the textures that are new or have changed, and evicts those that have long been
+    /// unused. Call it once a frame. The textures of `also_used` count as in use for this frame.
+    pub fn update(
+        &mut self,
+        gpu: &Gpu,
+        scopes: &Scopes,
+        assets: Option<&Assets>,
+        also_used: impl Iterator<Item = TextureRef>,
+    ) {
+        let Self {
+            cached,
+            generated,
+            generated_changed,
+            in_use,
+            frame,
+            has_changed,
+            uploaded_bytes,
+        } = self;
+        (*has_changed, *uploaded_bytes) = (std::mem::take(generated_changed), 0);
+        *frame += 1;
+        let Some(assets) = assets else { return };
+
+        // Getting each asset in every frame detects both a reloaded file and a replaced `Assets`.
+        for id in in_use.iter().copied().filter(|id| !generated.contains_key(id)).chain(also_used) {
+            let Some(source) = assets.present(id) else { continue };
+            match cached.get_mut(&id) {
+                Some(entry) if Arc::ptr_eq(&entry.source, &source) => entry.last_used = *frame,
+                _ => {
+                    let texture =
+                        Mipmapper::of(gpu, Encoding::Premultiplied).upload(gpu, &source, scopes);
+                    match texture {
+                        Some(_) => *uploaded_bytes += source.pixels().len() as u64,
+                        None => log::warn!(
+                            "{}: this GPU cannot hold a texture of {}x{}, so sprites show only their tint",
+                            id.id().and_then(|id| assets.name_of(id)).unwrap_or_default(),
+                            source.image.width,
+                            source.image.height,
+                        ),
+                    }
+                    cached.insert(id, CachedTexture { source, texture, last_used: *frame });
+                    *has_changed = true;
                 }
-                cached.insert(id, CachedTexture { source, texture, last_used: *frame });
-                *has_changed = true;
             }
         }
+        cached.retain(|_, entry| *frame - entry.last_used < GRACE_FRAMES);
     }
-    cached.retain(|_, entry| *frame - entry.last_used < GRACE_FRAMES);
 }

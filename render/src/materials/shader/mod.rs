@@ -6,6 +6,7 @@ mod inputs;
 mod isolate;
 mod nesting;
 mod reflect;
+mod tokens;
 
 use std::any::{Any, TypeId};
 use std::path::PathBuf;
@@ -102,7 +103,7 @@ impl ShaderProgram {
         let descriptor =
             wgpu::BindGroupLayoutDescriptor { label: Some("shader"), entries: &entries };
         let layout = gpu.device().create_bind_group_layout(&descriptor);
-        let uses_time = isolate::mentions(&shader.text, "time");
+        let uses_time = tokens::mentions(&shader.text, "time");
         Self { source, layout, displaces, uses_time, inputs, shared: Cache::default() }
     }
 

@@ -1,7 +1,7 @@
 //! Rejects shaders that are nested deeply enough to overflow the stack of the recursive WGSL
 //! compiler.
 
-use super::isolate::tokens;
+use super::tokens::tokens;
 
 const MAX_NESTING: usize = 32;
 /// Each operator of a sum, and each `else`, takes the compiler one level deeper.
