@@ -48,54 +48,93 @@ pub struct RenderStats {
     pub has_camera: bool,
 }
 
+/// The resources that the earlier systems prepared for this frame.
+#[derive(SystemParam)]
+pub(crate) struct PreparedFrame<'w> {
+    gpu: Res<'w, Gpu>,
+    views: Res<'w, Views>,
+    sprites: Res<'w, Instances<Sprite>>,
+    circles: Res<'w, Instances<Circle>>,
+    source_quads: Res<'w, SourceQuads>,
+    draw_lists: Res<'w, QuadDrawLists>,
+    overlay: Res<'w, Overlay>,
+    tiles: Res<'w, TileLayers>,
+    textures: Res<'w, TextureCache>,
+    meshes: Res<'w, Meshes>,
+    lights: Res<'w, Lights>,
+    lighting: Res<'w, Lighting>,
+    shadows: Res<'w, Shadows>,
+}
+
+impl PreparedFrame<'_> {
+    fn scene(&self) -> RenderScene<'_> {
+        RenderScene {
+            gpu: &self.gpu,
+            sprites: &self.sprites,
+            circles: &self.circles,
+            source_quads: &self.source_quads,
+            tiles: &self.tiles,
+            draw_lists: &self.draw_lists,
+            meshes: &self.meshes,
+            lighting: &self.lighting,
+        }
+    }
+
+    /// The frame's statistics, except for its draw calls.
+    fn stats(&self) -> RenderStats {
+        let mut stats = RenderStats {
+            has_camera: self.views.on_screen().next().is_some(),
+            uploaded_bytes: self.uploaded_bytes(),
+            tile_chunks: self.tiles.chunks_drawn,
+            tile_chunks_built: self.tiles.chunks_built,
+            shadow_maps: self.shadows.redraw_count(),
+            ..Default::default()
+        };
+        if self.views.all.iter().any(|view| view.viewport.can_see()) {
+            stats.sprites = self.draw_lists.sprites;
+            stats.circles = self.draw_lists.circles;
+            stats.other_quads = self.draw_lists.other_quads;
+            stats.meshes = self.meshes.count();
+            stats.meshes_in_view = self.meshes.count_in_view();
+            stats.lights = self.lights.count();
+        }
+        stats
+    }
+
+    fn uploaded_bytes(&self) -> u64 {
+        self.views.uploaded_bytes
+            + self.sprites.uploaded_bytes
+            + self.circles.uploaded_bytes
+            + self.source_quads.uploaded_bytes
+            + self.draw_lists.uploaded_bytes
+            + self.overlay.uploaded_bytes
+            + self.tiles.uploaded_bytes
+            + self.textures.uploaded_bytes
+            + self.meshes.uploaded_bytes
+            + self.lights.uploaded_bytes
+            + self.lighting.uploaded_bytes
+    }
+}
+
 /// Records every pass of the frame, submits them, and fills in [`RenderStats`].
 pub(crate) fn draw(
-    (gpu, output, views): (Res<Gpu>, Res<Output>, Res<Views>),
-    (sprites, circles, tiles): (Res<Instances<Sprite>>, Res<Instances<Circle>>, Res<TileLayers>),
-    (source_quads, draw_lists, textures): (Res<SourceQuads>, Res<QuadDrawLists>, Res<TextureCache>),
-    (meshes, overlay): (Res<Meshes>, Res<Overlay>),
-    (lights, lighting, shadows): (Res<Lights>, Res<Lighting>, Res<Shadows>),
-    (mut attachments, mut passes, mut stats): (
-        Scratch<AttachmentPool>,
-        ResMut<PostPasses>,
-        ResMut<RenderStats>,
-    ),
+    output: Res<Output>,
+    frame: PreparedFrame,
     scopes: &Scopes,
+    mut attachments: Scratch<AttachmentPool>,
+    mut passes: ResMut<PostPasses>,
+    mut stats: ResMut<RenderStats>,
 ) {
     let passes = std::mem::take(&mut *passes);
     let Some(screen) = &output.target else { return };
-    *stats = RenderStats {
-        has_camera: views.on_screen().next().is_some(),
-        uploaded_bytes: views.uploaded_bytes
-            + (sprites.uploaded_bytes + circles.uploaded_bytes + draw_lists.uploaded_bytes)
-            + (meshes.uploaded_bytes + overlay.uploaded_bytes)
-            + (lights.uploaded_bytes + lighting.uploaded_bytes)
-            + (source_quads.uploaded_bytes + textures.uploaded_bytes + tiles.uploaded_bytes),
-        tile_chunks: tiles.chunks_drawn,
-        tile_chunks_built: tiles.chunks_built,
-        ..Default::default()
-    };
-    if views.all.iter().any(|view| view.viewport.can_see()) {
-        (stats.sprites, stats.circles) = (draw_lists.sprites, draw_lists.circles);
-        stats.other_quads = draw_lists.other_quads;
-        (stats.meshes, stats.lights) = (meshes.count(), lights.count());
-        stats.meshes_in_view = meshes.count_in_view();
-    }
+    *stats = frame.stats();
 
-    let scene = RenderScene {
-        gpu: &gpu,
-        sprites: &sprites,
-        circles: &circles,
-        source_quads: &source_quads,
-        meshes: &meshes,
-        tiles: &tiles,
-        draw_lists: &draw_lists,
-        lighting: &lighting,
-    };
-    let mut context = RenderContext::new(&gpu, Some(scopes), &mut attachments);
-    lighting.assign_clusters(&mut context);
-    stats.shadow_maps = shadows.redraw_count();
-    stats.draw_calls += shadows.draw(&mut context, &meshes);
+    let (scene, views) = (frame.scene(), &frame.views);
+    let mut context = RenderContext::new(&frame.gpu, Some(scopes), &mut attachments);
+    frame.lighting.assign_clusters(&mut context);
+    stats.draw_calls += frame.shadows.draw(&mut context, &frame.meshes);
+
+    // The screen is always a target, so that it is cleared even if no camera draws to it.
     let mut targets: Vec<_> = views.all.iter().map(|view| view.camera.target).collect();
     targets.push(TextureRef::NONE);
     targets.dedup();
@@ -105,6 +144,6 @@ pub(crate) fn draw(
         stats.draw_calls += scene.draw_target(&mut context, (target, &passes), target_views);
         views.render_textures.copy_to_sampled(&mut context.encoder, texture);
     }
-    stats.draw_calls += overlay.draw(&mut context, screen);
+    stats.draw_calls += frame.overlay.draw(&mut context, screen);
     context.submit();
 }

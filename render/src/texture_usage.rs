@@ -11,14 +11,22 @@ use crate::textures::TextureCache;
 use crate::tiles::TileLayers;
 use crate::{Gpu, Output};
 
+/// Everything that draws with the [`TextureCache`]. Materials have a cache of their own.
+#[derive(SystemParam)]
+pub(crate) struct TextureUsers<'w> {
+    sprites: Res<'w, Instances<Sprite>>,
+    source_quads: Res<'w, SourceQuads>,
+    overlay: Res<'w, Overlay>,
+    tiles: Res<'w, TileLayers>,
+}
+
 pub(crate) fn upload_textures(
     gpu: Res<Gpu>,
     output: Res<Output>,
     assets: Option<Res<Assets>>,
-    (sprites, source_quads): (Res<Instances<Sprite>>, Res<SourceQuads>),
-    (tiles, overlay): (Res<TileLayers>, Res<Overlay>),
-    mut textures: ResMut<TextureCache>,
     scopes: &Scopes,
+    TextureUsers { sprites, source_quads, overlay, tiles }: TextureUsers,
+    mut textures: ResMut<TextureCache>,
 ) {
     if output.target.is_none() {
         return;

@@ -155,7 +155,9 @@ impl Views {
 
 /// Rebuilds [`Views`] from the active cameras and the [`Output`].
 pub(crate) fn select_cameras(
-    (gpu, output, assets): (Res<Gpu>, Res<Output>, Option<Res<Assets>>),
+    gpu: Res<Gpu>,
+    output: Res<Output>,
+    assets: Option<Res<Assets>>,
     cameras: Query<(Entity, &Camera, (&WorldTransform, Option<&PostProcessing>))>,
     mut views: ResMut<Views>,
 ) {

@@ -156,8 +156,8 @@ impl Gpu {
         _ = self.poll(wgpu::PollType::wait_indefinitely());
     }
 
-    /// How many different textures one draw call of sprites can use.
-    #[doc(hidden)]
+    /// How many different textures one draw call of sprites can use. Sprites that use more than
+    /// this are split over several calls, so packing textures into atlases then saves calls.
     pub fn texture_slots(&self) -> u32 {
         if self.has_binding_arrays() {
             ARRAY_SLOTS

@@ -4,34 +4,43 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use filbert_animation::SheetFrame;
 use filbert_ecs::prelude::*;
-use filbert_scene::{RenderLayer, SpriteMaterial, WorldTransform};
+use filbert_scene::{SpriteMaterial, WorldTransform};
 
 use super::groups::GroupInterner;
 use super::keys::StoredKey;
 use super::upload::BLOCK_BYTES;
-use super::{Drawable, InstanceChanged, InstanceData, Instances, KeyChanges, UpToDate};
+use super::{Drawable, DrawnEntities, Instances, KeyChanges};
 use crate::{Gpu, Output};
+
+/// The optional components that change how a sprite is drawn.
+#[derive(SystemParam)]
+pub(crate) struct SpriteOverrides<'w> {
+    frames: Query<'w, &'static SheetFrame>,
+    materials: Query<'w, &'static SpriteMaterial>,
+    removed_frames: Removed<'w, SheetFrame>,
+    removed_materials: Removed<'w, SpriteMaterial>,
+}
 
 /// Updates the instances of `D` whose entities changed, and uploads their blocks.
 pub(crate) fn batch<D: Drawable>(
-    (gpu, output, pool): (Res<Gpu>, Res<Output>, &Pool),
-    (all, changed): (Query<InstanceData<D>>, Query<Entity, InstanceChanged<D>>),
-    (removed, enabled, removed_layers): (Removed<D>, Removed<Disabled>, Removed<RenderLayer>),
-    (frames, materials): (Query<&SheetFrame>, Query<&SpriteMaterial>),
-    (unframed, bared): (Removed<SheetFrame>, Removed<SpriteMaterial>),
-    mut up_to_date: Scratch<UpToDate>,
+    gpu: Res<Gpu>,
+    output: Res<Output>,
+    pool: &Pool,
+    mut entities: DrawnEntities<D>,
+    SpriteOverrides { frames, materials, removed_frames, removed_materials }: SpriteOverrides,
     mut instances: ResMut<Instances<D>>,
 ) {
-    let was_up_to_date = std::mem::replace(&mut up_to_date.0, output.target.is_some());
+    let was_up_to_date = entities.begin_frame(&output);
     if output.target.is_none() {
         return;
     }
+    let (all, changed) = (&entities.all, &entities.changed);
     let Instances { slots, keys, groups, in_use, buffer, uploader, uploaded_blocks, .. } =
         &mut *instances;
 
     if was_up_to_date {
-        let stripped = removed_layers.iter().chain(unframed.iter()).chain(bared.iter());
-        for entity in removed.iter().chain(enabled.iter()).chain(stripped) {
+        let lost_overrides = removed_frames.iter().chain(removed_materials.iter());
+        for entity in entities.structural_changes().chain(lost_overrides) {
             match all.get(entity) {
                 Some(_) => slots.mark_dirty_or_insert(entity),
                 None => slots.remove(entity),
@@ -74,6 +83,7 @@ pub(crate) fn batch<D: Drawable>(
         slots.mark_all_dirty();
     }
 
+    // If no entity has one of these components, skip looking it up for each entity.
     let frames = (!frames.is_empty()).then_some(&frames);
     let materials = (!materials.is_empty()).then_some(&materials);
     let dirty = slots.take_dirty_blocks(keys);

@@ -24,7 +24,7 @@ use crate::Gpu;
 use crate::gpu::GrowingBuffer;
 use crate::materials::MaterialRef;
 pub(crate) use batch::batch;
-pub(crate) use changes::{InstanceChanged, InstanceData, UpToDate};
+pub(crate) use changes::{DrawnEntities, InstanceData};
 use groups::GroupInterner;
 use keys::StoredKey;
 pub(crate) use keys::{KeyChanges, SortKey};

@@ -158,14 +158,22 @@ fn uniform_buffer(gpu: &Gpu, capacity: u32) -> MirroredBuffer {
     )
 }
 
+/// The lights of each kind.
+#[derive(SystemParam)]
+pub(crate) struct LightQueries<'w> {
+    points: Query<'w, (&'static PointLight, &'static WorldTransform)>,
+    spots: Query<'w, (&'static SpotLight, &'static WorldTransform)>,
+    directionals: Query<'w, (&'static DirectionalLight, &'static WorldTransform)>,
+    ambients: Query<'w, &'static AmbientLight>,
+}
+
 /// Collects the world's lights into [`Lights`], and uploads them.
 pub(crate) fn prepare_lights(
-    (gpu, output, settings): (Res<Gpu>, Res<Output>, Res<LightSettings>),
+    gpu: Res<Gpu>,
+    output: Res<Output>,
+    settings: Res<LightSettings>,
     views: Res<Views>,
-    points: Query<(&PointLight, &WorldTransform)>,
-    spots: Query<(&SpotLight, &WorldTransform)>,
-    directionals: Query<(&DirectionalLight, &WorldTransform)>,
-    ambients: Query<&AmbientLight>,
+    LightQueries { points, spots, directionals, ambients }: LightQueries,
     mut lights: ResMut<Lights>,
 ) {
     if output.target.is_none() {

@@ -122,7 +122,10 @@ impl Lighting {
 
 /// Uploads each view's lighting uniform and shadow map table, and updates its bind group.
 pub(crate) fn prepare_view_lighting(
-    (gpu, views, lights, shadows): (Res<Gpu>, Res<Views>, Res<Lights>, Res<ShadowBindings>),
+    gpu: Res<Gpu>,
+    views: Res<Views>,
+    lights: Res<Lights>,
+    shadows: Res<ShadowBindings>,
     mut lighting: ResMut<Lighting>,
 ) {
     let lighting = &mut *lighting;

@@ -170,8 +170,11 @@ impl MaterialCache {
 
 /// Starts a frame for the [`MaterialCache`]. Every system that gets materials must run after this.
 pub(crate) fn prepare_materials(
-    (gpu, output, views): (Res<Gpu>, Res<Output>, Res<Views>),
-    (assets, time): (Option<Res<Assets>>, Option<Res<Time>>),
+    gpu: Res<Gpu>,
+    output: Res<Output>,
+    views: Res<Views>,
+    assets: Option<Res<Assets>>,
+    time: Option<Res<Time>>,
     mut materials: ResMut<MaterialCache>,
 ) {
     if output.target.is_none() {

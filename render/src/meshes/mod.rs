@@ -151,7 +151,9 @@ impl Meshes {
 
 /// Culls the meshes for each camera.
 pub(crate) fn cull_meshes(
-    (gpu, views, pool): (Res<Gpu>, Res<Views>, &Pool),
+    gpu: Res<Gpu>,
+    views: Res<Views>,
+    pool: &Pool,
     mut meshes: ResMut<Meshes>,
 ) {
     let Meshes { sets, camera_lists, version, uploaded_bytes, .. } = &mut *meshes;

@@ -16,15 +16,23 @@ use crate::{Gpu, Output};
 #[derive(Clone, Copy)]
 pub(crate) struct PrepareMeshes;
 
+/// The instances to draw, and the materials that they refer to.
+#[derive(SystemParam)]
+pub(crate) struct MeshInputs<'w> {
+    instances: Res<'w, Instances<MeshRenderer>>,
+    renderers: Query<'w, InstanceData<MeshRenderer>>,
+    source_meshes: ResMut<'w, SourceMeshes>,
+    materials: ResMut<'w, MaterialCache>,
+}
+
 /// Updates the groups, resolved meshes and bounds of the instances that changed.
 pub(crate) fn prepare_meshes(
-    (gpu, output, pool, scopes): (Res<Gpu>, Res<Output>, &Pool, &Scopes),
-    (instances, all): (Res<Instances<MeshRenderer>>, Query<InstanceData<MeshRenderer>>),
-    (mut source_meshes, mut materials, mut externals): (
-        ResMut<SourceMeshes>,
-        ResMut<MaterialCache>,
-        ResMut<ExternalItems>,
-    ),
+    gpu: Res<Gpu>,
+    output: Res<Output>,
+    pool: &Pool,
+    scopes: &Scopes,
+    MeshInputs { instances, renderers, mut source_meshes, mut materials }: MeshInputs,
+    mut externals: ResMut<ExternalItems>,
     mut meshes: ResMut<Meshes>,
 ) {
     if output.target.is_none() {
@@ -51,6 +59,7 @@ pub(crate) fn prepare_meshes(
             (0..).zip(source_meshes.all.iter().map(|source_mesh| source_mesh.group)),
         );
     }
+
     let resolver = &mut MeshResolver { gpu: &gpu, scopes, materials: &mut materials, mesh_cache };
     let needs_resolving = materials_changed || groups_changed || sources_changed;
     let silhouettes_changed = needs_resolving
@@ -58,6 +67,7 @@ pub(crate) fn prepare_meshes(
             | source_set.resolve_meshes(&source_meshes.groups, resolver, materials_changed);
     caster_changes.all_changed = silhouettes_changed || meshes.is_animated;
 
+    // A changed silhouette invalidates all the bounds, and not only the uploaded slots' bounds.
     let count = instances.slot_count();
     let stale = instances
         .uploaded_slots()
@@ -66,7 +76,8 @@ pub(crate) fn prepare_meshes(
     entity_set.buffer = instances.buffer().clone();
     entity_set.update_bounds(pool, (count, stale), caster_changes, |slot, resolved| {
         let group = instances.key(slot)?.group;
-        let (_, renderer, WorldTransform(transform), layer) = all.get(instances.entity(slot)?)?;
+        let (_, renderer, WorldTransform(transform), layer) =
+            renderers.get(instances.entity(slot)?)?;
         let mesh = resolved[group as usize].as_ref()?;
         Some(InstanceBounds::new(
             (group, mesh),

@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use super::PrepareMeshes;
 use super::instance::MeshGroup;
 use crate::gpu::{GrowingBuffer, MirroredBuffer};
-use crate::instances::{Drawable, InstanceChanged, InstanceData, SLOT_BITS, UpToDate};
+use crate::instances::{Drawable, DrawnEntities, SLOT_BITS};
 use crate::{Gpu, Output};
 
 /// A component that is drawn as many meshes. Pass it to [`add_mesh_source`].
@@ -148,13 +148,13 @@ impl SourceMeshes {
 
 /// Lists the meshes of each entity with an `S` that changed.
 fn extract<S: MeshSource>(
-    (output, assets): (Res<Output>, Option<Res<Assets>>),
-    (all, changed): (Query<InstanceData<S>>, Query<Entity, InstanceChanged<S>>),
-    (removed, enabled, removed_layers): (Removed<S>, Removed<Disabled>, Removed<RenderLayer>),
-    (mut up_to_date, mut last_assets): (Scratch<UpToDate>, Scratch<(Assets, u64)>),
+    output: Res<Output>,
+    assets: Option<Res<Assets>>,
+    mut entities: DrawnEntities<S>,
+    mut last_assets: Scratch<(Assets, u64)>,
     mut source_meshes: ResMut<SourceMeshes>,
 ) {
-    let was_up_to_date = std::mem::replace(&mut up_to_date.0, output.target.is_some());
+    let was_up_to_date = entities.begin_frame(&output);
     if output.target.is_none() {
         return;
     }
@@ -162,6 +162,7 @@ fn extract<S: MeshSource>(
     let (old, revision) = std::mem::replace(&mut *last_assets, (assets.clone(), assets.revision()));
     let has_same_assets = old.is(&assets) && revision == last_assets.1;
 
+    let all = &entities.all;
     let SourceMeshes { sources, has_changed, .. } = &mut *source_meshes;
     let source =
         sources.iter().position(|source| source.0 == TypeId::of::<S>()).unwrap_or_else(|| {
@@ -183,9 +184,7 @@ fn extract<S: MeshSource>(
         lists.insert(key, entity_meshes);
     };
     if was_up_to_date && has_same_assets {
-        for entity in
-            removed.iter().chain(enabled.iter()).chain(removed_layers.iter()).chain(changed.iter())
-        {
+        for entity in entities.structural_changes().chain(entities.changed.iter()) {
             update(lists, entity);
         }
     }

@@ -25,5 +25,5 @@ pub(crate) use overlay::{Overlay, upload_overlay};
 pub(crate) use particles::extract_particles;
 pub(crate) use prepare::sort_quads;
 pub(crate) use source_quads::{SourceQuads, UploadSourceQuads, upload_source_quads};
+pub(crate) use sources::{QuadExtractor, extract_debug_lines};
 pub use sources::{QuadSource, QuadWriter, add_quad_source};
-pub(crate) use sources::{QuadSourceParams, extract_debug_lines, update_source_quads};

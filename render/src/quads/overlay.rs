@@ -80,8 +80,10 @@ impl Overlay {
 
 /// Uploads the overlay's quads, and batches them again if their textures changed.
 pub(crate) fn upload_overlay(
-    (gpu, output): (Res<Gpu>, Res<Output>),
-    (textures, views): (Res<TextureCache>, Res<Views>),
+    gpu: Res<Gpu>,
+    output: Res<Output>,
+    textures: Res<TextureCache>,
+    views: Res<Views>,
     mut overlay: ResMut<Overlay>,
 ) {
     let overlay = &mut *overlay;

@@ -94,8 +94,11 @@ impl<'a> EmitterQuads<'a> {
 }
 
 pub(crate) fn extract_particles(
-    (output, assets, pool): (Res<Output>, Option<Res<Assets>>, &Pool),
-    (emitters, particles): (Query<InstanceData<ParticleEmitter>>, Res<Particles>),
+    output: Res<Output>,
+    assets: Option<Res<Assets>>,
+    pool: &Pool,
+    emitters: Query<InstanceData<ParticleEmitter>>,
+    particles: Res<Particles>,
     mut source_quads: ResMut<SourceQuads>,
 ) {
     if output.target.is_none() {

@@ -54,21 +54,32 @@ impl QuadDrawLists {
     }
 }
 
+/// The items to sort, and the textures and materials that they refer to.
+#[derive(SystemParam)]
+pub(crate) struct QuadInputs<'w> {
+    sprites: Res<'w, Instances<Sprite>>,
+    circles: Res<'w, Instances<Circle>>,
+    source_quads: Res<'w, SourceQuads>,
+    externals: ResMut<'w, ExternalItems>,
+    textures: Res<'w, TextureCache>,
+    materials: ResMut<'w, MaterialCache>,
+}
+
 /// Sorts and batches the quads again, if anything changed that could affect their order.
 pub(crate) fn sort_quads(
-    (gpu, output, views, pool): (Res<Gpu>, Res<Output>, Res<Views>, &Pool),
-    (sprites, circles, source_quads): (
-        Res<Instances<Sprite>>,
-        Res<Instances<Circle>>,
-        Res<SourceQuads>,
-    ),
-    (textures, mut externals): (Res<TextureCache>, ResMut<ExternalItems>),
-    (mut materials, scopes): (ResMut<MaterialCache>, &Scopes),
+    gpu: Res<Gpu>,
+    output: Res<Output>,
+    views: Res<Views>,
+    pool: &Pool,
+    scopes: &Scopes,
+    inputs: QuadInputs,
     mut state: ResMut<QuadDrawLists>,
 ) {
     if output.target.is_none() {
         return;
     }
+    let QuadInputs { sprites, circles, source_quads, mut externals, textures, mut materials } =
+        inputs;
     let state = &mut *state;
     state.uploaded_bytes = 0;
     let changes = sprites

@@ -7,7 +7,7 @@ use glam::{Affine3A, Vec2, Vec3};
 use super::instance::{Quad, QuadGroup, QuadKind};
 use super::source_quads::{Owner, QuadList, SourceQuads, UploadSourceQuads};
 use crate::Output;
-use crate::instances::{InstanceChanged, InstanceData, SortKey, UpToDate};
+use crate::instances::{DrawnEntities, SortKey};
 use crate::textures::TextureRef;
 
 /// A component that is drawn as many sprites and shapes. Pass it to [`add_quad_source`].
@@ -129,71 +129,74 @@ pub fn add_quad_source<S: QuadSource>(schedule: &mut Schedule) {
     schedule.add(Stage::Render, extract::<S>.named(name).before(UploadSourceQuads));
 }
 
-fn extract<S: QuadSource>(
-    output: Res<Output>,
-    params: QuadSourceParams<'_, S>,
-    mut source_quads: ResMut<SourceQuads>,
-) {
-    update_source_quads(&output, params, false, &mut source_quads, |_, component, quads| {
+fn extract<S: QuadSource>(output: Res<Output>, mut extractor: QuadExtractor<S>) {
+    extractor.update(&output, false, |_, component, quads| {
         component.write(quads);
         component.sorting_layer()
     });
 }
 
-/// The system parameters that [`update_source_quads`] needs.
-pub(crate) type QuadSourceParams<'w, S> = (
-    (Query<'w, InstanceData<S>>, Query<'w, Entity, InstanceChanged<S>>),
-    (Removed<'w, S>, Removed<'w, Disabled>, Removed<'w, RenderLayer>),
-    (Scratch<'w, UpToDate>, Scratch<'w, QuadList>),
-);
+/// Keeps [`SourceQuads`] up to date with the entities that have an `S`.
+#[derive(SystemParam)]
+pub(crate) struct QuadExtractor<'w, S: Send + Sync + 'static> {
+    entities: DrawnEntities<'w, S>,
+    list: Scratch<'w, QuadList>,
+    source_quads: ResMut<'w, SourceQuads>,
+}
 
-/// Rewrites the quads of each entity with an `S` that changed, or of all of them if `update_all`.
-/// `write` lists a component's quads, and returns their sorting layer.
-pub(crate) fn update_source_quads<S: Send + Sync + 'static>(
-    output: &Output,
-    ((all, changed), (removed, enabled, removed_layers), (mut up_to_date, mut list)): QuadSourceParams<'_, S>,
-    update_all: bool,
-    source_quads: &mut SourceQuads,
-    mut write: impl FnMut(Entity, &S, &mut QuadWriter<'_>) -> i16,
-) {
-    let was_up_to_date =
-        std::mem::replace(&mut up_to_date.0, output.target.is_some()) && !update_all;
-    if output.target.is_none() {
-        return;
-    }
-    let source = source_quads.source::<S>();
-    let owner = |entity: Entity| -> Owner { Some((entity.index(), entity)) };
-    let mut update = |source_quads: &mut SourceQuads, entity| {
-        let Some((_, component, transform, layer)) = all.get(entity) else {
-            return source_quads.remove(source, owner(entity));
+impl<S: Send + Sync + 'static> QuadExtractor<'_, S> {
+    /// Rewrites the quads of each entity that changed, or of every entity if `update_all`. `write`
+    /// lists a component's quads, and returns their sorting layer.
+    pub fn update(
+        &mut self,
+        output: &Output,
+        update_all: bool,
+        mut write: impl FnMut(Entity, &S, &mut QuadWriter<'_>) -> i16,
+    ) {
+        let was_up_to_date = self.entities.begin_frame(output) && !update_all;
+        let (entities, list, source_quads) =
+            (&self.entities, &mut *self.list, &mut *self.source_quads);
+        if output.target.is_none() {
+            return;
+        }
+        let all = &entities.all;
+        let source = source_quads.source::<S>();
+        let owner = |entity: Entity| -> Owner { Some((entity.index(), entity)) };
+        let mut update = |source_quads: &mut SourceQuads, entity| {
+            let Some((_, component, transform, layer)) = all.get(entity) else {
+                return source_quads.remove(source, owner(entity));
+            };
+            let (transform, layer) = (&transform.0, layer.copied().unwrap_or_default());
+            list.clear();
+            let quads = &mut QuadWriter { list, transform, layer };
+            let sorting_layer = write(entity, component, quads);
+            let position = Vec3::from(transform.translation);
+            let is_flat = list.quads.iter().all(|quad| quad.is_in_plane(position.z));
+            let group = QuadGroup {
+                texture: TextureRef::NONE,
+                sorting_layer,
+                is_flat,
+                kind: QuadKind::General,
+            };
+            source_quads.set(source, owner(entity), list, SortKey { position, group });
         };
-        let (transform, layer) = (&transform.0, layer.copied().unwrap_or_default());
-        list.clear();
-        let quads = &mut QuadWriter { list: &mut list, transform, layer };
-        let sorting_layer = write(entity, component, quads);
-        let position = Vec3::from(transform.translation);
-        let is_flat = list.quads.iter().all(|quad| quad.is_in_plane(position.z));
-        let group = QuadGroup {
-            texture: TextureRef::NONE,
-            sorting_layer,
-            is_flat,
-            kind: QuadKind::General,
-        };
-        source_quads.set(source, owner(entity), &list, SortKey { position, group });
-    };
 
-    if was_up_to_date {
-        let structural = removed.iter().chain(enabled.iter()).chain(removed_layers.iter());
-        structural.chain(changed.iter()).for_each(|entity| update(source_quads, entity));
-    }
-    // A full scan handles the first frame, and entities that were disabled or lost their transform.
-    if !was_up_to_date || source_quads.owners(source).len() != all.count() {
-        let owners = source_quads.owners(source).flatten();
-        let removed_owners: Vec<_> = owners.filter(|&(_, entity)| !all.contains(entity)).collect();
-        removed_owners.into_iter().for_each(|owner| source_quads.remove(source, Some(owner)));
-        for (entity, ..) in all.iter() {
-            if !was_up_to_date || !source_quads.has(source, owner(entity)) {
-                update(source_quads, entity);
+        if was_up_to_date {
+            entities
+                .structural_changes()
+                .chain(entities.changed.iter())
+                .for_each(|entity| update(source_quads, entity));
+        }
+        // A full scan handles the first frame, and entities that were disabled or lost their transform.
+        if !was_up_to_date || source_quads.owners(source).len() != all.count() {
+            let owners = source_quads.owners(source).flatten();
+            let removed_owners: Vec<_> =
+                owners.filter(|&(_, entity)| !all.contains(entity)).collect();
+            removed_owners.into_iter().for_each(|owner| source_quads.remove(source, Some(owner)));
+            for (entity, ..) in all.iter() {
+                if !was_up_to_date || !source_quads.has(source, owner(entity)) {
+                    update(source_quads, entity);
+                }
             }
         }
     }
@@ -229,7 +232,8 @@ impl QuadSource for Line {
 
 /// Writes this frame's debug lines, on the top sorting layer.
 pub(crate) fn extract_debug_lines(
-    (output, debug): (Res<Output>, Res<DebugDraw>),
+    output: Res<Output>,
+    debug: Res<DebugDraw>,
     mut list: Scratch<QuadList>,
     mut source_quads: ResMut<SourceQuads>,
 ) {

@@ -57,14 +57,22 @@ impl Shadows {
     }
 }
 
+/// The resources that decide which shadow maps a frame needs.
+#[derive(SystemParam)]
+pub(crate) struct ShadowInputs<'w> {
+    settings: Res<'w, LightSettings>,
+    views: Res<'w, Views>,
+    lights: Res<'w, Lights>,
+}
+
 /// Allocates this frame's shadow maps, and culls the casters of those that must be redrawn.
 pub(crate) fn prepare_shadows(
-    (gpu, settings): (Res<Gpu>, Res<LightSettings>),
-    (views, lights): (Res<Views>, Res<Lights>),
+    gpu: Res<Gpu>,
+    pool: &Pool,
+    ShadowInputs { settings, views, lights }: ShadowInputs,
     mut meshes: ResMut<Meshes>,
     mut shadows: ResMut<Shadows>,
     mut bindings: ResMut<ShadowBindings>,
-    pool: &Pool,
 ) {
     let Shadows { atlas, to_redraw, has_warned } = &mut *shadows;
     let ShadowBindings { atlas: bound_atlas, tables } = &mut *bindings;

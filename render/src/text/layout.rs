@@ -19,7 +19,7 @@ pub(crate) struct Layout {
 }
 
 /// Whether two texts have the same layout. They may still differ in colour or outline.
-pub(crate) fn has_same_layout(a: &Text, b: &Text) -> bool {
+pub(super) fn has_same_layout(a: &Text, b: &Text) -> bool {
     let lengths = |it: &Text| [it.size, it.wrap_width, it.letter_spacing, it.line_spacing];
     let choices = |it: &Text| (it.font, it.align, it.anchor, it.kerning);
     a.text == b.text && lengths(a) == lengths(b) && choices(a) == choices(b)

@@ -10,6 +10,7 @@
 //! text shares their draw calls.
 
 mod atlas;
+mod cache;
 mod fonts;
 mod layout;
 mod outline;
@@ -19,14 +20,14 @@ use filbert_assets::Assets;
 use filbert_ecs::prelude::*;
 use filbert_scene::{Color, Text};
 use glam::{Affine3A, Vec2, Vec3A};
-use rustc_hash::FxHashMap;
 
 use crate::Output;
-use crate::quads::{QuadSourceParams, QuadWriter, SourceQuads, update_source_quads};
+use crate::quads::{QuadExtractor, QuadWriter};
 use atlas::Atlas;
 pub(crate) use atlas::upload_glyphs;
+pub(crate) use cache::LayoutCache;
 use fonts::Fonts;
-pub(crate) use layout::{Layout, has_same_layout};
+use layout::Layout;
 use sdf::TEXELS_PER_EM;
 
 /// The widest outline, in ems, that fits in a glyph's margin.
@@ -61,7 +62,6 @@ impl Typesetter {
 
     /// How many times it has laid out a text. Layouts are cached, so a count that rises in every
     /// frame shows that some text's content or size keeps changing.
-    #[doc(hidden)]
     pub fn layout_count(&self) -> u64 {
         self.layout_count
     }
@@ -133,34 +133,24 @@ impl Typesetter {
 
 /// Writes the quads of each `Text` that changed, and lays it out again if need be.
 pub(crate) fn extract_text(
-    (output, assets): (Res<Output>, Option<Res<Assets>>),
-    (params, removed): (QuadSourceParams<'_, Text>, Removed<Text>),
-    (mut layouts, mut last_revision): (Scratch<FxHashMap<Entity, (Text, Layout)>>, Scratch<u64>),
-    (mut typesetter, mut source_quads): (ResMut<Typesetter>, ResMut<SourceQuads>),
+    output: Res<Output>,
+    assets: Option<Res<Assets>>,
+    removed: Removed<Text>,
+    mut extractor: QuadExtractor<Text>,
+    mut layouts: Scratch<LayoutCache>,
+    mut typesetter: ResMut<Typesetter>,
 ) {
     let assets = assets.as_deref();
-    removed.iter().for_each(|entity| drop(layouts.remove(&entity)));
+    removed.iter().for_each(|entity| layouts.remove(entity));
     assets.into_iter().for_each(|assets| typesetter.refresh(assets));
-    let revision = typesetter.fonts_revision();
-    let is_stale = std::mem::replace(&mut *last_revision, revision) != revision;
-    if is_stale {
-        layouts.clear();
-    }
+    let fonts_changed = layouts.clear_if_fonts_changed(&typesetter);
     let budget = typesetter.glyph_budget.unwrap_or(GLYPH_BUDGET);
     let has_evicted = output.target.is_some() && typesetter.atlas.evict_if_grown(budget);
-    update_source_quads(
-        &output,
-        params,
-        is_stale || has_evicted,
-        &mut source_quads,
-        |entity, text, quads| {
-            if text.visible {
-                if !layouts.get(&entity).is_some_and(|(cached, _)| has_same_layout(cached, text)) {
-                    layouts.insert(entity, (text.clone(), typesetter.lay_out(text, assets)));
-                }
-                typesetter.write(text, &layouts[&entity].1, quads);
-            }
-            text.sorting_layer
-        },
-    );
+    extractor.update(&output, fonts_changed || has_evicted, |entity, text, quads| {
+        if text.visible {
+            let layout = layouts.get(entity, text, &mut typesetter, assets);
+            typesetter.write(text, layout, quads);
+        }
+        text.sorting_layer
+    });
 }

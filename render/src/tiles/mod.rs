@@ -182,7 +182,8 @@ impl TileLayers {
 
 /// Uploads the chunks that changed, and adds the layers to the quads' sort.
 pub(crate) fn batch_tiles(
-    (gpu, output): (Res<Gpu>, Res<Output>),
+    gpu: Res<Gpu>,
+    output: Res<Output>,
     components: Query<(Entity, &TileLayer, &WorldTransform, Option<&RenderLayer>)>,
     mut state: ResMut<TileLayers>,
     mut externals: ResMut<ExternalItems>,
@@ -215,8 +216,11 @@ pub(crate) fn batch_tiles(
 
 /// Advances animated tiles, and finds the chunks that each view sees.
 pub(crate) fn cull_tiles(
-    (gpu, output, time): (Res<Gpu>, Res<Output>, Res<Time>),
-    (views, textures): (Res<Views>, Res<TextureCache>),
+    gpu: Res<Gpu>,
+    output: Res<Output>,
+    time: Res<Time>,
+    views: Res<Views>,
+    textures: Res<TextureCache>,
     mut state: ResMut<TileLayers>,
 ) {
     if output.target.is_none() {

@@ -10,22 +10,14 @@ use filbert_ui::{
 };
 use glam::{Affine3A, Vec2, Vec3};
 pub use measure::measure_ui;
-use rustc_hash::FxHashMap;
 
 use crate::quads::{Overlay, QuadWriter};
-use crate::text::{Layout, has_same_layout};
+use crate::text::LayoutCache;
 use crate::{Output, Typesetter};
 
 /// The focus ring's width, and its distance from the button, in UI units.
 const RING_WIDTH: f32 = 3.0;
 const RING_GAP: f32 = 2.0;
-
-/// Each label's text and layout, as last drawn.
-#[derive(Default)]
-pub(crate) struct LabelCache {
-    by_entity: FxHashMap<Entity, (Text, Layout)>,
-    fonts_revision: u64,
-}
 
 type Widgets = (
     Option<&'static UiPanel>,
@@ -34,12 +26,23 @@ type Widgets = (
     Option<&'static UiButton>,
 );
 
+/// The UI's state, elements and layout.
+#[derive(SystemParam)]
+pub(crate) struct UiInputs<'w> {
+    ui: Res<'w, Ui>,
+    elements: UiElements<'w>,
+    widgets: Query<'w, Widgets, With<UiNode>>,
+    layout: ResMut<'w, UiLayout>,
+}
+
 /// Lays out the UI, and writes its quads to the [`Overlay`].
 pub(crate) fn extract_ui(
-    (output, assets, ui): (Res<Output>, Option<Res<Assets>>, Res<Ui>),
-    (elements, widgets): (UiElements<'_>, Query<Widgets, With<UiNode>>),
-    (mut layout, mut typesetter): (ResMut<UiLayout>, ResMut<Typesetter>),
-    (mut overlay, mut labels): (ResMut<Overlay>, Scratch<LabelCache>),
+    output: Res<Output>,
+    assets: Option<Res<Assets>>,
+    UiInputs { ui, elements, widgets, mut layout }: UiInputs,
+    mut typesetter: ResMut<Typesetter>,
+    mut overlay: ResMut<Overlay>,
+    mut labels: Scratch<LayoutCache>,
 ) {
     let Some(target) = &output.target else { return };
     // An editor's camera shows the world without the UI.
@@ -47,9 +50,8 @@ pub(crate) fn extract_ui(
         return overlay.rewrite(|_| {});
     }
     layout.refresh(&elements, target.size().into());
-    let is_stale = std::mem::replace(&mut labels.fonts_revision, typesetter.fonts_revision())
-        != typesetter.fonts_revision();
-    labels.by_entity.retain(|&entity, _| !is_stale && widgets.contains(entity));
+    labels.clear_if_fonts_changed(&typesetter);
+    labels.retain(|entity| widgets.contains(entity));
 
     overlay.rewrite(|quads| {
         for place in layout.computed_nodes().iter().filter(|it| it.opacity > 0.0 && it.scale > 0.0)
@@ -66,13 +68,9 @@ pub(crate) fn extract_ui(
                     place,
                     highlight: if is_disabled { highlight } else { Color::TRANSPARENT },
                 };
-                let (text, at) = painter.text(label);
-                let cached = labels.by_entity.get(&place.entity);
-                if !cached.is_some_and(|(cached, _)| has_same_layout(cached, &text)) {
-                    let laid_out = typesetter.lay_out(&text, assets.as_deref());
-                    labels.by_entity.insert(place.entity, (text.clone(), laid_out));
-                }
-                typesetter.write(&text, &labels.by_entity[&place.entity].1, &mut quads.at(&at));
+                let (text, transform) = painter.text(label);
+                let glyphs = labels.get(place.entity, &text, &mut typesetter, assets.as_deref());
+                typesetter.write(&text, glyphs, &mut quads.at(&transform));
             }
             if let Some(button) = button.filter(|_| ui.focused == Some(place.entity)) {
                 painter.focus_ring(
