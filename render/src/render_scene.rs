@@ -41,8 +41,8 @@ impl<'a> RenderScene<'a> {
         })
     }
 
-    /// Records the draws of the view at `index` in [`Views::all`](crate::cameras::Views::all), and returns the number of draw
-    /// calls.
+    /// Records the draws of the view at `index` in [`Views::all`](crate::cameras::Views::all), and
+    /// returns the number of draw calls.
     pub fn draw(
         &self,
         pass: &mut wgpu::RenderPass<'_>,

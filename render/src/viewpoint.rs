@@ -10,9 +10,9 @@ use glam::{Affine3A, Mat4};
 pub struct Viewpoint {
     /// From camera space to world space. The camera looks down its -Z axis, with +Y up.
     pub transform: Affine3A,
-    /// The lens.
+    /// The camera's projection.
     pub projection: Projection,
-    /// The background.
+    /// The colour that the view is cleared to.
     pub clear_color: Color,
 }
 

@@ -72,7 +72,7 @@ impl Gpu {
             label: Some("Filbert"),
             required_features: arrays | (adapter.features() & wgpu::Features::TIMESTAMP_QUERY),
             required_limits: limits.clone(),
-            // Small blocks, so that a large staging buffer is really freed when it is dropped.
+            // This allocates small blocks, so dropping a large staging buffer really frees it.
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
         }))

@@ -76,7 +76,7 @@ pub(crate) enum Phase {
     Pick { writes_depth: bool },
 }
 
-/// What differs between the pipelines that draw a scene.
+/// Describes a pipeline that draws in a camera's pass.
 pub(crate) struct ScenePipelineDescriptor<'a> {
     pub label: &'a str,
     /// WGSL with the entry point `vertex`, and the fragment entry point that `phase` needs.

@@ -61,7 +61,7 @@ pub(crate) trait Drawable: Send + Sync + Sized + 'static {
 /// The instances of every enabled entity that has a `D`.
 pub(crate) struct Instances<D: Drawable> {
     slots: SlotAllocator,
-    /// By slot.
+    /// The sort key of each slot.
     keys: Vec<StoredKey>,
     groups: GroupInterner<D::Group>,
     /// By group id: whether the group has a visible instance.

@@ -8,11 +8,11 @@ const NONE: u32 = u32::MAX;
 
 /// A dense set of entities. Removing one moves the last entity into its slot.
 pub(super) struct SlotAllocator {
-    /// By slot.
+    /// The entity in each slot.
     entities: Vec<Entity>,
-    /// By entity index.
+    /// The slot of each entity, by its index.
     slot_by_entity: Vec<u32>,
-    /// By block. Atomic, so that a parallel query can mark them.
+    /// Whether each block is dirty. The flags are atomic, so that a parallel query can set them.
     dirty: Vec<AtomicBool>,
     layout_changed: bool,
     per_block: usize,

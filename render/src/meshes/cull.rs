@@ -53,7 +53,7 @@ pub(super) struct Batch {
 pub(super) struct DrawList {
     /// The view and the version of the instances that this list was last culled for.
     culled_for: Option<(CullView, u64)>,
-    /// By instance set, and then by slot.
+    /// Whether each instance passed culling, by instance set and then by slot.
     pub is_visible: [Vec<bool>; INSTANCE_SETS],
     pub batches: Vec<Batch>,
     host_instance_ids: Vec<u32>,

@@ -23,9 +23,9 @@ pub(super) struct GroupRange {
 /// What the CPU keeps for one buffer of instances, in order to cull and batch them.
 pub(super) struct InstanceSet {
     pub buffer: wgpu::Buffer,
-    /// By slot.
+    /// The bounds of the instance in each slot.
     pub bounds: Vec<InstanceBounds>,
-    /// By group id. `None` if the group is empty or is still loading.
+    /// The mesh of each group, or `None` if the group is empty or is still loading.
     pub resolved: Vec<Option<ResolvedMesh>>,
     /// The slots of the visible instances, sorted by group.
     pub sorted_slots: Vec<u32>,

@@ -60,7 +60,7 @@ pub(crate) struct Meshes {
     has_casters: bool,
     /// The instance id and group of each blended instance, by its `ExternalItem` id.
     blended: Vec<(u32, u32)>,
-    /// By view.
+    /// The draw list of each camera's view.
     camera_lists: Vec<DrawList>,
     /// The draw lists of shadow maps, each with a view uniform. Only the first `casters_culled`
     /// belong to this frame.

@@ -27,7 +27,7 @@ pub(super) struct MeshResolver<'a> {
 pub(super) struct ResolvedMesh {
     pub group: MeshGroup,
     pub gpu_mesh: Arc<GpuMesh>,
-    /// By submesh.
+    /// The material of each submesh.
     materials: Vec<Arc<GpuMaterial>>,
     /// Half the size of a box around the mesh's centre that contains everything drawn.
     pub half_size: Vec3A,
@@ -66,7 +66,7 @@ impl ResolvedMesh {
         self.gpu_mesh.submeshes.iter().zip(self.materials.iter().map(|material| &**material))
     }
 
-    /// Whether the two cover the same pixels, and so have the same bounds and shadows.
+    /// Whether two meshes cover the same pixels, and so have the same bounds and shadows.
     pub fn has_same_silhouette(&self, other: &Self) -> bool {
         let has_same_shape =
             |(a, b)| Arc::ptr_eq(a, b) || !(affects_silhouette(a) || affects_silhouette(b));

@@ -17,7 +17,7 @@ use crate::{Gpu, Output};
 
 /// A component that is drawn as many meshes. Pass it to [`add_mesh_source`].
 ///
-/// Each is culled, instanced and lit as an entity would be, and picking gives their owner.
+/// Each mesh is culled, instanced and lit as an entity would be. Picking gives its owner.
 ///
 /// ```
 /// use filbert_render::{MeshSource, MeshWriter};
@@ -50,7 +50,7 @@ pub trait MeshSource: Send + Sync + 'static {
 pub struct MeshWriter<'a> {
     assets: &'a Assets,
     transform: &'a Affine3A,
-    /// In world space.
+    /// The meshes written so far, in world space.
     pub(crate) meshes: Vec<(MeshRenderer, Affine3A)>,
 }
 
@@ -95,7 +95,7 @@ pub(crate) struct SourceMeshes {
     /// index.
     sources: Vec<(TypeId, BTreeMap<(u32, Entity), EntityMeshes>)>,
     has_changed: bool,
-    /// By slot.
+    /// The mesh in each slot of the buffer.
     pub(super) all: Vec<SourceMesh>,
     pub(super) groups: Vec<MeshGroup>,
     group_ids: FxHashMap<MeshGroup, u32>,

@@ -28,7 +28,7 @@ pub(crate) struct ExternalItem {
 /// The resource through which other modules add their items to the quads' sort.
 #[derive(Default)]
 pub(crate) struct ExternalItems {
-    /// By kind.
+    /// The items of each kind.
     lists: [Vec<ExternalItem>; KINDS.len()],
     pending: KeyChanges,
 }

@@ -1,12 +1,12 @@
 // The per-instance data of sprites and shapes, which must match `instance.rs`.
 
 // Shape      param_a, param_b
-// IMAGE      Tiling; or with borders, the quad's size in texels
+// IMAGE      The tiling or, with nine-slice borders, the quad's size in texels
 // CIRCLE     Thickness and fade
 // RECTANGLE  The outline's width, as a fraction of each side
-// LINE       Width in world units, and more in pixels. It runs from `center`, along `x_axis`
-// GLYPH      How many texels an outline reaches, and 1 if it leaves the letter itself clear
-// ROUNDED    In pixels, the corners' radius, and the border's width or 0 to fill it
+// LINE       Width in world units, and extra width in pixels. It runs from `center` along `x_axis`
+// GLYPH      The outline's width in texels, and 1 if the outline is hollow
+// ROUNDED    The corner radius and the border width, in pixels. A border of 0 fills the box
 struct Quad {
     center: vec3f,
     color: u32,
@@ -14,7 +14,7 @@ struct Quad {
     param_a: f32,
     y_axis: vec3f,
     param_b: f32,
-    // X, Y: the region's corner and size, in 16 bits a number.
+    // X, Y: the region's corner and size, as 16-bit numbers.
     // Z: left and right borders, in 12 bits each, then the style.
     // W: top and bottom borders, then the render layer.
     packed_data: vec4u,

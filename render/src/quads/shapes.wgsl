@@ -13,7 +13,7 @@ fn ring_coverage(uv: vec2f, dx: vec2f, dy: vec2f, thickness: f32, fade: f32) -> 
     return smoothstep(0.0, 1.0, depth / softness) * (1.0 - smoothstep(0.0, 1.0, (depth - thickness) / softness));
 }
 
-// Moves a corner out by about a pixel, to make room for the soft edge.
+// Moves a corner out by about a pixel, to make room for the antialiased edge.
 fn expand_rectangle_uv(quad: Quad, uv: vec2f) -> vec2f {
     let pixel = abs(project(quad, uv).w) / view.pixels_per_unit;
     let sides = max(vec2f(length(quad.x_axis), length(quad.y_axis)), vec2f(1e-12));

@@ -187,7 +187,8 @@ impl<S: Send + Sync + 'static> QuadExtractor<'_, S> {
                 .chain(entities.changed.iter())
                 .for_each(|entity| update(source_quads, entity));
         }
-        // A full scan handles the first frame, and entities that were disabled or lost their transform.
+        // A full scan handles the first frame, and entities that were disabled or lost their
+        // transform.
         if !was_up_to_date || source_quads.owners(source).len() != all.count() {
             let owners = source_quads.owners(source).flatten();
             let removed_owners: Vec<_> =

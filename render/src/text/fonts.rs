@@ -48,7 +48,8 @@ pub(super) struct Fonts {
 
 impl Fonts {
     pub fn new() -> Self {
-        // A fixed locale, so that a scene looks the same to everyone. Han takes its Chinese forms.
+        // The locale is fixed, so that a scene looks the same to everyone. Han characters take
+        // their Chinese forms.
         let mut system = FontSystem::new_with_locale_and_db("en".into(), fontdb::Database::new());
         let built_in = add(&mut system, "Noto Sans", Arc::new(notosans::REGULAR_TTF), 0);
         let built_in = built_in.expect("the built-in font is whole");
@@ -133,7 +134,7 @@ fn add(
     bytes: Arc<dyn AsRef<[u8]> + Send + Sync>,
     index: u32,
 ) -> Option<Face> {
-    // A missing font has no bytes, and has been reported.
+    // This fails for a missing font, which has no bytes and has already been reported.
     skrifa::FontRef::from_index((*bytes).as_ref(), index).ok()?;
     // Every face is registered as regular, or the shaper would skip a bold one even though it was
     // asked for.

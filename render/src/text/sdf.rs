@@ -28,7 +28,7 @@ pub(super) struct Sdf {
     /// The bottom left corner, relative to the glyph's origin.
     pub corner: Vec2,
     pub size: UVec2,
-    /// From the top row down.
+    /// The texels, from the top row down.
     pub texels: Vec<[u8; 4]>,
 }
 

@@ -24,7 +24,7 @@ struct CachedTexture {
     last_used: u64,
 }
 
-/// The textures on the GPU.
+/// The textures on the GPU, by asset.
 #[derive(Default)]
 pub(crate) struct TextureCache {
     cached: FxHashMap<TextureRef, CachedTexture>,

@@ -24,7 +24,7 @@ pub(super) struct GpuChunk {
 }
 
 pub(super) struct ChunkBuffer {
-    /// By row and then column.
+    /// The uploaded chunks, by row and then column.
     chunks: BTreeMap<(i32, i32), GpuChunk>,
     free: Vec<u32>,
     buffer: GrowingBuffer,
@@ -51,7 +51,7 @@ impl ChunkBuffer {
         self.buffer.get()
     }
 
-    /// The chunks from `low` to `high`, both included, in reading order.
+    /// The chunks from `low` to `high` inclusive, in row-major order.
     pub fn within(&self, low: IVec2, high: IVec2) -> impl Iterator<Item = (IVec2, GpuChunk)> {
         let rows = (low.y..=high.y).filter(move |_| low.x <= high.x);
         let found = rows.flat_map(move |y| self.chunks.range((y, low.x)..=(y, high.x)));

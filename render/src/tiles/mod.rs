@@ -37,7 +37,7 @@ struct GpuLayer {
     gpu_tiles: MirroredBuffer,
     /// One bind group for every [`SLOTS`] images.
     images: Vec<wgpu::BindGroup>,
-    /// By view.
+    /// What each view sees of the layer.
     views: Vec<LayerView>,
 }
 

@@ -129,7 +129,7 @@ impl Painter<'_> {
 
     fn panel(&self, panel: &UiPanel, quads: &mut QuadWriter<'_>) {
         let (radius, border) = (panel.corner_radius * self.place.scale, self.pixels(panel.border));
-        // The fill reaches under the border's inner edge, but must not fringe its outer one.
+        // The fill extends under the border, but is inset so that it can't show at the outer edge.
         let inset = (border - 1.0).clamp(0.0, 1.0);
         quads.rounded(
             self.box_transform(-inset),

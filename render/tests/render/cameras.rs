@@ -163,9 +163,13 @@ fn a_material_shows_a_camera_s_picture_for_as_long_as_the_camera_is_active() {
     let material = Material { texture, ..Material::unlit(Color::WHITE) };
     let screen = with(&studio, "screen", Mesh::Cube, material);
     studio.world.spawn((rect(0, 0, 2, 2), screen));
-    let coat = SpriteMaterial { material: screen.material };
+    let sprite_material = SpriteMaterial { material: screen.material };
     let white = blocks(&studio, "white", &[WHITE; 4]);
-    studio.world.spawn((rect(2, 0, 2, 2), Sprite { texture: white, ..plain(WHITE) }, coat));
+    studio.world.spawn((
+        rect(2, 0, 2, 2),
+        Sprite { texture: white, ..plain(WHITE) },
+        sprite_material,
+    ));
     let red_at = |place| move |x: u32, y: u32| if (x % 2, y) == place { RED } else { BLUE };
     check(&studio.draw(), 0, red_at((0, 1)));
     *studio.world.get_mut(actor).unwrap() = rect(51, 0, 1, 1);
@@ -181,7 +185,7 @@ fn a_picture_passes_through_textures_in_one_frame_in_the_cameras_order() {
     for names in [["a", "b"], ["b", "a"]] {
         let mut studio = Studio::new(2, 2);
         let textures = names.map(|name| studio.texture(name, 2, &[WHITE; 4]));
-        // Each camera films the sprite to its right, and shows on the one before that.
+        // Each camera sees the sprite to its right, and is shown on the previous sprite.
         for (order, target) in (0..).zip(textures) {
             let x = [20, 10][order as usize];
             let (_, camera) = camera_over(2, 2, Camera { target, order, ..Default::default() });

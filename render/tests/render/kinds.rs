@@ -7,7 +7,7 @@ use filbert_render::pick;
 use crate::meshes::open_project;
 use crate::studio::*;
 
-/// Each is white, and covers the point (0.25, -0.25).
+/// Each kind of drawable is white, and covers the point (0.25, -0.25).
 const KINDS: [&str; 10] = [
     "Sprite: {}",
     r#"Sprite: {}, SpriteMaterial: { material: asset("glass.material") }"#,

@@ -122,7 +122,7 @@ fn every_light_counts_on_both_sides_of_the_uniform_limit() {
     for limit in [LightSettings::default().uniform_lights, 3] {
         studio.world.resource_mut::<LightSettings>().unwrap().uniform_lights = limit;
         for count in [0, limit, limit + 1, 1] {
-            // The last is by far the brightest, so losing it would show.
+            // The last light is by far the brightest, so losing it would show.
             let mut lamps = vec![Lamp { intensity: 0.1, ..LAMPS[0] }; count as usize];
             if let Some(last) = lamps.last_mut() {
                 *last = LAMPS[1];
@@ -135,7 +135,7 @@ fn every_light_counts_on_both_sides_of_the_uniform_limit() {
     }
 }
 
-/// More than one word of a cluster's summary covers, all just above the floor.
+/// More lights than one word of a cluster's summary covers, all just above the floor.
 fn swarm() -> Vec<Lamp> {
     let lamp = |i: u16| {
         let [x, y, z, range] =

@@ -1,4 +1,4 @@
-//! The fast shader for plain sprites changes neither pictures nor order.
+//! The simple shader, a fast path for most sprites, changes neither pictures nor order.
 
 use filbert::scene::{Blend, Region, Sprite, Transform};
 use glam::{Quat, Vec2, Vec3};
@@ -38,7 +38,7 @@ fn it_draws_what_the_general_shader_draws() {
         }
     }
     let fast = studio.draw();
-    // One tiled sprite, out of sight, takes so short a call to the general shader.
+    // One tiled sprite, out of sight, moves a call as short as this to the general shader.
     studio.world.spawn((rect(200, 0, 1, 1), tiled(RED)));
     check(&studio.draw(), 2, |x, y| fast.pixel(x, 95 - y));
     assert_eq!(studio.stats().draw_calls, 1);

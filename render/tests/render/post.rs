@@ -12,7 +12,7 @@ use crate::studio::*;
 
 const PAINTS: [Rgba; 4] = [[200, 120, 40, 255], [20, 40, 30, 255], WHITE, BLUE];
 
-/// Changes nothing.
+/// Settings that change nothing.
 fn untouched() -> PostProcessing {
     let bloom = Bloom { intensity: 0.0, ..Default::default() };
     PostProcessing { bloom, tone_mapping: ToneMapping::Clip, ..Default::default() }
@@ -43,7 +43,7 @@ fn linear(paint: Rgba) -> DVec3 {
     DVec3::from_array([0, 1, 2].map(|channel| decode(paint[channel])))
 }
 
-/// Checks what becomes of three times each of the paints.
+/// Checks the output for each test colour, drawn at three times its brightness.
 #[track_caller]
 fn check_curve(settings: PostProcessing, curve: impl Fn(DVec3) -> DVec3) {
     let (mut studio, camera) = studio(4, 1);

@@ -43,7 +43,7 @@ fn uploads_follow_what_changed() {
     assert_eq!(studio.stats().uploaded_bytes, 0);
 }
 
-/// Paints one-pixel sprites the slow, plain way.
+/// A reference renderer for one-pixel sprites, on the CPU.
 fn painted(world: &World) -> [[Rgba; 16]; 16] {
     let mut sprites: Vec<_> = world.iter::<(Entity, &Transform, &Sprite)>().collect();
     sprites.sort_by_key(|(entity, place, _)| (place.translation.z as i32, entity.index()));

@@ -12,7 +12,7 @@ use crate::materials::{add_wall, blocks};
 use crate::meshes::open_project;
 use crate::studio::*;
 
-/// Its names are ones that the engine's own shaders use too.
+/// A shader that declares names which the engine's own shaders use too.
 const MIXER: &str = "
 struct Material { level: f32, shift: vec3f, count: i32, rim_color: vec3f, turn: mat4x4f }
 @group(3) @binding(4) var<uniform> material: Material;
@@ -135,7 +135,7 @@ fn the_most_involved_shaders_that_are_allowed_compile_and_worse_ones_are_refused
     let compile = |body: String| {
         let paint = format!("fn paint(in: Fragment) -> vec4f {{ {body} return in.color; }}");
         let shader = Shader::new("a", format!("{table}\n{paint}"));
-        // The stack of a frame's worker.
+        // This is the stack size of the workers that run a frame.
         let thread = std::thread::Builder::new().stack_size(8 << 20);
         thread.spawn(move || ShaderInputs::of(&shader)).unwrap().join().unwrap()
     };
@@ -172,7 +172,7 @@ fn a_shader_reloads_and_the_last_good_one_outlives_a_fault() {
         assets.refresh();
         check(&studio.draw(), 0, |_, _| expected);
     }
-    // As when the editor starts to play.
+    // The editor makes a new world like this when it starts to play.
     let mut other = Studio::new(8, 8);
     other.world.insert_transient(assets.clone());
     other.world.spawn((rect(0, 0, 8, 8), wall));

@@ -12,7 +12,7 @@ use glam::{Affine3A, Quat, Vec3};
 use crate::studio::*;
 
 const SIDE: u32 = 48;
-/// Whatever a light reaches is past white, and all else is black.
+/// Whatever a light reaches is brighter than white, and all else is black.
 const GLARE: f32 = 1e5;
 
 fn dark_studio() -> Studio {
@@ -217,12 +217,12 @@ fn past_the_limit_the_nearest_lights_keep_their_shadows_and_all_shine() {
     let mut studio = dark_studio();
     let (set, _) = Set::yard(&mut studio);
     studio.look_from(set.eye, set.target);
-    // By channel. Green is the nearest to the camera, and red the farthest.
+    // There is one light for each channel. Green is nearest to the camera, and red farthest.
     let lights = [Vec3::new(-1.0, 9.0, 0.0), Vec3::new(1.0, 7.0, -1.0), Vec3::new(0.0, 8.0, -2.0)];
     for (light, paint) in lights.into_iter().zip([RED, GREEN, BLUE]) {
         studio.world.spawn((at(light), bulb(paint, 60.0)));
     }
-    // Out of view, so that it takes no other's place.
+    // This light is out of view, so it must not take another light's shadow maps.
     studio.world.spawn((at(set.eye + Vec3::Z), bulb(WHITE, 0.1)));
     for limit in [0, 3, 2, 1] {
         studio.world.resource_mut::<LightSettings>().unwrap().shadowed_lights = limit;

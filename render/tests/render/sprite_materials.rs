@@ -16,7 +16,7 @@ fn matte() -> Material {
     Material { shading, ..Material::default() }
 }
 
-fn coat(studio: &Studio, material: Material) -> SpriteMaterial {
+fn add_material(studio: &Studio, material: Material) -> SpriteMaterial {
     SpriteMaterial { material: studio.assets.add("coat", material) }
 }
 
@@ -33,7 +33,8 @@ fn only_a_sprite_that_opts_in_is_lit_and_it_follows_the_inverse_square_law() {
     let (lamp, tint) = (Vec3::new(6.0, 9.0, 4.0), [255, 200, 100, 255]);
     let light = PointLight { intensity: 40.0, range: 1000.0, ..Default::default() };
     studio.world.spawn((at(lamp), light));
-    let wall = studio.world.spawn((rect(0, 0, 16, 16), plain(tint), coat(&studio, matte())));
+    let wall =
+        studio.world.spawn((rect(0, 0, 16, 16), plain(tint), add_material(&studio, matte())));
     studio.world.spawn((rect(0, 0, 2, 16), plain(BLUE)));
     check(&studio.draw(), 1, |x, y| {
         let to_lamp = lamp - Vec3::new(x as f32 + 0.5, y as f32 + 0.5, 0.0);
@@ -66,8 +67,8 @@ fn a_normal_map_shares_the_atlas_and_turns_with_a_flip() {
         let texture = studio.texture("white", 16, &[WHITE; 64]);
         let region = Region { x, y: 0, width: 4, height: 4 };
         let sprite = Sprite { texture, region, flip_x, flip_y, ..Default::default() };
-        let coat = coat(&studio, Material { normal_map, ..matte() });
-        studio.world.spawn((rect(0, 0, 4, 4), sprite, coat));
+        let sprite_material = add_material(&studio, Material { normal_map, ..matte() });
+        studio.world.spawn((rect(0, 0, 4, 4), sprite, sprite_material));
         let found = decode(studio.draw().pixel(2, 2)[0]);
         assert!((found - share).abs() < 0.015, "{found} for {x}, {flip_x}, {flip_y}");
     }
@@ -87,7 +88,8 @@ fn a_shader_paints_in_its_turn_is_picked_where_it_shows_and_reloads() {
     let texture = studio.texture("row", 4, &[RED, RED, half_red, RED]);
     let back = studio.world.spawn((rect(0, 0, 4, 1), plain(GREEN)));
     let sprite = Sprite { texture, ..Default::default() };
-    let painted = studio.world.spawn((rect(0, 0, 4, 1), sprite, coat(&studio, material.clone())));
+    let painted =
+        studio.world.spawn((rect(0, 0, 4, 1), sprite, add_material(&studio, material.clone())));
     studio.world.spawn((rect(0, 0, 1, 1), plain(WHITE)));
     let mixed = over([0, 0, 255, 128], GREEN);
     check(&studio.draw(), 1, |x, _| [WHITE, BLUE, mixed, GREEN][x as usize]);
@@ -95,15 +97,15 @@ fn a_shader_paints_in_its_turn_is_picked_where_it_shows_and_reloads() {
     assert_eq!(picked, [Some(painted), Some(back)]);
 
     material.set("keep", 1.0);
-    coat(&studio, material);
+    add_material(&studio, material);
     check(&studio.draw(), 1, |x, _| [WHITE, BLUE, mixed, BLUE][x as usize]);
 }
 
 #[test]
 fn sprites_of_one_material_share_a_call_and_may_cross_others() {
     let mut studio = Studio::new(4, 1);
-    let coat = coat(&studio, Material::unlit(color(RED)));
-    studio.world.spawn_batch((0..4).map(|x| (rect(x, 0, 1, 1), plain(WHITE), coat)));
+    let sprite_material = add_material(&studio, Material::unlit(color(RED)));
+    studio.world.spawn_batch((0..4).map(|x| (rect(x, 0, 1, 1), plain(WHITE), sprite_material)));
     check(&studio.draw(), 1, |_, _| RED);
     assert_eq!(studio.stats().draw_calls, 1);
     let tilted = rect(0, 0, 4, 1).with_rotation(Quat::from_rotation_y(0.1));

@@ -40,7 +40,7 @@ impl Studio {
         studio
     }
 
-    /// Also puts the camera back.
+    /// This also resets the camera.
     pub fn resize(&mut self, width: u32, height: u32) {
         self.target = RenderTarget::offscreen(&GPU, width, height).unwrap();
         self.output().target = Some(self.target.clone());
@@ -94,13 +94,13 @@ pub fn at(translation: Vec3) -> Transform {
     Transform { translation, ..Default::default() }
 }
 
-/// Stretches a unit quad over whole pixels, from its bottom left corner.
+/// A transform that stretches a unit quad over whole pixels, from its bottom left corner.
 pub fn rect(x: u32, y: u32, width: u32, height: u32) -> Transform {
     let scale = Vec3::new(width as f32, height as f32, 1.0);
     Transform { scale, ..at(Vec3::new(x as f32 + scale.x / 2.0, y as f32 + scale.y / 2.0, 0.0)) }
 }
 
-/// With its -Z axis, down which cameras look and lights shine, along `direction`.
+/// A transform whose -Z axis is along `direction`. Cameras look, and lights shine, down that axis.
 pub fn aimed(position: Vec3, direction: Vec3) -> Transform {
     Transform {
         rotation: glam::Quat::from_rotation_arc(Vec3::NEG_Z, direction.normalize()),

@@ -41,7 +41,7 @@ fn show_all(studio: &mut Studio, mut terrain: Terrain) {
 #[test]
 fn a_users_pieces_fit_all_256_neighbourhoods() {
     let mut studio = Studio::new(256, 256);
-    // Each piece is those of its four squares that touch no open side or corner.
+    // Each piece is made of 2 by 2 squares, less the ones that touch an open side or corner.
     let piece = |name: &str, squares: &[(f32, f32)]| {
         let mut part = MeshPart::default();
         for &(x, z) in squares {

@@ -75,7 +75,7 @@ impl Ink {
         crossings.iter().filter(|it| it.0 < x).map(|it| it.1).sum::<i32>() != 0
     }
 
-    /// Positive inside.
+    /// The signed distance to the outline, which is positive inside.
     fn distance(&self, point: Vec2) -> f32 {
         let to_edge = |&[a, b]: &[Vec2; 2]| {
             let along = (point - a).dot(b - a) / a.distance_squared(b).max(1e-9);
@@ -360,7 +360,7 @@ fn glyphs_that_are_no_longer_shown_give_their_room_back() {
     let expected = pixels(studio.draw());
     assert!(expected.iter().filter(|pixel| pixel[0] > 200).count() > 40);
 
-    // Out of sight, more characters go by than one page holds.
+    // Off screen, a text cycles through more characters than one atlas page holds.
     studio.world.resource_mut::<Typesetter>().unwrap().set_glyph_budget(4 << 20);
     let ticker = studio.world.spawn((at(Vec3::Y * 1000.0), Text::new("")));
     let mut megabytes = Vec::new();

@@ -131,7 +131,7 @@ fn neither_neighbours_in_the_image_nor_the_background_show_at_any_zoom() {
 fn automatic_tiles_fit_all_256_neighbourhoods() {
     const AROUND: [(i32, i32); 8] =
         [(-1, -1), (0, -1), (1, -1), (-1, 0), (1, 0), (-1, 1), (0, 1), (1, 1)];
-    // Blocks of 4 by 4 cells, shifted so that some straddle chunks.
+    // The cells form blocks of 4 by 4, shifted so that some straddle chunks.
     let is_filled = |cell: IVec2| {
         let (block, step) =
             (cell.div_euclid(IVec2::splat(4)), cell.rem_euclid(IVec2::splat(4)) - 1);
@@ -196,7 +196,7 @@ fn an_edit_builds_only_the_chunks_that_it_touches_and_a_view_draws_only_those_it
         assert_eq!(studio.stats().tile_chunks_built, built, "{cell:?}");
         assert!(studio.stats().uploaded_bytes < u64::from(built) * 4096 + 4096);
     }
-    // A chunk goes, and others come that outgrow the buffer.
+    // One chunk is removed, and enough are added to outgrow the buffer.
     edit(&mut studio, entity, |map| {
         map.cells.fill(IVec2::ZERO, IVec2::splat(31), Tile::EMPTY).unwrap()
     });

@@ -4,9 +4,10 @@
 use super::tokens::tokens;
 
 const MAX_NESTING: usize = 32;
-/// Each operator of a sum, and each `else`, takes the compiler one level deeper.
+/// The most tokens in unfinished expressions. Each binary operator, and each `else`, makes the
+/// compiler recurse one level deeper.
 const MAX_TOKENS: usize = 800;
-/// A level of statements takes far more stack than a level of an expression.
+/// An `else` counts as this many tokens, since a statement takes far more stack than an expression.
 const TOKENS_FOR_ELSE: usize = 12;
 
 /// The offset at which `text` exceeds a limit, and a message that says which.
