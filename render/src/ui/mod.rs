@@ -54,25 +54,24 @@ pub(crate) fn extract_ui(
     labels.retain(|entity| widgets.contains(entity));
 
     overlay.rewrite(|quads| {
-        for place in layout.computed_nodes().iter().filter(|it| it.opacity > 0.0 && it.scale > 0.0)
-        {
-            let Some((panel, image, label, button)) = widgets.get(place.entity) else { continue };
+        for node in layout.computed_nodes().iter().filter(|it| it.opacity > 0.0 && it.scale > 0.0) {
+            let Some((panel, image, label, button)) = widgets.get(node.entity) else { continue };
             let highlight =
-                button.map_or(Color::TRANSPARENT, |button| ui.highlight(place.entity, button));
-            let painter = Painter { place, highlight };
+                button.map_or(Color::TRANSPARENT, |button| ui.highlight(node.entity, button));
+            let painter = Painter { node, highlight };
             panel.into_iter().for_each(|panel| painter.panel(panel, quads));
             image.into_iter().for_each(|image| painter.image(image, quads));
             if let Some(label) = label {
                 let is_disabled = button.is_some_and(|button| !button.enabled);
                 let painter = Painter {
-                    place,
+                    node,
                     highlight: if is_disabled { highlight } else { Color::TRANSPARENT },
                 };
                 let (text, transform) = painter.text(label);
-                let glyphs = labels.get(place.entity, &text, &mut typesetter, assets.as_deref());
+                let glyphs = labels.get(node.entity, &text, &mut typesetter, assets.as_deref());
                 typesetter.write(&text, glyphs, &mut quads.at(&transform));
             }
-            if let Some(button) = button.filter(|_| ui.focused == Some(place.entity)) {
+            if let Some(button) = button.filter(|_| ui.focused == Some(node.entity)) {
                 painter.focus_ring(
                     button.ring,
                     panel.map_or(0.0, |panel| panel.corner_radius),
@@ -94,14 +93,14 @@ fn layout_text(label: &UiLabel, wrap_width: f32) -> Text {
 /// Writes the quads of one element. Their coordinates are pixels from the screen's top left, with Y
 /// up.
 struct Painter<'a> {
-    place: &'a UiComputedNode,
+    node: &'a UiComputedNode,
     /// The colour that a button's state lays over the element.
     highlight: Color,
 }
 
 impl Painter<'_> {
     fn faded(&self, color: Color) -> Color {
-        Color { a: color.a * self.place.opacity, ..color }
+        Color { a: color.a * self.node.opacity, ..color }
     }
 
     /// The colour with the highlight blended over it, and then faded.
@@ -117,18 +116,18 @@ impl Painter<'_> {
     /// Rounds a length to whole pixels, so that edges are sharp. A positive length is at least one
     /// pixel.
     fn pixels(&self, units: f32) -> f32 {
-        if units > 0.0 { (units * self.place.scale).round().max(1.0) } else { 0.0 }
+        if units > 0.0 { (units * self.node.scale).round().max(1.0) } else { 0.0 }
     }
 
     /// The element's box, snapped to whole pixels and grown by `growth` on each side.
     fn box_transform(&self, growth: f32) -> Affine3A {
-        let rect = self.place.rect;
+        let rect = self.node.rect;
         let (min, max) = (rect.min.round() - growth, rect.max().round() + growth);
         screen_transform(min.midpoint(max), (max - min).max(Vec2::ZERO))
     }
 
     fn panel(&self, panel: &UiPanel, quads: &mut QuadWriter<'_>) {
-        let (radius, border) = (panel.corner_radius * self.place.scale, self.pixels(panel.border));
+        let (radius, border) = (panel.corner_radius * self.node.scale, self.pixels(panel.border));
         // The fill extends under the border, but is inset so that it can't show at the outer edge.
         let inset = (border - 1.0).clamp(0.0, 1.0);
         quads.rounded(
@@ -144,7 +143,7 @@ impl Painter<'_> {
 
     fn image(&self, image: &UiImage, quads: &mut QuadWriter<'_>) {
         let UiImage { texture, color, region, mut nine_slice } = *image;
-        nine_slice.texels_per_unit /= self.place.scale;
+        nine_slice.texels_per_unit /= self.node.scale;
         let color = self.highlighted(color);
         let sprite = Sprite { texture, color, region, nine_slice, ..Sprite::default() };
         quads.sprite(&sprite, self.box_transform(0.0));
@@ -153,13 +152,13 @@ impl Painter<'_> {
     fn focus_ring(&self, color: Color, radius: f32, quads: &mut QuadWriter<'_>) {
         let (width, reach) =
             (self.pixels(RING_WIDTH), self.pixels(RING_WIDTH) + self.pixels(RING_GAP));
-        let radius = if radius > 0.0 { radius * self.place.scale + reach } else { 0.0 };
+        let radius = if radius > 0.0 { radius * self.node.scale + reach } else { 0.0 };
         quads.rounded(self.box_transform(reach), self.faded(color), radius, width);
     }
 
     /// A label as a `Text` in UI units, and the transform that puts it on the screen.
     fn text(&self, label: &UiLabel) -> (Text, Affine3A) {
-        let UiComputedNode { rect, inner_size, scale, .. } = *self.place;
+        let UiComputedNode { rect, inner_size, scale, .. } = *self.node;
         let text = Text {
             color: self.highlighted(label.color),
             outline: label.outline,
