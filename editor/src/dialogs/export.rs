@@ -1,12 +1,13 @@
 //! Asks where to export the project, and waits while that is done.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::thread::{self, JoinHandle};
 
 use filbert::Error;
 use filbert::assets::Project;
 use imgui::Key;
 
+use super::path::typed_path;
 use super::{buttons, heading};
 use crate::export::{Export, has_crate};
 use crate::gui::theme;
@@ -90,11 +91,7 @@ impl ExportDialog {
         if self.project.file().is_none() {
             return State::Asking { problem: Some("This scene belongs to no project.".into()) };
         }
-        let typed = Path::new(self.folder.trim().trim_matches('"'));
-        let out = match (typed.strip_prefix("~"), std::env::home_dir()) {
-            (Ok(rest), Some(home)) => home.join(rest),
-            _ => self.project.root().join(typed),
-        };
+        let out = self.project.root().join(typed_path(&self.folder));
         let export = Export::new(&self.project, self.player.as_deref(), false);
         State::Working(thread::spawn(move || {
             (export.run_quietly(&out))
