@@ -20,7 +20,8 @@ pub(super) fn add(api: &mut ScriptApi) {
     )
     .add(
         "Audio.PlayAt(sound, position, range, volume = 1, pitch = 1)",
-        "Plays a sound once from a point of the world. It fades out by the distance of range.",
+        "Plays a sound once at a position in the world. It fades to silence at the distance \
+         `range`.",
         |world: &mut World, sound: Sound, position: Vec3, range: f32, volume: f32, pitch: f32| {
             let shot = SoundShot { position, range, volume, pitch, ..sound.into() };
             ask(world, |audio| audio.play(shot));
@@ -28,7 +29,8 @@ pub(super) fn add(api: &mut ScriptApi) {
     )
     .add(
         "Audio.PlayMusic(music, fadeSeconds = 0)",
-        "Loops a piece, across scenes, in place of the last. One that is playing goes on.",
+        "Loops a piece of music, replacing the current one. It continues across scenes, and is \
+         not restarted if it is already playing.",
         |world: &mut World, music: Sound, fade: f32| {
             ask(world, |audio| (audio.music, audio.music_fade) = (music, fade));
         },
@@ -38,14 +40,14 @@ pub(super) fn add(api: &mut ScriptApi) {
     })
     .add(
         "Audio.GetVolume(group)",
-        "A group's volume, which starts at 1.",
+        "Returns a group's volume, which starts at 1.",
         |world: &mut World, group: VolumeGroup| {
             world.resource::<Audio>().map_or(1.0, |audio| audio.volume(group))
         },
     )
     .add(
         "Audio.SetVolume(group, volume)",
-        "Sets a group's volume, for the sounds that are playing too.",
+        "Sets a group's volume. It also applies to sounds that are already playing.",
         |world: &mut World, group: VolumeGroup, volume: f32| {
             let is_valid = volume.is_finite();
             // A menu that steps down past zero means silence.
@@ -53,12 +55,16 @@ pub(super) fn add(api: &mut ScriptApi) {
             is_valid.then(set).ok_or_else(|| format!("A volume can't be {volume}."))
         },
     )
-    .add("AudioSource.Play(this)", "Plays it from its start.", |world: &mut World, it: Entity| {
-        rewind(world, it, true)
-    })
-    .add("AudioSource.Stop(this)", "Stops and rewinds it.", |world: &mut World, it: Entity| {
-        rewind(world, it, false)
-    });
+    .add(
+        "AudioSource.Play(this)",
+        "Plays the sound from its start.",
+        |world: &mut World, it: Entity| rewind(world, it, true),
+    )
+    .add(
+        "AudioSource.Stop(this)",
+        "Stops and rewinds the sound.",
+        |world: &mut World, it: Entity| rewind(world, it, false),
+    );
 }
 
 fn ask(world: &mut World, request: impl FnOnce(&mut Audio)) {

@@ -18,15 +18,16 @@ pub struct AudioSource {
     pub playing: bool,
     /// Whether it starts again at its end.
     pub looping: bool,
-    /// Multiplies the samples.
+    /// The volume, where 1 is the sound's own level.
     #[reflect(range = 0.0..=2.0)]
     pub volume: f32,
-    /// 2 is twice as fast, and an octave higher.
+    /// The playback rate. At 2, it is twice as fast and an octave higher.
     #[reflect(range = 0.0..=4.0)]
     pub pitch: f32,
-    /// Whose volume also applies.
+    /// The group whose volume also applies to it.
     pub group: VolumeGroup,
-    /// Above zero, it comes from the entity's position, and fades out by this distance.
+    /// If this is above zero, the sound comes from the entity and fades to silence at this
+    /// distance.
     #[reflect(range = 0.0..)]
     pub range: f32,
     /// Seconds into the sound, by the game's clock. Set it to seek.
@@ -59,7 +60,7 @@ pub struct AudioListener;
 pub enum VolumeGroup {
     /// Every sound. Its volume multiplies the others.
     Master,
-    /// What happens in the game.
+    /// Sound effects.
     #[default]
     Effects,
     /// The music.
@@ -68,7 +69,7 @@ pub enum VolumeGroup {
     Voice,
     /// Wind, rain and crowds.
     Ambience,
-    /// Menus.
+    /// The sounds of menus.
     Interface,
 }
 
@@ -77,11 +78,11 @@ pub enum VolumeGroup {
 pub struct SoundShot {
     /// What is heard.
     pub sound: AssetRef<kind::Sound>,
-    /// Multiplies the samples.
+    /// The volume, where 1 is the sound's own level.
     pub volume: f32,
-    /// 2 is twice as fast, and an octave higher.
+    /// The playback rate. At 2, it is twice as fast and an octave higher.
     pub pitch: f32,
-    /// Whose volume also applies.
+    /// The group whose volume also applies to it.
     pub group: VolumeGroup,
     /// Above zero, it comes from `position`, and fades out by this distance.
     pub range: f32,
@@ -127,7 +128,7 @@ impl Audio {
         self.volumes.get(group as usize).copied().unwrap_or(1.0)
     }
 
-    /// Sets a group's volume, for the sounds that are playing too.
+    /// Sets a group's volume. It also applies to sounds that are already playing.
     pub fn set_volume(&mut self, group: VolumeGroup, volume: f32) {
         self.volumes.resize(self.volumes.len().max(group as usize + 1), 1.0);
         self.volumes[group as usize] = volume;

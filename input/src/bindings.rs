@@ -9,11 +9,11 @@ use crate::{Button, Control, GamepadAxis, GamepadButton, Input, InputAction, Mou
 type Question = fn(&Input, Button) -> bool;
 
 const QUESTIONS: [(&str, &str, Question); 3] = [
-    ("IsDown", "Whether it is held.", |input, it| input.is_down(it)),
-    ("WasPressed", "Whether it went down in this frame or fixed step.", |input, it| {
+    ("IsDown", "Whether it is held down.", |input, it| input.is_down(it)),
+    ("WasPressed", "Whether it was pressed in this frame or fixed step.", |input, it| {
         input.was_pressed(it)
     }),
-    ("WasReleased", "Whether it came up in this frame or fixed step.", |input, it| {
+    ("WasReleased", "Whether it was released in this frame or fixed step.", |input, it| {
         input.was_released(it)
     }),
 ];
@@ -37,7 +37,8 @@ pub(super) fn add(api: &mut ScriptApi) {
     }
     api.add(
         "Actions.Value(action)",
-        "How far it is pressed, from 0 to 1, or down to -1 by its opposite controls.",
+        "Returns how far an action is pressed, from 0 to 1. Its opposite controls give values \
+         down to -1.",
         |world: &mut World, name: String| about_action(world, &name, |input, it| input.value(it)),
     )
     .add(
@@ -47,7 +48,8 @@ pub(super) fn add(api: &mut ScriptApi) {
     )
     .add(
         "Gamepad.Axis(axis)",
-        "Where a stick is, from -1 to 1 with right and up positive, or a trigger, from 0 to 1.",
+        "Returns a stick's position from -1 to 1, with right and up positive, or a trigger's from \
+         0 to 1.",
         |world: &mut World, axis: GamepadAxis| {
             world.resource::<Input>().map_or(0.0, |input| input.axis(axis))
         },
@@ -94,7 +96,7 @@ fn add_mouse(api: &mut ScriptApi) {
     })
     .add_getter(
         "Screen.MouseInWorld",
-        "The point at Z = 0 that the mouse points at through the main camera, or null.",
+        "The point on the plane Z = 0 that is under the mouse in the main camera's view, or null.",
         |world: &mut World| {
             let pixel = world.resource::<Input>()?.cursor();
             let view = CameraView::of(world, Camera::main(world)?)?;

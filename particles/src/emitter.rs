@@ -4,7 +4,7 @@ use filbert_ecs::Reflect;
 use filbert_scene::{AssetRef, Blend, Color, Curve, Gradient, Region, kind};
 use glam::{UVec2, Vec3};
 
-/// Gives off particles: small unlit squares that move, change and vanish. They are no entities.
+/// Emits particles: small unlit squares that move, change and vanish. They are not entities.
 ///
 /// Particles advance once a frame, in `PostUpdate`. Each is born at its own moment within the
 /// frame, and where the entity was at that moment, so fast trails are even. Gravity and drag are
@@ -18,7 +18,7 @@ pub struct ParticleEmitter {
     pub rate: f32,
     /// Particles given off at set times.
     pub bursts: Vec<Burst>,
-    /// This many are given off in the next update, even while not emitting. It then returns to 0.
+    /// How many particles to emit in the next update, even while not emitting. It then resets to 0.
     pub burst_now: u32,
     /// Seconds until emitting turns itself off. 0 is for ever.
     #[reflect(range = 0.0..)]
@@ -38,10 +38,10 @@ pub struct ParticleEmitter {
     /// The most that they stray from that direction, in radians.
     #[reflect(range = 0.0..=std::f32::consts::PI)]
     pub spread: f32,
-    /// Off, they stray only within the XY plane. On, they stray in a cone, and face the camera.
+    /// Whether particles spread in a cone and face the camera, instead of staying in the XY plane.
     #[reflect(label = "3D")]
     pub three_d: bool,
-    /// Units a second, at birth.
+    /// Their initial speed, in units a second.
     pub speed: Span,
     /// How many seconds they live.
     pub lifetime: Span,
@@ -49,7 +49,7 @@ pub struct ParticleEmitter {
     pub size: Span,
     /// Their angle at birth, in radians anticlockwise.
     pub rotation: Span,
-    /// Radians a second.
+    /// How fast they rotate, in radians a second.
     pub spin: Span,
 
     /// Acceleration along the world's axes, such as weight or wind.
@@ -72,7 +72,8 @@ pub struct ParticleEmitter {
     pub texture: AssetRef<kind::Texture>,
     /// The part of the texture to show. An empty region is the whole texture.
     pub region: Region,
-    /// Columns and rows of cells like the region, starting with it, which play once over a life.
+    /// The columns and rows of a flipbook whose first cell is the region. It plays once over a
+    /// particle's life.
     pub cells: UVec2,
     /// Whether they turn to point their X axis the way that they move, in the XY plane.
     pub align_to_velocity: bool,
@@ -125,13 +126,13 @@ impl Default for ParticleEmitter {
     }
 }
 
-/// The bounds between which each particle draws a number, evenly.
+/// A range from which each particle picks a uniformly random number.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[reflect(name = "Interval")]
 pub struct Span {
-    /// The least.
+    /// The smallest value.
     pub min: f32,
-    /// The greatest.
+    /// The largest value.
     pub max: f32,
 }
 
@@ -153,7 +154,7 @@ pub struct Burst {
     /// Seconds after emitting begins.
     #[reflect(range = 0.0..)]
     pub time: f32,
-    /// How many.
+    /// How many particles to emit.
     pub count: u32,
     /// Seconds until it happens again. At 0 it happens once.
     #[reflect(range = 0.0..)]
@@ -185,7 +186,7 @@ pub enum EmitterShape {
     Point,
     /// A disc or ring in the XY plane.
     Circle {
-        /// Of its outer edge.
+        /// The radius of its outer edge.
         #[reflect(default = 0.5, range = 0.0..)]
         radius: f32,
         /// The ring's width as a fraction of the radius: 0 is the edge alone, and 1 a disc.
@@ -194,7 +195,7 @@ pub enum EmitterShape {
     },
     /// A ball or shell.
     Sphere {
-        /// Of its outer surface.
+        /// The radius of its outer surface.
         #[reflect(default = 0.5, range = 0.0..)]
         radius: f32,
         /// The shell's depth as a fraction of the radius: 0 is the surface alone, and 1 a ball.

@@ -21,7 +21,7 @@ pub struct Particle {
     pub size: f32,
     /// Its angle in radians, before the emitter's curve.
     pub rotation: f32,
-    /// Radians a second.
+    /// How fast it rotates, in radians a second.
     pub spin: f32,
 }
 

@@ -16,10 +16,10 @@ pub struct Curve {
 /// A point on a [`Curve`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
 pub struct CurveKey {
-    /// When, from 0 to 1.
+    /// The key's time, from 0 to 1.
     #[reflect(range = 0.0..=1.0)]
     pub time: f32,
-    /// The curve's value then.
+    /// The curve's value at that time.
     pub value: f32,
 }
 
@@ -63,10 +63,10 @@ pub struct Gradient {
 /// A colour in a [`Gradient`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
 pub struct GradientKey {
-    /// When, from 0 to 1.
+    /// The key's time, from 0 to 1.
     #[reflect(range = 0.0..=1.0)]
     pub time: f32,
-    /// The gradient's colour then.
+    /// The gradient's colour at that time.
     pub color: Color,
 }
 

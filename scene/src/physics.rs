@@ -52,7 +52,7 @@ pub enum Solver {
 /// What a collider is made of.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
 pub struct Surface {
-    /// Kilograms a square metre.
+    /// The density, in kilograms a square metre.
     #[reflect(range = 0.0..=1000.0)]
     pub density: f32,
     /// 0 slides freely; 1 holds on a slope of 45 degrees.

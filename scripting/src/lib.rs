@@ -24,6 +24,17 @@
 //! so building the engine needs no .NET. Features add their own functions and hand-written C#
 //! through [`filbert_scene::script_api`], so this crate names none of them.
 
+// Where things are:
+// - `toolchain/`: finds .NET, builds the embedded C#, and caches the compiler's replies.
+// - `host/`: two tables of function pointers, and all of the unsafe code.
+// - `messages.rs`: what Rust and C# send each other.
+// - `compile.rs`, `assembly.rs`: from sources to a `ScriptAssembly`.
+// - `codegen/`, `bindings/`: the generated C#, and the functions that the hand-written C# calls.
+// - `play/`, `tracker/`: the systems that call scripts, their snapshots and hot reloads.
+// - `systems.rs`, `components.rs`: C# systems and `[Component]` structs.
+// - `dotnet/Filbert/`: the API. `Hosting/` runs scripts, and `Hosting/State/` captures them.
+// - `dotnet/Filbert.Compiler/`: inserts guards, describes scripts and documents the API.
+
 mod assembly;
 mod bindings;
 mod class;

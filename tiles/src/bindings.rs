@@ -38,7 +38,7 @@ pub(super) fn add(api: &mut ScriptApi) {
     )
     .add(
         "TileLayer.SetTile(this, cell, tile)",
-        "Puts a tile in a cell, or with null, empties it.",
+        "Puts a tile in a cell. Null empties the cell.",
         |world: &mut World, entity: Entity, cell: IVec2, tile: Option<TileParts>| {
             let cells = &mut component_mut::<TileLayer>(world, entity)?.cells;
             cells.set(cell, join(tile)?).map_err(|full| full.to_string())
@@ -54,7 +54,7 @@ pub(super) fn add(api: &mut ScriptApi) {
     )
     .add(
         "TileLayer.Collides(this, cell)",
-        "Whether bodies meet anything in a cell.",
+        "Whether bodies collide with the tile in a cell.",
         |world: &mut World, entity: Entity, cell: IVec2| {
             let collides = |layer: &TileLayer| {
                 *layer.collision_of(layer.cells.get(cell)) != TileCollision::None
@@ -64,7 +64,7 @@ pub(super) fn add(api: &mut ScriptApi) {
     )
     .add(
         "TileLayer.CellAt(this, point)",
-        "The cell that holds a point of the world.",
+        "Returns the cell that contains a point in the world.",
         |world: &mut World, entity: Entity, point: Vec2| {
             let matrix = placement(world, entity);
             let local = matrix.inverse().transform_point3(point.extend(matrix.translation.z));
@@ -74,7 +74,7 @@ pub(super) fn add(api: &mut ScriptApi) {
     )
     .add(
         "TileLayer.CenterOf(this, cell)",
-        "Where the middle of a cell is in the world.",
+        "Returns the world position of a cell's centre.",
         |world: &mut World, entity: Entity, cell: IVec2| {
             let local =
                 component(world, entity).map(|layer: &TileLayer| layer.layout.cell_to_local(cell));

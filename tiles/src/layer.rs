@@ -33,9 +33,9 @@ pub struct TileLayer {
     pub parallax: Vec2,
     /// Where in the world a camera must be for parallax to shift nothing.
     pub parallax_origin: Vec2,
-    /// Whether its columns repeat without end, as a backdrop does. Only its picture does.
+    /// Whether its columns repeat without end, as in a backdrop. Only the drawing repeats.
     pub repeat_x: bool,
-    /// Whether its rows do.
+    /// Whether its rows repeat without end.
     pub repeat_y: bool,
     /// Where tiles overlap, those to the left cover those to their right.
     pub left_in_front: bool,

@@ -25,11 +25,11 @@ pub struct Tileset {
     pub crisp: bool,
     /// A colour of the image that is drawn as clear. The image is then not filtered.
     pub transparent: Option<Color>,
-    /// The tiles that have more to say.
+    /// The tiles that have settings of their own.
     pub tiles: Vec<TileInfo>,
 }
 
-/// What is particular to one tile.
+/// The settings of one tile.
 #[derive(Clone, Debug, Default, PartialEq, Reflect)]
 pub struct TileInfo {
     /// Which tile.
@@ -98,7 +98,8 @@ pub enum AutoTile {
         /// Open only at the top left point.
         inner_corner: u32,
     },
-    /// Five whole tiles, which lend their quarters unturned: for art with a light or an up.
+    /// Five whole tiles whose quarters are used without rotation. Use it for art that is lit from
+    /// one side or has an up direction.
     Cut {
         /// Joined all round.
         interior: u32,

@@ -23,12 +23,12 @@ pub(super) fn add(api: &mut ScriptApi, schedule: &mut Schedule) {
     })
     .add_getter(
         "Ui.HasPointer",
-        "Whether the mouse is over a panel, an image or a button, or a modal element shows.",
+        "Whether the mouse is over a panel, an image or a button, or a modal element is visible.",
         |world: &mut World| world.resource().is_some_and(Ui::has_pointer),
     )
     .add_getter(
         "UiNode.Rect(this)",
-        "Its box on the screen as things are now, or null if it doesn't show.",
+        "The element's current rectangle on the screen, or null if it is hidden.",
         UiLayout::rect_of,
     );
     schedule.add(Stage::PreUpdate, call_scripts.named("run scripts (UI)").after(UpdateUi));

@@ -24,7 +24,7 @@ pub struct UiNode {
     pub margin: Vec2,
     /// The room between its edges and what it holds.
     pub padding: Vec2,
-    /// Its part of the spare room along its parent's direction.
+    /// Its share of the spare room along its parent's direction.
     #[reflect(range = 0.0..)]
     pub grow: f32,
     /// The way in which its children follow each other.
@@ -163,7 +163,7 @@ pub enum UiAlign {
     End,
 }
 
-/// Settings for a whole tree of elements. It goes on the top one, which can do without.
+/// Optional settings for a whole tree of elements. Put it on the root element.
 ///
 /// Trees of the same order are stacked by their ids.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]

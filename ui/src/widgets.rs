@@ -51,7 +51,7 @@ impl Default for UiImage {
     }
 }
 
-/// Writes in an element, within its padding and halfway down.
+/// Shows text in an element, inside its padding and centred vertically.
 ///
 /// It is measured with only its own font and the built-in one, so that recorded clicks replay on
 /// any machine. Letters from the system's fonts are drawn, but may overflow.
@@ -100,8 +100,8 @@ impl Default for UiLabel {
     }
 }
 
-/// Lets an element be focused and clicked. Its colours are washed over those of its panel and
-/// image, as far as they are opaque.
+/// Lets an element be focused and clicked. Its tints are blended over its panel and image,
+/// according to their opacity.
 ///
 /// A clear colour changes nothing, and an opaque one replaces the element's own. A direction moves
 /// the focus to the nearest button that way, and wraps round at the end of a row or column.
@@ -114,13 +114,13 @@ pub struct UiButton {
     pub focusable: bool,
     /// Whether it takes the focus when nothing has it.
     pub autofocus: bool,
-    /// The wash while the mouse is over it.
+    /// The tint while the mouse is over it.
     pub hovered: Color,
-    /// The wash while it has the focus.
+    /// The tint while it has the focus.
     pub focused: Color,
-    /// The wash while it is held down.
+    /// The tint while it is held down.
     pub pressed: Color,
-    /// The wash while it is not enabled, which its label gets too.
+    /// The tint while it is not enabled, which its label gets too.
     pub disabled: Color,
     /// The colour of the ring around it while it has the focus.
     pub ring: Color,

@@ -6,7 +6,7 @@ use filbert_scene::script_api::{Callbacks, RunScripts, ScriptApi, component_mut}
 
 use crate::{AnimationEvent, AnimationEventKind, PlayAnimations, SpriteAnimation};
 
-/// Where an animation had got to.
+/// The clip and frame that an animation has reached.
 #[derive(Clone, Default, Reflect)]
 struct AnimationCue {
     /// The clip's name.
@@ -18,7 +18,8 @@ struct AnimationCue {
 pub(super) fn add(api: &mut ScriptApi, schedule: &mut Schedule) {
     api.add_type::<AnimationCue>().add(
         "SpriteAnimation.Play(this, clip, restart = false)",
-        "Plays a clip from its start. The present clip just carries on, unless restart is true.",
+        "Plays a clip from its start. If that clip is already playing, it continues unless \
+         `restart` is true, so this may be called every frame.",
         |world: &mut World, entity: Entity, clip: String, restart: bool| {
             component_mut(world, entity).map(|animation: &mut SpriteAnimation| {
                 animation.playing = true;

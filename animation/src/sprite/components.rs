@@ -28,7 +28,7 @@ pub struct SpriteAnimation {
     pub playback: Playback,
     /// Whether the frames play in the opposite order.
     pub reverse: bool,
-    /// The pace of frames that have no duration.
+    /// The frame rate for frames that have no duration of their own.
     #[reflect(range = 0.0..=120.0)]
     pub frames_per_second: f32,
     /// Seconds for each of the clip's frames, in place of the sheet's. 0 keeps the sheet's.

@@ -16,7 +16,7 @@ pub(super) fn add(api: &mut ScriptApi, schedule: &mut Schedule) {
     add_start::<Quat>(api);
     api.add(
         "Entity.StopTween(this, field)",
-        "Leaves a field as it is now. OnTweenEnd is not called.",
+        "Stops a field's tween and keeps its current value. `OnTweenEnd` is not called.",
         |world: &mut World, entity: Entity, field: String| {
             if let Some(tweens) = world.get_mut::<Tweens>(entity) {
                 tweens.stop(&field);
@@ -25,7 +25,7 @@ pub(super) fn add(api: &mut ScriptApi, schedule: &mut Schedule) {
     )
     .add(
         "Entity.IsTweening(this, field)",
-        "Whether a field has a tween, waiting or under way.",
+        "Whether a field has a tween that is running or delayed.",
         |world: &mut World, entity: Entity, field: String| {
             world.get::<Tweens>(entity).is_some_and(|tweens| tweens.has(&field))
         },
@@ -39,8 +39,8 @@ fn add_start<T: TweenValue + Reflect>(api: &mut ScriptApi) {
     api.add_overload(
         "Entity.Tween(this, field, to, seconds, ease = Ease.QuadOut, delay = 0, \
          repeat = Repeat.Once, realTime = false)",
-        "Takes a field such as \"Transform.Translation.Y\" from its present value to a new one, \
-         in place of any tween that it has. OnTweenEnd is called when it ends.",
+        "Animates a field such as \"Transform.Translation.Y\" to a new value, replacing any tween \
+         that it has. `OnTweenEnd` is called when it ends.",
         |world: &mut World,
          entity: Entity,
          field: String,

@@ -19,16 +19,17 @@ const SLACK: f64 = 1e-5;
 /// An entity's running tweens. Each is taken off the list when it ends.
 #[derive(Clone, Debug, Default, PartialEq, Reflect)]
 pub struct Tweens {
-    /// Where two change one number, the later wins.
+    /// The tweens. If two change the same number, the later one wins.
     pub list: Vec<Tween>,
 }
 
 /// Takes one of an entity's fields to a new value.
 #[derive(Clone, Debug, PartialEq, Reflect)]
 pub struct Tween {
-    /// A component and the way to a number, vector, colour or rotation: `Transform.translation.y`.
+    /// The path of a number, vector, colour or rotation, such as `Transform.translation.y`.
     pub field: String,
-    /// The numbers that it starts from. With none, those that the field has when the delay is over.
+    /// The numbers that it starts from. If this is empty, it starts from the field's value after
+    /// the delay.
     pub from: Vec<f64>,
     /// The numbers that it goes to.
     pub to: Vec<f64>,
@@ -40,7 +41,7 @@ pub struct Tween {
     pub delay: f32,
     /// How it speeds up and slows down.
     pub ease: Ease,
-    /// What it does on arriving.
+    /// What it does when it reaches the end.
     pub repeat: Repeat,
     /// Whether it ignores the time scale, as those of UI elements always do.
     pub real_time: bool,
@@ -195,7 +196,7 @@ impl Tween {
 }
 
 impl Tweens {
-    /// Whether a field has a tween, waiting or under way.
+    /// Whether a field has a tween that is running or delayed.
     pub fn has(&self, field: &str) -> bool {
         self.list.iter().any(|tween| is_same_name(&tween.field, field))
     }

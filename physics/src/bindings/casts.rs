@@ -27,19 +27,20 @@ type Cast = Result<Option<Hit>, QueryError>;
 /// The parameters that every query ends with.
 const FILTER: &str = "ignore = null, mask = uint.MaxValue, sensors = false";
 const FILTER_DOC: &str =
-    "It skips the entity to ignore, layers outside the mask, and sensors unless asked.";
+    "It skips `ignore`, the layers outside `mask`, and sensors unless `sensors` is true.";
 
 pub(super) fn add(api: &mut ScriptApi) {
     add_casts(api);
     add_overlaps(api);
     api.add_getter(
         "RigidBody.Mass(this)",
-        "Kilograms, as of the last step; 0 before its first.",
+        "The mass in kilograms, as of the last step. It is 0 before the body's first step.",
         |world: &mut World, body: Entity| crate::mass(world, body).unwrap_or(0.0),
     )
     .add(
         "Physics.Sync()",
-        "Lets queries see what has been spawned or moved since the last step. It is slow.",
+        "Lets queries see the colliders that were spawned or moved since the last step. It is \
+         slow.",
         crate::sync,
     );
 }
@@ -62,7 +63,7 @@ fn add_casts(api: &mut ScriptApi) {
     query!(
         api,
         "RayCast(origin, direction, distance",
-        "The nearest collider along a ray, or null.",
+        "Returns the nearest hit along a ray, or null.",
         |world, filter, origin: Vec2, direction: Vec2, distance: f32| {
             cast(world, Probe::point(origin), direction, distance, filter)
         }
@@ -70,7 +71,7 @@ fn add_casts(api: &mut ScriptApi) {
     query!(
         api,
         "CircleCast(center, radius, direction, distance",
-        "The first collider that a moving circle meets, or null.",
+        "Returns the first hit of a moving circle, or null.",
         |world, filter, center: Vec2, radius: f32, direction: Vec2, distance: f32| {
             cast(world, Probe::circle(center, radius), direction, distance, filter)
         }
@@ -78,7 +79,7 @@ fn add_casts(api: &mut ScriptApi) {
     query!(
         api,
         "BoxCast(center, size, direction, distance",
-        "The first collider that a moving upright rectangle meets, or null.",
+        "Returns the first hit of a moving axis-aligned rectangle, or null.",
         |world, filter, center: Vec2, size: Vec2, direction: Vec2, distance: f32| {
             cast(world, Probe::rectangle(center, size / 2.0), direction, distance, filter)
         }

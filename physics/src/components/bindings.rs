@@ -9,28 +9,30 @@ use crate::components::{Forces, Push, RigidBody};
 pub(super) fn add(api: &mut ScriptApi) {
     api.add(
         "RigidBody.ApplyForce(this, force, point = null)",
-        "Pushes it for as long as this fixed step or frame lasts, in newtons, at a point of the \
-         world or else at its centre of mass.",
+        "Applies a force in newtons for the duration of this fixed step or frame. It acts at a \
+         point in the world, or at the centre of mass if `point` is null.",
         |world: &mut World, body: Entity, force: Vec2, point: Option<Vec2>| {
             push(world, body, Push::Force { force, point })
         },
     )
     .add(
         "RigidBody.ApplyImpulse(this, impulse, point = null)",
-        "Strikes it as the next fixed step begins, in newton seconds, at a point of the world or \
-         else at its centre of mass.",
+        "Applies an impulse in newton seconds when the next fixed step begins. It acts at a point \
+         in the world, or at the centre of mass if `point` is null.",
         |world: &mut World, body: Entity, impulse: Vec2, point: Option<Vec2>| {
             push(world, body, Push::Impulse { impulse, point })
         },
     )
     .add(
         "RigidBody.ApplyTorque(this, torque)",
-        "Turns it anticlockwise for as long as this fixed step or frame lasts, in newton metres.",
+        "Applies an anticlockwise torque in newton metres for the duration of this fixed step or \
+         frame.",
         |world: &mut World, body: Entity, torque: f32| push(world, body, Push::Torque(torque)),
     )
     .add(
         "RigidBody.ApplyAngularImpulse(this, impulse)",
-        "Spins it anticlockwise as the next fixed step begins, in newton metre seconds.",
+        "Applies an anticlockwise angular impulse in newton metre seconds when the next fixed \
+         step begins.",
         |world: &mut World, body: Entity, impulse: f32| {
             push(world, body, Push::AngularImpulse(impulse))
         },

@@ -49,7 +49,7 @@ pub enum BodyKind {
 pub struct RigidBody {
     /// What moves it.
     pub kind: BodyKind,
-    /// Collisions never turn it.
+    /// Whether collisions are kept from rotating it.
     pub fixed_rotation: bool,
     /// Metres a second, in world space. Every step updates it.
     pub linear_velocity: Vec2,
@@ -65,7 +65,7 @@ pub struct RigidBody {
     pub gravity_scale: f32,
     /// Keeps a fast body from passing through other dynamic bodies, at some cost.
     pub continuous: bool,
-    /// Once at rest, it costs nothing until something disturbs it.
+    /// Whether it may sleep at rest, costing nothing until something disturbs it.
     pub can_sleep: bool,
     /// It is drawn between its last two steps, so that it moves smoothly at any display rate.
     pub interpolate: bool,

@@ -4,14 +4,14 @@ use filbert_ecs::prelude::*;
 use filbert_scene::Surface;
 use glam::Vec2;
 
-/// A rectangle of a rigid body. The default fits a sprite.
+/// A rectangular collider. The default size fits a sprite.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
 pub struct BoxCollider {
     /// Its centre, relative to the entity.
     pub offset: Vec2,
     /// Half of its width and height.
     pub half_extents: Vec2,
-    /// What it is made of.
+    /// Its density, friction and bounciness.
     pub material: Surface,
 }
 
@@ -21,14 +21,14 @@ impl Default for BoxCollider {
     }
 }
 
-/// A disc of a rigid body. The default fits a drawn circle.
+/// A circular collider. The default size fits a drawn circle.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
 pub struct CircleCollider {
     /// Its centre, relative to the entity.
     pub offset: Vec2,
-    /// Scaled by the entity's x scale alone, since the disc stays round.
+    /// The radius. Only the entity's X scale affects it, since the circle stays round.
     pub radius: f32,
-    /// What it is made of.
+    /// Its density, friction and bounciness.
     pub material: Surface,
 }
 
@@ -38,16 +38,16 @@ impl Default for CircleCollider {
     }
 }
 
-/// An upright pill of a rigid body, which slides over edges: the usual shape of a character.
+/// An upright capsule collider. It slides over edges, so it is the usual shape for a character.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
 pub struct CapsuleCollider {
     /// Its centre, relative to the entity.
     pub offset: Vec2,
     /// Half of its width. Scaled by the entity's x scale alone, since the ends stay round.
     pub radius: f32,
-    /// From tip to tip. At twice the radius or less, it is a disc.
+    /// The height from tip to tip. At twice the radius or less, the capsule is a circle.
     pub height: f32,
-    /// What it is made of.
+    /// Its density, friction and bounciness.
     pub material: Surface,
 }
 
@@ -57,14 +57,14 @@ impl Default for CapsuleCollider {
     }
 }
 
-/// A solid polygon of a rigid body. It may be concave, but its edges may not cross.
+/// A solid polygon collider. It may be concave, but its edges may not cross.
 ///
 /// A concave polygon is split into convex parts.
 #[derive(Clone, Debug, PartialEq, Reflect)]
 pub struct PolygonCollider {
     /// Its corners, relative to the entity, in order either way round.
     pub points: Vec<Vec2>,
-    /// What it is made of.
+    /// Its density, friction and bounciness.
     pub material: Surface,
 }
 
@@ -75,8 +75,8 @@ impl Default for PolygonCollider {
     }
 }
 
-/// A line of ground, whose joins catch nothing that slides along it. It has no mass, and stops
-/// things on one side only: above, where it runs from left to right.
+/// A chain of edges for ground, whose joins don't snag sliding bodies. It has no mass, and is solid
+/// on one side only: the top, where it runs from left to right.
 ///
 /// It has no inside, and stops only what comes from its left as it runs. It doesn't stop other
 /// chains or tiles.
@@ -84,9 +84,10 @@ impl Default for PolygonCollider {
 pub struct ChainCollider {
     /// Its points, relative to the entity.
     pub points: Vec<Vec2>,
-    /// The last point joins the first. A clockwise loop keeps things out, and the other kind in.
+    /// Whether the last point joins the first. A clockwise loop keeps bodies out, and an
+    /// anticlockwise one keeps them in.
     pub closed: bool,
-    /// What it is made of.
+    /// Its density, friction and bounciness.
     pub material: Surface,
 }
 

@@ -7,12 +7,13 @@ use glam::Vec2;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
 pub struct Sensor;
 
-/// Sorts colliders into 32 layers, one a bit. Two meet if each is in a layer of the other's mask.
+/// Sorts colliders into 32 layers, one for each bit. Two collide if each is in a layer of the
+/// other's mask.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Reflect)]
 pub struct CollisionLayers {
     /// The layers that this entity's colliders are in.
     pub layers: u32,
-    /// The layers that they meet.
+    /// The layers that they collide with.
     pub mask: u32,
 }
 

@@ -20,9 +20,9 @@ pub struct Attachment {
     pub anchor: Vec2,
     /// Its place in the other entity's own space, or in the world.
     pub to_anchor: Option<Vec2>,
-    /// The body's angle less the other's, in radians, when the joint's angle is zero.
+    /// The body's angle minus the other body's, in radians, when the joint's angle is zero.
     pub rest_angle: Option<f32>,
-    /// The two bodies collide with each other.
+    /// Whether the two bodies collide with each other.
     pub collide: bool,
 }
 
@@ -57,7 +57,7 @@ impl Default for JointMotor {
     }
 }
 
-/// Makes a joint give.
+/// A spring that makes a joint soft.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
 pub struct JointSpring {
     /// Oscillations a second. Keep it below half of the step rate.
@@ -77,18 +77,18 @@ impl Default for JointSpring {
 /// A hinge: the body turns about the anchor.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
 pub struct RevoluteJoint {
-    /// What it holds the body to.
+    /// The other body, and the anchor points.
     pub attach: Attachment,
     /// How far the body may turn.
     pub limits: Option<JointLimits>,
-    /// Turns the body.
+    /// A motor that turns the body.
     pub motor: Option<JointMotor>,
 }
 
 /// A rod, rope or spring between two anchors. The other anchor is by default the other's origin.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
 pub struct DistanceJoint {
-    /// What it holds the body to.
+    /// The other body, and the anchor points.
     pub attach: Attachment,
     /// Its length at rest, in metres.
     pub length: Option<f32>,
@@ -96,20 +96,20 @@ pub struct DistanceJoint {
     pub spring: Option<JointSpring>,
     /// How short and how long it may get. With no spring, it is a rope.
     pub limits: Option<JointLimits>,
-    /// Pays it out.
+    /// A motor that lengthens or shortens the joint.
     pub motor: Option<JointMotor>,
 }
 
 /// A slider: the body moves along an axis, and doesn't turn.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
 pub struct PrismaticJoint {
-    /// What it holds the body to.
+    /// The other body, and the anchor points.
     pub attach: Attachment,
     /// The way that the body slides, in the other entity's own space, or in the world.
     pub axis: Vec2,
     /// How far it may slide.
     pub limits: Option<JointLimits>,
-    /// Slides it.
+    /// A motor that slides the body along the axis.
     pub motor: Option<JointMotor>,
 }
 
@@ -122,16 +122,16 @@ impl Default for PrismaticJoint {
 /// Holds two bodies together.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
 pub struct WeldJoint {
-    /// What it holds the body to.
+    /// The other body, and the anchor points.
     pub attach: Attachment,
-    /// Lets it bend.
+    /// A spring that lets the weld bend.
     pub spring: Option<JointSpring>,
 }
 
 /// Makes the body a wheel of the other: it turns freely, and rides on a spring along an axis.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
 pub struct WheelJoint {
-    /// The vehicle.
+    /// The vehicle's body, and the anchor points.
     pub attach: Attachment,
     /// The way that the suspension travels, in the other entity's own space, or in the world.
     pub axis: Vec2,
@@ -139,7 +139,7 @@ pub struct WheelJoint {
     pub spring: JointSpring,
     /// How far it may travel.
     pub limits: Option<JointLimits>,
-    /// Turns the wheel.
+    /// A motor that turns the wheel.
     pub motor: Option<JointMotor>,
 }
 

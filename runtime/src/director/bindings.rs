@@ -16,10 +16,10 @@ pub(super) fn add(api: &mut ScriptApi) {
          Statics and Persistent entities stay.",
         |world: &mut World, path: String| find_asset(world, path).and_then(|it| load(world, it)),
     )
-    .add("Scene.SwitchTo(scene)", "Like Load, for a scene that a field refers to.", load)
+    .add("Scene.SwitchTo(scene)", "Works like `Load`, but takes a reference to the scene.", load)
     .add(
         "Scene.Restart()",
-        "Loads the present scene afresh when the next frame begins.",
+        "Reloads the current scene as it was saved, when the next frame begins.",
         |world: &mut World| direct(world, Director::restart_scene),
     )
     .add("Application.Quit()", "Ends the game after this frame.", |world: &mut World| {

@@ -37,14 +37,15 @@ fn add_screen(api: &mut ScriptApi) {
     )
     .add(
         "Camera.ScreenToWorld(this, pixel, z = 0)",
-        "The point at this Z that shows at a pixel, or null if the camera can't see one there.",
+        "Returns the point on the plane at `z` that is shown at a pixel, or null if there is \
+         none.",
         |world: &mut World, camera: Entity, pixel: Vec2, z: f32| {
             view(world, camera).map(|view| view.screen_to_world(pixel, z))
         },
     )
     .add(
         "Camera.ScreenToRay(this, pixel)",
-        "The ray through a pixel, from the near plane.",
+        "Returns the ray through a pixel, starting at the near plane.",
         |world: &mut World, camera: Entity, pixel: Vec2| {
             let ray = view(world, camera).map(|view| view.screen_to_ray(pixel));
             ray.map(|(origin, direction)| Ray { origin, direction })
@@ -52,7 +53,8 @@ fn add_screen(api: &mut ScriptApi) {
     )
     .add(
         "Camera.WorldToScreen(this, point)",
-        "The pixel that a point falls on, on the screen or not; null if it is behind the camera.",
+        "Returns the pixel at which a point is shown, which may be off the screen, or null if the \
+         point is behind the camera.",
         |world: &mut World, camera: Entity, point: Vec3| {
             view(world, camera).map(|view| view.world_to_screen(point))
         },

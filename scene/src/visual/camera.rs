@@ -21,11 +21,11 @@ use crate::{AssetRef, Color, kind};
 /// - `msaa` works with or without `PostProcessing`.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
 pub struct Camera {
-    /// The lens.
+    /// Whether the view is perspective or orthographic, and how much it shows.
     pub projection: Projection,
     /// Whether it draws.
     pub active: bool,
-    /// The background.
+    /// The background colour.
     pub clear_color: Color,
     /// Whether it starts from its background. If not, it draws over the cameras before it.
     pub clear: bool,

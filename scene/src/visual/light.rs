@@ -21,7 +21,7 @@ use crate::Color;
 pub struct PointLight {
     /// The light's colour.
     pub color: Color,
-    /// In candela. 30 fully lights a white surface from about 3 units away.
+    /// The brightness in candela. At 30, it fully lights a white surface about 3 units away.
     #[reflect(range = 0.0..)]
     pub intensity: f32,
     /// The distance at which the light has faded to nothing.
@@ -42,7 +42,7 @@ impl Default for PointLight {
 pub struct SpotLight {
     /// The light's colour.
     pub color: Color,
-    /// In candela, so a narrower cone is no brighter.
+    /// The brightness in candela, so a narrower cone is no brighter.
     #[reflect(range = 0.0..)]
     pub intensity: f32,
     /// The distance at which the light has faded to nothing.
@@ -70,7 +70,7 @@ impl Default for SpotLight {
 pub struct DirectionalLight {
     /// The light's colour.
     pub color: Color,
-    /// In lux. π fully lights a white surface that faces it.
+    /// The brightness in lux. At π, it fully lights a white surface that faces it.
     #[reflect(range = 0.0..)]
     pub intensity: f32,
     /// Whether meshes block it.
@@ -86,14 +86,15 @@ impl Default for DirectionalLight {
     }
 }
 
-/// Light from all round, which casts no shadow. Several add up; a scene with none has the default.
+/// Light from every direction, which casts no shadow. Several add up, and a scene with none uses
+/// the default.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
 pub struct AmbientLight {
     /// The light's colour.
     pub color: Color,
     /// Multiplies the light that comes from below.
     pub ground: Color,
-    /// 1 fully lights a white surface.
+    /// The brightness. At 1, it fully lights a white surface.
     #[reflect(range = 0.0..)]
     pub intensity: f32,
 }

@@ -4,8 +4,8 @@ use filbert_ecs::Reflect;
 
 use crate::Color;
 
-/// Makes this entity's camera keep light brighter than white, and develop it for the screen.
-/// The steps apply in the order of the fields.
+/// Makes this entity's camera render in HDR and tone map the result. The steps apply in the order
+/// of the fields.
 ///
 /// It applies whether the camera draws to a viewport or to a texture. A camera with `clear` off
 /// processes only what it draws itself, and lays the result over the cameras below. The editor's

@@ -55,7 +55,7 @@ impl Default for Rectangle {
 pub struct Line {
     /// Its colour and opacity.
     pub color: Color,
-    /// In world units, whatever the entity's scale.
+    /// The width in world units, whatever the entity's scale.
     #[reflect(range = 0.0..)]
     pub width: f32,
     /// Where it goes, relative to the entity.

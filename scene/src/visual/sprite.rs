@@ -67,7 +67,7 @@ impl Default for Sprite {
     }
 }
 
-/// Has the entity's [`Sprite`] answer light, or be painted by a shader, as a material says.
+/// Gives the entity's [`Sprite`] a material, so that it is lit or drawn by a shader.
 ///
 /// - The side that faces the camera is lit. Meshes' shadows fall on the sprite, but it casts none.
 /// - The sprite's colour and texture multiply the material's.

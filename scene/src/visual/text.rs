@@ -87,10 +87,10 @@ pub enum TextAlign {
     Right,
 }
 
-/// The height at which a [`Text`] is held.
+/// Which height of a [`Text`] is at its entity's position.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Reflect)]
 pub enum TextAnchor {
-    /// What the first line's letters stand on.
+    /// The baseline of the first line.
     #[default]
     Baseline,
     /// The top of the first line.
