@@ -12,6 +12,9 @@
 //!
 //! [`run_in_window`] shows an [`Editor`] on the desktop, and [`Offscreen`] runs one with no window.
 //! [`main`] is all that a game's own editor needs.
+//!
+//! Edits are plain data that name entities by stable id. One system applies each frame's edits,
+//! either all or none of them. A window stops drawing while nothing changes.
 
 // The modules depend on each other in one direction. From the bottom up:
 //

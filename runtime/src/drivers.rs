@@ -6,6 +6,9 @@ use std::{env, fs};
 /// Stops Mesa printing a false error where `XDG_RUNTIME_DIR` isn't set, as in containers and CI.
 ///
 /// Call it first in `main`. It does nothing once the process has a second thread.
+///
+/// It turns off Mesa's layer for choosing a GPU, unless `DRI_PRIME` or `MESA_VK_DEVICE_SELECT` is
+/// set.
 pub fn quiet_drivers() {
     // Mesa's layer for choosing a GPU asks Wayland, which complains if it has no such folder.
     let has_folder = env::var_os("XDG_RUNTIME_DIR").is_some_and(|it| Path::new(&it).is_absolute());

@@ -25,6 +25,9 @@ use crate::{
 ///
 /// Compiling runs none of the scripts' code. To play them, give them to a world with
 /// [`set_scripts`](crate::set_scripts); each world loads a copy of its own, with fresh statics.
+///
+/// Debug symbols are loaded with the code, and name files relative to the asset folder. The guards
+/// that the compiler adds show in the text that `[CallerArgumentExpression]` gives for a lambda.
 #[derive(Clone)]
 pub struct ScriptAssembly(Arc<Compiled>);
 

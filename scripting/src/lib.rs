@@ -3,6 +3,9 @@
 //! Compile a project's scripts into a [`ScriptAssembly`], give it to a world, and the systems
 //! that [`install`] adds will run the classes that entities' `Scripts` components name.
 //!
+//! The process has one .NET runtime. Each world loads its own copy of the scripts into a
+//! collectible context, so worlds can play side by side on different threads.
+//!
 //! ```no_run
 //! use filbert_ecs::prelude::*;
 //! use filbert_scene::{ScriptSlot, Scripts, Transform};
@@ -24,6 +27,17 @@
 //! so building the engine needs no .NET. Features add their own functions and hand-written C#
 //! through [`filbert_scene::script_api`], so this crate names none of them.
 
+// The systems that call scripts are exclusive. Each crosses into .NET once for a class, and C#
+// loops over that class's objects, calling the method through a function pointer. A C# `Entity`
+// holds pointers to its transform and change ticks, and its setters mark their own row as
+// changed. It looks the pointers up again when rows have moved or its world has been replaced.
+// When scripts are added or removed, one pass over the scripted rows finds where each class's
+// order differs, and C# is told only of those places.
+//
+// `dotnet build scripting/dotnet/Filbert.Compiler` builds the C# half offline, with warnings as
+// errors, and a test runs it. `scripts/memcheck scripting` runs the interop tests under Valgrind,
+// which also sees what C# reads and writes.
+//
 // Where things are:
 // - `toolchain/`: finds .NET, builds the embedded C#, and caches the compiler's replies.
 // - `host/`: two tables of function pointers, and all of the unsafe code.

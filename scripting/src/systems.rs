@@ -1,4 +1,9 @@
 //! Gives a world its scripts: registers their components, and adds their systems to the schedule.
+//!
+//! Each call of a system gets up to 4,096 rows of one table, divided in the same way at any thread
+//! count. Systems run after their stage's scripts, in order of class name and then as declared.
+//! They run in parallel with any C# or Rust system with which they share no data that either one
+//! writes.
 
 use filbert_ecs::{
     ComponentId,
@@ -30,6 +35,11 @@ struct FromScripts;
 ///
 /// An error lists the components and systems that this world can't take. The others are still
 /// added.
+///
+/// If a reload changes a field's type, its saved values and those in components are kept, and
+/// return if the old type does. Running lambdas are matched to the new code by the names and
+/// strings that they use. One that can't be told from the others is dropped, with a warning. The
+/// old code is unloaded within a few seconds.
 pub fn set_scripts(
     world: &mut World,
     schedule: &mut Schedule,

@@ -4,6 +4,17 @@
 //! [`import`] reads one file, and those that it refers to, into an [`Imported`] value that can be
 //! serialised. It writes nothing, and needs no project, world or GPU.
 //!
+//! The parsing is done by gltf-json, ufbx, quick-xml, serde_json, Symphonia and ttf-parser, with
+//! earcut and MikkTSpace for meshes, and flate2 and ruzstd for tile layers. OBJ and Tiled are
+//! interpreted here rather than by `tobj` and `tiled`, so that errors have line numbers and
+//! Tiled's JSON is read too.
+//!
+//! A truncated OBJ gets a warning if it stops among an object's vertices or within a face. A cut
+//! between two lines of an OBJ's faces, of an MTL's last material or of a grid can't be detected.
+//!
+//! For a longer run of the mutation tests, use
+//! `FILBERT_MUTATIONS=5000 cargo test -p filbert-import mutations`.
+//!
 //! ```
 //! use filbert_import::{ImportSettings, Imported, import};
 //!

@@ -1,4 +1,7 @@
 //! Limits on imported files. Each is far above real use, and is checked before the memory is taken.
+//!
+//! Compressed tile layers are unpacked only as far as their stated size. XML entities are not
+//! expanded, and cycles of nodes, templates or tilesets are errors.
 
 pub use filbert_animation::sheet::MAX_FRAMES as FRAMES;
 use filbert_assets::Result;

@@ -18,6 +18,12 @@ impl Pack {
     /// Packs a project's scenes and assets, and every file that they refer to, wherever it is.
     /// `new_world` gives an empty world with the game's components and with `assets` installed.
     /// A missing or broken asset is an error.
+    ///
+    /// Grids named `.csv`, `.tsv` or `.txt`, and files that are not assets, such as shaders, are
+    /// packed only if something packed refers to them.
+    ///
+    /// Scenes are stored as columns of components, with prefabs expanded and unknown components
+    /// left out. Their entities get the same stable ids as from text, but different handles.
     pub fn cook(
         assets: &Assets,
         path: impl AsRef<Path>,

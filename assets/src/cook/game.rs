@@ -23,6 +23,15 @@ impl Pack {
     /// Packs a game: the project's settings, its own art, sound and scenes, and the other files
     /// that those use, its scripts name or its settings include. Scenes aren't stored as columns,
     /// because a game must spawn them exactly as it does from the project.
+    ///
+    /// A script names a file with a string that holds its path. Comments don't count, nor does C#
+    /// that an `#if` of one symbol leaves out. An interpolated or concatenated string names every
+    /// project file that matches it, provided that more than its extension is fixed. A string in a
+    /// scene that holds the path of a grid names that grid.
+    ///
+    /// A map that nothing uses brings none of the files that its properties name, and is left out
+    /// if it needs a file from outside the project. A file from outside the project's parent
+    /// folder keeps only its name, unless a script or the settings name it.
     pub fn cook_game(assets: &Assets, path: impl AsRef<Path>) -> Result<()> {
         Self::cook_and_list_game(assets, path, None, None).map(drop)
     }

@@ -150,11 +150,35 @@ impl Assets {
     /// Brings the project's sidecars up to date, and returns the errors. Every asset gets a
     /// sidecar, copies get ids of their own, and a sidecar that was left behind moves to its file.
     /// It does nothing unless the project is Filbert's.
+    ///
+    /// A new sidecar takes the id that its file's path gave, so scenes written before it also
+    /// follow later moves. A sidecar that can't be read is left as it is. The player and
+    /// `filbert check` identify files by the same rules as this, but write nothing:
+    ///
+    /// - A file that moved alone is found by its bytes. If those changed too, it is found as the
+    ///   only file of its name with no sidecar.
+    /// - Files that were renamed to each other's names are each found by their bytes. A new file
+    ///   that takes the name left free gets a new id. If the last rename overwrote a file,
+    ///   references to the overwritten file lead to the renamed one, with a warning.
+    /// - A copy gets a new id, even if the original is then edited.
+    /// - A project's `start_scene`, and references with no id, follow a move unless another file
+    ///   now has the old path.
     pub fn write_sidecars(&self) -> Vec<Error> {
         if self.has_sidecars() { self.catalog().update(true) } else { Vec::new() }
     }
 
     /// Reports each sidecar that more than one file might belong to. No file is given its id.
+    ///
+    /// These sidecars are not written until the user has chosen. The ambiguous cases are:
+    ///
+    /// - Several files match a sidecar equally well, or one has its bytes and another its name.
+    /// - Several copies of a sidecar might be the original.
+    /// - One file was renamed alone and a new one took its name, so the old one may be a backup.
+    ///   The same goes for a series of files that were copied over each other, and for a
+    ///   renumbered series in which two files are equal.
+    ///
+    /// A rename is told from a copy by the file's timestamps, which a checkout or a copy of the
+    /// project loses. A single renamed file whose name was reused then counts as a backup.
     pub fn ambiguities(&self) -> Vec<Error> {
         self.catalog().ambiguities()
     }

@@ -40,6 +40,14 @@ impl Watcher {
 impl Assets {
     /// Starts reloading assets whose files change. `on_reload` runs on the watcher's thread after
     /// each reload, so that it can wake a window that sleeps.
+    ///
+    /// An asset reloads when its file, its sidecar or a file that it names changes. That happens
+    /// 60 ms after the last write, or at most 400 ms after the first. Links, and files outside the
+    /// project, are polled every 400 ms.
+    ///
+    /// Loading, editing or moving an asset that has a sidecar costs the same in a project of any
+    /// size. The whole folder is searched once when a file has no sidecar, has changed since its
+    /// sidecar was written, appears or disappears, or when a folder moves.
     #[must_use = "watching stops when the watcher is dropped"]
     pub fn watch(&self, sidecars: Sidecars, on_reload: impl Fn() + Send + 'static) -> Watcher {
         let assets = self.clone();

@@ -50,6 +50,18 @@ enum Input {
 /// Copies an asset, a scene or a whole project into the project at `folder`, which is created if
 /// need be. The files that it refers to are copied too, and another engine's scenes become
 /// Filbert's. No file is replaced, and running the same import again writes nothing.
+///
+/// A new project starts at the imported scene, with the source project's settings and an id of its
+/// own. An existing project keeps its settings, with a warning for each input action that it
+/// lacks. A model or a map gets no scene, and the files that it names keep their layout.
+///
+/// An existing file is reused if its bytes and import settings are equal. Otherwise the imported
+/// file is renamed to `name 2`, and imported references follow it. A model or map that would then
+/// find another asset's files moves to a folder of its own. A reference to a missing file becomes
+/// empty.
+///
+/// Nothing is written outside the project, whatever paths an asset holds. A link that leads out of
+/// the project is refused.
 pub fn import_into(file: impl AsRef<Path>, folder: impl AsRef<Path>) -> Result<ImportReport> {
     let (file, mut folder) = (paths::in_real_folder(file.as_ref()), folder.as_ref());
     let input = Input::read(&file)?;

@@ -79,6 +79,15 @@ impl Metadata {
 
 /// An open pack. Opening reads only its index; the system pages the rest in as it is used.
 /// Give it to [`Assets::with_pack`](crate::Assets::with_pack).
+///
+/// Textures are stored as raw pixels, which the renderer uploads from the mapping in 8 MiB strips.
+/// Other built-in kinds are stored in bincode, with their import settings applied, and are copied
+/// out when they load. Sounds are stored decoded, at 4 bytes a sample. By default, a game's own
+/// kinds are stored as their source files and settings, and are imported when they load.
+///
+/// Every entry but a texture's pixels has a hash, so pixels need not be read before they are
+/// drawn. A damaged asset gives a warning and a placeholder, and no stored length is trusted
+/// beyond the bytes that are there. The hashes detect damage, not tampering.
 #[derive(Clone, Debug)]
 pub struct Pack(Arc<Opened>);
 

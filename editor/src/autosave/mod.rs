@@ -1,4 +1,8 @@
 //! Keeps a copy of unsaved work outside the project, and finds what a crashed editor has left.
+//!
+//! The copy is written a second after an edit, plus 0.3 s for each thousand entities. It is
+//! removed when the work is saved or discarded. Ctrl+C, SIGTERM, SIGHUP, a panic, and the loss of
+//! the GPU or the display all end the editor with an autosave of the latest edit.
 
 mod folder;
 

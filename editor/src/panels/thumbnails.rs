@@ -1,4 +1,6 @@
 //! Thumbnails of files, made in the background when a panel first shows them.
+//!
+//! Images, materials, models, prefabs and maps have thumbnails.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};

@@ -1,4 +1,7 @@
 //! How a playing copy differs from its scene, as edits that the user may choose to keep.
+//!
+//! Each edited field, component, move, creation and deletion is offered separately. What only the
+//! game changed is offered just for the entities given to "Stop and keep changes".
 
 use std::collections::{BTreeMap, HashSet};
 

@@ -2,6 +2,12 @@
 //! each frame between them.
 //!
 //! Any frame is reached by restoring the snapshot before it and running the rest again.
+//!
+//! Snapshots are taken four times a second. To stay within the memory budget, a large world takes
+//! them up to 2 s apart, and beyond that keeps a shorter history. The timeline tells the user if
+//! even two don't fit. A snapshot's size is estimated from its reflected fields, plus 2 KiB for
+//! each physics body. A frame that runs again reads the same outside data as it did the first
+//! time.
 
 use std::collections::VecDeque;
 use std::fmt;

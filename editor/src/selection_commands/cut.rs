@@ -1,5 +1,10 @@
 //! Cutting and then pasting moves entities: they keep their ids, and references to them are
 //! restored.
+//!
+//! Only the first paste after a cut, in the same scene, is a move. Any other paste makes copies,
+//! which get new ids and keep their local transforms. References among the copied entities point
+//! to the copies, and other references are unchanged. A copy of a prefab instance is still an
+//! instance.
 
 use std::collections::HashMap;
 

@@ -1,4 +1,8 @@
 //! What a key means under the user's keyboard layout.
+//!
+//! Shortcuts follow the layout and its remapped keys, such as Caps Lock used as Ctrl. In a layout
+//! with another alphabet, they use the user's Latin layout, or else the US one. The digits and the
+//! keys for flying go by their physical positions.
 
 use filbert::scene::Key;
 use filbert::winit::event::KeyEvent;

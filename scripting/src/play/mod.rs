@@ -82,6 +82,12 @@ pub fn destroy(world: &mut World, entities: &[Entity]) {
 }
 
 /// The failures of this world's scripts so far, all of which have been reported to the log.
+///
+/// Failures include exceptions in constructors and `async void` methods, and null dereferences. An
+/// exception on a thread that a script started is reported, and ends that thread.
+///
+/// A failure disables one script. The whole class is disabled by its second timeout or endless
+/// recursion, or by a chain of over 1,000 scripts that each create the next in `OnCreate`.
 pub fn faults(world: &World) -> &[Fault] {
     world.resource::<RunningScripts>().map_or(&[], |running| &running.faults)
 }

@@ -1,5 +1,19 @@
 //! Makes running scripts part of a world's state. They are captured for snapshots and hashes, and
 //! restored after a rewind or a hot reload.
+//!
+//! A restore leaves a running script's field as it is if the field is `[Transient]` or can't be
+//! captured. If the object has to be created again, its constructor sets the field.
+//!
+//! A snapshot is plain bytes that describe their own types, so it keeps no old code in memory and
+//! can be restored under newer code. A reload is just that. Fields are copied by offset, without
+//! reflection or any of the script's code, and shared objects stay shared.
+//!
+//! So that taking a snapshot never changes a game, static initialisers run when play starts. That
+//! includes each generic instantiation that the code names, such as `Singleton<Player>`, through
+//! any number of generic methods. Each instantiation's statics are captured. One that only
+//! reflection or a virtual generic method reaches is initialised at first use. Restoring to before
+//! that use loads the scripts afresh, as a fork does. In a library, which the engine doesn't
+//! compile, such an instantiation is not captured.
 
 use std::sync::Arc;
 

@@ -1,4 +1,7 @@
 //! FBX, text or binary, through ufbx, which converts its units and axes.
+//!
+//! A light's intensity of 100 becomes 1. Parsing may use 1,024 times the file's size, from 64 MiB
+//! to 2 GiB, for scratch memory, and as much again for the result.
 
 use std::collections::BTreeMap;
 

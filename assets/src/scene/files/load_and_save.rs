@@ -23,6 +23,16 @@ impl Project {
 
     /// Saves a scene atomically, in any folder. Outside the project, the file gains a line that
     /// names the project, so that [`open`](crate::open) finds its assets and scripts again.
+    ///
+    /// An entity's components are written as `Name`, `Transform`, and then the rest by name.
+    /// Comments become `//` lines above the entity or component that they were in or beside.
+    ///
+    /// A reference to an entity that the file lacked when it was loaded is kept. A reference to an
+    /// entity that has since been deleted becomes `entity(none)`. A missing parent is forgotten
+    /// once its child is saved under another.
+    ///
+    /// A scene saved into another Filbert project joins that project, and its textures stay where
+    /// they are.
     pub fn save_scene(&self, scene: &Scene, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
         if FileKind::of(path) != Some(FileKind::Scene) {

@@ -4,6 +4,11 @@
 //! *expanded*: the prefab's root is the instance's entity, and its other entities, the *parts*,
 //! are ordinary ones marked with a [`PrefabLink`]. Saving finds the overrides by comparison, so
 //! nothing that edits a world need know of prefabs.
+//!
+//! A part's id derives from its instance's id and its own id in the prefab
+//! (`PrefabLink::part_id`), so a scene can refer to a part. A reference within a prefab points to
+//! the matching part of each instance. When the prefab's file changes, instances are updated in
+//! place and keep their entity handles.
 
 mod asset;
 mod collapse;

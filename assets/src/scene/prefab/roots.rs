@@ -3,6 +3,9 @@
 //! An instance stands for whichever entity is its prefab's root, so a save records which that was.
 //! If the old root has become a part, its overrides, children and references go with it. Only the
 //! instance's *placement* stays: where it is, and whether it is inactive or persistent.
+//!
+//! A version 2 scene does not record the root. If only the root has changed, the old one is
+//! recognised by the scripts that the instance overrides.
 
 use filbert_ecs::Reflect;
 use filbert_scene::{Inactive, StableId, Transform};

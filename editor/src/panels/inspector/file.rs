@@ -1,5 +1,8 @@
 //! Inspects the file that is selected in the content browser: a material, or an asset's import
 //! settings.
+//!
+//! A material shows its shader's uniforms and textures. Textures, models, sounds and fonts have
+//! import settings. The file is written when a drag or the typing ends.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

@@ -1,4 +1,6 @@
 //! glTF's primitives as plain lists of triangles, lines or points.
+//!
+//! A mesh's bounds cover its whole list of positions, even those that no index uses.
 
 use filbert_assets::model::{Mesh, MeshPart, Topology};
 use filbert_assets::{Error, Result};
