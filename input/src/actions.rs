@@ -1,18 +1,18 @@
-//! Actions: what a player means, such as jumping, whichever control says it.
+//! Actions: names such as "Jump", each bound to any number of keys and buttons.
 
 use filbert_ecs::Reflect;
 
 use super::{Button, GamepadButton, InputEvent, Key, MouseButton};
 
-/// Actions are numbered from here, above every control.
-const FIRST_CODE: u16 = 1024;
-/// Those past this many are ignored.
+/// The [`Button`] code of the first action. It is above the code of every key and button.
+const FIRST_ACTION_CODE: u16 = 1024;
+/// The most actions that can be bound. Further ones are ignored.
 pub(super) const MAX_ACTIONS: usize = 1024;
 
-/// A name for some controls, as a project's settings list it.
+/// A named set of controls. A project's settings list its actions.
 #[derive(Clone, Debug, Default, PartialEq, Reflect)]
 pub struct InputAction {
-    /// What scripts call it.
+    /// The name that scripts use for it.
     pub name: String,
     /// Any of these holds it down, and gives it a value of up to 1.
     pub controls: Vec<Control>,
@@ -24,29 +24,29 @@ pub struct InputAction {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Reflect)]
 #[non_exhaustive]
 pub enum Control {
-    /// On the keyboard.
+    /// A key of the keyboard.
     Key(Key),
-    /// On the mouse.
+    /// A button of the mouse.
     Mouse(MouseButton),
-    /// On any gamepad.
+    /// A button of any gamepad.
     Gamepad(GamepadButton),
 }
 
 impl Control {
-    /// The one with this name, in any letter case: `Space`, `1`, `MouseLeft` or `GamepadSouth`.
+    /// The control with this name, in any letter case: `Space`, `1`, `MouseLeft` or `GamepadSouth`.
     pub fn from_name(name: &str) -> Option<Self> {
         // The digits' keys are D0 to D9.
         let digit = || Key::from_name(&format!("D{}", name.parse::<u8>().ok()?));
-        let after = |prefix: &str| {
+        let strip_prefix = |prefix: &str| {
             let (start, rest) = name.split_at_checked(prefix.len())?;
             start.eq_ignore_ascii_case(prefix).then_some(rest)
         };
         (Key::from_name(name).or_else(digit).map(Self::Key))
-            .or_else(|| MouseButton::from_name(after("Mouse")?).map(Self::Mouse))
-            .or_else(|| GamepadButton::from_name(after("Gamepad")?).map(Self::Gamepad))
+            .or_else(|| MouseButton::from_name(strip_prefix("Mouse")?).map(Self::Mouse))
+            .or_else(|| GamepadButton::from_name(strip_prefix("Gamepad")?).map(Self::Gamepad))
     }
 
-    /// The event of its going down, or coming up.
+    /// The event for pressing this control, or for releasing it.
     pub fn event(self, is_down: bool) -> InputEvent {
         match (self, is_down) {
             (Self::Key(key), true) => InputEvent::KeyDown(key),
@@ -77,10 +77,10 @@ impl From<Control> for Button {
 
 impl Button {
     pub(super) fn of_action(index: usize) -> Self {
-        Self(FIRST_CODE + index as u16)
+        Self(FIRST_ACTION_CODE + index as u16)
     }
 
     pub(super) fn action(self) -> Option<usize> {
-        self.0.checked_sub(FIRST_CODE).map(usize::from)
+        self.0.checked_sub(FIRST_ACTION_CODE).map(usize::from)
     }
 }

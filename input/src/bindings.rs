@@ -4,11 +4,12 @@ use filbert_ecs::prelude::*;
 use filbert_scene::script_api::ScriptApi;
 use filbert_scene::{Camera, CameraView};
 
-use crate::{Button, Control, GamepadAxis, GamepadButton, Input, InputAction, MouseButton};
+use crate::{Button, Control, GamepadAxis, GamepadButton, Input, InputAction, Key, MouseButton};
 
-type Question = fn(&Input, Button) -> bool;
+type ButtonQuery = fn(&Input, Button) -> bool;
 
-const QUESTIONS: [(&str, &str, Question); 3] = [
+/// The name, documentation and body of each method that `Actions` and `Gamepad` both have.
+const BUTTON_QUERIES: [(&str, &str, ButtonQuery); 3] = [
     ("IsDown", "Whether it is held down.", |input, it| input.is_down(it)),
     ("WasPressed", "Whether it was pressed in this frame or fixed step.", |input, it| {
         input.was_pressed(it)
@@ -22,16 +23,16 @@ pub(super) fn add(api: &mut ScriptApi) {
     api.describe_class("Actions", "The project's named input actions.");
     api.describe_class("Gamepad", "The buttons, sticks and triggers of gamepads.");
     add_mouse(api);
-    api.set_key_reader(key_states);
-    for (name, doc, ask) in QUESTIONS {
+    api.set_key_reader(write_key_states);
+    for (name, doc, query) in BUTTON_QUERIES {
         api.add(&format!("Actions.{name}(action)"), doc, move |world: &mut World, it: String| {
-            about_action(world, &it, ask)
+            query_action(world, &it, query)
         })
         .add(
             &format!("Gamepad.{name}(button)"),
             doc,
             move |world: &mut World, it: GamepadButton| {
-                world.resource().is_some_and(|input| ask(input, it.into()))
+                world.resource().is_some_and(|input| query(input, it.into()))
             },
         );
     }
@@ -39,7 +40,7 @@ pub(super) fn add(api: &mut ScriptApi) {
         "Actions.Value(action)",
         "Returns how far an action is pressed, from 0 to 1. Its opposite controls give values \
          down to -1.",
-        |world: &mut World, name: String| about_action(world, &name, |input, it| input.value(it)),
+        |world: &mut World, name: String| query_action(world, &name, |input, it| input.value(it)),
     )
     .add(
         "Actions.Bind(action, controls, opposite = \"\")",
@@ -56,14 +57,15 @@ pub(super) fn add(api: &mut ScriptApi) {
     );
 }
 
-fn about_action<T>(world: &World, name: &str, ask: fn(&Input, Button) -> T) -> Result<T, String> {
+/// Runs `query` on the action with this name. The error lists the actions that exist.
+fn query_action<T>(world: &World, name: &str, query: fn(&Input, Button) -> T) -> Result<T, String> {
     let input = world.resource::<Input>().ok_or("This world has no input.")?;
     let unknown = || {
         let names: Vec<_> = input.actions().iter().map(|action| action.name.as_str()).collect();
         let known = if names.is_empty() { "none".into() } else { names.join(", ") };
         format!("The project's settings have no action called \"{name}\"; they have {known}.")
     };
-    Ok(ask(input, input.action(name).ok_or_else(unknown)?))
+    Ok(query(input, input.action(name).ok_or_else(unknown)?))
 }
 
 fn bind(world: &mut World, name: String, controls: String, opposite: String) -> Result<(), String> {
@@ -105,9 +107,9 @@ fn add_mouse(api: &mut ScriptApi) {
     );
 }
 
-fn key_states(world: &World, states: &mut [u8]) {
+fn write_key_states(world: &World, states: &mut [u8]) {
     if let Some(input) = world.resource() {
-        for &key in crate::Key::ALL {
+        for &key in Key::ALL {
             states[usize::from(key.code())] = state_bits(input, key.into());
         }
     }

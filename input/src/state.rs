@@ -1,38 +1,41 @@
 //! The `Input` resource: what is held, and what has changed.
 
-use filbert_ecs::{Reflect, ResMut};
+use filbert_ecs::{Reflect, ResMut, World};
+use filbert_scene::Time;
 use glam::Vec2;
 
 use crate::actions::{Control, InputAction, MAX_ACTIONS};
 use crate::buttons::{Button, GamepadAxis};
-use crate::edges::{ButtonChange, Edges};
+use crate::changes::{ButtonChange, Changes};
 use crate::event::InputEvent;
 
-/// How far an axis goes to press its button, and comes back to release it. With one threshold, a
-/// trembling stick would press again and again.
-const PRESS_AT: f32 = 0.5;
-const RELEASE_AT: f32 = 0.35;
+/// How far an axis must move to press its button.
+const PRESS_THRESHOLD: f32 = 0.5;
+/// How far it must come back to release the button. With a single threshold, a jittering stick
+/// would press again and again.
+const RELEASE_THRESHOLD: f32 = 0.35;
 
 /// The state of the keyboard, the mouse, the gamepads and the project's actions.
 ///
 /// A press is reported in exactly one frame, and in `FixedUpdate`, in exactly one step, however
-/// frames and steps line up. No step hears of a press that is made while time is scaled to 0.
+/// frames and steps line up. No step sees a press that is made while time is scaled to 0.
 #[derive(Clone, Debug, Default, Reflect)]
 pub struct Input {
+    /// The codes of the buttons that are held, sorted.
     down: Vec<u16>,
-    /// `None` until the mouse is first heard from.
+    /// `None` until the first mouse event.
     cursor: Option<Vec2>,
     axes: [f32; 6],
     actions: Vec<InputAction>,
-    for_next_frame: Edges,
-    for_next_steps: Edges,
-    frame: Edges,
-    step: Edges,
+    for_next_frame: Changes,
+    for_next_steps: Changes,
+    frame: Changes,
+    step: Changes,
     in_fixed_step: bool,
 }
 
 impl Input {
-    /// Takes an event in, for the frame that comes next.
+    /// Records an event. The next frame reports the change.
     pub fn apply(&mut self, event: InputEvent) {
         match event {
             InputEvent::KeyDown(key) => self.set(key.into(), true),
@@ -52,29 +55,30 @@ impl Input {
             InputEvent::GamepadMove(axis, value) => {
                 let is_trigger =
                     matches!(axis, GamepadAxis::LeftTrigger | GamepadAxis::RightTrigger);
-                let least = if is_trigger { 0.0 } else { -1.0 };
-                let value = if value.is_nan() { 0.0 } else { value.clamp(least, 1.0) };
+                let min = if is_trigger { 0.0 } else { -1.0 };
+                let value = if value.is_nan() { 0.0 } else { value.clamp(min, 1.0) };
                 self.axes[axis as usize] = value;
                 for &(button, sign) in axis.buttons() {
-                    let threshold = if self.is_down(button) { RELEASE_AT } else { PRESS_AT };
+                    let threshold =
+                        if self.is_down(button) { RELEASE_THRESHOLD } else { PRESS_THRESHOLD };
                     self.set(button.into(), value * sign >= threshold);
                 }
             }
             InputEvent::ReleaseAll => {
                 self.axes = Default::default();
                 while let Some(&code) = self.down.last() {
-                    self.change(ButtonChange {
+                    self.record(ButtonChange {
                         is_cancelled: true,
-                        ..self.edge(Button(code), false)
+                        ..self.new_change(Button(code), false)
                     });
                 }
             }
         }
-        self.follow_controls();
+        self.update_actions();
     }
 
-    /// An action is down while any of its controls is.
-    fn follow_controls(&mut self) {
+    /// Presses and releases actions, so that each is down while any of its controls is.
+    fn update_actions(&mut self) {
         for index in 0..self.actions.len() {
             let InputAction { controls, opposite, .. } = &self.actions[index];
             let is_down = controls.iter().chain(opposite).any(|&control| self.is_down(control));
@@ -82,17 +86,18 @@ impl Input {
         }
     }
 
-    /// Adds an action, or gives new controls to the one of that name. There may be 1,024.
+    /// Adds an action, or gives new controls to the one of that name. The limit is 1,024 actions.
     pub fn bind(&mut self, action: InputAction) {
         match self.actions.iter().position(|known| known.name == action.name) {
             Some(index) => self.actions[index] = action,
             None if self.actions.len() < MAX_ACTIONS => self.actions.push(action),
             None => log::warn!("too many actions, so {:?} is ignored", action.name),
         }
-        self.follow_controls();
+        self.update_actions();
     }
 
-    /// The action with this name. It is asked about like a key, and stays valid.
+    /// The action with this name. Pass it wherever a key is accepted. It stays valid when the
+    /// action is rebound.
     pub fn action(&self, name: &str) -> Option<Button> {
         self.actions.iter().position(|action| action.name == name).map(Button::of_action)
     }
@@ -106,14 +111,15 @@ impl Input {
     pub fn value(&self, button: impl Into<Button>) -> f32 {
         let button: Button = button.into();
         if let Some(action) = button.action().and_then(|index| self.actions.get(index)) {
-            let most = |all: &[Control]| all.iter().map(|&it| self.value(it)).fold(0.0, f32::max);
-            return most(&action.controls) - most(&action.opposite);
+            let strongest =
+                |all: &[Control]| all.iter().map(|&it| self.value(it)).fold(0.0, f32::max);
+            return strongest(&action.controls) - strongest(&action.opposite);
         }
-        let pushed = GamepadAxis::ALL.iter().find_map(|&axis| {
+        let analog = GamepadAxis::ALL.iter().find_map(|&axis| {
             let (_, sign) = axis.buttons().iter().find(|pair| button == pair.0.into())?;
             Some(self.axis(axis) * sign).filter(|&value| value > 0.0)
         });
-        pushed.unwrap_or(f32::from(self.is_down(button)))
+        analog.unwrap_or(f32::from(self.is_down(button)))
     }
 
     /// Where a stick or a trigger is.
@@ -121,27 +127,27 @@ impl Input {
         self.axes[axis as usize]
     }
 
-    fn edge(&self, Button(code): Button, is_down: bool) -> ButtonChange {
+    fn new_change(&self, Button(code): Button, is_down: bool) -> ButtonChange {
         ButtonChange { code, is_down, is_cancelled: false, cursor: self.cursor }
     }
 
     fn set(&mut self, button: Button, is_down: bool) {
-        self.change(self.edge(button, is_down));
+        self.record(self.new_change(button, is_down));
     }
 
-    fn change(&mut self, edge: ButtonChange) {
-        match (self.down.binary_search(&edge.code), edge.is_down) {
-            (Err(place), true) => self.down.insert(place, edge.code),
-            (Ok(place), false) => _ = self.down.remove(place),
+    fn record(&mut self, change: ButtonChange) {
+        match (self.down.binary_search(&change.code), change.is_down) {
+            (Err(index), true) => self.down.insert(index, change.code),
+            (Ok(index), false) => _ = self.down.remove(index),
             _ => return,
         }
-        self.for_next_frame.list.push(edge);
-        self.for_next_steps.push_bounded(edge);
+        self.for_next_frame.list.push(change);
+        self.for_next_steps.push_bounded(change);
     }
 
-    /// Enters or leaves a fixed step. Each step takes one waiting press of each button, so two
+    /// Enters or leaves a fixed step. Each step takes one queued press of each button, so two
     /// taps between steps are two presses.
-    pub(crate) fn set_in_fixed_step(&mut self, inside: bool) {
+    fn set_in_fixed_step(&mut self, inside: bool) {
         self.in_fixed_step = inside;
         self.step.clear();
         if inside {
@@ -149,13 +155,13 @@ impl Input {
         }
     }
 
-    /// Drops what waits for a fixed step, since presses in a paused game are meant for its menu.
-    /// One release of each button stays, for steps that saw it go down.
-    pub(crate) fn withhold_from_steps(&mut self) {
+    /// Drops the presses that are queued for fixed steps, since presses in a paused game are meant
+    /// for its menu. One release of each button is kept, because earlier steps saw it go down.
+    fn discard_queued_presses(&mut self) {
         self.for_next_steps.keep_releases(self.cursor);
     }
 
-    fn edges(&self) -> &Edges {
+    fn current_changes(&self) -> &Changes {
         if self.in_fixed_step { &self.step } else { &self.frame }
     }
 
@@ -166,18 +172,18 @@ impl Input {
 
     /// Whether it went down in this frame or fixed step.
     pub fn was_pressed(&self, button: impl Into<Button>) -> bool {
-        self.edges().has(button.into(), true)
+        self.current_changes().has(button.into(), true)
     }
 
     /// Whether it came up in this frame or fixed step.
     pub fn was_released(&self, button: impl Into<Button>) -> bool {
-        self.edges().has(button.into(), false)
+        self.current_changes().has(button.into(), false)
     }
 
-    /// The cursor's pixel, from the top left. In a frame or fixed step that has a press or a release
-    /// of a mouse button, it is where that happened, however far the mouse has moved since.
+    /// The cursor's pixel, from the top left. In a frame or fixed step that has a press or a
+    /// release of a mouse button, it is where that happened, however far the mouse has moved since.
     pub fn cursor(&self) -> Vec2 {
-        self.edges().click_position().or(self.cursor).unwrap_or_default()
+        self.current_changes().click_position().or(self.cursor).unwrap_or_default()
     }
 
     /// Where the mouse was last seen, if it has been.
@@ -193,19 +199,32 @@ impl Input {
     /// Whether it was held just before the [change](Self::frame_changes) with this index.
     pub fn was_down_before(&self, index: usize, button: impl Into<Button>) -> bool {
         let button: Button = button.into();
-        let next = self.frame.list[index..].iter().find(|edge| edge.button() == button);
-        next.map_or(self.is_down(button), |edge| !edge.is_down)
+        let next = self.frame.list[index..].iter().find(|change| change.button() == button);
+        next.map_or(self.is_down(button), |change| !change.is_down)
     }
 
     /// The lines that the wheel turned in this frame or fixed step.
     pub fn scroll(&self) -> Vec2 {
-        self.edges().scroll
+        self.current_changes().scroll
     }
 }
 
-/// Makes the events that came since the last frame this frame's.
+/// Starts a frame: the changes that were recorded since the last frame become the current ones.
 pub(crate) fn advance_input(mut input: ResMut<Input>) {
     let Input { frame, for_next_frame, .. } = &mut *input;
     std::mem::swap(frame, for_next_frame);
     for_next_frame.clear();
+}
+
+/// Runs before each fixed step and after the last, to switch [`Input`] between the step's changes
+/// and the frame's.
+pub(crate) fn between_steps(world: &mut World) {
+    let is_due = world.resource().is_some_and(Time::is_step_due);
+    let is_paused = world.resource().is_some_and(Time::is_paused);
+    if let Some(input) = world.resource_mut::<Input>() {
+        input.set_in_fixed_step(is_due);
+        if is_paused {
+            input.discard_queued_presses();
+        }
+    }
 }

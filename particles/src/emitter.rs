@@ -1,4 +1,4 @@
-//! What people author of a particle effect.
+//! The component that describes a particle effect.
 
 use filbert_ecs::Reflect;
 use filbert_scene::{AssetRef, Blend, Color, Curve, Gradient, Region, kind};
@@ -23,19 +23,20 @@ pub struct ParticleEmitter {
     /// Seconds until emitting turns itself off. 0 is for ever.
     #[reflect(range = 0.0..)]
     pub duration: f32,
-    /// While this many are alive, no more are given off.
+    /// While this many particles are alive, no more are emitted.
     #[reflect(range = 0..=4_000_000)]
     pub max_particles: u32,
-    /// Chooses the random numbers, together with the entity's stable id.
+    /// Seeds the random numbers, together with the entity's stable id.
     pub seed: u32,
     /// Whether particles stay behind when the entity moves.
     pub space: ParticleSpace,
 
-    /// Where they start.
+    /// The area in which particles start.
     pub shape: EmitterShape,
-    /// The way that they go, relative to the entity. With zero, they go out from the centre.
+    /// The direction in which they start, relative to the entity. With zero, they go out from the
+    /// centre.
     pub direction: Vec3,
-    /// The most that they stray from that direction, in radians.
+    /// The greatest angle by which they deviate from that direction, in radians.
     #[reflect(range = 0.0..=std::f32::consts::PI)]
     pub spread: f32,
     /// Whether particles spread in a cone and face the camera, instead of staying in the XY plane.
@@ -75,7 +76,7 @@ pub struct ParticleEmitter {
     /// The columns and rows of a flipbook whose first cell is the region. It plays once over a
     /// particle's life.
     pub cells: UVec2,
-    /// Whether they turn to point their X axis the way that they move, in the XY plane.
+    /// Whether they turn so that their X axis points along their velocity, in the XY plane.
     pub align_to_velocity: bool,
     /// How they mix with what is behind them.
     pub blend: Blend,
@@ -137,12 +138,12 @@ pub struct Span {
 }
 
 impl Span {
-    /// From `min` to `max`.
+    /// A range from `min` to `max`.
     pub const fn new(min: f32, max: f32) -> Self {
         Self { min, max }
     }
 
-    /// The same for every particle.
+    /// A range that gives every particle the same value.
     pub const fn exactly(value: f32) -> Self {
         Self::new(value, value)
     }
@@ -177,7 +178,7 @@ pub enum ParticleSpace {
     Local,
 }
 
-/// The place, centred on the entity, over which particles start evenly.
+/// The area, centred on the entity, over which new particles are spread evenly.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[non_exhaustive]
 pub enum EmitterShape {

@@ -13,7 +13,7 @@ pub struct Particle {
     pub position: Vec3,
     /// How much of its life has passed, from 0 to 1.
     pub life: f32,
-    /// Units a second.
+    /// Its velocity, in units a second.
     pub velocity: Vec3,
     /// How much of its life passes in a second.
     pub aging: f32,
@@ -26,7 +26,7 @@ pub struct Particle {
 }
 
 impl Particle {
-    /// False for NaN, which is what a lifetime of zero leads to.
+    /// A lifetime of zero can make `life` NaN, which counts as dead too.
     #[inline]
     pub(super) fn is_alive(&self) -> bool {
         self.life < 1.0
@@ -39,21 +39,22 @@ pub(super) struct Forces {
     drag: f32,
     center: Vec3,
     radial: f32,
-    /// The axis of the swirl, as long as its acceleration.
-    swirl: Vec3,
-    has_center: bool,
+    /// The axis that particles circle, scaled by the tangential acceleration.
+    tangential_axis: Vec3,
+    has_central_force: bool,
 }
 
-/// A length of time, with what drag does in it.
+/// A length of time, with the factors that integrate drag over it.
 #[derive(Clone, Copy)]
-pub(super) struct Step {
+pub(super) struct TimeStep {
     seconds: f32,
-    /// The share of a velocity that is left at the end.
-    kept: f32,
-    /// How far a unit of velocity carries, and how much velocity a unit of acceleration gives.
-    carry: f32,
-    /// How far a unit of acceleration carries.
-    push: f32,
+    /// The fraction of a velocity that is left at the end: `exp(-drag * seconds)`.
+    decay: f32,
+    /// The distance that a unit of velocity covers, and the velocity that a unit of acceleration
+    /// adds. With no drag, it is `seconds`.
+    decay_integral: f32,
+    /// The distance that a unit of acceleration covers. With no drag, it is `seconds² / 2`.
+    decay_double_integral: f32,
 }
 
 impl Forces {
@@ -69,30 +70,50 @@ impl Forces {
             }
         };
         let (radial, tangential) = (emitter.radial_acceleration, emitter.tangential_acceleration);
-        let (drag, has_center) = (emitter.drag.max(0.0), radial != 0.0 || tangential != 0.0);
-        Self { gravity, drag, center, radial, swirl: axis * tangential, has_center }
+        let (drag, has_central_force) = (emitter.drag.max(0.0), radial != 0.0 || tangential != 0.0);
+        Self {
+            gravity,
+            drag,
+            center,
+            radial,
+            tangential_axis: axis * tangential,
+            has_central_force,
+        }
     }
 
-    /// Gravity and drag are solved exactly, so a path is the same at any frame rate.
-    pub fn step(&self, seconds: f32) -> Step {
+    /// The factors for a step of this length. They solve gravity and drag exactly, so a path is the
+    /// same at any frame rate.
+    pub fn step(&self, seconds: f32) -> TimeStep {
         let (drag, time) = (f64::from(self.drag), f64::from(seconds));
         if drag * time < 1e-7 {
-            return Step { seconds, kept: 1.0, carry: seconds, push: 0.5 * seconds * seconds };
+            return TimeStep {
+                seconds,
+                decay: 1.0,
+                decay_integral: seconds,
+                decay_double_integral: 0.5 * seconds * seconds,
+            };
         }
         let lost = -libm::expm1(-drag * time);
-        let [kept, carry, push] = [1.0 - lost, lost / drag, (time - lost / drag) / drag];
-        Step { seconds, kept: kept as f32, carry: carry as f32, push: push as f32 }
+        let [decay, decay_integral, decay_double_integral] =
+            [1.0 - lost, lost / drag, (time - lost / drag) / drag];
+        TimeStep {
+            seconds,
+            decay: decay as f32,
+            decay_integral: decay_integral as f32,
+            decay_double_integral: decay_double_integral as f32,
+        }
     }
 
     #[inline]
-    pub fn advance(&self, particle: &mut Particle, step: Step) {
+    pub fn advance(&self, particle: &mut Particle, step: TimeStep) {
         let mut acceleration = self.gravity;
-        if self.has_center {
+        if self.has_central_force {
             let outwards = (particle.position - self.center).normalize_or_zero();
-            acceleration += outwards * self.radial + self.swirl.cross(outwards);
+            acceleration += outwards * self.radial + self.tangential_axis.cross(outwards);
         }
-        particle.position += particle.velocity * step.carry + acceleration * step.push;
-        particle.velocity = particle.velocity * step.kept + acceleration * step.carry;
+        particle.position +=
+            particle.velocity * step.decay_integral + acceleration * step.decay_double_integral;
+        particle.velocity = particle.velocity * step.decay + acceleration * step.decay_integral;
         particle.rotation += particle.spin * step.seconds;
         particle.life += particle.aging * step.seconds;
     }

@@ -1,4 +1,4 @@
-//! Colours as people author them.
+//! Colours in sRGB, as they are authored, and their conversion to linear light.
 
 use filbert_ecs::reflect::{
     DecodeError, Decoder, Encoder, PlainData, Reflect, ReflectError, Shape, Value, VectorShape,
@@ -23,7 +23,7 @@ impl Color {
     pub const WHITE: Self = Self::rgb(1.0, 1.0, 1.0);
     /// Opaque black.
     pub const BLACK: Self = Self::rgb(0.0, 0.0, 0.0);
-    /// Nothing at all.
+    /// Fully transparent black.
     pub const TRANSPARENT: Self = Self::rgba(0.0, 0.0, 0.0, 0.0);
 
     /// An opaque colour.
@@ -76,7 +76,8 @@ impl Reflect for Color {
 
     #[allow(unsafe_code)]
     fn plain_data() -> Option<PlainData<Self>> {
-        // SAFETY: it is `repr(C)`, and its only fields are four public floats.
+        // SAFETY: `Color` is `repr(C)` and its only fields are four public `f32`s, so it has no
+        // padding and every bit pattern is valid.
         Some(unsafe { PlainData::new() })
     }
 
@@ -84,7 +85,7 @@ impl Reflect for Color {
         self.to_array().to_value()
     }
 
-    /// Three numbers are an opaque colour.
+    /// A list of three numbers is read as an opaque colour.
     fn apply(&mut self, value: &Value) -> Result<(), ReflectError> {
         *self = match value {
             Value::List(channels) if channels.len() == 3 => {

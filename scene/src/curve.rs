@@ -1,10 +1,11 @@
 //! Numbers and colours that vary from time 0 to time 1.
 
 use filbert_ecs::Reflect;
+use glam::Vec4;
 
 use crate::Color;
 
-/// A number that varies over time. Before its first key and after its last, it is level.
+/// A number that varies over time. It is constant before its first key and after its last.
 #[derive(Clone, Debug, PartialEq, Reflect)]
 pub struct Curve {
     /// The points that it passes through, by rising time. With none, it is 0.
@@ -24,13 +25,13 @@ pub struct CurveKey {
 }
 
 impl Curve {
-    /// Straight lines through `(time, value)` points.
+    /// A curve of straight lines through `(time, value)` points.
     pub fn new(points: impl IntoIterator<Item = (f32, f32)>) -> Self {
         let keys = points.into_iter().map(|(time, value)| CurveKey { time, value }).collect();
         Self { keys, smooth: false }
     }
 
-    /// The same value at all times.
+    /// A curve with the same value at all times.
     pub fn constant(value: f32) -> Self {
         Self::new([(0.0, value)])
     }
@@ -38,9 +39,10 @@ impl Curve {
     /// Its value at a time.
     #[inline]
     pub fn sample(&self, time: f32) -> f32 {
-        around(&self.keys, |key| key.time, time).map_or(0.0, |(from, to, share)| {
-            let share = if self.smooth { share * share * (3.0 - 2.0 * share) } else { share };
-            from.value + (to.value - from.value) * share
+        surrounding_keys(&self.keys, |key| key.time, time).map_or(0.0, |(from, to, fraction)| {
+            let fraction =
+                if self.smooth { fraction * fraction * (3.0 - 2.0 * fraction) } else { fraction };
+            from.value + (to.value - from.value) * fraction
         })
     }
 }
@@ -51,7 +53,7 @@ impl Default for Curve {
     }
 }
 
-/// A colour that varies over time. Its sRGB channels and alpha go straight from key to key.
+/// A colour that varies over time. Its sRGB channels and alpha are interpolated linearly.
 ///
 /// It keeps its first colour before the first key, and its last colour after the last key.
 #[derive(Clone, Debug, PartialEq, Reflect)]
@@ -71,12 +73,12 @@ pub struct GradientKey {
 }
 
 impl Gradient {
-    /// Through these `(time, colour)` stops.
+    /// A gradient through these `(time, colour)` stops.
     pub fn new(stops: impl IntoIterator<Item = (f32, Color)>) -> Self {
         Self { keys: stops.into_iter().map(|(time, color)| GradientKey { time, color }).collect() }
     }
 
-    /// The same colour at all times.
+    /// A gradient with the same colour at all times.
     pub fn constant(color: Color) -> Self {
         Self::new([(0.0, color)])
     }
@@ -84,10 +86,13 @@ impl Gradient {
     /// Its colour at a time.
     #[inline]
     pub fn sample(&self, time: f32) -> Color {
-        around(&self.keys, |key| key.time, time).map_or(Color::WHITE, |(from, to, share)| {
-            let [from, to] = [from, to].map(|key| glam::Vec4::from(key.color.to_array()));
-            Color::from_array((from + (to - from) * share).into())
-        })
+        surrounding_keys(&self.keys, |key| key.time, time).map_or(
+            Color::WHITE,
+            |(from, to, fraction)| {
+                let [from, to] = [from, to].map(|key| Vec4::from(key.color.to_array()));
+                Color::from_array((from + (to - from) * fraction).into())
+            },
+        )
     }
 }
 
@@ -97,10 +102,15 @@ impl Default for Gradient {
     }
 }
 
-/// The keys on either side of `time`, and how far it is from the one to the other.
+/// The keys on either side of `time`, and the fraction of the way from the first to the second.
 #[inline]
-fn around<K>(keys: &[K], time_of: impl Fn(&K) -> f32, time: f32) -> Option<(&K, &K, f32)> {
-    // A scan beats bisection on so few keys, and never divides by zero if they are out of order.
+fn surrounding_keys<K>(
+    keys: &[K],
+    time_of: impl Fn(&K) -> f32,
+    time: f32,
+) -> Option<(&K, &K, f32)> {
+    // With so few keys, a scan is faster than a binary search. It also never divides by zero when
+    // the keys are out of order.
     match keys.iter().position(|key| time_of(key) > time) {
         None => keys.last().map(|last| (last, last, 0.0)),
         Some(0) => Some((&keys[0], &keys[0], 0.0)),

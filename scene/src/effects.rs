@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::collections::VecDeque;
+use std::fmt;
 use std::sync::Arc;
 
 use filbert_ecs::prelude::*;
@@ -15,9 +16,9 @@ pub enum StepKind {
     /// It runs for the first time.
     #[default]
     New,
-    /// It comes from a recording of an earlier run. It is heard and logged, but changes no files.
+    /// It comes from a recording of an earlier run. It plays sounds and logs, but changes no files.
     Recorded,
-    /// It runs again for someone to watch. It is heard, and has no other effect.
+    /// It runs again for someone to watch. It plays sounds, and has no other effect.
     Replayed,
     /// It runs again only to reach a later step, as in a seek or a rollback.
     Repeated,
@@ -25,24 +26,26 @@ pub enum StepKind {
 
 /// Something that can't be taken back, such as writing a file. See [`Effects::when_final`].
 pub trait Effect: Any + Send + Sync {
-    /// Carries it out. Its step may be long past, so a failure can only be logged.
+    /// Performs the effect. Its step may have ended long ago, so a failure can only be logged.
     fn perform(self: Box<Self>);
 }
 
-/// One answer that a step got from outside the simulation. See [`Effects::input`].
+/// A value that a step read from outside the simulation. See [`Effects::input`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Fact {
-    /// What was asked.
+    /// The name that the value was read under.
     pub name: String,
-    /// How many times the step had asked that before. The answer holds until the next fact.
+    /// How many times the step had already read this name. Later reads get the same value, until
+    /// another fact with this name replaces it.
     pub nth: u32,
-    /// The answer, in reflection's binary form.
+    /// The value, in reflection's binary form.
     pub value: Arc<[u8]>,
 }
 
 /// The one queue for what leaves the process, so that running a step again repeats none of it.
 ///
-/// It is a transient resource. Whoever runs the world tells it of each step.
+/// It is a transient resource. The code that runs the world calls [`begin_step`](Self::begin_step)
+/// before each step.
 ///
 /// ```
 /// use filbert_scene::{Effects, StepKind};
@@ -59,17 +62,17 @@ pub struct Effects {
     step: u64,
     kind: StepKind,
     /// The first step that is not final. With none, each step is final as it runs.
-    first_open_step: Option<u64>,
+    first_unconfirmed_step: Option<u64>,
     /// The effects of steps that are not final, oldest first.
     waiting: VecDeque<(u64, Box<dyn Effect>)>,
-    /// What this step got when it first ran.
+    /// The facts from this step's first run, if it is being run again.
     recorded: Vec<Fact>,
     facts: Vec<Fact>,
     times_asked: FxHashMap<String, u32>,
 }
 
 impl Effects {
-    /// The world's queue, which is added if it has none, as a fork hasn't.
+    /// The world's queue. One is added if the world has none, as is the case for a new fork.
     pub fn of(world: &mut World) -> &mut Self {
         if world.resource::<Self>().is_none() {
             world.insert_transient(Self::default());
@@ -84,7 +87,7 @@ impl Effects {
 
     /// Whether this step is sure not to be rolled back and run with other input.
     pub fn is_final(&self) -> bool {
-        self.first_open_step.is_none_or(|open| self.step < open)
+        self.first_unconfirmed_step.is_none_or(|unconfirmed| self.step < unconfirmed)
     }
 
     /// Whether this process is running the step for the first time.
@@ -120,7 +123,7 @@ impl Effects {
     }
 
     /// Brings in a fact from outside, such as a file's contents or the date. When the step is run
-    /// again it gets what it first got under this name, and `read` is not called.
+    /// again, it gets the value that was recorded under this name, and `read` is not called.
     pub fn input<T: Reflect>(&mut self, name: &str, read: impl FnOnce() -> T) -> T {
         let times = self.times_asked.entry(name.into()).or_default();
         let nth = std::mem::replace(times, times.saturating_add(1));
@@ -140,13 +143,14 @@ impl Effects {
         answer
     }
 
-    /// What this step has got from [`input`](Self::input). Keep it with the step's other input.
+    /// The facts that this step has read through [`input`](Self::input). Record them with the
+    /// step's other input.
     pub fn facts(&self) -> &[Fact] {
         &self.facts
     }
 
-    /// Starts a step, with the [`facts`](Self::facts) of its first run if it has had one. What
-    /// still waits from an earlier run of this step, or of a later one, is dropped.
+    /// Starts a step, with the [`facts`](Self::facts) of its first run if it has had one. Effects
+    /// that still wait from an earlier run of this step, or of any later step, are dropped.
     pub fn begin_step(&mut self, step: u64, kind: StepKind, recorded: Vec<Fact>) {
         (self.step, self.kind, self.recorded) = (step, kind, recorded);
         self.waiting.truncate(self.waiting.partition_point(|&(earlier, _)| earlier < step));
@@ -154,19 +158,21 @@ impl Effects {
         self.times_asked.clear();
     }
 
-    /// Makes the steps before this one final, and performs their effects in order. From the first
-    /// call on, steps are final only once they are confirmed, which must follow their last run.
+    /// Makes the steps before this one final, and performs their effects in order. Once this has
+    /// been called, a step is final only when it is confirmed. Confirm a step only after its last
+    /// run.
     pub fn confirm_before(&mut self, step: u64) {
-        let open = self.first_open_step.map_or(step, |open| open.max(step));
-        self.first_open_step = Some(open);
-        while let Some((_, effect)) = self.waiting.pop_front_if(|(step, _)| *step < open) {
+        let unconfirmed =
+            self.first_unconfirmed_step.map_or(step, |unconfirmed| unconfirmed.max(step));
+        self.first_unconfirmed_step = Some(unconfirmed);
+        while let Some((_, effect)) = self.waiting.pop_front_if(|(step, _)| *step < unconfirmed) {
             effect.perform();
         }
     }
 }
 
-impl std::fmt::Debug for Effects {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+impl fmt::Debug for Effects {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Effects")
             .field("step", &self.step)
             .field("kind", &self.kind)

@@ -3,10 +3,10 @@
 use std::fmt;
 
 use filbert_ecs::reflect::{DecodeError, Decoder, Encoder, Reflect, ReflectError, Shape, Value};
-use filbert_ecs::{Entity, World};
+use filbert_ecs::{Entity, Hook, World};
 use rustc_hash::FxHashMap;
 
-/// What people call an entity. It need not be unique.
+/// An entity's display name. It need not be unique.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Reflect)]
 pub struct Name(pub String);
 
@@ -19,12 +19,12 @@ impl Name {
 
 /// An entity's id in files, edits and scripts. Having one makes an entity part of the scene.
 ///
-/// To change it, insert another: [`StableIds`] does not see a write in place.
+/// To change it, insert a new one: [`StableIds`] does not notice a write in place.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Reflect)]
 pub struct StableId(pub u64);
 
 impl StableId {
-    /// A random id, never zero, for an entity that a person makes. In play, use
+    /// A random id, never zero, for an entity that is made in the editor. In play, use
     /// [`StableIds::next_id`], which is the same on every run.
     pub fn random() -> Self {
         let (high, low) = uuid::Uuid::new_v4().as_u64_pair();
@@ -82,7 +82,7 @@ impl fmt::Display for EntityDisplay<'_> {
 #[derive(Clone, Debug, Default, Reflect)]
 pub struct StableIds {
     issued: u64,
-    entities: Index,
+    entities: EntityIndex,
 }
 
 impl StableIds {
@@ -95,7 +95,8 @@ impl StableIds {
     pub fn next_id(&mut self) -> StableId {
         loop {
             self.issued += 1;
-            // An odd factor scatters the counter, without repeats, away from hand-written ids.
+            // Multiplying by an odd number never repeats a value. It scatters the ids, so that they
+            // stay clear of the small ones that people write by hand.
             let id = self.issued.wrapping_mul(0x9E37_79B9_7F4A_7C15);
             if !self.entities.0.contains_key(&id) {
                 return StableId(id);
@@ -104,11 +105,13 @@ impl StableIds {
     }
 }
 
+/// A map from stable id to entity, which is reflected as a sorted list of pairs.
 #[derive(Clone, Debug, Default)]
-struct Index(FxHashMap<u64, Entity>);
+struct EntityIndex(FxHashMap<u64, Entity>);
 
-impl Index {
-    /// Sorted, so that the map's own order never shows.
+impl EntityIndex {
+    /// The entries in sorted order, so that the hash map's own order never affects a hash or a
+    /// file.
     fn pairs(&self) -> Vec<[u64; 2]> {
         let mut pairs: Vec<_> = self.0.iter().map(|(&id, entity)| [id, entity.to_bits()]).collect();
         pairs.sort_unstable();
@@ -122,7 +125,7 @@ impl Index {
     }
 }
 
-impl Reflect for Index {
+impl Reflect for EntityIndex {
     fn shape() -> Shape {
         <Vec<[u64; 2]>>::shape()
     }
@@ -150,7 +153,7 @@ pub(crate) fn install(world: &mut World) {
             ids.entities.0.entry(id.0).or_insert(entity);
         }
     }
-    fn forget(hook: &mut filbert_ecs::Hook<'_>, entity: Entity) {
+    fn forget(hook: &mut Hook<'_>, entity: Entity) {
         if let (Some(&id), Some(ids)) = (hook.get::<StableId>(entity), hook.resource::<StableIds>())
             && ids.entity(id) == Some(entity)
             && let Some(ids) = hook.resource_mut::<StableIds>()

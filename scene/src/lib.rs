@@ -3,6 +3,33 @@
 //!
 //! Features such as tiles and audio have crates of their own. `filbert::scene` lists their
 //! components together with these.
+//!
+//! ```
+//! use filbert_ecs::prelude::*;
+//! use filbert_scene::{Keep, SceneWorld, Transform, WorldTransform};
+//!
+//! let (mut world, mut schedule) = (World::new(), Schedule::new());
+//! filbert_scene::install(&mut world, &mut schedule);
+//!
+//! let ship = world.spawn((Transform::from_xyz(10.0, 0.0, 0.0),));
+//! let turret = world.spawn((Transform::from_xyz(1.0, 0.0, 0.0),));
+//! world.set_parent(turret, Some(ship), Keep::Local).unwrap();
+//!
+//! schedule.run(&mut world).unwrap();
+//! assert_eq!(world.get::<WorldTransform>(turret).unwrap().0.translation.x, 11.0);
+//! ```
+//!
+//! | Module | Holds |
+//! |---|---|
+//! | `transform`, `hierarchy` | [`Transform`], the [`Hierarchy`], and transform propagation |
+//! | `identity` | [`Name`], [`StableId`] and the look-up by id |
+//! | `time` | [`Time`], which also drives `FixedUpdate` |
+//! | `effects` | [`Effects`], the queue for whatever leaves the process |
+//! | `color`, `curve`, `asset_ref` | Field types: [`Color`], [`Curve`], [`Gradient`], [`AssetRef`] |
+//! | `visual` | Cameras, sprites, shapes, text, meshes, lights and debug lines |
+//! | `physics` | [`PhysicsSettings`] and [`Surface`], which crates below physics need |
+//! | `scripts` | The [`Scripts`] component |
+//! | [`script_api`] | The registry of functions that scripts may call |
 
 mod asset_ref;
 mod color;
@@ -45,13 +72,7 @@ pub fn install(world: &mut World, schedule: &mut Schedule) {
     hierarchy::install(world);
     visual::install(world, schedule);
     world.register::<Scripts>();
-
-    world.register_state::<Time>();
-    world.insert_resource(Time::default());
+    time::install(world, schedule);
     world.insert_transient(Effects::default());
-
-    schedule.repeat_while(Stage::FixedUpdate, |world| {
-        world.resource_mut().is_some_and(Time::begin_fixed_step)
-    });
     schedule.add(Stage::PostUpdate, propagate_transforms);
 }

@@ -7,11 +7,11 @@ use glam::Vec2;
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
 #[non_exhaustive]
 pub struct PhysicsSettings {
-    /// The library that steps them.
+    /// The physics library that simulates the bodies.
     pub solver: Solver,
-    /// Metres a second squared.
+    /// The acceleration of gravity, in metres a second squared.
     pub gravity: Vec2,
-    /// How many threads share a step. They are the solver's own, and change no result.
+    /// How many threads share a step. They belong to the solver, and don't change the result.
     #[reflect(range = 1.0..=32.0)]
     pub threads: u32,
 }
@@ -58,7 +58,7 @@ pub struct Surface {
     /// 0 slides freely; 1 holds on a slope of 45 degrees.
     #[reflect(range = 0.0..=10.0)]
     pub friction: f32,
-    /// The share of its speed that it keeps in a bounce.
+    /// The fraction of its speed that it keeps in a bounce.
     #[reflect(range = 0.0..=1.0)]
     pub restitution: f32,
     /// A hit slower than this, in metres a second, doesn't bounce.

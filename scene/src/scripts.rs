@@ -6,12 +6,12 @@ use rustc_hash::FxHashMap;
 /// The C# scripts on an entity.
 #[derive(Clone, Debug, Default, PartialEq, Reflect)]
 pub struct Scripts {
-    /// One for each script.
+    /// One slot for each script.
     pub slots: Vec<ScriptSlot>,
 }
 
 impl Scripts {
-    /// Just one script.
+    /// A component with just one script.
     pub fn single(slot: ScriptSlot) -> Self {
         Self { slots: vec![slot] }
     }
@@ -24,7 +24,7 @@ pub struct ScriptSlot {
     pub class: String,
     /// Whether the script runs.
     pub enabled: bool,
-    /// A struct of the fields that were given a value here; the rest keep the class's own.
+    /// A struct of the fields that were given a value here; the rest keep the class's defaults.
     pub fields: Value,
 }
 
@@ -75,8 +75,8 @@ pub struct ScriptShapes {
 }
 
 impl ScriptShapes {
-    /// Adds a class, with a [`Shape::Struct`] of its saved fields. A present name outranks another
-    /// class's former one.
+    /// Adds a class, with a [`Shape::Struct`] of its saved fields. If one class's current name is
+    /// another's former name, the current name wins.
     pub fn add(&mut self, name: &str, former_names: &[String], shape: Shape) {
         self.has_former_names |= !former_names.is_empty() || has_former_names(&shape);
         self.by_name.insert(name.to_owned(), self.classes.len());
@@ -86,15 +86,15 @@ impl ScriptShapes {
         self.classes.push((name.to_owned(), shape));
     }
 
-    /// The present name and the fields of the class with this name, present or former.
+    /// Finds a class by its current or former name, and gives its current name and its fields.
     pub fn class(&self, name: &str) -> Option<(&str, &Shape)> {
-        self.by_name.get(name).map(|&place| (&*self.classes[place].0, &self.classes[place].1))
+        self.by_name.get(name).map(|&index| (&*self.classes[index].0, &self.classes[index].1))
     }
 
-    /// The other names that lead to the class with this present one, in no fixed order.
+    /// The former names of the class with this current name, in no fixed order.
     pub fn former_names(&self, name: &str) -> impl Iterator<Item = &str> {
-        let own = self.by_name.iter().filter(move |(_, place)| self.classes[**place].0 == name);
-        own.map(|(former, _)| former.as_str()).filter(move |former| *former != name)
+        let aliases = self.by_name.iter().filter(move |(_, index)| self.classes[**index].0 == name);
+        aliases.map(|(former, _)| former.as_str()).filter(move |former| *former != name)
     }
 
     /// Whether any class, field or member of an enum has a former name.

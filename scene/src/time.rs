@@ -1,6 +1,6 @@
 //! The clock, and the fixed step.
 
-use filbert_ecs::Reflect;
+use filbert_ecs::{Reflect, Schedule, Stage, World};
 
 /// Time is counted in whole flicks. A flick divides every common frame length, so that
 /// sums do not drift.
@@ -22,6 +22,7 @@ fn seconds(flicks: u64) -> f64 {
 /// runs once for each whole fixed step that has passed.
 #[derive(Clone, Debug, PartialEq, Reflect)]
 pub struct Time {
+    /// The length of a fixed step. This and the next four fields are in flicks.
     step: u64,
     frame_length: u64,
     real_frame_length: u64,
@@ -51,12 +52,13 @@ impl Default for Time {
 
 impl Time {
     /// Starts a frame that lasts this many seconds, or at most 16 fixed steps. A negative or NaN
-    /// length counts as none.
+    /// length counts as zero.
     pub fn begin_frame(&mut self, seconds: f64) {
         self.begin_scaled_frame(seconds, 1.0);
     }
 
-    /// The same, with the game's clock running `scale` times as fast as the player's.
+    /// Like [`begin_frame`](Self::begin_frame), but game time runs `scale` times as fast as real
+    /// time.
     pub fn begin_scaled_frame(&mut self, seconds: f64, scale: f64) {
         let length = |seconds| flicks(seconds).min(self.step * MAX_STEPS_PER_FRAME);
         (self.frame_length, self.real_frame_length) = (length(seconds * scale), length(seconds));
@@ -65,7 +67,7 @@ impl Time {
     }
 
     /// Enters the next fixed step, if one is due.
-    pub(crate) fn begin_fixed_step(&mut self) -> bool {
+    fn begin_fixed_step(&mut self) -> bool {
         self.in_fixed_step = self.is_step_due();
         if self.in_fixed_step {
             self.stepped += self.step;
@@ -140,8 +142,17 @@ impl Time {
         self.steps
     }
 
-    /// How far the frame is past the latest fixed step, from 0 to 1 step: for drawing between steps.
+    /// How far the frame is past the latest fixed step, as a fraction of a step. Use it to
+    /// interpolate between steps when drawing.
     pub fn overstep(&self) -> f32 {
         (((self.elapsed - self.stepped) as f64 / self.step as f64) as f32).min(1.0)
     }
+}
+
+pub(crate) fn install(world: &mut World, schedule: &mut Schedule) {
+    world.register_state::<Time>();
+    world.insert_resource(Time::default());
+    schedule.repeat_while(Stage::FixedUpdate, |world| {
+        world.resource_mut().is_some_and(Time::begin_fixed_step)
+    });
 }

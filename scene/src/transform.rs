@@ -1,4 +1,4 @@
-//! Where things are.
+//! An entity's local transform, and the world transform that is computed from it.
 
 use filbert_ecs::Reflect;
 use glam::{Affine3A, Quat, Vec3};
@@ -18,25 +18,25 @@ pub struct Transform {
 }
 
 impl Transform {
-    /// At the origin, unturned and unscaled. It is also the default.
+    /// No translation, rotation or scaling. It is also the default.
     pub const IDENTITY: Self = Self::from_translation(Vec3::ZERO);
 
-    /// At this position.
+    /// A transform at this position, with no rotation or scaling.
     pub const fn from_translation(translation: Vec3) -> Self {
         Self { translation, rotation: Quat::IDENTITY, scale: Vec3::ONE }
     }
 
-    /// At this position.
+    /// A transform at these coordinates, with no rotation or scaling.
     pub const fn from_xyz(x: f32, y: f32, z: f32) -> Self {
         Self::from_translation(Vec3::new(x, y, z))
     }
 
-    /// With this rotation instead.
+    /// This transform with its rotation replaced.
     pub const fn with_rotation(self, rotation: Quat) -> Self {
         Self { rotation, ..self }
     }
 
-    /// With this scale instead.
+    /// This transform with its scale replaced.
     pub const fn with_scale(self, scale: Vec3) -> Self {
         Self { scale, ..self }
     }
@@ -44,12 +44,12 @@ impl Transform {
     /// The transform nearest to `matrix`. Any shear is dropped.
     pub fn from_matrix(matrix: Affine3A) -> Self {
         let (scale, rotation, translation) = matrix.to_scale_rotation_translation();
-        // A flat matrix does not say how it is turned.
+        // A matrix with a zero scale has no defined rotation.
         let rotation = if rotation.is_finite() { rotation.normalize() } else { Quat::IDENTITY };
         Self { translation, rotation, scale }
     }
 
-    /// Scale, then rotation, then translation.
+    /// The matrix that applies the scale, then the rotation, then the translation.
     #[inline]
     pub fn matrix(&self) -> Affine3A {
         Affine3A::from_scale_rotation_translation(self.scale, self.rotation, self.translation)
@@ -64,7 +64,8 @@ impl Default for Transform {
 
 /// The parent's world matrix times the entity's own, as of the latest propagation.
 ///
-/// In mid-frame, [`SceneWorld::world_transform`](crate::SceneWorld::world_transform) is up to date.
+/// For a value that includes changes made since then, call
+/// [`SceneWorld::world_transform`](crate::SceneWorld::world_transform).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[repr(transparent)]
 pub struct WorldTransform(pub Affine3A);

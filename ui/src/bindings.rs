@@ -34,6 +34,7 @@ pub(super) fn add(api: &mut ScriptApi, schedule: &mut Schedule) {
     schedule.add(Stage::PreUpdate, call_scripts.named("run scripts (UI)").after(UpdateUi));
 }
 
+/// Calls `OnFocus`, `OnClick` and `OnButtonClick`, in the order in which the events happened.
 fn call_scripts(world: &mut World) {
     let clicks = world.events::<UiClick>().to_vec();
     let mut focuses = world.events::<UiFocus>().to_vec().into_iter().peekable();
@@ -45,8 +46,9 @@ fn call_scripts(world: &mut World) {
         // An earlier click may have disabled this button, or opened a dialog over it.
         if index == 0 || Ui::is_usable(world, button) {
             callbacks.add(world, button, "OnClick");
-            for above in world.resource::<Hierarchy>().iter().flat_map(|it| it.ancestors(button)) {
-                callbacks.add_with(world, above, "OnButtonClick", &button);
+            for ancestor in world.resource::<Hierarchy>().iter().flat_map(|it| it.ancestors(button))
+            {
+                callbacks.add_with(world, ancestor, "OnButtonClick", &button);
             }
         }
         callbacks.run(world);

@@ -7,118 +7,40 @@ use taffy::{
     LengthPercentageAuto, NodeId, Position, Rect, Size, Style, TaffyResult, TaffyTree,
 };
 
-use super::{UiAlign, UiAnchor, UiDirection, UiImage, UiJustify, UiLabel, UiNode};
+use crate::measure::{Content, UiMeasurer};
+use crate::{UiAlign, UiAnchor, UiDirection, UiJustify, UiNode};
 
-/// Longer lengths count as this, so that sums stay finite.
-const LONGEST: f32 = 1e6;
-/// How many widths a label's size is remembered at.
-const REMEMBERED: usize = 16;
-
-/// Measures labels and images for a [`UiLayout`](crate::UiLayout). The renderer provides one. Sizes
-/// decide which button a click hits, so they must be the same on every machine.
-pub trait UiMeasurer: Send + Sync {
-    /// A label's size in UI units when its lines wrap at `width`. A width of 0 means no wrapping.
-    fn label_size(&self, label: &UiLabel, width: f32) -> Vec2;
-
-    /// The size of an image's whole texture, in texels.
-    fn texture_size(&self, image: &UiImage) -> Vec2;
-
-    /// A number that changes whenever earlier sizes may be out of date, as after a font reloads.
-    fn revision(&self) -> u64;
-}
-
-/// What gives an element with no children its size.
-#[derive(Clone, Debug, Default)]
-pub(super) enum Content {
-    #[default]
-    None,
-    /// With its size at each width that has been tried.
-    Label(UiLabel, Vec<(f32, Vec2)>),
-    Image(UiImage),
-}
-
-impl Content {
-    /// Follows an element's components, and says whether its size may have changed.
-    pub fn update(&mut self, label: Option<&UiLabel>, image: Option<&UiImage>) -> bool {
-        let image = image.map(|image| UiImage { color: filbert_scene::Color::WHITE, ..*image });
-        let shape = |it: &UiLabel| (it.font, it.size.to_bits(), it.wrap);
-        *self = match (&*self, label, image) {
-            (Self::Label(old, _), Some(new), _)
-                if old.text == new.text && shape(old) == shape(new) =>
-            {
-                return false;
-            }
-            (Self::Image(old), None, Some(new)) if *old == new => return false,
-            (Self::None, None, None) => return false,
-            (_, Some(label), _) => Self::Label(label.clone(), Vec::new()),
-            (_, None, image) => image.map_or(Self::None, Self::Image),
-        };
-        true
-    }
-
-    /// Whether stretching would distort it.
-    fn is_picture(&self) -> bool {
-        let Self::Image(UiImage { nine_slice: it, texture, .. }) = self else { return false };
-        texture.id().is_some() && (it.left | it.right | it.top | it.bottom) == 0
-    }
-
-    fn measure(&mut self, ruler: &dyn UiMeasurer, node: &UiNode, room: AvailableSpace) -> Vec2 {
-        let is_picture = self.is_picture();
-        match self {
-            Self::Label(label, sizes) => {
-                let width = match room {
-                    AvailableSpace::Definite(width) if label.wrap => width.max(label.size),
-                    AvailableSpace::MinContent if label.wrap => label.size,
-                    _ => 0.0,
-                };
-                if let Some(&(_, size)) = sizes.iter().find(|known| known.0 == width) {
-                    return size;
-                }
-                let size = ruler.label_size(label, width);
-                sizes.truncate(REMEMBERED - 1);
-                sizes.push((width, size));
-                size
-            }
-            Self::Image(image) if is_picture => {
-                let region = Vec2::new(image.region.width.into(), image.region.height.into());
-                let texels =
-                    if region.min_element() > 0.0 { region } else { ruler.texture_size(image) };
-                // With one side given, the other keeps the picture's shape.
-                let scale = (node.size / texels).max_element();
-                texels * if scale > 0.0 { scale } else { 1.0 }
-            }
-            _ => Vec2::ZERO,
-        }
-    }
-}
+/// Lengths are clamped to this, so that sums stay finite.
+const MAX_LENGTH: f32 = 1e6;
 
 /// An element as flexbox sees it.
 #[derive(Clone, Debug)]
-pub(super) struct Item {
+pub(super) struct FlexItem {
     pub entity: Entity,
-    /// Its parent's place in the list of all items, which is before its own.
+    /// Its parent's index in the list of all items. A parent comes before its children.
     pub parent: Option<usize>,
-    /// From [`sizing`].
+    /// Its node, as [`sizing_fields`] reduces it.
     pub node: UiNode,
     pub content: Content,
-    /// From its parent's top left, in units.
+    /// Its top left corner relative to its parent's, in UI units.
     pub corner: Vec2,
     pub size: Vec2,
 }
 
-/// Makes a number safe to compute with. NaN counts as 0.
-pub(super) fn bounded(number: f32) -> f32 {
-    if number.is_nan() { 0.0 } else { number.clamp(-LONGEST, LONGEST) }
+/// Clamps a number to `±MAX_LENGTH`, and turns NaN into 0.
+pub(super) fn sanitize(number: f32) -> f32 {
+    if number.is_nan() { 0.0 } else { number.clamp(-MAX_LENGTH, MAX_LENGTH) }
 }
 
-/// The fields that affect sizes, made safe. The others are left at their defaults.
-pub(super) fn sizing(node: &UiNode) -> UiNode {
-    let length = |number: f32| bounded(number).max(0.0);
+/// A copy of the fields that affect sizes, sanitized. The other fields are left at their defaults,
+/// so that changing one doesn't cause a new layout.
+pub(super) fn sizing_fields(node: &UiNode) -> UiNode {
+    let length = |number: f32| sanitize(number).max(0.0);
     UiNode {
         anchor: node.anchor,
         size: node.size.map(length),
         share: node.share.map(|share| length(share).min(4.0)),
-        margin: node.margin.map(bounded),
+        margin: node.margin.map(sanitize),
         padding: node.padding.map(length),
         grow: length(node.grow),
         direction: node.direction,
@@ -130,18 +52,19 @@ pub(super) fn sizing(node: &UiNode) -> UiNode {
     }
 }
 
-/// Sets the corners and sizes of a tree whose top is at place `first` among all items.
+/// Computes the corner and size of each item in one tree. `first` is the index of the tree's root
+/// in the list of all items, which `parent` indices refer to.
 pub(super) fn solve(
-    items: &mut [Item],
+    items: &mut [FlexItem],
     first: usize,
     screen: Vec2,
-    ruler: Option<&dyn UiMeasurer>,
+    measurer: Option<&dyn UiMeasurer>,
 ) -> TaffyResult<()> {
     let mut tree = TaffyTree::<usize>::with_capacity(items.len() + 1);
-    // Units are not pixels.
+    // UI units are scaled to pixels later, so they must not be rounded to whole numbers.
     tree.disable_rounding();
-    let whole = UiNode { size: screen, align: UiAlign::Start, ..UiNode::default() };
-    let top = tree.new_leaf(style(&whole))?;
+    let screen_node = UiNode { size: screen, align: UiAlign::Start, ..UiNode::default() };
+    let root = tree.new_leaf(style(&screen_node))?;
     let mut ids = Vec::<NodeId>::with_capacity(items.len());
     for (index, item) in items.iter().enumerate() {
         let parent = item.parent.map(|parent| parent - first);
@@ -150,15 +73,15 @@ pub(super) fn solve(
             style.align_self = Some(AlignItems::CENTER);
         }
         ids.push(tree.new_leaf_with_context(style, index)?);
-        tree.add_child(parent.map_or(top, |parent| ids[parent]), ids[index])?;
+        tree.add_child(parent.map_or(root, |parent| ids[parent]), ids[index])?;
     }
 
-    let room = Size { width: screen.x, height: screen.y }.map(AvailableSpace::Definite);
-    tree.compute_layout_with_measure(top, room, |inputs, _, index, style| {
-        let measure = |_, room: Size<AvailableSpace>| {
-            let size = index.zip(ruler).map_or(Vec2::ZERO, |(index, ruler)| {
-                let Item { content, node, .. } = &mut items[*index];
-                content.measure(ruler, node, room.width).map(bounded)
+    let available = Size { width: screen.x, height: screen.y }.map(AvailableSpace::Definite);
+    tree.compute_layout_with_measure(root, available, |inputs, _, index, style| {
+        let measure = |_, available: Size<AvailableSpace>| {
+            let size = index.zip(measurer).map_or(Vec2::ZERO, |(index, measurer)| {
+                let FlexItem { content, node, .. } = &mut items[*index];
+                content.measure(measurer, node, available.width).map(sanitize)
             });
             Size { width: size.x, height: size.y }
         };
@@ -166,19 +89,21 @@ pub(super) fn solve(
     })?;
 
     for (index, id) in ids.into_iter().enumerate() {
-        let around = items[index].parent.map_or(screen, |parent| items[parent - first].size);
-        let (item, found) = (&mut items[index], tree.layout(id)?);
+        let parent_size = items[index].parent.map_or(screen, |parent| items[parent - first].size);
+        let (item, solved) = (&mut items[index], tree.layout(id)?);
         let margin = item.node.margin;
-        item.size = Vec2::new(found.size.width, found.size.height);
+        item.size = Vec2::new(solved.size.width, solved.size.height);
         item.corner = match item.node.anchor.point() {
-            Some(point) => margin + (around - 2.0 * margin - item.size) * point,
-            None => Vec2::new(found.location.x, found.location.y),
+            Some(point) => margin + (parent_size - 2.0 * margin - item.size) * point,
+            None => Vec2::new(solved.location.x, solved.location.y),
         };
     }
     Ok(())
 }
 
-fn resists_stretching(Item { node, content, .. }: &Item, parent: &UiNode) -> bool {
+/// Whether an item is centred where its parent would stretch it, because it is a picture or has a
+/// size of its own.
+fn resists_stretching(FlexItem { node, content, .. }: &FlexItem, parent: &UiNode) -> bool {
     let across = usize::from(parent.direction == UiDirection::Row);
     let has_size = node.size[across] > 0.0 || node.share[across] > 0.0;
     parent.align == UiAlign::Stretch
@@ -186,10 +111,11 @@ fn resists_stretching(Item { node, content, .. }: &Item, parent: &UiNode) -> boo
         && (has_size || content.is_picture())
 }
 
-fn sides<T>(room: Vec2, length: fn(f32) -> T) -> Rect<T> {
-    Rect { left: room.x, right: room.x, top: room.y, bottom: room.y }.map(length)
+fn sides<T>(space: Vec2, length: fn(f32) -> T) -> Rect<T> {
+    Rect { left: space.x, right: space.x, top: space.y, bottom: space.y }.map(length)
 }
 
+/// Translates a node into taffy's style.
 fn style(node: &UiNode) -> Style {
     let side = |axis: usize| match (node.share[axis], node.size[axis]) {
         (0.0, 0.0) => Dimension::auto(),

@@ -1,13 +1,13 @@
-//! What the player is doing to the buttons.
+//! Turns input into focus, hover and clicks on buttons.
 
 use filbert_ecs::prelude::*;
 use filbert_input::{Button, ButtonChange, GamepadButton, Input, Key, MouseButton};
 use filbert_scene::{Color, Screen};
 use glam::Vec2;
 
-use super::{
-    UiButton, UiComputedNode, UiElements, UiImage, UiLayout, UiNode, UiPanel, navigate::next_focus,
-};
+use crate::navigate::next_focus;
+use crate::targets::{Targets, Widgets};
+use crate::{UiButton, UiComputedNode, UiElements, UiLayout};
 
 /// Labels the system in `PreUpdate` that moves the focus and sends [`UiClick`]s.
 #[derive(Clone, Copy, Debug)]
@@ -18,9 +18,9 @@ pub struct UpdateUi;
 /// A click is a press and a release on one button. Losing the window's focus in between cancels
 /// it. A frame's input is handled in order, so a slow frame may hold several clicks.
 ///
-/// Scripts hear of a click before `OnFixedUpdate` and `OnUpdate`: first the button's own, and then
-/// its ancestors', nearest first. They don't hear of it if an earlier click in the same frame has
-/// disabled or covered the button.
+/// Scripts are told of a click before `OnFixedUpdate` and `OnUpdate`: first the button's own
+/// scripts, and then its ancestors', nearest first. They are not told if an earlier click in the
+/// same frame has disabled or covered the button.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
 #[non_exhaustive]
 pub struct UiClick {
@@ -41,9 +41,10 @@ pub struct UiFocus {
 /// The resource that says which buttons are focused, hovered and held.
 #[derive(Clone, Debug, Default, PartialEq, Reflect)]
 pub struct Ui {
-    /// The button that keys and gamepads act on. Set it to move the focus; one that can't take it
-    /// loses it when the next frame begins.
+    /// The button that keys and gamepads act on. Set it to move the focus; a button that can't take
+    /// the focus loses it when the next frame begins.
     pub focused: Option<Entity>,
+    /// The focused button as of the last [`UiFocus`] check.
     announced: Option<Entity>,
     hovered: Option<Entity>,
     held_by_mouse: Option<Entity>,
@@ -74,14 +75,14 @@ impl Ui {
     /// Whether a button can be used as things are now: it shows, is enabled, and is behind no modal
     /// element. Ask before acting on a frame's second click, if the first may have changed that.
     pub fn is_usable(world: &mut World, button: Entity) -> bool {
-        let is_reachable =
-            |layout: &UiLayout| layout.reachable().iter().any(|place| place.entity == button);
+        let is_interactive =
+            |layout: &UiLayout| layout.interactive_nodes().iter().any(|node| node.entity == button);
         world.get::<UiButton>(button).is_some_and(|button| button.enabled)
-            && UiLayout::refreshed(world).is_some_and(is_reachable)
+            && UiLayout::refreshed(world).is_some_and(is_interactive)
     }
 
     /// The colour to blend over a button in its present state: one of the [`UiButton`]'s four
-    /// highlights, or transparent if the button is idle.
+    /// tints, or transparent if the button is idle.
     pub fn highlight(&self, entity: Entity, button: &UiButton) -> Color {
         match Some(entity) {
             _ if !button.enabled => button.disabled,
@@ -93,124 +94,87 @@ impl Ui {
     }
 }
 
-type Surfaces<'w> = Query<'w, (Has<UiPanel>, Has<UiImage>), With<UiNode>>;
-
-/// The elements as they are laid out in this frame.
-struct Targets<'a, 'b, 's> {
-    layout: &'a UiLayout,
-    buttons: &'a Query<'b, &'static UiButton>,
-    surfaces: &'a Surfaces<'s>,
-}
-
-impl Targets<'_, '_, '_> {
-    fn enabled(&self, entity: Entity) -> Option<&UiButton> {
-        self.buttons.get(entity).filter(|button| button.enabled)
-    }
-
-    /// The foremost panel, image or button at a pixel.
-    fn solid_at(&self, pixel: Vec2) -> Option<&UiComputedNode> {
-        let is_solid = |entity| {
-            self.buttons.contains(entity) || self.surfaces.get(entity).is_some_and(|it| it.0 | it.1)
-        };
-        self.layout.reachable().iter().rfind(|it| it.rect.contains(pixel) && is_solid(it.entity))
-    }
-
-    fn button_at(&self, pixel: Vec2) -> Option<Entity> {
-        // An icon on a button is part of the button.
-        let mut holders = std::iter::successors(self.solid_at(pixel), |place| {
-            self.layout.computed_nodes().get(place.parent.filter(|_| !place.is_modal)?)
-        });
-        let button = holders.find(|place| self.buttons.contains(place.entity))?.entity;
-        self.enabled(button).map(|_| button)
-    }
-
-    /// The buttons that can take the focus.
-    fn stops(&self) -> impl DoubleEndedIterator<Item = &UiComputedNode> + Clone {
-        let is_focusable = |place: &&UiComputedNode| {
-            self.enabled(place.entity).is_some_and(|button| button.focusable)
-        };
-        self.layout.reachable().iter().filter(is_focusable)
-    }
-
-    fn stop(&self, entity: Option<Entity>) -> Option<&UiComputedNode> {
-        entity.and_then(|entity| self.stops().find(|place| place.entity == entity))
-    }
-
-    fn autofocus(&self) -> Option<&UiComputedNode> {
-        self.stops().find(|place| self.enabled(place.entity).is_some_and(|it| it.autofocus))
-    }
-}
-
 impl Ui {
-    fn focus(&mut self, place: Option<&UiComputedNode>) {
-        self.focused = place.map(|place| place.entity);
+    fn focus(&mut self, node: Option<&UiComputedNode>) {
+        self.focused = node.map(|node| node.entity);
         self.held_by_key = self.held_by_key.filter(|&held| Some(held) == self.focused);
     }
 
-    /// The focus goes to the button that the mouse moves over, or presses.
-    fn point_at(&mut self, pixel: Vec2, is_press: bool, targets: &Targets<'_, '_, '_>) {
+    /// Gives the focus to the button under the mouse, if the mouse has moved or is being pressed.
+    fn follow_pointer(&mut self, pixel: Vec2, is_press: bool, targets: &Targets<'_, '_>) {
         let has_moved = self.cursor.replace(pixel) != Some(pixel);
         if (has_moved || is_press)
-            && let Some(place) = targets.stop(targets.button_at(pixel))
+            && let Some(node) = targets.focusable(targets.button_at(pixel))
         {
-            self.focus(Some(place));
+            self.focus(Some(node));
         }
     }
 
-    /// Acts on a press or a release, and returns the button that it clicks.
-    fn follow(
+    /// Handles a press or a release, and returns the button that it clicks, if any.
+    fn handle_change(
         &mut self,
-        edge: &ButtonChange,
+        change: &ButtonChange,
         has_shift: bool,
-        targets: &Targets<'_, '_, '_>,
+        targets: &Targets<'_, '_>,
     ) -> Option<Entity> {
         let keys = [Key::Enter, Key::KPEnter, Key::Space].map(Button::from);
-        let (button, is_mouse) = (edge.button(), edge.button() == MouseButton::Left.into());
-        if let Some(pixel) = edge.cursor {
-            self.point_at(pixel, is_mouse && edge.is_down, targets);
+        let (button, is_mouse) = (change.button(), change.button() == MouseButton::Left.into());
+        if let Some(pixel) = change.cursor {
+            self.follow_pointer(pixel, is_mouse && change.is_down, targets);
         }
         let (held, target) = if is_mouse {
-            (&mut self.held_by_mouse, edge.cursor.and_then(|pixel| targets.button_at(pixel)))
+            (&mut self.held_by_mouse, change.cursor.and_then(|pixel| targets.button_at(pixel)))
         } else if keys.contains(&button) || button == GamepadButton::South.into() {
             (&mut self.held_by_key, self.focused)
         } else {
-            let from = targets.stop(self.focused);
-            let next = edge.is_down.then(|| next_focus(button, has_shift, from, targets.stops()));
+            let from = targets.focusable(self.focused);
+            let next =
+                change.is_down.then(|| next_focus(button, has_shift, from, targets.focusables()));
             self.focus(next.flatten().or(from));
             return None;
         };
-        if edge.is_down {
+        if change.is_down {
             *held = target;
             return None;
         }
-        held.take().filter(|&held| Some(held) == target && !edge.is_cancelled)
+        held.take().filter(|&held| Some(held) == target && !change.is_cancelled)
     }
 
-    /// The event for a focus that has moved since the last call.
-    fn announce(&mut self, earlier_clicks: u32) -> Option<UiFocus> {
+    /// The event to send, if the focus has moved to a button since the last call.
+    fn take_focus_event(&mut self, earlier_clicks: u32) -> Option<UiFocus> {
         let has_moved = std::mem::replace(&mut self.announced, self.focused) != self.focused;
         self.focused.filter(|_| has_moved).map(|button| UiFocus { button, earlier_clicks })
     }
 }
 
-/// Goes through the frame's input in order, so that a slow frame clicks what fast ones would.
+/// The events that [`update_ui`] sends.
+#[derive(SystemParam)]
+pub(super) struct UiEvents<'w> {
+    clicks: EventWriter<'w, UiClick>,
+    focuses: EventWriter<'w, UiFocus>,
+}
+
+/// Moves the focus and sends clicks. It handles the frame's input in order, so that one slow frame
+/// clicks the same buttons as several fast ones would.
 pub(super) fn update_ui(
-    (elements, mut layout): (UiElements<'_>, ResMut<UiLayout>),
-    (buttons, surfaces): (Query<&'static UiButton>, Surfaces<'_>),
-    (input, screen, mut ui): (Res<Input>, Res<Screen>, ResMut<Ui>),
-    (mut clicks, mut focuses): (EventWriter<UiClick>, EventWriter<UiFocus>),
+    elements: UiElements<'_>,
+    mut layout: ResMut<UiLayout>,
+    widgets: Widgets<'_>,
+    input: Res<Input>,
+    screen: Res<Screen>,
+    mut ui: ResMut<Ui>,
+    UiEvents { mut clicks, mut focuses }: UiEvents<'_>,
 ) {
     layout.refresh(&elements, screen.size);
-    let (ui, targets) =
-        (&mut *ui, Targets { layout: &layout, buttons: &buttons, surfaces: &surfaces });
-    ui.focus(targets.stop(ui.focused).or_else(|| targets.autofocus()));
+    let (ui, targets) = (&mut *ui, Targets { layout: &layout, widgets: &widgets });
+    ui.focus(targets.focusable(ui.focused).or_else(|| targets.autofocus()));
 
     let mut click_count = 0;
-    for (index, edge) in input.frame_changes().iter().enumerate() {
+    for (index, change) in input.frame_changes().iter().enumerate() {
         let is_held = |key| input.was_down_before(index, key);
         let has_shift = is_held(Key::LeftShift) || is_held(Key::RightShift);
-        if let Some(button) = ui.follow(edge, has_shift, &targets) {
-            if let Some(focus) = ui.announce(click_count) {
+        if let Some(button) = ui.handle_change(change, has_shift, &targets) {
+            if let Some(focus) = ui.take_focus_event(click_count) {
                 focuses.send(focus);
             }
             clicks.send(UiClick { button });
@@ -220,12 +184,12 @@ pub(super) fn update_ui(
 
     let cursor = input.latest_cursor();
     if let Some(pixel) = cursor {
-        ui.point_at(pixel, false, &targets);
+        ui.follow_pointer(pixel, false, &targets);
     }
-    if let Some(focus) = ui.announce(click_count) {
+    if let Some(focus) = ui.take_focus_event(click_count) {
         focuses.send(focus);
     }
     ui.hovered = cursor.and_then(|pixel| targets.button_at(pixel));
-    ui.has_pointer = layout.computed_nodes().iter().any(|place| place.is_modal)
-        || cursor.is_some() && targets.solid_at(input.cursor()).is_some();
+    ui.has_pointer = layout.computed_nodes().iter().any(|node| node.is_modal)
+        || cursor.is_some() && targets.blocker_at(input.cursor()).is_some();
 }

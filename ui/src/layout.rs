@@ -1,4 +1,4 @@
-//! Finding the elements that show, and where on the screen each is.
+//! Finds the visible elements, and computes each one's rectangle on the screen.
 
 use std::sync::Arc;
 
@@ -6,10 +6,11 @@ use filbert_ecs::prelude::*;
 use filbert_scene::{Hierarchy, Screen, StableId};
 use glam::{UVec2, Vec2};
 
-use super::flex::{self, Content, Item, UiMeasurer, bounded};
 use super::{UiCanvas, UiImage, UiLabel, UiNode};
+use crate::flex::{self, FlexItem, sanitize};
+use crate::measure::{Content, UiMeasurer};
 
-/// Flexbox recurses, so deeper elements are left out.
+/// Elements deeper than this are left out, because flexbox recurses and could overflow the stack.
 const MAX_DEPTH: usize = 32;
 
 /// The system parameter that [`UiLayout::refresh`] reads the elements through.
@@ -41,7 +42,8 @@ impl UiRect {
         self.min + self.size / 2.0
     }
 
-    /// Whether a point is within it. One on the edge between two neighbours is in only one.
+    /// Whether a point is within it. A point on the edge between two neighbouring rectangles is in
+    /// only one of them.
     pub fn contains(&self, point: Vec2) -> bool {
         point.cmpge(self.min).all() && point.cmplt(self.max()).all()
     }
@@ -53,7 +55,7 @@ impl UiRect {
 pub struct UiComputedNode {
     /// The element.
     pub entity: Entity,
-    /// Its box.
+    /// Its box on the screen.
     pub rect: UiRect,
     /// The size of that box within its padding, in units.
     pub inner_size: Vec2,
@@ -61,20 +63,24 @@ pub struct UiComputedNode {
     pub scale: f32,
     /// Its opacity times its ancestors'.
     pub opacity: f32,
+    /// Its parent's index among the computed nodes.
     pub(super) parent: Option<usize>,
     pub(super) is_modal: bool,
 }
 
-/// The resource that holds where the elements are. That follows from their components and the
-/// screen's size alone.
+/// The resource that holds the rectangle of every visible element. It is derived only from the
+/// elements' components and the screen's size.
 #[derive(Clone, Default)]
 pub struct UiLayout {
-    ruler: Option<Arc<dyn UiMeasurer>>,
+    measurer: Option<Arc<dyn UiMeasurer>>,
+    /// The measurer's revision when `items` were measured.
     revision: u64,
-    items: Vec<Item>,
-    places: Vec<UiComputedNode>,
-    /// Where each tree starts among the items, and the screen's size in its units.
+    /// Flexbox's input and output for each visible element, in the same order as `computed`.
+    items: Vec<FlexItem>,
+    computed: Vec<UiComputedNode>,
+    /// For each tree, the index of its root in `items`, and the screen's size in its units.
     trees: Vec<(usize, Vec2)>,
+    /// A buffer that `refresh` reuses to sort the trees.
     roots: Vec<(Entity, UiCanvas, Option<StableId>)>,
     passes: u64,
     has_warned: bool,
@@ -83,10 +89,10 @@ pub struct UiLayout {
 impl UiLayout {
     /// Sets how this world and its forks measure labels and images. Without a measurer, they take
     /// up no space of their own. Installing the renderer sets one.
-    pub fn set_measurer(world: &mut World, ruler: impl UiMeasurer + 'static) {
-        let layout = Self { ruler: Some(Arc::new(ruler)), ..Self::default() };
+    pub fn set_measurer(world: &mut World, measurer: impl UiMeasurer + 'static) {
+        let layout = Self { measurer: Some(Arc::new(measurer)), ..Self::default() };
         world.insert_transient(layout.clone());
-        // Nothing is saved for a fork, which has no transient resources.
+        // A fork gets no transient resources. It is recognised by having no saved value.
         let give_to_fork = move |world: &mut World, saved: Option<&()>| {
             if saved.is_none() {
                 world.insert_transient(layout.clone());
@@ -97,10 +103,11 @@ impl UiLayout {
 
     /// An element's box as things are now, or `None` if it doesn't show.
     pub fn rect_of(world: &mut World, entity: Entity) -> Option<UiRect> {
-        let places = Self::refreshed(world)?.computed_nodes();
-        places.iter().find(|place| place.entity == entity).map(|place| place.rect)
+        let nodes = Self::refreshed(world)?.computed_nodes();
+        nodes.iter().find(|node| node.entity == entity).map(|node| node.rect)
     }
 
+    /// The world's layout, after refreshing it.
     pub(super) fn refreshed(world: &mut World) -> Option<&Self> {
         fn refresh(elements: UiElements<'_>, screen: Res<Screen>, mut layout: ResMut<UiLayout>) {
             layout.refresh(&elements, screen.size);
@@ -109,14 +116,15 @@ impl UiLayout {
         world.resource()
     }
 
-    /// The foremost modal element and those in front of it, or with none, all that show.
-    pub(super) fn reachable(&self) -> &[UiComputedNode] {
-        &self.places[self.places.iter().rposition(|place| place.is_modal).unwrap_or(0)..]
+    /// The nodes that input can reach: the foremost modal element and everything in front of it, or
+    /// every node if none is modal.
+    pub(super) fn interactive_nodes(&self) -> &[UiComputedNode] {
+        &self.computed[self.computed.iter().rposition(|node| node.is_modal).unwrap_or(0)..]
     }
 
     /// The elements that were visible at the last [`refresh`](Self::refresh), from back to front.
     pub fn computed_nodes(&self) -> &[UiComputedNode] {
-        &self.places
+        &self.computed
     }
 
     /// How many times flexbox has run on a tree. It stays the same while no size changes, so it
@@ -131,47 +139,53 @@ impl UiLayout {
         let UiElements { nodes, canvases, hierarchy } = elements;
         let mut roots = std::mem::take(&mut self.roots);
         let is_root = |entity| !hierarchy.parent(entity).is_some_and(|it| nodes.contains(it));
-        let shows = |entity| nodes.get(entity).is_some_and(|element| element.0.visible);
+        let is_visible = |entity| nodes.get(entity).is_some_and(|element| element.0.visible);
         roots.clear();
-        for (entity, canvas, id) in canvases.iter().filter(|it| is_root(it.0) && shows(it.0)) {
+        for (entity, canvas, id) in canvases.iter().filter(|it| is_root(it.0) && is_visible(it.0)) {
             roots.push((entity, canvas.copied().unwrap_or_default(), id.copied()));
         }
         roots.sort_unstable_by_key(|&(entity, canvas, id)| (canvas.order, id, entity.index()));
 
-        let revision = self.ruler.as_ref().map_or(0, |ruler| ruler.revision());
+        let revision = self.measurer.as_ref().map_or(0, |measurer| measurer.revision());
         if std::mem::replace(&mut self.revision, revision) != revision {
             self.items.clear();
         }
-        self.places.clear();
+        self.computed.clear();
         self.trees.resize(roots.len(), Default::default());
         for (number, (root, canvas, _)) in roots.iter().enumerate() {
-            let (first, scale) = (self.places.len(), canvas.scale(screen.as_vec2()));
-            let room = screen.as_vec2() / scale;
-            let has_changed = self.gather(elements, *root, None, 0);
-            let tree = first..self.places.len();
+            let (first, scale) = (self.computed.len(), canvas.scale(screen.as_vec2()));
+            let available = screen.as_vec2() / scale;
+            let has_changed = self.collect_tree(elements, *root, None, 0);
+            let tree = first..self.computed.len();
             // An item left over from last time means that the tree has shrunk.
             let has_shrunk = self.items.get(tree.end).is_some_and(|next| next.parent.is_some());
             if has_shrunk {
                 self.items.truncate(tree.end);
             }
-            let former = std::mem::replace(&mut self.trees[number], (first, room));
-            if has_changed || has_shrunk || former != (first, room) {
+            let former = std::mem::replace(&mut self.trees[number], (first, available));
+            if has_changed || has_shrunk || former != (first, available) {
                 self.passes += 1;
-                flex::solve(&mut self.items[tree.clone()], first, room, self.ruler.as_deref())
-                    .expect("the tree has every node that it is asked about");
+                flex::solve(
+                    &mut self.items[tree.clone()],
+                    first,
+                    available,
+                    self.measurer.as_deref(),
+                )
+                .expect("the tree has every node that it is asked about");
             }
             for index in tree {
                 if let Some((node, ..)) = nodes.get(self.items[index].entity) {
-                    self.place(index, node, scale);
+                    self.compute_node(index, node, scale);
                 }
             }
         }
-        self.items.truncate(self.places.len());
+        self.items.truncate(self.computed.len());
         self.roots = roots;
     }
 
-    /// Lists an element and its descendants, and says whether any differs from last time.
-    fn gather(
+    /// Appends an element and its visible descendants, and returns whether any of them differs from
+    /// the last refresh in a way that affects sizes.
+    fn collect_tree(
         &mut self,
         elements: &UiElements<'_>,
         entity: Entity,
@@ -188,8 +202,8 @@ impl UiLayout {
             }
             return false;
         }
-        let (index, zero) = (self.places.len(), Vec2::ZERO);
-        self.places.push(UiComputedNode {
+        let (index, zero) = (self.computed.len(), Vec2::ZERO);
+        self.computed.push(UiComputedNode {
             entity,
             rect: UiRect::default(),
             inner_size: zero,
@@ -198,33 +212,49 @@ impl UiLayout {
             parent,
             is_modal: node.modal,
         });
-        let (node, mut has_changed) = (flex::sizing(node), index == self.items.len());
+        let (node, mut has_changed) = (flex::sizing_fields(node), index == self.items.len());
         if has_changed {
             let content = Content::None;
-            self.items.push(Item { entity, parent, node, content, corner: zero, size: zero });
+            self.items.push(FlexItem { entity, parent, node, content, corner: zero, size: zero });
         }
         let item = &mut self.items[index];
         has_changed |= item.content.update(label, image) | (item.parent != parent);
         has_changed |= item.node != node;
         (item.entity, item.parent, item.node) = (entity, parent, node);
         for child in hierarchy.children(entity) {
-            has_changed |= self.gather(elements, child, Some(index), depth + 1);
+            has_changed |= self.collect_tree(elements, child, Some(index), depth + 1);
         }
         has_changed
     }
 
-    fn place(&mut self, index: usize, node: &UiNode, pixels_per_unit: f32) {
+    /// Turns an item's flexbox result into pixels, applying its offset, scale and opacity. Its
+    /// parent must have been computed already.
+    fn compute_node(&mut self, index: usize, node: &UiNode, pixels_per_unit: f32) {
         let item = &self.items[index];
-        let above = item.parent.map(|parent| &self.places[parent]);
-        let (origin, outer, opacity) = above
+        let parent = item.parent.map(|parent| &self.computed[parent]);
+        let (origin, parent_scale, opacity) = parent
             .map_or((Vec2::ZERO, pixels_per_unit, 1.0), |it| (it.rect.min, it.scale, it.opacity));
-        let scale = bounded(outer * node.scale).max(0.0);
+        let scale = sanitize(parent_scale * node.scale).max(0.0);
         let pivot = node.anchor.point().unwrap_or(Vec2::splat(0.5));
-        let corner = origin + (item.corner + node.offset.map(bounded)) * outer;
-        let place = &mut self.places[index];
-        place.rect =
-            UiRect { min: corner + item.size * pivot * (outer - scale), size: item.size * scale };
-        place.inner_size = (item.size - 2.0 * item.node.padding).max(Vec2::ZERO);
-        (place.scale, place.opacity) = (scale, opacity * bounded(node.opacity).clamp(0.0, 1.0));
+        let corner = origin + (item.corner + node.offset.map(sanitize)) * parent_scale;
+        let computed = &mut self.computed[index];
+        computed.rect = UiRect {
+            min: corner + item.size * pivot * (parent_scale - scale),
+            size: item.size * scale,
+        };
+        computed.inner_size = (item.size - 2.0 * item.node.padding).max(Vec2::ZERO);
+        (computed.scale, computed.opacity) =
+            (scale, opacity * sanitize(node.opacity).clamp(0.0, 1.0));
     }
+}
+
+/// Adds the [`UiLayout`] resource, here and in each fork, which gets no transient resources.
+pub(crate) fn install(world: &mut World) {
+    fn ensure_layout(world: &mut World, _: Option<&()>) {
+        if world.resource::<UiLayout>().is_none() {
+            world.insert_transient(UiLayout::default());
+        }
+    }
+    ensure_layout(world, None);
+    world.on_snapshot(|_| (), ensure_layout);
 }

@@ -7,7 +7,7 @@ use glam::Vec2;
 ///
 /// Adding a panel, an image, a label or a button to an entity adds its node. An element whose
 /// parent has no node is placed on the screen. With no size or share, it fits its children, or
-/// else its label or image. An inactive entity takes no room. A tree is laid out again only when
+/// else its label or image. An inactive entity takes no space. A tree is laid out again only when
 /// something that affects its sizes changes.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
 #[reflect(label = "UI node")]
@@ -16,24 +16,24 @@ pub struct UiNode {
     pub anchor: UiAnchor,
     /// Moves it from there, without moving its siblings.
     pub offset: Vec2,
-    /// Its width and height. Where one is 0, it fits what it holds.
+    /// Its width and height. Where one is 0, it fits its contents.
     pub size: Vec2,
-    /// Its width and height as fractions of its parent's. Where one is 0, the size counts.
+    /// Its width and height as fractions of its parent's. Where one is 0, its size applies instead.
     pub share: Vec2,
-    /// The room around it: to the left and right, and above and below.
+    /// The space around it: to the left and right, and above and below.
     pub margin: Vec2,
-    /// The room between its edges and what it holds.
+    /// The space between its edges and its contents.
     pub padding: Vec2,
-    /// Its share of the spare room along its parent's direction.
+    /// Its share of the spare space along its parent's direction.
     #[reflect(range = 0.0..)]
     pub grow: f32,
-    /// The way in which its children follow each other.
+    /// Whether its children form a column or a row.
     pub direction: UiDirection,
     /// Where its children go along that direction.
     pub justify: UiJustify,
     /// Where its children go across that direction.
     pub align: UiAlign,
-    /// The room between its children.
+    /// The space between its children.
     #[reflect(range = 0.0..)]
     pub gap: f32,
     /// Whether children that don't fit start a new row or column.
@@ -44,7 +44,7 @@ pub struct UiNode {
     /// Fades it and its children.
     #[reflect(range = 0.0..=1.0)]
     pub opacity: f32,
-    /// Whether it and its children are there at all. A hidden one takes no room.
+    /// Whether it and its children are shown. A hidden element takes no space.
     pub visible: bool,
     /// Whether only the buttons within it, and those drawn over it, can be used while it shows.
     pub modal: bool,
@@ -102,7 +102,7 @@ pub enum UiAnchor {
 }
 
 impl UiAnchor {
-    /// The point that it and its parent share, as fractions of their sizes.
+    /// The point at which an element is pinned to its parent, as a fraction of each one's size.
     pub(super) fn point(self) -> Option<Vec2> {
         let (x, y) = match self {
             Self::Flow | Self::Fill => return None,
@@ -120,7 +120,7 @@ impl UiAnchor {
     }
 }
 
-/// The way in which a [`UiNode`]'s children follow each other.
+/// Whether a [`UiNode`]'s children form a column or a row.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
 #[non_exhaustive]
 pub enum UiDirection {
@@ -144,7 +144,7 @@ pub enum UiJustify {
     End,
     /// Spread out, with the first and last at the ends.
     SpaceBetween,
-    /// Spread out, with as much room at the ends as between them.
+    /// Spread out, with as much space at the ends as between them.
     SpaceEvenly,
 }
 

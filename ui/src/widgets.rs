@@ -1,4 +1,5 @@
-//! What an element shows. One may have them all: the panel, then the image, then the label.
+//! The components that an element shows. One element may have them all: its panel is drawn first,
+//! then its image, then its label.
 
 use filbert_ecs::Reflect;
 use filbert_scene::{AssetRef, Color, NineSlice, Region, TextAlign, kind};
@@ -58,9 +59,9 @@ impl Default for UiImage {
 #[derive(Clone, Debug, PartialEq, Reflect)]
 #[reflect(label = "UI label")]
 pub struct UiLabel {
-    /// What it says. It may have many lines.
+    /// The text to show. It may have many lines.
     pub text: String,
-    /// With none, the built-in Noto Sans.
+    /// The font; with none, the built-in Noto Sans.
     pub font: AssetRef<kind::Font>,
     /// The size of the font's em.
     #[reflect(range = 0.0..)]
@@ -103,8 +104,8 @@ impl Default for UiLabel {
 /// Lets an element be focused and clicked. Its tints are blended over its panel and image,
 /// according to their opacity.
 ///
-/// A clear colour changes nothing, and an opaque one replaces the element's own. A direction moves
-/// the focus to the nearest button that way, and wraps round at the end of a row or column.
+/// A transparent colour changes nothing, and an opaque one replaces the element's own. A direction
+/// moves the focus to the nearest button that way, and wraps round at the end of a row or column.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
 #[reflect(label = "UI button")]
 pub struct UiButton {

@@ -16,7 +16,7 @@ pub enum Keep {
     World,
 }
 
-/// Why the hierarchy could not be changed. It is as it was.
+/// Why the hierarchy could not be changed. The hierarchy is left unchanged.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs)]
@@ -56,7 +56,8 @@ pub trait SceneWorld {
         keep: Keep,
     ) -> Result<(), HierarchyError>;
 
-    /// Like [`set_parent`](Self::set_parent), but it ends up with `position` siblings before it.
+    /// Like [`set_parent`](Self::set_parent), but inserts `child` at index `position` among its
+    /// siblings.
     fn set_parent_at(
         &mut self,
         child: Entity,
@@ -67,14 +68,15 @@ pub trait SceneWorld {
 
     /// Copies an entity and its descendants, as the last child of the same parent.
     ///
-    /// Copies get new stable ids, and references within the tree lead to the copies.
+    /// Copies get new stable ids, and references to entities within the tree are remapped to the
+    /// copies.
     fn clone_tree(&mut self, root: Entity) -> Result<Entity, HierarchyError>;
 
     /// Switches an entity on or off, with its descendants; see [`Inactive`].
     fn set_enabled(&mut self, entity: Entity, enabled: bool) -> Result<(), WorldError>;
 
     /// An entity's world matrix as of now, computed from its ancestors. `None` if it has no
-    /// [`Transform`]. An ancestor that has none changes nothing.
+    /// [`Transform`]. Ancestors with no `Transform` are skipped.
     fn world_transform(&self, entity: Entity) -> Option<Affine3A>;
 }
 
@@ -109,7 +111,7 @@ impl SceneWorld for World {
             return Err(WorldError::Undescribed(info.name().into()).into());
         }
 
-        let own = [self.component_id::<StableId>(), self.component_id::<Disabled>()];
+        let not_copied = [self.component_id::<StableId>(), self.component_id::<Disabled>()];
         let copies: FxHashMap<_, _> =
             originals.iter().map(|&(entity, _)| (entity, self.spawn(()))).collect();
         let copy_of = |entity| copies.get(&entity).copied().unwrap_or(entity);
@@ -121,7 +123,7 @@ impl SceneWorld for World {
                 self.insert_one(copy, id)?;
             }
             self.set_parent(copy, parent.map(copy_of), Keep::Local)?;
-            self.copy_components(original, copy, |info| !own.contains(&Some(info.id())))?;
+            self.copy_components(original, copy, |info| !not_copied.contains(&Some(info.id())))?;
             self.map_entities(copy, copy_of);
         }
         Ok(copies[&root])
@@ -133,18 +135,20 @@ impl SceneWorld for World {
 
     fn world_transform(&self, entity: Entity) -> Option<Affine3A> {
         self.get::<Transform>(entity)?;
-        matrix_down_to(self, entity)
+        world_matrix(self, entity)
     }
 }
 
-/// The product of the transforms from an entity's root down to it, in propagation's order.
-fn matrix_down_to(world: &World, entity: Entity) -> Option<Affine3A> {
+/// The product of the transforms from an entity's root down to the entity. It multiplies in the
+/// same order as propagation, so the two give the same bits.
+fn world_matrix(world: &World, entity: Entity) -> Option<Affine3A> {
     let matrix = |entity| world.get::<Transform>(entity).map(Transform::matrix);
     let ancestors = world.resource::<Hierarchy>().into_iter().flat_map(|all| all.ancestors(entity));
     let above: Vec<_> = ancestors.filter_map(matrix).collect();
     above.into_iter().rev().chain(matrix(entity)).reduce(|above, local| above * local)
 }
 
+/// The world's hierarchy, after checking that each of `entities` is alive.
 fn checked_hierarchy<const N: usize>(
     world: &World,
     entities: [Option<Entity>; N],
@@ -155,6 +159,7 @@ fn checked_hierarchy<const N: usize>(
     }
 }
 
+/// Moves `child` to `position` among the children of `parent`, or to the end with no position.
 fn reparent(
     world: &mut World,
     child: Entity,
@@ -174,34 +179,35 @@ fn reparent(
         }
     }
     if keep == Keep::World && parent != old_parent {
-        keep_in_place(world, child, parent);
+        keep_world_transform(world, child, parent);
     }
+    // An entity with no parent is listed among the roots only if it is part of the scene.
     let is_listed = parent.is_some() || world.has::<StableId>(child);
-    let was_inherited = old_parent.is_some_and(|parent| world.has::<Disabled>(parent));
+    let parent_was_disabled = old_parent.is_some_and(|parent| world.has::<Disabled>(parent));
     let hierarchy = world.resource_mut::<Hierarchy>().ok_or(HierarchyError::NotInstalled)?;
     hierarchy.detach(child);
     if is_listed {
         hierarchy.attach(child, parent, position);
     }
-    if was_inherited != parent.is_some_and(|parent| world.has::<Disabled>(parent)) {
+    if parent_was_disabled != parent.is_some_and(|parent| world.has::<Disabled>(parent)) {
         enable::refresh(world, child);
     }
     Ok(())
 }
 
-/// Sets the transform that leaves `child` where it is under `parent`.
-fn keep_in_place(world: &mut World, child: Entity, parent: Option<Entity>) {
-    let Some(place) = world.world_transform(child) else { return };
-    let above = parent.and_then(|parent| matrix_down_to(world, parent));
-    let wanted = above.map_or(place, |above| above.inverse() * place);
-    let named = || EntityDisplay::of(world, child);
+/// Sets the local transform that gives `child` its present world transform under `parent`.
+fn keep_world_transform(world: &mut World, child: Entity, parent: Option<Entity>) {
+    let Some(current) = world.world_transform(child) else { return };
+    let above = parent.and_then(|parent| world_matrix(world, parent));
+    let wanted = above.map_or(current, |above| above.inverse() * current);
+    let display = || EntityDisplay::of(world, child);
     if !wanted.is_finite() {
-        log::warn!("{} keeps its local transform: its new parent has a scale of zero", named());
+        log::warn!("{} keeps its local transform: its new parent has a scale of zero", display());
         return;
     }
     let local = Transform::from_matrix(wanted);
     if !local.matrix().abs_diff_eq(wanted, 1e-3 * local.scale.abs().max_element()) {
-        log::warn!("{} changed shape: keeping it under its new parent would need shear", named());
+        log::warn!("{} changed shape: keeping it under its new parent would need shear", display());
     }
     if let Some(transform) = world.get_mut(child) {
         *transform = local;

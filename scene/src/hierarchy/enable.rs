@@ -17,21 +17,22 @@ pub(super) fn install(world: &mut World) {
     world.on_remove::<Inactive>(refresh_later);
 }
 
-/// Makes an entity's `Disabled` tag, and its descendants', agree with `Inactive` and its parent.
+/// Updates the `Disabled` tag of `root` and its descendants. An entity is disabled if it is
+/// `Inactive` or its parent is disabled.
 pub(super) fn refresh(world: &mut World, root: Entity) {
-    let (mut next, mut waiting) = (Some(root), Vec::new());
+    let (mut next, mut pending) = (Some(root), Vec::new());
     while let (Some(entity), Some(hierarchy)) = (next, world.resource::<Hierarchy>()) {
         let inherited =
             hierarchy.parent(entity).is_some_and(|parent| world.has::<Disabled>(parent));
         let disabled = inherited || world.has::<Inactive>(entity);
         if disabled != world.has::<Disabled>(entity) {
-            waiting.extend(hierarchy.children(entity).rev());
+            pending.extend(hierarchy.children(entity).rev());
             // A hook may have despawned it, and then there is nothing to do.
             _ = match disabled {
                 true => world.insert_one(entity, Disabled),
                 false => world.remove::<(Disabled,)>(entity),
             };
         }
-        next = waiting.pop();
+        next = pending.pop();
     }
 }

@@ -2,7 +2,7 @@
 
 mod edit;
 mod enable;
-mod layout;
+mod flattened;
 mod propagate;
 mod reflected;
 
@@ -12,21 +12,22 @@ pub use propagate::propagate_transforms;
 
 use filbert_ecs::{Entity, Reflect, World};
 
+use crate::hierarchy::flattened::FlatTrees;
 use crate::{StableId, Transform, WorldTransform};
-use layout::Layout;
 
-/// No entity's index.
+/// Stands in for an entity index where there is no entity.
 const NONE: u32 = u32::MAX;
-/// The parent of the scene's top-level entities.
+/// Stands in for the parent's index in the scene's top-level entities.
 const SCENE: u32 = u32::MAX - 1;
 
+/// The first and last entity index of a doubly linked list of siblings.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
-struct Ends {
+struct ListEnds {
     first: u32,
     last: u32,
 }
 
-impl Default for Ends {
+impl Default for ListEnds {
     fn default() -> Self {
         Self { first: NONE, last: NONE }
     }
@@ -39,7 +40,7 @@ struct Links {
     parent: u32,
     previous: u32,
     next: u32,
-    children: Ends,
+    children: ListEnds,
 }
 
 impl Default for Links {
@@ -49,19 +50,20 @@ impl Default for Links {
             parent: NONE,
             previous: NONE,
             next: NONE,
-            children: Ends::default(),
+            children: ListEnds::default(),
         }
     }
 }
 
-/// Who is whose child. Change it through [`SceneWorld`].
+/// The resource that holds every entity's parent and ordered children. Change it through
+/// [`SceneWorld`].
 ///
 /// Trees may have any depth and width. Despawning an entity despawns its descendants.
 #[derive(Clone, Debug, Default)]
 pub struct Hierarchy {
     links: Vec<Links>,
-    roots: Ends,
-    layout: Layout,
+    roots: ListEnds,
+    flat: FlatTrees,
     version: u64,
 }
 
@@ -83,13 +85,13 @@ impl Hierarchy {
     pub fn children(&self, entity: Entity) -> Siblings<'_> {
         Siblings {
             links: &self.links,
-            left: self.links(entity).map(|l| l.children).unwrap_or_default(),
+            remaining: self.links(entity).map(|l| l.children).unwrap_or_default(),
         }
     }
 
     /// The scene's top level, in order: the entities that have a [`StableId`] and no parent.
     pub fn roots(&self) -> Siblings<'_> {
-        Siblings { links: &self.links, left: self.roots }
+        Siblings { links: &self.links, remaining: self.roots }
     }
 
     /// The children of `parent`, or with `None`, the roots.
@@ -97,7 +99,7 @@ impl Hierarchy {
         parent.map_or_else(|| self.roots(), |parent| self.children(parent))
     }
 
-    /// An entity's parent, its parent, and so on.
+    /// An entity's parent, its grandparent, and so on up to its root.
     pub fn ancestors(&self, entity: Entity) -> impl Iterator<Item = Entity> {
         std::iter::successors(self.parent(entity), |&entity| self.parent(entity))
     }
@@ -119,16 +121,18 @@ impl Hierarchy {
         })
     }
 
-    /// A number that grows whenever a link or the order of the roots changes. A restore takes it
-    /// back, so compare the world's epoch too.
+    /// A number that grows whenever a link or the order of the roots changes. Restoring a snapshot
+    /// also restores this number, so compare the world's epoch too.
     pub fn version(&self) -> u64 {
         self.version
     }
 
-    fn claim(&mut self, entity: Entity) -> u32 {
+    /// Makes sure that `links` has a slot for `entity`, and returns its index.
+    fn ensure_slot(&mut self, entity: Entity) -> u32 {
         let index = entity.index() as usize;
         self.links.resize(self.links.len().max(index + 1), Links::default());
-        // The slot's last entity may have been despawned while this was out of its world.
+        // The slot's previous entity may have been despawned while this resource was taken out of
+        // the world. The despawn hook could not unlink it then, so do that now.
         let former = self.links[index].entity;
         if former != entity && former != Entity::DANGLING {
             while let Some(child) = self.children(former).next() {
@@ -140,7 +144,7 @@ impl Hierarchy {
         entity.index()
     }
 
-    fn ends_mut(&mut self, parent: u32) -> &mut Ends {
+    fn ends_mut(&mut self, parent: u32) -> &mut ListEnds {
         if parent == SCENE { &mut self.roots } else { &mut self.links[parent as usize].children }
     }
 
@@ -166,15 +170,17 @@ impl Hierarchy {
             self.links[entity.index() as usize] = Links { entity, children, ..Links::default() };
         }
         if parent < SCENE {
-            self.layout.unlinked(entity.index(), parent, self.links.len());
+            self.flat.record_unlink(entity.index(), parent, self.links.len());
         }
     }
 
-    /// Puts a detached entity at `position` under `parent`, or among the roots. Past the end is last.
+    /// Inserts a detached entity at `position` under `parent`, or among the roots. With no
+    /// position, or one past the end, it goes last.
     fn attach(&mut self, entity: Entity, parent: Option<Entity>, position: Option<usize>) {
-        let (index, above) = (self.claim(entity), parent);
-        let parent = above.map_or(SCENE, |parent| self.claim(parent));
-        let next = position.and_then(|position| self.children_or_roots(above).nth(position));
+        let (index, parent_entity) = (self.ensure_slot(entity), parent);
+        let parent = parent_entity.map_or(SCENE, |parent| self.ensure_slot(parent));
+        let next =
+            position.and_then(|position| self.children_or_roots(parent_entity).nth(position));
         let (previous, next) = match next {
             Some(next) => (self.links[next.index() as usize].previous, next.index()),
             None => (self.ends_mut(parent).last, NONE),
@@ -183,25 +189,26 @@ impl Hierarchy {
         self.join(parent, previous, index);
         self.join(parent, index, next);
         if parent != SCENE {
-            self.layout.linked(index, self.links.len());
+            self.flat.record_link(index, self.links.len());
         }
     }
 }
 
-/// Children or roots, in order.
+/// An iterator over an entity's children, or over the roots, in order.
 #[derive(Clone, Debug)]
 pub struct Siblings<'a> {
     links: &'a [Links],
-    left: Ends,
+    remaining: ListEnds,
 }
 
 impl Siblings<'_> {
-    fn yield_at(&mut self, index: u32, step: impl FnOnce(&mut Ends, &Links)) -> Option<Entity> {
+    /// Yields the entity at one end of the remaining list, and lets `step` move that end inwards.
+    fn take_at(&mut self, index: u32, step: impl FnOnce(&mut ListEnds, &Links)) -> Option<Entity> {
         let links = self.links.get(index as usize)?;
-        if self.left.first == self.left.last {
-            self.left = Ends::default();
+        if self.remaining.first == self.remaining.last {
+            self.remaining = ListEnds::default();
         } else {
-            step(&mut self.left, links);
+            step(&mut self.remaining, links);
         }
         Some(links.entity)
     }
@@ -211,13 +218,13 @@ impl Iterator for Siblings<'_> {
     type Item = Entity;
 
     fn next(&mut self) -> Option<Entity> {
-        self.yield_at(self.left.first, |left, links| left.first = links.next)
+        self.take_at(self.remaining.first, |ends, links| ends.first = links.next)
     }
 }
 
 impl DoubleEndedIterator for Siblings<'_> {
     fn next_back(&mut self) -> Option<Entity> {
-        self.yield_at(self.left.last, |left, links| left.last = links.previous)
+        self.take_at(self.remaining.last, |ends, links| ends.last = links.previous)
     }
 }
 
@@ -247,7 +254,7 @@ pub(crate) fn install(world: &mut World) {
         if let Some(hierarchy) = hook.resource_mut::<Hierarchy>()
             && hierarchy.children(entity).next().is_some()
         {
-            hierarchy.layout.moved(entity.index(), hierarchy.links.len());
+            hierarchy.flat.record_move(entity.index(), hierarchy.links.len());
         }
     });
     world.on_despawn(|hook, entity| {

@@ -9,13 +9,14 @@ use filbert_ecs::prelude::*;
 use glam::Affine3A;
 
 use super::Hierarchy;
-use super::layout::Node;
+use super::flattened::Node;
 use crate::{Transform, WorldTransform};
 
 /// About how many nodes are worth a job of their own.
 const JOB_NODES: usize = 1024;
 
-/// Ancestors' matrices are kept at hand to this depth below a job's start, and looked up beyond.
+/// A job caches ancestors' matrices on a stack, to this depth below its first node. Deeper nodes
+/// look their parent's matrix up.
 const STACK_DEPTH: usize = 16;
 
 type Transforms<'w> = Query<
@@ -24,34 +25,34 @@ type Transforms<'w> = Query<
     (Changed<Transform>, IncludeDisabled),
 >;
 
-/// What [`propagate_transforms`] reuses between frames.
+/// The buffers that [`propagate_transforms`] reuses between frames.
 #[derive(Default)]
 pub struct Buffers {
     moved: Vec<Entity>,
-    dirty: Dirty,
-    /// Runs of whole subtrees that share a parent, in order.
+    dirty: DirtyBits,
+    /// The ranges of nodes to compute, in order. Each covers whole subtrees that share a parent.
     runs: Vec<Range<usize>>,
-    /// For each job, one past its last run.
+    /// For each job, the index in `runs` just after its last run.
     jobs: Vec<usize>,
 }
 
 /// A bit for each node whose subtree needs computing.
 #[derive(Default)]
-struct Dirty {
+struct DirtyBits {
     words: Vec<AtomicU64>,
     any: AtomicBool,
 }
 
-impl Dirty {
+impl DirtyBits {
     #[inline]
-    fn mark(&self, place: usize) {
-        self.words[place / 64].fetch_or(1 << (place % 64), Relaxed);
+    fn mark(&self, position: usize) {
+        self.words[position / 64].fetch_or(1 << (position % 64), Relaxed);
         if !self.any.load(Relaxed) {
             self.any.store(true, Relaxed);
         }
     }
 
-    /// The first marked place from `start` on.
+    /// The first marked position at or after `start`.
     fn next(&mut self, start: usize) -> Option<usize> {
         let mut word = start / 64;
         let mut bits = *self.words.get_mut(word)?.get_mut() & u64::MAX << (start % 64);
@@ -73,105 +74,120 @@ pub fn propagate_transforms(
     pool: &Pool,
 ) {
     let Buffers { moved, dirty, runs, jobs } = &mut *buffers;
-    let mut layout = std::mem::take(&mut hierarchy.layout);
-    layout.update(&hierarchy, moved);
-    let since = std::mem::replace(&mut layout.propagated, transforms.tick());
-    hierarchy.layout = layout;
-    let (hierarchy, layout) = (&*hierarchy, &hierarchy.layout);
-    dirty.words.resize_with(layout.nodes.len().div_ceil(64), AtomicU64::default);
+    let mut flat = std::mem::take(&mut hierarchy.flat);
+    flat.update(&hierarchy, moved);
+    let since = std::mem::replace(&mut flat.propagated, transforms.tick());
+    hierarchy.flat = flat;
+    let (hierarchy, flat) = (&*hierarchy, &hierarchy.flat);
+    dirty.words.resize_with(flat.nodes.len().div_ceil(64), AtomicU64::default);
 
-    // An entity with no relatives is done at once; any other marks its subtree.
-    let start = |(entity, local, world): (Entity, &Transform, &mut WorldTransform)| match layout
-        .place(entity)
+    // An entity with no parent or children is computed at once. Any other marks its subtree as
+    // dirty.
+    let visit = |(entity, local, world): (Entity, &Transform, &mut WorldTransform)| match flat
+        .position(entity)
     {
-        Some(place) => dirty.mark(place),
+        Some(position) => dirty.mark(position),
         None => world.0 = local.matrix(),
     };
     let mut changed = transforms.since(since);
-    changed.par_iter_mut().min_rows(8 * JOB_NODES).for_each(start);
+    changed.par_iter_mut().min_rows(8 * JOB_NODES).for_each(visit);
     let mut all = changed.since(Tick::NEVER);
     for &entity in &*moved {
-        match layout.place(entity) {
-            Some(place) => dirty.mark(place),
-            None => all.get_mut(entity).into_iter().for_each(start),
+        match flat.position(entity) {
+            Some(position) => dirty.mark(position),
+            None => all.get_mut(entity).into_iter().for_each(visit),
         }
     }
     if !std::mem::take(dirty.any.get_mut()) {
         return;
     }
 
-    let trees = Trees { all: &all, hierarchy, nodes: &layout.nodes };
-    trees.plan_jobs(dirty, runs, jobs);
+    let propagator = Propagator { all: &all, hierarchy, nodes: &flat.nodes };
+    propagator.plan_jobs(dirty, runs, jobs);
     dirty.words.fill_with(AtomicU64::default);
     pool.for_each(jobs.len(), |job| {
         let first = job.checked_sub(1).map_or(0, |previous| jobs[previous]);
-        // SAFETY: runs are disjoint, each belongs to one job, and none holds another's ancestor.
-        unsafe { trees.compute(&runs[first..jobs[job]]) }
+        // SAFETY: `plan_jobs` made the runs disjoint and gave each to exactly one job, so no other
+        // thread touches these nodes. No run contains an ancestor of another run, so no thread
+        // writes a matrix that this job reads.
+        unsafe { propagator.compute(&runs[first..jobs[job]]) }
     });
 }
 
-struct Trees<'a, 'w> {
+/// Computes the world transforms of ranges of the depth-first array.
+struct Propagator<'a, 'w> {
     all: &'a Transforms<'w>,
     hierarchy: &'a Hierarchy,
     nodes: &'a [Node],
 }
 
-impl Trees<'_, '_> {
-    /// Shares the dirty subtrees out as jobs. The top of one that is too big is computed here.
-    fn plan_jobs(&self, dirty: &mut Dirty, runs: &mut Vec<Range<usize>>, jobs: &mut Vec<usize>) {
+impl Propagator<'_, '_> {
+    /// Divides the dirty subtrees into jobs. If a subtree is too large for one job, its root is
+    /// computed here and its children are divided in turn.
+    fn plan_jobs(
+        &self,
+        dirty: &mut DirtyBits,
+        runs: &mut Vec<Range<usize>>,
+        jobs: &mut Vec<usize>,
+    ) {
         runs.clear();
         jobs.clear();
-        let (mut place, mut job_nodes) = (0, 0);
-        while let Some(top) = dirty.next(place) {
-            place = top;
-            while place < self.nodes[top].end as usize {
-                let Node { depth, end, .. } = self.nodes[place];
+        let (mut position, mut job_nodes) = (0, 0);
+        while let Some(top) = dirty.next(position) {
+            position = top;
+            while position < self.nodes[top].end as usize {
+                let Node { depth, end, .. } = self.nodes[position];
                 let end = end as usize;
-                if end - place > JOB_NODES {
-                    // SAFETY: no job is running yet.
-                    unsafe { self.compute(std::slice::from_ref(&(place..place + 1))) };
-                    place += 1;
+                if end - position > JOB_NODES {
+                    // SAFETY: no job has started yet, and the system has the only borrow of the
+                    // query, so this thread alone reads and writes world transforms.
+                    unsafe { self.compute(std::slice::from_ref(&(position..position + 1))) };
+                    position += 1;
                     continue;
                 }
                 match runs.last_mut() {
                     Some(run)
                         if job_nodes > 0
-                            && run.end == place
+                            && run.end == position
                             && self.nodes[run.start].depth == depth =>
                     {
                         run.end = end;
                     }
-                    _ => runs.push(place..end),
+                    _ => runs.push(position..end),
                 }
-                job_nodes += end - place;
+                job_nodes += end - position;
                 if job_nodes >= JOB_NODES {
                     jobs.push(runs.len());
                     job_nodes = 0;
                 }
-                place = end;
+                position = end;
             }
         }
         jobs.extend((job_nodes > 0).then_some(runs.len()));
     }
 
     /// The world matrix of the nearest ancestor that has one.
-    fn above(&self, entity: Entity) -> Option<Affine3A> {
+    fn parent_matrix(&self, entity: Entity) -> Option<Affine3A> {
         self.hierarchy.ancestors(entity).find_map(|ancestor| Some(self.all.get(ancestor)?.2.0))
     }
 
+    /// Computes the world transform of every node in `runs`, parents first.
+    ///
     /// # Safety
-    /// Nothing else reads or writes these nodes' world transforms, or writes their ancestors'.
+    /// During the call, nothing else may read or write these nodes' world transforms, or write
+    /// those of their ancestors.
     unsafe fn compute(&self, runs: &[Range<usize>]) {
-        // Entry `n` is the matrix above the nodes that are `n` below the run's first.
+        // Entry `n` is the parent matrix for nodes that lie `n` levels below the run's first node.
         let mut stack = [None; STACK_DEPTH];
         for run in runs {
             let nodes = &self.nodes[run.clone()];
-            stack[0] = self.above(nodes[0].entity);
+            stack[0] = self.parent_matrix(nodes[0].entity);
             for node in nodes {
                 let level = (node.depth - nodes[0].depth) as usize;
                 let mut matrix =
-                    stack.get(level).copied().unwrap_or_else(|| self.above(node.entity));
-                // SAFETY: by the contract.
+                    stack.get(level).copied().unwrap_or_else(|| self.parent_matrix(node.entity));
+                // SAFETY: the caller guarantees that nothing else accesses this node's world
+                // transform, and the reference is dropped before the next node is fetched.
                 if let Some((_, local, world)) = unsafe { self.all.get_unchecked(node.entity) } {
                     let local = local.matrix();
                     world.0 = matrix.map_or(local, |above| above * local);

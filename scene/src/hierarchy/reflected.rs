@@ -1,23 +1,23 @@
-//! Reflection of the hierarchy, which takes in only links that form trees.
+//! Reflection of the hierarchy, which accepts only links that form valid trees.
 //!
 //! Propagation gives subtrees to threads, so an entity under two parents would be a data race.
 
 use filbert_ecs::Entity;
 use filbert_ecs::reflect::{DecodeError, Decoder, Encoder, Reflect, ReflectError, Shape, Value};
 
-use super::{Ends, Hierarchy, Links, NONE, SCENE};
+use super::{Hierarchy, Links, ListEnds, NONE, SCENE};
 
-/// What is left of a hierarchy without its derived parts.
+/// The part of a hierarchy that is stored. The rest is derived from it.
 #[derive(Clone, Default, Reflect)]
 #[reflect(name = "Hierarchy")]
-struct Forest {
+struct StoredHierarchy {
     links: Vec<Links>,
-    roots: Ends,
+    roots: ListEnds,
 }
 
-impl Forest {
-    /// Whether the links agree with each other, and lead from the top to each entity just once.
-    fn is_sound(&self) -> bool {
+impl StoredHierarchy {
+    /// Whether the links agree with each other, and reach each entity exactly once from the roots.
+    fn is_valid(&self) -> bool {
         let (mut lists, mut reached) = (vec![(SCENE, self.roots)], 0);
         for (links, index) in self.links.iter().zip(0..) {
             let is_unused = *links == Links::default();
@@ -29,7 +29,8 @@ impl Forest {
                 reached += 1;
             }
         }
-        // An entity passes only after the one parent and the one sibling that it names.
+        // An entity is accepted only when it is reached through the parent and the previous sibling
+        // that it names itself. So none is counted twice, and a cycle is never reached.
         while let Some((parent, ends)) = lists.pop() {
             let (mut previous, mut index) = (NONE, ends.first);
             while let Some(links) = self.links.get(index as usize) {
@@ -47,31 +48,31 @@ impl Forest {
     }
 
     fn into_hierarchy(self, version: u64) -> Option<Hierarchy> {
-        let is_sound = self.is_sound();
+        let is_valid = self.is_valid();
         let Self { links, roots } = self;
-        is_sound.then(|| Hierarchy { links, roots, version, ..Hierarchy::default() })
+        is_valid.then(|| Hierarchy { links, roots, version, ..Hierarchy::default() })
     }
 }
 
 impl Hierarchy {
-    fn to_forest(&self) -> Forest {
-        Forest { links: self.links.clone(), roots: self.roots }
+    fn to_stored(&self) -> StoredHierarchy {
+        StoredHierarchy { links: self.links.clone(), roots: self.roots }
     }
 }
 
 impl Reflect for Hierarchy {
     fn shape() -> Shape {
-        Forest::shape()
+        StoredHierarchy::shape()
     }
 
     fn to_value(&self) -> Value {
-        self.to_forest().to_value()
+        self.to_stored().to_value()
     }
 
     fn apply(&mut self, value: &Value) -> Result<(), ReflectError> {
-        let mut forest = self.to_forest();
-        forest.apply(value)?;
-        let checked = forest.into_hierarchy(self.version + 1);
+        let mut stored = self.to_stored();
+        stored.apply(value)?;
+        let checked = stored.into_hierarchy(self.version + 1);
         *self = checked.ok_or_else(|| ReflectError::new("the links do not form trees"))?;
         Ok(())
     }
@@ -82,6 +83,6 @@ impl Reflect for Hierarchy {
     }
 
     fn decode(input: &mut Decoder<'_>) -> Result<Self, DecodeError> {
-        Forest::decode(input)?.into_hierarchy(0).ok_or(DecodeError::Invalid("hierarchy"))
+        StoredHierarchy::decode(input)?.into_hierarchy(0).ok_or(DecodeError::Invalid("hierarchy"))
     }
 }

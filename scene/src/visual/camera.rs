@@ -1,4 +1,4 @@
-//! Cameras and their lenses.
+//! Cameras, their viewports and their projections.
 
 use filbert_ecs::Reflect;
 use glam::{Mat4, UVec2, Vec2, Vec4};
@@ -103,7 +103,7 @@ impl Default for Viewport {
     }
 }
 
-/// How a camera flattens the world. The width of its view follows from the target's shape.
+/// How a camera projects the world. The width of its view follows from the target's aspect ratio.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
 pub enum Projection {
     /// Things shrink with distance.
@@ -133,7 +133,7 @@ pub enum Projection {
 }
 
 impl Projection {
-    /// From camera space to clip space, for a view whose width over height is `aspect`.
+    /// The matrix from camera space to clip space, for a view whose width over height is `aspect`.
     /// Depth is reversed, for precision: 1 at the near plane and 0 at the far one.
     pub fn matrix(self, aspect: f32) -> Mat4 {
         let (zoom, z_axis, w_axis) = match self {

@@ -16,13 +16,13 @@ pub struct DebugDraw {
     lines: Vec<DebugLine>,
 }
 
-/// One stroke of [`DebugDraw`].
+/// One line segment of [`DebugDraw`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct DebugLine {
-    /// One end.
+    /// The start of the segment.
     pub from: Vec3,
-    /// The other.
+    /// The end of the segment.
     pub to: Vec3,
     /// Its colour and opacity.
     pub color: Color,
@@ -34,26 +34,26 @@ pub struct DebugLine {
 pub struct ClearDebugDraw;
 
 impl DebugDraw {
-    /// A straight line.
+    /// Draws a straight line.
     pub fn line(&mut self, from: Vec3, to: Vec3, color: Color) {
         self.lines.push(DebugLine { from, to, color });
     }
 
-    /// The closed outline through these points.
+    /// Draws the closed outline through these points.
     pub fn polygon(&mut self, points: &[Vec3], color: Color) {
         for (&from, &to) in points.iter().zip(points.iter().cycle().skip(1)) {
             self.line(from, to, color);
         }
     }
 
-    /// The outline of a rectangle that is centred in the XY plane of `transform`.
+    /// Draws the outline of a rectangle that is centred in the XY plane of `transform`.
     pub fn rectangle(&mut self, transform: Affine3A, size: Vec2, color: Color) {
         let corners = [(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)];
-        let place = |corner| transform.transform_point3((Vec2::from(corner) * size).extend(0.0));
-        self.polygon(&corners.map(place), color);
+        let to_world = |corner| transform.transform_point3((Vec2::from(corner) * size).extend(0.0));
+        self.polygon(&corners.map(to_world), color);
     }
 
-    /// The outline of a circle that is parallel to XY.
+    /// Draws the outline of a circle that is parallel to XY.
     pub fn circle(&mut self, center: Vec3, radius: f32, color: Color) {
         const SIDES: usize = 48;
         let direction = |side| Vec2::from_angle(side as f32 * TAU / SIDES as f32).extend(0.0);
@@ -61,7 +61,7 @@ impl DebugDraw {
         self.polygon(&points, color);
     }
 
-    /// What has been asked for in this frame.
+    /// The segments that have been added in this frame.
     pub fn lines(&self) -> &[DebugLine] {
         &self.lines
     }

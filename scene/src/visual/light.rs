@@ -131,8 +131,8 @@ pub struct LightSettings {
     /// How many lights fit the uniform buffer. With more, all move to a storage buffer.
     #[reflect(range = 1.0..=1024.0)]
     pub uniform_lights: u32,
-    /// Whether a pixel visits only the lights of the storage buffer that can reach it. The
-    /// picture is the same without, so turn it off only to compare speeds.
+    /// Whether a pixel visits only the lights of the storage buffer that can reach it. The picture
+    /// is the same either way, so turn it off only to compare speeds.
     pub clustering: bool,
     /// How many lights cast shadows at once: directional ones, then those nearest to a camera.
     #[reflect(range = 0.0..=64.0)]

@@ -1,4 +1,5 @@
-//! What can be seen, and what sees it. All of it is placed by the entity's transform.
+//! The components that the renderer reads: cameras, lights and things to draw. Each is positioned
+//! by the entity's transform.
 
 mod bindings;
 mod camera;
@@ -12,9 +13,10 @@ mod sprite;
 mod text;
 mod view;
 
+use filbert_ecs::prelude::*;
+
 pub use camera::{Camera, Projection, RenderLayer, Viewport};
 pub use debug::{ClearDebugDraw, DebugDraw, DebugLine};
-use filbert_ecs::prelude::*;
 pub use light::{AmbientLight, DirectionalLight, LightSettings, PointLight, SpotLight};
 pub use mesh::{Mesh, MeshRenderer};
 pub use post::{Bloom, ColorGrading, PostProcessing, ToneMapping};
@@ -43,7 +45,7 @@ pub(crate) fn install(world: &mut World, schedule: &mut Schedule) {
     world.insert_resource(Screen::default());
     bindings::add(world);
     world.insert_transient(DebugDraw::default());
-    // A fork has no transient resources, and a restored world has no use for the old lines.
+    // Start with an empty list after a restore, and in a fork, which gets no transient resources.
     world.on_snapshot(|_| (), |world, _| world.insert_transient(DebugDraw::default()));
     schedule.add(Stage::Render, debug::clear.named("clear debug lines").label(ClearDebugDraw));
 }

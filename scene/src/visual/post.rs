@@ -1,4 +1,4 @@
-//! What happens to a camera's picture after the scene is drawn.
+//! Post-processing: exposure, bloom, colour grading and tone mapping.
 
 use filbert_ecs::Reflect;
 
@@ -15,7 +15,7 @@ pub struct PostProcessing {
     /// Multiplies all light.
     #[reflect(range = 0.0..)]
     pub exposure: f32,
-    /// The glow round what is bright.
+    /// The glow around bright areas.
     pub bloom: Bloom,
     /// Adjusts the colours.
     pub grading: ColorGrading,
@@ -34,10 +34,10 @@ impl Default for PostProcessing {
     }
 }
 
-/// The glow round what is bright.
+/// The glow around bright areas.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
 pub struct Bloom {
-    /// The share of the light above the threshold that is added as glow. 0 turns bloom off.
+    /// The fraction of the light above the threshold that is added as glow. 0 turns bloom off.
     #[reflect(range = 0.0..)]
     pub intensity: f32,
     /// Only exposed light above this glows. White is 1.

@@ -6,8 +6,8 @@ use glam::UVec2;
 use super::{Camera, CameraView};
 use crate::SceneWorld;
 
-/// The resource that says how large the game takes the screen to be. It is in snapshots, but not
-/// in hashes.
+/// The resource that holds the screen's size, as the game's logic sees it. It is in snapshots, but
+/// not in hashes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Reflect)]
 #[non_exhaustive]
 pub struct Screen {

@@ -58,7 +58,7 @@ pub struct Line {
     /// The width in world units, whatever the entity's scale.
     #[reflect(range = 0.0..)]
     pub width: f32,
-    /// Where it goes, relative to the entity.
+    /// The points that it passes through, relative to the entity.
     pub points: Vec<Vec3>,
     /// Whether the last point joins the first.
     pub closed: bool,

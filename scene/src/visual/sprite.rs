@@ -1,4 +1,4 @@
-//! Textured squares.
+//! Sprites: textured quads, with their regions, nine-slices and blend modes.
 
 use filbert_ecs::Reflect;
 use glam::{Affine3A, Vec2};
@@ -18,7 +18,8 @@ pub struct Sprite {
     pub texture: AssetRef<kind::Texture>,
     /// How many times the image repeats along X and Y, from the bottom left. Negative flips it.
     pub tiling: Vec2,
-    /// The point that sits at the entity's position: (0, 0) is the bottom left, (1, 1) the top right.
+    /// The point that sits at the entity's position: (0, 0) is the bottom left, (1, 1) the top
+    /// right.
     pub pivot: Vec2,
     /// Mirrors left and right about the pivot.
     pub flip_x: bool,
@@ -87,7 +88,7 @@ pub struct SpriteMaterial {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
 #[non_exhaustive]
 pub enum Blend {
-    /// Covers it as far as it is opaque.
+    /// Covers what is behind it, in proportion to its opacity.
     #[default]
     Alpha,
     /// Adds its light, as fire does.

@@ -1,4 +1,4 @@
-//! Writing in the world.
+//! Text that is drawn in the world.
 
 use filbert_ecs::Reflect;
 
@@ -13,9 +13,9 @@ use crate::{AssetRef, Color, kind};
 /// a very dense glyph may show a speck.
 #[derive(Clone, Debug, PartialEq, Reflect)]
 pub struct Text {
-    /// What it says. It may have many lines.
+    /// The text to show. It may have many lines.
     pub text: String,
-    /// With none, the built-in Noto Sans. The system's fonts supply what it lacks.
+    /// The font; with none, the built-in Noto Sans. System fonts supply missing letters.
     pub font: AssetRef<kind::Font>,
     /// The size of the font's em.
     #[reflect(range = 0.0..)]
@@ -31,14 +31,15 @@ pub struct Text {
     pub align: TextAlign,
     /// Which part of the text is at the entity's Y.
     pub anchor: TextAnchor,
-    /// Lines longer than this break between words, or within a word that is too long. 0 never does.
+    /// Lines longer than this break between words, or within a word that is too long. 0 turns
+    /// wrapping off.
     #[reflect(range = 0.0..)]
     pub wrap_width: f32,
     /// Whether the font may tighten pairs such as "AV".
     pub kerning: bool,
-    /// Room added between letters. It may be negative.
+    /// Extra space between letters. It may be negative.
     pub letter_spacing: f32,
-    /// Room added between lines. It may be negative.
+    /// Extra space between lines. It may be negative.
     pub line_spacing: f32,
     /// Higher layers cover lower ones, whatever their Z.
     pub sorting_layer: i16,

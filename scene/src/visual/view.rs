@@ -4,11 +4,12 @@ use glam::{Affine3A, Mat4, UVec2, Vec2, Vec3, Vec3A};
 
 use super::{Camera, Projection};
 
-/// A camera in its place, on a target of a known size. Pixels count from the target's top left.
+/// A camera with its world transform, on a target of a known size. Pixels count from the target's
+/// top left.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct CameraView {
-    /// From world space to clip space.
+    /// The matrix from world space to clip space.
     pub clip_from_world: Mat4,
     /// The viewport's top left, in pixels.
     pub corner: UVec2,
@@ -19,18 +20,19 @@ pub struct CameraView {
 }
 
 impl Camera {
-    /// What it shows from `transform`, on a target of this many pixels.
+    /// The camera's view from `transform`, on a target of this many pixels.
     pub fn view(&self, mut transform: Affine3A, target: UVec2) -> CameraView {
         let (corner, size) = self.viewport.pixels(target);
         let (mut projection, pixels) = (self.projection, size.as_vec2());
         if let Projection::Orthographic { height, .. } = &mut projection
             && self.pixels_per_unit > 0.0
         {
-            // The allowance keeps an exact fit from being rounded down.
+            // The small tolerance keeps an exact fit from being rounded down.
             let zoom = (pixels.y / (*height * self.pixels_per_unit) + 1e-3).floor().max(1.0);
             let scale = zoom * self.pixels_per_unit;
             *height = pixels.y / scale;
-            // It is the view's edges that go on the grid: an odd size has its centre off it.
+            // Snap the view's edges to whole pixels, not its centre. If the size is odd, the centre
+            // falls in the middle of a pixel.
             let half = Vec3A::from((pixels / 2.0, 0.0));
             let snapped = ((transform.translation * scale - half + 0.5).floor() + half) / scale;
             transform.translation = snapped.with_z(transform.translation.z);
@@ -81,10 +83,11 @@ impl CameraView {
         (distance >= 0.0 && distance.is_finite()).then(|| (origin + direction * distance).with_z(z))
     }
 
-    /// Where a point falls, in the viewport or not. `None` if it is behind a perspective camera.
+    /// The pixel that a world point projects to, which may be outside the viewport. `None` if it is
+    /// behind a perspective camera.
     pub fn world_to_screen(&self, point: Vec3) -> Option<Vec2> {
         let clip = self.clip_from_world * point.extend(1.0);
-        let share = Vec2::new(clip.x, -clip.y) / clip.w / 2.0 + 0.5;
-        (clip.w > 0.0).then(|| self.corner.as_vec2() + share * self.size.as_vec2())
+        let fraction = Vec2::new(clip.x, -clip.y) / clip.w / 2.0 + 0.5;
+        (clip.w > 0.0).then(|| self.corner.as_vec2() + fraction * self.size.as_vec2())
     }
 }

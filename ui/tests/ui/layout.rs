@@ -7,9 +7,9 @@ use glam::{UVec2, Vec2, vec2};
 use super::*;
 
 /// Each letter is half an em wide, and each line an em high.
-struct Typewriter;
+struct Monospace;
 
-impl UiMeasurer for Typewriter {
+impl UiMeasurer for Monospace {
     fn label_size(&self, label: &UiLabel, width: f32) -> Vec2 {
         let length = label.text.len() as f32 * label.size / 2.0;
         let width = if width > 0.0 { width.min(length) } else { length };
@@ -25,9 +25,9 @@ impl UiMeasurer for Typewriter {
     }
 }
 
-fn desk() -> Scene {
+fn measured_scene() -> Scene {
     let mut scene = Scene::on(1);
-    UiLayout::set_measurer(&mut scene.world, Typewriter);
+    UiLayout::set_measurer(&mut scene.world, Monospace);
     scene
 }
 
@@ -58,7 +58,7 @@ impl Scene {
 #[test]
 fn anchors_keep_to_the_screens_edges_at_any_size() {
     use UiAnchor::*;
-    let mut scene = desk();
+    let mut scene = measured_scene();
     let margin = vec2(20.0, 10.0);
     let [left, middle, right, fill] =
         [(TopLeft, 1.0), (Center, 1.0), (BottomRight, 1.0), (Fill, 0.0)].map(|(anchor, n)| {
@@ -79,7 +79,7 @@ fn anchors_keep_to_the_screens_edges_at_any_size() {
 
 #[test]
 fn a_row_shares_out_its_spare_room() {
-    let mut scene = desk();
+    let mut scene = measured_scene();
     let row = UiNode {
         direction: UiDirection::Row,
         gap: 10.0,
@@ -108,7 +108,7 @@ fn a_row_shares_out_its_spare_room() {
 
 #[test]
 fn a_column_fits_its_labels_and_pictures() {
-    let mut scene = desk();
+    let mut scene = measured_scene();
     let menu = UiNode {
         anchor: UiAnchor::Center,
         padding: Vec2::splat(10.0),
@@ -134,7 +134,7 @@ fn a_column_fits_its_labels_and_pictures() {
 
 #[test]
 fn only_what_can_change_a_size_has_a_tree_laid_out_again() {
-    let mut scene = desk();
+    let mut scene = measured_scene();
     let [first, second] =
         [0; 2].map(|_| scene.element(None, sized(UiAnchor::Center, 200.0, 100.0)));
     let child = scene.element(Some(second), sized(UiAnchor::TopLeft, 20.0, 10.0));
@@ -159,7 +159,7 @@ fn a_layout_never_depends_on_what_came_before() {
         seed = seed.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
         (seed >> 16) as usize % sides
     };
-    let mut scene = desk();
+    let mut scene = measured_scene();
     let all: Vec<_> = (0..8).map(|_| scene.element(None, UiNode::default())).collect();
     for _ in 0..400 {
         let (entity, other) = (all[roll(8)], all[roll(8)]);
@@ -189,7 +189,7 @@ fn a_layout_never_depends_on_what_came_before() {
 
 #[test]
 fn a_very_deep_tree_is_cut_short() {
-    let mut scene = desk();
+    let mut scene = measured_scene();
     (0..5000).fold(None, |parent, _| Some(scene.element(parent, UiNode::default())));
     scene.frame();
     assert_eq!(scene.world.resource::<UiLayout>().unwrap().computed_nodes().len(), 32);
@@ -197,7 +197,7 @@ fn a_very_deep_tree_is_cut_short() {
 
 #[test]
 fn a_fork_measures_labels_as_the_original_does() {
-    let mut scene = desk();
+    let mut scene = measured_scene();
     let label = UiLabel { size: 20.0, ..UiLabel::new("four") };
     let label = scene.world.spawn((sized(UiAnchor::TopLeft, 0.0, 0.0), label));
     let mut fork = scene.world.fork().unwrap();
