@@ -1,5 +1,30 @@
 //! Animation: sprite sheets that play frame by frame, tweens that ease any reflected field to a new
 //! value, and orbits. None of it needs a GPU, so a server sees the same events as a player.
+//!
+//! ```
+//! use filbert_animation::{Ease, Tween};
+//! use filbert_ecs::prelude::*;
+//! use filbert_scene::{Time, Transform};
+//!
+//! let (mut world, mut schedule) = (World::new(), Schedule::new());
+//! filbert_scene::install(&mut world, &mut schedule);
+//! filbert_animation::install(&mut world, &mut schedule);
+//!
+//! let door = world.spawn((Transform::IDENTITY,));
+//! let rise = Tween { ease: Ease::Linear, ..Tween::new("Transform.translation.y", 4.0, 1.0) };
+//! rise.start(&mut world, door).unwrap();
+//!
+//! world.resource_mut::<Time>().unwrap().begin_frame(0.25);
+//! schedule.run(&mut world).unwrap();
+//! assert_eq!(world.get::<Transform>(door).unwrap().translation.y, 1.0);
+//! ```
+//!
+//! | Module | Holds |
+//! |---|---|
+//! | [`sheet`], [`kind`] | Sprite sheets as assets |
+//! | `sprite` | [`SpriteAnimation`], which plays a sheet's clips, and its script bindings |
+//! | `tween` | [`Tween`], the easing curves, and their script bindings |
+//! | `orbit` | [`Orbit`], which moves an entity round a circle |
 
 pub mod kind;
 mod orbit;

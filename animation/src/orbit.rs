@@ -49,14 +49,15 @@ impl Orbit {
     pub fn position(&self, seconds: f64) -> Vec3 {
         let axis = self.axis.normalize_or(Vec3::Z);
         let start = Vec3::X.reject_from_normalized(axis).normalize_or(Vec3::Y);
-        // In f64 and reduced to one turn, so that the motion is still smooth after days.
+        // The angle is computed in `f64` and reduced to one turn, so that the motion is still
+        // smooth after days.
         let angle = (f64::from(self.phase) + f64::from(self.speed) * seconds) % TAU;
         let (sin, cos) = libm::sincosf(angle as f32);
         self.centre + (start * cos + axis.cross(start) * sin) * self.radius
     }
 }
 
-/// The system that puts each running [`Orbit`] in its place.
+/// The system that sets the translation of each entity with a running [`Orbit`].
 pub fn move_orbits(time: Res<Time>, mut orbits: Query<(&Orbit, Mut<Transform>)>) {
     let seconds = time.elapsed();
     orbits.par_iter_mut().for_each(|(orbit, mut transform)| {

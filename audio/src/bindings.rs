@@ -1,4 +1,4 @@
-//! Sounds, music and volumes.
+//! Lets scripts play sounds and music, and set volumes.
 
 use filbert_ecs::prelude::*;
 use filbert_scene::AssetRef;
@@ -15,7 +15,9 @@ pub(super) fn add(api: &mut ScriptApi) {
         "Audio.Play(sound, volume = 1, pitch = 1, group = VolumeGroup.Effects)",
         "Plays a sound once, to its end.",
         |world: &mut World, sound: Sound, volume: f32, pitch: f32, group: VolumeGroup| {
-            ask(world, |audio| audio.play(SoundShot { volume, pitch, group, ..sound.into() }));
+            with_audio(world, |audio| {
+                audio.play(SoundShot { volume, pitch, group, ..sound.into() })
+            });
         },
     )
     .add(
@@ -24,7 +26,7 @@ pub(super) fn add(api: &mut ScriptApi) {
          `range`.",
         |world: &mut World, sound: Sound, position: Vec3, range: f32, volume: f32, pitch: f32| {
             let shot = SoundShot { position, range, volume, pitch, ..sound.into() };
-            ask(world, |audio| audio.play(shot));
+            with_audio(world, |audio| audio.play(shot));
         },
     )
     .add(
@@ -32,11 +34,11 @@ pub(super) fn add(api: &mut ScriptApi) {
         "Loops a piece of music, replacing the current one. It continues across scenes, and is \
          not restarted if it is already playing.",
         |world: &mut World, music: Sound, fade: f32| {
-            ask(world, |audio| (audio.music, audio.music_fade) = (music, fade));
+            with_audio(world, |audio| (audio.music, audio.music_fade) = (music, fade));
         },
     )
     .add("Audio.StopMusic(fadeSeconds = 0)", "Ends the music.", |world: &mut World, fade: f32| {
-        ask(world, |audio| (audio.music, audio.music_fade) = (Sound::NONE, fade));
+        with_audio(world, |audio| (audio.music, audio.music_fade) = (Sound::NONE, fade));
     })
     .add(
         "Audio.GetVolume(group)",
@@ -51,7 +53,7 @@ pub(super) fn add(api: &mut ScriptApi) {
         |world: &mut World, group: VolumeGroup, volume: f32| {
             let is_valid = volume.is_finite();
             // A menu that steps down past zero means silence.
-            let set = || ask(world, |audio| audio.set_volume(group, volume.max(0.0)));
+            let set = || with_audio(world, |audio| audio.set_volume(group, volume.max(0.0)));
             is_valid.then(set).ok_or_else(|| format!("A volume can't be {volume}."))
         },
     )
@@ -67,10 +69,11 @@ pub(super) fn add(api: &mut ScriptApi) {
     );
 }
 
-fn ask(world: &mut World, request: impl FnOnce(&mut Audio)) {
+fn with_audio(world: &mut World, request: impl FnOnce(&mut Audio)) {
     world.resource_mut().map(request);
 }
 
+/// Moves a source to its start, and either plays or stops it.
 fn rewind(world: &mut World, entity: Entity, playing: bool) -> Result<(), &'static str> {
     let source = world.get_mut::<AudioSource>(entity).ok_or("The entity has no AudioSource.")?;
     (source.playing, source.time) = (playing, 0.0);

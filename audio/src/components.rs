@@ -6,7 +6,8 @@ use glam::Vec3;
 
 use crate::kind;
 
-/// Bounds the list in a world that plays no sound. A mixer picks the loudest from far fewer.
+/// The most shots that can be queued. It matters only in a world with no playback, where nothing
+/// empties the queue.
 const MAX_SHOTS: usize = 1 << 16;
 
 /// Plays a sound for as long as its entity lives and is enabled.
@@ -14,7 +15,7 @@ const MAX_SHOTS: usize = 1 << 16;
 pub struct AudioSource {
     /// A WAV or Ogg Vorbis file.
     pub sound: AssetRef<kind::Sound>,
-    /// While off, it is paused. A sound that comes to its end turns this off and rewinds.
+    /// While off, it is paused. A sound that reaches its end turns this off and rewinds.
     pub playing: bool,
     /// Whether it starts again at its end.
     pub looping: bool,
@@ -76,7 +77,7 @@ pub enum VolumeGroup {
 /// A sound that plays once to its end, with no entity.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
 pub struct SoundShot {
-    /// What is heard.
+    /// The sound to play.
     pub sound: AssetRef<kind::Sound>,
     /// The volume, where 1 is the sound's own level.
     pub volume: f32,
@@ -86,7 +87,7 @@ pub struct SoundShot {
     pub group: VolumeGroup,
     /// Above zero, it comes from `position`, and fades out by this distance.
     pub range: f32,
-    /// In the world.
+    /// Where it comes from, in world space.
     pub position: Vec3,
 }
 
@@ -106,11 +107,12 @@ impl From<AssetRef<kind::Sound>> for SoundShot {
 /// The resource for music, volumes, and sounds with no entity. It outlasts a change of scene.
 #[derive(Clone, Debug, Default, PartialEq, Reflect)]
 pub struct Audio {
-    /// What loops in [`VolumeGroup::Music`]. Setting the same piece again doesn't restart it.
+    /// The music, which loops in [`VolumeGroup::Music`]. Setting the same piece again doesn't
+    /// restart it.
     pub music: AssetRef<kind::Sound>,
-    /// The seconds over which one piece of music gives way to the next.
+    /// How many seconds the cross-fade from one piece of music to the next takes.
     pub music_fade: f32,
-    /// By group. Those past its end are at 1.
+    /// Each group's volume, indexed by group. Groups past the end of the list are at 1.
     volumes: Vec<f32>,
     shots: Vec<SoundShot>,
 }

@@ -1,7 +1,28 @@
 //! Sound: sources on entities, one-shot effects, music and volume groups.
 //!
-//! The components are plain data that follow the game's clock. The `playback` feature adds the
-//! mixer that plays them.
+//! The components are plain data that follow the game's clock, so a game's state is the same with
+//! any sound device or none. The `playback` feature adds the mixer that plays them, through kira.
+//!
+//! ```
+//! use filbert_audio::{Audio, AudioSource, VolumeGroup};
+//! use filbert_ecs::prelude::*;
+//! # let (rain, theme) = Default::default();
+//!
+//! let (mut world, mut schedule) = (World::new(), Schedule::new());
+//! filbert_audio::install(&mut world, &mut schedule);
+//!
+//! world.spawn((AudioSource { sound: rain, looping: true, ..Default::default() },));
+//! let audio = world.resource_mut::<Audio>().unwrap();
+//! audio.music = theme;
+//! audio.set_volume(VolumeGroup::Music, 0.5);
+//! ```
+//!
+//! | Module | Holds |
+//! |---|---|
+//! | `components` | [`AudioSource`], [`AudioListener`] and the [`Audio`] resource |
+//! | [`sound`], [`kind`] | Sounds as assets |
+//! | `playback` | The output device, the mixer, and positional sound |
+//! | `bindings` | The functions that scripts call |
 
 mod bindings;
 mod components;

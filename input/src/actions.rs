@@ -2,7 +2,7 @@
 
 use filbert_ecs::Reflect;
 
-use super::{Button, GamepadButton, InputEvent, Key, MouseButton};
+use crate::{Button, GamepadButton, InputEvent, Key, MouseButton};
 
 /// The [`Button`] code of the first action. It is above the code of every key and button.
 const FIRST_ACTION_CODE: u16 = 1024;

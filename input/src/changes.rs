@@ -3,7 +3,7 @@
 use filbert_ecs::Reflect;
 use glam::Vec2;
 
-use super::{Button, MouseButton};
+use crate::{Button, MouseButton};
 
 /// Once this many changes are queued for fixed steps, one that repeats a queued change is dropped.
 const MAX_QUEUED: usize = 256;

@@ -3,7 +3,7 @@
 use filbert_ecs::Reflect;
 use glam::{Affine3A, Vec3};
 
-use super::{ParticleEmitter, ParticleSpace};
+use crate::{ParticleEmitter, ParticleSpace};
 
 /// A living particle, in its emitter's [`ParticleSpace`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]

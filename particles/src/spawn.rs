@@ -4,7 +4,7 @@ use std::f32::consts::{PI, TAU};
 
 use glam::{Affine3A, Vec2, Vec3};
 
-use super::{EmitterShape, Particle, ParticleEmitter, ParticleSpace, Span};
+use crate::{EmitterShape, Particle, ParticleEmitter, ParticleSpace, Span};
 
 /// A SplitMix64 generator. Each particle seeds its own, so the result doesn't depend on which
 /// thread spawns it.

@@ -3,9 +3,9 @@
 use filbert_ecs::prelude::*;
 use glam::{Affine3A, Vec3};
 
-use super::motion::Forces;
-use super::spawn::{self, Rng};
-use super::{Burst, Particle, ParticleEmitter, ParticleSpace};
+use crate::motion::Forces;
+use crate::spawn::{self, Rng};
+use crate::{Burst, Particle, ParticleEmitter, ParticleSpace};
 
 /// The most particles in a block. Each block removes its own dead particles, so threads never share
 /// a block. That also keeps particles in spawn order, which is the order they are drawn in.

@@ -1,4 +1,4 @@
-//! The cells of tile layers.
+//! Lets scripts read and change the cells of tile layers.
 
 use filbert_ecs::prelude::*;
 use filbert_scene::script_api::{ScriptApi, component, component_mut, placement};
@@ -9,8 +9,8 @@ use crate::{Flips, Tile, TileCollision, TileLayer};
 /// What a cell of a tile layer holds.
 #[derive(Clone, Copy, Default, Reflect)]
 #[reflect(name = "Tile")]
-struct TileParts {
-    /// Its place in its tileset, in reading order from 0.
+struct ScriptTile {
+    /// Its index in its tileset, in reading order from 0.
     index: u32,
     /// Which of the layer's tilesets it is from.
     tileset: u8,
@@ -33,23 +33,23 @@ pub(super) fn add(api: &mut ScriptApi) {
         "TileLayer.GetTile(this, cell)",
         "The tile in a cell, or null. Columns count to the right, and rows downwards.",
         |world: &mut World, entity: Entity, cell: IVec2| {
-            component(world, entity).map(|layer: &TileLayer| split(layer.cells.get(cell)))
+            component(world, entity).map(|layer: &TileLayer| to_script(layer.cells.get(cell)))
         },
     )
     .add(
         "TileLayer.SetTile(this, cell, tile)",
         "Puts a tile in a cell. Null empties the cell.",
-        |world: &mut World, entity: Entity, cell: IVec2, tile: Option<TileParts>| {
+        |world: &mut World, entity: Entity, cell: IVec2, tile: Option<ScriptTile>| {
             let cells = &mut component_mut::<TileLayer>(world, entity)?.cells;
-            cells.set(cell, join(tile)?).map_err(|full| full.to_string())
+            cells.set(cell, from_script(tile)?).map_err(|full| full.to_string())
         },
     )
     .add(
         "TileLayer.Fill(this, from, to, tile)",
         "Sets every cell of the rectangle with these two corners.",
-        |world: &mut World, entity: Entity, from: IVec2, to: IVec2, tile: Option<TileParts>| {
+        |world: &mut World, entity: Entity, from: IVec2, to: IVec2, tile: Option<ScriptTile>| {
             let cells = &mut component_mut::<TileLayer>(world, entity)?.cells;
-            cells.fill(from, to, join(tile)?).map_err(|full| full.to_string())
+            cells.fill(from, to, from_script(tile)?).map_err(|full| full.to_string())
         },
     )
     .add(
@@ -93,13 +93,13 @@ pub(super) fn add(api: &mut ScriptApi) {
     );
 }
 
-fn split(tile: Tile) -> Option<TileParts> {
+fn to_script(tile: Tile) -> Option<ScriptTile> {
     let [flip_x, flip_y, flip_diagonal, turn_hexagon] = FLIPS.map(|it| tile.flips().contains(it));
     let (index, tileset) = (tile.index()?, tile.tileset());
-    Some(TileParts { index, tileset, flip_x, flip_y, flip_diagonal, turn_hexagon })
+    Some(ScriptTile { index, tileset, flip_x, flip_y, flip_diagonal, turn_hexagon })
 }
 
-fn join(parts: Option<TileParts>) -> Result<Tile, String> {
+fn from_script(parts: Option<ScriptTile>) -> Result<Tile, String> {
     let Some(parts) = parts else { return Ok(Tile::EMPTY) };
     if parts.index > Tile::MAX_INDEX {
         return Err(format!("A tile's index may be {} at most.", Tile::MAX_INDEX));

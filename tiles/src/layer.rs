@@ -4,7 +4,7 @@ use filbert_ecs::Reflect;
 use filbert_scene::{Color, Surface};
 use glam::{Affine2, BVec2, IVec2, Mat2, Vec2};
 
-use super::{CellShape, Cells, Flips, Tile, TileCollision, TileInfo, TileLayout, Tileset};
+use crate::{CellShape, Cells, Flips, Tile, TileCollision, TileInfo, TileLayout, Tileset};
 
 /// A grid of tiles in the entity's XY plane. A map of several layers is an entity for each.
 ///
@@ -29,7 +29,7 @@ pub struct TileLayer {
     pub sorting_layer: i16,
     /// Whether it is drawn.
     pub visible: bool,
-    /// How fast it passes a moving camera: 1 is with the world, and 0 is not at all.
+    /// How fast it scrolls as the camera moves: 1 scrolls with the world, and 0 not at all.
     pub parallax: Vec2,
     /// Where in the world a camera must be for parallax to shift nothing.
     pub parallax_origin: Vec2,
@@ -41,11 +41,11 @@ pub struct TileLayer {
     pub left_in_front: bool,
     /// Where tiles overlap, those above cover those below.
     pub top_in_front: bool,
-    /// What bodies meet in a tile that has no setting of its own.
+    /// The collision shape of any tile that has no setting of its own.
     pub collision: TileCollision,
     /// How bodies slide and bounce on its tiles, which weigh nothing.
     pub material: Surface,
-    /// What its tiles are drawn from; at most 256.
+    /// The tilesets that its tiles come from; at most 256.
     pub tilesets: Vec<Tileset>,
     /// Its tiles.
     pub cells: Cells,
@@ -78,7 +78,7 @@ impl TileLayer {
         Self { tilesets: vec![tileset], ..Self::default() }
     }
 
-    /// What is particular to a tile, if anything is.
+    /// A tile's own settings in its tileset, if it has any.
     pub fn info(&self, tile: Tile) -> Option<&TileInfo> {
         self.tilesets.get(usize::from(tile.tileset()))?.info(tile.index()?)
     }
@@ -103,7 +103,7 @@ impl TileLayer {
         ])
     }
 
-    /// What bodies meet where this tile is.
+    /// A tile's collision shape: its own, or else the layer's. An empty tile has none.
     pub fn collision_of(&self, tile: Tile) -> &TileCollision {
         if tile.is_empty() {
             return &TileCollision::None;
@@ -111,8 +111,9 @@ impl TileLayer {
         self.info(tile).and_then(|info| info.collision.as_ref()).unwrap_or(&self.collision)
     }
 
-    /// From a point of a tile's picture, between (0, 0) at its top left and (1, 1), to where it
-    /// lies in the layer when the tile is in `cell`. Flips apply, so it may mirror.
+    /// The transform from a tile's picture to the layer's space, when the tile is in `cell`. The
+    /// picture runs from (0, 0) at its top left to (1, 1). The tile's flips are included, so the
+    /// transform may mirror.
     pub fn place(&self, cell: IVec2, tile: Tile) -> Affine2 {
         let tileset = self.tilesets.get(usize::from(tile.tileset()));
         let (span, offset) = tileset.map_or((Vec2::ONE, Vec2::ZERO), |tileset| {

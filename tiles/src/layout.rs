@@ -1,4 +1,4 @@
-//! Where cells lie.
+//! The shapes of cells, and conversion between cells and points.
 
 use filbert_ecs::Reflect;
 use glam::{IVec2, Vec2};
@@ -32,7 +32,7 @@ pub enum CellShape {
     Hexagonal {
         /// Which cells are shifted by a half.
         stagger: Stagger,
-        /// The length of the two sides that aren't slanted, as a share of the cell's size along
+        /// The length of the two sides that aren't slanted, as a fraction of the cell's size along
         /// them.
         #[reflect(range = 0.0..=1.0, default = 0.5)]
         side: f32,
@@ -64,7 +64,8 @@ impl Stagger {
         (line & 1 == 1) == matches!(self, Self::OddRows | Self::OddColumns)
     }
 
-    /// Swaps the axes for columns, so that the same sums serve them as rows.
+    /// Swaps X and Y if columns are shifted, so that the formulas for shifted rows serve both
+    /// cases.
     fn as_rows(self, point: Vec2) -> Vec2 {
         if self.shifts_columns() { Vec2::new(point.y, point.x) } else { point }
     }
@@ -102,16 +103,17 @@ impl TileLayout {
             }
             None => at + 0.5,
         };
-        center * self.step()
+        center * self.cell_step()
     }
 
     /// The cell that a point is in.
     pub fn local_to_cell(&self, point: Vec2) -> IVec2 {
-        let at = point / self.step();
+        let at = point / self.cell_step();
         let cell = match self.shape.stagger() {
             Some((stagger, side)) => {
                 let (at, pitch) = (stagger.as_rows(at), (1.0 + side) / 2.0);
-                // Only two rows reach any point. It is in the one whose slanted side it is under.
+                // At most two rows overlap at any point. Choose the row whose cell's centre is
+                // nearer, by a distance that follows the cell's slanted sides.
                 let [upper, lower] = [-1.0, 0.0].map(|step| {
                     let row = (at.y / pitch).floor() + step;
                     let x = at.x - if stagger.shifts(row as i32) { 0.5 } else { 0.0 };
@@ -143,7 +145,8 @@ impl TileLayout {
         [0.5, -0.5].iter().flat_map(|&sign| half.iter().map(move |&it| corner(sign, it))).collect()
     }
 
-    fn step(&self) -> Vec2 {
+    /// The cell size with Y negated, since rows count down and Y points up.
+    fn cell_step(&self) -> Vec2 {
         self.cell_size * Vec2::new(1.0, -1.0)
     }
 }

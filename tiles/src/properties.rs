@@ -1,4 +1,4 @@
-//! What a map's author attached to it.
+//! The custom properties that a map's author set in Tiled.
 
 use filbert_ecs::Reflect;
 use filbert_ecs::reflect::Value;
@@ -20,11 +20,11 @@ use glam::Vec2;
 ///   its cell.
 #[derive(Clone, Debug, Default, PartialEq, Reflect)]
 pub struct MapProperties {
-    /// The author's own type for it.
+    /// The class that the author gave it.
     pub class: String,
     /// An object's outline or path, relative to the entity.
     pub points: Vec<Vec2>,
-    /// A class's members are named `property.member`.
+    /// The custom properties. A class's members are named `property.member`.
     pub values: Vec<MapProperty>,
 }
 

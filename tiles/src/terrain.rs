@@ -3,9 +3,9 @@
 use filbert_assets::Assets;
 use filbert_ecs::Reflect;
 use filbert_scene::{AssetRef, Color, Mesh, kind};
-use glam::{IVec2, Vec3};
+use glam::{IVec2, Vec2, Vec3};
 
-use super::{Cells, TilePiece};
+use crate::{Cells, TilePiece};
 
 /// Ground on the entity's XZ plane, made of quarter-tile meshes that fit their neighbours. Columns
 /// run along X and rows along Z, from the entity. A cell's number is its height in levels.
@@ -27,7 +27,7 @@ pub struct Terrain {
     pub side_color: Color,
     /// Meshes to use in place of the built-in ones.
     pub pieces: Option<TerrainPieces>,
-    /// With none, each mesh's own.
+    /// The pieces' material. With none, each mesh uses its own.
     pub material: AssetRef<kind::Material>,
     /// Whether it is drawn.
     pub visible: bool,
@@ -35,16 +35,17 @@ pub struct Terrain {
     pub cells: Cells,
 }
 
-/// A mesh for each kind of quarter. Each covers -0.5 to 0.5 in X and Z, and stands from 0 to 1 in Y.
+/// A mesh for each kind of quarter. Each covers -0.5 to 0.5 in X and Z, and stands from 0 to 1 in
+/// Y.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
 pub struct TerrainPieces {
-    /// Joined all round.
+    /// A quarter that joins its neighbours on all sides.
     pub interior: Mesh,
     /// Open towards -Z.
     pub edge: Mesh,
     /// Open towards -Z and -X.
     pub outer_corner: Mesh,
-    /// Open only at the corner between those two.
+    /// Open only at the corner between -Z and -X.
     pub inner_corner: Mesh,
 }
 
@@ -94,10 +95,10 @@ impl Terrain {
 
     /// The cell over or under a point that is local to the entity.
     pub fn local_to_cell(&self, point: Vec3) -> IVec2 {
-        (glam::Vec2::new(point.x, point.z) / self.cell_size).floor().as_ivec2()
+        (Vec2::new(point.x, point.z) / self.cell_size).floor().as_ivec2()
     }
 
-    /// The middle of a cell's top, were it this many levels high.
+    /// The centre of a cell's top, if the cell is this many levels high.
     pub fn cell_to_local(&self, cell: IVec2, height: u32) -> Vec3 {
         let center = (cell.as_vec2() + 0.5) * self.cell_size;
         Vec3::new(center.x, height as f32 * self.level_height, center.y)

@@ -3,12 +3,12 @@
 use std::fmt;
 use std::ops::BitOr;
 
-/// A tile of one of a layer's tilesets, and how it is turned; or nothing.
+/// A tile of one of a layer's tilesets, with its flips; or an empty cell.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 #[repr(transparent)]
 pub struct Tile(u32);
 
-/// How a tile is turned. Combine them with `|`; the diagonal flip applies first.
+/// How a tile is flipped, as in Tiled. Combine flips with `|`; the diagonal flip applies first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Flips(u32);
 
@@ -17,7 +17,7 @@ const INDEX_MASK: u32 = (1 << INDEX_BITS) - 1;
 const FLIP_MASK: u32 = 0xf000_0000;
 
 impl Flips {
-    /// As it is in the image.
+    /// No flip: the tile is drawn as it is in the image.
     pub const NONE: Self = Self(0);
     /// Left and right swap.
     pub const HORIZONTAL: Self = Self(1 << 31);
@@ -28,7 +28,8 @@ impl Flips {
     /// Among hexagons, a turn of 120° clockwise.
     pub const HEXAGONAL: Self = Self(1 << 28);
 
-    pub(super) const LETTERS: [(char, Self); 4] = [
+    /// The letter that stands for each flip in scene files.
+    const LETTERS: [(char, Self); 4] = [
         ('h', Self::HORIZONTAL),
         ('v', Self::VERTICAL),
         ('d', Self::DIAGONAL),
@@ -66,7 +67,7 @@ impl Tile {
         Self::from_bits(self.0 & (FLIP_MASK | INDEX_MASK) | (tileset as u32) << INDEX_BITS)
     }
 
-    /// With these flips instead.
+    /// The same tile with its flips replaced.
     pub const fn with_flips(self, flips: Flips) -> Self {
         Self::from_bits(self.0 & !FLIP_MASK | flips.0)
     }
@@ -76,22 +77,23 @@ impl Tile {
         self.0 == 0
     }
 
-    /// Its place in its tileset, unless it is empty.
+    /// Its index in its tileset, unless it is empty.
     pub const fn index(self) -> Option<u32> {
         (self.0 & INDEX_MASK).checked_sub(1)
     }
 
-    /// Its tileset's place in the layer's list.
+    /// Its tileset's index in the layer's list.
     pub const fn tileset(self) -> u8 {
         (self.0 >> INDEX_BITS) as u8
     }
 
-    /// How it is turned.
+    /// How it is flipped.
     pub const fn flips(self) -> Flips {
         Flips(self.0 & FLIP_MASK)
     }
 
-    /// From the lowest: 20 bits of index plus one, 8 of tileset, and 4 of flips as in Tiled.
+    /// Its packed form. From the lowest bit: 20 bits of index plus one, 8 of tileset, and 4 of
+    /// flips as in Tiled.
     pub const fn to_bits(self) -> u32 {
         self.0
     }
@@ -102,11 +104,43 @@ impl Tile {
     }
 }
 
-/// As scene files have it: `.`, `7`, or `2/7hv` for tileset 2 and two flips.
+/// A tile's text in scene files.
+impl Tile {
+    pub(crate) fn write_text(self, out: &mut impl fmt::Write) -> fmt::Result {
+        match (self.tileset(), self.index()) {
+            (_, None) => out.write_char('.')?,
+            (0, Some(index)) => write!(out, "{index}")?,
+            (tileset, Some(index)) => write!(out, "{tileset}/{index}")?,
+        }
+        let mut letters = Flips::LETTERS.iter().filter(|(_, flip)| self.flips().contains(*flip));
+        letters.try_for_each(|&(letter, _)| out.write_char(letter))
+    }
+
+    /// Reads a tile that is not empty from the start of `text`, and returns the rest of the text.
+    pub(crate) fn parse_prefix(text: &str) -> Option<(Self, &str)> {
+        let (first, rest) = parse_number(text)?;
+        let (tileset, (index, mut rest)) = match rest.strip_prefix('/') {
+            Some(rest) => (u8::try_from(first).ok()?, parse_number(rest)?),
+            None => (0, (first, rest)),
+        };
+        let mut flips = Flips::NONE;
+        while let Some(&(_, flip)) = Flips::LETTERS.iter().find(|it| rest.starts_with(it.0)) {
+            (flips, rest) = (flips | flip, &rest[1..]);
+        }
+        let tile = Self::new(index).in_tileset(tileset).with_flips(flips);
+        (!tile.is_empty()).then_some((tile, rest))
+    }
+}
+
+/// Reads the digits at the start of `text`, and returns the rest of the text.
+fn parse_number(text: &str) -> Option<(u32, &str)> {
+    let (digits, rest) = text.split_at(text.bytes().take_while(u8::is_ascii_digit).count());
+    Some((digits.parse().ok()?, rest))
+}
+
+/// Writes a tile as scene files do: `.`, `7`, or `2/7hv` for tileset 2 and two flips.
 impl fmt::Debug for Tile {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut text = String::new();
-        super::rows::write_tile(&mut text, *self);
-        f.write_str(&text)
+        self.write_text(f)
     }
 }

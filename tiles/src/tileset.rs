@@ -1,4 +1,4 @@
-//! The tiles that a layer draws from.
+//! Tilesets, and the settings of single tiles: collision, animation and autotiling.
 
 use filbert_ecs::Reflect;
 use filbert_scene::{AssetRef, Color, Region, kind};
@@ -23,7 +23,7 @@ pub struct Tileset {
     pub offset: Vec2,
     /// Keeps texels square when they are enlarged, whatever the image's own filter.
     pub crisp: bool,
-    /// A colour of the image that is drawn as clear. The image is then not filtered.
+    /// A colour of the image that is drawn as transparent. The image is then not filtered.
     pub transparent: Option<Color>,
     /// The tiles that have settings of their own.
     pub tiles: Vec<TileInfo>,
@@ -32,9 +32,9 @@ pub struct Tileset {
 /// The settings of one tile.
 #[derive(Clone, Debug, Default, PartialEq, Reflect)]
 pub struct TileInfo {
-    /// Which tile.
+    /// The tile's index in the tileset.
     pub index: u32,
-    /// What bodies meet, in place of the layer's own setting.
+    /// Its collision shape, in place of the layer's own setting.
     pub collision: Option<TileCollision>,
     /// The tiles that it shows in turn; empty if it is still.
     pub animation: Vec<TileFrame>,
@@ -46,7 +46,7 @@ pub struct TileInfo {
     pub region: Region,
 }
 
-/// What bodies meet in a cell.
+/// The collision shape of a cell.
 #[derive(Clone, Debug, Default, PartialEq, Reflect)]
 #[non_exhaustive]
 pub enum TileCollision {
@@ -143,7 +143,7 @@ impl Tileset {
         }
     }
 
-    /// What is particular to a tile, if anything is. The first entry for it counts.
+    /// A tile's own settings, if it has any. If it is listed twice, the first entry is used.
     pub fn info(&self, index: u32) -> Option<&TileInfo> {
         self.tiles.iter().find(|info| info.index == index)
     }

@@ -6,9 +6,9 @@ use filbert_ecs::prelude::*;
 use filbert_scene::{Hierarchy, Screen, StableId};
 use glam::{UVec2, Vec2};
 
-use super::{UiCanvas, UiImage, UiLabel, UiNode};
 use crate::flex::{self, FlexItem, sanitize};
 use crate::measure::{Content, UiMeasurer};
+use crate::{UiCanvas, UiImage, UiLabel, UiNode};
 
 /// Elements deeper than this are left out, because flexbox recurses and could overflow the stack.
 const MAX_DEPTH: usize = 32;

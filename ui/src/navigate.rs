@@ -3,7 +3,7 @@
 use filbert_input::{Button, GamepadButton as Pad, Key};
 use glam::Vec2;
 
-use super::{UiComputedNode, UiRect};
+use crate::{UiComputedNode, UiRect};
 
 /// Each direction on the screen, with its arrow key, its d-pad button and its stick direction.
 const DIRECTIONS: [(Vec2, Key, Pad, Pad); 4] = [

@@ -1,4 +1,4 @@
-//! Playing the frames of a sprite sheet. The systems are in `filbert-assets`, which reads sheets.
+//! The components and events of sprite-sheet animation.
 
 use filbert_ecs::prelude::*;
 use filbert_scene::{AssetRef, Region, Sprite, kind};
@@ -8,7 +8,7 @@ use glam::{Affine3A, Vec2};
 ///
 /// Trimmed and rotated frames are drawn as they were before packing. An Aseprite tag brings its
 /// direction and its number of repeats, and a clip from the editor's sheet slicer also brings its
-/// pace. A frame with no entry in `durations` takes the sheet's duration, or else follows
+/// frame rate. A frame with no entry in `durations` takes the sheet's duration, or else follows
 /// `frames_per_second`.
 ///
 /// A sheet is loaded when it is first needed. The frame waits for it, so that events never depend
@@ -17,7 +17,7 @@ use glam::{Affine3A, Vec2};
 pub struct SpriteAnimation {
     /// Aseprite's or TexturePacker's JSON, or an image whose sidecar has a grid.
     pub sheet: AssetRef<crate::kind::SpriteSheet>,
-    /// A tag, an animation, or how the names of some frames begin. Empty is the whole sheet.
+    /// A tag, an animation, or a prefix of frames' names. An empty name plays the whole sheet.
     /// Changing it starts the new clip from its beginning.
     pub clip: String,
     /// How many frames to leave out at the clip's start.
@@ -86,7 +86,7 @@ impl Default for SpriteAnimation {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Reflect)]
 #[non_exhaustive]
 pub enum Playback {
-    /// What its Aseprite tag says. Any other clip loops.
+    /// Does what its Aseprite tag says. Any other clip loops.
     #[default]
     AsTagged,
     /// Starts again.
@@ -97,7 +97,7 @@ pub enum Playback {
     Once,
 }
 
-/// Something that a [`SpriteAnimation`] did. They are sent in `PostUpdate`.
+/// Something that a [`SpriteAnimation`] did. These events are sent in `PostUpdate`.
 ///
 /// They come in order of entity index, and then of time. Of the `Frame` events of one animation in
 /// one update, only the last 256 are sent.
@@ -147,7 +147,7 @@ pub struct SheetFrame {
     pub trimmed_center: Vec2,
     /// The size of what is left after trimming, in those units.
     pub trimmed_size: Vec2,
-    /// What replaces the sprite's pivot.
+    /// The frame's own pivot, which replaces the sprite's.
     pub pivot: Option<Vec2>,
 }
 

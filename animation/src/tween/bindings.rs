@@ -1,11 +1,11 @@
-//! Starting and stopping tweens, and hearing of their ends.
+//! Lets scripts start and stop tweens, and calls `OnTweenEnd`.
 
 use filbert_ecs::prelude::*;
 use filbert_scene::Color;
 use filbert_scene::script_api::{Callbacks, RunScripts, ScriptApi};
 use glam::{Quat, Vec2, Vec3, Vec4};
 
-use crate::{Ease, PlayTweens, Repeat, Tween, TweenEnded, TweenValue, Tweens};
+use crate::{Ease, PlayTweens, Repeat, Tween, TweenEnded, TweenValue, Tweens, move_orbits};
 
 pub(super) fn add(api: &mut ScriptApi, schedule: &mut Schedule) {
     add_start::<f64>(api);
@@ -31,10 +31,10 @@ pub(super) fn add(api: &mut ScriptApi, schedule: &mut Schedule) {
         },
     );
     let system = call_scripts.named("run scripts (tweens)");
-    schedule
-        .add(Stage::Update, system.after(PlayTweens).after(crate::move_orbits).before(RunScripts));
+    schedule.add(Stage::Update, system.after(PlayTweens).after(move_orbits).before(RunScripts));
 }
 
+/// Adds the overload of `Entity.Tween` for one type of target value.
 fn add_start<T: TweenValue + Reflect>(api: &mut ScriptApi) {
     api.add_overload(
         "Entity.Tween(this, field, to, seconds, ease = Ease.QuadOut, delay = 0, \

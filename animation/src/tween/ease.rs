@@ -1,4 +1,4 @@
-//! The ways in which a tween can speed up and slow down.
+//! Easing curves.
 
 use std::f64::consts::{FRAC_PI_2, TAU};
 
@@ -57,42 +57,42 @@ pub enum Ease {
 }
 
 impl Ease {
-    /// How much of the way has been gone after a fraction of the time: exactly 0 at 0, and 1 at 1.
+    /// The progress after a fraction of the time. It is exactly 0 at 0, and 1 at 1.
     pub fn at(self, time: f64) -> f64 {
         use Ease::*;
         if time <= 0.0 || time >= 1.0 {
             return time.clamp(0.0, 1.0);
         }
-        let rise: fn(f64) -> f64 = match self {
+        let ease_in: fn(f64) -> f64 = match self {
             Linear => return time,
             SineIn | SineOut | SineInOut => |t| 1.0 - libm::cos(t * FRAC_PI_2),
             QuadIn | QuadOut | QuadInOut => |t| t * t,
             CubicIn | CubicOut | CubicInOut => |t| t * t * t,
-            ExpoIn | ExpoOut | ExpoInOut => doubling,
-            // It dips by a tenth.
+            ExpoIn | ExpoOut | ExpoInOut => expo_in,
+            // This constant makes the curve overshoot by 10%.
             BackIn | BackOut | BackInOut => |t| t * t * (t + 1.70158 * (t - 1.0)),
             ElasticIn | ElasticOut | ElasticInOut => {
-                |t| doubling(t) * libm::cos((1.0 - t) * TAU / 0.3)
+                |t| expo_in(t) * libm::cos((1.0 - t) * TAU / 0.3)
             }
-            BounceIn | BounceOut | BounceInOut => bouncing,
+            BounceIn | BounceOut | BounceInOut => bounce_in,
         };
         match self {
-            SineIn | QuadIn | CubicIn | ExpoIn | BackIn | ElasticIn | BounceIn => rise(time),
+            SineIn | QuadIn | CubicIn | ExpoIn | BackIn | ElasticIn | BounceIn => ease_in(time),
             SineOut | QuadOut | CubicOut | ExpoOut | BackOut | ElasticOut | BounceOut => {
-                1.0 - rise(1.0 - time)
+                1.0 - ease_in(1.0 - time)
             }
-            _ if time < 0.5 => rise(2.0 * time) / 2.0,
-            _ => 1.0 - rise(2.0 - 2.0 * time) / 2.0,
+            _ if time < 0.5 => ease_in(2.0 * time) / 2.0,
+            _ => 1.0 - ease_in(2.0 - 2.0 * time) / 2.0,
         }
     }
 }
 
-fn doubling(time: f64) -> f64 {
+fn expo_in(time: f64) -> f64 {
     libm::exp2(10.0 * (time - 1.0))
 }
 
 /// A dropped ball's height, backwards in time. Each bounce lasts half as long as the one before.
-fn bouncing(time: f64) -> f64 {
+fn bounce_in(time: f64) -> f64 {
     let fallen = (1.0 - time) * 2.75;
     let arcs = [(0.0, 1.0), (1.5, 0.5), (2.25, 0.25), (2.625, 0.125)];
     let heights = arcs.map(|(top, half): (f64, f64)| half * half - (fallen - top) * (fallen - top));

@@ -1,16 +1,16 @@
-//! Reaching the numbers at a path such as `Transform.translation.y`.
+//! Reads and writes the numbers at a path such as `Transform.translation.y`.
 
 use filbert_ecs::reflect::{Field, Name, Shape, Step, Value, VectorShape};
 use filbert_ecs::{ComponentId, Entity, World};
-use glam::{EulerRot, Quat};
+use glam::{EulerRot, Quat, Vec4};
 
 /// The numbers that a path leads to.
 pub(super) struct Target {
     component: ComponentId,
     steps: Vec<Step>,
-    /// Of a number or a vector.
+    /// The shape at the end of the path: a number or a vector.
     shape: Shape,
-    /// Whether only that rotation's angle about Z is meant.
+    /// Whether the path ends in `.angle`, which means only a rotation's angle about Z.
     is_angle: bool,
 }
 
@@ -21,14 +21,14 @@ pub(super) fn is_same_name(a: &str, b: &str) -> bool {
 }
 
 impl Target {
-    /// An error is the cause, without the path.
+    /// Resolves a path. An error gives only the cause, since the caller adds the path.
     pub fn find(world: &World, path: &str) -> Result<Self, String> {
         // The name of a script's struct has dots too, if it is in a namespace.
         let ends = path.match_indices('.').map(|(end, _)| end).chain([path.len()]);
         let mut names = ends.map(|end| &path[..end]);
         let name = names.clone().next().unwrap_or_default();
         let found = names.find_map(|it| Some((it.len(), world.components().by_name(it)?)));
-        let words = path[found.map_or(0, |(end, _)| end)..].split('.').skip(1);
+        let segments = path[found.map_or(0, |(end, _)| end)..].split('.').skip(1);
         let info = found.map(|(_, info)| info);
         let (component, mut shape) =
             info.and_then(|it| Some((it.id(), it.shape()?))).ok_or_else(|| {
@@ -37,34 +37,38 @@ impl Target {
                 )
             })?;
         let (mut steps, mut is_angle, mut element) = (Vec::new(), false, None);
-        for word in words {
+        for segment in segments {
             let fields: Vec<&Field> = match shape {
                 _ if is_angle || element.is_some() => {
-                    return Err(format!("a number has no {word:?}"));
+                    return Err(format!("a number has no {segment:?}"));
                 }
                 Shape::Struct(shape) => shape.fields.iter().collect(),
                 Shape::Enum(shape) => shape.variants.iter().flat_map(|it| &it.fields).collect(),
                 Shape::List(item) | Shape::Array(item, _) => {
-                    let index = word.parse().map_err(|_| format!("{word:?} is not a list's index"));
+                    let index =
+                        segment.parse().map_err(|_| format!("{segment:?} is not a list's index"));
                     steps.push(Step::Index(index?));
                     shape = item;
                     continue;
                 }
                 Shape::Vector(VectorShape::Quat) => {
-                    choose(word, ["angle"].into_iter())?;
+                    index_of_name(segment, ["angle"].into_iter())?;
                     is_angle = true;
                     continue;
                 }
                 Shape::Vector(vector) => {
                     let is_color = *vector == VectorShape::Color;
                     let lanes = if is_color { ["r", "g", "b", "a"] } else { ["x", "y", "z", "w"] };
-                    steps.push(Step::Index(choose(word, lanes.into_iter().take(vector.count()))?));
+                    steps.push(Step::Index(index_of_name(
+                        segment,
+                        lanes.into_iter().take(vector.count()),
+                    )?));
                     element = Some(vector.element());
                     continue;
                 }
                 _ => Vec::new(),
             };
-            let field = fields[choose(word, fields.iter().map(|field| &*field.name))?];
+            let field = fields[index_of_name(segment, fields.iter().map(|field| &*field.name))?];
             steps.push(Step::Field(field.name.clone()));
             shape = &field.shape;
         }
@@ -84,23 +88,25 @@ impl Target {
         }
     }
 
-    /// Whether a finite number stays finite in it.
+    /// Whether a finite number stays finite when it is stored in the field.
     pub fn can_hold(&self, number: f64) -> bool {
         matches!(self.shape, Shape::F64) || (number as f32).is_finite()
     }
 
-    fn whole(&self, world: &World, entity: Entity) -> Result<Value, String> {
+    fn component_value(&self, world: &World, entity: Entity) -> Result<Value, String> {
         let name = world.components().get(self.component).map_or("", |info| info.name());
         world.get_value(entity, self.component).ok_or_else(|| format!("the entity has no {name}"))
     }
 
     pub fn read(&self, world: &World, entity: Entity) -> Result<Vec<f64>, String> {
-        let numbers = numbers_in(self.whole(world, entity)?.at(&self.steps).ok_or(ABSENT)?);
-        let angle = || vec![rotation(&numbers).to_euler(EulerRot::ZYX).0.into()];
+        let numbers =
+            numbers_in(self.component_value(world, entity)?.at(&self.steps).ok_or(PATH_NOT_FOUND)?);
+        let angle = || vec![to_quat(&numbers).to_euler(EulerRot::ZYX).0.into()];
         Ok(if self.is_angle { angle() } else { numbers })
     }
 
-    /// Sets it to what is a fraction of the way between two values, each of the right length.
+    /// Sets the field to the value `fraction` of the way from `from` to `to`. Both must have
+    /// [`count`](Self::count) numbers.
     pub fn write(
         &self,
         world: &mut World,
@@ -108,37 +114,38 @@ impl Target {
         (from, to): (&[f64], &[f64]),
         fraction: f64,
     ) -> Result<(), String> {
-        // In this form it is exact at both ends.
-        let mixed = |lane: usize| from[lane] * (1.0 - fraction) + to[lane] * fraction;
-        let turned = |to: Quat| Value::List(to.to_array().map(Value::F32).into());
+        // This form of interpolation is exact at both ends.
+        let lerp = |lane: usize| from[lane] * (1.0 - fraction) + to[lane] * fraction;
+        let quat_value = |to: Quat| Value::List(to.to_array().map(Value::F32).into());
         let new = |old: Option<&Value>| match &self.shape {
             _ if self.is_angle => {
-                let old = old.map_or(Quat::IDENTITY, |old| rotation(&numbers_in(old)));
+                let old = old.map_or(Quat::IDENTITY, |old| to_quat(&numbers_in(old)));
                 let (_, y, x) = old.to_euler(EulerRot::ZYX);
-                turned(Quat::from_euler(EulerRot::ZYX, mixed(0) as f32, y, x))
+                quat_value(Quat::from_euler(EulerRot::ZYX, lerp(0) as f32, y, x))
             }
-            Shape::Vector(VectorShape::Quat) if fraction == 1.0 => turned(rotation(to)),
+            Shape::Vector(VectorShape::Quat) if fraction == 1.0 => quat_value(to_quat(to)),
             Shape::Vector(VectorShape::Quat) => {
-                turned(rotation(from).slerp(rotation(to), fraction as f32).normalize())
+                quat_value(to_quat(from).slerp(to_quat(to), fraction as f32).normalize())
             }
             Shape::Vector(vector) => {
-                let lanes = (0..vector.count()).map(|lane| number(&vector.element(), mixed(lane)));
+                let lanes =
+                    (0..vector.count()).map(|lane| number_value(&vector.element(), lerp(lane)));
                 Value::List(lanes.collect())
             }
-            shape => number(shape, mixed(0)),
+            shape => number_value(shape, lerp(0)),
         };
         let is_struct = matches!(
             world.components().get(self.component).and_then(|info| info.shape()),
             Some(Shape::Struct(_))
         );
         let value = match &self.steps[..] {
-            // The usual case reads nothing, however large the component is.
+            // A top-level field is written without reading the component, which may be large.
             [Step::Field(name)] if is_struct && !self.is_angle => {
                 Value::with_field(Name::clone(name), new(None))
             }
             steps => {
-                let mut whole = self.whole(world, entity)?;
-                let part = whole.at_mut(steps).ok_or(ABSENT)?;
+                let mut whole = self.component_value(world, entity)?;
+                let part = whole.at_mut(steps).ok_or(PATH_NOT_FOUND)?;
                 *part = new(Some(part));
                 if let (Value::Struct(fields), [Step::Field(name), ..]) = (&mut whole, steps) {
                     fields.retain(|field| field.0 == *name);
@@ -150,14 +157,21 @@ impl Target {
     }
 }
 
-const ABSENT: &str = "the list is too short, or the enum is another variant";
+const PATH_NOT_FOUND: &str = "the list is too short, or the enum is another variant";
 
-fn choose<'a>(word: &str, names: impl Iterator<Item = &'a str> + Clone) -> Result<usize, String> {
-    names.clone().position(|name| is_same_name(name, word)).ok_or_else(|| {
-        match Vec::from_iter(names).join(", ").as_str() {
-            "" => format!("there is no {word:?}, nor any other field there"),
-            names => format!("there is no {word:?}; write one of: {names}"),
-        }
+/// The index of `segment` among `names`. The error lists the names.
+fn index_of_name<'a>(
+    segment: &str,
+    names: impl Iterator<Item = &'a str> + Clone,
+) -> Result<usize, String> {
+    names.clone().position(|name| is_same_name(name, segment)).ok_or_else(|| match Vec::from_iter(
+        names,
+    )
+    .join(", ")
+    .as_str()
+    {
+        "" => format!("there is no {segment:?}, nor any other field there"),
+        names => format!("there is no {segment:?}; write one of: {names}"),
     })
 }
 
@@ -168,12 +182,13 @@ fn numbers_in(value: &Value) -> Vec<f64> {
     }
 }
 
-fn rotation(numbers: &[f64]) -> Quat {
-    let lanes = glam::Vec4::from_array([0, 1, 2, 3].map(|lane| numbers[lane] as f32));
+fn to_quat(numbers: &[f64]) -> Quat {
+    let lanes = Vec4::from_array([0, 1, 2, 3].map(|lane| numbers[lane] as f32));
     lanes.try_normalize().map_or(Quat::IDENTITY, Quat::from_vec4)
 }
 
-fn number(shape: &Shape, number: f64) -> Value {
+/// A number as a value of this shape. An integer is rounded, and clamped to its type's range.
+fn number_value(shape: &Shape, number: f64) -> Value {
     match shape {
         Shape::Int(kind) => {
             let whole = (number.round() as i128).clamp(*kind.range().start(), *kind.range().end());

@@ -7,76 +7,46 @@ use filbert_assets::Assets;
 use filbert_ecs::prelude::*;
 use filbert_scene::{AssetRef, Effects, Time, WorldTransform};
 use glam::Vec3;
+use kira::Tween;
 use kira::sound::PlaybackState;
-use kira::sound::static_sound::{StaticSoundData, StaticSoundHandle};
 use kira::track::TrackHandle;
-use kira::{Decibels, Panning, PlaybackRate, Tween};
 
-use super::clips::Clips;
-use super::hearing::{Cameras, Ears, Heard, Listeners};
-use super::speakers::MAX_VOICES;
-use super::{Speakers, rate, time_after};
+use crate::playback::cache::SoundCache;
+use crate::playback::clock::time_after;
+use crate::playback::spatial::{Listener, Listeners};
+use crate::playback::speakers::{MAX_VOICES, Speakers};
+use crate::playback::voice::Voice;
 use crate::{Audio, AudioSource, SoundShot, VolumeGroup, kind};
 
-const LONGEST_FADE: f32 = 3600.0;
-/// Of the shots of one frame, this many of the loudest are started.
-const MAX_SHOTS: usize = 64;
+const MAX_FADE_SECONDS: f32 = 3600.0;
+/// The most one-shot sounds that start in one frame. The loudest are chosen.
+const MAX_SHOTS_PER_FRAME: usize = 64;
 
-/// One sound that is playing.
-struct Voice {
-    handle: StaticSoundHandle,
-    shot: SoundShot,
-    heard: Heard,
-}
+type Sources<'w> = Query<'w, (Entity, &'static AudioSource, Option<&'static WorldTransform>)>;
 
-impl Voice {
-    fn start(
-        track: &mut TrackHandle,
-        clip: &StaticSoundData,
-        shot: SoundShot,
-        heard: Heard,
-    ) -> Option<Self> {
-        let clip = clip.volume(decibels(heard.gain)).panning(Panning(heard.pan));
-        let handle = track.play(clip.playback_rate(PlaybackRate(rate(shot.pitch)))).ok()?;
-        Some(Self { handle, shot, heard })
-    }
-
-    /// Changes take a few milliseconds, so that they don't click.
-    fn adjust(&mut self, shot: SoundShot, heard: Heard) {
-        if std::mem::replace(&mut self.heard, heard) != heard {
-            self.handle.set_volume(decibels(heard.gain), Tween::default());
-            self.handle.set_panning(Panning(heard.pan), Tween::default());
-        }
-        if rate(std::mem::replace(&mut self.shot, shot).pitch) != rate(shot.pitch) {
-            self.handle.set_playback_rate(PlaybackRate(rate(shot.pitch)), Tween::default());
-        }
-    }
-}
-
-fn decibels(gain: f32) -> Decibels {
-    Decibels((20.0 * gain.log10()).max(Decibels::SILENCE.0))
-}
-
-/// The voice of an [`AudioSource`], and what that should be in the next frame if left alone.
-struct Following {
+/// The voice that plays an [`AudioSource`].
+struct SourceVoice {
     voice: Voice,
+    /// The source's `sound`, `looping` and `time` in the next frame, unless the game changes them.
     expected: (AssetRef<kind::Sound>, bool, f64),
 }
 
+/// The transient resource that holds one world's track and its voices.
 pub(super) struct Mixer {
     track: TrackHandle,
-    clips: Clips,
-    sources: BTreeMap<Entity, Following>,
-    /// Voices that only have to run out.
-    loose: Vec<Voice>,
+    cache: SoundCache,
+    sources: BTreeMap<Entity, SourceVoice>,
+    /// Voices that no longer follow a source and just play to their end: shots, the tails of
+    /// sources, and music that is fading out.
+    detached: Vec<Voice>,
     music: Option<Voice>,
     is_paused: bool,
 }
 
 impl Mixer {
     pub fn new(speakers: &Speakers) -> Option<Self> {
-        let (clips, sources, loose, music, is_paused) = Default::default();
-        Some(Self { track: speakers.add_track()?, clips, sources, loose, music, is_paused })
+        let (cache, sources, detached, music, is_paused) = Default::default();
+        Some(Self { track: speakers.add_track()?, cache, sources, detached, music, is_paused })
     }
 
     pub fn set_paused(&mut self, is_paused: bool) {
@@ -87,98 +57,126 @@ impl Mixer {
         }
     }
 
-    fn follow_music(&mut self, audio: &Audio, assets: &Assets, ears: &Ears) {
+    /// Cross-fades to [`Audio::music`] if it has changed.
+    fn update_music(&mut self, audio: &Audio, assets: &Assets, listener: &Listener) {
         let seconds =
-            if audio.music_fade > 0.0 { audio.music_fade.min(LONGEST_FADE) } else { 0.01 };
+            if audio.music_fade > 0.0 { audio.music_fade.min(MAX_FADE_SECONDS) } else { 0.01 };
         let fade = Tween { duration: Duration::from_secs_f32(seconds), ..Tween::default() };
         if let Some(mut old) = self.music.take_if(|voice| voice.shot.sound != audio.music) {
             old.handle.stop(fade);
-            self.loose.push(old);
+            self.detached.push(old);
         }
         let shot = SoundShot { group: VolumeGroup::Music, ..audio.music.into() };
-        let heard = ears.hear(&shot, audio);
+        let levels = listener.levels(&shot, audio);
         if let Some(voice) = &mut self.music {
-            voice.adjust(shot, heard);
+            voice.adjust(shot, levels);
         } else if let Some(sound) = audio.music.id().and_then(|_| assets.present(audio.music))
-            && let Some(clip) = self.clips.of(&sound)
+            && let Some(data) = self.cache.get_or_convert(&sound)
         {
-            let clip = clip.loop_region(..).fade_in_tween(fade);
-            self.music = Voice::start(&mut self.track, &clip, shot, heard);
+            let data = data.loop_region(..).fade_in_tween(fade);
+            self.music = Voice::start(&mut self.track, &data, shot, levels);
+        }
+    }
+
+    /// Starts, adjusts and stops voices, so that each playing [`AudioSource`] has one.
+    fn update_sources(
+        &mut self,
+        sources: &Sources<'_>,
+        delta: f32,
+        audio: &Audio,
+        assets: &Assets,
+        listener: &Listener,
+    ) {
+        let Self { track, cache, sources: voices, detached, .. } = self;
+
+        // A source that was sought, rewound or given another sound needs a new voice.
+        voices.retain(|&entity, SourceVoice { voice, expected }| {
+            let source = sources.get(entity).map(|item| item.1).filter(|source| source.playing);
+            let continues = source.is_some_and(|it| (it.sound, it.looping, it.time) == *expected);
+            if !continues {
+                voice.handle.stop(Tween::default());
+            }
+            continues
+        });
+        let is_crowded = sources.iter().filter(|item| item.1.playing).count() > MAX_VOICES / 2;
+        for (entity, source, transform) in sources.iter().filter(|item| item.1.playing) {
+            let AudioSource { sound, looping, volume, pitch, group, range, .. } = *source;
+            let position = transform.map_or(Vec3::ZERO, |transform| transform.0.translation.into());
+            let shot = SoundShot { sound, volume, pitch, group, range, position };
+            let levels = listener.levels(&shot, audio);
+            // When many sources play, an inaudible one gives up its voice until it is audible again.
+            if levels.gain == 0.0 && is_crowded {
+                if let Some(mut silent) = voices.remove(&entity) {
+                    silent.voice.handle.stop(Tween::default());
+                }
+                continue;
+            }
+            let voice = voices.remove(&entity).map(|it| it.voice).or_else(|| {
+                let data = cache.get_or_convert(&assets.get(sound.id().map(|_| sound)?))?;
+                let from = source.time.max(0.0);
+                let data = data.loop_region(looping.then(|| (..).into()));
+                let data =
+                    (from < data.duration().as_secs_f64()).then(|| data.start_position(from))?;
+                Voice::start(track, &data, shot, levels)
+            });
+            let Some(mut voice) = voice else { continue };
+            voice.adjust(shot, levels);
+            match time_after(source, delta, assets) {
+                Some(next) => {
+                    voices.insert(entity, SourceVoice { voice, expected: (sound, looping, next) });
+                }
+                None if looping => voice.handle.stop(Tween::default()),
+                // The device lags a little behind the game, so let the voice play to its end.
+                None => detached.push(voice),
+            }
+        }
+    }
+
+    /// Forgets the detached voices that have ended, and adjusts the rest.
+    fn update_detached(&mut self, audio: &Audio, listener: &Listener) {
+        self.detached.retain(|voice| voice.handle.state() != PlaybackState::Stopped);
+        for voice in &mut self.detached {
+            voice.adjust(voice.shot, listener.levels(&voice.shot, audio));
+        }
+    }
+
+    /// Starts the loudest of the one-shot sounds that this frame asked for.
+    fn start_shots(&mut self, audio: &mut Audio, assets: &Assets, listener: &Listener) {
+        let Self { track, cache, detached, .. } = self;
+        // At a pitch of zero a shot would never end.
+        let shots = Vec::from_iter(audio.take_shots().filter(|shot| shot.pitch > 0.0));
+        let mut shots =
+            Vec::from_iter(shots.into_iter().map(|it| (it, listener.levels(&it, audio))));
+        shots.sort_by(|a, b| b.1.gain.total_cmp(&a.1.gain));
+        for (shot, levels) in shots.into_iter().take(MAX_SHOTS_PER_FRAME) {
+            let data = shot.sound.id().and_then(|_| cache.get_or_convert(&assets.get(shot.sound)));
+            // An inaudible shot may come into range later, but must not crowd out audible ones.
+            let has_room = levels.gain > 0.0 || detached.len() < MAX_SHOTS_PER_FRAME;
+            detached.extend(
+                data.filter(|_| has_room).and_then(|data| Voice::start(track, data, shot, levels)),
+            );
         }
     }
 }
 
-pub(super) fn mix(
-    (time, assets, effects): (Res<Time>, Res<Assets>, Res<Effects>),
-    (listeners, cameras): (Listeners<'_>, Cameras<'_>),
-    sources: Query<(Entity, &AudioSource, Option<&WorldTransform>)>,
-    (mut audio, mut mixer): (ResMut<Audio>, ResMut<Mixer>),
+/// Brings the mixer's voices into line with the music, the sources and this frame's shots.
+pub(super) fn mix_sounds(
+    time: Res<Time>,
+    assets: Res<Assets>,
+    effects: Res<Effects>,
+    listeners: Listeners<'_>,
+    sources: Sources<'_>,
+    mut audio: ResMut<Audio>,
+    mut mixer: ResMut<Mixer>,
 ) {
-    // Or the sounds of every frame that was stepped through would burst out together.
+    // Frames that are stepped through while paused, or run again unseen, start no sounds. They
+    // would otherwise all play at once.
     if mixer.is_paused || !effects.is_presented() {
         return;
     }
-    let (mixer, ears) = (&mut *mixer, Ears::find(&listeners, &cameras));
-    mixer.follow_music(&audio, &assets, &ears);
-    let Mixer { track, clips, sources: following, loose, .. } = mixer;
-
-    // A seek, a rewind or another sound takes a new voice.
-    following.retain(|&entity, Following { voice, expected }| {
-        let source = sources.get(entity).map(|item| item.1).filter(|source| source.playing);
-        let goes_on = source.is_some_and(|it| (it.sound, it.looping, it.time) == *expected);
-        if !goes_on {
-            voice.handle.stop(Tween::default());
-        }
-        goes_on
-    });
-    let is_crowded = sources.iter().filter(|item| item.1.playing).count() > MAX_VOICES / 2;
-    for (entity, source, place) in sources.iter().filter(|item| item.1.playing) {
-        let AudioSource { sound, looping, volume, pitch, group, range, .. } = *source;
-        let position = place.map_or(Vec3::ZERO, |place| place.0.translation.into());
-        let shot = SoundShot { sound, volume, pitch, group, range, position };
-        let heard = ears.hear(&shot, &audio);
-        // In a crowd, a source that can't be heard gives up its voice until it can.
-        if heard.gain == 0.0 && is_crowded {
-            following
-                .remove(&entity)
-                .into_iter()
-                .for_each(|mut it| it.voice.handle.stop(Tween::default()));
-            continue;
-        }
-        let voice = following.remove(&entity).map(|it| it.voice).or_else(|| {
-            let clip = clips.of(&assets.get(sound.id().map(|_| sound)?))?;
-            let from = source.time.max(0.0);
-            let clip = clip.loop_region(looping.then(|| (..).into()));
-            let clip = (from < clip.duration().as_secs_f64()).then(|| clip.start_position(from))?;
-            Voice::start(track, &clip, shot, heard)
-        });
-        let Some(mut voice) = voice else { continue };
-        voice.adjust(shot, heard);
-        match time_after(source, time.delta(), &assets) {
-            Some(next) => {
-                following.insert(entity, Following { voice, expected: (sound, looping, next) });
-            }
-            None if looping => voice.handle.stop(Tween::default()),
-            // The device is a little behind the game, and must not lose the sound's end.
-            None => loose.push(voice),
-        }
-    }
-
-    loose.retain(|voice| voice.handle.state() != PlaybackState::Stopped);
-    for voice in loose.iter_mut() {
-        voice.adjust(voice.shot, ears.hear(&voice.shot, &audio));
-    }
-
-    // At a pitch of zero a shot would never end.
-    let shots = Vec::from_iter(audio.take_shots().filter(|shot| shot.pitch > 0.0));
-    let mut shots = Vec::from_iter(shots.into_iter().map(|it| (it, ears.hear(&it, &audio))));
-    shots.sort_by(|a, b| b.1.gain.total_cmp(&a.1.gain));
-    for (shot, heard) in shots.into_iter().take(MAX_SHOTS) {
-        let clip = shot.sound.id().and_then(|_| clips.of(&assets.get(shot.sound)));
-        // A shot that can't be heard yet leaves room for those that can.
-        let has_room = heard.gain > 0.0 || loose.len() < MAX_SHOTS;
-        loose.extend(
-            clip.filter(|_| has_room).and_then(|clip| Voice::start(track, clip, shot, heard)),
-        );
-    }
+    let listener = listeners.active();
+    mixer.update_music(&audio, &assets, &listener);
+    mixer.update_sources(&sources, time.delta(), &audio, &assets, &listener);
+    mixer.update_detached(&audio, &listener);
+    mixer.start_shots(&mut audio, &assets, &listener);
 }

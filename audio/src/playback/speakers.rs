@@ -19,8 +19,7 @@ pub struct NoDevice(pub String);
 /// The most sounds that one app plays at once. Further ones wait or are dropped.
 pub(super) const MAX_VOICES: usize = 256;
 
-/// A stereo output, which `Engine::with_speakers` takes.
-/// Clones are the same output.
+/// A stereo output, which `Engine::with_speakers` takes. Clones share the same output.
 #[derive(Clone)]
 pub struct Speakers(Arc<Mutex<AudioManager<Output>>>);
 
@@ -36,7 +35,8 @@ impl Speakers {
     /// The name and sample rate of the system's default device, if it has one that works.
     pub fn default_device() -> Option<String> {
         let device = cpal::cpal::default_host().default_output_device()?;
-        // ALSA names a default device even where there is no sound card, so ask it something.
+        // ALSA names a default device even where there is no sound card, so check that it has a
+        // configuration.
         let rate = device.default_output_config().ok()?.sample_rate();
         Some(format!("{}, {rate} Hz", device.description().ok()?.name()))
     }
@@ -46,8 +46,8 @@ impl Speakers {
         Self::start(Some(sample_rate.max(1))).expect("only a device can fail")
     }
 
-    /// Fills `frames` with the next left and right samples. A device takes its own, and this
-    /// then gives silence.
+    /// Fills `frames` with the next left and right samples. Only an [`offline`](Self::offline)
+    /// output has any: with a device, this gives silence.
     pub fn mix(&self, frames: &mut [[f32; 2]]) {
         match self.lock().backend_mut() {
             Output::Offline(Some(renderer)) => {
@@ -58,7 +58,7 @@ impl Speakers {
         }
     }
 
-    /// A place for one app's sounds, which stop when it is dropped.
+    /// Adds a track for one app's sounds. They stop when the track is dropped.
     pub(super) fn add_track(&self) -> Option<TrackHandle> {
         self.lock().add_sub_track(TrackBuilder::new().sound_capacity(MAX_VOICES)).ok()
     }
@@ -79,7 +79,8 @@ impl fmt::Debug for Speakers {
     }
 }
 
-/// ALSA prints a page of errors when it finds nothing, so on Linux it isn't asked in vain.
+/// Whether it is worth trying to open a device. On Linux, ALSA prints a page of errors when it
+/// finds none, so this first looks for signs of a sound card or server.
 fn may_have_device() -> bool {
     let has = |folder: &str, names: &[&str]| {
         let folder = std::env::var_os(folder);
@@ -92,6 +93,7 @@ fn may_have_device() -> bool {
         || has("HOME", &[".asoundrc"])
 }
 
+/// A kira backend that is either a real device or an offline renderer.
 enum Output {
     Device(Box<CpalBackend>),
     Offline(Option<Box<Renderer>>),
@@ -113,7 +115,7 @@ impl Backend for Output {
     fn start(&mut self, renderer: Renderer) -> Result<(), cpal::Error> {
         match self {
             Self::Device(device) => device.start(renderer)?,
-            Self::Offline(place) => *place = Some(Box::new(renderer)),
+            Self::Offline(slot) => *slot = Some(Box::new(renderer)),
         }
         Ok(())
     }

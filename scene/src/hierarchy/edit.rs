@@ -4,7 +4,7 @@ use filbert_ecs::{Disabled, Entity, Role, World, WorldError};
 use glam::Affine3A;
 use rustc_hash::FxHashMap;
 
-use super::{Hierarchy, Inactive, enable};
+use crate::hierarchy::{Hierarchy, Inactive, enable};
 use crate::{EntityDisplay, StableId, StableIds, Transform};
 
 /// What stays the same when an entity gets another parent.

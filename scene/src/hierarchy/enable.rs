@@ -2,7 +2,7 @@
 
 use filbert_ecs::{Disabled, Entity, Hook, Reflect, World};
 
-use super::Hierarchy;
+use crate::hierarchy::Hierarchy;
 
 /// Switches an entity off. It and its descendants are [`Disabled`], so queries skip them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]

@@ -2,7 +2,7 @@
 
 use filbert_ecs::{Entity, Tick};
 
-use super::{Hierarchy, NONE};
+use crate::hierarchy::{Hierarchy, NONE};
 
 /// An entity in the depth-first array.
 #[derive(Clone, Copy, Debug)]

@@ -8,8 +8,8 @@ use filbert_ecs::Tick;
 use filbert_ecs::prelude::*;
 use glam::Affine3A;
 
-use super::Hierarchy;
-use super::flattened::Node;
+use crate::hierarchy::Hierarchy;
+use crate::hierarchy::flattened::Node;
 use crate::{Transform, WorldTransform};
 
 /// About how many nodes are worth a job of their own.

@@ -5,7 +5,7 @@
 use filbert_ecs::Entity;
 use filbert_ecs::reflect::{DecodeError, Decoder, Encoder, Reflect, ReflectError, Shape, Value};
 
-use super::{Hierarchy, Links, ListEnds, NONE, SCENE};
+use crate::hierarchy::{Hierarchy, Links, ListEnds, NONE, SCENE};
 
 /// The part of a hierarchy that is stored. The rest is derived from it.
 #[derive(Clone, Default, Reflect)]

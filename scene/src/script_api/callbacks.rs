@@ -5,8 +5,8 @@ use filbert_ecs::{
     reflect::{Encoder, Reflect},
 };
 
-use super::ScriptApi;
 use crate::Scripts;
+use crate::script_api::ScriptApi;
 
 /// The label of the systems that call scripts, for ordering others around them.
 #[derive(Clone, Copy, Debug)]

@@ -6,8 +6,8 @@ use filbert_ecs::reflect::{Decoder, Encoder, Reflect, Shape};
 use filbert_ecs::{ComponentId, World};
 use rustc_hash::FxHashMap;
 
-use super::function::{Failure, RawFunction, ScriptFunction};
-use super::signature::{MemberKind, Signature};
+use crate::script_api::function::{Failure, RawFunction, ScriptFunction};
+use crate::script_api::signature::{MemberKind, Signature};
 
 /// The Rust functions that a world's scripts can call. Their C# declarations are generated, along
 /// with a class for each reflected component.
@@ -129,7 +129,8 @@ impl ScriptApi {
         self
     }
 
-    /// Generates a C# type for `T`, such as the argument of one of a game's [`Callbacks`](super::Callbacks).
+    /// Generates a C# type for `T`, such as the argument of one of a game's
+    /// [`Callbacks`](crate::script_api::Callbacks).
     pub fn add_type<T: Reflect>(&mut self) -> &mut Self {
         self.edit().types.push(T::shape());
         self
@@ -237,7 +238,8 @@ impl ScriptApi {
         }
     }
 
-    /// Sets the function that delivers [`Callbacks`](super::Callbacks). Without one they are dropped.
+    /// Sets the function that delivers [`Callbacks`](crate::script_api::Callbacks). Without one
+    /// they are dropped.
     pub fn set_callback_handler(&mut self, handler: CallbackHandler) {
         self.edit().callback_handler = Some(handler);
     }

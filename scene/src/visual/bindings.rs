@@ -3,9 +3,9 @@
 use filbert_ecs::prelude::*;
 use glam::{Affine3A, Vec2, Vec3};
 
-use super::{Camera, CameraView, DebugDraw, Screen};
 use crate::Color;
 use crate::script_api::ScriptApi;
+use crate::visual::{Camera, CameraView, DebugDraw, Screen};
 
 /// A half line through the world.
 #[derive(Clone, Default, Reflect)]

@@ -3,8 +3,8 @@
 use filbert_ecs::prelude::*;
 use glam::UVec2;
 
-use super::{Camera, CameraView};
 use crate::SceneWorld;
+use crate::visual::{Camera, CameraView};
 
 /// The resource that holds the screen's size, as the game's logic sees it. It is in snapshots, but
 /// not in hashes.

@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, Mat4, UVec2, Vec2, Vec3, Vec3A};
 
-use super::{Camera, Projection};
+use crate::visual::{Camera, Projection};
 
 /// A camera with its world transform, on a target of a known size. Pixels count from the target's
 /// top left.

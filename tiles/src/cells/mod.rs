@@ -1,35 +1,33 @@
 //! A sparse grid of tiles, in chunks that copies share until one of them writes.
 
+mod chunk;
+mod chunk_map;
+mod text;
+
 use filbert_ecs::reflect::{DecodeError, Decoder, Encoder, Reflect, ReflectError, Shape, Value};
 use glam::IVec2;
 
-use super::chunk_map::ChunkMap;
-use super::{Tile, rows};
+use crate::Tile;
+use crate::cells::chunk::{SIDE, count_filled};
+use crate::cells::chunk_map::ChunkMap;
 
-const SIDE: usize = Chunk::SIDE as usize;
+pub use chunk::Chunk;
 
 /// Tiles by column and row, either of which may be negative.
 ///
-/// A clone costs one reference count. To follow changes, keep one and later ask
-/// [`changed_chunks`](Self::changed_chunks); that holds across undo, snapshots and reloads.
+/// A clone costs one reference count. To track changes, keep a clone and later pass it to
+/// [`changed_chunks`](Self::changed_chunks). That also works across undo, snapshots and reloads.
 ///
 /// Cells lie in chunks of 32 by 32, at four bytes a cell in memory and again on the GPU. Clones
 /// share chunks until one of them writes. A snapshot or a comparison therefore costs only the
 /// chunks that differ.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Cells {
-    /// None is empty, so equal grids have equal chunks.
+    /// An empty chunk is never stored, so equal grids have equal maps.
     chunks: ChunkMap,
 }
 
-/// A square of cells. Chunk `(1, 0)` starts at cell `(SIDE, 0)`.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Chunk {
-    tiles: [Tile; SIDE * SIDE],
-    filled: u32,
-}
-
-/// A tile that would pass the limits of [`Cells`].
+/// The error for an edit that would exceed the limits of [`Cells`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum CellsFull {
@@ -41,44 +39,6 @@ pub enum CellsFull {
     TooMany,
 }
 
-impl Chunk {
-    /// Cells along a side.
-    pub const SIDE: i32 = 32;
-
-    pub(super) const EMPTY: Self = Self { tiles: [Tile::EMPTY; SIDE * SIDE], filled: 0 };
-
-    /// The chunk that a cell is in.
-    #[inline]
-    pub fn of(cell: IVec2) -> IVec2 {
-        cell >> Self::SIDE.ilog2()
-    }
-
-    /// Row by row from the top.
-    pub fn tiles(&self) -> &[Tile; SIDE * SIDE] {
-        &self.tiles
-    }
-
-    /// Its tiles that aren't empty, in reading order, given where the chunk is.
-    pub fn filled(&self, chunk: IVec2) -> impl Iterator<Item = (IVec2, Tile)> {
-        let cell = move |at: i32| chunk * Self::SIDE + IVec2::new(at % Self::SIDE, at / Self::SIDE);
-        (0..).zip(&self.tiles).filter(|it| !it.1.is_empty()).map(move |(at, &it)| (cell(at), it))
-    }
-
-    pub(super) fn is_empty(&self) -> bool {
-        self.filled == 0
-    }
-
-    #[inline]
-    fn place(cell: IVec2) -> usize {
-        let inside = cell & (Self::SIDE - 1);
-        (inside.y * Self::SIDE + inside.x) as usize
-    }
-}
-
-fn count_filled(tiles: &[Tile]) -> u32 {
-    tiles.iter().filter(|tile| !tile.is_empty()).count() as u32
-}
-
 impl Cells {
     /// Columns and rows run from `-REACH` up to, but not including, `REACH`.
     pub const REACH: i32 = 1 << 20;
@@ -88,7 +48,7 @@ impl Cells {
     /// The tile in a cell.
     #[inline]
     pub fn get(&self, cell: IVec2) -> Tile {
-        self.chunk(Chunk::of(cell)).map_or(Tile::EMPTY, |chunk| chunk.tiles[Chunk::place(cell)])
+        self.chunk(Chunk::of(cell)).map_or(Tile::EMPTY, |chunk| chunk.tiles[Chunk::index_of(cell)])
     }
 
     /// Puts a tile in a cell, or empties it.
@@ -103,20 +63,20 @@ impl Cells {
         let mut cell = first;
         while !tiles.is_empty() {
             Self::check_reach(cell)?;
-            let (at, start) = (Chunk::of(cell), Chunk::place(cell));
+            let (at, start) = (Chunk::of(cell), Chunk::index_of(cell));
             let (new, rest) = tiles.split_at(tiles.len().min(SIDE - start % SIDE));
-            let places = start..start + new.len();
+            let range = start..start + new.len();
             (tiles, cell.x) = (rest, cell.x + new.len() as i32);
 
             let old = self.chunks.get(at);
-            if old.unwrap_or(&Chunk::EMPTY).tiles[places.clone()] == *new {
+            if old.unwrap_or(&Chunk::EMPTY).tiles[range.clone()] == *new {
                 continue;
             }
             if old.is_none() && self.chunks.len() == Self::MAX_CHUNKS {
                 return Err(CellsFull::TooMany);
             }
             self.chunks.edit(at, |chunk| {
-                let old = &mut chunk.tiles[places];
+                let old = &mut chunk.tiles[range];
                 chunk.filled = chunk.filled + count_filled(new) - count_filled(old);
                 old.copy_from_slice(new);
             });
@@ -154,8 +114,8 @@ impl Cells {
 
     fn check_reach(cell: IVec2) -> Result<(), CellsFull> {
         let reach = -Self::REACH..Self::REACH;
-        let is_near = reach.contains(&cell.x) && reach.contains(&cell.y);
-        if is_near { Ok(()) } else { Err(CellsFull::TooFar(cell)) }
+        let is_in_reach = reach.contains(&cell.x) && reach.contains(&cell.y);
+        if is_in_reach { Ok(()) } else { Err(CellsFull::TooFar(cell)) }
     }
 
     /// Whether no cell has a tile.
@@ -191,31 +151,33 @@ impl Cells {
         self.chunks.iter()
     }
 
-    /// The chunks that differ from `earlier`'s, those that came or went too, in reading order.
+    /// The positions of the chunks that were changed, added or removed since `earlier`, in reading
+    /// order.
     pub fn changed_chunks(&self, earlier: &Self) -> Vec<IVec2> {
         self.chunks.differences(&earlier.chunks)
     }
 }
 
+/// The corners of the bounding box of some points.
 fn extremes(points: impl Iterator<Item = IVec2>) -> Option<[IVec2; 2]> {
     points.map(|it| [it; 2]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
 }
 
-/// Its value is a list of text, one item for each row that has a tile.
+/// The reflected value is a list of strings, one for each row that has a tile.
 impl Reflect for Cells {
     fn shape() -> Shape {
         Vec::<String>::shape()
     }
 
     fn to_value(&self) -> Value {
-        Value::List(rows::write(self).into_iter().map(Value::String).collect())
+        Value::List(text::write(self).into_iter().map(Value::String).collect())
     }
 
     fn apply(&mut self, value: &Value) -> Result<(), ReflectError> {
         let Value::List(items) = value else {
             return Err(ReflectError::expected("a list of rows", value));
         };
-        let mut reader = rows::Reader::default();
+        let mut reader = text::Reader::default();
         for (index, item) in items.iter().enumerate() {
             let result = match item {
                 Value::String(row) => reader.read(row).map_err(ReflectError::new),
@@ -242,8 +204,9 @@ impl Reflect for Cells {
             let (words, _) = input.bytes(SIDE * SIDE * 4)?.as_chunks();
             let tiles = std::array::from_fn(|at| Tile::from_bits(u32::from_le_bytes(words[at])));
             let chunk = Chunk { filled: count_filled(&tiles), tiles };
-            let is_near = Self::check_reach(at.saturating_mul(IVec2::splat(Chunk::SIDE))).is_ok();
-            if !is_near || chunk.filled == 0 || chunks.len() == Self::MAX_CHUNKS {
+            let is_in_reach =
+                Self::check_reach(at.saturating_mul(IVec2::splat(Chunk::SIDE))).is_ok();
+            if !is_in_reach || chunk.filled == 0 || chunks.len() == Self::MAX_CHUNKS {
                 return Err(DecodeError::Invalid("chunk of tiles"));
             }
             chunks.edit(at, |it| *it = chunk);

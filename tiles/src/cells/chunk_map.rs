@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::IVec2;
 
-use super::Chunk;
+use crate::Chunk;
 
 /// Each level of the tree takes this many bits of a key.
 const BITS: u32 = 4;
@@ -13,7 +13,7 @@ const CHILDREN: usize = 1 << BITS;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 enum Node {
-    /// It has at least one child, so equal maps have equal trees.
+    /// A branch always has at least one child, so equal maps have equal trees.
     Branch(Arc<[Option<Node>; CHILDREN]>),
     Leaf(Arc<Chunk>),
 }
@@ -24,17 +24,18 @@ pub(super) struct ChunkMap {
     len: usize,
 }
 
-/// The row and then the column, in 16 bits each, so that keys sort in reading order.
+/// A chunk's key: its row and then its column, in 16 bits each, so that keys sort in reading order.
 fn key(at: IVec2) -> Option<u32> {
     let biased = |it| i16::try_from(it).ok().map(|it| u32::from(it.cast_unsigned() ^ 0x8000));
     Some(biased(at.y)? << 16 | biased(at.x)?)
 }
 
+/// The inverse of [`key`].
 fn position(key: u32) -> IVec2 {
     IVec2::new((key & 0xffff) as i32, (key >> 16) as i32) - 0x8000
 }
 
-/// Which child leads to `key`, in a branch that has `bits` of it still to decide.
+/// Which child of a branch leads to `key`, where the key's lowest `bits` bits are not yet used.
 fn child_index(key: u32, bits: u32) -> usize {
     (key >> (bits - BITS)) as usize % CHILDREN
 }
@@ -56,7 +57,7 @@ impl ChunkMap {
         }
     }
 
-    /// Edits a chunk, which starts empty if there was none, and goes if it ends empty.
+    /// Edits a chunk. A missing chunk is created empty, and one that is left empty is removed.
     pub fn edit(&mut self, at: IVec2, edit: impl FnOnce(&mut Chunk)) {
         let key = key(at).expect("cells are checked to be within reach");
         self.len -= usize::from(self.get(at).is_some());
@@ -64,7 +65,7 @@ impl ChunkMap {
         self.len += usize::from(self.get(at).is_some());
     }
 
-    /// In reading order.
+    /// The chunks and their positions, in reading order.
     pub fn iter(&self) -> impl Iterator<Item = (IVec2, &Chunk)> {
         let next = |&(key, _): &(u32, &Chunk)| self.first_from(key.checked_add(1)?);
         std::iter::successors(self.first_from(0), next).map(|(key, chunk)| (position(key), chunk))
@@ -89,7 +90,7 @@ impl ChunkMap {
         found
     }
 
-    /// The positions at which the two differ, in reading order.
+    /// The positions at which the two maps differ, in reading order.
     pub fn differences(&self, other: &Self) -> Vec<IVec2> {
         let mut found = Vec::new();
         compare([self.root.as_ref(), other.root.as_ref()], 0, &mut found);
@@ -122,7 +123,7 @@ fn edit_below(slot: &mut Option<Node>, key: u32, bits: u32, edit: impl FnOnce(&m
     }
 }
 
-/// The first chunk whose key is at least `from`, under a node that lies on the way to `from`.
+/// The first chunk whose key is at least `from`, under a node on the path from the root to `from`.
 fn first_below(node: &Node, from: u32, bits: u32) -> Option<(u32, &Chunk)> {
     let children = match node {
         Node::Leaf(chunk) => return Some((from, chunk)),
@@ -136,7 +137,8 @@ fn first_below(node: &Node, from: u32, bits: u32) -> Option<(u32, &Chunk)> {
     })
 }
 
-/// `prefix` is the part of the key that leads to these nodes.
+/// Appends the positions at which two subtrees differ. `prefix` is the part of the key that leads
+/// to these nodes.
 fn compare(nodes: [Option<&Node>; 2], prefix: u32, found: &mut Vec<IVec2>) {
     match nodes {
         [None, None] => {}

@@ -1,13 +1,15 @@
-//! Cells as text, a row a line, so that an edit shows as a small difference: `"4,7: 1 2*3 . 5h"`.
+//! The text form of cells in scene files. Each row is one line, so that an edit makes a small diff.
+//! `"4,7: 1 2*3 . 5h"` starts at column 4 of row 7, and holds tile 1, three of tile 2, an empty
+//! cell, and tile 5 flipped horizontally.
 
 use std::fmt::Write;
 
 use glam::IVec2;
 
-use super::{Cells, CellsFull, Chunk, Flips, Tile};
+use crate::cells::chunk::SIDE;
+use crate::{Cells, CellsFull, Chunk, Tile};
 
-const SIDE: usize = Chunk::SIDE as usize;
-
+/// One line for each row that has a tile.
 pub fn write(cells: &Cells) -> Vec<String> {
     let chunks: Vec<_> = cells.chunks().collect();
     let (mut rows, mut runs) = (Vec::new(), Vec::<(i32, Tile, i32)>::new());
@@ -41,30 +43,23 @@ pub fn write(cells: &Cells) -> Vec<String> {
 fn write_run(text: &mut String, tile: Tile, count: i32) {
     if count > 0 {
         text.push(' ');
-        write_tile(text, tile);
+        let _ = tile.write_text(text);
     }
     if count > 1 {
         let _ = write!(text, "*{count}");
     }
 }
 
-pub fn write_tile(text: &mut String, tile: Tile) {
-    let _ = match (tile.tileset(), tile.index()) {
-        (_, None) => text.write_char('.'),
-        (0, Some(index)) => write!(text, "{index}"),
-        (tileset, Some(index)) => write!(text, "{tileset}/{index}"),
-    };
-    text.extend(Flips::LETTERS.iter().filter(|it| tile.flips().contains(it.1)).map(|it| it.0));
-}
-
+/// Builds [`Cells`] from lines of text, one at a time.
 #[derive(Default)]
 pub struct Reader {
     pub cells: Cells,
-    /// Where a row that names no cell starts: under the one before.
+    /// Where the next row starts if it names no cell: just under the start of the previous row.
     next: IVec2,
-    /// Tiles wait here, to be set many at a time.
-    waiting: Vec<Tile>,
-    written: usize,
+    /// A run of adjacent tiles that are not yet set, since setting many at once is faster.
+    pending: Vec<Tile>,
+    /// How many tiles have been read so far.
+    tile_count: usize,
 }
 
 impl Reader {
@@ -87,19 +82,19 @@ impl Reader {
                 continue;
             }
             // Rows may overlap, so the limit on chunks alone would not bound the work.
-            self.written = self.written.saturating_add(count as usize);
-            if self.written > Cells::MAX_CHUNKS * SIDE * SIDE {
+            self.tile_count = self.tile_count.saturating_add(count as usize);
+            if self.tile_count > Cells::MAX_CHUNKS * SIDE * SIDE {
                 return Err(CellsFull::TooMany.to_string());
             }
-            self.waiting.extend(std::iter::repeat_n(tile, count as usize));
+            self.pending.extend(std::iter::repeat_n(tile, count as usize));
         }
         self.flush(&mut cell).map_err(|error| error.to_string())
     }
 
     fn flush(&mut self, cell: &mut IVec2) -> Result<(), CellsFull> {
-        if !self.waiting.is_empty() {
-            self.cells.set_row(*cell, &self.waiting)?;
-            cell.x += self.waiting.drain(..).len() as i32;
+        if !self.pending.is_empty() {
+            self.cells.set_row(*cell, &self.pending)?;
+            cell.x += self.pending.drain(..).len() as i32;
         }
         Ok(())
     }
@@ -112,29 +107,11 @@ fn read_cell(text: &str) -> Result<IVec2, String> {
     cell.ok_or_else(|| format!("expected a column and row such as `4,7`, found `{text:.40}`"))
 }
 
+/// Reads a tile and its optional repeat count, such as `7h*3`.
 fn read_run(word: &str) -> Option<(Tile, u32)> {
     let (tile, rest) = match word.strip_prefix('.') {
         Some(rest) => (Tile::EMPTY, rest),
-        None => read_tile(word)?,
+        None => Tile::parse_prefix(word)?,
     };
     Some((tile, if rest.is_empty() { 1 } else { rest.strip_prefix('*')?.parse().ok()? }))
-}
-
-fn read_tile(word: &str) -> Option<(Tile, &str)> {
-    let (first, rest) = read_number(word)?;
-    let (tileset, (index, mut rest)) = match rest.strip_prefix('/') {
-        Some(rest) => (u8::try_from(first).ok()?, read_number(rest)?),
-        None => (0, (first, rest)),
-    };
-    let mut flips = Flips::NONE;
-    while let Some(&(_, flip)) = Flips::LETTERS.iter().find(|it| rest.starts_with(it.0)) {
-        (flips, rest) = (flips | flip, &rest[1..]);
-    }
-    let tile = Tile::new(index).in_tileset(tileset).with_flips(flips);
-    (!tile.is_empty()).then_some((tile, rest))
-}
-
-fn read_number(text: &str) -> Option<(u32, &str)> {
-    let (digits, rest) = text.split_at(text.bytes().take_while(u8::is_ascii_digit).count());
-    Some((digits.parse().ok()?, rest))
 }
