@@ -7,10 +7,11 @@ use filbert_ecs::prelude::*;
 use filbert_particles::{
     Burst, EmitterShape, Particle, ParticleEmitter, ParticleSpace, Particles, Span, install,
 };
-use filbert_scene::{Time, Transform};
+use filbert_scene::{Name, Time, Transform};
 use glam::{Quat, Vec3};
 
 use rig::Scene;
+use rig::scripts::call;
 
 impl Scene {
     fn play(&mut self, frames: u32, seconds: f64) {
@@ -200,4 +201,19 @@ fn nonsense_never_panics_or_passes_the_limit() {
     }
     scene.play(3, 0.1);
     assert!(entities.iter().all(|&entity| scene.particles(entity).len() <= 50));
+}
+
+#[test]
+fn a_scripts_bursts_add_up_and_need_an_emitter() {
+    let mut scene = Scene::on(1);
+    let entity = scene.emit(ParticleEmitter { emitting: false, ..Default::default() });
+    for count in [3_u32, 4] {
+        call(&mut scene.world, "ParticleEmitter.Burst/1").with(entity).with(count).run();
+    }
+    scene.play(2, 0.1);
+    assert_eq!(scene.particles(entity).len(), 7);
+
+    let bare = scene.world.spawn((Name::new("Rock"),));
+    let burst = call(&mut scene.world, "ParticleEmitter.Burst/1").with(bare).with(1_u32);
+    assert_eq!(burst.refusal(), "The entity \"Rock\" has no ParticleEmitter.");
 }

@@ -1,7 +1,7 @@
-//! The samples that a game's sounds mix to.
+//! An app's sounds, from WAV files to mixed samples. The mixer's own tests are in `audio/tests`.
 
 use filbert::prelude::*;
-use filbert::scene::{SoundShot, StepKind, kind};
+use filbert::scene::{StepKind, kind};
 use filbert::{Recording, Speakers};
 
 use super::*;
@@ -68,40 +68,6 @@ impl Studio {
 }
 
 #[test]
-fn sounds_add_up_under_their_own_and_their_groups_volumes() {
-    let mut studio = Studio::new();
-    let sound = studio.sound("level.wav", 1.0, |_| 0.4);
-    studio.hears(1, [0.0; 2]);
-    studio.audio().play(SoundShot { volume: 0.5, ..sound.into() });
-    studio.hears(1, [0.2; 2]);
-    let source = AudioSource { sound, group: VolumeGroup::Voice, ..Default::default() };
-    let speaker = studio.app.world.spawn((source,));
-    studio.hears(1, [0.6; 2]);
-    studio.audio().set_volume(VolumeGroup::Effects, 0.0);
-    studio.hears(1, [0.4; 2]);
-    studio.audio().set_volume(VolumeGroup::Master, 0.25);
-    studio.hears(1, [0.1; 2]);
-    studio.app.world.despawn(speaker).unwrap();
-    studio.hears(1, [0.0; 2]);
-}
-
-#[test]
-fn pitch_scales_the_frequency_and_the_length() {
-    for (pitch, frames) in [(1.0, 30), (2.0, 15)] {
-        let mut studio = Studio::new();
-        let sound = studio.sound("a.wav", 0.5, |t| (t * 440.0 * std::f32::consts::TAU).sin() / 2.0);
-        let entity = studio.app.world.spawn((AudioSource { sound, pitch, ..Default::default() },));
-        let mut samples = studio.run(frames - 1);
-        assert!(studio.source(entity).playing);
-        samples.extend(studio.run(2));
-        assert!(!studio.source(entity).playing);
-        let waves = samples.windows(2).filter(|it| it[0][0] < 0.25 && it[1][0] >= 0.25).count();
-        assert_eq!(waves, 220, "at pitch {pitch}");
-        studio.hears(1, [0.0; 2]);
-    }
-}
-
-#[test]
 fn a_source_pauses_seeks_loops_and_rewinds() {
     let mut studio = Studio::new();
     // Each sample is its own time.
@@ -126,38 +92,6 @@ fn a_source_pauses_seeks_loops_and_rewinds() {
     assert!(studio.run(6).last().unwrap()[0] > 0.29);
     studio.app = App::new(studio.app.engine());
     studio.hears(2, [0.0; 2]);
-}
-
-#[test]
-fn a_placed_sound_fades_with_distance_and_comes_from_its_side() {
-    let mut studio = Studio::new();
-    let sound = studio.sound("level.wav", 1.0, |_| 0.4);
-    let source = AudioSource { sound, looping: true, range: 10.0, ..Default::default() };
-    let entity = studio.app.world.spawn((Transform::from_xyz(100.0, 0.0, 0.0), source));
-    studio.app.world.spawn((Transform::from_xyz(100.0, 0.0, 50.0), Camera::default()));
-    studio.hears(2, [0.4; 2]);
-    // At 4 of 10 units, two thirds are left and the pan is 0.8: each side's power is 1 ± 0.8.
-    let [quiet, loud] = [0.2_f32, 1.8].map(|power| 0.4 * 2.0 / 3.0 * power.sqrt());
-    for (x, expected) in [(104.0, [quiet, loud]), (96.0, [loud, quiet]), (111.0, [0.0; 2])] {
-        studio.app.world.get_mut::<Transform>(entity).unwrap().translation.x = x;
-        studio.hears(2, expected);
-    }
-    studio.app.world.spawn((Transform::from_xyz(111.0, 0.0, 0.0), AudioListener));
-    studio.hears(2, [0.4; 2]);
-}
-
-#[test]
-fn music_loops_and_gives_way_to_the_next_piece() {
-    let mut studio = Studio::new();
-    let first = studio.sound("first.wav", 0.1, |_| 0.5);
-    let second = studio.sound("second.wav", 0.1, |_| -0.25);
-    studio.audio().music = first;
-    studio.hears(20, [0.5; 2]);
-    (studio.audio().music, studio.audio().music_fade) = (second, 0.5);
-    assert!(studio.run(1)[FRAME - 1][0] > 0.3, "the first is still fading");
-    studio.hears(31, [-0.25; 2]);
-    studio.audio().set_volume(VolumeGroup::Music, 0.4);
-    studio.hears(1, [-0.1; 2]);
 }
 
 #[test]
@@ -186,27 +120,6 @@ fn bad_numbers_and_files_spoil_no_other_sound_and_speakers_change_no_state() {
     studio.hears(10, [0.4; 2]);
     (0..10).for_each(|_| silent.frame(Recording::FRAME).unwrap());
     assert_eq!(studio.app.world.state_hash().unwrap(), silent.world.state_hash().unwrap());
-}
-
-#[test]
-fn a_crowd_of_sounds_that_cannot_be_heard_keeps_out_none_that_can() {
-    let mut studio = Studio::new();
-    let sound = studio.sound("hum.wav", 2.0, |_| 0.25);
-    let far = Vec3::X * 100.0;
-    for _ in 0..300 {
-        let source = AudioSource { sound, looping: true, range: 1.0, ..Default::default() };
-        studio.app.world.spawn((Transform::from_translation(far), source));
-    }
-    for _ in 0..6 {
-        (0..100).for_each(|_| {
-            studio.audio().play(SoundShot { position: far, range: 1.0, ..sound.into() })
-        });
-        studio.hears(1, [0.0; 2]);
-    }
-    (0..100)
-        .for_each(|_| studio.audio().play(SoundShot { position: far, range: 1.0, ..sound.into() }));
-    studio.audio().play(sound);
-    studio.hears(3, [0.25; 2]);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Animation through its public interface.
 
+mod bindings;
 #[path = "../../../scene/tests/support/mod.rs"]
 mod rig;
 mod tweens;

@@ -208,3 +208,25 @@ fn the_hash_sees_state_and_nothing_else() {
     assert_eq!(unseen.map(hash), [hash(|_, _| {}); 4]);
     assert_eq!(std::collections::BTreeSet::from(seen.map(hash)).len(), seen.len());
 }
+
+#[test]
+fn a_fork_gets_a_clone_of_only_the_transient_resources_that_ask_for_one() {
+    #[derive(Clone, Debug, PartialEq)]
+    struct Shared(u32);
+    struct Private;
+
+    let mut world = world_on(1);
+    world.clone_into_forks::<Shared>();
+    assert_eq!(world.fork().unwrap().resource::<Shared>(), None);
+
+    world.insert_transient(Shared(1));
+    world.insert_transient(Private);
+    let mut fork = world.fork().unwrap();
+    assert_eq!(fork.resource(), Some(&Shared(1)));
+    assert!(fork.resource::<Private>().is_none());
+
+    fork.resource_mut::<Shared>().unwrap().0 = 2;
+    assert_eq!(world.resource(), Some(&Shared(1)));
+    assert_eq!(fork.fork().unwrap().resource(), Some(&Shared(2)));
+    assert_eq!(fork.state_hash().unwrap(), world.state_hash().unwrap());
+}

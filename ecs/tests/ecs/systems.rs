@@ -252,3 +252,24 @@ fn an_exclusive_system_hears_events_that_were_sent_after_its_turn() {
         world.restore(&snapshot).unwrap();
     }
 }
+
+#[test]
+fn hooks_between_runs_come_before_each_check_of_a_repeating_stage() {
+    fn log<const ENTRY: u64>(world: &mut World) {
+        world.resource_mut::<Log>().unwrap().0.push(ENTRY);
+    }
+    let mut world = world_on(1);
+    Log::install(&mut world);
+    let mut runs_left = 2_u32;
+    let mut schedule = schedule_of(log::<9>);
+    schedule.between_runs(Stage::Update, log::<1>).between_runs(Stage::Update, log::<2>);
+    schedule.repeat_while(Stage::Update, move |world| {
+        log::<3>(world);
+        runs_left.checked_sub(1).map(|left| runs_left = left).is_some()
+    });
+    schedule.run(&mut world).unwrap();
+    assert_eq!(Log::take(&mut world), [1, 2, 3, 9, 1, 2, 3, 9, 1, 2, 3]);
+    // The hooks run in a frame in which the stage doesn't, too.
+    schedule.run(&mut world).unwrap();
+    assert_eq!(Log::take(&mut world), [1, 2, 3]);
+}

@@ -1,11 +1,13 @@
 //! Tests of the scene through its public interface.
 
+mod bindings;
 mod clock;
 mod effects;
 mod hierarchy;
 mod propagation;
 #[path = "../support/mod.rs"]
 mod rig;
+mod script_api;
 #[path = "../../../ecs/tests/support/mod.rs"]
 mod support;
 

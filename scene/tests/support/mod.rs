@@ -3,6 +3,8 @@
 
 #![allow(dead_code, reason = "each test binary uses a part of it")]
 
+pub mod scripts;
+
 use filbert_ecs::prelude::*;
 use filbert_scene::{Hierarchy, Keep, SceneWorld, Time, Transform};
 

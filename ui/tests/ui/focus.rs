@@ -12,7 +12,7 @@ const DOWN: InputEvent = MouseDown(MouseButton::Left);
 const UP: InputEvent = MouseUp(MouseButton::Left);
 
 /// Buttons of 100 by 50 in two rows of three, at the top left.
-fn keypad() -> (Scene, [Entity; 6]) {
+pub fn keypad() -> (Scene, [Entity; 6]) {
     let mut scene = Scene::on(1);
     let pad = UiNode {
         direction: UiDirection::Row,
@@ -32,7 +32,7 @@ fn keypad() -> (Scene, [Entity; 6]) {
 
 impl Scene {
     /// Runs a frame with these events, and gives the buttons that were clicked.
-    fn feed(&mut self, events: &[InputEvent]) -> Vec<Entity> {
+    pub fn feed(&mut self, events: &[InputEvent]) -> Vec<Entity> {
         events.iter().for_each(|&it| self.world.resource_mut::<Input>().unwrap().apply(it));
         self.frame();
         self.world.events::<UiClick>().iter().map(|click| click.button).collect()

@@ -1,5 +1,6 @@
 //! The UI through its public interface.
 
+mod bindings;
 mod focus;
 mod layout;
 #[path = "../../../scene/tests/support/mod.rs"]

@@ -1,4 +1,4 @@
-//! Tiled maps as scenes and prefabs, and tile layers in scene files.
+//! Tiled maps as scenes and prefabs.
 
 use base64::Engine;
 use filbert::scene::{
@@ -89,20 +89,6 @@ fn a_placed_map_saves_as_a_link_and_follows_its_file() {
     filbert_assets::begin_frame(&mut world);
     let layer = world.get::<TileLayer>(named(&world, "ground")).unwrap();
     assert_eq!(layer.cells.get(ivec2(2, 1)), Tile::new(3));
-}
-
-#[test]
-fn setting_a_tile_changes_one_line_of_a_scene_file() {
-    let mut world = empty_world();
-    let body = "entity 1 {\n TileLayer: { cells: [\n\"1 2 3\"\n\"4*3\"\n\"5 . 6h\"\n] }\n}";
-    scene(body).spawn(&mut world).unwrap();
-    let before = Scene::capture(&world).to_text();
-    let layer = entity(&world, 1);
-    world.get_mut::<TileLayer>(layer).unwrap().cells.set(ivec2(2, 1), Tile::new(9)).unwrap();
-    let after = Scene::capture(&world).to_text();
-    let differing: Vec<_> = before.lines().zip(after.lines()).filter(|(a, b)| a != b).collect();
-    assert_eq!(differing, [(r#"        "0,1: 4*3","#, r#"        "0,1: 4*2 9","#)]);
-    assert_eq!(Scene::from_text(&after).unwrap().to_text(), after);
 }
 
 #[test]
