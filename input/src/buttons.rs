@@ -20,27 +20,27 @@ macro_rules! buttons {
         }
 
         impl $Type {
-            /// All of them, by number.
+            /// Every variant, in order of its code.
             pub const ALL: &[Self] = &[$(Self::$name),*];
 
-            /// The number. Those of keys and mouse buttons are GLFW's.
+            /// Its numeric code. Keys and mouse buttons have GLFW's codes.
             pub const fn code(self) -> u16 {
                 self as u16
             }
 
-            /// The one with this number.
+            /// The variant with this code.
             pub fn from_code(code: u16) -> Option<Self> {
                 Self::ALL.iter().copied().find(|button| button.code() == code)
             }
 
-            /// The name, as in the source.
+            /// The variant's name, such as `Space`.
             pub const fn name(self) -> &'static str {
                 match self {
                     $(Self::$name => stringify!($name),)*
                 }
             }
 
-            /// The one with this name, in any letter case.
+            /// The variant with this name, in any letter case.
             pub fn from_name(name: &str) -> Option<Self> {
                 Self::ALL.iter().copied().find(|button| button.name().eq_ignore_ascii_case(name))
             }
@@ -166,7 +166,8 @@ impl GamepadAxis {
     }
 }
 
-/// A key, a button of the mouse or a gamepad, or an [action](crate::Input::action). Their numbers do not overlap.
+/// A key, a button of the mouse or a gamepad, or an [action](crate::Input::action). Their codes do
+/// not overlap.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Button(pub(crate) u16);
 

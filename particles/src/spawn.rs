@@ -75,14 +75,13 @@ fn start_position(shape: EmitterShape, rng: &mut Rng) -> Vec3 {
     match shape {
         EmitterShape::Point => Vec3::ZERO,
         EmitterShape::Circle { radius, thickness } => {
-            let area = rng.between(inner_radius(thickness) * inner_radius(thickness), 1.0);
+            let inner = inner_radius(thickness);
+            let area = rng.between(inner * inner, 1.0);
             (rng.on_circle() * radius * area.sqrt()).extend(0.0)
         }
         EmitterShape::Sphere { radius, thickness } => {
-            let volume = rng.between(
-                inner_radius(thickness) * inner_radius(thickness) * inner_radius(thickness),
-                1.0,
-            );
+            let inner = inner_radius(thickness);
+            let volume = rng.between(inner * inner * inner, 1.0);
             rng.on_cap(-1.0) * radius * libm::cbrtf(volume)
         }
         EmitterShape::Box { size } => {
@@ -97,8 +96,8 @@ fn start_direction(emitter: &ParticleEmitter, position: Vec3, rng: &mut Rng) -> 
     // With no direction, and a start at the very centre, any direction counts as outwards.
     let (aim, spread) = aim.map_or((Vec3::X, PI), |aim| (aim, emitter.spread.clamp(0.0, PI)));
     if emitter.three_d {
-        let ((across, up), deviation) =
-            (aim.any_orthonormal_pair(), rng.on_cap(libm::cosf(spread)));
+        let (across, up) = aim.any_orthonormal_pair();
+        let deviation = rng.on_cap(libm::cosf(spread));
         across * deviation.x + up * deviation.y + aim * deviation.z
     } else {
         Vec2::from_angle(rng.between(-spread, spread)).rotate(aim.truncate()).extend(aim.z)

@@ -25,7 +25,7 @@
 //! | `identity` | [`Name`], [`StableId`] and the look-up by id |
 //! | `time` | [`Time`], which also drives `FixedUpdate` |
 //! | `effects` | [`Effects`], the queue for whatever leaves the process |
-//! | `color`, `curve`, `asset_ref` | Field types: [`Color`], [`Curve`], [`Gradient`], [`AssetRef`] |
+//! | `color`, `curve`, `asset_ref` | [`Color`], [`Curve`], [`Gradient`] and [`AssetRef`] |
 //! | `visual` | Cameras, sprites, shapes, text, meshes, lights and debug lines |
 //! | `physics` | [`PhysicsSettings`] and [`Surface`], which crates below physics need |
 //! | `scripts` | The [`Scripts`] component |

@@ -92,9 +92,7 @@ impl Ui {
             _ => Color::TRANSPARENT,
         }
     }
-}
 
-impl Ui {
     fn focus(&mut self, node: Option<&UiComputedNode>) {
         self.focused = node.map(|node| node.entity);
         self.held_by_key = self.held_by_key.filter(|&held| Some(held) == self.focused);

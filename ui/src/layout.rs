@@ -165,13 +165,9 @@ impl UiLayout {
             let former = std::mem::replace(&mut self.trees[number], (first, available));
             if has_changed || has_shrunk || former != (first, available) {
                 self.passes += 1;
-                flex::solve(
-                    &mut self.items[tree.clone()],
-                    first,
-                    available,
-                    self.measurer.as_deref(),
-                )
-                .expect("the tree has every node that it is asked about");
+                let items = &mut self.items[tree.clone()];
+                flex::solve(items, first, available, self.measurer.as_deref())
+                    .expect("the tree has every node that it is asked about");
             }
             for index in tree {
                 if let Some((node, ..)) = nodes.get(self.items[index].entity) {

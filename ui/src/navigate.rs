@@ -13,31 +13,27 @@ const DIRECTIONS: [(Vec2, Key, Pad, Pad); 4] = [
     (Vec2::X, Key::Right, Pad::Right, Pad::LeftStickRight),
 ];
 
-/// Which of `focusables` gets the focus when `button` is pressed, if that moves the focus at all.
+/// Which of `buttons` gets the focus after the key or gamepad button `pressed`, if that moves it.
 pub(super) fn next_focus<'a>(
-    button: Button,
+    pressed: Button,
     has_shift: bool,
     from: Option<&UiComputedNode>,
-    mut focusables: impl DoubleEndedIterator<Item = &'a UiComputedNode> + Clone,
+    mut buttons: impl DoubleEndedIterator<Item = &'a UiComputedNode> + Clone,
 ) -> Option<&'a UiComputedNode> {
     let is_other = |node: &&UiComputedNode| from.is_none_or(|from| from.entity != node.entity);
-    if button == Key::Tab.into() {
+    if pressed == Key::Tab.into() {
         return match has_shift {
-            true => focusables
-                .clone()
-                .rev()
-                .skip_while(is_other)
-                .nth(1)
-                .or_else(|| focusables.next_back()),
-            false => focusables.clone().skip_while(is_other).nth(1).or_else(|| focusables.next()),
+            true => {
+                buttons.clone().rev().skip_while(is_other).nth(1).or_else(|| buttons.next_back())
+            }
+            false => buttons.clone().skip_while(is_other).nth(1).or_else(|| buttons.next()),
         };
     }
     let (direction, ..) = DIRECTIONS
         .into_iter()
-        .find(|&(_, key, pad, stick)| [key.into(), pad.into(), stick.into()].contains(&button))?;
-    let Some(from) = from else { return focusables.next() };
-    let costs =
-        focusables.filter_map(|node| Some((cost(&from.rect, &node.rect, direction)?, node)));
+        .find(|&(_, key, pad, stick)| [key.into(), pad.into(), stick.into()].contains(&pressed))?;
+    let Some(from) = from else { return buttons.next() };
+    let costs = buttons.filter_map(|node| Some((cost(&from.rect, &node.rect, direction)?, node)));
     costs.reduce(|best, next| if next.0 < best.0 { next } else { best }).map(|(_, node)| node)
 }
 

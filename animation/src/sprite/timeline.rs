@@ -49,11 +49,11 @@ impl<'a> Timeline<'a> {
         };
         let count = frames.len() as u64;
         // As in Aseprite, each direction of a ping-pong counts as one pass.
-        let last_step =
-            passes.map(|passes| u64::from(passes.max(1))).map(|passes| match is_ping_pong {
-                true => passes * (count - 1),
-                false => passes * count - 1,
-            });
+        let passes = passes.map(|passes| u64::from(passes.max(1)));
+        let last_step = passes.map(|passes| match is_ping_pong {
+            true => passes * (count - 1),
+            false => passes * count - 1,
+        });
         let cycle_steps = if is_ping_pong { (2 * count - 2).max(1) } else { count };
         let is_reversed = animation.reverse != matches!(clip.direction, Reverse | PingPongReverse);
         Some(Self {
@@ -96,13 +96,13 @@ impl<'a> Timeline<'a> {
         let frame = self.frame_in_cycle(step);
         let own = self.animation.durations.get(frame).filter(|&&seconds| seconds > 0.0);
         let stored = self.source_frame(frame).duration_ms.filter(|_| self.frame_rate.is_none());
-        let seconds =
-            match (own, stored, self.frame_rate.unwrap_or(self.animation.frames_per_second)) {
-                (Some(&seconds), ..) => seconds.into(),
-                (_, Some(ms @ 1..), _) => f64::from(ms) / 1000.0,
-                (.., frame_rate) if frame_rate > 0.0 => f64::from(frame_rate).recip(),
-                _ => f64::INFINITY,
-            };
+        let frame_rate = self.frame_rate.unwrap_or(self.animation.frames_per_second);
+        let seconds = match (own, stored) {
+            (Some(&seconds), _) => seconds.into(),
+            (_, Some(ms @ 1..)) => f64::from(ms) / 1000.0,
+            _ if frame_rate > 0.0 => f64::from(frame_rate).recip(),
+            _ => f64::INFINITY,
+        };
         seconds.clamp(1e-4, 1e9)
     }
 

@@ -59,10 +59,8 @@ impl Target {
                 Shape::Vector(vector) => {
                     let is_color = *vector == VectorShape::Color;
                     let lanes = if is_color { ["r", "g", "b", "a"] } else { ["x", "y", "z", "w"] };
-                    steps.push(Step::Index(index_of_name(
-                        segment,
-                        lanes.into_iter().take(vector.count()),
-                    )?));
+                    let lane = index_of_name(segment, lanes.into_iter().take(vector.count()))?;
+                    steps.push(Step::Index(lane));
                     element = Some(vector.element());
                     continue;
                 }
@@ -99,8 +97,8 @@ impl Target {
     }
 
     pub fn read(&self, world: &World, entity: Entity) -> Result<Vec<f64>, String> {
-        let numbers =
-            numbers_in(self.component_value(world, entity)?.at(&self.steps).ok_or(PATH_NOT_FOUND)?);
+        let component = self.component_value(world, entity)?;
+        let numbers = numbers_in(component.at(&self.steps).ok_or(PATH_NOT_FOUND)?);
         let angle = || vec![to_quat(&numbers).to_euler(EulerRot::ZYX).0.into()];
         Ok(if self.is_angle { angle() } else { numbers })
     }
@@ -164,14 +162,12 @@ fn index_of_name<'a>(
     segment: &str,
     names: impl Iterator<Item = &'a str> + Clone,
 ) -> Result<usize, String> {
-    names.clone().position(|name| is_same_name(name, segment)).ok_or_else(|| match Vec::from_iter(
-        names,
-    )
-    .join(", ")
-    .as_str()
-    {
-        "" => format!("there is no {segment:?}, nor any other field there"),
-        names => format!("there is no {segment:?}; write one of: {names}"),
+    names.clone().position(|name| is_same_name(name, segment)).ok_or_else(|| {
+        let known = Vec::from_iter(names).join(", ");
+        match known.as_str() {
+            "" => format!("there is no {segment:?}, nor any other field there"),
+            _ => format!("there is no {segment:?}; write one of: {known}"),
+        }
     })
 }
 

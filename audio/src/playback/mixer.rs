@@ -89,7 +89,7 @@ impl Mixer {
     ) {
         let Self { track, cache, sources: voices, detached, .. } = self;
 
-        // A source that was sought, rewound or given another sound needs a new voice.
+        // After a seek, a rewind or a change of sound, a source needs a new voice.
         voices.retain(|&entity, SourceVoice { voice, expected }| {
             let source = sources.get(entity).map(|item| item.1).filter(|source| source.playing);
             let continues = source.is_some_and(|it| (it.sound, it.looping, it.time) == *expected);
@@ -104,7 +104,7 @@ impl Mixer {
             let position = transform.map_or(Vec3::ZERO, |transform| transform.0.translation.into());
             let shot = SoundShot { sound, volume, pitch, group, range, position };
             let levels = listener.levels(&shot, audio);
-            // When many sources play, an inaudible one gives up its voice until it is audible again.
+            // When many sources play, an inaudible one gives up its voice until it is audible.
             if levels.gain == 0.0 && is_crowded {
                 if let Some(mut silent) = voices.remove(&entity) {
                     silent.voice.handle.stop(Tween::default());

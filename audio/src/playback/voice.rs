@@ -25,8 +25,8 @@ impl Voice {
         levels: Levels,
     ) -> Option<Self> {
         let data = data.volume(decibels(levels.gain)).panning(Panning(levels.pan));
-        let handle =
-            track.play(data.playback_rate(PlaybackRate(playback_rate(shot.pitch)))).ok()?;
+        let rate = PlaybackRate(playback_rate(shot.pitch));
+        let handle = track.play(data.playback_rate(rate)).ok()?;
         Some(Self { handle, shot, levels })
     }
 
@@ -36,11 +36,11 @@ impl Voice {
             self.handle.set_volume(decibels(levels.gain), Tween::default());
             self.handle.set_panning(Panning(levels.pan), Tween::default());
         }
-        if playback_rate(std::mem::replace(&mut self.shot, shot).pitch) != playback_rate(shot.pitch)
-        {
-            self.handle
-                .set_playback_rate(PlaybackRate(playback_rate(shot.pitch)), Tween::default());
+        let rate = playback_rate(shot.pitch);
+        if rate != playback_rate(self.shot.pitch) {
+            self.handle.set_playback_rate(PlaybackRate(rate), Tween::default());
         }
+        self.shot = shot;
     }
 }
 

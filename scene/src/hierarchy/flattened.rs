@@ -83,14 +83,13 @@ impl FlatTrees {
         } else {
             let first_new = self.nodes.len();
             for &(index, _) in &changed {
-                let (position, entity) =
-                    (self.positions[index as usize], links[index as usize].entity);
+                let position = self.positions[index as usize];
+                // An entity at or after `first_new` is in a tree that this loop has already appended.
                 if position == NONE || (position as usize) < first_new {
                     self.positions[index as usize] = NONE;
-                    self.append_tree(
-                        hierarchy,
-                        hierarchy.ancestors(entity).last().unwrap_or(entity),
-                    );
+                    let entity = links[index as usize].entity;
+                    let root = hierarchy.ancestors(entity).last().unwrap_or(entity);
+                    self.append_tree(hierarchy, root);
                 }
             }
         }

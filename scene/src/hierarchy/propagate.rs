@@ -83,11 +83,12 @@ pub fn propagate_transforms(
 
     // An entity with no parent or children is computed at once. Any other marks its subtree as
     // dirty.
-    let visit = |(entity, local, world): (Entity, &Transform, &mut WorldTransform)| match flat
-        .position(entity)
-    {
-        Some(position) => dirty.mark(position),
-        None => world.0 = local.matrix(),
+    let visit = |item: (Entity, &Transform, &mut WorldTransform)| {
+        let (entity, local, world) = item;
+        match flat.position(entity) {
+            Some(position) => dirty.mark(position),
+            None => world.0 = local.matrix(),
+        }
     };
     let mut changed = transforms.since(since);
     changed.par_iter_mut().min_rows(8 * JOB_NODES).for_each(visit);
