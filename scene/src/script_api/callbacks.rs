@@ -1,9 +1,7 @@
 //! Tells scripts of events, by calling their methods by name.
 
-use filbert_ecs::{
-    Entity, World,
-    reflect::{Encoder, Reflect},
-};
+use filbert_ecs::reflect::{Encoder, Reflect};
+use filbert_ecs::{Entity, World};
 
 use crate::Scripts;
 use crate::script_api::ScriptApi;
@@ -12,11 +10,11 @@ use crate::script_api::ScriptApi;
 #[derive(Clone, Copy, Debug)]
 pub struct RunScripts;
 
-/// A batch of calls to entities' scripts, such as `OnCollisionEnter`, made in one crossing.
+/// A batch of calls to entities' scripts, such as `OnCollisionEnter`, made in one call into .NET.
 ///
-/// Each goes to every running script on the entity that has a `void` method of that name, taking
-/// either nothing or the argument. That is an `Entity`, a `String`, or a struct that C# knows: see
-/// [`ScriptApi::add_type`].
+/// Each call goes to every running script on the entity that has a `void` method of that name,
+/// taking either nothing or the argument. The argument is an `Entity`, a `String`, or a struct that
+/// C# knows: see [`ScriptApi::add_type`].
 #[derive(Debug, Default)]
 pub struct Callbacks {
     calls: Encoder,
@@ -45,7 +43,7 @@ impl Callbacks {
         }
     }
 
-    /// Makes the calls in order, and empties the batch. Those to an entity that has been destroyed
+    /// Makes the calls in order, and empties the batch. Calls to an entity that has been destroyed
     /// by then are skipped. Inside a call from a script, they are made when its stage ends.
     pub fn run(&mut self, world: &mut World) {
         if !self.calls.as_bytes().is_empty()
@@ -56,11 +54,11 @@ impl Callbacks {
         self.calls.clear();
     }
 
-    fn push(&mut self, world: &World, entity: Entity, method: &str, kind: &str) {
+    fn push(&mut self, world: &World, entity: Entity, method: &str, argument_type: &str) {
         if world.has::<Scripts>(entity) {
             entity.encode(&mut self.calls);
             self.calls.text(method);
-            self.calls.text(kind);
+            self.calls.text(argument_type);
             self.calls.length(self.argument.as_bytes().len());
             self.calls.bytes(self.argument.as_bytes());
         }

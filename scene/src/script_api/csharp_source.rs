@@ -9,8 +9,8 @@
 pub struct CSharpSource {
     /// A relative path that no other source has, such as `Input/Input.cs`.
     pub path: &'static str,
-    /// The types that it declares in the namespace `Filbert`. Generated types avoid these names, and
-    /// functions that are added to one of them become extension members.
+    /// The types that it declares in the namespace `Filbert`. Generated types avoid these names,
+    /// and functions that are added to one of them become extension members.
     pub types: &'static [&'static str],
     /// Returns the file's text.
     pub text: fn() -> String,

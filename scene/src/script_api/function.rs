@@ -1,11 +1,12 @@
 //! Turns a typed Rust function into one that takes and gives bytes.
 
-use std::{any::Any, fmt::Display, mem, sync::Arc};
+use std::any::Any;
+use std::fmt::Display;
+use std::mem;
+use std::sync::Arc;
 
-use filbert_ecs::{
-    Entity, World,
-    reflect::{DecodeError, Decoder, Encoder, Reflect, Shape},
-};
+use filbert_ecs::reflect::{DecodeError, Decoder, Encoder, Reflect, Shape};
+use filbert_ecs::{Entity, World};
 
 /// Why a call from C# throws.
 #[derive(Debug)]
@@ -39,50 +40,53 @@ pub trait ScriptFunction<Marker>: Send + Sync + 'static {
     #[doc(hidden)]
     fn shapes() -> (Vec<(Shape, bool)>, Option<Shape>);
 
-    /// C# sends nothing for the parameters whose bits are set in `outs`.
+    /// Wraps the function so that it takes and gives bytes. C# sends no value for the `out`
+    /// parameters, whose bits are set in `out_mask`.
     #[doc(hidden)]
-    fn erase(self, outs: u8) -> RawFunction;
+    fn erase(self, out_mask: u8) -> RawFunction;
 }
 
-// The markers keep blanket implementations apart.
-pub struct Plain;
-pub struct Borrowed;
-pub struct Nothing;
+// Marker types, which keep the blanket implementations of the traits below from overlapping.
+pub struct ByValue;
+pub struct ByReference;
+pub struct NoResult;
 
+/// A parameter of a script function. It is decoded as `Stored`, and then passed as `Passed`.
 pub trait Argument<Marker> {
     type Stored: Reflect;
-    type Lent<'a>;
+    type Passed<'a>;
     const IS_REFERENCE: bool;
 
-    fn lend(stored: &mut Self::Stored) -> Self::Lent<'_>;
+    fn pass(stored: &mut Self::Stored) -> Self::Passed<'_>;
 }
 
-impl<T: Reflect> Argument<Plain> for T {
+impl<T: Reflect> Argument<ByValue> for T {
     type Stored = T;
-    type Lent<'a> = T;
+    type Passed<'a> = T;
     const IS_REFERENCE: bool = false;
 
-    fn lend(stored: &mut T) -> T {
+    fn pass(stored: &mut T) -> T {
         mem::take(stored)
     }
 }
 
-impl<T: Reflect> Argument<Borrowed> for &mut T {
+impl<T: Reflect> Argument<ByReference> for &mut T {
     type Stored = T;
-    type Lent<'a> = &'a mut T;
+    type Passed<'a> = &'a mut T;
     const IS_REFERENCE: bool = true;
 
-    fn lend(stored: &mut T) -> &mut T {
+    fn pass(stored: &mut T) -> &mut T {
         stored
     }
 }
 
+/// What a script function may return.
 pub trait Reply<Marker> {
     fn result_shape() -> Option<Shape>;
     fn write(self, reply: &mut Encoder) -> Result<(), Failure>;
 }
 
-impl<T: Reflect> Reply<Plain> for T {
+impl<T: Reflect> Reply<ByValue> for T {
     fn result_shape() -> Option<Shape> {
         Some(T::shape())
     }
@@ -93,7 +97,7 @@ impl<T: Reflect> Reply<Plain> for T {
     }
 }
 
-impl Reply<Nothing> for () {
+impl Reply<NoResult> for () {
     fn result_shape() -> Option<Shape> {
         None
     }
@@ -127,7 +131,7 @@ macro_rules! functions {
         impl<F, R, RM, $($A, $M),*> ScriptFunction<(fn($($A),*) -> R, RM, ($($M,)*))> for F
         where
             F: Fn(&mut World, $($A),*) -> R + Send + Sync + 'static,
-            F: for<'a> Fn(&mut World, $(<$A as Argument<$M>>::Lent<'a>),*) -> R,
+            F: for<'a> Fn(&mut World, $(<$A as Argument<$M>>::Passed<'a>),*) -> R,
             R: Reply<RM>,
             $($A: Argument<$M>,)*
         {
@@ -136,8 +140,9 @@ macro_rules! functions {
             }
 
             #[allow(unused_variables)]
-            fn erase(self, outs: u8) -> RawFunction {
-                // Calling through this picks one of the two `Fn` bounds.
+            fn erase(self, out_mask: u8) -> RawFunction {
+                // `F` has two `Fn` bounds, so a direct call would be ambiguous. This helper picks
+                // one.
                 fn call<R, $($A),*>(
                     function: &impl Fn(&mut World, $($A),*) -> R,
                     world: &mut World,
@@ -146,15 +151,15 @@ macro_rules! functions {
                     function(world, $($name),*)
                 }
                 Arc::new(move |world, input, reply| {
-                    $(let mut $name: $A::Stored = match outs & 1 << $index {
+                    $(let mut $name: $A::Stored = match out_mask & 1 << $index {
                         0 => read_argument(world, input)?,
                         _ => Default::default(),
                     };)*
                     if input.remaining() != 0 {
                         return Err(DecodeError::Invalid("number of arguments").into());
                     }
-                    let arguments = ($($A::lend(&mut $name),)*);
-                    let result = call::<R, $($A::Lent<'_>),*>(&self, world, arguments);
+                    let arguments = ($($A::pass(&mut $name),)*);
+                    let result = call::<R, $($A::Passed<'_>),*>(&self, world, arguments);
                     $(if $A::IS_REFERENCE {
                         $name.encode(reply);
                     })*

@@ -74,7 +74,7 @@ impl ScriptApi {
         self
     }
 
-    /// Like [`add`](Self::add), but beside the methods that have that name already. Its parameters'
+    /// Like [`add`](Self::add), but keeps the methods that already have that name. Its parameters'
     /// types must differ from theirs.
     #[track_caller]
     pub fn add_overload<M, F: ScriptFunction<M>>(
@@ -181,7 +181,7 @@ impl ScriptApi {
             Ok(_) => panic!("`{text}` uses a `Value` or an `Option<Option<_>>`, which C# can't"),
             Err(problem) => panic!("the signature `{text}` is wrong: {problem}"),
         };
-        self.add_raw(&signature.key(), function.erase(signature.outs()));
+        self.add_raw(&signature.key(), function.erase(signature.out_mask()));
         let signatures = &mut self.edit().signatures;
         signatures.retain(|other| !other.has_same_key(&signature));
         signatures.push(signature);

@@ -117,10 +117,10 @@ impl Signature {
         self.parameters.iter().map(|it| &it.shape).chain(&self.result).all(can_cross)
     }
 
-    /// A bit for each `out` parameter, by its place in the Rust function.
-    pub(super) fn outs(&self) -> u8 {
-        let places = (u8::from(self.has_this)..).zip(&self.parameters);
-        places.filter(|(_, it)| it.passing == Passing::Out).map(|(place, _)| 1 << place).sum()
+    /// A bit for each `out` parameter, by its position in the Rust function.
+    pub(super) fn out_mask(&self) -> u8 {
+        let indices = (u8::from(self.has_this)..).zip(&self.parameters);
+        indices.filter(|(_, it)| it.passing == Passing::Out).map(|(index, _)| 1 << index).sum()
     }
 }
 
