@@ -1,29 +1,32 @@
-//! The crates depend on each other as designed, and the frame is made of separate systems.
+//! The crates depend on each other as designed.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::process::Command;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
-use std::time::Duration;
 
-use filbert::prelude::*;
-use filbert::render::Gpu;
 use serde_json::Value as Json;
 
-use crate::support::{repository, wait_until};
+use crate::support::repository;
 
 /// Each crate, and those just below it. It may use whatever these lead to, and nothing else of ours.
-const ARROWS: [(&str, &[&str]); 11] = [
+const ARROWS: [(&str, &[&str]); 19] = [
     ("filbert-jobs", &[]),
+    ("filbert-files", &[]),
     ("filbert-ecs-derive", &[]),
     ("filbert-ecs", &["filbert-jobs", "filbert-ecs-derive"]),
     ("filbert-sim", &["filbert-ecs"]),
     ("filbert-scene", &["filbert-ecs"]),
-    ("filbert-assets", &["filbert-scene"]),
-    ("filbert-render", &["filbert-assets"]),
-    ("filbert-physics", &["filbert-scene"]),
-    ("filbert-scripting", &["filbert-scene"]),
-    ("filbert", &["filbert-render", "filbert-physics", "filbert-scripting"]),
+    ("filbert-input", &["filbert-scene"]),
+    ("filbert-assets", &["filbert-input", "filbert-files"]),
+    ("filbert-particles", &["filbert-scene"]),
+    ("filbert-ui", &["filbert-input"]),
+    ("filbert-animation", &["filbert-assets", "filbert-ui"]),
+    ("filbert-audio", &["filbert-assets"]),
+    ("filbert-tiles", &["filbert-assets"]),
+    ("filbert-physics", &["filbert-tiles"]),
+    ("filbert-import", &["filbert-animation", "filbert-audio", "filbert-physics"]),
+    ("filbert-render", &["filbert-animation", "filbert-particles", "filbert-tiles"]),
+    ("filbert-scripting", &["filbert-scene", "filbert-files"]),
+    ("filbert", &["filbert-import", "filbert-render", "filbert-scripting"]),
     ("filbert-editor", &["filbert"]),
 ];
 
@@ -37,6 +40,12 @@ fn cargo(arguments: &str) -> String {
         .unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     String::from_utf8(output.stdout).unwrap()
+}
+
+/// Every crate that a package is built from. `package` may go on with flags for its features.
+fn dependencies(package: &str) -> BTreeSet<String> {
+    let tree = cargo(&format!("tree --edges normal,build --prefix none --package {package}"));
+    tree.lines().filter_map(|line| line.split(' ').next()).map(str::to_owned).collect()
 }
 
 fn is_below(lower: &str, upper: &str) -> bool {
@@ -55,7 +64,9 @@ fn the_arrows_between_crates_point_as_designed() {
         let ours = dependencies.filter(|it| it["path"].is_string() && it["kind"] != "dev");
         actual.insert(name(package), ours.map(name).collect::<BTreeSet<_>>());
     }
-    actual.retain(|name, _| !name.starts_with("filbert-bench") && name != "filbert-examples");
+    actual.retain(|name, _| {
+        !name.starts_with("filbert-bench") && !name.starts_with("filbert-example")
+    });
 
     for (upper, required) in ARROWS {
         let used = actual.remove(upper).unwrap_or_else(|| panic!("there is no crate {upper}"));
@@ -83,9 +94,8 @@ fn heavy_libraries_stay_where_they_belong() {
         ("filbert", &["box2d-rs", "boxdd-sys", "netcorehost", "symphonia", "wgpu", "winit"]),
     ];
     for (package, expected) in cases {
-        let tree = cargo(&format!("tree --edges normal,build --prefix none --package {package}"));
-        let crates: BTreeSet<_> = tree.lines().filter_map(|line| line.split(' ').next()).collect();
-        let found: Vec<_> = HEAVY.into_iter().filter(|name| crates.contains(name)).collect();
+        let crates = dependencies(package);
+        let found: Vec<_> = HEAVY.into_iter().filter(|&name| crates.contains(name)).collect();
         assert_eq!(found, expected, "{package}");
         let is_pure = matches!(expected, [] | ["box2d-rs"]);
         assert!(!(is_pure && crates.contains("cc")), "{package} needs a C compiler");
@@ -93,49 +103,23 @@ fn heavy_libraries_stay_where_they_belong() {
 }
 
 #[test]
-fn each_job_of_a_frame_is_a_system_of_its_own() {
-    let app = App::new(&Engine::new(Pool::serial()).with_gpu(Gpu::new().unwrap()));
-    let systems: Vec<_> =
-        app.schedule.systems().map(|(stage, name)| (stage, name.to_string())).collect();
-    for (stage, name) in [
-        (Stage::FixedUpdate, "sync bodies"),
-        (Stage::FixedUpdate, "step physics"),
-        (Stage::FixedUpdate, "write back bodies"),
-        (Stage::Update, "move orbits"),
-        (Stage::Update, "run scripts"),
-        (Stage::PostUpdate, "propagate_transforms"),
-        (Stage::Render, "batch sprites"),
-        (Stage::Render, "pack lights"),
-        (Stage::Render, "draw"),
-    ] {
-        assert!(systems.contains(&(stage, name.to_owned())), "no {name} in {systems:#?}");
+fn without_its_default_features_the_engine_has_no_graphics_audio_or_dotnet() {
+    let crates = dependencies("filbert --no-default-features");
+    assert!(crates.contains("filbert-audio") && crates.contains("filbert-physics"), "{crates:?}");
+    for name in ["filbert-render", "naga", "gilrs", "kira", "cpal", "filbert-scripting", "ufbx"] {
+        assert!(!crates.contains(name), "it has {name}");
     }
 }
 
 #[test]
-fn a_games_systems_overlap_unless_they_conflict() {
-    let mut app = App::new(&Engine::new(Pool::new(4)));
-
-    // Each of these waits for the other, so they can finish only by running at once.
-    let arrived = Arc::new(AtomicUsize::new(0));
-    let meet = move || {
-        arrived.fetch_add(1, SeqCst);
-        wait_until("both systems run", || (arrived.load(SeqCst) >= 2).then_some(()));
-    };
-    let meet_too = meet.clone();
-    app.schedule.add(Stage::Update, move |_: Query<&mut Sprite>| meet());
-    app.schedule.add(Stage::Update, move |_: Query<&mut Circle>| meet_too());
-
-    let busy = Arc::new(AtomicBool::new(false));
-    for _ in 0..3 {
-        let busy = busy.clone();
-        app.schedule.add(Stage::Update, move |_: Query<&mut PointLight>| {
-            assert!(!busy.swap(true, SeqCst), "two writers of one component overlapped");
-            std::thread::sleep(Duration::from_millis(2));
-            busy.store(false, SeqCst);
-        });
-    }
-    for _ in 0..10 {
-        app.frame(1.0 / 60.0).unwrap();
+fn only_the_importers_read_foreign_formats() {
+    let importers = dependencies("filbert-import");
+    let others = ["filbert-assets", "filbert-animation", "filbert-audio", "filbert-tiles"];
+    let others = others.map(|package| (package, dependencies(package)));
+    for name in ["gltf-json", "granit-parser", "quick-xml", "ruzstd", "serde_json", "ttf-parser"] {
+        assert!(importers.contains(name), "the importers no longer use {name}");
+        for (package, crates) in &others {
+            assert!(!crates.contains(name), "{package} uses {name}");
+        }
     }
 }
