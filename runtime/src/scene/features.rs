@@ -1,10 +1,7 @@
-//! Everything that a scene can hold, whichever crate defines it.
+//! The macro behind the list of features.
 
-use filbert_ecs::{Schedule, World};
-pub use filbert_scene::*;
-
-/// Lists each feature's public names here, and calls its `install`. With `+ kind`, its kinds of
-/// asset join those in [`kind`].
+/// Takes a list of feature crates. It re-exports each one's public names, and defines an `install`
+/// that calls theirs in order. With `+ kind`, a crate's kinds of asset join one `kind` module.
 macro_rules! features {
     ($($feature:ident $(::$module:ident)? $(+ $kind:ident)?,)*) => {
         $(pub use $feature $(::$module)?::*;)*
@@ -17,20 +14,9 @@ macro_rules! features {
 
         /// Installs `filbert-scene` and every feature. Call it once on a new world; an
         /// [`App`](crate::App) does.
-        pub fn install(world: &mut World, schedule: &mut Schedule) {
+        pub fn install(world: &mut filbert_ecs::World, schedule: &mut filbert_ecs::Schedule) {
             filbert_scene::install(world, schedule);
             $($feature $(::$module)?::install(world, schedule);)*
         }
     };
-}
-
-// Within a stage, the features' systems run in this order.
-features! {
-    filbert_input,
-    filbert_audio + kind,
-    filbert_tiles + kind,
-    filbert_physics::components,
-    filbert_particles,
-    filbert_ui,
-    filbert_animation + kind,
 }
