@@ -5,7 +5,7 @@ use filbert::ecs::prelude::*;
 use filbert::ecs::reflect::{Shape, Value};
 use filbert::ecs::{ComponentInfo, Role};
 use filbert::glam::vec2;
-use filbert::scene::{Inactive, Name, StableId, Transform};
+use filbert::scene::{Inactive, Name, Scripts, StableId, Transform};
 use imgui::{MouseButton, StyleColor, TreeNodeFlags};
 use lucide_icons::Icon;
 
@@ -19,7 +19,7 @@ use crate::{Edit, Rect};
 const LIST_SIZE: [f32; 2] = [240.0, 300.0];
 
 /// Every authored component, except those shown in the panel's heading. `Transform` comes first,
-/// and the rest follow in the order of registration, which keeps related ones together.
+/// `Scripts` last, and the rest in the order of registration, which keeps related ones together.
 pub(super) fn listed_components(world: &World) -> Vec<&ComponentInfo> {
     let unlisted = [
         world.component_id::<Name>(),
@@ -30,8 +30,8 @@ pub(super) fn listed_components(world: &World) -> Vec<&ComponentInfo> {
         .filter(|info| info.role() == Role::Authored && !unlisted.contains(&Some(info.id())))
         .filter(|info| info.shape().is_some())
         .collect();
-    let transform = world.component_id::<Transform>();
-    all.sort_by_key(|info| Some(info.id()) != transform);
+    let [first, last] = [world.component_id::<Transform>(), world.component_id::<Scripts>()];
+    all.sort_by_key(|info| (Some(info.id()) != first, Some(info.id()) == last));
     all
 }
 
