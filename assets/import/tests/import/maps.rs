@@ -5,7 +5,7 @@ use filbert::scene::{
     BoxCollider, ChainCollider, CircleCollider, MapProperties, RigidBody, SceneWorld, Sensor,
     Sprite, Text, Tile, TileCollision, TileLayer,
 };
-use filbert_assets::{Assets, Pack, Project, Scene};
+use filbert_assets::{Assets, Pack, Project};
 use filbert_ecs::reflect::Value;
 use glam::{ivec2, vec2};
 
