@@ -37,6 +37,7 @@ mod spawn;
 mod state;
 
 use filbert_ecs::prelude::*;
+use filbert_scene::needs_transform;
 use filbert_scene::script_api::ScriptApi;
 
 pub use emitter::{Burst, EmitterShape, ParticleEmitter, ParticleSpace, Span};
@@ -46,6 +47,7 @@ pub use simulation::Particles;
 /// Adds [`ParticleEmitter`], the system that simulates its particles, and its script bindings.
 pub fn install(world: &mut World, schedule: &mut Schedule) {
     world.register::<ParticleEmitter>();
+    needs_transform::<ParticleEmitter>(world);
     world.register_state::<Particles>();
     world.insert_resource(Particles::default());
     schedule.add(Stage::PostUpdate, simulation::update_particles.named("update particles"));

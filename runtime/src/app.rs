@@ -5,10 +5,12 @@ use std::path::Path;
 use filbert_assets::Scene;
 use filbert_ecs::prelude::*;
 use filbert_scene::script_api::ScriptApi;
-use filbert_scene::{Effect, Effects, Fact, Screen, StepKind, Time, propagate_transforms};
+use filbert_scene::{
+    Effect, Effects, Fact, Screen, StepKind, Time, propagate_transforms, warn_of_missing_transforms,
+};
 
 use crate::scene::{Input, InputEvent, move_orbits};
-use crate::{Director, Engine, Error, Size, default_camera, director, missing_transforms};
+use crate::{Director, Engine, Error, Size, default_camera, director};
 
 /// A world, and the schedule that runs its frames. It stays on the thread that made it.
 pub struct App {
@@ -97,7 +99,7 @@ impl App {
     /// Adds a scene's entities to the world.
     pub fn load(&mut self, scene: &Scene) -> Result<(), Error> {
         scene.spawn(&mut self.world)?;
-        missing_transforms::warn(&self.world);
+        warn_of_missing_transforms(&self.world);
         Ok(())
     }
 
@@ -161,7 +163,7 @@ impl App {
     pub fn play_copy(&self, engine: &Engine) -> Result<Self, Error> {
         let mut copy = Self::new(engine);
         Scene::copy(&self.world, &mut copy.world)?;
-        missing_transforms::warn(&copy.world);
+        warn_of_missing_transforms(&copy.world);
         Ok(copy)
     }
 
@@ -171,7 +173,7 @@ impl App {
         let mut copy = Self::preview(&self.engine);
         install_physics(&mut copy.world, &mut copy.schedule, &self.engine);
         Scene::copy(&self.world, &mut copy.world)?;
-        missing_transforms::warn(&copy.world);
+        warn_of_missing_transforms(&copy.world);
         Ok(copy)
     }
 

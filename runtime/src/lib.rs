@@ -46,7 +46,6 @@ mod export;
 mod logger;
 #[cfg(all(doctest, feature = "graphics", feature = "physics", feature = "scripting"))]
 mod manual;
-mod missing_transforms;
 mod player;
 mod recording;
 #[cfg(feature = "cli")]

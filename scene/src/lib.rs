@@ -37,6 +37,7 @@ mod curve;
 mod effects;
 mod hierarchy;
 mod identity;
+mod missing_transforms;
 mod physics;
 pub mod script_api;
 mod scripts;
@@ -54,6 +55,7 @@ pub use hierarchy::{
     Hierarchy, HierarchyError, Inactive, Keep, SceneWorld, Siblings, propagate_transforms,
 };
 pub use identity::{EntityDisplay, Name, StableId, StableIds};
+pub use missing_transforms::{needs_transform, warn_of_missing_transforms};
 pub use physics::{PhysicsSettings, Solver, Surface};
 pub use scripts::{ScriptShapes, ScriptSlot, Scripts};
 pub use time::Time;

@@ -38,6 +38,7 @@ mod tile;
 mod tileset;
 
 use filbert_ecs::{Schedule, World};
+use filbert_scene::needs_transform;
 use filbert_scene::script_api::ScriptApi;
 
 pub use cells::{Cells, CellsFull, Chunk};
@@ -52,7 +53,9 @@ pub use tileset::{AutoTile, TileCollision, TileFrame, TileInfo, Tileset};
 /// Adds the components of tile maps and terrains, and their script bindings.
 pub fn install(world: &mut World, _: &mut Schedule) {
     world.register::<TileLayer>();
+    needs_transform::<TileLayer>(world);
     world.register::<Terrain>();
+    needs_transform::<Terrain>(world);
     world.register::<MapProperties>();
     bindings::add(ScriptApi::of(world));
 }

@@ -11,6 +11,7 @@ mod joint;
 mod query;
 
 use filbert_ecs::prelude::*;
+use filbert_scene::needs_transform;
 use filbert_scene::script_api::ScriptApi;
 
 pub use body::{BodyKind, RigidBody};
@@ -28,6 +29,7 @@ pub use query::{CastHit, ColliderFilter, Probe};
 /// [`install`](crate::install) adds the simulation.
 pub fn install(world: &mut World, schedule: &mut Schedule) {
     world.register::<RigidBody>();
+    needs_transform::<RigidBody>(world);
     world.register::<BoxCollider>();
     world.register::<CircleCollider>();
     world.register::<CapsuleCollider>();

@@ -6,9 +6,9 @@ mod persistent;
 use filbert_assets::{Assets, Scene};
 use filbert_ecs::prelude::*;
 use filbert_scene::script_api::ScriptApi;
-use filbert_scene::{AssetRef, Hierarchy, kind};
+use filbert_scene::{AssetRef, Hierarchy, kind, warn_of_missing_transforms};
 
-use crate::{Error, missing_transforms};
+use crate::Error;
 use persistent::Origin;
 
 /// The resource through which a game switches scenes, slows down and quits. It is part of the
@@ -118,7 +118,7 @@ pub(crate) fn switch_scene(
         director.origins = origins;
     }
     scene.insert(world, None, None)?;
-    missing_transforms::warn(world);
+    warn_of_missing_transforms(world);
     // The new scripts' first casts must not see the old scene.
     #[cfg(feature = "physics")]
     if world.resource::<filbert_physics::Gravity>().is_some() {

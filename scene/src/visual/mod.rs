@@ -15,6 +15,8 @@ mod view;
 
 use filbert_ecs::prelude::*;
 
+use crate::needs_transform;
+
 pub use camera::{Camera, Projection, RenderLayer, Viewport};
 pub use debug::{ClearDebugDraw, DebugDraw, DebugLine};
 pub use light::{AmbientLight, DirectionalLight, LightSettings, PointLight, SpotLight};
@@ -41,6 +43,14 @@ pub(crate) fn install(world: &mut World, schedule: &mut Schedule) {
     world.register::<DirectionalLight>();
     world.register::<AmbientLight>();
     world.register::<RenderLayer>();
+    needs_transform::<Camera>(world);
+    needs_transform::<Sprite>(world);
+    needs_transform::<Circle>(world);
+    needs_transform::<Text>(world);
+    needs_transform::<MeshRenderer>(world);
+    needs_transform::<PointLight>(world);
+    needs_transform::<SpotLight>(world);
+    needs_transform::<DirectionalLight>(world);
     world.register_derived::<Screen>();
     world.insert_resource(Screen::default());
     bindings::add(world);
