@@ -4,7 +4,7 @@ use filbert_ecs::prelude::*;
 use filbert_scene::script_api::{ScriptApi, component, component_mut, placement};
 use glam::{IVec2, Vec2};
 
-use crate::{Flips, Tile, TileCollision, TileLayer};
+use crate::{Flips, Terrain, Tile, TileCollision, TileLayer};
 
 /// What a cell of a tile layer holds.
 #[derive(Clone, Copy, Default, Reflect)]
@@ -27,8 +27,20 @@ struct ScriptTile {
 const FLIPS: [Flips; 4] = [Flips::HORIZONTAL, Flips::VERTICAL, Flips::DIAGONAL, Flips::HEXAGONAL];
 
 pub(super) fn add(api: &mut ScriptApi) {
-    // The cells have a compact encoding of their own, so the methods below reach them instead.
-    api.hide_field::<TileLayer>("cells");
+    // Cells have a compact encoding that C# can't read, so the functions below reach them instead.
+    api.hide_field::<TileLayer>("cells").hide_field::<Terrain>("cells");
+    api.add_property(
+        "Terrain.Cells(this)",
+        "The heights as rows of text, as in a scene file. A cell that isn't empty overrules the grid's.",
+        |world: &mut World, entity: Entity| {
+            let rows = component::<Terrain>(world, entity)?.cells.to_value();
+            Vec::<String>::from_value(&rows).map_err(|error| error.to_string())
+        },
+        |world: &mut World, entity: Entity, rows: Vec<String>| {
+            let cells = &mut component_mut::<Terrain>(world, entity)?.cells;
+            cells.apply(&rows.to_value()).map_err(|error| error.in_field("cells").to_string())
+        },
+    );
     api.add(
         "TileLayer.GetTile(this, cell)",
         "The tile in a cell, or null. Columns count to the right, and rows downwards.",

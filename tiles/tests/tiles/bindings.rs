@@ -1,8 +1,8 @@
-//! The script functions of tile layers.
+//! The script functions of tile layers and terrains.
 
 use filbert_ecs::prelude::*;
 use filbert_scene::Transform;
-use filbert_tiles::{Cells, Flips, Tile, TileCollision, TileLayer};
+use filbert_tiles::{Cells, Flips, Terrain, Tile, TileCollision, TileLayer};
 use glam::{IVec2, Vec2, Vec3, ivec2, vec2};
 
 use crate::rig::Scene;
@@ -68,4 +68,13 @@ fn a_tile_beyond_the_limits_is_refused_and_changes_nothing() {
     let refusal = set_tile(world, layer, too_far, Some(ScriptTile::default())).refusal();
     assert!(refusal.contains("cells from the origin"), "{refusal}");
     assert!(world.get::<TileLayer>(layer).unwrap().cells.is_empty());
+}
+
+#[test]
+fn a_terrains_heights_are_read_and_written_as_rows_of_text() {
+    let world = &mut Scene::on(1).world;
+    let (terrain, rows) = (world.spawn((Terrain::default(),)), ["1 2", "3 4"].map(String::from));
+    call(world, "Terrain.Cells=").with(terrain).with(rows.to_vec()).run();
+    assert_eq!(world.get::<Terrain>(terrain).unwrap().cells.get(ivec2(0, 1)), Tile::new(3));
+    assert_eq!(call(world, "Terrain.Cells/0").with(terrain).get::<Vec<String>>(), rows);
 }
