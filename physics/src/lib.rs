@@ -36,6 +36,11 @@
 //! over, but contact impulses and sleep timers don't. Every rebuild of one moment therefore
 //! continues alike, but not exactly as the original run did.
 
+#![cfg_attr(
+    not(any(feature = "box2d-v2", feature = "box2d-v3")),
+    allow(dead_code, reason = "with no solver, only the components are used")
+)]
+
 mod bindings;
 mod check;
 pub mod components;

@@ -77,7 +77,7 @@ fn module_graph(src: &Path) -> Graph {
     let mut homes: BTreeMap<_, _> = modules.keys().map(|it| (it.clone(), it.clone())).collect();
     for path in paths_in(&src.join("lib.rs")) {
         let mut parts = path.iter().skip_while(|part| ["crate", "self"].contains(&part.as_str()));
-        if let (Some(module), Some(name)) = (parts.next(), parts.next_back())
+        if let (Some(module), Some(name)) = (parts.next(), parts.last())
             && modules.contains_key(module)
         {
             homes.entry(name.clone()).or_insert(module.clone());

@@ -193,16 +193,13 @@ mod tests {
             let mut pen = Pen::default();
             glyph.draw(Size::new(TEXELS_PER_EM), &mut pen).unwrap();
             let exact = pen.shape.prepare();
-            let clock = std::time::Instant::now();
             let sdf = Sdf::new(&pen.finish()).unwrap();
-            let own = clock.elapsed();
             for (at, found) in distances(&sdf).step_by(37) {
                 let expected =
                     exact.distance(Point::new(at.x.into(), at.y.into())).value.distance();
                 let error = (expected.abs() as f32).min(FAR) - found.abs();
                 assert!(error.abs() < 0.08, "{letter} at {at}: {found} is not {expected}");
             }
-            println!("TIMING {letter} own {own:?} fdsm {:?}", (clock.elapsed() - own) * 37);
         }
     }
 

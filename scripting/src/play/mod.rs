@@ -47,8 +47,8 @@ impl Default for ScriptSettings {
 pub fn install(world: &mut World, schedule: &mut Schedule) {
     bindings::install(world);
     callbacks::install(world);
-    ScriptApi::hide_registered_state(world);
     world.register_state::<RunningScripts>();
+    ScriptApi::hide_registered_state(world);
     schedule.add(Stage::FixedUpdate, fixed_update.named("run scripts (fixed)").label(RunScripts));
     schedule.add(Stage::Update, update.named("run scripts").label(RunScripts));
     schedule.add(
