@@ -1,4 +1,4 @@
-//! Packs: those that hold scenes as columns, and from version 2 on, whole games.
+//! Packs: those that hold scenes as columns, and whole games.
 
 use filbert::assets::{Assets, Pack, Project};
 use filbert::prelude::*;
@@ -51,11 +51,14 @@ fn check_game(pack: Pack) {
 #[test]
 fn packs() {
     let check = |desk: &Desk| {
-        check_columns(desk);
-        let is_version_1 = std::fs::read(desk.path("columns.pack")).unwrap()[8] == 1;
-        if !is_version_1 {
-            check_game(Pack::open(desk.path("game.pack")).unwrap());
+        // Version 1 was never released, so it isn't read.
+        if std::fs::read(desk.path("columns.pack")).unwrap()[8] == 1 {
+            let refused = Pack::open(desk.path("columns.pack")).unwrap_err();
+            assert!(refused.cause().ends_with("cook it again"), "{refused}");
+            return;
         }
+        check_columns(desk);
+        check_game(Pack::open(desk.path("game.pack")).unwrap());
     };
     let is_refused = |desk: &Desk| {
         Pack::open(desk.path("columns.pack")).is_err_and(|it| it.cause().contains("format version"))
