@@ -24,7 +24,7 @@ fn entries(folder: &Path) -> Vec<PathBuf> {
 /// The folders of the engine's libraries, which lie at most two deep.
 fn crates() -> Vec<PathBuf> {
     let is_crate = |folder: &PathBuf| folder.join("src/lib.rs").is_file();
-    let top: Vec<_> = entries(&repository()).into_iter().filter(is_crate).collect();
+    let top: Vec<_> = entries(repository()).into_iter().filter(is_crate).collect();
     let nested = top.iter().flat_map(|folder| entries(folder)).filter(is_crate);
     nested.chain(top.iter().cloned()).collect()
 }

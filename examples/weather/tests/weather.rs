@@ -5,6 +5,7 @@
 mod features;
 
 /// The engine's list of features, as it would be with this one alone in it.
+#[allow(unused_imports, reason = "the list re-exports more than this test uses")]
 mod scene {
     features! {
         filbert_example_weather + kind,
