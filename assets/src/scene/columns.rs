@@ -2,12 +2,12 @@
 
 use filbert_ecs::prelude::*;
 use filbert_ecs::reflect::Encoder;
-use filbert_ecs::{ComponentId, ComponentInfo, Role};
+use filbert_ecs::{ComponentId, Role};
 use filbert_scene::{AssetId, Hierarchy, Keep, SceneWorld, StableId, StableIds};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64;
 
+use super::layout_hash::{has_layout, layout_hash};
 use super::{MissingEntities, Scene};
 use crate::error::{Error, Result};
 use crate::limits;
@@ -30,15 +30,9 @@ struct Stored<'a> {
 #[derive(Serialize, Deserialize)]
 struct Group<'a> {
     count: u32,
-    /// A component's name, the hash of its shape, and its values.
+    /// A component's name, the hash of its layout, and its values.
     #[serde(borrow)]
     columns: Vec<(&'a str, u64, &'a [u8])>,
-}
-
-/// Columns hold no field names, so they can be read only by a type with exactly the shape that
-/// wrote them.
-fn shape_hash(info: &ComponentInfo) -> u64 {
-    xxh3_64(format!("{:?}", info.shape()).as_bytes())
 }
 
 impl PackWriter<'_> {
@@ -103,7 +97,7 @@ fn cook(world: &mut World, roots: &[Entity]) -> Vec<u8> {
         count: all.len() as u32,
         columns: columns
             .iter()
-            .map(|(it, bytes)| (it.name(), shape_hash(it), &bytes[..]))
+            .map(|(it, bytes)| (it.name(), layout_hash(it), &bytes[..]))
             .collect(),
     });
     let number = |entity| numbers.get(&entity).copied();
@@ -137,7 +131,7 @@ impl Stored<'_> {
             let (first, count) = (entities.len(), group.count as usize);
             let mut columns = vec![(id_column, ids[first..first + count].as_flattened())];
             for &(name, hash, bytes) in &group.columns {
-                let info = world.components().by_name(name).filter(|it| shape_hash(it) == hash);
+                let info = world.components().by_name(name).filter(|it| has_layout(it, hash));
                 let info = info.filter(|info| columns.iter().all(|(id, _)| *id != info.id()));
                 let cause =
                     || format!("`{name}` is not as it was when this was cooked; cook again");

@@ -7,6 +7,7 @@ mod component_writer;
 mod copy;
 mod diagnostic;
 mod files;
+mod layout_hash;
 mod missing_entities;
 mod order;
 mod prefab;
