@@ -7,6 +7,7 @@
 //! | [`cache`] | `~/.cache` | `~/.cache` | `%LOCALAPPDATA%` |
 //!
 //! `XDG_DATA_HOME`, `XDG_CONFIG_HOME` and `XDG_CACHE_HOME` replace the folders that they name.
+//! Windows reads none of the three, and macOS does not read `XDG_DATA_HOME`.
 
 use std::path::PathBuf;
 
