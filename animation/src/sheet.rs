@@ -19,7 +19,7 @@ pub struct SpriteSheet {
     pub image: FileRef,
     /// Its width and height.
     pub size: [u32; 2],
-    /// In the file's order.
+    /// The frames, in the file's order.
     pub frames: Vec<Frame>,
     /// Named runs of frames: Aseprite's tags, or a sidecar's clips.
     pub tags: Vec<Tag>,
@@ -34,11 +34,11 @@ pub struct Frame {
     pub name: String,
     /// The left, top, width and height that it occupies in the image, so after any rotation.
     pub rect: [u32; 4],
-    /// Whether it is stored turned a quarter clockwise.
+    /// Whether it is stored rotated 90° clockwise.
     pub rotated: bool,
-    /// Whether clear edges were cut from it.
+    /// Whether transparent edges were trimmed from it.
     pub trimmed: bool,
-    /// Where its upright pixels start within the untrimmed picture.
+    /// The position of the trimmed, unrotated frame within the untrimmed picture.
     pub offset: [i32; 2],
     /// The untrimmed picture's width and height.
     pub source_size: [u32; 2],
@@ -59,9 +59,9 @@ pub struct Tag {
     pub to: u32,
     /// The order of play.
     pub direction: Direction,
-    /// How many times it plays, if not for ever.
+    /// How many times it plays. With `None`, it loops for ever.
     pub repeat: Option<u32>,
-    /// Its own pace, in place of its frames' durations.
+    /// A frame rate that overrides its frames' durations.
     pub frames_per_second: Option<f32>,
 }
 
@@ -102,10 +102,11 @@ impl SpriteSheet {
 }
 
 impl Tag {
-    /// A sidecar's clip, for a sheet with this many frames; `None` if the clip has none of them.
+    /// Converts a sidecar's clip, for a sheet with this many frames. Returns `None` if the clip
+    /// covers no frame of the sheet.
     fn from_clip(clip: &ClipSettings, frames: u32) -> Option<Self> {
         let ClipSettings { from, direction, .. } = *clip;
-        // A tag counts the way there and the way back as two repeats.
+        // In a tag, each direction of a ping-pong counts as one repeat.
         let bounces = matches!(direction, Direction::PingPong | Direction::PingPongReverse);
         let to = clip.to.min(frames.checked_sub(1)?);
         (from <= to).then(|| Self {

@@ -10,7 +10,7 @@ use crate::scene::{Scene, SceneEntity};
 type Prefab = AssetRef<kind::Prefab>;
 
 pub(super) fn add(api: &mut ScriptApi) {
-    // Ids of every kind have the same bytes.
+    // Asset ids of every kind are encoded alike, so this one function serves all kinds.
     api.add_undeclared("Asset.At", find_asset::<kind::Prefab>)
         .add_undeclared("Prefab.Instantiate", instantiate);
 }
@@ -22,7 +22,8 @@ pub fn find_asset<K: AssetKind>(world: &mut World, path: String) -> Result<Asset
     assets.contains(id).then(|| id.into()).ok_or_else(|| format!("The project has no \"{path}\"."))
 }
 
-/// For script bindings: gives a message unless this is a prefab or a scene that loads.
+/// For script bindings: fails with a message unless the reference is to a prefab or a scene that
+/// loads.
 pub fn require_scene(world: &World, prefab: Prefab) -> Result<(), String> {
     let (assets, id) = (assets(world)?, prefab.id().ok_or("The Prefab has not been set.")?);
     if !assets.get(prefab).is_placeholder {

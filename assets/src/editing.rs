@@ -29,8 +29,8 @@ impl Assets {
         }
     }
 
-    /// Moves or renames a file, with its sidecar, or a folder. Nothing is replaced, and references
-    /// follow, even from scenes that are closed.
+    /// Moves or renames a folder, or a file and its sidecar. It never replaces a file. References
+    /// to what has moved keep working, even in scenes that are closed.
     pub fn move_file(&self, from: &Path, to: &Path) -> Result<()> {
         let refuse = |cause: &dyn std::fmt::Display| {
             Error::about(from, format!("cannot be moved to {}: {cause}", to.display()))

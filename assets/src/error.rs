@@ -1,4 +1,4 @@
-//! The crate's one error: a cause, with the file and place it was found in.
+//! The crate's error type: a cause, with the file and the position where it was found.
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -46,13 +46,13 @@ impl Error {
         Self::new(cause).in_file(file)
     }
 
-    /// Names the file, unless an inner step already named another.
+    /// Sets the error's file, unless it has one already.
     pub fn in_file(mut self, file: &Path) -> Self {
         self.file.get_or_insert_with(|| file.to_owned());
         self
     }
 
-    /// Appends what was done about it, or what the user should do.
+    /// Appends a remedy to the cause: what was done about the error, or what the user should do.
     pub fn and(self, remedy: &str) -> Self {
         Self { cause: format!("{}; {remedy}", self.cause), ..self }
     }

@@ -86,8 +86,8 @@ pub use texture::{
     ClipSettings, Direction, Filter, GridSettings, Image, Texture, TextureSettings, Wrap,
 };
 
-/// Gives a world its [`Assets`], the components that keep what a save needs, and the script
-/// bindings of assets and prefabs.
+/// Gives a world its [`Assets`], and the script bindings of assets and prefabs. It also registers
+/// [`Unrecognized`] and [`PrefabLink`], which hold what is needed to save a scene again.
 pub fn install(world: &mut World, _: &mut Schedule, assets: Assets) {
     scene::prepare_world(world, assets);
     bindings::add(ScriptApi::of(world));

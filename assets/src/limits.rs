@@ -1,4 +1,4 @@
-//! Limits on input. Each is far above real use, and is checked before the memory is taken.
+//! Limits on input. Each is far above real use, and is checked before the memory is allocated.
 
 use crate::error::{Error, Result};
 

@@ -38,7 +38,7 @@ impl Progress {
 
 #[derive(Default)]
 pub(crate) struct LoadQueue {
-    /// The threads start with the first load.
+    /// The worker threads, which start with the first load.
     workers: OnceLock<Background>,
     counter: Arc<Counter>,
     admission: Mutex<Admission>,
@@ -50,7 +50,7 @@ struct Counter {
     changed: Condvar,
 }
 
-/// Counts a load as done when it is dropped, and so even if the importer panics.
+/// Counts a load as done when the guard is dropped, which happens even if the importer panics.
 struct DoneGuard(Arc<Counter>);
 
 impl Drop for DoneGuard {
@@ -61,7 +61,8 @@ impl Drop for DoneGuard {
 }
 
 impl LoadQueue {
-    /// Runs `load` on a background thread. What it holds is dropped before it counts as done.
+    /// Runs `load` on a background thread. Its captured values are dropped before it counts as
+    /// done.
     pub fn spawn(&self, load: impl FnOnce() + Send + 'static) {
         let mut progress = lock(&self.counter.progress);
         if progress.is_finished() {

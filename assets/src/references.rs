@@ -33,7 +33,7 @@ pub enum FileRole {
 pub enum ImageSource {
     /// In a file of its own, which may be missing.
     File(FileRef),
-    /// Here, still encoded; see [`Image::decode`](crate::Image::decode).
+    /// The bytes are embedded, and still encoded. See [`Image::decode`](crate::Image::decode).
     Embedded(Vec<u8>),
 }
 
@@ -53,6 +53,7 @@ pub struct Dependency {
     pub referrer: PathBuf,
     /// Whether it exists.
     pub found: bool,
-    /// Whether only an absolute path led to it. A copy beside the referrer would be found first.
+    /// Whether it was found only by its absolute path. If a copy were put beside the referrer, that
+    /// copy would be used instead.
     pub absolute: bool,
 }

@@ -20,17 +20,19 @@ const GRACE_FRAMES: u64 = 600;
 const FRAMES_BETWEEN_SWEEPS: u64 = 60;
 
 pub(crate) struct Store<C> {
-    /// Keyed by the kind's marker type and the id, since one file may load as several kinds.
+    /// The slots, keyed by the kind's marker type and the id, since one file may load as several
+    /// kinds.
     slots: Mutex<FxHashMap<(TypeId, AssetId), Arc<Slot<C>>>>,
     frame: AtomicU64,
     revision: AtomicU64,
 }
 
-/// The place of one asset, loaded or about to be. Handles share it.
+/// The storage for one asset, which is loaded or about to be. Handles share it.
 pub(crate) struct Slot<C> {
     id: AssetId,
     load: fn(&C, AssetId) -> Loaded,
-    /// It is filled outside the store's lock, so that threads can load different assets at once.
+    /// The asset's data. It is loaded outside the store's lock, so that threads can load different
+    /// assets at once.
     loaded: OnceLock<Mutex<Loaded>>,
     is_queued: AtomicBool,
     /// Whether it has been changed in memory, which unloading would undo.
@@ -107,7 +109,8 @@ impl<C> Slot<C> {
         }
     }
 
-    /// A placeholder is never unloaded, because loading it again would repeat its warning.
+    /// Whether nothing holds the asset, and it could be loaded again unchanged. A placeholder is
+    /// never unloaded, because loading it again would repeat its warning.
     fn can_unload(self: &Arc<Self>) -> bool {
         Arc::strong_count(self) == 1
             && !self.is_replaced.load(Relaxed)
@@ -178,7 +181,7 @@ impl<C> Store<C> {
         lock(&self.slots).values().filter(|slot| slot.is_loaded()).count()
     }
 
-    /// Frees the assets that nothing holds, and that were last asked for before this frame.
+    /// Frees the assets that nothing holds, and that were last asked for before the frame `frame`.
     pub fn unload_used_before(&self, frame: u64) {
         let is_needed =
             |slot: &Arc<Slot<C>>| slot.last_used_frame.load(Relaxed) >= frame || !slot.can_unload();

@@ -52,7 +52,7 @@ pub(super) fn add(api: &mut ScriptApi) {
         "Sets a group's volume. It also applies to sounds that are already playing.",
         |world: &mut World, group: VolumeGroup, volume: f32| {
             let is_valid = volume.is_finite();
-            // A menu that steps down past zero means silence.
+            // A negative volume counts as 0, since a menu may step down past zero.
             let set = || with_audio(world, |audio| audio.set_volume(group, volume.max(0.0)));
             is_valid.then(set).ok_or_else(|| format!("A volume can't be {volume}."))
         },

@@ -8,14 +8,14 @@ use serde::{Deserialize, Serialize};
 
 use crate::kind;
 
-/// Samples in memory.
+/// A decoded sound. A frame is one sample for each channel.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Sound {
-    /// Frames a second.
+    /// The number of frames in a second.
     pub sample_rate: u32,
-    /// Samples in a frame; at least 1.
+    /// The number of channels, which is at least 1.
     pub channels: u16,
-    /// Frame after frame, nominally from -1 to 1.
+    /// The interleaved samples, nominally from -1 to 1.
     pub samples: Vec<f32>,
 }
 

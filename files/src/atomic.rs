@@ -1,4 +1,4 @@
-//! Saves that leave the old file or the new one, whole.
+//! Atomic saves: a crash leaves either the old file or the new one, and never a part of one.
 
 use std::fs::{self, File};
 use std::io;
@@ -26,7 +26,7 @@ pub fn replace_file(
     let path = paths::real(path);
     let folder = paths::folder_of(&path);
     let old = fs::metadata(&path).ok();
-    // A rename would replace these without asking.
+    // A rename would silently replace a read-only file or a device, so refuse those.
     match &old {
         Some(old) if !old.is_file() => return Err(io::Error::other("it is not a file")),
         Some(old) if old.permissions().readonly() => {

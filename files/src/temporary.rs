@@ -1,7 +1,7 @@
 //! Temporary files and folders that are cleaned up even after their process is killed.
 //!
-//! Each is locked while it is in use. The system frees a dead process's locks, so one that isn't
-//! locked has been abandoned, and the next run removes it.
+//! Each is locked while it is in use. The system frees a dead process's locks, so an unlocked file
+//! or folder has been abandoned, and the next run removes it.
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
@@ -14,14 +14,16 @@ use crate::paths;
 
 const DRAFT: &str = ".saving-";
 
-/// The next version of a file, until it is renamed over it. Dropping it removes it.
+/// A temporary file that holds a file's next version, until it is renamed over that file. Dropping
+/// it removes it.
 pub(super) struct Draft {
     pub file: File,
     path: PathBuf,
 }
 
 impl Draft {
-    /// A file's drafts all have one name. This waits for another writer of the same file.
+    /// Creates the draft of `target`. Its name depends only on the target's, so this waits for any
+    /// other writer of the same file.
     pub fn of(target: &Path) -> io::Result<Self> {
         let name = xxh3_64(paths::name_of(target).as_bytes());
         let path = target.with_file_name(format!("{DRAFT}{name:016x}"));
@@ -65,8 +67,8 @@ pub fn is_draft(path: &Path) -> bool {
     paths::name_of(path).starts_with(DRAFT)
 }
 
-/// A temporary folder. Dropping it removes it, and if its process is killed, so does making the
-/// next one with the same parent and prefix.
+/// A temporary folder, which is removed on drop. If its process is killed, it is removed when the
+/// next one is made with the same parent and prefix.
 #[derive(Debug)]
 pub struct WorkFolder {
     // Fields drop in order, so the folder is locked until it has gone.
@@ -75,10 +77,11 @@ pub struct WorkFolder {
 }
 
 impl WorkFolder {
-    /// The name of the one file that it starts with.
+    /// The name of the lock file, which is the only file in a new folder.
     pub const LOCK: &str = ".lock";
 
-    /// Makes one in `parent`, where no other folder's name may begin with `prefix`.
+    /// Creates a folder in `parent`, and removes abandoned ones. No unrelated folder there may have
+    /// a name that begins with `prefix`.
     pub fn new(parent: &Path, prefix: &str) -> io::Result<Self> {
         let open_lock =
             |folder: &Path| File::options().append(true).create(true).open(folder.join(Self::LOCK));
@@ -91,7 +94,7 @@ impl WorkFolder {
                 _ = fs::remove_dir_all(entry.path());
             }
         }
-        // Another process may take the new folder for abandoned before it is locked.
+        // Another process may remove the new folder as abandoned before it is locked, so retry.
         loop {
             let folder = TempDir::with_prefix_in(prefix, parent)?;
             match open_lock(folder.path()) {

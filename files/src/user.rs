@@ -18,7 +18,8 @@ const NAME: &str = "filbert";
 /// Where saved games, unpacked samples and an installed .NET go.
 pub fn data() -> Option<PathBuf> {
     let folders = choose_native_strategy().ok()?;
-    // Windows copies its data folder between machines at each login. Its local one is the cache's.
+    // Windows copies its roaming data folder between machines at each login. Use the local one,
+    // which `etcetera` calls the cache folder.
     Some(if cfg!(windows) { folders.cache_dir() } else { folders.data_dir() }.join(NAME))
 }
 

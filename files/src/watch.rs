@@ -76,7 +76,8 @@ pub struct Changes {
 }
 
 impl Changes {
-    /// Whether a file changes with no event, since it is a link or lies outside what is watched.
+    /// Whether a file must be polled. No events come for a link, or for a path outside what is
+    /// watched.
     pub fn needs_polling(&self, path: &Path) -> bool {
         let folder = self.subscription.as_ref().map(|(folder, _)| folder);
         folder.is_none_or(|folder| !is_watched(folder, path, self.is_ignored) || path.is_symlink())
@@ -119,7 +120,7 @@ fn subscribe(
         let notify::Event { kind, mut paths, .. } = event.unwrap_or_default();
         let is_unknown = paths.is_empty();
         paths.retain(|path| is_watched(&root, path, is_ignored));
-        // Reading a file is an event too.
+        // Reading a file also sends an event, which must not count as a change.
         if !matches!(kind, EventKind::Access(_)) && (is_unknown || !paths.is_empty()) {
             let changed = if is_unknown { Changed::Unknown } else { Changed::Paths(paths) };
             _ = events.send(Signal::Changed(changed));

@@ -152,7 +152,7 @@ buttons! {
 }
 
 impl GamepadAxis {
-    /// The buttons that it presses, each with the sign of its direction.
+    /// The buttons that this axis presses, each with the sign of its direction.
     pub(super) fn buttons(self) -> &'static [(GamepadButton, f32)] {
         use GamepadButton::*;
         match self {

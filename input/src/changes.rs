@@ -70,7 +70,8 @@ impl Changes {
         self.scroll = Vec2::ZERO;
     }
 
-    /// Where a mouse button first went down, or else where one first came up.
+    /// The cursor's position at the first mouse press, or at the first release if there is no
+    /// press.
     pub fn click_position(&self) -> Option<Vec2> {
         let is_click = |change: &&ButtonChange| {
             !change.is_cancelled && MouseButton::from_code(change.code).is_some()

@@ -26,6 +26,6 @@ pub enum InputEvent {
     GamepadUp(GamepadButton),
     /// A stick or a trigger moved to this value.
     GamepadMove(GamepadAxis, f32),
-    /// The window lost focus, so everything counts as released. That clicks nothing.
+    /// The window lost focus, so everything counts as released. These releases cause no clicks.
     ReleaseAll,
 }

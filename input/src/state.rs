@@ -11,7 +11,7 @@ use crate::event::InputEvent;
 
 /// How far an axis must move to press its button.
 const PRESS_THRESHOLD: f32 = 0.5;
-/// How far it must come back to release the button. With a single threshold, a jittering stick
+/// An axis releases its button when it falls below this. With a single threshold, a jittering stick
 /// would press again and again.
 const RELEASE_THRESHOLD: f32 = 0.35;
 
@@ -107,7 +107,8 @@ impl Input {
         &self.actions
     }
 
-    /// How far it is pressed, from 0 to 1. An action with opposite controls goes down to -1.
+    /// How far a button or an action is pressed, from 0 to 1. An action with opposite controls goes
+    /// down to -1.
     pub fn value(&self, button: impl Into<Button>) -> f32 {
         let button: Button = button.into();
         if let Some(action) = button.action().and_then(|index| self.actions.get(index)) {
@@ -165,17 +166,17 @@ impl Input {
         if self.in_fixed_step { &self.step } else { &self.frame }
     }
 
-    /// Whether it is held.
+    /// Whether a key, button or action is held.
     pub fn is_down(&self, button: impl Into<Button>) -> bool {
         self.down.contains(&button.into().0)
     }
 
-    /// Whether it went down in this frame or fixed step.
+    /// Whether a key, button or action went down in this frame or fixed step.
     pub fn was_pressed(&self, button: impl Into<Button>) -> bool {
         self.current_changes().has(button.into(), true)
     }
 
-    /// Whether it came up in this frame or fixed step.
+    /// Whether a key, button or action came up in this frame or fixed step.
     pub fn was_released(&self, button: impl Into<Button>) -> bool {
         self.current_changes().has(button.into(), false)
     }
@@ -186,7 +187,7 @@ impl Input {
         self.current_changes().click_position().or(self.cursor).unwrap_or_default()
     }
 
-    /// Where the mouse was last seen, if it has been.
+    /// The cursor's latest position, or `None` before the first mouse event.
     pub fn latest_cursor(&self) -> Option<Vec2> {
         self.cursor
     }
@@ -196,7 +197,7 @@ impl Input {
         &self.frame.list
     }
 
-    /// Whether it was held just before the [change](Self::frame_changes) with this index.
+    /// Whether a button was held just before the [change](Self::frame_changes) with this index.
     pub fn was_down_before(&self, index: usize, button: impl Into<Button>) -> bool {
         let button: Button = button.into();
         let next = self.frame.list[index..].iter().find(|change| change.button() == button);

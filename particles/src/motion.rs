@@ -26,7 +26,8 @@ pub struct Particle {
 }
 
 impl Particle {
-    /// A lifetime of zero can make `life` NaN, which counts as dead too.
+    /// Whether the particle is still alive. A lifetime of zero can make `life` NaN, which counts as
+    /// dead.
     #[inline]
     pub(super) fn is_alive(&self) -> bool {
         self.life < 1.0

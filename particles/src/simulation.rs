@@ -38,7 +38,8 @@ pub(crate) fn update_particles(
     mut emitters: Query<(Entity, Mut<ParticleEmitter>, &WorldTransform, Option<&StableId>)>,
     mut particles: ResMut<Particles>,
 ) {
-    /// A large emitter further divides its own blocks among the threads.
+    /// How many emitters one job updates. A large emitter also divides its own blocks among the
+    /// threads.
     const EMITTERS_PER_JOB: usize = 4;
     let (states, seconds) = (&mut particles.clouds, time.delta());
     states.retain(|state| emitters.contains(state.entity));

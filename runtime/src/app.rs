@@ -19,10 +19,11 @@ pub struct App {
     /// The systems. Those that a game adds come after the engine's in each stage.
     pub schedule: Schedule,
     engine: Engine,
-    /// Kept outside the world, so that the state hash doesn't depend on where a scene came from.
+    /// The scene that play began with. It is kept outside the world, so that the state hash doesn't
+    /// depend on where a scene came from.
     first_scene: director::FirstScene,
     has_added_camera: bool,
-    /// Whether the screen's size has stopped following the target's.
+    /// Whether the screen's size has stopped following the render target's.
     is_screen_fixed: bool,
 }
 
@@ -34,7 +35,7 @@ impl Effect for Quit {
 }
 
 impl App {
-    /// An empty world that plays.
+    /// Creates an empty world with all of the game's logic: scripts, physics, sound and plugins.
     pub fn new(engine: &Engine) -> Self {
         let mut app = Self::without_logic(engine);
         let Self { world, schedule, .. } = &mut app;
@@ -58,8 +59,8 @@ impl App {
         app
     }
 
-    /// An empty world that only shows what is put in it, as an editor needs: it knows every
-    /// component, but runs no scripts, physics, orbits or systems of plugins.
+    /// Creates an empty world that only draws what is put in it, as an editor needs. It knows every
+    /// component, but runs no scripts, physics, orbits or plugins' systems.
     pub fn preview(engine: &Engine) -> Self {
         let mut app = Self::without_logic(engine);
         engine.install_plugins(&mut app.world, &mut Schedule::new());
@@ -116,7 +117,7 @@ impl App {
         self.first_scene.contents = Some(scene);
     }
 
-    /// Says how many pixels scripts and the UI should take the screen to have while there is no target.
+    /// Sets the screen size that scripts and the UI see while there is no render target.
     pub fn set_screen_size(&mut self, size: Size) {
         if let Some(screen) = self.world.resource_mut::<Screen>() {
             screen.size = glam::UVec2::new(size.width, size.height);
@@ -152,8 +153,8 @@ impl App {
         self.world.resource().is_some_and(Director::is_quitting)
     }
 
-    /// If no camera is active, adds one that sees everything, and returns it. Meshes with no
-    /// light are then given one too.
+    /// If no camera is active, adds one that frames everything, and returns it. A light is added
+    /// too if there are meshes and no light.
     pub fn ensure_camera(&mut self) -> Option<Entity> {
         default_camera::ensure_camera(&mut self.world).inspect(|_| self.has_added_camera = true)
     }
@@ -207,7 +208,7 @@ impl App {
         result
     }
 
-    /// What the last frame learned from outside, such as the contents of saved files.
+    /// The outside values that the last frame read, such as the contents of saved files.
     pub fn facts(&self) -> &[Fact] {
         self.world.resource().map_or(&[], Effects::facts)
     }
@@ -249,7 +250,7 @@ impl App {
         drawn
     }
 
-    /// Holds every sound where it is, or lets them go on. Frames that run meanwhile are silent.
+    /// Pauses or resumes every sound. Frames that run while sound is paused are silent.
     #[cfg(feature = "audio")]
     pub fn set_sound_paused(&mut self, is_paused: bool) {
         filbert_audio::playback::set_paused(&mut self.world, is_paused);
@@ -285,7 +286,8 @@ impl App {
     }
 }
 
-/// Call it after the plugins are installed, since scripts' systems may use their components.
+/// Gives a world the engine's scripts. Call it after the plugins are installed, since scripts'
+/// systems may use their components.
 #[cfg(feature = "scripting")]
 fn install_scripts(world: &mut World, schedule: &mut Schedule, engine: &Engine) {
     if let Err(error) = filbert_scripting::set_scripts(world, schedule, engine.scripts()) {
@@ -296,7 +298,7 @@ fn install_scripts(world: &mut World, schedule: &mut Schedule, engine: &Engine) 
 #[cfg(feature = "scripting")]
 impl Drop for App {
     fn drop(&mut self) {
-        // After a panic the world may be in no state for scripts to look at.
+        // After a panic the world may be inconsistent, so scripts must not run on it.
         if !std::thread::panicking() {
             filbert_scripting::stop(&mut self.world);
         }

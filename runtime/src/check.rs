@@ -18,9 +18,9 @@ pub struct Report {
     pub faults: Vec<String>,
     /// How many scenes, assets and scripts were looked at.
     pub files: usize,
-    /// The faults that make a scene load as other than it was written, or not at all.
+    /// The faults that stop a scene from loading, or from loading as it was written.
     pub(crate) scene_faults: Vec<String>,
-    /// The materials that have been tried on their shaders.
+    /// The materials whose values have been checked against their shaders.
     materials: HashSet<AssetId>,
 }
 
@@ -153,7 +153,7 @@ impl Report {
         }
     }
 
-    /// Compiles the shader of the material at `path`, and tries the material's values on it.
+    /// Compiles the shader of the material at `path`, and checks the material's values against it.
     #[cfg(feature = "graphics")]
     fn shader(&mut self, assets: &Assets, material: &Material, path: &Path) {
         let shader = assets.get(material.shader);
@@ -207,7 +207,7 @@ impl Report {
             Error::Scripts(filbert_scripting::ScriptError::Compile(all)) => {
                 self.faults.extend(all.iter().filter(|it| it.is_error).map(ToString::to_string));
             }
-            // A check that passed without reading the scripts would mislead.
+            // Report this as a fault, since a check must not pass without having read the scripts.
             error => self.faults.push(format!("the scripts cannot be checked: {error}")),
         }
         false

@@ -13,7 +13,7 @@ use glam::{Affine3A, EulerRot, Quat, Vec2, Vec3};
 use crate::scene::{MapProperties, Terrain, TileLayer};
 
 const FOV_Y: f32 = std::f32::consts::FRAC_PI_4;
-/// The narrowest picture that still shows everything.
+/// The narrowest aspect ratio at which the camera still shows everything.
 const ASPECT: f32 = 4.0 / 3.0;
 const MARGIN: f32 = 1.15;
 
@@ -29,7 +29,7 @@ pub(crate) fn ensure_camera(world: &mut World) -> Option<Entity> {
         true => Quat::from_euler(EulerRot::YXZ, 0.4, -0.3, 0.0),
         false => Quat::IDENTITY,
     };
-    // A model's own lamps are seldom in units that suit an exposure of 1.
+    // A model's own lights are ignored, since their intensities seldom suit an exposure of 1.
     let has_lamps = !has_model && any_has::<Or<(With<PointLight>, With<SpotLight>)>>(world);
     let has_sky = any_has::<Or<(With<DirectionalLight>, With<AmbientLight>)>>(world);
     if any_has::<Or<(With<MeshRenderer>, With<Terrain>)>>(world) && !has_lamps && !has_sky {
@@ -64,12 +64,13 @@ fn any_has<F: filbert_ecs::query::QueryFilter>(world: &World) -> bool {
     world.iter_filtered::<Entity, F>().next().is_some()
 }
 
-/// Whether the models are mostly flat, and turned to -Z. A closed mesh faces all ways equally.
-/// If some parts have a texture, only those are counted.
+/// Whether the models are mostly flat and face -Z, so that the camera should look from behind. A
+/// closed mesh faces all ways equally. If some parts have a texture, only those are counted.
 fn faces_away(world: &World) -> bool {
     const SAMPLES: usize = 4096;
     let assets = world.resource::<Assets>().cloned().unwrap_or_default();
-    // The area that faces +Z less that which faces -Z, and the whole area.
+    // In each sum, X is the area that faces +Z minus the area that faces -Z, and Y is the total
+    // area.
     let (mut bare, mut textured) = (Vec2::ZERO, Vec2::ZERO);
     for (entity, renderer) in world.iter::<(Entity, &MeshRenderer)>().take(SAMPLES) {
         let Mesh::Model { model, index } = renderer.mesh else { continue };

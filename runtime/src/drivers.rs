@@ -10,14 +10,15 @@ use std::{env, fs};
 /// It turns off Mesa's layer for choosing a GPU, unless `DRI_PRIME` or `MESA_VK_DEVICE_SELECT` is
 /// set.
 pub fn quiet_drivers() {
-    // Mesa's layer for choosing a GPU asks Wayland, which complains if it has no such folder.
+    // Mesa's layer for choosing a GPU connects to Wayland, which prints an error if that folder
+    // isn't set.
     let has_folder = env::var_os("XDG_RUNTIME_DIR").is_some_and(|it| Path::new(&it).is_absolute());
     let needs_layer = ["DRI_PRIME", "MESA_VK_DEVICE_SELECT", "NODEVICE_SELECT"]
         .iter()
         .any(|name| env::var_os(name).is_some());
     if !has_folder && !needs_layer && is_the_only_thread() {
-        // SAFETY: there is no other thread to read the environment, and only this one could
-        // start one.
+        // SAFETY: `is_the_only_thread` has just found no other thread, and this one has started
+        // none since, so nothing else can read or write the environment.
         unsafe { env::set_var("NODEVICE_SELECT", "1") };
     }
 }

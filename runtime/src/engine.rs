@@ -82,7 +82,7 @@ impl Engine {
         }
     }
 
-    /// Takes the assets of an exported game.
+    /// Uses the assets of an exported game.
     #[cfg(feature = "cli")]
     pub(crate) fn set_packed_assets(&mut self, assets: Assets) {
         self.assets = assets;
@@ -146,7 +146,7 @@ impl Engine {
 
 #[cfg(feature = "scripting")]
 impl Engine {
-    /// Takes scripts that were compiled elsewhere, such as those that a game ships with.
+    /// Uses scripts that were compiled elsewhere, such as those that a game ships with.
     pub fn set_scripts(&mut self, scripts: Option<ScriptAssembly>) {
         self.scripts = scripts;
     }

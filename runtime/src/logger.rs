@@ -9,15 +9,15 @@ use log::{Level, LevelFilter, Log, Metadata, Record};
 static CHOSEN_LEVEL: LazyLock<Option<LevelFilter>> =
     LazyLock::new(|| std::env::var("FILBERT_LOG").ok()?.parse().ok());
 
-/// These libraries warn of much that a user can do nothing about, and report their real failures
-/// to their callers as well.
+/// Libraries whose messages are hidden by default. They warn of much that a user can do nothing
+/// about, and they also return their real failures as errors.
 const QUIET_LIBRARIES: [&str; 7] =
     ["wgpu", "naga", "winit", "calloop", "sctk", "tracing", "symphonia"];
 
 /// Prints the engine's, the game's and scripts' messages, from `info` up, on standard error.
 ///
-/// `FILBERT_LOG=debug` (or `off`, `error`, `warn`, `info`, `trace`) sets the level, and lets the
-/// graphics libraries speak too.
+/// `FILBERT_LOG=debug` (or `off`, `error`, `warn`, `info`, `trace`) sets the level, and shows the
+/// graphics libraries' messages too.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct StderrLogger;
 
@@ -56,7 +56,7 @@ impl Log for StderrLogger {
             Level::Info => "",
             Level::Debug | Level::Trace => "debug: ",
         };
-        // With standard error closed, there is nobody left to tell.
+        // If standard error is closed, there is nowhere to report the failure.
         let _ = writeln!(std::io::stderr().lock(), "{prefix}{}", record.args());
     }
 

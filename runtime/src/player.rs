@@ -8,15 +8,16 @@ use filbert_scene::StepKind;
 
 use crate::{App, Error, Recording};
 
-/// An app, with where its input comes from and when it stops.
+/// Runs an app's frames. It supplies the input, which is live or replayed, and knows when to stop.
 pub struct Player {
     /// What is being played.
     pub app: App,
-    /// While set, it supplies the input and each frame's length, and live ones are ignored.
+    /// A recording to replay. It supplies the input and each frame's length, and live input is
+    /// ignored.
     pub replay: Option<Recording>,
-    /// While set, each frame's input and length are added to it.
+    /// A recording to which each frame's input and length are added.
     pub recording: Option<Recording>,
-    /// The number of frames after which it is finished.
+    /// The number of frames after which play stops.
     pub frame_limit: Option<u64>,
     pub(crate) is_interrupted: Arc<AtomicBool>,
     frames: u64,
@@ -26,7 +27,7 @@ pub struct Player {
 }
 
 impl Player {
-    /// Plays with live input and no end.
+    /// Creates a player with live input and no frame limit.
     pub fn new(app: App) -> Self {
         Self {
             app,
@@ -61,7 +62,7 @@ impl Player {
         self.app.is_quitting() || self.is_interrupted.load(Relaxed)
     }
 
-    /// Holds a live event for the next frame.
+    /// Queues a live event for the next frame.
     pub fn input(&mut self, event: InputEvent) {
         self.live.push(event);
     }
@@ -74,7 +75,8 @@ impl Player {
         }
         let (mut kind, mut facts) = (StepKind::New, Vec::new());
         if let Some(replay) = &self.replay {
-            // A file with no facts may be written by hand, to drive a game that should save.
+            // A recording with no facts may have been written by hand to drive a game. Its frames
+            // count as new, so that the game still writes its saves.
             if replay.has_facts() && replay.end().is_none_or(|end| self.frames < end) {
                 (kind, facts) = (StepKind::Recorded, replay.facts(self.frames));
             }

@@ -6,9 +6,9 @@ use std::str::FromStr;
 /// The size of a window or a picture in pixels, written `1280x720`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Size {
-    /// Pixels across.
+    /// The width in pixels.
     pub width: u32,
-    /// Pixels down.
+    /// The height in pixels.
     pub height: u32,
 }
 

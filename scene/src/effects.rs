@@ -1,4 +1,5 @@
-//! The border between a simulation and the outside: effects go out, and facts come in.
+//! The queue between a simulation and the outside world. Side effects leave through it, and outside
+//! values come in through it so that they can be recorded.
 
 use std::any::Any;
 use std::collections::VecDeque;
@@ -61,7 +62,7 @@ pub struct Fact {
 pub struct Effects {
     step: u64,
     kind: StepKind,
-    /// The first step that is not final. With none, each step is final as it runs.
+    /// The first step that is not final. If this is `None`, each step is final as it runs.
     first_unconfirmed_step: Option<u64>,
     /// The effects of steps that are not final, oldest first.
     waiting: VecDeque<(u64, Box<dyn Effect>)>,
@@ -100,15 +101,15 @@ impl Effects {
         self.kind != StepKind::Repeated
     }
 
-    /// Does something harmless, such as logging, at once, unless the step has run before.
+    /// Runs a harmless effect, such as logging, at once. It is skipped if the step has run before.
     pub fn once(&self, effect: impl FnOnce()) {
         if self.is_first_run() {
             effect();
         }
     }
 
-    /// Does something lasting exactly once, when its step is final. In ordinary play that is at
-    /// once. It is dropped if the step is rolled back first.
+    /// Performs a lasting effect exactly once, when its step is final. In ordinary play that is at
+    /// once. The effect is dropped if the step is rolled back first.
     pub fn when_final(&mut self, effect: impl Effect) {
         if !self.is_final() {
             self.waiting.push_back((self.step, Box::new(effect)));

@@ -1,4 +1,4 @@
-//! Names and ids that outlast a run.
+//! Entities' names, and the stable ids that identify them across runs.
 
 use std::fmt;
 

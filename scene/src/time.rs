@@ -97,7 +97,8 @@ impl Time {
         self.frame_length
     }
 
-    /// The [flicks](Self::step_flicks) up to the end of this frame that no fixed step has covered.
+    /// The time from the end of the last fixed step to the end of this frame, in
+    /// [flicks](Self::step_flicks).
     pub fn overstep_flicks(&self) -> u64 {
         self.elapsed - self.stepped
     }
@@ -117,7 +118,8 @@ impl Time {
         seconds(self.real_frame_length) as f32
     }
 
-    /// Seconds from the start to the end of this frame; in `FixedUpdate`, of this step.
+    /// Seconds from the start to the end of this frame. In `FixedUpdate`, it counts to the end of
+    /// this step instead.
     pub fn elapsed(&self) -> f64 {
         seconds(if self.in_fixed_step { self.stepped } else { self.elapsed })
     }

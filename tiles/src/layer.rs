@@ -86,7 +86,8 @@ impl TileLayer {
     /// The lowest and highest corner of a rectangle around its tiles, before parallax or repeats.
     pub fn bounds(&self) -> Option<[Vec2; 2]> {
         let [first, last] = self.cells.bounds()?;
-        // Of two neighbouring rows or columns, one may be shifted.
+        // In a staggered layout every other row or column is shifted, so the two outermost on each
+        // side are measured.
         let near = [first, (first + 1).min(last), (last - 1).max(first), last];
         let cells = near.iter().flat_map(|a| near.map(|b| IVec2::new(a.x, b.y)));
         let centers = cells.map(|cell| self.layout.cell_to_local(cell));

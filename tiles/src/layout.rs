@@ -59,7 +59,8 @@ impl Stagger {
         matches!(self, Self::OddColumns | Self::EvenColumns)
     }
 
-    /// Whether the row with this number is shifted, or the column if columns are the ones to shift.
+    /// Whether the row with this number is shifted. If this stagger shifts columns, the number is a
+    /// column's.
     pub fn shifts(self, line: i32) -> bool {
         (line & 1 == 1) == matches!(self, Self::OddRows | Self::OddColumns)
     }

@@ -78,7 +78,7 @@ impl Default for Terrain {
 }
 
 impl Terrain {
-    /// The least and greatest corners of the box around it, unless it has no cells.
+    /// The minimum and maximum corners of the terrain's bounding box, or `None` if it has no cells.
     pub fn bounds(&self, assets: &Assets) -> Option<[Vec3; 2]> {
         let grid = assets.get(self.grid);
         let of_grid = [IVec2::ZERO, IVec2::new(grid.width as i32, grid.height as i32) - 1];
@@ -90,7 +90,7 @@ impl Terrain {
         Some([self.cell_to_local(first, 0) - half, self.cell_to_local(last, height) + half])
     }
 
-    /// Higher cells are drawn this high.
+    /// The greatest height, in levels. Higher cells are drawn at this height.
     pub const MAX_HEIGHT: u32 = 255;
 
     /// The cell over or under a point that is local to the entity.

@@ -36,7 +36,7 @@ impl Flips {
         ('r', Self::HEXAGONAL),
     ];
 
-    /// Whether it has all of `other`.
+    /// Whether this includes every flip in `other`.
     pub const fn contains(self, other: Self) -> bool {
         self.0 & other.0 == other.0
     }
@@ -56,8 +56,8 @@ impl Tile {
     /// The highest index of a tile in a tileset.
     pub const MAX_INDEX: u32 = INDEX_MASK - 1;
 
-    /// A tile of the first tileset, counted in reading order from 0. Past
-    /// [`MAX_INDEX`](Self::MAX_INDEX) it is empty.
+    /// The tile at this index of the first tileset, counted in reading order from 0. An index above
+    /// [`MAX_INDEX`](Self::MAX_INDEX) gives an empty tile.
     pub const fn new(index: u32) -> Self {
         if index <= Self::MAX_INDEX { Self(index + 1) } else { Self::EMPTY }
     }

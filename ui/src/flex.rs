@@ -19,7 +19,7 @@ pub(super) struct FlexItem {
     pub entity: Entity,
     /// Its parent's index in the list of all items. A parent comes before its children.
     pub parent: Option<usize>,
-    /// Its node, as [`sizing_fields`] reduces it.
+    /// The element's node, with only the fields that [`sizing_fields`] keeps.
     pub node: UiNode,
     pub content: Content,
     /// Its top left corner relative to its parent's, in UI units.
@@ -101,8 +101,8 @@ pub(super) fn solve(
     Ok(())
 }
 
-/// Whether an item is centred where its parent would stretch it, because it is a picture or has a
-/// size of its own.
+/// Whether an item is centred instead of being stretched by its parent. That applies to a picture,
+/// and to an item with a size of its own.
 fn resists_stretching(FlexItem { node, content, .. }: &FlexItem, parent: &UiNode) -> bool {
     let across = usize::from(parent.direction == UiDirection::Row);
     let has_size = node.size[across] > 0.0 || node.share[across] > 0.0;

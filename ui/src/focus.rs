@@ -65,15 +65,15 @@ impl Ui {
         self.held_by_key.or(self.held_by_mouse.filter(|&held| Some(held) == self.hovered))
     }
 
-    /// Whether the mouse is over a panel, an image or a button, or a modal element shows. The game
-    /// should then leave clicks alone. Like [`Input::cursor`], it goes by where this frame's click
-    /// was.
+    /// Whether the mouse is over a panel, an image or a button, or a modal element is visible. The
+    /// game should then ignore clicks. Like [`Input::cursor`], it uses the position of this frame's
+    /// click if there was one.
     pub fn has_pointer(&self) -> bool {
         self.has_pointer
     }
 
-    /// Whether a button can be used as things are now: it shows, is enabled, and is behind no modal
-    /// element. Ask before acting on a frame's second click, if the first may have changed that.
+    /// Whether a button can be used now: it is visible, enabled, and behind no modal element. Check
+    /// this before acting on a frame's second click, since the first may have changed the UI.
     pub fn is_usable(world: &mut World, button: Entity) -> bool {
         let is_interactive =
             |layout: &UiLayout| layout.interactive_nodes().iter().any(|node| node.entity == button);

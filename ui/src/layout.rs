@@ -92,7 +92,8 @@ impl UiLayout {
     pub fn set_measurer(world: &mut World, measurer: impl UiMeasurer + 'static) {
         let layout = Self { measurer: Some(Arc::new(measurer)), ..Self::default() };
         world.insert_transient(layout.clone());
-        // A fork gets no transient resources. It is recognised by having no saved value.
+        // A fork gets no transient resources, so insert the layout there. In a fork, the hook is
+        // given no saved value.
         let give_to_fork = move |world: &mut World, saved: Option<&()>| {
             if saved.is_none() {
                 world.insert_transient(layout.clone());
@@ -101,7 +102,7 @@ impl UiLayout {
         world.on_snapshot(|_| (), give_to_fork);
     }
 
-    /// An element's box as things are now, or `None` if it doesn't show.
+    /// An element's current rectangle, or `None` if it is hidden. This refreshes the layout first.
     pub fn rect_of(world: &mut World, entity: Entity) -> Option<UiRect> {
         let nodes = Self::refreshed(world)?.computed_nodes();
         nodes.iter().find(|node| node.entity == entity).map(|node| node.rect)

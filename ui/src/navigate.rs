@@ -13,7 +13,8 @@ const DIRECTIONS: [(Vec2, Key, Pad, Pad); 4] = [
     (Vec2::X, Key::Right, Pad::Right, Pad::LeftStickRight),
 ];
 
-/// Which of `buttons` gets the focus after the key or gamepad button `pressed`, if that moves it.
+/// The button to focus after the key or gamepad button `pressed`, or `None` if that doesn't move
+/// the focus.
 pub(super) fn next_focus<'a>(
     pressed: Button,
     has_shift: bool,

@@ -182,7 +182,7 @@ impl Default for UiCanvas {
 }
 
 impl UiCanvas {
-    /// How many pixels make a unit.
+    /// How many pixels make one UI unit on a screen of this size.
     pub(super) fn scale(&self, screen: Vec2) -> f32 {
         let scale = |pixels: f32, units: f32| (units > 0.0).then(|| pixels / units);
         let scales = [scale(screen.x, self.design_size.x), scale(screen.y, self.design_size.y)];

@@ -113,7 +113,7 @@ pub struct AnimationEvent {
 }
 
 impl AnimationEvent {
-    /// An event with these fields, such as a test expects or a game's own player sends.
+    /// Creates an event, for a test to compare with or for a game's own animation system to send.
     pub fn new(entity: Entity, kind: AnimationEventKind, frame: u32) -> Self {
         Self { entity, kind, frame }
     }
@@ -164,7 +164,8 @@ impl SheetFrame {
         let offset = self.trimmed_center - self.pivot.unwrap_or(sprite.pivot) * self.size;
         let center = transform.translation + right * offset.x + up * offset.y;
         let (right, up) = (right * self.trimmed_size.x, up * self.trimmed_size.y);
-        // The picture's top is at the right of a turned frame, and its left is at the top.
+        // In a rotated frame, the picture's top edge is on the right, and its left edge is at the
+        // top.
         let (x_axis, y_axis) = if self.rotated { (up, -right) } else { (right, up) };
         let shown = Sprite {
             texture: self.texture,

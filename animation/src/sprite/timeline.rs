@@ -90,8 +90,8 @@ impl<'a> Timeline<'a> {
         &self.sheet.data.frames[self.frames[frame] as usize]
     }
 
-    /// How long a step lasts: the animation's own duration for that frame, or else the sheet's, or
-    /// else the frame rate's.
+    /// How long a step lasts. The animation's own duration for that frame comes first, then the
+    /// sheet's, and then the frame rate.
     fn step_seconds(&self, step: u64) -> f64 {
         let frame = self.frame_in_cycle(step);
         let own = self.animation.durations.get(frame).filter(|&&seconds| seconds > 0.0);

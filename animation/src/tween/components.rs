@@ -125,7 +125,7 @@ impl Tween {
         checked.map(drop).map_err(|cause| self.error(cause))
     }
 
-    /// Checks it and gives it to an entity, in place of any tween of the same field.
+    /// Checks the tween and adds it to an entity, replacing any tween of the same field.
     pub fn start(self, world: &mut World, entity: Entity) -> Result<(), TweenError> {
         self.check(world, entity)?;
         if let Some(tweens) = world.get_mut::<Tweens>(entity) {
@@ -162,7 +162,8 @@ impl Tween {
         }
     }
 
-    /// Advances it by `delta` seconds and writes the field. Returns whether it has ended.
+    /// Advances the tween by `delta` seconds and writes the field. Returns whether the tween has
+    /// ended.
     pub(super) fn advance(
         &mut self,
         world: &mut World,
@@ -196,7 +197,7 @@ impl Tweens {
         self.list.iter().any(|tween| is_same_name(&tween.field, field))
     }
 
-    /// Leaves a field as it is now. No [`TweenEnded`] is sent.
+    /// Stops a field's tween, and leaves the field at its current value. No [`TweenEnded`] is sent.
     pub fn stop(&mut self, field: &str) {
         self.list.retain(|tween| !is_same_name(&tween.field, field));
     }

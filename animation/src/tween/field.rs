@@ -23,7 +23,8 @@ pub(super) fn is_same_name(a: &str, b: &str) -> bool {
 impl Target {
     /// Resolves a path. An error gives only the cause, since the caller adds the path.
     pub fn find(world: &World, path: &str) -> Result<Self, String> {
-        // The name of a script's struct has dots too, if it is in a namespace.
+        // A script's struct has dots in its name if it is in a namespace, so try each prefix of the
+        // path as the component's name.
         let ends = path.match_indices('.').map(|(end, _)| end).chain([path.len()]);
         let mut names = ends.map(|end| &path[..end]);
         let name = names.clone().next().unwrap_or_default();

@@ -14,7 +14,8 @@ pub(super) fn read(sources: &mut Sources, settings: FontSettings) -> Result<Font
     let face = Face::parse(&bytes, index).map_err(|error| {
         Error::new(format!("this is not a whole TrueType or OpenType font: {error}"))
     })?;
-    // The parser passes over a table that lies past the end, which would lose glyphs silently.
+    // The parser ignores a table that lies past the end of the file, which would lose glyphs
+    // silently.
     let mut records = face.raw_face().table_records.into_iter();
     if records.any(|table| u64::from(table.offset) + u64::from(table.length) > bytes.len() as u64) {
         return Err(Error::new("the font is cut short"));

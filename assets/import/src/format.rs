@@ -37,7 +37,8 @@ pub enum Format {
 }
 
 impl Format {
-    /// Judges by the extension, in any letter case. A `.json` or `.xml` is read to tell what it is.
+    /// A file's format, judged by its extension in any letter case. A `.json` or `.xml` file is
+    /// read to find its format.
     pub fn of(path: impl AsRef<Path>) -> Option<Self> {
         Self::identify(path.as_ref()).ok()
     }

@@ -9,7 +9,7 @@ use crate::text::{AtLine, Attribute};
 
 struct Row {
     line: u32,
-    /// Up to the last cell that isn't blank.
+    /// The row's cells, up to the last one that isn't blank.
     cells: Vec<u32>,
     /// How many cells were written, blank ones included.
     written: usize,
@@ -28,7 +28,8 @@ pub fn read(sources: &mut Sources) -> Result<TileGrid> {
             continue;
         }
         let numbers = words.iter().filter(|word| f64::parse(word).is_some()).count();
-        // A row that is mostly numbers is the grid's first, with a mistake in it.
+        // Leading rows are titles unless most of their cells are numbers. A row that is mostly
+        // numbers is the grid's first, and any other text in it is an error.
         if rows.is_empty() && numbers * 2 <= words.iter().filter(|word| !word.is_empty()).count() {
             last_title = (numbers > 0).then_some((line, words.len()));
             continue;
@@ -42,8 +43,8 @@ pub fn read(sources: &mut Sources) -> Result<TileGrid> {
         has_zeros |= words.iter().zip(&cells).any(|(word, &cell)| cell == 0 && !word.is_empty());
         rows.push(Row { line, cells, written });
     }
-    // A row of only separators is a spreadsheet's blank row, unless blanks are how this one
-    // writes empty cells.
+    // A row of only separators is a spreadsheet's blank row, and is dropped. It is kept if this
+    // file writes its empty cells as blanks rather than zeros.
     let keep_blank_rows = has_blanks && !has_zeros;
     rows.retain(|row| keep_blank_rows || !row.cells.is_empty());
     while rows.pop_if(|row| row.cells.is_empty()).is_some() {}
@@ -63,7 +64,8 @@ pub fn read(sources: &mut Sources) -> Result<TileGrid> {
     Ok(TileGrid { width: width as u32, height: rows.len() as u32, cells })
 }
 
-/// A line's cells. Spaces pad, but two of any other separator have a blank cell between them.
+/// Splits a line into cells. Extra spaces are ignored, but two of any other separator have a blank
+/// cell between them.
 fn split(line: &str) -> Result<Vec<&str>> {
     let inner = line.trim_end_matches(|c: char| c.is_whitespace() || c == ',' || c == ';');
     let separators: &[char] = match [';', ','].map(|separator| inner.contains(separator)) {
@@ -83,7 +85,8 @@ fn split(line: &str) -> Result<Vec<&str>> {
     Ok(words)
 }
 
-/// East Asian keyboards type full-width digits and commas.
+/// Converts a full-width character to ASCII. East Asian keyboards type full-width digits and
+/// commas.
 fn narrow(character: char) -> char {
     match character {
         '！'..='～' => char::from((u32::from(character) - 0xfee0) as u8),

@@ -66,7 +66,7 @@ pub fn import(path: impl AsRef<Path>, settings: &ImportSettings) -> Result<Impor
     let path = path.as_ref();
     files::metadata(path)?;
     let mut sources = Sources::new(path);
-    // A last defence: parsers from other crates make no promise about damaged files.
+    // Panics are caught, since other crates' parsers may panic on damaged files.
     let asset = catch_unwind(AssertUnwindSafe(|| read(&mut sources, settings)))
         .unwrap_or_else(|_| Err(Error::new("the file is damaged in a way that stopped its parser")))
         .map_err(|error| sources.with_encoding_advice(error.in_file(path)))?;

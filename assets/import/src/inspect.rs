@@ -1,4 +1,4 @@
-//! The facts of any asset, counted from what its importer made.
+//! Summarises any asset for `filbert inspect`, from the data that its importer made.
 
 use std::fmt;
 use std::path::Path;
@@ -34,9 +34,9 @@ pub enum Facts {
     Model {
         /// How many triangles are drawn, counting a mesh once for each node that shows it.
         triangles: u64,
-        /// The least corner of the box around it, unless it is empty.
+        /// The minimum corner of its bounding box, unless it is empty.
         bounds_min: Option<[f32; 3]>,
-        /// The greatest corner of that box.
+        /// The maximum corner of its bounding box, unless it is empty.
         bounds_max: Option<[f32; 3]>,
         /// How many nodes show a mesh.
         mesh_instances: usize,
@@ -103,9 +103,9 @@ pub enum Facts {
     },
     /// A sound.
     Sound {
-        /// Frames a second.
+        /// How many frames it has in a second.
         sample_rate: u32,
-        /// Samples in a frame.
+        /// How many channels it has.
         channels: u16,
         /// Its length, in samples of each channel.
         sample_frames: usize,
@@ -141,7 +141,7 @@ pub fn inspect(path: impl AsRef<Path>, settings: &ImportSettings) -> Result<Fact
 }
 
 impl Facts {
-    /// One object on one line.
+    /// The facts as one JSON object, on one line.
     pub fn to_json(&self) -> String {
         serde_json::to_string(self).expect("facts are numbers and text under fixed keys")
     }

@@ -1,4 +1,5 @@
-//! Limits on imported files. Each is far above real use, and is checked before the memory is taken.
+//! Limits on imported files. Each is far above real use, and is checked before the memory is
+//! allocated.
 //!
 //! Compressed tile layers are unpacked only as far as their stated size. XML entities are not
 //! expanded, and cycles of nodes, templates or tilesets are errors.
@@ -14,7 +15,8 @@ pub const TOTAL_BYTES: u64 = 1 << 31;
 /// The most files that one import refers to.
 pub const DEPENDENCIES: u64 = 20_000;
 
-/// The most triangles in a model's meshes. Three ends of lines or three points count as one.
+/// The most triangles in a model's meshes. For lines and points, three indices count as one
+/// triangle.
 pub const TRIANGLES: u64 = 20_000_000;
 
 /// The most corners of one polygon.
@@ -32,7 +34,7 @@ pub const SAMPLES: u64 = 1 << 28;
 /// The most channels in a WAV.
 pub const CHANNELS: u64 = 32;
 
-/// The most warnings about one file; a last one counts the rest.
+/// The most warnings about one file. One further warning says how many were left out.
 pub const WARNINGS: usize = 100;
 
 /// A running total that must stay within a limit.

@@ -45,7 +45,7 @@ struct Point {
     y: f32,
 }
 
-/// A length or a frame's number, which some packers write with a point.
+/// A length or a frame's number. Some packers write these with a decimal point.
 #[derive(Deserialize)]
 #[serde(try_from = "f64")]
 struct Whole(u32);
@@ -110,7 +110,7 @@ pub(super) fn read(sources: &mut Sources) -> Result<SpriteSheet> {
     Ok(SpriteSheet { image, size: size.unwrap_or([0, 1].map(reach)), frames, tags, sequences })
 }
 
-/// The image that the sheet names, or else the one that shares its name.
+/// The image that the sheet names, or else the image that has the same name as the sheet's file.
 fn image(meta: Json<'_>, sources: &mut Sources) -> Result<FileRef> {
     let entry = meta.get("image")?;
     let named = entry.map(|name| name.parse::<String>()).transpose()?;

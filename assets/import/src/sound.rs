@@ -15,7 +15,7 @@ use crate::sources::Sources;
 
 pub(crate) fn read(sources: &mut Sources, settings: SoundSettings) -> Result<Sound> {
     let mut sound = decode(open(sources.read()?)?.as_mut(), sources)?;
-    // One such sample would silence a whole mix.
+    // One sample that isn't finite would silence the whole mix.
     sound.samples.iter_mut().filter(|sample| !sample.is_finite()).for_each(|sample| *sample = 0.0);
     if settings.mono {
         let mean = |frame: &[f32]| frame.iter().sum::<f32>() / frame.len() as f32;
@@ -74,8 +74,8 @@ fn decode(reader: &mut dyn FormatReader, sources: &mut Sources) -> Result<Sound>
     Ok(Sound { sample_rate, channels, samples })
 }
 
-/// Checks the lengths of a WAV's chunks, which the decoder trusts, and fills in those that a
-/// recorder writing to a pipe left open.
+/// Checks the lengths of a WAV's chunks, which the decoder trusts. It also fills in the lengths
+/// that a recorder could not know because it was writing to a pipe.
 fn check_wav(bytes: &mut [u8]) -> Result<()> {
     let mut at = 12;
     while let Some(&[a, b, c, d, ref length @ ..]) =
@@ -92,7 +92,8 @@ fn check_wav(bytes: &mut [u8]) -> Result<()> {
             bytes[at + 4..at + 8].copy_from_slice(&(length.min(left) as u32).to_le_bytes());
             return Ok(());
         }
-        // Only the format is needed, and the decoder is strict about the rest.
+        // Other chunks are renamed to `JUNK`, since they aren't needed and the decoder is strict
+        // about them.
         if [a, b, c, d] == *b"fmt " {
             check_wav_format(&bytes[at + 8..])?;
         } else {
@@ -103,7 +104,8 @@ fn check_wav(bytes: &mut [u8]) -> Result<()> {
     Err(cut_short())
 }
 
-/// The decoder multiplies these without checking.
+/// Checks the number of channels and of bits in a sample, which the decoder multiplies without
+/// checking.
 fn check_wav_format(chunk: &[u8]) -> Result<()> {
     let fields = chunk.first_chunk::<16>().ok_or_else(cut_short)?;
     let field = |at: usize| u16::from_le_bytes([fields[at], fields[at + 1]]).into();
@@ -111,7 +113,8 @@ fn check_wav_format(chunk: &[u8]) -> Result<()> {
     limits::check(field(14), 64, "bits in a sample")
 }
 
-/// Walks an Ogg's pages, since the decoder stops quietly at a cut.
+/// Checks that an Ogg file's pages are whole, since the decoder stops silently at a truncated one.
+/// It also refuses Opus.
 fn check_ogg(mut bytes: &[u8]) -> Result<()> {
     const HEADER: usize = 27;
     if bytes.get(HEADER + 1..).is_some_and(|packet| packet.starts_with(b"OpusHead")) {

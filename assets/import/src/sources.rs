@@ -1,5 +1,5 @@
-//! Tracks the files of one import. It finds those that are referred to, and records them and the
-//! warnings.
+//! Tracks the files of one import. It finds the files that are referred to, and records them along
+//! with the warnings.
 
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
@@ -102,7 +102,7 @@ impl Sources {
         result
     }
 
-    /// Warns once of each cause. Line 0 stands for the whole file.
+    /// Adds a warning, unless there is one with the same cause. Line 0 stands for the whole file.
     pub fn warn(&mut self, line: u32, cause: impl Display) {
         if self.warned.insert(cause.to_string()) && self.warnings.len() < limits::WARNINGS {
             let warning = Place::line(line).error(cause).in_file(&self.file);
@@ -232,7 +232,7 @@ fn search(folder: &Path, written: &str) -> Option<(PathBuf, Found)> {
         spellings.iter().find_map(local)
     };
     let near = || spellings.iter().find_map(nearby);
-    // An absolute path is from its author's disk, so a copy that came with the file wins.
+    // An absolute path refers to the author's disk, so a copy near the imported file is preferred.
     if spellings.iter().any(|path| is_absolute(path)) {
         let near = near().map(|path| (path, Found::AsMeant));
         near.or_else(|| Some((as_written()?, Found::ByAbsolutePath)))

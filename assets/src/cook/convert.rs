@@ -1,4 +1,4 @@
-//! Turns one file into a pack's entries, and asks for the files that it uses.
+//! Turns one file into a pack's entries, and queues the files that it uses.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -122,7 +122,7 @@ impl Cooker<'_, '_> {
                     return Ok(());
                 }
             }
-            // Code that names a `.json` may mean to read it in its own way.
+            // A `.json` that code or the settings name may be in the game's own format.
             Some(Err(error)) if is_asset => match reason {
                 Reason::NamedIn(_) | Reason::Included
                     if has_shared_extension(path) && self.certainty == Certainty::Certain =>
@@ -175,8 +175,9 @@ impl Cooker<'_, '_> {
                 assets.path_of(used).unwrap_or_default(),
                 assets.name_of(used).unwrap_or_default(),
             );
-            // A map's property may name a folder, or a file that the game has yet to write.
-            // Files that the asset needs were looked for by its import.
+            // A map's property may name a folder, or a file that the game has yet to write, so a
+            // missing file is skipped. The import has already reported any required file that is
+            // missing.
             if path.is_file()
                 && (role == FileRole::Required || self.certainty != Certainty::Possible)
             {

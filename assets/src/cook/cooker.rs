@@ -53,7 +53,8 @@ pub(super) struct Cooker<'a, 'b> {
     wanted: Vec<(AssetId, Reason)>,
     seen: FxHashSet<AssetId>,
     queue: VecDeque<(AssetId, Reason)>,
-    /// Files that were read into an asset, as an MTL is into its model, and that asset.
+    /// Each file whose contents were merged into an asset, as an MTL's are into its model, with
+    /// that asset's id.
     pub merged: Vec<(PathBuf, AssetId)>,
     broken: FxHashMap<AssetId, Error>,
     /// The assets that the game will ask for by their paths.
@@ -190,7 +191,7 @@ impl<'a, 'b> Cooker<'a, 'b> {
     }
 }
 
-/// A name that keeps only the last part of a path.
+/// A name for a file outside the project, which keeps only its file name.
 pub(super) fn alias(id: AssetId, name: &str) -> String {
     format!("../outside/{id}/{}", paths::name_of(name.as_ref()))
 }

@@ -16,22 +16,24 @@ use crate::pack::{Content, Pack, encode};
 use crate::project::{ExportSettings, Project, ProjectSettings};
 use crate::scene::{Opened, Scene};
 
-/// The entry of the project's settings. No path starts with a NUL.
+/// The name of the entry that holds the project's settings. No path starts with a NUL, so no file
+/// has this name.
 const SETTINGS: &str = "\0\0settings";
 
 impl Pack {
-    /// Packs a game: the project's settings, its own art, sound and scenes, and the other files
-    /// that those use, its scripts name or its settings include. Scenes aren't stored as columns,
-    /// because a game must spawn them exactly as it does from the project.
+    /// Packs a game. The pack holds the project's settings, and its own art, sound and scenes. It
+    /// also holds the files that those use, that its scripts name, and that its settings include.
+    /// Scenes aren't stored as columns, because a game must spawn them exactly as it does from the
+    /// project.
     ///
     /// A script names a file with a string that holds its path. Comments don't count, nor does C#
     /// that an `#if` of one symbol leaves out. An interpolated or concatenated string names every
     /// project file that matches it, provided that more than its extension is fixed. A string in a
     /// scene that holds the path of a grid names that grid.
     ///
-    /// A map that nothing uses brings none of the files that its properties name, and is left out
-    /// if it needs a file from outside the project. A file from outside the project's parent
-    /// folder keeps only its name, unless a script or the settings name it.
+    /// If nothing uses a map, the files that its properties name are not packed, and the map itself
+    /// is left out if it needs a file from outside the project. A file from outside the project's
+    /// parent folder keeps only its file name, unless a script or the settings name it.
     pub fn cook_game(assets: &Assets, path: impl AsRef<Path>) -> Result<()> {
         Self::cook_and_list_game(assets, path, None, None).map(drop)
     }

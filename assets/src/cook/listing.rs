@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 use crate::error::Error;
 
-/// The files of a game, and those of its project that stayed behind. Each list is in order of name.
+/// The files that were packed into a game, and the project's files that were left out. Each list is
+/// sorted by name.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Listing {
@@ -22,7 +23,7 @@ pub struct Listing {
 pub struct PackedFile {
     /// Its path as scenes write it.
     pub name: String,
-    /// Where it really is, past any links.
+    /// Its absolute path, with links resolved.
     pub real_path: PathBuf,
     /// Whether that is outside the project.
     pub is_outside: bool,

@@ -7,7 +7,8 @@ impl Pattern {
         Self(text.replace('\\', "/").trim_start_matches("./").to_lowercase())
     }
 
-    /// Whether it fits a whole path, which has forward slashes, in any letter case.
+    /// Whether the pattern matches a whole path, in any letter case. The path must have forward
+    /// slashes.
     pub fn fits(&self, path: &str) -> bool {
         let path = path.to_lowercase().into_bytes();
         // `reach[i]` says whether the pattern so far can match the first `i` bytes of the path.
@@ -17,7 +18,7 @@ impl Pattern {
         while let [letter, after @ ..] = rest {
             if *letter == b'*' {
                 let spans_folders = after.starts_with(b"*");
-                // `a/**/b` fits `a/b` too.
+                // `a/**/b` matches `a/b` too.
                 let before = after.starts_with(b"*/").then(|| reach.clone());
                 for (at, &letter) in path.iter().enumerate() {
                     reach[at + 1] |= reach[at] && (spans_folders || letter != b'/');

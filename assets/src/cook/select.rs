@@ -33,18 +33,18 @@ pub(super) struct Root {
 
 #[derive(Default)]
 pub(super) struct Selection {
-    /// The most certain come first.
+    /// The files to start from, with the most certain first.
     pub roots: Vec<Root>,
     /// All the project's files.
     pub files: Vec<PathBuf>,
     /// The files that a script names by their absolute paths.
     pub absolute: FxHashSet<PathBuf>,
-    /// The C# that is compiled into the game. `None` if the pack is no game.
+    /// The C# files that are compiled into the game, or `None` if the pack is not a game.
     pub scripts: Option<Vec<PathBuf>>,
 }
 
 impl Selection {
-    /// Every asset in the project.
+    /// Selects every asset in the project.
     pub fn of_assets(project: &Project) -> Self {
         let mut selection = Self::default();
         selection.add(project.asset_files(), &Reason::Own, Certainty::Certain);
@@ -118,7 +118,7 @@ impl Selection {
     }
 }
 
-/// Whether a path that goes through no links is outside the project.
+/// Whether a path is outside the project. Its links must have been resolved.
 pub(super) fn is_outside(project: &Project, real_path: &Path) -> bool {
     !real_path.starts_with(project.root()) && !real_path.starts_with(project.asset_folder())
 }
@@ -148,7 +148,8 @@ fn is_source(file: &Path) -> bool {
         || paths::extension(file) == "rs"
 }
 
-/// The files that a setting means: a file, those under a folder, or those that fit a pattern.
+/// The files that an `include` or `exclude` setting names: one file, the files under a folder, or
+/// the files that match a pattern.
 fn files_at(project: &Project, written: &str) -> Vec<PathBuf> {
     let written = written.replace('\\', "/");
     let after_folder = |star| written[..star].rfind('/').map_or(0, |slash| slash + 1);
@@ -169,7 +170,7 @@ fn strings_in(source: &Path) -> Vec<String> {
     source_code::strings(&files::read_text(source).unwrap_or_default(), language)
 }
 
-/// Each file that a string in one of `sources` names in full, and that source.
+/// Each file whose whole path is a string in one of `sources`, paired with that source.
 pub(crate) fn files_named_in<'a>(
     project: &Project,
     sources: &'a [PathBuf],

@@ -1,8 +1,8 @@
 //! Reads just enough of C#, Rust and WGSL to tell strings and comments from the rest.
 
-/// Stands in a string for a part that is known only when the code runs.
+/// The placeholder, within a string, for a part that is known only when the code runs.
 pub(super) const UNKNOWN: char = '\0';
-/// Brackets that lie deeper are not told apart.
+/// The most levels of brackets that are tracked, which bounds the scanner's recursion.
 const DEEPEST: usize = 200;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -11,8 +11,8 @@ pub(super) enum Language {
     Rust,
 }
 
-/// Each string literal, and each string that is put together from some: by `+`, by interpolation,
-/// by a format's `{}` or by `Path.Combine`.
+/// Finds each string literal, and each string that is built from literals by `+`, interpolation, a
+/// format's `{}` or `Path.Combine`.
 pub(super) fn strings(text: &str, language: Language) -> Vec<String> {
     let (found, conditions) = Default::default();
     let mut scanner = Scanner { rest: text, language, found, conditions };
@@ -25,7 +25,7 @@ pub(super) fn strings(text: &str, language: Language) -> Vec<String> {
     scanner.found
 }
 
-/// WGSL with no comments. Lines keep their numbers, for the compiler's messages.
+/// Removes the comments from WGSL. Lines keep their numbers, for the compiler's messages.
 pub(super) fn without_comments(mut wgsl: &str) -> String {
     let mut kept = String::new();
     while let Some(letter) = wgsl.chars().next() {
@@ -72,7 +72,8 @@ struct Scanner<'a> {
 /// Follows C#'s `#if`s. Code under a condition that is more than one symbol is taken to be compiled.
 #[derive(Default)]
 struct Conditions<'a> {
-    /// For each open `#if`: whether this branch is left out, and whether all later ones are.
+    /// For each open `#if`: whether the current branch is left out, and whether all later branches
+    /// are.
     open: Vec<(bool, bool)>,
     /// The symbols that the file itself defines or undefines.
     own: Vec<&'a str>,
@@ -126,7 +127,8 @@ impl<'a> Scanner<'a> {
         self.rest.chars().next().inspect(|letter| _ = self.take(letter.len_utf8()))
     }
 
-    /// Reads up to a closing bracket. `is_path` says that commas join the parts of a path.
+    /// Scans code up to a closing bracket. If `is_path` is set, commas join the parts of a path, as
+    /// in `Path.Combine`.
     fn code(&mut self, depth: usize, is_path: bool) {
         // The concatenation that is being read, whether a `+` awaits its next term, and the last
         // identifier.

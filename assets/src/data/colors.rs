@@ -4,7 +4,8 @@ use filbert_ecs::reflect::{Shape, VectorShape};
 
 use crate::data::Data;
 
-/// Converting from linear light may round a little past 1.
+/// The largest valid channel. It is above 1 because converting from linear light may round up a
+/// little.
 const BRIGHTEST: f64 = 1.001;
 
 /// A warning about the first colour in `data`, at any depth, that has a channel above 1.

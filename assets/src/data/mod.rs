@@ -1,4 +1,4 @@
-//! Values that mean the same outside the world they came from, and their text.
+//! [`Data`], a value that doesn't depend on any world, and its text syntax.
 
 mod colors;
 mod link;
@@ -113,7 +113,7 @@ impl Data {
         }
     }
 
-    /// The fields of a struct or a variant; none for anything else.
+    /// The fields of a struct or a variant. The slice is empty for anything else.
     pub(crate) fn fields(&self) -> &[(Cow<'static, str>, Self)] {
         match self {
             Self::Struct(fields) | Self::Variant(_, fields) => fields,
@@ -130,12 +130,13 @@ impl Data {
         fields.iter_mut().find(|(field, _)| field == name).map(|(_, data)| data)
     }
 
-    /// The items of a list; none for anything else.
+    /// The items of a list. The slice is empty for anything else.
     pub(crate) fn items(&self) -> &[Self] {
         if let Self::List(items) = self { items } else { &[] }
     }
 
-    /// An option's value, which a file writes bare, or else this value.
+    /// The value inside any layers of `Some`, which a file leaves out. Any other value is returned
+    /// as it is.
     pub(crate) fn unwrapped(&self) -> &Self {
         if let Self::Option(Some(inner)) = self { inner.unwrapped() } else { self }
     }
@@ -151,7 +152,8 @@ impl Data {
         self.any(&|data| matches!(data, Self::Entity(Some(_))))
     }
 
-    /// Whether a file would hold the two alike, wherever their assets have moved.
+    /// Whether two values would be written alike in a file. Assets are compared by id, so their
+    /// paths may differ.
     pub(crate) fn is_same(&self, other: &Self) -> bool {
         let same_fields = || {
             let is_in_other = |(name, data): &(Cow<'_, str>, Self)| {
@@ -172,7 +174,7 @@ impl Data {
         }
     }
 
-    /// The field of that name which `shape` gives this struct or variant.
+    /// Looks up the description of one of this struct's or variant's fields in `shape`.
     pub(crate) fn field_in<'a>(&self, shape: &'a Shape, name: &str) -> Option<&'a Field> {
         match (self, shape) {
             (Self::Struct(_), Shape::Struct(shape)) => shape.field(name),

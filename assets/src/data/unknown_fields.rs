@@ -4,7 +4,7 @@ use filbert_ecs::reflect::{Field, Shape};
 
 use super::{Data, DataFields};
 
-/// `data` cut down to the fields, at any depth, that `shape` lacks.
+/// The fields of `data`, at any depth, that `shape` lacks, or `None` if there are none.
 pub(crate) fn unknown_fields(data: &Data, shape: &Shape) -> Option<Data> {
     match (data, shape) {
         (Data::Option(inner), Shape::Option(shape)) => unknown_fields(inner.as_ref()?, shape),

@@ -11,22 +11,22 @@ use crate::pack::PackedAsset;
 /// Implementing this is enough for references to load, reload and be packed. Register an
 /// [`AssetType`](crate::AssetType) too, and the kind's files are also given sidecars and checked.
 pub trait Asset: AssetKind {
-    /// What it loads as.
+    /// The type of the loaded asset.
     type Data: Send + Sync + 'static;
 
-    /// Reads it from its file. This may run on any thread.
+    /// Reads the asset from its file. This may run on any thread.
     fn import(source: &mut Source<'_>) -> Result<Self::Data>;
 
-    /// What stands in for a missing or broken one.
+    /// The data that stands in for a missing or broken asset.
     fn placeholder() -> Self::Data;
 
-    /// What a reference to none gives.
+    /// The data that an empty reference gives.
     fn none() -> Self::Data {
         Self::placeholder()
     }
 
-    /// Reads it from a pack that holds it already imported. With `None`, the default, the pack's
-    /// copy of the file is given to [`import`](Self::import) instead.
+    /// Reads the asset from a pack that holds it already imported. If this returns `None`, as it
+    /// does by default, the pack's copy of the file is given to [`import`](Self::import) instead.
     fn unpack(_packed: &PackedAsset) -> Option<Result<Self::Data>> {
         None
     }

@@ -52,7 +52,8 @@ pub struct AssetType {
 
 inventory::collect!(AssetType);
 
-/// Sorted, since the order of registration depends on the linker.
+/// Every registered kind. The list is sorted, since the order of registration depends on the
+/// linker.
 static REGISTERED: LazyLock<Vec<AssetType>> = LazyLock::new(|| {
     let mut all: Vec<_> = inventory::iter::<AssetType>().copied().collect();
     all.sort_by_key(|it| (it.name, it.extensions));
@@ -73,8 +74,8 @@ impl AssetType {
         }
     }
 
-    /// Describes the kind `K`, as which an image also loads if its sidecar has a `grid`. Such an
-    /// image is then checked and packed both as a texture and as a `K`.
+    /// Describes a kind `K` that is made from an image whose sidecar has a `grid`, as a sprite
+    /// sheet is. Such an image is checked and packed both as a texture and as a `K`.
     pub const fn of_image_grids<K: Asset<Data: Packable>>() -> Self {
         Self {
             import_grid: Some(|assets, id| assets.try_import::<K>(id).map(ImportedData::new)),
@@ -88,7 +89,7 @@ impl AssetType {
         Self { extensions, ..self }
     }
 
-    /// Has each new sidecar list the fields of `S` with their defaults, to show what can be set.
+    /// Makes each new sidecar list the fields of `S` with their defaults, to show what can be set.
     pub const fn with_settings<S: Reflect>(self) -> Self {
         Self { default_settings: Some(|| Data::of(&S::default())), ..self }
     }
@@ -136,7 +137,8 @@ impl AssetType {
         (self.try_import)(assets, id)
     }
 
-    /// Imports an image that has a `grid` as this kind, if the kind is made from those.
+    /// Imports an image that has a `grid` as this kind. Returns `None` if this kind isn't made from
+    /// images.
     pub(crate) fn import_grid(
         self,
         assets: &Assets,
@@ -146,8 +148,8 @@ impl AssetType {
     }
 }
 
-/// Whether a file is taken for an asset before anything refers to it. Plain text may be anything,
-/// so it is not.
+/// Whether a file counts as an asset even if nothing refers to it. Plain text doesn't, since it may
+/// be anything.
 pub(crate) fn is_asset(path: &Path) -> bool {
     match FileKind::of(path) {
         Some(kind) => kind.is_asset(),
@@ -171,7 +173,8 @@ pub(crate) fn default_settings(path: &Path) -> Vec<Entry> {
 }
 
 impl Project {
-    /// Its scenes and other assets, in order. A lone scene has none.
+    /// The project's scenes and other assets, sorted by path. The list is empty for the bare
+    /// project of a lone scene.
     pub fn asset_files(&self) -> Vec<PathBuf> {
         let mut files = self.own_folder().map(paths::walk).unwrap_or_default();
         files.retain(|file| is_asset(file));

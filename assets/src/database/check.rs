@@ -1,4 +1,5 @@
-//! Imports assets on trial, to report those that would become placeholders.
+//! Checks assets by importing them without storing them, to report those that would become
+//! placeholders.
 
 use std::path::Path;
 
@@ -18,8 +19,8 @@ impl Assets {
         self.0.faults.enable();
     }
 
-    /// Imports a file afresh, and gives its faults and its sidecar's. For a file that is no asset,
-    /// it checks only that the file exists.
+    /// Imports a file afresh, and returns its faults and its sidecar's. For a file that is not an
+    /// asset, it checks only that the file exists.
     pub fn check(&self, path: impl AsRef<Path>) -> Vec<Error> {
         let kind = AssetType::of_file(&self.project().root().join(&path));
         self.check_type(self.id_of(path), kind)

@@ -1,4 +1,4 @@
-//! Loading in the background, and when a game gets to see the result.
+//! Loads assets in the background, and decides when a game sees the result.
 
 use std::fmt;
 use std::sync::Arc;
@@ -20,7 +20,7 @@ pub struct Handle<K: Asset> {
 }
 
 impl<K: Asset> Handle<K> {
-    /// The asset, once it has been admitted; see [`Admission`].
+    /// The asset, or `None` until it becomes visible. [`Admission`] decides when that is.
     pub fn get(&self) -> Option<Arc<K::Data>> {
         // Even a loaded asset waits a frame, so the result doesn't depend on who else has loaded it.
         let is_due = self.assets.0.store.frame() > self.requested_frame;
@@ -60,7 +60,7 @@ impl Assets {
         Handle { assets: self.clone(), asset, slot, requested_frame: self.0.store.frame() }
     }
 
-    /// An asset for drawing or sound, which no game state depends on. Under
+    /// Gets an asset for drawing or sound, which no game state may depend on. Under
     /// [`Admission::WhenReady`] it never waits, and gives `None` while the asset loads.
     pub fn present<K: Asset>(&self, asset: AssetRef<K>) -> Option<Arc<K::Data>> {
         let handle = self.load(asset);

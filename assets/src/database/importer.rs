@@ -19,9 +19,9 @@ pub trait Importer: Sync {
     /// A unique name, which decides the order in which importers are asked.
     fn name(&self) -> &'static str;
 
-    /// The kind of asset that it makes of this file, and that kind's settings; `None` if the file is
-    /// not one of its formats. It is called for every file of a project, so it should go by the
-    /// extension wherever it can.
+    /// The kind of asset that this file imports as, with that kind's settings, or `None` if the
+    /// file is not in one of this importer's formats. It is called for every file of a project, so
+    /// it should go by the extension wherever it can.
     fn identify(&self, path: &Path) -> Option<AssetType>;
 
     /// Reads the source's file, and reports the other files that it uses to the source.
@@ -31,20 +31,20 @@ pub trait Importer: Sync {
     /// that it uses, and the warnings.
     fn dependencies(&self, path: &Path) -> Result<(Vec<Dependency>, Vec<Error>)>;
 
-    /// Whether it is asked after all others, and is given the files that none recognises, so that
-    /// its error can say what is wrong with them. Filbert's own importer is.
+    /// Whether this importer is asked last, and is given the files that no other recognises, so
+    /// that its error can say what is wrong with them. Filbert's own importer is a fallback.
     fn is_fallback(&self) -> bool {
         false
     }
 
-    /// Those of its extensions that unrelated programs use too, such as `json`. If such a file can't
-    /// be imported and nothing uses it, that is no fault.
+    /// The extensions that this importer shares with unrelated programs, such as `json`. If such a
+    /// file can't be imported and nothing uses it, that is not a fault.
     fn shared_extensions(&self) -> &[&str] {
         &[]
     }
 
-    /// Those of its extensions that any text may have, such as `txt`. Such a file counts as an
-    /// asset only once something refers to it.
+    /// The extensions that this importer reads but that any text may have, such as `txt`. Such a
+    /// file counts as an asset only once something refers to it.
     fn text_extensions(&self) -> &[&str] {
         &[]
     }
@@ -68,7 +68,8 @@ pub trait Importer: Sync {
 
 inventory::collect!(&'static dyn Importer);
 
-/// Sorted, since the order of registration depends on the linker.
+/// Every registered importer. The list is sorted, since the order of registration depends on the
+/// linker.
 static IMPORTERS: LazyLock<Vec<&dyn Importer>> = LazyLock::new(|| {
     let mut all: Vec<_> = inventory::iter::<&dyn Importer>().copied().collect();
     all.sort_by_key(|it| (it.is_fallback(), it.name()));

@@ -1,4 +1,4 @@
-//! Getting assets into the store, from a pack, from files or from code, and out again.
+//! Loads assets into the store, from a pack, from files or from code, and unloads them.
 
 use std::any::TypeId;
 use std::path::{Path, PathBuf};
@@ -72,7 +72,8 @@ impl Assets {
         }
     }
 
-    /// An asset as its file has it now, or why that cannot be read. It never gives a placeholder.
+    /// Imports an asset from its file as it is now, without storing it. A failure gives an error
+    /// rather than a placeholder.
     pub fn read_afresh<K: Asset>(&self, path: &Path) -> Result<K::Data> {
         self.try_import::<K>(self.id_of(path)).loaded()
     }

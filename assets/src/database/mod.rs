@@ -53,8 +53,9 @@ use crate::references::FileRef;
 use crate::store::Store;
 use crate::sync::lock;
 
-/// A project's assets, as a resource. Clones share one database, so the world being edited and
-/// the one being played hold one copy of each asset between them. It writes no file unasked.
+/// A project's assets, as a resource. Clones share one database, so the world being edited and the
+/// one being played hold one copy of each asset between them. It writes a file only when it is
+/// asked to.
 #[derive(Clone)]
 pub struct Assets(Arc<Database>);
 
@@ -66,7 +67,7 @@ struct Database {
     store: Store<Assets>,
     queue: LoadQueue,
     faults: FaultCache,
-    /// Held through a reload, so that an older reload never overwrites a newer one.
+    /// This lock is held throughout a reload, so that an older reload never overwrites a newer one.
     reloading: Mutex<()>,
 }
 
@@ -122,7 +123,8 @@ impl Assets {
         packed.or_else(|| Some(self.id_of(file.path(self.path_of(owner)?)))).unwrap_or_default()
     }
 
-    /// The bytes of a file that is no asset, such as a material's shader, from the pack or the disk.
+    /// The bytes of a file as it was written, such as a material's shader, from the pack or the
+    /// disk.
     pub fn read_file(&self, id: AssetId) -> Result<Vec<u8>> {
         if let Some(file) = self.pack().and_then(|pack| pack.file(id)) {
             return file;
@@ -183,13 +185,13 @@ impl Assets {
         self.catalog().ambiguities()
     }
 
-    /// Changes whenever [`get`](Self::get) may give a different answer than before. Ask
-    /// again then, and compare with [`Arc::ptr_eq`].
+    /// A number that changes whenever [`get`](Self::get) may give different data than before. To
+    /// see whether one asset has changed, get it again and compare with [`Arc::ptr_eq`].
     pub fn revision(&self) -> u64 {
         self.0.store.revision()
     }
 
-    /// The id of the asset that a file's link means now.
+    /// Resolves a link from a file to the asset's current id.
     pub(crate) fn follow(&self, link: &AssetLink) -> AssetId {
         self.catalog().follow(link)
     }

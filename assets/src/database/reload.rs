@@ -10,13 +10,13 @@ use crate::sync::lock;
 
 impl Assets {
     /// Reloads, on this thread, the assets whose files have changed, moved, gone or come back.
-    /// Other threads get the old ones meanwhile.
+    /// Other threads get the old data meanwhile.
     pub fn refresh(&self) {
         self.catch_up(None, Sidecars::Leave);
     }
 
-    /// Like [`refresh`](Self::refresh), when only these files are known to have changed. If none
-    /// is an asset that has come or gone, the project's folder is not searched. Returns the
+    /// Like [`refresh`](Self::refresh), for when only these files have changed. The project's
+    /// folder is searched only if one of them is an asset that was added or removed. Returns the
     /// sidecars' faults.
     pub fn refresh_files(&self, changed: &[PathBuf], sidecars: Sidecars) -> Vec<Error> {
         self.catch_up(Some(changed), sidecars)

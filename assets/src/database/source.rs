@@ -25,7 +25,7 @@ pub struct Source<'a> {
     report: Report,
 }
 
-/// What an import has told its source.
+/// What an import has reported through its [`Source`].
 #[derive(Debug, Default)]
 pub(super) struct Report {
     /// The asset's file, its sidecar, and then the other files that it depends on.
@@ -33,7 +33,8 @@ pub(super) struct Report {
     pub warnings: Vec<Error>,
     /// Faults that don't stop the asset from loading.
     pub faults: Vec<Error>,
-    /// Faults for the files that it names and that don't exist. The warnings mention these too.
+    /// A fault for each file that the asset names and that doesn't exist. The warnings mention
+    /// these files too.
     pub missing: Vec<Error>,
 }
 
@@ -68,7 +69,7 @@ impl<'a> Source<'a> {
         Ok(text.into_string())
     }
 
-    /// Has an [`Importer`](crate::Importer) read the file, which must give the data of a `K`.
+    /// Reads the file with an [`Importer`](crate::Importer), which must give the data of a `K`.
     pub fn import<K: Asset<Data: Packable>>(&mut self) -> Result<K::Data> {
         // Filbert's own formats have no importer.
         if FileKind::of(self.path()).is_some() {
@@ -77,7 +78,7 @@ impl<'a> Source<'a> {
         self.run_importer()?.downcast().ok_or_else(|| self.wrong_kind::<K>())
     }
 
-    /// Has an [`Importer`](crate::Importer) read the file, whatever that gives.
+    /// Reads the file with an [`Importer`](crate::Importer), and accepts data of any type.
     pub fn run_importer(&mut self) -> Result<ImportedData> {
         importer_for(self.path())?.import(self)
     }
@@ -92,12 +93,13 @@ impl<'a> Source<'a> {
         self.error(None, format!("this is not a {} asset", K::NAME))
     }
 
-    /// The project that is loading it.
+    /// The project that the asset belongs to.
     pub fn project(&self) -> &'a Project {
         self.assets.project()
     }
 
-    /// The database that is loading it, for the ids of the files that it names.
+    /// The database that is loading the asset. Use it to get the ids of the files that the asset
+    /// names.
     pub fn assets(&self) -> &'a Assets {
         self.assets
     }
@@ -107,7 +109,8 @@ impl<'a> Source<'a> {
         self.report.warnings.push(warning);
     }
 
-    /// The import settings in its sidecar. Broken ones are reported, and give the defaults.
+    /// The import settings in the asset's sidecar. If they are broken, that is reported and the
+    /// defaults are returned.
     pub fn settings<T: Reflect>(&mut self) -> T {
         let (mut settings, file) = (T::default(), Sidecar::path(&self.location.owner));
         let sidecar = Sidecar::read(&self.location.owner);
@@ -129,7 +132,7 @@ impl<'a> Source<'a> {
         }
     }
 
-    /// Has the asset reload when another file changes too.
+    /// Makes the asset reload when another file changes too.
     pub fn depends_on(&mut self, path: &Path) {
         self.report.stamps.add(path.to_owned());
     }

@@ -9,7 +9,7 @@ use super::Assets;
 use crate::files::paths;
 use crate::project::Project;
 
-/// Whether a [`Watcher`] may write.
+/// Whether a [`Watcher`] may write sidecars.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Sidecars {

@@ -22,7 +22,8 @@ pub(crate) fn stream_atomically(
     replace_file(path, Durability::NewFile, fill).map_err(|error| unsaved(path, &error))
 }
 
-/// Like [`stream_atomically`], but quicker: see [`Durability::EitherFile`].
+/// Like [`stream_atomically`], but quicker, for writing many small files. See
+/// [`Durability::EitherFile`].
 pub(crate) fn stream_one_of_many(
     path: &Path,
     fill: impl FnOnce(&mut File) -> io::Result<()>,

@@ -51,7 +51,7 @@ impl FolderIndex {
         self.by_name.get(&name.to_lowercase()).map(PathBuf::as_path)
     }
 
-    /// `extension` is in lower case.
+    /// The entries that have an extension, which must be given in lower case.
     pub fn with_extension(&self, extension: &str) -> &[PathBuf] {
         self.by_extension.get(extension).map_or(&[], Vec::as_slice)
     }

@@ -39,7 +39,7 @@ pub enum FileKind {
 }
 
 impl FileKind {
-    /// Judges by the extension, in any letter case.
+    /// A file's kind, judged by its extension in any letter case.
     pub fn of(path: impl AsRef<Path>) -> Option<Self> {
         Some(match path.as_ref().extension()?.to_str()?.to_ascii_lowercase().as_str() {
             "filbert" => Self::Project,

@@ -30,7 +30,8 @@ impl MappedBytes {
         Ok(Self(Arc::new(map), whole))
     }
 
-    /// `range` counts from the start of the file.
+    /// Another part of the same mapping. `range` counts from the start of the file, not of this
+    /// part.
     pub fn part(&self, range: Range<usize>) -> Self {
         Self(self.0.clone(), range)
     }

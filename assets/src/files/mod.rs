@@ -44,7 +44,8 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
 }
 
 /// Reads a text file as Filbert does: as UTF-8, or in the encoding that a byte-order mark names.
-/// Line endings stay as they are. An invalid byte is no error, and is written as in a URL: `%E9`.
+/// Line endings stay as they are. An invalid byte is not an error, and is percent-encoded, as in
+/// `%E9`.
 pub fn read_text(path: impl AsRef<Path>) -> Result<String> {
     Ok(Text::decode(&read(path.as_ref())?).into_string())
 }

@@ -9,8 +9,8 @@ use rustc_hash::FxHashSet;
 
 use super::{EXPORT_LIST, FolderIndex};
 
-/// The file that `written` means, seen from `base`. Each part takes the disk's letter case;
-/// parts that don't exist stay as written.
+/// Resolves a path that is written in a file, relative to `base`. Each part takes the letter case
+/// that it has on the disk. Parts that don't exist stay as written.
 pub fn resolve(base: &Path, written: &str) -> PathBuf {
     let path = join(base, Path::new(&written.replace('\\', "/")));
     if path.exists() {
@@ -46,7 +46,8 @@ pub fn relative(base: &Path, path: &Path) -> String {
 pub fn list(folder: &Path) -> Vec<PathBuf> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
     let mut paths: Vec<_> = entries.filter(|path| !name_of(path).starts_with('.')).collect();
-    // All have the same folder, and comparing text is faster than comparing paths by their parts.
+    // All the paths have the same folder, and comparing text is faster than comparing paths by
+    // their parts.
     paths.sort_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
     paths
 }
@@ -58,7 +59,7 @@ pub fn walk(folder: &Path) -> Vec<PathBuf> {
     let (mut folders, mut links) = (vec![folder.to_owned()], Vec::new());
     // Links come last, so that a folder which is reached both ways is listed under its own name.
     while let Some(folder) = folders.pop().or_else(|| links.pop()) {
-        // Links can lead in a circle.
+        // Links can form a cycle.
         if !seen.insert(real(&folder)) {
             continue;
         }
@@ -76,10 +77,11 @@ pub fn walk(folder: &Path) -> Vec<PathBuf> {
 
 /// Whether a folder holds what Cargo, .NET or an export has built.
 pub(crate) fn is_build_output(folder: &Path) -> bool {
-    // The name alone proves nothing: packs of models keep their OBJ files in `OBJ`.
+    // The name alone is not enough, since collections of models keep their OBJ files in a folder
+    // called `OBJ`.
     let is_dotnets = is_obj_or_bin(folder)
         && !FolderIndex::of(folder_of(folder)).with_extension("csproj").is_empty();
-    // Cargo marks its folder with the tag.
+    // Cargo marks its folder with `CACHEDIR.TAG`, and an export marks its own with its list.
     is_dotnets || ["CACHEDIR.TAG", EXPORT_LIST].iter().any(|mark| folder.join(mark).exists())
 }
 

@@ -9,7 +9,8 @@ use std::time::{Duration, SystemTime};
 pub(crate) struct Stamp {
     pub size: u64,
     pub modified: SystemTime,
-    /// When it was last written or renamed. Only Unix records renaming.
+    /// When the file was last written or renamed. On Unix this is its `ctime`. Elsewhere it equals
+    /// `modified`, which a rename doesn't change.
     pub touched: SystemTime,
 }
 
@@ -20,8 +21,8 @@ impl Stamp {
         Some(Self { size: info.len(), modified, touched: touched(&info).unwrap_or(modified) })
     }
 
-    /// Whether any later change is sure to give another stamp. File systems' clocks tick slowly,
-    /// so a second change may get the time of the first.
+    /// Whether any later change is sure to give another stamp. A file system's clock is coarse, so
+    /// a second change soon after the first may get the same time.
     pub fn is_reliable(self) -> bool {
         let since_epoch = self.touched.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
         let tick = Duration::from_millis(if since_epoch.subsec_nanos() == 0 { 2000 } else { 20 });

@@ -29,7 +29,8 @@ impl Text {
     pub fn decode_as(encoding: &'static Encoding, bytes: &[u8]) -> Self {
         let mut text = Self { string: String::with_capacity(bytes.len()), invalid: Vec::new() };
         let (mut decoder, mut at) = (encoding.new_decoder(), 0);
-        // The decoder touches all the spare room of its output on each call.
+        // Decode through a small buffer, since the decoder touches all the spare capacity of its
+        // output on each call.
         let mut piece = String::with_capacity(4096);
         loop {
             let (result, read) =
@@ -64,7 +65,7 @@ impl Text {
         Self { string, invalid }
     }
 
-    /// The text alone.
+    /// The text, without the record of its invalid bytes.
     pub fn into_string(self) -> String {
         self.string
     }

@@ -22,7 +22,8 @@ pub struct Catalog {
     /// The ids that a sidecar or a scene has stated. A saved link to such an asset states its id
     /// too.
     written: FxHashSet<AssetId>,
-    /// The assets in the pack, if there is one. These never touch the disk.
+    /// The id of each path in the pack, if there is one. These paths are never looked up on the
+    /// disk.
     packed: FxHashMap<PathBuf, AssetId>,
     /// The packed assets' paths, keyed by the same paths in lower case.
     packed_in_any_case: FxHashMap<String, PathBuf>,
@@ -198,8 +199,8 @@ impl Catalog {
         self.packed_in_any_case.get(&lower_case(&path)).cloned().unwrap_or(path)
     }
 
-    /// The result of [`identify`](Self::identify), if the file and its sidecar are enough to tell.
-    /// This saves scanning the whole project.
+    /// The result of [`identify`](Self::identify), if the file and its sidecar are enough to decide
+    /// it. This saves scanning the whole project.
     fn id_without_scan(&mut self, path: &Path) -> Option<(AssetId, bool)> {
         if !self.is_outdated {
             return None;
@@ -271,15 +272,16 @@ impl Catalog {
         self.files.get(&id).cloned().map(Location::beside_sidecar)
     }
 
-    /// The asset that a link means. Its id wins over its path, so that a moved file is followed;
-    /// the path serves when no file has the id.
+    /// Resolves a link to an asset's id. The link's id takes precedence, so that a moved file is
+    /// followed. Its path is used if no file has that id.
     pub fn follow(&mut self, link: &AssetLink) -> AssetId {
         if link.path.is_empty() || link.id.is_some_and(|id| self.is_packed(id)) {
             return link.id.unwrap_or_default();
         }
         let path = paths::resolve(self.project.root(), &link.path);
         let is_present = path.is_file() || self.packed.contains_key(&path);
-        // Another project's ids may equal this one's.
+        // A file outside the project is found by its path, since another project's ids may equal
+        // this one's.
         let is_foreign = !path.starts_with(self.project.root());
         let mut is_meant = |id| self.id_without_scan(&path).is_some_and(|(found, _)| found == id);
         if is_present && (is_foreign || link.id.is_none_or(&mut is_meant)) {

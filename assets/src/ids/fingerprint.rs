@@ -12,13 +12,14 @@ use xxhash_rust::xxh3::{Xxh3, xxh3_64, xxh3_64_with_seed};
 use super::sidecar::Sidecar;
 use crate::files::{self, FileKind, Stamp};
 
-/// Set in the hash of a line that neither begins nor names an entity. Such lines change often.
+/// This bit is set in the hash of a line that neither begins nor names an entity. Such lines change
+/// often.
 const DETAIL: u32 = 1 << 31;
 
 /// For most files, the size and a hash of the contents.
 ///
-/// That won't do for a scene, since any two people's edits would then conflict in its sidecar. A
-/// scene is known by the start of its first entity, and by a few lines that tell it from other
+/// A scene can't use that, since any two people's edits would then conflict in its sidecar. A scene
+/// is recognised by the start of its first entity, and by a few lines that tell it from other
 /// scenes with the same start.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Fingerprint {
@@ -48,9 +49,9 @@ impl Fingerprint {
         self.key == file.key && self.lines.iter().all(|it| file.lines.binary_search(it).is_ok())
     }
 
-    /// The sample of this fingerprint to store in the sidecar. `sharers` counts the scenes with the
-    /// same start that have a given line. The sample from `before` is kept unless a new one would
-    /// be more distinctive.
+    /// The sample of this fingerprint to store in the sidecar. `frequency` counts the scenes with
+    /// the same start that have a given line. The sample from `before` is kept unless a new one
+    /// would be more distinctive.
     pub fn sample(&self, before: Option<&Self>, sharers: impl Fn(u32) -> usize) -> Self {
         let rarest = |lines: &[u32]| lines.iter().map(|&line| sharers(line)).min();
         let is_good = |it: &&Self| it.matches(self) && rarest(&it.lines) == rarest(&self.lines);
@@ -107,7 +108,7 @@ impl fmt::Display for Fingerprint {
     }
 }
 
-/// Files' fingerprints, each kept until its file changes.
+/// A cache of files' fingerprints. Each is kept until its file changes.
 #[derive(Default)]
 pub struct Fingerprints(FxHashMap<PathBuf, (Stamp, Arc<Fingerprint>)>);
 

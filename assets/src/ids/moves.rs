@@ -13,7 +13,8 @@ use crate::files::paths;
 /// A sidecar whose file is missing: the file's old path, and its fingerprint.
 pub type Orphan<'a> = (&'a Path, Option<&'a Fingerprint>);
 
-/// Orphans and files are given by their indices in the lists passed to [`find`](Self::find).
+/// The files that orphaned sidecars belong to. Orphans and files are given by their indices in the
+/// lists passed to [`find`](Self::find).
 #[derive(Default)]
 pub struct Moves {
     /// Each orphan whose file was found, and that file.

@@ -24,7 +24,7 @@ pub fn free_id(name: &str, is_taken: impl Fn(AssetId) -> bool) -> AssetId {
     ids.into_iter().find(|&id| !is_taken(id)).expect("the rounds have no end")
 }
 
-/// A temporary owner for a sidecar, to name it after while another sidecar needs its name.
+/// A temporary path to name a sidecar after, while another sidecar needs its real name.
 pub fn temporary_owner(owner: &Path, id: AssetId) -> PathBuf {
     owner.with_added_extension(id.to_string())
 }
@@ -46,7 +46,8 @@ pub struct ScannedFile {
     pub id: AssetId,
     /// The path that its sidecar is named after: its own, or the one that it had before a move.
     pub owner: PathBuf,
-    /// `None` if the sidecar can't be read, or is another program's. It is then left as it is.
+    /// The file's sidecar. It is `None` if the sidecar can't be read or is another program's, and
+    /// then it is never written.
     pub sidecar: Option<Sidecar>,
     /// Whether an id could belong to this file or to another. Its sidecar is not written until the
     /// user has chosen.
@@ -59,8 +60,8 @@ impl ScannedFile {
     }
 }
 
-/// A sidecar that has an id. `owner` is the path that it is named after, where there may be no
-/// file.
+/// A sidecar that has an id. `owner` is the path that it is named after, and there may be no file
+/// at that path.
 struct Claim {
     id: AssetId,
     owner: PathBuf,
@@ -203,8 +204,8 @@ impl Scanner<'_> {
         original
     }
 
-    /// Adds the files that have a sidecar beside them. It is their own, unless files have taken
-    /// each other's names.
+    /// Adds the files that have a sidecar beside them. Each file gets that sidecar, unless files
+    /// have taken each other's names.
     fn follow_swaps(
         &mut self,
         described: Vec<Claim>,

@@ -18,13 +18,13 @@ use crate::files::{self, paths};
 
 const FORMAT: Format = Format { name: "asset", version: 1 };
 
-/// An asset without a sidecar has the default one.
+/// The contents of a `.meta` file. An asset that has no such file gets the default.
 #[derive(Default)]
 pub struct Sidecar {
     pub id: Option<AssetId>,
     /// The asset's path when the sidecar was written, which tells an original from its copy.
     pub path: Option<String>,
-    /// What the asset is recognised by if it moves without this file.
+    /// The fingerprint by which the asset is recognised if it moves without its sidecar.
     pub content: Option<Fingerprint>,
     /// The other lines, which the asset's importer interprets.
     pub settings: Vec<Entry>,
@@ -50,7 +50,8 @@ impl Sidecar {
         Self::read(asset).ok().filter(|sidecar| !sidecar.is_foreign)
     }
 
-    /// Whether it was written for a file at this very path.
+    /// Whether the sidecar was written for the file at this path, rather than being moved or copied
+    /// here.
     pub fn was_written_at(&self, root: &Path, asset: &Path) -> bool {
         self.path.as_ref() == Some(&paths::relative(root, asset))
     }

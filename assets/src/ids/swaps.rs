@@ -11,7 +11,8 @@ use super::moves::{Moves, Orphan};
 use super::sidecar::Sidecar;
 use crate::files::Stamp;
 
-/// Sidecars and files are given by their indices in the lists passed to [`find`](Self::find).
+/// The files that sidecars belong to after a swap or a chain of renames. Sidecars and files are
+/// given by their indices in the lists passed to [`find`](Self::find).
 #[derive(Default)]
 pub struct Swaps {
     /// Each sidecar whose file has another name now, and that file.
@@ -22,8 +23,9 @@ pub struct Swaps {
 }
 
 impl Swaps {
-    /// The first `changed` items of the two lists are pairs: a sidecar, and the file beside it,
-    /// which no longer matches it. The rest are sidecars with no file, and files with no sidecar.
+    /// Matches sidecars to files by their contents. The first `changed` items of the two lists are
+    /// pairs: a sidecar, and the file beside it, which no longer matches it. The rest are sidecars
+    /// with no file, and files with no sidecar.
     pub fn find(
         sidecars: &[Orphan<'_>],
         files: &[PathBuf],

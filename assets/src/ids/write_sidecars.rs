@@ -47,8 +47,8 @@ impl Scan {
         }
 
         due.retain(|(path, record)| record.is_writable(path, project.root()));
-        // First, each sidecar that has a name which another needs gets a temporary one. Only then
-        // can any move to its final name.
+        // First give a temporary name to each sidecar whose name another one needs. Only then can
+        // any sidecar move to its final name.
         let displaced = self.displaced.iter_mut().map(|(path, record)| (&*path, record));
         let displaced = displaced.filter(|(path, it)| it.is_writable(path, project.root()));
         let freed = (displaced.filter(|(path, record)| record.owner == **path))

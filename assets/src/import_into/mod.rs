@@ -185,8 +185,8 @@ impl Copier {
         if file.starts_with(self.root()) && found().all(|it| it.path.starts_with(self.root())) {
             return Ok(file.to_owned());
         }
-        // Each file, and its place in the layout. A file that is named by an absolute path goes
-        // beside the file that names it.
+        // Pairs of a file and its path in the new layout. A file that is named by an absolute path
+        // goes beside the file that names it.
         let mut layout = vec![(file, file.to_owned())];
         for dependency in found() {
             let referrer = layout.iter().find(|(from, _)| *from == dependency.referrer);
@@ -255,7 +255,7 @@ impl Copier {
             if script.starts_with(self.root()) {
                 continue;
             } else if !self.plan.can_hold(&to, &script) {
-                // Under another name it would define its classes twice.
+                // The script is not renamed, since two copies would define its classes twice.
                 log::warn!("{}: this differs from {}, and stays", to.display(), script.display());
             }
             self.copy(&script, &to)?;
@@ -355,7 +355,8 @@ impl Copier {
 
     fn material(&mut self, source: &Assets, id: AssetId, place: &Path) -> Result<PathBuf> {
         let mut material = source.try_import::<kind::Material>(id).loaded()?;
-        // It is recorded first, so that a material which refers to itself is not followed for ever.
+        // The material's target is recorded first, so that one which refers to itself is not
+        // followed for ever.
         self.targets.insert(id, Target::File(self.root().join(place)));
         let mut outcome = Ok(());
         material.map_assets(|id| match self.asset(source, id) {

@@ -40,7 +40,8 @@ impl Plan {
         self.assets.project().root()
     }
 
-    /// `place` in the project, and then `place 2`, `place 3`...
+    /// The paths to try for a file: `destination` in the project, and then the same name with ` 2`,
+    /// ` 3` and so on.
     pub fn choices(&self, place: &Path) -> impl Iterator<Item = PathBuf> + use<> {
         let wanted = paths::resolve(self.root(), &place.to_string_lossy());
         let stem = wanted.file_stem().unwrap_or_default().to_string_lossy().into_owned();
@@ -74,7 +75,7 @@ impl Plan {
         }
     }
 
-    /// A file that is there already will stay as it is.
+    /// Plans to write `content` at `to`. A file that is there already will stay as it is.
     pub fn add(&mut self, to: &Path, content: Content) -> Result<()> {
         let is_written = !to.exists() && !matches!(content, Content::Reserved);
         if is_written && !paths::real(to).starts_with(self.root()) {
@@ -88,7 +89,7 @@ impl Plan {
         self.files.remove(to);
     }
 
-    /// Returns the files that are new.
+    /// Writes the planned files that don't exist yet, and returns their paths.
     pub fn write(&self) -> Result<Vec<PathBuf>> {
         let mut written = Vec::new();
         for (to, content) in self.files.iter().filter(|(to, _)| !to.exists()) {
@@ -119,7 +120,8 @@ fn copy(from: &Path, to: &Path) -> Result<()> {
     files::stream_one_of_many(to, |copy| io::copy(&mut File::open(from)?, copy).map(drop))
 }
 
-/// Whether a file has the bytes of `original`, and the import settings that it has been given.
+/// Whether `file` has the same bytes as `original`. If `original` has a sidecar, their import
+/// settings must be equal too.
 fn is_copy(file: &Path, original: &Path) -> bool {
     let size = |path: &Path| path.metadata().ok().map(|info| info.len());
     let settings = |path: &Path| -> BTreeMap<String, String> {

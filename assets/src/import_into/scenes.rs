@@ -52,7 +52,8 @@ pub(super) fn place(plan: &mut Plan, scenes: &[IncomingScene]) -> Result<Vec<Pat
             }
         }
     }
-    // An existing file that seemed to be a copy, but refers to other scenes, is not one after all.
+    // An existing file that seemed to be a copy may turn out to refer to other scenes. The scene
+    // then needs another path, and the scenes that use it are checked again.
     let mut unchecked: Vec<_> = (0..scenes.len()).collect();
     while let Some(number) = unchecked.pop() {
         let to = &places[number];
@@ -78,7 +79,8 @@ pub(super) fn place(plan: &mut Plan, scenes: &[IncomingScene]) -> Result<Vec<Pat
 }
 
 impl Target {
-    /// A scene that has no path yet gives a placeholder.
+    /// The target's path, given the scenes' paths. A scene that has no path yet gives a
+    /// placeholder.
     pub fn path<'a>(&'a self, places: &'a [PathBuf]) -> &'a Path {
         match self {
             Self::File(path) | Self::Missing(path) => path,

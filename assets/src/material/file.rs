@@ -80,8 +80,9 @@ fn read(source: &mut Source<'_>) -> Result<Material> {
 }
 
 impl Material {
-    /// Writes it as a `.material` file, atomically. The comments and unknown lines of a file that
-    /// is there are kept, and one that cannot be read is left alone.
+    /// Writes the material as a `.material` file, atomically. If the file exists, its comments and
+    /// unknown lines are kept. If it exists and can't be read, it is left unchanged and that is an
+    /// error.
     pub fn save(&self, assets: &Assets, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
         if FileKind::of(path) != Some(FileKind::Material) {

@@ -12,7 +12,7 @@ use crate::references::{FileRef, FileRole};
 pub struct ShaderMaterial {
     /// The shader as written: a path with no extension.
     pub shader: String,
-    /// The WGSL file of that name. With none, the material is unlit, with vertex colours.
+    /// The WGSL file of that name. If there is none, the material is unlit, with vertex colours.
     pub shader_file: Option<FileRef>,
     /// Each texture's name in the shader, and its image if it has one.
     pub textures: Vec<(String, Option<FileRef>)>,

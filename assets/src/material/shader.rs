@@ -22,7 +22,7 @@ use crate::pack::PackedAsset;
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Shader {
-    /// What errors name as its file.
+    /// The file that error messages name.
     pub file: PathBuf,
     /// The WGSL.
     pub text: String,
@@ -66,7 +66,8 @@ impl Asset for kind::Shader {
     }
 }
 
-/// WGSL has no strings, and its block comments nest.
+/// Fails if a shader has invalid bytes outside its comments. WGSL has no strings, so `//` or `/*`
+/// always starts a comment.
 fn require_valid_outside_comments(text: &Text) -> Result<()> {
     let (mut at, mut depth) = (0, 0_usize);
     while at < text.len() {

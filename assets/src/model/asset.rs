@@ -37,7 +37,8 @@ impl Packable for Model {
 }
 
 impl Assets {
-    /// The least and greatest corners of the box around a mesh, unless it is empty or missing.
+    /// The minimum and maximum corners of a mesh's bounding box, or `None` if the mesh is empty or
+    /// missing.
     pub fn mesh_bounds(&self, mesh: Mesh) -> Option<[Vec3; 2]> {
         let half = match mesh {
             Mesh::Model { model, index } => {

@@ -1,4 +1,5 @@
-//! Vertices and indices: building them from polygons, and the normals and tangents they lack.
+//! A mesh's vertices and indices. This builds them from triangles' corners, and generates missing
+//! normals and tangents.
 
 use std::hash::{Hash, Hasher};
 
@@ -8,44 +9,46 @@ use serde::{Deserialize, Serialize};
 
 use super::TextureSlot;
 
-/// Geometry of one material. Each list of attributes is empty or as long as the positions.
+/// The geometry of a mesh that is drawn with one material. Each list of attributes is either empty
+/// or as long as `positions`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct MeshPart {
-    /// What the indices make.
+    /// The kind of primitive that the indices form.
     pub topology: Topology,
-    /// Each is used by an index.
+    /// The vertices' positions. Each is used by at least one index.
     pub positions: Vec<[f32; 3]>,
-    /// Of unit length. Triangles always have them.
+    /// The vertices' unit normals. Triangles always have them.
     pub normals: Vec<[f32; 3]>,
-    /// Along u, then the sign of the bitangent. Triangles with a normal map and coordinates for
-    /// it always have them.
+    /// Each vertex's tangent along u, followed by the sign of its bitangent. Triangles always have
+    /// tangents if they have a normal map and texture coordinates for it.
     pub tangents: Vec<[f32; 4]>,
     /// Texture coordinates, from the top left.
     pub uvs: Vec<[f32; 2]>,
-    /// A second set.
+    /// A second set of texture coordinates.
     pub second_uvs: Vec<[f32; 2]>,
-    /// Linear red, green, blue and alpha.
+    /// The vertices' colours, as linear red, green, blue and alpha.
     pub colors: Vec<[f32; 4]>,
     /// Indices of the vertices.
     pub indices: Vec<u32>,
-    /// An index of [`Model::materials`](super::Model::materials).
+    /// Its material, as an index into [`Model::materials`](super::Model::materials).
     pub material: Option<u32>,
 }
 
-/// What a part's indices make.
+/// The kind of primitive that a part's indices form.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Topology {
-    /// A triangle of each three.
+    /// Every three indices form a triangle.
     #[default]
     Triangles,
-    /// A line of each two.
+    /// Every two indices form a line.
     Lines,
-    /// A point of each.
+    /// Every index is a point.
     Points,
 }
 
 impl MeshPart {
-    /// Triangles made in code. With no normals, they are given flat ones.
+    /// A part made of triangles, for building a model in code. If `normals` is empty,
+    /// [`Model::from_parts`](super::Model::from_parts) generates flat ones.
     pub fn from_triangles(
         positions: Vec<[f32; 3]>,
         normals: Vec<[f32; 3]>,
@@ -54,7 +57,8 @@ impl MeshPart {
         Self { positions, normals, indices, ..Self::default() }
     }
 
-    /// Whether every index has a vertex, and every list of attributes is empty or whole.
+    /// Whether the indices are in range and form whole primitives, and every list of attributes is
+    /// empty or has an item for each vertex.
     pub(super) fn is_consistent(&self) -> bool {
         let count = self.positions.len();
         let corners = match self.topology {
@@ -69,7 +73,7 @@ impl MeshPart {
             && self.indices.iter().all(|&index| (index as usize) < count)
     }
 
-    /// How many triangles it has: none if it is lines or points.
+    /// How many triangles the part has. It is 0 for lines and points.
     pub fn triangles(&self) -> usize {
         if self.topology == Topology::Triangles { self.indices.len() / 3 } else { 0 }
     }
@@ -95,7 +99,8 @@ impl MeshPart {
         let uvs = normal_map.map(|map| if map.second_uvs { &self.second_uvs } else { &self.uvs });
         if let Some(uvs) = uvs.filter(|uvs| !uvs.is_empty() && self.tangents.is_empty()) {
             let mut job = Tangents { part: self, uvs, corners: vec![None; self.indices.len()] };
-            // Corners that it can't solve take any direction along the surface.
+            // If MikkTSpace finds no tangent for a corner, that corner gets any direction along the
+            // surface.
             _ = bevy_mikktspace::generate_tangents(&mut job);
             let corners = job.corners;
             self.rebuild(|_, corner, vertex| {
@@ -106,7 +111,8 @@ impl MeshPart {
         }
     }
 
-    /// Changes each corner's vertex, splitting those that then differ.
+    /// Applies `change` to each corner's vertex. A shared vertex is split if its corners then
+    /// differ.
     fn rebuild(&mut self, change: impl Fn(&Self, usize, &mut Vertex)) {
         let mut builder = PartBuilder::new(self.material);
         for (corner, &index) in self.indices.iter().enumerate() {
@@ -126,7 +132,7 @@ impl MeshPart {
     }
 }
 
-/// One corner of a triangle, with the attributes of a [`MeshPart`] that it has.
+/// One corner of a triangle. Any attribute but the position may be absent.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Vertex {
     /// Its position.
@@ -186,14 +192,14 @@ pub struct PartBuilder {
 }
 
 impl PartBuilder {
-    /// Starts a part, given an index of [`Model::materials`](super::Model::materials).
+    /// Starts a part. `material` is an index into [`Model::materials`](super::Model::materials).
     pub fn new(material: Option<u32>) -> Self {
         Self { part: MeshPart { material, ..MeshPart::default() }, known: FxHashMap::default() }
     }
 
-    /// Adds a corner. Each three make a triangle.
+    /// Adds a corner. Every three corners make a triangle.
     pub fn push(&mut self, vertex: Vertex) {
-        /// A list stays empty until some vertex has its attribute.
+        /// Appends a vertex's attribute. The list stays empty until some vertex has that attribute.
         fn add<T: Copy>(list: &mut Vec<T>, index: usize, value: Option<T>, default: T) {
             if value.is_some() || !list.is_empty() {
                 list.resize(index, default);
@@ -214,7 +220,7 @@ impl PartBuilder {
         part.indices.push(index);
     }
 
-    /// The part.
+    /// Returns the finished part.
     pub fn finish(self) -> MeshPart {
         self.part
     }
@@ -258,7 +264,7 @@ impl bevy_mikktspace::Geometry for Tangents<'_> {
         self.part.normals[self.index(face, corner)]
     }
 
-    /// MikkTSpace's v runs up the image.
+    /// Flips v, which runs up the image in MikkTSpace.
     fn tex_coord(&self, face: usize, corner: usize) -> [f32; 2] {
         let [u, v] = self.uvs[self.index(face, corner)];
         [u, 1.0 - v]

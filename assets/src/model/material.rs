@@ -11,23 +11,23 @@ pub struct Material {
     pub name: String,
     /// How it responds to light.
     pub shading: Shading,
-    /// Red, green, blue and alpha.
+    /// The surface's colour, as red, green, blue and alpha.
     pub base_color: [f32; 4],
-    /// In sRGB.
+    /// The colour map, in sRGB.
     pub base_color_map: Option<TextureSlot>,
-    /// The light that it gives off; may exceed 1.
+    /// The light that it gives off. The channels may exceed 1.
     pub emissive: [f32; 3],
-    /// In sRGB.
+    /// The emissive map, in sRGB.
     pub emissive_map: Option<TextureSlot>,
-    /// In tangent space, with green pointing up the image.
+    /// The normal map, in tangent space, with green pointing up the image.
     pub normal_map: Option<TextureSlot>,
     /// Multiplies the normal map's x and y.
     pub normal_scale: f32,
-    /// In the red channel.
+    /// The ambient occlusion map, in its red channel.
     pub occlusion_map: Option<TextureSlot>,
-    /// How much the occlusion map counts, from 0 to 1.
+    /// How strongly the occlusion map applies, from 0 to 1.
     pub occlusion_strength: f32,
-    /// What alpha does.
+    /// How alpha is used.
     pub alpha: Alpha,
     /// Whether back faces are drawn.
     pub double_sided: bool,
@@ -37,45 +37,45 @@ pub struct Material {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Shading {
-    /// Not at all.
+    /// It ignores lights.
     Unlit,
-    /// With a diffuse colour and a highlight.
+    /// It has a diffuse colour and a specular highlight.
     BlinnPhong {
         /// The highlight's colour.
         specular: [f32; 3],
         /// The highlight's exponent.
         shininess: f32,
     },
-    /// As in glTF.
+    /// It uses glTF's metallic-roughness model.
     MetallicRoughness {
-        /// From 0 to 1.
+        /// How metallic the surface is, from 0 to 1.
         metallic: f32,
-        /// From 0 to 1.
+        /// How rough the surface is, from 0 to 1.
         roughness: f32,
-        /// Roughness in green, and metalness in blue.
+        /// A map with roughness in green, and metalness in blue.
         map: Option<TextureSlot>,
     },
 }
 
-/// What a material's alpha does.
+/// How a material's alpha is used.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Alpha {
-    /// Nothing.
+    /// Alpha is ignored.
     Opaque,
-    /// Hides the pixels whose alpha is under this.
+    /// Pixels whose alpha is below this cutoff are discarded.
     Mask(f32),
-    /// Mixes with what lies behind.
+    /// The surface is blended with what lies behind it.
     Blend,
 }
 
 /// An image as a material samples it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TextureSlot {
-    /// An index of [`Model::images`](super::Model::images).
+    /// The image, as an index into [`Model::images`](super::Model::images).
     pub image: u32,
-    /// How pixels blend.
+    /// How the image is filtered.
     pub filter: Filter,
-    /// What lies past the edges, along u and v.
+    /// How coordinates outside the image wrap, along u and along v.
     pub wrap: [Wrap; 2],
     /// Whether it uses the mesh's second set of coordinates.
     pub second_uvs: bool,
@@ -84,7 +84,7 @@ pub struct TextureSlot {
 }
 
 impl Material {
-    /// White and matt, as a part with no material is drawn.
+    /// A white, matte material. A part with no material is drawn like this.
     pub fn plain(name: impl Into<String>) -> Self {
         Self {
             name: name.into(),
@@ -104,7 +104,7 @@ impl Material {
 }
 
 impl TextureSlot {
-    /// All of an image, smooth and repeating.
+    /// A slot that samples the whole of an image, with linear filtering and repeat wrapping.
     pub fn new(image: u32) -> Self {
         Self {
             image,

@@ -20,41 +20,41 @@ use crate::references::ImageSource;
 pub use geometry::{MeshPart, PartBuilder, Topology, Vertex, area_normal};
 pub use material::{Alpha, Material, Shading, TextureSlot};
 
-/// A file's default scene. Every index in it is valid.
+/// An imported model, which holds its file's default scene. Every index in it is valid.
 ///
 /// As a prefab or a read-only scene, it has an entity for each node, under a root that is named
 /// after the file. A node's id comes from its own name and its ancestors' names.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Model {
-    /// The tree, with each parent before its children.
+    /// The nodes, with each parent before its children.
     pub nodes: Vec<Node>,
-    /// What nodes show; several may share one.
+    /// The meshes. Several nodes may share one.
     pub meshes: Vec<Mesh>,
-    /// What the meshes' parts are drawn with.
+    /// The materials of the meshes' parts.
     pub materials: Vec<Material>,
-    /// What the materials sample.
+    /// The images that the materials sample.
     pub images: Vec<ImageSource>,
     /// Shared lists of positions, of which each mesh uses only some. As in glTF, all of a list
     /// counts towards the bounds. Each list is stored once, however many meshes share it.
     pub pools: Vec<Vec<[f32; 3]>>,
 }
 
-/// A place in a model's tree.
+/// A node in a model's tree.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Node {
     /// Its name, which may be empty or repeated.
     pub name: String,
-    /// An index of [`Model::nodes`].
+    /// Its parent, as an index into [`Model::nodes`].
     pub parent: Option<u32>,
-    /// Relative to the parent.
+    /// Its position, relative to its parent.
     pub translation: [f32; 3],
-    /// A unit quaternion: x, y, z, w.
+    /// Its rotation, as a unit quaternion: x, y, z, w.
     pub rotation: [f32; 4],
-    /// May be negative or zero.
+    /// Its scale, which may be negative or zero.
     pub scale: [f32; 3],
-    /// Whether its author left it showing.
+    /// Whether the file marks it as visible.
     pub visible: bool,
-    /// An index of [`Model::meshes`].
+    /// Its mesh, as an index into [`Model::meshes`].
     pub mesh: Option<u32>,
     /// A camera, which looks along -Z.
     pub camera: Option<Lens>,
@@ -62,7 +62,7 @@ pub struct Node {
     pub light: Option<Light>,
 }
 
-/// Geometry, in a part for each material.
+/// A mesh, which has one part for each of its materials.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Mesh {
@@ -70,7 +70,8 @@ pub struct Mesh {
     pub name: String,
     /// Its parts. None of them is empty.
     pub parts: Vec<MeshPart>,
-    /// Indices of [`Model::pools`].
+    /// The shared lists of positions that count towards its bounds, as indices into
+    /// [`Model::pools`].
     pub pools: Vec<usize>,
     #[serde(skip)]
     bounds: KnownBounds,
@@ -92,20 +93,20 @@ impl PartialEq for KnownBounds {
 pub enum Lens {
     /// Far things look smaller.
     Perspective {
-        /// The vertical angle, in radians.
+        /// The vertical field of view, in radians.
         fov_y: f32,
-        /// The nearest distance seen.
+        /// The distance to the near plane.
         near: f32,
-        /// The farthest, if there is a limit.
+        /// The distance to the far plane, if there is one.
         far: Option<f32>,
     },
     /// Distance doesn't change size.
     Orthographic {
-        /// The full height seen.
+        /// The full height of the view.
         height: f32,
-        /// The nearest distance seen.
+        /// The distance to the near plane.
         near: f32,
-        /// The farthest.
+        /// The distance to the far plane.
         far: f32,
     },
 }
@@ -113,17 +114,17 @@ pub enum Lens {
 /// A light, in glTF's units.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Light {
-    /// Its shape.
+    /// The kind of light.
     pub kind: LightKind,
     /// Linear red, green and blue.
     pub color: [f32; 3],
-    /// Lux if it is directional, and otherwise candela.
+    /// Its brightness, in lux for a directional light and otherwise in candela.
     pub intensity: f32,
-    /// The distance at which it ends, if it does.
+    /// The distance at which the light ends, if it has a limit.
     pub range: Option<f32>,
 }
 
-/// The shape of a light.
+/// The kinds of light.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum LightKind {
@@ -164,7 +165,7 @@ impl Mesh {
         Self { name, parts, pools: Vec::new(), bounds: KnownBounds::default() }
     }
 
-    /// The least and greatest corners of the box around its parts, if it has any.
+    /// The minimum and maximum corners of the mesh's bounding box, or `None` if it has no vertices.
     pub fn bounds(&self) -> Option<[Vec3; 2]> {
         *self.bounds.0.get_or_init(|| {
             let points = self.parts.iter().flat_map(|part| &part.positions);
@@ -209,7 +210,7 @@ impl Model {
         model.finish(&ModelSettings::default())
     }
 
-    /// Triangles drawn, counting a mesh once for each node that shows it.
+    /// How many triangles are drawn, counting a mesh once for each node that shows it.
     pub fn triangles(&self) -> u64 {
         self.placed_sum(|mesh| mesh.parts.iter().map(MeshPart::triangles).sum())
     }
@@ -224,7 +225,8 @@ impl Model {
         matrices
     }
 
-    /// The least and greatest corners of the box around every vertex, if there is one.
+    /// The minimum and maximum corners of the model's bounding box, or `None` if it has no
+    /// vertices.
     pub fn bounds(&self) -> Option<[[f32; 3]; 2]> {
         let (mut min, mut max) = (DVec3::INFINITY, DVec3::NEG_INFINITY);
         for (node, matrix) in self.nodes.iter().zip(self.world_matrices()) {

@@ -1,6 +1,6 @@
 //! Packs: a project's cooked assets and scenes in one memory-mapped file.
 //!
-//! A pack is 8 bytes of magic, a version (`u32`), the place of the index (`u64`), the assets'
+//! A pack is 8 bytes of magic, a version (`u32`), the offset of the index (`u64`), the assets'
 //! bytes, and the index in bincode. Numbers are little-endian.
 
 mod packable;
@@ -70,7 +70,8 @@ pub(crate) enum Metadata {
 }
 
 impl Metadata {
-    /// The id and name of its entry. No path starts with a NUL.
+    /// The id and name of the entry that holds this metadata for an asset. No path starts with a
+    /// NUL, so no file has that name.
     fn about(self, asset: AssetId) -> (AssetId, String) {
         let name = format!("\0{}{asset}", self as u8);
         (derived_id(&name), name)
@@ -99,11 +100,11 @@ struct Opened {
     /// The indices of each asset's entries, except for scenes' columns. A file may have two
     /// entries, as an image with a grid does.
     places: FxHashMap<AssetId, Vec<usize>>,
-    /// The scenes, by name.
+    /// The index of each scene's columns, by the scene's name.
     scenes: FxHashMap<String, usize>,
 }
 
-/// An asset in a pack, as [`Asset::unpack`](crate::Asset::unpack) is given it.
+/// An asset's entry in a pack, which is passed to [`Asset::unpack`](crate::Asset::unpack).
 #[derive(Debug)]
 pub struct PackedAsset(Pack, usize);
 
@@ -219,15 +220,16 @@ impl PackedAsset {
         texture.ok_or_else(|| self.error("the texture is damaged"))
     }
 
-    /// The data that an [`Importer`](crate::Importer) made of the asset's file, or `None` if the file
-    /// was packed in another way. It is an error, which names the kind `K`, if that data is no `T`.
+    /// The data that an [`Importer`](crate::Importer) made from the asset's file, or `None` if the
+    /// file was packed in another way. If that data is not a `T`, the result is an error that names
+    /// the kind `K`.
     pub fn imported<K: AssetKind, T: Packable>(&self) -> Option<Result<T>> {
         let is_imported = |content: &Content| matches!(content, Content::Imported { .. });
         let bytes = self.0.find(self.id(), is_imported)?.bytes();
         let data = if bytes.starts_with(&T::TAG.to_le_bytes()) {
             decode::<(u32, T)>(&bytes).map(|(_, data)| data)
         } else {
-            // The hash tells a damaged tag from another type's.
+            // Decoding checks the hash, which tells a damaged tag from another type's tag.
             decode::<u32>(&bytes).and(Err(Error::new(format!("this is not a {} asset", K::NAME))))
         };
         Some(data.map_err(|error| self.error(error.cause())))

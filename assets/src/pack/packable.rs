@@ -19,8 +19,8 @@ pub trait Packable: Serialize + DeserializeOwned + 'static {
     /// are Filbert's.
     const TAG: u32;
 
-    /// Whether an export packs the files outside the project that it needs, even if nothing is seen
-    /// to use it. If not, it is then left out.
+    /// Whether an export packs this asset even if it needs files from outside the project and
+    /// nothing is seen to use it. If this is false, such an asset is left out.
     const PACKS_OUTSIDE_FILES_WHEN_UNUSED: bool = true;
 
     /// Each mention of another file. Those files are packed too, and a mention is rewritten if it

@@ -7,7 +7,7 @@ use crate::error::{Error, Result};
 use crate::files::{FileKind, FolderIndex, PROJECT_FILE, paths};
 
 impl Project {
-    /// The nearest project that a file lies in, or else a bare one.
+    /// The nearest project that a file lies in. If there is none, it gives a bare project.
     pub fn around(scene: &Path) -> Result<Self> {
         let foreign = format::of_scene_file(scene);
         let scene = paths::in_real_folder(scene);
@@ -52,7 +52,7 @@ pub(crate) fn own_file_in(folder: &Path) -> Option<PathBuf> {
     FolderIndex::of(folder).named(PROJECT_FILE).filter(|file| file.is_file()).map(Path::to_owned)
 }
 
-/// The project file to open for a folder. Filbert's own comes first.
+/// The project file to open for a folder. Filbert's own takes precedence over another engine's.
 pub(super) fn project_file_in(folder: &Path) -> Result<PathBuf> {
     if let Some(file) = own_file_in(folder) {
         return Ok(file);

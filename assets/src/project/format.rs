@@ -24,8 +24,8 @@ pub trait ProjectFormat: Sync {
     /// absolute path of the folder that holds its assets.
     fn read(&self, file: &Path, root: &Path) -> Result<(ProjectSettings, PathBuf)>;
 
-    /// For one of its scenes that is in no project: the folder that the scene's paths start from,
-    /// and the settings to play it with. The project is named after that folder.
+    /// The root folder and the settings for a scene of this format that is in no project. The
+    /// scene's paths start from that folder, and the project is named after it.
     fn lone_scene(&self, scene: &Path) -> (PathBuf, ProjectSettings) {
         (paths::folder_of(scene).to_owned(), ProjectSettings::default())
     }
@@ -46,13 +46,13 @@ pub(super) fn all() -> Vec<&'static dyn ProjectFormat> {
     all
 }
 
-/// The format that a project file is in, unless that is Filbert's own.
+/// The format of another engine's project file, judged by its extension.
 pub(crate) fn of_project_file(path: &Path) -> Option<&'static dyn ProjectFormat> {
     let extension = paths::extension(path);
     all().into_iter().find(|format| format.extension() == extension)
 }
 
-/// The format of the projects that a scene belongs with, unless that is Filbert's own.
+/// The project format that another engine's scene belongs to, judged by its extension.
 pub(super) fn of_scene_file(path: &Path) -> Option<&'static dyn ProjectFormat> {
     let extension = paths::extension(path);
     all().into_iter().find(|format| format.scene_extension() == extension)

@@ -33,7 +33,7 @@ pub enum ProjectKind {
     Hazel,
     /// No file. The project is just the folder around a scene that belongs to no project.
     Bare,
-    /// The pack of an exported game, whose file stands in for the root.
+    /// The pack of an exported game. The pack's own path serves as the project's root.
     Packed,
 }
 
@@ -80,7 +80,8 @@ impl Project {
         Ok(Self { kind, file: Some(paths::in_real_folder(&file)), root, asset_folder, settings })
     }
 
-    /// Makes a folder a project, creating it if need be. It must not be one already.
+    /// Makes a folder a project, creating the folder if need be. It fails if the folder is a
+    /// project already.
     pub fn create(folder: impl AsRef<Path>, name: &str) -> Result<Self> {
         let file = paths::resolve(&paths::real(folder.as_ref()), PROJECT_FILE);
         if file.exists() {
@@ -128,7 +129,8 @@ impl Project {
         self.kind
     }
 
-    /// Whether it is another engine's, so that Filbert should write nothing there unasked.
+    /// Whether the project is another engine's, so that Filbert should write there only when it is
+    /// asked to.
     pub fn is_read_only(&self) -> bool {
         !matches!(self.kind, ProjectKind::Filbert | ProjectKind::Bare | ProjectKind::Packed)
     }

@@ -12,8 +12,8 @@ use crate::files::{self, paths};
 const KEY: &str = "start_scene";
 
 impl Project {
-    /// Call it after `from` has been moved to `to`. The project file keeps its other lines and its
-    /// comments.
+    /// Updates the project file's start scene after `from` has been moved to `to`. The file keeps
+    /// its other lines and its comments.
     pub(crate) fn follow_start_scene(&self, from: &Path, to: &Path) -> Result<()> {
         let Some(file) = self.file() else { return Ok(()) };
         let (entries, closing) = read_commented_settings(file, FORMAT, &[KEY])?;

@@ -19,17 +19,18 @@ impl Scene {
         scene
     }
 
-    /// Like [`capture_trees`](Self::capture_trees), but instances of prefabs are as a file holds
-    /// them, so they stay linked through [`to_text`](Self::to_text) and a clipboard.
+    /// Like [`capture_trees`](Self::capture_trees), but instances of prefabs are collapsed as in a
+    /// file, so they stay linked through [`to_text`](Self::to_text) and a clipboard.
     pub fn capture_copy(world: &World, roots: &[Entity]) -> Self {
         let mut scene = Self::capture_trees(world, roots);
         scene.collapse(world);
         scene
     }
 
-    /// Copies some entities and their descendants, for a paste or an undo. One that is listed
-    /// along with its ancestor is copied once. References to other entities are kept. Parts of
-    /// prefabs are entities here, and stay linked, though not through [`to_text`](Self::to_text).
+    /// Copies some entities and their descendants, for a paste or an undo. An entity that is listed
+    /// along with its ancestor is copied once. References to other entities are kept. Each part of
+    /// a prefab instance is copied as an entity. It keeps its link to the prefab, but
+    /// [`to_text`](Self::to_text) doesn't write that link.
     pub fn capture_trees(world: &World, roots: &[Entity]) -> Self {
         let Some(hierarchy) = world.resource::<Hierarchy>() else { return Self::default() };
         let chosen: FxHashSet<_> = roots.iter().copied().collect();

@@ -19,7 +19,7 @@ use crate::error::Error;
 /// The faults of a scene; see [`Scene::check`].
 #[derive(Debug)]
 pub struct Findings {
-    /// Each names its file and line.
+    /// Every fault that was found. Each names its file and line.
     pub faults: Vec<Error>,
     /// The faults that stop an export: the scene or one of its assets doesn't load, a value doesn't
     /// fit, or a parent is missing.
@@ -66,7 +66,7 @@ impl Scene {
                 diagnostics
                     .extend(found.into_iter().map(|it| it.at(self, entity.line_of(component))));
             }
-            // What instances share is looked at once.
+            // Components that instances share are checked only once.
             let inherited = entity.inherited().filter(|it| seen.insert(std::ptr::from_ref(*it)));
             for component in entity.components.iter().chain(inherited) {
                 let (name, line, mut causes) = (&component.name, entity.line_of(component), vec![]);
@@ -157,7 +157,7 @@ impl Checker<'_> {
         }
     }
 
-    /// Why a link can't give an asset of the named kind.
+    /// The reason why a link doesn't load as the named kind of asset, or `None` if it does.
     fn asset(&mut self, link: &AssetLink, kind: &'static str) -> Option<String> {
         let cached = self.cache.entry((link.clone(), kind)).or_insert_with(|| {
             let id = Some(self.assets.follow(link)).filter(|&id| id != AssetId::NONE)?;

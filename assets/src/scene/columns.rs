@@ -1,4 +1,4 @@
-//! PackedAsset scenes: entities grouped by their components, with each component as one column.
+//! Packed scenes: entities grouped by their components, with each component as one column.
 
 use filbert_ecs::prelude::*;
 use filbert_ecs::reflect::Encoder;
@@ -13,7 +13,7 @@ use crate::error::{Error, Result};
 use crate::limits;
 use crate::pack::{Content, Pack, PackWriter, damaged, decode, encode};
 
-/// Entities are numbered through the groups, in order.
+/// A scene as a pack stores it. Entities are numbered in order, group after group.
 #[derive(Serialize, Deserialize)]
 struct Stored<'a> {
     #[serde(borrow)]
@@ -23,7 +23,7 @@ struct Stored<'a> {
     tree: Vec<(u32, Option<u32>)>,
     /// The entities that refer to others.
     referrers: Vec<u32>,
-    /// The stable id that each encoded handle stands for.
+    /// Pairs of an encoded entity handle and the stable id that it stands for.
     targets: Vec<(u64, u64)>,
 }
 
@@ -143,8 +143,8 @@ impl Stored<'_> {
         let mut roots = Vec::new();
         for &(child, parent) in &self.tree {
             let (child, parent) = (entity(child)?, parent.map(entity).transpose()?);
-            // Roots are placed too, since they were spawned in the order of their groups rather
-            // than the scene's.
+            // Roots are given their parent too, which puts them in the scene's order. They were
+            // spawned in the order of their groups.
             world.set_parent(child, parent, Keep::Local).map_err(Error::new)?;
             roots.extend(parent.is_none().then_some(child));
         }
@@ -156,7 +156,7 @@ impl Stored<'_> {
         Ok(roots)
     }
 
-    /// The column of stable ids, with new ones in place of those that the world has.
+    /// The column of stable ids. An id that the world already has is replaced with a new one.
     fn free_ids(&self, world: &mut World) -> Result<(ComponentId, Vec<[u8; 8]>)> {
         let column = world.component_id::<StableId>();
         let (column, ids) = column.zip(world.resource_mut::<StableIds>()).ok_or_else(|| {
@@ -175,7 +175,7 @@ impl Stored<'_> {
         Ok((column, self.ids.iter().map(|&id| free(StableId(id))).collect()))
     }
 
-    /// The entity for each encoded handle; a dead one where the scene lacks it.
+    /// The entity for each encoded handle. An entity that the scene lacks gets a dead handle.
     fn targets(&self, world: &World, entities: &[Entity]) -> FxHashMap<u64, Entity> {
         if self.targets.is_empty() {
             return FxHashMap::default();

@@ -46,8 +46,8 @@ impl<'a> ComponentWriter<'a> {
         }
     }
 
-    /// Gives an entity the components of `source`. Those in `present` it has already, and they
-    /// aren't written again.
+    /// Gives an entity the components of `source`. `present` lists the components that the entity
+    /// has already, and those that are equal aren't written again.
     pub fn fill(
         &mut self,
         world: &mut World,
@@ -131,8 +131,9 @@ impl<'a> ComponentWriter<'a> {
 
     fn value(&mut self, world: &World, data: &Data) -> Value {
         let outside = |id| match world.resource::<StableIds>()?.entity(id) {
-            // In this world the id belongs to an unrelated entity, so keeping it would mislead the
-            // next load.
+            // Unless references may lead outside the scene, the id belongs to an unrelated entity
+            // here. The reference is dropped, since saving the id would link the two at the next
+            // load.
             Some(unrelated) => self.links_outside.then_some(unrelated),
             None => Some(world.resource::<MissingEntities>()?.handle(id)),
         };
@@ -145,7 +146,8 @@ impl<'a> ComponentWriter<'a> {
         })
     }
 
-    /// Warns once for a file, whose other colours are likely to be written the same way.
+    /// Warns of a colour channel above 1. It warns once for a file, since its other colours are
+    /// likely to have the same mistake.
     fn check_colors(&mut self, component: &SceneComponent, shape: &Shape, line: Origin<u32>) {
         if self.scene.file.0.is_some()
             && !self.has_reported_color

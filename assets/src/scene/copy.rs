@@ -62,7 +62,8 @@ fn depth_first(world: &World) -> Vec<Entity> {
     order
 }
 
-/// `None` unless the target holds no scene yet, and would read every component as the source does.
+/// The columns to copy for each archetype of these entities. Returns `None` if the target holds a
+/// scene already, or would read some component differently from the source.
 fn archetypes<'s>(
     source: &'s World,
     target: &World,

@@ -10,7 +10,7 @@ use crate::sync::lock;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Severity {
-    /// It may be meant, as with a component that only the game's own build knows.
+    /// The problem may be intended, as with a component that only the game's own build knows.
     Warning,
     /// It fails a check.
     Fault,
@@ -21,7 +21,7 @@ pub(super) enum Severity {
 #[derive(Clone, Debug)]
 pub(super) struct Diagnostic {
     pub severity: Severity,
-    /// What it is about, such as a field. A load reports each subject once.
+    /// What the diagnostic is about, such as a field. A load reports each subject once.
     subject: String,
     pub error: Error,
 }
@@ -46,7 +46,7 @@ impl Diagnostic {
 pub(super) struct Reported(Arc<Mutex<FxHashSet<String>>>);
 
 impl Reported {
-    /// Marks the subject, and tells whether it is new.
+    /// Marks the diagnostic's subject as reported, and returns whether it is new.
     pub fn insert(&self, diagnostic: &Diagnostic) -> bool {
         let mut subjects = lock(&self.0);
         !subjects.contains(&diagnostic.subject) && subjects.insert(diagnostic.subject.clone())

@@ -67,7 +67,7 @@ pub struct SceneEntity {
     has_pending_overrides: bool,
     /// In a file: the prefab and overrides, if this entity is an instance.
     instance: Option<Box<prefab::Instance>>,
-    /// In a file, where `parent` is an instance: the part of it that is the real parent.
+    /// In a file, if `parent` is an instance: the part of that instance that is the real parent.
     parent_part: Option<StableId>,
     missing_parent: Option<Box<MissingParent>>,
     /// In a world: the link to the prefab, if this entity is an instance or a part of one.
@@ -91,7 +91,7 @@ pub struct SceneComponent {
     pub name: Cow<'static, str>,
     /// Its value. Fields left out take their defaults.
     pub data: Data,
-    /// In an instance: whether it adds a component, and so has no target in the prefab to lose.
+    /// In an instance: whether this adds a component, rather than overriding one of the prefab's.
     is_added: bool,
     comments: Vec<String>,
     line: Origin<u32>,
@@ -101,7 +101,7 @@ pub struct SceneComponent {
 #[derive(Clone, Debug, Default, PartialEq)]
 struct Extras {
     opening_comments: Vec<String>,
-    /// Lines such as a later version's scene settings.
+    /// Top-level lines other than entities, such as a later version's scene settings.
     settings: Vec<SceneComponent>,
     closing_comments: Vec<String>,
     reported: Origin<Reported>,
@@ -164,7 +164,8 @@ impl SceneEntity {
         }
     }
 
-    /// A component that comes from a prefab has no line of its own.
+    /// The line to report for a component. One that comes from a prefab has no line of its own, and
+    /// gets the entity's.
     fn line_of(&self, component: &SceneComponent) -> Origin<u32> {
         if component.line.0 == 0 { self.line } else { component.line }
     }
@@ -197,7 +198,7 @@ impl SceneComponent {
 }
 
 impl Scene {
-    /// Gives every entity a new id, as a paste must. References between them follow.
+    /// Gives every entity a new id, as a paste must. References between the entities are updated.
     pub fn renumber(&mut self, mut new_id: impl FnMut() -> StableId) {
         let new: FxHashMap<_, _> = self.entities.iter().map(|old| (old.id, new_id())).collect();
         self.map_ids(&new);
@@ -239,7 +240,7 @@ impl Scene {
         })
     }
 
-    /// Maps each id in instances' orders of children.
+    /// Replaces the ids in instances' `order` lists.
     fn map_orders(&mut self, new: &FxHashMap<StableId, StableId>) {
         for instance in self.entities.iter_mut().filter_map(|entity| entity.instance.as_mut()) {
             let orders = instance.parts.iter_mut().flat_map(|part| &mut part.order);

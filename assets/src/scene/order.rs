@@ -1,11 +1,11 @@
-//! Checks a scene's parent links, and orders it by them.
+//! Checks a scene's parent links, and sorts its entities depth first.
 
 use rustc_hash::FxHashMap;
 
 use super::Scene;
 use crate::error::Result;
 
-/// An entity and its parent, as places in [`Scene::entities`].
+/// An entity and its parent, as indices into [`Scene::entities`].
 #[derive(Clone, Copy)]
 pub(super) struct Step {
     pub entity: usize,

@@ -39,7 +39,8 @@ pub fn redefine_components(world: &mut World, redefine: impl FnOnce(&mut World))
     }
 }
 
-/// Each component that has no Rust type, with its id if it is known, as a save would write it.
+/// Each component value that has no Rust type, as a save would write it, with its entity. The
+/// component's id is `None` if the world doesn't know the component.
 fn run_time_values(world: &World) -> Vec<(Entity, Option<ComponentId>, SceneComponent)> {
     let is_run_time = |id: ComponentId| world.components()[id].type_id().is_none();
     // A value that refers to an entity with no stable id can't be converted to `Data`. Such a value

@@ -17,16 +17,18 @@ use crate::error::{Error, Result};
 /// Where a scene's roots go, and what its references to entities outside it mean.
 #[derive(Clone, Copy)]
 enum Target {
-    /// After the world's roots. It is a whole scene, so outside references are dead.
+    /// The roots go after the world's own. This is a whole scene, so its references to outside
+    /// entities are dead.
     World,
-    /// Among an entity's children, or the roots. Outside references are to the world's entities.
+    /// The roots go among an entity's children, or among the world's roots. References to outside
+    /// entities are looked up in the world.
     Among { parent: Option<Entity>, index: Option<usize> },
 }
 
 impl Scene {
-    /// Adds the whole scene to a world and returns its roots. Entities keep their ids, except
-    /// those that the world already has. On an error the world keeps just the entities it had.
-    /// A value that doesn't fit its field is no error: it is reported, and kept for the next save.
+    /// Adds the whole scene to a world and returns its roots. Entities keep their ids, unless the
+    /// world already has those ids. On an error, no entity is added. A value that doesn't fit its
+    /// field is not an error: it is reported, and kept for the next save.
     pub fn spawn(&self, world: &mut World) -> Result<Vec<Entity>> {
         let roots = self.add_to(world, Target::World)?;
         world.insert_transient(self.extras.clone());
@@ -76,8 +78,8 @@ impl Scene {
         Ok(roots.map(|step| entities[step.entity]).collect())
     }
 
-    /// Has the next frame update the world's instances. A scene that was copied out of a world may
-    /// hold instances of prefabs that have changed since.
+    /// Makes the next frame update the world's instances. A scene that was copied out of a world
+    /// may hold instances of prefabs that have changed since.
     pub(super) fn ask_for_refresh(&self, world: &mut World) {
         if self.entities.iter().any(|entity| entity.link.is_some()) {
             world.insert_transient(SeenRevision(u64::MAX));
@@ -124,7 +126,7 @@ impl Scene {
     }
 }
 
-/// What has been reported about the scene that a world holds.
+/// The diagnostics that have been reported for the scene that a world holds.
 pub(super) fn reported_in(world: &mut World) -> Reported {
     if world.resource::<Extras>().is_none() {
         world.insert_transient(Extras::default());

@@ -1,8 +1,8 @@
 //! Strips what only a scene's author needs, before the scene goes into a game.
 //!
-//! Each thing that is stripped leaves an empty one in its place. An entity that has any such thing
-//! gets an `Unrecognized` component, and so lies in another table. That decides the order of its
-//! scripts, and a game must play exactly as its project does.
+//! A stripped comment or value is emptied rather than removed. An entity that has one gets an
+//! `Unrecognized` component, and so lies in another table. That affects the order of its scripts,
+//! and a game must play exactly as its project does.
 
 use filbert_ecs::World;
 use filbert_ecs::reflect::Field;

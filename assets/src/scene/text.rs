@@ -38,7 +38,7 @@ impl Scene {
         Ok(text)
     }
 
-    /// Gives the scene, and its `project` line.
+    /// Parses a scene, and returns it with the path in its `project` line, if it has one.
     pub(crate) fn parse(text: &str, file: Option<&Path>) -> Result<(Self, Option<String>)> {
         let mut reader = Reader::new(text, FORMAT)?;
         let mut extras = Extras { opening_comments: reader.take_comments()?, ..Extras::default() };
@@ -90,8 +90,8 @@ impl Scene {
         }
     }
 
-    /// The oldest version that can hold it, which the most programs read. Version 2 added prefabs,
-    /// and version 3 overrides that name what they override.
+    /// The oldest format version that can hold this scene, so that older programs can read it too.
+    /// Version 2 added prefabs, and version 3 added overrides that name their targets.
     fn format(&self) -> Format {
         let instances = self.entities.iter().filter_map(|entity| entity.instance.as_ref());
         let versions = instances.map(|instance| if instance.root.is_some() { 3 } else { 2 });
@@ -132,7 +132,8 @@ fn read_entity(reader: &mut Reader<'_>) -> Result<SceneEntity> {
     Ok(entity)
 }
 
-/// Reads the braces of an entity or a part. Only an instance has `parts` to fill.
+/// Reads the block in braces of an entity or a part. `parts` is given only for an instance, and
+/// receives its parts.
 fn read_body(
     reader: &mut Reader<'_>,
     id: StableId,

@@ -6,7 +6,8 @@ use super::prefab::refresh_instances;
 use super::{MissingEntities, PrefabLink, Unrecognized};
 use crate::database::Assets;
 
-/// Gives a world its [`Assets`], and the components that keep what a save needs.
+/// Gives a world its [`Assets`], and registers the components that hold what is needed to save a
+/// scene again.
 pub(crate) fn prepare_world(world: &mut World, assets: Assets) {
     world.insert_transient(SeenRevision(assets.revision()));
     world.insert_transient(assets);
@@ -15,11 +16,12 @@ pub(crate) fn prepare_world(world: &mut World, assets: Assets) {
     world.register_derived::<PrefabLink>();
 }
 
-/// The revision of the assets that a world's instances were last brought up to.
+/// The assets' revision when the world's prefab instances were last updated.
 pub(super) struct SeenRevision(pub u64);
 
-/// Call it between frames. It admits what has loaded, unloads what has long been unused, and
-/// brings instances up to date with prefabs that have reloaded.
+/// Starts a frame for a world's assets. It makes background loads visible, unloads assets that have
+/// long been unused, and updates the instances of prefabs that have reloaded. Call it between
+/// frames.
 pub fn begin_frame(world: &mut World) {
     let Some(assets) = world.resource::<Assets>().cloned() else { return };
     assets.begin_frame();

@@ -9,8 +9,8 @@ use crate::data::{AssetLink, Data};
 use crate::database::Assets;
 
 impl Data {
-    /// Detaches a value from its world. An entity that was deleted, or has no stable id, becomes
-    /// none; one that its scene never had keeps its id.
+    /// Detaches a value from its world. A reference to an entity that was deleted, or has no stable
+    /// id, becomes none. A reference to an entity that the scene's file never had keeps its id.
     pub fn from_value(value: &Value, world: &World) -> Self {
         Self::from_owned(value.clone(), world)
     }

@@ -16,9 +16,9 @@ use crate::{files, limits};
 /// Pixels in memory.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Image {
-    /// Pixels in a row.
+    /// The width in pixels.
     pub width: u32,
-    /// Rows.
+    /// The height in pixels.
     pub height: u32,
     /// Four bytes a pixel: sRGB red, green and blue, and straight alpha. The top row is first.
     pub pixels: Vec<u8>,
@@ -31,7 +31,8 @@ impl Image {
         Self::decode(&files::read(path)?).map_err(|error| error.in_file(path))
     }
 
-    /// Decodes a PNG or JPEG, whichever the bytes are, turned upright as its EXIF data says.
+    /// Decodes a PNG or a JPEG, telling which from the bytes. The image is rotated upright
+    /// according to its EXIF data.
     pub fn decode(bytes: &[u8]) -> Result<Self> {
         let (format, name) = match image::guess_format(bytes) {
             Ok(ImageFormat::Png) => (ImageFormat::Png, "PNG"),
@@ -50,7 +51,7 @@ impl Image {
                 "the image is {width} x {height} pixels; the limit is {limit} a side"
             )));
         }
-        // The decoder would fill the rest in with grey and say nothing.
+        // The decoder would silently fill in the rest of a truncated JPEG with grey.
         if format == ImageFormat::Jpeg && jpeg_is_cut_short(bytes) {
             return Err(Error::new("the JPEG is cut short"));
         }

@@ -15,9 +15,10 @@ pub use self::slicing::{ClipSettings, Direction, GridSettings};
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Texture {
-    /// The size, and the pixels unless they are in a pack; [`pixels`](Self::pixels) gives either.
+    /// The image. If the texture comes from a pack, this holds only its size, so read the pixels
+    /// with [`pixels`](Self::pixels).
     pub image: Image,
-    /// How to sample them.
+    /// How the texture is sampled.
     pub settings: TextureSettings,
     /// Whether this stands in for a missing or broken file.
     pub is_placeholder: bool,
@@ -98,7 +99,7 @@ impl Texture {
         Self::new(Image { width: 1, height: 1, pixels: vec![255; 4] }, TextureSettings::default())
     }
 
-    /// A magenta and black chequerboard, which nobody takes for their own art.
+    /// A magenta and black chequerboard, which can't be mistaken for real art.
     pub(crate) fn placeholder() -> Self {
         const SIDE: u32 = 8;
         let pixel = |at| [[255, 0, 255, 255], [0, 0, 0, 255]][(at / SIDE + at % SIDE) as usize % 2];

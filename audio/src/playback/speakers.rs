@@ -24,7 +24,7 @@ pub(super) const MAX_VOICES: usize = 256;
 pub struct Speakers(Arc<Mutex<AudioManager<Output>>>);
 
 impl Speakers {
-    /// The system's default device. It follows that default when it changes.
+    /// Opens the system's default device. The output follows that default when it changes.
     pub fn open() -> Result<Self, NoDevice> {
         if !may_have_device() {
             return Err(NoDevice("there is no sound card or sound server".to_owned()));

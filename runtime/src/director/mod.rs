@@ -1,4 +1,4 @@
-//! The course of a game: which scene plays, how fast, and when it ends.
+//! Controls which scene plays, how fast time runs, and when the game ends.
 
 mod bindings;
 mod persistent;
@@ -37,19 +37,19 @@ impl Default for Director {
 }
 
 impl Director {
-    /// Replaces every entity that isn't [`Persistent`] with those of a scene. Resources stay.
-    /// If the scene can't be read, that is logged and the present one plays on.
+    /// Replaces every entity that isn't [`Persistent`] with the entities of a scene. Resources are
+    /// kept. If the scene can't be read, the error is logged and the current scene continues.
     pub fn load_scene(&mut self, scene: AssetRef<kind::Prefab>) {
         self.next = Some(scene);
     }
 
-    /// Loads the present scene afresh.
+    /// Loads the current scene again.
     pub fn restart_scene(&mut self) {
         self.next = Some(self.scene);
     }
 
-    /// The scene that the next frame will switch to, if one has been asked for. A reference to
-    /// none stands for the scene that play began with.
+    /// The scene that the next frame will switch to, if one has been asked for. [`AssetRef::NONE`]
+    /// stands for the scene that play began with.
     pub fn next_scene(&self) -> Option<AssetRef<kind::Prefab>> {
         self.next
     }
@@ -119,7 +119,7 @@ pub(crate) fn switch_scene(
     }
     scene.insert(world, None, None)?;
     warn_of_missing_transforms(world);
-    // The new scripts' first casts must not see the old scene.
+    // Sync physics now, or the new scripts' first ray casts would hit the old scene's bodies.
     #[cfg(feature = "physics")]
     if world.resource::<filbert_physics::Gravity>().is_some() {
         filbert_physics::sync(world)?;
@@ -152,7 +152,7 @@ fn clear(world: &mut World) {
         filbert_scripting::destroy(world, &roots);
     }
     for root in leaving(world) {
-        // A hook may have despawned it along with another.
+        // A hook may already have despawned this root along with an earlier one.
         _ = world.despawn(root);
     }
 }

@@ -47,7 +47,8 @@ pub(crate) fn merge_with_survivors(
     let mut by_id = HashMap::<_, Vec<&Origin>>::new();
     origins.iter().for_each(|origin| by_id.entry(origin.id_in_file).or_default().push(origin));
     let (trees, mut others) = (Trees::of(scene), HashMap::new());
-    // For each entity that is left out, the survivor that references to it should lead to.
+    // For each entity that is left out of the scene, the id of the survivor that replaces it, if
+    // any.
     let mut present = HashMap::new();
     for entity in &scene.entities {
         let is_same_entity = |origin: &&&Origin| {

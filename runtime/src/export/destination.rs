@@ -1,4 +1,4 @@
-//! Puts an export in place, replacing no file but those of an earlier one.
+//! Moves an export into its folder. It replaces only the files that an earlier export wrote.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -18,7 +18,8 @@ type Files = BTreeSet<PathBuf>;
 
 /// A folder that may be exported to. Dropping it leaves the folder as it was.
 pub(super) struct Destination {
-    /// It lies inside the folder, so that its files can be renamed into place.
+    /// The folder that the export is first written to. It lies inside the destination, so that its
+    /// files can be renamed into place.
     staging: WorkFolder,
     folder: CreatedFolder,
 }
@@ -32,7 +33,7 @@ struct CreatedFolder {
 
 impl Drop for CreatedFolder {
     fn drop(&mut self) {
-        // This fails, as it should, unless a folder is empty.
+        // `remove_dir` fails on a folder that isn't empty, so a finished export stays.
         _ = self.path.ancestors().take(self.new_folders).try_for_each(fs::remove_dir);
     }
 }
@@ -66,7 +67,8 @@ impl Destination {
         self.staging.path()
     }
 
-    /// Swaps the earlier export's files for the staged ones. Any others stay.
+    /// Replaces the earlier export's files with the staged ones. Any other files in the folder
+    /// stay.
     pub fn commit(self) -> Result<(), Error> {
         let (folder, staging) = (&self.folder.path, self.staging());
         let (old, mut new) = (listed(folder).unwrap_or_default(), Files::new());
@@ -78,7 +80,8 @@ impl Destination {
             return Err(Error::writing(&taken)(io::Error::new(ErrorKind::AlreadyExists, cause)));
         }
 
-        // If this is cut short, the next export still knows which files are its own.
+        // List both the old and the new files first, so that if this is interrupted, the next
+        // export still knows which files it may replace.
         write_list(folder, &(&old | &new))?;
         for file in old.difference(&new) {
             remove(folder, file).map_err(Error::writing(&folder.join(file)))?;

@@ -1,7 +1,7 @@
 //! Exported games: writing one, and opening it again.
 //!
-//! The program that exports is the one that is shipped. So the pack and the scripts always suit
-//! the player, and a game in Rust needs nothing more than the stock player does.
+//! The program that exports a game is copied to be its player. So the pack and the scripts always
+//! match the player, and a game in Rust is exported in the same way as any other.
 
 mod destination;
 mod player;
@@ -17,7 +17,7 @@ use filbert_files::WorkFolder;
 use self::destination::Destination;
 use crate::{App, Engine, Error, Report};
 
-/// The licences of what the player is made of. A release has them beside its programs.
+/// The file of the licences of the player's dependencies. A release has it beside its programs.
 const NOTICES: &str = "THIRD-PARTY-NOTICES.md";
 
 /// The folder of an exported game.
@@ -42,8 +42,8 @@ impl Folder {
         self.0.join("game.pack")
     }
 
-    /// Neither the engine nor an IDE looks for libraries in a `bin`, so a game can be exported
-    /// into its own project.
+    /// The folder of the compiled scripts. It is called `bin` because neither the engine nor an IDE
+    /// looks for libraries there, so a game can be exported into its own project.
     #[cfg(feature = "scripting")]
     fn scripts(&self) -> PathBuf {
         self.0.join("bin")
@@ -68,16 +68,17 @@ impl Folder {
 /// What to export, and where.
 pub(crate) struct Export<'a> {
     pub project: &'a Path,
-    /// With `None`, it is a dry run that keeps nothing.
+    /// The folder to export to. With `None`, the export is a dry run that keeps nothing.
     pub out: Option<&'a Path>,
     /// Whether to print every file that is packed or left out.
     pub print_list: bool,
-    /// The sources of a game in Rust.
+    /// For a game in Rust, the folder of its crate.
     pub crate_folder: Option<&'a Path>,
 }
 
 impl Export<'_> {
-    /// Writes a game whose player is this program. After a fault in the project, `out` is as it was.
+    /// Writes a game whose player is this program. If the project has a fault, `out` is left
+    /// unchanged.
     pub fn run(&self, mut engine: Engine) -> Result<(), Error> {
         engine.set_project(Project::open(self.project)?);
         engine.assets().assume_unchanged();
@@ -96,7 +97,7 @@ impl Export<'_> {
                 WorkFolder::new(&parent, "filbert-export-").map_err(Error::writing(&parent))?;
             self.pack(&engine, &Folder(trial.path().to_owned()))?
         };
-        // A reader that has gone away, as `head` does, is no failure.
+        // Ignore errors, since the reader may have closed the pipe, as `head` does.
         _ = std::io::stdout().write_all(self.describe(&listing).as_bytes());
         Ok(())
     }

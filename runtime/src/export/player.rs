@@ -4,15 +4,16 @@ use std::io::BufRead;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
-/// A shorter path might occur in a program by chance.
+/// Shorter paths are not blanked, since their bytes might occur in a program by chance.
 const MIN_PATH_BYTES: usize = 8;
 
-/// Rust builds the paths of source files into a program, for its panics' messages. The copy has
-/// blanks in place of this machine's folders. `crate_folder` holds the sources of a game in Rust.
+/// Copies this program to `to`, with this machine's folders blanked out. Rust builds the paths of
+/// source files into a program, for panic messages. `crate_folder` holds the sources of a game in
+/// Rust.
 pub(super) fn copy(to: &Path, crate_folder: Option<&Path>) -> io::Result<()> {
     let own = env::current_exe()?;
     let mut program = fs::read(&own)?;
-    // macOS signs every program, and runs none that has changed since.
+    // macOS refuses to run a program that has changed since it was signed.
     if !cfg!(target_os = "macos") {
         for folder in build_folders(crate_folder) {
             blank(&mut program, folder.as_os_str().as_encoded_bytes());

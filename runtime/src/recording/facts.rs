@@ -1,4 +1,4 @@
-//! What a run learned from outside, such as the contents of saved files.
+//! The outside values that a run read, such as the contents of saved files.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -19,7 +19,7 @@ impl Facts {
         self.0.is_empty()
     }
 
-    /// The values that hold as a frame begins, and their changes during it.
+    /// Each fact's value at the start of a frame, and its changes during that frame.
     pub fn of_frame(&self, frame: u64) -> Vec<Fact> {
         let mut facts = Vec::new();
         for (name, changes) in &self.0 {

@@ -19,7 +19,7 @@ use facts::Facts;
 pub struct Recording {
     /// Only the frames in which something happened.
     frames: BTreeMap<u64, Frame>,
-    /// The screen's size from each of these frames on.
+    /// The screen's size, keyed by the first frame that has that size.
     sizes: BTreeMap<u64, Size>,
     facts: Facts,
     end: Option<u64>,
@@ -32,7 +32,7 @@ struct Frame {
 }
 
 impl Recording {
-    /// The length in seconds of a frame that states none.
+    /// The length in seconds of a frame for which the recording gives no length.
     pub const FRAME: f64 = 1.0 / 60.0;
 
     /// Reads an input file.
@@ -55,7 +55,7 @@ impl Recording {
         self.end
     }
 
-    /// The number of frames that it takes to play it all.
+    /// The number of frames that it takes to play the whole recording.
     pub fn frames(&self) -> u64 {
         let last = self.frames.last_key_value().map(|(frame, _)| frame.saturating_add(1));
         self.end.or(last).unwrap_or(0)
@@ -76,17 +76,18 @@ impl Recording {
         self.sizes.range(..=frame).next_back().map(|(_, &size)| size)
     }
 
-    /// What a frame learned from outside, for [`App::frame_as`](crate::App::frame_as).
+    /// The outside values that a frame read, for [`App::frame_as`](crate::App::frame_as).
     pub fn facts(&self, frame: u64) -> Vec<Fact> {
         self.facts.of_frame(frame)
     }
 
-    /// Whether any frame learned something from outside.
+    /// Whether any frame read an outside value.
     pub fn has_facts(&self) -> bool {
         !self.facts.is_empty()
     }
 
-    /// Adds to the last frame what it learned from outside, which [`App::facts`](crate::App::facts) gives.
+    /// Records the outside values that the last frame read. [`App::facts`](crate::App::facts) gives
+    /// them.
     pub fn push_facts(&mut self, facts: &[Fact]) {
         self.facts.push(self.frames().saturating_sub(1), facts);
     }

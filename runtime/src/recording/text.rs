@@ -17,7 +17,7 @@ const MOUSE: &str = "Mouse";
 const GAMEPAD: &str = "Gamepad";
 
 impl Recording {
-    /// An error is a line's number and a cause.
+    /// Parses a recording's text. An error is a line number and a cause.
     pub(super) fn parse(text: &str) -> Result<Self, (usize, String)> {
         let mut recording = Self::default();
         for (index, line) in text.lines().flat_map(|line| line.split('\r')).enumerate() {
@@ -154,7 +154,8 @@ impl fmt::Display for Recording {
                     InputEvent::GamepadUp(it) => writeln!(f, "release {GAMEPAD}{}", it.name()),
                     InputEvent::GamepadMove(axis, to) => writeln!(f, "axis {} {to}", axis.name()),
                     InputEvent::ReleaseAll => writeln!(f, "release-all"),
-                    // A replay then refuses the line, instead of silently going another way.
+                    // An unknown event is written so that a replay refuses the line, instead of
+                    // silently diverging.
                     other => writeln!(f, "{other:?}"),
                 }?;
             }

@@ -60,7 +60,7 @@ fn start(project: Option<&Path>, extend: impl FnOnce(Engine) -> Engine) -> Resul
     match args.path.as_deref().or(project) {
         Some(path) if args.export.is_none() && !args.list => super::run(path, &args.run, extend),
         Some(path) => {
-            // Cargo says where the crate is, which need not be the project's folder.
+            // Cargo gives the crate's folder, which need not be the project's.
             let cargo = std::env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from);
             let crate_folder = project.map(|project| cargo.as_deref().unwrap_or(project));
             let export = export::Export {
@@ -71,7 +71,8 @@ fn start(project: Option<&Path>, extend: impl FnOnce(Engine) -> Engine) -> Resul
             };
             export.run(extend(Engine::new(filbert_jobs::Pool::serial())))
         }
-        // A game that was copied without its pack, which the error will name.
+        // This may be a game that was copied without its pack. Opening it gives an error that names
+        // the pack.
         None => play_exported(&home, extend),
     }
 }

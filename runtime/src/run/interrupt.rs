@@ -15,13 +15,14 @@ static IS_REQUESTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
 /// Holds back a request to end the process, from [`defer`](Self::defer) until it is dropped.
 ///
-/// So that a frame that hangs can still be ended, a second Ctrl+C ends the process at once. SIGTERM
-/// and SIGHUP often come in pairs, so a second of those leaves the frame three more seconds.
+/// A second Ctrl+C ends the process at once, so that a frame that hangs can still be ended. SIGTERM
+/// and SIGHUP often come in pairs, so a second one of those gives the frame three more seconds.
 #[derive(Debug)]
 pub struct Interrupt(());
 
 impl Interrupt {
-    /// Call it before .NET is loaded, which passes signals on to the handler that it finds.
+    /// Installs the signal handlers. Call it before .NET is loaded, since .NET passes signals on to
+    /// the handler that it finds.
     pub fn listen() -> Self {
         static LISTENING: Once = Once::new();
         LISTENING.call_once(|| {
@@ -44,14 +45,15 @@ impl Interrupt {
         Arc::clone(&IS_REQUESTED)
     }
 
-    /// Says that frames have stopped, so that saving may take as long as it needs.
+    /// Cancels the three-second limit once frames have stopped, so that saving may take as long as
+    /// it needs.
     pub fn begin_saving(&self) {
         IS_ALARM_SET.store(true, SeqCst);
         system::set_alarm(0);
     }
 
-    /// Ends the process if a request has come, as that is how a shell knows to stop its loop too.
-    /// An error that the caller was about to report is logged first.
+    /// If a signal was deferred, ends the process with that signal, so that a shell knows to stop
+    /// its loop too. Any error in `ended` is logged first. Otherwise it returns `ended`.
     pub fn exit_if_requested(self, ended: Result<(), crate::Error>) -> Result<(), crate::Error> {
         let signal = PENDING.load(SeqCst);
         if signal != 0 {
@@ -91,7 +93,8 @@ mod system {
 
     use signal_hook::consts::{SIGALRM, SIGHUP};
 
-    /// SIGHUP is left alone if it is being ignored, as under `nohup`.
+    /// The signals to handle besides SIGINT and SIGTERM. SIGHUP is left out if it is being ignored,
+    /// as under `nohup`.
     pub fn other_signals() -> Vec<c_int> {
         // SAFETY: zeros are a valid `sigaction`, and with no new action the call only fills it in.
         let is_ignored = unsafe {
@@ -106,7 +109,7 @@ mod system {
         signal == SIGALRM
     }
 
-    /// With 0, it cancels the alarm.
+    /// Asks for a SIGALRM after this many seconds. With 0, it cancels the alarm.
     pub fn set_alarm(seconds: u32) {
         // SAFETY: `alarm` takes no pointer, and accepts any number of seconds.
         unsafe { libc::alarm(seconds) };

@@ -20,7 +20,7 @@ pub(super) fn prepare(app: &mut App, args: &RunArgs) {
     textures.dedup();
     for id in textures {
         if !assets.contains(id) {
-            // Loading logs the missing file, which even a run that draws nothing should do.
+            // Loading the texture logs a warning, which is wanted even in a run that draws nothing.
             assets.texture(id.into());
         } else if app.engine().gpu().is_some() {
             assets.load::<filbert_scene::kind::Texture>(id.into());
@@ -38,7 +38,8 @@ pub(super) fn prepare(app: &mut App, args: &RunArgs) {
     }
 }
 
-/// Whether files may change the game as it plays, which they mustn't in a run that is to repeat.
+/// Whether changed files are reloaded during play. They must not be in a run that has to be
+/// repeatable.
 pub(super) fn is_live(args: &RunArgs) -> bool {
     !args.headless && args.input.is_none() && args.record.is_none()
 }

@@ -104,7 +104,8 @@ impl Setup<'_> {
             player.frame_limit = Some(player.replay.as_ref().map_or(0, Recording::frames).max(1));
         }
 
-        // The first frame to be drawn uploads the whole scene, so the counts are of a second.
+        // The first frame that is drawn uploads the whole scene, so the statistics come from a
+        // second frame.
         let drawn = if args.stats.is_some() { 2 } else { 1 };
         // A profile draws every frame, as a player's run would.
         let drawn = if args.profiling.needs_times() { u64::MAX } else { drawn };
@@ -155,7 +156,7 @@ impl Setup<'_> {
     }
 }
 
-/// Returns false if the scripts are at fault. Either way the scene can be played.
+/// Compiles the scripts, and returns false if they have errors. The scene can be played either way.
 #[cfg(feature = "scripting")]
 fn compile_scripts(engine: &mut Engine) -> bool {
     match engine.compile_scripts() {
@@ -171,7 +172,7 @@ fn compile_scripts(engine: &mut Engine) -> bool {
     }
 }
 
-/// Returns false if a script failed, now or earlier.
+/// Stops the scripts, and returns false if one failed, now or earlier.
 #[cfg(feature = "scripting")]
 fn stop_scripts(app: &mut App) -> bool {
     filbert_scripting::stop(&mut app.world);

@@ -11,7 +11,7 @@ use serde_json::json;
 use super::{RunArgs, dump};
 use crate::{App, Error, Player};
 
-/// Refuses a mistyped path before a long run, not after it.
+/// Checks that every output can be written, so that a mistyped path is refused before a long run.
 pub(super) fn check_paths(args: &RunArgs) -> Result<(), Error> {
     let mut seen = HashSet::new();
     for path in args.output_files() {
@@ -55,7 +55,8 @@ fn try_writing(path: &Path) -> io::Result<()> {
 pub(super) fn write(args: &RunArgs, player: &mut Player) -> Result<(), Error> {
     let recording = args.record.as_ref().zip(player.recording.as_ref());
     let recorded = recording.map_or(Ok(()), |(path, recording)| recording.save(path));
-    // Before any further drawing, so that asking for a picture changes nothing else.
+    // The hash is taken before any further drawing, so that asking for a screenshot doesn't change
+    // it.
     let hash = args.hash.then(|| player.app.world.state_hash()).transpose();
     let dump = |path| write_json(path, &dump::dump(&player.app.world, player.frames()));
     let dumped = args.dump.as_deref().map_or(Ok(()), dump);
@@ -65,7 +66,8 @@ pub(super) fn write(args: &RunArgs, player: &mut Player) -> Result<(), Error> {
     recorded.and(dumped).and(profiled).and(drawn).and(printed)
 }
 
-/// Adds to the recording what `OnDestroy` did with saved games, so that a replay doesn't repeat it.
+/// Records the saved-game accesses that `OnDestroy` made, so that a replay doesn't repeat them.
+/// `known` is the number of the last frame's facts that are recorded already.
 pub(super) fn record_last_facts(
     args: &RunArgs,
     player: &mut Player,
@@ -84,7 +86,7 @@ pub(super) fn record_last_facts(
 /// Writes the outputs that need the GPU: the statistics and the screenshot.
 fn write_drawn(args: &RunArgs, player: &mut Player) -> Result<(), Error> {
     if let Some(gpu) = player.app.engine().gpu() {
-        // The last frames may still be under way, and a lost device shows only after them.
+        // The GPU may still be working on the last frames, and a lost device shows only after them.
         gpu.wait();
         gpu.check()?;
     }
@@ -136,7 +138,8 @@ fn write_json(path: &Path, value: &serde_json::Value) -> Result<(), Error> {
     save(path, format!("{value:#}\n").as_bytes())
 }
 
-/// A plain file is replaced atomically. A pipe, or a link such as `/dev/stdout`, is written into.
+/// Writes an output. A regular file is replaced atomically. A pipe, or a link such as
+/// `/dev/stdout`, is written to directly.
 pub(super) fn save(path: &Path, bytes: &[u8]) -> Result<(), Error> {
     match path.symlink_metadata() {
         Ok(metadata) if !metadata.is_file() => fs::write(path, bytes).map_err(Error::writing(path)),

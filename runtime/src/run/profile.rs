@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use crate::{App, Error};
 
-/// This many take 32 MB while it runs, and about 100 MB of JSON, which viewers can still open.
+/// The most spans in a trace. They take 32 MB of memory and about 100 MB of JSON, which viewers can
+/// still open.
 const MAX_SPANS: usize = 1_000_000;
 
 const STANDARD_OUTPUT: &str = "-";

@@ -5,9 +5,9 @@ use std::{fs, io};
 
 use filbert_files::{WorkFolder, is_draft};
 
-/// The folder in `all` that has this id, under whichever name the project had when it first saved.
-/// If there is none yet, it starts as a copy of `former`. `former` stays, since other projects
-/// of the same name may use it.
+/// Finds the folder in `all` that has this id, whatever name the project had when it first saved.
+/// If there is none yet, it is created as a copy of `former`, if that exists. `former` is kept,
+/// since other projects of the same name may use it.
 pub(super) fn find(all: &Path, name: &str, id: &str, former: Option<&Path>) -> io::Result<PathBuf> {
     let ending = format!("-{id}");
     let folder = all.join(format!("{name}{ending}"));
@@ -22,7 +22,7 @@ pub(super) fn find(all: &Path, name: &str, id: &str, former: Option<&Path>) -> i
         let copy = WorkFolder::new(all, ".copying-")?;
         let draft = copy.path().join("saves");
         copy_folder(former, &draft)?;
-        // Another process may have been quicker.
+        // Another process may have created the folder meanwhile.
         fs::rename(draft, &folder).or_else(|error| folder.is_dir().then_some(()).ok_or(error))?;
     }
     Ok(folder)

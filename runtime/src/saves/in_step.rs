@@ -6,8 +6,8 @@ use filbert_scene::{Effect, Effects, StepKind};
 use super::{Saves, file_name};
 use crate::Error;
 
-/// A game's [`Saves`], for a step that may be run again. A repeat changes no file, and reads what
-/// the step first read.
+/// A game's [`Saves`], for use in a step that may be run again. A repeated step changes no file,
+/// and reads the same contents as it did the first time.
 ///
 /// ```no_run
 /// use filbert::prelude::*;
@@ -24,7 +24,7 @@ pub struct StepSaves<'a> {
 }
 
 impl Saves {
-    /// The same files, through a world's queue of effects. Systems should use this.
+    /// Gives access to the same files through a world's queue of effects. Systems should use this.
     pub fn in_step<'a>(&'a self, effects: &'a mut Effects) -> StepSaves<'a> {
         StepSaves { saves: self, effects }
     }
@@ -82,12 +82,13 @@ impl Effect for Change {
 }
 
 impl StepSaves<'_> {
-    /// Like [`Saves::write`]. In a step that isn't final it waits, and a failure is only logged.
+    /// Like [`Saves::write`]. In a step that isn't final, the write is deferred until the step is,
+    /// and a failure is only logged.
     pub fn write(&mut self, name: &str, bytes: &[u8]) -> Result<(), Error> {
         self.change(name, Some(bytes.to_vec()))
     }
 
-    /// Like [`Saves::delete`], and it waits as `write` does.
+    /// Like [`Saves::delete`]. It is deferred in the same way as [`write`](Self::write).
     pub fn delete(&mut self, name: &str) -> Result<(), Error> {
         self.change(name, None)
     }
@@ -110,7 +111,7 @@ impl StepSaves<'_> {
             self.effects.when_final(change);
             return Ok(());
         }
-        // A game may act on a failure, so that is input too.
+        // A game may act on a failure, so the outcome is recorded as input too.
         let is_new = self.effects.kind() == StepKind::New;
         let apply = || Answer::of(if is_new { change.apply().map(|()| None) } else { Ok(None) });
         self.effects.input(&format!("change {name}"), apply).into_result().map(drop)

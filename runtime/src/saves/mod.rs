@@ -50,12 +50,13 @@ impl Saves {
         &self.0
     }
 
-    /// Stores a file, atomically. Its name may be any text, and never leaves the folder.
+    /// Writes a file, atomically. The name may be any text. It is escaped, so it never leads out of
+    /// the folder.
     pub fn write(&self, name: &str, bytes: &[u8]) -> Result<(), Error> {
         Ok(filbert_assets::write_atomically(self.0.join(file_name(name)?), bytes)?)
     }
 
-    /// `None` if nothing has that name.
+    /// Reads a file, or returns `None` if there is none with that name.
     pub fn read(&self, name: &str) -> Result<Option<Vec<u8>>, Error> {
         self.if_present(name, |path| fs::read(path))
     }

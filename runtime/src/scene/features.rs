@@ -12,8 +12,8 @@ macro_rules! features {
             $($(pub use $feature::$kind::*;)?)*
         }
 
-        /// Installs `filbert-scene` and every feature. Call it once on a new world; an
-        /// [`App`](crate::App) does.
+        /// Installs `filbert-scene` and every feature. Call it once on a new world. An
+        /// [`App`](crate::App) calls it for its own world.
         pub fn install(world: &mut filbert_ecs::World, schedule: &mut filbert_ecs::Schedule) {
             filbert_scene::install(world, schedule);
             $($feature $(::$module)?::install(world, schedule);)*

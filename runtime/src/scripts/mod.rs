@@ -18,7 +18,8 @@ impl Engine {
     pub fn compile_scripts(&mut self) -> Result<(), Error> {
         let project = self.assets().project();
         if project.kind() == ProjectKind::Bare {
-            // A scene with no project may lie in a home folder, full of unrelated scripts.
+            // A scene with no project may lie in a home folder that is full of unrelated scripts,
+            // so only the scripts near it are compiled.
             let files = project.script_files();
             let sources =
                 files.iter().map(|path| Source::read(path)).collect::<Result<Vec<_>, _>>()?;

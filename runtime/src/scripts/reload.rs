@@ -19,6 +19,7 @@ impl Reloader {
         Self { watcher, background: Background::new(1), compiling: None }
     }
 
+    /// Swaps in scripts that have finished compiling, and starts a compilation if any were saved.
     /// Call it between frames. After a compile error, the old code keeps running.
     pub fn update(&mut self, app: &mut App) {
         if let Some(result) = self.compiling.as_ref().and_then(Task::try_take) {

@@ -9,7 +9,7 @@ use filbert_assets::{Project, ProjectKind, Watcher};
 use filbert_files::{Changed, paths};
 use filbert_scripting::ScriptAssembly;
 
-/// Polling searches the project for new scripts for at most one part in this many of the time.
+/// The time between searches for new scripts, as a multiple of how long the last search took.
 const SEARCH_SHARE: u32 = 200;
 
 /// Watches a project's scripts and libraries on a thread of its own, until it is dropped.
@@ -28,7 +28,7 @@ impl ScriptWatcher {
         let mut reported = files.stamps();
         let watcher = Watcher::spawn(project, move |changes| {
             if !reported.is_empty() {
-                // A failure here is reported by the compilation that needs it.
+                // Errors are ignored here, since the first real compilation reports them.
                 _ = ScriptAssembly::warm_up();
             }
             // All scripts are polled too, since a network or shared drive may send no events.

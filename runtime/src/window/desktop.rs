@@ -19,8 +19,8 @@ use crate::Error;
 /// How long to keep recreating a surface that is lost again each time.
 const SURFACE_TIMEOUT: Duration = Duration::from_secs(3);
 
-/// A window, and a GPU that draws to it. Pass it winit's events, in a handler that
-/// [`run`](super::run) runs.
+/// A window, and a GPU that draws to it. Forward winit's events to it from the handler that you
+/// pass to [`run`](super::run).
 #[derive(Debug)]
 pub struct DesktopWindow {
     surface: WindowSurface,
@@ -40,7 +40,8 @@ impl DesktopWindow {
         #[cfg(target_os = "linux")]
         if let Some(x11) = X11::of(&window) {
             x11.survive_disconnection();
-            // For `device_event`, which must hear of a press before winit has seen the focus come.
+            // `device_event` must get raw key presses even before winit has seen the window gain
+            // the focus.
             event_loop.listen_device_events(winit::event_loop::DeviceEvents::Always);
         }
         let size = window.inner_size();
@@ -63,7 +64,8 @@ impl DesktopWindow {
         self.surface.display_format()
     }
 
-    /// Where the pointer is, on X11. No event says so there until it moves.
+    /// The pointer's position on X11, which sends no event for it until the pointer moves. It is
+    /// `None` on other systems.
     pub fn pointer(&self) -> Option<PhysicalPosition<f64>> {
         #[cfg(target_os = "linux")]
         if let Some(x11) = X11::of(&self.window) {
@@ -72,7 +74,7 @@ impl DesktopWindow {
         None
     }
 
-    /// Whether the keyboard's layout is known to have another alphabet than the Latin one.
+    /// Whether the keyboard's layout is known to use an alphabet other than Latin.
     pub fn has_non_latin_layout(&self) -> bool {
         #[cfg(target_os = "linux")]
         if let Some(x11) = X11::of(&self.window) {
@@ -81,18 +83,21 @@ impl DesktopWindow {
         false
     }
 
-    /// Handles an event, and gives it back unless it is of a key that was pressed in another window.
+    /// Handles an event, and returns it for the caller to use. Returns `None` for the events of a
+    /// key that was pressed in another window.
     pub fn window_event(&mut self, event: WindowEvent) -> Option<WindowEvent> {
         match &event {
             WindowEvent::Resized(size) => self.surface.resize(size.width, size.height),
             WindowEvent::Focused(false) => self.keys_pressed_elsewhere.clear(),
-            // On a change of focus, winit makes up events for the held keys: Alt+Tab's, for one.
+            // When the focus changes, winit sends synthetic events for the keys that are held, such
+            // as the Tab of Alt+Tab.
             WindowEvent::KeyboardInput { event, is_synthetic: true, .. } => {
                 self.keys_pressed_elsewhere
                     .extend(event.state.is_pressed().then_some(event.physical_key));
                 return None;
             }
-            // Such a key then repeats, and winit takes the first repeat for a press.
+            // A key that was pressed elsewhere then auto-repeats, and winit reports the first
+            // repeat as a press.
             WindowEvent::KeyboardInput { event, .. } => match event.state.is_pressed() {
                 true if self.keys_pressed_elsewhere.contains(&event.physical_key) => return None,
                 _ => _ = self.keys_pressed_elsewhere.remove(&event.physical_key),
@@ -112,7 +117,7 @@ impl DesktopWindow {
     }
 
     /// Waits for the next frame, which must then be [presented](Self::present). `None` means that
-    /// the window can't be drawn just now. A lost surface is made again; a lost GPU is an error.
+    /// the window can't be drawn just now. A lost surface is recreated, but a lost GPU is an error.
     pub fn acquire(&mut self) -> Result<Option<WindowFrame>, Error> {
         if self.surface.is_lost() {
             if self.lost_since.get_or_insert_with(Instant::now).elapsed() > SURFACE_TIMEOUT {

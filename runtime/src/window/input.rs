@@ -5,7 +5,7 @@ use glam::{DVec2, Vec2};
 use winit::event::{self, KeyEvent, MouseScrollDelta, WindowEvent};
 use winit::keyboard::{KeyCode, PhysicalKey};
 
-/// Touchpads scroll by pixels.
+/// Touchpads report scrolling in pixels. This many count as one line of a wheel.
 const PIXELS_PER_LINE: f64 = 20.0;
 
 macro_rules! key_table {
@@ -72,7 +72,7 @@ pub fn input_event(event: &WindowEvent) -> Option<InputEvent> {
                 (DVec2::new(by.x, by.y) / PIXELS_PER_LINE).as_vec2()
             }
         }),
-        // The releases of whatever is held will go to another window.
+        // Keys that are held now will be released in another window, so release them here.
         WindowEvent::Focused(false) => InputEvent::ReleaseAll,
         _ => return None,
     })

@@ -22,7 +22,8 @@ use winit::event_loop::EventLoop;
 
 use crate::Error;
 
-/// Connects to the display, for [`run`]. A process can do so once, and except on Linux only on its main thread.
+/// Connects to the display, for [`run`]. A process can call this only once. Except on Linux, it
+/// must do so on its main thread.
 pub fn event_loop() -> Result<EventLoop<()>, Error> {
     let mut builder = EventLoop::builder();
     #[cfg(target_os = "linux")]
@@ -33,7 +34,8 @@ pub fn event_loop() -> Result<EventLoop<()>, Error> {
     })
 }
 
-/// Runs a handler until it exits the loop, which it must do once [`check_display`] fails.
+/// Runs the event loop until the handler exits it. The handler must exit once [`check_display`]
+/// fails.
 pub fn run(event_loop: EventLoop<()>, handler: &mut impl ApplicationHandler) -> Result<(), Error> {
     let ended = panic::catch_unwind(AssertUnwindSafe(|| event_loop.run_app(handler)));
     // winit panics on some requests to a display that has gone.
@@ -59,7 +61,7 @@ fn display_problem(error: &EventLoopError) -> String {
     named.unwrap_or_else(|| cause(error))
 }
 
-/// winit's message without the place in winit's source that it starts with.
+/// winit's error message, without the source location that it starts with.
 fn cause(error: &dyn std::error::Error) -> String {
     let text = error.to_string();
     let message = text.strip_prefix("os error at ").and_then(|rest| rest.split_once(": "));

@@ -13,7 +13,8 @@ use winit::window::{WindowAttributes, WindowId};
 use super::{DesktopWindow, Gamepads, check_display, event_loop, input_event, run};
 use crate::{Error, Player, Recording};
 
-/// A longer gap between frames is a stall, such as a laptop's sleep, and not time to catch up on.
+/// The longest that a frame can last. A longer gap is a stall, such as a laptop's sleep, and the
+/// game doesn't catch up on it.
 const MAX_FRAME_LENGTH: Duration = Duration::from_millis(250);
 
 /// Opens a window, makes a player with its GPU, and plays until the window is closed or the player
@@ -40,7 +41,7 @@ pub fn play(
     ended.map(|()| player)
 }
 
-/// Like [`play`], but once there is a player, it is returned however the game ends.
+/// Like [`play`], but returns the player even if the game ends with an error.
 pub(crate) fn play_to_end(
     attributes: WindowAttributes,
     make_player: impl FnOnce(Gpu) -> Result<Player, Error>,
@@ -75,7 +76,8 @@ impl Game {
         let is_shown = frame.map(|frame| self.window.present(frame)).is_some();
         let seconds = played?;
 
-        // The display paces live frames that are shown; the clock must pace the others.
+        // The display sets the pace of live frames that are shown. Replayed or hidden frames are
+        // paced by a timer instead.
         let pause = match (&self.player.replay, is_shown) {
             (Some(_), _) => seconds,
             (None, false) => Recording::FRAME,

@@ -13,7 +13,7 @@ use x11_dl::xlib::{Display, Xlib};
 
 static IS_DISCONNECTED: AtomicBool = AtomicBool::new(false);
 
-/// Whether the X server has gone, or has thrown this program out.
+/// Whether the X server has gone, or has closed this program's connection.
 pub(super) fn is_disconnected() -> bool {
     IS_DISCONNECTED.load(SeqCst)
 }
@@ -23,12 +23,12 @@ pub(super) struct X11<'a> {
     xlib: Xlib,
     display: *mut Display,
     id: x11_dl::xlib::Window,
-    /// It keeps `display` open.
+    /// Borrowing the window keeps `display` open.
     _window: &'a Window,
 }
 
 impl<'a> X11<'a> {
-    /// `None` on Wayland.
+    /// The window's X11 connection, or `None` on Wayland.
     pub fn of(window: &'a Window) -> Option<Self> {
         let handles =
             (window.display_handle().ok()?.as_raw(), window.window_handle().ok()?.as_raw());
@@ -39,8 +39,8 @@ impl<'a> X11<'a> {
         Some(Self { xlib: Xlib::open().ok()?, display, id: id.window, _window: window })
     }
 
-    /// Has a broken connection set [`is_disconnected`], where Xlib would end the process.
-    /// Before its version 1.7, Xlib can't be stopped from doing that.
+    /// Makes a broken connection set [`is_disconnected`] instead of ending the process. This does
+    /// nothing before Xlib 1.7, which always ends the process.
     pub fn survive_disconnection(&self) {
         type ExitHandler = extern "C" fn(*mut Display, *mut c_void);
         type SetExitHandler = unsafe extern "C" fn(*mut Display, ExitHandler, *mut c_void);
@@ -67,19 +67,19 @@ impl<'a> X11<'a> {
         }
     }
 
-    /// The pointer's place from the window's top left, unless it is on another screen.
+    /// The pointer's position from the window's top left, unless it is on another screen.
     pub fn pointer(&self) -> Option<PhysicalPosition<f64>> {
         self.query_pointer().0
     }
 
-    /// Whether the keyboard's present layout has another alphabet than the Latin one.
+    /// Whether the keyboard's current layout uses an alphabet other than Latin.
     pub fn has_non_latin_layout(&self) -> bool {
         const D_KEY: u8 = 40;
-        // Bits 13 and 14 of the keyboard's state number the layout.
+        // Bits 13 and 14 of the keyboard's state hold the layout's number.
         let layout = (self.query_pointer().1 >> 13 & 3) as c_int;
         // SAFETY: the borrowed window keeps the display open, and Xlib checks the other arguments' ranges.
         let symbol = unsafe { (self.xlib.XkbKeycodeToKeysym)(self.display, D_KEY, layout, 0) };
-        // X11 numbers the Latin alphabets first.
+        // The keysyms of the Latin alphabets all lie below 0x400.
         symbol >= 0x400
     }
 

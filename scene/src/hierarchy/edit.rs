@@ -10,9 +10,10 @@ use crate::{EntityDisplay, StableId, StableIds, Transform};
 /// What stays the same when an entity gets another parent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Keep {
-    /// Its [`Transform`], so it moves with the change of parent.
+    /// The entity keeps its local [`Transform`], so it moves in the world.
     Local,
-    /// Its place in the world. A `Transform` cannot hold shear, so any is dropped, with a warning.
+    /// The entity keeps its place in the world. A `Transform` cannot hold shear, so any shear is
+    /// dropped, with a warning.
     World,
 }
 
@@ -170,7 +171,8 @@ fn reparent(
     let hierarchy = checked_hierarchy(world, [Some(child), parent])?;
     let old_parent = hierarchy.parent(child);
     if let Some(parent) = parent {
-        // Only an entity with children can be an ancestor, which keeps building a deep tree cheap.
+        // Only an entity with children can be an ancestor. Checking that first keeps it cheap to
+        // build a deep tree.
         let has_children = hierarchy.children(child).next().is_some();
         if parent == child
             || has_children && hierarchy.ancestors(parent).any(|above| above == child)

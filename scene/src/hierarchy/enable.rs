@@ -27,7 +27,7 @@ pub(super) fn refresh(world: &mut World, root: Entity) {
         let disabled = inherited || world.has::<Inactive>(entity);
         if disabled != world.has::<Disabled>(entity) {
             pending.extend(hierarchy.children(entity).rev());
-            // A hook may have despawned it, and then there is nothing to do.
+            // This fails only if a hook has despawned the entity, and then there is nothing to do.
             _ = match disabled {
                 true => world.insert_one(entity, Disabled),
                 false => world.remove::<(Disabled,)>(entity),

@@ -17,7 +17,7 @@ use crate::{StableId, Transform, WorldTransform};
 
 /// Stands in for an entity index where there is no entity.
 const NONE: u32 = u32::MAX;
-/// Stands in for the parent's index in the scene's top-level entities.
+/// The parent index of the scene's top-level entities.
 const SCENE: u32 = u32::MAX - 1;
 
 /// The first and last entity index of a doubly linked list of siblings.

@@ -12,7 +12,7 @@ use crate::hierarchy::Hierarchy;
 use crate::hierarchy::flattened::Node;
 use crate::{Transform, WorldTransform};
 
-/// About how many nodes are worth a job of their own.
+/// The approximate number of nodes in one job.
 const JOB_NODES: usize = 1024;
 
 /// A job caches ancestors' matrices on a stack, to this depth below its first node. Deeper nodes
@@ -66,7 +66,8 @@ impl DirtyBits {
 
 /// Brings every [`WorldTransform`] up to date. Entities at rest cost nothing.
 ///
-/// It runs in `PostUpdate`. Add it elsewhere too if need be: each change is computed only once.
+/// It runs in `PostUpdate`. It may be added to other stages too, since each change is computed only
+/// once.
 pub fn propagate_transforms(
     transforms: Transforms<'_>,
     mut hierarchy: ResMut<Hierarchy>,

@@ -5,7 +5,7 @@ use glam::Affine3A;
 
 use crate::{Hierarchy, Name, SceneWorld};
 
-/// An entity's component, or a message that names both.
+/// An entity's component, or an error message that names the entity and the component.
 pub fn component<T: Reflect>(world: &World, entity: Entity) -> Result<&T, String> {
     world.get(entity).ok_or_else(|| missing_component(world, entity, &T::name()))
 }

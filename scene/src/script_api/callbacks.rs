@@ -44,7 +44,8 @@ impl Callbacks {
     }
 
     /// Makes the calls in order, and empties the batch. Calls to an entity that has been destroyed
-    /// by then are skipped. Inside a call from a script, they are made when its stage ends.
+    /// by then are skipped. If this runs inside a call from a script, the calls are deferred to the
+    /// end of that script's stage.
     pub fn run(&mut self, world: &mut World) {
         if !self.calls.as_bytes().is_empty()
             && let Some(deliver) = world.resource().and_then(ScriptApi::callback_handler)

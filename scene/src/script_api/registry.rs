@@ -100,7 +100,7 @@ impl ScriptApi {
         self
     }
 
-    /// Adds a property. `set` takes what `get` takes, and then what `get` gives.
+    /// Adds a property. `set` takes the same parameters as `get`, followed by the new value.
     #[track_caller]
     pub fn add_property<GM, G: ScriptFunction<GM>, SM, S: ScriptFunction<SM>>(
         &mut self,
@@ -189,7 +189,7 @@ impl ScriptApi {
     }
 }
 
-/// What a scripting host uses.
+/// The methods that a scripting host calls.
 impl ScriptApi {
     /// The members to generate, in the order in which they were added.
     pub fn signatures(&self) -> &[Signature] {

@@ -102,7 +102,7 @@ impl Signature {
             == (&other.name, &other.class, other.parameters.len(), other.overload)
     }
 
-    /// Whether the text of a signature is of a member with this one's class and name.
+    /// Whether the signature `text` has the same class and name as this one.
     pub(super) fn is_named_as(&self, text: &str) -> bool {
         text.starts_with(&format!("{}.{}(", self.class, self.name))
     }

@@ -88,7 +88,8 @@ pub struct Viewport {
 }
 
 impl Viewport {
-    /// Its corner and size within a target. Edges are rounded, so neighbours meet exactly.
+    /// The viewport's corner and size in a target of this many pixels. Edges are rounded, so
+    /// neighbouring viewports meet exactly.
     pub(super) fn pixels(self, target: UVec2) -> (UVec2, UVec2) {
         // The cast saturates, and makes NaN zero.
         let edge = |x, y| (Vec2::new(x, y) * target.as_vec2()).round().as_uvec2().min(target);

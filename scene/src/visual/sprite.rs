@@ -38,7 +38,7 @@ pub struct Sprite {
 }
 
 impl Sprite {
-    /// The transform of the centred unit square that it fills, given its entity's.
+    /// The transform that maps a centred unit square onto the sprite, given its entity's transform.
     #[inline]
     pub fn square(&self, transform: &Affine3A) -> Affine3A {
         let mut square = *transform;

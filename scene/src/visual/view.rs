@@ -76,7 +76,8 @@ impl CameraView {
         (self.transform.transform_point3(origin), direction)
     }
 
-    /// The point at this Z that shows at a point of the target. `None` if the ray never gets there.
+    /// The point on the plane at `z` that is shown at a pixel, or `None` if the pixel's ray never
+    /// meets that plane.
     pub fn screen_to_world(&self, pixel: Vec2, z: f32) -> Option<Vec3> {
         let (origin, direction) = self.screen_to_ray(pixel);
         let distance = (z - origin.z) / direction.z;

@@ -35,7 +35,8 @@ fn position(key: u32) -> IVec2 {
     IVec2::new((key & 0xffff) as i32, (key >> 16) as i32) - 0x8000
 }
 
-/// Which child of a branch leads to `key`, where the key's lowest `bits` bits are not yet used.
+/// The index of the child that leads to `key`, in a branch where the key's lowest `bits` bits
+/// remain to be used.
 fn child_index(key: u32, bits: u32) -> usize {
     (key >> (bits - BITS)) as usize % CHILDREN
 }

@@ -5,10 +5,10 @@ use serde::{Deserialize, Serialize};
 /// A rectangle of tile numbers.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TileGrid {
-    /// Cells in a row.
+    /// The number of columns.
     pub width: u32,
-    /// Rows.
+    /// The number of rows.
     pub height: u32,
-    /// Row by row from the top; 0 is empty.
+    /// The cells, row by row from the top. 0 is an empty cell.
     pub cells: Vec<u32>,
 }

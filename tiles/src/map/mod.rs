@@ -1,4 +1,4 @@
-//! Tile maps, tilesets and grids as assets. The model is Tiled's.
+//! Tile maps, tilesets and grids as assets. The types follow Tiled's data model.
 //!
 //! Lengths are in pixels from the top left, with y down, and
 //! colours are sRGB red, green, blue and alpha.
@@ -15,30 +15,32 @@ pub use grid::TileGrid;
 pub use object::{Align, Object, ObjectShape, ObjectText, Properties, Property};
 pub use tileset::{TileFrame, TileImage, TileInfo, Tileset};
 
-/// A map, with its tilesets and templates read in.
+/// An imported map. Its external tilesets and object templates have been read into it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TileMap {
     /// How cells are laid out.
     pub orientation: Orientation,
-    /// Columns and rows. An infinite map's chunks may lie outside them.
+    /// The number of columns and rows. An infinite map's chunks may lie outside this size.
     pub size: [u32; 2],
     /// A cell's width and height. Tiles may be larger.
     pub tile_size: [u32; 2],
-    /// Whether it has no edges.
+    /// Whether the map is unbounded, and so stores its cells in chunks.
     pub infinite: bool,
-    /// Whether cells are drawn from right to left, and whether from bottom to top.
+    /// The drawing order: whether cells are drawn from right to left, and whether from bottom to
+    /// top.
     pub reversed: [bool; 2],
-    /// What lies behind all layers.
+    /// The background colour, if the map has one.
     pub background: Option<[u8; 4]>,
-    /// Where the view must be for parallax to shift nothing.
+    /// The camera position at which parallax shifts no layer.
     pub parallax_origin: [f32; 2],
-    /// Those that the map lists, in order of id, then those that only its templates use.
+    /// The tilesets that the map lists, in order of their first ids. Any that only its templates
+    /// use come after them.
     pub tilesets: Vec<Tileset>,
-    /// The id in a [`Cell`] of each listed tileset's first tile.
+    /// For each listed tileset, the [`Cell`] id of its first tile. Tiled calls this `firstgid`.
     pub first_ids: Vec<u32>,
-    /// From back to front, with each group before its layers.
+    /// The layers, from back to front. A group comes before the layers in it.
     pub layers: Vec<Layer>,
-    /// The author's own values.
+    /// The map's custom properties.
     pub properties: Properties,
 }
 
@@ -46,47 +48,49 @@ pub struct TileMap {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Orientation {
-    /// Rectangles.
+    /// Rectangular cells.
     Orthogonal,
-    /// Diamonds, in a diamond.
+    /// Diamond cells, which together form a larger diamond.
     Isometric,
-    /// Diamonds, in a rectangle.
+    /// Diamond cells, with every other row or column shifted so that they fill a rectangle.
     Staggered(Stagger),
-    /// Hexagons, with the length of the sides that lie along the staggered axis.
+    /// Hexagonal cells. The number is the length of the two sides that lie along the staggered
+    /// axis.
     Hexagonal(Stagger, u32),
 }
 
-/// Which cells are shifted by a half.
+/// Which rows or columns are shifted by half a cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Stagger {
-    /// Columns are shifted down, rather than rows to the right.
+    /// Whether columns are shifted down, rather than rows to the right.
     pub columns: bool,
-    /// The even ones are shifted, rather than the odd.
+    /// Whether the even rows or columns are shifted, rather than the odd ones.
     pub even: bool,
 }
 
-/// A layer. Its visibility, opacity, tint, offset and parallax combine with its groups'.
+/// A layer of a map. Its visibility, opacity, tint, offset and parallax are its own, and still have
+/// to be combined with those of the groups that it is in.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Layer {
     /// Its name, which may be empty or repeated.
     pub name: String,
-    /// The author's own type for it.
+    /// The class that the author gave it.
     pub class: String,
-    /// Its group, as an index of [`TileMap::layers`].
+    /// The group that it is in, as an index into [`TileMap::layers`].
     pub parent: Option<u32>,
     /// Whether it is drawn.
     pub visible: bool,
-    /// From 0 to 1.
+    /// Its opacity, from 0 to 1.
     pub opacity: f32,
-    /// Multiplies its colours.
+    /// A colour that multiplies the layer's colours.
     pub tint: [u8; 4],
-    /// Shifts it.
+    /// Its offset from its group, or from the map.
     pub offset: [f32; 2],
-    /// How fast it scrolls with the view; 1 is with the map.
+    /// How fast it scrolls as the camera moves. At 1, it scrolls with the map.
     pub parallax: [f32; 2],
     /// What it holds.
     pub content: LayerContent,
-    /// The author's own values.
+    /// The layer's custom properties.
     pub properties: Properties,
 }
 
@@ -94,13 +98,13 @@ pub struct Layer {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum LayerContent {
-    /// Cells. A finite map's layer has one chunk.
+    /// A grid of tiles. A finite map's layer has one chunk.
     Tiles(Vec<Chunk>),
     /// Shapes, text and freely placed tiles.
     Objects {
-        /// In the file's order.
+        /// The objects, in the file's order.
         objects: Vec<Object>,
-        /// Whether they are drawn from top to bottom instead of in that order.
+        /// Whether the objects are drawn from top to bottom, instead of in the file's order.
         sort_by_y: bool,
     },
     /// One picture.
@@ -110,7 +114,7 @@ pub enum LayerContent {
         /// Whether it repeats along x, and along y.
         repeat: [bool; 2],
     },
-    /// Other layers, which name this as their parent.
+    /// A group of other layers, each of which names this one as its parent.
     Group,
 }
 
@@ -119,28 +123,29 @@ pub enum LayerContent {
 pub struct Chunk {
     /// Its first column and row.
     pub origin: [i32; 2],
-    /// Its columns and rows.
+    /// Its number of columns and rows.
     pub size: [u32; 2],
-    /// Row by row from the top.
+    /// The cells, row by row from the top.
     pub cells: Vec<Cell>,
 }
 
-/// A tile's id across all of a map's tilesets, and its flips; see [`TileMap::tile`].
+/// A cell as Tiled stores it: a tile id that counts across all of the map's tilesets, with the
+/// flips in the top four bits. [`TileMap::tile`] decodes it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Cell(pub u32);
 
-/// A tile as it is placed.
+/// A decoded cell: a tile of one tileset, and its flips.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Tile {
-    /// An index of [`TileMap::tilesets`].
+    /// Its tileset, as an index into [`TileMap::tilesets`].
     pub tileset: u32,
     /// Its id within that tileset.
     pub id: u32,
-    /// How it is turned.
+    /// How it is flipped.
     pub flips: Flips,
 }
 
-/// How a tile is turned: the diagonal flip first, then the other two.
+/// How a tile is flipped. The diagonal flip applies first, and then the other two.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Flips {
     /// Left and right swap.
@@ -172,7 +177,8 @@ impl Default for TileMap {
 }
 
 impl TileMap {
-    /// The encoded images that are stored in the map itself: its tilesets', and then its layers'.
+    /// The encoded images that are stored in the map file itself. Tilesets' images come first, and
+    /// then layers'.
     pub fn embedded_images(&self) -> impl Iterator<Item = &[u8]> {
         let of_tilesets = self.tilesets.iter().flat_map(|tileset| {
             let of_tiles = tileset.tiles.values().filter_map(|tile| Some(&tile.image.as_ref()?.0));
@@ -188,38 +194,39 @@ impl TileMap {
         })
     }
 
-    /// The tile in a cell: none if it is empty, or its id comes before every tileset's.
+    /// Decodes a cell. Returns `None` if the cell is empty, or if its id is below every tileset's
+    /// first id.
     pub fn tile(&self, cell: Cell) -> Option<Tile> {
         cell.resolve(&self.first_ids)
     }
 }
 
 impl LayerContent {
-    /// A tile layer's chunks; none for other layers.
+    /// A tile layer's chunks. The slice is empty for any other layer.
     pub fn chunks(&self) -> &[Chunk] {
         if let Self::Tiles(chunks) = self { chunks } else { &[] }
     }
 
-    /// An object layer's objects; none for other layers.
+    /// An object layer's objects. The slice is empty for any other layer.
     pub fn objects(&self) -> &[Object] {
         if let Self::Objects { objects, .. } = self { objects } else { &[] }
     }
 }
 
 impl Cell {
-    /// The id without its flips; 0 is empty.
+    /// The tile id, without the flip bits. It is 0 for an empty cell.
     pub fn id(self) -> u32 {
         self.0 & 0x0fff_ffff
     }
 
-    /// How its tile is turned.
+    /// How the cell's tile is flipped.
     pub fn flips(self) -> Flips {
         let [horizontal, vertical, diagonal, hexagonal] =
             [31, 30, 29, 28].map(|b| self.0 >> b & 1 == 1);
         Flips { horizontal, vertical, diagonal, hexagonal }
     }
 
-    /// The tile in it, given the id of each tileset's first tile, in order.
+    /// Like [`TileMap::tile`], given each tileset's first id, in ascending order.
     pub fn resolve(self, first_ids: &[u32]) -> Option<Tile> {
         let id = Some(self.id()).filter(|&id| id != 0)?;
         let tileset = first_ids.partition_point(|&first| first <= id).checked_sub(1)?;
@@ -228,8 +235,8 @@ impl Cell {
 }
 
 impl Flips {
-    /// The point of a tile's image that shows at a point of its cell, on a map that isn't
-    /// hexagonal. Both run from 0 to 1, from the top left.
+    /// Maps a point of a cell to the point of the tile's image that is shown there. Both run from 0
+    /// to 1, from the top left. It doesn't apply to hexagonal maps.
     pub fn source(self, [x, y]: [f32; 2]) -> [f32; 2] {
         let x = if self.horizontal { 1.0 - x } else { x };
         let y = if self.vertical { 1.0 - y } else { y };

@@ -1,4 +1,4 @@
-//! What a map holds besides cells: objects, and the values that authors attach to things.
+//! A map's objects, and the custom properties that authors attach to any part of a map.
 
 use std::collections::BTreeMap;
 
@@ -7,56 +7,57 @@ use serde::{Deserialize, Serialize};
 
 use super::Tile;
 
-/// A shape, text or tile placed freely, with what it takes from its template filled in.
+/// A freely placed shape, text or tile. Any values from its template have been filled in.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Object {
     /// Its id within the map.
     pub id: u32,
     /// Its name.
     pub name: String,
-    /// The author's own type for it.
+    /// The class that the author gave it.
     pub class: String,
-    /// Its top left, or a tile's [anchor](super::Tileset::object_anchor).
+    /// The position of its top left corner. For a tile, it is the position of the tileset's
+    /// [anchor](super::Tileset::object_anchor).
     pub position: [f32; 2],
     /// Its width and height.
     pub size: [f32; 2],
-    /// Degrees clockwise about its position.
+    /// Its rotation about its position, in degrees clockwise.
     pub rotation: f32,
     /// Whether it is drawn.
     pub visible: bool,
-    /// What it is.
+    /// Its shape or content.
     pub shape: ObjectShape,
-    /// The author's own values.
+    /// The object's custom properties.
     pub properties: Properties,
 }
 
-/// What an object is.
+/// An object's shape or content.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum ObjectShape {
-    /// A rectangle of its size.
+    /// A rectangle of the object's size.
     #[default]
     Rectangle,
-    /// The ellipse within that.
+    /// The ellipse that fits the object's rectangle.
     Ellipse,
-    /// That rectangle with its short sides rounded.
+    /// The object's rectangle, with its short sides rounded.
     Capsule,
     /// Only a position.
     Point,
-    /// A closed outline, relative to its position.
+    /// A closed outline. Its points are relative to the object's position.
     Polygon(Vec<[f32; 2]>),
-    /// An open one.
+    /// An open path. Its points are relative to the object's position.
     Polyline(Vec<[f32; 2]>),
-    /// A tile, stretched to its size.
+    /// A tile, stretched to the object's size.
     Tile(Tile),
-    /// Text within its rectangle.
+    /// Text within the object's rectangle.
     Text(ObjectText),
 }
 
 /// The text of an object.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ObjectText {
-    /// What it says.
+    /// The text to show.
     pub text: String,
     /// The font's family.
     pub family: String,
@@ -70,7 +71,7 @@ pub struct ObjectText {
     pub italic: bool,
     /// Whether long lines break.
     pub wrap: bool,
-    /// Across, and down.
+    /// The horizontal and vertical alignment.
     pub align: [Align; 2],
 }
 
@@ -84,14 +85,14 @@ pub enum Align {
     Center,
     /// At the right or bottom.
     End,
-    /// From side to side.
+    /// Spread from one side to the other.
     Justify,
 }
 
-/// An author's own values, by name.
+/// Custom properties, by name.
 pub type Properties = BTreeMap<String, Property>;
 
-/// A value that an author attached.
+/// The value of a custom property.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Property {
@@ -99,7 +100,7 @@ pub enum Property {
     String(String),
     /// A whole number.
     Int(i64),
-    /// Any number.
+    /// A floating-point number.
     Float(f64),
     /// A flag.
     Bool(bool),
@@ -107,8 +108,8 @@ pub enum Property {
     Color(Option<[u8; 4]>),
     /// A file, unless it was left unset.
     File(Option<FileRef>),
-    /// An object's id, or 0.
+    /// The id of an object in the map, or 0 for none.
     Object(u32),
-    /// Members, by name.
+    /// A value of a custom class: its members, by name.
     Class(Properties),
 }

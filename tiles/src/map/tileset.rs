@@ -1,4 +1,4 @@
-//! The tiles that a map draws from.
+//! Tilesets as Tiled describes them.
 
 use std::collections::BTreeMap;
 
@@ -7,61 +7,61 @@ use serde::{Deserialize, Serialize};
 
 use super::{Object, Properties};
 
-/// Tiles cut from one image by a grid, or each with an image of its own.
+/// A set of tiles. Either they are cut from one image by a grid, or each has an image of its own.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Tileset {
     /// Its name.
     pub name: String,
-    /// The image that the grid cuts.
+    /// The image that the tiles are cut from, unless each has its own.
     pub image: Option<TileImage>,
-    /// A tile's width and height; the largest, if each has its own image.
+    /// A tile's width and height. If each tile has its own image, this is the largest size.
     pub tile_size: [u32; 2],
     /// The gap before the first row and column.
     pub margin: u32,
     /// The gap between tiles.
     pub spacing: u32,
-    /// Tiles in a row of the image.
+    /// The number of tiles in a row of the image.
     pub columns: u32,
     /// How many tiles it has. Where each has its own image, ids may skip numbers.
     pub tile_count: u32,
-    /// Shifts each tile as it is drawn.
+    /// The offset at which each tile is drawn.
     pub offset: [f32; 2],
-    /// The point of a tile object that its position names, from 0 to 1 from its top left. With
-    /// none it is the bottom left, or the bottom centre on an isometric map.
+    /// The point of a tile object that lies at the object's position, from 0 to 1 from its top
+    /// left. The default is the bottom left, or the bottom centre on an isometric map.
     pub object_anchor: Option<[f32; 2]>,
     /// Whether tiles are drawn at the size of the map's cells instead of their own.
     pub fit_to_grid: bool,
     /// Whether a tile drawn at another size keeps its proportions.
     pub keep_aspect: bool,
-    /// The tiles that have more to say, by id.
+    /// The tiles that have settings of their own, by id.
     pub tiles: BTreeMap<u32, TileInfo>,
-    /// The author's own values.
+    /// The tileset's custom properties.
     pub properties: Properties,
 }
 
 /// An image that a map uses.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TileImage {
-    /// Where it is.
+    /// The image's file, or its embedded bytes.
     pub source: ImageSource,
     /// Its width and height.
     pub size: [u32; 2],
-    /// A colour that is to be drawn as clear.
+    /// A colour that is drawn as transparent.
     pub transparent: Option<[u8; 4]>,
 }
 
-/// What is particular to one tile.
+/// The settings of one tile.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TileInfo {
-    /// The author's own type for it.
+    /// The class that the author gave it.
     pub class: String,
     /// Its own image, and the left, top, width and height of the part used.
     pub image: Option<(TileImage, [u32; 4])>,
-    /// The tiles that it shows in turn; empty if it is still.
+    /// The frames of its animation. The list is empty if it isn't animated.
     pub animation: Vec<TileFrame>,
-    /// Its collision shapes, from its top left.
+    /// Its collision shapes, relative to its top left corner.
     pub shapes: Vec<Object>,
-    /// The author's own values.
+    /// The tile's custom properties.
     pub properties: Properties,
 }
 
@@ -95,7 +95,8 @@ impl Default for Tileset {
 }
 
 impl Tileset {
-    /// A tile's image, and its left, top, width and height there; none if there is no such tile.
+    /// A tile's image, and the tile's left, top, width and height in that image. Returns `None` if
+    /// there is no such tile.
     pub fn region(&self, id: u32) -> Option<(&TileImage, [u32; 4])> {
         if let Some((image, rect)) = self.tiles.get(&id).and_then(|tile| tile.image.as_ref()) {
             return Some((image, *rect));

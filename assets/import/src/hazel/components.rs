@@ -1,4 +1,4 @@
-//! Hazel's components as Filbert's. A key that a file lacks takes Hazel's default.
+//! Converts Hazel's components to Filbert's. A key that a file lacks takes Hazel's default.
 
 use filbert_assets::Result;
 use filbert_physics::components::{BodyKind, BoxCollider, CircleCollider, RigidBody};
@@ -7,14 +7,14 @@ use glam::{Quat, Vec2, Vec3};
 
 use super::yaml::Node;
 
-/// What Hazel's editor clears to.
+/// The clear colour of Hazel's editor.
 const BACKGROUND: Color = Color { r: 0.1, g: 0.1, b: 0.1, a: 1.0 };
 
 pub fn transform(node: &Node<'_>) -> Result<Transform> {
     let [x, y, z] = node.or("Rotation", Node::floats, [0.0; 3])?;
     Ok(Transform {
         translation: node.or("Translation", Node::floats, [0.0; 3])?.into(),
-        // X, then Y, then Z, about fixed axes.
+        // Hazel rotates about the fixed X axis, then Y, and then Z.
         rotation: Quat::from_rotation_z(z) * Quat::from_rotation_y(y) * Quat::from_rotation_x(x),
         scale: node.or("Scale", Node::floats, [1.0; 3])?.into(),
     })
@@ -49,7 +49,7 @@ pub fn camera(node: &Node<'_>) -> Result<Camera> {
     })
 }
 
-/// The sprite without its texture, which is found by path.
+/// Converts a sprite, except for its texture, which the caller finds by its path.
 pub fn sprite(node: &Node<'_>) -> Result<Sprite> {
     let tiling = Vec2::splat(node.or("TilingFactor", Node::float, 1.0)?);
     Ok(Sprite { color: color(node)?, tiling, ..Default::default() })
@@ -65,7 +65,8 @@ pub fn circle(node: &Node<'_>) -> Result<Circle> {
 }
 
 pub fn text(node: &Node<'_>) -> Result<Text> {
-    /// Hazel makes a line one unit high. Its font's lines are this many ems, as the built-in one's are.
+    /// The height of a line in ems, in both Hazel's font and the built-in one. Hazel makes a line
+    /// one unit high.
     const LINE: f32 = 1.362;
     Ok(Text {
         text: node.or("TextString", Node::text, String::new())?,
@@ -107,7 +108,8 @@ pub fn circle_collider(node: &Node<'_>, scale: Vec3) -> Result<CircleCollider> {
     })
 }
 
-/// Filbert scales an offset with its entity and Hazel doesn't, so the scale is divided out.
+/// A collider's offset. Filbert scales an offset with its entity and Hazel doesn't, so the scale is
+/// divided out.
 fn offset(node: &Node<'_>, scale: Vec3) -> Result<Vec2> {
     let [x, y] = node.or("Offset", Node::floats, [0.0; 2])?;
     let unscale = |length: f32, scale: f32| if scale.is_normal() { length / scale } else { length };

@@ -64,7 +64,8 @@ impl SceneFormat for Hazel {
     }
 }
 
-/// Hazel's games were tuned on version 2 of Box2D.
+/// The default settings of a Hazel project. They use version 2 of Box2D, which Hazel's games were
+/// tuned on.
 fn default_settings() -> ProjectSettings {
     let mut settings = ProjectSettings::default();
     settings.physics.solver = Solver::Box2dV2;
@@ -87,7 +88,7 @@ fn read_project(file: &Path, root: &Path) -> Result<(ProjectSettings, PathBuf)> 
     })
 }
 
-/// The key by which a Hazel file is known for what it is.
+/// The value of the top-level key that identifies a Hazel file as a scene or a project.
 fn root_key<'n, 'a>(document: &'n Node<'a>, key: &str, what: &str) -> Result<&'n Node<'a>> {
     let cause = || format!("this is not a Hazel {what}: it has no `{key}` key");
     document.get(key).ok().flatten().ok_or_else(|| document.error(cause()))

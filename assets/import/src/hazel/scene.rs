@@ -42,7 +42,7 @@ impl Importer<'_> {
         let id = StableId(item.require("Entity")?.integer()?);
         let mut entity = SceneEntity::new(id).at_line(item.line);
 
-        // Every Hazel entity has these two.
+        // Every Hazel entity has a tag and a transform.
         let tag = item.get("TagComponent")?.map(|tag| tag.or("Tag", Node::text, String::new()));
         let tag = tag.transpose()?.filter(|tag| !tag.is_empty());
         let transform = item.get("TransformComponent")?.map(components::transform);
@@ -72,7 +72,8 @@ impl Importer<'_> {
             }
             entity.components.push(converted.at_line(node.line));
         }
-        // Hazel ignores a collider that has no body, where Filbert would make it static.
+        // Hazel ignores a collider that has no body, where Filbert would make it static. So it is
+        // set to collide with nothing.
         let has = |name| entity.component(name).is_some();
         if (has("BoxCollider") || has("CircleCollider")) && !has("RigidBody") {
             entity.components.push(component(&CollisionLayers { layers: 0, mask: 0 }));
@@ -82,7 +83,7 @@ impl Importer<'_> {
 
     fn camera(&mut self, node: &Node<'_>) -> Result<SceneComponent> {
         let mut camera = components::camera(node)?;
-        // Hazel looks through the first primary camera alone.
+        // Hazel uses only the first primary camera.
         camera.active &= !self.has_camera;
         self.has_camera |= camera.active;
         let mut converted = component(&camera);

@@ -15,11 +15,12 @@ pub fn scripts(node: &Node<'_>) -> Result<SceneComponent> {
         saved.retain(|(earlier, _)| *earlier != name);
         saved.extend(value(field)?.map(|data| (name.into(), data.with_numbers_as_read())));
     }
-    // Hazel saves the component before a class is typed into it.
+    // Hazel saves the component even if no class has been entered yet.
     let slots =
         if class.is_empty() && saved.is_empty() { vec![] } else { vec![ScriptSlot::new(class)] };
     let mut converted = component(&Scripts { slots });
-    // A slot's one empty struct is its fields. They go in as data, which can hold stable ids.
+    // The only empty struct in a slot is its `fields`. They are inserted as `Data`, since a `Value`
+    // can't hold stable ids.
     converted.data.visit_mut(&mut |data| {
         if let Data::Struct(fields) = data
             && fields.is_empty()
@@ -53,12 +54,12 @@ fn value(field: &Node<'_>) -> Result<Option<Data>> {
     }))
 }
 
-/// C#'s `byte` is unsigned, but Hazel saves it as signed.
+/// Reads a byte. C#'s `byte` is unsigned, but Hazel saves it as signed.
 fn byte(data: &Node<'_>) -> Result<u64> {
     data.integer::<u8>().or_else(|_| data.integer().map(i8::cast_unsigned)).map(u64::from)
 }
 
-/// Hazel's YAML library writes an 8-bit value as the character that has that code.
+/// Reads a single character as its code. Hazel's YAML library writes 8-bit values that way.
 fn letter(data: &Node<'_>) -> Option<u64> {
     data.text().ok()?.parse::<char>().ok().map(u64::from)
 }

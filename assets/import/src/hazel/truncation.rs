@@ -7,7 +7,7 @@ use filbert_assets::Error;
 
 use super::yaml::Node;
 
-/// The key that every version of Hazel writes in a component, after the others that it always does.
+/// For each component, the last of the keys that every version of Hazel writes.
 const LAST_KEYS: [(&str, &str); 10] = [
     ("TagComponent", "Tag"),
     ("TransformComponent", "Scale"),
@@ -37,7 +37,8 @@ fn missing_key(document: &Node<'_>) -> Option<String> {
     let has = |node: &Node<'_>, key| matches!(node.get(key), Ok(Some(_)));
     let lacks = |owner: &str, key: &str| Some(format!("its last {owner} has no `{key}`"));
 
-    // Older versions write no tiling, so only the file's other sprites can tell.
+    // Older versions of Hazel write no `TilingFactor`, so it is expected only if an earlier sprite
+    // has one.
     let mut sprites = earlier.iter().filter_map(|it| it.get("SpriteRendererComponent").ok()?);
     let last_key = match LAST_KEYS.iter().find(|(known, _)| known == name) {
         Some(("SpriteRendererComponent", _)) if sprites.any(|it| has(it, "TilingFactor")) => {
@@ -60,7 +61,7 @@ fn missing_key(document: &Node<'_>) -> Option<String> {
 fn unfinished_line(text: &str, last: &Node<'_>) -> Option<String> {
     let line = text.rsplit(['\n', '\r']).next()?;
     let word = line.rsplit(' ').next()?;
-    // Hazel ends no fraction with a zero, nor a number with its point.
+    // Hazel never writes a number with a trailing zero after its point, or with a trailing point.
     let is_cut_number = word.contains('.')
         && word.ends_with(['0', '.'])
         && !word.contains('e')

@@ -186,14 +186,14 @@ impl<'a> Node<'a> {
         }
     }
 
-    /// A node of no known type, for keeping.
+    /// Converts a node of unknown type, so that it can be kept in the scene.
     pub fn to_data(&self) -> Data {
         match &self.content {
             Content::Null => Data::Option(None),
             Content::Scalar { text, quoted: false } if text == "true" => Data::Bool(true),
             Content::Scalar { text, quoted: false } if text == "false" => Data::Bool(false),
             Content::Scalar { text, quoted } => {
-                // `007` and `1.10` may be text, and would not come back from a number.
+                // `007` and `1.10` may be text, and would change if they were stored as numbers.
                 let number = Data::parse_number(text).filter(|n| !quoted && n.to_string() == *text);
                 number.unwrap_or_else(|| Data::String(text.to_string()))
             }

@@ -109,7 +109,8 @@ fn load(bytes: &[u8]) -> Result<ufbx::SceneRoot> {
     Ok(scene)
 }
 
-/// ufbx takes the end of a text file for the end of every open block.
+/// Whether a text FBX ends inside a block. ufbx doesn't report that, since it closes every open
+/// block at the end of the file.
 fn has_open_braces(text: &[u8]) -> bool {
     let (mut depth, mut skip_to) = (0_i64, None);
     for &byte in text {
@@ -133,7 +134,7 @@ fn warn_of_unused(scene: &ufbx::Scene, sources: &mut Sources) {
         .filter(|node| node.mesh.as_ref().is_some_and(|mesh| !mesh.skin_deformers.is_empty()));
     sources.unused("skins", skinned.map(|node| name(&node.element)));
     sources.unused("morph targets", scene.blend_channels.into_iter().map(|c| name(&c.element)));
-    // Exporters write an empty take into every file.
+    // Exporters write an empty animation stack into every file, so only real curves count.
     if !scene.anim_curves.is_empty() {
         sources.unused("animations", scene.anim_stacks.into_iter().map(|s| name(&s.element)));
     }
@@ -216,7 +217,7 @@ fn read_material(
             shininess: scalar(&from.fbx.specular_exponent, 1.0).max(1.0),
         }
     };
-    // Exporters disagree on the transparency properties, but agree on this one.
+    // Exporters disagree on the transparency properties, but agree on `Opacity`.
     let opacity = from.element.props.find_prop("Opacity").map(|prop| prop.value_vec4.x as f32);
     set_opacity(&mut material, scalar(&pbr.opacity, opacity.unwrap_or(1.0)));
     let separate =
@@ -232,7 +233,7 @@ fn slot(
     model: &mut Model,
     sources: &mut Sources,
 ) -> Result<Option<TextureSlot>> {
-    // A layered or procedural texture stands for the first file within it.
+    // For a layered or procedural texture, the first file within it is used.
     let Some(texture) = map.texture.as_ref().and_then(|t| t.file_textures.as_ref().first()) else {
         return Ok(None);
     };

@@ -48,8 +48,9 @@ pub fn read(sources: &mut Sources) -> Result<ShaderMaterial> {
     Ok(ShaderMaterial { shader: shader.to_owned(), shader_file, textures })
 }
 
-/// These files write paths from their game's data folder, which is somewhere above them: within
-/// the project, or a few levels up if there is none.
+/// Finds a file by trying its path from `folder` and from each folder above it. A `.mat` writes
+/// paths from its game's data folder, whose location is unknown. The search stops at the project's
+/// root, or three levels up if there is no project.
 fn from_above(folder: &Path, project: Option<&Path>, written: &str) -> Option<PathBuf> {
     let depth = |path: &Path| path.components().count();
     let levels = project.map_or(3, |project| depth(folder) - depth(project));

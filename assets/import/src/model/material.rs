@@ -9,7 +9,7 @@ pub(super) fn set_opacity(material: &mut Material, opacity: f32) {
     material.alpha = if opacity < 1.0 { Alpha::Blend } else { Alpha::Opaque };
 }
 
-/// Sets a slot's transform from one that was meant for coordinates from the bottom left.
+/// Sets a slot's transform, given one for texture coordinates that start at the bottom left.
 pub(super) fn set_upward_transform(slot: &mut TextureSlot, [u, v, offset]: [[f32; 2]; 3]) {
     slot.transform = [[u[0], -u[1]], [-v[0], v[1]], [offset[0] + v[0], 1.0 - v[1] - offset[1]]];
 }

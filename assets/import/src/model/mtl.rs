@@ -21,7 +21,7 @@ struct PendingMaterial {
 
 /// Reads a library's materials by name, adding their images to the model.
 pub fn read(sources: &mut Sources, model: &mut Model) -> Result<Vec<(String, Material)>> {
-    // An exporter with no materials to write may still leave the file.
+    // An exporter with no materials to write may still create an empty file.
     if sources.file().metadata().is_ok_and(|file| file.len() == 0) {
         return Ok(Vec::new());
     }
@@ -80,7 +80,8 @@ impl PendingMaterial {
             _ if keyword.starts_with("map_") || ["disp", "decal", "refl"].contains(&keyword) => {
                 sources.warn(line, format!("Filbert does not use {} maps yet", excerpt(keyword)));
             }
-            // Every exporter writes these, such as `Ka`, `Ni` and `illum`, whether set or not.
+            // Other statements, such as `Ka`, `Ni` and `illum`, get no warning. Every exporter
+            // writes them, whether or not they were set.
             _ => {}
         }
         Ok(())
@@ -96,13 +97,15 @@ impl PendingMaterial {
                 map: None,
             },
         };
-        // Some exporters write `Tr 1` or `d 0` for opaque; nobody means an invisible material.
+        // Some exporters write `Tr 1` or `d 0` for opaque, so a fully transparent material is taken
+        // as opaque.
         let transparency = if self.transparency < 1.0 { self.transparency } else { 0.0 };
         set_opacity(
             &mut material,
             self.dissolve.filter(|&d| d > 0.0).unwrap_or(1.0 - transparency),
         );
-        // Black beside a map means that the map gives the colour.
+        // A black colour would cancel its map, so it is taken to mean that the map alone gives the
+        // colour.
         if material.base_color_map.is_some() && material.base_color[..3] == [0.0; 3] {
             material.base_color[..3].fill(1.0);
         }

@@ -1,4 +1,4 @@
-//! Wavefront OBJ. The crates that read it give no line with their errors, so this reads it itself.
+//! Wavefront OBJ. It is parsed here, since the existing crates' errors have no line numbers.
 
 use std::ops::Range;
 
@@ -98,7 +98,8 @@ pub(super) fn statements(
     Ok(())
 }
 
-/// 3ds Max names materials like `Material #25`, so in a name a comment needs a space on each side.
+/// Strips a line's comment. In a statement that holds a name, `#` needs a space on each side to
+/// start one, since 3ds Max names materials like `Material #25`.
 fn without_comment(line: &str) -> &str {
     let line = line.trim_matches(|c: char| c.is_whitespace() || c == '\0' || c == '\u{1a}');
     let names = ["usemtl", "newmtl", "mtllib", "map_", "o ", "g "];
@@ -125,7 +126,7 @@ impl Obj {
                 self.positions.push(Vec3::new(x, y, z));
                 self.colors.push(more.first_chunk().map(|&color| vertex_color(color)));
             }
-            // Exporters write NaN for these where a face has no area.
+            // Exporters write NaN in texture coordinates and normals where a face has no area.
             "vt" | "vn" => {
                 let lenient = |word: &str| {
                     let special =
@@ -296,7 +297,8 @@ impl Obj {
     }
 }
 
-/// `mtllib` names one file, which may have spaces, or several.
+/// The file names in an `mtllib` statement. It holds either one name, which may have spaces, or
+/// several.
 fn library_names<'a>(written: &'a str, sources: &Sources) -> Vec<&'a str> {
     let whole = written.trim_matches('"');
     if sources.exists(whole) {
@@ -308,7 +310,8 @@ fn library_names<'a>(written: &'a str, sources: &Sources) -> Vec<&'a str> {
     if several { words } else { vec![written.trim_matches('"')] }
 }
 
-/// From 0 to 1, or from 0 to 255 as some scanners write it.
+/// Converts a vertex colour to linear. Its channels run from 0 to 1, or from 0 to 255 as some
+/// scanners write them.
 fn vertex_color(color: [f32; 3]) -> [f32; 4] {
     let scale = if color.iter().any(|&channel| channel >= 2.0) { 255.0 } else { 1.0 };
     let [red, green, blue] = color.map(|channel| channel / scale);

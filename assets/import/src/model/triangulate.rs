@@ -3,7 +3,7 @@
 use filbert_assets::model::area_normal;
 use glam::{Vec2, Vec3};
 
-/// Cuts a polygon, concave or not, into two fewer triangles than it has corners.
+/// Cuts a polygon of N corners, which may be concave, into N - 2 triangles.
 pub(super) fn triangulate(corners: &[Vec3]) -> Vec<u32> {
     let count = corners.len() as u32;
     let fan = || (2..count).flat_map(|last| [0, last - 1, last]).collect();
@@ -24,7 +24,8 @@ pub(super) fn triangulate(corners: &[Vec3]) -> Vec<u32> {
             triangle.swap(1, 2);
         }
     }
-    // Corners in a straight line need no triangle; empty ones keep the count the file's own.
+    // earcut gives no triangle for corners in a straight line. Pad with degenerate triangles, so
+    // that the count matches the file's.
     indices.resize((corners.len() - 2) * 3, 0);
     indices
 }

@@ -37,8 +37,8 @@ pub(super) fn read(path: &Path, root: &Path) -> Result<Scene> {
     Ok(Scene::from_entities(entities(&model, &name, &link), Some(path)))
 }
 
-/// Each id derives from the names on the path to its node, so overrides survive a re-export that
-/// adds nodes.
+/// The entities for a model's nodes. Each id derives from the names on the path to its node, so
+/// overrides survive a re-export that adds nodes.
 fn entities(model: &Model, name: &str, link: &AssetLink) -> Vec<SceneEntity> {
     let components =
         vec![component(&Name(name.to_owned()), link), component(&Transform::IDENTITY, link)];

@@ -22,7 +22,7 @@ impl Element {
         Place::line(self.line).error(cause)
     }
 
-    /// Checks that this is the root that the file should have.
+    /// Fails unless the element has this name.
     pub fn expect(&self, name: &str) -> Result<()> {
         if self.name != name {
             return Err(self.error(format!("expected a `{name}`, found {}", excerpt(&self.name))));
@@ -69,7 +69,7 @@ impl Element {
         Ok([self.or(x, default[0])?, self.or(y, default[1])?])
     }
 
-    /// One of a few words; the first is the default.
+    /// Reads an attribute that must be one of a few words. The first choice is the default.
     pub fn choice<T: Copy>(&self, key: &str, choices: &[(&str, T)]) -> Result<T> {
         let word = self.get(key).unwrap_or(choices[0].0).trim();
         let choice = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(word));
@@ -111,7 +111,7 @@ impl Attribute for f32 {
 impl Attribute for i64 {
     const EXPECTED: &str = "a whole number";
 
-    /// Some programs write every number with a point.
+    /// Accepts a fraction of zero, since some programs write every number with a decimal point.
     fn parse(text: &str) -> Option<Self> {
         let whole = || f64::parse(text).filter(|number| number.fract() == 0.0);
         text.parse().ok().or_else(|| Some(whole()? as Self))

@@ -17,12 +17,13 @@ const ATTRIBUTES: u64 = 256;
 /// The encoding that a file's XML declaration names, if it starts with one.
 pub fn declared_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
     let Ok(Event::Decl(declaration)) = Reader::from_reader(bytes).read_event() else { return None };
-    // .NET declares UTF-16 in files that are UTF-8. One that really is has a byte-order mark.
+    // .NET declares UTF-16 in files that are UTF-8, so `output_encoding` maps the one to the other.
+    // A real UTF-16 file has a byte-order mark.
     Some(Encoding::for_label(&declaration.encoding()?.ok()?)?.output_encoding())
 }
 
 impl Element {
-    /// Only comments may hold invalid bytes.
+    /// Parses an XML document, and returns its root. Only its comments may hold invalid bytes.
     pub fn from_xml(text: &Text) -> Result<Self> {
         let lines = Lines::new(text);
         let mut reader = Reader::from_str(text);

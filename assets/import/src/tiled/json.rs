@@ -7,7 +7,8 @@ use serde::Deserialize;
 use crate::limits::{self, Budget};
 use crate::text::{AtLine, Element, Json, Lines};
 
-/// `root_name` is what the file is taken for if it doesn't say.
+/// Converts a JSON file to an element tree. The root is named after the file's `type`, or is
+/// `root_name` if that is missing.
 pub fn to_element(text: &str, root_name: &str) -> Result<Element> {
     let lines = Lines::new(text);
     let mut converter = Converter { elements: Budget::new(limits::ELEMENTS, "objects") };
@@ -109,7 +110,8 @@ impl Converter {
         Ok(layers)
     }
 
-    /// A list of named and typed values; or, in old files and in classes, a plain object.
+    /// Converts custom properties. They are a list of named and typed values, or a plain object in
+    /// old files and in classes.
     fn properties(&mut self, json: Json<'_>, depth: u64) -> Result<Element> {
         let mut list = self.start("properties", json, depth)?;
         let mut values = Vec::new();

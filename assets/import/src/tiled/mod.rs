@@ -75,13 +75,13 @@ pub fn read_tileset(sources: &mut Sources) -> Result<Tileset> {
     tilesets::read(&root, sources)
 }
 
-/// Reads the current file, in either syntax whatever its name says.
+/// Parses the current file as XML or JSON, going by its contents rather than its name.
 fn document(sources: &mut Sources, root_name: &str) -> Result<Element> {
     let text = sources.read_text()?;
     let is_json = match text.trim_start().chars().next() {
         Some('{') => true,
         Some('<') => false,
-        // It is broken either way, and the message should be about the syntax that was meant.
+        // The file is neither, so use its extension to choose the parser that reports the error.
         _ => ["tmj", "tsj", "tj", "json"].contains(&&*extension(sources.file())),
     };
     let root = match is_json {
@@ -107,7 +107,7 @@ fn orientation(map: &Element) -> Result<Orientation> {
 }
 
 impl Reader {
-    /// Adds a tileset that is written in place or names its file.
+    /// Adds a tileset that is embedded or is in a file of its own, and returns its index.
     fn add_tileset(&mut self, element: &Element, sources: &mut Sources) -> Result<u32> {
         let index = self.map.tilesets.len() as u32;
         self.map.tilesets.push(match element.get("source") {
@@ -121,7 +121,7 @@ impl Reader {
         Ok(index)
     }
 
-    /// The depth of this recursion is bounded by the parsers' limit on nesting.
+    /// Adds a group's layers, recursively. The parsers' limit on nesting bounds the depth.
     fn add_layers(
         &mut self,
         group: &Element,

@@ -11,12 +11,13 @@ use crate::text::{AtLine, Element, number};
 
 pub struct Template {
     object: Object,
-    /// What each use costs, since it copies the object.
+    /// The size of the template's file. Each use copies the object, and so counts this against the
+    /// import's limit.
     bytes: u64,
 }
 
 impl Reader {
-    /// An object of the map.
+    /// Reads an object of the map, applying its template if it has one.
     pub(super) fn object(&mut self, element: &Element, sources: &mut Sources) -> Result<Object> {
         let mut base = blank();
         if let Some(written) = element.get("template") {
@@ -44,7 +45,8 @@ impl Reader {
         Ok(object)
     }
 
-    /// A template counts ids from its own tileset, wherever that comes in the map.
+    /// Reads the current file as a template. Its tile id counts from its own tileset, whatever
+    /// first id the map gives that tileset.
     fn template(&mut self, sources: &mut Sources) -> Result<Template> {
         let root = document(sources, "template")?;
         let element = template_object(&root)?;
@@ -64,7 +66,8 @@ impl Reader {
     }
 }
 
-/// One of a tile's collision shapes. Its template's tileset is not read, as it may be this one.
+/// Reads one of a tile's collision shapes. Its template's tileset is not read, since that may be
+/// the tileset that is being read now.
 pub fn shape(element: &Element, sources: &mut Sources) -> Result<Object> {
     let mut base = blank();
     if let Some(written) = element.get("template") {
@@ -88,12 +91,12 @@ fn blank() -> Object {
     Object { visible: true, ..Object::default() }
 }
 
-/// Tiled 1.9 alone wrote `class`.
+/// An object's or a tile's class. Tiled 1.9 wrote it as `class`, and other versions write `type`.
 pub fn class(element: &Element) -> Option<String> {
     element.get("type").or(element.get("class")).map(str::to_owned)
 }
 
-/// Changes what the element mentions, and keeps the rest of `base`.
+/// Overrides `base` with the values that the element gives.
 fn fill(mut base: Object, element: &Element, sources: &mut Sources) -> Result<Object> {
     base.properties.extend(properties(element, sources)?);
     for child in &element.children {

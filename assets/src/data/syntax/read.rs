@@ -64,7 +64,7 @@ impl<'a> Reader<'a> {
         Self { text, at: 0, line: 1, comments: Vec::new() }
     }
 
-    /// Starts reading, past the first line, which must name `format`.
+    /// Starts reading after the first line, which must name `format`.
     pub fn new(text: &'a str, format: Format) -> Result<Self> {
         let mut reader = Self::at_start(text.trim_start_matches('\u{feff}'));
         let name = format.name;
@@ -118,7 +118,7 @@ impl<'a> Reader<'a> {
         &rest[..rest.find(|letter| !continues_word(letter)).unwrap_or(rest.len())]
     }
 
-    /// Passes blanks and comments, and returns the next letter without taking it.
+    /// Skips white space and comments, and returns the next character without consuming it.
     pub fn peek(&mut self) -> Result<Option<char>> {
         loop {
             match self.peek_on_line()? {
@@ -183,7 +183,7 @@ impl<'a> Reader<'a> {
         if self.eat(mark)? { Ok(()) } else { Err(self.expected(&format!("`{mark}`"))) }
     }
 
-    /// Takes `word` if it comes next, unless a colon makes it an entry's name.
+    /// Consumes `word` if it comes next, unless a colon follows and makes it an entry's name.
     pub fn eat_word(&mut self, word: &str) -> Result<bool> {
         self.peek()?;
         let found = self.word() == word && !self.is_at_entry();
@@ -279,7 +279,8 @@ impl<'a> Reader<'a> {
         if self.eat(':')? { Ok(name) } else { Err(self.expected(&format!("`:` after `{name}`"))) }
     }
 
-    /// Reads `name: value` and what ends it. The values of `path_names` are read as paths.
+    /// Reads `name: value` and the separator after it. The values of `path_names` are read as
+    /// paths.
     pub fn entry(&mut self, path_names: &[&str]) -> Result<Entry> {
         self.peek()?;
         let line = self.line;
@@ -290,7 +291,7 @@ impl<'a> Reader<'a> {
         Ok(Entry { name, data, line, comments: self.take_comments()? })
     }
 
-    /// An item ends at a comma, at the end of its line, or at the bracket that closes its list.
+    /// Reads the end of an item: a comma, the end of its line, or the bracket that closes its list.
     fn separator(&mut self, close: char) -> Result<()> {
         match self.peek_on_line()? {
             Some(',') => self.at += 1,

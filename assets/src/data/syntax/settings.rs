@@ -17,7 +17,7 @@ pub(crate) fn read_settings(
     read_commented_settings(path, format, path_names).map(|(entries, _)| entries)
 }
 
-/// Like [`read_settings`], with the comments that follow the last line.
+/// Like [`read_settings`], and also returns the comments that follow the last line.
 pub(crate) fn read_commented_settings(
     path: &Path,
     format: Format,
@@ -62,7 +62,8 @@ pub(crate) fn settings_text(format: Format, settings: &impl Reflect) -> String {
     text
 }
 
-/// The text of a file, with the lines changed for which `new` differs from `old`.
+/// The text of a file, with each setting that differs between `old` and `new` rewritten. The other
+/// settings and the comments are kept.
 pub(crate) fn changed_settings_text<T: Reflect>(
     path: &Path,
     format: Format,
@@ -80,7 +81,8 @@ pub(crate) fn changed_settings_text<T: Reflect>(
     }
     let line = |Entry { name, data, comments, .. }: &Entry| {
         let value = match data {
-            // One a line, so that two people's additions merge.
+            // Each item gets its own line, so that version control can merge two people's
+            // additions.
             Data::List(items) if matches!(items.first(), Some(Data::Struct(_))) => {
                 let lines: String = items.iter().map(|item| format!("    {item},\n")).collect();
                 format!("[\n{lines}]")

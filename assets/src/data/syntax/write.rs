@@ -171,7 +171,8 @@ fn shortest(value: f32) -> f64 {
     if f32::from(value as i16) == value {
         return value.into();
     }
-    // Numbers are read as `f64` and then narrowed, and rounding twice can land on a neighbour.
+    // The reader parses an `f64` and then narrows it. Rounding twice can give a neighbouring `f32`,
+    // so check the result.
     let short = format!("{value:e}").parse::<f64>().ok();
     short.filter(|&short| short as f32 == value).unwrap_or(value.into())
 }

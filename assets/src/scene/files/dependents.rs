@@ -1,4 +1,5 @@
-//! Protects the scenes that still override a prefab by position, when that prefab is saved.
+//! Keeps older scenes correct when a prefab is saved. A scene of format version 2 overrides list
+//! items by position, so changing the prefab could change what those overrides mean.
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
@@ -52,8 +53,8 @@ impl Project {
                 continue;
             }
             match self.write_scene(&named, &path) {
-                // Its meaning is unchanged, so its time is restored, and an editor that has it open
-                // won't offer to reload it.
+                // The scene's meaning is unchanged. Restore its modification time, so that an
+                // editor that has it open won't offer to reload it.
                 Ok(()) => modified.into_iter().for_each(|time| {
                     _ = File::options()
                         .write(true)
@@ -83,7 +84,8 @@ impl Project {
     }
 }
 
-/// What overrides by position depend on: the roots, and the items of each list of structs.
+/// A summary of all that overrides by position depend on: the prefab's roots, and the items of each
+/// list of structs.
 fn outline(scene: &Scene) -> Vec<(StableId, String)> {
     fn lists(data: &Data, found: &mut dyn FnMut(String)) {
         for item in data.items().iter().filter(|item| matches!(item, Data::Struct(_))) {

@@ -1,4 +1,4 @@
-//! Loads and saves scene files, and keeps their asset paths true across projects.
+//! Loads and saves scene files, and keeps their asset paths valid across projects.
 
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
@@ -75,8 +75,8 @@ pub(super) fn read_with_project(path: &Path) -> Result<(Project, Scene)> {
     let stored = SceneFile::read(path)?;
     let around = Project::around(path)?;
     let home = match stored.named_project(path).filter(|named| named.exists()) {
-        // A scene that was saved into a Filbert project belongs to that one, and only its assets
-        // come from the named project.
+        // A scene that was saved into a Filbert project belongs to that project. Only its assets
+        // come from the project that it names.
         Some(_) if around.kind() == ProjectKind::Filbert => around.clone(),
         Some(named) if named.is_dir() => Project::bare(named),
         Some(named) => Project::open(named)?,

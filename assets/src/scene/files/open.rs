@@ -61,7 +61,8 @@ fn open_project(project: Project) -> Result<Opened> {
 }
 
 impl Project {
-    /// The scene that opens first. If it has moved, its sidecar tells where to.
+    /// The path of the scene that opens first. If the scene has moved, it is found through its
+    /// sidecar.
     pub fn start_scene(&self) -> Option<PathBuf> {
         let written = self.settings().start_scene.as_ref().filter(|path| !path.is_empty())?;
         let path = paths::resolve(self.root(), written);

@@ -13,7 +13,7 @@ use crate::scene::capture::sort_components;
 use crate::scene::values::Normalizer;
 use crate::scene::{Scene, SceneComponent, SceneEntity};
 
-/// For each entity of a template, the index in the scene of the entity that is that part.
+/// For each entity of a template, the index of the matching entity in the scene, if there is one.
 type PartIndices = Vec<Option<usize>>;
 
 impl Scene {
@@ -31,7 +31,7 @@ impl Scene {
         }
 
         let (mut found, mut renamed) = (Vec::new(), FxHashMap::default());
-        // For each part, the ids of its instance and of itself in the prefab.
+        // Maps each part's id in the scene to its instance's id and its own id in the prefab.
         let mut parts = FxHashMap::default();
         for (root, entity) in self.entities.iter().enumerate() {
             let Some(source) = entity.link.as_ref().and_then(|it| it.source.clone()) else {
@@ -49,7 +49,8 @@ impl Scene {
             }
             found.push((root, source, part_indices));
         }
-        // An entity of the scene's own may hold a part's id, having once been that part.
+        // One of the scene's own entities may have a part's id, if it used to be that part. It gets
+        // a new id.
         let part_entities: FxHashSet<_> =
             found.iter().flat_map(|it| &it.2[1..]).flatten().collect();
         for (id, place) in parts.keys().filter_map(|id| places.get_key_value(id)) {
@@ -116,7 +117,7 @@ struct Comparison<'a> {
 }
 
 impl Comparison<'_> {
-    /// The root's overrides, and the rest.
+    /// The overrides of the instance's root, and an [`Instance`] with all the other overrides.
     fn overrides(&self, id: StableId, children: &[Vec<usize>]) -> (Vec<SceneComponent>, Instance) {
         let Source { template, instance: old, root_overrides } = self.source;
         let template_indices: FxHashMap<_, _> =
@@ -203,7 +204,8 @@ impl Comparison<'_> {
         now: Option<&Data>,
         old: Option<&Data>,
     ) -> Option<Data> {
-        // An override that still gives the value stays as written, whatever the prefab lacks now.
+        // An override that still gives the current value is kept as written, even if the prefab has
+        // lost its target.
         let still_holds = |old: &&Data| match (patch::apply(base.cloned(), old), now) {
             (Some(given), Some(now)) => self.normalizer.complete(name, &given).0.data.is_same(now),
             (given, now) => given.is_none() && now.is_none(),
@@ -220,7 +222,8 @@ impl Comparison<'_> {
         }
         match now {
             Some(now) if old.is_none() && base.is_some_and(|base| base.is_same(now)) => None,
-            // An undo may have brought back an instance from before the type last changed.
+            // Complete the prefab's value first, since an undo may have brought back an instance
+            // from before the component's type last changed.
             Some(now) => {
                 let base = base.map(|base| self.normalizer.complete(name, base).0.data);
                 patch::diff(base.as_ref(), now, old)

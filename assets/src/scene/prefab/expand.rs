@@ -19,7 +19,7 @@ use crate::scene::{Origin, Scene, SceneComponent, SceneEntity};
 pub(in crate::scene) struct Expansion<'a> {
     pub scene: Cow<'a, Scene>,
     pub diagnostics: Vec<Diagnostic>,
-    /// Where references lead now, if a prefab has changed its root since they were made.
+    /// Maps old ids to new ones, for references that must change because a prefab has a new root.
     pub redirects: FxHashMap<StableId, StableId>,
 }
 
@@ -34,7 +34,8 @@ impl Expansion<'_> {
 }
 
 impl Scene {
-    /// The scene with each instance's parts as entities, completed by `world`'s components.
+    /// The scene with each instance's parts as entities. Their fields are completed from `world`'s
+    /// component types.
     pub(crate) fn expand(&self, world: &World) -> Result<Cow<'_, Self>> {
         let mut scene = self.expansion(world)?.overridden().scene;
         if let Cow::Owned(scene) = &mut scene {
@@ -64,11 +65,11 @@ pub(super) struct Expander<'w> {
     templates: FxHashMap<AssetLink, Option<Arc<Template>>>,
 }
 
-/// What the instances of one scene add to it.
+/// The entities and orders that expanding a scene's instances adds to it.
 #[derive(Default)]
 struct Added {
     parts: Vec<SceneEntity>,
-    /// The parts that the scene's own entities want as parents, and whether each was made.
+    /// The parts that the scene's own entities name as parents, and whether each part exists.
     parents: FxHashMap<StableId, bool>,
     orders: Vec<(StableId, Vec<StableId>)>,
 }
@@ -87,7 +88,8 @@ impl<'w> Expander<'w> {
         self.templates.insert(link.clone(), None);
         let prefab = follow(&self.normalizer.assets, link);
         let file = self.normalizer.assets.get(prefab);
-        // A reload since the nesting was checked may have closed a loop.
+        // A prefab that is still being built contains itself. That can happen if it reloaded after
+        // the nesting was checked, and it then counts as empty.
         let mut scene = if known.is_some() { Scene::default() } else { file.scene.clone() };
         self.retarget(&mut scene);
         let mut flat = self.flatten(scene);
@@ -163,7 +165,8 @@ impl<'w> Expander<'w> {
         }
     }
 
-    /// Adds an instance's parts, and makes `root` its root.
+    /// Expands one instance. Its parts go into `added`, and `root` gets the components of the
+    /// prefab's root.
     fn instance(
         &mut self,
         root: &mut SceneEntity,
@@ -176,7 +179,8 @@ impl<'w> Expander<'w> {
         let mut left_out = FxHashSet::default();
         for (place, original) in template.entities.iter().enumerate().skip(1) {
             let (mut part, own) = (template.entity_in(root.id, place), overrides.get(&original.id));
-            // A part that was moved out of its place is in the file, under the id that it had.
+            // Skip a part that is removed, or whose parent was skipped. Also skip one that was
+            // moved to another parent, since the file then holds it whole, under the same id.
             if original.parent.is_some_and(|parent| left_out.contains(&parent))
                 || written.contains(&part.id)
                 || own.is_some_and(|own| own.is_removed)
@@ -201,7 +205,8 @@ impl<'w> Expander<'w> {
         let SceneEntity { components, shared, .. } = template.entity_in(root.id, 0);
         let root_overrides = std::mem::replace(&mut root.components, components);
         root.shared = shared;
-        // References may yet be renumbered, which only reaches an entity's own components.
+        // Overrides that refer to entities are applied now, since renumbering updates only an
+        // entity's own components.
         root.has_pending_overrides = root_overrides.iter().all(|it| !it.data.refers_to_entity());
         if !root.has_pending_overrides {
             overlay(root, &root_overrides);
@@ -212,8 +217,8 @@ impl<'w> Expander<'w> {
 }
 
 impl SceneEntity {
-    /// Applies the overrides of an instance's root. In a large scene most entities have some, so
-    /// loading does this for one at a time.
+    /// Applies the overrides of an instance's root, if they are still pending. In a large scene
+    /// most entities have some, so loading applies them to one entity at a time.
     pub(in crate::scene) fn apply_pending_overrides(&mut self) {
         let source = self.link.as_ref().and_then(|link| link.source.clone());
         if let Some(source) = source.filter(|_| std::mem::take(&mut self.has_pending_overrides)) {
@@ -235,7 +240,8 @@ fn overlay(entity: &mut SceneEntity, patches: &[SceneComponent]) {
     }
 }
 
-/// Puts the children of some parents in a given order. Those that it doesn't name go last.
+/// Sorts the children of each listed parent into the given order. Children that the order doesn't
+/// name go last.
 fn reorder(entities: &mut [SceneEntity], orders: &[(StableId, Vec<StableId>)]) {
     let mut children_of: FxHashMap<_, _> =
         orders.iter().map(|(id, it)| (*id, (it, vec![]))).collect();

@@ -1,9 +1,11 @@
 //! Overrides of the items of a list.
 //!
-//! In `items { key: override }`, a script's key is its class. Any other item's key is its place in
-//! the *record*, `of: [..]`, a copy of the list as the prefab had it, by which the item is found
-//! again after the prefab changes. [`retarget`] does that, and renews the record. From then on a
-//! place is one in the prefab's list, or lies past its end if the item is gone.
+//! In `items { key: override }`, a script's key is its class. Any other item's key is its index in
+//! the *record*, `of: [..]`, which is a copy of the list as the prefab had it.
+//!
+//! After the prefab changes, [`retarget`] uses the record to find each item again, and then renews
+//! the record. From then on a key is an index into the prefab's list, or lies past its end if the
+//! item is gone.
 
 use rustc_hash::FxHashMap;
 
@@ -41,7 +43,7 @@ fn record(entries: &DataFields) -> &[Data] {
     entries.iter().find(|entry| is_record(entry)).map_or(&[], |(_, list)| list.items())
 }
 
-/// The place of the one item that a key names.
+/// The index of the item that a key names, or `None` unless exactly one item matches.
 pub fn find(items: &[Data], key: &str) -> Option<usize> {
     if let Ok(place) = key.parse() {
         return (place < items.len()).then_some(place);
@@ -67,7 +69,7 @@ pub fn key_at(base: &[Data], entries: &DataFields, index: usize) -> Option<Key> 
     keys(base).into_iter().filter(|key| !is_removed(key)).chain(added).nth(index)
 }
 
-/// Overrides of items that the list lacks do nothing.
+/// Applies the entries to the list `base`. An override of an item that the list lacks does nothing.
 pub fn apply(base: Option<Data>, entries: &DataFields) -> Option<Data> {
     let added = entries.iter().filter(|(_, patch)| is_added(patch));
     let mut added = added.map(|(_, item)| Data::Struct(item.fields().to_vec())).peekable();
@@ -87,8 +89,8 @@ pub fn apply(base: Option<Data>, entries: &DataFields) -> Option<Data> {
     Some(Data::List(patched.chain(added).collect()))
 }
 
-/// Gives entries the keys that their items have in `base`. A place that has no record, as in
-/// version 2 of the format, is taken as one in `base`.
+/// Gives entries the keys that their items now have in `base`. An index with no record, as in
+/// version 2 of the format, is taken as an index into `base`.
 pub fn retarget(entries: &mut DataFields, base: &[Data]) {
     let old = std::mem::take(entries);
     let (recorded, keys) = (record(&old), keys(base));
@@ -142,8 +144,8 @@ fn add_record(entries: &mut DataFields, base: &[Data], gone: &[Data]) {
     }
 }
 
-/// The entries that turn `base` into `now`, along with those of `old` that have lost their items.
-/// `None` if the items are in another order, which only a whole list can say.
+/// The entries that turn `base` into `now`, along with any entries of `old` whose items are gone.
+/// Returns `None` if the items were reordered, since only a whole list can express that.
 pub fn diff(base: &[Data], now: &[Data], old: Option<&DataFields>) -> Option<DataFields> {
     const NONE: &DataFields = &Vec::new();
     let old = old.unwrap_or(NONE);
@@ -171,7 +173,8 @@ pub fn diff(base: &[Data], now: &[Data], old: Option<&DataFields>) -> Option<Dat
     Some(entries)
 }
 
-/// Where each of the prefab's items is in the instance's list. They must come first, and in order.
+/// The index of each of the prefab's items in the instance's list. Returns `None` unless they come
+/// first in that list, and in order.
 fn places_now(
     base: &[Data],
     now: &[Data],

@@ -5,10 +5,14 @@
 //! are ordinary ones marked with a [`PrefabLink`]. Saving finds the overrides by comparison, so
 //! nothing that edits a world need know of prefabs.
 //!
-//! A part's id derives from its instance's id and its own id in the prefab
-//! (`PrefabLink::part_id`), so a scene can refer to a part. A reference within a prefab points to
-//! the matching part of each instance. When the prefab's file changes, instances are updated in
-//! place and keep their entity handles.
+//! A part's id derives from its instance's id and its own id in the prefab (`PrefabLink::part_id`),
+//! so a scene can refer to a part. A reference within a prefab points to the matching part of each
+//! instance. When the prefab's file changes, instances are updated in place and keep their entity
+//! handles.
+//!
+//! A nested instance's own id always means the current root of its prefab. Its *lasting id* is the
+//! id that the root would have as a part, which still names the same entity if that prefab gets a
+//! new root. Any other entity's lasting id is its own id.
 
 mod asset;
 mod collapse;
@@ -49,16 +53,19 @@ pub struct Prefab {
     pub is_placeholder: bool,
 }
 
-/// What makes an entity in a file an instance. Its own components are the root's overrides.
+/// The data that makes an entity in a file an instance. The entity's own components are the
+/// overrides of the prefab's root.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Instance {
     pub prefab: AssetLink,
     /// The lasting id of the entity that was the prefab's root when the overrides were made.
     pub root: Option<StableId>,
-    /// The order of the root's children, where it isn't the prefab's and then the file's.
+    /// The order of the root's children. It is empty for the default order: the prefab's children,
+    /// and then those that the scene adds.
     pub order: Vec<StableId>,
     pub parts: Vec<Part>,
-    /// The id that references to its parts derive from, if it has been renumbered since.
+    /// The instance's id before it was renumbered, if it has been. References to its parts still
+    /// derive from that id.
     pub first_id: Option<StableId>,
 }
 
@@ -67,7 +74,8 @@ pub(super) struct Instance {
 pub(super) struct Part {
     /// Its id in the prefab.
     pub id: StableId,
-    /// If it is an instance too: the lasting id of the entity that it stood for.
+    /// If the part is itself an instance: the lasting id of the entity that was its root when the
+    /// overrides were made.
     pub root: Option<StableId>,
     pub is_removed: bool,
     pub components: Vec<SceneComponent>,

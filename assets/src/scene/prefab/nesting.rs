@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::limits;
 use crate::scene::Scene;
 
-/// Counts what a scene would expand to, before any of it is made.
+/// Counts the entities that a scene would expand to, without creating them.
 struct EntityCounter<'a> {
     assets: &'a Assets,
     /// The prefabs being counted, outermost first.

@@ -1,5 +1,5 @@
-//! What an instance changes of its prefab, and the scenes that result from taking changes back or
-//! moving them into the prefab. Nothing here changes a world or a file.
+//! Inspects an instance's overrides, and builds the scenes that result from reverting them or
+//! applying them to the prefab. Nothing here changes a world or a file.
 
 use std::sync::Arc;
 
@@ -28,7 +28,7 @@ pub struct Overrides {
     part: Option<StableId>,
 }
 
-/// Which of an instance's overrides are meant.
+/// Selects some of an instance's overrides.
 #[derive(Clone, Copy, Debug)]
 pub enum OverrideScope<'a> {
     /// The overrides of every part, and the entities added and removed. The root's name, position
@@ -40,14 +40,15 @@ pub enum OverrideScope<'a> {
 }
 
 impl Overrides {
-    /// `None` unless the entity is an instance or a part of one. It reads the whole instance.
+    /// The overrides of the instance that an entity belongs to, or `None` if the entity is neither
+    /// an instance nor a part of one. It reads the whole instance.
     pub fn of(world: &World, entity: Entity) -> Option<Self> {
         let link = world.get::<PrefabLink>(entity)?;
         let mut line = [entity].into_iter().chain(world.resource::<Hierarchy>()?.ancestors(entity));
         let (root, source) =
             line.find_map(|it| Some((it, world.get::<PrefabLink>(it)?.source.as_ref()?)))?;
         let (tree, id) = (Scene::capture_copy(world, &[root]), *world.get::<StableId>(entity)?);
-        // A part that is out of its place has become the scene's own.
+        // A part that was moved to another parent has become one of the scene's own entities.
         if root != entity && tree.entities.iter().any(|own| own.id == id) {
             return None;
         }
@@ -60,7 +61,7 @@ impl Overrides {
         self.template.prefab
     }
 
-    /// Whether anything is overridden there.
+    /// Whether anything in this scope is overridden.
     pub fn any(&self, scope: OverrideScope<'_>) -> bool {
         match scope {
             OverrideScope::Instance => self.split(scope)[0] != self.without_overrides(),
@@ -77,7 +78,7 @@ impl Overrides {
 
     /// How many of the instance's overrides have lost their targets, and do nothing.
     pub fn lost(&self) -> usize {
-        // If the prefab is missing, it is not known whether the targets are.
+        // If the prefab is missing, there is no telling whether the targets exist.
         if self.template.is_placeholder {
             0
         } else {
@@ -92,13 +93,14 @@ impl Overrides {
         tree
     }
 
-    /// The instance without those overrides, for [`Scene::overwrite`].
+    /// The instance without the overrides in this scope, for [`Scene::overwrite`].
     pub fn reverted(&self, scope: OverrideScope<'_>) -> Scene {
         let [_, rest] = self.split(scope);
         rest
     }
 
-    /// The prefab with those overrides made its own, and then the instance without them.
+    /// Applies the overrides in this scope to the prefab. Returns the changed prefab, and the
+    /// instance without those overrides.
     pub fn applied(&self, scope: OverrideScope<'_>, world: &World) -> Result<[Scene; 2]> {
         let file = world.resource::<Assets>().cloned().unwrap_or_default().get(self.prefab());
         if file.is_placeholder {
@@ -121,7 +123,8 @@ impl Overrides {
         let order = baked.depth_first()?;
         let mut entities: Vec<_> =
             order.iter().map(|it| baked.entities[it.entity].clone()).collect();
-        // A prefab with several roots has no place for what their instance overrides.
+        // A prefab with several roots has no entity for the root's overrides, so they stay on the
+        // instance.
         if !originals.contains_key(&entities[0].id) {
             let root = entities.remove(0).id;
             entities.iter_mut().for_each(|it| it.parent = it.parent.filter(|&id| id != root));
@@ -142,7 +145,8 @@ impl Overrides {
         Ok([prefab, rest])
     }
 
-    /// An added entity keeps its id, unless the prefab has a use for it.
+    /// Maps the instance's ids to ids in the prefab. An added entity keeps its id, unless the
+    /// prefab already has that id.
     fn ids_in_prefab(&self) -> FxHashMap<StableId, StableId> {
         let (template, root) = (&self.template, self.tree.entities[0].id);
         let parts = template.entities.iter().map(|it| (template.id_in(root, it.id), it.id));
@@ -151,7 +155,7 @@ impl Overrides {
         parts.chain(clashing.map(|it| (it.id, StableId::random()))).collect()
     }
 
-    /// The prefab's own entity for a part, or with `None` for the root.
+    /// The prefab's entity for a part, or its root if `part` is `None`.
     fn base(&self, part: Option<StableId>) -> Option<&SceneEntity> {
         let place = part.map_or(Some(&0), |part| self.template.places.get(&part))?;
         Some(&self.template.entities[*place])
@@ -229,7 +233,8 @@ impl Overrides {
         Scene { entities: vec![root], ..Scene::default() }
     }
 
-    /// The instance with only those overrides, and with only the others.
+    /// Splits the instance into two copies: one with only the overrides in this scope, and one with
+    /// only the others.
     fn split(&self, scope: OverrideScope<'_>) -> [Scene; 2] {
         let (mut whole, mut few) = (self.tree.clone(), self.without_overrides());
         match scope {
@@ -250,16 +255,16 @@ impl Overrides {
 }
 
 impl Scene {
-    /// A prefab made of an entity and its descendants, and then the instance of it that stands for
-    /// them, for [`overwrite`](Self::overwrite). The entity's place, and references that lead out
-    /// of its tree, stay with the instance.
+    /// Makes a prefab of an entity and its descendants. Returns the prefab, and the instance that
+    /// replaces those entities, for [`overwrite`](Self::overwrite). The entity's position, and
+    /// references to entities outside its tree, become overrides on the instance.
     pub fn extract_prefab(
         world: &World,
         root: Entity,
         prefab: AssetRef<kind::Prefab>,
     ) -> Option<[Self; 2]> {
         let mut trees = Self::capture_trees(world, &[root]);
-        // Overrides must know the parts of nested instances by the ids that a save gives them.
+        // Overrides must name the parts of nested instances by the ids that a save gives them.
         let own_ids = trees.clone().collapse(world);
         trees.map_ids(&own_ids.into_iter().map(|(saved, own)| (own, saved)).collect());
         let id = trees.entities.first()?.id;

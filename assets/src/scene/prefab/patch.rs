@@ -1,4 +1,4 @@
-//! Overrides: the difference between two values, and its application.
+//! Overrides as patches: computing the difference between two values, and applying it.
 //!
 //! A struct overrides only the fields that it names, [`items`] only some items of a list, and
 //! `removed` takes a field or a component away. Anything else replaces the value.
@@ -28,20 +28,21 @@ pub fn is_removed(patch: &Data) -> bool {
     matches!(patch, Data::Variant(name, fields) if name == REMOVED && fields.is_empty())
 }
 
-/// Whether it overrides items of a list, at any depth.
+/// Whether an override changes items of a list, at any depth.
 pub fn has_items(patch: &Data) -> bool {
     items::entries(patch).is_some() || patch.fields().iter().any(|(_, inner)| has_items(inner))
 }
 
-/// Whether an override of a component would rely on the prefab's for its other fields. A transform
-/// always places an instance, and overrides of items say for themselves what they need.
+/// Whether an override may set only some of a component's fields, and so relies on the prefab for
+/// the rest. A `Transform` never counts, since any instance may have one. Nor does an override of
+/// list items, whose lost targets [`lost`] finds.
 pub fn is_partial(name: &str, patch: &Data) -> bool {
     matches!(patch, Data::Struct(fields) if !fields.is_empty())
         && name != Transform::name()
         && !has_items(patch)
 }
 
-/// `base` overridden; `None` stands for an absent value.
+/// Applies an override to `base`. In both `base` and the result, `None` stands for an absent value.
 pub fn apply(base: Option<Data>, patch: &Data) -> Option<Data> {
     Some(match (base, patch) {
         _ if is_removed(patch) => return None,
@@ -138,7 +139,8 @@ pub fn divide(patch: &Data, path: &[Key]) -> [Option<Data>; 2] {
     })
 }
 
-/// Finds the items that an override is for in the prefab as it is now.
+/// Rewrites the keys of an override's list items, so that they name the same items in `base`, the
+/// prefab's current value.
 pub fn retarget(patch: &mut Data, base: &Data) {
     match (patch, base) {
         (Data::Variant(name, entries), Data::List(base)) if name == ITEMS => {
@@ -153,7 +155,8 @@ pub fn retarget(patch: &mut Data, base: &Data) {
     }
 }
 
-/// The overrides of items that `base` lacks. The removal of such an item has nothing left to do.
+/// The paths of the overridden list items that `base` lacks. An override that removes such an item
+/// doesn't count, since it has nothing left to do.
 pub fn lost(patch: &Data, base: Option<&Data>) -> Vec<KeyPath> {
     let mut found = Vec::new();
     let mut add = |key: &Key, inner: Vec<KeyPath>| {
@@ -173,8 +176,8 @@ pub fn lost(patch: &Data, base: Option<&Data>) -> Vec<KeyPath> {
     found
 }
 
-/// The override that turns `base` into `now`. Whatever `old` overrides stays overridden, even where
-/// the two agree, since the prefab may have that value only for a while.
+/// The override that turns `base` into `now`. Whatever the earlier override `old` covers stays
+/// overridden, even where `base` and `now` agree, since the prefab's value may change again.
 pub fn diff(base: Option<&Data>, now: &Data, old: Option<&Data>) -> Option<Data> {
     if old.is_none() && base.is_some_and(|base| base.is_same(now)) {
         return None;

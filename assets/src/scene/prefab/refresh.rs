@@ -15,7 +15,8 @@ use crate::scene::spawn::reported_in;
 use crate::scene::values::Normalizer;
 use crate::scene::{Scene, SceneComponent, SceneEntity};
 
-/// Entities that stay keep their handles, and components that didn't change aren't written.
+/// Updates the instances whose prefabs have changed. Entities that stay keep their handles, and
+/// components that didn't change aren't written.
 pub(crate) fn refresh_instances(world: &mut World, assets: &Assets) -> Result<()> {
     let mut cache = FxHashMap::default();
     let links = world.iter_filtered::<(Entity, &PrefabLink), IncludeDisabled>();
@@ -52,8 +53,9 @@ fn find(world: &World, id: StableId) -> Option<Entity> {
 }
 
 impl Scene {
-    /// Makes the world's trees that have the same roots as this scene's match them, in place, and
-    /// returns them as they were. An entity that becomes a part of an instance keeps its id.
+    /// Updates the world in place, so that the trees under this scene's roots match this scene.
+    /// Returns those trees as they were before. An entity that becomes a part of an instance keeps
+    /// its id.
     pub fn overwrite(&self, world: &mut World) -> Result<Self> {
         let find = |id| find(world, id);
         let ids = |scene: &Self| FxHashSet::from_iter(scene.entities.iter().map(|it| it.id));
@@ -66,7 +68,8 @@ impl Scene {
         after.map_ids(&own_ids);
 
         let (old, new) = (ids(&before), ids(&after));
-        // A prefab knows the part of a nested instance by its derived id, whatever it has here.
+        // A prefab names a nested instance's part by its derived id, even if the part has another
+        // id in this world.
         let saved_ids: FxHashMap<_, _> =
             own_ids.iter().map(|(&saved, &own)| (own, saved)).collect();
         let as_part =
@@ -122,7 +125,7 @@ fn rebuild(world: &mut World, before: &Scene, mut after: Scene) -> Result<Vec<En
     Ok(entities)
 }
 
-/// Points references that were to absent entities at those that have now arrived.
+/// Redirects references to missing entities, for any of those entities that now exist.
 fn revive_references(world: &mut World) {
     let (Some(missing_entities), Some(ids)) =
         (world.resource::<MissingEntities>(), world.resource::<StableIds>())

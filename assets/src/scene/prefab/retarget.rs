@@ -15,8 +15,8 @@ use crate::scene::diagnostic::{Diagnostic, Severity};
 use crate::scene::{Origin, Scene, SceneComponent, SceneEntity};
 
 impl Scene {
-    /// Makes overrides that go by position, as those of format version 2 do, name what they
-    /// override in the prefabs as they are now.
+    /// Rewrites overrides that go by position, as in format version 2, so that they name their
+    /// targets in the prefabs as they are now.
     pub(crate) fn name_overrides(&mut self, assets: &Assets) {
         let mut world = World::new();
         world.insert_transient(assets.clone());
@@ -50,8 +50,8 @@ impl Scene {
         }
     }
 
-    /// Whether it or its prefabs name a component that `world` lacks, or override something that
-    /// can't be found. Scripts that have yet to be compiled may supply either.
+    /// Whether the scene or its prefabs name a component that `world` lacks, or override something
+    /// that can't be found. Scripts that have yet to be compiled may supply either.
     pub fn has_unknown_names(&self, world: &World) -> bool {
         let parts = self.entities.iter().flat_map(|it| &it.instance).flat_map(|it| &it.parts);
         let own = self.entities.iter().flat_map(|entity| &entity.components);
@@ -99,7 +99,8 @@ impl Expander<'_> {
         redirects
     }
 
-    /// The ids of a pasted instance's parts derive from its new id, and references must follow.
+    /// Updates the references to a pasted instance's parts, whose ids now derive from the
+    /// instance's new id.
     fn follow_renumbering(&mut self, scene: &mut Scene) {
         let mut new = FxHashMap::default();
         for entity in &mut scene.entities {
@@ -137,15 +138,16 @@ impl Expander<'_> {
         }
         scene.entities = entities;
         self.follow_parents(scene, &moves);
-        // A list of children names an instance by its own id, whichever entity its root is. So it
-        // follows the aliases, but not the moved roots.
+        // An `order` list names an instance by the instance's own id, whichever entity its root is.
+        // So the aliases apply to these lists, but the moved roots don't.
         scene.map_orders(&aliases);
         aliases.extend(moves.references);
         scene.map_entity_values(&aliases);
         aliases
     }
 
-    /// Keeps the scene's own entities under the entities of prefabs that they were put under.
+    /// Updates the scene's own entities that are children of an instance, so that each stays under
+    /// the same entity of the prefab.
     fn follow_parents(&mut self, scene: &mut Scene, moves: &Moves) {
         let has_part = |it: &SceneEntity| it.parent.filter(|_| it.parent_part.is_some());
         let parents: FxHashSet<_> = scene.entities.iter().filter_map(has_part).collect();
@@ -201,7 +203,8 @@ impl Expander<'_> {
                 let misplaced =
                     script_overrides::take_misplaced(&self.normalizer, name, data, base);
                 patch::retarget(data, base);
-                // Only now is it known which class an override by position is for.
+                // The class of an override by position is known only after retargeting, so its
+                // fields are renamed now.
                 if let Some(shape) = shape.filter(|_| renames.affect_scripts()) {
                     renames.apply(data, shape);
                     patch::retarget(data, base);
@@ -233,7 +236,8 @@ impl Expander<'_> {
         }
     }
 
-    /// Only a warning, since the line may have been written by hand, to add the component.
+    /// Reports an override of a component that the prefab lacks. This is only a warning, since the
+    /// line may have been written by hand to add the component.
     fn report_lost_component(&mut self, target: &Target<'_>, line: Origin<u32>, name: &str) {
         let subject = format!("{} has no `{name}` to override", self.prefab_name(target));
         let cause =
@@ -262,7 +266,8 @@ impl Expander<'_> {
 struct Target<'a> {
     template: &'a Template,
     instance: StableId,
-    /// Whether a save has marked the components that it adds.
+    /// Whether the instance was saved in the current format, which marks the components that it
+    /// adds.
     was_saved: bool,
     scene: &'a Scene,
 }

@@ -24,12 +24,13 @@ const POSE: [&str; 2] = ["translation", "rotation"];
 #[derive(Default)]
 pub struct Moves {
     pub references: FxHashMap<StableId, StableId>,
-    /// By instance and part, where `None` is the root.
+    /// Maps an instance's id and an old parent part to the new parent part. `None` stands for the
+    /// root.
     pub parents: FxHashMap<(StableId, Option<StableId>), Option<StableId>>,
 }
 
-/// Moves an instance's overrides to the entities that they were made on. It returns a warning if
-/// that can't be known.
+/// Moves an instance's overrides to the entities that they were made on. Returns a warning if those
+/// entities are ambiguous.
 pub fn follow(
     entity: &mut SceneEntity,
     template: &Template,
@@ -98,7 +99,7 @@ pub fn follow(
     ambiguity
 }
 
-/// An instance's overrides, gathered by the entities that they are for now.
+/// An instance's overrides, grouped by the entities that they now apply to.
 struct MovedOverrides<'a> {
     template: &'a Template,
     instance: StableId,
@@ -107,7 +108,8 @@ struct MovedOverrides<'a> {
 }
 
 impl MovedOverrides<'_> {
-    /// Takes the overrides that were written for a part, or with `None` for the root.
+    /// Moves overrides to the template's entity at `index`. `written` is the part that they were
+    /// written for, or `None` for the root.
     fn add(&mut self, written: Option<StableId>, mut part: Part, place: usize) {
         let (template, instance) = (self.template, self.instance);
         let (old, new) = (part.id, template.entities[place].id);
@@ -153,7 +155,7 @@ fn transform_in(overrides: &[SceneComponent]) -> Option<&Data> {
 }
 
 fn apply_to(mut transform: Transform, data: Option<&Data>) -> Transform {
-    // What doesn't fit is reported when the scene is loaded.
+    // Errors are ignored here, since loading the scene reports them.
     data.inspect(|data| _ = transform.apply(&data.attach(&|_| None, &mut |_| None)));
     transform.with_scale(glam::Vec3::ONE)
 }
@@ -211,7 +213,9 @@ fn infer_root(overrides: &[SceneComponent], template: &Template, root: usize) ->
     if orphans.is_empty() {
         return None;
     }
-    // A real root may simply have lost the component, so its child needs the stronger evidence.
+    // A root that the prefab's author made may simply have lost the component, so its child must
+    // have every overridden field. Under a root that was added automatically, having the overridden
+    // items is enough.
     let has_items = |patch: &Data, base: &Data| patch::lost(patch, Some(base)).is_empty();
     let id = template.entities[root].id;
     let is_added =

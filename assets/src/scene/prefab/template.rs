@@ -1,4 +1,5 @@
-//! A prefab made ready to copy: flat, depth first, with every field given.
+//! A template is a prefab that is ready to be instantiated: nested prefabs are expanded, entities
+//! are in depth-first order, and every field has a value.
 
 use std::sync::Arc;
 
@@ -23,22 +24,22 @@ pub const ADDED_ROOT: StableId = StableId(0x7072_6566_6162_2121);
 pub struct Template {
     pub prefab: PrefabRef,
     pub is_placeholder: bool,
-    /// The root is first. Instances share each component that refers to no entity.
+    /// The entities, with the root first. Instances share each component that refers to no entity.
     pub entities: Vec<SceneEntity>,
     pub places: FxHashMap<StableId, usize>,
     /// For each nested instance, the id that its prefab's root would have as a part. An instance's
     /// own id always means the current root, but this id stays with the entity if the prefab gets a
     /// new root.
     lasting_ids: FxHashMap<StableId, StableId>,
-    /// Other ids by which older scenes may know entities: their lasting ones, and those that they
-    /// had before they were made into a nested prefab.
+    /// Maps other ids that older scenes may use to the entities' current ids. They are lasting ids,
+    /// and the ids that entities had before they were made into a nested prefab.
     pub aliases: FxHashMap<StableId, StableId>,
-    /// The prefab and those nested in it, as they were when this was made.
+    /// The prefab and those nested in it, as they were when this template was built.
     pub files: FxHashMap<PrefabRef, Arc<Prefab>>,
 }
 
 impl Template {
-    /// `flat` is the prefab's `file`, with its instances expanded.
+    /// Builds a template. `flat` is the prefab's `file`, with its instances expanded.
     pub fn new(
         (prefab, file): (PrefabRef, Arc<Prefab>),
         mut flat: Scene,
@@ -85,7 +86,8 @@ impl Template {
         for (&alias, &id) in [(&root, &root)].into_iter().chain(&nested.aliases) {
             self.aliases.insert(part(alias), nested.id_in(instance, id));
         }
-        // Making a prefab of a tree leaves an instance that has the id of that prefab's root.
+        // If the instance has the id of its prefab's root, the prefab was extracted from this tree.
+        // Older scenes may then name its entities by their original ids.
         if root == instance {
             self.aliases.extend(nested.entities[1..].iter().map(|it| (it.id, part(it.id))));
         }
@@ -100,7 +102,7 @@ impl Template {
         self.lasting_ids.get(&id).copied().unwrap_or(id)
     }
 
-    /// The place of the entity that has or had this id.
+    /// The index of the entity that has or had this id.
     pub fn find(&self, id: StableId) -> Option<usize> {
         self.places.get(self.aliases.get(&id).unwrap_or(&id)).copied()
     }
@@ -132,7 +134,8 @@ impl Template {
     }
 }
 
-/// The entity's id and components. Those that it shares with a nested prefab are complete already.
+/// A copy of an entity's id and components, with required components added and every field filled
+/// in. Components that it shares with a nested prefab are complete already.
 fn complete(
     mut source: SceneEntity,
     scene: &Scene,

@@ -1,4 +1,4 @@
-//! Works out which item of a list became which, since items have no ids.
+//! Matches the items of a list's old version to those of its new version, since items have no ids.
 
 use std::hash::BuildHasher;
 
@@ -6,7 +6,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::data::Data;
 
-/// Items that differ in the text of such a field are never taken for each other.
+/// Two items are never matched if they have different text in one of these fields.
 const NAMING_FIELDS: [&str; 4] = ["class", "name", "id", "key"];
 
 /// The class of a script's slot.
@@ -19,10 +19,16 @@ pub fn class_of(item: &Data) -> Option<&str> {
     }
 }
 
-/// For each old item, its place in the new list. In order of strength, the evidence is: all of its
-/// values; a label that no other item has; and, if it is otherwise much the same, a number that no
-/// other item has, or its place between the same neighbours. A *label* is any value that says what
-/// an item is rather than how much: text, a variant, an asset or an entity.
+/// For each old item, its index in the new list. Items are matched by the following evidence,
+/// strongest first:
+///
+/// 1. All of their values are equal.
+/// 2. They share a label that no other item has.
+/// 3. They are much the same, and share a number that no other item has.
+/// 4. They are much the same, and lie between the same neighbours.
+///
+/// A *label* is a value that says what an item is rather than how much: text, a variant, an asset
+/// or an entity.
 pub fn align(old: &[Data], new: &[Data]) -> Vec<Option<usize>> {
     let mut alignment = Alignment {
         places: vec![None; old.len()],
@@ -77,7 +83,8 @@ impl<'a> Item<'a> {
         Self(fields)
     }
 
-    /// Each field that both have, and whether they agree on it. Types gain and lose fields.
+    /// Each field that both items have, and whether they agree on it. Other fields are ignored,
+    /// since types gain and lose fields.
     fn compare(&self, other: &Self) -> impl Iterator<Item = (FieldHash<'a>, bool)> {
         self.0.iter().filter_map(|own| {
             let theirs = other.0.iter().find(|theirs| theirs.name == own.name)?;
@@ -104,7 +111,8 @@ impl<'a> Item<'a> {
     }
 }
 
-/// The same for any two spellings of a value. An asset counts as the name of its file.
+/// A hash that is the same however a value is written, as with `1` and `1.0`. An asset is hashed as
+/// the name of its file.
 fn hash(data: &Data) -> u64 {
     let number = |number: f64| FxBuildHasher.hash_one((number as f32).to_bits());
     match data {
@@ -139,7 +147,8 @@ impl Alignment<'_> {
     }
 
     fn pair_unchanged(&mut self) {
-        // An item that gives few fields would match others' items, so it chooses last.
+        // An item with few fields may also equal another item's match, so those with the most
+        // fields are matched first.
         let most_fields = self.old.iter().map(|item| item.0.len()).max().unwrap_or(0);
         let mut order = Vec::from_iter(0..self.old.len());
         order.sort_by_key(|&old| most_fields - self.old[old].0.len());

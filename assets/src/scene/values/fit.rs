@@ -17,7 +17,8 @@ use crate::scene::missing_entities::MissingEntities;
 /// top-level fields are set aside instead.
 const MOST_TRIES: usize = 64;
 
-/// A value, divided into what a component takes and what is kept beside it.
+/// A value, divided into the part that a component accepts and the part that is preserved beside
+/// it.
 pub struct Fit {
     /// What to apply to a new component.
     pub accepted: Data,
@@ -61,8 +62,8 @@ impl<'w> Normalizer<'w> {
         infos.filter(|info| info.role() == Role::Authored).map(ComponentInfo::name)
     }
 
-    /// The component with every field given, and what is wrong with it. What doesn't fit stays as
-    /// it was written.
+    /// Returns the component with every field filled in, and its diagnostics. A value that doesn't
+    /// fit stays as it was written.
     pub fn complete(&self, name: &str, data: &Data) -> (SceneComponent, Vec<Diagnostic>) {
         let Some(info) = self.info(name) else {
             let unknown = SceneComponent::new(name.to_owned(), data.clone());
@@ -130,7 +131,8 @@ pub fn authored<'w>(world: &'w World, name: &str) -> Option<&'w ComponentInfo> {
     world.components().by_name(name).filter(|info| info.role() == Role::Authored)
 }
 
-/// Whether a component that accepts `data` needs nothing kept beside it.
+/// Whether a component that accepts `data` holds all of it exactly, so that nothing has to be
+/// preserved.
 pub fn fits_as_written(info: &ComponentInfo, data: &Data) -> bool {
     info.shape().is_none_or(|shape| {
         let is_scripts = info.type_id().is_none();

@@ -7,11 +7,11 @@ use crate::data::Data;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Preserved {
     pub written: Data,
-    /// The part of it that the component holds exactly, if any.
+    /// The part of `written` that the component holds exactly, if any.
     pub held: Option<Data>,
     /// The whole component just after loading, with defaults standing in for the rest.
     pub loaded: Data,
-    /// Why each value does nothing, for an inspector.
+    /// The reason why each preserved value is ignored, for an inspector to show.
     pub causes: Vec<String>,
 }
 
@@ -56,7 +56,8 @@ fn restore(now: &mut Data, written: &Data, held: Option<&Data>, loaded: &Data) {
         }
         (Data::List(items), Data::List(written)) => {
             let (Data::List(held), Data::List(loaded)) = (held, loaded) else { return };
-            // A type may sort its items as it takes them, and the user may edit the list after.
+            // Items may move twice: a type may sort them as it loads, and the user may edit the
+            // list afterwards.
             let (on_loading, since) = (places(held, loaded), places(loaded, items));
             for ((written, held), place) in written.iter().zip(held).zip(on_loading) {
                 if let Some((then, now)) = place.and_then(|place| Some((place, since[place]?))) {
@@ -68,8 +69,8 @@ fn restore(now: &mut Data, written: &Data, held: Option<&Data>, loaded: &Data) {
     }
 }
 
-/// Where each old item is now. In a list of the same length in which none is known to have moved,
-/// the others have only been edited.
+/// The new index of each old item. If the length is unchanged and no item is known to have moved,
+/// every item is taken to have kept its index.
 fn places(old: &[Data], new: &[Data]) -> Vec<Option<usize>> {
     let places = align(old, new);
     let has_moved = places.iter().zip(0..).any(|(now, then)| now.is_some_and(|now| now != then));

@@ -10,12 +10,12 @@ use crate::scene::prefab::items::{ADDED, ITEMS, RECORD};
 
 #[derive(Clone, Copy)]
 pub struct Renames<'w> {
-    /// It is `None` unless some script has a former name.
+    /// The script classes' shapes. This is `None` unless some script has a former name.
     scripts: Option<&'w ScriptShapes>,
 }
 
 impl<'w> Renames<'w> {
-    /// For values that hold no script's slot.
+    /// Renames that ignore script classes, for values that hold no script's slot.
     pub const NONE: Self = Self { scripts: None };
 
     pub fn of(world: &'w World) -> Self {
@@ -99,7 +99,8 @@ impl<'w> Renames<'w> {
     }
 }
 
-/// A value under the present name outranks one under a former name, which then stays as it is.
+/// Renames the field at `index`, unless another field has that name already. A value under the
+/// current name takes precedence over one under a former name.
 fn rename(fields: &mut DataFields, place: usize, name: &str) {
     if fields.iter().all(|(other, _)| other != name) {
         fields[place].0 = name.to_owned().into();

@@ -10,8 +10,9 @@ use crate::scene::prefab::items::ITEMS;
 use crate::scene::{Scene, SceneComponent};
 
 impl Scene {
-    /// Readies a scene that was captured from `old` for `new`. Loading gave its values the names
-    /// that `old` has. If `new` has gone back to former ones, the values get those again.
+    /// Prepares a scene that was captured from the world `old` for loading into `new`. Loading gave
+    /// its values the names that `old` uses. If `new` has gone back to former names, the values get
+    /// those names again.
     pub fn follow_renames(&mut self, old: &World, new: &World) {
         self.components_mut().for_each(|component| follow_component(component, old, new));
     }
@@ -76,8 +77,8 @@ fn follow(data: &mut Data, old: &Shape, new: &Shape) {
     Renames::NONE.apply(data, &shape);
 }
 
-/// Where `old` had renamed something that `shape` still has under its earlier name, adds the newer
-/// name to `shape` as a former name.
+/// Adds `old`'s names to `shape` as former names, wherever `old` had renamed something that `shape`
+/// has under its earlier name.
 fn add_newer_names(shape: &mut Shape, old: &Shape) {
     match (shape, old) {
         (Shape::List(item), Shape::List(old)) => add_newer_names(item, old),

@@ -24,7 +24,7 @@ pub struct Unrecognized {
     pub(in crate::scene) missing_parent: Option<Box<MissingParent>>,
 }
 
-/// What a known component's line held that the component doesn't.
+/// The comments and preserved values of one known component.
 #[derive(Clone, Debug, PartialEq)]
 pub(in crate::scene) struct Remainder {
     pub component: Cow<'static, str>,
@@ -43,7 +43,8 @@ impl Unrecognized {
         self.values_of(component).is_some()
     }
 
-    /// Why values that a save would write for one of an entity's components do nothing.
+    /// The reasons why some values of one of an entity's components are ignored. The list is empty
+    /// if a save would write no such value.
     pub fn why_ignored<'w>(world: &'w World, entity: Entity, component: &str) -> &'w [String] {
         let find = || {
             let preserved = world.get::<Self>(entity)?.values_of(component)?;

@@ -8,12 +8,14 @@ use super::document::{Document, known, lookup, slice};
 
 pub struct Accessor<'a> {
     pub count: usize,
-    /// If this is `None`, every element is zero unless a sparse one replaces it.
+    /// The elements in the buffer view. If this is `None`, every element is zero unless a sparse
+    /// one replaces it.
     dense: Option<Elements<'a>>,
-    /// Rising indices, and the elements that go there.
+    /// The sparse elements' indices, in ascending order, and their values.
     sparse: Option<(Vec<u32>, Elements<'a>)>,
     width: usize,
-    /// What the largest value of a normalised integer is, or 1.
+    /// The divisor of a normalised integer, which is its type's largest value. It is 1 for other
+    /// numbers.
     unit: f64,
 }
 
@@ -74,7 +76,8 @@ impl<'a> Accessor<'a> {
         Ok(Self { count, dense: dense.transpose()?, sparse: sparse.transpose()?, width, unit })
     }
 
-    /// An element below `count`. Components that it lacks, such as alpha, are 1.
+    /// The element at `index`, which must be below `count`. Components that it lacks, such as
+    /// alpha, are 1.
     pub fn get<const N: usize>(&self, index: usize) -> [f64; N] {
         let sparse = self.sparse.as_ref().and_then(|(indices, values)| {
             Some((values, indices.binary_search(&(index as u32)).ok()?))

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use crate::sources::Sources;
 use crate::text::{Json, base64};
 
-/// Like `gltf_json::Root`, without the parts in which that type refuses valid files.
+/// Like `gltf_json::Root`, but more lenient in the parts where that type refuses valid files.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Root {
@@ -49,7 +49,7 @@ pub struct Document<'a> {
     buffers: Vec<Vec<u8>>,
 }
 
-/// The JSON, and a GLB's binary chunk.
+/// Reads the file's JSON, and its binary chunk if it is a GLB.
 pub fn unpack(sources: &mut Sources) -> Result<(String, Option<Vec<u8>>)> {
     let bytes = sources.read()?;
     if !bytes.starts_with(b"glTF") {
@@ -78,7 +78,8 @@ pub fn unpack(sources: &mut Sources) -> Result<(String, Option<Vec<u8>>)> {
         }
         at += 8 + chunk.len();
     }
-    // Invalid bytes become U+FFFD here: scenes know a model's parts by the names that result.
+    // Invalid bytes must become U+FFFD here, since scenes identify a model's parts by the names
+    // that result.
     let (text, ..) =
         encoding_rs::UTF_8.decode(text.ok_or_else(|| Error::new("the GLB has no JSON"))?);
     Ok((text.trim_matches('\0').to_owned(), binary.map(<[u8]>::to_vec)))
@@ -148,7 +149,7 @@ pub fn slice<'a>(bytes: &'a [u8], offset: u64, length: u64, whose: &str) -> Resu
     Ok(&bytes[offset as usize..end as usize])
 }
 
-/// The bytes in a URI, if it holds them itself.
+/// Decodes a `data:` URI, or returns `None` for any other URI.
 pub fn data_uri(uri: &str) -> Option<Result<Vec<u8>>> {
     let (header, data) = uri.strip_prefix("data:")?.split_once(',')?;
     let data: Vec<u8> = percent_encoding::percent_decode_str(data).collect();

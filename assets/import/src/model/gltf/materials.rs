@@ -59,7 +59,7 @@ pub fn read(
         double_sided: from.double_sided,
         ..Material::plain(from.name.clone().unwrap_or_default())
     };
-    // The older workflow is taken for a non-metal of the same colour and gloss.
+    // A specular-glossiness material is approximated by a non-metal of the same colour and gloss.
     if let Some(old) = &extensions.pbr_specular_glossiness {
         material.base_color = old.diffuse_factor.0;
         material.base_color_map = map(&old.diffuse_texture)?;
@@ -69,7 +69,8 @@ pub fn read(
     if extensions.unlit.is_some() {
         material.shading = Shading::Unlit;
     }
-    // The parser drops these two maps' own transforms, which in practice are the base colour's.
+    // The parser drops the transforms of the normal and occlusion maps. In practice they equal the
+    // base colour's, so that is used.
     let base = material.base_color_map;
     let like_base = |mut slot: TextureSlot| {
         let base = base.filter(|base| base.second_uvs == slot.second_uvs);
@@ -112,7 +113,7 @@ fn slot(
 ) -> Result<Option<TextureSlot>> {
     let root = &document.root;
     let texture = lookup(&root.textures, index, "texture")?;
-    // The parser's mark for a texture with no source.
+    // The parser gives this index to a texture that has no source.
     if texture.source.value() == u32::MAX as usize {
         sources.warn(0, format!("texture {index} has no PNG or JPEG image, and is left out"));
         return Ok(None);

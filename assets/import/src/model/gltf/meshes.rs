@@ -16,7 +16,7 @@ use crate::sources::Sources;
 /// What a file's meshes share while they are read.
 pub struct Meshes {
     triangles: Budget,
-    /// Each pool's index, by its accessor's.
+    /// Maps an accessor's index to the index of its pool.
     pool_of: FxHashMap<usize, usize>,
     pub pools: Vec<Vec<[f32; 3]>>,
 }

@@ -88,7 +88,8 @@ fn warn_of_unused(document: &Document<'_>, sources: &mut Sources) {
     sources.unused("scenes other than the default", others.map(name));
 }
 
-/// The default scene's nodes, depth first, each with the place of its parent in that order.
+/// The indices of the default scene's nodes, depth first. Each comes with its parent's position in
+/// this list.
 fn placed_nodes(document: &Document<'_>) -> Result<Vec<(usize, Option<u32>)>> {
     let nodes = &document.root.nodes;
     limits::check(nodes.len() as u64, limits::NODES, "nodes")?;
@@ -174,7 +175,8 @@ fn read_node(
     Ok(node)
 }
 
-/// Unlike glam's decomposition, this copes with axes scaled to nothing.
+/// Decomposes a matrix into a node's translation, rotation and scale. Unlike glam's decomposition,
+/// this copes with an axis whose scale is zero.
 fn set_matrix(node: &mut Node, matrix: Mat4) {
     let columns = [0, 1, 2].map(|axis| matrix.col(axis).truncate());
     node.translation = matrix.w_axis.truncate().into();

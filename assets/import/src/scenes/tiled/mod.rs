@@ -58,7 +58,7 @@ struct Builder<'a> {
     map: &'a TileMap,
     file: &'a Path,
     root: &'a Path,
-    /// In pixels.
+    /// The map's cell layout, in pixels.
     layout: TileLayout,
     /// Pixels per world unit.
     scale: f32,
@@ -95,7 +95,7 @@ impl<'a> Builder<'a> {
         for (place, layer) in map.layers.iter().enumerate() {
             let (parent, style) = layer.parent.map_or((ROOT, top), |group| done[group as usize]);
             let style = style.with(layer);
-            // Ids come from names, so overrides outlast the adding of other layers.
+            // Ids derive from names, so that overrides still apply after other layers are added.
             let id = StableId(xxh3_64_with_seed(layer.name.as_bytes(), parent.0));
             let mut position = self.to_units(layer.offset.into()).extend(0.0);
             if layer.content != LayerContent::Group {
@@ -158,7 +158,8 @@ impl<'a> Builder<'a> {
         Ok(())
     }
 
-    /// An image is a layer of one tile, which gives it parallax and repeats.
+    /// Attaches an image as a layer of one tile, since only a layer supports parallax and
+    /// repeating.
     fn attach_image(&mut self, image: &TileImage, [repeat_x, repeat_y]: [bool; 2], style: Style) {
         let Some(texture) = self.texture(image) else { return };
         let size = UVec2::from(image.size).max(UVec2::ONE);
@@ -170,7 +171,7 @@ impl<'a> Builder<'a> {
     }
 
     fn attach_layer(&mut self, mut layer: TileLayer, style: Style) {
-        // Bodies would meet a scrolling layer where it is not drawn.
+        // A layer with parallax gets no collision, since bodies would hit it where it is not drawn.
         if style.parallax != Vec2::ONE || style.flags.solid == Some(false) {
             layer.collision = TileCollision::None;
             let infos = layer.tilesets.iter_mut().flat_map(|tileset| &mut tileset.tiles);
@@ -220,11 +221,12 @@ impl<'a> Builder<'a> {
     }
 
     fn to_units(&self, pixels: Vec2) -> Vec2 {
-        // Subtracted from zero, so that no file gets a `-0.0`.
+        // Y is subtracted from zero rather than negated, so that no file gets a `-0.0`.
         Vec2::new(pixels.x, 0.0 - pixels.y) / self.scale
     }
 
-    /// An isometric map's first cell is at the top of its diamond.
+    /// The position of the grid's origin relative to the map's top left. An isometric map's first
+    /// cell is at the top of its diamond.
     fn grid_origin(&self) -> Vec3 {
         match self.layout.shape {
             CellShape::Isometric => Vec3::X * self.map.size[1] as f32 / 2.0,

@@ -82,7 +82,8 @@ impl Builder<'_> {
         self.attach_properties(class, points, &properties, None);
     }
 
-    /// An isometric map measures objects along its two slanted axes, in its cells' height.
+    /// Converts an object's coordinates to world units. An isometric map measures objects along its
+    /// two slanted axes, on which one cell is as long as a cell's height in pixels.
     fn project(&self, pixels: Vec2) -> Vec2 {
         let cell = self.layout.cell_size;
         self.to_units(match self.layout.shape {
@@ -93,7 +94,8 @@ impl Builder<'_> {
         })
     }
 
-    /// A sprite if one can do all that the tile does, and otherwise a layer of one cell.
+    /// Attaches a tile object as a sprite, if a sprite can do all that the tile does. Otherwise it
+    /// becomes a layer of one cell.
     fn attach_tile(&mut self, tile: map::Tile, source: &map::Tileset, style: Style) {
         let Some((_, rectangle)) = source.region(tile.id) else { return };
         let texels = Vec2::new(rectangle[2] as f32, rectangle[3] as f32).max(Vec2::ONE);
@@ -117,7 +119,8 @@ impl Builder<'_> {
             self.attach(&Sprite {
                 color: style.color,
                 texture: if info.texture.id().is_some() { info.texture } else { tileset.texture },
-                // A sprite flips about its pivot, and a tile where it stands.
+                // A sprite flips about its pivot, but a tile flips in place, so the pivot is
+                // mirrored too.
                 pivot: Vec2::select(flips, 1.0 - pivot, pivot),
                 flip_x: horizontal,
                 flip_y: vertical,

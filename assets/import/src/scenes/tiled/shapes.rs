@@ -7,12 +7,13 @@ use glam::Vec2;
 
 const ROUND_CORNERS: u8 = 16;
 
-/// A turn by this many radians, the same on every CPU.
+/// The unit vector at this angle. It uses `libm`, so that it is the same on every CPU.
 pub fn turn(radians: f32) -> Vec2 {
     Vec2::new(libm::cosf(radians), libm::sinf(radians))
 }
 
-/// From the object's position, before its rotation. Points, tiles and text have none.
+/// An object's outline, relative to its position and before its rotation. It is empty for points,
+/// tiles and text.
 pub fn outline(object: &Object) -> Vec<Vec2> {
     let size = Vec2::from(object.size);
     let round = |radii: Vec2| {

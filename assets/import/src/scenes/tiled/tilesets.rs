@@ -1,4 +1,4 @@
-//! Tiled's tilesets and tiles as a layer's.
+//! Converts Tiled's tilesets and tiles to those of a `TileLayer`.
 
 use filbert_scene::Region;
 use filbert_tiles::{Flips, Tile, TileCollision, TileFrame, TileInfo, Tileset, map};
@@ -77,7 +77,8 @@ impl Builder<'_> {
         let collision = match marked {
             Some(TileCollision::None | TileCollision::OneWay) => marked,
             _ if outlines.is_empty() => marked,
-            // Whole cells merge into larger shapes.
+            // A shape that fills its cell becomes `Solid`, since physics merges solid cells into
+            // larger shapes.
             _ if fills_cell && outlines == [[Vec2::ZERO, Vec2::X, Vec2::ONE, Vec2::Y]] => {
                 Some(TileCollision::Solid)
             }
