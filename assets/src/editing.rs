@@ -49,8 +49,11 @@ impl Assets {
         let mut catalog = self.catalog();
         // Sidecars are written first. A file without one has an id that derives from its path,
         // which the move would change.
-        let pinned =
-            if paths::is_seen(self.project().root(), from) { &[from.to_owned()][..] } else { &[] };
+        let pinned = if paths::is_watched(self.project().root(), from) {
+            &[from.to_owned()][..]
+        } else {
+            &[]
+        };
         let errors = catalog.update_edited(pinned, true).unwrap_or_else(|| catalog.update(true));
         errors.iter().for_each(|error| log::warn!("{error}"));
         let (old_sidecar, new_sidecar) = (Sidecar::path(from), Sidecar::path(to));

@@ -92,8 +92,8 @@ impl std::error::Error for Error {}
 
 /// Quotes a user's text for an error message, and shortens it if it is long.
 pub fn excerpt(text: &str) -> String {
-    const LONGEST: usize = 80;
+    const MAX_CHARS: usize = 80;
     let printable = |c: char| if c.is_control() { char::REPLACEMENT_CHARACTER } else { c };
-    let start: String = text.chars().take(LONGEST).map(printable).collect();
-    format!("`{start}{}`", if text.chars().nth(LONGEST).is_some() { "…" } else { "" })
+    let start: String = text.chars().take(MAX_CHARS).map(printable).collect();
+    format!("`{start}{}`", if text.chars().nth(MAX_CHARS).is_some() { "…" } else { "" })
 }

@@ -30,9 +30,12 @@ pub(crate) fn ensure_camera(world: &mut World) -> Option<Entity> {
         false => Quat::IDENTITY,
     };
     // A model's own lights are ignored, since their intensities seldom suit an exposure of 1.
-    let has_lamps = !has_model && any_has::<Or<(With<PointLight>, With<SpotLight>)>>(world);
-    let has_sky = any_has::<Or<(With<DirectionalLight>, With<AmbientLight>)>>(world);
-    if any_has::<Or<(With<MeshRenderer>, With<Terrain>)>>(world) && !has_lamps && !has_sky {
+    let has_local_lights = !has_model && any_has::<Or<(With<PointLight>, With<SpotLight>)>>(world);
+    let has_global_lights = any_has::<Or<(With<DirectionalLight>, With<AmbientLight>)>>(world);
+    if any_has::<Or<(With<MeshRenderer>, With<Terrain>)>>(world)
+        && !has_local_lights
+        && !has_global_lights
+    {
         add_daylight(world, rotation);
     }
     let (min, max) = drawn_bounds(world, rotation).unwrap_or((Vec3::splat(-1.0), Vec3::splat(1.0)));
@@ -71,14 +74,14 @@ fn faces_away(world: &World) -> bool {
     let assets = world.resource::<Assets>().cloned().unwrap_or_default();
     // In each sum, X is the area that faces +Z minus the area that faces -Z, and Y is the total
     // area.
-    let (mut bare, mut textured) = (Vec2::ZERO, Vec2::ZERO);
+    let (mut untextured, mut textured) = (Vec2::ZERO, Vec2::ZERO);
     for (entity, renderer) in world.iter::<(Entity, &MeshRenderer)>().take(SAMPLES) {
         let Mesh::Model { model, index } = renderer.mesh else { continue };
         let (model, matrix) =
             (assets.get(model), world.world_transform(entity).unwrap_or_default());
         let parts = model.meshes.get(index as usize).into_iter().flat_map(|mesh| &mesh.parts);
         for part in parts.filter(|part| part.triangles() > 0) {
-            let sum = if part.uvs.is_empty() { &mut bare } else { &mut textured };
+            let sum = if part.uvs.is_empty() { &mut untextured } else { &mut textured };
             let step = part.triangles().div_ceil(SAMPLES);
             for triangle in part.indices.as_chunks::<3>().0.iter().step_by(step) {
                 let [a, b, c] =
@@ -89,7 +92,7 @@ fn faces_away(world: &World) -> bool {
             }
         }
     }
-    let sum = if textured.y > 0.0 { textured } else { bare };
+    let sum = if textured.y > 0.0 { textured } else { untextured };
     sum.x < -0.5 * sum.y
 }
 

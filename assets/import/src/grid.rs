@@ -16,7 +16,7 @@ struct Row {
 }
 
 pub fn read(sources: &mut Sources) -> Result<TileGrid> {
-    let text: String = sources.read_text()?.chars().map(narrow).collect();
+    let text: String = sources.read_text()?.chars().map(to_half_width).collect();
     let mut last_title = None;
     let mut rows: Vec<Row> = Vec::new();
     let (mut width, mut has_blanks, mut has_zeros) = (0, false, false);
@@ -87,7 +87,7 @@ fn split(line: &str) -> Result<Vec<&str>> {
 
 /// Converts a full-width character to ASCII. East Asian keyboards type full-width digits and
 /// commas.
-fn narrow(character: char) -> char {
+fn to_half_width(character: char) -> char {
     match character {
         '！'..='～' => char::from((u32::from(character) - 0xfee0) as u8),
         _ => character,

@@ -116,9 +116,9 @@ fn image(meta: Json<'_>, sources: &mut Sources) -> Result<FileRef> {
     let named = entry.map(|name| name.parse::<String>()).transpose()?;
     let stem = sources.stem();
     let stems = [&*stem, stem.rsplit_once('.').map_or(&*stem, |(short, _)| short)];
-    let twins = stems.map(|stem| ["png", "jpg", "jpeg"].map(|kind| format!("{stem}.{kind}")));
+    let same_named = stems.map(|stem| ["png", "jpg", "jpeg"].map(|kind| format!("{stem}.{kind}")));
     let named = named.filter(|name| !name.is_empty());
-    let candidates: Vec<_> = named.iter().chain(twins.as_flattened()).collect();
+    let candidates: Vec<_> = named.iter().chain(same_named.as_flattened()).collect();
     let found = candidates.iter().find(|name| sources.exists(name)).unwrap_or(&candidates[0]);
     sources.image(found, entry.map_or(0, |entry| entry.line()))
 }

@@ -117,11 +117,11 @@ impl Sources {
 
     /// Warns of content that Filbert has no use for yet, naming the first few of its kind.
     pub fn unused(&mut self, kind: &str, names: impl IntoIterator<Item = String>) {
-        const NAMED: usize = 8;
+        const MAX_LISTED: usize = 8;
         let names: Vec<_> = names.into_iter().collect();
-        let mut list: Vec<_> = names.iter().take(NAMED).map(|name| excerpt(name)).collect();
-        if names.len() > NAMED {
-            list.push(format!("and {} more", names.len() - NAMED));
+        let mut list: Vec<_> = names.iter().take(MAX_LISTED).map(|name| excerpt(name)).collect();
+        if names.len() > MAX_LISTED {
+            list.push(format!("and {} more", names.len() - MAX_LISTED));
         }
         if !list.is_empty() {
             self.warn(0, format!("Filbert does not use {kind} yet: {}", list.join(", ")));
@@ -164,7 +164,7 @@ impl Sources {
 
     /// Whether a reference would be found. It is not recorded.
     pub fn exists(&self, written: &str) -> bool {
-        written.len() <= LONGEST_PATH && search(&self.folder(), written).is_some()
+        written.len() <= MAX_PATH_BYTES && search(&self.folder(), written).is_some()
     }
 
     pub fn folder(&self) -> PathBuf {
@@ -177,7 +177,7 @@ impl Sources {
             return Ok(known.clone());
         }
         limits::check(self.located.len() as u64 + 1, limits::DEPENDENCIES, "files").at(line)?;
-        limits::check(written.len() as u64, LONGEST_PATH as u64, "bytes in a path").at(line)?;
+        limits::check(written.len() as u64, MAX_PATH_BYTES as u64, "bytes in a path").at(line)?;
         let folder = self.folder();
         let (path, how) = search(&folder, written).unwrap_or_else(|| {
             let written = written.replace('\\', "/");
@@ -202,7 +202,7 @@ impl Sources {
     }
 }
 
-const LONGEST_PATH: usize = 1024;
+const MAX_PATH_BYTES: usize = 1024;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Found {
@@ -223,9 +223,9 @@ fn search(folder: &Path, written: &str) -> Option<(PathBuf, Found)> {
         let slashes = path.rmatch_indices('/').take(4).map(|(at, _)| at + 1);
         let tails: Vec<_> = slashes.map(|start| &path[start..]).collect();
         let name = tails.first().copied().unwrap_or(path);
-        let homes = ["textures", "../textures"].map(|home| format!("{home}/{name}"));
+        let usual_paths = ["textures", "../textures"].map(|home| format!("{home}/{name}"));
         let tails = tails.into_iter().rev().filter(|tail| !is_absolute(tail));
-        tails.chain(homes.iter().map(String::as_str)).find_map(file)
+        tails.chain(usual_paths.iter().map(String::as_str)).find_map(file)
     };
     let as_written = || {
         let local = |path: &String| file(path.strip_prefix("file://").unwrap_or(path));

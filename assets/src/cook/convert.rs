@@ -50,7 +50,7 @@ impl Cooker<'_, '_> {
                 }
                 self.plain_file(id, &name, &path)
             }
-            _ => self.other(id, &name, &path, reason),
+            _ => self.foreign_or_plain_file(id, &name, &path, reason),
         }
     }
 
@@ -109,7 +109,13 @@ impl Cooker<'_, '_> {
         Ok(scene)
     }
 
-    fn other(&mut self, id: AssetId, name: &str, path: &Path, reason: &Reason) -> Result<()> {
+    fn foreign_or_plain_file(
+        &mut self,
+        id: AssetId,
+        name: &str,
+        path: &Path,
+        reason: &Reason,
+    ) -> Result<()> {
         let is_asset = is_asset(path);
         let run_importer = |kind| self.assets.try_import_with(kind, id, |it| it.run_importer());
         match identify(path).map(|kind| run_importer(kind).faultless()) {

@@ -81,7 +81,7 @@ impl Selection {
                     .extend(file.clone().filter(|_| Path::new(&string).is_absolute()));
                 selection.add(file, &reason, Certainty::Certain);
                 let Some((pattern, has_extension)) = pattern_of(&string) else { continue };
-                let fitting = all.iter().zip(&names).filter(|(_, name)| pattern.fits(name));
+                let fitting = all.iter().zip(&names).filter(|(_, name)| pattern.matches(name));
                 let fitting = fitting.map(|(file, _)| file.clone()).filter(|file| {
                     !excluded.contains(file)
                         && !is_source(file)
@@ -159,7 +159,7 @@ fn files_at(project: &Project, written: &str) -> Vec<PathBuf> {
         return Vec::from_iter(base.is_file().then_some(base));
     }
     let patterns = [rest, &format!("{}/**", rest.trim_end_matches('/'))].map(Pattern::new);
-    let fits = |name: String| rest.is_empty() || patterns.iter().any(|it| it.fits(&name));
+    let fits = |name: String| rest.is_empty() || patterns.iter().any(|it| it.matches(&name));
     let mut found = paths::walk(&base);
     found.retain(|file| !is_source(file) && fits(paths::relative(&base, file)));
     found
@@ -200,7 +200,7 @@ fn pattern_of(string: &str) -> Option<(Pattern, bool)> {
     let (start, end) = (string.split_once(UNKNOWN)?.0, string.rsplit_once(UNKNOWN)?.1);
     let extension = end.rsplit_once('.').map(|(_, extension)| extension);
     let extension = extension.filter(|it| !it.is_empty() && it.chars().all(char::is_alphanumeric));
-    let is_telling = match extension {
+    let is_specific = match extension {
         Some(extension) => string[..string.len() - extension.len()].contains(char::is_alphanumeric),
         None => start.contains(['/', '\\']) && start.contains(char::is_alphanumeric),
     };
@@ -209,5 +209,5 @@ fn pattern_of(string: &str) -> Option<(Pattern, bool)> {
     let (before, after) =
         (if start.is_empty() { "**" } else { "" }, if end.is_empty() { "*" } else { "" });
     let pattern = Pattern::new(&format!("{before}{}{after}", parts.join("*")));
-    (is_telling && !string.contains('*')).then_some((pattern, extension.is_some()))
+    (is_specific && !string.contains('*')).then_some((pattern, extension.is_some()))
 }

@@ -3,7 +3,7 @@
 /// The placeholder, within a string, for a part that is known only when the code runs.
 pub(super) const UNKNOWN: char = '\0';
 /// The most levels of brackets that are tracked, which bounds the scanner's recursion.
-const DEEPEST: usize = 200;
+const MAX_DEPTH: usize = 200;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Language {
@@ -132,7 +132,7 @@ impl<'a> Scanner<'a> {
     fn code(&mut self, depth: usize, is_path: bool) {
         // The concatenation that is being read, whether a `+` awaits its next term, and the last
         // identifier.
-        let (mut sum, mut is_open, mut name) = (String::new(), false, "");
+        let (mut concatenation, mut awaits_term, mut name) = (String::new(), false, "");
         loop {
             self.take_while(char::is_whitespace);
             let comment = comment_length(self.rest, self.language == Language::Rust);
@@ -149,24 +149,26 @@ impl<'a> Scanner<'a> {
                 UNKNOWN.into()
             } else {
                 match self.letter() {
-                    None | Some(')' | ']' | '}') => return self.found.push(sum),
-                    Some('(' | '[' | '{') if depth < DEEPEST => {
+                    None | Some(')' | ']' | '}') => return self.found.push(concatenation),
+                    Some('(' | '[' | '{') if depth < MAX_DEPTH => {
                         self.code(depth + 1, std::mem::take(&mut name) == "Combine");
-                        sum.extend(std::mem::take(&mut is_open).then_some(UNKNOWN));
+                        concatenation.extend(std::mem::take(&mut awaits_term).then_some(UNKNOWN));
                     }
                     Some('.') => name = self.take_while(is_in_word),
-                    Some('+') => is_open = true,
-                    Some(',') if is_path => (sum, is_open) = (sum + "/", true),
+                    Some('+') => awaits_term = true,
+                    Some(',') if is_path => {
+                        (concatenation, awaits_term) = (concatenation + "/", true)
+                    }
                     Some('#') if self.language == Language::CSharp => self.directive(),
                     Some('\'') => self.character(),
-                    Some(_) => is_open = false,
+                    Some(_) => awaits_term = false,
                 }
                 continue;
             };
-            if !std::mem::take(&mut is_open) {
-                self.found.push(std::mem::take(&mut sum));
+            if !std::mem::take(&mut awaits_term) {
+                self.found.push(std::mem::take(&mut concatenation));
             }
-            sum += &term;
+            concatenation += &term;
         }
     }
 
@@ -219,7 +221,7 @@ impl<'a> Scanner<'a> {
                 break;
             } else if hole == "{" && self.eat("{{") {
                 string.push('{');
-            } else if !hole.is_empty() && depth < DEEPEST && self.eat(&hole) {
+            } else if !hole.is_empty() && depth < MAX_DEPTH && self.eat(&hole) {
                 self.code(depth + 1, false);
                 self.eat(&"}".repeat(hole.len() - 1));
                 string.push(UNKNOWN);

@@ -6,7 +6,7 @@ use crate::data::Data;
 
 /// The largest valid channel. It is above 1 because converting from linear light may round up a
 /// little.
-const BRIGHTEST: f64 = 1.001;
+const MAX_CHANNEL: f64 = 1.001;
 
 /// A warning about the first colour in `data`, at any depth, that has a channel above 1.
 pub(crate) fn overbright_color(data: &Data, shape: &Shape) -> Option<String> {
@@ -34,8 +34,8 @@ fn is_overbright(channel: &Data) -> bool {
     match *channel {
         Data::UInt(number) => number > 1,
         Data::Int(number) => number > 1,
-        Data::F32(number) => f64::from(number) > BRIGHTEST,
-        Data::F64(number) => number > BRIGHTEST,
+        Data::F32(number) => f64::from(number) > MAX_CHANNEL,
+        Data::F64(number) => number > MAX_CHANNEL,
         _ => false,
     }
 }

@@ -15,7 +15,7 @@ pub struct AssetLink {
 
 impl AssetLink {
     /// Its id, or else the id that derives from its path.
-    pub(crate) fn meant_id(&self) -> AssetId {
+    pub(crate) fn effective_id(&self) -> AssetId {
         self.id.unwrap_or_else(|| derived_id(&self.path))
     }
 

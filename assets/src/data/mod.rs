@@ -162,7 +162,7 @@ impl Data {
             self.fields().len() == other.fields().len() && self.fields().iter().all(is_in_other)
         };
         match (self, other) {
-            (Self::Asset(a), Self::Asset(b)) => a.meant_id() == b.meant_id(),
+            (Self::Asset(a), Self::Asset(b)) => a.effective_id() == b.effective_id(),
             (Self::Option(Some(a)), Self::Option(Some(b))) => a.is_same(b),
             (Self::List(a), Self::List(b)) => {
                 a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.is_same(b))

@@ -12,14 +12,14 @@ impl Assets {
     /// Reloads, on this thread, the assets whose files have changed, moved, gone or come back.
     /// Other threads get the old data meanwhile.
     pub fn refresh(&self) {
-        self.catch_up(None, Sidecars::Leave);
+        self.update_and_reload(None, Sidecars::Leave);
     }
 
     /// Like [`refresh`](Self::refresh), for when only these files have changed. The project's
     /// folder is searched only if one of them is an asset that was added or removed. Returns the
     /// sidecars' faults.
     pub fn refresh_files(&self, changed: &[PathBuf], sidecars: Sidecars) -> Vec<Error> {
-        self.catch_up(Some(changed), sidecars)
+        self.update_and_reload(Some(changed), sidecars)
     }
 
     /// The project's settings as of the last [`refresh`](Self::refresh). The settings in
@@ -29,7 +29,11 @@ impl Assets {
     }
 
     /// Updates the catalog and then reloads. If `changed` is `None`, any file may have changed.
-    pub(super) fn catch_up(&self, changed: Option<&[PathBuf]>, sidecars: Sidecars) -> Vec<Error> {
+    pub(super) fn update_and_reload(
+        &self,
+        changed: Option<&[PathBuf]>,
+        sidecars: Sidecars,
+    ) -> Vec<Error> {
         let _reloading = lock(&self.0.reloading);
         let writes = sidecars == Sidecars::Maintain && self.has_sidecars();
         let mut catalog = self.catalog();

@@ -60,7 +60,7 @@ impl Assets {
         let (mut reported, mut changed) = (FxHashSet::default(), None);
         loop {
             let revision = self.revision();
-            for error in self.catch_up(changed.as_deref(), sidecars) {
+            for error in self.update_and_reload(changed.as_deref(), sidecars) {
                 // The same failure comes back after every change, so each is logged only once.
                 if reported.insert(error.to_string()) {
                     log::warn!("{error}");

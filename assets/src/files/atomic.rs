@@ -24,7 +24,7 @@ pub(crate) fn stream_atomically(
 
 /// Like [`stream_atomically`], but quicker, for writing many small files. See
 /// [`Durability::EitherFile`].
-pub(crate) fn stream_one_of_many(
+pub(crate) fn stream_without_folder_sync(
     path: &Path,
     fill: impl FnOnce(&mut File) -> io::Result<()>,
 ) -> Result<()> {

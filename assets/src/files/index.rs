@@ -9,10 +9,10 @@ use rustc_hash::FxHashMap;
 
 use super::{Stamp, paths};
 
-const MOST_FOLDERS: usize = 256;
+const MAX_FOLDERS: usize = 256;
 
 thread_local! {
-    static RECENT: RefCell<FxHashMap<PathBuf, (Stamp, Rc<FolderIndex>)>> = RefCell::default();
+    static CACHE: RefCell<FxHashMap<PathBuf, (Stamp, Rc<FolderIndex>)>> = RefCell::default();
 }
 
 /// A folder's entries in order, without the hidden ones. The keys are in lower case.
@@ -25,12 +25,12 @@ pub(crate) struct FolderIndex {
 impl FolderIndex {
     pub fn of(folder: &Path) -> Rc<Self> {
         let Some(stamp) = Stamp::of(folder) else { return Rc::default() };
-        RECENT.with_borrow_mut(|recent| {
+        CACHE.with_borrow_mut(|recent| {
             if let Some((_, index)) = recent.get(folder).filter(|(then, _)| *then == stamp) {
                 return index.clone();
             }
             let (is_reliable, index) = (stamp.is_reliable(), Rc::new(Self::read(folder)));
-            if recent.len() == MOST_FOLDERS {
+            if recent.len() == MAX_FOLDERS {
                 recent.clear();
             }
             recent.extend(is_reliable.then(|| (folder.to_owned(), (stamp, index.clone()))));

@@ -14,7 +14,7 @@ use std::io::{self, ErrorKind};
 use std::path::Path;
 
 pub use atomic::write_atomically;
-pub(crate) use atomic::{stream_atomically, stream_one_of_many};
+pub(crate) use atomic::{stream_atomically, stream_without_folder_sync};
 pub(crate) use index::FolderIndex;
 pub use kind::{EXPORT_LIST, FileKind, PREFAB_EXTENSION, PROJECT_FILE, SCENE_EXTENSION};
 pub(crate) use mapping::MappedBytes;

@@ -87,7 +87,7 @@ pub(crate) fn is_build_output(folder: &Path) -> bool {
 
 /// Whether a path is under `folder`, and in no hidden folder or build output. Only such files are
 /// watched, since builds and version control write a lot.
-pub(crate) fn is_seen(folder: &Path, path: &Path) -> bool {
+pub(crate) fn is_watched(folder: &Path, path: &Path) -> bool {
     filbert_files::is_watched(folder, path, is_build_output)
 }
 

@@ -11,22 +11,23 @@ pub(crate) struct Stamp {
     pub modified: SystemTime,
     /// When the file was last written or renamed. On Unix this is its `ctime`. Elsewhere it equals
     /// `modified`, which a rename doesn't change.
-    pub touched: SystemTime,
+    pub changed_at: SystemTime,
 }
 
 impl Stamp {
     pub fn of(path: &Path) -> Option<Self> {
         let info = path.metadata().ok()?;
         let modified = info.modified().ok()?;
-        Some(Self { size: info.len(), modified, touched: touched(&info).unwrap_or(modified) })
+        Some(Self { size: info.len(), modified, changed_at: changed_at(&info).unwrap_or(modified) })
     }
 
     /// Whether any later change is sure to give another stamp. A file system's clock is coarse, so
     /// a second change soon after the first may get the same time.
     pub fn is_reliable(self) -> bool {
-        let since_epoch = self.touched.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
+        let since_epoch =
+            self.changed_at.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
         let tick = Duration::from_millis(if since_epoch.subsec_nanos() == 0 { 2000 } else { 20 });
-        self.touched.elapsed().unwrap_or_else(|ahead| ahead.duration()) > tick
+        self.changed_at.elapsed().unwrap_or_else(|ahead| ahead.duration()) > tick
     }
 }
 
@@ -55,13 +56,13 @@ impl Stamps {
 }
 
 #[cfg(unix)]
-fn touched(info: &Metadata) -> Option<SystemTime> {
+fn changed_at(info: &Metadata) -> Option<SystemTime> {
     use std::os::unix::fs::MetadataExt;
     let age = Duration::new(info.ctime().try_into().ok()?, info.ctime_nsec().try_into().ok()?);
     SystemTime::UNIX_EPOCH.checked_add(age)
 }
 
 #[cfg(not(unix))]
-fn touched(_: &Metadata) -> Option<SystemTime> {
+fn changed_at(_: &Metadata) -> Option<SystemTime> {
     None
 }

@@ -51,8 +51,8 @@ impl Catalog {
         rules: FileRules,
         packed: impl Iterator<Item = (AssetId, String)>,
     ) -> Self {
-        let place = |(id, name): (_, String)| (paths::join(project.root(), name.as_ref()), id);
-        let mut packed: Vec<_> = packed.map(place).collect();
+        let with_path = |(id, name): (_, String)| (paths::join(project.root(), name.as_ref()), id);
+        let mut packed: Vec<_> = packed.map(with_path).collect();
         // If paths differ only in case, the first in sorted order is inserted last, and so wins.
         packed.sort_by(|a, b| b.cmp(a));
         Self {
@@ -119,11 +119,11 @@ impl Catalog {
             let is_sidecar = FileKind::of(path) == Some(FileKind::Sidecar);
             let asset = if is_sidecar { path.with_extension("") } else { path.clone() };
             let is_same = match scan.files.range(asset.clone()..).next() {
-                Some((known, record)) if *known == asset => {
-                    let id = record.sidecar.as_ref().and_then(|it| it.id);
-                    let is_same = record.owner == asset && Sidecar::id_of(&asset) == id;
+                Some((known, scanned)) if *known == asset => {
+                    let id = scanned.sidecar.as_ref().and_then(|it| it.id);
+                    let is_same = scanned.owner == asset && Sidecar::id_of(&asset) == id;
                     edited.insert(asset);
-                    is_same && !record.is_ambiguous && known.is_file()
+                    is_same && !scanned.is_ambiguous && known.is_file()
                 }
                 Some((known, _)) if known.starts_with(path) => false,
                 _ => {
@@ -160,13 +160,13 @@ impl Catalog {
         scan.files.remove(from);
         self.ids_without_scan.remove(from);
         self.former_paths = None;
-        if !paths::is_seen(self.project.root(), to) {
+        if !paths::is_watched(self.project.root(), to) {
             return Some(Vec::new());
         }
-        let record =
+        let scanned =
             ScannedFile { id, owner: to.to_owned(), sidecar: Some(sidecar), is_ambiguous: false };
         scan.paths.insert(id, to.to_owned());
-        scan.files.insert(to.to_owned(), record);
+        scan.files.insert(to.to_owned(), scanned);
         self.ids_without_scan.remove(to);
         self.files.insert(id, to.to_owned());
         self.written.insert(id);
@@ -214,8 +214,8 @@ impl Catalog {
                 && !self.fingerprints.has_changed(path, &sidecar);
             is_own.then_some((id, true))?
         } else {
-            let record = self.scan.as_ref()?.files.get(path)?;
-            (record.owner == path && !record.is_in_sidecar()).then_some((record.id, false))?
+            let scanned = self.scan.as_ref()?.files.get(path)?;
+            (scanned.owner == path && !scanned.is_in_sidecar()).then_some((scanned.id, false))?
         };
         self.ids_without_scan.insert(path.to_owned(), found);
         Some(found)
@@ -229,8 +229,8 @@ impl Catalog {
         if let Some(found) = self.id_without_scan(path) {
             return found;
         }
-        if let Some(record) = self.scan().files.get(path) {
-            return (record.id, record.is_in_sidecar());
+        if let Some(scanned) = self.scan().files.get(path) {
+            return (scanned.id, scanned.is_in_sidecar());
         }
         // The scan lacks the file, so it is missing, new, or outside the project.
         let is_taken = |id| {

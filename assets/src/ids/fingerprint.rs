@@ -14,7 +14,7 @@ use crate::files::{self, FileKind, Stamp};
 
 /// This bit is set in the hash of a line that neither begins nor names an entity. Such lines change
 /// often.
-const DETAIL: u32 = 1 << 31;
+const DETAIL_BIT: u32 = 1 << 31;
 
 /// For most files, the size and a hash of the contents.
 ///
@@ -52,16 +52,16 @@ impl Fingerprint {
     /// The sample of this fingerprint to store in the sidecar. `frequency` counts the scenes with
     /// the same start that have a given line. The sample from `before` is kept unless a new one
     /// would be more distinctive.
-    pub fn sample(&self, before: Option<&Self>, sharers: impl Fn(u32) -> usize) -> Self {
-        let rarest = |lines: &[u32]| lines.iter().map(|&line| sharers(line)).min();
+    pub fn sample(&self, before: Option<&Self>, frequency: impl Fn(u32) -> usize) -> Self {
+        let rarest = |lines: &[u32]| lines.iter().map(|&line| frequency(line)).min();
         let is_good = |it: &&Self| it.matches(self) && rarest(&it.lines) == rarest(&self.lines);
         if let Some(before) = before.filter(is_good) {
             return before.clone();
         }
         let mut lines = self.lines.clone();
-        lines.sort_by_cached_key(|&line| sharers(line));
-        if lines.first().is_some_and(|line| line & DETAIL == 0) {
-            lines.retain(|line| line & DETAIL == 0);
+        lines.sort_by_cached_key(|&line| frequency(line));
+        if lines.first().is_some_and(|line| line & DETAIL_BIT == 0) {
+            lines.retain(|line| line & DETAIL_BIT == 0);
             lines.truncate(6);
         } else {
             lines.truncate(2);
@@ -80,7 +80,7 @@ impl Fingerprint {
             }
             let hash = xxh3_64_with_seed(line.as_bytes(), entity) as u32;
             let is_outline = line.starts_with("entity") || line.starts_with("Name:");
-            lines.push(if is_outline { hash & !DETAIL } else { hash | DETAIL });
+            lines.push(if is_outline { hash & !DETAIL_BIT } else { hash | DETAIL_BIT });
         }
         lines.sort_unstable();
         lines.dedup();
@@ -140,7 +140,7 @@ impl Fingerprints {
 pub fn is_current(path: &Path, owner: &Path, content: &Fingerprint) -> bool {
     let stamps = Stamp::of(path).zip(Stamp::of(&Sidecar::path(owner)));
     stamps.is_some_and(|(file, sidecar)| {
-        file.touched < sidecar.touched && content.size() == Some(file.size)
+        file.changed_at < sidecar.changed_at && content.size() == Some(file.size)
     })
 }
 

@@ -54,11 +54,11 @@ impl Moves {
             (vec![false; orphans.len()], vec![false; files.len()]);
         for (by_content, by_name) in [(true, true), (true, false), (false, true)] {
             let mut groups = BTreeMap::<Keys, Vec<usize>>::new();
-            for (place, &(path, content)) in orphans.iter().enumerate() {
-                if !is_orphan_done[place] && (content.is_some() || !by_content) {
+            for (index, &(path, content)) in orphans.iter().enumerate() {
+                if !is_orphan_done[index] && (content.is_some() || !by_content) {
                     let content = content.filter(|_| by_content).into_iter().flat_map(content_keys);
                     let keys = content.chain(by_name.then(|| name_key(path))).collect();
-                    groups.entry(keys).or_default().push(place);
+                    groups.entry(keys).or_default().push(index);
                 }
             }
             let candidates =
@@ -110,11 +110,11 @@ fn files_by_key(
     let wanted = contents().flat_map(content_keys).chain(orphans.iter().map(|it| name_key(it.0)));
     let mut files_by_key: FxHashMap<_, _> = wanted.map(|wanted| (wanted, Vec::new())).collect();
     let sizes: FxHashSet<_> = contents().map(Fingerprint::size).collect();
-    for (place, file) in files.iter().enumerate() {
+    for (index, file) in files.iter().enumerate() {
         let content = sizes.contains(&size_of_file(file)).then(|| fingerprints.of(file)).flatten();
         for held in content.as_deref().into_iter().flat_map(content_keys).chain([name_key(file)]) {
             if let Some(files) = files_by_key.get_mut(&held) {
-                files.push(place);
+                files.push(index);
             }
         }
     }

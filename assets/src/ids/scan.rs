@@ -140,9 +140,9 @@ impl Scan {
     /// path.
     pub fn former_paths(&self) -> FxHashMap<String, Option<AssetId>> {
         let mut ids = FxHashMap::default();
-        for record in self.files.values().filter(|record| record.is_in_sidecar()) {
-            if let Some(name) = record.sidecar.as_ref().and_then(|it| it.path.clone()) {
-                ids.entry(name).and_modify(|id| *id = None).or_insert(Some(record.id));
+        for scanned in self.files.values().filter(|scanned| scanned.is_in_sidecar()) {
+            if let Some(name) = scanned.sidecar.as_ref().and_then(|it| it.path.clone()) {
+                ids.entry(name).and_modify(|id| *id = None).or_insert(Some(scanned.id));
             }
         }
         ids
@@ -154,15 +154,15 @@ impl Scanner<'_> {
     fn add(&mut self, path: PathBuf, Claim { id, owner, sidecar }: Claim) {
         self.scan.paths.insert(id, path.clone());
         let is_ambiguous = self.ambiguous.contains(&path);
-        let record = ScannedFile { id, owner, sidecar: Some(sidecar), is_ambiguous };
-        self.scan.files.insert(path, record);
+        let scanned = ScannedFile { id, owner, sidecar: Some(sidecar), is_ambiguous };
+        self.scan.files.insert(path, scanned);
     }
 
     /// Lists the first few of these files, for a message.
     fn names<'a>(&self, files: impl ExactSizeIterator<Item = &'a PathBuf>) -> String {
-        const NAMED: usize = 4;
-        let more = files.len().checked_sub(NAMED + 1).map(|rest| format!("{} more", rest + 1));
-        let names = files.take(NAMED).map(|file| paths::relative(self.root, file));
+        const MAX_LISTED: usize = 4;
+        let more = files.len().checked_sub(MAX_LISTED + 1).map(|rest| format!("{} more", rest + 1));
+        let names = files.take(MAX_LISTED).map(|file| paths::relative(self.root, file));
         names.chain(more).collect::<Vec<_>>().join(" or ")
     }
 
@@ -236,8 +236,8 @@ impl Scanner<'_> {
         claims.append(orphans);
         let sidecars: Vec<_> = claims.iter().map(Claim::as_orphan).collect();
         let Swaps { found, ambiguous } = Swaps::find(&sidecars, &files, changed, self.fingerprints);
-        for (place, file) in ambiguous {
-            let (Claim { id, owner, .. }, other) = (&claims[place], &files[file]);
+        for (index, file) in ambiguous {
+            let (Claim { id, owner, .. }, other) = (&claims[index], &files[file]);
             let [here, there] = [owner, other].map(|file| paths::relative(self.root, file));
             let cause = format!(
                 "{here} has changed and {there} holds what it held, so this may be the sidecar of \
@@ -247,15 +247,15 @@ impl Scanner<'_> {
             self.ambiguous.extend([owner.clone(), other.clone()]);
         }
         let taken: FxHashSet<_> = found.values().copied().collect();
-        for (place, claim) in claims.into_iter().enumerate() {
-            match found.get(&place) {
+        for (index, claim) in claims.into_iter().enumerate() {
+            match found.get(&index) {
                 Some(&file) if !self.scan.paths.contains_key(&claim.id) => {
                     self.beside_wrong_sidecar
-                        .extend((place < changed).then(|| claim.owner.clone()));
+                        .extend((index < changed).then(|| claim.owner.clone()));
                     self.add(files[file].clone(), claim);
                 }
-                None if place < changed && taken.contains(&place) => self.displace(claim),
-                None if place < changed => self.add(claim.owner.clone(), claim),
+                None if index < changed && taken.contains(&index) => self.displace(claim),
+                None if index < changed => self.add(claim.owner.clone(), claim),
                 _ => orphans.push(claim),
             }
         }
@@ -300,8 +300,8 @@ impl Scanner<'_> {
             }
             self.ambiguous.extend(files.cloned());
         }
-        for (place, orphan) in orphans.into_iter().enumerate() {
-            match found.get(&place) {
+        for (index, orphan) in orphans.into_iter().enumerate() {
+            match found.get(&index) {
                 Some(&file) => self.add(without_sidecar[file].clone(), orphan),
                 None => _ = self.scan.unmatched.entry(orphan.id).or_default(),
             }
@@ -315,8 +315,9 @@ impl Scanner<'_> {
             let id = free_id(&paths::relative(self.root, &path), |id| self.scan.has(id));
             let is_ambiguous = self.ambiguous.contains(&path);
             self.scan.paths.insert(id, path.clone());
-            let is_newcomer = self.beside_wrong_sidecar.contains(&path);
-            let owner = if is_newcomer { temporary_owner(&path, id) } else { path.clone() };
+            let needs_temporary_name = self.beside_wrong_sidecar.contains(&path);
+            let owner =
+                if needs_temporary_name { temporary_owner(&path, id) } else { path.clone() };
             self.scan.files.insert(path, ScannedFile { id, owner, sidecar, is_ambiguous });
         }
         self.scan

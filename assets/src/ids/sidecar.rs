@@ -98,7 +98,9 @@ impl Sidecar {
         for Entry { name, data, comments, .. } in &self.settings {
             _ = writeln!(text, "{}{}: {data}", Comments("", comments), Key(name));
         }
-        files::stream_one_of_many(&Self::path(asset), |file| file.write_all(text.as_bytes()))
+        files::stream_without_folder_sync(&Self::path(asset), |file| {
+            file.write_all(text.as_bytes())
+        })
     }
 }
 

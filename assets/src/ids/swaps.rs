@@ -86,6 +86,6 @@ impl Swaps {
 fn is_renamed_since(file: &Path, owner: &Path) -> bool {
     Stamp::of(file).zip(Stamp::of(&Sidecar::path(owner))).is_some_and(|(stamp, sidecar)| {
         let created = file.metadata().and_then(|info| info.created()).unwrap_or(stamp.modified);
-        created <= sidecar.touched && (!cfg!(unix) || stamp.touched != stamp.modified)
+        created <= sidecar.changed_at && (!cfg!(unix) || stamp.changed_at != stamp.modified)
     })
 }

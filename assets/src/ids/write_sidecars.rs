@@ -29,8 +29,8 @@ impl Scan {
         let scenes = edited.into_iter().flatten().filter(|path| is_scene(path));
         let starts: FxHashSet<_> =
             scenes.filter_map(|it| Some(fingerprints.of(it)?.key.clone())).collect();
-        let is_due = |path: &PathBuf, record: &ScannedFile| {
-            let content = record.sidecar.as_ref().and_then(|it| it.content.as_ref());
+        let is_due = |path: &PathBuf, scanned: &ScannedFile| {
+            let content = scanned.sidecar.as_ref().and_then(|it| it.content.as_ref());
             edited.is_none_or(|edited| {
                 content.is_some_and(|it| starts.contains(&it.key)) || edited.contains(path)
             })
@@ -38,34 +38,34 @@ impl Scan {
         let mut due: Vec<_> = self.files.iter_mut().filter(|(path, it)| is_due(path, it)).collect();
         let scenes = due.iter().filter(|(path, _)| is_scene(path));
         let scenes: Vec<_> = scenes.filter_map(|(path, _)| fingerprints.of(path)).collect();
-        let mut sharers = FxHashMap::<_, usize>::default();
+        let mut frequency = FxHashMap::<_, usize>::default();
         for scene in &scenes {
             scene
                 .lines
                 .iter()
-                .for_each(|&line| *sharers.entry((&*scene.key, line)).or_default() += 1);
+                .for_each(|&line| *frequency.entry((&*scene.key, line)).or_default() += 1);
         }
 
-        due.retain(|(path, record)| record.is_writable(path, project.root()));
+        due.retain(|(path, scanned)| scanned.is_writable(path, project.root()));
         // First give a temporary name to each sidecar whose name another one needs. Only then can
         // any sidecar move to its final name.
-        let displaced = self.displaced.iter_mut().map(|(path, record)| (&*path, record));
+        let displaced = self.displaced.iter_mut().map(|(path, scanned)| (&*path, scanned));
         let displaced = displaced.filter(|(path, it)| it.is_writable(path, project.root()));
-        let freed = (displaced.filter(|(path, record)| record.owner == **path))
-            .try_for_each(|(path, record)| record.move_sidecar(temporary_owner(path, record.id)))
-            .and_then(|()| due.iter_mut().try_for_each(|(path, record)| record.free_name(path)));
+        let freed = (displaced.filter(|(path, scanned)| scanned.owner == **path))
+            .try_for_each(|(path, scanned)| scanned.move_sidecar(temporary_owner(path, scanned.id)))
+            .and_then(|()| due.iter_mut().try_for_each(|(path, scanned)| scanned.free_name(path)));
         if let Err(error) = freed {
             return vec![error];
         }
-        let write = |(path, record): (&PathBuf, &mut ScannedFile)| {
-            let before = record.sidecar.as_ref().and_then(|it| it.content.as_ref());
-            let content = match before.filter(|it| is_current(path, &record.owner, it)) {
+        let write = |(path, scanned): (&PathBuf, &mut ScannedFile)| {
+            let before = scanned.sidecar.as_ref().and_then(|it| it.content.as_ref());
+            let content = match before.filter(|it| is_current(path, &scanned.owner, it)) {
                 Some(before) => Some(before.clone()),
                 None => fingerprints.of(path).map(|all| {
-                    all.sample(before, |line| sharers.get(&(&*all.key, line)).map_or(1, |it| *it))
+                    all.sample(before, |line| frequency.get(&(&*all.key, line)).map_or(1, |it| *it))
                 }),
             };
-            record.write(path, project, rules, content).err()
+            scanned.write(path, project, rules, content).err()
         };
         due.into_iter().filter_map(write).collect()
     }

@@ -82,8 +82,8 @@ pub fn import_into(file: impl AsRef<Path>, folder: impl AsRef<Path>) -> Result<I
         }
         Input::Material(_) if file.starts_with(project.root()) => {}
         Input::Material(source) => {
-            let place = folder_for(&file).join(paths::name_of(&file));
-            copier.material(&source, source.id_of(&file), &place)?;
+            let destination = folder_for(&file).join(paths::name_of(&file));
+            copier.material(&source, source.id_of(&file), &destination)?;
         }
         Input::Foreign(dependencies, kind_folder) => {
             _ = copier.copy_to_own_folder(&file, &dependencies, kind_folder)?
@@ -165,11 +165,11 @@ impl Copier {
         self.plan.add(to, Content::Copy(from.to_owned()))
     }
 
-    fn file(&mut self, from: &Path, place: &Path) -> Result<PathBuf> {
+    fn file(&mut self, from: &Path, destination: &Path) -> Result<PathBuf> {
         if from.starts_with(self.root()) {
             return Ok(from.to_owned());
         }
-        let to = self.plan.find_path(place, |to| self.plan.can_hold(to, from));
+        let to = self.plan.find_path(destination, |to| self.plan.can_hold(to, from));
         self.copy(from, &to).map(|()| to)
     }
 
@@ -190,23 +190,25 @@ impl Copier {
         let mut layout = vec![(file, file.to_owned())];
         for dependency in found() {
             let referrer = layout.iter().find(|(from, _)| *from == dependency.referrer);
-            let folder = paths::folder_of(referrer.map_or(file, |(_, place)| place));
+            let folder = paths::folder_of(referrer.map_or(file, |(_, destination)| destination));
             let name = match dependency.absolute || referrer.is_none() {
                 true => paths::name_of(&dependency.path),
                 false => paths::relative(paths::folder_of(&dependency.referrer), &dependency.path),
             };
-            let place = if dependency.absolute || referrer.is_some() {
+            let destination = if dependency.absolute || referrer.is_some() {
                 paths::join(folder, name.as_ref())
             } else {
                 dependency.path.clone()
             };
-            layout.push((&dependency.path, place));
+            layout.push((&dependency.path, destination));
         }
-        let holds_all = |top: &&Path| layout.iter().all(|(_, place)| place.starts_with(top));
+        let holds_all =
+            |top: &&Path| layout.iter().all(|(_, destination)| destination.starts_with(top));
         let top = file.ancestors().skip(1).find(holds_all);
         let top = top.ok_or_else(|| Error::about(file, "its files are on different drives"))?;
-        let under =
-            |folder: &Path, place: &Path| folder.join(place.strip_prefix(top).unwrap_or(place));
+        let under = |folder: &Path, destination: &Path| {
+            folder.join(destination.strip_prefix(top).unwrap_or(destination))
+        };
 
         if layout.len() == 1 {
             return self.file(file, &kind_folder.join(paths::name_of(file)));
@@ -215,12 +217,14 @@ impl Copier {
         let name = file.file_stem().unwrap_or_default().to_string_lossy().replace(['.', '\\'], "_");
         let is_usable = |folder: &Path| {
             !folder.is_file()
-                && layout
-                    .iter()
-                    .all(|(from, place)| self.plan.can_hold(&under(folder, place), from))
+                && layout.iter().all(|(from, destination)| {
+                    self.plan.can_hold(&under(folder, destination), from)
+                })
         };
         let folder = self.plan.find_path(&kind_folder.join(name), is_usable);
-        layout.iter().try_for_each(|(from, place)| self.copy(from, &under(&folder, place)))?;
+        layout
+            .iter()
+            .try_for_each(|(from, destination)| self.copy(from, &under(&folder, destination)))?;
         Ok(under(&folder, file))
     }
 
@@ -231,12 +235,13 @@ impl Copier {
         let Some((dependencies, kind)) =
             identify(file).and_then(read).filter(|it| !it.0.is_empty())
         else {
-            return self.file(file, &place_of(source, file));
+            return self.file(file, &destination_of(source, file));
         };
         let found = || dependencies.iter().filter(|it| it.found);
         let members = || found().map(|it| it.path.as_path()).chain([file]);
         let root = self.root().to_owned();
-        let home = |from: &Path| paths::resolve(&root, &place_of(source, from).to_string_lossy());
+        let home =
+            |from: &Path| paths::resolve(&root, &destination_of(source, from).to_string_lossy());
         let fits = |from: &Path| {
             from.starts_with(source.asset_folder()) && self.plan.can_hold(&home(from), from)
         };
@@ -251,7 +256,7 @@ impl Copier {
     fn scenes(&mut self, source: &Assets, only: Option<PathBuf>) -> Result<Option<PathBuf>> {
         let project = source.project();
         for script in project.script_files() {
-            let to = self.root().join(place_of(project, &script));
+            let to = self.root().join(destination_of(project, &script));
             if script.starts_with(self.root()) {
                 continue;
             } else if !self.plan.can_hold(&to, &script) {
@@ -267,7 +272,7 @@ impl Copier {
         };
         let build_folder = project.foreign_format().and_then(|format| format.build_folder());
         let is_build = |file: &PathBuf| {
-            build_folder.is_some_and(|folder| place_of(project, file).starts_with(folder))
+            build_folder.is_some_and(|folder| destination_of(project, file).starts_with(folder))
                 && FileKind::of(file).is_none()
         };
         for file in everything.into_iter().flatten().filter(|it| is_wanted(it) && !is_build(it)) {
@@ -279,20 +284,20 @@ impl Copier {
         while let Some(id) = self.unread.pop_front() {
             incoming.push(self.read_scene(source, id)?);
         }
-        let places = scenes::place(&mut self.plan, &incoming)?;
-        self.warn_of_new_names(source, &places);
-        Ok(start.map(|start| start.path(&places).to_owned()))
+        let destinations = scenes::choose_paths(&mut self.plan, &incoming)?;
+        self.warn_of_new_names(source, &destinations);
+        Ok(start.map(|start| start.path(&destinations).to_owned()))
     }
 
     /// Warns of renamed files that a script loads by path, since the script would get another file
     /// or none.
-    fn warn_of_new_names(&self, source: &Assets, places: &[PathBuf]) {
+    fn warn_of_new_names(&self, source: &Assets, destinations: &[PathBuf]) {
         let scripts = source.project().script_files();
         let named = files_named_in(source.project(), &scripts);
         for (file, script) in named {
             let Some(target) = self.targets.get(&source.id_of(&file)) else { continue };
             let old = paths::relative(source.project().root(), &file);
-            let new = paths::relative(self.root(), target.path(places));
+            let new = paths::relative(self.root(), target.path(destinations));
             if !old.eq_ignore_ascii_case(&new) {
                 log::warn!(
                     "{}: it names {old:?}, which is now {new:?}; change its copy",
@@ -307,12 +312,12 @@ impl Copier {
             return Ok(target.clone());
         }
         let from = source.path_of(id).unwrap_or_default();
-        let (place, kind) = (place_of(source.project(), &from), FileKind::of(&from));
+        let (destination, kind) = (destination_of(source.project(), &from), FileKind::of(&from));
         let is_here = from.starts_with(self.root());
         let target = if !from.is_file() {
             log::warn!("{}: no such file; the reference to it is kept", from.display());
             // The project may have an unrelated file of that name.
-            let to = self.plan.find_path(&place, |to| self.plan.is_free(to));
+            let to = self.plan.find_path(&destination, |to| self.plan.is_free(to));
             self.plan.add(&to, Content::Reserved)?;
             Target::Missing(to)
         } else if kind == Some(FileKind::Scene) && is_here && source.project().root() == self.root()
@@ -323,7 +328,7 @@ impl Copier {
             self.scene_count += 1;
             Target::Scene(self.scene_count - 1)
         } else if kind == Some(FileKind::Material) && !is_here {
-            Target::File(self.material(source, id, &place)?)
+            Target::File(self.material(source, id, &destination)?)
         } else {
             Target::File(self.copy_with_dependencies(source.project(), &from)?)
         };
@@ -333,9 +338,9 @@ impl Copier {
 
     fn read_scene(&mut self, source: &Assets, id: AssetId) -> Result<IncomingScene> {
         let from = source.path_of(id).unwrap_or_default();
-        let mut place = place_of(source.project(), &from);
+        let mut destination = destination_of(source.project(), &from);
         if FileKind::of(&from) != Some(FileKind::Scene) {
-            place.set_extension(SCENE_EXTENSION);
+            destination.set_extension(SCENE_EXTENSION);
         }
         let mut scene = source.project().load_scene(&from)?;
         scene.check_nesting(source, Some(id.into()))?;
@@ -350,14 +355,14 @@ impl Copier {
             }
             _ => {}
         });
-        outcome.map(|()| IncomingScene { scene, place, links })
+        outcome.map(|()| IncomingScene { scene, destination, links })
     }
 
-    fn material(&mut self, source: &Assets, id: AssetId, place: &Path) -> Result<PathBuf> {
+    fn material(&mut self, source: &Assets, id: AssetId, destination: &Path) -> Result<PathBuf> {
         let mut material = source.try_import::<kind::Material>(id).loaded()?;
         // The material's target is recorded first, so that one which refers to itself is not
         // followed for ever.
-        self.targets.insert(id, Target::File(self.root().join(place)));
+        self.targets.insert(id, Target::File(self.root().join(destination)));
         let mut outcome = Ok(());
         material.map_assets(|id| match self.asset(source, id) {
             Ok(Target::File(to) | Target::Missing(to)) => self.plan.assets.id_of(to),
@@ -369,7 +374,7 @@ impl Copier {
         });
         outcome?;
         let Plan { assets, .. } = &self.plan;
-        let to = self.plan.find_path(place, |to| {
+        let to = self.plan.find_path(destination, |to| {
             let there = || assets.try_import::<kind::Material>(assets.id_of(to)).data;
             self.plan.is_free(to) || (to.is_file() && there().as_ref() == Some(&material))
         });
@@ -379,7 +384,7 @@ impl Copier {
 
 /// The relative path to copy a file to: its path within the source project, or `imported/` if it
 /// lies outside.
-fn place_of(project: &Project, file: &Path) -> PathBuf {
+fn destination_of(project: &Project, file: &Path) -> PathBuf {
     let inside = file.strip_prefix(project.asset_folder()).or(file.strip_prefix(project.root()));
     inside.map_or_else(|_| Path::new("imported").join(paths::name_of(file)), Path::to_owned)
 }

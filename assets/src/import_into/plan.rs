@@ -42,8 +42,8 @@ impl Plan {
 
     /// The paths to try for a file: `destination` in the project, and then the same name with ` 2`,
     /// ` 3` and so on.
-    pub fn choices(&self, place: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-        let wanted = paths::resolve(self.root(), &place.to_string_lossy());
+    pub fn choices(&self, destination: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+        let wanted = paths::resolve(self.root(), &destination.to_string_lossy());
         let stem = wanted.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         (1..).map(move |number| match number {
             1 => wanted.clone(),
@@ -52,8 +52,8 @@ impl Plan {
         })
     }
 
-    pub fn find_path(&self, place: &Path, is_usable: impl Fn(&Path) -> bool) -> PathBuf {
-        self.choices(place).find(|path| is_usable(path)).expect("the numbers have no end")
+    pub fn find_path(&self, destination: &Path, is_usable: impl Fn(&Path) -> bool) -> PathBuf {
+        self.choices(destination).find(|path| is_usable(path)).expect("the numbers have no end")
     }
 
     pub fn has(&self, to: &Path) -> bool {
@@ -97,7 +97,7 @@ impl Plan {
                 Content::Copy(from) => copy(from, to)?,
                 Content::Material(material) => material.save(&self.assets, to)?,
                 Content::Text(text) => {
-                    files::stream_one_of_many(to, |file| file.write_all(text.as_bytes()))?
+                    files::stream_without_folder_sync(to, |file| file.write_all(text.as_bytes()))?
                 }
                 Content::Reserved => continue,
             }
@@ -117,7 +117,7 @@ fn copy(from: &Path, to: &Path) -> Result<()> {
         (sidecar.id, sidecar.path, sidecar.content) = (None, None, None);
         sidecar.write(to)?;
     }
-    files::stream_one_of_many(to, |copy| io::copy(&mut File::open(from)?, copy).map(drop))
+    files::stream_without_folder_sync(to, |copy| io::copy(&mut File::open(from)?, copy).map(drop))
 }
 
 /// Whether `file` has the same bytes as `original`. If `original` has a sidecar, their import
@@ -126,8 +126,12 @@ fn is_copy(file: &Path, original: &Path) -> bool {
     let size = |path: &Path| path.metadata().ok().map(|info| info.len());
     let settings = |path: &Path| -> BTreeMap<String, String> {
         let own = Sidecar::read(path).unwrap_or_default().settings;
-        let spell = |data: Data| data.to_string();
-        default_settings(path).into_iter().chain(own).map(|it| (it.name, spell(it.data))).collect()
+        let to_text = |data: Data| data.to_string();
+        default_settings(path)
+            .into_iter()
+            .chain(own)
+            .map(|it| (it.name, to_text(it.data)))
+            .collect()
     };
     size(file) == size(original)
         && (!Sidecar::path(original).exists() || settings(file) == settings(original))

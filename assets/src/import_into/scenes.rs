@@ -27,22 +27,22 @@ pub(super) enum Target {
 pub(super) struct IncomingScene {
     pub scene: Scene,
     /// The path that it had in its own project.
-    pub place: PathBuf,
+    pub destination: PathBuf,
     pub links: FxHashMap<AssetLink, Target>,
 }
 
 /// Adds the scenes to the plan, and returns their paths.
-pub(super) fn place(plan: &mut Plan, scenes: &[IncomingScene]) -> Result<Vec<PathBuf>> {
-    let mut choices: Vec<_> = scenes.iter().map(|it| plan.choices(&it.place)).collect();
-    let mut next_place = |plan: &mut Plan, number: usize| {
+pub(super) fn choose_paths(plan: &mut Plan, scenes: &[IncomingScene]) -> Result<Vec<PathBuf>> {
+    let mut choices: Vec<_> = scenes.iter().map(|it| plan.choices(&it.destination)).collect();
+    let mut next_destination = |plan: &mut Plan, number: usize| {
         let is_usable = |to: &PathBuf| {
             plan.is_free(to) || (!plan.has(to) && scenes[number].is_at(plan, to, None))
         };
         let to = choices[number].find(is_usable).expect("the numbers have no end");
         plan.add(&to, Content::Reserved).map(|()| to)
     };
-    let mut places =
-        (0..scenes.len()).map(|it| next_place(plan, it)).collect::<Result<Vec<_>>>()?;
+    let mut destinations =
+        (0..scenes.len()).map(|it| next_destination(plan, it)).collect::<Result<Vec<_>>>()?;
 
     let mut users = vec![Vec::new(); scenes.len()];
     for (user, scene) in scenes.iter().enumerate() {
@@ -56,17 +56,17 @@ pub(super) fn place(plan: &mut Plan, scenes: &[IncomingScene]) -> Result<Vec<Pat
     // then needs another path, and the scenes that use it are checked again.
     let mut unchecked: Vec<_> = (0..scenes.len()).collect();
     while let Some(number) = unchecked.pop() {
-        let to = &places[number];
-        if to.exists() && !scenes[number].is_at(plan, to, Some(&places)) {
+        let to = &destinations[number];
+        if to.exists() && !scenes[number].is_at(plan, to, Some(&destinations)) {
             plan.remove(to);
-            places[number] = next_place(plan, number)?;
+            destinations[number] = next_destination(plan, number)?;
             unchecked.extend(users[number].iter().chain([&number]));
         }
     }
 
-    for (incoming, to) in scenes.iter().zip(&places) {
+    for (incoming, to) in scenes.iter().zip(&destinations) {
         let text = text_with_links(incoming.scene.clone(), |link| {
-            let to = incoming.path_of(link, &places);
+            let to = incoming.path_of(link, &destinations);
             let is_missing = matches!(incoming.links[link], Target::Missing(_));
             AssetLink {
                 path: paths::relative(plan.root(), to),
@@ -75,39 +75,40 @@ pub(super) fn place(plan: &mut Plan, scenes: &[IncomingScene]) -> Result<Vec<Pat
         });
         plan.add(to, Content::Text(text))?;
     }
-    Ok(places)
+    Ok(destinations)
 }
 
 impl Target {
     /// The target's path, given the scenes' paths. A scene that has no path yet gives a
     /// placeholder.
-    pub fn path<'a>(&'a self, places: &'a [PathBuf]) -> &'a Path {
+    pub fn path<'a>(&'a self, destinations: &'a [PathBuf]) -> &'a Path {
         match self {
             Self::File(path) | Self::Missing(path) => path,
             Self::Scene(number) => {
-                places.get(*number).map_or(Path::new("any.scene"), PathBuf::as_path)
+                destinations.get(*number).map_or(Path::new("any.scene"), PathBuf::as_path)
             }
         }
     }
 }
 
 impl IncomingScene {
-    fn path_of<'a>(&'a self, link: &AssetLink, places: &'a [PathBuf]) -> &'a Path {
-        self.links[link].path(places)
+    fn path_of<'a>(&'a self, link: &AssetLink, destinations: &'a [PathBuf]) -> &'a Path {
+        self.links[link].path(destinations)
     }
 
-    /// Whether the file at `to` is a copy of this scene. If `places` is `None`, links to other
-    /// scenes are not compared.
-    fn is_at(&self, plan: &Plan, to: &Path, places: Option<&[PathBuf]>) -> bool {
+    /// Whether the file at `to` is a copy of this scene. If `destinations` is `None`, links to
+    /// other scenes are not compared.
+    fn is_at(&self, plan: &Plan, to: &Path, destinations: Option<&[PathBuf]>) -> bool {
         let Ok(there) = plan.assets.project().load_scene(to) else { return false };
-        let compared =
-            |path: &Path| match places.is_none() && FileKind::of(path) == Some(FileKind::Scene) {
-                true => AssetLink::default(),
-                false => AssetLink { path: path.to_string_lossy().into_owned(), id: None },
-            };
+        let compared = |path: &Path| match destinations.is_none()
+            && FileKind::of(path) == Some(FileKind::Scene)
+        {
+            true => AssetLink::default(),
+            false => AssetLink { path: path.to_string_lossy().into_owned(), id: None },
+        };
         let target =
             |link: &AssetLink| plan.assets.path_of(plan.assets.follow(link)).unwrap_or_default();
-        let own = |link: &AssetLink| compared(self.path_of(link, places.unwrap_or_default()));
+        let own = |link: &AssetLink| compared(self.path_of(link, destinations.unwrap_or_default()));
         text_with_links(there, |link| compared(&target(link)))
             == text_with_links(self.scene.clone(), own)
     }

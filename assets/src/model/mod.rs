@@ -74,14 +74,14 @@ pub struct Mesh {
     /// [`Model::pools`].
     pub pools: Vec<usize>,
     #[serde(skip)]
-    bounds: KnownBounds,
+    bounds: CachedBounds,
 }
 
 /// A cache of a mesh's bounds. It is ignored when meshes are compared.
 #[derive(Clone, Debug, Default)]
-struct KnownBounds(OnceLock<Option<[Vec3; 2]>>);
+struct CachedBounds(OnceLock<Option<[Vec3; 2]>>);
 
-impl PartialEq for KnownBounds {
+impl PartialEq for CachedBounds {
     fn eq(&self, _: &Self) -> bool {
         true
     }
@@ -162,7 +162,7 @@ impl Default for ModelSettings {
 impl Mesh {
     /// A mesh of these parts.
     pub fn new(name: String, parts: Vec<MeshPart>) -> Self {
-        Self { name, parts, pools: Vec::new(), bounds: KnownBounds::default() }
+        Self { name, parts, pools: Vec::new(), bounds: CachedBounds::default() }
     }
 
     /// The minimum and maximum corners of the mesh's bounding box, or `None` if it has no vertices.
@@ -201,8 +201,8 @@ impl Node {
 impl Model {
     /// A model of one mesh made in code, with no materials, for [`Assets::add`](crate::Assets::add).
     pub fn from_parts(mut parts: Vec<MeshPart>) -> Result<Self> {
-        if let Some(place) = parts.iter().position(|part| !part.is_consistent()) {
-            return Err(Error::new(format!("the lists of part {place} don't fit its positions")));
+        if let Some(index) = parts.iter().position(|part| !part.is_consistent()) {
+            return Err(Error::new(format!("the lists of part {index} don't fit its positions")));
         }
         parts.iter_mut().for_each(|part| part.material = None);
         let mut model = Self::default();
@@ -212,7 +212,7 @@ impl Model {
 
     /// How many triangles are drawn, counting a mesh once for each node that shows it.
     pub fn triangles(&self) -> u64 {
-        self.placed_sum(|mesh| mesh.parts.iter().map(MeshPart::triangles).sum())
+        self.sum_over_nodes(|mesh| mesh.parts.iter().map(MeshPart::triangles).sum())
     }
 
     /// For each node, the matrix from its own space to the model's.
@@ -245,7 +245,7 @@ impl Model {
         mesh.parts.iter().map(|part| &part.positions).chain(pools)
     }
 
-    fn placed_sum(&self, count: impl Fn(&Mesh) -> usize) -> u64 {
+    fn sum_over_nodes(&self, count: impl Fn(&Mesh) -> usize) -> u64 {
         let sums: Vec<u64> = self.meshes.iter().map(|mesh| count(mesh) as u64).collect();
         self.nodes.iter().filter_map(|node| Some(sums[node.mesh? as usize])).sum()
     }
@@ -275,7 +275,7 @@ impl Model {
             return Err(Error::new(format!("the scale must be above 0, not {}", settings.scale)));
         }
         limits::check(self.nodes.len() as u64, limits::NODES, "nodes")?;
-        let vertices = self.placed_sum(|mesh| self.positions(mesh).map(Vec::len).sum());
+        let vertices = self.sum_over_nodes(|mesh| self.positions(mesh).map(Vec::len).sum());
         let placed = self.triangles().max(vertices / 3);
         limits::check(placed, limits::PLACED_TRIANGLES, "placed triangles")?;
         for node in &mut self.nodes {

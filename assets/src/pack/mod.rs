@@ -72,7 +72,7 @@ pub(crate) enum Metadata {
 impl Metadata {
     /// The id and name of the entry that holds this metadata for an asset. No path starts with a
     /// NUL, so no file has that name.
-    fn about(self, asset: AssetId) -> (AssetId, String) {
+    fn entry_key(self, asset: AssetId) -> (AssetId, String) {
         let name = format!("\0{}{asset}", self as u8);
         (derived_id(&name), name)
     }
@@ -99,7 +99,7 @@ struct Opened {
     entries: Vec<Entry>,
     /// The indices of each asset's entries, except for scenes' columns. A file may have two
     /// entries, as an image with a grid does.
-    places: FxHashMap<AssetId, Vec<usize>>,
+    entry_indices: FxHashMap<AssetId, Vec<usize>>,
     /// The index of each scene's columns, by the scene's name.
     scenes: FxHashMap<String, usize>,
 }
@@ -116,12 +116,16 @@ impl Pack {
         let entries = read_index(&bytes).map_err(|error| error.in_file(path))?;
         let (scenes, assets): (Vec<_>, _) =
             entries.iter().zip(0..).partition(|(it, _)| matches!(it.content, Content::Scene));
-        let scenes = scenes.into_iter().rev().map(|(it, place)| (it.name.clone(), place)).collect();
-        let mut places = FxHashMap::<_, Vec<_>>::default();
-        for (entry, place) in assets {
-            places.entry(AssetId::from_u128(entry.id)).or_default().push(place);
+        let scenes = scenes
+            .into_iter()
+            .rev()
+            .map(|(it, entry_index)| (it.name.clone(), entry_index))
+            .collect();
+        let mut entry_indices = FxHashMap::<_, Vec<_>>::default();
+        for (entry, entry_index) in assets {
+            entry_indices.entry(AssetId::from_u128(entry.id)).or_default().push(entry_index);
         }
-        Ok(Self(Arc::new(Opened { path: path.to_owned(), bytes, entries, places, scenes })))
+        Ok(Self(Arc::new(Opened { path: path.to_owned(), bytes, entries, entry_indices, scenes })))
     }
 
     /// The names of its scenes, such as `scenes/main.scene`.
@@ -140,7 +144,10 @@ impl Pack {
     }
 
     pub(crate) fn names(&self) -> impl Iterator<Item = (AssetId, String)> {
-        self.0.places.iter().map(|(&id, places)| (id, self.0.entries[places[0]].name.clone()))
+        self.0
+            .entry_indices
+            .iter()
+            .map(|(&id, entry_indices)| (id, self.0.entries[entry_indices[0]].name.clone()))
     }
 
     pub(crate) fn asset(&self, id: AssetId) -> Option<PackedAsset> {
@@ -159,21 +166,26 @@ impl Pack {
         let read = |bytes: Vec<u8>| {
             Value::decode(&mut reflect::Decoder::new(&bytes)).map_err(|_| damaged())
         };
-        Some(self.file(Metadata::Settings.about(id).0)?.and_then(read))
+        Some(self.file(Metadata::Settings.entry_key(id).0)?.and_then(read))
     }
 
     /// The id that a file named by `owner` had when they were cooked.
     pub(crate) fn link(&self, owner: AssetId, file: &FileRef) -> Option<AssetId> {
-        self.0.places.get(&owner)?.iter().find_map(|&place| {
-            let Content::Imported { links } = &self.0.entries[place].content else { return None };
+        self.0.entry_indices.get(&owner)?.iter().find_map(|&entry_index| {
+            let Content::Imported { links } = &self.0.entries[entry_index].content else {
+                return None;
+            };
             let at = links.binary_search_by(|(name, _)| name.0.cmp(&file.0)).ok()?;
             Some(AssetId::from_u128(links[at].1))
         })
     }
 
     fn find(&self, id: AssetId, is_wanted: impl Fn(&Content) -> bool) -> Option<PackedAsset> {
-        let mut places = self.0.places.get(&id)?.iter().copied();
-        Some(PackedAsset(self.clone(), places.find(|&it| is_wanted(&self.0.entries[it].content))?))
+        let mut entry_indices = self.0.entry_indices.get(&id)?.iter().copied();
+        Some(PackedAsset(
+            self.clone(),
+            entry_indices.find(|&it| is_wanted(&self.0.entries[it].content))?,
+        ))
     }
 }
 
@@ -239,7 +251,7 @@ impl PackedAsset {
     pub(crate) fn prefab<T>(&self, parse: fn(&str) -> Result<T>) -> Result<T> {
         let prefab = self.0.find(self.id(), |content| matches!(content, Content::Prefab));
         let bytes = prefab.map(|prefab| prefab.bytes());
-        let hash = self.0.file(Metadata::Hash.about(self.id()).0).transpose()?;
+        let hash = self.0.file(Metadata::Hash.entry_key(self.id()).0).transpose()?;
         if hash.zip(bytes.as_ref()).is_some_and(|(hash, text)| hash != xxh3_64(text).to_le_bytes())
         {
             return Err(self.error(damaged().cause()));

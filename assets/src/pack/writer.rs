@@ -73,7 +73,7 @@ impl PackWriter<'_> {
         metadata: Metadata,
         bytes: &[u8],
     ) -> Result<()> {
-        let (id, name) = metadata.about(asset);
+        let (id, name) = metadata.entry_key(asset);
         self.add(id, &name, Content::File, &encode(&bytes))
     }
 

@@ -33,7 +33,7 @@ impl Project {
     }
 
     /// Whether a file is in this project's folder, and in no project nested there.
-    pub(crate) fn holds(&self, file: &Path) -> bool {
+    pub(crate) fn contains_file(&self, file: &Path) -> bool {
         let file = paths::join(&paths::real(Path::new(".")), file);
         self.own_folder().is_some_and(|own| {
             let mut between = file.ancestors().skip(1).take_while(|&folder| folder != own);

@@ -25,14 +25,14 @@ pub struct Findings {
     /// fit, or a parent is missing.
     pub errors: Vec<Error>,
     scene: Scene,
-    places: FxHashMap<StableId, usize>,
+    indices: FxHashMap<StableId, usize>,
 }
 
 impl Findings {
     /// Adds a fault, at the line of one of an entity's components.
     pub fn report(&mut self, entity: StableId, component: &str, cause: impl Display) {
-        let line = self.places.get(&entity).map(|&place| {
-            let entity = &self.scene.entities[place];
+        let line = self.indices.get(&entity).map(|&index| {
+            let entity = &self.scene.entities[index];
             let found = entity.components.iter().find(|it| it.name == component);
             found.map_or(entity.line, |it| entity.line_of(it))
         });
@@ -51,8 +51,8 @@ impl Scene {
                 Ok(expansion) => (expansion.scene.into_owned(), expansion.diagnostics, Vec::new()),
                 Err(error) => (Self::default(), Vec::new(), vec![error]),
             };
-        let places = scene.entities.iter().map(|entity| entity.id).zip(0..).collect();
-        let mut checker = Checker { assets, places: &places, cache: FxHashMap::default() };
+        let indices = scene.entities.iter().map(|entity| entity.id).zip(0..).collect();
+        let mut checker = Checker { assets, indices: &indices, cache: FxHashMap::default() };
         for (entity, link) in self.entities.iter().filter_map(|it| Some((it, it.prefab()?))) {
             let fault = checker.asset(link, "Prefab");
             errors.extend(fault.map(|cause| self.error(entity.line, cause)));
@@ -90,13 +90,13 @@ impl Scene {
         }
         scene.extras.reported.0 = reported;
         errors.extend(scene.spawn(world).err());
-        Findings { faults: [errors.clone(), faults].concat(), errors, scene, places }
+        Findings { faults: [errors.clone(), faults].concat(), errors, scene, indices }
     }
 }
 
 struct Checker<'a> {
     assets: Assets,
-    places: &'a FxHashMap<StableId, usize>,
+    indices: &'a FxHashMap<StableId, usize>,
     cache: FxHashMap<(AssetLink, &'static str), Option<String>>,
 }
 
@@ -129,7 +129,7 @@ impl Checker<'_> {
             (Data::List(items), Some(Shape::Vector(_))) => {
                 numbers(items.iter().map(|item| float(item).abs()).sum(), true);
             }
-            (Data::Entity(Some(id)), _) if !self.places.contains_key(id) => {
+            (Data::Entity(Some(id)), _) if !self.indices.contains_key(id) => {
                 fault(&format_args!("entity {id} is not in the scene"));
             }
             (Data::Asset(link), _) => {
@@ -143,8 +143,8 @@ impl Checker<'_> {
                     Some(Shape::List(item) | Shape::Array(item, _)) => Some(&**item),
                     _ => None,
                 };
-                for (place, item) in items.iter().enumerate() {
-                    self.value(item, shape, &format!("{path}[{place}]"), causes);
+                for (index, item) in items.iter().enumerate() {
+                    self.value(item, shape, &format!("{path}[{index}]"), causes);
                 }
             }
             (Data::Struct(fields) | Data::Variant(_, fields), _) => {

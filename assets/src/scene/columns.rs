@@ -60,13 +60,13 @@ fn cook(world: &mut World, roots: &[Entity]) -> Vec<u8> {
     let order = order.filter(|&(entity, _)| world.has::<StableId>(entity));
     let tree: Vec<_> = order.map(|(entity, _)| (entity, hierarchy.parent(entity))).collect();
 
-    let (mut members, mut places) = (Vec::new(), FxHashMap::default());
+    let (mut members, mut indices) = (Vec::new(), FxHashMap::default());
     for &(entity, _) in &tree {
         let mut components = world.components_of(entity).to_vec();
         components.retain(|&id| world.components()[id].role() == Role::Authored);
-        let place = *places.entry(components.clone()).or_insert(members.len());
-        members.extend((place == members.len()).then_some((components, Vec::new())));
-        members[place].1.push(entity);
+        let index = *indices.entry(components.clone()).or_insert(members.len());
+        members.extend((index == members.len()).then_some((components, Vec::new())));
+        members[index].1.push(entity);
     }
     let entities: Vec<Entity> = members.iter().flat_map(|(_, all)| all).copied().collect();
     let numbers: FxHashMap<_, u32> = entities.iter().copied().zip(0..).collect();
@@ -181,11 +181,11 @@ impl Stored<'_> {
             return FxHashMap::default();
         }
         let inside: FxHashMap<_, _> = self.ids.iter().zip(entities.iter().copied()).collect();
-        let missing_entities = |id| match world.resource::<StableIds>()?.entity(id) {
+        let find_missing = |id| match world.resource::<StableIds>()?.entity(id) {
             Some(_) => None,
             None => Some(world.resource::<MissingEntities>()?.handle(id)),
         };
-        let find = |id: &u64| inside.get(id).copied().or_else(|| missing_entities(StableId(*id)));
+        let find = |id: &u64| inside.get(id).copied().or_else(|| find_missing(StableId(*id)));
         self.targets.iter().filter_map(|(handle, id)| Some((*handle, find(id)?))).collect()
     }
 }

@@ -56,7 +56,7 @@ impl<'a> ComponentWriter<'a> {
         present: &[SceneComponent],
     ) -> Result<()> {
         let (comments, missing_parent) = (source.comments.clone(), source.missing_parent.clone());
-        let mut left = Unrecognized { comments, missing_parent, ..Default::default() };
+        let mut unrecognized = Unrecognized { comments, missing_parent, ..Default::default() };
         source
             .missing_parent_diagnostic(self.scene)
             .inspect(|diagnostic| self.reported.warn_once(diagnostic));
@@ -64,7 +64,7 @@ impl<'a> ComponentWriter<'a> {
             let (name, line) = (&component.name, source.line_of(component));
             let Some(info) = authored(world, name) else {
                 self.report(Diagnostic::unknown_component(name), line);
-                left.components.push(component.clone());
+                unrecognized.components.push(component.clone());
                 continue;
             };
             let id = info.id();
@@ -77,7 +77,7 @@ impl<'a> ComponentWriter<'a> {
                     preserved.map_err(|cause| self.scene.error(line, cause))?
                 };
             if preserved.is_some() || !component.comments.is_empty() {
-                left.remainders.push(Remainder {
+                unrecognized.remainders.push(Remainder {
                     component: world.components()[id].name().to_owned().into(),
                     preserved: preserved.map(Box::new),
                     comments: component.comments.clone(),
@@ -88,8 +88,8 @@ impl<'a> ComponentWriter<'a> {
         if let Some(link) = source.link.as_deref().cloned() {
             world.insert_one(entity, link).map_err(failed)?;
         }
-        if left != Unrecognized::default() {
-            world.insert_one(entity, left).map_err(failed)?;
+        if unrecognized != Unrecognized::default() {
+            world.insert_one(entity, unrecognized).map_err(failed)?;
         } else if world.has::<Unrecognized>(entity) {
             world.remove::<(Unrecognized,)>(entity).map_err(failed)?;
         }

@@ -258,11 +258,11 @@ impl Scene {
         let mut taken: FxHashSet<_> = entities.iter().map(|entity| entity.id).collect();
         if taken.len() < entities.len() {
             let mut seen = FxHashSet::default();
-            for (place, entity) in entities.iter_mut().enumerate() {
+            for (index, entity) in entities.iter_mut().enumerate() {
                 if !seen.insert(entity.id) {
                     while !taken.insert(entity.id) {
                         let old = entity.id.0.to_le_bytes();
-                        entity.id = StableId(xxh3_64_with_seed(&old, place as u64));
+                        entity.id = StableId(xxh3_64_with_seed(&old, index as u64));
                     }
                 }
             }

@@ -7,17 +7,17 @@ use crate::error::Result;
 
 /// An entity and its parent, as indices into [`Scene::entities`].
 #[derive(Clone, Copy)]
-pub(super) struct Step {
+pub(super) struct TreeNode {
     pub entity: usize,
     pub parent: Option<usize>,
 }
 
 impl Scene {
     /// The entities depth first. It is an error if they don't form trees.
-    pub(super) fn depth_first(&self) -> Result<Vec<Step>> {
-        let mut places = FxHashMap::default();
-        for (place, entity) in self.entities.iter().enumerate() {
-            if places.insert(entity.id, place).is_some() {
+    pub(super) fn depth_first(&self) -> Result<Vec<TreeNode>> {
+        let mut indices = FxHashMap::default();
+        for (index, entity) in self.entities.iter().enumerate() {
+            if indices.insert(entity.id, index).is_some() {
                 return Err(
                     self.error(entity.line, format!("two entities have id {}", entity.id.0))
                 );
@@ -26,29 +26,29 @@ impl Scene {
         // Both are filled in reverse, so that popping the stack gives siblings in order.
         let mut children = vec![Vec::new(); self.entities.len()];
         let mut stack = Vec::new();
-        for (place, entity) in self.entities.iter().enumerate().rev() {
+        for (index, entity) in self.entities.iter().enumerate().rev() {
             match entity.parent {
-                None => stack.push(Step { entity: place, parent: None }),
+                None => stack.push(TreeNode { entity: index, parent: None }),
                 Some(parent) => {
-                    let Some(&found) = places.get(&parent) else {
+                    let Some(&found) = indices.get(&parent) else {
                         let cause = format!("the parent, entity {}, is not in the scene", parent.0);
                         return Err(self.error(entity.line, cause));
                     };
-                    children[found].push(Step { entity: place, parent: Some(found) });
+                    children[found].push(TreeNode { entity: index, parent: Some(found) });
                 }
             }
         }
-        let mut steps = Vec::with_capacity(self.entities.len());
-        while let Some(step) = stack.pop() {
-            stack.append(&mut children[step.entity]);
-            steps.push(step);
+        let mut nodes = Vec::with_capacity(self.entities.len());
+        while let Some(node) = stack.pop() {
+            stack.append(&mut children[node.entity]);
+            nodes.push(node);
         }
         // Any entity that no root reached is in or below a cycle. Following its parents for long
         // enough ends inside that cycle.
         let Some(stranded) = children.iter().position(|left| !left.is_empty()) else {
-            return Ok(steps);
+            return Ok(nodes);
         };
-        let climb = |entity: &super::SceneEntity| entity.parent.map(|id| places[&id]);
+        let climb = |entity: &super::SceneEntity| entity.parent.map(|id| indices[&id]);
         let start = (0..self.entities.len()).try_fold(stranded, |at, _| climb(&self.entities[at]));
         let entity = &self.entities[start.unwrap_or(stranded)];
         Err(self.error(entity.line, format!("entity {} is its own ancestor", entity.id.0)))

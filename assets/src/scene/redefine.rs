@@ -26,15 +26,15 @@ pub fn redefine_components(world: &mut World, redefine: impl FnOnce(&mut World))
         // A hook may have despawned the entity.
         let Ok(preserved) = writer.insert(world, entity, id, &data, Origin(0)) else { continue };
         if preserved.is_some() || world.has::<Unrecognized>(entity) {
-            let mut left = world.get::<Unrecognized>(entity).cloned().unwrap_or_default();
-            left.components.retain(|unknown| unknown.name != name);
-            left.remainders.retain(|old| old.component != name);
-            left.remainders.push(Remainder {
+            let mut unrecognized = world.get::<Unrecognized>(entity).cloned().unwrap_or_default();
+            unrecognized.components.retain(|unknown| unknown.name != name);
+            unrecognized.remainders.retain(|old| old.component != name);
+            unrecognized.remainders.push(Remainder {
                 component,
                 preserved: preserved.map(Box::new),
                 comments: Vec::new(),
             });
-            _ = world.insert_one(entity, left);
+            _ = world.insert_one(entity, unrecognized);
         }
     }
 }

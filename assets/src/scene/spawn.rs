@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 
 use super::component_writer::ComponentWriter;
 use super::diagnostic::Reported;
-use super::order::Step;
+use super::order::TreeNode;
 use super::world_setup::{SeenRevision, prepare_world};
 use super::{Extras, MissingEntities, Scene};
 use crate::database::Assets;
@@ -63,19 +63,19 @@ impl Scene {
         let expansion = self.expansion(world)?;
         expansion.diagnostics.iter().for_each(|diagnostic| reported.warn_once(diagnostic));
         let scene = with_free_ids(expansion.scene, world)?;
-        let steps = scene.depth_first()?;
+        let nodes = scene.depth_first()?;
         // All entities are spawned before any is given components, since a reference may be to a
         // later one.
-        let mut entities = vec![Entity::DANGLING; steps.len()];
-        for step in &steps {
-            entities[step.entity] = world.spawn((scene.entities[step.entity].id,));
+        let mut entities = vec![Entity::DANGLING; nodes.len()];
+        for node in &nodes {
+            entities[node.entity] = world.spawn((scene.entities[node.entity].id,));
         }
-        if let Err(error) = scene.build(world, &steps, &entities, target, reported) {
+        if let Err(error) = scene.build(world, &nodes, &entities, target, reported) {
             entities.iter().rev().for_each(|&entity| _ = world.despawn(entity));
             return Err(error);
         }
-        let roots = steps.iter().filter(|step| step.parent.is_none());
-        Ok(roots.map(|step| entities[step.entity]).collect())
+        let roots = nodes.iter().filter(|node| node.parent.is_none());
+        Ok(roots.map(|node| entities[node.entity]).collect())
     }
 
     /// Makes the next frame update the world's instances. A scene that was copied out of a world
@@ -89,7 +89,7 @@ impl Scene {
     fn build(
         &self,
         world: &mut World,
-        steps: &[Step],
+        nodes: &[TreeNode],
         entities: &[Entity],
         target: Target,
         reported: Reported,
@@ -97,14 +97,14 @@ impl Scene {
         let links_outside = matches!(target, Target::Among { .. });
         let mut writer = ComponentWriter::new(self, entities, world, links_outside, reported);
         let mut roots = 0;
-        for step in steps {
-            let (source, entity) = (&self.entities[step.entity], entities[step.entity]);
+        for node in nodes {
+            let (source, entity) = (&self.entities[node.entity], entities[node.entity]);
             let mut whole = Cow::Borrowed(source);
             if source.has_pending_overrides {
                 whole.to_mut().apply_pending_overrides();
             }
             writer.fill(world, &whole, entity, &[])?;
-            let placed = match (step.parent, target) {
+            let placed = match (node.parent, target) {
                 (Some(parent), _) => world.set_parent(entity, Some(entities[parent]), Keep::Local),
                 (None, Target::World | Target::Among { parent: None, index: None }) => Ok(()),
                 (None, Target::Among { parent, index: None }) => {

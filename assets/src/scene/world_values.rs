@@ -17,9 +17,9 @@ impl Data {
 
     pub(crate) fn from_owned(value: Value, world: &World) -> Self {
         let assets = world.resource::<Assets>();
-        let missing_entities = |entity| world.resource::<MissingEntities>()?.id(entity);
+        let find_missing = |entity| world.resource::<MissingEntities>()?.id(entity);
         let entity_id =
-            |entity| world.get::<StableId>(entity).copied().or_else(|| missing_entities(entity));
+            |entity| world.get::<StableId>(entity).copied().or_else(|| find_missing(entity));
         Self::detach(value, &entity_id, &|id| {
             assets.map_or(AssetLink { path: String::new(), id: Some(id) }, |all| all.link_to(id))
         })
@@ -28,13 +28,10 @@ impl Data {
     /// The value that this stands for in a world. An id that no entity has gives a dead entity.
     pub fn to_value(&self, world: &World) -> Value {
         let (ids, assets) = (world.resource::<StableIds>(), world.resource::<Assets>());
-        let missing_entities = |id| Some(world.resource::<MissingEntities>()?.handle(id));
-        self.attach(
-            &|id| ids?.entity(id).or_else(|| missing_entities(id)),
-            &mut |link| match assets {
-                Some(assets) => Some(assets.follow(link)),
-                None => link.id,
-            },
-        )
+        let find_missing = |id| Some(world.resource::<MissingEntities>()?.handle(id));
+        self.attach(&|id| ids?.entity(id).or_else(|| find_missing(id)), &mut |link| match assets {
+            Some(assets) => Some(assets.follow(link)),
+            None => link.id,
+        })
     }
 }

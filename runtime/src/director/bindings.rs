@@ -20,10 +20,10 @@ pub(super) fn add(api: &mut ScriptApi) {
     .add(
         "Scene.Restart()",
         "Reloads the current scene as it was saved, when the next frame begins.",
-        |world: &mut World| direct(world, Director::restart_scene),
+        |world: &mut World| with_director(world, Director::restart_scene),
     )
     .add("Application.Quit()", "Ends the game after this frame.", |world: &mut World| {
-        direct(world, Director::quit);
+        with_director(world, Director::quit);
     })
     .add_property(
         "Time.Scale",
@@ -32,16 +32,17 @@ pub(super) fn add(api: &mut ScriptApi) {
         |world: &mut World| world.resource::<Director>().map_or(1.0, |it| it.time_scale),
         |world: &mut World, scale: f32| {
             let is_valid = scale.is_finite() && scale >= 0.0;
-            let set = || direct(world, |director| director.time_scale = scale);
+            let set = || with_director(world, |director| director.time_scale = scale);
             is_valid.then(set).ok_or_else(|| format!("Time.Scale can't be {scale}."))
         },
     );
 }
 
 fn load(world: &mut World, scene: AssetRef<kind::Prefab>) -> Result<(), String> {
-    require_scene(world, scene).map(|()| direct(world, |director| director.load_scene(scene)))
+    require_scene(world, scene)
+        .map(|()| with_director(world, |director| director.load_scene(scene)))
 }
 
-fn direct(world: &mut World, order: impl FnOnce(&mut Director)) {
-    world.resource_mut().map(order);
+fn with_director(world: &mut World, request: impl FnOnce(&mut Director)) {
+    world.resource_mut().map(request);
 }

@@ -10,7 +10,7 @@ use filbert_files::{Changed, paths};
 use filbert_scripting::ScriptAssembly;
 
 /// The time between searches for new scripts, as a multiple of how long the last search took.
-const SEARCH_SHARE: u32 = 200;
+const SEARCH_INTERVAL_FACTOR: u32 = 200;
 
 /// Watches a project's scripts and libraries on a thread of its own, until it is dropped.
 #[derive(Debug)]
@@ -81,7 +81,7 @@ impl ScriptFiles {
             ProjectKind::Bare => self.project.script_files(),
             _ => filbert_scripting::files_in(self.project.asset_folder()),
         };
-        self.next_search = start + start.elapsed() * SEARCH_SHARE;
+        self.next_search = start + start.elapsed() * SEARCH_INTERVAL_FACTOR;
     }
 
     fn poll(&mut self) -> Stamps {

@@ -11,7 +11,7 @@ use filbert_assets::model::{
 use filbert_assets::{Error, ImageSource, Result, Wrap, excerpt};
 use rustc_hash::FxHashMap;
 
-use super::material::{linear, set_opacity, set_upward_transform};
+use super::material::{linear, set_bottom_left_transform, set_opacity};
 use crate::limits::{self, Budget};
 use crate::sources::Sources;
 
@@ -256,7 +256,10 @@ fn slot(
     if texture.has_uv_transform {
         let m = &texture.texture_to_uv;
         let columns = [[m.m00, m.m10], [m.m01, m.m11], [m.m03, m.m13]];
-        set_upward_transform(&mut slot, columns.map(|column| column.map(|number| number as f32)));
+        set_bottom_left_transform(
+            &mut slot,
+            columns.map(|column| column.map(|number| number as f32)),
+        );
     }
     Ok(Some(slot))
 }

@@ -20,7 +20,7 @@ pub fn read(sources: &mut Sources) -> Result<ShaderMaterial> {
         let name = wanted.rsplit(['/', '\\']).next()?.to_lowercase();
         paths::walk(project?).into_iter().find(|file| paths::name_of(file).to_lowercase() == name)
     };
-    let shader_file = match from_above(&folder, project, &wanted).or_else(by_name) {
+    let shader_file = match find_in_ancestors(&folder, project, &wanted).or_else(by_name) {
         Some(file) => {
             let file = sources.require("shader", &paths::relative(&folder, &file), root.line)?;
             Some(sources.reference(&file))
@@ -40,7 +40,8 @@ pub fn read(sources: &mut Sources) -> Result<ShaderMaterial> {
         let written =
             written.filter(|image| !image.is_empty() && !image.eq_ignore_ascii_case("none"));
         let image = written.map(|written| {
-            let found = from_above(&folder, project, written).map(|f| paths::relative(&folder, &f));
+            let found =
+                find_in_ancestors(&folder, project, written).map(|f| paths::relative(&folder, &f));
             sources.image(found.as_deref().unwrap_or(written), texture.line)
         });
         textures.push((name.to_owned(), image.transpose()?));
@@ -51,7 +52,7 @@ pub fn read(sources: &mut Sources) -> Result<ShaderMaterial> {
 /// Finds a file by trying its path from `folder` and from each folder above it. A `.mat` writes
 /// paths from its game's data folder, whose location is unknown. The search stops at the project's
 /// root, or three levels up if there is no project.
-fn from_above(folder: &Path, project: Option<&Path>, written: &str) -> Option<PathBuf> {
+fn find_in_ancestors(folder: &Path, project: Option<&Path>, written: &str) -> Option<PathBuf> {
     let depth = |path: &Path| path.components().count();
     let levels = project.map_or(3, |project| depth(folder) - depth(project));
     let bases = folder.ancestors().take(levels + 1);

@@ -10,7 +10,7 @@ pub(super) fn set_opacity(material: &mut Material, opacity: f32) {
 }
 
 /// Sets a slot's transform, given one for texture coordinates that start at the bottom left.
-pub(super) fn set_upward_transform(slot: &mut TextureSlot, [u, v, offset]: [[f32; 2]; 3]) {
+pub(super) fn set_bottom_left_transform(slot: &mut TextureSlot, [u, v, offset]: [[f32; 2]; 3]) {
     slot.transform = [[u[0], -u[1]], [-v[0], v[1]], [offset[0] + v[0], 1.0 - v[1] - offset[1]]];
 }
 

@@ -3,7 +3,7 @@
 use filbert_assets::model::{Material, Model, Shading, TextureSlot};
 use filbert_assets::{Error, ImageSource, Result, Wrap, excerpt};
 
-use super::material::{linear, set_opacity, set_upward_transform};
+use super::material::{linear, set_bottom_left_transform, set_opacity};
 use super::obj::statements;
 use crate::sources::Sources;
 use crate::text::number;
@@ -25,16 +25,16 @@ pub fn read(sources: &mut Sources, model: &mut Model) -> Result<Vec<(String, Mat
     if sources.file().metadata().is_ok_and(|file| file.len() == 0) {
         return Ok(Vec::new());
     }
-    let mut drafts: Vec<PendingMaterial> = Vec::new();
+    let mut pending: Vec<PendingMaterial> = Vec::new();
     statements(&sources.read_text()?, |line, keyword, rest| {
         if keyword == "newmtl" {
-            drafts.push(PendingMaterial::new(rest));
-        } else if let Some(draft) = drafts.last_mut() {
-            draft.statement(line, keyword, rest, sources, model)?;
+            pending.push(PendingMaterial::new(rest));
+        } else if let Some(material) = pending.last_mut() {
+            material.statement(line, keyword, rest, sources, model)?;
         }
         Ok(())
     })?;
-    Ok(drafts.into_iter().map(|draft| (draft.material.name.clone(), draft.finish())).collect())
+    Ok(pending.into_iter().map(|it| (it.material.name.clone(), it.finish())).collect())
 }
 
 impl PendingMaterial {
@@ -170,6 +170,6 @@ fn texture(
     }
     let mut slot = TextureSlot::new(model.add_image(ImageSource::File(sources.image(name, line)?)));
     slot.wrap = [wrap; 2];
-    set_upward_transform(&mut slot, [[scale[0], 0.0], [0.0, scale[1]], offset]);
+    set_bottom_left_transform(&mut slot, [[scale[0], 0.0], [0.0, scale[1]], offset]);
     Ok((Some(slot), bump[0]))
 }

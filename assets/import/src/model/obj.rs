@@ -25,12 +25,12 @@ struct Corner {
 struct Face {
     line: u32,
     corners: Range<usize>,
-    style: Style,
+    state: FaceState,
 }
 
 /// The state that earlier statements have set for the faces that follow.
 #[derive(Clone, Copy, Default)]
-struct Style {
+struct FaceState {
     object: usize,
     material: Option<u32>,
     /// Faces in the same smoothing group share their normals. 0 means no group.
@@ -50,7 +50,7 @@ struct Obj {
     materials: FxHashMap<String, (u32, u32)>,
     libraries: Vec<(String, u32)>,
     has_lines: bool,
-    style: Style,
+    state: FaceState,
 }
 
 pub fn read(sources: &mut Sources) -> Result<Model> {
@@ -158,20 +158,20 @@ impl Obj {
                 self.faces.push(Face {
                     line,
                     corners: start..self.corners.len(),
-                    style: self.style,
+                    state: self.state,
                 });
             }
             "o" | "g" => {
                 if sources.is_invalid(line) && rest.contains('%') {
                     sources.warn(line, "a name is garbled");
                 }
-                self.style.object = self.objects.len();
+                self.state.object = self.objects.len();
                 self.objects.push(rest.to_owned());
             }
-            "s" => self.style.smoothing = rest.parse().unwrap_or(u32::from(rest == "on")),
+            "s" => self.state.smoothing = rest.parse().unwrap_or(u32::from(rest == "on")),
             "usemtl" => {
                 let next = (self.materials.len() as u32, line);
-                self.style.material = Some(self.materials.entry(rest.into()).or_insert(next).0);
+                self.state.material = Some(self.materials.entry(rest.into()).or_insert(next).0);
             }
             "mtllib" => self.libraries.push((rest.to_owned(), line)),
             "l" | "p" => {
@@ -254,10 +254,10 @@ impl Obj {
     /// The normal of each position in each smoothing group, for corners that have none.
     fn smooth_normals(&self) -> Result<FxHashMap<(u32, u32), Vec3>> {
         let mut normals = FxHashMap::<_, Vec3>::default();
-        for face in self.faces.iter().filter(|face| face.style.smoothing != 0) {
+        for face in self.faces.iter().filter(|face| face.state.smoothing != 0) {
             let normal = area_normal(self.positions_of(face)?.into_iter());
             for corner in self.corners[face.corners.clone()].iter().filter(|c| c.normal.is_none()) {
-                *normals.entry((corner.position, face.style.smoothing)).or_default() += normal;
+                *normals.entry((corner.position, face.state.smoothing)).or_default() += normal;
             }
         }
         Ok(normals)
@@ -265,18 +265,18 @@ impl Obj {
 
     fn add_meshes(&self, model: &mut Model) -> Result<()> {
         let smooth = self.smooth_normals()?;
-        for faces in self.faces.chunk_by(|a, b| a.style.object == b.style.object) {
+        for faces in self.faces.chunk_by(|a, b| a.state.object == b.state.object) {
             let mut parts = std::collections::BTreeMap::new();
             for face in faces {
-                let material = face.style.material;
+                let material = face.state.material;
                 let part = parts.entry(material).or_insert_with(|| PartBuilder::new(material));
                 for index in triangulate(&self.positions_of(face)?) {
                     let corner = self.corners[face.corners.start + index as usize];
-                    let shared = smooth.get(&(corner.position, face.style.smoothing));
+                    let shared = smooth.get(&(corner.position, face.state.smoothing));
                     part.push(self.vertex(corner, shared.copied()).at(face.line)?);
                 }
             }
-            let name = self.objects[faces[0].style.object].clone();
+            let name = self.objects[faces[0].state.object].clone();
             model.add_object(name, parts.into_values().map(PartBuilder::finish).collect());
         }
         Ok(())

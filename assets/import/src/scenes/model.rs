@@ -22,7 +22,7 @@ use crate::imported::{ImportSettings, Imported, import};
 const ROOT: StableId = StableId(1);
 /// A light with no range is cut off where its illuminance falls to this many lux, which is too
 /// faint to see.
-const FAINTEST: f32 = 0.001;
+const CUTOFF_LUX: f32 = 0.001;
 
 /// Reads a model for a project whose root is `root`.
 pub(super) fn read(path: &Path, root: &Path) -> Result<Scene> {
@@ -96,7 +96,7 @@ fn light(
     link: &AssetLink,
 ) -> SceneComponent {
     let color = Color::from_linear([r, g, b, 1.0]);
-    let range = range.unwrap_or((intensity / FAINTEST).sqrt());
+    let range = range.unwrap_or((intensity / CUTOFF_LUX).sqrt());
     match kind {
         LightKind::Directional => {
             component(&DirectionalLight { color, intensity, ..Default::default() }, link)

@@ -39,7 +39,8 @@ impl Project {
             && path.extension().is_some_and(|it| it.eq_ignore_ascii_case(files::PREFAB_EXTENSION))
             && path.is_file()
             && self.load_scene(path).is_ok_and(|old| outline(&old) != outline(new));
-        let dependents = if is_reshaped { self.unnamed_scenes(path) } else { Vec::new() };
+        let dependents =
+            if is_reshaped { self.scenes_with_unnamed_overrides(path) } else { Vec::new() };
         write()?;
         if dependents.is_empty() {
             return Ok(());
@@ -69,10 +70,11 @@ impl Project {
         Ok(())
     }
 
-    fn unnamed_scenes(&self, but: &Path) -> Vec<Dependent> {
+    fn scenes_with_unnamed_overrides(&self, except: &Path) -> Vec<Dependent> {
         let assets = Assets::new(self.clone());
-        let but = files::paths::in_real_folder(but);
-        let is_other = |path: &PathBuf| FileKind::of(path) == Some(FileKind::Scene) && *path != but;
+        let except = files::paths::in_real_folder(except);
+        let is_other =
+            |path: &PathBuf| FileKind::of(path) == Some(FileKind::Scene) && *path != except;
         let read = |path: PathBuf| {
             let written = self.load_scene(&path).ok().filter(Scene::has_unnamed_overrides)?;
             written.check_nesting(&assets, None).ok()?;

@@ -17,7 +17,7 @@ impl Project {
     pub fn load_scene(&self, path: impl AsRef<Path>) -> Result<Scene> {
         let path = path.as_ref();
         let stored = SceneFile::read(path)?;
-        let around = if self.holds(path) { self.clone() } else { Self::around(path)? };
+        let around = if self.contains_file(path) { self.clone() } else { Self::around(path)? };
         stored.finish(path, &around, self)
     }
 

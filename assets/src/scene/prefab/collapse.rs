@@ -24,10 +24,10 @@ impl Scene {
         if self.entities.iter().all(|entity| entity.link.is_none()) {
             return FxHashMap::default();
         }
-        let places: FxHashMap<_, _> = self.entities.iter().map(|it| it.id).zip(0..).collect();
+        let indices: FxHashMap<_, _> = self.entities.iter().map(|it| it.id).zip(0..).collect();
         let mut children = vec![Vec::new(); self.entities.len()];
-        for (place, entity) in self.entities.iter().enumerate() {
-            entity.parent.iter().for_each(|parent| children[places[parent]].push(place));
+        for (index, entity) in self.entities.iter().enumerate() {
+            entity.parent.iter().for_each(|parent| children[indices[parent]].push(index));
         }
 
         let (mut found, mut renamed) = (Vec::new(), FxHashMap::default());
@@ -53,11 +53,11 @@ impl Scene {
         // a new id.
         let part_entities: FxHashSet<_> =
             found.iter().flat_map(|it| &it.2[1..]).flatten().collect();
-        for (id, place) in parts.keys().filter_map(|id| places.get_key_value(id)) {
-            if !part_entities.contains(place) {
+        for (id, index) in parts.keys().filter_map(|id| indices.get_key_value(id)) {
+            if !part_entities.contains(index) {
                 let next = |&id: &StableId| Some(PrefabLink::part_id(id, id));
                 let mut ids = std::iter::successors(next(id), next);
-                renamed.extend(ids.find(|it| !places.contains_key(it)).map(|free| (*id, free)));
+                renamed.extend(ids.find(|it| !indices.contains_key(it)).map(|free| (*id, free)));
             }
         }
         self.map_ids(&renamed);
@@ -96,7 +96,7 @@ impl Scene {
                 // Of a part and its clones, the one with the derived id is the original.
                 let is_original =
                     self.entities[child].id == PrefabLink::part_id(self.entities[root].id, part);
-                if let Some(&template_index) = template.places.get(&part)
+                if let Some(&template_index) = template.indices.get(&part)
                     && template.entities[template_index].parent == Some(template_parent.id)
                     && (is_original || part_indices[template_index].is_none())
                 {
@@ -133,7 +133,7 @@ impl Comparison<'_> {
         let mut parts: FxHashMap<_, _> = old.parts.iter().map(|it| (it.id, it.clone())).collect();
         for (template_index, entity) in template.entities.iter().enumerate().skip(1) {
             let has_parent =
-                entity.parent.is_some_and(|it| self.part_indices[template.places[&it]].is_some());
+                entity.parent.is_some_and(|it| self.part_indices[template.indices[&it]].is_some());
             let old = parts.remove(&entity.id).unwrap_or_default();
             let mut part = Part { id: entity.id, root: None, ..old };
             (part.is_removed, part.components, part.order) = match self.part_indices[template_index]

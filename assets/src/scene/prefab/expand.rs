@@ -177,8 +177,8 @@ impl<'w> Expander<'w> {
         let template = self.template(&instance.prefab);
         let overrides: FxHashMap<_, _> = instance.parts.iter().map(|it| (it.id, it)).collect();
         let mut left_out = FxHashSet::default();
-        for (place, original) in template.entities.iter().enumerate().skip(1) {
-            let (mut part, own) = (template.entity_in(root.id, place), overrides.get(&original.id));
+        for (index, original) in template.entities.iter().enumerate().skip(1) {
+            let (mut part, own) = (template.entity_in(root.id, index), overrides.get(&original.id));
             // Skip a part that is removed, or whose parent was skipped. Also skip one that was
             // moved to another parent, since the file then holds it whole, under the same id.
             if original.parent.is_some_and(|parent| left_out.contains(&parent))
@@ -245,15 +245,15 @@ fn overlay(entity: &mut SceneEntity, patches: &[SceneComponent]) {
 fn reorder(entities: &mut [SceneEntity], orders: &[(StableId, Vec<StableId>)]) {
     let mut children_of: FxHashMap<_, _> =
         orders.iter().map(|(id, it)| (*id, (it, vec![]))).collect();
-    for (place, entity) in entities.iter().enumerate() {
-        if let Some((_, places)) = entity.parent.and_then(|parent| children_of.get_mut(&parent)) {
-            places.push(place);
+    for (index, entity) in entities.iter().enumerate() {
+        if let Some((_, indices)) = entity.parent.and_then(|parent| children_of.get_mut(&parent)) {
+            indices.push(index);
         }
     }
-    for (order, places) in children_of.into_values() {
+    for (order, indices) in children_of.into_values() {
         let ranks: FxHashMap<_, _> = order.iter().zip(0..).collect();
-        let mut children: Vec<_> = places.iter().map(|&place| entities[place].clone()).collect();
+        let mut children: Vec<_> = indices.iter().map(|&index| entities[index].clone()).collect();
         children.sort_by_key(|child| ranks.get(&child.id).copied().unwrap_or(usize::MAX));
-        places.into_iter().zip(children).for_each(|(place, child)| entities[place] = child);
+        indices.into_iter().zip(children).for_each(|(index, child)| entities[index] = child);
     }
 }

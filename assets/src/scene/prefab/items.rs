@@ -45,19 +45,19 @@ fn record(entries: &DataFields) -> &[Data] {
 
 /// The index of the item that a key names, or `None` unless exactly one item matches.
 pub fn find(items: &[Data], key: &str) -> Option<usize> {
-    if let Ok(place) = key.parse() {
-        return (place < items.len()).then_some(place);
+    if let Ok(index) = key.parse() {
+        return (index < items.len()).then_some(index);
     }
-    let mut named = (0..items.len()).filter(|&place| class_of(&items[place]) == Some(key));
+    let mut named = (0..items.len()).filter(|&index| class_of(&items[index]) == Some(key));
     named.next().filter(|_| named.next().is_none())
 }
 
 fn keys(items: &[Data]) -> Vec<Key> {
     let mut counts = FxHashMap::<_, usize>::default();
     items.iter().filter_map(class_of).for_each(|class| *counts.entry(class).or_default() += 1);
-    let key = |(place, item): (usize, &Data)| match class_of(item) {
+    let key = |(index, item): (usize, &Data)| match class_of(item) {
         Some(class) if counts[class] == 1 && class != RECORD => class.to_owned().into(),
-        _ => place.to_string().into(),
+        _ => index.to_string().into(),
     };
     items.iter().enumerate().map(key).collect()
 }
@@ -80,7 +80,7 @@ pub fn apply(base: Option<Data>, entries: &DataFields) -> Option<Data> {
     };
     let mut patches = vec![None; items.len()];
     for (key, patch) in overriding(entries) {
-        find(&items, key).into_iter().for_each(|place| patches[place] = Some(patch));
+        find(&items, key).into_iter().for_each(|index| patches[index] = Some(patch));
     }
     let patched = items.into_iter().zip(patches).filter_map(|(item, patch)| match patch {
         Some(patch) => patch::apply(Some(item), patch),
@@ -94,26 +94,26 @@ pub fn apply(base: Option<Data>, entries: &DataFields) -> Option<Data> {
 pub fn retarget(entries: &mut DataFields, base: &[Data]) {
     let old = std::mem::take(entries);
     let (recorded, keys) = (record(&old), keys(base));
-    let places = align(recorded, base);
+    let indices = align(recorded, base);
     let mut gone = Vec::new();
     for (key, patch) in old.iter().filter(|entry| !is_record(entry)) {
         let mut patch = patch.clone();
-        let place = match key.parse::<usize>() {
-            Ok(place) if place < recorded.len() => places[place].ok_or(Some(&recorded[place])),
+        let index = match key.parse::<usize>() {
+            Ok(index) if index < recorded.len() => indices[index].ok_or(Some(&recorded[index])),
             _ => find(base, key).ok_or(None),
         };
-        let key = match place {
-            Ok(place) => {
+        let key = match index {
+            Ok(index) => {
                 // The prefab has gained the script that the instance had added.
                 if is_added(&patch) {
                     patch = Data::Struct(patch.fields().to_vec());
                 }
-                patch::retarget(&mut patch, &base[place]);
-                keys[place].clone()
+                patch::retarget(&mut patch, &base[index]);
+                keys[index].clone()
             }
             Err(Some(item)) => {
-                let is_in_use = |place: usize| {
-                    place >= recorded.len() && old.iter().any(|it| it.0 == place.to_string())
+                let is_in_use = |index: usize| {
+                    index >= recorded.len() && old.iter().any(|it| it.0 == index.to_string())
                 };
                 while is_in_use(base.len() + gone.len()) {
                     gone.push(Data::Struct(Vec::new()));
@@ -150,17 +150,17 @@ pub fn diff(base: &[Data], now: &[Data], old: Option<&DataFields>) -> Option<Dat
     const NONE: &DataFields = &Vec::new();
     let old = old.unwrap_or(NONE);
     let (mut entries, keys) = (DataFields::new(), keys(base));
-    let places = places_now(base, now, old, &keys)?;
-    for ((key, item), place) in keys.into_iter().zip(base).zip(&places) {
+    let indices = current_indices(base, now, old, &keys)?;
+    for ((key, item), index) in keys.into_iter().zip(base).zip(&indices) {
         let before = old.iter().find(|it| it.0 == key && !patch::is_removed(&it.1));
-        let patch = match place {
-            Some(place) => patch::diff(Some(item), &now[*place], before.map(|it| &it.1)),
+        let patch = match index {
+            Some(index) => patch::diff(Some(item), &now[*index], before.map(|it| &it.1)),
             None => Some(patch::removed()),
         };
         entries.extend(patch.map(|patch| (key, patch)));
     }
     entries.extend(overriding(old).filter(|(key, _)| find(base, key).is_none()).cloned());
-    for (number, item) in now[places.iter().flatten().count()..].iter().enumerate() {
+    for (number, item) in now[indices.iter().flatten().count()..].iter().enumerate() {
         let is_free = |class: &&str| {
             base.iter().all(|it| class_of(it) != Some(class))
                 && entries.iter().all(|it| it.0 != *class)
@@ -175,7 +175,7 @@ pub fn diff(base: &[Data], now: &[Data], old: Option<&DataFields>) -> Option<Dat
 
 /// The index of each of the prefab's items in the instance's list. Returns `None` unless they come
 /// first in that list, and in order.
-fn places_now(
+fn current_indices(
     base: &[Data],
     now: &[Data],
     old: &DataFields,

@@ -8,7 +8,7 @@ use filbert_ecs::reflect::Step;
 use filbert_scene::{AssetRef, Hierarchy, Name, StableId, Transform, kind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::patch::{self, Key, KeyPath, divide, reaches};
+use super::patch::{self, Key, KeyPath, affects, split};
 use super::template::Template;
 use super::{Instance, Part, PrefabLink, items};
 use crate::data::Data;
@@ -44,9 +44,10 @@ impl Overrides {
     /// an instance nor a part of one. It reads the whole instance.
     pub fn of(world: &World, entity: Entity) -> Option<Self> {
         let link = world.get::<PrefabLink>(entity)?;
-        let mut line = [entity].into_iter().chain(world.resource::<Hierarchy>()?.ancestors(entity));
+        let mut lineage =
+            [entity].into_iter().chain(world.resource::<Hierarchy>()?.ancestors(entity));
         let (root, source) =
-            line.find_map(|it| Some((it, world.get::<PrefabLink>(it)?.source.as_ref()?)))?;
+            lineage.find_map(|it| Some((it, world.get::<PrefabLink>(it)?.source.as_ref()?)))?;
         let (tree, id) = (Scene::capture_copy(world, &[root]), *world.get::<StableId>(entity)?);
         // A part that was moved to another parent has become one of the scene's own entities.
         if root != entity && tree.entities.iter().any(|own| own.id == id) {
@@ -66,7 +67,7 @@ impl Overrides {
         match scope {
             OverrideScope::Instance => self.split(scope)[0] != self.without_overrides(),
             OverrideScope::Value(component, path) => (self.patch(component))
-                .is_some_and(|patch| reaches(patch, &self.keys_along(component, path))),
+                .is_some_and(|patch| affects(patch, &self.keys_along(component, path))),
         }
     }
 
@@ -110,19 +111,19 @@ impl Overrides {
         if let OverrideScope::Instance = scope {
             self.move_lost(&mut taken, &mut rest);
         }
-        let (flat, mut baked) = (file.scene.expand(world)?, taken.expand(world)?.into_owned());
-        let inside: FxHashSet<_> = baked.entities.iter().map(|entity| entity.id).collect();
+        let (flat, mut expanded) = (file.scene.expand(world)?, taken.expand(world)?.into_owned());
+        let inside: FxHashSet<_> = expanded.entities.iter().map(|entity| entity.id).collect();
         let mut leads_out = false;
         taken.visit_data(|data| leads_out |= is_outside(data, &inside));
         if leads_out {
             return Err(Error::new("an override refers to an entity that is not in the prefab"));
         }
-        baked.map_ids(&self.ids_in_prefab());
+        expanded.map_ids(&self.ids_in_prefab());
 
         let originals: FxHashMap<_, _> = flat.entities.iter().map(|it| (it.id, it)).collect();
-        let order = baked.depth_first()?;
+        let order = expanded.depth_first()?;
         let mut entities: Vec<_> =
-            order.iter().map(|it| baked.entities[it.entity].clone()).collect();
+            order.iter().map(|it| expanded.entities[it.entity].clone()).collect();
         // A prefab with several roots has no entity for the root's overrides, so they stay on the
         // instance.
         if !originals.contains_key(&entities[0].id) {
@@ -151,14 +152,14 @@ impl Overrides {
         let (template, root) = (&self.template, self.tree.entities[0].id);
         let parts = template.entities.iter().map(|it| (template.id_in(root, it.id), it.id));
         let clashing =
-            self.tree.entities[1..].iter().filter(|it| template.places.contains_key(&it.id));
+            self.tree.entities[1..].iter().filter(|it| template.indices.contains_key(&it.id));
         parts.chain(clashing.map(|it| (it.id, StableId::random()))).collect()
     }
 
     /// The prefab's entity for a part, or its root if `part` is `None`.
     fn base(&self, part: Option<StableId>) -> Option<&SceneEntity> {
-        let place = part.map_or(Some(&0), |part| self.template.places.get(&part))?;
-        Some(&self.template.entities[*place])
+        let index = part.map_or(Some(&0), |part| self.template.indices.get(&part))?;
+        Some(&self.template.entities[*index])
     }
 
     fn parts(&self) -> &[Part] {
@@ -186,7 +187,7 @@ impl Overrides {
                     .and_then(|entries| items::key_at(list, entries, *index))
                     .unwrap_or_default(),
             };
-            let item = items::find(list, &key).map(|place| &list[place]);
+            let item = items::find(list, &key).map(|index| &list[index]);
             (base, patch) =
                 (item.or_else(|| base?.field(&key)), patch.and_then(|it| it.field(&key)));
             keys.push(key);
@@ -280,14 +281,15 @@ impl Scene {
                     Data::Struct(fields)
                         if part.is_none() && component.name == Transform::name() =>
                     {
-                        let place = fields.iter_mut().filter(|(name, _)| name == "translation");
-                        place.for_each(|(_, place)| *place = Data::of(&glam::Vec3::ZERO));
+                        let translation =
+                            fields.iter_mut().filter(|(name, _)| name == "translation");
+                        translation.for_each(|(_, value)| *value = Data::of(&glam::Vec3::ZERO));
                     }
                     _ => {}
                 });
                 if let Some(data) = patch::diff(Some(&component.data), &whole, None) {
-                    let preserved = SceneComponent::new(component.name.clone(), data);
-                    patches_mut(&mut instance, part).push(preserved);
+                    let patch = SceneComponent::new(component.name.clone(), data);
+                    patches_mut(&mut instance, part).push(patch);
                 }
             }
         }
@@ -309,11 +311,11 @@ fn instance_mut(tree: &mut Scene) -> &mut Instance {
 fn patches_mut(tree: &mut Scene, part: Option<StableId>) -> &mut Vec<SceneComponent> {
     let Some(id) = part else { return &mut tree.entities[0].components };
     let parts = &mut instance_mut(tree).parts;
-    let place = parts.iter().position(|part| part.id == id).unwrap_or_else(|| {
+    let index = parts.iter().position(|part| part.id == id).unwrap_or_else(|| {
         parts.push(Part { id, ..Part::default() });
         parts.len() - 1
     });
-    &mut parts[place].components
+    &mut parts[index].components
 }
 
 /// Moves the override at a path from one copy of an instance to another.
@@ -325,9 +327,9 @@ fn move_override(
     path: &[Key],
 ) {
     let patches = patches_mut(from, part);
-    let Some(place) = patches.iter().position(|it| it.name == component) else { return };
-    let old = patches.remove(place);
-    let [taken, rest] = divide(&old.data, path);
+    let Some(index) = patches.iter().position(|it| it.name == component) else { return };
+    let old = patches.remove(index);
+    let [taken, rest] = split(&old.data, path);
     patches.extend(rest.map(|data| SceneComponent { data, ..old.clone() }));
     if let Some(taken) = taken {
         let taken = SceneComponent { data: taken, comments: Vec::new(), ..old };

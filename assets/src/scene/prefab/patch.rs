@@ -63,10 +63,10 @@ pub fn apply(base: Option<Data>, patch: &Data) -> Option<Data> {
 
 fn apply_to(mut fields: DataFields, patches: &DataFields) -> DataFields {
     for (name, patch) in patches {
-        let place = fields.iter().position(|(field, _)| field == name);
-        let new = apply(place.map(|place| fields.remove(place).1), patch);
+        let index = fields.iter().position(|(field, _)| field == name);
+        let new = apply(index.map(|index| fields.remove(index).1), patch);
         if let Some(new) = new {
-            fields.insert(place.unwrap_or(fields.len()), (name.clone(), new));
+            fields.insert(index.unwrap_or(fields.len()), (name.clone(), new));
         }
     }
     fields
@@ -111,19 +111,19 @@ fn branch<'a>(patch: &'a Data, path: &[Key]) -> Option<&'a [(Key, Data)]> {
 }
 
 /// Whether an override does anything at `path`.
-pub fn reaches(patch: &Data, path: &[Key]) -> bool {
+pub fn affects(patch: &Data, path: &[Key]) -> bool {
     branch(patch, path).is_none()
-        || patch.field(&path[0]).is_some_and(|inner| reaches(inner, &path[1..]))
+        || patch.field(&path[0]).is_some_and(|inner| affects(inner, &path[1..]))
 }
 
 /// Splits an override in two: the part at `path`, and the rest.
-pub fn divide(patch: &Data, path: &[Key]) -> [Option<Data>; 2] {
+pub fn split(patch: &Data, path: &[Key]) -> [Option<Data>; 2] {
     let Some(fields) = branch(patch, path) else { return [Some(patch.clone()), None] };
     let record = items::entries(patch).and_then(|all| all.iter().find(|it| items::is_record(it)));
     let mut halves = [DataFields::new(), DataFields::new()];
     for (key, inner) in fields.iter().filter(|it| record.is_none() || !items::is_record(it)) {
         let parts =
-            if *key == path[0] { divide(inner, &path[1..]) } else { [None, Some(inner.clone())] };
+            if *key == path[0] { split(inner, &path[1..]) } else { [None, Some(inner.clone())] };
         for (half, part) in halves.iter_mut().zip(parts) {
             half.extend(part.map(|part| (key.clone(), part)));
         }
@@ -165,8 +165,8 @@ pub fn lost(patch: &Data, base: Option<&Data>) -> Vec<KeyPath> {
     if let Some(entries) = items::entries(patch) {
         let base = base.map_or(&[][..], Data::items);
         for (key, patch) in items::overriding(entries).filter(|it| !is_removed(&it.1)) {
-            let place = items::find(base, key);
-            add(key, place.map_or(vec![Vec::new()], |place| lost(patch, Some(&base[place]))));
+            let index = items::find(base, key);
+            add(key, index.map_or(vec![Vec::new()], |index| lost(patch, Some(&base[index]))));
         }
     } else {
         for (name, patch) in patch.fields() {
@@ -203,7 +203,7 @@ pub fn diff(base: Option<&Data>, now: &Data, old: Option<&Data>) -> Option<Data>
         {
             within(base).map(|fields| Data::Variant(name.clone(), fields))
         }
-        (Some(Data::List(_)) | None, Data::List(items)) if goes_by_item(base, items, old) => {
+        (Some(Data::List(_)) | None, Data::List(items)) if is_diffed_by_item(base, items, old) => {
             let base = base.map_or(&[][..], Data::items);
             match items::diff(base, items, old.and_then(items::entries)) {
                 Some(entries) if entries.is_empty() && !base.is_empty() => None,
@@ -216,7 +216,7 @@ pub fn diff(base: Option<&Data>, now: &Data, old: Option<&Data>) -> Option<Data>
 }
 
 /// Whether a list is overridden item by item, so that its other items follow the prefab.
-fn goes_by_item(base: Option<&Data>, now: &[Data], old: Option<&Data>) -> bool {
+fn is_diffed_by_item(base: Option<&Data>, now: &[Data], old: Option<&Data>) -> bool {
     let base = base.map_or(&[][..], Data::items);
     let was_by_item = old.and_then(items::entries).is_some();
     base.iter().chain(now).all(|item| matches!(item, Data::Struct(_)))

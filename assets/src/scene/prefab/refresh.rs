@@ -89,7 +89,7 @@ impl Scene {
 /// Turns the trees that were captured as `before` into `after`, which holds no instances, and
 /// returns their entities.
 fn rebuild(world: &mut World, before: &Scene, mut after: Scene) -> Result<Vec<Entity>> {
-    let steps = after.depth_first()?;
+    let nodes = after.depth_first()?;
     // Only complete values can be compared with those that the entities have.
     let normalizer = Normalizer::new(world);
     for component in after.entities.iter_mut().flat_map(|entity| &mut entity.components) {
@@ -102,12 +102,12 @@ fn rebuild(world: &mut World, before: &Scene, mut after: Scene) -> Result<Vec<En
     let was: FxHashMap<_, _> = before.entities.iter().map(|entity| (entity.id, entity)).collect();
     let reported = reported_in(world);
     let mut writer = ComponentWriter::new(&after, &entities, world, true, reported);
-    for step in &steps {
-        let (new, entity) = (&after.entities[step.entity], entities[step.entity]);
+    for node in &nodes {
+        let (new, entity) = (&after.entities[node.entity], entities[node.entity]);
         let old = was.get(&new.id).map_or(&[][..], |old| &old.components);
         remove_dropped(world, entity, old, new);
         writer.fill(world, new, entity, old)?;
-        if let Some(parent) = step.parent {
+        if let Some(parent) = node.parent {
             world.set_parent(entity, Some(entities[parent]), Keep::Local).map_err(Error::new)?;
         }
     }
@@ -141,11 +141,11 @@ fn revive_references(world: &mut World) {
 fn redirect_references(
     world: &mut World,
     new: &FxHashMap<Entity, Entity>,
-    but: &FxHashSet<Entity>,
+    except: &FxHashSet<Entity>,
 ) {
     if !new.is_empty() {
         let all = world.iter_filtered::<Entity, IncludeDisabled>();
-        for entity in Vec::from_iter(all.filter(|entity| !but.contains(entity))) {
+        for entity in Vec::from_iter(all.filter(|entity| !except.contains(entity))) {
             world.map_entities(entity, |old| new.get(&old).copied().unwrap_or(old));
         }
     }

@@ -35,12 +35,12 @@ impl Scene {
             let template = expander.template(&instance.prefab);
             let parts = instance.parts.iter_mut().map(|part| (part.id, &mut part.components));
             for (id, patches) in parts.chain([(template.root(), &mut entity.components)]) {
-                let Some(&place) = template.places.get(&id) else {
+                let Some(&index) = template.indices.get(&id) else {
                     patches.clear();
                     continue;
                 };
                 for SceneComponent { name, data, .. } in patches {
-                    for path in patch::lost(data, template.entities[place].component(name)) {
+                    for path in patch::lost(data, template.entities[index].component(name)) {
                         let lost =
                             path.iter().try_fold(&mut *data, |data, key| data.field_mut(key));
                         lost.into_iter().for_each(|lost| *lost = Data::Struct(Vec::new()));
@@ -59,7 +59,7 @@ impl Scene {
         let mut expander = Expander::new(world);
         let is_unknown = |it: &SceneComponent| {
             expander.normalizer.info(&it.name).is_none()
-                || script_overrides::has_script_by_place(it)
+                || script_overrides::has_script_by_index(it)
         };
         if components.any(is_unknown) {
             return true;
@@ -159,17 +159,17 @@ impl Expander<'_> {
             if let Some(&part) = moves.parents.get(&(parent, entity.parent_part)) {
                 entity.parent_part = part;
             } else if let Some((template, part)) = templates.get(&parent).zip(entity.parent_part)
-                && let Some(place) = template.find(part)
+                && let Some(index) = template.find(part)
             {
-                entity.parent_part = (place > 0).then(|| template.entities[place].id);
+                entity.parent_part = (index > 0).then(|| template.entities[index].id);
             }
         }
     }
 
     fn follow_parts(&mut self, instance: &mut Instance, target: &Target<'_>) {
         for part in &mut instance.parts {
-            match target.template.places.get(&part.id) {
-                Some(&place) if place > 0 => self.follow_items(&mut part.components, target, place),
+            match target.template.indices.get(&part.id) {
+                Some(&index) if index > 0 => self.follow_items(&mut part.components, target, index),
                 Some(_) => self.report(target, part.line, &format!("part {} as a part", part.id)),
                 None if part.is_removed => {}
                 None => self.report(target, part.line, &format!("part {}", part.id)),
@@ -177,7 +177,7 @@ impl Expander<'_> {
         }
     }
 
-    fn follow_items(&mut self, patches: &mut [SceneComponent], target: &Target<'_>, place: usize) {
+    fn follow_items(&mut self, patches: &mut [SceneComponent], target: &Target<'_>, index: usize) {
         let mut base = None;
         for SceneComponent { name, data, is_added, line, .. } in patches {
             let info = self.normalizer.info(name);
@@ -187,7 +187,7 @@ impl Expander<'_> {
             let (renames, shape) = (self.normalizer.renames, info.and_then(ComponentInfo::shape));
             shape.inspect(|shape| renames.apply(data, shape));
             if patch::is_partial(name, data) && !target.template.is_placeholder {
-                let is_alone = target.template.entities[place].component(name).is_none();
+                let is_alone = target.template.entities[index].component(name).is_none();
                 *is_added = is_alone && (*is_added || !target.was_saved);
                 if is_alone && !*is_added {
                     self.report_lost_component(target, *line, name);
@@ -197,7 +197,7 @@ impl Expander<'_> {
                 continue;
             }
             let base =
-                base.get_or_insert_with(|| target.template.entity_in(target.instance, place));
+                base.get_or_insert_with(|| target.template.entity_in(target.instance, index));
             let base = base.component(name);
             if let Some(base) = base {
                 let misplaced =
@@ -226,7 +226,7 @@ impl Expander<'_> {
                 let entries = list.iter().try_fold(&*data, |data, key| data.field(key));
                 let record =
                     entries.and_then(|it| it.field(items::RECORD)).map_or(&[][..], Data::items);
-                let item = match key.parse::<usize>().map(|place| record.get(place)) {
+                let item = match key.parse::<usize>().map(|index| record.get(index)) {
                     Ok(Some(item)) => format!("item like {item}"),
                     Ok(None) => format!("item at place {key}"),
                     Err(_) => format!("single `{key}`"),

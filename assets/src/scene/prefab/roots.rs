@@ -51,26 +51,26 @@ pub fn follow(
     let target = |part: &Part| {
         let recorded = part.root.filter(|_| !part.is_removed).and_then(|id| template.find(id));
         let inferred = || {
-            let place = template.find(part.id)?;
+            let index = template.find(part.id)?;
             let is_unrecorded = part.root.is_none() && template.lasting_id(part.id) != part.id;
             Some(
                 is_unrecorded
-                    .then(|| infer_root(&part.components, template, place))
+                    .then(|| infer_root(&part.components, template, index))
                     .flatten()
-                    .unwrap_or(place),
+                    .unwrap_or(index),
             )
         };
         recorded.or_else(inferred).filter(|&it| it > 0 || !part.is_removed)
     };
     let stays = |part: &Part| {
-        target(part).is_none_or(|place| place > 0 && template.entities[place].id == part.id)
+        target(part).is_none_or(|index| index > 0 && template.entities[index].id == part.id)
     };
     let was_added = recorded == Some(ADDED_ROOT) && root != ADDED_ROOT;
     if old_root != 0 || was_added || !instance.parts.iter().all(stays) {
         let mut moved = MovedOverrides { template, instance: id, all: Vec::new(), moves };
         for part in std::mem::take(&mut instance.parts) {
             match target(&part) {
-                Some(place) => moved.add(Some(part.id), part, place),
+                Some(index) => moved.add(Some(part.id), part, index),
                 None => moved.all.push(part),
             }
         }
@@ -93,7 +93,7 @@ pub fn follow(
         }
         instance.parts = moved.all;
     }
-    for part in instance.parts.iter_mut().filter(|part| template.places.contains_key(&part.id)) {
+    for part in instance.parts.iter_mut().filter(|part| template.indices.contains_key(&part.id)) {
         part.root = Some(template.lasting_id(part.id)).filter(|&lasting| lasting != part.id);
     }
     ambiguity
@@ -110,15 +110,15 @@ struct MovedOverrides<'a> {
 impl MovedOverrides<'_> {
     /// Moves overrides to the template's entity at `index`. `written` is the part that they were
     /// written for, or `None` for the root.
-    fn add(&mut self, written: Option<StableId>, mut part: Part, place: usize) {
+    fn add(&mut self, written: Option<StableId>, mut part: Part, index: usize) {
         let (template, instance) = (self.template, self.instance);
-        let (old, new) = (part.id, template.entities[place].id);
-        if old != new || (written.is_some() && place == 0) {
+        let (old, new) = (part.id, template.entities[index].id);
+        if old != new || (written.is_some() && index == 0) {
             let old_id = written.map_or(instance, |it| super::PrefabLink::part_id(instance, it));
             self.moves.references.insert(old_id, template.id_in(instance, new));
-            self.moves.parents.insert((instance, written), (place > 0).then_some(new));
+            self.moves.parents.insert((instance, written), (index > 0).then_some(new));
         }
-        if old != new && template.places.contains_key(&old) {
+        if old != new && template.indices.contains_key(&old) {
             let components = take_placement(&mut part.components);
             self.merge(Part { id: old, components, line: part.line, ..Part::default() });
         }
@@ -208,7 +208,7 @@ fn infer_root(overrides: &[SceneComponent], template: &Template, root: usize) ->
                 .iter()
                 .all(|it| entity.component(&it.name).is_some_and(|base| test(&it.data, base)))
         });
-        fitting.next().filter(|_| fitting.next().is_none()).map(|(place, _)| place)
+        fitting.next().filter(|_| fitting.next().is_none()).map(|(index, _)| index)
     };
     if orphans.is_empty() {
         return None;

@@ -9,7 +9,7 @@ use crate::scene::SceneComponent;
 use crate::scene::values::{Normalizer, class_of};
 
 /// Whether a component overrides a script by its index alone, as format version 2 did.
-pub fn has_script_by_place(component: &SceneComponent) -> bool {
+pub fn has_script_by_index(component: &SceneComponent) -> bool {
     let slots = component.data.field("slots").filter(|_| component.name == Scripts::name());
     let entries = slots.and_then(items::entries).filter(|all| !all.iter().any(items::is_record));
     entries.is_some_and(|all| all.iter().any(|(key, _)| key.parse::<usize>().is_ok()))
@@ -33,7 +33,7 @@ pub fn take_misplaced(
         return DataFields::new();
     }
     let is_misplaced = |(key, patch): &mut (patch::Key, Data)| {
-        let slot = key.parse().ok().and_then(|place: usize| slots.get(place));
+        let slot = key.parse().ok().and_then(|index: usize| slots.get(index));
         let class = slot.and_then(class_of).and_then(|class| classes.class(class));
         let fields = patch.field("fields").map_or(&[][..], Data::fields);
         matches!(class, Some((_, Shape::Struct(shape)))

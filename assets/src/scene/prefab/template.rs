@@ -26,7 +26,7 @@ pub struct Template {
     pub is_placeholder: bool,
     /// The entities, with the root first. Instances share each component that refers to no entity.
     pub entities: Vec<SceneEntity>,
-    pub places: FxHashMap<StableId, usize>,
+    pub indices: FxHashMap<StableId, usize>,
     /// For each nested instance, the id that its prefab's root would have as a part. An instance's
     /// own id always means the current root, but this id stays with the entity if the prefab gets a
     /// new root.
@@ -46,21 +46,21 @@ impl Template {
         normalizer: &Normalizer<'_>,
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Result<Self> {
-        let steps = flat.depth_first()?;
-        let has_one_root = steps.iter().filter(|step| step.parent.is_none()).count() == 1;
+        let nodes = flat.depth_first()?;
+        let has_one_root = nodes.iter().filter(|node| node.parent.is_none()).count() == 1;
         let added_root = (!has_one_root).then_some(ADDED_ROOT);
         let mut template = Self {
             prefab,
             is_placeholder: file.is_placeholder,
             entities: Vec::from_iter(added_root.map(SceneEntity::new)),
-            places: FxHashMap::default(),
+            indices: FxHashMap::default(),
             lasting_ids: FxHashMap::default(),
             aliases: FxHashMap::default(),
             files: FxHashMap::from_iter([(prefab, file)]),
         };
-        for step in steps {
+        for node in nodes {
             let source =
-                std::mem::replace(&mut flat.entities[step.entity], SceneEntity::new(ADDED_ROOT));
+                std::mem::replace(&mut flat.entities[node.entity], SceneEntity::new(ADDED_ROOT));
             if let Some(nested) = source.link.as_ref().and_then(|link| link.source.as_ref()) {
                 template.add_nested(source.id, &nested.template);
             }
@@ -70,9 +70,9 @@ impl Template {
                 .entities
                 .push(SceneEntity { parent, ..complete(source, &flat, normalizer, diagnostics) });
         }
-        template.places = template.entities.iter().map(|it| it.id).zip(0..).collect();
+        template.indices = template.entities.iter().map(|it| it.id).zip(0..).collect();
         template.aliases.retain(|alias, id| {
-            !template.places.contains_key(alias) && template.places.contains_key(id)
+            !template.indices.contains_key(alias) && template.indices.contains_key(id)
         });
         Ok(template)
     }
@@ -104,7 +104,7 @@ impl Template {
 
     /// The index of the entity that has or had this id.
     pub fn find(&self, id: StableId) -> Option<usize> {
-        self.places.get(self.aliases.get(&id).unwrap_or(&id)).copied()
+        self.indices.get(self.aliases.get(&id).unwrap_or(&id)).copied()
     }
 
     pub fn is_outdated(&self, assets: &Assets) -> bool {
@@ -119,8 +119,8 @@ impl Template {
     /// One of its entities as it is in an instance, with references mapped to that instance's
     /// entities. A reference to an entity that the prefab lacks gets a derived id too, and so stays
     /// dead.
-    pub fn entity_in(&self, instance: StableId, place: usize) -> SceneEntity {
-        let mut entity = self.entities[place].clone();
+    pub fn entity_in(&self, instance: StableId, index: usize) -> SceneEntity {
+        let mut entity = self.entities[index].clone();
         entity.id = self.id_in(instance, entity.id);
         entity.parent = entity.parent.map(|parent| self.id_in(instance, parent));
         for component in &mut entity.components {

@@ -31,18 +31,18 @@ pub fn class_of(item: &Data) -> Option<&str> {
 /// or an entity.
 pub fn align(old: &[Data], new: &[Data]) -> Vec<Option<usize>> {
     let mut alignment = Alignment {
-        places: vec![None; old.len()],
+        indices: vec![None; old.len()],
         is_taken: vec![false; new.len()],
         old: old.iter().map(Item::of).collect(),
         new: new.iter().map(Item::of).collect(),
     };
     alignment.pair_unchanged();
-    if alignment.places.contains(&None) {
+    if alignment.indices.contains(&None) {
         alignment.pair_by_unique_values(true);
         alignment.pair_by_unique_values(false);
         alignment.pair_by_neighbours();
     }
-    alignment.places
+    alignment.indices
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -137,13 +137,13 @@ fn hash(data: &Data) -> u64 {
 struct Alignment<'a> {
     old: Vec<Item<'a>>,
     new: Vec<Item<'a>>,
-    places: Vec<Option<usize>>,
+    indices: Vec<Option<usize>>,
     is_taken: Vec<bool>,
 }
 
 impl Alignment<'_> {
     fn pair(&mut self, old: usize, new: usize) {
-        (self.places[old], self.is_taken[new]) = (Some(new), true);
+        (self.indices[old], self.is_taken[new]) = (Some(new), true);
     }
 
     fn pair_unchanged(&mut self) {
@@ -156,20 +156,21 @@ impl Alignment<'_> {
             let matches = |old: usize, new: usize, is_taken: &[bool]| {
                 !is_taken[new] && self.old[old].is_unchanged(&self.new[new])
             };
-            let (places, is_taken, count) = (&mut self.places, &mut self.is_taken, self.new.len());
+            let (indices, is_taken, count) =
+                (&mut self.indices, &mut self.is_taken, self.new.len());
             for &old in group.iter().filter(|_| self.old.len() == count) {
                 if matches(old, old, is_taken) {
-                    (places[old], is_taken[old]) = (Some(old), true);
+                    (indices[old], is_taken[old]) = (Some(old), true);
                 }
             }
             // Each search starts where the last ended, which is quick unless the order changed.
             let mut next = 0;
             for &old in group {
                 let mut candidates = (next..count).chain(0..next);
-                if places[old].is_none()
+                if indices[old].is_none()
                     && let Some(new) = candidates.find(|&new| matches(old, new, is_taken))
                 {
-                    (places[old], is_taken[new], next) = (Some(new), true, new + 1);
+                    (indices[old], is_taken[new], next) = (Some(new), true, new + 1);
                 }
             }
         }
@@ -181,7 +182,7 @@ impl Alignment<'_> {
         for (field, old) in old_owners {
             if let Some((old, new)) = old.zip(new_owners.get(&field).copied().flatten())
                 && field.is_label == of_labels
-                && self.places[old].is_none()
+                && self.indices[old].is_none()
                 && !self.is_taken[new]
                 && (of_labels || self.old[old].resembles(&self.new[new]))
                 && !self.old[old].has_other_name(&self.new[new])
@@ -206,11 +207,11 @@ impl Alignment<'_> {
     fn pair_by_neighbours(&mut self) {
         let (mut old, mut new) = (0, 0);
         while old < self.old.len() {
-            if let Some(place) = self.places[old] {
-                (old, new) = (old + 1, place + 1);
+            if let Some(index) = self.indices[old] {
+                (old, new) = (old + 1, index + 1);
                 continue;
             }
-            let run = self.places[old..].iter().take_while(|place| place.is_none()).count();
+            let run = self.indices[old..].iter().take_while(|index| index.is_none()).count();
             if run == self.is_taken[new..].iter().take_while(|is_taken| !**is_taken).count() {
                 for step in 0..run {
                     if self.old[old + step].resembles(&self.new[new + step]) {
@@ -226,10 +227,10 @@ impl Alignment<'_> {
 /// For each value of each field: the one item that has it, or `None` if several do.
 fn sole_owners<'a>(items: &[Item<'a>]) -> FxHashMap<FieldHash<'a>, Option<usize>> {
     let mut owners = FxHashMap::default();
-    for (place, item) in items.iter().enumerate() {
+    for (index, item) in items.iter().enumerate() {
         for &field in &item.0 {
             let field = FieldHash { is_naming: false, ..field };
-            owners.entry(field).and_modify(|owner| *owner = None).or_insert(Some(place));
+            owners.entry(field).and_modify(|owner| *owner = None).or_insert(Some(index));
         }
     }
     owners

@@ -15,7 +15,7 @@ use crate::scene::missing_entities::MissingEntities;
 
 /// Each value that doesn't fit costs another attempt at the whole component. After this many, whole
 /// top-level fields are set aside instead.
-const MOST_TRIES: usize = 64;
+const MAX_TRIES: usize = 64;
 
 /// A value, divided into the part that a component accepts and the part that is preserved beside
 /// it.
@@ -96,7 +96,7 @@ impl<'w> Normalizer<'w> {
                 Some(Ok(value)) => break value,
                 _ => break info.default_value().unwrap_or_default(),
             };
-            let depth = if causes.len() < MOST_TRIES { error.path().len() } else { 1 };
+            let depth = if causes.len() < MAX_TRIES { error.path().len() } else { 1 };
             if !remove_innermost_field(trial, &error.path()[..depth.min(error.path().len())]) {
                 accepted = None;
             }
@@ -192,11 +192,11 @@ fn remove_innermost_field(data: &mut Data, path: &[Step]) -> bool {
             items.get_mut(*index).is_some_and(|item| remove_innermost_field(item, rest))
         }
         (Data::Struct(fields) | Data::Variant(_, fields), [Step::Field(name), rest @ ..]) => {
-            let Some(place) = fields.iter().position(|(field, _)| field == name) else {
+            let Some(index) = fields.iter().position(|(field, _)| field == name) else {
                 return false;
             };
-            if !remove_innermost_field(&mut fields[place].1, rest) {
-                fields.remove(place);
+            if !remove_innermost_field(&mut fields[index].1, rest) {
+                fields.remove(index);
             }
             true
         }

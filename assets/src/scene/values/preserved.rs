@@ -44,10 +44,10 @@ fn restore(now: &mut Data, written: &Data, held: Option<&Data>, loaded: &Data) {
         (Data::Struct(fields), Data::Struct(all))
         | (Data::Variant(_, fields), Data::Variant(_, all)) => {
             for (name, written) in all {
-                let place = fields.iter().position(|(field, _)| field == name);
-                match (place, loaded.field(name), held.field(name)) {
-                    (Some(place), Some(loaded), held) => {
-                        restore(&mut fields[place].1, written, held, loaded);
+                let index = fields.iter().position(|(field, _)| field == name);
+                match (index, loaded.field(name), held.field(name)) {
+                    (Some(index), Some(loaded), held) => {
+                        restore(&mut fields[index].1, written, held, loaded);
                     }
                     (None, _, None) => fields.push((name.clone(), written.clone())),
                     _ => {}
@@ -58,9 +58,9 @@ fn restore(now: &mut Data, written: &Data, held: Option<&Data>, loaded: &Data) {
             let (Data::List(held), Data::List(loaded)) = (held, loaded) else { return };
             // Items may move twice: a type may sort them as it loads, and the user may edit the
             // list afterwards.
-            let (on_loading, since) = (places(held, loaded), places(loaded, items));
-            for ((written, held), place) in written.iter().zip(held).zip(on_loading) {
-                if let Some((then, now)) = place.and_then(|place| Some((place, since[place]?))) {
+            let (on_loading, since) = (new_indices(held, loaded), new_indices(loaded, items));
+            for ((written, held), index) in written.iter().zip(held).zip(on_loading) {
+                if let Some((then, now)) = index.and_then(|index| Some((index, since[index]?))) {
                     restore(&mut items[now], written, Some(held), &loaded[then]);
                 }
             }
@@ -71,8 +71,8 @@ fn restore(now: &mut Data, written: &Data, held: Option<&Data>, loaded: &Data) {
 
 /// The new index of each old item. If the length is unchanged and no item is known to have moved,
 /// every item is taken to have kept its index.
-fn places(old: &[Data], new: &[Data]) -> Vec<Option<usize>> {
-    let places = align(old, new);
-    let has_moved = places.iter().zip(0..).any(|(now, then)| now.is_some_and(|now| now != then));
-    if has_moved || old.len() != new.len() { places } else { (0..old.len()).map(Some).collect() }
+fn new_indices(old: &[Data], new: &[Data]) -> Vec<Option<usize>> {
+    let indices = align(old, new);
+    let has_moved = indices.iter().zip(0..).any(|(now, then)| now.is_some_and(|now| now != then));
+    if has_moved || old.len() != new.len() { indices } else { (0..old.len()).map(Some).collect() }
 }

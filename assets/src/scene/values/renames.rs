@@ -57,11 +57,11 @@ impl<'w> Renames<'w> {
                 if name == ITEMS =>
             {
                 let is_slot = matches!(&**item, Shape::Struct(it) if it.name == ScriptSlot::name());
-                for place in 0..entries.len() {
-                    let (key, patch) = &mut entries[place];
+                for index in 0..entries.len() {
+                    let (key, patch) = &mut entries[index];
                     self.apply(patch, if key == RECORD { shape } else { item });
                     if is_slot && let Some(class) = self.slot(patch, Some(key)) {
-                        rename(entries, place, class);
+                        rename(entries, index, class);
                     }
                 }
             }
@@ -70,8 +70,8 @@ impl<'w> Renames<'w> {
     }
 
     fn fields(self, fields: &mut DataFields, known: &[Field]) {
-        for place in 0..fields.len() {
-            let name = &fields[place].0;
+        for index in 0..fields.len() {
+            let name = &fields[index].0;
             // If several fields have this former name, it is left as it is, so that each of them
             // finds the value.
             let mut successors = known.iter().filter(|it| it.former_names.contains(name));
@@ -80,9 +80,9 @@ impl<'w> Renames<'w> {
                 continue;
             };
             if field.name != *name {
-                rename(fields, place, &field.name);
+                rename(fields, index, &field.name);
             }
-            self.apply(&mut fields[place].1, &field.shape);
+            self.apply(&mut fields[index].1, &field.shape);
         }
     }
 
@@ -101,8 +101,8 @@ impl<'w> Renames<'w> {
 
 /// Renames the field at `index`, unless another field has that name already. A value under the
 /// current name takes precedence over one under a former name.
-fn rename(fields: &mut DataFields, place: usize, name: &str) {
+fn rename(fields: &mut DataFields, index: usize, name: &str) {
     if fields.iter().all(|(other, _)| other != name) {
-        fields[place].0 = name.to_owned().into();
+        fields[index].0 = name.to_owned().into();
     }
 }

@@ -70,7 +70,11 @@ impl Unrecognized {
     }
 
     pub(in crate::scene) fn values_of(&self, component: &str) -> Option<&Preserved> {
-        self.remainders.iter().find(|left| left.component == component)?.preserved.as_deref()
+        self.remainders
+            .iter()
+            .find(|remainder| remainder.component == component)?
+            .preserved
+            .as_deref()
     }
 
     /// Puts everything back into a captured entity. Whatever belonged to a component that has since
@@ -78,11 +82,14 @@ impl Unrecognized {
     pub(in crate::scene) fn restore(&self, entity: &mut SceneEntity) {
         entity.comments.clone_from(&self.comments);
         entity.missing_parent.clone_from(&self.missing_parent);
-        for left in &self.remainders {
+        for remainder in &self.remainders {
             let mut known = entity.components.iter_mut();
-            if let Some(component) = known.find(|component| component.name == left.component) {
-                component.comments.clone_from(&left.comments);
-                left.preserved.iter().for_each(|preserved| preserved.restore(&mut component.data));
+            if let Some(component) = known.find(|component| component.name == remainder.component) {
+                component.comments.clone_from(&remainder.comments);
+                remainder
+                    .preserved
+                    .iter()
+                    .for_each(|preserved| preserved.restore(&mut component.data));
             }
         }
         for unknown in &self.components {

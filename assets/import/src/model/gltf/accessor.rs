@@ -34,7 +34,7 @@ impl<'a> Accessor<'a> {
         widths: &[usize],
     ) -> Result<Self> {
         let from = lookup(&document.root.accessors, index, "accessor")?;
-        document.blame("accessors", index.value(), Self::open(document, from, widths))
+        document.in_item("accessors", index.value(), Self::open(document, from, widths))
     }
 
     fn open(document: &'a Document<'_>, from: &json::Accessor, widths: &[usize]) -> Result<Self> {

@@ -114,12 +114,12 @@ impl<'a> Document<'a> {
         items: &[T],
         mut convert: impl FnMut(&T) -> Result<U>,
     ) -> Result<Vec<U>> {
-        items.iter().enumerate().map(|(i, item)| self.blame(list, i, convert(item))).collect()
+        items.iter().enumerate().map(|(i, item)| self.in_item(list, i, convert(item))).collect()
     }
 
     /// Attributes an error to an item of one of the root's lists, unless the error has a place
     /// already.
-    pub fn blame<T>(&self, list: &str, index: usize, result: Result<T>) -> Result<T> {
+    pub fn in_item<T>(&self, list: &str, index: usize, result: Result<T>) -> Result<T> {
         result.map_err(|error| {
             if error.file().is_some() || error.line().is_some() {
                 return error;
@@ -137,7 +137,7 @@ impl<'a> Document<'a> {
             slice(&self.buffers[view.buffer.value()], offset, view.byte_length.0, "buffer")
         });
         let stride = view.byte_stride.map(|stride| stride.0).filter(|&stride| stride > 0);
-        Ok((self.blame("bufferViews", index.value(), bytes)?, stride))
+        Ok((self.in_item("bufferViews", index.value(), bytes)?, stride))
     }
 }
 

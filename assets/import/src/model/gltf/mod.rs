@@ -44,14 +44,14 @@ pub fn read(sources: &mut Sources) -> Result<Model> {
     let mut meshes = FxHashMap::default();
     for (index, parent) in placed_nodes(&document)? {
         let from = &root.nodes[index];
-        let mut node = document.blame("nodes", index, read_node(&document, from, sources))?;
+        let mut node = document.in_item("nodes", index, read_node(&document, from, sources))?;
         node.parent = parent;
         if let Some(index) = from.mesh.map(|mesh| mesh.value()) {
             let next = model.meshes.len() as u32;
             node.mesh = Some(*meshes.entry(index).or_insert(next));
             if node.mesh == Some(next) {
                 let mesh = reader.read(&document, &root.meshes[index], sources);
-                model.meshes.push(document.blame("meshes", index, mesh)?);
+                model.meshes.push(document.in_item("meshes", index, mesh)?);
             }
         }
         model.nodes.push(node);
@@ -93,12 +93,12 @@ fn warn_of_unused(document: &Document<'_>, sources: &mut Sources) {
 fn placed_nodes(document: &Document<'_>) -> Result<Vec<(usize, Option<u32>)>> {
     let nodes = &document.root.nodes;
     limits::check(nodes.len() as u64, limits::NODES, "nodes")?;
-    let fault = |index, cause: &str| document.blame("nodes", index, Err(Error::new(cause)));
+    let fault = |index, cause: &str| document.in_item("nodes", index, Err(Error::new(cause)));
     let children = |index: usize| nodes[index].children.iter().flatten();
     let mut has_parent = vec![false; nodes.len()];
     for index in 0..nodes.len() {
         for &child in children(index) {
-            document.blame("nodes", index, lookup(nodes, child, "node"))?;
+            document.in_item("nodes", index, lookup(nodes, child, "node"))?;
             if std::mem::replace(&mut has_parent[child.value()], true) {
                 return fault(child.value(), "the node has two parents, or is its own ancestor");
             }
@@ -126,7 +126,7 @@ fn placed_nodes(document: &Document<'_>) -> Result<Vec<(usize, Option<u32>)>> {
         Some(scene) => {
             let check = |&root| lookup(nodes, root, "node").map(|_| root.value());
             let roots: Result<Vec<_>> = scene.nodes.iter().map(check).collect();
-            Ok(walk(&document.blame("scenes", index, roots)?).0)
+            Ok(walk(&document.in_item("scenes", index, roots)?).0)
         }
         None if index == 0 => Ok(everything),
         None => Err(Error::new(format!("the default scene, {index}, does not exist"))),

@@ -63,7 +63,7 @@ impl Builder<'_> {
         properties.extend(object.properties.clone());
         let style = Style { flags: style.flags.with(&[class], &properties), ..style };
 
-        let half_turn = shapes::turn((0.0 - object.rotation).to_radians() / 2.0);
+        let half_turn = shapes::unit_vector((0.0 - object.rotation).to_radians() / 2.0);
         let transform = Transform {
             translation: self.project(object.position.into()).extend(z),
             rotation: Quat::from_xyzw(0.0, 0.0, half_turn.y, half_turn.x),

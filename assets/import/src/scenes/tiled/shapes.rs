@@ -8,7 +8,7 @@ use glam::Vec2;
 const ROUND_CORNERS: u8 = 16;
 
 /// The unit vector at this angle. It uses `libm`, so that it is the same on every CPU.
-pub fn turn(radians: f32) -> Vec2 {
+pub fn unit_vector(radians: f32) -> Vec2 {
     Vec2::new(libm::cosf(radians), libm::sinf(radians))
 }
 
@@ -17,9 +17,13 @@ pub fn turn(radians: f32) -> Vec2 {
 pub fn outline(object: &Object) -> Vec<Vec2> {
     let size = Vec2::from(object.size);
     let round = |radii: Vec2| {
-        let ways = (0..ROUND_CORNERS)
-            .map(|at| turn(TAU * (f32::from(at) + 0.5) / f32::from(ROUND_CORNERS)));
-        ways.map(|way| size / 2.0 + way.signum() * (size / 2.0 - radii) + way * radii).collect()
+        let directions = (0..ROUND_CORNERS)
+            .map(|at| unit_vector(TAU * (f32::from(at) + 0.5) / f32::from(ROUND_CORNERS)));
+        directions
+            .map(|direction| {
+                size / 2.0 + direction.signum() * (size / 2.0 - radii) + direction * radii
+            })
+            .collect()
     };
     match &object.shape {
         ObjectShape::Polygon(points) | ObjectShape::Polyline(points) => {
@@ -36,8 +40,9 @@ pub fn outline(object: &Object) -> Vec<Vec2> {
 /// A tile's collision shapes, from (0, 0) at its top left to (1, 1).
 pub fn tile_outlines(shapes: &[Object], size: Vec2) -> Vec<Vec<Vec2>> {
     let placed = shapes.iter().map(|shape| {
-        let (position, turn) = (Vec2::from(shape.position), turn(shape.rotation.to_radians()));
-        outline(shape).into_iter().map(|point| (position + turn.rotate(point)) / size).collect()
+        let (position, rotation) =
+            (Vec2::from(shape.position), unit_vector(shape.rotation.to_radians()));
+        outline(shape).into_iter().map(|point| (position + rotation.rotate(point)) / size).collect()
     });
     placed.filter(|outline: &Vec<_>| outline.len() >= 3).collect()
 }
