@@ -1,5 +1,7 @@
 //! Reads just enough of C#, Rust and WGSL to tell strings and comments from the rest.
 
+use crate::files::block_comment_length;
+
 /// The placeholder, within a string, for a part that is known only when the code runs.
 pub(super) const UNKNOWN: char = '\0';
 /// The most levels of brackets that are tracked, which bounds the scanner's recursion.
@@ -49,17 +51,7 @@ fn comment_length(text: &str, may_nest: bool) -> usize {
     if text.starts_with("//") {
         return text.find('\n').unwrap_or(text.len());
     }
-    let (bytes, mut at, mut depth) = (text.as_bytes(), 0, 0);
-    while at < bytes.len() {
-        match &bytes[at..] {
-            [b'/', b'*', ..] if may_nest || depth == 0 => (at, depth) = (at + 2, depth + 1),
-            _ if depth == 0 => break,
-            [b'*', b'/', ..] if depth == 1 => return at + 2,
-            [b'*', b'/', ..] => (at, depth) = (at + 2, depth - 1),
-            _ => at += 1,
-        }
-    }
-    at
+    block_comment_length(text.as_bytes(), may_nest)
 }
 
 struct Scanner<'a> {

@@ -2,6 +2,7 @@
 //! error messages.
 
 mod atomic;
+mod comments;
 mod index;
 mod kind;
 mod mapping;
@@ -15,6 +16,7 @@ use std::path::Path;
 
 pub use atomic::write_atomically;
 pub(crate) use atomic::{stream_atomically, stream_without_folder_sync};
+pub(crate) use comments::block_comment_length;
 pub(crate) use index::FolderIndex;
 pub use kind::{EXPORT_LIST, FileKind, PREFAB_EXTENSION, PROJECT_FILE, SCENE_EXTENSION};
 pub(crate) use mapping::MappedBytes;

@@ -69,19 +69,11 @@ impl Asset for kind::Shader {
 /// Fails if a shader has invalid bytes outside its comments. WGSL has no strings, so `//` or `/*`
 /// always starts a comment.
 fn require_valid_outside_comments(text: &Text) -> Result<()> {
-    let (mut at, mut depth) = (0, 0_usize);
+    let mut at = 0;
     while at < text.len() {
         let rest = &text.as_bytes()[at..];
         at += match rest {
-            [b'/', b'*', ..] => {
-                depth += 1;
-                2
-            }
-            [b'*', b'/', ..] if depth > 0 => {
-                depth -= 1;
-                2
-            }
-            _ if depth > 0 => 1,
+            [b'/', b'*', ..] => files::block_comment_length(rest, true),
             [b'/', b'/', ..] => rest.iter().take_while(|byte| !b"\r\n".contains(byte)).count(),
             _ => text.require_valid_in(at..at + 1).map(|()| 1)?,
         };
