@@ -11,11 +11,11 @@ use crate::geometry::Pose;
 use crate::placement::{self, BodyFrame};
 use crate::solver::{self, JointKind};
 
-/// A value for which physics leaves out a body, a collider or a joint.
+/// An invalid value, which makes physics leave out a body, a collider or a joint.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct BadValue {
-    /// The entity that has it.
+    /// The entity that has the value.
     pub entity: Entity,
     /// The name of the component at fault.
     pub component: &'static str,
@@ -23,7 +23,7 @@ pub struct BadValue {
     pub message: String,
 }
 
-/// Each body, collider and joint that `solver` would leave out.
+/// Lists each body, collider and joint that `solver` would leave out.
 ///
 /// A bad joint, or a bad collider on a child, leaves its body in. A body is also left out if its
 /// joints drive its velocity past the limit.
@@ -69,14 +69,15 @@ pub(crate) fn frame_of(world: &World, entity: Entity) -> Option<BodyFrame> {
     world.world_transform(entity).as_ref().map(BodyFrame::of)
 }
 
-/// The pose of the body that the entity's colliders would belong to, and how they are placed on it.
+/// Finds the body that the entity's colliders would belong to. Returns its pose, and the context
+/// for building their shapes.
 pub(crate) fn context_of(
     world: &World,
     entity: Entity,
     is_v3: bool,
 ) -> Option<(Pose, BodyContext)> {
     let (body, within) =
-        placement::body_above(world, entity).unwrap_or((entity, Affine2::IDENTITY));
+        placement::nearest_body(world, entity).unwrap_or((entity, Affine2::IDENTITY));
     let BodyFrame { pose, scale } = frame_of(world, body)?;
     let kind = world.get::<RigidBody>(body).map(|it| it.kind).unwrap_or_default();
     Some((pose, BodyContext { space: Affine2::from_mat2(scale) * within, kind, is_v3 }))

@@ -10,17 +10,17 @@ use glam::Vec2;
 
 use crate::components::BodyKind;
 use crate::filter::seams::LEVEL_TOLERANCE;
-use crate::geometry::{Pose, outwards};
+use crate::geometry::{Pose, outward_normal};
 use crate::ids::{BodyId, ShapeId};
 use crate::registry::{Registry, ShapeRecord};
 use crate::solver::{Motion, Solver, StepOutput};
 
-/// In metres. A contact begins at a distance of 2 cm, so a body that travels this far in a step is
-/// sure to reach the surface.
+/// The least travel in one step, in metres, for a landing to be corrected. A contact begins at a
+/// distance of 2 cm, so a body that travels this far is sure to reach the surface.
 const MIN_TRAVEL: f32 = 0.025;
-/// In radians: faces that are this close to parallel count as meeting flat.
-const FLAT: f32 = 0.002;
-/// In metres: how far apart Box2D 2.4 keeps resting polygons.
+/// Faces that are within this many radians of parallel count as meeting flat.
+const FLAT_TOLERANCE: f32 = 0.002;
+/// How far apart Box2D 2.4 keeps resting polygons, in metres.
 const V2_CLEARANCE: f32 = 0.015;
 
 /// A contact that began in this step, on a body that was falling freely.
@@ -29,7 +29,7 @@ struct Hit {
     body: BodyId,
     /// The body's shape, and the shape that it hit.
     shapes: [ShapeId; 2],
-    /// It points towards the body.
+    /// The contact's normal, pointing towards the falling body.
     normal: Vec2,
 }
 
@@ -100,7 +100,7 @@ impl FlatLandings {
 
 /// The overlap of two faces that meet flat.
 struct Support {
-    /// Its ends, along the ground from the body's origin.
+    /// The two ends of the overlap, measured along the ground from the body's origin.
     span: [f32; 2],
     /// How far the body's face is below the body's origin.
     depth: f32,
@@ -128,8 +128,8 @@ fn flat_landing(
     let carried = ground_velocity(shapes[1])?;
     let velocity = record.body.linear_velocity - carried;
     let (fall, slide) = (-velocity.dot(normal), velocity.dot(along));
-    let is_spinning = record.body.angular_velocity.abs() * record.extent > fall * FLAT;
-    if fall * seconds <= MIN_TRAVEL || is_spinning || !registry.is_free(body) {
+    let is_spinning = record.body.angular_velocity.abs() * record.extent > fall * FLAT_TOLERANCE;
+    if fall * seconds <= MIN_TRAVEL || is_spinning || !registry.is_unconstrained(body) {
         return None;
     }
 
@@ -153,8 +153,8 @@ fn flat_landing(
         span = [span[0].min(support.span[0]), span[1].max(support.span[1])];
         (depth, gap) = (depth.max(support.depth), gap.min(support.gap));
     }
-    // A corner that is level with the surface, such as the top of a tile layer's side, changes
-    // nothing. One that sticks up would turn the body.
+    // A ground corner that is level with the surface, such as the top of a tile layer's side,
+    // changes nothing. A corner that sticks up would rotate the body.
     if highest_corner > LEVEL_TOLERANCE - depth - gap {
         return None;
     }
@@ -163,8 +163,8 @@ fn flat_landing(
         shapes.iter().map(|&id| registry.shapes[id].shape.material.friction).product::<f32>();
     let grip = friction.sqrt() * fall;
     let braking = slide.clamp(-grip, grip);
-    // The body doesn't turn only if the impulse's line through the centre of mass passes through
-    // the support.
+    // The body lands without rotating only if the impulse's line through the centre of mass passes
+    // through the support.
     let centre = record.frame.pose.rotation.rotate(local_centre());
     let foot = centre.dot(along) + (centre.dot(normal) + depth) * braking / fall;
     (span[0]..=span[1]).contains(&foot).then(|| {
@@ -178,6 +178,8 @@ fn flat_landing(
     })
 }
 
+/// Finds where a face of the body's shape, `ours`, lies flat against a face of the ground's shape,
+/// `theirs`.
 fn support(
     registry: &Registry,
     ours: &ShapeRecord,
@@ -190,7 +192,7 @@ fn support(
         let pose = Pose { position: pose.position - origin, ..pose };
         let mut faces =
             record.shape.geometry.faces().map(|face| face.map(|end| pose.transform_point(end)));
-        faces.find(|&face| outwards(face).distance(outward) <= FLAT)
+        faces.find(|&face| outward_normal(face).distance(outward) <= FLAT_TOLERANCE)
     };
     // Faces run anticlockwise round their shapes, so the ground's face runs along the tangent and
     // the body's runs against it.

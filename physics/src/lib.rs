@@ -1,8 +1,9 @@
 //! 2D physics on Box2D.
 //!
 //! The components, events and forces are plain data in [`components`], starting with
-//! [`RigidBody`](components::RigidBody). Write to them or to the entity's transform, and the next
-//! fixed step follows; read them to see what the step did. [`cast`] and [`overlap`] ask about space.
+//! [`RigidBody`](components::RigidBody). A write to them or to the entity's transform takes effect
+//! in the next fixed step. Read them to see what the step did. [`cast`] and [`overlap`] are the
+//! spatial queries.
 //!
 //! The features `box2d-v3` and `box2d-v2` each bring a solver. Only the first needs a C compiler.
 //!

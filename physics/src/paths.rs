@@ -2,13 +2,13 @@
 
 use glam::Vec2;
 
-use crate::geometry::sweep::{Sweep, turn_rate};
+use crate::geometry::sweep::{Sweep, rotation_bound};
 use crate::geometry::{Aabb, Hull, OwnedHull, Pose};
 use crate::ids::{BodyId, ShapeId};
 use crate::registry::{Registry, ShapeRecord};
 use crate::solver::{StepOutput, Waypoint};
 
-/// Looks up paths. It is valid once the step has been written back.
+/// Looks up the path of any shape. The paths are valid once the step has been written back.
 #[derive(Clone, Copy)]
 pub(crate) struct Paths<'a> {
     pub registry: &'a Registry,
@@ -31,7 +31,8 @@ impl<'a> Paths<'a> {
         let (from, to) = (record.previous, record.frame.pose);
         self.carrier(body).is_none()
             && self.waypoints(body).is_empty()
-            && from.position.distance(to.position) + turn_rate(from, to) * record.extent <= distance
+            && from.position.distance(to.position) + rotation_bound(from, to) * record.extent
+                <= distance
     }
 
     pub fn of(self, id: ShapeId) -> Path<'a> {
@@ -45,6 +46,7 @@ impl<'a> Paths<'a> {
         Path { hull, on_carrier, from, waypoints: self.waypoints(mover), to: record.frame.pose }
     }
 
+    /// The moving ancestor that carried this body in the last step, if there is one.
     fn carrier(self, body: BodyId) -> Option<BodyId> {
         let carried = &self.registry.carried;
         carried.binary_search_by_key(&body, |it| it.0).ok().map(|at| carried[at].1)
@@ -105,7 +107,7 @@ impl Path<'_> {
         if time == 0.0 || time == 1.0 {
             return if time == 0.0 { self.from } else { self.to };
         }
-        let (passed, ahead) = self.waypoints.split_at(self.passed(time));
+        let (passed, ahead) = self.waypoints.split_at(self.waypoints_reached(time));
         let (start, from) = passed.last().map_or((0.0, self.from), |it| (it.time, it.pose));
         let (end, to) = ahead.first().map_or((1.0, self.to), |it| (it.time, it.pose));
         let share = (time - start) / (end - start);
@@ -114,7 +116,7 @@ impl Path<'_> {
     }
 
     /// How many waypoints it has reached at `time`.
-    fn passed(&self, time: f32) -> usize {
+    fn waypoints_reached(&self, time: f32) -> usize {
         self.waypoints.partition_point(|it| it.time <= time)
     }
 }
@@ -122,7 +124,8 @@ impl Path<'_> {
 /// The intervals of the step during which neither path changes course.
 fn segments<'a>(paths: [&'a Path<'a>; 2]) -> impl Iterator<Item = (f32, f32)> {
     let from = move |start: f32| {
-        let turns = paths.into_iter().filter_map(|path| path.waypoints.get(path.passed(start)));
+        let turns =
+            paths.into_iter().filter_map(|path| path.waypoints.get(path.waypoints_reached(start)));
         (start < 1.0).then(|| (start, turns.map(|it| it.time).fold(1.0, f32::min)))
     };
     std::iter::successors(from(0.0), move |&(_, end)| from(end))

@@ -41,9 +41,10 @@ fn planar(transform: &Affine3A) -> Mat2 {
     Mat2::from_cols(transform.matrix3.x_axis.xy(), transform.matrix3.y_axis.xy())
 }
 
-/// The entity or its nearest ancestor that has a body, and the transform from the entity's space to
-/// that body's. It is a product of local transforms, so its bits don't change while the body moves.
-pub(crate) fn body_above(world: &World, entity: Entity) -> Option<(Entity, Affine2)> {
+/// Finds the nearest entity with a body, starting at `entity` and going up. Also returns the
+/// transform from `entity`'s space to that body's. That transform is a product of local ones, so
+/// its bits don't change while the body moves.
+pub(crate) fn nearest_body(world: &World, entity: Entity) -> Option<(Entity, Affine2)> {
     let hierarchy = world.resource::<Hierarchy>()?;
     let (mut at, mut within) = (entity, Affine3A::IDENTITY);
     while !world.has::<RigidBody>(at) {

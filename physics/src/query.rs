@@ -5,16 +5,16 @@ use filbert_ecs::prelude::*;
 use glam::Vec2;
 
 use crate::components::{CastHit, Collider, ColliderFilter, Probe};
-use crate::filter::one_way::{STEP_UP, faces};
-use crate::geometry::{Aabb, Geometry, Hull, Pose, cast, outwards};
+use crate::filter::one_way::{STEP_UP, faces_up};
+use crate::geometry::{Aabb, Geometry, Hull, Pose, cast, outward_normal};
 use crate::registry::ShapeRecord;
 use crate::simulation::Simulation;
 
-/// In metres. A cast starts this far back, since a body that rests on the ground has sunk into it a
+/// A cast starts this many metres back, since a body that rests on the ground has sunk into it a
 /// little.
 const SKIN: f32 = 0.01;
-/// In metres. A long cast is searched one section at a time, since the bounds of the whole cast
-/// might contain the whole world.
+/// A long cast is searched in sections of about this many metres, since the bounds of the whole
+/// cast might contain the whole world.
 const SECTION_LENGTH: f32 = 4.0;
 const MAX_SECTIONS: f32 = 64.0;
 const LIMIT: f32 = 1e6;
@@ -26,12 +26,12 @@ pub enum QueryError {
     /// Physics isn't installed in the world, or this isn't the thread that installed it.
     #[error("physics doesn't run in this world, or on this thread")]
     NoPhysics,
-    /// The probe can't be placed.
+    /// The probe has a number that is out of range, or a negative size.
     #[error(
         "a probe's numbers must be within ±1000000, and its sizes not negative, but it is {0:?}"
     )]
     BadProbe(Probe),
-    /// The cast goes nowhere, or too far.
+    /// The cast's travel is too short or too long.
     #[error("a cast's travel must be from 0.000001 to 1000000 m long, but it is {0}")]
     BadTravel(Vec2),
 }
@@ -54,14 +54,15 @@ pub fn cast(
     filter: ColliderFilter,
 ) -> Result<Option<CastHit>, QueryError> {
     let mut first: Option<CastHit> = None;
-    Search::new(world, probe, filter)?.along(travel, |hit| {
-        let first = first.insert(first.filter(|it| order(it, &hit).is_le()).unwrap_or(hit));
+    SpatialQuery::new(world, probe, filter)?.visit_hits(travel, |hit| {
+        let first = first.insert(first.filter(|it| compare_hits(it, &hit).is_le()).unwrap_or(hit));
         first.fraction
     })?;
     Ok(first)
 }
 
-/// Visits each entity's colliders that [`cast()`] would meet, once and nearest first.
+/// Calls `visit` with each entity's nearest hit along the cast, nearest first. It follows the same
+/// rules as [`cast()`].
 pub fn cast_all(
     world: &World,
     probe: Probe,
@@ -69,15 +70,15 @@ pub fn cast_all(
     filter: ColliderFilter,
     visit: &mut dyn FnMut(CastHit),
 ) -> Result<(), QueryError> {
-    let search = Search::new(world, probe, filter)?;
+    let search = SpatialQuery::new(world, probe, filter)?;
     let mut hits = search.simulation.query_buffers.hits.take();
-    search.along(travel, |hit| {
+    search.visit_hits(travel, |hit| {
         hits.push(hit);
         1.0
     })?;
-    hits.sort_unstable_by(|a, b| a.collider.cmp(&b.collider).then(order(a, b)));
+    hits.sort_unstable_by(|a, b| a.collider.cmp(&b.collider).then(compare_hits(a, b)));
     hits.dedup_by_key(|hit| hit.collider);
-    hits.sort_unstable_by(order);
+    hits.sort_unstable_by(compare_hits);
     hits.drain(..).for_each(visit);
     search.simulation.query_buffers.hits.set(hits);
     Ok(())
@@ -90,9 +91,9 @@ pub fn overlap(
     filter: ColliderFilter,
     visit: &mut dyn FnMut(Collider),
 ) -> Result<(), QueryError> {
-    let search = Search::new(world, probe, filter)?;
+    let search = SpatialQuery::new(world, probe, filter)?;
     let mut colliders = search.simulation.query_buffers.colliders.take();
-    search.near(search.bounds, Vec2::ZERO, |record, _, probe| {
+    search.visit_nearby(search.bounds, Vec2::ZERO, |record, _, probe| {
         let overlaps = match record.shape.interior_of {
             Some(_) => search.simulation.registry.is_in_tiles(record, probe.points[0]),
             None => cast::separation(probe, record.shape.geometry.hull()).distance <= 0.0,
@@ -106,28 +107,29 @@ pub fn overlap(
     Ok(())
 }
 
-/// A dynamic body's mass in kilograms, and 0 for other kinds, once it is in the solver.
+/// A dynamic body's mass in kilograms, or 0 for other kinds. It is `None` until the body is in the
+/// solver.
 pub fn mass(world: &World, body: Entity) -> Option<f32> {
     let simulation = world.non_send::<Simulation>()?;
     simulation.registry.body_ids.get(&body).map(|&id| simulation.solver.mass(id))
 }
 
-fn order(a: &CastHit, b: &CastHit) -> std::cmp::Ordering {
+fn compare_hits(a: &CastHit, b: &CastHit) -> std::cmp::Ordering {
     let by_normal = || a.normal.y.total_cmp(&b.normal.y).reverse();
     a.fraction.total_cmp(&b.fraction).then(a.collider.cmp(&b.collider)).then_with(by_normal)
 }
 
-struct Search<'w> {
+struct SpatialQuery<'w> {
     simulation: &'w Simulation,
     filter: ColliderFilter,
     probe: Probe,
-    /// The first `count` are the corners of the probe's core, relative to its position.
+    /// The corners of the probe's core, relative to its position. Only the first `count` are used.
     corners: [Vec2; 4],
     count: usize,
     bounds: Aabb,
 }
 
-impl<'w> Search<'w> {
+impl<'w> SpatialQuery<'w> {
     fn new(world: &'w World, probe: Probe, filter: ColliderFilter) -> Result<Self, QueryError> {
         let simulation = world.non_send().ok_or(QueryError::NoPhysics)?;
         let Probe { position, angle, half_extents: half, radius } = probe;
@@ -148,7 +150,12 @@ impl<'w> Search<'w> {
 
     /// Visits the shapes in `bounds` that pass the filter. `visit` also gets the shape's body's
     /// pose, and the probe in that body's frame after it has been moved by `shift`.
-    fn near(&self, bounds: Aabb, shift: Vec2, mut visit: impl FnMut(&ShapeRecord, Pose, Hull<'_>)) {
+    fn visit_nearby(
+        &self,
+        bounds: Aabb,
+        shift: Vec2,
+        mut visit: impl FnMut(&ShapeRecord, Pose, Hull<'_>),
+    ) {
         let (registry, filter) = (&self.simulation.registry, self.filter);
         self.simulation.solver.shapes_near(bounds, &mut |id| {
             let record @ ShapeRecord { shape, collider, .. } = &registry.shapes[id];
@@ -170,9 +177,13 @@ impl<'w> Search<'w> {
         });
     }
 
-    /// Visits hits, some more than once. `visit` returns the fraction of the travel beyond which it
-    /// needs no more.
-    fn along(&self, travel: Vec2, mut visit: impl FnMut(CastHit) -> f32) -> Result<(), QueryError> {
+    /// Casts the probe and visits its hits, some more than once. `visit` returns the fraction of
+    /// the travel beyond which no more hits are needed.
+    fn visit_hits(
+        &self,
+        travel: Vec2,
+        mut visit: impl FnMut(CastHit) -> f32,
+    ) -> Result<(), QueryError> {
         let length = travel.length();
         if !(1e-6..=LIMIT).contains(&length) {
             return Err(QueryError::BadTravel(travel));
@@ -187,7 +198,7 @@ impl<'w> Search<'w> {
             }
             let Aabb { min, max } = Aabb::around([travel * from, travel * to]).expanded(SKIN);
             let bounds = Aabb { min: self.bounds.min + min, max: self.bounds.max + max };
-            self.near(bounds, -direction * SKIN, |record, pose, probe| {
+            self.visit_nearby(bounds, -direction * SKIN, |record, pose, probe| {
                 let hit = hit_shape(record, probe, pose.inverse_rotate(direction));
                 if let Some(hit) = hit.filter(|hit| hit.distance - SKIN <= length) {
                     let fraction = ((hit.distance - SKIN) / length).max(0.0);
@@ -207,7 +218,8 @@ fn hit_shape(
     probe: Hull<'_>,
     direction: Vec2,
 ) -> Option<cast::Separation> {
-    /// The cosine below which a probe is taken to graze a surface, and not to meet it.
+    /// A probe grazes a surface, and doesn't hit it, if the cosine of its angle to the normal is
+    /// below this.
     const GRAZING: f32 = 0.02;
     if shape.interior_of.is_some() {
         return None;
@@ -223,8 +235,8 @@ fn hit_shape(
             .then_some(cast::Separation { distance: 0.0, ..start })?
     };
     let is_in_front = match shape.geometry {
-        Geometry::Edge([_, from, to, _]) => outwards([from, to]).dot(hit.normal) > GRAZING,
+        Geometry::Edge([_, from, to, _]) => outward_normal([from, to]).dot(hit.normal) > GRAZING,
         _ => true,
     };
-    (is_in_front && shape.one_way.is_none_or(|up| faces(hit.normal, up))).then_some(hit)
+    (is_in_front && shape.one_way.is_none_or(|up| faces_up(hit.normal, up))).then_some(hit)
 }

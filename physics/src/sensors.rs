@@ -11,12 +11,11 @@ use crate::registry::ColliderPair;
 use crate::simulation::Simulation;
 use crate::solver::ContactPoint;
 
-/// In metres. A body that moves at most this far in a step is found by searching near its final
-/// pose.
+/// A body that moves at most this many metres in a step is found by searching near its final pose.
 const SLOW_DISTANCE: f32 = 0.25;
-/// In metres: shapes this close count as overlapping.
+/// Shapes this close, in metres, count as overlapping.
 const TOUCH_DISTANCE: f32 = 2e-4;
-/// In metres. Box2D 2.4 pads polygons and edges, so a foot rests this far above the ground.
+/// Box2D 2.4 pads each polygon and edge by this many metres, so resting shapes don't quite touch.
 const V2_PADDING: f32 = 0.01;
 /// One broad-phase search costs about as much as considering this many of its results.
 const SEARCH_COST: usize = 4;
@@ -27,7 +26,7 @@ const MAX_REACH: f32 = TOUCH_DISTANCE + 2.0 * V2_PADDING;
 pub(crate) struct Buffers {
     /// The shapes around which the broad phase is searched.
     searchers: Vec<ShapeId>,
-    /// Sensors, and then other shapes, each with the bounds of its path.
+    /// A list of sensors and a list of other shapes. Each entry has the bounds of the shape's path.
     swept: [Vec<(ShapeId, Aabb)>; 2],
     /// Pairs of a sensor and a visitor that may have begun or ceased to overlap.
     candidates: Vec<[ShapeId; 2]>,
@@ -35,7 +34,7 @@ pub(crate) struct Buffers {
 }
 
 /// Adds the sensor overlaps that began or ended to the step's output.
-pub(crate) fn sense(simulation: &mut Simulation, buffers: &mut Buffers) {
+pub(crate) fn detect_overlaps(simulation: &mut Simulation, buffers: &mut Buffers) {
     if simulation.registry.sensors.is_empty() {
         return;
     }

@@ -18,14 +18,14 @@ struct Saved {
 
 pub(crate) fn install(world: &mut World, settings: PhysicsSettings) {
     reset_simulation(world, &settings);
-    let told = AtomicBool::new(false);
+    let has_warned = AtomicBool::new(false);
     world.on_snapshot(save, move |world, saved| {
         if saved.is_some_and(|saved| saved.as_ref().is_some_and(|saved| restore(world, saved))) {
             return;
         }
         reset_simulation(world, &settings);
         let is_v2 = crate::solver::available(settings.solver) == SolverKind::Box2dV2;
-        if is_v2 && saved.is_some() && !told.swap(true, Relaxed) {
+        if is_v2 && saved.is_some() && !has_warned.swap(true, Relaxed) {
             log::warn!(
                 "bodies are rebuilt after a restore: to continue exactly needs the Box2dV3 solver"
             );

@@ -14,7 +14,7 @@ use crate::flat_landing::FlatLandings;
 use crate::registry::Registry;
 use crate::simulation::Simulation;
 
-/// Names entities in warnings.
+/// Looks up entities' ids and names, for warnings.
 #[derive(SystemParam)]
 pub(crate) struct EntityNames<'w> {
     ids: Query<'w, &'static StableId>,

@@ -54,8 +54,8 @@ pub(crate) fn write_back(
             Some(_) => nested.push((depth(entity), id)),
             None => write(record, &mut transforms, None, from.rotation != motion.pose.rotation),
         }
-        // A dynamic body doesn't follow its parent. So one that sleeps under a moving body needs a
-        // new local transform to stay where it is.
+        // A dynamic body doesn't follow its parent. So a sleeping dynamic child of a moving body
+        // needs a new local transform to stay where it is.
         for (child, _) in hierarchy.subtree(entity).skip(1) {
             let Some(&rider) = registry.body_ids.get(&child) else { continue };
             match registry.bodies[rider].body.kind {
@@ -120,8 +120,8 @@ fn parent_matrix(
     })
 }
 
-/// This must give the same bits as propagation, or the next sync would mistake the write for a
-/// teleport.
+/// Computes a world transform. It must give the same bits as propagation, or the next sync would
+/// mistake the write for a teleport.
 fn compose(parent: Option<Affine3A>, local: &Transform) -> Affine3A {
     parent.map_or_else(|| local.matrix(), |parent| parent * local.matrix())
 }

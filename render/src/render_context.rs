@@ -15,7 +15,7 @@ pub(crate) struct RenderContext<'a> {
 }
 
 impl<'a> RenderContext<'a> {
-    /// If `scopes` is given, the passes appear in profiles.
+    /// Starts a command encoder. If `scopes` is given, the passes appear in profiles.
     pub fn new(
         gpu: &'a Gpu,
         scopes: Option<&'a Scopes>,

@@ -27,7 +27,7 @@ pub(crate) struct RenderScene<'a> {
 }
 
 impl<'a> RenderScene<'a> {
-    /// `None` if the renderer is not installed.
+    /// Borrows the renderer's resources. Returns `None` if the renderer is not installed.
     pub fn from_world(world: &'a World) -> Option<Self> {
         Some(Self {
             gpu: world.resource()?,

@@ -6,7 +6,7 @@ use filbert_ecs::profile::Scopes;
 
 use crate::Gpu;
 
-/// Any further passes in one submission are not timed.
+/// The most passes that one submission times. Any further passes are not timed.
 const MAX_PASSES: usize = 128;
 /// The size of a pass's two timestamps.
 const PASS_BYTES: usize = 2 * wgpu::QUERY_SIZE as usize;

@@ -17,7 +17,7 @@ pub struct Viewpoint {
 }
 
 impl Viewpoint {
-    /// A camera with these parts.
+    /// Makes a viewpoint from its three fields.
     pub const fn new(transform: Affine3A, projection: Projection, clear_color: Color) -> Self {
         Self { transform, projection, clear_color }
     }

@@ -45,7 +45,8 @@ pub(super) fn add(api: &mut ScriptApi) {
     );
 }
 
-/// Adds a query. `$body` has the filter, made from the parameters that follow the given ones.
+/// Registers a query, and appends the filter's parameters to the given ones. `$body` gets them as a
+/// `ColliderFilter`.
 macro_rules! query {
     ($api:ident, $head:literal, $doc:literal, |$world:ident, $filter:ident, $($name:ident: $type:ty),*| $body:expr) => {
         $api.add(
@@ -130,8 +131,8 @@ impl Hit {
     }
 }
 
-/// The vector of a cast, or `None` if it goes nowhere. A script that casts along its velocity must
-/// not fail when it stands still.
+/// The displacement of a cast, or `None` if it is too short to have a direction. That is not an
+/// error, since a script that casts along its velocity must not fail when it stands still.
 fn travel(direction: Vec2, distance: f32) -> Option<Vec2> {
     /// In metres. A longer cast, such as an infinite one, is shortened to this.
     const MAX_DISTANCE: f32 = 999_000.0;

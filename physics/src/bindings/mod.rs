@@ -60,6 +60,7 @@ fn call_scripts(world: &mut World) {
     callbacks.run(world);
 }
 
+/// The entities whose scripts get a collider's callbacks: the collider's own, and its body's.
 fn listeners(Collider { entity, body }: Collider) -> impl Iterator<Item = Entity> {
     [entity].into_iter().chain((body != entity).then_some(body))
 }

@@ -44,7 +44,7 @@ pub struct ContactEvent {
 }
 
 impl ContactEvent {
-    /// An event, as a solver reports it.
+    /// Makes an event from its fields.
     pub fn new(phase: TouchPhase, a: Collider, b: Collider, point: Vec2, normal: Vec2) -> Self {
         Self { phase, a, b, point, normal }
     }
@@ -69,7 +69,7 @@ pub struct SensorEvent {
 }
 
 impl SensorEvent {
-    /// An event, as a solver reports it.
+    /// Makes an event from its fields.
     pub fn new(phase: TouchPhase, sensor: Collider, visitor: Collider) -> Self {
         Self { phase, sensor, visitor }
     }

@@ -1,4 +1,5 @@
-//! Components that say what an entity's colliders meet. Each applies to all colliders on its entity.
+//! Components that say what an entity's colliders collide with. Each applies to all the colliders
+//! on its entity.
 
 use filbert_ecs::prelude::*;
 use glam::Vec2;

@@ -1,4 +1,4 @@
-//! Pushes that wait for the next step.
+//! Forces and impulses that are queued for the next step.
 
 use filbert_ecs::prelude::*;
 use glam::Vec2;
@@ -52,22 +52,23 @@ pub struct Forces {
 }
 
 impl Forces {
-    /// Pushes a body. A steady force is pushed anew in every fixed step, or in every frame.
+    /// Queues a force or impulse. For a steady force, call this in every fixed step or in every
+    /// frame.
     pub fn push(&mut self, body: Entity, push: Push) {
         self.waiting.push(QueuedPush { body, push });
     }
 
-    /// A force at the centre of mass, in newtons.
+    /// Queues a force at the centre of mass, in newtons.
     pub fn force(&mut self, body: Entity, force: Vec2) {
         self.push(body, Push::Force { force, point: None });
     }
 
-    /// An impulse at the centre of mass, in newton seconds.
+    /// Queues an impulse at the centre of mass, in newton seconds.
     pub fn impulse(&mut self, body: Entity, impulse: Vec2) {
         self.push(body, Push::Impulse { impulse, point: None });
     }
 
-    /// Takes out the pushes, in the order made. The step does this.
+    /// Removes and returns the queued pushes, oldest first.
     pub(crate) fn drain(&mut self) -> impl Iterator<Item = (Entity, Push)> {
         self.waiting.drain(..).map(|QueuedPush { body, push }| (body, push))
     }

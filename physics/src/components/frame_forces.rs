@@ -41,7 +41,8 @@ fn with_forces(world: &mut World, work: impl FnOnce(&mut World, &mut FrameForces
     world.with_resource(|world, forces: &mut FrameForces| work(world, forces, &time));
 }
 
-/// Runs before each fixed step, and once more after a frame's last step, before the clock advances.
+/// Takes the newly queued forces, and hands the next step its share of each. It runs before each
+/// fixed step, and once more after a frame's last step, before the clock advances.
 pub(super) fn between_steps(world: &mut World) {
     with_forces(world, |world, forces, time| {
         // A force from `Start` belongs to no frame, so it lasts one step.
@@ -58,7 +59,8 @@ pub(super) fn between_steps(world: &mut World) {
     });
 }
 
-/// This frame's steps have run, so its forces start where it ends.
+/// Takes the forces that were queued after this frame's steps had run. They start to act at the end
+/// of the frame.
 pub(super) fn end_frame(world: &mut World) {
     with_forces(world, |world, forces, time| {
         if std::mem::replace(&mut forces.ended_frame, time.frame()) != time.frame() {
@@ -85,6 +87,8 @@ impl FrameForces {
         }
     }
 
+    /// Queues the fraction of each timed force that falls within the next step, which is `step`
+    /// flicks long, and drops the forces that have ended.
     fn apply_step_share(&mut self, world: &mut World, step: u64) {
         self.timed.retain_mut(|TimedForce { body, push, origin, start, end }| {
             let share = (step.min(*end).saturating_sub(*start) as f64 / step as f64) as f32;

@@ -1,5 +1,5 @@
-//! Joints. One holds its entity's body, or else its nearest ancestor's, so child entities give a
-//! body as many as it needs.
+//! Joint components. A joint acts on its entity's body, or else on the nearest ancestor's. So a
+//! body can have any number of joints, on child entities.
 
 use filbert_ecs::prelude::*;
 use glam::Vec2;
@@ -27,7 +27,7 @@ pub struct Attachment {
 }
 
 impl Attachment {
-    /// Holds the entity's origin to another body.
+    /// An attachment to another body, anchored at this entity's origin.
     pub fn to(other: Entity) -> Self {
         Self { to: Some(other), ..Self::default() }
     }

@@ -49,6 +49,6 @@ pub fn install(world: &mut World, schedule: &mut Schedule) {
     world.register_state::<SensorEvent>();
     bindings::add(ScriptApi::of(world));
     schedule.between_runs(Stage::FixedUpdate, frame_forces::between_steps);
-    // It is the first system of the last stage, so it follows all of a frame's logic.
+    // This is the first system of the last stage, so it runs after all of a frame's logic.
     schedule.add(Stage::Render, frame_forces::end_frame.named("time forces"));
 }

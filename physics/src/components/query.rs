@@ -14,7 +14,7 @@ pub struct Probe {
     pub angle: f32,
     /// Half the size of the rectangle at its core, which may be a line or a point.
     pub half_extents: Vec2,
-    /// How far it reaches beyond that core.
+    /// How far the shape extends beyond that core.
     pub radius: f32,
 }
 
@@ -34,26 +34,26 @@ impl Probe {
         Self { half_extents, ..Self::point(position) }
     }
 
-    /// An upright pill, `height` from tip to tip.
+    /// An upright capsule, `height` from tip to tip.
     pub const fn capsule(position: Vec2, radius: f32, height: f32) -> Self {
         let half_length = if height < 2.0 * radius { 0.0 } else { height / 2.0 - radius };
         Self { radius, ..Self::rectangle(position, Vec2::new(0.0, half_length)) }
     }
 }
 
-/// Which colliders a query sees. By default, all that are solid.
+/// Which colliders a query can find. The default finds all solid colliders.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ColliderFilter {
-    /// The layers that it sees.
+    /// The collision layers to search.
     pub mask: u32,
-    /// It sees sensors too.
+    /// Whether to find sensors too.
     pub sensors: bool,
-    /// A body or collider that it doesn't see, such as the one that asks.
+    /// A body or collider to skip, such as the entity that makes the query.
     pub ignore: Option<Entity>,
 }
 
 impl ColliderFilter {
-    /// All solid colliders but those of this entity.
+    /// A filter that finds all solid colliders except this entity's.
     pub fn ignoring(entity: Entity) -> Self {
         Self { ignore: Some(entity), ..Self::default() }
     }
@@ -65,22 +65,22 @@ impl Default for ColliderFilter {
     }
 }
 
-/// Where a cast met a collider.
+/// Where a cast hit a collider.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct CastHit {
-    /// What it met.
+    /// The collider that was hit.
     pub collider: Collider,
     /// The point of contact, in the world.
     pub point: Vec2,
-    /// The unit vector out of the collider there.
+    /// The collider's outward unit normal at that point.
     pub normal: Vec2,
     /// The fraction of the cast's travel that lay before the hit, from 0 to 1.
     pub fraction: f32,
 }
 
 impl CastHit {
-    /// A hit, as a solver reports it.
+    /// Makes a hit from its fields.
     pub fn new(collider: Collider, point: Vec2, normal: Vec2, fraction: f32) -> Self {
         Self { collider, point, normal, fraction }
     }

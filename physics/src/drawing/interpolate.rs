@@ -25,7 +25,7 @@ pub(crate) fn interpolate(
     let (registry, share) = (&simulation.registry, time.overstep());
     // As in the step, a parent carries neither a dynamic child nor a kinematic one that moves by
     // itself.
-    let goes_alone = |entity: &Entity| {
+    let moves_independently = |entity: &Entity| {
         registry.body_ids.get(entity).map(|&id| &registry.bodies[id].body).is_some_and(|body| {
             let moves = body.linear_velocity != Vec2::ZERO || body.angular_velocity != 0.0;
             body.kind == BodyKind::Dynamic || body.kind == BodyKind::Kinematic && moves
@@ -44,11 +44,11 @@ pub(crate) fn interpolate(
 
         stack.push(record.entity);
         while let Some(entity) = stack.pop() {
-            if let Some(mut place) = transforms.get_mut(entity) {
-                let drawn = back * place.0;
-                interpolated.0.push((entity, std::mem::replace(&mut place.0, drawn), drawn));
+            if let Some(mut transform) = transforms.get_mut(entity) {
+                let drawn = back * transform.0;
+                interpolated.0.push((entity, std::mem::replace(&mut transform.0, drawn), drawn));
             }
-            stack.extend(hierarchy.children(entity).filter(|child| !goes_alone(child)));
+            stack.extend(hierarchy.children(entity).filter(|child| !moves_independently(child)));
         }
     }
 }
@@ -64,8 +64,10 @@ pub(crate) fn restore_transforms(world: &mut World) {
         let mut transforms = world.query_filtered::<Mut<WorldTransform>, IncludeDisabled>();
         for (entity, actual, drawn) in interpolated.0.drain(..).rev() {
             // A transform that has been propagated again meanwhile is already correct.
-            if let Some(mut place) = transforms.get_mut(entity).filter(|place| place.0 == drawn) {
-                place.0 = actual;
+            if let Some(mut transform) =
+                transforms.get_mut(entity).filter(|transform| transform.0 == drawn)
+            {
+                transform.0 = actual;
             }
         }
     });

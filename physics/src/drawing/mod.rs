@@ -16,9 +16,9 @@ use crate::solver::ContactPoint;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct PhysicsDebug {
-    /// Every collider and joint, as [`outline()`] gives it.
+    /// Whether to draw every collider and joint, with the lines from [`outline()`].
     pub outlines: bool,
-    /// Each point of contact, and its normal.
+    /// Whether to draw each contact point and its normal.
     pub contacts: bool,
 }
 

@@ -9,7 +9,7 @@ use glam::{Vec2, Vec3};
 use crate::check::{context_of, frame_of};
 use crate::components::BodyKind;
 use crate::extract::{Attached, colliders, joints};
-use crate::geometry::{Geometry, Pose, outwards, sides};
+use crate::geometry::{Geometry, Pose, outward_normal, sides};
 use crate::solver::JointKind;
 
 const STATIC: Color = Color::rgb(0.35, 0.9, 0.35);
@@ -23,7 +23,7 @@ pub fn outlined(world: &World) -> impl Iterator<Item = Entity> {
     world.iter_filtered::<Entity, Attached>()
 }
 
-/// Gives the lines, in world space, of the shapes and joints that one entity hands to the solver.
+/// Calls `line` for each world-space line that outlines one entity's shapes and joints.
 ///
 /// Static shapes are green, kinematic blue, dynamic pink, sensors yellow and joints cyan. A short
 /// line marks the solid side of an edge or a one-way platform. A collider or joint with an invalid
@@ -46,9 +46,9 @@ pub fn outline(world: &World, entity: Entity, line: &mut dyn FnMut(Vec3, Vec3, C
             };
             let mut stroke =
                 |from, to| stroke(pose.transform_point(from), pose.transform_point(to), color);
-            trace(&shape.geometry, &mut stroke);
+            outline_geometry(&shape.geometry, &mut stroke);
             let facing = match shape.geometry {
-                Geometry::Edge([_, from, to, _]) => Some(outwards([from, to])),
+                Geometry::Edge([_, from, to, _]) => Some(outward_normal([from, to])),
                 _ => shape.one_way,
             };
             if let Some(facing) = facing {
@@ -70,7 +70,7 @@ pub fn outline(world: &World, entity: Entity, line: &mut dyn FnMut(Vec3, Vec3, C
                 *anchor = pose.transform_point(*anchor);
                 stroke(pose.position, *anchor, JOINT);
             }
-            trace(&Geometry::Circle { centre: *anchor, radius: 0.06 }, &mut |a, b| {
+            outline_geometry(&Geometry::Circle { centre: *anchor, radius: 0.06 }, &mut |a, b| {
                 stroke(a, b, JOINT)
             });
         }
@@ -78,7 +78,7 @@ pub fn outline(world: &World, entity: Entity, line: &mut dyn FnMut(Vec3, Vec3, C
     }
 }
 
-fn trace(geometry: &Geometry, stroke: &mut dyn FnMut(Vec2, Vec2)) {
+fn outline_geometry(geometry: &Geometry, stroke: &mut dyn FnMut(Vec2, Vec2)) {
     const SIDES: usize = 32;
     let mut ring = |points: &[Vec2]| sides(points).for_each(|[from, to]| stroke(from, to));
     match *geometry {
@@ -88,7 +88,7 @@ fn trace(geometry: &Geometry, stroke: &mut dyn FnMut(Vec2, Vec2)) {
             ring(&std::array::from_fn::<_, SIDES, _>(point));
         }
         Geometry::Capsule { ends: [from, to], radius } => {
-            let side = outwards([from, to]) * radius;
+            let side = outward_normal([from, to]) * radius;
             ring(&std::array::from_fn::<_, { SIDES + 2 }, _>(|at| {
                 let turn = (at % (SIDES / 2 + 1)) as f32 * PI / (SIDES / 2) as f32;
                 let offset = Vec2::from_angle(turn).rotate(side);

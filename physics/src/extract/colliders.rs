@@ -14,9 +14,10 @@ use crate::components::{
 use crate::geometry::{self, Aabb, Geometry, Polygon, decompose};
 use crate::solver::Shape;
 
-/// In metres. It equals Box2D's linear slop, the overlap that it allows.
+/// The thinnest shape allowed, in metres. It equals Box2D's linear slop, which is the overlap that
+/// Box2D tolerates.
 pub(super) const MIN_THICKNESS: f32 = 0.005;
-/// In metres, from a body's origin.
+/// The limit on a shape's half length, and on its offset from its body's origin, in metres.
 const MAX_EXTENT: f32 = 1e5;
 /// If a shape is thinner than this fraction of its extent, its thickness is lost in `f32` rounding.
 const MIN_RELATIVE_THICKNESS: f32 = 2e-5;
@@ -139,7 +140,7 @@ impl ShapeBuilder<'_> {
     fn polygon(&mut self, collider: &PolygonCollider) -> Checked {
         let field = ("PolygonCollider", "points");
         let points = self.points(field, &collider.points, true, MAX_POLYGON_POINTS)?;
-        if let Some(sides) = decompose::crossing(&points) {
+        if let Some(sides) = decompose::find_self_intersection(&points) {
             let [first, second] =
                 sides.map(|side| self.context.space.inverse().transform_point2(points[side]));
             let cause = format!("has sides that cross: those from {first} and from {second}");
@@ -172,7 +173,7 @@ impl ShapeBuilder<'_> {
         Ok(())
     }
 
-    /// The points in the body's frame, without any that repeat the one before.
+    /// Maps the points to the body's frame, drops consecutive duplicates, and checks their count.
     fn points(&self, field: Field, local: &[Vec2], closed: bool, max: usize) -> Checked<Vec<Vec2>> {
         let count = local.len();
         require(count <= max, field, || format!("has {count} points, but the most is {max}"))?;
@@ -243,8 +244,8 @@ impl ShapeBuilder<'_> {
         }
     }
 
-    /// Adds a one-sided edge, in the body's frame. Before any mirroring, it stops things that are
-    /// on its right.
+    /// Adds a one-sided edge, in the body's frame. Its solid side is on its right, or on its left
+    /// if the entity is mirrored.
     pub fn add_edge(&mut self, mut edge: [Vec2; 4], material: Surface) {
         if self.context.space.matrix2.determinant() < 0.0 {
             edge.reverse();

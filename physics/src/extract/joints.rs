@@ -14,7 +14,7 @@ use crate::components::{
 use crate::placement::{self, BodyFrame};
 use crate::solver::{Joint, JointKind};
 
-/// In metres.
+/// The longest distance joint, and the greatest limit of a sliding joint, in metres.
 pub(crate) const MAX_LENGTH: f32 = 1e5;
 
 /// The fields of any joint component. Fields that its kind lacks have their defaults.
@@ -109,7 +109,8 @@ impl ResolvedJoint {
     }
 }
 
-/// Gives `None` if the entity has no such joint, or `frame_of` doesn't know one of its bodies.
+/// Validates an entity's joint, and converts it to its bodies' frames. Returns `None` if the entity
+/// has no such joint, or `frame_of` doesn't know one of its bodies.
 pub(crate) fn resolve(
     world: &World,
     (entity, kind): (Entity, JointKind),
@@ -122,11 +123,11 @@ pub(crate) fn resolve(
     let problem = |name, cause: &str| InvalidValue { field: field(name), cause: cause.to_owned() };
     fields.check(kind, is_v3)?;
 
-    let (body, within) = placement::body_above(world, entity)
+    let (body, within) = placement::nearest_body(world, entity)
         .ok_or_else(|| problem("", "needs a RigidBody on its entity or an ancestor"))?;
     let other = attach.to.map(|to| {
         require(world.contains(to), field("attach.to"), || "is an entity that is gone".into())?;
-        placement::body_above(world, to).ok_or_else(|| problem("attach.to", "has no RigidBody"))
+        placement::nearest_body(world, to).ok_or_else(|| problem("attach.to", "has no RigidBody"))
     });
     let (other, other_within) = other.transpose()?.unzip();
     require(other != Some(body), field("attach.to"), || "is the joint's own body".into())?;

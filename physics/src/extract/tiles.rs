@@ -36,14 +36,14 @@ impl TileCache {
             && match layer.collision_of(tile) {
                 TileCollision::Polygons { outlines } => {
                     let point = layer.place(cell, tile).inverse().transform_point2(point);
-                    outlines.iter().any(|outline| geometry::encloses(outline, point))
+                    outlines.iter().any(|outline| geometry::polygon_contains(outline, point))
                 }
                 collision => *collision == TileCollision::Solid,
             }
     }
 
-    /// Whether the same cells would give the same shapes.
-    fn is_like(&self, other: &Self) -> bool {
+    /// Whether everything but the cells is equal, so that equal cells would give equal shapes.
+    fn has_same_settings(&self, other: &Self) -> bool {
         let [ours, theirs] = [self, other].map(|Self { layer, settings }| {
             (settings, layer.layout, layer.material, &layer.collision, &layer.tilesets)
         });
@@ -79,8 +79,8 @@ pub(super) fn build_chunks(
         TileCache { layer: layer.clone(), settings: (context, layers, is_sensor, one_way) };
     let margin = margin(layer);
     let mut stale = match earlier {
-        Some(earlier) if earlier.is_like(&tile_cache) => {
-            near_changes(&layer.cells, &earlier.layer.cells, margin)
+        Some(earlier) if earlier.has_same_settings(&tile_cache) => {
+            chunks_near_changes(&layer.cells, &earlier.layer.cells, margin)
         }
         _ => {
             let both = earlier.into_iter().chain([&tile_cache]);
@@ -112,8 +112,8 @@ fn margin(layer: &TileLayer) -> i32 {
     (2.0 * reaches.fold(1.0, f32::max)).ceil().min(Chunk::SIDE as f32) as i32
 }
 
-/// The chunks within `margin` cells of one that differs. Some may repeat.
-fn near_changes(cells: &Cells, earlier: &Cells, margin: i32) -> Vec<IVec2> {
+/// The chunks within `margin` cells of a cell that has changed. Some may be listed twice.
+fn chunks_near_changes(cells: &Cells, earlier: &Cells, margin: i32) -> Vec<IVec2> {
     let mut near = Vec::new();
     for at in cells.changed_chunks(earlier) {
         let [new, old] = [cells, earlier].map(|it| it.chunk(at).map(Chunk::tiles));
@@ -147,7 +147,7 @@ fn add_sensor_polygons(
             .iter()
             .map(|&it| builder.to_body_space(CELLS, it))
             .collect::<Checked<Vec<_>>>()?;
-        if scaled.len() >= 3 && decompose::crossing(&scaled).is_none() {
+        if scaled.len() >= 3 && decompose::find_self_intersection(&scaled).is_none() {
             builder.add_solid(&scaled, layer.material);
         }
     }

@@ -52,7 +52,8 @@ pub(crate) fn vector(field: Field, value: Vec2) -> Checked {
 
 /// The unit vector along `value` once it is scaled.
 pub(crate) fn direction(field: Field, value: Vec2, scale: Mat2) -> Checked<Vec2> {
-    // Normalise twice: a tiny vector's length is too imprecise for once to give a unit vector.
+    // Normalise twice, since a tiny vector's length is too imprecise for one pass to give a unit
+    // vector.
     let unit = (scale * value).try_normalize().map(Vec2::normalize);
     unit.ok_or_else(|| InvalidValue { field, cause: format!("is {value}, which is no direction") })
 }

@@ -9,18 +9,18 @@ use crate::geometry::{Pose, cast};
 use crate::ids::ShapeId;
 use crate::registry::{ColliderPair, Registry};
 
-/// In metres: feet this far below the top count as on it.
+/// How far below a platform's top a body's feet may be and still land on it, in metres.
 pub(crate) const STEP_UP: f32 = 0.04;
-/// In metres a second: a body that rises faster than this isn't landing.
-const RISING: f32 = 0.5;
+/// A body that rises faster than this, in metres a second, isn't landing.
+const MAX_RISING_SPEED: f32 = 0.5;
 
 /// Whether a surface's normal is within 60° of a platform's up.
-pub(crate) fn faces(normal: Vec2, up: Vec2) -> bool {
+pub(crate) fn faces_up(normal: Vec2, up: Vec2) -> bool {
     normal.dot(up) > 0.5
 }
 
 /// Whether the first shape stops the second. It always does if it isn't one-way. `normal` points
-/// out of the first.
+/// out of the first shape.
 pub(super) fn allows(
     registry: &Registry,
     shapes: [ShapeId; 2],
@@ -37,10 +37,10 @@ pub(super) fn allows(
         let position = other.frame.pose.position + up * STEP_UP - velocity * seconds;
         let earlier = Pose { position, ..other.frame.pose }.relative_to(body.frame.pose);
         let earlier = visitor.shape.geometry.hull().transformed(earlier);
-        velocity.dot(up) <= RISING
+        velocity.dot(up) <= MAX_RISING_SPEED
             && cast::separation(earlier.hull(), platform.shape.geometry.hull()).distance >= 0.0
     };
     let is_riding =
         ColliderPair::of(registry, shapes).is_some_and(|pair| registry.contacts.has_pair(pair));
-    faces(normal, up) && (is_riding || is_landing())
+    faces_up(normal, up) && (is_riding || is_landing())
 }

@@ -6,27 +6,26 @@
 
 use glam::Vec2;
 
-use super::one_way::{STEP_UP, faces};
+use super::one_way::{STEP_UP, faces_up};
 use crate::components::BodyKind;
-use crate::geometry::{Geometry, Hull, Pose, cast, outwards};
+use crate::geometry::{Geometry, Hull, Pose, cast, outward_normal};
 use crate::ids::ShapeId;
 use crate::registry::{Registry, ShapeRecord};
 use crate::solver::{ContactPoint, Solver};
 
-/// In metres: surfaces this close in height count as one. It is the overlap that Box2D allows.
+/// Surfaces this close in height, in metres, count as one. It is about Box2D's linear slop.
 pub(crate) const LEVEL_TOLERANCE: f32 = 0.0051;
-/// In metres: the widest crack that counts as a seam.
+/// The widest crack that counts as a seam, in metres.
 const MAX_CRACK: f32 = 0.05;
-/// In metres: how much deeper a body may be in one shape than in its neighbour.
+/// How much deeper a body may be in one shape than in its neighbour, in metres.
 const DEPTH_SLACK: f32 = 0.02;
-/// The sine of the smallest angle at which a normal counts as leaning.
-const MIN_LEAN: f32 = 0.01;
+/// The sine of the smallest angle at which a normal counts as tilted.
+const MIN_TILT: f32 = 0.01;
 /// The cosine of the sharpest bend that is still one surface.
 const MAX_BEND: f32 = 0.49;
-/// In metres a second: a point that slides this fast is past a closed seam before it can sink in.
+/// A corner that slides this fast, in metres a second, passes a closed seam before it can sink in.
 const SLIDING_SPEED: f32 = 0.1;
-/// This and `MAX_PARTNERS` bound the cost where very many shapes lie in one place, or touch one
-/// body.
+/// These two limits bound the cost where very many shapes lie in one place, or touch one body.
 const MAX_NEIGHBOURS: usize = 32;
 const MAX_PARTNERS: usize = 8;
 
@@ -78,14 +77,14 @@ fn has_corner_near(registry: &Registry, id: ShapeId, other: ShapeId) -> bool {
 #[derive(Clone, Copy)]
 struct Corner {
     point: Vec2,
-    /// It points out of the side.
+    /// The side's outward normal.
     normal: Vec2,
-    /// It points along the side, and on past this end.
+    /// The direction along the side, pointing out past this end.
     onward: Vec2,
 }
 
-/// Whether the second shape has hit a corner of the first that lies in a seam. The contact's normal
-/// points out of the first.
+/// Whether the second shape has hit a corner of the first shape that lies in a seam. The contact's
+/// normal points out of the first shape.
 pub(super) fn is_ghost_collision(
     registry: &Registry,
     [id, mover_id]: [ShapeId; 2],
@@ -103,8 +102,8 @@ pub(super) fn is_ghost_collision(
         normal: pose.inverse_rotate(touch.normal),
     };
 
-    // Also try what the mover touches: a dynamic crate or a passing lift is in no list of
-    // neighbours.
+    // Also test the shapes that the mover touches, since a dynamic crate or a passing lift is in no
+    // list of neighbours.
     let listed = registry.neighbours.get(&id).into_iter().flatten().copied();
     let others = listed.chain(registry.contacts.partners(mover_id).take(MAX_PARTNERS));
     let mut neighbours =
@@ -117,16 +116,16 @@ pub(super) fn is_ghost_collision(
             return false;
         }
         let placed = mover.shape.geometry.hull().transformed(pose_of(mover));
-        let glides = |corner: Corner, crack: f32| {
+        let can_cross = |corner: Corner, crack: f32| {
             let [ours, theirs] =
                 [record, mover].map(|it| registry.bodies[it.body].body.linear_velocity);
             let is_sliding = pose.inverse_rotate(ours - theirs).dot(corner.onward) > SLIDING_SPEED;
             is_sliding && crack <= LEVEL_TOLERANCE && placed.hull().radius == 0.0
                 || has_flat_side_on(registry, mover, pose_of(mover), corner)
         };
-        let is_hit = |corner: &Corner| touch.normal.dot(corner.onward) > MIN_LEAN;
+        let is_hit = |corner: &Corner| touch.normal.dot(corner.onward) > MIN_TILT;
         corners(&record.shape.geometry).filter(is_hit).any(|corner| {
-            continues_surface(corner, touch, placed.hull(), (other, pose_of(other)), glides)
+            continues_surface(corner, touch, placed.hull(), (other, pose_of(other)), can_cross)
         })
     })
 }
@@ -138,7 +137,7 @@ fn has_flat_side_on(registry: &Registry, mover: &ShapeRecord, pose: Pose, corner
     let faces = shapes.filter(|shape| shape.is_solid()).flat_map(|shape| shape.geometry.faces());
     faces.map(|face| face.map(|end| pose.transform_point(end) - corner.point)).any(|face| {
         let [a, b] = face.map(|end| corner.onward.dot(end));
-        outwards(face).distance(-corner.normal) <= MIN_LEAN
+        outward_normal(face).distance(-corner.normal) <= MIN_TILT
             && corner.normal.dot(face[0]).abs() <= DEPTH_SLACK
             && a.min(b) <= MAX_CRACK
             && a.max(b) >= -MAX_CRACK
@@ -151,7 +150,7 @@ fn corners(geometry: &Geometry) -> impl Iterator<Item = Corner> {
         _ => None,
     };
     geometry.faces().chain(neighbouring.into_iter().flatten()).flat_map(|side @ [from, to]| {
-        let normal = outwards(side);
+        let normal = outward_normal(side);
         [(from, -normal.perp()), (to, normal.perp())].map(|(point, onward)| Corner {
             point,
             normal,
@@ -161,13 +160,13 @@ fn corners(geometry: &Geometry) -> impl Iterator<Item = Corner> {
 }
 
 /// Whether `neighbour`, at `pose`, continues the surface from `corner`, with `mover` on top of it.
-/// `glides` says whether the mover's body can pass over a crack of the given width.
+/// `can_cross` says whether the mover's body can pass over a crack of the given width.
 fn continues_surface(
     corner: Corner,
     touch: ContactPoint,
     mover: Hull<'_>,
     (neighbour, pose): (&ShapeRecord, Pose),
-    glides: impl Fn(Corner, f32) -> bool,
+    can_cross: impl Fn(Corner, f32) -> bool,
 ) -> bool {
     let depth_below = |normal: Vec2| {
         let depths = mover.points.iter().map(|&point| normal.dot(corner.point - point));
@@ -175,7 +174,7 @@ fn continues_surface(
     };
     neighbour.shape.geometry.faces().any(|face| {
         let face = face.map(|end| pose.transform_point(end));
-        let normal = outwards(face);
+        let normal = outward_normal(face);
         let onward = normal.perp() * normal.perp().dot(corner.onward).signum();
         let [a, b] = face.map(|end| onward.dot(end - corner.point));
         let up = neighbour.shape.one_way.map(|up| pose.rotation.rotate(up));
@@ -183,9 +182,10 @@ fn continues_surface(
             && normal.dot(corner.point - face[0]).abs() <= LEVEL_TOLERANCE
             && a.min(b) <= MAX_CRACK
             && a.max(b) > LEVEL_TOLERANCE
-            && up.is_none_or(|up| faces(normal, up));
-        // On a crest, a normal between those of the two sides is a real contact with the corner.
-        if !continues || touch.normal.dot(onward) <= MIN_LEAN {
+            && up.is_none_or(|up| faces_up(normal, up));
+        // Where the ground bends downwards, a normal that lies between the two sides' normals is a
+        // real contact with the corner.
+        if !continues || touch.normal.dot(onward) <= MIN_TILT {
             return false;
         }
         let gap = cast::separation(mover, neighbour.shape.geometry.hull().transformed(pose).hull());
@@ -195,7 +195,7 @@ fn continues_surface(
         let is_on_top =
             depth_below(corner.normal) <= sunk || is_crest && depth_below(normal) <= sunk;
         // A ball that rests in a crack needs the corners on both sides of it.
-        let is_in_crack = || gap.normal.dot(onward) < -MIN_LEAN && !glides(corner, a.min(b));
+        let is_in_crack = || gap.normal.dot(onward) < -MIN_TILT && !can_cross(corner, a.min(b));
         is_on_top && touch.point.distance(corner.point) <= 2.0 * sunk && !is_in_crack()
     })
 }

@@ -3,9 +3,9 @@
 use glam::I64Vec2;
 use rustc_hash::FxHashMap;
 
-/// Collects directed sides. Two that run against each other cancel out, and those that continue in
-/// one line are merged. It builds one piece of a map at a time: the sides of that piece are its
-/// *own*, and the sides around it are added only for context.
+/// Collects directed sides, and finds their outer boundary. Two sides that run against each other
+/// cancel out, and sides that continue in one line are merged. It builds one piece of a map at a
+/// time: the sides of that piece are its *own*, and the sides around it are added only for context.
 #[derive(Clone, Default)]
 pub(crate) struct Boundary {
     endpoints: Vec<Endpoint>,
@@ -17,10 +17,10 @@ struct Endpoint {
     /// The line's direction, reduced to the smallest whole numbers, and its offset.
     line: [i64; 3],
     point: I64Vec2,
-    /// Its change to a running count along the line: the sides that run in the line's direction,
-    /// minus those that run against it.
+    /// What this endpoint adds to a running count along the line. The count is the sides that run
+    /// in the line's direction, minus the sides that run against it.
     change: i32,
-    /// The same, counting only the piece's own sides.
+    /// Like `change`, but counting only the piece's own sides.
     own_change: i32,
 }
 
@@ -44,8 +44,9 @@ impl Boundary {
         }
     }
 
-    /// The piece's own sides that remain. Each is its two ends, between two ghost vertices: the far
-    /// ends of the sides before and after it.
+    /// Returns the piece's own sides that didn't cancel out. Each is a ghost vertex, the side's two
+    /// ends, and another ghost vertex. The ghosts are the far ends of the sides before and after
+    /// it.
     pub fn edges(mut self) -> Vec<[I64Vec2; 4]> {
         self.endpoints.sort_unstable_by_key(|endpoint| (endpoint.line, endpoint.point.to_array()));
         let mut sides = Vec::new();

@@ -3,7 +3,7 @@
 
 use glam::Vec2;
 
-use super::{Hull, outwards, sides};
+use super::{Hull, outward_normal, sides};
 
 /// The distance and direction from an obstacle to a shape.
 #[derive(Clone, Copy, Debug)]
@@ -11,13 +11,13 @@ pub(crate) struct Separation {
     /// The distance between their surfaces; negative if they overlap. For a cast, the distance
     /// travelled.
     pub distance: f32,
-    /// It points out of the obstacle.
+    /// The unit normal, pointing out of the obstacle.
     pub normal: Vec2,
     /// The nearest point on the obstacle.
     pub point: Vec2,
 }
 
-fn least(gaps: impl Iterator<Item = Separation>) -> Option<Separation> {
+fn min_separation(gaps: impl Iterator<Item = Separation>) -> Option<Separation> {
     gaps.min_by(|a, b| a.distance.total_cmp(&b.distance))
 }
 
@@ -39,7 +39,7 @@ pub(crate) fn separation(shape: Hull<'_>, obstacle: Hull<'_>) -> Separation {
             let normal = if distance > 1e-4 { (ours - point) / distance } else { touching };
             Separation { distance, normal, point }
         });
-        least(gaps).expect("a hull has a point")
+        min_separation(gaps).expect("a hull has a point")
     });
     Separation {
         distance: core.distance - shape.radius - obstacle.radius,
@@ -51,9 +51,9 @@ pub(crate) fn separation(shape: Hull<'_>, obstacle: Hull<'_>) -> Separation {
 /// For each side of `hull`, the separation of whichever of `points` lies deepest behind it.
 fn side_gaps(hull: &[Vec2], points: &[Vec2]) -> impl Iterator<Item = Separation> {
     sides(hull).filter(|[from, to]| from != to).filter_map(|side| {
-        let normal = outwards(side);
+        let normal = outward_normal(side);
         let gap = |&point| Separation { distance: normal.dot(point - side[0]), normal, point };
-        least(points.iter().map(gap))
+        min_separation(points.iter().map(gap))
     })
 }
 
@@ -66,9 +66,10 @@ fn nearest_points(points: &[Vec2], hull: &[Vec2]) -> impl Iterator<Item = [Vec2;
     })
 }
 
-/// Where `shape`, which is clear of `obstacle`, first meets it going along the unit `direction`.
+/// Casts `shape` along the unit vector `direction`, and returns its first hit on `obstacle`. The
+/// two must not overlap at the start.
 pub(crate) fn sweep(shape: Hull<'_>, direction: Vec2, obstacle: Hull<'_>) -> Option<Separation> {
-    // Convex shapes first meet at a corner of one or the other.
+    // Two convex shapes first touch at a corner of one of them, so cast a ray from each corner.
     let radius = shape.radius + obstacle.radius;
     let ours = shape.points.iter().filter_map(|&corner| {
         let hit = ray(corner, direction, Hull { radius, ..obstacle })?;
@@ -82,12 +83,12 @@ pub(crate) fn sweep(shape: Hull<'_>, direction: Vec2, obstacle: Hull<'_>) -> Opt
             ..hit
         })
     });
-    least(ours.chain(theirs))
+    min_separation(ours.chain(theirs))
 }
 
 fn ray(origin: Vec2, direction: Vec2, hull: Hull<'_>) -> Option<Separation> {
     let on_sides = sides(hull.points).filter_map(|side @ [from, to]| {
-        let normal = outwards(side);
+        let normal = outward_normal(side);
         let closing = -normal.dot(direction);
         let distance = (normal.dot(origin - from) - hull.radius) / closing;
         let point = origin + direction * distance;
@@ -107,5 +108,5 @@ fn ray(origin: Vec2, direction: Vec2, hull: Hull<'_>) -> Option<Separation> {
             point: centre + normal * hull.radius,
         })
     });
-    least(on_sides.chain(on_corners).filter(|hit| hit.distance >= 0.0))
+    min_separation(on_sides.chain(on_corners).filter(|hit| hit.distance >= 0.0))
 }

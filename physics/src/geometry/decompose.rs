@@ -5,8 +5,8 @@ use rustc_hash::FxHashMap;
 
 use super::{MAX_CORNERS, sides};
 
-/// The first two sides that cross or touch though they aren't neighbours.
-pub(crate) fn crossing(points: &[Vec2]) -> Option<[usize; 2]> {
+/// Finds two sides that cross or touch though they aren't neighbours, and returns their indices.
+pub(crate) fn find_self_intersection(points: &[Vec2]) -> Option<[usize; 2]> {
     let sides: Vec<_> = sides(points).map(|side| side.map(|end| end.as_dvec2())).collect();
     let meet = |&[first, second]: &[usize; 2]| {
         let ([a, b], [c, d]) = (sides[first], sides[second]);
@@ -19,7 +19,8 @@ pub(crate) fn crossing(points: &[Vec2]) -> Option<[usize; 2]> {
     (0..sides.len()).flat_map(|first| later(first).map(move |second| [first, second])).find(meet)
 }
 
-/// Convex pieces, as indices into `points`: triangles, joined wherever they stay convex.
+/// Splits a polygon into convex pieces, each a list of indices into `points`. It triangulates, and
+/// then merges neighbouring pieces wherever the result stays convex.
 pub(crate) fn convex_pieces(points: &[Vec2]) -> Vec<Vec<usize>> {
     let turn = |[a, b, c]: [usize; 3]| (points[b] - points[a]).perp_dot(points[c] - points[b]);
     let mut triangles: Vec<usize> = Vec::new();

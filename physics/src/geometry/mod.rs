@@ -70,7 +70,8 @@ impl Geometry {
         Hull { points, radius }
     }
 
-    /// Its straight sides that end in corners, each with the outside on its right.
+    /// The flat sides of a polygon or an edge, each with the outside on its right. Circles and
+    /// capsules give none.
     pub fn faces(&self) -> impl Iterator<Item = [Vec2; 2]> {
         let count = match self {
             Self::Polygon(polygon) => polygon.count,
@@ -92,7 +93,7 @@ impl Polygon {
     /// Takes up to eight corners of a convex shape, either way round, and drops those that barely
     /// stick out. A sliver gives `None`.
     pub fn new(points: impl IntoIterator<Item = Vec2>) -> Option<Self> {
-        /// In metres.
+        /// A corner that sticks out by no more than this many metres is dropped.
         const FLAT: f32 = 5e-4;
         let mut new = Self { corners: [Vec2::ZERO; MAX_CORNERS], count: 0 };
         for point in points {
@@ -121,9 +122,9 @@ impl Polygon {
         &self.corners[..self.count]
     }
 
-    /// Each side's unit vector outwards.
+    /// The outward unit normal of each side.
     pub fn normals(&self) -> impl Iterator<Item = Vec2> {
-        sides(self.corners()).map(outwards)
+        sides(self.corners()).map(outward_normal)
     }
 
     pub fn centroid(&self) -> Vec2 {
@@ -138,7 +139,8 @@ impl Polygon {
     }
 }
 
-/// All that lies within `radius` of a point, a segment, or an anticlockwise convex polygon.
+/// A rounded convex shape: everything within `radius` of a point, a segment, or an anticlockwise
+/// convex polygon.
 #[derive(Clone, Copy)]
 pub(crate) struct Hull<'a> {
     pub points: &'a [Vec2],
@@ -207,13 +209,13 @@ pub(crate) fn sides(points: &[Vec2]) -> impl Iterator<Item = [Vec2; 2]> {
     points.iter().zip(points.iter().cycle().skip(1)).map(|(&from, &to)| [from, to])
 }
 
-/// The unit vector to the right of a side, or zero.
-pub(crate) fn outwards([from, to]: [Vec2; 2]) -> Vec2 {
+/// The unit normal on the right of a side, or zero if the side has no length.
+pub(crate) fn outward_normal([from, to]: [Vec2; 2]) -> Vec2 {
     -(to - from).perp().normalize_or_zero()
 }
 
 /// Whether a simple polygon has `point` inside it.
-pub(crate) fn encloses(points: &[Vec2], point: Vec2) -> bool {
+pub(crate) fn polygon_contains(points: &[Vec2], point: Vec2) -> bool {
     let is_to_the_right = |&[from, to]: &[Vec2; 2]| {
         (from.y > point.y) != (to.y > point.y)
             && ((to - from).perp_dot(point - from) > 0.0) == (to.y > from.y)
@@ -221,7 +223,7 @@ pub(crate) fn encloses(points: &[Vec2], point: Vec2) -> bool {
     sides(points).filter(is_to_the_right).count() % 2 == 1
 }
 
-/// Positive if the points go round anticlockwise.
+/// A polygon's signed area, which is positive if the points go round anticlockwise.
 pub(crate) fn area(points: &[Vec2]) -> f32 {
     sides(points).map(|[from, to]| (from - points[0]).perp_dot(to - points[0])).sum::<f32>() / 2.0
 }

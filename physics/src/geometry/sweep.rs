@@ -1,4 +1,4 @@
-//! Whether two convex shapes meet at any moment of a step in which both move and turn.
+//! Tests whether two convex shapes touch at any moment of a step in which both move and rotate.
 
 use glam::Vec2;
 
@@ -17,7 +17,7 @@ pub(crate) struct Sweep<'a> {
 }
 
 /// An upper bound on how far rotating between two poses moves a point that is 1 m from the pivot.
-pub(crate) fn turn_rate(from: Pose, to: Pose) -> f32 {
+pub(crate) fn rotation_bound(from: Pose, to: Pose) -> f32 {
     let Vec2 { x: cos, y: sin } = from.inverse_rotate(to.rotation);
     2.0 * sin.abs() / (1.0 + cos).max(0.01)
 }
@@ -27,7 +27,7 @@ impl Sweep<'_> {
     pub fn bounds(self) -> Aabb {
         let [from, to] = [self.from, self.to].map(|pose| self.hull.bounds(pose));
         // An arc of up to a quarter turn strays from its chord by less than a quarter of its length.
-        Aabb::around([from.min, from.max, to.min, to.max]).expanded(self.swing() / 4.0)
+        Aabb::around([from.min, from.max, to.min, to.max]).expanded(self.rotation_travel() / 4.0)
     }
 
     /// The distance to `other` at the end of the step.
@@ -40,11 +40,11 @@ impl Sweep<'_> {
     pub fn meets(self, other: Self, reach: f32) -> bool {
         let start = self.from.position - other.from.position;
         let travel = self.to.position - other.to.position - start;
-        let swing = self.swing() + other.swing();
+        let rotation_travel = self.rotation_travel() + other.rotation_travel();
         let (mut time, mut poses) = (0.0, [self.from, other.from]);
         for _ in 0..MAX_ADVANCES {
             let (distance, normal) = self.gap(other, poses);
-            let closing = swing - travel.dot(normal);
+            let closing = rotation_travel - travel.dot(normal);
             if distance <= reach {
                 return true;
             }
@@ -68,7 +68,7 @@ impl Sweep<'_> {
     }
 
     /// The farthest that its rotation moves any of its points.
-    fn swing(self) -> f32 {
-        turn_rate(self.from, self.to) * self.hull.extent()
+    fn rotation_travel(self) -> f32 {
+        rotation_bound(self.from, self.to) * self.hull.extent()
     }
 }

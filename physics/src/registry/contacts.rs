@@ -20,8 +20,8 @@ pub(crate) struct ColliderPair {
 }
 
 impl ColliderPair {
-    /// Returns `None` if a contact between the shapes sends no event: both are static, both are
-    /// sensors, or they are on one body.
+    /// The pair that two shapes' contact belongs to. Returns `None` if the contact sends no event:
+    /// both shapes are static, both are sensors, or they are on one body.
     pub fn of(registry: &Registry, shapes: [ShapeId; 2]) -> Option<Self> {
         let mut shapes = shapes.map(|id| &registry.shapes[id]);
         shapes.sort_unstable_by_key(|it| (!it.shape.is_sensor, it.collider));
@@ -36,21 +36,22 @@ impl ColliderPair {
 #[derive(Clone, Default)]
 pub(crate) struct ContactGraph {
     pairs: FxHashMap<[ShapeId; 2], ColliderPair>,
+    /// How many contacts between shapes each pair of colliders has.
     pub counts: FxHashMap<ColliderPair, u32>,
     /// The keys of `pairs` in both orders, for finding what one shape touches.
     partners: BTreeSet<[ShapeId; 2]>,
     /// One entry for each contact of the shapes that were removed since the last step.
-    pub forgotten: Vec<ColliderPair>,
+    pub removed_pairs: Vec<ColliderPair>,
     /// Whether the world's `Touching` list has been compared with these contacts since the solver
     /// was made.
     pub is_reconciled: bool,
 }
 
 impl ContactGraph {
-    pub fn forget(&mut self, shape: ShapeId) {
+    pub fn remove_shape(&mut self, shape: ShapeId) {
         for other in self.partners(shape).collect::<Vec<_>>() {
             let pair = self.remove([shape, other]);
-            self.forgotten.extend(pair);
+            self.removed_pairs.extend(pair);
         }
     }
 
@@ -69,7 +70,7 @@ impl ContactGraph {
         self.counts.contains_key(&pair)
     }
 
-    /// Returns whether the contact is new.
+    /// Records a contact, and returns whether it is new.
     pub fn insert(&mut self, [a, b]: [ShapeId; 2], pair: ColliderPair) -> bool {
         self.partners.extend([[a, b], [b, a]]);
         self.pairs.insert([a.min(b), a.max(b)], pair).is_none()

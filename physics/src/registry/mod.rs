@@ -25,7 +25,7 @@ pub(crate) type JointKey = (Entity, JointKind);
 #[derive(Clone)]
 pub(crate) struct BodyRecord {
     pub entity: Entity,
-    /// This and `world` are the component and transform as physics last read or wrote them.
+    /// The component as physics last read or wrote it. `world` holds the transform in the same way.
     /// Comparing them with the ECS reveals other systems' writes. Change tracking can't do that,
     /// because it also reports physics' own writes, and whole blocks after a bulk write.
     pub body: RigidBody,
@@ -139,8 +139,9 @@ pub(crate) struct Registry {
     /// The static and kinematic bodies that a moving ancestor carried in the last step, each with
     /// that ancestor, sorted. They are teleported when the next step begins.
     pub carried: Vec<(BodyId, BodyId)>,
-    /// The contacts that were dropped after the last step. They end unless the solver makes them
-    /// again. They are kept here because the solver's snapshots don't include its own end events.
+    /// The contacts that a flat landing dropped after the last step. They end unless the solver
+    /// makes them again. They are kept here because the solver's snapshots don't include its own
+    /// end events.
     pub dropped: Vec<[ShapeId; 2]>,
     /// How many shapes the sensors found when they last searched. It estimates the cost of
     /// searching again.
@@ -168,7 +169,7 @@ impl Registry {
     }
 
     /// Whether the body has no joint, and touched nothing solid in the last step.
-    pub fn is_free(&self, body: BodyId) -> bool {
+    pub fn is_unconstrained(&self, body: BodyId) -> bool {
         let is_solid = |&id: &ShapeId| self.shapes[id].shape.is_solid();
         let mut touched =
             self.shapes_of(body).filter(is_solid).flat_map(|id| self.contacts.partners(id));
@@ -210,12 +211,12 @@ impl Registry {
         self.bodies[solver_body].shape_count -= 1;
         self.sensors.remove(&id);
         self.neighbours.remove(&id);
-        self.contacts.forget(id);
+        self.contacts.remove_shape(id);
     }
 
     /// Adds to `movers` the dynamic and kinematic bodies that are near a solid shape.
     pub fn movers_near(&self, id: ShapeId, solver: &dyn Solver, movers: &mut Vec<BodyId>) {
-        /// In metres: shapes this close may count as touching.
+        /// Shapes this close, in metres, may count as touching.
         const MARGIN: f32 = 0.05;
         if !self.shapes[id].shape.is_solid() {
             return;

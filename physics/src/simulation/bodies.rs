@@ -13,11 +13,11 @@ use crate::ids::BodyId;
 use crate::placement::{self, BodyFrame};
 use crate::registry::BodyRecord;
 
-/// The body that the entity should have. A collider with no `RigidBody` on or above it gets a
-/// static one.
+/// The body that the entity should have. A collider with no `RigidBody` on its entity or an
+/// ancestor gets a static body.
 pub(super) fn wanted_body(world: &World, entity: Entity) -> Option<RigidBody> {
     let implied = || {
-        let is_alone = || placement::body_above(world, entity).is_none();
+        let is_alone = || placement::nearest_body(world, entity).is_none();
         (extract::has_collider(world, entity) && is_alone()).then(RigidBody::default)
     };
     world.get(entity).copied().or_else(implied).filter(|_| !world.has::<Disabled>(entity))
@@ -28,7 +28,7 @@ impl Simulation {
     /// only its transform and its `RigidBody` can have changed.
     pub(super) fn sync_body(&mut self, world: &World, entity: Entity, edited: bool) {
         let wanted = wanted_body(world, entity).zip(world.get::<WorldTransform>(entity));
-        let Some((body, place)) = wanted else {
+        let Some((body, transform)) = wanted else {
             self.destroy_body(entity);
             self.pending.colliders.push((entity, edited));
             if edited {
@@ -37,7 +37,7 @@ impl Simulation {
             }
             return;
         };
-        let outcome = self.create_or_edit_body(world, entity, &body, &place.0, edited);
+        let outcome = self.create_or_edit_body(world, entity, &body, &transform.0, edited);
         if outcome.is_err() {
             self.destroy_body(entity);
             self.remove_colliders(entity);
@@ -51,10 +51,10 @@ impl Simulation {
         world: &World,
         entity: Entity,
         body: &RigidBody,
-        place: &Affine3A,
+        transform: &Affine3A,
         edited: bool,
     ) -> Checked {
-        let mut frame = BodyFrame::of(place);
+        let mut frame = BodyFrame::of(transform);
         validate::body(body, frame)?;
 
         // Which shapes are valid depends on the body's kind, so a change of kind makes a new body.
@@ -71,8 +71,8 @@ impl Simulation {
         }
 
         let id = match known {
-            Some(id) => self.edit_body(id, body, place, frame),
-            None => self.create_body(entity, body, place, frame),
+            Some(id) => self.edit_body(id, body, transform, frame),
+            None => self.create_body(entity, body, transform, frame),
         };
         // An implied body doesn't take its descendants' colliders, and joints can't attach to it.
         let is_implied = !world.has::<RigidBody>(entity);
@@ -93,11 +93,11 @@ impl Simulation {
         &mut self,
         entity: Entity,
         body: &RigidBody,
-        place: &Affine3A,
+        transform: &Affine3A,
         frame: BodyFrame,
     ) -> BodyId {
         self.destroy_body(entity);
-        let id = self.registry.bodies.insert(BodyRecord::new(entity, *body, *place, frame));
+        let id = self.registry.bodies.insert(BodyRecord::new(entity, *body, *transform, frame));
         self.registry.body_ids.insert(entity, id);
         self.solver.create_body(id, frame.pose, body);
         self.pending.reshaped.push(entity);
@@ -109,13 +109,13 @@ impl Simulation {
         &mut self,
         id: BodyId,
         body: &RigidBody,
-        place: &Affine3A,
+        transform: &Affine3A,
         frame: BodyFrame,
     ) -> BodyId {
         let record = &mut self.registry.bodies[id];
         let old = std::mem::replace(&mut record.body, *body);
         (record.frame.scale, record.is_rescaled) = (frame.scale, false);
-        if std::mem::replace(&mut record.world, *place) != *place {
+        if std::mem::replace(&mut record.world, *transform) != *transform {
             self.wake_around(id);
             let record = &mut self.registry.bodies[id];
             (record.frame.pose, record.previous) = (frame.pose, frame.pose);
@@ -196,13 +196,13 @@ impl Simulation {
         self.nearby.drain(..).for_each(|body| self.solver.wake(body));
     }
 
-    /// Queues the colliders below an entity, since they may now belong to another body, or lie
-    /// differently on theirs.
+    /// Queues the colliders of an entity's descendants, since they may now belong to another body,
+    /// or have moved within their body.
     fn queue_descendants(&mut self, world: &World, entity: Entity) {
         let below =
             world.resource::<Hierarchy>().into_iter().flat_map(|it| it.subtree(entity).skip(1));
-        // Most descendants have no physics, and have the same components as the one before, so the
-        // last answer is reused.
+        // Most descendants have no physics, and have the same components as the previous
+        // descendant. So the last answer is reused.
         let mut last: (&[_], bool) = (&[], false);
         for (child, _) in below {
             let components = world.components_of(child);

@@ -49,7 +49,7 @@ pub(crate) struct Simulation {
     pending: Pending,
     pub output: StepOutput,
     pub query_buffers: QueryBuffers,
-    /// It holds the registry during a step, and is empty otherwise.
+    /// The solver's contact filter. It holds the registry during a step, and is empty otherwise.
     pub filter: Arc<StepFilter>,
     built: ColliderShapes,
     nearby: Vec<BodyId>,

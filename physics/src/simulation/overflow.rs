@@ -19,11 +19,11 @@ impl Simulation {
         let bodies = &mut self.registry.bodies;
         let record = &bodies[body];
         let mut all = std::iter::once(&body).chain(record.overflow_bodies.iter().rev()).copied();
-        let roomy = match record.body.kind {
+        let with_room = match record.body.kind {
             BodyKind::Static => all.find(|&id| bodies[id].shape_count < MAX_SHAPES),
             _ => Some(body),
         };
-        let solver_body = roomy.unwrap_or_else(|| {
+        let solver_body = with_room.unwrap_or_else(|| {
             let BodyRecord { body: settings, world, frame, .. } = bodies[body];
             let overflow =
                 bodies.insert(BodyRecord::new(Entity::default(), settings, world, frame));

@@ -25,8 +25,8 @@ impl Simulation {
         if is_active && world.has::<RigidBody>(entity) {
             return;
         }
-        // A body above it may have been added or removed, which decides whether it needs an implied
-        // body.
+        // An ancestor may have gained or lost a body, which decides whether this entity needs an
+        // implied one.
         let is_known = self.registry.body_ids.contains_key(&entity);
         match wanted_body(world, entity).zip(world.get::<WorldTransform>(entity)) {
             Some(_) if is_known => return,
@@ -35,7 +35,7 @@ impl Simulation {
         }
         self.queue_joints(world, entity);
         let is_wanted = is_active && extract::is_physical(world, entity);
-        let owner = is_wanted.then(|| placement::body_above(world, entity)).flatten();
+        let owner = is_wanted.then(|| placement::nearest_body(world, entity)).flatten();
         let owner =
             owner.and_then(|(body, within)| Some((*self.registry.body_ids.get(&body)?, within)));
         let outcome =

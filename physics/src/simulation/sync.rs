@@ -93,13 +93,13 @@ fn find_stale(world: &mut World, simulation: &mut Simulation, stale: &mut Vec<(E
     // Rows are mostly in the order in which their bodies were made, so trying the next id usually
     // saves a hash lookup.
     let mut next = BodyId::default();
-    moved.iter().for_each(|(entity, body, place)| {
+    moved.iter().for_each(|(entity, body, transform)| {
         let is_next = registry.bodies.get(next).is_some_and(|record| record.entity == entity);
         let id = if is_next { Some(next) } else { registry.body_ids.get(&entity).copied() };
         next = id.map_or(next, |id| BodyId::new(id.index() + 1));
         let record = id.map(|id| &registry.bodies[id]);
         let differs = |record: &BodyRecord| {
-            record.body != *body || record.world != place.0 || record.is_rescaled
+            record.body != *body || record.world != transform.0 || record.is_rescaled
         };
         if record.is_none_or(differs) || validate::has_diverged(body) {
             stale.push((entity, false));
@@ -131,7 +131,7 @@ fn drain<T: Ord>(
 /// Gives a static body to a tile layer that has solid tiles and no body on or above it.
 fn give_tiles_a_body(world: &mut World, entity: Entity) {
     if world.get::<TileLayer>(entity).is_some_and(extract::has_collision)
-        && placement::body_above(world, entity).is_none()
+        && placement::nearest_body(world, entity).is_none()
     {
         _ = world.insert_one(entity, RigidBody::default());
     }

@@ -32,7 +32,7 @@ pub(crate) struct Shape {
 }
 
 impl Shape {
-    /// Whether it stops things.
+    /// Whether other shapes collide with this one.
     pub fn is_solid(&self) -> bool {
         !self.is_sensor && self.interior_of.is_none()
     }
@@ -63,7 +63,7 @@ pub(crate) struct Joint {
     pub anchor: Vec2,
     pub other_anchor: Vec2,
     pub rest_angle: f32,
-    /// A unit vector in the other's frame.
+    /// A unit vector in the other body's frame.
     pub axis: Vec2,
     pub length: f32,
     pub spring: Option<JointSpring>,
@@ -83,7 +83,7 @@ pub(crate) struct Motion {
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct ContactPoint {
     pub point: Vec2,
-    /// It points from the first shape towards the second.
+    /// The unit normal, pointing from the first shape towards the second.
     pub normal: Vec2,
 }
 
@@ -99,13 +99,13 @@ pub(crate) struct Waypoint {
 /// What a step did.
 #[derive(Default)]
 pub(crate) struct StepOutput {
-    /// At least the bodies whose motion changed.
+    /// Every body whose motion changed, and possibly some others.
     pub motions: Vec<(BodyId, Motion)>,
     /// The contacts that began, with their point, or that ended, with `None`, in order. An entry
     /// may be repeated. There are none for shapes that have been removed.
     pub contact_changes: Vec<([ShapeId; 2], Option<ContactPoint>)>,
-    /// Sorted by body, and then by time. Box2D v3 gives none, since it ends a body's step at an
-    /// impact.
+    /// Where bodies bounced, sorted by body and then by time. Box2D v3 gives none, since it ends a
+    /// body's step at an impact.
     pub waypoints: Vec<Waypoint>,
 }
 

@@ -47,7 +47,7 @@ pub(crate) fn write_screen_view(gpu: &Gpu, buffer: &mut MirroredBuffer, size: UV
 
 /// A camera that draws in this frame.
 pub(crate) struct View {
-    /// `None` for a [`Viewpoint`].
+    /// The camera's entity, or `None` for a [`Viewpoint`].
     pub entity: Option<Entity>,
     pub camera: Camera,
     pub post: Option<PostProcessing>,
@@ -67,8 +67,8 @@ impl View {
     }
 }
 
-/// A conservative test: it is false only if the sphere is wholly outside one of the frustum's
-/// planes.
+/// Whether a sphere may be inside the frustum. The test is conservative: it is false only if the
+/// sphere is wholly outside one of the planes.
 pub(crate) fn frustum_intersects_sphere(
     clip_from_world: &Mat4,
     center: glam::Vec3,
@@ -198,8 +198,8 @@ pub(crate) fn select_cameras(
         }
     }
     if let Some(Viewpoint { transform, projection, clear_color }) = output.camera {
-        // The override copies the scene camera's MSAA and post-processing, so that the scene looks
-        // the same in an editor.
+        // A `Viewpoint` takes its MSAA and post-processing from the scene's camera, so that the
+        // scene looks the same in an editor.
         let (msaa, post) =
             views.on_screen().next().map_or((false, None), |(_, it)| (it.camera.msaa, it.post));
         let camera = Camera { projection, clear_color, msaa, ..Camera::default() };

@@ -9,8 +9,9 @@ use rustc_hash::FxHashMap;
 use crate::textures::TextureRef;
 use crate::{Gpu, RenderTarget};
 
-/// A camera may see a sprite or material that shows its own output, and a pass cannot sample its
-/// own attachment. So the camera draws into `target`, which is then copied to `sampled`.
+/// The two textures of one render texture. A camera may see a sprite or material that shows its own
+/// output, and a pass cannot sample its own attachment. So the camera draws into `target`, which is
+/// then copied to `sampled`.
 struct RenderTexture {
     target: RenderTarget,
     sampled: Arc<wgpu::TextureView>,

@@ -29,8 +29,8 @@ pub(crate) fn create_attachment(gpu: &Gpu, size: UVec2, key: PassKey) -> wgpu::T
 pub(crate) struct AttachmentPool(FxHashMap<(UVec2, PassKey, u8), (wgpu::TextureView, bool)>);
 
 impl AttachmentPool {
-    /// `index` distinguishes attachments with the same size and key that are needed at the same
-    /// time.
+    /// Gets an attachment from the pool, or creates it. `index` distinguishes attachments with the
+    /// same size and key that are needed at the same time.
     pub fn get(&mut self, gpu: &Gpu, size: UVec2, key: PassKey, index: u8) -> wgpu::TextureView {
         let new = || (create_attachment(gpu, size, key), true);
         let (view, is_used) = self.0.entry((size, key, index)).or_insert_with(new);

@@ -48,7 +48,7 @@ impl Gpu {
         let surface = match instance.create_surface(window) {
             Ok(surface) => surface,
             Err(error) => {
-                // A missing driver also fails here. Report it as that, if it is the cause.
+                // A missing driver also makes surface creation fail, so check for that first.
                 find_adapter(&instance, None)?;
                 return Err(RenderError::Surface(error.to_string()));
             }
@@ -72,7 +72,8 @@ impl Gpu {
             label: Some("Filbert"),
             required_features: arrays | (adapter.features() & wgpu::Features::TIMESTAMP_QUERY),
             required_limits: limits.clone(),
-            // This allocates small blocks, so dropping a large staging buffer really frees it.
+            // This hint makes wgpu allocate small blocks, so dropping a large staging buffer really
+            // frees its memory.
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
         }))
@@ -178,8 +179,8 @@ impl Gpu {
         self.0.first_error.lock().unwrap_or_else(PoisonError::into_inner).take()
     }
 
-    /// The one `T` of this device, built on first use. Pipelines are cached here, so that a second
-    /// world (such as the editor's Play) compiles no shaders.
+    /// Returns this device's shared `T`, and builds it on first use. Pipelines are cached here, so
+    /// that a second world (such as the editor's Play) compiles no shaders.
     ///
     /// A `T` must not hold the `Gpu`: that reference cycle would never be freed.
     pub(crate) fn shared<T: Any + Send + Sync>(&self, build: impl FnOnce() -> T) -> Arc<T> {

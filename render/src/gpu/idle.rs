@@ -6,10 +6,10 @@
 pub(crate) struct IdleTimer(u32);
 
 impl IdleTimer {
-    /// This is long enough that periodic work keeps its memory.
+    /// The timeout is long enough that periodic work keeps its memory.
     const TIMEOUT_FRAMES: u32 = 120;
 
-    /// Call it once a frame. It returns true once in each idle period, when the timeout is reached.
+    /// Counts one frame. Returns true once in each idle period, when the timeout is reached.
     pub fn tick(&mut self, is_busy: bool) -> bool {
         self.0 = if is_busy { 0 } else { self.0.saturating_add(1) };
         self.0 == Self::TIMEOUT_FRAMES

@@ -4,7 +4,7 @@ use wgpu::CompareFunction::{Always, Equal, Greater, GreaterEqual};
 
 use super::Gpu;
 
-/// Reversed depth needs a floating-point format to spread its precision evenly.
+/// The depth buffer's format. Reversed depth needs floating point to spread its precision evenly.
 pub(crate) const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 
 /// A render pipeline, with the layout of its group 0: the view uniform, then the pipeline's own

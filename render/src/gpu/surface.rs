@@ -13,7 +13,7 @@ use crate::RenderError;
 /// A window's swap chain, made by [`Gpu::for_window`]. It presents at the display's rate.
 pub struct WindowSurface {
     gpu: Gpu,
-    /// `None` once it is lost.
+    /// The wgpu surface, or `None` once it is lost.
     surface: Option<wgpu::Surface<'static>>,
     config: wgpu::SurfaceConfiguration,
     is_configured: bool,
@@ -152,7 +152,8 @@ impl WindowSurface {
         }
     }
 
-    /// Returns false if the window is gone. wgpu would then panic if asked for a texture.
+    /// Configures the swap chain. Returns false if the window is gone or the device is lost, in
+    /// which case wgpu would panic if asked for a texture.
     fn configure(&mut self) -> bool {
         let Some(surface) = &self.surface else { return false };
         let scope = self.gpu.device().push_error_scope(wgpu::ErrorFilter::Validation);

@@ -44,7 +44,7 @@ impl RenderTarget {
         }))
     }
 
-    /// `texture` must allow views both with and without sRGB encoding.
+    /// Wraps a texture, which must allow views both with and without sRGB encoding.
     pub(super) fn from_texture(texture: wgpu::Texture) -> Self {
         let view = |format| {
             texture.create_view(&wgpu::TextureViewDescriptor {
@@ -102,7 +102,7 @@ impl RenderTarget {
 /// Waits for the GPU and copies out a texture that has four bytes a texel.
 pub(crate) fn read_texels(gpu: &Gpu, texture: &wgpu::Texture) -> Result<Vec<u8>, RenderError> {
     let texels = gpu.guard(|| copy_to_host(gpu, texture))?;
-    // If the device was lost during the copy, that is reported only once the queue is empty.
+    // A device that was lost during the copy is reported only once the queue is empty.
     gpu.poll(wgpu::PollType::wait_indefinitely())?;
     texels
 }

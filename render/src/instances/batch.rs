@@ -69,7 +69,8 @@ pub(crate) fn batch<D: Drawable>(
     let slot_count = slots.len();
 
     let mut changes = KeyChanges::default();
-    // Groups are never removed singly, so the table is rebuilt once most of it must be unused.
+    // Unused groups are never removed one by one. Instead, the table is rebuilt once it has far
+    // more groups than there are instances.
     if groups.all().len() > 2 * slot_count + 1024 {
         *groups = GroupInterner::default();
         slots.mark_all_dirty();

@@ -37,8 +37,8 @@ pub(crate) struct DrawnEntities<'w, D: Send + Sync + 'static> {
 }
 
 impl<D: Send + Sync + 'static> DrawnEntities<'_, D> {
-    /// Call it in every run of the system, even if `output` has no target. It returns whether the
-    /// system kept up with all earlier changes. If it didn't, it must visit every entity again.
+    /// Returns whether the system has seen all earlier changes. If it hasn't, it must visit every
+    /// entity again. Call this in every run of the system, even if `output` has no target.
     pub fn begin_frame(&mut self, output: &Output) -> bool {
         std::mem::replace(&mut *self.is_up_to_date, output.target.is_some())
     }

@@ -44,7 +44,7 @@ pub(crate) trait Drawable: Send + Sync + Sized + 'static {
     type Group: Copy + Eq + Hash + Send + Sync;
 
     fn instance(&self, transform: &Affine3A, layer: RenderLayer) -> Self::Instance;
-    /// `None` if the instance is invisible.
+    /// The instance's group, or `None` if it is invisible.
     fn group(&self, transform: &Affine3A) -> Option<Self::Group>;
 
     /// The component and transform to draw instead while an animation shows this frame.
@@ -130,7 +130,7 @@ impl<D: Drawable> Instances<D> {
         self.slots.entity(slot)
     }
 
-    /// `None` if the instance in this slot is invisible.
+    /// The sort key of the instance in this slot, or `None` if it is invisible.
     pub fn key(&self, slot: u32) -> Option<SortKey<u32>> {
         self.keys.get(slot as usize)?.to_visible()
     }

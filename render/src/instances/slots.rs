@@ -80,7 +80,7 @@ impl SlotAllocator {
         self.mark_dirty(entity);
     }
 
-    /// Does nothing if the buffer is full.
+    /// Gives the entity a slot, unless it has one or the buffer is full.
     pub fn insert_if_absent(&mut self, entity: Entity) {
         let slot = match self.slot_at(entity) {
             Some(slot) if self.entities[slot] == entity => return,

@@ -13,7 +13,8 @@ pub(super) const BLOCK_BYTES: usize = 4096;
 /// How many blocks one job takes. Fewer are not worth waking a thread for.
 const GRAIN: usize = 32;
 
-/// Reuses staging buffers, since a new one costs a page fault for every 4 KB.
+/// Uploads blocks through reused staging buffers, since a new buffer costs a page fault for every 4
+/// KB.
 pub(super) struct Uploader {
     belt: StagingBelt,
     /// The most blocks that the belt has held at once.

@@ -30,7 +30,7 @@ pub(super) struct ClusterGrid {
 }
 
 impl ClusterGrid {
-    /// Spreads the depth slices over only the range in which `lights` are in view.
+    /// Builds a view's grid. Its depth slices cover only the range of depths that `lights` reach.
     pub fn new(view: &View, lights: &[GpuLight]) -> Self {
         let [x, y, z, w] = [0, 1, 2, 3].map(|row| view.viewport.clip_from_world.row(row));
         let (is_perspective, depth, depth_range) = match view.camera.projection {

@@ -27,12 +27,14 @@ pub(crate) struct GpuLight {
 }
 
 const LIGHT_BYTES: u64 = size_of::<GpuLight>() as u64;
-/// This many lights fill the 64 KiB that every desktop GPU allows for a uniform buffer.
+/// The most lights in the uniform buffer. They must fit in the 64 KiB that every desktop GPU
+/// allows.
 const MAX_UNIFORM_LIGHTS: u32 = 1024;
 const MAX_SHADOWED_LIGHTS: u32 = 64;
 
 impl GpuLight {
-    /// `None` if it gives no light, or has a NaN that would blacken every lit pixel.
+    /// Packs a point light. Returns `None` if it gives no light, or has a NaN that would blacken
+    /// every lit pixel.
     fn point(position: Vec3, color: Color, intensity: f32, range: f32) -> Option<Self> {
         (position.is_finite() && intensity.is_finite() && intensity > 0.0 && range > 0.0).then(
             || Self {
@@ -199,7 +201,7 @@ pub(crate) fn prepare_lights(
 
     let limit = settings.shadowed_lights.min(MAX_SHADOWED_LIGHTS) as usize;
     lights.shadow_lights_over_limit =
-        shadow_lights::select(&mut lights.shadow_lights, &views, limit);
+        shadow_lights::select_nearest(&mut lights.shadow_lights, &views, limit);
     for (slot, shadow_light) in (0..).zip(&lights.shadow_lights) {
         lights.packed[shadow_light.index].shadow = slot;
     }

@@ -7,7 +7,8 @@ const SURFACE_BLINN_PHONG = 1u;
 const SURFACE_METALLIC_ROUGHNESS = 2u;
 const LIGHT_PI = 3.14159265;
 
-// Make one with `matte_surface`, `blinn_phong_surface` or `metallic_roughness_surface`.
+// A point to be lit. Make one with `matte_surface`, `blinn_phong_surface` or
+// `metallic_roughness_surface`.
 struct Surface {
     position: vec3f,
     // The unit normal of the visible side.
@@ -36,7 +37,8 @@ fn blinn_phong_surface(position: vec3f, normal: vec3f, diffuse: vec3f, specular:
 
 fn metallic_roughness_surface(position: vec3f, normal: vec3f, base: vec3f, metallic: f32, roughness: f32) -> Surface {
     let metal = saturate(metallic);
-    // A perfectly smooth surface would reflect a point light at no pixel.
+    // Roughness has a minimum, since a point light's highlight on a perfect mirror would be too
+    // small to cover a pixel.
     let rough = clamp(roughness, 0.045, 1.0);
     let alpha = rough * rough;
     let specular = mix(vec3f(0.04), base, metal);
@@ -115,6 +117,6 @@ fn shade(surface: Surface) -> vec3f {
     if surface.model == SURFACE_METALLIC_ROUGHNESS {
         ambient += surface.specular * light_ambient(reflect(-to_eye, surface.normal));
     }
-    // A greater value would overflow a half float.
+    // Clamp the result, so that it fits in a half float.
     return min(direct / LIGHT_PI + ambient * surface.occlusion, vec3f(6e4));
 }

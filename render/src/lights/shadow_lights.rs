@@ -16,7 +16,8 @@ pub(crate) struct ShadowLight {
     pub kind: LightKind,
 }
 
-/// Each `axis` has unit length, and points opposite to the way that the light shines.
+/// The type of a light. Each `axis` has unit length, and points opposite to the way that the light
+/// shines.
 #[derive(Clone, Copy)]
 pub(crate) enum LightKind {
     Point,
@@ -42,7 +43,11 @@ impl ShadowLight {
 
 /// Keeps the `limit` nearest lights that are in view, and returns how many others in view were
 /// dropped.
-pub(super) fn select(shadow_lights: &mut Vec<ShadowLight>, views: &Views, limit: usize) -> usize {
+pub(super) fn select_nearest(
+    shadow_lights: &mut Vec<ShadowLight>,
+    views: &Views,
+    limit: usize,
+) -> usize {
     let mut in_view: Vec<_> =
         shadow_lights.drain(..).filter_map(|it| Some((it.distance(views)?, it))).collect();
     if in_view.len() > limit {

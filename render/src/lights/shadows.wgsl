@@ -19,8 +19,8 @@ struct ShadowMap {
 @group(2) @binding(5) var shadow_atlas: texture_depth_2d;
 @group(2) @binding(6) var shadow_sampler: sampler_comparison;
 
-// Lookups are offset along the normal by this many texels. That keeps the surface behind the point
-// across the whole filter, at any slope.
+// Lookups are offset along the normal by this many texels. That is enough to keep a surface from
+// shadowing itself anywhere under the filter, at any slope.
 const SHADOW_NORMAL_BIAS = 2.2;
 
 fn shadow_position(map: u32, position: vec3f) -> vec3f {

@@ -17,7 +17,7 @@ use crate::{Gpu, Output};
 /// Identifies a material in the cache.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum MaterialKey {
-    /// The material of a built-in shape, or of a model's part, that names none.
+    /// The material for a built-in shape or a model's part that doesn't name one.
     Default,
     Asset(MaterialRef),
     /// One of a model's own materials, by index.
@@ -87,7 +87,8 @@ impl MaterialCache {
         model
     }
 
-    /// `None` until the material and its textures have loaded.
+    /// Returns a material, and builds it if need be. The result is `None` until the material and
+    /// its textures have loaded.
     pub fn get(
         &mut self,
         gpu: &Gpu,

@@ -44,7 +44,7 @@ impl<K: Eq + Hash, V: InUse> ExpiringCache<K, V> {
         self.values.insert(key, (value, 0));
     }
 
-    /// Call it once a frame.
+    /// Counts one frame, and periodically evicts the values that have long been unused.
     pub fn evict_unused(&mut self) {
         self.frames = (self.frames + 1) % FRAMES_BETWEEN_SWEEPS;
         if self.frames == 0 {

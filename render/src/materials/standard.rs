@@ -13,7 +13,7 @@ use crate::Gpu;
 use crate::gpu::buffer_entry;
 use crate::textures::{Encoding, TextureRef};
 
-/// This WGSL needs `interface.wgsl` and the constant `HAS_MAPS`.
+/// The WGSL that reads a standard material. It needs `interface.wgsl` and the constant `HAS_MAPS`.
 pub(crate) const SOURCE: &str = include_str!("standard.wgsl");
 
 /// The maps are, in order: base colour, emission, normal, metallic-roughness and occlusion.

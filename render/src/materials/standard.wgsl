@@ -48,7 +48,7 @@ fn has_map(map: u32) -> bool {
     return (material.maps >> map & 1u) == 1u;
 }
 
-// `uvs` holds both UV sets.
+// The transformed UV coordinates for one map. `uvs` holds both UV sets.
 fn map_uv(map: u32, uvs: vec4f) -> vec2f {
     let transform = material.uv_transforms[map];
     return vec4f(select(uvs.xy, uvs.zw, transform[0].w == 1.0), 1.0, 0.0) * transform;
@@ -76,7 +76,7 @@ fn tangent_basis(position: vec3f, normal: vec3f, tangent: vec4f, uv: vec2f) -> m
     return mat2x3f(tangent_axis, bitangent * sign(select(dot(bitangent, image_up), tangent.w, has_tangent)));
 }
 
-// Applies the material's colours and maps. `base.normal` is that of the front face, and `side` is
+// Applies the material's colours and maps. `base.normal` is the front face's normal, and `side` is
 // -1 if the back face is visible.
 fn apply_material(base: Fragment, tangent: vec4f, uvs: vec4f, side: f32) -> Fragment {
     var out = base;

@@ -39,7 +39,8 @@ impl InstanceBounds {
     }
 }
 
-/// Never zero. The position is left out, since a change of position shows in the bounds' centre.
+/// Hashes what shapes an instance's shadow. The hash is never zero. The position is left out, since
+/// a change of position shows in the bounds' centre.
 #[inline]
 fn shadow_hash(group: u32, alpha: f32, transform: &Affine3A) -> u32 {
     let [a, b, c, d, e, f, g, h, i] = transform.matrix3.to_cols_array();

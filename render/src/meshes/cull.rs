@@ -18,7 +18,8 @@ const GRAIN: usize = 8192;
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct CullView {
     pub clip_from_world: Mat4,
-    /// `None` for a shadow map, which sees the shadow casters on every layer.
+    /// The camera's layer mask, or `None` for a shadow map, which sees the shadow casters on every
+    /// layer.
     pub layer_mask: Option<u32>,
 }
 
@@ -33,7 +34,8 @@ impl Frustum {
         Self([sides, Mat4::from_cols(z, w - z, z, z)].map(|planes| planes.transpose()))
     }
 
-    /// A conservative test: it is false only if the box is wholly outside one plane.
+    /// Whether a box may be inside the frustum. The test is conservative: it is false only if the
+    /// box is wholly outside one plane.
     #[inline]
     fn intersects(&self, bounds: &InstanceBounds) -> bool {
         let (center, half_size) = (bounds.center.extend(1.0), bounds.half_size.extend(0.0));

@@ -63,8 +63,8 @@ impl Meshes {
         });
         pass.set_vertex_buffer(1, instance_ids.slice(..));
         let mut drawer = MeshDrawer::for_camera(self, pass, mesh_pass);
-        // Instancing draws one submesh at a time, so with several it would draw a far one over a
-        // near one.
+        // An instanced call draws one submesh of every instance. If the mesh has several, a far
+        // instance's second submesh would cover a near instance's first.
         let has_one_submesh = |&(set, group): &(usize, u32)| {
             self.sets[set].resolved[group as usize]
                 .as_ref()
@@ -78,8 +78,8 @@ impl Meshes {
         drawer.draw_calls
     }
 
-    /// Draws the shadow casters of the list that [`cull_casters`](Self::cull_casters) returned this
-    /// id for, and returns the number of draw calls.
+    /// Draws one shadow map's casters, and returns the number of draw calls. `id` comes from
+    /// [`cull_casters`](Self::cull_casters).
     pub fn draw_casters(&self, gpu: &Gpu, pass: &mut wgpu::RenderPass<'_>, id: usize) -> u32 {
         let (list, view) = &self.caster_lists[id];
         MeshDrawer::new(self, gpu, PassKind::Shadow, view.get()).draw_list(pass, list)

@@ -133,7 +133,8 @@ impl MeshCache {
         self.uploaded_bytes = 0;
     }
 
-    /// `None` while the model is loading, or if the mesh has nothing to draw.
+    /// Returns a mesh, and uploads it if need be. The result is `None` while the model is loading,
+    /// or if the mesh has nothing to draw.
     pub fn get(
         &mut self,
         gpu: &Gpu,

@@ -70,7 +70,7 @@ fn color_at(in: VertexOutput, is_front: bool) -> vec4f {
     if IS_MASKED && color.a < material.cutoff {
         discard;
     }
-    // A greater value would overflow a half float.
+    // Clamp the colour, so that it fits in a half float.
     return vec4f(clamp(color.rgb, vec3f(0.0), vec3f(6e4)), select(1.0, saturate(color.a), IS_BLENDED));
 }
 

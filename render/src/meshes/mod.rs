@@ -142,7 +142,7 @@ impl Meshes {
         }
         let (list, view) = &mut self.caster_lists[id];
         let cull_view = CullView { clip_from_world, layer_mask: None };
-        // The matrix is the first member of a `View`, and a shadow pass needs no other.
+        // The matrix is the first member of a `View`, and a shadow pass needs no other member.
         self.uploaded_bytes += view.write(gpu, &[clip_from_world]);
         self.uploaded_bytes += list.cull(gpu, pool, &self.sets, cull_view, self.version);
         id

@@ -11,8 +11,8 @@ use super::instance::MeshGroup;
 use crate::Gpu;
 use crate::materials::{AlphaMode, GpuMaterial, MaterialCache};
 
-/// The half size of a mesh whose shader may move a vertex anywhere. It is small enough that a
-/// vector of it still has a finite squared length.
+/// The half size of the bounds of a mesh whose shader may move a vertex anywhere. It is small
+/// enough that the box's squared diagonal is still finite.
 const UNBOUNDED: f32 = 1e12;
 
 /// The caches and context that resolving a mesh needs.
@@ -36,7 +36,7 @@ pub(super) struct ResolvedMesh {
 }
 
 impl ResolvedMesh {
-    /// `None` until the mesh and all of its materials have loaded.
+    /// Resolves a group. Returns `None` until the mesh and all of its materials have loaded.
     pub fn new(group: MeshGroup, resolver: &mut MeshResolver<'_>) -> Option<Self> {
         let MeshResolver { gpu, scopes, materials, mesh_cache } = resolver;
         let gpu_mesh = mesh_cache.get(gpu, materials, group.mesh)?;

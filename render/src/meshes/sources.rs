@@ -46,7 +46,7 @@ pub trait MeshSource: Send + Sync + 'static {
     fn write(&self, meshes: &mut MeshWriter<'_>);
 }
 
-/// Takes the meshes of a [`MeshSource`].
+/// Collects the meshes that a [`MeshSource`] writes.
 pub struct MeshWriter<'a> {
     assets: &'a Assets,
     transform: &'a Affine3A,
@@ -114,8 +114,8 @@ impl SourceMeshes {
         if !std::mem::take(&mut self.has_changed) {
             return None;
         }
-        // Groups keep their ids, since a new id would redraw shadows. The table is rebuilt only
-        // once most of it must be unused.
+        // Groups keep their ids between frames, since a changed id makes shadows redraw. The table
+        // is rebuilt only once it has far more groups than there are meshes.
         if self.groups.len() > 2 * self.all.len() + 1024 {
             (self.groups, self.group_ids) = Default::default();
         }

@@ -83,8 +83,8 @@ impl FullscreenPass {
         let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source });
         let mut uniform = buffer_entry(2, false);
         if let wgpu::BindingType::Buffer { min_binding_size, .. } = &mut uniform.ty {
-            // With this, a uniform that is too small fails here, rather than failing the whole
-            // frame later.
+            // Declaring the size makes a uniform that is too small fail this pipeline now, rather
+            // than the whole frame later.
             *min_binding_size = wgpu::BufferSize::new(uniform_bytes);
         }
         let color = wgpu::TextureSampleType::Float { filterable: true };

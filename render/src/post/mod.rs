@@ -29,7 +29,7 @@ pub(crate) struct PostChain<'a> {
 }
 
 impl<'a> PostChain<'a> {
-    /// `None` if the view can draw straight into `target`.
+    /// Returns a view's chain, or `None` if the view can draw straight into `target`.
     pub fn new(view: &'a View, passes: &'a PostPasses, target: &RenderTarget) -> Option<Self> {
         let is_hdr = view.post.is_some() || passes.has_any(view);
         let key = PassKey {

@@ -21,8 +21,8 @@ const MAX_HALF_FLOAT = vec3f(6e4);
 const LUMINANCE = vec3f(0.2126, 0.7152, 0.0722);
 const MIDDLE_GREY = 0.18;
 
-// Also zeroes NaNs and negative values, since bloom would spread one NaN over the whole image. Only
-// a test of the bits detects a NaN on every GPU.
+// Scales a colour by the exposure. It also zeroes NaNs and negative values, since bloom would
+// spread one NaN over the whole image. Only a test of the bits detects a NaN on every GPU.
 fn apply_exposure(light: vec3f) -> vec3f {
     let is_valid = bitcast<vec3u>(light) <= vec3u(0x7f800000u);
     return min(min(select(vec3f(0.0), light, is_valid), MAX_HALF_FLOAT) * settings.exposure, MAX_HALF_FLOAT);

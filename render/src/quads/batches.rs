@@ -24,7 +24,7 @@ pub(super) const FROM_SOURCE: u32 = 1 << SLOT_BITS;
 const SLOT_SHIFT: u32 = 24;
 /// The bit of a texture's sampling that selects the nearest filter, as in `sampling.wgsl`.
 const NEAREST: u32 = 1 << 28;
-/// This many consecutive simple sprites are worth a draw call of their own, with the simple shader.
+/// The fewest consecutive simple sprites that get a draw call of their own, with the simple shader.
 const MIN_SIMPLE_BATCH: u32 = 1024;
 
 /// The buffer that a drawn quad came from, and its index in that buffer.
@@ -58,8 +58,8 @@ pub(super) struct DrawEntry {
 
 /// One step of drawing a sorted list.
 pub(super) enum DrawCommand {
-    /// Starts one tilted sorting layer, or any number of flat ones. Commands before the first of
-    /// these are for flat layers.
+    /// Starts one tilted sorting layer, or any number of flat ones. A list's commands before its
+    /// first `BeginLayers` are for flat layers.
     BeginLayers { is_tilted: bool },
     /// A draw call. `textures` is an index into [`Batches::textures`].
     Quads { entries: Range<u32>, textures: usize, shader: QuadShader },

@@ -30,7 +30,7 @@ pub(super) struct ViewDrawList {
 #[derive(Default)]
 pub(crate) struct QuadDrawLists {
     pub(super) lists: Vec<DrawList>,
-    /// `None` for a view that can see nothing.
+    /// The list that each view draws, or `None` for a view that can see nothing.
     pub(super) by_view: Vec<Option<ViewDrawList>>,
     pub(super) sorter: RadixSorter,
     pub(super) idle: IdleTimer,

@@ -121,7 +121,8 @@ impl Quad {
         Self::new(&Affine3A::ZERO, Color::WHITE, parameters, shape | blend | facing)
     }
 
-    /// A quad with this one's style and parameters. It is empty if `square` is not finite.
+    /// Copies this quad's style and parameters, with a new transform, colour and region. The result
+    /// draws nothing if `square` is not finite.
     #[inline]
     pub fn with_transform(&self, square: &Affine3A, color: Color, region: Region) -> Self {
         let Region { x, y, width, height } = region;

@@ -27,7 +27,7 @@ pub(super) struct SpriteMaterialBinding {
 struct PipelineKey {
     key: PassKey,
     phase: Phase,
-    /// `None` in a phase that needs only opacity.
+    /// How the shader finds its lights, or `None` in a phase that needs only opacity.
     lighting: Option<LightingKey>,
     has_maps: bool,
     is_masked: bool,

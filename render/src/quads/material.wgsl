@@ -69,7 +69,7 @@ fn color_at(in: VertexOutput) -> vec4f {
     let base = Fragment(in.position, safe_normalize(in.normal), texture_uv, color, direction_to_eye(in.position), pixel);
     color = paint(apply_material(base, in.tangent, texture_uv.xyxy, 1.0));
     let alpha = select(saturate(color.a), step(material.cutoff, color.a), IS_MASKED);
-    // A greater value would overflow a half float.
+    // Clamp the colour, so that it fits in a half float.
     return vec4f(clamp(color.rgb, vec3f(0.0), vec3f(6e4)), alpha);
 }
 

@@ -84,7 +84,7 @@ impl QuadPipelines {
     }
 
     /// How many slots to bind for this many textures. Without binding arrays the shader selects a
-    /// texture with a `switch`. A software renderer pays for every case of it, so it is kept short.
+    /// texture with a `switch`. A software renderer pays for every case, so the count is kept low.
     pub fn slots_for(gpu: &Gpu, textures: usize) -> u32 {
         match gpu.has_binding_arrays() {
             true => gpu.texture_slots(),

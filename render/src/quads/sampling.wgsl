@@ -28,8 +28,8 @@ fn region_texels(packed_data: vec4u, sampling: Sampling) -> vec4f {
     return vec4f(low, min(low + unpack_u16x2(packed_data.y), sampling.size));
 }
 
-// `dx` and `dy` are the texels that one pixel steps over. The factor of 0.99 keeps rounding from
-// tipping an exact ratio, such as one to one, into the next level.
+// The mip level to sample. `dx` and `dy` are the texels that one pixel steps over. The factor of
+// 0.99 keeps rounding from pushing an exact ratio, such as one to one, into the next level.
 fn mip_level(sampling: Sampling, dx: vec2f, dy: vec2f) -> f32 {
     let level = 0.5 * log2(max(max(dot(dx, dx), dot(dy, dy)) * 0.99, 1.0));
     return select(level, 0.0, sampling.is_nearest);
@@ -42,9 +42,10 @@ struct SampleBounds {
     level: f32,
 }
 
-// Only mip texels that lie wholly between `low` and `high` may be read, so the level is limited to
-// where one still fits. If a side of the texture doesn't halve evenly, each mip texel also holds a
-// little of its neighbours, which takes a wider margin.
+// Finds where a region can be sampled without bleeding. Only mip texels that lie wholly between
+// `low` and `high` may be read, so the level is limited to where one still fits. If a side of the
+// texture doesn't halve evenly, each mip texel also holds a little of its neighbours, which takes a
+// wider margin.
 fn sample_bounds(sampling: Sampling, low: vec2f, high: vec2f, wanted_level: f32) -> SampleBounds {
     let size = vec2u(sampling.size);
     let fits = (high - low) / select(vec2f(8.0), vec2f(2.0), countOneBits(size) == vec2u(1u));

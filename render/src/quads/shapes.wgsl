@@ -1,8 +1,7 @@
 // How much of a pixel each shape covers.
 
-// Thickness and fade are fractions of the radius. The outer edge softens inwards from the outline,
-// and the inner edge softens inwards from the thickness. Each does so over the fade or one pixel,
-// whichever is wider.
+// The coverage of a disc or ring. Thickness and fade are fractions of the radius. Both the outer
+// and the inner edge soften towards the centre, over the fade or one pixel, whichever is wider.
 fn ring_coverage(uv: vec2f, dx: vec2f, dy: vec2f, thickness: f32, fade: f32) -> f32 {
     let offset = uv * 2.0 - 1.0;
     let radius = length(offset);

@@ -11,38 +11,39 @@ use glam::{Affine3A, BVec3, Vec3};
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum DepthOrder {
     /// Sorts by position along this direction, which points back at the camera.
-    Along(Vec3),
+    Direction(Vec3),
     /// Sorts planes parallel to XY, seen in perspective from this Z. Planes on opposite sides of
     /// the camera never overlap on screen, so the order between the two sides doesn't matter.
-    Towards(f32),
+    PerspectiveZ(f32),
 }
 
 impl DepthOrder {
-    /// When all quads are parallel to XY, their Z orders them exactly from any angle. Otherwise
-    /// the depth of their centres is the best guess.
+    /// Chooses the order for one camera and kind of layer. When all quads are parallel to XY, their
+    /// Z orders them exactly from any angle. Otherwise the depth of their centres is the best
+    /// guess.
     pub fn new(camera: &Affine3A, projection: Projection, is_flat: bool) -> Self {
         let back = Vec3::from(camera.matrix3.z_axis);
         match projection {
-            _ if !is_flat => Self::Along(back),
-            Projection::Perspective { .. } => Self::Towards(camera.translation.z),
-            Projection::Orthographic { .. } => Self::Along(Vec3::Z * back.z.signum()),
+            _ if !is_flat => Self::Direction(back),
+            Projection::Perspective { .. } => Self::PerspectiveZ(camera.translation.z),
+            Projection::Orthographic { .. } => Self::Direction(Vec3::Z * back.z.signum()),
         }
     }
 
     /// The world axes along which moving a quad can change its key.
     pub fn axes(self) -> BVec3 {
         match self {
-            Self::Along(back) => back.cmpne(Vec3::ZERO),
-            Self::Towards(_) => BVec3::new(false, false, true),
+            Self::Direction(back) => back.cmpne(Vec3::ZERO),
+            Self::PerspectiveZ(_) => BVec3::new(false, false, true),
         }
     }
 
     /// A key that is greater for nearer positions.
     pub fn key(self, position: Vec3) -> u32 {
         let nearness = match self {
-            Self::Along(back) => back.dot(position),
-            Self::Towards(eye) if position.z > eye => -position.z,
-            Self::Towards(_) => position.z,
+            Self::Direction(back) => back.dot(position),
+            Self::PerspectiveZ(eye) if position.z > eye => -position.z,
+            Self::PerspectiveZ(_) => position.z,
         };
         // Adding zero makes -0 tie with +0. Negative floats order backwards as integers.
         let bits = (nearness + 0.0).to_bits();
@@ -82,8 +83,8 @@ impl RadixSorter {
         };
         let varying = pool.reduce(self.items.len(), MIN_CHUNK, varying_in, |a, b| a | b);
 
-        // Skip the digits that are equal in all keys. With one layer that is all of them, and with
-        // a few it is all but one.
+        // Skip the digits that are equal in all keys. If all quads have one depth, that skips every
+        // pass. Sorting a few sorting layers usually takes only one.
         for shift in (0..32).step_by(DIGIT_BITS) {
             let digit = |key: u32| (key >> shift) as usize % DIGITS;
             if varying.is_some_and(|bits| digit(bits) != 0) {
@@ -145,7 +146,7 @@ mod tests {
 
     #[test]
     fn keys_rise_towards_the_camera_and_zeros_tie() {
-        let key = |z| DepthOrder::Towards(f32::MAX).key(Vec3::Z * z);
+        let key = |z| DepthOrder::PerspectiveZ(f32::MAX).key(Vec3::Z * z);
         let keys = [-1e30, -2.0, -1e-30, 0.0, 1e-30, 0.5, 1e30].map(key);
         assert!(keys.is_sorted_by(|a, b| a < b));
         assert_eq!(key(-0.0), key(0.0));

@@ -43,9 +43,10 @@ impl QuadList {
 /// One owner's consecutive quads in the buffer.
 #[derive(Default)]
 pub(super) struct Allocation {
-    /// Its length is zero or a power of two, so that a freed range fits other allocations.
+    /// The reserved indices. The length is zero or a power of two, so that a freed range fits other
+    /// allocations.
     range: Range<u32>,
-    /// `None` if it has no quads.
+    /// The allocation's sort key, or `None` if it has no quads.
     key: Option<SortKey<QuadGroup>>,
     /// The quads' textures, run-length encoded as a texture and a count.
     textures: Vec<(TextureRef, u32)>,
@@ -216,7 +217,8 @@ impl SourceQuads {
         }
     }
 
-    /// Returns an empty range if the buffer is full.
+    /// Reserves `size` quads, which must be a power of two. Returns an empty range if the buffer is
+    /// full.
     fn allocate(&mut self, size: usize) -> Range<u32> {
         let start = match self.free.get_mut(size.ilog2() as usize).and_then(Vec::pop) {
             Some(start) => start,

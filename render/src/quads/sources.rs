@@ -50,7 +50,7 @@ pub trait QuadSource: Send + Sync + 'static {
     }
 }
 
-/// Takes the quads of a [`QuadSource`].
+/// Collects the quads that a [`QuadSource`] writes.
 pub struct QuadWriter<'a> {
     list: &'a mut QuadList,
     transform: &'a Affine3A,

@@ -6,7 +6,8 @@ use super::views::ShadowView;
 use crate::Gpu;
 use crate::gpu::{DEPTH_FORMAT, PassKey, create_attachment};
 
-/// An atlas of this size takes 256 MB. If more maps are needed, they shrink to fit.
+/// The atlas's greatest side in texels, at which it takes 256 MB. If more maps are needed, they
+/// shrink to fit.
 const MAX_SIDE: u32 = 8192;
 const MIN_CELL_SIZE: u32 = 64;
 

@@ -10,7 +10,8 @@ use crate::lights::{LightKind, ShadowLight};
 
 /// The texels kept around a map, so that the filter never reads a neighbouring map.
 const MARGIN: f32 = 3.0;
-/// A wider spot light would spread one map too thinly, so it takes six like a point light.
+/// The widest spot light that uses one shadow map. One map would be too coarse for a wider light,
+/// so that uses six, like a point light.
 const MAX_SPOT_ANGLE: f32 = FRAC_PI_3;
 /// The near plane. Nothing closer than this to a light casts a shadow.
 const NEAR: f32 = 0.02;

@@ -39,7 +39,8 @@ pub(super) struct Atlas {
     next_shelf: AtlasPosition,
     pending_uploads: Vec<(AtlasPosition, Sdf)>,
     pages: Vec<wgpu::Texture>,
-    /// How many pages the first frame after an eviction filled, which measures the glyphs in use.
+    /// How many pages the first frame after an eviction filled. It estimates the room that the
+    /// glyphs in use need.
     pages_in_use: Option<usize>,
     /// How many pages are registered with the [`TextureCache`]. After an eviction, this can exceed
     /// the number of pages.

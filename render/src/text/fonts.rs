@@ -106,8 +106,8 @@ impl Fonts {
         glyph_index != 0 && (face == chosen.id || face == self.built_in.id)
     }
 
-    /// Loading the system's fonts is slow, so it is put off until a text needs one. Returns false
-    /// if they were already loaded.
+    /// Loads the system's fonts, and returns false if they were already loaded. This is slow, so it
+    /// is put off until a text needs one of them.
     pub fn load_system_fonts(&mut self) -> bool {
         let is_first_call = !std::mem::replace(&mut self.has_system_fonts, true);
         if is_first_call {

@@ -32,7 +32,8 @@ use sdf::TEXELS_PER_EM;
 
 /// The widest outline, in ems, that fits in a glyph's margin.
 const MAX_OUTLINE: f32 = 0.15;
-/// This holds about 4,000 Chinese characters, so most games never generate a glyph twice.
+/// The default size in bytes at which the atlas evicts glyphs. It holds about 4,000 Chinese
+/// characters, so most games never generate a glyph twice.
 const GLYPH_BUDGET: u64 = 128 << 20;
 
 /// Lays text out, and caches its fonts and glyphs. The renderer has one as a resource. One made

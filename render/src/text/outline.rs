@@ -9,14 +9,14 @@ use glam::Vec2;
 const TOLERANCE: f64 = 0.02;
 /// The sine of the smallest angle that counts as a corner.
 const CORNER: f64 = 0.1;
-/// No real glyph has more edges than this, and the cost is quadratic in their number.
+/// The most edges in a glyph. The cost is quadratic in their number, and no real glyph has more.
 const MAX_EDGES: usize = 8192;
 
 #[derive(Clone, Copy)]
 pub(super) struct Edge {
     pub from: Vec2,
     pub to: Vec2,
-    /// A bit for each of red, green and blue. Edges that meet at a corner share just one.
+    /// A bit for each of red, green and blue. Edges that meet at a corner share only one channel.
     pub channels: u8,
 }
 
@@ -112,9 +112,9 @@ pub(super) fn is_filled(edges: &[Edge], at: Vec2) -> bool {
     crossings.filter(|&(x, _)| x < at.x).map(|(_, winding)| winding).sum::<i32>() != 0
 }
 
-/// The parts of the edges that are filled on only one side, directed so that it is their left. This
-/// is needed since variable fonts and accented letters have overlapping contours, and TrueType and
-/// CFF wind theirs in opposite directions.
+/// Returns the parts of the edges that are filled on only one side, each directed so that the
+/// filled side is on its left. This is needed since variable fonts and accented letters have
+/// overlapping contours, and TrueType and CFF wind their contours in opposite directions.
 fn boundary(edges: &[Edge]) -> Vec<Edge> {
     let (mut kept, mut cuts) = (Vec::new(), Vec::new());
     for edge in edges {

@@ -33,7 +33,7 @@ pub(super) struct Sdf {
 }
 
 impl Sdf {
-    /// `None` if the glyph is empty or too large.
+    /// Makes the field for an outline. Returns `None` if the glyph is empty or too large.
     pub fn new(outline: &Outline) -> Option<Self> {
         let ends = || outline.edges.iter().flat_map(|edge| [edge.from, edge.to]);
         let corner = ends().reduce(Vec2::min)?.floor() - FAR;
@@ -83,8 +83,8 @@ impl Sdf {
                 let mixed = a.lerp(b, offset.x).lerp(c.lerp(d, offset.x), offset.y);
                 let [red, green, blue, is_inside] = mixed.to_array().map(|byte| byte > 127.5);
                 let seems_inside = if red == green { red } else { blue };
-                // The two also disagree at a real corner, but there the alpha channel is the wrong
-                // one.
+                // The median and alpha also disagree at a real corner, but there alpha is the wrong
+                // one. So check against the outline itself.
                 seems_inside != is_inside
                     && is_filled(edges, at + offset) == is_inside
                     && edges.iter().all(|edge| {

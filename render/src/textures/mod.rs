@@ -19,7 +19,7 @@ const GRACE_FRAMES: u64 = 600;
 
 struct CachedTexture {
     source: Arc<Texture>,
-    /// `None` if the GPU cannot hold it.
+    /// The uploaded texture, or `None` if the GPU cannot hold it.
     texture: Option<GpuTexture>,
     last_used: u64,
 }

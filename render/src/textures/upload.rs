@@ -78,7 +78,8 @@ impl Mipmapper {
         Self { format, first_level, downsample }
     }
 
-    /// `None` if the GPU cannot hold the image.
+    /// Uploads a texture, with mipmaps if its settings call for them. Returns `None` if the GPU
+    /// cannot hold the image.
     pub fn upload(&self, gpu: &Gpu, source: &Texture, scopes: &Scopes) -> Option<GpuTexture> {
         let (device, image) = (gpu.device(), &source.image);
         let sides = 1..=gpu.limits().max_texture_dimension_2d.min(MAX_SIDE);

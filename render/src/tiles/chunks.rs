@@ -58,8 +58,8 @@ impl ChunkBuffer {
         found.map(|(&(y, x), &chunk)| (IVec2::new(x, y), chunk))
     }
 
-    /// Uploads the chunks that look different from how they did with the `earlier` cells, and
-    /// returns their number.
+    /// Uploads the chunks whose appearance has changed since the `earlier` cells, and returns their
+    /// number.
     pub fn update(
         &mut self,
         gpu: &Gpu,
@@ -161,7 +161,7 @@ fn add_neighbours(dirty: &mut Vec<IVec2>, layer: &TileLayer, earlier: &Cells, pa
                 let tile = unflipped(layer.cells.get(other));
                 let is_affected =
                     [new, old].iter().any(|&it| unflipped(tile_at(it, index)) == tile);
-                if is_affected && palette.is_automatic(layer, tile) {
+                if is_affected && palette.is_auto_tile(layer, tile) {
                     dirty.push(Chunk::of(other));
                 }
             }
@@ -195,7 +195,7 @@ fn encode_chunk(
         let (base_tile, cached) = (unflipped(tile), &mut recent[tile.to_bits() as usize % 256]);
         if cached.0 != tile {
             palette.include_flips(layer, tile.flips());
-            let is_whole = !(is_orthogonal && palette.is_automatic(layer, base_tile));
+            let is_whole = !(is_orthogonal && palette.is_auto_tile(layer, base_tile));
             let flips = tile.to_bits() & FLIP_BITS;
             *cached = (tile, is_whole.then(|| palette.tile_id(layer, base_tile, None) | flips));
         }

@@ -28,8 +28,7 @@ pub(super) struct Strip {
 }
 
 impl Strip {
-    /// The vertices to draw. The shader derives the index of the bound group of images from where
-    /// they start.
+    /// The range of vertices to draw. Its start tells the shader which `group` of images is bound.
     pub fn vertices(group: u32, is_grid: bool) -> Range<u32> {
         let max_vertices = 6 * Chunk::SIDE as u32;
         group * max_vertices..group * max_vertices + if is_grid { 6 } else { max_vertices }
@@ -52,7 +51,7 @@ pub(super) struct VisibleRegion {
 }
 
 impl VisibleRegion {
-    /// `None` if nothing of the layer is in view.
+    /// Finds the cells that a view sees. Returns `None` if nothing of the layer is in view.
     pub fn new(
         layer: &TileLayer,
         palette: &Palette,
@@ -131,7 +130,8 @@ impl VisibleRegion {
         count
     }
 
-    /// Tiles may overlap across chunks, so each row of the layer is finished before the next.
+    /// Lists a strip for each row of each visible chunk. Tiles may overlap across chunks, so each
+    /// row of the layer is finished before the next.
     fn build_row_strips(self, visible: &mut [(IVec2, GpuChunk)], strips: &mut Vec<Strip>) {
         let direction = IVec2::select(self.is_reversed, IVec2::NEG_ONE, IVec2::ONE);
         visible

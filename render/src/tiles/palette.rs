@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 use crate::color;
 use crate::textures::{TextureCache, TextureRef};
 
-/// This is more than any tileset has, and few enough to fit in any GPU's buffer.
+/// The most tiles in a palette. No real tileset has more, and this many fit in any GPU's buffer.
 const MAX_TILES: usize = 1 << 20;
 
 // These flags must match `tiles.wgsl`.
@@ -95,7 +95,7 @@ impl Palette {
     }
 
     /// Whether an unflipped tile is an auto-tile, which is assembled from quarters.
-    pub fn is_automatic(&self, layer: &TileLayer, tile: Tile) -> bool {
+    pub fn is_auto_tile(&self, layer: &TileLayer, tile: Tile) -> bool {
         self.info(layer, tile).is_some_and(|info| info.auto != AutoTile::None)
     }
 
@@ -119,7 +119,7 @@ impl Palette {
         let sibling = |index| Tile::new(index).in_tileset(tile.tileset());
         let pieces = quarters.zip(info).map_or([0; 4], |(quarters, info)| {
             quarters.map(|quarter| {
-                let (index, turns) = piece_of(info.auto, quarter);
+                let (index, turns) = quarter_source(info.auto, quarter);
                 self.tile_id(layer, sibling(index), None) | turns
             })
         });
@@ -225,7 +225,7 @@ impl Palette {
 }
 
 /// The index of the tile that a quarter is drawn from, and the bits that encode its rotation.
-fn piece_of(auto: AutoTile, TileQuarter { piece, turns }: TileQuarter) -> (u32, u32) {
+fn quarter_source(auto: AutoTile, TileQuarter { piece, turns }: TileQuarter) -> (u32, u32) {
     match auto {
         AutoTile::Turned { interior, edge, outer_corner, inner_corner } => {
             let index = match piece {

@@ -127,7 +127,7 @@ impl TilePipelines {
         })
     }
 
-    /// The images come first, and the sampler after them.
+    /// The layout of group 1, which has the images and then the sampler.
     fn layout(&self, gpu: &Gpu, slots: u32) -> wgpu::BindGroupLayout {
         self.layouts.get_or_build(slots, || {
             let image = wgpu::BindingType::Texture {

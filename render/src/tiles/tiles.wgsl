@@ -153,7 +153,7 @@ fn flipped(uv: TileUv, mirrors: vec2<bool>, swaps: bool) -> TileUv {
     return out;
 }
 
-// Filtering never reads outside the tile, at any mip level.
+// Samples a tile's image. Filtering never reads outside the tile, at any mip level.
 fn sample_tile(tile: Tile, uv: TileUv) -> vec4f {
     let size = tile.high - tile.low;
     let slot = tile.image % SLOTS;

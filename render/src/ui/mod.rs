@@ -58,12 +58,12 @@ pub(crate) fn extract_ui(
             let Some((panel, image, label, button)) = widgets.get(node.entity) else { continue };
             let highlight =
                 button.map_or(Color::TRANSPARENT, |button| ui.highlight(node.entity, button));
-            let painter = Painter { node, highlight };
+            let painter = ElementPainter { node, highlight };
             panel.into_iter().for_each(|panel| painter.panel(panel, quads));
             image.into_iter().for_each(|image| painter.image(image, quads));
             if let Some(label) = label {
                 let is_disabled = button.is_some_and(|button| !button.enabled);
-                let painter = Painter {
+                let painter = ElementPainter {
                     node,
                     highlight: if is_disabled { highlight } else { Color::TRANSPARENT },
                 };
@@ -92,13 +92,13 @@ fn layout_text(label: &UiLabel, wrap_width: f32) -> Text {
 
 /// Writes the quads of one element. Their coordinates are pixels from the screen's top left, with Y
 /// up.
-struct Painter<'a> {
+struct ElementPainter<'a> {
     node: &'a UiComputedNode,
     /// The colour that a button's state lays over the element.
     highlight: Color,
 }
 
-impl Painter<'_> {
+impl ElementPainter<'_> {
     fn faded(&self, color: Color) -> Color {
         Color { a: color.a * self.node.opacity, ..color }
     }

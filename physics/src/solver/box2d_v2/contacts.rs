@@ -13,7 +13,7 @@ use super::{FixtureData, UserData, fixture_data, from_b2};
 use crate::ids::ShapeId;
 use crate::solver::{ContactFilter, ContactPoint, layers_match};
 
-/// Box2D 2.4's own filter has only 16 layers.
+/// Filters contacts by their 32 collision layers. Box2D 2.4's own filter has only 16.
 pub(super) struct LayerFilter;
 
 impl B2contactFilter<UserData> for LayerFilter {
@@ -26,7 +26,7 @@ impl B2contactFilter<UserData> for LayerFilter {
 
 #[derive(Default)]
 pub(super) struct Listener {
-    /// Set only during a step.
+    /// The pre-solve filter, which is set only during a step.
     pub filter: Option<Arc<dyn ContactFilter>>,
     /// The pairs that Box2D considers touching, but whose contact the filter has disabled.
     disabled: FxHashSet<[ShapeId; 2]>,
@@ -59,7 +59,8 @@ impl B2contactListener<UserData> for Listener {
         let fixtures = fixtures_of(contact.get_base());
         let shapes = fixtures.map(|it| it.id);
         if fixtures.iter().any(|it| it.is_filtered) {
-            // `pre_solve` follows at once, and decides.
+            // Count the contact as disabled for now. Box2D calls `pre_solve` next, which reports
+            // its beginning if the filter allows it.
             self.disabled.insert(shapes);
         } else {
             self.contact_changes.push((shapes, contact_points(contact.get_base()).next()));
@@ -74,11 +75,11 @@ impl B2contactListener<UserData> for Listener {
 
     fn pre_solve(&mut self, contact: &mut dyn B2contactDynTrait<UserData>, _: &B2manifold) {
         let contact = contact.get_base_mut();
-        contact.set_enabled(self.allows(contact) && self.impacts.admit(contact));
+        contact.set_enabled(self.allows(contact) && self.impacts.try_add_contact(contact));
     }
 
     fn post_solve(&mut self, _: &mut dyn B2contactDynTrait<UserData>, _: &B2contactImpulse) {
-        self.impacts.solved();
+        self.impacts.on_island_solved();
     }
 }
 

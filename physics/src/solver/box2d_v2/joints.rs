@@ -11,7 +11,7 @@ use box2d_rs::joints::b2_revolute_joint::B2revoluteJointDef;
 use box2d_rs::joints::b2_weld_joint::B2weldJointDef;
 use box2d_rs::joints::b2_wheel_joint::B2wheelJointDef;
 
-use super::{UserData, nearest_turn, to_b2};
+use super::{UserData, to_b2, unwrap_angle};
 use crate::components::{JointLimits, JointMotor, JointSpring};
 use crate::solver::{Joint, JointKind};
 
@@ -30,7 +30,7 @@ pub(super) fn definition(
     let (local_anchor_a, local_anchor_b) = (to_b2(joint.other_anchor), to_b2(joint.anchor));
     let local_axis_a = to_b2(joint.axis);
     let angle = body.borrow().get_angle() - other.borrow().get_angle();
-    let reference_angle = nearest_turn(joint.rest_angle, angle);
+    let reference_angle = unwrap_angle(joint.rest_angle, angle);
     let (mut stiffness, mut damping) = (0.0, 0.0);
     if let Some(JointSpring { frequency, damping_ratio }) = joint.spring {
         let tune =

@@ -153,7 +153,7 @@ impl Solver for Box2dV2 {
     fn teleport(&mut self, id: BodyId, pose: Pose) {
         self.query_shapes.move_body(id, pose);
         let mut body = self.body(id);
-        let angle = nearest_turn(pose.angle(), body.get_angle());
+        let angle = unwrap_angle(pose.angle(), body.get_angle());
         body.set_transform(to_b2(pose.position), angle);
         record_start_pose(&mut body, id);
     }
@@ -282,7 +282,8 @@ impl Solver for Box2dV2 {
 fn to_b2_shape(geometry: &Geometry) -> ShapeDefPtr {
     match *geometry {
         Geometry::Polygon(geometry) => {
-            // Filled in by hand, since Box2D's hull would weld close corners, and panic.
+            // Fill the polygon in by hand, since Box2D's hull builder would weld close corners and
+            // then panic.
             let mut polygon = B2polygonShape::default();
             for (index, (&corner, normal)) in
                 geometry.corners().iter().zip(geometry.normals()).enumerate()
@@ -310,7 +311,7 @@ fn to_b2_shape(geometry: &Geometry) -> ShapeDefPtr {
 
 /// `angle`, plus the whole turns that bring it closest to `near`. Box2D 2.4 doesn't wrap angles,
 /// and its joints would unwind any extra turns.
-fn nearest_turn(angle: f32, near: f32) -> f32 {
+fn unwrap_angle(angle: f32, near: f32) -> f32 {
     angle + ((near - angle) / TAU).round() * TAU
 }
 

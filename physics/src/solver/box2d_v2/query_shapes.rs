@@ -39,7 +39,7 @@ impl QueryShapes {
         self.by_body.insert((body, id));
     }
 
-    /// Returns whether the shape was one of these.
+    /// Removes a shape, and returns whether it was in this tree.
     pub fn remove(&mut self, id: ShapeId) -> bool {
         let Some(Entry { body, proxy, .. }) = self.entries.remove(&id) else { return false };
         self.tree.destroy_proxy(proxy);

@@ -13,13 +13,13 @@ use crate::solver::Waypoint;
 /// `box2d-rs` has room for this many bodies in one time-of-impact island, and panics if it gathers
 /// more.
 const MAX_BODIES: usize = 2 * B2_MAX_TOICONTACTS;
-/// In metres: an impact no farther than this from the one before doesn't change a body's path.
+/// An impact within this many metres of the previous one adds no waypoint to a body's path.
 const MIN_TRAVEL: f32 = 0.01;
 
 /// A dynamic body as it hits something.
 struct Impact {
     body: BodyId,
-    /// Where it began the step.
+    /// The body's pose at the start of the step.
     start: Pose,
     pose: Pose,
     speed: f32,
@@ -35,20 +35,21 @@ pub(super) struct ImpactTracker {
 }
 
 impl ImpactTracker {
-    /// Called when Box2D has solved some contacts. Any that it asks about later in the step belong
-    /// to the time-of-impact phase.
-    pub fn solved(&mut self) {
+    /// Call this when Box2D has solved an island. Any contact that it pre-solves later in the step
+    /// belongs to the time-of-impact phase.
+    pub fn on_island_solved(&mut self) {
         self.has_begun = true;
         self.island.clear();
     }
 
-    /// Whether the island has room for an enabled contact. One that is left out is found again in
-    /// the next step.
-    pub fn admit(&mut self, contact: &B2contact<UserData>) -> bool {
+    /// Records an enabled contact's bodies as part of the current island. Returns false if the
+    /// island has no room for them. The contact must then be disabled, and is found again in the
+    /// next step.
+    pub fn try_add_contact(&mut self, contact: &B2contact<UserData>) -> bool {
         let bodies =
             [contact.get_fixture_a(), contact.get_fixture_b()].map(|it| it.borrow().get_body());
-        // If nothing was touching when the step began, `solved` hasn't been called, and the only
-        // sign of the phase is that a body has moved.
+        // If nothing was touching when the step began, `on_island_solved` hasn't been called. The
+        // only sign of the phase is then that a body has moved.
         self.has_begun = self.has_begun || bodies.iter().any(has_moved);
         if !self.has_begun {
             return true;

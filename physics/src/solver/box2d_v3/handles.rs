@@ -4,14 +4,15 @@ use boxdd_sys::ffi as b2;
 
 use crate::ids::{BodyId, JointId, ShapeId, Slab};
 
-/// This holds a Box2D id only while Box2D has the object, and `Slab` panics when asked for any
-/// other. So every id that is read from here is live.
+/// Box2D's id for each body, shape and joint. An id is stored only while Box2D has the object, and
+/// `Slab` panics when asked for any other. So every id that is read from here is live.
 #[derive(Clone, Default)]
 pub(super) struct Handles {
     pub bodies: Slab<BodyId, b2::b2BodyId>,
     pub shapes: Slab<ShapeId, b2::b2ShapeId>,
     pub joints: Slab<JointId, b2::b2JointId>,
-    /// Indexed by Box2D's index. Its user data can't be used for this, because a restore clears it.
+    /// Our ids, indexed by Box2D's index. Box2D's user data can't hold them, because a restore
+    /// clears it.
     body_ids: Vec<BodyId>,
     shape_ids: Vec<ShapeId>,
 }
@@ -27,12 +28,12 @@ impl Handles {
         put(&mut self.shape_ids, handle.index1, id);
     }
 
-    /// The body must exist.
+    /// Our id for a Box2D body, which must exist.
     pub fn body_id(&self, handle: b2::b2BodyId) -> BodyId {
         self.body_ids[handle.index1 as usize]
     }
 
-    /// Gives `None` for a shape that has been destroyed.
+    /// Our id for a Box2D shape, or `None` if the shape has been destroyed.
     pub fn shape_id(&self, handle: b2::b2ShapeId) -> Option<ShapeId> {
         let id = *self.shape_ids.get(handle.index1 as usize)?;
         let known = self.shapes.get(id)?;

@@ -25,10 +25,11 @@ use crate::components::{BodyKind, JointMotor, Push, RigidBody};
 use crate::geometry::{Aabb, Pose};
 use crate::ids::{BodyId, JointId, ShapeId};
 
-/// Box2D's limit.
+/// The most worker threads that Box2D supports.
 const MAX_THREADS: u32 = 32;
 
-/// Box2D keeps all worlds in one array, and takes no lock to claim or free a place in it.
+/// Guards the creation and destruction of worlds. Box2D keeps all worlds in one global array, and
+/// takes no lock to claim or free an entry.
 static WORLDS: Mutex<()> = Mutex::new(());
 
 static LOGGING: Once = Once::new();
@@ -40,8 +41,8 @@ unsafe extern "C" fn log_hint(message: *const c_char) {
 }
 
 pub(super) struct Box2dV3 {
-    /// It is live until the solver is dropped. A snapshot keeps a clone of the `Rc`, to identify
-    /// the solver that it came from.
+    /// Box2D's world, which is live until the solver is dropped. A snapshot keeps a clone of the
+    /// `Rc`, to identify the solver that it came from.
     world: Rc<b2::b2WorldId>,
     /// The static body that joints to the world attach to.
     ground: b2::b2BodyId,
@@ -56,7 +57,7 @@ struct Saved {
 }
 
 impl Box2dV3 {
-    /// Gives `None` if Box2D has no room for another world.
+    /// Creates a world with no gravity. Returns `None` if Box2D has no room for another world.
     pub fn new(threads: u32) -> Option<Self> {
         // SAFETY: both functions take no arguments, and only return a struct of defaults.
         let (defaults, ground) = unsafe { (b2::b2DefaultWorldDef(), b2::b2DefaultBodyDef()) };
@@ -267,7 +268,7 @@ impl Solver for Box2dV3 {
                 *self.world,
                 origin,
                 area,
-                shapes::SEE_ALL,
+                shapes::QUERY_ALL,
                 Some(collect),
                 context,
             )
@@ -309,7 +310,8 @@ fn from_b2(b2::b2Vec2 { x, y }: b2::b2Vec2) -> Vec2 {
     Vec2::new(x, y)
 }
 
-/// Box2D requires unit length, which a direction computed from a tiny scale may not have.
+/// Converts a direction to a rotation. It normalises again, because Box2D requires unit length and
+/// a direction computed from a tiny scale may not have it.
 fn to_b2_rotation(direction: Vec2) -> b2::b2Rot {
     let Vec2 { x: c, y: s } = direction.normalize_or(Vec2::X);
     b2::b2Rot { c, s }

@@ -13,7 +13,7 @@ use crate::solver::Shape;
 const SHAPE_BIT: u64 = 1 << 32;
 const QUERY_BIT: u64 = 1 << 33;
 
-pub(super) const SEE_ALL: b2::b2QueryFilter =
+pub(super) const QUERY_ALL: b2::b2QueryFilter =
     b2::b2QueryFilter { categoryBits: QUERY_BIT, maskBits: SHAPE_BIT };
 
 impl Box2dV3 {
@@ -73,7 +73,7 @@ impl Box2dV3 {
     }
 }
 
-/// Filled in by hand, since Box2D's hull would weld corners that are within 2 cm.
+/// Builds Box2D's polygon by hand, since its hull builder would weld corners that are within 2 cm.
 fn polygon(geometry: &Polygon) -> b2::b2Polygon {
     let [mut vertices, mut normals] = [[to_b2(Vec2::ZERO); MAX_CORNERS]; 2];
     for (index, (&corner, normal)) in geometry.corners().iter().zip(geometry.normals()).enumerate()

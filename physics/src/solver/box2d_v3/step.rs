@@ -10,7 +10,7 @@ use super::{Box2dV3, from_b2};
 use crate::geometry::Pose;
 use crate::solver::{ContactFilter, ContactPoint, Motion, StepOutput};
 
-/// The count that Box2D recommends.
+/// The number of sub-steps that Box2D recommends.
 const SUB_STEPS: i32 = 4;
 
 /// What `pre_solve` reads. Box2D's threads share it, and both halves are `Sync`.
@@ -29,6 +29,8 @@ unsafe extern "C" fn pre_solve(
     handles.pair(a, b).is_none_or(|shapes| filter.allows(shapes, touch))
 }
 
+/// Borrows one of Box2D's arrays.
+///
 /// # Safety
 /// Unless `count` is 0, `first` must point to that many values, which must not change during `'a`.
 unsafe fn slice<'a, T>(first: *const T, count: i32) -> &'a [T] {
@@ -50,7 +52,7 @@ impl Box2dV3 {
         }
     }
 
-    /// Call it straight after [`Self::advance`].
+    /// Adds the bodies that the step moved to `output`. Call it straight after [`Self::advance`].
     pub(super) fn report_motions(&self, output: &mut StepOutput) {
         // SAFETY: the world lives as long as `self`. Its events stay valid until it is changed,
         // which needs `&mut self`.
@@ -71,7 +73,7 @@ impl Box2dV3 {
         }));
     }
 
-    /// Call it straight after [`Self::advance`].
+    /// Adds the contacts that began or ended to `output`. Call it straight after [`Self::advance`].
     pub(super) fn report_contacts(&self, output: &mut StepOutput) {
         // SAFETY: the world lives as long as `self`. Its events stay valid until it is changed,
         // which needs `&mut self`.
@@ -123,7 +125,7 @@ impl Box2dV3 {
     }
 
     /// The world position of a manifold point. The anchors are from before the step moved the
-    /// bodies, so the slower body's is the more accurate.
+    /// bodies, so the slower body's anchor is the more accurate.
     fn contact_point(
         &self,
         contact: &b2::b2ContactData,

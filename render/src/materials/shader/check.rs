@@ -80,7 +80,8 @@ impl UserText<'_> {
         })
     }
 
-    /// An error that points only into the engine's text is reported at `fallback_span`.
+    /// Runs naga's validator. An error that points only into the engine's text is reported at
+    /// `fallback_span`.
     fn validate(self, module: &Module, fallback_span: Span) -> Result<(), ShaderError> {
         let mut validator = Validator::new(ValidationFlags::all(), Capabilities::default());
         validator.validate(module).map(drop).map_err(|error| {

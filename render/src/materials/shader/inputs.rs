@@ -163,7 +163,8 @@ impl UniformBlock {
 }
 
 impl NamedBinding {
-    /// By convention, a texture whose name ends in `_map` holds data rather than colour.
+    /// How the texture's bytes are read. By convention, a texture whose name ends in `_map` holds
+    /// data rather than colour.
     pub fn encoding(&self) -> Encoding {
         if self.name.ends_with("_map") { Encoding::Data } else { Encoding::Color }
     }

@@ -107,8 +107,8 @@ impl ShaderProgram {
         Self { source, layout, displaces, uses_time, inputs, shared: Cache::default() }
     }
 
-    /// The one `T` of this program, such as its pipelines. It is dropped when the shader is
-    /// replaced.
+    /// Returns this program's shared `T`, such as its pipeline cache, and creates it on first use.
+    /// The `T` is dropped when the shader is replaced.
     pub fn shared<T: Any + Default + Send + Sync>(&self) -> Arc<T> {
         let any = self.shared.get_or_build(TypeId::of::<T>(), || Arc::new(T::default()));
         any.downcast().expect("values are stored under their own type")
