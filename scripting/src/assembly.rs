@@ -125,7 +125,7 @@ impl ScriptAssembly {
         !Files::read(folder).is_ok_and(|now| now == *files)
     }
 
-    /// Whether both hold the same code.
+    /// Whether two assemblies hold the same code.
     pub fn is(&self, other: &Self) -> bool {
         self.0.fingerprint == other.0.fingerprint
     }
@@ -133,7 +133,7 @@ impl ScriptAssembly {
     /// Whether a scene loads to the same entities under both versions of the scripts. If it
     /// doesn't, scenes that were loaded under the other version must be loaded again.
     ///
-    /// That is so if both have the same `[Component]` structs and, where either renames a script
+    /// This is true if both have the same `[Component]` structs and, where either renames a script
     /// class or field with `[FormerName]`, the same classes. `None` stands for no scripts.
     pub fn reads_scenes_like(&self, other: Option<&Self>) -> bool {
         let shapes =
@@ -201,15 +201,19 @@ impl ScriptAssembly {
         let mut classes = Vec::from_iter(scripts.metadata.classes.iter().map(ScriptClass::new));
         classes.sort_by(|a, b| a.name.cmp(&b.name));
         let mut structs = Vec::from_iter(scripts.metadata.structs.iter().map(ScriptStruct::new));
-        drop_shared_names(classes.iter_mut().map(|it| (&*it.name, &mut it.former_names)).collect());
-        drop_shared_names(structs.iter_mut().map(|it| (&*it.name, &mut it.former_names)).collect());
+        remove_ambiguous_names(
+            classes.iter_mut().map(|it| (&*it.name, &mut it.former_names)).collect(),
+        );
+        remove_ambiguous_names(
+            structs.iter_mut().map(|it| (&*it.name, &mut it.former_names)).collect(),
+        );
         let fingerprint = hash.digest128();
         Self(Arc::new(Compiled { origin, warnings, scripts, fingerprint, classes, structs }))
     }
 }
 
 /// Removes each former name that several types claim, since it is ambiguous.
-fn drop_shared_names(mut types: Vec<(&str, &mut Vec<String>)>) {
+fn remove_ambiguous_names(mut types: Vec<(&str, &mut Vec<String>)>) {
     let mut claims = BTreeMap::<String, Vec<&str>>::new();
     for (name, former_names) in &types {
         former_names.iter().for_each(|it| claims.entry(it.clone()).or_default().push(name));

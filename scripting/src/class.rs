@@ -54,16 +54,17 @@ impl ScriptClass {
         Value::Struct(self.fields().map(value).collect())
     }
 
-    /// The saved values that are not used because their fields' types have changed, each as its
-    /// path, such as `Waves.Count`.
+    /// Lists the saved values that are not used because their fields' types have changed. Each is
+    /// given by its path, such as `Waves.Count`.
     pub fn misfits(&self, saved: &Value) -> Vec<String> {
         let mut paths = Vec::new();
         fields::find_mismatches(saved, self.settable().map(|(field, _)| field), "", &mut paths);
         paths
     }
 
-    /// The value to save for a field after `shown` was edited. Saved members of a struct that its
-    /// current type has no place for are carried over, so that the edit doesn't lose them.
+    /// Returns the value to save for a field, given the edited value `shown`. Saved struct members
+    /// that don't fit the field's current type are carried over, so that the edit doesn't lose
+    /// them.
     pub fn with_unused(&self, field: &Field, shown: &Value, saved: &Value) -> Value {
         let mut value = shown.clone();
         if let Some(saved) = fields::saved(field, saved) {
@@ -72,7 +73,7 @@ impl ScriptClass {
         value
     }
 
-    /// A struct of each member that a slot may hold a value for.
+    /// A struct shape with a field for each member that a slot may hold a value for.
     pub(crate) fn saved_shape(&self) -> Shape {
         let fields = self.settable().map(|(field, _)| field.clone()).collect();
         Shape::Struct(StructShape::new(self.name.clone(), fields))
@@ -91,7 +92,7 @@ impl ScriptClass {
             let is_named =
                 |it: &&Field| it.name == name || it.former_names.iter().any(|n| n == name);
             class.settable().map(|(field, _)| field).find(is_named).map(|field| match field.shape {
-                // One kind of number is converted to another.
+                // All number types count as one, since a reload converts between them.
                 Shape::Int(_) | Shape::F64 => discriminant(&Shape::F32),
                 ref other => discriminant(other),
             })

@@ -57,7 +57,7 @@ pub(crate) fn warm_up() -> Result<(), ScriptError> {
     Runtime::get()?.compile(&request).map(drop)
 }
 
-/// Has the compiler do a job, or takes its reply from the cache.
+/// Runs a compiler job and decodes its reply, which may come from the cache.
 pub(crate) fn run<Reply: Reflect>(
     job: CompilerJob,
     sources: &[Source],

@@ -58,7 +58,8 @@ impl ScriptStruct {
 
     /// Whether the Rust component has the same layout, and stays valid whatever bytes C# writes.
     fn mirrors(&self, info: &ComponentInfo) -> bool {
-        let (Some(ours), Some(theirs)) = (numbers(&self.shape), info.shape().and_then(numbers))
+        let (Some(ours), Some(theirs)) =
+            (number_layout(&self.shape), info.shape().and_then(number_layout))
         else {
             return false;
         };
@@ -71,14 +72,14 @@ impl ScriptStruct {
 }
 
 /// The byte range and type of each number in a shape, or `None` if it holds anything but numbers.
-fn numbers(shape: &Shape) -> Option<Vec<(Range<usize>, Shape)>> {
+fn number_layout(shape: &Shape) -> Option<Vec<(Range<usize>, Shape)>> {
     let shifted = |at: usize, shape: &Shape| {
         let shift =
             move |(bytes, shape): (Range<usize>, _)| (at + bytes.start..at + bytes.end, shape);
-        Some(numbers(shape)?.into_iter().map(shift).collect::<Vec<_>>())
+        Some(number_layout(shape)?.into_iter().map(shift).collect::<Vec<_>>())
     };
     let repeated = |item: &Shape, count: usize| {
-        let size = numbers(item)?.last()?.0.end;
+        let size = number_layout(item)?.last()?.0.end;
         (0..count).map(|index| shifted(index * size, item)).collect::<Option<Vec<_>>>()
     };
     let mut all = match shape {

@@ -9,10 +9,12 @@ use crate::{ScriptError, Source, toolchain::Toolchain};
 
 const PROJECT: &str = "Scripts.csproj";
 
-/// The folder is hidden so that neither the engine nor MSBuild treats its contents as scripts.
-const SUPPORT: &str = ".filbert";
+/// The folder of generated files. It is hidden, so that neither the engine nor MSBuild treats its
+/// contents as scripts.
+const SUPPORT_FOLDER: &str = ".filbert";
 
-/// The project file has no machine-specific paths, so it can be committed. It is never overwritten.
+/// The project file's text. It has no machine-specific paths, so it can be committed. An existing
+/// file is never overwritten.
 const PROJECT_TEXT: &str = r#"<!-- For IDEs and `dotnet build`. `filbert csproj` writes the .filbert folder that it needs. -->
 <Project>
   <Import Project=".filbert/Filbert.props" />
@@ -53,7 +55,7 @@ const NO_PACKAGES: &str =
 ///
 /// `generated` comes from [`generate_api`](crate::generate_api).
 pub fn write_csproj(folder: &Path, generated: &Source) -> Result<PathBuf, ScriptError> {
-    let (toolchain, support) = (Toolchain::get()?, folder.join(SUPPORT));
+    let (toolchain, support) = (Toolchain::get()?, folder.join(SUPPORT_FOLDER));
     fs::create_dir_all(&support).map_err(ScriptError::io(&support))?;
     for name in ["Filbert.dll", "Filbert.xml"] {
         let built = toolchain.folder.join(name);
@@ -74,11 +76,12 @@ pub fn write_csproj(folder: &Path, generated: &Source) -> Result<PathBuf, Script
     Ok(project)
 }
 
-/// An IDE reloads the project whenever one of its files is touched.
+/// Writes a file only if its contents differ, since an IDE reloads the project whenever one of its
+/// files is touched.
 fn write_if_changed(path: &Path, bytes: &[u8]) -> Result<(), ScriptError> {
     if fs::read(path).is_ok_and(|old| old == bytes) {
         return Ok(());
     }
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    crate::stored::write_whole(path.parent().unwrap_or(path), &name, bytes)
+    crate::stored::write_atomically(path.parent().unwrap_or(path), &name, bytes)
 }

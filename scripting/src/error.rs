@@ -23,7 +23,7 @@ pub enum ScriptError {
     /// The scripts have errors. Warnings are in the list too.
     #[error("the scripts don't compile:{}", Errors(.0))]
     Compile(Vec<Diagnostic>),
-    /// Stored scripts were to be played, and no .NET runtime is installed.
+    /// Compiled scripts were loaded to be played, but no .NET runtime is installed.
     #[error(
         "this game needs the .NET 10 runtime, and none was found. Install it from \
          https://dotnet.microsoft.com/download/dotnet/10.0, or set DOTNET_ROOT to where it is."
@@ -51,7 +51,7 @@ impl ScriptError {
     }
 }
 
-/// A place in a script.
+/// A position in a script's source.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Location {
@@ -80,7 +80,7 @@ pub struct Diagnostic {
     pub code: String,
     /// What is wrong.
     pub message: String,
-    /// Where it is.
+    /// Where in the source the problem is.
     pub location: Option<Location>,
 }
 

@@ -95,7 +95,8 @@ pub(crate) fn find_mismatches<'a>(
     }
 }
 
-/// Copies into a result of [`fit`] the struct members that it rejected or didn't know.
+/// Copies into `fitted`, a result of [`fit`], the struct members of `written` that `fit` rejected
+/// or didn't know.
 pub(crate) fn keep_unused(fitted: &mut Value, written: &Value, shape: &Shape) {
     match (fitted, written, shape) {
         (Value::List(items), Value::List(written), Shape::List(item)) => {
@@ -194,8 +195,8 @@ fn to_names(names: &[String]) -> Vec<Name> {
     names.iter().cloned().map(Name::from).collect()
 }
 
-/// `Shape::Asset` needs a `'static` name. There are few kinds of asset, so each name is leaked
-/// once.
+/// Returns a `'static` copy of an asset kind's name, which `Shape::Asset` needs. There are few
+/// kinds of asset, so each name is leaked once.
 fn intern(kind: &str) -> &'static str {
     static KINDS: Mutex<Vec<&str>> = Mutex::new(Vec::new());
     let mut kinds = KINDS.lock().unwrap_or_else(PoisonError::into_inner);

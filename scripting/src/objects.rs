@@ -101,7 +101,8 @@ impl ScriptObject {
         _ = self.request_as::<[u8; 0]>(world, Request::Release, "", &[]);
     }
 
-    /// The reply is a status byte, followed by the result or an error message.
+    /// Sends a request about this object, and decodes the result. The reply is a status byte,
+    /// followed by the result or an error message.
     fn request_as<T: Reflect>(
         &self,
         world: &mut World,

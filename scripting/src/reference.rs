@@ -21,5 +21,5 @@ pub fn write_reference(folder: &Path, generated: &Source) -> Result<(), ScriptEr
     }
     fs::create_dir_all(folder).map_err(ScriptError::io(folder))?;
     let mut pages = reply.pages.iter();
-    pages.try_for_each(|page| stored::write_whole(folder, &page.file, page.text.as_bytes()))
+    pages.try_for_each(|page| stored::write_atomically(folder, &page.file, page.text.as_bytes()))
 }

@@ -25,7 +25,7 @@ pub struct Source {
 }
 
 impl Source {
-    /// The path only names the file in messages.
+    /// Makes a source from text. The path only names the file in messages.
     pub fn new(path: impl Into<PathBuf>, text: impl Into<String>) -> Self {
         Self { path: path.into(), text: text.into(), has_invalid_bytes: false }
     }

@@ -18,7 +18,8 @@ use crate::{
 const FILE: &str = "scripts.bin";
 const MAGIC: &[u8; 8] = b"FILBERTS";
 
-/// `host` is the folder that has the engine's own assemblies, if it isn't the toolchain's cache.
+/// Writes the scripts and the engine's own assemblies into `folder`. `host` is the folder to copy
+/// those assemblies from, if it isn't the toolchain's cache.
 pub(crate) fn save(
     folder: &Path,
     host: Option<&Path>,
@@ -28,11 +29,11 @@ pub(crate) fn save(
     fs::create_dir_all(folder).map_err(ScriptError::io(folder))?;
     for name in toolchain::HOST_FILES {
         let bytes = fs::read(host.join(name)).map_err(ScriptError::io(host.join(name)))?;
-        write_whole(folder, name, &bytes)?;
+        write_atomically(folder, name, &bytes)?;
     }
     let body = messages::encode(scripts);
     let header = messages::encode(&[toolchain::api_version(), xxh3_64(&body)]);
-    write_whole(folder, FILE, &[&MAGIC[..], &header, &body].concat())
+    write_atomically(folder, FILE, &[&MAGIC[..], &header, &body].concat())
 }
 
 pub(crate) fn load(folder: &Path) -> Result<CompiledScripts, ScriptError> {
@@ -52,7 +53,7 @@ pub(crate) fn load(folder: &Path) -> Result<CompiledScripts, ScriptError> {
     messages::decode(body).or_else(|_| refuse("it is damaged"))
 }
 
-pub(crate) fn write_whole(folder: &Path, name: &str, bytes: &[u8]) -> Result<(), ScriptError> {
+pub(crate) fn write_atomically(folder: &Path, name: &str, bytes: &[u8]) -> Result<(), ScriptError> {
     let path = folder.join(name);
     let written = replace_file(&path, Durability::EitherFile, |file| file.write_all(bytes));
     written.map_err(ScriptError::io(&path))

@@ -78,7 +78,7 @@ pub fn set_scripts(
 fn install_shapes(world: &mut World, classes: &[ScriptClass]) {
     let shapes = class::shapes(classes);
     let renamed = |name: &str| shapes.class(name).map(|it| it.0).filter(|current| *current != name);
-    let scripted = tracker::scripted(world).filter(|_| shapes.has_former_names());
+    let scripted = tracker::scripted_entities(world).filter(|_| shapes.has_former_names());
     let outdated =
         scripted.filter(|it| it.1.slots.iter().any(|slot| renamed(&slot.class).is_some()));
     for entity in Vec::from_iter(outdated.map(|(entity, ..)| entity)) {

@@ -15,7 +15,9 @@ internal enum CompilerJob : uint { Scripts, Library, Reference }
 
 internal static unsafe class Exports
 {
-    /// <summary>Roslyn recurses on nested code, and the caller's stack may be small.</summary>
+    /// <summary>
+    /// The stack size of the compiler's thread. Roslyn recurses on nested code, and the caller's stack may be small.
+    /// </summary>
     private const int StackSize = 64 * 1024 * 1024;
 
     private static string? s_roslynFolder;

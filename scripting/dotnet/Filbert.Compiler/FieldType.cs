@@ -17,6 +17,7 @@ internal enum FieldKind : uint
     Vector2, Vector3, Vector4, Quaternion, Color, Entity, Enum, List, Asset, Struct,
 }
 
+/// <summary>The type of a saved field or property.</summary>
 /// <param name="Kind">What sort of value it holds.</param>
 internal sealed record FieldType(FieldKind Kind)
 {

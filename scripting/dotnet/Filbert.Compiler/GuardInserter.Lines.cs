@@ -38,8 +38,8 @@ internal sealed partial class GuardInserter
     private void BeginFunction(BlockSyntax body)
     {
         StatementSyntax[] statements = [.. body.DescendantNodes(node => !IsFunction(node)).OfType<StatementSyntax>()];
-        // A single statement needs no tracking, which lets it still be inlined. C# doesn't allow a catch around a
-        // yield.
+        // A function with one statement needs no tracking, and can then still be inlined. Iterators are skipped too,
+        // since C# doesn't allow a catch around a yield.
         _tracksLines = statements.Length > 1 && !statements.OfType<YieldStatementSyntax>().Any();
         if (_tracksLines)
         {

@@ -8,6 +8,7 @@ using Microsoft.CodeAnalysis;
 
 namespace Filbert.Compiler;
 
+/// <summary>A field or property whose type the engine can show and save.</summary>
 /// <param name="Symbol">The field or property.</param>
 /// <param name="Type">Its type.</param>
 /// <param name="Offset">Its byte offset if it belongs to a component struct, and otherwise -1.</param>
@@ -22,6 +23,7 @@ internal sealed record Member(ISymbol Symbol, FieldType Type, int Offset = -1)
 
     public bool IsStored => IsWritable && !IsComputed;
 
+    /// <summary>Lists a type's members that are public or <c>[Saved]</c>, and have a supported type.</summary>
     /// <param name="type">A class or struct.</param>
     /// <param name="within">The enclosing structs. A member may not contain one of them.</param>
     public static IEnumerable<Member> AllOf(INamedTypeSymbol type, ImmutableList<ITypeSymbol>? within = null) =>

@@ -7,6 +7,7 @@ using Microsoft.CodeAnalysis;
 
 namespace Filbert.Compiler;
 
+/// <summary>The memory layout of an unmanaged type.</summary>
 /// <param name="Type">How it is shown and saved.</param>
 /// <param name="Size">Its size in bytes, which the host checks when it loads the struct.</param>
 /// <param name="Alignment">Its alignment in bytes.</param>
@@ -15,6 +16,7 @@ internal sealed record PlainStruct(FieldType Type, int Size, int Alignment)
     /// <summary>The largest component that the ECS accepts, in bytes.</summary>
     private const int MaxSize = 1 << 20;
 
+    /// <summary>Computes a type's layout.</summary>
     /// <exception cref="NotSupportedException">It can't be a component, for the reason given.</exception>
     public static PlainStruct Of(ITypeSymbol type)
     {

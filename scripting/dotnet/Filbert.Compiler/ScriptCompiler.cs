@@ -28,7 +28,7 @@ internal static class ScriptCompiler
         OutputKind.DynamicallyLinkedLibrary,
         optimizationLevel: OptimizationLevel.Release,
         deterministic: true,
-        // A library's scripts may save private fields.
+        // Import private members too, since a library's scripts may save private fields.
         metadataImportOptions: MetadataImportOptions.All,
         nullableContextOptions: NullableContextOptions.Annotations,
         // CS0649 is "field is never assigned", which is wrong for saved fields: the engine assigns them.
@@ -68,7 +68,7 @@ internal static class ScriptCompiler
         {
             CompilerJob.Scripts => CompileScripts(Create(ScriptsName), libraries, diagnostics),
             CompilerJob.Library => CompileLibrary(Create(GeneratedName)),
-            // These sources include those of Filbert.dll, so the built copy must not be referenced too.
+            // These sources include Filbert.dll's own, so the built Filbert.dll must not be referenced too.
             _ => ApiReference.Generate(
                 Create(nameof(Filbert)).RemoveReferences(s_references[^1])
                     .WithOptions(s_options.WithAllowUnsafe(true))),
@@ -160,7 +160,7 @@ internal static class ScriptCompiler
             return output;
         }
 
-        // Valid C# must still compile if the guards break it, so each file that fails is compiled without them.
+        // Valid C# must still compile if the guards break it, so each file that fails is compiled without guards.
         var unguarded = new List<Diagnostic>();
         foreach ((SyntaxTree original, SyntaxTree tree) in source.SyntaxTrees.Zip(guarded.SyntaxTrees))
         {

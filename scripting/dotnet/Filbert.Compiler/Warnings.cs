@@ -1,4 +1,4 @@
-// The warnings and errors that Filbert adds to those of the C# compiler.
+// Filbert's own warnings and errors, which are reported along with the C# compiler's.
 
 using Microsoft.CodeAnalysis;
 

@@ -7,7 +7,8 @@ use rustc_hash::FxHashSet;
 use super::{DestroyQueue, resource_or_default, slots::SlotAddress};
 use crate::messages::{DueTimer, ScriptId};
 
-/// A delay of `0.1f` is slightly longer than six frames, and must not take seven.
+/// A timer counts as due this many seconds early. A delay of `0.1f` is slightly longer than six
+/// frames, and must not take seven.
 const TOLERANCE: f64 = 1e-5;
 
 #[derive(Clone, Default, Reflect)]

@@ -5,7 +5,8 @@ use filbert_scene::script_api::{MemberKind, Parameter, Passing, Signature};
 
 use super::{names::doc, types::Types};
 
-/// `this` is the C# expression for the entity, within the member's class.
+/// Generates the C# member for one function. `this` is the C# expression for the entity, within the
+/// member's class.
 pub(super) fn member(signature: &Signature, this: &str, types: &mut Types) -> String {
     let Signature { name, parameters, result, .. } = signature;
     let (modifiers, start) = match signature.has_this {

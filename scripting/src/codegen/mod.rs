@@ -37,7 +37,7 @@ pub fn generate_api(world: &mut World) -> Source {
 }
 
 fn source<'a>(api: &ScriptApi, components: impl Iterator<Item = &'a ComponentInfo>) -> String {
-    let mut components: Vec<_> = components.filter(|info| is_shown(api, info)).collect();
+    let mut components: Vec<_> = components.filter(|info| is_exposed(api, info)).collect();
     components.sort_by_key(|info| info.name());
     let mut members = BTreeMap::<&str, Vec<&Signature>>::new();
     for signature in api.signatures() {
@@ -65,7 +65,7 @@ fn source<'a>(api: &ScriptApi, components: impl Iterator<Item = &'a ComponentInf
     text + &types.into_declarations()
 }
 
-fn is_shown(api: &ScriptApi, info: &ComponentInfo) -> bool {
+fn is_exposed(api: &ScriptApi, info: &ComponentInfo) -> bool {
     let is_games_state = info.role() == Role::State && !api.is_state_hidden(info.id());
     // A component with no Rust type is a `[Component]` struct, which the scripts declare
     // themselves.

@@ -103,16 +103,17 @@ pub(crate) type ScriptCreator<'a> = dyn FnMut(&World, Entity, Option<usize>, &mu
 #[repr(C)]
 pub(crate) struct Frame<'w> {
     pub(super) world: *mut World,
-    /// It changes whenever the session's pointers into the world may have become invalid.
+    /// Changes whenever the session's pointers into the world may have become invalid.
     pub(super) layout_version: u64,
     pub(super) number: u64,
     pub(super) elapsed: f64,
     pub(super) delta: f32,
     pub(super) fixed_step: f32,
     pub(super) tick: u64,
-    /// What the registry's key reader wrote, by key code. Its feature's C# interprets the bytes.
+    /// The state of each key, by key code, as the registry's key reader wrote it. Only the C# of
+    /// the feature that registered the reader interprets these bytes.
     pub(super) keys: [u8; KEY_COUNT],
-    /// If it is `None`, scripts that are added are created in the next stage instead.
+    /// Creates added scripts immediately. If this is `None`, they are created in the next stage.
     pub(super) script_creator: Option<&'w mut ScriptCreator<'w>>,
     /// The world's layout when `layout_version` last changed.
     pub(super) layout: LayoutVersion,

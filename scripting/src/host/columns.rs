@@ -14,9 +14,9 @@ use super::{
     engine::{is_repeat, mute_log_if},
 };
 
-/// The compiler rejects a system with more spans than this.
+/// The most spans that a system can take. The compiler rejects a system with more.
 const MAX_COLUMNS: usize = 16;
-/// The batch size is fixed, so a system sees the same batches at any thread count.
+/// How many rows one call gets. It is fixed, so a system sees the same batches at any thread count.
 const BATCH_SIZE: usize = 4096;
 
 /// What one span of a system holds.

@@ -69,7 +69,8 @@ pub(crate) fn is_repeat(effects: Option<&Effects>) -> bool {
 }
 
 thread_local! {
-    /// This is a thread-local because scripts log without access to a world.
+    /// Whether this thread drops scripts' log messages. It is a thread-local because scripts log
+    /// without access to a world.
     static IS_LOG_MUTED: Cell<bool> = const { Cell::new(false) };
 }
 

@@ -29,7 +29,8 @@ type Compile = fn(*const u8, usize, *mut Vec<u8>) -> bool;
 
 pub(crate) struct Runtime {
     functions: ManagedFunctions,
-    /// It is never dropped, since that would unload the host library while the runtime is using it.
+    /// The hostfxr context. It is never dropped, since that would unload the host library while the
+    /// runtime is using it.
     context: Mutex<Context>,
     /// The compiler is loaded on first use, since an exported game doesn't include it.
     compiler: TryOnce<extern "system" fn(*const u8, usize, *mut Vec<u8>) -> bool>,
@@ -42,7 +43,7 @@ struct Context(ManuallyDrop<HostfxrContext<InitializedForRuntimeConfig>>);
 unsafe impl Send for Context {}
 
 impl Runtime {
-    /// The runtime, started from the SDK if it isn't running.
+    /// Returns the runtime, and starts it from the SDK if it isn't running yet.
     pub fn get() -> Result<&'static Self, ScriptError> {
         RUNTIME.get_or_try(|| {
             let sdk = Toolchain::get()?;
@@ -50,7 +51,8 @@ impl Runtime {
         })
     }
 
-    /// The runtime, started with the engine's files in this folder if it isn't running.
+    /// Returns the runtime. If it isn't running yet, it is started with the engine's C# files in
+    /// `folder`.
     pub fn get_from(folder: &Path) -> Result<&'static Self, ScriptError> {
         RUNTIME.get_or_try(|| {
             let folder = std::path::absolute(folder).map_err(ScriptError::io(folder))?;

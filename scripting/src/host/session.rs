@@ -14,7 +14,8 @@ use super::{
 };
 use crate::ScriptError;
 
-/// Clones refer to the same session, which is closed when the last one is dropped.
+/// A handle to a C# `Session`. Clones refer to the same session, which is closed when the last one
+/// is dropped.
 #[derive(Clone)]
 pub(crate) struct Session {
     runtime: &'static Runtime,
@@ -73,8 +74,8 @@ impl Session {
         state
     }
 
-    /// Returns false if a static initialiser has run since the state was captured. Only a new
-    /// session can undo that.
+    /// Whether this session can restore a state. It can't if a static initialiser has run since the
+    /// state was captured, because only a new session can undo that.
     pub fn can_restore(&self, state: &[u8]) -> bool {
         // SAFETY: `self._owner` keeps the handle open, and C# checks the state under a lock.
         unsafe { (self.functions().can_restore)(self.handle, Bytes::new(state)) != 0 }
@@ -97,8 +98,8 @@ impl Session {
     pub fn restore(&mut self, frame: &mut Frame, state: &[u8], is_reload: bool) -> Vec<u8> {
         let mut reply = Vec::new();
         // SAFETY: `self._owner` keeps the handle open, and `enter` locks out other frames. C#
-        // copies the state into its objects unchecked, and it is either empty or was written by
-        // `capture`.
+        // copies the state into its objects unchecked, which is sound because every caller passes
+        // either no bytes or bytes that `capture` wrote.
         self.enter(frame, |csharp, frame| unsafe {
             (csharp.restore)(self.handle, frame, Bytes::new(state), is_reload, &mut reply);
         });

@@ -21,11 +21,12 @@ use crate::{
     tracker::{self, SlotTracker},
 };
 
-/// One bug in a class fails on each of its entities. Only this many of those faults are logged.
+/// How many faults from one class and line are logged in a row. One bug in a class fails on each of
+/// its entities.
 const MAX_SIMILAR_FAULTS_LOGGED: usize = 10;
 
-/// Scripts that spawn or destroy in `OnStart` or `OnDestroy` may keep doing so forever. After this
-/// many rounds, the rest waits for the next stage.
+/// The most rounds in one flush, after which the remaining work waits for the next stage. Scripts
+/// that spawn or destroy in `OnStart` or `OnDestroy` may keep doing so forever.
 const MAX_FLUSH_ROUNDS: usize = 64;
 
 /// An optional transient resource, read when a world's scripts start.
@@ -95,7 +96,7 @@ pub fn faults(world: &World) -> &[Fault] {
 /// The classes that this world's script slots name but its [`ScriptAssembly`] lacks, sorted.
 pub fn missing_classes(world: &World) -> Vec<String> {
     let assembly = world.resource::<ScriptAssembly>();
-    let mut names: Vec<_> = tracker::scripted(world)
+    let mut names: Vec<_> = tracker::scripted_entities(world)
         .flat_map(|(_, scripts, _)| &scripts.slots)
         .map(|slot| &slot.class)
         .filter(|name| !name.is_empty() && assembly.and_then(|a| a.class(name)).is_none())
@@ -167,7 +168,8 @@ fn is_world_replaced(world: &World) -> bool {
 #[derive(Default)]
 pub(crate) struct RunningScripts {
     pub assembly: Option<ScriptAssembly>,
-    /// `None` if there is no assembly, if the assembly failed to load, and in a snapshot.
+    /// The loaded scripts. This is `None` if there is no assembly, if the assembly failed to load,
+    /// and in a snapshot.
     pub session: Option<Session>,
     /// The scripts' captured state. It is set in a snapshot, and after a restore until scripts next
     /// run.

@@ -5,8 +5,8 @@
 //! captured. If the object has to be created again, its constructor sets the field.
 //!
 //! A snapshot is plain bytes that describe their own types, so it keeps no old code in memory and
-//! can be restored under newer code. A reload is just that. Fields are copied by offset, without
-//! reflection or any of the script's code, and shared objects stay shared.
+//! can be restored under newer code. A hot reload is such a restore. Fields are copied by offset,
+//! without reflection or any of the script's code, and shared objects stay shared.
 //!
 //! So that taking a snapshot never changes a game, static initialisers run when play starts. That
 //! includes each generic instantiation that the code names, such as `Singleton<Player>`, through
@@ -104,8 +104,9 @@ impl RunningScripts {
     }
 }
 
-/// Restoring scripts runs some of their initialisers and constructors again. Those must not repeat
-/// their effects or advance the game's random numbers, so they get a temporary queue and generator.
+/// Runs `work` with a temporary effect queue and random generator. Restoring scripts runs some of
+/// their initialisers and constructors again, and that must not repeat their effects or advance the
+/// game's random numbers.
 fn without_side_effects<T>(
     world: &mut World,
     kind: StepKind,
@@ -159,7 +160,8 @@ impl Reflect for RunningScripts {
         out.bytes(&state);
     }
 
-    /// Bytes from a file can't be trusted to be copied into .NET's memory, so the scripts restart.
+    /// Skips the stored state, so the scripts restart. Bytes from a file can't be trusted to be
+    /// copied into .NET's memory.
     fn decode(input: &mut Decoder<'_>) -> Result<Self, DecodeError> {
         let length = input.length()?;
         input.bytes(length).map(|_| Self::default())

@@ -27,7 +27,7 @@ static SOURCES: LazyLock<Vec<(String, Cow<'static, str>)>> = LazyLock::new(|| {
 });
 
 /// The prefix of the temporary folder in which a build runs.
-const WORK: &str = ".tmp";
+const WORK_PREFIX: &str = ".tmp";
 const API: &str = "Filbert.dll";
 const COMPILER: &str = "Filbert.Compiler.dll";
 const RUNTIME_CONFIG: &str = "Filbert.runtimeconfig.json";
@@ -75,12 +75,12 @@ pub(super) fn assemblies(dotnet: &Dotnet, cache: Option<&Path>) -> Result<PathBu
         Some(result) => return result,
         None => {}
     }
-    build_privately(dotnet, &std::env::temp_dir())
+    build_in_temp_folder(dotnet, &std::env::temp_dir())
 }
 
 /// Builds into a temporary folder that stays locked while this process lives. Such folders of
 /// processes that have ended are removed first.
-fn build_privately(dotnet: &Dotnet, parent: &Path) -> Result<PathBuf, ScriptError> {
+fn build_in_temp_folder(dotnet: &Dotnet, parent: &Path) -> Result<PathBuf, ScriptError> {
     const PREFIX: &str = "filbert-dotnet-";
     const IN_USE: &str = "in-use";
     remove_folders(parent, PREFIX, |folder| {
@@ -112,14 +112,14 @@ fn build_once(dotnet: &Dotnet, parent: &Path) -> Result<PathBuf, ScriptError> {
         .and_then(|()| File::create(parent.join("lock")))
         .map_err(ScriptError::io(parent))?;
     if lock.lock().is_ok() {
-        // Nobody else is building, so these were left by builders that were killed.
-        remove_folders(parent, WORK, |_| true);
+        // No other process is building, so any work folders were left by builds that were killed.
+        remove_folders(parent, WORK_PREFIX, |_| true);
     }
     if is_intact(&folder) {
         return Ok(folder);
     }
     log::info!("building the C# API with .NET {}, which is needed only once", dotnet.sdk_version());
-    let work = TempDir::with_prefix_in(WORK, parent).map_err(ScriptError::io(parent))?;
+    let work = TempDir::with_prefix_in(WORK_PREFIX, parent).map_err(ScriptError::io(parent))?;
     write_sources(work.path()).map_err(ScriptError::io(work.path()))?;
     compile(dotnet, work.path(), API, &["-doc:Filbert.xml".into()])?;
     let roslyn = |name| format!("-r:\"{}\"", dotnet.roslyn().join(name).display());
@@ -142,7 +142,7 @@ pub(crate) fn api_sources() -> impl Iterator<Item = (&'static str, &'static str)
     sources_of(API)
 }
 
-/// An assembly's sources are in the folder that has its name.
+/// The path and text of each of an assembly's sources, which are in the folder that has its name.
 fn sources_of(assembly: &str) -> impl Iterator<Item = (&'static str, &'static str)> + use<> {
     let folder = Path::new(assembly).with_extension("");
     let all = SOURCES.iter().map(|(path, text)| (&**path, &**text));
@@ -168,7 +168,8 @@ fn checksum(folder: &Path) -> io::Result<[u8; 8]> {
     Ok(hash.digest().to_le_bytes())
 }
 
-/// Cache cleaners and power cuts leave folders with files missing or cut short.
+/// Whether a folder's files match its checksum. Cache cleaners and power cuts leave folders with
+/// files missing or cut short.
 fn is_intact(folder: &Path) -> bool {
     matches!((checksum(folder), fs::read(folder.join("checksum"))), (Ok(a), Ok(b)) if a == *b)
 }

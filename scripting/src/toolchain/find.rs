@@ -41,7 +41,7 @@ impl InstalledRuntime {
     /// Uses the runtime in `bundled` if there is one, and otherwise looks where [`Dotnet::find`]
     /// does.
     pub fn find(bundled: &Path) -> Result<Self, ScriptError> {
-        let elsewhere = |_| search(&Machine::this(), Self::at);
+        let elsewhere = |_| search(&Machine::current(), Self::at);
         Self::at(bundled).or_else(elsewhere).map_err(|_| ScriptError::RuntimeMissing)
     }
 
@@ -65,7 +65,7 @@ impl Dotnet {
     /// Takes the first .NET 10 SDK in `DOTNET_ROOT`, on `PATH`, in Filbert's data folder or in
     /// one of the usual places. If `FILBERT_DOTNET` names a folder, it looks nowhere else.
     pub fn find() -> Result<Self, ScriptError> {
-        Self::find_in(&Machine::this())
+        Self::find_in(&Machine::current())
     }
 
     /// The folder that holds the `dotnet` program.
@@ -136,7 +136,7 @@ fn is_supported_version(major: u32) -> bool {
     major == MAJOR_VERSION
 }
 
-/// What a search knows of the machine. Tests give it another.
+/// The environment variables and folders that a search uses. Tests substitute their own.
 struct Machine<'a> {
     variable: &'a dyn Fn(&str) -> Option<OsString>,
     data_folder: Option<PathBuf>,
@@ -144,7 +144,7 @@ struct Machine<'a> {
 }
 
 impl Machine<'_> {
-    fn this() -> Self {
+    fn current() -> Self {
         let data_folder = filbert_files::user::data();
         Self { variable: &|name| env::var_os(name), data_folder, system_folders: SYSTEM_FOLDERS }
     }
@@ -169,7 +169,8 @@ fn search<T>(
         .filter_map(|folder| Some(fs::canonicalize(program_in(&folder)).ok()?.parent()?.into()));
     let elsewhere = on_path
         .chain(machine.data_folder.iter().map(|data| data.join("dotnet")))
-        // Where the advice on installing puts it, whatever XDG_DATA_HOME says.
+        // The install advice in `ScriptError::DotnetMissing` names this folder, whatever
+        // XDG_DATA_HOME is.
         .chain(folder("HOME").map(|home| home.join(".local/share/filbert/dotnet")))
         .chain(folder("CONDA_PREFIX"))
         .chain(folder("HOME").map(|home| home.join(".dotnet")))

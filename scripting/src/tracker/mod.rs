@@ -22,7 +22,7 @@ use crate::{
 #[derive(Clone)]
 struct TrackedSlot {
     class: usize,
-    /// None until the slot is first enabled.
+    /// The script's id, or `None` until the slot is first enabled.
     id: Option<ScriptId>,
     /// Whether the slot and its entity are enabled.
     is_called: bool,
@@ -35,7 +35,8 @@ struct TrackedSlot {
 #[derive(Clone, Default)]
 struct TrackedEntity {
     entity: Entity,
-    /// `None` if its slots must be read again.
+    /// Whether the entity was disabled when its slots were last read, or `None` if they must be
+    /// read again.
     was_disabled: Option<bool>,
     /// The number of the last `refresh` that found the entity.
     refresh_count: u64,
@@ -46,12 +47,12 @@ struct TrackedEntity {
 pub(crate) struct SlotTracker {
     /// Entities with slots in row order, and whether each is disabled.
     rows: Vec<(Entity, bool)>,
-    /// Indexed by the entity's index.
+    /// Each entity's slots, by the entity's index.
     entities: Vec<TrackedEntity>,
     /// Slots that have been removed since the last `refresh`, whose scripts are still to be
     /// destroyed.
     orphaned_slots: Vec<TrackedSlot>,
-    /// Indexed by class.
+    /// Each class's update order, by the class's index.
     orders: Vec<Order>,
     refresh_count: u64,
     /// Edits of `Scripts` up to this change tick have been handled.
@@ -94,7 +95,7 @@ impl SlotTracker {
             self.last_tick = world.advance_tick();
         }
         let has_moved = self.layout.update(world);
-        let rows = || scripted(world).map(|(entity, _, disabled)| (entity, disabled));
+        let rows = || scripted_entities(world).map(|(entity, _, disabled)| (entity, disabled));
         mem::take(&mut self.is_due)
             || was_edited
             || has_moved && !rows().eq(self.rows.iter().copied())
@@ -115,9 +116,9 @@ impl SlotTracker {
         self.entities.iter_mut().for_each(|entry| entry.was_disabled = None);
     }
 
-    /// Renumbers the classes after a hot reload, and forgets scripts whose class is gone, as C#
-    /// has. The `unstarted` scripts will be sent all of their saved values again, and the others
-    /// only the values of new fields.
+    /// Renumbers the classes after a hot reload, and forgets the scripts whose class is gone, which
+    /// C# has dropped too. The `unstarted` scripts will be sent all of their saved values again,
+    /// and the others only the values of new fields.
     pub fn migrate(&mut self, old: &ScriptAssembly, new: &ScriptAssembly, unstarted: &[ScriptId]) {
         let unstarted = BTreeSet::from_iter(unstarted.iter().copied().map(Some));
         let slot_lists = self.entities.iter_mut().map(|entry| &mut entry.slots);
@@ -150,7 +151,7 @@ impl SlotTracker {
         self.orders.iter_mut().for_each(Order::begin);
         self.refresh_count += 1;
         let mut rows = Vec::with_capacity(self.rows.len());
-        for row @ (entity, _, disabled) in scripted(world) {
+        for row @ (entity, _, disabled) in scripted_entities(world) {
             rows.push((entity, disabled));
             if self.entry(entity).was_disabled != Some(disabled) {
                 let lost = self.read_slots(world, assembly, row, &mut changes);
@@ -244,8 +245,9 @@ impl SlotTracker {
         let mut new = Vec::with_capacity(scripts.slots.len());
         for (place, slot) in scripts.slots.iter().enumerate() {
             let Some((index, class)) = self.find_class(slot, assembly) else { continue };
-            let alike = scripts.slots[place..].iter().filter(|it| it.class == slot.class).count();
-            let mut tracked = match find_tracked(&old, index, slot, alike) {
+            let same_class =
+                scripts.slots[place..].iter().filter(|it| it.class == slot.class).count();
+            let mut tracked = match find_tracked(&old, index, slot, same_class) {
                 Some(position) => old.remove(position),
                 None => {
                     TrackedSlot { class: index, id: None, is_called: false, fields: Arc::default() }
@@ -349,21 +351,22 @@ impl SlotTracker {
     }
 }
 
-/// Finds a slot in the entity's `old` slots. It is the first of the `alike` remaining slots of its
-/// class. If some slots of that class were removed, its saved values tell which one it is.
+/// Finds the index in `old` of the tracked slot that `slot` corresponds to. `same_class` counts
+/// `slot` and the later slots of its class. If some slots of that class were removed, the saved
+/// values tell which tracked slot is this one.
 fn find_tracked(
     old: &[TrackedSlot],
     class: usize,
     slot: &ScriptSlot,
-    alike: usize,
+    same_class: usize,
 ) -> Option<usize> {
     let places = || (0..old.len()).filter(|&place| old[place].class == class);
-    let gone = places().count().saturating_sub(alike);
+    let gone = places().count().saturating_sub(same_class);
     let same = places().take(gone + 1).find(|&place| *old[place].fields == slot.fields);
     same.or_else(|| places().next())
 }
 
 /// Each entity that has script slots, in row order, and whether it is disabled.
-pub(crate) fn scripted(world: &World) -> impl Iterator<Item = (Entity, &Scripts, bool)> {
+pub(crate) fn scripted_entities(world: &World) -> impl Iterator<Item = (Entity, &Scripts, bool)> {
     world.iter_filtered::<(Entity, &Scripts, Has<Disabled>), IncludeDisabled>()
 }

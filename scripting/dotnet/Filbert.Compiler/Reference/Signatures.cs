@@ -46,7 +46,10 @@ internal static class Signatures
         _ => Qualifier(part.Symbol, member) + part,
     };
 
-    /// <summary>Hazel's types share their names with Filbert's, so Hazel's members spell Filbert's in full.</summary>
+    /// <summary>
+    /// The namespace to write before a type. Hazel's types share their names with Filbert's, so a Hazel member writes
+    /// <c>Filbert.</c> before each Filbert type.
+    /// </summary>
     private static string Qualifier(ISymbol? used, ISymbol member) =>
         member.ContainingNamespace.Name == nameof(Hazel)
         && used is INamedTypeSymbol { ContainingNamespace.Name: nameof(Filbert) } ? "Filbert." : "";

@@ -1,4 +1,4 @@
-// Delivers the batches of Rust's Callbacks type, calling methods such as OnCollisionEnter by name.
+// Delivers the callbacks that Rust has batched, by calling methods such as OnCollisionEnter by name.
 
 using System;
 using System.Collections.Generic;

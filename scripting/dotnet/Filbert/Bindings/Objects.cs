@@ -10,7 +10,7 @@ namespace Filbert.Hosting;
 
 internal sealed class Objects(Session session)
 {
-    // Shared by all sessions, so that an id from one never finds an object in another.
+    // The counter is shared by all sessions, so that one session's id never finds an object in another.
     private static ulong s_lastId;
 
     private readonly Dictionary<ulong, object> _created = [];

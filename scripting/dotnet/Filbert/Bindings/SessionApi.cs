@@ -67,7 +67,8 @@ internal sealed class SessionApi(Session session)
         return made;
     }
 
-    // No entity has generation 0. Such a handle's index may be anything, so it must not be used to index the cache.
+    // Whether a handle refers to no entity, which is so if its generation is 0. Such a handle's index may be anything,
+    // so it must not be used to index the cache.
     public static bool IsNone(ulong handle) => handle <= uint.MaxValue;
 
     /// <summary>

@@ -96,7 +96,7 @@ internal static unsafe class Exports
         }
     }
 
-    /// <summary>Calls a system on one batch of rows. Many threads may be in here at once.</summary>
+    /// <summary>Calls a system on one batch of rows. Many threads may call this at once.</summary>
     [UnmanagedCallersOnly]
     private static void RunSystem(nint handle, int system, void** columns, int rows, SystemTime* time) =>
         Get(handle).RunSystem(system, columns, rows, time);

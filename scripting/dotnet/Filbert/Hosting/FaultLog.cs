@@ -66,8 +66,8 @@ internal sealed class FaultLog
 
     public void Add(Script? script, Exception exception)
     {
-        // The guard has already reported an abort and stopped the script. Skipping it also avoids walking a stack of a
-        // million frames.
+        // If the script is already stopped, the guard has reported its abort. Skipping the exception also avoids
+        // walking a stack of a million frames.
         if (script is not { IsStopped: true })
         {
             Add(script, Describe(exception), Origin(exception).Location);

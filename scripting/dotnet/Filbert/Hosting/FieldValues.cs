@@ -9,7 +9,8 @@ using System.Runtime.CompilerServices;
 namespace Filbert.Hosting;
 
 /// <summary>
-/// Unlike <see cref="DynamicValues"/>, this converts nothing: Rust has already fitted each value to its member's type.
+/// Decodes saved values into a script's members. Unlike <see cref="DynamicValues"/>, it converts nothing: Rust has
+/// already fitted each value to its member's type.
 /// </summary>
 internal static class FieldValues
 {
@@ -53,7 +54,9 @@ internal static class FieldValues
         _ => type.IsValueType ? ReadVector(ref reader, type) : ReadList(ref reader, type),
     };
 
-    /// <summary>A <c>[Flags]</c> enum is saved as a number too.</summary>
+    /// <summary>
+    /// Converts a number to an integer type, or to a <c>[Flags]</c> enum, which is saved as a number.
+    /// </summary>
     private static object ToInteger(object number, Type type) =>
         type.IsEnum ? Enum.ToObject(type, number) : Convert.ChangeType(number, type);
 
@@ -71,7 +74,9 @@ internal static class FieldValues
             : session.Scripts.Find(handle, type);
     }
 
-    /// <summary>An asset struct holds only the bytes of its UUID, most significant first.</summary>
+    /// <summary>
+    /// Boxes an asset reference. Its struct holds only the bytes of its UUID, most significant first.
+    /// </summary>
     private static object? ToAsset(UInt128 id, Type type)
     {
         UInt128 bytes = BinaryPrimitives.ReverseEndianness(id);

@@ -94,7 +94,8 @@ public static unsafe class Guard
         "it creates scripts from OnCreate in what looks like endless recursion",
         FaultLog.Innermost(new StackTrace(fNeedFileInfo: true)).Location);
 
-    // Finally blocks run on top of the nearly full stack, and each exception thrown from one would use more of it.
+    // Whether an abort is running finally blocks, and they still have stack to use. They run on top of the nearly full
+    // stack, and each exception thrown from one uses more of it.
     private static bool IsCleaningUp(byte* depth) =>
         GuardContext.OnThisThread is { AbortDepth: not 0 and var abortDepth }
         && (nuint)depth + CleanupStack > abortDepth;

@@ -30,7 +30,7 @@ internal sealed unsafe class ScriptClass(Type type)
     /// <summary>The enabled scripts, in the order of their entities' rows.</summary>
     public ReadOnlySpan<Script> Scripts => CollectionsMarshal.AsSpan(_scripts);
 
-    /// <summary>The objects of <see cref="Scripts"/>, with null for those that a fault stopped.</summary>
+    /// <summary>The object of each of <see cref="Scripts"/>, or null for a script that a fault stopped.</summary>
     public ReadOnlySpan<Entity?> Instances => CollectionsMarshal.AsSpan(_instances);
 
     /// <summary>How many of its scripts the guard has stopped.</summary>

@@ -110,7 +110,7 @@ internal sealed partial class ScriptSet(Session session)
     }
 
     /// <summary>
-    /// Reads a list of <c>UpdateOrder</c> messages, one for each class. Each has the new length and the entries that
+    /// Reads a list of <c>Order</c> messages, one for each class. Each has the new length and the entries that
     /// changed.
     /// </summary>
     private void SetOrders(ref MessageReader request)

@@ -25,7 +25,10 @@ internal sealed class ScriptSystem
 
     public string Name { get; }
 
-    /// <summary>Takes the address of an array of columns, their length, and the address of the time.</summary>
+    /// <summary>
+    /// Calls the system. The arguments are the address of an array of column pointers, the number of rows, and the
+    /// address of the time.
+    /// </summary>
     public Action<nint, int, nint> Call { get; }
 
     /// <summary>
@@ -35,7 +38,7 @@ internal sealed class ScriptSystem
 
     public bool IsStopped { get; set; }
 
-    /// <summary>Returns true for the first failure only.</summary>
+    /// <summary>Marks the system as failed. Returns true for the first failure only.</summary>
     public bool Fail() => Interlocked.Exchange(ref _hasFailed, 1) == 0;
 
     public void ClearFailure() => (_hasFailed, IsStopped) = (0, false);

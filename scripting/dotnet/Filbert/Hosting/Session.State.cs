@@ -17,7 +17,7 @@ internal sealed unsafe partial class Session
     private StaticFields? _statics;
     private StateWriter? _writer;
 
-    /// <summary>It is created by the first <see cref="Restore"/>, which happens before any script runs.</summary>
+    /// <summary>The session's types. The first <see cref="Restore"/> creates this, before any script runs.</summary>
     public TypeCache TypeCache => _typeCache!;
 
     public ScriptClass? ClassOf(Type type) => _classesByType.GetValueOrDefault(type);
@@ -35,7 +35,8 @@ internal sealed unsafe partial class Session
     }
 
     /// <summary>
-    /// Returns false if a static initialiser has run since the state was captured, because that can't be undone.
+    /// Whether this session can restore a state. It can't if a static initialiser has run since the state was captured,
+    /// because that can't be undone.
     /// </summary>
     public bool CanRestore(ReadOnlySpan<byte> state)
     {

@@ -2,7 +2,7 @@
 
 namespace Filbert.Hosting;
 
-/// <summary>Lines and columns count from 1. Column 0 means the whole line.</summary>
+/// <summary>A file, line and column. Both numbers count from 1, and column 0 means the whole line.</summary>
 internal sealed record SourceLocation(string File, int Line, int Column = 0)
 {
     /// <summary>Writes an optional <c>SourceLocation</c> message.</summary>

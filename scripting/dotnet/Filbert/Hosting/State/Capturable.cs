@@ -59,7 +59,7 @@ internal static class Capturable
         AssemblyLoadContext.GetLoadContext(type.Assembly) is ScriptLoadContext;
 
     /// <summary>
-    /// Whether a type's static fields are game state. Those of enums and compiler-generated types are not.
+    /// Whether a type's static fields are game state. They aren't for enums and compiler-generated types.
     /// </summary>
     public static bool OwnsStatics(Type type) => !type.IsEnum && !type.IsDefined(typeof(CompilerGeneratedAttribute));
 

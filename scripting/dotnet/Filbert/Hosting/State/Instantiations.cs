@@ -37,7 +37,7 @@ internal sealed class Instantiations
             }
             catch (Exception exception) when (exception is TypeLoadException or IOException or MissingMemberException)
             {
-                // It needs a library that is missing, so it can't run either.
+                // The member needs a library that is missing. It can't run, so it is skipped.
             }
         }
         return search._seen.OfType<Type>();

@@ -36,7 +36,7 @@ internal sealed class Migration
 
     public byte[] Description { get; }
 
-    /// <summary>Null if the type is gone.</summary>
+    /// <summary>The type's current layout, or null if the type no longer exists.</summary>
     public Layout? Target { get; }
 
     /// <summary>For an array, its number of dimensions. Otherwise 0.</summary>
@@ -69,7 +69,7 @@ internal sealed class Migration
 
         public int Size { get; }
 
-        /// <summary>Null if the field is gone.</summary>
+        /// <summary>The field that receives the value, or null if it no longer exists.</summary>
         public LeafField? Target { get; }
 
         /// <summary>Whether the captured bytes can be copied into the field without conversion.</summary>

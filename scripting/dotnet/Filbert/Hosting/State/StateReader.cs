@@ -9,6 +9,7 @@ using System.Runtime.InteropServices;
 
 namespace Filbert.Hosting.State;
 
+/// <summary>Reads one captured state into a session.</summary>
 /// <param name="session">The session, whose scripts are replaced.</param>
 /// <param name="typeCache">The session's types.</param>
 /// <param name="statics">Its static fields.</param>
@@ -61,7 +62,9 @@ internal ref struct StateReader(
         }
     }
 
-    /// <summary>Returns the type of each script whose fields were captured.</summary>
+    /// <summary>
+    /// Reads and replaces the session's scripts. Returns, by id, the type of each script whose fields were captured.
+    /// </summary>
     private Migration?[] ReadScripts()
     {
         _scripts = new Script?[_reader.Read<int>()];

@@ -94,8 +94,8 @@ internal sealed class StateWriter(Session session, TypeCache typeCache, StaticFi
         {
             WriteText(names[0]);
             object? value = field.GetValue(null);
-            // A read-only field survives a rewind and is recreated by a reload, so only a collection's contents can be
-            // lost.
+            // A read-only field survives a rewind and is recreated by a reload. So it gets a warning only if it holds a
+            // collection, whose contents can be lost.
             if (!TryWriteReference(value) && (!field.IsInitOnly || Capturable.IsMutableCollection(value!)))
             {
                 WarnUncapturable(names[0], value!);
@@ -183,7 +183,7 @@ internal sealed class StateWriter(Session session, TypeCache typeCache, StaticFi
             Write(ReferenceTag.Uncapturable);
             return false;
         }
-        // .NET shares one empty array of each type.
+        // An empty array is captured by value too, since .NET shares one empty array of each type.
         if (layout.IsByValue || value is Array { Length: 0 })
         {
             WriteHeader(ReferenceTag.Copy, value, layout);

@@ -1,4 +1,4 @@
-// The static fields of one session's scripts, with those of each instantiation of a generic class.
+// The static fields of one session's scripts, including the fields of each instantiation of a generic class.
 
 using System;
 using System.Collections.Generic;
@@ -8,6 +8,7 @@ using System.Runtime.CompilerServices;
 
 namespace Filbert.Hosting.State;
 
+/// <summary>A static field that is captured.</summary>
 /// <param name="Names">The field's name with its class, followed by its former names.</param>
 /// <param name="Field">The field.</param>
 internal sealed record StaticField(string[] Names, FieldInfo Field);
