@@ -130,7 +130,8 @@ impl JobBoard {
         // SAFETY: only the lifetime changes. `posted` is dropped before this function returns or
         // unwinds, and its drop waits until no helper can use the pointer.
         let job = unsafe { std::mem::transmute::<&dyn Job, NonNull<dyn Job + 'static>>(job) };
-        // SAFETY: this thread has taken the slot, and its last owner left it closed and empty.
+        // SAFETY: no other thread can access the cell. This thread has taken the slot, and the
+        // slot's last owner left it closed, with no helpers inside.
         slot.job.with_mut(|cell| unsafe { *cell = Some(job) });
         slot.ancestors.store(ancestors, Relaxed);
         let posted = PostedJob { board: self, index };
@@ -183,8 +184,8 @@ impl JobBoard {
         }
         // Another job may have taken the slot between the first check and entering it.
         if let Some(ancestors) = ancestors() {
-            // SAFETY: the owner wrote the cell before opening the slot, and neither writes it again
-            // nor lets the job die while this thread is counted in the state.
+            // SAFETY: the owner wrote the cell before opening the slot. While this thread is
+            // counted in `state`, the owner neither writes the cell again nor drops the job.
             let job = slot.job.with(|cell| unsafe { (*cell).map(|job| job.as_ref()) });
             if let Some(job) = job {
                 self.workers.relay(job.helpers_wanted().saturating_sub(1).min(FAN_OUT));

@@ -150,7 +150,8 @@ impl ComponentInfo {
     pub fn default_value(&self) -> Option<Value> {
         let reflector = self.reflector()?;
         let values = reflector.new_default(self);
-        // SAFETY: `values` holds one value of this type.
+        // SAFETY: `new_default` returned one initialised value of this type, which nothing else can
+        // reach.
         Some(unsafe { reflector.to_value(values.item(0)) })
     }
 
@@ -191,10 +192,12 @@ impl ComponentInfo {
     /// Writes what a snapshot holds of `count` values. Panics if the type is undescribed.
     ///
     /// # Safety
-    /// `source` has `count` values of this type, and `target` has room for them.
+    /// `target` has room for `count` values of this type. Unless the type is transient, `source`
+    /// points to that many values, which don't overlap `target`.
     pub(crate) unsafe fn copy_values(&self, source: *const u8, target: *mut u8, count: usize) {
-        // SAFETY: the copier was made for this type, and the caller guarantees `count` values at
-        // `source` and room for them at `target`.
+        // SAFETY: the copier was made for this type, and the caller guarantees room for `count`
+        // values at `target`. Only a reflected type reads `source`, where the caller then
+        // guarantees `count` values.
         unsafe {
             match &self.copier {
                 Copier::Reflected(reflector) => reflector.clone_values(source, target, count),

@@ -13,8 +13,9 @@ use crate::storage::BlobVec;
 
 /// The operations of one reflected type.
 ///
-/// The unsafe methods share one contract. Each `source` points to initialised values of that type
-/// that nothing is writing, each `value` to one that nothing else borrows, and each `target` to
+/// # Safety
+/// In every unsafe method, `source` points to initialised values of this type that nothing is
+/// writing. `value` points to one initialised value that nothing else borrows. `target` points to
 /// aligned room for the values that are written.
 pub(crate) trait Reflector: Send + Sync {
     fn shape(&self) -> &Shape;
@@ -36,7 +37,8 @@ impl dyn Reflector + '_ {
     pub(crate) fn new_default(&self, info: &ComponentInfo) -> BlobVec {
         assert!(info.reflector().is_some_and(|own| std::ptr::addr_eq(own, self)));
         let mut values = BlobVec::new(info);
-        // SAFETY: `values` has this type's layout, and the closure writes one value.
+        // SAFETY: the assertion shows that `values` was made for this reflector's type, so `target`
+        // is aligned room for one value, and the closure initialises it.
         let Ok(()) = unsafe {
             values.extend_with::<Infallible>(1, |target| {
                 self.write_default(target);

@@ -25,7 +25,7 @@ impl Laps {
     #[inline]
     fn count(&self) -> u64 {
         cfg_select! {
-            // SAFETY: every x86-64 CPU has the instruction, and it touches no memory.
+            // SAFETY: every x86-64 CPU has `rdtsc`, and the instruction touches no memory.
             all(target_arch = "x86_64", not(miri)) => unsafe { std::arch::x86_64::_rdtsc() },
             _ => nanoseconds(self.started.elapsed()),
         }

@@ -82,7 +82,7 @@ impl<T> Deref for SliceMut<'_, T> {
     }
 }
 
-// SAFETY: it declares a write of the one column that it borrows.
+// SAFETY: `declare` reports a write of `T`'s column, which is all that the items borrow.
 unsafe impl<T: Component> QueryData for Mut<'_, T> {
     type Item<'w> = Mut<'w, T>;
     type Slice<'w> = SliceMut<'w, T>;

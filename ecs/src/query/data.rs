@@ -85,20 +85,26 @@ pub unsafe trait QueryData {
     #[doc(hidden)]
     fn fetch(ids: Self::Ids, table: &Table) -> Option<Self::Fetch>;
 
+    /// Borrows a span of a table's rows.
+    ///
     /// # Safety
-    /// `fetch` is still valid, the span's rows exist, and the caller holds the declared access to
-    /// them for `'w`.
+    /// The tables' version has not changed since `fetch` was taken, the span's rows exist, and the
+    /// caller holds the declared access to them for `'w`.
     #[doc(hidden)]
     unsafe fn slice<'w>(fetch: Self::Fetch, span: Span) -> Self::Slice<'w>;
 
     #[doc(hidden)]
     fn cursor(slice: Self::Slice<'_>) -> Self::Cursor;
 
+    /// Borrows one row of a cursor's slice.
+    ///
     /// # Safety
     /// The cursor's slice lives for `'w` and contains `index`. No index is asked for twice.
     #[doc(hidden)]
     unsafe fn item<'w>(cursor: Self::Cursor, index: usize) -> Self::Item<'w>;
 
+    /// Folds over each row of a slice.
+    ///
     /// # Safety
     /// The slice has `len` rows.
     #[doc(hidden)]
@@ -116,12 +122,14 @@ pub unsafe trait QueryData {
 /// [`QueryData`] that writes nothing.
 ///
 /// # Safety
-/// Only this crate implements it.
+/// The items and slices must give no way to write a component. Only this crate implements it.
 pub unsafe trait ReadOnlyData: QueryData {}
 
+/// Borrows one row.
+///
 /// # Safety
-/// `fetch` is still valid, `row` is one existing row, and the caller holds `D`'s access to it for
-/// `'w`.
+/// The tables' version has not changed since `fetch` was taken, `row` is one existing row, and the
+/// caller holds `D`'s access to it for `'w`.
 #[inline]
 pub(super) unsafe fn item_at<'w, D: QueryData>(fetch: D::Fetch, row: Span) -> D::Item<'w> {
     // SAFETY: the caller guarantees a valid fetch and access to the row. The slice has that one
@@ -140,8 +148,8 @@ impl<T> Clone for Pointer<T> {
 
 impl<T> Copy for Pointer<T> {}
 
-// SAFETY: the pointee is `Send + Sync`, and every dereference is an unsafe operation that proves
-// its own access.
+// SAFETY: the pointee is `Send + Sync`, so any thread may use it. Each dereference is in an unsafe
+// block that justifies its own access.
 unsafe impl<T: Component> Send for Pointer<T> {}
 // SAFETY: the pointee is `Send + Sync`, and a shared `Pointer` gives nothing but a copy of the
 // address.
@@ -169,9 +177,11 @@ impl<T> ColumnFetch<T> {
         Some(Self { values: Pointer(column.base().cast()), ticks })
     }
 
+    /// Borrows a span's values mutably, and the column's change ticks.
+    ///
     /// # Safety
-    /// The pointers are still valid, the span's rows exist, and the caller has exclusive access to
-    /// them for `'w`.
+    /// The tables' version has not changed since the pointers were taken, the span's rows exist,
+    /// and the caller has exclusive access to them for `'w`.
     #[inline]
     pub(super) unsafe fn parts<'w>(self, span: Span) -> (&'w mut [T], Option<&'w Ticks>) {
         // SAFETY: the caller guarantees valid pointers and exclusive access to the span's rows. The
@@ -184,7 +194,8 @@ impl<T> ColumnFetch<T> {
     }
 }
 
-// SAFETY: entity handles do not change while a query exists.
+// SAFETY: the items borrow no column, so there is nothing to declare. They read only the table's
+// list of entities, which does not change while a query exists.
 unsafe impl QueryData for Entity {
     type Item<'w> = Entity;
     type Slice<'w> = &'w [Entity];
@@ -223,10 +234,10 @@ unsafe impl QueryData for Entity {
     }
 }
 
-// SAFETY: it writes nothing.
+// SAFETY: the items are copies of entity handles, and the slices are shared references.
 unsafe impl ReadOnlyData for Entity {}
 
-// SAFETY: it declares a read of the one column that it borrows.
+// SAFETY: `declare` reports a read of `T`'s column, which is all that the items borrow.
 unsafe impl<T: Component> QueryData for &T {
     type Item<'w> = &'w T;
     type Slice<'w> = &'w [T];
@@ -269,10 +280,10 @@ unsafe impl<T: Component> QueryData for &T {
     }
 }
 
-// SAFETY: it writes nothing.
+// SAFETY: the items and slices are shared references.
 unsafe impl<T: Component> ReadOnlyData for &T {}
 
-// SAFETY: it declares a write of the one column that it borrows.
+// SAFETY: `declare` reports a write of `T`'s column, which is all that the items borrow.
 unsafe impl<T: Component> QueryData for &mut T {
     type Item<'w> = &'w mut T;
     type Slice<'w> = &'w mut [T];
@@ -319,7 +330,7 @@ unsafe impl<T: Component> QueryData for &mut T {
     }
 }
 
-// SAFETY: it declares `D`'s access for every table, and borrows only what `D` does.
+// SAFETY: `declare` reports `D`'s access for every table, and the items borrow only through `D`.
 unsafe impl<D: QueryData> QueryData for Option<D> {
     type Item<'w> = Option<D::Item<'w>>;
     type Slice<'w> = Option<D::Slice<'w>>;
@@ -344,8 +355,8 @@ unsafe impl<D: QueryData> QueryData for Option<D> {
 
     #[inline]
     unsafe fn slice<'w>(fetch: Self::Fetch, span: Span) -> Self::Slice<'w> {
-        // SAFETY: the inner fetch is as valid as the caller's, and the caller holds `D`'s access to
-        // these rows.
+        // SAFETY: `D`'s fetch is part of the one that the caller guarantees is valid. The rows
+        // exist, and the caller holds `D`'s access to them.
         fetch.map(|fetch| unsafe { D::slice(fetch, span) })
     }
 
@@ -362,13 +373,13 @@ unsafe impl<D: QueryData> QueryData for Option<D> {
     }
 }
 
-// SAFETY: `D` writes nothing.
+// SAFETY: the items borrow only through `D`, which is read-only.
 unsafe impl<D: ReadOnlyData> ReadOnlyData for Option<D> {}
 
 /// Gives whether the entity has a `T`, without borrowing it.
 pub struct Has<T>(PhantomData<T>);
 
-// SAFETY: it borrows nothing.
+// SAFETY: the items are `bool`s that borrow no column, so there is nothing to declare.
 unsafe impl<T: Component> QueryData for Has<T> {
     type Item<'w> = bool;
     type Slice<'w> = bool;
@@ -406,12 +417,13 @@ unsafe impl<T: Component> QueryData for Has<T> {
     }
 }
 
-// SAFETY: it writes nothing.
+// SAFETY: the items are `bool`s, which give no access to any component.
 unsafe impl<T: Component> ReadOnlyData for Has<T> {}
 
 macro_rules! impl_query_data {
     ($($T:ident $index:tt),*) => {
-        // SAFETY: it declares every part's access, and borrows only through the parts.
+        // SAFETY: `declare` reports every part's access, and the items borrow only through the
+        // parts.
         #[allow(unused_variables, unused_unsafe, non_snake_case, clippy::unused_unit)]
         unsafe impl<$($T: QueryData),*> QueryData for ($($T,)*) {
             type Item<'w> = ($($T::Item<'w>,)*);
@@ -436,9 +448,9 @@ macro_rules! impl_query_data {
 
             #[inline]
             unsafe fn slice<'w>(fetch: Self::Fetch, span: Span) -> Self::Slice<'w> {
-                // SAFETY: each part's fetch is as valid as the tuple's, and the caller holds every
-                // part's access to these rows. A query whose parts alias is refused when it is
-                // made.
+                // SAFETY: the caller guarantees a valid fetch for each part, existing rows, and
+                // every part's access to them. The parts don't alias, since a query whose parts do
+                // is refused when it is made.
                 unsafe { ($($T::slice(fetch.$index, span),)*) }
             }
 
@@ -463,7 +475,7 @@ macro_rules! impl_query_data {
             }
         }
 
-        // SAFETY: no part writes.
+        // SAFETY: the items borrow only through the parts, and every part is read-only.
         unsafe impl<$($T: ReadOnlyData),*> ReadOnlyData for ($($T,)*) {}
     };
 }

@@ -95,8 +95,10 @@ impl DynamicQuery {
         SystemConfig::new(name.into(), Box::new(DynamicSystem { query: self, visit }))
     }
 
+    /// Calls `visit` on each matching table that has rows.
+    ///
     /// # Safety
-    /// The caller holds this query's access.
+    /// Until this returns, nothing else writes what this query reads, or uses what it writes.
     unsafe fn visit(&self, world: &World, now: Tick, mut visit: impl FnMut(DynamicRows<'_>)) {
         for table in world.state.tables.as_slice() {
             if table.len() != 0

@@ -68,7 +68,8 @@ pub struct Without<T>(PhantomData<T>);
 
 macro_rules! impl_presence_filter {
     ($Filter:ident, $tables:path, $wanted:literal) => {
-        // SAFETY: `fetch` tests what `declare` returns.
+        // SAFETY: `fetch` matches the tables that have `T` (for `With`) or lack it (for `Without`),
+        // and `declare` returns exactly those tables.
         unsafe impl<T: Component> QueryFilter for $Filter<T> {
             const WHOLE_TABLES: bool = true;
             type Ids = ComponentId;
@@ -96,7 +97,7 @@ impl_presence_filter!(Without, TableSet::without, false);
 /// Also visits entities that are [`Disabled`]. So does any query that mentions that tag.
 pub struct IncludeDisabled;
 
-// SAFETY: it matches every table.
+// SAFETY: `declare` returns every table, so `fetch` can match none outside that set.
 unsafe impl QueryFilter for IncludeDisabled {
     const WHOLE_TABLES: bool = true;
     type Ids = ();
@@ -130,8 +131,8 @@ pub struct Added<T>(PhantomData<T>);
 
 macro_rules! impl_tick_filter {
     ($Filter:ident) => {
-        // SAFETY: it matches only tables that have `T`, and declares its read of their change
-        // ticks.
+        // SAFETY: `fetch` matches only tables that have `T`, which `declare` returns. `declare`
+        // also reports the read of their change ticks.
         unsafe impl<T: Component> QueryFilter for $Filter<T> {
             const WHOLE_TABLES: bool = false;
             type Ids = ComponentId;

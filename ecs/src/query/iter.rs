@@ -34,7 +34,8 @@ impl<'q, D: QueryData, F: QueryFilter> Iterator for Iter<'q, D, F> {
             self.rows = 0..span.len();
         }
         let row = self.rows.next()?;
-        // SAFETY: `rows` is empty until there is a run, and yields each of its rows once.
+        // SAFETY: `rows` is empty until `run` is set, so `run` is `Some`. `rows` yields each index
+        // of that run's slice once.
         Some(unsafe { D::item(self.run.unwrap_unchecked().2, row) })
     }
 

@@ -48,6 +48,8 @@ pub struct Query<'w, D: QueryData, F: QueryFilter = ()> {
 }
 
 impl<'w, D: QueryData, F: QueryFilter> Query<'w, D, F> {
+    /// Makes a query from its cache, which it refreshes first.
+    ///
     /// # Safety
     /// The cache was made for this world, and the caller holds the query's access for `'w`.
     #[inline]
@@ -155,7 +157,8 @@ impl<'w, D: QueryData, F: QueryFilter> Query<'w, D, F> {
     /// One entity's components, if it matches.
     #[inline]
     pub fn get_mut(&mut self, entity: Entity) -> Option<D::Item<'_>> {
-        // SAFETY: `&mut self` rules out other items.
+        // SAFETY: every item of this query borrows `self`, so `&mut self` proves that no other item
+        // is in use.
         unsafe { self.get_unchecked(entity) }
     }
 

@@ -129,7 +129,8 @@ impl<D: QueryData, F: QueryFilter> Iterator for Runs<'_, D, F> {
     fn next(&mut self) -> Option<Self::Item> {
         loop {
             let (first, rest) = self.active.split_first()?;
-            // SAFETY: the cache lists only tables of this world.
+            // SAFETY: the index is in bounds, since the cache lists only tables of this world, and
+            // tables are never removed.
             let table_len = unsafe { self.tables.get_unchecked(first.table) }.len();
             let limit = if rest.is_empty() { self.end.min(table_len) } else { table_len };
             let rows = match F::WHOLE_TABLES {

@@ -29,8 +29,8 @@ impl<T> PlainData<T> {
     /// completely.
     ///
     /// # Safety
-    /// `bytes` of a `T` belong to parts that don't overlap and that are each plain data. Any
-    /// values of those parts make a valid `T`.
+    /// `bytes` is the total size of some parts of `T` that don't overlap and are each plain data.
+    /// Any values of those parts make a valid `T`.
     pub const unsafe fn if_filled_by(bytes: usize) -> Option<Self> {
         if bytes == size_of::<T>() { Some(Self(PhantomData)) } else { None }
     }
@@ -49,12 +49,14 @@ impl<T> std::fmt::Debug for PlainData<T> {
 
 /// For the primitive numbers, whose `Reflect` is written in a module with no unsafe code.
 pub(super) fn of_number<T: Number>() -> Option<PlainData<T>> {
-    // SAFETY: only primitive integers and floats are `Number`s, and any bytes make one.
+    // SAFETY: only primitive integers and floats are `Number`s. They have no padding, and any bytes
+    // make a valid one.
     Some(unsafe { PlainData::new() })
 }
 
 pub(super) fn of_array<T, const N: usize>(_item: PlainData<T>) -> PlainData<[T; N]> {
-    // SAFETY: an array is its items with no gaps, and they are plain data.
+    // SAFETY: an array has no padding between its items, and `_item` proves that each item is plain
+    // data.
     unsafe { PlainData::new() }
 }
 

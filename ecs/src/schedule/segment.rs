@@ -111,7 +111,8 @@ pub(super) struct ParallelSystems {
 /// Lets each task reach its own node.
 struct SharedNodes(*mut Node);
 
-// SAFETY: nodes are `Send`, and each is reached by one task only.
+// SAFETY: each task dereferences only the pointer to its own node, so no node is shared between
+// threads. Using a node on another thread needs only `Node: Send`.
 unsafe impl Sync for SharedNodes where Node: Send {}
 
 impl SharedNodes {
@@ -219,7 +220,7 @@ impl ParallelSystems {
 /// Runs systems one by one, and returns their time.
 ///
 /// # Safety
-/// The nodes are prepared for this world, and nothing else uses it.
+/// The nodes are prepared for this world, and nothing else uses the world until this returns.
 #[inline(never)]
 unsafe fn run_profiled(
     nodes: &mut [Node],

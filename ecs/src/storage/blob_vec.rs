@@ -79,7 +79,8 @@ impl BlobVec {
     pub fn pop<T: 'static>(&mut self) -> Option<T> {
         let base = self.base::<T>();
         self.len = self.len.checked_sub(1)?;
-        // SAFETY: the value was initialised, and is no longer counted.
+        // SAFETY: `base` checks the type, and the last value is initialised. `len` no longer
+        // includes it, so it won't be read or dropped again.
         Some(unsafe { base.add(self.len).read() })
     }
 
@@ -113,7 +114,8 @@ impl BlobVec {
             fn drop(&mut self) {
                 let Self(values, count) = self;
                 let bytes = values.len * values.buffer.item_size();
-                // SAFETY: the kept values follow the dropped ones, within the buffer.
+                // SAFETY: the `len` kept values follow the `count` dropped ones, so both ranges are
+                // within the buffer. `ptr::copy` allows them to overlap.
                 unsafe { ptr::copy(values.item(*count), values.item(0), bytes) }
             }
         }
@@ -121,7 +123,8 @@ impl BlobVec {
         self.len = self.len.checked_sub(count).expect("more values dropped than held");
         let gap = CloseGap(self, count);
         if let Some(drop) = gap.0.drop {
-            // SAFETY: these values are initialised, and nothing sees them before the gap closes.
+            // SAFETY: the first `count` values are initialised. `CloseGap` overwrites or forgets
+            // them even if a drop panics, so none is used again.
             unsafe { drop(gap.0.item(0), count) }
         }
     }

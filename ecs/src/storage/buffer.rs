@@ -101,7 +101,8 @@ impl Drop for Buffer {
     fn drop(&mut self) {
         let layout = self.layout(self.capacity);
         if layout.size() != 0 {
-            // SAFETY: `grow_to` allocated it with this layout.
+            // SAFETY: the size is not zero, so `grow_to` allocated the block with this layout. The
+            // block starts `offset` bytes before `data`.
             unsafe { alloc::dealloc(self.data.as_ptr().sub(self.offset), layout) }
         }
     }

@@ -10,7 +10,8 @@ pub(super) fn prefer_huge_pages(start: *mut u8, len: usize) {
     if len >= HUGE_PAGE {
         // Advising only part of a mapping would split it, and then it could not grow in place.
         let offset = start.addr() % PAGE;
-        // SAFETY: the advice has no effect on the memory's contents.
+        // SAFETY: `MADV_HUGEPAGE` changes neither the contents of memory nor what is mapped, so it
+        // is harmless for any range.
         unsafe {
             libc::madvise(start.wrapping_sub(offset).cast(), offset + len, libc::MADV_HUGEPAGE)
         };

@@ -159,7 +159,8 @@ impl Table {
     /// Adds a row.
     ///
     /// # Safety
-    /// There is room, and the row's values are written before anything can see them or panic.
+    /// The table's capacity is above its length, and the row's values are written before anything
+    /// can see them or panic.
     #[inline]
     pub(super) unsafe fn push(&mut self, entity: Entity) {
         let len = self.entities.len();
@@ -174,7 +175,7 @@ impl Table {
     /// Adds `count` rows, with new entities.
     ///
     /// # Safety
-    /// This is table `id`, and the rows' values have been written.
+    /// This is table `id`. Every column has `count` initialised values just past the last row.
     pub(super) unsafe fn push_new(&mut self, id: TableId, count: usize, slots: &mut Slots) {
         slots.allocate_rows(id, count, &mut self.entities);
     }
@@ -182,7 +183,7 @@ impl Table {
     /// Writes the components that `plan` adds by requirement.
     ///
     /// # Safety
-    /// This is the plan's target, and the columns that it adds have room for `rows`.
+    /// This table is the plan's target, and the columns that the plan adds have room for `rows`.
     #[inline]
     pub(crate) unsafe fn write_required(&self, plan: &Plan, rows: Range<usize>) {
         for (column, bytes) in &plan.required {
@@ -286,7 +287,8 @@ impl Table {
     /// over without copying. The values that `plan` removes stay parked in `source`.
     ///
     /// # Safety
-    /// `plan` leads from `source` to this table, and the columns that it adds hold the new rows.
+    /// `plan` leads from `source` to this table, and the columns that the plan adds already hold
+    /// the new rows' values, just past this table's last row.
     pub(super) unsafe fn append(&mut self, source: &mut Self, plan: &Plan) {
         let (start, count) = (self.len(), source.len());
         if start == 0 {
@@ -323,7 +325,7 @@ impl Table {
     /// Drops `count` parked rows in every column.
     ///
     /// # Safety
-    /// They were just parked, and have not been dropped.
+    /// Every column has `count` removed values just past the last row, which have not been dropped.
     #[inline]
     pub(crate) unsafe fn drop_parked(&self, count: usize) {
         if self.needs_drop {
@@ -336,7 +338,8 @@ impl Table {
     /// Drops `count` parked rows in the columns that `plan` removes.
     ///
     /// # Safety
-    /// That plan just parked them, and they have not been dropped or taken.
+    /// Each of those columns has `count` removed values just past the last row, which have not been
+    /// dropped or taken.
     #[inline]
     pub(crate) unsafe fn drop_removed(&self, plan: &Plan, count: usize) {
         if self.needs_drop {
@@ -352,7 +355,8 @@ impl Table {
 impl Drop for Table {
     fn drop(&mut self) {
         let count = self.park_all();
-        // SAFETY: `park_all` has just parked `count` rows, and nothing has dropped them.
+        // SAFETY: `park_all` has just emptied the table, which leaves `count` undropped values past
+        // its last row in every column.
         unsafe { self.drop_parked(count) }
     }
 }

@@ -156,7 +156,7 @@ impl Tables {
     /// Adds `count` new entities' rows.
     ///
     /// # Safety
-    /// Their values have been written.
+    /// Every column of table `id` has `count` initialised values just past its last row.
     pub unsafe fn spawn_rows(&mut self, id: TableId, count: usize, slots: &mut Slots) {
         let table = &mut self.tables[id.index()];
         // SAFETY: `table` is table `id`, and the caller has written the new rows' values.
@@ -181,7 +181,7 @@ impl Tables {
     /// Moves an entity along `plan`, parks what that removes, and returns its new row.
     ///
     /// # Safety
-    /// The entity is at `at`, and `plan` starts from that table. The values that it adds are
+    /// The entity is at `at`, and `plan` starts from that table. The values that the plan adds are
     /// written before anything can see them or panic.
     #[inline]
     pub unsafe fn move_row(
@@ -224,8 +224,8 @@ impl Tables {
     /// Moves all the rows of `from` along `plan`, and parks what that removes.
     ///
     /// # Safety
-    /// `from` has rows, `plan` leads from it to another table, and the columns that it adds
-    /// already hold the new rows' values.
+    /// Table `from` has rows, and `plan` leads from there to another table. The columns that the
+    /// plan adds already hold the new rows' values.
     pub unsafe fn move_all(&mut self, from: TableId, plan: &Plan, slots: &mut Slots) {
         let [source, target] = self.pair(from, plan.target);
         let start = target.len();
@@ -245,7 +245,8 @@ impl Tables {
         let table = &mut self.tables[id.index()];
         table.entities().iter().for_each(|&entity| slots.release(entity));
         let count = table.park_all();
-        // SAFETY: `park_all` has just parked `count` rows, and nothing has dropped them.
+        // SAFETY: `park_all` has just emptied the table, which leaves `count` undropped values past
+        // its last row in every column.
         unsafe { table.drop_parked(count) }
     }
 

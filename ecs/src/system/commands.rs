@@ -328,7 +328,7 @@ impl ParallelOutput for Commands<'_> {
     }
 }
 
-// SAFETY: it borrows nothing from the world.
+// SAFETY: `get` borrows only the system's own buffer, and nothing from the world.
 unsafe impl SystemParam for Commands<'_> {
     type State = CommandBuffer;
     type Item<'w> = Commands<'w>;

@@ -233,7 +233,7 @@ impl<'w, E: 'static> EventReader<'w, E> {
     }
 }
 
-// SAFETY: it declares a read of the channel.
+// SAFETY: `init` declares a read of this event type's channel, which is all that `get` borrows.
 unsafe impl<E: Component> SystemParam for EventReader<'_, E> {
     type State = usize;
     type Item<'w> = EventReader<'w, E>;
@@ -275,7 +275,8 @@ impl<'w, T> Removed<'w, T> {
     }
 }
 
-// SAFETY: removals are logged only through `&mut World`, when no system is running beside.
+// SAFETY: `get` borrows only a log of removals, which needs no declared access. Logs are written
+// only through `&mut World`, and no other system runs meanwhile.
 unsafe impl<T: Component> SystemParam for Removed<'_, T> {
     type State = usize;
     type Item<'w> = Removed<'w, T>;
@@ -313,7 +314,8 @@ impl<E: Component> EventWriter<'_, E> {
     }
 }
 
-// SAFETY: it declares a write of the channel.
+// SAFETY: `init` declares a write of this event type's channel, which is all that `get` borrows
+// from the world.
 unsafe impl<E: Component> SystemParam for EventWriter<'_, E> {
     type State = (usize, Lanes<EventLane<E>>);
     type Item<'w> = EventWriter<'w, E>;

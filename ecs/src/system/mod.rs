@@ -97,8 +97,11 @@ pub(crate) trait System: Send + 'static {
     /// Prepares the system for a world, dropping its state for any other, and declares its access.
     fn init(&mut self, setup: &mut Setup<'_>) -> Result<(), ParamError>;
 
+    /// Runs a system that is not exclusive.
+    ///
     /// # Safety
-    /// `init` last succeeded for this world, and the caller holds the access that it declared.
+    /// The last call of `init` was for this world and succeeded, and the caller holds the access
+    /// that it declared.
     unsafe fn run(&mut self, cx: &Context<'_>) -> Result<Self::Output, ParamError>;
 
     /// Runs a system that declared exclusive access.

@@ -87,8 +87,10 @@ pub unsafe trait SystemParam {
     #[doc(hidden)]
     fn init(setup: &mut Setup<'_>) -> Result<Self::State, ParamError>;
 
+    /// Fetches the parameter for one run of its system.
+    ///
     /// # Safety
-    /// The state was made for this world, and the caller holds the declared access for `'w`.
+    /// `init` made the state for this world, and the caller holds the declared access for `'w`.
     #[doc(hidden)]
     unsafe fn get<'w>(
         state: &'w mut Self::State,
@@ -99,7 +101,7 @@ pub unsafe trait SystemParam {
     fn apply(_: &mut Self::State, _: &mut World, _report: &mut dyn FnMut(BoxError)) {}
 }
 
-// SAFETY: it declares the query's access.
+// SAFETY: `init` declares the query's access, and `get` borrows only through the query.
 unsafe impl<D: QueryData + 'static, F: QueryFilter + 'static> SystemParam for Query<'_, D, F> {
     type State = QueryCache<D, F>;
     type Item<'w> = Query<'w, D, F>;
@@ -120,7 +122,7 @@ unsafe impl<D: QueryData + 'static, F: QueryFilter + 'static> SystemParam for Qu
     }
 }
 
-// SAFETY: it declares a read of the whole world, which conflicts with every writer.
+// SAFETY: `init` declares a read of the whole world, which conflicts with every writer.
 unsafe impl SystemParam for &World {
     type State = ();
     type Item<'w> = &'w World;
@@ -134,7 +136,8 @@ unsafe impl SystemParam for &World {
     }
 }
 
-// SAFETY: changing the pool needs `&mut World`, which no system has while this one runs.
+// SAFETY: `get` borrows only the pool, which needs no declared access. Changing the pool needs
+// `&mut World`, which no system has while this one runs.
 unsafe impl SystemParam for &Pool {
     type State = ();
     type Item<'w> = &'w Pool;
@@ -148,7 +151,7 @@ unsafe impl SystemParam for &Pool {
     }
 }
 
-// SAFETY: it borrows nothing from the world.
+// SAFETY: `get` borrows only the parameter's own state, and nothing from the world.
 unsafe impl SystemParam for &Scopes {
     type State = Scopes;
     type Item<'w> = &'w Scopes;
@@ -176,7 +179,8 @@ impl EntityIds<'_> {
     }
 }
 
-// SAFETY: it declares a write of the allocator.
+// SAFETY: `init` declares a write of the entity id allocator, and `EntityIds` uses the slots only
+// to reserve ids.
 unsafe impl SystemParam for EntityIds<'_> {
     type State = ();
     type Item<'w> = EntityIds<'w>;

@@ -147,7 +147,7 @@ unsafe impl<T: Reflect> SystemParam for Local<'_, T> {
 /// Results must therefore not depend on what it holds.
 pub struct Scratch<'w, T>(&'w mut T);
 
-// SAFETY: it borrows nothing from the world.
+// SAFETY: `get` borrows only the parameter's own state, and nothing from the world.
 unsafe impl<T: Default + Send + 'static> SystemParam for Scratch<'_, T> {
     type State = T;
     type Item<'w> = Scratch<'w, T>;

@@ -22,8 +22,8 @@ pub struct NonSendMut<'w, T>(&'w mut T);
 
 macro_rules! impl_resource_param {
     ($Param:ident: $bound:tt, $mode:ident, $borrow:ident, main_thread: $main_thread:literal) => {
-        // SAFETY: it declares its access to the one resource that it borrows, and `pointer` checks
-        // the thread of a resource that is not `Send + Sync`.
+        // SAFETY: `init` declares the access to the one resource that `get` borrows, and `pointer`
+        // checks the thread of a resource that is not `Send + Sync`.
         unsafe impl<T: $bound> SystemParam for $Param<'_, T> {
             type State = ComponentId;
             type Item<'w> = $Param<'w, T>;
@@ -48,7 +48,7 @@ macro_rules! impl_resource_param {
             }
         }
 
-        // SAFETY: it declares the inner parameter's access, and borrows only through that
+        // SAFETY: `init` declares the inner parameter's access, and `get` borrows only through that
         // parameter.
         unsafe impl<T: $bound> SystemParam for Option<$Param<'_, T>> {
             type State = ComponentId;

@@ -39,8 +39,9 @@ impl World {
         state.tables.reserve_added(plan, count);
         let target = &state.tables[plan.target];
         let columns = B::columns(target, &plan.writes);
-        // SAFETY: the added columns have room, and are filled before the rows arrive, so a clone
-        // that panics only leaks.
+        // SAFETY: `from` has rows, and this bundle's plan leads to another table, as `insert_all`
+        // checked. `reserve_added` made room in the added columns, and they are filled before
+        // `move_all` adds the rows, so a clone that panics only leaks.
         unsafe {
             for row in first..first + count {
                 bundle.clone().write_new(columns, row);
@@ -68,7 +69,8 @@ impl World {
             let count = state.tables[from].len();
             if plan.target != from {
                 // SAFETY: the table has rows and the plan leads to another table. A removal adds no
-                // columns to fill, and `move_all` parks the `count` rows that are then dropped.
+                // columns to fill. `move_all` leaves the `count` removed values past the source's
+                // last row, where `drop_removed` expects them.
                 unsafe {
                     state.tables.move_all(from, plan, &mut state.slots);
                     state.tables[from].drop_removed(plan, count);

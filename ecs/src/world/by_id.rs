@@ -42,7 +42,8 @@ impl World {
     /// A copy of a reflected component's value.
     pub fn get_value(&self, entity: Entity, id: ComponentId) -> Option<Value> {
         let (column, row) = self.cell(entity, id)?;
-        // SAFETY: the row exists, and `&self` rules out writers.
+        // SAFETY: `cell` found an existing row in the column of this reflector's type, and `&self`
+        // rules out writers.
         Some(unsafe { self.components[id].reflector()?.to_value(column.item(row)) })
     }
 
@@ -60,7 +61,8 @@ impl World {
             return Err(WorldError::MissingComponent { entity, component: component() });
         };
         column.stamp_changed(row, self.state.tick);
-        // SAFETY: the row exists, and `&mut self` rules out other borrows.
+        // SAFETY: `cell` found an existing row in the column of this reflector's type, and
+        // `&mut self` rules out other borrows.
         unsafe { reflector.apply(column.item(row), value) }
             .map_err(|error| WorldError::BadValue { component: component(), error })
     }
@@ -106,7 +108,8 @@ impl World {
     pub fn encode_component(&self, entity: Entity, id: ComponentId, out: &mut Encoder) -> bool {
         let Some((column, row)) = self.cell(entity, id) else { return false };
         let reflector = self.components[id].reflector();
-        // SAFETY: the row exists, and `&self` rules out writers.
+        // SAFETY: `cell` found an existing row in the column of this reflector's type, and `&self`
+        // rules out writers.
         reflector.map(|reflector| unsafe { reflector.encode(column.item(row), out) }).is_some()
     }
 
@@ -121,7 +124,8 @@ impl World {
     ) -> bool {
         let Some((column, row)) = self.cell(entity, id) else { return false };
         let Some(reflector) = self.components[id].reflector() else { return false };
-        // SAFETY: the row exists, and `&self` rules out writers.
+        // SAFETY: `cell` found an existing row in the column of this reflector's type, and `&self`
+        // rules out writers.
         unsafe { reflector.encode_field(column.item(row), index, out) }
     }
 
@@ -177,7 +181,8 @@ impl World {
     pub fn remove_by_id(&mut self, entity: Entity, id: ComponentId) -> Result<(), WorldError> {
         let at = self.locate(entity)?;
         let plan = self.plan(Edge::RemoveId(id), at.table, |_| vec![id]);
-        // SAFETY: the plan removes from the entity's table, and the parked value is dropped.
+        // SAFETY: `locate` found the entity at `at`, and the plan removes from that table. The move
+        // leaves the removed value past the table's last row, where `drop_removed` expects it.
         unsafe { self.remove_planned(entity, at, plan, |table, plan| table.drop_removed(plan, 1)) };
         Ok(())
     }
@@ -203,7 +208,8 @@ impl World {
                 return Err(WorldError::Undescribed(info.name().into()));
             }
             let mut copy = BlobVec::new(info);
-            // SAFETY: the row exists, and `copy_values` writes one value of its type.
+            // SAFETY: `locate` found the row, so it holds a value of this type. `copy` was made for
+            // the same type, and `copy_values` initialises its one new value.
             let Ok(()) = unsafe {
                 copy.extend_with::<Infallible>(1, |room| {
                     info.copy_values(column.item(at.row), room, 1);
@@ -224,7 +230,8 @@ impl World {
                 column.stamp_changed(at.row, self.state.tick);
                 map(old)
             };
-            // SAFETY: the row exists, and `&mut self` rules out other borrows.
+            // SAFETY: `locate` found the row, the column holds this reflector's type, and
+            // `&mut self` rules out other borrows.
             unsafe { reflector.map_entities(column.item(at.row), &mut stamping) }
         }
     }
@@ -235,7 +242,8 @@ impl World {
     pub fn plain_bytes(&self, entity: Entity, id: ComponentId) -> Option<&[u8]> {
         let (column, row) = self.cell(entity, id)?;
         let is_plain = self.components[id].type_id().is_none();
-        // SAFETY: every byte of a plain component is initialised, and `&self` rules out writers.
+        // SAFETY: `cell` found an existing row, every byte of a plain component is initialised, and
+        // `&self` rules out writers.
         is_plain
             .then(|| unsafe { std::slice::from_raw_parts(column.item(row), column.item_size()) })
     }
@@ -244,7 +252,8 @@ impl World {
     pub fn plain_bytes_mut(&mut self, entity: Entity, id: ComponentId) -> Option<&mut [u8]> {
         let (length, (column, row)) = (self.plain_bytes(entity, id)?.len(), self.cell(entity, id)?);
         column.stamp_changed(row, self.state.tick);
-        // SAFETY: any bytes make a plain component, and `&mut self` rules out other borrows.
+        // SAFETY: `plain_bytes` showed that the row exists and that the component is plain, so any
+        // bytes are valid for it. `&mut self` rules out other borrows.
         Some(unsafe { std::slice::from_raw_parts_mut(column.item(row), length) })
     }
 

@@ -33,7 +33,8 @@ impl World {
                 for (place, value) in values {
                     bytes.clear();
                     place.encode(&mut bytes);
-                    // SAFETY: callers pass values of this type, and `&self` rules out writers.
+                    // SAFETY: both loops below pass `add` only initialised values of the type `id`,
+                    // and `&self` rules out writers.
                     unsafe { reflector.encode(value, &mut bytes) };
                     sum = sum.wrapping_add(xxh3_64_with_seed(bytes.as_bytes(), seed));
                 }

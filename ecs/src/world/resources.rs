@@ -147,27 +147,31 @@ impl World {
     /// A resource.
     #[inline]
     pub fn resource<R: Component>(&self) -> Option<&R> {
-        // SAFETY: it points to an `R`, and `&self` rules out writers.
+        // SAFETY: `resource_pointer` checked that the value is an `R`. Nothing writes it meanwhile:
+        // the caller either shares the whole world, or is a dynamic query that declared a read of
+        // `R`.
         self.resource_pointer(false).map(|pointer| unsafe { pointer.as_ref() })
     }
 
     /// A resource, for writing.
     #[inline]
     pub fn resource_mut<R: Component>(&mut self) -> Option<&mut R> {
-        // SAFETY: it points to an `R`, and `&mut self` rules out other borrows.
+        // SAFETY: `resource_pointer` checked that the value is an `R`, and `&mut self` rules out
+        // other borrows.
         self.resource_pointer(false).map(|mut pointer| unsafe { pointer.as_mut() })
     }
 
     /// A resource that is tied to a thread; `None` on any other.
     pub fn non_send<R: 'static>(&self) -> Option<&R> {
-        // SAFETY: it points to an `R` that this thread may use, and `&self` rules out writers.
+        // SAFETY: `resource_pointer` checked that the value is an `R` that this thread may use, and
+        // `&self` rules out writers.
         self.resource_pointer(true).map(|pointer| unsafe { pointer.as_ref() })
     }
 
     /// A resource that is tied to a thread, for writing; `None` on any other.
     pub fn non_send_mut<R: 'static>(&mut self) -> Option<&mut R> {
-        // SAFETY: it points to an `R` that this thread may use, and `&mut self` rules out other
-        // borrows.
+        // SAFETY: `resource_pointer` checked that the value is an `R` that this thread may use, and
+        // `&mut self` rules out other borrows.
         self.resource_pointer(true).map(|mut pointer| unsafe { pointer.as_mut() })
     }
 

@@ -263,8 +263,9 @@ impl<'a> WorldReader<'a> {
         let info = &self.components[id];
         let mut values = BlobVec::new(info);
         for _ in 0..count {
-            // SAFETY: either branch writes one value of this type. A saved type that is not
-            // reflected is transient, and copying one of those reads no source.
+            // SAFETY: either branch initialises one value of this type at `target`. A saved type
+            // that is not reflected is transient, and `copy_values` reads no source for a transient
+            // type.
             unsafe {
                 values.extend_with(1, |target| match info.reflector() {
                     Some(reflector) => reflector.decode(target, &mut self.bytes),

@@ -49,7 +49,8 @@ impl Snapshot {
             let stride = count.div_ceil(SAMPLES).max(1);
             encoded.clear();
             for row in (0..count).step_by(stride) {
-                // SAFETY: callers pass `count` values of this type, and `&self` rules out writers.
+                // SAFETY: both loops below pass an `item` that gives an initialised value of the
+                // type `id` for each row below `count`, and `&self` rules out writers.
                 unsafe { reflector.encode(item(row).cast_const(), &mut encoded) };
             }
             encoded.as_bytes().len() * stride
@@ -100,7 +101,8 @@ impl State {
             let mut copy = BlobVec::new(&components[values.id()]);
             if values.len() != 0 {
                 let info = described(components, values.id())?;
-                // SAFETY: `copy_values` writes as many values as it reads, of the same type.
+                // SAFETY: `values` and `copy` both hold the type that `info` describes. `values`
+                // has `len` initialised values, and `copy_values` initialises as many at `target`.
                 let Ok(()) = unsafe {
                     copy.extend_with::<Infallible>(values.len(), |target| {
                         info.copy_values(values.item(0), target, values.len());

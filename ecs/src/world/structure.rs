@@ -99,7 +99,8 @@ impl World {
             let (start, end) = (state.tables[table].len(), state.tables[table].capacity());
             let columns = B::columns(&state.tables[table], &plan.writes);
             let mut written = WrittenRows { state, plan, rows: start..start + 1 };
-            // SAFETY: the plan is this bundle's, and the rows are within the capacity.
+            // SAFETY: `columns` came from this bundle's plan after `reserve`, and nothing has
+            // reallocated them since. Every row written is below `end`, the table's capacity.
             unsafe {
                 bundle.write_new(columns, start);
                 for (row, bundle) in (start + 1..end).zip(&mut bundles) {
@@ -140,8 +141,8 @@ impl World {
         if hooked {
             self.trigger_on_despawn(entity, at.table);
         }
-        // SAFETY: hooks cannot move rows, so the entity is still at `at`. `despawn_row` parks the
-        // one row that is then dropped.
+        // SAFETY: hooks cannot move rows, so the entity is still at `at`. `despawn_row` leaves its
+        // values just past the table's last row, where `drop_parked` expects them.
         unsafe {
             self.state.tables.despawn_row(entity, at, &mut self.state.slots);
             self.state.tables[at.table].drop_parked(1);
@@ -181,8 +182,8 @@ impl World {
     /// consistent.
     ///
     /// # Safety
-    /// The entity is at `at`, `plan` inserts from there, and `write` fills the plan's `writes`
-    /// without panicking.
+    /// The entity is at `at`, the plan with this number is an insertion that starts from that
+    /// table, and `write` fills the plan's `writes` without panicking.
     #[inline]
     pub(super) unsafe fn insert_planned<Replaced>(
         &mut self,
@@ -218,7 +219,8 @@ impl World {
     pub fn remove<B: Bundle>(&mut self, entity: Entity) -> Result<(), WorldError> {
         let at = self.locate(entity)?;
         let plan = self.remove_plan::<B>(at.table);
-        // SAFETY: the plan removes from the entity's table, and the parked values are dropped.
+        // SAFETY: `locate` found the entity at `at`, and the plan removes from that table. The move
+        // leaves the removed values past the table's last row, where `drop_removed` expects them.
         unsafe { self.remove_planned(entity, at, plan, |table, plan| table.drop_removed(plan, 1)) };
         Ok(())
     }
@@ -231,7 +233,9 @@ impl World {
         let Some(&column) = self.caches.plans[plan].removed.first() else {
             return Err(WorldError::MissingComponent { entity, component: short_type_name::<T>() });
         };
-        // SAFETY: the plan removes from the entity's table, and parks just the `T` that is taken.
+        // SAFETY: `locate` found the entity at `at`, and the plan removes only its `T`. The move
+        // leaves that value just past the table's last row, where it is read once and never
+        // dropped.
         Ok(unsafe {
             self.remove_planned(entity, at, plan, |table, _| {
                 table.column_at(column).base().cast::<T>().add(table.len()).read()
@@ -243,7 +247,8 @@ impl World {
     /// values are parked.
     ///
     /// # Safety
-    /// The entity is at `at`, and `plan` removes from there.
+    /// The entity is at `at`, and the plan with this number is a removal that starts from that
+    /// table.
     #[inline]
     pub(super) unsafe fn remove_planned<R>(
         &mut self,

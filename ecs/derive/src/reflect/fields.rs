@@ -78,7 +78,9 @@ impl Fields {
         let types = open.map(|field| &field.ty);
         quote! {
             let bytes = 0 #(+ __r::PlainData::size(<#types as __r::Reflect>::plain_data()?))*;
-            // SAFETY: fields don't overlap, each has proved itself plain, and `apply` assigns them.
+            // SAFETY: `bytes` sums the sizes of distinct fields, which don't overlap, and each has
+            // its own `PlainData` proof. None has a setter, so safe code can already give them any
+            // values through `apply`.
             unsafe { __r::PlainData::if_filled_by(bytes) }
         }
     }

@@ -138,6 +138,8 @@ impl<const D: usize, const N: usize> Grid<D, N> {
         }
     }
 
+    /// [`sum`](Self::sum), compiled for AVX2.
+    ///
     /// # Safety
     /// The CPU has AVX2.
     #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2"))]
@@ -167,8 +169,8 @@ impl<const D: usize, const N: usize> Grid<D, N> {
                 let mut first = agents.start;
                 while first < agents.end {
                     let in_run = &FIRST_LANES[(agents.end - first).min(LANES)];
-                    // SAFETY: `first` is an agent of the band, and each array goes on for `LANES`
-                    // items after its last agent.
+                    // SAFETY: `first` is the index of an agent of the band, and each of the band's
+                    // arrays has `LANES` items of padding after its last agent.
                     let (entities, positions, values): (_, [_; D], [_; N]) = unsafe {
                         (
                             lanes(&band.entities, first),
@@ -221,8 +223,9 @@ impl<const D: usize, const N: usize> Grid<D, N> {
         let run_block = |band: &Band<D, N>, block: Range<usize>| {
             let mut items = [const { None }; BLOCK];
             for (item, &entity) in items.iter_mut().zip(&band.entities[block.clone()]) {
-                // SAFETY: the grid has each entity once, since its entities came from one pass over
-                // a query. The blocks do not overlap, and `query` is borrowed mutably.
+                // SAFETY: no other item of this entity is in use. The grid has each entity once,
+                // since its entities came from one pass over a query, the blocks do not overlap,
+                // and `query` is borrowed mutably.
                 *item = unsafe { query.get_unchecked(entity) };
             }
             let mut results = [const { None }; BLOCK];
@@ -248,6 +251,8 @@ impl<const D: usize, const N: usize> Grid<D, N> {
     }
 }
 
+/// Borrows `LANES` items, with no bounds check.
+///
 /// # Safety
 /// The column has `LANES` items from `first` on.
 #[inline(always)]

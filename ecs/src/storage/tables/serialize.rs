@@ -18,7 +18,8 @@ impl Tables {
             out.bytes.length(table.len());
             table.entities().iter().for_each(|entity| entity.index().encode(&mut out.bytes));
             for (id, column) in table.columns() {
-                // SAFETY: a column's first `len()` values are initialised.
+                // SAFETY: the column holds values of the type `id`, and its first `table.len()` are
+                // initialised.
                 unsafe { out.raw_values(id, column.item(0), table.len()) };
             }
             for ticks in table.columns().flat_map(|(_, column)| column.all_ticks()) {
