@@ -143,6 +143,13 @@ impl Pack {
         Some(PackedAsset(self.clone(), *self.0.scenes.get(name)?))
     }
 
+    /// The entry that holds a scene's text.
+    pub(crate) fn prefab_named(&self, name: &str) -> Option<PackedAsset> {
+        let is_text =
+            |entry: &Entry| matches!(entry.content, Content::Prefab) && entry.name == name;
+        Some(PackedAsset(self.clone(), self.0.entries.iter().position(is_text)?))
+    }
+
     pub(crate) fn names(&self) -> impl Iterator<Item = (AssetId, String)> {
         self.0
             .entry_indices

@@ -45,12 +45,20 @@ impl PackWriter<'_> {
 }
 
 impl Pack {
-    /// Adds a scene to a world, as [`Scene::spawn`] would, and returns its roots. The world's
-    /// components must be as they were when the pack was cooked.
+    /// Adds a scene to a world, as [`Scene::spawn`] would, and returns its roots. If a component's
+    /// fields have changed since the pack was cooked, the scene is read from its text, which is slower.
+    /// A scene from [`PackWriter::add_scene`] has no text, and is then refused.
     pub fn spawn_scene(&self, name: &str, world: &mut World) -> Result<Vec<Entity>> {
         let missing = || Error::about(self.path(), format!("it has no {name}"));
         let packed = self.scene(name).ok_or_else(missing)?;
-        spawn(&packed.bytes(), world).map_err(|error| packed.error(error.cause()))
+        let (bytes, in_pack) = (packed.bytes(), |error: Error| packed.error(error.cause()));
+        let stored: Stored<'_> = decode(&bytes).map_err(in_pack)?;
+        if !stored.fits(world)
+            && let Some(text) = self.prefab_named(name)
+        {
+            return text.prefab(Scene::from_text)?.spawn(world);
+        }
+        spawn(&stored, world).map_err(in_pack)
     }
 }
 
@@ -110,8 +118,7 @@ fn cook(world: &mut World, roots: &[Entity]) -> Vec<u8> {
     })
 }
 
-fn spawn(bytes: &[u8], world: &mut World) -> Result<Vec<Entity>> {
-    let stored: Stored<'_> = decode(bytes)?;
+fn spawn(stored: &Stored<'_>, world: &mut World) -> Result<Vec<Entity>> {
     let count = stored.groups.iter().map(|group| group.count as usize).sum::<usize>();
     if count != stored.ids.len() || count > limits::ENTITIES {
         return Err(damaged());
@@ -125,6 +132,13 @@ fn spawn(bytes: &[u8], world: &mut World) -> Result<Vec<Entity>> {
 }
 
 impl Stored<'_> {
+    /// Whether the world has every column's component, with the layout that the column was written in.
+    fn fits(&self, world: &World) -> bool {
+        self.groups.iter().flat_map(|group| &group.columns).all(|&(name, hash, _)| {
+            world.components().by_name(name).is_some_and(|info| has_layout(info, hash))
+        })
+    }
+
     fn build(&self, world: &mut World, entities: &mut Vec<Entity>) -> Result<Vec<Entity>> {
         let (id_column, ids) = self.free_ids(world)?;
         for group in &self.groups {

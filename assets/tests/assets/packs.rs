@@ -108,6 +108,35 @@ fn a_component_that_has_changed_since_the_cooking_is_named() {
 }
 
 #[test]
+fn a_cooked_scene_still_loads_after_a_component_gains_a_field() {
+    #[derive(Clone, Default, Reflect)]
+    #[reflect(name = "Health")]
+    struct Old {
+        points: u32,
+    }
+    #[derive(Clone, Debug, Default, PartialEq, Reflect)]
+    #[reflect(name = "Health")]
+    struct New {
+        armour: u32,
+        points: u32,
+    }
+
+    let folder = Folder::new();
+    let project = folder.project("game");
+    folder.write("game/a.scene", scene_text("entity 2 { Health: { points: 7 } }"));
+    let old = || {
+        let mut world = world_of(&project);
+        world.register::<Old>();
+        world
+    };
+    Pack::cook(&Assets::new(project.clone()), folder.path("a.pack"), old).unwrap();
+    let mut new = world_of(&project);
+    new.register::<New>();
+    Pack::open(folder.path("a.pack")).unwrap().spawn_scene("a.scene", &mut new).unwrap();
+    assert_eq!(new.get(entity(&new, 2)), Some(&New { armour: 0, points: 7 }));
+}
+
+#[test]
 fn a_damaged_or_newer_pack_is_refused() {
     let folder = cooked();
     let whole = fs::read(folder.path("game.pack")).unwrap();
