@@ -49,7 +49,7 @@ pub(super) fn without_comments(mut wgsl: &str) -> String {
 /// The length of the comment that `text` starts with, or 0.
 fn comment_length(text: &str, may_nest: bool) -> usize {
     if text.starts_with("//") {
-        return text.find('\n').unwrap_or(text.len());
+        return text.find(['\r', '\n']).unwrap_or(text.len());
     }
     block_comment_length(text.as_bytes(), may_nest)
 }
@@ -259,4 +259,17 @@ fn with_unknown_arguments(mut format: &str) -> String {
         format = after;
     }
     string + format
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_line_comment_ends_at_any_kind_of_line_ending() {
+        for end in ["\n", "\r\n", "\r"] {
+            let code = without_comments(&format!("// secret{end}fn paint() {{}}"));
+            assert_eq!(code.trim(), "fn paint() {}", "{end:?}");
+        }
+    }
 }
