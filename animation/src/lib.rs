@@ -33,17 +33,22 @@ mod sprite;
 mod tween;
 
 use filbert_ecs::prelude::*;
+use filbert_scene::Preview;
 
-pub use orbit::{Orbit, move_orbits};
+pub use orbit::Orbit;
+use orbit::move_orbits;
 pub use sprite::{
     AnimationEvent, AnimationEventKind, PlayAnimations, Playback, SheetFrame, SpriteAnimation,
 };
 pub use tween::{Ease, PlayTweens, Repeat, Tween, TweenEnded, TweenError, TweenValue, Tweens};
 
-/// Adds the components, the systems that play sheets and tweens, and their script bindings. An
-/// [`Orbit`] counts as game logic, so it moves only where [`move_orbits`] is added too.
+/// Adds the components, their systems and their script bindings. An [`Orbit`] counts as game logic,
+/// so it stands still in a [`Preview`].
 pub fn install(world: &mut World, schedule: &mut Schedule) {
     world.register::<Orbit>();
     sprite::install(world, schedule);
     tween::install(world, schedule);
+    if !Preview::is(world) {
+        schedule.add(Stage::Update, move_orbits.named("move orbits"));
+    }
 }

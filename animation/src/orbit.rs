@@ -58,7 +58,7 @@ impl Orbit {
 }
 
 /// The system that sets the translation of each entity with a running [`Orbit`].
-pub fn move_orbits(time: Res<Time>, mut orbits: Query<(&Orbit, Mut<Transform>)>) {
+pub(crate) fn move_orbits(time: Res<Time>, mut orbits: Query<(&Orbit, Mut<Transform>)>) {
     let seconds = time.elapsed();
     orbits.par_iter_mut().for_each(|(orbit, mut transform)| {
         if orbit.running {

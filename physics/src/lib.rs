@@ -48,6 +48,7 @@ pub mod components;
 mod drawing;
 mod events;
 mod extract;
+pub mod feature;
 mod filter;
 mod flat_landing;
 mod geometry;

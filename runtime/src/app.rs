@@ -6,10 +6,11 @@ use filbert_assets::Scene;
 use filbert_ecs::prelude::*;
 use filbert_scene::script_api::ScriptApi;
 use filbert_scene::{
-    Effect, Effects, Fact, Screen, StepKind, Time, propagate_transforms, warn_of_missing_transforms,
+    Effect, Effects, Fact, Preview, Screen, StepKind, Time, propagate_transforms,
+    warn_of_missing_transforms,
 };
 
-use crate::scene::{Input, InputEvent, move_orbits};
+use crate::scene::{Input, InputEvent};
 use crate::{Director, Engine, Error, Size, default_camera, director};
 
 /// A world, and the schedule that runs its frames. It stays on the thread that made it.
@@ -37,9 +38,8 @@ impl Effect for Quit {
 impl App {
     /// Creates an empty world with all of the game's logic: scripts, physics, sound and plugins.
     pub fn new(engine: &Engine) -> Self {
-        let mut app = Self::without_logic(engine);
+        let mut app = Self::with_features(engine, World::new());
         let Self { world, schedule, .. } = &mut app;
-        schedule.add(Stage::Update, move_orbits.named("move orbits"));
         // Scripts come first, so that what they do in a fixed step reaches that step's physics.
         #[cfg(feature = "scripting")]
         filbert_scripting::install(world, schedule);
@@ -62,15 +62,17 @@ impl App {
     /// Creates an empty world that only draws what is put in it, as an editor needs. It knows every
     /// component, but runs no scripts, physics, orbits or plugins' systems.
     pub fn preview(engine: &Engine) -> Self {
-        let mut app = Self::without_logic(engine);
+        let mut world = World::new();
+        world.insert_transient(Preview);
+        let mut app = Self::with_features(engine, world);
         engine.install_plugins(&mut app.world, &mut Schedule::new());
         #[cfg(feature = "scripting")]
         install_scripts(&mut app.world, &mut app.schedule, engine);
         app
     }
 
-    fn without_logic(engine: &Engine) -> Self {
-        let (mut world, mut schedule) = (World::new(), Schedule::new());
+    fn with_features(engine: &Engine, mut world: World) -> Self {
+        let mut schedule = Schedule::new();
         world.set_pool(engine.pool().clone());
         crate::scene::install(&mut world, &mut schedule);
         filbert_assets::install(&mut world, &mut schedule, engine.assets().clone());

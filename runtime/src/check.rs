@@ -5,9 +5,8 @@ use std::path::Path;
 
 use filbert_assets::{AssetType, Assets, FileKind, Findings, Material, Project, Scene};
 use filbert_ecs::prelude::*;
-use filbert_scene::{AssetId, MeshRenderer, StableId, kind};
+use filbert_scene::{AssetId, MeshRenderer, SceneCheck, StableId, kind};
 
-use crate::scene::Tweens;
 use crate::{App, Engine, Error};
 
 /// What [`check()`] found.
@@ -177,17 +176,11 @@ impl Report {
         let mut app = App::preview(engine);
         let mut findings = scene.check(&mut app.world);
         self.scene_faults.extend(findings.errors.iter().map(ToString::to_string));
-        #[cfg(feature = "physics")]
-        for bad in filbert_physics::check_bodies(
-            &app.world,
-            engine.assets().project().settings().physics.solver,
-        ) {
-            findings.report(id_of(&app.world, bad.entity), bad.component, bad.message);
+        for fault in SceneCheck::run_all(&app.world, scripts_compiled) {
+            findings.report(id_of(&app.world, fault.entity), fault.component, fault.message);
         }
-        // A tween may target a component that a script defines.
         if scripts_compiled {
             check_classes(engine, &app.world, &mut findings);
-            check_tweens(&app.world, &mut findings);
         }
         findings.faults.sort_by_key(filbert_assets::Error::line);
         self.faults.extend(findings.faults.iter().map(ToString::to_string));
@@ -216,15 +209,6 @@ impl Report {
     #[cfg(not(feature = "scripting"))]
     fn scripts(&mut self, _: &mut Engine) -> bool {
         false
-    }
-}
-
-#[cfg_attr(not(any(feature = "physics", feature = "scripting")), allow(dead_code))]
-fn check_tweens(world: &World, findings: &mut Findings) {
-    for (entity, tweens) in world.iter_filtered::<(Entity, &Tweens), IncludeDisabled>() {
-        for error in tweens.list.iter().filter_map(|tween| tween.check(world, entity).err()) {
-            findings.report(id_of(world, entity), "Tweens", error);
-        }
     }
 }
 

@@ -32,13 +32,14 @@
 //! | [`script_api`] | The registry of functions that scripts may call |
 
 mod asset_ref;
+mod checks;
 mod color;
 mod curve;
 mod effects;
 mod hierarchy;
 mod identity;
-mod missing_transforms;
 mod physics;
+mod preview;
 pub mod script_api;
 mod scripts;
 mod time;
@@ -48,6 +49,7 @@ mod visual;
 use filbert_ecs::{Schedule, Stage, World};
 
 pub use asset_ref::{AssetId, AssetKind, AssetRef, kind};
+pub use checks::{ComponentFault, SceneCheck, needs_transform, warn_of_missing_transforms};
 pub use color::Color;
 pub use curve::{Curve, CurveKey, Gradient, GradientKey};
 pub use effects::{Effect, Effects, Fact, StepKind};
@@ -55,8 +57,8 @@ pub use hierarchy::{
     Hierarchy, HierarchyError, Inactive, Keep, SceneWorld, Siblings, propagate_transforms,
 };
 pub use identity::{EntityDisplay, Name, StableId, StableIds};
-pub use missing_transforms::{needs_transform, warn_of_missing_transforms};
 pub use physics::{PhysicsSettings, Solver, Surface};
+pub use preview::Preview;
 pub use scripts::{ScriptShapes, ScriptSlot, Scripts};
 pub use time::Time;
 pub use transform::{Transform, WorldTransform};

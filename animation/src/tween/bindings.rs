@@ -5,7 +5,8 @@ use filbert_scene::Color;
 use filbert_scene::script_api::{Callbacks, RunScripts, ScriptApi};
 use glam::{Quat, Vec2, Vec3, Vec4};
 
-use crate::{Ease, PlayTweens, Repeat, Tween, TweenEnded, TweenValue, Tweens, move_orbits};
+use crate::orbit::move_orbits;
+use crate::{Ease, PlayTweens, Repeat, Tween, TweenEnded, TweenValue, Tweens};
 
 pub(super) fn add(api: &mut ScriptApi, schedule: &mut Schedule) {
     add_start::<f64>(api);

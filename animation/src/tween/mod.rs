@@ -7,7 +7,7 @@ mod field;
 
 use filbert_ecs::prelude::*;
 use filbert_scene::script_api::ScriptApi;
-use filbert_scene::{EntityDisplay, Time};
+use filbert_scene::{ComponentFault, EntityDisplay, SceneCheck, Time};
 use filbert_ui::UiNode;
 
 pub use components::{Repeat, Tween, TweenEnded, TweenError, TweenValue, Tweens};
@@ -19,6 +19,8 @@ pub struct PlayTweens;
 
 pub(crate) fn install(world: &mut World, schedule: &mut Schedule) {
     world.register::<Tweens>();
+    // A tween may target a component that a script defines.
+    SceneCheck::new(find_faults).needing_scripts().add_to(world);
     world.register_state::<TweenEnded>();
     schedule.add(Stage::Update, play_tweens.named("play tweens").label(PlayTweens));
     bindings::add(ScriptApi::of(world), schedule);
@@ -50,4 +52,14 @@ fn play_tweens(world: &mut World) {
             *slot = tweens;
         }
     }
+}
+
+fn find_faults(world: &World) -> Vec<ComponentFault> {
+    let mut faults = Vec::new();
+    for (entity, tweens) in world.iter_filtered::<(Entity, &Tweens), IncludeDisabled>() {
+        for error in tweens.list.iter().filter_map(|tween| tween.check(world, entity).err()) {
+            faults.push(ComponentFault { entity, component: "Tweens", message: error.to_string() });
+        }
+    }
+    faults
 }

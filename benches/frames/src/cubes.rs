@@ -2,7 +2,7 @@
 
 use filbert::scene::{
     Camera, Color, LightSettings, MeshRenderer, Orbit, PointLight, Projection, Time, Transform,
-    kind, move_orbits,
+    kind,
 };
 use filbert_assets::{Material, Shading};
 use filbert_ecs::prelude::*;
@@ -54,7 +54,6 @@ fn material(number: u32) -> Material {
 /// Adds the camera, the cubes, the lights and their motion.
 pub fn prepare(harness: &mut Harness, &Options { count, lights, .. }: &Options) {
     harness.schedule.add(Stage::Update, move_cubes.named("move cubes"));
-    harness.schedule.add(Stage::Update, move_orbits.named("move lights"));
     let columns = (count as f32 * SCREEN.x / SCREEN.y).sqrt().ceil() as u32;
     let field = Vec2::new(columns as f32, count.div_ceil(columns) as f32);
 

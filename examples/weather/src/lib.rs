@@ -3,7 +3,7 @@
 use filbert_assets::{Asset, AssetType, Assets, Result, Source};
 use filbert_ecs::prelude::*;
 use filbert_scene::script_api::{ScriptApi, component};
-use filbert_scene::{AssetRef, Time};
+use filbert_scene::{AssetRef, Preview, Time};
 
 /// The kinds of asset that this feature adds.
 pub mod kind {
@@ -49,7 +49,10 @@ fn follow_forecasts(time: Res<Time>, assets: Res<Assets>, mut winds: Query<&mut 
 /// Adds the component, its system and its C# function.
 pub fn install(world: &mut World, schedule: &mut Schedule) {
     world.register::<Wind>();
-    schedule.add(Stage::Update, follow_forecasts);
+    // The editor shows a scene in a preview world, where game logic must not run.
+    if !Preview::is(world) {
+        schedule.add(Stage::Update, follow_forecasts);
+    }
     ScriptApi::of(world).add(
         "Wind.ForceOn(this, area)",
         "The force in newtons on a flat surface of this area that faces the wind.",

@@ -10,7 +10,7 @@ features! {
     filbert_input,
     filbert_audio + kind,
     filbert_tiles + kind,
-    filbert_physics::components,
+    filbert_physics::feature,
     filbert_particles,
     filbert_ui,
     filbert_animation + kind,
