@@ -24,12 +24,14 @@ pub(super) fn dump(world: &World, frames: u64) -> Json {
 
 fn describe(world: &World, entity: Entity, parent: Option<Entity>) -> Json {
     let authored = world.components().iter().filter(|info| info.role() == Role::Authored);
-    let components: Map<_, _> = authored
+    let mut components: Map<_, _> = authored
         .filter_map(|info| {
             let value = world.get_value(entity, info.id())?;
             Some((info.name().to_owned(), to_json(world, &value)))
         })
         .collect();
+    // Sorted, so that the order in which features are installed makes no difference.
+    components.sort_keys();
     let translation = world.world_transform(entity).map(|it| it.translation.to_array().map(number));
     json!({
         "id": stable_id(world, entity),

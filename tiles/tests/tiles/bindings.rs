@@ -73,7 +73,8 @@ fn a_tile_beyond_the_limits_is_refused_and_changes_nothing() {
 #[test]
 fn a_terrains_heights_are_read_and_written_as_rows_of_text() {
     let world = &mut Scene::on(1).world;
-    let (terrain, rows) = (world.spawn((Terrain::default(),)), ["1 2", "3 4"].map(String::from));
+    let (terrain, rows) =
+        (world.spawn((Terrain::default(),)), ["0,0: 1 2", "0,1: 3 4"].map(String::from));
     call(world, "Terrain.Cells=").with(terrain).with(rows.to_vec()).run();
     assert_eq!(world.get::<Terrain>(terrain).unwrap().cells.get(ivec2(0, 1)), Tile::new(3));
     assert_eq!(call(world, "Terrain.Cells/0").with(terrain).get::<Vec<String>>(), rows);

@@ -22,6 +22,7 @@ public static class Rng
 
     /// <summary>
     /// Returns a random integer that is at least <paramref name="min"/> and less than <paramref name="max"/>.
+    /// It throws if there is none.
     /// </summary>
     public static int Range(int min, int max)
     {
