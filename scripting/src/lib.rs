@@ -76,7 +76,7 @@ pub use codegen::generate_api;
 pub use csproj::write_csproj;
 pub use error::{Diagnostic, Location, ScriptError};
 pub use fault::Fault;
-pub use filbert_scene::script_api::{Callbacks, RunScripts, ScriptApi, ScriptFunction};
+pub use filbert_scene::script_api::{Callback, Callbacks, RunScripts, ScriptApi, ScriptFunction};
 pub use host::loaded_copies;
 pub use objects::{CallError, ScriptObject};
 pub use play::{ScriptSettings, destroy, faults, install, missing_classes, stop};

@@ -8,8 +8,8 @@ use crate::{
     stored, toolchain,
 };
 
-/// Writes a reference of every public C# type and member into a folder, as Markdown pages whose
-/// index is `README.md`. Each member that has no documentation is logged as a warning.
+/// Writes a reference of every public C# type, member and callback into a folder, as Markdown pages
+/// whose index is `README.md`. Each one that has no documentation is logged as a warning.
 ///
 /// `generated` comes from [`generate_api`](crate::generate_api).
 pub fn write_reference(folder: &Path, generated: &Source) -> Result<(), ScriptError> {

@@ -259,6 +259,21 @@ fn the_csharp_reference_is_complete_and_up_to_date() {
 }
 
 #[test]
+fn the_manuals_order_of_callbacks_has_exactly_those_in_the_reference() {
+    let in_tables = |page: &str| {
+        let text = fs::read_to_string(repository().join(page)).unwrap();
+        let cells = text.lines().filter_map(|line| line.strip_prefix("| ")?.split('|').next());
+        let words = cells.flat_map(|cell| cell.split(['`', ' ', '(']));
+        let mut names = Vec::from_iter(words.filter(|it| it.starts_with("On")).map(String::from));
+        names.sort();
+        names
+    };
+    let listed = in_tables("docs/csharp/callbacks.md");
+    assert!(listed.contains(&"OnUpdate".into()), "{listed:?}");
+    assert_eq!(in_tables("docs/scripting-api.md"), listed);
+}
+
+#[test]
 fn the_doctor_says_what_is_there_and_how_to_get_the_rest() {
     let found = exits_with(0, filbert().arg("doctor")).out;
     assert!(found.contains("\n.NET: SDK 10.") && found.contains("\nAudio: "), "{found}");

@@ -2,11 +2,22 @@
 
 use filbert_ecs::prelude::*;
 use filbert_scene::Hierarchy;
-use filbert_scene::script_api::{Callbacks, ScriptApi};
+use filbert_scene::script_api::{Callback, Callbacks, ScriptApi};
 
 use crate::{Ui, UiClick, UiFocus, UiLayout, UpdateUi};
 
+const ON_FOCUS: Callback =
+    Callback::new("OnFocus", "Called when the entity's `UiButton` gains the focus.");
+const ON_CLICK: Callback =
+    Callback::new("OnClick", "Called when the entity's `UiButton` is clicked.");
+const ON_BUTTON_CLICK: Callback<Entity> = Callback::with_argument(
+    "OnButtonClick",
+    "button",
+    "Called on each ancestor of a `UiButton` that is clicked, after the button's own `OnClick`.",
+);
+
 pub(super) fn add(api: &mut ScriptApi, schedule: &mut Schedule) {
+    api.add_callback(ON_FOCUS).add_callback(ON_CLICK).add_callback(ON_BUTTON_CLICK);
     api.describe_class("Ui", "The focus and the pointer in the game's UI.");
     api.add_property(
         "Ui.Focused",
@@ -41,18 +52,18 @@ fn call_scripts(world: &mut World) {
     let mut callbacks = Callbacks::default();
     for (index, UiClick { button, .. }) in (0..).zip(clicks) {
         while let Some(focus) = focuses.next_if(|focus| focus.earlier_clicks <= index) {
-            callbacks.add(world, focus.button, "OnFocus");
+            callbacks.queue(world, focus.button, ON_FOCUS);
         }
         // An earlier click may have disabled this button, or opened a dialog over it.
         if index == 0 || Ui::is_usable(world, button) {
-            callbacks.add(world, button, "OnClick");
+            callbacks.queue(world, button, ON_CLICK);
             for ancestor in world.resource::<Hierarchy>().iter().flat_map(|it| it.ancestors(button))
             {
-                callbacks.add_with(world, ancestor, "OnButtonClick", &button);
+                callbacks.queue_with(world, ancestor, ON_BUTTON_CLICK, &button);
             }
         }
         callbacks.run(world);
     }
-    focuses.for_each(|focus| callbacks.add(world, focus.button, "OnFocus"));
+    focuses.for_each(|focus| callbacks.queue(world, focus.button, ON_FOCUS));
     callbacks.run(world);
 }

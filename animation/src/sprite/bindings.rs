@@ -2,7 +2,7 @@
 
 use filbert_ecs::prelude::*;
 use filbert_scene::Scripts;
-use filbert_scene::script_api::{Callbacks, RunScripts, ScriptApi, component_mut};
+use filbert_scene::script_api::{Callback, Callbacks, RunScripts, ScriptApi, component_mut};
 
 use crate::{AnimationEvent, AnimationEventKind, PlayAnimations, SpriteAnimation};
 
@@ -15,8 +15,25 @@ struct AnimationCue {
     frame: u32,
 }
 
+const ON_FRAME: Callback<AnimationCue> = Callback::with_argument(
+    "OnAnimationFrame",
+    "cue",
+    "Called when the entity's `SpriteAnimation` begins a frame, even one too short to be drawn.",
+);
+const ON_LOOP: Callback<AnimationCue> = Callback::with_argument(
+    "OnAnimationLoop",
+    "cue",
+    "Called when the entity's `SpriteAnimation` ends its clip and starts it again.",
+);
+const ON_END: Callback<AnimationCue> = Callback::with_argument(
+    "OnAnimationEnd",
+    "cue",
+    "Called when the entity's `SpriteAnimation` finishes a clip that doesn't loop.",
+);
+
 pub(super) fn add(api: &mut ScriptApi, schedule: &mut Schedule) {
-    api.add_type::<AnimationCue>().add(
+    api.add_callback(ON_FRAME).add_callback(ON_LOOP).add_callback(ON_END);
+    api.add(
         "SpriteAnimation.Play(this, clip, restart = false)",
         "Plays a clip from its start. If that clip is already playing, it continues unless \
          `restart` is true, so this may be called every frame.",
@@ -36,15 +53,15 @@ pub(super) fn add(api: &mut ScriptApi, schedule: &mut Schedule) {
 fn call_scripts(world: &mut World) {
     let mut callbacks = Callbacks::default();
     for &AnimationEvent { entity, kind, frame, .. } in world.events() {
-        let method = match kind {
+        let callback = match kind {
             _ if !world.has::<Scripts>(entity) => continue,
-            AnimationEventKind::Frame => "OnAnimationFrame",
-            AnimationEventKind::Looped => "OnAnimationLoop",
-            AnimationEventKind::Ended => "OnAnimationEnd",
+            AnimationEventKind::Frame => ON_FRAME,
+            AnimationEventKind::Looped => ON_LOOP,
+            AnimationEventKind::Ended => ON_END,
         };
         let clip =
             world.get::<SpriteAnimation>(entity).map(|it| it.clip.clone()).unwrap_or_default();
-        callbacks.add_with(world, entity, method, &AnimationCue { clip, frame });
+        callbacks.queue_with(world, entity, callback, &AnimationCue { clip, frame });
     }
     callbacks.run(world);
 }

@@ -2,13 +2,21 @@
 
 use filbert_ecs::prelude::*;
 use filbert_scene::Color;
-use filbert_scene::script_api::{Callbacks, RunScripts, ScriptApi};
+use filbert_scene::script_api::{Callback, Callbacks, RunScripts, ScriptApi};
 use glam::{Quat, Vec2, Vec3, Vec4};
 
 use crate::orbit::move_orbits;
 use crate::{Ease, PlayTweens, Repeat, Tween, TweenEnded, TweenValue, Tweens};
 
+const ON_END: Callback<String> = Callback::with_argument(
+    "OnTweenEnd",
+    "field",
+    "Called when one of the entity's tweens ends by itself. `field` is spelled as it was when the \
+     tween was started.",
+);
+
 pub(super) fn add(api: &mut ScriptApi, schedule: &mut Schedule) {
+    api.add_callback(ON_END);
     add_start::<f64>(api);
     add_start::<Vec2>(api);
     add_start::<Vec3>(api);
@@ -60,7 +68,7 @@ fn add_start<T: TweenValue + Reflect>(api: &mut ScriptApi) {
 fn call_scripts(world: &mut World) {
     let mut callbacks = Callbacks::default();
     for TweenEnded { entity, field, .. } in world.events() {
-        callbacks.add_with(world, *entity, "OnTweenEnd", field);
+        callbacks.queue_with(world, *entity, ON_END, field);
     }
     callbacks.run(world);
 }

@@ -3,7 +3,7 @@
 mod casts;
 
 use filbert_ecs::prelude::*;
-use filbert_scene::script_api::{Callbacks, ScriptApi};
+use filbert_scene::script_api::{Callback, Callbacks, ScriptApi};
 use glam::Vec2;
 
 use crate::components::{Collider, ContactEvent, SensorEvent, TouchPhase};
@@ -22,6 +22,32 @@ struct Collision {
     normal: Vec2,
 }
 
+const ON_COLLISION_ENTER: Callback<Collision> = Callback::with_argument(
+    "OnCollisionEnter",
+    "collision",
+    "Called after a physics step in which two solid colliders met. It goes to each collider's \
+     entity, and to its body's entity if that is an ancestor.",
+);
+const ON_COLLISION_EXIT: Callback<Collision> = Callback::with_argument(
+    "OnCollisionExit",
+    "collision",
+    "Called after a physics step in which two solid colliders parted, or once either has been \
+     destroyed. It goes to the same entities as `OnCollisionEnter`.",
+);
+const ON_TRIGGER_ENTER: Callback<Entity> = Callback::with_argument(
+    "OnTriggerEnter",
+    "other",
+    "Called after a physics step in which a collider entered a `Sensor`. It goes to the entities \
+     of both, and to their bodies' entities if those are ancestors. `other` is the entity of the \
+     other body.",
+);
+const ON_TRIGGER_EXIT: Callback<Entity> = Callback::with_argument(
+    "OnTriggerExit",
+    "other",
+    "Called after a physics step in which a collider left a `Sensor`, or once either has been \
+     destroyed. It goes to the same entities as `OnTriggerEnter`. `other` may no longer be alive.",
+);
+
 pub(super) fn add(api: &mut ScriptApi, schedule: &mut Schedule) {
     api.describe_class(
         "Physics",
@@ -30,7 +56,9 @@ pub(super) fn add(api: &mut ScriptApi, schedule: &mut Schedule) {
          nowhere hits nothing.",
     );
     casts::add(api);
-    api.add_type::<Collision>().add_property(
+    api.add_callback(ON_COLLISION_ENTER).add_callback(ON_COLLISION_EXIT);
+    api.add_callback(ON_TRIGGER_ENTER).add_callback(ON_TRIGGER_EXIT);
+    api.add_property(
         "Physics.Gravity",
         "The acceleration of free fall, in metres a second squared.",
         |world: &mut World| world.resource::<Gravity>().map_or(Vec2::ZERO, |it| it.0),
@@ -42,19 +70,19 @@ pub(super) fn add(api: &mut ScriptApi, schedule: &mut Schedule) {
 fn call_scripts(world: &mut World) {
     let mut callbacks = Callbacks::default();
     for &ContactEvent { phase, a, b, point, normal, .. } in world.events() {
-        let method =
-            if phase == TouchPhase::Began { "OnCollisionEnter" } else { "OnCollisionExit" };
+        let callback =
+            if phase == TouchPhase::Began { ON_COLLISION_ENTER } else { ON_COLLISION_EXIT };
         for (own, other, normal) in [(a, b, -normal), (b, a, normal)] {
             let touch =
                 Collision { other: other.body, other_collider: other.entity, point, normal };
-            listeners(own).for_each(|entity| callbacks.add_with(world, entity, method, &touch));
+            listeners(own).for_each(|entity| callbacks.queue_with(world, entity, callback, &touch));
         }
     }
     for &SensorEvent { phase, sensor, visitor, .. } in world.events() {
-        let method = if phase == TouchPhase::Began { "OnTriggerEnter" } else { "OnTriggerExit" };
+        let callback = if phase == TouchPhase::Began { ON_TRIGGER_ENTER } else { ON_TRIGGER_EXIT };
         for (own, other) in [(sensor, visitor), (visitor, sensor)] {
             listeners(own)
-                .for_each(|entity| callbacks.add_with(world, entity, method, &other.body));
+                .for_each(|entity| callbacks.queue_with(world, entity, callback, &other.body));
         }
     }
     callbacks.run(world);

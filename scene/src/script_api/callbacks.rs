@@ -4,7 +4,7 @@ use filbert_ecs::reflect::{Encoder, Reflect};
 use filbert_ecs::{Entity, World};
 
 use crate::Scripts;
-use crate::script_api::ScriptApi;
+use crate::script_api::{Callback, ScriptApi};
 
 /// The label of the systems that call scripts, for ordering others around them.
 #[derive(Clone, Copy, Debug)]
@@ -13,8 +13,7 @@ pub struct RunScripts;
 /// A batch of calls to entities' scripts, such as `OnCollisionEnter`, made in one call into .NET.
 ///
 /// Each call goes to every running script on the entity that has a `void` method of that name,
-/// taking either nothing or the argument. The argument is an `Entity`, a `String`, or a struct that
-/// C# knows: see [`ScriptApi::add_type`].
+/// taking either nothing or the argument. [`Callback`] has an example.
 #[derive(Debug, Default)]
 pub struct Callbacks {
     calls: Encoder,
@@ -22,13 +21,31 @@ pub struct Callbacks {
 }
 
 impl Callbacks {
-    /// Adds a call with no argument.
+    /// Adds a call to a callback that has no argument.
+    pub fn queue(&mut self, world: &World, entity: Entity, callback: Callback) {
+        self.add(world, entity, callback.name);
+    }
+
+    /// Adds a call to a callback, with its argument.
+    pub fn queue_with<T: Reflect>(
+        &mut self,
+        world: &World,
+        entity: Entity,
+        callback: Callback<T>,
+        argument: &T,
+    ) {
+        self.add_with(world, entity, callback.name, argument);
+    }
+
+    /// Like [`queue`](Self::queue), for a method that has no [`Callback`], such as one whose name
+    /// comes from a file.
     pub fn add(&mut self, world: &World, entity: Entity, method: &str) {
         self.argument.clear();
         self.push(world, entity, method, "");
     }
 
-    /// Adds a call with an argument.
+    /// Like [`add`](Self::add), with an argument. That is an `Entity`, a `String`, or a struct that
+    /// C# knows: see [`ScriptApi::add_type`].
     pub fn add_with<T: Reflect>(
         &mut self,
         world: &World,

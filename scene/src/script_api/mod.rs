@@ -5,6 +5,7 @@
 //! Values cross in reflection's binary form, so a binding has no memory layout to keep in step.
 
 mod access;
+mod callback;
 mod callbacks;
 mod csharp_source;
 mod function;
@@ -12,6 +13,7 @@ mod registry;
 mod signature;
 
 pub use access::{component, component_mut, missing_component, placement};
+pub use callback::{Callback, CallbackSignature};
 pub use callbacks::{Callbacks, RunScripts};
 pub use csharp_source::CSharpSource;
 pub use function::{Failure, RawFunction, ScriptFunction, read_argument};

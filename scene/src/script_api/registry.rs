@@ -6,6 +6,7 @@ use filbert_ecs::reflect::{Decoder, Encoder, Reflect, Shape};
 use filbert_ecs::{ComponentId, World};
 use rustc_hash::FxHashMap;
 
+use crate::script_api::callback::{Callback, CallbackSignature};
 use crate::script_api::function::{Failure, RawFunction, ScriptFunction};
 use crate::script_api::signature::{MemberKind, Signature};
 
@@ -32,6 +33,7 @@ pub struct ScriptApi(Arc<Registry>);
 struct Registry {
     functions: FxHashMap<Box<[u8]>, RawFunction>,
     signatures: Vec<Signature>,
+    callbacks: Vec<CallbackSignature>,
     types: Vec<Shape>,
     /// Documentation, by the name of a C# class.
     class_descriptions: FxHashMap<String, String>,
@@ -129,8 +131,26 @@ impl ScriptApi {
         self
     }
 
-    /// Generates a C# type for `T`, such as the argument of one of a game's
-    /// [`Callbacks`](crate::script_api::Callbacks).
+    /// Declares a callback, in place of any with that name and type of argument. The C# reference
+    /// then lists it, and its argument's type is generated.
+    ///
+    /// # Panics
+    /// If one of its names is not an identifier, or if scripts can't receive its argument's type.
+    #[track_caller]
+    pub fn add_callback<T>(&mut self, callback: Callback<T>) -> &mut Self {
+        let signature = match callback.signature() {
+            Ok(signature) => signature,
+            Err(problem) => panic!("the callback `{}` is wrong: {problem}", callback.name),
+        };
+        let (registry, shape) = (self.edit(), signature.argument_shape());
+        registry.types.extend(shape.cloned());
+        registry.callbacks.retain(|it| it.name != signature.name || it.argument_shape() != shape);
+        registry.callbacks.push(signature);
+        self
+    }
+
+    /// Generates a C# type for `T`, such as an argument that is passed to
+    /// [`Callbacks::add_with`](crate::script_api::Callbacks::add_with).
     pub fn add_type<T: Reflect>(&mut self) -> &mut Self {
         self.edit().types.push(T::shape());
         self
@@ -196,7 +216,12 @@ impl ScriptApi {
         &self.0.signatures
     }
 
-    /// The types from [`add_type`](Self::add_type).
+    /// The callbacks from [`add_callback`](Self::add_callback).
+    pub fn callbacks(&self) -> &[CallbackSignature] {
+        &self.0.callbacks
+    }
+
+    /// The types from [`add_type`](Self::add_type), and those of the callbacks' arguments.
     pub fn types(&self) -> &[Shape] {
         &self.0.types
     }

@@ -35,7 +35,7 @@ pub enum MemberKind {
     Property,
 }
 
-/// One parameter of a [`Signature`].
+/// One parameter of a [`Signature`], or of a callback.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Parameter {
@@ -155,7 +155,7 @@ pub fn can_cross(shape: &Shape) -> bool {
     }
 }
 
-fn identifier(name: &str) -> Result<String, String> {
+pub(super) fn identifier(name: &str) -> Result<String, String> {
     let is_valid = name.starts_with(char::is_alphabetic)
         && name.chars().all(|c| c.is_alphanumeric() || c == '_');
     is_valid.then(|| name.to_owned()).ok_or_else(|| format!("`{name}` is not a name"))

@@ -1,8 +1,11 @@
 //! The registry of script functions, and callbacks, with a stand-in for the host.
 
+use std::panic::catch_unwind;
+
 use filbert_ecs::prelude::*;
+use filbert_ecs::reflect::Value;
 use filbert_scene::Scripts;
-use filbert_scene::script_api::{Callbacks, Failure, ScriptApi};
+use filbert_scene::script_api::{Callback, Callbacks, Failure, ScriptApi};
 
 use crate::rig::scripts::{call, record_callbacks, take_callbacks, targets};
 
@@ -66,4 +69,69 @@ fn callbacks_with_no_handler_are_dropped_and_not_kept_for_a_later_one() {
     callbacks.add(&world, entity, "OnLate");
     callbacks.run(&mut world);
     assert_eq!(targets(&take_callbacks(&mut world)), [(entity, "OnLate")]);
+}
+
+const ON_WAKE: Callback = Callback::new("OnWake", "Called at dawn.");
+const ON_HIT: Callback<Entity> = Callback::with_argument("OnHit", "by", "Called when it is hit.");
+
+#[test]
+fn a_typed_callback_is_sent_as_one_that_is_called_by_name() {
+    let mut world = World::new();
+    record_callbacks(&mut world);
+    let (scripted, plain) = (world.spawn((Scripts::default(),)), world.spawn(()));
+    let mut callbacks = Callbacks::default();
+    callbacks.queue_with(&world, scripted, ON_HIT, &plain);
+    callbacks.queue(&world, scripted, ON_WAKE);
+    callbacks.run(&mut world);
+
+    let received = take_callbacks(&mut world);
+    assert_eq!(targets(&received), [(scripted, "OnHit"), (scripted, "OnWake")]);
+    assert_eq!(received[0].argument::<Entity>(), plain);
+    assert!(received[1].argument_type.is_empty() && received[1].argument.is_empty());
+}
+
+#[test]
+fn a_callback_replaces_only_one_with_its_name_and_argument_type() {
+    let mut api = ScriptApi::default();
+    api.add_callback(ON_HIT).add_callback(ON_WAKE);
+    api.add_callback(Callback::<Entity>::with_argument("OnHit", "attacker", ""));
+    api.add_callback(Callback::<String>::with_argument("OnHit", "weapon", ""));
+    let listed = api.callbacks().iter();
+    let listed = listed.map(|it| (&*it.name, it.parameter.as_ref().map(|it| &*it.name)));
+    let expected = [("OnWake", None), ("OnHit", Some("attacker")), ("OnHit", Some("weapon"))];
+    assert_eq!(Vec::from_iter(listed), expected);
+}
+
+#[test]
+fn declaring_a_callback_that_no_script_could_receive_says_why() {
+    #[derive(Clone, Default, Reflect)]
+    struct Title(String);
+
+    #[derive(Clone, Default, Reflect)]
+    enum Side {
+        #[default]
+        Left,
+    }
+
+    #[derive(Clone, Default, Reflect)]
+    struct Note {
+        text: Value,
+    }
+
+    fn refusal<T: Reflect>(name: &'static str, argument: &'static str) -> String {
+        let callback = Callback::<T>::with_argument(name, argument, "");
+        let panic = catch_unwind(|| _ = ScriptApi::default().add_callback(callback));
+        *panic.unwrap_err().downcast().unwrap()
+    }
+
+    for (message, expected) in [
+        (refusal::<Entity>("OnHit(by)", "by"), "`OnHit(by)` is not a name"),
+        (refusal::<Entity>("OnHit", "Entity by"), "`Entity by` is not a name"),
+        (refusal::<u32>("OnScore", "points"), "can't receive a `u32`"),
+        (refusal::<Title>("OnNamed", "title"), "can't receive a `Title`"),
+        (refusal::<Side>("OnTurn", "side"), "can't receive a `Side`"),
+        (refusal::<Note>("OnNote", "note"), "`Note` holds a `Value`"),
+    ] {
+        assert!(message.contains(expected), "{message}");
+    }
 }

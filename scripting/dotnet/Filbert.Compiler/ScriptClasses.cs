@@ -56,7 +56,6 @@ internal sealed class ScriptClasses
     {
         foreach (Callback callback in Enum.GetValues<Callback>())
         {
-            bool takesTime = callback >= Callback.OnFixedUpdate;
             string name = callback.ToString();
             IMethodSymbol[] methods =
             [
@@ -64,9 +63,9 @@ internal sealed class ScriptClasses
                     .Where(method => method.Name.Equals(name, StringComparison.OrdinalIgnoreCase)),
             ];
             if (methods is [var first, ..]
-                && !methods.Any(method => method.Name == name && IsCallable(method, takesTime)))
+                && !methods.Any(method => method.Name == name && IsCallable(method, callback.TakesTime())))
             {
-                _diagnostics.Add(first.Report(Warnings.WrongCallback, callback, takesTime ? "float delta" : ""));
+                _diagnostics.Add(first.Report(Warnings.WrongCallback, callback, callback.Parameters()));
             }
         }
         _diagnostics.AddRange(

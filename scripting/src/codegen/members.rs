@@ -42,7 +42,7 @@ pub(super) fn member(signature: &Signature, this: &str, types: &mut Types) -> St
     }
 }
 
-fn declaration(parameter: &Parameter, types: &mut Types) -> String {
+pub(super) fn declaration(parameter: &Parameter, types: &mut Types) -> String {
     let kind = match (parameter.passing, &parameter.shape) {
         (Passing::Out, Shape::List(item)) => {
             format!("System.Collections.Generic.List<{}>", types.name(item))

@@ -1,5 +1,6 @@
 //! Generates C# from reflection: a class for each component, and a member for each function.
 
+mod callbacks;
 mod members;
 mod names;
 mod types;
@@ -62,6 +63,7 @@ fn source<'a>(api: &ScriptApi, components: impl Iterator<Item = &'a ComponentInf
     for shape in api.types().iter().filter(|shape| can_cross(shape)) {
         types.name(shape);
     }
+    text += &callbacks::interface(api.callbacks(), &mut types);
     text + &types.into_declarations()
 }
 

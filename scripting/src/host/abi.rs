@@ -35,7 +35,7 @@ pub(super) struct ManagedFunctions {
     pub restore: unsafe extern "system" fn(Handle, &mut Frame, Bytes, bool, &mut Vec<u8>),
     pub run_system: unsafe extern "system" fn(Handle, u32, *const *mut u8, u32, &SystemTime),
     pub change: unsafe extern "system" fn(Handle, &mut Frame, Bytes),
-    pub call: unsafe extern "system" fn(Handle, &mut Frame, Callback, u32),
+    pub call: unsafe extern "system" fn(Handle, &mut Frame, StageCallback, u32),
     pub resume: unsafe extern "system" fn(Handle, &mut Frame),
     pub take_faults: unsafe extern "system" fn(Handle, &mut Vec<u8>),
     pub close: unsafe extern "system" fn(Handle),
@@ -146,10 +146,11 @@ const _: () = assert!(
         && offset_of!(Transform, scale) == 32
 );
 
-/// The callbacks that are called on all of a class's scripts at once. The numbers match `Abi.cs`.
+/// The callbacks that are called on all of a class's scripts at once. The numbers match
+/// `Callback.cs`.
 #[repr(i32)]
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Callback {
+pub(crate) enum StageCallback {
     FixedUpdate = 3,
     Update = 4,
     LateUpdate = 5,

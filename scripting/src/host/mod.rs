@@ -9,7 +9,7 @@ mod engine;
 mod runtime;
 mod session;
 
-pub(crate) use abi::{Callback, Frame, Request};
+pub(crate) use abi::{Frame, Request, StageCallback};
 pub(crate) use calls::is_in_call;
 pub(crate) use columns::Column;
 pub(crate) use engine::is_repeat;

@@ -8,7 +8,7 @@ use std::{
 use filbert_ecs::LayoutVersion;
 
 use super::{
-    Callback, Frame, Request, Runtime,
+    Frame, Request, Runtime, StageCallback,
     abi::{Bytes, Handle, ManagedFunctions},
     engine::mute_log_if,
 };
@@ -115,7 +115,7 @@ impl Session {
     }
 
     /// Calls a method on all the scripts of the class with this index.
-    pub fn call(&mut self, frame: &mut Frame, callback: Callback, class: u32) {
+    pub fn call(&mut self, frame: &mut Frame, callback: StageCallback, class: u32) {
         // SAFETY: `self._owner` keeps the handle open, and `enter` locks out other frames.
         self.enter(frame, |csharp, frame| unsafe {
             (csharp.call)(self.handle, frame, callback, class)

@@ -16,7 +16,7 @@ pub(crate) use self::state::LoadedScripts;
 use crate::{
     Fault, ScriptAssembly,
     bindings::{self, DestroyQueue},
-    host::{self, Callback, Frame, Request, Session},
+    host::{self, Frame, Request, Session, StageCallback},
     messages::{self, FaultReport},
     tracker::{self, SlotTracker},
 };
@@ -107,18 +107,18 @@ pub fn missing_classes(world: &World) -> Vec<String> {
 }
 
 fn fixed_update(world: &mut World) {
-    run(world, Callback::FixedUpdate);
+    run(world, StageCallback::FixedUpdate);
 }
 
 fn update(world: &mut World) {
-    run(world, Callback::Update);
+    run(world, StageCallback::Update);
 }
 
 fn late_update(world: &mut World) {
-    run(world, Callback::LateUpdate);
+    run(world, StageCallback::LateUpdate);
 }
 
-fn run(world: &mut World, callback: Callback) {
+fn run(world: &mut World, callback: StageCallback) {
     with_running_scripts(world, |world, running| running.run(world, callback));
 }
 
@@ -179,14 +179,14 @@ pub(crate) struct RunningScripts {
 }
 
 impl RunningScripts {
-    fn run(&mut self, world: &mut World, callback: Callback) {
+    fn run(&mut self, world: &mut World, callback: StageCallback) {
         self.sync_with_world(world);
         self.flush(world);
         let Some(assembly) = self.assembly.clone().filter(|_| !is_world_replaced(world)) else {
             return;
         };
         let (scopes, classes) = (world.scopes(), mem::take(&mut self.tracker.active_classes));
-        let is_update = callback == Callback::Update;
+        let is_update = callback == StageCallback::Update;
         let timers = if is_update { bindings::due_timers(world) } else { Vec::new() };
         self.with_session(world, |session, frame| {
             if is_update && assembly.uses_async() {

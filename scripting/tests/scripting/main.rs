@@ -10,6 +10,7 @@ mod guards;
 mod hazel;
 mod libraries;
 mod objects;
+mod reference;
 mod reloading;
 mod snapshots;
 mod soundness;

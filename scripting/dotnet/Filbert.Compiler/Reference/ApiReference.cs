@@ -17,6 +17,7 @@ internal sealed class ApiReference
 
     private readonly INamedTypeSymbol[] _types;
     private readonly ILookup<string, ISymbol> _extensions;
+    private readonly CallbackSection[] _callbacks;
     private readonly List<string> _undocumented = [];
 
     private ApiReference(Compilation compilation)
@@ -32,6 +33,7 @@ internal sealed class ApiReference
                 .Where(type => !type.IsExtension && !type.GetTypeMembers().Any(it => it.IsExtension))
                 .OrderBy(Signatures.TypeName, StringComparer.Ordinal),
         ];
+        _callbacks = CallbackSection.AllIn(all);
     }
 
     /// <summary>Returns a <c>ReferenceReply</c> message.</summary>
@@ -67,29 +69,36 @@ internal sealed class ApiReference
         IsPublic(member) && !member.IsImplicitlyDeclared
         && member is not (INamedTypeSymbol or IMethodSymbol { AssociatedSymbol: not null });
 
-    private static string Link(INamedTypeSymbol type, string file)
+    private static string Link(string name, Topic topic, string heading)
     {
-        string name = Signatures.TypeName(type);
-        string anchor = string.Concat(name.Where(char.IsLetterOrDigit)).ToLowerInvariant();
-        return $"[`{name}`]({file}#{anchor})";
+        string anchor = string.Concat(heading.Replace(' ', '-').Where(c => char.IsLetterOrDigit(c) || c == '-'));
+        return $"[`{name}`]({topic.File}#{anchor.ToLowerInvariant()})";
     }
+
+    private static string Link(INamedTypeSymbol type) =>
+        Link(Signatures.TypeName(type), Topic.Of(type), heading: Signatures.TypeName(type));
 
     private static string Cell(string text) => text.Replace("|", "\\|");
 
     private IEnumerable<INamedTypeSymbol> TypesIn(Topic topic) => _types.Where(type => Topic.Of(type) == topic);
+
+    private IEnumerable<string> LinksTo(Topic topic) => topic == Topic.Callbacks
+        ? _callbacks.SelectMany(section => section.Methods.Select(it => Link(it.Symbol.Name, topic, section.Title)))
+        : TypesIn(topic).Select(Link);
 
     private string Index()
     {
         var text = new StringBuilder(Notice);
         text.Append(
             "# C# API reference\n\n"
-            + "These pages list every public type and member that scripts can use. Units are metres, seconds and "
-            + "radians, with Y up.\nEach `record struct` also has the `==`, `!=`, `Equals`, `GetHashCode`, `ToString` "
+            + "These pages list every public type and member that scripts can use, and every callback that they can "
+            + "receive.\nUnits are metres, seconds and radians, with Y up.\n"
+            + "Each `record struct` also has the `==`, `!=`, `Equals`, `GetHashCode`, `ToString` "
             + "and `with` that C# gives it.\nMembers that exist only for generated code, such as those in "
             + "`Filbert.Hosting`, are left out.\n");
         foreach (Topic topic in Topic.All)
         {
-            string links = string.Join(",\n", TypesIn(topic).Select(type => Link(type, topic.File)));
+            string links = string.Join(",\n", LinksTo(topic));
             text.Append($"\n## [{topic.Title}]({topic.File})\n\n{topic.Introduction}\n\n{links}\n");
         }
         return text.ToString();
@@ -99,6 +108,10 @@ internal sealed class ApiReference
     {
         var text = new StringBuilder(Notice);
         text.Append($"# {topic.Title}\n\n{topic.Introduction} The [index](README.md) lists every type.\n");
+        if (topic == Topic.Callbacks)
+        {
+            text.AppendJoin("", _callbacks.Select(Table));
+        }
         foreach (INamedTypeSymbol type in TypesIn(topic))
         {
             text.Append($"\n## `{Signatures.TypeName(type)}`\n\n`{Signatures.Of(type)}`\n\n{Describe(type)}\n");
@@ -114,6 +127,20 @@ internal sealed class ApiReference
             {
                 text.Append($"| `{Cell(Signatures.Of(member))}` | {Cell(Describe(member))} |\n");
             }
+        }
+        return text.ToString();
+    }
+
+    private string Table(CallbackSection section)
+    {
+        var text = new StringBuilder($"\n## {section.Title}\n\n{section.Introduction}\n");
+        text.Append("\n| Method | Description |\n|---|---|\n");
+        foreach ((ISymbol symbol, string signature) in section.Methods)
+        {
+            string see = symbol is IMethodSymbol { Parameters: [{ Type: INamedTypeSymbol { IsValueType: true } type }] }
+                ? $" See {Link(type)}."
+                : "";
+            text.Append($"| `{signature}` | {Cell(Describe(symbol))}{see} |\n");
         }
         return text.ToString();
     }

@@ -33,8 +33,15 @@ internal sealed record Topic(string File, string Title, string Introduction)
     private static readonly Topic s_hazel = new(
         "hazel.md", "Hazel's API", "The types in the `Hazel` namespace, which let Hazel's scripts run unchanged.");
 
+    /// <summary>The one page that lists methods instead of types.</summary>
+    public static Topic Callbacks { get; } = new(
+        "callbacks.md",
+        "Callbacks",
+        "The methods that the engine calls on a script. It finds them by name, whether they are private or public, "
+        + "in the script's class or in a base class.");
+
     public static Topic[] All { get; } =
-        [s_entities, s_components, s_services, s_types, s_maths, s_attributes, s_hazel];
+        [s_entities, Callbacks, s_components, s_services, s_types, s_maths, s_attributes, s_hazel];
 
     public static Topic Of(INamedTypeSymbol type) =>
         type.ContainingNamespace.Name == nameof(Hazel) ? s_hazel

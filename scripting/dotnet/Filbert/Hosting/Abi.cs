@@ -91,7 +91,4 @@ internal unsafe struct TransformRow
     }
 }
 
-/// <summary>The methods of a script that the engine calls. OnFixedUpdate and the ones after it take a float.</summary>
-internal enum Callback { OnCreate, OnStart, OnDestroy, OnFixedUpdate, OnUpdate, OnLateUpdate }
-
 internal enum LogLevel { Info, Warning, Error }

@@ -128,7 +128,7 @@ internal sealed unsafe class ScriptClass(Type type)
 
     private nint FindMethod(Callback callback)
     {
-        Type[] parameters = callback >= Callback.OnFixedUpdate ? [typeof(float)] : [];
+        Type[] parameters = callback.TakesTime() ? [typeof(float)] : [];
         for (Type owner = type; owner != typeof(Entity); owner = owner.BaseType!)
         {
             MethodInfo? method =
