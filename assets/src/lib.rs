@@ -55,7 +55,8 @@ pub use cook::{Listing, PackedFile, Reason};
 pub use data::syntax::first_repeat;
 pub use data::{AssetLink, Data, DataFields};
 pub use database::{
-    Asset, AssetType, Assets, EmbeddedImage, Handle, Importer, Sidecars, Source, Watcher,
+    Asset, AssetType, Assets, EmbeddedImage, Handle, Importer, SettingsType, Sidecars, Source,
+    Watcher,
 };
 pub use error::{Error, Place, Result, excerpt};
 pub use files::{

@@ -6,15 +6,24 @@ use std::sync::LazyLock;
 
 use filbert_ecs::Reflect;
 use filbert_scene::{AssetId, AssetKind, kind};
+use rustc_hash::FxHashSet;
 
-use super::{Asset, Assets, ImportOutcome, has_text_extension, identify, read_dependencies};
+use super::{
+    Asset, Assets, ImportOutcome, SettingsType, has_text_extension, identify, read_dependencies,
+};
 use crate::data::Data;
 use crate::data::syntax::Entry;
+use crate::error::Result;
 use crate::files::{FileKind, paths};
 use crate::pack::{ImportedData, Packable};
 use crate::project::Project;
 
-/// Describes a kind of asset to code that doesn't know its Rust type: checking, sidecars and export.
+/// Describes a kind of asset to code that doesn't know its Rust type: checking, sidecars, importing,
+/// export and the editor.
+///
+/// The editor fills a field of a registered kind only with that kind's files: those with
+/// [its extensions](Self::with_extensions), and those that an [`Importer`](crate::Importer)
+/// identifies as it. Don't register a kind that reads files of any name.
 ///
 /// [`register!`](crate::register) it once, beside the kind's [`Asset`] implementation:
 ///
@@ -45,7 +54,7 @@ pub struct AssetType {
     pub(super) type_id: TypeId,
     extensions: &'static [&'static str],
     folder: &'static str,
-    default_settings: Option<fn() -> Data>,
+    settings: Option<SettingsType>,
     try_import: fn(&Assets, AssetId) -> ImportOutcome<()>,
     import_grid: Option<fn(&Assets, AssetId) -> ImportOutcome<ImportedData>>,
 }
@@ -68,7 +77,7 @@ impl AssetType {
             type_id: TypeId::of::<K>(),
             extensions: &[],
             folder: "imported",
-            default_settings: None,
+            settings: None,
             try_import: |assets, id| assets.try_import::<K>(id).map(drop),
             import_grid: None,
         }
@@ -90,8 +99,9 @@ impl AssetType {
     }
 
     /// Makes each new sidecar list the fields of `S` with their defaults, to show what can be set.
+    /// The editor's inspector edits them.
     pub const fn with_settings<S: Reflect>(self) -> Self {
-        Self { default_settings: Some(|| Data::of(&S::default())), ..self }
+        Self { settings: Some(SettingsType::of::<S>()), ..self }
     }
 
     /// Names the project's folder that [`import_into`](crate::import_into) copies such files to.
@@ -100,7 +110,7 @@ impl AssetType {
     }
 
     /// The registered kind with this [`AssetKind::NAME`].
-    pub(super) fn named(name: &str) -> Option<Self> {
+    pub fn named(name: &str) -> Option<Self> {
         REGISTERED.iter().find(|it| it.name == name).copied()
     }
 
@@ -125,7 +135,36 @@ impl AssetType {
 
     /// The kinds that an image with a `grid` also loads as.
     pub(crate) fn of_grids() -> impl Iterator<Item = Self> {
-        REGISTERED.iter().filter(|it| it.import_grid.is_some()).copied()
+        REGISTERED.iter().filter(|it| it.reads_image_grids()).copied()
+    }
+
+    /// The kind's [`AssetKind::NAME`].
+    pub fn name(self) -> &'static str {
+        self.name
+    }
+
+    /// The type of its import settings, if it has any.
+    pub fn settings(self) -> Option<SettingsType> {
+        self.settings
+    }
+
+    /// Whether an image loads as this kind too; see [`of_image_grids`](Self::of_image_grids).
+    pub fn reads_image_grids(self) -> bool {
+        self.import_grid.is_some()
+    }
+
+    /// Imports a file afresh as this kind, and returns the other files that it
+    /// [depends on](crate::Source::depends_on) directly. Faults that don't stop it from loading
+    /// are logged as warnings.
+    pub fn dependencies(self, assets: &Assets, file: &Path) -> Result<Vec<PathBuf>> {
+        let mut outcome = self.try_import(assets, assets.id_of(file));
+        if outcome.data.is_some() {
+            outcome.faults.iter().for_each(|fault| log::warn!("{fault}"));
+        }
+        let (root, mut seen) = (assets.project().root(), FxHashSet::default());
+        let named = std::mem::take(&mut outcome.dependencies).into_iter();
+        let files = named.map(|path| paths::resolve(root, &path.to_string_lossy()));
+        outcome.loaded().map(|()| files.filter(|path| seen.insert(path.clone())).collect())
     }
 
     pub(crate) fn folder(self) -> &'static Path {
@@ -167,8 +206,10 @@ pub(crate) fn is_loadable(path: &Path) -> bool {
 
 /// The lines of a file's new sidecar, which show what can be set.
 pub(crate) fn default_settings(path: &Path) -> Vec<Entry> {
-    let settings = AssetType::of_file(path).and_then(|it| it.default_settings);
-    let Some(Data::Struct(fields)) = settings.map(|make| make()) else { return Vec::new() };
+    let settings = AssetType::of_file(path).and_then(|it| it.settings);
+    let Some(Data::Struct(fields)) = settings.map(SettingsType::defaults) else {
+        return Vec::new();
+    };
     fields.into_iter().map(|(name, data)| Entry::new(name, data)).collect()
 }
 

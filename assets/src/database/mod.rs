@@ -19,6 +19,7 @@ mod handle;
 mod importer;
 mod loading;
 mod reload;
+mod settings_type;
 mod source;
 mod textures;
 mod watch;
@@ -39,6 +40,7 @@ pub(crate) use self::importer::{
     has_shared_extension, has_text_extension, identify, read_dependencies,
 };
 pub(crate) use self::loading::ImportOutcome;
+pub use self::settings_type::SettingsType;
 pub use self::source::Source;
 pub use self::textures::EmbeddedImage;
 pub use self::watch::{Sidecars, Watcher};

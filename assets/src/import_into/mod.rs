@@ -3,6 +3,7 @@
 //! Destinations are built from real files' names, never from text inside an asset, and each is
 //! checked to lie in the project. No file that is there already is replaced.
 
+mod dependencies;
 mod plan;
 mod scenes;
 
@@ -41,8 +42,8 @@ enum Input {
     Standalone(&'static Path),
     /// A `.material`, with the assets of the project that it is in.
     Material(Assets),
-    /// A file of a foreign format, the files that it names, and the folder for its kind.
-    Foreign(Vec<Dependency>, &'static Path),
+    /// Any other asset, the files that it names, and the folder for its kind.
+    Other(Vec<Dependency>, &'static Path),
     /// A scene, or with `None` a whole project, with that project's assets.
     Scenes(Assets, Option<PathBuf>),
 }
@@ -85,7 +86,7 @@ pub fn import_into(file: impl AsRef<Path>, folder: impl AsRef<Path>) -> Result<I
             let destination = folder_for(&file).join(paths::name_of(&file));
             copier.material(&source, source.id_of(&file), &destination)?;
         }
-        Input::Foreign(dependencies, kind_folder) => {
+        Input::Other(dependencies, kind_folder) => {
             _ = copier.copy_to_own_folder(&file, &dependencies, kind_folder)?
         }
         Input::Scenes(source, scene) => {
@@ -135,13 +136,14 @@ impl Input {
                 Ok(Self::Scenes(Assets::new(open(file)?.project), Some(file.to_owned())))
             }
             None if let Some(kind) = AssetType::by_extension(file) => {
-                Ok(Self::Standalone(kind.folder()))
+                let source = Assets::new(Project::around(file)?);
+                Ok(Self::Other(dependencies::of_own_format(&source, kind, file)?, kind.folder()))
             }
             _ => {
                 let (dependencies, warnings) = read_dependencies(file)?;
                 warnings.iter().for_each(|warning| log::warn!("{warning}"));
                 let kind = identify(file).ok_or_else(|| Error::about(file, "it has changed"))?;
-                Ok(Self::Foreign(dependencies, kind.folder()))
+                Ok(Self::Other(dependencies, kind.folder()))
             }
         }
     }
@@ -230,11 +232,24 @@ impl Copier {
 
     /// Copies a project's file and those that it names. Each keeps its path within the project. If
     /// one of those paths is taken, all go to a folder of their own instead.
-    fn copy_with_dependencies(&mut self, source: &Project, file: &Path) -> Result<PathBuf> {
-        let read = |kind| Some((read_dependencies(file).ok()?.0, kind));
-        let Some((dependencies, kind)) =
-            identify(file).and_then(read).filter(|it| !it.0.is_empty())
-        else {
+    fn copy_with_dependencies(&mut self, assets: &Assets, file: &Path) -> Result<PathBuf> {
+        let source = assets.project();
+        let named = match AssetType::by_extension(file) {
+            Some(kind) => {
+                let mut named = dependencies::of_own_format(assets, kind, file).unwrap_or_default();
+                // Scenes and materials hold references, which a plain copy would not update.
+                let has_references = |it: &mut Dependency| {
+                    let kind = FileKind::of(&it.path).filter(|_| it.found);
+                    kind.is_some_and(|kind| kind.is_scene() || kind == FileKind::Material)
+                };
+                for dependency in named.extract_if(.., has_references) {
+                    self.asset(assets, assets.id_of(dependency.path))?;
+                }
+                Some((named, kind))
+            }
+            None => identify(file).and_then(|kind| Some((read_dependencies(file).ok()?.0, kind))),
+        };
+        let Some((dependencies, kind)) = named.filter(|it| !it.0.is_empty()) else {
             return self.file(file, &destination_of(source, file));
         };
         let found = || dependencies.iter().filter(|it| it.found);
@@ -330,7 +345,7 @@ impl Copier {
         } else if kind == Some(FileKind::Material) && !is_here {
             Target::File(self.material(source, id, &destination)?)
         } else {
-            Target::File(self.copy_with_dependencies(source.project(), &from)?)
+            Target::File(self.copy_with_dependencies(source, &from)?)
         };
         self.targets.insert(id, target.clone());
         Ok(target)

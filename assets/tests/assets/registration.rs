@@ -19,6 +19,8 @@ asset_kinds! {
     Score,
     /// A portrait's image, which an importer reads from a `.face` file.
     Portrait,
+    /// A `.bundle` file, which names another file on each line.
+    Bundle,
 }
 
 #[derive(Clone, Default, Reflect)]
@@ -44,6 +46,21 @@ impl Asset for Score {
     fn placeholder() -> u32 {
         0
     }
+}
+
+register!(AssetType::of::<Bundle>().with_extensions(&["bundle"]).with_folder("bundles"));
+
+impl Asset for Bundle {
+    type Data = ();
+
+    fn import(source: &mut Source<'_>) -> Result<()> {
+        for name in source.read_text()?.lines() {
+            source.depends_on(&source.path().with_file_name(name));
+        }
+        Ok(())
+    }
+
+    fn placeholder() {}
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -151,6 +168,60 @@ fn a_kind_with_its_own_extension_is_imported_checked_reloaded_and_packed() {
     assert_eq!(refused.unwrap_err().file(), Some(&*broken));
     fs::remove_file(broken).unwrap();
     assert_eq!(score(&packed(&folder, &project)), 107);
+}
+
+#[test]
+fn a_broken_file_of_a_registered_kind_is_not_imported() {
+    let folder = Folder::new();
+    let broken = folder.write("broken.score", "many");
+    let error = import_into(&broken, folder.path("game")).unwrap_err();
+    assert_eq!((error.file(), error.line()), (Some(&*broken), Some(1)));
+    assert!(!folder.path("game").exists());
+}
+
+/// Writes `old/kit/a.bundle`, and returns the files that it needs, itself included. They form a
+/// cycle, and one that is named is missing.
+fn write_bundle(folder: &Folder) -> [&'static str; 5] {
+    folder.write("old/kit/a.bundle", "../b.bundle\ngone.txt");
+    folder.write("old/b.bundle", "kit/a.bundle\nhero.face\nnotes.json");
+    folder.write("old/hero.face", "hero.png");
+    folder.png("old/hero.png", 9);
+    folder.write("old/notes.json", "[]");
+    folder.png("old/unused.png", 1);
+    ["b.bundle", "hero.face", "hero.png", "kit/a.bundle", "notes.json"]
+}
+
+#[test]
+fn a_registered_kind_is_imported_with_all_that_it_depends_on() {
+    let folder = Folder::new();
+    let needed = write_bundle(&folder).map(|name| folder.path("game/bundles/a").join(name));
+    let import = || import_into(folder.path("old/kit/a.bundle"), folder.path("game")).unwrap();
+    assert_eq!(import().written, needed);
+    assert!(import().written.is_empty());
+}
+
+#[test]
+fn an_imported_scene_brings_what_its_registered_kinds_depend_on() {
+    let folder = Folder::new();
+    folder.project("old");
+    let needed = write_bundle(&folder).map(|name| folder.path("game").join(name));
+    let scene = scene_text(r#"entity 1 { Loot: { bundle: asset("kit/a.bundle") } }"#);
+    let report = import_into(folder.write("old/z.scene", scene), folder.path("game")).unwrap();
+    assert_eq!(report.written, [&needed[..], &[folder.path("game/z.scene")]].concat());
+}
+
+#[test]
+fn a_scene_that_a_registered_kind_depends_on_is_imported_once_with_its_assets() {
+    let folder = Folder::new();
+    folder.project("old");
+    folder.write("old/a.bundle", "b.scene");
+    folder.png("old/c.png", 9);
+    let inner = r#"entity 1 { Loot: { bundle: asset("a.bundle"), icon: asset("c.png") } }"#;
+    folder.write("old/b.scene", scene_text(inner));
+    let outer = scene_text(r#"entity 1 { Loot: { bundle: asset("a.bundle") } }"#);
+    let report = import_into(folder.write("old/d.scene", outer), folder.path("game")).unwrap();
+    let names = ["a.bundle", "b.scene", "c.png", "d.scene"];
+    assert_eq!(report.written, names.map(|name| folder.path("game").join(name)));
 }
 
 #[test]
