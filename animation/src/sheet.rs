@@ -120,7 +120,7 @@ impl Tag {
     }
 }
 
-filbert_assets::register!(AssetType::of_image_grids::<kind::SpriteSheet>());
+filbert_assets::register!(AssetType::of_image_grids::<kind::SpriteSheet>().with_folder("sheets"));
 
 /// A sheet comes from an importer, or from an image whose sidecar has a `grid`.
 impl Asset for kind::SpriteSheet {

@@ -45,7 +45,9 @@ impl fmt::Debug for Font {
     }
 }
 
-inventory::submit!(AssetType::of::<kind::Font>());
+inventory::submit!(
+    AssetType::of::<kind::Font>().with_settings::<FontSettings>().with_folder("fonts")
+);
 
 impl Asset for kind::Font {
     type Data = Font;

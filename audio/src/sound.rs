@@ -46,7 +46,9 @@ impl fmt::Debug for Sound {
     }
 }
 
-filbert_assets::register!(AssetType::of::<kind::Sound>());
+filbert_assets::register!(
+    AssetType::of::<kind::Sound>().with_settings::<SoundSettings>().with_folder("sounds")
+);
 
 impl Asset for kind::Sound {
     type Data = Sound;

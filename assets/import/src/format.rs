@@ -2,9 +2,14 @@
 
 use std::path::Path;
 
+use filbert_animation::kind::SpriteSheet;
 use filbert_assets::files::Text;
 use filbert_assets::files::paths::extension;
 use filbert_assets::{Error, Result};
+use filbert_audio::kind::Sound;
+use filbert_scene::AssetKind;
+use filbert_scene::kind::{Font, Material, Model};
+use filbert_tiles::kind::{TileGrid, TileMap, Tileset};
 
 use crate::text::{self, Element, Json, Lines};
 
@@ -55,6 +60,20 @@ impl Format {
             Self::TileGrid => extension(path.as_ref()) != "txt",
             _ => format == Self::TiledMap || format.is_model(),
         })
+    }
+
+    /// The name of the kind of asset that it imports as.
+    pub(super) fn kind_name(self) -> &'static str {
+        match self {
+            Self::Gltf | Self::Obj | Self::Fbx | Self::Mesh => Model::NAME,
+            Self::Material => Material::NAME,
+            Self::TiledMap => TileMap::NAME,
+            Self::TiledTileset => Tileset::NAME,
+            Self::TileGrid => TileGrid::NAME,
+            Self::SpriteSheet => SpriteSheet::NAME,
+            Self::Sound => Sound::NAME,
+            Self::Font => Font::NAME,
+        }
     }
 
     pub(super) fn identify(path: &Path) -> Result<Self> {

@@ -2,15 +2,7 @@
 
 use std::path::Path;
 
-use filbert_animation::kind::SpriteSheet;
-use filbert_assets::model::ModelSettings;
-use filbert_assets::{
-    AssetType, Dependency, Error, FontSettings, ImportedData, Importer, Result, Source,
-};
-use filbert_audio::kind::Sound;
-use filbert_audio::sound::SoundSettings;
-use filbert_scene::kind::{Font, Material, Model};
-use filbert_tiles::kind::{TileGrid, TileMap, Tileset};
+use filbert_assets::{AssetType, Dependency, Error, ImportedData, Importer, Result, Source};
 
 use crate::format::Format;
 use crate::imported::{Import, ImportSettings, Imported, import};
@@ -26,22 +18,7 @@ impl Importer for BuiltIn {
     }
 
     fn identify(&self, path: &Path) -> Option<AssetType> {
-        Some(match Format::of(path)? {
-            Format::Gltf | Format::Obj | Format::Fbx | Format::Mesh => {
-                AssetType::of::<Model>().with_settings::<ModelSettings>().with_folder("models")
-            }
-            Format::Material => AssetType::of::<Material>().with_folder("materials"),
-            Format::TiledMap => AssetType::of::<TileMap>().with_folder("maps"),
-            Format::TiledTileset => AssetType::of::<Tileset>().with_folder("maps"),
-            Format::TileGrid => AssetType::of::<TileGrid>().with_folder("maps"),
-            Format::SpriteSheet => AssetType::of::<SpriteSheet>().with_folder("sheets"),
-            Format::Sound => {
-                AssetType::of::<Sound>().with_settings::<SoundSettings>().with_folder("sounds")
-            }
-            Format::Font => {
-                AssetType::of::<Font>().with_settings::<FontSettings>().with_folder("fonts")
-            }
-        })
+        AssetType::named(Format::of(path)?.kind_name())
     }
 
     fn import(&self, source: &mut Source<'_>) -> Result<ImportedData> {

@@ -3,11 +3,12 @@
 use std::fmt;
 use std::path::Path;
 
-use filbert_assets::{Assets, FileKind, Image, Project, Result, files};
+use filbert_assets::{AssetType, Assets, FileKind, Image, Project, Result, files};
 use filbert_scene::kind;
 use filbert_tiles::map::{LayerContent, TileMap};
 use serde::Serialize;
 
+use crate::format::Format;
 use crate::imported::{ImportSettings, Imported, import};
 use crate::text::{Json, Lines};
 
@@ -119,6 +120,14 @@ pub enum Facts {
         /// The font's units in one em.
         units_per_em: u16,
     },
+    /// A file that another crate reads, through its own [`AssetType`] or importer.
+    #[serde(untagged)]
+    Other {
+        /// The name of its kind of asset, such as `Forecast`.
+        kind: &'static str,
+        /// How many other files it depends on directly.
+        dependencies: usize,
+    },
 }
 
 /// Loads an asset, a scene or a project's start scene, and counts what it holds. Any
@@ -132,12 +141,21 @@ pub fn inspect(path: impl AsRef<Path>, settings: &ImportSettings) -> Result<Fact
             Ok(Facts::Scene { entities: filbert_assets::open(path)?.scene.entities.len() })
         }
         Some(FileKind::Material) => Facts::of_material(&files::paths::in_real_folder(path)),
+        None if let Some(kind) = kind_read_elsewhere(path) => {
+            Facts::of_other(kind, &files::paths::in_real_folder(path))
+        }
         _ => {
             let import = import(path, settings)?;
             import.warnings.iter().for_each(|warning| log::warn!("{warning}"));
             Ok(Facts::of(&import.asset))
         }
     }
+}
+
+/// A file's kind of asset, unless the file is in one of this crate's formats for that kind.
+fn kind_read_elsewhere(path: &Path) -> Option<AssetType> {
+    let kind = AssetType::of_file(path)?;
+    Format::of(path).is_none_or(|format| format.kind_name() != kind.name()).then_some(kind)
 }
 
 impl Facts {
@@ -156,6 +174,11 @@ impl Facts {
         });
         let shader = shader.and_then(|id| assets.name_of(id)).unwrap_or_default();
         Ok(Self::Material { shader, textures })
+    }
+
+    fn of_other(kind: AssetType, path: &Path) -> Result<Self> {
+        let dependencies = kind.dependencies(&Assets::new(Project::around(path)?), path)?;
+        Ok(Self::Other { kind: kind.name(), dependencies: dependencies.len() })
     }
 
     /// Counts what was imported.

@@ -3,13 +3,15 @@
 use filbert_scene::{Mesh, kind};
 use glam::Vec3;
 
-use super::Model;
+use super::{Model, ModelSettings};
 use crate::database::{Asset, AssetType, Assets, Source};
 use crate::error::Result;
 use crate::pack::{Packable, PackedAsset};
 use crate::references::{FileRef, FileRole, ImageSource};
 
-inventory::submit!(AssetType::of::<kind::Model>());
+inventory::submit!(
+    AssetType::of::<kind::Model>().with_settings::<ModelSettings>().with_folder("models")
+);
 
 impl Asset for kind::Model {
     type Data = Model;

@@ -8,7 +8,7 @@ use filbert::assets::import::{ImportSettings, inspect};
 
 #[derive(clap::Args)]
 pub struct InspectArgs {
-    /// An image, model, material, tile map, tileset, sprite sheet, scene, sound or font
+    /// An image, model, material, tile map, tileset, sprite sheet, scene, sound, font or other asset
     file: PathBuf,
 
     /// Print one JSON object instead of a line for each fact

@@ -7,7 +7,7 @@ use filbert_assets::{
 use super::{LayerContent, Object, Properties, Property, TileGrid, TileMap, Tileset};
 use crate::kind;
 
-filbert_assets::register!(AssetType::of::<kind::TileMap>());
+filbert_assets::register!(AssetType::of::<kind::TileMap>().with_folder("maps"));
 
 impl Asset for kind::TileMap {
     type Data = TileMap;
@@ -25,7 +25,7 @@ impl Asset for kind::TileMap {
     }
 }
 
-filbert_assets::register!(AssetType::of::<kind::Tileset>());
+filbert_assets::register!(AssetType::of::<kind::Tileset>().with_folder("maps"));
 
 impl Asset for kind::Tileset {
     type Data = Tileset;
@@ -43,7 +43,7 @@ impl Asset for kind::Tileset {
     }
 }
 
-filbert_assets::register!(AssetType::of::<kind::TileGrid>());
+filbert_assets::register!(AssetType::of::<kind::TileGrid>().with_folder("maps"));
 
 impl Asset for kind::TileGrid {
     type Data = TileGrid;

@@ -9,6 +9,7 @@ mod media;
 mod models;
 mod mutations;
 mod packs;
+mod registry;
 mod sheets;
 #[allow(dead_code, reason = "the tests of the assets crate use the rest")]
 #[path = "../../../tests/assets/support.rs"]
