@@ -84,10 +84,12 @@ impl Assets {
     pub fn save_settings(&self, asset: &Path, settings: &Value) -> Result<()> {
         self.check_writable(asset)?;
         // The lock keeps a watcher from rewriting the sidecar meanwhile.
-        let _catalog = self.catalog();
+        let catalog = self.catalog();
+        // Settings find an asset by its id alone, so each link must have one.
+        let link = |id| AssetLink { id: Some(id), ..catalog.link_to(id) };
         let mut sidecar = Sidecar::read(asset)?;
         for (name, value) in settings.fields() {
-            let data = Data::detach(value.clone(), &|_| None, &|_| AssetLink::default());
+            let data = Data::detach(value.clone(), &|_| None, &link);
             match sidecar.settings.iter_mut().find(|entry| entry.name == *name) {
                 Some(entry) => entry.data = data,
                 None => sidecar.settings.push(Entry::new(name.to_string(), data)),

@@ -1,5 +1,6 @@
 //! The editor, used as a person uses it: by pointer and keyboard.
 
+mod asset_kinds;
 mod assets;
 mod command;
 #[cfg(unix)]

@@ -22,7 +22,7 @@ pub(super) fn draw(path: &Path, kind: FileType, project: Project, gpu: &Gpu) -> 
     engine.set_project(project);
     let (mut app, mut scene) = (App::preview(&engine), Scene::default());
     let asset = engine.assets().id_of(path);
-    scene.entities.push(if kind == FileType::Material {
+    scene.entities.push(if kind == FileType::MATERIAL {
         let ball =
             MeshRenderer { mesh: Mesh::Sphere, material: asset.into(), ..Default::default() };
         let mut entity = SceneEntity::new(StableId(1));

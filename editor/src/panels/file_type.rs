@@ -2,8 +2,7 @@
 
 use std::path::Path;
 
-use filbert::assets::import::Format;
-use filbert::assets::{FileKind, PREFAB_EXTENSION};
+use filbert::assets::{AssetType, FileKind, PREFAB_EXTENSION};
 use filbert::scene::{AssetKind, kind};
 use lucide_icons::Icon;
 
@@ -15,39 +14,29 @@ pub(super) enum FileType {
     Project,
     Scene,
     Prefab,
-    Texture,
-    Material,
-    Shader,
     Script,
-    Model,
-    TileMap,
-    Tileset,
-    TileGrid,
-    SpriteSheet,
-    Sound,
-    Font,
+    /// Any other asset, with the [name](AssetType::name) of its kind.
+    Asset(&'static str),
     Other,
 }
 
-/// For each of the engine's kinds of asset, the files that load as one.
-const SLOTS: [(&str, &[FileType]); 11] = {
-    use FileType::*;
-    [
-        (kind::Texture::NAME, &[Texture]),
-        (kind::Prefab::NAME, &[Prefab, Scene, Model, TileMap]),
-        (kind::Model::NAME, &[Model]),
-        (kind::Material::NAME, &[Material]),
-        (kind::Shader::NAME, &[Shader]),
-        (kind::SpriteSheet::NAME, &[SpriteSheet, Texture]),
-        (kind::TileMap::NAME, &[TileMap]),
-        (kind::Tileset::NAME, &[Tileset]),
-        (kind::TileGrid::NAME, &[TileGrid]),
-        (kind::Sound::NAME, &[Sound]),
-        (kind::Font::NAME, &[Font]),
-    ]
-};
+/// The icon of a kind of asset that has none of its own.
+const GENERIC_ICON: Icon = Icon::FileBox;
 
 impl FileType {
+    // The kinds of asset that have an icon, a thumbnail or a tool of their own. Other kinds need no
+    // entry.
+    pub const TEXTURE: Self = Self::Asset(kind::Texture::NAME);
+    pub const MATERIAL: Self = Self::Asset(kind::Material::NAME);
+    pub const SHADER: Self = Self::Asset(kind::Shader::NAME);
+    pub const MODEL: Self = Self::Asset(kind::Model::NAME);
+    pub const TILE_MAP: Self = Self::Asset(kind::TileMap::NAME);
+    pub const TILESET: Self = Self::Asset(kind::Tileset::NAME);
+    pub const TILE_GRID: Self = Self::Asset(kind::TileGrid::NAME);
+    pub const SPRITE_SHEET: Self = Self::Asset(kind::SpriteSheet::NAME);
+    pub const SOUND: Self = Self::Asset(kind::Sound::NAME);
+    pub const FONT: Self = Self::Asset(kind::Font::NAME);
+
     /// Finds a file's type. For a `.json` or an `.xml` this reads the file, so cache the result.
     pub fn of(path: &Path) -> Self {
         let is_prefab =
@@ -55,39 +44,43 @@ impl FileType {
         match FileKind::of(path) {
             _ if path.is_dir() => Self::Folder,
             _ if is_prefab => Self::Prefab,
-            Some(FileKind::Project | FileKind::HazelProject) => Self::Project,
-            Some(FileKind::Scene | FileKind::HazelScene) => Self::Scene,
-            Some(FileKind::Texture) => Self::Texture,
-            Some(FileKind::Material) => Self::Material,
-            Some(FileKind::Shader) => Self::Shader,
+            Some(kind) if kind.is_project() => Self::Project,
+            Some(kind) if kind.is_scene() => Self::Scene,
             Some(FileKind::Script) => Self::Script,
-            _ => match Format::of(path) {
-                Some(format) if format.is_model() => Self::Model,
-                Some(Format::Material) => Self::Material,
-                Some(Format::TiledMap) => Self::TileMap,
-                Some(Format::TiledTileset) => Self::Tileset,
-                Some(Format::TileGrid) => Self::TileGrid,
-                Some(Format::SpriteSheet) => Self::SpriteSheet,
-                Some(Format::Sound) => Self::Sound,
-                Some(Format::Font) => Self::Font,
-                _ => Self::Other,
-            },
+            _ => AssetType::of_file(path).map_or(Self::Other, |kind| Self::Asset(kind.name())),
         }
     }
 
-    /// Whether such a file may go in a slot for this kind of asset. A slot for one of a game's own
-    /// kinds accepts any file.
-    pub fn fits(self, kind: &str) -> bool {
-        let known = SLOTS.iter().find(|(name, _)| *name == kind);
-        known.map_or(self != Self::Folder, |(_, types)| types.contains(&self))
+    /// Whether such a file may go in a slot for this kind of asset. A slot for a kind that is not
+    /// registered accepts any file.
+    pub fn fits(self, slot: &str) -> bool {
+        match AssetType::named(slot) {
+            None => self != Self::Folder,
+            Some(_) if slot == kind::Prefab::NAME => self.has_instances(),
+            Some(kind) => {
+                self == Self::Asset(kind.name())
+                    || (self == Self::TEXTURE && kind.reads_image_grids())
+            }
+        }
+    }
+
+    /// Whether a scene can hold instances of such a file.
+    fn has_instances(self) -> bool {
+        matches!(self, Self::Prefab | Self::Scene | Self::MODEL | Self::TILE_MAP)
+    }
+
+    /// The name of an asset's kind, if its icon doesn't tell.
+    pub fn caption(self) -> Option<&'static str> {
+        let Self::Asset(name) = self else { return None };
+        (self.icon().0.unicode() == GENERIC_ICON.unicode()).then_some(name)
     }
 
     pub fn has_thumbnail(self) -> bool {
-        matches!(self, Self::Texture | Self::Material | Self::Model | Self::Prefab | Self::TileMap)
+        matches!(self, Self::TEXTURE | Self::MATERIAL | Self::MODEL | Self::Prefab | Self::TILE_MAP)
     }
 
     pub fn goes_in_scene(self) -> bool {
-        self.fits(kind::Prefab::NAME) || matches!(self, Self::Texture | Self::Script)
+        self.has_instances() || matches!(self, Self::TEXTURE | Self::Script)
     }
 
     pub fn icon(self) -> (Icon, Rgba) {
@@ -97,16 +90,17 @@ impl FileType {
             Self::Project => (Icon::Package, theme::MUTED),
             Self::Scene => (Icon::Clapperboard, blue),
             Self::Prefab => (Icon::Boxes, blue),
-            Self::Texture => (Icon::Image, theme::MUTED),
-            Self::Material => (Icon::Palette, red),
-            Self::Shader => (Icon::Braces, red),
+            Self::TEXTURE => (Icon::Image, theme::MUTED),
+            Self::MATERIAL => (Icon::Palette, red),
+            Self::SHADER => (Icon::Braces, red),
             Self::Script => (Icon::FileCode, theme::PLAYING),
-            Self::Model => (Icon::Box, blue),
-            Self::TileMap => (Icon::Map, green),
-            Self::Tileset | Self::TileGrid => (Icon::Grid3x3, green),
-            Self::SpriteSheet => (Icon::Film, green),
-            Self::Sound => (Icon::Music, theme::WARNING),
-            Self::Font => (Icon::Type, theme::TEXT),
+            Self::MODEL => (Icon::Box, blue),
+            Self::TILE_MAP => (Icon::Map, green),
+            Self::TILESET | Self::TILE_GRID => (Icon::Grid3x3, green),
+            Self::SPRITE_SHEET => (Icon::Film, green),
+            Self::SOUND => (Icon::Music, theme::WARNING),
+            Self::FONT => (Icon::Type, theme::TEXT),
+            Self::Asset(_) => (GENERIC_ICON, theme::TEXT),
             Self::Other => (Icon::File, theme::MUTED),
         }
     }

@@ -86,13 +86,13 @@ pub(super) fn load_thumbnails(
     // Render one preview at a time, so that compiling scripts never waits long for a background
     // thread.
     let mut is_drawing = (thumbnails.0.values())
-        .any(|it| it.kind != FileType::Texture && matches!(it.state, State::Loading(_)));
+        .any(|it| it.kind != FileType::TEXTURE && matches!(it.state, State::Loading(_)));
     thumbnails.0.retain(|path, thumbnail| {
         let can_evict = !std::mem::take(&mut thumbnail.was_shown) && is_full;
         let keep = !(can_evict || may_be_stale && thumbnail.file_time != file_time(path));
         match &thumbnail.state {
             State::Ready(texture, _) if !keep => painter.remove(*texture),
-            State::Wanted if keep && thumbnail.kind == FileType::Texture => {
+            State::Wanted if keep && thumbnail.kind == FileType::TEXTURE => {
                 let path = path.clone();
                 let load = move || shrink(Image::load(path).ok()?);
                 thumbnail.state = State::Loading(background.spawn(load));

@@ -18,7 +18,7 @@ use crate::{Edit, component};
 const NEW: [(&str, FileType, &str); 4] = [
     ("Folder", FileType::Folder, "NewFolder"),
     ("Scene", FileType::Scene, "NewScene.scene"),
-    ("Material", FileType::Material, "NewMaterial.material"),
+    ("Material", FileType::MATERIAL, "NewMaterial.material"),
     ("Script", FileType::Script, "NewScript.cs"),
 ];
 
@@ -35,7 +35,7 @@ impl Content<'_> {
                 self.browser.start_renaming(path.clone());
                 self.edits.push(Edit::File(match kind {
                     FileType::Scene => FileEdit::Scene { path, scene: self.default_scene() },
-                    FileType::Material => FileEdit::Material { path, material: Box::default() },
+                    FileType::MATERIAL => FileEdit::Material { path, material: Box::default() },
                     FileType::Script => FileEdit::Write { bytes: script(&path).into(), path },
                     _ => FileEdit::Folder(path),
                 }));

@@ -83,7 +83,8 @@ impl Content<'_> {
         ui.paint_centred(caption, if is_open { theme::ACCENT } else { theme::TEXT }, &item.name);
         if is_hovered {
             let inner = item.path.strip_prefix(&self.browser.root).unwrap_or(&item.path);
-            ui.hint(&inner.to_string_lossy());
+            let kind = item.kind.caption().map(|name| format!("\n{name}")).unwrap_or_default();
+            ui.hint(&format!("{}{kind}", inner.display()));
         }
 
         let is_opened = is_hovered && ui.is_mouse_double_clicked(MouseButton::Left);

@@ -83,18 +83,18 @@ pub(super) fn import_dropped(
 }
 
 /// Imports a file, and returns the paths that were written. A folder or a self-contained file is
-/// copied into `folder`. A file that refers to others is put, with them, where `filbert import`
+/// copied into `folder`. A file that may refer to others is put, with them, where `filbert import`
 /// would put it.
 fn import_file(file: &Path, assets: &Assets, folder: &Path) -> Result<Vec<PathBuf>, Error> {
     let root = assets.project().root();
     let copy = free_path(&folder.join(file.file_name().unwrap_or_default()));
     assets.check_writable(&copy)?;
     let is_self_contained = match FileType::of(file) {
-        FileType::Texture => Image::load(file).map(|_| true)?,
-        FileType::Sound | FileType::Font => {
+        FileType::TEXTURE => Image::load(file).map(|_| true)?,
+        FileType::SOUND | FileType::FONT => {
             import::import(file, &ImportSettings::default()).map(|_| true)?
         }
-        kind => matches!(kind, FileType::Folder | FileType::Script | FileType::Shader),
+        kind => matches!(kind, FileType::Folder | FileType::Script | FileType::SHADER),
     };
     let written = if is_self_contained {
         let copied = match file.canonicalize().is_ok_and(|real| copy.starts_with(real)) {

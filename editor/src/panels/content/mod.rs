@@ -258,10 +258,10 @@ impl Content<'_> {
     }
 
     fn open(&mut self, Item { path, kind, .. }: &Item) {
-        match kind {
+        match *kind {
             FileType::Folder => self.browser.enter(path.clone()),
             FileType::Scene | FileType::Prefab => self.actions.push(Action::Open(path.clone())),
-            FileType::Script | FileType::Shader => {
+            FileType::Script | FileType::SHADER => {
                 self.actions.push(Action::OpenSource { file: path.clone(), line: None });
             }
             _ => self.layout.show(super::inspector::PANEL),

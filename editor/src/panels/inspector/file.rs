@@ -1,15 +1,14 @@
 //! Inspects the file that is selected in the content browser: a material, or an asset's import
 //! settings.
 //!
-//! A material shows its shader's uniforms and textures. Textures, models, sounds and fonts have
-//! import settings. The file is written when a drag or the typing ends.
+//! A material shows its shader's uniforms and textures. Any other asset shows the import settings
+//! that its kind has registered. The file is written when a drag or the typing ends.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use filbert::assets::import::{FontSettings, ModelSettings, SoundSettings};
-use filbert::assets::{Assets, FileKind, Material, Shader, TextureSettings};
+use filbert::assets::{AssetType, Assets, FileKind, Material, SettingsType, Shader};
 use filbert::ecs::Reflect;
 use filbert::ecs::reflect::{Shape, Value};
 use filbert::render::ShaderInputs;
@@ -43,8 +42,8 @@ pub(super) struct InspectedFile {
 struct Content {
     shape: Shape,
     value: Value,
-    /// Fills in a value's missing fields with their defaults.
-    complete: fn(&Value) -> Option<Value>,
+    /// `None` for a material.
+    settings: Option<SettingsType>,
 }
 
 /// Changes that are not on the disk yet.
@@ -57,10 +56,21 @@ struct PendingEdit {
 }
 
 impl Content {
-    fn of<T: Reflect>(loaded: filbert::assets::Result<T>) -> Result<Self, String> {
-        let value = loaded.map_err(|error| error.to_string())?.to_value();
-        let complete = |value: &Value| Some(T::from_value(value).ok()?.to_value());
-        Ok(Self { shape: T::shape(), value, complete })
+    fn of_material(assets: &Assets, path: &Path) -> filbert::assets::Result<Self> {
+        let value = assets.read_afresh::<kind::Material>(path)?.to_value();
+        Ok(Self { shape: Material::shape(), value, settings: None })
+    }
+
+    fn of_settings(settings: SettingsType, path: &Path) -> filbert::assets::Result<Self> {
+        Ok(Self { shape: settings.shape(), value: settings.read(path)?, settings: Some(settings) })
+    }
+
+    /// Fills in a value's missing fields with their defaults.
+    fn complete(&self, value: &Value) -> Option<Value> {
+        match self.settings {
+            Some(settings) => settings.complete(value),
+            None => Some(Material::from_value(value).ok()?.to_value()),
+        }
     }
 }
 
@@ -77,14 +87,14 @@ impl InspectedFile {
         if self.pending.is_some() || std::mem::replace(&mut self.stamp, stamp) == stamp {
             return;
         }
-        self.content = match self.kind {
-            FileType::Material => Some(Content::of(assets.read_afresh::<kind::Material>(path))),
-            FileType::Texture => Some(Content::of(assets.settings_of::<TextureSettings>(path))),
-            FileType::Model => Some(Content::of(assets.settings_of::<ModelSettings>(path))),
-            FileType::Sound => Some(Content::of(assets.settings_of::<SoundSettings>(path))),
-            FileType::Font => Some(Content::of(assets.settings_of::<FontSettings>(path))),
+        let content = match self.kind {
+            FileType::MATERIAL => Some(Content::of_material(assets, path)),
+            FileType::Asset(_) => AssetType::of_file(path)
+                .and_then(AssetType::settings)
+                .map(|settings| Content::of_settings(settings, path)),
             _ => None,
         };
+        self.content = content.map(|read| read.map_err(|error| error.to_string()));
     }
 
     /// Returns the edit that saves the pending change, once its widget has been released.
@@ -113,7 +123,7 @@ impl InspectedFile {
 
     fn change(&mut self, patches: &[Patch], widget: Option<u32>, assets: &Assets) {
         let Some(Ok(content)) = &mut self.content else { return };
-        let new = (content.complete)(&patched(&content.value, patches));
+        let new = content.complete(&patched(&content.value, patches));
         let Some(new) = new.filter(|new| *new != content.value) else { return };
         content.value = new;
         let pending = self.pending.get_or_insert_with(|| PendingEdit {
@@ -122,7 +132,7 @@ impl InspectedFile {
             original: None,
         });
         pending.widget = widget;
-        if self.kind == FileType::Material
+        if self.kind == FileType::MATERIAL
             && let Ok(material) = Material::from_value(&content.value)
         {
             let own = assets.id_of(&self.path).into();
@@ -188,6 +198,10 @@ impl Inspector<'_> {
         ui.paint_line(ui.item_rect(), Some(kind.icon()), theme::TEXT, &name);
         drop(bold);
         ui.mark(format_args!("inspected/{name}"));
+        if let Some(caption) = kind.caption() {
+            ui.text_disabled(caption);
+            ui.mark(format_args!("kind/{caption}"));
+        }
         if kind.has_thumbnail() {
             ui.dummy([width, PREVIEW_HEIGHT]);
             ui.paint_box(ui.item_rect(), theme::SUNKEN);
@@ -195,7 +209,7 @@ impl Inspector<'_> {
         }
         ui.spacing();
 
-        let is_material = kind == FileType::Material;
+        let is_material = kind == FileType::MATERIAL;
         let is_foreign = is_material && FileKind::of(&path) != Some(FileKind::Material);
         let name = if is_material { "Material" } else { "Import" };
         let mut form = Form::new(ui, self.document, self.thumbnails, &mut self.state.memory, name);
@@ -220,7 +234,7 @@ impl Inspector<'_> {
             {
                 self.actions.push(Action::Open(path));
             }
-            FileType::Script | FileType::Shader
+            FileType::Script | FileType::SHADER
                 if ui.text_button("Open in the IDE", width, false) =>
             {
                 self.actions.push(Action::OpenSource { file: path, line: None });

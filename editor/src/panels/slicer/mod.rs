@@ -73,7 +73,7 @@ fn slicer(
     let (ui, assets, world, before) = (&*ui, document.assets(), document.world(), *texture);
     if browsed.as_deref() != browser.selected() {
         *browsed = browser.selected().map(Into::into);
-        let path = browser.selected().filter(|path| FileType::of(path) == FileType::Texture);
+        let path = browser.selected().filter(|path| FileType::of(path) == FileType::TEXTURE);
         *texture = path.map(|path| assets.id_of(path)).or(*texture);
     }
     let mut fields = Fields { ui, document, thumbnails: &mut thumbnails, memory };
@@ -82,7 +82,7 @@ fn slicer(
     let chosen = fields.file(
         "Sheet.texture",
         name.as_deref().unwrap_or("Choose a texture"),
-        &[FileType::Texture],
+        &[FileType::TEXTURE],
     );
     *texture = chosen.map(|(id, _)| id).or(*texture);
     if *texture != before {

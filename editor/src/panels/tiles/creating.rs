@@ -12,7 +12,7 @@ use super::shapes;
 use crate::component;
 use crate::panels::file_type::FileType;
 
-pub(super) const TILE_SOURCES: &[FileType] = &[FileType::Texture, FileType::SpriteSheet];
+pub(super) const TILE_SOURCES: &[FileType] = &[FileType::TEXTURE, FileType::SPRITE_SHEET];
 /// A terrain that is made from an image has at most this many cells along a side, and `LEVELS`
 /// heights.
 const TERRAIN_SIDE: u32 = 64;
@@ -21,7 +21,7 @@ const LEVELS: u32 = 8;
 /// Makes a tileset. A texture is cut by its own grid if it has one, and a sprite sheet gives a tile
 /// for each frame.
 pub(super) fn tileset(assets: &Assets, (id, source): (AssetId, FileType)) -> Tileset {
-    if source == FileType::Texture {
+    if source == FileType::TEXTURE {
         let texture = assets.texture(id.into());
         let size = UVec2::new(texture.image.width, texture.image.height);
         let plain = Tileset::new(id.into(), size.min(UVec2::splat(16)));
@@ -61,7 +61,7 @@ pub(super) fn terrain(assets: &Assets, source: Option<(AssetId, FileType)>) -> T
     };
     match source {
         None => raise(UVec2::splat(12), &|_| 1),
-        Some((id, FileType::Texture)) => {
+        Some((id, FileType::TEXTURE)) => {
             let texture = assets.texture(id.into());
             let size = UVec2::new(texture.image.width, texture.image.height);
             let step = size.max_element().div_ceil(TERRAIN_SIDE);

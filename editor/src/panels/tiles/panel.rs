@@ -134,7 +134,7 @@ impl TilesPanel<'_> {
         let source = self.fields.file(
             "new terrain",
             "From an image or a grid",
-            &[FileType::Texture, FileType::TileGrid],
+            &[FileType::TEXTURE, FileType::TILE_GRID],
         );
         if ui.text_button("Level terrain", 130.0, false) || source.is_some() {
             if world

@@ -25,7 +25,7 @@ impl SceneView {
         let Some(path) = assets.path_of(id) else { return };
         match kind {
             FileType::Scene => actions.push(Action::Open(path)),
-            FileType::Texture => self.add_sprite(ui, document, id, edits, selection),
+            FileType::TEXTURE => self.add_sprite(ui, document, id, edits, selection),
             FileType::Script => {
                 let hits = bounds::pick(world, self.camera.ray(self.pointer(ui)));
                 match hits.first().and_then(|&hit| Some((hit, find(world, hit)?))) {
