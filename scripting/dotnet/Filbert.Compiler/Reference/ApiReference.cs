@@ -125,7 +125,10 @@ internal sealed class ApiReference
             foreach (ISymbol member in
                 members.OrderBy(Rank).ThenBy(member => isPartial ? member.Name : "", StringComparer.Ordinal))
             {
-                text.Append($"| `{Cell(Signatures.Of(member))}` | {Cell(Describe(member))} |\n");
+                string hint = member is { IsStatic: false, ContainingType.IsExtension: true }
+                    ? $" It is an extension member, so a script writes `this.{member.Name}`."
+                    : "";
+                text.Append($"| `{Cell(Signatures.Of(member))}` | {Cell(Describe(member))}{hint} |\n");
             }
         }
         return text.ToString();

@@ -20,7 +20,10 @@ internal sealed record Topic(string File, string Title, string Introduction)
         "services.md", "Engine services", "The static classes through which scripts use the rest of the engine.");
 
     private static readonly Topic s_types = new(
-        "types.md", "Structs and enums", "The values that components and services take and return.");
+        "types.md",
+        "Structs and enums",
+        "The values that components and services take and return. A struct made with `new` is all zeros. "
+        + "The defaults below are those of a new component, so copy its value with `with` to change one field.");
 
     private static readonly Topic s_maths = new(
         "maths.md", "Maths", "Vectors, rotations, colours and numeric helpers. They work on any thread.");
