@@ -2,6 +2,7 @@
 
 use std::{
     cell::RefCell,
+    rc::{Rc, Weak},
     sync::{Mutex, Once, RwLock, RwLockReadGuard},
 };
 
@@ -12,6 +13,20 @@ use glam::Vec3;
 
 /// Read by each game, and written by the test that counts what the whole process has loaded.
 pub static PLAYING: RwLock<()> = RwLock::new(());
+
+type Playing = RwLockReadGuard<'static, ()>;
+
+/// The games of one test share a read lock. Taking a second one would deadlock if a writer waited.
+pub fn playing() -> Rc<Playing> {
+    thread_local! {
+        static HELD: RefCell<Weak<Playing>> = const { RefCell::new(Weak::new()) };
+    }
+    HELD.with_borrow(Weak::upgrade).unwrap_or_else(|| {
+        let guard = Rc::new(PLAYING.read().unwrap_or_else(|poisoned| poisoned.into_inner()));
+        HELD.set(Rc::downgrade(&guard));
+        guard
+    })
+}
 
 thread_local! {
     static LOG: RefCell<Vec<String>> = const { RefCell::new(Vec::new()) };
@@ -55,7 +70,7 @@ pub fn compile(text: &str) -> ScriptAssembly {
 pub struct Game {
     pub world: World,
     pub schedule: Schedule,
-    _playing: Option<RwLockReadGuard<'static, ()>>,
+    _playing: Option<Rc<Playing>>,
 }
 
 impl Game {
@@ -64,8 +79,7 @@ impl Game {
     }
 
     pub fn with(assembly: &ScriptAssembly) -> Self {
-        let playing = PLAYING.read().unwrap_or_else(|poisoned| poisoned.into_inner());
-        Self { _playing: Some(playing), ..Self::unlocked(assembly) }
+        Self { _playing: Some(playing()), ..Self::unlocked(assembly) }
     }
 
     pub fn unlocked(assembly: &ScriptAssembly) -> Self {

@@ -54,7 +54,7 @@ fn play(scripts: &ScriptAssembly) {
 #[test]
 fn a_library_is_referenced_holds_scripts_and_ships_without_the_sdk() {
     const STORED: &str = "FILBERT_TEST_STORED_SCRIPTS";
-    let _playing = crate::game::PLAYING.read();
+    let _playing = crate::game::playing();
     if let Some(folder) = env::var_os(STORED) {
         assert!(Dotnet::find().is_err());
         return play(&ScriptAssembly::load(Path::new(&folder)).unwrap());
