@@ -119,7 +119,31 @@ impl<'a> Reader<'a> {
     }
 
     /// Skips white space and comments, and returns the next character without consuming it.
+    #[inline]
     pub fn peek(&mut self) -> Result<Option<char>> {
+        self.peek_past_spaces().map_or_else(|| self.skip_blank_lines(), |next| Ok(Some(next)))
+    }
+
+    /// Like [`peek`](Self::peek), but stops at the end of the line.
+    #[inline]
+    fn peek_on_line(&mut self) -> Result<Option<char>> {
+        self.peek_past_spaces().map_or_else(|| self.skip_blanks(), |next| Ok(Some(next)))
+    }
+
+    /// The fast path of peeking. It skips spaces, and gives what follows if that is visible ASCII
+    /// and can't start a comment.
+    #[inline]
+    fn peek_past_spaces(&mut self) -> Option<char> {
+        loop {
+            match *self.text.as_bytes().get(self.at)? {
+                b' ' => self.at += 1,
+                b'#' | b'/' => return None,
+                next => return next.is_ascii_graphic().then_some(next.into()),
+            }
+        }
+    }
+
+    fn skip_blank_lines(&mut self) -> Result<Option<char>> {
         loop {
             match self.peek_on_line()? {
                 Some('\r') if self.rest().starts_with("\r\n") => self.at += 2,
@@ -130,7 +154,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn peek_on_line(&mut self) -> Result<Option<char>> {
+    fn skip_blanks(&mut self) -> Result<Option<char>> {
         loop {
             let rest = self.rest();
             match rest.chars().next() {
