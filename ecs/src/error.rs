@@ -26,4 +26,8 @@ pub enum WorldError {
     Undescribed(String),
     #[error("the snapshot is of a world that numbers `{0}` differently")]
     ForeignSnapshot(String),
+    #[error("the world has no store for the relationship `{0}`; call `register_relation` first")]
+    UnregisteredRelation(String),
+    #[error("a `{relation}` link from entity {from} to {to} would make a cycle")]
+    RelationCycle { relation: String, from: Entity, to: Entity },
 }

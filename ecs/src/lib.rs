@@ -48,6 +48,7 @@ mod names;
 pub mod profile;
 pub mod query;
 pub mod reflect;
+pub mod relation;
 pub mod schedule;
 mod storage;
 pub mod system;
@@ -62,6 +63,7 @@ pub use filbert_jobs as jobs;
 pub use filbert_jobs::Pool;
 pub use query::{Added, Changed, Has, IncludeDisabled, Mut, Or, Query, With, Without};
 pub use reflect::Reflect;
+pub use relation::{OnTargetDespawn, Relation, Relations};
 pub use schedule::{IntoSystem, Schedule, ScheduleError, Stage, SyncPoint};
 pub use storage::Tick;
 pub use system::{

@@ -85,7 +85,7 @@ impl World {
     /// Despawns every entity that passes `F`, by whole tables where no hook or log watches.
     pub fn despawn_all<F: QueryFilter + 'static>(&mut self) {
         self.change_all::<F>(
-            |world, table| !world.hooks.observes_despawn(world.state.tables[table].components()),
+            |world, table| !world.observes_despawn(table),
             |world, table| world.state.tables.clear(table, &mut world.state.slots),
             |world, entity| _ = world.despawn(entity),
         );

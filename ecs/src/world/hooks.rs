@@ -1,4 +1,5 @@
 //! Code that runs at once when a component is added or removed.
+#![allow(unsafe_code)]
 
 use std::ops::Deref;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
@@ -7,6 +8,7 @@ use std::sync::Arc;
 use super::World;
 use super::snapshot::SnapshotHook;
 use crate::component::{Component, ComponentId};
+use crate::relation::Kinds;
 use crate::storage::TableId;
 use crate::system::BoxError;
 use crate::{CommandBuffer, Entity};
@@ -36,6 +38,7 @@ pub(crate) struct Hooks {
     pub(super) on_snapshot: Vec<SnapshotHook>,
     /// Each is given a world and its new fork.
     pub(super) on_fork: Vec<fn(&World, &mut World)>,
+    pub(crate) relations: Kinds,
     any: bool,
     queue: CommandBuffer,
     /// Swapped with `queue` for each round, so that neither is allocated again. It is `None` during
@@ -56,6 +59,7 @@ impl Hooks {
             on_despawn,
             on_snapshot: self.on_snapshot.clone(),
             on_fork: self.on_fork.clone(),
+            relations: self.relations.clone(),
             any: self.any,
             ..Self::default()
         }
@@ -90,8 +94,9 @@ impl Hooks {
         ids.iter().any(|&id| self.observes(id))
     }
 
-    pub(super) fn observes_despawn(&self, ids: &[ComponentId]) -> bool {
-        !self.on_despawn.is_empty() || self.observes_any(ids)
+    /// Queues the despawning of an entity whose target is being despawned.
+    pub(crate) fn despawn_later(&mut self, entity: Entity) {
+        self.queue.despawn(entity);
     }
 
     pub(crate) fn log_removals(&mut self, id: ComponentId) {
@@ -174,37 +179,53 @@ impl World {
         self.hooks.on_despawn.push(Arc::new(hook));
     }
 
+    /// Whether despawning the entities of this table would run a hook, or break a link.
+    pub(super) fn observes_despawn(&self, table: TableId) -> bool {
+        let table = &self.state.tables[table];
+        !self.hooks.on_despawn.is_empty()
+            || self.hooks.observes_any(table.components())
+            || self.any_has_links(table.entities())
+    }
+
+    /// Calls each hook of the list that `select` picks.
     #[inline]
-    fn trigger(&mut self, kind: HookKind, entity: Entity, table: TableId, column: usize) {
+    pub(crate) fn run_hooks<F: ?Sized>(
+        &mut self,
+        select: impl FnOnce(&Hooks) -> &Vec<Arc<F>>,
+        call: impl Fn(&F, &mut Hook<'_>),
+    ) {
+        let list: *const [Arc<F>] = select(&self.hooks).as_slice();
+        // SAFETY: the list's items are on the heap, apart from the world itself. While they are
+        // borrowed, the world is reached only through a `Hook`, which has no way to add or remove a
+        // hook, or to replace the world.
+        for function in unsafe { &*list } {
+            call(function, &mut Hook(self));
+        }
+    }
+
+    #[inline]
+    fn run_component_hooks(
+        &mut self,
+        kind: HookKind,
+        entity: Entity,
+        table: TableId,
+        column: usize,
+    ) {
         let id = self.state.tables[table].components()[column];
         let Some(own) = self.hooks.hooks_of(id) else { return };
         if own.logs_removals && matches!(kind, HookKind::Remove) {
             self.state.channels.log_removal(id, entity, self.state.tick);
         }
-        for index in 0.. {
-            let hook = self.hooks.hooks_of(id).and_then(|own| own.hooks[kind as usize].get(index));
-            let Some(hook) = hook.cloned() else { break };
-            hook(&mut Hook(self), entity);
-        }
+        self.run_hooks(
+            |hooks| &hooks.hooks_of(id).expect("they were just found").hooks[kind as usize],
+            |run, hook| run(hook, entity),
+        );
     }
 
     pub(super) fn trigger_on_add(&mut self, entity: Entity, plan: usize) {
         for index in 0..self.caches.plans[plan].added.len() {
             let plan = &self.caches.plans[plan];
-            self.trigger(HookKind::Add, entity, plan.target, plan.added[index]);
-        }
-    }
-
-    /// Clones the hooks once for the whole batch. Cloning an `Arc` is atomic, and would stall on
-    /// earlier writes if it were done for each entity.
-    pub(super) fn trigger_on_add_batch(&mut self, entities: &[Entity], plan: usize) {
-        let plan = &self.caches.plans[plan];
-        let held = self.state.tables[plan.target].components();
-        let added = plan.added.iter().filter_map(|&column| self.hooks.hooks_of(held[column]));
-        let hooks: Vec<_> =
-            added.flat_map(|it| &it.hooks[HookKind::Add as usize]).cloned().collect();
-        for &entity in entities {
-            hooks.iter().for_each(|hook| hook(&mut Hook(self), entity));
+            self.run_component_hooks(HookKind::Add, entity, plan.target, plan.added[index]);
         }
     }
 
@@ -212,30 +233,41 @@ impl World {
         for index in 0..self.caches.plans[plan].writes.len() {
             let plan = &self.caches.plans[plan];
             if plan.writes[index].replaces {
-                self.trigger(HookKind::Replace, entity, plan.target, plan.writes[index].column);
+                self.run_component_hooks(
+                    HookKind::Replace,
+                    entity,
+                    plan.target,
+                    plan.writes[index].column,
+                );
             }
         }
     }
 
     pub(super) fn trigger_on_remove(&mut self, entity: Entity, from: TableId, plan: usize) {
         for index in 0..self.caches.plans[plan].removed.len() {
-            self.trigger(HookKind::Remove, entity, from, self.caches.plans[plan].removed[index]);
+            self.run_component_hooks(
+                HookKind::Remove,
+                entity,
+                from,
+                self.caches.plans[plan].removed[index],
+            );
         }
     }
 
     pub(super) fn trigger_on_despawn(&mut self, entity: Entity, table: TableId) {
-        for index in 0..self.hooks.on_despawn.len() {
-            self.hooks.on_despawn[index].clone()(&mut Hook(self), entity);
-        }
+        self.run_hooks(|hooks| &hooks.on_despawn, |run, hook| run(hook, entity));
         for column in 0..self.state.tables[table].components().len() {
-            self.trigger(HookKind::Remove, entity, table, column);
+            self.run_component_hooks(HookKind::Remove, entity, table, column);
+        }
+        if self.hooks.relations.is_marked(entity) {
+            self.release_links(entity);
         }
     }
 
     /// Applies what hooks queued. Commands queued meanwhile wait for the next round rather than
     /// nesting, so a chain of any length needs no stack.
     #[inline]
-    pub(super) fn flush_hooks(&mut self) {
+    pub(crate) fn flush_hooks(&mut self) {
         if self.hooks.queue.is_empty() || Arc::strong_count(&self.hooks.flushing) > 1 {
             return;
         }

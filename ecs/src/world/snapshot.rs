@@ -172,6 +172,7 @@ impl World {
         (self.id, self.epoch) = (WorldId::default(), self.epoch + 1);
         (self.exclusive_system, self.new_readers) = Default::default();
         self.hooks.discard_queued();
+        self.mark_linked_entities();
         drop(old);
     }
 

@@ -58,7 +58,7 @@ impl World {
         table.stamp_appended(plan, first, state.tick);
         let entities = table.entities()[first..].to_vec();
         if self.hooks.observes_any(table.components()) {
-            self.trigger_on_add_batch(&entities, number);
+            entities.iter().for_each(|&entity| self.trigger_on_add(entity, number));
             self.flush_hooks();
         }
         Ok(entities)

@@ -137,7 +137,7 @@ impl World {
     #[inline]
     pub fn despawn(&mut self, entity: Entity) -> Result<(), WorldError> {
         let at = self.locate(entity)?;
-        let hooked = self.hooks.any();
+        let hooked = self.hooks.any() || self.hooks.relations.is_marked(entity);
         if hooked {
             self.trigger_on_despawn(entity, at.table);
         }

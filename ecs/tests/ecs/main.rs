@@ -9,6 +9,8 @@ mod model;
 mod profiling;
 mod queries;
 mod reflection;
+mod relation_model;
+mod relations;
 mod reports;
 mod snapshots;
 mod soundness;

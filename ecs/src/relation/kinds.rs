@@ -1,0 +1,150 @@
+//! The kinds of relationship that a world knows, and what a despawn does to their links.
+
+use std::any::TypeId;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::store::slot_of;
+use super::{OnTargetDespawn, Relation};
+use crate::{Entity, Hook, World};
+
+pub(super) type LinkHook = Arc<dyn Fn(&mut Hook<'_>, Entity, Entity) + Send + Sync>;
+
+/// One kind of relationship, with its type erased. Its functions take its number.
+#[derive(Clone)]
+pub(super) struct Kind {
+    pub on_relate: Vec<LinkHook>,
+    pub on_unrelate: Vec<LinkHook>,
+    is_linked: fn(&World, Entity) -> bool,
+    release: fn(&mut World, usize, Entity),
+    mark_all: fn(&mut World, usize),
+}
+
+/// A world's kinds of relationship, numbered in the order that they were registered.
+#[derive(Clone, Default)]
+pub(crate) struct Kinds {
+    pub(super) all: Vec<Kind>,
+    by_type: FxHashMap<TypeId, usize>,
+    /// By entity index, a bit for each kind in which the entity may have links. A despawn skips the
+    /// other kinds. Kinds share bits if there are many, and a bit stays set until the despawn, so
+    /// no result may depend on one being set.
+    marks: Vec<u32>,
+}
+
+fn bit(kind: usize) -> u32 {
+    1 << (kind % u32::BITS as usize)
+}
+
+impl Kinds {
+    #[inline]
+    pub(super) fn number<R: Relation>(&self) -> Option<usize> {
+        self.by_type.get(&TypeId::of::<R>()).copied()
+    }
+
+    pub(super) fn number_or_add<R: Relation>(&mut self) -> usize {
+        *self.by_type.entry(TypeId::of::<R>()).or_insert_with(|| {
+            self.all.push(Kind {
+                on_relate: Vec::new(),
+                on_unrelate: Vec::new(),
+                is_linked: is_linked::<R>,
+                release: release::<R>,
+                mark_all: mark_all::<R>,
+            });
+            self.all.len() - 1
+        })
+    }
+
+    #[inline]
+    pub(super) fn mark(&mut self, kind: usize, entity: Entity) {
+        *slot_of(&mut self.marks, entity) |= bit(kind);
+    }
+
+    #[inline]
+    fn marks_of(&self, entity: Entity) -> u32 {
+        self.marks.get(entity.index() as usize).copied().unwrap_or(0)
+    }
+
+    /// False only if the entity has no links.
+    #[inline]
+    pub fn is_marked(&self, entity: Entity) -> bool {
+        self.marks_of(entity) != 0
+    }
+
+    /// The kinds in which the entity may have links.
+    #[inline]
+    fn marked(&self, entity: Entity) -> impl Iterator<Item = usize> + use<> {
+        let (mut marks, count) = (self.marks_of(entity), self.all.len());
+        let bits = std::iter::from_fn(move || {
+            let lowest = (marks != 0).then(|| marks.trailing_zeros() as usize)?;
+            marks &= marks - 1;
+            Some(lowest)
+        });
+        bits.flat_map(move |first| (first..count).step_by(u32::BITS as usize))
+    }
+}
+
+impl World {
+    /// Whether any of these entities is a source or a target.
+    pub(crate) fn any_has_links(&self, entities: &[Entity]) -> bool {
+        let kinds = &self.hooks.relations;
+        let has_links = |&it| kinds.marked(it).any(|kind| (kinds.all[kind].is_linked)(self, it));
+        !kinds.marks.is_empty() && entities.iter().any(has_links)
+    }
+
+    /// Breaks the links of an entity that is being despawned, and queues the despawns that follow.
+    pub(crate) fn release_links(&mut self, entity: Entity) {
+        for kind in self.hooks.relations.marked(entity) {
+            (self.hooks.relations.all[kind].release)(self, kind, entity);
+        }
+        *slot_of(&mut self.hooks.relations.marks, entity) = 0;
+    }
+
+    /// Rebuilds the marks after the state has been replaced.
+    pub(crate) fn mark_linked_entities(&mut self) {
+        self.hooks.relations.marks.clear();
+        for kind in 0..self.hooks.relations.all.len() {
+            (self.hooks.relations.all[kind].mark_all)(self, kind);
+        }
+    }
+}
+
+fn is_linked<R: Relation>(world: &World, entity: Entity) -> bool {
+    R::store(world).is_some_and(|store| store.entity_at(entity.index() as usize) == Some(entity))
+}
+
+fn release<R: Relation>(world: &mut World, kind: usize, entity: Entity) {
+    let Some(store) = R::store(world) else { return };
+    for _ in 0..store.sources(entity).len() {
+        let Some(source) = R::store(world).and_then(|it| it.sources(entity).next()) else { break };
+        world.break_link::<R>(kind, source, entity);
+        let despawns = match R::ON_TARGET_DESPAWN {
+            OnTargetDespawn::Unlink => false,
+            OnTargetDespawn::DespawnSource => true,
+            OnTargetDespawn::DespawnSourceIfLast => {
+                R::store(world).is_some_and(|store| store.target(source).is_none())
+            }
+        };
+        if despawns {
+            world.hooks.despawn_later(source);
+        }
+    }
+    world.break_links_from::<R>(kind, entity);
+}
+
+/// It also drops the links of entities that don't exist, which a damaged checkpoint may hold.
+pub(super) fn mark_all<R: Relation>(world: &mut World, kind: usize) {
+    let (mut marks, mut dead) = (std::mem::take(&mut world.hooks.relations.marks), Vec::new());
+    if let Some(store) = R::store(world) {
+        for entity in (0..store.extent()).filter_map(|index| store.entity_at(index)) {
+            match world.contains(entity) {
+                true => *slot_of(&mut marks, entity) |= bit(kind),
+                false => dead.push(entity),
+            }
+        }
+    }
+    world.hooks.relations.marks = marks;
+    for entity in dead {
+        R::store_mut(world).into_iter().for_each(|store| store.unlink_all(entity));
+    }
+}

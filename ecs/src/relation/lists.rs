@@ -1,0 +1,368 @@
+//! An ordered list of entities for each owner, as unrolled linked lists in one arena.
+//!
+//! A list is read almost as fast as a vector, yet removing an entity takes constant time and keeps
+//! the order of the rest. The caller remembers which chunk holds each entity.
+
+use std::iter::FusedIterator;
+use std::slice;
+
+use crate::Entity;
+
+/// Stands in for a chunk's index where there is no chunk.
+pub(super) const NONE: u32 = u32::MAX;
+
+/// With its header, a chunk of this many entities takes 128 bytes.
+const CAPACITY: usize = 14;
+
+/// Neighbours merge once they fit in this many places. The slack keeps a chunk from being split and
+/// merged by turns.
+const MERGE_AT: usize = CAPACITY - 2;
+
+/// A part of a list. Only free chunks are empty.
+#[derive(Clone, Copy)]
+struct Chunk {
+    len: u32,
+    previous: u32,
+    /// The next chunk of its list, or the next free one.
+    next: u32,
+    entities: [Entity; CAPACITY],
+}
+
+impl Chunk {
+    #[inline]
+    fn as_slice(&self) -> &[Entity] {
+        &self.entities[..self.len as usize]
+    }
+
+    #[inline]
+    fn offset_of(&self, entity: Entity) -> usize {
+        self.as_slice().iter().position(|&it| it == entity).expect("the entity is in its chunk")
+    }
+}
+
+/// The ends and length of one list.
+#[derive(Clone, Copy)]
+pub(super) struct Head {
+    first: u32,
+    last: u32,
+    len: u32,
+}
+
+impl Default for Head {
+    fn default() -> Self {
+        Self { first: NONE, last: NONE, len: 0 }
+    }
+}
+
+/// The chunks of any number of lists.
+///
+/// Methods that change a list call `moved` with each other entity that they put in another chunk.
+#[derive(Clone)]
+pub(super) struct Chunks {
+    chunks: Vec<Chunk>,
+    first_free: u32,
+}
+
+impl Default for Chunks {
+    fn default() -> Self {
+        Self { chunks: Vec::new(), first_free: NONE }
+    }
+}
+
+impl Chunks {
+    #[inline]
+    pub fn iter(&self, Head { first, last, len }: Head) -> Related<'_> {
+        Related { chunks: &self.chunks, first, last, between: len as usize, ..Related::default() }
+    }
+
+    /// The entity after `entity`, which is in `chunk`.
+    #[inline]
+    pub fn after(&self, entity: Entity, chunk: u32) -> Option<Entity> {
+        let chunk = &self.chunks[chunk as usize];
+        let next_chunk = || self.chunks.get(chunk.next as usize).map(|next| &next.entities[0]);
+        chunk.as_slice().get(chunk.offset_of(entity) + 1).or_else(next_chunk).copied()
+    }
+
+    /// Inserts `entity` at `position`, or last if that is past the end. Returns its chunk.
+    #[inline]
+    pub fn insert(
+        &mut self,
+        head: &mut Head,
+        entity: Entity,
+        position: usize,
+        moved: impl FnMut(Entity, u32),
+    ) -> u32 {
+        let index = if position < head.len as usize {
+            self.insert_inside(head, entity, position, moved)
+        } else {
+            let last = self.chunks.get(head.last as usize);
+            if last.is_none_or(|last| last.len as usize == CAPACITY) {
+                self.add_after(head, head.last);
+            }
+            let last = &mut self.chunks[head.last as usize];
+            last.entities[last.len as usize] = entity;
+            last.len += 1;
+            head.last
+        };
+        head.len += 1;
+        index
+    }
+
+    fn insert_inside(
+        &mut self,
+        head: &mut Head,
+        entity: Entity,
+        position: usize,
+        moved: impl FnMut(Entity, u32),
+    ) -> u32 {
+        const HALF: usize = CAPACITY / 2;
+        let (mut index, mut offset) = self.locate(*head, position);
+        if self.chunks[index as usize].len as usize == CAPACITY {
+            let new = self.add_after(head, index);
+            self.move_tail(index, HALF, new, moved);
+            if offset > HALF {
+                (index, offset) = (new, offset - HALF);
+            }
+        }
+        let chunk = &mut self.chunks[index as usize];
+        chunk.entities.copy_within(offset..chunk.len as usize, offset + 1);
+        chunk.entities[offset] = entity;
+        chunk.len += 1;
+        index
+    }
+
+    /// The chunk and offset of an existing position, found from the nearer end.
+    fn locate(&self, head: Head, position: usize) -> (u32, usize) {
+        let (mut index, mut start) = (head.first, 0);
+        if position > head.len as usize / 2 {
+            (index, start) = (head.last, (head.len - self.chunks[head.last as usize].len) as usize);
+        }
+        loop {
+            let chunk = &self.chunks[index as usize];
+            if position < start {
+                index = chunk.previous;
+                start -= self.chunks[index as usize].len as usize;
+            } else if position >= start + chunk.len as usize {
+                (index, start) = (chunk.next, start + chunk.len as usize);
+            } else {
+                return (index, position - start);
+            }
+        }
+    }
+
+    /// Removes `entity`, which is in the chunk `index`.
+    #[inline]
+    pub fn remove(
+        &mut self,
+        head: &mut Head,
+        entity: Entity,
+        index: u32,
+        moved: impl FnMut(Entity, u32),
+    ) {
+        let chunk = &mut self.chunks[index as usize];
+        let offset = chunk.offset_of(entity);
+        chunk.entities.copy_within(offset + 1..chunk.len as usize, offset);
+        chunk.len -= 1;
+        head.len -= 1;
+        let (len, next) = (chunk.len, chunk.next);
+        if len == 0 {
+            self.free(head, index);
+        } else if self.chunks.get(next as usize).is_some_and(|it| len + it.len <= MERGE_AT as u32) {
+            self.move_tail(next, 0, index, moved);
+            self.free(head, next);
+        }
+    }
+
+    /// Moves the entities of the chunk `from`, starting at `offset`, to the end of the chunk `to`.
+    fn move_tail(&mut self, from: u32, offset: usize, to: u32, mut moved: impl FnMut(Entity, u32)) {
+        let source = self.chunks[from as usize];
+        self.chunks[from as usize].len = offset as u32;
+        let target = &mut self.chunks[to as usize];
+        for &entity in &source.as_slice()[offset..] {
+            target.entities[target.len as usize] = entity;
+            target.len += 1;
+            moved(entity, to);
+        }
+    }
+
+    /// Adds an empty chunk after `previous`, which is `NONE` only in an empty list.
+    fn add_after(&mut self, head: &mut Head, previous: u32) -> u32 {
+        if self.first_free == NONE {
+            self.first_free = self.chunks.len() as u32;
+            let entities = [Entity::DANGLING; CAPACITY];
+            self.chunks.push(Chunk { len: 0, previous: NONE, next: NONE, entities });
+        }
+        let index = self.first_free;
+        self.first_free = self.chunks[index as usize].next;
+        let next = self.chunks.get(previous as usize).map_or(NONE, |chunk| chunk.next);
+        self.join(head, previous, index);
+        self.join(head, index, next);
+        index
+    }
+
+    fn free(&mut self, head: &mut Head, index: u32) {
+        let chunk = &mut self.chunks[index as usize];
+        let (previous, next) = (chunk.previous, chunk.next);
+        (chunk.next, self.first_free) = (self.first_free, index);
+        self.join(head, previous, next);
+    }
+
+    /// Makes two chunks neighbours. `NONE` stands for that end of the list.
+    #[inline]
+    fn join(&mut self, head: &mut Head, left: u32, right: u32) {
+        *self.chunks.get_mut(left as usize).map_or(&mut head.first, |it| &mut it.next) = right;
+        *self.chunks.get_mut(right as usize).map_or(&mut head.last, |it| &mut it.previous) = left;
+    }
+}
+
+/// A list for each entity that owns one.
+#[derive(Clone, Default)]
+pub(super) struct Lists {
+    /// Each owner and its list, by the owner's index.
+    heads: Vec<(Entity, Head)>,
+    pub chunks: Chunks,
+}
+
+impl Lists {
+    /// No owner has this index or a higher one.
+    pub fn extent(&self) -> usize {
+        self.heads.len()
+    }
+
+    /// The entity with this index, if its list has anything in it.
+    #[inline]
+    pub fn owner_at(&self, index: usize) -> Option<Entity> {
+        self.heads.get(index).filter(|(_, head)| head.len != 0).map(|&(owner, _)| owner)
+    }
+
+    #[inline]
+    pub fn of(&self, owner: Entity) -> Related<'_> {
+        let head = self.heads.get(owner.index() as usize).filter(|(it, _)| *it == owner);
+        self.chunks.iter(head.map_or_else(Head::default, |&(_, head)| head))
+    }
+
+    /// See [`Chunks::insert`]. No other entity with the owner's index may have a list.
+    #[inline]
+    pub fn insert(
+        &mut self,
+        owner: Entity,
+        entity: Entity,
+        position: usize,
+        moved: impl FnMut(Entity, u32),
+    ) -> u32 {
+        let slot = super::store::slot_of(&mut self.heads, owner);
+        slot.0 = owner;
+        self.chunks.insert(&mut slot.1, entity, position, moved)
+    }
+
+    #[inline]
+    pub fn remove(
+        &mut self,
+        owner: Entity,
+        entity: Entity,
+        chunk: u32,
+        moved: impl FnMut(Entity, u32),
+    ) {
+        self.chunks.remove(&mut self.heads[owner.index() as usize].1, entity, chunk, moved);
+    }
+}
+
+/// An iterator over a target's sources, or a source's targets, in order.
+#[derive(Clone, Default)]
+pub struct Related<'a> {
+    front: slice::Iter<'a, Entity>,
+    back: slice::Iter<'a, Entity>,
+    chunks: &'a [Chunk],
+    /// The first and last of the chunks between `front` and `back`, and how many entities they hold.
+    first: u32,
+    last: u32,
+    between: usize,
+}
+
+impl<'a> Related<'a> {
+    #[inline]
+    pub(super) fn of_one(entity: Option<&'a Entity>) -> Self {
+        Self { front: entity.map_or(&[][..], slice::from_ref).iter(), ..Self::default() }
+    }
+
+    /// Replaces `front` with the next entities, and says whether there were any.
+    #[inline]
+    fn refill_front(&mut self) -> bool {
+        if self.between == 0 {
+            self.front = std::mem::take(&mut self.back);
+            return self.front.len() != 0;
+        }
+        let chunk = &self.chunks[self.first as usize];
+        (self.front, self.first) = (chunk.as_slice().iter(), chunk.next);
+        self.between -= chunk.len as usize;
+        true
+    }
+}
+
+impl Iterator for Related<'_> {
+    type Item = Entity;
+
+    #[inline]
+    fn next(&mut self) -> Option<Entity> {
+        if self.front.len() == 0 && !self.refill_front() {
+            return None;
+        }
+        self.front.next().copied()
+    }
+
+    #[inline]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        let len = self.front.len() + self.between + self.back.len();
+        (len, Some(len))
+    }
+
+    #[inline]
+    fn count(self) -> usize {
+        self.len()
+    }
+
+    #[inline]
+    fn last(mut self) -> Option<Entity> {
+        self.next_back()
+    }
+
+    fn nth(&mut self, mut skipped: usize) -> Option<Entity> {
+        while skipped >= self.front.len() {
+            skipped -= self.front.len();
+            if !self.refill_front() {
+                return None;
+            }
+        }
+        self.front.nth(skipped).copied()
+    }
+
+    #[inline]
+    fn fold<B, F: FnMut(B, Entity) -> B>(mut self, mut folded: B, mut fold: F) -> B {
+        while self.front.len() != 0 || self.refill_front() {
+            folded = std::mem::take(&mut self.front).copied().fold(folded, &mut fold);
+        }
+        folded
+    }
+}
+
+impl DoubleEndedIterator for Related<'_> {
+    #[inline]
+    fn next_back(&mut self) -> Option<Entity> {
+        if self.back.len() == 0 && self.between != 0 {
+            let chunk = &self.chunks[self.last as usize];
+            (self.back, self.last) = (chunk.as_slice().iter(), chunk.previous);
+            self.between -= chunk.len as usize;
+        }
+        self.back.next_back().or_else(|| self.front.next_back()).copied()
+    }
+}
+
+impl ExactSizeIterator for Related<'_> {}
+
+impl FusedIterator for Related<'_> {}
+
+impl std::fmt::Debug for Related<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_list().entries(self.clone()).finish()
+    }
+}
