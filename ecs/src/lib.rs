@@ -62,6 +62,7 @@ pub use error::WorldError;
 pub use filbert_jobs as jobs;
 pub use filbert_jobs::Pool;
 pub use query::{Added, Changed, Has, IncludeDisabled, Mut, Or, Query, With, Without};
+pub use query::{FlagMut, Flagged, HasFlag, Unflagged};
 pub use reflect::Reflect;
 pub use relation::{OnTargetDespawn, Relation, Relations};
 pub use schedule::{IntoSystem, Schedule, ScheduleError, Stage, SyncPoint};
@@ -83,6 +84,7 @@ pub mod prelude {
         Removed, Res, ResMut, Schedule, ScheduleError, Scratch, Stage, SyncPoint, SystemParam,
         With, Without, World,
     };
+    pub use crate::{FlagMut, Flagged, HasFlag, Unflagged};
 }
 
 #[cfg(doctest)]

@@ -6,6 +6,7 @@ use std::any::TypeId;
 use std::mem::MaybeUninit;
 use std::sync::Arc;
 
+use super::Usage;
 use super::reflector::Reflector;
 use crate::names::short_type_name;
 use crate::reflect::{Name, ReflectError, Shape, Value};
@@ -65,6 +66,7 @@ pub struct ComponentInfo {
     pub(super) layout: Layout,
     pub(super) drop: Option<DropFn>,
     pub(super) role: Role,
+    pub(super) usage: Usage,
     pub(super) copier: Copier,
     pub(super) tracking: [bool; 2],
     pub(super) required: Vec<(ComponentId, Arc<[MaybeUninit<u8>]>)>,
@@ -73,8 +75,19 @@ pub struct ComponentInfo {
 impl ComponentInfo {
     pub(super) fn new(id: ComponentId, name: Name, layout: Layout) -> Self {
         let (role, copier, required) = (Role::Undescribed, Copier::Unknown, Vec::new());
-        let tracking = [false; 2];
-        Self { id, name, type_id: None, layout, drop: None, role, copier, tracking, required }
+        let (usage, tracking) = (Usage::Undecided, [false; 2]);
+        Self {
+            id,
+            name,
+            type_id: None,
+            layout,
+            drop: None,
+            role,
+            usage,
+            copier,
+            tracking,
+            required,
+        }
     }
 
     pub(super) fn of<T: 'static>(id: ComponentId) -> Self {

@@ -5,12 +5,14 @@ mod info;
 mod plain;
 mod reflector;
 mod registry;
+mod usage;
 
 pub use bundle::Bundle;
 pub(crate) use info::DropFn;
 pub use info::{ComponentId, ComponentInfo, Role};
 pub use plain::PlainComponent;
 pub use registry::Components;
+pub(crate) use usage::Usage;
 
 use crate::Reflect;
 

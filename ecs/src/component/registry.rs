@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::info::Copier;
 use super::reflector::Typed;
-use super::{Component, ComponentId, ComponentInfo, Disabled, PlainComponent, Role};
+use super::{Component, ComponentId, ComponentInfo, Disabled, PlainComponent, Role, Usage};
 use crate::WorldError;
 use crate::reflect::{Name, Reflect};
 use crate::storage::Tracking;
@@ -28,7 +28,8 @@ struct Registry {
 impl Components {
     pub(crate) fn new() -> Self {
         let mut components = Self(Arc::default());
-        components.register::<Disabled>(Role::State);
+        let disabled = components.register::<Disabled>(Role::State);
+        components.use_as(disabled, Usage::Value);
         components
     }
 
@@ -53,8 +54,18 @@ impl Components {
         self.0.by_type.get(&TypeId::of::<T>()).copied()
     }
 
+    /// The id of a component, resource or event. Panics if `T` is a flag.
     #[inline]
     pub(crate) fn id_or_add<T: 'static>(&mut self) -> ComponentId {
+        let id = self.id_or_add_undecided::<T>();
+        if size_of::<T>() == 0 {
+            self.use_as(id, Usage::Value);
+        }
+        id
+    }
+
+    #[inline]
+    pub(super) fn id_or_add_undecided<T: 'static>(&mut self) -> ComponentId {
         self.id::<T>().unwrap_or_else(|| self.add(ComponentInfo::of::<T>(self.next_id())))
     }
 
@@ -72,7 +83,7 @@ impl Components {
         id
     }
 
-    fn info_mut(&mut self, id: ComponentId) -> &mut ComponentInfo {
+    pub(super) fn info_mut(&mut self, id: ComponentId) -> &mut ComponentInfo {
         &mut Arc::make_mut(&mut self.0).infos[id.index()]
     }
 
@@ -82,7 +93,7 @@ impl Components {
     }
 
     pub(crate) fn register<T: Reflect>(&mut self, role: Role) -> ComponentId {
-        let (id, name) = (self.id_or_add::<T>(), T::name());
+        let (id, name) = (self.id_or_add_undecided::<T>(), T::name());
         assert!(
             !self.is_taken(&name, id),
             "two types are named `{name}`; give `{}` another with #[reflect(name = \"…\")]",
@@ -108,7 +119,7 @@ impl Components {
     }
 
     pub(crate) fn register_transient<T: Component + Default>(&mut self) -> ComponentId {
-        let id = self.id_or_add::<T>();
+        let id = self.id_or_add_undecided::<T>();
         self.info_mut(id).set_transient::<T>();
         id
     }
@@ -187,7 +198,7 @@ impl Components {
     pub(crate) fn merge<'a>(&mut self, other: &'a Self) -> Result<(), &'a ComponentInfo> {
         let same = |a: &ComponentInfo, b: &ComponentInfo| match (a.type_id, b.type_id) {
             (None, None) => a.layout == b.layout && a.shape() == b.shape(),
-            (a, b) => a == b,
+            (ours, theirs) => ours == theirs && a.allows(b.usage),
         };
         if let Some((_, theirs)) = self.iter().zip(other.iter()).find(|(a, b)| !same(a, b)) {
             return Err(theirs);
@@ -196,6 +207,7 @@ impl Components {
             if self.get(info.id).is_none() {
                 self.add(info.clone());
             }
+            self.use_as(info.id, info.usage);
             // A snapshot's tables come with change ticks, so new tables must keep them too.
             for tracking in [Tracking::Changed, Tracking::Added] {
                 if info.tracks(tracking) && !self[info.id].tracks(tracking) {

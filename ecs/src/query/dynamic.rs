@@ -1,21 +1,24 @@
 //! Queries built at run time from component ids.
 
 use std::any::TypeId;
+use std::ops::Range;
 use std::ptr::NonNull;
 use std::slice;
 
 use super::data::Span;
 use crate::access::{AccessTarget, Columns, Mode, QueryAccess, TableSet};
-use crate::component::{Component, ComponentId, ComponentInfo, Components};
+use crate::component::{Component, ComponentId, ComponentInfo, Components, Usage};
 use crate::reflect::Value;
 use crate::schedule::SystemConfig;
-use crate::storage::{Column, Table, Tracking};
+use crate::storage::{BLOCK, Table, Tracking};
 use crate::system::{BoxError, Context, ParamError, Setup, System};
 use crate::{Entity, Pool, Tick, World};
 
 /// A query of components that are known only by id, such as a script's.
 ///
-/// The ids are those of one world, its forks and its snapshots.
+/// The ids are those of one world, its forks and its snapshots. A [flag](World::set_flag) counts as
+/// a component that an entity has while it is on. A query that names one visits each table in runs
+/// of consecutive rows that pass.
 ///
 /// ```
 /// use filbert_ecs::{World, query::DynamicQuery};
@@ -100,28 +103,80 @@ impl DynamicQuery {
     /// # Safety
     /// Until this returns, nothing else writes what this query reads, or uses what it writes.
     unsafe fn visit(&self, world: &World, now: Tick, mut visit: impl FnMut(DynamicRows<'_>)) {
-        for table in world.state.tables.as_slice() {
-            if table.len() != 0
-                && (self.includes_disabled || !table.is_disabled())
-                && self.with.iter().all(|&id| table.has(id))
-                && !self.without.iter().any(|&id| table.has(id))
+        let tables = &world.state.tables;
+        let names_flag = self.terms().any(|(id, _)| tables.find_flag(id).is_some());
+        for table in tables.as_slice() {
+            if table.len() == 0
+                || table.is_disabled() && !self.includes_disabled
+                || !self.terms().all(|(id, wanted)| {
+                    table.has(id) == wanted || names_flag && tables.find_flag(id).is_some()
+                })
             {
-                visit(DynamicRows { query: self, world, table, now });
+                continue;
+            }
+            let mut visit = |rows| visit(DynamicRows { query: self, world, table, rows, now });
+            if !names_flag {
+                visit(0..table.len());
+                continue;
+            }
+            let passing_rows = |block| {
+                let flags =
+                    self.terms().filter_map(|(id, wanted)| Some((tables.find_flag(id)?, wanted)));
+                flags.fold(u64::MAX, |mask, (flag, wanted)| {
+                    let on = table.flags().word(flag, block);
+                    mask & if wanted { on } else { !on }
+                })
+            };
+            let mut row = 0;
+            while row < table.len() {
+                let start = first_row_from(row, table.len(), passing_rows);
+                row = first_row_from(start, table.len(), |block| !passing_rows(block));
+                if start < row {
+                    visit(start..row);
+                }
             }
         }
     }
 
-    fn access(&self) -> QueryAccess {
+    /// Each id that it names, with whether an entity must have it or lack it.
+    fn terms(&self) -> impl Iterator<Item = (ComponentId, bool)> {
+        let without = self.without.iter().map(|&id| (id, false));
+        self.with.iter().map(|&id| (id, true)).chain(without)
+    }
+
+    fn access(&self, components: &mut Components) -> QueryAccess {
         let mut columns = Columns::default();
         self.borrowed.iter().for_each(|&(id, mode)| columns.borrow(id, mode));
-        let disabled = (!self.includes_disabled).then_some(ComponentId::DISABLED);
-        let without = self.without.iter().copied().chain(disabled).map(TableSet::without);
-        let with = self.with.iter().copied().map(TableSet::with);
-        QueryAccess { columns, tables: with.chain(without).fold(TableSet::all(), TableSet::and) }
+        let disabled = (!self.includes_disabled).then_some((ComponentId::DISABLED, false));
+        let mut tables = TableSet::all();
+        for (id, wanted) in self.terms().chain(disabled) {
+            match components.get(id).map(ComponentInfo::is_flag) {
+                Some(true) => {
+                    columns.watch(id);
+                    continue;
+                }
+                // The access would be wrong if the type became a flag later.
+                Some(false) => components.use_as(id, Usage::Value),
+                None => {}
+            }
+            tables = tables.and(if wanted { TableSet::with(id) } else { TableSet::without(id) });
+        }
+        QueryAccess { columns, tables }
     }
 }
 
-/// The rows of one table of a [`DynamicQuery`].
+/// The first row from `row` on whose bit is set in its block's mask, or `len` if there is none.
+fn first_row_from(mut row: usize, len: usize, mask_of: impl Fn(usize) -> u64) -> usize {
+    while row < len {
+        match mask_of(row / BLOCK) >> (row % BLOCK) {
+            0 => row = (row + 1).next_multiple_of(BLOCK),
+            mask => return len.min(row + mask.trailing_zeros() as usize),
+        }
+    }
+    len
+}
+
+/// The rows of one table of a [`DynamicQuery`], or one run of them if the query names a flag.
 ///
 /// Asking for a component that the query does not borrow, or for writing one that it only reads,
 /// gives `None`.
@@ -129,13 +184,14 @@ pub struct DynamicRows<'w> {
     query: &'w DynamicQuery,
     world: &'w World,
     table: &'w Table,
+    rows: Range<usize>,
     now: Tick,
 }
 
 impl<'w> DynamicRows<'w> {
     /// The entities, in row order.
     pub fn entities(&self) -> &'w [Entity] {
-        self.table.entities()
+        &self.table.entities()[self.rows.clone()]
     }
 
     /// A resource that the query [reads](DynamicQuery::read_resource).
@@ -154,18 +210,19 @@ impl<'w> DynamicRows<'w> {
         &self.world.components
     }
 
+    /// The address of a column's value in the first of the rows, and the column's description.
     fn borrow_column(
         &self,
         id: ComponentId,
         mode: Mode,
-    ) -> Option<(&'w Column, &'w ComponentInfo)> {
+    ) -> Option<(NonNull<u8>, &'w ComponentInfo)> {
         let mut borrowed = self.query.borrowed.iter();
         borrowed.find(|&&(lent, how)| lent == id && (how == Mode::Write || mode == Mode::Read))?;
-        let (column, len) = (self.table.column(id)?, self.table.len());
+        let (column, Range { start, end }) = (self.table.column(id)?, self.rows.clone());
         if let (Mode::Write, Some(ticks)) = (mode, column.ticks(Tracking::Changed)) {
-            Span { start: 0, end: len, table_len: len, now: self.now }.stamp(ticks);
+            Span { start, end, table_len: self.table.len(), now: self.now }.stamp(ticks);
         }
-        Some((column, &self.world.components[id]))
+        Some((NonNull::new(column.item(start))?, &self.world.components[id]))
     }
 
     /// The address of a column's first value, for passing to code in another language.
@@ -174,13 +231,13 @@ impl<'w> DynamicRows<'w> {
     /// component's [`layout`](ComponentInfo::layout). The values may be read, but not written,
     /// until the visit to this table ends. Rust code can use [`column`](Self::column) instead.
     pub fn pointer(&self, id: ComponentId) -> Option<NonNull<u8>> {
-        Some(self.borrow_column(id, Mode::Read)?.0.base())
+        Some(self.borrow_column(id, Mode::Read)?.0)
     }
 
     /// Like [`pointer`](Self::pointer), but the values may also be written. Every row counts as
     /// changed. Whatever is written must be a valid value of the component.
     pub fn pointer_mut(&mut self, id: ComponentId) -> Option<NonNull<u8>> {
-        Some(self.borrow_column(id, Mode::Write)?.0.base())
+        Some(self.borrow_column(id, Mode::Write)?.0)
     }
 
     /// The start and length of a column as `T`s: its Rust type, or bytes if it has none.
@@ -191,7 +248,7 @@ impl<'w> DynamicRows<'w> {
             Some(actual) => (actual == wanted).then_some(1)?,
             None => (wanted == TypeId::of::<u8>()).then_some(info.layout().size())?,
         };
-        Some((self.borrow_column(id, mode)?.0.base().cast().as_ptr(), self.table.len() * per_row))
+        Some((self.borrow_column(id, mode)?.0.cast().as_ptr(), self.rows.len() * per_row))
     }
 
     /// A column as its Rust type, or as `u8` if it is a [`PlainComponent`](crate::PlainComponent).
@@ -211,10 +268,9 @@ impl<'w> DynamicRows<'w> {
 
     /// A copy of one row's reflected value.
     pub fn value(&self, id: ComponentId, row: usize) -> Option<Value> {
-        let (column, info) =
-            self.borrow_column(id, Mode::Read).filter(|_| row < self.table.len())?;
-        // SAFETY: the row is below the table's length, and the query declared access to the column.
-        Some(unsafe { info.reflector()?.to_value(column.item(row)) })
+        let (first, info) = self.borrow_column(id, Mode::Read).filter(|_| row < self.rows.len())?;
+        // SAFETY: the row is one of those visited, and the query declared access to the column.
+        Some(unsafe { info.reflector()?.to_value(first.add(row * info.layout().size()).as_ptr()) })
     }
 }
 
@@ -231,7 +287,8 @@ impl<V: FnMut(DynamicRows<'_>) + Send + 'static> System for DynamicSystem<V> {
             let id = id_in(&mut setup.world.components);
             setup.add_shared(AccessTarget::Resource(id), Mode::Read)?;
         }
-        setup.add_query(self.query.access())
+        let access = self.query.access(&mut setup.world.components);
+        setup.add_query(access)
     }
 
     unsafe fn run(&mut self, cx: &Context<'_>) -> Result<Self::Output, ParamError> {

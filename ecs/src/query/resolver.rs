@@ -26,7 +26,10 @@ impl<'w> Resolver<'w> {
     pub(super) fn id<T: Component>(&mut self) -> ComponentId {
         let id = match &mut self.source {
             Source::Registering(world) => world.components.id_or_add::<T>(),
-            Source::ReadOnly(world) => world.components.id::<T>().unwrap_or(ComponentId::UNKNOWN),
+            Source::ReadOnly(world) => {
+                world.components.refuse_flag::<T>();
+                world.components.id::<T>().unwrap_or(ComponentId::UNKNOWN)
+            }
         };
         self.mentions_disabled |= id == ComponentId::DISABLED;
         id
@@ -39,6 +42,19 @@ impl<'w> Resolver<'w> {
             world.track(id, tracking);
         }
         id
+    }
+
+    /// A flag's id, and its position among the tables' flags if they have bits for it.
+    pub(super) fn flag<T: Component>(&mut self) -> (ComponentId, Option<usize>) {
+        let world = match &mut self.source {
+            Source::Registering(world) => {
+                world.look_up_flag::<T>();
+                &**world
+            }
+            Source::ReadOnly(world) => *world,
+        };
+        let id = world.components.flag_id::<T>().unwrap_or(ComponentId::UNKNOWN);
+        (id, world.state.tables.find_flag(id))
     }
 
     pub(super) fn mentions_disabled(&self) -> bool {

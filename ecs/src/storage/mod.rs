@@ -3,6 +3,7 @@
 mod blob_vec;
 mod buffer;
 mod column;
+mod flags;
 mod pages;
 mod plan;
 mod slots;
@@ -12,6 +13,7 @@ mod ticks;
 
 pub(crate) use blob_vec::BlobVec;
 pub(crate) use column::{Column, Tracking};
+pub(crate) use flags::FlagBits;
 pub use plan::Write;
 pub(crate) use plan::{Edge, Plan, Plans};
 pub(crate) use slots::{Location, Slot, Slots};

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::{TableId, Tables};
-use crate::component::{ComponentId, Components};
+use crate::component::{ComponentId, Components, Usage};
 
 /// A change to an entity's set of components: by the type of a bundle, or by id.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -124,9 +124,12 @@ impl Plans {
         edge: Edge,
         from: TableId,
         ids: &[ComponentId],
-        registry: &Components,
+        registry: &mut Components,
         tables: &mut Tables,
     ) -> usize {
+        if !matches!(edge, Edge::RemoveId(_)) {
+            ids.iter().for_each(|&id| registry.use_as(id, Usage::Value));
+        }
         self.plans.push(match edge {
             Edge::Insert(_) | Edge::InsertId(_) | Edge::InsertIds(_) => {
                 Plan::new(from, ids, &[], registry, tables)

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::{mem, ptr};
 
 use super::buffer::copy_value;
-use super::{Column, Plan, Slots, TableId, Tick, Tracking};
+use super::{Column, FlagBits, Plan, Slots, TableId, Tick, Tracking};
 use crate::Entity;
 use crate::component::{ComponentId, Components};
 
@@ -22,24 +22,26 @@ pub struct Table {
     capacity: usize,
     tracked: bool,
     needs_drop: bool,
+    pub(super) flags: FlagBits,
     /// Sorted.
     components: Box<[ComponentId]>,
 }
 
 impl Table {
-    pub(super) fn new(components: Box<[ComponentId]>, registry: &Components) -> Self {
+    pub(super) fn new(components: Box<[ComponentId]>, flags: usize, registry: &Components) -> Self {
         let columns = components.iter().map(|&id| Column::new(&registry[id])).collect();
-        Self::from_parts(components, columns, Vec::new())
+        Self::from_parts(components, columns, Vec::new(), FlagBits::new(flags))
     }
 
     fn from_parts(
         components: Box<[ComponentId]>,
         columns: Box<[Column]>,
         entities: Vec<Entity>,
+        flags: FlagBits,
     ) -> Self {
         let tracked = columns.iter().any(|column| column.all_ticks().next().is_some());
         let needs_drop = columns.iter().any(Column::needs_drop);
-        Self { capacity: entities.len(), entities, columns, tracked, needs_drop, components }
+        Self { capacity: entities.len(), entities, columns, tracked, needs_drop, flags, components }
     }
 
     /// A copy, whose values `fill(component, source, target, count)` writes.
@@ -58,7 +60,8 @@ impl Table {
             }
             copy
         });
-        Self::from_parts(self.components.clone(), columns.collect(), self.entities.clone())
+        let flags = self.flags.resized(self.len(), self.flags.count());
+        Self::from_parts(self.components.clone(), columns.collect(), self.entities.clone(), flags)
     }
 
     #[inline]
@@ -117,6 +120,11 @@ impl Table {
     }
 
     #[inline]
+    pub(crate) fn flags(&self) -> &FlagBits {
+        &self.flags
+    }
+
+    #[inline]
     pub(crate) fn is_disabled(&self) -> bool {
         self.components.first() == Some(&ComponentId::DISABLED)
     }
@@ -147,6 +155,7 @@ impl Table {
     fn measure_capacity(&mut self) {
         let capacities = self.columns.iter().map(Column::capacity);
         self.capacity = capacities.fold(self.entities.capacity(), usize::min);
+        self.flags.grow_to(self.capacity);
     }
 
     /// Makes room for `more` rows in the columns that `plan` adds, but not in the others, which
@@ -246,7 +255,7 @@ impl Table {
         &mut self,
         row: usize,
         plan: &Plan,
-        target: &Self,
+        target: &mut Self,
         to: usize,
     ) -> Option<Entity> {
         let last = self.len() - 1;
@@ -270,12 +279,18 @@ impl Table {
                 self.columns[from].copy_ticks(row, &target.columns[into], to);
             }
         }
+        if self.flags.any_in_use() {
+            self.flags.copy_row(row, &mut target.flags, to);
+        }
         self.close_gap(row)
     }
 
     #[inline]
     fn close_gap(&mut self, row: usize) -> Option<Entity> {
         self.entities.swap_remove(row);
+        if self.flags.any_in_use() {
+            self.flags.swap_remove(row, self.entities.len());
+        }
         let moved = *self.entities.get(row)?;
         if self.tracked {
             self.columns.iter().for_each(|column| column.copy_ticks(self.len(), column, row));
@@ -298,6 +313,7 @@ impl Table {
             mem::swap(&mut source.entities, &mut self.entities);
             self.measure_capacity();
             source.measure_capacity();
+            self.flags.append(start, &mut source.flags, count);
             return;
         }
         self.grow(count);
@@ -312,6 +328,7 @@ impl Table {
                 (0..count).for_each(|row| from.copy_ticks(row, into, start + row));
             }
         }
+        self.flags.append(start, &mut source.flags, count);
         self.entities.append(&mut source.entities);
     }
 
@@ -319,6 +336,7 @@ impl Table {
     pub(super) fn park_all(&mut self) -> usize {
         let count = self.len();
         self.entities.clear();
+        self.flags.clear(count);
         count
     }
 

@@ -1,6 +1,7 @@
 //! All of a world's tables, and the moves between them that keep the slots right.
 #![allow(unsafe_code)]
 
+mod flags;
 mod serialize;
 
 use std::ops::Index;
@@ -32,14 +33,16 @@ pub(crate) struct Tables {
     by_components: FxHashMap<Box<[ComponentId]>, TableId>,
     /// A bit for each table that has rows, so that empty ones cost a query next to nothing.
     occupied: Vec<u64>,
+    /// The flags that the tables have bits for, in order of first use.
+    flags: Vec<ComponentId>,
     version: u64,
     row_moves: u64,
 }
 
 impl Tables {
     pub fn new(registry: &Components) -> Self {
-        let (tables, by_components, occupied) = Default::default();
-        let mut new = Self { tables, by_components, occupied, version: 1, row_moves: 0 };
+        let (tables, by_components, occupied, flags) = Default::default();
+        let mut new = Self { tables, by_components, occupied, flags, version: 1, row_moves: 0 };
         new.find_or_add(Box::new([]), registry);
         new
     }
@@ -57,7 +60,13 @@ impl Tables {
         let tables =
             self.tables.iter().map(|table| unsafe { table.copy_with(registry, &mut fill) });
         let (by_components, occupied) = (self.by_components.clone(), self.occupied.clone());
-        Self { tables: tables.collect(), by_components, occupied, ..*self }
+        Self {
+            tables: tables.collect(),
+            by_components,
+            occupied,
+            flags: self.flags.clone(),
+            ..*self
+        }
     }
 
     /// Makes both version numbers later than any that `replaced` has given out.
@@ -67,7 +76,7 @@ impl Tables {
     }
 
     /// Changes whenever a query's cached pointers may be stale: when a column is reallocated or
-    /// gains change ticks, and when a table gets its first row or loses its last.
+    /// gains change ticks, when a flag is first used, and when a table gets its first row or loses its last.
     #[inline]
     pub fn version(&self) -> u64 {
         self.version
@@ -100,7 +109,7 @@ impl Tables {
         let limit = TableId::NONE.index();
         assert!(self.tables.len() < limit, "a world holds at most {limit} archetypes");
         let id = TableId(self.tables.len() as u16);
-        self.tables.push(Table::new(components.clone(), registry));
+        self.tables.push(Table::new(components.clone(), self.flags.len(), registry));
         self.by_components.insert(components, id);
         self.occupied.resize(self.tables.len().div_ceil(64), 0);
         id

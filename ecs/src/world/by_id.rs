@@ -41,6 +41,9 @@ impl World {
 
     /// A copy of a reflected component's value.
     pub fn get_value(&self, entity: Entity, id: ComponentId) -> Option<Value> {
+        if self.flag_by_id(entity, id) {
+            return self.components[id].default_value();
+        }
         let (column, row) = self.cell(entity, id)?;
         // SAFETY: `cell` found an existing row in the column of this reflector's type, and `&self`
         // rules out writers.
@@ -55,6 +58,9 @@ impl World {
         value: &Value,
     ) -> Result<(), WorldError> {
         let (info, _) = (self.reflected(id)?, self.locate(entity)?);
+        if self.flag_by_id(entity, id) {
+            return self.insert_value(entity, id, value);
+        }
         let component = || info.name().to_owned();
         let (Some((column, row)), Some(reflector)) = (self.cell(entity, id), info.reflector())
         else {
@@ -106,6 +112,13 @@ impl World {
     ///
     /// [`Reflect::encode`]: crate::reflect::Reflect::encode
     pub fn encode_component(&self, entity: Entity, id: ComponentId, out: &mut Encoder) -> bool {
+        if self.flag_by_id(entity, id) {
+            let info = &self.components[id];
+            let Some(reflector) = info.reflector() else { return false };
+            // SAFETY: `new_default` returns one value of this reflector's type.
+            unsafe { reflector.encode(reflector.new_default(info).item(0), out) };
+            return true;
+        }
         let Some((column, row)) = self.cell(entity, id) else { return false };
         let reflector = self.components[id].reflector();
         // SAFETY: `cell` found an existing row in the column of this reflector's type, and `&self`
@@ -159,6 +172,9 @@ impl World {
         if !self.components.get(id).is_some_and(|info| new.is_of(info)) {
             return Err(WorldError::UnknownComponent(format!("#{}", id.index())));
         }
+        if self.is_flag(id) {
+            return self.set_flag_by_id(entity, id, true);
+        }
         let plan = self.plan(Edge::InsertId(id), at.table, |_| vec![id]);
         // SAFETY: the entity is at `at`, and the plan has one write, to a column of `new`'s type.
         // The swap leaves any replaced value in `new`, which is forgotten if there was none.
@@ -179,6 +195,9 @@ impl World {
 
     /// Drops a component, if the entity has it.
     pub fn remove_by_id(&mut self, entity: Entity, id: ComponentId) -> Result<(), WorldError> {
+        if self.is_flag(id) {
+            return self.set_flag_by_id(entity, id, false);
+        }
         let at = self.locate(entity)?;
         let plan = self.plan(Edge::RemoveId(id), at.table, |_| vec![id]);
         // SAFETY: `locate` found the entity at `at`, and the plan removes from that table. The move
@@ -187,7 +206,8 @@ impl World {
         Ok(())
     }
 
-    /// Gives `target` a clone of each of `source`'s components for which `wanted` is true.
+    /// Gives `target` a clone of each of `source`'s components for which `wanted` is true, and
+    /// switches on the wanted flags that are on for `source`.
     ///
     /// Transient components get their default value instead. If a wanted component's type has not
     /// been registered, it fails before changing anything. Entity handles inside the components are
@@ -218,6 +238,9 @@ impl World {
             };
             copies.push(copy);
         }
+        let flags: Vec<_> =
+            self.flags_of(source).filter(|&id| wanted(&self.components[id])).collect();
+        flags.into_iter().try_for_each(|id| self.set_flag_by_id(target, id, true))?;
         copies.into_iter().try_for_each(|copy| self.insert_erased(target, copy))
     }
 

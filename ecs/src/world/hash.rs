@@ -61,6 +61,6 @@ impl World {
             let items = (0..values.len()).map(|index| values.item(index).cast_const());
             add(values.id(), &mut (first..).zip(items))?;
         }
-        Ok(sum)
+        Ok(sum.wrapping_add(self.hash_flags()?))
     }
 }

@@ -47,6 +47,7 @@ impl World {
     /// An entity's `T`. For many lookups, [`Query::get`] is faster.
     #[inline]
     pub fn get<T: Component>(&self, entity: Entity) -> Option<&T> {
+        self.components.refuse_flag::<T>();
         let (column, row) = self.cell(entity, self.components.id::<T>()?)?;
         // SAFETY: the column holds `T`s, the row exists, and `&self` rules out writers.
         Some(unsafe { column.base().cast::<T>().add(row).as_ref() })
@@ -55,6 +56,7 @@ impl World {
     /// An entity's `T`, counted as changed.
     #[inline]
     pub fn get_mut<T: Component>(&mut self, entity: Entity) -> Option<&mut T> {
+        self.components.refuse_flag::<T>();
         let (column, row) = self.cell(entity, self.components.id::<T>()?)?;
         column.stamp_changed(row, self.state.tick);
         // SAFETY: the column holds `T`s, the row exists, and `&mut self` rules out other borrows.

@@ -2,6 +2,7 @@
 
 mod bulk;
 mod by_id;
+mod flags;
 mod hash;
 mod hooks;
 mod layout_version;
@@ -65,6 +66,8 @@ struct Caches {
     plans: Plans,
     queries: FxHashMap<TypeId, Box<dyn Any + Send + Sync>>,
     entities: Vec<Entity>,
+    /// The flag that was last set, and its position among the tables' flags.
+    last_flag: Option<(TypeId, usize)>,
 }
 
 /// Entities with their components, and resources. Worlds share nothing with each other.

@@ -5,7 +5,7 @@
 #![allow(unsafe_code)]
 
 use super::{State, World};
-use crate::component::{ComponentId, ComponentInfo, Components, Role};
+use crate::component::{ComponentId, ComponentInfo, Components, Role, Usage};
 use crate::reflect::{DecodeError, Decoder, Encoder, Reflect};
 use crate::storage::{BlobVec, Slots, Tables, Tracking};
 use crate::system::{Channels, SystemRecords};
@@ -14,6 +14,9 @@ use crate::{Entity, Tick};
 
 /// The largest tick that is accepted: far more than a run can reach, and far from overflowing.
 const MAX_TICK: u64 = 1 << 62;
+
+/// What a flag has for a fingerprint.
+const FLAG: &str = "flag";
 
 const TRACKING: [Tracking; 2] = [Tracking::Changed, Tracking::Added];
 
@@ -39,7 +42,7 @@ impl SerializedWorld {
 pub struct SerializedType {
     /// Its stable name.
     pub name: String,
-    /// Its [`Shape::fingerprint`](crate::reflect::Shape::fingerprint), or `transient`.
+    /// Its [`Shape::fingerprint`](crate::reflect::Shape::fingerprint), `transient`, or `flag`.
     pub fingerprint: String,
 }
 
@@ -74,6 +77,7 @@ impl World {
         out.tick(state.tick);
         state.slots.serialize(&mut out.bytes);
         state.tables.serialize(&mut out)?;
+        state.tables.serialize_flags(&mut out)?;
         state.resources.serialize(&mut out)?;
         state.records.serialize(&mut out)?;
         state.channels.serialize(&mut out)?;
@@ -110,6 +114,7 @@ impl World {
         let (mut flags, mut types) = (Decoder::new(flags), Vec::new());
         for saved in &serialized.types {
             let id = find(&components, saved)?;
+            components.use_as(id, usage(saved));
             let tracked = <[bool; 2]>::decode(&mut flags)?;
             for (tracking, _) in TRACKING.into_iter().zip(tracked).filter(|&(_, on)| on) {
                 components.track(id, tracking);
@@ -120,7 +125,10 @@ impl World {
         let mut input = WorldReader { bytes: Decoder::new(body), components: &components, types };
         let tick = input.tick()?;
         let mut slots = Slots::deserialize(&mut input.bytes)?;
-        let tables = Tables::deserialize(&mut input, &mut slots, tick)?;
+        let mut tables = Tables::deserialize(&mut input, &mut slots, tick)?;
+        for _ in serialized.types.iter().filter(|saved| usage(saved) == Usage::Flag) {
+            tables.deserialize_flag(&mut input)?;
+        }
         let resources = Resources::deserialize(&mut input)?;
         let records = SystemRecords::deserialize(&mut input)?;
         let channels = Channels::deserialize(&mut input, &records, removal_item)?;
@@ -135,7 +143,14 @@ impl World {
     }
 }
 
+fn usage(saved: &SerializedType) -> Usage {
+    if saved.fingerprint == FLAG { Usage::Flag } else { Usage::Value }
+}
+
 fn fingerprint(info: &ComponentInfo) -> String {
+    if info.is_flag() {
+        return FLAG.into();
+    }
     info.shape().map_or_else(|| "transient".into(), |shape| shape.fingerprint())
 }
 
@@ -156,7 +171,11 @@ fn find(
 ) -> Result<ComponentId, SerializationError> {
     let named = [components.by_name(&saved.name), transient_named(components, &saved.name)?];
     let mut named = named.into_iter().flatten();
-    if let Some(info) = named.clone().find(|info| fingerprint(info) == saved.fingerprint) {
+    let fits = |info: &&ComponentInfo| match usage(saved) {
+        Usage::Flag => info.allows(Usage::Flag),
+        _ => fingerprint(info) == saved.fingerprint,
+    };
+    if let Some(info) = named.clone().find(fits) {
         return Ok(info.id());
     }
     let (name, saved) = (saved.name.clone(), saved.fingerprint.clone());

@@ -30,6 +30,9 @@ impl World {
         if count == 0 {
             return Ok(Vec::new());
         }
+        let flags: Vec<_> =
+            columns.iter().map(BlobVec::id).filter(|&id| self.is_flag(id)).collect();
+        columns.retain(|values| !flags.contains(&values.id()));
         let ids: Vec<_> = columns.iter().map(BlobVec::id).collect();
         let key: Vec<_> = ids.iter().flat_map(|id| id.index().to_le_bytes()).collect();
         let number = self.plan(Edge::InsertIds(xxh3_128(&key)), TableId::EMPTY, |_| ids.clone());
@@ -57,7 +60,11 @@ impl World {
         let table = &state.tables[plan.target];
         table.stamp_appended(plan, first, state.tick);
         let entities = table.entities()[first..].to_vec();
-        if self.hooks.observes_any(table.components()) {
+        let hooked = self.hooks.observes_any(table.components());
+        for id in flags {
+            entities.iter().try_for_each(|&entity| self.set_flag_by_id(entity, id, true))?;
+        }
+        if hooked {
             entities.iter().for_each(|&entity| self.trigger_on_add(entity, number));
             self.flush_hooks();
         }

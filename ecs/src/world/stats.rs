@@ -17,7 +17,7 @@ pub struct TableStats<'w> {
     pub spare_rows: usize,
     /// Bytes of the rows' components and entity handles.
     pub used_bytes: usize,
-    /// Bytes allocated, with spare rows and change ticks.
+    /// Bytes allocated, with spare rows, change ticks and flags.
     pub allocated_bytes: usize,
 }
 
@@ -25,7 +25,7 @@ pub(super) fn allocated_bytes(table: &Table) -> usize {
     let columns = table.columns().map(|(_, column)| {
         column.capacity() * column.item_size() + column.all_ticks().map(Ticks::bytes).sum::<usize>()
     });
-    table.handle_bytes() + columns.sum::<usize>()
+    table.handle_bytes() + table.flags().bytes() + columns.sum::<usize>()
 }
 
 impl World {

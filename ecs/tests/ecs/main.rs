@@ -2,6 +2,7 @@
 
 mod derived_params;
 mod determinism;
+mod flags;
 #[cfg(feature = "legion")]
 mod legion;
 mod memory;

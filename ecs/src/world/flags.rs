@@ -1,0 +1,135 @@
+//! Flags: bits on an entity that switch without moving its row.
+
+use std::any::TypeId;
+
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+use super::World;
+use super::snapshot::described;
+use crate::component::{Component, ComponentId, ComponentInfo, Role};
+use crate::query::{FlagMut, QueryFilter};
+use crate::system::Target;
+use crate::{CommandBuffer, Entity, Reflect, WorldError};
+
+impl World {
+    /// Registers a flag that people author, as [`register`](Self::register) does a component. Scene
+    /// files and the methods that take an id then show it as a component with no fields, which an
+    /// entity has while the flag is on.
+    ///
+    /// For a flag that only code sets, [`register_state`](Self::register_state) is enough.
+    pub fn register_flag<T: Reflect>(&mut self) -> ComponentId {
+        self.components.flag_id_or_add::<T>();
+        self.register::<T>()
+    }
+
+    /// Switches an entity's flag `T` on or off. The entity's row stays where it is.
+    ///
+    /// A flag is any empty type, and every entity has every flag, off at first. Queries filter by
+    /// one with [`Flagged`](crate::Flagged) and [`Unflagged`](crate::Unflagged).
+    ///
+    /// ```
+    /// # use filbert_ecs::prelude::*;
+    /// struct Stunned;
+    ///
+    /// let mut world = World::new();
+    /// let [guard, _] = [(); 2].map(|()| world.spawn(()));
+    /// world.set_flag::<Stunned>(guard, true).unwrap();
+    /// assert_eq!(world.query_filtered::<Entity, Flagged<Stunned>>().single(), Some(guard));
+    /// ```
+    ///
+    /// # Panics
+    /// If this world uses `T` as a component.
+    #[inline]
+    pub fn set_flag<T: Component>(&mut self, entity: Entity, on: bool) -> Result<(), WorldError> {
+        let flag = match self.caches.last_flag {
+            Some((last, flag)) if last == TypeId::of::<T>() => flag,
+            _ => self.look_up_flag::<T>(),
+        };
+        let at = self.locate(entity)?;
+        self.state.tables.set_flag(flag, at, on);
+        Ok(())
+    }
+
+    /// The position of `T` among the tables' flags. It is remembered for the next call.
+    #[inline(never)]
+    pub(crate) fn look_up_flag<T: Component>(&mut self) -> usize {
+        let flag = self.state.tables.find_or_add_flag(self.components.flag_id_or_add::<T>());
+        self.caches.last_flag = Some((TypeId::of::<T>(), flag));
+        flag
+    }
+
+    /// Switches the flag `T` of every entity that passes `F`, up to 64 rows at a time.
+    pub fn set_flag_all<F: QueryFilter + 'static, T: Component>(&mut self, on: bool) {
+        self.query_filtered::<FlagMut<T>, F>().slices_mut().for_each(|mut flags| flags.fill(on));
+    }
+
+    /// Whether the entity is alive and its flag `T` is on.
+    ///
+    /// # Panics
+    /// If this world uses `T` as a component.
+    #[inline]
+    pub fn flag<T: Component>(&self, entity: Entity) -> bool {
+        self.components.flag_id::<T>().is_some_and(|id| self.flag_by_id(entity, id))
+    }
+
+    /// The ids of the flags that are on for an entity, in order; none if it is dead.
+    pub fn flags_of(&self, entity: Entity) -> impl Iterator<Item = ComponentId> {
+        let tables = &self.state.tables;
+        let at = self.state.slots.locate(entity).filter(|at| tables[at.table].flags().any_in_use());
+        let mut on = Vec::new();
+        if let Some(at) = at {
+            let all = tables.flags().iter().enumerate();
+            on.extend(all.filter(|it| tables[at.table].flags().get(it.0, at.row)).map(|it| *it.1));
+        }
+        on.sort_unstable();
+        on.into_iter()
+    }
+
+    /// Whether the entity is alive, `id` is a flag, and it is on.
+    #[inline]
+    pub(super) fn flag_by_id(&self, entity: Entity, id: ComponentId) -> bool {
+        let tables = &self.state.tables;
+        let found = tables.find_flag(id).zip(self.state.slots.locate(entity));
+        found.is_some_and(|(flag, at)| tables[at.table].flags().get(flag, at.row))
+    }
+
+    pub(super) fn is_flag(&self, id: ComponentId) -> bool {
+        self.components.get(id).is_some_and(ComponentInfo::is_flag)
+    }
+
+    /// `id` is a flag's.
+    pub(super) fn set_flag_by_id(
+        &mut self,
+        entity: Entity,
+        id: ComponentId,
+        on: bool,
+    ) -> Result<(), WorldError> {
+        let (at, flag) = (self.locate(entity)?, self.state.tables.find_or_add_flag(id));
+        self.state.tables.set_flag(flag, at, on);
+        Ok(())
+    }
+
+    /// The flags' part of the state hash. It is a sum, so the order in which the world met its flags
+    /// doesn't count, and neither does a flag that is off everywhere.
+    pub(super) fn hash_flags(&self) -> Result<u64, WorldError> {
+        let (tables, mut sum) = (&self.state.tables, 0u64);
+        for (flag, &id) in tables.flags().iter().enumerate() {
+            let seed = xxh3_64(self.components[id].name().as_bytes());
+            for (table, row, bits) in tables.flagged_blocks(flag) {
+                if let Role::Authored | Role::State = described(&self.components, id)?.role() {
+                    let block = [table.entities()[row].to_bits(), bits].map(u64::to_le_bytes);
+                    sum = sum.wrapping_add(xxh3_64_with_seed(block.as_flattened(), seed));
+                }
+            }
+        }
+        Ok(sum)
+    }
+}
+
+impl CommandBuffer {
+    /// Switches an entity's [flag](World::set_flag) `T` on or off.
+    #[inline]
+    pub fn set_flag<T: Component>(&mut self, target: impl Into<Target>, on: bool) {
+        self.queue_on([target.into()], move |world, [entity]| world.set_flag::<T>(entity, on));
+    }
+}
