@@ -183,6 +183,14 @@ impl Access {
         all
     }
 
+    /// What its parameters borrow mutably.
+    pub fn written(&self) -> impl Iterator<Item = AccessTarget> {
+        let columns = self.queries.iter().flat_map(|query| &query.columns.list);
+        let columns = columns.map(|&(id, mode)| (AccessTarget::Component(id), mode));
+        let all = columns.chain(self.shared.iter().copied());
+        all.filter(|&(_, mode)| mode == Mode::Write).map(|(target, _)| target)
+    }
+
     pub fn merge(&mut self, other: Self) {
         self.queries.extend(other.queries);
         self.shared.extend(other.shared);

@@ -24,6 +24,11 @@ pub enum WorldError {
         "`{0}` cannot be copied or hashed; derive Reflect and register it, or declare it transient"
     )]
     Undescribed(String),
+    #[error(
+        "`{0}` is only cloned, so it cannot be hashed; give it a function that hashes it, with \
+         `register_cloned_with_hash` or #[reflect(clone, hash = …)]"
+    )]
+    CloneOnly(String),
     #[error("the snapshot is of a world that numbers `{0}` differently")]
     ForeignSnapshot(String),
     #[error("the world has no store for the relationship `{0}`; call `register_relation` first")]

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use super::Usage;
 use super::reflector::Reflector;
 use crate::names::short_type_name;
-use crate::reflect::{Name, ReflectError, Shape, Value};
+use crate::reflect::{Encoder, Name, ReflectError, Shape, Value};
 use crate::storage::Tracking;
 
 /// Drops a number of values that start at an address.
@@ -187,6 +187,23 @@ impl ComponentInfo {
         match &self.copier {
             Copier::Reflected(reflector) => Some(&**reflector),
             _ => None,
+        }
+    }
+
+    /// Whether hashes cover its values.
+    pub(crate) fn is_hashed(&self) -> bool {
+        matches!(self.role, Role::Authored | Role::State)
+    }
+
+    /// Encodes what a hash or a serialised world holds of `count` values.
+    ///
+    /// # Safety
+    /// `first` points to `count` initialised values of this type, which nothing is writing.
+    pub(crate) unsafe fn encode_values(&self, first: *const u8, count: usize, out: &mut Encoder) {
+        if let Some(reflector) = self.reflector() {
+            // SAFETY: the reflector was made for this type, and the caller passes `count` values
+            // that nothing is writing.
+            unsafe { reflector.encode_values(first, count, out) }
         }
     }
 

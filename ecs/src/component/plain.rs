@@ -9,7 +9,8 @@ use super::info::Copier;
 use super::reflector::Reflector;
 use super::{ComponentId, ComponentInfo, Role};
 use crate::reflect::{
-    DecodeError, Decoder, Encoder, Field, IntKind, Reflect, ReflectError, Shape, StructShape, Value,
+    DecodeError, Decoder, Encoder, Field, Floats, IntKind, Reflect, ReflectError, Shape,
+    StructShape, Value,
 };
 use crate::{Entity, WorldError};
 
@@ -92,7 +93,9 @@ impl PlainComponent {
         let mut bytes = vec![0; size];
         write(&shape, &mut bytes, &default)
             .map_err(|error| bad(format!("its default: {error}")))?;
-        let copier = Copier::Reflected(Arc::new(Plain { shape, leaves, default: bytes }));
+        let packed_floats = packed_floats(&shape, size);
+        let copier =
+            Copier::Reflected(Arc::new(Plain { shape, leaves, packed_floats, default: bytes }));
         Ok(ComponentInfo { role, copier, ..ComponentInfo::new(id, name, layout) })
     }
 }
@@ -153,6 +156,26 @@ fn flatten(
             Ok(())
         }
     }
+}
+
+/// The floats of a shape whose leaves fill `size` bytes in order, so that its memory is also its
+/// encoding. Floats of both widths, or out of line, give `None` too.
+pub(super) fn packed_floats(shape: &Shape, size: usize) -> Option<Floats> {
+    let mut leaves = Vec::new();
+    flatten(shape, 0, size, &mut leaves).ok()?;
+    let (mut end, mut floats) = (0, Floats::None);
+    for Leaf { bytes, shape } in leaves {
+        let is_in_line = end % bytes.len() == 0 && size.is_multiple_of(bytes.len());
+        floats = match (shape, floats) {
+            _ if bytes.start != end => return None,
+            (Shape::F32, Floats::None | Floats::F32) if is_in_line => Floats::F32,
+            (Shape::F64, Floats::None | Floats::F64) if is_in_line => Floats::F64,
+            (Shape::F32 | Shape::F64, _) => return None,
+            _ => floats,
+        };
+        end = bytes.end;
+    }
+    (end == size && cfg!(target_endian = "little")).then_some(floats)
 }
 
 /// Calls a generic function with the Rust type of a number's shape.
@@ -253,6 +276,7 @@ fn write(shape: &Shape, bytes: &mut [u8], value: &Value) -> Result<(), ReflectEr
 struct Plain {
     shape: Shape,
     leaves: Vec<Leaf>,
+    packed_floats: Option<Floats>,
     default: Vec<u8>,
 }
 
@@ -281,6 +305,10 @@ impl Reflector for Plain {
 
     fn is_plain_data(&self) -> bool {
         true
+    }
+
+    fn packed_floats(&self) -> Option<Floats> {
+        self.packed_floats
     }
 
     unsafe fn write_default(&self, target: *mut u8) {
@@ -317,6 +345,14 @@ impl Reflector for Plain {
                 Shape::F64 => load::<f64>(bytes).encode(out),
                 _ => out.bytes(bytes),
             }
+        }
+    }
+
+    unsafe fn encode_values(&self, source: *const u8, count: usize, out: &mut Encoder) {
+        for index in 0..count {
+            // SAFETY: the caller passes `count` values that nothing is writing, each as long as
+            // `default`.
+            unsafe { self.encode(source.add(index * self.default.len()), out) }
         }
     }
 

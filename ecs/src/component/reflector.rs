@@ -7,8 +7,9 @@ use std::mem::MaybeUninit;
 use std::slice;
 
 use super::ComponentInfo;
+use super::plain::packed_floats;
 use crate::Entity;
-use crate::reflect::{DecodeError, Decoder, Encoder, Reflect, ReflectError, Shape, Value};
+use crate::reflect::{DecodeError, Decoder, Encoder, Floats, Reflect, ReflectError, Shape, Value};
 use crate::storage::BlobVec;
 
 /// The operations of one reflected type.
@@ -20,11 +21,14 @@ use crate::storage::BlobVec;
 pub(crate) trait Reflector: Send + Sync {
     fn shape(&self) -> &Shape;
     fn is_plain_data(&self) -> bool;
+    /// For plain data that lies in memory just as it is encoded, the floats that it holds.
+    fn packed_floats(&self) -> Option<Floats>;
     unsafe fn write_default(&self, target: *mut u8);
     unsafe fn clone_values(&self, source: *const u8, target: *mut u8, count: usize);
     unsafe fn to_value(&self, source: *const u8) -> Value;
     unsafe fn apply(&self, value: *mut u8, new: &Value) -> Result<(), ReflectError>;
     unsafe fn encode(&self, source: *const u8, out: &mut Encoder);
+    unsafe fn encode_values(&self, source: *const u8, count: usize, out: &mut Encoder);
     unsafe fn encode_field(&self, _source: *const u8, _index: usize, _out: &mut Encoder) -> bool {
         false
     }
@@ -50,21 +54,31 @@ impl dyn Reflector + '_ {
 }
 
 /// The reflector of a Rust type.
-pub(super) struct Typed<T>(Shape, PhantomData<T>);
+pub(super) struct Typed<T> {
+    shape: Shape,
+    packed_floats: Option<Floats>,
+    marker: PhantomData<T>,
+}
 
 impl<T: Reflect> Typed<T> {
     pub fn new() -> Self {
-        Self(T::shape(), PhantomData)
+        let shape = T::shape();
+        let packed_floats = T::plain_data().and_then(|it| packed_floats(&shape, it.size()));
+        Self { shape, packed_floats, marker: PhantomData }
     }
 }
 
 impl<T: Reflect> Reflector for Typed<T> {
     fn shape(&self) -> &Shape {
-        &self.0
+        &self.shape
     }
 
     fn is_plain_data(&self) -> bool {
         T::plain_data().is_some()
+    }
+
+    fn packed_floats(&self) -> Option<Floats> {
+        self.packed_floats
     }
 
     unsafe fn write_default(&self, target: *mut u8) {
@@ -99,6 +113,11 @@ impl<T: Reflect> Reflector for Typed<T> {
     unsafe fn encode(&self, source: *const u8, out: &mut Encoder) {
         // SAFETY: the caller passes an initialised `T` that nothing is writing.
         unsafe { &*source.cast::<T>() }.encode(out);
+    }
+
+    unsafe fn encode_values(&self, source: *const u8, count: usize, out: &mut Encoder) {
+        // SAFETY: the caller passes `count` initialised `T`s that nothing is writing.
+        T::encode_slice(unsafe { slice::from_raw_parts(source.cast::<T>(), count) }, out);
     }
 
     unsafe fn encode_field(&self, source: *const u8, index: usize, out: &mut Encoder) -> bool {

@@ -38,8 +38,12 @@ impl<'w> Resolver<'w> {
     /// Like `id`, and also switches on change tracking, which starts when a query first needs it.
     pub(super) fn tracked<T: Component>(&mut self, tracking: Tracking) -> ComponentId {
         let id = self.id::<T>();
-        if let Source::Registering(world) = &mut self.source {
-            world.track(id, tracking);
+        match &mut self.source {
+            Source::Registering(world) => {
+                world.track(id, tracking);
+                world.note_watch(id, tracking);
+            }
+            Source::ReadOnly(world) => world.note_watch(id, tracking),
         }
         id
     }
@@ -59,5 +63,25 @@ impl<'w> Resolver<'w> {
 
     pub(super) fn mentions_disabled(&self) -> bool {
         self.mentions_disabled
+    }
+}
+
+impl World {
+    /// Notes, for hashes, that the system which is being prepared or is running alone has this
+    /// filter.
+    fn note_watch(&self, id: ComponentId, tracking: Tracking) {
+        if let Some(system) = self.preparing.or(self.exclusive_system)
+            && id != ComponentId::UNKNOWN
+        {
+            self.state.records.watch(system, id, tracking);
+        }
+    }
+
+    /// Notes an exclusive system's filters when it uses a query that may have been cached.
+    #[inline]
+    pub(crate) fn note_watches<F: super::QueryFilter>(&self) {
+        if !F::WHOLE_TABLES && self.exclusive_system.is_some() {
+            F::ids(&mut Resolver::read_only(self));
+        }
     }
 }

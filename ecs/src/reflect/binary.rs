@@ -1,5 +1,11 @@
 //! The binary form of reflected values: fields in order, little-endian, with no names or padding.
 
+use super::digest::PIECE;
+use super::{Digest, Name};
+
+/// How many numbers are written at once, which bounds what a hashing encoder holds past a piece.
+const RUN: usize = 128;
+
 /// How deep dynamic values may nest, so that damaged input cannot overflow the stack.
 const MAX_DEPTH: u32 = 128;
 
@@ -15,7 +21,13 @@ const EMPTY_ITEM_BYTES_PER_BYTE: usize = 64;
 #[derive(Debug, Default)]
 pub struct Encoder {
     bytes: Vec<u8>,
-    canonical_nan: bool,
+    /// Whether the bytes are for a hash. All NaNs are then written alike, since their sign and
+    /// payload vary with the CPU path.
+    is_for_hash: bool,
+    /// If set, bytes are hashed and dropped as the buffer fills.
+    digest: Option<Digest>,
+    /// The first state that was met and has no bytes, because it is only cloned.
+    left_out: Option<Name>,
 }
 
 impl Encoder {
@@ -24,15 +36,59 @@ impl Encoder {
         Self::default()
     }
 
-    /// An encoder that writes all NaNs alike, since their sign and payload vary with the CPU path.
-    pub(crate) fn for_hashing() -> Self {
-        Self { bytes: Vec::new(), canonical_nan: true }
+    /// An encoder that feeds `digest`.
+    pub(crate) fn for_hashing(digest: Digest) -> Self {
+        Self { is_for_hash: true, digest: Some(digest), ..Self::default() }
+    }
+
+    /// Returns the hash of what has been written, and starts afresh.
+    pub(crate) fn finish_hash(&mut self) -> u64 {
+        let digest = self.digest.as_mut().expect("the encoder is for hashing");
+        *digest = digest.with_bytes(&self.bytes);
+        self.bytes.clear();
+        digest.finish()
+    }
+
+    /// The name of state that could not be encoded, if any was met since the last call.
+    pub(crate) fn take_left_out(&mut self) -> Option<Name> {
+        self.left_out.take()
+    }
+
+    #[inline]
+    fn reserve(&mut self, count: usize) {
+        if count > self.bytes.capacity() - self.bytes.len() {
+            self.make_room(count);
+        }
+    }
+
+    #[cold]
+    fn make_room(&mut self, mut count: usize) {
+        if let Some(digest) = &mut self.digest {
+            let whole_pieces = self.bytes.len() / PIECE * PIECE;
+            *digest = digest.with_bytes(self.bytes.drain(..whole_pieces).as_slice());
+            count = count.max(PIECE + 8 * RUN - self.bytes.len());
+        }
+        self.bytes.reserve(count);
     }
 
     /// Appends bytes as they are.
     #[inline]
     pub fn bytes(&mut self, bytes: &[u8]) {
+        self.reserve(bytes.len());
         self.bytes.extend_from_slice(bytes);
+    }
+
+    /// Appends the bytes of each number, in a loop that the compiler can vectorise.
+    #[inline(always)]
+    pub(super) fn numbers<T: Copy, const N: usize>(
+        &mut self,
+        all: &[T],
+        to: impl Fn(T) -> [u8; N],
+    ) {
+        for run in all.chunks(RUN) {
+            self.reserve(run.len() * N);
+            self.bytes.extend(run.iter().flat_map(|&number| to(number)));
+        }
     }
 
     /// Appends the length of a list.
@@ -42,6 +98,7 @@ impl Encoder {
     }
 
     /// Appends text with its length.
+    #[inline]
     pub fn text(&mut self, text: &str) {
         self.length(text.len());
         self.bytes(text.as_bytes());
@@ -49,7 +106,7 @@ impl Encoder {
 
     #[inline]
     pub(super) fn keeps_nan(&self) -> bool {
-        !self.canonical_nan
+        !self.is_for_hash
     }
 
     /// What has been written.
@@ -113,6 +170,11 @@ impl<'a> Decoder<'a> {
         let (array, rest) = self.bytes.split_first_chunk().ok_or(DecodeError::Truncated)?;
         self.bytes = rest;
         Ok(*array)
+    }
+
+    /// Takes these bytes if they come next, and says whether they did.
+    pub(crate) fn take_prefix(&mut self, prefix: &[u8]) -> bool {
+        self.bytes.strip_prefix(prefix).map(|rest| self.bytes = rest).is_some()
     }
 
     /// Takes the length of a list, refusing one that the remaining bytes cannot hold.

@@ -87,7 +87,7 @@ impl<T: Reflect> Reflect for Vec<T> {
 
     fn encode(&self, out: &mut Encoder) {
         out.length(self.len());
-        self.iter().for_each(|item| item.encode(out));
+        T::encode_slice(self, out);
     }
 
     fn decode(input: &mut Decoder<'_>) -> Result<Self, DecodeError> {
@@ -128,7 +128,12 @@ where
 
     #[inline]
     fn encode(&self, out: &mut Encoder) {
-        self.iter().for_each(|item| item.encode(out));
+        T::encode_slice(self, out);
+    }
+
+    #[inline]
+    fn encode_slice(items: &[Self], out: &mut Encoder) {
+        T::encode_slice(items.as_flattened(), out);
     }
 
     #[inline]

@@ -2,6 +2,7 @@
 
 mod binary;
 mod collections;
+mod digest;
 mod error;
 mod fingerprint;
 #[cfg(feature = "glam")]
@@ -12,6 +13,7 @@ mod shape;
 mod value;
 
 pub use binary::{DecodeError, Decoder, Encoder};
+pub(crate) use digest::{Digest, Floats, mix};
 pub use error::ReflectError;
 pub use filbert_ecs_derive::Reflect;
 pub use plain_data::PlainData;
@@ -83,6 +85,12 @@ pub trait Reflect: Clone + Default + Send + Sync + 'static {
 
     /// Appends the reflected fields' exact bits.
     fn encode(&self, out: &mut Encoder);
+
+    /// Appends what [`encode`](Self::encode) would for each item. A type may do that in bulk.
+    #[inline]
+    fn encode_slice(items: &[Self], out: &mut Encoder) {
+        items.iter().for_each(|item| item.encode(out));
+    }
 
     /// Appends only the field at this place in a struct's shape, and says whether it could.
     fn encode_field(&self, index: usize, out: &mut Encoder) -> bool {

@@ -33,6 +33,11 @@ macro_rules! reflect_integers {
             }
 
             #[inline]
+            fn encode_slice(items: &[Self], out: &mut Encoder) {
+                out.numbers(items, |item| (item as $stored).to_le_bytes());
+            }
+
+            #[inline]
             fn decode(input: &mut Decoder<'_>) -> Result<Self, DecodeError> {
                 let stored = <$stored>::from_le_bytes(input.array()?);
                 stored.try_into().map_err(|_| DecodeError::Invalid("integer"))
@@ -70,11 +75,15 @@ macro_rules! reflect_floats {
             }
 
             fn apply(&mut self, value: &Value) -> Result<(), ReflectError> {
-                let use_avx2 = value.as_f64().ok_or_else(|| ReflectError::expected("a number", value))?;
-                if use_avx2.is_finite() && (use_avx2 as Self).is_infinite() {
+                if let Value::$variant(exact) = *value {
+                    *self = exact;
+                    return Ok(());
+                }
+                let wide = value.as_f64().ok_or_else(|| ReflectError::expected("a number", value))?;
+                if wide.is_finite() && (wide as Self).is_infinite() {
                     return Err(ReflectError::expected(format!("at most {:e}", Self::MAX), value));
                 }
-                *self = use_avx2 as Self;
+                *self = wide as Self;
                 Ok(())
             }
 
@@ -82,6 +91,14 @@ macro_rules! reflect_floats {
             fn encode(&self, out: &mut Encoder) {
                 let value = if self.is_nan() && !out.keeps_nan() { Self::NAN } else { *self };
                 out.bytes(&value.to_le_bytes());
+            }
+
+            #[inline(always)]
+            fn encode_slice(items: &[Self], out: &mut Encoder) {
+                let keeps_nan = out.keeps_nan();
+                out.numbers(items, |item| {
+                    if item.is_nan() & !keeps_nan { Self::NAN } else { item }.to_le_bytes()
+                });
             }
 
             #[inline]
@@ -142,6 +159,7 @@ impl Reflect for String {
         Ok(())
     }
 
+    #[inline]
     fn encode(&self, out: &mut Encoder) {
         out.text(self);
     }

@@ -14,6 +14,7 @@ pub(super) struct Node {
     config: SystemConfig,
     system_id: SystemId,
     runs_once: bool,
+    renders: bool,
     /// The error from the latest run, until it is collected.
     failure: Option<Box<SystemError>>,
     /// The address of this allocation also identifies the system's record in each world.
@@ -39,6 +40,7 @@ impl Node {
             config,
             system_id,
             runs_once,
+            renders: stage == Stage::Render,
             failure,
             name,
             added,
@@ -98,7 +100,16 @@ impl Node {
             self.system_id =
                 world.state.records.claim(&self.name, self.runs_once, self.may_adopt_record);
             let was_reading = world.state.channels.unsubscribe(self.system_id);
-            let access = self.init(world).map_err(|error| self.explain(error, world))?;
+            world.preparing = Some(self.system_id);
+            let access = self.init(world);
+            world.preparing = None;
+            let access = access.map_err(|error| self.explain(error, world))?;
+            // Hashes leave out a system that only presents, and one that keeps nothing between runs.
+            let only_presents = self.renders && !access.can_write_hashed_state(&world.components);
+            world
+                .state
+                .records
+                .set_outside(self.system_id, only_presents || !self.may_adopt_record);
             // An exclusive system declares no events, and is subscribed when it first reads them.
             // Keep those subscriptions when it is prepared again after a restore.
             if access.exclusive && world.state.records.last_run(self.system_id) != Tick::NEVER {

@@ -1,5 +1,6 @@
 //! The entity allocator, and where each entity is.
 
+mod bytes;
 mod serialize;
 
 use std::sync::{Mutex, PoisonError};

@@ -1,5 +1,6 @@
 //! Events, and logs of removed components. Each reader sees each one exactly once.
 
+mod hash;
 mod new_readers;
 mod serialize;
 
@@ -157,14 +158,6 @@ impl Channels {
             Topic::Removals(id) => Some(id),
             Topic::Events(_) => None,
         })
-    }
-
-    /// The waiting events of each type. The caller must have access to the whole world.
-    pub fn pending(&self) -> impl Iterator<Item = &BlobVec> {
-        let topics = self.channels.iter().map(|(topic, _)| topic).enumerate();
-        topics
-            .filter(|(_, topic)| matches!(topic, Topic::Events(_)))
-            .map(|(i, _)| &self.get(i).values)
     }
 
     pub fn begin_frame(&mut self, records: &SystemRecords) {

@@ -1,7 +1,9 @@
 //! What each system keeps between runs: its locals and its last tick. The records live in the
 //! world, so snapshots and forks include them.
 
+mod hash;
 mod serialize;
+mod watches;
 
 use std::ops::{Deref, DerefMut};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -10,6 +12,7 @@ use std::sync::{Arc, Weak};
 use super::{Context, ParamError, Setup, SystemParam};
 use crate::storage::BlobVec;
 use crate::{Reflect, Tick, WorldError};
+use watches::Watches;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct SystemId(usize);
@@ -24,6 +27,7 @@ struct SystemRecord {
     runs_once: bool,
     last_run: AtomicU64,
     locals: Vec<BlobVec>,
+    watches: Watches,
 }
 
 impl SystemRecord {
@@ -52,6 +56,7 @@ impl SystemRecords {
                 runs_once,
                 last_run,
                 locals,
+                watches: Watches::default(),
             });
             match self.0.iter().position(SystemRecord::is_abandoned) {
                 Some(abandoned) => {
@@ -101,6 +106,7 @@ impl SystemRecords {
                 name: record.name.clone(),
                 unclaimed: !record.is_abandoned(),
                 runs_once: record.runs_once,
+                watches: record.watches.clone(),
                 last_run: record.last_run.load(Relaxed).into(),
                 locals: record.locals.iter().map(&copy).collect::<Result<_, _>>()?,
             })

@@ -1,6 +1,9 @@
 //! Changes to every entity of a query at once. They move whole columns where they can.
 #![allow(unsafe_code)]
 
+use std::cell::RefCell;
+use std::mem::needs_drop;
+
 use super::World;
 use crate::component::Bundle;
 use crate::query::QueryFilter;
@@ -14,6 +17,17 @@ impl World {
     /// components, some are being replaced, or `F` looks at changes. Then it goes entity by entity.
     pub fn insert_all<F: QueryFilter + 'static>(&mut self, bundle: impl Bundle + Clone) {
         fn insert_all<F: QueryFilter + 'static, B: Bundle + Clone>(world: &mut World, bundle: B) {
+            // A bundle that owns something is cloned before anything changes. A clone that panics
+            // then leaks nothing, and doesn't even leave an empty table, which a hash would show.
+            let clones = RefCell::new(Vec::new());
+            if needs_drop::<B>() {
+                let count = world.query_filtered::<Entity, F>().count();
+                clones.borrow_mut().resize_with(count, || bundle.clone());
+            }
+            let next = || {
+                let ready = needs_drop::<B>().then(|| clones.borrow_mut().pop());
+                ready.flatten().unwrap_or_else(|| bundle.clone())
+            };
             let can_move_whole = |world: &mut World, table| {
                 let plan = world.insert_plan::<B>(table);
                 let plan = &world.caches.plans[plan];
@@ -24,15 +38,15 @@ impl World {
             };
             world.change_all::<F>(
                 can_move_whole,
-                |world, table| world.insert_into_table(table, &bundle),
-                |world, entity| _ = world.insert(entity, bundle.clone()),
+                |world, table| world.insert_into_table(table, next),
+                |world, entity| _ = world.insert(entity, next()),
             );
         }
         insert_all::<F, _>(self, bundle);
     }
 
     /// The plan for `B` from this table must lead to another table, and replace no component.
-    fn insert_into_table<B: Bundle + Clone>(&mut self, from: TableId, bundle: &B) {
+    fn insert_into_table<B: Bundle>(&mut self, from: TableId, next: impl Fn() -> B) {
         let plan = self.insert_plan::<B>(from);
         let (plan, state) = (&self.caches.plans[plan], &mut self.state);
         let (first, count) = (state.tables[plan.target].len(), state.tables[from].len());
@@ -44,7 +58,7 @@ impl World {
         // `move_all` adds the rows, so a clone that panics only leaks.
         unsafe {
             for row in first..first + count {
-                bundle.clone().write_new(columns, row);
+                next().write_new(columns, row);
             }
             target.write_required(plan, first..first + count);
             state.tables.move_all(from, plan, &mut state.slots);

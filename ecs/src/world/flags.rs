@@ -2,11 +2,9 @@
 
 use std::any::TypeId;
 
-use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
-
-use super::World;
 use super::snapshot::described;
-use crate::component::{Component, ComponentId, ComponentInfo, Role};
+use super::{HashKey, StateHasher, World};
+use crate::component::{Component, ComponentId, ComponentInfo};
 use crate::query::{FlagMut, QueryFilter};
 use crate::system::Target;
 use crate::{CommandBuffer, Entity, Reflect, WorldError};
@@ -109,20 +107,20 @@ impl World {
         Ok(())
     }
 
-    /// The flags' part of the state hash. It is a sum, so the order in which the world met its flags
-    /// doesn't count, and neither does a flag that is off everywhere.
-    pub(super) fn hash_flags(&self) -> Result<u64, WorldError> {
-        let (tables, mut sum) = (&self.state.tables, 0u64);
+    /// Adds the flags to the state hash. One that is off everywhere doesn't count.
+    pub(super) fn hash_flags(&self, hasher: &mut StateHasher<'_>) -> Result<(), WorldError> {
+        let tables = &self.state.tables;
         for (flag, &id) in tables.flags().iter().enumerate() {
-            let seed = xxh3_64(self.components[id].name().as_bytes());
-            for (table, row, bits) in tables.flagged_blocks(flag) {
-                if let Role::Authored | Role::State = described(&self.components, id)?.role() {
-                    let block = [table.entities()[row].to_bits(), bits].map(u64::to_le_bytes);
-                    sum = sum.wrapping_add(xxh3_64_with_seed(block.as_flattened(), seed));
-                }
+            let mut blocks = tables.flagged_blocks(flag).peekable();
+            if blocks.peek().is_some() && described(&self.components, id)?.is_hashed() {
+                hasher.add(HashKey::new("flag").named(self.components[id].name()), |out| {
+                    blocks.for_each(|(table, row, bits)| {
+                        [table.entities()[row].to_bits(), bits].encode(out);
+                    });
+                });
             }
         }
-        Ok(sum)
+        Ok(())
     }
 }
 

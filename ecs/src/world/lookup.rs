@@ -81,6 +81,7 @@ impl World {
         D: QueryData + 'static,
         F: QueryFilter + 'static,
     {
+        self.note_watches::<F>();
         let key = TypeId::of::<(D, F)>();
         let cache = match self.caches.queries.get_mut(&key) {
             Some(cache) => &raw mut **cache,

@@ -16,6 +16,7 @@ mod stats;
 mod structure;
 
 pub use by_id::RawComponent;
+pub(crate) use hash::{HashKey, StateHasher};
 pub use hooks::Hook;
 pub use layout_version::LayoutVersion;
 pub use serialize::{SerializationError, SerializedType, SerializedWorld};
@@ -82,6 +83,8 @@ pub struct World {
     pub(crate) since: Tick,
     /// Inside an exclusive system, its id.
     pub(crate) exclusive_system: Option<SystemId>,
+    /// The system whose parameters are being prepared.
+    pub(crate) preparing: Option<SystemId>,
     pub(crate) new_readers: NewReaders,
     /// Inside an exclusive system that is being profiled, its scopes.
     pub(crate) scopes: Scopes,
@@ -123,6 +126,7 @@ impl World {
             id,
             since,
             exclusive_system: None,
+            preparing: None,
             new_readers: NewReaders::default(),
             scopes,
             use_avx2,

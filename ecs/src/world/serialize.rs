@@ -33,7 +33,8 @@ pub struct SerializedWorld {
 }
 
 impl SerializedWorld {
-    /// Changes whenever the meaning of the bytes does.
+    /// Changes whenever the meaning of older bytes does. An optional section at their end has a
+    /// version of its own.
     pub const VERSION: u32 = 1;
 }
 
@@ -53,6 +54,11 @@ pub struct SerializedType {
 pub enum SerializationError {
     #[error("`{0}` cannot be saved; derive Reflect and register it, or declare it transient")]
     Undescribed(String),
+    #[error(
+        "`{0}` is only cloned, so it cannot be saved; give it a type to be saved as, with \
+         `register_cloned_as` or #[reflect(saved_as = …)]"
+    )]
+    CloneOnly(String),
     #[error("two transient types are named `{0}`; rename one")]
     AmbiguousName(String),
     #[error("it holds `{0}`, which this program has not registered")]
@@ -81,6 +87,10 @@ impl World {
         state.resources.serialize(&mut out)?;
         state.records.serialize(&mut out)?;
         state.channels.serialize(&mut out)?;
+        state.records.serialize_watches(&mut out)?;
+        if let Some(name) = out.bytes.take_left_out() {
+            return Err(SerializationError::CloneOnly(name.into()));
+        }
 
         let infos = || out.types.iter().map(|&id| &self.components[id]);
         // The tracking flags come last, because only now is the list of types complete.
@@ -130,8 +140,9 @@ impl World {
             tables.deserialize_flag(&mut input)?;
         }
         let resources = Resources::deserialize(&mut input)?;
-        let records = SystemRecords::deserialize(&mut input)?;
+        let mut records = SystemRecords::deserialize(&mut input)?;
         let channels = Channels::deserialize(&mut input, &records, removal_item)?;
+        records.deserialize_watches(&mut input)?;
         if input.bytes.remaining() != 0 {
             return Err(DecodeError::Invalid("ending").into());
         }
@@ -217,16 +228,9 @@ impl WorldWriter<'_> {
     /// # Safety
     /// `first` points to `count` values of the type `id`.
     pub unsafe fn raw_values(&mut self, id: ComponentId, first: *const u8, count: usize) {
-        let info = &self.components[id];
-        if let Some(reflector) = info.reflector() {
-            for index in 0..count {
-                // SAFETY: the caller guarantees `count` values of this type at `first`, and `index`
-                // is below `count`.
-                unsafe {
-                    reflector.encode(first.add(index * info.layout().size()), &mut self.bytes)
-                }
-            }
-        }
+        // SAFETY: the caller guarantees `count` values of this type at `first`, and access to the
+        // whole world rules out writers.
+        unsafe { self.components[id].encode_values(first, count, &mut self.bytes) }
     }
 
     pub fn values(&mut self, values: &BlobVec) {

@@ -43,7 +43,7 @@ impl Snapshot {
     /// of their reflected fields in a sample of rows. What hooks have saved is not counted.
     pub fn heap_bytes(&self) -> usize {
         const SAMPLES: usize = 256;
-        let mut encoded = Encoder::for_hashing();
+        let mut encoded = Encoder::new();
         let mut estimate = |id: ComponentId, count: usize, item: &dyn Fn(usize) -> *mut u8| {
             let Some(reflector) = self.components[id].reflector() else { return 0 };
             let stride = count.div_ceil(SAMPLES).max(1);

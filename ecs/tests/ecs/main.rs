@@ -3,6 +3,7 @@
 mod derived_params;
 mod determinism;
 mod flags;
+mod hashing;
 #[cfg(feature = "legion")]
 mod legion;
 mod memory;

@@ -181,19 +181,21 @@ fn the_hash_sees_state_and_nothing_else() {
         let mut world = world_on(1);
         world.register::<Speed>();
         world.register_derived::<C>();
-        let entity = world.spawn((A(1), Speed { value: f32::NAN, _cache: 0 }));
-        world.spawn((A(2), Speed::default()));
+        let entity = world.spawn((A(1), C(0), Speed { value: f32::NAN, _cache: 0 }));
+        world.spawn((A(2), C(0), Speed::default()));
         edit(&mut world, entity);
         world.state_hash().unwrap()
     };
-    let unseen: [fn(&mut World, Entity); 4] = [
+    let unseen: [fn(&mut World, Entity); 3] = [
         |world, e| _ = world.insert_one(e, Speed { value: -f32::NAN, _cache: 1 }),
         |world, e| _ = world.insert_one(e, C(5)),
-        |world, e| _ = (world.insert_one(e, B(0)), world.remove::<(B,)>(e)),
         |world, _| _ = (world.track_changes::<A>(), world.advance_tick()),
     ];
-    let seen: [fn(&mut World, Entity); 8] = [
+    let seen: [fn(&mut World, Entity); 10] = [
         |_, _| {},
+        // These two leave every hashed value as it was, but change the order of iteration.
+        |world, e| _ = (world.insert_one(e, B(0)), world.remove::<(B,)>(e)),
+        |world, e| _ = world.remove::<(C,)>(e),
         |world, _| world.query::<&mut A>().iter_mut().for_each(|a| a.0 = 3 - a.0),
         |world, e| _ = world.insert_one(e, Disabled),
         |world, e| _ = (world.remove::<(A,)>(e), world.insert_one(e, B(1))),
@@ -205,7 +207,7 @@ fn the_hash_sees_state_and_nothing_else() {
         |world, _| world.insert_resource(A(0)),
         |world, _| world.send(A(0)),
     ];
-    assert_eq!(unseen.map(hash), [hash(|_, _| {}); 4]);
+    assert_eq!(unseen.map(hash), [hash(|_, _| {}); 3]);
     assert_eq!(std::collections::BTreeSet::from(seen.map(hash)).len(), seen.len());
 }
 

@@ -31,8 +31,16 @@ impl SystemRecords {
             let name = input.bytes.text()?.into();
             let [abandoned, runs_once] = <[bool; 2]>::decode(&mut input.bytes)?;
             let (last_run, locals) = (input.tick()?.0.into(), input.list(WorldReader::single)?);
-            let owner = nobody.clone();
-            Ok(SystemRecord { owner, name, unclaimed: !abandoned, runs_once, last_run, locals })
+            let (owner, watches) = (nobody.clone(), Default::default());
+            Ok(SystemRecord {
+                owner,
+                name,
+                unclaimed: !abandoned,
+                runs_once,
+                last_run,
+                locals,
+                watches,
+            })
         });
         records.map(Self)
     }

@@ -1,0 +1,74 @@
+//! Hashes what each system keeps, and what it will be told in its next run.
+//!
+//! Ticks are never hashed, since every system that runs advances them, a renderer's too. What they
+//! decide is hashed instead. A system that keeps nothing and watches nothing adds nothing.
+
+use super::{SystemId, SystemRecords};
+use crate::component::ComponentId;
+use crate::reflect::Reflect;
+use crate::storage::{BLOCK, Tracking};
+use crate::world::{HashKey, State, StateHasher};
+use crate::{Tick, WorldError};
+
+impl SystemRecords {
+    pub fn hash(&self, state: &State, hasher: &mut StateHasher<'_>) -> Result<(), WorldError> {
+        for (index, record) in self.0.iter().enumerate() {
+            let system = SystemId(index);
+            if record.is_abandoned() || record.watches.is_outside {
+                continue;
+            }
+            // Most systems add nothing, so their keys are never computed.
+            let key = std::cell::LazyCell::new(|| self.key(system));
+            let Some(since) = self.read_up_to(system) else {
+                hasher.add_number(key.named("finished"), 0);
+                continue;
+            };
+            for (place, local) in record.locals.iter().enumerate() {
+                hasher.add_values(key.named("local").at(place), local)?;
+            }
+            state.channels.hash_unread(system, since, || *key, hasher);
+
+            // Before its first run a system sees every row, as one with no record would.
+            let filters = record.watches.hashed(hasher.components);
+            if since != Tick::NEVER && !filters.is_empty() {
+                hasher.add_number(key.named("has run"), 0);
+                filters.into_iter().for_each(|it| hash_changes(*key, it, since, state, hasher));
+            }
+        }
+        Ok(())
+    }
+
+    /// Systems of one name take over records in order, so the key holds the place among them.
+    fn key(&self, system: SystemId) -> HashKey {
+        let name = &self.0[system.0].name;
+        let namesakes =
+            self.0[..system.0].iter().filter(|it| it.name == *name && !it.is_abandoned());
+        HashKey::new("system").named(name).at(namesakes.count())
+    }
+}
+
+/// Adds the rows that pass one `Changed` or `Added` filter.
+fn hash_changes(
+    key: HashKey,
+    (id, tracking): (ComponentId, Tracking),
+    since: Tick,
+    state: &State,
+    hasher: &mut StateHasher<'_>,
+) {
+    let key = key.named(hasher.components[id].name()).at(tracking as usize);
+    let tables = state.tables.as_slice().iter().enumerate();
+    for (index, table) in tables.filter(|(_, table)| table.len() != 0) {
+        let Some(column) = table.column(id) else { continue };
+        // A column with a newer tick counts even if no row has one, because it moves the borders
+        // of a parallel loop's batches, and so the last bits of a float sum.
+        let ticks = column.ticks(tracking);
+        if ticks.is_none_or(|ticks| ticks.newest() > since) {
+            hasher.add(key.at(index), |out| {
+                for start in (0..table.len()).step_by(BLOCK) {
+                    let rows = ticks.map_or(u64::MAX, |it| it.newer_rows(start / BLOCK, since));
+                    (rows & u64::MAX >> BLOCK.saturating_sub(table.len() - start)).encode(out);
+                }
+            });
+        }
+    }
+}
