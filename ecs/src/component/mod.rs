@@ -11,6 +11,7 @@ pub use bundle::Bundle;
 pub(crate) use info::DropFn;
 pub use info::{ComponentId, ComponentInfo, Role};
 pub use plain::PlainComponent;
+pub(crate) use reflector::Reflector;
 pub use registry::Components;
 pub(crate) use usage::Usage;
 

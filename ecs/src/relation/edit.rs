@@ -8,7 +8,7 @@ use crate::system::Target;
 use crate::{CommandBuffer, Entity, Hook, World, WorldError};
 
 #[cold]
-fn unregistered<R: Relation>() -> WorldError {
+pub(super) fn unregistered<R: Relation>() -> WorldError {
     WorldError::UnregisteredRelation(R::name().into())
 }
 
@@ -22,11 +22,6 @@ impl World {
             self.insert_resource(Relations::<R>::default());
         }
         kinds::mark_all::<R>(self, kind);
-    }
-
-    /// Registers a kind of relationship.
-    pub fn register_relation<R: Relation>(&mut self) {
-        self.register_state_relation::<R>();
     }
 
     /// The links of the kind `R`, if it is registered.
@@ -85,10 +80,8 @@ impl World {
 
     /// Breaks every link of the kind `R` from `source`.
     pub fn unrelate_all<R: Relation>(&mut self, source: Entity) {
-        if let Some(kind) = self.hooks.relations.number::<R>() {
-            self.break_links_from::<R>(kind, source);
-            self.flush_hooks();
-        }
+        self.remove_links_from::<R>(source);
+        self.flush_hooks();
     }
 
     /// Runs `hook` with the source and the target, just after a link of the kind `R` is made.
@@ -174,8 +167,17 @@ impl World {
         R::store_mut(self)?.unlink(source, target)
     }
 
+    pub(super) fn remove_links_from<R: Relation>(&mut self, source: Entity) {
+        if let Some(kind) = self.hooks.relations.number::<R>() {
+            self.break_links_from::<R>(kind, source);
+        }
+    }
+
+    /// Breaks the links of `source` and drops its drafts. The hooks' commands stay queued.
     pub(super) fn break_links_from<R: Relation>(&mut self, kind: usize, source: Entity) {
-        for _ in 0..R::store(self).map_or(0, |store| store.targets(source).len()) {
+        let Some(store) = R::store_mut(self) else { return };
+        store.set_drafts(source, None);
+        for _ in 0..store.targets(source).len() {
             let Some(target) = R::store(self).and_then(|store| store.target(source)) else { break };
             self.break_link::<R>(kind, source, target);
         }

@@ -7,7 +7,8 @@ use rustc_hash::FxHashMap;
 
 use super::store::slot_of;
 use super::{OnTargetDespawn, Relation};
-use crate::{Entity, Hook, World};
+use crate::world::External;
+use crate::{ComponentId, Entity, Hook, World};
 
 pub(super) type LinkHook = Arc<dyn Fn(&mut Hook<'_>, Entity, Entity) + Send + Sync>;
 
@@ -16,6 +17,8 @@ pub(super) type LinkHook = Arc<dyn Fn(&mut Hook<'_>, Entity, Entity) + Send + Sy
 pub(super) struct Kind {
     pub on_relate: Vec<LinkHook>,
     pub on_unrelate: Vec<LinkHook>,
+    /// The component that shows a source's links, if the kind is authored.
+    component: Option<ComponentId>,
     is_linked: fn(&World, Entity) -> bool,
     release: fn(&mut World, usize, Entity),
     mark_all: fn(&mut World, usize),
@@ -26,6 +29,8 @@ pub(super) struct Kind {
 pub(crate) struct Kinds {
     pub(super) all: Vec<Kind>,
     by_type: FxHashMap<TypeId, usize>,
+    /// How to reach the authored kinds' components, by id.
+    externals: Vec<Option<&'static External>>,
     /// By entity index, a bit for each kind in which the entity may have links. A despawn skips the
     /// other kinds. Kinds share bits if there are many, and a bit stays set until the despawn, so
     /// no result may depend on one being set.
@@ -47,12 +52,34 @@ impl Kinds {
             self.all.push(Kind {
                 on_relate: Vec::new(),
                 on_unrelate: Vec::new(),
+                component: None,
                 is_linked: is_linked::<R>,
                 release: release::<R>,
                 mark_all: mark_all::<R>,
             });
             self.all.len() - 1
         })
+    }
+
+    pub(super) fn set_authored<R: Relation>(
+        &mut self,
+        id: ComponentId,
+        external: &'static External,
+    ) {
+        let kind = self.number_or_add::<R>();
+        self.all[kind].component = Some(id);
+        self.externals.resize(self.externals.len().max(id.index() + 1), None);
+        self.externals[id.index()] = Some(external);
+    }
+
+    #[inline]
+    pub fn external(&self, id: ComponentId) -> Option<&'static External> {
+        *self.externals.get(id.index())?
+    }
+
+    /// The components of the authored kinds in which the entity may have links.
+    pub fn authored_of(&self, entity: Entity) -> impl Iterator<Item = ComponentId> {
+        self.marked(entity).filter_map(|kind| self.all[kind].component)
     }
 
     #[inline]

@@ -265,6 +265,20 @@ impl Lists {
     ) {
         self.chunks.remove(&mut self.heads[owner.index() as usize].1, entity, chunk, moved);
     }
+
+    /// Moves an entity of the owner's list to `position`. `moved` is told of this entity too.
+    pub fn reinsert(
+        &mut self,
+        owner: Entity,
+        entity: Entity,
+        chunk: u32,
+        position: usize,
+        mut moved: impl FnMut(Entity, u32),
+    ) {
+        self.remove(owner, entity, chunk, &mut moved);
+        let chunk = self.insert(owner, entity, position, &mut moved);
+        moved(entity, chunk);
+    }
 }
 
 /// An iterator over a target's sources, or a source's targets, in order.

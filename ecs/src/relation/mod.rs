@@ -3,14 +3,17 @@
 //! Each kind of link is a type that implements [`Relation`]. Its links live in one [`Relations`]
 //! store outside the tables, so they move no row and make no archetype.
 
+mod authored;
 mod edit;
 mod kinds;
 mod lists;
 mod ordered;
 mod reflected;
 mod store;
+mod value;
 mod walk;
 
+pub(crate) use authored::DeferredLinks;
 pub(crate) use kinds::Kinds;
 pub use lists::Related;
 pub use ordered::OrderedEntities;

@@ -3,23 +3,19 @@
 //! The stored form has only what users can see: the links, and the order at each end. Where chunks
 //! lie in memory is left out, so it cannot change a hash.
 
+use super::authored::Draft;
 use super::store::LAST;
+use super::value::Link;
 use super::{Relation, Relations};
 use crate::Entity;
 use crate::reflect::{DecodeError, Decoder, Encoder, Name, Reflect, ReflectError, Shape, Value};
-
-/// One link, as its source sees it.
-#[derive(Clone, Default, Reflect)]
-pub(super) struct Link<R> {
-    pub target: Entity,
-    pub data: R,
-}
 
 #[derive(Clone, Default, Reflect)]
 struct LinkedEntity<R> {
     entity: Entity,
     links: Vec<Link<R>>,
     sources: Vec<Entity>,
+    drafts: Option<Vec<Draft<R>>>,
 }
 
 /// An item for each entity index, up to the last that has a link. The gaps take a byte each, so the
@@ -56,7 +52,8 @@ impl<R: Relation> Relations<R> {
             item.links.drain(..).map(move |link| (source, link.data, link.target))
         });
         let mut new = Self::from_links(links).ok().filter(|new| new.len() == count)?;
-        for LinkedEntity { entity, sources, .. } in stored.into_iter().flatten() {
+        for LinkedEntity { entity, sources, drafts, .. } in stored.into_iter().flatten() {
+            new.set_drafts(entity, drafts);
             sources.iter().for_each(|&source| new.move_source(source, entity, LAST));
             new.sources(entity).eq(sources).then_some(())?;
         }
@@ -78,6 +75,7 @@ impl<R: Relation> Reflect for Relations<R> {
             entity,
             links: self.copy_links(entity),
             sources: self.sources(entity).collect(),
+            drafts: self.drafts(entity).cloned(),
         };
         self.stored_entities().map(|entity| entity.map(item)).collect::<Stored<R>>().to_value()
     }
@@ -102,6 +100,9 @@ impl<R: Relation> Reflect for Relations<R> {
             }
             out.length(self.sources(entity).len());
             self.sources(entity).for_each(|source| source.encode(out));
+            let drafts = self.drafts(entity);
+            drafts.is_some().encode(out);
+            drafts.into_iter().for_each(|drafts| drafts.encode(out));
         }
     }
 

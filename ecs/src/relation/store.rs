@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::authored::Draft;
 use super::lists::{Lists, NONE};
 use super::{Related, Relation};
 use crate::{Entity, WorldError};
@@ -108,6 +109,8 @@ pub struct Relations<R> {
     /// It stays empty in a kind with one target.
     targets: Lists,
     len: usize,
+    /// Each source that has drafts, by its index. It stays empty unless the kind is authored.
+    drafts: Vec<Option<(Entity, Vec<Draft<R>>)>>,
 }
 
 impl<R: Relation> Relations<R> {
@@ -235,17 +238,19 @@ impl<R: Relation> Relations<R> {
 
     /// No linked entity has this index or a higher one.
     pub(super) fn extent(&self) -> usize {
-        self.links.by_source.len().max(self.sources.extent()).max(self.targets.extent())
+        let sources = self.links.by_source.len().max(self.targets.extent()).max(self.drafts.len());
+        sources.max(self.sources.extent())
     }
 
-    /// The entity with this index, if it is a source or a target.
+    /// The entity with this index, if it has links or drafts.
     #[inline]
     pub(super) fn entity_at(&self, index: usize) -> Option<Entity> {
         let source = match R::MANY_TARGETS {
             true => self.targets.owner_at(index),
             false => self.links.by_source.get(index).and_then(|it| Some(it.as_ref()?.source)),
         };
-        source.or_else(|| self.sources.owner_at(index))
+        let drafter = || Some(self.drafts.get(index)?.as_ref()?.0);
+        source.or_else(|| self.sources.owner_at(index)).or_else(drafter)
     }
 
     /// The target that `source` must be unlinked from before it is linked to `target`.
@@ -260,12 +265,10 @@ impl<R: Relation> Relations<R> {
     /// Adds a link that [displaces](Self::displaced_by) none, at `position` among the sources.
     #[inline]
     pub(super) fn link(&mut self, source: Entity, data: R, target: Entity, position: usize) {
-        // An entity that was despawned while this store was out of the world has left its links.
-        for entity in [source, target] {
-            if let Some(former) = self.entity_at(entity.index() as usize).filter(|&it| it != entity)
-            {
-                self.unlink_all(former);
-            }
+        self.evict_predecessor(source);
+        self.evict_predecessor(target);
+        if !R::MANY_TARGETS {
+            self.set_drafts(source, None);
         }
         let source_chunk =
             self.sources.insert(target, source, position, self.links.moved_sources(target));
@@ -289,9 +292,10 @@ impl<R: Relation> Relations<R> {
         Some(link.data)
     }
 
-    /// Removes every link to or from `entity`.
+    /// Removes every link to or from `entity`, and its drafts.
     #[cold]
     pub(super) fn unlink_all(&mut self, entity: Entity) {
+        self.set_drafts(entity, None);
         while let Some(source) = self.sources(entity).next() {
             self.unlink(source, entity);
         }
@@ -300,13 +304,41 @@ impl<R: Relation> Relations<R> {
         }
     }
 
+    /// Removes what an earlier entity with this index has left. That happens only if it was
+    /// despawned while this store was out of the world.
+    #[inline]
+    fn evict_predecessor(&mut self, entity: Entity) {
+        if let Some(former) = self.entity_at(entity.index() as usize).filter(|&it| it != entity) {
+            self.unlink_all(former);
+        }
+    }
+
+    pub(super) fn drafts(&self, source: Entity) -> Option<&Vec<Draft<R>>> {
+        let (owner, drafts) = self.drafts.get(source.index() as usize)?.as_ref()?;
+        (*owner == source).then_some(drafts)
+    }
+
+    #[inline]
+    pub(super) fn set_drafts(&mut self, source: Entity, drafts: Option<Vec<Draft<R>>>) {
+        if let Some(drafts) = drafts {
+            self.evict_predecessor(source);
+            *slot_of(&mut self.drafts, source) = Some((source, drafts));
+        } else if let Some(slot) = self.drafts.get_mut(source.index() as usize) {
+            slot.take_if(|(owner, _)| *owner == source);
+        }
+    }
+
+    /// Makes `target` the last of the targets of `source`, if it is one of several.
+    pub(super) fn move_target_last(&mut self, source: Entity, target: Entity) {
+        let link = self.links.get(source, target).filter(|_| R::MANY_TARGETS);
+        let Some(chunk) = link.map(|link| link.target_chunk) else { return };
+        self.targets.reinsert(source, target, chunk, LAST, self.links.moved_targets(source));
+    }
+
     /// Moves `source` to `position` among the sources of `target`, if it is one of them.
     pub(super) fn move_source(&mut self, source: Entity, target: Entity, position: usize) {
         let Some(chunk) = self.links.get(source, target).map(|it| it.source_chunk) else { return };
-        let mut moved = self.links.moved_sources(target);
-        self.sources.remove(target, source, chunk, &mut moved);
-        let chunk = self.sources.insert(target, source, position, &mut moved);
-        moved(source, chunk);
+        self.sources.reinsert(target, source, chunk, position, self.links.moved_sources(target));
     }
 }
 

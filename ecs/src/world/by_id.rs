@@ -5,7 +5,7 @@ use std::convert::Infallible;
 use std::ptr::NonNull;
 
 use super::World;
-use crate::component::{ComponentId, ComponentInfo, Role};
+use crate::component::{ComponentId, ComponentInfo, Reflector, Role};
 use crate::reflect::{DecodeError, Decoder, Encoder, Value};
 use crate::storage::{BlobVec, Edge, Tracking};
 use crate::{Entity, WorldError};
@@ -28,7 +28,8 @@ pub struct RawComponent {
 }
 
 impl World {
-    /// The ids of an entity's components, in order; empty if it is dead.
+    /// The ids of the components in an entity's table, in order; empty if it is dead.
+    /// [`all_components_of`](Self::all_components_of) adds its flags and relationships.
     pub fn components_of(&self, entity: Entity) -> &[ComponentId] {
         self.state.slots.locate(entity).map_or(&[], |at| self.state.tables[at.table].components())
     }
@@ -39,15 +40,27 @@ impl World {
         info.shape().map(|_| info).ok_or_else(|| WorldError::NotReflected(info.name().into()))
     }
 
+    /// Calls `read` with the address of an entity's reflected component, or of a copy if it is
+    /// stored outside the tables. The address holds an initialised value of the reflector's type,
+    /// which nothing writes during the call.
+    #[inline]
+    fn with_reflected<T>(
+        &self,
+        entity: Entity,
+        id: ComponentId,
+        read: impl FnOnce(&dyn Reflector, *const u8) -> T,
+    ) -> Option<T> {
+        let reflector = self.components.get(id)?.reflector()?;
+        match self.cell(entity, id) {
+            Some((column, row)) => Some(read(reflector, column.item(row))),
+            None => self.read_external(entity, id).map(|copy| read(reflector, copy.item(0))),
+        }
+    }
+
     /// A copy of a reflected component's value.
     pub fn get_value(&self, entity: Entity, id: ComponentId) -> Option<Value> {
-        if self.flag_by_id(entity, id) {
-            return self.components[id].default_value();
-        }
-        let (column, row) = self.cell(entity, id)?;
-        // SAFETY: `cell` found an existing row in the column of this reflector's type, and `&self`
-        // rules out writers.
-        Some(unsafe { self.components[id].reflector()?.to_value(column.item(row)) })
+        // SAFETY: `with_reflected` passes a value of the reflector's type that nothing is writing.
+        self.with_reflected(entity, id, |reflector, value| unsafe { reflector.to_value(value) })
     }
 
     /// Sets the fields that `value` holds in a component that the entity has.
@@ -58,8 +71,8 @@ impl World {
         value: &Value,
     ) -> Result<(), WorldError> {
         let (info, _) = (self.reflected(id)?, self.locate(entity)?);
-        if self.flag_by_id(entity, id) {
-            return self.insert_value(entity, id, value);
+        if let Some(copy) = self.read_external(entity, id) {
+            return self.insert_applied(entity, copy, Some(value));
         }
         let component = || info.name().to_owned();
         let (Some((column, row)), Some(reflector)) = (self.cell(entity, id), info.reflector())
@@ -82,11 +95,23 @@ impl World {
         value: &Value,
     ) -> Result<(), WorldError> {
         let info = self.reflected(id)?;
-        let reflector = info.reflector().expect("it is reflected");
-        let new = reflector.new_default(info);
-        if !matches!(value, Value::Struct(fields) if fields.is_empty()) {
+        let new = info.reflector().expect("it is reflected").new_default(info);
+        let is_default = matches!(value, Value::Struct(fields) if fields.is_empty());
+        self.insert_applied(entity, new, (!is_default).then_some(value))
+    }
+
+    /// Sets the fields that `value` holds in `new`, one value of a reflected type, and inserts it.
+    fn insert_applied(
+        &mut self,
+        entity: Entity,
+        new: BlobVec,
+        value: Option<&Value>,
+    ) -> Result<(), WorldError> {
+        if let Some(value) = value {
+            let info = &self.components[new.id()];
+            assert!(new.len() == 1 && new.is_of(info));
             // SAFETY: `new` holds one value of this type, which nothing else sees.
-            unsafe { reflector.apply(new.item(0), value) }
+            unsafe { info.reflector().expect("it is reflected").apply(new.item(0), value) }
                 .map_err(|error| WorldError::BadValue { component: info.name().into(), error })?;
         }
         self.insert_erased(entity, new)
@@ -112,18 +137,8 @@ impl World {
     ///
     /// [`Reflect::encode`]: crate::reflect::Reflect::encode
     pub fn encode_component(&self, entity: Entity, id: ComponentId, out: &mut Encoder) -> bool {
-        if self.flag_by_id(entity, id) {
-            let info = &self.components[id];
-            let Some(reflector) = info.reflector() else { return false };
-            // SAFETY: `new_default` returns one value of this reflector's type.
-            unsafe { reflector.encode(reflector.new_default(info).item(0), out) };
-            return true;
-        }
-        let Some((column, row)) = self.cell(entity, id) else { return false };
-        let reflector = self.components[id].reflector();
-        // SAFETY: `cell` found an existing row in the column of this reflector's type, and `&self`
-        // rules out writers.
-        reflector.map(|reflector| unsafe { reflector.encode(column.item(row), out) }).is_some()
+        // SAFETY: `with_reflected` passes a value of the reflector's type that nothing is writing.
+        self.with_reflected(entity, id, |it, value| unsafe { it.encode(value, out) }).is_some()
     }
 
     /// Appends one field of a component, if the entity has it and its type can: see
@@ -135,11 +150,9 @@ impl World {
         index: usize,
         out: &mut Encoder,
     ) -> bool {
-        let Some((column, row)) = self.cell(entity, id) else { return false };
-        let Some(reflector) = self.components[id].reflector() else { return false };
-        // SAFETY: `cell` found an existing row in the column of this reflector's type, and `&self`
-        // rules out writers.
-        unsafe { reflector.encode_field(column.item(row), index, out) }
+        // SAFETY: `with_reflected` passes a value of the reflector's type that nothing is writing.
+        self.with_reflected(entity, id, |it, value| unsafe { it.encode_field(value, index, out) })
+            .unwrap_or(false)
     }
 
     /// Adds or replaces a component from what [`encode_component`](Self::encode_component) wrote.
@@ -167,14 +180,16 @@ impl World {
     /// `new` holds one value of a component.
     fn insert_erased(&mut self, entity: Entity, mut new: BlobVec) -> Result<(), WorldError> {
         let (at, id) = (self.locate(entity)?, new.id());
-        assert_eq!(new.len(), 1);
         // A hook's command may have swapped in another world since the value was made.
         if !self.components.get(id).is_some_and(|info| new.is_of(info)) {
             return Err(WorldError::UnknownComponent(format!("#{}", id.index())));
         }
-        if self.is_flag(id) {
-            return self.set_flag_by_id(entity, id, true);
+        if let Some(external) = self.external(id) {
+            (external.write)(self, entity, new)?;
+            self.flush_hooks();
+            return Ok(());
         }
+        assert_eq!(new.len(), 1);
         let plan = self.plan(Edge::InsertId(id), at.table, |_| vec![id]);
         // SAFETY: the entity is at `at`, and the plan has one write, to a column of `new`'s type.
         // The swap leaves any replaced value in `new`, which is forgotten if there was none.
@@ -195,10 +210,12 @@ impl World {
 
     /// Drops a component, if the entity has it.
     pub fn remove_by_id(&mut self, entity: Entity, id: ComponentId) -> Result<(), WorldError> {
-        if self.is_flag(id) {
-            return self.set_flag_by_id(entity, id, false);
-        }
         let at = self.locate(entity)?;
+        if let Some(external) = self.external(id) {
+            (external.remove)(self, entity, id);
+            self.flush_hooks();
+            return Ok(());
+        }
         let plan = self.plan(Edge::RemoveId(id), at.table, |_| vec![id]);
         // SAFETY: `locate` found the entity at `at`, and the plan removes from that table. The move
         // leaves the removed value past the table's last row, where `drop_removed` expects it.
@@ -207,7 +224,7 @@ impl World {
     }
 
     /// Gives `target` a clone of each of `source`'s components for which `wanted` is true, and
-    /// switches on the wanted flags that are on for `source`.
+    /// likewise its wanted flags and authored links.
     ///
     /// Transient components get their default value instead. If a wanted component's type has not
     /// been registered, it fails before changing anything. Entity handles inside the components are
@@ -238,13 +255,16 @@ impl World {
             };
             copies.push(copy);
         }
-        let flags: Vec<_> =
-            self.flags_of(source).filter(|&id| wanted(&self.components[id])).collect();
-        flags.into_iter().try_for_each(|id| self.set_flag_by_id(target, id, true))?;
+        let external =
+            self.external_components_of(source).filter(|&id| wanted(&self.components[id]));
+        copies.splice(..0, external.filter_map(|id| self.read_external(source, id)));
         copies.into_iter().try_for_each(|copy| self.insert_erased(target, copy))
     }
 
     /// Replaces each entity handle in the reflected fields of an entity's components.
+    ///
+    /// Its authored links are redirected too. One that would then close a cycle stays in the
+    /// component's value, but is not made.
     pub fn map_entities(&mut self, entity: Entity, mut map: impl FnMut(Entity) -> Entity) {
         let Some(at) = self.state.slots.locate(entity) else { return };
         for (id, column) in self.state.tables[at.table].columns() {
@@ -256,6 +276,22 @@ impl World {
             // SAFETY: `locate` found the row, the column holds this reflector's type, and
             // `&mut self` rules out other borrows.
             unsafe { reflector.map_entities(column.item(at.row), &mut stamping) }
+        }
+        for id in Vec::from_iter(self.external_components_of(entity)) {
+            let (copy, mut changed) = (self.read_external(entity, id), false);
+            let reflector = self.components.get(id).and_then(ComponentInfo::reflector);
+            let Some((copy, reflector)) = copy.zip(reflector) else { continue };
+            let mut noting = |old| {
+                let new = map(old);
+                changed |= new != old;
+                new
+            };
+            // SAFETY: `read_external` gave one value of this reflector's type, which nothing else
+            // sees.
+            unsafe { reflector.map_entities(copy.item(0), &mut noting) }
+            if changed {
+                _ = self.defer_links(|world| world.insert_erased(entity, copy));
+            }
         }
     }
 

@@ -3,11 +3,23 @@
 use std::any::TypeId;
 
 use super::snapshot::described;
-use super::{HashKey, StateHasher, World};
+use super::{External, HashKey, StateHasher, World};
 use crate::component::{Component, ComponentId, ComponentInfo};
 use crate::query::{FlagMut, QueryFilter};
+use crate::storage::BlobVec;
 use crate::system::Target;
 use crate::{CommandBuffer, Entity, Reflect, WorldError};
+
+/// Shows a flag that is on as a component with its default value.
+pub(super) const FLAG: External = External {
+    has: World::flag_by_id,
+    read: |world, _, id| {
+        let info = &world.components[id];
+        info.reflector().map_or_else(|| BlobVec::new(info), |it| it.new_default(info))
+    },
+    write: |world, entity, value| world.set_flag_by_id(entity, value.id(), true),
+    remove: |world, entity, id| _ = world.set_flag_by_id(entity, id, false),
+};
 
 impl World {
     /// Registers a flag that people author, as [`register`](Self::register) does a component. Scene
@@ -85,7 +97,7 @@ impl World {
 
     /// Whether the entity is alive, `id` is a flag, and it is on.
     #[inline]
-    pub(super) fn flag_by_id(&self, entity: Entity, id: ComponentId) -> bool {
+    fn flag_by_id(&self, entity: Entity, id: ComponentId) -> bool {
         let tables = &self.state.tables;
         let found = tables.find_flag(id).zip(self.state.slots.locate(entity));
         found.is_some_and(|(flag, at)| tables[at.table].flags().get(flag, at.row))
@@ -96,7 +108,7 @@ impl World {
     }
 
     /// `id` is a flag's.
-    pub(super) fn set_flag_by_id(
+    fn set_flag_by_id(
         &mut self,
         entity: Entity,
         id: ComponentId,

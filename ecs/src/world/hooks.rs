@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::World;
 use super::snapshot::SnapshotHook;
 use crate::component::{Component, ComponentId};
-use crate::relation::Kinds;
+use crate::relation::{DeferredLinks, Kinds};
 use crate::storage::TableId;
 use crate::system::BoxError;
 use crate::{CommandBuffer, Entity};
@@ -39,6 +39,8 @@ pub(crate) struct Hooks {
     /// Each is given a world and its new fork.
     pub(super) on_fork: Vec<fn(&World, &mut World)>,
     pub(crate) relations: Kinds,
+    /// Present during [`World::defer_links`].
+    pub(crate) deferred_links: Option<DeferredLinks>,
     any: bool,
     queue: CommandBuffer,
     /// Swapped with `queue` for each round, so that neither is allocated again. It is `None` during

@@ -2,6 +2,7 @@
 
 mod bulk;
 mod by_id;
+mod external;
 mod flags;
 mod hash;
 mod hooks;
@@ -16,6 +17,7 @@ mod stats;
 mod structure;
 
 pub use by_id::RawComponent;
+pub(crate) use external::External;
 pub(crate) use hash::{HashKey, StateHasher};
 pub use hooks::Hook;
 pub use layout_version::LayoutVersion;

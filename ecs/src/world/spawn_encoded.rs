@@ -1,6 +1,8 @@
 //! Spawns many entities from encoded columns, for cooked scenes.
 #![allow(unsafe_code)]
 
+use std::convert::Infallible;
+
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::World;
@@ -14,7 +16,8 @@ impl World {
     ///
     /// Each column is a reflected component's id, and what
     /// [`encode_component`](Self::encode_component) wrote for each entity in turn. After an error,
-    /// the world is unchanged.
+    /// the world is unchanged. A link that would close a cycle stays in its source's value, but is
+    /// not made.
     ///
     /// # Panics
     /// If a component is listed twice.
@@ -30,9 +33,8 @@ impl World {
         if count == 0 {
             return Ok(Vec::new());
         }
-        let flags: Vec<_> =
-            columns.iter().map(BlobVec::id).filter(|&id| self.is_flag(id)).collect();
-        columns.retain(|values| !flags.contains(&values.id()));
+        let is_external = |values: &mut BlobVec| self.external(values.id()).is_some();
+        let external: Vec<_> = columns.extract_if(.., is_external).collect();
         let ids: Vec<_> = columns.iter().map(BlobVec::id).collect();
         let key: Vec<_> = ids.iter().flat_map(|id| id.index().to_le_bytes()).collect();
         let number = self.plan(Edge::InsertIds(xxh3_128(&key)), TableId::EMPTY, |_| ids.clone());
@@ -61,14 +63,42 @@ impl World {
         table.stamp_appended(plan, first, state.tick);
         let entities = table.entities()[first..].to_vec();
         let hooked = self.hooks.observes_any(table.components());
-        for id in flags {
-            entities.iter().try_for_each(|&entity| self.set_flag_by_id(entity, id, true))?;
+        // Links are made last, and hooks' commands applied after that, so no row moves meanwhile.
+        let written = self.defer_links(|world| {
+            let written = external.into_iter().try_for_each(|it| world.write_each(&entities, it));
+            if hooked {
+                entities.iter().for_each(|&entity| world.trigger_on_add(entity, number));
+            }
+            written
+        });
+        if let Ok(Err(error)) = written {
+            entities.iter().rev().for_each(|&entity| _ = self.despawn(entity));
+            return Err(error);
         }
-        if hooked {
-            entities.iter().for_each(|&entity| self.trigger_on_add(entity, number));
-            self.flush_hooks();
-        }
+        self.flush_hooks();
         Ok(entities)
+    }
+
+    /// Gives each entity one of the values of a component that is stored outside the tables.
+    fn write_each(&mut self, entities: &[Entity], mut values: BlobVec) -> Result<(), WorldError> {
+        let (id, count) = (values.id(), values.len());
+        let write = self.external(id).expect("it is stored outside the tables").write;
+        // The values are moved out one by one, so an early return only leaks the rest.
+        values.leak();
+        for (index, &entity) in (0..count).zip(entities) {
+            let info = &self.components[id];
+            let mut value = BlobVec::new(info);
+            // SAFETY: `values` still has the bytes of `count` values of this type, which it will no
+            // longer drop. Each is moved once, into room for one.
+            let Ok(()) = unsafe {
+                value.extend_with::<Infallible>(1, |room| {
+                    room.copy_from_nonoverlapping(values.item(index), info.layout().size());
+                    Ok(())
+                })
+            };
+            write(self, entity, value)?;
+        }
+        Ok(())
     }
 
     fn decode_column(

@@ -12,6 +12,7 @@ mod profiling;
 mod queries;
 mod reflection;
 mod relation_model;
+mod relation_values;
 mod relations;
 mod reports;
 mod snapshots;
