@@ -1,26 +1,67 @@
 //! Mutable access that counts a row as changed only when it is written.
 
 use std::ops::{Deref, DerefMut};
-use std::ptr::NonNull;
 
-use super::data::{ColumnFetch, QueryData, Span};
+use super::data::{ColumnFetch, Pointer, QueryData, Span};
 use super::resolver::Resolver;
 use crate::Tick;
 use crate::access::{Columns, TableSet};
 use crate::component::{Component, ComponentId};
-use crate::storage::{Table, Ticks};
+use crate::storage::Table;
+
+/// The change ticks of a run of rows, and the tick to give those that are written.
+#[derive(Clone, Copy)]
+pub struct RowTicks {
+    /// `None` if the component's changes are not tracked.
+    first: Option<Pointer<Tick>>,
+    now: Tick,
+}
+
+impl RowTicks {
+    /// Counts a row of the run as changed.
+    ///
+    /// # Safety
+    /// The run is still borrowed, and the caller has exclusive access to its row `index`.
+    #[inline]
+    unsafe fn stamp(self, index: usize) {
+        if let Some(first) = self.first {
+            // SAFETY: `first` points to a tick for each row of the run, in cells that may be
+            // written through a shared reference. Nothing else uses the tick of a borrowed row.
+            unsafe { first.0.add(index).write(self.now) }
+        }
+    }
+}
 
 /// A component that [`Changed`](super::Changed) reports only if it is written through this.
 ///
 /// Use it in loops that visit many rows and write few. `&mut T` is faster when most are written.
 pub struct Mut<'w, T> {
     value: &'w mut T,
-    ticks: Option<&'w Ticks>,
-    row: usize,
-    now: Tick,
+    ticks: RowTicks,
+    index: usize,
 }
 
-impl<T> Mut<'_, T> {
+impl<'w, T> Mut<'w, T> {
+    /// Counts the component as changed, without writing it.
+    #[inline]
+    pub fn set_changed(&mut self) {
+        // SAFETY: `index` is the value's row in the run, and `value` borrows that row exclusively.
+        unsafe { self.ticks.stamp(self.index) }
+    }
+
+    /// The value, for a write that [`Changed`](super::Changed) should not report.
+    #[inline]
+    pub fn bypass_change_detection(&mut self) -> &mut T {
+        self.value
+    }
+
+    /// The value, counted as changed, for as long as the query lent it.
+    #[inline]
+    pub fn into_inner(mut self) -> &'w mut T {
+        self.set_changed();
+        self.value
+    }
+
     /// Writes `value` only if it differs, and says whether it did.
     #[inline]
     pub fn set_if_different(&mut self, value: T) -> bool
@@ -47,18 +88,21 @@ impl<T> Deref for Mut<'_, T> {
 impl<T> DerefMut for Mut<'_, T> {
     #[inline]
     fn deref_mut(&mut self) -> &mut T {
-        if let Some(ticks) = self.ticks {
-            ticks.stamp_row(self.row, self.now);
-        }
+        self.set_changed();
         self.value
+    }
+}
+
+impl<T: std::fmt::Debug> std::fmt::Debug for Mut<'_, T> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.value.fmt(f)
     }
 }
 
 /// A run of a column, whose rows count as changed only when they are indexed mutably.
 pub struct SliceMut<'w, T> {
     values: &'w mut [T],
-    ticks: Option<&'w Ticks>,
-    span: Span,
+    ticks: RowTicks,
 }
 
 impl<T> SliceMut<'_, T> {
@@ -66,9 +110,8 @@ impl<T> SliceMut<'_, T> {
     #[inline]
     pub fn get_mut(&mut self, index: usize) -> Option<&mut T> {
         let value = self.values.get_mut(index)?;
-        if let Some(ticks) = self.ticks {
-            ticks.stamp_row(self.span.start + index, self.span.now);
-        }
+        // SAFETY: `values` borrows the run's rows exclusively, and it has this one.
+        unsafe { self.ticks.stamp(index) };
         Some(value)
     }
 }
@@ -89,7 +132,7 @@ unsafe impl<T: Component> QueryData for Mut<'_, T> {
     type ReadOnly = &'static T;
     type Ids = ComponentId;
     type Fetch = ColumnFetch<T>;
-    type Cursor = (*mut T, Option<NonNull<Ticks>>, Span);
+    type Cursor = (*mut T, RowTicks);
 
     fn ids(resolver: &mut Resolver<'_>) -> ComponentId {
         resolver.id::<T>()
@@ -109,20 +152,19 @@ unsafe impl<T: Component> QueryData for Mut<'_, T> {
         // SAFETY: the caller guarantees a valid fetch, existing rows, and the declared write access
         // to them.
         let (values, ticks) = unsafe { fetch.parts(span) };
-        SliceMut { values, ticks, span }
+        let first = ticks.map(|ticks| Pointer(ticks.lend_rows(span.start, span.end, span.now)));
+        SliceMut { values, ticks: RowTicks { first, now: span.now } }
     }
 
     #[inline]
     fn cursor(slice: SliceMut<'_, T>) -> Self::Cursor {
-        (slice.values.as_mut_ptr(), slice.ticks.map(NonNull::from), slice.span)
+        (slice.values.as_mut_ptr(), slice.ticks)
     }
 
     #[inline]
-    unsafe fn item<'w>((values, ticks, span): Self::Cursor, index: usize) -> Mut<'w, T> {
+    unsafe fn item<'w>((values, ticks): Self::Cursor, index: usize) -> Mut<'w, T> {
         // SAFETY: the cursor's values and ticks live for `'w`. The slice contains `index`, and the
         // caller takes each index once, so the reference is unique.
-        let (value, ticks) =
-            unsafe { (&mut *values.add(index), ticks.map(|ticks| ticks.as_ref())) };
-        Mut { value, ticks, row: span.start + index, now: span.now }
+        Mut { value: unsafe { &mut *values.add(index) }, ticks, index }
     }
 }

@@ -119,14 +119,14 @@ unsafe impl QueryFilter for IncludeDisabled {
 /// Entities whose `T` was added or borrowed mutably since the system last ran.
 ///
 /// It never misses a write. A loop over `&mut T` counts as writing all that it was given; see
-/// [`Mut`](super::Mut) for exact writes. Using it switches on tracking for `T`: 8 bytes a row.
+/// [`Mut`](super::Mut) for exact writes. Using it switches on tracking for `T`: up to 8 bytes a row.
 ///
 /// Moving a row to another table is not a write, and `get_mut` marks only its own row.
 pub struct Changed<T>(PhantomData<T>);
 
 /// Entities that gained their `T` since the system last ran. Replacing a value is not gaining it.
 ///
-/// Using it switches on tracking for `T`: 8 bytes a row.
+/// Using it switches on tracking for `T`: up to 8 bytes a row.
 pub struct Added<T>(PhantomData<T>);
 
 macro_rules! impl_tick_filter {
@@ -162,8 +162,9 @@ macro_rules! impl_tick_filter {
             #[inline]
             unsafe fn block_mask(ticks: Self::Fetch, block: usize, since: Tick) -> u64 {
                 // SAFETY: the caller's fetch is up to date, so it points to the column's live
-                // ticks.
-                ticks.map_or(u64::MAX, |ticks| unsafe { ticks.0.as_ref() }.newer_rows(block, since))
+                // ticks. The declared read keeps other queries from writing them, and this query
+                // takes a block's mask before it lends any of the block's rows.
+                ticks.map_or(u64::MAX, |ticks| unsafe { ticks.0.as_ref().newer_rows(block, since) })
             }
 
             #[inline]

@@ -167,7 +167,8 @@ impl<'w, D: QueryData, F: QueryFilter> Query<'w, D, F> {
     /// Like [`get_mut`](Self::get_mut), for callers that give each thread distinct entities.
     ///
     /// # Safety
-    /// No other item of this entity from this query is in use while the result is.
+    /// No other item of this entity from this query is in use while the result is. If the filter
+    /// looks at changes, no other thread loops over the query or counts it meanwhile.
     #[inline]
     pub unsafe fn get_unchecked(&self, entity: Entity) -> Option<D::Item<'_>> {
         let (fetch, row) = self.find(entity)?;

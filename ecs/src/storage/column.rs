@@ -96,13 +96,13 @@ impl Column {
         }
     }
 
-    /// Gives row `to` of `target` the change ticks of row `from`. Both columns hold the same
-    /// component.
+    /// Gives `to`, the new last row of `target`, the change ticks of row `from`. Both columns hold
+    /// the same component.
     #[inline]
-    pub fn copy_ticks(&self, from: usize, target: &Self, to: usize) {
+    pub fn push_ticks(&self, from: usize, target: &Self, to: usize) {
         for (source, target) in self.ticks.iter().zip(&target.ticks) {
             if let (Some(source), Some(target)) = (source, target) {
-                target.place(to, source.of_row(from));
+                target.push(to, source.of_row(from));
             }
         }
     }

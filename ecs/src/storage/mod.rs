@@ -4,6 +4,7 @@ mod blob_vec;
 mod buffer;
 mod column;
 mod flags;
+mod newer;
 mod pages;
 mod plan;
 mod slots;

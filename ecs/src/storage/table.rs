@@ -205,12 +205,13 @@ impl Table {
         }
     }
 
-    /// Sets the change ticks of the components that `plan` added or replaced in `row`.
+    /// Sets the change ticks of the components that `plan` added or replaced in `row`. If it added
+    /// any, that is the last row.
     #[inline]
     pub(crate) fn stamp_inserted(&self, plan: &Plan, row: usize, now: Tick) {
         if self.tracked {
             let added = plan.added.iter().flat_map(|&column| self.columns[column].all_ticks());
-            added.for_each(|ticks| ticks.stamp_row(row, now));
+            added.for_each(|ticks| ticks.push(row, now));
             let replaced = plan.writes.iter().filter(|write| write.replaces);
             replaced.for_each(|write| self.columns[write.column].stamp_changed(row, now));
         }
@@ -276,7 +277,7 @@ impl Table {
         }
         if self.tracked {
             for &(from, into) in &plan.kept {
-                self.columns[from].copy_ticks(row, &target.columns[into], to);
+                self.columns[from].push_ticks(row, &target.columns[into], to);
             }
         }
         if self.flags.any_in_use() {
@@ -293,7 +294,8 @@ impl Table {
         }
         let moved = *self.entities.get(row)?;
         if self.tracked {
-            self.columns.iter().for_each(|column| column.copy_ticks(self.len(), column, row));
+            let all_ticks = self.columns.iter().flat_map(Column::all_ticks);
+            all_ticks.for_each(|ticks| ticks.place(row, ticks.of_row(self.len())));
         }
         Some(moved)
     }
@@ -325,7 +327,7 @@ impl Table {
                 ptr::copy_nonoverlapping(from.item(0), into.item(start), count * from.item_size())
             }
             if source.tracked {
-                (0..count).for_each(|row| from.copy_ticks(row, into, start + row));
+                (0..count).for_each(|row| from.push_ticks(row, into, start + row));
             }
         }
         self.flags.append(start, &mut source.flags, count);

@@ -1,6 +1,11 @@
 //! When each row of a column was last written.
+#![allow(unsafe_code)]
 
+use std::ptr::NonNull;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use super::newer::newer_than;
 
 /// The number of rows in a block. Bulk ticks, filter masks and parallel batches all work in whole
 /// blocks.
@@ -8,6 +13,7 @@ pub(crate) const BLOCK: usize = 64;
 
 /// A moment in a world's history. Each run of a system has one, from its place in the schedule.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[repr(transparent)]
 pub struct Tick(pub(crate) u64);
 
 impl Tick {
@@ -27,6 +33,7 @@ impl Tick {
 
 /// A tick that parallel writers share. They all store the same value, so no ordering is needed.
 #[derive(Default)]
+#[repr(transparent)]
 struct AtomicTick(AtomicU64);
 
 impl AtomicTick {
@@ -57,38 +64,64 @@ impl Clone for AtomicTick {
 
 #[derive(Clone, Default)]
 struct Block {
-    /// The newest write to any row of the block.
+    /// No row of the block was written later than this.
     newest: AtomicTick,
     /// The last write to all the rows at once.
     whole: AtomicTick,
+}
+
+impl Block {
+    /// The tick of every row, if the block can tell that they all have the same.
+    #[inline]
+    fn uniform(&self) -> Option<Tick> {
+        Some(self.whole.get()).filter(|&whole| whole == self.newest.get())
+    }
+
+    #[inline]
+    fn stamp_whole(&self, tick: Tick) {
+        self.whole.set(tick);
+        self.newest.set(tick);
+    }
 }
 
 /// A column's change ticks, for each row, each block and the whole column. A row's tick is the
 /// later of its own and its block's `whole`.
 #[derive(Clone, Default)]
 pub struct Ticks {
-    rows: Vec<AtomicTick>,
+    /// They are allocated when a row first differs from its block. Many columns are only ever
+    /// written whole, and never need them.
+    rows: OnceLock<Vec<AtomicTick>>,
     blocks: Vec<Block>,
+    /// No row was written later than this.
     newest: AtomicTick,
 }
 
 impl Ticks {
     pub(crate) fn grow_to(&mut self, capacity: usize) {
         let blocks = capacity.div_ceil(BLOCK).max(self.blocks.len());
-        self.rows.reserve_exact(blocks * BLOCK - self.rows.len());
-        self.rows.resize_with(blocks * BLOCK, AtomicTick::default);
+        if let Some(rows) = self.rows.get_mut() {
+            rows.reserve_exact(blocks * BLOCK - rows.len());
+            rows.resize_with(blocks * BLOCK, AtomicTick::default);
+        }
         self.blocks.resize_with(blocks, Block::default);
     }
 
     /// A copy of the ticks of the first `len` rows.
     pub(crate) fn clone_rows(&self, len: usize) -> Self {
-        let blocks = len.div_ceil(BLOCK);
-        let (rows, blocks) = (self.rows[..blocks * BLOCK].to_vec(), self.blocks[..blocks].to_vec());
+        let blocks = self.blocks[..len.div_ceil(BLOCK)].to_vec();
+        let needs_rows = blocks.iter().any(|block| block.uniform().is_none());
+        let rows = needs_rows.then(|| self.rows()[..blocks.len() * BLOCK].to_vec());
+        let rows = rows.map_or_else(OnceLock::new, OnceLock::from);
         Self { rows, blocks, newest: self.newest.clone() }
     }
 
     pub(crate) fn bytes(&self) -> usize {
-        size_of_val(&self.rows[..]) + size_of_val(&self.blocks[..])
+        self.rows.get().map_or(0, |rows| size_of_val(&rows[..])) + size_of_val(&self.blocks[..])
+    }
+
+    #[inline]
+    fn rows(&self) -> &[AtomicTick] {
+        self.rows.get_or_init(|| vec![AtomicTick::default(); self.blocks.len() * BLOCK])
     }
 
     #[inline]
@@ -98,19 +131,33 @@ impl Ticks {
 
     #[inline]
     pub(crate) fn of_row(&self, row: usize) -> Tick {
-        self.rows[row].get().max(self.blocks[row / BLOCK].whole.get())
+        let block = &self.blocks[row / BLOCK];
+        block.uniform().unwrap_or_else(|| self.rows()[row].get().max(block.whole.get()))
     }
 
     #[inline]
     pub(crate) fn stamp_row(&self, row: usize, now: Tick) {
-        self.rows[row].set(now);
-        self.blocks[row / BLOCK].newest.raise(now);
+        self.rows()[row].set(now);
+        self.blocks[row / BLOCK].newest.set(now);
         self.newest.raise(now);
     }
 
     /// The addresses of the three ticks that [`stamp_row`](Self::stamp_row) sets.
     pub(crate) fn row_tick_addresses(&self, row: usize) -> [*mut u64; 3] {
-        [&self.rows[row], &self.blocks[row / BLOCK].newest, &self.newest].map(|s| s.0.as_ptr())
+        [&self.rows()[row], &self.blocks[row / BLOCK].newest, &self.newest].map(|s| s.0.as_ptr())
+    }
+
+    /// The address of the ticks of rows `start..end`, of which there is at least one. To stamp one
+    /// of them, store `now` in it.
+    ///
+    /// Their blocks and the column are stamped here, once, as if some row will be written. That
+    /// leaves a single store for each write, in a loop that the compiler can vectorise.
+    #[inline]
+    pub(crate) fn lend_rows(&self, start: usize, end: usize, now: Tick) -> NonNull<Tick> {
+        let rows = NonNull::from(&self.rows()[start..end]).cast();
+        self.blocks[start / BLOCK..end.div_ceil(BLOCK)].iter().for_each(|it| it.newest.set(now));
+        self.newest.raise(now);
+        rows
     }
 
     /// Stamps rows `start..end` of a table of `len` rows, by whole blocks where it can.
@@ -120,24 +167,47 @@ impl Ticks {
             let block = &self.blocks[row / BLOCK];
             let block_end = ((row / BLOCK + 1) * BLOCK).min(len);
             if row.is_multiple_of(BLOCK) && block_end <= end {
-                block.whole.set(now);
-            } else {
-                self.rows[row..block_end.min(end)].iter().for_each(|cell| cell.set(now));
+                block.stamp_whole(now);
+            } else if block.whole.get() != now {
+                self.rows()[row..block_end.min(end)].iter().for_each(|cell| cell.set(now));
+                block.newest.set(now);
             }
-            block.newest.set(now);
             row = block_end;
         }
         self.newest.raise(now);
+    }
+
+    /// Gives `row` this tick. No row after it is in use.
+    #[inline]
+    pub(crate) fn push(&self, row: usize, tick: Tick) {
+        if row.is_multiple_of(BLOCK) {
+            self.begin_block(row / BLOCK, tick);
+        } else {
+            self.place(row, tick);
+        }
+    }
+
+    #[inline(never)]
+    fn begin_block(&self, block: usize, tick: Tick) {
+        // Rows that have since left the block may have had later ticks.
+        if let Some(rows) = self.rows.get().filter(|_| self.blocks[block].newest.get() > tick) {
+            rows[block * BLOCK..][..BLOCK].iter().for_each(|cell| cell.set(Tick::NEVER));
+        }
+        self.blocks[block].stamp_whole(tick);
+        self.newest.raise(tick);
     }
 
     /// Gives `row` the tick that its value had elsewhere.
     #[inline]
     pub(crate) fn place(&self, row: usize, tick: Tick) {
         let block = &self.blocks[row / BLOCK];
+        if block.uniform() == Some(tick) {
+            return;
+        }
         if block.whole.get() > tick {
             self.spread_block_tick(row / BLOCK);
         }
-        self.rows[row].set(tick);
+        self.rows()[row].set(tick);
         block.newest.raise(tick);
         self.newest.raise(tick);
     }
@@ -147,21 +217,36 @@ impl Ticks {
     #[cold]
     fn spread_block_tick(&self, block: usize) {
         let whole = &self.blocks[block].whole;
-        self.rows[block * BLOCK..][..BLOCK].iter().for_each(|cell| cell.raise(whole.get()));
+        self.rows()[block * BLOCK..][..BLOCK].iter().for_each(|cell| cell.raise(whole.get()));
         whole.set(Tick::NEVER);
     }
 
     /// A bit for each row of `block` written after `since`. Bits past the table's end mean nothing.
+    ///
+    /// # Safety
+    /// No other thread writes the ticks of the block's rows until this returns.
     #[inline]
-    pub(crate) fn newer_rows(&self, block: usize, since: Tick) -> u64 {
+    pub(crate) unsafe fn newer_rows(&self, block: usize, since: Tick) -> u64 {
         let ticks = &self.blocks[block];
         if ticks.newest.get() <= since {
             0
         } else if ticks.whole.get() > since {
             u64::MAX
         } else {
-            let rows = self.rows[block * BLOCK..][..BLOCK].iter().rev();
-            rows.fold(0, |mask, cell| mask << 1 | u64::from(cell.get() > since))
+            // SAFETY: the caller rules out writers of the block's ticks.
+            unsafe { self.compare_rows(block, since) }
         }
+    }
+
+    /// It is kept out of line, so that a query's loop stays small.
+    ///
+    /// # Safety
+    /// No other thread writes the ticks of the block's rows until this returns.
+    #[inline(never)]
+    unsafe fn compare_rows(&self, block: usize, since: Tick) -> u64 {
+        let rows = &self.rows()[block * BLOCK..][..BLOCK];
+        // SAFETY: an `AtomicTick` is laid out as a `u64`, the slice has `BLOCK` of them, and the
+        // caller rules out writers, so plain loads race with nothing.
+        newer_than(unsafe { &*rows.as_ptr().cast() }, since.0)
     }
 }

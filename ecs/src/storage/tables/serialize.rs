@@ -125,7 +125,7 @@ fn read_ticks(ticks: &Ticks, len: usize, input: &mut WorldReader<'_>) -> Result<
         if run > len - row {
             return Err(DecodeError::Invalid("run of ticks"));
         }
-        (row..row + run).for_each(|row| ticks.place(row, tick));
+        (row..row + run).for_each(|row| ticks.push(row, tick));
         row += run;
     }
     Ok(())
