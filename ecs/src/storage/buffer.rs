@@ -2,11 +2,10 @@
 #![allow(unsafe_code)]
 
 use std::alloc::{self, Layout};
-use std::mem::MaybeUninit;
 use std::num::NonZeroUsize;
 use std::ptr::{self, NonNull};
 
-use super::pages::prefer_huge_pages;
+use super::pages::{prefault, prefer_huge_pages};
 
 /// Items start on a cache line, so that no SIMD load straddles two. The buffer over-allocates to
 /// get this, because asking the allocator for the alignment would stop `realloc` from growing in
@@ -77,6 +76,7 @@ impl Buffer {
                 };
                 let block = NonNull::new(block).unwrap_or_else(|| alloc::handle_alloc_error(new));
                 prefer_huge_pages(block.as_ptr(), new.size());
+                prefault(block.add(old.size()).as_ptr(), new.size() - old.size());
                 let offset = block.addr().get().wrapping_neg() % CACHE_LINE;
                 if offset != self.offset {
                     block
@@ -108,43 +108,54 @@ impl Drop for Buffer {
     }
 }
 
-/// Copies one value. Most are small, where two overlapping moves beat a call to `memcpy`.
+/// Copies one value for each pair of a source and a target, in order. Most values are small, where a
+/// few moves beat a call to `memcpy`. The pairs share one test of the size.
 ///
 /// # Safety
-/// Both addresses are valid for `size` bytes, and are equal or do not overlap.
+/// Every address is valid for `size` bytes, and no source overlaps its own target.
 #[inline(always)]
-pub(super) unsafe fn copy_value(from: *const u8, to: *mut u8, size: usize) {
+pub(super) unsafe fn copy_values<const PAIRS: usize>(
+    pairs: [(*const u8, *mut u8); PAIRS],
+    size: usize,
+) {
+    /// Copies the first `HEAD` and the last `TAIL` bytes, which may overlap.
     #[inline(always)]
-    unsafe fn both_ends<const N: usize>(from: *const u8, to: *mut u8, size: usize) {
-        type Bytes<const N: usize> = MaybeUninit<[u8; N]>;
-        // SAFETY: both addresses are valid for `size` bytes, the caller checked that `N <= size`,
-        // and byte arrays need no alignment.
-        unsafe {
-            let head = from.cast::<Bytes<N>>().read();
-            let tail = from.add(size - N).cast::<Bytes<N>>().read();
-            to.cast::<Bytes<N>>().write(head);
-            to.add(size - N).cast::<Bytes<N>>().write(tail);
+    unsafe fn ends<const HEAD: usize, const TAIL: usize>(
+        pairs: &[(*const u8, *mut u8)],
+        size: usize,
+    ) {
+        for &(from, to) in pairs {
+            // SAFETY: both addresses are valid for `size` bytes and don't overlap, and the caller
+            // checked that `size` is at least `HEAD` and at least `TAIL`.
+            unsafe {
+                ptr::copy_nonoverlapping(from, to, HEAD);
+                ptr::copy_nonoverlapping(from.add(size - TAIL), to.add(size - TAIL), TAIL);
+            }
         }
     }
-    // SAFETY: the caller guarantees that both addresses are valid for `size` bytes, and each branch
-    // copies with an `N` of at most `size`.
+    // SAFETY: the caller guarantees valid addresses that don't overlap, and each branch copies ends
+    // of at most `size` bytes.
     unsafe {
-        if size <= 16 {
-            if size >= 8 {
-                both_ends::<8>(from, to, size);
-            } else if size >= 4 {
-                both_ends::<4>(from, to, size);
-            } else if size >= 2 {
-                both_ends::<2>(from, to, size);
-            } else if size == 1 {
-                both_ends::<1>(from, to, size);
+        // Overlapping stores stall a load that follows soon, so the size of three floats has a
+        // case of its own.
+        if size == 12 {
+            ends::<8, 4>(&pairs, 12);
+        } else if size > 16 {
+            match size {
+                ..=32 => ends::<16, 16>(&pairs, size),
+                33..=64 => ends::<32, 32>(&pairs, size),
+                _ => pairs
+                    .into_iter()
+                    .for_each(|(from, to)| ptr::copy_nonoverlapping(from, to, size)),
             }
-        } else if size <= 32 {
-            both_ends::<16>(from, to, size);
-        } else if size <= 64 {
-            both_ends::<32>(from, to, size);
-        } else {
-            ptr::copy(from, to, size);
+        } else if size >= 8 {
+            ends::<8, 8>(&pairs, size);
+        } else if size >= 4 {
+            ends::<4, 4>(&pairs, size);
+        } else if size >= 2 {
+            ends::<2, 2>(&pairs, size);
+        } else if size == 1 {
+            ends::<1, 0>(&pairs, size);
         }
     }
 }

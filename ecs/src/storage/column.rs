@@ -1,9 +1,10 @@
 //! One component's values in one table.
 #![allow(unsafe_code)]
 
+use std::mem::MaybeUninit;
 use std::ptr::{self, NonNull};
 
-use super::buffer::{Buffer, copy_value};
+use super::buffer::{Buffer, copy_values};
 use super::{Tick, Ticks};
 use crate::component::{ComponentInfo, DropFn};
 
@@ -51,10 +52,12 @@ impl Column {
         self.buffer.capacity()
     }
 
+    #[inline]
     pub fn item_size(&self) -> usize {
         self.buffer.item_size()
     }
 
+    #[inline]
     pub fn needs_drop(&self) -> bool {
         self.drop.is_some()
     }
@@ -107,26 +110,52 @@ impl Column {
         }
     }
 
-    /// Copies a value's bytes.
+    /// Copies the bytes of the value in row `from` to row `to` of `target`.
     ///
     /// # Safety
-    /// Both columns hold the same component, have room for the rows, and are not borrowed.
+    /// Both columns hold the same component, have room for the rows, and are not borrowed. If they
+    /// are the same column, the rows differ.
     #[inline(always)]
     pub unsafe fn copy_value(&self, from: usize, target: &Self, to: usize) {
         let size = self.buffer.item_size();
-        // SAFETY: the caller guarantees that both rows are within capacity and not borrowed. Two
-        // rows are either the same or disjoint.
-        unsafe { copy_value(self.item(from), target.base().as_ptr().add(to * size), size) }
+        // SAFETY: the caller guarantees two distinct rows that are within capacity and not borrowed.
+        unsafe { copy_values([(self.item(from), target.base().as_ptr().add(to * size))], size) }
+    }
+
+    /// Like [`copy_value`](Self::copy_value), and then copies row `last` over row `from`.
+    ///
+    /// # Safety
+    /// The columns differ, hold the same component, have room for the rows, and are not borrowed.
+    /// `last` differs from `from`.
+    #[inline(always)]
+    pub unsafe fn copy_and_refill(&self, from: usize, target: &Self, to: usize, last: usize) {
+        let (size, gap) = (self.buffer.item_size(), self.item(from));
+        // SAFETY: the caller guarantees three distinct rows that are within capacity and not borrowed.
+        unsafe {
+            copy_values(
+                [(gap, target.base().as_ptr().add(to * size)), (self.item(last), gap)],
+                size,
+            )
+        }
     }
 
     /// Exchanges two rows' values.
     ///
     /// # Safety
     /// The rows differ, are within the capacity, and are not borrowed.
+    #[inline]
     pub unsafe fn swap_values(&self, a: usize, b: usize) {
-        let [a, b] = [a, b].map(|row| self.item(row).cast::<std::mem::MaybeUninit<u8>>());
-        // SAFETY: the caller guarantees distinct rows that are within capacity and not borrowed.
-        unsafe { ptr::swap_nonoverlapping(a, b, self.buffer.item_size()) }
+        let (a, b, size) = (self.item(a), self.item(b), self.buffer.item_size());
+        let mut spare = MaybeUninit::<[u8; 64]>::uninit();
+        let (fits, spare) = (size <= size_of_val(&spare), spare.as_mut_ptr().cast::<u8>());
+        // SAFETY: the caller guarantees distinct rows that are within capacity and not borrowed, and
+        // `spare` is used only for a value that fits in it.
+        unsafe {
+            match fits {
+                true => copy_values([(a, spare), (b, a), (spare, b)], size),
+                false => ptr::swap_nonoverlapping(a.cast::<MaybeUninit<u8>>(), b.cast(), size),
+            }
+        }
     }
 
     /// Drops `count` values from `row` on.

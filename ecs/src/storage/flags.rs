@@ -99,7 +99,9 @@ impl FlagBits {
 
     #[inline]
     pub(super) fn set(&mut self, flag: usize, row: usize, on: bool) {
-        self.mark_in_use(flag);
+        if on {
+            self.mark_in_use(flag);
+        }
         let word = self.word_mut(flag, row / BLOCK);
         *word = *word & !(1 << (row % BLOCK)) | u64::from(on) << (row % BLOCK);
     }
@@ -118,6 +120,7 @@ impl FlagBits {
     }
 
     /// Gives the new row `to` of `target` the flags of `row`.
+    #[inline]
     pub(super) fn copy_row(&self, row: usize, target: &mut Self, to: usize) {
         for flag in self.flags_in_use().filter(|&flag| self.get(flag, row)) {
             target.set(flag, to, true);
@@ -125,6 +128,7 @@ impl FlagBits {
     }
 
     /// Moves the flags of the last row into `row`, which may be the same one.
+    #[inline]
     pub(super) fn swap_remove(&mut self, row: usize, last: usize) {
         for flag in self.flags_in_use() {
             self.set(flag, row, self.get(flag, last));

@@ -1,10 +1,11 @@
 //! Cached plans for moving an entity from one table to another.
 
 use std::any::TypeId;
+use std::hash::BuildHasher;
 use std::mem::MaybeUninit;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{TableId, Tables};
 use crate::component::{ComponentId, Components, Usage};
@@ -41,6 +42,8 @@ pub(crate) struct Plan {
     pub writes: Box<[Write]>,
     /// Added columns that the bundle requires but does not hold, with their values.
     pub required: Box<[(usize, Arc<[MaybeUninit<u8>]>)]>,
+    /// The components that it adds, replaces or removes. Only their hooks can run.
+    pub touched: Box<[ComponentId]>,
 }
 
 impl Plan {
@@ -74,7 +77,10 @@ impl Plan {
         let place = |id: &ComponentId| new.binary_search(id).ok();
         let column = |id: &ComponentId| place(id).expect("the target has what is inserted");
         let write = |id| Write { column: column(id), replaces: old.contains(id) };
+        let is_touched = |id: &&ComponentId| inserted.contains(id) || !old.contains(id);
+        let lost = old.iter().filter(|id| removed.contains(id));
         Self {
+            touched: new.iter().filter(is_touched).chain(lost).copied().collect(),
             kept: old.iter().enumerate().filter_map(|(i, id)| Some((i, place(id)?))).collect(),
             removed: (0..old.len()).filter(|&i| place(&old[i]).is_none()).collect(),
             added: (0..new.len()).filter(|&i| !old.contains(&new[i])).collect(),
@@ -85,18 +91,20 @@ impl Plan {
     }
 }
 
+const RECENT: usize = 16;
+
 /// Every plan made so far.
 #[derive(Default)]
 pub(crate) struct Plans {
     plans: Vec<Plan>,
     by_edge: FxHashMap<(Edge, TableId), usize>,
-    /// The latest lookup, so that repeating one change skips the map.
-    last: Option<((Edge, TableId), usize)>,
+    /// Recent lookups, so that repeating a few changes skips the map. Each key has one place here.
+    recent: [Option<(Edge, TableId, u32)>; RECENT],
 }
 
 impl Plans {
     /// The number of the plan for `edge` from a table. `ids` lists the edge's components.
-    #[inline]
+    #[inline(always)]
     pub fn find(
         &mut self,
         edge: Edge,
@@ -105,17 +113,30 @@ impl Plans {
         tables: &mut Tables,
         ids: impl FnOnce(&mut Components) -> Vec<ComponentId>,
     ) -> usize {
-        match self.last {
-            Some((key, plan)) if key == (edge, from) => plan,
-            _ => {
-                let plan = match self.by_edge.get(&(edge, from)) {
-                    Some(&plan) => plan,
-                    None => self.add(edge, from, &ids(registry), registry, tables),
-                };
-                self.last = Some(((edge, from), plan));
-                plan
-            }
+        // A bundle's edge is a constant, and so is its hash.
+        let place = (FxBuildHasher.hash_one(edge) as usize).wrapping_add(from.index()) % RECENT;
+        match &self.recent[place] {
+            Some((known, table, plan)) if edge == *known && from == *table => *plan as usize,
+            _ => self.find_in_map(edge, from, place, registry, tables, ids),
         }
+    }
+
+    #[inline(never)]
+    fn find_in_map(
+        &mut self,
+        edge: Edge,
+        from: TableId,
+        place: usize,
+        registry: &mut Components,
+        tables: &mut Tables,
+        ids: impl FnOnce(&mut Components) -> Vec<ComponentId>,
+    ) -> usize {
+        let plan = match self.by_edge.get(&(edge, from)) {
+            Some(&plan) => plan,
+            None => self.add(edge, from, &ids(registry), registry, tables),
+        };
+        self.recent[place] = Some((edge, from, plan as u32));
+        plan
     }
 
     #[cold]

@@ -5,7 +5,7 @@ mod serialize;
 
 use std::sync::{Mutex, PoisonError};
 
-use super::TableId;
+use super::{TableId, pages};
 use crate::Entity;
 
 const ROW_BITS: u32 = 28;
@@ -98,7 +98,7 @@ impl Default for Slots {
 
 impl Clone for Slots {
     fn clone(&self) -> Self {
-        Self { slots: self.slots.clone(), reserved: Mutex::default(), ..*self }
+        Self { slots: pages::copy_of(&self.slots), reserved: Mutex::default(), ..*self }
     }
 }
 
@@ -151,7 +151,8 @@ impl Slots {
         if needed > capacity {
             assert!(needed <= NO_SLOT as usize, "a world holds at most {NO_SLOT} entities");
             let capacity = needed.max(capacity + capacity / 2).clamp(16, NO_SLOT as usize);
-            self.slots.reserve_exact(capacity - self.slots.len());
+            let more = capacity - self.slots.len();
+            pages::reserve_exact(&mut self.slots, more);
         }
     }
 

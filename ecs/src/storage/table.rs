@@ -4,8 +4,8 @@
 use std::ops::Range;
 use std::{mem, ptr};
 
-use super::buffer::copy_value;
-use super::{Column, FlagBits, Plan, Slots, TableId, Tick, Tracking};
+use super::buffer::copy_values;
+use super::{Column, FlagBits, Plan, Slots, TableId, Tick, Tracking, pages};
 use crate::Entity;
 use crate::component::{ComponentId, Components};
 
@@ -61,7 +61,12 @@ impl Table {
             copy
         });
         let flags = self.flags.resized(self.len(), self.flags.count());
-        Self::from_parts(self.components.clone(), columns.collect(), self.entities.clone(), flags)
+        Self::from_parts(
+            self.components.clone(),
+            columns.collect(),
+            pages::copy_of(&self.entities),
+            flags,
+        )
     }
 
     #[inline]
@@ -146,7 +151,8 @@ impl Table {
     pub(super) fn grow(&mut self, more: usize) {
         let needed = self.needed(more);
         if needed > self.entities.capacity() {
-            self.entities.reserve_exact(more.max(self.len() / 2));
+            let more = more.max(self.len() / 2);
+            pages::reserve_exact(&mut self.entities, more);
         }
         self.columns.iter_mut().for_each(|column| column.make_room(needed));
         self.measure_capacity();
@@ -200,20 +206,25 @@ impl Table {
                 let target = self.columns[*column].item(row);
                 // SAFETY: the bytes are a `Copy` value of this column's type, and the caller
                 // guarantees that the column has room for the row.
-                unsafe { copy_value(bytes.as_ptr().cast(), target, bytes.len()) }
+                unsafe { copy_values([(bytes.as_ptr().cast(), target)], bytes.len()) }
             }
         }
     }
 
     /// Sets the change ticks of the components that `plan` added or replaced in `row`. If it added
     /// any, that is the last row.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn stamp_inserted(&self, plan: &Plan, row: usize, now: Tick) {
-        if self.tracked {
-            let added = plan.added.iter().flat_map(|&column| self.columns[column].all_ticks());
-            added.for_each(|ticks| ticks.push(row, now));
+        #[inline(never)]
+        fn stamp(columns: &[Column], plan: &Plan, row: usize, now: Tick) {
+            for &column in &plan.added {
+                columns[column].all_ticks().for_each(|ticks| ticks.push(row, now));
+            }
             let replaced = plan.writes.iter().filter(|write| write.replaces);
-            replaced.for_each(|write| self.columns[write.column].stamp_changed(row, now));
+            replaced.for_each(|write| columns[write.column].stamp_changed(row, now));
+        }
+        if self.tracked {
+            stamp(&self.columns, plan, row, now);
         }
     }
 
@@ -264,40 +275,62 @@ impl Table {
         // columns exist and each pair holds one component. `row` and `last` exist, and `target` has
         // room for `to`.
         unsafe {
-            for &(from, into) in &plan.kept {
-                let column = self.columns.get_unchecked(from);
-                column.copy_value(row, target.columns.get_unchecked(into), to);
-                column.copy_value(last, column, row);
-            }
-            if row != last {
+            let kept = plan.kept.iter().map(|&(from, into)| {
+                (self.columns.get_unchecked(from), target.columns.get_unchecked(into))
+            });
+            if row == last {
+                for (from, into) in kept {
+                    from.copy_value(row, into, to);
+                }
+            } else {
+                for (from, into) in kept {
+                    from.copy_and_refill(row, into, to, last);
+                }
                 for &column in &plan.removed {
                     self.columns.get_unchecked(column).swap_values(row, last);
                 }
             }
         }
-        if self.tracked {
-            for &(from, into) in &plan.kept {
-                self.columns[from].push_ticks(row, &target.columns[into], to);
-            }
-        }
-        if self.flags.any_in_use() {
-            self.flags.copy_row(row, &mut target.flags, to);
+        if self.has_ticks_or_flags() {
+            self.copy_ticks_and_flags(row, plan, target, to);
         }
         self.close_gap(row)
     }
 
     #[inline]
-    fn close_gap(&mut self, row: usize) -> Option<Entity> {
-        self.entities.swap_remove(row);
-        if self.flags.any_in_use() {
-            self.flags.swap_remove(row, self.entities.len());
-        }
-        let moved = *self.entities.get(row)?;
+    fn has_ticks_or_flags(&self) -> bool {
+        self.tracked || self.flags.any_in_use()
+    }
+
+    #[inline(never)]
+    fn copy_ticks_and_flags(&self, row: usize, plan: &Plan, target: &mut Self, to: usize) {
         if self.tracked {
-            let all_ticks = self.columns.iter().flat_map(Column::all_ticks);
-            all_ticks.for_each(|ticks| ticks.place(row, ticks.of_row(self.len())));
+            for &(from, into) in &plan.kept {
+                self.columns[from].push_ticks(row, &target.columns[into], to);
+            }
         }
-        Some(moved)
+        self.flags.copy_row(row, &mut target.flags, to);
+    }
+
+    #[inline]
+    fn close_gap(&mut self, row: usize) -> Option<Entity> {
+        if self.has_ticks_or_flags() {
+            self.close_gap_in_ticks_and_flags(row);
+        }
+        let last = self.entities.pop()?;
+        *self.entities.get_mut(row)? = last;
+        Some(last)
+    }
+
+    #[inline(never)]
+    fn close_gap_in_ticks_and_flags(&mut self, row: usize) {
+        let last = self.len() - 1;
+        self.flags.swap_remove(row, last);
+        if self.tracked && row != last {
+            for column in &self.columns {
+                column.all_ticks().for_each(|ticks| ticks.place(row, ticks.of_row(last)));
+            }
+        }
     }
 
     /// Moves every row of `source` to the end of this table; an empty table takes the columns

@@ -192,7 +192,7 @@ impl Tables {
     /// # Safety
     /// The entity is at `at`, and `plan` starts from that table. The values that the plan adds are
     /// written before anything can see them or panic.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn move_row(
         &mut self,
         entity: Entity,
@@ -203,6 +203,24 @@ impl Tables {
         if plan.target == at.table {
             return at.row;
         }
+        // SAFETY: the caller guarantees the entity's place and the plan's start, and writes the added
+        // values next.
+        unsafe { self.move_to_other_table(entity, at, plan, slots) }
+    }
+
+    /// [`move_row`](Self::move_row), for a plan that leaves the table.
+    ///
+    /// # Safety
+    /// The entity is at `at`, and `plan` starts from that table. The values that the plan adds are
+    /// written before anything can see them or panic.
+    #[inline(never)]
+    unsafe fn move_to_other_table(
+        &mut self,
+        entity: Entity,
+        at: Location,
+        plan: &Plan,
+        slots: &mut Slots,
+    ) -> usize {
         self.reserve(plan.target, 1);
         let [source, target] = self.pair(at.table, plan.target);
         let row = target.len();

@@ -31,10 +31,9 @@ impl World {
             let can_move_whole = |world: &mut World, table| {
                 let plan = world.insert_plan::<B>(table);
                 let plan = &world.caches.plans[plan];
-                let ids = world.state.tables[plan.target].components();
                 plan.target != table
                     && !plan.writes.iter().any(|write| write.replaces)
-                    && !plan.added.iter().any(|&column| world.hooks.observes(ids[column]))
+                    && !world.hooks.observes_any(&plan.touched)
             };
             world.change_all::<F>(
                 can_move_whole,
@@ -71,11 +70,7 @@ impl World {
     pub fn remove_all<F: QueryFilter + 'static, B: Bundle>(&mut self) {
         let can_move_whole = |world: &mut Self, table| {
             let plan = world.remove_plan::<B>(table);
-            let ids = world.state.tables[table].components();
-            !world.caches.plans[plan]
-                .removed
-                .iter()
-                .any(|&column| world.hooks.observes(ids[column]))
+            !world.hooks.observes_any(&world.caches.plans[plan].touched)
         };
         let by_table = |world: &mut Self, from| {
             let plan = world.remove_plan::<B>(from);

@@ -21,6 +21,20 @@ pub(super) const FLAG: External = External {
     remove: |world, entity, id| _ = world.set_flag_by_id(entity, id, false),
 };
 
+/// The flag that was last set, so that setting it again skips the lookup.
+pub(super) struct LastFlag {
+    type_id: TypeId,
+    /// Its position among the tables' flags.
+    position: usize,
+}
+
+impl Default for LastFlag {
+    /// It matches no flag, since this type is not empty.
+    fn default() -> Self {
+        Self { type_id: TypeId::of::<Self>(), position: 0 }
+    }
+}
+
 impl World {
     /// Registers a flag that people author, as [`register`](Self::register) does a component. Scene
     /// files and the methods that take an id then show it as a component with no fields, which an
@@ -51,21 +65,25 @@ impl World {
     /// If this world uses `T` as a component.
     #[inline]
     pub fn set_flag<T: Component>(&mut self, entity: Entity, on: bool) -> Result<(), WorldError> {
-        let flag = match self.caches.last_flag {
-            Some((last, flag)) if last == TypeId::of::<T>() => flag,
-            _ => self.look_up_flag::<T>(),
-        };
-        let at = self.locate(entity)?;
-        self.state.tables.set_flag(flag, at, on);
-        Ok(())
+        if self.caches.last_flag.type_id != TypeId::of::<T>() {
+            self.look_up_flag::<T>();
+        }
+        self.set_flag_at(self.caches.last_flag.position, entity, on)
     }
 
-    /// The position of `T` among the tables' flags. It is remembered for the next call.
+    #[inline]
+    fn set_flag_at(&mut self, flag: usize, entity: Entity, on: bool) -> Result<(), WorldError> {
+        match self.state.tables.set_flag(flag, entity, on, &self.state.slots) {
+            Some(()) => Ok(()),
+            None => Err(WorldError::NoSuchEntity(entity)),
+        }
+    }
+
+    /// Gives the tables bits for `T`, if need be, and remembers its position.
     #[inline(never)]
-    pub(crate) fn look_up_flag<T: Component>(&mut self) -> usize {
-        let flag = self.state.tables.find_or_add_flag(self.components.flag_id_or_add::<T>());
-        self.caches.last_flag = Some((TypeId::of::<T>(), flag));
-        flag
+    pub(crate) fn look_up_flag<T: Component>(&mut self) {
+        let position = self.state.tables.find_or_add_flag(self.components.flag_id_or_add::<T>());
+        self.caches.last_flag = LastFlag { type_id: TypeId::of::<T>(), position };
     }
 
     /// Switches the flag `T` of every entity that passes `F`, up to 64 rows at a time.
@@ -114,9 +132,8 @@ impl World {
         id: ComponentId,
         on: bool,
     ) -> Result<(), WorldError> {
-        let (at, flag) = (self.locate(entity)?, self.state.tables.find_or_add_flag(id));
-        self.state.tables.set_flag(flag, at, on);
-        Ok(())
+        let flag = self.state.tables.find_or_add_flag(id);
+        self.set_flag_at(flag, entity, on)
     }
 
     /// Adds the flags to the state hash. One that is off everywhere doesn't count.

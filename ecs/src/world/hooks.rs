@@ -88,10 +88,18 @@ impl Hooks {
         self.by_component[id.index()].get_or_insert_default()
     }
 
+    #[inline]
     pub(super) fn observes(&self, id: ComponentId) -> bool {
         self.hooks_of(id).is_some()
     }
 
+    /// Whether despawning an entity with these components would run a hook or log a removal.
+    #[inline]
+    pub(super) fn sees_despawn(&self, ids: &[ComponentId]) -> bool {
+        !self.on_despawn.is_empty() || self.observes_any(ids)
+    }
+
+    #[inline]
     pub(super) fn observes_any(&self, ids: &[ComponentId]) -> bool {
         ids.iter().any(|&id| self.observes(id))
     }
@@ -184,9 +192,7 @@ impl World {
     /// Whether despawning the entities of this table would run a hook, or break a link.
     pub(super) fn observes_despawn(&self, table: TableId) -> bool {
         let table = &self.state.tables[table];
-        !self.hooks.on_despawn.is_empty()
-            || self.hooks.observes_any(table.components())
-            || self.any_has_links(table.entities())
+        self.hooks.sees_despawn(table.components()) || self.any_has_links(table.entities())
     }
 
     /// Calls each hook of the list that `select` picks.

@@ -69,8 +69,7 @@ struct Caches {
     plans: Plans,
     queries: FxHashMap<TypeId, Box<dyn Any + Send + Sync>>,
     entities: Vec<Entity>,
-    /// The flag that was last set, and its position among the tables' flags.
-    last_flag: Option<(TypeId, usize)>,
+    last_flag: flags::LastFlag,
 }
 
 /// Entities with their components, and resources. Worlds share nothing with each other.

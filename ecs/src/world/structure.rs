@@ -43,7 +43,7 @@ impl World {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn plan(
         &mut self,
         edge: Edge,
@@ -63,6 +63,12 @@ impl World {
         self.plan(Edge::Remove(TypeId::of::<B>()), from, B::ids)
     }
 
+    /// Whether following a plan would run a hook or log a removal.
+    #[inline]
+    fn is_hooked(&self, plan: usize) -> bool {
+        self.hooks.any() && self.hooks.observes_any(&self.caches.plans[plan].touched)
+    }
+
     /// Makes an entity with these components.
     #[inline]
     pub fn spawn<B: Bundle>(&mut self, bundle: B) -> Entity {
@@ -78,7 +84,7 @@ impl World {
             table.stamp_inserted(plan, row, state.tick);
             entity
         };
-        if self.hooks.any() {
+        if self.is_hooked(plan_number) {
             self.trigger_on_add(entity, plan_number);
             self.flush_hooks();
         }
@@ -137,7 +143,9 @@ impl World {
     #[inline]
     pub fn despawn(&mut self, entity: Entity) -> Result<(), WorldError> {
         let at = self.locate(entity)?;
-        let hooked = self.hooks.any() || self.hooks.relations.is_marked(entity);
+        let hooked = self.hooks.any()
+            && self.hooks.sees_despawn(self.state.tables[at.table].components())
+            || self.hooks.relations.is_marked(entity);
         if hooked {
             self.trigger_on_despawn(entity, at.table);
         }
@@ -192,7 +200,7 @@ impl World {
         plan_number: usize,
         write: impl FnOnce(&Table, &Plan, usize) -> Replaced,
     ) {
-        let hooked = self.hooks.any();
+        let hooked = self.is_hooked(plan_number);
         if hooked {
             self.trigger_on_replace(entity, plan_number);
         }
@@ -257,7 +265,7 @@ impl World {
         plan_number: usize,
         dispose: impl FnOnce(&Table, &Plan) -> R,
     ) -> R {
-        let hooked = self.hooks.any();
+        let hooked = self.is_hooked(plan_number);
         if hooked {
             self.trigger_on_remove(entity, at.table, plan_number);
         }

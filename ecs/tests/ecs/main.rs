@@ -1,5 +1,6 @@
 //! Tests of the ECS through its public interface.
 
+mod change_ticks;
 mod derived_params;
 mod determinism;
 mod flags;

@@ -1,9 +1,10 @@
 //! The flags that a world's tables keep bits for, and their serialised form.
 
 use super::Tables;
+use crate::Entity;
 use crate::component::ComponentId;
 use crate::reflect::{DecodeError, Reflect};
-use crate::storage::{BLOCK, Location, Table};
+use crate::storage::{BLOCK, Slot, Slots, Table};
 use crate::world::{SerializationError, WorldReader, WorldWriter};
 
 impl Tables {
@@ -30,9 +31,11 @@ impl Tables {
         })
     }
 
+    /// Returns `None` if the entity is dead.
     #[inline]
-    pub fn set_flag(&mut self, flag: usize, at: Location, on: bool) {
-        self.tables[at.table.index()].flags.set(flag, at.row, on);
+    pub fn set_flag(&mut self, flag: usize, entity: Entity, on: bool, slots: &Slots) -> Option<()> {
+        let (table, row) = Slot::find(slots.as_slice(), entity)?;
+        self.tables.get_mut(table).map(|table| table.flags.set(flag, row, on))
     }
 
     /// Each block of rows in which a flag is on: its table, its first row, and the flag's bits.

@@ -6,7 +6,7 @@
 use super::{SystemId, SystemRecords};
 use crate::component::ComponentId;
 use crate::reflect::Reflect;
-use crate::storage::{BLOCK, Tracking};
+use crate::storage::{BLOCK, Ticks, Tracking};
 use crate::world::{HashKey, State, StateHasher};
 use crate::{Tick, WorldError};
 
@@ -65,7 +65,9 @@ fn hash_changes(
         if ticks.is_none_or(|ticks| ticks.newest() > since) {
             hasher.add(key.at(index), |out| {
                 for start in (0..table.len()).step_by(BLOCK) {
-                    let rows = ticks.map_or(u64::MAX, |it| it.newer_rows(start / BLOCK, since));
+                    // SAFETY: hashing has access to the whole world, which rules out writers.
+                    let newer_rows = |it: &Ticks| unsafe { it.newer_rows(start / BLOCK, since) };
+                    let rows = ticks.map_or(u64::MAX, newer_rows);
                     (rows & u64::MAX >> BLOCK.saturating_sub(table.len() - start)).encode(out);
                 }
             });
