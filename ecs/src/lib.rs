@@ -45,6 +45,7 @@ mod error;
 #[cfg(feature = "legion")]
 pub mod legion;
 mod names;
+pub mod observer;
 pub mod profile;
 pub mod query;
 pub mod reflect;
@@ -61,6 +62,7 @@ pub use entity::Entity;
 pub use error::WorldError;
 pub use filbert_jobs as jobs;
 pub use filbert_jobs::Pool;
+pub use observer::{On, TriggerError};
 pub use query::{Added, Changed, Has, IncludeDisabled, Mut, Or, Query, With, Without};
 pub use query::{FlagMut, Flagged, HasFlag, Unflagged};
 pub use reflect::Reflect;
@@ -72,8 +74,8 @@ pub use system::{
     Pending, Removed, Res, ResMut, Scratch, SystemParam,
 };
 pub use world::{
-    Hook, LayoutVersion, RawComponent, SerializationError, SerializedType, SerializedWorld,
-    Snapshot, TableStats, World,
+    EndlessCommands, Hook, LayoutVersion, RawComponent, SerializationError, SerializedType,
+    SerializedWorld, Snapshot, TableStats, World,
 };
 
 /// What most programs need.
@@ -90,6 +92,14 @@ pub mod prelude {
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/ecs.md")]
 struct Manual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/relationships.md")]
+struct RelationshipsManual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/observers.md")]
+struct ObserversManual;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]

@@ -17,7 +17,7 @@ use crate::storage::{Table, Write};
 pub unsafe trait Bundle: Send + Sync + 'static {
     /// The values that a write replaced.
     #[doc(hidden)]
-    type Replaced;
+    type Replaced: crate::world::OldValues;
 
     #[doc(hidden)]
     fn ids(components: &mut Components) -> Vec<ComponentId>;

@@ -153,7 +153,7 @@ fn release<R: Relation>(world: &mut World, kind: usize, entity: Entity) {
             }
         };
         if despawns {
-            world.hooks.despawn_later(source);
+            world.hooks.queue.despawn(source);
         }
     }
     world.break_links_from::<R>(kind, entity);

@@ -18,6 +18,7 @@ pub(crate) use kinds::Kinds;
 pub use lists::Related;
 pub use ordered::OrderedEntities;
 pub use store::Relations;
+pub(crate) use walk::Ascent;
 
 use crate::{Reflect, World};
 

@@ -21,8 +21,8 @@ pub(crate) struct Ascent {
 
 impl Ascent {
     #[inline]
-    pub fn new<R: Relation>(start: Entity) -> Self {
-        Self { start, current: start, steps: 0, hare: (!R::ACYCLIC).then_some(start), stop: start }
+    pub fn new(start: Entity) -> Self {
+        Self { start, current: start, steps: 0, hare: Some(start), stop: start }
     }
 
     #[inline]
@@ -75,7 +75,7 @@ impl<R: Relation> Relations<R> {
     /// Each entity comes once and `source` never does, even in a cycle.
     #[inline]
     pub fn ancestors(&self, source: Entity) -> impl Iterator<Item = Entity> {
-        let (mut ascent, mut search) = (Ascent::new::<R>(source), Search::default());
+        let (mut ascent, mut search) = (Ascent::new(source), Search::default());
         let mut last = source;
         let next = move || {
             last = match R::MANY_TARGETS {

@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use crate::system::BoxError;
+use crate::World;
+use crate::system::{BoxError, ParamError, ParamErrorKind};
 
 /// Everything that went wrong in one run of a schedule, in the systems' order.
 pub struct ScheduleError(Vec<SystemError>);
@@ -48,6 +49,26 @@ pub struct SystemError {
     pub system: String,
     /// What went wrong.
     pub kind: SystemErrorKind,
+}
+
+impl SystemError {
+    #[cold]
+    pub(crate) fn failed(system: &str, error: BoxError) -> Self {
+        Self { system: system.into(), kind: SystemErrorKind::Failed(error) }
+    }
+
+    #[cold]
+    pub(crate) fn of_parameter(system: &str, ParamError(cause): ParamError, world: &World) -> Self {
+        let name = |id| world.components[id].name().to_owned();
+        let kind = match cause {
+            ParamErrorKind::Aliased(target) => {
+                SystemErrorKind::Aliased(target.describe(&world.components))
+            }
+            ParamErrorKind::MissingResource(id) => SystemErrorKind::MissingResource(name(id)),
+            ParamErrorKind::WrongThread(id) => SystemErrorKind::WrongThread(name(id)),
+        };
+        Self { system: system.into(), kind }
+    }
 }
 
 /// The kinds of [`SystemError`].

@@ -7,7 +7,7 @@ use super::profiling::Probe;
 use super::{Stage, SystemConfig, SystemError, SystemErrorKind};
 use crate::access::Access;
 use crate::profile::Scopes;
-use crate::system::{Context, ParamError, ParamErrorKind, Setup, SystemId};
+use crate::system::{Context, ParamError, Setup, SystemId};
 use crate::{Tick, World};
 
 pub(super) struct Node {
@@ -80,15 +80,8 @@ impl Node {
         SystemError { system: self.name().to_owned(), kind }
     }
 
-    fn explain(&self, ParamError(cause): ParamError, world: &World) -> SystemError {
-        let name = |id| world.components[id].name().to_owned();
-        self.error(match cause {
-            ParamErrorKind::Aliased(target) => {
-                SystemErrorKind::Aliased(target.describe(&world.components))
-            }
-            ParamErrorKind::MissingResource(id) => SystemErrorKind::MissingResource(name(id)),
-            ParamErrorKind::WrongThread(id) => SystemErrorKind::WrongThread(name(id)),
-        })
+    fn explain(&self, error: ParamError, world: &World) -> SystemError {
+        SystemError::of_parameter(&self.name, error, world)
     }
 
     pub fn forget_world(&mut self) {

@@ -32,6 +32,11 @@ impl BlobVec {
         self.id
     }
 
+    /// The values' Rust type, if they have one.
+    pub fn value_type(&self) -> Option<TypeId> {
+        self.type_id
+    }
+
     /// Whether the values are of the type that `info` describes. For plain components, any of the
     /// same size will do.
     pub fn is_of(&self, info: &ComponentInfo) -> bool {

@@ -86,6 +86,8 @@ pub struct CommandBuffer {
     /// never affects a result.
     key: u64,
     spawns: u32,
+    /// How many commands have been queued since it was last empty.
+    pushed: usize,
     spawned: Spawned,
     lanes: Lanes<Self>,
 }
@@ -93,7 +95,8 @@ pub struct CommandBuffer {
 impl Default for CommandBuffer {
     fn default() -> Self {
         let (arena, spawned, lanes) = Default::default();
-        Self { arena, cursor: 0, key: RandomState::new().hash_one(0), spawns: 0, spawned, lanes }
+        let key = RandomState::new().hash_one(0);
+        Self { arena, cursor: 0, key, spawns: 0, pushed: 0, spawned, lanes }
     }
 }
 
@@ -125,6 +128,7 @@ impl CommandBuffer {
         }
         let size = size_of::<Consume>() + size_of::<C>();
         self.arena.reserve(size);
+        self.pushed += 1;
         // SAFETY: `reserve` made room for both values, and the writes need no alignment.
         unsafe {
             let end = self.arena.as_mut_ptr().add(self.arena.len());
@@ -210,13 +214,48 @@ impl CommandBuffer {
     }
 
     pub(crate) fn apply_reporting(&mut self, world: &mut World, report: &mut dyn FnMut(BoxError)) {
+        self.apply_while(world, report, |_| true);
+    }
+
+    /// Applies commands until `may_go_on` returns false, and drops the rest.
+    pub(crate) fn apply_while(
+        &mut self,
+        world: &mut World,
+        report: &mut dyn FnMut(BoxError),
+        may_go_on: impl Fn(&World) -> bool,
+    ) {
         if self.spawned.buffers.is_empty() {
             self.spawned.buffers.push((self.key, 0));
         }
-        while !self.is_empty() {
+        while !self.is_empty() && may_go_on(world) {
             self.consume_next(Some(world)).unwrap_or_else(&mut *report);
         }
-        self.reset();
+        self.clear();
+    }
+
+    #[inline]
+    pub(crate) fn pushed(&self) -> usize {
+        self.pushed
+    }
+
+    /// Moves the commands of `other` to the end. Its pending entities stay its own.
+    fn append(&mut self, other: &mut Self) {
+        let (key, has_pending, pushed) = (other.key, other.spawns != 0, self.pushed);
+        if has_pending {
+            self.push(move |_: &mut World, spawned: &mut Spawned| {
+                spawned.buffers.push((key, spawned.entities.len()));
+                Ok(())
+            });
+        }
+        self.arena.extend_from_slice(&other.arena[other.cursor..]);
+        if has_pending {
+            self.push(|_: &mut World, spawned: &mut Spawned| {
+                spawned.entities.truncate(spawned.buffers.pop().map_or(0, |(_, first)| first));
+                Ok(())
+            });
+        }
+        self.pushed = pushed + other.pushed;
+        other.reset();
     }
 
     /// Drops every command unapplied.
@@ -242,7 +281,8 @@ impl CommandBuffer {
         self.arena.clear();
         self.spawned.entities.clear();
         self.spawned.buffers.clear();
-        (self.cursor, self.spawns, self.key) = (0, 0, self.key.wrapping_add(1));
+        (self.cursor, self.spawns, self.pushed) = (0, 0, 0);
+        self.key = self.key.wrapping_add(1);
     }
 }
 
@@ -269,19 +309,7 @@ impl ParallelOutput for CommandBuffer {
 
     fn close(&mut self, count: usize) {
         let mut lanes = std::mem::take(&mut self.lanes);
-        for lane in lanes.first(count).filter(|lane| !lane.is_empty()) {
-            let key = lane.key;
-            self.push(move |_: &mut World, spawned: &mut Spawned| {
-                spawned.buffers.push((key, spawned.entities.len()));
-                Ok(())
-            });
-            self.arena.extend_from_slice(&lane.arena[lane.cursor..]);
-            lane.reset();
-            self.push(|_: &mut World, spawned: &mut Spawned| {
-                spawned.entities.truncate(spawned.buffers.pop().map_or(0, |(_, first)| first));
-                Ok(())
-            });
-        }
+        lanes.first(count).filter(|lane| !lane.is_empty()).for_each(|lane| self.append(lane));
         self.lanes = lanes;
     }
 }
@@ -347,7 +375,10 @@ unsafe impl SystemParam for Commands<'_> {
 
     fn apply(buffer: &mut CommandBuffer, world: &mut World, report: &mut dyn FnMut(BoxError)) {
         if !buffer.is_empty() {
-            buffer.apply_reporting(world, report);
+            match world.hooks.queue.collector() {
+                Some(queue) => queue.append(buffer),
+                None => buffer.apply_reporting(world, report),
+            }
         }
     }
 }

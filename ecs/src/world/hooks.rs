@@ -1,13 +1,19 @@
 //! Code that runs at once when a component is added or removed.
 #![allow(unsafe_code)]
 
+use std::any::TypeId;
 use std::ops::Deref;
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use super::World;
+use super::flush::HookQueue;
+use super::replaced::ReplacedHook;
 use super::snapshot::SnapshotHook;
 use crate::component::{Component, ComponentId};
+use crate::names::short_type_name;
+use crate::observer::Observers;
 use crate::relation::{DeferredLinks, Kinds};
 use crate::storage::TableId;
 use crate::system::BoxError;
@@ -24,9 +30,10 @@ enum HookKind {
 
 /// The hooks of one component, and whether its removals are logged.
 #[derive(Clone, Default)]
-struct ComponentHooks {
+pub(super) struct ComponentHooks {
     /// Indexed by [`HookKind`].
     hooks: [Vec<HookFn>; 3],
+    pub on_replaced: Vec<ReplacedHook>,
     logs_removals: bool,
 }
 
@@ -35,6 +42,8 @@ pub(crate) struct Hooks {
     /// Indexed by component id.
     by_component: Vec<Option<ComponentHooks>>,
     on_despawn: Vec<HookFn>,
+    /// The types that have an `on_replaced` hook.
+    pub(super) on_replaced_ids: FxHashMap<TypeId, ComponentId>,
     pub(super) on_snapshot: Vec<SnapshotHook>,
     /// Each is given a world and its new fork.
     pub(super) on_fork: Vec<fn(&World, &mut World)>,
@@ -42,13 +51,8 @@ pub(crate) struct Hooks {
     /// Present during [`World::defer_links`].
     pub(crate) deferred_links: Option<DeferredLinks>,
     any: bool,
-    queue: CommandBuffer,
-    /// Swapped with `queue` for each round, so that neither is allocated again. It is `None` during
-    /// a flush.
-    spare: Option<CommandBuffer>,
-    /// `flush_hooks` holds a clone of this while it runs. Unlike a flag, the count goes back down
-    /// even if a command has swapped the world for another.
-    flushing: Arc<()>,
+    pub(crate) observers: Observers,
+    pub(crate) queue: HookQueue,
     /// The errors that hooks' commands returned, for the next schedule to report.
     pub(crate) errors: Vec<BoxError>,
 }
@@ -59,17 +63,21 @@ impl Hooks {
         Self {
             by_component,
             on_despawn,
+            on_replaced_ids: self.on_replaced_ids.clone(),
             on_snapshot: self.on_snapshot.clone(),
             on_fork: self.on_fork.clone(),
             relations: self.relations.clone(),
             any: self.any,
+            observers: self.observers.duplicate(),
+            queue: self.queue.duplicate(),
             ..Self::default()
         }
     }
 
-    /// Drops commands that were queued for a state that is gone.
+    /// Drops the commands and observers' caches of a state that is gone.
     pub(super) fn discard_queued(&mut self) {
-        self.queue.clear();
+        self.queue.commands.clear();
+        self.observers.forget_state();
     }
 
     #[inline]
@@ -78,11 +86,11 @@ impl Hooks {
     }
 
     #[inline]
-    fn hooks_of(&self, id: ComponentId) -> Option<&ComponentHooks> {
+    pub(super) fn hooks_of(&self, id: ComponentId) -> Option<&ComponentHooks> {
         self.by_component.get(id.index())?.as_ref()
     }
 
-    fn hooks_of_mut(&mut self, id: ComponentId) -> &mut ComponentHooks {
+    pub(super) fn hooks_of_mut(&mut self, id: ComponentId) -> &mut ComponentHooks {
         self.any = true;
         self.by_component.resize(self.by_component.len().max(id.index() + 1), None);
         self.by_component[id.index()].get_or_insert_default()
@@ -104,51 +112,61 @@ impl Hooks {
         ids.iter().any(|&id| self.observes(id))
     }
 
-    /// Queues the despawning of an entity whose target is being despawned.
-    pub(crate) fn despawn_later(&mut self, entity: Entity) {
-        self.queue.despawn(entity);
-    }
-
     pub(crate) fn log_removals(&mut self, id: ComponentId) {
         self.hooks_of_mut(id).logs_removals = true;
     }
 }
 
 /// What a hook may do: read the world, change values in place, and queue the rest.
-pub struct Hook<'w>(&'w mut World);
+pub struct Hook<'w> {
+    world: &'w mut World,
+    /// A component that the hook has been given a reference to, and so may not write.
+    pub(super) lent: Option<(Entity, TypeId)>,
+}
 
 impl Hook<'_> {
     /// A resource.
     pub fn resource_mut<R: Component>(&mut self) -> Option<&mut R> {
-        self.0.resource_mut()
+        self.world.resource_mut()
     }
 
     /// A resource that is tied to this thread.
     pub fn non_send_mut<R: 'static>(&mut self) -> Option<&mut R> {
-        self.0.non_send_mut()
+        self.world.non_send_mut()
     }
 
     /// An entity's `T`, counted as changed.
+    ///
+    /// # Panics
+    /// In an [`on_replaced`](World::on_replaced) hook, if this is the new value that it was given.
+    #[inline]
     pub fn get_mut<T: Component>(&mut self, entity: Entity) -> Option<&mut T> {
-        self.0.get_mut(entity)
+        assert!(
+            self.lent != Some((entity, TypeId::of::<T>())),
+            "the hook already has this entity's new `{}`; queue a command to change it",
+            short_type_name::<T>()
+        );
+        self.world.get_mut(entity)
     }
 
     /// Sends an event.
     pub fn send<E: Component>(&mut self, event: E) {
-        self.0.send(event);
+        self.world.send(event);
     }
 
     /// Changes that are applied before the operation that ran the hook returns.
+    #[inline]
     pub fn commands(&mut self) -> &mut CommandBuffer {
-        &mut self.0.hooks.queue
+        &mut self.world.hooks.queue.commands
     }
 }
 
 impl Deref for Hook<'_> {
     type Target = World;
 
+    #[inline]
     fn deref(&self) -> &World {
-        self.0
+        self.world
     }
 }
 
@@ -166,7 +184,8 @@ impl World {
         self.add_hook::<T>(HookKind::Add, Arc::new(hook));
     }
 
-    /// Runs `hook` just before an insertion replaces an entity's `T`.
+    /// Runs `hook` just before an insertion replaces an entity's `T`. To see the new value too,
+    /// use [`on_replaced`](Self::on_replaced).
     pub fn on_replace<T: Component>(
         &mut self,
         hook: impl Fn(&mut Hook<'_>, Entity) + Send + Sync + 'static,
@@ -207,7 +226,7 @@ impl World {
         // borrowed, the world is reached only through a `Hook`, which has no way to add or remove a
         // hook, or to replace the world.
         for function in unsafe { &*list } {
-            call(function, &mut Hook(self));
+            call(function, &mut Hook { world: self, lent: None });
         }
     }
 
@@ -230,6 +249,7 @@ impl World {
         );
     }
 
+    #[inline]
     pub(super) fn trigger_on_add(&mut self, entity: Entity, plan: usize) {
         for index in 0..self.caches.plans[plan].added.len() {
             let plan = &self.caches.plans[plan];
@@ -237,6 +257,7 @@ impl World {
         }
     }
 
+    #[inline]
     pub(super) fn trigger_on_replace(&mut self, entity: Entity, plan: usize) {
         for index in 0..self.caches.plans[plan].writes.len() {
             let plan = &self.caches.plans[plan];
@@ -251,6 +272,7 @@ impl World {
         }
     }
 
+    #[inline]
     pub(super) fn trigger_on_remove(&mut self, entity: Entity, from: TableId, plan: usize) {
         for index in 0..self.caches.plans[plan].removed.len() {
             self.run_component_hooks(
@@ -270,27 +292,5 @@ impl World {
         if self.hooks.relations.is_marked(entity) {
             self.release_links(entity);
         }
-    }
-
-    /// Applies what hooks queued. Commands queued meanwhile wait for the next round rather than
-    /// nesting, so a chain of any length needs no stack.
-    #[inline]
-    pub(crate) fn flush_hooks(&mut self) {
-        if self.hooks.queue.is_empty() || Arc::strong_count(&self.hooks.flushing) > 1 {
-            return;
-        }
-        let _flushing = self.hooks.flushing.clone();
-        let (mut round, mut errors) = (self.hooks.spare.take().unwrap_or_default(), Vec::new());
-        let outcome = catch_unwind(AssertUnwindSafe(|| {
-            while !round.is_empty() || !self.hooks.queue.is_empty() {
-                if round.is_empty() {
-                    std::mem::swap(&mut round, &mut self.hooks.queue);
-                }
-                round.apply_reporting(self, &mut |error| errors.push(error));
-            }
-        }));
-        self.hooks.spare = Some(round);
-        self.hooks.errors.append(&mut errors);
-        outcome.unwrap_or_else(|panic| resume_unwind(panic));
     }
 }

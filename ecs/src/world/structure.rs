@@ -6,7 +6,7 @@
 use std::any::TypeId;
 use std::ops::Range;
 
-use super::{State, World};
+use super::{OldValues, State, World};
 use crate::component::{Bundle, Component, ComponentId, Components};
 use crate::names::short_type_name;
 use crate::storage::{Edge, Location, Plan, Table, TableId};
@@ -193,7 +193,7 @@ impl World {
     /// The entity is at `at`, the plan with this number is an insertion that starts from that
     /// table, and `write` fills the plan's `writes` without panicking.
     #[inline]
-    pub(super) unsafe fn insert_planned<Replaced>(
+    pub(super) unsafe fn insert_planned<Replaced: OldValues>(
         &mut self,
         entity: Entity,
         at: Location,
@@ -216,6 +216,7 @@ impl World {
         let replaced = write(&state.tables[plan.target], plan, row);
         state.tables[plan.target].stamp_inserted(plan, row, state.tick);
         if hooked {
+            self.trigger_on_replaced(entity, &replaced);
             self.trigger_on_add(entity, plan_number);
             self.flush_hooks();
         }

@@ -9,6 +9,7 @@ mod hashing;
 mod legion;
 mod memory;
 mod model;
+mod observers;
 mod profiling;
 mod queries;
 mod reflection;

@@ -1,0 +1,185 @@
+//! Turns functions into observers, and runs them.
+#![allow(unsafe_code)]
+
+use std::any::{Any, TypeId};
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use super::{On, Progress};
+use crate::access::{Access, AccessTarget};
+use crate::profile::Scopes;
+use crate::query::QueryFilter;
+use crate::schedule::SystemError;
+use crate::system::{Context, ParamError, Setup, SystemId, SystemOutput};
+use crate::{Component, IncludeDisabled, Query, SystemParam, World};
+
+/// A function whose first parameter is [`On`], followed by up to 16
+/// [`SystemParam`](trait@SystemParam)s. `Marker` is its signature.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not an observer",
+    note = "an observer's first parameter is `On<Event>` or `On<Event, With<Component>>`, and the rest are system parameters",
+    note = "it cannot take `&mut World`, or change what it captures; use `Commands::queue` and `Local`"
+)]
+pub trait ObserverFunction<Marker>: Send + Sync + 'static {
+    /// The event that it observes.
+    type Event: Component;
+    /// What an entity must pass for the observer to run.
+    type Filter: QueryFilter + 'static;
+    /// Its other parameters, as a tuple.
+    type Params: SystemParam;
+    /// What it returns.
+    type Output: SystemOutput;
+
+    /// Calls the function.
+    fn call(
+        &self,
+        on: On<'_, Self::Event, Self::Filter>,
+        params: <Self::Params as SystemParam>::Item<'_>,
+    ) -> Self::Output;
+}
+
+macro_rules! impl_observer_function {
+    ($($T:ident $index:tt),*) => {
+        // The first bound infers the parameters' types. The second allows a call with any lifetime.
+        #[allow(unused_variables)]
+        impl<Function, E, F, Output, $($T: SystemParam),*>
+            ObserverFunction<fn(On<'static, E, F>, $($T),*) -> Output> for Function
+        where
+            E: Component,
+            F: QueryFilter + 'static,
+            Output: SystemOutput,
+            Function: Fn(On<'static, E, F>, $($T),*) -> Output + Send + Sync + 'static,
+            for<'f, 'e, 'w> &'f Function: Fn(On<'e, E, F>, $($T::Item<'w>),*) -> Output,
+        {
+            type Event = E;
+            type Filter = F;
+            type Params = ($($T,)*);
+            type Output = Output;
+
+            #[inline]
+            fn call(&self, on: On<'_, E, F>, params: <Self::Params as SystemParam>::Item<'_>) -> Output {
+                /// Leaves only the second bound in scope, so that the call is not ambiguous.
+                #[inline]
+                fn call<First, Output, $($T),*>(
+                    function: impl Fn(First, $($T),*) -> Output,
+                    first: First,
+                    rest: ($($T,)*),
+                ) -> Output {
+                    function(first, $(rest.$index),*)
+                }
+                call(self, on, params)
+            }
+        }
+    };
+}
+
+for_each_tuple!(impl_observer_function);
+
+/// An observer's code, which a world shares with its forks.
+pub(super) trait Observer: Send + Sync {
+    /// Readies the observer for this world, until the world is next restored.
+    fn prepare(self: Arc<Self>, world: &mut World) -> Result<Box<dyn Prepared>, SystemError>;
+}
+
+/// An observer with its parameters' state for one world.
+pub(super) trait Prepared: Send {
+    /// Runs the observer if the entity passes its filter. Its commands join the hooks' queue, and
+    /// its error joins the hooks' errors.
+    ///
+    /// # Safety
+    /// It was prepared for this world, which has not been restored since.
+    unsafe fn run(&mut self, world: &mut World, event: &mut dyn Any, progress: &mut Progress);
+}
+
+pub(super) struct FunctionObserver<Marker, F> {
+    function: F,
+    /// The address of this allocation also identifies the observer's record in each world.
+    name: Arc<str>,
+    marker: PhantomData<fn() -> Marker>,
+}
+
+impl<Marker, F> FunctionObserver<Marker, F> {
+    pub fn new(function: F, name: &str) -> Self {
+        Self { function, name: name.into(), marker: PhantomData }
+    }
+}
+
+/// Tests an entity against an observer's filter. Disabled entities get events too.
+type FilterQuery<F> = Query<'static, (), (F, IncludeDisabled)>;
+
+struct PreparedFunction<Marker, F: ObserverFunction<Marker>> {
+    observer: Arc<FunctionObserver<Marker, F>>,
+    system_id: SystemId,
+    filter: <FilterQuery<F::Filter> as SystemParam>::State,
+    params: <F::Params as SystemParam>::State,
+    has_commands: bool,
+    reserves_ids: bool,
+}
+
+impl<Marker: 'static, F: ObserverFunction<Marker>> Observer for FunctionObserver<Marker, F> {
+    fn prepare(self: Arc<Self>, world: &mut World) -> Result<Box<dyn Prepared>, SystemError> {
+        let system_id = world.state.records.claim(&self.name, false, true);
+        world.state.channels.unsubscribe(system_id);
+        world.preparing = Some(system_id);
+        let scopes = &Scopes::default();
+        let mut setup = Setup { world, scopes, system_id, access: Access::default(), locals: 0 };
+        // The filter is tested before the observer runs, so the two may borrow the same things.
+        let filter = FilterQuery::<F::Filter>::init(&mut setup);
+        setup.access = Access::default();
+        let (params, access) = (F::Params::init(&mut setup), setup.access);
+        world.preparing = None;
+        let explain = |error: ParamError| SystemError::of_parameter(&self.name, error, world);
+        Ok(Box::new(PreparedFunction {
+            filter: filter.map_err(explain)?,
+            params: params.map_err(explain)?,
+            has_commands: access.has_commands,
+            reserves_ids: access.shared.iter().any(|it| it.0 == AccessTarget::Ids),
+            observer: self,
+            system_id,
+        }))
+    }
+}
+
+impl<Marker: 'static, F: ObserverFunction<Marker>> Prepared for PreparedFunction<Marker, F> {
+    unsafe fn run(&mut self, world: &mut World, event: &mut dyn Any, progress: &mut Progress) {
+        let (since, now) = (world.state.records.last_run(self.system_id), world.tick());
+        if TypeId::of::<F::Filter>() != TypeId::of::<()>() {
+            // SAFETY: the caller guarantees that the state was made for this world, and the mutable
+            // borrow of the world includes any access.
+            let filter = unsafe {
+                <FilterQuery<F::Filter> as SystemParam>::get(
+                    &mut self.filter,
+                    &Context { world, since, now },
+                )
+            };
+            if !filter.is_ok_and(|filter| filter.contains(progress.entity)) {
+                return;
+            }
+        }
+        // A tick of its own lets the observer's `Changed` filters and readers work as a system's do.
+        world.advance_tick();
+        let event = event.downcast_mut().expect("observers are listed by their type of event");
+        // SAFETY: the caller guarantees that the state was made for this world. `init` checked that
+        // the parameters don't alias, and the mutable borrow of the world includes their access.
+        let params = unsafe { F::Params::get(&mut self.params, &Context { world, since, now }) };
+        let name = &self.observer.name;
+        let on = On { event, progress, filter: PhantomData };
+        let failure =
+            match params.map(|params| self.observer.function.call(on, params).into_result()) {
+                Ok(result) => {
+                    world.state.records.set_last_run(self.system_id, now);
+                    result.err().map(|error| SystemError::failed(name, error))
+                }
+                Err(error) => Some(SystemError::of_parameter(name, error, world)),
+            };
+        if let Some(error) = failure {
+            world.hooks.errors.push(Box::new(error));
+        }
+        if self.reserves_ids {
+            world.spawn_reserved();
+        }
+        if self.has_commands {
+            world.collect_commands(|world| F::Params::apply(&mut self.params, world, &mut drop));
+        }
+    }
+}

@@ -1,0 +1,167 @@
+//! A world's observers, and how an event reaches them.
+#![allow(unsafe_code)]
+
+use std::any::{Any, TypeId};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use rustc_hash::FxHashMap;
+
+use super::function::{FunctionObserver, Observer, Prepared};
+use super::{ObserverFunction, Progress, TriggerError};
+use crate::names::short_type_name;
+use crate::relation::Ascent;
+use crate::schedule::SystemError;
+use crate::system::Target;
+use crate::{CommandBuffer, Component, Entity, Relation, World};
+
+/// What happens to one type of event.
+#[derive(Clone, Default)]
+struct Route {
+    /// In the order that they were added.
+    observers: Vec<Arc<dyn Observer>>,
+    /// Finds the next entity, if the event bubbles.
+    bubble: Option<fn(&World, &mut Ascent) -> Option<Entity>>,
+}
+
+#[derive(Default)]
+pub(crate) struct Observers {
+    by_event: FxHashMap<TypeId, usize>,
+    routes: Vec<Route>,
+    /// For each route, its observers as prepared for this world. A list is shorter than its route's
+    /// after a restore or a panic, and while it is lent out to run. The mutex is never locked: it
+    /// only lets a world be shared though parameters' state need not be `Sync`.
+    prepared: Mutex<Vec<Vec<Box<dyn Prepared>>>>,
+}
+
+impl Observers {
+    /// The same observers, for a fork.
+    pub fn duplicate(&self) -> Self {
+        let prepared = Mutex::new(self.routes.iter().map(|_| Vec::new()).collect());
+        Self { by_event: self.by_event.clone(), routes: self.routes.clone(), prepared }
+    }
+
+    /// Drops what was prepared for a state that is gone.
+    pub fn forget_state(&mut self) {
+        self.prepared().iter_mut().for_each(Vec::clear);
+    }
+
+    #[inline]
+    fn prepared(&mut self) -> &mut Vec<Vec<Box<dyn Prepared>>> {
+        self.prepared.get_mut().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn route_or_add<E: Component>(&mut self) -> usize {
+        let route = *self.by_event.entry(TypeId::of::<E>()).or_insert(self.routes.len());
+        if route == self.routes.len() {
+            self.routes.push(Route::default());
+            self.prepared().push(Vec::new());
+        }
+        route
+    }
+}
+
+impl World {
+    /// Adds an observer: a system whose first parameter is [`On`](super::On). It runs whenever its
+    /// event is [triggered](Self::trigger), after the observers that were added before it.
+    ///
+    /// It fails, and adds nothing, if the observer's parameters alias.
+    pub fn add_observer<Marker: 'static, F: ObserverFunction<Marker>>(
+        &mut self,
+        observer: F,
+    ) -> Result<(), SystemError> {
+        let route = self.hooks.observers.route_or_add::<F::Event>();
+        self.prepare_observers(route)?;
+        let name = format!("{} on {}", short_type_name::<F>(), short_type_name::<F::Event>());
+        let observer = Arc::new(FunctionObserver::new(observer, &name));
+        let prepared = observer.clone().prepare(self)?;
+        self.hooks.observers.routes[route].observers.push(observer);
+        self.hooks.observers.prepared()[route].push(prepared);
+        Ok(())
+    }
+
+    /// From now on, once an entity's observers have seen an event `E`, it goes on to the entity's
+    /// target in the relationship `R`, and so on. It reaches each entity once, even in a cycle.
+    ///
+    /// `R` must be a kind with one target. It replaces any kind that `E` bubbled along before.
+    pub fn bubble_along<E: Component, R: Relation>(&mut self) {
+        const { assert!(!R::MANY_TARGETS, "an event bubbles only along a kind with one target") };
+        let route = self.hooks.observers.route_or_add::<E>();
+        self.hooks.observers.routes[route].bubble =
+            Some(|world, ascent| ascent.next(world.relations::<R>()?));
+    }
+
+    /// Aims an event at an entity, and runs its observers at once. Returns the event as they have
+    /// left it.
+    ///
+    /// Their commands are applied when the event has finished bubbling, before this returns. After
+    /// several failures, the first is returned, and the rest are
+    /// [kept](Self::take_hook_errors).
+    #[inline]
+    pub fn trigger<E: Component>(
+        &mut self,
+        entity: Entity,
+        mut event: E,
+    ) -> Result<E, TriggerError> {
+        if !self.contains(entity) {
+            return Err(TriggerError::NoSuchEntity(entity));
+        }
+        let Some(&route) = self.hooks.observers.by_event.get(&TypeId::of::<E>()) else {
+            return Ok(event);
+        };
+        let known_errors = self.hooks.errors.len();
+        self.run_observers(route, entity, &mut event);
+        self.flush_hooks();
+        match self.hooks.errors.len() > known_errors {
+            true => Err(TriggerError::Failed(self.hooks.errors.remove(known_errors))),
+            false => Ok(event),
+        }
+    }
+
+    #[inline]
+    fn run_observers(&mut self, route: usize, entity: Entity, event: &mut dyn Any) {
+        let Route { ref observers, bubble } = self.hooks.observers.routes[route];
+        if observers.len() != self.hooks.observers.prepared()[route].len()
+            && let Err(error) = self.prepare_observers(route)
+        {
+            return self.hooks.errors.push(Box::new(error));
+        }
+        // A panic drops the list, with any commands that it holds, and it is then prepared afresh.
+        let mut observers = std::mem::take(&mut self.hooks.observers.prepared()[route]);
+        let mut progress = Progress { entity, original_entity: entity, is_stopped: false };
+        let mut ascent = Ascent::new(entity);
+        // The count ends the loop even if an observer keeps replacing the store of links.
+        for _ in 0..self.len() {
+            for observer in &mut observers {
+                // SAFETY: each was prepared for this world, and a restore empties the list. Nothing
+                // restores or replaces the world meanwhile, because no observer gets it mutably and
+                // their commands are only collected.
+                unsafe { observer.run(self, event, &mut progress) };
+            }
+            match bubble.filter(|_| !progress.is_stopped).and_then(|next| next(self, &mut ascent)) {
+                Some(next) => progress.entity = next,
+                None => break,
+            }
+        }
+        self.hooks.observers.prepared()[route] = observers;
+    }
+
+    /// Prepares those of a route's observers that are not.
+    #[cold]
+    fn prepare_observers(&mut self, route: usize) -> Result<(), SystemError> {
+        let done = self.hooks.observers.prepared()[route].len();
+        for index in done..self.hooks.observers.routes[route].observers.len() {
+            let prepared =
+                self.hooks.observers.routes[route].observers[index].clone().prepare(self)?;
+            self.hooks.observers.prepared()[route].push(prepared);
+        }
+        Ok(())
+    }
+}
+
+impl CommandBuffer {
+    /// Queues [`World::trigger`]. The event is dropped if the entity has died by then.
+    #[inline]
+    pub fn trigger(&mut self, entity: impl Into<Target>, event: impl Component) {
+        self.queue_on([entity.into()], |world, [entity]| world.trigger(entity, event).map(drop));
+    }
+}
