@@ -24,9 +24,19 @@ fn find<'a>(data: &'a Data, shape: &Shape) -> Option<&'a Data> {
             items.iter().find_map(|item| find(item, shape))
         }
         (Data::Struct(fields) | Data::Variant(_, fields), _) => {
-            fields.iter().find_map(|(name, inner)| find(inner, &data.field_in(shape, name)?.shape))
+            // Looking a field up by name costs more than ruling it out by its value.
+            let mut suspects = fields.iter().filter(|(_, inner)| has_large_item(inner));
+            suspects.find_map(|(name, inner)| find(inner, &data.field_in(shape, name)?.shape))
         }
         _ => None,
+    }
+}
+
+/// Whether a list in `data`, at any depth, holds a number that is too large for a channel.
+fn has_large_item(data: &Data) -> bool {
+    match data.unwrapped() {
+        Data::List(items) => items.iter().any(|item| is_overbright(item) || has_large_item(item)),
+        other => other.fields().iter().any(|(_, inner)| has_large_item(inner)),
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod colors;
 mod link;
+mod overwrite;
 pub(crate) mod syntax;
 mod unknown_fields;
 
@@ -156,10 +157,13 @@ impl Data {
     /// paths may differ.
     pub(crate) fn is_same(&self, other: &Self) -> bool {
         let same_fields = || {
-            let is_in_other = |(name, data): &(Cow<'_, str>, Self)| {
-                other.field(name).is_some_and(|other| data.is_same(other))
-            };
-            self.fields().len() == other.fields().len() && self.fields().iter().all(is_in_other)
+            let (own, others) = (self.fields(), other.fields());
+            own.len() == others.len()
+                && own.iter().zip(others).all(|((name, data), (other_name, in_place))| {
+                    // Both usually list their fields in one order, which saves a search.
+                    let found = if name == other_name { Some(in_place) } else { other.field(name) };
+                    found.is_some_and(|found| data.is_same(found))
+                })
         };
         match (self, other) {
             (Self::Asset(a), Self::Asset(b)) => a.effective_id() == b.effective_id(),

@@ -18,10 +18,11 @@ pub(crate) fn unknown_fields(data: &Data, shape: &Shape) -> Option<Data> {
             Some(Data::Variant(variant.name.clone(), left))
         }
         (Data::List(items), Shape::List(shape) | Shape::Array(shape, _)) => {
-            let left: Vec<_> = items.iter().map(|item| unknown_fields(item, shape)).collect();
-            let is_needed = left.iter().any(Option::is_some);
-            let keep_place = |item: Option<Data>| item.unwrap_or(Data::Option(None));
-            is_needed.then(|| Data::List(left.into_iter().map(keep_place).collect()))
+            let mut left = items.iter().map(|item| unknown_fields(item, shape));
+            let (index, first) = left.by_ref().enumerate().find_map(|(at, it)| Some((at, it?)))?;
+            // The items that have no unknown field keep their places.
+            let all = std::iter::repeat_n(None, index).chain([Some(first)]).chain(left);
+            Some(Data::List(all.map(|item| item.unwrap_or(Data::Option(None))).collect()))
         }
         _ => None,
     }

@@ -49,7 +49,7 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
 /// Line endings stay as they are. An invalid byte is not an error, and is percent-encoded, as in
 /// `%E9`.
 pub fn read_text(path: impl AsRef<Path>) -> Result<String> {
-    Ok(Text::decode(&read(path.as_ref())?).into_string())
+    Ok(Text::decode_owned(read(path.as_ref())?).into_string())
 }
 
 /// Whether a file with one of Filbert's extensions is another program's, as Unity's `.meta` and
@@ -60,7 +60,7 @@ pub(crate) fn is_foreign(path: &Path) -> bool {
 
 /// Reads a text file and parses it, naming the file in any error.
 pub fn parse<T>(path: &Path, parse: impl FnOnce(&Text) -> Result<T>) -> Result<T> {
-    parse(&Text::decode(&read(path)?)).map_err(|error| error.in_file(path))
+    parse(&Text::decode_owned(read(path)?)).map_err(|error| error.in_file(path))
 }
 
 fn unreadable(path: &Path, error: &io::Error) -> Error {

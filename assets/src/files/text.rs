@@ -25,6 +25,15 @@ impl Text {
         Self::decode_as(UTF_8, bytes)
     }
 
+    /// Like [`decode`](Self::decode), but valid UTF-8 is not copied.
+    pub(crate) fn decode_owned(bytes: Vec<u8>) -> Self {
+        match String::from_utf8(bytes) {
+            Ok(string) if string.starts_with('\u{feff}') => Self::decode(string.as_bytes()),
+            Ok(string) => Self { string, invalid: Vec::new() },
+            Err(error) => Self::decode(error.as_bytes()),
+        }
+    }
+
     /// Decodes a file that declares its encoding. A byte-order mark takes precedence.
     pub fn decode_as(encoding: &'static Encoding, bytes: &[u8]) -> Self {
         let mut text = Self { string: String::with_capacity(bytes.len()), invalid: Vec::new() };

@@ -69,7 +69,7 @@ impl Sidecar {
         };
         let mut sidecar = Self::default();
         for entry in entries {
-            match (entry.name.as_str(), &entry.data) {
+            match (&*entry.name, &entry.data) {
                 ("id", _) => sidecar.id = Some(parse_id(&entry).map_err(|e| e.in_file(&path))?),
                 ("path", Data::String(text)) => sidecar.path = Some(text.clone()),
                 ("content", Data::String(text)) => sidecar.content = Fingerprint::parse(text),

@@ -130,7 +130,7 @@ fn is_copy(file: &Path, original: &Path) -> bool {
         default_settings(path)
             .into_iter()
             .chain(own)
-            .map(|it| (it.name, to_text(it.data)))
+            .map(|it| (it.name.to_string(), to_text(it.data)))
             .collect()
     };
     size(file) == size(original)

@@ -35,6 +35,9 @@ struct Group<'a> {
     columns: Vec<(&'a str, u64, &'a [u8])>,
 }
 
+/// For each column's name and layout hash, the world's component with that name and layout, if any.
+type Components<'a> = FxHashMap<(&'a str, u64), Option<ComponentId>>;
+
 impl PackWriter<'_> {
     /// Adds a scene, by spawning it in `world`, which is empty and has the game's components.
     /// What the world doesn't recognise is left out.
@@ -53,12 +56,13 @@ impl Pack {
         let packed = self.scene(name).ok_or_else(missing)?;
         let (bytes, in_pack) = (packed.bytes(), |error: Error| packed.error(error.cause()));
         let stored: Stored<'_> = decode(&bytes).map_err(in_pack)?;
-        if !stored.fits(world)
+        let components = stored.components(world);
+        if components.values().any(Option::is_none)
             && let Some(text) = self.prefab_named(name)
         {
             return text.prefab(Scene::from_text)?.spawn(world);
         }
-        spawn(&stored, world).map_err(in_pack)
+        spawn(&stored, &components, world).map_err(in_pack)
     }
 }
 
@@ -118,13 +122,17 @@ fn cook(world: &mut World, roots: &[Entity]) -> Vec<u8> {
     })
 }
 
-fn spawn(stored: &Stored<'_>, world: &mut World) -> Result<Vec<Entity>> {
+fn spawn(
+    stored: &Stored<'_>,
+    components: &Components<'_>,
+    world: &mut World,
+) -> Result<Vec<Entity>> {
     let count = stored.groups.iter().map(|group| group.count as usize).sum::<usize>();
     if count != stored.ids.len() || count > limits::ENTITIES {
         return Err(damaged());
     }
     let mut entities = Vec::with_capacity(count);
-    let roots = stored.build(world, &mut entities);
+    let roots = stored.build(components, world, &mut entities);
     if roots.is_err() {
         entities.iter().rev().for_each(|&entity| _ = world.despawn(entity));
     }
@@ -132,24 +140,34 @@ fn spawn(stored: &Stored<'_>, world: &mut World) -> Result<Vec<Entity>> {
 }
 
 impl Stored<'_> {
-    /// Whether the world has every column's component, with the layout that the column was written in.
-    fn fits(&self, world: &World) -> bool {
-        self.groups.iter().flat_map(|group| &group.columns).all(|&(name, hash, _)| {
-            world.components().by_name(name).is_some_and(|info| has_layout(info, hash))
-        })
+    /// Finds each component once, however many groups have it, since hashing a layout is slow.
+    fn components(&self, world: &World) -> Components<'_> {
+        let mut components = Components::default();
+        for &(name, hash, _) in self.groups.iter().flat_map(|group| &group.columns) {
+            components.entry((name, hash)).or_insert_with(|| {
+                let info = world.components().by_name(name)?;
+                has_layout(info, hash).then(|| info.id())
+            });
+        }
+        components
     }
 
-    fn build(&self, world: &mut World, entities: &mut Vec<Entity>) -> Result<Vec<Entity>> {
+    fn build(
+        &self,
+        components: &Components<'_>,
+        world: &mut World,
+        entities: &mut Vec<Entity>,
+    ) -> Result<Vec<Entity>> {
         let (id_column, ids) = self.free_ids(world)?;
         for group in &self.groups {
             let (first, count) = (entities.len(), group.count as usize);
             let mut columns = vec![(id_column, ids[first..first + count].as_flattened())];
             for &(name, hash, bytes) in &group.columns {
-                let info = world.components().by_name(name).filter(|it| has_layout(it, hash));
-                let info = info.filter(|info| columns.iter().all(|(id, _)| *id != info.id()));
+                let is_new = |id: &ComponentId| columns.iter().all(|(other, _)| other != id);
+                let id = components[&(name, hash)].filter(is_new);
                 let cause =
                     || format!("`{name}` is not as it was when this was cooked; cook again");
-                columns.push((info.ok_or_else(|| Error::new(cause()))?.id(), bytes));
+                columns.push((id.ok_or_else(|| Error::new(cause()))?, bytes));
             }
             entities.extend(world.spawn_encoded(count, &columns).map_err(Error::new)?);
         }

@@ -1,17 +1,20 @@
 //! Inserts a scene's components into entities, and stores whatever doesn't fit in [`Unrecognized`].
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
 
 use filbert_ecs::prelude::*;
 use filbert_ecs::reflect::{Shape, Value};
-use filbert_ecs::{ComponentId, WorldError};
-use filbert_scene::{AssetId, Scripts, StableId, StableIds};
+use filbert_ecs::{ComponentId, ComponentInfo, WorldError};
+use filbert_scene::{Scripts, StableId, StableIds};
 use rustc_hash::FxHashMap;
 
 use super::diagnostic::{Diagnostic, Reported};
-use super::values::{Normalizer, Preserved, Remainder, Renames, authored, fits_as_written};
+use super::values::{
+    FollowedLinks, Normalizer, Preserved, Remainder, Renames, authored, changes_a_number,
+};
 use super::{MissingEntities, Origin, Scene, SceneComponent, SceneEntity, Unrecognized};
-use crate::data::{AssetLink, Data, overbright_color};
+use crate::data::{Data, overbright_color, unknown_fields};
 use crate::database::Assets;
 use crate::error::Result;
 
@@ -19,10 +22,15 @@ use crate::error::Result;
 /// each diagnostic once.
 pub(super) struct ComponentWriter<'a> {
     scene: &'a Scene,
-    inside: FxHashMap<StableId, Entity>,
+    /// The entity of each of the scene's, in the same order.
+    entities: &'a [Entity],
+    /// The same by id. It is built when the first reference needs it.
+    inside: OnceCell<FxHashMap<StableId, Entity>>,
     links_outside: bool,
     assets: Assets,
-    links: FxHashMap<AssetLink, AssetId>,
+    links: FollowedLinks,
+    /// By component id, the latest value that had no unknown field. The next is written over it.
+    latest: Vec<Value>,
     reported: Reported,
     has_reported_color: bool,
 }
@@ -30,17 +38,19 @@ pub(super) struct ComponentWriter<'a> {
 impl<'a> ComponentWriter<'a> {
     pub fn new(
         scene: &'a Scene,
-        entities: &[Entity],
+        entities: &'a [Entity],
         world: &World,
         links_outside: bool,
         reported: Reported,
     ) -> Self {
         Self {
             scene,
-            inside: scene.entities.iter().map(|it| it.id).zip(entities.iter().copied()).collect(),
+            entities,
+            inside: OnceCell::new(),
             links_outside,
             assets: world.resource::<Assets>().cloned().unwrap_or_default(),
-            links: FxHashMap::default(),
+            links: FollowedLinks::default(),
+            latest: Vec::new(),
             reported,
             has_reported_color: false,
         }
@@ -60,7 +70,12 @@ impl<'a> ComponentWriter<'a> {
         source
             .missing_parent_diagnostic(self.scene)
             .inspect(|diagnostic| self.reported.warn_once(diagnostic));
-        for component in source.all_components() {
+        // Only an instance of a prefab needs its components gathered and sorted.
+        let (own, gathered) = match source.shared {
+            None => (&source.components[..], Vec::new()),
+            Some(_) => (&[][..], source.all_components()),
+        };
+        for component in own.iter().chain(gathered) {
             let (name, line) = (&component.name, source.line_of(component));
             let Some(info) = authored(world, name) else {
                 self.report(Diagnostic::unknown_component(name), line);
@@ -112,16 +127,17 @@ impl<'a> ComponentWriter<'a> {
         {
             renames.apply(data.to_mut(), shape);
         }
-        if fits_as_written(info, &data) {
-            let value = self.value(world, &data);
-            match world.insert_value(entity, id, &value) {
+        if let Some(value) = self.exact_value(world, info, &data) {
+            match world.insert_value(entity, id, value) {
                 Err(WorldError::BadValue { .. }) => {}
                 outcome => return outcome.map(|()| None),
             }
         }
-        let fit = Normalizer::new(world).fit(&world.components()[id], &data);
+        let normalizer = Normalizer::with_links(world, self.links.clone());
+        let fit = normalizer.fit(&world.components()[id], &data);
         fit.diagnostics.into_iter().for_each(|diagnostic| self.report(diagnostic, line));
-        let value = self.value(world, &fit.accepted);
+        let mut value = Value::default();
+        self.attach(world, &fit.accepted, &mut value);
         world.insert_value(entity, id, &value)?;
         let loaded = world.get_value(entity, id).map(|value| Data::from_owned(value, world));
         Ok(loaded
@@ -129,7 +145,25 @@ impl<'a> ComponentWriter<'a> {
             .map(|loaded| Preserved { loaded, ..fit.preserved }))
     }
 
-    fn value(&mut self, world: &World, data: &Data) -> Value {
+    /// The value of `data`, if a component that accepts it holds all of it exactly, so that nothing
+    /// has to be preserved.
+    fn exact_value(&mut self, world: &World, info: &ComponentInfo, data: &Data) -> Option<&Value> {
+        let (index, shape) = (info.id().index(), info.shape().unwrap_or(&Shape::Dynamic));
+        if self.latest.len() <= index {
+            self.latest.resize_with(index + 1, Value::default);
+        }
+        let mut value = std::mem::take(&mut self.latest[index]);
+        // Searching for unknown fields is slow, and needless if the names are the latest value's.
+        let is_alike = self.attach(world, data, &mut value);
+        if changes_a_number(info, data) || (!is_alike && unknown_fields(data, shape).is_some()) {
+            return None;
+        }
+        self.latest[index] = value;
+        Some(&self.latest[index])
+    }
+
+    /// Calls [`Data::attach_over`] with this scene's entities and assets.
+    fn attach(&self, world: &World, data: &Data, value: &mut Value) -> bool {
         let outside = |id| match world.resource::<StableIds>()?.entity(id) {
             // Unless references may lead outside the scene, the id belongs to an unrelated entity
             // here. The reference is dropped, since saving the id would link the two at the next
@@ -137,13 +171,10 @@ impl<'a> ComponentWriter<'a> {
             Some(unrelated) => self.links_outside.then_some(unrelated),
             None => Some(world.resource::<MissingEntities>()?.handle(id)),
         };
-        let entity = |id| self.inside.get(&id).copied().or_else(|| outside(id));
-        data.attach(&entity, &mut |link| {
-            if !self.links.contains_key(link) {
-                self.links.insert(link.clone(), self.assets.follow(link));
-            }
-            self.links.get(link).copied()
-        })
+        let ids = self.scene.entities.iter().map(|entity| entity.id);
+        let pairs = || ids.clone().zip(self.entities.iter().copied()).collect();
+        let entity = |id| self.inside.get_or_init(pairs).get(&id).copied().or_else(|| outside(id));
+        data.attach_over(value, &entity, &mut |link| Some(self.links.follow(&self.assets, link)))
     }
 
     /// Warns of a colour channel above 1. It warns once for a file, since its other colours are

@@ -42,14 +42,15 @@ impl Scene {
     pub(crate) fn parse(text: &str, file: Option<&Path>) -> Result<(Self, Option<String>)> {
         let mut reader = Reader::new(text, FORMAT)?;
         let mut extras = Extras { opening_comments: reader.take_comments()?, ..Extras::default() };
-        let (mut entities, mut project) = (Vec::new(), None);
+        let (mut entities, mut project) = (Vec::<SceneEntity>::new(), None);
         while !reader.eat_word("end")? {
             if reader.eat_word("entity")? {
                 if entities.len() == limits::ENTITIES {
                     let limit = limits::ENTITIES;
                     return Err(reader.error(format!("a scene holds at most {limit} entities")));
                 }
-                entities.push(read_entity(&mut reader)?);
+                let length = entities.last().map_or(0, |last| last.components.len());
+                entities.push(read_entity(&mut reader, length)?);
             } else if !reader.is_at_entry() {
                 return Err(reader.expected("`entity`, or `end` as the last line"));
             } else {
@@ -67,17 +68,27 @@ impl Scene {
         }
         extras.closing_comments = reader.take_comments()?;
 
+        let mut scene = Self { entities, extras, file: Origin(file.map(Path::to_owned)) };
+        if scene.depth_first().is_err() {
+            scene = scene.repaired()?;
+        }
+        Ok((scene, project))
+    }
+
+    /// Deals with repeated ids and missing parents, which a merge can leave. A cycle is an error.
+    fn repaired(self) -> Result<Self> {
+        let Self { entities, extras, file } = self;
         let mut seen = FxHashSet::default();
         let repeat = entities.iter().find(|entity| !seen.insert(entity.id));
         let repeat = repeat.map(|entity| (entity.line, entity.id.0));
-        let mut scene = Self { extras, ..Self::from_entities(entities, file) };
+        let mut scene = Self { extras, ..Self::from_entities(entities, file.0.as_deref()) };
         scene.set_aside_missing_parents();
         if let Some((line, id)) = repeat {
             let cause = format!("id {id} is used again; each repeat gets a new id");
             log::warn!("{}", scene.error(line, cause));
         }
         scene.depth_first()?;
-        Ok((scene, project))
+        Ok(scene)
     }
 
     fn set_aside_missing_parents(&mut self) {
@@ -99,7 +110,8 @@ impl Scene {
     }
 }
 
-fn read_entity(reader: &mut Reader<'_>) -> Result<SceneEntity> {
+/// `length` is a guess at the number of its components.
+fn read_entity(reader: &mut Reader<'_>, length: usize) -> Result<SceneEntity> {
     let line = reader.line();
     let mut entity = SceneEntity::new(reader.entity_id()?).at_line(line);
     if reader.eat_word("parent")? {
@@ -111,7 +123,7 @@ fn read_entity(reader: &mut Reader<'_>) -> Result<SceneEntity> {
     let prefab = if reader.eat_word("from")? { Some(reader.asset()?) } else { None };
     let root = if prefab.is_some() { read_root(reader)? } else { None };
     let mut parts = Vec::new();
-    let body = read_body(reader, entity.id, line, prefab.is_some().then_some(&mut parts))?;
+    let body = read_body(reader, entity.id, line, length, prefab.is_some().then_some(&mut parts))?;
     (entity.components, entity.comments) = (body.components, body.comments);
     if let Some(prefab) = prefab {
         let overrides = parts.iter_mut().flat_map(|part| &mut part.components);
@@ -138,11 +150,13 @@ fn read_body(
     reader: &mut Reader<'_>,
     id: StableId,
     line: u32,
+    length: usize,
     mut parts: Option<&mut Vec<Part>>,
 ) -> Result<Part> {
     reader.expect('{')?;
     let comments = reader.take_comments()?;
     let mut body = Part { id, comments, line: Origin(line), ..Part::default() };
+    body.components.reserve_exact(length);
     while !reader.eat('}')? {
         if reader.is_at_entry() {
             body.components.push(reader.entry(&[])?.into());
@@ -184,7 +198,7 @@ fn read_part(reader: &mut Reader<'_>) -> Result<Part> {
     let (line, id) = (reader.line(), reader.entity_id()?);
     if !reader.eat_word("removed")? {
         let root = read_root(reader)?;
-        return Ok(Part { root, ..read_body(reader, id, line, None)? });
+        return Ok(Part { root, ..read_body(reader, id, line, 0, None)? });
     }
     reader.eat_on_line(',')?;
     let comments = reader.take_comments()?;

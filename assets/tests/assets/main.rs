@@ -16,6 +16,7 @@ mod packs;
 mod prefabs;
 mod projects;
 mod registration;
+mod repetition;
 mod saving;
 #[allow(dead_code, reason = "the tests of the importers use the rest")]
 mod support;

@@ -1,6 +1,8 @@
 //! The one syntax of scenes, project files and sidecars.
 
+mod names;
 mod read;
+mod scan;
 mod settings;
 mod write;
 

@@ -44,7 +44,7 @@ pub(crate) fn apply_settings<T: Reflect>(to: &mut T, lines: Vec<Entry>, path: &P
     let shape = T::shape();
     for Entry { name, data, line, .. } in lines {
         let error = |cause: String| Place::line(line).error(cause).in_file(path);
-        let data = Data::Struct(vec![(name.into(), data)]);
+        let data = Data::Struct(vec![(name, data)]);
         if let Some(unknown) = unknown_fields(&data, &shape) {
             log::warn!("{}", error(format!("ignoring the unknown setting {unknown}")));
         }

@@ -3,7 +3,7 @@
 
 use std::fmt::{self, Display, Formatter, Write};
 
-use super::{KEYWORDS, continues_word, starts_word};
+use super::{KEYWORDS, scan, starts_word};
 use crate::data::{AssetLink, Data, DataFields};
 
 /// A path in quotes.
@@ -17,7 +17,14 @@ pub(crate) struct Comments<'a>(pub &'a str, pub &'a [String]);
 
 fn quote(f: &mut Formatter<'_>, text: &str, is_path: bool) -> fmt::Result {
     f.write_char('"')?;
-    for letter in text.chars() {
+    // Only these bytes can start a character that needs an escape. 0xC2 starts U+0080 to U+00BF.
+    let is_special = |byte| matches!(byte, ..b' ' | b'"' | b'\\' | 0x7f | 0xc2);
+    let mut rest = text;
+    loop {
+        let (plain, special) = rest.split_at(scan::length_until(rest, is_special));
+        f.write_str(plain)?;
+        let Some(letter) = special.chars().next() else { break };
+        rest = &special[letter.len_utf8()..];
         match letter {
             '"' => f.write_str("\\\"")?,
             '\\' if is_path => f.write_char('/')?,
@@ -38,7 +45,7 @@ impl Display for QuotedPath<'_> {
 }
 
 fn is_word(name: &str) -> bool {
-    name.starts_with(starts_word) && name.chars().all(continues_word)
+    name.starts_with(starts_word) && scan::word(name).len() == name.len()
 }
 
 impl Display for Key<'_> {
@@ -57,10 +64,10 @@ impl Display for Comments<'_> {
 impl Display for Data {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Bool(value) => write!(f, "{value}"),
+            Self::Bool(value) => f.write_str(if *value { "true" } else { "false" }),
             Self::Int(value) => write!(f, "{value}"),
             Self::UInt(value) => write!(f, "{value}"),
-            Self::F32(value) => float(f, shortest(*value)),
+            Self::F32(value) => narrow_float(f, *value),
             Self::F64(value) => float(f, *value),
             Self::String(text) => quote(f, text, false),
             Self::Entity(Some(id)) => write!(f, "entity({})", id.0),
@@ -114,7 +121,7 @@ impl Display for Rows<'_> {
         let Self(indent, data) = *self;
         let Data::Struct(fields) = data else { return data.fmt(f) };
         for (index, (name, data)) in fields.iter().enumerate() {
-            write!(f, "{} {}: ", if index == 0 { "{" } else { "," }, Key(name))?;
+            field_name(f, index, name)?;
             match data {
                 Data::List(rows)
                     if name == "cells" && matches!(rows.first(), Some(Data::String(_))) =>
@@ -145,9 +152,17 @@ fn braces(f: &mut Formatter<'_>, fields: &DataFields) -> fmt::Result {
         return f.write_str("{}");
     }
     for (index, (name, data)) in fields.iter().enumerate() {
-        write!(f, "{} {}: {data}", if index == 0 { "{" } else { "," }, Key(name))?;
+        field_name(f, index, name)?;
+        data.fmt(f)?;
     }
     f.write_str(" }")
+}
+
+/// Writes all that comes before the value of the field at `index`.
+fn field_name(f: &mut Formatter<'_>, index: usize, name: &str) -> fmt::Result {
+    f.write_str(if index == 0 { "{ " } else { ", " })?;
+    Key(name).fmt(f)?;
+    f.write_str(": ")
 }
 
 impl Data {
@@ -167,14 +182,32 @@ impl Data {
 
 /// The `f64` with the fewest digits that narrows to `value`: 0.1, not 0.10000000149011612.
 fn shortest(value: f32) -> f64 {
-    // Most of a scene's numbers are 0 or 1.
     if f32::from(value as i16) == value {
         return value.into();
     }
+    fewest_digits(value, &mut [0; 32]).map_or(value.into(), |(_, short)| short)
+}
+
+/// The shortest text of `value`, and the `f64` that it is read as, if that narrows to `value`.
+fn fewest_digits(value: f32, buffer: &mut [u8; 32]) -> Option<(&str, f64)> {
+    let mut unused = &mut buffer[..];
+    std::io::Write::write_fmt(&mut unused, format_args!("{value:?}")).ok()?;
+    let unused = unused.len();
+    let text = str::from_utf8(&buffer[..buffer.len() - unused]).ok()?;
     // The reader parses an `f64` and then narrows it. Rounding twice can give a neighbouring `f32`,
     // so check the result.
-    let short = format!("{value:e}").parse::<f64>().ok();
-    short.filter(|&short| short as f32 == value).unwrap_or(value.into())
+    text.parse().ok().filter(|&short: &f64| short as f32 == value).map(|short| (text, short))
+}
+
+fn narrow_float(f: &mut Formatter<'_>, value: f32) -> fmt::Result {
+    // Most of a scene's numbers are 0 or 1.
+    if value.to_bits() == 0 || value == 1.0 {
+        return f.write_str(if value == 1.0 { "1.0" } else { "0.0" });
+    }
+    match fewest_digits(value, &mut [0; 32]) {
+        Some((text, _)) => f.write_str(text),
+        None => float(f, value.into()),
+    }
 }
 
 fn float(f: &mut Formatter<'_>, value: f64) -> fmt::Result {

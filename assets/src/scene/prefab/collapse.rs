@@ -214,7 +214,7 @@ impl Comparison<'_> {
             let assets = &self.normalizer.assets;
             old.visit_mut(&mut |data| match data {
                 Data::Asset(link) if !link.path.is_empty() => {
-                    *link = assets.link_to(assets.follow(link));
+                    *link = assets.link_to(self.normalizer.follow(link));
                 }
                 _ => {}
             });

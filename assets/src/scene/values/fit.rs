@@ -3,11 +3,11 @@
 use filbert_ecs::prelude::*;
 use filbert_ecs::reflect::{Field, Shape, Step, Value};
 use filbert_ecs::{ComponentInfo, Role};
-use filbert_scene::ScriptShapes;
+use filbert_scene::{AssetId, ScriptShapes};
 
-use super::Renames;
 use super::preserved::Preserved;
-use crate::data::{Data, unknown_fields};
+use super::{FollowedLinks, Renames};
+use crate::data::{AssetLink, Data, unknown_fields};
 use crate::database::Assets;
 use crate::scene::SceneComponent;
 use crate::scene::diagnostic::{Diagnostic, Severity};
@@ -33,12 +33,27 @@ pub struct Normalizer<'w> {
     pub assets: Assets,
     pub renames: Renames<'w>,
     entities: MissingEntities,
+    links: FollowedLinks,
 }
 
 impl<'w> Normalizer<'w> {
     pub fn new(world: &'w World) -> Self {
+        Self::with_links(world, FollowedLinks::default())
+    }
+
+    pub fn with_links(world: &'w World, links: FollowedLinks) -> Self {
         let assets = world.resource::<Assets>().cloned().unwrap_or_default();
-        Self { world, assets, renames: Renames::of(world), entities: MissingEntities::default() }
+        Self {
+            world,
+            assets,
+            renames: Renames::of(world),
+            entities: MissingEntities::default(),
+            links,
+        }
+    }
+
+    pub fn follow(&self, link: &AssetLink) -> AssetId {
+        self.links.follow(&self.assets, link)
     }
 
     pub fn info(&self, name: &str) -> Option<&'w ComponentInfo> {
@@ -122,7 +137,7 @@ impl<'w> Normalizer<'w> {
 
     fn value(&self, data: &Data) -> Value {
         let handle = |id| Some(self.entities.handle(id));
-        data.attach(&handle, &mut |link| Some(self.assets.follow(link)))
+        data.attach(&handle, &mut |link| Some(self.follow(link)))
     }
 }
 
@@ -131,13 +146,9 @@ pub fn authored<'w>(world: &'w World, name: &str) -> Option<&'w ComponentInfo> {
     world.components().by_name(name).filter(|info| info.role() == Role::Authored)
 }
 
-/// Whether a component that accepts `data` holds all of it exactly, so that nothing has to be
-/// preserved.
-pub fn fits_as_written(info: &ComponentInfo, data: &Data) -> bool {
-    info.shape().is_none_or(|shape| {
-        let is_scripts = info.type_id().is_none();
-        unknown_fields(data, shape).is_none() && !(is_scripts && is_converted(data, shape))
-    })
+/// Whether a script's component would change one of the numbers in `data` by storing it.
+pub fn changes_a_number(info: &ComponentInfo, data: &Data) -> bool {
+    info.type_id().is_none() && info.shape().is_some_and(|shape| is_converted(data, shape))
 }
 
 /// Whether storing a number in its field would change it. The original is then preserved, since a

@@ -5,13 +5,15 @@
 
 mod align;
 mod fit;
+mod followed_links;
 mod preserved;
 mod renames;
 mod undone_renames;
 mod unrecognized;
 
 pub(super) use align::{align, class_of};
-pub(super) use fit::{Normalizer, authored, fits_as_written, retain_fields};
+pub(super) use fit::{Normalizer, authored, changes_a_number, retain_fields};
+pub(super) use followed_links::FollowedLinks;
 pub(super) use preserved::Preserved;
 pub(super) use renames::Renames;
 pub(super) use unrecognized::Remainder;

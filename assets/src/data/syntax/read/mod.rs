@@ -1,17 +1,19 @@
 //! Reads the syntax straight from the text, with no token list in between.
 
+mod values;
+
+use std::borrow::Cow;
 use std::fmt::Display;
 use std::path::Path;
 
-use filbert_scene::{AssetId, StableId};
+use filbert_scene::StableId;
 use rustc_hash::FxHashSet;
-use uuid::Uuid;
 
-use super::{Format, continues_word, starts_word};
-use crate::data::{AssetLink, Data, DataFields};
+use super::names::Names;
+use super::{Format, scan};
+use crate::data::Data;
 use crate::error::{Error, Place, Result};
 use crate::files::{self, Text};
-use crate::limits;
 
 /// Reads a file in this syntax and parses it. Only its comments may hold bytes that aren't UTF-8.
 pub(crate) fn parse_file<T>(path: &Path, parse: impl FnOnce(&str) -> Result<T>) -> Result<T> {
@@ -38,7 +40,7 @@ fn require_valid_outside_comments(text: &Text) -> Result<()> {
 
 /// A `name: value` line, with the comments above it, inside it and after it.
 pub(crate) struct Entry {
-    pub name: String,
+    pub name: Cow<'static, str>,
     pub data: Data,
     pub line: u32,
     pub comments: Vec<String>,
@@ -46,7 +48,7 @@ pub(crate) struct Entry {
 
 impl Entry {
     /// A line that is not in any file yet.
-    pub fn new(name: impl Into<String>, data: Data) -> Self {
+    pub fn new(name: impl Into<Cow<'static, str>>, data: Data) -> Self {
         Self { name: name.into(), data, line: 0, comments: Vec::new() }
     }
 }
@@ -57,11 +59,12 @@ pub(crate) struct Reader<'a> {
     at: usize,
     line: u32,
     comments: Vec<String>,
+    names: Names<'a>,
 }
 
 impl<'a> Reader<'a> {
     fn at_start(text: &'a str) -> Self {
-        Self { text, at: 0, line: 1, comments: Vec::new() }
+        Self { text, at: 0, line: 1, comments: Vec::new(), names: Names::default() }
     }
 
     /// Starts reading after the first line, which must name `format`.
@@ -87,12 +90,14 @@ impl<'a> Reader<'a> {
         self.line
     }
 
+    #[cold]
     pub fn error(&self, cause: impl Display) -> Error {
         let before = &self.text[..self.at];
         let column = before.chars().rev().take_while(|&c| c != '\n' && c != '\r').count() + 1;
         Place { line: self.line, column: column as u32 }.error(cause)
     }
 
+    #[cold]
     pub fn expected(&self, what: &str) -> Error {
         let rest = self.rest();
         if ["<<<<<<<", "=======", ">>>>>>>"].iter().any(|mark| rest.starts_with(mark)) {
@@ -108,20 +113,24 @@ impl<'a> Reader<'a> {
         })
     }
 
+    #[inline]
     fn rest(&self) -> &'a str {
         &self.text[self.at..]
     }
 
     /// The word that starts here, which may be empty.
+    #[inline]
     fn word(&self) -> &'a str {
-        let rest = self.rest();
-        &rest[..rest.find(|letter| !continues_word(letter)).unwrap_or(rest.len())]
+        scan::word(self.rest())
     }
 
     /// Skips white space and comments, and returns the next character without consuming it.
     #[inline]
     pub fn peek(&mut self) -> Result<Option<char>> {
-        self.peek_past_spaces().map_or_else(|| self.skip_blank_lines(), |next| Ok(Some(next)))
+        match self.peek_past_spaces() {
+            None | Some('\n' | '\r') => self.skip_blank_lines(),
+            next => Ok(next),
+        }
     }
 
     /// Like [`peek`](Self::peek), but stops at the end of the line.
@@ -131,14 +140,15 @@ impl<'a> Reader<'a> {
     }
 
     /// The fast path of peeking. It skips spaces, and gives what follows if that is visible ASCII
-    /// and can't start a comment.
+    /// and can't start a comment, or is the end of the line.
     #[inline]
     fn peek_past_spaces(&mut self) -> Option<char> {
         loop {
             match *self.text.as_bytes().get(self.at)? {
-                b' ' => self.at += 1,
+                b' ' | b'\t' => self.at += 1,
                 b'#' | b'/' => return None,
-                next => return next.is_ascii_graphic().then_some(next.into()),
+                next @ (b'!'..=b'~' | b'\n' | b'\r') => return Some(next.into()),
+                _ => return None,
             }
         }
     }
@@ -171,7 +181,7 @@ impl<'a> Reader<'a> {
 
     fn line_comment(&mut self, marker: usize) {
         let rest = self.rest();
-        let end = rest.find(['\n', '\r']).unwrap_or(rest.len());
+        let end = scan::length_until(rest, |byte| matches!(byte, b'\n' | b'\r'));
         self.comments.push(rest[marker..end].trim_end().to_owned());
         self.at += end;
     }
@@ -188,11 +198,13 @@ impl<'a> Reader<'a> {
     }
 
     /// The comments passed since the last call, and any on the rest of this line.
+    #[inline]
     pub fn take_comments(&mut self) -> Result<Vec<String>> {
         self.peek_on_line()?;
         Ok(std::mem::take(&mut self.comments))
     }
 
+    #[inline(always)]
     pub fn eat(&mut self, mark: char) -> Result<bool> {
         let found = self.peek()? == Some(mark);
         self.at += usize::from(found);
@@ -203,14 +215,16 @@ impl<'a> Reader<'a> {
         Ok(self.peek_on_line()? == Some(mark) && self.eat(mark)?)
     }
 
+    #[inline]
     pub fn expect(&mut self, mark: char) -> Result<()> {
         if self.eat(mark)? { Ok(()) } else { Err(self.expected(&format!("`{mark}`"))) }
     }
 
     /// Consumes `word` if it comes next, unless a colon follows and makes it an entry's name.
+    #[inline]
     pub fn eat_word(&mut self, word: &str) -> Result<bool> {
         self.peek()?;
-        let found = self.word() == word && !self.is_at_entry();
+        let found = self.rest().starts_with(word) && self.word() == word && !self.is_at_entry();
         self.at += if found { word.len() } else { 0 };
         Ok(found)
     }
@@ -257,8 +271,13 @@ impl<'a> Reader<'a> {
         let mut string = String::new();
         loop {
             let rest = self.rest();
-            let plain = rest.find(['"', '\\', '\n', '\r']).unwrap_or(rest.len());
-            string.push_str(&rest[..plain]);
+            let plain =
+                scan::length_until(rest, |byte| matches!(byte, b'"' | b'\\' | b'\n' | b'\r'));
+            if string.is_empty() {
+                string = rest[..plain].to_owned();
+            } else {
+                string.push_str(&rest[..plain]);
+            }
             self.at += plain;
             match rest.as_bytes().get(plain) {
                 Some(b'"') => {
@@ -289,157 +308,18 @@ impl<'a> Reader<'a> {
         self.at += 1 + length;
         Ok(letter)
     }
-
-    fn key(&mut self) -> Result<String> {
-        let name = match self.peek()? {
-            Some('"') => self.string()?,
-            Some(letter) if starts_word(letter) => {
-                let word = self.word();
-                self.at += word.len();
-                word.to_owned()
-            }
-            _ => return Err(self.expected("a name")),
-        };
-        if self.eat(':')? { Ok(name) } else { Err(self.expected(&format!("`:` after `{name}`"))) }
-    }
-
-    /// Reads `name: value` and the separator after it. The values of `path_names` are read as
-    /// paths.
-    pub fn entry(&mut self, path_names: &[&str]) -> Result<Entry> {
-        self.peek()?;
-        let line = self.line;
-        let name = self.key()?;
-        let is_path = path_names.contains(&name.as_str()) && self.peek()? == Some('"');
-        let data = if is_path { Data::String(self.path()?) } else { self.value(0)? };
-        self.separator('}')?;
-        Ok(Entry { name, data, line, comments: self.take_comments()? })
-    }
-
-    /// Reads the end of an item: a comma, the end of its line, or the bracket that closes its list.
-    fn separator(&mut self, close: char) -> Result<()> {
-        match self.peek_on_line()? {
-            Some(',') => self.at += 1,
-            None | Some('\n' | '\r') => {}
-            Some(next) if next == close => {}
-            Some(_) => return Err(self.expected(&format!("`,` or `{close}`"))),
-        }
-        Ok(())
-    }
-
-    fn value(&mut self, depth: usize) -> Result<Data> {
-        if depth > limits::NESTING {
-            let limit = limits::NESTING;
-            return Err(self.error(format!("values nest deeper than the limit of {limit}")));
-        }
-        match self.peek()? {
-            Some('"') => self.string().map(Data::String),
-            Some('{') => self.fields(depth).map(Data::Struct),
-            Some('[') => {
-                self.at += 1;
-                let mut items = Vec::new();
-                while !self.eat(']')? {
-                    items.push(self.value(depth + 1)?);
-                    self.separator(']')?;
-                }
-                items.shrink_to_fit();
-                Ok(Data::List(items))
-            }
-            Some('0'..='9' | '-' | '+' | '.') => self.number(),
-            Some(letter) if starts_word(letter) => self.named_value(depth),
-            _ => Err(self.expected("a value")),
-        }
-    }
-
-    fn fields(&mut self, depth: usize) -> Result<DataFields> {
-        let mut fields = DataFields::new();
-        let line = self.line;
-        self.expect('{')?;
-        while !self.eat('}')? {
-            fields.push((self.key()?.into(), self.value(depth + 1)?));
-            self.separator('}')?;
-        }
-        fields.shrink_to_fit();
-        match first_repeat(&fields, |(name, _)| name) {
-            Some((name, _)) => Err(Place::line(line).error(format!("`{name}` is given twice"))),
-            None => Ok(fields),
-        }
-    }
-
-    fn number(&mut self) -> Result<Data> {
-        let rest = self.rest();
-        let in_number = |c: char| c.is_ascii_alphanumeric() || matches!(c, '-' | '+' | '.');
-        let text = &rest[..rest.find(|letter| !in_number(letter)).unwrap_or(rest.len())];
-        let number = Data::parse_number(text)
-            .ok_or_else(|| self.error(format!("`{text:.40}` is not a number")))?;
-        self.at += text.len();
-        Ok(number)
-    }
-
-    fn named_value(&mut self, depth: usize) -> Result<Data> {
-        let word = self.word();
-        self.at += word.len();
-        let variant = match word {
-            "true" => return Ok(Data::Bool(true)),
-            "false" => return Ok(Data::Bool(false)),
-            "none" => return Ok(Data::Option(None)),
-            "inf" => return Ok(Data::F64(f64::INFINITY)),
-            "nan" => return Ok(Data::F64(f64::NAN)),
-            "some" => {
-                let inner = self.bracketed(|reader| reader.value(depth + 1))?;
-                return Ok(Data::Option(Some(Box::new(inner))));
-            }
-            "entity" => return self.bracketed(Self::entity_link).map(Data::Entity),
-            "asset" => return self.bracketed(Self::asset_link).map(Data::Asset),
-            "variant" => self.bracketed(Self::string)?,
-            _ => word.to_owned(),
-        };
-        let fields = match self.peek_on_line()? {
-            Some('{') => self.fields(depth)?,
-            Some('(') => vec![("0".into(), self.bracketed(|reader| reader.value(depth + 1))?)],
-            _ => Vec::new(),
-        };
-        Ok(Data::Variant(variant.into(), fields))
-    }
-
-    fn bracketed<T>(&mut self, inside: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        self.expect('(')?;
-        let value = inside(self)?;
-        self.eat(',')?;
-        self.expect(')')?;
-        Ok(value)
-    }
-
-    fn entity_link(&mut self) -> Result<Option<StableId>> {
-        if self.eat_word("none")? { Ok(None) } else { self.entity_id().map(Some) }
-    }
-
-    /// Reads `asset(..)`.
-    pub fn asset(&mut self) -> Result<AssetLink> {
-        if !self.eat_word("asset")? {
-            return Err(self.expected("`asset(\"path\")`"));
-        }
-        self.bracketed(Self::asset_link)
-    }
-
-    fn asset_link(&mut self) -> Result<AssetLink> {
-        if self.eat_word("none")? {
-            return Ok(AssetLink::default());
-        }
-        let mut link = AssetLink { path: self.path()?, id: None };
-        if self.eat(',')? && self.peek()? == Some('"') {
-            let id = self.string()?;
-            let id = Uuid::try_parse(&id).map_err(|_| self.error(format!("{id:?} is no UUID")))?;
-            link.id = (!id.is_nil()).then_some(AssetId(id));
-        }
-        Ok(link)
-    }
 }
 
 /// The first item that has the same name as an earlier one, such as a key that a file gives twice.
 pub fn first_repeat<T>(items: &[T], name: impl Fn(&T) -> &str) -> Option<&T> {
     // Nearly every struct is short, and comparing pairs allocates nothing.
     if items.len() <= 16 {
-        let repeats = |&at: &usize| items[..at].iter().any(|item| name(item) == name(&items[at]));
+        // Most names differ in length or in their last byte, which is quicker to compare.
+        let is_same = |a: &str, b: &str| {
+            a.len() == b.len() && a.as_bytes().last() == b.as_bytes().last() && a == b
+        };
+        let repeats =
+            |&at: &usize| items[..at].iter().any(|item| is_same(name(item), name(&items[at])));
         return (0..items.len()).find(repeats).map(|at| &items[at]);
     }
     let mut seen = FxHashSet::default();
