@@ -51,6 +51,7 @@ pub mod query;
 pub mod reflect;
 pub mod relation;
 pub mod schedule;
+pub mod state;
 mod storage;
 pub mod system;
 mod world;
@@ -67,7 +68,7 @@ pub use query::{Added, Changed, Has, IncludeDisabled, Mut, Or, Query, With, With
 pub use query::{FlagMut, Flagged, HasFlag, Unflagged};
 pub use reflect::Reflect;
 pub use relation::{OnTargetDespawn, Relation, Relations};
-pub use schedule::{IntoSystem, Schedule, ScheduleError, Stage, SyncPoint};
+pub use schedule::{IntoSystem, Schedule, ScheduleError, Stage, SyncPoint, SystemSet};
 pub use storage::Tick;
 pub use system::{
     CommandBuffer, Commands, EntityIds, EventReader, EventWriter, Local, NonSend, NonSendMut,
@@ -80,6 +81,7 @@ pub use world::{
 
 /// What most programs need.
 pub mod prelude {
+    pub use crate::schedule::{Condition as _, IntoSetConfig as _};
     pub use crate::{
         Added, Changed, Commands, Disabled, Entity, EntityIds, EventReader, EventWriter, Has, Hook,
         IncludeDisabled, IntoSystem, Local, Mut, NonSend, NonSendMut, Or, Pool, Query, Reflect,
@@ -100,6 +102,10 @@ struct RelationshipsManual;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/observers.md")]
 struct ObserversManual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/schedules.md")]
+struct Schedules;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]

@@ -102,7 +102,7 @@ pub struct PhysicsStats {
 ///
 /// The systems are *propagate for physics*, *sync bodies*, *step physics*, *write back bodies* and
 /// *report touches*.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, filbert_ecs::SystemSet)]
 pub struct Physics;
 
 /// Adds the simulation and its script bindings to a world that has the [`components`].

@@ -14,5 +14,5 @@ pub struct Output {
 }
 
 /// Labels the system that draws the frame. Systems that draw over it go after this.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, filbert_ecs::SystemSet)]
 pub struct Draw;

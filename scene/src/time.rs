@@ -20,6 +20,9 @@ fn seconds(flicks: u64) -> f64 {
 
 /// The game's clock. The frame loop calls [`begin_frame`](Self::begin_frame); `FixedUpdate` then
 /// runs once for each whole fixed step that has passed.
+///
+/// Until `begin_frame` is first called the clock is not running, and each run of the schedule has
+/// one fixed step.
 #[derive(Clone, Debug, PartialEq, Reflect)]
 pub struct Time {
     /// The length of a fixed step. This and the next four fields are in flicks.
@@ -66,11 +69,16 @@ impl Time {
         self.frames += 1;
     }
 
+    fn is_running(&self) -> bool {
+        self.frames != 0
+    }
+
     /// Enters the next fixed step, if one is due.
     fn begin_fixed_step(&mut self) -> bool {
         self.in_fixed_step = self.is_step_due();
         if self.in_fixed_step {
-            self.stepped += self.step;
+            // A step with no clock behind it must leave no debt for a clock that starts later.
+            self.stepped += if self.is_running() { self.step } else { 0 };
             self.steps += 1;
         }
         self.in_fixed_step
@@ -78,7 +86,10 @@ impl Time {
 
     /// Whether this frame has time left for another fixed step.
     pub fn is_step_due(&self) -> bool {
-        self.stepped + self.step <= self.elapsed
+        match self.is_running() {
+            true => self.stepped + self.step <= self.elapsed,
+            false => !self.in_fixed_step,
+        }
     }
 
     /// Whether a fixed step is running.
@@ -121,7 +132,11 @@ impl Time {
     /// Seconds from the start to the end of this frame. In `FixedUpdate`, it counts to the end of
     /// this step instead.
     pub fn elapsed(&self) -> f64 {
-        seconds(if self.in_fixed_step { self.stepped } else { self.elapsed })
+        seconds(match (self.in_fixed_step, self.is_running()) {
+            (true, true) => self.stepped,
+            (true, false) => self.steps.saturating_mul(self.step),
+            (false, _) => self.elapsed,
+        })
     }
 
     /// The fixed step in seconds: 1/60 by default.

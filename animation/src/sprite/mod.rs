@@ -17,7 +17,7 @@ use crate::sprite::systems::{play_animations, show_frames};
 pub use components::{AnimationEvent, AnimationEventKind, Playback, SheetFrame, SpriteAnimation};
 
 /// Labels the system in `PostUpdate` that advances animations and sends [`AnimationEvent`]s.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, filbert_ecs::SystemSet)]
 pub struct PlayAnimations;
 
 pub(crate) fn install(world: &mut World, schedule: &mut Schedule) {

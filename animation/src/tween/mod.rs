@@ -14,7 +14,7 @@ pub use components::{Repeat, Tween, TweenEnded, TweenError, TweenValue, Tweens};
 pub use ease::Ease;
 
 /// Labels the system that plays tweens, at the start of `Update`.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, filbert_ecs::SystemSet)]
 pub struct PlayTweens;
 
 pub(crate) fn install(world: &mut World, schedule: &mut Schedule) {

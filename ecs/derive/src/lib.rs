@@ -18,6 +18,16 @@ pub fn derive_system_param(input: TokenStream) -> TokenStream {
     system_param::expand(parse_macro_input!(input)).unwrap_or_else(Error::into_compile_error).into()
 }
 
+/// Derives `SystemSet` for a type that is also `Debug` and `Eq`.
+#[proc_macro_derive(SystemSet)]
+pub fn derive_system_set(input: TokenStream) -> TokenStream {
+    let syn::DeriveInput { ident, mut generics, .. } = parse_macro_input!(input);
+    let bounds = parse_quote!(Self: ::core::cmp::Eq + ::core::fmt::Debug + Send + 'static);
+    generics.make_where_clause().predicates.push(bounds);
+    let (ecs, (parameters, arguments, bounds)) = (ecs_path(), generics.split_for_impl());
+    quote::quote!(impl #parameters #ecs::SystemSet for #ident #arguments #bounds {}).into()
+}
+
 /// The path by which the user's crate reaches the ECS, judging by its manifest.
 ///
 /// A game may depend on `filbert` alone, and a simulation on `filbert-sim`. Both re-export the ECS.

@@ -68,12 +68,13 @@ impl Simulation {
     /// and resources are replaced, except for the transient resources.
     ///
     /// Types are matched by their stable names, so the order of registration does not matter.
-    /// Systems are matched by name too.
+    /// Systems are matched by name too, and those that share one by what else is known of them.
     ///
     /// # Errors
     /// - The file is truncated, altered, of an unknown version, or not a checkpoint.
     /// - A type is not registered, or its fields have changed. The message shows old and new.
     /// - The seed or the parameters differ, or a system is missing.
+    /// - Nothing shows which of two systems of one name a saved `Local` belongs to.
     ///
     /// The structure is checked even when the checksum is right, and memory is allocated only as
     /// the data that fills it is read. Loading cannot tell whether the values suit your model.
@@ -116,6 +117,7 @@ impl Simulation {
 
         // This also registers the types of systems' locals.
         let step = self.steps();
+        self.schedule_captures();
         self.schedule.prepare(&mut self.world).map_err(|error| Error::Step { step, error })?;
         if body.settings != self.settings {
             let (saved, now) = (body.settings.join(", "), self.settings.join(", "));
@@ -136,7 +138,7 @@ impl Simulation {
             fingerprint: fingerprint.into(),
         });
         let serialized = SerializedWorld { types: types.collect(), bytes: body.state.into() };
-        match self.world.restore_image(&serialized) {
+        match self.schedule.restore_image(&mut self.world, &serialized) {
             Ok(()) => Ok(OutputPositions { csv: body.csv, tables }),
             Err(SerializationError::Damaged(error)) => Err(Error::damaged(path, error)),
             Err(error) => Err(Error::Serialization { path: path.into(), error }),

@@ -22,7 +22,7 @@ pub struct RunOptions {
     /// Stop after this many steps in all
     #[arg(long, value_name = "N", default_value_t = DEFAULT_STEPS)]
     pub steps: u64,
-    /// Threads, which never change the result; by default one for each core
+    /// Threads, which never change the result; by default as the program chooses
     #[arg(long, value_name = "N")]
     pub threads: Option<NonZeroUsize>,
     /// Write a row for each step to this file
@@ -54,6 +54,13 @@ impl Default for RunOptions {
 }
 
 impl RunOptions {
+    /// Asks for a thread for each core, unless [`threads`](Self::threads) is set. Otherwise a run
+    /// with no number of threads keeps the world's pool.
+    #[must_use]
+    pub fn or_all_cores(self) -> Self {
+        Self { threads: threads_or_cores(self.threads), ..self }
+    }
+
     fn check(&self, tables: &[Table]) -> Result<(), Error> {
         if self.plot.is_some() && self.csv.is_none() {
             return Err(Error::Invalid(
@@ -79,9 +86,13 @@ impl RunOptions {
     }
 }
 
+fn threads_or_cores(threads: Option<NonZeroUsize>) -> Option<NonZeroUsize> {
+    threads.or_else(|| std::thread::available_parallelism().ok())
+}
+
 /// A pool of this many threads, or of one for each core.
 pub(crate) fn pool(threads: Option<NonZeroUsize>) -> Pool {
-    Pool::new(threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from))
+    Pool::new(threads_or_cores(threads).map_or(1, usize::from))
 }
 
 impl Simulation {
@@ -113,7 +124,9 @@ impl Simulation {
         let columns = Columns::of::<Row>()?;
         // An unregistered type should stop the run now, not at its end.
         self.hash()?;
-        self.world.set_pool(pool(options.threads));
+        if let Some(threads) = options.threads {
+            self.world.set_pool(Pool::new(threads.get()));
+        }
 
         let checkpoint = options.checkpoint.as_deref();
         let resumed = match checkpoint {

@@ -1,7 +1,11 @@
 //! A world and a schedule that advance in numbered steps.
 
+use std::any::TypeId;
+
+use filbert_ecs::Component;
 use filbert_ecs::prelude::*;
-use filbert_ecs::{Component, ComponentId};
+use filbert_ecs::profile::SystemBench;
+use filbert_ecs::schedule::SystemConfig;
 
 use crate::record::{Table, value_text};
 use crate::{Error, Previous, Random};
@@ -10,6 +14,17 @@ use crate::{Error, Previous, Random};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
 #[reflect(name = "sim::Step")]
 pub struct Step(pub u64);
+
+/// The stage that fills each [`Previous`]. It comes before all others.
+const KEEP_PREVIOUS: Stage = Stage::Custom("KeepPrevious");
+
+fn keep_previous<T: Component + Clone>(world: &mut World) {
+    // A fork lacks it, since it is transient.
+    if world.resource::<Previous<T>>().is_none() {
+        world.insert_transient(Previous::<T>::default());
+    }
+    world.with_resource(|world, previous: &mut Previous<T>| previous.capture(world));
+}
 
 /// A world and its systems, with a [`Step`] counter and [`Random`] streams as resources.
 pub struct Simulation {
@@ -20,7 +35,8 @@ pub struct Simulation {
     /// The seed and the parameters as text. A checkpoint loads only if its settings are the same.
     pub(crate) settings: Vec<String>,
     pub(crate) tables: Vec<Table>,
-    captures: Vec<(ComponentId, fn(&mut World))>,
+    /// Each type that has a [`Previous`], and a function that makes its system.
+    captures: Vec<(TypeId, fn() -> SystemConfig)>,
 }
 
 impl Simulation {
@@ -33,7 +49,7 @@ impl Simulation {
         new
     }
 
-    /// Adds a system to [`Stage::Update`], after those added before it.
+    /// Adds a system, or a tuple of them, to [`Stage::Update`], after those added before it.
     pub fn add_system<Marker>(&mut self, system: impl IntoSystem<Marker>) -> &mut Self {
         self.schedule.add(Stage::Update, system);
         self
@@ -53,16 +69,28 @@ impl Simulation {
         self.insert_state(parameters)
     }
 
-    /// Before each step, copies every `T` into the resource [`Previous<T>`].
+    /// Before each step, copies every `T` into the resource [`Previous<T>`]. The copy is made by
+    /// a system in a stage of its own, so the profiler shows it.
     pub fn keep_previous<T: Component + Clone>(&mut self) -> &mut Self {
         self.world.insert_transient(Previous::<T>::default());
-        let id = self.world.component_id::<Previous<T>>().expect("it was just inserted");
-        if self.captures.iter().all(|&(kept, _)| kept != id) {
-            self.captures.push((id, |world| {
-                world.with_resource(|world, previous: &mut Previous<T>| previous.capture(world));
-            }));
+        if self.captures.iter().all(|&(kept, _)| kept != TypeId::of::<T>()) {
+            self.captures.push((TypeId::of::<T>(), || keep_previous::<T>.into_config()));
+            SystemBench::add_setup(&mut self.world, keep_previous::<T>);
+            self.schedule_captures();
         }
         self
+    }
+
+    /// Adds the systems of `keep_previous` that the schedule lacks. It is public, so it may have
+    /// been replaced since they were asked for.
+    pub(crate) fn schedule_captures(&mut self) {
+        let systems = self.schedule.systems().filter(|&(stage, _)| stage == KEEP_PREVIOUS);
+        let scheduled = systems.take(self.captures.len()).count();
+        for (_, system) in &self.captures[scheduled..] {
+            self.schedule
+                .add_stage_before(Stage::Start, KEEP_PREVIOUS)
+                .add(KEEP_PREVIOUS, system());
+        }
     }
 
     /// The source of the present step's random streams.
@@ -83,7 +111,7 @@ impl Simulation {
             None => self.world.insert_resource(Step(step)),
         }
         self.world.resource_mut::<Random>().into_iter().for_each(Random::advance);
-        self.captures.iter().for_each(|(_, capture)| capture(&mut self.world));
+        self.schedule_captures();
         self.schedule.run(&mut self.world).map_err(|error| Error::Step { step, error })
     }
 

@@ -13,7 +13,21 @@ pub struct SystemBench<'a> {
     fresh: Box<dyn FnMut() -> World + 'a>,
 }
 
+/// What must happen to a world before any of its systems can run alone.
+#[derive(Clone, Default)]
+struct BenchSetup(Vec<fn(&mut World)>);
+
 impl<'a> SystemBench<'a> {
+    /// Has every bench call `step` before it times a system on `world`, or on a fork of it. It is
+    /// for what a frame would have done by then, such as filling a transient resource.
+    pub fn add_setup(world: &mut World, step: fn(&mut World)) {
+        if world.resource::<BenchSetup>().is_none() {
+            world.insert_transient(BenchSetup::default());
+            world.clone_into_forks::<BenchSetup>();
+        }
+        world.resource_mut().into_iter().for_each(|BenchSetup(steps)| steps.push(step));
+    }
+
     /// Runs `system` on a new world from `build` each time.
     pub fn new<M>(system: impl IntoSystem<M>, build: impl FnMut() -> World + 'a) -> Self {
         let mut schedule = Schedule::new();
@@ -43,6 +57,8 @@ impl<'a> SystemBench<'a> {
 
     fn run(&mut self) -> (World, Duration) {
         let mut world = (self.fresh)();
+        let BenchSetup(steps) = world.resource().cloned().unwrap_or_default();
+        steps.iter().for_each(|step| step(&mut world));
         let timed = self.schedule.prepare(&mut world).and_then(|()| {
             let start = Instant::now();
             self.schedule.run_stage(Stage::Update, &mut world).map(|()| start.elapsed())

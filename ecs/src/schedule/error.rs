@@ -40,12 +40,12 @@ impl fmt::Debug for ScheduleError {
 
 impl std::error::Error for ScheduleError {}
 
-/// What went wrong with one system.
+/// What went wrong with one system, or one set.
 #[derive(Debug, thiserror::Error)]
-#[error("system `{system}` {kind}")]
+#[error("{} `{system}` {kind}", kind.subject())]
 #[non_exhaustive]
 pub struct SystemError {
-    /// The system's name.
+    /// The name of the system or the set.
     pub system: String,
     /// What went wrong.
     pub kind: SystemErrorKind,
@@ -78,6 +78,30 @@ pub enum SystemErrorKind {
     /// `before` and `after` contradict each other: each system listed must precede the next.
     #[error("is in an ordering cycle: {}", .0.join(" -> "))]
     Cycle(Vec<String>),
+    /// Like `Cycle`, from a set. The list may hold both sets and systems.
+    #[error("is in an ordering cycle: {}", .0.join(" -> "))]
+    SetCycle(Vec<String>),
+    /// These sets are nested in each other.
+    #[error("is inside itself: {}", .0.join(" in "))]
+    SetNesting(Vec<String>),
+    /// It is ordered against a name that nothing has, in its stage or on that side of it.
+    #[error(
+        "must run {} `{name}`, but nothing has that name in its stage or {} one",
+        if *is_before { "before" } else { "after" },
+        if *is_before { "a later" } else { "an earlier" }
+    )]
+    #[allow(missing_docs)]
+    UnknownName { name: String, is_before: bool },
+    /// It uses a label of the named type, whose values cannot be compared.
+    #[error(
+        "uses a label of type `{0}`, whose values cannot be compared; \
+         give systems a `SystemSet` with `in_set`, or a name with `named`"
+    )]
+    IncomparableLabel(String),
+    /// The world is restored or forked, and nothing shows which of several systems or conditions
+    /// its `Local`s belong to.
+    #[error("{AMBIGUOUS_LOCALS}")]
+    AmbiguousLocals,
     /// Its parameters borrow the named thing twice, at least once mutably.
     #[error("borrows {0} twice, at least once mutably")]
     Aliased(String),
@@ -90,4 +114,14 @@ pub enum SystemErrorKind {
     /// It, or a command that it queued, returned an error.
     #[error("failed: {0}")]
     Failed(#[source] BoxError),
+}
+
+pub(crate) const AMBIGUOUS_LOCALS: &str = "or a condition of it looks like another, so there is no \
+    telling whose the saved `Local`s are; give each system a name of its own with `named`, or call \
+    `Schedule::trust_system_order` if their order has not changed since the save";
+
+impl SystemErrorKind {
+    fn subject(&self) -> &'static str {
+        if matches!(self, Self::SetCycle(_) | Self::SetNesting(_)) { "set" } else { "system" }
+    }
 }

@@ -1,91 +1,47 @@
 //! Runs systems in stages, in parallel where their access allows.
 
+pub mod common_conditions;
+mod condition;
 mod config;
 mod error;
+mod exclusive;
+mod label;
 mod node;
+mod one_shot;
 mod order;
+mod plan;
 mod profiling;
 mod report;
 mod segment;
+mod sets;
+mod stage;
 
+pub use condition::{Condition, RunCondition};
 pub use config::{IntoSystem, SyncPoint, SystemConfig};
+pub(crate) use error::AMBIGUOUS_LOCALS;
 pub use error::{ScheduleError, SystemError, SystemErrorKind};
+pub use filbert_ecs_derive::SystemSet;
+pub(crate) use one_shot::OneShotCache;
 pub use report::{
     CriticalPath, Prediction, Reason, ScheduleReport, StageReport, SystemReport, Wait,
 };
+pub use sets::{IntoSetConfig, SetConfig, SystemSet};
+pub use stage::{ScheduleLabel, Stage};
 
-use std::fmt;
+use std::any::TypeId;
 
 use crate::World;
 use crate::profile::Recorder;
 use crate::world::WorldId;
-use node::Node;
-use profiling::{StageProfiler, StageTracks};
-use segment::Segment;
-
-/// A part of the frame. Commands are applied at the end of each.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Stage {
-    /// Each of its systems runs once, before the first frame.
-    Start,
-    /// Input and housekeeping.
-    PreUpdate,
-    /// Simulation. It runs once a frame, unless [`Schedule::repeat_while`] drives it by a clock.
-    FixedUpdate,
-    /// Logic that runs once a frame.
-    Update,
-    /// Derived state, such as world transforms.
-    PostUpdate,
-    /// Drawing.
-    Render,
-    /// One of your own. It comes last, unless placed by [`Schedule::add_stage_after`].
-    Custom(&'static str),
-}
-
-impl fmt::Display for Stage {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Custom(name) => f.write_str(name),
-            built_in => fmt::Debug::fmt(built_in, f),
-        }
-    }
-}
-
-type Repeat = Box<dyn FnMut(&mut World) -> bool + Send>;
-
-struct StageSystems {
-    stage: Stage,
-    /// In running order, once planned.
-    nodes: Vec<Node>,
-    /// Absent until planned, and after a system is added.
-    segments: Option<Vec<Segment>>,
-    repeat: Option<Repeat>,
-    /// Called each time before `repeat` is asked.
-    between_runs: Vec<fn(&mut World)>,
-    /// Present while the schedule is profiled.
-    tracks: Option<StageTracks>,
-}
-
-impl StageSystems {
-    fn new(stage: Stage) -> Self {
-        let (nodes, between_runs) = Default::default();
-        Self { stage, nodes, segments: None, repeat: None, between_runs, tracks: None }
-    }
-
-    /// Whether a repeating stage runs once more.
-    fn repeats(&mut self, world: &mut World) -> bool {
-        let Some(again) = &mut self.repeat else { return false };
-        self.between_runs.iter().for_each(|hook| hook(world));
-        again(world)
-    }
-}
+use label::Label;
+use profiling::StageProfiler;
+use stage::StageSystems;
 
 /// Systems in stages.
 ///
 /// A run gives the same result as running the systems one by one, in the order that they were
-/// added and that `before` and `after` ask for. Systems that share nothing writable overlap, on
-/// the world's [`Pool`](crate::Pool).
+/// added and that `before`, `after`, chains and sets ask for. Systems that share nothing writable
+/// overlap, on the world's [`Pool`](crate::Pool).
 ///
 /// Systems' locals and last-run ticks live in the world, so one schedule can run any world, and
 /// several schedules can run the same one.
@@ -95,6 +51,12 @@ pub struct Schedule {
     world: Option<WorldId>,
     planned: bool,
     always_parallel: bool,
+    auto_sync: bool,
+    trusts_order: bool,
+    /// Set for a schedule that runs once, whose systems continue no others.
+    is_one_shot: bool,
+    /// Each type of state, with a function that says if its first value has yet to be entered.
+    pub(crate) states: Vec<(TypeId, fn(&World) -> bool)>,
     recorder: Option<Box<Recorder>>,
 }
 
@@ -108,13 +70,16 @@ impl Schedule {
     /// A schedule with the built-in stages and no systems.
     pub fn new() -> Self {
         use Stage::*;
-        let stages =
-            [Start, PreUpdate, FixedUpdate, Update, PostUpdate, Render].map(StageSystems::new);
+        let stages = [Start, PreUpdate, StateTransition, FixedUpdate, Update, PostUpdate, Render];
         Self {
-            stages: stages.into(),
+            stages: stages.map(StageSystems::new).into(),
             world: None,
             planned: false,
             always_parallel: false,
+            auto_sync: false,
+            trusts_order: false,
+            is_one_shot: false,
+            states: Vec::new(),
             recorder: None,
         }
     }
@@ -131,52 +96,79 @@ impl Schedule {
         })
     }
 
-    /// Adds a system to a stage.
-    pub fn add<Marker>(&mut self, stage: Stage, system: impl IntoSystem<Marker>) -> &mut Self {
+    /// A stage that is about to change, and so must be planned again.
+    fn edit(&mut self, stage: Stage) -> &mut StageSystems {
         let index = self.position_or_add(stage);
         let systems = &mut self.stages[index];
-        systems.nodes.push(Node::new(system.into_config(), stage, systems.nodes.len()));
-        (systems.segments, self.planned) = (None, false);
+        (systems.segments, systems.is_sorted, self.planned) = (None, false, false);
+        systems
+    }
+
+    /// Adds a system, or a tuple of them, to a [`Stage`] or to a change of [state](crate::state).
+    pub fn add<Marker>(
+        &mut self,
+        stage: impl ScheduleLabel,
+        systems: impl IntoSystem<Marker>,
+    ) -> &mut Self {
+        stage.add_to(self, systems.into_config());
         self
     }
 
-    /// Adds a system as if straight after the last of its stage that is this function or has this
-    /// label. If there is none, it adds nothing and returns false.
-    pub fn add_next_to<L: 'static, Marker>(
+    /// Orders and nests the sets of one stage, and gives them conditions. It may come before or
+    /// after their systems are added, and a second call for a set adds to the first.
+    pub fn configure_sets(&mut self, stage: Stage, sets: impl IntoSetConfig) -> &mut Self {
+        let systems = self.edit(stage);
+        systems.insert(systems.nodes.len(), sets.into_set_config().0, false);
+        self
+    }
+
+    /// Adds a system as if straight after the last of its stage that `label` names. If there is
+    /// none, it adds nothing and returns false.
+    ///
+    /// Panics where [`remove`](Self::remove) does.
+    pub fn add_next_to<L: Send + 'static, Marker>(
         &mut self,
         stage: Stage,
-        _: L,
+        label: L,
         system: impl IntoSystem<Marker>,
     ) -> bool {
-        let Some(index) = self.position(stage) else { return false };
-        let systems = &mut self.stages[index];
-        let labelled = systems.nodes.iter().filter(|node| node.has_label::<L>());
-        let Some(last) = labelled.map(|node| node.added).max() else { return false };
-        systems.nodes.iter_mut().filter(|node| node.added > last).for_each(|node| node.added += 1);
-        systems.nodes.push(Node::new(system.into_config(), stage, last + 1));
-        (systems.segments, self.planned) = (None, false);
+        let (Some(index), label) = (self.position(stage), Label::new(label)) else { return false };
+        let last = self.stages[index].labelled(&label).map(|node| node.added).max();
+        let Some(last) = last else { return false };
+        self.edit(stage).insert(last + 1, system.into_config(), true);
         true
     }
 
-    /// Removes every system that is this function or has this label.
-    pub fn remove<L: 'static>(&mut self, _: L) -> &mut Self {
-        for systems in self.stages.iter_mut().filter(|it| it.nodes.iter().any(Node::has_label::<L>))
-        {
-            systems.nodes.retain(|node| !node.has_label::<L>());
-            systems.nodes.sort_by_key(|node| node.added);
-            systems.nodes.iter_mut().enumerate().for_each(|(place, node)| node.added = place);
-            (systems.segments, self.planned) = (None, false);
+    /// Removes every system that is this function, has this label or name, or is in this set.
+    ///
+    /// Panics if `label` cannot be told from a system's, as with two function pointers.
+    pub fn remove<L: Send + 'static>(&mut self, label: L) -> &mut Self {
+        let label = Label::new(label);
+        for index in 0..self.stages.len() {
+            let places = Vec::from_iter(self.stages[index].labelled(&label).map(|it| it.added));
+            if !places.is_empty() {
+                self.edit(self.stages[index].stage).remove(&places);
+            }
         }
         self
     }
 
     /// Puts `stage` straight after `earlier`, adding either if it is new.
     pub fn add_stage_after(&mut self, earlier: Stage, stage: Stage) -> &mut Self {
-        if stage != earlier {
+        self.move_stage(stage, earlier, 1)
+    }
+
+    /// Puts `stage` straight before `later`, adding either if it is new.
+    pub fn add_stage_before(&mut self, later: Stage, stage: Stage) -> &mut Self {
+        self.move_stage(stage, later, 0)
+    }
+
+    fn move_stage(&mut self, stage: Stage, neighbour: Stage, offset: usize) -> &mut Self {
+        if stage != neighbour {
             let index = self.position_or_add(stage);
             let systems = self.stages.remove(index);
-            let index = self.position_or_add(earlier);
-            self.stages.insert(index + 1, systems);
+            let index = self.position_or_add(neighbour);
+            self.stages.insert(index + offset, systems);
         }
         self
     }
@@ -203,7 +195,7 @@ impl Schedule {
     /// Sends independent systems to the pool's threads even when they are cheap. It is off by
     /// default.
     ///
-    /// Normally, systems that together took under 20 µs in their last run stay on the calling
+    /// Normally, systems that together took under about 20 µs when last timed stay on the calling
     /// thread, since waking a worker would take longer. The results are the same either way. Switch
     /// it on to exercise systems on several threads, as a test or a thread sanitizer needs to.
     pub fn set_always_parallel(&mut self, always: bool) -> &mut Self {
@@ -211,44 +203,31 @@ impl Schedule {
         self
     }
 
+    /// Applies commands between any two systems that `before` or `after` orders. It is off by
+    /// default, and then only chains and sets do.
+    pub fn set_auto_sync(&mut self, is_on: bool) -> &mut Self {
+        self.auto_sync = is_on;
+        for index in 0..self.stages.len() {
+            self.edit(self.stages[index].stage);
+        }
+        self
+    }
+
+    /// Promises that systems which share a name were added in the same order as in the schedule
+    /// that a checkpoint, snapshot or fork came from. They then get its `Local`s in that order.
+    ///
+    /// Without this, it is an error if nothing else tells such systems apart.
+    pub fn trust_system_order(&mut self) -> &mut Self {
+        self.trusts_order = true;
+        self
+    }
+
     /// Each system's stage and name.
     pub fn systems(&self) -> impl Iterator<Item = (Stage, &str)> {
-        self.stages.iter().flat_map(|s| s.nodes.iter().map(|node| (s.stage, node.name())))
-    }
-
-    /// Checks the systems and readies them for this world. Running does so when needed.
-    #[inline]
-    pub fn prepare(&mut self, world: &mut World) -> Result<(), ScheduleError> {
-        if self.is_prepared(world) { Ok(()) } else { self.plan(world) }
-    }
-
-    #[inline]
-    fn is_prepared(&self, world: &World) -> bool {
-        self.planned && self.world.as_ref() == Some(&world.id)
-    }
-
-    #[cold]
-    fn plan(&mut self, world: &mut World) -> Result<(), ScheduleError> {
-        self.planned = false;
-        if self.world.as_ref() != Some(&world.id) {
-            for systems in &mut self.stages {
-                systems.segments = None;
-                systems.nodes.iter_mut().for_each(Node::forget_world);
-            }
-            self.world = Some(world.id.clone());
-        }
-        let mut errors = Vec::new();
-        for systems in self.stages.iter_mut().filter(|systems| systems.segments.is_none()) {
-            let known = errors.len();
-            errors.extend(order::sort(&mut systems.nodes).err());
-            errors.extend(systems.nodes.iter_mut().filter_map(|node| node.prepare(world).err()));
-            if errors.len() == known {
-                systems.segments = Some(Segment::split(&systems.nodes));
-            }
-        }
-        self.add_tracks();
-        self.planned = errors.is_empty();
-        ScheduleError::from_list(errors)
+        self.stages.iter().flat_map(|systems| {
+            let nodes = systems.nodes.iter().filter(|node| node.gate.is_none());
+            nodes.map(|node| (systems.stage, node.name()))
+        })
     }
 
     /// Runs one frame: every stage in order.
@@ -270,6 +249,9 @@ impl Schedule {
             while self.stages[index].repeats(world) {
                 self.run_stage_at(index, world, &mut errors)?;
             }
+            if !self.states.is_empty() && matches!(self.stages[index].stage, Stage::Start) {
+                self.enter_first_states(world, &mut errors)?;
+            }
         }
         let end = world.advance_tick();
         world.state.channels.end_frame(end);
@@ -277,6 +259,19 @@ impl Schedule {
             self.stop_clock(started, None, world.pool().threads());
         }
         ScheduleError::from_list(errors)
+    }
+
+    /// Runs the transitions early, so that no system is in a state that has not been entered.
+    fn enter_first_states(
+        &mut self,
+        world: &mut World,
+        errors: &mut Vec<SystemError>,
+    ) -> Result<(), ScheduleError> {
+        if self.states.iter().any(|(_, is_new)| is_new(world)) {
+            let index = self.position_or_add(Stage::StateTransition);
+            self.run_stage_at(index, world, errors)?;
+        }
+        Ok(())
     }
 
     /// Runs one stage once. Old events are dropped only by [`run`](Self::run) and
@@ -300,6 +295,15 @@ impl Schedule {
         if self.stages[index].nodes.is_empty() {
             return Ok(());
         }
+        self.run_segments(index, world, errors)
+    }
+
+    fn run_segments(
+        &mut self,
+        index: usize,
+        world: &mut World,
+        errors: &mut Vec<SystemError>,
+    ) -> Result<(), ScheduleError> {
         #[cfg(feature = "tracing")]
         let _span = tracing::info_span!("stage", name = %self.stages[index].stage).entered();
         let started = self.start_clock();
@@ -323,26 +327,6 @@ impl Schedule {
 }
 
 impl World {
-    /// Runs one system alone, and applies its commands. The system has no previous run, so its
-    /// locals are new, and everything counts as changed.
-    pub fn run_system<Marker>(
-        &mut self,
-        system: impl IntoSystem<Marker>,
-    ) -> Result<(), ScheduleError> {
-        let mut node = Node::new(system.into_config(), Stage::Update, 0);
-        node.may_adopt_record = false;
-        node.prepare(self).map_err(ScheduleError::from_one)?;
-        let (id, mut errors) = (self.id.clone(), Vec::new());
-        let nodes = std::slice::from_mut(&mut node);
-        for mut segment in Segment::split(nodes) {
-            segment.run(nodes, self, false, &mut errors, None);
-        }
-        if id == self.id {
-            self.state.records.forget(node.system_id());
-        }
-        ScheduleError::from_list(errors)
-    }
-
     /// Drops the events of earlier frames that every reader has seen. [`Schedule::run`] does this
     /// itself; call it once a frame if you run stages one by one instead.
     pub fn end_frame(&mut self) {

@@ -1,29 +1,58 @@
-//! One system in a schedule.
+//! One system in a schedule, or the conditions of one set.
 #![allow(unsafe_code)]
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use super::config::{Body, BoxSystem};
+use super::exclusive::ExclusiveRun;
+use super::label::{Label, Placement};
+use super::order::Edge;
 use super::profiling::Probe;
-use super::{Stage, SystemConfig, SystemError, SystemErrorKind};
+use super::sets::Set;
+use super::{RunCondition, Stage, SystemConfig, SystemError};
 use crate::access::Access;
-use crate::profile::Scopes;
-use crate::system::{Context, ParamError, Setup, SystemId};
+use crate::system::{Claim, Context, Identity, Origin, ParamError, Setup, SystemId};
 use crate::{Tick, World};
 
+/// The latest answer of a set's conditions. The set's systems are ordered after the node that
+/// writes it, so the flag itself synchronises nothing.
+#[derive(Default)]
+pub(super) struct Gate {
+    pub set: usize,
+    is_open: AtomicBool,
+}
+
+/// The fields that every run reads come first, so that they share a cache line.
+#[repr(C)]
 pub(super) struct Node {
-    config: SystemConfig,
+    /// Absent for a sync point, and for a set's conditions.
+    system: Option<BoxSystem>,
     system_id: SystemId,
-    runs_once: bool,
-    renders: bool,
     /// The error from the latest run, until it is collected.
     failure: Option<Box<SystemError>>,
+    /// Whether anything could keep it from running.
+    is_guarded: bool,
+    runs_once: bool,
+    main_thread: bool,
+    /// Whether the schedule applies commands just before it.
+    pub follows_sync: bool,
+    conditions: Vec<RunCondition>,
+    /// The gates of the sets that it is in.
+    gates_around: Vec<Arc<Gate>>,
+    /// Present if it is a set's conditions.
+    pub gate: Option<Arc<Gate>>,
     /// The address of this allocation also identifies the system's record in each world.
     name: Arc<str>,
-    /// Its place among the stage's systems when they were added.
+    origin: Origin,
+    identity: Arc<Identity>,
+    pub placement: Placement,
+    /// The nodes that it is ordered after, by their places in the sorted stage.
+    pub follows: Vec<Edge>,
+    /// Its place among the stage's nodes when they were added.
     pub added: usize,
-    /// Whether it may take over the record of a system with the same name, in a restored or forked
-    /// world.
-    pub may_adopt_record: bool,
+    /// The call of `add` that it came from.
+    pub batch: Option<usize>,
     /// Absent until it has been prepared for the present world.
     access: Option<Access>,
     /// Boxed, to keep nodes small for a schedule that isn't profiled.
@@ -31,22 +60,40 @@ pub(super) struct Node {
 }
 
 impl Node {
-    pub fn new(config: SystemConfig, stage: Stage, added: usize) -> Self {
-        let (name, runs_once) = (config.name.as_str().into(), stage == Stage::Start);
-        let (system_id, failure, access) = Default::default();
-        let probe = Box::new(Probe::new());
+    pub fn new(config: SystemConfig, stage: Stage) -> Self {
+        let SystemConfig { name, body, conditions, placement, main_thread } = config;
+        let (system, origin) = match body {
+            Body::System(system, origin) => (Some(system), origin),
+            _ => Default::default(),
+        };
         Self {
-            probe,
-            config,
-            system_id,
-            runs_once,
-            renders: stage == Stage::Render,
-            failure,
-            name,
-            added,
-            may_adopt_record: true,
-            access,
+            system,
+            system_id: SystemId::default(),
+            failure: None,
+            is_guarded: true,
+            runs_once: stage == Stage::Start,
+            main_thread,
+            follows_sync: false,
+            conditions,
+            gates_around: Vec::new(),
+            gate: None,
+            name: name.into(),
+            origin,
+            identity: Arc::default(),
+            placement,
+            follows: Vec::new(),
+            added: 0,
+            batch: None,
+            access: None,
+            probe: Box::new(Probe::new()),
         }
+    }
+
+    /// The node that asks the conditions of the set with this id.
+    pub fn gate(set: usize, name: &str, conditions: Vec<RunCondition>, stage: Stage) -> Self {
+        let config = SystemConfig::with_body(format!("conditions of {name}"), Body::SyncPoint);
+        let gate = Some(Arc::new(Gate { set, ..Gate::default() }));
+        Self { gate, conditions, runs_once: false, ..Self::new(config, stage) }
     }
 
     pub fn name(&self) -> &str {
@@ -57,31 +104,54 @@ impl Node {
         self.system_id
     }
 
+    pub fn gated_set(&self) -> Option<usize> {
+        self.gate.as_ref().map(|gate| gate.set)
+    }
+
     pub fn access(&self) -> &Access {
         self.access.as_ref().expect("systems are prepared before they are planned")
     }
 
     pub fn is_sync_point(&self) -> bool {
-        self.config.system.is_none()
+        self.system.is_none() && self.gate.is_none()
     }
 
-    pub fn has_label<L: 'static>(&self) -> bool {
-        self.config.labels.contains(&std::any::TypeId::of::<L>())
+    pub fn is_guarded(&self) -> bool {
+        self.is_guarded
     }
 
-    /// Whether `before` or `after` puts this after `other`.
-    pub fn follows(&self, other: &Self) -> bool {
-        let (own, other) = (&self.config, &other.config);
-        own.after.iter().any(|label| other.labels.contains(label))
-            || other.before.iter().any(|label| own.labels.contains(label))
+    /// Whether it has this label or name itself, and not through a set.
+    pub fn has_label(&self, label: &Label) -> bool {
+        self.placement.has(label) || self.gate.is_none() && label.as_name() == Some(self.name())
     }
 
-    pub fn error(&self, kind: SystemErrorKind) -> SystemError {
-        SystemError { system: self.name().to_owned(), kind }
+    /// Whether it is ordered after the node at this place.
+    pub fn follows(&self, place: usize) -> bool {
+        self.follows.binary_search_by_key(&place, |edge| edge.from).is_ok()
     }
 
-    fn explain(&self, error: ParamError, world: &World) -> SystemError {
-        SystemError::of_parameter(&self.name, error, world)
+    /// Tells it which sets it is in, at any depth, and their gates.
+    pub fn join(&mut self, stage: Stage, sets: &[&Set], gates: Vec<Arc<Gate>>) {
+        self.is_guarded = self.runs_once || !gates.is_empty() || !self.conditions.is_empty();
+        self.gates_around = gates;
+
+        let mut conditions = Vec::new();
+        for condition in &mut self.conditions {
+            condition.for_each_function(&mut |_, origin| conditions.push(*origin));
+        }
+        let placements = sets.iter().map(|set| &set.placement).chain([&self.placement]);
+        let labels = placements.flat_map(|it| &it.labels).map(|label| &*label.text);
+        let system = self.origin.placed(&self.name, &stage.to_string(), self.runs_once, labels);
+        self.identity = Arc::new(Identity::new(system, conditions));
+    }
+
+    /// Whether it is the conditions of a set that `other` is in.
+    pub fn guards(&self, other: &Self) -> bool {
+        other.gates_around.iter().any(|gate| Some(gate.set) == self.gated_set())
+    }
+
+    pub fn claim(&self) -> Claim<'_> {
+        Claim { owner: &self.name, identity: &self.identity }
     }
 
     pub fn forget_world(&mut self) {
@@ -90,19 +160,12 @@ impl Node {
 
     pub fn prepare(&mut self, world: &mut World) -> Result<(), SystemError> {
         if self.access.is_none() {
-            self.system_id =
-                world.state.records.claim(&self.name, self.runs_once, self.may_adopt_record);
+            self.system_id = world.state.records.claim(&self.name, self.runs_once, false);
             let was_reading = world.state.channels.unsubscribe(self.system_id);
             world.preparing = Some(self.system_id);
             let access = self.init(world);
             world.preparing = None;
-            let access = access.map_err(|error| self.explain(error, world))?;
-            // Hashes leave out a system that only presents, and one that keeps nothing between runs.
-            let only_presents = self.renders && !access.can_write_hashed_state(&world.components);
-            world
-                .state
-                .records
-                .set_outside(self.system_id, only_presents || !self.may_adopt_record);
+            let access = access.map_err(|it| SystemError::of_parameter(&self.name, it, world))?;
             // An exclusive system declares no events, and is subscribed when it first reads them.
             // Keep those subscriptions when it is prepared again after a restore.
             if access.exclusive && world.state.records.last_run(self.system_id) != Tick::NEVER {
@@ -112,14 +175,14 @@ impl Node {
             }
             self.access = Some(access);
         }
+        world.state.records.identify(self.system_id, &self.identity);
         Ok(())
     }
 
     /// The conditions and the system run one after another, so they may borrow the same things.
     fn init(&mut self, world: &mut World) -> Result<Access, ParamError> {
-        let SystemConfig { system, conditions, main_thread, .. } = &mut self.config;
-        let mut all =
-            Access { main_thread: *main_thread, exclusive: system.is_none(), ..Access::default() };
+        let (main_thread, exclusive) = (self.main_thread, self.is_sync_point());
+        let mut all = Access { main_thread, exclusive, ..Access::default() };
         let scopes = &self.probe.scopes;
         let mut setup = Setup {
             world,
@@ -128,11 +191,16 @@ impl Node {
             access: Access::default(),
             locals: 0,
         };
-        for condition in conditions {
-            condition.init(&mut setup)?;
-            all.merge(std::mem::take(&mut setup.access));
+        let (mut part, mut outcome) = (0, Ok(()));
+        for condition in &mut self.conditions {
+            condition.for_each_function(&mut |function, _| {
+                outcome = outcome.and_then(|()| setup.init_part(part, |it| function.init(it)));
+                all.merge(std::mem::take(&mut setup.access));
+                part += 1;
+            });
         }
-        system.iter_mut().try_for_each(|system| system.init(&mut setup))?;
+        outcome?;
+        setup.init_part(part, |setup| self.system.iter_mut().try_for_each(|it| it.init(setup)))?;
         all.merge(setup.access);
         self.probe.has_scopes = all.has_scopes || all.exclusive;
         Ok(all)
@@ -149,21 +217,28 @@ impl Node {
     /// # Safety
     /// The node is prepared for this world, and the caller holds its access.
     #[inline]
-    unsafe fn should_run(&mut self, cx: &Context<'_>) -> Result<bool, ParamError> {
-        if self.runs_once && cx.since != Tick::NEVER {
-            return Ok(false);
+    unsafe fn should_run(&mut self, cx: &Context<'_>) -> bool {
+        if self.runs_once && cx.since != Tick::NEVER
+            || !self.gates_around.iter().all(|gate| gate.is_open.load(Relaxed))
+        {
+            return false;
         }
-        for condition in &mut self.config.conditions {
+        for condition in &mut self.conditions {
             // SAFETY: the caller prepared the node for this world and holds its access, which
             // includes every condition's.
-            if !unsafe { condition.run(cx) }? {
-                return Ok(false);
+            match unsafe { condition.evaluate(cx) } {
+                Ok(true) => {}
+                Ok(false) => return false,
+                Err(error) => {
+                    self.lack(error, cx.world);
+                    return false;
+                }
             }
         }
-        Ok(true)
+        true
     }
 
-    /// Runs a system that is not exclusive, and says whether it was called.
+    /// Runs a node that is not exclusive, and says whether it was called.
     ///
     /// # Safety
     /// The node is prepared for this world, and the caller holds its access.
@@ -171,28 +246,28 @@ impl Node {
     #[inline(always)]
     pub unsafe fn run(&mut self, world: &World, now: Tick) -> bool {
         let cx = self.context(world, now);
-        // SAFETY: the caller prepared the node for this world and holds its access, which covers
-        // the conditions and the system. They run one after another.
-        let outcome = unsafe {
-            match (self.should_run(&cx), &mut self.config.system) {
-                (Ok(true), Some(system)) => {
-                    #[cfg(feature = "tracing")]
-                    let _span = tracing::info_span!("system", name = &*self.name).entered();
-                    system.run(&cx)
-                }
-                (Err(error), _) => Err(error),
-                _ => return false,
-            }
+        // SAFETY: the caller prepared the node for this world and holds its access.
+        let should_run = !self.is_guarded || unsafe { self.should_run(&cx) };
+        let Some(system) = &mut self.system else {
+            self.gate.iter().for_each(|gate| gate.is_open.store(should_run, Relaxed));
+            world.state.records.set_last_run(self.system_id, now);
+            return true;
         };
-        match outcome {
+        if !should_run {
+            return false;
+        }
+        #[cfg(feature = "tracing")]
+        let _span = tracing::info_span!("system", name = &*self.name).entered();
+        // SAFETY: the caller prepared the node for this world and holds its access, and the
+        // conditions have finished.
+        match unsafe { system.run(&cx) } {
             Ok(result) => {
                 world.state.records.set_last_run(self.system_id, now);
-                result
-                    .unwrap_or_else(|error| self.fail(self.error(SystemErrorKind::Failed(error))));
+                result.unwrap_or_else(|error| self.fail(SystemError::failed(&self.name, error)));
                 true
             }
             Err(error) => {
-                self.fail(self.explain(error, world));
+                self.lack(error, world);
                 false
             }
         }
@@ -203,79 +278,55 @@ impl Node {
         self.failure = Some(Box::new(error));
     }
 
+    /// Notes that a parameter could not be fetched.
+    #[cold]
+    fn lack(&mut self, error: ParamError, world: &World) {
+        self.fail(SystemError::of_parameter(&self.name, error, world));
+    }
+
     /// Runs an exclusive system. For a sync point, says whether its conditions hold.
     ///
     /// # Safety
     /// The node is prepared for this world.
     pub unsafe fn run_exclusive(&mut self, world: &mut World) -> bool {
-        /// Restores the world's `since` tick and scopes, and advances its tick, even if the system
-        /// panics.
-        struct ExclusiveRun<'w>(&'w mut World, Tick, Option<Scopes>);
-
-        impl Drop for ExclusiveRun<'_> {
-            fn drop(&mut self) {
-                self.0.since = self.1;
-                if let Some(outer) = self.2.take() {
-                    self.0.scopes = outer;
-                }
-                self.0.advance_tick();
-            }
-        }
-
-        world.advance_tick();
-        let outer = world.since;
-        let lend = |_| std::mem::replace(&mut world.scopes, self.probe.scopes.clone());
-        let outer_scopes = self.probe.track.map(lend);
-        let run = ExclusiveRun(world, outer, outer_scopes);
-        let cx = self.context(run.0, run.0.tick());
+        let scopes = self.probe.track.map(|_| self.probe.scopes.clone());
+        let run = ExclusiveRun::begin(world, Some(self.system_id), scopes);
+        let cx = self.context(run.world, run.world.tick());
         // SAFETY: the caller prepared the node for this world, and the mutable borrow of the world
         // includes any access that the conditions need.
-        let should_run = unsafe { self.should_run(&cx) }.map(|runs| runs.then_some(cx.since));
-        run.0.spawn_reserved();
-        match should_run {
-            Ok(Some(since)) => run.0.since = since,
-            Ok(None) => return false,
-            Err(error) => {
-                self.fail(self.explain(error, run.0));
-                return false;
-            }
+        let (should_run, since) = (unsafe { self.should_run(&cx) }, cx.since);
+        run.world.spawn_reserved();
+        if !should_run {
+            return false;
         }
+        run.world.since = since;
         #[cfg(feature = "tracing")]
         let _span = tracing::info_span!("system", name = &*self.name).entered();
-        let id = run.0.id.clone();
-        let outer_system = run.0.exclusive_system.replace(self.system_id);
-        if let Some(Err(error)) =
-            self.config.system.as_mut().map(|system| system.run_exclusive(run.0))
-        {
-            self.fail(self.error(SystemErrorKind::Failed(error)));
+        if let Some(Err(error)) = self.system.as_mut().map(|it| it.run_exclusive(run.world)) {
+            self.fail(SystemError::failed(&self.name, error));
         }
-        if id == run.0.id {
-            let world = &mut *run.0;
+        if run.is_same_world() {
+            let world = &mut *run.world;
             world.state.records.set_last_run(self.system_id, world.tick());
             world.new_readers.subscribe(&mut world.state.channels, &mut world.components);
-            world.exclusive_system = outer_system;
         }
         true
     }
 
     #[inline]
     pub fn collect_failure(&mut self, errors: &mut Vec<SystemError>) {
-        if let Some(error) = self.failure.take() {
-            errors.push(*error);
+        if self.failure.is_some() {
+            errors.extend(self.failure.take().map(|error| *error));
         }
     }
 
     pub fn apply_commands(&mut self, world: &mut World, errors: &mut Vec<SystemError>) {
         #[cfg(feature = "tracing")]
         let _span = tracing::info_span!("commands", name = &*self.name).entered();
-        let system = &self.name;
-        let mut report = |error| {
-            errors.push(SystemError {
-                system: system.to_string(),
-                kind: SystemErrorKind::Failed(error),
-            });
-        };
-        self.config.conditions.iter_mut().for_each(|condition| condition.apply(world, &mut report));
-        self.config.system.iter_mut().for_each(|system| system.apply(world, &mut report));
+        let mut report = |error| errors.push(SystemError::failed(&self.name, error));
+        for condition in &mut self.conditions {
+            condition.for_each_function(&mut |function, _| function.apply(world, &mut report));
+        }
+        self.system.iter_mut().for_each(|system| system.apply(world, &mut report));
     }
 }

@@ -8,19 +8,27 @@ use std::time::{Duration, Instant};
 
 use filbert_jobs::{Affinity, TaskGraph, TaskId};
 
+use super::SystemError;
 use super::node::Node;
 use super::profiling::StageProfiler;
-use super::{SystemError, SystemErrorKind};
 use crate::profile::{Lane, Recorder, Sample};
 use crate::{Tick, World};
 
 /// Systems that together take less than this finish before another thread could help.
 const WORTH_WAKING: Duration = Duration::from_micros(20);
 
+/// What it costs to hand one system to another thread.
+const TASK_OVERHEAD: Duration = Duration::from_nanos(200);
+
+/// Reading the clock costs as much as several small systems, so those that are far from worth a
+/// thread are timed only once in up to this many runs.
+const MAX_TIMING_INTERVAL: u64 = 8;
+
 pub(super) enum Segment {
     Parallel(ParallelSystems),
     Exclusive(usize),
-    /// Applies these systems' commands, at a sync point's node or at the end of the stage.
+    /// Applies these systems' commands, at a sync point's node, where an order asks for it, or
+    /// at the end of the stage.
     Sync {
         node: Option<usize>,
         systems: Vec<usize>,
@@ -29,24 +37,33 @@ pub(super) enum Segment {
 
 impl Segment {
     /// Splits a stage's prepared and sorted systems.
-    pub fn split(nodes: &[Node]) -> Vec<Self> {
-        let sync = |node: Option<usize>| {
-            let earlier = 0..node.unwrap_or(nodes.len());
-            Self::Sync {
-                node,
-                systems: earlier.filter(|&i| nodes[i].access().has_commands).collect(),
+    pub fn split(nodes: &mut [Node]) -> Vec<Self> {
+        mark_syncs(nodes);
+        let is_parallel =
+            |a: &Node, b: &Node| !a.access().exclusive && !b.access().exclusive && !b.follows_sync;
+        // `waiting` lists the systems that may have commands queued.
+        let (mut segments, mut waiting, mut start) = (Vec::new(), Vec::new(), 0);
+        for run in nodes.chunk_by(is_parallel) {
+            let first = &run[0];
+            if first.follows_sync {
+                segments.push(Self::Sync { node: None, systems: std::mem::take(&mut waiting) });
             }
-        };
-        let (mut segments, mut start) = (Vec::new(), 0);
-        for run in nodes.chunk_by(|a, b| !a.access().exclusive && !b.access().exclusive) {
-            segments.push(match &run[0] {
-                node if node.is_sync_point() => sync(Some(start)),
+            segments.push(match first {
+                node if node.is_sync_point() && node.is_guarded() => {
+                    Self::Sync { node: Some(start), systems: waiting.clone() }
+                }
+                node if node.is_sync_point() => {
+                    Self::Sync { node: Some(start), systems: std::mem::take(&mut waiting) }
+                }
                 node if node.access().exclusive => Self::Exclusive(start),
                 _ => Self::Parallel(ParallelSystems::new(run, start)),
             });
+            waiting.extend((start..start + run.len()).filter(|&i| nodes[i].access().has_commands));
             start += run.len();
         }
-        segments.push(sync(None));
+        let systems =
+            (0..nodes.len()).filter(|&index| nodes[index].access().has_commands).collect();
+        segments.push(Self::Sync { node: None, systems });
         segments
     }
 
@@ -62,8 +79,8 @@ impl Segment {
     ) {
         let started = profiler.is_some().then(Instant::now);
         let mut run_alone = |index: usize| {
-            // SAFETY: both callers, `Schedule::run_stage_at` and `World::run_system`, prepare the
-            // nodes for this world just before running a segment.
+            // SAFETY: the only caller, `Schedule::run_segments`, prepares the nodes for this world
+            // just before running a segment.
             let ran = unsafe { nodes[index].run_exclusive(world) };
             nodes[index].collect_failure(errors);
             ran
@@ -79,10 +96,7 @@ impl Segment {
                 if should_run {
                     systems.iter().for_each(|&index| nodes[index].apply_commands(world, errors));
                 }
-                errors.extend(world.hooks.errors.drain(..).map(|error| SystemError {
-                    system: "hook".into(),
-                    kind: SystemErrorKind::Failed(error),
-                }));
+                collect_hook_errors(world, errors);
                 (*node, should_run && (node.is_some() || !systems.is_empty()))
             }
         };
@@ -97,6 +111,29 @@ impl Segment {
     }
 }
 
+/// Marks each node that is ordered to see commands which would still be waiting.
+fn mark_syncs(nodes: &mut [Node]) {
+    // For each node, whether it or one that it follows may have commands waiting.
+    let mut is_waiting = vec![false; nodes.len()];
+    for (index, node) in nodes.iter_mut().enumerate() {
+        let always_syncs = node.is_sync_point() && !node.is_guarded();
+        node.follows_sync =
+            !always_syncs && node.follows.iter().any(|edge| edge.syncs && is_waiting[edge.from]);
+        if always_syncs || node.follows_sync {
+            is_waiting.fill(false);
+        }
+        is_waiting[index] =
+            node.access().has_commands || node.follows.iter().any(|edge| is_waiting[edge.from]);
+    }
+}
+
+#[inline]
+pub(super) fn collect_hook_errors(world: &mut World, errors: &mut Vec<SystemError>) {
+    if !world.hooks.errors.is_empty() {
+        errors.extend(world.hooks.errors.drain(..).map(|error| SystemError::failed("hook", error)));
+    }
+}
+
 /// Consecutive systems, none of them exclusive. Each waits only for the earlier ones that it
 /// conflicts with or is ordered after.
 pub(super) struct ParallelSystems {
@@ -104,8 +141,12 @@ pub(super) struct ParallelSystems {
     graph: TaskGraph,
     /// Whether each waits for the one before, so that threads cannot help.
     is_chain: bool,
-    /// How long the systems took last time, in all. It chooses where they run, never their order.
+    /// How long the systems took when last timed, in all. It chooses where they run, never their
+    /// order.
     cost: Duration,
+    /// The cost above which threads help.
+    worth_waking: Duration,
+    runs_until_timed: u64,
 }
 
 /// Lets each task reach its own node.
@@ -122,7 +163,7 @@ impl SharedNodes {
 }
 
 /// Spawns the entities that systems reserved, even if a system panics.
-struct SpawnReservedOnDrop<'w>(&'w mut World);
+pub(super) struct SpawnReservedOnDrop<'w>(pub &'w mut World);
 
 impl Drop for SpawnReservedOnDrop<'_> {
     #[inline]
@@ -140,7 +181,8 @@ impl ParallelSystems {
             let (mut own, mut direct) = (vec![false; index], Vec::new());
             for (earlier, other) in nodes[..index].iter().enumerate().rev() {
                 if !own[earlier]
-                    && (node.follows(other) || node.access().conflict(other.access()).is_some())
+                    && (node.follows(start + earlier)
+                        || node.access().conflict(other.access()).is_some())
                 {
                     direct.push(tasks[earlier]);
                     own[earlier] = true;
@@ -152,7 +194,14 @@ impl ParallelSystems {
             waits.push(own);
         }
         let is_chain = waits.iter().all(|own| own.last() != Some(&false));
-        Self { nodes: start..start + nodes.len(), graph, is_chain, cost: Duration::MAX }
+        Self {
+            nodes: start..start + nodes.len(),
+            graph,
+            is_chain,
+            cost: Duration::MAX,
+            worth_waking: WORTH_WAKING + TASK_OVERHEAD * nodes.len() as u32,
+            runs_until_timed: 0,
+        }
     }
 
     #[inline]
@@ -172,7 +221,7 @@ impl ParallelSystems {
         let world = &*guard.0;
 
         let may_overlap = !self.is_chain && world.pool().threads() > 1;
-        if may_overlap && (always_parallel || self.cost > WORTH_WAKING) {
+        if may_overlap && (always_parallel || self.cost > self.worth_waking) {
             let (shared, nanoseconds) = (SharedNodes(nodes.as_mut_ptr()), AtomicU64::new(0));
             let is_profiled = recorder.is_some();
             world.pool().run_graph(&mut self.graph, |task| {
@@ -205,14 +254,19 @@ impl ParallelSystems {
             // is borrowed mutably.
             self.cost = unsafe { run_profiled(nodes, world, first, errors, recorder) };
         } else {
-            let started = may_overlap.then(Instant::now);
+            let started = (may_overlap && self.runs_until_timed == 0).then(Instant::now);
+            self.runs_until_timed = self.runs_until_timed.saturating_sub(1);
             for (index, node) in nodes.iter_mut().enumerate() {
                 // SAFETY: the node is prepared for this world, and runs alone while the world is
                 // borrowed mutably.
                 unsafe { node.run(world, first.after(index)) };
                 node.collect_failure(errors);
             }
-            self.cost = started.map_or(self.cost, |started| started.elapsed());
+            if let Some(started) = started {
+                self.cost = started.elapsed();
+                let headroom = self.worth_waking.div_duration_f32(self.cost) as u64;
+                self.runs_until_timed = headroom.clamp(1, MAX_TIMING_INTERVAL) - 1;
+            }
         }
     }
 }

@@ -8,6 +8,7 @@ mod function;
 mod param;
 mod records;
 mod resources;
+mod since_last_check;
 
 pub use commands::{CommandBuffer, Commands, Pending, Target};
 pub(crate) use events::{Channels, NewReaders};
@@ -17,9 +18,10 @@ pub use filbert_ecs_derive::SystemParam;
 pub(crate) use function::{ExclusiveSystem, FunctionSystem};
 pub use function::{SystemFunction, SystemOutput};
 pub use param::{EntityIds, SystemParam};
+pub(crate) use records::{Claim, Identity, Origin, SystemId, SystemRecords};
 pub use records::{Local, Scratch};
-pub(crate) use records::{SystemId, SystemRecords};
 pub use resources::{NonSend, NonSendMut, Res, ResMut};
+pub use since_last_check::SinceLastCheck;
 
 use crate::access::{Access, AccessTarget, Mode, QueryAccess};
 use crate::component::ComponentId;

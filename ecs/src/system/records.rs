@@ -1,21 +1,32 @@
 //! What each system keeps between runs: its locals and its last tick. The records live in the
 //! world, so snapshots and forks include them.
 
+mod adoption;
 mod hash;
+mod identities;
+mod origin;
 mod serialize;
 mod watches;
+
+pub(crate) use adoption::Claim;
+pub(crate) use origin::{Identity, Origin};
 
 use std::ops::{Deref, DerefMut};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Weak};
 
-use super::{Context, ParamError, Setup, SystemParam};
+use super::{BoxError, Context, ParamError, Setup, SystemParam};
 use crate::storage::BlobVec;
-use crate::{Reflect, Tick, WorldError};
+use crate::{Reflect, Tick, World, WorldError};
 use watches::Watches;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct SystemId(usize);
+
+impl SystemId {
+    /// The id of every system that has no record, because nothing of it outlasts one run.
+    pub const ONE_SHOT: Self = Self(usize::MAX);
+}
 
 struct SystemRecord {
     /// Points to the owning system's name. A system recognises its own record by this address.
@@ -28,6 +39,10 @@ struct SystemRecord {
     last_run: AtomicU64,
     locals: Vec<BlobVec>,
     watches: Watches,
+    /// How many of the locals belong to each condition, and then to the system itself.
+    local_counts: Vec<usize>,
+    /// Absent if it was read from a file that holds only names.
+    identity: Option<Arc<Identity>>,
 }
 
 impl SystemRecord {
@@ -44,8 +59,10 @@ impl SystemRecords {
     pub fn claim(&mut self, name: &Arc<str>, runs_once: bool, may_adopt: bool) -> SystemId {
         let owner = Arc::downgrade(name);
         let own = self.0.iter().position(|record| record.owner.ptr_eq(&owner));
+        // A record with an identity is for `adopt` to hand over.
+        let is_free = |record: &SystemRecord| record.unclaimed && record.identity.is_none();
         let same_name =
-            || self.0.iter().position(|m| may_adopt && m.unclaimed && *m.name == **name);
+            || self.0.iter().position(|it| may_adopt && is_free(it) && *it.name == **name);
         let index = own.or_else(same_name).unwrap_or_else(|| {
             let (last_run, locals) = Default::default();
             let (owner, name) = (owner.clone(), (**name).into());
@@ -57,6 +74,8 @@ impl SystemRecords {
                 last_run,
                 locals,
                 watches: Watches::default(),
+                local_counts: Vec::new(),
+                identity: None,
             });
             match self.0.iter().position(SystemRecord::is_abandoned) {
                 Some(abandoned) => {
@@ -109,6 +128,8 @@ impl SystemRecords {
                 watches: record.watches.clone(),
                 last_run: record.last_run.load(Relaxed).into(),
                 locals: record.locals.iter().map(&copy).collect::<Result<_, _>>()?,
+                local_counts: record.local_counts.clone(),
+                identity: record.identity.clone(),
             })
         });
         copies.collect::<Result<_, _>>().map(Self)
@@ -118,22 +139,33 @@ impl SystemRecords {
 /// A value that one system keeps between runs. It is part of the world's state and hash.
 pub struct Local<'w, T>(&'w mut T);
 
+/// Where a local's value is.
+pub enum LocalState<T> {
+    /// The indices of the system's record, and of the local in it.
+    Recorded(usize, usize),
+    /// A one-shot system's own value, which is absent between runs.
+    OneShot(Option<T>),
+}
+
 // SAFETY: each local belongs to one parameter of one system, and `has_locals` keeps the system from
 // overlapping any that reads the whole world.
 unsafe impl<T: Reflect> SystemParam for Local<'_, T> {
-    type State = (usize, usize);
+    type State = LocalState<T>;
     type Item<'w> = Local<'w, T>;
 
     fn init(setup: &mut Setup<'_>) -> Result<Self::State, ParamError> {
         setup.add(crate::access::Access { has_locals: true, ..Default::default() })?;
         let (id, index) = (setup.world.components.register_if_new::<T>(), setup.locals);
+        if setup.system_id == SystemId::ONE_SHOT {
+            return Ok(LocalState::OneShot(None));
+        }
         setup.locals += 1;
         let locals = &mut setup.world.state.records.0[setup.system_id.0].locals;
         if locals.get(index).is_none_or(|local| local.id() != id) {
             locals.truncate(index);
             locals.push(BlobVec::one(&setup.world.components[id], T::default()));
         }
-        Ok((setup.system_id.0, index))
+        Ok(LocalState::Recorded(setup.system_id.0, index))
     }
 
     #[inline]
@@ -141,9 +173,21 @@ unsafe impl<T: Reflect> SystemParam for Local<'_, T> {
         state: &'w mut Self::State,
         cx: &Context<'w>,
     ) -> Result<Local<'w, T>, ParamError> {
-        let local = &cx.world.state.records.0[state.0].locals[state.1];
+        let local = match state {
+            LocalState::Recorded(system, index) => {
+                &cx.world.state.records.0[*system].locals[*index]
+            }
+            LocalState::OneShot(value) => return Ok(Local(value.get_or_insert_default())),
+        };
         // SAFETY: `base` checks the type, and a local holds one value that only this system uses.
         Ok(Local(unsafe { local.base::<T>().as_mut() }))
+    }
+
+    #[inline]
+    fn apply(state: &mut Self::State, _: &mut World, _: &mut dyn FnMut(BoxError)) {
+        if let LocalState::OneShot(value) = state {
+            *value = None;
+        }
     }
 }
 
@@ -155,16 +199,25 @@ pub struct Scratch<'w, T>(&'w mut T);
 
 // SAFETY: `get` borrows only the parameter's own state, and nothing from the world.
 unsafe impl<T: Default + Send + 'static> SystemParam for Scratch<'_, T> {
-    type State = T;
+    /// The value, and whether it is dropped after each run.
+    type State = (Option<T>, bool);
     type Item<'w> = Scratch<'w, T>;
 
-    fn init(_: &mut Setup<'_>) -> Result<T, ParamError> {
-        Ok(T::default())
+    fn init(setup: &mut Setup<'_>) -> Result<Self::State, ParamError> {
+        Ok((None, setup.system_id == SystemId::ONE_SHOT))
     }
 
     #[inline]
-    unsafe fn get<'w>(state: &'w mut T, _: &Context<'w>) -> Result<Scratch<'w, T>, ParamError> {
-        Ok(Scratch(state))
+    unsafe fn get<'w>(
+        state: &'w mut Self::State,
+        _: &Context<'w>,
+    ) -> Result<Scratch<'w, T>, ParamError> {
+        Ok(Scratch(state.0.get_or_insert_default()))
+    }
+
+    #[inline]
+    fn apply((value, is_one_shot): &mut Self::State, _: &mut World, _: &mut dyn FnMut(BoxError)) {
+        value.take_if(|_| *is_one_shot);
     }
 }
 

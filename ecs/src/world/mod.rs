@@ -38,6 +38,7 @@ use rustc_hash::FxHashMap;
 use crate::component::{Component, ComponentId, Components, PlainComponent, Role};
 use crate::profile::Scopes;
 use crate::query::cpu_has_avx2;
+use crate::schedule::OneShotCache;
 use crate::storage::{Plans, Slots, Tables, Tracking};
 use crate::system::{Channels, NewReaders, SystemId, SystemRecords};
 use crate::{Entity, Pool, Reflect, Tick, WorldError};
@@ -69,7 +70,8 @@ impl PartialEq for WorldId {
 
 /// What is rebuilt on demand, and dropped by a restore.
 #[derive(Default)]
-struct Caches {
+pub(crate) struct Caches {
+    pub one_shots: OneShotCache,
     plans: Plans,
     queries: FxHashMap<TypeId, Box<dyn Any + Send + Sync>>,
     entities: Vec<Entity>,
@@ -96,7 +98,7 @@ pub struct World {
     pub(crate) use_avx2: bool,
     pool: Pool,
     epoch: u64,
-    caches: Caches,
+    pub(crate) caches: Caches,
 }
 
 impl Default for World {

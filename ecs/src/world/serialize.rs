@@ -7,6 +7,7 @@
 use super::{State, World};
 use crate::component::{ComponentId, ComponentInfo, Components, Role, Usage};
 use crate::reflect::{DecodeError, Decoder, Encoder, Reflect};
+use crate::schedule::AMBIGUOUS_LOCALS;
 use crate::storage::{BlobVec, Slots, Tables, Tracking};
 use crate::system::{Channels, SystemRecords};
 use crate::world::resources::Resources;
@@ -65,6 +66,8 @@ pub enum SerializationError {
     UnknownType(String),
     #[error("the fields of `{name}` have changed: it was saved as `{saved}` and is now `{now}`")]
     ChangedType { name: String, saved: String, now: String },
+    #[error("the system `{0}` {AMBIGUOUS_LOCALS}")]
+    AmbiguousSystem(String),
     #[error(transparent)]
     Damaged(#[from] DecodeError),
 }
@@ -88,6 +91,7 @@ impl World {
         state.records.serialize(&mut out)?;
         state.channels.serialize(&mut out)?;
         state.records.serialize_watches(&mut out)?;
+        state.records.serialize_identities(&mut out.bytes);
         if let Some(name) = out.bytes.take_left_out() {
             return Err(SerializationError::CloneOnly(name.into()));
         }
@@ -116,6 +120,15 @@ impl World {
         &mut self,
         serialized: &SerializedWorld,
     ) -> Result<(), SerializationError> {
+        self.restore_image_if(serialized, |_| Ok(()))
+    }
+
+    /// Like `restore_image`, but `check` may refuse the systems' records before anything changes.
+    pub(crate) fn restore_image_if(
+        &mut self,
+        serialized: &SerializedWorld,
+        check: impl FnOnce(&SystemRecords) -> Result<(), SerializationError>,
+    ) -> Result<(), SerializationError> {
         let mut components = self.components.clone();
         let removal_item = components.register_if_new::<Entity>();
         let body_len = serialized.bytes.len().checked_sub(serialized.types.len() * TRACKING.len());
@@ -143,10 +156,12 @@ impl World {
         let mut records = SystemRecords::deserialize(&mut input)?;
         let channels = Channels::deserialize(&mut input, &records, removal_item)?;
         records.deserialize_watches(&mut input)?;
+        records.deserialize_identities(&mut input.bytes)?;
         if input.bytes.remaining() != 0 {
             return Err(DecodeError::Invalid("ending").into());
         }
 
+        check(&records)?;
         self.components = components;
         self.replace_state(State { slots, tables, resources, channels, records, tick });
         self.rebuild_outside_state();

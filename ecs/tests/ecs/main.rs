@@ -5,11 +5,13 @@ mod derived_params;
 mod determinism;
 mod flags;
 mod hashing;
+mod identities;
 #[cfg(feature = "legion")]
 mod legion;
 mod memory;
 mod model;
 mod observers;
+mod one_shot;
 mod profiling;
 mod queries;
 mod reflection;
@@ -17,8 +19,10 @@ mod relation_model;
 mod relation_values;
 mod relations;
 mod reports;
+mod sets;
 mod snapshots;
 mod soundness;
+mod states;
 #[path = "../support/mod.rs"]
 mod support;
 mod systems;

@@ -28,7 +28,7 @@ pub(crate) struct Display {
 
 /// The label of the system in `Stage::Render` that paints the interface. To draw something first,
 /// or to wait for the scene to be drawn, add a system with `.before(PaintInterface)`.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, filbert::ecs::SystemSet)]
 pub struct PaintInterface;
 
 pub(crate) struct Painter {

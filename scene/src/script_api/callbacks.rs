@@ -7,7 +7,7 @@ use crate::Scripts;
 use crate::script_api::{Callback, ScriptApi};
 
 /// The label of the systems that call scripts, for ordering others around them.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, filbert_ecs::SystemSet)]
 pub struct RunScripts;
 
 /// A batch of calls to entities' scripts, such as `OnCollisionEnter`, made in one call into .NET.

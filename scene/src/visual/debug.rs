@@ -30,7 +30,7 @@ pub struct DebugLine {
 
 /// Labels the system in `Render` that empties [`DebugDraw`]. Order a system that draws the lines
 /// before this label.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, filbert_ecs::SystemSet)]
 pub struct ClearDebugDraw;
 
 impl DebugDraw {

@@ -1,5 +1,8 @@
 //! Fixed steps.
 
+use filbert_ecs::prelude::*;
+use filbert_scene::Time;
+
 use crate::rig::{Scene, pass};
 
 #[test]
@@ -16,4 +19,21 @@ fn odd_frame_lengths_are_bounded() {
     let mut scene = Scene::on(1);
     let steps = [f64::NAN, -1.0, 1e9, f64::INFINITY].map(|seconds| pass(&mut scene, seconds));
     assert_eq!(steps, [0, 0, 16, 32]);
+}
+
+#[test]
+fn a_clock_that_was_never_advanced_gives_one_fixed_step_a_frame() {
+    let mut scene = Scene::on(1);
+    scene.world.insert_transient(Vec::<(f32, f64)>::new());
+    scene.schedule.add(Stage::FixedUpdate, |time: Res<Time>, mut seen: ResMut<Vec<(f32, f64)>>| {
+        seen.push((time.delta(), time.elapsed()));
+    });
+    (0..3).for_each(|_| scene.frame());
+    let expected = [1.0, 2.0, 3.0].map(|steps| (1.0 / 60.0, steps / 60.0));
+    assert_eq!(scene.world.resource::<Vec<(f32, f64)>>().unwrap(), &expected);
+
+    // Once it has been advanced, only time that passes makes steps.
+    assert_eq!([0.0, 2.0 / 60.0].map(|seconds| pass(&mut scene, seconds)), [3, 5]);
+    scene.frame();
+    assert_eq!(pass(&mut scene, 0.0), 5);
 }

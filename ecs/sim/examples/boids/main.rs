@@ -21,7 +21,7 @@ struct Arguments {
 fn main() -> Result<(), Error> {
     let Arguments { parameters, seed, run } = Arguments::parse();
     let mut sim = model::build(&parameters, seed)?;
-    let hash = sim.run(&run, model::observe)?;
+    let hash = sim.run(&run.or_all_cores(), model::observe)?;
     println!("hash={hash:016x}");
     Ok(())
 }

@@ -8,5 +8,6 @@ mod interruptions;
 mod memory;
 mod random;
 mod recording;
+mod runner;
 mod support;
 mod sweeps;

@@ -31,7 +31,8 @@ pub struct ScheduleReport {
 pub struct StageReport {
     /// The stage.
     pub stage: Stage,
-    /// In serial order, with sync points, and with `apply commands` last if any has commands.
+    /// In serial order, with sync points and the conditions of sets. `apply commands` stands
+    /// wherever an order asks for it, and last if any system has commands.
     pub systems: Vec<SystemReport>,
 }
 
@@ -52,6 +53,8 @@ pub struct SystemReport {
     pub waits: Vec<Wait>,
     /// The systems that it can run beside, as indices into the stage's.
     pub beside: Vec<usize>,
+    /// The labels that it is ordered against and nothing in its stage has. They have no effect.
+    pub unmatched_labels: Vec<String>,
 }
 
 /// Why one system waits for another.
@@ -80,7 +83,7 @@ pub enum Reason {
     EntityIds,
     /// One takes the whole world, or applies commands.
     WholeWorld,
-    /// `before` or `after` asks for it.
+    /// `before`, `after`, a chain or a set asks for it.
     Declared,
 }
 
@@ -110,7 +113,7 @@ impl Schedule {
     }
 }
 
-fn reasons(node: &Node, earlier: &Node, world: &World) -> Vec<Reason> {
+fn reasons(node: &Node, (place, earlier): (usize, &Node), world: &World) -> Vec<Reason> {
     let name = |id| world.components[id].name().to_owned();
     let conflicts = node.access().all_conflicts(earlier.access()).into_iter();
     let reasons = conflicts.map(|target| match target {
@@ -120,43 +123,51 @@ fn reasons(node: &Node, earlier: &Node, world: &World) -> Vec<Reason> {
         AccessTarget::Ids => Reason::EntityIds,
         AccessTarget::Commands | AccessTarget::World => Reason::WholeWorld,
     });
-    reasons.chain(node.follows(earlier).then_some(Reason::Declared)).collect()
+    reasons.chain(node.follows(place).then_some(Reason::Declared)).collect()
 }
 
 impl StageReport {
     fn new(
-        StageSystems { stage, nodes, tracks, .. }: &StageSystems,
+        stage: &StageSystems,
         world: &World,
         cost: impl Fn(Option<TrackId>) -> Duration,
     ) -> Self {
-        let wait = |(system, reasons): (usize, Vec<Reason>)| {
-            (!reasons.is_empty()).then_some(Wait { system, reasons, is_implied: false })
-        };
-        let system = |(index, node): (usize, &Node)| {
-            let reasons = nodes[..index].iter().map(|earlier| reasons(node, earlier, world));
+        // Each row is a node with its place, or `None` where commands are applied.
+        let mut rows = Vec::new();
+        for (place, node) in stage.nodes.iter().enumerate() {
+            rows.extend(node.follows_sync.then_some(None));
+            rows.push(Some((place, node)));
+        }
+        rows.extend(stage.nodes.iter().any(|node| node.access().has_commands).then_some(None));
+        // The profiler has one total for them all.
+        let syncs = rows.iter().filter(|row| row.is_none()).count().max(1);
+        let sync_cost = cost(stage.tracks.map(|tracks| tracks.commands)) / syncs as u32;
+
+        let system = |(index, row): (usize, &Option<(usize, &Node)>)| {
+            let node = row.map(|(_, node)| node);
+            let waits = rows[..index].iter().enumerate().filter_map(|(system, &earlier)| {
+                let reasons = match node.zip(earlier) {
+                    Some((node, earlier)) => reasons(node, earlier, world),
+                    None => vec![Reason::WholeWorld],
+                };
+                (!reasons.is_empty()).then_some(Wait { system, reasons, is_implied: false })
+            });
+            let exclusive = node.is_none_or(|node| node.access().exclusive);
+            let labels = node.iter().flat_map(|node| &node.placement.orders).map(|it| &it.other);
+            let unmatched = labels.filter(|label| !stage.knows(label));
             SystemReport {
-                name: node.name().into(),
-                cost: cost(node.probe.track),
-                main_thread: node.access().main_thread || node.access().exclusive,
-                exclusive: node.access().exclusive,
-                waits: reasons.enumerate().filter_map(wait).collect(),
+                name: node.map_or(APPLY_COMMANDS, Node::name).into(),
+                cost: node.map_or(sync_cost, |node| cost(node.probe.track)),
+                main_thread: exclusive || node.is_some_and(|node| node.access().main_thread),
+                exclusive,
+                waits: waits.collect(),
                 beside: Vec::new(),
+                unmatched_labels: unmatched.map(|label| label.text.clone()).collect(),
             }
         };
-        let mut systems: Vec<_> = nodes.iter().enumerate().map(system).collect();
-        if nodes.iter().any(|node| node.access().has_commands) {
-            let reasons = nodes.iter().map(|_| vec![Reason::WholeWorld]);
-            systems.push(SystemReport {
-                name: APPLY_COMMANDS.into(),
-                cost: cost(tracks.map(|tracks| tracks.commands)),
-                main_thread: true,
-                exclusive: true,
-                waits: reasons.enumerate().filter_map(wait).collect(),
-                beside: Vec::new(),
-            });
-        }
+        let mut systems: Vec<_> = rows.iter().enumerate().map(system).collect();
         follow_chains(&mut systems);
-        Self { stage: *stage, systems }
+        Self { stage: stage.stage, systems }
     }
 }
 

@@ -68,6 +68,9 @@ impl fmt::Display for StageReport {
                     write!(f, "\n      after {}: {}", self.name(wait.system), reasons.join(", "))?;
                 }
             }
+            for label in &system.unmatched_labels {
+                write!(f, "\n      ordered against {}, which is not in this stage", Line(label))?;
+            }
             if !system.beside.is_empty() {
                 write!(f, "\n      can run beside {}", self.names(&system.beside, ", "))?;
             }

@@ -3,10 +3,13 @@
 //! Ticks are never hashed, since every system that runs advances them, a renderer's too. What they
 //! decide is hashed instead. A system that keeps nothing and watches nothing adds nothing.
 
+use std::any::TypeId;
+
 use super::{SystemId, SystemRecords};
 use crate::component::ComponentId;
 use crate::reflect::Reflect;
 use crate::storage::{BLOCK, Ticks, Tracking};
+use crate::system::since_last_check::LastCheck;
 use crate::world::{HashKey, State, StateHasher};
 use crate::{Tick, WorldError};
 
@@ -23,16 +26,22 @@ impl SystemRecords {
                 hasher.add_number(key.named("finished"), 0);
                 continue;
             };
-            for (place, local) in record.locals.iter().enumerate() {
-                hasher.add_values(key.named("local").at(place), local)?;
-            }
-            state.channels.hash_unread(system, since, || *key, hasher);
-
-            // Before its first run a system sees every row, as one with no record would.
             let filters = record.watches.hashed(hasher.components);
-            if since != Tick::NEVER && !filters.is_empty() {
-                hasher.add_number(key.named("has run"), 0);
-                filters.into_iter().for_each(|it| hash_changes(*key, it, since, state, hasher));
+            let hash_unseen = |key: &dyn Fn() -> HashKey, since, hasher: &mut StateHasher<'_>| {
+                state.channels.hash_unread(system, since, key, hasher);
+                // Before its first run a system sees every row, as one with no record would.
+                if since != Tick::NEVER && !filters.is_empty() {
+                    hasher.add_number(key().named("has run"), 0);
+                    filters.iter().for_each(|&it| hash_changes(key(), it, since, state, hasher));
+                }
+            };
+            hash_unseen(&|| *key, since, hasher);
+            for (place, local) in record.locals.iter().enumerate() {
+                let key = key.named("local").at(place);
+                hasher.add_values(key, local)?;
+                if hasher.components[local.id()].type_id() == Some(TypeId::of::<LastCheck>()) {
+                    hash_unseen(&|| key, Tick(local.as_slice::<LastCheck>()[0].0), hasher);
+                }
             }
         }
         Ok(())

@@ -31,7 +31,7 @@ impl SystemRecords {
             let name = input.bytes.text()?.into();
             let [abandoned, runs_once] = <[bool; 2]>::decode(&mut input.bytes)?;
             let (last_run, locals) = (input.tick()?.0.into(), input.list(WorldReader::single)?);
-            let (owner, watches) = (nobody.clone(), Default::default());
+            let (owner, (watches, local_counts, identity)) = (nobody.clone(), Default::default());
             Ok(SystemRecord {
                 owner,
                 name,
@@ -40,6 +40,8 @@ impl SystemRecords {
                 last_run,
                 locals,
                 watches,
+                local_counts,
+                identity,
             })
         });
         records.map(Self)
