@@ -10,7 +10,7 @@ use crate::access::{Access, AccessTarget};
 use crate::profile::Scopes;
 use crate::query::QueryFilter;
 use crate::schedule::SystemError;
-use crate::system::{Context, ParamError, Setup, SystemId, SystemOutput};
+use crate::system::{Claim, Context, Identity, Origin, ParamError, Setup, SystemId, SystemOutput};
 use crate::{Component, IncludeDisabled, Query, SystemParam, World};
 
 /// A function whose first parameter is [`On`], followed by up to 16
@@ -77,6 +77,9 @@ for_each_tuple!(impl_observer_function);
 
 /// An observer's code, which a world shares with its forks.
 pub(super) trait Observer: Send + Sync {
+    /// What finds its record in a restored world.
+    fn claim(&self) -> Claim<'_>;
+
     /// Readies the observer for this world, until the world is next restored.
     fn prepare(self: Arc<Self>, world: &mut World) -> Result<Box<dyn Prepared>, SystemError>;
 }
@@ -95,12 +98,15 @@ pub(super) struct FunctionObserver<Marker, F> {
     function: F,
     /// The address of this allocation also identifies the observer's record in each world.
     name: Arc<str>,
+    identity: Arc<Identity>,
     marker: PhantomData<fn() -> Marker>,
 }
 
-impl<Marker, F> FunctionObserver<Marker, F> {
+impl<Marker, F: 'static> FunctionObserver<Marker, F> {
     pub fn new(function: F, name: &str) -> Self {
-        Self { function, name: name.into(), marker: PhantomData }
+        let origin = Origin::of::<F, Marker>().placed(name, "", false, std::iter::empty());
+        let identity = Arc::new(Identity::new(origin, Vec::new()));
+        Self { function, name: name.into(), identity, marker: PhantomData }
     }
 }
 
@@ -117,8 +123,13 @@ struct PreparedFunction<Marker, F: ObserverFunction<Marker>> {
 }
 
 impl<Marker: 'static, F: ObserverFunction<Marker>> Observer for FunctionObserver<Marker, F> {
+    fn claim(&self) -> Claim<'_> {
+        Claim { owner: &self.name, identity: &self.identity }
+    }
+
     fn prepare(self: Arc<Self>, world: &mut World) -> Result<Box<dyn Prepared>, SystemError> {
-        let system_id = world.state.records.claim(&self.name, false, true);
+        let system_id = world.state.records.claim(&self.name, false);
+        world.state.records.identify(system_id, &self.identity);
         world.state.channels.unsubscribe(system_id);
         world.preparing = Some(system_id);
         let scopes = &Scopes::default();

@@ -10,8 +10,8 @@ use super::function::{FunctionObserver, Observer, Prepared};
 use super::{ObserverFunction, Progress, TriggerError};
 use crate::names::short_type_name;
 use crate::relation::Ascent;
-use crate::schedule::SystemError;
-use crate::system::Target;
+use crate::schedule::{SystemError, SystemErrorKind};
+use crate::system::{Claim, Target};
 use crate::{CommandBuffer, Component, Entity, Relation, World};
 
 /// What happens to one type of event.
@@ -38,6 +38,10 @@ impl Observers {
     pub fn duplicate(&self) -> Self {
         let prepared = Mutex::new(self.routes.iter().map(|_| Vec::new()).collect());
         Self { by_event: self.by_event.clone(), routes: self.routes.clone(), prepared }
+    }
+
+    pub fn claims(&self) -> Vec<Claim<'_>> {
+        self.routes.iter().flat_map(|route| &route.observers).map(|it| it.claim()).collect()
     }
 
     /// Drops what was prepared for a state that is gone.
@@ -73,10 +77,9 @@ impl World {
         self.prepare_observers(route)?;
         let name = format!("{} on {}", short_type_name::<F>(), short_type_name::<F::Event>());
         let observer = Arc::new(FunctionObserver::new(observer, &name));
-        let prepared = observer.clone().prepare(self)?;
         self.hooks.observers.routes[route].observers.push(observer);
-        self.hooks.observers.prepared()[route].push(prepared);
-        Ok(())
+        let outcome = self.prepare_observers(route);
+        outcome.inspect_err(|_| _ = self.hooks.observers.routes[route].observers.pop())
     }
 
     /// From now on, once an entity's observers have seen an event `E`, it goes on to the entity's
@@ -148,6 +151,11 @@ impl World {
     /// Prepares those of a route's observers that are not.
     #[cold]
     fn prepare_observers(&mut self, route: usize) -> Result<(), SystemError> {
+        let claims = self.hooks.observers.routes[route].observers.iter().map(|it| it.claim());
+        self.state.records.adopt(&Vec::from_iter(claims), false).map_err(|name| SystemError {
+            system: name.into(),
+            kind: SystemErrorKind::AmbiguousLocals,
+        })?;
         let done = self.hooks.observers.prepared()[route].len();
         for index in done..self.hooks.observers.routes[route].observers.len() {
             let prepared =

@@ -160,7 +160,7 @@ impl Node {
 
     pub fn prepare(&mut self, world: &mut World) -> Result<(), SystemError> {
         if self.access.is_none() {
-            self.system_id = world.state.records.claim(&self.name, self.runs_once, false);
+            self.system_id = world.state.records.claim(&self.name, self.runs_once);
             let was_reading = world.state.channels.unsubscribe(self.system_id);
             world.preparing = Some(self.system_id);
             let access = self.init(world);

@@ -32,8 +32,7 @@ struct SystemRecord {
     /// Points to the owning system's name. A system recognises its own record by this address.
     owner: Weak<str>,
     name: Box<str>,
-    /// Set in a snapshot or fork, until the original system or a new one of the same name claims
-    /// the record.
+    /// Set in a snapshot or fork, until the original system claims the record or a new one adopts it.
     unclaimed: bool,
     runs_once: bool,
     last_run: AtomicU64,
@@ -56,14 +55,10 @@ pub(crate) struct SystemRecords(Vec<SystemRecord>);
 
 impl SystemRecords {
     /// Finds or makes the record of the system that owns the allocation `name`.
-    pub fn claim(&mut self, name: &Arc<str>, runs_once: bool, may_adopt: bool) -> SystemId {
+    pub fn claim(&mut self, name: &Arc<str>, runs_once: bool) -> SystemId {
         let owner = Arc::downgrade(name);
         let own = self.0.iter().position(|record| record.owner.ptr_eq(&owner));
-        // A record with an identity is for `adopt` to hand over.
-        let is_free = |record: &SystemRecord| record.unclaimed && record.identity.is_none();
-        let same_name =
-            || self.0.iter().position(|it| may_adopt && is_free(it) && *it.name == **name);
-        let index = own.or_else(same_name).unwrap_or_else(|| {
+        let index = own.unwrap_or_else(|| {
             let (last_run, locals) = Default::default();
             let (owner, name) = (owner.clone(), (**name).into());
             self.0.push(SystemRecord {

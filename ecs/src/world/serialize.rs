@@ -68,6 +68,11 @@ pub enum SerializationError {
     ChangedType { name: String, saved: String, now: String },
     #[error("the system `{0}` {AMBIGUOUS_LOCALS}")]
     AmbiguousSystem(String),
+    #[error(
+        "the observer `{0}` looks like another, so there is no telling whose the saved `Local`s \
+         are; make each a function with a name of its own"
+    )]
+    AmbiguousObserver(String),
     #[error(transparent)]
     Damaged(#[from] DecodeError),
 }
@@ -162,6 +167,9 @@ impl World {
         }
 
         check(&records)?;
+        let observers = self.hooks.observers.claims();
+        let outcome = records.check_claims(&observers, false);
+        outcome.map_err(|name| SerializationError::AmbiguousObserver(name.into()))?;
         self.components = components;
         self.replace_state(State { slots, tables, resources, channels, records, tick });
         self.rebuild_outside_state();

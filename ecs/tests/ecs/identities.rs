@@ -1,8 +1,8 @@
 //! A new schedule's systems find their own locals in a copy of a world, or refuse to guess.
 
-use filbert_ecs::SerializationError;
 use filbert_ecs::prelude::*;
 use filbert_ecs::schedule::SystemConfig;
+use filbert_ecs::{On, SerializationError};
 
 use crate::Log;
 use crate::sets::{frame, logging_world, note};
@@ -161,7 +161,41 @@ fn instances_of_one_closure_are_refused_unless_their_order_is_vouched_for() {
 #[test]
 fn a_new_namesake_takes_nothing_from_an_old_system() {
     let more = || schedule_from([tens::count.into_config(), ones::count.into_config()]);
-    assert_eq!(continued(schedule_from([ones::count.into_config()]), more, None), Ok(vec![10, 2]));
+    let old = || schedule_from([ones::count.into_config()]);
+    let mut world = logging_world(1);
+    let mut schedule = old();
+    frame(&mut schedule, &mut world);
+    assert_eq!(frame(&mut more(), &mut world.fork().unwrap()), [10, 2]);
+    // A checkpoint knows a system that had no namesake only by its name and place.
+    assert_eq!(continued(old(), more, Some(|_| {})), Err("count".into()));
+}
+
+#[test]
+fn observers_keep_their_locals_or_are_refused() {
+    let build = |is_reversed: bool, are_alike: bool| {
+        // Both closures are directly in this one, so they have the same name.
+        let step = 1;
+        let ones = move |_: On<u8>, total: Local<u64>, log: ResMut<Log>| counter!(step)(total, log);
+        let tens = |_: On<u8>, total: Local<u64>, log: ResMut<Log>| tens::count(total, log);
+        let mut world = logging_world(1);
+        for is_first in [!is_reversed, is_reversed] {
+            match (is_first, are_alike) {
+                (true, _) | (_, true) => world.add_observer(ones).unwrap(),
+                (false, false) => world.add_observer(tens).unwrap(),
+            }
+        }
+        world
+    };
+    let continued = |are_alike| {
+        let (mut saved, mut loaded) = (build(false, are_alike), build(true, are_alike));
+        let entity = saved.spawn(());
+        saved.trigger(entity, 0_u8).unwrap();
+        loaded.restore_image(&saved.image().unwrap())?;
+        loaded.trigger(entity, 0_u8).unwrap();
+        Ok(Log::take(&mut loaded))
+    };
+    assert_eq!(continued(false), Ok(vec![1, 10, 20, 2]));
+    assert!(matches!(continued(true), Err(SerializationError::AmbiguousObserver(_))));
 }
 
 #[test]

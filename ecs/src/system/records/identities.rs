@@ -43,10 +43,10 @@ impl SystemRecords {
             let identity = record.identity.iter();
             let origins = identity.flat_map(|it| [&it.system].into_iter().chain(&it.conditions));
             out.length(origins.clone().count());
-            for mut origin in origins.copied() {
+            for (place, mut origin) in origins.copied().enumerate() {
                 *origin.code() *= u64::from(build.is_some());
-                // A name that was chosen for one system says all, whatever its function is.
-                if origin.is_named && !self.is_shared(&record.name) {
+                // A name that only one system has says all, so its function may change freely.
+                if place == 0 && !self.is_shared(&record.name) {
                     origin.forget_function();
                 }
                 origin.encode(out);

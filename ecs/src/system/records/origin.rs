@@ -45,9 +45,6 @@ pub(crate) struct Origin {
     /// Two closures of one type may differ in what they captured, which nothing here can see.
     pub(super) has_captures: bool,
     pub(super) runs_once: bool,
-    /// Whether it was given another name than its function's.
-    #[reflect(skip)]
-    pub(super) is_named: bool,
 }
 
 pub(super) fn hash(text: &str) -> u64 {
@@ -62,7 +59,6 @@ impl Origin {
             facts: [code, hash(type_name::<F>()), hash(type_name::<Signature>()), 0, 0],
             has_captures: size_of::<F>() != 0,
             runs_once: false,
-            is_named: false,
         }
     }
 
@@ -77,7 +73,7 @@ impl Origin {
         let labels = labels.filter(|text| !text.is_empty()).map(hash).fold(0, u64::wrapping_add);
         let [code, path, signature, ..] = self.facts;
         let facts = [code, path, signature, hash(stage), labels];
-        Self { name: hash(name), is_named: hash(name) != self.name, facts, runs_once, ..self }
+        Self { name: hash(name), facts, runs_once, ..self }
     }
 
     pub(super) fn forget_function(&mut self) {
