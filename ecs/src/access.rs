@@ -44,6 +44,14 @@ impl TableSet {
         self
     }
 
+    /// Which of 64 tables are in the set. `tables_with` says which of them have a component.
+    pub(crate) fn select(&self, tables_with: impl Fn(ComponentId) -> u64) -> u64 {
+        self.0.iter().fold(0, |selected, clause| {
+            let with = clause.with.iter().fold(u64::MAX, |bits, &id| bits & tables_with(id));
+            selected | clause.without.iter().fold(with, |bits, &id| bits & !tables_with(id))
+        })
+    }
+
     /// Whether no table, present or future, can be in both.
     fn is_disjoint(&self, other: &Self) -> bool {
         let excludes = |a: &Clause, b: &Clause| a.with.iter().any(|id| b.without.contains(id));

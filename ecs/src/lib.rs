@@ -64,6 +64,7 @@ pub use error::WorldError;
 pub use filbert_jobs as jobs;
 pub use filbert_jobs::Pool;
 pub use observer::{On, TriggerError};
+pub use query::SimdLevel;
 pub use query::{Added, Changed, Has, IncludeDisabled, Mut, Or, Query, With, Without};
 pub use query::{FlagMut, Flagged, HasFlag, Unflagged};
 pub use reflect::Reflect;

@@ -27,6 +27,7 @@ pub fn expand(input: DeriveInput) -> Result<TokenStream> {
     let item_arguments = arguments_with(&generics, "'__run");
 
     let names = Vec::from_iter(fields.iter().map(|field| &field.ident));
+    let types = fields.iter().map(|field| &field.ty);
     // These two carry each field's span, so that the compiler's errors point at that field.
     let states = fields
         .iter()
@@ -36,7 +37,7 @@ pub fn expand(input: DeriveInput) -> Result<TokenStream> {
         quote_spanned!(ident.span()=> #ident: #get)
     });
 
-    // The generated `unsafe` is sound because each field's type is written once, in `__State`. So
+    // The generated `unsafe` is sound because each field's state gets its type once, in `__State`. So
     // `get` fetches exactly the parameters whose access `init` declared, and the borrow checker
     // sees that no field outlives the run. `__State` is a struct, not a tuple, so that a public
     // parameter may have fields of private types.
@@ -53,6 +54,8 @@ pub fn expand(input: DeriveInput) -> Result<TokenStream> {
             unsafe impl #impl_generics __s::SystemParam for #ident #type_generics #where_clause {
                 type State = __State<#state_arguments>;
                 type Item<'__run> = #ident<#item_arguments>;
+
+                const HAS_QUERY: bool = false #(|| <#types as __s::SystemParam>::HAS_QUERY)*;
 
                 fn init(__setup: &mut __s::Setup<'_>) -> __Result<Self::State, __s::ParamError> {
                     __Result::Ok(__State { #(#names: __s::FieldState::init(__setup)?,)* })

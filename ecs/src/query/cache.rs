@@ -1,11 +1,13 @@
 //! The tables that a query matches, with pointers to their columns.
 
+use std::ops::Range;
+
 use super::resolver::Resolver;
 use super::{QueryData, QueryFilter};
 use crate::World;
 use crate::access::{Columns, QueryAccess, TableSet};
 use crate::component::ComponentId;
-use crate::storage::{Table, Tables};
+use crate::storage::{GROUP, Table, Tables};
 
 pub(super) type Fetches<D, F> = (<D as QueryData>::Fetch, <F as QueryFilter>::Fetch);
 
@@ -30,6 +32,16 @@ impl<D: QueryData, F: QueryFilter> Terms<D, F> {
         Self { data, filter, includes_disabled: resolver.mentions_disabled() }
     }
 
+    pub fn access(&self) -> QueryAccess {
+        let mut columns = Columns::default();
+        let mut tables = D::declare(self.data, &mut columns);
+        tables = tables.and(F::declare(self.filter, &mut columns));
+        if !self.includes_disabled {
+            tables = tables.and(TableSet::without(ComponentId::DISABLED));
+        }
+        QueryAccess { columns, tables }
+    }
+
     pub fn fetch(&self, table: &Table) -> Option<Fetches<D, F>> {
         if table.is_disabled() && !self.includes_disabled {
             return None;
@@ -38,14 +50,61 @@ impl<D: QueryData, F: QueryFilter> Terms<D, F> {
     }
 }
 
+/// The matched tables that have rows, in order of creation.
+pub(super) struct ActiveTables<Data, Filter> {
+    /// It holds every table that the query matches, and spares a test of most of the others.
+    candidates: TableSet,
+    /// The tables' version when the pointers were taken.
+    version: u64,
+    pub list: Vec<MatchedTable<Data, Filter>>,
+    /// Where `refresh` builds the part of the list that it replaces.
+    replacement: Vec<MatchedTable<Data, Filter>>,
+}
+
+impl<Data: Copy, Filter: Copy> ActiveTables<Data, Filter> {
+    pub fn new(candidates: TableSet) -> Self {
+        Self { candidates, version: 0, list: Vec::new(), replacement: Vec::new() }
+    }
+
+    /// Takes new pointers in each group of tables that has changed. `fetch` is given the index of
+    /// each candidate there that has rows.
+    pub fn refresh(
+        &mut self,
+        tables: &Tables,
+        mut fetch: impl FnMut(usize) -> Option<(Data, Filter)>,
+    ) {
+        let position = |table| self.list.partition_point(|active| active.table < table);
+        let mut replaced: Option<Range<usize>> = None;
+        self.replacement.clear();
+        for (first, group) in tables.index().changed_groups(self.version) {
+            let candidates = self.candidates.select(|id| group.tables_with(id));
+            if candidates == 0 {
+                continue;
+            }
+            let start = position(first);
+            let replaced = replaced.get_or_insert(start..start);
+            self.replacement.extend_from_slice(&self.list[replaced.end..start]);
+            replaced.end = position(first + GROUP);
+            let mut bits = candidates & group.occupied();
+            while bits != 0 {
+                let table = first + bits.trailing_zeros() as usize;
+                bits &= bits - 1;
+                if let Some((data, filter)) = fetch(table) {
+                    self.replacement.push(MatchedTable { table, data, filter });
+                }
+            }
+        }
+        if let Some(replaced) = replaced {
+            self.list.splice(replaced, self.replacement.iter().copied());
+        }
+        self.version = tables.version();
+    }
+}
+
 /// What a query keeps between uses, so that it need not test every table again.
 pub struct QueryCache<D: QueryData, F: QueryFilter> {
     terms: Terms<D, F>,
-    /// The tables' version when the pointers were taken.
-    version: u64,
-    /// A bit for each matched table.
-    matched: Vec<u64>,
-    active: Vec<MatchedTable<D::Fetch, F::Fetch>>,
+    active: ActiveTables<D::Fetch, F::Fetch>,
     /// Indexed by table, for looking up one entity. An empty table's entry may be stale, but no
     /// entity's slot points to an empty table.
     by_table: Vec<Option<Fetches<D, F>>>,
@@ -55,52 +114,33 @@ impl<D: QueryData, F: QueryFilter> QueryCache<D, F> {
     /// The caller must refuse the query if its access has an aliased column.
     pub(crate) fn new(world: &mut World) -> (Self, QueryAccess) {
         let terms = Terms::<D, F>::new(Resolver::registering(world));
-        let mut columns = Columns::default();
-        let mut tables = D::declare(terms.data, &mut columns);
-        tables = tables.and(F::declare(terms.filter, &mut columns));
-        if !terms.includes_disabled {
-            tables = tables.and(TableSet::without(ComponentId::DISABLED));
-        }
-        let (matched, active, by_table) = Default::default();
-        (Self { terms, version: 0, matched, active, by_table }, QueryAccess { columns, tables })
+        let access = terms.access();
+        let active = ActiveTables::new(access.tables.clone());
+        (Self { terms, active, by_table: Vec::new() }, access)
     }
 
     #[inline]
     pub(super) fn refresh(&mut self, tables: &Tables) {
-        if self.version != tables.version() {
-            self.rebuild(tables);
+        if self.active.version != tables.version() {
+            self.refresh_changed(tables);
         }
     }
 
     #[inline(never)]
-    fn rebuild(&mut self, tables: &Tables) {
-        let all = tables.as_slice();
-        self.matched.resize(tables.occupied().len(), 0);
-        for (index, table) in all.iter().enumerate().skip(self.by_table.len()) {
-            self.matched[index / 64] |=
-                u64::from(self.terms.fetch(table).is_some()) << (index % 64);
-        }
-        self.by_table.resize(all.len(), None);
-        self.active.clear();
-        for (word, (matched, occupied)) in self.matched.iter().zip(tables.occupied()).enumerate() {
-            let mut bits = matched & occupied;
-            while bits != 0 {
-                let table = word * 64 + bits.trailing_zeros() as usize;
-                bits &= bits - 1;
-                self.by_table[table] = self.terms.fetch(&all[table]);
-                self.active.extend(self.by_table[table].map(|(data, filter)| MatchedTable {
-                    table,
-                    data,
-                    filter,
-                }));
+    fn refresh_changed(&mut self, tables: &Tables) {
+        self.active.refresh(tables, |table| {
+            let fetches = self.terms.fetch(&tables.as_slice()[table])?;
+            if self.by_table.len() <= table {
+                self.by_table.resize(table + 1, None);
             }
-        }
-        self.version = tables.version();
+            self.by_table[table] = Some(fetches);
+            Some(fetches)
+        });
     }
 
     #[inline]
     pub(super) fn active(&self) -> &[MatchedTable<D::Fetch, F::Fetch>] {
-        &self.active
+        &self.active.list
     }
 
     #[inline]

@@ -3,6 +3,7 @@
 
 mod cache;
 mod change_detection;
+mod chunks;
 mod data;
 mod dynamic;
 mod filter;
@@ -11,8 +12,9 @@ mod iter;
 mod parallel;
 mod resolver;
 mod rows;
-mod runs;
-mod uncached;
+mod shared;
+mod simd;
+mod slices;
 
 pub(crate) use cache::QueryCache;
 pub use change_detection::{Mut, SliceMut};
@@ -20,28 +22,29 @@ pub use data::{Has, QueryData, ReadOnlyData};
 pub use dynamic::{DynamicQuery, DynamicRows};
 pub use filter::{Added, Changed, IncludeDisabled, Or, QueryFilter, With, Without};
 pub use flags::{FlagMut, FlagSlice, FlagSliceMut, Flagged, HasFlag, Unflagged};
-pub use iter::{Iter, Slices};
+pub use iter::Iter;
 pub(crate) use parallel::Lanes;
 pub use parallel::{ParIter, ParallelOutput};
-pub(crate) use rows::cpu_has_avx2;
-pub(crate) use uncached::iter_uncached;
+pub(crate) use shared::iter_shared;
+pub use simd::SimdLevel;
+pub(crate) use simd::dispatch_simd;
+pub use slices::Slices;
 
 use crate::storage::Slot;
 use crate::system::Context;
 use crate::{Entity, Pool, Tick};
 use cache::{Fetches, MatchedTable};
+use chunks::Chunks;
 use data::Span;
-use runs::Runs;
 
 /// Access to the entities that have the components `D` and pass the filter `F`.
 ///
 /// A system takes one as a parameter; elsewhere, see [`World::query`](crate::World::query).
 /// Entities come table by table in order of creation, then row by row.
 ///
-/// `for_each` and `fold` on the iterators use AVX2 where the CPU has it, and a `for` loop does not,
-/// so prefer them in hot loops.
+/// Loops use the CPU's widest vectors where they can; see [`Iter`].
 pub struct Query<'w, D: QueryData, F: QueryFilter = ()> {
-    runs: Runs<'w, D, F>,
+    chunks: Chunks<'w, D, F>,
     by_table: &'w [Option<Fetches<D, F>>],
     /// Set if the query matches just one table, as many do. A lookup then skips `by_table`.
     only_table: Option<MatchedTable<D::Fetch, F::Fetch>>,
@@ -59,7 +62,7 @@ impl<'w, D: QueryData, F: QueryFilter> Query<'w, D, F> {
         let state = &cx.world.state;
         cache.refresh(&state.tables);
         Self {
-            runs: Runs::new(cache.active(), cx),
+            chunks: Chunks::new(cache.active(), cx),
             by_table: cache.by_table(),
             only_table: if let [only] = cache.active() { Some(*only) } else { None },
             slots: state.slots.as_slice(),
@@ -70,60 +73,60 @@ impl<'w, D: QueryData, F: QueryFilter> Query<'w, D, F> {
     /// Makes [`Changed`] and [`Added`] report what happened after `tick`, from
     /// [`World::advance_tick`](crate::World::advance_tick).
     pub fn since(mut self, tick: Tick) -> Self {
-        self.runs.since = tick;
+        self.chunks.since = tick;
         self
     }
 
     /// The change tick that is given to components written through this query.
     pub fn tick(&self) -> Tick {
-        self.runs.now
+        self.chunks.now
     }
 
     /// Each entity's components, read-only.
     #[inline]
     pub fn iter(&self) -> Iter<'_, D::ReadOnly, F> {
-        Iter::new(self.runs.read_only())
+        Iter::new(self.chunks.read_only())
     }
 
     /// Each entity's components.
     #[inline]
     pub fn iter_mut(&mut self) -> Iter<'_, D, F> {
-        Iter::new(self.runs.duplicate())
+        Iter::new(self.chunks.duplicate())
     }
 
     /// Whole columns, read-only: one run of consecutive rows at a time.
     #[inline]
     pub fn slices(&self) -> Slices<'_, D::ReadOnly, F> {
-        Slices::new(self.runs.read_only())
+        Slices::new(self.chunks.read_only())
     }
 
     /// Whole columns: one run of consecutive rows at a time.
     #[inline]
     pub fn slices_mut(&mut self) -> Slices<'_, D, F> {
-        Slices::new(self.runs.duplicate())
+        Slices::new(self.chunks.duplicate())
     }
 
     /// A read-only loop over the world's threads.
     #[inline]
     pub fn par_iter(&self) -> ParIter<'_, D::ReadOnly, F> {
-        ParIter::new(self.runs.read_only(), self.pool)
+        ParIter::new(self.chunks.read_only(), self.pool)
     }
 
     /// A loop over the world's threads.
     #[inline]
     pub fn par_iter_mut(&mut self) -> ParIter<'_, D, F> {
-        ParIter::new(self.runs.duplicate(), self.pool)
+        ParIter::new(self.chunks.duplicate(), self.pool)
     }
 
-    /// How many entities match. The cost grows with the number of tables, or with the number of
-    /// rows if the filter looks at changes.
+    /// How many entities match. The cost grows with the number of matching tables, or with the
+    /// number of their rows if the filter looks at changes or flags.
     pub fn count(&self) -> usize {
-        self.runs.read_only().map(|(_, span)| span.len()).sum()
+        self.chunks.read_only().map(|chunk| chunk.len()).sum()
     }
 
     /// Whether no entity matches.
     pub fn is_empty(&self) -> bool {
-        self.runs.read_only().next().is_none()
+        self.chunks.read_only().next().is_none()
     }
 
     /// Whether this entity matches.
@@ -145,7 +148,7 @@ impl<'w, D: QueryData, F: QueryFilter> Query<'w, D, F> {
         };
         // SAFETY: `new` refreshed the cache, no table changes while the query exists, and the
         // entity's slot says that the row exists.
-        unsafe { F::row_matches(filter, row, self.runs.since) }.then_some((data, row))
+        unsafe { F::row_matches(filter, row, self.chunks.since) }.then_some((data, row))
     }
 
     /// One entity's components, read-only, if it matches.
@@ -153,7 +156,7 @@ impl<'w, D: QueryData, F: QueryFilter> Query<'w, D, F> {
     pub fn get(&self, entity: Entity) -> Option<ReadOnlyItem<'_, D>> {
         let (fetch, row) = self.find(entity)?;
         // SAFETY: `find` gave an existing row, and `&self` rules out mutable items of this query.
-        Some(unsafe { data::item_at::<D::ReadOnly>(fetch, Span::row(row, self.runs.now)) })
+        Some(unsafe { data::item_at::<D::ReadOnly>(fetch, Span::row(row, self.chunks.now)) })
     }
 
     /// One entity's components, if it matches.
@@ -174,7 +177,7 @@ impl<'w, D: QueryData, F: QueryFilter> Query<'w, D, F> {
         let (fetch, row) = self.find(entity)?;
         // SAFETY: `find` gave an existing row, and the caller guarantees that no other item of this
         // entity is in use.
-        Some(unsafe { data::item_at::<D>(fetch, Span::row(row, self.runs.now)) })
+        Some(unsafe { data::item_at::<D>(fetch, Span::row(row, self.chunks.now)) })
     }
 
     /// Several entities' components at once, if they all match and none is listed twice.
@@ -190,18 +193,30 @@ impl<'w, D: QueryData, F: QueryFilter> Query<'w, D, F> {
         Some(found.map(|found| {
             let (fetch, row) = found.expect("all were found");
             // SAFETY: the rows exist and are distinct, and `&mut self` rules out other items.
-            unsafe { data::item_at::<D>(fetch, Span::row(row, self.runs.now)) }
+            unsafe { data::item_at::<D>(fetch, Span::row(row, self.chunks.now)) }
         }))
     }
 
     /// The components of the only match, read-only; `None` if there are none or several.
     pub fn single(&self) -> Option<ReadOnlyItem<'_, D>> {
-        (self.count() == 1).then(|| self.iter().next())?
+        let (fetch, row) = self.find_single()?;
+        // SAFETY: `find_single` gave an existing row, and `&self` rules out mutable items of this
+        // query.
+        Some(unsafe { data::item_at::<D::ReadOnly>(fetch, row) })
     }
 
     /// The components of the only match; `None` if there are none or several.
     pub fn single_mut(&mut self) -> Option<D::Item<'_>> {
-        (self.count() == 1).then(|| self.iter_mut().next())?
+        let (fetch, row) = self.find_single()?;
+        // SAFETY: `find_single` gave an existing row, and `&mut self` rules out other items.
+        Some(unsafe { data::item_at::<D>(fetch, row) })
+    }
+
+    /// The only match. It looks no further than the second.
+    fn find_single(&self) -> Option<(D::Fetch, Span)> {
+        let mut chunks = self.chunks.read_only();
+        let mut first = chunks.next().filter(|first| first.len() == 1)?;
+        chunks.next().is_none().then(|| (first.fetch, first.take_run()))
     }
 }
 
@@ -214,7 +229,7 @@ impl<'w, D: QueryData, F: QueryFilter> IntoIterator for Query<'w, D, F> {
 
     #[inline]
     fn into_iter(self) -> Self::IntoIter {
-        Iter::new(self.runs)
+        Iter::new(self.chunks)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use super::runs::{Batch, Runs};
+use super::chunks::{Batch, Chunks};
 use super::{Iter, QueryData, QueryFilter, Slices};
 use crate::Pool;
 use crate::storage::BLOCK;
@@ -19,7 +19,7 @@ const DEFAULT_MIN_ROWS: usize = 2048;
 /// order. So commands, events and float sums come out the same on one thread as on many.
 #[must_use = "a parallel loop does nothing until it is run"]
 pub struct ParIter<'q, D: QueryData, F: QueryFilter = ()> {
-    runs: Runs<'q, D, F>,
+    chunks: Chunks<'q, D, F>,
     pool: &'q Pool,
     min_rows: usize,
 }
@@ -29,8 +29,8 @@ pub struct ParIter<'q, D: QueryData, F: QueryFilter = ()> {
 #[allow(clippy::redundant_closure)]
 impl<'q, D: QueryData, F: QueryFilter> ParIter<'q, D, F> {
     #[inline]
-    pub(super) fn new(runs: Runs<'q, D, F>, pool: &'q Pool) -> Self {
-        Self { runs, pool, min_rows: DEFAULT_MIN_ROWS }
+    pub(super) fn new(chunks: Chunks<'q, D, F>, pool: &'q Pool) -> Self {
+        Self { chunks, pool, min_rows: DEFAULT_MIN_ROWS }
     }
 
     /// Sets the minimum number of rows in a batch: 2,048 by default, and at least 64. Lower it if
@@ -41,10 +41,10 @@ impl<'q, D: QueryData, F: QueryFilter> ParIter<'q, D, F> {
 
     /// Cuts the rows into batches of whole blocks.
     fn split_into_batches<'a>(&self, batches: &'a mut [Batch; MAX_BATCHES]) -> &'a [Batch] {
-        let total: usize = self.runs.table_lens().sum();
+        let total: usize = self.chunks.table_lens().sum();
         let wanted = self.min_rows.clamp(BLOCK, u32::MAX as usize).max(total.div_ceil(MAX_BATCHES));
         let (mut count, mut rows) = (0, 0);
-        for (len, table) in self.runs.table_lens().zip(0..=u16::MAX) {
+        for (len, table) in self.chunks.table_lens().zip(0..=u16::MAX) {
             let mut start = 0;
             while start < len {
                 if rows == 0 {
@@ -70,7 +70,7 @@ impl<'q, D: QueryData, F: QueryFilter> ParIter<'q, D, F> {
     /// Calls `visit` on each entity's components.
     #[inline]
     pub fn for_each(self, visit: impl Fn(D::Item<'q>) + Sync) {
-        let run_batch = |batch| Iter::new(self.runs.batch(batch)).for_each(|item| visit(item));
+        let run_batch = |batch| Iter::new(self.chunks.batch(batch)).for_each(|item| visit(item));
         self.with_batches(|batches| {
             self.pool.for_each(batches.len(), |index| run_batch(batches[index]))
         });
@@ -79,7 +79,7 @@ impl<'q, D: QueryData, F: QueryFilter> ParIter<'q, D, F> {
     /// Calls `visit` on runs of consecutive rows.
     #[inline]
     pub fn for_each_slice(self, visit: impl Fn(D::Slice<'q>) + Sync) {
-        let run_batch = |batch| Slices::new(self.runs.batch(batch)).for_each(|item| visit(item));
+        let run_batch = |batch| Slices::new(self.chunks.batch(batch)).for_each(|item| visit(item));
         self.with_batches(|batches| {
             self.pool.for_each(batches.len(), |index| run_batch(batches[index]))
         });
@@ -117,7 +117,8 @@ impl<'q, D: QueryData, F: QueryFilter> ParIter<'q, D, F> {
             let shared = &*output;
             self.pool.for_each(batches.len(), |index| {
                 let mut lane = shared.take(index);
-                Iter::new(self.runs.batch(batches[index])).for_each(|item| visit(&mut lane, item));
+                Iter::new(self.chunks.batch(batches[index]))
+                    .for_each(|item| visit(&mut lane, item));
                 shared.put(index, lane);
             });
             output.close(batches.len());
@@ -133,7 +134,7 @@ impl<'q, D: QueryData, F: QueryFilter> ParIter<'q, D, F> {
         join: impl FnMut(T, T) -> T,
     ) -> T {
         let run_batch =
-            |batch| Iter::new(self.runs.batch(batch)).fold(start(), |sum, item| step(sum, item));
+            |batch| Iter::new(self.chunks.batch(batch)).fold(start(), |sum, item| step(sum, item));
         self.with_batches(|batches| {
             self.pool.reduce(batches.len(), 1, |one| run_batch(batches[one.start]), join)
         })

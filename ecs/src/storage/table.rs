@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::{mem, ptr};
 
 use super::buffer::copy_values;
+use super::positions::Positions;
 use super::{Column, FlagBits, Plan, Slots, TableId, Tick, Tracking, pages};
 use crate::Entity;
 use crate::component::{ComponentId, Components};
@@ -18,6 +19,7 @@ pub struct Table {
     entities: Vec<Entity>,
     /// In the order of `components`.
     columns: Box<[Column]>,
+    positions: Positions,
     /// Rows that `entities` and every column have room for.
     capacity: usize,
     tracked: bool,
@@ -41,7 +43,17 @@ impl Table {
     ) -> Self {
         let tracked = columns.iter().any(|column| column.all_ticks().next().is_some());
         let needs_drop = columns.iter().any(Column::needs_drop);
-        Self { capacity: entities.len(), entities, columns, tracked, needs_drop, flags, components }
+        let positions = Positions::new(&components);
+        Self {
+            capacity: entities.len(),
+            entities,
+            columns,
+            positions,
+            tracked,
+            needs_drop,
+            flags,
+            components,
+        }
     }
 
     /// A copy, whose values `fill(component, source, target, count)` writes.
@@ -106,7 +118,7 @@ impl Table {
 
     #[inline]
     pub(crate) fn position(&self, id: ComponentId) -> Option<usize> {
-        self.components.iter().position(|&held| held == id)
+        self.positions.get(id).filter(|&position| position < self.columns.len())
     }
 
     #[inline]

@@ -8,7 +8,7 @@ use std::ops::Index;
 
 use rustc_hash::FxHashMap;
 
-use super::{Location, Plan, Slots, Table, Tick, Tracking};
+use super::{Location, Plan, Slots, Table, TableIndex, Tick, Tracking};
 use crate::Entity;
 use crate::component::{ComponentId, Components};
 
@@ -31,18 +31,16 @@ impl TableId {
 pub(crate) struct Tables {
     tables: Vec<Table>,
     by_components: FxHashMap<Box<[ComponentId]>, TableId>,
-    /// A bit for each table that has rows, so that empty ones cost a query next to nothing.
-    occupied: Vec<u64>,
+    index: TableIndex,
     /// The flags that the tables have bits for, in order of first use.
     flags: Vec<ComponentId>,
-    version: u64,
     row_moves: u64,
 }
 
 impl Tables {
     pub fn new(registry: &Components) -> Self {
-        let (tables, by_components, occupied, flags) = Default::default();
-        let mut new = Self { tables, by_components, occupied, flags, version: 1, row_moves: 0 };
+        let (tables, by_components, index, flags) = Default::default();
+        let mut new = Self { tables, by_components, index, flags, row_moves: 0 };
         new.find_or_add(Box::new([]), registry);
         new
     }
@@ -59,19 +57,13 @@ impl Tables {
         // SAFETY: the caller guarantees that `fill` initialises the values that it is asked for.
         let tables =
             self.tables.iter().map(|table| unsafe { table.copy_with(registry, &mut fill) });
-        let (by_components, occupied) = (self.by_components.clone(), self.occupied.clone());
-        Self {
-            tables: tables.collect(),
-            by_components,
-            occupied,
-            flags: self.flags.clone(),
-            ..*self
-        }
+        let (by_components, index) = (self.by_components.clone(), self.index.clone());
+        Self { tables: tables.collect(), by_components, index, flags: self.flags.clone(), ..*self }
     }
 
     /// Makes both version numbers later than any that `replaced` has given out.
     pub fn advance_versions_past(&mut self, replaced: &Self) {
-        self.version = self.version.max(replaced.version) + 1;
+        self.index.advance_past(replaced.version());
         self.row_moves = self.row_moves.max(replaced.row_moves);
     }
 
@@ -79,13 +71,13 @@ impl Tables {
     /// gains change ticks, when a flag is first used, and when a table gets its first row or loses its last.
     #[inline]
     pub fn version(&self) -> u64 {
-        self.version
+        self.index.version()
     }
 
     /// Changes whenever a row may have moved.
     #[inline]
     pub fn layout_version(&self) -> u64 {
-        self.version + self.row_moves
+        self.version() + self.row_moves
     }
 
     #[inline]
@@ -93,8 +85,9 @@ impl Tables {
         &self.tables
     }
 
-    pub fn occupied(&self) -> &[u64] {
-        &self.occupied
+    #[inline]
+    pub fn index(&self) -> &TableIndex {
+        &self.index
     }
 
     /// `components` is sorted and free of repeats.
@@ -110,13 +103,13 @@ impl Tables {
         assert!(self.tables.len() < limit, "a world holds at most {limit} archetypes");
         let id = TableId(self.tables.len() as u16);
         self.tables.push(Table::new(components.clone(), self.flags.len(), registry));
+        self.index.add(id, &components);
         self.by_components.insert(components, id);
-        self.occupied.resize(self.tables.len().div_ceil(64), 0);
         id
     }
 
     pub fn track(&mut self, id: ComponentId, tracking: Tracking, now: Tick) {
-        self.version += 1;
+        self.index.touch_all();
         self.tables.iter_mut().for_each(|table| table.track(id, tracking, now));
     }
 
@@ -125,22 +118,15 @@ impl Tables {
     pub fn reserve(&mut self, id: TableId, more: usize) {
         let table = &mut self.tables[id.index()];
         if more > table.capacity() - table.len() {
-            self.version += 1;
+            self.index.touch(id);
             table.grow(more);
         }
     }
 
     /// Makes room for `more` rows in the columns that `plan` adds.
     pub fn reserve_added(&mut self, plan: &Plan, more: usize) {
-        self.version += 1;
+        self.index.touch(plan.target);
         self.tables[plan.target.index()].grow_added_columns(plan, more);
-    }
-
-    #[cold]
-    fn set_occupied(&mut self, id: TableId, occupied: bool) {
-        let word = &mut self.occupied[id.index() / 64];
-        *word = *word & !(1 << (id.index() % 64)) | u64::from(occupied) << (id.index() % 64);
-        self.version += 1;
     }
 
     /// Adds a new entity's row.
@@ -157,7 +143,7 @@ impl Tables {
         // can see them.
         unsafe { table.push(entity) };
         if row == 0 {
-            self.set_occupied(id, true);
+            self.index.set_occupied(id, true);
         }
         (entity, row)
     }
@@ -171,7 +157,7 @@ impl Tables {
         // SAFETY: `table` is table `id`, and the caller has written the new rows' values.
         unsafe { table.push_new(id, count, slots) };
         if count != 0 && table.len() == count {
-            self.set_occupied(id, true);
+            self.index.set_occupied(id, true);
         }
     }
 
@@ -233,7 +219,7 @@ impl Tables {
         slots.relocate(entity, Location { table: plan.target, row });
         self.row_left(at, moved, slots);
         if row == 0 {
-            self.set_occupied(plan.target, true);
+            self.index.set_occupied(plan.target, true);
         }
         row
     }
@@ -243,7 +229,7 @@ impl Tables {
         self.row_moves += 1;
         match moved {
             Some(moved) => slots.relocate(moved, at),
-            None if at.row == 0 => self.set_occupied(at.table, false),
+            None if at.row == 0 => self.index.set_occupied(at.table, false),
             None => {}
         }
     }
@@ -262,13 +248,13 @@ impl Tables {
         for (&entity, row) in target.entities()[start..].iter().zip(start..) {
             slots.relocate(entity, Location { table: plan.target, row });
         }
-        self.set_occupied(from, false);
-        self.set_occupied(plan.target, true);
+        self.index.set_occupied(from, false);
+        self.index.set_occupied(plan.target, true);
     }
 
     /// Despawns all of a table's entities.
     pub fn clear(&mut self, id: TableId, slots: &mut Slots) {
-        self.set_occupied(id, false);
+        self.index.set_occupied(id, false);
         let table = &mut self.tables[id.index()];
         table.entities().iter().for_each(|&entity| slots.release(entity));
         let count = table.park_all();

@@ -4,6 +4,7 @@ use std::marker::PhantomData;
 
 use super::{BoxError, Context, ParamError, Setup, System, SystemParam};
 use crate::World;
+use crate::query::dispatch_simd;
 
 /// What a system or a queued command may return: `()` or `Result<(), E>`.
 #[diagnostic::on_unimplemented(message = "a system returns `()` or `Result<(), E>`, not `{Self}`")]
@@ -73,6 +74,41 @@ macro_rules! impl_system_function {
 
 for_each_tuple!(impl_system_function);
 
+/// Runs a function as a system. It is a trait of the function, because the compiler then puts `run`
+/// in the same codegen unit as the function, and can inline the function into it.
+trait Run<Marker>: SystemFunction<Marker> {
+    /// Fetches the parameters and calls the function.
+    ///
+    /// # Safety
+    /// `init` made the state for this world, and the caller holds the access that it declared.
+    unsafe fn run(
+        &mut self,
+        state: &mut <Self::Params as SystemParam>::State,
+        cx: &Context<'_>,
+    ) -> Result<Self::Output, ParamError>;
+}
+
+impl<Marker, F: SystemFunction<Marker>> Run<Marker> for F {
+    #[inline(never)]
+    unsafe fn run(
+        &mut self,
+        state: &mut <F::Params as SystemParam>::State,
+        cx: &Context<'_>,
+    ) -> Result<F::Output, ParamError> {
+        // SAFETY: the caller guarantees that `init` made this state for this world, and holds the
+        // access that it declared.
+        let mut work = move || Ok(self.call(unsafe { F::Params::get(state, cx) }?));
+        if F::Params::HAS_QUERY {
+            // A `for` loop's body is part of the function, so the whole function is compiled for
+            // each width of vector.
+            // SAFETY: a world's level is always one that the CPU supports.
+            unsafe { dispatch_simd(cx.world.simd_level(), work) }
+        } else {
+            work()
+        }
+    }
+}
+
 /// A function, with `finish` to convert what it returns.
 pub(crate) struct FunctionSystem<Marker, F: SystemFunction<Marker>, Finish> {
     function: F,
@@ -104,8 +140,7 @@ where
         let state = self.state.as_mut().expect("systems are prepared before they run");
         // SAFETY: the caller guarantees that `init` made this state for this world, and holds the
         // access that it declared.
-        let params = unsafe { F::Params::get(state, cx) }?;
-        Ok((self.finish)(self.function.call(params)))
+        unsafe { self.function.run(state, cx) }.map(&self.finish)
     }
 
     fn apply(&mut self, world: &mut World, report: &mut dyn FnMut(BoxError)) {

@@ -84,6 +84,10 @@ pub unsafe trait SystemParam {
     /// This type, with the lifetime of one run.
     type Item<'w>;
 
+    /// Whether it holds a [`Query`]. A system that has one is compiled for each
+    /// [`SimdLevel`](crate::SimdLevel).
+    const HAS_QUERY: bool = false;
+
     #[doc(hidden)]
     fn init(setup: &mut Setup<'_>) -> Result<Self::State, ParamError>;
 
@@ -105,6 +109,8 @@ pub unsafe trait SystemParam {
 unsafe impl<D: QueryData + 'static, F: QueryFilter + 'static> SystemParam for Query<'_, D, F> {
     type State = QueryCache<D, F>;
     type Item<'w> = Query<'w, D, F>;
+
+    const HAS_QUERY: bool = true;
 
     fn init(setup: &mut Setup<'_>) -> Result<Self::State, ParamError> {
         let (cache, access) = QueryCache::new(setup.world);
@@ -201,6 +207,8 @@ macro_rules! impl_param_tuple {
         unsafe impl<$($T: SystemParam),*> SystemParam for ($($T,)*) {
             type State = ($($T::State,)*);
             type Item<'w> = ($($T::Item<'w>,)*);
+
+            const HAS_QUERY: bool = false $(|| $T::HAS_QUERY)*;
 
             fn init(setup: &mut Setup<'_>) -> Result<Self::State, ParamError> {
                 Ok(($($T::init(setup)?,)*))

@@ -6,8 +6,8 @@ use std::any::TypeId;
 use super::World;
 use crate::Entity;
 use crate::component::{Component, ComponentId};
-use crate::query::{Query, QueryCache, QueryData, QueryFilter, ReadOnlyData, iter_uncached};
-use crate::storage::Column;
+use crate::query::{Iter, Query, QueryCache, QueryData, QueryFilter, ReadOnlyData, iter_shared};
+use crate::storage::{Column, Slot};
 use crate::system::Context;
 
 impl World {
@@ -34,8 +34,8 @@ impl World {
 
     #[inline]
     pub(super) fn cell(&self, entity: Entity, id: ComponentId) -> Option<(&Column, usize)> {
-        let at = self.state.slots.locate(entity)?;
-        Some((self.state.tables[at.table].column(id)?, at.row))
+        let (table, row) = Slot::find(self.state.slots.as_slice(), entity)?;
+        Some((self.state.tables.as_slice().get(table)?.column(id)?, row))
     }
 
     /// Whether the entity is alive and has a `T`.
@@ -107,15 +107,16 @@ impl World {
         self.caches.queries.entry(key).or_insert(Box::new(cache))
     }
 
-    /// Reads the entities that have the components `D`. It needs no `&mut`, and tests every table.
-    pub fn iter<D: ReadOnlyData>(&self) -> impl Iterator<Item = D::Item<'_>> {
-        iter_uncached::<D, ()>(self)
+    /// Reads the entities that have the components `D`. It needs no `&mut`, and is as fast as a
+    /// [`query`](Self::query), from any number of threads.
+    #[inline]
+    pub fn iter<D: ReadOnlyData>(&self) -> Iter<'_, D> {
+        iter_shared(self)
     }
 
     /// Like [`iter`](Self::iter), with a filter.
-    pub fn iter_filtered<D: ReadOnlyData, F: QueryFilter>(
-        &self,
-    ) -> impl Iterator<Item = D::Item<'_>> {
-        iter_uncached::<D, F>(self)
+    #[inline]
+    pub fn iter_filtered<D: ReadOnlyData, F: QueryFilter>(&self) -> Iter<'_, D, F> {
+        iter_shared(self)
     }
 }

@@ -37,7 +37,7 @@ use rustc_hash::FxHashMap;
 
 use crate::component::{Component, ComponentId, Components, PlainComponent, Role};
 use crate::profile::Scopes;
-use crate::query::cpu_has_avx2;
+use crate::query::SimdLevel;
 use crate::schedule::OneShotCache;
 use crate::storage::{Plans, Slots, Tables, Tracking};
 use crate::system::{Channels, NewReaders, SystemId, SystemRecords};
@@ -95,7 +95,8 @@ pub struct World {
     pub(crate) new_readers: NewReaders,
     /// Inside an exclusive system that is being profiled, its scopes.
     pub(crate) scopes: Scopes,
-    pub(crate) use_avx2: bool,
+    /// The CPU supports it, which loops rely on.
+    simd_level: SimdLevel,
     pool: Pool,
     epoch: u64,
     pub(crate) caches: Caches,
@@ -125,7 +126,6 @@ impl World {
 
     fn from_parts(state: State, components: Components, hooks: Hooks) -> Self {
         let (id, since, scopes, pool, epoch, caches) = Default::default();
-        let use_avx2 = cpu_has_avx2();
         Self {
             state,
             components,
@@ -136,7 +136,7 @@ impl World {
             preparing: None,
             new_readers: NewReaders::default(),
             scopes,
-            use_avx2,
+            simd_level: SimdLevel::preferred(),
             pool,
             epoch,
             caches,
@@ -154,12 +154,27 @@ impl World {
         self.pool = pool;
     }
 
-    /// Allows or forbids query loops to use AVX2. By default they use it wherever the CPU has it.
+    /// The vector instructions that query loops use.
+    #[inline]
+    pub fn simd_level(&self) -> SimdLevel {
+        self.simd_level
+    }
+
+    /// Chooses the vector instructions that query loops use. The results are the same with any. Use
+    /// it to measure your systems as they would run on another CPU, or to compare the levels.
     ///
-    /// The results are the same either way. Forbid it to measure your systems as they would run on
-    /// an older CPU, or to compare the two paths.
+    /// Panics if this CPU does not support the level.
+    pub fn set_simd_level(&mut self, level: SimdLevel) {
+        assert!(
+            level.is_supported(),
+            "this CPU cannot run `SimdLevel::{level:?}`; choose from `SimdLevel::supported()`"
+        );
+        self.simd_level = level;
+    }
+
+    /// Sets the [SIMD level](Self::set_simd_level) to the preferred one, or else to the baseline.
     pub fn set_vector_dispatch(&mut self, allowed: bool) {
-        self.use_avx2 = allowed && cpu_has_avx2();
+        self.set_simd_level(if allowed { SimdLevel::preferred() } else { SimdLevel::Baseline });
     }
 
     /// The types that this world knows.

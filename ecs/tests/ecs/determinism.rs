@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Condvar, Mutex};
 use std::time::Duration;
 
+use filbert_ecs::SimdLevel;
 use filbert_ecs::prelude::*;
 use filbert_ecs::schedule::SystemConfig;
 
@@ -13,7 +14,7 @@ use crate::{A, B, C, Log, schedule_of, world_on};
 #[derive(Clone, Default, Reflect)]
 struct Energy(f32);
 
-fn simulate(threads: usize, vectors: bool) -> (u64, Vec<u64>) {
+fn simulate(threads: usize, level: SimdLevel) -> (u64, Vec<u64>) {
     fn grow(mut all: Query<(&mut Energy, &A)>) {
         all.par_iter_mut().min_rows(64).for_each(|(energy, a)| {
             dawdle(500);
@@ -61,7 +62,7 @@ fn simulate(threads: usize, vectors: bool) -> (u64, Vec<u64>) {
         log.0.extend(born.iter().map(|event| event.0).chain(changed.iter().map(Entity::to_bits)));
     }
     let (mut world, mut schedule) = (world_on(threads), schedule_of(grow));
-    world.set_vector_dispatch(vectors);
+    world.set_simd_level(level);
     world.register::<Energy>();
     Log::install(&mut world);
     world.spawn_batch((0..2000).map(|n| (Energy(n as f32 * 0.37), A(n))));
@@ -73,11 +74,11 @@ fn simulate(threads: usize, vectors: bool) -> (u64, Vec<u64>) {
 
 #[test]
 fn one_hash_at_any_thread_count_and_vector_width() {
-    let expected = simulate(1, false);
+    let expected = simulate(1, SimdLevel::Baseline);
     assert!(expected.1.len() > 2000);
     for threads in [1, 2, 3, 8, 16] {
-        for vectors in [false, true] {
-            assert!(simulate(threads, vectors) == expected, "{threads} threads, {vectors}");
+        for level in SimdLevel::supported() {
+            assert!(simulate(threads, level) == expected, "{threads} threads, {level:?}");
         }
     }
 }

@@ -8,6 +8,7 @@ mod hashing;
 mod identities;
 #[cfg(feature = "legion")]
 mod legion;
+mod loops;
 mod memory;
 mod model;
 mod observers;

@@ -22,7 +22,7 @@ impl Tables {
     /// A flag's position. Every table gets bits for it, if this is its first use.
     pub fn find_or_add_flag(&mut self, id: ComponentId) -> usize {
         self.find_flag(id).unwrap_or_else(|| {
-            self.version += 1;
+            self.index.touch_all();
             self.flags.push(id);
             for table in &mut self.tables {
                 table.flags = table.flags.resized(table.capacity(), self.flags.len());

@@ -74,7 +74,7 @@ impl Tables {
         let columns = columns.collect::<Result<Vec<_>, _>>()?;
 
         self.reserve(id, len);
-        self.set_occupied(id, len != 0);
+        self.index.set_occupied(id, len != 0);
         let table = &mut self.tables[index];
         for mut values in columns {
             let column = table.column(values.id()).expect("the table was made for these types");
