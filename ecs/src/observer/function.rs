@@ -1,7 +1,7 @@
 //! Turns functions into observers, and runs them.
 #![allow(unsafe_code)]
 
-use std::any::{Any, TypeId};
+use std::any::TypeId;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
@@ -38,10 +38,25 @@ pub trait ObserverFunction<Marker>: Send + Sync + 'static {
     ) -> Self::Output;
 }
 
+/// `Fn` with its arguments as a tuple, so that a call is not ambiguous between the two bounds below.
+pub trait CallShared<Arguments, Output> {
+    fn call_shared(&self, arguments: Arguments) -> Output;
+}
+
 macro_rules! impl_observer_function {
     ($($T:ident $index:tt),*) => {
-        // The first bound infers the parameters' types. The second allows a call with any lifetime.
         #[allow(unused_variables)]
+        impl<Function, First, Output, $($T),*> CallShared<(First, ($($T,)*)), Output> for Function
+        where
+            Function: Fn(First, $($T),*) -> Output,
+        {
+            #[inline]
+            fn call_shared(&self, (first, rest): (First, ($($T,)*))) -> Output {
+                self(first, $(rest.$index),*)
+            }
+        }
+
+        // The first bound infers the parameters' types. The second allows a call with any lifetime.
         impl<Function, E, F, Output, $($T: SystemParam),*>
             ObserverFunction<fn(On<'static, E, F>, $($T),*) -> Output> for Function
         where
@@ -49,7 +64,7 @@ macro_rules! impl_observer_function {
             F: QueryFilter + 'static,
             Output: SystemOutput,
             Function: Fn(On<'static, E, F>, $($T),*) -> Output + Send + Sync + 'static,
-            for<'f, 'e, 'w> &'f Function: Fn(On<'e, E, F>, $($T::Item<'w>),*) -> Output,
+            Function: for<'e, 'w> CallShared<(On<'e, E, F>, ($($T::Item<'w>,)*)), Output>,
         {
             type Event = E;
             type Filter = F;
@@ -58,16 +73,7 @@ macro_rules! impl_observer_function {
 
             #[inline]
             fn call(&self, on: On<'_, E, F>, params: <Self::Params as SystemParam>::Item<'_>) -> Output {
-                /// Leaves only the second bound in scope, so that the call is not ambiguous.
-                #[inline]
-                fn call<First, Output, $($T),*>(
-                    function: impl Fn(First, $($T),*) -> Output,
-                    first: First,
-                    rest: ($($T,)*),
-                ) -> Output {
-                    function(first, $(rest.$index),*)
-                }
-                call(self, on, params)
+                self.call_shared((on, params))
             }
         }
     };
@@ -90,8 +96,9 @@ pub(super) trait Prepared: Send {
     /// its error joins the hooks' errors.
     ///
     /// # Safety
-    /// It was prepared for this world, which has not been restored since.
-    unsafe fn run(&mut self, world: &mut World, event: &mut dyn Any, progress: &mut Progress);
+    /// It was prepared for this world, which has not been restored since. `event` points to an
+    /// event of its type that nothing else borrows.
+    unsafe fn run(&mut self, world: &mut World, event: *mut (), progress: &mut Progress);
 }
 
 pub(super) struct FunctionObserver<Marker, F> {
@@ -152,45 +159,64 @@ impl<Marker: 'static, F: ObserverFunction<Marker>> Observer for FunctionObserver
 }
 
 impl<Marker: 'static, F: ObserverFunction<Marker>> Prepared for PreparedFunction<Marker, F> {
-    unsafe fn run(&mut self, world: &mut World, event: &mut dyn Any, progress: &mut Progress) {
-        let (since, now) = (world.state.records.last_run(self.system_id), world.tick());
+    unsafe fn run(&mut self, world: &mut World, event: *mut (), progress: &mut Progress) {
+        // SAFETY: the caller passes an event of this observer's type that nothing else borrows.
+        let on = On { event: unsafe { &mut *event.cast() }, progress, filter: PhantomData };
+        // SAFETY: the caller guarantees that this was prepared for the world.
+        unsafe { F::observe(self, world, on) }
+    }
+}
+
+/// Runs a function as an observer. It is a trait of the function, because the compiler then puts
+/// `observe` in the same codegen unit as the function, and can inline the function into it.
+trait Observe<Marker>: ObserverFunction<Marker> + Sized {
+    /// # Safety
+    /// `prepared` was made for this world, which has not been restored since.
+    unsafe fn observe(
+        prepared: &mut PreparedFunction<Marker, Self>,
+        world: &mut World,
+        on: On<'_, Self::Event, Self::Filter>,
+    );
+}
+
+impl<Marker, F: ObserverFunction<Marker>> Observe<Marker> for F {
+    #[inline(never)]
+    unsafe fn observe(
+        prepared: &mut PreparedFunction<Marker, F>,
+        world: &mut World,
+        on: On<'_, F::Event, F::Filter>,
+    ) {
+        let PreparedFunction { observer, system_id, filter, params, .. } = prepared;
+        let cx =
+            Context { world, since: world.state.records.last_run(*system_id), now: world.tick() };
         if TypeId::of::<F::Filter>() != TypeId::of::<()>() {
             // SAFETY: the caller guarantees that the state was made for this world, and the mutable
             // borrow of the world includes any access.
-            let filter = unsafe {
-                <FilterQuery<F::Filter> as SystemParam>::get(
-                    &mut self.filter,
-                    &Context { world, since, now },
-                )
-            };
-            if !filter.is_ok_and(|filter| filter.contains(progress.entity)) {
+            let filter = unsafe { <FilterQuery<F::Filter> as SystemParam>::get(filter, &cx) };
+            if !filter.is_ok_and(|filter| filter.contains(on.entity())) {
                 return;
             }
         }
         // A tick of its own lets the observer's `Changed` filters and readers work as a system's do.
-        world.advance_tick();
-        let event = event.downcast_mut().expect("observers are listed by their type of event");
+        let (since, now) = (cx.since, world.advance_tick());
         // SAFETY: the caller guarantees that the state was made for this world. `init` checked that
         // the parameters don't alias, and the mutable borrow of the world includes their access.
-        let params = unsafe { F::Params::get(&mut self.params, &Context { world, since, now }) };
-        let name = &self.observer.name;
-        let on = On { event, progress, filter: PhantomData };
-        let failure =
-            match params.map(|params| self.observer.function.call(on, params).into_result()) {
-                Ok(result) => {
-                    world.state.records.set_last_run(self.system_id, now);
-                    result.err().map(|error| SystemError::failed(name, error))
-                }
-                Err(error) => Some(SystemError::of_parameter(name, error, world)),
-            };
+        let failure = match unsafe { F::Params::get(params, &Context { world, since, now }) } {
+            Ok(params) => {
+                let result = observer.function.call(on, params).into_result();
+                world.state.records.set_last_run(*system_id, now);
+                result.err().map(|error| SystemError::failed(&observer.name, error))
+            }
+            Err(error) => Some(SystemError::of_parameter(&observer.name, error, world)),
+        };
         if let Some(error) = failure {
             world.hooks.errors.push(Box::new(error));
         }
-        if self.reserves_ids {
+        if prepared.reserves_ids {
             world.spawn_reserved();
         }
-        if self.has_commands {
-            world.collect_commands(|world| F::Params::apply(&mut self.params, world, &mut drop));
+        if prepared.has_commands {
+            world.collect_commands(|world| F::Params::apply(params, world, &mut drop));
         }
     }
 }

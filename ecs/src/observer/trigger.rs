@@ -1,7 +1,7 @@
 //! A world's observers, and how an event reaches them.
 #![allow(unsafe_code)]
 
-use std::any::{Any, TypeId};
+use std::any::TypeId;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use rustc_hash::FxHashMap;
@@ -108,11 +108,8 @@ impl World {
         if !self.contains(entity) {
             return Err(TriggerError::NoSuchEntity(entity));
         }
-        let Some(&route) = self.hooks.observers.by_event.get(&TypeId::of::<E>()) else {
-            return Ok(event);
-        };
         let known_errors = self.hooks.errors.len();
-        self.run_observers(route, entity, &mut event);
+        self.run_observers(entity, &mut event);
         self.flush_hooks();
         match self.hooks.errors.len() > known_errors {
             true => Err(TriggerError::Failed(self.hooks.errors.remove(known_errors))),
@@ -121,7 +118,8 @@ impl World {
     }
 
     #[inline]
-    fn run_observers(&mut self, route: usize, entity: Entity, event: &mut dyn Any) {
+    fn run_observers<E: Component>(&mut self, entity: Entity, event: &mut E) {
+        let Some(&route) = self.hooks.observers.by_event.get(&TypeId::of::<E>()) else { return };
         let Route { ref observers, bubble } = self.hooks.observers.routes[route];
         if observers.len() != self.hooks.observers.prepared()[route].len()
             && let Err(error) = self.prepare_observers(route)
@@ -137,15 +135,16 @@ impl World {
             for observer in &mut observers {
                 // SAFETY: each was prepared for this world, and a restore empties the list. Nothing
                 // restores or replaces the world meanwhile, because no observer gets it mutably and
-                // their commands are only collected.
-                unsafe { observer.run(self, event, &mut progress) };
+                // their commands are only collected. The route was found by the event's type.
+                unsafe { observer.run(self, (&raw mut *event).cast(), &mut progress) };
             }
             match bubble.filter(|_| !progress.is_stopped).and_then(|next| next(self, &mut ascent)) {
                 Some(next) => progress.entity = next,
                 None => break,
             }
         }
-        self.hooks.observers.prepared()[route] = observers;
+        // What is in its place is empty, and forgetting that saves a call.
+        std::mem::forget(std::mem::replace(&mut self.hooks.observers.prepared()[route], observers));
     }
 
     /// Prepares those of a route's observers that are not.

@@ -133,13 +133,16 @@ impl World {
             store.move_source(source, target, position);
             Some(replaced)
         } else {
-            let replaced =
-                store.displaced_by(source, target).and_then(|it| store.unlink(source, it));
-            store.link(source, data, target, position.unwrap_or(LAST));
-            replaced
+            store.link(source, data, target, position.unwrap_or(LAST))
         };
-        self.hooks.relations.mark(kind, source);
-        self.hooks.relations.mark(kind, target);
+        // An entity that had a link is marked already, and marking it again could miss the cache.
+        let is_first_source = store.sources(target).len() == 1;
+        if old.is_none() {
+            self.hooks.relations.mark(kind, source);
+        }
+        if is_first_source {
+            self.hooks.relations.mark(kind, target);
+        }
         self.run_hooks(
             |hooks| &hooks.relations.all[kind].on_relate,
             |run, hook| run(hook, source, target),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::store::slot_of;
+use super::paged_vec::PagedVec;
 use super::{OnTargetDespawn, Relation};
 use crate::world::External;
 use crate::{ComponentId, Entity, Hook, World};
@@ -34,7 +34,7 @@ pub(crate) struct Kinds {
     /// By entity index, a bit for each kind in which the entity may have links. A despawn skips the
     /// other kinds. Kinds share bits if there are many, and a bit stays set until the despawn, so
     /// no result may depend on one being set.
-    marks: Vec<u32>,
+    marks: PagedVec<u32>,
 }
 
 fn bit(kind: usize) -> u32 {
@@ -84,7 +84,7 @@ impl Kinds {
 
     #[inline]
     pub(super) fn mark(&mut self, kind: usize, entity: Entity) {
-        *slot_of(&mut self.marks, entity) |= bit(kind);
+        *self.marks.slot(entity) |= bit(kind);
     }
 
     #[inline]
@@ -124,12 +124,12 @@ impl World {
         for kind in self.hooks.relations.marked(entity) {
             (self.hooks.relations.all[kind].release)(self, kind, entity);
         }
-        *slot_of(&mut self.hooks.relations.marks, entity) = 0;
+        *self.hooks.relations.marks.slot(entity) = 0;
     }
 
     /// Rebuilds the marks after the state has been replaced.
     pub(crate) fn mark_linked_entities(&mut self) {
-        self.hooks.relations.marks.clear();
+        self.hooks.relations.marks.fill(0);
         for kind in 0..self.hooks.relations.all.len() {
             (self.hooks.relations.all[kind].mark_all)(self, kind);
         }
@@ -165,7 +165,7 @@ pub(super) fn mark_all<R: Relation>(world: &mut World, kind: usize) {
     if let Some(store) = R::store(world) {
         for entity in (0..store.extent()).filter_map(|index| store.entity_at(index)) {
             match world.contains(entity) {
-                true => *slot_of(&mut marks, entity) |= bit(kind),
+                true => *marks.slot(entity) |= bit(kind),
                 false => dead.push(entity),
             }
         }

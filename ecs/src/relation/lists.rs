@@ -6,6 +6,7 @@
 use std::iter::FusedIterator;
 use std::slice;
 
+use super::paged_vec::PagedVec;
 use crate::Entity;
 
 /// Stands in for a chunk's index where there is no chunk.
@@ -20,6 +21,7 @@ const MERGE_AT: usize = CAPACITY - 2;
 
 /// A part of a list. Only free chunks are empty.
 #[derive(Clone, Copy)]
+#[repr(C, align(64))]
 struct Chunk {
     len: u32,
     previous: u32,
@@ -32,6 +34,19 @@ impl Chunk {
     #[inline]
     fn as_slice(&self) -> &[Entity] {
         &self.entities[..self.len as usize]
+    }
+
+    /// Removes an entity that it holds. There is no branch on the contents, so the CPU need not
+    /// wait for them to come from memory.
+    #[inline]
+    fn remove(&mut self, entity: Entity) {
+        let mut is_past = false;
+        for index in 0..CAPACITY - 1 {
+            let [this, next] = [self.entities[index], self.entities[index + 1]];
+            is_past |= this == entity;
+            self.entities[index] = std::hint::select_unpredictable(is_past, next, this);
+        }
+        self.len -= 1;
     }
 
     #[inline]
@@ -59,13 +74,13 @@ impl Default for Head {
 /// Methods that change a list call `moved` with each other entity that they put in another chunk.
 #[derive(Clone)]
 pub(super) struct Chunks {
-    chunks: Vec<Chunk>,
+    chunks: PagedVec<Chunk>,
     first_free: u32,
 }
 
 impl Default for Chunks {
     fn default() -> Self {
-        Self { chunks: Vec::new(), first_free: NONE }
+        Self { chunks: PagedVec::default(), first_free: NONE }
     }
 }
 
@@ -160,9 +175,7 @@ impl Chunks {
         moved: impl FnMut(Entity, u32),
     ) {
         let chunk = &mut self.chunks[index as usize];
-        let offset = chunk.offset_of(entity);
-        chunk.entities.copy_within(offset + 1..chunk.len as usize, offset);
-        chunk.len -= 1;
+        chunk.remove(entity);
         head.len -= 1;
         let (len, next) = (chunk.len, chunk.next);
         if len == 0 {
@@ -190,7 +203,8 @@ impl Chunks {
         if self.first_free == NONE {
             self.first_free = self.chunks.len() as u32;
             let entities = [Entity::DANGLING; CAPACITY];
-            self.chunks.push(Chunk { len: 0, previous: NONE, next: NONE, entities });
+            let empty = || Chunk { len: 0, previous: NONE, next: NONE, entities };
+            self.chunks.grow_with(self.chunks.len() + 1, empty);
         }
         let index = self.first_free;
         self.first_free = self.chunks[index as usize].next;
@@ -219,7 +233,7 @@ impl Chunks {
 #[derive(Clone, Default)]
 pub(super) struct Lists {
     /// Each owner and its list, by the owner's index.
-    heads: Vec<(Entity, Head)>,
+    heads: PagedVec<(Entity, Head)>,
     pub chunks: Chunks,
 }
 
@@ -250,7 +264,7 @@ impl Lists {
         position: usize,
         moved: impl FnMut(Entity, u32),
     ) -> u32 {
-        let slot = super::store::slot_of(&mut self.heads, owner);
+        let slot = self.heads.slot(owner);
         slot.0 = owner;
         self.chunks.insert(&mut slot.1, entity, position, moved)
     }

@@ -8,6 +8,7 @@ mod edit;
 mod kinds;
 mod lists;
 mod ordered;
+mod paged_vec;
 mod reflected;
 mod store;
 mod value;

@@ -2,7 +2,7 @@
 
 use super::Related;
 use super::lists::{Chunks, Head};
-use super::store::slot_of;
+use super::paged_vec::PagedVec;
 use crate::Entity;
 
 /// An ordered set of entities, with the same costs and iterator as a target's sources.
@@ -15,11 +15,11 @@ pub struct OrderedEntities {
     head: Head,
     chunks: Chunks,
     /// Each member and its chunk, by the member's index.
-    members: Vec<Option<(Entity, u32)>>,
+    members: PagedVec<Option<(Entity, u32)>>,
 }
 
-fn record_in(members: &mut Vec<Option<(Entity, u32)>>) -> impl FnMut(Entity, u32) {
-    |entity, chunk| *slot_of(members, entity) = Some((entity, chunk))
+fn record_in(members: &mut PagedVec<Option<(Entity, u32)>>) -> impl FnMut(Entity, u32) {
+    |entity, chunk| *members.slot(entity) = Some((entity, chunk))
 }
 
 impl OrderedEntities {

@@ -4,21 +4,12 @@ use rustc_hash::FxHashMap;
 
 use super::authored::Draft;
 use super::lists::{Lists, NONE};
+use super::paged_vec::PagedVec;
 use super::{Related, Relation};
 use crate::{Entity, WorldError};
 
 /// A position that is past the end of any list.
 pub(super) const LAST: usize = usize::MAX;
-
-/// The item for `entity` in a table that is indexed by entity, and grows as needed.
-#[inline]
-pub(super) fn slot_of<T: Default>(table: &mut Vec<T>, entity: Entity) -> &mut T {
-    let index = entity.index() as usize;
-    if index >= table.len() {
-        table.resize_with(index + 1, T::default);
-    }
-    &mut table[index]
-}
 
 #[derive(Clone)]
 struct Link<R> {
@@ -35,7 +26,7 @@ struct Link<R> {
 #[derive(Clone, Default)]
 struct Links<R> {
     /// By the source's index, in a kind with one target.
-    by_source: Vec<Option<Link<R>>>,
+    by_source: PagedVec<Option<Link<R>>>,
     /// In a kind with many targets. Nothing iterates over this, so its order never shows.
     by_pair: FxHashMap<(Entity, Entity), Link<R>>,
 }
@@ -69,7 +60,7 @@ impl<R: Relation> Links<R> {
         let (source, target) = (link.source, link.target);
         match R::MANY_TARGETS {
             true => _ = self.by_pair.insert((source, target), link),
-            false => *slot_of(&mut self.by_source, source) = Some(link),
+            false => *self.by_source.slot(source) = Some(link),
         }
     }
 
@@ -110,7 +101,7 @@ pub struct Relations<R> {
     targets: Lists,
     len: usize,
     /// Each source that has drafts, by its index. It stays empty unless the kind is authored.
-    drafts: Vec<Option<(Entity, Vec<Draft<R>>)>>,
+    drafts: PagedVec<Option<(Entity, Vec<Draft<R>>)>>,
 }
 
 impl<R: Relation> Relations<R> {
@@ -126,9 +117,6 @@ impl<R: Relation> Relations<R> {
         for (source, data, target) in links {
             if source == Entity::DANGLING || target == Entity::DANGLING {
                 return Err(WorldError::NoSuchEntity(Entity::DANGLING));
-            }
-            if let Some(old) = new.displaced_by(source, target) {
-                new.unlink(source, old);
             }
             new.link(source, data, target, LAST);
         }
@@ -253,7 +241,7 @@ impl<R: Relation> Relations<R> {
         source.or_else(|| self.sources.owner_at(index)).or_else(drafter)
     }
 
-    /// The target that `source` must be unlinked from before it is linked to `target`.
+    /// The target that `source` loses when it is newly linked to `target`.
     #[inline]
     pub(super) fn displaced_by(&self, source: Entity, target: Entity) -> Option<Entity> {
         match R::MANY_TARGETS {
@@ -262,13 +250,25 @@ impl<R: Relation> Relations<R> {
         }
     }
 
-    /// Adds a link that [displaces](Self::displaced_by) none, at `position` among the sources.
+    /// Adds a link at `position` among the sources. Returns the data of the one that it displaces.
     #[inline]
-    pub(super) fn link(&mut self, source: Entity, data: R, target: Entity, position: usize) {
-        self.evict_predecessor(source);
-        self.evict_predecessor(target);
-        if !R::MANY_TARGETS {
-            self.set_drafts(source, None);
+    pub(super) fn link(
+        &mut self,
+        source: Entity,
+        data: R,
+        target: Entity,
+        position: usize,
+    ) -> Option<R> {
+        let displaced = self.displaced_by(source, target).and_then(|old| self.unlink(source, old));
+        // An entity that has links already has no predecessor, and looking could miss the cache.
+        if displaced.is_none() && self.targets.of(source).len() == 0 {
+            self.evict_predecessor(source);
+            if !R::MANY_TARGETS {
+                self.set_drafts(source, None);
+            }
+        }
+        if self.sources(target).len() == 0 {
+            self.evict_predecessor(target);
         }
         let source_chunk =
             self.sources.insert(target, source, position, self.links.moved_sources(target));
@@ -278,6 +278,7 @@ impl<R: Relation> Relations<R> {
         };
         self.links.insert(Link { source, target, source_chunk, target_chunk, data });
         self.len += 1;
+        displaced
     }
 
     #[inline]
@@ -322,7 +323,7 @@ impl<R: Relation> Relations<R> {
     pub(super) fn set_drafts(&mut self, source: Entity, drafts: Option<Vec<Draft<R>>>) {
         if let Some(drafts) = drafts {
             self.evict_predecessor(source);
-            *slot_of(&mut self.drafts, source) = Some((source, drafts));
+            *self.drafts.slot(source) = Some((source, drafts));
         } else if let Some(slot) = self.drafts.get_mut(source.index() as usize) {
             slot.take_if(|(owner, _)| *owner == source);
         }

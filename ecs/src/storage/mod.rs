@@ -6,7 +6,7 @@ mod column;
 mod flags;
 mod index;
 mod newer;
-mod pages;
+pub(crate) mod pages;
 mod plan;
 mod positions;
 mod shared_caches;

@@ -51,7 +51,7 @@ pub(super) fn prefer_huge_pages(_start: *mut u8, _len: usize) {}
 pub(super) fn prefault(_start: *mut u8, _len: usize) {}
 
 /// Like `Vec::reserve_exact`, for a vector that is about to be filled.
-pub(super) fn reserve_exact<T>(items: &mut Vec<T>, more: usize) {
+pub(crate) fn reserve_exact<T>(items: &mut Vec<T>, more: usize) {
     if more > items.capacity() - items.len() {
         items.reserve_exact(more);
         prefer_huge_pages(items.as_mut_ptr().cast(), items.capacity() * size_of::<T>());
@@ -61,7 +61,7 @@ pub(super) fn reserve_exact<T>(items: &mut Vec<T>, more: usize) {
 }
 
 /// Like `to_vec`.
-pub(super) fn copy_of<T: Clone>(items: &[T]) -> Vec<T> {
+pub(crate) fn copy_of<T: Clone>(items: &[T]) -> Vec<T> {
     let mut copy = Vec::new();
     reserve_exact(&mut copy, items.len());
     copy.extend_from_slice(items);

@@ -126,6 +126,7 @@ pub struct Hook<'w> {
 
 impl Hook<'_> {
     /// A resource.
+    #[inline]
     pub fn resource_mut<R: Component>(&mut self) -> Option<&mut R> {
         self.world.resource_mut()
     }
@@ -230,14 +231,8 @@ impl World {
         }
     }
 
-    #[inline]
-    fn run_component_hooks(
-        &mut self,
-        kind: HookKind,
-        entity: Entity,
-        table: TableId,
-        column: usize,
-    ) {
+    #[inline(always)]
+    fn run_column_hooks(&mut self, kind: HookKind, entity: Entity, table: TableId, column: usize) {
         let id = self.state.tables[table].components()[column];
         let Some(own) = self.hooks.hooks_of(id) else { return };
         if own.logs_removals && matches!(kind, HookKind::Remove) {
@@ -253,7 +248,7 @@ impl World {
     pub(super) fn trigger_on_add(&mut self, entity: Entity, plan: usize) {
         for index in 0..self.caches.plans[plan].added.len() {
             let plan = &self.caches.plans[plan];
-            self.run_component_hooks(HookKind::Add, entity, plan.target, plan.added[index]);
+            self.run_column_hooks(HookKind::Add, entity, plan.target, plan.added[index]);
         }
     }
 
@@ -261,13 +256,9 @@ impl World {
     pub(super) fn trigger_on_replace(&mut self, entity: Entity, plan: usize) {
         for index in 0..self.caches.plans[plan].writes.len() {
             let plan = &self.caches.plans[plan];
-            if plan.writes[index].replaces {
-                self.run_component_hooks(
-                    HookKind::Replace,
-                    entity,
-                    plan.target,
-                    plan.writes[index].column,
-                );
+            let write = plan.writes[index];
+            if write.replaces {
+                self.run_column_hooks(HookKind::Replace, entity, plan.target, write.column);
             }
         }
     }
@@ -275,7 +266,7 @@ impl World {
     #[inline]
     pub(super) fn trigger_on_remove(&mut self, entity: Entity, from: TableId, plan: usize) {
         for index in 0..self.caches.plans[plan].removed.len() {
-            self.run_component_hooks(
+            self.run_column_hooks(
                 HookKind::Remove,
                 entity,
                 from,
@@ -287,7 +278,7 @@ impl World {
     pub(super) fn trigger_on_despawn(&mut self, entity: Entity, table: TableId) {
         self.run_hooks(|hooks| &hooks.on_despawn, |run, hook| run(hook, entity));
         for column in 0..self.state.tables[table].components().len() {
-            self.run_component_hooks(HookKind::Remove, entity, table, column);
+            self.run_column_hooks(HookKind::Remove, entity, table, column);
         }
         if self.hooks.relations.is_marked(entity) {
             self.release_links(entity);
