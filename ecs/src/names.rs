@@ -10,8 +10,10 @@ pub(crate) fn shorten(full: &str) -> String {
     let is_path = |c: char| c.is_alphanumeric() || matches!(c, '_' | ':' | '{' | '}');
     let mut short = String::new();
     for piece in full.split_inclusive(|c| !is_path(c)) {
-        let named_end = piece.find("::{{closure}}").unwrap_or(piece.len());
-        let start = piece[..named_end].rfind("::").filter(|&at| at > 0).map_or(0, |at| at + 2);
+        // Searching for characters is far quicker than for strings, which shows in a first spawn.
+        let closure = piece.contains('{').then(|| piece.find("::{{closure}}")).flatten();
+        let named = &piece[..closure.unwrap_or(piece.len())];
+        let start = named.rfind(':').filter(|&at| at > 1).map_or(0, |at| at + 1);
         short.push_str(&piece[start..]);
     }
     short

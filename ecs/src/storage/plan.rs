@@ -117,15 +117,14 @@ impl Plans {
         let place = (FxBuildHasher.hash_one(edge) as usize).wrapping_add(from.index()) % RECENT;
         match &self.recent[place] {
             Some((known, table, plan)) if edge == *known && from == *table => *plan as usize,
-            _ => self.find_in_map(edge, from, place, registry, tables, ids),
+            _ => self.find_in_map((edge, from), place, registry, tables, ids),
         }
     }
 
     #[inline(never)]
     fn find_in_map(
         &mut self,
-        edge: Edge,
-        from: TableId,
+        (edge, from): (Edge, TableId),
         place: usize,
         registry: &mut Components,
         tables: &mut Tables,
