@@ -60,7 +60,7 @@ pub use identity::{EntityDisplay, Name, StableId, StableIds};
 pub use physics::{PhysicsSettings, Solver, Surface};
 pub use preview::Preview;
 pub use scripts::{ScriptShapes, ScriptSlot, Scripts};
-pub use time::Time;
+pub use time::{Time, on_timer};
 pub use transform::{Transform, WorldTransform};
 pub use visual::{
     AmbientLight, Blend, Bloom, Camera, CameraView, Circle, ClearDebugDraw, ColorGrading,

@@ -1,6 +1,8 @@
 //! The clock, and the fixed step.
 
-use filbert_ecs::{Reflect, Schedule, Stage, World};
+use std::time::Duration;
+
+use filbert_ecs::{Local, Reflect, Res, Schedule, Stage, World};
 
 /// Time is counted in whole flicks. A flick divides every common frame length, so that
 /// sums do not drift.
@@ -121,7 +123,11 @@ impl Time {
 
     /// The length of this frame in seconds; in `FixedUpdate`, the fixed step.
     pub fn delta(&self) -> f32 {
-        seconds(if self.in_fixed_step { self.step } else { self.frame_length }) as f32
+        seconds(self.delta_flicks()) as f32
+    }
+
+    fn delta_flicks(&self) -> u64 {
+        if self.in_fixed_step { self.step } else { self.frame_length }
     }
 
     /// The length of this frame in seconds before it was scaled, in any stage.
@@ -163,6 +169,17 @@ impl Time {
     /// interpolate between steps when drawing.
     pub fn overstep(&self) -> f32 {
         (((self.elapsed - self.stepped) as f64 / self.step as f64) as f32).min(1.0)
+    }
+}
+
+/// A run condition that is true once in each period of game time. It counts only the frames, or
+/// fixed steps, in which it is asked.
+pub fn on_timer(period: Duration) -> impl FnMut(Res<Time>, Local<u64>) -> bool + Clone {
+    let period = flicks(period.as_secs_f64()).max(1);
+    move |time, mut waited| {
+        let total = waited.saturating_add(time.delta_flicks());
+        *waited = total % period;
+        total >= period
     }
 }
 

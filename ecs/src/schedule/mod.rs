@@ -243,13 +243,16 @@ impl Schedule {
         world.state.channels.begin_frame(&world.state.records);
         let mut errors = Vec::new();
         for index in 0..self.stages.len() {
-            if self.stages[index].repeat.is_none() {
-                self.run_stage_at(index, world, &mut errors)?;
+            let systems = &self.stages[index];
+            let is_start = matches!(systems.stage, Stage::Start);
+            if systems.repeat.is_some() {
+                while self.stages[index].repeats(world) {
+                    self.run_stage_at(index, world, &mut errors)?;
+                }
+            } else if !systems.nodes.is_empty() {
+                self.run_segments(index, world, &mut errors)?;
             }
-            while self.stages[index].repeats(world) {
-                self.run_stage_at(index, world, &mut errors)?;
-            }
-            if !self.states.is_empty() && matches!(self.stages[index].stage, Stage::Start) {
+            if is_start && !self.states.is_empty() {
                 self.enter_first_states(world, &mut errors)?;
             }
         }

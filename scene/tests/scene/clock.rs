@@ -1,7 +1,9 @@
 //! Fixed steps.
 
+use std::time::Duration;
+
 use filbert_ecs::prelude::*;
-use filbert_scene::Time;
+use filbert_scene::{Time, on_timer};
 
 use crate::rig::{Scene, pass};
 
@@ -36,4 +38,16 @@ fn a_clock_that_was_never_advanced_gives_one_fixed_step_a_frame() {
     assert_eq!([0.0, 2.0 / 60.0].map(|seconds| pass(&mut scene, seconds)), [3, 5]);
     scene.frame();
     assert_eq!(pass(&mut scene, 0.0), 5);
+}
+
+#[test]
+fn a_timer_fires_once_a_period_in_any_stage() {
+    for stage in [Stage::Update, Stage::FixedUpdate] {
+        let mut scene = Scene::on(1);
+        scene.world.insert_resource(Vec::<u64>::new());
+        let note = |time: Res<Time>, mut frames: ResMut<Vec<u64>>| frames.push(time.frame());
+        scene.schedule.add(stage, note.run_if(on_timer(Duration::from_millis(250))));
+        (0..10).for_each(|_| _ = pass(&mut scene, 0.1));
+        assert_eq!(scene.world.resource::<Vec<u64>>().unwrap(), &[3, 5, 8, 10]);
+    }
 }

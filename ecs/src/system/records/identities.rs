@@ -21,9 +21,9 @@ impl SystemRecords {
         self.live().filter(|record| *record.name == *name).count() > 1
     }
 
-    /// Whether a system or a condition has locals and shares its name with another.
+    /// Whether a system or a condition shares its name with another.
     fn has_namesakes(&self) -> bool {
-        self.live().filter(|record| !record.locals.is_empty()).any(|record| {
+        self.live().any(|record| {
             let mut conditions = record.identity.iter().flat_map(|it| &it.conditions);
             let mut names = FxHashSet::default();
             self.is_shared(&record.name)
