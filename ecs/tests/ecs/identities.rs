@@ -10,10 +10,10 @@ use crate::sets::{frame, logging_world, note};
 /// A new closure that adds `$step` to its local, and logs that.
 macro_rules! counter {
     ($step:expr) => {
-        |mut total: Local<u64>, mut log: ResMut<Log>| {
+        (|mut total: Local<u64>, mut log: ResMut<Log>| {
             *total += $step;
             log.0.push(*total);
-        }
+        })
     };
 }
 
