@@ -1,10 +1,17 @@
 # Prints the table of ratios from benches/targets.tsv and criterion's JSON files, given in that order.
 # A ratio is the median time of the fastest listed peer's fastest case, over Filbert's.
+#
+# With `unusual` set, every target above 1 becomes 1. With `tracking` set, Bevy is the only rival
+# wherever it is listed, since the others record no changes.
 
 BEGIN { FS = "\t" }
 
 FILENAME ~ /\.tsv$/ {
-    if (FNR > 1) { order[++rows] = $1; rivals[$1] = $2; target[$1] = $3 }
+    if (FNR > 1) {
+        order[++rows] = $1
+        rivals[$1] = tracking && $2 ~ /bevy/ ? "bevy" : $2
+        target[$1] = unusual && $3 > 1 ? 1 : $3
+    }
     next
 }
 
@@ -32,9 +39,9 @@ function per_item(times, workload,    time) {
 }
 
 END {
-    layout = "| %-15s | %10s | %-16s | %9s | %7s | %6s | %-7s |\n"
+    layout = "| %-18s | %10s | %-16s | %9s | %7s | %6s | %-7s |\n"
     printf layout, "Workload", "Filbert ns", "Fastest peer", "Peer ns", "Ratio", "Target", "Reached"
-    print "|-----------------|-----------:|------------------|----------:|--------:|-------:|---------|"
+    print "|--------------------|-----------:|------------------|----------:|--------:|-------:|---------|"
     for (row = 1; row <= rows; row++) {
         workload = order[row]
         if (!(workload in ours) && !(workload in best)) continue

@@ -1,6 +1,8 @@
 //! The ECS and tree workloads: Filbert's cases, and the other libraries' with the `peers` feature.
 
+mod engine;
 mod tree;
+mod tree_edits;
 mod world;
 
 use std::sync::LazyLock;
@@ -23,6 +25,8 @@ fn main() {
     let mut suite = Suite::default();
     world::add_cases(&mut suite);
     tree::add_cases(&mut suite);
+    tree_edits::add_cases(&mut suite);
+    engine::add_cases(&mut suite);
     filbert_bench_peers::add_cases(&mut suite);
 
     let mut criterion = Criterion::default().configure_from_args();

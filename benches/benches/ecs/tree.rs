@@ -14,6 +14,12 @@ pub fn add_cases(suite: &mut Suite) {
     }
 }
 
+/// A node's first local transform.
+pub fn pose(node: usize) -> Transform {
+    let rotation = Quat::from_rotation_z(tree::angle(node));
+    Transform { translation: tree::translation(node).into(), rotation, ..Transform::default() }
+}
+
 struct Forest {
     world: World,
     schedule: Schedule,
@@ -27,10 +33,7 @@ impl Forest {
         filbert_scene::install(&mut world, &mut schedule);
         let mut nodes = Vec::new();
         for node in 0..count {
-            let translation = tree::translation(node).into();
-            let rotation = Quat::from_rotation_z(tree::angle(node));
-            let entity =
-                world.spawn((Transform { translation, rotation, ..Transform::default() },));
+            let entity = world.spawn((pose(node),));
             if let Some(parent) = tree::parent(node) {
                 world.set_parent(entity, Some(nodes[parent]), Keep::Local).unwrap();
             }

@@ -32,7 +32,11 @@ fn filled(count: usize) -> State {
 fn fragmented(count: usize) -> State {
     let mut state = filled(count);
     for (index, &entity) in state.entities.iter().enumerate() {
-        for_each_mark!(index, |mark| state.world.entry(entity).unwrap().add_component(mark));
+        for_each_mark!(index % data::ARCHETYPES, |mark| state
+            .world
+            .entry(entity)
+            .unwrap()
+            .add_component(mark));
     }
     state
 }

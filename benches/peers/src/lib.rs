@@ -10,6 +10,8 @@ mod bevy_boids;
 #[cfg(feature = "peers")]
 mod bevy_tree;
 #[cfg(feature = "peers")]
+mod by_hand;
+#[cfg(feature = "peers")]
 mod flecs;
 #[cfg(feature = "peers")]
 mod hecs;
@@ -24,6 +26,7 @@ pub fn add_cases(suite: &mut filbert_bench_workloads::Suite) {
     bevy::add_cases(suite);
     bevy_tree::add_cases(suite);
     flecs::add_cases(suite);
+    by_hand::add_cases(suite);
 }
 
 /// Adds nothing: the peers are built only with the `peers` feature.

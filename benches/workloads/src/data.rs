@@ -12,13 +12,23 @@ pub const SPARSE_WRITES: usize = 100;
 /// The value of the component that `add_remove` adds.
 pub const HEALTH: u32 = 7;
 
+/// How many times `small_frame` runs its pair of systems.
+pub const ROUNDS: usize = 4;
+
+/// The one entity that `shared_iter` and `run_system` look for.
+pub const NEEDLE: usize = 2_500;
+
+/// What brings an entity of `toggle` to 700 bytes.
+pub const BALLAST: [[u32; 25]; 6] = [[0; 25]; 6];
+
 /// Declares the components with the attributes that a library needs, and helpers over them.
 #[macro_export]
 macro_rules! components {
     ($(#[$attribute:meta])*) => {
         $crate::components!(@each [$(#[$attribute])*]
             Matrix([f32; 16]) Position([f32; 3]) Rotation([f32; 3]) Velocity([f32; 3]) Health(u32)
-            Mark0(u32) Mark1(u32) Mark2(u32) Mark3(u32) Mark4(u32) Mark5(u32) Mark6(u32) Mark7(u32));
+            Mark0(u32) Mark1(u32) Mark2(u32) Mark3(u32) Mark4(u32) Mark5(u32) Mark6(u32) Mark7(u32)
+            Mark8(u32) Mark9(u32) Mark10(u32) Mark11(u32) Mark12(u32) Ballast([[u32; 25]; 6]));
 
         type Body = (Matrix, Position, Rotation, Velocity);
 
@@ -43,12 +53,13 @@ macro_rules! components {
     };
 }
 
-/// Evaluates `$add` with `$mark` bound to each marker of entity `$index` in `fragmented`.
+/// Evaluates `$add` with `$mark` bound to one marker for each set bit of `$index`, of the low 13.
 #[macro_export]
 macro_rules! for_each_mark {
     ($index:expr, |$mark:ident| $add:expr) => {
         $crate::for_each_mark!(@bits $index, $mark, $add,
-            0 Mark0 1 Mark1 2 Mark2 3 Mark3 4 Mark4 5 Mark5 6 Mark6 7 Mark7)
+            0 Mark0 1 Mark1 2 Mark2 3 Mark3 4 Mark4 5 Mark5 6 Mark6 7 Mark7
+            8 Mark8 9 Mark9 10 Mark10 11 Mark11 12 Mark12)
     };
     (@bits $index:expr, $mark:ident, $add:expr, $($bit:literal $name:ident)*) => {{
         $(if $index & (1 << $bit) != 0 {
@@ -117,6 +128,17 @@ pub fn nudge(position: &mut Vector) {
     position[1] += 1.0;
 }
 
+/// Whether `changed_tenth` writes this position.
+#[inline(always)]
+pub fn is_tenth(position: &Vector) -> bool {
+    (position[0] as u32).is_multiple_of(10)
+}
+
+/// A count as a result.
+pub fn count(count: usize) -> Vec<Vector> {
+    Checksum(count as u32).rows()
+}
+
 /// A sum over positions that is cheap enough not to hide the cost of fetching them.
 #[derive(Clone, Copy, Default)]
 pub struct Checksum(pub(crate) u32);
@@ -127,6 +149,13 @@ impl Checksum {
     #[must_use]
     pub fn plus(self, position: &Vector) -> Self {
         Self(self.0.wrapping_add(position[0].to_bits()))
+    }
+
+    /// Adds one link, from the numbers of its source and its target.
+    #[inline(always)]
+    #[must_use]
+    pub fn plus_link(self, source: u32, target: u32) -> Self {
+        Self(self.0.wrapping_add(source ^ target))
     }
 
     /// The sum as a result.

@@ -6,6 +6,7 @@
 pub mod boids;
 pub mod data;
 mod expected;
+pub mod links;
 mod suite;
 pub mod tiny;
 pub mod tree;

@@ -1,5 +1,10 @@
 //! The ECS workloads on Bevy, with its threads on.
 
+mod access;
+mod edits;
+mod links;
+mod systems;
+
 use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::{MultiThreadedExecutor, SingleThreadedExecutor, SystemExecutor};
 use bevy_tasks::{ComputeTaskPool, TaskPool};
@@ -34,7 +39,10 @@ fn filled(count: usize) -> State {
 fn fragmented(count: usize) -> State {
     let mut state = filled(count);
     for (index, &entity) in state.entities.iter().enumerate() {
-        for_each_mark!(index, |mark| state.world.entity_mut(entity).insert(mark));
+        for_each_mark!(index % data::ARCHETYPES, |mark| state
+            .world
+            .entity_mut(entity)
+            .insert(mark));
     }
     state
 }
@@ -42,6 +50,18 @@ fn fragmented(count: usize) -> State {
 fn shuffled(count: usize) -> State {
     let state = filled(count);
     State { entities: data::shuffled(&state.entities), ..state }
+}
+
+fn shuffled_fragmented(count: usize) -> State {
+    let state = fragmented(count);
+    State { entities: data::shuffled(&state.entities), ..state }
+}
+
+/// Every entity has a `Health` of zero.
+fn healthy(count: usize) -> State {
+    let mut state = filled(count);
+    state.world.insert_batch(state.entities.iter().map(|&entity| (entity, Health(0))));
+    state
 }
 
 fn digests(s: &mut State) -> Vec<Vector> {
@@ -59,6 +79,10 @@ fn healths(s: &mut State) -> Vec<Vector> {
 }
 
 pub(crate) fn add_cases(suite: &mut Suite) {
+    access::add_cases(suite);
+    edits::add_cases(suite);
+    links::add_cases(suite);
+    systems::add_cases(suite);
     suite.add(SpawnBatch, "bevy", empty, spawn_batch, digests);
     suite.add(SpawnSingle, "bevy", empty, spawn_single, digests);
     suite.add(Despawn, "bevy", filled, despawn, digests);
@@ -69,6 +93,7 @@ pub(crate) fn add_cases(suite: &mut Suite) {
     suite.add(RandomGet, "bevy", shuffled, random_get, |s| s.sum.rows());
     suite.add(RandomGet, "bevy_world", shuffled, random_get_from_world, |s| s.sum.rows());
     suite.add(AddRemove, "bevy", filled, add_remove, healths);
+    suite.add(EngineAddRemove, "bevy", filled, add_remove, healths);
     suite.add(AddRemoveBulk, "bevy", filled, add_remove_bulk, healths);
     suite.add(ChangedSparse, "bevy", ChangedSparseCase::new, ChangedSparseCase::filter, |w| {
         w.seen.clone()

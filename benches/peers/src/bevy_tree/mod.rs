@@ -1,5 +1,8 @@
 //! The tree workloads on Bevy's own propagation systems, with its threads on.
 
+mod edits;
+mod engine;
+
 use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::SingleThreadedExecutor;
 use bevy_math::Quat;
@@ -14,6 +17,8 @@ use filbert_bench_workloads::tree::{self, Motion};
 use filbert_bench_workloads::{Suite, Workload};
 
 pub(crate) fn add_cases(suite: &mut Suite) {
+    edits::add_cases(suite);
+    engine::add_cases(suite);
     for workload in Workload::TREES {
         // Marking the subtrees that changed is wasted when all of them have.
         for (name, marking) in [("bevy", true), ("bevy_unmarked", false)] {
@@ -21,6 +26,26 @@ pub(crate) fn add_cases(suite: &mut Suite) {
             suite.add(workload, name, set_up, Forest::step, Forest::translations);
         }
     }
+}
+
+/// A world, and a schedule that propagates its transforms.
+fn propagating(marking: bool) -> (World, Schedule) {
+    use StaticTransformOptimizations::{Disabled, Enabled};
+    ComputeTaskPool::get_or_init(TaskPool::default);
+    let (mut world, mut schedule) = (World::new(), Schedule::default());
+    world.insert_resource(if marking { Enabled } else { Disabled });
+    // The systems form a chain and start their own tasks, so a multi-threaded executor would only
+    // add overhead.
+    schedule.set_executor(SingleThreadedExecutor::new());
+    schedule.add_systems(
+        (mark_dirty_trees, propagate_parent_transforms, sync_simple_transforms).chain(),
+    );
+    (world, schedule)
+}
+
+fn pose(node: usize) -> Transform {
+    Transform::from_translation(tree::translation(node).into())
+        .with_rotation(Quat::from_rotation_z(tree::angle(node)))
 }
 
 struct Forest {
@@ -32,26 +57,15 @@ struct Forest {
 
 impl Forest {
     fn new(workload: Workload, count: usize, marking: bool) -> Self {
-        ComputeTaskPool::get_or_init(TaskPool::default);
-        let mut world = World::new();
-        use StaticTransformOptimizations::{Disabled, Enabled};
-        world.insert_resource(if marking { Enabled } else { Disabled });
+        let (mut world, mut schedule) = propagating(marking);
         let mut nodes = Vec::new();
         for node in 0..count {
-            let local = Transform::from_translation(tree::translation(node).into())
-                .with_rotation(Quat::from_rotation_z(tree::angle(node)));
+            let local = pose(node);
             nodes.push(match tree::parent(node) {
                 Some(parent) => world.spawn((local, ChildOf(nodes[parent]))).id(),
                 None => world.spawn(local).id(),
             });
         }
-        // The systems form a chain and start their own tasks, so a multi-threaded executor would
-        // only add overhead.
-        let mut schedule = Schedule::default();
-        schedule.set_executor(SingleThreadedExecutor::new());
-        schedule.add_systems(
-            (mark_dirty_trees, propagate_parent_transforms, sync_simple_transforms).chain(),
-        );
         schedule.run(&mut world);
         Self { world, schedule, motion: Motion::new(workload, &nodes), nodes }
     }

@@ -1,5 +1,9 @@
 //! The ECS workloads on Filbert, through its ordinary API.
 
+mod access;
+mod edits;
+mod systems;
+
 use filbert_bench_workloads::Workload::*;
 use filbert_bench_workloads::data::{self, Checksum, RandomSubsets, Vector};
 use filbert_bench_workloads::{Suite, components, for_each_mark, tiny};
@@ -15,7 +19,10 @@ struct State {
 }
 
 fn empty(count: usize) -> State {
-    let mut world = crate::threaded_world();
+    state_of(crate::threaded_world(), count)
+}
+
+fn state_of(mut world: World, count: usize) -> State {
     if std::env::var_os("FILBERT_BENCH_TRACKING").is_some_and(|value| value == "1") {
         world.track_changes::<Matrix>();
         world.track_changes::<Position>();
@@ -27,15 +34,28 @@ fn empty(count: usize) -> State {
 }
 
 fn filled(count: usize) -> State {
-    let mut state = empty(count);
-    state.entities = state.world.spawn_batch((0..count).map(body)).to_vec();
+    fill(empty(count))
+}
+
+fn fill(mut state: State) -> State {
+    state.entities = state.world.spawn_batch((0..state.count).map(body)).to_vec();
+    state
+}
+
+/// Every entity has a `Health` of zero.
+fn healthy(count: usize) -> State {
+    let mut state = filled(count);
+    state.world.insert_all::<With<Position>>((Health(0),));
     state
 }
 
 fn fragmented(count: usize) -> State {
     let mut state = filled(count);
     for (index, &entity) in state.entities.iter().enumerate() {
-        for_each_mark!(index, |mark| state.world.insert_one(entity, mark).unwrap());
+        for_each_mark!(index % data::ARCHETYPES, |mark| state
+            .world
+            .insert_one(entity, mark)
+            .unwrap());
     }
     state
 }
@@ -59,6 +79,9 @@ fn healths(s: &mut State) -> Vec<Vector> {
 }
 
 pub fn add_cases(suite: &mut Suite) {
+    access::add_cases(suite);
+    edits::add_cases(suite);
+    systems::add_cases(suite);
     let all = |s: &mut State| digests(&s.world);
     suite.add(SpawnBatch, "filbert", empty, spawn_batch, all);
     suite.add(SpawnSingle, "filbert", empty, spawn_single, all);
@@ -67,6 +90,8 @@ pub fn add_cases(suite: &mut Suite) {
     suite.add(Fragmented, "filbert", fragmented, iterate, positions);
     suite.add(RandomGet, "filbert", shuffled, random_get, |s| s.sum.rows());
     suite.add(AddRemove, "filbert", filled, add_remove, healths);
+    let in_engine = |count| fill(state_of(crate::engine::new().0, count));
+    suite.add(EngineAddRemove, "filbert", in_engine, add_remove, healths);
     suite.add(AddRemoveBulk, "filbert", filled, add_remove_bulk, healths);
     suite.add(
         ChangedSparse,

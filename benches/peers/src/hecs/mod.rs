@@ -1,5 +1,7 @@
 //! The workloads on hecs, which has no scheduler, threads or change ticks.
 
+mod everyday;
+
 use filbert_bench_workloads::Workload::*;
 use filbert_bench_workloads::data::{self, Checksum, Vector};
 use filbert_bench_workloads::{Suite, components, for_each_mark};
@@ -31,7 +33,10 @@ fn filled(count: usize) -> State {
 fn fragmented(count: usize) -> State {
     let mut state = filled(count);
     for (index, &entity) in state.entities.iter().enumerate() {
-        for_each_mark!(index, |mark| state.world.insert_one(entity, mark).unwrap());
+        for_each_mark!(index % data::ARCHETYPES, |mark| state
+            .world
+            .insert_one(entity, mark)
+            .unwrap());
     }
     state
 }
@@ -60,6 +65,7 @@ fn healths(s: &mut State) -> Vec<Vector> {
 }
 
 pub(crate) fn add_cases(suite: &mut Suite) {
+    everyday::add_cases(suite);
     suite.add(SpawnBatch, "hecs", empty, spawn_batch, digests);
     suite.add(SpawnBatch, "hecs_columns", empty, spawn_columns, digests);
     suite.add(SpawnSingle, "hecs", empty, spawn_single, digests);

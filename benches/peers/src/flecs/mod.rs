@@ -1,5 +1,7 @@
 //! The workloads on flecs, through its Rust binding with the safety locks on.
 
+mod links;
+
 use filbert_bench_workloads::Workload::*;
 use filbert_bench_workloads::data::{self, Checksum, Vector};
 use filbert_bench_workloads::{Suite, components, for_each_mark, tiny};
@@ -31,7 +33,10 @@ fn filled(count: usize) -> State {
 fn fragmented(count: usize) -> State {
     let state = filled(count);
     for (index, &entity) in state.entities.iter().enumerate() {
-        for_each_mark!(index, |mark| state.world.entity_from_id(entity).set(mark));
+        for_each_mark!(index % data::ARCHETYPES, |mark| state
+            .world
+            .entity_from_id(entity)
+            .set(mark));
     }
     state
 }
@@ -62,6 +67,7 @@ fn healths(s: &mut State) -> Vec<Vector> {
 }
 
 pub(crate) fn add_cases(suite: &mut Suite) {
+    links::add_cases(suite);
     suite.add(SpawnBatch, "flecs", empty, spawn_batch, digests);
     suite.add(SpawnSingle, "flecs", empty, spawn_single, digests);
     suite.add(SpawnSingle, "flecs_direct", empty, spawn_single_direct, digests);
@@ -71,6 +77,12 @@ pub(crate) fn add_cases(suite: &mut Suite) {
         suite.add(workload, "flecs_slices", set_up, iterate_slices, positions);
     }
     suite.add(RandomGet, "flecs", shuffled, random_get, |s| s.sum.rows());
+    let mixed = |count| {
+        let mut state = fragmented(count);
+        state.entities = data::shuffled(&state.entities);
+        state
+    };
+    suite.add(RandomGetMixed, "flecs", mixed, random_get, |s| s.sum.rows());
     suite.add(AddRemove, "flecs", filled, add_remove, healths);
     suite.add(AddRemoveBulk, "flecs", filled, add_remove_bulk, healths);
     suite.add(TinySystems, "flecs", tiny_systems, run_systems, |_| tiny::totals());
