@@ -4,7 +4,8 @@ use filbert_ecs::prelude::*;
 use filbert_ecs::reflect::Value;
 use filbert_ecs::{EndlessCommands, On, TriggerError};
 
-use crate::relations::{Follows, PartOf, related_world};
+use crate::relations::{Follows, Likes, PartOf, related_world};
+use crate::support::meter::Meter;
 use crate::support::{Random, panic_of};
 use crate::{A, B, Log, schedule_of};
 
@@ -201,6 +202,36 @@ fn events_from_parallel_loops_give_one_hash_at_any_thread_count() {
         world.state_hash()
     });
     assert!(hashes.iter().all(|hash| *hash == hashes[0]));
+}
+
+#[test]
+fn a_steady_frame_of_links_and_events_allocates_nothing() {
+    static METER: Meter = Meter::new();
+    fn attack(all: Query<Entity, With<A>>, mut commands: Commands) {
+        all.iter().for_each(|entity| commands.trigger(entity, Hit(1)));
+    }
+    fn shed(hit: On<Hit>, mut count: Local<u64>, mut commands: Commands) {
+        *count += 1;
+        let [shell, splinter] = [(); 2].map(|()| commands.spawn(()));
+        commands.relate(splinter, PartOf, shell);
+        commands.relate(hit.entity(), Likes(*count), splinter);
+        commands.relate(hit.original_entity(), Follows(*count), hit.entity());
+        commands.despawn(shell);
+    }
+    let (mut world, all) = observed_world::<40>(1);
+    METER.watch(world.pool());
+    (1..40).for_each(|index| world.relate(all[index], PartOf, all[index / 20]).unwrap());
+    world.bubble_along::<Hit, PartOf>();
+    world.add_observer(shed).unwrap();
+    let mut schedule = schedule_of(attack);
+    let mut allocations_in = |frames| {
+        let before = METER.allocations();
+        (0..frames).for_each(|_| schedule.run(&mut world).unwrap());
+        METER.allocations() - before
+    };
+    assert_ne!(allocations_in(5), 0);
+    assert_eq!(allocations_in(20), 0);
+    assert_eq!(world.relations::<Follows>().unwrap().sources(all[0]).len(), 40);
 }
 
 #[test]

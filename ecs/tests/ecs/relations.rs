@@ -146,6 +146,37 @@ fn despawning_whole_tables_breaks_links_and_ignores_past_ones() {
 }
 
 #[test]
+fn a_despawn_reaches_every_kind_however_many_there_are() {
+    /// `N` makes each a type of its own, with a name of its own.
+    #[derive(Clone, Default, Reflect)]
+    struct Nested<N>(N);
+
+    impl<N: Reflect> Relation for Nested<N> {}
+
+    macro_rules! for_kinds {
+        ($call:ident $arguments:tt) => {
+            for_kinds!($call $arguments u8 u16 u32 u64 i8 i16 i32 i64 f32 f64 bool String)
+        };
+        ($call:ident $arguments:tt $($N:ty)*) => {
+            [$([$call::<Nested<$N>>$arguments, $call::<Nested<Nested<$N>>>$arguments,
+                $call::<Nested<Nested<Nested<$N>>>>$arguments]),*].concat()
+        };
+    }
+    fn link<R: Relation>(world: &mut World, source: Entity, target: Entity) {
+        world.register_state_relation::<R>();
+        world.relate(source, R::default(), target).unwrap();
+    }
+    fn count<R: Relation>(world: &World) -> usize {
+        links::<R>(world).len()
+    }
+    let (mut world, [a, b]) = related_world(1);
+    for_kinds!(link(&mut world, a, b));
+    assert_eq!(for_kinds!(count(&world)), [1; 36]);
+    world.despawn(b).unwrap();
+    assert_eq!(for_kinds!(count(&world)), [0; 36]);
+}
+
+#[test]
 fn links_of_an_entity_despawned_while_the_store_was_lent_do_not_pass_to_the_next() {
     let (mut world, [a, b, c]) = related_world(1);
     world.relate(a, Follows(1), b).unwrap();
