@@ -74,12 +74,14 @@ impl World {
         observer: F,
     ) -> Result<(), SystemError> {
         let route = self.hooks.observers.route_or_add::<F::Event>();
-        self.prepare_observers(route)?;
         let name = format!("{} on {}", short_type_name::<F>(), short_type_name::<F::Event>());
         let observer = Arc::new(FunctionObserver::new(observer, &name));
         self.hooks.observers.routes[route].observers.push(observer);
         let outcome = self.prepare_observers(route);
-        outcome.inspect_err(|_| _ = self.hooks.observers.routes[route].observers.pop())
+        if outcome.is_err() {
+            self.hooks.observers.routes[route].observers.pop();
+        }
+        outcome
     }
 
     /// From now on, once an entity's observers have seen an event `E`, it goes on to the entity's

@@ -107,29 +107,29 @@ impl Chunks {
         position: usize,
         moved: impl FnMut(Entity, u32),
     ) -> u32 {
-        let index = if position < head.len as usize {
-            self.insert_inside(head, entity, position, moved)
+        let (index, offset) = if position < head.len as usize {
+            self.open_gap(head, position, moved)
         } else {
             let last = self.chunks.get(head.last as usize);
             if last.is_none_or(|last| last.len as usize == CAPACITY) {
                 self.add_after(head, head.last);
             }
-            let last = &mut self.chunks[head.last as usize];
-            last.entities[last.len as usize] = entity;
-            last.len += 1;
-            head.last
+            (head.last, self.chunks[head.last as usize].len as usize)
         };
+        let chunk = &mut self.chunks[index as usize];
+        chunk.entities[offset] = entity;
+        chunk.len += 1;
         head.len += 1;
         index
     }
 
-    fn insert_inside(
+    /// Makes room at an existing position, and returns its chunk and offset.
+    fn open_gap(
         &mut self,
         head: &mut Head,
-        entity: Entity,
         position: usize,
         moved: impl FnMut(Entity, u32),
-    ) -> u32 {
+    ) -> (u32, usize) {
         const HALF: usize = CAPACITY / 2;
         let (mut index, mut offset) = self.locate(*head, position);
         if self.chunks[index as usize].len as usize == CAPACITY {
@@ -141,9 +141,7 @@ impl Chunks {
         }
         let chunk = &mut self.chunks[index as usize];
         chunk.entities.copy_within(offset..chunk.len as usize, offset + 1);
-        chunk.entities[offset] = entity;
-        chunk.len += 1;
-        index
+        (index, offset)
     }
 
     /// The chunk and offset of an existing position, found from the nearer end.

@@ -170,8 +170,8 @@ fn locals_survive_snapshots_forks_and_checkpoints() {
 
     let (mut loaded, []) = observed_world(1);
     loaded.add_observer(count).unwrap();
-    loaded.add_observer(sum).unwrap();
     loaded.restore_image(&image.unwrap()).unwrap();
+    loaded.add_observer(sum).unwrap();
     for (mut world, expected) in [(world, [15, 2]), (fork, [15, 2]), (loaded, [2, 15])] {
         assert_eq!(world.state_hash(), hash);
         world.trigger(a, Hit(5)).unwrap();
