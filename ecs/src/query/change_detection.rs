@@ -18,16 +18,23 @@ pub struct RowTicks {
 }
 
 impl RowTicks {
-    /// Counts a row of the run as changed.
+    /// Counts a row of a run of `T`s as changed.
     ///
     /// # Safety
     /// The run is still borrowed, and the caller has exclusive access to its row `index`.
     #[inline]
-    unsafe fn stamp(self, index: usize) {
+    unsafe fn stamp<T>(self, index: usize) {
         if let Some(first) = self.first {
             // SAFETY: `first` points to a tick for each row of the run, in cells that may be
             // written through a shared reference. Nothing else uses the tick of a borrowed row.
-            unsafe { first.0.add(index).write(self.now) }
+            unsafe {
+                // A loop that writes part of each larger value would be vectorised with gathers and
+                // scatters, which are slower than scalar code. A volatile store rules that out.
+                match size_of::<T>() {
+                    ..=4 => first.0.add(index).write(self.now),
+                    _ => first.0.add(index).write_volatile(self.now),
+                }
+            }
         }
     }
 }
@@ -46,7 +53,7 @@ impl<'w, T> Mut<'w, T> {
     #[inline]
     pub fn set_changed(&mut self) {
         // SAFETY: `index` is the value's row in the run, and `value` borrows that row exclusively.
-        unsafe { self.ticks.stamp(self.index) }
+        unsafe { self.ticks.stamp::<T>(self.index) }
     }
 
     /// The value, for a write that [`Changed`](super::Changed) should not report.
@@ -111,7 +118,7 @@ impl<T> SliceMut<'_, T> {
     pub fn get_mut(&mut self, index: usize) -> Option<&mut T> {
         let value = self.values.get_mut(index)?;
         // SAFETY: `values` borrows the run's rows exclusively, and it has this one.
-        unsafe { self.ticks.stamp(index) };
+        unsafe { self.ticks.stamp::<T>(index) };
         Some(value)
     }
 }

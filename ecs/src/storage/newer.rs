@@ -4,35 +4,35 @@
 use super::BLOCK;
 
 /// A bit for each of `ticks` that is above `since`. All of them are below 2⁶³.
-#[cfg(target_arch = "x86_64")]
 #[inline]
 pub(super) fn newer_than(ticks: &[u64; BLOCK], since: u64) -> u64 {
-    use std::arch::x86_64::*;
-
-    // SSE2 cannot compare 64-bit numbers, but `since - tick` is negative just where the tick is
-    // newer. Saturating packs keep the signs while they narrow 16 differences to 16 bytes.
-    #[inline]
-    #[target_feature(enable = "sse2")]
-    fn sixteen(ticks: &[u64; 16], since: u64) -> u64 {
-        let two = |at: usize| {
-            let ticks = _mm_set_epi64x(ticks[at + 1] as i64, ticks[at] as i64);
-            _mm_castsi128_ps(_mm_sub_epi64(_mm_set1_epi64x(since as i64), ticks))
-        };
-        let four = |at| _mm_castps_si128(_mm_shuffle_ps::<0b11_01_11_01>(two(at), two(at + 2)));
-        let eight = |at| _mm_packs_epi32(four(at), four(at + 4));
-        _mm_movemask_epi8(_mm_packs_epi16(eight(0), eight(8))) as u64
+    #[cfg(target_arch = "x86_64")]
+    if is_x86_feature_detected!("avx2") {
+        // SAFETY: the CPU has AVX2, which is all that the function needs.
+        return unsafe { with_avx2(ticks, since) };
     }
-    let groups = ticks.as_chunks().0.iter().rev();
-    // SAFETY: every x86-64 CPU has SSE2.
-    groups.fold(0, |mask, group| mask << 16 | unsafe { sixteen(group, since) })
+    portable(ticks, since)
 }
 
-#[cfg(not(target_arch = "x86_64"))]
-pub(super) use portable as newer_than;
+#[cfg(target_arch = "x86_64")]
+#[target_feature(enable = "avx2")]
+fn with_avx2(ticks: &[u64; BLOCK], since: u64) -> u64 {
+    use std::arch::x86_64::*;
 
-#[cfg(any(test, not(target_arch = "x86_64")))]
-#[inline]
-pub(super) fn portable(ticks: &[u64; BLOCK], since: u64) -> u64 {
+    let since = _mm256_set1_epi64x(since as i64);
+    let mut mask = 0;
+    for (index, four) in ticks.as_chunks::<4>().0.iter().enumerate() {
+        // SAFETY: `four` is 32 readable bytes, and this load needs no alignment.
+        let four = unsafe { _mm256_loadu_si256(four.as_ptr().cast()) };
+        let newer = _mm256_movemask_pd(_mm256_castsi256_pd(_mm256_cmpgt_epi64(four, since)));
+        mask |= (newer as u64) << (4 * index);
+    }
+    mask
+}
+
+/// It is kept out of line, so that the other path saves no registers for it.
+#[inline(never)]
+fn portable(ticks: &[u64; BLOCK], since: u64) -> u64 {
     ticks.iter().rev().fold(0, |mask, &tick| mask << 1 | u64::from(tick > since))
 }
 

@@ -151,7 +151,7 @@ impl Ticks {
     /// of them, store `now` in it.
     ///
     /// Their blocks and the column are stamped here, once, as if some row will be written. That
-    /// leaves a single store for each write, in a loop that the compiler can vectorise.
+    /// leaves a single store for each write.
     #[inline]
     pub(crate) fn lend_rows(&self, start: usize, end: usize, now: Tick) -> NonNull<Tick> {
         let rows = NonNull::from(&self.rows()[start..end]).cast();
