@@ -55,9 +55,9 @@ fn expected(workload: Workload, steps: usize) -> Vec<Vector> {
     let (count, indices) = (entities.len(), entities.clone().collect::<Vec<_>>());
     match workload {
         SpawnBatch | SpawnSingle | Snapshot if steps == 0 => Vec::new(),
-        Despawn | Clear if steps > 0 => Vec::new(),
+        Despawn | DespawnAll if steps > 0 => Vec::new(),
         CommandsSpawn | SpawnNamed if steps.is_multiple_of(2) => Vec::new(),
-        SpawnBatch | SpawnSingle | Snapshot | Despawn | Clear | CommandsSpawn => {
+        SpawnBatch | SpawnSingle | Snapshot | Despawn | DespawnAll | CommandsSpawn => {
             entities.map(digest).collect()
         }
         SpawnNamed | Collect => positions.collect(),

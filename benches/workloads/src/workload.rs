@@ -130,8 +130,9 @@ pub enum Workload {
     /// Insert a `Health` of the step's number over the one that each entity has. Reads
     /// [`data::with_health`].
     Replace,
-    /// Despawn everything with one call. Reads the digests.
-    Clear,
+    /// Despawn all that have a position, by any means that leaves their handles dead. Reads the
+    /// digests.
+    DespawnAll,
     /// One system sends each position as an event, and another sums them. Reads the checksum.
     Events,
     /// Even steps add `Health` to a tenth, and odd steps remove it. A system counts the entities
@@ -226,7 +227,7 @@ impl Workload {
         use Workload::*;
         matches!(
             self,
-            SpawnBatch | SpawnSingle | Despawn | Snapshot | Clear | TreeBuild | TreeDespawn
+            SpawnBatch | SpawnSingle | Despawn | Snapshot | DespawnAll | TreeBuild | TreeDespawn
         )
     }
 

@@ -5,10 +5,14 @@ use super::*;
 
 struct Named(#[allow(dead_code, reason = "it is stored and never read")] String);
 
+struct Stunned;
+
 pub(super) fn add_cases(suite: &mut Suite) {
     suite.add(SpawnNamed, "filbert", empty, spawn_named, positions);
     suite.add(Replace, "filbert", healthy, replace, healths);
-    suite.add(Clear, "filbert", filled, |s, _| s.world.clear(), |s| digests(&s.world));
+    let despawn_all = |s: &mut State, _| s.world.despawn_all::<With<Position>>();
+    suite.add(DespawnAll, "filbert", filled, despawn_all, |s| digests(&s.world));
+    suite.add(Toggle, "filbert", heavy_entities, toggle, |(s, _)| s.sum.rows());
     suite.add(Hooks, "filbert", hooked, add_remove, count);
     suite.add(AddedRemoved, "filbert", watched, add_or_remove_tenth, |(s, _)| count(s));
 }
@@ -26,6 +30,20 @@ fn replace(s: &mut State, step: usize) {
     for &entity in &s.entities {
         s.world.insert_one(entity, Health(step as u32)).unwrap();
     }
+}
+
+fn heavy_entities(count: usize) -> (State, RandomSubsets<Entity>) {
+    let mut state = filled(count);
+    state.world.insert_all::<With<Position>>((Ballast(data::BALLAST),));
+    let subsets = RandomSubsets::new(&state.entities, count / 10);
+    (state, subsets)
+}
+
+fn toggle((s, subsets): &mut (State, RandomSubsets<Entity>), step: usize) {
+    subsets.of(step).iter().for_each(|&entity| s.world.set_flag::<Stunned>(entity, true).unwrap());
+    let flagged = s.world.query_filtered::<&Position, Flagged<Stunned>>();
+    s.sum = flagged.iter().fold(Checksum::default(), |sum, p| sum.plus(&p.0));
+    subsets.of(step).iter().for_each(|&entity| s.world.set_flag::<Stunned>(entity, false).unwrap());
 }
 
 fn hooked(count: usize) -> State {

@@ -2,6 +2,7 @@
 
 mod access;
 mod edits;
+mod links;
 mod systems;
 
 use filbert_bench_workloads::Workload::*;
@@ -81,6 +82,7 @@ fn healths(s: &mut State) -> Vec<Vector> {
 pub fn add_cases(suite: &mut Suite) {
     access::add_cases(suite);
     edits::add_cases(suite);
+    links::add_cases(suite);
     systems::add_cases(suite);
     let all = |s: &mut State| digests(&s.world);
     suite.add(SpawnBatch, "filbert", empty, spawn_batch, all);

@@ -16,11 +16,18 @@ struct SparseStunned;
 pub(super) fn add_cases(suite: &mut Suite) {
     suite.add(SpawnNamed, "bevy", empty, spawn_named, positions);
     suite.add(Replace, "bevy", healthy, replace, healths);
-    suite.add(Clear, "bevy", filled, |s, _| s.world.clear_entities(), digests);
+    suite.add(DespawnAll, "bevy", last_first, despawn, digests);
     suite.add(Hooks, "bevy", hooked, add_remove, count);
     suite.add(AddedRemoved, "bevy", watched, add_or_remove_tenth, |(s, _)| count(s));
     add_toggle::<Stunned>(suite, "bevy");
     add_toggle::<SparseStunned>(suite, "bevy_sparse");
+}
+
+/// Bevy despawns one entity at a time. Going from the end avoids swapping rows.
+fn last_first(count: usize) -> State {
+    let mut state = filled(count);
+    state.entities.reverse();
+    state
 }
 
 fn spawn_named(s: &mut State, step: usize) {

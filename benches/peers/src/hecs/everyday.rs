@@ -30,7 +30,7 @@ pub(super) fn add_cases(suite: &mut Suite) {
     suite.add(Collect, "hecs", |count| (filled(count), Vec::new()), collect, |s| s.1.clone());
     suite.add(SpawnNamed, "hecs", empty, spawn_named, positions);
     suite.add(Replace, "hecs", filled, replace, healths);
-    suite.add(Clear, "hecs", filled, |s, _| s.world.clear(), digests);
+    suite.add(DespawnAll, "hecs", last_first, despawn, digests);
     let buffered = |state| (state, CommandBuffer::new());
     let (empty, filled) = (move |n| buffered(empty(n)), move |n| buffered(filled(n)));
     suite.add(CommandsSpawn, "hecs", empty, spawn_or_despawn, |(s, _)| digests(s));
@@ -128,6 +128,13 @@ fn follow(s: &mut State, _: usize) {
     for (p, leader) in s.world.query::<(&mut Position, &Leader)>().iter() {
         data::advance(&mut p.0, &velocities.get(leader.0).unwrap().0);
     }
+}
+
+/// hecs despawns one entity at a time. Going from the end avoids swapping rows.
+fn last_first(count: usize) -> State {
+    let mut state = filled(count);
+    state.entities.reverse();
+    state
 }
 
 fn spawn_named(s: &mut State, step: usize) {
