@@ -42,6 +42,7 @@ mod access;
 mod component;
 mod entity;
 mod error;
+pub mod hint;
 #[cfg(feature = "legion")]
 pub mod legion;
 mod names;

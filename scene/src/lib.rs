@@ -21,7 +21,7 @@
 //!
 //! | Module | Holds |
 //! |---|---|
-//! | `transform`, `hierarchy` | [`Transform`], the [`Hierarchy`], and transform propagation |
+//! | `transform`, `hierarchy` | [`Transform`], the [`Hierarchy`] of [`ChildOf`] links, and transform propagation |
 //! | `identity` | [`Name`], [`StableId`] and the look-up by id |
 //! | `time` | [`Time`], which also drives `FixedUpdate` |
 //! | `effects` | [`Effects`], the queue for whatever leaves the process |
@@ -54,7 +54,8 @@ pub use color::Color;
 pub use curve::{Curve, CurveKey, Gradient, GradientKey};
 pub use effects::{Effect, Effects, Fact, StepKind};
 pub use hierarchy::{
-    Hierarchy, HierarchyError, Inactive, Keep, SceneWorld, Siblings, propagate_transforms,
+    ChildOf, Hierarchy, HierarchyError, Inactive, Keep, SceneCommands, SceneWorld, Siblings,
+    propagate_transforms,
 };
 pub use identity::{EntityDisplay, Name, StableId, StableIds};
 pub use physics::{PhysicsSettings, Solver, Surface};
@@ -80,3 +81,7 @@ pub fn install(world: &mut World, schedule: &mut Schedule) {
     world.insert_transient(Effects::default());
     schedule.add(Stage::PostUpdate, propagate_transforms);
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/hierarchy.md")]
+struct HierarchyManual;

@@ -1,7 +1,7 @@
 //! An entity's local transform, and the world transform that is computed from it.
 
 use filbert_ecs::Reflect;
-use glam::{Affine3A, Quat, Vec3};
+use glam::{Affine3A, Quat, Vec3, Vec3A, Vec3Swizzles, Vec4, Vec4Swizzles};
 
 /// Position, rotation and scale, relative to the parent if there is one.
 ///
@@ -53,6 +53,32 @@ impl Transform {
     #[inline]
     pub fn matrix(&self) -> Affine3A {
         Affine3A::from_scale_rotation_translation(self.scale, self.rotation, self.translation)
+    }
+
+    /// The same bits as `parent * self.matrix()`, in little over half the instructions.
+    #[inline(always)]
+    pub(crate) fn matrix_under(&self, parent: &Affine3A) -> Affine3A {
+        // The rotation's nine entries are the diagonal, three sums and three differences. Each
+        // group is computed as one vector, and never rearranged into columns.
+        let (rotation, scale) = (Vec4::from(self.rotation), Vec3A::from(self.scale));
+        let (plain, doubled) = (Vec3A::from_vec4(rotation), Vec3A::from_vec4(rotation + rotation));
+        let squares = plain * doubled;
+        let products = plain.xxy() * doubled.yzz();
+        let by_w = Vec3A::from_vec4(rotation.wwww()) * doubled.zyx();
+        let diagonal = (Vec3A::ONE - (squares.yxx() + squares.zzy())) * scale;
+        let sums = (products + by_w) * scale.xzy();
+        let differences = (products - by_w) * scale.yxz();
+
+        let axes = parent.matrix3;
+        let column =
+            |x: Vec3A, y: Vec3A, z: Vec3A| axes.x_axis * x + axes.y_axis * y + axes.z_axis * z;
+        let [x, y, z] = self.translation.to_array().map(Vec3A::splat);
+        Affine3A::from_cols(
+            column(diagonal.xxx(), sums.xxx(), differences.yyy()),
+            column(differences.xxx(), diagonal.yyy(), sums.zzz()),
+            column(sums.yyy(), differences.zzz(), diagonal.zzz()),
+            column(x, y, z) + parent.translation,
+        )
     }
 }
 

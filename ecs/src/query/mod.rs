@@ -82,6 +82,14 @@ impl<'w, D: QueryData, F: QueryFilter> Query<'w, D, F> {
         self.chunks.now
     }
 
+    /// Runs `work`, compiled for the world's [`SimdLevel`]. The query's own loops need no such
+    /// call. It is for a hot loop of look-ups, which must be inlined into `work` to gain.
+    #[inline(always)]
+    pub fn with_simd<R>(&self, work: impl FnOnce() -> R) -> R {
+        // SAFETY: the level is the world's, which is always one that the CPU supports.
+        unsafe { dispatch_simd(self.chunks.simd, work) }
+    }
+
     /// Each entity's components, read-only.
     #[inline]
     pub fn iter(&self) -> Iter<'_, D::ReadOnly, F> {
@@ -135,7 +143,7 @@ impl<'w, D: QueryData, F: QueryFilter> Query<'w, D, F> {
         self.find(entity).is_some()
     }
 
-    #[inline]
+    #[inline(always)]
     fn find(&self, entity: Entity) -> Option<(D::Fetch, usize)> {
         let ((data, filter), row) = match self.only_table {
             Some(only) => {
@@ -172,7 +180,7 @@ impl<'w, D: QueryData, F: QueryFilter> Query<'w, D, F> {
     /// # Safety
     /// No other item of this entity from this query is in use while the result is. If the filter
     /// looks at changes, no other thread loops over the query or counts it meanwhile.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn get_unchecked(&self, entity: Entity) -> Option<D::Item<'_>> {
         let (fetch, row) = self.find(entity)?;
         // SAFETY: `find` gave an existing row, and the caller guarantees that no other item of this

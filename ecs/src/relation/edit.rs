@@ -118,6 +118,10 @@ impl World {
         let kind = self.hooks.relations.number::<R>().ok_or_else(unregistered::<R>)?;
         let has_hooks = !self.hooks.relations.all[kind].on_unrelate.is_empty();
         let mut store = R::store_mut(self).ok_or_else(unregistered::<R>)?;
+        if has_hooks && [source, target].iter().any(|&it| store.predecessor(it).is_some()) {
+            self.break_predecessors_links::<R>(kind, [source, target]);
+            store = R::store_mut(self).ok_or_else(unregistered::<R>)?;
+        }
         let old = store.displaced_by(source, target);
         if R::ACYCLIC && old != Some(target) && store.would_cycle(source, target) {
             return Err(Relations::<R>::cycle_error(source, target));
@@ -148,6 +152,17 @@ impl World {
             |run, hook| run(hook, source, target),
         );
         Ok(())
+    }
+
+    /// Lets hooks see the links go that dead entities have left at these entities' indices.
+    #[cold]
+    fn break_predecessors_links<R: Relation>(&mut self, kind: usize, entities: [Entity; 2]) {
+        for entity in entities {
+            let Some(dead) = R::store(self).and_then(|it| it.predecessor(entity)) else { continue };
+            let sources: Vec<_> = R::store(self).iter().flat_map(|it| it.sources(dead)).collect();
+            sources.into_iter().for_each(|source| _ = self.break_link::<R>(kind, source, dead));
+            self.break_links_from::<R>(kind, dead);
+        }
     }
 
     #[inline]

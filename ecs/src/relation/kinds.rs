@@ -144,17 +144,19 @@ fn release<R: Relation>(world: &mut World, kind: usize, entity: Entity) {
     let Some(store) = R::store(world) else { return };
     for _ in 0..store.sources(entity).len() {
         let Some(source) = R::store(world).and_then(|it| it.sources(entity).next()) else { break };
-        world.break_link::<R>(kind, source, entity);
         let despawns = match R::ON_TARGET_DESPAWN {
             OnTargetDespawn::Unlink => false,
             OnTargetDespawn::DespawnSource => true,
             OnTargetDespawn::DespawnSourceIfLast => {
-                R::store(world).is_some_and(|store| store.target(source).is_none())
+                R::store(world).is_some_and(|store| store.targets(source).len() == 1)
             }
         };
+        // The despawn is queued before the hooks' commands, so that they do no work on a source
+        // that is about to go.
         if despawns {
             world.hooks.queue.despawn(source);
         }
+        world.break_link::<R>(kind, source, entity);
     }
     world.break_links_from::<R>(kind, entity);
 }

@@ -19,7 +19,8 @@ const CAPACITY: usize = 14;
 /// merged by turns.
 const MERGE_AT: usize = CAPACITY - 2;
 
-/// A part of a list. Only free chunks are empty.
+/// A part of a list. Only free chunks are empty. The header comes first, so that a short list lies
+/// in one cache line.
 #[derive(Clone, Copy)]
 #[repr(C, align(64))]
 struct Chunk {
@@ -232,6 +233,9 @@ impl Chunks {
 pub(super) struct Lists {
     /// Each owner and its list, by the owner's index.
     heads: PagedVec<(Entity, Head)>,
+    /// Whether each of those lists has anything in it. Most are empty, and this table is small
+    /// enough to stay in the cache.
+    is_filled: PagedVec<bool>,
     pub chunks: Chunks,
 }
 
@@ -244,12 +248,20 @@ impl Lists {
     /// The entity with this index, if its list has anything in it.
     #[inline]
     pub fn owner_at(&self, index: usize) -> Option<Entity> {
-        self.heads.get(index).filter(|(_, head)| head.len != 0).map(|&(owner, _)| owner)
+        self.filled_at(index).map(|&(owner, _)| owner)
+    }
+
+    #[inline]
+    fn filled_at(&self, index: usize) -> Option<&(Entity, Head)> {
+        self.is_filled
+            .get(index)
+            .filter(|&&is_filled| is_filled)
+            .and_then(|_| self.heads.get(index))
     }
 
     #[inline]
     pub fn of(&self, owner: Entity) -> Related<'_> {
-        let head = self.heads.get(owner.index() as usize).filter(|(it, _)| *it == owner);
+        let head = self.filled_at(owner.index() as usize).filter(|(it, _)| *it == owner);
         self.chunks.iter(head.map_or_else(Head::default, |&(_, head)| head))
     }
 
@@ -264,6 +276,7 @@ impl Lists {
     ) -> u32 {
         let slot = self.heads.slot(owner);
         slot.0 = owner;
+        *self.is_filled.slot(owner) = true;
         self.chunks.insert(&mut slot.1, entity, position, moved)
     }
 
@@ -275,7 +288,9 @@ impl Lists {
         chunk: u32,
         moved: impl FnMut(Entity, u32),
     ) {
-        self.chunks.remove(&mut self.heads[owner.index() as usize].1, entity, chunk, moved);
+        let head = &mut self.heads[owner.index() as usize].1;
+        self.chunks.remove(head, entity, chunk, moved);
+        self.is_filled[owner.index() as usize] = head.len != 0;
     }
 
     /// Moves an entity of the owner's list to `position`. `moved` is told of this entity too.
@@ -309,6 +324,13 @@ impl<'a> Related<'a> {
     #[inline]
     pub(super) fn of_one(entity: Option<&'a Entity>) -> Self {
         Self { front: entity.map_or(&[][..], slice::from_ref).iter(), ..Self::default() }
+    }
+
+    /// Asks the processor to start loading the next entities. It speeds up a walk that knows some
+    /// time beforehand which lists it will read, and changes no result.
+    #[inline]
+    pub fn prefetch(&self) {
+        self.chunks.get(self.first as usize).into_iter().for_each(crate::hint::prefetch);
     }
 
     /// Replaces `front` with the next entities, and says whether there were any.

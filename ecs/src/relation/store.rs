@@ -241,6 +241,13 @@ impl<R: Relation> Relations<R> {
         source.or_else(|| self.sources.owner_at(index)).or_else(drafter)
     }
 
+    /// An earlier entity with this index that has left links behind. That happens only if it was
+    /// despawned while this store was out of the world.
+    #[inline]
+    pub(super) fn predecessor(&self, entity: Entity) -> Option<Entity> {
+        self.entity_at(entity.index() as usize).filter(|&it| it != entity)
+    }
+
     /// The target that `source` loses when it is newly linked to `target`.
     #[inline]
     pub(super) fn displaced_by(&self, source: Entity, target: Entity) -> Option<Entity> {
@@ -305,11 +312,10 @@ impl<R: Relation> Relations<R> {
         }
     }
 
-    /// Removes what an earlier entity with this index has left. That happens only if it was
-    /// despawned while this store was out of the world.
+    /// Removes what a [`predecessor`](Self::predecessor) has left.
     #[inline]
     fn evict_predecessor(&mut self, entity: Entity) {
-        if let Some(former) = self.entity_at(entity.index() as usize).filter(|&it| it != entity) {
+        if let Some(former) = self.predecessor(entity) {
             self.unlink_all(former);
         }
     }

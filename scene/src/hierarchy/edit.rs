@@ -4,7 +4,7 @@ use filbert_ecs::{Disabled, Entity, Role, World, WorldError};
 use glam::Affine3A;
 use rustc_hash::FxHashMap;
 
-use crate::hierarchy::{Hierarchy, Inactive, enable};
+use crate::hierarchy::{ChildOf, Hierarchy, Inactive, LAST};
 use crate::{EntityDisplay, StableId, StableIds, Transform};
 
 /// What stays the same when an entity gets another parent.
@@ -13,7 +13,7 @@ pub enum Keep {
     /// The entity keeps its local [`Transform`], so it moves in the world.
     Local,
     /// The entity keeps its place in the world. A `Transform` cannot hold shear, so any shear is
-    /// dropped, with a warning.
+    /// dropped, with a warning. It takes a step for each ancestor, old or new.
     World,
 }
 
@@ -32,22 +32,7 @@ pub enum HierarchyError {
 
 /// The hierarchy's operations on a [`World`].
 ///
-/// From a system, queue them:
-///
-/// ```
-/// use filbert_ecs::prelude::*;
-/// use filbert_scene::{Keep, SceneWorld, Transform};
-///
-/// fn spawn_pair(mut commands: Commands) {
-///     let [child, parent] = [(); 2].map(|()| commands.spawn((Transform::IDENTITY,)).into());
-///     commands.queue_on([child, parent], |world, [child, parent]| {
-///         world.set_parent(child, Some(parent), Keep::Local)
-///     });
-/// }
-/// # let mut world = World::new();
-/// # filbert_scene::install(&mut world, &mut Schedule::new());
-/// # world.run_system(spawn_pair).unwrap();
-/// ```
+/// From a system, use [`SceneCommands`](crate::SceneCommands).
 pub trait SceneWorld {
     /// Makes `child` the last child of `parent`, or with `None`, the last root.
     fn set_parent(
@@ -88,7 +73,7 @@ impl SceneWorld for World {
         parent: Option<Entity>,
         keep: Keep,
     ) -> Result<(), HierarchyError> {
-        reparent(self, child, parent, None, keep)
+        reparent(self, child, parent, LAST, keep)
     }
 
     fn set_parent_at(
@@ -98,7 +83,7 @@ impl SceneWorld for World {
         position: usize,
         keep: Keep,
     ) -> Result<(), HierarchyError> {
-        reparent(self, child, parent, Some(position), keep)
+        reparent(self, child, parent, position, keep)
     }
 
     fn clone_tree(&mut self, root: Entity) -> Result<Entity, HierarchyError> {
@@ -116,17 +101,23 @@ impl SceneWorld for World {
         let copies: FxHashMap<_, _> =
             originals.iter().map(|&(entity, _)| (entity, self.spawn(()))).collect();
         let copy_of = |entity| copies.get(&entity).copied().unwrap_or(entity);
-        for &(original, parent) in &originals {
-            let copy = copies[&original];
-            if self.has::<StableId>(original)
-                && let Some(id) = self.resource_mut::<StableIds>().map(StableIds::next_id)
-            {
-                self.insert_one(copy, id)?;
+        // A copied link must not be made until its target has been redirected to a copy.
+        self.defer_links(|world| {
+            for &(original, parent) in &originals {
+                let copy = copies[&original];
+                if world.has::<StableId>(original)
+                    && let Some(id) = world.resource_mut::<StableIds>().map(StableIds::next_id)
+                {
+                    world.insert_one(copy, id)?;
+                }
+                world.set_parent(copy, parent.map(copy_of), Keep::Local)?;
+                world.copy_components(original, copy, |info| {
+                    !not_copied.contains(&Some(info.id()))
+                })?;
+                world.map_entities(copy, copy_of);
             }
-            self.set_parent(copy, parent.map(copy_of), Keep::Local)?;
-            self.copy_components(original, copy, |info| !not_copied.contains(&Some(info.id())))?;
-            self.map_entities(copy, copy_of);
-        }
+            Ok::<(), HierarchyError>(())
+        })??;
         Ok(copies[&root])
     }
 
@@ -160,39 +151,44 @@ fn checked_hierarchy<const N: usize>(
     }
 }
 
-/// Moves `child` to `position` among the children of `parent`, or to the end with no position.
+/// Moves `child` to `position` among the children of `parent`, or among the roots.
+#[inline]
 fn reparent(
     world: &mut World,
     child: Entity,
     parent: Option<Entity>,
-    position: Option<usize>,
+    position: usize,
     keep: Keep,
 ) -> Result<(), HierarchyError> {
-    let hierarchy = checked_hierarchy(world, [Some(child), parent])?;
-    let old_parent = hierarchy.parent(child);
-    if let Some(parent) = parent {
-        // Only an entity with children can be an ancestor. Checking that first keeps it cheap to
-        // build a deep tree.
-        let has_children = hierarchy.children(child).next().is_some();
-        if parent == child
-            || has_children && hierarchy.ancestors(parent).any(|above| above == child)
-        {
+    if keep == Keep::World {
+        // The transform is written before the link, so the link must be known to be allowed.
+        let links = checked_hierarchy(world, [Some(child), parent])?.relations();
+        if let Some(parent) = parent.filter(|&parent| links.would_cycle(child, parent)) {
             return Err(HierarchyError::Cycle { child, parent });
         }
+        if parent != links.target(child) {
+            keep_world_transform(world, child, parent);
+        }
     }
-    if keep == Keep::World && parent != old_parent {
-        keep_world_transform(world, child, parent);
+    let Some(parent) = parent else { return make_root(world, child, position) };
+    world.relate_at(child, ChildOf, parent, position).map_err(|error| match error {
+        WorldError::RelationCycle { .. } => HierarchyError::Cycle { child, parent },
+        WorldError::UnregisteredRelation(_) => HierarchyError::NotInstalled,
+        other => other.into(),
+    })
+}
+
+fn make_root(world: &mut World, entity: Entity, position: usize) -> Result<(), HierarchyError> {
+    if let Some(parent) = checked_hierarchy(world, [Some(entity)])?.parent(entity) {
+        world.unrelate::<ChildOf>(entity, parent);
     }
-    // An entity with no parent is listed among the roots only if it is part of the scene.
-    let is_listed = parent.is_some() || world.has::<StableId>(child);
-    let parent_was_disabled = old_parent.is_some_and(|parent| world.has::<Disabled>(parent));
-    let hierarchy = world.resource_mut::<Hierarchy>().ok_or(HierarchyError::NotInstalled)?;
-    hierarchy.detach(child);
-    if is_listed {
-        hierarchy.attach(child, parent, position);
-    }
-    if parent_was_disabled != parent.is_some_and(|parent| world.has::<Disabled>(parent)) {
-        enable::refresh(world, child);
+    // An entity with no parent is listed among the roots only if it is part of the scene. A hook
+    // may also have given it a new parent by now.
+    if world.has::<StableId>(entity)
+        && let Some(hierarchy) = world.resource_mut::<Hierarchy>()
+        && hierarchy.parent(entity).is_none()
+    {
+        hierarchy.place_root(entity, position);
     }
     Ok(())
 }

@@ -9,17 +9,26 @@ use crate::hierarchy::Hierarchy;
 pub struct Inactive;
 
 pub(super) fn install(world: &mut World) {
-    fn refresh_later(hook: &mut Hook<'_>, entity: Entity) {
-        hook.commands().queue(move |world| refresh(world, entity));
-    }
     world.register::<Inactive>();
     world.on_add::<Inactive>(refresh_later);
     world.on_remove::<Inactive>(refresh_later);
 }
 
+/// A child that joins or leaves a disabled parent may have to be switched off or on.
+#[inline]
+pub(super) fn on_link_changed(hook: &mut Hook<'_>, child: Entity, parent: Entity) {
+    if hook.has::<Disabled>(parent) {
+        refresh_later(hook, child);
+    }
+}
+
+fn refresh_later(hook: &mut Hook<'_>, entity: Entity) {
+    hook.commands().queue(move |world| refresh(world, entity));
+}
+
 /// Updates the `Disabled` tag of `root` and its descendants. An entity is disabled if it is
 /// `Inactive` or its parent is disabled.
-pub(super) fn refresh(world: &mut World, root: Entity) {
+fn refresh(world: &mut World, root: Entity) {
     let (mut next, mut pending) = (Some(root), Vec::new());
     while let (Some(entity), Some(hierarchy)) = (next, world.resource::<Hierarchy>()) {
         let inherited =

@@ -1,11 +1,47 @@
 //! Reflection of the hierarchy, which accepts only links that form valid trees.
 //!
-//! Propagation gives subtrees to threads, so an entity under two parents would be a data race.
+//! The stored form is a doubly linked list of siblings for each parent, and one for the roots. It
+//! depends only on what users can see, so equal hierarchies have equal hashes.
 
-use filbert_ecs::Entity;
 use filbert_ecs::reflect::{DecodeError, Decoder, Encoder, Reflect, ReflectError, Shape, Value};
+use filbert_ecs::{Entity, Relations};
 
-use crate::hierarchy::{Hierarchy, Links, ListEnds, NONE, SCENE};
+use crate::hierarchy::{ChildOf, Hierarchy, LAST, Siblings};
+
+/// Stands in for an entity index where there is no entity.
+const NONE: u32 = u32::MAX;
+/// The parent index of the scene's top-level entities.
+const SCENE: u32 = u32::MAX - 1;
+
+/// The first and last entity index of a list of siblings.
+#[derive(Clone, Copy, PartialEq, Reflect)]
+struct ListEnds {
+    first: u32,
+    last: u32,
+}
+
+impl Default for ListEnds {
+    fn default() -> Self {
+        Self { first: NONE, last: NONE }
+    }
+}
+
+/// One entity's relatives, by entity index.
+#[derive(Clone, Copy, PartialEq, Reflect)]
+struct Links {
+    entity: Entity,
+    parent: u32,
+    previous: u32,
+    next: u32,
+    children: ListEnds,
+}
+
+impl Default for Links {
+    fn default() -> Self {
+        let (entity, children) = Default::default();
+        Self { entity, parent: NONE, previous: NONE, next: NONE, children }
+    }
+}
 
 /// The part of a hierarchy that is stored. The rest is derived from it.
 #[derive(Clone, Default, Reflect)]
@@ -47,16 +83,51 @@ impl StoredHierarchy {
         reached == self.links.len()
     }
 
+    /// The entities of a list, which must be valid.
+    fn list(&self, ends: ListEnds) -> impl Iterator<Item = Entity> {
+        let at = |index: u32| self.links.get(index as usize);
+        std::iter::successors(at(ends.first), move |links| at(links.next)).map(|links| links.entity)
+    }
+
     fn into_hierarchy(self, version: u64) -> Option<Hierarchy> {
-        let is_valid = self.is_valid();
-        let Self { links, roots } = self;
-        is_valid.then(|| Hierarchy { links, roots, version, ..Hierarchy::default() })
+        self.is_valid().then_some(())?;
+        let links = self.links.iter().flat_map(|parent| {
+            self.list(parent.children).map(|child| (child, ChildOf, parent.entity))
+        });
+        let links = Relations::from_links(links).ok()?;
+        let mut hierarchy = Hierarchy { links, version, ..Hierarchy::default() };
+        self.list(self.roots).for_each(|root| hierarchy.roots.insert(LAST, root));
+        Some(hierarchy)
+    }
+
+    fn links_mut(&mut self, entity: Entity) -> &mut Links {
+        let index = entity.index() as usize;
+        self.links.resize(self.links.len().max(index + 1), Links::default());
+        self.links[index].entity = entity;
+        &mut self.links[index]
+    }
+
+    fn add_list(&mut self, parent: u32, siblings: Siblings<'_>) -> ListEnds {
+        siblings.fold(ListEnds::default(), |ListEnds { first, last }, entity| {
+            let (links, index) = (self.links_mut(entity), entity.index());
+            (links.parent, links.previous) = (parent, last);
+            self.links.get_mut(last as usize).into_iter().for_each(|links| links.next = index);
+            ListEnds { first: if first == NONE { index } else { first }, last: index }
+        })
     }
 }
 
 impl Hierarchy {
     fn to_stored(&self) -> StoredHierarchy {
-        StoredHierarchy { links: self.links.clone(), roots: self.roots }
+        let mut stored = StoredHierarchy::default();
+        stored.roots = stored.add_list(SCENE, self.roots());
+        for (_, _, parent) in self.links.iter() {
+            if stored.links_mut(parent).children.first == NONE {
+                stored.links_mut(parent).children =
+                    stored.add_list(parent.index(), self.children(parent));
+            }
+        }
+        stored
     }
 }
 
@@ -78,8 +149,7 @@ impl Reflect for Hierarchy {
     }
 
     fn encode(&self, out: &mut Encoder) {
-        self.links.encode(out);
-        self.roots.encode(out);
+        self.to_stored().encode(out);
     }
 
     fn decode(input: &mut Decoder<'_>) -> Result<Self, DecodeError> {

@@ -2,7 +2,10 @@
 
 use filbert_ecs::prelude::*;
 use filbert_ecs::reflect::{Decoder, Encoder, Step, Value};
-use filbert_scene::{Hierarchy, HierarchyError, Keep, SceneWorld, StableId, StableIds, Transform};
+use filbert_scene::{
+    ChildOf, Hierarchy, HierarchyError, Keep, SceneCommands, SceneWorld, StableId, StableIds,
+    Transform,
+};
 use glam::{Quat, Vec3};
 
 use crate::Scene;
@@ -155,4 +158,83 @@ fn reflection_takes_in_only_links_that_form_trees() {
     assert_eq!(scene.x_of(c), 1.0);
     scene.world.resource_mut::<Hierarchy>().unwrap().apply(&value).unwrap();
     assert_eq!(scene.x_of(c), 3.0);
+}
+
+#[test]
+fn commands_spawn_and_arrange_children() {
+    let (mut scene, [a, b, c]) = chain();
+    let at = |x| (Transform::from_xyz(x, 0.0, 0.0),);
+    let build = move |mut commands: Commands| {
+        let arm = commands.spawn_child(a, at(10.0));
+        let hand = commands.spawn_child(arm, at(100.0));
+        commands.add_children(hand, [c, b]);
+        commands.set_enabled(arm, false);
+    };
+    scene.world.run_system(build).unwrap();
+    let below: Vec<_> = scene.hierarchy().subtree(a).skip(1).collect();
+    let [(arm, 1), (hand, 2), ..] = below[..] else { panic!("{below:?}") };
+    assert_eq!(scene.children(hand), [c, b]);
+    assert_eq!((scene.x_of(b), scene.world.has::<Disabled>(b)), (112.0, true));
+
+    let prune = move |mut commands: Commands| {
+        commands.remove_parent(b, Keep::World);
+        commands.despawn_children(arm);
+        commands.spawn_child(hand, at(0.0));
+    };
+    scene.world.run_system(prune).unwrap();
+    assert_eq!(scene.world.entities().collect::<Vec<_>>(), [a, b, arm]);
+    assert_eq!((scene.x_of(b), scene.world.has::<Disabled>(b)), (112.0, false));
+}
+
+#[test]
+fn descendants_of_a_disabled_entity_are_not_switched_on_as_they_die() {
+    #[derive(Default)]
+    struct SwitchedOn(Vec<Entity>);
+    let (mut scene, [a, ..]) = chain();
+    scene.world.set_enabled(a, false).unwrap();
+    scene.world.insert_resource(SwitchedOn::default());
+    scene.world.on_despawn(|hook, entity| {
+        let is_on = !hook.has::<Disabled>(entity);
+        hook.resource_mut::<SwitchedOn>().unwrap().0.extend(is_on.then_some(entity));
+    });
+    scene.world.despawn(a).unwrap();
+    assert_eq!((scene.world.len(), scene.world.resource::<SwitchedOn>().unwrap().0.len()), (0, 0));
+}
+
+#[test]
+fn the_hash_holds_the_order_of_children_and_not_the_history() {
+    let hash_after = |moves: &[(usize, usize)]| {
+        let mut scene = Scene::on(1);
+        let all = [(); 4].map(|()| scene.world.spawn(()));
+        for &(child, parent) in moves {
+            scene.world.relate(all[child], ChildOf, all[parent]).unwrap();
+        }
+        scene.world.state_hash().unwrap()
+    };
+    let plain = hash_after(&[(1, 0), (2, 0)]);
+    assert_eq!(plain, hash_after(&[(2, 3), (1, 2), (1, 0), (2, 0)]));
+    assert_ne!(plain, hash_after(&[(2, 0), (1, 0)]));
+}
+
+#[test]
+fn a_world_without_the_scene_says_so() {
+    let mut world = World::new();
+    let [a, b] = [(); 2].map(|()| world.spawn(()));
+    for (parent, keep) in [(Some(b), Keep::Local), (Some(b), Keep::World), (None, Keep::Local)] {
+        assert_eq!(world.set_parent(a, parent, keep), Err(HierarchyError::NotInstalled));
+    }
+}
+
+#[test]
+fn a_clone_has_its_own_links_of_other_kinds() {
+    #[derive(Clone, Default, Reflect)]
+    struct AimsAt;
+    impl filbert_ecs::Relation for AimsAt {}
+    let (mut scene, [a, b, c]) = chain();
+    scene.world.register_relation::<AimsAt>();
+    scene.world.relate(b, AimsAt, c).unwrap();
+    scene.world.relate(c, AimsAt, a).unwrap();
+    let copy = scene.world.clone_tree(b).unwrap();
+    let (leaf, aims) = (scene.children(copy)[0], scene.world.relations::<AimsAt>().unwrap());
+    assert_eq!([b, copy, leaf].map(|entity| aims.target(entity)), [c, leaf, a].map(Some));
 }
