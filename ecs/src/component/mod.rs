@@ -5,6 +5,7 @@ mod info;
 mod plain;
 mod reflector;
 mod registry;
+mod type_map;
 mod usage;
 
 pub use bundle::Bundle;

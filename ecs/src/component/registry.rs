@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::info::Copier;
 use super::reflector::Typed;
+use super::type_map::TypeMap;
 use super::{Component, ComponentId, ComponentInfo, Disabled, PlainComponent, Role, Usage};
 use crate::WorldError;
 use crate::reflect::{Name, Reflect};
@@ -21,7 +22,7 @@ pub struct Components(Arc<Registry>);
 #[derive(Clone, Debug, Default)]
 struct Registry {
     infos: Vec<ComponentInfo>,
-    by_type: FxHashMap<TypeId, ComponentId>,
+    by_type: TypeMap,
     by_name: FxHashMap<Name, ComponentId>,
 }
 
@@ -51,7 +52,7 @@ impl Components {
     /// The id of `T`, if the world has met it.
     #[inline]
     pub fn id<T: 'static>(&self) -> Option<ComponentId> {
-        self.0.by_type.get(&TypeId::of::<T>()).copied()
+        self.0.by_type.get(TypeId::of::<T>())
     }
 
     /// The id of a component, resource or event. Panics if `T` is a flag.
@@ -75,7 +76,9 @@ impl Components {
 
     fn add(&mut self, info: ComponentInfo) -> ComponentId {
         let (registry, id) = (Arc::make_mut(&mut self.0), info.id);
-        registry.by_type.extend(info.type_id.map(|type_id| (type_id, id)));
+        if let Some(type_id) = info.type_id {
+            registry.by_type.insert(type_id, id);
+        }
         if info.shape().is_some() {
             registry.by_name.entry(info.name.clone()).or_insert(id);
         }

@@ -2,7 +2,7 @@
 
 use std::ops::{Deref, DerefMut};
 
-use super::data::{ColumnFetch, Pointer, QueryData, Span};
+use super::data::{ColumnFetch, Pointer, QueryData, Span, row_pointer};
 use super::resolver::Resolver;
 use crate::Tick;
 use crate::access::{Columns, TableSet};
@@ -172,6 +172,6 @@ unsafe impl<T: Component> QueryData for Mut<'_, T> {
     unsafe fn item<'w>((values, ticks): Self::Cursor, index: usize) -> Mut<'w, T> {
         // SAFETY: the cursor's values and ticks live for `'w`. The slice contains `index`, and the
         // caller takes each index once, so the reference is unique.
-        Mut { value: unsafe { &mut *values.add(index) }, ticks, index }
+        Mut { value: unsafe { row_pointer(values, index).as_mut() }, ticks, index }
     }
 }

@@ -23,39 +23,31 @@ pub(super) struct Chunk<Fetch> {
     pub table: usize,
     pub fetch: Fetch,
     pub span: Span,
-    /// Zero if every row of the span passes. Otherwise the span lies within one block, and this has
-    /// a bit for each row that passes, counted from the span's start.
-    pub scattered: u64,
 }
 
 impl<Fetch> Chunk<Fetch> {
     /// How many rows pass.
     #[inline]
     pub fn len(&self) -> usize {
-        if self.scattered == 0 { self.span.len() } else { self.scattered.count_ones() as usize }
+        match self.span.scattered {
+            0 => self.span.len(),
+            scattered => scattered.count_ones() as usize,
+        }
     }
 
-    /// Takes the first of the scattered rows, of which there must be one. The chunk is used up once
-    /// `scattered` is zero.
-    #[inline]
-    pub fn take_row(&mut self) -> Span {
-        let row = self.span.start + self.scattered.trailing_zeros() as usize;
-        self.scattered &= self.scattered.wrapping_sub(1);
-        Span::row(row, self.span.now)
-    }
-
-    /// Takes the first run of consecutive rows that pass. The chunk is used up if `scattered` is
-    /// zero afterwards.
+    /// Takes the first run of consecutive rows that pass. The chunk is used up if it has no scattered
+    /// rows afterwards.
     #[inline]
     pub fn take_run(&mut self) -> Span {
-        if self.scattered == 0 {
+        let scattered = self.span.scattered;
+        if scattered == 0 {
             return self.span;
         }
-        let offset = self.scattered.trailing_zeros();
+        let offset = scattered.trailing_zeros();
         let start = self.span.start + offset as usize;
-        let end = start + (self.scattered >> offset).trailing_ones() as usize;
-        self.scattered &= self.scattered.wrapping_add(1 << offset);
-        Span { start, end, ..self.span }
+        let end = start + (scattered >> offset).trailing_ones() as usize;
+        self.span.scattered &= scattered.wrapping_add(1 << offset);
+        Span { start, end, scattered: 0, ..self.span }
     }
 }
 
@@ -132,10 +124,10 @@ impl<D: QueryData, F: QueryFilter> Iterator for Chunks<'_, D, F> {
             // tables are never removed.
             let table_len = unsafe { self.tables.get_unchecked(table) }.len();
             let end = if rest.is_empty() { self.end.min(table_len) } else { table_len };
-            let mut span = Span { start: self.start, end, table_len, now: self.now };
+            let mut span = Span { start: self.start, end, table_len, now: self.now, scattered: 0 };
             if F::WHOLE_TABLES {
                 (self.active, self.start) = (rest, 0);
-                return Some(Chunk { table, fetch, span, scattered: 0 });
+                return Some(Chunk { table, fetch, span });
             }
             // SAFETY: `filter` comes from a refreshed cache, and no table changes while it is
             // borrowed.
@@ -148,8 +140,8 @@ impl<D: QueryData, F: QueryFilter> Iterator for Chunks<'_, D, F> {
                     if mask & all != 0 {
                         span.end = end.min(span.start + BLOCK);
                         self.start = span.end;
-                        let scattered = if mask & all == all { 0 } else { mask & all };
-                        return Some(Chunk { table, fetch, span, scattered });
+                        span.scattered = if mask & all == all { 0 } else { mask & all };
+                        return Some(Chunk { table, fetch, span });
                     }
                     span.start += BLOCK;
                 }

@@ -18,12 +18,15 @@ pub struct Span {
     pub(super) end: usize,
     pub(super) table_len: usize,
     pub(super) now: Tick,
+    /// Zero if every row will be given out. Otherwise the rows lie within one block, and this has a
+    /// bit for each that will be, counted from `start`.
+    pub(super) scattered: u64,
 }
 
 impl Span {
     #[inline]
     pub(super) fn row(row: usize, now: Tick) -> Self {
-        Self { start: row, end: row + 1, table_len: usize::MAX, now }
+        Self { start: row, end: row + 1, table_len: usize::MAX, now, scattered: 0 }
     }
 
     #[inline]
@@ -33,9 +36,13 @@ impl Span {
 
     #[inline]
     pub(super) fn stamp(self, ticks: &Ticks) {
-        match self.len() {
-            1 => ticks.stamp_row(self.start, self.now),
-            _ => ticks.stamp_rows(self.start, self.end, self.table_len, self.now),
+        match self {
+            // This is how `row` makes a span, so the choice is made at compile time.
+            Self { table_len: usize::MAX, .. } => ticks.stamp_row(self.start, self.now),
+            Self { scattered: 0, .. } => {
+                ticks.stamp_rows(self.start, self.end, self.table_len, self.now)
+            }
+            _ => ticks.stamp_scattered(self.start, self.scattered, self.now),
         }
     }
 }
@@ -135,6 +142,20 @@ pub(super) unsafe fn item_at<'w, D: QueryData>(fetch: D::Fetch, row: Span) -> D:
     // SAFETY: the caller guarantees a valid fetch and access to the row. The slice has that one
     // row, and index 0 is taken once.
     unsafe { D::item(D::cursor(D::slice(fetch, row)), 0) }
+}
+
+/// The address of a slice's row. It tells the optimiser that this is not null, or else a loop would
+/// test every row to tell `Some` item from `None`.
+///
+/// # Safety
+/// `first` is the start of a slice that contains `index`.
+#[inline(always)]
+pub(super) unsafe fn row_pointer<T>(first: *mut T, index: usize) -> NonNull<T> {
+    // SAFETY: no slice starts at null, and the caller guarantees that `index` is within this one.
+    unsafe {
+        std::hint::assert_unchecked(!first.is_null());
+        NonNull::new_unchecked(first).add(index)
+    }
 }
 
 /// A pointer into a table, valid until the tables' version changes.
@@ -276,7 +297,7 @@ unsafe impl<T: Component> QueryData for &T {
     unsafe fn item<'w>(cursor: *const T, index: usize) -> &'w T {
         // SAFETY: the caller guarantees that the cursor's slice lives for `'w` and contains
         // `index`.
-        unsafe { &*cursor.add(index) }
+        unsafe { row_pointer(cursor.cast_mut(), index).as_ref() }
     }
 }
 
@@ -326,7 +347,7 @@ unsafe impl<T: Component> QueryData for &mut T {
     unsafe fn item<'w>(cursor: *mut T, index: usize) -> &'w mut T {
         // SAFETY: the cursor's slice lives for `'w` and contains `index`. The caller takes each
         // index once, so the reference is unique.
-        unsafe { &mut *cursor.add(index) }
+        unsafe { row_pointer(cursor, index).as_mut() }
     }
 }
 

@@ -220,7 +220,8 @@ impl<'w> DynamicRows<'w> {
         borrowed.find(|&&(lent, how)| lent == id && (how == Mode::Write || mode == Mode::Read))?;
         let (column, Range { start, end }) = (self.table.column(id)?, self.rows.clone());
         if let (Mode::Write, Some(ticks)) = (mode, column.ticks(Tracking::Changed)) {
-            Span { start, end, table_len: self.table.len(), now: self.now }.stamp(ticks);
+            Span { start, end, table_len: self.table.len(), now: self.now, scattered: 0 }
+                .stamp(ticks);
         }
         Some((NonNull::new(column.item(start))?, &self.world.components[id]))
     }

@@ -3,7 +3,7 @@
 use std::mem::MaybeUninit;
 
 use super::chunks::{Chunk, Chunks};
-use super::data::{Span, item_at};
+use super::data::Span;
 use super::simd::{call_inlined, dispatch_simd};
 use super::{QueryData, QueryFilter};
 
@@ -14,14 +14,15 @@ use super::{QueryData, QueryFilter};
 /// directly over the query, in a system that takes the query as a parameter.
 pub struct Iter<'q, D: QueryData, F: QueryFilter = ()> {
     chunks: Chunks<'q, D, F>,
-    /// The chunk that `next` is in, less the scattered rows that it has taken.
+    /// The chunk that `next` is in.
     chunk: Option<Chunk<D::Fetch>>,
-    /// The rows that `next` is in: the whole chunk, or one of its scattered rows. It is initialised
-    /// whenever `row` is below `len`.
+    /// That chunk's rows. It is initialised whenever `chunk` is set.
     cursor: MaybeUninit<D::Cursor>,
-    /// The next of the cursor's rows.
+    /// The rows to give next, counted from the chunk's start: all of them, or one scattered row.
     row: usize,
-    len: usize,
+    end: usize,
+    /// The scattered rows that come after those.
+    scattered: u64,
     /// See `advance_opaquely`.
     zeros: [u8; 2],
 }
@@ -35,27 +36,42 @@ unsafe impl<D: QueryData, F: QueryFilter> Sync for Iter<'_, D, F> {}
 impl<'q, D: QueryData, F: QueryFilter> Iter<'q, D, F> {
     #[inline]
     pub(super) fn new(chunks: Chunks<'q, D, F>) -> Self {
-        Self { chunks, chunk: None, cursor: MaybeUninit::uninit(), row: 0, len: 0, zeros: [0; 2] }
+        let cursor = MaybeUninit::uninit();
+        Self { chunks, chunk: None, cursor, row: 0, end: 0, scattered: 0, zeros: [0; 2] }
     }
 
-    /// Moves the cursor on if it has no rows left, and says whether it then has one.
+    /// Finds more rows if `row` has reached `end`, and says whether there are any.
     #[inline(always)]
     fn advance(&mut self) -> bool {
-        if self.row < self.len {
+        if self.row < self.end {
             return true;
         }
-        if F::WHOLE_TABLES || self.chunk.is_none_or(|chunk| chunk.scattered == 0) {
-            self.chunk = self.chunks.next();
+        if !F::WHOLE_TABLES && self.scattered != 0 {
+            self.take_scattered_row();
+        } else {
+            std::hint::cold_path();
+            call_inlined(|| self.start_chunk());
         }
-        let Some(chunk) = &mut self.chunk else { return false };
-        let is_dense = F::WHOLE_TABLES || chunk.scattered == 0;
-        let span = if is_dense { chunk.span } else { chunk.take_row() };
+        self.row < self.end
+    }
+
+    #[inline]
+    fn start_chunk(&mut self) {
+        let Some(chunk) = self.chunks.next() else { return };
         // SAFETY: `Chunks` carries the query's access, and yields each existing row once, with an
-        // up-to-date fetch. `take_row` gives each of a chunk's scattered rows once.
-        self.cursor.write(D::cursor(unsafe { D::slice(chunk.fetch, span) }));
-        (self.row, self.len) = (0, span.len());
-        // This is always true. If the optimiser knew that, it would join this path with the first.
-        self.len != 0
+        // up-to-date fetch.
+        self.cursor.write(D::cursor(unsafe { D::slice(chunk.fetch, chunk.span) }));
+        self.chunk = Some(chunk);
+        (self.row, self.end, self.scattered) = (0, chunk.span.len(), chunk.span.scattered);
+        if self.scattered != 0 {
+            self.take_scattered_row();
+        }
+    }
+
+    #[inline(always)]
+    fn take_scattered_row(&mut self) {
+        self.row = take_lowest_bit(&mut self.scattered);
+        self.end = self.row + 1;
     }
 
     /// Calls `advance` in a way that lets the optimiser vectorise a `for` loop.
@@ -74,16 +90,14 @@ impl<'q, D: QueryData, F: QueryFilter> Iter<'q, D, F> {
         advance(self)
     }
 
-    /// What `next` has left of its chunk.
+    /// What `next` has left of its chunk. The span begins after the rows that were given.
     #[inline]
     fn unfinished(&self) -> Option<Chunk<D::Fetch>> {
-        let chunk = self.chunk?;
-        if self.row < self.len {
-            // The cursor is on the whole chunk, since `next` takes a scattered row at once.
-            let span = Span { start: chunk.span.start + self.row, ..chunk.span };
-            return Some(Chunk { span, ..chunk });
-        }
-        (chunk.scattered != 0).then_some(chunk)
+        // `next` gives a scattered row as soon as it takes it, so at most one of these holds.
+        let chunk = self.chunk.filter(|_| self.row < self.end || self.scattered != 0)?;
+        let (start, scattered) =
+            (chunk.span.start + self.row, self.scattered.unbounded_shr(self.row as u32));
+        Some(Chunk { span: Span { start, scattered, ..chunk.span }, ..chunk })
     }
 }
 
@@ -99,7 +113,7 @@ impl<'q, D: QueryData, F: QueryFilter> Iterator for Iter<'q, D, F> {
         }
         let row = self.row;
         self.row = row + 1;
-        // SAFETY: `advance` found that `row` is below `len`, so the cursor is initialised and its
+        // SAFETY: `advance` found that `row` is below `end`, so the cursor is initialised and its
         // slice has this row. `self.row` has moved on, so the row is given once.
         Some(unsafe { D::item(self.cursor.assume_init(), row) })
     }
@@ -119,11 +133,11 @@ impl<'q, D: QueryData, F: QueryFilter> Iterator for Iter<'q, D, F> {
 
     #[inline]
     fn nth(&mut self, mut skipped: usize) -> Option<Self::Item> {
-        while self.advance() && skipped >= self.len - self.row {
-            skipped -= self.len - self.row;
-            self.row = self.len;
+        while self.advance() && skipped >= self.end - self.row {
+            skipped -= self.end - self.row;
+            self.row = self.end;
         }
-        self.row = self.len.min(self.row.saturating_add(skipped));
+        self.row = self.end.min(self.row.saturating_add(skipped));
         self.next()
     }
 
@@ -135,18 +149,19 @@ impl<'q, D: QueryData, F: QueryFilter> Iterator for Iter<'q, D, F> {
             let mut step = inlined_at_each_call::<F, _, _>(step);
             loop {
                 let next = if unfinished.is_some() { unfinished.take() } else { chunks.next() };
-                let Some(mut chunk) = next else { return sum };
-                let Chunk { fetch, span, .. } = chunk;
-                if F::WHOLE_TABLES || chunk.scattered == 0 {
-                    // SAFETY: `Chunks` carries the query's access and yields each existing row
-                    // once, with an up-to-date fetch. The unfinished chunk excludes the rows already
-                    // given, and the slice has `span.len()` rows.
-                    sum = unsafe { D::fold(D::slice(fetch, span), span.len(), sum, &mut step) };
+                let Some(Chunk { fetch, mut span, .. }) = next else { return sum };
+                // SAFETY: `Chunks` carries the query's access and yields each existing row once, with
+                // an up-to-date fetch. The unfinished chunk excludes the rows already given.
+                let slice = unsafe { D::slice(fetch, span) };
+                if F::WHOLE_TABLES || span.scattered == 0 {
+                    // SAFETY: the slice has `span.len()` rows.
+                    sum = unsafe { D::fold(slice, span.len(), sum, &mut step) };
                 } else {
-                    while chunk.scattered != 0 {
-                        // SAFETY: `Chunks` carries the query's access and yields each existing row
-                        // once, with an up-to-date fetch. `take_row` gives each row once.
-                        sum = step(sum, unsafe { item_at::<D>(fetch, chunk.take_row()) });
+                    let cursor = D::cursor(slice);
+                    while span.scattered != 0 {
+                        let row = take_lowest_bit(&mut span.scattered);
+                        // SAFETY: each bit stands for a row of the slice, and is taken once.
+                        sum = step(sum, unsafe { D::item(cursor, row) });
                     }
                 }
             }
@@ -154,6 +169,14 @@ impl<'q, D: QueryData, F: QueryFilter> Iterator for Iter<'q, D, F> {
         // SAFETY: the level is the world's, which is always one that the CPU supports.
         unsafe { dispatch_simd(level, work) }
     }
+}
+
+/// Clears the lowest set bit, of which there must be one, and returns its index.
+#[inline(always)]
+fn take_lowest_bit(bits: &mut u64) -> usize {
+    let index = bits.trailing_zeros() as usize;
+    *bits &= bits.wrapping_sub(1);
+    index
 }
 
 /// Has `step` inlined into both of the loops that a filter of rows needs.

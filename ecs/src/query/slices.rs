@@ -36,7 +36,7 @@ impl<'q, D: QueryData, F: QueryFilter> Slices<'q, D, F> {
             }
             run.end = more.end;
         }
-        self.unfinished = (chunk.scattered != 0).then_some(chunk);
+        self.unfinished = (chunk.span.scattered != 0).then_some(chunk);
         Some((fetch, run))
     }
 }

@@ -142,6 +142,17 @@ impl Ticks {
         self.newest.raise(now);
     }
 
+    /// Stamps the row `first + bit` for each bit of `mask`. Those rows lie within one block.
+    pub(crate) fn stamp_scattered(&self, first: usize, mut mask: u64, now: Tick) {
+        let rows = &self.rows()[first..];
+        while mask != 0 {
+            rows[mask.trailing_zeros() as usize].set(now);
+            mask &= mask - 1;
+        }
+        self.blocks[first / BLOCK].newest.set(now);
+        self.newest.raise(now);
+    }
+
     /// The addresses of the three ticks that [`stamp_row`](Self::stamp_row) sets.
     pub(crate) fn row_tick_addresses(&self, row: usize) -> [*mut u64; 3] {
         [&self.rows()[row], &self.blocks[row / BLOCK].newest, &self.newest].map(|s| s.0.as_ptr())
