@@ -154,7 +154,7 @@ unsafe impl<T: Component> QueryData for Mut<'_, T> {
         ColumnFetch::new(id, table)
     }
 
-    #[inline]
+    #[inline(always)]
     unsafe fn slice<'w>(fetch: Self::Fetch, span: Span) -> SliceMut<'w, T> {
         // SAFETY: the caller guarantees a valid fetch, existing rows, and the declared write access
         // to them.

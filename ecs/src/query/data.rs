@@ -34,7 +34,7 @@ impl Span {
         self.end - self.start
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn stamp(self, ticks: &Ticks) {
         match self {
             // This is how `row` makes a span, so the choice is made at compile time.
@@ -92,7 +92,8 @@ pub unsafe trait QueryData {
     #[doc(hidden)]
     fn fetch(ids: Self::Ids, table: &Table) -> Option<Self::Fetch>;
 
-    /// Borrows a span of a table's rows.
+    /// Borrows a span of a table's rows. It should always be inlined, so that the span's constants
+    /// fold and a short table costs no call.
     ///
     /// # Safety
     /// The tables' version has not changed since `fetch` was taken, the span's rows exist, and the
@@ -137,7 +138,7 @@ pub unsafe trait ReadOnlyData: QueryData {}
 /// # Safety
 /// The tables' version has not changed since `fetch` was taken, `row` is one existing row, and the
 /// caller holds `D`'s access to it for `'w`.
-#[inline]
+#[inline(always)]
 pub(super) unsafe fn item_at<'w, D: QueryData>(fetch: D::Fetch, row: Span) -> D::Item<'w> {
     // SAFETY: the caller guarantees a valid fetch and access to the row. The slice has that one
     // row, and index 0 is taken once.
@@ -236,7 +237,7 @@ unsafe impl QueryData for Entity {
         Some(Pointer(table.entities_base()))
     }
 
-    #[inline]
+    #[inline(always)]
     unsafe fn slice<'w>(fetch: Self::Fetch, span: Span) -> &'w [Entity] {
         // SAFETY: the caller guarantees a valid fetch and existing rows, and nothing writes a
         // table's entities while a query exists.
@@ -281,7 +282,7 @@ unsafe impl<T: Component> QueryData for &T {
         ColumnFetch::new(id, table)
     }
 
-    #[inline]
+    #[inline(always)]
     unsafe fn slice<'w>(fetch: Self::Fetch, span: Span) -> &'w [T] {
         // SAFETY: the caller guarantees a valid fetch, existing rows, and read access to them for
         // `'w`.
@@ -327,7 +328,7 @@ unsafe impl<T: Component> QueryData for &mut T {
         ColumnFetch::new(id, table)
     }
 
-    #[inline]
+    #[inline(always)]
     unsafe fn slice<'w>(fetch: Self::Fetch, span: Span) -> &'w mut [T] {
         // SAFETY: the caller guarantees a valid fetch, existing rows, and the declared write access
         // to them.
@@ -374,7 +375,7 @@ unsafe impl<D: QueryData> QueryData for Option<D> {
         Some(D::fetch(ids, table))
     }
 
-    #[inline]
+    #[inline(always)]
     unsafe fn slice<'w>(fetch: Self::Fetch, span: Span) -> Self::Slice<'w> {
         // SAFETY: `D`'s fetch is part of the one that the caller guarantees is valid. The rows
         // exist, and the caller holds `D`'s access to them.
@@ -422,7 +423,7 @@ unsafe impl<T: Component> QueryData for Has<T> {
         Some(table.has(id))
     }
 
-    #[inline]
+    #[inline(always)]
     unsafe fn slice<'w>(has: bool, _: Span) -> Self::Slice<'w> {
         has
     }
@@ -467,7 +468,7 @@ macro_rules! impl_query_data {
                 Some(($($T::fetch(ids.$index, table)?,)*))
             }
 
-            #[inline]
+            #[inline(always)]
             unsafe fn slice<'w>(fetch: Self::Fetch, span: Span) -> Self::Slice<'w> {
                 // SAFETY: the caller guarantees a valid fetch for each part, existing rows, and
                 // every part's access to them. The parts don't alias, since a query whose parts do
