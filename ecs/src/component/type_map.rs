@@ -13,7 +13,7 @@ enum Vacant {}
 /// A hash table with linear probing, at most half full.
 ///
 /// Every `World::get` looks here. The hash of a given type is a constant, so a lookup is usually one
-/// comparison. That takes a third of the instructions that the standard map does.
+/// comparison, in far fewer instructions than the standard map takes.
 #[derive(Clone, Debug)]
 pub(super) struct TypeMap {
     /// Their number is a power of two.
@@ -43,11 +43,15 @@ impl TypeMap {
         let mut index = FxBuildHasher.hash_one(key) as usize;
         loop {
             index &= self.slots.len() - 1;
-            match self.slots[index] {
-                (held, id) if held == key => return Ok(id),
-                (_, ComponentId::UNKNOWN) => return Err(index),
-                _ => index += 1,
+            let (held, id) = self.slots[index];
+            if held == key {
+                return Ok(id);
             }
+            std::hint::cold_path();
+            if id == ComponentId::UNKNOWN {
+                return Err(index);
+            }
+            index += 1;
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::cache::MatchedTable;
 use super::data::Span;
-use super::{QueryData, QueryFilter, SimdLevel};
+use super::{Dispatcher, QueryData, QueryFilter};
 use crate::Tick;
 use crate::storage::{BLOCK, Table};
 use crate::system::Context;
@@ -62,13 +62,13 @@ pub(super) struct Chunks<'q, D: QueryData, F: QueryFilter> {
     end: usize,
     pub since: Tick,
     pub now: Tick,
-    pub simd: SimdLevel,
+    pub simd: &'q Dispatcher,
 }
 
 impl<'q, D: QueryData, F: QueryFilter> Chunks<'q, D, F> {
     #[inline]
     pub fn new(active: &'q [MatchedTable<D::Fetch, F::Fetch>], cx: &Context<'q>) -> Self {
-        let (tables, simd) = (cx.world.state.tables.as_slice(), cx.world.simd_level());
+        let (tables, simd) = (cx.world.state.tables.as_slice(), &cx.world.simd);
         Self { active, tables, start: 0, end: usize::MAX, since: cx.since, now: cx.now, simd }
     }
 

@@ -4,13 +4,13 @@ use std::mem::MaybeUninit;
 
 use super::chunks::{Chunk, Chunks};
 use super::data::Span;
-use super::simd::{call_inlined, dispatch_simd};
+use super::simd::call_inlined;
 use super::{QueryData, QueryFilter};
 
 /// A query's entities, one at a time.
 ///
 /// Simple loops run on vectors. `for_each`, `fold` and what is built on them, such as `sum`, use
-/// the world's [`SimdLevel`](super::SimdLevel) wherever they are. A `for` loop uses it when it is
+/// [wide ones](super::SimdLevel) wherever they are. A `for` loop uses them when it is
 /// directly over the query, in a system that takes the query as a parameter.
 pub struct Iter<'q, D: QueryData, F: QueryFilter = ()> {
     chunks: Chunks<'q, D, F>,
@@ -144,7 +144,7 @@ impl<'q, D: QueryData, F: QueryFilter> Iterator for Iter<'q, D, F> {
     #[inline]
     fn fold<B, G: FnMut(B, Self::Item) -> B>(self, mut sum: B, step: G) -> B {
         let (mut unfinished, mut chunks) = (self.unfinished(), self.chunks);
-        let level = chunks.simd;
+        let simd = chunks.simd;
         let work = move || {
             let mut step = inlined_at_each_call::<F, _, _>(step);
             loop {
@@ -166,8 +166,7 @@ impl<'q, D: QueryData, F: QueryFilter> Iterator for Iter<'q, D, F> {
                 }
             }
         };
-        // SAFETY: the level is the world's, which is always one that the CPU supports.
-        unsafe { dispatch_simd(level, work) }
+        simd.run(work)
     }
 }
 

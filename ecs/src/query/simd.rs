@@ -4,7 +4,8 @@
 
 /// A set of vector instructions that a world's loops may use. All give the same results.
 ///
-/// A world starts with the [`preferred`](Self::preferred) one.
+/// By default a world uses the [`preferred`](Self::preferred) one. If that is AVX-512, it times each
+/// loop's first few runs, and keeps to AVX2 in the loops where AVX-512 is no faster.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum SimdLevel {
@@ -85,7 +86,7 @@ pub(super) fn call_inlined<R, W: FnOnce() -> R>(work: W) -> R {
 /// The CPU supports `level`.
 #[cfg(target_arch = "x86_64")]
 #[inline(always)]
-pub(crate) unsafe fn dispatch_simd<R>(level: SimdLevel, work: impl FnOnce() -> R) -> R {
+pub(super) unsafe fn dispatch_simd<R>(level: SimdLevel, work: impl FnOnce() -> R) -> R {
     #[inline]
     #[target_feature(enable = "avx2,bmi1,bmi2,popcnt,avx512f,avx512bw,avx512dq,avx512vl")]
     fn avx512_copy<R>(work: impl FnOnce() -> R) -> R {
@@ -121,6 +122,6 @@ pub(crate) unsafe fn dispatch_simd<R>(level: SimdLevel, work: impl FnOnce() -> R
 /// It asks for nothing, and is unsafe only to match the version for x86-64.
 #[cfg(not(target_arch = "x86_64"))]
 #[inline(always)]
-pub(crate) unsafe fn dispatch_simd<R>(_: SimdLevel, work: impl FnOnce() -> R) -> R {
+pub(super) unsafe fn dispatch_simd<R>(_: SimdLevel, work: impl FnOnce() -> R) -> R {
     work()
 }

@@ -2,7 +2,6 @@
 
 use super::chunks::{Chunk, Chunks};
 use super::data::Span;
-use super::simd::dispatch_simd;
 use super::{QueryData, QueryFilter};
 
 /// A query's columns, one run of consecutive rows at a time. Runs are never empty.
@@ -53,14 +52,13 @@ impl<'q, D: QueryData, F: QueryFilter> Iterator for Slices<'q, D, F> {
 
     #[inline]
     fn fold<B, G: FnMut(B, Self::Item) -> B>(self, mut sum: B, mut step: G) -> B {
-        let level = self.chunks.simd;
+        let simd = self.chunks.simd;
         let work = move || {
             for slice in self {
                 sum = step(sum, slice);
             }
             sum
         };
-        // SAFETY: the level is the world's, which is always one that the CPU supports.
-        unsafe { dispatch_simd(level, work) }
+        simd.run(work)
     }
 }

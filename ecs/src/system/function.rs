@@ -4,7 +4,6 @@ use std::marker::PhantomData;
 
 use super::{BoxError, Context, ParamError, Setup, System, SystemParam};
 use crate::World;
-use crate::query::dispatch_simd;
 
 /// What a system or a queued command may return: `()` or `Result<(), E>`.
 #[diagnostic::on_unimplemented(message = "a system returns `()` or `Result<(), E>`, not `{Self}`")]
@@ -101,8 +100,7 @@ impl<Marker, F: SystemFunction<Marker>> Run<Marker> for F {
         if F::Params::HAS_QUERY {
             // A `for` loop's body is part of the function, so the whole function is compiled for
             // each width of vector.
-            // SAFETY: a world's level is always one that the CPU supports.
-            unsafe { dispatch_simd(cx.world.simd_level(), work) }
+            cx.world.simd.run(work)
         } else {
             work()
         }

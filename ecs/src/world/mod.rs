@@ -37,7 +37,7 @@ use rustc_hash::FxHashMap;
 
 use crate::component::{Component, ComponentId, Components, PlainComponent, Role};
 use crate::profile::Scopes;
-use crate::query::SimdLevel;
+use crate::query::{Dispatcher, SimdLevel};
 use crate::schedule::OneShotCache;
 use crate::storage::{Plans, Slots, Tables, Tracking};
 use crate::system::{Channels, NewReaders, SystemId, SystemRecords};
@@ -95,8 +95,7 @@ pub struct World {
     pub(crate) new_readers: NewReaders,
     /// Inside an exclusive system that is being profiled, its scopes.
     pub(crate) scopes: Scopes,
-    /// The CPU supports it, which loops rely on.
-    simd_level: SimdLevel,
+    pub(crate) simd: Dispatcher,
     pool: Pool,
     epoch: u64,
     pub(crate) caches: Caches,
@@ -136,7 +135,7 @@ impl World {
             preparing: None,
             new_readers: NewReaders::default(),
             scopes,
-            simd_level: SimdLevel::preferred(),
+            simd: Dispatcher::default(),
             pool,
             epoch,
             caches,
@@ -154,27 +153,25 @@ impl World {
         self.pool = pool;
     }
 
-    /// The vector instructions that query loops use.
+    /// The widest vector instructions that query loops may use.
     #[inline]
     pub fn simd_level(&self) -> SimdLevel {
-        self.simd_level
+        self.simd.level()
     }
 
-    /// Chooses the vector instructions that query loops use. The results are the same with any. Use
+    /// Makes every query loop use these vector instructions. The results are the same with any. Use
     /// it to measure your systems as they would run on another CPU, or to compare the levels.
     ///
     /// Panics if this CPU does not support the level.
     pub fn set_simd_level(&mut self, level: SimdLevel) {
-        assert!(
-            level.is_supported(),
-            "this CPU cannot run `SimdLevel::{level:?}`; choose from `SimdLevel::supported()`"
-        );
-        self.simd_level = level;
+        self.simd = Dispatcher::fixed(level);
     }
 
-    /// Sets the [SIMD level](Self::set_simd_level) to the preferred one, or else to the baseline.
+    /// Lets each query loop use the [`SimdLevel`] that suits it, as it does by default, or else keeps
+    /// all of them to the baseline.
     pub fn set_vector_dispatch(&mut self, allowed: bool) {
-        self.set_simd_level(if allowed { SimdLevel::preferred() } else { SimdLevel::Baseline });
+        self.simd =
+            if allowed { Dispatcher::default() } else { Dispatcher::fixed(SimdLevel::Baseline) };
     }
 
     /// The types that this world knows.

@@ -186,7 +186,7 @@ impl World {
     pub fn fork(&self) -> Result<Self, WorldError> {
         let state = self.state.copy(&self.components)?;
         let mut fork = Self::from_parts(state, self.components.clone(), self.hooks.duplicate());
-        (fork.pool, fork.simd_level) = (self.pool.clone(), self.simd_level);
+        (fork.pool, fork.simd) = (self.pool.clone(), self.simd.clone());
         self.hooks.on_fork.iter().for_each(|hook| hook(self, &mut fork));
         fork.rebuild_outside_state();
         Ok(fork)

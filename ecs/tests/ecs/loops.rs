@@ -238,7 +238,7 @@ fn relax(place: &mut Place, speed: &Speed) {
     place.0 = [x / length, y / length, z / length];
 }
 
-fn hash_after_relaxing(threads: usize, level: SimdLevel) -> u64 {
+fn hash_after_relaxing(threads: usize, level: Option<SimdLevel>) -> u64 {
     fn with_for(mut all: Query<(&mut Place, &Speed)>) {
         for (place, speed) in &mut all {
             relax(place, speed);
@@ -256,7 +256,9 @@ fn hash_after_relaxing(threads: usize, level: SimdLevel) -> u64 {
     }
     let (mut world, mut schedule) = (world_on(threads), schedule_of(with_for));
     schedule.add(Stage::Update, with_filter).add(Stage::Update, with_sums);
-    world.set_simd_level(level);
+    if let Some(level) = level {
+        world.set_simd_level(level);
+    }
     world.register::<Place>();
     world.register::<Speed>();
     world.register::<u8>();
@@ -269,14 +271,15 @@ fn hash_after_relaxing(threads: usize, level: SimdLevel) -> u64 {
         world.set_flag::<Chosen>(entity, n > 400 && n % 3 == 0).unwrap();
     }
     (0..4).for_each(|_| schedule.run(&mut world).unwrap());
-    assert_eq!(world.fork().unwrap().simd_level(), level);
+    assert_eq!(world.fork().unwrap().simd_level(), level.unwrap_or_else(SimdLevel::preferred));
     world.state_hash().unwrap()
 }
 
 #[test]
 fn one_hash_at_every_simd_level_and_thread_count() {
-    let expected = hash_after_relaxing(1, SimdLevel::Baseline);
-    for level in SimdLevel::supported() {
+    let expected = hash_after_relaxing(1, Some(SimdLevel::Baseline));
+    // With no level set, a loop may change its width from one run to the next.
+    for level in SimdLevel::supported().map(Some).chain([None]) {
         for threads in [1, 2, 3, 8, 16] {
             assert_eq!(hash_after_relaxing(threads, level), expected, "{level:?}, {threads}");
         }
