@@ -9,6 +9,7 @@ use filbert_ecs::{ComponentId, ComponentInfo, WorldError};
 use filbert_scene::{Scripts, StableId, StableIds};
 use rustc_hash::FxHashMap;
 
+use super::capture::component_order;
 use super::diagnostic::{Diagnostic, Reported};
 use super::values::{
     FollowedLinks, Normalizer, Preserved, Remainder, Renames, authored, changes_a_number,
@@ -70,11 +71,16 @@ impl<'a> ComponentWriter<'a> {
         source
             .missing_parent_diagnostic(self.scene)
             .inspect(|diagnostic| self.reported.warn_once(diagnostic));
-        // Only an instance of a prefab needs its components gathered and sorted.
-        let (own, gathered) = match source.shared {
-            None => (&source.components[..], Vec::new()),
-            Some(_) => (&[][..], source.all_components()),
+        // Each insertion may make a table, and the order of tables is part of the world's state. So
+        // components go in as a save would list them, however they were written.
+        let order = |a: &SceneComponent, b: &SceneComponent| component_order(&a.name, &b.name);
+        let is_ready =
+            source.shared.is_none() && source.components.is_sorted_by(|a, b| order(a, b).is_le());
+        let (own, mut gathered) = match is_ready {
+            true => (&source.components[..], Vec::new()),
+            false => (&[][..], source.all_components()),
         };
+        gathered.sort_by(|a, b| order(a, b));
         for component in own.iter().chain(gathered) {
             let (name, line) = (&component.name, source.line_of(component));
             let Some(info) = authored(world, name) else {

@@ -240,3 +240,16 @@ fn a_very_deep_hierarchy_needs_no_deep_stack() {
     let last = Scene::capture(&world).entities.pop().unwrap();
     assert_eq!((last.id, last.parent), (StableId(20_000), Some(StableId(19_999))));
 }
+
+#[test]
+fn the_order_in_which_components_are_written_leaves_no_trace() {
+    let hash = |components: &str| {
+        let mut world = crate::support::empty_world();
+        crate::support::scene(&format!("entity 1 {{ {components} }}")).spawn(&mut world).unwrap();
+        world.state_hash().unwrap()
+    };
+    assert_eq!(
+        hash("Sprite: {}, Camera: {}, Transform: {}"),
+        hash("Transform: {}, Camera: {}, Sprite: {}")
+    );
+}
