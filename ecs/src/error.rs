@@ -21,7 +21,8 @@ pub enum WorldError {
     #[error("component `{component}` cannot be registered: {cause}")]
     BadDescription { component: String, cause: String },
     #[error(
-        "`{0}` cannot be copied or hashed; derive Reflect and register it, or declare it transient"
+        "`{0}` cannot be copied or hashed; derive Reflect and register it, use `register_cloned`, \
+         or declare it transient"
     )]
     Undescribed(String),
     #[error(

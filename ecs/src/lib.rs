@@ -52,6 +52,8 @@ pub mod query;
 pub mod reflect;
 pub mod relation;
 pub mod schedule;
+#[cfg(feature = "serde")]
+pub mod serialization;
 pub mod state;
 mod storage;
 pub mod system;
@@ -108,6 +110,18 @@ struct ObserversManual;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/schedules.md")]
 struct Schedules;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/reflection.md")]
+struct Reflection;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/snapshots.md")]
+struct Snapshots;
+
+#[cfg(all(doctest, feature = "serde"))]
+#[doc = include_str!("../../docs/serde.md")]
+struct Serde;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]

@@ -296,3 +296,30 @@ fn one_entity_that_differs_in_a_large_selection_is_noticed() {
     driver.settle();
     assert_eq!(driver.listed("mixed/"), ["Transform.translation.0"]);
 }
+
+#[test]
+fn maps_tuples_and_durations_are_edited_as_lists_and_structs() {
+    #[derive(Clone, Debug, Default, PartialEq, Reflect)]
+    struct Purse {
+        coins: std::collections::HashMap<String, u8>,
+        spot: (f32, char),
+        delay: std::time::Duration,
+    }
+    let engine = Engine::new(Pool::serial()).with_plugin(|world, _| _ = world.register::<Purse>());
+    let mut driver = Driver::start(engine).showing(r#"entity 1 { Name: "Hero", Purse: {} }"#);
+    driver.click("entity/Hero");
+    driver.click("Purse.coins.add");
+    driver.fill("Purse.coins.0.key", "gold");
+    driver.fill("Purse.coins.0.value", "3");
+    // The second of these would repeat the empty key, so it changes nothing.
+    (0..2).for_each(|_| driver.click("Purse.coins.add"));
+    driver.fill("Purse.spot.0", "2.5");
+    driver.fill("Purse.spot.1", "x");
+    driver.fill("Purse.delay.secs", "4");
+    let expected = Purse {
+        coins: [("gold".into(), 3), (String::new(), 0)].into(),
+        spot: (2.5, 'x'),
+        delay: std::time::Duration::from_secs(4),
+    };
+    assert_eq!(driver.get::<Purse>("Hero"), &expected);
+}

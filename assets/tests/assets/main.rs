@@ -1,6 +1,7 @@
 //! The crate as its users see it.
 
 mod animation;
+mod collections;
 mod database;
 mod encodings;
 mod games;

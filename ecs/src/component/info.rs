@@ -7,6 +7,7 @@ use std::mem::MaybeUninit;
 use std::sync::Arc;
 
 use super::Usage;
+use super::cloned::Cloner;
 use super::reflector::Reflector;
 use crate::names::short_type_name;
 use crate::reflect::{Encoder, Name, ReflectError, Shape, Value};
@@ -44,6 +45,9 @@ pub enum Role {
     Derived,
     /// Outside the state: a snapshot holds its default value.
     Transient,
+    /// Has no reflection. Snapshots clone it, checkpoints refuse it, and so do hashes unless it has
+    /// a function for them.
+    Cloned,
     /// Never registered. A snapshot or hash that meets one fails, and names it.
     Undescribed,
 }
@@ -55,6 +59,7 @@ pub(super) enum Copier {
     /// Writes a default value at an address.
     Reset(unsafe fn(*mut u8)),
     Reflected(Arc<dyn Reflector>),
+    Cloned(Arc<dyn Cloner>),
 }
 
 /// The description of a type of component, resource or event.
@@ -178,6 +183,19 @@ impl ComponentInfo {
         })
     }
 
+    /// The bytes of a new value, after `value` is applied to it. Panics unless it is reflected.
+    #[cfg(feature = "serde")]
+    pub(crate) fn encode_value(&self, value: &Value) -> Result<Vec<u8>, ReflectError> {
+        let reflector = self.reflector().expect("the type is reflected");
+        let (values, mut out) = (reflector.new_default(self), Encoder::new());
+        // SAFETY: `values` holds one value of this type, which nothing else sees.
+        unsafe {
+            reflector.apply(values.item(0), value)?;
+            reflector.encode(values.item(0), &mut out);
+        }
+        Ok(out.into_bytes())
+    }
+
     /// The components that inserting this one adds too.
     pub fn requires(&self) -> impl Iterator<Item = ComponentId> {
         self.required.iter().map(|(id, _)| *id)
@@ -192,7 +210,7 @@ impl ComponentInfo {
 
     /// Whether hashes cover its values.
     pub(crate) fn is_hashed(&self) -> bool {
-        matches!(self.role, Role::Authored | Role::State)
+        matches!(self.role, Role::Authored | Role::State | Role::Cloned)
     }
 
     /// Encodes what a hash or a serialised world holds of `count` values.
@@ -200,10 +218,14 @@ impl ComponentInfo {
     /// # Safety
     /// `first` points to `count` initialised values of this type, which nothing is writing.
     pub(crate) unsafe fn encode_values(&self, first: *const u8, count: usize, out: &mut Encoder) {
-        if let Some(reflector) = self.reflector() {
-            // SAFETY: the reflector was made for this type, and the caller passes `count` values
-            // that nothing is writing.
-            unsafe { reflector.encode_values(first, count, out) }
+        // SAFETY: the copier was made for this type, and the caller passes `count` values that
+        // nothing is writing.
+        unsafe {
+            match &self.copier {
+                Copier::Reflected(reflector) => reflector.encode_values(first, count, out),
+                Copier::Cloned(cloner) => cloner.encode_values(first, count, out),
+                Copier::Reset(_) | Copier::Unknown => {}
+            }
         }
     }
 
@@ -226,11 +248,12 @@ impl ComponentInfo {
     /// points to that many values, which don't overlap `target`.
     pub(crate) unsafe fn copy_values(&self, source: *const u8, target: *mut u8, count: usize) {
         // SAFETY: the copier was made for this type, and the caller guarantees room for `count`
-        // values at `target`. Only a reflected type reads `source`, where the caller then
-        // guarantees `count` values.
+        // values at `target`. A transient type does not read `source`, and for any other the
+        // caller guarantees `count` values there.
         unsafe {
             match &self.copier {
                 Copier::Reflected(reflector) => reflector.clone_values(source, target, count),
+                Copier::Cloned(cloner) => cloner.clone_values(source, target, count),
                 Copier::Reset(write) => {
                     (0..count).for_each(|i| write(target.add(i * self.layout.size())))
                 }

@@ -1,6 +1,7 @@
 //! Run-time descriptions of components. Rust types are a typed view of these.
 
 mod bundle;
+mod cloned;
 mod info;
 mod plain;
 mod reflector;

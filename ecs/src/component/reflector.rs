@@ -1,4 +1,4 @@
-//! [`Reflect`] for values whose type is known only at run time.
+//! [`Reflect`](crate::Reflect) for values whose type is known only at run time.
 #![allow(unsafe_code)]
 
 use std::convert::Infallible;
@@ -8,9 +8,11 @@ use std::slice;
 
 use super::ComponentInfo;
 use super::plain::packed_floats;
-use crate::Entity;
-use crate::reflect::{DecodeError, Decoder, Encoder, Floats, Reflect, ReflectError, Shape, Value};
+use crate::reflect::{
+    DecodeError, Decoder, Encoder, Floats, ReflectError, ReflectField, Shape, Value,
+};
 use crate::storage::BlobVec;
+use crate::{Component, Entity};
 
 /// The operations of one reflected type.
 ///
@@ -53,28 +55,42 @@ impl dyn Reflector + '_ {
     }
 }
 
-/// The reflector of a Rust type.
-pub(super) struct Typed<T> {
-    shape: Shape,
-    packed_floats: Option<Floats>,
-    marker: PhantomData<T>,
+/// Clones values into uninitialised memory.
+///
+/// # Safety
+/// `source` points to `count` initialised `T`s that nothing is writing, and `target` to separate,
+/// aligned room for as many.
+pub(super) unsafe fn clone_values<T: Clone>(source: *const u8, target: *mut u8, count: usize) {
+    // SAFETY: the caller has `count` initialised `T`s at `source`, and separate room for as many at
+    // `target`.
+    unsafe {
+        slice::from_raw_parts_mut(target.cast::<MaybeUninit<T>>(), count)
+            .write_clone_of_slice(slice::from_raw_parts(source.cast::<T>(), count));
+    }
 }
 
-impl<T: Reflect> Typed<T> {
+/// The reflector of a Rust type, which `Via` describes. That is usually the type itself.
+pub(super) struct Typed<T, Via> {
+    shape: Shape,
+    packed_floats: Option<Floats>,
+    marker: PhantomData<(T, Via)>,
+}
+
+impl<T, Via: ReflectField<T>> Typed<T, Via> {
     pub fn new() -> Self {
-        let shape = T::shape();
-        let packed_floats = T::plain_data().and_then(|it| packed_floats(&shape, it.size()));
+        let shape = Via::field_shape();
+        let packed_floats = Via::field_plain_data().and_then(|it| packed_floats(&shape, it.size()));
         Self { shape, packed_floats, marker: PhantomData }
     }
 }
 
-impl<T: Reflect> Reflector for Typed<T> {
+impl<T: Component + Clone, Via: ReflectField<T>> Reflector for Typed<T, Via> {
     fn shape(&self) -> &Shape {
         &self.shape
     }
 
     fn is_plain_data(&self) -> bool {
-        T::plain_data().is_some()
+        Via::field_plain_data().is_some()
     }
 
     fn packed_floats(&self) -> Option<Floats> {
@@ -83,21 +99,18 @@ impl<T: Reflect> Reflector for Typed<T> {
 
     unsafe fn write_default(&self, target: *mut u8) {
         // SAFETY: the caller has aligned room for one `T` at `target`.
-        unsafe { target.cast::<T>().write(T::default()) }
+        unsafe { target.cast::<T>().write(Via::field_default()) }
     }
 
     unsafe fn clone_values(&self, source: *const u8, target: *mut u8, count: usize) {
         // SAFETY: the caller has `count` initialised `T`s at `source`, and separate room for as
         // many at `target`.
-        unsafe {
-            slice::from_raw_parts_mut(target.cast::<MaybeUninit<T>>(), count)
-                .write_clone_of_slice(slice::from_raw_parts(source.cast::<T>(), count));
-        }
+        unsafe { clone_values::<T>(source, target, count) }
     }
 
     unsafe fn to_value(&self, source: *const u8) -> Value {
         // SAFETY: the caller passes an initialised `T` that nothing is writing.
-        unsafe { &*source.cast::<T>() }.to_value()
+        Via::field_to_value(unsafe { &*source.cast::<T>() })
     }
 
     unsafe fn apply(&self, value: *mut u8, new: &Value) -> Result<(), ReflectError> {
@@ -105,33 +118,33 @@ impl<T: Reflect> Reflector for Typed<T> {
         let value = unsafe { &mut *value.cast::<T>() };
         // Apply to a copy, so that an error changes nothing.
         let mut changed = value.clone();
-        changed.apply(new)?;
+        Via::field_apply(&mut changed, new)?;
         *value = changed;
         Ok(())
     }
 
     unsafe fn encode(&self, source: *const u8, out: &mut Encoder) {
         // SAFETY: the caller passes an initialised `T` that nothing is writing.
-        unsafe { &*source.cast::<T>() }.encode(out);
+        Via::field_encode(unsafe { &*source.cast::<T>() }, out);
     }
 
     unsafe fn encode_values(&self, source: *const u8, count: usize, out: &mut Encoder) {
         // SAFETY: the caller passes `count` initialised `T`s that nothing is writing.
-        T::encode_slice(unsafe { slice::from_raw_parts(source.cast::<T>(), count) }, out);
+        Via::field_encode_slice(unsafe { slice::from_raw_parts(source.cast::<T>(), count) }, out);
     }
 
     unsafe fn encode_field(&self, source: *const u8, index: usize, out: &mut Encoder) -> bool {
         // SAFETY: the caller passes an initialised `T` that nothing is writing.
-        unsafe { &*source.cast::<T>() }.encode_field(index, out)
+        Via::field_encode_field(unsafe { &*source.cast::<T>() }, index, out)
     }
 
     unsafe fn decode(&self, target: *mut u8, input: &mut Decoder<'_>) -> Result<(), DecodeError> {
         // SAFETY: the caller has aligned room for one `T` at `target`.
-        T::decode(input).map(|value| unsafe { target.cast::<T>().write(value) })
+        Via::field_decode(input).map(|value| unsafe { target.cast::<T>().write(value) })
     }
 
     unsafe fn map_entities(&self, value: *mut u8, map: &mut dyn FnMut(Entity) -> Entity) {
         // SAFETY: the caller passes an initialised `T` that nothing else borrows.
-        unsafe { &mut *value.cast::<T>() }.map_entities(map);
+        Via::field_map_entities(unsafe { &mut *value.cast::<T>() }, map);
     }
 }

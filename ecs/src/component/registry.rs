@@ -11,7 +11,7 @@ use super::reflector::Typed;
 use super::type_map::TypeMap;
 use super::{Component, ComponentId, ComponentInfo, Disabled, PlainComponent, Role, Usage};
 use crate::WorldError;
-use crate::reflect::{Name, Reflect};
+use crate::reflect::{Name, Reflect, ReflectField};
 use crate::storage::Tracking;
 
 /// Every type of component, resource and event that a world has seen, in order of first use.
@@ -96,7 +96,15 @@ impl Components {
     }
 
     pub(crate) fn register<T: Reflect>(&mut self, role: Role) -> ComponentId {
-        let (id, name) = (self.id_or_add_undecided::<T>(), T::name());
+        self.register_through::<T, T, T>(role)
+    }
+
+    /// Registers `T` with the reflection that `Via` gives it, and with the names of `Named`.
+    pub(super) fn register_through<T: Component + Clone, Via: ReflectField<T>, Named: Reflect>(
+        &mut self,
+        role: Role,
+    ) -> ComponentId {
+        let (id, name) = (self.id_or_add_undecided::<T>(), Named::name());
         assert!(
             !self.is_taken(&name, id),
             "two types are named `{name}`; give `{}` another with #[reflect(name = \"…\")]",
@@ -104,12 +112,12 @@ impl Components {
         );
         let names = &mut Arc::make_mut(&mut self.0).by_name;
         names.insert(name.clone(), id);
-        for &former in T::former_names() {
+        for &former in Named::former_names() {
             names.entry(former.into()).or_insert(id);
         }
         let info = self.info_mut(id);
         (info.name, info.role) = (name, role);
-        info.copier = Copier::Reflected(Arc::new(Typed::<T>::new()));
+        info.copier = Copier::Reflected(Arc::new(Typed::<T, Via>::new()));
         id
     }
 

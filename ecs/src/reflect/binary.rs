@@ -1,4 +1,7 @@
 //! The binary form of reflected values: fields in order, little-endian, with no names or padding.
+#![allow(unsafe_code)]
+
+use std::mem::MaybeUninit;
 
 use super::digest::PIECE;
 use super::{Digest, Name};
@@ -54,7 +57,32 @@ impl Encoder {
         self.left_out.take()
     }
 
-    #[inline]
+    /// Stands in for state that has no reflection, as `#[reflect(clone)]` does. A hash covers what
+    /// `hash` encodes. A checkpoint, or a hash with no such function, fails and gives the `name`.
+    /// Any other use, such as a scene file, leaves the state out.
+    pub fn clone_only<T: ?Sized>(
+        &mut self,
+        name: impl FnOnce() -> Name,
+        state: &T,
+        hash: Option<fn(&T, &mut Self)>,
+    ) {
+        match hash.filter(|_| self.is_for_hash) {
+            Some(hash) => hash(state, self),
+            None => _ = self.left_out.get_or_insert_with(name),
+        }
+    }
+
+    /// Lends `work` an empty encoder of the same kind, whose bytes are then dropped.
+    pub(crate) fn aside<R>(&mut self, work: impl FnOnce(&mut Self) -> R) -> R {
+        let mut aside = Self { is_for_hash: self.is_for_hash, ..Self::default() };
+        let result = work(&mut aside);
+        self.left_out = self.left_out.take().or(aside.left_out);
+        result
+    }
+
+    /// Makes sure of room for `count` more bytes. Writing into it directly is faster than
+    /// extending the vector, which checks again and reads its length back from memory.
+    #[inline(always)]
     fn reserve(&mut self, count: usize) {
         if count > self.bytes.capacity() - self.bytes.len() {
             self.make_room(count);
@@ -72,10 +100,17 @@ impl Encoder {
     }
 
     /// Appends bytes as they are.
-    #[inline]
+    #[inline(always)]
     pub fn bytes(&mut self, bytes: &[u8]) {
         self.reserve(bytes.len());
-        self.bytes.extend_from_slice(bytes);
+        let end = self.bytes.len() + bytes.len();
+        // SAFETY: `reserve` made room for `bytes` past the end, and the copy initialises that room.
+        // `bytes` cannot lie in the buffer, which is borrowed mutably.
+        unsafe {
+            let room = self.bytes.as_mut_ptr().add(self.bytes.len());
+            room.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len());
+            self.bytes.set_len(end);
+        }
     }
 
     /// Appends the bytes of each number, in a loop that the compiler can vectorise.
@@ -87,7 +122,15 @@ impl Encoder {
     ) {
         for run in all.chunks(RUN) {
             self.reserve(run.len() * N);
-            self.bytes.extend(run.iter().flat_map(|&number| to(number)));
+            let end = self.bytes.len() + run.len() * N;
+            let room = self.bytes.spare_capacity_mut().as_mut_ptr().cast::<MaybeUninit<[u8; N]>>();
+            // SAFETY: `reserve` made room for an array of bytes for each number of the run, which
+            // needs no alignment, and the loop initialises each before the length covers it.
+            unsafe {
+                let room = std::slice::from_raw_parts_mut(room, run.len());
+                room.iter_mut().zip(run).for_each(|(slot, &number)| _ = slot.write(to(number)));
+                self.bytes.set_len(end);
+            }
         }
     }
 
@@ -105,8 +148,8 @@ impl Encoder {
     }
 
     #[inline]
-    pub(super) fn keeps_nan(&self) -> bool {
-        !self.is_for_hash
+    pub(super) fn is_for_hash(&self) -> bool {
+        self.is_for_hash
     }
 
     /// What has been written.

@@ -1,16 +1,16 @@
-//! Reflection of options, boxes, lists and arrays.
+//! Reflection of options, lists and arrays.
 
 use super::plain_data::{self, PlainData};
-use super::{DecodeError, Decoder, Encoder, Reflect, ReflectError, Shape, Value};
+use super::{DecodeError, Decoder, Encoder, Reflect, ReflectError, ReflectField, Shape, Value};
 use crate::Entity;
 
-impl<T: Reflect> Reflect for Option<T> {
+impl<T: ReflectField> Reflect for Option<T> {
     fn shape() -> Shape {
-        Shape::Option(Box::new(T::shape()))
+        Shape::Option(Box::new(T::field_shape()))
     }
 
     fn to_value(&self) -> Value {
-        Value::Option(self.as_ref().map(|inner| Box::new(inner.to_value())))
+        Value::Option(self.as_ref().map(|inner| Box::new(T::field_to_value(inner))))
     }
 
     fn apply(&mut self, value: &Value) -> Result<(), ReflectError> {
@@ -19,54 +19,31 @@ impl<T: Reflect> Reflect for Option<T> {
                 *self = None;
                 Ok(())
             }
-            Value::Option(Some(inner)) => self.get_or_insert_default().apply(inner),
-            bare => self.get_or_insert_default().apply(bare),
+            Value::Option(Some(inner)) => {
+                T::field_apply(self.get_or_insert_with(T::field_default), inner)
+            }
+            bare => T::field_apply(self.get_or_insert_with(T::field_default), bare),
         }
     }
 
+    #[inline]
     fn encode(&self, out: &mut Encoder) {
         self.is_some().encode(out);
-        self.iter().for_each(|inner| inner.encode(out));
+        self.iter().for_each(|inner| T::field_encode(inner, out));
     }
 
     fn decode(input: &mut Decoder<'_>) -> Result<Self, DecodeError> {
-        bool::decode(input)?.then(|| T::decode(input)).transpose()
+        bool::decode(input)?.then(|| T::field_decode(input)).transpose()
     }
 
     fn map_entities(&mut self, map: &mut dyn FnMut(Entity) -> Entity) {
-        self.iter_mut().for_each(|inner| inner.map_entities(map));
+        self.iter_mut().for_each(|inner| T::field_map_entities(inner, map));
     }
 }
 
-impl<T: Reflect> Reflect for Box<T> {
+impl<T: ReflectField> Reflect for Vec<T> {
     fn shape() -> Shape {
-        T::shape()
-    }
-
-    fn to_value(&self) -> Value {
-        T::to_value(self)
-    }
-
-    fn apply(&mut self, value: &Value) -> Result<(), ReflectError> {
-        T::apply(self, value)
-    }
-
-    fn encode(&self, out: &mut Encoder) {
-        T::encode(self, out);
-    }
-
-    fn decode(input: &mut Decoder<'_>) -> Result<Self, DecodeError> {
-        T::decode(input).map(Box::new)
-    }
-
-    fn map_entities(&mut self, map: &mut dyn FnMut(Entity) -> Entity) {
-        T::map_entities(self, map);
-    }
-}
-
-impl<T: Reflect> Reflect for Vec<T> {
-    fn shape() -> Shape {
-        Shape::List(Box::new(T::shape()))
+        Shape::List(Box::new(T::field_shape()))
     }
 
     fn to_value(&self) -> Value {
@@ -80,22 +57,23 @@ impl<T: Reflect> Reflect for Vec<T> {
         };
         let items = items.iter().enumerate();
         *self = items
-            .map(|(index, item)| T::from_value(item).map_err(|error| error.in_item(index)))
+            .map(|(index, item)| T::field_from_value(item).map_err(|error| error.in_item(index)))
             .collect::<Result<_, _>>()?;
         Ok(())
     }
 
+    #[inline]
     fn encode(&self, out: &mut Encoder) {
         out.length(self.len());
-        T::encode_slice(self, out);
+        T::field_encode_slice(self, out);
     }
 
     fn decode(input: &mut Decoder<'_>) -> Result<Self, DecodeError> {
-        (0..input.length()?).map(|_| input.item(T::decode)).collect()
+        (0..input.length()?).map(|_| input.item(T::field_decode)).collect()
     }
 
     fn map_entities(&mut self, map: &mut dyn FnMut(Entity) -> Entity) {
-        self.iter_mut().for_each(|item| item.map_entities(map));
+        self.iter_mut().for_each(|item| T::field_map_entities(item, map));
     }
 }
 
@@ -126,7 +104,7 @@ where
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn encode(&self, out: &mut Encoder) {
         T::encode_slice(self, out);
     }
@@ -150,6 +128,6 @@ where
     }
 }
 
-fn list_of<T: Reflect>(items: &[T]) -> Value {
-    Value::List(items.iter().map(T::to_value).collect())
+fn list_of<T: ReflectField>(items: &[T]) -> Value {
+    Value::List(items.iter().map(T::field_to_value).collect())
 }

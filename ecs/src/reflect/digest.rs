@@ -47,16 +47,16 @@ impl Floats {
         }
     }
 
+    /// The same test as the kernels', in operations that the narrowest vectors have too.
     fn may_be_nan(self, bytes: &[u8]) -> bool {
-        fn most<const N: usize>(bytes: &[u8], upper: impl Fn([u8; N]) -> u32) -> u32 {
-            bytes.as_chunks().0.iter().fold(0, |most, &float| most.max(upper(float) << 1 >> 1))
-        }
-        let most = match self {
-            Self::None => 0,
-            Self::F32 => most(bytes, u32::from_le_bytes),
-            Self::F64 => most(bytes, |float| (u64::from_le_bytes(float) >> 32) as u32),
-        };
-        most > self.mask_and_limit().1
+        let (mask, limit) = self.mask_and_limit();
+        // Adding this carries into a half's top bit just if the half is over the limit.
+        let margin = u64::from(0x7FFF_FFFF - limit) * 0x1_0000_0001;
+        let carries = |word: [u8; 8]| (u64::from_le_bytes(word) & mask) + margin;
+        let ((words, rest), mut last) = (bytes.as_chunks(), [0; 8]);
+        last[..rest.len()].copy_from_slice(rest);
+        let any = || words.iter().fold(carries(last), |any, &word| any | carries(word));
+        self != Self::None && any() & 0x8000_0000_8000_0000 != 0
     }
 }
 
@@ -132,6 +132,9 @@ mod x86 {
     const STRIPE: usize = 64;
     const STRIPES_IN_BLOCK: usize = 16;
 
+    /// How many bytes ahead to fetch. The CPU's own prefetching stops at the end of each page.
+    const AHEAD: usize = 4096;
+
     const PRIME_32: u64 = 0x9E37_79B1;
     const PRIME_64: u64 = 0x9E37_79B1_85EB_CA87;
     const FIRST_SUMS: [u64; 8] = [
@@ -154,10 +157,11 @@ mod x86 {
     fn merge(sums: [u64; 8], length: usize) -> u64 {
         let key = key(11).as_chunks().0;
         let keyed = |lane: usize| u128::from(sums[lane] ^ u64::from_le_bytes(key[lane]));
-        let hash = (0..4).fold((length as u64).wrapping_mul(PRIME_64), |hash, pair| {
+        let mut hash = (length as u64).wrapping_mul(PRIME_64);
+        for pair in 0..4 {
             let product = keyed(2 * pair) * keyed(2 * pair + 1);
-            hash.wrapping_add(product as u64 ^ (product >> 64) as u64)
-        });
+            hash = hash.wrapping_add(product as u64 ^ (product >> 64) as u64);
+        }
         let hash = (hash ^ hash >> 37).wrapping_mul(0x1656_6791_9E37_79F9);
         hash ^ hash >> 32
     }
@@ -175,34 +179,40 @@ mod x86 {
                 let mut sums = unsafe { transmute::<[u64; 8], Lanes>(FIRST_SUMS) };
                 let (mask, prime) = ($splat(mask as i64), $splat(PRIME_32 as i64));
                 let mut most: Lanes = [$splat(0); $count];
-                let mut accumulate = |sums: &mut Lanes, stripe: &[u8; STRIPE], offset: usize| {
-                    let (data, key) = (load(stripe), load(key(offset)));
+                // XXH3 adds each stripe's product and its swapped words to one sum. Adding them up
+                // apart gives the same, with a shorter chain of additions and a single swap.
+                let mut accumulate = |sums: &mut Lanes, stripes: &[[u8; STRIPE]], offset: usize| {
+                    let [mut products, mut words]: [Lanes; 2] = [[$splat(0); $count]; 2];
+                    for (index, stripe) in stripes.iter().enumerate() {
+                        _mm_prefetch::<_MM_HINT_T0>(stripe.as_ptr().wrapping_add(AHEAD).cast());
+                        let (data, key) = (load(stripe), load(key(offset + 8 * index)));
+                        for lane in 0..$count {
+                            let keyed = $xor(data[lane], key[lane]);
+                            let product = $multiply(keyed, $right::<32>(keyed));
+                            products[lane] = $add(products[lane], product);
+                            words[lane] = $add(words[lane], data[lane]);
+                            most[lane] = $max(most[lane], $and(data[lane], mask));
+                        }
+                    }
                     for lane in 0..$count {
-                        let keyed = $xor(data[lane], key[lane]);
-                        let product = $multiply(keyed, $right::<32>(keyed));
-                        let swapped = $shuffle::<0b01_00_11_10>(data[lane]);
-                        sums[lane] = $add(sums[lane], $add(product, swapped));
-                        most[lane] = $max(most[lane], $and(data[lane], mask));
+                        let swapped = $shuffle::<0b01_00_11_10>(words[lane]);
+                        sums[lane] = $add(sums[lane], $add(products[lane], swapped));
                     }
                 };
 
                 let stripes = bytes[..bytes.len() - 1].as_chunks::<STRIPE>().0;
                 let (blocks, rest) = stripes.as_chunks::<STRIPES_IN_BLOCK>();
                 for block in blocks {
-                    for (index, stripe) in block.iter().enumerate() {
-                        accumulate(&mut sums, stripe, 8 * index);
-                    }
+                    accumulate(&mut sums, block, 0);
                     for (sum, key) in sums.iter_mut().zip(load(key(SECRET.len() - STRIPE))) {
                         let keyed = $xor($xor(*sum, $right::<47>(*sum)), key);
                         let upper = $left::<32>($multiply($right::<32>(keyed), prime));
                         *sum = $add($multiply(keyed, prime), upper);
                     }
                 }
-                for (index, stripe) in rest.iter().enumerate() {
-                    accumulate(&mut sums, stripe, 8 * index);
-                }
+                accumulate(&mut sums, rest, 0);
                 let last = bytes.last_chunk().expect("a kernel is given over 240 bytes");
-                accumulate(&mut sums, last, SECRET.len() - STRIPE - 7);
+                accumulate(&mut sums, std::slice::from_ref(last), SECRET.len() - STRIPE - 7);
 
                 // SAFETY: all three types are 64 bytes of integers, for which any bits are valid.
                 let (sums, most) = unsafe {

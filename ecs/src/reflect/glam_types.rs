@@ -28,7 +28,7 @@ macro_rules! reflect_as_array {
                 Ok(())
             }
 
-            #[inline]
+            #[inline(always)]
             fn encode(&self, out: &mut Encoder) {
                 self.$to_array().encode(out);
             }

@@ -1,20 +1,30 @@
 //! Describe a type once, for inspectors, files, undo, snapshots, hashes and scripts.
 
 mod binary;
+mod clone_only;
 mod collections;
+mod converted;
 mod digest;
 mod error;
+mod field;
 mod fingerprint;
 #[cfg(feature = "glam")]
 mod glam_types;
+mod maps;
 mod plain_data;
+mod queues;
 mod scalars;
 mod shape;
+mod tuples;
 mod value;
+mod wrappers;
 
 pub use binary::{DecodeError, Decoder, Encoder};
+pub use clone_only::CloneOnly;
+pub use converted::SavedAs;
 pub(crate) use digest::{Digest, Floats, mix};
 pub use error::ReflectError;
+pub use field::ReflectField;
 pub use filbert_ecs_derive::Reflect;
 pub use plain_data::PlainData;
 pub use shape::{EnumShape, Field, IntKind, Shape, StructShape, Variant, VectorShape};
@@ -49,12 +59,25 @@ use crate::Entity;
 /// | `label = "…"` | type, field, variant | What an inspector shows; by default made from the name |
 /// | `tooltip = "…"` | type, field, variant | By default the doc comment |
 /// | `range = a..=b` | field | The range that an inspector offers; either end may be left out |
-/// | `skip` | field | Not shown, saved or hashed; in-memory snapshots still clone it |
+/// | `skip` | field | A cache: not shown, saved or hashed. Snapshots still clone it |
+/// | `clone` | field | State with no reflection: snapshots clone it, and hashes and checkpoints refuse it |
+/// | `clone, hash = path` | field | The same, but hashes cover what `fn(&FieldType, &mut Encoder)` writes |
+/// | `saved_as = Type` | field | Reflected as `Type`, which is `From<&FieldType>` and `Into<FieldType>` |
 /// | `set = path` | struct field | `fn(&mut Self, FieldType)`, which `apply` calls instead of assigning |
 /// | `default = expr` | variant field | Its value when the enum is switched to that variant |
 /// | `crate = path` | type | Where this crate is, if the derive cannot tell |
 ///
 /// A tuple struct of one field reflects as that field, under its own name.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` does not implement `Reflect`",
+    label = "this type has no reflection",
+    note = "if the type is yours, give it `#[derive(Clone, Default, Reflect)]`",
+    note = "for a type that can only be cloned, such as a boxed trait object, use \
+            `World::register_cloned`, or `Local<CloneOnly<T>>` in a system",
+    note = "for a cache that is outside the state, use `World::register_transient`, or `Scratch<T>` \
+            in a system",
+    note = "`RangeInclusive` and `NonZero` have no default, so put them in a struct that has one"
+)]
 pub trait Reflect: Clone + Default + Send + Sync + 'static {
     /// The stable name that files use for this type.
     fn name() -> Name {

@@ -89,15 +89,19 @@ macro_rules! reflect_floats {
 
             #[inline]
             fn encode(&self, out: &mut Encoder) {
-                let value = if self.is_nan() && !out.keeps_nan() { Self::NAN } else { *self };
+                let mut value = *self;
+                if value.is_nan() {
+                    std::hint::cold_path();
+                    value = if out.is_for_hash() { Self::NAN } else { value };
+                }
                 out.bytes(&value.to_le_bytes());
             }
 
             #[inline(always)]
             fn encode_slice(items: &[Self], out: &mut Encoder) {
-                let keeps_nan = out.keeps_nan();
+                let is_for_hash = out.is_for_hash();
                 out.numbers(items, |item| {
-                    if item.is_nan() & !keeps_nan { Self::NAN } else { item }.to_le_bytes()
+                    if item.is_nan() & is_for_hash { Self::NAN } else { item }.to_le_bytes()
                 });
             }
 

@@ -35,6 +35,20 @@ pub enum Shape {
     Dynamic,
 }
 
+impl Shape {
+    /// Whether a value of this shape can refer to an entity.
+    pub fn may_hold_entity(&self) -> bool {
+        let any = |fields: &[Field]| fields.iter().any(|field| field.shape.may_hold_entity());
+        match self {
+            Self::Entity | Self::Dynamic => true,
+            Self::Option(item) | Self::List(item) | Self::Array(item, _) => item.may_hold_entity(),
+            Self::Struct(shape) => any(&shape.fields),
+            Self::Enum(shape) => shape.variants.iter().any(|variant| any(&variant.fields)),
+            _ => false,
+        }
+    }
+}
+
 /// An integer's sign and width.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs)]

@@ -6,11 +6,12 @@
 #![allow(unsafe_code)]
 
 use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::World;
 use super::snapshot::described;
+use super::{State, World};
 use crate::WorldError;
 use crate::component::{ComponentId, ComponentInfo, Components};
 use crate::query::SimdLevel;
@@ -144,6 +145,10 @@ impl<'w> StateHasher<'w> {
     }
 }
 
+/// The latest hash of the slots, with the tables' layout version and the number of entities then.
+#[derive(Default)]
+pub(super) struct SlotsHash(Mutex<Option<((u64, usize), u64)>>);
+
 /// Some rows of one hashed column.
 struct Batch<'w> {
     table: usize,
@@ -169,10 +174,7 @@ impl World {
     /// It fails, naming the type, if anything has not been registered or can only be cloned.
     pub fn state_hash(&self) -> Result<u64, WorldError> {
         let (state, mut hasher) = (&self.state, StateHasher::new(self));
-        // Each slot holds its entity's generation, table and row, or its place in the free list.
-        let slots = hasher.digest.with_bytes(&Slot::bytes_of(state.slots.as_slice())).finish();
-        let first_free = state.slots.recycled().next().map_or(0, |entity| entity.to_bits());
-        hasher.add_hash(HashKey::new("slots"), mix(slots, first_free));
+        hasher.add_hash(HashKey::new("slots"), self.hash_slots(hasher.digest));
 
         let mut column_bytes = 0;
         for (index, table) in state.tables.as_slice().iter().enumerate() {
@@ -194,6 +196,25 @@ impl World {
         state.channels.hash(&mut hasher)?;
         state.records.hash(state, &mut hasher)?;
         Ok(hasher.sum)
+    }
+
+    /// Each slot holds its entity's generation, table and row, or its place in the free list. So
+    /// this covers the order of rows and the ids to come.
+    ///
+    /// It is kept until they change. A spawn raises the number of entities, and every other change
+    /// to a slot raises the layout version.
+    fn hash_slots(&self, digest: Digest) -> u64 {
+        let State { slots, tables, .. } = &self.state;
+        let compute = || {
+            let first_free = slots.recycled().next().map_or(0, |entity| entity.to_bits());
+            mix(digest.with_bytes(&Slot::bytes_of(slots.as_slice())).finish(), first_free)
+        };
+        let now = (tables.layout_version(), slots.alive());
+        let mut kept = self.caches.slots_hash.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let hash = kept.filter(|&(then, _)| then == now).map_or_else(compute, |(_, hash)| hash);
+        debug_assert_eq!(hash, compute(), "the slots changed, but their version did not");
+        *kept = Some((now, hash));
+        hash
     }
 
     fn batches(&self) -> impl Iterator<Item = Batch<'_>> {

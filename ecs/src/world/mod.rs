@@ -76,6 +76,7 @@ pub(crate) struct Caches {
     queries: FxHashMap<TypeId, Box<dyn Any + Send + Sync>>,
     entities: Vec<Entity>,
     last_flag: flags::LastFlag,
+    slots_hash: hash::SlotsHash,
 }
 
 /// Entities with their components, and resources. Worlds share nothing with each other.

@@ -74,7 +74,7 @@ impl Resources {
     }
 
     /// The resources that are part of the state.
-    pub(super) fn non_transient(&self) -> impl Iterator<Item = &BlobVec> {
+    pub(crate) fn non_transient(&self) -> impl Iterator<Item = &BlobVec> {
         self.0
             .iter()
             .flatten()

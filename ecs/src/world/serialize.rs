@@ -4,9 +4,11 @@
 //! so they cannot contradict themselves: the slots' locations come from the tables, for example.
 #![allow(unsafe_code)]
 
+use rustc_hash::FxHashMap;
+
 use super::{State, World};
 use crate::component::{ComponentId, ComponentInfo, Components, Role, Usage};
-use crate::reflect::{DecodeError, Decoder, Encoder, Reflect};
+use crate::reflect::{DecodeError, Decoder, Encoder, Reflect, ReflectError, Value};
 use crate::schedule::AMBIGUOUS_LOCALS;
 use crate::storage::{BlobVec, Slots, Tables, Tracking};
 use crate::system::{Channels, SystemRecords};
@@ -18,6 +20,11 @@ const MAX_TICK: u64 = 1 << 62;
 
 /// What a flag has for a fingerprint.
 const FLAG: &str = "flag";
+/// What types with no reflection have for fingerprints.
+const TRANSIENT: &str = "transient";
+const CLONED: &str = "cloned";
+
+const WRONG_COUNT: DecodeError = DecodeError::Invalid("number of values");
 
 const TRACKING: [Tracking; 2] = [Tracking::Changed, Tracking::Added];
 
@@ -44,9 +51,24 @@ impl SerializedWorld {
 pub struct SerializedType {
     /// Its stable name.
     pub name: String,
-    /// Its [`Shape::fingerprint`](crate::reflect::Shape::fingerprint), `transient`, or `flag`.
+    /// Its [`Shape::fingerprint`](crate::reflect::Shape::fingerprint), `transient`, `cloned` or
+    /// `flag`.
     pub fingerprint: String,
 }
+
+#[cfg(feature = "serde")]
+impl SerializedType {
+    /// Whether the fingerprint is that of a shape.
+    pub(crate) fn has_fields(&self) -> bool {
+        ![FLAG, TRANSIENT, CLONED].contains(&&*self.fingerprint)
+    }
+}
+
+/// Reflected values that are written apart from an image, each with its type and its bytes.
+type ValuesApart = Vec<(ComponentId, Value, Vec<u8>)>;
+
+/// For each type, the bytes of the values that were written apart from an image.
+type InputsApart<'a> = FxHashMap<ComponentId, Decoder<'a>>;
 
 /// Why a [`SerializedWorld`] could not be made or restored. The world is unchanged.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -60,7 +82,7 @@ pub enum SerializationError {
          `register_cloned_as` or #[reflect(saved_as = …)]"
     )]
     CloneOnly(String),
-    #[error("two transient types are named `{0}`; rename one")]
+    #[error("two transient or cloned types are named `{0}`; rename one")]
     AmbiguousName(String),
     #[error("it holds `{0}`, which this program has not registered")]
     UnknownType(String),
@@ -75,6 +97,8 @@ pub enum SerializationError {
     AmbiguousObserver(String),
     #[error(transparent)]
     Damaged(#[from] DecodeError),
+    #[error(transparent)]
+    BadValue(#[from] ReflectError),
 }
 
 impl World {
@@ -85,9 +109,16 @@ impl World {
     /// place in the order of iteration.
     #[doc(alias = "serialize")]
     pub fn image(&self) -> Result<SerializedWorld, SerializationError> {
-        let state = &self.state;
-        let mut out =
-            WorldWriter { bytes: Encoder::new(), components: &self.components, types: Vec::new() };
+        self.write_image(None)
+    }
+
+    /// Makes an image. With `apart`, the reflected values go there instead.
+    pub(crate) fn write_image(
+        &self,
+        apart: Option<&mut ValuesApart>,
+    ) -> Result<SerializedWorld, SerializationError> {
+        let (state, components) = (&self.state, &self.components);
+        let mut out = WorldWriter { bytes: Encoder::new(), components, types: Vec::new(), apart };
         out.tick(state.tick);
         state.slots.serialize(&mut out.bytes);
         state.tables.serialize(&mut out)?;
@@ -134,6 +165,18 @@ impl World {
         serialized: &SerializedWorld,
         check: impl FnOnce(&SystemRecords) -> Result<(), SerializationError>,
     ) -> Result<(), SerializationError> {
+        let (components, state) = self.read_image(serialized, None)?;
+        check(&state.records)?;
+        self.install_image(components, state);
+        Ok(())
+    }
+
+    /// Reads an image, and changes nothing. With `apart`, the reflected values come from there.
+    pub(crate) fn read_image(
+        &self,
+        serialized: &SerializedWorld,
+        apart: Option<InputsApart<'_>>,
+    ) -> Result<(Components, State), SerializationError> {
         let mut components = self.components.clone();
         let removal_item = components.register_if_new::<Entity>();
         let body_len = serialized.bytes.len().checked_sub(serialized.types.len() * TRACKING.len());
@@ -150,7 +193,8 @@ impl World {
             types.push(SavedType { id, tracked });
         }
 
-        let mut input = WorldReader { bytes: Decoder::new(body), components: &components, types };
+        let mut input =
+            WorldReader { bytes: Decoder::new(body), components: &components, types, apart };
         let tick = input.tick()?;
         let mut slots = Slots::deserialize(&mut input.bytes)?;
         let mut tables = Tables::deserialize(&mut input, &mut slots, tick)?;
@@ -165,15 +209,20 @@ impl World {
         if input.bytes.remaining() != 0 {
             return Err(DecodeError::Invalid("ending").into());
         }
-
-        check(&records)?;
+        if input.apart.iter().flatten().any(|(_, values)| values.remaining() != 0) {
+            return Err(WRONG_COUNT.into());
+        }
         let observers = self.hooks.observers.claims();
         let outcome = records.check_claims(&observers, false);
         outcome.map_err(|name| SerializationError::AmbiguousObserver(name.into()))?;
+        Ok((components, State { slots, tables, resources, channels, records, tick }))
+    }
+
+    /// Takes on what [`read_image`](Self::read_image) gave.
+    pub(crate) fn install_image(&mut self, components: Components, state: State) {
         self.components = components;
-        self.replace_state(State { slots, tables, resources, channels, records, tick });
+        self.replace_state(state);
         self.rebuild_outside_state();
-        Ok(())
     }
 }
 
@@ -185,14 +234,16 @@ fn fingerprint(info: &ComponentInfo) -> String {
     if info.is_flag() {
         return FLAG.into();
     }
-    info.shape().map_or_else(|| "transient".into(), |shape| shape.fingerprint())
+    let unreflected = if info.role() == Role::Cloned { CLONED } else { TRANSIENT };
+    info.shape().map_or_else(|| unreflected.into(), |shape| shape.fingerprint())
 }
 
-fn transient_named<'a>(
+fn unreflected_named<'a>(
     components: &'a Components,
     name: &str,
 ) -> Result<Option<&'a ComponentInfo>, SerializationError> {
-    let mut all = components.iter().filter(|i| i.role() == Role::Transient && i.name() == name);
+    let named = components.iter().filter(|info| info.name() == name);
+    let mut all = named.filter(|info| matches!(info.role(), Role::Transient | Role::Cloned));
     match (all.next(), all.next()) {
         (first, None) => Ok(first),
         _ => Err(SerializationError::AmbiguousName(name.into())),
@@ -203,7 +254,7 @@ fn find(
     components: &Components,
     saved: &SerializedType,
 ) -> Result<ComponentId, SerializationError> {
-    let named = [components.by_name(&saved.name), transient_named(components, &saved.name)?];
+    let named = [components.by_name(&saved.name), unreflected_named(components, &saved.name)?];
     let mut named = named.into_iter().flatten();
     let fits = |info: &&ComponentInfo| match usage(saved) {
         Usage::Flag => info.allows(Usage::Flag),
@@ -224,6 +275,7 @@ pub(crate) struct WorldWriter<'w> {
     pub bytes: Encoder,
     pub components: &'w Components,
     types: Vec<ComponentId>,
+    apart: Option<&'w mut ValuesApart>,
 }
 
 impl WorldWriter<'_> {
@@ -238,7 +290,7 @@ impl WorldWriter<'_> {
                 info if info.role() == Role::Undescribed => {
                     return Err(SerializationError::Undescribed(info.name().into()));
                 }
-                info => transient_named(self.components, info.name())?,
+                info => unreflected_named(self.components, info.name())?,
             };
             self.types.push(id);
         }
@@ -251,9 +303,21 @@ impl WorldWriter<'_> {
     /// # Safety
     /// `first` points to `count` values of the type `id`.
     pub unsafe fn raw_values(&mut self, id: ComponentId, first: *const u8, count: usize) {
-        // SAFETY: the caller guarantees `count` values of this type at `first`, and access to the
-        // whole world rules out writers.
-        unsafe { self.components[id].encode_values(first, count, &mut self.bytes) }
+        let info = &self.components[id];
+        let Some((apart, reflector)) = self.apart.as_mut().zip(info.reflector()) else {
+            // SAFETY: the caller guarantees `count` values of this type at `first`, and access to
+            // the whole world rules out writers.
+            return unsafe { info.encode_values(first, count, &mut self.bytes) };
+        };
+        for index in 0..count {
+            // SAFETY: the caller guarantees `count` values of this type at `first`, `index` is
+            // below `count`, and access to the whole world rules out writers.
+            self.bytes.aside(|out| unsafe {
+                let item = first.add(index * info.layout().size());
+                reflector.encode(item, out);
+                apart.push((id, reflector.to_value(item), out.as_bytes().to_vec()));
+            });
+        }
     }
 
     pub fn values(&mut self, values: &BlobVec) {
@@ -281,6 +345,7 @@ pub(crate) struct WorldReader<'a> {
     pub bytes: Decoder<'a>,
     pub components: &'a Components,
     types: Vec<SavedType>,
+    apart: Option<InputsApart<'a>>,
 }
 
 impl<'a> WorldReader<'a> {
@@ -308,19 +373,26 @@ impl<'a> WorldReader<'a> {
     pub fn values(&mut self, id: ComponentId, count: usize) -> Result<BlobVec, DecodeError> {
         let info = &self.components[id];
         let mut values = BlobVec::new(info);
+        let (mut none, is_apart) = (Decoder::new(&[]), self.apart.is_some());
+        let input = match &mut self.apart {
+            Some(apart) => apart.get_mut(&id).unwrap_or(&mut none),
+            None => &mut self.bytes,
+        };
         for _ in 0..count {
-            // SAFETY: either branch initialises one value of this type at `target`. A saved type
-            // that is not reflected is transient, and `copy_values` reads no source for a transient
-            // type.
-            unsafe {
+            // SAFETY: each branch that succeeds initialises one value of this type at `target`.
+            // `copy_values` reads no source for a transient type.
+            let result = unsafe {
                 values.extend_with(1, |target| match info.reflector() {
-                    Some(reflector) => reflector.decode(target, &mut self.bytes),
-                    None => {
+                    Some(reflector) => reflector.decode(target, input),
+                    None if info.role() == Role::Transient => {
                         info.copy_values(target, target, 1);
                         Ok(())
                     }
-                })?;
-            }
+                    None => Err(DecodeError::Invalid("value, of a type that is only cloned")),
+                })
+            };
+            let is_missing = is_apart && result == Err(DecodeError::Truncated);
+            if is_missing { Err(WRONG_COUNT) } else { result }?;
         }
         Ok(values)
     }

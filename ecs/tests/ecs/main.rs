@@ -1,8 +1,11 @@
 //! Tests of the ECS through its public interface.
 
 mod change_ticks;
+mod cloned;
 mod derived_params;
 mod determinism;
+#[path = "../support/everything.rs"]
+mod everything;
 mod flags;
 mod hashing;
 mod identities;
@@ -24,6 +27,7 @@ mod sets;
 mod snapshots;
 mod soundness;
 mod states;
+mod std_types;
 #[path = "../support/mod.rs"]
 mod support;
 mod systems;

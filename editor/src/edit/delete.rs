@@ -86,24 +86,12 @@ fn references_to(world: &World, groups: &[Scene]) -> Vec<Edit> {
 pub(crate) fn components_with_references(
     world: &World,
 ) -> impl Iterator<Item = (Entity, StableId, ComponentId, Value)> {
-    let holders = (world.components().iter())
-        .filter(|info| info.role() == Role::Authored && info.shape().is_some_and(may_hold_entity));
+    let holders = (world.components().iter()).filter(|info| {
+        info.role() == Role::Authored && info.shape().is_some_and(Shape::may_hold_entity)
+    });
     let holders: Vec<_> = holders.map(|info| info.id()).collect();
     world.iter_filtered::<(Entity, &StableId), IncludeDisabled>().flat_map(move |(entity, &id)| {
         let value = |&kind| Some((entity, id, kind, world.get_value(entity, kind)?));
         holders.iter().filter_map(value).collect::<Vec<_>>()
     })
-}
-
-fn may_hold_entity(shape: &Shape) -> bool {
-    match shape {
-        Shape::Entity | Shape::Dynamic => true,
-        Shape::Option(inner) | Shape::List(inner) | Shape::Array(inner, _) => {
-            may_hold_entity(inner)
-        }
-        Shape::Struct(shape) => shape.fields.iter().any(|field| may_hold_entity(&field.shape)),
-        Shape::Enum(shape) => (shape.variants.iter().flat_map(|variant| &variant.fields))
-            .any(|field| may_hold_entity(&field.shape)),
-        _ => false,
-    }
 }

@@ -2,6 +2,7 @@
 
 mod api;
 mod calls;
+mod collections;
 mod compiling;
 mod faults;
 mod fields;

@@ -2,7 +2,10 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::{Attribute, Expr, ExprLit, Lit, LitStr, Meta, Path, Result, Token, parse::ParseStream};
+use syn::{
+    Attribute, Error, Expr, ExprLit, Lit, LitStr, Meta, Path, Result, Token, Type,
+    parse::ParseStream,
+};
 
 /// What the attributes are attached to.
 #[derive(Clone, Copy, PartialEq)]
@@ -13,12 +16,29 @@ pub enum Place {
     VariantField,
 }
 
+impl Place {
+    /// The error for an attribute that is unknown, or that belongs elsewhere.
+    fn choices(self) -> String {
+        let on_fields = "`range`, `skip`, `clone`, `hash`, `saved_as`, ";
+        let (place, own, shared) = match self {
+            Self::Type => ("a type", "`name`, `crate`, ", ""),
+            Self::Variant => ("a variant", "", ""),
+            Self::StructField => ("a struct's field", "`set`, ", on_fields),
+            Self::VariantField => ("a variant's field", "`default`, ", on_fields),
+        };
+        format!("on {place}, `reflect` takes {own}{shared}`former_name`, `label` or `tooltip`")
+    }
+}
+
 #[derive(Default)]
 pub struct Attributes {
     pub name: Option<String>,
     pub crate_path: Option<Path>,
     pub former_names: Vec<String>,
     pub skip: bool,
+    pub clone: bool,
+    pub hash: Option<Path>,
+    pub saved_as: Option<Type>,
     pub setter: Option<Path>,
     pub default: Option<Expr>,
     label: Option<String>,
@@ -46,16 +66,37 @@ impl Attributes {
                         parsed.default = Some(meta.value()?.parse()?)
                     }
                     "skip" if on_field => parsed.skip = true,
+                    "clone" if on_field => parsed.clone = true,
+                    "hash" if on_field => parsed.hash = Some(meta.value()?.parse()?),
+                    "saved_as" if on_field => parsed.saved_as = Some(meta.value()?.parse()?),
                     "range" if on_field => parsed.range = Some(parse_range(meta.value()?)?),
                     "set" if place == Place::StructField => {
                         parsed.setter = Some(meta.value()?.parse()?)
                     }
-                    _ => return Err(meta.error("this `reflect` attribute does not apply here")),
+                    _ => return Err(meta.error(place.choices())),
                 }
                 Ok(())
             })?;
+            if let Some(conflict) = parsed.conflict() {
+                return Err(Error::new_spanned(attribute, conflict));
+            }
         }
-        Ok(parsed)
+        match &parsed.hash {
+            Some(hash) if !parsed.clone => Err(Error::new_spanned(
+                hash,
+                "`hash` is for a field that is only cloned; write `#[reflect(clone, hash = …)]`",
+            )),
+            _ => Ok(parsed),
+        }
+    }
+
+    fn conflict(&self) -> Option<&'static str> {
+        let is_reflected = self.saved_as.is_some() || self.setter.is_some();
+        (self.clone && (self.skip || is_reflected) || self.skip && self.saved_as.is_some())
+            .then_some(
+                "choose one: `skip` for a cache, `clone` for state that only snapshots hold, or \
+             `saved_as` and `set` for a field that is reflected",
+            )
     }
 
     /// Wraps the expression of a shape, field or variant so that it carries these attributes.

@@ -33,8 +33,8 @@ impl Arms {
         let (shapes, values, apply) = (fields.shapes(), fields.values(), fields.apply());
         let fresh = fields.fresh(&path);
         let decode = fields.decode(&path);
-        let encode = fields.for_each(quote!(encode), quote!(out));
-        let map_entities = fields.for_each(quote!(map_entities), quote!(map));
+        let encode = fields.encode();
+        let map_entities = fields.map_entities();
 
         let shape = quote!(__r::Variant::new(#name, #shapes));
         self.shapes.push(attributes.describe(shape, Place::Variant));

@@ -14,11 +14,19 @@ use attributes::{Attributes, Place};
 
 pub fn expand(mut input: DeriveInput) -> Result<TokenStream> {
     let attributes = Attributes::parse(&input.attrs, Place::Type)?;
+    if let Some(lifetime) = input.generics.lifetimes().next() {
+        let advice =
+            "a reflected type cannot borrow; use owned fields, such as `String` or `Arc<T>`";
+        return Err(Error::new_spanned(lifetime, advice));
+    }
     let methods = match &input.data {
         Data::Struct(data) => structs::methods(data, &attributes)?,
         Data::Enum(data) => enums::methods(data, &attributes)?,
         Data::Union(_) => {
-            return Err(Error::new_spanned(&input.ident, "a union has no reflection"));
+            return Err(Error::new_spanned(
+                &input.ident,
+                "a union cannot derive `Reflect`; use an enum, or `World::register_cloned` for snapshots",
+            ));
         }
     };
 

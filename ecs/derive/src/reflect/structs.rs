@@ -11,11 +11,11 @@ pub fn methods(data: &DataStruct, attributes: &Attributes) -> Result<TokenStream
     let fields = Fields::parse(&data.fields, Place::StructField)?;
     let pattern = fields.pattern(&quote!(Self));
 
-    let (shape, to_value, apply) = if let Some(inner) = fields.wrapped_type() {
+    let (shape, to_value, apply) = if let Some(via) = fields.wrapped() {
         (
-            quote!(<#inner as __r::Reflect>::shape()),
-            quote!(__r::Reflect::to_value(&self.0)),
-            quote!(__r::Reflect::apply(&mut self.0, value)?;),
+            quote!(#via::field_shape()),
+            quote!(#via::field_to_value(&self.0)),
+            quote!(#via::field_apply(&mut self.0, value)?;),
         )
     } else {
         let (shapes, values, apply) = (fields.shapes(), fields.values(), fields.apply());
@@ -27,9 +27,9 @@ pub fn methods(data: &DataStruct, attributes: &Attributes) -> Result<TokenStream
             quote!(let fields = value.expect_struct()?; #apply),
         )
     };
-    let encode = fields.for_each(quote!(encode), quote!(out));
+    let encode = fields.encode();
     let encode_field = fields.encode_field();
-    let map_entities = fields.for_each(quote!(map_entities), quote!(map));
+    let map_entities = fields.map_entities();
     let decode = fields.decode_struct();
     let plain_data = fields.plain_data();
 
