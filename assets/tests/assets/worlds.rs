@@ -244,8 +244,8 @@ fn a_very_deep_hierarchy_needs_no_deep_stack() {
 #[test]
 fn the_order_in_which_components_are_written_leaves_no_trace() {
     let hash = |components: &str| {
-        let mut world = crate::support::empty_world();
-        crate::support::scene(&format!("entity 1 {{ {components} }}")).spawn(&mut world).unwrap();
+        let mut world = empty_world();
+        scene(&format!("entity 1 {{ {components} }}")).spawn(&mut world).unwrap();
         world.state_hash().unwrap()
     };
     assert_eq!(

@@ -11,7 +11,7 @@ use crate::Entity;
 #[diagnostic::on_unimplemented(
     message = "`{T}` cannot be a reflected field or item",
     label = "this type has no reflection",
-    note = "if the type is yours, give it `#[derive(Clone, Default, Reflect)]`",
+    note = "if it is a type of yours, or holds one, give that type `#[derive(Clone, Default, Reflect)]`",
     note = "otherwise mark the field: `#[reflect(saved_as = Other)]` converts it to and from a \
             reflected type, `#[reflect(clone)]` keeps it in snapshots only, and `#[reflect(skip)]` \
             is for a cache"

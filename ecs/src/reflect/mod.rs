@@ -71,7 +71,7 @@ use crate::Entity;
 #[diagnostic::on_unimplemented(
     message = "`{Self}` does not implement `Reflect`",
     label = "this type has no reflection",
-    note = "if the type is yours, give it `#[derive(Clone, Default, Reflect)]`",
+    note = "if it is a type of yours, or holds one, give that type `#[derive(Clone, Default, Reflect)]`",
     note = "for a type that can only be cloned, such as a boxed trait object, use \
             `World::register_cloned`, or `Local<CloneOnly<T>>` in a system",
     note = "for a cache that is outside the state, use `World::register_transient`, or `Scratch<T>` \
