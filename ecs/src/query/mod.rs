@@ -87,8 +87,7 @@ impl<'w, D: QueryData, F: QueryFilter> Query<'w, D, F> {
     /// call. It is for a hot loop of look-ups, which must be inlined into `work` to gain.
     #[inline(always)]
     pub fn with_simd<R>(&self, work: impl FnOnce() -> R) -> R {
-        // SAFETY: the level is the world's, which is always one that the CPU supports.
-        unsafe { dispatch_simd(self.chunks.simd, work) }
+        self.chunks.simd.run(work)
     }
 
     /// Each entity's components, read-only.
