@@ -176,6 +176,8 @@ impl Slots {
     }
 
     /// Allocates `count` entities for the next rows of `table`, whose entities are `rows`.
+    // Inlined, it uses the vectors of `spawn_batch`'s loop.
+    #[inline(always)]
     pub fn allocate_rows(&mut self, table: TableId, count: usize, rows: &mut Vec<Entity>) {
         let end = rows.len() + count;
         while rows.len() < end && self.first_free != NO_SLOT {

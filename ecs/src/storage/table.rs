@@ -203,6 +203,7 @@ impl Table {
     ///
     /// # Safety
     /// This is table `id`. Every column has `count` initialised values just past the last row.
+    #[inline(always)]
     pub(super) unsafe fn push_new(&mut self, id: TableId, count: usize, slots: &mut Slots) {
         slots.allocate_rows(id, count, &mut self.entities);
     }

@@ -152,6 +152,7 @@ impl Tables {
     ///
     /// # Safety
     /// Every column of table `id` has `count` initialised values just past its last row.
+    #[inline(always)]
     pub unsafe fn spawn_rows(&mut self, id: TableId, count: usize, slots: &mut Slots) {
         let table = &mut self.tables[id.index()];
         // SAFETY: `table` is table `id`, and the caller has written the new rows' values.

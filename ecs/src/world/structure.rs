@@ -9,6 +9,7 @@ use std::ops::Range;
 use super::{OldValues, State, World};
 use crate::component::{Bundle, Component, ComponentId, Components};
 use crate::names::short_type_name;
+use crate::query::{SimdLevel, dispatch_simd};
 use crate::storage::{Edge, Location, Plan, Table, TableId};
 use crate::{Entity, WorldError};
 
@@ -21,7 +22,7 @@ struct WrittenRows<'w> {
 }
 
 impl Drop for WrittenRows<'_> {
-    #[inline]
+    #[inline(always)]
     fn drop(&mut self) {
         let State { tables, slots, tick, .. } = self.state;
         // SAFETY: the rows are within the target's capacity and hold the bundle's values. The
@@ -97,6 +98,12 @@ impl World {
         let plan = self.insert_plan::<B>(TableId::EMPTY);
         let table = self.caches.plans[plan].target;
         let first = self.state.tables[table].len();
+        // The loop is bound by its number of stores, which wider vectors lower. AVX-512 is left
+        // out, because it lets the optimiser scatter each field, which is slower.
+        let simd = match self.simd_level() {
+            SimdLevel::Baseline => SimdLevel::Baseline,
+            SimdLevel::Avx2 | SimdLevel::Avx512 => SimdLevel::Avx2,
+        };
         while let Some(bundle) = bundles.next() {
             let expected = bundles.size_hint().0.saturating_add(1);
             self.state.slots.reserve(expected);
@@ -104,17 +111,22 @@ impl World {
             let (plan, state) = (&self.caches.plans[plan], &mut self.state);
             let (start, end) = (state.tables[table].len(), state.tables[table].capacity());
             let columns = B::columns(&state.tables[table], &plan.writes);
-            let mut written = WrittenRows { state, plan, rows: start..start + 1 };
-            // SAFETY: `columns` came from this bundle's plan after `reserve`, and nothing has
-            // reallocated them since. Every row written is below `end`, the table's capacity.
-            unsafe {
-                bundle.write_new(columns, start);
-                for (row, bundle) in (start + 1..end).zip(&mut bundles) {
-                    bundle.write_new(columns, row);
-                    written.rows.end = row + 1;
+            let bundles = &mut bundles;
+            let fill = move || {
+                let mut written = WrittenRows { state, plan, rows: start..start + 1 };
+                // SAFETY: `columns` came from this bundle's plan after `reserve`, and nothing has
+                // reallocated them since. Every row written is below `end`, the table's capacity.
+                unsafe {
+                    bundle.write_new(columns, start);
+                    for (row, bundle) in (start + 1..end).zip(bundles) {
+                        bundle.write_new(columns, row);
+                        written.rows.end = row + 1;
+                    }
                 }
-            }
-            if written.rows.end < end {
+                written.rows.end
+            };
+            // SAFETY: the CPU supports the world's level, and AVX-512 implies AVX2.
+            if unsafe { dispatch_simd(simd, fill) } < end {
                 break;
             }
         }
