@@ -137,6 +137,11 @@ impl Table {
     }
 
     #[inline]
+    pub(super) fn needs_drop(&self) -> bool {
+        self.needs_drop
+    }
+
+    #[inline]
     pub(crate) fn flags(&self) -> &FlagBits {
         &self.flags
     }
@@ -252,18 +257,30 @@ impl Table {
     ///
     /// # Safety
     /// `row` exists.
-    #[inline]
+    #[inline(always)]
     pub(super) unsafe fn swap_remove(&mut self, row: usize) -> Option<Entity> {
-        let last = self.len() - 1;
-        if row != last {
-            for column in &self.columns {
-                // SAFETY: `row` and `last` both exist and differ, and `&mut self` rules out borrows
-                // of them.
+        /// It is kept out of line, so that the loop for plain values stays tight.
+        #[inline(never)]
+        unsafe fn park(columns: &[Column], row: usize, last: usize) {
+            for column in columns {
+                // SAFETY: the caller passes two different rows that exist and are not borrowed.
                 unsafe {
                     match column.needs_drop() {
                         true => column.swap_values(row, last),
                         false => column.copy_value(last, column, row),
                     }
+                }
+            }
+        }
+        let last = self.len() - 1;
+        // SAFETY: `row` and `last` both exist, values are moved only if they differ, and `&mut self`
+        // rules out borrows of them.
+        unsafe {
+            if row != last && self.needs_drop {
+                park(&self.columns, row, last);
+            } else if row != last {
+                for column in &self.columns {
+                    column.copy_value(last, column, row);
                 }
             }
         }

@@ -162,16 +162,22 @@ impl Tables {
         }
     }
 
-    /// Frees an entity and parks its values.
+    /// Frees an entity, and drops its values once the tables are consistent.
     ///
     /// # Safety
     /// The entity is at `at`.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn despawn_row(&mut self, entity: Entity, at: Location, slots: &mut Slots) {
+        let table = &mut self.tables[at.table.index()];
+        let needs_drop = table.needs_drop();
         // SAFETY: the caller guarantees that the entity is at `at`, so that row exists.
-        let moved = unsafe { self.tables[at.table.index()].swap_remove(at.row) };
+        let moved = unsafe { table.swap_remove(at.row) };
         slots.release(entity);
         self.row_left(at, moved, slots);
+        if needs_drop {
+            // SAFETY: `swap_remove` left the entity's undropped values just past the last row.
+            unsafe { self[at.table].drop_parked(1) }
+        }
     }
 
     /// Moves an entity along `plan`, parks what that removes, and returns its new row.

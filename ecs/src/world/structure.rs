@@ -4,6 +4,7 @@
 #![allow(unsafe_code)]
 
 use std::any::TypeId;
+use std::mem::ManuallyDrop;
 use std::ops::Range;
 
 use super::{OldValues, State, World};
@@ -22,8 +23,27 @@ struct WrittenRows<'w> {
 }
 
 impl Drop for WrittenRows<'_> {
-    #[inline(always)]
     fn drop(&mut self) {
+        // SAFETY: this is the value's last use.
+        unsafe { self.spawn() }
+    }
+}
+
+impl WrittenRows<'_> {
+    /// Does what dropping does, but inline, so that it uses the caller's vectors. Returns the
+    /// table's new length.
+    #[inline(always)]
+    fn finish(self) -> usize {
+        let mut written = ManuallyDrop::new(self);
+        // SAFETY: the value is neither dropped nor spawned again.
+        unsafe { written.spawn() };
+        written.rows.end
+    }
+
+    /// # Safety
+    /// It is called only once.
+    #[inline(always)]
+    unsafe fn spawn(&mut self) {
         let State { tables, slots, tick, .. } = self.state;
         // SAFETY: the rows are within the target's capacity and hold the bundle's values. The
         // required components fill the other columns before the rows are added.
@@ -111,22 +131,25 @@ impl World {
             let (plan, state) = (&self.caches.plans[plan], &mut self.state);
             let (start, end) = (state.tables[table].len(), state.tables[table].capacity());
             let columns = B::columns(&state.tables[table], &plan.writes);
-            let bundles = &mut bundles;
+            // The iterator is moved in and out, so that its state can stay in registers.
             let fill = move || {
+                let mut bundles = bundles;
                 let mut written = WrittenRows { state, plan, rows: start..start + 1 };
                 // SAFETY: `columns` came from this bundle's plan after `reserve`, and nothing has
                 // reallocated them since. Every row written is below `end`, the table's capacity.
                 unsafe {
                     bundle.write_new(columns, start);
-                    for (row, bundle) in (start + 1..end).zip(bundles) {
+                    for (row, bundle) in (start + 1..end).zip(&mut bundles) {
                         bundle.write_new(columns, row);
                         written.rows.end = row + 1;
                     }
                 }
-                written.rows.end
+                (written.finish(), bundles)
             };
+            let len;
             // SAFETY: the CPU supports the world's level, and AVX-512 implies AVX2.
-            if unsafe { dispatch_simd(simd, fill) } < end {
+            (len, bundles) = unsafe { dispatch_simd(simd, fill) };
+            if len < end {
                 break;
             }
         }
@@ -158,19 +181,24 @@ impl World {
         let hooked = self.hooks.any()
             && self.hooks.sees_despawn(self.state.tables[at.table].components())
             || self.hooks.relations.is_marked(entity);
-        if hooked {
-            self.trigger_on_despawn(entity, at.table);
-        }
-        // SAFETY: hooks cannot move rows, so the entity is still at `at`. `despawn_row` leaves its
-        // values just past the table's last row, where `drop_parked` expects them.
+        // SAFETY: `locate` found the entity at `at`.
         unsafe {
-            self.state.tables.despawn_row(entity, at, &mut self.state.slots);
-            self.state.tables[at.table].drop_parked(1);
-        }
-        if hooked {
-            self.flush_hooks();
+            match hooked {
+                true => self.despawn_with_hooks(entity, at),
+                false => self.state.tables.despawn_row(entity, at, &mut self.state.slots),
+            }
         }
         Ok(())
+    }
+
+    /// # Safety
+    /// The entity is at `at`.
+    #[inline(never)]
+    unsafe fn despawn_with_hooks(&mut self, entity: Entity, at: Location) {
+        self.trigger_on_despawn(entity, at.table);
+        // SAFETY: hooks cannot move rows, so the entity is still at `at`.
+        unsafe { self.state.tables.despawn_row(entity, at, &mut self.state.slots) };
+        self.flush_hooks();
     }
 
     /// Adds components, replacing any that the entity has of the same types.
