@@ -70,6 +70,13 @@ impl Default for Head {
     }
 }
 
+/// A place in a list. It is much smaller than an iterator, so a walk can keep one for each level.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Cursor {
+    chunk: u32,
+    offset: u32,
+}
+
 /// The chunks of any number of lists.
 ///
 /// Methods that change a list call `moved` with each other entity that they put in another chunk.
@@ -89,6 +96,18 @@ impl Chunks {
     #[inline]
     pub fn iter(&self, Head { first, last, len }: Head) -> Related<'_> {
         Related { chunks: &self.chunks, first, last, between: len as usize, ..Related::default() }
+    }
+
+    /// The entity at `cursor`, which then moves on. `None` at the end of the list.
+    #[inline]
+    pub fn advance(&self, cursor: &mut Cursor) -> Option<Entity> {
+        let chunk = self.chunks.get(cursor.chunk as usize)?;
+        let entity = chunk.entities[cursor.offset as usize];
+        cursor.offset += 1;
+        if cursor.offset == chunk.len {
+            *cursor = Cursor { chunk: chunk.next, offset: 0 };
+        }
+        Some(entity)
     }
 
     /// The entity after `entity`, which is in `chunk`.
@@ -260,9 +279,19 @@ impl Lists {
     }
 
     #[inline]
+    fn head_of(&self, owner: Entity) -> Option<Head> {
+        self.filled_at(owner.index() as usize).filter(|(it, _)| *it == owner).map(|&(_, head)| head)
+    }
+
+    #[inline]
     pub fn of(&self, owner: Entity) -> Related<'_> {
-        let head = self.filled_at(owner.index() as usize).filter(|(it, _)| *it == owner);
-        self.chunks.iter(head.map_or_else(Head::default, |&(_, head)| head))
+        self.chunks.iter(self.head_of(owner).unwrap_or_default())
+    }
+
+    /// The start of the owner's list, unless that is empty.
+    #[inline]
+    pub fn start_of(&self, owner: Entity) -> Option<Cursor> {
+        self.head_of(owner).map(|head| Cursor { chunk: head.first, offset: 0 })
     }
 
     /// See [`Chunks::insert`]. No other entity with the owner's index may have a list.

@@ -96,7 +96,7 @@ impl<R: Relation> Links<R> {
 #[derive(Clone, Default)]
 pub struct Relations<R> {
     links: Links<R>,
-    sources: Lists,
+    pub(super) sources: Lists,
     /// It stays empty in a kind with one target.
     targets: Lists,
     len: usize,

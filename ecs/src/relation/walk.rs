@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
+use super::lists::Cursor;
 use super::{Related, Relation, Relations};
 use crate::Entity;
 
@@ -68,6 +69,10 @@ impl<'a> Search<'a> {
     }
 }
 
+/// A walk down a tree remembers its place on this many levels. Below them it looks its place up
+/// again after each subtree, so it needs no memory at any depth.
+const REMEMBERED_LEVELS: usize = 16;
+
 impl<R: Relation> Relations<R> {
     /// The target of `source`, that entity's target, and so on. If the kind has many targets, they
     /// are followed depth first.
@@ -99,20 +104,46 @@ impl<R: Relation> Relations<R> {
     #[inline]
     pub fn descendants_with_depth(&self, target: Entity) -> impl Iterator<Item = (Entity, usize)> {
         let (mut search, mut last) = (Search::default(), (target, 0));
+        let mut cursors = [Cursor::default(); REMEMBERED_LEVELS];
         let next = move || {
             last = match R::MANY_TARGETS {
                 true => search.next(target, last.0, |entity| self.sources(entity))?,
-                false => self.next_in_tree(target, last)?,
+                false => self.next_in_tree(target, last, &mut cursors)?,
             };
             Some(last)
         };
         std::iter::from_fn(next).fuse()
     }
 
-    /// The next step of a depth-first walk, in a kind with one target. It needs no stack, and the
-    /// only cycle that it can meet passes through `root`.
+    /// The next step of a depth-first walk, in a kind with one target. The only cycle that it can
+    /// meet passes through `root`.
     #[inline]
     fn next_in_tree(
+        &self,
+        root: Entity,
+        (entity, mut depth): (Entity, usize),
+        cursors: &mut [Cursor; REMEMBERED_LEVELS],
+    ) -> Option<(Entity, usize)> {
+        if depth >= REMEMBERED_LEVELS {
+            if let Some(next) = self.next_in_deep_tree(root, (entity, depth)) {
+                return Some(next);
+            }
+            depth = REMEMBERED_LEVELS;
+        } else if let Some(start) = self.sources.start_of(entity) {
+            cursors[depth] = start;
+            depth += 1;
+        }
+        loop {
+            match self.sources.chunks.advance(&mut cursors[depth.checked_sub(1)?]) {
+                Some(next) if !R::ACYCLIC && next == root => {}
+                Some(next) => return Some((next, depth)),
+                None => depth -= 1,
+            }
+        }
+    }
+
+    /// The next step of that walk, unless it leads back up to the remembered levels.
+    fn next_in_deep_tree(
         &self,
         root: Entity,
         (mut entity, mut depth): (Entity, usize),
@@ -120,7 +151,7 @@ impl<R: Relation> Relations<R> {
         if let Some(child) = self.sources(entity).find(|&child| child != root) {
             return Some((child, depth + 1));
         }
-        while depth > 0 {
+        while depth > REMEMBERED_LEVELS {
             let parent = self.target(entity)?;
             match self.source_after(entity, parent) {
                 Some(next) if next == root => entity = next,
@@ -137,6 +168,9 @@ impl<R: Relation> Relations<R> {
     /// as the shorter of the two searches.
     #[inline]
     pub fn would_cycle(&self, source: Entity, target: Entity) -> bool {
+        if self.sources(source).len() == 0 {
+            return source == target;
+        }
         let mut steps = self.descendants(source).zip(self.ancestors(target));
         source == target || steps.any(|(below, above)| below == target || above == source)
     }

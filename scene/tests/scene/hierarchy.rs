@@ -238,3 +238,22 @@ fn a_clone_has_its_own_links_of_other_kinds() {
     let (leaf, aims) = (scene.children(copy)[0], scene.world.relations::<AimsAt>().unwrap());
     assert_eq!([b, copy, leaf].map(|entity| aims.target(entity)), [c, leaf, a].map(Some));
 }
+
+#[test]
+fn a_subtree_comes_depth_first_at_any_depth() {
+    fn grow(scene: &mut Scene, parent: Entity, depth: usize, order: &mut Vec<(Entity, usize)>) {
+        order.push((parent, depth));
+        // Each level has more children than fit in one chunk, and on one level two of them go on.
+        for index in 0..20 {
+            let child = scene.spawn_at(0.0, Some(parent));
+            match index == 7 && depth < 40 || index == 19 && depth == 15 {
+                true => grow(scene, child, depth + 1, order),
+                false => order.push((child, depth + 1)),
+            }
+        }
+    }
+    let (mut scene, mut order) = (Scene::on(1), Vec::new());
+    let root = scene.spawn_at(0.0, None);
+    grow(&mut scene, root, 0, &mut order);
+    assert_eq!(scene.hierarchy().subtree(root).collect::<Vec<_>>(), order);
+}
