@@ -40,11 +40,14 @@ macro_rules! for_each_tuple {
 
 mod access;
 mod component;
+#[doc(hidden)]
+pub mod derive_support;
 mod entity;
 mod error;
 pub mod hint;
 #[cfg(feature = "legion")]
 pub mod legion;
+pub mod misuse;
 mod names;
 pub mod observer;
 pub mod profile;
@@ -60,7 +63,7 @@ pub mod system;
 mod world;
 
 pub use component::{
-    Bundle, Component, ComponentId, ComponentInfo, Components, Disabled, PlainComponent, Role,
+    And, Bundle, Component, ComponentId, ComponentInfo, Components, Disabled, PlainComponent, Role,
 };
 pub use entity::Entity;
 pub use error::WorldError;
@@ -70,6 +73,7 @@ pub use observer::{On, TriggerError};
 pub use query::SimdLevel;
 pub use query::{Added, Changed, Has, IncludeDisabled, Mut, Or, Query, With, Without};
 pub use query::{FlagMut, Flagged, HasFlag, Unflagged};
+pub use query::{QueryData, QueryFilter};
 pub use reflect::Reflect;
 pub use relation::{OnTargetDespawn, Relation, Relations};
 pub use schedule::{IntoSystem, Schedule, ScheduleError, Stage, SyncPoint, SystemSet};
@@ -78,6 +82,7 @@ pub use system::{
     CommandBuffer, Commands, EntityIds, EventReader, EventWriter, Local, NonSend, NonSendMut,
     Pending, Removed, Res, ResMut, Scratch, SystemParam,
 };
+pub use system::{ParamSet, Single};
 pub use world::{
     EndlessCommands, Hook, LayoutVersion, RawComponent, SerializationError, SerializedType,
     SerializedWorld, Snapshot, TableStats, World,
@@ -86,6 +91,11 @@ pub use world::{
 /// What most programs need.
 pub mod prelude {
     pub use crate::schedule::{Condition as _, IntoSetConfig as _};
+    // Only the derives have names here. A type's or trait's could clash with one that a program
+    // takes from another glob import.
+    pub use crate::Bundle as _;
+    pub use filbert_ecs_derive::{Bundle, QueryData, QueryFilter};
+
     pub use crate::{
         Added, Changed, Commands, Disabled, Entity, EntityIds, EventReader, EventWriter, Has, Hook,
         IncludeDisabled, IntoSystem, Local, Mut, NonSend, NonSendMut, Or, Pool, Query, Reflect,

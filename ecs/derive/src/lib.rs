@@ -1,5 +1,9 @@
 //! The derive macros of `filbert-ecs`, which documents them.
 
+mod bundle;
+mod common;
+mod query_data;
+mod query_filter;
 mod reflect;
 mod system_param;
 
@@ -26,6 +30,24 @@ pub fn derive_system_set(input: TokenStream) -> TokenStream {
     generics.make_where_clause().predicates.push(bounds);
     let (ecs, (parameters, arguments, bounds)) = (ecs_path(), generics.split_for_impl());
     quote::quote!(impl #parameters #ecs::SystemSet for #ident #arguments #bounds {}).into()
+}
+
+/// Derives `Bundle` for a struct whose fields are components or bundles.
+#[proc_macro_derive(Bundle, attributes(bundle))]
+pub fn derive_bundle(input: TokenStream) -> TokenStream {
+    bundle::expand(parse_macro_input!(input)).unwrap_or_else(Error::into_compile_error).into()
+}
+
+/// Derives `QueryData` for a struct whose named fields are all query data.
+#[proc_macro_derive(QueryData, attributes(query_data))]
+pub fn derive_query_data(input: TokenStream) -> TokenStream {
+    query_data::expand(parse_macro_input!(input)).unwrap_or_else(Error::into_compile_error).into()
+}
+
+/// Derives `QueryFilter` for a struct whose fields are filters, which must all pass.
+#[proc_macro_derive(QueryFilter, attributes(query_filter))]
+pub fn derive_query_filter(input: TokenStream) -> TokenStream {
+    query_filter::expand(parse_macro_input!(input)).unwrap_or_else(Error::into_compile_error).into()
 }
 
 /// The path by which the user's crate reaches the ECS, judging by its manifest.

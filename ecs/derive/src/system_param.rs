@@ -6,22 +6,23 @@ use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{
-    Attribute, Data, DataStruct, DeriveInput, Error, Field, Fields, GenericArgument, GenericParam,
-    Generics, Lifetime, Path, PathArguments, Result, Type, parse_quote,
+    Data, DataStruct, DeriveInput, Error, Field, Fields, GenericArgument, GenericParam, Generics,
+    Lifetime, PathArguments, Result, Type,
 };
 
+use crate::common::{crate_option, refuse_field_options, with_static_types};
+
 pub fn expand(input: DeriveInput) -> Result<TokenStream> {
-    let DeriveInput { attrs, vis, ident, mut generics, data } = input;
+    let DeriveInput { attrs, vis, ident, generics, data } = input;
     let Data::Struct(DataStruct { fields: Fields::Named(fields), .. }) = data else {
         let message = "`SystemParam` can be derived only for a struct with named fields";
         return Err(Error::new_spanned(ident, message));
     };
     let fields = fields.named;
     fields.iter().try_for_each(|field| check_field(field, &generics))?;
-    let ecs = crate_attribute(&attrs)?.unwrap_or_else(crate::ecs_path);
+    let ecs = crate_option(&attrs, "system_param")?;
 
-    // A system keeps the state between runs, so the state cannot borrow through a type parameter.
-    generics.type_params_mut().for_each(|parameter| parameter.bounds.push(parse_quote!('static)));
+    let generics = with_static_types(&generics);
     let (impl_generics, type_generics, where_clause) = generics.split_for_impl();
     let state_arguments = arguments_with(&generics, "'static");
     let item_arguments = arguments_with(&generics, "'__run");
@@ -92,32 +93,11 @@ fn arguments_with(generics: &Generics, lifetime: &str) -> TokenStream {
     quote!(#(#arguments),*)
 }
 
-/// Reads `#[system_param(crate = path)]`.
-fn crate_attribute(attributes: &[Attribute]) -> Result<Option<Path>> {
-    let mut path = None;
-    for attribute in attributes.iter().filter(|it| is_ours(it)) {
-        attribute.parse_nested_meta(|meta| {
-            if !meta.path.is_ident("crate") {
-                return Err(meta.error("the only `system_param` attribute is `crate = path`"));
-            }
-            path = Some(meta.value()?.parse()?);
-            Ok(())
-        })?;
-    }
-    Ok(path)
-}
-
-fn is_ours(attribute: &Attribute) -> bool {
-    attribute.path().is_ident("system_param")
-}
-
 /// Explains the common mistakes, for which the compiler's own errors would be obscure.
 ///
 /// Soundness does not depend on this: the compiler also refuses them when an alias hides them.
 fn check_field(field: &Field, generics: &Generics) -> Result<()> {
-    if let Some(attribute) = field.attrs.iter().find(|it| is_ours(it)) {
-        return Err(Error::new_spanned(attribute, "`system_param` goes on the struct"));
-    }
+    refuse_field_options(&field.attrs, "system_param")?;
     let (mut lifetime, mut query_data) = (None, None);
     match &field.ty {
         Type::Reference(reference) => lifetime = reference.lifetime.as_ref(),
@@ -132,7 +112,10 @@ fn check_field(field: &Field, generics: &Generics) -> Result<()> {
                 && let Some(GenericArgument::Lifetime(first)) = arguments.args.first()
             {
                 lifetime = Some(first);
-                query_data = arguments.args.get(1).filter(|_| last.ident == "Query");
+                query_data = arguments
+                    .args
+                    .get(1)
+                    .filter(|_| last.ident == "Query" || last.ident == "Single");
             }
         }
         _ => {}
@@ -163,6 +146,8 @@ fn first_non_static_reference(data: &Type) -> Option<&Lifetime> {
 
 #[cfg(test)]
 mod tests {
+    use syn::parse_quote;
+
     use super::*;
 
     #[test]

@@ -1,20 +1,72 @@
-//! Tuples of components that are added or removed together.
+//! Sets of components that are added or removed together.
 #![allow(unsafe_code)]
 
-use super::{Component, ComponentId, Components};
+use super::{And, Component, ComponentId, Components};
+use crate::misuse::refuse_bundle;
 use crate::storage::{Table, Write};
 
-/// A tuple of up to 16 components. One alone is written `(a,)`.
+/// Components that are added or removed together: a tuple of up to 16, a struct that derives
+/// `Bundle`, or two bundles joined by [`and`](Self::and). One component alone is written `(a,)`.
 ///
-/// Using a bundle that holds a type twice panics.
+/// Each item of a tuple is one component, so a bundle inside a tuple
+/// [does not compile](crate::misuse). Using a bundle that holds a type twice panics.
+///
+/// # Deriving it
+///
+/// ```
+/// use filbert_ecs::prelude::*;
+///
+/// struct Position(f32);
+/// struct Health(u32);
+/// struct Player;
+///
+/// #[derive(Bundle)]
+/// struct Creature {
+///     position: Position,
+///     health: Health,
+/// }
+///
+/// #[derive(Bundle)]
+/// struct Hero {
+///     creature: Creature,
+///     player: Player,
+/// }
+///
+/// let mut world = World::new();
+/// let creature = Creature { position: Position(0.0), health: Health(3) };
+/// let hero = world.spawn(Hero { creature, player: Player });
+/// world.remove::<Creature>(hero).unwrap();
+/// assert!(world.has::<Player>(hero) && !world.has::<Health>(hero));
+/// ```
+///
+/// - A field that is itself a bundle adds its components. Any other field is one component.
+/// - If a field's type uses a generic parameter and is not a tuple, the derive needs to be told
+///   that it is a bundle: by a `Bundle` bound on that type, or by `#[bundle(flatten)]`.
+/// - `#[bundle(ignore)]` leaves out a field that needs no dropping, such as a `PhantomData`.
+/// - `#[bundle(crate = path)]` says where this crate is, if the derive cannot tell.
 ///
 /// # Safety
-/// Only this crate implements it: `write` fills one column for each id, in order.
+/// Only this crate and the derive implement it: there are `LEN` ids, and `write` fills one column
+/// for each, in order, without panicking.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a bundle",
-    note = "a bundle is a tuple of components; one alone is written `(component,)`"
+    label = "expected a tuple of components, or a struct that derives `Bundle`",
+    note = "write one component as `(component,)`, with the comma, or use `insert_one` or `remove_one`",
+    note = "a tuple holds up to 16 components; join more with `first.and(second)`"
 )]
 pub unsafe trait Bundle: Send + Sync + 'static {
+    /// A bundle of this one's components and `other`'s, as in `hero.and((Name("Ann"),))`.
+    #[inline]
+    fn and<Other: Bundle>(self, other: Other) -> And<Self, Other>
+    where
+        Self: Sized,
+    {
+        And(self, other)
+    }
+
+    /// How many components it has.
+    const LEN: usize;
+
     /// The values that a write replaced.
     #[doc(hidden)]
     type Replaced: crate::world::OldValues;
@@ -52,10 +104,12 @@ macro_rules! impl_bundle {
         // SAFETY: `ids`, `columns`, `write_new` and `write` all take the components in tuple order.
         #[allow(unused_variables, unused_unsafe, clippy::unused_unit)]
         unsafe impl<$($T: Component),*> Bundle for ($($T,)*) {
+            const LEN: usize = <[usize]>::len(&[$($index),*]);
             type Replaced = ($(Option<$T>,)*);
             type Columns = ($(*mut $T,)*);
 
             fn ids(components: &mut Components) -> Vec<ComponentId> {
+                $(refuse_bundle::<$T>();)*
                 vec![$(components.id_or_add::<$T>()),*]
             }
 

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use super::{On, Progress};
 use crate::access::{Access, AccessTarget};
+use crate::misuse::Check;
 use crate::profile::Scopes;
 use crate::query::QueryFilter;
 use crate::schedule::SystemError;
@@ -57,9 +58,10 @@ macro_rules! impl_observer_function {
         }
 
         // The first bound infers the parameters' types. The second allows a call with any lifetime.
-        impl<Function, E, F, Output, $($T: SystemParam),*>
-            ObserverFunction<fn(On<'static, E, F>, $($T),*) -> Output> for Function
+        impl<Function, E, F, Output, Verdict, $($T: SystemParam),*>
+            ObserverFunction<(fn(On<'static, E, F>, $($T),*) -> Output, Verdict)> for Function
         where
+            (F, ($($T,)*)): Check<Verdict>,
             E: Component,
             F: QueryFilter + 'static,
             Output: SystemOutput,
@@ -207,6 +209,7 @@ impl<Marker, F: ObserverFunction<Marker>> Observe<Marker> for F {
                 world.state.records.set_last_run(*system_id, now);
                 result.err().map(|error| SystemError::failed(&observer.name, error))
             }
+            Err(error) if error.is_skip() => None,
             Err(error) => Some(SystemError::of_parameter(&observer.name, error, world)),
         };
         if let Some(error) = failure {

@@ -102,34 +102,57 @@ impl<Data: Copy, Filter: Copy> ActiveTables<Data, Filter> {
 }
 
 /// What a query keeps between uses, so that it need not test every table again.
-pub struct QueryCache<D: QueryData, F: QueryFilter> {
-    terms: Terms<D, F>,
-    active: ActiveTables<D::Fetch, F::Fetch>,
+pub type QueryCache<D, F> = Cache<
+    (<D as QueryData>::Ids, <F as QueryFilter>::Ids),
+    <D as QueryData>::Fetch,
+    <F as QueryFilter>::Fetch,
+>;
+
+/// A [`QueryCache`]. It does not name the query's own types, so it is `'static` even where they
+/// have an elided lifetime, as in a `ParamSet`.
+pub struct Cache<Ids, Data, Filter> {
+    ids: Ids,
+    includes_disabled: bool,
+    active: ActiveTables<Data, Filter>,
     /// Indexed by table, for looking up one entity. An empty table's entry may be stale, but no
     /// entity's slot points to an empty table.
-    by_table: Vec<Option<Fetches<D, F>>>,
+    by_table: Vec<Option<(Data, Filter)>>,
 }
 
-impl<D: QueryData, F: QueryFilter> QueryCache<D, F> {
-    /// The caller must refuse the query if its access has an aliased column.
-    pub(crate) fn new(world: &mut World) -> (Self, QueryAccess) {
-        let terms = Terms::<D, F>::new(Resolver::registering(world));
-        let access = terms.access();
-        let active = ActiveTables::new(access.tables.clone());
-        (Self { terms, active, by_table: Vec::new() }, access)
-    }
+/// The caller must refuse the query if its access has an aliased column.
+pub(crate) fn new_cache<D: QueryData, F: QueryFilter>(
+    world: &mut World,
+) -> (QueryCache<D, F>, QueryAccess) {
+    let terms = Terms::<D, F>::new(Resolver::registering(world));
+    let (access, Terms { data, filter, includes_disabled }) = (terms.access(), terms);
+    let active = ActiveTables::new(access.tables.clone());
+    (Cache { ids: (data, filter), includes_disabled, active, by_table: Vec::new() }, access)
+}
 
+impl<DataIds: Copy, FilterIds: Copy, Data: Copy, Filter: Copy>
+    Cache<(DataIds, FilterIds), Data, Filter>
+{
     #[inline]
-    pub(super) fn refresh(&mut self, tables: &Tables) {
+    pub(super) fn refresh<D, F>(&mut self, tables: &Tables)
+    where
+        D: QueryData<Ids = DataIds, Fetch = Data>,
+        F: QueryFilter<Ids = FilterIds, Fetch = Filter>,
+    {
         if self.active.version != tables.version() {
-            self.refresh_changed(tables);
+            self.refresh_changed::<D, F>(tables);
         }
     }
 
     #[inline(never)]
-    fn refresh_changed(&mut self, tables: &Tables) {
+    fn refresh_changed<D, F>(&mut self, tables: &Tables)
+    where
+        D: QueryData<Ids = DataIds, Fetch = Data>,
+        F: QueryFilter<Ids = FilterIds, Fetch = Filter>,
+    {
+        let Self { ids: (data, filter), includes_disabled, .. } = *self;
+        let terms = Terms::<D, F> { data, filter, includes_disabled };
         self.active.refresh(tables, |table| {
-            let fetches = self.terms.fetch(&tables.as_slice()[table])?;
+            let fetches = terms.fetch(&tables.as_slice()[table])?;
             if self.by_table.len() <= table {
                 self.by_table.resize(table + 1, None);
             }
@@ -139,12 +162,12 @@ impl<D: QueryData, F: QueryFilter> QueryCache<D, F> {
     }
 
     #[inline]
-    pub(super) fn active(&self) -> &[MatchedTable<D::Fetch, F::Fetch>] {
+    pub(super) fn active(&self) -> &[MatchedTable<Data, Filter>] {
         &self.active.list
     }
 
     #[inline]
-    pub(super) fn by_table(&self) -> &[Option<Fetches<D, F>>] {
+    pub(super) fn by_table(&self) -> &[Option<(Data, Filter)>] {
         &self.by_table
     }
 }

@@ -75,8 +75,8 @@ impl<'q, D: QueryData, F: QueryFilter> Chunks<'q, D, F> {
     /// A copy with the same access. The caller must use only one of the two at a time, or disjoint
     /// batches of them.
     #[inline]
-    pub fn duplicate(&self) -> Chunks<'_, D, F> {
-        Chunks { ..*self }
+    pub fn duplicate(&self) -> Self {
+        Self { ..*self }
     }
 
     #[inline]

@@ -1,6 +1,5 @@
 //! What a query borrows from each entity.
 
-use std::marker::PhantomData;
 use std::ptr::NonNull;
 use std::slice;
 
@@ -8,6 +7,7 @@ use super::resolver::Resolver;
 use super::rows::row_loop;
 use crate::access::{Columns, Mode, TableSet};
 use crate::component::{Component, ComponentId};
+use crate::misuse::{Term, refuse_filter};
 use crate::storage::{Table, Ticks, Tracking};
 use crate::{Entity, Tick};
 
@@ -58,12 +58,54 @@ impl Span {
 /// | `Option<D>` | `Option` of its item | `Option` of its slice |
 /// | [`Has<T>`] | `bool` | `bool` |
 /// | a tuple | a tuple of items | a tuple of slices |
+/// | a struct that derives `QueryData` | a struct of items | a struct of slices |
+///
+/// # Deriving it
+///
+/// The derive gives names to the parts of a tuple, and is as fast as that tuple.
+///
+/// ```
+/// use filbert_ecs::prelude::*;
+///
+/// struct Position(f32);
+/// struct Velocity(f32);
+///
+/// #[derive(QueryData)]
+/// #[query_data(mutable)]
+/// struct Body {
+///     position: &'static mut Position,
+///     velocity: Option<&'static Velocity>,
+/// }
+///
+/// impl BodyItem<'_> {
+///     fn advance(&mut self) {
+///         self.position.0 += self.velocity.map_or(0.0, |velocity| velocity.0);
+///     }
+/// }
+///
+/// let mut world = World::new();
+/// world.spawn((Position(1.0), Velocity(2.0)));
+/// world.query::<Body>().iter_mut().for_each(|mut body| body.advance());
+/// assert_eq!(world.iter::<BodyReadOnly>().next().unwrap().position.0, 3.0);
+/// ```
+///
+/// - The struct has named fields and no lifetime. Each field is query data, and may be another
+///   derived struct. References are written `&'static`, since they only name the components.
+/// - For a struct `Body`, the items are `BodyItem` and the slices are `BodySlices`.
+/// - A struct that writes needs `#[query_data(mutable)]`. It also gets a read-only twin,
+///   `BodyReadOnly`, with `BodyReadOnlyItem` and `BodyReadOnlySlices`.
+/// - `#[query_data(derive(Debug, …))]` derives traits for the items.
+/// - `#[query_data(crate = path)]` says where this crate is, if the derive cannot tell.
 ///
 /// # Safety
-/// Only this crate implements it: `declare` reports every column that the items borrow.
+/// Only this crate and the derive implement it: `declare` reports every column that the items
+/// borrow.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not something that a query can lend",
-    note = "use `Entity`, `&T`, `&mut T`, `Mut<T>`, `Has<T>`, or an `Option` or tuple of these"
+    label = "not query data",
+    note = "to borrow a component, write `&{Self}` or `&mut {Self}`",
+    note = "a filter goes in the second parameter, as in `Query<Entity, With<T>>`",
+    note = "query data is `Entity`, `&T`, `&mut T`, `Mut<T>`, `Has<T>`, an `Option` or tuple of these, or a struct that derives `QueryData`"
 )]
 pub unsafe trait QueryData {
     /// What one entity gives.
@@ -107,7 +149,8 @@ pub unsafe trait QueryData {
     /// Borrows one row of a cursor's slice.
     ///
     /// # Safety
-    /// The cursor's slice lives for `'w` and contains `index`. No index is asked for twice.
+    /// The cursor's slice lives for `'w` and contains `index`. Unless the items only read, no
+    /// earlier item of that row is still in use.
     #[doc(hidden)]
     unsafe fn item<'w>(cursor: Self::Cursor, index: usize) -> Self::Item<'w>;
 
@@ -130,7 +173,12 @@ pub unsafe trait QueryData {
 /// [`QueryData`] that writes nothing.
 ///
 /// # Safety
-/// The items and slices must give no way to write a component. Only this crate implements it.
+/// The items and slices must give no way to write a component. Only this crate and the derive
+/// implement it.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not read-only query data",
+    note = "a shared `&World` lends only `Entity`, `&T` and `Has<T>`; to write, use `query` on a `&mut World`"
+)]
 pub unsafe trait ReadOnlyData: QueryData {}
 
 /// Borrows one row.
@@ -399,7 +447,7 @@ unsafe impl<D: QueryData> QueryData for Option<D> {
 unsafe impl<D: ReadOnlyData> ReadOnlyData for Option<D> {}
 
 /// Gives whether the entity has a `T`, without borrowing it.
-pub struct Has<T>(PhantomData<T>);
+pub struct Has<T>(Term<T>);
 
 // SAFETY: the items are `bool`s that borrow no column, so there is nothing to declare.
 unsafe impl<T: Component> QueryData for Has<T> {
@@ -411,6 +459,7 @@ unsafe impl<T: Component> QueryData for Has<T> {
     type Cursor = bool;
 
     fn ids(resolver: &mut Resolver<'_>) -> ComponentId {
+        refuse_filter::<T>();
         resolver.id::<T>()
     }
 

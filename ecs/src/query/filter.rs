@@ -1,25 +1,45 @@
 //! Conditions on the entities that a query visits.
 
-use std::marker::PhantomData;
-
 use super::data::Pointer;
 use super::resolver::Resolver;
 use crate::access::{Columns, TableSet};
 use crate::component::{Component, ComponentId};
+use crate::misuse::{Term, refuse_filter};
 use crate::storage::{Table, Ticks, Tracking};
 use crate::{Disabled, Tick};
 
 /// The second type parameter of a [`Query`](super::Query): [`With`], [`Without`], [`Changed`],
 /// [`Added`], [`IncludeDisabled`], a tuple of which all must hold, or an [`Or`].
 ///
+/// A struct whose fields are filters may derive `QueryFilter`. It passes what they all pass.
+///
+/// ```
+/// use filbert_ecs::prelude::*;
+///
+/// struct Enemy;
+/// struct Asleep;
+///
+/// #[derive(QueryFilter)]
+/// struct Threat(With<Enemy>, Without<Asleep>);
+///
+/// let mut world = World::new();
+/// world.spawn((Enemy, Asleep));
+/// let awake = world.spawn((Enemy,));
+/// assert_eq!(world.query_filtered::<Entity, Threat>().single(), Some(awake));
+/// ```
+///
 /// # Safety
-/// Only this crate implements it: `fetch` matches no table outside what `declare` returns.
+/// Only this crate and the derive implement it: `fetch` matches no table outside what `declare`
+/// returns.
 ///
 /// The unsafe methods need a `fetch` that was taken at the tables' current version, and a row or
 /// block that exists.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a query filter",
-    note = "use `With`, `Without`, `Changed`, `Added`, `IncludeDisabled`, or a tuple or `Or` of these"
+    label = "not a filter",
+    note = "all the data goes in the first parameter, in one tuple, as in `Query<(&A, &B)>`",
+    note = "to require a component without borrowing it, write `With<T>`",
+    note = "a filter is `With`, `Without`, `Changed`, `Added`, `Flagged`, `Unflagged`, `IncludeDisabled`, a tuple of these, `Or<(…)>` around such a tuple, or a struct that derives `QueryFilter`"
 )]
 #[allow(clippy::missing_safety_doc)]
 pub unsafe trait QueryFilter {
@@ -61,10 +81,10 @@ pub unsafe trait QueryFilter {
 }
 
 /// Entities that have a `T`.
-pub struct With<T>(PhantomData<T>);
+pub struct With<T>(Term<T>);
 
 /// Entities that have no `T`.
-pub struct Without<T>(PhantomData<T>);
+pub struct Without<T>(Term<T>);
 
 macro_rules! impl_presence_filter {
     ($Filter:ident, $tables:path, $wanted:literal) => {
@@ -76,6 +96,7 @@ macro_rules! impl_presence_filter {
             type Fetch = ();
 
             fn ids(resolver: &mut Resolver<'_>) -> ComponentId {
+                refuse_filter::<T>();
                 resolver.id::<T>()
             }
 
@@ -122,12 +143,12 @@ unsafe impl QueryFilter for IncludeDisabled {
 /// [`Mut`](super::Mut) for exact writes. Using it switches on tracking for `T`: up to 8 bytes a row.
 ///
 /// Moving a row to another table is not a write, and `get_mut` marks only its own row.
-pub struct Changed<T>(PhantomData<T>);
+pub struct Changed<T>(Term<T>);
 
 /// Entities that gained their `T` since the system last ran. Replacing a value is not gaining it.
 ///
 /// Using it switches on tracking for `T`: up to 8 bytes a row.
-pub struct Added<T>(PhantomData<T>);
+pub struct Added<T>(Term<T>);
 
 macro_rules! impl_tick_filter {
     ($Filter:ident) => {
@@ -139,6 +160,7 @@ macro_rules! impl_tick_filter {
             type Fetch = Option<Pointer<Ticks>>;
 
             fn ids(resolver: &mut Resolver<'_>) -> ComponentId {
+                refuse_filter::<T>();
                 resolver.tracked::<T>(Tracking::$Filter)
             }
 
@@ -182,7 +204,7 @@ impl_tick_filter!(Changed);
 impl_tick_filter!(Added);
 
 /// Entities that pass any filter of a tuple: `Or<(Changed<A>, With<B>)>`.
-pub struct Or<T>(PhantomData<T>);
+pub struct Or<T>(Term<T>);
 
 macro_rules! impl_filter_tuples {
     ($($T:ident $index:tt),*) => {

@@ -10,6 +10,7 @@ use super::{QueryData, QueryFilter, ReadOnlyData};
 use crate::Tick;
 use crate::access::{Columns, Mode, TableSet};
 use crate::component::{Component, ComponentId};
+use crate::misuse::Term;
 use crate::storage::{BLOCK, Table};
 
 /// A flag's id, and its position among the tables' flags. Only a query of a shared world, which
@@ -49,10 +50,10 @@ impl FlagFetch {
 }
 
 /// Entities whose [flag](crate::World::set_flag) `T` is on. The rest are skipped 64 at a time.
-pub struct Flagged<T>(PhantomData<T>);
+pub struct Flagged<T>(Term<T>);
 
 /// Entities whose [flag](crate::World::set_flag) `T` is off, as it is until it is first set.
-pub struct Unflagged<T>(PhantomData<T>);
+pub struct Unflagged<T>(Term<T>);
 
 macro_rules! impl_flag_filter {
     ($Filter:ident, $inverted:expr) => {
@@ -96,7 +97,7 @@ impl_flag_filter!(Flagged, 0);
 impl_flag_filter!(Unflagged, u64::MAX);
 
 /// Gives whether the entity's [flag](crate::World::set_flag) `T` is on, as a `bool`.
-pub struct HasFlag<T>(PhantomData<T>);
+pub struct HasFlag<T>(Term<T>);
 
 /// One entity's [flag](crate::World::set_flag) `T`, which a system may switch at once.
 ///

@@ -4,27 +4,32 @@
 mod cache;
 mod change_detection;
 mod chunks;
-mod data;
+mod combinations;
+pub(crate) mod data;
 mod dispatch;
 mod dynamic;
 mod filter;
 mod flags;
 mod iter;
+mod many;
 mod parallel;
-mod resolver;
+pub(crate) mod resolver;
 mod rows;
 mod shared;
 mod simd;
 mod slices;
 
-pub(crate) use cache::QueryCache;
+pub(crate) use cache::{QueryCache, new_cache};
 pub use change_detection::{Mut, SliceMut};
+pub use combinations::{Combinations, CombinationsMut};
 pub use data::{Has, QueryData, ReadOnlyData};
 pub(crate) use dispatch::Dispatcher;
 pub use dynamic::{DynamicQuery, DynamicRows};
+pub use filbert_ecs_derive::{QueryData, QueryFilter};
 pub use filter::{Added, Changed, IncludeDisabled, Or, QueryFilter, With, Without};
 pub use flags::{FlagMut, FlagSlice, FlagSliceMut, Flagged, HasFlag, Unflagged};
 pub use iter::Iter;
+pub use many::ManyMut;
 pub(crate) use parallel::Lanes;
 pub use parallel::{ParIter, ParallelOutput};
 pub(crate) use shared::iter_shared;
@@ -57,11 +62,11 @@ impl<'w, D: QueryData, F: QueryFilter> Query<'w, D, F> {
     /// Makes a query from its cache, which it refreshes first.
     ///
     /// # Safety
-    /// The cache was made for this world, and the caller holds the query's access for `'w`.
+    /// The cache was made for `D`, `F` and this world, and the caller holds the query's access for `'w`.
     #[inline]
     pub(crate) unsafe fn new(cache: &'w mut QueryCache<D, F>, cx: &Context<'w>) -> Self {
         let state = &cx.world.state;
-        cache.refresh(&state.tables);
+        cache.refresh::<D, F>(&state.tables);
         Self {
             chunks: Chunks::new(cache.active(), cx),
             by_table: cache.by_table(),

@@ -9,6 +9,7 @@ enum Source<'w> {
     ReadOnly(&'w World),
 }
 
+/// Gives a query's terms the ids of their types in one world.
 pub struct Resolver<'w> {
     source: Source<'w>,
     mentions_disabled: bool,
@@ -24,6 +25,7 @@ impl<'w> Resolver<'w> {
     }
 
     pub(super) fn id<T: Component>(&mut self) -> ComponentId {
+        crate::misuse::refuse_bundle::<T>();
         let id = match &mut self.source {
             Source::Registering(world) => world.components.id_or_add::<T>(),
             Source::ReadOnly(world) => {

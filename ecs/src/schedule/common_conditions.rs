@@ -20,6 +20,16 @@ pub fn resource_exists<R: Component>(resource: Option<Res<R>>) -> bool {
     resource.is_some()
 }
 
+/// True if the world has an `R`, and that [has changed](Res::is_changed) since this was last asked.
+pub fn resource_changed<R: Component>(resource: SinceLastCheck<Option<Res<R>>>) -> bool {
+    resource.as_ref().is_some_and(Res::is_changed)
+}
+
+/// True if the world has an `R` that [it gained](Res::is_added) since this was last asked.
+pub fn resource_added<R: Component>(resource: SinceLastCheck<Option<Res<R>>>) -> bool {
+    resource.as_ref().is_some_and(Res::is_added)
+}
+
 /// True if the resource equals `value`. It is an error if the resource is missing.
 pub fn resource_equals<R: Component + PartialEq>(value: R) -> impl FnMut(Res<R>) -> bool {
     move |resource| *resource == value

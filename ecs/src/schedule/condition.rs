@@ -87,7 +87,10 @@ impl RunCondition {
         // they run one after another.
         unsafe {
             Ok(match &mut self.0 {
-                Expression::Function(function, _) => function.run(cx)?,
+                Expression::Function(function, _) => match function.run(cx) {
+                    Err(error) if error.is_skip() => false,
+                    outcome => outcome?,
+                },
                 Expression::Not(inner) => !inner.evaluate(cx)?,
                 Expression::And(both) => both[0].evaluate(cx)? && both[1].evaluate(cx)?,
                 Expression::Or(both) => both[0].evaluate(cx)? || both[1].evaluate(cx)?,

@@ -78,6 +78,9 @@ pub struct SyncPoint;
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a system",
     note = "a system takes up to 16 system parameters, or `&mut World` alone, and returns `()` or `Result<(), E>`",
+    note = "each parameter must be one such as `Query<&T>`, `Res<T>`, `ResMut<T>` or `Commands`, and not a plain `T` or `&T`",
+    note = "the `T` of a `Local<T>` needs `#[derive(Clone, Default, Reflect)]`, since snapshots hold it; for a cache, use `Scratch<T>`",
+    note = "pass the function itself, without calling it",
     note = "a tuple holds up to 16 systems or other tuples, and sets go to `Schedule::configure_sets`"
 )]
 pub trait IntoSystem<Marker>: Sized {

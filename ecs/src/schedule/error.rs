@@ -66,6 +66,7 @@ impl SystemError {
             }
             ParamErrorKind::MissingResource(id) => SystemErrorKind::MissingResource(name(id)),
             ParamErrorKind::WrongThread(id) => SystemErrorKind::WrongThread(name(id)),
+            ParamErrorKind::NotSingle => SystemErrorKind::NotSingle,
         };
         Self { system: system.into(), kind }
     }
@@ -111,6 +112,9 @@ pub enum SystemErrorKind {
     /// The named resource belongs to another thread than the one that runs the schedule.
     #[error("needs the resource `{0}`, which belongs to another thread")]
     WrongThread(String),
+    /// It was run by itself, and its [`Single`](crate::Single) has no match, or several.
+    #[error("takes a `Single` that does not match exactly one entity")]
+    NotSingle,
     /// It, or a command that it queued, returned an error.
     #[error("failed: {0}")]
     Failed(#[source] BoxError),

@@ -281,7 +281,9 @@ impl Node {
     /// Notes that a parameter could not be fetched.
     #[cold]
     fn lack(&mut self, error: ParamError, world: &World) {
-        self.fail(SystemError::of_parameter(&self.name, error, world));
+        if !error.is_skip() {
+            self.fail(SystemError::of_parameter(&self.name, error, world));
+        }
     }
 
     /// Runs an exclusive system. For a sync point, says whether its conditions hold.

@@ -1,11 +1,15 @@
 //! Changes to a world that wait for the next sync point.
 
+mod batches;
+mod resources;
+
 use std::hash::{BuildHasher, RandomState};
 use std::mem::MaybeUninit;
 use std::ops::{Deref, DerefMut};
 
 use super::{BoxError, Context, ParamError, Setup, SystemOutput, SystemParam};
 use crate::access::Access;
+use crate::misuse::{Inserted, LookedUp, Stored, Taken, checked};
 use crate::query::{Lanes, ParallelOutput};
 use crate::{Bundle, Component, Entity, World};
 
@@ -126,21 +130,33 @@ impl CommandBuffer {
             *cursor += size_of::<Consume>() + size_of::<C>();
             target.map_or(Ok(()), |(world, spawned)| command(world, spawned))
         }
-        let size = size_of::<Consume>() + size_of::<C>();
-        self.arena.reserve(size);
+        self.arena.reserve(size_of::<Consume>() + size_of::<C>());
         self.pushed += 1;
-        // SAFETY: `reserve` made room for both values, and the writes need no alignment.
+        // SAFETY: `reserve` made room for both values, and `consume` takes exactly one `C`.
         unsafe {
-            let end = self.arena.as_mut_ptr().add(self.arena.len());
-            end.cast::<Consume>().write_unaligned(consume::<C>);
-            end.add(size_of::<Consume>()).cast::<C>().write_unaligned(command);
-            self.arena.set_len(self.arena.len() + size);
+            self.write::<Consume>(consume::<C>);
+            self.write(command);
+        }
+    }
+
+    /// Moves a value to the end of the arena.
+    ///
+    /// # Safety
+    /// The arena has room for it. Before the buffer is next used, the arena ends with a whole
+    /// command: a [`Consume`], and all that it takes.
+    #[inline]
+    unsafe fn write<T>(&mut self, value: T) {
+        let len = self.arena.len();
+        // SAFETY: the caller made room for the value, and the write needs no alignment.
+        unsafe {
+            self.arena.as_mut_ptr().add(len).cast::<T>().write_unaligned(value);
+            self.arena.set_len(len + size_of::<T>());
         }
     }
 
     /// Spawns an entity. Its id is given when the buffer is applied.
     #[inline]
-    pub fn spawn(&mut self, bundle: impl Bundle) -> Pending {
+    pub fn spawn<B: Bundle>(&mut self, bundle: checked!(B, Inserted<B>)) -> Pending {
         self.push(|world: &mut World, spawned: &mut Spawned| {
             // Push a placeholder first, so that later `Pending` indices stay right if a hook
             // panics.
@@ -155,20 +171,37 @@ impl CommandBuffer {
 
     /// Adds or replaces components.
     #[inline]
-    pub fn insert(&mut self, target: impl Into<Target>, bundle: impl Bundle) {
+    pub fn insert<B: Bundle>(
+        &mut self,
+        target: impl Into<Target>,
+        bundle: checked!(B, Inserted<B>),
+    ) {
         self.queue_on([target.into()], |world, [entity]| world.insert(entity, bundle));
     }
 
     /// Adds or replaces one component.
     #[inline]
-    pub fn insert_one(&mut self, target: impl Into<Target>, component: impl Component) {
+    pub fn insert_one<T: Component>(
+        &mut self,
+        target: impl Into<Target>,
+        component: checked!(T, Stored<T>),
+    ) {
         self.insert(target, (component,));
     }
 
     /// Removes those of the components `B` that the entity has.
     #[inline]
-    pub fn remove<B: Bundle>(&mut self, target: impl Into<Target>) {
+    pub fn remove<B: Bundle>(self: checked!(&mut Self, Taken<B>), target: impl Into<Target>) {
         self.queue_on([target.into()], |world, [entity]| world.remove::<B>(entity));
+    }
+
+    /// Removes one component, if the entity has it.
+    #[inline]
+    pub fn remove_one<T: Component>(
+        self: checked!(&mut Self, LookedUp<T>),
+        target: impl Into<Target>,
+    ) {
+        self.remove::<(T,)>(target);
     }
 
     /// Despawns an entity.

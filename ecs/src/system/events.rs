@@ -275,6 +275,7 @@ unsafe impl<T: Component> SystemParam for Removed<'_, T> {
     type Item<'w> = Removed<'w, T>;
 
     fn init(setup: &mut Setup<'_>) -> Result<usize, ParamError> {
+        crate::misuse::refuse_filter::<T>();
         let world = &mut *setup.world;
         let (id, item) =
             (world.components.id_or_add::<T>(), world.components.register_if_new::<Entity>());

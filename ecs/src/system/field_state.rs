@@ -2,6 +2,7 @@
 
 use super::{BoxError, Context, ParamError, Setup, SystemParam};
 use crate::World;
+use crate::misuse::Check;
 
 /// The state of one field of a derived parameter.
 ///
@@ -11,7 +12,10 @@ pub struct FieldState<P: SystemParam>(P::State);
 
 impl<P: SystemParam> FieldState<P> {
     /// Declares the field's access, and makes its state.
-    pub fn init(setup: &mut Setup<'_>) -> Result<Self, ParamError> {
+    pub fn init<Verdict>(setup: &mut Setup<'_>) -> Result<Self, ParamError>
+    where
+        P: Check<Verdict>,
+    {
         P::init(setup).map(Self)
     }
 

@@ -4,9 +4,13 @@ use std::marker::PhantomData;
 
 use super::{BoxError, Context, ParamError, Setup, System, SystemParam};
 use crate::World;
+use crate::misuse::Check;
 
 /// What a system or a queued command may return: `()` or `Result<(), E>`.
-#[diagnostic::on_unimplemented(message = "a system returns `()` or `Result<(), E>`, not `{Self}`")]
+#[diagnostic::on_unimplemented(
+    message = "a system or a command returns `()` or `Result<(), E>`, not `{Self}`",
+    note = "to discard the value, end its last expression with `;`"
+)]
 pub trait SystemOutput {
     #[doc(hidden)]
     fn into_result(self) -> Result<(), BoxError>;
@@ -55,8 +59,10 @@ macro_rules! impl_system_function {
         }
 
         // The first bound infers the parameters' types. The second allows a call with any lifetime.
-        impl<Function, Output, $($T: SystemParam),*> SystemFunction<fn($($T),*) -> Output> for Function
+        impl<Function, Output, Verdict, $($T: SystemParam),*>
+            SystemFunction<(fn($($T),*) -> Output, Verdict)> for Function
         where
+            ($($T,)*): Check<Verdict>,
             Function: FnMut($($T),*) -> Output + Send + 'static,
             Function: for<'w> Call<($($T::Item<'w>,)*), Output>,
         {

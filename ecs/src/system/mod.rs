@@ -1,14 +1,42 @@
 //! Plain functions as systems, and the parameters that they can take.
 #![allow(unsafe_code)]
 
+/// Makes an `Option` of a parameter a parameter too. It is `None` where the system would be skipped.
+macro_rules! impl_optional_param {
+    ([$($generics:tt)*] $Param:ident<$($T:ident),*>, $State:ty) => {
+        // SAFETY: `init` declares the inner parameter's access, and `get` borrows only through that
+        // parameter.
+        unsafe impl<$($generics)*> SystemParam for Option<$Param<'_, $($T),*>> {
+            type State = $State;
+            type Item<'w> = Option<$Param<'w, $($T),*>>;
+
+            fn init(setup: &mut Setup<'_>) -> Result<Self::State, ParamError> {
+                $Param::<$($T),*>::init(setup)
+            }
+
+            #[inline]
+            unsafe fn get<'w>(
+                state: &'w mut Self::State,
+                cx: &Context<'w>,
+            ) -> Result<Self::Item<'w>, ParamError> {
+                // SAFETY: the inner parameter made the state for this world, and the caller holds
+                // its access.
+                Ok(unsafe { $Param::<$($T),*>::get(state, cx) }.ok())
+            }
+        }
+    };
+}
+
 mod commands;
 mod events;
 mod field_state;
 mod function;
 mod param;
+mod param_set;
 mod records;
 mod resources;
 mod since_last_check;
+mod single;
 
 pub use commands::{CommandBuffer, Commands, Pending, Target};
 pub(crate) use events::{Channels, NewReaders};
@@ -18,10 +46,12 @@ pub use filbert_ecs_derive::SystemParam;
 pub(crate) use function::{ExclusiveSystem, FunctionSystem};
 pub use function::{SystemFunction, SystemOutput};
 pub use param::{EntityIds, SystemParam};
+pub use param_set::ParamSet;
 pub(crate) use records::{Claim, Identity, Origin, SystemId, SystemRecords};
 pub use records::{Local, Scratch};
 pub use resources::{NonSend, NonSendMut, Res, ResMut};
 pub use since_last_check::SinceLastCheck;
+pub use single::Single;
 
 use crate::access::{Access, AccessTarget, Mode, QueryAccess};
 use crate::component::ComponentId;
@@ -47,11 +77,21 @@ pub struct Context<'w> {
 #[derive(Clone, Copy, Debug)]
 pub struct ParamError(pub(crate) ParamErrorKind);
 
+impl ParamError {
+    /// Whether its system is just left out, with nothing to report.
+    #[inline]
+    pub(crate) fn is_skip(self) -> bool {
+        matches!(self.0, ParamErrorKind::NotSingle)
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum ParamErrorKind {
     Aliased(AccessTarget),
     MissingResource(ComponentId),
     WrongThread(ComponentId),
+    /// A [`Single`] has no match, or several. In a schedule, that is not a failure.
+    NotSingle,
 }
 
 /// Collects a system's access while its parameters are prepared for a world.

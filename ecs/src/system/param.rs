@@ -3,7 +3,7 @@
 use super::{BoxError, Context, ParamError, Setup};
 use crate::access::{Access, AccessTarget, Mode};
 use crate::profile::Scopes;
-use crate::query::{Query, QueryCache, QueryData, QueryFilter};
+use crate::query::{Query, QueryCache, QueryData, QueryFilter, new_cache};
 use crate::storage::Slots;
 use crate::{Entity, Pool, World};
 
@@ -12,6 +12,7 @@ use crate::{Entity, Pool, World};
 /// | Parameter | Gives |
 /// |---|---|
 /// | [`Query`] | Components |
+/// | [`Single`](super::Single), or an `Option` of one | The components of the only match |
 /// | [`Res`](super::Res), [`ResMut`](super::ResMut), or an `Option` of one | A resource |
 /// | [`NonSend`](super::NonSend), [`NonSendMut`](super::NonSendMut) | A resource tied to the main thread |
 /// | [`Local`](super::Local), [`Scratch`](super::Scratch) | The system's own state, or its cache |
@@ -22,6 +23,7 @@ use crate::{Entity, Pool, World};
 /// | `&Pool` | The world's threads |
 /// | [`&Scopes`](Scopes) | Named parts of the system, for the profiler |
 /// | `&World` | Everything, read-only; it runs beside no writer |
+/// | [`ParamSet`](super::ParamSet) | Several that conflict, one at a time |
 /// | a tuple, or a struct that derives `SystemParam` | Several of these |
 ///
 /// # Deriving it
@@ -76,13 +78,14 @@ use crate::{Entity, Pool, World};
 /// `init` must declare everything that `get` borrows. Only this crate and the derive implement it.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a system parameter",
-    note = "use `Res<T>` for a resource and `Query<&T>` for components, or derive `SystemParam` for a struct of parameters"
+    note = "use `Res<T>` for a resource and `Query<&T>` for components, or derive `SystemParam` for a struct of parameters",
+    note = "the `T` of a `Local<T>` needs `#[derive(Clone, Default, Reflect)]`, and `&mut World` must be a system's only parameter"
 )]
 pub unsafe trait SystemParam {
     #[doc(hidden)]
     type State: Send + 'static;
     /// This type, with the lifetime of one run.
-    type Item<'w>;
+    type Item<'w>: SystemParam<State = Self::State>;
 
     /// Whether it holds a [`Query`]. A system that has one is compiled for each
     /// [`SimdLevel`](crate::SimdLevel).
@@ -106,14 +109,14 @@ pub unsafe trait SystemParam {
 }
 
 // SAFETY: `init` declares the query's access, and `get` borrows only through the query.
-unsafe impl<D: QueryData + 'static, F: QueryFilter + 'static> SystemParam for Query<'_, D, F> {
+unsafe impl<D: QueryData, F: QueryFilter> SystemParam for Query<'_, D, F> {
     type State = QueryCache<D, F>;
     type Item<'w> = Query<'w, D, F>;
 
     const HAS_QUERY: bool = true;
 
     fn init(setup: &mut Setup<'_>) -> Result<Self::State, ParamError> {
-        let (cache, access) = QueryCache::new(setup.world);
+        let (cache, access) = new_cache::<D, F>(setup.world);
         setup.add_query(access).map(|()| cache)
     }
 

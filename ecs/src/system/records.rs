@@ -5,6 +5,7 @@ mod adoption;
 mod hash;
 mod identities;
 mod origin;
+mod resource_watches;
 mod serialize;
 mod watches;
 

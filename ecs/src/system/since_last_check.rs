@@ -27,31 +27,34 @@ impl<P> Deref for SinceLastCheck<P> {
 
 // SAFETY: `init` declares the access of `P` and of a local, and `get` borrows only through them.
 unsafe impl<P: SystemParam> SystemParam for SinceLastCheck<P> {
-    type State = (<Local<'static, LastCheck> as SystemParam>::State, P::State);
+    /// The tick is the check before the last, for a `ParamSet` that fetches this again in one run.
+    type State = ((<Local<'static, LastCheck> as SystemParam>::State, P::State), Tick);
     type Item<'w> = SinceLastCheck<P::Item<'w>>;
 
     fn init(setup: &mut Setup<'_>) -> Result<Self::State, ParamError> {
         if setup.world.component_id::<LastCheck>().is_none() {
             setup.world.register_derived::<LastCheck>();
         }
-        <(Local<LastCheck>, P)>::init(setup)
+        Ok((<(Local<LastCheck>, P)>::init(setup)?, Tick::NEVER))
     }
 
     #[inline]
     unsafe fn get<'w>(
-        (last_check, inner): &'w mut Self::State,
+        ((last_check, inner), since): &'w mut Self::State,
         cx: &Context<'w>,
     ) -> Result<Self::Item<'w>, ParamError> {
         // SAFETY: `init` made both states for this world, and the caller holds their access. The
         // tick only chooses among the rows and events that `P` may read.
         unsafe {
             let mut last_check = Local::<LastCheck>::get(last_check, cx)?;
-            let since = Tick(std::mem::replace(&mut last_check.0, cx.now.0));
-            P::get(inner, &Context { since, ..*cx }).map(SinceLastCheck)
+            if last_check.0 != cx.now.0 {
+                *since = Tick(std::mem::replace(&mut last_check.0, cx.now.0));
+            }
+            P::get(inner, &Context { since: *since, ..*cx }).map(SinceLastCheck)
         }
     }
 
     fn apply(state: &mut Self::State, world: &mut World, report: &mut dyn FnMut(BoxError)) {
-        <(Local<LastCheck>, P)>::apply(state, world, report);
+        <(Local<LastCheck>, P)>::apply(&mut state.0, world, report);
     }
 }

@@ -6,6 +6,7 @@ use std::mem::needs_drop;
 
 use super::World;
 use crate::component::Bundle;
+use crate::misuse::{Taken, checked};
 use crate::query::QueryFilter;
 use crate::storage::TableId;
 use crate::{Entity, IncludeDisabled};
@@ -15,7 +16,10 @@ impl World {
     ///
     /// It moves whole columns, unless a hook or a [`Removed`](crate::Removed) log watches the
     /// components, some are being replaced, or `F` looks at changes. Then it goes entity by entity.
-    pub fn insert_all<F: QueryFilter + 'static>(&mut self, bundle: impl Bundle + Clone) {
+    pub fn insert_all<F: QueryFilter + 'static>(
+        self: checked!(&mut Self, F),
+        bundle: impl Bundle + Clone,
+    ) {
         fn insert_all<F: QueryFilter + 'static, B: Bundle + Clone>(world: &mut World, bundle: B) {
             // A bundle that owns something is cloned before anything changes. A clone that panics
             // then leaks nothing, and doesn't even leave an empty table, which a hash would show.
@@ -67,7 +71,9 @@ impl World {
 
     /// Removes the components `B` from every entity that passes `F`, by whole columns where
     /// [`insert_all`](Self::insert_all) would.
-    pub fn remove_all<F: QueryFilter + 'static, B: Bundle>(&mut self) {
+    pub fn remove_all<F: QueryFilter + 'static, B: Bundle>(
+        self: checked!(&mut Self, (F, Taken<B>)),
+    ) {
         let can_move_whole = |world: &mut Self, table| {
             let plan = world.remove_plan::<B>(table);
             !world.hooks.observes_any(&world.caches.plans[plan].touched)
@@ -92,7 +98,7 @@ impl World {
     }
 
     /// Despawns every entity that passes `F`, by whole tables where no hook or log watches.
-    pub fn despawn_all<F: QueryFilter + 'static>(&mut self) {
+    pub fn despawn_all<F: QueryFilter + 'static>(self: checked!(&mut Self, F)) {
         self.change_all::<F>(
             |world, table| !world.observes_despawn(table),
             |world, table| world.state.tables.clear(table, &mut world.state.slots),

@@ -12,6 +12,7 @@ use super::flush::HookQueue;
 use super::replaced::ReplacedHook;
 use super::snapshot::SnapshotHook;
 use crate::component::{Component, ComponentId};
+use crate::misuse::{LookedUp, checked, refuse_lookup};
 use crate::names::short_type_name;
 use crate::observer::Observers;
 use crate::relation::{DeferredLinks, Kinds};
@@ -141,7 +142,10 @@ impl Hook<'_> {
     /// # Panics
     /// In an [`on_replaced`](World::on_replaced) hook, if this is the new value that it was given.
     #[inline]
-    pub fn get_mut<T: Component>(&mut self, entity: Entity) -> Option<&mut T> {
+    pub fn get_mut<T: Component>(
+        &mut self,
+        entity: checked!(Entity, LookedUp<T>),
+    ) -> Option<&mut T> {
         assert!(
             self.lent != Some((entity, TypeId::of::<T>())),
             "the hook already has this entity's new `{}`; queue a command to change it",
@@ -173,13 +177,14 @@ impl Deref for Hook<'_> {
 
 impl World {
     fn add_hook<T: Component>(&mut self, kind: HookKind, hook: HookFn) {
+        refuse_lookup::<T>();
         let id = self.components.id_or_add::<T>();
         self.hooks.hooks_of_mut(id).hooks[kind as usize].push(hook);
     }
 
     /// Runs `hook` just after an entity gains a `T`.
     pub fn on_add<T: Component>(
-        &mut self,
+        self: checked!(&mut Self, LookedUp<T>),
         hook: impl Fn(&mut Hook<'_>, Entity) + Send + Sync + 'static,
     ) {
         self.add_hook::<T>(HookKind::Add, Arc::new(hook));
@@ -188,7 +193,7 @@ impl World {
     /// Runs `hook` just before an insertion replaces an entity's `T`. To see the new value too,
     /// use [`on_replaced`](Self::on_replaced).
     pub fn on_replace<T: Component>(
-        &mut self,
+        self: checked!(&mut Self, LookedUp<T>),
         hook: impl Fn(&mut Hook<'_>, Entity) + Send + Sync + 'static,
     ) {
         self.add_hook::<T>(HookKind::Replace, Arc::new(hook));
@@ -197,7 +202,7 @@ impl World {
     /// Runs `hook` just before an entity loses its `T`, or is despawned with one.
     /// Dropping or restoring the world runs no hooks.
     pub fn on_remove<T: Component>(
-        &mut self,
+        self: checked!(&mut Self, LookedUp<T>),
         hook: impl Fn(&mut Hook<'_>, Entity) + Send + Sync + 'static,
     ) {
         self.add_hook::<T>(HookKind::Remove, Arc::new(hook));

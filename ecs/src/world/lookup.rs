@@ -6,7 +6,10 @@ use std::any::TypeId;
 use super::World;
 use crate::Entity;
 use crate::component::{Component, ComponentId};
-use crate::query::{Iter, Query, QueryCache, QueryData, QueryFilter, ReadOnlyData, iter_shared};
+use crate::misuse::{LookedUp, checked, refuse_lookup};
+use crate::query::{
+    Iter, Query, QueryCache, QueryData, QueryFilter, ReadOnlyData, iter_shared, new_cache,
+};
 use crate::storage::{Column, Slot};
 use crate::system::Context;
 
@@ -40,13 +43,14 @@ impl World {
 
     /// Whether the entity is alive and has a `T`.
     #[inline]
-    pub fn has<T: Component>(&self, entity: Entity) -> bool {
+    pub fn has<T: Component>(&self, entity: checked!(Entity, LookedUp<T>)) -> bool {
         self.get::<T>(entity).is_some()
     }
 
     /// An entity's `T`. For many lookups, [`Query::get`] is faster.
     #[inline]
-    pub fn get<T: Component>(&self, entity: Entity) -> Option<&T> {
+    pub fn get<T: Component>(&self, entity: checked!(Entity, LookedUp<T>)) -> Option<&T> {
+        refuse_lookup::<T>();
         self.components.refuse_flag::<T>();
         let (column, row) = self.cell(entity, self.components.id::<T>()?)?;
         // SAFETY: the column holds `T`s, the row exists, and `&self` rules out writers.
@@ -55,7 +59,11 @@ impl World {
 
     /// An entity's `T`, counted as changed.
     #[inline]
-    pub fn get_mut<T: Component>(&mut self, entity: Entity) -> Option<&mut T> {
+    pub fn get_mut<T: Component>(
+        &mut self,
+        entity: checked!(Entity, LookedUp<T>),
+    ) -> Option<&mut T> {
+        refuse_lookup::<T>();
         self.components.refuse_flag::<T>();
         let (column, row) = self.cell(entity, self.components.id::<T>()?)?;
         column.stamp_changed(row, self.state.tick);
@@ -67,7 +75,7 @@ impl World {
     ///
     /// Panics if `D` borrows a component twice, at least once mutably.
     #[inline]
-    pub fn query<D: QueryData + 'static>(&mut self) -> Query<'_, D> {
+    pub fn query<D: QueryData + 'static>(self: checked!(&mut Self, D)) -> Query<'_, D> {
         self.query_filtered()
     }
 
@@ -76,7 +84,7 @@ impl World {
     /// In an exclusive system, `Changed` and `Added` look back to that system's previous run.
     /// Elsewhere they pass everything, unless given a tick with [`Query::since`].
     #[inline]
-    pub fn query_filtered<D, F>(&mut self) -> Query<'_, D, F>
+    pub fn query_filtered<D, F>(self: checked!(&mut Self, (D, F))) -> Query<'_, D, F>
     where
         D: QueryData + 'static,
         F: QueryFilter + 'static,
@@ -100,7 +108,7 @@ impl World {
         D: QueryData + 'static,
         F: QueryFilter + 'static,
     {
-        let (cache, access) = QueryCache::<D, F>::new(self);
+        let (cache, access) = new_cache::<D, F>(self);
         if let Some(id) = access.columns.aliased() {
             panic!("a query borrows `{}` twice, at least once mutably", self.components[id].name());
         }
@@ -110,13 +118,15 @@ impl World {
     /// Reads the entities that have the components `D`. It needs no `&mut`, and is as fast as a
     /// [`query`](Self::query), from any number of threads.
     #[inline]
-    pub fn iter<D: ReadOnlyData>(&self) -> Iter<'_, D> {
+    pub fn iter<D: ReadOnlyData>(self: checked!(&Self, D)) -> Iter<'_, D> {
         iter_shared(self)
     }
 
     /// Like [`iter`](Self::iter), with a filter.
     #[inline]
-    pub fn iter_filtered<D: ReadOnlyData, F: QueryFilter>(&self) -> Iter<'_, D, F> {
+    pub fn iter_filtered<D: ReadOnlyData, F: QueryFilter>(
+        self: checked!(&Self, (D, F)),
+    ) -> Iter<'_, D, F> {
         iter_shared(self)
     }
 }

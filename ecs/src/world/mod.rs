@@ -24,7 +24,8 @@ pub use flush::EndlessCommands;
 pub(crate) use hash::{HashKey, StateHasher};
 pub use hooks::Hook;
 pub use layout_version::LayoutVersion;
-pub(crate) use replaced::OldValues;
+pub use replaced::OldValues;
+pub(crate) use resources::ResourceChanges;
 pub use serialize::{SerializationError, SerializedType, SerializedWorld};
 pub(crate) use serialize::{WorldReader, WorldWriter};
 pub use snapshot::Snapshot;
@@ -36,6 +37,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use crate::component::{Component, ComponentId, Components, PlainComponent, Role};
+use crate::misuse::{LookedUp, Stored, checked, refuse_bundle, refuse_lookup};
 use crate::profile::Scopes;
 use crate::query::{Dispatcher, SimdLevel};
 use crate::schedule::OneShotCache;
@@ -214,13 +216,19 @@ impl World {
     }
 
     /// From now on, an entity that gains an `A` and has no `B` gains this one in the same step.
-    pub fn require<A: Component, B: Component + Copy>(&mut self, value: B) {
+    pub fn require<A: Component, B: Component + Copy>(
+        self: checked!(&mut Self, (LookedUp<A>, Stored<B>)),
+        value: B,
+    ) {
+        refuse_lookup::<A>();
+        refuse_bundle::<B>();
         self.components.require::<A, B>(value);
         self.caches.plans = Plans::default();
     }
 
     /// Starts recording changes to `T` now, rather than when a query first asks about them.
-    pub fn track_changes<T: Component>(&mut self) {
+    pub fn track_changes<T: Component>(self: checked!(&mut Self, LookedUp<T>)) {
+        refuse_lookup::<T>();
         let id = self.components.id_or_add::<T>();
         self.track(id, Tracking::Changed);
     }

@@ -5,6 +5,7 @@ use std::any::TypeId;
 use std::sync::Arc;
 
 use super::{Hook, World};
+use crate::misuse::{LookedUp, checked};
 use crate::storage::BlobVec;
 use crate::{Component, Entity};
 
@@ -75,7 +76,7 @@ impl World {
     /// assert_eq!(world.events::<Hurt>()[0].0, 3);
     /// ```
     pub fn on_replaced<T: Component>(
-        &mut self,
+        self: checked!(&mut Self, LookedUp<T>),
         hook: impl Fn(&mut Hook<'_>, Entity, &T, &T) + Send + Sync + 'static,
     ) {
         let id = self.components.id_or_add::<T>();

@@ -126,6 +126,7 @@ impl World {
         state.resources.serialize(&mut out)?;
         state.records.serialize(&mut out)?;
         state.channels.serialize(&mut out)?;
+        state.resources.serialize_changes(&state.records, &mut out)?;
         state.records.serialize_watches(&mut out)?;
         state.records.serialize_identities(&mut out.bytes);
         if let Some(name) = out.bytes.take_left_out() {
@@ -201,9 +202,10 @@ impl World {
         for _ in serialized.types.iter().filter(|saved| usage(saved) == Usage::Flag) {
             tables.deserialize_flag(&mut input)?;
         }
-        let resources = Resources::deserialize(&mut input)?;
+        let mut resources = Resources::deserialize(&mut input, tick)?;
         let mut records = SystemRecords::deserialize(&mut input)?;
         let channels = Channels::deserialize(&mut input, &records, removal_item)?;
+        resources.deserialize_changes(&records, &mut input)?;
         records.deserialize_watches(&mut input)?;
         records.deserialize_identities(&mut input.bytes)?;
         if input.bytes.remaining() != 0 {

@@ -164,7 +164,7 @@ impl World {
     pub(super) fn replace_state(&mut self, mut state: State) {
         state.channels.logged().for_each(|id| self.hooks.log_removals(id));
         state.tables.advance_versions_past(&self.state.tables);
-        state.resources.take_transient_from(&mut self.state.resources);
+        state.resources.take_transient_from(&mut self.state.resources, state.tick);
 
         // Dropping the old state runs users' code, so it comes after everything is consistent.
         let old =

@@ -9,6 +9,7 @@ use std::ops::Range;
 
 use super::{OldValues, State, World};
 use crate::component::{Bundle, Component, ComponentId, Components};
+use crate::misuse::{Inserted, LookedUp, Stored, Taken, checked};
 use crate::names::short_type_name;
 use crate::query::{SimdLevel, dispatch_simd};
 use crate::storage::{Edge, Location, Plan, Table, TableId};
@@ -92,7 +93,7 @@ impl World {
 
     /// Makes an entity with these components.
     #[inline]
-    pub fn spawn<B: Bundle>(&mut self, bundle: B) -> Entity {
+    pub fn spawn<B: Bundle>(&mut self, bundle: checked!(B, Inserted<B>)) -> Entity {
         let plan_number = self.insert_plan::<B>(TableId::EMPTY);
         let (plan, state) = (&self.caches.plans[plan_number], &mut self.state);
         // SAFETY: the plan is this bundle's, and `spawn_row` makes room. The bundle and its
@@ -113,7 +114,10 @@ impl World {
     }
 
     /// Makes an entity for each bundle, and returns them. It is faster than a call for each.
-    pub fn spawn_batch<B: Bundle>(&mut self, bundles: impl IntoIterator<Item = B>) -> &[Entity] {
+    pub fn spawn_batch<B: Bundle>(
+        self: checked!(&mut Self, Inserted<B>),
+        bundles: impl IntoIterator<Item = B>,
+    ) -> &[Entity] {
         let mut bundles = bundles.into_iter();
         let plan = self.insert_plan::<B>(TableId::EMPTY);
         let table = self.caches.plans[plan].target;
@@ -203,7 +207,11 @@ impl World {
 
     /// Adds components, replacing any that the entity has of the same types.
     #[inline]
-    pub fn insert<B: Bundle>(&mut self, entity: Entity, bundle: B) -> Result<(), WorldError> {
+    pub fn insert<B: Bundle>(
+        &mut self,
+        entity: Entity,
+        bundle: checked!(B, Inserted<B>),
+    ) -> Result<(), WorldError> {
         let at = self.locate(entity)?;
         let plan = self.insert_plan::<B>(at.table);
         // SAFETY: the entity is at `at`, and the plan inserts this bundle from that table.
@@ -218,10 +226,10 @@ impl World {
 
     /// Adds or replaces one component.
     #[inline]
-    pub fn insert_one(
+    pub fn insert_one<T: Component>(
         &mut self,
         entity: Entity,
-        component: impl Component,
+        component: checked!(T, Stored<T>),
     ) -> Result<(), WorldError> {
         self.insert(entity, (component,))
     }
@@ -265,7 +273,10 @@ impl World {
 
     /// Drops those of the components `B` that the entity has.
     #[inline]
-    pub fn remove<B: Bundle>(&mut self, entity: Entity) -> Result<(), WorldError> {
+    pub fn remove<B: Bundle>(
+        &mut self,
+        entity: checked!(Entity, Taken<B>),
+    ) -> Result<(), WorldError> {
         let at = self.locate(entity)?;
         let plan = self.remove_plan::<B>(at.table);
         // SAFETY: `locate` found the entity at `at`, and the plan removes from that table. The move
@@ -276,7 +287,10 @@ impl World {
 
     /// Removes one component and returns it.
     #[inline]
-    pub fn remove_one<T: Component>(&mut self, entity: Entity) -> Result<T, WorldError> {
+    pub fn remove_one<T: Component>(
+        &mut self,
+        entity: checked!(Entity, LookedUp<T>),
+    ) -> Result<T, WorldError> {
         let at = self.locate(entity)?;
         let plan = self.remove_plan::<(T,)>(at.table);
         let Some(&column) = self.caches.plans[plan].removed.first() else {

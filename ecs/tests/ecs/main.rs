@@ -1,7 +1,9 @@
 //! Tests of the ECS through its public interface.
 
+mod bundles;
 mod change_ticks;
 mod cloned;
+mod command_batches;
 mod derived_params;
 mod determinism;
 #[path = "../support/everything.rs"]
@@ -18,11 +20,13 @@ mod observers;
 mod one_shot;
 mod profiling;
 mod queries;
+mod query_extras;
 mod reflection;
 mod relation_model;
 mod relation_values;
 mod relations;
 mod reports;
+mod resource_changes;
 mod sets;
 mod snapshots;
 mod soundness;

@@ -29,6 +29,7 @@ impl SystemRecords {
             let filters = record.watches.hashed(hasher.components);
             let hash_unseen = |key: &dyn Fn() -> HashKey, since, hasher: &mut StateHasher<'_>| {
                 state.channels.hash_unread(system, since, key, hasher);
+                record.watches.resources.hash(since, key, state, hasher);
                 // Before its first run a system sees every row, as one with no record would.
                 if since != Tick::NEVER && !filters.is_empty() {
                     hasher.add_number(key().named("has run"), 0);

@@ -2,6 +2,7 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use super::resource_watches::ResourceWatches;
 use super::{SystemId, SystemRecords};
 use crate::access::{Access, AccessTarget};
 use crate::component::{ComponentId, Components};
@@ -20,11 +21,13 @@ pub(super) struct Watches {
     /// Its `Changed` and `Added` filters. An exclusive system declares none, and so adds each when
     /// it first uses it, possibly through `&World`.
     filters: Mutex<Vec<(ComponentId, Tracking)>>,
+    pub resources: ResourceWatches,
 }
 
 impl Clone for Watches {
     fn clone(&self) -> Self {
-        Self { is_outside: self.is_outside, filters: self.filters().clone().into() }
+        let (filters, resources) = (self.filters().clone().into(), self.resources.clone());
+        Self { is_outside: self.is_outside, filters, resources }
     }
 }
 
