@@ -34,6 +34,7 @@ pub(crate) use parallel::Lanes;
 pub use parallel::{ParIter, ParallelOutput};
 pub(crate) use shared::iter_shared;
 pub use simd::SimdLevel;
+pub(crate) use simd::dispatch_simd;
 pub use slices::Slices;
 
 use crate::storage::Slot;

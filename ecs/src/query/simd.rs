@@ -86,7 +86,7 @@ pub(super) fn call_inlined<R, W: FnOnce() -> R>(work: W) -> R {
 /// The CPU supports `level`.
 #[cfg(target_arch = "x86_64")]
 #[inline(always)]
-pub(super) unsafe fn dispatch_simd<R>(level: SimdLevel, work: impl FnOnce() -> R) -> R {
+pub(crate) unsafe fn dispatch_simd<R>(level: SimdLevel, work: impl FnOnce() -> R) -> R {
     #[inline]
     #[target_feature(enable = "avx2,bmi1,bmi2,popcnt,avx512f,avx512bw,avx512dq,avx512vl")]
     fn avx512_copy<R>(work: impl FnOnce() -> R) -> R {
@@ -122,6 +122,6 @@ pub(super) unsafe fn dispatch_simd<R>(level: SimdLevel, work: impl FnOnce() -> R
 /// It asks for nothing, and is unsafe only to match the version for x86-64.
 #[cfg(not(target_arch = "x86_64"))]
 #[inline(always)]
-pub(super) unsafe fn dispatch_simd<R>(_: SimdLevel, work: impl FnOnce() -> R) -> R {
+pub(crate) unsafe fn dispatch_simd<R>(_: SimdLevel, work: impl FnOnce() -> R) -> R {
     work()
 }
