@@ -119,6 +119,26 @@ pub fn misuse_check(ty: &Type) -> TokenStream {
     quote_spanned!(ty.span()=> __d::check::<#ty, _>();)
 }
 
+/// The methods by which both query data and filters find their tables. They forward to `terms`,
+/// through the newtypes `__Ids` and `__Fetch`.
+pub fn matching_methods(terms: &TokenStream, checks: &[TokenStream]) -> TokenStream {
+    quote! {
+        fn ids(__resolver: &mut __d::Resolver<'_>) -> Self::Ids {
+            #(#checks)*
+            __Ids(#terms::ids(__resolver), __d::PhantomData)
+        }
+
+        fn declare(__ids: Self::Ids, __columns: &mut __d::Columns) -> __d::TableSet {
+            #terms::declare(__ids.0, __columns)
+        }
+
+        #[inline]
+        fn fetch(__ids: Self::Ids, __table: &__d::Table) -> __d::Option<Self::Fetch> {
+            #terms::fetch(__ids.0, __table).map(|__it| __Fetch(__it, __d::PhantomData))
+        }
+    }
+}
+
 /// A function that reads each field. Only the fields' types matter to a query, so the compiler
 /// would otherwise call them dead code.
 pub fn read_fields(input: &DeriveInput, fields: &Fields) -> TokenStream {

@@ -7,8 +7,8 @@ use syn::spanned::Spanned;
 use syn::{DeriveInput, Error, Fields, Generics, Ident, Path, Result, Type, parse_quote};
 
 use crate::common::{
-    copy_newtype, fields_of, misuse_check, read_fields, refuse_field_options, struct_options,
-    tuple, with_static_types,
+    copy_newtype, fields_of, matching_methods, misuse_check, read_fields, refuse_field_options,
+    struct_options, tuple, with_static_types,
 };
 
 /// What the struct and its read-only twin share.
@@ -147,7 +147,7 @@ impl Derive<'_> {
                 unsafe impl #impl_generics __d::ReadOnlyData for #name #type_generics #where_clause {}
             }
         });
-        let twin = twin.unwrap_or(name);
+        let (twin, matching) = (twin.unwrap_or(name), matching_methods(&terms, &checks));
 
         // The generated `unsafe` is sound because every method forwards to the same tuple, and
         // `ids` compiles only if each field of a read-only struct is read-only.
@@ -166,19 +166,7 @@ impl Derive<'_> {
                     type Fetch = __Fetch #type_generics;
                     type Cursor = __Cursor #type_generics;
 
-                    fn ids(__resolver: &mut __d::Resolver<'_>) -> Self::Ids {
-                        #(#checks)*
-                        __Ids(#terms::ids(__resolver), __d::PhantomData)
-                    }
-
-                    fn declare(__ids: Self::Ids, __columns: &mut __d::Columns) -> __d::TableSet {
-                        #terms::declare(__ids.0, __columns)
-                    }
-
-                    #[inline]
-                    fn fetch(__ids: Self::Ids, __table: &__d::Table) -> __d::Option<Self::Fetch> {
-                        #terms::fetch(__ids.0, __table).map(|__it| __Fetch(__it, __d::PhantomData))
-                    }
+                    #matching
 
                     #[inline(always)]
                     unsafe fn slice<'w>(__fetch: Self::Fetch, __span: __d::Span) -> Self::Slice<'w> {

@@ -5,8 +5,8 @@ use quote::{ToTokens, quote};
 use syn::{DeriveInput, Result};
 
 use crate::common::{
-    copy_newtype, crate_option, fields_of, misuse_check, read_fields, refuse_field_options, tuple,
-    with_static_types,
+    copy_newtype, crate_option, fields_of, matching_methods, misuse_check, read_fields,
+    refuse_field_options, tuple, with_static_types,
 };
 
 pub fn expand(input: DeriveInput) -> Result<TokenStream> {
@@ -20,7 +20,8 @@ pub fn expand(input: DeriveInput) -> Result<TokenStream> {
     let terms = quote!(<#terms as __d::QueryFilter>);
     let ids = copy_newtype(&input.vis, "__Ids", &generics, quote!(#terms::Ids));
     let fetch = copy_newtype(&input.vis, "__Fetch", &generics, quote!(#terms::Fetch));
-    let checks = fields.iter().map(|field| misuse_check(&field.ty));
+    let checks = Vec::from_iter(fields.iter().map(|field| misuse_check(&field.ty)));
+    let matching = matching_methods(&terms, &checks);
     let read_fields = read_fields(&input, fields);
 
     // The generated `unsafe` is sound because every method forwards to the same tuple.
@@ -38,19 +39,7 @@ pub fn expand(input: DeriveInput) -> Result<TokenStream> {
                 type Ids = __Ids #type_generics;
                 type Fetch = __Fetch #type_generics;
 
-                fn ids(__resolver: &mut __d::Resolver<'_>) -> Self::Ids {
-                    #(#checks)*
-                    __Ids(#terms::ids(__resolver), __d::PhantomData)
-                }
-
-                fn declare(__ids: Self::Ids, __columns: &mut __d::Columns) -> __d::TableSet {
-                    #terms::declare(__ids.0, __columns)
-                }
-
-                #[inline]
-                fn fetch(__ids: Self::Ids, __table: &__d::Table) -> __d::Option<Self::Fetch> {
-                    #terms::fetch(__ids.0, __table).map(|__it| __Fetch(__it, __d::PhantomData))
-                }
+                #matching
 
                 #[inline]
                 unsafe fn may_match(__fetch: Self::Fetch, __since: __d::Tick) -> bool {

@@ -80,6 +80,7 @@ struct Groups<'q, D: QueryData, F: QueryFilter, const K: usize> {
 }
 
 impl<D: QueryData, F: QueryFilter, const K: usize> Groups<'_, D, F, K> {
+    #[inline]
     fn next(&mut self) -> Option<[(D::Fetch, Span); K]> {
         // If the places after the moving one don't fit, moving it further cannot help.
         while self.fill_from(self.moving).is_none() {
@@ -146,13 +147,16 @@ impl<'q, D: QueryData, F: QueryFilter, const K: usize> CombinationsMut<'q, D, F,
     #[inline]
     unsafe fn next_unchecked<'i>(&mut self) -> Option<[D::Item<'i>; K]> {
         if self.rows.is_empty() {
+            std::hint::cold_path();
             let group = self.groups.next()?;
             // SAFETY: `Chunks` carries the query's access and gives existing rows with an up-to-date
             // fetch. A group's spans don't overlap, and no earlier item conflicts with them.
             self.cursors = Some(group.map(|(at, span)| D::cursor(unsafe { D::slice(at, span) })));
             self.rows = 0..group[K - 1].1.len();
         }
-        let (cursors, row) = (self.cursors?, self.rows.next()?);
+        let row = self.rows.next()?;
+        // SAFETY: `rows` is empty until `cursors` is set.
+        let cursors = unsafe { self.cursors.unwrap_unchecked() };
         // SAFETY: the last cursor's slice contains `row`, and the others have one row. They are
         // distinct rows, and the caller guarantees that no earlier item conflicts with them.
         Some(array::from_fn(|k| unsafe { D::item(cursors[k], if k == K - 1 { row } else { 0 }) }))
