@@ -147,8 +147,10 @@ impl Encoder {
         self.bytes(text.as_bytes());
     }
 
+    /// Whether the bytes are only hashed, and never decoded. A type whose stored form is slow to
+    /// build may then write any other that tells its values apart just as well.
     #[inline]
-    pub(super) fn is_for_hash(&self) -> bool {
+    pub fn is_for_hash(&self) -> bool {
         self.is_for_hash
     }
 

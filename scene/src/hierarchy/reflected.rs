@@ -149,7 +149,22 @@ impl Reflect for Hierarchy {
     }
 
     fn encode(&self, out: &mut Encoder) {
-        self.to_stored().encode(out);
+        if !out.is_for_hash() {
+            return self.to_stored().encode(out);
+        }
+        // The lists of siblings say all that the stored form does, and need not be built.
+        let mut encode_list = |parent: Entity, siblings: Siblings<'_>| {
+            parent.encode(out);
+            siblings.for_each(|entity| entity.encode(out));
+            Entity::DANGLING.encode(out);
+        };
+        encode_list(Entity::DANGLING, self.roots());
+        for (child, _, parent) in self.links.iter() {
+            let children = self.children(parent);
+            if children.clone().next() == Some(child) {
+                encode_list(parent, children);
+            }
+        }
     }
 
     fn decode(input: &mut Decoder<'_>) -> Result<Self, DecodeError> {

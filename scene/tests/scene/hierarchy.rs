@@ -257,3 +257,19 @@ fn a_subtree_comes_depth_first_at_any_depth() {
     grow(&mut scene, root, 0, &mut order);
     assert_eq!(scene.hierarchy().subtree(root).collect::<Vec<_>>(), order);
 }
+
+#[test]
+fn the_hash_tells_parents_and_the_order_of_children_apart() {
+    let hash = |links: &[(usize, usize)]| {
+        let mut scene = Scene::on(1);
+        let all = [(); 3].map(|()| scene.world.spawn(()));
+        for &(child, parent) in links {
+            scene.world.set_parent(all[child], Some(all[parent]), Keep::Local).unwrap();
+        }
+        scene.world.state_hash().unwrap()
+    };
+    let trees: [&[_]; 5] =
+        [&[], &[(1, 0)], &[(1, 0), (2, 0)], &[(2, 0), (1, 0)], &[(1, 0), (2, 1)]];
+    assert_eq!(std::collections::BTreeSet::from(trees.map(hash)).len(), trees.len());
+    assert_eq!(hash(&[(2, 0), (2, 1), (1, 0)]), hash(trees[4]));
+}
