@@ -179,7 +179,8 @@ impl World {
     }
 
     /// Destroys an entity and drops its components. The last row of its table takes its place.
-    #[inline]
+    // As a call, with its result passed in memory, it takes an eighth longer.
+    #[inline(always)]
     pub fn despawn(&mut self, entity: Entity) -> Result<(), WorldError> {
         let at = self.locate(entity)?;
         let hooked = self.hooks.any()
