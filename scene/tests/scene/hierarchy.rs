@@ -273,3 +273,34 @@ fn the_hash_tells_parents_and_the_order_of_children_apart() {
     assert_eq!(std::collections::BTreeSet::from(trees.map(hash)).len(), trees.len());
     assert_eq!(hash(&[(2, 0), (2, 1), (1, 0)]), hash(trees[4]));
 }
+
+/// Checkpoints match a type by its name and fingerprint, so neither may change.
+#[test]
+fn the_stored_form_of_the_first_release_still_loads() {
+    const NONE: u32 = u32::MAX;
+    let ends = "{ first: u32, last: u32 }";
+    let links = "entity: Entity, parent: u32, previous: u32, next: u32";
+    let fingerprint = format!("{{ links: Vec<{{ {links}, children: {ends} }}>, roots: {ends} }}");
+    assert_eq!((&*Hierarchy::name(), Hierarchy::shape().fingerprint()), ("Hierarchy", fingerprint));
+
+    let mut world = World::new();
+    let [root, second, first, loose] = [(); 4].map(|()| world.spawn(()));
+    // That release kept an item for an entity that had lost its links, and for a dead one.
+    let items = [
+        (root, [NONE - 1, NONE, NONE, 2, 1]),
+        (second, [0, 2, NONE, NONE, NONE]),
+        (first, [0, NONE, 1, NONE, NONE]),
+        (loose, [NONE; 5]),
+        (Entity::DANGLING, [NONE; 5]),
+    ];
+    let mut bytes = Encoder::new();
+    bytes.length(items.len());
+    for (entity, indices) in items {
+        entity.encode(&mut bytes);
+        indices.iter().for_each(|index| index.encode(&mut bytes));
+    }
+    [0u32, 0].iter().for_each(|index| index.encode(&mut bytes));
+    let hierarchy = Hierarchy::decode(&mut Decoder::new(bytes.as_bytes())).unwrap();
+    assert!(hierarchy.roots().eq([root]) && hierarchy.children(root).eq([first, second]));
+    assert_eq!([first, loose].map(|entity| hierarchy.parent(entity)), [Some(root), None]);
+}
