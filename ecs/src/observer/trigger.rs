@@ -15,29 +15,41 @@ use crate::system::{Claim, Target};
 use crate::{CommandBuffer, Component, Entity, Relation, World};
 
 /// What happens to one type of event.
-#[derive(Clone, Default)]
+#[derive(Default)]
 struct Route {
     /// In the order that they were added.
     observers: Vec<Arc<dyn Observer>>,
     /// Finds the next entity, if the event bubbles.
     bubble: Option<fn(&World, &mut Ascent) -> Option<Entity>>,
+    /// The first of the observers, as prepared for this world. The mutex is never locked: it only
+    /// lets a world be shared though parameters' state need not be `Sync`.
+    prepared: Mutex<Vec<Box<dyn Prepared>>>,
+    /// Set while its observers run. They never nest, so otherwise it shows that one has panicked.
+    is_running: bool,
+}
+
+impl Route {
+    #[inline]
+    fn prepared(&mut self) -> &mut Vec<Box<dyn Prepared>> {
+        self.prepared.get_mut().unwrap_or_else(PoisonError::into_inner)
+    }
 }
 
 #[derive(Default)]
 pub(crate) struct Observers {
     by_event: FxHashMap<TypeId, usize>,
     routes: Vec<Route>,
-    /// For each route, its observers as prepared for this world. A list is shorter than its route's
-    /// after a restore or a panic, and while it is lent out to run. The mutex is never locked: it
-    /// only lets a world be shared though parameters' state need not be `Sync`.
-    prepared: Mutex<Vec<Vec<Box<dyn Prepared>>>>,
 }
 
 impl Observers {
     /// The same observers, for a fork.
     pub fn duplicate(&self) -> Self {
-        let prepared = Mutex::new(self.routes.iter().map(|_| Vec::new()).collect());
-        Self { by_event: self.by_event.clone(), routes: self.routes.clone(), prepared }
+        let copy = |Route { observers, bubble, .. }: &Route| Route {
+            observers: observers.clone(),
+            bubble: *bubble,
+            ..Route::default()
+        };
+        Self { by_event: self.by_event.clone(), routes: self.routes.iter().map(copy).collect() }
     }
 
     pub fn claims(&self) -> Vec<Claim<'_>> {
@@ -46,21 +58,14 @@ impl Observers {
 
     /// Drops what was prepared for a state that is gone.
     pub fn forget_state(&mut self) {
-        self.prepared().iter_mut().for_each(Vec::clear);
-    }
-
-    #[inline]
-    fn prepared(&mut self) -> &mut Vec<Vec<Box<dyn Prepared>>> {
-        self.prepared.get_mut().unwrap_or_else(PoisonError::into_inner)
+        self.routes.iter_mut().for_each(|route| route.prepared().clear());
     }
 
     fn route_or_add<E: Component>(&mut self) -> usize {
-        let route = *self.by_event.entry(TypeId::of::<E>()).or_insert(self.routes.len());
-        if route == self.routes.len() {
+        *self.by_event.entry(TypeId::of::<E>()).or_insert_with(|| {
             self.routes.push(Route::default());
-            self.prepared().push(Vec::new());
-        }
-        route
+            self.routes.len() - 1
+        })
     }
 }
 
@@ -122,22 +127,26 @@ impl World {
     #[inline]
     fn run_observers<E: Component>(&mut self, entity: Entity, event: &mut E) {
         let Some(&route) = self.hooks.observers.by_event.get(&TypeId::of::<E>()) else { return };
-        let Route { ref observers, bubble } = self.hooks.observers.routes[route];
-        if observers.len() != self.hooks.observers.prepared()[route].len()
+        let own = &mut self.hooks.observers.routes[route];
+        if (own.is_running || own.observers.len() != own.prepared().len())
             && let Err(error) = self.prepare_observers(route)
         {
             return self.hooks.errors.push(Box::new(error));
         }
-        // A panic drops the list, with any commands that it holds, and it is then prepared afresh.
-        let mut observers = std::mem::take(&mut self.hooks.observers.prepared()[route]);
+        let own = &mut self.hooks.observers.routes[route];
+        own.is_running = true;
+        let (bubble, observers) = (own.bubble, &raw mut own.prepared()[..]);
+        // SAFETY: the items are on the heap, apart from the world itself. The list is reached only
+        // by adding an observer, triggering, restoring or dropping the world. None of those happens
+        // meanwhile, because no observer gets the world mutably and their commands are only collected.
+        let observers = unsafe { &mut *observers };
         let mut progress = Progress { entity, original_entity: entity, is_stopped: false };
         let mut ascent = Ascent::new(entity);
         // The count ends the loop even if an observer keeps replacing the store of links.
         for _ in 0..self.len() {
-            for observer in &mut observers {
-                // SAFETY: each was prepared for this world, and a restore empties the list. Nothing
-                // restores or replaces the world meanwhile, because no observer gets it mutably and
-                // their commands are only collected. The route was found by the event's type.
+            for observer in &mut *observers {
+                // SAFETY: each was prepared for this world, since a restore empties the list, and
+                // the route was found by the event's type.
                 unsafe { observer.run(self, (&raw mut *event).cast(), &mut progress) };
             }
             match bubble.filter(|_| !progress.is_stopped).and_then(|next| next(self, &mut ascent)) {
@@ -145,23 +154,27 @@ impl World {
                 None => break,
             }
         }
-        // What is in its place is empty, and forgetting that saves a call.
-        std::mem::forget(std::mem::replace(&mut self.hooks.observers.prepared()[route], observers));
+        self.hooks.observers.routes[route].is_running = false;
     }
 
     /// Prepares those of a route's observers that are not.
     #[cold]
     fn prepare_observers(&mut self, route: usize) -> Result<(), SystemError> {
+        let own = &mut self.hooks.observers.routes[route];
+        if std::mem::take(&mut own.is_running) {
+            // This drops the commands of the observer that panicked.
+            own.prepared().clear();
+        }
         let claims = self.hooks.observers.routes[route].observers.iter().map(|it| it.claim());
         self.state.records.adopt(&Vec::from_iter(claims), false).map_err(|name| SystemError {
             system: name.into(),
             kind: SystemErrorKind::AmbiguousLocals,
         })?;
-        let done = self.hooks.observers.prepared()[route].len();
+        let done = self.hooks.observers.routes[route].prepared().len();
         for index in done..self.hooks.observers.routes[route].observers.len() {
             let prepared =
                 self.hooks.observers.routes[route].observers[index].clone().prepare(self)?;
-            self.hooks.observers.prepared()[route].push(prepared);
+            self.hooks.observers.routes[route].prepared().push(prepared);
         }
         Ok(())
     }
