@@ -245,12 +245,13 @@ impl Node {
     // Without inlining, a small system takes a tenth longer.
     #[inline(always)]
     pub unsafe fn run(&mut self, world: &World, now: Tick) -> bool {
-        let cx = self.context(world, now);
+        let last_run = world.state.records.last_run_cell(self.system_id);
+        let cx = Context { world, since: Tick(last_run.load(Relaxed)), now };
         // SAFETY: the caller prepared the node for this world and holds its access.
         let should_run = !self.is_guarded || unsafe { self.should_run(&cx) };
         let Some(system) = &mut self.system else {
             self.gate.iter().for_each(|gate| gate.is_open.store(should_run, Relaxed));
-            world.state.records.set_last_run(self.system_id, now);
+            last_run.store(now.0, Relaxed);
             return true;
         };
         if !should_run {
@@ -262,7 +263,7 @@ impl Node {
         // conditions have finished.
         match unsafe { system.run(&cx) } {
             Ok(result) => {
-                world.state.records.set_last_run(self.system_id, now);
+                last_run.store(now.0, Relaxed);
                 result.unwrap_or_else(|error| self.fail(SystemError::failed(&self.name, error)));
                 true
             }

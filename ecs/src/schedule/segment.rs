@@ -256,18 +256,36 @@ impl ParallelSystems {
         } else {
             let started = (may_overlap && self.runs_until_timed == 0).then(Instant::now);
             self.runs_until_timed = self.runs_until_timed.saturating_sub(1);
-            for (index, node) in nodes.iter_mut().enumerate() {
-                // SAFETY: the node is prepared for this world, and runs alone while the world is
-                // borrowed mutably.
-                unsafe { node.run(world, first.after(index)) };
-                node.collect_failure(errors);
-            }
+            // SAFETY: the nodes are prepared for this world, and run one at a time while the world
+            // is borrowed mutably.
+            unsafe { run_in_order(nodes, world, first, errors) };
             if let Some(started) = started {
                 self.cost = started.elapsed();
                 let headroom = self.worth_waking.div_duration_f32(self.cost) as u64;
                 self.runs_until_timed = headroom.clamp(1, MAX_TIMING_INTERVAL) - 1;
             }
         }
+    }
+}
+
+/// Runs systems one by one. As a function of its own, it keeps the loop's state in registers.
+///
+/// # Safety
+/// The nodes are prepared for this world, and nothing else uses the world until this returns.
+#[inline(never)]
+unsafe fn run_in_order(
+    nodes: &mut [Node],
+    world: &World,
+    first: Tick,
+    errors: &mut Vec<SystemError>,
+) {
+    let mut now = first;
+    for node in nodes {
+        // SAFETY: the caller prepared the nodes for this world and lets nothing else use it, and
+        // they run one at a time.
+        unsafe { node.run(world, now) };
+        node.collect_failure(errors);
+        now = now.after(1);
     }
 }
 

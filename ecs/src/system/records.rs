@@ -90,6 +90,12 @@ impl SystemRecords {
         self.0[id.0].locals.clear();
     }
 
+    /// The bits of a system's last tick, for a caller that both reads and writes them.
+    #[inline]
+    pub fn last_run_cell(&self, id: SystemId) -> &AtomicU64 {
+        &self.0[id.0].last_run
+    }
+
     #[inline]
     pub fn last_run(&self, id: SystemId) -> Tick {
         Tick(self.0[id.0].last_run.load(Relaxed))
