@@ -17,13 +17,15 @@ pub(super) fn add_cases(suite: &mut Suite) {
     suite.add(SpawnNamed, "bevy", empty, spawn_named, positions);
     suite.add(Replace, "bevy", healthy, replace, healths);
     suite.add(DespawnAll, "bevy", last_first, despawn, digests);
+    let at_once = |s: &mut State, _| s.world.despawn_all::<With<Position>>();
+    suite.add(DespawnAll, "bevy_bulk", filled, at_once, digests);
     suite.add(Hooks, "bevy", hooked, add_remove, count);
     suite.add(AddedRemoved, "bevy", watched, add_or_remove_tenth, |(s, _)| count(s));
     add_toggle::<Stunned>(suite, "bevy");
     add_toggle::<SparseStunned>(suite, "bevy_sparse");
 }
 
-/// Bevy despawns one entity at a time. Going from the end avoids swapping rows.
+/// Going from the end avoids swapping rows.
 fn last_first(count: usize) -> State {
     let mut state = filled(count);
     state.entities.reverse();
