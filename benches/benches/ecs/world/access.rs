@@ -14,6 +14,7 @@ pub(super) fn add_cases(suite: &mut Suite) {
     suite.add(WorldGet, "filbert", shuffled, world_get, sum);
     suite.add(WorldGetMut, "filbert", shuffled, world_get_mut, positions);
     suite.add(SharedIter, "filbert", many_archetypes, find, sum);
+    suite.add(Pairs, "filbert", filled, pairs, sum);
     suite.add(LightParallel, "filbert", filled, light_parallel, positions);
     let collect = |(s, rows): &mut (State, _), _| {
         *rows = s.world.query::<&Position>().iter().map(|p| p.0).collect::<Vec<_>>();
@@ -51,6 +52,14 @@ pub(super) fn many_archetypes(count: usize) -> State {
 fn find(s: &mut State, _: usize) {
     let found = s.world.iter::<(&Position, &Health)>();
     s.sum = found.fold(Checksum::default(), |sum, (p, _)| sum.plus(&p.0));
+}
+
+fn pairs(s: &mut State, _: usize) {
+    let mut sum = Checksum::default();
+    for [a, b] in s.world.query::<&Position>().iter_combinations() {
+        sum = sum.plus(&a.0).plus(&b.0);
+    }
+    s.sum = sum;
 }
 
 fn light_parallel(s: &mut State, _: usize) {
