@@ -110,6 +110,22 @@ fn remove<R: Relation>(world: &mut World, source: Entity, _: ComponentId) {
     world.remove_links_from::<R>(source);
 }
 
+/// Turns the links from `source` to any of `targets` into drafts. Links must be deferred.
+pub(super) fn suspend<R: Relation>(
+    world: &mut World,
+    kind: usize,
+    source: Entity,
+    targets: &FxHashSet<Entity>,
+) {
+    let Some(store) = R::store(world) else { return };
+    let items = store.authored_items(source);
+    for target in Vec::from_iter(store.targets(source).filter(|it| targets.contains(it))) {
+        world.break_link::<R>(kind, source, target);
+    }
+    // It only rewrites links that exist, which cannot fail.
+    _ = set_items(world, source, items);
+}
+
 fn link_drafts<R: Relation>(world: &mut World, source: Entity) -> Result<(), WorldError> {
     let store = R::store(world).filter(|store| store.drafts(source).is_some());
     let items = store.map(|store| store.authored_items(source));

@@ -3,10 +3,10 @@
 use std::any::TypeId;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::paged_vec::PagedVec;
-use super::{OnTargetDespawn, Relation};
+use super::{OnTargetDespawn, Related, Relation, authored};
 use crate::world::External;
 use crate::{ComponentId, Entity, Hook, World};
 
@@ -18,7 +18,11 @@ pub(super) struct Kind {
     pub on_relate: Vec<LinkHook>,
     pub on_unrelate: Vec<LinkHook>,
     /// The component that shows a source's links, if the kind is authored.
-    component: Option<ComponentId>,
+    pub component: Option<ComponentId>,
+    pub on_target_despawn: OnTargetDespawn,
+    pub sources: fn(&World, Entity) -> Option<Related<'_>>,
+    pub count_targets: fn(&World, Entity) -> usize,
+    pub suspend: fn(&mut World, usize, Entity, &FxHashSet<Entity>),
     is_linked: fn(&World, Entity) -> bool,
     release: fn(&mut World, usize, Entity),
     mark_all: fn(&mut World, usize),
@@ -53,6 +57,10 @@ impl Kinds {
                 on_relate: Vec::new(),
                 on_unrelate: Vec::new(),
                 component: None,
+                on_target_despawn: R::ON_TARGET_DESPAWN,
+                sources: |world, target| Some(R::store(world)?.sources(target)),
+                count_targets: |world, it| R::store(world).map_or(0, |all| all.targets(it).len()),
+                suspend: authored::suspend::<R>,
                 is_linked: is_linked::<R>,
                 release: release::<R>,
                 mark_all: mark_all::<R>,
@@ -96,6 +104,11 @@ impl Kinds {
     #[inline]
     pub fn is_marked(&self, entity: Entity) -> bool {
         self.marks_of(entity) != 0
+    }
+
+    /// The number and the description of each kind in which the entity may have links.
+    pub(super) fn marked_kinds(&self, entity: Entity) -> impl Iterator<Item = (usize, &Kind)> {
+        self.marked(entity).map(|number| (number, &self.all[number]))
     }
 
     /// The kinds in which the entity may have links.

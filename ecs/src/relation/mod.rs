@@ -5,6 +5,7 @@
 
 mod authored;
 mod edit;
+mod erased;
 mod kinds;
 mod lists;
 mod ordered;

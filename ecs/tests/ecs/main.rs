@@ -23,6 +23,7 @@ mod queries;
 mod query_extras;
 mod reflection;
 mod relation_model;
+mod relation_tools;
 mod relation_values;
 mod relations;
 mod reports;
