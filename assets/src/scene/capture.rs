@@ -53,7 +53,7 @@ impl Scene {
 
 pub(super) fn capture_entity(world: &World, entity: Entity, id: StableId) -> SceneEntity {
     let mut captured = SceneEntity::new(id);
-    for &component in world.components_of(entity) {
+    for component in world.all_components_of(entity) {
         let Some(info) = world.components().get(component) else { continue };
         if info.role() == Role::Authored
             && let Some(value) = world.get_value(entity, component)

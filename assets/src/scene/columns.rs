@@ -1,13 +1,14 @@
 //! Packed scenes: entities grouped by their components, with each component as one column.
 
 use filbert_ecs::prelude::*;
-use filbert_ecs::reflect::Encoder;
+use filbert_ecs::reflect::{Decoder, Encoder};
 use filbert_ecs::{ComponentId, Role};
 use filbert_scene::{AssetId, Hierarchy, Keep, SceneWorld, StableId, StableIds};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use super::layout_hash::{has_layout, layout_hash};
+use super::links::link_after;
 use super::{MissingEntities, Scene};
 use crate::error::{Error, Result};
 use crate::limits;
@@ -37,6 +38,9 @@ struct Group<'a> {
 
 /// For each column's name and layout hash, the world's component with that name and layout, if any.
 type Components<'a> = FxHashMap<(&'a str, u64), Option<ComponentId>>;
+
+/// A group's components, and its entities.
+type Members = (Vec<ComponentId>, Vec<Entity>);
 
 impl PackWriter<'_> {
     /// Adds a scene, by spawning it in `world`, which is empty and has the game's components.
@@ -74,12 +78,12 @@ fn cook(world: &mut World, roots: &[Entity]) -> Vec<u8> {
 
     let (mut members, mut indices) = (Vec::new(), FxHashMap::default());
     for &(entity, _) in &tree {
-        let mut components = world.components_of(entity).to_vec();
-        components.retain(|&id| world.components()[id].role() == Role::Authored);
+        let components = authored(world, world.components_of(entity).iter().copied());
         let index = *indices.entry(components.clone()).or_insert(members.len());
         members.extend((index == members.len()).then_some((components, Vec::new())));
         members[index].1.push(entity);
     }
+    let members = split_by_externals(world, members);
     let entities: Vec<Entity> = members.iter().flat_map(|(_, all)| all).copied().collect();
     let numbers: FxHashMap<_, u32> = entities.iter().copied().zip(0..).collect();
     let (mut referrers, mut handles) = (Vec::new(), Vec::new());
@@ -122,6 +126,23 @@ fn cook(world: &mut World, roots: &[Entity]) -> Vec<u8> {
     })
 }
 
+fn authored(world: &World, ids: impl Iterator<Item = ComponentId>) -> Vec<ComponentId> {
+    ids.filter(|&id| world.components()[id].role() == Role::Authored).collect()
+}
+
+/// Splits each group wherever its entities' flags or kinds of link change, and gives those columns
+/// too. Gathering like entities would make fewer groups, but change the order of a table's rows.
+fn split_by_externals(world: &World, groups: Vec<Members>) -> Vec<Members> {
+    let externals = |entity| authored(world, world.external_components_of(entity));
+    let mut split = Vec::new();
+    for (components, entities) in groups {
+        let runs = entities.chunk_by(|&a, &b| externals(a) == externals(b));
+        split
+            .extend(runs.map(|run| ([&components[..], &externals(run[0])].concat(), run.to_vec())));
+    }
+    split
+}
+
 fn spawn(
     stored: &Stored<'_>,
     components: &Components<'_>,
@@ -132,7 +153,7 @@ fn spawn(
         return Err(damaged());
     }
     let mut entities = Vec::with_capacity(count);
-    let roots = stored.build(components, world, &mut entities);
+    let (roots, _) = link_after(world, |world| stored.build(components, world, &mut entities));
     if roots.is_err() {
         entities.iter().rev().for_each(|&entity| _ = world.despawn(entity));
     }
@@ -159,6 +180,8 @@ impl Stored<'_> {
         entities: &mut Vec<Entity>,
     ) -> Result<Vec<Entity>> {
         let (id_column, ids) = self.free_ids(world)?;
+        // For each group that has links, the numbers of its entities, and those columns.
+        let mut links = Vec::new();
         for group in &self.groups {
             let (first, count) = (entities.len(), group.count as usize);
             let mut columns = vec![(id_column, ids[first..first + count].as_flattened())];
@@ -169,12 +192,22 @@ impl Stored<'_> {
                     || format!("`{name}` is not as it was when this was cooked; cook again");
                 columns.push((id.ok_or_else(|| Error::new(cause()))?, bytes));
             }
+            let is_link = |it: &mut (ComponentId, _)| world.relation_ids().any(|id| id == it.0);
+            let own = columns.extract_if(.., is_link).map(|(id, bytes)| (id, Decoder::new(bytes)));
+            let own = Vec::from_iter(own);
+            links.extend((!own.is_empty()).then_some((first..first + count, own)));
             entities.extend(world.spawn_encoded(count, &columns).map_err(Error::new)?);
         }
         let entity = |number: u32| entities.get(number as usize).copied().ok_or_else(damaged);
         let mut roots = Vec::new();
-        for &(child, parent) in &self.tree {
-            let (child, parent) = (entity(child)?, parent.map(entity).transpose()?);
+        for &(number, parent) in &self.tree {
+            let (child, parent) = (entity(number)?, parent.map(entity).transpose()?);
+            // Links are written in the tree's order, which is also the order within each column.
+            let group = links.partition_point(|(numbers, _)| numbers.end <= number as usize);
+            let own = links.get_mut(group).filter(|(numbers, _)| numbers.start <= number as usize);
+            for (id, input) in own.into_iter().flat_map(|(_, columns)| columns) {
+                world.insert_encoded(child, *id, input).map_err(Error::new)?;
+            }
             // Roots are given their parent too, which puts them in the scene's order. They were
             // spawned in the order of their groups.
             world.set_parent(child, parent, Keep::Local).map_err(Error::new)?;

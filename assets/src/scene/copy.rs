@@ -2,11 +2,12 @@
 
 use filbert_ecs::prelude::*;
 use filbert_ecs::reflect::{Decoder, Encoder};
-use filbert_ecs::{ComponentId, Role, WorldError};
+use filbert_ecs::{ComponentId, ComponentInfo, Role, WorldError};
 use filbert_scene::{Hierarchy, Keep, SceneWorld, StableId, StableIds};
 use rustc_hash::FxHashMap;
 
 use super::capture::component_order;
+use super::links::link_after;
 use super::{Extras, MissingEntities, PrefabLink, Scene, Unrecognized};
 use crate::error::{Error, Result};
 
@@ -22,29 +23,31 @@ impl Scene {
         let entities = depth_first(source);
         let runs = entities
             .chunk_by(|&a, &b| std::ptr::eq(source.components_of(a), source.components_of(b)));
-        let Some(archetypes) = archetypes(source, target, runs.clone().map(|run| run[0])) else {
+        let archetypes = archetypes(source, target, runs.clone().map(|run| run[0]));
+        let Some((archetypes, externals)) = archetypes.zip(externals(source, target)) else {
             return Self::capture(source).spawn(target).map(drop);
         };
         let slots = entities.iter().map(|entity| entity.index() as usize + 1).max();
-        let mut copier = Copier {
-            source,
-            target,
-            copies: vec![Entity::DANGLING; slots.unwrap_or(0)],
-            encoders: Vec::new(),
-        };
         let mut archetypes: FxHashMap<_, _> =
             archetypes.into_iter().map(|(key, it)| (key, (it, true))).collect();
-        for run in runs {
-            let Some((columns, is_new)) = archetypes.get_mut(source.components_of(run[0])) else {
-                continue;
-            };
-            // An archetype's first entity is built one component at a time, so that tables are
-            // created in the same order as in a load.
-            let (first, rest) = run.split_at(usize::from(std::mem::take(is_new)));
-            first.iter().try_for_each(|&entity| copier.one(entity, columns))?;
-            copier.many(rest, columns)?;
-        }
-        copier.remap_references(&entities);
+        let copy_all = |target: &mut World| -> Result<()> {
+            let copies = vec![Entity::DANGLING; slots.unwrap_or(0)];
+            let mut copier = Copier { source, target, externals, copies, encoders: Vec::new() };
+            for run in runs {
+                let Some((columns, is_new)) = archetypes.get_mut(source.components_of(run[0]))
+                else {
+                    continue;
+                };
+                // An archetype's first entity is built one component at a time, so that tables are
+                // created in the same order as in a load.
+                let (first, rest) = run.split_at(usize::from(std::mem::take(is_new)));
+                first.iter().try_for_each(|&entity| copier.one(entity, columns))?;
+                copier.many(rest, columns)?;
+            }
+            copier.remap_references(&entities);
+            Ok(())
+        };
+        link_after(target, copy_all).0?;
         target.insert_transient(source.resource::<Extras>().cloned().unwrap_or_default());
         Ok(())
     }
@@ -87,19 +90,34 @@ fn archetypes<'s>(
         let mut saved: Vec<_> = components.iter().map(|&id| &source.components()[id]).collect();
         saved.retain(|info| info.role() == Role::Authored);
         saved.sort_by(|a, b| component_order(a.name(), b.name()));
-        let pairs = saved.into_iter().map(|info| {
-            let twin = target.components().by_name(info.name())?;
-            let is_alike = twin.role() == Role::Authored && twin.shape() == info.shape();
-            is_alike.then_some((info.id(), twin.id()))
-        });
+        let pairs = saved.into_iter().map(|info| with_twin(info, target));
         found.insert(components, [Some(ids)].into_iter().chain(pairs).collect::<Option<_>>()?);
     }
     Some(found)
 }
 
+/// The ids of the authored flags and relationships in both worlds, in a file's order. Returns `None`
+/// if the target would read one differently.
+fn externals(source: &World, target: &World) -> Option<Vec<(ComponentId, ComponentId)>> {
+    let all = source.components();
+    let flags = all.iter().filter(|info| info.is_flag() && info.role() == Role::Authored);
+    let mut saved = Vec::from_iter(flags.chain(source.relation_ids().map(|id| &all[id])));
+    saved.sort_by(|a, b| component_order(a.name(), b.name()));
+    saved.into_iter().map(|info| with_twin(info, target)).collect()
+}
+
+/// A component's id, and that of the target's component with the same name and shape.
+fn with_twin(info: &ComponentInfo, target: &World) -> Option<(ComponentId, ComponentId)> {
+    let twin = target.components().by_name(info.name())?;
+    let is_alike = twin.role() == Role::Authored && twin.shape() == info.shape();
+    is_alike.then_some((info.id(), twin.id()))
+}
+
 struct Copier<'a> {
     source: &'a World,
     target: &'a mut World,
+    /// What an entity may have besides its table's columns.
+    externals: Vec<(ComponentId, ComponentId)>,
     /// Each entity's copy, by the index of the original.
     copies: Vec<Entity>,
     encoders: Vec<Encoder>,
@@ -135,6 +153,15 @@ impl Copier<'_> {
 
     fn finish(&mut self, entity: Entity, copy: Entity) -> Result<()> {
         self.copies[entity.index() as usize] = copy;
+        for &(id, twin) in &self.externals {
+            // There is an encoder, since every entity has a column of stable ids.
+            let out = &mut self.encoders[0];
+            out.clear();
+            if self.source.encode_component(entity, id, out) {
+                let input = &mut Decoder::new(out.as_bytes());
+                self.target.insert_encoded(copy, twin, input).map_err(Error::new)?;
+            }
+        }
         self.carry::<PrefabLink>(entity, copy).map_err(Error::new)?;
         self.carry::<Unrecognized>(entity, copy).map_err(Error::new)?;
         let parent = self.source.resource::<Hierarchy>().and_then(|all| all.parent(entity));

@@ -8,6 +8,7 @@ mod copy;
 mod diagnostic;
 mod files;
 mod layout_hash;
+mod links;
 mod missing_entities;
 mod order;
 mod prefab;

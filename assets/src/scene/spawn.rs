@@ -70,7 +70,9 @@ impl Scene {
         for node in &nodes {
             entities[node.entity] = world.spawn((scene.entities[node.entity].id,));
         }
-        if let Err(error) = scene.build(world, &nodes, &entities, target, reported) {
+        let build =
+            |world: &mut World| scene.build(world, &nodes, &entities, target, reported.clone());
+        if let Err(error) = scene.link_after(world, &reported, build) {
             entities.iter().rev().for_each(|&entity| _ = world.despawn(entity));
             return Err(error);
         }

@@ -1,13 +1,14 @@
 //! Maps, tuples and their like in scene files.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, BinaryHeap, HashMap, HashSet, VecDeque};
+use std::sync::Arc;
 use std::time::Duration;
 
 use filbert::scene::SceneWorld;
-use filbert_assets::Scene;
+use filbert_assets::{Pack, Scene};
 use filbert_ecs::prelude::*;
 
-use crate::support::{empty_world, entity, scene, warnings};
+use crate::support::{Folder, empty_world, entity, scene, warnings};
 
 #[derive(Clone, Debug, Default, PartialEq, Reflect)]
 struct Purse {
@@ -77,5 +78,52 @@ fn a_map_with_a_key_twice_or_a_wrong_entry_is_reported_and_kept_as_written() {
         let bare = |text: &str| text.replace([' ', '\n', ','], "");
         let saved = Scene::capture(&world).to_text();
         assert!(bare(&saved).contains(&bare(&coins)), "{saved}");
+    }
+}
+
+#[derive(Clone, Debug, Default, Reflect)]
+struct Depot {
+    spot: (f32, char),
+    stock: BTreeMap<String, u8>,
+    owed: HashMap<Entity, Duration>,
+    seen: HashSet<Entity>,
+    queue: VecDeque<i32>,
+    urgent: BinaryHeap<u8>,
+    hours: std::ops::Range<u8>,
+    motto: Arc<String>,
+}
+
+#[test]
+fn each_kind_comes_back_from_a_file_and_from_a_pack() {
+    let written = scene(
+        r#"entity 2 { Name: "Other" }
+        entity 3 { Transform: {}, Depot: {
+            spot: { "0": 2, "1": "é" }, stock: [{ key: "oats", value: 3 }],
+            owed: [{ key: entity(4), value: 1.5 }], seen: [entity(4)], queue: [3, -1],
+            urgent: [1, 9, 4], hours: { start: 8, end: 17 }, motto: "Soon",
+        } }
+        entity 4 { Name: "Debtor" }"#,
+    );
+    let [cooking, mut loaded, mut saved, mut packed] = [(); 4].map(|()| {
+        let mut world = empty_world();
+        world.register::<Depot>();
+        world
+    });
+    written.spawn(&mut loaded).unwrap();
+    Scene::from_text(&Scene::capture(&loaded).to_text()).unwrap().spawn(&mut saved).unwrap();
+    let folder = Folder::new();
+    Pack::write(folder.path("a.pack"), |pack| pack.add_scene("a", &written, cooking)).unwrap();
+    Pack::open(folder.path("a.pack")).unwrap().spawn_scene("a", &mut packed).unwrap();
+    for world in [loaded, saved, packed] {
+        let (depot, debtor) = (world.get::<Depot>(entity(&world, 3)).unwrap(), entity(&world, 4));
+        assert_eq!(
+            (depot.spot, &depot.hours, depot.motto.as_str()),
+            ((2.0, 'é'), &(8..17), "Soon")
+        );
+        assert_eq!(depot.stock, [("oats".into(), 3)].into());
+        assert_eq!(depot.owed, [(debtor, Duration::from_millis(1500))].into());
+        assert_eq!(depot.seen, [debtor].into());
+        assert_eq!(depot.queue, [3, -1]);
+        assert_eq!(depot.urgent.clone().into_sorted_vec(), [1, 4, 9]);
     }
 }

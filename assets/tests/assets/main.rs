@@ -9,6 +9,7 @@ mod gathering;
 mod growth;
 mod identity;
 mod images;
+mod links;
 mod materials;
 mod mismatched_values;
 mod mutations;

@@ -101,24 +101,29 @@ fn rebuild(world: &mut World, before: &Scene, mut after: Scene) -> Result<Vec<En
         .collect();
     let was: FxHashMap<_, _> = before.entities.iter().map(|entity| (entity.id, entity)).collect();
     let reported = reported_in(world);
-    let mut writer = ComponentWriter::new(&after, &entities, world, true, reported);
-    for node in &nodes {
-        let (new, entity) = (&after.entities[node.entity], entities[node.entity]);
-        let old = was.get(&new.id).map_or(&[][..], |old| &old.components);
-        remove_dropped(world, entity, old, new);
-        writer.fill(world, new, entity, old)?;
-        if let Some(parent) = node.parent {
-            world.set_parent(entity, Some(entities[parent]), Keep::Local).map_err(Error::new)?;
+    let mut writer = ComponentWriter::new(&after, &entities, world, true, reported.clone());
+    after.link_after(world, &reported, |world| -> Result<()> {
+        for node in &nodes {
+            let (new, entity) = (&after.entities[node.entity], entities[node.entity]);
+            let old = was.get(&new.id).map_or(&[][..], |old| &old.components);
+            remove_dropped(world, entity, old, new);
+            writer.fill(world, new, entity, old)?;
+            if let Some(parent) = node.parent.map(|parent| entities[parent]) {
+                world.set_parent(entity, Some(parent), Keep::Local).map_err(Error::new)?;
+            }
         }
-    }
+        Ok(())
+    })?;
     let staying: FxHashSet<StableId> = after.entities.iter().map(|entity| entity.id).collect();
+    let mut leaving = Vec::new();
     for gone in before.entities.iter().rev().filter(|entity| !staying.contains(&entity.id)) {
         let Some(entity) = find(world, gone.id) else { continue };
         world
             .resource::<MissingEntities>()
             .inspect(|missing_entities| missing_entities.remember(entity, gone.id));
-        world.despawn(entity).map_err(Error::new)?;
+        leaving.push(entity);
     }
+    world.despawn_keeping_links(&leaving);
     if after.entities.iter().any(|entity| !was.contains_key(&entity.id)) {
         revive_references(world);
     }
