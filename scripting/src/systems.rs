@@ -66,6 +66,13 @@ pub fn set_scripts(
         }
     }
     for (index, system) in scripts.systems().iter().enumerate() {
+        let mut links = world.relation_ids().map(|id| world.components()[id].name());
+        let is_filter =
+            |name: &&str| system.with.iter().chain(&system.without).any(|it| it == name);
+        if let Some(name) = links.find(is_filter) {
+            problems.push(format!("{} can't filter by {name}, a relationship", name_of(system)));
+            continue;
+        }
         match build_system(system, index, world, &spans, scripts.clone()) {
             Ok(built) => _ = schedule.add_next_to(stage_of(system), RunScripts, built),
             Err(name) => problems.push(format!("{} can't run without {name}", name_of(system))),

@@ -4,7 +4,7 @@
 use std::{cell::RefCell, sync::Arc};
 
 use filbert_ecs::{
-    ComponentId, ComponentInfo, Entity, World,
+    ComponentInfo, Entity, World,
     reflect::{Decoder, Encoder, Field, Reflect, Shape, Value},
 };
 use filbert_scene::script_api::{Failure, ScriptApi, missing_component, read_argument};
@@ -21,18 +21,19 @@ pub(super) fn add(api: &mut ScriptApi) {
         .add_raw("Component.Set", Arc::new(set))
         .add_raw("Struct.Get", Arc::new(get_struct))
         .add_raw("Struct.Set", Arc::new(set_struct))
-        .add_raw("Component.FindAll", Arc::new(find_all));
+        .add_raw("Component.FindAll", Arc::new(find_all))
+        .add_raw("Component.Sources", Arc::new(sources));
 }
 
 fn has(world: &mut World, input: &mut Decoder<'_>, reply: &mut Encoder) -> Outcome {
     let (entity, info) = (read_argument(world, input)?, world.components().by_name(input.text()?));
-    info.is_some_and(|info| has_component(world, entity, info.id())).encode(reply);
+    info.is_some_and(|info| world.has_by_id(entity, info.id())).encode(reply);
     Ok(())
 }
 
 fn insert(world: &mut World, input: &mut Decoder<'_>, _: &mut Encoder) -> Outcome {
     let (entity, id) = (read_argument(world, input)?, component(world, input)?.id());
-    if has_component(world, entity, id) {
+    if world.has_by_id(entity, id) {
         return Ok(());
     }
     world.insert_value(entity, id, &Value::default()).map_err(refused)
@@ -46,9 +47,16 @@ fn remove(world: &mut World, input: &mut Decoder<'_>, _: &mut Encoder) -> Outcom
 fn find_all(world: &mut World, input: &mut Decoder<'_>, reply: &mut Encoder) -> Outcome {
     let id = component(world, input)?.id();
     let is_wanted = |&entity: &Entity| {
-        has_component(world, entity, id) && super::DestroyQueue::is_active(world, entity)
+        world.has_by_id(entity, id) && super::DestroyQueue::is_active(world, entity)
     };
     world.entities().filter(is_wanted).collect::<Vec<_>>().encode(reply);
+    Ok(())
+}
+
+fn sources(world: &mut World, input: &mut Decoder<'_>, reply: &mut Encoder) -> Outcome {
+    let (entity, info) = (read_argument(world, input)?, component(world, input)?);
+    let other = || refused(format_args!("{} is not a relationship", info.name()));
+    Vec::from_iter(world.sources_by_id(entity, info.id()).ok_or_else(other)?).encode(reply);
     Ok(())
 }
 
@@ -89,7 +97,7 @@ fn set(world: &mut World, input: &mut Decoder<'_>, _: &mut Encoder) -> Outcome {
         (None, Some(shape)) => binary::value(shape, input)?,
         (None, None) => Value::default(),
     };
-    if !has_component(world, entity, info.id()) {
+    if !world.has_by_id(entity, info.id()) {
         return Err(missing(world, entity, info));
     }
     world.set_value(entity, info.id(), &value).map_err(refused)
@@ -104,7 +112,7 @@ fn get_struct(world: &mut World, input: &mut Decoder<'_>, reply: &mut Encoder) -
 fn set_struct(world: &mut World, input: &mut Decoder<'_>, _: &mut Encoder) -> Outcome {
     let (entity, info) = (read_argument(world, input)?, script_struct(world, input)?);
     let (id, bytes) = (info.id(), input.bytes(info.layout().size())?);
-    if !has_component(world, entity, id) {
+    if !world.has_by_id(entity, id) {
         world.insert_value(entity, id, &Value::default()).map_err(refused)?;
     }
     // An insert hook may have removed the component again.
@@ -122,10 +130,6 @@ fn script_struct<'w>(
     is_same
         .then_some(info)
         .ok_or_else(|| refused(format_args!("{} is another component's name", info.name())))
-}
-
-fn has_component(world: &World, entity: Entity, id: ComponentId) -> bool {
-    world.components_of(entity).contains(&id)
 }
 
 fn component<'w>(world: &'w World, input: &mut Decoder<'_>) -> Result<&'w ComponentInfo, Failure> {

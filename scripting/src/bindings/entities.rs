@@ -26,12 +26,14 @@ impl DestroyQueue {
         world.contains(entity) && !world.has::<Disabled>(entity) && !Self::contains(world, entity)
     }
 
-    /// Removes the `Scripts` of the queued entities and their descendants, and returns those
-    /// entities. `OnDestroy` can then be called while their other components still exist.
+    /// Removes the `Scripts` of the queued entities and of all that will be despawned with them, and
+    /// returns those entities. `OnDestroy` can then be called while their other components still exist.
     pub fn remove_scripts(world: &mut World) -> Vec<Entity> {
         let roots =
             world.resource_mut().map(|queue: &mut Self| std::mem::take(&mut queue.in_order));
-        let all = Vec::from_iter(roots.into_iter().flatten().flat_map(|root| subtree(world, root)));
+        let mut all =
+            Vec::from_iter(roots.into_iter().flatten().flat_map(|root| subtree(world, root)));
+        all.extend(world.despawned_with(&all));
         for &entity in &all {
             // This fails if Rust has despawned the entity in the meantime, which is fine.
             _ = world.remove::<(Scripts,)>(entity);

@@ -45,3 +45,26 @@ fn a_script_reads_and_writes_them() {
     };
     assert_eq!(game.world.get(hero), Some(&expected));
 }
+
+#[test]
+fn sets_heaps_and_shared_values_cross_too() {
+    #[derive(Clone, Default, Reflect)]
+    struct Depot {
+        seen: std::collections::BTreeSet<u8>,
+        urgent: std::collections::BinaryHeap<u8>,
+        motto: std::sync::Arc<String>,
+    }
+    let mut game = Game::new("");
+    game.world.register::<Depot>();
+    let text = r#"using Filbert; public class Filler : Entity { void OnCreate() {
+        var depot = AddComponent<Depot>();
+        (depot.Seen, depot.Urgent, depot.Motto) = ([2, 1], [1, 9], "Soon");
+    } }"#;
+    let api = filbert_scripting::generate_api(&mut game.world);
+    let scripts = ScriptAssembly::compile_with(&[Source::new("Filler.cs", text)], &[api]);
+    game.set_scripts(&scripts.unwrap_or_else(|error| panic!("{error}")));
+    let hero = game.spawn("Hero", "Filler");
+    game.play(1);
+    let Depot { seen, urgent, motto } = game.world.get(hero).unwrap();
+    assert_eq!((seen, urgent.peek(), motto.as_str()), (&[1, 2].into(), Some(&9), "Soon"));
+}

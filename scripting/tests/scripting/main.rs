@@ -10,6 +10,7 @@ mod game;
 mod guards;
 mod hazel;
 mod libraries;
+mod links;
 mod objects;
 mod reference;
 mod reloading;

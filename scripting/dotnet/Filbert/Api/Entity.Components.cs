@@ -49,6 +49,17 @@ public partial class Entity
     public void RemoveComponent<T>()
         where T : Component, new() => View<T>().BeginCall().Send("Component.Remove"u8);
 
+    /// <summary>
+    /// Clears a list and fills it with the entities that link to this one by a relationship, in the order that they were
+    /// linked. It throws if the component is not a relationship.
+    /// </summary>
+    public void GetSources<T>(List<Entity> sources)
+        where T : Component, new()
+    {
+        Reply reply = View<T>().BeginCall().Send("Component.Sources"u8);
+        reply.Refill(sources, static (ref Reply r) => r.Entity());
+    }
+
     private T View<T>()
         where T : Component, new() => Session.Required.Api.View<T>(BoundHandle);
 
