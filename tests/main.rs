@@ -5,5 +5,6 @@ mod compatibility;
 mod editor;
 mod inspect;
 mod links;
+mod prelude;
 mod run;
 mod support;

@@ -323,3 +323,27 @@ fn maps_tuples_and_durations_are_edited_as_lists_and_structs() {
     };
     assert_eq!(driver.get::<Purse>("Hero"), &expected);
 }
+
+#[test]
+fn sets_queues_heaps_ranges_and_shared_values_are_edited_too() {
+    #[derive(Clone, Default, Reflect)]
+    struct Depot {
+        seen: std::collections::BTreeSet<u8>,
+        queue: std::collections::VecDeque<u8>,
+        urgent: std::collections::BinaryHeap<u8>,
+        hours: std::ops::Range<u8>,
+        motto: std::sync::Arc<String>,
+    }
+    let engine = Engine::new(Pool::serial()).with_plugin(|world, _| _ = world.register::<Depot>());
+    let mut driver = Driver::start(engine).showing(r#"entity 1 { Name: "It", Depot: {} }"#);
+    driver.click("entity/It");
+    for (list, item) in [("seen", "3"), ("queue", "4"), ("urgent", "5")] {
+        driver.click(&format!("Depot.{list}.add"));
+        driver.fill(&format!("Depot.{list}.0"), item);
+    }
+    driver.fill("Depot.hours.end", "17");
+    driver.fill("Depot.motto", "Soon");
+    let Depot { seen, queue, urgent, hours, motto } = driver.get("It");
+    assert_eq!([seen.first(), queue.front(), urgent.peek()], [Some(&3), Some(&4), Some(&5)]);
+    assert_eq!((hours, motto.as_str()), (&(0..17), "Soon"));
+}

@@ -19,6 +19,7 @@ mod inspector;
 mod interrupts;
 mod journey;
 mod keyboards;
+mod links;
 mod materials;
 mod overrides;
 mod panels;

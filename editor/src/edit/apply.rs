@@ -4,11 +4,12 @@ use std::fmt::Display;
 
 use filbert::assets::{Data, Scene, Unrecognized};
 use filbert::ecs::prelude::*;
-use filbert::ecs::{ComponentId, Role};
+use filbert::ecs::{ComponentId, Role, WorldError};
 use filbert::scene::{Cells, Hierarchy, Keep, SceneWorld, StableId, Terrain, TileLayer, Transform};
 
-use super::delete::delete;
+use super::delete::{Links, delete};
 use super::{CellHolder, Edit, Position};
+use crate::selection::display_name;
 
 /// Why an edit was refused.
 #[derive(Debug, thiserror::Error)]
@@ -33,6 +34,15 @@ fn refused<E: Display>(what: &'static str) -> impl Fn(E) -> EditError {
     move |cause| EditError::Refused(what, cause.to_string())
 }
 
+/// Like [`refused`], but calls the ends of a link by their names.
+fn refused_value(world: &World, what: &'static str, cause: WorldError) -> EditError {
+    let WorldError::RelationCycle { relation, from, to } = cause else {
+        return refused(what)(cause);
+    };
+    let [from, to] = [from, to].map(|entity| display_name(world, entity));
+    refused(what)(format!("a `{relation}` link from {from} to {to} would make a cycle"))
+}
+
 /// Applies all of the edits or none, and returns those that undo them, in the order to apply them.
 pub(super) fn apply_all(world: &mut World, edits: &[Edit]) -> Result<Vec<Edit>, EditError> {
     let mut inverses = Vec::new();
@@ -45,11 +55,16 @@ pub(super) fn apply_all(world: &mut World, edits: &[Edit]) -> Result<Vec<Edit>, 
 }
 
 fn apply_each(world: &mut World, edits: &[Edit], undo: &mut Vec<Edit>) -> Result<(), EditError> {
-    let deleted = |edit: &Edit| if let Edit::Delete(id) = *edit { Some(id) } else { None };
-    let mut groups = edits.chunk_by(|a, b| deleted(a).and(deleted(b)).is_some());
-    groups.try_for_each(|group| match group {
-        [edit] => apply(world, edit, undo),
-        deletes => delete(world, deletes.iter().filter_map(deleted), undo),
+    let removal = |edit: &Edit| match *edit {
+        Edit::Delete(id) => Some((Links::Break, id)),
+        Edit::Cut(id) => Some((Links::Keep, id)),
+        _ => None,
+    };
+    let links = |edit: &Edit| removal(edit).map(|(links, _)| links);
+    let mut groups = edits.chunk_by(|a, b| links(a).is_some() && links(a) == links(b));
+    groups.try_for_each(|group| match links(&group[0]) {
+        Some(links) => delete(world, group.iter().filter_map(removal).map(|it| it.1), links, undo),
+        None => apply(world, &group[0], undo),
     })
 }
 
@@ -62,7 +77,8 @@ fn apply(world: &mut World, edit: &Edit, undo: &mut Vec<Edit>) -> Result<(), Edi
             let before = restore_edit(world, entity, kind);
             undo.push(before.ok_or_else(|| EditError::Absent(component.clone()))?);
             let value = value.to_value(world);
-            world.set_value(entity, kind, &value).map_err(refused("set the value"))?;
+            let outcome = world.set_value(entity, kind, &value);
+            outcome.map_err(|cause| refused_value(world, "set the value", cause))?;
         }
         Edit::Add { entity: id, component, value } => {
             let (entity, kind) = (find(world, *id)?, find_component(world, component)?);
@@ -71,7 +87,8 @@ fn apply(world: &mut World, edit: &Edit, undo: &mut Vec<Edit>) -> Result<(), Edi
                 return Err(EditError::Present(component.clone()));
             }
             let value = value.as_ref().map(|value| value.to_value(world)).unwrap_or_default();
-            world.insert_value(entity, kind, &value).map_err(refused("add the component"))?;
+            let outcome = world.insert_value(entity, kind, &value);
+            outcome.map_err(|cause| refused_value(world, "add the component", cause))?;
             // Adding it may also have added the components that it requires.
             for added in
                 authored_components(world, entity).into_iter().filter(|kind| !before.contains(kind))
@@ -112,7 +129,8 @@ fn apply(world: &mut World, edit: &Edit, undo: &mut Vec<Edit>) -> Result<(), Edi
             undo.push(Edit::Replace(trees.overwrite(world).map_err(refused("change it"))?));
         }
         Edit::File(edit) => undo.push(edit.apply(world)?),
-        Edit::Delete(id) => delete(world, [*id].into_iter(), undo)?,
+        Edit::Delete(id) => delete(world, [*id].into_iter(), Links::Break, undo)?,
+        Edit::Cut(id) => delete(world, [*id].into_iter(), Links::Keep, undo)?,
         Edit::Reparent { entity: id, position, keep } => {
             let entity = find(world, *id)?;
             let parent = position.parent.map(|id| find(world, id)).transpose()?;
@@ -145,7 +163,7 @@ fn name(world: &World, kind: ComponentId) -> String {
 }
 
 pub(crate) fn authored_components(world: &World, entity: Entity) -> Vec<ComponentId> {
-    let all = world.components_of(entity).iter().copied();
+    let all = world.all_components_of(entity);
     all.filter(|&kind| world.components()[kind].role() == Role::Authored).collect()
 }
 

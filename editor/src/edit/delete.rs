@@ -17,21 +17,47 @@ struct Run {
     position: Position,
 }
 
+/// What becomes of the links to the entities that go.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Links {
+    /// Each kind follows its rule, which may delete the source too.
+    Break,
+    /// They stay in their sources' components.
+    Keep,
+}
+
 /// Pushes the inverse edits on a stack: the last one pushed is the first to apply.
 pub(super) fn delete(
     world: &mut World,
     ids: impl Iterator<Item = StableId>,
+    links: Links,
     undo: &mut Vec<Edit>,
 ) -> Result<(), EditError> {
-    let entities = ids.map(|id| find(world, id)).collect::<Result<Vec<_>, _>>()?;
+    let mut entities = ids.map(|id| find(world, id)).collect::<Result<Vec<_>, _>>()?;
+    if links == Links::Break {
+        let taken = world.despawned_with(&entities);
+        entities.extend(taken.into_iter().filter(|&it| world.has::<StableId>(it)));
+    }
     let runs = runs_of(world, &entities);
     let trees: Vec<_> = runs.iter().map(|run| Scene::capture_trees(world, &run.roots)).collect();
-    undo.extend(references_to(world, &trees));
-    for (Run { roots, position }, trees) in runs.into_iter().zip(trees).rev() {
-        // A hook may have despawned it already.
-        roots.into_iter().for_each(|root| _ = world.despawn(root));
-        undo.push(Edit::Spawn { trees, position });
+    let references = references_to(world, &trees);
+    let roots = Vec::from_iter(runs.iter().rev().flat_map(|run| &run.roots).copied());
+    match links {
+        // A hook or a relationship may have despawned it already.
+        Links::Break => roots.into_iter().for_each(|root| _ = world.despawn(root)),
+        Links::Keep => world.despawn_keeping_links(&roots),
     }
+    // A source loses its component with its last link, so undo has to add that again.
+    undo.extend(references.into_iter().map(|(owner, kind, edit)| match edit {
+        Edit::Set { entity, component, value }
+            if world.contains(owner) && !world.has_by_id(owner, kind) =>
+        {
+            Edit::Add { entity, component, value: Some(value) }
+        }
+        edit => edit,
+    }));
+    let spawns = runs.into_iter().zip(trees).rev();
+    undo.extend(spawns.map(|(run, trees)| Edit::Spawn { trees, position: run.position }));
     Ok(())
 }
 
@@ -63,8 +89,9 @@ fn runs_of(world: &World, entities: &[Entity]) -> Vec<Run> {
 }
 
 /// The edits that restore references into each group of trees from outside it. Undo gives a deleted
-/// entity a new handle, so those references would otherwise dangle.
-fn references_to(world: &World, groups: &[Scene]) -> Vec<Edit> {
+/// entity a new handle, so those references would otherwise dangle. Each comes with the entity and
+/// the component that it sets.
+fn references_to(world: &World, groups: &[Scene]) -> Vec<(Entity, ComponentId, Edit)> {
     let numbered = groups.iter().enumerate();
     let group_of: HashMap<StableId, usize> = numbered
         .flat_map(|(group, trees)| trees.entities.iter().map(move |entity| (entity.id, group)))
@@ -77,7 +104,8 @@ fn references_to(world: &World, groups: &[Scene]) -> Vec<Edit> {
             refers |= group.is_some() && group != group_of.get(&id);
             target
         });
-        edits.extend(refers.then(|| restore_edit(world, entity, kind)).flatten());
+        let edit = refers.then(|| restore_edit(world, entity, kind)).flatten();
+        edits.extend(edit.map(|edit| (entity, kind, edit)));
     }
     edits
 }

@@ -46,7 +46,7 @@ impl EditedParts {
                 let roots = trees.entities.iter().filter(|entity| entity.parent.is_none());
                 roots.for_each(|root| self.add(root.id, Part::Existence));
             }
-            Edit::Delete(entity) => self.add(*entity, Part::Existence),
+            Edit::Delete(entity) | Edit::Cut(entity) => self.add(*entity, Part::Existence),
             Edit::Reparent { entity, .. } => {
                 self.add(*entity, Part::Position);
                 self.add(*entity, Part::Component(Transform::name().into_owned()));

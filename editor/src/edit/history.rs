@@ -231,6 +231,7 @@ fn label(edit: &Edit) -> String {
         Edit::Cells { .. } => "paint".into(),
         Edit::Spawn { .. } => "create".into(),
         Edit::Delete(_) => "delete".into(),
+        Edit::Cut(_) => "cut".into(),
         Edit::Reparent { .. } => "move".into(),
         Edit::Replace(_) => "replace".into(),
         Edit::File(edit) => edit.label().into(),

@@ -5,6 +5,8 @@ mod delete;
 mod edited_parts;
 mod file;
 mod history;
+#[cfg(test)]
+mod link_tests;
 mod scene;
 #[cfg(test)]
 mod tests;
@@ -68,8 +70,11 @@ pub enum Edit {
         /// Where their roots go.
         position: Position,
     },
-    /// Removes an entity and its descendants.
+    /// Removes an entity and its descendants, and the sources that its relationships despawn.
     Delete(StableId),
+    /// Removes an entity and its descendants, for a later `Spawn` to bring back. Links to them stay
+    /// in their sources' components, and despawn no source.
+    Cut(StableId),
     /// Moves an entity in the hierarchy.
     Reparent {
         /// The entity that moves.
@@ -135,7 +140,13 @@ impl Edits {
     pub fn insert<T: Reflect>(&mut self, world: &World, entity: StableId, value: &T) {
         let SceneComponent { name, data, .. } = component(value, world);
         let component = name.into_owned();
-        self.push(match apply::find(world, entity).is_ok_and(|found| world.has::<T>(found)) {
+        let has = |it| {
+            world
+                .components()
+                .by_name(&component)
+                .is_some_and(|info| world.has_by_id(it, info.id()))
+        };
+        self.push(match apply::find(world, entity).is_ok_and(|found| has(found)) {
             true => Edit::Set { entity, component, value: data },
             false => Edit::Add { entity, component, value: Some(data) },
         });

@@ -86,9 +86,8 @@ pub(crate) fn perform_selection_commands(
     match command {
         SelectionCommand::Copy => {}
         // The selection stays, so that an undo brings the entities back selected.
-        SelectionCommand::Cut | SelectionCommand::Delete => {
-            edits.extend(ids.into_iter().map(Edit::Delete))
-        }
+        SelectionCommand::Cut => edits.extend(ids.into_iter().map(Edit::Cut)),
+        SelectionCommand::Delete => edits.extend(ids.into_iter().map(Edit::Delete)),
         SelectionCommand::Paste => {
             let text = ui.clipboard_text().unwrap_or_default();
             let position = roots.last().map(|&root| after(world, root)).unwrap_or_default();

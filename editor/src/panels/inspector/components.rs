@@ -161,7 +161,7 @@ impl Inspector<'_> {
             ui.same_line_with_pos(end - side);
             if ui.icon_button(Icon::X, theme::MUTED, &format!("Remove {label}")) {
                 let all = self.selection.entities(world);
-                let owners = all.filter(|(_, it)| world.components_of(*it).contains(&info.id()));
+                let owners = all.filter(|(_, it)| world.has_by_id(*it, info.id()));
                 let remove = |(entity, _)| Edit::Remove { entity, component: info.name().into() };
                 self.edits.extend(owners.map(remove));
             }
@@ -219,7 +219,7 @@ impl Inspector<'_> {
             let Some(info) = info else {
                 return scripts::attach_class(world, label, all, self.edits);
             };
-            let lacking = all.filter(|(_, it)| !world.components_of(*it).contains(&info.id()));
+            let lacking = all.filter(|(_, it)| !world.has_by_id(*it, info.id()));
             let add =
                 |(entity, _)| Edit::Add { entity, component: info.name().into(), value: None };
             self.edits.extend(lacking.map(add));

@@ -12,6 +12,7 @@ mod references;
 mod sample;
 mod scripts;
 mod shapes;
+mod sources;
 
 use std::path::{Path, PathBuf};
 
@@ -122,7 +123,7 @@ impl Inspector<'_> {
         }
         let (mut absent, mut unshared) = (Vec::new(), Vec::new());
         for info in components::listed_components(world) {
-            let owners = shown.iter().filter(|&&it| world.components_of(it).contains(&info.id()));
+            let owners = shown.iter().filter(|&&it| world.has_by_id(it, info.id()));
             match owners.count() {
                 count if count == shown.len() => self.component(info, &shown, overrides.as_deref()),
                 count => {
@@ -140,6 +141,9 @@ impl Inspector<'_> {
         let unknown = world.get::<Unrecognized>(primary);
         for name in unknown.iter().flat_map(|kept| kept.component_names()) {
             self.unrecognized_note(primary, name, &format!("{name}: not a known component"));
+        }
+        if shown.len() == 1 {
+            self.sources(primary);
         }
         self.add_button(&absent);
 

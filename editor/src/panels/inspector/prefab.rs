@@ -87,7 +87,7 @@ impl Inspector<'_> {
     pub(super) fn removed_components(&mut self, entity: Entity, overrides: &Overrides) {
         let (ui, world) = (self.ui, self.document.world());
         let inherited = overrides.inherited().filter_map(|name| world.components().by_name(name));
-        for info in inherited.filter(|info| !world.components_of(entity).contains(&info.id())) {
+        for info in inherited.filter(|info| !world.has_by_id(entity, info.id())) {
             let _id = ui.push_id(info.name());
             let area = ui.next_rect([ui.content_region_avail()[0].max(1.0), ui.frame_height()]);
             let clicked = ui.invisible_button("removed", area.size().to_array());

@@ -62,7 +62,7 @@ fn find_outliers(world: &World, primary: Entity, selection: &Selection) -> Vec<S
         let known = paths.len();
         for (index, (id, ours)) in components.iter().enumerate() {
             path.push(index);
-            match (ours, world.components_of(entity).contains(id)) {
+            match (ours, world.has_by_id(entity, *id)) {
                 (None, false) => {}
                 (Some(ours), true) => {
                     let theirs = world.get_value(entity, *id).unwrap_or_default();
