@@ -22,8 +22,9 @@ use crate::record::CsvPosition;
 use crate::{Error, Simulation};
 
 const MAGIC: &[u8; 16] = b"filbert-checkpt\n";
-/// Since version 2, the [`Body`] is followed by the [`CsvPosition`] of each added table.
-const VERSION: u32 = 2;
+/// Since version 2, the [`Body`] is followed by the [`CsvPosition`] of each added table. Since
+/// version 3, the world may have the optional sections of [`SerializedWorld`].
+const VERSION: u32 = 3;
 const HEADER_BYTES: usize = 36;
 
 const _: () =
