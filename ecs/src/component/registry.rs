@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use super::info::Copier;
 use super::reflector::Typed;
 use super::type_map::TypeMap;
+use super::usage::refuse_relation;
 use super::{Component, ComponentId, ComponentInfo, Disabled, PlainComponent, Role, Usage};
 use crate::WorldError;
 use crate::reflect::{Name, Reflect, ReflectField};
@@ -24,6 +25,8 @@ struct Registry {
     infos: Vec<ComponentInfo>,
     by_type: TypeMap,
     by_name: FxHashMap<Name, ComponentId>,
+    /// The kinds of relationship, which get no id.
+    relations: Vec<TypeId>,
 }
 
 impl Components {
@@ -67,7 +70,26 @@ impl Components {
 
     #[inline]
     pub(super) fn id_or_add_undecided<T: 'static>(&mut self) -> ComponentId {
-        self.id::<T>().unwrap_or_else(|| self.add(ComponentInfo::of::<T>(self.next_id())))
+        self.id::<T>().unwrap_or_else(|| self.add_type(ComponentInfo::of::<T>(self.next_id())))
+    }
+
+    #[cold]
+    fn add_type(&mut self, info: ComponentInfo) -> ComponentId {
+        if info.type_id.is_some_and(|id| self.0.relations.contains(&id)) {
+            refuse_relation(info.name());
+        }
+        self.add(info)
+    }
+
+    /// Records that `R` is a kind of relationship, so that a use as a component panics rather than
+    /// linking or matching nothing. It panics too if there has been such a use.
+    pub(crate) fn use_as_relation<R: 'static>(&mut self) {
+        if let Some(id) = self.id::<R>() {
+            refuse_relation(self[id].name());
+        }
+        if !self.0.relations.contains(&TypeId::of::<R>()) {
+            Arc::make_mut(&mut self.0).relations.push(TypeId::of::<R>());
+        }
     }
 
     fn next_id(&self) -> ComponentId {

@@ -46,6 +46,15 @@ impl ComponentInfo {
     }
 }
 
+/// Panics, saying what to do, for a kind of relationship that is also used as a component.
+#[cold]
+pub(super) fn refuse_relation(name: &str) -> ! {
+    panic!(
+        "`{name}` is a relationship in this world, so it cannot also be a component, a resource or \
+         an event; make links with `relate`, and read them from `Relations`"
+    )
+}
+
 impl Components {
     /// Records a use of a type, and panics if an earlier use rules it out.
     #[inline]

@@ -15,7 +15,10 @@ pub(super) fn unregistered<R: Relation>() -> WorldError {
 impl World {
     /// Registers a kind of relationship that is made at run time, and gives it an empty store
     /// unless it has one. Its links are in snapshots and hashes, but not in scene files.
+    ///
+    /// Panics if the world has used `R` as a component.
     pub fn register_state_relation<R: Relation>(&mut self) {
+        self.components.use_as_relation::<R>();
         let kind = self.hooks.relations.number_or_add::<R>();
         if R::store(self).is_none() {
             self.register_state::<Relations<R>>();

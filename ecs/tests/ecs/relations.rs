@@ -255,3 +255,26 @@ fn a_damaged_checkpoint_gives_an_error_or_consistent_links() {
     }
     assert!(refused > whole.bytes.len());
 }
+
+#[test]
+fn a_kind_is_refused_as_a_component() {
+    let mistakes: [fn(&mut World); 5] = [
+        |world| _ = world.spawn((A(0), PartOf)),
+        |world| _ = world.query::<&Follows>(),
+        |world| _ = world.run_system(|_: Query<Entity, Without<PartOf>>| {}),
+        |world| _ = world.register::<Likes>(),
+        |_| {
+            let mut world = World::new();
+            world.spawn((PartOf,));
+            world.register_relation::<PartOf>();
+        },
+    ];
+    for mistake in mistakes {
+        let (mut world, [source, target]) = related_world(1);
+        let attempt = std::panic::AssertUnwindSafe(|| mistake(&mut world));
+        let message = std::panic::catch_unwind(attempt).unwrap_err().downcast::<String>().unwrap();
+        assert!(message.contains("is a relationship in this world"), "{message}");
+        world.relate(source, PartOf, target).unwrap();
+        assert_eq!(world.len(), 2);
+    }
+}
