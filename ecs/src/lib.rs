@@ -88,21 +88,23 @@ pub use world::{
     SerializedWorld, Snapshot, TableStats, World,
 };
 
-/// What most programs need.
+/// The names that a program writes in its systems, queries, schedules, states, relationships and
+/// observers. Tools' types, such as those for reflection's values, snapshots and profiles, are not
+/// here.
 pub mod prelude {
-    pub use crate::schedule::{Condition as _, IntoSetConfig as _};
-    // Only the derives have names here. A type's or trait's could clash with one that a program
-    // takes from another glob import.
-    pub use crate::Bundle as _;
-    pub use filbert_ecs_derive::{Bundle, QueryData, QueryFilter};
-
-    pub use crate::{
-        Added, Changed, Commands, Disabled, Entity, EntityIds, EventReader, EventWriter, Has, Hook,
-        IncludeDisabled, IntoSystem, Local, Mut, NonSend, NonSendMut, Or, Pool, Query, Reflect,
-        Removed, Res, ResMut, Schedule, ScheduleError, Scratch, Stage, SyncPoint, SystemParam,
-        With, Without, World,
+    pub use crate::schedule::common_conditions::*;
+    pub use crate::schedule::{Condition, IntoSetConfig};
+    pub use crate::state::{
+        DespawnOnExit, NextState, OnEnter, OnExit, OnTransition, State, StateTransition, States,
+        in_state, state_changed,
     };
-    pub use crate::{FlagMut, Flagged, HasFlag, Unflagged};
+    pub use crate::{
+        Added, Bundle, Changed, Commands, Component, Disabled, Entity, EntityIds, EventReader,
+        EventWriter, FlagMut, Flagged, Has, HasFlag, Hook, IncludeDisabled, IntoSystem, Local, Mut,
+        NonSend, NonSendMut, On, OnTargetDespawn, Or, ParamSet, Pool, Query, QueryData,
+        QueryFilter, Reflect, Relation, Relations, Removed, Res, ResMut, Schedule, ScheduleError,
+        Scratch, Single, Stage, SyncPoint, SystemParam, SystemSet, Unflagged, With, Without, World,
+    };
 }
 
 #[cfg(doctest)]

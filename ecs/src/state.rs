@@ -8,7 +8,7 @@ use std::fmt::Debug;
 use std::ops::Deref;
 
 use crate::prelude::*;
-use crate::schedule::{ScheduleLabel, SystemConfig, SystemSet};
+use crate::schedule::{ScheduleLabel, SystemConfig};
 
 /// A type whose values are states; usually an enum. Derive the traits that this asks for.
 #[diagnostic::on_unimplemented(
@@ -209,7 +209,8 @@ impl Schedule {
             latest.is_some_and(|latest| latest.0.as_ref().is_some_and(&is_due))
         };
         // The tuple keeps the systems' own conditions from being asked in other frames.
-        let systems = (systems,).named(format!("{set:?}")).in_set(step).in_set(set).run_if(is_due);
+        let systems =
+            (systems,).named(format!("{set:?}")).in_set(step).in_scope(set).run_if(is_due);
         self.drive_state::<S>().add(Stage::StateTransition, systems);
     }
 }

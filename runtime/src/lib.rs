@@ -101,6 +101,7 @@ pub mod prelude {
     pub use crate::scene::{
         Audio, AudioListener, AudioSource, GamepadAxis, GamepadButton, SpriteMaterial, VolumeGroup,
     };
+    pub use crate::scene::{ChildOf, SceneCommands, on_timer};
     pub use crate::scene::{
         Ease, Repeat, Tween, TweenEnded, Tweens, Ui, UiAlign, UiAnchor, UiButton, UiCanvas,
         UiClick, UiDirection, UiImage, UiJustify, UiLabel, UiNode, UiPanel,

@@ -56,6 +56,13 @@ impl SystemConfig {
         self
     }
 
+    /// Puts it in a set whose members look among themselves first for what they are ordered against.
+    pub(crate) fn in_scope(self, set: impl SystemSet) -> Self {
+        let mut label = Label::set(set);
+        label.is_scope = true;
+        self.with_label(label)
+    }
+
     fn with_order(mut self, other: Label, is_before: bool) -> Self {
         self.placement.order(other, is_before, None);
         self

@@ -14,6 +14,8 @@ pub(super) struct Label {
     pub text: String,
     /// Whether it was given as a [`SystemSet`].
     pub is_set: bool,
+    /// Whether it is a set, such as an `OnEnter`, that users think of as a schedule of its own.
+    pub is_scope: bool,
 }
 
 enum Key {
@@ -65,7 +67,7 @@ impl Label {
         } else {
             Key::Value(Box::new(value), None)
         };
-        Self { key, text: short_type_name::<L>(), is_set: false }
+        Self { key, text: short_type_name::<L>(), is_set: false, is_scope: false }
     }
 
     pub fn set<S: SystemSet>(set: S) -> Self {
@@ -78,15 +80,20 @@ impl Label {
     }
 
     pub fn of_type<F: 'static>() -> Self {
-        Self { key: Key::Type(TypeId::of::<F>()), text: String::new(), is_set: false }
+        Self {
+            key: Key::Type(TypeId::of::<F>()),
+            text: String::new(),
+            is_set: false,
+            is_scope: false,
+        }
     }
 
     pub fn name(text: String) -> Self {
-        Self { key: Key::Name, text, is_set: false }
+        Self { key: Key::Name, text, is_set: false, is_scope: false }
     }
 
     pub fn set_id(id: usize) -> Self {
-        Self { key: Key::SetId(id), text: String::new(), is_set: false }
+        Self { key: Key::SetId(id), text: String::new(), is_set: false, is_scope: false }
     }
 
     pub fn as_name(&self) -> Option<&str> {

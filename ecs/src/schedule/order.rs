@@ -72,6 +72,17 @@ impl<'a> Graph<'a> {
         nodes.map(|(start, node)| (Item { start, end: start }, &node.placement)).chain(sets)
     }
 
+    /// The `OnEnter`, `OnExit` or `OnTransition` that the item was added to.
+    fn scope(&self, item: Item) -> Option<&'a Label> {
+        let (nodes, sets) = (self.nodes, self.sets);
+        let own = match item.start.checked_sub(nodes.len()) {
+            Some(vertex) => &sets[vertex / 2].placement,
+            None => &nodes[item.start].placement,
+        };
+        let around = ancestors(sets, own).into_iter().map(|set| &sets[set].placement);
+        [own].into_iter().chain(around).flat_map(|it| &it.labels).find(|label| label.is_scope)
+    }
+
     fn add(&mut self, from: usize, to: usize, syncs: bool) {
         self.edges[to].push(Edge { from, syncs });
     }
@@ -90,6 +101,15 @@ impl<'a> Graph<'a> {
         } else {
             let sets = (0..self.sets.len()).filter(|&set| self.sets[set].is(label));
             others.extend(sets.map(|set| self.set(set)));
+        }
+        // One function may serve several transitions, and each has its own order.
+        if others.len() > 1
+            && let Some(scope) = self.scope(item)
+        {
+            let is_near = |&other: &Item| self.scope(other).is_some_and(|it| it.matches(scope));
+            if others.iter().any(is_near) {
+                others.retain(is_near);
+            }
         }
         let syncs = order.syncs.unwrap_or(auto_sync || is_set);
         for other in others {

@@ -291,10 +291,9 @@ fn a_cascade_of_despawns_never_meets_the_limit() {
     #[derive(Clone, Default, Reflect)]
     struct Needs;
 
-    impl filbert_ecs::Relation for Needs {
+    impl Relation for Needs {
         const MANY_TARGETS: bool = true;
-        const ON_TARGET_DESPAWN: filbert_ecs::OnTargetDespawn =
-            filbert_ecs::OnTargetDespawn::DespawnSource;
+        const ON_TARGET_DESPAWN: OnTargetDespawn = OnTargetDespawn::DespawnSource;
     }
     let (mut world, all) = observed_world::<100>(1);
     world.set_hook_command_limit(0);

@@ -246,7 +246,7 @@ fn single_skips_its_system_until_there_is_exactly_one_match() {
 fn single_skips_an_observer_too() {
     struct Poke;
     let mut world = world_on(1);
-    world.add_observer(|_: filbert_ecs::On<Poke>, mut a: Single<&mut A>| a.0 += 1).unwrap();
+    world.add_observer(|_: On<Poke>, mut a: Single<&mut A>| a.0 += 1).unwrap();
     let entity = world.spawn(());
     world.trigger(entity, Poke).unwrap();
     world.insert_one(entity, A(0)).unwrap();

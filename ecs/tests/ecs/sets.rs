@@ -2,7 +2,6 @@
 
 use filbert_ecs::SystemSet;
 use filbert_ecs::prelude::*;
-use filbert_ecs::schedule::common_conditions::*;
 use filbert_ecs::schedule::{SystemConfig, SystemErrorKind};
 
 use crate::{A, B, Log, schedule_of, world_on};

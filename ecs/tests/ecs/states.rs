@@ -1,8 +1,6 @@
 //! States, with their enter and exit systems.
 
 use filbert_ecs::prelude::*;
-use filbert_ecs::schedule::common_conditions::run_once;
-use filbert_ecs::state::*;
 
 use crate::sets::{frame, logging_world, note};
 use crate::{A, Log};
@@ -125,4 +123,24 @@ fn a_state_that_was_never_added_is_named() {
         error.unwrap_err().to_string(),
         "system `change_state<Game>` needs the resource `State<Game>`, which is missing"
     );
+}
+
+#[test]
+fn each_transition_orders_a_shared_function_by_itself() {
+    fn save(mut log: ResMut<Log>) {
+        log.0.push(1);
+    }
+    fn fade(mut log: ResMut<Log>) {
+        log.0.push(2);
+    }
+    let (mut world, mut schedule) = (logging_world(1), Schedule::new());
+    schedule.add_state(&mut world, Game::Menu);
+    schedule.add(OnEnter(Game::Menu), fade.after(save)).add(OnEnter(Game::Menu), save);
+    schedule.add(OnExit(Game::Menu), (fade.after(save), save));
+    schedule.add(OnEnter(Game::Level(1)), (save.after(fade), fade));
+    schedule.run(&mut world).unwrap();
+    assert_eq!(Log::take(&mut world), [1, 2]);
+    next(&mut world).set(Game::Level(1));
+    schedule.run(&mut world).unwrap();
+    assert_eq!(Log::take(&mut world), [1, 2, 2, 1]);
 }

@@ -229,7 +229,7 @@ fn a_world_without_the_scene_says_so() {
 fn a_clone_has_its_own_links_of_other_kinds() {
     #[derive(Clone, Default, Reflect)]
     struct AimsAt;
-    impl filbert_ecs::Relation for AimsAt {}
+    impl Relation for AimsAt {}
     let (mut scene, [a, b, c]) = chain();
     scene.world.register_relation::<AimsAt>();
     scene.world.relate(b, AimsAt, c).unwrap();
