@@ -21,13 +21,15 @@ impl Schedule {
     }
 
     /// Like [`World::restore_image`], but it also fails, with the world unchanged, if this
-    /// schedule's systems could not tell whose the saved `Local`s are. [`prepare`](Self::prepare)
-    /// the schedule first.
+    /// schedule's systems could not tell whose the saved `Local`s are. It first
+    /// [prepares](Self::prepare) the schedule, which registers the types of those.
     pub fn restore_image(
-        &self,
+        &mut self,
         world: &mut World,
         serialized: &SerializedWorld,
     ) -> Result<(), SerializationError> {
+        // A fault in the schedule is not one of the checkpoint's, and the next run reports it.
+        _ = self.prepare(world);
         let claims = self.claims();
         world.restore_image_if(serialized, |records| {
             let outcome = records.check_claims(&claims, self.trusts_order);

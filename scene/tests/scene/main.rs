@@ -7,6 +7,7 @@ mod hierarchy;
 mod propagation;
 #[path = "../support/mod.rs"]
 mod rig;
+mod roguelike;
 mod script_api;
 #[path = "../../../ecs/tests/support/mod.rs"]
 mod support;
