@@ -112,6 +112,22 @@ pub mod prelude {
 struct Manual;
 
 #[cfg(doctest)]
+#[doc = include_str!("../../docs/queries.md")]
+struct QueriesManual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/change-detection.md")]
+struct ChangeDetectionManual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/flags.md")]
+struct FlagsManual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/coming-from-bevy.md")]
+struct ComingFromBevyManual;
+
+#[cfg(doctest)]
 #[doc = include_str!("../../docs/relationships.md")]
 struct RelationshipsManual;
 

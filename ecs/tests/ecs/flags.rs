@@ -106,7 +106,7 @@ fn step(world: &mut World, model: &mut Model, random: &mut Random) {
 }
 
 fn check(world: &mut World, model: &Model) {
-    fn passes<F: query::QueryFilter + 'static>(
+    fn passes<F: QueryFilter + 'static>(
         world: &mut World,
         model: &Model,
         wanted: impl Fn(&Row) -> bool,
