@@ -1,5 +1,6 @@
 //! Changing the hierarchy from a system.
 
+use filbert_ecs::misuse::{Checked, Inserted, Verdict};
 use filbert_ecs::system::Target;
 use filbert_ecs::{Bundle, CommandBuffer, Pending, World};
 
@@ -26,7 +27,20 @@ use crate::hierarchy::{ChildOf, Hierarchy, HierarchyError, Keep, SceneWorld};
 pub trait SceneCommands {
     /// Spawns an entity as the last child of `parent`. If the parent has died by then, the child is
     /// despawned at once, as it would have been with its parent.
-    fn spawn_child(&mut self, parent: impl Into<Target>, bundle: impl Bundle) -> Pending;
+    ///
+    /// As in `spawn`, a bundle inside a tuple does not compile:
+    ///
+    /// ```compile_fail,E0283
+    /// # use filbert_scene::SceneCommands;
+    /// fn arm(mut commands: filbert_ecs::Commands, knight: filbert_ecs::Entity) {
+    ///     commands.spawn_child(knight, ((1_u8, 2_u16), 3_u32));
+    /// }
+    /// ```
+    fn spawn_child<B: Bundle>(
+        &mut self,
+        parent: impl Into<Target>,
+        bundle: Checked<B, Inserted<B>, impl Verdict<Inserted<B>>>,
+    ) -> Pending;
 
     /// Makes these entities the last children of `parent`, in order. They keep their local
     /// transforms.
@@ -50,8 +64,12 @@ pub trait SceneCommands {
 }
 
 impl SceneCommands for CommandBuffer {
-    fn spawn_child(&mut self, parent: impl Into<Target>, bundle: impl Bundle) -> Pending {
-        let (parent, child) = (parent.into(), self.spawn(bundle));
+    fn spawn_child<B: Bundle>(
+        &mut self,
+        parent: impl Into<Target>,
+        bundle: Checked<B, Inserted<B>, impl Verdict<Inserted<B>>>,
+    ) -> Pending {
+        let (parent, child) = (parent.into(), self.spawn::<B>(bundle));
         self.set_parent(child, parent, Keep::Local);
         self.queue_on([child.into()], |world, [child]| {
             let is_orphan =
