@@ -1,7 +1,5 @@
 //! The ECS's derives and types, from a package that doesn't depend on the ECS's own crate.
 
-use filbert::ecs::state::{NextState, OnEnter, State};
-use filbert::ecs::{Relation, Relations, Single, SystemSet};
 use filbert::prelude::*;
 
 struct Health(u32);
@@ -73,11 +71,11 @@ mod game {
 mod beside_the_prelude {
     use filbert::prelude::*;
 
-    use super::game::*;
+    use super::game::{Bundle, On, QueryData, Relation, Single, State};
 
-    /// It would not compile if one of the names were ambiguous.
+    /// It would not compile if one of the names were ambiguous, as it is between two globs.
     #[test]
-    fn a_games_own_common_names_stay_unambiguous() {
+    fn a_games_own_names_hide_the_preludes() {
         let mut world = World::new();
         let it = world.spawn((Bundle(1), On(2), QueryData(3), Relation(4), Single(5), State(6)));
         let mut all =

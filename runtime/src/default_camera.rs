@@ -63,7 +63,7 @@ pub(crate) fn ensure_camera(world: &mut World) -> Option<Entity> {
     )))
 }
 
-fn any_has<F: filbert_ecs::query::QueryFilter>(world: &World) -> bool {
+fn any_has<F: QueryFilter>(world: &World) -> bool {
     world.iter_filtered::<Entity, F>().next().is_some()
 }
 

@@ -2,7 +2,6 @@
 #![allow(unused)]
 
 use filbert_ecs::prelude::*;
-use filbert_ecs::{Flagged, On, ParamSet, Single};
 
 #[derive(Clone)] struct A;
 #[derive(Clone)] struct B;
