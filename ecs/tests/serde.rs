@@ -9,6 +9,8 @@ use bincode::config::standard;
 use filbert_ecs::prelude::*;
 use filbert_ecs::reflect::{CloneOnly, Value};
 use filbert_ecs::serialization::{Reflected, WorldData};
+use filbert_ecs::state::{NextState, OnEnter};
+use filbert_ecs::{On, Relation, Relations};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -177,6 +179,51 @@ fn a_world_keeps_its_hash_and_its_future() {
     (0..6).for_each(|_| schedule.run(&mut world).unwrap());
     for data in all {
         let (mut loaded, mut schedule) = (new_world(), churn());
+        loaded.restore_data(&data).unwrap();
+        assert_eq!(loaded.state_hash(), Ok(hash));
+        (0..6).for_each(|_| schedule.run(&mut loaded).unwrap());
+        assert_eq!(loaded.resource::<Log>(), world.resource());
+        assert_eq!(loaded.state_hash(), world.state_hash());
+    }
+}
+
+#[test]
+fn links_states_and_observers_keep_their_future() {
+    #[derive(Clone, Default, Reflect)]
+    struct Likes(f32);
+
+    impl Relation for Likes {
+        const MANY_TARGETS: bool = true;
+    }
+
+    fn greet(on: On<A>, likes: Res<Relations<Likes>>, mut count: Local<u64>, mut log: ResMut<Log>) {
+        *count += 1;
+        log.0.extend([*count, likes.is_changed().into()]);
+        log.0.extend(likes.sources(on.entity()).map(Entity::to_bits));
+    }
+    fn befriend(all: Query<Entity>, mut next: ResMut<NextState<u8>>, mut commands: Commands) {
+        let new = commands.spawn(());
+        for old in all.iter().step_by(2) {
+            commands.trigger(old, A(0));
+            commands.relate_at(new, Likes(0.1), old, 1);
+        }
+        next.set_if_different(all.count() as u8 / 2 % 2);
+    }
+    let program = || {
+        let (mut world, mut schedule) = (new_world(), Schedule::new());
+        world.register_relation::<Likes>();
+        world.add_observer(greet).unwrap();
+        schedule.add_state(&mut world, 0_u8).add(Stage::Update, befriend);
+        schedule.add(OnEnter(1_u8), |mut log: ResMut<Log>| log.0.push(99));
+        (world, schedule)
+    };
+
+    let (mut world, mut schedule) = program();
+    (0..7).for_each(|_| schedule.run(&mut world).unwrap());
+    let (hash, all) = (world.state_hash().unwrap(), round_trips::<WorldData>(&world));
+    (0..6).for_each(|_| schedule.run(&mut world).unwrap());
+    for data in all {
+        let (mut loaded, mut schedule) = program();
         loaded.restore_data(&data).unwrap();
         assert_eq!(loaded.state_hash(), Ok(hash));
         (0..6).for_each(|_| schedule.run(&mut loaded).unwrap());

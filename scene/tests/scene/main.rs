@@ -11,6 +11,7 @@ mod roguelike;
 mod script_api;
 #[path = "../../../ecs/tests/support/mod.rs"]
 mod support;
+mod together;
 
 use filbert_ecs::prelude::*;
 
