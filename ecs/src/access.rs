@@ -160,7 +160,7 @@ pub(crate) struct Access {
 }
 
 impl Access {
-    /// The first conflict that stops two parameters, or two systems, from being borrowed at once.
+    /// The first conflict that stops two parameters from being borrowed at once.
     pub fn conflict(&self, other: &Self) -> Option<AccessTarget> {
         let writes = |access: &Self| {
             access.has_locals
@@ -176,9 +176,16 @@ impl Access {
         component.or_else(|| first_conflict(&self.shared, &other.shared))
     }
 
-    /// Every conflict, where [`conflict`](Self::conflict) gives only the first.
+    /// The first conflict that stops two systems from running at once. One that reads the whole
+    /// world could see, in a hash or a snapshot, whether any other has run yet.
+    pub fn system_conflict(&self, other: &Self) -> Option<AccessTarget> {
+        let reads_world = self.reads_world || other.reads_world;
+        reads_world.then_some(AccessTarget::World).or_else(|| self.conflict(other))
+    }
+
+    /// Every conflict, where [`system_conflict`](Self::system_conflict) gives only the first.
     pub fn all_conflicts(&self, other: &Self) -> Vec<AccessTarget> {
-        let mut all = Vec::from_iter(self.conflict(other));
+        let mut all = Vec::from_iter(self.system_conflict(other));
         let pairs = self.queries.iter().flat_map(|a| other.queries.iter().map(move |b| (a, b)));
         let components = pairs.filter(|(a, b)| a.conflict(b).is_some()).flat_map(|(a, b)| {
             conflicts(&a.columns.list, &b.columns.list).map(AccessTarget::Component)

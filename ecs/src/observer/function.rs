@@ -10,7 +10,7 @@ use crate::access::{Access, AccessTarget};
 use crate::misuse::Check;
 use crate::profile::Scopes;
 use crate::query::QueryFilter;
-use crate::schedule::SystemError;
+use crate::schedule::{SpawnReservedOnDrop, SystemError};
 use crate::system::{Claim, Context, Identity, Origin, ParamError, Setup, SystemId, SystemOutput};
 use crate::{Component, IncludeDisabled, Query, SystemParam, World};
 
@@ -140,14 +140,15 @@ impl<Marker: 'static, F: ObserverFunction<Marker>> Observer for FunctionObserver
         let system_id = world.state.records.claim(&self.name, false);
         world.state.records.identify(system_id, &self.identity);
         world.state.channels.unsubscribe(system_id);
-        world.preparing = Some(system_id);
-        let scopes = &Scopes::default();
-        let mut setup = Setup { world, scopes, system_id, access: Access::default(), locals: 0 };
-        // The filter is tested before the observer runs, so the two may borrow the same things.
-        let filter = FilterQuery::<F::Filter>::init(&mut setup);
-        setup.access = Access::default();
-        let (params, access) = (F::Params::init(&mut setup), setup.access);
-        world.preparing = None;
+        let (filter, params, access) = world.prepare_system(system_id, |world| {
+            let scopes = &Scopes::default();
+            let mut setup =
+                Setup { world, scopes, system_id, access: Access::default(), locals: 0 };
+            // The filter is tested before the observer runs, so the two may borrow the same things.
+            let filter = FilterQuery::<F::Filter>::init(&mut setup);
+            setup.access = Access::default();
+            (filter, F::Params::init(&mut setup), setup.access)
+        });
         let explain = |error: ParamError| SystemError::of_parameter(&self.name, error, world);
         Ok(Box::new(PreparedFunction {
             filter: filter.map_err(explain)?,
@@ -165,7 +166,12 @@ impl<Marker: 'static, F: ObserverFunction<Marker>> Prepared for PreparedFunction
         // SAFETY: the caller passes an event of this observer's type that nothing else borrows.
         let on = On { event: unsafe { &mut *event.cast() }, progress, filter: PhantomData };
         // SAFETY: the caller guarantees that this was prepared for the world.
-        unsafe { F::observe(self, world, on) }
+        unsafe {
+            match self.reserves_ids {
+                true => F::observe(self, SpawnReservedOnDrop(world).0, on),
+                false => F::observe(self, world, on),
+            }
+        }
     }
 }
 
@@ -214,9 +220,6 @@ impl<Marker, F: ObserverFunction<Marker>> Observe<Marker> for F {
         };
         if let Some(error) = failure {
             world.hooks.errors.push(Box::new(error));
-        }
-        if prepared.reserves_ids {
-            world.spawn_reserved();
         }
         if prepared.has_commands {
             world.collect_commands(|world| F::Params::apply(params, world, &mut drop));

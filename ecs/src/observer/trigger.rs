@@ -2,6 +2,7 @@
 #![allow(unsafe_code)]
 
 use std::any::TypeId;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use rustc_hash::FxHashMap;
@@ -82,11 +83,11 @@ impl World {
         let name = format!("{} on {}", short_type_name::<F>(), short_type_name::<F::Event>());
         let observer = Arc::new(FunctionObserver::new(observer, &name));
         self.hooks.observers.routes[route].observers.push(observer);
-        let outcome = self.prepare_observers(route);
-        if outcome.is_err() {
+        let outcome = catch_unwind(AssertUnwindSafe(|| self.prepare_observers(route)));
+        if !matches!(outcome, Ok(Ok(()))) {
             self.hooks.observers.routes[route].observers.pop();
         }
-        outcome
+        outcome.unwrap_or_else(|panic| resume_unwind(panic))
     }
 
     /// From now on, once an entity's observers have seen an event `E`, it goes on to the entity's

@@ -1,8 +1,11 @@
 //! Turns the types in a query into component ids.
 
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+
 use crate::World;
 use crate::component::{Component, ComponentId};
 use crate::storage::Tracking;
+use crate::system::SystemId;
 
 enum Source<'w> {
     Registering(&'w mut World),
@@ -69,6 +72,18 @@ impl<'w> Resolver<'w> {
 }
 
 impl World {
+    /// Calls `prepare`, and notes the filters that it resolves as this system's.
+    pub(crate) fn prepare_system<T>(
+        &mut self,
+        system: SystemId,
+        prepare: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        self.preparing = Some(system);
+        let outcome = catch_unwind(AssertUnwindSafe(|| prepare(self)));
+        self.preparing = None;
+        outcome.unwrap_or_else(|panic| resume_unwind(panic))
+    }
+
     /// Notes, for hashes, that the system which is being prepared or is running alone has this
     /// filter.
     fn note_watch(&self, id: ComponentId, tracking: Tracking) {

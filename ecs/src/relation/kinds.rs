@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::paged_vec::PagedVec;
 use super::{OnTargetDespawn, Related, Relation, authored};
+use crate::reflect::Name;
 use crate::world::External;
 use crate::{ComponentId, Entity, Hook, World};
 
@@ -15,6 +16,7 @@ pub(super) type LinkHook = Arc<dyn Fn(&mut Hook<'_>, Entity, Entity) + Send + Sy
 /// One kind of relationship, with its type erased. Its functions take its number.
 #[derive(Clone)]
 pub(super) struct Kind {
+    name: Name,
     pub on_relate: Vec<LinkHook>,
     pub on_unrelate: Vec<LinkHook>,
     /// The component that shows a source's links, if the kind is authored.
@@ -33,6 +35,8 @@ pub(super) struct Kind {
 pub(crate) struct Kinds {
     pub(super) all: Vec<Kind>,
     by_type: FxHashMap<TypeId, usize>,
+    /// A despawn breaks links in this order, so that the order of registration cannot show.
+    by_name: Vec<usize>,
     /// How to reach the authored kinds' components, by id.
     externals: Vec<Option<&'static External>>,
     /// By entity index, a bit for each kind in which the entity may have links. A despawn skips the
@@ -53,7 +57,11 @@ impl Kinds {
 
     pub(super) fn number_or_add<R: Relation>(&mut self) -> usize {
         *self.by_type.entry(TypeId::of::<R>()).or_insert_with(|| {
+            let name = R::name();
+            let place = self.by_name.partition_point(|&kind| *self.all[kind].name <= *name);
+            self.by_name.insert(place, self.all.len());
             self.all.push(Kind {
+                name,
                 on_relate: Vec::new(),
                 on_unrelate: Vec::new(),
                 component: None,
@@ -134,8 +142,12 @@ impl World {
 
     /// Breaks the links of an entity that is being despawned, and queues the despawns that follow.
     pub(crate) fn release_links(&mut self, entity: Entity) {
-        for kind in self.hooks.relations.marked(entity) {
-            (self.hooks.relations.all[kind].release)(self, kind, entity);
+        let marks = self.hooks.relations.marks_of(entity);
+        for place in 0..self.hooks.relations.by_name.len() {
+            let kind = self.hooks.relations.by_name[place];
+            if marks & bit(kind) != 0 {
+                (self.hooks.relations.all[kind].release)(self, kind, entity);
+            }
         }
         *self.hooks.relations.marks.slot(entity) = 0;
     }
@@ -150,11 +162,12 @@ impl World {
 }
 
 fn is_linked<R: Relation>(world: &World, entity: Entity) -> bool {
-    R::store(world).is_some_and(|store| store.entity_at(entity.index() as usize) == Some(entity))
+    R::store(world).is_some_and(|store| store.knows(entity))
 }
 
 fn release<R: Relation>(world: &mut World, kind: usize, entity: Entity) {
-    let Some(store) = R::store(world) else { return };
+    // A mark may be stale, and borrowing the store mutably would count as changing it.
+    let Some(store) = R::store(world).filter(|store| store.knows(entity)) else { return };
     for _ in 0..store.sources(entity).len() {
         let Some(source) = R::store(world).and_then(|it| it.sources(entity).next()) else { break };
         let despawns = match R::ON_TARGET_DESPAWN {

@@ -241,6 +241,12 @@ impl<R: Relation> Relations<R> {
         source.or_else(|| self.sources.owner_at(index)).or_else(drafter)
     }
 
+    /// Whether the entity has links or drafts.
+    #[inline]
+    pub(super) fn knows(&self, entity: Entity) -> bool {
+        self.entity_at(entity.index() as usize) == Some(entity)
+    }
+
     /// An earlier entity with this index that has left links behind. That happens only if it was
     /// despawned while this store was out of the world.
     #[inline]

@@ -25,6 +25,7 @@ pub(crate) use one_shot::OneShotCache;
 pub use report::{
     CriticalPath, Prediction, Reason, ScheduleReport, StageReport, SystemReport, Wait,
 };
+pub(crate) use segment::SpawnReservedOnDrop;
 pub use sets::{IntoSetConfig, SetConfig, SystemSet};
 pub use stage::{ScheduleLabel, Stage};
 

@@ -162,9 +162,7 @@ impl Node {
         if self.access.is_none() {
             self.system_id = world.state.records.claim(&self.name, self.runs_once);
             let was_reading = world.state.channels.unsubscribe(self.system_id);
-            world.preparing = Some(self.system_id);
-            let access = self.init(world);
-            world.preparing = None;
+            let access = world.prepare_system(self.system_id, |world| self.init(world));
             let access = access.map_err(|it| SystemError::of_parameter(&self.name, it, world))?;
             // An exclusive system declares no events, and is subscribed when it first reads them.
             // Keep those subscriptions when it is prepared again after a restore.

@@ -46,10 +46,9 @@ impl OneShotCache {
 #[cold]
 fn prepare<P: SystemParam>(world: &mut World) -> Result<Box<Prepared<P::State>>, ParamError> {
     let (system_id, scopes) = (SystemId::ONE_SHOT, &Scopes::default());
-    world.preparing = Some(system_id);
-    let state =
-        P::init(&mut Setup { world, system_id, access: Access::default(), locals: 0, scopes });
-    world.preparing = None;
+    let state = world.prepare_system(system_id, |world| {
+        P::init(&mut Setup { world, system_id, access: Access::default(), locals: 0, scopes })
+    });
     // It reads whatever events are there, and none are kept for it.
     world.state.channels.unsubscribe(system_id);
     Ok(Box::new(Prepared { world: world.id.clone(), state: state? }))

@@ -163,7 +163,7 @@ impl SharedNodes {
 }
 
 /// Spawns the entities that systems reserved, even if a system panics.
-pub(super) struct SpawnReservedOnDrop<'w>(pub &'w mut World);
+pub(crate) struct SpawnReservedOnDrop<'w>(pub &'w mut World);
 
 impl Drop for SpawnReservedOnDrop<'_> {
     #[inline]
@@ -182,7 +182,7 @@ impl ParallelSystems {
             for (earlier, other) in nodes[..index].iter().enumerate().rev() {
                 if !own[earlier]
                     && (node.follows(start + earlier)
-                        || node.access().conflict(other.access()).is_some())
+                        || node.access().system_conflict(other.access()).is_some())
                 {
                     direct.push(tasks[earlier]);
                     own[earlier] = true;

@@ -22,7 +22,7 @@ use crate::{Entity, Pool, World};
 /// | [`EntityIds`] | New entities' ids, at once |
 /// | `&Pool` | The world's threads |
 /// | [`&Scopes`](Scopes) | Named parts of the system, for the profiler |
-/// | `&World` | Everything, read-only; it runs beside no writer |
+/// | `&World` | Everything, read-only; no other system runs beside it |
 /// | [`ParamSet`](super::ParamSet) | Several that conflict, one at a time |
 /// | a tuple, or a struct that derives `SystemParam` | Several of these |
 ///

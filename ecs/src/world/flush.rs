@@ -52,6 +52,12 @@ impl HookQueue {
         Self { limit: self.limit, ..Self::default() }
     }
 
+    /// Drops every command, including those that a panic has left in its round.
+    pub(super) fn clear(&mut self) {
+        self.commands.clear();
+        self.spare = None;
+    }
+
     /// Queues the despawning of an entity whose target is being despawned. It does not count against
     /// the limit, since it uses up a link.
     pub fn despawn(&mut self, entity: Entity) {

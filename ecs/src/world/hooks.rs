@@ -77,7 +77,7 @@ impl Hooks {
 
     /// Drops the commands and observers' caches of a state that is gone.
     pub(super) fn discard_queued(&mut self) {
-        self.queue.commands.clear();
+        self.queue.clear();
         self.observers.forget_state();
     }
 
@@ -111,6 +111,18 @@ impl Hooks {
     #[inline]
     pub(super) fn observes_any(&self, ids: &[ComponentId]) -> bool {
         ids.iter().any(|&id| self.observes(id))
+    }
+
+    /// Logs the removals of just these components. A needless log would show, since it makes bulk
+    /// operations go entity by entity.
+    pub(super) fn log_only(&mut self, ids: impl Iterator<Item = ComponentId>) {
+        for slot in &mut self.by_component {
+            slot.take_if(|own| {
+                own.logs_removals = false;
+                own.on_replaced.is_empty() && own.hooks.iter().all(Vec::is_empty)
+            });
+        }
+        ids.for_each(|id| self.log_removals(id));
     }
 
     pub(crate) fn log_removals(&mut self, id: ComponentId) {

@@ -127,6 +127,7 @@ impl World {
     pub fn iter_filtered<D: ReadOnlyData, F: QueryFilter>(
         self: checked!(&Self, (D, F)),
     ) -> Iter<'_, D, F> {
+        self.note_watches::<F>();
         iter_shared(self)
     }
 }

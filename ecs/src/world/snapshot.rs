@@ -162,7 +162,7 @@ impl World {
     /// `state` must use this world's component ids, and have every change tick that this world
     /// tracks.
     pub(super) fn replace_state(&mut self, mut state: State) {
-        state.channels.logged().for_each(|id| self.hooks.log_removals(id));
+        self.hooks.log_only(state.channels.logged());
         state.tables.advance_versions_past(&self.state.tables);
         state.resources.take_transient_from(&mut self.state.resources, state.tick);
 

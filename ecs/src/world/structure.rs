@@ -186,23 +186,23 @@ impl World {
         let hooked = self.hooks.any()
             && self.hooks.sees_despawn(self.state.tables[at.table].components())
             || self.hooks.relations.is_marked(entity);
-        // SAFETY: `locate` found the entity at `at`.
-        unsafe {
-            match hooked {
-                true => self.despawn_with_hooks(entity, at),
-                false => self.state.tables.despawn_row(entity, at, &mut self.state.slots),
-            }
+        if hooked {
+            self.despawn_with_hooks(entity, at.table);
+        } else {
+            // SAFETY: `locate` found the entity at `at`.
+            unsafe { self.state.tables.despawn_row(entity, at, &mut self.state.slots) };
         }
         Ok(())
     }
 
-    /// # Safety
-    /// The entity is at `at`.
     #[inline(never)]
-    unsafe fn despawn_with_hooks(&mut self, entity: Entity, at: Location) {
-        self.trigger_on_despawn(entity, at.table);
-        // SAFETY: hooks cannot move rows, so the entity is still at `at`.
-        unsafe { self.state.tables.despawn_row(entity, at, &mut self.state.slots) };
+    fn despawn_with_hooks(&mut self, entity: Entity, table: TableId) {
+        self.trigger_on_despawn(entity, table);
+        // Breaking links calls `Relation::store_mut`, which is users' code and may move rows.
+        if let Ok(at) = self.locate(entity) {
+            // SAFETY: `locate` has just found the entity at `at`.
+            unsafe { self.state.tables.despawn_row(entity, at, &mut self.state.slots) };
+        }
         self.flush_hooks();
     }
 

@@ -11,6 +11,7 @@ mod everything;
 mod flags;
 mod hashing;
 mod identities;
+mod interplay;
 #[cfg(feature = "legion")]
 mod legion;
 mod loops;

@@ -66,13 +66,13 @@ fn hash_changes(
     hasher: &mut StateHasher<'_>,
 ) {
     let key = key.named(hasher.components[id].name()).at(tracking as usize);
-    let tables = state.tables.as_slice().iter().enumerate();
-    for (index, table) in tables.filter(|(_, table)| table.len() != 0) {
+    for (index, table) in state.tables.as_slice().iter().enumerate() {
         let Some(column) = table.column(id) else { continue };
         // A column with a newer tick counts even if no row has one, because it moves the borders
-        // of a parallel loop's batches, and so the last bits of a float sum.
+        // of a parallel loop's batches, and so the last bits of a float sum. That holds for an
+        // empty table too, since rows may move into it first.
         let ticks = column.ticks(tracking);
-        if ticks.is_none_or(|ticks| ticks.newest() > since) {
+        if ticks.map_or(table.len() != 0, |ticks| ticks.newest() > since) {
             hasher.add(key.at(index), |out| {
                 for start in (0..table.len()).step_by(BLOCK) {
                     // SAFETY: hashing has access to the whole world, which rules out writers.
