@@ -18,11 +18,12 @@ mod rows;
 mod shared;
 mod simd;
 mod slices;
+mod terms;
 
 pub(crate) use cache::{QueryCache, new_cache};
 pub use change_detection::{Mut, SliceMut};
 pub use combinations::{Combinations, CombinationsMut};
-pub use data::{Has, QueryData, ReadOnlyData};
+pub use data::{QueryData, ReadOnlyData};
 pub(crate) use dispatch::Dispatcher;
 pub use dynamic::{DynamicQuery, DynamicRows};
 pub use filbert_ecs_derive::{QueryData, QueryFilter};
@@ -36,6 +37,7 @@ pub(crate) use shared::iter_shared;
 pub use simd::SimdLevel;
 pub(crate) use simd::dispatch_simd;
 pub use slices::Slices;
+pub use terms::Has;
 
 use crate::storage::Slot;
 use crate::system::Context;
