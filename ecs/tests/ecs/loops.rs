@@ -78,7 +78,7 @@ fn every_loop_gives_the_rows_that_pass() {
         let mut world = world_on(3);
         let all = uneven_tables(&mut world);
         let (chosen, others): (Vec<u64>, _) = (0..522).partition(|&n| passes(n as usize));
-        chosen.iter().for_each(|&n| _ = world.set_flag::<Chosen>(all[n as usize], true).unwrap());
+        chosen.iter().for_each(|&n| world.set_flag::<Chosen>(all[n as usize], true).unwrap());
         assert_loops_give::<Flagged<Chosen>>(&mut world, &chosen);
         assert_loops_give::<Unflagged<Chosen>>(&mut world, &others);
 
