@@ -49,6 +49,14 @@ pub fn expand(input: DeriveInput) -> Result<TokenStream> {
             #replaced
             #columns
 
+            // A `Drop` would run, and might panic, while a row is half written. With one, these
+            // two impls overlap.
+            #[allow(dead_code)]
+            trait ABundleCannotImplementDrop {}
+            #[allow(drop_bounds)]
+            impl<__T: ::core::ops::Drop> ABundleCannotImplementDrop for __T {}
+            impl #impl_generics ABundleCannotImplementDrop for #ident #type_generics #where_clause {}
+
             #[automatically_derived]
             unsafe impl #impl_generics __d::OldValues for __Replaced #type_generics #where_clause {
                 #[inline]

@@ -354,6 +354,10 @@ fn one_history_on_any_threads_and_vectors_and_through_any_copy() {
         let topics = &plain.world.resource::<Diary>().unwrap().topics;
         assert_eq!(topics.len(), 11, "{:?}", topics.keys());
 
+        let mut timed = Simulation::new(2, *level).seeded(seed);
+        timed.world.set_vector_dispatch(true);
+        assert_eq!(Vec::from_iter((0..FRAMES).map(|_| timed.step())), expected);
+
         for threads in [1, 2, 3, 8, 16] {
             let mut simulation = Simulation::new(threads, *level).seeded(seed);
             for (frame, &hash) in expected.iter().enumerate() {
