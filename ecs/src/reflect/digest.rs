@@ -6,6 +6,8 @@
 
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_secret};
 
+use crate::query::SimdLevel;
+
 /// A stream is hashed in pieces of this size, so that a buffer for one stays in the fastest cache.
 pub(super) const PIECE: usize = 16 << 10;
 
@@ -72,9 +74,10 @@ pub(crate) struct Digest {
 }
 
 impl Digest {
-    /// The digest of no bytes. Its values are the same with wide vectors as without.
-    pub fn new(allow_wide_vectors: bool) -> Self {
-        Self { hash: 0, kernel: kernels().find(|_| allow_wide_vectors) }
+    /// The digest of no bytes. It uses no wider vectors than `level`, and its values are the same at
+    /// every level.
+    pub fn new(level: SimdLevel) -> Self {
+        Self { hash: 0, kernel: kernels(level).next() }
     }
 
     /// Adds whole pieces, or the end of the stream. Gives `None` if one of `floats` may be a NaN.
@@ -109,12 +112,15 @@ impl Digest {
     }
 }
 
-/// The kernels that this CPU can run, fastest first.
-fn kernels() -> impl Iterator<Item = Kernel> {
+/// The kernels that this CPU can run and that `level` allows, fastest first.
+#[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
+fn kernels(level: SimdLevel) -> impl Iterator<Item = Kernel> {
     #[cfg(target_arch = "x86_64")]
     let all = [
-        is_x86_feature_detected!("avx512f").then_some(x86::avx512 as Kernel),
-        is_x86_feature_detected!("avx2").then_some(x86::avx2 as Kernel),
+        (level == SimdLevel::Avx512 && is_x86_feature_detected!("avx512f"))
+            .then_some(x86::avx512 as Kernel),
+        (level != SimdLevel::Baseline && is_x86_feature_detected!("avx2"))
+            .then_some(x86::avx2 as Kernel),
     ];
     #[cfg(not(target_arch = "x86_64"))]
     let all: [Option<Kernel>; 0] = [];
@@ -240,7 +246,14 @@ mod tests {
     use super::*;
 
     fn every_digest() -> impl Iterator<Item = Digest> {
-        kernels().map(Some).chain([None]).map(|kernel| Digest { hash: 0, kernel })
+        kernels(SimdLevel::Avx512).map(Some).chain([None]).map(|kernel| Digest { hash: 0, kernel })
+    }
+
+    #[test]
+    fn each_level_allows_one_more_kernel() {
+        for (narrower, level) in SimdLevel::supported().enumerate() {
+            assert_eq!(kernels(level).count(), narrower, "{level:?}");
+        }
     }
 
     #[test]

@@ -14,7 +14,6 @@ use super::snapshot::described;
 use super::{State, World};
 use crate::WorldError;
 use crate::component::{ComponentId, ComponentInfo, Components};
-use crate::query::SimdLevel;
 use crate::reflect::{Digest, Encoder, mix};
 use crate::storage::{BlobVec, Column, Slot, Table};
 
@@ -58,7 +57,7 @@ pub(crate) struct StateHasher<'w> {
 
 impl<'w> StateHasher<'w> {
     fn new(world: &'w World) -> Self {
-        let digest = Digest::new(world.simd_level() != SimdLevel::Baseline);
+        let digest = Digest::new(world.simd_level());
         Self { components: &world.components, digest, out: Encoder::for_hashing(digest), sum: 0 }
     }
 
