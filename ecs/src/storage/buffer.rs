@@ -2,8 +2,11 @@
 #![allow(unsafe_code)]
 
 use std::alloc::{self, Layout};
+use std::hash::BuildHasher;
 use std::num::NonZeroUsize;
 use std::ptr::{self, NonNull};
+
+use rustc_hash::FxBuildHasher;
 
 use super::pages::{prefault, prefer_huge_pages};
 
@@ -11,6 +14,17 @@ use super::pages::{prefault, prefer_huge_pages};
 /// get this, because asking the allocator for the alignment would stop `realloc` from growing in
 /// place.
 const CACHE_LINE: usize = 64;
+
+/// The allocator starts each large block at the same place in a page. Equal rows of such columns
+/// would compete for one set of the cache, and a load from one would wait for a store to another.
+/// So the items of a block of this many bytes or more start at some line of its first page.
+const STAGGERED_FROM: usize = 64 << 10;
+const LINES_IN_PAGE: usize = 64;
+
+/// The number of cache lines on which items of this total size may start.
+fn starting_lines(size: usize) -> usize {
+    if size >= STAGGERED_FROM { LINES_IN_PAGE } else { 1 }
+}
 
 /// An aligned allocation of `capacity` items. It neither counts nor drops them.
 pub(super) struct Buffer {
@@ -68,7 +82,7 @@ impl Buffer {
         let (old, new) = (self.layout(self.capacity), self.layout(capacity));
         if new.size() != 0 {
             // SAFETY: the new size is not zero, and `old` is the layout of the present allocation.
-            // Both offsets are below `CACHE_LINE`, which `layout` adds as spare bytes.
+            // Each offset is within its size's starting lines, which `layout` adds as spare bytes.
             unsafe {
                 let block = match old.size() {
                     0 => alloc::alloc(new),
@@ -77,7 +91,7 @@ impl Buffer {
                 let block = NonNull::new(block).unwrap_or_else(|| alloc::handle_alloc_error(new));
                 prefer_huge_pages(block.as_ptr(), new.size());
                 prefault(block.add(old.size()).as_ptr(), new.size() - old.size());
-                let offset = block.addr().get().wrapping_neg() % CACHE_LINE;
+                let offset = self.offset_in(block, capacity);
                 if offset != self.offset {
                     block
                         .add(self.offset)
@@ -89,8 +103,25 @@ impl Buffer {
         self.capacity = capacity;
     }
 
+    /// Where `capacity` items start in `block`. A staggered buffer keeps its line as it grows, so that
+    /// its items seldom have to move.
+    fn offset_in(&self, block: NonNull<u8>, capacity: usize) -> usize {
+        let line = match self.offset / CACHE_LINE {
+            0 => {
+                FxBuildHasher.hash_one(block) as usize % starting_lines(capacity * self.item.size())
+            }
+            line => line,
+        };
+        // An over-aligned block is not staggered, since most lines would misalign its items.
+        let stagger = if self.item.align() <= CACHE_LINE { line * CACHE_LINE } else { 0 };
+        stagger + block.addr().get().wrapping_neg() % CACHE_LINE
+    }
+
     fn layout(&self, capacity: usize) -> Layout {
-        let spare = |size| if size == 0 { Some(0) } else { CACHE_LINE.checked_add(size) };
+        let spare = |size: usize| match size {
+            0 => Some(0),
+            _ => size.checked_add(starting_lines(size) * CACHE_LINE),
+        };
         let size = self.item.size().checked_mul(capacity).and_then(spare);
         size.and_then(|size| Layout::from_size_align(size, self.item.align()).ok())
             .expect("a column outgrew the address space")
