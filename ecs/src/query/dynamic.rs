@@ -105,15 +105,17 @@ impl DynamicQuery {
     unsafe fn visit(&self, world: &World, now: Tick, mut visit: impl FnMut(DynamicRows<'_>)) {
         let tables = &world.state.tables;
         let names_flag = self.terms().any(|(id, _)| tables.find_flag(id).is_some());
-        for table in tables.as_slice() {
-            if table.len() == 0
-                || table.is_disabled() && !self.includes_disabled
-                || !self.terms().all(|(id, wanted)| {
-                    table.has(id) == wanted || names_flag && tables.find_flag(id).is_some()
-                })
-            {
-                continue;
-            }
+        let disabled = (!self.includes_disabled).then_some((ComponentId::DISABLED, false));
+        let matching = tables.index().occupied_tables(|group| {
+            let is_component = |&(id, _): &_| !names_flag || tables.find_flag(id).is_none();
+            self.terms().filter(is_component).chain(disabled).fold(
+                u64::MAX,
+                |mask, (id, wanted)| {
+                    mask & if wanted { group.tables_with(id) } else { !group.tables_with(id) }
+                },
+            )
+        });
+        for table in matching.map(|table| &tables.as_slice()[table]) {
             let mut visit = |rows| visit(DynamicRows { query: self, world, table, rows, now });
             if !names_flag {
                 visit(0..table.len());

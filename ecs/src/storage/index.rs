@@ -1,5 +1,7 @@
 //! Lets a query find its tables, and those that have changed, without visiting the others.
 
+use std::num::NonZeroU64;
+
 use super::TableId;
 use super::shared_caches::SharedCaches;
 use crate::component::ComponentId;
@@ -63,6 +65,19 @@ impl TableIndex {
     pub fn changed_groups(&self, version: u64) -> impl Iterator<Item = (usize, &Group)> {
         let groups = self.groups.iter().enumerate();
         groups.filter(move |(_, it)| it.version > version).map(|(index, it)| (index * GROUP, it))
+    }
+
+    /// In order, the tables that have rows and whose bits `select` sets for their group.
+    #[inline]
+    pub fn occupied_tables(&self, select: impl Fn(&Group) -> u64) -> impl Iterator<Item = usize> {
+        self.groups.iter().enumerate().flat_map(move |(index, group)| {
+            let mut bits = group.occupied & select(group);
+            std::iter::from_fn(move || {
+                let bit = NonZeroU64::new(bits)?.trailing_zeros() as usize;
+                bits &= bits - 1;
+                Some(index * GROUP + bit)
+            })
+        })
     }
 
     /// Adds a table that has no rows. `components` is sorted.
