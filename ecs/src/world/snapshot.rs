@@ -2,14 +2,16 @@
 #![allow(unsafe_code)]
 
 use std::convert::Infallible;
+use std::mem::MaybeUninit;
+use std::slice;
 use std::sync::Arc;
 
 use super::resources::Resource;
 use super::{Caches, State, World, WorldId};
-use crate::WorldError;
 use crate::component::{ComponentId, ComponentInfo, Components, Role};
 use crate::reflect::Encoder;
 use crate::storage::{BlobVec, Tracking};
+use crate::{Pool, WorldError};
 
 /// Brings something that lives outside the state into snapshots.
 #[derive(Clone)]
@@ -90,10 +92,47 @@ pub(super) fn described(
     }
 }
 
+/// Copies a column's values. Threads share a large column of plain data, since one core cannot use
+/// all the memory's bandwidth.
+///
+/// # Safety
+/// `source` points to `count` initialised values of `info`'s type that nothing is writing, and
+/// `target` to separate, aligned room for as many.
+unsafe fn copy_column(
+    info: &ComponentInfo,
+    source: *const u8,
+    target: *mut u8,
+    count: usize,
+    pool: &Pool,
+) {
+    const BATCH_BYTES: usize = 128 << 10;
+    const LEAST_SHARED_BYTES: usize = 4 * BATCH_BYTES;
+    let size = info.layout().pad_to_align().size();
+    if count * size < LEAST_SHARED_BYTES || pool.threads() == 1 || !info.is_plain_data() {
+        // SAFETY: the caller guarantees `count` values at `source`, and room for them at `target`.
+        return unsafe { info.copy_values(source, target, count) };
+    }
+    // SAFETY: the caller guarantees this many bytes at each address, that they don't overlap, and
+    // that nothing else writes them. `MaybeUninit` allows padding and unwritten room.
+    let (source, target): (&[MaybeUninit<u8>], &mut [MaybeUninit<u8>]) = unsafe {
+        let bytes = count * size;
+        (
+            slice::from_raw_parts(source.cast(), bytes),
+            slice::from_raw_parts_mut(target.cast(), bytes),
+        )
+    };
+    pool.for_each_chunk_mut(target, BATCH_BYTES.next_multiple_of(size), |offset, batch| {
+        let (source, count) = (source[offset..].as_ptr().cast(), batch.len() / size);
+        // SAFETY: a batch is room for whole values, and the source has as many at the same offset.
+        // Components are `Send + Sync`, so any thread may copy them.
+        unsafe { info.copy_values(source, batch.as_mut_ptr().cast(), count) }
+    });
+}
+
 impl State {
     /// `components` is the registry that this state was built with. The caller must have access to
     /// the whole state.
-    fn copy(&self, components: &Components) -> Result<Self, WorldError> {
+    fn copy(&self, components: &Components, pool: &Pool) -> Result<Self, WorldError> {
         for table in self.tables.as_slice().iter().filter(|table| table.len() != 0) {
             table.components().iter().try_for_each(|&id| described(components, id).map(drop))?;
         }
@@ -117,10 +156,10 @@ impl State {
             channels: self.channels.copy_with(copy)?,
             records: self.records.copy_with(copy)?,
             // SAFETY: `copy_with` passes a column's `count` values and room for as many, and
-            // `copy_values` writes that many of the same type.
+            // `copy_column` writes that many of the same type.
             tables: unsafe {
                 self.tables.copy_with(components, |id, source, target, count| {
-                    components[id].copy_values(source, target, count);
+                    copy_column(&components[id], source, target, count, pool);
                 })
             },
             slots: self.slots.clone(),
@@ -132,7 +171,7 @@ impl State {
 impl World {
     /// Copies the state. It fails, naming the type, if anything in it has not been registered.
     pub fn snapshot(&self) -> Result<Snapshot, WorldError> {
-        let state = self.state.copy(&self.components)?;
+        let state = self.state.copy(&self.components, self.pool())?;
         let restorers = self.hooks.on_snapshot.iter().map(|hook| (hook.save)(self)).collect();
         Ok(Snapshot { state, components: self.components.clone(), restorers })
     }
@@ -142,7 +181,7 @@ impl World {
     ///
     /// Transient resources, hooks and the pool stay. [`Scratch`](crate::Scratch) values are reset.
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), WorldError> {
-        let mut state = snapshot.state.copy(&snapshot.components)?;
+        let mut state = snapshot.state.copy(&snapshot.components, self.pool())?;
         self.components
             .merge(&snapshot.components)
             .map_err(|info| WorldError::ForeignSnapshot(info.name().into()))?;
@@ -184,7 +223,7 @@ impl World {
     /// An independent world with the same state, types, hooks and pool, but no transient
     /// resources unless [asked for](Self::clone_into_forks). The same schedule, or a new one with the same systems, continues it exactly.
     pub fn fork(&self) -> Result<Self, WorldError> {
-        let state = self.state.copy(&self.components)?;
+        let state = self.state.copy(&self.components, self.pool())?;
         let mut fork = Self::from_parts(state, self.components.clone(), self.hooks.duplicate());
         (fork.pool, fork.simd) = (self.pool.clone(), self.simd.clone());
         self.hooks.on_fork.iter().for_each(|hook| hook(self, &mut fork));
