@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::origin::Origin;
 use super::resolver::Resolver;
 use super::{QueryData, QueryFilter};
 use crate::World;
@@ -117,6 +118,8 @@ pub struct Cache<Ids, Data, Filter> {
     /// Indexed by table, for looking up one entity. An empty table's entry may be stale, but no
     /// entity's slot points to an empty table.
     by_table: Vec<Option<(Data, Filter)>>,
+    /// Like `by_table`, if the data is one column. Otherwise it is empty.
+    origins: Vec<Option<Origin>>,
 }
 
 /// The caller must refuse the query if its access has an aliased column.
@@ -126,7 +129,8 @@ pub(crate) fn new_cache<D: QueryData, F: QueryFilter>(
     let terms = Terms::<D, F>::new(Resolver::registering(world));
     let (access, Terms { data, filter, includes_disabled }) = (terms.access(), terms);
     let active = ActiveTables::new(access.tables.clone());
-    (Cache { ids: (data, filter), includes_disabled, active, by_table: Vec::new() }, access)
+    let (by_table, origins) = Default::default();
+    (Cache { ids: (data, filter), includes_disabled, active, by_table, origins }, access)
 }
 
 impl<DataIds: Copy, FilterIds: Copy, Data: Copy, Filter: Copy>
@@ -153,10 +157,10 @@ impl<DataIds: Copy, FilterIds: Copy, Data: Copy, Filter: Copy>
         let terms = Terms::<D, F> { data, filter, includes_disabled };
         self.active.refresh(tables, |table| {
             let fetches = terms.fetch(&tables.as_slice()[table])?;
-            if self.by_table.len() <= table {
-                self.by_table.resize(table + 1, None);
+            set_entry(&mut self.by_table, table, fetches);
+            if let Some(origin) = Origin::new::<D::ReadOnly>(fetches.0, table) {
+                set_entry(&mut self.origins, table, origin);
             }
-            self.by_table[table] = Some(fetches);
             Some(fetches)
         });
     }
@@ -170,4 +174,16 @@ impl<DataIds: Copy, FilterIds: Copy, Data: Copy, Filter: Copy>
     pub(super) fn by_table(&self) -> &[Option<(Data, Filter)>] {
         &self.by_table
     }
+
+    #[inline]
+    pub(super) fn origins(&self) -> &[Option<Origin>] {
+        &self.origins
+    }
+}
+
+fn set_entry<T: Copy>(by_table: &mut Vec<Option<T>>, table: usize, entry: T) {
+    if by_table.len() <= table {
+        by_table.resize(table + 1, None);
+    }
+    by_table[table] = Some(entry);
 }

@@ -17,6 +17,12 @@ pub struct RowTicks {
     now: Tick,
 }
 
+/// A loop that writes part of each larger value would be vectorised with gathers and scatters, which
+/// are slower than scalar code. Stamping with a volatile store rules that out.
+const fn stays_scalar<T>() -> bool {
+    size_of::<T>() > 4
+}
+
 impl RowTicks {
     /// Counts a row of a run of `T`s as changed.
     ///
@@ -28,11 +34,9 @@ impl RowTicks {
             // SAFETY: `first` points to a tick for each row of the run, in cells that may be
             // written through a shared reference. Nothing else uses the tick of a borrowed row.
             unsafe {
-                // A loop that writes part of each larger value would be vectorised with gathers and
-                // scatters, which are slower than scalar code. A volatile store rules that out.
-                match size_of::<T>() {
-                    ..=4 => first.0.add(index).write(self.now),
-                    _ => first.0.add(index).write_volatile(self.now),
+                match stays_scalar::<T>() {
+                    false => first.0.add(index).write(self.now),
+                    true => first.0.add(index).write_volatile(self.now),
                 }
             }
         }
@@ -140,6 +144,8 @@ unsafe impl<T: Component> QueryData for Mut<'_, T> {
     type Ids = ComponentId;
     type Fetch = ColumnFetch<T>;
     type Cursor = (*mut T, RowTicks);
+    const IS_SCALAR: Option<fn(Self::Cursor) -> bool> =
+        if stays_scalar::<T>() { Some(|(_, ticks)| ticks.first.is_some()) } else { None };
 
     fn ids(resolver: &mut Resolver<'_>) -> ComponentId {
         resolver.id::<T>()

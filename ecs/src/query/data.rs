@@ -3,6 +3,7 @@
 use std::ptr::NonNull;
 use std::slice;
 
+use super::origin::OneColumn;
 use super::resolver::Resolver;
 use crate::Tick;
 use crate::access::{Columns, TableSet};
@@ -121,6 +122,11 @@ pub unsafe trait QueryData {
     /// A slice with its lifetime erased.
     #[doc(hidden)]
     type Cursor: Copy;
+    #[doc(hidden)]
+    const ONE_COLUMN: Option<OneColumn<Self::Fetch, Self::Cursor>> = None;
+    /// Set if a cursor may keep a loop from being vectorised. It tells whether this one does.
+    #[doc(hidden)]
+    const IS_SCALAR: Option<fn(Self::Cursor) -> bool> = None;
 
     #[doc(hidden)]
     fn ids(resolver: &mut Resolver<'_>) -> Self::Ids;

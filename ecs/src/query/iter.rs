@@ -142,10 +142,12 @@ impl<'q, D: QueryData, F: QueryFilter> Iterator for Iter<'q, D, F> {
     }
 
     #[inline]
-    fn fold<B, G: FnMut(B, Self::Item) -> B>(self, mut sum: B, step: G) -> B {
-        let (mut unfinished, mut chunks) = (self.unfinished(), self.chunks);
+    fn fold<B, G: FnMut(B, Self::Item) -> B>(self, sum: B, step: G) -> B {
+        let (unfinished, chunks) = (self.unfinished(), self.chunks);
         let simd = chunks.simd;
         let work = move || {
+            // Locals can stay in registers, which the closure's captures cannot.
+            let (mut unfinished, mut chunks, mut sum) = (unfinished, chunks, sum);
             let mut step = inlined_at_each_call::<F, _, _>(step);
             loop {
                 let next = if unfinished.is_some() { unfinished.take() } else { chunks.next() };

@@ -12,6 +12,7 @@ mod filter;
 mod flags;
 mod iter;
 mod many;
+mod origin;
 mod parallel;
 pub(crate) mod resolver;
 mod rows;
@@ -45,6 +46,7 @@ use crate::{Entity, Pool, Tick};
 use cache::{Fetches, MatchedTable};
 use chunks::Chunks;
 use data::Span;
+use origin::Origin;
 
 /// Access to the entities that have the components `D` and pass the filter `F`.
 ///
@@ -55,6 +57,7 @@ use data::Span;
 pub struct Query<'w, D: QueryData, F: QueryFilter = ()> {
     chunks: Chunks<'w, D, F>,
     by_table: &'w [Option<Fetches<D, F>>],
+    origins: &'w [Option<Origin>],
     /// Set if the query matches just one table, as many do. A lookup then skips `by_table`.
     only_table: Option<MatchedTable<D::Fetch, F::Fetch>>,
     slots: &'w [Slot],
@@ -73,6 +76,7 @@ impl<'w, D: QueryData, F: QueryFilter> Query<'w, D, F> {
         Self {
             chunks: Chunks::new(cache.active(), cx),
             by_table: cache.by_table(),
+            origins: cache.origins(),
             only_table: if let [only] = cache.active() { Some(*only) } else { None },
             slots: state.slots.as_slice(),
             pool: cx.world.pool(),
@@ -170,6 +174,12 @@ impl<'w, D: QueryData, F: QueryFilter> Query<'w, D, F> {
     /// One entity's components, read-only, if it matches.
     #[inline]
     pub fn get(&self, entity: Entity) -> Option<ReadOnlyItem<'_, D>> {
+        if D::ReadOnly::ONE_COLUMN.is_some() && F::WHOLE_TABLES && self.only_table.is_none() {
+            let (table, key) = Slot::key(self.slots, entity)?;
+            // SAFETY: `new` refreshed the origins, no table changes while the query exists, and the
+            // slot gave a row of this table. `&self` rules out mutable items of this query.
+            return unsafe { (*self.origins.get(table)?)?.item::<D::ReadOnly>(key) };
+        }
         let (fetch, row) = self.find(entity)?;
         // SAFETY: `find` gave an existing row, and `&self` rules out mutable items of this query.
         Some(unsafe { data::item_at::<D::ReadOnly>(fetch, Span::row(row, self.chunks.now)) })

@@ -3,6 +3,7 @@
 use std::slice;
 
 use super::data::{ColumnFetch, Pointer, QueryData, ReadOnlyData, Span, row_pointer};
+use super::origin::OneColumn;
 use super::resolver::Resolver;
 use super::rows::row_loop;
 use crate::Entity;
@@ -62,6 +63,11 @@ unsafe impl<T: Component> QueryData for &T {
     type Ids = ComponentId;
     type Fetch = ColumnFetch<T>;
     type Cursor = *const T;
+    const ONE_COLUMN: Option<OneColumn<Self::Fetch, *const T>> = Some(OneColumn {
+        item_size: size_of::<T>(),
+        first_value: |fetch| fetch.values.0.cast(),
+        cursor_at: <*const u8>::cast,
+    });
 
     fn ids(resolver: &mut Resolver<'_>) -> ComponentId {
         resolver.id::<T>()

@@ -62,8 +62,22 @@ impl Slot {
     /// one bounds check covers that too.
     #[inline]
     pub fn find(slots: &[Self], entity: Entity) -> Option<(usize, usize)> {
+        let (table, key) = Self::key(slots, entity)?;
+        Some((table, key & NO_SLOT as usize))
+    }
+
+    /// Like `find`, but in place of the row it gives a key: the row plus the table's
+    /// [first key](Self::first_key), wrapping.
+    #[inline]
+    pub fn key(slots: &[Self], entity: Entity) -> Option<(usize, usize)> {
         let slot = Self::compared(slots, entity)?;
-        Some(((slot >> ROW_BITS).try_into().ok()?, (slot as u32 & NO_SLOT) as usize))
+        Some(((slot >> ROW_BITS).try_into().ok()?, slot as usize))
+    }
+
+    /// The key of a table's first row.
+    #[inline]
+    pub fn first_key(table: usize) -> usize {
+        table << ROW_BITS
     }
 
     /// The row of `entity`, if it is alive and in this table.

@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::newer::newer_than;
+use super::pages;
 
 /// The number of rows in a block. Bulk ticks, filter masks and parallel batches all work in whole
 /// blocks.
@@ -96,12 +97,17 @@ pub struct Ticks {
     newest: AtomicTick,
 }
 
+/// Gives `rows` a tick for each row of this many blocks.
+fn grow_rows(rows: &mut Vec<AtomicTick>, blocks: usize) {
+    pages::reserve_exact(rows, blocks * BLOCK - rows.len());
+    rows.resize_with(blocks * BLOCK, AtomicTick::default);
+}
+
 impl Ticks {
     pub(crate) fn grow_to(&mut self, capacity: usize) {
         let blocks = capacity.div_ceil(BLOCK).max(self.blocks.len());
         if let Some(rows) = self.rows.get_mut() {
-            rows.reserve_exact(blocks * BLOCK - rows.len());
-            rows.resize_with(blocks * BLOCK, AtomicTick::default);
+            grow_rows(rows, blocks);
         }
         self.blocks.resize_with(blocks, Block::default);
     }
@@ -110,7 +116,7 @@ impl Ticks {
     pub(crate) fn clone_rows(&self, len: usize) -> Self {
         let blocks = self.blocks[..len.div_ceil(BLOCK)].to_vec();
         let needs_rows = blocks.iter().any(|block| block.uniform().is_none());
-        let rows = needs_rows.then(|| self.rows()[..blocks.len() * BLOCK].to_vec());
+        let rows = needs_rows.then(|| pages::copy_of(&self.rows()[..blocks.len() * BLOCK]));
         let rows = rows.map_or_else(OnceLock::new, OnceLock::from);
         Self { rows, blocks, newest: self.newest.clone() }
     }
@@ -121,7 +127,11 @@ impl Ticks {
 
     #[inline]
     fn rows(&self) -> &[AtomicTick] {
-        self.rows.get_or_init(|| vec![AtomicTick::default(); self.blocks.len() * BLOCK])
+        self.rows.get_or_init(|| {
+            let mut rows = Vec::new();
+            grow_rows(&mut rows, self.blocks.len());
+            rows
+        })
     }
 
     #[inline]

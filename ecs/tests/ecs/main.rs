@@ -30,6 +30,7 @@ mod relations;
 mod reports;
 mod resource_changes;
 mod sets;
+mod shortcuts;
 mod snapshots;
 mod soundness;
 mod states;
