@@ -22,22 +22,23 @@ pub(crate) struct Location {
     pub row: usize,
 }
 
-/// An entity's generation, table and row in one word, so that a lookup touches eight bytes. In a
-/// free slot the table is [`TableId::NONE`], and the row is the index of the next free slot.
+/// An entity's handle XORed with its table and row. A lookup touches eight bytes, and one XOR with a
+/// handle both tests its generation and leaves its location.
+///
+/// A free slot has the next handle that it will give. Its table is [`TableId::NONE`], and its row is
+/// the index of the next free slot.
 #[derive(Clone, Copy)]
 pub(crate) struct Slot(u64);
 
 impl Slot {
     #[inline]
-    fn new(generation: u32, Location { table, row }: Location) -> Self {
-        Self(
-            u64::from(generation) << GENERATION_SHIFT | u64::from(table.0) << ROW_BITS | row as u64,
-        )
+    fn new(entity: Entity, Location { table, row }: Location) -> Self {
+        Self(entity.to_bits() ^ (u64::from(table.0) << ROW_BITS | row as u64))
     }
 
     #[inline]
-    fn free(generation: u32, next: u32) -> Self {
-        Self::new(generation, Location { table: TableId::NONE, row: next as usize })
+    fn free(entity: Entity, next: u32) -> Self {
+        Self::new(entity, Location { table: TableId::NONE, row: next as usize })
     }
 
     #[inline]
@@ -45,17 +46,23 @@ impl Slot {
         (self.0 >> GENERATION_SHIFT) as u32
     }
 
+    /// An index is below [`NO_SLOT`], so it leaves the table's bits as they are.
     #[inline]
-    fn location(self) -> Location {
-        let table = TableId((self.0 >> ROW_BITS) as u16);
-        Location { table, row: (self.0 as u32 & NO_SLOT) as usize }
+    fn is_free(self) -> bool {
+        TableId((self.0 >> ROW_BITS) as u16) == TableId::NONE
     }
 
-    /// The slot of `entity`, XORed with the handle's generation. The generation bits of the result
-    /// are zero only if the handle is current.
+    /// The slot that follows this free one, whose own index is `index`.
+    #[inline]
+    fn next_free(self, index: u32) -> u32 {
+        (self.0 as u32 ^ index) & NO_SLOT
+    }
+
+    /// The slot of `entity`, XORed with the handle. The generation bits of the result are zero only
+    /// if the handle is current.
     #[inline]
     fn compared(slots: &[Self], entity: Entity) -> Option<u64> {
-        Some(slots.get(entity.index() as usize)?.0 ^ entity.to_bits() ^ u64::from(entity.index()))
+        Some(slots.get(entity.index() as usize)?.0 ^ entity.to_bits())
     }
 
     /// The table and row of `entity`. If it is dead, the table's number is past any table's, so
@@ -136,7 +143,7 @@ impl Slots {
     pub fn iter(&self) -> impl Iterator<Item = Entity> {
         let slots = self.slots.iter().zip(0..);
         slots
-            .filter(|(slot, _)| slot.location().table != TableId::NONE)
+            .filter(|(slot, _)| !slot.is_free())
             .map(|(slot, index)| Entity::new(index, slot.generation()))
     }
 
@@ -146,7 +153,7 @@ impl Slots {
         std::iter::from_fn(move || {
             let slot = self.slots.get(index as usize)?;
             let entity = Entity::new(index, slot.generation());
-            index = slot.location().row as u32;
+            index = slot.next_free(index);
             Some(entity)
         })
     }
@@ -174,16 +181,17 @@ impl Slots {
     pub fn allocate(&mut self, location: Location) -> Entity {
         let entity = if let Some(slot) = self.slots.get_mut(self.first_free as usize) {
             let entity = Entity::new(self.first_free, slot.generation());
-            self.first_free = slot.location().row as u32;
-            *slot = Slot::new(entity.generation(), location);
+            self.first_free = slot.next_free(entity.index());
+            *slot = Slot::new(entity, location);
             entity
         } else {
             let index = self.slots.len();
             if index == self.slots.capacity() {
                 self.grow_to(index + 1);
             }
-            self.slots.push(Slot::new(1, location));
-            Entity::new(index as u32, 1)
+            let entity = Entity::new(index as u32, 1);
+            self.slots.push(Slot::new(entity, location));
+            entity
         };
         self.alive += 1;
         entity
@@ -199,8 +207,10 @@ impl Slots {
         }
         let (first, fresh) = (self.slots.len(), end - rows.len());
         self.grow_to(first + fresh);
-        self.slots.extend((rows.len()..end).map(|row| Slot::new(1, Location { table, row })));
-        rows.extend((first..first + fresh).map(|index| Entity::new(index as u32, 1)));
+        let (start, entity) = (rows.len(), |offset| Entity::new((first + offset) as u32, 1));
+        let slot = |offset| Slot::new(entity(offset), Location { table, row: start + offset });
+        self.slots.extend((0..fresh).map(slot));
+        rows.extend((0..fresh).map(entity));
         self.alive += fresh;
     }
 
@@ -209,9 +219,10 @@ impl Slots {
     pub fn release(&mut self, entity: Entity) {
         let slot = &mut self.slots[entity.index() as usize];
         if entity.generation() == MAX_GENERATION {
-            *slot = Slot::free(MAX_GENERATION, NO_SLOT);
+            *slot = Slot::free(entity, NO_SLOT);
         } else {
-            *slot = Slot::free(entity.generation() + 1, self.first_free);
+            *slot =
+                Slot::free(Entity::new(entity.index(), entity.generation() + 1), self.first_free);
             self.first_free = entity.index();
         }
         self.alive -= 1;
@@ -219,7 +230,7 @@ impl Slots {
 
     #[inline]
     pub fn relocate(&mut self, entity: Entity, location: Location) {
-        self.slots[entity.index() as usize] = Slot::new(entity.generation(), location);
+        self.slots[entity.index() as usize] = Slot::new(entity, location);
     }
 
     /// Reserves the id that an allocation will give after those reserved so far.
@@ -228,7 +239,7 @@ impl Slots {
         let index = if reserved.count == 0 { self.first_free } else { reserved.next_free };
         reserved.count += 1;
         if let Some(slot) = self.slots.get(index as usize) {
-            reserved.next_free = slot.location().row as u32;
+            reserved.next_free = slot.next_free(index);
             return Entity::new(index, slot.generation());
         }
         reserved.next_free = NO_SLOT;

@@ -3,7 +3,6 @@
 use super::{Location, MAX_GENERATION, NO_SLOT, Slot, Slots};
 use crate::Entity;
 use crate::reflect::{DecodeError, Decoder, Encoder, Reflect};
-use crate::storage::TableId;
 
 /// Marks a slot that neither the free list nor a table has claimed yet. It cannot be mistaken for a
 /// real link, because reading refuses a slot with this index.
@@ -28,21 +27,21 @@ impl Slots {
             if index >= UNCLAIMED as usize || !(1..=MAX_GENERATION).contains(&generation) {
                 return Err(INVALID);
             }
-            new.slots.push(Slot::free(generation, UNCLAIMED));
+            new.slots.push(Slot::free(Entity::new(index as u32, generation), UNCLAIMED));
         }
         // Allocation checks the limit on entities only when it grows, so the capacity must not
         // exceed that limit.
         new.slots.shrink_to_fit();
         for index in Vec::<u32>::decode(input)?.into_iter().rev() {
             let entity = new.unclaimed(index)?;
-            new.slots[index as usize] = Slot::free(entity.generation(), new.first_free);
+            new.slots[index as usize] = Slot::free(entity, new.first_free);
             new.first_free = index;
         }
         Ok(new)
     }
 
     fn unclaimed(&self, index: u32) -> Result<Entity, DecodeError> {
-        let slot = self.slots.get(index as usize).filter(|slot| slot.is_unclaimed());
+        let slot = self.slots.get(index as usize).filter(|slot| slot.is_unclaimed(index));
         Ok(Entity::new(index, slot.ok_or(INVALID)?.generation()))
     }
 
@@ -61,25 +60,27 @@ impl Slots {
 
     /// Retires the slots that nothing claimed. It fails unless each has run out of generations.
     pub(in crate::storage) fn retire_unclaimed(&mut self) -> Result<(), DecodeError> {
-        for slot in self.slots.iter_mut().filter(|slot| slot.is_unclaimed()) {
+        let slots = self.slots.iter_mut().zip(0..);
+        for (slot, index) in slots.filter(|(slot, index)| slot.is_unclaimed(*index)) {
             if slot.generation() != MAX_GENERATION {
                 return Err(INVALID);
             }
-            *slot = Slot::free(MAX_GENERATION, NO_SLOT);
+            *slot = Slot::free(Entity::new(index, MAX_GENERATION), NO_SLOT);
         }
         Ok(())
     }
 }
 
 impl Slot {
-    fn is_unclaimed(self) -> bool {
-        self.location() == Location { table: TableId::NONE, row: UNCLAIMED as usize }
+    fn is_unclaimed(self, index: u32) -> bool {
+        self.is_free() && self.next_free(index) == UNCLAIMED
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::storage::TableId;
 
     /// With more than half of the limit in use, a vector that had doubled would have room past the
     /// limit.
