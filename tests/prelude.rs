@@ -1,5 +1,6 @@
 //! The ECS's derives and types, from a package that doesn't depend on the ECS's own crate.
 
+use filbert::ecs::{Relation, Relations, Single, State};
 use filbert::prelude::*;
 
 struct Health(u32);
@@ -71,11 +72,11 @@ mod game {
 mod beside_the_prelude {
     use filbert::prelude::*;
 
-    use super::game::{Bundle, On, QueryData, Relation, Single, State};
+    use super::game::*;
 
-    /// It would not compile if one of the names were ambiguous, as it is between two globs.
+    /// It would not compile if one of the names were ambiguous.
     #[test]
-    fn a_games_own_names_hide_the_preludes() {
+    fn a_games_own_common_names_stay_unambiguous() {
         let mut world = World::new();
         let it = world.spawn((Bundle(1), On(2), QueryData(3), Relation(4), Single(5), State(6)));
         let mut all =

@@ -76,7 +76,9 @@ pub use query::{FlagMut, Flagged, HasFlag, Unflagged};
 pub use query::{QueryData, QueryFilter};
 pub use reflect::Reflect;
 pub use relation::{OnTargetDespawn, Relation, Relations};
+pub use schedule::common_conditions::not;
 pub use schedule::{IntoSystem, Schedule, ScheduleError, Stage, SyncPoint, SystemSet};
+pub use state::{State, States};
 pub use storage::Tick;
 pub use system::{
     CommandBuffer, Commands, EntityIds, EventReader, EventWriter, Local, NonSend, NonSendMut,
@@ -88,22 +90,29 @@ pub use world::{
     SerializedWorld, Snapshot, TableStats, World,
 };
 
-/// The names that a program writes in its systems, queries, schedules, states, relationships and
-/// observers. Tools' types, such as those for reflection's values, snapshots and profiles, are not
-/// here.
+/// What most programs need.
+///
+/// [`State`], [`On`], [`Single`], [`Relation`] and other everyday words are left out, since programs
+/// often have their own, and two glob imports of one name are ambiguous.
 pub mod prelude {
-    pub use crate::schedule::common_conditions::*;
-    pub use crate::schedule::{Condition, IntoSetConfig};
+    pub use filbert_ecs_derive::{Bundle, QueryData, QueryFilter};
+
+    pub use crate::Bundle as _;
+    pub use crate::schedule::common_conditions::{
+        any_component_removed, any_match_filter, any_with_component, on_event, resource_added,
+        resource_changed, resource_equals, resource_exists, resource_exists_and_equals, run_once,
+    };
+    pub use crate::schedule::{Condition as _, IntoSetConfig as _};
     pub use crate::state::{
-        DespawnOnExit, NextState, OnEnter, OnExit, OnTransition, State, StateTransition, States,
-        in_state, state_changed,
+        DespawnOnExit, NextState, OnEnter, OnExit, OnTransition, StateTransition, in_state,
+        state_changed,
     };
     pub use crate::{
-        Added, Bundle, Changed, Commands, Component, Disabled, Entity, EntityIds, EventReader,
-        EventWriter, FlagMut, Flagged, Has, HasFlag, Hook, IncludeDisabled, IntoSystem, Local, Mut,
-        NonSend, NonSendMut, On, OnTargetDespawn, Or, ParamSet, Pool, Query, QueryData,
-        QueryFilter, Reflect, Relation, Relations, Removed, Res, ResMut, Schedule, ScheduleError,
-        Scratch, Single, Stage, SyncPoint, SystemParam, SystemSet, Unflagged, With, Without, World,
+        Added, Changed, Commands, Disabled, Entity, EntityIds, EventReader, EventWriter, FlagMut,
+        Flagged, Has, HasFlag, Hook, IncludeDisabled, IntoSystem, Local, Mut, NonSend, NonSendMut,
+        OnTargetDespawn, Or, ParamSet, Pool, Query, Reflect, Removed, Res, ResMut, Schedule,
+        ScheduleError, Scratch, Stage, SyncPoint, SystemParam, SystemSet, Unflagged, With, Without,
+        World,
     };
 }
 

@@ -3,6 +3,7 @@
 use std::f32::consts::PI;
 
 use filbert_assets::Assets;
+use filbert_ecs::QueryFilter;
 use filbert_ecs::prelude::*;
 use filbert_scene::{
     AmbientLight, Camera, Circle, Color, DirectionalLight, Mesh, MeshRenderer, Name, PointLight,

@@ -2,6 +2,7 @@
 #![allow(unused)]
 
 use filbert_ecs::prelude::*;
+use filbert_ecs::{On, Single};
 
 #[derive(Clone)] struct A;
 #[derive(Clone)] struct B;

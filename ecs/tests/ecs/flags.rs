@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use filbert_ecs::QueryFilter;
 use filbert_ecs::prelude::*;
 use filbert_ecs::query::DynamicQuery;
 use filbert_ecs::reflect::{Decoder, Encoder, Value};

@@ -1,5 +1,6 @@
 //! Observers, and the commands that they and hooks queue.
 
+use filbert_ecs::Relation;
 use filbert_ecs::prelude::*;
 use filbert_ecs::reflect::Value;
 use filbert_ecs::{EndlessCommands, On, TriggerError};

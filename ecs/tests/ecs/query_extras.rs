@@ -1,5 +1,6 @@
 //! Derived query data and filters, combinations, lists of entities, `Single` and `ParamSet`.
 
+use filbert_ecs::On;
 use filbert_ecs::prelude::*;
 use filbert_ecs::query::{QueryData, QueryFilter, ReadOnlyData};
 use filbert_ecs::{Component, Flagged, ParamSet, Single};

@@ -1,6 +1,7 @@
 //! Labels, sets, chains and run conditions.
 
 use filbert_ecs::SystemSet;
+use filbert_ecs::not;
 use filbert_ecs::prelude::*;
 use filbert_ecs::schedule::{SystemConfig, SystemErrorKind};
 

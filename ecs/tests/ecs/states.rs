@@ -1,5 +1,6 @@
 //! States, with their enter and exit systems.
 
+use filbert_ecs::State;
 use filbert_ecs::prelude::*;
 
 use crate::sets::{frame, logging_world, note};

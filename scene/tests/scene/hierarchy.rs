@@ -1,5 +1,6 @@
 //! Linking, unlinking, cloning and switching off.
 
+use filbert_ecs::Relation;
 use filbert_ecs::prelude::*;
 use filbert_ecs::reflect::{Decoder, Encoder, Step, Value};
 use filbert_scene::{

@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap, VecDeque};
 
 use filbert_ecs::prelude::*;
+use filbert_ecs::{On, Relation, Relations, Single, State, not};
 use filbert_scene::{ChildOf, Transform};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Reflect)]
