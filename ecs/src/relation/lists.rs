@@ -9,6 +9,7 @@ pub use related::Related;
 
 use super::paged_vec::PagedVec;
 use crate::Entity;
+use crate::hint::prefetch;
 
 /// Stands in for a chunk's index where there is no chunk.
 pub(super) const NONE: u32 = u32::MAX;
@@ -292,7 +293,11 @@ impl Lists {
     /// The start of the owner's list, unless that is empty.
     #[inline]
     pub fn start_of(&self, owner: Entity) -> Option<Cursor> {
-        self.head_of(owner).map(|head| Cursor { chunk: head.first, offset: 0 })
+        let first = self.head_of(owner)?.first;
+        // A tree is usually built in about the order that it is walked, so later lists lie ahead.
+        // A walk reads at one place for each level, and the CPU's own prefetching falls behind.
+        self.chunks.chunks.get(first as usize + 8).into_iter().for_each(prefetch);
+        Some(Cursor { chunk: first, offset: 0 })
     }
 
     /// See [`Chunks::insert`]. No other entity with the owner's index may have a list.
