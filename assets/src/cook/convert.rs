@@ -154,8 +154,7 @@ impl Cooker<'_, '_> {
         if lines.is_empty() {
             return Ok(());
         }
-        let settings =
-            Data::Struct(lines.into_iter().map(|it| (it.name.into(), it.data)).collect());
+        let settings = Data::Struct(lines.into_iter().map(|it| (it.name, it.data)).collect());
         let settings = settings.attach(&|_| None, &mut |link| link.id);
         let mut encoder = Encoder::new();
         settings.encode(&mut encoder);

@@ -59,7 +59,7 @@ fn read(source: &mut Source<'_>) -> Result<Material> {
                 "values: expected names and values in braces, found {data}"
             )));
         }
-        let data = Data::Struct(vec![(name.into(), data)]);
+        let data = Data::Struct(vec![(name, data)]);
         if let Some(unknown) = unknown_fields(&data, &shape) {
             source.warn(error(format!("ignoring the unknown setting {unknown}")));
         }

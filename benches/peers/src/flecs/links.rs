@@ -21,6 +21,10 @@ pub(super) fn add_cases(suite: &mut Suite) {
         suite.add(Toggle, name, set_up, Flags::step, |flags| flags.state.sum.rows());
     }
     for (name, storage) in [("flecs", Storage::Tables), ("flecs_sparse", Storage::Sparse)] {
+        // With a million links, the sparse storage takes over 20 GB.
+        if storage == Storage::Sparse && Relations.entities() > 100_000 {
+            continue;
+        }
         let set_up = move |count| Linked::new(count, storage);
         suite.add(Relations, name, set_up, Linked::step, |linked| linked.state.sum.rows());
     }
