@@ -146,7 +146,7 @@ impl Edits {
                 .by_name(&component)
                 .is_some_and(|info| world.has_by_id(it, info.id()))
         };
-        self.push(match apply::find(world, entity).is_ok_and(|found| has(found)) {
+        self.push(match apply::find(world, entity).is_ok_and(has) {
             true => Edit::Set { entity, component, value: data },
             false => Edit::Add { entity, component, value: Some(data) },
         });
