@@ -53,6 +53,7 @@ mod filter;
 mod flat_landing;
 mod geometry;
 mod ids;
+mod inherited;
 mod paths;
 mod placement;
 mod query;

@@ -7,8 +7,9 @@ use glam::Affine3A;
 use crate::PhysicsStats;
 use crate::components::{BodyKind, RigidBody};
 use crate::ids::BodyId;
+use crate::inherited::Inherited;
 use crate::placement::{self, BodyFrame};
-use crate::registry::{BodyRecord, Registry};
+use crate::registry::BodyRecord;
 use crate::simulation::Simulation;
 
 /// Buffers that are kept between steps.
@@ -17,7 +18,11 @@ pub(crate) struct Buffers {
     /// The bodies that have a parent and need a new local transform, each with its depth in the
     /// hierarchy.
     nested: Vec<(usize, BodyId)>,
-    stack: Vec<Entity>,
+    /// The descendants that are left to visit, each with the moving body that carries it, if any.
+    below: Vec<(Entity, Option<BodyId>)>,
+    depths: Inherited<usize>,
+    /// Up-to-date world transforms, which propagation hasn't computed yet.
+    matrices: Inherited<Option<Affine3A>>,
 }
 
 type Transforms<'a> = Query<'a, Mut<'static, Transform>, IncludeDisabled>;
@@ -31,7 +36,7 @@ pub(crate) fn write_back(
     mut buffers: Scratch<Buffers>,
 ) {
     let Simulation { registry, output, .. } = &mut *simulation;
-    let Buffers { nested, stack } = &mut *buffers;
+    let Buffers { nested, below, depths, matrices } = &mut *buffers;
     registry.moved.clear();
     registry.carried.clear();
     for &(id, motion) in &output.motions {
@@ -49,48 +54,49 @@ pub(crate) fn write_back(
         (record.previous, record.moved_in) = (from, registry.steps);
         registry.moved.push(id);
 
-        let depth = |entity| hierarchy.ancestors(entity).count();
         match hierarchy.parent(entity) {
-            Some(_) => nested.push((depth(entity), id)),
+            Some(_) => nested.push((0, id)),
             None => write(record, &mut transforms, None, from.rotation != motion.pose.rotation),
         }
-        // A dynamic body doesn't follow its parent. So a sleeping dynamic child of a moving body
-        // needs a new local transform to stay where it is.
-        for (child, _) in hierarchy.subtree(entity).skip(1) {
-            let Some(&rider) = registry.body_ids.get(&child) else { continue };
-            match registry.bodies[rider].body.kind {
-                BodyKind::Dynamic => nested.push((depth(child), rider)),
-                _ => registry.carried.push((rider, id)),
-            }
-        }
+        below.extend(hierarchy.children(entity).map(|child| (child, Some(id))));
     }
-    let mut carried = std::mem::take(&mut registry.carried);
-    carried.retain(|&(rider, mover)| carrier(registry, &hierarchy, rider) == Some(mover));
-    carried.sort_unstable();
-    registry.carried = carried;
+
+    while let Some((entity, mut carrier)) = below.pop() {
+        if let Some(&rider) = registry.body_ids.get(&entity) {
+            if registry.has_moved(rider) {
+                // Its children were listed above.
+                continue;
+            } else if registry.bodies[rider].body.kind == BodyKind::Dynamic {
+                // A dynamic body doesn't follow its parent. So a sleeping dynamic child of a moving
+                // body needs a new local transform to stay where it is.
+                nested.push((0, rider));
+                carrier = None;
+            }
+            registry.carried.extend(carrier.map(|carrier| (rider, carrier)));
+        }
+        below.extend(hierarchy.children(entity).map(|child| (child, carrier)));
+    }
+    registry.carried.sort_unstable();
 
     // Parents first, since a child is placed relative to its parent's new place.
+    for (depth, id) in &mut *nested {
+        *depth = depths.above(registry.bodies[*id].entity, &hierarchy, |depth, _| depth + 1);
+    }
     nested.sort_unstable();
-    nested.dedup();
     for (_, id) in nested.drain(..) {
         let record = &mut registry.bodies[id];
-        let parent = parent_matrix(&hierarchy, &transforms, record.entity, stack);
+        let parent = matrices.above(record.entity, &hierarchy, |parent, ancestor| {
+            transforms.get(ancestor).map(|local| compose(parent, local)).or(parent)
+        });
         write(record, &mut transforms, parent, true);
         let scale = BodyFrame::of(&record.world).scale;
         record.is_rescaled = placement::is_rescaled(record.frame.scale, scale);
     }
+    depths.clear();
+    matrices.clear();
 
     let (bodies, moved) = (registry.body_ids.len(), registry.moved.len());
     *stats = PhysicsStats { bodies, moved, rejected: registry.rejected.len() };
-}
-
-/// The nearest body, this one or an ancestor, whose world pose the solver decided: one that moved
-/// or is dynamic.
-fn carrier(registry: &Registry, hierarchy: &Hierarchy, body: BodyId) -> Option<BodyId> {
-    let above = hierarchy.ancestors(registry.bodies[body].entity);
-    let mut all =
-        [body].into_iter().chain(above.filter_map(|it| registry.body_ids.get(&it).copied()));
-    all.find(|&id| registry.has_moved(id) || registry.bodies[id].body.kind == BodyKind::Dynamic)
 }
 
 #[inline]
@@ -104,20 +110,6 @@ fn write(
         placement::set_pose(&mut local, parent.as_ref(), record.frame, turned);
         record.world = compose(parent, &local);
     }
-}
-
-/// The parent's up-to-date world transform, which propagation hasn't computed yet.
-fn parent_matrix(
-    hierarchy: &Hierarchy,
-    transforms: &Transforms,
-    entity: Entity,
-    stack: &mut Vec<Entity>,
-) -> Option<Affine3A> {
-    stack.extend(hierarchy.ancestors(entity));
-    stack.drain(..).rev().fold(None, |parent, ancestor| match transforms.get(ancestor) {
-        Some(local) => Some(compose(parent, local)),
-        None => parent,
-    })
 }
 
 /// Computes a world transform. It must give the same bits as propagation, or the next sync would

@@ -99,7 +99,20 @@ fn a_moving_body_carries_its_static_children_but_not_its_dynamic_ones() {
     assert_near(rig.position(free), [0.0, 0.5], SLOP);
 }
 
+fn each_body_of_a_deep_chain_falls_by_itself() {
+    let mut rig = Rig::new();
+    let chain = Vec::from_iter((0..1000).map(|_| rig.block(BodyKind::Dynamic, at(2.0, 0.0))));
+    for pair in chain.windows(2) {
+        rig.world.set_parent(pair[1], Some(pair[0]), Keep::Local).unwrap();
+    }
+    rig.steps(10);
+    for link in [0, 1, 500, 999] {
+        assert_near(rig.position(chain[link]), [2.0 * (link + 1) as f32, -fall(10)], 1e-3);
+    }
+}
+
 on_each_solver!(
+    each_body_of_a_deep_chain_falls_by_itself,
     a_box_under_a_scaled_or_mirrored_parent_rests_on_the_floor,
     a_tumbling_box_is_drawn_resting_flat_under_any_parent,
     a_positive_angular_velocity_is_anticlockwise_in_a_mirror_too,
