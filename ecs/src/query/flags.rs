@@ -1,5 +1,7 @@
 //! Filtering by flags, and reading and switching them in a query.
 
+mod shared_word;
+
 use std::marker::PhantomData;
 use std::ptr::NonNull;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -12,6 +14,7 @@ use crate::access::{Columns, Mode, TableSet};
 use crate::component::{Component, ComponentId};
 use crate::misuse::Term;
 use crate::storage::{BLOCK, Table};
+use shared_word::set_bits;
 
 /// A flag's id, and its position among the tables' flags. Only a query of a shared world, which
 /// cannot add a flag, may lack the position.
@@ -131,16 +134,6 @@ impl<T> FlagMut<'_, T> {
     #[inline]
     pub fn set(&mut self, on: bool) {
         set_bits(self.word, self.bit, on);
-    }
-}
-
-/// Sets or clears some bits that the caller has borrowed. Other threads may own the word's other
-/// bits, so the write is atomic. That is slow, so it is skipped if nothing would change.
-#[inline]
-fn set_bits(word: &AtomicU64, bits: u64, on: bool) {
-    let differing = (word.load(Relaxed) ^ if on { u64::MAX } else { 0 }) & bits;
-    if differing != 0 {
-        word.fetch_xor(differing, Relaxed);
     }
 }
 
