@@ -18,7 +18,7 @@ pub use info::{ComponentId, ComponentInfo, Role};
 pub use plain::PlainComponent;
 pub(crate) use reflector::Reflector;
 pub use registry::Components;
-pub(crate) use usage::Usage;
+pub(crate) use usage::{Usage, refuse_relation};
 
 use crate::Reflect;
 

@@ -75,7 +75,7 @@ impl Components {
 
     #[cold]
     fn add_type(&mut self, info: ComponentInfo) -> ComponentId {
-        if info.type_id.is_some_and(|id| self.0.relations.contains(&id)) {
+        if info.type_id.is_some_and(|id| self.is_relation(id)) {
             refuse_relation(info.name());
         }
         self.add(info)
@@ -87,9 +87,14 @@ impl Components {
         if let Some(id) = self.id::<R>() {
             refuse_relation(self[id].name());
         }
-        if !self.0.relations.contains(&TypeId::of::<R>()) {
+        if !self.is_relation(TypeId::of::<R>()) {
             Arc::make_mut(&mut self.0).relations.push(TypeId::of::<R>());
         }
+    }
+
+    #[inline]
+    pub(super) fn is_relation(&self, type_id: TypeId) -> bool {
+        self.0.relations.contains(&type_id)
     }
 
     fn next_id(&self) -> ComponentId {

@@ -1,7 +1,10 @@
 //! Keeps flags apart from components. Any empty type could be either, so its first use in a world
 //! decides, and the other use then panics rather than matching nothing.
 
+use std::any::TypeId;
+
 use super::{ComponentId, ComponentInfo, Components};
+use crate::names::short_type_name;
 
 /// What a world uses a type as. Registering a type does not decide it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,7 +51,7 @@ impl ComponentInfo {
 
 /// Panics, saying what to do, for a kind of relationship that is also used as a component.
 #[cold]
-pub(super) fn refuse_relation(name: &str) -> ! {
+pub(crate) fn refuse_relation(name: &str) -> ! {
     panic!(
         "`{name}` is a relationship in this world, so it cannot also be a component, a resource or \
          an event; make links with `relate`, and read them from `Relations`"
@@ -89,13 +92,19 @@ impl Components {
         id
     }
 
-    /// Panics if `T` is a flag. It compiles to nothing unless `T` is empty.
+    /// The id of the component `T`, if the world has met it. Panics if `T` is a flag or a kind of
+    /// relationship.
     #[inline]
-    pub(crate) fn refuse_flag<T: 'static>(&self) {
-        if size_of::<T>() == 0
-            && let Some(id) = self.id::<T>().filter(|&id| self[id].is_flag())
-        {
+    pub(crate) fn id_to_look_up<T: 'static>(&self) -> Option<ComponentId> {
+        let Some(id) = self.id::<T>() else {
+            if self.is_relation(TypeId::of::<T>()) {
+                refuse_relation(&short_type_name::<T>());
+            }
+            return None;
+        };
+        if size_of::<T>() == 0 && self[id].is_flag() {
             self[id].check(Usage::Value);
         }
+        Some(id)
     }
 }

@@ -7,7 +7,7 @@ use std::slice;
 
 use super::data::Span;
 use crate::access::{AccessTarget, Columns, Mode, QueryAccess, TableSet};
-use crate::component::{Component, ComponentId, ComponentInfo, Components, Usage};
+use crate::component::{Component, ComponentId, ComponentInfo, Components, Usage, refuse_relation};
 use crate::reflect::Value;
 use crate::schedule::SystemConfig;
 use crate::storage::{BLOCK, Table, Tracking};
@@ -103,6 +103,10 @@ impl DynamicQuery {
     /// # Safety
     /// Until this returns, nothing else writes what this query reads, or uses what it writes.
     unsafe fn visit(&self, world: &World, now: Tick, mut visit: impl FnMut(DynamicRows<'_>)) {
+        let is_relation = |&id: &ComponentId| world.hooks.relations.external(id).is_some();
+        if let Some(id) = self.terms().map(|(id, _)| id).find(is_relation) {
+            refuse_relation(world.components[id].name());
+        }
         let tables = &world.state.tables;
         let names_flag = self.terms().any(|(id, _)| tables.find_flag(id).is_some());
         let disabled = (!self.includes_disabled).then_some((ComponentId::DISABLED, false));

@@ -32,8 +32,7 @@ impl<'w> Resolver<'w> {
         let id = match &mut self.source {
             Source::Registering(world) => world.components.id_or_add::<T>(),
             Source::ReadOnly(world) => {
-                world.components.refuse_flag::<T>();
-                world.components.id::<T>().unwrap_or(ComponentId::UNKNOWN)
+                world.components.id_to_look_up::<T>().unwrap_or(ComponentId::UNKNOWN)
             }
         };
         self.mentions_disabled |= id == ComponentId::DISABLED;

@@ -51,8 +51,7 @@ impl World {
     #[inline]
     pub fn get<T: Component>(&self, entity: checked!(Entity, LookedUp<T>)) -> Option<&T> {
         refuse_lookup::<T>();
-        self.components.refuse_flag::<T>();
-        let (column, row) = self.cell(entity, self.components.id::<T>()?)?;
+        let (column, row) = self.cell(entity, self.components.id_to_look_up::<T>()?)?;
         // SAFETY: the column holds `T`s, the row exists, and `&self` rules out writers.
         Some(unsafe { column.base().cast::<T>().add(row).as_ref() })
     }
@@ -64,8 +63,7 @@ impl World {
         entity: checked!(Entity, LookedUp<T>),
     ) -> Option<&mut T> {
         refuse_lookup::<T>();
-        self.components.refuse_flag::<T>();
-        let (column, row) = self.cell(entity, self.components.id::<T>()?)?;
+        let (column, row) = self.cell(entity, self.components.id_to_look_up::<T>()?)?;
         column.stamp_changed(row, self.state.tick);
         // SAFETY: the column holds `T`s, the row exists, and `&mut self` rules out other borrows.
         Some(unsafe { column.base().cast::<T>().add(row).as_mut() })

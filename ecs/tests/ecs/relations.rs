@@ -1,6 +1,7 @@
 //! Relationships: systems, despawning, size, hashes and damaged checkpoints.
 
 use filbert_ecs::prelude::*;
+use filbert_ecs::query::DynamicQuery;
 use filbert_ecs::reflect::{Decoder, Encoder};
 use filbert_ecs::{OnTargetDespawn, Relation, Relations, WorldError};
 
@@ -258,7 +259,16 @@ fn a_damaged_checkpoint_gives_an_error_or_consistent_links() {
 
 #[test]
 fn a_kind_is_refused_as_a_component() {
-    let mistakes: [fn(&mut World); 5] = [
+    let mistakes: [fn(&mut World); 11] = [
+        |world| _ = world.get::<Follows>(world.entities().next().unwrap()),
+        |world| _ = world.get_mut::<Follows>(Entity::DANGLING),
+        |world| _ = world.iter::<&Likes>(),
+        |world| _ = world.iter_filtered::<Entity, With<PartOf>>(),
+        |world| _ = world.remove_one::<PartOf>(world.entities().last().unwrap()),
+        |world| {
+            let id = world.register_relation::<PartOf>();
+            DynamicQuery::new().with(id).for_each(world, |_| {});
+        },
         |world| _ = world.spawn((A(0), PartOf)),
         |world| _ = world.query::<&Follows>(),
         |world| _ = world.run_system(|_: Query<Entity, Without<PartOf>>| {}),
