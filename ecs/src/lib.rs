@@ -60,6 +60,7 @@ pub mod serialization;
 pub mod state;
 mod storage;
 pub mod system;
+mod type_map;
 mod world;
 
 pub use component::{

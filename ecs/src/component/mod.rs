@@ -7,7 +7,6 @@ mod info;
 mod plain;
 mod reflector;
 mod registry;
-mod type_map;
 mod usage;
 
 pub use and::And;

@@ -8,12 +8,12 @@ use rustc_hash::FxHashMap;
 
 use super::info::Copier;
 use super::reflector::Typed;
-use super::type_map::TypeMap;
 use super::usage::refuse_relation;
 use super::{Component, ComponentId, ComponentInfo, Disabled, PlainComponent, Role, Usage};
 use crate::WorldError;
 use crate::reflect::{Name, Reflect, ReflectField};
 use crate::storage::Tracking;
+use crate::type_map::TypeMap;
 
 /// Every type of component, resource and event that a world has seen, in order of first use.
 #[derive(Clone, Debug)]
@@ -55,7 +55,7 @@ impl Components {
     /// The id of `T`, if the world has met it.
     #[inline]
     pub fn id<T: 'static>(&self) -> Option<ComponentId> {
-        self.0.by_type.get(TypeId::of::<T>())
+        self.0.by_type.get(TypeId::of::<T>()).map(|number| ComponentId(number as u32))
     }
 
     /// The id of a component, resource or event. Panics if `T` is a flag.
@@ -104,7 +104,7 @@ impl Components {
     fn add(&mut self, info: ComponentInfo) -> ComponentId {
         let (registry, id) = (Arc::make_mut(&mut self.0), info.id);
         if let Some(type_id) = info.type_id {
-            registry.by_type.insert(type_id, id);
+            registry.by_type.insert(type_id, id.index());
         }
         if info.shape().is_some() {
             registry.by_name.entry(info.name.clone()).or_insert(id);

@@ -5,14 +5,13 @@ use std::any::TypeId;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use rustc_hash::FxHashMap;
-
 use super::function::{FunctionObserver, Observer, Prepared};
 use super::{ObserverFunction, Progress, TriggerError};
 use crate::names::short_type_name;
 use crate::relation::Ascent;
 use crate::schedule::{SystemError, SystemErrorKind};
 use crate::system::{Claim, Target};
+use crate::type_map::TypeMap;
 use crate::{CommandBuffer, Component, Entity, Relation, World};
 
 /// What happens to one type of event.
@@ -38,7 +37,7 @@ impl Route {
 
 #[derive(Default)]
 pub(crate) struct Observers {
-    by_event: FxHashMap<TypeId, usize>,
+    by_event: TypeMap,
     routes: Vec<Route>,
 }
 
@@ -63,7 +62,8 @@ impl Observers {
     }
 
     fn route_or_add<E: Component>(&mut self) -> usize {
-        *self.by_event.entry(TypeId::of::<E>()).or_insert_with(|| {
+        self.by_event.get(TypeId::of::<E>()).unwrap_or_else(|| {
+            self.by_event.insert(TypeId::of::<E>(), self.routes.len());
             self.routes.push(Route::default());
             self.routes.len() - 1
         })
@@ -127,7 +127,7 @@ impl World {
 
     #[inline]
     fn run_observers<E: Component>(&mut self, entity: Entity, event: &mut E) {
-        let Some(&route) = self.hooks.observers.by_event.get(&TypeId::of::<E>()) else { return };
+        let Some(route) = self.hooks.observers.by_event.get(TypeId::of::<E>()) else { return };
         let own = &mut self.hooks.observers.routes[route];
         if (own.is_running || own.observers.len() != own.prepared().len())
             && let Err(error) = self.prepare_observers(route)

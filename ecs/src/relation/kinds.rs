@@ -3,11 +3,12 @@
 use std::any::TypeId;
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::paged_vec::PagedVec;
 use super::{OnTargetDespawn, Related, Relation, authored};
 use crate::reflect::Name;
+use crate::type_map::TypeMap;
 use crate::world::External;
 use crate::{ComponentId, Entity, Hook, World};
 
@@ -34,7 +35,7 @@ pub(super) struct Kind {
 #[derive(Clone, Default)]
 pub(crate) struct Kinds {
     pub(super) all: Vec<Kind>,
-    by_type: FxHashMap<TypeId, usize>,
+    by_type: TypeMap,
     /// A despawn breaks links in this order, so that the order of registration cannot show.
     by_name: Vec<usize>,
     /// How to reach the authored kinds' components, by id.
@@ -52,12 +53,13 @@ fn bit(kind: usize) -> u32 {
 impl Kinds {
     #[inline]
     pub(super) fn number<R: Relation>(&self) -> Option<usize> {
-        self.by_type.get(&TypeId::of::<R>()).copied()
+        self.by_type.get(TypeId::of::<R>())
     }
 
     pub(super) fn number_or_add<R: Relation>(&mut self) -> usize {
-        *self.by_type.entry(TypeId::of::<R>()).or_insert_with(|| {
+        self.number::<R>().unwrap_or_else(|| {
             let name = R::name();
+            self.by_type.insert(TypeId::of::<R>(), self.all.len());
             let place = self.by_name.partition_point(|&kind| *self.all[kind].name <= *name);
             self.by_name.insert(place, self.all.len());
             self.all.push(Kind {

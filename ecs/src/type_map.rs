@@ -1,23 +1,22 @@
-//! Finds the id of a Rust type.
+//! Finds the number that a Rust type was given.
 
 use std::any::TypeId;
 use std::hash::BuildHasher;
 
 use rustc_hash::FxBuildHasher;
 
-use super::ComponentId;
-
 /// The type in a vacant slot. Nothing else can name it, so no key equals it.
 enum Vacant {}
 
 /// A hash table with linear probing, at most half full.
 ///
-/// Every `World::get` looks here. The hash of a given type is a constant, so a lookup is usually one
-/// comparison, in far fewer instructions than the standard map takes.
+/// Every `World::get`, link and triggered event looks in one. The hash of a given type is a
+/// constant, so a lookup is usually one comparison, in far fewer instructions than the standard map
+/// takes.
 #[derive(Clone, Debug)]
-pub(super) struct TypeMap {
+pub(crate) struct TypeMap {
     /// Their number is a power of two.
-    slots: Box<[(TypeId, ComponentId)]>,
+    slots: Box<[(TypeId, u32)]>,
     len: usize,
 }
 
@@ -29,26 +28,26 @@ impl Default for TypeMap {
 
 impl TypeMap {
     fn with_slots(count: usize) -> Self {
-        Self { slots: vec![(TypeId::of::<Vacant>(), ComponentId::UNKNOWN); count].into(), len: 0 }
+        Self { slots: vec![(TypeId::of::<Vacant>(), 0); count].into(), len: 0 }
     }
 
     #[inline]
-    pub fn get(&self, key: TypeId) -> Option<ComponentId> {
+    pub fn get(&self, key: TypeId) -> Option<usize> {
         self.find(key).ok()
     }
 
-    /// The type's id, or else the index of the vacant slot where it would go.
+    /// The type's number, or else the index of the vacant slot where it would go.
     #[inline]
-    fn find(&self, key: TypeId) -> Result<ComponentId, usize> {
+    fn find(&self, key: TypeId) -> Result<usize, usize> {
         let mut index = FxBuildHasher.hash_one(key) as usize;
         loop {
             index &= self.slots.len() - 1;
-            let (held, id) = self.slots[index];
+            let (held, number) = self.slots[index];
             if held == key {
-                return Ok(id);
+                return Ok(number as usize);
             }
             std::hint::cold_path();
-            if id == ComponentId::UNKNOWN {
+            if held == TypeId::of::<Vacant>() {
                 return Err(index);
             }
             index += 1;
@@ -56,14 +55,14 @@ impl TypeMap {
     }
 
     /// Adds a type, unless it is there already.
-    pub fn insert(&mut self, key: TypeId, id: ComponentId) {
+    pub fn insert(&mut self, key: TypeId, number: usize) {
         if self.len * 2 == self.slots.len() {
             let old = std::mem::replace(self, Self::with_slots(self.slots.len() * 2));
-            let held = old.slots.iter().filter(|slot| slot.1 != ComponentId::UNKNOWN);
-            held.for_each(|&(key, id)| self.insert(key, id));
+            let held = old.slots.iter().filter(|slot| slot.0 != TypeId::of::<Vacant>());
+            held.for_each(|&(key, number)| self.insert(key, number as usize));
         }
         if let Err(vacant) = self.find(key) {
-            self.slots[vacant] = (key, id);
+            self.slots[vacant] = (key, number as u32);
             self.len += 1;
         }
     }
