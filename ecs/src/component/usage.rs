@@ -97,14 +97,21 @@ impl Components {
     #[inline]
     pub(crate) fn id_to_look_up<T: 'static>(&self) -> Option<ComponentId> {
         let Some(id) = self.id::<T>() else {
-            if self.is_relation(TypeId::of::<T>()) {
-                refuse_relation(&short_type_name::<T>());
-            }
+            self.refuse_if_relation::<T>();
             return None;
         };
         if size_of::<T>() == 0 && self[id].is_flag() {
             self[id].check(Usage::Value);
         }
         Some(id)
+    }
+
+    /// It is kept out of line, so that a look-up stays small enough to be inlined.
+    #[cold]
+    #[inline(never)]
+    fn refuse_if_relation<T: 'static>(&self) {
+        if self.is_relation(TypeId::of::<T>()) {
+            refuse_relation(&short_type_name::<T>());
+        }
     }
 }
