@@ -109,6 +109,7 @@ impl<'q, D: QueryData, F: QueryFilter> Iterator for Iter<'q, D, F> {
         // A debug build would never see through the call.
         let has_row = if cfg!(debug_assertions) { self.advance() } else { self.advance_opaquely() };
         if !has_row {
+            std::hint::cold_path();
             return None;
         }
         let row = self.row;
@@ -143,11 +144,12 @@ impl<'q, D: QueryData, F: QueryFilter> Iterator for Iter<'q, D, F> {
 
     #[inline]
     fn fold<B, G: FnMut(B, Self::Item) -> B>(self, sum: B, step: G) -> B {
-        let (unfinished, chunks) = (self.unfinished(), self.chunks);
-        let simd = chunks.simd;
+        // The closure borrows the iterator. To copy it in takes as long as a loop over a few rows.
+        let rest = &self;
         let work = move || {
             // Locals can stay in registers, which the closure's captures cannot.
-            let (mut unfinished, mut chunks, mut sum) = (unfinished, chunks, sum);
+            let (mut unfinished, mut chunks, mut sum) =
+                (rest.unfinished(), rest.chunks.duplicate(), sum);
             let mut step = inlined_at_each_call::<F, _, _>(step);
             loop {
                 let next = if unfinished.is_some() { unfinished.take() } else { chunks.next() };
@@ -168,7 +170,7 @@ impl<'q, D: QueryData, F: QueryFilter> Iterator for Iter<'q, D, F> {
                 }
             }
         };
-        simd.run(work)
+        self.chunks.simd.run(work)
     }
 }
 
