@@ -58,7 +58,8 @@ impl<S> NextState<S> {
     }
 
     /// Like [`set`](Self::set), but nothing happens if it is the present state.
-    pub fn set_if_different(&mut self, state: S) {
+    // It cannot have Bevy's name, since `ResMut::set_if_different` would hide it in a system.
+    pub fn set_unless_current(&mut self, state: S) {
         *self = Self { pending: Some(state), may_reenter: false };
     }
 

@@ -207,7 +207,7 @@ fn links_states_and_observers_keep_their_future() {
             commands.trigger(old, A(0));
             commands.relate_at(new, Likes(0.1), old, 1);
         }
-        next.set_if_different(all.count() as u8 / 2 % 2);
+        next.set_unless_current(all.count() as u8 / 2 % 2);
     }
     let program = || {
         let (mut world, mut schedule) = (new_world(), Schedule::new());

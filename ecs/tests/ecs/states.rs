@@ -54,7 +54,7 @@ fn states_follow_a_plain_model_through_restores_forks_and_checkpoints() {
             let before = world.state_hash().unwrap();
             match how {
                 0 => next(&mut world).set(ALL[wanted as usize]),
-                1 => next(&mut world).set_if_different(ALL[wanted as usize]),
+                1 => next(&mut world).set_unless_current(ALL[wanted as usize]),
                 _ => {}
             }
             assert_eq!(world.state_hash().unwrap() == before, how == 2);
