@@ -15,7 +15,7 @@ mod space;
 mod sweep;
 
 pub use error::Error;
-pub use grid::{Agent, Grid, Neighbour};
+pub use grid::{Agent, Candidates, Grid, Neighbour};
 pub use previous::Previous;
 pub use random::{Random, Stream};
 pub use record::{Plot, Recorder};

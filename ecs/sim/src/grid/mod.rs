@@ -30,6 +30,8 @@ pub struct Grid<const D: usize, const N: usize = 0> {
     band_starts: Vec<usize>,
     sorter: BandSorter<D, N>,
     use_avx2: bool,
+    /// Whether its agents came from one pass over a query.
+    has_distinct_entities: bool,
 }
 
 /// What a grid holds of one agent.
@@ -56,6 +58,18 @@ pub struct Neighbour<const D: usize, const N: usize> {
     pub distance_squared: f32,
     /// The `N` values that were stored with it.
     pub values: [f32; N],
+}
+
+/// Agents from cells that lie side by side, among which a search looks for neighbours.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Candidates<'a, const D: usize> {
+    /// Their entities.
+    pub entities: &'a [Entity],
+    /// Their positions, with one list for each axis.
+    pub positions: [&'a [f32]; D],
+    /// The centre of the search, shifted to their side of the space if it wraps.
+    pub centre: [f32; D],
 }
 
 /// The agents of some consecutive rows of cells. Each array has [`LANES`] spare items at its end.
@@ -101,7 +115,8 @@ impl<const D: usize, const N: usize> Grid<D, N> {
         let cells = Cells::new(space, radius)?;
         let bands = (0..cells.bands()).map(|_| Band::new(cells.per_band())).collect();
         let (band_starts, sorter) = (vec![0; cells.bands() + 1], BandSorter::default());
-        Ok(Self { cells, radius, bands, band_starts, sorter, use_avx2: search::cpu_has_avx2() })
+        let (use_avx2, has_distinct_entities) = (search::cpu_has_avx2(), true);
+        Ok(Self { cells, radius, bands, band_starts, sorter, use_avx2, has_distinct_entities })
     }
 
     /// The space that it covers.

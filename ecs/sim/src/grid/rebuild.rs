@@ -9,7 +9,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use filbert_ecs::query::{ParallelOutput, QueryData, QueryFilter, ReadOnlyItem};
 use filbert_ecs::{Entity, Pool, Query};
 
-use super::cells::MAX_BANDS;
+use super::cells::{Cells, MAX_BANDS};
 use super::{Agent, Band, Grid, LANES};
 
 impl<const D: usize, const N: usize> Grid<D, N> {
@@ -23,12 +23,37 @@ impl<const D: usize, const N: usize> Grid<D, N> {
         let cells = &self.cells;
         query.par_iter().for_each_with(&mut self.sorter, |entries, (entity, item)| {
             let (position, values) = extract(item);
-            let (position, cell) = cells.locate(position);
-            let (band, cell) = cells.place(cell);
-            let agent = Agent { entity, position, values };
-            entries.push(Entry { agent, band: band as u32, cell: cell as u32 });
+            entries.push(Entry::new(cells, Agent { entity, position, values }));
         });
+        self.has_distinct_entities = true;
+        self.fill_bands(pool);
+    }
 
+    /// Like [`rebuild`](Self::rebuild), from a list. [`par_update`](Self::par_update) can't be used
+    /// afterwards, since a list may name an entity twice.
+    pub fn rebuild_from<T: Sync>(
+        &mut self,
+        pool: &Pool,
+        items: &[T],
+        extract: impl Fn(&T) -> (Entity, [f32; D], [f32; N]) + Sync,
+    ) {
+        const BATCH: usize = 8192;
+        let count = items.len().div_ceil(BATCH);
+        self.sorter.open(count);
+        pool.for_each_range(items.len(), BATCH, |range| {
+            let index = range.start / BATCH;
+            let mut entries = self.sorter.take(index);
+            entries.extend(items[range].iter().map(&extract).map(|(entity, position, values)| {
+                Entry::new(&self.cells, Agent { entity, position, values })
+            }));
+            self.sorter.put(index, entries);
+        });
+        self.sorter.close(count);
+        self.has_distinct_entities = false;
+        self.fill_bands(pool);
+    }
+
+    fn fill_bands(&mut self, pool: &Pool) {
         let batches = &self.sorter.sorted;
         pool.for_each_chunk_mut(&mut self.bands, 1, |index, band| band[0].fill(index, batches));
         for (index, band) in self.bands.iter().enumerate() {
@@ -43,6 +68,15 @@ pub(super) struct Entry<const D: usize, const N: usize> {
     band: u32,
     /// The cell's index within the band.
     cell: u32,
+}
+
+impl<const D: usize, const N: usize> Entry<D, N> {
+    #[inline(always)]
+    fn new(cells: &Cells<D>, agent: Agent<D, N>) -> Self {
+        let (position, cell) = cells.locate(agent.position);
+        let (band, cell) = cells.place(cell);
+        Self { agent: Agent { position, ..agent }, band: band as u32, cell: cell as u32 }
+    }
 }
 
 /// The agents of one batch of the query, sorted by band.

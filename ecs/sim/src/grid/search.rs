@@ -8,7 +8,7 @@ use std::ops::Range;
 use filbert_ecs::query::{QueryData, QueryFilter};
 use filbert_ecs::{Pool, Query};
 
-use super::{Agent, Band, Grid, LANES, Neighbour};
+use super::{Agent, Band, Candidates, Grid, LANES, Neighbour};
 
 /// The number of agents in one task of [`Grid::par_update`], and in one block of a task.
 const GRAIN: usize = 512;
@@ -120,6 +120,26 @@ impl<const D: usize, const N: usize> Grid<D, N> {
         }
     }
 
+    /// Calls `visit` with the agents that [`for_each_near`](Self::for_each_near) would test, in its
+    /// order, for code in another language to go through. In a space with walls, there are at most
+    /// 3 lists in two dimensions, and 9 in three.
+    #[inline]
+    pub fn for_each_candidates<'a>(
+        &'a self,
+        centre: impl Into<[f32; D]>,
+        mut visit: impl FnMut(Candidates<'a, D>),
+    ) {
+        let search = self.search(centre.into());
+        for &run in &search.runs[..search.run_count] {
+            for (band, agents, centre) in
+                (0..Self::ROWS).filter_map(|row| self.candidates(&search, run, row))
+            {
+                let positions = array::from_fn(|axis| &band.positions[axis][agents.clone()]);
+                visit(Candidates { entities: &band.entities[agents], positions, centre });
+            }
+        }
+    }
+
     /// Adds up `terms` of the agents that [`for_each_near`](Self::for_each_near) would visit.
     ///
     /// It takes eight at a time with no branches, on AVX2 where the CPU has it, so keep `terms` to
@@ -210,6 +230,9 @@ impl<const D: usize, const N: usize> Grid<D, N> {
     ///
     /// It goes cell by cell, so that each search finds its neighbours still in the cache, which
     /// matters for large crowds. Keep the searches in `gather`, and all else in `update`.
+    ///
+    /// # Panics
+    /// If the grid was last built by [`rebuild_from`](Self::rebuild_from).
     pub fn par_update<Q: QueryData, F: QueryFilter, R>(
         &self,
         pool: &Pool,
@@ -217,6 +240,7 @@ impl<const D: usize, const N: usize> Grid<D, N> {
         gather: impl Fn(Agent<D, N>) -> R + Sync,
         update: impl Fn(Agent<D, N>, R, Q::Item<'_>) + Sync,
     ) {
+        assert!(self.has_distinct_entities, "`par_update` needs a grid that a query has built");
         let query = &*query;
         // In cell order, the components are scattered in memory. Separate short loops let the CPU
         // overlap many cache misses, which it cannot do across the branches of a search.
