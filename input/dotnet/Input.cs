@@ -10,7 +10,7 @@ namespace Filbert
     {
         /// <summary>The bits that <c>state_bits</c> in src/bindings.rs returns.</summary>
         [Flags]
-        private enum KeyState : byte { Down = 1, Pressed = 2, Released = 4 }
+        internal enum KeyState : byte { Down = 1, Pressed = 2, Released = 4 }
 
         /// <summary>The mouse's position in pixels, from the top left of the screen.</summary>
         public static Vector2 MousePosition => Call.New.Send("Input.Cursor"u8).Get<Vector2>();

@@ -14,6 +14,14 @@ inventory::submit! {
 }
 
 inventory::submit! {
+    CSharpSource {
+        path: "Input/SystemInput.cs",
+        types: &["SystemInput"],
+        text: || include_str!("../dotnet/SystemInput.cs").into(),
+    }
+}
+
+inventory::submit! {
     CSharpSource { path: "Input/Buttons.cs", types: &["KeyCode", "MouseButton"], text: enums }
 }
 

@@ -2,6 +2,7 @@
 //! here, so both solvers give the same answers.
 
 use filbert_ecs::prelude::*;
+use filbert_ecs::query::WorldView;
 use glam::Vec2;
 
 use crate::components::{CastHit, Collider, ColliderFilter, Probe};
@@ -53,6 +54,15 @@ pub fn cast(
     travel: Vec2,
     filter: ColliderFilter,
 ) -> Result<Option<CastHit>, QueryError> {
+    cast_in(world.into(), probe, travel, filter)
+}
+
+pub(crate) fn cast_in(
+    world: WorldView<'_>,
+    probe: Probe,
+    travel: Vec2,
+    filter: ColliderFilter,
+) -> Result<Option<CastHit>, QueryError> {
     let mut first: Option<CastHit> = None;
     SpatialQuery::new(world, probe, filter)?.visit_hits(travel, |hit| {
         let first = first.insert(first.filter(|it| compare_hits(it, &hit).is_le()).unwrap_or(hit));
@@ -65,6 +75,16 @@ pub fn cast(
 /// rules as [`cast()`].
 pub fn cast_all(
     world: &World,
+    probe: Probe,
+    travel: Vec2,
+    filter: ColliderFilter,
+    visit: &mut dyn FnMut(CastHit),
+) -> Result<(), QueryError> {
+    cast_all_in(world.into(), probe, travel, filter, visit)
+}
+
+pub(crate) fn cast_all_in(
+    world: WorldView<'_>,
     probe: Probe,
     travel: Vec2,
     filter: ColliderFilter,
@@ -87,6 +107,15 @@ pub fn cast_all(
 /// Visits each entity whose colliders `probe` overlaps, once and in the order of their ids.
 pub fn overlap(
     world: &World,
+    probe: Probe,
+    filter: ColliderFilter,
+    visit: &mut dyn FnMut(Collider),
+) -> Result<(), QueryError> {
+    overlap_in(world.into(), probe, filter, visit)
+}
+
+pub(crate) fn overlap_in(
+    world: WorldView<'_>,
     probe: Probe,
     filter: ColliderFilter,
     visit: &mut dyn FnMut(Collider),
@@ -130,7 +159,7 @@ struct SpatialQuery<'w> {
 }
 
 impl<'w> SpatialQuery<'w> {
-    fn new(world: &'w World, probe: Probe, filter: ColliderFilter) -> Result<Self, QueryError> {
+    fn new(world: WorldView<'w>, probe: Probe, filter: ColliderFilter) -> Result<Self, QueryError> {
         let simulation = world.non_send().ok_or(QueryError::NoPhysics)?;
         let Probe { position, angle, half_extents: half, radius } = probe;
         let sizes = [position.x.abs(), position.y.abs(), angle.abs(), half.x, half.y, radius];

@@ -4,7 +4,9 @@ use std::fmt;
 use std::hash::Hash;
 use std::marker::PhantomData;
 
-use filbert_ecs::reflect::{DecodeError, Decoder, Encoder, Reflect, ReflectError, Shape, Value};
+use filbert_ecs::reflect::{
+    DecodeError, Decoder, Encoder, InPlace, Placement, Reflect, ReflectError, Shape, Value,
+};
 use uuid::Uuid;
 
 /// An asset's identity, which survives renames and moves.
@@ -115,6 +117,13 @@ impl<K: AssetKind> From<AssetId> for AssetRef<K> {
 impl<K: AssetKind> Reflect for AssetRef<K> {
     fn shape() -> Shape {
         Shape::Asset(K::NAME)
+    }
+
+    #[allow(unsafe_code)]
+    fn in_place() -> Option<InPlace<Self>> {
+        // SAFETY: `AssetRef`, `AssetId` and `Uuid` are transparent wrappers of 16 bytes, and any
+        // bytes make a valid id.
+        Some(unsafe { InPlace::new(Placement::Bytes(size_of::<Self>())) })
     }
 
     fn to_value(&self) -> Value {

@@ -8,15 +8,13 @@ use std::{
     time::Duration,
 };
 
-use filbert_ecs::Entity;
-use filbert_scene::Transform;
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::{
     Diagnostic, ScriptClass, ScriptError, Source, class, compile,
     components::ScriptStruct,
     host::{Runtime, Session},
-    messages::{self, Access, CompiledScripts, OpenRequest, SpanInfo, SystemBinding, SystemInfo},
+    messages::{self, CompiledScripts, OpenRequest, SystemBinding, SystemInfo},
     source::Files,
     stored,
 };
@@ -154,15 +152,6 @@ impl ScriptAssembly {
         &self.0.scripts.metadata.systems
     }
 
-    /// The size of a span's items, which both the C# struct and the component must have.
-    pub(crate) fn item_size(&self, span: &SpanInfo) -> usize {
-        match (span.access, self.structs().iter().find(|it| it.name == span.component)) {
-            (Access::Entities, _) => size_of::<Entity>(),
-            (_, Some(declared)) => declared.size,
-            (_, None) => size_of::<Transform>(),
-        }
-    }
-
     /// The folder that source paths are relative to.
     pub(crate) fn root(&self) -> &Path {
         if let Origin::Folder(folder, _) = &self.0.origin { folder } else { Path::new("") }
@@ -177,7 +166,10 @@ impl ScriptAssembly {
         let bind = |system: &SystemInfo| SystemBinding {
             class: system.class.clone(),
             method: system.method.clone(),
-            item_sizes: system.spans.iter().map(|span| self.item_size(span) as u32).collect(),
+            condition: system.condition.clone(),
+            item_sizes: (system.spans.iter().map(|span| span.item.size))
+                .chain(system.lookups.iter().map(|lookup| lookup.item.size))
+                .collect(),
         };
         let request = OpenRequest {
             loop_limit_ms: loop_limit.as_millis().try_into().unwrap_or(u32::MAX),

@@ -275,12 +275,64 @@ pub(crate) struct SystemInfo {
     pub stage: SystemStage,
     /// The method's span parameters, in order.
     pub spans: Vec<SpanInfo>,
+    pub filters: Filters,
+    pub lookups: Vec<LookupInfo>,
+    pub grids: Vec<GridInfo>,
+    /// The registry's system parameters that it or its condition takes.
+    pub parameters: Vec<String>,
+    /// The class and name of its `[RunIf]` method.
+    pub condition: Option<[String; 2]>,
+    pub has_commands: bool,
+    pub writes_resource: bool,
+    /// The earlier systems that it must wait for, by index, whatever components they use.
+    pub after: Vec<u32>,
+}
+
+impl SystemInfo {
+    pub fn name(&self) -> String {
+        format!("{}.{}", self.class, self.method)
+    }
+}
+
+/// The components of `[With]` and `[Without]` attributes.
+#[derive(Clone, Default, Reflect)]
+pub(crate) struct Filters {
     pub with: Vec<String>,
     pub without: Vec<String>,
 }
 
+impl Filters {
+    pub fn names(&self) -> impl Iterator<Item = &String> {
+        self.with.iter().chain(&self.without)
+    }
+}
+
+/// A struct that stands for a component in a span or a look-up.
+#[derive(Clone, Default, Reflect)]
+pub(crate) struct ItemInfo {
+    /// The component's name. It is empty for the span of entities.
+    pub name: String,
+    pub size: u32,
+    /// For a generated `Data` struct, the layout that it was generated from. Otherwise 0.
+    pub layout_hash: u64,
+}
+
+/// A `ComponentLookup` parameter.
+#[derive(Clone, Default, Reflect)]
+pub(crate) struct LookupInfo {
+    pub item: ItemInfo,
+    pub filters: Filters,
+}
+
+/// A `Neighbours` parameter.
+#[derive(Clone, Default, Reflect)]
+pub(crate) struct GridInfo {
+    pub component: String,
+    pub radius: f32,
+}
+
 /// C#'s `Stage`.
-#[derive(Clone, Copy, Default, Reflect)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Reflect)]
 pub(crate) enum SystemStage {
     FixedUpdate,
     #[default]
@@ -291,8 +343,8 @@ pub(crate) enum SystemStage {
 #[derive(Clone, Default, Reflect)]
 pub(crate) struct SpanInfo {
     pub access: Access,
-    /// The component's name. It is empty for the span of entities.
-    pub component: String,
+    pub item: ItemInfo,
+    pub is_optional: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Reflect)]
@@ -323,7 +375,9 @@ pub(crate) struct OpenRequest {
 pub(crate) struct SystemBinding {
     pub class: String,
     pub method: String,
-    /// The item size of each span, which C# checks against the loaded structs.
+    pub condition: Option<[String; 2]>,
+    /// The item size of each span and then of each look-up, which C# checks against the loaded
+    /// structs.
     pub item_sizes: Vec<u32>,
 }
 

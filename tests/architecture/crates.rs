@@ -25,7 +25,7 @@ const ARROWS: [(&str, &[&str]); 19] = [
     ("filbert-physics", &["filbert-tiles"]),
     ("filbert-import", &["filbert-animation", "filbert-audio", "filbert-physics"]),
     ("filbert-render", &["filbert-animation", "filbert-particles", "filbert-tiles"]),
-    ("filbert-scripting", &["filbert-scene", "filbert-files"]),
+    ("filbert-scripting", &["filbert-scene", "filbert-sim", "filbert-files"]),
     ("filbert", &["filbert-import", "filbert-render", "filbert-scripting"]),
     ("filbert-editor", &["filbert"]),
 ];

@@ -1,7 +1,9 @@
 //! Lets scripts read and change the cells of tile layers.
 
 use filbert_ecs::prelude::*;
-use filbert_scene::script_api::{ScriptApi, component, component_mut, placement};
+use filbert_ecs::query::{Reads, WorldView};
+use filbert_scene::WorldTransform;
+use filbert_scene::script_api::{ScriptApi, component, component_in, component_mut, placement_in};
 use glam::{IVec2, Vec2};
 
 use crate::{Flips, Terrain, Tile, TileCollision, TileLayer};
@@ -24,11 +26,17 @@ struct ScriptTile {
     turn_hexagon: bool,
 }
 
+const SYSTEM_TILES: &str = "SystemTiles";
 const FLIPS: [Flips; 4] = [Flips::HORIZONTAL, Flips::VERTICAL, Flips::DIAGONAL, Flips::HEXAGONAL];
 
 pub(super) fn add(api: &mut ScriptApi) {
     // Cells have a compact encoding that C# can't read, so the functions below reach them instead.
     api.hide_field::<TileLayer>("cells").hide_field::<Terrain>("cells");
+    api.add_system_parameter(
+        SYSTEM_TILES,
+        "Reads tile layers, as a parameter of a system. Each layer is where the last frame left it.",
+        Reads::new().component::<TileLayer>().component::<WorldTransform>(),
+    );
     api.add_property(
         "Terrain.Cells(this)",
         "The heights as rows of text, as in a scene file. A cell that isn't empty overrules the grid's.",
@@ -41,11 +49,12 @@ pub(super) fn add(api: &mut ScriptApi) {
             cells.apply(&rows.to_value()).map_err(|error| error.in_field("cells").to_string())
         },
     );
-    api.add(
+    api.add_for_systems(
+        SYSTEM_TILES,
         "TileLayer.GetTile(this, cell)",
         "The tile in a cell, or null. Columns count to the right, and rows downwards.",
-        |world: &mut World, entity: Entity, cell: IVec2| {
-            component(world, entity).map(|layer: &TileLayer| to_script(layer.cells.get(cell)))
+        |world: WorldView<'_>, entity: Entity, cell: IVec2| {
+            component_in(world, entity).map(|layer: &TileLayer| to_script(layer.cells.get(cell)))
         },
     )
     .add(
@@ -64,42 +73,46 @@ pub(super) fn add(api: &mut ScriptApi) {
             cells.fill(from, to, from_script(tile)?).map_err(|full| full.to_string())
         },
     )
-    .add(
+    .add_for_systems(
+        SYSTEM_TILES,
         "TileLayer.Collides(this, cell)",
         "Whether bodies collide with the tile in a cell.",
-        |world: &mut World, entity: Entity, cell: IVec2| {
+        |world: WorldView<'_>, entity: Entity, cell: IVec2| {
             let collides = |layer: &TileLayer| {
                 *layer.collision_of(layer.cells.get(cell)) != TileCollision::None
             };
-            component(world, entity).map(collides)
+            component_in(world, entity).map(collides)
         },
     )
-    .add(
+    .add_for_systems(
+        SYSTEM_TILES,
         "TileLayer.CellAt(this, point)",
         "Returns the cell that contains a point in the world.",
-        |world: &mut World, entity: Entity, point: Vec2| {
-            let matrix = placement(world, entity);
+        |world: WorldView<'_>, entity: Entity, point: Vec2| {
+            let matrix = placement_in(world, entity);
             let local = matrix.inverse().transform_point3(point.extend(matrix.translation.z));
-            component(world, entity)
+            component_in(world, entity)
                 .map(|layer: &TileLayer| layer.layout.local_to_cell(local.truncate()))
         },
     )
-    .add(
+    .add_for_systems(
+        SYSTEM_TILES,
         "TileLayer.CenterOf(this, cell)",
         "Returns the world position of a cell's centre.",
-        |world: &mut World, entity: Entity, cell: IVec2| {
-            let local =
-                component(world, entity).map(|layer: &TileLayer| layer.layout.cell_to_local(cell));
+        |world: WorldView<'_>, entity: Entity, cell: IVec2| {
+            let local = component_in(world, entity)
+                .map(|layer: &TileLayer| layer.layout.cell_to_local(cell));
             local.map(|local| {
-                placement(world, entity).transform_point3(local.extend(0.0)).truncate()
+                placement_in(world, entity).transform_point3(local.extend(0.0)).truncate()
             })
         },
     )
-    .add(
+    .add_for_systems(
+        SYSTEM_TILES,
         "TileLayer.GetFilledCells(this, out cells)",
         "Refills a list with every cell that holds a tile.",
-        |world: &mut World, entity: Entity, cells: &mut Vec<IVec2>| {
-            let filled = component(world, entity).map(|layer: &TileLayer| layer.cells.iter());
+        |world: WorldView<'_>, entity: Entity, cells: &mut Vec<IVec2>| {
+            let filled = component_in(world, entity).map(|layer: &TileLayer| layer.cells.iter());
             filled.map(|filled| cells.extend(filled.map(|(cell, _)| cell)))
         },
     );

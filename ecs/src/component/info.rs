@@ -10,7 +10,7 @@ use super::Usage;
 use super::cloned::Cloner;
 use super::reflector::Reflector;
 use crate::names::short_type_name;
-use crate::reflect::{Encoder, Name, ReflectError, Shape, Value};
+use crate::reflect::{Encoder, Name, Placement, ReflectError, Shape, Value};
 use crate::storage::Tracking;
 
 /// Drops a number of values that start at an address.
@@ -162,6 +162,22 @@ impl ComponentInfo {
     /// at run time, or has a [`PlainData`](crate::reflect::PlainData).
     pub fn is_plain_data(&self) -> bool {
         self.reflector().is_some_and(Reflector::is_plain_data)
+    }
+
+    /// Where its fields lie in memory, if its Rust type has an [`InPlace`](crate::reflect::InPlace).
+    pub fn placement(&self) -> Option<Placement> {
+        self.reflector()?.placement()
+    }
+
+    /// The bytes of its default value, with zeros wherever its [`placement`](Self::placement) has
+    /// no field.
+    pub fn default_bytes(&self) -> Option<Vec<u8>> {
+        let (placement, values) = (self.placement()?, self.reflector()?.new_default(self));
+        let mut bytes = vec![0; self.layout.size()];
+        // SAFETY: `values` holds one value of this type, which nothing else sees, and the placement
+        // came with the proof that it is true of this type.
+        unsafe { placement.copy_known_bytes(values.item(0), &mut bytes) };
+        Some(bytes)
     }
 
     /// Its default value, if it is reflected.

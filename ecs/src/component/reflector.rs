@@ -9,7 +9,8 @@ use std::slice;
 use super::ComponentInfo;
 use super::plain::packed_floats;
 use crate::reflect::{
-    DecodeError, Decoder, Encoder, Floats, ReflectError, ReflectField, Shape, Value,
+    DecodeError, Decoder, Encoder, Floats, InPlace, Placement, ReflectError, ReflectField, Shape,
+    Value,
 };
 use crate::storage::BlobVec;
 use crate::{Component, Entity};
@@ -23,6 +24,9 @@ use crate::{Component, Entity};
 pub(crate) trait Reflector: Send + Sync {
     fn shape(&self) -> &Shape;
     fn is_plain_data(&self) -> bool;
+    fn placement(&self) -> Option<Placement> {
+        None
+    }
     /// For plain data that lies in memory just as it is encoded, the floats that it holds.
     fn packed_floats(&self) -> Option<Floats>;
     unsafe fn write_default(&self, target: *mut u8);
@@ -91,6 +95,10 @@ impl<T: Component + Clone, Via: ReflectField<T>> Reflector for Typed<T, Via> {
 
     fn is_plain_data(&self) -> bool {
         Via::field_plain_data().is_some()
+    }
+
+    fn placement(&self) -> Option<Placement> {
+        Via::field_in_place().map(InPlace::into_placement)
     }
 
     fn packed_floats(&self) -> Option<Floats> {

@@ -6,12 +6,12 @@ use std::ptr::NonNull;
 use std::slice;
 
 use super::data::Span;
-use crate::access::{AccessTarget, Columns, Mode, QueryAccess, TableSet};
+use super::{DynamicSystem, Reads};
+use crate::access::{Columns, Mode, QueryAccess, TableSet};
 use crate::component::{Component, ComponentId, ComponentInfo, Components, Usage, refuse_relation};
 use crate::reflect::Value;
 use crate::schedule::SystemConfig;
 use crate::storage::{BLOCK, Table, Tracking};
-use crate::system::{BoxError, Context, ParamError, Setup, System};
 use crate::{Entity, Pool, Tick, World};
 
 /// A query of components that are known only by id, such as a script's.
@@ -37,8 +37,7 @@ pub struct DynamicQuery {
     with: Vec<ComponentId>,
     without: Vec<ComponentId>,
     includes_disabled: bool,
-    /// Each resource that it reads, with a function that gives the resource's id in a world.
-    resources: Vec<(TypeId, fn(&mut Components) -> ComponentId)>,
+    resources: Reads,
 }
 
 impl DynamicQuery {
@@ -48,15 +47,25 @@ impl DynamicQuery {
     }
 
     /// Requires this component, and borrows it for reading.
-    pub fn read(mut self, id: ComponentId) -> Self {
-        self.borrowed.push((id, Mode::Read));
-        self.with(id)
+    pub fn read(self, id: ComponentId) -> Self {
+        self.read_optional(id).with(id)
     }
 
     /// Requires this component, and borrows it for writing.
-    pub fn write(mut self, id: ComponentId) -> Self {
+    pub fn write(self, id: ComponentId) -> Self {
+        self.write_optional(id).with(id)
+    }
+
+    /// Borrows this component for reading, in the tables that have it.
+    pub fn read_optional(mut self, id: ComponentId) -> Self {
+        self.borrowed.push((id, Mode::Read));
+        self
+    }
+
+    /// Borrows this component for writing, in the tables that have it.
+    pub fn write_optional(mut self, id: ComponentId) -> Self {
         self.borrowed.push((id, Mode::Write));
-        self.with(id)
+        self
     }
 
     /// Requires this component.
@@ -73,9 +82,8 @@ impl DynamicQuery {
     }
 
     /// Borrows this resource for reading, if the world has it.
-    pub fn read_resource<R: Component>(mut self) -> Self {
-        self.resources.push((TypeId::of::<R>(), Components::id_or_add::<R>));
-        self
+    pub fn read_resource<R: Component>(self) -> Self {
+        Self { resources: self.resources.resource::<R>(), ..self }
     }
 
     /// Also visits disabled entities.
@@ -93,16 +101,32 @@ impl DynamicQuery {
     pub fn into_system(
         self,
         name: impl Into<String>,
-        visit: impl FnMut(DynamicRows<'_>) + Send + 'static,
+        mut visit: impl FnMut(DynamicRows<'_>) + Send + 'static,
     ) -> SystemConfig {
-        SystemConfig::new(name.into(), Box::new(DynamicSystem { query: self, visit }))
+        let mut system = DynamicSystem::default();
+        let query = system.add_query(self);
+        system.build(name, move |run| run.for_each(query, &mut visit))
+    }
+
+    /// The components that it writes.
+    pub fn written(&self) -> impl Iterator<Item = ComponentId> {
+        self.borrowed.iter().filter(|(_, mode)| *mode == Mode::Write).map(|(id, _)| *id)
+    }
+
+    pub(super) fn resources(&self) -> &Reads {
+        &self.resources
     }
 
     /// Calls `visit` on each matching table that has rows.
     ///
     /// # Safety
     /// Until this returns, nothing else writes what this query reads, or uses what it writes.
-    unsafe fn visit(&self, world: &World, now: Tick, mut visit: impl FnMut(DynamicRows<'_>)) {
+    pub(super) unsafe fn visit(
+        &self,
+        world: &World,
+        now: Tick,
+        mut visit: impl FnMut(DynamicRows<'_>),
+    ) {
         let is_relation = |&id: &ComponentId| world.hooks.relations.external(id).is_some();
         if let Some(id) = self.terms().map(|(id, _)| id).find(is_relation) {
             refuse_relation(world.components[id].name());
@@ -119,8 +143,9 @@ impl DynamicQuery {
                 },
             )
         });
-        for table in matching.map(|table| &tables.as_slice()[table]) {
-            let mut visit = |rows| visit(DynamicRows { query: self, world, table, rows, now });
+        for (number, table) in matching.map(|number| (number, &tables.as_slice()[number])) {
+            let mut visit =
+                |rows| visit(DynamicRows { query: self, world, table, number, rows, now });
             if !names_flag {
                 visit(0..table.len());
                 continue;
@@ -150,7 +175,7 @@ impl DynamicQuery {
         self.with.iter().map(|&id| (id, true)).chain(without)
     }
 
-    fn access(&self, components: &mut Components) -> QueryAccess {
+    pub(super) fn access(&self, components: &mut Components) -> QueryAccess {
         let mut columns = Columns::default();
         self.borrowed.iter().for_each(|&(id, mode)| columns.borrow(id, mode));
         let disabled = (!self.includes_disabled).then_some((ComponentId::DISABLED, false));
@@ -190,6 +215,7 @@ pub struct DynamicRows<'w> {
     query: &'w DynamicQuery,
     world: &'w World,
     table: &'w Table,
+    number: usize,
     rows: Range<usize>,
     now: Tick,
 }
@@ -202,8 +228,12 @@ impl<'w> DynamicRows<'w> {
 
     /// A resource that the query [reads](DynamicQuery::read_resource).
     pub fn resource<R: Component>(&self) -> Option<&'w R> {
-        self.query.resources.iter().find(|(declared, _)| *declared == TypeId::of::<R>())?;
-        self.world.resource()
+        self.query.resources.has_resource::<R>().then(|| self.world.resource())?
+    }
+
+    /// The table's number, as [`RawSlots`](crate::RawSlots) gives it.
+    pub fn table_number(&self) -> usize {
+        self.number
     }
 
     /// The world's threads.
@@ -278,29 +308,5 @@ impl<'w> DynamicRows<'w> {
         let (first, info) = self.borrow_column(id, Mode::Read).filter(|_| row < self.rows.len())?;
         // SAFETY: the row is one of those visited, and the query declared access to the column.
         Some(unsafe { info.reflector()?.to_value(first.add(row * info.layout().size()).as_ptr()) })
-    }
-}
-
-struct DynamicSystem<V> {
-    query: DynamicQuery,
-    visit: V,
-}
-
-impl<V: FnMut(DynamicRows<'_>) + Send + 'static> System for DynamicSystem<V> {
-    type Output = Result<(), BoxError>;
-
-    fn init(&mut self, setup: &mut Setup<'_>) -> Result<(), ParamError> {
-        for (_, id_in) in &self.query.resources {
-            let id = id_in(&mut setup.world.components);
-            setup.add_shared(AccessTarget::Resource(id), Mode::Read)?;
-        }
-        let access = self.query.access(&mut setup.world.components);
-        setup.add_query(access)
-    }
-
-    unsafe fn run(&mut self, cx: &Context<'_>) -> Result<Self::Output, ParamError> {
-        // SAFETY: the caller holds the access that `init` declared.
-        unsafe { self.query.visit(cx.world, cx.now, &mut self.visit) };
-        Ok(Ok(()))
     }
 }

@@ -1,6 +1,8 @@
 //! Reflection of fields and items, whose types need not have a default.
 
-use super::{DecodeError, Decoder, Encoder, PlainData, Reflect, ReflectError, Shape, Value};
+use super::{
+    DecodeError, Decoder, Encoder, InPlace, PlainData, Reflect, ReflectError, Shape, Value,
+};
 use crate::Entity;
 
 /// What a reflected field, or an item of a reflected collection, may be.
@@ -21,6 +23,10 @@ pub trait ReflectField<T = Self>: Clone + Send + Sync + 'static {
     fn field_shape() -> Shape;
 
     fn field_plain_data() -> Option<PlainData<T>> {
+        None
+    }
+
+    fn field_in_place() -> Option<InPlace<T>> {
         None
     }
 
@@ -61,6 +67,10 @@ impl<T: Reflect> ReflectField for T {
 
     fn field_plain_data() -> Option<PlainData<T>> {
         T::plain_data()
+    }
+
+    fn field_in_place() -> Option<InPlace<T>> {
+        T::in_place()
     }
 
     fn field_default() -> T {

@@ -10,6 +10,7 @@ mod field;
 mod fingerprint;
 #[cfg(feature = "glam")]
 mod glam_types;
+mod in_place;
 mod maps;
 mod plain_data;
 mod queues;
@@ -26,6 +27,7 @@ pub(crate) use digest::{Digest, Floats, mix};
 pub use error::ReflectError;
 pub use field::ReflectField;
 pub use filbert_ecs_derive::Reflect;
+pub use in_place::{InPlace, PlacedField, Placement};
 pub use plain_data::PlainData;
 pub use shape::{EnumShape, Field, IntKind, Shape, StructShape, Variant, VectorShape};
 pub use value::{Fields, Name, Step, Value};
@@ -96,6 +98,11 @@ pub trait Reflect: Clone + Default + Send + Sync + 'static {
     /// never trusted for that.
     fn plain_data() -> Option<PlainData<Self>> {
         None
+    }
+
+    /// Proof of where its fields lie in memory, so that scripts may use them in place.
+    fn in_place() -> Option<InPlace<Self>> {
+        Self::plain_data().map(InPlace::from)
     }
 
     /// Copies the reflected fields out.

@@ -1,5 +1,6 @@
 //! Reflection of numbers, bools, text and entity handles.
 
+use super::in_place::{self, InPlace};
 use super::plain_data::{self, PlainData};
 use super::{DecodeError, Decoder, Encoder, IntKind, Reflect, ReflectError, Shape, Value};
 use crate::Entity;
@@ -123,6 +124,10 @@ impl Reflect for bool {
         Shape::Bool
     }
 
+    fn in_place() -> Option<InPlace<Self>> {
+        Some(in_place::BOOL)
+    }
+
     fn to_value(&self) -> Value {
         Value::Bool(*self)
     }
@@ -176,6 +181,10 @@ impl Reflect for String {
 impl Reflect for Entity {
     fn shape() -> Shape {
         Shape::Entity
+    }
+
+    fn in_place() -> Option<InPlace<Self>> {
+        Some(in_place::ENTITY)
     }
 
     fn to_value(&self) -> Value {

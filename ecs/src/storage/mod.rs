@@ -21,7 +21,7 @@ pub(crate) use flags::FlagBits;
 pub(crate) use index::{GROUP, TableIndex};
 pub use plan::Write;
 pub(crate) use plan::{Edge, Plan, Plans};
-pub(crate) use slots::{Location, Slot, Slots};
+pub(crate) use slots::{Location, ROW_BITS, Slot, Slots};
 pub use table::Table;
 pub(crate) use tables::{TableId, Tables};
 pub use ticks::Tick;

@@ -8,7 +8,7 @@ use std::sync::{Mutex, PoisonError};
 use super::{TableId, pages};
 use crate::Entity;
 
-const ROW_BITS: u32 = 28;
+pub(crate) const ROW_BITS: u32 = 28;
 const GENERATION_SHIFT: u32 = Entity::GENERATION_SHIFT;
 const _: () = assert!(GENERATION_SHIFT == ROW_BITS + u16::BITS);
 const MAX_GENERATION: u32 = (1 << (u64::BITS - GENERATION_SHIFT)) - 1;
@@ -28,6 +28,7 @@ pub(crate) struct Location {
 /// A free slot has the next handle that it will give. Its table is [`TableId::NONE`], and its row is
 /// the index of the next free slot.
 #[derive(Clone, Copy)]
+#[repr(transparent)]
 pub(crate) struct Slot(u64);
 
 impl Slot {

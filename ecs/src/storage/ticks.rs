@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::newer::newer_than;
 use super::pages;
+use crate::RawTicks;
 
 /// The number of rows in a block. Bulk ticks, filter masks and parallel batches all work in whole
 /// blocks.
@@ -63,7 +64,9 @@ impl Clone for AtomicTick {
     }
 }
 
+// `RawTicks` relies on `newest` coming first.
 #[derive(Clone, Default)]
+#[repr(C)]
 struct Block {
     /// No row of the block was written later than this.
     newest: AtomicTick,
@@ -104,6 +107,8 @@ fn grow_rows(rows: &mut Vec<AtomicTick>, blocks: usize) {
 }
 
 impl Ticks {
+    pub(crate) const BLOCK_STRIDE: usize = size_of::<Block>() / size_of::<Tick>();
+
     pub(crate) fn grow_to(&mut self, capacity: usize) {
         let blocks = capacity.div_ceil(BLOCK).max(self.blocks.len());
         if let Some(rows) = self.rows.get_mut() {
@@ -163,9 +168,13 @@ impl Ticks {
         self.newest.raise(now);
     }
 
-    /// The addresses of the three ticks that [`stamp_row`](Self::stamp_row) sets.
-    pub(crate) fn row_tick_addresses(&self, row: usize) -> [*mut u64; 3] {
-        [&self.rows()[row], &self.blocks[row / BLOCK].newest, &self.newest].map(|s| s.0.as_ptr())
+    /// The addresses of the ticks that [`stamp_row`](Self::stamp_row) sets.
+    pub(crate) fn addresses(&self) -> RawTicks {
+        RawTicks {
+            rows: self.rows().as_ptr().cast_mut().cast(),
+            blocks: self.blocks.as_ptr().cast_mut().cast(),
+            column: self.newest.0.as_ptr(),
+        }
     }
 
     /// The address of the ticks of rows `start..end`, of which there is at least one. To stamp one

@@ -2,30 +2,12 @@
 #![allow(unsafe_code)]
 
 use std::convert::Infallible;
-use std::ptr::NonNull;
 
 use super::World;
 use crate::component::{ComponentId, ComponentInfo, Reflector, Role};
 use crate::reflect::{DecodeError, Decoder, Encoder, Value};
-use crate::storage::{BlobVec, Edge, Tracking};
+use crate::storage::{BlobVec, Edge};
 use crate::{Entity, WorldError};
-
-/// The addresses of one entity's component, for passing to code in another language.
-/// [`World::raw_component`] gives one.
-///
-/// They are valid while the world is alive and its [`LayoutVersion`](crate::LayoutVersion) stays
-/// the same. Code that uses them must follow Rust's rules itself: it must not read the value while
-/// anything writes it, or write it while anything else borrows it.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct RawComponent {
-    /// The value, which has the component's [`layout`](ComponentInfo::layout).
-    pub value: NonNull<u8>,
-    /// The change ticks of the row, its block and its column, if the component's changes are
-    /// tracked. After writing the value, store the bits of [`World::tick`] in all three, so that
-    /// [`Changed`](crate::Changed) reports it.
-    pub change_ticks: Option<[*mut u64; 3]>,
-}
 
 impl World {
     /// The ids of the components in an entity's table, in order; empty if it is dead.
@@ -314,16 +296,5 @@ impl World {
         // SAFETY: `plain_bytes` showed that the row exists and that the component is plain, so any
         // bytes are valid for it. `&mut self` rules out other borrows.
         Some(unsafe { std::slice::from_raw_parts_mut(column.item(row), length) })
-    }
-
-    /// The addresses of an entity's component, or `None` if the entity lacks it.
-    ///
-    /// Taking them does not count as a change. [`RawComponent`] says how they may be used.
-    #[inline]
-    pub fn raw_component(&self, entity: Entity, id: ComponentId) -> Option<RawComponent> {
-        let (column, row) = self.cell(entity, id)?;
-        let change_ticks =
-            column.ticks(Tracking::Changed).map(|ticks| ticks.row_tick_addresses(row));
-        Some(RawComponent { value: NonNull::new(column.item(row))?, change_ticks })
     }
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use filbert_ecs::Tick;
 use filbert_ecs::prelude::*;
+use filbert_ecs::{RawSlots, RawTicks};
 
 use crate::support::{Random, sorted};
 use crate::{A, B, world_on};
@@ -46,10 +47,21 @@ fn write(world: &mut World, model: &mut Model, random: &mut Random) {
         }
         _ => {
             let id = world.component_id::<A>().unwrap();
-            for raw in written.iter().map(|&it| world.raw_component(it, id).unwrap()) {
-                // SAFETY: the addresses were just taken, and nothing else uses the world.
+            for entity in &written {
+                let slots = world.raw_slots();
+                // SAFETY: the entity is alive, the addresses were just taken, and nothing else uses
+                // the world.
                 #[allow(unsafe_code)]
-                raw.change_ticks.unwrap().iter().for_each(|it| unsafe { it.write(now.to_bits()) });
+                unsafe {
+                    let at =
+                        (*slots.start.add(entity.index() as usize) ^ entity.to_bits()) as usize;
+                    let (table, row) = (at >> RawSlots::ROW_BITS, at % (1 << RawSlots::ROW_BITS));
+                    let ticks = world.raw_column(table, id).unwrap().change_ticks.unwrap();
+                    let block = row / RawTicks::BLOCK_ROWS * RawTicks::BLOCK_STRIDE;
+                    for tick in [ticks.rows.add(row), ticks.blocks.add(block), ticks.column] {
+                        tick.write(now.to_bits());
+                    }
+                }
             }
         }
     }

@@ -1,11 +1,14 @@
 //! Casts and overlaps for scripts.
 
 use filbert_ecs::prelude::*;
+use filbert_ecs::query::{Reads, WorldView};
 use filbert_scene::script_api::ScriptApi;
 use glam::Vec2;
 
 use crate::QueryError;
 use crate::components::{CastHit, ColliderFilter, Probe};
+use crate::query::{cast_all_in, cast_in, overlap_in};
+use crate::simulation::Simulation;
 
 /// Where a cast met a collider.
 #[derive(Clone, Default, Reflect)]
@@ -24,18 +27,26 @@ struct Hit {
 
 type Cast = Result<Option<Hit>, QueryError>;
 
+const SYSTEM_PHYSICS: &str = "SystemPhysics";
+
 /// The parameters that every query ends with.
 const FILTER: &str = "ignore = null, mask = uint.MaxValue, sensors = false";
 const FILTER_DOC: &str =
     "It skips `ignore`, the layers outside `mask`, and sensors unless `sensors` is true.";
 
 pub(super) fn add(api: &mut ScriptApi) {
+    api.add_system_parameter(
+        SYSTEM_PHYSICS,
+        "Casts and overlaps, as a parameter of a system. The system's batches then run one after \
+         another, since the solver stays on one thread.",
+        Reads::new().non_send::<Simulation>(),
+    );
     add_casts(api);
     add_overlaps(api);
     api.add_getter(
         "RigidBody.Mass(this)",
         "The mass in kilograms, as of the last step. It is 0 before the body's first step.",
-        |world: &mut World, body: Entity| crate::mass(world, body).unwrap_or(0.0),
+        |world: &World, body: Entity| crate::mass(world, body).unwrap_or(0.0),
     )
     .add(
         "Physics.Sync()",
@@ -49,10 +60,11 @@ pub(super) fn add(api: &mut ScriptApi) {
 /// `ColliderFilter`.
 macro_rules! query {
     ($api:ident, $head:literal, $doc:literal, |$world:ident, $filter:ident, $($name:ident: $type:ty),*| $body:expr) => {
-        $api.add(
+        $api.add_for_systems(
+            SYSTEM_PHYSICS,
             &format!("Physics.{}, {FILTER})", $head),
             &format!("{} {FILTER_DOC}", $doc),
-            |$world: &mut World, $($name: $type,)* ignore: Option<Entity>, mask: u32, sensors: bool| {
+            |$world: WorldView<'_>, $($name: $type,)* ignore: Option<Entity>, mask: u32, sensors: bool| {
                 let $filter = ColliderFilter { mask, sensors, ignore };
                 $body
             },
@@ -92,7 +104,7 @@ fn add_casts(api: &mut ScriptApi) {
         |world, filter, origin: Vec2, direction: Vec2, distance: f32, hits: &mut Vec<Hit>| {
             let Some(travel) = travel(direction, distance) else { return Ok(()) };
             let add = &mut |hit| hits.push(Hit::new(hit, travel));
-            crate::cast_all(world, Probe::point(origin), travel, filter, add)
+            cast_all_in(world, Probe::point(origin), travel, filter, add)
         }
     );
 }
@@ -142,23 +154,23 @@ fn travel(direction: Vec2, distance: f32) -> Option<Vec2> {
 }
 
 fn cast(
-    world: &World,
+    world: WorldView<'_>,
     probe: Probe,
     direction: Vec2,
     distance: f32,
     filter: ColliderFilter,
 ) -> Cast {
     let Some(travel) = travel(direction, distance) else { return Ok(None) };
-    Ok(crate::cast(world, probe, travel, filter)?.map(|hit| Hit::new(hit, travel)))
+    Ok(cast_in(world, probe, travel, filter)?.map(|hit| Hit::new(hit, travel)))
 }
 
 fn overlap(
-    world: &World,
+    world: WorldView<'_>,
     probe: Probe,
     filter: ColliderFilter,
     bodies: &mut Vec<Entity>,
 ) -> Result<bool, QueryError> {
-    crate::overlap(world, probe, filter, &mut |collider| bodies.push(collider.body))?;
+    overlap_in(world, probe, filter, &mut |collider| bodies.push(collider.body))?;
     bodies.sort_unstable();
     bodies.dedup();
     Ok(!bodies.is_empty())

@@ -1,13 +1,24 @@
 //! Look-ups for use in bindings, whose errors read well as C# exceptions.
 
 use filbert_ecs::prelude::*;
+use filbert_ecs::query::WorldView;
 use glam::Affine3A;
 
-use crate::{Hierarchy, Name, SceneWorld};
+use crate::{Hierarchy, Name, SceneWorld, WorldTransform};
 
 /// An entity's component, or an error message that names the entity and the component.
 pub fn component<T: Reflect>(world: &World, entity: Entity) -> Result<&T, String> {
     world.get(entity).ok_or_else(|| missing_component(world, entity, &T::name()))
+}
+
+/// Like [`component`], for a function that systems call too.
+pub fn component_in<T: Reflect>(view: WorldView<'_>, entity: Entity) -> Result<&T, String> {
+    match view.whole() {
+        Some(world) => component(world, entity),
+        None => {
+            view.get(entity).ok_or_else(|| format!("The entity {entity} has no {}.", T::name()))
+        }
+    }
 }
 
 /// Like [`component`], for writing.
@@ -30,4 +41,13 @@ pub fn placement(world: &World, entity: Entity) -> Affine3A {
         .chain(ancestors)
         .find_map(|it| world.world_transform(it))
         .unwrap_or_default()
+}
+
+/// Like [`placement`], for a function that systems call too. In a system it reads the entity's
+/// [`WorldTransform`], which dates from the last propagation, since others may be moving it.
+pub fn placement_in(view: WorldView<'_>, entity: Entity) -> Affine3A {
+    match view.whole() {
+        Some(world) => placement(world, entity),
+        None => view.get::<WorldTransform>(entity).map(|it| it.0).unwrap_or_default(),
+    }
 }

@@ -5,6 +5,7 @@ use std::fmt::Display;
 use std::mem;
 use std::sync::Arc;
 
+use filbert_ecs::query::WorldView;
 use filbert_ecs::reflect::{DecodeError, Decoder, Encoder, Reflect, Shape};
 use filbert_ecs::{Entity, World};
 
@@ -15,6 +16,12 @@ pub enum Failure {
     Destroyed,
     /// The function refused the call, with this message.
     Refused(String),
+}
+
+impl Failure {
+    pub(super) fn needs_whole_world() -> Self {
+        Self::Refused("A system can't call this function, which needs the whole world.".into())
+    }
 }
 
 impl From<DecodeError> for Failure {
@@ -31,7 +38,21 @@ impl From<DecodeError> for Failure {
 pub type RawFunction =
     Arc<dyn Fn(&mut World, &mut Decoder<'_>, &mut Encoder) -> Result<(), Failure> + Send + Sync>;
 
+/// Like a [`RawFunction`], for one that only reads.
+pub type RawReader =
+    Arc<dyn Fn(WorldView<'_>, &mut Decoder<'_>, &mut Encoder) -> Result<(), Failure> + Send + Sync>;
+
+/// A function on encoded values, by what it may do to the world.
+#[derive(Clone)]
+pub enum Function {
+    Writes(RawFunction),
+    Reads(RawReader),
+}
+
 /// A function that C# can call: `Fn(&mut World, A, B, …) -> R`, with up to eight arguments.
+///
+/// One that only reads can take `&World` instead, which makes a call cheaper. One that takes a
+/// [`WorldView`] can also be [called by systems](super::ScriptApi::add_for_systems).
 ///
 /// An argument is any [`Reflect`] type, or `&mut` one. The result is `()`, a `Reflect` type, or a
 /// `Result` of either, whose error becomes an exception.
@@ -43,13 +64,16 @@ pub trait ScriptFunction<Marker>: Send + Sync + 'static {
     /// Wraps the function so that it takes and gives bytes. C# sends no value for the `out`
     /// parameters, whose bits are set in `out_mask`.
     #[doc(hidden)]
-    fn erase(self, out_mask: u8) -> RawFunction;
+    fn erase(self, out_mask: u8) -> Function;
 }
 
 // Marker types, which keep the blanket implementations of the traits below from overlapping.
 pub struct ByValue;
 pub struct ByReference;
 pub struct NoResult;
+pub struct TakesMut;
+pub struct TakesRef;
+pub struct TakesView;
 
 /// A parameter of a script function. It is decoded as `Stored`, and then passed as `Passed`.
 pub trait Argument<Marker> {
@@ -118,20 +142,29 @@ impl<T: Reply<Marker>, E: Display, Marker> Reply<(Marker,)> for Result<T, E> {
 }
 
 /// Decodes one argument. It refuses a destroyed entity, so no function has to check for one.
-pub fn read_argument<T: Reflect>(world: &World, input: &mut Decoder<'_>) -> Result<T, Failure> {
+#[inline]
+pub fn read_argument<'w, T: Reflect>(
+    world: impl Into<WorldView<'w>>,
+    input: &mut Decoder<'_>,
+) -> Result<T, Failure> {
     let value = T::decode(input)?;
     match (&value as &dyn Any).downcast_ref::<Entity>() {
-        Some(&entity) if !world.contains(entity) => Err(Failure::Destroyed),
+        Some(&entity) if !world.into().contains(entity) => Err(Failure::Destroyed),
         _ => Ok(value),
     }
 }
 
-macro_rules! functions {
-    ($(($($index:literal $name:ident $A:ident $M:ident),*))*) => {$(
-        impl<F, R, RM, $($A, $M),*> ScriptFunction<(fn($($A),*) -> R, RM, ($($M,)*))> for F
+/// Implements the trait for functions whose first parameter is `$World`. `$lend` makes one from what
+/// the erased function is given, and `$view` lends it for reading.
+macro_rules! function {
+    (
+        $Marker:ident, $Kind:ident, $World:ty, |$world:ident| $lend:expr, $view:expr;
+        $($index:literal $name:ident $A:ident $M:ident),*
+    ) => {
+        impl<F, R, RM, $($A, $M),*> ScriptFunction<($Marker, fn($($A),*) -> R, RM, ($($M,)*))> for F
         where
-            F: Fn(&mut World, $($A),*) -> R + Send + Sync + 'static,
-            F: for<'a> Fn(&mut World, $(<$A as Argument<$M>>::Passed<'a>),*) -> R,
+            F: Fn($World, $($A),*) -> R + Send + Sync + 'static,
+            F: for<'a> Fn($World, $(<$A as Argument<$M>>::Passed<'a>),*) -> R,
             R: Reply<RM>,
             $($A: Argument<$M>,)*
         {
@@ -140,33 +173,45 @@ macro_rules! functions {
             }
 
             #[allow(unused_variables)]
-            fn erase(self, out_mask: u8) -> RawFunction {
+            fn erase(self, out_mask: u8) -> Function {
                 // `F` has two `Fn` bounds, so a direct call would be ambiguous. This helper picks
                 // one.
                 fn call<R, $($A),*>(
-                    function: &impl Fn(&mut World, $($A),*) -> R,
-                    world: &mut World,
+                    function: &impl Fn($World, $($A),*) -> R,
+                    world: $World,
                     ($($name,)*): ($($A,)*),
                 ) -> R {
                     function(world, $($name),*)
                 }
-                Arc::new(move |world, input, reply| {
+                Function::$Kind(Arc::new(move |$world, input, reply| {
                     $(let mut $name: $A::Stored = match out_mask & 1 << $index {
-                        0 => read_argument(world, input)?,
+                        0 => read_argument($view, input)?,
                         _ => Default::default(),
                     };)*
                     if input.remaining() != 0 {
                         return Err(DecodeError::Invalid("number of arguments").into());
                     }
                     let arguments = ($($A::pass(&mut $name),)*);
-                    let result = call::<R, $($A::Passed<'_>),*>(&self, world, arguments);
+                    let result = call::<R, $($A::Passed<'_>),*>(&self, $lend, arguments);
                     $(if $A::IS_REFERENCE {
                         $name.encode(reply);
                     })*
                     result.write(reply)
-                })
+                }))
             }
         }
+    };
+}
+
+macro_rules! functions {
+    ($(($($arguments:tt)*))*) => {$(
+        function!(TakesMut, Writes, &mut World, |world| world, &*world; $($arguments)*);
+        function!(TakesView, Reads, WorldView<'_>, |world| world, world; $($arguments)*);
+        function!(
+            TakesRef, Reads, &World,
+            |world| world.whole().ok_or_else(Failure::needs_whole_world)?, world;
+            $($arguments)*
+        );
     )*};
 }
 

@@ -11,11 +11,17 @@ mod csharp_source;
 mod function;
 mod registry;
 mod signature;
+mod system_parameter;
+mod table;
 
-pub use access::{component, component_mut, missing_component, placement};
+pub use access::{
+    component, component_in, component_mut, missing_component, placement, placement_in,
+};
 pub use callback::{Callback, CallbackSignature};
 pub use callbacks::{Callbacks, RunScripts};
 pub use csharp_source::CSharpSource;
 pub use function::{Failure, RawFunction, ScriptFunction, read_argument};
 pub use registry::{CallbackHandler, ScriptApi};
 pub use signature::{MemberKind, Parameter, Passing, Signature, can_cross};
+pub use system_parameter::SystemParameter;
+pub use table::FunctionTable;

@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use filbert_ecs::reflect::{Decoder, Encoder, Reflect, Shape};
+use filbert_ecs::reflect::{Encoder, Reflect, Shape};
 use filbert_ecs::{ComponentId, World};
 use rustc_hash::FxHashMap;
 
 use crate::script_api::callback::{Callback, CallbackSignature};
-use crate::script_api::function::{Failure, RawFunction, ScriptFunction};
+use crate::script_api::function::{Failure, Function, RawFunction, ScriptFunction};
 use crate::script_api::signature::{MemberKind, Signature};
+use crate::script_api::{FunctionTable, SystemParameter};
 
 /// The Rust functions that a world's scripts can call. Their C# declarations are generated, along
 /// with a class for each reflected component.
@@ -30,9 +31,10 @@ use crate::script_api::signature::{MemberKind, Signature};
 pub struct ScriptApi(Arc<Registry>);
 
 #[derive(Clone, Default)]
-struct Registry {
-    functions: FxHashMap<Box<[u8]>, RawFunction>,
-    signatures: Vec<Signature>,
+pub(super) struct Registry {
+    functions: FunctionTable,
+    pub signatures: Vec<Signature>,
+    pub system_parameters: Vec<SystemParameter>,
     callbacks: Vec<CallbackSignature>,
     types: Vec<Shape>,
     /// Documentation, by the name of a C# class.
@@ -121,13 +123,14 @@ impl ScriptApi {
     /// Adds a function for which no C# is generated. Hand-written C#, such as a generic method,
     /// calls it by this name.
     pub fn add_undeclared<M>(&mut self, name: &str, function: impl ScriptFunction<M>) -> &mut Self {
-        self.add_raw(name, function.erase(0))
+        self.edit().functions.insert(name, function.erase(0));
+        self
     }
 
     /// Like [`add_undeclared`](Self::add_undeclared), for a function that decodes its own arguments
     /// because their types are known only at run time.
     pub fn add_raw(&mut self, name: &str, function: RawFunction) -> &mut Self {
-        self.edit().functions.insert(name.as_bytes().into(), function);
+        self.edit().functions.insert(name, Function::Writes(function));
         self
     }
 
@@ -184,7 +187,7 @@ impl ScriptApi {
         self
     }
 
-    fn edit(&mut self) -> &mut Registry {
+    pub(super) fn edit(&mut self) -> &mut Registry {
         Arc::make_mut(&mut self.0)
     }
 
@@ -201,7 +204,7 @@ impl ScriptApi {
             Ok(_) => panic!("`{text}` uses a `Value` or an `Option<Option<_>>`, which C# can't"),
             Err(problem) => panic!("the signature `{text}` is wrong: {problem}"),
         };
-        self.add_raw(&signature.key(), function.erase(signature.out_mask()));
+        self.edit().functions.insert(&signature.key(), function.erase(signature.out_mask()));
         let signatures = &mut self.edit().signatures;
         signatures.retain(|other| !other.has_same_key(&signature));
         signatures.push(signature);
@@ -214,6 +217,17 @@ impl ScriptApi {
     /// The members to generate, in the order in which they were added.
     pub fn signatures(&self) -> &[Signature] {
         &self.0.signatures
+    }
+
+    /// The functions, for a host that calls them by number.
+    #[inline]
+    pub fn functions(&self) -> &FunctionTable {
+        &self.0.functions
+    }
+
+    /// The parameters from [`add_system_parameter`](Self::add_system_parameter).
+    pub fn system_parameters(&self) -> &[SystemParameter] {
+        &self.0.system_parameters
     }
 
     /// The callbacks from [`add_callback`](Self::add_callback).
@@ -248,12 +262,8 @@ impl ScriptApi {
         arguments: &[u8],
         reply: &mut Encoder,
     ) -> Result<(), Failure> {
-        let Some(function) = Self::of(world).0.functions.get(key).cloned() else {
-            let key = String::from_utf8_lossy(key);
-            let name = key.split(['/', '=']).next().unwrap_or_default();
-            return Err(Failure::Refused(format!("{name} is not available in this world")));
-        };
-        function(world, &mut Decoder::new(arguments), reply)
+        let api = Self::of(world).clone();
+        api.functions().call(world, api.functions().number_of(key)?, arguments, reply)
     }
 
     /// Runs the world's [key reader](Self::set_key_reader), if it has one.

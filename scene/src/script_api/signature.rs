@@ -22,6 +22,8 @@ pub struct Signature {
     pub kind: MemberKind,
     /// Tells apart methods that differ only in their parameters' types. It is 0 for most.
     pub overload: usize,
+    /// The [system parameter](super::SystemParameter) that it is also a method of, if any.
+    pub system_parameter: Option<String>,
 }
 
 /// How a function appears in its class.
@@ -87,7 +89,17 @@ impl Signature {
             return Err("a property must have a result, and no parameter but `this`".into());
         }
         let (class, name) = (identifier(class)?, identifier(name)?);
-        Ok(Self { class, name, doc: doc.into(), has_this, parameters, result, kind, overload: 0 })
+        Ok(Self {
+            class,
+            name,
+            doc: doc.into(),
+            has_this,
+            parameters,
+            result,
+            kind,
+            overload: 0,
+            system_parameter: None,
+        })
     }
 
     /// The name that C# calls the function by.

@@ -11,17 +11,15 @@ namespace Filbert.Compiler;
 
 internal sealed class ScriptSystems
 {
-    private const int MaxColumns = 16;
-
     private readonly Compilation _compilation;
     private readonly List<Diagnostic> _diagnostics;
     private readonly List<(INamedTypeSymbol Type, PlainStruct Layout)> _structs = [];
-    private readonly List<IMethodSymbol> _systems = [];
+    private readonly List<SystemDeclaration> _systems;
 
     public ScriptSystems(Compilation compilation, INamedTypeSymbol[] types, List<Diagnostic> diagnostics)
     {
         (_compilation, _diagnostics) = (compilation, diagnostics);
-        foreach (INamedTypeSymbol type in types.Where(IsComponentStruct))
+        foreach (INamedTypeSymbol type in types.Where(ComponentTypes.IsStruct))
         {
             try
             {
@@ -34,29 +32,42 @@ internal sealed class ScriptSystems
                 diagnostics.Add(type.Report(Warnings.BadComponent, type.Name, exception.Message));
             }
         }
-        IEnumerable<ISymbol> members =
-            types.OrderBy(Symbols.FullName, StringComparer.Ordinal).SelectMany(t => t.GetMembers());
-        foreach (IMethodSymbol method in members.OfType<IMethodSymbol>().Where(Symbols.Has<SystemAttribute>))
+        foreach (INamedTypeSymbol type in types.Where(it => it.Has<ResourceAttribute>() || it.Has<EventAttribute>()))
         {
-            if (FindError(method) is { } error)
+            if (FindErrorInShared(type) is { } error)
             {
-                diagnostics.Add(method.Report(Warnings.BadSystem, method.Name, error));
+                diagnostics.Add(type.Report(Warnings.BadSharedState, type.Name, error));
+            }
+        }
+        IMethodSymbol[] methods =
+        [
+            .. types.OrderBy(Symbols.FullName, StringComparer.Ordinal).SelectMany(t => t.GetMembers()).OfType<IMethodSymbol>(),
+        ];
+        var systems = new List<SystemDeclaration>();
+        foreach (IMethodSymbol method in methods.Where(Symbols.Has<SystemAttribute>))
+        {
+            try
+            {
+                systems.Add(new SystemDeclaration(method, methods));
+            }
+            catch (BadSystemException error)
+            {
+                diagnostics.Add(method.Report(error.Descriptor, method.Name, error.Message));
                 continue;
             }
-            _systems.Add(method);
-            CheckStatics(method, method, new HashSet<ISymbol>(SymbolEqualityComparer.Default));
+            var seen = new HashSet<ISymbol>(SymbolEqualityComparer.Default);
+            CheckStatics(method, method, seen);
+            CheckStatics(method, systems[^1].Condition, seen);
         }
+        _systems = SystemOrder.Sort(systems, methods, diagnostics);
     }
-
-    /// <summary>The variants of <c>Access</c> in src/messages.rs, in the same order.</summary>
-    private enum Access : uint { Entities, Read, Write }
 
     /// <summary>Writes a list of <c>StructInfo</c> messages, and then a list of <c>SystemInfo</c> messages.</summary>
     public void Write(MessageWriter reply, Constants constants)
     {
         reply.List(_structs, it =>
         {
-            reply.Text(ComponentName(it.Type)!);
+            reply.Text(ComponentTypes.NameOf(it.Type)!);
             reply.Write(it.Type.Has<RustComponentAttribute>());
             reply.List(it.Type.FormerNames(), name => reply.Text(name));
             reply.Write(it.Layout.Size);
@@ -64,89 +75,15 @@ internal sealed class ScriptSystems
             it.Layout.Type.WriteShape(reply);
             it.Layout.Type.WriteValue(reply, constants.NewStruct(it.Type));
         });
-        reply.List(_systems, system =>
-        {
-            reply.Text(system.ContainingType.FullName());
-            reply.Text(system.Name);
-            reply.Write((int)system.Attributes<SystemAttribute>().First()[0]!);
-            reply.List([.. Columns(system)], column =>
-            {
-                reply.Write(column.Access);
-                reply.Text(ComponentName(column.Item) ?? "");
-            });
-            reply.List([.. Filters(system, typeof(WithAttribute<>))], type => reply.Text(ComponentName(type)!));
-            reply.List([.. Filters(system, typeof(WithoutAttribute<>))], type => reply.Text(ComponentName(type)!));
-        });
+        reply.List(_systems, system => system.Write(reply, _systems));
     }
 
-    private static bool IsComponentStruct(ITypeSymbol type) =>
-        type.Has<ComponentAttribute>() || type.Has<RustComponentAttribute>();
-
-    /// <summary>The engine's name for the component that a type represents, or null if it is not a component.</summary>
-    private static string? ComponentName(ITypeSymbol type) =>
-        type.Attributes<RustComponentAttribute>().FirstOrDefault() is [string name] ? name
-        : type.Has<ComponentAttribute>() ? type.FullName()
-        : type.FullName() == typeof(Transform).FullName || type.BaseType?.FullName() == "Filbert.Component" ? type.Name
+    private static string? FindErrorInShared(INamedTypeSymbol type) =>
+        type.IsGenericType ? "it is generic"
+        : !type.IsUnmanagedType || type.IsRefLikeType ? "it is not plain data (for an entity, use EntityId)"
+        : ComponentTypes.IsStruct(type) && type.Has<ResourceAttribute>() ? "it is a component too"
+        : type.Attributes<ResourceAttribute>().FirstOrDefault() is [< 0] ? "its length is negative"
         : null;
-
-    private static (Access Access, ITypeSymbol Item)? Column(IParameterSymbol parameter) =>
-        (parameter.Type.FullName(), parameter.Type) switch
-        {
-            ("System.ReadOnlySpan`1", INamedTypeSymbol { TypeArguments: [var item] }) =>
-                (item.FullName() == typeof(EntityId).FullName ? Access.Entities : Access.Read, item),
-            ("System.Span`1", INamedTypeSymbol { TypeArguments: [var item] }) => (Access.Write, item),
-            _ => null,
-        };
-
-    private static IEnumerable<(Access Access, ITypeSymbol Item)> Columns(IMethodSymbol system) =>
-        system.Parameters.Select(Column).OfType<(Access, ITypeSymbol)>();
-
-    private static IEnumerable<ITypeSymbol> Filters(IMethodSymbol system, Type attribute) =>
-        from applied in system.GetAttributes()
-        where applied.AttributeClass?.FullName() == attribute.FullName
-        select applied.AttributeClass!.TypeArguments[0];
-
-    private static string? FindError(IMethodSymbol system)
-    {
-        if (system is not { IsStatic: true, ReturnsVoid: true, IsGenericMethod: false, IsAsync: false }
-            || system.IsAbstract || system.ContainingType.IsGenericType)
-        {
-            return "it must be 'static void', and neither generic nor async";
-        }
-        if (system.ContainingType.GetMembers(system.Name).Count(Symbols.Has<SystemAttribute>) > 1)
-        {
-            return "another system in its class has the same name";
-        }
-        if (system.Attributes<SystemAttribute>().First() is not [int stage] || !Enum.IsDefined((Stage)stage))
-        {
-            return "there is no such stage";
-        }
-        var taken = new HashSet<string>();
-        foreach (IParameterSymbol parameter in system.Parameters)
-        {
-            bool isValid = parameter.RefKind == RefKind.None && Column(parameter) switch
-            {
-                null => parameter.Type.FullName() is "System.Single" or "Filbert.SystemTime",
-                (Access.Entities, _) => true,
-                var (_, item) => item.IsValueType && ComponentName(item) is not null,
-            };
-            if (!isValid)
-            {
-                return $"'{parameter.Name}' is not a span of a component struct, "
-                    + "a ReadOnlySpan<EntityId>, a float or a SystemTime";
-            }
-            if (Column(parameter) is var (_, type) && ComponentName(type) is { } name && !taken.Add(name))
-            {
-                return $"it takes {name} twice";
-            }
-        }
-        ITypeSymbol? nonComponent = Filters(system, typeof(WithAttribute<>))
-            .Concat(Filters(system, typeof(WithoutAttribute<>)))
-            .FirstOrDefault(type => ComponentName(type) is null);
-        return nonComponent is not null ? $"'{nonComponent.Name}' is not a component"
-            : Columns(system).Count() is 0 or > MaxColumns ? $"it must take from 1 to {MaxColumns} spans"
-            : null;
-    }
 
     /// <summary>
     /// Reports each mutable static that a system or its callees use. Batches run in parallel, so such shared state
@@ -172,10 +109,23 @@ internal sealed class ScriptSystems
                 _diagnostics.Add(
                     Diagnostic.Create(Warnings.SharedStatic, operation.Syntax.GetLocation(), system.Name, member.Name));
             }
+            if (AdviceFor((member ?? Callee(operation))?.ContainingType) is { } advice)
+            {
+                _diagnostics.Add(
+                    Diagnostic.Create(Warnings.SystemConflict, operation.Syntax.GetLocation(), system.Name, advice));
+            }
             CheckStatics(system, Callee(operation), seen);
             CheckStatics(system, (member as IPropertySymbol)?.SetMethod, seen);
         }
     }
+
+    /// <summary>What a system should take in place of a class through which scripts reach shared state.</summary>
+    private static string? AdviceFor(INamedTypeSymbol? type) => type?.TypeArguments is not [{ Name: var item }] ? null
+        : type.FullName() == typeof(Resource<>).FullName
+            ? $"it must declare its use of {item}; take a parameter 'in {item}' to read it, or 'ref {item}' to write it"
+        : type.FullName() == typeof(Events<>).FullName
+            ? $"it must declare its use of {item}; take an EventReader<{item}> or an EventWriter<{item}>"
+        : null;
 
     private static bool IsMutable(ISymbol member) => member switch
     {

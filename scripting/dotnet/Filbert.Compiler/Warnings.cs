@@ -29,11 +29,17 @@ internal static class Warnings
     public static DiagnosticDescriptor SharedStatic { get; } = Create(
         "FIL008",
         "The system '{0}' runs on many threads, so it can't use the static '{1}': "
-        + "make that readonly, or put it in a component",
+        + "make that readonly, or put it in a [Resource] struct that the system takes as a parameter",
         DiagnosticSeverity.Error);
 
     public static DiagnosticDescriptor NotUtf8 { get; } =
         Create("FIL009", "This is not UTF-8 text; save the file as UTF-8", DiagnosticSeverity.Error);
+
+    public static DiagnosticDescriptor SystemConflict { get; } =
+        Create("FIL018", "The system '{0}' has a conflict: {1}", DiagnosticSeverity.Error);
+
+    public static DiagnosticDescriptor BadSharedState { get; } =
+        Create("FIL019", "'{0}' can't be a resource or an event: {1}", DiagnosticSeverity.Error);
 
     private static DiagnosticDescriptor Create(
         string id, string message, DiagnosticSeverity severity = DiagnosticSeverity.Warning) =>

@@ -16,8 +16,9 @@ public unsafe partial class Entity : IEquatable<Entity>
 {
     // These fields must not have initialisers, because the engine sets them before it runs a script's constructor.
     private Session _session;
-    private TransformRow _row;
-    private long _rowVersion;
+
+    /// <summary>The first of the entity's views so far.</summary>
+    private Component? _views;
 
     /// <summary>
     /// The constructor that the engine calls when it creates a script. Use <see cref="Spawn"/> or <see
@@ -32,7 +33,7 @@ public unsafe partial class Entity : IEquatable<Entity>
     /// After <see cref="Destroy"/>, this stays true until <c>OnDestroy</c> has run. If Rust code despawns the entity
     /// directly, it is already false in <c>OnDestroy</c>.
     /// </remarks>
-    public bool IsAlive => _session != Session.Detached && Engine.IsAlive(_session.World, Handle);
+    public bool IsAlive => _session != Session.Detached && _session.Contains(Handle);
 
     /// <summary>The id that the entity has in scene files, or 0 if it has none.</summary>
     public ulong Id => Engine.StableId(WorldWhileAlive, Handle);
@@ -47,25 +48,34 @@ public unsafe partial class Entity : IEquatable<Entity>
     /// <summary>The position, relative to the parent.</summary>
     public Vector3 Translation
     {
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
         get => Read()->Translation;
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
         set => Write()->Translation = value;
     }
 
     /// <summary>The rotation, relative to the parent.</summary>
     public Quaternion Rotation
     {
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
         get => Read()->Rotation;
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
         set => Write()->Rotation = value;
     }
 
     /// <summary>The scale along each of the entity's own axes.</summary>
     public Vector3 Scale
     {
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
         get => Read()->Scale;
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
         set => Write()->Scale = value;
     }
 
     internal ulong Handle { get; private set; }
+
+    /// <summary>Its session. It throws for an entity that was made with <c>new</c>.</summary>
+    internal Session Session => _session != Session.Detached ? _session : throw Unusable();
 
     internal ulong BoundHandle => _session != Session.Detached ? Handle : throw Unusable();
 
@@ -105,36 +115,29 @@ public unsafe partial class Entity : IEquatable<Entity>
     {
         _session = session;
         Handle = handle;
-        _rowVersion = LayoutVersion.None;
     }
+
+    /// <summary>Returns the address of one of the entity's components. It throws if that is null.</summary>
+    internal byte* Require(byte* value, int kind) => value != null
+        ? value
+        : throw new InvalidOperationException($"The entity \"{Name}\" has no {ComponentKind.Numbered(kind).Name}.");
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     private Transform* Read()
     {
-        if (_rowVersion != LayoutVersion.Current)
-        {
-            FindTransform();
-        }
-        return _row.Value;
+        byte* value = _session.TryRead(Handle, ComponentKind.Transform);
+        return (Transform*)(value != null ? value : Find(ComponentKind.Transform, isWritten: false));
     }
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     private Transform* Write()
     {
-        Transform* value = Read();
-        _row.MarkChanged(_session.Tick);
-        return value;
+        byte* value = _session.TryWrite(Handle, ComponentKind.Transform);
+        return (Transform*)(value != null ? value : Find(ComponentKind.Transform, isWritten: true));
     }
 
     [MethodImpl(MethodImplOptions.NoInlining)]
-    private void FindTransform()
-    {
-        if (_session == Session.Detached || !Engine.FindTransform(_session.World, Handle, out TransformRow row))
-        {
-            throw IsAlive ? new InvalidOperationException($"The entity \"{Name}\" has no Transform.") : Unusable();
-        }
-        (_row, _rowVersion) = (row, LayoutVersion.Current);
-    }
+    private byte* Find(int kind, bool isWritten) => Require(Session.Find(Handle, kind, isWritten), kind);
 
     private Exception Unusable() => _session == Session.Detached
         ? new InvalidOperationException($"This {GetType().Name} was made with 'new', so it belongs to no entity.")

@@ -7,7 +7,7 @@ pub(super) fn skip(shape: &Shape, input: &mut Decoder<'_>) -> Result<(), DecodeE
     let fields = |fields: &[Field], input: &mut Decoder<'_>| {
         fields.iter().try_for_each(|field| skip(&field.shape, input))
     };
-    let items = |item: &Shape, count: usize, input: &mut Decoder<'_>| match size(item) {
+    let items = |item: &Shape, count: usize, input: &mut Decoder<'_>| match encoded_size(item) {
         Some(size) => input.bytes(size.saturating_mul(count)).map(drop),
         None => (0..count).try_for_each(|_| skip(item, input)),
     };
@@ -67,14 +67,14 @@ fn variant<'a>(all: &'a [Variant], input: &mut Decoder<'_>) -> Result<&'a Varian
 }
 
 /// The encoded size of a shape, if it is fixed and the shape is not a container.
-fn size(shape: &Shape) -> Option<usize> {
+pub(crate) fn encoded_size(shape: &Shape) -> Option<usize> {
     match shape {
         Shape::Bool => Some(1),
         Shape::Int(kind) => Some(kind.size()),
         Shape::F32 => Some(4),
         Shape::F64 | Shape::Entity => Some(8),
         Shape::Asset(_) => Some(16),
-        Shape::Vector(vector) => Some(vector.count() * size(&vector.element())?),
+        Shape::Vector(vector) => Some(vector.count() * encoded_size(&vector.element())?),
         _ => None,
     }
 }

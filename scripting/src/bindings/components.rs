@@ -1,5 +1,6 @@
-//! Access to any reflected component by its name. Writes go through reflection, so setter hooks
-//! run.
+//! What C# can't do with a component in place. Writes go through reflection, so setter hooks run.
+//!
+//! C# binds the name of each component and field once, and then passes its number.
 
 use std::{cell::RefCell, sync::Arc};
 
@@ -10,29 +11,55 @@ use filbert_ecs::{
 use filbert_scene::script_api::{Failure, ScriptApi, missing_component, read_argument};
 
 use super::binary;
+use crate::codegen::layout_hash;
 
 type Outcome = Result<(), Failure>;
 
 pub(super) fn add(api: &mut ScriptApi) {
-    api.add_raw("Component.Has", Arc::new(has))
+    api.add_undeclared("Component.Bind", bind)
+        .add_undeclared("Component.BindField", bind_field)
+        .add_undeclared("Component.Has", |world: &World, entity: Entity, number: u32| {
+            numbered(world, number).is_some_and(|info| world.has_by_id(entity, info.id()))
+        })
         .add_raw("Component.Add", Arc::new(insert))
         .add_raw("Component.Remove", Arc::new(remove))
         .add_raw("Component.Get", Arc::new(get))
         .add_raw("Component.Set", Arc::new(set))
-        .add_raw("Struct.Get", Arc::new(get_struct))
-        .add_raw("Struct.Set", Arc::new(set_struct))
         .add_raw("Component.FindAll", Arc::new(find_all))
         .add_raw("Component.Sources", Arc::new(sources));
 }
 
-fn has(world: &mut World, input: &mut Decoder<'_>, reply: &mut Encoder) -> Outcome {
-    let (entity, info) = (read_argument(world, input)?, world.components().by_name(input.text()?));
-    info.is_some_and(|info| world.has_by_id(entity, info.id())).encode(reply);
-    Ok(())
+/// The component whose id has this index.
+#[inline]
+pub(crate) fn numbered(world: &World, number: u32) -> Option<&ComponentInfo> {
+    world.components().iter().nth(number as usize)
+}
+
+/// The number of the component with this name, if there is one. It must be what C# expects: a
+/// `[Component]` struct or not, and with this layout, unless that is 0.
+fn bind(world: &World, name: String, is_struct: bool, layout: u64) -> Result<Option<u32>, String> {
+    let Some(info) = world.components().by_name(&name) else { return Ok(None) };
+    if info.type_id().is_none() != is_struct {
+        return Err(format!("{name} is another component's name"));
+    } else if layout != 0 && layout != layout_hash(info) {
+        return Err(format!("the scripts were compiled for another version of {name}"));
+    }
+    Ok(Some(info.id().index() as u32))
+}
+
+/// The number of a component's field. The empty name, which means the whole component, gets a number
+/// that no field has.
+fn bind_field(world: &World, component: u32, name: String) -> Result<u32, String> {
+    let info = numbered(world, component).ok_or("there is no such component")?;
+    match fields_of(info).iter().position(|field| field.name == name) {
+        Some(index) => Ok(index as u32),
+        None if name.is_empty() => Ok(u32::MAX),
+        None => Err(format!("{} has no field named {name}", info.name())),
+    }
 }
 
 fn insert(world: &mut World, input: &mut Decoder<'_>, _: &mut Encoder) -> Outcome {
-    let (entity, id) = (read_argument(world, input)?, component(world, input)?.id());
+    let (entity, id) = (read_argument(&*world, input)?, component(world, input)?.id());
     if world.has_by_id(entity, id) {
         return Ok(());
     }
@@ -40,7 +67,7 @@ fn insert(world: &mut World, input: &mut Decoder<'_>, _: &mut Encoder) -> Outcom
 }
 
 fn remove(world: &mut World, input: &mut Decoder<'_>, _: &mut Encoder) -> Outcome {
-    let (entity, id) = (read_argument(world, input)?, component(world, input)?.id());
+    let (entity, id) = (read_argument(&*world, input)?, component(world, input)?.id());
     world.remove_by_id(entity, id).map_err(refused)
 }
 
@@ -54,7 +81,7 @@ fn find_all(world: &mut World, input: &mut Decoder<'_>, reply: &mut Encoder) -> 
 }
 
 fn sources(world: &mut World, input: &mut Decoder<'_>, reply: &mut Encoder) -> Outcome {
-    let (entity, info) = (read_argument(world, input)?, component(world, input)?);
+    let (entity, info) = (read_argument(&*world, input)?, component(world, input)?);
     let other = || refused(format_args!("{} is not a relationship", info.name()));
     Vec::from_iter(world.sources_by_id(entity, info.id()).ok_or_else(other)?).encode(reply);
     Ok(())
@@ -64,8 +91,8 @@ fn get(world: &mut World, input: &mut Decoder<'_>, reply: &mut Encoder) -> Outco
     thread_local! {
         static WHOLE: RefCell<Encoder> = RefCell::default();
     }
-    let (entity, info) = (read_argument(world, input)?, component(world, input)?);
-    let (before, wanted) = split_at_field(info, input.text()?)?;
+    let (entity, info) = (read_argument(&*world, input)?, component(world, input)?);
+    let (before, wanted) = split_at_field(info, u32::decode(input)?);
     let Some(wanted) = wanted else {
         let is_there = world.encode_component(entity, info.id(), reply);
         return if is_there { Ok(()) } else { Err(missing(world, entity, info)) };
@@ -89,8 +116,8 @@ fn get(world: &mut World, input: &mut Decoder<'_>, reply: &mut Encoder) -> Outco
 }
 
 fn set(world: &mut World, input: &mut Decoder<'_>, _: &mut Encoder) -> Outcome {
-    let (entity, info) = (read_argument(world, input)?, component(world, input)?);
-    let value = match (split_at_field(info, input.text()?)?.1, info.shape()) {
+    let (entity, info) = (read_argument(&*world, input)?, component(world, input)?);
+    let value = match (split_at_field(info, u32::decode(input)?).1, info.shape()) {
         (Some(field), _) => {
             Value::with_field(field.name.clone(), binary::value(&field.shape, input)?)
         }
@@ -103,54 +130,19 @@ fn set(world: &mut World, input: &mut Decoder<'_>, _: &mut Encoder) -> Outcome {
     world.set_value(entity, info.id(), &value).map_err(refused)
 }
 
-fn get_struct(world: &mut World, input: &mut Decoder<'_>, reply: &mut Encoder) -> Outcome {
-    let (entity, info) = (read_argument(world, input)?, script_struct(world, input)?);
-    reply.bytes(world.plain_bytes(entity, info.id()).ok_or_else(|| missing(world, entity, info))?);
-    Ok(())
-}
-
-fn set_struct(world: &mut World, input: &mut Decoder<'_>, _: &mut Encoder) -> Outcome {
-    let (entity, info) = (read_argument(world, input)?, script_struct(world, input)?);
-    let (id, bytes) = (info.id(), input.bytes(info.layout().size())?);
-    if !world.has_by_id(entity, id) {
-        world.insert_value(entity, id, &Value::default()).map_err(refused)?;
-    }
-    // An insert hook may have removed the component again.
-    world.plain_bytes_mut(entity, id).into_iter().for_each(|it| it.copy_from_slice(bytes));
-    Ok(())
-}
-
-/// Reads the name and size of a `[Component]` struct, and checks that the component matches them.
-fn script_struct<'w>(
-    world: &'w World,
-    input: &mut Decoder<'_>,
-) -> Result<&'w ComponentInfo, Failure> {
-    let (info, size) = (component(world, input)?, u64::decode(input)?);
-    let is_same = info.type_id().is_none() && info.layout().size() as u64 == size;
-    is_same
-        .then_some(info)
-        .ok_or_else(|| refused(format_args!("{} is another component's name", info.name())))
-}
-
 fn component<'w>(world: &'w World, input: &mut Decoder<'_>) -> Result<&'w ComponentInfo, Failure> {
-    let name = input.text()?;
-    let unknown = || refused(format_args!("this world has no component named {name}"));
-    world.components().by_name(name).ok_or_else(unknown)
+    numbered(world, u32::decode(input)?).ok_or_else(|| refused("there is no such component"))
 }
 
-/// Returns the fields before the named field, and that field. An empty name means the whole
-/// component.
-fn split_at_field<'a>(
-    info: &'a ComponentInfo,
-    name: &str,
-) -> Result<(&'a [Field], Option<&'a Field>), Failure> {
-    let fields =
-        if let Some(Shape::Struct(shape)) = info.shape() { &shape.fields[..] } else { &[] };
-    match fields.iter().position(|field| field.name == name) {
-        Some(index) => Ok((&fields[..index], Some(&fields[index]))),
-        None if name.is_empty() => Ok((&[], None)),
-        None => Err(refused(format_args!("{} has no field named {name}", info.name()))),
-    }
+fn fields_of(info: &ComponentInfo) -> &[Field] {
+    if let Some(Shape::Struct(shape)) = info.shape() { &shape.fields } else { &[] }
+}
+
+/// Returns the fields before the one with this number, and that field, or none if the number means
+/// the whole component.
+fn split_at_field(info: &ComponentInfo, number: u32) -> (&[Field], Option<&Field>) {
+    let (before, rest) = fields_of(info).split_at_checked(number as usize).unwrap_or_default();
+    (before, rest.first())
 }
 
 fn missing(world: &World, entity: Entity, info: &ComponentInfo) -> Failure {

@@ -8,6 +8,8 @@ mod random;
 mod slots;
 mod timers;
 
+pub(crate) use binary::encoded_size;
+pub(crate) use components::numbered;
 pub(crate) use entities::DestroyQueue;
 use filbert_ecs::prelude::*;
 use filbert_scene::script_api::ScriptApi;

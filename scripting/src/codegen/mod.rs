@@ -1,17 +1,20 @@
 //! Generates C# from reflection: a class for each component, and a member for each function.
 
 mod callbacks;
+mod components;
+mod in_place;
 mod members;
 mod names;
 mod types;
 
 use std::collections::BTreeMap;
 
-use filbert_ecs::{ComponentInfo, Role, World, reflect::Shape};
-use filbert_scene::script_api::{ScriptApi, Signature, can_cross};
+use filbert_ecs::{ComponentInfo, Role, World};
+use filbert_scene::script_api::{ScriptApi, Signature, SystemParameter, can_cross};
 
+pub(crate) use self::in_place::layout_hash;
 use self::{
-    names::{Names, doc, extensible_types, literal},
+    names::{Names, doc, extensible_types},
     types::Types,
 };
 use crate::Source;
@@ -27,6 +30,8 @@ const HEADER: &str = "\
 #nullable enable
 
 using Filbert.Hosting;
+using Inline_ = System.Runtime.CompilerServices.MethodImplAttribute;
+using Inlining_ = System.Runtime.CompilerServices.MethodImplOptions;
 
 namespace Filbert;
 ";
@@ -34,11 +39,12 @@ namespace Filbert;
 /// The C# for a world's components and functions, to compile together with its scripts.
 pub fn generate_api(world: &mut World) -> Source {
     let api = ScriptApi::of(world).clone();
-    Source::new(FILE_NAME, source(&api, world.components().iter()))
+    Source::new(FILE_NAME, source(&api, world))
 }
 
-fn source<'a>(api: &ScriptApi, components: impl Iterator<Item = &'a ComponentInfo>) -> String {
-    let mut components: Vec<_> = components.filter(|info| is_exposed(api, info)).collect();
+fn source(api: &ScriptApi, world: &World) -> String {
+    let mut components: Vec<_> =
+        world.components().iter().filter(|info| is_exposed(api, info)).collect();
     components.sort_by_key(|info| info.name());
     let mut members = BTreeMap::<&str, Vec<&Signature>>::new();
     for signature in api.signatures() {
@@ -50,12 +56,14 @@ fn source<'a>(api: &ScriptApi, components: impl Iterator<Item = &'a ComponentInf
     let classes: Vec<_> =
         components.iter().map(|info| names.claim(info.name(), "Component")).collect();
     members.keys().for_each(|class| names.reserve(class));
+    api.system_parameters().iter().for_each(|parameter| names.reserve(&parameter.name));
     let mut types = Types::new(names);
 
     let mut text = HEADER.to_owned();
     for (info, class) in components.iter().zip(&classes) {
         let functions = members.remove(class.as_str()).unwrap_or_default();
-        text += &component(api, info, class, &functions, &mut types);
+        let component = (*info, world.is_in_tables(info.id()));
+        text += &components::class(api, component, class, &functions, &mut types);
     }
     for (class, functions) in members {
         text += &static_class(api, class, &functions, &mut types);
@@ -64,6 +72,10 @@ fn source<'a>(api: &ScriptApi, components: impl Iterator<Item = &'a ComponentInf
         types.name(shape);
     }
     text += &callbacks::interface(api.callbacks(), &mut types);
+    // These come last, so that where a type has two forms, the one for scripts gets the plain name.
+    for parameter in api.system_parameters() {
+        text += &system_parameter(api, parameter, &mut types);
+    }
     text + &types.into_declarations()
 }
 
@@ -76,65 +88,35 @@ fn is_exposed(api: &ScriptApi, info: &ComponentInfo) -> bool {
         && !BUILT_IN.contains(&info.name())
 }
 
-fn component(
-    api: &ScriptApi,
-    info: &ComponentInfo,
-    class: &str,
-    functions: &[&Signature],
-    types: &mut Types,
-) -> String {
-    let mut names = Names::of_members(class);
-    for name in ["Entity", "ComponentName", "ReadField", "WriteField"] {
-        names.reserve(name);
-    }
-    functions.iter().for_each(|function| names.reserve(&function.name));
-    let (about, fields) = match info.shape() {
-        Some(Shape::Struct(shape)) => {
-            let fields = shape.fields.iter().map(|it| (&*it.name, &*it.tooltip, &it.shape));
-            (&*shape.tooltip, fields.collect())
-        }
-        // A type that is not a struct with named fields gets the single property `Value`.
-        shape => ("", Vec::from_iter(shape.map(|shape| ("", "The component's value.", shape)))),
-    };
-    let about = api.class_description(class).unwrap_or(about);
-    let mut body = format!(
-        "    /// <inheritdoc/>\n    \
-         protected override System.ReadOnlySpan<byte> ComponentName => {}u8;\n",
-        literal(info.name())
-    );
-    for (field, about, shape) in fields {
-        if !can_cross(shape) || api.is_field_hidden(info.name(), field) {
-            continue;
-        }
-        let is_whole = field.is_empty() || field.eq_ignore_ascii_case(class);
-        let name = names.claim(if is_whole { "Value" } else { field }, "Value");
-        let (kind, read, write) =
-            (types.name(shape), types.read(shape), types.write(shape, "value"));
-        let (about, field) = (doc(about), literal(field));
-        body += &format!(
-            "\n    {about}\n    public {kind} {name}\n    {{\n        \
-             get => ReadField({field}u8){read};\n        \
-             set => WriteField({field}u8){write}.Send(\"Component.Set\"u8);\n    }}\n"
-        );
-    }
-    for function in functions {
-        body += &members::member(function, "Entity", types);
-    }
-    format!("\n{}\npublic sealed class {class} : Component\n{{\n{body}}}\n", doc(about))
-}
-
 fn static_class(
     api: &ScriptApi,
     class: &str,
     functions: &[&Signature],
     types: &mut Types,
 ) -> String {
-    let body: String = functions.iter().map(|it| members::member(it, "self_", types)).collect();
+    let body: String =
+        functions.iter().map(|it| members::member(api, it, "self_", types)).collect();
     let about = doc(api.class_description(class).unwrap_or_default());
     if !extensible_types().any(|name| name == class) {
         return format!("\n{about}\npublic static class {class}\n{{{body}}}\n");
     }
-    let receiver = if class == "Entity" { "Entity self_" } else { class };
+    extensions(class, if class == "Entity" { "Entity self_" } else { class }, &about, &body)
+}
+
+fn system_parameter(api: &ScriptApi, parameter: &SystemParameter, types: &mut Types) -> String {
+    let (name, about) = (&parameter.name, doc(&parameter.doc));
+    let own = api.signatures().iter().filter(|it| it.system_parameter.as_ref() == Some(name));
+    let body: String = types.with_entity_ids(|types| {
+        own.map(|signature| members::system_method(api, signature, types)).collect()
+    });
+    if extensible_types().any(|it| it == name) {
+        return extensions(name, &format!("{name} self_"), &about, &body);
+    }
+    format!("\n{about}\n[SystemParameter]\npublic readonly struct {name}\n{{{body}}}\n")
+}
+
+/// Adds members to a hand-written type.
+fn extensions(class: &str, receiver: &str, about: &str, body: &str) -> String {
     format!(
         "\n{about}\npublic static class {class}Extensions\n{{\n\
          {about}\nextension({receiver})\n{{{body}}}\n}}\n"

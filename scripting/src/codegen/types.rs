@@ -7,17 +7,33 @@ use super::names::{Names, doc, literal, parameter, parameter_doc};
 /// The types that have been declared so far.
 pub(super) struct Types {
     names: Names,
-    known: Vec<(Shape, String)>,
+    /// Each type's shape, whether it is the form that holds `EntityId`s, and its name.
+    known: Vec<(Shape, bool, String)>,
+    /// Whether entities are `EntityId`s for now, as they are in systems.
+    uses_entity_ids: bool,
     declarations: String,
 }
 
 impl Types {
     pub fn new(names: Names) -> Self {
-        Self { names, known: Vec::new(), declarations: String::new() }
+        Self { names, known: Vec::new(), uses_entity_ids: false, declarations: String::new() }
     }
 
     pub fn into_declarations(self) -> String {
         self.declarations
+    }
+
+    /// Generates code for systems, which can't use `Entity` objects.
+    pub fn with_entity_ids<T>(&mut self, generate: impl FnOnce(&mut Self) -> T) -> T {
+        self.uses_entity_ids = true;
+        let code = generate(self);
+        self.uses_entity_ids = false;
+        code
+    }
+
+    /// Whether a type of this name has been declared.
+    pub fn has_name(&self, name: &str) -> bool {
+        self.known.iter().any(|known| known.2 == name)
     }
 
     /// The C# name of a shape. A struct, enum or asset type is declared the first time it is used.
@@ -28,6 +44,7 @@ impl Types {
             Shape::F32 => "float",
             Shape::F64 => "double",
             Shape::String => "string",
+            Shape::Entity if self.uses_entity_ids => "EntityId",
             Shape::Entity => "Entity",
             Shape::Asset("Prefab") => "Prefab",
             Shape::Vector(VectorShape::Vec2) => "Vector2",
@@ -47,8 +64,8 @@ impl Types {
     pub fn read(&mut self, shape: &Shape) -> String {
         match shape {
             Shape::String => ".Text()".into(),
-            Shape::Entity => ".Entity()".into(),
-            Shape::Option(item) => format!(".{}({})", option(item), self.reader(item)),
+            Shape::Entity if !self.uses_entity_ids => ".Entity()".into(),
+            Shape::Option(item) => format!(".{}({})", self.option(item), self.reader(item)),
             Shape::List(item) => format!(".List({})", self.reader(item)),
             Shape::Array(item, count) => format!(".Array({count}, {})", self.reader(item)),
             _ if has_fields(shape) => format!(".Reflected<{}>()", self.name(shape)),
@@ -63,21 +80,34 @@ impl Types {
 
     /// The C# to append to a `Call` expression to write `value` to it.
     pub fn write(&mut self, shape: &Shape, value: &str) -> String {
+        let uses_entity_ids = self.uses_entity_ids;
+        let option = if let Shape::Option(item) = shape { self.option(item) } else { "" };
         let mut each = |method: &str, item: &Shape, count: String| {
             let (kind, write) = (self.name(item), self.write(item, "v_"));
             format!(".Put{method}<{kind}>({value}, {count}static (c_, v_) => c_{write})")
         };
         match shape {
-            Shape::Option(item) => each(option(item), item, String::new()),
+            Shape::Option(item) => each(option, item, String::new()),
             Shape::List(item) => each("List", item, String::new()),
             Shape::Array(item, count) => each("Array", item, format!("{count}, ")),
+            Shape::Entity if uses_entity_ids => format!(".PutId({value})"),
             _ if has_fields(shape) => format!(".PutReflected({value})"),
             _ => format!(".Put({value})"),
         }
     }
 
+    /// The `Call` and `Reply` method for `T?`, which differs between reference and value types.
+    fn option(&self, item: &Shape) -> &'static str {
+        match item {
+            Shape::Entity if self.uses_entity_ids => "Nullable",
+            Shape::String | Shape::Entity | Shape::List(_) | Shape::Array(..) => "Optional",
+            _ => "Nullable",
+        }
+    }
+
     fn declared(&mut self, shape: &Shape) -> String {
-        if let Some((_, name)) = self.known.iter().find(|(known, _)| known == shape) {
+        let has_ids = self.uses_entity_ids && shape.may_hold_entity();
+        if let Some((.., name)) = self.known.iter().find(|it| it.0 == *shape && it.1 == has_ids) {
             return name.clone();
         }
         let wanted = match shape {
@@ -87,8 +117,9 @@ impl Types {
             Shape::Vector(vector) => vector_name(*vector),
             _ => unreachable!("C# has no type for {shape:?}"),
         };
-        let name = self.names.claim(&wanted, "Data");
-        self.known.push((shape.clone(), name.clone()));
+        let name =
+            self.names.claim(&if has_ids { format!("System{wanted}") } else { wanted }, "Data");
+        self.known.push((shape.clone(), has_ids, name.clone()));
         let declaration = match shape {
             Shape::Struct(shape) => self.record(&name, shape),
             Shape::Enum(variants) if has_fields(shape) => self.union(&name, variants),
@@ -118,10 +149,9 @@ impl Types {
     }
 
     fn record(&mut self, name: &str, shape: &StructShape) -> String {
-        let mut names = Names::of_members(name);
         let (mut body, mut read, mut write) = (String::new(), String::new(), String::new());
-        for field in &shape.fields {
-            let (member, kind) = (names.claim(&field.name, "Value"), self.name(&field.shape));
+        for (field, member) in shape.fields.iter().zip(member_names(name, shape)) {
+            let kind = self.name(&field.shape);
             body += &format!("    {}\n    public {kind} {member};\n\n", doc(&field.tooltip));
             read += &format!("{member} = r_{}, ", self.read(&field.shape));
             write += &self.write(&field.shape, &member);
@@ -247,12 +277,10 @@ fn has_fields(shape: &Shape) -> bool {
     }
 }
 
-/// The `Call` and `Reply` method for `T?`, which differs between reference and value types.
-fn option(item: &Shape) -> &'static str {
-    match item {
-        Shape::String | Shape::Entity | Shape::List(_) | Shape::Array(..) => "Optional",
-        _ => "Nullable",
-    }
+/// The names of the members of the struct `name`, in the order of its fields.
+pub(super) fn member_names(name: &str, shape: &StructShape) -> Vec<String> {
+    let mut names = Names::of_members(name);
+    shape.fields.iter().map(|field| names.claim(&field.name, "Value")).collect()
 }
 
 fn integer(kind: IntKind) -> &'static str {

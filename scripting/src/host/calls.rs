@@ -5,10 +5,13 @@ use std::{
     panic::{self, AssertUnwindSafe},
 };
 
-use filbert_ecs::{Entity, World, reflect::Encoder};
+use filbert_ecs::{
+    Entity,
+    reflect::{Encoder, Reflect},
+};
 use filbert_scene::script_api::{Failure, ScriptApi};
 
-use super::abi::{Bytes, Frame, Status};
+use super::abi::{Bytes, Frame, Status, SystemRun};
 
 thread_local! {
     /// The latest reply. C# has finished reading it by the time of its next call on this thread.
@@ -21,13 +24,44 @@ pub(crate) fn is_in_call() -> bool {
     IS_IN_CALL.get()
 }
 
+/// Replies with the number of the function that has this name.
+pub(super) extern "system" fn bind(api: &ScriptApi, name: Bytes, reply: &mut Bytes) -> Status {
+    respond(reply, Status::Read, |out| {
+        api.functions().number_of(name.get()).map(|it| it.encode(out))
+    })
+}
+
 pub(super) extern "system" fn call(
     frame: &mut Frame,
-    name: Bytes,
+    function: u32,
     arguments: Bytes,
     reply: &mut Bytes,
 ) -> Status {
-    handle(frame, reply, |world, _, out| ScriptApi::call(world, name.get(), arguments.get(), out))
+    // SAFETY: the frame holds an exclusive borrow of the world, and C# only calls this on the thread
+    // that the frame was passed to. C# is waiting for this call, so it doesn't use its pointers into
+    // the world meanwhile, and it looks them up again if the layout changes.
+    let world = unsafe { &mut *frame.world };
+    let functions = frame.api.functions();
+    let may_write = functions.may_write(function);
+    let success = if may_write { Status::Done } else { Status::Read };
+    let status =
+        respond(reply, success, |out| functions.call(world, function, arguments.get(), out));
+    if may_write {
+        frame.sync_with_world();
+    }
+    status
+}
+
+pub(super) extern "system" fn call_in_system(
+    run: &SystemRun,
+    function: u32,
+    arguments: Bytes,
+    reply: &mut Bytes,
+) -> Status {
+    let functions = run.api.functions();
+    respond(reply, Status::Read, |out| {
+        functions.call_in_view(run.view, function, arguments.get(), out)
+    })
 }
 
 /// Replies with a message for `ScriptSet.CreateAdded`, or with nothing if no script has changed.
@@ -38,7 +72,10 @@ pub(super) extern "system" fn create_added(
     removed_class: i32,
     reply: &mut Bytes,
 ) -> Status {
-    handle(frame, reply, |world, frame, out| {
+    // SAFETY: the frame holds an exclusive borrow of the world, and C# is waiting for this call on
+    // the thread that the frame was passed to, so nothing writes the world meanwhile.
+    let world = unsafe { &*frame.world };
+    respond(reply, Status::Read, |out| {
         if let (Some(create), Some(root)) = (&mut frame.script_creator, Entity::from_bits(root)) {
             create(world, root, removed_class.try_into().ok(), out);
         }
@@ -47,23 +84,20 @@ pub(super) extern "system" fn create_added(
 }
 
 /// Runs one call from C#, and turns its error or panic into a status and a message.
-fn handle(
-    frame: &mut Frame,
+#[inline(always)]
+fn respond(
     reply: &mut Bytes,
-    work: impl FnOnce(&mut World, &mut Frame, &mut Encoder) -> Result<(), Failure>,
+    success: Status,
+    work: impl FnOnce(&mut Encoder) -> Result<(), Failure>,
 ) -> Status {
-    // SAFETY: the frame holds an exclusive borrow of the world, and C# only calls this on the thread
-    // that the frame was passed to. C# is waiting for this call, so it doesn't use its pointers into
-    // the world meanwhile, and it looks them up again if the layout changes.
-    let world = unsafe { &mut *frame.world };
     let mut out = REPLY.take();
     out.clear();
     let was_in_call = IS_IN_CALL.replace(true);
-    let outcome = panic::catch_unwind(AssertUnwindSafe(|| work(world, frame, &mut out)));
+    let outcome = panic::catch_unwind(AssertUnwindSafe(|| work(&mut out)));
     IS_IN_CALL.set(was_in_call);
     let panicked = |_| Err(Failure::Refused("a Rust function panicked".into()));
     let status = match outcome.unwrap_or_else(panicked) {
-        Ok(()) => Status::Done,
+        Ok(()) => success,
         Err(Failure::Destroyed) => Status::Destroyed,
         Err(Failure::Refused(reason)) => {
             out.clear();
@@ -71,7 +105,6 @@ fn handle(
             Status::Failed
         }
     };
-    frame.sync_with_world();
     // SAFETY: the bytes are on the heap, owned by `REPLY`, which doesn't change or free them until
     // this thread's next call. C# has finished reading them by then.
     *reply = Bytes::new(unsafe { &*std::ptr::from_ref(out.as_bytes()) });

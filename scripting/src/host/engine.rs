@@ -3,27 +3,34 @@
 use std::{
     cell::Cell,
     marker::PhantomData,
+    mem,
     panic::{self, AssertUnwindSafe},
 };
 
-use filbert_ecs::{LayoutVersion, prelude::*};
-use filbert_scene::{Effects, Name, StableId, Time, Transform, script_api::ScriptApi};
+use filbert_ecs::prelude::*;
+use filbert_scene::{Effects, Name, StableId, Time, script_api::ScriptApi};
 
 use super::{
-    abi::{Bytes, EngineFunctions, Frame, KEY_COUNT, ScriptCreator, TransformRow, VERSION},
-    calls::{call, create_added},
+    abi::{
+        Bytes, EngineFunctions, Frame, KEY_COUNT, RawColumn, ScriptCreator, Seen, Storage, VERSION,
+    },
+    calls::{bind, call, call_in_system, create_added},
+    systems::find_candidates,
 };
+use crate::bindings::numbered;
 
 pub(super) static FUNCTIONS: EngineFunctions = EngineFunctions {
     version: VERSION,
     append,
     log,
-    is_alive,
-    find_transform,
+    find_column,
+    find_candidates,
     stable_id,
     name,
     find,
+    bind,
     call,
+    call_in_system,
     create_added,
 };
 
@@ -34,13 +41,16 @@ impl<'w> Frame<'w> {
         let time = world.resource::<Time>().cloned().unwrap_or_default();
         Self {
             layout_version: 0,
+            binding_version: 0,
+            slots: world.raw_slots(),
             number: time.frame(),
             elapsed: time.elapsed(),
             delta: time.delta(),
             fixed_step: time.fixed_step(),
             tick: world.tick().to_bits(),
             keys,
-            layout: LayoutVersion::default(),
+            api: world.resource().cloned().unwrap_or_default(),
+            seen: Seen::default(),
             is_repeat: is_repeat(world.resource()),
             world,
             script_creator: None,
@@ -54,12 +64,22 @@ impl<'w> Frame<'w> {
     }
 
     /// Updates the change tick, and tells C# if rows have moved or the world has been replaced.
+    #[inline]
     pub(super) fn sync_with_world(&mut self) {
         // SAFETY: the frame holds an exclusive borrow of the world, and no `&mut World` made from
         // it is alive: this is only called before C# runs, or after a call from C# has finished.
         let world = unsafe { &*self.world };
-        self.layout_version += u64::from(self.layout.update(world));
-        self.tick = world.tick().to_bits();
+        let seen = &mut self.seen;
+        if !seen.layout.is_of(world) {
+            self.api = world.resource().cloned().unwrap_or_default();
+            seen.binding_version += 1;
+        }
+        let functions = self.api.functions().version();
+        seen.binding_version +=
+            u64::from(mem::replace(&mut seen.functions, functions) != functions);
+        seen.layout_version += u64::from(seen.layout.update(world));
+        (self.layout_version, self.binding_version) = (seen.layout_version, seen.binding_version);
+        (self.slots, self.tick) = (world.raw_slots(), world.tick().to_bits());
     }
 }
 
@@ -75,10 +95,11 @@ thread_local! {
 }
 
 /// Runs C# code. If `is_repeat` is true, whatever it logs on this thread is dropped.
-pub(super) fn mute_log_if(is_repeat: bool, call: impl FnOnce()) {
+pub(super) fn mute_log_if<T>(is_repeat: bool, call: impl FnOnce() -> T) -> T {
     let outer = IS_LOG_MUTED.replace(is_repeat);
-    call();
+    let result = call();
     IS_LOG_MUTED.set(outer);
+    result
 }
 
 /// Catches a panic, which would abort the process if it unwound into .NET. The panic hook has
@@ -103,19 +124,19 @@ extern "system" fn log(level: i32, text: Bytes) {
     catch_panic(|| log::log!(target: "script", level, "{}", String::from_utf8_lossy(text.get())));
 }
 
-extern "system" fn is_alive(world: &World, entity: u64) -> bool {
-    catch_panic(|| Entity::from_bits(entity).is_some_and(|entity| world.contains(entity)))
-}
-
-extern "system" fn find_transform(world: &World, entity: u64, row: &mut TransformRow) -> bool {
-    let find = || {
-        let raw =
-            world.raw_component(Entity::from_bits(entity)?, world.component_id::<Transform>()?)?;
-        *row =
-            TransformRow { value: raw.value.as_ptr(), ticks: raw.change_ticks.unwrap_or_default() };
-        Some(())
+extern "system" fn find_column(
+    world: &World,
+    component: u32,
+    table: usize,
+    found: &mut RawColumn,
+) -> Storage {
+    let Some(id) = numbered(world, component).map(|info| info.id()) else { return Storage::Absent };
+    let Some(column) = world.raw_column(table, id) else {
+        return if world.is_in_tables(id) { Storage::Absent } else { Storage::Outside };
     };
-    catch_panic(find).is_some()
+    let (values, item_size) = (column.values.as_ptr(), column.item_size);
+    *found = RawColumn { values, item_size, ticks: column.change_ticks.unwrap_or_default() };
+    Storage::Column
 }
 
 extern "system" fn stable_id(world: &World, entity: u64) -> u64 {

@@ -4,15 +4,15 @@
 
 mod abi;
 mod calls;
-mod columns;
 mod engine;
 mod runtime;
 mod session;
+mod systems;
 
 pub(crate) use abi::{Frame, Request, StageCallback};
 pub(crate) use calls::is_in_call;
-pub(crate) use columns::Column;
 pub(crate) use engine::is_repeat;
 pub(crate) use runtime::Runtime;
 pub use runtime::loaded_copies;
 pub(crate) use session::Session;
+pub(crate) use systems::{Column, Lent, Lookup, SystemRunner};

@@ -5,11 +5,9 @@ use std::{
     sync::{Arc, Mutex},
 };
 
-use filbert_ecs::LayoutVersion;
-
 use super::{
     Frame, Request, Runtime, StageCallback,
-    abi::{Bytes, Handle, ManagedFunctions},
+    abi::{Bytes, Handle, ManagedFunctions, Seen},
     engine::mute_log_if,
 };
 use crate::ScriptError;
@@ -20,9 +18,8 @@ use crate::ScriptError;
 pub(crate) struct Session {
     runtime: &'static Runtime,
     handle: Handle,
-    /// The world layout that C#'s cached pointers belong to, and its version number. The lock is
-    /// held while scripts run.
-    layout: Arc<Mutex<(LayoutVersion, u64)>>,
+    /// What C#'s cached pointers and numbers belong to. The lock is held while scripts run.
+    seen: Arc<Mutex<Seen>>,
     _owner: Arc<Owner>,
 }
 
@@ -33,7 +30,7 @@ struct Owner(&'static Runtime, Handle);
 // a thread between calls.
 unsafe impl Send for Session {}
 // SAFETY: through `&Session`, a thread can only capture or check a state, which C# does under a
-// lock, and run systems, which share no mutable state. Every call that passes a frame goes through
+// lock, and run systems, which the schedule orders wherever they share state. Every call that passes a frame goes through
 // `enter`, whose lock admits one thread at a time.
 unsafe impl Sync for Session {}
 // SAFETY: an `Owner` only closes the session, which any thread may do.
@@ -50,12 +47,7 @@ impl Session {
             let reason = String::from_utf8_lossy(&reason);
             return Err(ScriptError::Dotnet(format!("loading the scripts: {reason}")));
         }
-        Ok(Self {
-            runtime,
-            handle,
-            layout: Arc::default(),
-            _owner: Arc::new(Owner(runtime, handle)),
-        })
+        Ok(Self { runtime, handle, seen: Arc::default(), _owner: Arc::new(Owner(runtime, handle)) })
     }
 
     pub(super) fn handle(&self) -> Handle {
@@ -83,14 +75,14 @@ impl Session {
 
     /// Runs C# with access to a world, which may be a different one from last time.
     fn enter(&self, frame: &mut Frame, call: impl FnOnce(&ManagedFunctions, &mut Frame)) {
-        let Ok(mut layout) = self.layout.try_lock() else {
+        let Ok(mut seen) = self.seen.try_lock() else {
             log::error!("these scripts were not called, since they are running already");
             return;
         };
-        (frame.layout, frame.layout_version) = mem::take(&mut *layout);
+        frame.seen = mem::take(&mut *seen);
         frame.sync_with_world();
         mute_log_if(frame.is_repeat, || call(self.functions(), frame));
-        *layout = (mem::take(&mut frame.layout), frame.layout_version);
+        *seen = mem::take(&mut frame.seen);
     }
 
     /// Restores a state from `capture`. A new session needs this call first, with an empty state if

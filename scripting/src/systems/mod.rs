@@ -1,26 +1,19 @@
 //! Gives a world its scripts: registers their components, and adds their systems to the schedule.
 //!
 //! Each call of a system gets up to 4,096 rows of one table, divided in the same way at any thread
-//! count. Systems run after their stage's scripts, in order of class name and then as declared.
-//! They run in parallel with any C# or Rust system with which they share no data that either one
-//! writes.
+//! count. Systems run after their stage's scripts, in the order that the compiler gave them. They
+//! run in parallel with any C# or Rust system with which they share no data that either one writes.
 
-use filbert_ecs::{
-    ComponentId,
-    prelude::*,
-    query::{DynamicQuery, DynamicRows},
-    schedule::SystemConfig,
-};
-use filbert_scene::script_api::RunScripts;
-use filbert_scene::{Effects, ScriptShapes, Scripts, Time, Transform, propagate_transforms};
+mod build;
+mod grid;
 
-use crate::{
-    ScriptAssembly, ScriptClass, ScriptError, class,
-    host::Column,
-    messages::{Access, SystemInfo, SystemStage},
-    play::LoadedScripts,
-    tracker,
-};
+use filbert_ecs::{SyncPoint, prelude::*};
+use filbert_scene::script_api::{RunScripts, ScriptApi};
+use filbert_scene::{ScriptShapes, Scripts, Transform, propagate_transforms};
+
+use self::build::SystemBuilder;
+pub(crate) use self::grid::NeighbourGrid;
+use crate::{ScriptAssembly, ScriptClass, ScriptError, class, messages::SystemStage, tracker};
 
 /// The label of the systems that come from scripts.
 #[derive(Clone, Copy)]
@@ -65,19 +58,12 @@ pub fn set_scripts(
             }
         }
     }
-    for (index, system) in scripts.systems().iter().enumerate() {
-        let mut links = world.relation_ids().map(|id| world.components()[id].name());
-        let is_filter =
-            |name: &&str| system.with.iter().chain(&system.without).any(|it| it == name);
-        if let Some(name) = links.find(is_filter) {
-            problems.push(format!("{} can't filter by {name}, a relationship", name_of(system)));
-            continue;
-        }
-        match build_system(system, index, world, &spans, scripts.clone()) {
-            Ok(built) => _ = schedule.add_next_to(stage_of(system), RunScripts, built),
-            Err(name) => problems.push(format!("{} can't run without {name}", name_of(system))),
-        }
-    }
+    let api = ScriptApi::of(world).clone();
+    add_systems(
+        &SystemBuilder { world, api: &api, scripts, structs: &spans },
+        schedule,
+        &mut problems,
+    );
     if problems.is_empty() { Ok(()) } else { Err(ScriptError::Unfit(problems)) }
 }
 
@@ -96,64 +82,34 @@ fn install_shapes(world: &mut World, classes: &[ScriptClass]) {
     world.insert_transient(shapes);
 }
 
-fn name_of(system: &SystemInfo) -> String {
-    format!("{}.{}", system.class, system.method)
-}
-
-fn stage_of(system: &SystemInfo) -> Stage {
-    match system.stage {
-        SystemStage::FixedUpdate => Stage::FixedUpdate,
-        SystemStage::Update => Stage::Update,
-        SystemStage::LateUpdate => Stage::PostUpdate,
-    }
-}
-
-/// Builds the ECS system that calls the C# system at `index` in `scripts`. `available` lists the
-/// components that C# has structs for. The error is the name of a component that is missing.
-fn build_system<'a>(
-    system: &'a SystemInfo,
-    index: usize,
-    world: &World,
-    available: &[(&str, ComponentId)],
-    scripts: ScriptAssembly,
-) -> Result<SystemConfig, &'a str> {
-    let mut query = DynamicQuery::new()
-        .read_resource::<LoadedScripts>()
-        .read_resource::<Time>()
-        .read_resource::<Effects>();
-    let mut columns = Vec::new();
-    for span in &system.spans {
-        let name = span.component.as_str();
-        let column = match span.access {
-            Access::Entities => Column::Entities,
-            Access::Read | Access::Write => {
-                let &(_, id) = available.iter().rfind(|(it, _)| *it == name).ok_or(name)?;
-                let is_written = span.access == Access::Write;
-                Column::of(&world.components()[id], scripts.item_size(span), is_written)
-                    .ok_or(name)?
+fn add_systems(builder: &SystemBuilder<'_>, schedule: &mut Schedule, problems: &mut Vec<String>) {
+    let all = builder.scripts.systems();
+    let mut is_added = vec![false; all.len()];
+    for (index, system) in all.iter().enumerate() {
+        match builder.build(index) {
+            Ok(config) => {
+                let earlier = system.after.iter().map(|&it| it as usize).filter(|&it| is_added[it]);
+                let config = earlier.fold(config, |config, it| config.after(all[it].name()));
+                is_added[index] = add(schedule, system.stage, config);
             }
-        };
-        query = column.add_to(query);
-        columns.push(column);
-    }
-    let id_of =
-        |name: &'a String| world.components().by_name(name).map(|it| it.id()).ok_or(&**name);
-    for name in &system.with {
-        query = query.with(id_of(name)?);
-    }
-    for name in &system.without {
-        query = query.without(id_of(name)?);
-    }
-    let run = move |mut rows: DynamicRows<'_>| {
-        if let Some(loaded) = rows.resource::<LoadedScripts>().filter(|it| it.assembly.is(&scripts))
-        {
-            let time = rows.resource::<Time>().cloned().unwrap_or_default();
-            loaded.session.run_system(index, &columns, &mut rows, &time);
+            Err(problem) => problems.push(format!("{} {problem}", system.name())),
         }
+    }
+    // Physics and the propagation of transforms follow in these stages, and must see new entities.
+    for stage in [SystemStage::FixedUpdate, SystemStage::LateUpdate] {
+        if all.iter().any(|system| system.stage == stage && system.has_commands) {
+            add(schedule, stage, SyncPoint);
+        }
+    }
+}
+
+/// Adds a system after the stage's scripts and earlier C# systems, if the schedule runs scripts.
+fn add<M>(schedule: &mut Schedule, stage: SystemStage, system: impl IntoSystem<M>) -> bool {
+    let config = system.label(FromScripts).label(RunScripts);
+    let (stage, config) = match stage {
+        SystemStage::FixedUpdate => (Stage::FixedUpdate, config),
+        SystemStage::Update => (Stage::Update, config),
+        SystemStage::LateUpdate => (Stage::PostUpdate, config.before(propagate_transforms)),
     };
-    let config = query.into_system(name_of(system), run).label(FromScripts).label(RunScripts);
-    Ok(match system.stage {
-        SystemStage::LateUpdate => config.before(propagate_transforms),
-        _ => config,
-    })
+    schedule.add_next_to(stage, RunScripts, config)
 }

@@ -17,5 +17,7 @@ mod reloading;
 mod snapshots;
 mod soundness;
 mod statics;
+mod system_parameters;
 mod systems;
 mod timers;
+mod views;

@@ -57,6 +57,19 @@ impl Arms {
     }
 }
 
+/// The `in_place` method, for an enum whose variants have no fields.
+fn in_place(data: &DataEnum) -> Option<TokenStream> {
+    let idents = data.variants.iter().map(|variant| &variant.ident);
+    data.variants.iter().all(|variant| variant.fields.is_empty()).then(|| {
+        quote! {
+            fn in_place() -> ::core::option::Option<__r::InPlace<Self>> {
+                // SAFETY: these are all of the enum's variants, and none has a field.
+                unsafe { __r::InPlace::of_variants(&[#(Self::#idents {}),*]) }
+            }
+        }
+    })
+}
+
 pub fn methods(data: &DataEnum, attributes: &Attributes) -> Result<TokenStream> {
     let mut arms = Arms::default();
     data.variants.iter().try_for_each(|variant| arms.add(variant))?;
@@ -64,11 +77,14 @@ pub fn methods(data: &DataEnum, attributes: &Attributes) -> Result<TokenStream> 
     let new =
         quote!(__r::EnumShape::new(<Self as __r::Reflect>::name(), ::std::vec![#(#shapes),*]));
     let shape = attributes.describe(new, Place::Type);
+    let in_place = in_place(data);
 
     Ok(quote! {
         fn shape() -> __r::Shape {
             __r::Shape::Enum(#shape)
         }
+
+        #in_place
 
         fn to_value(&self) -> __r::Value {
             match self { #to_value }

@@ -109,6 +109,35 @@ impl Fields {
         }
     }
 
+    /// The body of a struct's `in_place`.
+    pub fn in_place(&self) -> TokenStream {
+        if let Some(via) = self.wrapped() {
+            return quote! {
+                let inner = #via::field_in_place()?.into_placement();
+                // SAFETY: the struct's only field has this placement and fills the struct. It has no
+                // setter, so safe code can already give it any value through `apply`.
+                (inner.size() == ::core::mem::size_of::<Self>())
+                    .then(|| unsafe { __r::InPlace::new(inner) })
+            };
+        }
+        let fields = self.reflected.iter().map(|field @ Field { member, .. }| {
+            let (via, is_writable) = (field.via(), field.is_open());
+            quote!(#via::field_in_place().map(|proof| __r::PlacedField {
+                offset: ::core::mem::offset_of!(Self, #member),
+                placement: proof.into_placement(),
+                is_writable: #is_writable,
+            }))
+        });
+        let has_others = !self.skipped.is_empty();
+        quote! {
+            let (size, fields) = (::core::mem::size_of::<Self>(), ::std::vec![#(#fields),*]);
+            let placement = __r::Placement::Struct { size, fields, has_others: #has_others };
+            // SAFETY: each field's offset is the compiler's, and its placement has its own proof. A
+            // writable one has no setter, so safe code can already give it any value through `apply`.
+            ::core::option::Option::Some(unsafe { __r::InPlace::new(placement) })
+        }
+    }
+
     /// The bound fields as `Fields`.
     pub fn values(&self) -> TokenStream {
         let values = self.reflected.iter().map(|field @ Field { binding, name, .. }| {

@@ -31,7 +31,7 @@ pub fn methods(data: &DataStruct, attributes: &Attributes) -> Result<TokenStream
     let encode_field = fields.encode_field();
     let map_entities = fields.map_entities();
     let decode = fields.decode_struct();
-    let plain_data = fields.plain_data();
+    let (plain_data, in_place) = (fields.plain_data(), fields.in_place());
 
     Ok(quote! {
         fn shape() -> __r::Shape {
@@ -40,6 +40,10 @@ pub fn methods(data: &DataStruct, attributes: &Attributes) -> Result<TokenStream
 
         fn plain_data() -> ::core::option::Option<__r::PlainData<Self>> {
             #plain_data
+        }
+
+        fn in_place() -> ::core::option::Option<__r::InPlace<Self>> {
+            #in_place
         }
 
         fn to_value(&self) -> __r::Value {

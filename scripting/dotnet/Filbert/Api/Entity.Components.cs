@@ -3,6 +3,7 @@
 using System;
 using System.Collections.Generic;
 using System.Diagnostics.CodeAnalysis;
+using System.Runtime.CompilerServices;
 using Filbert.Hosting;
 
 namespace Filbert;
@@ -15,23 +16,25 @@ public partial class Entity
     public static void FindAllWith<T>(List<Entity> found)
         where T : Component, new()
     {
-        Reply reply = Call.New.PutUtf8(Prototype<T>.View.RustName).Send("Component.FindAll"u8);
+        uint component = Session.Required.NumberOf(ComponentKind<T>.Number);
+        Reply reply = Call.New.Put(component).Send("Component.FindAll"u8);
         reply.Refill(found, static (ref Reply r) => r.Entity());
     }
 
     /// <summary>Whether the entity has this component.</summary>
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public bool HasComponent<T>()
-        where T : Component, new() => View<T>().BeginCall().Send("Component.Has"u8).Get<bool>();
+        where T : Component, new() => Session.Has(Handle, ComponentKind<T>.Number);
 
     /// <summary>Returns one of the entity's components. It throws if the entity doesn't have it.</summary>
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public T GetComponent<T>()
-        where T : Component, new() => TryGetComponent(out T? component)
-        ? component
-        : throw new InvalidOperationException($"The entity \"{Name}\" has no {typeof(T).Name}.");
+        where T : Component, new() => FindComponent<T>() ?? throw Lacks(typeof(T));
 
     /// <summary>Gets a component and returns true, or returns false if the entity doesn't have it.</summary>
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public bool TryGetComponent<T>([NotNullWhen(true)] out T? component)
-        where T : Component, new() => (component = HasComponent<T>() ? View<T>() : null) is not null;
+        where T : Component, new() => (component = FindComponent<T>()) is not null;
 
     /// <summary>
     /// Adds a component with its default values, immediately, and returns it. If the entity already has one, that one
@@ -40,14 +43,13 @@ public partial class Entity
     public T AddComponent<T>()
         where T : Component, new()
     {
-        T component = View<T>();
-        component.BeginCall().Send("Component.Add"u8);
-        return component;
+        AddKind(ComponentKind<T>.Number);
+        return View<T>();
     }
 
     /// <summary>Removes a component immediately, if the entity has it.</summary>
     public void RemoveComponent<T>()
-        where T : Component, new() => View<T>().BeginCall().Send("Component.Remove"u8);
+        where T : Component, new() => RemoveKind(ComponentKind<T>.Number);
 
     /// <summary>
     /// Clears a list and fills it with the entities that link to this one by a relationship, in the order that they were
@@ -56,16 +58,43 @@ public partial class Entity
     public void GetSources<T>(List<Entity> sources)
         where T : Component, new()
     {
-        Reply reply = View<T>().BeginCall().Send("Component.Sources"u8);
+        Reply reply = Session.BeginComponentCall(Handle, ComponentKind<T>.Number).Send("Component.Sources"u8);
         reply.Refill(sources, static (ref Reply r) => r.Entity());
     }
 
-    private T View<T>()
-        where T : Component, new() => Session.Required.Api.View<T>(BoundHandle);
+    internal void AddKind(int kind) => Session.BeginComponentCall(Handle, kind).Send("Component.Add"u8);
 
-    private static class Prototype<T>
+    internal void RemoveKind(int kind) => Session.BeginComponentCall(Handle, kind).Send("Component.Remove"u8);
+
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    private T? FindComponent<T>()
         where T : Component, new()
     {
-        public static readonly T View = new();
+        for (Component? view = _views; view is not null; view = view.Next)
+        {
+            if (view is T wanted)
+            {
+                return _session.Has(Handle, view.Kind) ? wanted : null;
+            }
+        }
+        return HasComponent<T>() ? View<T>() : null;
     }
+
+    /// <summary>Returns the entity's view of a component. All the objects for one entity share their views.</summary>
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    private T View<T>()
+        where T : Component, new()
+    {
+        Entity owner = Session.Api.Entity(Handle);
+        (Component? view, Component? last) = (owner._views, null);
+        while (view is not (null or T))
+        {
+            (view, last) = (view.Next, view);
+        }
+        view ??= last is null ? owner._views = Component.Create<T>(owner) : last.Next = Component.Create<T>(owner);
+        _views = owner._views;
+        return (T)view;
+    }
+
+    private InvalidOperationException Lacks(Type type) => new($"The entity \"{Name}\" has no {type.Name}.");
 }

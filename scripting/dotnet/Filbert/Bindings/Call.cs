@@ -1,8 +1,8 @@
-// Builds and sends a call to a Rust function. src/host/calls.rs receives it.
+// Builds the arguments of a call to a Rust function.
 
 using System;
 using System.ComponentModel;
-using System.Text;
+using System.Runtime.CompilerServices;
 
 #pragma warning disable CS1591 // It is public only for generated code.
 
@@ -13,7 +13,7 @@ namespace Filbert.Hosting;
 /// It is not meant for use by hand.
 /// </summary>
 [EditorBrowsable(EditorBrowsableState.Never)]
-public sealed unsafe class Call
+public sealed partial class Call
 {
     /// <summary>The handle that stands for no entity.</summary>
     internal const ulong Dangling = uint.MaxValue;
@@ -22,21 +22,18 @@ public sealed unsafe class Call
 
     internal Call() { }
 
-    /// <summary>
-    /// Starts a call. Each session reuses one buffer, so evaluate any argument that calls the engine before this.
-    /// </summary>
-    public static Call New
+    internal ReadOnlySpan<byte> Written => _message.Written;
+
+    /// <summary>Throws unless an enum's value is one of its members, as Rust requires.</summary>
+    public static void CheckVariant(uint value, uint count)
     {
-        get
+        if (value >= count)
         {
-            Call call = Session.Required.Api.Call;
-            call._message.Clear();
-            return call;
+            throw new InvalidOperationException("An enum's value is none of its members.");
         }
     }
 
-    internal ReadOnlySpan<byte> Written => _message.Written;
-
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public Call Put<T>(T value)
         where T : unmanaged
     {
@@ -51,6 +48,8 @@ public sealed unsafe class Call
     }
 
     public Call Put(Entity? entity) => Put(entity?.BoundHandle ?? Dangling);
+
+    public Call PutId(EntityId entity) => Put(entity.IsNone ? Dangling : entity.Handle);
 
     public Call PutReflected<T>(T value)
         where T : IReflected<T> => value.Write(this);
@@ -75,24 +74,6 @@ public sealed unsafe class Call
             put(this, item);
         }
         return this;
-    }
-
-    /// <summary>Calls the function. Read the reply before making another call.</summary>
-    public Reply Send(ReadOnlySpan<byte> function)
-    {
-        Session session = Session.Required;
-        return Check(session, Engine.Call(session.Frame, function, Written, out ReadOnlySpan<byte> reply), reply);
-    }
-
-    internal static Reply Check(Session session, CallStatus status, ReadOnlySpan<byte> reply)
-    {
-        session.SyncWithFrame();
-        return status switch
-        {
-            CallStatus.Done => new Reply(session, reply),
-            CallStatus.Destroyed => throw new EntityDestroyedException(),
-            _ => throw new InvalidOperationException(Encoding.UTF8.GetString(reply)),
-        };
     }
 
     internal Call PutUtf8(ReadOnlySpan<byte> text)
@@ -122,4 +103,9 @@ public interface IReflected<T>
     Call Write(Call call);
 }
 
-internal enum CallStatus : byte { Done, Destroyed, Failed }
+/// <summary>Marks a struct that a feature offers to systems as a parameter. It is not meant for use by hand.</summary>
+[AttributeUsage(AttributeTargets.Struct)]
+[EditorBrowsable(EditorBrowsableState.Never)]
+public sealed class SystemParameterAttribute : Attribute;
+
+internal enum CallStatus : byte { Read, Done, Destroyed, Failed }

@@ -15,10 +15,11 @@ namespace Filbert.Hosting;
 [EditorBrowsable(EditorBrowsableState.Never)]
 public ref struct Reply
 {
-    private readonly Session _session;
+    /// <summary>It is null in a system.</summary>
+    private readonly Session? _session;
     private MessageReader _message;
 
-    internal Reply(Session session, ReadOnlySpan<byte> bytes)
+    internal Reply(Session? session, ReadOnlySpan<byte> bytes)
     {
         _session = session;
         _message = new MessageReader(bytes);
@@ -31,9 +32,9 @@ public ref struct Reply
     public T Get<T>()
         where T : unmanaged => _message.Read<T>();
 
-    public string Text() => _session.Api.Text(Bytes());
+    public string Text() => _session is null ? _message.Text() : _session.Api.Text(Bytes());
 
-    public Entity Entity() => _session.Api.Entity(Get<ulong>());
+    public Entity Entity() => _session!.Api.Entity(Get<ulong>());
 
     public T Reflected<T>()
         where T : IReflected<T> => T.Read(ref this);
@@ -63,6 +64,21 @@ public ref struct Reply
         {
             items.Add(read(ref this));
         }
+    }
+
+    /// <summary>Reads a list into a span, as far as it fits, and returns the list's length.</summary>
+    public int Fill<T>(Span<T> items, Reader<T> read)
+    {
+        int count = Count();
+        for (int i = 0; i < count; i++)
+        {
+            T item = read(ref this);
+            if (i < items.Length)
+            {
+                items[i] = item;
+            }
+        }
+        return count;
     }
 
     internal Entity? OptionalEntity() => Get<bool>() ? Entity() : null;

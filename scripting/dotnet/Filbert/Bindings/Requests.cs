@@ -4,7 +4,7 @@ using System;
 
 namespace Filbert.Hosting;
 
-internal enum Request { FireTimers, Callbacks, Create, Call, Get, Set, Release }
+internal enum Request { ApplyCommands, FireTimers, Callbacks, Create, Call, Get, Set, Release }
 
 internal static class Requests
 {
@@ -13,6 +13,9 @@ internal static class Requests
         var request = new Reply(session, bytes);
         switch (what)
         {
+            case Request.ApplyCommands:
+                session.ApplyCommands(request.Get<int>());
+                return [];
             case Request.FireTimers:
                 session.Api.Timers.Fire(ref request);
                 return [];

@@ -15,8 +15,6 @@ internal sealed class SessionApi(Session session)
     private readonly Entity _none = new(session, Call.Dangling);
     private CachedEntity[] _byIndex = [];
 
-    public Call Call { get; } = new();
-
     public Timers Timers { get; } = new(session);
 
     public Callbacks Callbacks { get; } = new(session);
@@ -47,26 +45,6 @@ internal sealed class SessionApi(Session session)
 
     public Hazel.Entity HazelEntity(ulong handle) => CacheEntry(handle).Hazel ??= new Hazel.Entity(session, handle);
 
-    public T View<T>(ulong handle)
-        where T : Component, new()
-    {
-        if (IsNone(handle))
-        {
-            throw new EntityDestroyedException();
-        }
-        ref CachedEntity cached = ref CacheEntry(handle);
-        foreach (Component view in cached.Views)
-        {
-            if (view is T wanted)
-            {
-                return wanted;
-            }
-        }
-        var made = new T { Entity = cached.Entity! };
-        cached.Views = [.. cached.Views, made];
-        return made;
-    }
-
     // Whether a handle refers to no entity, which is so if its generation is 0. Such a handle's index may be anything,
     // so it must not be used to index the cache.
     public static bool IsNone(ulong handle) => handle <= uint.MaxValue;
@@ -85,7 +63,7 @@ internal sealed class SessionApi(Session session)
         ref CachedEntity cached = ref _byIndex[index];
         if (cached.Entity?.Handle != handle)
         {
-            cached = new CachedEntity { Entity = new Entity(session, handle), Views = [] };
+            cached = new CachedEntity { Entity = new Entity(session, handle) };
         }
         return ref cached;
     }
@@ -94,6 +72,5 @@ internal sealed class SessionApi(Session session)
     {
         public Entity? Entity;
         public Hazel.Entity? Hazel;
-        public Component[] Views;
     }
 }

@@ -1,7 +1,7 @@
 // An entity's component structs.
 
 using System;
-using System.Text;
+using System.Runtime.CompilerServices;
 using Filbert.Hosting;
 
 namespace Filbert;
@@ -9,30 +9,59 @@ namespace Filbert;
 public unsafe partial class Entity
 {
     /// <summary>Whether the entity has this <c>[Component]</c> struct.</summary>
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public bool HasData<T>()
-        where T : unmanaged => BeginDataCall<T>().Send("Component.Has"u8).Get<bool>();
+        where T : unmanaged => Session.Has(Handle, ComponentKind<T>.Required);
 
     /// <summary>
     /// Returns a copy of one of the entity's <c>[Component]</c> structs. It throws if the entity doesn't have it.
     /// </summary>
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public T GetData<T>()
-        where T : unmanaged => BeginDataCall<T>().Put((long)sizeof(T)).Send("Struct.Get"u8).Get<T>();
+        where T : unmanaged
+    {
+        byte* value = _session.TryRead(Handle, ComponentKind<T>.Number);
+        return *(T*)(value != null ? value : Find(ComponentKind<T>.Required, isWritten: false));
+    }
 
     /// <summary>Gives the entity a <c>[Component]</c> struct, or replaces the one that it has.</summary>
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public void SetData<T>(in T value)
-        where T : unmanaged => BeginDataCall<T>().Put((long)sizeof(T)).Put(value).Send("Struct.Set"u8);
+        where T : unmanaged
+    {
+        byte* target = _session.TryWrite(Handle, ComponentKind<T>.Replaceable);
+        if (target != null)
+        {
+            *(T*)target = value;
+        }
+        else
+        {
+            AddData(value);
+        }
+    }
 
     /// <summary>Removes a <c>[Component]</c> struct, if the entity has it.</summary>
     public void RemoveData<T>()
-        where T : unmanaged => BeginDataCall<T>().Send("Component.Remove"u8);
+        where T : unmanaged => RemoveKind(ComponentKind<T>.Required);
 
-    private Call BeginDataCall<T>() => Call.New.Put(this).PutUtf8(
-        DataName<T>.Utf8 ?? throw new InvalidOperationException($"{typeof(T).Name} is not marked [Component]."));
-
-    private static class DataName<T>
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    private void AddData<T>(T value)
+        where T : unmanaged
     {
-        public static readonly byte[]? Utf8 = typeof(T).IsDefined(typeof(ComponentAttribute), inherit: false)
-            ? Encoding.UTF8.GetBytes(typeof(T).FullName!)
-            : null;
+        int kind = ComponentKind<T>.Required;
+        if (ComponentKind<T>.Replaceable != kind)
+        {
+            throw new InvalidOperationException(
+                $"{ComponentKind.Numbered(kind).Name} is not all plain data, so set its properties instead.");
+        }
+        if (!Session.Has(Handle, kind))
+        {
+            AddKind(kind);
+        }
+        // A hook may have removed the component again, or despawned the entity.
+        if (IsAlive && _session.Find(Handle, kind, isWritten: true) is var target && target != null)
+        {
+            *(T*)target = value;
+        }
     }
 }

@@ -27,6 +27,8 @@ public readonly record struct EntityId
     /// </summary>
     public Entity? Entity => IsNone ? null : Session.Required.Api.Entity(_handle);
 
+    internal ulong Handle => _handle;
+
     /// <summary>Converts an entity, or null, to a reference.</summary>
     public static implicit operator EntityId(Entity? entity) => new(entity);
 

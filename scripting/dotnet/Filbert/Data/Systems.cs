@@ -40,9 +40,9 @@ public enum Stage
 /// Makes a static method a system, called on batches of the entities that have all of its components.
 /// </summary>
 /// <remarks>
-/// The method takes a <c>Span</c> of each component that it writes, and a <c>ReadOnlySpan</c> of each that it reads.
-/// It may also take a <c>ReadOnlySpan</c> of <see cref="EntityId"/>, a <c>float</c> for the time step in seconds, and a
-/// <see cref="SystemTime"/>. All of the spans have the same length. Batches run on many threads at once.
+/// The method takes a <c>Span</c> of each component that it writes, and a <c>ReadOnlySpan</c> of each that it reads. The
+/// spans have the same length, except that an optional one is empty if the batch lacks its component. Batches run on
+/// many threads at once. A system with no spans is called once.
 /// </remarks>
 /// <param name="stage">The stage in which the system runs.</param>
 [AttributeUsage(AttributeTargets.Method)]
@@ -52,15 +52,43 @@ public sealed class SystemAttribute(Stage stage = Stage.Update) : Attribute
     public Stage Stage { get; } = stage;
 }
 
-/// <summary>Limits a system to entities that also have the component <typeparamref name="T"/>.</summary>
+/// <summary>Limits a system or a look-up to entities that also have the component <typeparamref name="T"/>.</summary>
 /// <typeparam name="T">A component.</typeparam>
-[AttributeUsage(AttributeTargets.Method, AllowMultiple = true)]
+[AttributeUsage(AttributeTargets.Method | AttributeTargets.Parameter, AllowMultiple = true)]
 public sealed class WithAttribute<T> : Attribute;
 
-/// <summary>Limits a system to entities that don't have the component <typeparamref name="T"/>.</summary>
+/// <summary>Limits a system or a look-up to entities that don't have the component <typeparamref name="T"/>.</summary>
 /// <typeparam name="T">A component.</typeparam>
-[AttributeUsage(AttributeTargets.Method, AllowMultiple = true)]
+[AttributeUsage(AttributeTargets.Method | AttributeTargets.Parameter, AllowMultiple = true)]
 public sealed class WithoutAttribute<T> : Attribute;
+
+/// <summary>Runs a system before another of its stage.</summary>
+/// <param name="system">The other's name, with its class if that is ambiguous. A class's name means all of its systems.</param>
+[AttributeUsage(AttributeTargets.Method, AllowMultiple = true)]
+public sealed class BeforeAttribute(string system) : Attribute
+{
+    /// <summary>The other system's name.</summary>
+    public string System { get; } = system;
+}
+
+/// <summary>Runs a system after another of its stage.</summary>
+/// <param name="system">The other's name, with its class if that is ambiguous. A class's name means all of its systems.</param>
+[AttributeUsage(AttributeTargets.Method, AllowMultiple = true)]
+public sealed class AfterAttribute(string system) : Attribute
+{
+    /// <summary>The other system's name.</summary>
+    public string System { get; } = system;
+}
+
+/// <summary>Runs a system only when a static method returns true.</summary>
+/// <remarks>The method may read resources and events, and take the clock and the input.</remarks>
+/// <param name="condition">The method's name, with its class if that is ambiguous.</param>
+[AttributeUsage(AttributeTargets.Method)]
+public sealed class RunIfAttribute(string condition) : Attribute
+{
+    /// <summary>The method's name.</summary>
+    public string Condition { get; } = condition;
+}
 
 /// <summary>The game's clock, as a parameter of a system. Times are in seconds.</summary>
 public readonly record struct SystemTime

@@ -6,6 +6,7 @@ namespace Filbert;
 
 /// <summary>An entity's position, rotation and scale relative to its parent, as systems see them.</summary>
 // The offsets match the Rust struct, which aligns the rotation for SIMD.
+[Hosting.ComponentLayout("Transform", hash: 0, size: 48, isReplaceable: true)]
 [StructLayout(LayoutKind.Explicit, Size = 48)]
 public struct Transform
 {

@@ -11,9 +11,6 @@ public abstract class Component : Filbert.Component
     /// <summary>The entity that has the component.</summary>
     public new Entity Entity => Session.Required.Api.HazelEntity(base.Entity.Handle);
 
-    /// <inheritdoc/>
-    protected override ReadOnlySpan<byte> ComponentName => [];
-
     private protected Filbert.Entity Owner => base.Entity;
 
     private protected void Set<T>(ReadOnlySpan<byte> field, T value)
@@ -21,6 +18,7 @@ public abstract class Component : Filbert.Component
 }
 
 /// <summary>A view of an entity's transform.</summary>
+[ComponentLayout("Transform", hash: 0, size: 0, isReplaceable: false)]
 public class TransformComponent : Component
 {
     /// <summary>The position, relative to the parent.</summary>
@@ -29,12 +27,10 @@ public class TransformComponent : Component
         get => Owner.Translation;
         set => Owner.Translation = value;
     }
-
-    /// <inheritdoc/>
-    protected override ReadOnlySpan<byte> ComponentName => "Transform"u8;
 }
 
 /// <summary>A view of an entity's <c>RigidBody</c>.</summary>
+[ComponentLayout("RigidBody", hash: 0, size: 0, isReplaceable: false)]
 public class Rigidbody2DComponent : Component
 {
     /// <summary>The ways in which a body can move.</summary>
@@ -60,9 +56,6 @@ public class Rigidbody2DComponent : Component
         set => Set("kind"u8, Renumber((int)value));
     }
 
-    /// <inheritdoc/>
-    protected override ReadOnlySpan<byte> ComponentName => "RigidBody"u8;
-
     /// <summary>
     /// Applies an impulse at a point in world space, in the next step. The body wakes whatever <paramref name="wake"/>
     /// is.
@@ -81,6 +74,7 @@ public class Rigidbody2DComponent : Component
 }
 
 /// <summary>A view of an entity's <c>Text</c>.</summary>
+[ComponentLayout("Text", hash: 0, size: 0, isReplaceable: false)]
 public class TextComponent : Component
 {
     /// <summary>The text that is shown.</summary>
@@ -110,7 +104,4 @@ public class TextComponent : Component
         get => ReadField("line_spacing"u8).Get<float>();
         set => Set("line_spacing"u8, value);
     }
-
-    /// <inheritdoc/>
-    protected override ReadOnlySpan<byte> ComponentName => "Text"u8;
 }

@@ -9,6 +9,8 @@ internal static unsafe class Engine
 {
     private static EngineFunctions s_functions;
 
+    public static ref readonly EngineFunctions Functions => ref s_functions;
+
     public static void Connect(in EngineFunctions functions) => s_functions = functions;
 
     /// <summary>Appends bytes to the buffer that Rust passed for a call's reply.</summary>
@@ -29,16 +31,6 @@ internal static unsafe class Engine
         }
     }
 
-    public static bool IsAlive(void* world, ulong entity) => s_functions.IsAlive(world, entity) != 0;
-
-    public static bool FindTransform(void* world, ulong entity, out TransformRow row)
-    {
-        TransformRow found = default;
-        bool exists = s_functions.FindTransform(world, entity, &found) != 0;
-        row = found;
-        return exists;
-    }
-
     public static ulong StableId(void* world, ulong entity) => s_functions.StableId(world, entity);
 
     public static ReadOnlySpan<byte> Name(void* world, ulong entity)
@@ -56,24 +48,10 @@ internal static unsafe class Engine
         }
     }
 
-    public static CallStatus Call(
-        Frame* frame, ReadOnlySpan<byte> function, ReadOnlySpan<byte> arguments, out ReadOnlySpan<byte> reply)
+    public static ReadOnlySpan<byte> CreateAdded(Frame* frame, ulong root, int removedClass)
     {
-        Bytes bytes = default;
-        fixed (byte* name = function, start = arguments)
-        {
-            CallStatus status =
-                s_functions.Call(frame, new Bytes(name, function.Length), new Bytes(start, arguments.Length), &bytes);
-            reply = bytes.Span;
-            return status;
-        }
-    }
-
-    public static CallStatus CreateAdded(Frame* frame, ulong root, int removedClass, out ReadOnlySpan<byte> reply)
-    {
-        Bytes bytes = default;
-        CallStatus status = s_functions.CreateAdded(frame, root, removedClass, &bytes);
-        reply = bytes.Span;
-        return status;
+        Bytes reply = default;
+        CallStatus status = s_functions.CreateAdded(frame, root, removedClass, &reply);
+        return Call.Check(status, reply).Span;
     }
 }

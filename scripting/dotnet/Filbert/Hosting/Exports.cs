@@ -26,7 +26,9 @@ internal static unsafe class Exports
             Open = &Open,
             Capture = &Capture,
             Restore = &Restore,
+            BeginSystem = &BeginSystem,
             RunSystem = &RunSystem,
+            EndSystem = &EndSystem,
             Change = &Change,
             Call = &Call,
             Resume = &Resume,
@@ -96,10 +98,20 @@ internal static unsafe class Exports
         }
     }
 
+    /// <summary>Returns 1 if a system should now be run, on this many batches.</summary>
+    [UnmanagedCallersOnly]
+    private static byte BeginSystem(nint handle, int system, SystemRun* run, int batches) =>
+        Get(handle).BeginSystem(system, run, batches) ? (byte)1 : (byte)0;
+
     /// <summary>Calls a system on one batch of rows. Many threads may call this at once.</summary>
     [UnmanagedCallersOnly]
-    private static void RunSystem(nint handle, int system, void** columns, int rows, SystemTime* time) =>
-        Get(handle).RunSystem(system, columns, rows, time);
+    private static void RunSystem(nint handle, int system, SystemRun* run, Batch* batch, int number) =>
+        Get(handle).RunSystem(system, run, batch, number);
+
+    /// <summary>Ends a system's run, and returns 1 if it has queued commands.</summary>
+    [UnmanagedCallersOnly]
+    private static byte EndSystem(nint handle, int system, SystemRun* run) =>
+        Get(handle).EndSystem(system, run) ? (byte)1 : (byte)0;
 
     /// <summary>Destroys, creates and reorders scripts.</summary>
     [UnmanagedCallersOnly]
@@ -154,12 +166,7 @@ internal static unsafe class Exports
 
     /// <summary>Replies with the faults since the last call, or with nothing if there were none.</summary>
     [UnmanagedCallersOnly]
-    private static void TakeFaults(nint handle, void* reply)
-    {
-        Session session = Get(handle);
-        session.StopFailedSystems();
-        Engine.Reply(reply, session.Faults.Take());
-    }
+    private static void TakeFaults(nint handle, void* reply) => Engine.Reply(reply, Get(handle).Faults.Take());
 
     [UnmanagedCallersOnly]
     private static void Close(nint handle)

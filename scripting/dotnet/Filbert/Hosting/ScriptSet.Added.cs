@@ -56,9 +56,8 @@ internal sealed partial class ScriptSet
             Guard.AbortNesting();
         }
         int removedClass = removed is null ? -1 : Array.IndexOf(session.Classes, removed);
-        CallStatus status = Engine.CreateAdded(session.Frame, root.Handle, removedClass, out ReadOnlySpan<byte> reply);
         // The reply is copied because the scripts' constructors may make calls, which overwrite it.
-        if (Call.Check(session, status, reply).Rest.ToArray() is not [] and var message)
+        if (Engine.CreateAdded(session.Frame, root.Handle, removedClass).ToArray() is not [] and var message)
         {
             var request = new MessageReader(message);
             _nesting++;

@@ -74,10 +74,14 @@ internal sealed unsafe partial class Session
         if (!state.IsEmpty)
         {
             Faults.Forget();
-            Array.ForEach(_systems, system => system.ClearFailure());
+            Array.ForEach(_systems, system => system.Reset());
             new StateReader(this, _typeCache, _statics!, state, isReload).Restore();
         }
     }
 
-    private void ForgetTypes() => (_classesByType, _typeCache, _statics, _writer) = ([], null, null, null);
+    private void ForgetTypes()
+    {
+        (_classesByType, _typeCache, _statics, _writer) = ([], null, null, null);
+        _kindsByType.Clear();
+    }
 }

@@ -13,8 +13,8 @@ internal sealed unsafe partial class Session : GuardContext
 
     private readonly ScriptLoadContext? _context;
     private readonly bool _usesAsync;
-    private ulong _frameLayoutVersion;
-    private long _layoutVersion;
+    private ulong _layoutVersion;
+    private ulong _bindingVersion;
     private volatile bool _hasWorld;
     private long _calls;
     private long _callsAtBatch;
@@ -36,7 +36,12 @@ internal sealed unsafe partial class Session : GuardContext
         Watchdog.Watch(this);
     }
 
-    private Session() => Scripts = new ScriptSet(this);
+    private Session()
+    {
+        (Scripts, Call) = (new ScriptSet(this), new Call(this));
+        Array.Fill(_columnArray, new CachedColumn { Tag = CachedColumn.Unused });
+        _columns = (CachedColumn*)Unsafe.AsPointer(ref _columnArray[0]);
+    }
 
     /// <summary>The placeholder session of entities that were made with <c>new</c> instead of by the engine.</summary>
     public static Session Detached { get; } = new();
@@ -54,8 +59,7 @@ internal sealed unsafe partial class Session : GuardContext
 
     public Continuations Continuations { get; } = new();
 
-    /// <summary>The change tick that setters write to the rows that they modify.</summary>
-    public ulong Tick { get; private set; }
+    public Call Call { get; }
 
     public Frame* Frame { get; private set; }
 
@@ -68,10 +72,15 @@ internal sealed unsafe partial class Session : GuardContext
     public Script? Running => _batch is null ? _single : _batch.Scripts[(int)(_calls - _callsAtBatch)];
 
     /// <summary>Gives scripts on this thread access to the world, until the returned scope is disposed of.</summary>
+    [MethodImpl(MethodImplOptions.NoInlining)]
     public Scope Enter(Frame* frame)
     {
         // Save the outer state, since a script of another world may have called a Rust function that runs this world.
-        var scope = new Scope(this, t_current, LayoutVersion.Current, SynchronizationContext.Current);
+        var scope = new Scope(this, t_current, t_current?._stackTop ?? 0, SynchronizationContext.Current);
+        t_current?._stackTop = 0;
+        // This check passes only if more than StackWindow of this thread's stack is left.
+        byte local;
+        _stackTop = RuntimeHelpers.TryEnsureSufficientExecutionStack() ? (nuint)(&local) : 0;
         _calls++;
         Frame = frame;
         SyncWithFrame();
@@ -79,17 +88,33 @@ internal sealed unsafe partial class Session : GuardContext
         return scope;
     }
 
-    /// <summary>
-    /// Picks up the frame's layout version and change tick. Any call into Rust may have changed them.
-    /// </summary>
+    /// <summary>Throws unless this thread is running this session's scripts.</summary>
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    public void RequireCurrent()
+    {
+        if (t_current != this)
+        {
+            throw WrongThread();
+        }
+    }
+
+    /// <summary>Drops whatever a change to the world has made stale. Any call into Rust may have changed it.</summary>
     public void SyncWithFrame()
     {
-        if (Frame->LayoutVersion != _frameLayoutVersion)
+        Frame* frame = Frame;
+        if (frame->BindingVersion != _bindingVersion)
         {
-            (_frameLayoutVersion, _layoutVersion) = (Frame->LayoutVersion, LayoutVersion.Next());
+            _bindingVersion = frame->BindingVersion;
+            ForgetBindings();
         }
-        LayoutVersion.Current = _layoutVersion;
-        Tick = Frame->Tick;
+        if (frame->LayoutVersion != _layoutVersion)
+        {
+            _layoutVersion = frame->LayoutVersion;
+            ForgetColumns();
+        }
+        _slots = frame->Slots;
+        _tick = frame->Tick;
+        Call.ForgetAnswers();
     }
 
     /// <summary>Calls a per-frame method on each of a class's scripts.</summary>
@@ -199,19 +224,24 @@ internal sealed unsafe partial class Session : GuardContext
         }
     }
 
-    private static InvalidOperationException WrongThread() =>
-        new("Entities, Input and Time can be used only on the engine's thread, while it is calling a script.");
+    private static InvalidOperationException WrongThread() => new(
+        "Entities, Input and Time can be used only on the engine's thread, while it is calling a script."
+        + (SystemInvoker.Current is null
+            ? ""
+            : " A system takes parameters instead, such as SystemCommands, SystemInput and ComponentLookup<T>."));
 
     /// <summary>Covers one call from the engine, and restores the thread's previous state when it ends.</summary>
     public readonly ref struct Scope(
-        Session session, Session? outer, long outerLayoutVersion, SynchronizationContext? outerContext)
+        Session session, Session? outer, nuint outerStackTop, SynchronizationContext? outerContext)
     {
         public void Dispose()
         {
             session._hasWorld = false;
             session.Frame = null;
             session.AbortDepth = 0;
-            (t_current, LayoutVersion.Current) = (outer, outerLayoutVersion);
+            session._stackTop = 0;
+            outer?._stackTop = outerStackTop;
+            t_current = outer;
             if (session._usesAsync)
             {
                 SynchronizationContext.SetSynchronizationContext(outerContext);

@@ -40,6 +40,7 @@ internal sealed class StaticFields(ScriptLoadContext context)
         {
             types = Instantiations.ReachedFrom(declared);
         }
+        types = types.Union(declared.SelectMany(SharedStateOf));
         Add([.. types.Where(HasStatics).OrderBy(type => type.ToString(), StringComparer.Ordinal)], afterEach);
     }
 
@@ -60,6 +61,12 @@ internal sealed class StaticFields(ScriptLoadContext context)
             Add([type], afterEach: null);
         }
     }
+
+    /// <summary>The engine's classes whose static fields hold a <c>[Resource]</c> or the queues of an <c>[Event]</c>.</summary>
+    private static IEnumerable<Type> SharedStateOf(Type type) =>
+        from pair in new[] { (typeof(ResourceAttribute), typeof(Resource<>)), (typeof(EventAttribute), typeof(Events<>)) }
+        where type.IsValueType && type.IsDefined(pair.Item1)
+        select pair.Item2.MakeGenericType(type);
 
     private static bool HasStatics(Type type) =>
         Capturable.OwnsStatics(type) && (type.TypeInitializer is not null || FieldsOf(type).Any(IsState));

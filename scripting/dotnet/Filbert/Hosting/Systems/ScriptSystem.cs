@@ -1,81 +1,149 @@
-// A C# system: a static method that takes spans of components.
+// A C# system: a static method that is called on batches of entities, and what its batches send and queue.
 
 using System;
+using System.Collections.Generic;
 using System.Linq;
 using System.Reflection;
-using System.Reflection.Emit;
+using System.Runtime.InteropServices;
 using System.Threading;
 
 namespace Filbert.Hosting;
 
 internal sealed class ScriptSystem
 {
-    private int _hasFailed;
+    private const BindingFlags Statics =
+        BindingFlags.Static | BindingFlags.Public | BindingFlags.NonPublic | BindingFlags.DeclaredOnly;
 
-    /// <summary>Finds the method that a <c>SystemBinding</c> message names.</summary>
+    private int _hasFailed;
+    private int _usedLanes;
+
+    /// <summary>Finds the methods that a <c>SystemBinding</c> message names.</summary>
     public ScriptSystem(ScriptLoadContext context, ref MessageReader request)
     {
-        const BindingFlags Statics = BindingFlags.Static | BindingFlags.Public | BindingFlags.NonPublic;
         (Type owner, string name) = (context.Find(request.Text()), request.Text());
         Name = $"{owner}.{name}";
-        MethodInfo method = owner.GetMethods(Statics | BindingFlags.DeclaredOnly)
-            .Single(method => method.Name == name && method.IsDefined(typeof(SystemAttribute)));
-        Call = CreateThunk(method, ref request);
+        NameHash = Name.Aggregate(0ul, (hash, letter) => RandomStream.Mix(hash + letter));
+        var thunks = new SystemThunk(this);
+        Call = thunks.Create<Action<SystemInvoker>>(
+            owner.GetMethods(Statics).Single(it => it.Name == name && it.IsDefined(typeof(SystemAttribute))));
+        if (request.Read<bool>())
+        {
+            Condition = thunks.Create<Func<SystemInvoker, bool>>(
+                context.Find(request.Text()).GetMethod(request.Text(), Statics)!);
+        }
+        _ = request.Count();
+        foreach (Type item in thunks.Items)
+        {
+            if (State.Offsets.SizeOf(item) != request.Read<int>())
+            {
+                throw new TypeLoadException($"{item} is not laid out as the compiler expected");
+            }
+        }
     }
 
     public string Name { get; }
 
-    /// <summary>
-    /// Calls the system. The arguments are the address of an array of column pointers, the number of rows, and the
-    /// address of the time.
-    /// </summary>
-    public Action<nint, int, nint> Call { get; }
+    public ulong NameHash { get; }
+
+    public Action<SystemInvoker> Call { get; }
+
+    public Func<SystemInvoker, bool>? Condition { get; }
+
+    /// <summary>The radius of each of its grids.</summary>
+    public List<float> Radii { get; } = [];
+
+    public List<EventPort> Ports { get; } = [];
+
+    public bool HasCommands { get; set; }
+
+    /// <summary>The commands of each batch.</summary>
+    public List<CommandLane> Lanes { get; } = [];
 
     /// <summary>
     /// Whether a batch has thrown. The other batches of that run still execute, so that results don't depend on timing.
     /// </summary>
     public bool HasFailed => _hasFailed != 0;
 
-    public bool IsStopped { get; set; }
+    /// <summary>Whether the guard has aborted a batch, in which case the others are skipped.</summary>
+    public bool IsAborted { get; set; }
 
     /// <summary>Marks the system as failed. Returns true for the first failure only.</summary>
     public bool Fail() => Interlocked.Exchange(ref _hasFailed, 1) == 0;
 
-    public void ClearFailure() => (_hasFailed, IsStopped) = (0, false);
-
-    /// <summary>Generates a method that wraps the column pointers in spans and calls the system.</summary>
-    private static Action<nint, int, nint> CreateThunk(MethodInfo method, ref MessageReader sizes)
+    /// <summary>Forgets a failure, and commands that were meant for a state that is gone.</summary>
+    public void Reset()
     {
-        // The list has one item size for each span parameter.
-        _ = sizes.Count();
-        var thunk = new DynamicMethod(method.Name, null, [typeof(nint), typeof(int), typeof(nint)], true);
-        ILGenerator code = thunk.GetILGenerator();
-        int column = 0;
-        foreach (Type type in method.GetParameters().Select(parameter => parameter.ParameterType))
+        (_hasFailed, IsAborted) = (0, false);
+        ClearCommands();
+    }
+
+    /// <summary>Makes it a reader or a writer of an event, and returns the index of that event's port.</summary>
+    public int Connect(Type item, bool isWriter)
+    {
+        Type type = typeof(EventPort<>).MakeGenericType(item);
+        if (!Ports.Exists(type.IsInstanceOfType))
         {
-            if (type.GenericTypeArguments is not [var item])
-            {
-                // The parameter is a SystemTime or a float. Delta is SystemTime's first field, so one load serves both.
-                code.Emit(OpCodes.Ldarg_2);
-                code.Emit(OpCodes.Ldobj, type);
-                continue;
-            }
-            if (State.Offsets.SizeOf(item) != sizes.Read<int>())
-            {
-                throw new TypeLoadException($"{item} is not laid out as the compiler expected");
-            }
-            code.Emit(OpCodes.Ldarg_0);
-            code.Emit(OpCodes.Ldc_I4, column++ * nint.Size);
-            code.Emit(OpCodes.Add);
-            code.Emit(OpCodes.Ldind_I);
-            code.Emit(OpCodes.Ldarg_1);
-            code.Emit(OpCodes.Newobj, type.GetConstructor([typeof(void*), typeof(int)])!);
+            Ports.Add((EventPort)Activator.CreateInstance(type, Name)!);
         }
-        // Calling through a pointer keeps the method from being inlined, and so keeps it in a fault's trace.
-        code.Emit(OpCodes.Ldftn, method);
-        Type[] parameters = [.. method.GetParameters().Select(parameter => parameter.ParameterType)];
-        code.EmitCalli(OpCodes.Calli, CallingConventions.Standard, typeof(void), parameters, null);
-        code.Emit(OpCodes.Ret);
-        return thunk.CreateDelegate<Action<nint, int, nint>>();
+        int index = Ports.FindIndex(type.IsInstanceOfType);
+        Ports[index].IsWriter |= isWriter;
+        if (!isWriter)
+        {
+            Ports[index].AddReader();
+        }
+        return index;
+    }
+
+    /// <summary>Gives each batch of the coming run somewhere to send events and queue commands.</summary>
+    public void Open(int batches)
+    {
+        ClearCommands();
+        _usedLanes = HasCommands ? batches : 0;
+        while (Lanes.Count < _usedLanes)
+        {
+            Lanes.Add(new CommandLane());
+        }
+        foreach (EventPort port in Ports)
+        {
+            port.Open(batches);
+        }
+    }
+
+    /// <summary>Ends the system's turn, whether or not it ran. Returns whether it has queued commands.</summary>
+    public bool Close(long frame)
+    {
+        foreach (EventPort port in Ports)
+        {
+            port.Close(frame);
+        }
+        return Lanes.FindIndex(0, _usedLanes, static lane => !lane.IsEmpty) >= 0;
+    }
+
+    public void ApplyCommands(Session session)
+    {
+        try
+        {
+            foreach (CommandLane lane in CollectionsMarshal.AsSpan(Lanes)[.._usedLanes])
+            {
+                lane.Apply(session);
+            }
+        }
+        catch (Exception exception)
+        {
+            if (Fail())
+            {
+                session.Faults.AddForSystem(this, exception);
+            }
+        }
+        ClearCommands();
+    }
+
+    private void ClearCommands()
+    {
+        foreach (CommandLane lane in CollectionsMarshal.AsSpan(Lanes)[.._usedLanes])
+        {
+            lane.Clear();
+        }
+        _usedLanes = 0;
     }
 }

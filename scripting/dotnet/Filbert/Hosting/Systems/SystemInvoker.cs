@@ -13,31 +13,67 @@ internal sealed unsafe class SystemInvoker : GuardContext
 
     private long _calls;
     private ScriptSystem? _running;
+    private ulong _apiVersion;
 
-    public SystemInvoker(TimeSpan loopLimit) => LoopLimit = loopLimit;
+    public SystemInvoker(TimeSpan loopLimit) => (LoopLimit, Call) = (loopLimit, new Call(this));
 
     public static SystemInvoker? Current => t_current;
 
+    public static SystemInvoker Required =>
+        t_current ?? throw new InvalidOperationException("A system's parameter can be used only while it runs.");
+
     public override long CallId => Volatile.Read(ref _running) is null ? 0 : Volatile.Read(ref _calls);
 
-    // Stop the whole system, since waiting for each remaining batch to time out would take too long.
-    public override void ReportAbort(string message, SourceLocation? location) => _running!.IsStopped = true;
+    public Call Call { get; }
 
-    public void Run(ScriptSystem system, void** columns, int rows, SystemTime* time, FaultLog faults)
+    public ScriptSystem System => _running!;
+
+    public SystemRun* Run { get; private set; }
+
+    public Batch* Batch { get; private set; }
+
+    public int BatchNumber { get; private set; }
+
+    // Stop the whole system, since waiting for each remaining batch to time out would take too long.
+    public override void ReportAbort(string message, SourceLocation? location) => _running!.IsAborted = true;
+
+    /// <summary>
+    /// Calls a system on a batch, or its condition if there is no batch. Returns false if it threw, or if the condition
+    /// is false.
+    /// </summary>
+    public bool Invoke(ScriptSystem system, SystemRun* run, Batch* batch, int number, FaultLog faults)
     {
+        if (_apiVersion != run->ApiVersion)
+        {
+            _apiVersion = run->ApiVersion;
+            Call.ForgetFunctions();
+        }
+        Call.ForgetAnswers();
         _calls++;
-        (_running, t_current) = (system, this);
+        Run = run;
+        Batch = batch;
+        (BatchNumber, _running, t_current) = (number, system, this);
+        bool result = true;
         try
         {
-            system.Call((nint)columns, rows, (nint)time);
+            if (batch == null)
+            {
+                result = system.Condition!(this);
+            }
+            else
+            {
+                system.Call(this);
+            }
         }
         catch (Exception exception)
         {
+            result = false;
             if (system.Fail())
             {
                 faults.AddForSystem(system, exception);
             }
         }
         (_running, t_current, AbortDepth) = (null, null, 0);
+        return result;
     }
 }
