@@ -4,7 +4,7 @@
 use std::hint::black_box;
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
-use filbert::scene::{ScriptSlot, Scripts, Transform};
+use filbert::scene::{ScriptSlot, Scripts, Sprite, Transform};
 use filbert_bench_scripts::{DELTA, Game, MOVERS, Thunks, check, velocity};
 use filbert_ecs::{prelude::*, reflect::Value};
 
@@ -47,6 +47,23 @@ fn script_objects(criterion: &mut Criterion) {
     check(peer.world.iter::<&Transform>(), frames);
 }
 
+fn script_fields(criterion: &mut Criterion) {
+    let mut game = Game::new(COUNT, MOVERS, |world, entity, _| {
+        world
+            .insert(entity, (Sprite::default(), Scripts::single(ScriptSlot::new("Flipper"))))
+            .unwrap();
+    });
+    let frames = time(criterion, ["script_fields", "filbert"], 1, || game.update());
+    for frames in frames..frames + 2 {
+        assert!(game.world.iter::<&Sprite>().all(|sprite| sprite.flip_x == (frames % 2 == 1)));
+        game.update();
+    }
+
+    let mut game = objects(COUNT);
+    let frames = time(criterion, ["script_fields", "translation"], 1, || game.update());
+    check(game.world.iter::<&Transform>(), frames);
+}
+
 fn script_spans(criterion: &mut Criterion) {
     let mut game = spans();
     let frames = time(criterion, ["script_spans", "filbert"], 1, || game.update());
@@ -83,5 +100,5 @@ fn script_snapshot(criterion: &mut Criterion) {
     }
 }
 
-criterion_group!(benches, script_objects, script_spans, script_snapshot);
+criterion_group!(benches, script_objects, script_fields, script_spans, script_snapshot);
 criterion_main!(benches);

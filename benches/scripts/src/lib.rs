@@ -1,5 +1,6 @@
 //! The workloads of the scripting benchmarks.
 
+pub mod horde;
 mod thunks;
 
 use filbert::scene::{StableId, Time, Transform};
@@ -42,7 +43,8 @@ impl Game {
         filbert::scene::install(&mut world, &mut schedule);
         filbert_scripting::install(&mut world, &mut schedule);
         let mut game = Self { world, schedule };
-        let scripts = ScriptAssembly::compile(&[Source::new("Bench.cs", scripts)]);
+        let api = filbert_scripting::generate_api(&mut game.world);
+        let scripts = ScriptAssembly::compile_with(&[Source::new("Bench.cs", scripts)], &[api]);
         game.set_scripts(&scripts.unwrap_or_else(|error| panic!("{error}")));
         for number in 0..count {
             let entity = game.world.spawn((StableId(number as u64 + 1), Transform::default()));
