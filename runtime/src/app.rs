@@ -6,7 +6,7 @@ use filbert_assets::Scene;
 use filbert_ecs::prelude::*;
 use filbert_scene::script_api::ScriptApi;
 use filbert_scene::{
-    Effect, Effects, Fact, Preview, Screen, StepKind, Time, propagate_transforms,
+    Effect, Effects, Fact, PlaySeed, Preview, Screen, StepKind, Time, propagate_transforms,
     warn_of_missing_transforms,
 };
 
@@ -52,6 +52,7 @@ impl App {
             actions.iter().for_each(|action| input.bind(action.clone()));
         }
         crate::saves::add_bindings(ScriptApi::of(world));
+        crate::language::add_bindings(ScriptApi::of(world));
         ScriptApi::hide_registered_state(world);
         engine.install_plugins(world, schedule);
         #[cfg(feature = "scripting")]
@@ -117,6 +118,17 @@ impl App {
     /// that play began with. Use it for a scene that is built in code, or has unsaved edits.
     pub fn set_first_scene(&mut self, scene: Scene) {
         self.first_scene.contents = Some(scene);
+    }
+
+    /// The seed from which this play's random numbers follow.
+    pub fn seed(&self) -> u64 {
+        PlaySeed::of(&self.world).0
+    }
+
+    /// Sets the play's seed, which is otherwise 0. Call it before the first frame.
+    /// [`PlaySeed::fresh`] gives a different one each time.
+    pub fn set_seed(&mut self, seed: u64) {
+        self.world.insert_resource(PlaySeed(seed));
     }
 
     /// Sets the screen size that scripts and the UI see while there is no render target.

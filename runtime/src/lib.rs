@@ -43,6 +43,7 @@ mod engine;
 mod error;
 #[cfg(feature = "cli")]
 mod export;
+mod language;
 mod logger;
 #[cfg(all(doctest, feature = "graphics", feature = "physics", feature = "scripting"))]
 mod manual;
@@ -71,6 +72,7 @@ pub use filbert_audio::playback::Speakers;
 pub use filbert_physics as physics;
 #[cfg(feature = "scripting")]
 pub use filbert_scripting as scripting;
+pub use language::player_language;
 pub use logger::StderrLogger;
 pub use player::Player;
 pub use recording::Recording;

@@ -13,7 +13,7 @@ pub struct Player {
     /// What is being played.
     pub app: App,
     /// A recording to replay. It supplies the input and each frame's length, and live input is
-    /// ignored.
+    /// ignored. Its seed, unless that is 0, replaces the app's.
     pub replay: Option<Recording>,
     /// A recording to which each frame's input and length are added.
     pub recording: Option<Recording>,
@@ -80,6 +80,9 @@ impl Player {
             if replay.has_facts() && replay.end().is_none_or(|end| self.frames < end) {
                 (kind, facts) = (StepKind::Recorded, replay.facts(self.frames));
             }
+            if self.frames == 0 && replay.seed() != 0 {
+                self.app.set_seed(replay.seed());
+            }
             self.live.clear();
             self.live.extend(replay.events(self.frames));
             seconds = replay.seconds(self.frames);
@@ -88,6 +91,9 @@ impl Player {
             }
         }
         if let Some(recording) = &mut self.recording {
+            if self.frames == 0 {
+                recording.set_seed(self.app.seed());
+            }
             recording.set_screen_size(self.app.screen_size());
             recording.push_frame(&self.live, seconds);
         }

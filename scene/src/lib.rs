@@ -24,6 +24,7 @@
 //! | `transform`, `hierarchy` | [`Transform`], the [`Hierarchy`] of [`ChildOf`] links, and transform propagation |
 //! | `identity` | [`Name`], [`StableId`] and the look-up by id |
 //! | `time` | [`Time`], which also drives `FixedUpdate` |
+//! | `seed` | [`PlaySeed`], from which random numbers start |
 //! | `effects` | [`Effects`], the queue for whatever leaves the process |
 //! | `color`, `curve`, `asset_ref` | [`Color`], [`Curve`], [`Gradient`] and [`AssetRef`] |
 //! | `visual` | Cameras, sprites, shapes, text, meshes, lights and debug lines |
@@ -42,6 +43,7 @@ mod physics;
 mod preview;
 pub mod script_api;
 mod scripts;
+mod seed;
 mod time;
 mod transform;
 mod visual;
@@ -61,6 +63,7 @@ pub use identity::{EntityDisplay, Name, StableId, StableIds};
 pub use physics::{PhysicsSettings, Solver, Surface};
 pub use preview::Preview;
 pub use scripts::{ScriptShapes, ScriptSlot, Scripts};
+pub use seed::PlaySeed;
 pub use time::{Time, on_timer};
 pub use transform::{Transform, WorldTransform};
 pub use visual::{
@@ -78,6 +81,7 @@ pub fn install(world: &mut World, schedule: &mut Schedule) {
     visual::install(world, schedule);
     world.register::<Scripts>();
     time::install(world, schedule);
+    seed::install(world);
     world.insert_transient(Effects::default());
     schedule.add(Stage::PostUpdate, propagate_transforms);
 }

@@ -104,6 +104,8 @@ fn recorded_input() {
         assert_eq!([3, 4, 5].map(|frame| recording.events(frame).len()), [2, 1, 1]);
         assert_eq!((recording.seconds(6), recording.end()), (0.125, Some(9)));
         assert_eq!(recording.screen_size(8), "640x360".parse::<Size>().ok());
+        let has_seed = fs::read(desk.path("play.input")).unwrap().starts_with(b"filbert input 3");
+        assert_eq!(recording.seed(), if has_seed { 18_446_744_073_709_551_557 } else { 0 });
         if let [fact] = &recording.facts(8)[..] {
             let mut effects = filbert::scene::Effects::default();
             effects.begin_step(8, filbert::scene::StepKind::Recorded, vec![fact.clone()]);

@@ -215,6 +215,18 @@ fn the_command_replays_what_the_editor_recorded_through_a_rewind() {
 }
 
 #[test]
+fn each_play_has_a_fresh_seed() {
+    let mut driver = Driver::with("entity 1 { Transform: {}, Camera: {} }");
+    let seeds = [(); 2].map(|()| {
+        driver.click("Play");
+        let seed = filbert::scene::PlaySeed::of(driver.document().world()).0;
+        driver.ask(Action::Stop);
+        seed
+    });
+    assert!(seeds[0] != seeds[1] && !seeds.contains(&0), "{seeds:?}");
+}
+
+#[test]
 fn the_timeline_reaches_back_thirty_seconds() {
     let mut driver = Driver::with("entity 1 { Transform: {}, Camera: {} }");
     driver.ask(Action::Simulate);

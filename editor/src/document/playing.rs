@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use filbert::Error;
+use filbert::scene::PlaySeed;
 
 use super::Document;
 use crate::Selection;
@@ -42,6 +43,7 @@ impl Document {
             PlayMode::Play => self.edited.app.play_copy(&self.engine)?,
             PlayMode::Simulate => self.edited.app.simulate_copy()?,
         };
+        app.set_seed(PlaySeed::fresh().0);
         if let Some(path) = self.path() {
             app.set_scene_file(path);
         }

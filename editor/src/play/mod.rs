@@ -239,6 +239,7 @@ impl Play {
     pub fn recorded_input(&self) -> Option<RecordedInput> {
         let mut recording = self.timeline.recording().clone();
         recording.truncate(self.timeline.now().frame);
+        recording.set_seed(self.scene.app.seed());
         (self.mode == PlayMode::Play).then_some(RecordedInput { recording, caveat: self.caveat })
     }
 

@@ -22,6 +22,7 @@ pub struct Recording {
     /// The screen's size, keyed by the first frame that has that size.
     sizes: BTreeMap<u64, Size>,
     facts: Facts,
+    seed: u64,
     end: Option<u64>,
 }
 
@@ -59,6 +60,16 @@ impl Recording {
     pub fn frames(&self) -> u64 {
         let last = self.frames.last_key_value().map(|(frame, _)| frame.saturating_add(1));
         self.end.or(last).unwrap_or(0)
+    }
+
+    /// The play's seed. It is 0 in a recording that states none.
+    pub fn seed(&self) -> u64 {
+        self.seed
+    }
+
+    /// Sets the play's seed.
+    pub fn set_seed(&mut self, seed: u64) {
+        self.seed = seed;
     }
 
     /// The events that come before a frame.

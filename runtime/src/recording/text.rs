@@ -8,8 +8,9 @@ use glam::Vec2;
 use super::Recording;
 use crate::Size;
 
-/// Version 2 added facts. A recording that has none is written as version 1.
-const VERSION: u32 = 2;
+/// Version 2 added facts, and version 3 the seed. A recording is written in the oldest version that
+/// can hold it.
+const VERSION: u32 = 3;
 const BAD_SIZE: &str = "a size is as in \"size 1280 720\", with each side from 1 to 16384";
 const MAX_FRAME_LENGTH: f64 = 60.0;
 /// The prefixes of buttons' names, which tell `MouseLeft` from the key `Left`.
@@ -47,6 +48,8 @@ impl Recording {
                 let size = format!("{width}x{height}").parse().map_err(|_| BAD_SIZE)?;
                 self.sizes.insert(number, size);
             }
+            ["seed", _] if number != 0 => return Err("a seed belongs to frame 0".to_owned()),
+            ["seed", text] => self.seed = seed(text)?,
             ["fact", words @ ..] => self.facts.parse(number, words)?,
             ["seconds", text] => {
                 self.frames.entry(number).or_default().seconds = Some(seconds(text)?)
@@ -59,7 +62,7 @@ impl Recording {
 
 /// Puts a keyword in lower case. Other words keep their case, since errors quote them.
 fn keyword(word: &str) -> &str {
-    const KEYWORDS: [&str; 12] = [
+    const KEYWORDS: [&str; 13] = [
         "filbert",
         "input",
         "press",
@@ -70,6 +73,7 @@ fn keyword(word: &str) -> &str {
         "release-all",
         "seconds",
         "size",
+        "seed",
         "fact",
         "end",
     ];
@@ -96,7 +100,7 @@ fn parse_event(words: &[&str]) -> Result<InputEvent, String> {
         ["release-all"] => Ok(InputEvent::ReleaseAll),
         _ => Err(format!(
             "{} is not an event; write one of: press NAME, release NAME, move X Y, scroll X Y, \
-             axis NAME VALUE, release-all, seconds S, size W H, end",
+             axis NAME VALUE, release-all, seconds S, size W H, seed N, end",
             quote(&words.join(" "))
         )),
     }
@@ -128,6 +132,12 @@ fn seconds(text: &str) -> Result<f64, String> {
     })
 }
 
+fn seed(text: &str) -> Result<u64, String> {
+    text.parse().map_err(|_| {
+        format!("a seed is a whole number from 0 to {}, not {}", u64::MAX, quote(text))
+    })
+}
+
 /// Quotes text for an error, shortened and escaped, since the file may not be an input file at all.
 fn quote(text: &str) -> String {
     format!("{:?}", text.chars().take(40).collect::<String>())
@@ -135,7 +145,10 @@ fn quote(text: &str) -> String {
 
 impl fmt::Display for Recording {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "filbert input {}", if self.has_facts() { VERSION } else { 1 })?;
+        match self.seed {
+            0 => writeln!(f, "filbert input {}", if self.has_facts() { 2 } else { 1 })?,
+            seed => writeln!(f, "filbert input {VERSION}\n0 seed {seed}")?,
+        }
         write!(f, "{}", self.facts)?;
         for (number, Size { width, height }) in &self.sizes {
             writeln!(f, "{number} size {width} {height}")?;
@@ -194,6 +207,7 @@ mod tests {
         let odd = Vec2::new(1.0 / 3.0, -1e-9);
         let events = [InputEvent::MouseMove(odd), InputEvent::Scroll(odd), InputEvent::ReleaseAll];
         recording.set_screen_size(Size::default());
+        recording.set_seed(u64::MAX);
         recording.push_frame(&events, Recording::FRAME);
         recording.push_frame(&[], Recording::FRAME);
         recording.push_facts(&[Fact {
@@ -227,7 +241,9 @@ mod tests {
             ("3 size 0 720", "from 1 to 16384"),
             ("3 end", "earlier"),
             ("3 fact 0 name value", "a fact is as in"),
-            ("filbert input 3", "version 3"),
+            ("3 seed 1", "belongs to frame 0"),
+            ("0 seed -1", "a seed is a whole number"),
+            ("filbert input 4", "version 4"),
         ] {
             let error = Recording::parse(&format!("9 end\r\n\r\n{line}\r\n")).unwrap_err();
             assert!(error.0 == 3 && error.1.contains(cause), "{line}: {error:?}");

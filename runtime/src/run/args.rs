@@ -39,6 +39,11 @@ pub struct RunArgs {
     #[arg(long, value_name = "F")]
     pub record: Option<PathBuf>,
 
+    /// The seed of the game's random numbers [default: the input file's, else 0 if headless, else a
+    /// fresh one]
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+
     /// Save the last frame's entities and components
     #[arg(long, value_name = "F.json")]
     pub dump: Option<PathBuf>,

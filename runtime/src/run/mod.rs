@@ -17,6 +17,7 @@ pub use args::png_path_parser;
 use filbert_assets::Opened;
 use filbert_jobs::Pool;
 use filbert_render::{Gpu, RenderTarget};
+use filbert_scene::PlaySeed;
 pub use game::{main, player_main};
 pub use interrupt::Interrupt;
 pub use profile::ProfileArgs;
@@ -128,9 +129,15 @@ impl Setup<'_> {
         Ok(target.transpose()?)
     }
 
+    fn seed(&self) -> u64 {
+        let stated = self.args.seed.or(self.replay.as_ref().map(Recording::seed));
+        stated.unwrap_or_else(|| if self.args.headless { 0 } else { PlaySeed::fresh().0 })
+    }
+
     fn player(&mut self, mut engine: Engine) -> Result<Player, Error> {
         self.compiled = engine.is_packed() || compile_scripts(&mut engine);
         let mut app = App::new(&engine);
+        app.set_seed(self.seed());
         app.load(&self.opened.scene)?;
         app.set_screen_size(self.args.size);
         if let Some(path) = &self.opened.scene_path {
@@ -146,6 +153,9 @@ impl Setup<'_> {
         let mut player = Player::new(app);
         player.frame_limit = self.args.frames.or(self.replay.as_ref().and_then(Recording::end));
         player.replay = self.replay.take();
+        if let Some(replay) = &mut player.replay {
+            replay.set_seed(player.app.seed());
+        }
         #[cfg(feature = "scripting")]
         if loading::is_live(self.args) && !engine.is_packed() {
             player.reload_scripts_on_save();
