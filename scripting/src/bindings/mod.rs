@@ -4,6 +4,7 @@
 mod binary;
 mod components;
 mod entities;
+mod maths;
 mod random;
 mod slots;
 mod timers;
@@ -13,18 +14,18 @@ pub(crate) use components::numbered;
 pub(crate) use entities::DestroyQueue;
 use filbert_ecs::prelude::*;
 use filbert_scene::script_api::ScriptApi;
-pub(crate) use random::ScriptRandom;
+pub(crate) use maths::{LIBM, Libm};
+pub(crate) use random::with_temporary_generators;
 pub(crate) use timers::{due_timers, end_all_timers, end_timers};
 
 pub(crate) fn install(world: &mut World) {
-    world.register_state::<ScriptRandom>();
+    random::install(world);
     world.register_state::<timers::ScriptTimers>();
     world.register_state::<DestroyQueue>();
 
     let api = ScriptApi::of(world);
     components::add(api);
     entities::add(api);
-    random::add(api);
     slots::add(api);
     timers::add(api);
 }

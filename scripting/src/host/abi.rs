@@ -26,6 +26,7 @@ pub(super) struct EngineFunctions {
     pub call: extern "system" fn(&mut Frame, u32, Bytes, &mut Bytes) -> Status,
     pub call_in_system: extern "system" fn(&SystemRun, u32, Bytes, &mut Bytes) -> Status,
     pub create_added: extern "system" fn(&mut Frame, u64, i32, &mut Bytes) -> Status,
+    pub libm: &'static crate::bindings::Libm,
 }
 
 /// A `GCHandle` to a C# `Session`. It is valid until it is passed to `close`.

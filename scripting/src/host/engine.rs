@@ -32,6 +32,7 @@ pub(super) static FUNCTIONS: EngineFunctions = EngineFunctions {
     call,
     call_in_system,
     create_added,
+    libm: &crate::bindings::LIBM,
 };
 
 impl<'w> Frame<'w> {

@@ -104,7 +104,7 @@ impl RunningScripts {
     }
 }
 
-/// Runs `work` with a temporary effect queue and random generator. Restoring scripts runs some of
+/// Runs `work` with a temporary effect queue and random generators. Restoring scripts runs some of
 /// their initialisers and constructors again, and that must not repeat their effects or advance the
 /// game's random numbers.
 fn without_side_effects<T>(
@@ -112,15 +112,10 @@ fn without_side_effects<T>(
     kind: StepKind,
     work: impl FnOnce(&mut World) -> T,
 ) -> T {
-    let random = world.remove_resource::<bindings::ScriptRandom>();
     let effects = std::mem::take(Effects::of(world));
     Effects::of(world).begin_step(0, kind, Vec::new());
-    let result = work(world);
+    let result = bindings::with_temporary_generators(world, work);
     *Effects::of(world) = effects;
-    match random {
-        Some(random) => world.insert_resource(random),
-        None => _ = world.remove_resource::<bindings::ScriptRandom>(),
-    }
     result
 }
 

@@ -7,7 +7,7 @@ using Filbert.Hosting;
 namespace Filbert;
 
 /// <summary>
-/// Random numbers whose state is part of snapshots, so they repeat in a replay. Every play starts from seed 0.
+/// Random numbers that start from the play's seed. Their state is part of snapshots, so they repeat in a replay.
 /// </summary>
 public static class Rng
 {

@@ -29,6 +29,7 @@ internal unsafe struct EngineFunctions
     public delegate* unmanaged<Frame*, uint, Bytes, Bytes*, CallStatus> Call;
     public delegate* unmanaged<SystemRun*, uint, Bytes, Bytes*, CallStatus> CallInSystem;
     public delegate* unmanaged<Frame*, ulong, int, Bytes*, CallStatus> CreateAdded;
+    public LibmFunctions* Libm;
 }
 
 /// <summary>The C# functions that Rust calls. <see cref="Exports"/> implements them.</summary>

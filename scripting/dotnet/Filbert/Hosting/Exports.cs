@@ -18,6 +18,7 @@ internal static unsafe class Exports
             return 0;
         }
         Engine.Connect(*engine);
+        Determinism.Start(engine->Libm);
         Console.SetOut(new LogWriter(LogLevel.Info));
         Console.SetError(new LogWriter(LogLevel.Warning));
         ExceptionHandling.SetUnhandledExceptionHandler(FaultLog.OnUnhandled);

@@ -39,6 +39,7 @@ internal static class Capturable
         || (type.Name.StartsWith("<>c", StringComparison.Ordinal) && !type.Name.Contains("DisplayClass"))
         || (!IsScriptType(type) && (IsComparer(type) || type.Name == "LazyHelper"))
         || (type.Assembly == Api && type.IsAssignableTo(typeof(Entity)))
+        || type == typeof(PlayRandom)
         || type.IsAssignableTo(typeof(Component));
 
     public static bool IsState(FieldInfo field) =>
@@ -48,10 +49,10 @@ internal static class Capturable
 
     /// <summary>
     /// A type and its base types, starting from the root. The engine's Entity classes are left out, since the engine
-    /// sets their fields itself.
+    /// sets their fields itself. So is <see cref="PlayRandom"/>, whose state is in the world.
     /// </summary>
     public static IEnumerable<Type> TypeAndBases(Type? type) =>
-        type is null || (type.Assembly == Api && type.IsAssignableTo(typeof(Entity)))
+        type is null || type == typeof(PlayRandom) || (type.Assembly == Api && type.IsAssignableTo(typeof(Entity)))
             ? []
             : TypeAndBases(type.BaseType).Append(type);
 
