@@ -5,7 +5,7 @@ use filbert_scene::script_api::placement;
 use filbert_scene::{
     Hierarchy, Inactive, Keep, Name, SceneWorld, Scripts, StableId, StableIds, Transform,
 };
-use glam::{Quat, Vec3};
+use glam::{Mat4, Quat, Vec3};
 use rustc_hash::FxHashSet;
 
 use crate::ScriptApi;
@@ -105,6 +105,9 @@ pub(super) fn add(api: &mut ScriptApi) {
         })
         .add_undeclared("Entity.ToLocal", |world: &mut World, entity: Entity, point: Vec3| {
             placement(world, entity).inverse().transform_point3(point)
+        })
+        .add_undeclared("Entity.WorldMatrix", |world: &mut World, entity: Entity| {
+            Mat4::from(placement(world, entity))
         })
         .add_undeclared("Entity.WorldRotation", |world: &mut World, entity: Entity| -> Quat {
             Transform::from_matrix(placement(world, entity)).rotation

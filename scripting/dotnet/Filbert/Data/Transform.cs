@@ -1,6 +1,7 @@
 // The engine's transform, as systems see it.
 
 using System.Runtime.InteropServices;
+using System.Text.Json.Serialization;
 
 namespace Filbert;
 
@@ -8,17 +9,17 @@ namespace Filbert;
 // The offsets match the Rust struct, which aligns the rotation for SIMD.
 [Hosting.ComponentLayout("Transform", hash: 0, size: 48, isReplaceable: true)]
 [StructLayout(LayoutKind.Explicit, Size = 48)]
-public struct Transform
+public partial struct Transform
 {
     /// <summary>The position, relative to the parent.</summary>
-    [FieldOffset(0)]
+    [FieldOffset(0), JsonInclude]
     public Vector3 Translation;
 
     /// <summary>The rotation, relative to the parent.</summary>
-    [FieldOffset(16)]
+    [FieldOffset(16), JsonInclude]
     public Quaternion Rotation;
 
     /// <summary>The scale along each of the entity's own axes.</summary>
-    [FieldOffset(32)]
+    [FieldOffset(32), JsonInclude]
     public Vector3 Scale;
 }

@@ -1,6 +1,7 @@
 // Hazel's vectors. They convert to and from Filbert's without a cast.
 
 using System;
+using System.Text.Json.Serialization;
 
 namespace Hazel;
 
@@ -8,9 +9,11 @@ namespace Hazel;
 public struct Vector2(float x, float y)
 {
     /// <summary>The X component.</summary>
+    [JsonInclude]
     public float X = x;
 
     /// <summary>The Y component.</summary>
+    [JsonInclude]
     public float Y = y;
 
     /// <summary>Creates a vector whose components all have the same value.</summary>
@@ -45,12 +48,15 @@ public struct Vector2(float x, float y)
 public struct Vector3(float x, float y, float z)
 {
     /// <summary>The X component.</summary>
+    [JsonInclude]
     public float X = x;
 
     /// <summary>The Y component.</summary>
+    [JsonInclude]
     public float Y = y;
 
     /// <summary>The Z component.</summary>
+    [JsonInclude]
     public float Z = z;
 
     /// <summary>Creates a vector whose components all have the same value.</summary>
@@ -63,6 +69,7 @@ public struct Vector3(float x, float y, float z)
     public static Vector3 Zero => default;
 
     /// <summary>The X and Y components as a 2D vector. Setting it keeps the other components.</summary>
+    [JsonIgnore]
     public Vector2 XY
     {
         readonly get => new(X, Y);
@@ -89,15 +96,19 @@ public struct Vector3(float x, float y, float z)
 public struct Vector4(float x, float y, float z, float w)
 {
     /// <summary>The X component.</summary>
+    [JsonInclude]
     public float X = x;
 
     /// <summary>The Y component.</summary>
+    [JsonInclude]
     public float Y = y;
 
     /// <summary>The Z component.</summary>
+    [JsonInclude]
     public float Z = z;
 
     /// <summary>The W component.</summary>
+    [JsonInclude]
     public float W = w;
 
     /// <summary>Creates a vector whose components all have the same value.</summary>
@@ -110,6 +121,7 @@ public struct Vector4(float x, float y, float z, float w)
     public static Vector4 Zero => default;
 
     /// <summary>The X and Y components as a 2D vector. Setting it keeps the other components.</summary>
+    [JsonIgnore]
     public Vector2 XY
     {
         readonly get => new(X, Y);
@@ -117,6 +129,7 @@ public struct Vector4(float x, float y, float z, float w)
     }
 
     /// <summary>The X, Y and Z components as a 3D vector. Setting it keeps W.</summary>
+    [JsonIgnore]
     public Vector3 XYZ
     {
         readonly get => new(X, Y, Z);

@@ -79,6 +79,7 @@ internal sealed class ScriptLoadContext : AssemblyLoadContext
         // collected.
         Loaded = [];
         UsedInstantiations.Clear();
+        JsonCaches.Clear();
         Unload();
         UnloadMonitor.Watch(this);
     }

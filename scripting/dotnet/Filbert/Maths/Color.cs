@@ -1,20 +1,26 @@
 // Colours.
 
+using System.Text.Json.Serialization;
+
 namespace Filbert;
 
 /// <summary>An sRGB colour with an opacity. Each channel goes from 0 to 1.</summary>
 public record struct Color
 {
     /// <summary>The red channel.</summary>
+    [JsonInclude]
     public float R;
 
     /// <summary>The green channel.</summary>
+    [JsonInclude]
     public float G;
 
     /// <summary>The blue channel.</summary>
+    [JsonInclude]
     public float B;
 
     /// <summary>The opacity, where 0 is transparent and 1 is opaque.</summary>
+    [JsonInclude]
     public float A;
 
     /// <summary>Creates a colour from its channels.</summary>
@@ -25,6 +31,12 @@ public record struct Color
 
     /// <summary>Opaque black.</summary>
     public static Color Black => new(0, 0, 0);
+
+    /// <summary>Converts to .NET's vector, with the channels in the order R, G, B, A.</summary>
+    public static explicit operator System.Numerics.Vector4(Color c) => new(c.R, c.G, c.B, c.A);
+
+    /// <summary>Converts from .NET's vector, with the channels in the order R, G, B, A.</summary>
+    public static explicit operator Color(System.Numerics.Vector4 v) => new(v.X, v.Y, v.Z, v.W);
 
     /// <summary>Creates an opaque colour from a number of the form <c>0xRRGGBB</c>.</summary>
     public static Color FromHex(uint rgb) => new((byte)(rgb >> 16) / 255f, (byte)(rgb >> 8) / 255f, (byte)rgb / 255f);

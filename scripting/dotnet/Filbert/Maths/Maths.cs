@@ -1,6 +1,7 @@
 // Numeric helpers that games need and MathF lacks.
 
 using System;
+using Filbert.Hosting;
 
 namespace Filbert;
 
@@ -53,5 +54,5 @@ public static class Maths
     public static float DeltaAngle(float from, float to) => Wrap(to - from + MathF.PI, MathF.Tau) - MathF.PI;
 
     internal static float DampFactor(float halfLife, float delta) =>
-        halfLife > 0 ? 1 - float.Exp2(-delta / halfLife) : 1;
+        halfLife > 0 ? 1 - PortableMath<float>.Exp2(-delta / halfLife) : 1;
 }

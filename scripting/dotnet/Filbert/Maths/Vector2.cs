@@ -1,6 +1,8 @@
 // A vector of two floats.
 
 using System;
+using System.Text.Json.Serialization;
+using static Filbert.Hosting.PortableMath<float>;
 
 namespace Filbert;
 
@@ -8,9 +10,11 @@ namespace Filbert;
 public record struct Vector2
 {
     /// <summary>The X component.</summary>
+    [JsonInclude]
     public float X;
 
     /// <summary>The Y component.</summary>
+    [JsonInclude]
     public float Y;
 
     /// <summary>Creates a vector from its components.</summary>
@@ -32,16 +36,25 @@ public record struct Vector2
     public static Vector2 UnitY => new(0, 1);
 
     /// <summary>The vector scaled to length 1. The zero vector stays zero.</summary>
+    [JsonIgnore]
     public readonly Vector2 Normalized => Length() is > 0 and var length ? this / length : Zero;
 
     /// <summary>The direction in radians, anticlockwise from the X axis, between -π and π.</summary>
-    public readonly float Angle => MathF.Atan2(Y, X);
+    [JsonIgnore]
+    public readonly float Angle => Atan2(Y, X);
 
     /// <summary>The vector rotated by a quarter turn anticlockwise.</summary>
+    [JsonIgnore]
     public readonly Vector2 Perpendicular => new(-Y, X);
 
     /// <summary>Converts to a 3D vector whose Z is 0.</summary>
     public static implicit operator Vector3(Vector2 v) => new(v, 0);
+
+    /// <summary>Converts to .NET's vector.</summary>
+    public static implicit operator System.Numerics.Vector2(Vector2 v) => new(v.X, v.Y);
+
+    /// <summary>Converts from .NET's vector.</summary>
+    public static implicit operator Vector2(System.Numerics.Vector2 v) => new(v.X, v.Y);
 
     /// <summary>Adds two vectors.</summary>
     public static Vector2 operator +(Vector2 a, Vector2 b) => new(a.X + b.X, a.Y + b.Y);
@@ -74,7 +87,7 @@ public record struct Vector2
     public static Vector2 Lerp(Vector2 a, Vector2 b, float t) => a + (b - a) * t;
 
     /// <summary>Creates a vector of length 1 that points at an angle anticlockwise from the X axis.</summary>
-    public static Vector2 FromAngle(float radians) => new(MathF.Cos(radians), MathF.Sin(radians));
+    public static Vector2 FromAngle(float radians) => new(Cos(radians), Sin(radians));
 
     /// <summary>
     /// Returns the Z of the cross product. It is positive if <paramref name="b"/> points anticlockwise from <paramref
@@ -101,7 +114,7 @@ public record struct Vector2
     public readonly Vector2 Limited(float length) => Length() > length ? Normalized * length : this;
 
     /// <summary>Returns the vector rotated anticlockwise by an angle.</summary>
-    public readonly Vector2 Rotated(float radians) => this * MathF.Cos(radians) + Perpendicular * MathF.Sin(radians);
+    public readonly Vector2 Rotated(float radians) => this * Cos(radians) + Perpendicular * Sin(radians);
 
     /// <summary>Returns the length of the vector.</summary>
     public readonly float Length() => MathF.Sqrt(LengthSquared());

@@ -1,14 +1,18 @@
 // A vector of two integers.
 
+using System.Text.Json.Serialization;
+
 namespace Filbert;
 
 /// <summary>A vector of two integers, such as a tile's column and row.</summary>
 public record struct Vector2Int
 {
     /// <summary>The X component.</summary>
+    [JsonInclude]
     public int X;
 
     /// <summary>The Y component.</summary>
+    [JsonInclude]
     public int Y;
 
     /// <summary>Creates a vector from its components.</summary>

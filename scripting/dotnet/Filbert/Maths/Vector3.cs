@@ -1,6 +1,7 @@
 // A vector of three floats.
 
 using System;
+using System.Text.Json.Serialization;
 
 namespace Filbert;
 
@@ -8,12 +9,15 @@ namespace Filbert;
 public record struct Vector3
 {
     /// <summary>The X component.</summary>
+    [JsonInclude]
     public float X;
 
     /// <summary>The Y component.</summary>
+    [JsonInclude]
     public float Y;
 
     /// <summary>The Z component.</summary>
+    [JsonInclude]
     public float Z;
 
     /// <summary>Creates a vector from its components.</summary>
@@ -40,7 +44,17 @@ public record struct Vector3
     /// <summary>The vector of length 1 along the Z axis.</summary>
     public static Vector3 UnitZ => new(0, 0, 1);
 
+    /// <summary>The direction that an unrotated entity or camera faces: -Z.</summary>
+    public static Vector3 Forward => new(0, 0, -1);
+
+    /// <summary>The right of an unrotated entity: +X.</summary>
+    public static Vector3 Right => UnitX;
+
+    /// <summary>The top of an unrotated entity: +Y.</summary>
+    public static Vector3 Up => UnitY;
+
     /// <summary>The X and Y components as a 2D vector. Setting it keeps Z.</summary>
+    [JsonIgnore]
     public Vector2 XY
     {
         readonly get => new(X, Y);
@@ -48,7 +62,14 @@ public record struct Vector3
     }
 
     /// <summary>The vector scaled to length 1. The zero vector stays zero.</summary>
+    [JsonIgnore]
     public readonly Vector3 Normalized => Length() is > 0 and var length ? this / length : Zero;
+
+    /// <summary>Converts to .NET's vector.</summary>
+    public static implicit operator System.Numerics.Vector3(Vector3 v) => new(v.X, v.Y, v.Z);
+
+    /// <summary>Converts from .NET's vector.</summary>
+    public static implicit operator Vector3(System.Numerics.Vector3 v) => new(v.X, v.Y, v.Z);
 
     /// <summary>Adds two vectors.</summary>
     public static Vector3 operator +(Vector3 a, Vector3 b) => new(a.X + b.X, a.Y + b.Y, a.Z + b.Z);

@@ -1,6 +1,7 @@
 // A vector of four floats.
 
 using System;
+using System.Text.Json.Serialization;
 
 namespace Filbert;
 
@@ -8,15 +9,19 @@ namespace Filbert;
 public record struct Vector4
 {
     /// <summary>The X component.</summary>
+    [JsonInclude]
     public float X;
 
     /// <summary>The Y component.</summary>
+    [JsonInclude]
     public float Y;
 
     /// <summary>The Z component.</summary>
+    [JsonInclude]
     public float Z;
 
     /// <summary>The W component.</summary>
+    [JsonInclude]
     public float W;
 
     /// <summary>Creates a vector from its components.</summary>
@@ -35,6 +40,7 @@ public record struct Vector4
     public static Vector4 One => new(1);
 
     /// <summary>The X, Y and Z components as a 3D vector. Setting it keeps W.</summary>
+    [JsonIgnore]
     public Vector3 XYZ
     {
         readonly get => new(X, Y, Z);
@@ -42,7 +48,14 @@ public record struct Vector4
     }
 
     /// <summary>The vector scaled to length 1. The zero vector stays zero.</summary>
+    [JsonIgnore]
     public readonly Vector4 Normalized => Length() is > 0 and var length ? this / length : Zero;
+
+    /// <summary>Converts to .NET's vector.</summary>
+    public static implicit operator System.Numerics.Vector4(Vector4 v) => new(v.X, v.Y, v.Z, v.W);
+
+    /// <summary>Converts from .NET's vector.</summary>
+    public static implicit operator Vector4(System.Numerics.Vector4 v) => new(v.X, v.Y, v.Z, v.W);
 
     /// <summary>Adds two vectors.</summary>
     public static Vector4 operator +(Vector4 a, Vector4 b) => new(a.X + b.X, a.Y + b.Y, a.Z + b.Z, a.W + b.W);

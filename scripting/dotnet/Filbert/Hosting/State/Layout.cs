@@ -104,10 +104,20 @@ internal sealed class Layout
     public static string[] NamesOf(FieldInfo field)
     {
         MemberInfo member = Declaration(field);
-        return [member.Name, .. member.GetCustomAttributes<FormerNameAttribute>().Select(former => former.Name)];
+        return IsOfMathsType(field)
+            ? [member.Name]
+            : [member.Name, .. member.GetCustomAttributes<FormerNameAttribute>().Select(former => former.Name)];
     }
 
-    public static bool IsTransient(FieldInfo field) => Declaration(field).IsDefined(typeof(TransientAttribute));
+    public static bool IsTransient(FieldInfo field) =>
+        !IsOfMathsType(field) && Declaration(field).IsDefined(typeof(TransientAttribute));
+
+    /// <summary>
+    /// Whether it is a public field of one of the API's structs. Reading its attributes would load the JSON library.
+    /// </summary>
+    private static bool IsOfMathsType(FieldInfo field) =>
+        field is { IsPublic: true, DeclaringType: { IsValueType: true } owner }
+        && owner.Assembly == typeof(Layout).Assembly;
 
     /// <summary>The auto-property that a field backs, or else the field.</summary>
     private static MemberInfo Declaration(FieldInfo field) =>
