@@ -4,6 +4,7 @@ mod app;
 mod bullet_storm;
 mod controls;
 mod cycles;
+mod determinism;
 mod effects;
 mod export;
 mod failures;

@@ -19,6 +19,8 @@ internal sealed partial class GuardInserter
     /// <summary>Whether calling this member is known to run none of the project's code.</summary>
     private static bool RunsNoScript(ISymbol? callee) => callee is null
         || callee.ContainingType.FullName() is "System.Math" or "System.MathF"
+        || (callee.ContainingType.FullName() == typeof(PortableMath<>).FullName
+            && callee.ContainingType.TypeArguments is not [ITypeParameterSymbol])
         || (callee is IPropertySymbol && IsSequence(callee.ContainingType))
         || (callee.IsFromEngine() && callee.ContainingType is { IsValueType: true, IsGenericType: false }
             && callee is not IMethodSymbol { IsGenericMethod: true });

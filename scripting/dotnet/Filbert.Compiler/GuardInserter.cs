@@ -31,6 +31,9 @@ internal sealed partial class GuardInserter(SemanticModel model, HashSet<string>
             .. compilation.SyntaxTrees
                 .SelectMany(tree => tree.GetRoot().DescendantNodes().OfType<SimpleNameSyntax>())
                 .Select(name => name.Identifier.ValueText),
+            .. compilation.GetSymbolsWithName("EqualityContract", SymbolFilter.Member)
+                .Where(property => !property.IsImplicitlyDeclared)
+                .Select(property => property.Name),
         ];
 
         return compilation.RemoveAllSyntaxTrees().AddSyntaxTrees(compilation.SyntaxTrees.Select(tree =>
@@ -78,6 +81,9 @@ internal sealed partial class GuardInserter(SemanticModel model, HashSet<string>
                 break;
             case RecordDeclarationSyntax record:
                 GuardRecord(record);
+                break;
+            case StructDeclarationSyntax plain:
+                AddHashCode(plain);
                 break;
             case CatchClauseSyntax clause:
                 GuardCatch(clause);
@@ -184,8 +190,12 @@ internal sealed partial class GuardInserter(SemanticModel model, HashSet<string>
         }
         string modifiers = contract.IsOverride ? "protected override" : type.IsSealed ? "private" : "protected virtual";
         string name = type.ToDisplayString(SymbolDisplayFormat.FullyQualifiedFormat);
+        // The stand-in makes the hash code stable. A project that uses the property itself needs the real type.
+        string value = mentioned.Contains(contract.Name)
+            ? $"typeof({name})"
+            : $"global::Filbert.Hosting.RecordContract<{name}>.Value";
         string property =
-            $" {modifiers} global::System.Type EqualityContract {{ get {{ {Enter}; return typeof({name}); }} }} ";
+            $" {modifiers} global::System.Type EqualityContract {{ get {{ {Enter}; return {value}; }} }} ";
         if (record.OpenBraceToken.IsKind(SyntaxKind.OpenBraceToken))
         {
             Insert(record.OpenBraceToken.Span.End, property);

@@ -111,8 +111,12 @@ internal static class ScriptCompiler
         // They are skipped after an encoding error, which would otherwise be buried under hundreds of others.
         if (!HasErrors(diagnostics))
         {
-            List<Diagnostic> ofSyntax = Reported(original.GetParseDiagnostics());
-            diagnostics.AddRange(HasErrors(ofSyntax) ? ofSyntax : Reported(original.GetDiagnostics()));
+            IEnumerable<Diagnostic> found = original.GetParseDiagnostics();
+            if (!found.Any(IsError))
+            {
+                original = NameClashes.Resolve(original, out found);
+            }
+            diagnostics.AddRange(Reported(found));
         }
         if (HasErrors(diagnostics))
         {
@@ -153,26 +157,32 @@ internal static class ScriptCompiler
 
     private static Output? EmitGuarded(CSharpCompilation source, List<Diagnostic> diagnostics)
     {
-        CSharpCompilation guarded = GuardInserter.Guard(source);
-        Output? output = Emit(guarded, out List<Diagnostic> ofGuarded);
-        if (output is not null)
-        {
-            return output;
-        }
+        CSharpCompilation reproducible = DeterminismRewriter.Rewrite(source, diagnostics);
+        CSharpCompilation edited = GuardInserter.Guard(reproducible);
+        Output? output = Emit(edited, out List<Diagnostic> ofEdited);
 
-        // Valid C# must still compile if the guards break it, so each file that fails is compiled without guards.
-        var unguarded = new List<Diagnostic>();
-        foreach ((SyntaxTree original, SyntaxTree tree) in source.SyntaxTrees.Zip(guarded.SyntaxTrees))
+        // Valid C# must still compile if the edits break it. So a file that fails loses its guards, and if it fails
+        // again, it is compiled as it was written.
+        var warnings = new List<Diagnostic>();
+        foreach ((CSharpCompilation fallback, DiagnosticDescriptor warning) in
+            new[] { (reproducible, Warnings.Unguarded), (source, Warnings.NotRewritten) })
         {
-            if (ofGuarded.Find(d => IsError(d) && d.Location.SourceTree == tree) is { } error)
+            if (output is not null)
             {
-                guarded = guarded.ReplaceSyntaxTree(tree, original);
-                TextLine line = original.GetText().Lines[error.Location.GetLineSpan().StartLinePosition.Line];
-                unguarded.Add(Diagnostic.Create(Warnings.Unguarded, original.GetLocation(line.Span)));
+                break;
             }
+            foreach ((SyntaxTree earlier, SyntaxTree tree) in fallback.SyntaxTrees.Zip(edited.SyntaxTrees))
+            {
+                if (ofEdited.Find(d => IsError(d) && d.Location.SourceTree == tree) is { } error)
+                {
+                    edited = edited.ReplaceSyntaxTree(tree, earlier);
+                    TextLine line = earlier.GetText().Lines[error.Location.GetLineSpan().StartLinePosition.Line];
+                    warnings.Add(Diagnostic.Create(warning, earlier.GetLocation(line.Span)));
+                }
+            }
+            output = Emit(edited, out ofEdited);
         }
-        output = Emit(guarded, out ofGuarded);
-        diagnostics.AddRange(output is null ? ofGuarded.Where(IsError) : unguarded);
+        diagnostics.AddRange(output is null ? ofEdited.Where(IsError) : warnings);
         return output;
     }
 

@@ -114,6 +114,7 @@ internal sealed class ScriptSystems
                 _diagnostics.Add(
                     Diagnostic.Create(Warnings.SystemConflict, operation.Syntax.GetLocation(), system.Name, advice));
             }
+            Hazards.CheckSystem(system, operation, _diagnostics);
             CheckStatics(system, Callee(operation), seen);
             CheckStatics(system, (member as IPropertySymbol)?.SetMethod, seen);
         }

@@ -35,6 +35,34 @@ internal static class Warnings
     public static DiagnosticDescriptor NotUtf8 { get; } =
         Create("FIL009", "This is not UTF-8 text; save the file as UTF-8", DiagnosticSeverity.Error);
 
+    public static DiagnosticDescriptor WallClock { get; } = Create(
+        "FIL010",
+        "'{0}' follows the wall clock, so a replay will differ: "
+        + "read Time.Elapsed, and wait with After, Every or a coroutine");
+
+    public static DiagnosticDescriptor Threads { get; } = Create(
+        "FIL011",
+        "'{0}' runs code on another thread, so a replay will differ: "
+        + "use a [System] for parallel work, or a coroutine to spread work over frames");
+
+    public static DiagnosticDescriptor RandomInSystem { get; } = Create(
+        "FIL012",
+        "The system '{0}' runs on many threads, so it can't use '{1}': take a SystemRandom parameter instead",
+        DiagnosticSeverity.Error);
+
+    public static DiagnosticDescriptor PlatformMaths { get; } = Create(
+        "FIL013",
+        "'{0}' can give other results on another platform: use Math or MathF, or Filbert's Quaternion and Matrix4");
+
+    public static DiagnosticDescriptor NamedCulture { get; } = Create(
+        "FIL013",
+        "'{0}' throws for a named culture, whose data would differ between machines: "
+        + "use CultureInfo.InvariantCulture, or fill in a NumberFormatInfo");
+
+    public static DiagnosticDescriptor NotRewritten { get; } = Create(
+        "FIL014",
+        "This line can't be made reproducible, so Random, Guid and Math in this file may differ from run to run");
+
     public static DiagnosticDescriptor SystemConflict { get; } =
         Create("FIL018", "The system '{0}' has a conflict: {1}", DiagnosticSeverity.Error);
 

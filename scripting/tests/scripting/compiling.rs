@@ -4,7 +4,7 @@ use std::{fs, path::Path, process::Command};
 
 use filbert_scripting::{Dotnet, ScriptAssembly, ScriptError, Source};
 
-use crate::game::compile;
+use crate::game::{Game, compile};
 
 #[test]
 fn a_folder_is_compiled_as_people_save_it() {
@@ -97,6 +97,29 @@ fn likely_mistakes_get_warnings() {
     assert!(assembly.class("B").is_none());
     let miscased = compile("class C : Filbert.Entity { void onCreate() { } }");
     assert_eq!(Vec::from_iter(miscased.warnings().iter().map(place)), ["FIL001 Test.cs:1:33"]);
+}
+
+#[test]
+fn a_games_own_type_wins_over_the_engines_when_both_are_imported() {
+    let scripts = compile(
+        "using Filbert; using Mine;
+        namespace Mine {
+            class Matrix4 { public static int Size = 1; }
+            class SavedAttribute : System.Attribute;
+        }
+        class A : Entity {
+            [Saved] Matrix4 _own = new Matrix4();
+            void OnCreate() => Log.Info($\"{_own} {Matrix4.Size}\");
+        }",
+    );
+    assert_eq!(scripts.warnings(), []);
+    let mut game = Game::with(&scripts);
+    game.spawn("", "A");
+    assert_eq!(game.play(1), ["Mine.Matrix4 1"]);
+
+    let either = "using Filbert; using System.Numerics; class B { Vector3 _either; }";
+    let error = ScriptAssembly::compile(&[Source::new("B.cs", either)]).unwrap_err();
+    assert!(error.to_string().contains("CS0104"), "{error}");
 }
 
 #[test]

@@ -4,6 +4,7 @@ mod api;
 mod calls;
 mod collections;
 mod compiling;
+mod determinism;
 mod faults;
 mod fields;
 mod game;
