@@ -48,6 +48,9 @@ struct Scripting;
 #[doc = include_str!("../../docs/scripting-api.md")]
 struct ScriptingApi;
 
+#[doc = include_str!("../../docs/scripting-determinism.md")]
+struct ScriptingDeterminism;
+
 #[doc = include_str!("../../docs/text.md")]
 struct Text;
 
