@@ -13,6 +13,8 @@ pub(crate) struct ScriptCompiler {
     job: Option<Job>,
     /// The warnings about scripts' saved values that have been logged already.
     reported: HashSet<String>,
+    /// The errors and warnings of the latest compilation, as they were logged.
+    messages: Vec<String>,
 }
 
 struct Job {
@@ -33,11 +35,16 @@ pub(crate) struct Compiled {
 
 impl ScriptCompiler {
     pub fn new(background: Background) -> Self {
-        Self { background, job: None, reported: HashSet::new() }
+        Self { background, job: None, reported: HashSet::new(), messages: Vec::new() }
     }
 
     pub fn is_compiling(&self) -> bool {
         self.job.is_some()
+    }
+
+    /// The errors and warnings that still apply to the scripts, as they were logged.
+    pub fn messages(&self) -> &[String] {
+        &self.messages
     }
 
     /// Whether Play is waiting for a compilation to finish.
@@ -72,11 +79,21 @@ impl ScriptCompiler {
     pub fn poll(&mut self, engine: &Engine) -> Option<Compiled> {
         let result = self.job.as_ref()?.task.try_take()?;
         let Job { then_play, is_outdated, .. } = self.job.take()?;
+        let warnings = |engine: &Engine| {
+            Vec::from_iter(
+                engine.scripts().iter().flat_map(|it| it.warnings()).map(ToString::to_string),
+            )
+        };
+        // The scripts that last compiled stay in use after an error, and so do their warnings.
+        let mut messages = warnings(result.as_ref().unwrap_or(engine));
+        messages.extend(result.as_ref().err().map(ToString::to_string));
         if is_outdated {
+            self.messages.append(&mut messages);
             self.compile(engine);
             self.set_play_pending(then_play);
             return None;
         }
+        self.messages = messages;
         Some(Compiled { result, then_play })
     }
 

@@ -16,6 +16,11 @@ impl Document {
         self.compiler.is_compiling()
     }
 
+    /// The compiler's errors and warnings that have not been mended, as they were logged.
+    pub(crate) fn compiler_messages(&self) -> &[String] {
+        self.compiler.messages()
+    }
+
     /// Starts compiling the project's scripts, unless that is under way.
     pub(crate) fn compile_scripts(&mut self) {
         self.compiler.compile(&self.engine);

@@ -13,7 +13,7 @@ use log::{Level, Log, Metadata, Record};
 use lucide_icons::Icon;
 
 use crate::gui::theme;
-use crate::{Action, Actions, Gui, Rect, Session};
+use crate::{Action, Actions, Document, Gui, Rect, Session};
 
 pub(super) const TITLE: &str = "Console";
 /// Older messages are dropped.
@@ -40,6 +40,21 @@ fn messages() -> MutexGuard<'static, VecDeque<Message>> {
     MESSAGES.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+fn shortened(text: &str) -> &str {
+    &text[..text.floor_char_boundary(MAX_LENGTH)]
+}
+
+/// Removes the errors and warnings that the compiler no longer gives. It runs even while the console
+/// is closed.
+pub(super) fn clear_mended(session: NonSend<Session>, mut last_seen: Scratch<Vec<String>>) {
+    let current = session.document().map_or(&[][..], Document::compiler_messages);
+    if *last_seen != current {
+        let has = |all: &[String], text: &str| all.iter().any(|it| shortened(it) == text);
+        messages().retain(|it| !has(&last_seen, &it.text) || has(current, &it.text));
+        *last_seen = current.to_vec();
+    }
+}
+
 /// Sends log messages both to standard error and to the editor's console.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ConsoleLogger;
@@ -61,8 +76,7 @@ impl Log for ConsoleLogger {
             return;
         }
         StderrLogger.log(record);
-        let (level, mut text) = (record.level(), record.args().to_string());
-        text.truncate(text.floor_char_boundary(MAX_LENGTH));
+        let (level, text) = (record.level(), shortened(&record.args().to_string()).to_owned());
         let mut messages = messages();
         match messages.back_mut() {
             Some(last) if last.level == level && last.text == text => {

@@ -42,6 +42,7 @@ pub(crate) fn install(world: &mut World, schedule: &mut Schedule) {
     schedule.add(Stage::Update, start::start_page.named("start page"));
     schedule.add(Stage::Update, layout::dock_space.named("dock space"));
     content::install(world, schedule);
+    schedule.add(Stage::Update, console::clear_mended.named("clear mended errors"));
     add_panel(world, schedule, Panel::new(console::TITLE, Place::BottomRight), console::console);
     add_panel(world, schedule, Panel::new(hierarchy::TITLE, Place::Left), hierarchy::hierarchy);
     add_panel(world, schedule, inspector::PANEL, inspector::inspector);
