@@ -13,6 +13,7 @@ use crate::error::{Error, Result};
 use crate::files::paths;
 use crate::ids::{Sidecar, sidecar_settings};
 use crate::project::ProjectKind;
+use crate::text_asset::TextAsset;
 
 impl Assets {
     /// Fails unless the path is inside a Filbert project, once symbolic links have been followed.
@@ -45,6 +46,12 @@ impl Assets {
         if self.project().file() == Some(from) {
             return Err(refuse(&"it is the project's own file"));
         }
+        if paths::is_watched(self.project().root(), to) {
+            let files = if from.is_dir() { paths::walk(from) } else { vec![from.to_owned()] };
+            let texts = files.into_iter().filter(|it| TextAsset::has_extension(it));
+            let warn = |error| log::warn!("{error}");
+            texts.for_each(|text| self.add_sidecar(&text).unwrap_or_else(warn));
+        }
         // The lock is held throughout, so that a watcher never sees a file without its sidecar.
         let mut catalog = self.catalog();
         // Sidecars are written first. A file without one has an id that derives from its path,
@@ -72,6 +79,24 @@ impl Assets {
         drop(catalog);
         self.project().follow_start_scene(from, to).unwrap_or_else(|error| log::error!("{error}"));
         self.reload_after_move();
+        Ok(())
+    }
+
+    /// Gives a file a sidecar with the id that it has now, unless it has one, so that references to
+    /// it follow a move. Other assets get theirs from [`write_sidecars`](Self::write_sidecars), but a
+    /// text file may be anything, so that leaves it alone.
+    pub fn add_sidecar(&self, file: &Path) -> Result<()> {
+        let is_own = paths::is_watched(self.project().root(), file) && file.is_file();
+        if !is_own || Sidecar::path(file).exists() || self.check_writable(file).is_err() {
+            return Ok(());
+        }
+        let mut sidecar = Sidecar::default();
+        sidecar.id = Some(self.id_of(file));
+        sidecar.path = Some(paths::relative(self.project().root(), file));
+        let mut catalog = self.catalog();
+        sidecar.write(file)?;
+        // The next use scans again, which records the file's fingerprint if sidecars are maintained.
+        catalog.forget_scan();
         Ok(())
     }
 

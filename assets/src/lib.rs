@@ -28,6 +28,7 @@
 mod bindings;
 mod cook;
 mod data;
+mod data_asset;
 mod database;
 mod editing;
 mod error;
@@ -45,6 +46,7 @@ mod references;
 mod scene;
 mod store;
 mod sync;
+mod text_asset;
 mod texture;
 
 use filbert_ecs::{Schedule, World};
@@ -54,6 +56,7 @@ pub use bindings::{find_asset, require_scene};
 pub use cook::{Listing, PackedFile, Reason};
 pub use data::syntax::first_repeat;
 pub use data::{AssetLink, Data, DataFields};
+pub use data_asset::{DATA_ASSET_EXTENSION, is_data_asset};
 pub use database::{
     Asset, AssetType, Assets, EmbeddedImage, Handle, Importer, SettingsType, Sidecars, Source,
     Watcher,
@@ -83,6 +86,7 @@ pub use scene::{
     Findings, Opened, OverrideScope, Overrides, Prefab, PrefabLink, Scene, SceneComponent,
     SceneEntity, SceneFormat, Unrecognized, begin_frame, open, redefine_components,
 };
+pub use text_asset::TextAsset;
 pub use texture::{
     ClipSettings, Direction, Filter, GridSettings, Image, Texture, TextureSettings, Wrap,
 };
@@ -92,4 +96,6 @@ pub use texture::{
 pub fn install(world: &mut World, _: &mut Schedule, assets: Assets) {
     scene::prepare_world(world, assets);
     bindings::add(ScriptApi::of(world));
+    text_asset::add_bindings(ScriptApi::of(world));
+    data_asset::install(world);
 }

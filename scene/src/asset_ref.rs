@@ -84,6 +84,10 @@ pub mod kind {
         Shader,
         /// A typeface.
         Font,
+        /// A file that the game reads as text, such as a `.txt`, `.csv` or `.json`.
+        TextAsset,
+        /// A `.dataasset` file, which holds values for the fields of a C# class.
+        DataAsset,
     }
 }
 

@@ -30,12 +30,14 @@
 //! | `visual` | Cameras, sprites, shapes, text, meshes, lights and debug lines |
 //! | `physics` | [`PhysicsSettings`] and [`Surface`], which crates below physics need |
 //! | `scripts` | The [`Scripts`] component |
+//! | `data_asset` | [`DataAsset`], which the asset database loads and scripts read |
 //! | [`script_api`] | The registry of functions that scripts may call |
 
 mod asset_ref;
 mod checks;
 mod color;
 mod curve;
+mod data_asset;
 mod effects;
 mod hierarchy;
 mod identity;
@@ -54,6 +56,7 @@ pub use asset_ref::{AssetId, AssetKind, AssetRef, kind};
 pub use checks::{ComponentFault, SceneCheck, needs_transform, warn_of_missing_transforms};
 pub use color::Color;
 pub use curve::{Curve, CurveKey, Gradient, GradientKey};
+pub use data_asset::{DataAsset, DataAssetReader};
 pub use effects::{Effect, Effects, Fact, StepKind};
 pub use hierarchy::{
     ChildOf, Hierarchy, HierarchyError, Inactive, Keep, SceneCommands, SceneWorld, Siblings,

@@ -91,6 +91,11 @@ impl ScriptShapes {
         self.by_name.get(name).map(|&index| (&*self.classes[index].0, &self.classes[index].1))
     }
 
+    /// The fields of every class.
+    pub fn shapes(&self) -> impl Iterator<Item = &Shape> {
+        self.classes.iter().map(|(_, shape)| shape)
+    }
+
     /// The former names of the class with this current name, in no fixed order.
     pub fn former_names(&self, name: &str) -> impl Iterator<Item = &str> {
         let aliases = self.by_name.iter().filter(move |(_, index)| self.classes[**index].0 == name);

@@ -36,6 +36,7 @@ struct Compiled {
     /// A hash of the code.
     fingerprint: u128,
     classes: Vec<ScriptClass>,
+    data_classes: Vec<ScriptClass>,
     structs: Vec<ScriptStruct>,
 }
 
@@ -109,6 +110,18 @@ impl ScriptAssembly {
     /// The class with this name, namespace included.
     pub fn class(&self, name: &str) -> Option<&ScriptClass> {
         Some(&self.classes()[self.class_index(name)?])
+    }
+
+    /// The `[DataAsset]` classes that a file can hold, in order of name.
+    pub fn data_classes(&self) -> &[ScriptClass] {
+        &self.0.data_classes
+    }
+
+    /// The `[DataAsset]` class with this current or former name, namespace included.
+    pub fn data_class(&self, name: &str) -> Option<&ScriptClass> {
+        let all = || self.data_classes().iter();
+        let renamed = || all().find(|it| it.former_names.iter().any(|former| former == name));
+        all().find(|it| it.name == name).or_else(renamed)
     }
 
     /// The compiler's warnings.
@@ -190,18 +203,32 @@ impl ScriptAssembly {
         warnings.iter().for_each(|warning| log::warn!("{warning}"));
         let mut hash = Xxh3::new();
         scripts.assemblies.iter().for_each(|assembly| hash.update(&assembly.image));
-        let mut classes = Vec::from_iter(scripts.metadata.classes.iter().map(ScriptClass::new));
-        classes.sort_by(|a, b| a.name.cmp(&b.name));
+        let classes = sorted_classes(&scripts.metadata.classes);
+        let data_classes = sorted_classes(&scripts.metadata.data_classes);
         let mut structs = Vec::from_iter(scripts.metadata.structs.iter().map(ScriptStruct::new));
-        remove_ambiguous_names(
-            classes.iter_mut().map(|it| (&*it.name, &mut it.former_names)).collect(),
-        );
         remove_ambiguous_names(
             structs.iter_mut().map(|it| (&*it.name, &mut it.former_names)).collect(),
         );
         let fingerprint = hash.digest128();
-        Self(Arc::new(Compiled { origin, warnings, scripts, fingerprint, classes, structs }))
+        Self(Arc::new(Compiled {
+            origin,
+            warnings,
+            scripts,
+            fingerprint,
+            classes,
+            data_classes,
+            structs,
+        }))
     }
+}
+
+fn sorted_classes(infos: &[messages::ClassInfo]) -> Vec<ScriptClass> {
+    let mut classes = Vec::from_iter(infos.iter().map(ScriptClass::new));
+    classes.sort_by(|a, b| a.name.cmp(&b.name));
+    remove_ambiguous_names(
+        classes.iter_mut().map(|it| (&*it.name, &mut it.former_names)).collect(),
+    );
+    classes
 }
 
 /// Removes each former name that several types claim, since it is ambiguous.

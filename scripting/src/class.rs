@@ -3,11 +3,11 @@
 use std::mem::discriminant;
 
 use filbert_ecs::reflect::{Field, Shape, StructShape, Value};
-use filbert_scene::ScriptShapes;
+use filbert_scene::{AssetId, DataAsset, ScriptShapes};
 
 use crate::{fields, messages::ClassInfo};
 
-/// A class that derives from `Entity`, and its saved fields.
+/// A class that derives from `Entity` or is marked `[DataAsset]`, and its saved fields.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ScriptClass {
@@ -15,6 +15,8 @@ pub struct ScriptClass {
     pub name: String,
     /// The names that older slots may use.
     pub former_names: Vec<String>,
+    /// The names of its base classes, other than the engine's.
+    pub bases: Vec<String>,
     /// A [`Shape::Struct`] of the fields, with their labels, ranges and tooltips.
     pub shape: Shape,
     /// A [`Value::Struct`] of each field's initial value. An initialiser that can't be evaluated
@@ -62,6 +64,43 @@ impl ScriptClass {
         paths
     }
 
+    /// Whether this is the named class, or derives from it.
+    pub fn is_a(&self, class: &str) -> bool {
+        self.name == class || self.bases.iter().any(|base| base == class)
+    }
+
+    /// Whether a value that is saved under this name, which may be a former one, sets a member.
+    pub fn has_member(&self, name: &str) -> bool {
+        self.member(name).is_some()
+    }
+
+    /// The saved values, with each that has a field's former name under the current one.
+    pub fn with_current_names(&self, saved: &Value) -> Value {
+        let mut fields = saved.fields().to_vec();
+        for (field, _) in self.settable() {
+            let mut names = [&field.name].into_iter().chain(&field.former_names);
+            let found = names.find_map(|name| fields.iter().position(|it| it.0 == *name));
+            // A former name may be another field's current one.
+            let is_own = |&at: &usize| self.member(&fields[at].0).is_some_and(|it| it == field);
+            if let Some(at) = found.filter(is_own) {
+                fields[at].0.clone_from(&field.name);
+            }
+        }
+        Value::Struct(fields)
+    }
+
+    /// Lists the assets that the saved values refer to. Each comes with its path, such as
+    /// `Waves.Boss`, and the kind of asset that its field accepts.
+    pub fn assets_in(&self, saved: &Value) -> Vec<(String, &'static str, AssetId)> {
+        let mut found = Vec::new();
+        for (field, _) in self.settable() {
+            if let Some(value) = fields::saved(field, saved) {
+                fields::find_assets(value, &field.shape, &field.name, &mut found);
+            }
+        }
+        found
+    }
+
     /// Returns the value to save for a field, given the edited value `shown`. Saved struct members
     /// that don't fit the field's current type are carried over, so that the edit doesn't lose
     /// them.
@@ -89,15 +128,21 @@ impl ScriptClass {
     /// `name`.
     pub(crate) fn inherits(&self, older: &Self, name: &str) -> bool {
         let kind = |class: &Self| {
-            let is_named =
-                |it: &&Field| it.name == name || it.former_names.iter().any(|n| n == name);
-            class.settable().map(|(field, _)| field).find(is_named).map(|field| match field.shape {
+            class.member(name).map(|field| match field.shape {
                 // All number types count as one, since a reload converts between them.
-                Shape::Int(_) | Shape::F64 => discriminant(&Shape::F32),
-                ref other => discriminant(other),
+                Shape::Int(_) | Shape::F64 => (discriminant(&Shape::F32), None),
+                // An object doesn't outlive its class's name, so a data asset is loaded again.
+                ref other => (discriminant(other), data_class_in(other)),
             })
         };
         kind(self) == kind(older)
+    }
+
+    /// The member that a slot can set under this current or former name.
+    fn member(&self, name: &str) -> Option<&Field> {
+        let all = || self.settable().map(|(field, _)| field);
+        let renamed = || all().find(|it| it.former_names.iter().any(|former| former == name));
+        all().find(|it| it.name == name).or_else(renamed)
     }
 
     /// Whether a name differs from this one only in namespace or letter case.
@@ -123,10 +168,20 @@ impl ScriptClass {
         Self {
             name: info.name.clone(),
             former_names: info.former_names.clone(),
+            bases: info.bases.clone(),
             shape: Shape::Struct(StructShape::new(info.name.clone(), saved)),
             defaults: Value::Struct(defaults),
             properties: properties.collect(),
         }
+    }
+}
+
+/// The class of the data assets in a field or in its list, if it holds any.
+fn data_class_in(shape: &Shape) -> Option<&'static str> {
+    match shape {
+        Shape::Asset(kind) => DataAsset::class_in_kind(kind),
+        Shape::List(item) => data_class_in(item),
+        _ => None,
     }
 }
 

@@ -6,6 +6,7 @@ use filbert_ecs::{
     Entity,
     reflect::{EnumShape, Field, IntKind, Name, Shape, StructShape, Value, Variant, VectorShape},
 };
+use filbert_scene::AssetId;
 
 use crate::messages::{FieldInfo, FieldType, VariantInfo};
 
@@ -92,6 +93,31 @@ pub(crate) fn find_mismatches<'a>(
             let prefix = path() + ".";
             values.iter().for_each(|it| find_mismatches(it, shape.fields.iter(), &prefix, paths));
         }
+    }
+}
+
+/// Adds each asset in a saved value, with its path and the kind of asset that its field accepts.
+pub(crate) fn find_assets(
+    value: &Value,
+    shape: &Shape,
+    path: &str,
+    found: &mut Vec<(String, &'static str, AssetId)>,
+) {
+    match (shape, value) {
+        (Shape::Asset(kind), Value::Asset(id @ 1..)) => {
+            found.push((path.to_owned(), kind, AssetId::from_u128(*id)));
+        }
+        (Shape::List(item), Value::List(items)) => {
+            items.iter().for_each(|it| find_assets(it, item, path, found));
+        }
+        (Shape::Struct(shape), _) => {
+            for field in &shape.fields {
+                if let Some(inner) = saved(field, value) {
+                    find_assets(inner, &field.shape, &format!("{path}.{}", field.name), found);
+                }
+            }
+        }
+        _ => {}
     }
 }
 

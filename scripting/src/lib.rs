@@ -46,6 +46,7 @@
 // - `codegen/`, `bindings/`: the generated C#, and the functions that the hand-written C# calls.
 // - `play/`, `tracker/`: the systems that call scripts, their snapshots and hot reloads.
 // - `systems.rs`, `components.rs`: C# systems and `[Component]` structs.
+// - `data_assets.rs`: the values for objects of `[DataAsset]` classes.
 // - `dotnet/Filbert/`: the API. `Hosting/` runs scripts, and `Hosting/State/` captures them.
 // - `dotnet/Filbert.Compiler/`: inserts guards, describes scripts and documents the API.
 
@@ -56,6 +57,7 @@ mod codegen;
 mod compile;
 mod components;
 mod csproj;
+mod data_assets;
 mod error;
 mod fault;
 mod fields;

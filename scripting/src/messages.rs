@@ -171,15 +171,17 @@ pub(crate) struct ScriptMetadata {
     pub used_libraries: Vec<String>,
     pub uses_async: bool,
     pub classes: Vec<ClassInfo>,
+    pub data_classes: Vec<ClassInfo>,
     pub structs: Vec<StructInfo>,
     pub systems: Vec<SystemInfo>,
 }
 
-/// A class that derives from `Entity`.
+/// A class that derives from `Entity`, or is marked `[DataAsset]`.
 #[derive(Clone, Default, Reflect)]
 pub(crate) struct ClassInfo {
     pub name: String,
     pub former_names: Vec<String>,
+    pub bases: Vec<String>,
     pub fields: Vec<SavedField>,
     pub properties: Vec<PropertyInfo>,
 }

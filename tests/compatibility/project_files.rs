@@ -3,6 +3,7 @@
 use std::fs;
 
 use filbert::assets::{Alpha, Assets, Filter, Project, Solver, Wrap};
+use filbert::ecs::reflect::{Reflect, Value};
 use filbert::glam::{Vec2, Vec3};
 use filbert::scene::{AssetRef, Color, Control, InputEvent, Key, kind};
 use filbert::{Recording, Size};
@@ -93,6 +94,22 @@ fn materials() {
     };
     Format { name: "material", file: "a.material", header: Header::Text }
         .check(check, |desk| blames_version(desk, "check a.material"));
+}
+
+#[test]
+fn data_assets() {
+    let check = |desk: &Desk| {
+        let assets = assets(desk);
+        let bow = assets.get::<kind::DataAsset>(assets.id_of("bow.dataasset").into());
+        assert_eq!(
+            (&*bow.class, bow.fields.field("Damage")),
+            ("Game.Weapon", Some(&Value::Int(5)))
+        );
+        let story = AssetRef::<kind::TextAsset>::from_value(bow.fields.field("Story").unwrap());
+        assert_eq!(assets.get(story.unwrap()).text(), "A short bow.\n");
+    };
+    Format { name: "data", file: "bow.dataasset", header: Header::Text }
+        .check(check, |desk| blames_version(desk, "check bow.dataasset"));
 }
 
 #[test]

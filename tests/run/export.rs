@@ -12,14 +12,14 @@ const PROJECT: &str = "filbert project 1\nname: \"Packed\"\nstart_scene: \"scene
 physics: { gravity: [0, -3] }";
 
 impl Desk {
-    fn export(&self, project: impl AsRef<Path>, out: &str) -> Command {
+    pub(super) fn export(&self, project: impl AsRef<Path>, out: &str) -> Command {
         let mut command = filbert();
         command.current_dir(self.0.path()).arg("export").arg(project.as_ref()).args(["--out", out]);
         command
     }
 
     /// An exported game, started elsewhere, on a machine where no .NET can be found.
-    fn game(&self, folder: &str, words: &str) -> Command {
+    pub(super) fn game(&self, folder: &str, words: &str) -> Command {
         let mut command =
             Command::new(self.path(folder).join("game").with_extension(EXE_EXTENSION));
         command.current_dir(self.0.path()).args(words.split_whitespace());

@@ -5,6 +5,7 @@ mod bullet_storm;
 mod controls;
 mod cycles;
 mod determinism;
+mod data_files;
 mod effects;
 mod export;
 mod failures;

@@ -3,17 +3,20 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use filbert_ecs::reflect::{Encoder, Reflect};
-use filbert_scene::{AssetId, kind};
+use filbert_ecs::reflect::{Encoder, Reflect, Shape};
+use filbert_scene::{AssetId, ScriptShapes, kind};
 use rustc_hash::FxHashSet;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::cooker::{Cooker, NewWorld, alias};
 use super::select::{self, Certainty};
+use super::text_fields::{TextLinks, Use};
 use super::{Reason, source_code};
 use crate::data::Data;
+use crate::data_asset::{DataFile, is_data_asset};
 use crate::database::{
-    Asset, AssetType, EmbeddedImage, has_shared_extension, identify, is_asset, is_loadable,
+    Asset, AssetType, EmbeddedImage, has_shared_extension, has_text_extension, identify, is_asset,
+    is_loadable,
 };
 use crate::error::{Error, Result};
 use crate::files::{self, FileKind, paths};
@@ -43,6 +46,7 @@ impl Cooker<'_, '_> {
                 let text = source_code::without_comments(&self.import::<kind::Shader>(id)?.0.text);
                 self.pack.add(id, &name, Content::File, &encode(&text.as_bytes()))
             }
+            None if is_data_asset(&path) => self.data_asset(id, &name, &path),
             None if let Some(kind) = AssetType::by_extension(&path) => {
                 let ((), dependencies) = kind.try_import(self.assets, id).faultless()?;
                 for file in dependencies.into_iter().filter(|file| file.is_file()) {
@@ -84,29 +88,66 @@ impl Cooker<'_, '_> {
         let mut scene = self.import::<kind::Prefab>(id)?.0.scene;
         scene.strip_comments();
         self.game.inspect(|world| scene.strip_unused_values(world));
-        scene.visit_data(|data| match data {
-            // Every link is given its id, so that the game never searches the player's disk.
-            Data::Asset(link) if !link.path.is_empty() || link.id.is_some() => {
-                let used = self.assets.follow(link);
-                self.enqueue_for(id, used);
-                (link.id, link.path) = (Some(used), self.name_of(used));
-            }
-            Data::String(text) => {
-                // A script's field may hold the path of a grid.
-                let text_file = self.text_files.get(&text.replace('\\', "/").to_lowercase());
-                if let Some(text_file) =
-                    text_file.filter(|it| self.certainty != Certainty::Possible && is_loadable(it))
-                {
-                    self.enqueue_for(id, self.assets.id_of(text_file));
-                }
-                self.aliases.get(text).inspect(|alias| text.clone_from(alias));
-            }
-            _ => {}
-        });
+        let mut text_links = TextLinks::default();
+        scene.visit_data(|data| self.follow_references(id, data, &mut text_links));
         let text = scene.to_text();
         self.pack.add(id, name, Content::Prefab, text.as_bytes())?;
         self.pack.add_metadata(id, Metadata::Hash, &xxh3_64(text.as_bytes()).to_le_bytes())?;
         Ok(scene)
+    }
+
+    fn data_asset(&mut self, id: AssetId, name: &str, path: &Path) -> Result<()> {
+        let mut file = DataFile::read(path)?;
+        file.strip_comments();
+        let class = self.game.and_then(|it| it.resource::<ScriptShapes>()?.class(&file.class));
+        if let Some((_, Shape::Struct(class))) = class {
+            file.fields.retain(|entry| class.field(&entry.name).is_some());
+        }
+        // A missing file is a fault only in a field that the game reads.
+        let is_kept = |line| file.fields.iter().any(|entry| Some(entry.line) == line);
+        let faults = self.assets.try_import::<kind::DataAsset>(id).faults;
+        faults.into_iter().find(|it| is_kept(it.line())).map_or(Ok(()), Err)?;
+        let mut text_links = TextLinks::default();
+        for entry in &mut file.fields {
+            self.text_fields.note(&entry.name, &entry.data, &mut text_links);
+            entry.data.visit_mut(&mut |data| self.follow_references(id, data, &mut text_links));
+        }
+        self.pack.add(id, name, Content::File, &encode(&file.to_string().as_bytes()))
+    }
+
+    /// Queues the file that one value in the asset `user` refers to. Values must be given from the
+    /// outside in.
+    fn follow_references(&mut self, user: AssetId, data: &mut Data, text_links: &mut TextLinks) {
+        match data {
+            // Every link is given its id, so that the game never searches the player's disk.
+            Data::Asset(link) if !link.path.is_empty() || link.id.is_some() => {
+                let (used, usage) = (self.assets.follow(link), text_links.take(link));
+                if usage != Use::Other {
+                    self.enqueue_text_for(user, used);
+                }
+                if usage != Use::Text {
+                    self.enqueue_for(user, used);
+                }
+                (link.id, link.path) = (Some(used), self.name_of(used));
+            }
+            Data::String(text) => {
+                // A script's field may hold the path of a grid or of other text.
+                let file = self.text_files.get(&text.replace('\\', "/").to_lowercase()).copied();
+                if let Some(file) = file.filter(|_| self.certainty != Certainty::Possible) {
+                    if has_text_extension(file) && is_loadable(file) {
+                        self.enqueue_for(user, self.assets.id_of(file));
+                    } else if self.selection.may_read_as_text(file) {
+                        self.enqueue_text_for(user, self.assets.id_of(file));
+                    }
+                }
+                self.aliases.get(text).inspect(|alias| text.clone_from(alias));
+            }
+            _ => {
+                for (name, value) in data.fields() {
+                    self.text_fields.note(name, value, text_links);
+                }
+            }
+        }
     }
 
     fn foreign_or_plain_file(
@@ -133,7 +174,9 @@ impl Cooker<'_, '_> {
                 Reason::NamedIn(_) | Reason::Included
                     if has_shared_extension(path) && self.certainty == Certainty::Certain =>
                 {
-                    log::warn!("{error}; it is packed as a plain file");
+                    if !self.selection.may_read_as_text(path) {
+                        log::warn!("{error}; it is packed as a plain file");
+                    }
                 }
                 _ => return Err(error),
             },
@@ -148,7 +191,7 @@ impl Cooker<'_, '_> {
 
     /// Packs a file as it is. Its sidecar's settings go with it, since a kind of asset that reads
     /// its own files needs them when it loads.
-    fn plain_file(&mut self, id: AssetId, name: &str, path: &Path) -> Result<()> {
+    pub(super) fn plain_file(&mut self, id: AssetId, name: &str, path: &Path) -> Result<()> {
         self.pack.add(id, name, Content::File, &encode(&files::read(path)?))?;
         let lines = Sidecar::read(path)?.settings;
         if lines.is_empty() {

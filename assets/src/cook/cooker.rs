@@ -8,11 +8,13 @@ use filbert_scene::AssetId;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::select::{self, Certainty, Root, Selection};
+use super::text_fields::TextFields;
 use super::{Listing, PackedFile, Reason};
 use crate::database::{Assets, has_shared_extension, has_text_extension};
 use crate::error::{Error, Result};
 use crate::files::{FileKind, paths};
 use crate::pack::{Pack, PackWriter};
+use crate::text_asset::TextAsset;
 
 impl Pack {
     /// Packs a project's scenes and assets, and every file that they refer to, wherever it is.
@@ -31,7 +33,9 @@ impl Pack {
     ) -> Result<()> {
         let selection = Selection::of_assets(assets.project());
         Self::write(path, |pack| {
-            Cooker::new(assets, pack, &selection).add_roots(&mut || Some(new_world()))
+            let mut cooker = Cooker::new(assets, pack, &selection);
+            cooker.text_fields = TextFields::of(&new_world());
+            cooker.add_roots(&mut || Some(new_world()))
         })
     }
 }
@@ -59,7 +63,12 @@ pub(super) struct Cooker<'a, 'b> {
     broken: FxHashMap<AssetId, Error>,
     /// The assets that the game will ask for by their paths.
     named: FxHashSet<AssetId>,
-    /// The project's plain-text files, which may be grids, keyed by their names in lower case.
+    /// The files that the game may read as text. Each is packed as it is, even if it is also
+    /// imported as another kind of asset.
+    texts: Vec<(AssetId, Reason)>,
+    pub text_fields: TextFields,
+    /// The project's files that a string in a scene may name, keyed by their names in lower case.
+    /// They are grids, or any text if the game reads that.
     pub text_files: FxHashMap<String, &'a Path>,
     /// The files of the last imported asset that are packed under an alias: each file's own name,
     /// and its alias.
@@ -70,7 +79,8 @@ impl<'a, 'b> Cooker<'a, 'b> {
     pub fn new(assets: &'a Assets, pack: &'a mut PackWriter<'b>, selection: &'a Selection) -> Self {
         let roots = selection.roots.iter();
         let named = roots.filter(|it| matches!(it.reason, Reason::NamedIn(_) | Reason::Included));
-        let is_text = |file: &&PathBuf| has_text_extension(file);
+        let is_text =
+            |file: &&PathBuf| has_text_extension(file) || selection.may_read_as_text(file);
         let name = |file: &Path| paths::relative(assets.project().root(), file).to_lowercase();
         Self {
             assets,
@@ -83,6 +93,8 @@ impl<'a, 'b> Cooker<'a, 'b> {
             queue: VecDeque::new(),
             merged: Vec::new(),
             broken: FxHashMap::default(),
+            texts: Vec::new(),
+            text_fields: TextFields::default(),
             named: named.map(|root| assets.id_of(&root.path)).collect(),
             text_files: selection
                 .files
@@ -99,6 +111,12 @@ impl<'a, 'b> Cooker<'a, 'b> {
             let (entries, wanted, merged) =
                 (self.pack.entry_count(), self.wanted.len(), self.merged.len());
             let id = self.assets.id_of(path);
+            if matches!(reason, Reason::NamedIn(_) | Reason::Included)
+                && self.selection.may_read_as_text(path)
+            {
+                self.texts.push((id, reason.clone()));
+            }
+            let texts = self.texts.len();
             self.certainty = *certainty;
             self.enqueue(id, || reason.clone());
             let Err(error) = self.add_queued(new_world) else { continue };
@@ -108,11 +126,25 @@ impl<'a, 'b> Cooker<'a, 'b> {
             self.pack.truncate(entries)?;
             self.queue.clear();
             self.merged.truncate(merged);
+            self.texts.truncate(texts);
             self.wanted.drain(wanted..).for_each(|(id, _)| _ = self.seen.remove(&id));
             if !has_shared_extension(path) {
                 log::warn!("{error}; {} is left out", self.assets.name_of(id).unwrap_or_default());
             }
             self.broken.insert(id, error);
+        }
+        self.add_texts()
+    }
+
+    /// Packs the texts that are not yet in the pack as they are.
+    fn add_texts(&mut self) -> Result<()> {
+        let mut packed: FxHashSet<_> = self.pack.files().collect();
+        for (id, reason) in std::mem::take(&mut self.texts) {
+            if packed.insert(id) {
+                let path = self.assets.path_of(id).unwrap_or_default();
+                self.plain_file(id, &self.name_of(id), &path)?;
+                self.wanted.push((id, reason));
+            }
         }
         Ok(())
     }
@@ -179,6 +211,18 @@ impl<'a, 'b> Cooker<'a, 'b> {
     pub fn enqueue_for(&mut self, user: AssetId, id: AssetId) {
         let assets = self.assets;
         self.enqueue(id, || Reason::UsedBy(assets.name_of(user).unwrap_or_default()));
+    }
+
+    /// Queues a file that `user` reads as text.
+    pub fn enqueue_text_for(&mut self, user: AssetId, id: AssetId) {
+        match self.assets.path_of(id).filter(|it| TextAsset::has_extension(it) && it.is_file()) {
+            Some(_) => {
+                let user = self.assets.name_of(user).unwrap_or_default();
+                self.texts.push((id, Reason::UsedBy(user)));
+            }
+            // Any other file is packed as it is, or gives the error that it should.
+            None => self.enqueue_for(user, id),
+        }
     }
 
     fn add_queued(&mut self, new_world: &mut NewWorld<'_>) -> Result<()> {

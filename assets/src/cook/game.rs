@@ -8,6 +8,7 @@ use filbert_ecs::reflect::{Decoder, Encoder, Reflect, Value};
 use super::Listing;
 use super::cooker::Cooker;
 use super::select::Selection;
+use super::text_fields::TextFields;
 use crate::data::derived_id;
 use crate::database::Assets;
 use crate::error::{Error, Result};
@@ -29,7 +30,8 @@ impl Pack {
     /// A script names a file with a string that holds its path. Comments don't count, nor does C#
     /// that an `#if` of one symbol leaves out. An interpolated or concatenated string names every
     /// project file that matches it, provided that more than its extension is fixed. A string in a
-    /// scene that holds the path of a grid names that grid.
+    /// scene or a data asset that holds the path of a grid names that grid. If the game's code
+    /// mentions `TextAsset`, the same goes for any text file.
     ///
     /// If nothing uses a map, the files that its properties name are not packed, and the map itself
     /// is left out if it needs a file from outside the project. A file from outside the project's
@@ -58,6 +60,7 @@ impl Pack {
         Self::write(path, |pack| {
             let mut cooker = Cooker::new(assets, pack, &selection);
             cooker.game = game;
+            cooker.text_fields = game.map(TextFields::of).unwrap_or_default();
             cooker.add_roots(&mut || None)?;
             let start_scene = Some(cooker.name_of(assets.id_of(&start)));
             listing = cooker.into_listing();

@@ -7,6 +7,7 @@ mod listing;
 mod pattern;
 mod select;
 mod source_code;
+mod text_fields;
 
 pub use self::listing::{Listing, PackedFile, Reason};
 pub(crate) use self::select::files_named_in;

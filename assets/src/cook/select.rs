@@ -7,18 +7,20 @@ use rustc_hash::FxHashSet;
 use super::Reason;
 use super::pattern::Pattern;
 use super::source_code::{self, Language, UNKNOWN};
+use crate::data_asset::is_data_asset;
 use crate::database::{is_asset, is_loadable};
 use crate::error::{Error, Result};
 use crate::files::{self, FileKind, paths};
 use crate::project::{Project, ProjectKind, own_file_in};
+use crate::text_asset::TextAsset;
 
 /// How certain it is that the game uses a file.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Certainty {
     /// The game uses it, so a fault in it stops the cooking.
     Certain,
-    /// It is a prefab, or its name matches one that a script builds. If it has a fault, it is left
-    /// out.
+    /// It is a prefab or a data asset, or its name matches one that a script builds. If it has a
+    /// fault, it is left out.
     Likely,
     /// Nothing refers to it. If it has a fault, it is left out. Only the files that it requires are
     /// packed with it.
@@ -41,9 +43,17 @@ pub(super) struct Selection {
     pub absolute: FxHashSet<PathBuf>,
     /// The C# files that are compiled into the game, or `None` if the pack is not a game.
     pub scripts: Option<Vec<PathBuf>>,
+    /// Whether the game's code mentions `TextAsset`.
+    reads_text: bool,
 }
 
 impl Selection {
+    /// Whether the game may read a file as text, given its path. A string doesn't say what it is
+    /// loaded as, so that is assumed of every text file in a game that reads any.
+    pub fn may_read_as_text(&self, file: &Path) -> bool {
+        self.reads_text && TextAsset::has_extension(file)
+    }
+
     /// Selects every asset in the project.
     pub fn of_assets(project: &Project) -> Self {
         let mut selection = Self::default();
@@ -71,6 +81,8 @@ impl Selection {
         let scripts = project.script_files();
         let mut sources = crate_folder.map(paths::walk).unwrap_or_default();
         sources.retain(|file| paths::extension(file) == "rs");
+        let mentions_text = |it| files::read_text(it).is_ok_and(|code| code.contains("TextAsset"));
+        selection.reads_text = scripts.iter().chain(&sources).any(mentions_text);
         let names: Vec<_> = all.iter().map(|file| paths::relative(project.root(), file)).collect();
         for source in scripts.iter().chain(&sources) {
             let reason = Reason::NamedIn(paths::relative(project.root(), source));
@@ -85,9 +97,9 @@ impl Selection {
                 let fitting = fitting.map(|(file, _)| file.clone()).filter(|file| {
                     !excluded.contains(file)
                         && !is_source(file)
-                        && (has_extension || is_loadable(file))
+                        && (has_extension || selection.may_read_as_text(file) || is_loadable(file))
                 });
-                selection.add(fitting, &reason, Certainty::Likely);
+                selection.add(Vec::from_iter(fitting), &reason, Certainty::Likely);
             }
         }
         // These come last, so that a file has this reason only if nothing names it.
@@ -96,6 +108,7 @@ impl Selection {
                 true if paths::extension(file) == files::PREFAB_EXTENSION => Certainty::Likely,
                 // A game can be started at any scene.
                 true => Certainty::Certain,
+                false if is_data_asset(file) => Certainty::Likely,
                 false => Certainty::Possible,
             };
             selection.add([file.clone()], &Reason::Own, certainty);

@@ -39,8 +39,8 @@ impl Assets {
         Vec::new()
     }
 
-    /// Checks an asset as the kind that a component's shape names.
-    pub(crate) fn check_as(&self, id: AssetId, kind: &str) -> Vec<Error> {
+    /// Checks an asset as the kind that a field's shape names.
+    pub fn check_as(&self, id: AssetId, kind: &str) -> Vec<Error> {
         self.check_type(id, AssetType::named(kind))
     }
 

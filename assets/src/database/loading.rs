@@ -50,6 +50,20 @@ impl Assets {
         self.slot::<K>(asset.id().unwrap_or_default()).data(self)
     }
 
+    /// Like [`get`](Self::get), but in place of a placeholder it gives the reason for it.
+    pub(crate) fn require<K: Asset>(
+        &self,
+        asset: AssetRef<K>,
+        is_placeholder: fn(&K::Data) -> bool,
+    ) -> Result<Arc<K::Data>> {
+        let data = self.get(asset);
+        if !is_placeholder(&data) {
+            return Ok(data);
+        }
+        // The store logs an error and doesn't keep it, so the file is read again.
+        self.try_import::<K>(asset.id().unwrap_or_default()).loaded().map(Arc::new)
+    }
+
     /// Adds an asset made in code, in place of any earlier one of that kind and name.
     pub fn add<K: Asset>(&self, name: &str, data: K::Data) -> AssetRef<K> {
         let id = id_in_code(name);

@@ -76,6 +76,12 @@ impl Catalog {
         self.ids_without_scan.clear();
     }
 
+    /// Like [`invalidate_scan`](Self::invalidate_scan), and no shortcut uses the old scan either.
+    pub fn forget_scan(&mut self) {
+        self.invalidate_scan();
+        self.scan = None;
+    }
+
     fn scan(&mut self) -> &Scan {
         if std::mem::take(&mut self.is_outdated) {
             (self.scan, self.former_paths) = (None, None);

@@ -3,6 +3,7 @@
 //! Destinations are built from real files' names, never from text inside an asset, and each is
 //! checked to lie in the project. No file that is there already is replaced.
 
+mod data_assets;
 mod dependencies;
 mod plan;
 mod scenes;
@@ -13,10 +14,12 @@ use std::path::{Path, PathBuf};
 use filbert_scene::{AssetId, kind};
 use rustc_hash::FxHashMap;
 
+use self::data_assets::IncomingData;
 use self::plan::{Content, Plan};
 use self::scenes::{IncomingScene, Target};
 use crate::cook::files_named_in;
 use crate::data::Data;
+use crate::data_asset::is_data_asset;
 use crate::database::{AssetType, Assets, identify, read_dependencies};
 use crate::error::{Error, Result};
 use crate::files::{self, FileKind, SCENE_EXTENSION, paths};
@@ -44,7 +47,7 @@ enum Input {
     Material(Assets),
     /// Any other asset, the files that it names, and the folder for its kind.
     Other(Vec<Dependency>, &'static Path),
-    /// A scene, or with `None` a whole project, with that project's assets.
+    /// A scene or a data asset, or with `None` a whole project, with that project's assets.
     Scenes(Assets, Option<PathBuf>),
 }
 
@@ -72,9 +75,9 @@ pub fn import_into(file: impl AsRef<Path>, folder: impl AsRef<Path>) -> Result<I
     let existing = own_file_in(folder);
     let is_new = existing.is_none();
     let project = existing.map_or_else(|| Ok(Project::unwritten(folder)), Project::open)?;
-    let (targets, unread, scene_count) = Default::default();
+    let (targets, unread, scene_count, data_assets) = Default::default();
     let plan = Plan::new(Assets::new(project.clone()));
-    let mut copier = Copier { plan, targets, unread, scene_count };
+    let mut copier = Copier { plan, targets, unread, scene_count, data_assets };
 
     let mut settings = project.settings().clone();
     match input {
@@ -135,6 +138,11 @@ impl Input {
             Some(kind) if kind.is_scene() => {
                 Ok(Self::Scenes(Assets::new(open(file)?.project), Some(file.to_owned())))
             }
+            None if is_data_asset(file) => {
+                let source = Assets::new(Project::around(file)?);
+                source.read_afresh::<kind::DataAsset>(file)?;
+                Ok(Self::Scenes(source, Some(file.to_owned())))
+            }
             None if let Some(kind) = AssetType::by_extension(file) => {
                 let source = Assets::new(Project::around(file)?);
                 Ok(Self::Other(dependencies::of_own_format(&source, kind, file)?, kind.folder()))
@@ -156,6 +164,8 @@ struct Copier {
     /// The scenes that have been given an index, and are still to be read.
     unread: VecDeque<AssetId>,
     scene_count: usize,
+    /// The data assets that have paths. Their text waits for the paths of the scenes.
+    data_assets: Vec<IncomingData>,
 }
 
 impl Copier {
@@ -267,7 +277,8 @@ impl Copier {
         Ok(home(file))
     }
 
-    /// Copies one scene or a whole project, along with the scripts. Returns the start scene.
+    /// Copies one scene or data asset, or a whole project, along with the scripts. Returns the start
+    /// scene.
     fn scenes(&mut self, source: &Assets, only: Option<PathBuf>) -> Result<Option<PathBuf>> {
         let project = source.project();
         for script in project.script_files() {
@@ -300,8 +311,11 @@ impl Copier {
             incoming.push(self.read_scene(source, id)?);
         }
         let destinations = scenes::choose_paths(&mut self.plan, &incoming)?;
+        self.plan_data_assets(source, &destinations)?;
         self.warn_of_new_names(source, &destinations);
-        Ok(start.map(|start| start.path(&destinations).to_owned()))
+        Ok(start
+            .filter(|start| !is_data_asset(start.path(&destinations)))
+            .map(|start| start.path(&destinations).to_owned()))
     }
 
     /// Warns of renamed files that a script loads by path, since the script would get another file
@@ -344,6 +358,8 @@ impl Copier {
             Target::Scene(self.scene_count - 1)
         } else if kind == Some(FileKind::Material) && !is_here {
             Target::File(self.material(source, id, &destination)?)
+        } else if is_data_asset(&from) && !is_here {
+            Target::File(self.data_asset(source, id, &destination)?)
         } else {
             Target::File(self.copy_with_dependencies(source, &from)?)
         };

@@ -77,6 +77,12 @@ impl PackWriter<'_> {
         self.add(id, &name, Content::File, &encode(&bytes))
     }
 
+    /// The assets that have been added as files.
+    pub(crate) fn files(&self) -> impl Iterator<Item = AssetId> {
+        let files = self.entries.iter().filter(|entry| matches!(entry.content, Content::File));
+        files.map(|entry| AssetId::from_u128(entry.id))
+    }
+
     pub(crate) fn entry_count(&self) -> usize {
         self.entries.len()
     }

@@ -2,6 +2,7 @@
 
 mod animation;
 mod collections;
+mod data_assets;
 mod database;
 mod encodings;
 mod games;
@@ -23,5 +24,6 @@ mod saving;
 #[allow(dead_code, reason = "the tests of the importers use the rest")]
 mod support;
 mod text;
+mod text_assets;
 mod textures;
 mod worlds;

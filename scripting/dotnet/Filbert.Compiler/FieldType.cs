@@ -37,6 +37,14 @@ internal sealed record FieldType(FieldKind Kind)
     public static bool IsEntity(ITypeSymbol? type) =>
         type is { TypeKind: TypeKind.Class } && (type.FullName() == "Filbert.Entity" || IsEntity(type.BaseType));
 
+    /// <summary>Whether a class, or one of its bases, is marked <c>[DataAsset]</c>.</summary>
+    public static bool IsDataAsset(ITypeSymbol? type) =>
+        type is { TypeKind: TypeKind.Class } && (type.Has<DataAssetAttribute>() || IsDataAsset(type.BaseType));
+
+    /// <summary>Whether a value of this type is or contains an entity.</summary>
+    public bool HoldsEntity() =>
+        Kind == FieldKind.Entity || Item?.HoldsEntity() == true || Members.Any(member => member.Type.HoldsEntity());
+
     /// <summary>Describes a type, or returns null if values of that type can't be saved.</summary>
     /// <param name="type">The type.</param>
     /// <param name="within">The enclosing structs. A struct may not contain one of them, even through a list.</param>
@@ -50,6 +58,9 @@ internal sealed record FieldType(FieldKind Kind)
         _ when PlainKind(type) is { } kind => new FieldType(kind),
         _ when type.Attributes("Filbert.AssetKindAttribute").FirstOrDefault() is [string kind] =>
             new FieldType(FieldKind.Asset) { Name = kind },
+        // DataAsset::class_in_kind, in Rust, reads this name.
+        INamedTypeSymbol { IsGenericType: false } when IsDataAsset(type) =>
+            new FieldType(FieldKind.Asset) { Name = $"DataAsset<{type.FullName()}>" },
         INamedTypeSymbol { TypeKind: TypeKind.Struct, IsRefLikeType: false } declared => StructOf(declared, within),
         _ => null,
     };

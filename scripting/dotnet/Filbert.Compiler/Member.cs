@@ -32,6 +32,8 @@ internal sealed record Member(ISymbol Symbol, FieldType Type, int Offset = -1)
         where !symbol.Has<NotSavedAttribute>()
         let member = Of(symbol, within)
         where member is not null
+        // A data asset belongs to no scene, so it has no entities to refer to.
+        where !(FieldType.IsDataAsset(type) && member.Type.HoldsEntity())
         select member;
 
     public static Member? Of(ISymbol symbol, ImmutableList<ITypeSymbol>? within = null)
@@ -71,7 +73,7 @@ internal sealed record Member(ISymbol Symbol, FieldType Type, int Offset = -1)
     }
 
     /// <summary>A type and its base types outside the engine and the base library, starting from the root.</summary>
-    private static IEnumerable<INamedTypeSymbol> TypeAndBases(INamedTypeSymbol? type) =>
+    public static IEnumerable<INamedTypeSymbol> TypeAndBases(INamedTypeSymbol? type) =>
         type is null || (type.IsFromEngine() && !type.IsValueType) || type.IsFromBaseLibrary()
             ? []
             : TypeAndBases(type.BaseType).Append(type);

@@ -130,6 +130,7 @@ internal static class ScriptCompiler
                 .SelectMany(assembly => assembly.GlobalNamespace.Types())
                 .DistinctBy(Symbols.FullName),
         ];
+        diagnostics.AddRange(new ProjectFileReads(original).Find());
         var classes = new ScriptClasses(types, diagnostics);
         var systems = new ScriptSystems(original, types, diagnostics);
         Output? output = HasErrors(diagnostics) ? null : EmitGuarded(original, diagnostics);

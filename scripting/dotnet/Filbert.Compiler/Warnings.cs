@@ -63,6 +63,19 @@ internal static class Warnings
         "FIL014",
         "This line can't be made reproducible, so Random, Guid and Math in this file may differ from run to run");
 
+    public static DiagnosticDescriptor ReadsProject { get; } = Create(
+        "FIL015",
+        "'{0}' looks for the project's files on the disk, and an exported game has none there: "
+        + "read a file with TextAsset.At(path), and keep what the game writes in Saves");
+
+    public static DiagnosticDescriptor NotInDataAsset { get; } = Create(
+        "FIL016",
+        "'{0}' can't be stored in a data asset, which holds what a script can save, except entities: "
+        + "use such a type, or mark it [NotSaved]");
+
+    public static DiagnosticDescriptor BadDataAsset { get; } =
+        Create("FIL017", "'{0}' can't be a data asset: {1}", DiagnosticSeverity.Error);
+
     public static DiagnosticDescriptor SystemConflict { get; } =
         Create("FIL018", "The system '{0}' has a conflict: {1}", DiagnosticSeverity.Error);
 

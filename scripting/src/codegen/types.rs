@@ -47,6 +47,7 @@ impl Types {
             Shape::Entity if self.uses_entity_ids => "EntityId",
             Shape::Entity => "Entity",
             Shape::Asset("Prefab") => "Prefab",
+            Shape::Asset("TextAsset") => "TextAsset",
             Shape::Vector(VectorShape::Vec2) => "Vector2",
             Shape::Vector(VectorShape::Vec3) => "Vector3",
             Shape::Vector(VectorShape::Vec4) => "Vector4",

@@ -77,6 +77,7 @@ pub(crate) enum Request {
     Get,
     Set,
     Release,
+    RefreshDataAssets,
 }
 
 /// Borrowed bytes.

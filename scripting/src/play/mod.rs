@@ -16,6 +16,7 @@ pub(crate) use self::state::LoadedScripts;
 use crate::{
     Fault, ScriptAssembly,
     bindings::{self, DestroyQueue},
+    data_assets,
     host::{self, Frame, Request, Session, StageCallback},
     messages::{self, FaultReport},
     tracker::{self, SlotTracker},
@@ -48,6 +49,7 @@ impl Default for ScriptSettings {
 pub fn install(world: &mut World, schedule: &mut Schedule) {
     bindings::install(world);
     callbacks::install(world);
+    data_assets::add_bindings(ScriptApi::of(world));
     world.register_state::<RunningScripts>();
     ScriptApi::hide_registered_state(world);
     schedule.add(Stage::FixedUpdate, fixed_update.named("run scripts (fixed)").label(RunScripts));
@@ -181,6 +183,11 @@ pub(crate) struct RunningScripts {
 impl RunningScripts {
     fn run(&mut self, world: &mut World, callback: StageCallback) {
         self.sync_with_world(world);
+        if let Some(revision) = data_assets::revision(world) {
+            self.with_session(world, |session, frame| {
+                session.handle_request(frame, Request::RefreshDataAssets, &revision.to_le_bytes())
+            });
+        }
         self.flush(world);
         let Some(assembly) = self.assembly.clone().filter(|_| !is_world_replaced(world)) else {
             return;

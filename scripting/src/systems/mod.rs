@@ -45,7 +45,7 @@ pub fn set_scripts(
         return Ok(());
     };
     world.insert_transient(scripts.clone());
-    install_shapes(world, scripts.classes());
+    install_shapes(world, &[scripts.classes(), scripts.data_classes()].concat());
 
     let mut problems = Vec::new();
     let mut spans = Vec::from_iter(world.component_id::<Transform>().map(|id| ("Transform", id)));

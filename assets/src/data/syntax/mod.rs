@@ -7,11 +7,12 @@ mod settings;
 mod write;
 
 pub use read::first_repeat;
-pub(crate) use read::{Entry, Reader, parse_file};
+pub(crate) use read::{Entry, Reader, parse_file, parse_text};
 pub(crate) use settings::{
-    apply_settings, changed_settings_text, read_commented_settings, read_settings, settings_text,
+    apply_settings, changed_settings_text, parse_settings, read_commented_settings, read_settings,
+    settings_text,
 };
-pub(crate) use write::{Comments, Key, QuotedPath, Rows};
+pub(crate) use write::{Comments, Key, ListOfStructs, QuotedPath, Rows};
 
 /// A kind of file and the newest version of it, as its first line gives them.
 #[derive(Clone, Copy)]

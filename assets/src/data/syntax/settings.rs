@@ -4,7 +4,7 @@ use std::path::Path;
 
 use filbert_ecs::prelude::*;
 
-use super::{Comments, Entry, Format, Key, Reader, first_repeat};
+use super::{Comments, Entry, Format, Key, ListOfStructs, Reader, first_repeat};
 use crate::data::{Data, unknown_fields};
 use crate::error::{Place, Result};
 
@@ -23,19 +23,26 @@ pub(crate) fn read_commented_settings(
     format: Format,
     path_names: &[&str],
 ) -> Result<(Vec<Entry>, Vec<String>)> {
-    super::parse_file(path, |text| {
-        let mut reader = Reader::new(text, format)?;
-        let mut entries = Vec::new();
-        while reader.peek()?.is_some() {
-            entries.push(reader.entry(path_names)?);
+    super::parse_file(path, |text| parse_settings(text, format, path_names))
+}
+
+/// Like [`read_commented_settings`], for a file's text.
+pub(crate) fn parse_settings(
+    text: &str,
+    format: Format,
+    path_names: &[&str],
+) -> Result<(Vec<Entry>, Vec<String>)> {
+    let mut reader = Reader::new(text, format)?;
+    let mut entries = Vec::new();
+    while reader.peek()?.is_some() {
+        entries.push(reader.entry(path_names)?);
+    }
+    match first_repeat(&entries, |entry| &entry.name) {
+        Some(Entry { name, line, .. }) => {
+            Err(Place::line(*line).error(format!("`{name}` is given twice")))
         }
-        match first_repeat(&entries, |entry| &entry.name) {
-            Some(Entry { name, line, .. }) => {
-                Err(Place::line(*line).error(format!("`{name}` is given twice")))
-            }
-            None => Ok((entries, reader.take_comments()?)),
-        }
-    })
+        None => Ok((entries, reader.take_comments()?)),
+    }
 }
 
 /// Sets a struct's fields from the lines of the file at `path`. A line with no such field gets a
@@ -80,16 +87,7 @@ pub(crate) fn changed_settings_text<T: Reflect>(
         }
     }
     let line = |Entry { name, data, comments, .. }: &Entry| {
-        let value = match data {
-            // Each item gets its own line, so that version control can merge two people's
-            // additions.
-            Data::List(items) if matches!(items.first(), Some(Data::Struct(_))) => {
-                let lines: String = items.iter().map(|item| format!("    {item},\n")).collect();
-                format!("[\n{lines}]")
-            }
-            _ => data.to_string(),
-        };
-        format!("{}{}: {value}\n", Comments("", comments), Key(name))
+        format!("{}{}: {}\n", Comments("", comments), Key(name), ListOfStructs(data))
     };
     let lines: String = entries.iter().map(line).collect();
     Ok(format!("{format}\n{lines}{}", Comments("", &last_comments)))

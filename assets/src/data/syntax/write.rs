@@ -112,6 +112,19 @@ impl Display for Data {
     }
 }
 
+/// A value at the start of a line. A list of structs gets a line for each item, so that version
+/// control can merge two people's additions.
+pub(crate) struct ListOfStructs<'a>(pub &'a Data);
+
+impl Display for ListOfStructs<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let items @ [Data::Struct(_), ..] = self.0.items() else { return self.0.fmt(f) };
+        f.write_str("[\n")?;
+        items.iter().try_for_each(|item| writeln!(f, "    {item},"))?;
+        f.write_char(']')
+    }
+}
+
 /// A component's value, after an indent. A field of `cells` gets a line for each row, so that an
 /// edit to a map shows as a small difference, and edits to different rows merge.
 pub(crate) struct Rows<'a>(pub &'a str, pub &'a Data);

@@ -59,6 +59,8 @@ internal static class DynamicValues
             Entity entity when type == typeof(Hazel.Entity) => Session.Required.Api.HazelEntity(entity.Handle),
             Entity entity when Session.Required.Scripts.Find(entity.Handle, type) is { } script => script,
             AssetBits when IsAsset(type) => Fill(type, [(type.GetFields(Own)[0], value)]),
+            AssetBits id when type.IsDefined(typeof(DataAssetAttribute)) =>
+                Session.Required.DataAssets.LoadForField(id, type),
             object?[] items when IsVector(type) && items.Length == type.GetFields(Own).Length =>
                 Fill(type, type.GetFields(Own).Zip(items)),
             object?[] items when ItemType(type) is { } itemType => ToList(items, type, itemType),
@@ -87,6 +89,7 @@ internal static class DynamicValues
         Entity entity => call.Put(ValueTag.Entity).Put(entity),
         AssetBits asset => call.Put(ValueTag.Asset).Put(BinaryPrimitives.ReverseEndianness(asset.Value)),
         _ when IsAsset(value.GetType()) => Write(call, value.GetType().GetFields(Own)[0].GetValue(value), depth),
+        _ when Session.Required.DataAssets.IdOf(value) is { } id => Write(call, id, depth),
         _ when IsVector(value.GetType()) =>
             Write(call, Array.ConvertAll(value.GetType().GetFields(Own), field => field.GetValue(value)), depth),
         ICollection items =>

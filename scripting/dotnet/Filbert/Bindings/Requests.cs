@@ -4,7 +4,7 @@ using System;
 
 namespace Filbert.Hosting;
 
-internal enum Request { ApplyCommands, FireTimers, Callbacks, Create, Call, Get, Set, Release }
+internal enum Request { ApplyCommands, FireTimers, Callbacks, Create, Call, Get, Set, Release, RefreshDataAssets }
 
 internal static class Requests
 {
@@ -21,6 +21,9 @@ internal static class Requests
                 return [];
             case Request.Callbacks:
                 session.Api.Callbacks.Deliver(ref request);
+                return [];
+            case Request.RefreshDataAssets:
+                session.DataAssets.Refresh(request.Get<ulong>());
                 return [];
             default:
                 return session.Api.Objects.Handle(what, ref request);

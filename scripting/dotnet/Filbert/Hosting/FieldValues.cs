@@ -1,4 +1,4 @@
-// Sets a script's saved members from the reflected values that Rust sends.
+// Sets the saved members of a script or a data asset from the reflected values that Rust sends.
 
 using System;
 using System.Buffers.Binary;
@@ -17,10 +17,13 @@ internal static class FieldValues
     private const BindingFlags Any = BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic;
 
     /// <summary>Sets members from a list of names, each followed by a <c>Value</c>.</summary>
-    public static void Apply(Script script, ReadOnlySpan<byte> values)
+    public static void Apply(Script script, ReadOnlySpan<byte> values) => Apply(script.Instance!, script.Class, values);
+
+    /// <summary>Like the other overload, for any object of a class that the compiler has described.</summary>
+    public static void Apply(object instance, ScriptClass scriptClass, ReadOnlySpan<byte> values)
     {
         var reader = new MessageReader(values);
-        ReadMembers(ref reader, script.Instance!, script.Class.Member);
+        ReadMembers(ref reader, instance, scriptClass.Member);
     }
 
     private static void ReadMembers(ref MessageReader reader, object owner, Func<string, MemberInfo> find)
@@ -75,12 +78,15 @@ internal static class FieldValues
     }
 
     /// <summary>
-    /// Boxes an asset reference. Its struct holds only the bytes of its UUID, most significant first.
+    /// Finds a data asset's object, or boxes a reference to any other asset. Such a struct holds only the bytes of its
+    /// UUID, most significant first.
     /// </summary>
     private static object? ToAsset(UInt128 id, Type type)
     {
         UInt128 bytes = BinaryPrimitives.ReverseEndianness(id);
-        return RuntimeHelpers.Box(ref Unsafe.As<UInt128, byte>(ref bytes), type.TypeHandle);
+        return type.IsValueType
+            ? RuntimeHelpers.Box(ref Unsafe.As<UInt128, byte>(ref bytes), type.TypeHandle)
+            : Session.Required.DataAssets.LoadForField(new AssetBits(bytes), type);
     }
 
     private static object ReadEnum(ref MessageReader reader, Type type)

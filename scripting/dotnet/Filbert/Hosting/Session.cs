@@ -195,6 +195,7 @@ internal sealed unsafe partial class Session : GuardContext
         // The runtime keeps an unloading context alive, so nothing reachable from it may still refer to script types.
         Scripts.Clear();
         _api = null;
+        _dataAssets = null;
         Array.Clear(Classes);
         CloseSystems();
         ForgetTypes();

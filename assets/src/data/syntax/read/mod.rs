@@ -17,12 +17,15 @@ use crate::files::{self, Text};
 
 /// Reads a file in this syntax and parses it. Only its comments may hold bytes that aren't UTF-8.
 pub(crate) fn parse_file<T>(path: &Path, parse: impl FnOnce(&str) -> Result<T>) -> Result<T> {
-    files::parse(path, |text| {
-        if !text.is_valid() {
-            require_valid_outside_comments(text)?;
-        }
-        parse(text)
-    })
+    files::parse(path, |text| parse_text(text, parse))
+}
+
+/// Like [`parse_file`], for a file that has been read.
+pub(crate) fn parse_text<T>(text: &Text, parse: impl FnOnce(&str) -> Result<T>) -> Result<T> {
+    if !text.is_valid() {
+        require_valid_outside_comments(text)?;
+    }
+    parse(text)
 }
 
 fn require_valid_outside_comments(text: &Text) -> Result<()> {

@@ -15,7 +15,7 @@ namespace Filbert.Hosting.State;
 /// <param name="statics">Its static fields.</param>
 /// <param name="state">What <see cref="StateWriter"/> wrote.</param>
 /// <param name="isReload">Whether the code has changed, in which case failed scripts are enabled again.</param>
-internal ref struct StateReader(
+internal ref partial struct StateReader(
     Session session, TypeCache typeCache, StaticFields statics, ReadOnlySpan<byte> state, bool isReload)
 {
     /// <summary>Represents a reference that can't be restored. Its field is left unchanged.</summary>
@@ -40,6 +40,7 @@ internal ref struct StateReader(
                 session.StopSystem(system);
             }
         }
+        ReadDataAssets();
         ReadStatics();
         for (int id = 0; id < bodies.Length; id++)
         {

@@ -8,7 +8,7 @@ using System.Runtime.InteropServices;
 
 namespace Filbert.Hosting.State;
 
-internal sealed class StateWriter(Session session, TypeCache typeCache, StaticFields statics)
+internal sealed partial class StateWriter(Session session, TypeCache typeCache, StaticFields statics)
 {
     private readonly Dictionary<object, int> _objectIndices = new(ReferenceEqualityComparer.Instance);
     private readonly List<(object Value, Layout Layout)> _objects = [];
@@ -31,6 +31,7 @@ internal sealed class StateWriter(Session session, TypeCache typeCache, StaticFi
             WriteScripts(scripts);
             Array.ForEach(session.FailedSystems(), WriteText);
             WriteText("");
+            WriteDataAssets();
             WriteStatics();
             foreach (Script? script in scripts)
             {

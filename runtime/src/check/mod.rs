@@ -1,9 +1,14 @@
 //! `filbert check`: finds a project's faults without running any of it.
 
+#[cfg(feature = "scripting")]
+mod saved_values;
+
 use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
-use filbert_assets::{AssetType, Assets, FileKind, Findings, Material, Project, Scene};
+use filbert_assets::{
+    AssetType, Assets, FileKind, Findings, Material, Project, Scene, is_data_asset,
+};
 use filbert_ecs::prelude::*;
 use filbert_scene::{AssetId, MeshRenderer, SceneCheck, StableId, kind};
 
@@ -46,10 +51,13 @@ pub fn check(mut engine: Engine, path: &Path) -> Result<Report, Error> {
                 filbert_import::import(path, &Default::default())?;
             }
             let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-            if kind == Some(FileKind::Material) {
+            if kind == Some(FileKind::Material) || is_data_asset(&path) {
                 engine.set_project(Project::around(&path)?);
             }
             report.asset(&engine, &path, &engine.assets().check(&path));
+            if is_data_asset(&path) && report.scripts(&mut engine) {
+                report.data_asset(&engine, engine.assets().id_of(&path));
+            }
             if kind == Some(FileKind::Shader) && report.faults.is_empty() {
                 let shader = engine.assets().id_of(&path).into();
                 report.shader(engine.assets(), &Material { shader, ..Material::default() }, &path);
@@ -82,6 +90,9 @@ impl Report {
                         report.scene_faults.truncate(before);
                     }
                 }
+                None if is_data_asset(file.name.as_ref()) => {
+                    report.data_asset(engine, assets.id_of(&file.name));
+                }
                 _ => {}
             }
         }
@@ -111,6 +122,9 @@ impl Report {
             match FileKind::of(&file).is_some_and(FileKind::is_scene) {
                 true => self.scene_file(engine, &file, scripts_compiled),
                 false => self.asset(engine, &file, &engine.assets().check_unused(&file)),
+            }
+            if scripts_compiled && is_data_asset(&file) {
+                self.data_asset(engine, engine.assets().id_of(&file));
             }
         }
     }
@@ -143,6 +157,13 @@ impl Report {
         if faults.is_empty() && FileKind::of(path) == Some(FileKind::Material) {
             self.material(engine.assets(), engine.assets().id_of(path));
         }
+    }
+
+    /// Checks a data asset's values against its class. The scripts have compiled.
+    #[cfg_attr(not(feature = "scripting"), allow(unused_variables))]
+    fn data_asset(&mut self, engine: &Engine, id: AssetId) {
+        #[cfg(feature = "scripting")]
+        self.faults.extend(saved_values::data_asset_faults(engine, id));
     }
 
     fn material(&mut self, assets: &Assets, id: AssetId) {
@@ -230,6 +251,11 @@ fn check_classes(engine: &Engine, world: &World, findings: &mut Findings) {
             for path in class.misfits(&slot.fields) {
                 let cause = format!("Scripts: the value of {name}.{path} doesn't fit its type");
                 findings.report(id, "Scripts", cause);
+            }
+            for (path, kind, asset) in class.assets_in(&slot.fields) {
+                if let Some(cause) = saved_values::script_field_fault(engine, kind, asset) {
+                    findings.report(id, "Scripts", format!("Scripts: {name}.{path}: {cause}"));
+                }
             }
         }
     }
