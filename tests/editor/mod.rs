@@ -6,6 +6,7 @@ mod command;
 #[cfg(unix)]
 mod console;
 mod content;
+mod data_assets;
 mod desktop;
 pub mod driver;
 mod effects;

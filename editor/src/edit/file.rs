@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use filbert::assets::{Assets, Material, Scene, Sidecars, write_atomically};
 use filbert::ecs::World;
 use filbert::ecs::reflect::Value;
+use filbert::scene::DataAsset;
 
 use super::Edit;
 use super::apply::EditError;
@@ -50,6 +51,13 @@ pub enum FileEdit {
         /// The material to save.
         material: Box<Material>,
     },
+    /// Saves a data asset.
+    DataAsset {
+        /// The file.
+        path: PathBuf,
+        /// The class and the values to save.
+        asset: DataAsset,
+    },
     /// Changes import settings in an asset's sidecar.
     Settings {
         /// The asset, not its sidecar.
@@ -83,6 +91,7 @@ impl FileEdit {
             | Self::Imported(path)
             | Self::Scene { path, .. }
             | Self::Material { path, .. }
+            | Self::DataAsset { path, .. }
             | Self::Settings { path, .. }
             | Self::Folder(path)
             | Self::Move { from: path, .. }
@@ -95,6 +104,7 @@ impl FileEdit {
             Self::Write { .. } | Self::Restore { .. } | Self::Scene { .. } => "write file",
             Self::Imported(_) => "import",
             Self::Material { .. } => "change material",
+            Self::DataAsset { .. } => "change data asset",
             Self::Settings { .. } => "change import settings",
             Self::Folder(_) => "create folder",
             Self::Move { .. } => "move file",
@@ -132,6 +142,9 @@ impl FileEdit {
             }
             Self::Material { material, .. } => {
                 rewrite(&assets, path, || material.save(&assets, path))?
+            }
+            Self::DataAsset { asset, .. } => {
+                rewrite(&assets, path, || assets.save_data_asset(asset, path))?
             }
             Self::Settings { settings, .. } => {
                 assets.refresh_files(&[path.to_owned()], Sidecars::Maintain);

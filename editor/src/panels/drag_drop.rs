@@ -15,28 +15,16 @@ pub(super) struct Payload<T>(&'static str, PhantomData<T>);
 pub(super) const ENTITY: Payload<StableId> = Payload("entity", PhantomData);
 /// A file or a folder of the project.
 pub(super) const FILE: Payload<(AssetId, FileType)> = Payload("file", PhantomData);
-pub(super) const SCRIPT: FileFilter = FileFilter::Of(FileType::Script);
+pub(super) const SCRIPT: FileFilter = FileFilter(FileType::Script);
 
-/// The files that a drop target accepts.
+/// A drop target that accepts one type of file.
 #[derive(Clone, Copy)]
-pub(super) enum FileFilter {
-    Of(FileType),
-    Fitting(&'static str),
-}
-
-/// Accepts assets of the kind that a field's shape names.
-pub(super) const fn asset(kind: &'static str) -> FileFilter {
-    FileFilter::Fitting(kind)
-}
+pub(super) struct FileFilter(FileType);
 
 impl FileFilter {
     /// What was dropped on the last widget in this frame.
     pub fn receive(self, ui: &Gui) -> Option<AssetId> {
-        let accepts = |dragged: FileType| match self {
-            Self::Of(wanted) => dragged == wanted,
-            Self::Fitting(kind) => dragged.fits(kind),
-        };
-        receive_file(ui, accepts).map(|(id, _)| id)
+        receive_file(ui, |dragged| dragged == self.0).map(|(id, _)| id)
     }
 }
 
@@ -46,8 +34,16 @@ pub(super) fn receive_file(
     ui: &Gui,
     accepts: impl FnOnce(FileType) -> bool,
 ) -> Option<(AssetId, FileType)> {
+    receive_asset(ui, |_, kind| accepts(kind))
+}
+
+/// Like [`receive_file`], for a target that needs to know which file it is.
+pub(super) fn receive_asset(
+    ui: &Gui,
+    accepts: impl FnOnce(AssetId, FileType) -> bool,
+) -> Option<(AssetId, FileType)> {
     let area = ui.item_rect();
-    let (file, is_dropped) = FILE.preview(ui).filter(|((_, kind), _)| accepts(*kind))?;
+    let (file, is_dropped) = FILE.preview(ui).filter(|((id, kind), _)| accepts(*id, *kind))?;
     let list = ui.get_window_draw_list();
     let outline =
         list.add_rect((area.min + 1.0).to_array(), (area.max - 1.0).to_array(), theme::ACCENT);

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use filbert::assets::{AssetType, FileKind, PREFAB_EXTENSION};
+use filbert::assets::{AssetType, FileKind, PREFAB_EXTENSION, TextAsset};
 use filbert::scene::{AssetKind, kind};
 use lucide_icons::Icon;
 
@@ -36,6 +36,8 @@ impl FileType {
     pub const SPRITE_SHEET: Self = Self::Asset(kind::SpriteSheet::NAME);
     pub const SOUND: Self = Self::Asset(kind::Sound::NAME);
     pub const FONT: Self = Self::Asset(kind::Font::NAME);
+    pub const TEXT: Self = Self::Asset(kind::TextAsset::NAME);
+    pub const DATA: Self = Self::Asset(kind::DataAsset::NAME);
 
     /// Finds a file's type. For a `.json` or an `.xml` this reads the file, so cache the result.
     pub fn of(path: &Path) -> Self {
@@ -47,7 +49,11 @@ impl FileType {
             Some(kind) if kind.is_project() => Self::Project,
             Some(kind) if kind.is_scene() => Self::Scene,
             Some(FileKind::Script) => Self::Script,
-            _ => AssetType::of_file(path).map_or(Self::Other, |kind| Self::Asset(kind.name())),
+            _ => match AssetType::of_file(path) {
+                Some(kind) => Self::Asset(kind.name()),
+                None if TextAsset::has_extension(path) => Self::TEXT,
+                None => Self::Other,
+            },
         }
     }
 
@@ -100,6 +106,8 @@ impl FileType {
             Self::SPRITE_SHEET => (Icon::Film, green),
             Self::SOUND => (Icon::Music, theme::WARNING),
             Self::FONT => (Icon::Type, theme::TEXT),
+            Self::TEXT => (Icon::FileText, theme::MUTED),
+            Self::DATA => (Icon::Database, theme::PLAYING),
             Self::Asset(_) => (GENERIC_ICON, theme::TEXT),
             Self::Other => (Icon::File, theme::MUTED),
         }

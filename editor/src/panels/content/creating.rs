@@ -1,10 +1,11 @@
-//! New files: folders, scenes, materials, scripts, and prefabs made of entities.
+//! New files: folders, scenes, materials, scripts, data assets, and prefabs made of entities.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use filbert::assets::{PREFAB_EXTENSION, Scene, SceneEntity, read_text};
+use filbert::assets::{DATA_ASSET_EXTENSION, PREFAB_EXTENSION, Scene, SceneEntity, read_text};
+use filbert::ecs::reflect::Value;
 use filbert::glam::Vec3;
-use filbert::scene::{Camera, StableId};
+use filbert::scene::{Camera, DataAsset, StableId};
 
 use super::Content;
 use super::grid::is_forbidden;
@@ -30,9 +31,7 @@ impl Content<'_> {
         self.ui.dummy([130.0, 0.0]);
         for (index, (label, kind, name)) in NEW.into_iter().enumerate() {
             if self.ui.row(index, Some(kind.icon().0), label, false) {
-                let path = free_path(&self.browser.folder.join(name));
-                self.browser.search.clear();
-                self.browser.start_renaming(path.clone());
+                let path = self.start_naming(name);
                 self.edits.push(Edit::File(match kind {
                     FileType::Scene => FileEdit::Scene { path, scene: self.default_scene() },
                     FileType::MATERIAL => FileEdit::Material { path, material: Box::default() },
@@ -42,6 +41,27 @@ impl Content<'_> {
                 self.edits.describe(format!("create {}", label.to_lowercase()));
             }
         }
+        let classes = self.document.scripts().map_or(&[][..], |it| it.data_classes());
+        if !classes.is_empty() {
+            self.ui.separator();
+        }
+        for (index, class) in (NEW.len()..).zip(classes) {
+            if self.ui.row(index, Some(FileType::DATA.icon().0), &class.name, false) {
+                let name = class.name.rsplit(['.', '+']).next().unwrap_or_default();
+                let path = self.start_naming(&format!("New{name}.{DATA_ASSET_EXTENSION}"));
+                let asset = DataAsset::new(&class.name, Value::default());
+                self.edits.push(Edit::File(FileEdit::DataAsset { path, asset }));
+                self.edits.describe("create data asset");
+            }
+        }
+    }
+
+    /// Finds a free path for a new file in the open folder, and starts renaming that file.
+    fn start_naming(&mut self, name: &str) -> PathBuf {
+        let path = free_path(&self.browser.folder.join(name));
+        self.browser.search.clear();
+        self.browser.start_renaming(path.clone());
+        path
     }
 
     fn default_scene(&self) -> Scene {

@@ -94,7 +94,9 @@ fn import_file(file: &Path, assets: &Assets, folder: &Path) -> Result<Vec<PathBu
         FileType::SOUND | FileType::FONT => {
             import::import(file, &ImportSettings::default()).map(|_| true)?
         }
-        kind => matches!(kind, FileType::Folder | FileType::Script | FileType::SHADER),
+        kind => {
+            matches!(kind, FileType::Folder | FileType::Script | FileType::SHADER | FileType::TEXT)
+        }
     };
     let written = if is_self_contained {
         let copied = match file.canonicalize().is_ok_and(|real| copy.starts_with(real)) {

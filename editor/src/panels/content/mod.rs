@@ -261,7 +261,7 @@ impl Content<'_> {
         match *kind {
             FileType::Folder => self.browser.enter(path.clone()),
             FileType::Scene | FileType::Prefab => self.actions.push(Action::Open(path.clone())),
-            FileType::Script | FileType::SHADER => {
+            FileType::Script | FileType::SHADER | FileType::TEXT => {
                 self.actions.push(Action::OpenSource { file: path.clone(), line: None });
             }
             _ => self.layout.show(super::inspector::PANEL),

@@ -1,5 +1,5 @@
-//! Inspects the file that is selected in the content browser: a material, or an asset's import
-//! settings.
+//! Inspects the file that is selected in the content browser: a material, a data asset, or an
+//! asset's import settings.
 //!
 //! A material shows its shader's uniforms and textures. Any other asset shows the import settings
 //! that its kind has registered. The file is written when a drag or the typing ends.
@@ -8,20 +8,20 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use filbert::assets::{AssetType, Assets, FileKind, Material, SettingsType, Shader};
+use filbert::assets::{Asset, AssetType, Assets, FileKind, Material, SettingsType, Shader};
 use filbert::ecs::Reflect;
 use filbert::ecs::reflect::{Shape, Value};
 use filbert::render::ShaderInputs;
-use filbert::scene::kind;
+use filbert::scene::{DataAsset, kind};
 
 use super::Inspector;
 use super::form::Form;
 use super::patch::{Patch, PatchOp, patched};
-use crate::Action;
 use crate::edit::FileEdit;
 use crate::files::file_time;
 use crate::gui::{Face, theme};
 use crate::panels::file_type::FileType;
+use crate::{Action, Document};
 
 const PREVIEW_HEIGHT: f32 = 128.0;
 
@@ -39,37 +39,61 @@ pub(super) struct InspectedFile {
     inputs: Option<(Arc<Shader>, Result<ShaderInputs, String>)>,
 }
 
+/// The values that a file has, and what they are for.
 struct Content {
-    shape: Shape,
+    subject: Subject,
     value: Value,
-    /// `None` for a material.
-    settings: Option<SettingsType>,
+}
+
+enum Subject {
+    Material(Shape),
+    Settings(SettingsType, Shape),
+    /// A data asset of the class with this name. The value has only the fields that the file sets.
+    Data(String),
 }
 
 /// Changes that are not on the disk yet.
 struct PendingEdit {
     widget: Option<u32>,
     assets: Assets,
-    /// The material as it was loaded. The edited one replaces it meanwhile, so that the scene
+    /// Puts back the asset as it was loaded. The edited one replaces it meanwhile, so that the scene
     /// previews the change.
-    original: Option<Arc<Material>>,
+    end_preview: Option<Box<dyn FnOnce(&Assets) + Send + Sync>>,
+}
+
+impl PendingEdit {
+    fn preview<K: Asset<Data: Clone>>(&mut self, path: &Path, edited: K::Data) {
+        let own = self.assets.id_of(path).into();
+        self.end_preview.get_or_insert_with(|| {
+            let original = self.assets.get::<K>(own);
+            Box::new(move |assets| assets.replace::<K>(own, (*original).clone()))
+        });
+        self.assets.replace::<K>(own, edited);
+    }
 }
 
 impl Content {
     fn of_material(assets: &Assets, path: &Path) -> filbert::assets::Result<Self> {
         let value = assets.read_afresh::<kind::Material>(path)?.to_value();
-        Ok(Self { shape: Material::shape(), value, settings: None })
+        Ok(Self { subject: Subject::Material(Material::shape()), value })
+    }
+
+    fn of_data(assets: &Assets, path: &Path) -> filbert::assets::Result<Self> {
+        let DataAsset { class, fields, .. } = assets.read_afresh::<kind::DataAsset>(path)?;
+        Ok(Self { subject: Subject::Data(class), value: fields })
     }
 
     fn of_settings(settings: SettingsType, path: &Path) -> filbert::assets::Result<Self> {
-        Ok(Self { shape: settings.shape(), value: settings.read(path)?, settings: Some(settings) })
+        let subject = Subject::Settings(settings, settings.shape());
+        Ok(Self { subject, value: settings.read(path)? })
     }
 
-    /// Fills in a value's missing fields with their defaults.
-    fn complete(&self, value: &Value) -> Option<Value> {
-        match self.settings {
-            Some(settings) => settings.complete(value),
-            None => Some(Material::from_value(value).ok()?.to_value()),
+    /// Fills in a value's missing fields with their defaults, if its file holds them all.
+    fn complete(&self, value: Value) -> Option<Value> {
+        match self.subject {
+            Subject::Material(_) => Some(Material::from_value(&value).ok()?.to_value()),
+            Subject::Settings(settings, _) => settings.complete(&value),
+            Subject::Data(_) => Some(value),
         }
     }
 }
@@ -89,6 +113,7 @@ impl InspectedFile {
         }
         let content = match self.kind {
             FileType::MATERIAL => Some(Content::of_material(assets, path)),
+            FileType::DATA => Some(Content::of_data(assets, path)),
             FileType::Asset(_) => AssetType::of_file(path)
                 .and_then(AssetType::settings)
                 .map(|settings| Content::of_settings(settings, path)),
@@ -101,50 +126,75 @@ impl InspectedFile {
     pub fn take_edit(&mut self, widget: Option<u32>, assets: &Assets) -> Option<FileEdit> {
         let pending =
             self.pending.take_if(|pending| widget.is_none() || pending.widget != widget)?;
-        let (path, value) = (self.path.clone(), &self.content.as_ref()?.as_ref().ok()?.value);
         self.stamp = None;
         // Restore the original, so that the scene doesn't keep showing the change if the save
         // fails.
-        if let Some(original) = &pending.original {
-            pending.assets.replace::<kind::Material>(
-                pending.assets.id_of(&path).into(),
-                (**original).clone(),
-            );
+        if let Some(end_preview) = pending.end_preview {
+            end_preview(&pending.assets);
         }
-        match pending.original {
-            _ if !pending.assets.is(assets) => None,
-            Some(_) => Some(FileEdit::Material {
-                path,
-                material: Material::from_value(value).ok()?.into(),
-            }),
-            None => Some(FileEdit::Settings { path, settings: value.clone() }),
-        }
+        let (path, Content { subject, value }) =
+            (self.path.clone(), self.content.as_ref()?.as_ref().ok()?);
+        pending.assets.is(assets).then_some(match subject {
+            Subject::Material(_) => {
+                FileEdit::Material { path, material: Material::from_value(value).ok()?.into() }
+            }
+            Subject::Settings(..) => FileEdit::Settings { path, settings: value.clone() },
+            Subject::Data(class) => {
+                FileEdit::DataAsset { path, asset: DataAsset::new(class, value.clone()) }
+            }
+        })
     }
 
     fn change(&mut self, patches: &[Patch], widget: Option<u32>, assets: &Assets) {
         let Some(Ok(content)) = &mut self.content else { return };
-        let new = content.complete(&patched(&content.value, patches));
+        let new = content.complete(patched(&content.value, patches));
         let Some(new) = new.filter(|new| *new != content.value) else { return };
         content.value = new;
         let pending = self.pending.get_or_insert_with(|| PendingEdit {
             widget,
             assets: assets.clone(),
-            original: None,
+            end_preview: None,
         });
         pending.widget = widget;
-        if self.kind == FileType::MATERIAL
-            && let Ok(material) = Material::from_value(&content.value)
-        {
-            let own = assets.id_of(&self.path).into();
-            pending.original.get_or_insert_with(|| assets.get::<kind::Material>(own));
-            assets.replace::<kind::Material>(own, material);
+        match &content.subject {
+            Subject::Material(_) if let Ok(material) = Material::from_value(&content.value) => {
+                pending.preview::<kind::Material>(&self.path, material);
+            }
+            Subject::Data(class) => {
+                let mut asset = DataAsset::new(class, content.value.clone());
+                asset.file.clone_from(&self.path);
+                pending.preview::<kind::DataAsset>(&self.path, asset);
+            }
+            _ => {}
+        }
+    }
+
+    /// Draws a data asset's class and fields. Former names are replaced here, and so in the file when
+    /// it is next saved.
+    fn data_asset(&mut self, form: &mut Form<'_>, document: &Document) {
+        let Some(Ok(Content { subject: Subject::Data(name), value })) = &mut self.content else {
+            return;
+        };
+        let (ui, class) = (form.ui, document.scripts().and_then(|it| it.data_class(name)));
+        if let Some(class) = class {
+            (*name, *value) = (class.name.clone(), class.with_current_names(value));
+        }
+        ui.text_disabled(&name);
+        ui.mark(format_args!("class/{name}"));
+        ui.separator();
+        let Some(class) = class else { return form.unknown_class_fields(name, value) };
+        form.class_fields(class, value, None);
+        for (field, _) in value.fields().iter().filter(|(field, _)| !class.has_member(field)) {
+            ui.label(theme::WARNING, &format!("The class has no {field}. Its value is kept."));
         }
     }
 
     /// Draws a material's fields. Its `values` field is shown as the inputs that its shader
     /// declares.
     fn material(&mut self, form: &mut Form<'_>) {
-        let Some(Ok(Content { shape: Shape::Struct(shape), value, .. })) = &self.content else {
+        let Some(Ok(Content { subject: Subject::Material(Shape::Struct(shape)), value })) =
+            &self.content
+        else {
             return;
         };
         let (ui, material) = (form.ui, Material::from_value(value).unwrap_or_default());
@@ -211,15 +261,24 @@ impl Inspector<'_> {
 
         let is_material = kind == FileType::MATERIAL;
         let is_foreign = is_material && FileKind::of(&path) != Some(FileKind::Material);
-        let name = if is_material { "Material" } else { "Import" };
+        let name = match kind {
+            FileType::MATERIAL => "Material",
+            FileType::DATA => "Data",
+            _ => "Import",
+        };
         let mut form = Form::new(ui, self.document, self.thumbnails, &mut self.state.memory, name);
         let read_only = ui.begin_disabled(is_foreign || assets.check_writable(&path).is_err());
         match &inspected.content {
-            Some(Ok(_)) if is_material => inspected.material(&mut form),
-            Some(Ok(content)) => {
+            Some(Ok(Content { subject: Subject::Material(_), .. })) => {
+                inspected.material(&mut form)
+            }
+            Some(Ok(Content { subject: Subject::Data(_), .. })) => {
+                inspected.data_asset(&mut form, self.document);
+            }
+            Some(Ok(Content { subject: Subject::Settings(_, shape), value })) => {
                 ui.text_disabled("Import settings");
                 ui.separator();
-                form.whole(&content.shape, &content.value);
+                form.whole(shape, value);
             }
             Some(Err(error)) => ui.label(theme::ERROR, error),
             None => {}
@@ -234,7 +293,7 @@ impl Inspector<'_> {
             {
                 self.actions.push(Action::Open(path));
             }
-            FileType::Script | FileType::SHADER
+            FileType::Script | FileType::SHADER | FileType::TEXT
                 if ui.text_button("Open in the IDE", width, false) =>
             {
                 self.actions.push(Action::OpenSource { file: path, line: None });

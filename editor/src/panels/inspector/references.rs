@@ -1,11 +1,12 @@
 //! Slots that refer to an asset or to another entity, and the lists that fill them.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use filbert::assets::TextAsset;
 use filbert::ecs::prelude::*;
 use filbert::ecs::reflect::Value;
 use filbert::glam::vec2;
-use filbert::scene::{AssetId, StableId};
+use filbert::scene::{AssetId, AssetKind, DataAsset, StableId, kind};
 use lucide_icons::Icon;
 
 use super::form::Form;
@@ -57,10 +58,14 @@ impl Form<'_> {
             None => {
                 let text = Rect { min: area.min + vec2(7.0, 0.0), ..area };
                 ui.paint_line(text, None, theme::MUTED, "None");
+                let kind = DataAsset::class_in_kind(kind).unwrap_or(kind);
                 ui.hint(&format!("{kind}: click to choose one, or drop one here"));
             }
         }
-        let mut new = drag_drop::asset(kind).receive(ui);
+        let accepts = |id, file_type| {
+            assets.path_of(id).is_some_and(|path| self.fits_slot(&path, file_type, kind))
+        };
+        let mut new = drag_drop::receive_asset(ui, accepts).map(|(id, _)| id);
         if id.is_some() {
             if ui.is_item_clicked_with_button(imgui::MouseButton::Right) {
                 self.memory.revealed = id.and_then(|id| assets.path_of(id));
@@ -72,10 +77,9 @@ impl Form<'_> {
         }
         if clicked {
             let root = assets.project().asset_folder();
-            let files = list_tree(assets.project())
-                .into_iter()
-                .filter(|it| FileType::of(&it.path).fits(kind));
-            let files = files.filter_map(|file| {
+            let mut files = Vec::from_iter(list_tree(assets.project()));
+            files.retain(|it| self.fits_slot(&it.path, FileType::of(&it.path), kind));
+            let files = files.into_iter().filter_map(|file| {
                 let label = file.path.strip_prefix(root).ok()?.to_string_lossy().into_owned();
                 Some(Choice { label, target: Target::File(file.path) })
             });
@@ -86,7 +90,24 @@ impl Form<'_> {
             _ => AssetId::NONE,
         });
         if let Some(new) = new.or(picked).filter(|new| is_mixed || new.to_u128() != bits) {
+            if let Some(text) = assets.path_of(new).filter(|_| kind == kind::TextAsset::NAME) {
+                assets.add_sidecar(&text).unwrap_or_else(|error| log::warn!("{error}"));
+            }
             self.set(Value::Asset(new.to_u128()));
+        }
+    }
+
+    /// Whether a file may go in a slot for this kind of asset.
+    fn fits_slot(&self, path: &Path, file_type: FileType, kind: &str) -> bool {
+        if kind == kind::TextAsset::NAME {
+            return file_type != FileType::Folder && TextAsset::has_extension(path);
+        }
+        let Some(wanted) = DataAsset::class_in_kind(kind) else { return file_type.fits(kind) };
+        let assets = self.document.assets();
+        file_type == FileType::DATA && {
+            let asset = assets.get::<kind::DataAsset>(assets.id_of(path).into());
+            let class = self.document.scripts().and_then(|it| it.data_class(&asset.class));
+            class.is_some_and(|class| class.is_a(wanted))
         }
     }
 

@@ -32,17 +32,23 @@ impl Form<'_> {
         }
         self.path.push(Step::Field("fields".into()));
         self.indented(|form| match classes(document).iter().find(|it| it.name == slot.class) {
-            Some(class) => form.class_fields(class, &slot),
-            None => {
-                if !slot.class.is_empty() && !document.is_compiling() {
-                    ui.label(theme::WARNING, "No such class is compiled. Its values are kept.");
-                }
-                if let Shape::Struct(saved) = guess_shape(&slot.fields) {
-                    form.fields(&saved.fields, &slot.fields);
-                }
+            Some(class) => {
+                let live = ScriptValues::values(document.world(), &slot);
+                form.class_fields(class, &slot.fields, live);
             }
+            None => form.unknown_class_fields(&slot.class, &slot.fields),
         });
         self.path.pop();
+    }
+
+    /// Draws the values of a class that the scripts lack, as well as can be done without types.
+    pub(super) fn unknown_class_fields(&mut self, class: &str, saved: &Value) {
+        if !class.is_empty() && !self.document.is_compiling() {
+            self.ui.label(theme::WARNING, "No such class is compiled. Its values are kept.");
+        }
+        if let Shape::Struct(shape) = guess_shape(saved) {
+            self.fields(&shape.fields, saved);
+        }
     }
 
     fn class_name(&mut self, current: &str) {
@@ -62,26 +68,30 @@ impl Form<'_> {
         self.finish(&old, chosen.filter(|new| *new != old || self.is_mixed(&old)));
     }
 
-    /// Draws a script's fields. Only a field that the user edits is saved; the others keep
-    /// following the class's defaults.
-    fn class_fields(&mut self, class: &ScriptClass, slot: &ScriptSlot) {
+    /// Draws the fields of a script or a data asset. Only a field that the user edits is saved; the
+    /// others keep following the class's defaults. `live` has a running script's values.
+    pub(super) fn class_fields(
+        &mut self,
+        class: &ScriptClass,
+        fields: &Value,
+        live: Option<Value>,
+    ) {
         let Shape::Struct(shape) = &class.shape else { return };
-        let live = ScriptValues::values(self.document.world(), slot);
-        let values = class.values(live.as_ref().unwrap_or(&slot.fields));
+        let values = class.values(live.as_ref().unwrap_or(fields));
         for saved in self.peers.iter_mut().filter_map(|peer| peer.at_mut(&self.path)) {
             *saved = class.values(saved);
         }
         for field in &shape.fields {
-            let by_id = self.entity_by_id(field, slot).filter(|_| live.is_none());
+            let by_id = self.entity_by_id(field, fields).filter(|_| live.is_none());
             if let Some(value) = by_id.as_ref().or(values.field(&field.name)) {
                 let saved = || match &live {
                     Some(_) => value.clone(),
-                    None => class.with_unused(field, value, &slot.fields),
+                    None => class.with_unused(field, value, fields),
                 };
                 self.script_field(field, value, saved, class.defaults.field(&field.name));
             }
         }
-        for path in class.misfits(&slot.fields) {
+        for path in class.misfits(fields) {
             let text =
                 format!("The saved {path} doesn't fit its type. It is kept until it is set.");
             self.ui.label(theme::WARNING, &text);
@@ -121,8 +131,9 @@ impl Form<'_> {
     }
 
     /// An entity field may have been saved as a bare stable id.
-    fn entity_by_id(&self, field: &Field, slot: &ScriptSlot) -> Option<Value> {
-        let id = slot.field(&field.name)?.as_integer().filter(|_| field.shape == Shape::Entity)?;
+    fn entity_by_id(&self, field: &Field, fields: &Value) -> Option<Value> {
+        let id =
+            fields.field(&field.name)?.as_integer().filter(|_| field.shape == Shape::Entity)?;
         find(self.document.world(), StableId(id.try_into().ok()?)).map(Value::Entity)
     }
 }
