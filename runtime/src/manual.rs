@@ -12,6 +12,9 @@ struct Assets;
 #[doc = include_str!("../../docs/audio.md")]
 struct Audio;
 
+#[doc = include_str!("../../docs/data-assets.md")]
+struct DataAssets;
+
 #[doc = include_str!("../../docs/formats.md")]
 struct Formats;
 
