@@ -121,3 +121,24 @@ fn a_check_gives_the_file_the_line_and_the_cause() {
     // A script names this asset, so its missing file stops an export.
     exits_with(1, filbert().arg("export").arg(desk.path("p")).arg("--list")).says(&in_long[2..3]);
 }
+
+#[test]
+fn text_that_a_prefabs_override_names_is_packed() {
+    let desk = project();
+    desk.write(
+        "p/reader.prefab",
+        r#"filbert scene 3 entity 1 { Transform: {}, Scripts: { slots: [{
+            class: "Reader", fields: { Pages: [asset("data/credits.txt")] }
+        }] } } end"#,
+    );
+    desk.write(
+        "p/main.scene",
+        r#"filbert scene 3 entity 1 from asset("reader.prefab") {
+            Scripts: { slots: items { Reader: { fields: {
+                Pages: items { "0": asset("data/timing.json"), of: [asset("data/credits.txt")] }
+            } } } }
+        } end"#,
+    );
+    let listed = exits_with(0, filbert().arg("export").arg(desk.path("p")).arg("--list")).out;
+    assert!(listed.contains("Packed: data/timing.json (used by main.scene)"), "{listed}");
+}
