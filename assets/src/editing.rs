@@ -83,8 +83,8 @@ impl Assets {
     }
 
     /// Gives a file a sidecar with the id that it has now, unless it has one, so that references to
-    /// it follow a move. Other assets get theirs from [`write_sidecars`](Self::write_sidecars), but a
-    /// text file may be anything, so that leaves it alone.
+    /// it follow a move. Other assets get theirs from [`write_sidecars`](Self::write_sidecars), but
+    /// a text file may be anything, so that leaves it alone.
     pub fn add_sidecar(&self, file: &Path) -> Result<()> {
         let is_own = paths::is_watched(self.project().root(), file) && file.is_file();
         if !is_own || Sidecar::path(file).exists() || self.check_writable(file).is_err() {
@@ -95,7 +95,8 @@ impl Assets {
         sidecar.path = Some(paths::relative(self.project().root(), file));
         let mut catalog = self.catalog();
         sidecar.write(file)?;
-        // The next use scans again, which records the file's fingerprint if sidecars are maintained.
+        // The next use scans again, which records the file's fingerprint if sidecars are
+        // maintained.
         catalog.forget_scan();
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! Data assets: files that hold values for the fields of a C# class.
 //!
-//! The asset database reads the files and knows no classes. The scripting host knows the classes and
-//! reads no files. These types are what the two share.
+//! The asset database reads the files and knows no classes. The scripting host knows the classes
+//! and reads no files. These types are what the two share.
 
 use std::path::PathBuf;
 use std::sync::Arc;

@@ -1,8 +1,9 @@
 //! Tells the references to text from those to other kinds of asset.
 //!
-//! A `.json` may be a sprite sheet to one field and text to another. The pack must hold the imported
-//! sheet for the first, and the file itself for the second. A file's links don't state their kinds,
-//! and neither do the paths of prefabs' overrides, so fields are recognised by their names.
+//! A `.json` may be a sprite sheet to one field and text to another. The pack must hold the
+//! imported sheet for the first, and the file itself for the second. A file's links don't state
+//! their kinds, and neither do the paths of prefabs' overrides, so fields are recognised by their
+//! names.
 
 use filbert_ecs::World;
 use filbert_ecs::reflect::{Field, Name, Shape};

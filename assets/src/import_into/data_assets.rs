@@ -30,8 +30,8 @@ impl Copier {
         let mut file = DataFile::read(&from)?;
         // The target is recorded first, so that a cycle of assets is not followed for ever.
         self.targets.insert(id, Target::File(self.root().join(destination)));
-        // An existing file is reused if it differs only in its ids, and in its links to scenes, whose
-        // paths aren't known yet.
+        // An existing file is reused if it differs only in its ids, and in its links to scenes,
+        // whose paths aren't known yet.
         let compared = |path: &Path| match FileKind::of(path) {
             Some(FileKind::Scene) => AssetLink::default(),
             _ => AssetLink { path: path.to_string_lossy().into_owned(), id: None },

@@ -277,8 +277,8 @@ impl Copier {
         Ok(home(file))
     }
 
-    /// Copies one scene or data asset, or a whole project, along with the scripts. Returns the start
-    /// scene.
+    /// Copies one scene or data asset, or a whole project, along with the scripts. Returns the
+    /// start scene.
     fn scenes(&mut self, source: &Assets, only: Option<PathBuf>) -> Result<Option<PathBuf>> {
         let project = source.project();
         for script in project.script_files() {

@@ -44,8 +44,8 @@ fn shortened(text: &str) -> &str {
     &text[..text.floor_char_boundary(MAX_LENGTH)]
 }
 
-/// Removes the errors and warnings that the compiler no longer gives. It runs even while the console
-/// is closed.
+/// Removes the errors and warnings that the compiler no longer gives. It runs even while the
+/// console is closed.
 pub(super) fn clear_mended(session: NonSend<Session>, mut last_seen: Scratch<Vec<String>>) {
     let current = session.document().map_or(&[][..], Document::compiler_messages);
     if *last_seen != current {

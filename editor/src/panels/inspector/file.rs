@@ -56,8 +56,8 @@ enum Subject {
 struct PendingEdit {
     widget: Option<u32>,
     assets: Assets,
-    /// Puts back the asset as it was loaded. The edited one replaces it meanwhile, so that the scene
-    /// previews the change.
+    /// Puts back the asset as it was loaded. The edited one replaces it meanwhile, so that the
+    /// scene previews the change.
     end_preview: Option<Box<dyn FnOnce(&Assets) + Send + Sync>>,
 }
 
@@ -169,8 +169,8 @@ impl InspectedFile {
         }
     }
 
-    /// Draws a data asset's class and fields. Former names are replaced here, and so in the file when
-    /// it is next saved.
+    /// Draws a data asset's class and fields. Former names are replaced here, and so in the file
+    /// when it is next saved.
     fn data_asset(&mut self, form: &mut Form<'_>, document: &Document) {
         let Some(Ok(Content { subject: Subject::Data(name), value })) = &mut self.content else {
             return;
