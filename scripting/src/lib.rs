@@ -28,9 +28,8 @@
 //! through [`filbert_scene::script_api`], so this crate names none of them.
 
 // The systems that call scripts are exclusive. Each crosses into .NET once for a class, and C#
-// loops over that class's objects, calling the method through a function pointer. A C# `Entity`
-// holds pointers to its transform and change ticks, and its setters mark their own row as
-// changed. It looks the pointers up again when rows have moved or its world has been replaced.
+// loops over that class's objects, calling the method through a function pointer. C# finds an
+// entity's components in the world's memory by itself, and a setter marks its own row as changed.
 // When scripts are added or removed, one pass over the scripted rows finds where each class's
 // order differs, and C# is told only of those places.
 //
@@ -45,7 +44,7 @@
 // - `compile.rs`, `assembly.rs`: from sources to a `ScriptAssembly`.
 // - `codegen/`, `bindings/`: the generated C#, and the functions that the hand-written C# calls.
 // - `play/`, `tracker/`: the systems that call scripts, their snapshots and hot reloads.
-// - `systems.rs`, `components.rs`: C# systems and `[Component]` structs.
+// - `systems/`, `components.rs`: C# systems and `[Component]` structs.
 // - `data_assets.rs`: the values for objects of `[DataAsset]` classes.
 // - `dotnet/Filbert/`: the API. `Hosting/` runs scripts, and `Hosting/State/` captures them.
 // - `dotnet/Filbert.Compiler/`: inserts guards, describes scripts and documents the API.

@@ -15,7 +15,7 @@ pub(crate) use entities::DestroyQueue;
 use filbert_ecs::prelude::*;
 use filbert_scene::script_api::ScriptApi;
 pub(crate) use maths::{LIBM, Libm};
-pub(crate) use random::with_temporary_generators;
+pub(crate) use random::{rng_state, with_temporary_generators};
 pub(crate) use timers::{due_timers, end_all_timers, end_timers};
 
 pub(crate) fn install(world: &mut World) {

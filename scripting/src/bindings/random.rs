@@ -30,18 +30,18 @@ fn generator<T: Send + Sync + 'static>(world: &mut World, start: fn(u64) -> T) -
     world.resource_mut().expect("it was just inserted")
 }
 
+/// The state of the generator behind `Rng`, which C# advances in place.
+pub(crate) fn rng_state(world: &mut World) -> &mut u64 {
+    &mut generator(world, ScriptRandom).0
+}
+
 pub(super) fn install(world: &mut World) {
     world.register_state::<ScriptRandom>();
     world.register_state::<DotnetRandom>();
-    ScriptApi::of(world)
-        .add_undeclared("Rng.Next", |world: &mut World| next(&mut generator(world, ScriptRandom).0))
-        .add_undeclared("Rng.Seed", |world: &mut World, seed: u64| {
-            generator(world, ScriptRandom).0 = seed
-        })
-        .add_undeclared("Random.Next", |world: &mut World| {
-            // Scrambling the seed starts this sequence far from that of `Rng`.
-            next(&mut generator(world, |seed| DotnetRandom(next(&mut !seed))).0)
-        });
+    ScriptApi::of(world).add_undeclared("Random.Next", |world: &mut World| {
+        // Scrambling the seed starts this sequence far from that of `Rng`.
+        next(&mut generator(world, |seed| DotnetRandom(next(&mut !seed))).0)
+    });
 }
 
 /// Runs `work` with generators that start again from the play's seed, and then puts the game's own

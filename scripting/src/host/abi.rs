@@ -19,6 +19,7 @@ pub(super) struct EngineFunctions {
     pub log: extern "system" fn(i32, Bytes),
     pub find_column: extern "system" fn(&World, u32, usize, &mut RawColumn) -> Storage,
     pub find_candidates: extern "system" fn(&Grid<2>, f32, f32, &mut [Candidates; 3]),
+    pub rng_state: extern "system" fn(&mut World) -> &mut u64,
     pub stable_id: extern "system" fn(&World, u64) -> u64,
     pub name: for<'w> extern "system" fn(&'w World, u64, &mut Bytes<'w>),
     pub find: extern "system" fn(&World, Bytes) -> u64,

@@ -17,7 +17,7 @@ use super::{
     calls::{bind, call, call_in_system, create_added},
     systems::find_candidates,
 };
-use crate::bindings::numbered;
+use crate::bindings::{self, numbered};
 
 pub(super) static FUNCTIONS: EngineFunctions = EngineFunctions {
     version: VERSION,
@@ -25,6 +25,7 @@ pub(super) static FUNCTIONS: EngineFunctions = EngineFunctions {
     log,
     find_column,
     find_candidates,
+    rng_state,
     stable_id,
     name,
     find,
@@ -32,7 +33,7 @@ pub(super) static FUNCTIONS: EngineFunctions = EngineFunctions {
     call,
     call_in_system,
     create_added,
-    libm: &crate::bindings::LIBM,
+    libm: &bindings::LIBM,
 };
 
 impl<'w> Frame<'w> {
@@ -138,6 +139,10 @@ extern "system" fn find_column(
     let (values, item_size) = (column.values.as_ptr(), column.item_size);
     *found = RawColumn { values, item_size, ticks: column.change_ticks.unwrap_or_default() };
     Storage::Column
+}
+
+extern "system" fn rng_state(world: &mut World) -> &mut u64 {
+    bindings::rng_state(world)
 }
 
 extern "system" fn stable_id(world: &World, entity: u64) -> u64 {

@@ -6,7 +6,7 @@ use filbert_ecs::{
     ComponentId, ComponentInfo, Entity,
     query::{DynamicRows, DynamicRun, QueryIndex},
 };
-use filbert_scene::{Time, script_api::ScriptApi};
+use filbert_scene::{PlaySeed, Time, script_api::ScriptApi};
 use filbert_sim::Grid;
 
 use super::{
@@ -150,7 +150,7 @@ impl SystemRunner {
                 elapsed: time.elapsed(),
                 frame: time.frame(),
             },
-            seed: 0,
+            seed: view.resource::<PlaySeed>().map_or(0, |seed| seed.0),
             slots: run.raw_slots(),
             lookups: self.addresses.lookups.as_ptr(),
             grids: self.addresses.grids.as_ptr(),

@@ -6,7 +6,7 @@ use filbert_ecs::{
     query::{DynamicQuery, DynamicSystem, Reads},
     schedule::SystemConfig,
 };
-use filbert_scene::{Effects, Time, Transform, script_api::ScriptApi};
+use filbert_scene::{Effects, PlaySeed, Time, Transform, script_api::ScriptApi};
 
 use super::NeighbourGrid;
 use crate::{
@@ -70,8 +70,11 @@ impl SystemBuilder<'_> {
     }
 
     fn reads(&self, info: &SystemInfo) -> Result<Reads, String> {
-        let mut reads =
-            Reads::new().resource::<LoadedScripts>().resource::<Time>().resource::<Effects>();
+        let mut reads = Reads::new()
+            .resource::<LoadedScripts>()
+            .resource::<Time>()
+            .resource::<Effects>()
+            .resource::<PlaySeed>();
         for name in &info.parameters {
             reads = reads.and(&self.api.system_parameter(name).ok_or_else(|| lacks(name))?.reads);
         }

@@ -1,6 +1,5 @@
 // Deterministic random numbers.
 
-using System;
 using System.Collections.Generic;
 using Filbert.Hosting;
 
@@ -11,33 +10,31 @@ namespace Filbert;
 /// </summary>
 public static class Rng
 {
+    private static ref RandomStream Stream => ref Session.Required.Rng;
+
     /// <summary>Restarts the sequence from a seed.</summary>
-    public static void Seed(long seed) => Call.New.Put(seed).Send("Rng.Seed"u8);
+    public static void Seed(long seed) => Stream = new RandomStream((ulong)seed);
 
     /// <summary>Returns a random number that is at least 0 and less than 1.</summary>
-    public static float Value() => (Next() >> 40) / (float)(1 << 24);
+    public static float Value() => Stream.Value();
 
     /// <summary>Returns a random number between <paramref name="min"/> and <paramref name="max"/>.</summary>
-    public static float Range(float min, float max) => min + (max - min) * Value();
+    public static float Range(float min, float max) => Stream.Range(min, max);
 
     /// <summary>
     /// Returns a random integer that is at least <paramref name="min"/> and less than <paramref name="max"/>.
     /// It throws if there is none.
     /// </summary>
-    public static int Range(int min, int max)
-    {
-        ArgumentOutOfRangeException.ThrowIfGreaterThanOrEqual(min, max);
-        return (int)(min + (long)Math.BigMul(Next(), (ulong)((long)max - min), out _));
-    }
+    public static int Range(int min, int max) => Stream.Range(min, max);
 
     /// <summary>Returns true with the given probability, from 0 to 1.</summary>
-    public static bool Chance(float probability) => Value() < probability;
+    public static bool Chance(float probability) => Stream.Chance(probability);
 
     /// <summary>Returns a random vector of length 1.</summary>
-    public static Vector2 Direction() => Vector2.FromAngle(Value() * MathF.Tau);
+    public static Vector2 Direction() => Stream.Direction();
 
     /// <summary>Returns a point that is uniformly distributed in the circle of radius 1 around the origin.</summary>
-    public static Vector2 InCircle() => Direction() * MathF.Sqrt(Value());
+    public static Vector2 InCircle() => Stream.InCircle();
 
     /// <summary>Returns a random item of a list.</summary>
     public static T Pick<T>(IReadOnlyList<T> items) => items[Range(0, items.Count)];
@@ -51,6 +48,4 @@ public static class Rng
             (items[last], items[other]) = (items[other], items[last]);
         }
     }
-
-    private static ulong Next() => Call.New.Send("Rng.Next"u8).Get<ulong>();
 }

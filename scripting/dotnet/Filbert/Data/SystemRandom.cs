@@ -64,5 +64,5 @@ public struct RandomStream
     }
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    internal ulong Next() => Mix(_state += 0x9E37_79B9_7F4A_7C15);
+    private ulong Next() => Mix(_state += 0x9E37_79B9_7F4A_7C15);
 }

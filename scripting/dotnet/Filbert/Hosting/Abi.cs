@@ -18,9 +18,10 @@ internal unsafe struct EngineFunctions
     public delegate* unmanaged<void*, Bytes, void> Append;
     public delegate* unmanaged<LogLevel, Bytes, void> Log;
 
-    // These two are short and call nothing, so the garbage collector can wait for them.
+    // These three are short and call nothing, so the garbage collector can wait for them.
     public delegate* unmanaged[SuppressGCTransition]<void*, uint, nuint, RawColumn*, Storage> FindColumn;
     public delegate* unmanaged[SuppressGCTransition]<void*, float, float, CandidateRows*, void> FindCandidates;
+    public delegate* unmanaged[SuppressGCTransition]<void*, RandomStream*> RngState;
 
     public delegate* unmanaged<void*, ulong, ulong> StableId;
     public delegate* unmanaged<void*, ulong, Bytes*, void> Name;

@@ -15,6 +15,7 @@ internal sealed unsafe partial class Session : GuardContext
     private readonly bool _usesAsync;
     private ulong _layoutVersion;
     private ulong _bindingVersion;
+    private RandomStream* _rng;
     private volatile bool _hasWorld;
     private long _calls;
     private long _callsAtBatch;
@@ -60,6 +61,13 @@ internal sealed unsafe partial class Session : GuardContext
     public Continuations Continuations { get; } = new();
 
     public Call Call { get; }
+
+    /// <summary>The generator behind <see cref="Filbert.Rng"/>, which is valid until the next call into Rust.</summary>
+    public ref RandomStream Rng
+    {
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
+        get => ref *(_rng != null ? _rng : FindRng());
+    }
 
     public Frame* Frame { get; private set; }
 
@@ -112,6 +120,7 @@ internal sealed unsafe partial class Session : GuardContext
             _layoutVersion = frame->LayoutVersion;
             ForgetColumns();
         }
+        _rng = null;
         _slots = frame->Slots;
         _tick = frame->Tick;
         Call.ForgetAnswers();
@@ -224,6 +233,9 @@ internal sealed unsafe partial class Session : GuardContext
             method(instance, delta);
         }
     }
+
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    private RandomStream* FindRng() => _rng = Engine.Functions.RngState(Frame->World);
 
     private static InvalidOperationException WrongThread() => new(
         "Entities, Input and Time can be used only on the engine's thread, while it is calling a script."
