@@ -30,7 +30,7 @@ public static class Horde
                 push -= other.Offset * (Spacing * Spacing - other.DistanceSquared);
             }
             Vector2 toTarget = arena.Target - position;
-            transform.Translation.XY = position + (toTarget * (2 / (toTarget.Length + 1)) + push * 4) * delta;
+            transform.Translation.XY = position + (toTarget * (2 / (toTarget.Length() + 1)) + push * 4) * delta;
         }
     }
 

@@ -116,7 +116,7 @@ fn replace(mut deaths: EventReader<Died>, mut arena: ResMut<Arena>, mut commands
     while arena.spawned < ENEMIES + SHOTS {
         spawn(arena.spawned >= ENEMIES, &mut arena, &mut commands);
     }
-    for death in deaths.read() {
+    for death in deaths.iter() {
         spawn(death.is_shot, &mut arena, &mut commands);
     }
 }
