@@ -87,7 +87,7 @@ pub use system::{
 };
 pub use system::{ParamSet, Single};
 pub use world::{
-    EndlessCommands, Hook, LayoutVersion, RawColumn, RawSlots, RawTicks, SerializationError,
+    EndlessCommands, Hook, LayoutVersion, Prototype, RawColumn, RawSlots, RawTicks, RowPosition, SerializationError,
     SerializedType, SerializedWorld, Snapshot, TableStats, World,
 };
 

@@ -37,6 +37,12 @@ impl Components {
         components
     }
 
+    /// Whether this is a clone of `other`, and neither has changed since.
+    #[inline]
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
     /// Every type's description, in order of id.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &ComponentInfo> {
         self.0.infos.iter()

@@ -53,6 +53,9 @@ impl World {
 
     /// The entities that a despawn of `entities` reaches through the kinds that `follows` accepts.
     fn cascade(&self, entities: &[Entity], follows: impl Fn(&Kind) -> bool) -> Vec<Entity> {
+        if !entities.iter().any(|&entity| self.hooks.relations.is_marked(entity)) {
+            return Vec::new();
+        }
         let mut seen = FxHashSet::default();
         let mut order = Vec::from_iter(entities.iter().copied().filter(|&it| seen.insert(it)));
         let (given, mut next, mut lost_targets) = (order.len(), 0, FxHashMap::default());

@@ -6,6 +6,7 @@ use std::mem::MaybeUninit;
 use std::sync::Arc;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
+use xxhash_rust::xxh3::xxh3_128;
 
 use super::{TableId, Tables};
 use crate::component::{ComponentId, Components, Usage};
@@ -19,6 +20,16 @@ pub(crate) enum Edge {
     RemoveId(ComponentId),
     /// Inserts a list of ids, which is identified by its hash.
     InsertIds(u128),
+    /// Inserts the components of a table, except `Disabled`.
+    CloneOf(TableId),
+}
+
+impl Edge {
+    /// The insertion of these components, in this order.
+    pub fn insert_ids(ids: impl IntoIterator<Item = ComponentId>) -> Self {
+        let key: Vec<_> = ids.into_iter().flat_map(|id| id.index().to_le_bytes()).collect();
+        Self::InsertIds(xxh3_128(&key))
+    }
 }
 
 /// Where one component of a bundle goes.
@@ -121,6 +132,11 @@ impl Plans {
         }
     }
 
+    /// The number of the plan for `edge` from a table, if it has been made.
+    pub fn get(&self, edge: Edge, from: TableId) -> Option<usize> {
+        self.by_edge.get(&(edge, from)).copied()
+    }
+
     #[inline(never)]
     fn find_in_map(
         &mut self,
@@ -151,7 +167,7 @@ impl Plans {
             ids.iter().for_each(|&id| registry.use_as(id, Usage::Value));
         }
         self.plans.push(match edge {
-            Edge::Insert(_) | Edge::InsertId(_) | Edge::InsertIds(_) => {
+            Edge::Insert(_) | Edge::InsertId(_) | Edge::InsertIds(_) | Edge::CloneOf(_) => {
                 Plan::new(from, ids, &[], registry, tables)
             }
             Edge::Remove(_) | Edge::RemoveId(_) => Plan::new(from, &[], ids, registry, tables),

@@ -54,7 +54,7 @@ impl World {
     ) -> Result<(), WorldError> {
         let (info, _) = (self.reflected(id)?, self.locate(entity)?);
         if let Some(copy) = self.read_external(entity, id) {
-            return self.insert_applied(entity, copy, Some(value));
+            return self.insert_erased(entity, self.applied(copy, value)?);
         }
         let component = || info.name().to_owned();
         let (Some((column, row)), Some(reflector)) = (self.cell(entity, id), info.reflector())
@@ -76,27 +76,25 @@ impl World {
         id: ComponentId,
         value: &Value,
     ) -> Result<(), WorldError> {
+        self.insert_erased(entity, self.new_value(id, value)?)
+    }
+
+    /// One default value of a reflected component, with the fields that `value` holds.
+    pub(super) fn new_value(&self, id: ComponentId, value: &Value) -> Result<BlobVec, WorldError> {
         let info = self.reflected(id)?;
         let new = info.reflector().expect("it is reflected").new_default(info);
         let is_default = matches!(value, Value::Struct(fields) if fields.is_empty());
-        self.insert_applied(entity, new, (!is_default).then_some(value))
+        if is_default { Ok(new) } else { self.applied(new, value) }
     }
 
-    /// Sets the fields that `value` holds in `new`, one value of a reflected type, and inserts it.
-    fn insert_applied(
-        &mut self,
-        entity: Entity,
-        new: BlobVec,
-        value: Option<&Value>,
-    ) -> Result<(), WorldError> {
-        if let Some(value) = value {
-            let info = &self.components[new.id()];
-            assert!(new.len() == 1 && new.is_of(info));
-            // SAFETY: `new` holds one value of this type, which nothing else sees.
-            unsafe { info.reflector().expect("it is reflected").apply(new.item(0), value) }
-                .map_err(|error| WorldError::BadValue { component: info.name().into(), error })?;
-        }
-        self.insert_erased(entity, new)
+    /// Sets the fields that `value` holds in `new`, which is one value of a reflected type.
+    fn applied(&self, new: BlobVec, value: &Value) -> Result<BlobVec, WorldError> {
+        let info = &self.components[new.id()];
+        assert!(new.len() == 1 && new.is_of(info));
+        // SAFETY: `new` holds one value of this type, which nothing else sees.
+        unsafe { info.reflector().expect("it is reflected").apply(new.item(0), value) }
+            .map_err(|error| WorldError::BadValue { component: info.name().into(), error })?;
+        Ok(new)
     }
 
     /// Like [`insert_value`](Self::insert_value), by the component's present or former name.

@@ -137,7 +137,12 @@ pub struct Hook<'w> {
     pub(super) lent: Option<(Entity, TypeId)>,
 }
 
-impl Hook<'_> {
+impl<'w> Hook<'w> {
+    #[inline]
+    pub(super) fn new(world: &'w mut World) -> Self {
+        Self { world, lent: None }
+    }
+
     /// A resource.
     #[inline]
     pub fn resource_mut<R: Component>(&mut self) -> Option<&mut R> {
@@ -244,7 +249,7 @@ impl World {
         // borrowed, the world is reached only through a `Hook`, which has no way to add or remove a
         // hook, or to replace the world.
         for function in unsafe { &*list } {
-            call(function, &mut Hook { world: self, lent: None });
+            call(function, &mut Hook::new(self));
         }
     }
 
@@ -266,6 +271,15 @@ impl World {
         for index in 0..self.caches.plans[plan].added.len() {
             let plan = &self.caches.plans[plan];
             self.run_column_hooks(HookKind::Add, entity, plan.target, plan.added[index]);
+        }
+    }
+
+    /// Runs the `on_add` hooks of all of a new entity's components.
+    #[inline]
+    pub(super) fn trigger_on_spawn(&mut self, entity: Entity) {
+        let Some(at) = self.state.slots.locate(entity) else { return };
+        for column in 0..self.state.tables[at.table].components().len() {
+            self.run_column_hooks(HookKind::Add, entity, at.table, column);
         }
     }
 

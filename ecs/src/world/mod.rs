@@ -2,6 +2,7 @@
 
 mod bulk;
 mod by_id;
+mod copies;
 mod external;
 mod flags;
 mod flush;
@@ -10,6 +11,8 @@ mod hooks;
 mod layout_version;
 mod lookup;
 mod raw;
+mod positions;
+mod prototype;
 mod redefine;
 mod replaced;
 mod resources;
@@ -25,6 +28,8 @@ pub(crate) use hash::{HashKey, StateHasher};
 pub use hooks::Hook;
 pub use layout_version::LayoutVersion;
 pub use raw::{RawColumn, RawSlots, RawTicks};
+pub use positions::RowPosition;
+pub use prototype::Prototype;
 pub use replaced::OldValues;
 pub(crate) use resources::ResourceChanges;
 pub use serialize::{SerializationError, SerializedType, SerializedWorld};

@@ -3,8 +3,6 @@
 
 use std::convert::Infallible;
 
-use xxhash_rust::xxh3::xxh3_128;
-
 use super::World;
 use crate::component::ComponentId;
 use crate::reflect::{Decoder, ReflectError};
@@ -36,8 +34,8 @@ impl World {
         let is_external = |values: &mut BlobVec| self.external(values.id()).is_some();
         let external: Vec<_> = columns.extract_if(.., is_external).collect();
         let ids: Vec<_> = columns.iter().map(BlobVec::id).collect();
-        let key: Vec<_> = ids.iter().flat_map(|id| id.index().to_le_bytes()).collect();
-        let number = self.plan(Edge::InsertIds(xxh3_128(&key)), TableId::EMPTY, |_| ids.clone());
+        let edge = Edge::insert_ids(ids.iter().copied());
+        let number = self.plan(edge, TableId::EMPTY, |_| ids.clone());
         let (plan, state) = (&self.caches.plans[number], &mut self.state);
         let held = state.tables[plan.target].components();
         assert!(plan.writes.iter().map(|write| held[write.column]).eq(ids), "hashes collide");
