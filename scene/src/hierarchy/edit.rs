@@ -1,8 +1,7 @@
 //! Changing the hierarchy.
 
-use filbert_ecs::{Disabled, Entity, Role, World, WorldError};
+use filbert_ecs::{Entity, Hook, World, WorldError};
 use glam::Affine3A;
-use rustc_hash::FxHashMap;
 
 use crate::hierarchy::{ChildOf, Hierarchy, Inactive, LAST};
 use crate::{EntityDisplay, StableId, StableIds, Transform};
@@ -88,37 +87,29 @@ impl SceneWorld for World {
 
     fn clone_tree(&mut self, root: Entity) -> Result<Entity, HierarchyError> {
         let hierarchy = checked_hierarchy(self, [Some(root)])?;
-        let originals: Vec<_> =
-            hierarchy.subtree(root).map(|(e, _)| (e, hierarchy.parent(e))).collect();
-        let ids = originals.iter().flat_map(|&(entity, _)| self.components_of(entity));
-        if let Some(info) =
-            ids.map(|&id| &self.components()[id]).find(|i| i.role() == Role::Undescribed)
-        {
-            return Err(WorldError::Undescribed(info.name().into()).into());
-        }
-
-        let not_copied = [self.component_id::<StableId>(), self.component_id::<Disabled>()];
-        let copies: FxHashMap<_, _> =
-            originals.iter().map(|&(entity, _)| (entity, self.spawn(()))).collect();
-        let copy_of = |entity| copies.get(&entity).copied().unwrap_or(entity);
-        // A copied link must not be made until its target has been redirected to a copy.
-        self.defer_links(|world| {
-            for &(original, parent) in &originals {
-                let copy = copies[&original];
-                if world.has::<StableId>(original)
-                    && let Some(id) = world.resource_mut::<StableIds>().map(StableIds::next_id)
+        let (originals, parents): (Vec<_>, Vec<_>) = tree_order(hierarchy, root).unzip();
+        let (outer_parent, mut copies) = (hierarchy.parent(root), Vec::new());
+        let renumber = |hook: &mut Hook<'_>, copies: &[Entity]| {
+            for &copy in copies {
+                if hook.has::<StableId>(copy)
+                    && let Some(new) = hook.resource_mut().map(StableIds::next_id)
+                    && let Some(id) = hook.get_mut(copy)
                 {
-                    world.insert_one(copy, id)?;
+                    *id = new;
                 }
-                world.set_parent(copy, parent.map(copy_of), Keep::Local)?;
-                world.copy_components(original, copy, |info| {
-                    !not_copied.contains(&Some(info.id()))
-                })?;
-                world.map_entities(copy, copy_of);
+            }
+        };
+        // The links of other kinds are made once the copies have their parents, as in a load.
+        self.defer_links(|world| {
+            world.clone_entities(&originals, &mut copies, renumber)?;
+            for (&copy, parent) in copies.iter().zip(parents) {
+                if let Some(parent) = parent.map(|index| copies[index]).or(outer_parent) {
+                    world.set_parent(copy, Some(parent), Keep::Local)?;
+                }
             }
             Ok::<(), HierarchyError>(())
         })??;
-        Ok(copies[&root])
+        Ok(copies[0])
     }
 
     fn set_enabled(&mut self, entity: Entity, enabled: bool) -> Result<(), WorldError> {
@@ -129,6 +120,22 @@ impl SceneWorld for World {
         self.get::<Transform>(entity)?;
         world_matrix(self, entity)
     }
+}
+
+/// An entity and its descendants, depth first, each with the position of its parent in that order.
+fn tree_order(
+    hierarchy: &Hierarchy,
+    root: Entity,
+) -> impl Iterator<Item = (Entity, Option<usize>)> {
+    // The position of the latest entity at each depth below the root.
+    let mut path = Vec::new();
+    hierarchy.subtree(root).enumerate().map(move |(position, (entity, depth))| {
+        let Some(between) = depth.checked_sub(1) else { return (entity, None) };
+        path.truncate(between);
+        let parent = path.last().copied().unwrap_or(0);
+        path.push(position);
+        (entity, Some(parent))
+    })
 }
 
 /// The product of the transforms from an entity's root down to the entity. It multiplies in the
