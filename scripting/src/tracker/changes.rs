@@ -2,7 +2,7 @@
 
 use filbert_ecs::{Entity, Reflect, reflect::Encoder};
 
-use super::{ScriptId, TrackedSlot};
+use super::{Order, ScriptId, TrackedSlot};
 use crate::messages::SharedBytes;
 
 #[derive(Clone, Default, Reflect)]
@@ -52,52 +52,11 @@ impl Changes {
     }
 
     /// The message for `ScriptSet.Change`: the changes, and then each class's update order.
-    pub fn into_message(self, orders: &[Order]) -> Vec<u8> {
+    pub fn into_message(self, orders: &mut [Order]) -> Vec<u8> {
         let mut message = Encoder::new();
         self.write(&mut message);
         message.length(orders.len());
-        orders.iter().for_each(|order| order.encode(&mut message));
+        orders.iter_mut().for_each(|order| order.commit(&mut message));
         message.into_bytes()
-    }
-}
-
-/// The order in which one class's scripts are called. Each new order is written over the previous
-/// one, so that only the entries that differ are sent to C#.
-#[derive(Clone, Default, Reflect)]
-pub(super) struct Order {
-    #[reflect(skip)]
-    ids: Vec<ScriptId>,
-    length: u32,
-    changed: Vec<OrderEntry>,
-}
-
-#[derive(Clone, Default, Reflect)]
-struct OrderEntry {
-    position: u32,
-    id: ScriptId,
-}
-
-impl Order {
-    /// Starts a new order.
-    pub fn begin(&mut self) {
-        self.ids.truncate(std::mem::take(&mut self.length) as usize);
-        self.changed.clear();
-    }
-
-    #[inline]
-    pub fn push(&mut self, id: ScriptId) {
-        let position = self.length;
-        if self.ids.get(position as usize) != Some(&id) {
-            match self.ids.get_mut(position as usize) {
-                Some(old) => *old = id,
-                None => self.ids.push(id),
-            }
-            self.changed.push(OrderEntry { position, id });
-        }
-        self.length += 1;
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.length == 0
     }
 }

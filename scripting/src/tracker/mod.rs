@@ -2,17 +2,24 @@
 //! destroyed. `ScriptSet.cs` applies the resulting changes.
 
 mod changes;
+mod order;
+mod rows;
 
-use std::{collections::BTreeSet, mem, sync::Arc};
+use std::{cell::Cell, collections::BTreeSet, mem, sync::Arc};
 
 use filbert_ecs::{
-    LayoutVersion, Tick,
+    LayoutVersion, RowPosition, Tick,
     prelude::*,
     reflect::{Encoder, Value},
 };
 use filbert_scene::{Hierarchy, ScriptSlot, Scripts, StableId, StableIds};
+use rustc_hash::FxHashMap;
 
-use self::changes::{Changes, Created, Order, SavedValues};
+use self::{
+    changes::{Changes, Created, SavedValues},
+    order::Order,
+    rows::{ClassFilter, Rows, StaleRow},
+};
 use crate::{
     ScriptAssembly, ScriptClass, fields,
     messages::{ScriptId, SharedBytes},
@@ -45,8 +52,12 @@ struct TrackedEntity {
 
 #[derive(Clone, Default)]
 pub(crate) struct SlotTracker {
-    /// Entities with slots in row order, and whether each is disabled.
-    rows: Vec<(Entity, bool)>,
+    /// The entities with slots, as of the last `refresh`.
+    rows: Rows,
+    /// The entities whose slots have been added or edited since then.
+    edited: Vec<Entity>,
+    /// The rows that the next `refresh` must look at, in order. `is_stale` finds them.
+    stale_rows: Vec<StaleRow>,
     /// Each entity's slots, by the entity's index.
     entities: Vec<TrackedEntity>,
     /// Slots that have been removed since the last `refresh`, whose scripts are still to be
@@ -58,14 +69,17 @@ pub(crate) struct SlotTracker {
     /// Edits of `Scripts` up to this change tick have been handled.
     last_tick: Tick,
     layout: LayoutVersion,
-    /// Whether `refresh` is needed even if the layout hasn't changed.
-    is_due: bool,
+    /// Whether the next `refresh` must look at every row.
+    is_invalid: bool,
     /// The ids of destroyed scripts, until they are released.
     destroyed_ids: Vec<ScriptId>,
     free_ids: Vec<ScriptId>,
     next_id: ScriptId,
     /// The classes that have a script to call, in ascending order.
     pub active_classes: Vec<u32>,
+    /// By class, the saved values of its latest new script, and their encoding. A prefab's
+    /// instances all have the same values, so they share both.
+    latest_values: FxHashMap<usize, (Arc<Value>, Option<SharedBytes>)>,
     /// The classes and fields that have been warned about, so that each warning is logged once.
     missing_classes: BTreeSet<String>,
     mismatched_fields: BTreeSet<(usize, String)>,
@@ -73,12 +87,12 @@ pub(crate) struct SlotTracker {
 
 impl SlotTracker {
     /// Whether slots were edited, or scripted entities were added, removed or moved, since
-    /// `refresh`.
+    /// `refresh`. If so, the caller must call that next.
     pub fn is_stale(&mut self, world: &mut World) -> bool {
         if !self.layout.is_of(world) {
             // This is a different world, so its change ticks can't be compared with the last one's.
             self.entities.iter_mut().for_each(|entry| entry.was_disabled = None);
-            self.is_due = true;
+            self.is_invalid = true;
             if self.last_tick >= world.tick() {
                 self.last_tick = world.advance_tick();
             }
@@ -87,6 +101,7 @@ impl SlotTracker {
         let edited = world.query_filtered::<Entity, (Changed<Scripts>, IncludeDisabled)>();
         for entity in edited.since(self.last_tick).iter() {
             was_edited = true;
+            self.edited.push(entity);
             if let Some(entry) = self.entities.get_mut(entity.index() as usize) {
                 entry.was_disabled = None;
             }
@@ -94,11 +109,21 @@ impl SlotTracker {
         if was_edited {
             self.last_tick = world.advance_tick();
         }
-        let has_moved = self.layout.update(world);
-        let rows = || scripted_entities(world).map(|(entity, _, disabled)| (entity, disabled));
-        mem::take(&mut self.is_due)
-            || was_edited
-            || has_moved && !rows().eq(self.rows.iter().copied())
+        let (has_moved, is_invalid) = (self.layout.update(world), mem::take(&mut self.is_invalid));
+        if !has_moved && !is_invalid && self.edited.is_empty() {
+            return false;
+        }
+        self.rows.compare(world, is_invalid, &mut self.stale_rows);
+        // An edited entity that has a new row has just been listed.
+        let in_place = self.edited.iter().filter_map(|&entity| {
+            let position = world.row_position(entity)?;
+            let is_in_place = !is_invalid && self.rows.get(position)?.0 == entity;
+            is_in_place.then_some(StaleRow { position, entity: Some(entity) })
+        });
+        self.stale_rows.extend(in_place);
+        self.stale_rows.sort_by_key(|row| row.position);
+        self.stale_rows.dedup_by_key(|row| row.position);
+        is_invalid || !self.edited.is_empty() || !self.stale_rows.is_empty()
     }
 
     /// Frees the ids of the scripts that C# has finished destroying, and returns them.
@@ -111,7 +136,7 @@ impl SlotTracker {
     /// Makes the next `refresh` read every slot. A restore needs this, since it brings back old
     /// slots with their old change ticks, and empties C#'s update orders.
     pub fn invalidate(&mut self) {
-        self.is_due = true;
+        self.is_invalid = true;
         self.orders.clear();
         self.entities.iter_mut().for_each(|entry| entry.was_disabled = None);
     }
@@ -139,41 +164,69 @@ impl SlotTracker {
                 true
             });
         }
-        (self.missing_classes, self.mismatched_fields) = Default::default();
+        (self.latest_values, self.missing_classes, self.mismatched_fields) = Default::default();
         self.invalidate();
     }
 
-    /// Returns the message that brings C# up to date with the world. It reads only the slots that
-    /// are new or edited, or whose entity was enabled or disabled.
+    /// Returns the message that brings C# up to date with the world. It visits only the stale rows,
+    /// and reads only the slots that are new or edited, or whose entity was enabled or disabled.
     pub fn refresh(&mut self, world: &World, assembly: Option<&ScriptAssembly>) -> Vec<u8> {
         let mut changes = Changes::default();
         self.orders.resize_with(assembly.map_or(0, |it| it.classes().len()), Order::default);
-        self.orders.iter_mut().for_each(Order::begin);
         self.refresh_count += 1;
-        let mut rows = Vec::with_capacity(self.rows.len());
-        for row @ (entity, _, disabled) in scripted_entities(world) {
-            rows.push((entity, disabled));
-            if self.entry(entity).was_disabled != Some(disabled) {
-                let lost = self.read_slots(world, assembly, row, &mut changes);
-                changes.destroy(lost);
-            }
-            let entry = &mut self.entities[entity.index() as usize];
-            (entry.was_disabled, entry.refresh_count) = (Some(disabled), self.refresh_count);
-            for tracked in entry.slots.iter().filter(|tracked| tracked.is_called) {
-                tracked.id.into_iter().for_each(|id| self.orders[tracked.class].push(id));
+        let mut stale_rows = mem::take(&mut self.stale_rows);
+        // The entities that may have gone: those that were in the stale rows, and the edited ones.
+        let mut displaced = Vec::with_capacity(stale_rows.len() + self.edited.len());
+        for row in &stale_rows {
+            let Some((entity, classes)) = self.rows.get(row.position) else { continue };
+            displaced.push(entity);
+            let classes = classes.classes(self.orders.len());
+            classes.for_each(|class| self.orders[class].clear_row(row.position));
+        }
+        displaced.append(&mut self.edited);
+        for StaleRow { position, entity } in stale_rows.drain(..) {
+            match entity {
+                Some(entity) => self.refresh_row(world, assembly, (position, entity), &mut changes),
+                None => self.rows.truncate(position),
             }
         }
+        self.stale_rows = stale_rows;
         changes.destroy(self.orphaned_slots.drain(..));
-        for (entity, _) in mem::replace(&mut self.rows, rows) {
-            let entry = &mut self.entities[entity.index() as usize];
-            if entry.refresh_count != self.refresh_count {
+        for entity in displaced {
+            let entry = self.entities.get_mut(entity.index() as usize);
+            if let Some(entry) = entry.filter(|it| it.refresh_count != self.refresh_count) {
                 changes.destroy(mem::take(entry).slots);
             }
         }
         self.destroyed_ids.extend(changes.destroyed.iter().map(|it| it.id));
+        let message = changes.into_message(&mut self.orders);
         let active = (0..).zip(&self.orders).filter(|(_, order)| !order.is_empty());
         self.active_classes = active.map(|(class, _)| class).collect();
-        changes.into_message(&self.orders)
+        message
+    }
+
+    /// Records the entity that a row now holds, and adds its scripts to the update orders.
+    fn refresh_row(
+        &mut self,
+        world: &World,
+        assembly: Option<&ScriptAssembly>,
+        (position, entity): (RowPosition, Entity),
+        changes: &mut Changes,
+    ) {
+        let disabled = world.has::<Disabled>(entity);
+        if self.entry(entity).was_disabled != Some(disabled) {
+            let scripts = world.get(entity).expect("its table has the component");
+            let lost = self.read_slots(world, assembly, (entity, scripts, disabled), changes);
+            changes.destroy(lost);
+        }
+        let entry = &mut self.entities[entity.index() as usize];
+        (entry.was_disabled, entry.refresh_count) = (Some(disabled), self.refresh_count);
+        let mut classes = ClassFilter::default();
+        for tracked in entry.slots.iter().filter(|tracked| tracked.is_called) {
+            classes.insert(tracked.class);
+            tracked.id.into_iter().for_each(|id| self.orders[tracked.class].add(position, id));
+        }
+        self.rows.set(position, entity, classes);
     }
 
     /// Writes the message that creates the new scripts in one subtree in the middle of a stage, or
@@ -201,12 +254,9 @@ impl SlotTracker {
         {
             let Some(scripts) = world.get::<Scripts>(entity) else { continue };
             let row = (entity, scripts, world.has::<Disabled>(entity));
-            if self.entities.get(entity.index() as usize).is_none_or(|it| it.entity != entity) {
-                self.rows.push((entity, row.2));
-            }
             lost.extend(self.read_slots(world, Some(assembly), row, &mut changes));
             self.entry(entity).was_disabled = None;
-            self.is_due = true;
+            self.edited.push(entity);
         }
         changes.removed.extend(lost.iter().filter_map(|tracked| tracked.id));
         self.orphaned_slots.append(&mut lost);
@@ -274,11 +324,12 @@ impl SlotTracker {
     pub fn destroy_all(mut self) -> Vec<u8> {
         let mut changes = Changes::default();
         changes.destroy(self.orphaned_slots);
-        for (entity, _) in self.rows {
-            changes.destroy(mem::take(&mut self.entities[entity.index() as usize].slots));
+        for entity in self.rows.entities().chain(self.edited) {
+            let entry = self.entities.get_mut(entity.index() as usize);
+            changes.destroy(entry.map(mem::take).unwrap_or_default().slots);
         }
-        self.orders.iter_mut().for_each(Order::begin);
-        changes.into_message(&self.orders)
+        self.orders.fill_with(Order::default);
+        changes.into_message(&mut self.orders)
     }
 
     fn new_id(&mut self) -> ScriptId {
@@ -322,8 +373,20 @@ impl SlotTracker {
         if *tracked.fields == slot.fields {
             return None;
         }
+        let is_new = *tracked.fields == Value::default();
+        if let Some((fields, encoded)) = self.latest_values.get(&tracked.class)
+            && is_new
+            && **fields == slot.fields
+        {
+            tracked.fields = fields.clone();
+            return encoded.clone();
+        }
         let before = mem::replace(&mut tracked.fields, Arc::new(slot.fields.clone()));
-        let by_stable_id = |id| world.resource::<StableIds>()?.entity(StableId(id));
+        let depends_on_world = Cell::new(false);
+        let by_stable_id = |id| {
+            depends_on_world.set(true);
+            world.resource::<StableIds>()?.entity(StableId(id))
+        };
         let mut changed = Vec::new();
         for (field, default) in class.settable() {
             let saved = fields::saved(field, &slot.fields);
@@ -347,7 +410,11 @@ impl SlotTracker {
             members.text(&field.name);
             value.encode(&mut members);
         }
-        (!changed.is_empty()).then(|| members.as_bytes().into())
+        let encoded = (!changed.is_empty()).then(|| SharedBytes::from(members.as_bytes()));
+        if is_new && !depends_on_world.get() {
+            self.latest_values.insert(tracked.class, (tracked.fields.clone(), encoded.clone()));
+        }
+        encoded
     }
 }
 

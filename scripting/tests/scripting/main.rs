@@ -17,6 +17,7 @@ mod links;
 mod maths;
 mod objects;
 mod project;
+mod order;
 mod reference;
 mod reloading;
 mod snapshots;
