@@ -84,7 +84,8 @@ pub use project::{
 pub use references::{Dependency, FileRef, FileRole, ImageSource};
 pub use scene::{
     Findings, Opened, OverrideScope, Overrides, Prefab, PrefabLink, Scene, SceneComponent,
-    SceneEntity, SceneFormat, Unrecognized, begin_frame, open, redefine_components,
+    SceneEntity, SceneFormat, Unrecognized, begin_frame, instantiate, instantiate_many, open,
+    redefine_components,
 };
 pub use text_asset::TextAsset;
 pub use texture::{

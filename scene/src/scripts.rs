@@ -1,5 +1,7 @@
 //! Which C# scripts an entity has, and the values saved for their fields.
 
+use std::sync::Arc;
+
 use filbert_ecs::reflect::{Field, Name, Reflect, Shape, Value};
 use rustc_hash::FxHashMap;
 
@@ -69,7 +71,7 @@ impl ScriptSlot {
 /// loaded finds classes and fields by their former names.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ScriptShapes {
-    classes: Vec<(String, Shape)>,
+    classes: Arc<Vec<(String, Shape)>>,
     by_name: FxHashMap<String, usize>,
     has_former_names: bool,
 }
@@ -83,7 +85,12 @@ impl ScriptShapes {
         for former in former_names {
             self.by_name.entry(former.clone()).or_insert(self.classes.len());
         }
-        self.classes.push((name.to_owned(), shape));
+        Arc::make_mut(&mut self.classes).push((name.to_owned(), shape));
+    }
+
+    /// Whether this is a clone of `other`, and neither has changed since.
+    pub fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.classes, &other.classes)
     }
 
     /// Finds a class by its current or former name, and gives its current name and its fields.

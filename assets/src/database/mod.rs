@@ -119,6 +119,17 @@ impl Assets {
         self.catalog().register(path)
     }
 
+    /// The id of the file at `path`, if it exists. The answer is kept until the next refresh, so
+    /// asking again doesn't touch the disk.
+    pub(crate) fn find(&self, path: &str) -> Option<AssetId> {
+        if let Some(&id) = self.catalog().found.get(path) {
+            return Some(id);
+        }
+        let id = Some(self.id_of(path)).filter(|&id| self.contains(id))?;
+        self.catalog().found.insert(path.into(), id);
+        Some(id)
+    }
+
     /// The id of a file that the asset `owner` refers to, such as a model's image.
     pub fn id_within(&self, owner: AssetId, file: &FileRef) -> AssetId {
         let packed = self.pack().and_then(|pack| pack.link(owner, file));

@@ -34,6 +34,9 @@ pub struct Catalog {
     /// The answers that [`id_without_scan`](Self::id_without_scan) has given since the scan was
     /// invalidated.
     ids_without_scan: FxHashMap<PathBuf, (AssetId, bool)>,
+    /// The ids of the files that have been found to exist since the scan was invalidated, by their
+    /// paths as they were asked for.
+    pub found: FxHashMap<Box<str>, AssetId>,
     /// The scan's [`former_paths`](Scan::former_paths), computed when first needed.
     former_paths: Option<FxHashMap<String, Option<AssetId>>>,
     fingerprints: Fingerprints,
@@ -65,6 +68,7 @@ impl Catalog {
             scan: None,
             is_outdated: true,
             ids_without_scan: FxHashMap::default(),
+            found: FxHashMap::default(),
             former_paths: None,
             fingerprints: Fingerprints::default(),
             warned: FxHashSet::default(),
@@ -74,6 +78,7 @@ impl Catalog {
     pub fn invalidate_scan(&mut self) {
         self.is_outdated = true;
         self.ids_without_scan.clear();
+        self.found.clear();
     }
 
     /// Like [`invalidate_scan`](Self::invalidate_scan), and no shortcut uses the old scan either.
@@ -120,6 +125,7 @@ impl Catalog {
     /// Like [`update`](Self::update), but looks only at the `changed` paths. If an asset may have
     /// been added, deleted or moved, it does nothing and returns `None`.
     pub fn update_edited(&mut self, changed: &[PathBuf], writes: bool) -> Option<Vec<Error>> {
+        self.found.clear();
         let (scan, mut edited) = (self.scan.as_mut()?, FxHashSet::default());
         for path in changed {
             let is_sidecar = FileKind::of(path) == Some(FileKind::Sidecar);
@@ -162,6 +168,7 @@ impl Catalog {
         let scan = self.scan.as_mut().filter(|it| it.unmatched.is_empty())?;
         let sidecar = Sidecar::read_own(to).filter(|_| to.is_file())?;
         let id = sidecar.id.filter(|id| scan.paths.get(id).is_none_or(|path| path == from))?;
+        self.found.clear();
         scan.paths.remove(&id);
         scan.files.remove(from);
         self.ids_without_scan.remove(from);

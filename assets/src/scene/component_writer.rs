@@ -126,13 +126,7 @@ impl<'a> ComponentWriter<'a> {
         data: &Data,
         line: Origin<u32>,
     ) -> Result<Option<Preserved>, WorldError> {
-        let (info, mut data) = (&world.components()[id], Cow::Borrowed(data));
-        if let Some(shape) = info.shape().filter(|_| world.component_id::<Scripts>() == Some(id))
-            && let renames = Renames::of(world)
-            && renames.affect_scripts()
-        {
-            renames.apply(data.to_mut(), shape);
-        }
+        let (info, data) = (&world.components()[id], with_present_names(world, id, data));
         if let Some(value) = self.exact_value(world, info, &data) {
             match world.insert_value(entity, id, value) {
                 Err(WorldError::BadValue { .. }) => {}
@@ -149,6 +143,19 @@ impl<'a> ComponentWriter<'a> {
         Ok(loaded
             .filter(|_| !fit.preserved.is_empty())
             .map(|loaded| Preserved { loaded, ..fit.preserved }))
+    }
+
+    /// What [`insert`](Self::insert) would apply to a new component, unless it would have to
+    /// preserve or report anything.
+    pub fn whole_value(&mut self, world: &World, id: ComponentId, data: &Data) -> Option<Value> {
+        let (info, data) = (&world.components()[id], with_present_names(world, id, data));
+        if let Some(value) = self.exact_value(world, info, &data) {
+            return Some(value.clone());
+        }
+        let fit = Normalizer::with_links(world, self.links.clone()).fit(info, &data);
+        let mut value = Value::default();
+        self.attach(world, &fit.accepted, &mut value);
+        (fit.preserved.is_empty() && fit.diagnostics.is_empty()).then_some(value)
     }
 
     /// The value of `data`, if a component that accepts it holds all of it exactly, so that nothing
@@ -198,4 +205,17 @@ impl<'a> ComponentWriter<'a> {
     fn report(&self, diagnostic: Diagnostic, line: Origin<u32>) {
         self.reported.warn_once(&diagnostic.at(self.scene, line));
     }
+}
+
+/// A component's data, with the present names of any scripts' classes and fields that it holds.
+fn with_present_names<'d>(world: &World, id: ComponentId, data: &'d Data) -> Cow<'d, Data> {
+    let mut data = Cow::Borrowed(data);
+    if world.component_id::<Scripts>() == Some(id)
+        && let Some(shape) = world.components()[id].shape()
+        && let renames = Renames::of(world)
+        && renames.affect_scripts()
+    {
+        renames.apply(data.to_mut(), shape);
+    }
+    data
 }

@@ -2,7 +2,7 @@
 
 use filbert_ecs::prelude::*;
 
-use super::prefab::refresh_instances;
+use super::prefab::{CompiledPrefabs, refresh_instances};
 use super::{MissingEntities, PrefabLink, Unrecognized};
 use crate::database::Assets;
 
@@ -12,6 +12,7 @@ pub(crate) fn prepare_world(world: &mut World, assets: Assets) {
     world.insert_transient(SeenRevision(assets.revision()));
     world.insert_transient(assets);
     world.insert_transient(MissingEntities::default());
+    world.insert_transient(CompiledPrefabs::default());
     world.register_derived::<Unrecognized>();
     world.register_derived::<PrefabLink>();
 }
@@ -25,6 +26,7 @@ pub(super) struct SeenRevision(pub u64);
 pub fn begin_frame(world: &mut World) {
     let Some(assets) = world.resource::<Assets>().cloned() else { return };
     assets.begin_frame();
+    world.resource_mut().into_iter().for_each(CompiledPrefabs::begin_frame);
     let revision = assets.revision();
     if world.resource::<SeenRevision>().is_some_and(|seen| seen.0 != revision) {
         world.insert_transient(SeenRevision(revision));

@@ -10,6 +10,7 @@ mod gathering;
 mod growth;
 mod identity;
 mod images;
+mod instantiate;
 mod links;
 mod materials;
 mod mismatched_values;

@@ -18,6 +18,7 @@ mod maths;
 mod objects;
 mod project;
 mod order;
+mod prefabs;
 mod reference;
 mod reloading;
 mod snapshots;

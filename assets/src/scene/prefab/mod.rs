@@ -16,7 +16,9 @@
 
 mod asset;
 mod collapse;
+mod compiled;
 mod expand;
+mod instantiate;
 pub(super) mod items;
 mod nesting;
 mod overrides;
@@ -39,6 +41,9 @@ use crate::data::{AssetLink, Data};
 use crate::database::Assets;
 
 pub(super) use self::expand::Expansion;
+pub(super) use self::instantiate::CompiledPrefabs;
+pub use self::instantiate::{instantiate, instantiate_many};
+pub(crate) use self::instantiate::{instantiate_at, require_loaded};
 pub use self::overrides::{OverrideScope, Overrides};
 pub(super) use self::refresh::refresh_instances;
 pub(super) use self::template::ADDED_ROOT;

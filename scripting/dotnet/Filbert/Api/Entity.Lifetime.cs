@@ -1,5 +1,7 @@
 // Creating, finding, deactivating and destroying entities.
 
+using System;
+using System.Collections.Generic;
 using Filbert.Hosting;
 
 namespace Filbert;
@@ -47,12 +49,39 @@ public partial class Entity
     /// <param name="parent">The instance's parent, if it should have one.</param>
     public static Entity Instantiate(Prefab prefab, Vector3? at = null, Entity? parent = null)
     {
-        Entity instance = Call.New.Put(prefab).PutOptional(parent).Send("Prefab.Instantiate"u8).Entity();
-        if (at is { } translation)
+        Call call = Call.New.Put(prefab);
+        call = at is { } translation ? call.Put(true).Put(translation) : call.Put(false);
+        Reply reply = call.PutOptional(parent).Send("Prefab.Instantiate"u8);
+        (Entity instance, bool mayHaveScripts) = (reply.Entity(), reply.Get<bool>());
+        return mayHaveScripts ? CreateAddedScripts(instance) : instance;
+    }
+
+    /// <summary>
+    /// Creates an instance of a prefab at each of many translations. They all exist before the first of their scripts
+    /// gets <c>OnCreate</c>.
+    /// </summary>
+    /// <param name="prefab">The prefab to copy.</param>
+    /// <param name="at">The instances' translations.</param>
+    /// <param name="instances">A list to clear and fill with the instances, if they are wanted.</param>
+    /// <param name="parent">The instances' parent, if they should have one.</param>
+    public static void InstantiateMany(
+        Prefab prefab, ReadOnlySpan<Vector3> at, List<Entity>? instances = null, Entity? parent = null)
+    {
+        Call call = Call.New.Put(prefab).PutList(at, static (call, translation) => call.Put(translation));
+        Reply reply = call.PutOptional(parent).Send("Prefab.InstantiateMany"u8);
+        instances?.Clear();
+        // Scripts make calls of their own, which overwrite the reply, so they are created once it has been read.
+        List<Entity>? scripted = null;
+        for (int left = reply.Count(); left > 0; left--)
         {
-            instance.Translation = translation;
+            (ulong handle, bool mayHaveScripts) = (reply.Get<ulong>(), reply.Get<bool>());
+            instances?.Add(Session.Required.Api.Entity(handle));
+            if (mayHaveScripts)
+            {
+                (scripted ??= new(left)).Add(Session.Required.Api.Entity(handle));
+            }
         }
-        return CreateAddedScripts(instance);
+        scripted?.ForEach(static instance => CreateAddedScripts(instance));
     }
 
     /// <summary>

@@ -1,0 +1,175 @@
+//! Makes instances of prefabs while a game runs, from a cache of compiled prefabs.
+
+use std::sync::Arc;
+
+use filbert_ecs::prelude::*;
+use filbert_scene::{AssetId, AssetRef, EntityDisplay, StableId, StableIds, Transform, kind};
+use glam::Vec3;
+use rustc_hash::FxHashMap;
+
+use super::compiled::CompiledPrefab;
+use super::template::PrefabRef;
+use crate::database::Assets;
+use crate::error::{Error, Result};
+use crate::scene::{Scene, SceneEntity, prepare_world};
+
+/// A compiled prefab is dropped after a whole period of this many frames without use, so that its
+/// asset can unload.
+const FRAMES_BETWEEN_SWEEPS: u32 = 3600;
+
+/// Makes an instance of a prefab, as the last child of `parent` or the last root, and returns it.
+///
+/// The prefab is compiled on first use, and again whenever it changes. After that an instance is a
+/// copy of ready values. Hooks run once all of its entities have all of their components, and
+/// before they have their parents. On an error, no entity is added.
+pub fn instantiate(
+    world: &mut World,
+    prefab: AssetRef<kind::Prefab>,
+    parent: Option<Entity>,
+) -> Result<Entity> {
+    let compiled = compiled(world, prefab)?;
+    if parent.is_some_and(|parent| !world.contains(parent)) {
+        return Err(Error::new("The parent was destroyed."));
+    }
+    let ids = world.resource_mut::<StableIds>().ok_or_else(|| {
+        Error::new("the world cannot hold a scene: `filbert_scene::install` was not called")
+    })?;
+    let id = ids.next_id();
+    if !compiled.can_spawn(ids, id) {
+        return expand(world, prefab, id, parent);
+    }
+    let cache = world.resource_mut::<CompiledPrefabs>();
+    let mut entities = cache.map(|it| std::mem::take(&mut it.entities)).unwrap_or_default();
+    let root = compiled.spawn(world, id, parent, &mut entities);
+    if let Some(cache) = world.resource_mut::<CompiledPrefabs>() {
+        cache.entities = entities;
+    }
+    root
+}
+
+/// Like [`instantiate`], once for each translation, and appends the instances to `instances`.
+///
+/// It fails if the prefab's root has no [`Transform`]. The instances that were made before an error
+/// stay.
+pub fn instantiate_many(
+    world: &mut World,
+    prefab: AssetRef<kind::Prefab>,
+    translations: impl IntoIterator<Item = Vec3>,
+    parent: Option<Entity>,
+    instances: &mut Vec<Entity>,
+) -> Result<()> {
+    for translation in translations {
+        instances.push(instantiate_at(world, prefab, translation, parent)?);
+    }
+    Ok(())
+}
+
+/// Like [`instantiate`], with this translation in place of the prefab's own.
+pub(crate) fn instantiate_at(
+    world: &mut World,
+    prefab: PrefabRef,
+    translation: Vec3,
+    parent: Option<Entity>,
+) -> Result<Entity> {
+    let root = instantiate(world, prefab, parent)?;
+    let Some(transform) = world.get_mut::<Transform>(root) else {
+        let cause = format!("The prefab's {} has no Transform.", EntityDisplay::of(world, root));
+        _ = world.despawn(root);
+        return Err(Error::new(cause));
+    };
+    transform.translation = translation;
+    Ok(root)
+}
+
+/// Fails unless the reference is to a prefab or a scene that loads.
+pub(crate) fn require_loaded(world: &World, prefab: PrefabRef) -> Result<&Assets> {
+    let assets =
+        world.resource::<Assets>().ok_or_else(|| Error::new("This world has no assets."))?;
+    let id = prefab.id().ok_or_else(|| Error::new("The Prefab has not been set."))?;
+    if !assets.get(prefab).is_placeholder {
+        return Ok(assets);
+    }
+    let name = assets.name_of(id).unwrap_or_else(|| id.to_string());
+    Err(Error::new(format!("\"{name}\" is missing, or is not a prefab or a scene.")))
+}
+
+/// Makes an instance as loading a scene does, which is many times slower than copying one.
+#[cold]
+fn expand(
+    world: &mut World,
+    prefab: PrefabRef,
+    id: StableId,
+    parent: Option<Entity>,
+) -> Result<Entity> {
+    let mut scene = Scene::default();
+    scene.entities.push(SceneEntity::instance(id, prefab, require_loaded(world, prefab)?));
+    Ok(scene.insert(world, parent, None)?[0])
+}
+
+/// The prefabs that a world has instantiated lately. It is a cache, so it is outside the state.
+#[derive(Default)]
+pub(in crate::scene) struct CompiledPrefabs {
+    by_id: FxHashMap<AssetId, Entry>,
+    /// The database that they came from, and its revision when they were last checked.
+    assets: Option<(Assets, u64)>,
+    frames_since_sweep: u32,
+    /// Scratch space for the entities of one instance.
+    entities: Vec<Entity>,
+}
+
+struct Entry {
+    compiled: Arc<CompiledPrefab>,
+    /// Whether it has been used since the last sweep.
+    is_used: bool,
+}
+
+impl CompiledPrefabs {
+    /// Counts a frame, and now and then drops the prefabs that have long been unused.
+    pub fn begin_frame(&mut self) {
+        self.frames_since_sweep = (self.frames_since_sweep + 1) % FRAMES_BETWEEN_SWEEPS;
+        if self.frames_since_sweep == 0 {
+            self.by_id.retain(|_, entry| std::mem::take(&mut entry.is_used));
+        }
+    }
+
+    fn is_checked_against(&self, assets: &Assets) -> bool {
+        self.assets.as_ref().is_some_and(|(own, seen)| own.is(assets) && *seen == assets.revision())
+    }
+
+    /// Drops the prefabs whose files have changed.
+    fn check_against(&mut self, assets: &Assets) {
+        if !self.is_checked_against(assets) {
+            // The revision is read first, so that a reload on another thread is not missed.
+            self.assets = Some((assets.clone(), assets.revision()));
+            self.by_id.retain(|_, entry| !entry.compiled.is_outdated(assets));
+        }
+    }
+}
+
+#[inline]
+fn compiled(world: &mut World, prefab: PrefabRef) -> Result<Arc<CompiledPrefab>> {
+    let ready = || {
+        let cache = world.resource::<CompiledPrefabs>()?;
+        let entry = cache.by_id.get(&prefab.id()?).filter(|entry| entry.is_used)?;
+        let is_current = cache.is_checked_against(world.resource()?) && entry.compiled.fits(world);
+        is_current.then(|| entry.compiled.clone())
+    };
+    ready().map_or_else(|| check_or_compile(world, prefab), Ok)
+}
+
+#[cold]
+fn check_or_compile(world: &mut World, prefab: PrefabRef) -> Result<Arc<CompiledPrefab>> {
+    let (assets, id) = (require_loaded(world, prefab)?.clone(), prefab.id().unwrap_or_default());
+    if world.resource::<CompiledPrefabs>().is_none() {
+        prepare_world(world, assets.clone());
+    }
+    let cache = world.resource_mut::<CompiledPrefabs>().expect("the world is prepared");
+    cache.check_against(&assets);
+    let compiled = match cache.by_id.remove(&id).filter(|entry| entry.compiled.fits(world)) {
+        Some(entry) => entry.compiled,
+        None => Arc::new(CompiledPrefab::new(world, &assets, prefab)?),
+    };
+    let cache = world.resource_mut::<CompiledPrefabs>().expect("the world is prepared");
+    cache.by_id.insert(id, Entry { compiled: compiled.clone(), is_used: true });
+    Ok(compiled)
+}
