@@ -22,7 +22,7 @@
 //! | Module | Holds |
 //! |---|---|
 //! | `transform`, `hierarchy` | [`Transform`], the [`Hierarchy`] of [`ChildOf`] links, and transform propagation |
-//! | `identity` | [`Name`], [`StableId`] and the look-up by id |
+//! | `identity`, `name_index` | [`Name`], [`StableId`], and the look-ups by id and [by name](find_by_name) |
 //! | `time` | [`Time`], which also drives `FixedUpdate` |
 //! | `seed` | [`PlaySeed`], from which random numbers start |
 //! | `effects` | [`Effects`], the queue for whatever leaves the process |
@@ -41,6 +41,7 @@ mod data_asset;
 mod effects;
 mod hierarchy;
 mod identity;
+mod name_index;
 mod physics;
 mod preview;
 pub mod script_api;
@@ -63,6 +64,7 @@ pub use hierarchy::{
     propagate_transforms,
 };
 pub use identity::{EntityDisplay, Name, StableId, StableIds};
+pub use name_index::find_by_name;
 pub use physics::{PhysicsSettings, Solver, Surface};
 pub use preview::Preview;
 pub use scripts::{ScriptShapes, ScriptSlot, Scripts};
@@ -80,6 +82,7 @@ pub use visual::{
 /// `FixedUpdate`. Call it once on a new world, before any feature's `install`.
 pub fn install(world: &mut World, schedule: &mut Schedule) {
     identity::install(world);
+    name_index::install(world);
     hierarchy::install(world);
     visual::install(world, schedule);
     world.register::<Scripts>();

@@ -87,17 +87,6 @@ public unsafe partial class Entity : IEquatable<Entity>
     /// <summary>Whether they refer to different entities.</summary>
     public static bool operator !=(Entity? a, Entity? b) => !(a == b);
 
-    /// <summary>
-    /// Returns the first entity with this name, or null. It searches the whole scene, inactive entities included, so
-    /// keep the result.
-    /// </summary>
-    public static Entity? Find(string name)
-    {
-        Session session = Session.Required;
-        ReadOnlySpan<byte> utf8 = Call.New.Put(name).Written[sizeof(long)..];
-        return Engine.Find(session.World, utf8) is not 0 and var handle ? session.Api.Entity(handle) : null;
-    }
-
     /// <summary>Whether the other object refers to the same entity.</summary>
     public bool Equals(Entity? other) => other is not null && Handle == other.Handle && _session == other._session;
 

@@ -25,7 +25,6 @@ pub(super) fn add(api: &mut ScriptApi) {
         .add_raw("Component.Remove", Arc::new(remove))
         .add_raw("Component.Get", Arc::new(get))
         .add_raw("Component.Set", Arc::new(set))
-        .add_raw("Component.FindAll", Arc::new(find_all))
         .add_raw("Component.Sources", Arc::new(sources));
 }
 
@@ -69,15 +68,6 @@ fn insert(world: &mut World, input: &mut Decoder<'_>, _: &mut Encoder) -> Outcom
 fn remove(world: &mut World, input: &mut Decoder<'_>, _: &mut Encoder) -> Outcome {
     let (entity, id) = (read_argument(&*world, input)?, component(world, input)?.id());
     world.remove_by_id(entity, id).map_err(refused)
-}
-
-fn find_all(world: &mut World, input: &mut Decoder<'_>, reply: &mut Encoder) -> Outcome {
-    let id = component(world, input)?.id();
-    let is_wanted = |&entity: &Entity| {
-        world.has_by_id(entity, id) && super::DestroyQueue::is_active(world, entity)
-    };
-    world.entities().filter(is_wanted).collect::<Vec<_>>().encode(reply);
-    Ok(())
 }
 
 fn sources(world: &mut World, input: &mut Decoder<'_>, reply: &mut Encoder) -> Outcome {

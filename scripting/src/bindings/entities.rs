@@ -1,10 +1,8 @@
-//! Creating, finding, parenting and destroying entities.
+//! Creating, parenting and destroying entities.
 
 use filbert_ecs::prelude::*;
 use filbert_scene::script_api::placement;
-use filbert_scene::{
-    Hierarchy, Inactive, Keep, Name, SceneWorld, Scripts, StableId, StableIds, Transform,
-};
+use filbert_scene::{Hierarchy, Inactive, Keep, Name, SceneWorld, Scripts, StableIds, Transform};
 use glam::{Mat4, Quat, Vec3};
 use rustc_hash::FxHashSet;
 
@@ -29,33 +27,50 @@ impl DestroyQueue {
     /// Removes the `Scripts` of the queued entities and of all that will be despawned with them, and
     /// returns those entities. `OnDestroy` can then be called while their other components still exist.
     pub fn remove_scripts(world: &mut World) -> Vec<Entity> {
-        let roots =
-            world.resource_mut().map(|queue: &mut Self| std::mem::take(&mut queue.in_order));
-        let mut all =
-            Vec::from_iter(roots.into_iter().flatten().flat_map(|root| subtree(world, root)));
+        let Some(queue) = world.resource::<Self>().filter(|it| !it.in_order.is_empty()) else {
+            return Vec::new();
+        };
+        let hierarchy = world.resource::<Hierarchy>();
+        let mut all = Vec::with_capacity(queue.in_order.len());
+        for &root in &queue.in_order {
+            all.push(root);
+            if let Some(hierarchy) = hierarchy.filter(|it| it.children(root).len() != 0) {
+                all.extend(hierarchy.relations().descendants(root));
+            }
+        }
+        super::resource_or_default::<Self>(world).in_order.clear();
         all.extend(world.despawned_with(&all));
         for &entity in &all {
-            // This fails if Rust has despawned the entity in the meantime, which is fine.
-            _ = world.remove::<(Scripts,)>(entity);
+            if world.has::<Scripts>(entity) {
+                world.remove::<(Scripts,)>(entity).expect("it is alive");
+            }
         }
         all
     }
 
     pub fn despawn(world: &mut World, entities: &[Entity]) {
-        for entity in entities {
-            // This fails for a child that was despawned with its parent, which is fine.
-            _ = world.despawn(*entity);
-            world.resource_mut().map(|queue: &mut Self| queue.all.remove(entity));
+        if entities.is_empty() {
+            return;
         }
+        // This fails for a child that was despawned with its parent, which is fine.
+        entities.iter().for_each(|&entity| _ = world.despawn(entity));
+        if let Some(queue) = world.resource_mut::<Self>() {
+            entities.iter().for_each(|entity| _ = queue.all.remove(entity));
+        }
+    }
+
+    /// Whether the entity is gone, or it or one of its ancestors is queued.
+    fn is_destroyed(world: &World, entity: Entity) -> bool {
+        !world.contains(entity) || Self::contains(world, entity)
     }
 
     fn contains(world: &World, entity: Entity) -> bool {
         let Some(queue) = world.resource::<Self>().filter(|it| !it.all.is_empty()) else {
             return false;
         };
-        let ancestors =
-            world.resource::<Hierarchy>().into_iter().flat_map(|it| it.ancestors(entity));
-        ancestors.chain([entity]).any(|entity| queue.all.contains(&entity))
+        let is_queued = |entity| queue.all.contains(&entity);
+        is_queued(entity)
+            || world.resource::<Hierarchy>().is_some_and(|it| it.ancestors(entity).any(is_queued))
     }
 
     pub fn push(world: &mut World, entity: Entity) {
@@ -69,19 +84,17 @@ impl DestroyQueue {
 pub(super) fn add(api: &mut ScriptApi) {
     api.add_undeclared("Entity.Spawn", spawn)
         .add_undeclared("Entity.Clone", |world: &mut World, root: Entity| world.clone_tree(root))
-        .add_undeclared("Entity.Destroy", DestroyQueue::push)
+        .add_undeclared("Entity.Destroy", |world: &mut World, entity: Option<Entity>| {
+            if let Some(entity) = entity.filter(|&it| !DestroyQueue::is_destroyed(world, it)) {
+                DestroyQueue::push(world, entity);
+            }
+        })
         .add_undeclared("Entity.IsDestroyed", |world: &mut World, entity: Option<Entity>| {
-            entity.is_none_or(|entity| {
-                !world.contains(entity) || DestroyQueue::contains(world, entity)
-            })
+            entity.is_none_or(|entity| DestroyQueue::is_destroyed(world, entity))
         })
         .add_undeclared("Entity.IsListening", |world: &mut World, entity: Option<Entity>| {
             entity.is_some_and(|entity| DestroyQueue::is_active(world, entity))
         })
-        .add_undeclared("Entity.FindById", |world: &mut World, id: u64| {
-            world.resource::<StableIds>()?.entity(StableId(id))
-        })
-        .add_undeclared("Entity.FindChild", find_child)
         .add_undeclared("Entity.SetName", |world: &mut World, entity: Entity, name: Name| {
             world.insert_one(entity, name)
         })
@@ -128,16 +141,4 @@ fn set_parent(
     keep_world: bool,
 ) -> Result<(), filbert_scene::HierarchyError> {
     world.set_parent(child, parent, if keep_world { Keep::World } else { Keep::Local })
-}
-
-fn find_child(world: &mut World, root: Entity, name: Name) -> Option<Entity> {
-    let mut below = world.resource::<Hierarchy>()?.subtree(root).skip(1).map(|(entity, _)| entity);
-    below.find(|&entity| world.get(entity) == Some(&name))
-}
-
-fn subtree(world: &World, root: Entity) -> Vec<Entity> {
-    match world.resource::<Hierarchy>() {
-        Some(hierarchy) => hierarchy.subtree(root).map(|(entity, _)| entity).collect(),
-        None => vec![root],
-    }
 }

@@ -5,6 +5,7 @@ mod binary;
 mod components;
 mod entities;
 mod maths;
+mod find;
 mod random;
 mod slots;
 mod timers;
@@ -26,6 +27,7 @@ pub(crate) fn install(world: &mut World) {
     let api = ScriptApi::of(world);
     components::add(api);
     entities::add(api);
+    find::add(api);
     slots::add(api);
     timers::add(api);
 }

@@ -22,7 +22,6 @@ pub(super) struct EngineFunctions {
     pub rng_state: extern "system" fn(&mut World) -> &mut u64,
     pub stable_id: extern "system" fn(&World, u64) -> u64,
     pub name: for<'w> extern "system" fn(&'w World, u64, &mut Bytes<'w>),
-    pub find: extern "system" fn(&World, Bytes) -> u64,
     pub bind: extern "system" fn(&ScriptApi, Bytes, &mut Bytes) -> Status,
     pub call: extern "system" fn(&mut Frame, u32, Bytes, &mut Bytes) -> Status,
     pub call_in_system: extern "system" fn(&SystemRun, u32, Bytes, &mut Bytes) -> Status,

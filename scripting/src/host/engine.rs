@@ -28,7 +28,6 @@ pub(super) static FUNCTIONS: EngineFunctions = EngineFunctions {
     rng_state,
     stable_id,
     name,
-    find,
     bind,
     call,
     call_in_system,
@@ -153,12 +152,4 @@ extern "system" fn name<'w>(world: &'w World, entity: u64, text: &mut Bytes<'w>)
     if let Some(name) = catch_panic(|| world.get::<Name>(Entity::from_bits(entity)?)) {
         *text = Bytes::new(name.0.as_bytes());
     }
-}
-
-extern "system" fn find(world: &World, wanted: Bytes) -> u64 {
-    catch_panic(|| {
-        let mut named = world.iter_filtered::<(Entity, &Name), IncludeDisabled>();
-        let found = named.find(|(_, name)| name.0.as_bytes() == wanted.get());
-        found.map_or(0, |(entity, _)| entity.to_bits())
-    })
 }

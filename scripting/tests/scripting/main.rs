@@ -8,6 +8,7 @@ mod data_assets;
 mod determinism;
 mod faults;
 mod fields;
+mod finding;
 mod game;
 mod guards;
 mod hazel;

@@ -10,17 +10,6 @@ namespace Filbert;
 
 public partial class Entity
 {
-    /// <summary>
-    /// Clears a list and fills it with the active entities that have a component. It searches the whole scene.
-    /// </summary>
-    public static void FindAllWith<T>(List<Entity> found)
-        where T : Component, new()
-    {
-        uint component = Session.Required.NumberOf(ComponentKind<T>.Number);
-        Reply reply = Call.New.Put(component).Send("Component.FindAll"u8);
-        reply.Refill(found, static (ref Reply r) => r.Entity());
-    }
-
     /// <summary>Whether the entity has this component.</summary>
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public bool HasComponent<T>()

@@ -1,4 +1,4 @@
-// Creating, finding, deactivating and destroying entities.
+// Creating, deactivating and destroying entities.
 
 using System;
 using System.Collections.Generic;
@@ -33,9 +33,6 @@ public partial class Entity
 
     /// <summary>Whether the entity and all of its ancestors are <see cref="Active"/>.</summary>
     public bool IsActiveInScene => Call.New.Put(this).Send("Entity.Active"u8).Rest[1] != 0;
-
-    /// <summary>Returns the entity with this <see cref="Id"/>, or null.</summary>
-    public static Entity? Find(ulong id) => Call.New.Put(id).Send("Entity.FindById"u8).OptionalEntity();
 
     /// <summary>Creates an entity that has only a name and a transform.</summary>
     public static Entity Spawn(string name = "") => Call.New.Put(name).Send("Entity.Spawn"u8).Entity();
@@ -92,13 +89,7 @@ public partial class Entity
     /// <summary>
     /// Destroys the entity and its descendants at the end of this stage. Calling it again does nothing.
     /// </summary>
-    public void Destroy()
-    {
-        if (!IsDestroyed)
-        {
-            Call.New.Put(this).Send("Entity.Destroy"u8);
-        }
-    }
+    public void Destroy() => Call.New.PutOptional(this).Send("Entity.Destroy"u8);
 
     private static Entity CreateAddedScripts(Entity root)
     {

@@ -25,7 +25,6 @@ internal unsafe struct EngineFunctions
 
     public delegate* unmanaged<void*, ulong, ulong> StableId;
     public delegate* unmanaged<void*, ulong, Bytes*, void> Name;
-    public delegate* unmanaged<void*, Bytes, ulong> Find;
     public delegate* unmanaged<void*, Bytes, Bytes*, CallStatus> Bind;
     public delegate* unmanaged<Frame*, uint, Bytes, Bytes*, CallStatus> Call;
     public delegate* unmanaged<SystemRun*, uint, Bytes, Bytes*, CallStatus> CallInSystem;

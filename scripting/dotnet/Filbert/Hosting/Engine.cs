@@ -40,14 +40,6 @@ internal static unsafe class Engine
         return name.Span;
     }
 
-    public static ulong Find(void* world, ReadOnlySpan<byte> name)
-    {
-        fixed (byte* start = name)
-        {
-            return s_functions.Find(world, new Bytes(start, name.Length));
-        }
-    }
-
     public static ReadOnlySpan<byte> CreateAdded(Frame* frame, ulong root, int removedClass)
     {
         Bytes reply = default;
