@@ -1,8 +1,9 @@
 //! The Rust functions behind the hand-written C# in `dotnet/Filbert/`: entities, components, script
-//! slots, timers and random numbers. Each feature registers its own functions.
+//! slots, timers, coroutines and random numbers. Each feature registers its own functions.
 
 mod binary;
 mod components;
+mod coroutines;
 mod entities;
 mod maths;
 mod find;
@@ -12,6 +13,7 @@ mod timers;
 
 pub(crate) use binary::encoded_size;
 pub(crate) use components::numbered;
+pub(crate) use coroutines::ScriptCoroutines;
 pub(crate) use entities::DestroyQueue;
 use filbert_ecs::prelude::*;
 use filbert_scene::script_api::ScriptApi;
@@ -23,9 +25,11 @@ pub(crate) fn install(world: &mut World) {
     random::install(world);
     world.register_state::<timers::ScriptTimers>();
     world.register_state::<DestroyQueue>();
+    world.register_state::<ScriptCoroutines>();
 
     let api = ScriptApi::of(world);
     components::add(api);
+    coroutines::add(api);
     entities::add(api);
     find::add(api);
     slots::add(api);

@@ -12,8 +12,8 @@ pub(super) fn extensible_types() -> impl Iterator<Item = &'static str> {
 }
 
 /// The API's other types, and the types in `System` that scripts are likely to use.
-const TAKEN: &str = "Color Component EntityId Matrix4 Prefab Quaternion Stage \
-    SystemTime TimerId Transform Vector2 Vector2Int Vector3 Vector4 \
+const TAKEN: &str = "Color Component CoroutineId EntityId Matrix4 Prefab Quaternion Stage \
+    SystemTime TimerId Transform Vector2 Vector2Int Vector3 Vector4 WaitFor \
     Call Filbert Hazel Hosting Reply System \
     Action Array Buffer Console Convert Enum Exception Index List Math Object Path Queue Random \
     Range Span Stack String Task Timer Type Version";

@@ -78,6 +78,7 @@ pub(crate) enum Request {
     Set,
     Release,
     RefreshDataAssets,
+    ResumeCoroutines,
 }
 
 /// Borrowed bytes.

@@ -15,7 +15,7 @@ use self::callbacks::DeferredCallbacks;
 pub(crate) use self::state::LoadedScripts;
 use crate::{
     Fault, ScriptAssembly,
-    bindings::{self, DestroyQueue},
+    bindings::{self, DestroyQueue, ScriptCoroutines},
     data_assets,
     host::{self, Frame, Request, Session, StageCallback},
     messages::{self, FaultReport},
@@ -195,7 +195,16 @@ impl RunningScripts {
         let (scopes, classes) = (world.scopes(), mem::take(&mut self.tracker.active_classes));
         let is_update = callback == StageCallback::Update;
         let timers = if is_update { bindings::due_timers(world) } else { Vec::new() };
+        let has_coroutines =
+            callback != StageCallback::LateUpdate && world.resource::<ScriptCoroutines>().is_some();
         self.with_session(world, |session, frame| {
+            // Coroutines come first. A script that was created earlier in the stage would not be in
+            // its class's order yet, and so would count as paused.
+            if has_coroutines {
+                let _scope = scopes.enter("(coroutines)");
+                let is_fixed_step = u8::from(!is_update);
+                session.handle_request(frame, Request::ResumeCoroutines, &[is_fixed_step]);
+            }
             if is_update && assembly.uses_async() {
                 let _scope = scopes.enter("(resume async methods)");
                 session.resume(frame);
@@ -267,6 +276,7 @@ impl RunningScripts {
         }
         (self.assembly, self.session, self.captured) = (None, None, None);
         world.remove_resource::<LoadedScripts>();
+        world.remove_resource::<ScriptCoroutines>();
         bindings::end_all_timers(world);
     }
 

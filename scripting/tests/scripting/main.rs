@@ -6,6 +6,7 @@ mod collections;
 mod compiling;
 mod data_assets;
 mod determinism;
+mod coroutines;
 mod faults;
 mod fields;
 mod finding;

@@ -49,6 +49,7 @@ internal sealed record Topic(string File, string Title, string Introduction)
     public static Topic Of(INamedTypeSymbol type) =>
         type.ContainingNamespace.Name == nameof(Hazel) ? s_hazel
         : type.Name is nameof(Entity) or nameof(Component) or nameof(TimerId) or nameof(EntityDestroyedException)
+            or nameof(CoroutineId) or nameof(WaitFor)
             ? s_entities
         : IsDeclaredIn(type, "Filbert/Maths/") ? s_maths
         : IsDeclaredIn(type, "Filbert/Data/") || type.BaseType?.Name == nameof(Attribute) ? s_attributes

@@ -4,7 +4,10 @@ using System;
 
 namespace Filbert.Hosting;
 
-internal enum Request { ApplyCommands, FireTimers, Callbacks, Create, Call, Get, Set, Release, RefreshDataAssets }
+internal enum Request
+{
+    ApplyCommands, FireTimers, Callbacks, Create, Call, Get, Set, Release, RefreshDataAssets, ResumeCoroutines,
+}
 
 internal static class Requests
 {
@@ -18,6 +21,12 @@ internal static class Requests
                 return [];
             case Request.FireTimers:
                 session.Api.Timers.Fire(ref request);
+                return [];
+            case Request.ResumeCoroutines when request.Get<bool>():
+                session.Scripts.Coroutines.RunFixedStep();
+                return [];
+            case Request.ResumeCoroutines:
+                session.Scripts.Coroutines.RunFrame();
                 return [];
             case Request.Callbacks:
                 session.Api.Callbacks.Deliver(ref request);

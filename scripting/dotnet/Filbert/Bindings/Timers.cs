@@ -46,7 +46,7 @@ internal sealed class Timers(Session session)
         {
             (ulong timer, Script? script) = (due.Get<ulong>(), session.Scripts.ById[due.Get<int>()]);
             // The timer stays due if its script is disabled, or has failed and may be fixed by a reload.
-            if (script is not { IsStopped: false, IsRemoved: false } || !script.Class.Calls(script))
+            if (script is not { IsCalled: true })
             {
                 continue;
             }

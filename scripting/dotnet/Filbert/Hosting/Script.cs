@@ -1,6 +1,7 @@
 // One script on one entity.
 
 using System;
+using System.Collections.Generic;
 using System.Threading;
 
 namespace Filbert.Hosting;
@@ -53,6 +54,12 @@ internal sealed class Script(ScriptClass scriptClass, ulong handle, int id)
     public bool IsStopped => (Status & ScriptStatus.Stopped) != 0 || Class.IsStopped;
 
     public bool IsRemoved => (Status & ScriptStatus.Removed) != 0;
+
+    /// <summary>Whether the engine calls it: it is enabled and active, and has not failed or been removed.</summary>
+    public bool IsCalled => !IsStopped && !IsRemoved && Class.Calls(this);
+
+    /// <summary>Its running coroutines, in the order that they were started. It is null until it starts one.</summary>
+    public LinkedList<RunningCoroutine>? Coroutines { get; set; }
 
     public void Stop()
     {

@@ -38,9 +38,11 @@ internal sealed partial class ScriptSet
             }
             nth += script.Class.Type == instance.GetType() && !script.IsRemoved ? 1u : 0;
         }
-        throw !instance.IsAlive ? new EntityDestroyedException() : new InvalidOperationException(
-            "This needs a script that is on an entity, from OnCreate on. Use GetScript to get one from an entity.");
+        throw NotAScript(instance);
     }
+
+    /// <summary>Returns the running script that owns this object. It throws if there is none.</summary>
+    public Script RequireScript(Entity instance) => ScriptOf(instance) ?? throw NotAScript(instance);
 
     /// <summary>Creates the scripts that an entity and its descendants have just been given.</summary>
     /// <param name="root">The entity.</param>
@@ -67,6 +69,11 @@ internal sealed partial class ScriptSet
             _nesting--;
         }
     }
+
+    private static InvalidOperationException NotAScript(Entity instance) => instance.IsAlive
+        ? new InvalidOperationException(
+            "This needs a script that is on an entity, from OnCreate on. Use GetScript to get one from an entity.")
+        : new EntityDestroyedException();
 
     private Script[] TakeAwaitingStart()
     {

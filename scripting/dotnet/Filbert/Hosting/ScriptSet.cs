@@ -10,6 +10,8 @@ internal sealed partial class ScriptSet(Session session)
     private readonly Dictionary<ulong, Script> _firstOnEntity = [];
     private readonly List<Script?> _byId = [];
 
+    public Coroutines Coroutines { get; } = new(session);
+
     /// <summary>
     /// Returns an entity's first script of this type. A script that is being removed is returned only if there is no
     /// other.
@@ -44,6 +46,7 @@ internal sealed partial class ScriptSet(Session session)
         _firstOnEntity.Clear();
         _byId.Clear();
         _awaitingStart.Clear();
+        Coroutines.Replace(0, []);
     }
 
     /// <summary>
@@ -73,6 +76,11 @@ internal sealed partial class ScriptSet(Session session)
         CallEach(scripts, Callback.OnDestroy);
         foreach (Script script in scripts)
         {
+            Coroutines.StopAll(script);
+        }
+        foreach (Script script in scripts)
+        {
+            Coroutines.Abandon(script);
             script.Stop();
             Unlink(script);
         }

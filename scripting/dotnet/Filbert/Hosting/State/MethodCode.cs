@@ -19,18 +19,23 @@ internal static class MethodCode
         .ToDictionary(code => code.Value, code => code.OperandType);
 
     /// <summary>The types, fields, methods and strings that a method uses, in order of first use.</summary>
-    public static IEnumerable<object?> Uses(MethodBase method)
+    public static IEnumerable<object?> Uses(MethodBase method) => Resolve(method, TokensOf(method).Distinct());
+
+    /// <summary>Like <see cref="Uses"/>, but with an item for each use.</summary>
+    public static IEnumerable<object?> EachUse(MethodBase method) => Resolve(method, TokensOf(method));
+
+    private static IEnumerable<object?> Resolve(MethodBase method, IEnumerable<int> tokens)
     {
         Type[] ofType = method.DeclaringType!.GetGenericArguments();
         Type[] ofMethod = method.IsGenericMethod ? method.GetGenericArguments() : [];
-        return Tokens(method.GetMethodBody()?.GetILAsByteArray() ?? []).Distinct().Select(object? (token) =>
-            token >> 24 == StringTable
-                ? method.Module.ResolveString(token)
-                : method.Module.ResolveMember(token, ofType, ofMethod));
+        return tokens.Select(object? (token) => token >> 24 == StringTable
+            ? method.Module.ResolveString(token)
+            : method.Module.ResolveMember(token, ofType, ofMethod));
     }
 
-    private static IEnumerable<int> Tokens(byte[] code)
+    private static IEnumerable<int> TokensOf(MethodBase method)
     {
+        byte[] code = method.GetMethodBody()?.GetILAsByteArray() ?? [];
         for (int at = 0; at < code.Length;)
         {
             // 0xFE begins an opcode of two bytes.

@@ -87,16 +87,20 @@ internal sealed class StableNames(IEnumerable<Type> types)
     /// <summary>Converts a type's stable name back to its name in .NET.</summary>
     public string RealName(string name) => MayBeNumbered(name) ? Translate(name, RealByStable) : name;
 
-    private static bool MayBeNumbered(string name) =>
-        name.Contains('<') && name.Contains("__", StringComparison.Ordinal);
-
-    private static bool IsGenerated(Type type) => type.IsNested && type.Name.StartsWith('<');
-
     /// <summary>
     /// Whether a type is a closure class. Its methods are numbered within the enclosing method, not by a position in
     /// the class.
     /// </summary>
-    private static bool IsClosure(Type type) => type.Name.StartsWith("<>c__DisplayClass", StringComparison.Ordinal);
+    public static bool IsClosure(Type type) => type.Name.StartsWith("<>c__DisplayClass", StringComparison.Ordinal);
+
+    /// <summary>The FNV-1a hash of some words, which is the same in every process.</summary>
+    public static uint Hash(IEnumerable<string> words) =>
+        words.SelectMany(word => word + " ").Aggregate(2166136261, (hash, letter) => (hash ^ letter) * 16777619);
+
+    private static bool MayBeNumbered(string name) =>
+        name.Contains('<') && name.Contains("__", StringComparison.Ordinal);
+
+    private static bool IsGenerated(Type type) => type.IsNested && type.Name.StartsWith('<');
 
     /// <summary>
     /// The prefix that a lambda's name shares with the other lambdas of its method, or null if the name is not a
@@ -106,13 +110,11 @@ internal sealed class StableNames(IEnumerable<Type> types)
         name.Contains(">b__", StringComparison.Ordinal) ? name.Split('/')[0].TrimEnd([.. "0123456789"]) : null;
 
     /// <summary>
-    /// The FNV-1a hash of the member names and strings that a lambda uses, leaving out compiler-generated names.
+    /// The hash of the member names and strings that a lambda uses, leaving out compiler-generated names.
     /// </summary>
-    private static uint HashOfUses(MethodInfo lambda) => MethodCode.Uses(lambda)
+    private static uint HashOfUses(MethodInfo lambda) => Hash(MethodCode.Uses(lambda)
         .Select(used => (used as MemberInfo)?.Name ?? used as string ?? "")
-        .Where(name => !MayBeNumbered(name))
-        .SelectMany(name => name + " ")
-        .Aggregate(2166136261, (hash, letter) => (hash ^ letter) * 16777619);
+        .Where(name => !MayBeNumbered(name)));
 
     private static string Translate(string name, Dictionary<string, string> names) =>
         Regex.Replace(name, TypeName, part => names.GetValueOrDefault(part.Value, part.Value));

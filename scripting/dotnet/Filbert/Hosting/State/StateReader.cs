@@ -42,6 +42,7 @@ internal ref partial struct StateReader(
         }
         ReadDataAssets();
         ReadStatics();
+        ReadCoroutines(session.Scripts.Coroutines);
         for (int id = 0; id < bodies.Length; id++)
         {
             if (bodies[id] is { } type)

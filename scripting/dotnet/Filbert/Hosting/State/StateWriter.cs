@@ -33,6 +33,7 @@ internal sealed partial class StateWriter(Session session, TypeCache typeCache, 
             WriteText("");
             WriteDataAssets();
             WriteStatics();
+            WriteCoroutines(session.Scripts.Coroutines);
             foreach (Script? script in scripts)
             {
                 if (script?.Instance is { } instance)

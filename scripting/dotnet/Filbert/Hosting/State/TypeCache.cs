@@ -16,6 +16,7 @@ internal sealed class TypeCache(Assembly[] assemblies, StableNames names)
     private readonly Dictionary<string, Type?> _types = [];
     private readonly Dictionary<string, Migration> _migrations = [];
     private readonly Dictionary<(string Type, string Name, string Signature), MethodInfo?> _methods = [];
+    private readonly Dictionary<Type, uint> _shapes = [];
     private readonly HashSet<string> _warned = [];
 
     public StableNames Names => names;
@@ -28,6 +29,16 @@ internal sealed class TypeCache(Assembly[] assemblies, StableNames names)
             _layouts[type] = layout = Capturable.IsData(type) ? new Layout(type, names.Of(type)) : null;
         }
         return layout;
+    }
+
+    /// <summary>Returns the <see cref="IteratorShape"/> of an iterator's class.</summary>
+    public uint ShapeOf(Type iterator)
+    {
+        if (!_shapes.TryGetValue(iterator, out uint shape))
+        {
+            _shapes[iterator] = shape = IteratorShape.Of(iterator, names);
+        }
+        return shape;
     }
 
     public Migration MigrationOf(ReadOnlySpan<byte> description)
