@@ -87,8 +87,8 @@ pub use system::{
 };
 pub use system::{ParamSet, Single};
 pub use world::{
-    EndlessCommands, Hook, LayoutVersion, Prototype, RawColumn, RawSlots, RawTicks, RowPosition, SerializationError,
-    SerializedType, SerializedWorld, Snapshot, TableStats, World,
+    EndlessCommands, Hook, LayoutVersion, Prototype, RawColumn, RawSlots, RawTicks, RowPosition,
+    SerializationError, SerializedType, SerializedWorld, Snapshot, TableStats, World,
 };
 
 /// What most programs need.

@@ -22,6 +22,7 @@ fn play(folder: &Path, source: &str, class: &str) -> (App, Entity) {
     let prefab = "filbert scene 2\nentity 1 { Name: \"thing\", Transform: {}, Sprite: {} }\nend\n";
     fs::write(folder.join("project.filbert"), "filbert project 1\nname: \"Members\"\n").unwrap();
     fs::write(folder.join("thing.prefab"), prefab).unwrap();
+    fs::write(folder.join("axe.dataasset"), "filbert data 1\nclass: \"Weapon\"\n").unwrap();
     fs::write(folder.join("Script.cs"), source).unwrap();
     let mut engine = Engine::new(Pool::new(1));
     engine.set_project(filbert::assets::Project::open(folder).unwrap());

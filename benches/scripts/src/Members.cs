@@ -16,6 +16,7 @@ public class Lister : Entity
         [Component] public struct Health { public int Value; }
         [Resource] public struct Score { public int Value; }
         [Event] public struct Scored { public int Value; }
+        [DataAsset] public class Weapon { public int Damage; }
         public class Extra : Entity { }
         public class Members : Entity
         {
@@ -41,10 +42,10 @@ public class Lister : Entity
     {
         Type[] types = [.. typeof(Entity).Assembly.GetExportedTypes(), .. typeof(Sprite).Assembly.GetExportedTypes()];
         var cases =
-            (from declared in types
-             where declared is { Namespace: "Filbert", IsClass: true, IsNested: false } && !declared.IsAssignableTo(typeof(Attribute))
-             let type = declared.IsGenericType ? null : declared
-             where type is not null && (type.IsAbstract && type.IsSealed || type == typeof(Entity) || type.BaseType == typeof(Component))
+            (from type in types
+             where type is { Namespace: "Filbert", IsClass: true, IsNested: false } && !type.IsAssignableTo(typeof(Attribute))
+             where !type.IsGenericType && !type.Name.StartsWith("System")
+             where (type.IsAbstract && type.IsSealed) || type == typeof(Entity) || type.BaseType == typeof(Component)
              from method in type.GetMethods(Declared)
              where method.GetBaseDefinition().DeclaringType != typeof(object) && !method.Name.StartsWith("op_")
              select Case(type, method)).ToList();
@@ -56,25 +57,28 @@ public class Lister : Entity
     }
 
     static string Method((string Name, string Setup, string Call, bool HasResult) it, int number) => $$"""
-            double Time{{number}}(int count)
+            double Time{{number}}(int calls)
             {
                 {{it.Setup}}
                 {{(it.HasResult ? $"var sink = SinkFor(() => {it.Call});" : "")}}
                 long start = Stopwatch.GetTimestamp();
-                for (int i = 0; i < count; i++) {{(it.HasResult ? "sink[0] = " : "")}}{{it.Call}};
-                return Stopwatch.GetElapsedTime(start).TotalNanoseconds / count;
+                for (int i = 0; i < calls; i++) {{(it.HasResult ? "sink[0] = " : "")}}{{it.Call}};
+                return Stopwatch.GetElapsedTime(start).TotalNanoseconds / calls;
             }
 
         """;
 
     static (string Name, string Setup, string Call, bool HasResult) Case(Type type, MethodInfo method)
     {
-        string setup = "", owner = method.IsStatic ? $"Filbert.{type.Name}" : "this";
+        string setup = "", owner = method.IsStatic ? $"Filbert.{type.Name}"
+            // A clone of this entity would run OnCreate too, and one entity never has thousands of scripts.
+            : method.Name == "Clone" ? "other" : method.Name == "AddScript" ? "Spawn()" : "this";
         if (type.BaseType == typeof(Component))
         {
             (setup, owner) = ($"var view = AddComponent<{type.Name}>();", "view");
         }
         string generic = !method.IsGenericMethod ? ""
+            : type == typeof(DataAsset) ? "Weapon"
             : method.Name.Contains("Data") ? "Health"
             : method.Name.Contains("Script") ? (method.Name.StartsWith("Add") ? "Extra" : "Members")
             : type == typeof(Entity) ? "Sprite" : "int";
@@ -113,8 +117,16 @@ public class Lister : Entity
     {
         ("System.String", "action") => "\"jump\"",
         ("System.String", "controls") => "\"Space\"",
+        ("System.String", "path") when generic == "Weapon" => "\"axe.dataasset\"",
         ("System.String", "path") => "\"thing.prefab\"",
-        ("System.String", "field") => "\"Transform.translation\"",
+        ("System.String", "field") => ((MethodInfo)parameter.Member).GetParameters().FirstOrDefault(it => it.Name == "to")?.ParameterType.Name switch
+        {
+            "Single" => "\"Sprite.nine_slice.texels_per_unit\"",
+            "Vector2" => "\"Sprite.pivot\"",
+            "Color" or "Vector4" => "\"Sprite.color\"",
+            "Quaternion" => "\"Transform.rotation\"",
+            _ => "\"Transform.translation\"",
+        },
         ("System.String", _) => "\"other\"",
         ("Filbert.Entity", "self_") => "this",
         ("Filbert.Entity", _) => "this.other",

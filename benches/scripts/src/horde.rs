@@ -112,7 +112,7 @@ fn suffer(
     }
 }
 
-fn replace(mut deaths: EventReader<Died>, mut arena: ResMut<Arena>, mut commands: Commands) {
+fn replace(deaths: EventReader<Died>, mut arena: ResMut<Arena>, mut commands: Commands) {
     while arena.spawned < ENEMIES + SHOTS {
         spawn(arena.spawned >= ENEMIES, &mut arena, &mut commands);
     }

@@ -142,8 +142,11 @@ fn tree_order(
 /// same order as propagation, so the two give the same bits.
 fn world_matrix(world: &World, entity: Entity) -> Option<Affine3A> {
     let matrix = |entity| world.get::<Transform>(entity).map(Transform::matrix);
-    let ancestors = world.resource::<Hierarchy>().into_iter().flat_map(|all| all.ancestors(entity));
-    let above: Vec<_> = ancestors.filter_map(matrix).collect();
+    let Some(hierarchy) = world.resource::<Hierarchy>().filter(|it| it.parent(entity).is_some())
+    else {
+        return matrix(entity);
+    };
+    let above: Vec<_> = hierarchy.ancestors(entity).filter_map(matrix).collect();
     above.into_iter().rev().chain(matrix(entity)).reduce(|above, local| above * local)
 }
 

@@ -35,12 +35,10 @@ pub fn missing_component(world: &World, entity: Entity, component: &str) -> Stri
 
 /// An entity's world transform. An entity with no transform is placed where its parent is.
 pub fn placement(world: &World, entity: Entity) -> Affine3A {
-    let ancestors = world.resource::<Hierarchy>().into_iter().flat_map(|it| it.ancestors(entity));
-    [entity]
-        .into_iter()
-        .chain(ancestors)
-        .find_map(|it| world.world_transform(it))
-        .unwrap_or_default()
+    let of_ancestor = || {
+        world.resource::<Hierarchy>()?.ancestors(entity).find_map(|it| world.world_transform(it))
+    };
+    world.world_transform(entity).or_else(of_ancestor).unwrap_or_default()
 }
 
 /// Like [`placement`], for a function that systems call too. In a system it reads the entity's

@@ -16,12 +16,17 @@ internal sealed partial class GuardInserter
     private static bool IsSequence(ITypeSymbol? type) =>
         type is IArrayTypeSymbol || type?.FullName() is "System.Span`1" or "System.ReadOnlySpan`1";
 
+    private static bool IsEngineList(ITypeSymbol? type) =>
+        type?.FullName() is "Filbert.NeighbourSearch" or "Filbert.EventReader`1";
+
     /// <summary>Whether calling this member is known to run none of the project's code.</summary>
     private static bool RunsNoScript(ISymbol? callee) => callee is null
         || callee.ContainingType.FullName() is "System.Math" or "System.MathF"
         || (callee.ContainingType.FullName() == typeof(PortableMath<>).FullName
             && callee.ContainingType.TypeArguments is not [ITypeParameterSymbol])
         || (callee is IPropertySymbol && IsSequence(callee.ContainingType))
+        // The parameters of systems only queue or look up, whatever their type arguments are.
+        || (callee.IsFromEngine() && callee.ContainingType.IsRefLikeType)
         || (callee.IsFromEngine() && callee.ContainingType is { IsValueType: true, IsGenericType: false }
             && callee is not IMethodSymbol { IsGenericMethod: true });
 
@@ -70,7 +75,7 @@ internal sealed partial class GuardInserter
     /// </summary>
     private bool IsOnePass(StatementSyntax loop, StatementSyntax body) =>
         (loop is ForEachStatementSyntax each
-            ? IsSequence(model.GetTypeInfo(each.Expression).Type)
+            ? model.GetTypeInfo(each.Expression).Type is var items && (IsSequence(items) || IsEngineList(items))
             : CountsUp(loop, body))
         && model.GetOperation(body) is { } operations
         && operations.DescendantsAndSelf().All(CallsNoScript);

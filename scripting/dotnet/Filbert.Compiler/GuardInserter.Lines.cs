@@ -35,12 +35,21 @@ internal sealed partial class GuardInserter
         }
     }
 
+    /// <summary>
+    /// Whether a body is one pass over a span that runs one statement. Its first line then says where it failed, and the
+    /// JIT removes a loop's bounds checks only outside a try block.
+    /// </summary>
+    private bool IsKernel(BlockSyntax body) =>
+        body.Statements is [ForStatementSyntax loop]
+        && loop.Statement is ExpressionStatementSyntax or BlockSyntax { Statements: [ExpressionStatementSyntax] }
+        && IsOnePass(loop, loop.Statement);
+
     private void BeginFunction(BlockSyntax body)
     {
         StatementSyntax[] statements = [.. body.DescendantNodes(node => !IsFunction(node)).OfType<StatementSyntax>()];
         // A function with one statement needs no tracking, and can then still be inlined. Iterators are skipped too,
         // since C# doesn't allow a catch around a yield.
-        _tracksLines = statements.Length > 1 && !statements.OfType<YieldStatementSyntax>().Any();
+        _tracksLines = statements.Length > 1 && !statements.OfType<YieldStatementSyntax>().Any() && !IsKernel(body);
         if (_tracksLines)
         {
             int first = LineOf(body.Statements[0]);

@@ -73,6 +73,9 @@ internal sealed partial class GuardInserter(SemanticModel model, HashSet<string>
             case CommonForEachStatementSyntax loop when !IsOnePass(loop, loop.Statement):
                 GuardLoop(loop.Statement);
                 break;
+            case ExpressionStatementSyntax { Expression: AssignmentExpressionSyntax assignment }:
+                Vectorise(assignment);
+                break;
             case GotoStatementSyntax:
                 Wrap(node.Span, $"{{ {Loop} ", " }");
                 break;

@@ -16,6 +16,7 @@ public unsafe partial class Entity : IEquatable<Entity>
 {
     // These fields must not have initialisers, because the engine sets them before it runs a script's constructor.
     private Session _session;
+    private CachedRow _transform;
 
     /// <summary>The first of the entity's views so far.</summary>
     private Component? _views;
@@ -74,8 +75,7 @@ public unsafe partial class Entity : IEquatable<Entity>
 
     internal ulong Handle { get; private set; }
 
-    /// <summary>Its session. It throws for an entity that was made with <c>new</c>.</summary>
-    internal Session Session => _session != Session.Detached ? _session : throw Unusable();
+    internal Session Session => _session;
 
     internal ulong BoundHandle => _session != Session.Detached ? Handle : throw Unusable();
 
@@ -104,29 +104,41 @@ public unsafe partial class Entity : IEquatable<Entity>
     {
         _session = session;
         Handle = handle;
+        _transform = default;
     }
 
-    /// <summary>Returns the address of one of the entity's components. It throws if that is null.</summary>
-    internal byte* Require(byte* value, int kind) => value != null
-        ? value
-        : throw new InvalidOperationException($"The entity \"{Name}\" has no {ComponentKind.Numbered(kind).Name}.");
+    /// <summary>Looks up where one of the entity's components is. It throws if the entity doesn't have it.</summary>
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    internal void Locate(int kind, ref CachedRow row)
+    {
+        if (!_session.Refresh(Handle, kind, ref row))
+        {
+            throw Lacks(ComponentKind.Numbered(kind).Name);
+        }
+    }
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     private Transform* Read()
     {
-        byte* value = _session.TryRead(Handle, ComponentKind.Transform);
-        return (Transform*)(value != null ? value : Find(ComponentKind.Transform, isWritten: false));
+        if (!_session.IsValid(_transform))
+        {
+            Locate(ComponentKind.Transform, ref _transform);
+        }
+        return (Transform*)_transform.Value;
     }
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     private Transform* Write()
     {
-        byte* value = _session.TryWrite(Handle, ComponentKind.Transform);
-        return (Transform*)(value != null ? value : Find(ComponentKind.Transform, isWritten: true));
+        Session session = _session;
+        if (!session.IsValid(_transform))
+        {
+            Locate(ComponentKind.Transform, ref _transform);
+        }
+        return (Transform*)_transform.Write(session.Tick);
     }
 
-    [MethodImpl(MethodImplOptions.NoInlining)]
-    private byte* Find(int kind, bool isWritten) => Require(Session.Find(Handle, kind, isWritten), kind);
+    private InvalidOperationException Lacks(string component) => new($"The entity \"{Name}\" has no {component}.");
 
     private Exception Unusable() => _session == Session.Detached
         ? new InvalidOperationException($"This {GetType().Name} was made with 'new', so it belongs to no entity.")

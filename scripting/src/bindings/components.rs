@@ -120,7 +120,10 @@ fn set(world: &mut World, input: &mut Decoder<'_>, _: &mut Encoder) -> Outcome {
     world.set_value(entity, info.id(), &value).map_err(refused)
 }
 
-fn component<'w>(world: &'w World, input: &mut Decoder<'_>) -> Result<&'w ComponentInfo, Failure> {
+pub(super) fn component<'w>(
+    world: &'w World,
+    input: &mut Decoder<'_>,
+) -> Result<&'w ComponentInfo, Failure> {
     numbered(world, u32::decode(input)?).ok_or_else(|| refused("there is no such component"))
 }
 

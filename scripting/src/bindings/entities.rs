@@ -54,8 +54,15 @@ impl DestroyQueue {
         }
         // This fails for a child that was despawned with its parent, which is fine.
         entities.iter().for_each(|&entity| _ = world.despawn(entity));
-        if let Some(queue) = world.resource_mut::<Self>() {
-            entities.iter().for_each(|entity| _ = queue.all.remove(entity));
+        match world.resource_mut::<Self>() {
+            // Unless `OnDestroy` has queued more, every queued entity is now gone.
+            Some(queue)
+                if queue.in_order.is_empty() && queue.all.capacity() < 64 * entities.len() =>
+            {
+                queue.all.clear()
+            }
+            Some(queue) => entities.iter().for_each(|entity| _ = queue.all.remove(entity)),
+            None => {}
         }
     }
 
@@ -89,40 +96,40 @@ pub(super) fn add(api: &mut ScriptApi) {
                 DestroyQueue::push(world, entity);
             }
         })
-        .add_undeclared("Entity.IsDestroyed", |world: &mut World, entity: Option<Entity>| {
+        .add_undeclared("Entity.IsDestroyed", |world: &World, entity: Option<Entity>| {
             entity.is_none_or(|entity| DestroyQueue::is_destroyed(world, entity))
         })
-        .add_undeclared("Entity.IsListening", |world: &mut World, entity: Option<Entity>| {
+        .add_undeclared("Entity.IsListening", |world: &World, entity: Option<Entity>| {
             entity.is_some_and(|entity| DestroyQueue::is_active(world, entity))
         })
         .add_undeclared("Entity.SetName", |world: &mut World, entity: Entity, name: Name| {
             world.insert_one(entity, name)
         })
-        .add_undeclared("Entity.Active", |world: &mut World, entity: Entity| {
+        .add_undeclared("Entity.Active", |world: &World, entity: Entity| {
             [!world.has::<Inactive>(entity), !world.has::<Disabled>(entity)]
         })
         .add_undeclared("Entity.SetActive", |world: &mut World, entity: Entity, active: bool| {
             world.set_enabled(entity, active)
         })
-        .add_undeclared("Entity.Parent", |world: &mut World, entity: Entity| {
+        .add_undeclared("Entity.Parent", |world: &World, entity: Entity| {
             world.resource::<Hierarchy>()?.parent(entity)
         })
         .add_undeclared("Entity.SetParent", set_parent)
-        .add_undeclared("Entity.Children", |world: &mut World, entity: Entity| {
+        .add_undeclared("Entity.Children", |world: &World, entity: Entity| {
             Vec::from_iter(
                 world.resource::<Hierarchy>().into_iter().flat_map(|it| it.children(entity)),
             )
         })
-        .add_undeclared("Entity.ToWorld", |world: &mut World, entity: Entity, point: Vec3| {
+        .add_undeclared("Entity.ToWorld", |world: &World, entity: Entity, point: Vec3| {
             placement(world, entity).transform_point3(point)
         })
-        .add_undeclared("Entity.ToLocal", |world: &mut World, entity: Entity, point: Vec3| {
+        .add_undeclared("Entity.ToLocal", |world: &World, entity: Entity, point: Vec3| {
             placement(world, entity).inverse().transform_point3(point)
         })
-        .add_undeclared("Entity.WorldMatrix", |world: &mut World, entity: Entity| {
+        .add_undeclared("Entity.WorldMatrix", |world: &World, entity: Entity| {
             Mat4::from(placement(world, entity))
         })
-        .add_undeclared("Entity.WorldRotation", |world: &mut World, entity: Entity| -> Quat {
+        .add_undeclared("Entity.WorldRotation", |world: &World, entity: Entity| -> Quat {
             Transform::from_matrix(placement(world, entity)).rotation
         });
 }

@@ -16,7 +16,7 @@ pub(super) fn add(api: &mut ScriptApi) {
     api.add_raw("Entity.Find", Arc::new(find))
         .add_raw("Entity.FindChild", Arc::new(find_child))
         .add_raw("Entity.FindAllWith", Arc::new(find_all_with))
-        .add_undeclared("Entity.FindById", |world: &mut World, id: u64| {
+        .add_undeclared("Entity.FindById", |world: &World, id: u64| {
             world.resource::<StableIds>()?.entity(StableId(id))
         });
 }
@@ -27,7 +27,7 @@ fn find(world: &mut World, input: &mut Decoder<'_>, reply: &mut Encoder) -> Outc
 }
 
 fn find_child(world: &mut World, input: &mut Decoder<'_>, reply: &mut Encoder) -> Outcome {
-    let (root, name) = (read_argument::<Entity>(world, input)?, input.text()?);
+    let (root, name) = (read_argument::<Entity>(&*world, input)?, input.text()?);
     let is_named = |&entity: &Entity| world.get::<Name>(entity).is_some_and(|it| it.0 == name);
     let search = |hierarchy: &Hierarchy| hierarchy.relations().descendants(root).find(is_named);
     world.resource().and_then(search).encode(reply);
@@ -36,9 +36,7 @@ fn find_child(world: &mut World, input: &mut Decoder<'_>, reply: &mut Encoder) -
 
 /// Replies with the active entities that have a component, in order of index.
 fn find_all_with(world: &mut World, input: &mut Decoder<'_>, reply: &mut Encoder) -> Outcome {
-    let name = input.text()?;
-    let unknown = || Failure::Refused(format!("this world has no component named {name}"));
-    let id = world.components().by_name(name).ok_or_else(unknown)?.id();
+    let id = super::components::component(world, input)?.id();
     let mut found = Vec::new();
     if world.relation_ids().any(|relation| relation == id) {
         // Links are not in the tables.

@@ -14,7 +14,7 @@ use filbert_scene::script_api::{ScriptApi, Signature, SystemParameter, can_cross
 
 pub(crate) use self::in_place::layout_hash;
 use self::{
-    names::{Names, doc, extensible_types},
+    names::{NEWER, Names, doc, extensible_types},
     types::Types,
 };
 use crate::Source;
@@ -29,11 +29,10 @@ const HEADER: &str = "\
 
 #nullable enable
 
+using Filbert;
 using Filbert.Hosting;
 using Inline_ = System.Runtime.CompilerServices.MethodImplAttribute;
 using Inlining_ = System.Runtime.CompilerServices.MethodImplOptions;
-
-namespace Filbert;
 ";
 
 /// The C# for a world's components and functions, to compile together with its scripts.
@@ -53,17 +52,24 @@ fn source(api: &ScriptApi, world: &World) -> String {
 
     // Classes claim their names first, so that a field's type gets the suffix if the two clash.
     let mut names = Names::of_namespace();
-    let classes: Vec<_> =
-        components.iter().map(|info| names.claim(info.name(), "Component")).collect();
+    let classes: Vec<_> = components
+        .iter()
+        .map(|info| match NEWER.contains(&info.name()) {
+            true => info.name().to_owned(),
+            false => names.claim(info.name(), "Component"),
+        })
+        .collect();
     members.keys().for_each(|class| names.reserve(class));
     api.system_parameters().iter().for_each(|parameter| names.reserve(&parameter.name));
     let mut types = Types::new(names);
 
-    let mut text = HEADER.to_owned();
+    // A class in the global namespace wins over the one that `using Filbert;` imports.
+    let (mut text, mut global) = (String::new(), String::new());
     for (info, class) in components.iter().zip(&classes) {
         let functions = members.remove(class.as_str()).unwrap_or_default();
         let component = (*info, world.is_in_tables(info.id()));
-        text += &components::class(api, component, class, &functions, &mut types);
+        let target = if NEWER.contains(&info.name()) { &mut global } else { &mut text };
+        *target += &components::class(api, component, class, &functions, &mut types);
     }
     for (class, functions) in members {
         text += &static_class(api, class, &functions, &mut types);
@@ -76,7 +82,7 @@ fn source(api: &ScriptApi, world: &World) -> String {
     for parameter in api.system_parameters() {
         text += &system_parameter(api, parameter, &mut types);
     }
-    text + &types.into_declarations()
+    format!("{HEADER}{global}\nnamespace Filbert\n{{{text}{}}}\n", types.into_declarations())
 }
 
 fn is_exposed(api: &ScriptApi, info: &ComponentInfo) -> bool {

@@ -12,11 +12,28 @@ pub(super) fn extensible_types() -> impl Iterator<Item = &'static str> {
 }
 
 /// The API's other types, and the types in `System` that scripts are likely to use.
-const TAKEN: &str = "Color Component CoroutineId EntityId Matrix4 Prefab Quaternion Stage \
-    SystemTime TimerId Transform Vector2 Vector2Int Vector3 Vector4 WaitFor \
+const TAKEN: &str = "Color Component EntityId Prefab Quaternion Stage \
+    SystemTime TimerId Transform Vector2 Vector2Int Vector3 Vector4 \
     Call Filbert Hazel Hosting Reply System \
     Action Array Buffer Console Convert Enum Exception Index List Math Object Path Queue Random \
     Range Span Stack String Task Timer Type Version";
+
+/// Hand-written types that came after the first release. A game's component may have one of these
+/// names already, and keeps it.
+pub(super) const NEWER: [&str; 12] = [
+    "CoroutineId",
+    "DataAsset",
+    "Matrix4",
+    "NearbyEntity",
+    "NeighbourSearch",
+    "PendingEntity",
+    "RandomStream",
+    "SystemCommands",
+    "SystemInput",
+    "SystemRandom",
+    "TextAsset",
+    "WaitFor",
+];
 
 const INHERITED: &str = "Clone Equals Finalize GetHashCode GetType MemberwiseClone PrintMembers ReferenceEquals ToString";
 
@@ -25,7 +42,14 @@ pub(super) struct Names(HashSet<String>);
 
 impl Names {
     pub fn of_namespace() -> Self {
-        Self(TAKEN.split_whitespace().chain(extensible_types()).map(String::from).collect())
+        Self(
+            TAKEN
+                .split_whitespace()
+                .chain(NEWER)
+                .chain(extensible_types())
+                .map(String::from)
+                .collect(),
+        )
     }
 
     pub fn of_members(owner: &str) -> Self {

@@ -134,6 +134,8 @@ pub(crate) struct Frame<'w> {
     /// Creates added scripts immediately. If this is `None`, they are created in the next stage.
     pub(super) script_creator: Option<&'w mut ScriptCreator<'w>>,
     pub(super) seen: Seen,
+    /// The reply to the latest call.
+    pub(super) reply: Encoder,
     /// Whether this step has run before, in which case the scripts' log messages are dropped.
     pub(super) is_repeat: bool,
     pub(super) borrow: PhantomData<&'w mut World>,

@@ -1,7 +1,7 @@
 //! Receives the calls that scripts make to Rust. `Call.cs` sends them.
 
 use std::{
-    cell::Cell,
+    cell::{Cell, RefCell},
     panic::{self, AssertUnwindSafe},
 };
 
@@ -14,8 +14,8 @@ use filbert_scene::script_api::{Failure, ScriptApi};
 use super::abi::{Bytes, Frame, Status, SystemRun};
 
 thread_local! {
-    /// The latest reply. C# has finished reading it by the time of its next call on this thread.
-    static REPLY: Cell<Encoder> = Cell::default();
+    /// The buffer for replies to calls that come with no frame.
+    static REPLY: RefCell<Encoder> = RefCell::default();
     static IS_IN_CALL: Cell<bool> = const { Cell::new(false) };
 }
 
@@ -26,9 +26,8 @@ pub(crate) fn is_in_call() -> bool {
 
 /// Replies with the number of the function that has this name.
 pub(super) extern "system" fn bind(api: &ScriptApi, name: Bytes, reply: &mut Bytes) -> Status {
-    respond(reply, Status::Read, |out| {
-        api.functions().number_of(name.get()).map(|it| it.encode(out))
-    })
+    let work = |out: &mut Encoder| api.functions().number_of(name.get()).map(|it| it.encode(out));
+    REPLY.with_borrow_mut(|out| respond(out, reply, Status::Read, work))
 }
 
 pub(super) extern "system" fn call(
@@ -44,8 +43,8 @@ pub(super) extern "system" fn call(
     let functions = frame.api.functions();
     let may_write = functions.may_write(function);
     let success = if may_write { Status::Done } else { Status::Read };
-    let status =
-        respond(reply, success, |out| functions.call(world, function, arguments.get(), out));
+    let work = |out: &mut Encoder| functions.call(world, function, arguments.get(), out);
+    let status = respond(&mut frame.reply, reply, success, work);
     if may_write {
         frame.sync_with_world();
     }
@@ -59,9 +58,8 @@ pub(super) extern "system" fn call_in_system(
     reply: &mut Bytes,
 ) -> Status {
     let functions = run.api.functions();
-    respond(reply, Status::Read, |out| {
-        functions.call_in_view(run.view, function, arguments.get(), out)
-    })
+    let work = |out: &mut Encoder| functions.call_in_view(run.view, function, arguments.get(), out);
+    REPLY.with_borrow_mut(|out| respond(out, reply, Status::Read, work))
 }
 
 /// Replies with a message for `ScriptSet.CreateAdded`, or with nothing if no script has changed.
@@ -75,7 +73,7 @@ pub(super) extern "system" fn create_added(
     // SAFETY: the frame holds an exclusive borrow of the world, and C# is waiting for this call on
     // the thread that the frame was passed to, so nothing writes the world meanwhile.
     let world = unsafe { &*frame.world };
-    respond(reply, Status::Read, |out| {
+    respond(&mut frame.reply, reply, Status::Read, |out| {
         if let (Some(create), Some(root)) = (&mut frame.script_creator, Entity::from_bits(root)) {
             create(world, root, removed_class.try_into().ok(), out);
         }
@@ -86,14 +84,14 @@ pub(super) extern "system" fn create_added(
 /// Runs one call from C#, and turns its error or panic into a status and a message.
 #[inline(always)]
 fn respond(
+    out: &mut Encoder,
     reply: &mut Bytes,
     success: Status,
     work: impl FnOnce(&mut Encoder) -> Result<(), Failure>,
 ) -> Status {
-    let mut out = REPLY.take();
     out.clear();
     let was_in_call = IS_IN_CALL.replace(true);
-    let outcome = panic::catch_unwind(AssertUnwindSafe(|| work(&mut out)));
+    let outcome = panic::catch_unwind(AssertUnwindSafe(|| work(out)));
     IS_IN_CALL.set(was_in_call);
     let panicked = |_| Err(Failure::Refused("a Rust function panicked".into()));
     let status = match outcome.unwrap_or_else(panicked) {
@@ -105,9 +103,8 @@ fn respond(
             Status::Failed
         }
     };
-    // SAFETY: the bytes are on the heap, owned by `REPLY`, which doesn't change or free them until
-    // this thread's next call. C# has finished reading them by then.
+    // SAFETY: the bytes are on the heap, owned by the frame or by `REPLY`. Neither changes or frees
+    // them before this thread's next call, and C# has finished reading them by then.
     *reply = Bytes::new(unsafe { &*std::ptr::from_ref(out.as_bytes()) });
-    REPLY.set(out);
     status
 }

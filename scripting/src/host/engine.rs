@@ -7,7 +7,7 @@ use std::{
     panic::{self, AssertUnwindSafe},
 };
 
-use filbert_ecs::prelude::*;
+use filbert_ecs::{prelude::*, reflect::Encoder};
 use filbert_scene::{Effects, Name, StableId, Time, script_api::ScriptApi};
 
 use super::{
@@ -52,6 +52,7 @@ impl<'w> Frame<'w> {
             keys,
             api: world.resource().cloned().unwrap_or_default(),
             seen: Seen::default(),
+            reply: Encoder::new(),
             is_repeat: is_repeat(world.resource()),
             world,
             script_creator: None,

@@ -5,6 +5,8 @@ use std::{
     sync::{Arc, Mutex},
 };
 
+use filbert_ecs::reflect::Encoder;
+
 use super::{
     Frame, Request, Runtime, StageCallback,
     abi::{Bytes, Handle, ManagedFunctions, Seen},
@@ -18,8 +20,9 @@ use crate::ScriptError;
 pub(crate) struct Session {
     runtime: &'static Runtime,
     handle: Handle,
-    /// What C#'s cached pointers and numbers belong to. The lock is held while scripts run.
-    seen: Arc<Mutex<Seen>>,
+    /// What C#'s cached pointers and numbers belong to, and the buffer for replies. Each frame
+    /// borrows them, and the lock is held meanwhile.
+    kept: Arc<Mutex<(Seen, Encoder)>>,
     _owner: Arc<Owner>,
 }
 
@@ -47,7 +50,7 @@ impl Session {
             let reason = String::from_utf8_lossy(&reason);
             return Err(ScriptError::Dotnet(format!("loading the scripts: {reason}")));
         }
-        Ok(Self { runtime, handle, seen: Arc::default(), _owner: Arc::new(Owner(runtime, handle)) })
+        Ok(Self { runtime, handle, kept: Arc::default(), _owner: Arc::new(Owner(runtime, handle)) })
     }
 
     pub(super) fn handle(&self) -> Handle {
@@ -75,14 +78,14 @@ impl Session {
 
     /// Runs C# with access to a world, which may be a different one from last time.
     fn enter(&self, frame: &mut Frame, call: impl FnOnce(&ManagedFunctions, &mut Frame)) {
-        let Ok(mut seen) = self.seen.try_lock() else {
+        let Ok(mut kept) = self.kept.try_lock() else {
             log::error!("these scripts were not called, since they are running already");
             return;
         };
-        frame.seen = mem::take(&mut *seen);
+        (frame.seen, frame.reply) = mem::take(&mut *kept);
         frame.sync_with_world();
         mute_log_if(frame.is_repeat, || call(self.functions(), frame));
-        *seen = mem::take(&mut frame.seen);
+        *kept = (mem::take(&mut frame.seen), mem::take(&mut frame.reply));
     }
 
     /// Restores a state from `capture`. A new session needs this call first, with an empty state if

@@ -242,3 +242,39 @@ fn an_object_script_adds_reads_and_removes_structs() {
     assert_eq!(game.translation(entity).x.round(), 1.0);
     assert_eq!(value(&game, entity, "Game.Gun").field("Shot"), Some(&shot));
 }
+
+#[test]
+fn vector_arithmetic_in_a_loop_has_the_bits_that_rust_gives() {
+    const LOOPS: &str = "using System; using Filbert; namespace Game;
+        [Component] public struct Velocity { public Vector3 Value; }
+        static class Sums {
+            static Vector3 Twice(Vector3 v) => v + v;
+            [System] static void Run(Span<Transform> t, ReadOnlySpan<Velocity> v, float delta) {
+                Vector3 pull = new(0.3f, -7, 1e-3f);
+                for (int i = 0; i < t.Length; i++) {
+                    t[i].Translation += (v[i].Value + pull) * delta;
+                    t[i].Translation -= 3 * v[i].Value / 7 - new Vector2(0.1f, 0.2f);
+                    ref Transform own = ref t[i];
+                    own.Scale = (own.Translation) * Twice(v[i].Value) + -pull;
+                    own.Scale *= v[i].Value;
+                }
+            }
+        }";
+    let mut game = Game::new(LOOPS);
+    let speeds = Vec::from_iter((0..50).map(|n| Vec3::new(0.1, -1e7, 3e-39) * (n as f32 + 0.7)));
+    let all = Vec::from_iter(speeds.iter().map(|speed| {
+        spawn(&mut game, "Game.Velocity", &Value::with_field("Value", speed.to_value()))
+    }));
+    assert_eq!(game.play(1), [""; 0]);
+    for (entity, speed) in all.into_iter().zip(speeds) {
+        let pull = Vec3::new(0.3, -7.0, 1e-3);
+        let translation =
+            (speed + pull) * (1.0 / 60.0) - (3.0 * speed / 7.0 - Vec3::new(0.1, 0.2, 0.0));
+        let scale = (translation * (speed + speed) - pull) * speed;
+        assert_eq!(
+            game.world.get(entity),
+            Some(&Transform { translation, scale, ..Transform::IDENTITY })
+        );
+    }
+    assert_eq!(compile(LOOPS).warnings(), []);
+}

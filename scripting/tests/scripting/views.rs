@@ -144,6 +144,25 @@ fn scripts_that_were_compiled_for_another_layout_never_touch_the_component() {
 }
 
 #[test]
+fn a_games_component_keeps_a_name_that_the_api_has_taken_since() {
+    #[derive(Clone, Default, Reflect)]
+    struct WaitFor {
+        data: f32,
+    }
+    let mut game = Game::new("");
+    game.world.register::<WaitFor>();
+    let text = "using Filbert; namespace Mine;
+        class Waiter : Entity { void OnCreate() => AddComponent<WaitFor>().Data = 2; }";
+    let generated = filbert_scripting::generate_api(&mut game.world);
+    game.set_scripts(
+        &ScriptAssembly::compile_with(&[Source::new("a.cs", text)], &[generated]).unwrap(),
+    );
+    let entity = game.spawn("", "Mine.Waiter");
+    game.play(1);
+    assert_eq!(game.world.get::<WaitFor>(entity).unwrap().data, 2.0);
+}
+
+#[test]
 fn a_kept_view_follows_or_throws_through_random_changes_restores_and_reloads() {
     let versions = [SCRIPTS.clone(), compile("B")];
     for seed in 1..=4_u64 {

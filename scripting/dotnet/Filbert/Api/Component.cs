@@ -14,13 +14,12 @@ namespace Filbert;
 /// </remarks>
 public abstract unsafe class Component
 {
-    // These repeat what the entity and the class say, to save a step in each access. A snapshot leaves them out, and
-    // the first use after a restore fills them in again.
+    // A snapshot leaves these out, and the first use after a restore fills them in again.
     [Transient]
     private Session? _session;
 
     [Transient]
-    private ulong _handle;
+    private CachedRow _row;
 
     [Transient]
     private int _kind;
@@ -34,11 +33,13 @@ public abstract unsafe class Component
 
     internal int Kind => _kind;
 
+    internal ref readonly CachedRow Row => ref _row;
+
     internal static T Create<T>(Entity entity)
         where T : Component, new()
     {
         Component view = new T { Entity = entity };
-        (view._session, view._handle, view._kind) = (entity.Session, entity.Handle, ComponentKind<T>.Number);
+        (view._session, view._kind) = (entity.Session, ComponentKind<T>.Number);
         return (T)view;
     }
 
@@ -48,8 +49,11 @@ public abstract unsafe class Component
     protected ref readonly T Read_<T>()
         where T : unmanaged
     {
-        byte* value = _session is { } session ? session.TryRead(_handle, _kind) : null;
-        return ref *(T*)(value != null ? value : Find(isWritten: false));
+        if (_session is null || !_session.IsValid(_row))
+        {
+            Locate();
+        }
+        return ref *(T*)_row.Value;
     }
 
     /// <summary>The component's plain fields, for generated code to write. It marks them as changed.</summary>
@@ -58,8 +62,8 @@ public abstract unsafe class Component
     protected ref T Write_<T>()
         where T : unmanaged
     {
-        byte* value = _session is { } session ? session.TryWrite(_handle, _kind) : null;
-        return ref *(T*)(value != null ? value : Find(isWritten: true));
+        _ = ref Read_<T>();
+        return ref *(T*)_row.Write(_session!.Tick);
     }
 
     /// <summary>The entity that a field refers to, for generated code.</summary>
@@ -72,13 +76,13 @@ public abstract unsafe class Component
 
     /// <summary>Starts the call that sets a field that is not plain, for generated code.</summary>
     [EditorBrowsable(EditorBrowsableState.Never)]
-    protected Call WriteField(ReadOnlySpan<byte> field) => Bound().BeginFieldCall(_handle, _kind, field);
+    protected Call WriteField(ReadOnlySpan<byte> field) => Bound().BeginFieldCall(Entity.Handle, _kind, field);
 
     [MethodImpl(MethodImplOptions.NoInlining)]
-    private byte* Find(bool isWritten)
+    private void Locate()
     {
-        Session session = Bound();
-        return Entity.Require(session.Find(_handle, _kind, isWritten), _kind);
+        _ = Bound();
+        Entity.Locate(_kind, ref _row);
     }
 
     private Session Bound()
@@ -88,8 +92,7 @@ public abstract unsafe class Component
             Session session = Entity?.Session
                 ?? throw new InvalidOperationException($"This {GetType().Name} was made with 'new'. Use AddComponent instead.");
             session.RequireCurrent();
-            (_handle, _kind) = (Entity.Handle, session.KindOf(GetType()));
-            _session = session;
+            (_kind, _session) = (session.KindOf(GetType()), session);
         }
         return _session;
     }

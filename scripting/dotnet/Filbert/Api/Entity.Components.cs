@@ -18,7 +18,7 @@ public partial class Entity
     /// <summary>Returns one of the entity's components. It throws if the entity doesn't have it.</summary>
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public T GetComponent<T>()
-        where T : Component, new() => FindComponent<T>() ?? throw Lacks(typeof(T));
+        where T : Component, new() => FindComponent<T>() ?? throw Lacks(typeof(T).Name);
 
     /// <summary>Gets a component and returns true, or returns false if the entity doesn't have it.</summary>
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
@@ -63,11 +63,14 @@ public partial class Entity
         {
             if (view is T wanted)
             {
-                return _session.Has(Handle, view.Kind) ? wanted : null;
+                return _session.IsValid(view.Row) || HasView(view) ? wanted : null;
             }
         }
         return HasComponent<T>() ? View<T>() : null;
     }
+
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    private bool HasView(Component view) => _session.Has(Handle, view.Kind);
 
     /// <summary>Returns the entity's view of a component. All the objects for one entity share their views.</summary>
     [MethodImpl(MethodImplOptions.NoInlining)]
@@ -84,6 +87,4 @@ public partial class Entity
         _views = owner._views;
         return (T)view;
     }
-
-    private InvalidOperationException Lacks(Type type) => new($"The entity \"{Name}\" has no {type.Name}.");
 }

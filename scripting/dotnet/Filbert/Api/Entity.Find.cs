@@ -17,7 +17,8 @@ public partial class Entity
     public static void FindAllWith<T>(List<Entity> found)
         where T : Component, new()
     {
-        Reply reply = Call.New.PutUtf8(Prototype<T>.View.RustName).Send("Entity.FindAllWith"u8);
+        uint component = Session.Required.NumberOf(ComponentKind<T>.Number);
+        Reply reply = Call.New.Put(component).Send("Entity.FindAllWith"u8);
         reply.Refill(found, static (ref Reply r) => r.Entity());
     }
 }

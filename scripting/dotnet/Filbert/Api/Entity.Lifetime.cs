@@ -46,10 +46,8 @@ public partial class Entity
     /// <param name="parent">The instance's parent, if it should have one.</param>
     public static Entity Instantiate(Prefab prefab, Vector3? at = null, Entity? parent = null)
     {
-        Call call = Call.New.Put(prefab);
-        call = at is { } translation ? call.Put(true).Put(translation) : call.Put(false);
-        Reply reply = call.PutOptional(parent).Send("Prefab.Instantiate"u8);
-        (Entity instance, bool mayHaveScripts) = (reply.Entity(), reply.Get<bool>());
+        (ulong handle, bool mayHaveScripts) = CopyPrefab(prefab, at, parent);
+        Entity instance = Session.Required.Api.Entity(handle);
         return mayHaveScripts ? CreateAddedScripts(instance) : instance;
     }
 
@@ -90,6 +88,15 @@ public partial class Entity
     /// Destroys the entity and its descendants at the end of this stage. Calling it again does nothing.
     /// </summary>
     public void Destroy() => Call.New.PutOptional(this).Send("Entity.Destroy"u8);
+
+    /// <summary>Creates an instance's entities, but not its scripts.</summary>
+    internal static (ulong Root, bool MayHaveScripts) CopyPrefab(Prefab prefab, Vector3? at, Entity? parent)
+    {
+        Call call = Call.New.Put(prefab);
+        call = at is { } translation ? call.Put(true).Put(translation) : call.Put(false);
+        Reply reply = call.PutOptional(parent).Send("Prefab.Instantiate"u8);
+        return (reply.Get<ulong>(), reply.Get<bool>());
+    }
 
     private static Entity CreateAddedScripts(Entity root)
     {

@@ -47,6 +47,7 @@ public sealed partial class Call
         return this;
     }
 
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public Call Put(Entity? entity) => Put(entity?.BoundHandle ?? Dangling);
 
     public Call PutId(EntityId entity) => Put(entity.IsNone ? Dangling : entity.Handle);
@@ -88,6 +89,7 @@ public sealed partial class Call
         return this;
     }
 
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
     internal Call PutOptional(Entity? entity) => entity is null ? Put(false) : Put(true).Put(entity);
 }
 

@@ -21,7 +21,7 @@ public unsafe partial class Entity
         where T : unmanaged
     {
         byte* value = _session.TryRead(Handle, ComponentKind<T>.Number);
-        return *(T*)(value != null ? value : Find(ComponentKind<T>.Required, isWritten: false));
+        return *(T*)(value != null ? value : Locate(ComponentKind<T>.Required));
     }
 
     /// <summary>Gives the entity a <c>[Component]</c> struct, or replaces the one that it has.</summary>
@@ -59,9 +59,18 @@ public unsafe partial class Entity
             AddKind(kind);
         }
         // A hook may have removed the component again, or despawned the entity.
-        if (IsAlive && _session.Find(Handle, kind, isWritten: true) is var target && target != null)
+        CachedRow row = default;
+        if (IsAlive && _session.Refresh(Handle, kind, ref row))
         {
-            *(T*)target = value;
+            *(T*)row.Write(_session.Tick) = value;
         }
+    }
+
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    private byte* Locate(int kind)
+    {
+        CachedRow row = default;
+        Locate(kind, ref row);
+        return row.Value;
     }
 }

@@ -8,6 +8,7 @@ using System.Collections.Generic;
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
 using System.Text;
+using System.Text.Unicode;
 
 namespace Filbert.Hosting;
 
@@ -58,7 +59,7 @@ internal sealed class MessageWriter
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public unsafe void Write<T>(T value)
-        where T : unmanaged => MemoryMarshal.Write(Extend(sizeof(T)), in value);
+        where T : unmanaged => Unsafe.WriteUnaligned(ref MemoryMarshal.GetReference(Extend(sizeof(T))), value);
 
     /// <summary>Writes the length of a list.</summary>
     public void Count(int count) => Write((long)count);
@@ -73,9 +74,11 @@ internal sealed class MessageWriter
     /// <summary>Writes a string. Null is written as an empty one.</summary>
     public void Text(string? text)
     {
-        int length = Encoding.UTF8.GetByteCount(text.AsSpan());
-        Count(length);
-        Encoding.UTF8.GetBytes(text.AsSpan(), Extend(length));
+        // One UTF-16 unit takes at most three bytes. The room that is left over is given back.
+        Span<byte> room = Extend(checked(sizeof(long) + 3 * text.AsSpan().Length));
+        Utf8.FromUtf16(text, room[sizeof(long)..], out _, out int length);
+        MemoryMarshal.Write(room, (long)length);
+        _length -= room.Length - sizeof(long) - length;
     }
 
     public void List<T>(IReadOnlyCollection<T> items, Action<T> write)
@@ -109,8 +112,9 @@ internal sealed class MessageWriter
             Grow(size);
         }
         _length += size;
-        return _bytes.AsSpan(_length - size, size);
+        return MemoryMarshal.CreateSpan(ref Unsafe.Add(ref MemoryMarshal.GetArrayDataReference(_bytes), _length - size), size);
     }
 
+    [MethodImpl(MethodImplOptions.NoInlining)]
     private void Grow(int size) => Array.Resize(ref _bytes, Math.Max(256, checked(2 * (_length + size))));
 }

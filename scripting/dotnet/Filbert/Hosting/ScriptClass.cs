@@ -135,6 +135,11 @@ internal sealed unsafe class ScriptClass(Type type)
                 owner.GetMethod(callback.ToString(), 0, Declared | BindingFlags.ExactBinding, parameters);
             if (method?.ReturnType == typeof(void))
             {
+                // Once the method is compiled, its address is that of its code, not that of a stub which jumps there.
+                if (callback.TakesTime() && !owner.IsGenericType && !method.IsAbstract)
+                {
+                    RuntimeHelpers.PrepareMethod(method.MethodHandle);
+                }
                 return method.MethodHandle.GetFunctionPointer();
             }
         }

@@ -102,11 +102,14 @@ internal sealed unsafe partial class Session : GuardContext
     {
         if (t_current != this)
         {
-            throw WrongThread();
+            throw this == Detached
+                ? new InvalidOperationException("This script was made with 'new', so it belongs to no entity.")
+                : WrongThread();
         }
     }
 
     /// <summary>Drops whatever a change to the world has made stale. Any call into Rust may have changed it.</summary>
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public void SyncWithFrame()
     {
         Frame* frame = Frame;
@@ -122,7 +125,7 @@ internal sealed unsafe partial class Session : GuardContext
         }
         _rng = null;
         _slots = frame->Slots;
-        _tick = frame->Tick;
+        Tick = frame->Tick;
         Call.ForgetAnswers();
     }
 
@@ -226,12 +229,18 @@ internal sealed unsafe partial class Session : GuardContext
             _calls = callsAtBatch + i;
             if (_usesAsync)
             {
-                // An async method swallows the guard's exception, and so may return while being aborted.
-                AbortDepth = 0;
-                SynchronizationContext.SetSynchronizationContext(scriptClass.Scripts[i].ContextFor(Continuations));
+                PrepareForAsync();
             }
             method(instance, delta);
         }
+    }
+
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    private void PrepareForAsync()
+    {
+        // An async method swallows the guard's exception, and so may return while being aborted.
+        AbortDepth = 0;
+        SynchronizationContext.SetSynchronizationContext(Running!.ContextFor(Continuations));
     }
 
     [MethodImpl(MethodImplOptions.NoInlining)]

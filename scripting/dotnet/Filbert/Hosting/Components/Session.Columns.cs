@@ -1,7 +1,6 @@
 // Finds an entity's component without calling Rust, from the world's own table of entities and a cache of columns.
 //
-// No entity or view keeps a pointer, so none can go stale. Each access looks the entity's table and row up afresh, and
-// the cache is emptied whenever Rust says that a column may have moved.
+// The cache is emptied whenever Rust says that a row may have moved, and every CachedRow then counts as stale.
 
 using System;
 using System.Collections.Generic;
@@ -23,17 +22,36 @@ internal sealed unsafe partial class Session
     /// <summary>How far below <see cref="_stackTop"/> the stack certainly belongs to the same thread.</summary>
     private const nuint StackWindow = 96 * 1024;
 
-    private readonly CachedColumn[] _columnArray = GC.AllocateArray<CachedColumn>(CacheSize, pinned: true);
+    /// <summary>The cache, and then one entry that takes the ticks of untracked components.</summary>
+    private readonly CachedColumn[] _columnArray = GC.AllocateArray<CachedColumn>(CacheSize + 1, pinned: true);
     private readonly List<int> _usedColumns = [];
     private readonly CachedColumn* _columns;
     private Slots _slots;
-    private ulong _tick;
 
     /// <summary>
     /// An address in the stack of the thread that is running the scripts, or 0. Comparing it with a local's address
     /// identifies that thread several times faster than a thread-static field does.
     /// </summary>
     private nuint _stackTop;
+
+    /// <summary>The change tick that setters write to the rows that they modify.</summary>
+    public ulong Tick { get; private set; }
+
+    /// <summary>Whether this thread may use a row's addresses. If not, <see cref="Refresh"/> finds them or throws.</summary>
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    public bool IsValid(in CachedRow row) => IsSurelyCurrent() && row.LayoutVersion == _layoutVersion;
+
+    /// <summary>Looks a row's addresses up again. Returns false if the entity's table lacks the component.</summary>
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    public bool Refresh(ulong handle, int kind, ref CachedRow cached)
+    {
+        if (!TryFind(handle, kind, out CachedColumn* column, out nuint row))
+        {
+            return RefreshUncached(handle, kind, ref cached);
+        }
+        cached = RowOf(&column->Raw, row);
+        return true;
+    }
 
     /// <summary>Whether the entity exists.</summary>
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
@@ -53,15 +71,8 @@ internal sealed unsafe partial class Session
 
     /// <summary>Like <see cref="TryRead"/>, and marks the component as changed.</summary>
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    public byte* TryWrite(ulong handle, int kind)
-    {
-        if (!TryFind(handle, kind, out CachedColumn* column, out nuint row))
-        {
-            return null;
-        }
-        MarkChanged(&column->Raw, row);
-        return column->Raw.At(row);
-    }
+    public byte* TryWrite(ulong handle, int kind) =>
+        TryFind(handle, kind, out CachedColumn* column, out nuint row) ? RowOf(&column->Raw, row).Write(Tick) : null;
 
     /// <summary>Whether the entity has a component. It throws if the entity is gone.</summary>
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
@@ -77,21 +88,6 @@ internal sealed unsafe partial class Session
             }
         }
         return HasUncached(handle, kind);
-    }
-
-    /// <summary>The address of a component, or null if the entity's table lacks it. It throws if the entity is gone.</summary>
-    [MethodImpl(MethodImplOptions.NoInlining)]
-    public byte* Find(ulong handle, int kind, bool isWritten)
-    {
-        if (Fetch(handle, kind, out CachedColumn* column, out nuint row) != Storage.Column)
-        {
-            return null;
-        }
-        if (isWritten)
-        {
-            MarkChanged(&column->Raw, row);
-        }
-        return column->Raw.At(row);
     }
 
     private static ulong TagOf(ulong table, int kind) => table << KindBits | (uint)kind;
@@ -124,15 +120,26 @@ internal sealed unsafe partial class Session
     }
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    private void MarkChanged(RawColumn* column, nuint row)
+    private CachedRow RowOf(RawColumn* column, nuint row)
     {
-        if (column->RowTicks != null)
+        bool isTracked = column->RowTicks != null;
+        ulong* spare = &_columns[CacheSize].Tag;
+        return new CachedRow
         {
-            ulong tick = _tick;
-            column->RowTicks[row] = tick;
-            column->BlockTicks[(row >> BlockShift) * BlockStride] = tick;
-            *column->ColumnTick = tick;
-        }
+            LayoutVersion = _layoutVersion,
+            Value = column->At(row),
+            RowTick = isTracked ? column->RowTicks + row : spare,
+            BlockTick = isTracked ? column->BlockTicks + (row >> BlockShift) * BlockStride : spare,
+            ColumnTick = isTracked ? column->ColumnTick : spare,
+        };
+    }
+
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    private bool RefreshUncached(ulong handle, int kind, ref CachedRow cached)
+    {
+        bool isThere = Fetch(handle, kind, out CachedColumn* column, out nuint row) == Storage.Column;
+        cached = isThere ? RowOf(&column->Raw, row) : default;
+        return isThere;
     }
 
     [MethodImpl(MethodImplOptions.NoInlining)]
@@ -174,6 +181,7 @@ internal sealed unsafe partial class Session
         return storage;
     }
 
+    [MethodImpl(MethodImplOptions.NoInlining)]
     private void ForgetColumns()
     {
         foreach (int index in _usedColumns)

@@ -2,6 +2,7 @@
 
 using System;
 using System.Collections.Generic;
+using System.Runtime.CompilerServices;
 
 namespace Filbert.Hosting;
 
@@ -16,10 +17,9 @@ internal sealed partial class Session
         _kindsByType.TryGetValue(type, out int kind) ? kind : _kindsByType[type] = ComponentKind.NumberOf(type);
 
     /// <summary>The world's number for a component. It throws if the world has none.</summary>
-    public uint NumberOf(int kind) => Bind(kind)?.Number
-        ?? throw new InvalidOperationException(kind == ComponentKind.None
-            ? "This class stands for no component."
-            : $"this world has no component named {ComponentKind.Numbered(kind).Name}");
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    public uint NumberOf(int kind) =>
+        IsSurelyCurrent() && kind < _boundKinds.Length && _boundKinds[kind] is { } bound ? bound.Number : BindOrThrow(kind);
 
     /// <summary>Starts a call whose first arguments are an entity and a component.</summary>
     public Call BeginComponentCall(ulong handle, int kind)
@@ -39,6 +39,11 @@ internal sealed partial class Session
         }
         return Call.Cleared().Put(handle).Put(component).Put(field);
     }
+
+    private uint BindOrThrow(int kind) => Bind(kind)?.Number
+        ?? throw new InvalidOperationException(kind == ComponentKind.None
+            ? "This class stands for no component."
+            : $"this world has no component named {ComponentKind.Numbered(kind).Name}");
 
     private BoundComponent? Bind(int kind)
     {
@@ -60,6 +65,7 @@ internal sealed partial class Session
         return _boundKinds[kind];
     }
 
+    [MethodImpl(MethodImplOptions.NoInlining)]
     private void ForgetBindings()
     {
         Call.ForgetFunctions();

@@ -80,8 +80,13 @@ internal sealed unsafe class CommandLane
     {
         (Prefab prefab, bool isPlaced, Vector3 at, EntityId parent) = data.Read<(Prefab, bool, Vector3, EntityId)>();
         Entity? above = lane.Find(CommandTarget.Of(parent));
-        bool isSkipped = above is null && !parent.IsNone;
-        lane._created.Add(isSkipped ? 0 : Entity.Instantiate(prefab, isPlaced ? at : null, above).Handle);
+        (ulong root, bool mayHaveScripts) =
+            above is null && !parent.IsNone ? default : Entity.CopyPrefab(prefab, isPlaced ? at : null, above);
+        lane._created.Add(root);
+        if (mayHaveScripts && lane.Find(new CommandTarget(root, Pending: -1)) is { } instance)
+        {
+            instance.Session.Scripts.CreateAdded(instance);
+        }
     }
 
     private static void ApplyDestroy(CommandLane lane, ref MessageReader data) =>
