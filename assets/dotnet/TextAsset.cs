@@ -3,6 +3,7 @@
 using System;
 using System.Collections.Generic;
 using System.Runtime.CompilerServices;
+using System.Text.Json.Serialization;
 using Filbert.Hosting;
 
 namespace Filbert;
@@ -19,12 +20,17 @@ public readonly record struct TextAsset
     private TextAsset(AssetBits bits) => _bits = bits;
 
     /// <summary>Whether the reference is empty, as the default value is.</summary>
+    [JsonIgnore]
     public bool IsNone => _bits == default;
+
+    [JsonInclude]
+    private string Id { get => _bits.ToString(); init => _bits = AssetBits.Parse(value); }
 
     /// <summary>
     /// The file's text as it is now, with every line ending as <c>\n</c>. Reading it again allocates nothing until the
     /// file changes. It throws if the file is missing, or is not UTF-8 or UTF-16.
     /// </summary>
+    [JsonIgnore]
     public string Text => TextCache.Read(_bits);
 
     /// <summary>Returns the file at a path relative to the project's folder. It throws if there is none.</summary>

@@ -48,7 +48,7 @@ fn script_objects(criterion: &mut Criterion) {
 }
 
 fn script_fields(criterion: &mut Criterion) {
-    let mut game = Game::new(COUNT, MOVERS, |world, entity, _| {
+    let mut game = Game::new(COUNT, include_str!("../src/Flippers.cs"), |world, entity, _| {
         world
             .insert(entity, (Sprite::default(), Scripts::single(ScriptSlot::new("Flipper"))))
             .unwrap();

@@ -11,16 +11,6 @@ public class Mover : Entity
     }
 }
 
-public class Flipper : Entity
-{
-    bool _isFlipped;
-
-    void OnUpdate(float delta)
-    {
-        GetComponent<Sprite>().FlipX = _isFlipped = !_isFlipped;
-    }
-}
-
 [Component]
 public struct Velocity
 {

@@ -33,7 +33,7 @@ enum Command {
     /// Open the editor
     Edit(EditArgs),
     /// Play a project or a scene
-    Run(run::RunCommand),
+    Run(Box<run::RunCommand>),
     /// Load an asset with its importer and print its facts
     Inspect(inspect::InspectArgs),
     #[command(flatten)]

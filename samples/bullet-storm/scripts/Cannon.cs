@@ -38,12 +38,9 @@ public class Cannon : Entity
 
     void OnUpdate(float delta)
     {
-        // Copying an entity is cheaper than making an instance of a prefab.
-        Entity? bullet = null;
         for (int end = Math.Min(_spawned + BulletsPerFrame, Count); _spawned < end; _spawned++)
         {
-            bullet = bullet?.Clone() ?? Instantiate(Bullet);
-            Fire(bullet, barrel: _spawned % Barrels);
+            Fire(Instantiate(Bullet), barrel: _spawned % Barrels);
         }
         _seconds += delta;
     }

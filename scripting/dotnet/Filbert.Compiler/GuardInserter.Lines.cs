@@ -36,8 +36,8 @@ internal sealed partial class GuardInserter
     }
 
     /// <summary>
-    /// Whether a body is one pass over a span that runs one statement. Its first line then says where it failed, and the
-    /// JIT removes a loop's bounds checks only outside a try block.
+    /// Whether a body is one pass over a span that runs one statement. Its first line then says where it failed, and
+    /// the JIT removes a loop's bounds checks only outside a try block.
     /// </summary>
     private bool IsKernel(BlockSyntax body) =>
         body.Statements is [ForStatementSyntax loop]

@@ -30,7 +30,8 @@ internal sealed partial class GuardInserter
         _ => place is IArrayElementReferenceOperation,
     };
 
-    private static bool LoadsVector(IOperation value) => value is IBinaryOperation binary && IsArithmetic(binary.OperatorMethod)
+    private static bool LoadsVector(IOperation value) =>
+        value is IBinaryOperation binary && IsArithmetic(binary.OperatorMethod)
         ? LoadsVector(binary.LeftOperand) || LoadsVector(binary.RightOperand)
         : IsVector(value.Type) && IsInMemory(value);
 
@@ -38,7 +39,8 @@ internal sealed partial class GuardInserter
     {
         if (!syntax.Ancestors().Any(node => node is ForStatementSyntax or CommonForEachStatementSyntax)
             || syntax.DescendantNodes().OfType<AwaitExpressionSyntax>().Any()
-            || model.GetOperation(syntax) is not IAssignmentOperation { Target: var target, Value: var value } assignment
+            || model.GetOperation(syntax)
+                is not IAssignmentOperation { Target: var target, Value: var value } assignment
             || !IsVector(target.Type) || !IsInMemory(target) || !LoadsVector(value)
             || !(assignment is ICompoundAssignmentOperation compound
                 ? IsArithmetic(compound.OperatorMethod)

@@ -114,7 +114,7 @@ internal static class ScriptCompiler
             IEnumerable<Diagnostic> found = original.GetParseDiagnostics();
             if (!found.Any(IsError))
             {
-                original = NameClashes.Resolve(original, out found);
+                original = NameClashes.Resolve(OwnExtensions.Resolve(original), out found);
             }
             diagnostics.AddRange(Reported(found));
         }

@@ -82,6 +82,9 @@ internal static class Warnings
     public static DiagnosticDescriptor BadSharedState { get; } =
         Create("FIL019", "'{0}' can't be a resource or an event: {1}", DiagnosticSeverity.Error);
 
+    public static DiagnosticDescriptor NeedsParameter { get; } =
+        Create("FIL020", "'{1}' throws in the system '{0}': take a {2} parameter instead");
+
     private static DiagnosticDescriptor Create(
         string id, string message, DiagnosticSeverity severity = DiagnosticSeverity.Warning) =>
         new(id, id, message, "Filbert", severity, isEnabledByDefault: true);

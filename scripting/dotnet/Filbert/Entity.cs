@@ -52,7 +52,7 @@ public unsafe partial class Entity : IEquatable<Entity>
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
         get => Read()->Translation;
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
-        set => Write()->Translation = value;
+        set => Write(Transform.TranslationOffset, value);
     }
 
     /// <summary>The rotation, relative to the parent.</summary>
@@ -61,7 +61,7 @@ public unsafe partial class Entity : IEquatable<Entity>
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
         get => Read()->Rotation;
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
-        set => Write()->Rotation = value;
+        set => Write(Transform.RotationOffset, value);
     }
 
     /// <summary>The scale along each of the entity's own axes.</summary>
@@ -70,7 +70,7 @@ public unsafe partial class Entity : IEquatable<Entity>
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
         get => Read()->Scale;
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
-        set => Write()->Scale = value;
+        set => Write(Transform.ScaleOffset, value);
     }
 
     internal ulong Handle { get; private set; }
@@ -109,7 +109,7 @@ public unsafe partial class Entity : IEquatable<Entity>
 
     /// <summary>Looks up where one of the entity's components is. It throws if the entity doesn't have it.</summary>
     [MethodImpl(MethodImplOptions.NoInlining)]
-    internal void Locate(int kind, ref CachedRow row)
+    private void Locate(int kind, ref CachedRow row)
     {
         if (!_session.Refresh(Handle, kind, ref row))
         {
@@ -128,17 +128,30 @@ public unsafe partial class Entity : IEquatable<Entity>
     }
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    private Transform* Write()
+    private void Write<T>(int offset, T value)
+        where T : unmanaged
     {
-        Session session = _session;
-        if (!session.IsValid(_transform))
+        // The slow path takes the value along. If it only returned, the value would be saved and reloaded on both
+        // paths.
+        if (_session.IsValid(_transform))
         {
-            Locate(ComponentKind.Transform, ref _transform);
+            *(T*)(_transform.Write(_session.Tick) + offset) = value;
         }
-        return (Transform*)_transform.Write(session.Tick);
+        else
+        {
+            LocateAndWrite(offset, value);
+        }
     }
 
-    private InvalidOperationException Lacks(string component) => new($"The entity \"{Name}\" has no {component}.");
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    private void LocateAndWrite<T>(int offset, T value)
+        where T : unmanaged
+    {
+        Locate(ComponentKind.Transform, ref _transform);
+        *(T*)(_transform.Write(_session.Tick) + offset) = value;
+    }
+
+    internal InvalidOperationException Lacks(string component) => new($"The entity \"{Name}\" has no {component}.");
 
     private Exception Unusable() => _session == Session.Detached
         ? new InvalidOperationException($"This {GetType().Name} was made with 'new', so it belongs to no entity.")

@@ -4,7 +4,6 @@ use filbert_ecs::prelude::*;
 use filbert_scene::script_api::placement;
 use filbert_scene::{Hierarchy, Inactive, Keep, Name, SceneWorld, Scripts, StableIds, Transform};
 use glam::{Mat4, Quat, Vec3};
-use rustc_hash::FxHashSet;
 
 use crate::ScriptApi;
 
@@ -14,8 +13,13 @@ use crate::ScriptApi;
 #[reflect(name = "ScriptDestructions")]
 pub(crate) struct DestroyQueue {
     in_order: Vec<Entity>,
+    /// Whether any living entity may be marked.
     #[reflect(skip)]
-    all: FxHashSet<Entity>,
+    has_marks: bool,
+    /// By index, the generation of the entity that was last queued. A despawned entity's mark can
+    /// stay, since no later one has its generation.
+    #[reflect(skip)]
+    marks: Vec<u32>,
 }
 
 impl DestroyQueue {
@@ -54,15 +58,8 @@ impl DestroyQueue {
         }
         // This fails for a child that was despawned with its parent, which is fine.
         entities.iter().for_each(|&entity| _ = world.despawn(entity));
-        match world.resource_mut::<Self>() {
-            // Unless `OnDestroy` has queued more, every queued entity is now gone.
-            Some(queue)
-                if queue.in_order.is_empty() && queue.all.capacity() < 64 * entities.len() =>
-            {
-                queue.all.clear()
-            }
-            Some(queue) => entities.iter().for_each(|entity| _ = queue.all.remove(entity)),
-            None => {}
+        if let Some(queue) = world.resource_mut::<Self>() {
+            queue.has_marks = !queue.in_order.is_empty();
         }
     }
 
@@ -72,18 +69,24 @@ impl DestroyQueue {
     }
 
     fn contains(world: &World, entity: Entity) -> bool {
-        let Some(queue) = world.resource::<Self>().filter(|it| !it.all.is_empty()) else {
+        let Some(queue) = world.resource::<Self>().filter(|it| it.has_marks) else {
             return false;
         };
-        let is_queued = |entity| queue.all.contains(&entity);
+        let is_queued =
+            |entity: Entity| queue.marks.get(entity.index() as usize) == Some(&entity.generation());
         is_queued(entity)
             || world.resource::<Hierarchy>().is_some_and(|it| it.ancestors(entity).any(is_queued))
     }
 
     pub fn push(world: &mut World, entity: Entity) {
         let queue = super::resource_or_default::<Self>(world);
-        if queue.all.insert(entity) {
+        let index = entity.index() as usize;
+        if queue.marks.len() <= index {
+            queue.marks.resize(index + 1, 0);
+        }
+        if std::mem::replace(&mut queue.marks[index], entity.generation()) != entity.generation() {
             queue.in_order.push(entity);
+            queue.has_marks = true;
         }
     }
 }

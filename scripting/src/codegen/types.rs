@@ -248,7 +248,10 @@ fn asset(name: &str, kind: &str) -> String {
          private readonly AssetBits _bits;\n\n    \
          private {name}(AssetBits bits) => _bits = bits;\n\n    \
          /// <summary>Whether the reference is empty, as the default value is.</summary>\n    \
+         [System.Text.Json.Serialization.JsonIgnore]\n    \
          public bool IsNone => _bits == default;\n\n    \
+         [System.Text.Json.Serialization.JsonInclude]\n    \
+         private string Id {{ get => _bits.ToString(); init => _bits = AssetBits.Parse(value); }}\n\n    \
          /// <summary>Returns the asset at a path relative to the project's folder. It throws if there is none.</summary>\n    \
          public static {name} At(string path) => new(AssetBits.At(path));\n}}\n",
         doc(&format!(

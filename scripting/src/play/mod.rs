@@ -74,7 +74,11 @@ pub fn stop(world: &mut World) {
 /// Despawns entities and their descendants as a script's `Destroy` does, calling `OnDestroy` while
 /// they still exist. If a script is calling Rust, they are despawned when its stage ends.
 pub fn destroy(world: &mut World, entities: &[Entity]) {
-    entities.iter().for_each(|&entity| DestroyQueue::push(world, entity));
+    for &entity in entities {
+        if world.contains(entity) {
+            DestroyQueue::push(world, entity);
+        }
+    }
     if !host::is_in_call() {
         with_running_scripts(world, |world, running| {
             running.sync_with_world(world);

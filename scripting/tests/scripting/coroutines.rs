@@ -110,7 +110,7 @@ fn stopping_or_ending_with_the_script_runs_finally_blocks() {
 fn a_failure_is_reported_and_stops_only_its_script() {
     for (name, message) in [
         ("throws", "thrown"),
-        ("yields", "A coroutine can't wait for a Single."),
+        ("yields", "The coroutine Run can't wait for a Single."),
         ("starts", "start or stop one another without end"),
         ("nests", "nested over 1000 deep"),
     ] {
@@ -227,4 +227,19 @@ fn a_script_that_starts_again_after_a_reload_has_its_coroutine_once() {
     game.play(3);
     game.reload(&source.replace("== 1", "== 0"));
     assert_eq!(game.play(5), ["5"]);
+}
+
+#[test]
+fn a_games_own_extension_method_of_the_same_name_is_still_called() {
+    let mut game = Game::new(
+        "using System.Collections; using Filbert;
+        static class Runner {
+            public static int StartCoroutine(this Entity entity, IEnumerator steps) => steps.MoveNext() ? 7 : 0;
+            public static void StopAllCoroutines(this Entity entity) => Log.Info(entity.Name); }
+        class A : Entity {
+            IEnumerator Steps() { yield return 0.5f; }
+            void OnCreate() { int id = this.StartCoroutine(Steps()); Log.Info(id); this.StopAllCoroutines(); } }",
+    );
+    game.spawn("own", "A");
+    assert_eq!(game.play(2), ["7", "own"]);
 }

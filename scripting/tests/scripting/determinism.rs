@@ -83,7 +83,8 @@ fn maths_functions_give_the_bits_of_libm() {
     #[rustfmt::skip]
     let doubles: [fn(f64) -> f64; 25] = [
         sin, cos, tan, asin, acos, atan, sinh, cosh, tanh, asinh,
-        |x| acosh(x.abs() + 1.0), atanh, exp, exp2, expm1, log, log1p, log2, log10, cbrt,
+        |x| acosh(x.abs() + 1.0), atanh, |x| if x == 1.0 { std::f64::consts::E } else { exp(x) },
+        exp2, expm1, log, log1p, log2, log10, cbrt,
         |x| atan2(x, 0.3), |x| pow(1.7, x), cos, sin, |x| sin((x as f32).into()),
     ];
     let line = |function: &dyn Fn(f64) -> f64| {
@@ -201,8 +202,8 @@ fn a_draw_that_the_compiler_cannot_see_fails_the_system() {
     let mut game = Game::new(
         "using System; using Filbert;
         static class Systems {
-            static readonly Random s_random = Random.Shared;
-            [System] static void Jitter(Span<Transform> all) => all[0].Scale.X = s_random.Next(); }
+            static readonly Func<int> s_draw = Random.Shared.Next;
+            [System] static void Jitter(Span<Transform> all) => all[0].Scale.X = s_draw(); }
         class A : Entity;",
     );
     game.spawn("", "A");
@@ -217,4 +218,52 @@ fn valid_code_that_the_rewriting_would_break_compiles_as_written() {
         "namespace Filbert.Hosting;\nclass PlayRandom { object _id = System.Guid.NewGuid(); }",
     );
     assert_eq!(places(scripts.warnings()), ["FIL004 2", "FIL014 2"]);
+}
+
+#[test]
+fn linqs_shuffle_follows_the_seed() {
+    let scripts = compile(
+        "using System.Linq; using static System.Linq.Enumerable;
+        class A : Filbert.Entity { void OnCreate() { foreach (var deck in new[] {
+            Range(0, 30).Shuffle(), Enumerable.Shuffle<int>(Range(0, 30)), Range(0, 30)?.Shuffle() })
+                Filbert.Log.Info($\"{deck.Sum()} {string.Join(',', deck)}\"); } }",
+    );
+    assert_eq!(scripts.warnings(), []);
+    let [first, again, other] = [7, 7, 8].map(|seed| {
+        let mut game = Game::with(&scripts);
+        game.world.insert_resource(PlaySeed(seed));
+        game.spawn("", "A");
+        game.play(1)
+    });
+    assert_eq!((first.len(), &first), (3, &again));
+    assert!(first.iter().zip(&other).all(|(a, b)| a != b && a.starts_with("435 ")), "{first:?}");
+}
+
+#[test]
+fn a_system_may_not_change_what_a_static_holds_by_any_plain_route() {
+    let text = "using System; using System.Collections.Generic; using Filbert;
+        interface IStep { void Go(); } struct Step : IStep { static int s_count; public void Go() => s_count++; }
+        static class Systems {
+            static readonly Random s_random = new(1); static readonly int[] s_table = [1];
+            static readonly List<int> s_list = []; static void Run<T>(T step) where T : IStep => step.Go();
+            [System] static void Racy(Span<Transform> all) {
+                all[0].Scale.X = s_table[0] + s_list.Count + new List<int> { 1 }[0];
+                s_random.Next();
+                s_table[0]++;
+                s_list.Add(1);
+                Run(new Step());
+                _ = Time.Delta; } }";
+    let result = ScriptAssembly::compile(&[Source::new("A.cs", text)]);
+    let Err(ScriptError::Compile(errors)) = result else { panic!("{result:?}") };
+    assert_eq!(places(&errors), ["FIL012 8", "FIL018 9", "FIL018 10", "FIL008 2", "FIL020 12"]);
+}
+
+#[test]
+fn the_exponential_of_one_is_e() {
+    let mut game = Game::new(
+        "using System; class A : Filbert.Entity {
+            void OnCreate() => Filbert.Log.Info((Math.Exp(Scale.X) == Math.E, MathF.Exp(Scale.X) == MathF.E)); }",
+    );
+    game.spawn("", "A");
+    assert_eq!(game.play(1), ["(True, True)"]);
 }

@@ -60,3 +60,19 @@ fn the_serialiser_does_not_keep_old_scripts_in_memory() {
     }
     assert!(loaded_copies() <= before);
 }
+
+#[test]
+fn an_asset_comes_back_from_json_and_an_entity_is_refused() {
+    let mut game = Game::new(
+        "using System; using System.Text.Json; using Filbert;
+        class A : Entity { public Prefab Shot; void OnCreate() {
+            string text = JsonSerializer.Serialize(Shot);
+            Log.Info($\"{text} {JsonSerializer.Deserialize<Prefab>(text) == Shot}\");
+            try { JsonSerializer.Serialize(new EntityId(this)); }
+            catch (NotSupportedException error) { Log.Info(error.Message[..25]); } } }",
+    );
+    let shot = filbert_ecs::reflect::Value::Asset(0x0123_4567_89ab_cdef_0011_2233_4455_6677);
+    game.spawn_slot("", filbert::scene::ScriptSlot::new("A").with_field("Shot", shot));
+    let saved = r#"{"Id":"01234567-89ab-cdef-0011-223344556677"} True"#;
+    assert_eq!(game.play(1), [saved, "An EntityId means nothing"]);
+}

@@ -27,24 +27,7 @@ pub fn instantiate(
     prefab: AssetRef<kind::Prefab>,
     parent: Option<Entity>,
 ) -> Result<Entity> {
-    let compiled = compiled(world, prefab)?;
-    if parent.is_some_and(|parent| !world.contains(parent)) {
-        return Err(Error::new("The parent was destroyed."));
-    }
-    let ids = world.resource_mut::<StableIds>().ok_or_else(|| {
-        Error::new("the world cannot hold a scene: `filbert_scene::install` was not called")
-    })?;
-    let id = ids.next_id();
-    if !compiled.can_spawn(ids, id) {
-        return expand(world, prefab, id, parent);
-    }
-    let cache = world.resource_mut::<CompiledPrefabs>();
-    let mut entities = cache.map(|it| std::mem::take(&mut it.entities)).unwrap_or_default();
-    let root = compiled.spawn(world, id, parent, &mut entities);
-    if let Some(cache) = world.resource_mut::<CompiledPrefabs>() {
-        cache.entities = entities;
-    }
-    root
+    with_compiled(world, prefab, |world, ready| ready.spawn(world, parent, None))
 }
 
 /// Like [`instantiate`], once for each translation, and appends the instances to `instances`.
@@ -58,8 +41,15 @@ pub fn instantiate_many(
     parent: Option<Entity>,
     instances: &mut Vec<Entity>,
 ) -> Result<()> {
-    for translation in translations {
-        instances.push(instantiate_at(world, prefab, translation, parent)?);
+    let mut translations = translations.into_iter().peekable();
+    while translations.peek().is_some() {
+        with_compiled(world, prefab, |world, ready| {
+            // A hook may change the world's types, and then the prefab must be compiled again.
+            while let Some(translation) = translations.next_if(|_| ready.compiled.fits(world)) {
+                instances.push(ready.spawn(world, parent, Some(translation))?);
+            }
+            Ok(())
+        })?;
     }
     Ok(())
 }
@@ -71,14 +61,86 @@ pub(crate) fn instantiate_at(
     translation: Vec3,
     parent: Option<Entity>,
 ) -> Result<Entity> {
-    let root = instantiate(world, prefab, parent)?;
-    let Some(transform) = world.get_mut::<Transform>(root) else {
-        let cause = format!("The prefab's {} has no Transform.", EntityDisplay::of(world, root));
-        _ = world.despawn(root);
-        return Err(Error::new(cause));
+    with_compiled(world, prefab, |world, ready| ready.spawn(world, parent, Some(translation)))
+}
+
+/// A compiled prefab, and scratch space for the entities of one instance.
+struct Ready {
+    prefab: PrefabRef,
+    compiled: Arc<CompiledPrefab>,
+    /// The cache's count of checks when this was taken from it.
+    checks: u64,
+    entities: Vec<Entity>,
+}
+
+impl Ready {
+    #[inline]
+    fn spawn(
+        &mut self,
+        world: &mut World,
+        parent: Option<Entity>,
+        translation: Option<Vec3>,
+    ) -> Result<Entity> {
+        if parent.is_some_and(|parent| !world.contains(parent)) {
+            return Err(Error::new("The parent was destroyed."));
+        }
+        let ids = world.resource_mut::<StableIds>().ok_or_else(|| {
+            Error::new("the world cannot hold a scene: `filbert_scene::install` was not called")
+        })?;
+        let id = ids.next_id();
+        let root = match self.compiled.can_spawn(ids, id) {
+            true => self.compiled.spawn(world, id, parent, &mut self.entities)?,
+            false => expand(world, self.prefab, id, parent)?,
+        };
+        let Some(translation) = translation else { return Ok(root) };
+        let Some(transform) = world.get_mut::<Transform>(root) else {
+            let cause =
+                format!("The prefab's {} has no Transform.", EntityDisplay::of(world, root));
+            _ = world.despawn(root);
+            return Err(Error::new(cause));
+        };
+        transform.translation = translation;
+        Ok(root)
+    }
+}
+
+/// Lends out a prefab's compiled form. Instances tend to come in bursts, so the latest form is kept
+/// at hand.
+#[inline]
+fn with_compiled<T>(
+    world: &mut World,
+    prefab: PrefabRef,
+    work: impl FnOnce(&mut World, &mut Ready) -> Result<T>,
+) -> Result<T> {
+    let is_current = |cache: &CompiledPrefabs| {
+        let is_ready = |it: &Ready| it.prefab == prefab && it.compiled.fits(world);
+        cache.latest.as_deref().is_some_and(is_ready)
+            && world.resource().is_some_and(|it| cache.is_checked_against(it))
     };
-    transform.translation = translation;
-    Ok(root)
+    let is_current = world.resource().is_some_and(is_current);
+    let latest = world.resource_mut::<CompiledPrefabs>().and_then(|it| it.latest.take());
+    let mut ready = match latest {
+        Some(ready) if is_current => ready,
+        other => prepare(world, prefab, other)?,
+    };
+    let result = work(world, &mut ready);
+    // A hook may have instantiated something meanwhile, and found that files have changed.
+    if let Some(cache) =
+        world.resource_mut::<CompiledPrefabs>().filter(|it| it.checks == ready.checks)
+    {
+        cache.latest = Some(ready);
+    }
+    result
+}
+
+/// Gets a prefab ready, reusing the memory of the one that was.
+fn prepare(world: &mut World, prefab: PrefabRef, old: Option<Box<Ready>>) -> Result<Box<Ready>> {
+    let compiled = compiled(world, prefab)?;
+    let checks = world.resource().map_or(0, |cache: &CompiledPrefabs| cache.checks);
+    let new = Ready { prefab, compiled, checks, entities: Vec::new() };
+    let Some(mut ready) = old else { return Ok(Box::new(new)) };
+    *ready = Ready { entities: std::mem::take(&mut ready.entities), ..new };
+    Ok(ready)
 }
 
 /// Fails unless the reference is to a prefab or a scene that loads.
@@ -112,9 +174,11 @@ pub(in crate::scene) struct CompiledPrefabs {
     by_id: FxHashMap<AssetId, Entry>,
     /// The database that they came from, and its revision when they were last checked.
     assets: Option<(Assets, u64)>,
+    /// How many times they have been checked.
+    checks: u64,
     frames_since_sweep: u32,
-    /// Scratch space for the entities of one instance.
-    entities: Vec<Entity>,
+    /// The prefab that was used last, unless it is in use now.
+    latest: Option<Box<Ready>>,
 }
 
 struct Entry {
@@ -128,6 +192,7 @@ impl CompiledPrefabs {
     pub fn begin_frame(&mut self) {
         self.frames_since_sweep = (self.frames_since_sweep + 1) % FRAMES_BETWEEN_SWEEPS;
         if self.frames_since_sweep == 0 {
+            self.latest = None;
             self.by_id.retain(|_, entry| std::mem::take(&mut entry.is_used));
         }
     }
@@ -141,6 +206,7 @@ impl CompiledPrefabs {
         if !self.is_checked_against(assets) {
             // The revision is read first, so that a reload on another thread is not missed.
             self.assets = Some((assets.clone(), assets.revision()));
+            (self.checks, self.latest) = (self.checks + 1, None);
             self.by_id.retain(|_, entry| !entry.compiled.is_outdated(assets));
         }
     }

@@ -90,6 +90,18 @@ internal sealed partial class DeterminismRewriter(SemanticModel model, HashSet<s
         {
             Replace(use, $"{Hosting}.{nameof(PlayRandom)}.{member.Name}");
         }
+        else if (Hazards.IsShuffle(member))
+        {
+            // The type arguments stay, and so does the sequence that an extension method is called on.
+            bool isExtension = member is IMethodSymbol { ReducedFrom: not null };
+            if (!isExtension && use is MemberAccessExpressionSyntax access)
+            {
+                Replace(access.Expression, $"global::{nameof(FilbertSequences)}");
+            }
+            string owner = use == name && name.Parent is not MemberBindingExpressionSyntax
+                ? $"global::{nameof(FilbertSequences)}." : "";
+            _edits.Add(new TextChange(name.Identifier.Span, owner + nameof(FilbertSequences.SeededShuffle)));
+        }
         else if (Hazards.IsNumberFunction(member))
         {
             RedirectFunction(use, (IMethodSymbol)member);

@@ -71,6 +71,7 @@ internal static class Hazards
     public static HashSet<string> Names { get; } =
     [
         "Random",
+        "Shuffle",
         .. s_portableFunctions,
         .. s_random.Concat(s_clock).Concat(s_threads).Concat(s_platformMaths).Concat(s_cultures)
             .Select(it => it.Member == New ? it.Type.Split('.')[^1] : it.Member),
@@ -78,6 +79,9 @@ internal static class Hazards
 
     /// <summary>Whether it is a member that <see cref="PlayRandom"/> has a replacement for.</summary>
     public static bool IsSharedRandom(ISymbol member) => s_random.Contains(KeyOf(member));
+
+    /// <summary>Whether it is LINQ's <c>Shuffle</c>, which draws from <c>Random.Shared</c>.</summary>
+    public static bool IsShuffle(ISymbol member) => KeyOf(member) == ("System.Linq.Enumerable", "Shuffle");
 
     /// <summary>Whether it is the constructor of <c>Random</c> that takes no seed.</summary>
     public static bool IsUnseededRandom(ISymbol? member) =>
@@ -118,7 +122,8 @@ internal static class Hazards
             IObjectCreationOperation creation => creation.Constructor,
             _ => (operation as IMemberReferenceOperation)?.Member,
         };
-        if (member is not null && (IsSharedRandom(member) || IsUnseededRandom(FirstWrittenConstructor(member))))
+        if (member is not null
+            && (IsSharedRandom(member) || IsShuffle(member) || IsUnseededRandom(FirstWrittenConstructor(member))))
         {
             Location location = operation.Syntax.GetLocation();
             diagnostics.Add(Diagnostic.Create(Warnings.RandomInSystem, location, system.Name, Describe(member)));

@@ -31,6 +31,7 @@ internal sealed class ApiReference
         [
             .. all.Where(IsPublic)
                 .Where(type => !type.IsExtension && !type.GetTypeMembers().Any(it => it.IsExtension))
+                .Where(type => !IsDataStruct(type))
                 .OrderBy(Signatures.TypeName, StringComparer.Ordinal),
         ];
         _callbacks = CallbackSection.AllIn(all);
@@ -63,6 +64,20 @@ internal sealed class ApiReference
         && !symbol.Has<EditorBrowsableAttribute>()
         && (symbol is not IPropertySymbol { OverriddenProperty: { } overridden } || IsPublic(overridden))
         && (symbol.ContainingType is null or { IsExtension: true } || IsPublic(symbol.ContainingType));
+
+    private static bool IsDataStruct(INamedTypeSymbol type) =>
+        type.ContainingType is not null && type.Has<ComponentLayoutAttribute>();
+
+    /// <summary>A component's Data struct repeats some of its properties, so it gets a sentence and no table.</summary>
+    private static string DescribeData(INamedTypeSymbol data)
+    {
+        string[] names =
+            [.. data.GetMembers().Where(it => it is not IMethodSymbol && IsListed(it)).Select(it => it.Name)];
+        bool hasAll = data.ContainingType.GetMembers().OfType<IPropertySymbol>().All(it => names.Contains(it.Name));
+        string verb = data.Attributes<ComponentLayoutAttribute>().First() is [.., true] ? "read and write" : "read";
+        string members = hasAll ? "the same properties" : string.Join(", ", names.Select(name => $"`{name}`"));
+        return $"\nSystems can {verb} it as `{Signatures.TypeName(data)}`, which has {members}.\n";
+    }
 
     /// <summary>Whether a member gets a row. Accessors and the members that C# adds to records don't.</summary>
     private static bool IsListed(ISymbol member) =>
@@ -115,6 +130,7 @@ internal sealed class ApiReference
         foreach (INamedTypeSymbol type in TypesIn(topic))
         {
             text.Append($"\n## `{Signatures.TypeName(type)}`\n\n`{Signatures.Of(type)}`\n\n{Describe(type)}\n");
+            text.AppendJoin("", type.GetTypeMembers().Where(IsDataStruct).Select(DescribeData));
             ISymbol[] members = [.. type.GetMembers().Concat(_extensions[type.FullName()]).Where(IsListed)];
             if (members is not [])
             {
@@ -125,7 +141,7 @@ internal sealed class ApiReference
             foreach (ISymbol member in
                 members.OrderBy(Rank).ThenBy(member => isPartial ? member.Name : "", StringComparer.Ordinal))
             {
-                string hint = member is { IsStatic: false, ContainingType.IsExtension: true }
+                string hint = member is { IsStatic: false, ContainingType.IsExtension: true } && type.IsReferenceType
                     ? $" It is an extension member, so a script writes `this.{member.Name}`."
                     : "";
                 text.Append($"| `{Cell(Signatures.Of(member))}` | {Cell(Describe(member))}{hint} |\n");

@@ -52,7 +52,8 @@ internal sealed record Topic(string File, string Title, string Introduction)
             or nameof(CoroutineId) or nameof(WaitFor)
             ? s_entities
         : IsDeclaredIn(type, "Filbert/Maths/") ? s_maths
-        : IsDeclaredIn(type, "Filbert/Data/") || type.BaseType?.Name == nameof(Attribute) ? s_attributes
+        : IsDeclaredIn(type, "Filbert/Data/") || type.Has<Hosting.SystemParameterAttribute>()
+            || type.BaseType?.Name == nameof(Attribute) ? s_attributes
         : type.BaseType?.Name == nameof(Component) ? s_components
         : type.IsStatic ? s_services
         : s_types;

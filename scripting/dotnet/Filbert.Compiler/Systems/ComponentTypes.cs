@@ -23,7 +23,8 @@ internal sealed record ComponentItem(string Name, int Size, ulong LayoutHash, bo
 internal static class ComponentTypes
 {
     /// <summary>Whether the scripts declare the type as a component, or as the mirror of one.</summary>
-    public static bool IsStruct(ITypeSymbol type) => type.Has<ComponentAttribute>() || type.Has<RustComponentAttribute>();
+    public static bool IsStruct(ITypeSymbol type) =>
+        type.Has<ComponentAttribute>() || type.Has<RustComponentAttribute>();
 
     /// <summary>The engine's name for the component that a type represents, or null if it is not a component.</summary>
     public static string? NameOf(ITypeSymbol type) =>
@@ -46,7 +47,8 @@ internal static class ComponentTypes
                 ? $"'{type.Name}' is a view for scripts; write '{type.Name}.{data.Name}' instead"
                 : $"'{type.Name}' has no plain fields; to filter by it, use [With<{type.Name}>]");
         }
-        if (type.Attributes<ComponentLayoutAttribute>().FirstOrDefault() is [_, ulong hash, int size, bool isReplaceable])
+        if (type.Attributes<ComponentLayoutAttribute>().FirstOrDefault()
+            is [_, ulong hash, int size, bool isReplaceable])
         {
             return new ComponentItem(name, size, hash, isReplaceable);
         }

@@ -127,7 +127,9 @@ internal sealed class SystemDeclaration
         }
     }
 
-    /// <summary>The ECS sees only conflicts over components, so those over resources and events become orders.</summary>
+    /// <summary>
+    /// The ECS sees only conflicts over components, so those over resources and events become orders.
+    /// </summary>
     private bool WaitsFor(SystemDeclaration earlier) => earlier.Stage == Stage && (After.Contains(earlier)
         || _shared.Exists(own => earlier._shared.Exists(it => it.Name == own.Name && (it.IsWritten || own.IsWritten))));
 
@@ -143,7 +145,8 @@ internal sealed class SystemDeclaration
         {
             Require(
                 parameter.RefKind is RefKind.In or RefKind.Ref or RefKind.RefReadOnlyParameter,
-                $"write 'in {type.Name} {parameter.Name}' to read that resource, or 'ref' in place of 'in' to write it");
+                $"write 'in {type.Name} {parameter.Name}' to read that resource, or 'ref' in place "
+                + "of 'in' to write it");
             AddResource(type, parameter.RefKind == RefKind.Ref);
             return;
         }
@@ -183,7 +186,8 @@ internal sealed class SystemDeclaration
                     .Any(known => Is(type, known)),
                 ComponentTypes.NameOf(type) is not null
                     ? $"'{parameter.Name}' is one component, but a system gets many at once; take a Span<{type.Name}>"
-                    : $"'{parameter.Name}' is not a span, a [Resource], a float or one of the engine's system parameters");
+                    : $"'{parameter.Name}' is not a span, a [Resource], a float or one of the "
+                        + "engine's system parameters");
         }
     }
 
@@ -211,7 +215,8 @@ internal sealed class SystemDeclaration
             $"it takes {item.Name} twice; keep the Span, which can be read too");
         Require(
             item.IsReplaceable || !isWritten,
-            $"{item.Name} is not all plain data, so it can only be read; take a ReadOnlySpan, and write it in a script");
+            $"{item.Name} is not all plain data, so it can only be read; "
+            + "take a ReadOnlySpan, and write it in a script");
         _spans.Add((isWritten ? Access.Write : Access.Read, item, isOptional));
     }
 
@@ -235,9 +240,9 @@ internal sealed class SystemDeclaration
             Require(
                 !_spans.Exists(it => it.Access == Access.Write && it.Item.Name == item.Name)
                 || filters.Excludes(_filters with { With = required }),
-                $"it writes {item.Name}, which '{parameter}' could read meanwhile. If that looks up only other kinds of "
-                + $"entity, say so, as in [Without<{marker}>] before the parameter. Otherwise copy what it needs into "
-                + "another component, in a system of its own, and look that up",
+                $"it writes {item.Name}, which '{parameter}' could read meanwhile. If that looks up only other "
+                + $"kinds of entity, say so, as in [Without<{marker}>] before the parameter. Otherwise copy what it "
+                + "needs into another component, in a system of its own, and look that up",
                 isConflict: true);
         }
     }
@@ -246,7 +251,8 @@ internal sealed class SystemDeclaration
     {
         IMethodSymbol[] found = Resolve(name, methods);
         Require(found is not [], $"its condition '{name}' is not a method");
-        Require(found.Length == 1, $"several methods are named '{name}'; add the class's name, or rename the condition");
+        Require(
+            found.Length == 1, $"several methods are named '{name}'; add the class's name, or rename the condition");
         IMethodSymbol condition = found[0];
         Require(
             IsPlainStatic(condition) && condition.ReturnType.SpecialType == SpecialType.System_Boolean,
@@ -261,7 +267,8 @@ internal sealed class SystemDeclaration
             Require(
                 lent == _spans.Count + _lookups.Count + _grids.Count && !_shared.Exists(it => it.IsWritten)
                 && !Is(parameter.Type, typeof(SystemCommands)),
-                $"its condition can't take '{parameter.Name}'; it may only read resources, events, the clock and input");
+                $"its condition can't take '{parameter.Name}'; "
+                + "it may only read resources, events, the clock and input");
         }
         _shared.AddRange(ofSystem);
         return condition;

@@ -38,9 +38,11 @@ internal static class SystemOrder
                 IMethodSymbol[] found = system.Resolve(name, marked);
                 if (found.Length > 1)
                 {
-                    Report(system, $"several systems are named '{name}'; write \"{found[0].ContainingType.Name}.{name}\"");
+                    Report(
+                        system, $"several systems are named '{name}'; write \"{found[0].ContainingType.Name}.{name}\"");
                 }
-                found = found is [] ? [.. marked.Where(it => SystemDeclaration.EndsWith(it.ContainingType, name))] : found;
+                found =
+                    found is [] ? [.. marked.Where(it => SystemDeclaration.EndsWith(it.ContainingType, name))] : found;
                 List<SystemDeclaration> others =
                     systems.FindAll(it => it != system && found.Contains(it.Method, SymbolEqualityComparer.Default));
                 if (found is [])
@@ -49,7 +51,8 @@ internal static class SystemOrder
                 }
                 else if (others is not [] && !others.Exists(it => it.Stage == system.Stage))
                 {
-                    Report(system, $"'{name}' is in another stage, and stages have a fixed order; remove that attribute");
+                    Report(
+                        system, $"'{name}' is in another stage, and stages have a fixed order; remove that attribute");
                 }
                 foreach (SystemDeclaration other in others.Where(it => it.Stage == system.Stage))
                 {

@@ -3,6 +3,7 @@
 using System;
 using System.ComponentModel;
 using System.Runtime.CompilerServices;
+using System.Text.Json.Serialization;
 using Filbert.Hosting;
 
 namespace Filbert
@@ -16,7 +17,11 @@ namespace Filbert
         private Prefab(AssetBits bits) => _bits = bits;
 
         /// <summary>Whether the reference is empty, as the default value is.</summary>
+        [JsonIgnore]
         public bool IsNone => _bits == default;
+
+        [JsonInclude]
+        private string Id { get => _bits.ToString(); init => _bits = AssetBits.Parse(value); }
 
         /// <summary>Returns the asset at a path relative to the project's folder. It throws if there is none.</summary>
         public static Prefab At(string path) => new(AssetBits.At(path));
@@ -47,5 +52,12 @@ namespace Filbert.Hosting
 
         /// <summary>The id of the asset at a path.</summary>
         public static AssetBits At(string path) => Call.New.Put(path).Send("Asset.At"u8).Get<AssetBits>();
+
+        /// <summary>Reads what <see cref="ToString"/> wrote.</summary>
+        public static AssetBits Parse(string text) =>
+            Unsafe.BitCast<Guid, AssetBits>(new Guid(Guid.Parse(text).ToByteArray(bigEndian: true)));
+
+        /// <summary>The UUID as it is written in files.</summary>
+        public override string ToString() => new Guid(_bytes.ToByteArray(), bigEndian: true).ToString();
     }
 }

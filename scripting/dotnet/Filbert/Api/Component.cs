@@ -14,9 +14,11 @@ namespace Filbert;
 /// </remarks>
 public abstract unsafe class Component
 {
-    // A snapshot leaves these out, and the first use after a restore fills them in again.
+    private ulong _handle;
+
+    // A snapshot leaves the rest out. A restore sets the session, and the next use fills in the others.
     [Transient]
-    private Session? _session;
+    private Session _session = Session.Detached;
 
     [Transient]
     private CachedRow _row;
@@ -25,7 +27,7 @@ public abstract unsafe class Component
     private int _kind;
 
     /// <summary>The entity that has the component.</summary>
-    public Entity Entity { get; private set; } = null!;
+    public Entity Entity => Bound().Api.Entity(_handle);
 
     /// <summary>The next view of the same entity.</summary>
     [field: Transient]
@@ -35,13 +37,15 @@ public abstract unsafe class Component
 
     internal ref readonly CachedRow Row => ref _row;
 
-    internal static T Create<T>(Entity entity)
+    internal static T Create<T>(Session session, ulong handle)
         where T : Component, new()
     {
-        Component view = new T { Entity = entity };
-        (view._session, view._kind) = (entity.Session, ComponentKind<T>.Number);
+        Component view = new T();
+        (view._session, view._handle, view._kind) = (session, handle, ComponentKind<T>.Number);
         return (T)view;
     }
+
+    internal void Restore(Session session) => _session = session;
 
     /// <summary>The component's plain fields, for generated code to read.</summary>
     [EditorBrowsable(EditorBrowsableState.Never)]
@@ -49,7 +53,7 @@ public abstract unsafe class Component
     protected ref readonly T Read_<T>()
         where T : unmanaged
     {
-        if (_session is null || !_session.IsValid(_row))
+        if (!_session.IsValid(_row))
         {
             Locate();
         }
@@ -63,7 +67,7 @@ public abstract unsafe class Component
         where T : unmanaged
     {
         _ = ref Read_<T>();
-        return ref *(T*)_row.Write(_session!.Tick);
+        return ref *(T*)_row.Write(_session.Tick);
     }
 
     /// <summary>The entity that a field refers to, for generated code.</summary>
@@ -76,24 +80,29 @@ public abstract unsafe class Component
 
     /// <summary>Starts the call that sets a field that is not plain, for generated code.</summary>
     [EditorBrowsable(EditorBrowsableState.Never)]
-    protected Call WriteField(ReadOnlySpan<byte> field) => Bound().BeginFieldCall(Entity.Handle, _kind, field);
+    protected Call WriteField(ReadOnlySpan<byte> field) =>
+        (_kind == ComponentKind.None ? Bound() : _session).BeginFieldCall(_handle, _kind, field);
 
     [MethodImpl(MethodImplOptions.NoInlining)]
     private void Locate()
     {
-        _ = Bound();
-        Entity.Locate(_kind, ref _row);
+        Session session = _kind == ComponentKind.None ? Bound() : _session;
+        if (!session.Refresh(_handle, _kind, ref _row))
+        {
+            throw Entity.Lacks(ComponentKind.Numbered(_kind).Name);
+        }
     }
 
+    /// <summary>Returns the session. It throws unless this thread may use it.</summary>
     private Session Bound()
     {
-        if (_session is null)
+        if (_handle == 0)
         {
-            Session session = Entity?.Session
-                ?? throw new InvalidOperationException($"This {GetType().Name} was made with 'new'. Use AddComponent instead.");
-            session.RequireCurrent();
-            (_kind, _session) = (session.KindOf(GetType()), session);
+            throw new InvalidOperationException(
+                $"This {GetType().Name} was made with 'new'. Use AddComponent instead.");
         }
+        _session.RequireCurrent();
+        _kind = _kind == ComponentKind.None ? _session.KindOf(GetType()) : _kind;
         return _session;
     }
 }

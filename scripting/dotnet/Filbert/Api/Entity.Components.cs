@@ -41,8 +41,8 @@ public partial class Entity
         where T : Component, new() => RemoveKind(ComponentKind<T>.Number);
 
     /// <summary>
-    /// Clears a list and fills it with the entities that link to this one by a relationship, in the order that they were
-    /// linked. It throws if the component is not a relationship.
+    /// Clears a list and fills it with the entities that link to this one by a relationship, in the order that they
+    /// were linked. It throws if the component is not a relationship.
     /// </summary>
     public void GetSources<T>(List<Entity> sources)
         where T : Component, new()
@@ -77,14 +77,18 @@ public partial class Entity
     private T View<T>()
         where T : Component, new()
     {
-        Entity owner = Session.Api.Entity(Handle);
-        (Component? view, Component? last) = (owner._views, null);
+        ref Component? first = ref _session.Api.ViewsOf(Handle);
+        (Component? view, Component? last) = (first, null);
         while (view is not (null or T))
         {
             (view, last) = (view.Next, view);
         }
-        view ??= last is null ? owner._views = Component.Create<T>(owner) : last.Next = Component.Create<T>(owner);
-        _views = owner._views;
+        if (view is null)
+        {
+            view = Component.Create<T>(_session, Handle);
+            _ = last is null ? first = view : last.Next = view;
+        }
+        _views = first;
         return (T)view;
     }
 }

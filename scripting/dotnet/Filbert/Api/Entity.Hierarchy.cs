@@ -1,6 +1,7 @@
 // An entity's parent and children, and its transform in world space.
 
 using System.Collections.Generic;
+using System.Runtime.CompilerServices;
 using Filbert.Hosting;
 
 namespace Filbert;
@@ -10,8 +11,10 @@ public partial class Entity
     /// <summary>The X and Y of <see cref="Translation"/>, for 2D games. Setting it keeps Z.</summary>
     public Vector2 Position
     {
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
         get => Translation.XY;
-        set => Translation = new Vector3(value, Translation.Z);
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
+        set => Write(Transform.TranslationOffset, value);
     }
 
     /// <summary>

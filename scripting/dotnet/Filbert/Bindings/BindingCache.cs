@@ -15,7 +15,9 @@ internal sealed unsafe class BindingCache
     private Entry[] _entries = new Entry[256];
     private int _count;
 
-    /// <summary>Finds a name's number. <paramref name="scope"/> tells apart the fields of different components.</summary>
+    /// <summary>
+    /// Finds a name's number. <paramref name="scope"/> tells apart the fields of different components.
+    /// </summary>
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public bool TryGet(ReadOnlySpan<byte> name, int scope, out uint number)
     {

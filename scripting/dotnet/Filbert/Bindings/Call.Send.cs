@@ -61,6 +61,8 @@ public sealed unsafe partial class Call
     internal static Bytes Check(CallStatus status, Bytes reply) => status switch
     {
         CallStatus.Read or CallStatus.Done => reply,
+        CallStatus.Destroyed when SystemInvoker.Current is not null =>
+            throw new InvalidOperationException("The EntityId is empty, or its entity is gone."),
         CallStatus.Destroyed => throw new EntityDestroyedException(),
         _ => throw new InvalidOperationException(Encoding.UTF8.GetString(reply.Span)),
     };

@@ -41,7 +41,11 @@ internal sealed class SessionApi(Session session)
         return text;
     }
 
-    public Entity Entity(ulong handle) => IsNone(handle) ? _none : CacheEntry(handle).Entity!;
+    public Entity Entity(ulong handle) =>
+        IsNone(handle) ? _none : CacheEntry(handle).Entity ??= new Entity(session, handle);
+
+    /// <summary>The first of an entity's views. The reference is valid until another entity is asked for.</summary>
+    public ref Component? ViewsOf(ulong handle) => ref CacheEntry(handle).Views;
 
     public Hazel.Entity HazelEntity(ulong handle) => CacheEntry(handle).Hazel ??= new Hazel.Entity(session, handle);
 
@@ -61,15 +65,17 @@ internal sealed class SessionApi(Session session)
             Array.Resize(ref _byIndex, Math.Max(index + 1, _byIndex.Length * 2));
         }
         ref CachedEntity cached = ref _byIndex[index];
-        if (cached.Entity?.Handle != handle)
+        if (cached.Handle != handle)
         {
-            cached = new CachedEntity { Entity = new Entity(session, handle) };
+            cached = new CachedEntity { Handle = handle };
         }
         return ref cached;
     }
 
     private struct CachedEntity
     {
+        public ulong Handle;
+        public Component? Views;
         public Entity? Entity;
         public Hazel.Entity? Hazel;
     }

@@ -39,7 +39,9 @@ public readonly unsafe ref struct ComponentLookup<T>
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public bool Has(EntityId entity) => Find(entity) != null;
 
-    /// <summary>Gets an entity's component and returns true, or returns false if it is gone or doesn't have it.</summary>
+    /// <summary>
+    /// Gets an entity's component and returns true, or returns false if it is gone or doesn't have it.
+    /// </summary>
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public bool TryGet(EntityId entity, out T value)
     {

@@ -1,5 +1,7 @@
 // A reference to an entity that is plain data.
 
+using System;
+using System.Text.Json.Serialization;
 using Filbert.Hosting;
 
 namespace Filbert;
@@ -25,9 +27,16 @@ public readonly record struct EntityId
     /// The entity, or null if the reference is empty. The entity may have been destroyed since. A system can't use this
     /// property.
     /// </summary>
+    [JsonIgnore]
     public Entity? Entity => IsNone ? null : Session.Required.Api.Entity(_handle);
 
     internal ulong Handle => _handle;
+
+    /// <summary>Makes the serialiser throw, where it would otherwise drop the reference.</summary>
+    [JsonInclude]
+    private bool Unsaved => IsNone
+        ? true
+        : throw new NotSupportedException("An EntityId means nothing in another run, so save the entity's Id instead.");
 
     /// <summary>Converts an entity, or null, to a reference.</summary>
     public static implicit operator EntityId(Entity? entity) => new(entity);

@@ -70,7 +70,8 @@ public static unsafe class Events<T>
     private static readonly bool s_isEvent = typeof(T).IsDefined(typeof(EventAttribute), inherit: false);
 
     /// <summary>
-    /// The events that were sent in the previous frame. A script that reads them in each <c>OnUpdate</c> sees each once.
+    /// The events that were sent in the previous frame. A script that reads them in each <c>OnUpdate</c> sees each
+    /// once.
     /// </summary>
     public static ReadOnlySpan<T> LastFrame => CollectionsMarshal.AsSpan((CurrentFrame - s_frame) switch
     {

@@ -25,7 +25,8 @@ public static class Resource<T>
     where T : unmanaged
 {
     // Each session loads its own T, and so has its own copy of this field. StaticFields captures it.
-    private static T[]? s_items = typeof(T).GetCustomAttribute<ResourceAttribute>() is { } it ? Grow([], it.Length) : null;
+    private static T[]? s_items =
+        typeof(T).GetCustomAttribute<ResourceAttribute>() is { } it ? Grow([], it.Length) : null;
 
     /// <summary>The value, or the array's first item.</summary>
     public static ref T Value => ref Items[0];

@@ -18,7 +18,9 @@ public readonly ref struct SystemCommands
     /// <summary>Creates an entity that has only a name and a transform.</summary>
     public PendingEntity Spawn(Vector3 at = default, string name = "") => new(_lane, _lane.Spawn(at, name));
 
-    /// <summary>Creates an instance of a prefab, as <see cref="Entity.Instantiate(Prefab, Vector3?, Entity)"/> does.</summary>
+    /// <summary>
+    /// Creates an instance of a prefab, as <see cref="Entity.Instantiate(Prefab, Vector3?, Entity)"/> does.
+    /// </summary>
     public PendingEntity Instantiate(Prefab prefab, Vector3? at = null, EntityId parent = default) =>
         new(_lane, _lane.Instantiate(prefab, at, parent));
 

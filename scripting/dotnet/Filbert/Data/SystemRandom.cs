@@ -23,7 +23,9 @@ public readonly struct SystemRandom
     public RandomStream For(long key = 0) => new(RandomStream.Mix(~_key ^ RandomStream.Mix((ulong)key)));
 }
 
-/// <summary>A sequence of random numbers, with the methods of <see cref="Rng"/>. It is a SplitMix64 generator.</summary>
+/// <summary>
+/// A sequence of random numbers, with the methods of <see cref="Rng"/>. It is a SplitMix64 generator.
+/// </summary>
 public struct RandomStream
 {
     private ulong _state;

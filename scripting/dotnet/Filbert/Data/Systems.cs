@@ -40,9 +40,9 @@ public enum Stage
 /// Makes a static method a system, called on batches of the entities that have all of its components.
 /// </summary>
 /// <remarks>
-/// The method takes a <c>Span</c> of each component that it writes, and a <c>ReadOnlySpan</c> of each that it reads. The
-/// spans have the same length, except that an optional one is empty if the batch lacks its component. Batches run on
-/// many threads at once. A system with no spans is called once.
+/// The method takes a <c>Span</c> of each component that it writes, and a <c>ReadOnlySpan</c> of each that it reads.
+/// The spans have the same length, except that an optional one is empty if the batch lacks its component. Batches run
+/// on many threads at once. A system with no spans is called once.
 /// </remarks>
 /// <param name="stage">The stage in which the system runs.</param>
 [AttributeUsage(AttributeTargets.Method)]
@@ -63,7 +63,9 @@ public sealed class WithAttribute<T> : Attribute;
 public sealed class WithoutAttribute<T> : Attribute;
 
 /// <summary>Runs a system before another of its stage.</summary>
-/// <param name="system">The other's name, with its class if that is ambiguous. A class's name means all of its systems.</param>
+/// <param name="system">
+/// The other's name, with its class if that is ambiguous. A class's name means all of its systems.
+/// </param>
 [AttributeUsage(AttributeTargets.Method, AllowMultiple = true)]
 public sealed class BeforeAttribute(string system) : Attribute
 {
@@ -72,7 +74,9 @@ public sealed class BeforeAttribute(string system) : Attribute
 }
 
 /// <summary>Runs a system after another of its stage.</summary>
-/// <param name="system">The other's name, with its class if that is ambiguous. A class's name means all of its systems.</param>
+/// <param name="system">
+/// The other's name, with its class if that is ambiguous. A class's name means all of its systems.
+/// </param>
 [AttributeUsage(AttributeTargets.Method, AllowMultiple = true)]
 public sealed class AfterAttribute(string system) : Attribute
 {

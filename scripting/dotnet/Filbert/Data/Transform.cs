@@ -11,15 +11,20 @@ namespace Filbert;
 [StructLayout(LayoutKind.Explicit, Size = 48)]
 public partial struct Transform
 {
+    internal const int TranslationOffset = 0, RotationOffset = 16, ScaleOffset = 32;
+
     /// <summary>The position, relative to the parent.</summary>
-    [FieldOffset(0), JsonInclude]
+    [FieldOffset(TranslationOffset), JsonInclude]
     public Vector3 Translation;
 
     /// <summary>The rotation, relative to the parent.</summary>
-    [FieldOffset(16), JsonInclude]
+    [FieldOffset(RotationOffset), JsonInclude]
     public Quaternion Rotation;
 
     /// <summary>The scale along each of the entity's own axes.</summary>
-    [FieldOffset(32), JsonInclude]
+    [FieldOffset(ScaleOffset), JsonInclude]
     public Vector3 Scale;
+
+    /// <summary>Creates the transform that changes nothing: no rotation, and a scale of 1.</summary>
+    public Transform() => (Rotation, Scale) = (Quaternion.Identity, Vector3.One);
 }

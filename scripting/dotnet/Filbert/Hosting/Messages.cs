@@ -107,14 +107,19 @@ internal sealed class MessageWriter
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     private Span<byte> Extend(int size)
     {
-        if (_bytes.Length - _length < size)
+        (byte[] bytes, int start) = (_bytes, _length);
+        if (bytes.Length - start < size)
         {
-            Grow(size);
+            bytes = Grow(size);
         }
-        _length += size;
-        return MemoryMarshal.CreateSpan(ref Unsafe.Add(ref MemoryMarshal.GetArrayDataReference(_bytes), _length - size), size);
+        _length = start + size;
+        return MemoryMarshal.CreateSpan(ref Unsafe.Add(ref MemoryMarshal.GetArrayDataReference(bytes), start), size);
     }
 
     [MethodImpl(MethodImplOptions.NoInlining)]
-    private void Grow(int size) => Array.Resize(ref _bytes, Math.Max(256, checked(2 * (_length + size))));
+    private byte[] Grow(int size)
+    {
+        Array.Resize(ref _bytes, Math.Max(256, checked(2 * (_length + size))));
+        return _bytes;
+    }
 }

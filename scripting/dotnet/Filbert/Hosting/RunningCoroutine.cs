@@ -126,9 +126,12 @@ internal sealed class RunningCoroutine(long number, Script script)
             WaitFor wait => wait,
             CoroutineId other => WaitFor.Coroutine(other),
             _ => throw new InvalidOperationException(
-                $"A coroutine can't wait for a {yielded.GetType().Name}. "
+                $"The coroutine {NameOf(iterator)} can't wait for a {yielded.GetType().Name}. "
                 + "Yield a WaitFor, a CoroutineId, another iterator, or null for the next frame."),
         });
         return true;
     }
+
+    /// <summary>The name of an iterator's method. The compiler names the class for method M &lt;M&gt;d__N.</summary>
+    private static string NameOf(IEnumerator iterator) => iterator.GetType().Name.TrimStart('<').Split('>')[0];
 }

@@ -142,7 +142,14 @@ internal sealed unsafe partial class Session : GuardContext
         {
             try
             {
-                CallFrom(scriptClass, next, method, delta);
+                if (_usesAsync)
+                {
+                    CallAsyncFrom(scriptClass, next, method, delta);
+                }
+                else
+                {
+                    CallFrom(scriptClass, next, method, delta);
+                }
                 break;
             }
             catch (Exception exception)
@@ -218,29 +225,31 @@ internal sealed unsafe partial class Session : GuardContext
     [MethodImpl(MethodImplOptions.AggressiveOptimization | MethodImplOptions.NoInlining)]
     private void CallFrom(ScriptClass scriptClass, int first, delegate*<Entity, float, void> method, float delta)
     {
-        ReadOnlySpan<Entity?> instances = scriptClass.Instances;
-        long callsAtBatch = _callsAtBatch;
-        for (int i = first; i < instances.Length; i++)
+        _calls = _callsAtBatch + first - 1;
+        foreach (Entity? instance in scriptClass.Instances[first..])
         {
-            if (instances[i] is not { } instance)
+            _calls++;
+            if (instance is not null)
             {
-                continue;
+                method(instance, delta);
             }
-            _calls = callsAtBatch + i;
-            if (_usesAsync)
-            {
-                PrepareForAsync();
-            }
-            method(instance, delta);
         }
     }
 
-    [MethodImpl(MethodImplOptions.NoInlining)]
-    private void PrepareForAsync()
+    /// <summary>The same for scripts that use async, which would otherwise cost the hot loop its registers.</summary>
+    private void CallAsyncFrom(ScriptClass scriptClass, int first, delegate*<Entity, float, void> method, float delta)
     {
-        // An async method swallows the guard's exception, and so may return while being aborted.
-        AbortDepth = 0;
-        SynchronizationContext.SetSynchronizationContext(Running!.ContextFor(Continuations));
+        for (int i = first; i < scriptClass.Instances.Length; i++)
+        {
+            if (scriptClass.Instances[i] is { } instance)
+            {
+                _calls = _callsAtBatch + i;
+                // An async method swallows the guard's exception, and so may return while being aborted.
+                AbortDepth = 0;
+                SynchronizationContext.SetSynchronizationContext(scriptClass.Scripts[i].ContextFor(Continuations));
+                method(instance, delta);
+            }
+        }
     }
 
     [MethodImpl(MethodImplOptions.NoInlining)]

@@ -20,9 +20,12 @@ internal unsafe struct CachedRow
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public readonly byte* Write(ulong tick)
     {
-        *RowTick = tick;
-        *BlockTick = tick;
-        *ColumnTick = tick;
-        return Value;
+        // Load every address before the first store, since a load may have to wait for each store before it.
+        byte* value = Value;
+        ulong* row = RowTick, block = BlockTick, column = ColumnTick;
+        *row = tick;
+        *block = tick;
+        *column = tick;
+        return value;
     }
 }

@@ -37,7 +37,9 @@ internal sealed unsafe partial class Session
     /// <summary>The change tick that setters write to the rows that they modify.</summary>
     public ulong Tick { get; private set; }
 
-    /// <summary>Whether this thread may use a row's addresses. If not, <see cref="Refresh"/> finds them or throws.</summary>
+    /// <summary>
+    /// Whether this thread may use a row's addresses. If not, <see cref="Refresh"/> finds them or throws.
+    /// </summary>
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public bool IsValid(in CachedRow row) => IsSurelyCurrent() && row.LayoutVersion == _layoutVersion;
 
@@ -176,7 +178,8 @@ internal sealed unsafe partial class Session
             {
                 _usedColumns.Add((int)(column - _columns));
             }
-            *column = new CachedColumn { Tag = TagOf(table, kind) | (storage == Storage.Absent ? Absent : 0), Raw = raw };
+            *column =
+                new CachedColumn { Tag = TagOf(table, kind) | (storage == Storage.Absent ? Absent : 0), Raw = raw };
         }
         return storage;
     }

@@ -19,7 +19,8 @@ internal sealed partial class Session
     /// <summary>The world's number for a component. It throws if the world has none.</summary>
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public uint NumberOf(int kind) =>
-        IsSurelyCurrent() && kind < _boundKinds.Length && _boundKinds[kind] is { } bound ? bound.Number : BindOrThrow(kind);
+        IsSurelyCurrent() && kind < _boundKinds.Length && _boundKinds[kind] is { } bound
+            ? bound.Number : BindOrThrow(kind);
 
     /// <summary>Starts a call whose first arguments are an entity and a component.</summary>
     public Call BeginComponentCall(ulong handle, int kind)

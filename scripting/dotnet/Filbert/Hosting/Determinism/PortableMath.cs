@@ -40,7 +40,8 @@ public static class PortableMath<T>
 
     public static T Atanh(T x) => Libm.Has<T>() ? Libm.Call(Unary.Atanh, x) : T.Atanh(x);
 
-    public static T Exp(T x) => Libm.Has<T>() ? Libm.Call(Unary.Exp, x) : T.Exp(x);
+    // The library is one bit off for 1, where anyone can see it.
+    public static T Exp(T x) => x == T.One ? T.E : Libm.Has<T>() ? Libm.Call(Unary.Exp, x) : T.Exp(x);
 
     public static T Exp2(T x) => Libm.Has<T>() ? Libm.Call(Unary.Exp2, x) : T.Exp2(x);
 

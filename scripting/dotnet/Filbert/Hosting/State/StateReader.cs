@@ -273,6 +273,7 @@ internal ref partial struct StateReader(
         {
             RunConstructor(value);
         }
+        (value as Component)?.Restore(session);
         return value;
     }
 

@@ -62,9 +62,12 @@ internal sealed class StaticFields(ScriptLoadContext context)
         }
     }
 
-    /// <summary>The engine's classes whose static fields hold a <c>[Resource]</c> or the queues of an <c>[Event]</c>.</summary>
+    /// <summary>
+    /// The engine's classes whose static fields hold a <c>[Resource]</c> or the queues of an <c>[Event]</c>.
+    /// </summary>
     private static IEnumerable<Type> SharedStateOf(Type type) =>
-        from pair in new[] { (typeof(ResourceAttribute), typeof(Resource<>)), (typeof(EventAttribute), typeof(Events<>)) }
+        from pair
+            in new[] { (typeof(ResourceAttribute), typeof(Resource<>)), (typeof(EventAttribute), typeof(Events<>)) }
         where type.IsValueType && type.IsDefined(pair.Item1)
         select pair.Item2.MakeGenericType(type);
 

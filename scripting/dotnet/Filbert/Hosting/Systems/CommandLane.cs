@@ -1,5 +1,6 @@
 // The commands that one batch of a system has queued, and the code that carries them out.
 
+using System;
 using System.Collections.Generic;
 
 namespace Filbert.Hosting;
@@ -10,7 +11,9 @@ internal readonly record struct CommandTarget(ulong Handle, int Pending)
     public static CommandTarget Of(EntityId entity) => new(entity.Handle, Pending: -1);
 }
 
-/// <summary>Each command is the address of the function that carries it out, followed by that function's data.</summary>
+/// <summary>
+/// Each command is the address of the function that carries it out, followed by that function's data.
+/// </summary>
 internal sealed unsafe class CommandLane
 {
     private readonly MessageWriter _commands = new();
@@ -32,6 +35,11 @@ internal sealed unsafe class CommandLane
 
     public CommandTarget Instantiate(Prefab prefab, Vector3? at, EntityId parent)
     {
+        if (prefab.IsNone)
+        {
+            // Throwing now lets the fault name the system's line.
+            throw new InvalidOperationException("The Prefab has not been set.");
+        }
         Push(&ApplyInstantiate, (prefab, at.HasValue, at.GetValueOrDefault(), parent));
         return new CommandTarget(0, _pending++);
     }

@@ -11,7 +11,9 @@ internal sealed unsafe partial class Session
     private readonly Stack<SystemInvoker> _idleInvokers = [];
     private ScriptSystem[] _systems = [];
 
-    /// <summary>Returns whether a system runs now. If it does, <see cref="EndSystem"/> must follow its batches.</summary>
+    /// <summary>
+    /// Returns whether a system runs now. If it does, <see cref="EndSystem"/> must follow its batches.
+    /// </summary>
     public bool BeginSystem(int index, SystemRun* run, int batches)
     {
         ScriptSystem system = _systems[index];

@@ -12,7 +12,8 @@ internal static unsafe class SystemArguments
     public static SystemTime Time(SystemInvoker call, int slot) => call.Run->Time;
 
     public static Span<T> Column<T>(SystemInvoker call, int slot)
-        where T : unmanaged => call.Batch->Columns[slot] is not 0 and var start ? new((T*)start, (int)call.Batch->Rows) : [];
+        where T : unmanaged =>
+            call.Batch->Columns[slot] is not 0 and var start ? new((T*)start, (int)call.Batch->Rows) : [];
 
     public static ReadOnlySpan<T> ReadOnlyColumn<T>(SystemInvoker call, int slot)
         where T : unmanaged => Column<T>(call, slot);
