@@ -44,7 +44,7 @@
 // - `compile.rs`, `assembly.rs`: from sources to a `ScriptAssembly`.
 // - `codegen/`, `bindings/`: the generated C#, and the functions that the hand-written C# calls.
 // - `play/`, `tracker/`: the systems that call scripts, their snapshots and hot reloads.
-// - `systems/`, `components.rs`: C# systems and `[Component]` structs.
+// - `systems/`, `neighbours.rs`, `components.rs`: C# systems, their grids and `[Component]` structs.
 // - `data_assets.rs`: the values for objects of `[DataAsset]` classes.
 // - `dotnet/Filbert/`: the API. `Hosting/` runs scripts, and `Hosting/State/` captures them.
 // - `dotnet/Filbert.Compiler/`: inserts guards, describes scripts and documents the API.
@@ -61,7 +61,9 @@ mod error;
 mod fault;
 mod fields;
 mod host;
+mod layout;
 mod messages;
+mod neighbours;
 mod objects;
 mod play;
 mod reference;

@@ -54,18 +54,18 @@ fn compile_errors_and_exceptions_lead_to_their_lines() {
 fn a_mended_error_or_warning_clears() {
     ConsoleLogger::install();
     let driver = Driver::start(Engine::new(Pool::serial()));
-    let file = driver.path("Cashew.cs");
-    let script = |body: &str| format!("class Cashew {{ void Grow() {{ {body} }} }}");
+    let file = driver.path("Hickory.cs");
+    let script = |body: &str| format!("class Hickory {{ void Grow() {{ {body} }} }}");
     write(&file, script("Shell();"));
     let mut driver = driver.showing("");
-    log::error!("cashew: this is not the compiler's");
-    driver.fill("search messages", "cashew");
+    log::error!("hickory: this is not the compiler's");
+    driver.fill("search messages", "hickory");
     let mut codes_after = |body: &str| {
         write(&file, script(body));
         driver.send([filbert_editor::Event::FocusGained]);
         driver.settle();
         let shown = driver.listed("console/");
-        assert!(shown.iter().any(|it| it.starts_with("cashew: this")), "{shown:?}");
+        assert!(shown.iter().any(|it| it.starts_with("hickory: this")), "{shown:?}");
         let codes = shown.iter().filter_map(|it| it.strip_suffix(']')?.rsplit('[').next());
         let mut codes = Vec::from_iter(codes.map(str::to_owned));
         codes.dedup();

@@ -11,7 +11,7 @@ use filbert_ecs::{
 use filbert_scene::script_api::{Failure, ScriptApi, missing_component, read_argument};
 
 use super::binary;
-use crate::codegen::layout_hash;
+use crate::layout::layout_hash;
 
 type Outcome = Result<(), Failure>;
 

@@ -1,24 +1,15 @@
 //! Generates a component's `Data` struct, through which C# uses its plain fields where they lie.
 
-use std::hash::BuildHasher;
-
 use filbert_ecs::{
     ComponentInfo,
     reflect::{PlacedField, Placement, Shape},
 };
-use rustc_hash::FxBuildHasher;
 
 use super::{
     names::{doc, literal},
     types::{Types, member_names},
 };
-use crate::bindings::encoded_size;
-
-/// Identifies a component's fields and their offsets, so that C# which was generated for one build
-/// never reads another's. It is never 0.
-pub(crate) fn layout_hash(info: &ComponentInfo) -> u64 {
-    FxBuildHasher.hash_one((info.shape().map(Shape::fingerprint), info.placement())) | 1
-}
+use crate::{bindings::encoded_size, layout::layout_hash};
 
 /// The attribute that ties a class or struct to a Rust component.
 pub(super) fn attribute(info: &ComponentInfo) -> String {

@@ -12,7 +12,6 @@ use std::collections::BTreeMap;
 use filbert_ecs::{ComponentInfo, Role, World};
 use filbert_scene::script_api::{ScriptApi, Signature, SystemParameter, can_cross};
 
-pub(crate) use self::in_place::layout_hash;
 use self::{
     names::{NEWER, Names, doc, extensible_types},
     types::Types,

@@ -14,7 +14,7 @@ use super::{
     abi::{Batch, Candidates, LookupTable, MAX_COLUMNS, SystemRun, SystemTime},
     engine::{is_repeat, mute_log_if},
 };
-use crate::systems::NeighbourGrid;
+use crate::neighbours::NeighbourGrid;
 
 /// How many rows one call gets. It is fixed, so a system sees the same batches at any thread count.
 const BATCH_SIZE: usize = 4096;

@@ -8,12 +8,12 @@ use filbert_ecs::{
 };
 use filbert_scene::{Effects, PlaySeed, Time, Transform, script_api::ScriptApi};
 
-use super::NeighbourGrid;
 use crate::{
     ScriptAssembly,
-    codegen::layout_hash,
     host::{Column, Lent, Lookup, Request, SystemRunner},
+    layout::layout_hash,
     messages::{Access, Filters, ItemInfo, SystemInfo},
+    neighbours::NeighbourGrid,
     play::{self, LoadedScripts},
 };
 

@@ -5,14 +5,12 @@
 //! run in parallel with any C# or Rust system with which they share no data that either one writes.
 
 mod build;
-mod grid;
 
 use filbert_ecs::{SyncPoint, prelude::*};
 use filbert_scene::script_api::{RunScripts, ScriptApi};
 use filbert_scene::{ScriptShapes, Scripts, Transform, propagate_transforms};
 
 use self::build::SystemBuilder;
-pub(crate) use self::grid::NeighbourGrid;
 use crate::{ScriptAssembly, ScriptClass, ScriptError, class, messages::SystemStage, tracker};
 
 /// The label of the systems that come from scripts.
