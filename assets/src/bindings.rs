@@ -56,6 +56,7 @@ struct NewInstance {
 }
 
 impl NewInstance {
+    #[inline]
     fn of(world: &World, root: Entity) -> Self {
         let has_children = |hierarchy: &Hierarchy| hierarchy.children(root).len() != 0;
         let may_have_scripts =
@@ -64,15 +65,19 @@ impl NewInstance {
     }
 }
 
+#[inline]
 fn instantiate(
     world: &mut World,
     prefab: Prefab,
-    translation: Option<Vec3>,
     parent: Option<Entity>,
+    is_placed: bool,
+    x: f32,
+    y: f32,
+    z: f32,
 ) -> Result<NewInstance, Error> {
-    let root = match translation {
-        Some(translation) => instantiate_at(world, prefab, translation, parent)?,
-        None => scene::instantiate(world, prefab, parent)?,
+    let root = match is_placed {
+        true => instantiate_at(world, prefab, Vec3::new(x, y, z), parent)?,
+        false => scene::instantiate(world, prefab, parent)?,
     };
     Ok(NewInstance::of(world, root))
 }

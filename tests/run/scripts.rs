@@ -282,3 +282,23 @@ fn the_doctor_says_what_is_there_and_how_to_get_the_rest() {
     let missing = exits_with(0, filbert().arg("doctor").env("FILBERT_DOTNET", empty.path())).out;
     assert!(missing.contains(".NET: none") && missing.contains("dotnet-sdk=10"), "{missing}");
 }
+
+#[test]
+fn a_system_that_needs_a_playing_world_is_checked_and_exported_with_no_error() {
+    let desk = Desk::new();
+    desk.write("p/project.filbert", "filbert project 1\nstart_scene: \"main.scene\"");
+    desk.write("p/main.scene", scene("entity 1 { Transform: {}, Camera: {} }"));
+    desk.write(
+        "p/Feelers.cs",
+        r#"using Filbert;
+        static class Feelers {
+            [System] static void Feel(SystemPhysics physics, SystemTiles tiles, SystemInput input) =>
+                Log.Info($"> {physics.RayCast(Vector2.Zero, Vector2.UnitY, 1) is null}");
+        }"#,
+    );
+    assert_eq!(said(&exits_with(0, &mut desk.run("p --headless --frames 1"))), ["True"]);
+    let checked = exits_with(0, filbert().current_dir(desk.path("")).args(["check", "p"]));
+    for printed in [checked, exits_with(0, &mut desk.export("p", "out"))] {
+        assert!(!printed.err.contains("error"), "{}", printed.err);
+    }
+}

@@ -75,6 +75,7 @@ impl World {
         let id = self.components.id_or_add_undecided::<T>();
         let info = self.components.info_mut(id);
         (info.role, info.copier) = (Role::Cloned, Copier::Cloned(Arc::new(cloner)));
+        info.is_bitwise = false;
         id
     }
 }

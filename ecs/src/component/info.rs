@@ -73,6 +73,8 @@ pub struct ComponentInfo {
     pub(super) role: Role,
     pub(super) usage: Usage,
     pub(super) copier: Copier,
+    /// Whether copying a value's bytes clones it.
+    pub(super) is_bitwise: bool,
     pub(super) tracking: [bool; 2],
     pub(super) required: Vec<(ComponentId, Arc<[MaybeUninit<u8>]>)>,
 }
@@ -90,6 +92,7 @@ impl ComponentInfo {
             role,
             usage,
             copier,
+            is_bitwise: false,
             tracking,
             required,
         }
@@ -115,7 +118,7 @@ impl ComponentInfo {
         }
         assert_eq!(self.type_id, Some(TypeId::of::<T>()));
         self.role = Role::Transient;
-        self.copier = Copier::Reset(write_default::<T>);
+        (self.copier, self.is_bitwise) = (Copier::Reset(write_default::<T>), false);
     }
 
     /// Makes inserting this component add `value` too. `id` is that of `T`.
@@ -274,6 +277,22 @@ impl ComponentInfo {
                     (0..count).for_each(|i| write(target.add(i * self.layout.size())))
                 }
                 Copier::Unknown => panic!("`{}` cannot be copied", self.name),
+            }
+        }
+    }
+
+    /// Like [`copy_values`](Self::copy_values), for one value.
+    ///
+    /// # Safety
+    /// As there, with a count of 1.
+    #[inline(always)]
+    pub(crate) unsafe fn copy_value(&self, source: *const u8, target: *mut u8) {
+        // SAFETY: the caller passes a value and separate room for another, and a bitwise type owns
+        // nothing that a copy of its bytes would share.
+        unsafe {
+            match self.is_bitwise {
+                true => crate::storage::copy_values([(source, target)], self.layout.size()),
+                false => self.copy_values(source, target, 1),
             }
         }
     }

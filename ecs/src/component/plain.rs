@@ -96,7 +96,7 @@ impl PlainComponent {
         let packed_floats = packed_floats(&shape, size);
         let copier =
             Copier::Reflected(Arc::new(Plain { shape, leaves, packed_floats, default: bytes }));
-        Ok(ComponentInfo { role, copier, ..ComponentInfo::new(id, name, layout) })
+        Ok(ComponentInfo { role, copier, is_bitwise: true, ..ComponentInfo::new(id, name, layout) })
     }
 }
 

@@ -140,6 +140,14 @@ impl Schedule {
         true
     }
 
+    /// Whether any system is this function, has this label or name, or is in this set.
+    ///
+    /// Panics where [`remove`](Self::remove) does.
+    pub fn contains<L: Send + 'static>(&self, label: L) -> bool {
+        let label = Label::new(label);
+        self.stages.iter().any(|stage| stage.labelled(&label).next().is_some())
+    }
+
     /// Removes every system that is this function, has this label or name, or is in this set.
     ///
     /// Panics if `label` cannot be told from a system's, as with two function pointers.

@@ -145,7 +145,7 @@ impl Drop for Buffer {
 /// # Safety
 /// Every address is valid for `size` bytes, and no source overlaps its own target.
 #[inline(always)]
-pub(super) unsafe fn copy_values<const PAIRS: usize>(
+pub(crate) unsafe fn copy_values<const PAIRS: usize>(
     pairs: [(*const u8, *mut u8); PAIRS],
     size: usize,
 ) {

@@ -147,13 +147,18 @@ impl Column {
     pub unsafe fn swap_values(&self, a: usize, b: usize) {
         let (a, b, size) = (self.item(a), self.item(b), self.buffer.item_size());
         let mut spare = MaybeUninit::<[u8; 64]>::uninit();
-        let (fits, spare) = (size <= size_of_val(&spare), spare.as_mut_ptr().cast::<u8>());
+        let spare = spare.as_mut_ptr().cast::<u8>();
         // SAFETY: the caller guarantees distinct rows that are within capacity and not borrowed, and
         // `spare` is used only for a value that fits in it.
         unsafe {
-            match fits {
-                true => copy_values([(a, spare), (b, a), (spare, b)], size),
-                false => ptr::swap_nonoverlapping(a.cast::<MaybeUninit<u8>>(), b.cast(), size),
+            // Passing through `spare` stalls if the value is copied in overlapping parts.
+            if size > 16 && size % 8 == 0 {
+                let (a, b) = (a.cast::<MaybeUninit<[u8; 8]>>(), b.cast::<MaybeUninit<[u8; 8]>>());
+                (0..size / 8).for_each(|word| ptr::swap(a.add(word), b.add(word)));
+            } else if size <= 64 {
+                copy_values([(a, spare), (b, a), (spare, b)], size);
+            } else {
+                ptr::swap_nonoverlapping(a.cast::<MaybeUninit<u8>>(), b.cast(), size);
             }
         }
     }

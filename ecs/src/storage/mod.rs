@@ -16,6 +16,7 @@ mod tables;
 mod ticks;
 
 pub(crate) use blob_vec::BlobVec;
+pub(crate) use buffer::copy_values;
 pub(crate) use column::{Column, Tracking};
 pub(crate) use flags::FlagBits;
 pub(crate) use index::{GROUP, TableIndex};

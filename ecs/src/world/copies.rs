@@ -112,7 +112,7 @@ impl World {
             for (position, write) in plan.writes.iter().enumerate() {
                 let id = table.components()[write.column];
                 let target = table.column_at(write.column).item(row);
-                self.components[id].copy_values(source(&state.tables, position, id), target, 1);
+                self.components[id].copy_value(source(&state.tables, position, id), target);
             }
             table.write_required(plan, row..row + 1);
             state.tables.spawn_row(plan.target, &mut state.slots).0

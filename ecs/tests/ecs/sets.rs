@@ -59,6 +59,7 @@ fn labels_count_by_value() {
             let between = note(2).after($first).before($third);
             let mut schedule = schedule_of((note(3).$give($third), between, note(1).$give($first)));
             assert_eq!(first_frame(&mut schedule), [1, 2, 3]);
+            assert!(schedule.contains($third) && !Schedule::new().contains($third));
             assert!(schedule.add_next_to(Stage::Update, $third, note(4)));
             assert_eq!(first_frame(schedule.remove($first)), [2, 3, 4]);
         };

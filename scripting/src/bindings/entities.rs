@@ -68,6 +68,7 @@ impl DestroyQueue {
         !world.contains(entity) || Self::contains(world, entity)
     }
 
+    #[inline]
     fn contains(world: &World, entity: Entity) -> bool {
         let Some(queue) = world.resource::<Self>().filter(|it| it.has_marks) else {
             return false;

@@ -56,12 +56,12 @@ pub fn set_scripts(
             }
         }
     }
-    let api = ScriptApi::of(world).clone();
-    add_systems(
-        &SystemBuilder { world, api: &api, scripts, structs: &spans },
-        schedule,
-        &mut problems,
-    );
+    // A world that doesn't play may lack what the systems take, such as the physics simulation.
+    if schedule.contains(RunScripts) {
+        let api = ScriptApi::of(world).clone();
+        let builder = SystemBuilder { world, api: &api, scripts, structs: &spans };
+        add_systems(&builder, schedule, &mut problems);
+    }
     if problems.is_empty() { Ok(()) } else { Err(ScriptError::Unfit(problems)) }
 }
 

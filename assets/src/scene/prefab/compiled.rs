@@ -78,7 +78,7 @@ impl CompiledPrefab {
     }
 
     /// Whether the world's components and scripts' classes are those that it was compiled for.
-    #[inline]
+    #[inline(always)]
     pub fn fits(&self, world: &World) -> bool {
         self.prototype.fits(world)
             && match (&self.script_shapes, world.resource::<ScriptShapes>()) {

@@ -55,6 +55,7 @@ pub fn instantiate_many(
 }
 
 /// Like [`instantiate`], with this translation in place of the prefab's own.
+#[inline]
 pub(crate) fn instantiate_at(
     world: &mut World,
     prefab: PrefabRef,
@@ -64,17 +65,33 @@ pub(crate) fn instantiate_at(
     with_compiled(world, prefab, |world, ready| ready.spawn(world, parent, Some(translation)))
 }
 
+/// A database, and its revision at some moment.
+#[derive(Clone)]
+struct Revision(Assets, u64);
+
+impl Revision {
+    #[inline]
+    fn is_current(&self, assets: &Assets) -> bool {
+        self.0.is(assets) && self.1 == assets.revision()
+    }
+}
+
 /// A compiled prefab, and scratch space for the entities of one instance.
 struct Ready {
     prefab: PrefabRef,
     compiled: Arc<CompiledPrefab>,
-    /// The cache's count of checks when this was taken from it.
-    checks: u64,
+    /// The database, as it was when the prefab was last checked against it.
+    seen: Revision,
     entities: Vec<Entity>,
 }
 
 impl Ready {
-    #[inline]
+    #[inline(always)]
+    fn is_current(&self, world: &World) -> bool {
+        self.compiled.fits(world) && world.resource().is_some_and(|it| self.seen.is_current(it))
+    }
+
+    #[inline(always)]
     fn spawn(
         &mut self,
         world: &mut World,
@@ -112,22 +129,13 @@ fn with_compiled<T>(
     prefab: PrefabRef,
     work: impl FnOnce(&mut World, &mut Ready) -> Result<T>,
 ) -> Result<T> {
-    let is_current = |cache: &CompiledPrefabs| {
-        let is_ready = |it: &Ready| it.prefab == prefab && it.compiled.fits(world);
-        cache.latest.as_deref().is_some_and(is_ready)
-            && world.resource().is_some_and(|it| cache.is_checked_against(it))
-    };
-    let is_current = world.resource().is_some_and(is_current);
     let latest = world.resource_mut::<CompiledPrefabs>().and_then(|it| it.latest.take());
     let mut ready = match latest {
-        Some(ready) if is_current => ready,
+        Some(ready) if ready.prefab == prefab && ready.is_current(world) => ready,
         other => prepare(world, prefab, other)?,
     };
     let result = work(world, &mut ready);
-    // A hook may have instantiated something meanwhile, and found that files have changed.
-    if let Some(cache) =
-        world.resource_mut::<CompiledPrefabs>().filter(|it| it.checks == ready.checks)
-    {
+    if let Some(cache) = world.resource_mut::<CompiledPrefabs>() {
         cache.latest = Some(ready);
     }
     result
@@ -136,8 +144,9 @@ fn with_compiled<T>(
 /// Gets a prefab ready, reusing the memory of the one that was.
 fn prepare(world: &mut World, prefab: PrefabRef, old: Option<Box<Ready>>) -> Result<Box<Ready>> {
     let compiled = compiled(world, prefab)?;
-    let checks = world.resource().map_or(0, |cache: &CompiledPrefabs| cache.checks);
-    let new = Ready { prefab, compiled, checks, entities: Vec::new() };
+    let seen = world.resource().and_then(|cache: &CompiledPrefabs| cache.seen.clone());
+    let seen = seen.expect("compiling checks the cache");
+    let new = Ready { prefab, compiled, seen, entities: Vec::new() };
     let Some(mut ready) = old else { return Ok(Box::new(new)) };
     *ready = Ready { entities: std::mem::take(&mut ready.entities), ..new };
     Ok(ready)
@@ -173,9 +182,7 @@ fn expand(
 pub(in crate::scene) struct CompiledPrefabs {
     by_id: FxHashMap<AssetId, Entry>,
     /// The database that they came from, and its revision when they were last checked.
-    assets: Option<(Assets, u64)>,
-    /// How many times they have been checked.
-    checks: u64,
+    seen: Option<Revision>,
     frames_since_sweep: u32,
     /// The prefab that was used last, unless it is in use now.
     latest: Option<Box<Ready>>,
@@ -198,15 +205,14 @@ impl CompiledPrefabs {
     }
 
     fn is_checked_against(&self, assets: &Assets) -> bool {
-        self.assets.as_ref().is_some_and(|(own, seen)| own.is(assets) && *seen == assets.revision())
+        self.seen.as_ref().is_some_and(|seen| seen.is_current(assets))
     }
 
     /// Drops the prefabs whose files have changed.
     fn check_against(&mut self, assets: &Assets) {
         if !self.is_checked_against(assets) {
             // The revision is read first, so that a reload on another thread is not missed.
-            self.assets = Some((assets.clone(), assets.revision()));
-            (self.checks, self.latest) = (self.checks + 1, None);
+            self.seen = Some(Revision(assets.clone(), assets.revision()));
             self.by_id.retain(|_, entry| !entry.compiled.is_outdated(assets));
         }
     }

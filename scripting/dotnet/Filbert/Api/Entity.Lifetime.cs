@@ -2,6 +2,7 @@
 
 using System;
 using System.Collections.Generic;
+using System.Runtime.CompilerServices;
 using Filbert.Hosting;
 
 namespace Filbert;
@@ -44,10 +45,12 @@ public partial class Entity
     /// <param name="prefab">The prefab to copy.</param>
     /// <param name="at">The instance's translation. If it is null, the prefab's own is used.</param>
     /// <param name="parent">The instance's parent, if it should have one.</param>
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public static Entity Instantiate(Prefab prefab, Vector3? at = null, Entity? parent = null)
     {
-        (ulong handle, bool mayHaveScripts) = CopyPrefab(prefab, at, parent);
-        Entity instance = Session.Required.Api.Entity(handle);
+        Session session = Session.Required;
+        (ulong handle, bool mayHaveScripts) = CopyPrefab(session, prefab, at, parent);
+        Entity instance = session.Api.Entity(handle);
         return mayHaveScripts ? CreateAddedScripts(instance) : instance;
     }
 
@@ -90,11 +93,14 @@ public partial class Entity
     public void Destroy() => Call.New.PutOptional(this).Send("Entity.Destroy"u8);
 
     /// <summary>Creates an instance's entities, but not its scripts.</summary>
-    internal static (ulong Root, bool MayHaveScripts) CopyPrefab(Prefab prefab, Vector3? at, Entity? parent)
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    internal static (ulong Root, bool MayHaveScripts) CopyPrefab(
+        Session session, Prefab prefab, Vector3? at, Entity? parent)
     {
-        Call call = Call.New.Put(prefab);
-        call = at is { } translation ? call.Put(true).Put(translation) : call.Put(false);
-        Reply reply = call.PutOptional(parent).Send("Prefab.Instantiate"u8);
+        // Separate numbers stay in registers. A vector is stored in parts and loaded whole, which stalls the processor.
+        Vector3 place = at.GetValueOrDefault();
+        Call call = session.Call.Cleared().Put(prefab).PutOptional(parent).Put(at.HasValue);
+        Reply reply = call.Put(place.X).Put(place.Y).Put(place.Z).Send("Prefab.Instantiate"u8);
         return (reply.Get<ulong>(), reply.Get<bool>());
     }
 

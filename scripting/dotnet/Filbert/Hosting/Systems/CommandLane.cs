@@ -88,8 +88,9 @@ internal sealed unsafe class CommandLane
     {
         (Prefab prefab, bool isPlaced, Vector3 at, EntityId parent) = data.Read<(Prefab, bool, Vector3, EntityId)>();
         Entity? above = lane.Find(CommandTarget.Of(parent));
-        (ulong root, bool mayHaveScripts) =
-            above is null && !parent.IsNone ? default : Entity.CopyPrefab(prefab, isPlaced ? at : null, above);
+        (ulong root, bool mayHaveScripts) = above is null && !parent.IsNone
+            ? default
+            : Entity.CopyPrefab(Session.Required, prefab, isPlaced ? at : null, above);
         lane._created.Add(root);
         if (mayHaveScripts && lane.Find(new CommandTarget(root, Pending: -1)) is { } instance)
         {
