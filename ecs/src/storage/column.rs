@@ -151,8 +151,8 @@ impl Column {
         // SAFETY: the caller guarantees distinct rows that are within capacity and not borrowed, and
         // `spare` is used only for a value that fits in it.
         unsafe {
-            // Passing through `spare` stalls if the value is copied in overlapping parts.
-            if size > 16 && size % 8 == 0 {
+            // These sizes are copied in overlapping parts, so reading `spare` back would stall.
+            if matches!(size, 24 | 40 | 56) {
                 let (a, b) = (a.cast::<MaybeUninit<[u8; 8]>>(), b.cast::<MaybeUninit<[u8; 8]>>());
                 (0..size / 8).for_each(|word| ptr::swap(a.add(word), b.add(word)));
             } else if size <= 64 {
