@@ -1,5 +1,6 @@
 //! Chooses the files that a pack starts from. Whatever those use is packed with them.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
@@ -84,9 +85,9 @@ impl Selection {
         let mentions_text = |it| files::read_text(it).is_ok_and(|code| code.contains("TextAsset"));
         selection.reads_text = scripts.iter().chain(&sources).any(mentions_text);
         let names: Vec<_> = all.iter().map(|file| paths::relative(project.root(), file)).collect();
-        for source in scripts.iter().chain(&sources) {
+        for (source, strings) in strings_in(scripts.iter().chain(&sources)) {
             let reason = Reason::NamedIn(paths::relative(project.root(), source));
-            for string in strings_in(source) {
+            for string in strings {
                 let file = file_named(project, &string);
                 selection
                     .absolute
@@ -178,9 +179,16 @@ fn files_at(project: &Project, written: &str) -> Vec<PathBuf> {
     found
 }
 
-fn strings_in(source: &Path) -> Vec<String> {
-    let language = if paths::extension(source) == "rs" { Language::Rust } else { Language::CSharp };
-    source_code::strings(&files::read_text(source).unwrap_or_default(), language)
+/// Pairs each source file with its strings.
+fn strings_in<'a>(
+    sources: impl Iterator<Item = &'a PathBuf> + Clone,
+) -> impl Iterator<Item = (&'a PathBuf, BTreeSet<String>)> {
+    let read = |source: &PathBuf| {
+        let is_rust = paths::extension(source) == "rs";
+        let language = if is_rust { Language::Rust } else { Language::CSharp };
+        (files::read_text(source).unwrap_or_default(), language)
+    };
+    sources.clone().zip(source_code::strings(&Vec::from_iter(sources.map(read))))
 }
 
 /// Each file whose whole path is a string in one of `sources`, paired with that source.
@@ -188,11 +196,11 @@ pub(crate) fn files_named_in<'a>(
     project: &Project,
     sources: &'a [PathBuf],
 ) -> Vec<(PathBuf, &'a Path)> {
-    let named = |source: &'a PathBuf| {
-        let files = strings_in(source).into_iter().filter_map(|it| file_named(project, &it));
+    let named = |(source, strings): (&'a PathBuf, BTreeSet<String>)| {
+        let files = strings.into_iter().filter_map(|it| file_named(project, &it));
         files.map(move |file| (file, source.as_path()))
     };
-    sources.iter().flat_map(named).collect()
+    strings_in(sources.iter()).flat_map(named).collect()
 }
 
 fn file_named(project: &Project, string: &str) -> Option<PathBuf> {

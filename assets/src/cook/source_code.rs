@@ -1,11 +1,18 @@
 //! Reads just enough of C#, Rust and WGSL to tell strings and comments from the rest.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use crate::files::block_comment_length;
 
 /// The placeholder, within a string, for a part that is known only when the code runs.
 pub(super) const UNKNOWN: char = '\0';
 /// The most levels of brackets that are tracked, which bounds the scanner's recursion.
 const MAX_DEPTH: usize = 200;
+/// How long a chain of constants is followed, and how many that share a name.
+const MAX_CONSTANTS: usize = 6;
+
+/// The values of the string constants that have each name.
+type Constants = BTreeMap<String, BTreeSet<String>>;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Language {
@@ -13,18 +20,32 @@ pub(super) enum Language {
     Rust,
 }
 
-/// Finds each string literal, and each string that is built from literals by `+`, interpolation, a
-/// format's `{}` or `Path.Combine`.
-pub(super) fn strings(text: &str, language: Language) -> Vec<String> {
-    let (found, conditions) = Default::default();
-    let mut scanner = Scanner { rest: text, language, found, conditions };
-    while !scanner.rest.is_empty() {
-        scanner.code(0, false);
+/// Finds each source's string literals, and each string that it builds from literals and any
+/// source's constants by `+`, interpolation, a format's `{}` or `Path.Combine`.
+pub(super) fn strings(sources: &[(String, Language)]) -> Vec<BTreeSet<String>> {
+    let (mut all, mut known) = (vec![BTreeSet::new(); sources.len()], Constants::new());
+    // Each round knows the constants that the one before it found.
+    for _ in 0..MAX_CONSTANTS {
+        let mut defined = known.clone();
+        let choices = known.values().map(BTreeSet::len).max().unwrap_or(1).min(MAX_CONSTANTS);
+        for choice in 0..choices {
+            for (&(ref text, language), strings) in sources.iter().zip(&mut all) {
+                let (found, conditions) = Default::default();
+                let (known, defined) = (&known, &mut defined);
+                let mut scanner =
+                    Scanner { rest: text, language, found, conditions, known, choice, defined };
+                while !scanner.rest.is_empty() {
+                    scanner.code(0, false);
+                }
+                let has_text = |string: &String| string.chars().any(|letter| letter != UNKNOWN);
+                strings.extend(scanner.found.into_iter().filter(has_text));
+            }
+        }
+        if std::mem::replace(&mut known, defined) == known {
+            break;
+        }
     }
-    scanner.found.retain(|string| string.chars().any(|letter| letter != UNKNOWN));
-    scanner.found.sort();
-    scanner.found.dedup();
-    scanner.found
+    all
 }
 
 /// Removes the comments from WGSL. Lines keep their numbers, for the compiler's messages.
@@ -59,6 +80,10 @@ struct Scanner<'a> {
     language: Language,
     found: Vec<String>,
     conditions: Conditions<'a>,
+    known: &'a Constants,
+    /// Which value to take, of a name that several constants have.
+    choice: usize,
+    defined: &'a mut Constants,
 }
 
 /// Follows C#'s `#if`s. Code under a condition that is more than one symbol is taken to be compiled.
@@ -125,6 +150,8 @@ impl<'a> Scanner<'a> {
         // The concatenation that is being read, whether a `+` awaits its next term, and the last
         // identifier.
         let (mut concatenation, mut awaits_term, mut name) = (String::new(), false, "");
+        // Whether this statement declares constants, and the name of the one whose value is next.
+        let (mut is_declaration, mut declared) = (false, None);
         loop {
             self.take_while(char::is_whitespace);
             let comment = comment_length(self.rest, self.language == Language::Rust);
@@ -133,14 +160,33 @@ impl<'a> Scanner<'a> {
                 continue;
             } else if let Some(string) = self.string(depth) {
                 self.found.push(string.clone());
-                with_unknown_arguments(&string)
+                self.with_arguments(&string)
+            } else if let Some((word, value)) = self.constant() {
+                name = word;
+                value
             } else if let word = self.take_while(is_in_word)
                 && !word.is_empty()
             {
                 name = word;
+                is_declaration |= matches!(word, "const" | "readonly")
+                    || (word == "static" && self.language == Language::Rust);
                 UNKNOWN.into()
             } else {
-                match self.letter() {
+                let letter = self.letter();
+                match letter {
+                    Some(':' | '=') if is_declaration => _ = declared.get_or_insert(name),
+                    Some(',' | ';' | '{') => {
+                        if let Some(name) = declared.take().filter(|_| is_known(&concatenation)) {
+                            self.defined
+                                .entry(name.into())
+                                .or_default()
+                                .insert(concatenation.clone());
+                        }
+                        is_declaration &= letter == Some(',');
+                    }
+                    _ => {}
+                }
+                match letter {
                     None | Some(')' | ']' | '}') => return self.found.push(concatenation),
                     Some('(' | '[' | '{') if depth < MAX_DEPTH => {
                         self.code(depth + 1, std::mem::take(&mut name) == "Combine");
@@ -162,6 +208,43 @@ impl<'a> Scanner<'a> {
             }
             concatenation += &term;
         }
+    }
+
+    /// Reads a constant such as `Paths.Levels`, if one begins here, and gives its name and value.
+    fn constant(&mut self) -> Option<(&'a str, String)> {
+        let separator = if self.language == Language::Rust { "::" } else { "." };
+        let mut rest = self.rest;
+        loop {
+            let (name, after) =
+                rest.split_at(rest.find(|it| !is_in_word(it)).unwrap_or(rest.len()));
+            match after.strip_prefix(separator).filter(|_| !name.is_empty()) {
+                Some(next) => rest = next,
+                None => {
+                    let value = self.value_of(name)?;
+                    self.rest = after;
+                    return Some((name, value.into()));
+                }
+            }
+        }
+    }
+
+    fn value_of(&self, constant: &str) -> Option<&'a str> {
+        let values = self.known.get(constant)?;
+        values.iter().nth(self.choice).or(values.last()).map(String::as_str)
+    }
+
+    /// Treats a string as a format, such as `level{0}.csv`. An argument is unknown unless it names
+    /// a constant, as it can in Rust.
+    fn with_arguments(&self, mut format: &str) -> String {
+        let mut string = String::new();
+        while let Some((before, rest)) = format.split_once('{')
+            && let Some((argument, after)) = rest.split_once('}')
+        {
+            string += before;
+            string += &self.value_of(argument).map_or(UNKNOWN.into(), str::to_owned);
+            format = after;
+        }
+        string + format
     }
 
     /// Reads the rest of a C# directive, and skips the lines that it leaves out.
@@ -214,9 +297,10 @@ impl<'a> Scanner<'a> {
             } else if hole == "{" && self.eat("{{") {
                 string.push('{');
             } else if !hole.is_empty() && depth < MAX_DEPTH && self.eat(&hole) {
+                let constant = self.constant().filter(|_| self.rest.starts_with('}'));
                 self.code(depth + 1, false);
                 self.eat(&"}".repeat(hole.len() - 1));
-                string.push(UNKNOWN);
+                string += &constant.map_or(UNKNOWN.into(), |(_, value)| value);
             } else {
                 match self.letter() {
                     Some('\\') if has_escapes => string.extend(self.escape()),
@@ -249,16 +333,9 @@ fn is_in_word(letter: char) -> bool {
     letter.is_alphanumeric() || letter == '_'
 }
 
-/// Treats a string as a format, such as `level{0}.csv`, and marks its arguments as unknown.
-fn with_unknown_arguments(mut format: &str) -> String {
-    let mut string = String::new();
-    while let Some((before, rest)) = format.split_once('{')
-        && let Some((_, after)) = rest.split_once('}')
-    {
-        string.extend(before.chars().chain([UNKNOWN]));
-        format = after;
-    }
-    string + format
+/// Whether a string has no unknown part, and is short enough to be in a path.
+fn is_known(string: &str) -> bool {
+    (1..=256).contains(&string.len()) && !string.contains(UNKNOWN)
 }
 
 #[cfg(test)]

@@ -130,6 +130,29 @@ fn strings_in_code_name_files_and_comments_do_not() {
 }
 
 #[test]
+fn constants_count_as_the_strings_that_they_hold() {
+    let game = Game::new("");
+    game.write(
+        "Paths.cs",
+        r#"static class Paths { public const string Root = "data", Maps = Root + "/maps"; }
+        class Other { static readonly string Root = "other/"; string no = "no"; }"#,
+    );
+    game.write(
+        "Go.cs",
+        r#"class Go { void F(string name) {
+            At($"{Paths.Root}/{name}.json"); At(Paths.Maps + "/" + name + ".csv");
+            At(Root + name + ".txt"); At(Path.Combine(Paths.Root, "one.dat")); At($"{no}/{name}.json");
+        } }"#,
+    );
+    game.write("src/main.rs", r#"const DIR: &str = "rust"; fn f() { format!("{DIR}/{n}.dat"); }"#);
+    let named = ["data/fr.json", "data/maps/a.csv", "data/one.dat", "other/b.txt", "rust/c.dat"];
+    for name in named.iter().chain(&["no/d.json", "data/e.csv", "f.txt"]) {
+        game.write(name, "1,2\n3,4");
+    }
+    assert_eq!(game.packed(), named);
+}
+
+#[test]
 fn code_that_is_not_compiled_names_no_files() {
     let game = Game::new("");
     game.write(
