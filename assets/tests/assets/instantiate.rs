@@ -240,8 +240,23 @@ fn a_batch_is_one_instance_at_each_translation() {
 
     let (bare, count) = (prefab(&world, "bare.prefab"), world.len());
     let error = instantiate_many(&mut world, bare, [Vec3::X], None, &mut carts).unwrap_err();
-    assert!(error.to_string().ends_with("(\"Bare\") has no Transform."), "{error}");
+    assert!(error.to_string().starts_with("\"bare.prefab\" can't be placed"), "{error}");
     assert_eq!(world.len(), count);
+}
+
+#[test]
+fn a_prefab_with_several_roots_is_placed_as_one() {
+    let game = Game::new("");
+    game.write(
+        "pair.prefab",
+        "entity 1 { Transform: { translation: [1, 0, 0] } } entity 2 { Transform: {} }",
+    );
+    let (mut world, mut pairs) = (open(&game), Vec::new());
+    let pair = prefab(&world, "pair.prefab");
+    instantiate_many(&mut world, pair, [Vec3::Y], None, &mut pairs).unwrap();
+    let parts = world.resource::<Hierarchy>().unwrap().children(pairs[0]);
+    let place = |part| filbert_scene::script_api::placement(&world, part).translation.to_array();
+    assert_eq!(Vec::from_iter(parts.map(place)), [[1.0, 1.0, 0.0], [0.0, 1.0, 0.0]]);
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use filbert_ecs::prelude::*;
-use filbert_scene::{AssetId, AssetRef, EntityDisplay, StableId, StableIds, Transform, kind};
+use filbert_scene::{AssetId, AssetRef, Hierarchy, StableId, StableIds, Transform, kind};
 use glam::Vec3;
 use rustc_hash::FxHashMap;
 
@@ -32,8 +32,8 @@ pub fn instantiate(
 
 /// Like [`instantiate`], once for each translation, and appends the instances to `instances`.
 ///
-/// It fails if the prefab's root has no [`Transform`]. The instances that were made before an error
-/// stay.
+/// A root with no [`Transform`] gets one if any of its children has one, and otherwise this fails.
+/// The instances that were made before an error stay.
 pub fn instantiate_many(
     world: &mut World,
     prefab: AssetRef<kind::Prefab>,
@@ -110,15 +110,32 @@ impl Ready {
             false => expand(world, self.prefab, id, parent)?,
         };
         let Some(translation) = translation else { return Ok(root) };
-        let Some(transform) = world.get_mut::<Transform>(root) else {
-            let cause =
-                format!("The prefab's {} has no Transform.", EntityDisplay::of(world, root));
-            _ = world.despawn(root);
-            return Err(Error::new(cause));
-        };
-        transform.translation = translation;
+        match world.get_mut::<Transform>(root) {
+            Some(transform) => transform.translation = translation,
+            None => place_group(world, root, self.prefab, translation)?,
+        }
         Ok(root)
     }
+}
+
+/// Places an instance whose root has no [`Transform`], as when its prefab has several roots. It
+/// gets one if that would move any of its children. If not, it is despawned.
+#[cold]
+fn place_group(world: &mut World, root: Entity, prefab: PrefabRef, at: Vec3) -> Result<()> {
+    let mut children = world.resource::<Hierarchy>().into_iter().flat_map(|it| it.children(root));
+    let can_move = children.any(|child| world.has::<Transform>(child));
+    drop(children);
+    if can_move {
+        let mut transform = Transform::IDENTITY;
+        transform.translation = at;
+        return world.insert_one(root, transform).map_err(Error::new);
+    }
+    _ = world.despawn(root);
+    let name = prefab.id().and_then(|id| world.resource::<Assets>()?.name_of(id));
+    Err(Error::new(format!(
+        "\"{}\" can't be placed: it has no Transform.",
+        name.unwrap_or_default()
+    )))
 }
 
 /// Lends out a prefab's compiled form. Instances tend to come in bursts, so the latest form is kept
