@@ -123,6 +123,21 @@ fn a_check_gives_the_file_the_line_and_the_cause() {
 }
 
 #[test]
+fn a_broken_data_asset_stops_an_export_only_if_the_game_uses_it() {
+    let desk = project();
+    let export = |code| exits_with(code, filbert().arg("export").arg(desk.path("p")).arg("--list"));
+    desk.write("p/data/spare.dataasset", "filbert data 1\nclass: \"Wand\"");
+    export(0).says(&["spare.dataasset:2: no script defines"]);
+    for (text, fault) in [
+        ("class: \"Wand\"", "bow.dataasset:2: no script defines"),
+        ("class: \"Weapon\"\nDamage: 99.5", "bow.dataasset:3: the value of Weapon.Damage"),
+    ] {
+        desk.write("p/data/bow.dataasset", format!("filbert data 1\n{text}"));
+        export(1).says(&[fault]);
+    }
+}
+
+#[test]
 fn text_that_a_prefabs_override_names_is_packed() {
     let desk = project();
     desk.write(

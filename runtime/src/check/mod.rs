@@ -22,8 +22,8 @@ pub struct Report {
     pub faults: Vec<String>,
     /// How many scenes, assets and scripts were looked at.
     pub files: usize,
-    /// The faults that stop a scene from loading, or from loading as it was written.
-    pub(crate) scene_faults: Vec<String>,
+    /// The faults that stop an export: a scene or a data asset would not load as it was written.
+    pub(crate) fatal_faults: Vec<String>,
     /// The materials whose values have been checked against their shaders.
     materials: HashSet<AssetId>,
 }
@@ -68,8 +68,8 @@ pub fn check(mut engine: Engine, path: &Path) -> Result<Report, Error> {
 }
 
 impl Report {
-    /// Checks the scenes and materials among the files of an export. The scripts have compiled,
-    /// and the other files have been imported.
+    /// Checks an export's scenes, materials and data assets. The scripts have compiled, and the
+    /// other files have been imported.
     #[cfg(feature = "cli")]
     pub(crate) fn of_export(engine: &Engine, files: &[filbert_assets::PackedFile]) -> Self {
         let (mut report, assets) = (Self::default(), engine.assets());
@@ -79,19 +79,23 @@ impl Report {
                 Some(FileKind::Material) => report.material(assets, assets.id_of(&file.name)),
                 Some(kind) if kind.is_scene() => {
                     let path = assets.path_of(assets.id_of(&file.name)).unwrap_or_default();
-                    let before = report.scene_faults.len();
+                    let before = report.fatal_faults.len();
                     report.scene_file(engine, &path, cfg!(feature = "scripting"));
                     // A scene that nothing uses only has to load.
                     let load = |scene: Scene| scene.spawn(&mut App::preview(engine).world);
-                    if report.scene_faults.len() > before
+                    if report.fatal_faults.len() > before
                         && file.reason == filbert_assets::Reason::Own
                         && assets.project().load_scene(&path).and_then(load).is_ok()
                     {
-                        report.scene_faults.truncate(before);
+                        report.fatal_faults.truncate(before);
                     }
                 }
                 None if is_data_asset(file.name.as_ref()) => {
+                    let before = report.faults.len();
                     report.data_asset(engine, assets.id_of(&file.name));
+                    if file.reason != filbert_assets::Reason::Own {
+                        report.fatal_faults.extend_from_slice(&report.faults[before..]);
+                    }
                 }
                 _ => {}
             }
@@ -100,7 +104,7 @@ impl Report {
     }
 
     fn without_repeats(mut self) -> Self {
-        for faults in [&mut self.faults, &mut self.scene_faults] {
+        for faults in [&mut self.faults, &mut self.fatal_faults] {
             let mut seen = HashSet::new();
             faults.retain(|fault| seen.insert(fault.clone()));
         }
@@ -134,7 +138,7 @@ impl Report {
             Ok(scene) => self.scene(engine, &scene, scripts_compiled),
             Err(error) => {
                 self.faults.push(error.to_string());
-                self.scene_faults.push(error.to_string());
+                self.fatal_faults.push(error.to_string());
             }
         }
     }
@@ -196,7 +200,7 @@ impl Report {
         self.files += 1;
         let mut app = App::preview(engine);
         let mut findings = scene.check(&mut app.world);
-        self.scene_faults.extend(findings.errors.iter().map(ToString::to_string));
+        self.fatal_faults.extend(findings.errors.iter().map(ToString::to_string));
         for fault in SceneCheck::run_all(&app.world, scripts_compiled) {
             findings.report(id_of(&app.world, fault.entity), fault.component, fault.message);
         }

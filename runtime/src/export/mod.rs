@@ -111,8 +111,8 @@ impl Export<'_> {
             self.crate_folder,
             Some(&game.world),
         )?;
-        let Report { faults, scene_faults, .. } = Report::of_export(engine, &listing.packed);
-        let errors: HashSet<_> = scene_faults.iter().collect();
+        let Report { faults, fatal_faults, .. } = Report::of_export(engine, &listing.packed);
+        let errors: HashSet<_> = fatal_faults.iter().collect();
         for fault in &faults {
             log::log!(
                 if errors.contains(fault) { log::Level::Error } else { log::Level::Warn },
