@@ -243,3 +243,23 @@ fn a_games_own_extension_method_of_the_same_name_is_still_called() {
     game.spawn("own", "A");
     assert_eq!(game.play(2), ["7", "own"]);
 }
+
+#[test]
+fn a_nested_iterator_runs_if_it_is_declared_as_a_sequence() {
+    let mut game = Game::new(
+        r#"using System.Collections; using System.Collections.Generic; using Filbert;
+        public class Nester : Entity {
+            void OnStart() => StartCoroutine(Run());
+            IEnumerator Run() { yield return Plain(2); yield return Typed(); Log.Info($"end {Time.Frame}"); }
+            IEnumerable Plain(int frames) { yield return WaitFor.Frames(frames); Log.Info($"plain {Time.Frame}"); }
+            IEnumerable<WaitFor> Typed() { yield return WaitFor.Frames(3); }
+        }"#,
+    );
+    game.spawn("", "Nester");
+    assert_eq!(game.play(2), [""; 0]);
+    let snapshot = game.world.snapshot().unwrap();
+    for _ in 0..2 {
+        assert_eq!(game.play(8), ["plain 3", "end 6"]);
+        game.world.restore(&snapshot).unwrap();
+    }
+}

@@ -115,8 +115,9 @@ internal sealed class RunningCoroutine(long number, Script script)
         object? yielded = iterator.Current;
         if (yielded is IEnumerator inner)
         {
+            // An iterator method that returns IEnumerable gives an enumerator too, which is empty until it is asked.
             Stack.Add(Stack.Count < MaxDepth
-                ? inner
+                ? (inner as IEnumerable)?.GetEnumerator() ?? inner
                 : throw new InvalidOperationException($"A coroutine's iterators are nested over {MaxDepth} deep."));
             return false;
         }
