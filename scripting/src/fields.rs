@@ -25,8 +25,8 @@ pub(crate) fn fit(
     by_stable_id: &dyn Fn(u64) -> Option<Entity>,
 ) -> Option<Value> {
     let all = |items: &[Value], shape: &Shape| {
-        let zero = zero(shape);
-        let items = items.iter().map(|item| fit(item, shape, &zero, by_stable_id));
+        let new = new_item(shape);
+        let items = items.iter().map(|item| fit(item, shape, &new, by_stable_id));
         items.collect::<Option<_>>().map(Value::List)
     };
     match (shape, value) {
@@ -145,6 +145,14 @@ pub(crate) fn keep_unused(fitted: &mut Value, written: &Value, shape: &Shape) {
     }
 }
 
+/// The value of a list's item before the saved one is applied. A struct has its initialisers' values.
+fn new_item(shape: &Shape) -> Value {
+    let Shape::Struct(shape) = shape else { return zero(shape) };
+    let member =
+        |it: &Field| (it.name.clone(), it.initial.clone().unwrap_or_else(|| zero(&it.shape)));
+    Value::Struct(shape.fields.iter().map(member).collect())
+}
+
 /// The default value of a C# type.
 pub(crate) fn zero(shape: &Shape) -> Value {
     match shape {
@@ -198,8 +206,13 @@ pub(crate) fn to_shape(field_type: &FieldType) -> Shape {
         }
         FieldType::List(item) => Shape::List(Box::new(to_shape(item))),
         FieldType::Asset(kind) => Shape::Asset(intern(kind)),
-        FieldType::Struct { name, members } => {
-            Shape::Struct(StructShape::new(name.clone(), members.iter().map(to_field).collect()))
+        FieldType::Struct { name, members, initial } => {
+            let fields = members.iter().zip(initial).map(|(member, initial)| {
+                let mut field = to_field(member);
+                field.initial = Some(initial.clone());
+                field
+            });
+            Shape::Struct(StructShape::new(name.clone(), fields.collect()))
         }
     }
 }

@@ -247,6 +247,8 @@ pub(crate) enum FieldType {
     Struct {
         name: String,
         members: Vec<FieldInfo>,
+        /// What each member's initialiser gives it.
+        initial: Vec<Value>,
     },
 }
 

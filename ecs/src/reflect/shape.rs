@@ -1,6 +1,6 @@
 //! The structure of a reflected type.
 
-use super::Name;
+use super::{Name, Value};
 
 /// What a reflected type is made of.
 #[derive(Clone, Debug, PartialEq)]
@@ -249,6 +249,8 @@ pub struct Field {
     pub offset: Option<usize>,
     /// The field's type.
     pub shape: Shape,
+    /// Its value in a new struct, for a type that has no Rust `Default` to give one.
+    pub initial: Option<Value>,
 }
 
 impl Field {
@@ -263,6 +265,7 @@ impl Field {
             range: None,
             offset: None,
             shape,
+            initial: None,
         }
     }
 

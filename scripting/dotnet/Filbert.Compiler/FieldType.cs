@@ -66,7 +66,7 @@ internal sealed record FieldType(FieldKind Kind)
     };
 
     /// <summary>Writes a <c>FieldType</c> message.</summary>
-    public void WriteShape(MessageWriter reply)
+    public void WriteShape(MessageWriter reply, Constants constants)
     {
         reply.Write(Kind);
         switch (Kind)
@@ -81,14 +81,15 @@ internal sealed record FieldType(FieldKind Kind)
                 });
                 break;
             case FieldKind.List:
-                Item!.WriteShape(reply);
+                Item!.WriteShape(reply, constants);
                 break;
             case FieldKind.Asset:
                 reply.Text(Name);
                 break;
             case FieldKind.Struct:
                 reply.Text(Name);
-                reply.List(Members, member => member.WriteShape(reply));
+                reply.List(Members, member => member.WriteShape(reply, constants));
+                reply.List(Members, member => member.Type.WriteValue(reply, constants.InitialValue(member.Symbol)));
                 break;
         }
     }

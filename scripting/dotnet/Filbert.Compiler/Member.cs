@@ -51,10 +51,10 @@ internal sealed record Member(ISymbol Symbol, FieldType Type, int Offset = -1)
     }
 
     /// <summary>Writes a <c>FieldInfo</c> message.</summary>
-    public void WriteShape(MessageWriter reply)
+    public void WriteShape(MessageWriter reply, Constants constants)
     {
         reply.Text(Symbol.Name);
-        Type.WriteShape(reply);
+        Type.WriteShape(reply, constants);
         reply.Text(Symbol.Attributes<LabelAttribute>().FirstOrDefault()?[0] as string ?? "");
         reply.Text(Symbol.Summary());
         reply.List([.. Symbol.Attributes<FormerNameAttribute>()], name => reply.Text(name[0] as string ?? ""));

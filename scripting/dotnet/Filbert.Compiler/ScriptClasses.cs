@@ -54,12 +54,12 @@ internal sealed class ScriptClasses
         Member[] members = [.. Member.AllOf(type)];
         reply.List(Array.FindAll(members, member => member.IsStored), member =>
         {
-            member.WriteShape(reply);
+            member.WriteShape(reply, constants);
             member.Type.WriteValue(reply, constants.InitialValue(member.Symbol));
         });
         reply.List(Array.FindAll(members, member => !member.IsStored), member =>
         {
-            member.WriteShape(reply);
+            member.WriteShape(reply, constants);
             reply.Write(member.IsWritable);
         });
     }

@@ -57,6 +57,15 @@ internal sealed class ScriptSystems
             bodies.Check(systems[^1].Condition);
         }
         _systems = SystemOrder.Sort(systems, methods, diagnostics);
+        diagnostics.AddRange(
+            from method in methods
+            where !method.Has<SystemAttribute>() && method.GetAttributes().Any(IsForSystems)
+            select method.Report(Warnings.IdleSystem, method.Name, "it has a system's attributes, but no [System]"));
+        diagnostics.AddRange(
+            from system in systems
+            where system.Contradiction is not null
+            let cause = $"no entity can both have and lack {system.Contradiction}"
+            select system.Method.Report(Warnings.IdleSystem, system.Method.Name, cause));
     }
 
     /// <summary>Writes a list of <c>StructInfo</c> messages, and then a list of <c>SystemInfo</c> messages.</summary>
@@ -69,11 +78,16 @@ internal sealed class ScriptSystems
             reply.List(it.Type.FormerNames(), name => reply.Text(name));
             reply.Write(it.Layout.Size);
             reply.Write(it.Layout.Alignment);
-            it.Layout.Type.WriteShape(reply);
+            it.Layout.Type.WriteShape(reply, constants);
             it.Layout.Type.WriteValue(reply, constants.NewStruct(it.Type));
         });
         reply.List(_systems, system => system.Write(reply, _systems));
     }
+
+    private static bool IsForSystems(AttributeData attribute) =>
+        attribute.AttributeClass is { } type && type.IsFromEngine()
+        && type.Name is nameof(RunIfAttribute) or nameof(BeforeAttribute) or nameof(AfterAttribute)
+            or nameof(WithAttribute<>) or nameof(WithoutAttribute<>);
 
     private static string? FindErrorInShared(INamedTypeSymbol type) =>
         type.IsGenericType ? "it is generic"

@@ -83,7 +83,9 @@ internal static class Warnings
         Create("FIL019", "'{0}' can't be a resource or an event: {1}", DiagnosticSeverity.Error);
 
     public static DiagnosticDescriptor NeedsParameter { get; } =
-        Create("FIL020", "'{1}' throws in the system '{0}': take a {2} parameter instead");
+        Create("FIL020", "'{1}' throws in the system '{0}': {2} instead");
+
+    public static DiagnosticDescriptor IdleSystem { get; } = Create("FIL021", "'{0}' will never run: {1}");
 
     private static DiagnosticDescriptor Create(
         string id, string message, DiagnosticSeverity severity = DiagnosticSeverity.Warning) =>

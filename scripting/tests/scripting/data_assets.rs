@@ -189,3 +189,20 @@ fn a_games_own_classes_win_over_the_engines() {
     game.spawn("user", "User");
     assert_eq!(game.play(1), ["4"]);
 }
+
+#[test]
+fn a_struct_in_a_list_starts_from_its_initialisers() {
+    let mut game = Game::new(
+        r#"using System.Collections.Generic; using Filbert;
+        public struct Wave() { public string Name = "wave"; public int Count = 5; }
+        [DataAsset] public class Level { public List<Wave> Waves = []; }
+        public class Reader : Entity {
+            public Level Level; public Wave[] Own = [];
+            void OnStart() => Log.Info($"{Level.Waves[0].Count} {Level.Waves[1].Name} {Own[0].Count}");
+        }"#,
+    );
+    let files = Files::of(&mut game);
+    files.write_data("one", "Level", r#"Waves: [{ Name: "x" }, { Count: 0 }]"#);
+    spawn(&mut game, "Reader", r#"Level: asset("one.dataasset"), Own: [{ Name: "y" }]"#);
+    assert_eq!(game.play(1), ["5 wave 5"]);
+}

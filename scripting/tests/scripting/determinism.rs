@@ -252,10 +252,15 @@ fn a_system_may_not_change_what_a_static_holds_by_any_plain_route() {
                 s_table[0]++;
                 s_list.Add(1);
                 Run(new Step());
-                _ = Time.Delta; } }";
+                _ = Time.Delta;
+                _ = Prefab.At(\"a.prefab\");
+                _ = default(EntityId).Entity; }
+            [After(nameof(Racy))] static void Unmarked() { } }";
     let result = ScriptAssembly::compile(&[Source::new("A.cs", text)]);
     let Err(ScriptError::Compile(errors)) = result else { panic!("{result:?}") };
-    assert_eq!(places(&errors), ["FIL012 8", "FIL018 9", "FIL018 10", "FIL008 2", "FIL020 12"]);
+    let places = places(&errors);
+    assert_eq!(places[..4], ["FIL012 8", "FIL018 9", "FIL018 10", "FIL008 2"]);
+    assert_eq!(places[4..], ["FIL020 12", "FIL020 13", "FIL020 14", "FIL021 15"]);
 }
 
 #[test]

@@ -266,3 +266,17 @@ fn each_mistake_is_a_compile_error_that_says_how_to_mend_it() {
     assert_eq!(errors.len(), cases.len(), "{errors:#?}");
     take_log();
 }
+
+#[test]
+fn a_system_that_would_throw_or_never_run_gets_a_warning() {
+    let _playing = playing();
+    let source = r#"using Filbert; class S { [System] static void Go() {
+        Physics.RayCast(default, default, 1); Scene.Restart(); TextAsset.At("a.txt"); }
+        [System, Without<Transform>] static void Idle(System.Span<Transform> all) { } }"#;
+    let scripts = try_compile(source).unwrap();
+    let warnings = Vec::from_iter(scripts.warnings().iter().map(|it| &it.message));
+    let advice = ["take a SystemPhysics", "send an event", "in a [Resource]", "have and lack"];
+    assert_eq!(warnings.len(), advice.len(), "{warnings:?}");
+    assert!(warnings.iter().zip(advice).all(|(it, advice)| it.contains(advice)), "{warnings:?}");
+    take_log();
+}

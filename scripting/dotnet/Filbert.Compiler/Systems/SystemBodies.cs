@@ -17,16 +17,25 @@ internal sealed class SystemBodies(Compilation compilation, IMethodSymbol system
         "TryPop", "Enqueue", "Dequeue", "TryDequeue", "Append", "AppendLine",
     ];
 
-    /// <summary>The parameter that a system takes in place of each of the classes that only scripts can use.</summary>
-    private static readonly Dictionary<string, string> s_parameters = new()
+    private const string AskAScript = "send an event that a script acts on";
+
+    /// <summary>What a system does in place of using each of the classes that only scripts can use.</summary>
+    private static readonly Dictionary<string, string> s_advice = new()
     {
-        ["Filbert.Time"] = "SystemTime",
-        ["Filbert.Input"] = "SystemInput",
-        ["Filbert.Actions"] = "SystemInput",
-        ["Filbert.Gamepad"] = "SystemInput",
-        ["Filbert.Rng"] = "SystemRandom",
-        ["Filbert.Physics"] = "SystemPhysics",
-        ["Filbert.Entity"] = "SystemCommands or ComponentLookup<T>",
+        ["Filbert.Time"] = "take a SystemTime parameter",
+        ["Filbert.Input"] = "take a SystemInput parameter",
+        ["Filbert.Actions"] = "take a SystemInput parameter",
+        ["Filbert.Gamepad"] = "take a SystemInput parameter",
+        ["Filbert.Rng"] = "take a SystemRandom parameter",
+        ["Filbert.Physics"] = "take a SystemPhysics parameter",
+        ["Filbert.Entity"] = "take a SystemCommands or ComponentLookup<T> parameter",
+        ["Filbert.Application"] = AskAScript,
+        ["Filbert.Audio"] = AskAScript,
+        ["Filbert.DebugDraw"] = AskAScript,
+        ["Filbert.Saves"] = AskAScript,
+        ["Filbert.Scene"] = AskAScript,
+        ["Filbert.Screen"] = AskAScript,
+        ["Filbert.Ui"] = AskAScript,
     };
 
     private readonly HashSet<ISymbol> _seen = new(SymbolEqualityComparer.Default);
@@ -109,6 +118,16 @@ internal sealed class SystemBodies(Compilation compilation, IMethodSymbol system
         _ => null,
     };
 
+    /// <summary>What to do in place of using one of the engine's members, if that throws in a system.</summary>
+    private static string? AdviceFor(ISymbol member) => (member.ContainingType.FullName(), member) switch
+    {
+        (_, IMethodSymbol { MethodKind: MethodKind.UserDefinedOperator }) => null,
+        (var type, { IsStatic: true }) when s_advice.TryGetValue(type, out string? advice) => advice,
+        (_, { IsStatic: true, Name: "At" or "Exists" }) => "have a script put what it needs in a [Resource]",
+        ("Filbert.EntityId", { Name: nameof(EntityId.Entity) }) => s_advice["Filbert.Entity"],
+        _ => null,
+    };
+
     private void CheckUse(IOperation operation, ISymbol? member)
     {
         INamedTypeSymbol? owner = member?.ContainingType;
@@ -142,10 +161,9 @@ internal sealed class SystemBodies(Compilation compilation, IMethodSymbol system
                 Warnings.SystemConflict,
                 $"it must declare its use of {item}; take an EventReader<{item}> or an EventWriter<{item}>");
         }
-        else if (member is { IsStatic: true } and not IMethodSymbol { MethodKind: MethodKind.UserDefinedOperator }
-            && s_parameters.TryGetValue(owner!.FullName(), out string? parameter))
+        else if (owner?.FullName().StartsWith("Filbert.") == true && AdviceFor(member!) is { } advice)
         {
-            Report(Warnings.NeedsParameter, Hazards.Describe(member), parameter);
+            Report(Warnings.NeedsParameter, Hazards.Describe(member!), advice);
         }
 
         void Report(DiagnosticDescriptor problem, params object[] details) =>

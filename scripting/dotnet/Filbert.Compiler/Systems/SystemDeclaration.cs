@@ -60,6 +60,11 @@ internal sealed class SystemDeclaration
 
     public Stage Stage { get; }
 
+    /// <summary>A component that it both requires and excludes, if there is one.</summary>
+    public string? Contradiction => Required.Intersect(_filters.Without).FirstOrDefault();
+
+    private string[] Required => [.. _spans.Where(it => !it.IsOptional).Select(it => it.Item.Name), .. _filters.With];
+
     /// <summary>The systems that attributes put before this one.</summary>
     public List<SystemDeclaration> After { get; } = [];
 
@@ -233,7 +238,7 @@ internal sealed class SystemDeclaration
     /// <summary>Refuses a look-up that could see rows which another batch is writing.</summary>
     private void CheckConflicts()
     {
-        string[] required = [.. _spans.Where(it => !it.IsOptional).Select(it => it.Item.Name), .. _filters.With];
+        string[] required = Required;
         foreach ((string parameter, ComponentItem item, Filters filters) in _lookups)
         {
             string marker = required.FirstOrDefault(name => name != item.Name && name != "") ?? "T";
