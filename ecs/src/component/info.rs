@@ -167,6 +167,12 @@ impl ComponentInfo {
         self.reflector().is_some_and(Reflector::is_plain_data)
     }
 
+    /// Whether one value's bytes may be written over another's: it is plain data, or its
+    /// [`placement`](Self::placement) is replaceable.
+    pub fn is_replaceable(&self) -> bool {
+        self.is_plain_data() || self.placement().is_some_and(|it| it.is_replaceable())
+    }
+
     /// Where its fields lie in memory, if its Rust type has an [`InPlace`](crate::reflect::InPlace).
     pub fn placement(&self) -> Option<Placement> {
         self.reflector()?.placement()

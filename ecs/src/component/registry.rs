@@ -151,8 +151,7 @@ impl Components {
         let info = self.info_mut(id);
         (info.name, info.role) = (name, role);
         info.copier = Copier::Reflected(Arc::new(Typed::<T, Via>::new()));
-        info.is_bitwise = info.drop.is_none()
-            && (info.is_plain_data() || info.placement().is_some_and(|it| it.is_replaceable()));
+        info.is_bitwise = info.drop.is_none() && info.is_replaceable();
         id
     }
 

@@ -13,7 +13,7 @@ use filbert_scene::script_api::{Failure, ScriptApi, missing_component, read_argu
 use super::binary;
 use crate::layout::layout_hash;
 
-type Outcome = Result<(), Failure>;
+pub(super) type Outcome = Result<(), Failure>;
 
 pub(super) fn add(api: &mut ScriptApi) {
     api.add_undeclared("Component.Bind", bind)

@@ -25,7 +25,7 @@ pub(crate) struct DestroyQueue {
 impl DestroyQueue {
     /// Whether the entity is alive, enabled and not queued for destruction.
     pub fn is_active(world: &World, entity: Entity) -> bool {
-        world.contains(entity) && !world.has::<Disabled>(entity) && !Self::contains(world, entity)
+        !Self::is_destroyed(world, entity) && !world.has::<Disabled>(entity)
     }
 
     /// Removes the `Scripts` of the queued entities and of all that will be despawned with them, and

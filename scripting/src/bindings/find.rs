@@ -4,12 +4,10 @@ use std::sync::Arc;
 
 use filbert_ecs::prelude::*;
 use filbert_ecs::reflect::{Decoder, Encoder};
-use filbert_scene::script_api::{Failure, ScriptApi, read_argument};
+use filbert_scene::script_api::{ScriptApi, read_argument};
 use filbert_scene::{Hierarchy, Name, StableId, StableIds, find_by_name};
 
-use super::DestroyQueue;
-
-type Outcome = Result<(), Failure>;
+use super::{DestroyQueue, components::Outcome};
 
 pub(super) fn add(api: &mut ScriptApi) {
     // The functions that take a name decode it themselves, so that it is not copied.

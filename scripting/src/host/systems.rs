@@ -31,10 +31,8 @@ impl Lent {
     /// Lends items of `size` bytes. Returns `None` if C# could overrun the component or leave it
     /// invalid.
     pub fn new(info: &ComponentInfo, size: usize, is_written: bool) -> Option<Self> {
-        let is_replaceable =
-            || info.is_plain_data() || info.placement().is_some_and(|it| it.is_replaceable());
         let (id, rust_type) = (info.id(), info.type_id());
-        (info.layout().size() == size && (!is_written || is_replaceable())).then_some(Self {
+        (info.layout().size() == size && (!is_written || info.is_replaceable())).then_some(Self {
             id,
             is_written,
             size,

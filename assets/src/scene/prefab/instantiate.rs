@@ -126,9 +126,7 @@ fn place_group(world: &mut World, root: Entity, prefab: PrefabRef, at: Vec3) -> 
     let can_move = children.any(|child| world.has::<Transform>(child));
     drop(children);
     if can_move {
-        let mut transform = Transform::IDENTITY;
-        transform.translation = at;
-        return world.insert_one(root, transform).map_err(Error::new);
+        return world.insert_one(root, Transform::from_translation(at)).map_err(Error::new);
     }
     _ = world.despawn(root);
     let name = prefab.id().and_then(|id| world.resource::<Assets>()?.name_of(id));

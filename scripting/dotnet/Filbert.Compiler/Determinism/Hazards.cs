@@ -5,7 +5,6 @@ using System.Linq;
 using System.Reflection;
 using Filbert.Hosting;
 using Microsoft.CodeAnalysis;
-using Microsoft.CodeAnalysis.Operations;
 
 namespace Filbert.Compiler;
 
@@ -114,14 +113,9 @@ internal static class Hazards
     /// Reports an operation of a system that draws from the play's one generator. Batches run in parallel, so the
     /// order of their draws would depend on timing.
     /// </summary>
-    public static void CheckSystem(IMethodSymbol system, IOperation operation, List<Diagnostic> diagnostics)
+    public static void CheckSystem(
+        IMethodSymbol system, IOperation operation, ISymbol? member, List<Diagnostic> diagnostics)
     {
-        ISymbol? member = operation switch
-        {
-            IInvocationOperation call => call.TargetMethod,
-            IObjectCreationOperation creation => creation.Constructor,
-            _ => (operation as IMemberReferenceOperation)?.Member,
-        };
         if (member is not null
             && (IsSharedRandom(member) || IsShuffle(member) || IsUnseededRandom(FirstWrittenConstructor(member))))
         {

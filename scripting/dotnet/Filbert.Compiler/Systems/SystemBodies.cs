@@ -57,7 +57,7 @@ internal sealed class SystemBodies(Compilation compilation, IMethodSymbol system
             ISymbol? member = (operation as IMemberReferenceOperation)?.Member;
             IMethodSymbol? callee = Callee(operation);
             CheckUse(operation, member ?? callee);
-            Hazards.CheckSystem(system, operation, diagnostics);
+            Hazards.CheckSystem(system, operation, member ?? callee, diagnostics);
             Check(callee);
             Check((member as IPropertySymbol)?.SetMethod);
             foreach (IMethodSymbol implementation in ThroughConstraints(callee))

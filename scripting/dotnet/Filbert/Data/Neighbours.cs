@@ -1,4 +1,4 @@
-// Finds the entities near a point, from a system. src/systems/grid.rs sorts them into cells.
+// Finds the entities near a point, from a system. src/neighbours.rs sorts them into cells.
 
 using System;
 using System.Runtime.CompilerServices;

@@ -22,9 +22,6 @@ internal sealed partial class Session
 
 internal sealed class DataAssets(Session session)
 {
-    private const BindingFlags Declared =
-        BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic | BindingFlags.DeclaredOnly;
-
     // Objects wait here for their values, so that a cycle or a long chain of references needs no recursion.
     private readonly Queue<(AssetBits Id, object Instance, Contents Contents)> _unfilled = [];
     private readonly Dictionary<Type, ScriptClass> _classes = [];
@@ -149,9 +146,9 @@ internal sealed class DataAssets(Session session)
         Array.ForEach(contents.Warnings, WarnOnce);
         foreach (Type owner in Capturable.TypeAndBases(contents.Type))
         {
-            Array.ForEach(owner.GetFields(Declared), field => field.SetValue(instance, null));
+            Array.ForEach(owner.GetFields(Layout.Declared), field => field.SetValue(instance, null));
         }
-        contents.Type.GetConstructor(Declared, Type.EmptyTypes)!
+        contents.Type.GetConstructor(Layout.Declared, Type.EmptyTypes)!
             .Invoke(instance, BindingFlags.DoNotWrapExceptions, binder: null, parameters: null, culture: null);
         if (!_classes.TryGetValue(contents.Type, out ScriptClass? members))
         {

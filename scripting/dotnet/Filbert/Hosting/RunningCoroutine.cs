@@ -134,5 +134,5 @@ internal sealed class RunningCoroutine(long number, Script script)
     }
 
     /// <summary>The name of an iterator's method. The compiler names the class for method M &lt;M&gt;d__N.</summary>
-    private static string NameOf(IEnumerator iterator) => iterator.GetType().Name.TrimStart('<').Split('>')[0];
+    public static string NameOf(IEnumerator iterator) => iterator.GetType().Name.TrimStart('<').Split('>')[0];
 }

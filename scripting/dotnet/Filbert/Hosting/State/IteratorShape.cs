@@ -14,16 +14,14 @@ namespace Filbert.Hosting.State;
 /// </summary>
 internal static class IteratorShape
 {
-    private const BindingFlags Declared =
-        BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic | BindingFlags.DeclaredOnly;
-
     /// <summary>The field that each <c>yield return</c> stores its value in.</summary>
     private const string Current = "<>2__current";
 
     /// <summary>A hash of the shape of an iterator's class. It is 0 for a hand-written enumerator.</summary>
     public static uint Of(Type type, StableNames names)
     {
-        if (type.GetField(Current, Declared) is null || type.GetMethod("MoveNext", Declared) is not { } body)
+        if (type.GetField(Current, Layout.Declared) is null
+            || type.GetMethod("MoveNext", Layout.Declared) is not { } body)
         {
             return 0;
         }
@@ -34,7 +32,7 @@ internal static class IteratorShape
             yields += field.Name == Current ? 1 : 0;
             yieldsBefore.TryAdd(field.Name, IsLocal(field) ? yields : 0);
         }
-        IEnumerable<string> variables = type.GetFields(Declared)
+        IEnumerable<string> variables = type.GetFields(Layout.Declared)
             .Select(field => $"{Describe(field, names)}@{yieldsBefore.GetValueOrDefault(field.Name)}");
         return StableNames.Hash(variables.Order(StringComparer.Ordinal).Append($"{yields}"));
     }
@@ -48,7 +46,7 @@ internal static class IteratorShape
     {
         Type type = field.FieldType;
         IEnumerable<string> shared = StableNames.IsClosure(type)
-            ? type.GetFields(Declared).Select(inner => Describe(inner, names)).Order(StringComparer.Ordinal)
+            ? type.GetFields(Layout.Declared).Select(inner => Describe(inner, names)).Order(StringComparer.Ordinal)
             : [];
         return $"{field.Name}:{names.Of(type)}({string.Join(',', shared)})";
     }

@@ -38,7 +38,8 @@ internal sealed record LeafField(string Path, string[] FormerPaths, Type Type, T
 
 internal sealed class Layout
 {
-    private const BindingFlags Declared =
+    /// <summary>The instance members that a type itself declares.</summary>
+    public const BindingFlags Declared =
         BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic | BindingFlags.DeclaredOnly;
 
     public Layout(Type type, string name)

@@ -51,7 +51,7 @@ internal ref partial struct StateReader
             }
             else if (typeCache.ShapeOf(iterator.GetType()) != shape)
             {
-                problem = $"the yields or variables of {MethodOf(iterator.GetType())} have changed";
+                problem = $"the yields or variables of {RunningCoroutine.NameOf(iterator)} have changed";
             }
             else
             {
@@ -60,7 +60,4 @@ internal ref partial struct StateReader
         }
         return problem;
     }
-
-    /// <summary>The method that an iterator's class, such as <c>&lt;Patrol&gt;d__3</c>, came from.</summary>
-    private static string MethodOf(Type iterator) => iterator.Name.Split(">d__")[0].TrimStart('<');
 }
