@@ -1,0 +1,63 @@
+# shellcheck shell=bash
+# Toolchains and emulators for the other platforms, on x86-64 Linux. Source it after common.sh.
+
+windows_triple=x86_64-pc-windows-gnu
+arm_triple=aarch64-unknown-linux-gnu
+# shellcheck disable=SC2154 # common.sh sets it.
+wine_prefix=$data_dir/wine
+
+need_rust_target() {
+    [[ -d $(rustc --print target-libdir --target "$1") ]] && return
+    { announce "Rust's standard library for $1" && rustup target add "$1"; } ||
+        die "Rust can't build for $1. Run: rustup target add $1"
+}
+
+need_windows_toolchain() {
+    need_packages gcc-mingw-w64-x86-64-posix:x86_64-w64-mingw32-gcc g++-mingw-w64-x86-64-posix:x86_64-w64-mingw32-g++
+    need_rust_target "$windows_triple"
+}
+
+need_arm() {
+    need_packages gcc-aarch64-linux-gnu:aarch64-linux-gnu-gcc libc6-dev-arm64-cross qemu-user:qemu-aarch64
+    need_rust_target "$arm_triple"
+}
+
+use_wine_prefix() {
+    export WINEPREFIX=$wine_prefix WINEDEBUG=${WINEDEBUG:--all}
+    # Wine 8's Direct3D 12 can't compile wgpu's shaders. Without it, Vulkan is used.
+    export WINEDLLOVERRIDES=${WINEDLLOVERRIDES-d3d12=d;winemenubuilder.exe=d}
+    # With this on, the C# compiler crashes in most cold runs under Wine.
+    export DOTNET_EnableWriteXorExecute=0
+    # Wine passes the environment on, and these name Linux's .NET.
+    unset DOTNET_ROOT CONDA_PREFIX
+}
+
+# Makes a Wine prefix, with Windows' .NET SDK in the folder where Microsoft's installer puts it.
+need_wine() {
+    need_windows_toolchain
+    need_packages wine:wine wine64
+    local drive=$wine_prefix/drive_c
+    [[ -f $wine_prefix/ready ]] && return
+    # shellcheck disable=SC2154 # common.sh sets it.
+    announce "a Wine prefix with the .NET $dotnet_major SDK for Windows, into $wine_prefix" || die "Wine isn't set up."
+    conda_program >/dev/null || die "the .NET SDK for Windows comes from conda-forge. Install micromamba."
+    mkdir -p "$wine_prefix"
+    (
+        use_wine_prefix
+        # These overrides stop Wine asking for Mono and Gecko.
+        WINEDLLOVERRIDES="mscoree,mshtml=;winemenubuilder.exe=d" wineboot --init
+        winecfg -v win10
+        wineserver --wait
+    )
+    # Every Rust program imports this one function, which Wine 8 lacks.
+    [[ -f $drive/windows/system32/bcryptprimitives.dll ]] ||
+        x86_64-w64-mingw32-gcc -shared -x c -o "$drive/windows/system32/bcryptprimitives.dll" - -ladvapi32 <<'C'
+unsigned char SystemFunction036(void *buffer, unsigned long length);
+__declspec(dllexport) int ProcessPrng(void *buffer, unsigned long long length) {
+    return SystemFunction036(buffer, length);
+}
+C
+    CONDA_SUBDIR=win-64 conda_install "$wine_prefix/conda" "dotnet-sdk=$dotnet_major"
+    ln -sfn "$wine_prefix/conda/dotnet" "$drive/Program Files/dotnet"
+    touch "$wine_prefix/ready"
+}
