@@ -12,13 +12,16 @@ need_rust_target() {
         die "Rust can't build for $1. Run: rustup target add $1"
 }
 
+# Build scripts and macros run on this machine, so cross-building also needs its C compiler and library.
 need_windows_toolchain() {
-    need_packages gcc-mingw-w64-x86-64-posix:x86_64-w64-mingw32-gcc g++-mingw-w64-x86-64-posix:x86_64-w64-mingw32-g++
+    need_packages gcc:cc libc6-dev \
+        gcc-mingw-w64-x86-64-posix:x86_64-w64-mingw32-gcc g++-mingw-w64-x86-64-posix:x86_64-w64-mingw32-g++
     need_rust_target "$windows_triple"
 }
 
 need_arm() {
-    need_packages gcc-aarch64-linux-gnu:aarch64-linux-gnu-gcc libc6-dev-arm64-cross qemu-user:qemu-aarch64
+    need_packages gcc:cc libc6-dev \
+        gcc-aarch64-linux-gnu:aarch64-linux-gnu-gcc libc6-dev-arm64-cross qemu-user:qemu-aarch64
     need_rust_target "$arm_triple"
 }
 
@@ -32,15 +35,29 @@ use_wine_prefix() {
     unset DOTNET_ROOT CONDA_PREFIX
 }
 
+# Downloads the .NET SDK for Windows into $wine_prefix/sdk/dotnet.
+fetch_windows_dotnet() {
+    local folder=$wine_prefix/sdk
+    # shellcheck disable=SC2154 # settings.sh sets it.
+    conda_program >/dev/null && CONDA_SUBDIR=win-64 conda_install "$folder" "dotnet-sdk=$dotnet_major" && return
+    need_packages curl:curl ca-certificates unzip:unzip
+    curl --proto '=https' -fsSL -o "$folder.zip" "https://aka.ms/dotnet/$dotnet_major.0/dotnet-sdk-win-x64.zip" ||
+        die "couldn't download the .NET SDK for Windows."
+    mkdir -p "$folder"
+    unzip -q -o "$folder.zip" -d "$folder/dotnet"
+    rm "$folder.zip"
+}
+
 # Makes a Wine prefix, with Windows' .NET SDK in the folder where Microsoft's installer puts it.
 need_wine() {
     need_windows_toolchain
-    need_packages wine:wine wine64
+    # Wine draws through this machine's Vulkan and X11 libraries.
+    # shellcheck disable=SC2154 # common.sh sets it.
+    need_packages wine:wine wine64 "${engine_packages[@]}"
     local drive=$wine_prefix/drive_c
     [[ -f $wine_prefix/ready ]] && return
-    # shellcheck disable=SC2154 # common.sh sets it.
-    announce "a Wine prefix with the .NET $dotnet_major SDK for Windows, into $wine_prefix" || die "Wine isn't set up."
-    conda_program >/dev/null || die "the .NET SDK for Windows comes from conda-forge. Install micromamba."
+    announce "a Wine prefix with the .NET $dotnet_major SDK for Windows, from conda-forge or Microsoft, into $wine_prefix" ||
+        die "Wine isn't set up."
     mkdir -p "$wine_prefix"
     (
         use_wine_prefix
@@ -57,7 +74,7 @@ __declspec(dllexport) int ProcessPrng(void *buffer, unsigned long long length) {
     return SystemFunction036(buffer, length);
 }
 C
-    CONDA_SUBDIR=win-64 conda_install "$wine_prefix/conda" "dotnet-sdk=$dotnet_major"
-    ln -sfn "$wine_prefix/conda/dotnet" "$drive/Program Files/dotnet"
+    fetch_windows_dotnet
+    ln -sfn "$wine_prefix/sdk/dotnet" "$drive/Program Files/dotnet"
     touch "$wine_prefix/ready"
 }
