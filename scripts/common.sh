@@ -3,6 +3,8 @@
 
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
+# shellcheck source=scripts/settings.sh
+source scripts/settings.sh
 
 export DOTNET_CLI_TELEMETRY_OPTOUT=1 DOTNET_NOLOGO=1
 
@@ -11,7 +13,6 @@ case ${XDG_DATA_HOME:-} in
     /*) data_dir=$XDG_DATA_HOME/filbert ;;
     *) data_dir=$HOME/.local/share/filbert ;;
 esac
-dotnet_major=10
 
 # Debian and Ubuntu packages. PACKAGE:COMMAND is satisfied by that command, wherever it came from.
 # shellcheck disable=SC2034 # Used by the scripts that source this file.
@@ -111,7 +112,7 @@ has_dotnet() {
         [[ -n $place ]] || continue
         for root in "$place" "$place/lib/dotnet"; do
             [[ -x $root/dotnet ]] || continue
-            set -- "$root/sdk/$dotnet_major".*/Roslyn/bincore/csc.dll
+            set -- "$root/sdk/$dotnet_major".*/"$csharp_compiler"
             [[ -f $1 ]] && return
         done
     done
