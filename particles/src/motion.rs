@@ -1,6 +1,7 @@
 //! One particle, and the forces on it.
 
 use filbert_ecs::Reflect;
+use filbert_scene::portable;
 use glam::{Affine3A, Vec3};
 
 use crate::{ParticleEmitter, ParticleSpace};
@@ -66,12 +67,13 @@ impl Forces {
                 (emitter.gravity, transform.translation.into(), axis.into())
             }
             ParticleSpace::Local => {
-                let gravity = transform.matrix3.inverse() * emitter.gravity;
+                let gravity = portable::inverse(*transform).transform_vector3(emitter.gravity);
                 (if gravity.is_finite() { gravity } else { Vec3::ZERO }, Vec3::ZERO, Vec3::Z)
             }
         };
         let (radial, tangential) = (emitter.radial_acceleration, emitter.tangential_acceleration);
-        let (drag, has_central_force) = (emitter.drag.max(0.0), radial != 0.0 || tangential != 0.0);
+        let (drag, has_central_force) =
+            (portable::at_least_zero(emitter.drag), radial != 0.0 || tangential != 0.0);
         Self {
             gravity,
             drag,

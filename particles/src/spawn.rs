@@ -2,6 +2,7 @@
 
 use std::f32::consts::{PI, TAU};
 
+use filbert_scene::portable;
 use glam::{Affine3A, Vec2, Vec3};
 
 use crate::{EmitterShape, Particle, ParticleEmitter, ParticleSpace, Span};
@@ -53,7 +54,7 @@ pub(super) fn new_particle(
         position,
         life: 0.0,
         velocity: start_direction(emitter, position, &mut rng) * rng.within(emitter.speed),
-        aging: rng.within(emitter.lifetime).max(0.0).abs().recip(),
+        aging: portable::at_least_zero(rng.within(emitter.lifetime)).recip(),
         size: rng.within(emitter.size),
         rotation: rng.within(emitter.rotation),
         spin: rng.within(emitter.spin),

@@ -5,7 +5,7 @@
 //! the shapes.
 
 use filbert_ecs::prelude::*;
-use filbert_scene::{Hierarchy, Transform};
+use filbert_scene::{Hierarchy, Transform, portable};
 use glam::{Affine2, Affine3A, Mat2, Quat, Vec2, Vec3, Vec3Swizzles};
 
 use crate::components::RigidBody;
@@ -81,15 +81,15 @@ pub(crate) fn set_pose(
         local.translation = position.extend(local.translation.z);
     }
     if parent.is_some() || (turned && local.rotation.xyz().xy() != Vec2::ZERO) {
-        let current = (local.rotation * Vec3::X).xy() * local.scale.x.signum();
+        let current = portable::rotate(local.rotation, Vec3::X).xy() * local.scale.x.signum();
         let turn = Vec2::new(current.dot(x_axis), current.perp_dot(x_axis));
         let rotation = about_z(turn, turn.length()) * local.rotation;
-        if let Some(unit) = glam::Vec4::from(rotation).try_normalize() {
-            local.rotation = Quat::from_vec4(unit);
+        if rotation.is_finite() && rotation != Quat::from_array([0.0; 4]) {
+            local.rotation = portable::normalize(rotation);
         }
     } else if turned {
         // The common case. There is no tilt to preserve, so the old rotation doesn't matter.
-        local.rotation = about_z(x_axis * local.scale.x.signum(), 1.0).normalize();
+        local.rotation = portable::normalize(about_z(x_axis * local.scale.x.signum(), 1.0));
     }
 }
 

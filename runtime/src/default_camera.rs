@@ -7,9 +7,9 @@ use filbert_ecs::QueryFilter;
 use filbert_ecs::prelude::*;
 use filbert_scene::{
     AmbientLight, Camera, Circle, Color, DirectionalLight, Mesh, MeshRenderer, Name, PointLight,
-    Projection, SceneWorld, SpotLight, Sprite, StableIds, Transform,
+    Projection, SceneWorld, SpotLight, Sprite, StableIds, Transform, portable,
 };
-use glam::{Affine3A, EulerRot, Quat, Vec2, Vec3};
+use glam::{Affine3A, EulerRot, Mat3, Quat, Vec2, Vec3};
 
 use crate::scene::{MapProperties, Terrain, TileLayer};
 
@@ -44,7 +44,7 @@ pub(crate) fn ensure_camera(world: &mut World) -> Option<Entity> {
     let half_height = (size.y.max(size.x / ASPECT) * 0.5 * MARGIN).max(1e-4);
     let edge = Vec2::from_angle(FOV_Y * 0.5);
     let distance = half_height * edge.x / edge.y;
-    let translation = rotation * min.midpoint(max).with_z(max.z + distance);
+    let translation = portable::rotate(rotation, min.midpoint(max).with_z(max.z + distance));
     let projection = Projection::Perspective {
         fov_y: FOV_Y,
         near: distance * 0.01,
@@ -87,8 +87,9 @@ fn faces_away(world: &World) -> bool {
             for triangle in part.indices.as_chunks::<3>().0.iter().step_by(step) {
                 let [a, b, c] =
                     triangle.map(|it| matrix.transform_point3(part.positions[it as usize].into()));
-                let normal =
-                    (b - a).cross(c - a) * matrix.matrix3.determinant().signum() * step as f32;
+                let normal = (b - a).cross(c - a)
+                    * Mat3::from(matrix.matrix3).determinant().signum()
+                    * step as f32;
                 *sum += Vec2::new(normal.z, normal.length());
             }
         }

@@ -29,6 +29,7 @@
 //! | `color`, `curve`, `asset_ref` | [`Color`], [`Curve`], [`Gradient`] and [`AssetRef`] |
 //! | `visual` | Cameras, sprites, shapes, text, meshes, lights and debug lines |
 //! | `physics` | [`PhysicsSettings`] and [`Surface`], which crates below physics need |
+//! | [`portable`] | Maths that gives the same bits on every platform |
 //! | `scripts` | The [`Scripts`] component |
 //! | `data_asset` | [`DataAsset`], which the asset database loads and scripts read |
 //! | [`script_api`] | The registry of functions that scripts may call |
@@ -43,6 +44,7 @@ mod hierarchy;
 mod identity;
 mod name_index;
 mod physics;
+pub mod portable;
 mod preview;
 pub mod script_api;
 mod scripts;

@@ -3,6 +3,8 @@
 use filbert_ecs::Reflect;
 use glam::{Affine3A, Quat, Vec3, Vec3A, Vec3Swizzles, Vec4, Vec4Swizzles};
 
+use crate::portable;
+
 /// Position, rotation and scale, relative to the parent if there is one.
 ///
 /// Adding it also adds a [`WorldTransform`].
@@ -44,8 +46,8 @@ impl Transform {
     /// The transform nearest to `matrix`. Any shear is dropped.
     pub fn from_matrix(matrix: Affine3A) -> Self {
         let (scale, rotation, translation) = matrix.to_scale_rotation_translation();
-        // A matrix with a zero scale has no defined rotation.
-        let rotation = if rotation.is_finite() { rotation.normalize() } else { Quat::IDENTITY };
+        // A matrix with a zero scale has no defined rotation, and gets the identity.
+        let rotation = portable::normalize(rotation);
         Self { translation, rotation, scale }
     }
 

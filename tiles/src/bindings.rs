@@ -2,8 +2,8 @@
 
 use filbert_ecs::prelude::*;
 use filbert_ecs::query::{Reads, WorldView};
-use filbert_scene::WorldTransform;
 use filbert_scene::script_api::{ScriptApi, component, component_in, component_mut, placement_in};
+use filbert_scene::{WorldTransform, portable};
 use glam::{IVec2, Vec2};
 
 use crate::{Flips, Terrain, Tile, TileCollision, TileLayer};
@@ -90,7 +90,8 @@ pub(super) fn add(api: &mut ScriptApi) {
         "Returns the cell that contains a point in the world.",
         |world: WorldView<'_>, entity: Entity, point: Vec2| {
             let matrix = placement_in(world, entity);
-            let local = matrix.inverse().transform_point3(point.extend(matrix.translation.z));
+            let local =
+                portable::inverse(matrix).transform_point3(point.extend(matrix.translation.z));
             component_in(world, entity)
                 .map(|layer: &TileLayer| layer.layout.local_to_cell(local.truncate()))
         },

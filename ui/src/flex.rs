@@ -1,6 +1,7 @@
 //! Sizing one tree of elements with taffy's flexbox.
 
 use filbert_ecs::Entity;
+use filbert_scene::portable::at_least_zero;
 use glam::Vec2;
 use taffy::{
     AlignContent, AlignItems, AvailableSpace, Dimension, FlexDirection, FlexWrap, LengthPercentage,
@@ -35,7 +36,7 @@ pub(super) fn sanitize(number: f32) -> f32 {
 /// A copy of the fields that affect sizes, sanitized. The other fields are left at their defaults,
 /// so that changing one doesn't cause a new layout.
 pub(super) fn sizing_fields(node: &UiNode) -> UiNode {
-    let length = |number: f32| sanitize(number).max(0.0);
+    let length = |number: f32| at_least_zero(sanitize(number));
     UiNode {
         anchor: node.anchor,
         size: node.size.map(length),

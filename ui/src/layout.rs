@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use filbert_ecs::prelude::*;
-use filbert_scene::{Hierarchy, Screen, StableId};
+use filbert_scene::{Hierarchy, Screen, StableId, portable};
 use glam::{UVec2, Vec2};
 
 use crate::flex::{self, FlexItem, sanitize};
@@ -231,7 +231,7 @@ impl UiLayout {
         let parent = item.parent.map(|parent| &self.computed[parent]);
         let (origin, parent_scale, opacity) = parent
             .map_or((Vec2::ZERO, pixels_per_unit, 1.0), |it| (it.rect.min, it.scale, it.opacity));
-        let scale = sanitize(parent_scale * node.scale).max(0.0);
+        let scale = portable::at_least_zero(sanitize(parent_scale * node.scale));
         let pivot = node.anchor.point().unwrap_or(Vec2::splat(0.5));
         let corner = origin + (item.corner + node.offset.map(sanitize)) * parent_scale;
         let computed = &mut self.computed[index];

@@ -1,6 +1,7 @@
 //! Remembers where an animation was, to notice a game's changes and to report each frame once.
 
 use filbert_ecs::Reflect;
+use filbert_scene::portable::at_least_zero;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::sprite::timeline::{Position, Timeline};
@@ -27,7 +28,7 @@ impl Playhead {
     pub fn resume(&self, animation: &SpriteAnimation) -> (f64, bool) {
         let is_new = self.clip.is_some_and(|clip| clip != xxh3_64(animation.clip.as_bytes()));
         let is_set = animation.time.is_finite() && (!is_new || animation.time != self.time);
-        let time = if is_set { animation.time.max(0.0) } else { 0.0 };
+        let time = if is_set { at_least_zero(animation.time) } else { 0.0 };
         (time, is_new || time < self.time)
     }
 

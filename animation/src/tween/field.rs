@@ -2,7 +2,8 @@
 
 use filbert_ecs::reflect::{Field, Name, Shape, Step, Value, VectorShape};
 use filbert_ecs::{ComponentId, Entity, World};
-use glam::{EulerRot, Quat, Vec4};
+use filbert_scene::portable;
+use glam::{EulerRot, Quat};
 
 /// The numbers that a path leads to.
 pub(super) struct Target {
@@ -124,7 +125,7 @@ impl Target {
             }
             Shape::Vector(VectorShape::Quat) if fraction == 1.0 => quat_value(to_quat(to)),
             Shape::Vector(VectorShape::Quat) => {
-                quat_value(to_quat(from).slerp(to_quat(to), fraction as f32).normalize())
+                quat_value(portable::slerp(to_quat(from), to_quat(to), fraction as f32))
             }
             Shape::Vector(vector) => {
                 let lanes =
@@ -180,8 +181,7 @@ fn numbers_in(value: &Value) -> Vec<f64> {
 }
 
 fn to_quat(numbers: &[f64]) -> Quat {
-    let lanes = Vec4::from_array([0, 1, 2, 3].map(|lane| numbers[lane] as f32));
-    lanes.try_normalize().map_or(Quat::IDENTITY, Quat::from_vec4)
+    portable::normalize(Quat::from_array([0, 1, 2, 3].map(|lane| numbers[lane] as f32)))
 }
 
 /// A number as a value of this shape. An integer is rounded, and clamped to its type's range.

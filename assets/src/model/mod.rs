@@ -283,8 +283,8 @@ impl Model {
                 node.translation = node.translation.map(|length| length * settings.scale);
                 node.scale = node.scale.map(|factor| factor * settings.scale);
             }
-            let rotation = glam::Vec4::from(node.rotation).try_normalize();
-            node.rotation = rotation.map_or(Quat::IDENTITY.to_array(), Into::into);
+            node.rotation =
+                filbert_scene::portable::normalize(Quat::from_array(node.rotation)).into();
             node.camera = node.camera.filter(|_| settings.cameras);
             node.light = node.light.filter(|_| settings.lights);
             if !node.matrix().is_finite() {

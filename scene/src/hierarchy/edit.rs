@@ -4,7 +4,7 @@ use filbert_ecs::{Entity, Hook, World, WorldError};
 use glam::Affine3A;
 
 use crate::hierarchy::{ChildOf, Hierarchy, Inactive, LAST};
-use crate::{EntityDisplay, StableId, StableIds, Transform};
+use crate::{EntityDisplay, StableId, StableIds, Transform, portable};
 
 /// What stays the same when an entity gets another parent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -207,7 +207,7 @@ fn make_root(world: &mut World, entity: Entity, position: usize) -> Result<(), H
 fn keep_world_transform(world: &mut World, child: Entity, parent: Option<Entity>) {
     let Some(current) = world.world_transform(child) else { return };
     let above = parent.and_then(|parent| world_matrix(world, parent));
-    let wanted = above.map_or(current, |above| above.inverse() * current);
+    let wanted = above.map_or(current, |above| portable::inverse(above) * current);
     let display = || EntityDisplay::of(world, child);
     if !wanted.is_finite() {
         log::warn!("{} keeps its local transform: its new parent has a scale of zero", display());

@@ -1,7 +1,8 @@
 //! Converting between the world and a camera's pixels.
 
-use glam::{Affine3A, Mat4, UVec2, Vec2, Vec3, Vec3A};
+use glam::{Affine3A, Mat4, UVec2, Vec2, Vec3, Vec3Swizzles};
 
+use crate::portable;
 use crate::visual::{Camera, Projection};
 
 /// A camera with its world transform, on a target of a known size. Pixels count from the target's
@@ -33,11 +34,12 @@ impl Camera {
             *height = pixels.y / scale;
             // Snap the view's edges to whole pixels, not its centre. If the size is odd, the centre
             // falls in the middle of a pixel.
-            let half = Vec3A::from((pixels / 2.0, 0.0));
-            let snapped = ((transform.translation * scale - half + 0.5).floor() + half) / scale;
-            transform.translation = snapped.with_z(transform.translation.z);
+            let half = pixels / 2.0;
+            let snapped =
+                ((transform.translation.xy() * scale - half + 0.5).floor() + half) / scale;
+            transform.translation = snapped.extend(transform.translation.z).into();
         }
-        let clip_from_world = projection.matrix(pixels.x / pixels.y) * transform.inverse();
+        let clip_from_world = projection.matrix(pixels.x / pixels.y) * portable::inverse(transform);
         CameraView { clip_from_world, corner, size, transform, projection }
     }
 }

@@ -128,7 +128,7 @@ pub(super) fn add(api: &mut ScriptApi) {
             placement(world, entity).transform_point3(point)
         })
         .add_undeclared("Entity.ToLocal", |world: &World, entity: Entity, point: Vec3| {
-            placement(world, entity).inverse().transform_point3(point)
+            filbert_scene::portable::inverse(placement(world, entity)).transform_point3(point)
         })
         .add_undeclared("Entity.WorldMatrix", |world: &World, entity: Entity| {
             Mat4::from(placement(world, entity))

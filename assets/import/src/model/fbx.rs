@@ -41,8 +41,8 @@ pub fn read(sources: &mut Sources) -> Result<Model> {
         let ufbx::Transform { translation, rotation, scale } = from.local_transform;
         let mut node = Node {
             parent,
-            translation: vector(translation),
-            rotation: [rotation.x, rotation.y, rotation.z, rotation.w].map(|part| part as f32),
+            translation: [translation.x, translation.y, translation.z].map(without_residue),
+            rotation: [rotation.x, rotation.y, rotation.z, rotation.w].map(without_residue),
             scale: vector(scale),
             visible: from.visible,
             camera: from.camera.as_deref().map(lens),
@@ -288,6 +288,12 @@ fn light(light: &ufbx::Light) -> Light {
         _ => LightKind::Point,
     };
     Light { kind, color: vector(light.color), intensity: light.intensity as f32, range: None }
+}
+
+/// A part of a node's placement. ufbx computes it with the system's sines, so where it should be
+/// zero it holds a rounding error that differs between platforms.
+fn without_residue(number: f64) -> f32 {
+    if number.abs() < 1e-12 { 0.0 } else { number as f32 }
 }
 
 fn vector(ufbx::Vec3 { x, y, z }: ufbx::Vec3) -> [f32; 3] {

@@ -8,6 +8,7 @@
 //! recognised by the scripts that the instance overrides.
 
 use filbert_ecs::Reflect;
+use filbert_scene::portable::rotate;
 use filbert_scene::{Inactive, StableId, Transform};
 use rustc_hash::FxHashMap;
 
@@ -177,8 +178,11 @@ fn adjust_pose(overrides: &mut [SceneComponent], pose: Transform, default: Trans
         return;
     }
     let rotation = placed.rotation * if adds { pose.rotation.inverse() } else { pose.rotation };
-    let offset =
-        if adds { -(rotation * pose.translation) } else { placed.rotation * pose.translation };
+    let offset = if adds {
+        -rotate(rotation, pose.translation)
+    } else {
+        rotate(placed.rotation, pose.translation)
+    };
     let values = [Data::of(&(placed.translation + offset)), Data::of(&rotation)];
     let fields = POSE.into_iter().map(Into::into).zip(values).collect();
     patch::combine(&mut transform.data, Data::Struct(fields));
