@@ -29,7 +29,8 @@
 //!
 //! # Repeatability
 //!
-//! Both solvers' Rust code takes sines from the system, so results may differ between machines.
+//! Each solver gives the same bits on x86-64 and ARM, on Linux and Windows. For that, `box2d-v2`
+//! replaces the C functions `sinf`, `cosf` and `sincosf` with `libm`'s in the whole program.
 //!
 //! With `Box2dV3`, a snapshot holds the solver, and restoring it into the same world on the same
 //! thread continues exactly. With `Box2dV2`, and for forks and checkpoints on disk, bodies are

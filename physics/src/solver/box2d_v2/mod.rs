@@ -3,6 +3,8 @@
 mod contacts;
 mod joints;
 mod query_shapes;
+#[allow(unsafe_code)]
+mod sines;
 mod time_of_impact;
 
 use std::cell::RefCell;
