@@ -70,6 +70,7 @@ pub use error::Error;
 pub use filbert_audio::playback::Speakers;
 #[cfg(feature = "physics")]
 pub use filbert_physics as physics;
+pub use filbert_scene::portable::{self, libm};
 #[cfg(feature = "scripting")]
 pub use filbert_scripting as scripting;
 pub use language::player_language;
