@@ -3,6 +3,7 @@
 //! Each test has Cargo build its example, so none is ever out of date. Run the tests as
 //! `cargo test --test examples` from the repository's root. Both commands then build the engine
 //! with the same features, and an example that is already built isn't linked again.
+#![allow(clippy::disallowed_methods, reason = "expected values need not be exact")]
 
 use std::fs;
 use std::path::Path;

@@ -1,4 +1,5 @@
 //! Particles, against closed forms.
+#![allow(clippy::disallowed_methods, reason = "expected values need not be exact")]
 
 #[path = "../../scene/tests/support/mod.rs"]
 mod rig;

@@ -45,5 +45,5 @@ impl Voice {
 }
 
 fn decibels(gain: f32) -> Decibels {
-    Decibels((20.0 * gain.log10()).max(Decibels::SILENCE.0))
+    Decibels((20.0 * filbert_scene::portable::libm::log10f(gain)).max(Decibels::SILENCE.0))
 }

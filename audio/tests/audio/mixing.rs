@@ -84,7 +84,9 @@ fn sounds_add_up_under_their_own_and_their_groups_volumes() {
 fn pitch_scales_the_frequency_and_the_length() {
     for (pitch, frames) in [(1.0, 30), (2.0, 15)] {
         let mut studio = Studio::new();
-        let sound = studio.sound("a", 0.5, |t| (t * 440.0 * std::f32::consts::TAU).sin() / 2.0);
+        let sound = studio.sound("a", 0.5, |t| {
+            filbert_scene::portable::libm::sinf(t * 440.0 * std::f32::consts::TAU) / 2.0
+        });
         let entity =
             studio.scene.world.spawn((AudioSource { sound, pitch, ..Default::default() },));
         let mut samples = studio.run(frames - 1);

@@ -1,4 +1,5 @@
 //! Physics, driven through the ECS as a game drives it. Every test runs on each solver.
+#![allow(clippy::disallowed_methods, reason = "expected values need not be exact")]
 
 /// Makes a test of each function for each solver.
 macro_rules! on_each_solver {

@@ -1,4 +1,5 @@
 //! Tests of the simulation kit, through its public API.
+#![allow(clippy::disallowed_methods, reason = "expected values need not be exact")]
 
 mod checkpoints;
 mod damage;
