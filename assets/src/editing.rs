@@ -5,6 +5,7 @@ use std::path::Path;
 
 use filbert_ecs::Reflect;
 use filbert_ecs::reflect::Value;
+use filbert_files::{names, rename};
 
 use crate::data::syntax::Entry;
 use crate::data::{AssetLink, Data};
@@ -12,7 +13,7 @@ use crate::database::Assets;
 use crate::error::{Error, Result};
 use crate::files::paths;
 use crate::ids::{Sidecar, sidecar_settings};
-use crate::project::ProjectKind;
+use crate::project::{ProjectKind, check_renamed};
 use crate::text_asset::TextAsset;
 
 impl Assets {
@@ -46,6 +47,10 @@ impl Assets {
         if self.project().file() == Some(from) {
             return Err(refuse(&"it is the project's own file"));
         }
+        // Any name may go to the trash, and come back.
+        if [from, to].iter().all(|path| paths::is_watched(self.project().root(), path)) {
+            check_renamed(Some(from), to).map_err(|cause| refuse(&cause))?;
+        }
         if paths::is_watched(self.project().root(), to) {
             let files = if from.is_dir() { paths::walk(from) } else { vec![from.to_owned()] };
             let texts = files.into_iter().filter(|it| TextAsset::has_extension(it));
@@ -65,14 +70,15 @@ impl Assets {
         errors.iter().for_each(|error| log::warn!("{error}"));
         let (old_sidecar, new_sidecar) = (Sidecar::path(from), Sidecar::path(to));
         let has_sidecar = old_sidecar.is_file();
-        let mut needed = [to].into_iter().chain(has_sidecar.then_some(&*new_sidecar));
-        if let Some(taken) = needed.find(|path| path.symlink_metadata().is_ok()) {
+        let mut moves =
+            [(from, to)].into_iter().chain(has_sidecar.then_some((&*old_sidecar, &*new_sidecar)));
+        if let Some((_, taken)) = moves.find(|(from, to)| is_taken(from, to)) {
             return Err(refuse(&format!("{} is there already", paths::name_of(taken))));
         }
-        let moved = fs::create_dir_all(paths::folder_of(to)).and_then(|()| fs::rename(from, to));
+        let moved = fs::create_dir_all(paths::folder_of(to)).and_then(|()| rename(from, to));
         moved.map_err(|error| refuse(&error))?;
-        if has_sidecar && let Err(error) = fs::rename(&old_sidecar, &new_sidecar) {
-            _ = fs::rename(to, from);
+        if has_sidecar && let Err(error) = rename(&old_sidecar, &new_sidecar) {
+            _ = rename(to, from);
             return Err(refuse(&error));
         }
         catalog.update_moved(from, to).unwrap_or_else(|| catalog.update(true));
@@ -123,4 +129,10 @@ impl Assets {
         }
         sidecar.write(asset)
     }
+}
+
+/// Whether something other than `from` is at `to`. Where letter case is ignored, a file is also
+/// found under the name that it is about to take.
+fn is_taken(from: &Path, to: &Path) -> bool {
+    to.symlink_metadata().is_ok() && names::in_any_case(to) != [from]
 }

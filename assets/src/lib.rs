@@ -80,6 +80,7 @@ pub use material::{Alpha, Material, Shader, ShaderMaterial, Shading};
 pub use pack::{ImportedData, Pack, PackWriter, Packable, PackedAsset};
 pub use project::{
     ExportSettings, PhysicsSettings, Project, ProjectFormat, ProjectKind, ProjectSettings, Solver,
+    check_new_path,
 };
 pub use references::{Dependency, FileRef, FileRole, ImageSource};
 pub use scene::{

@@ -4,8 +4,8 @@ use std::fs::{self, File};
 use std::io;
 use std::path::Path;
 
-use crate::paths;
 use crate::temporary::Draft;
+use crate::{names, paths};
 
 /// What is certain if the power fails just after [`replace_file`] returns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,6 +23,10 @@ pub fn replace_file(
     durability: Durability,
     fill: impl FnOnce(&mut File) -> io::Result<()>,
 ) -> io::Result<()> {
+    if cfg!(windows) {
+        // Windows would write to a device, or to a file of another name.
+        names::check_new(path).map_err(io::Error::other)?;
+    }
     let path = paths::real(path);
     let folder = paths::folder_of(&path);
     let old = fs::metadata(&path).ok();

@@ -1,12 +1,15 @@
 //! File-system plumbing that several of Filbert's crates share: atomic writes, temporary folders,
-//! watching for changes, and the user's folders.
+//! portable names, watching for changes, and the user's folders.
 
 mod atomic;
+mod busy;
+pub mod names;
 pub mod paths;
 mod temporary;
 pub mod user;
 mod watch;
 
 pub use atomic::{Durability, replace_file};
-pub use temporary::{WorkFolder, is_draft};
+pub use busy::{rename, retry_while_busy};
+pub use temporary::{WorkFolder, is_draft, open_lock};
 pub use watch::{Changed, Changes, Watcher, is_watched};

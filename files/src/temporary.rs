@@ -7,10 +7,11 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
+use same_file::Handle;
 use tempfile::TempDir;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::paths;
+use crate::{busy, paths};
 
 const DRAFT: &str = ".saving-";
 
@@ -25,10 +26,9 @@ impl Draft {
     /// Creates the draft of `target`. Its name depends only on the target's, so this waits for any
     /// other writer of the same file.
     pub fn of(target: &Path) -> io::Result<Self> {
-        let name = xxh3_64(paths::name_of(target).as_bytes());
-        let path = target.with_file_name(format!("{DRAFT}{name:016x}"));
+        let path = draft_path(target);
         loop {
-            match File::create_new(&path) {
+            match busy::retry_while_busy(|| File::create_new(&path)) {
                 Ok(file) if claim(&file, &path) => return Ok(Self { file, path }),
                 Ok(_) => {}
                 Err(error) if error.kind() == ErrorKind::AlreadyExists => remove_draft(&path)?,
@@ -38,7 +38,7 @@ impl Draft {
     }
 
     pub fn rename(self, target: &Path) -> io::Result<()> {
-        fs::rename(&self.path, target)
+        busy::rename(&self.path, target)
     }
 }
 
@@ -50,6 +50,11 @@ impl Drop for Draft {
     }
 }
 
+/// The hidden path, beside a file, of that file's draft.
+pub(super) fn draft_path(target: &Path) -> PathBuf {
+    target.with_file_name(format!("{DRAFT}{:016x}", xxh3_64(paths::name_of(target).as_bytes())))
+}
+
 /// Waits until a draft's writer has finished or died, and removes what it left.
 fn remove_draft(path: &Path) -> io::Result<()> {
     let remove = || {
@@ -59,7 +64,8 @@ fn remove_draft(path: &Path) -> io::Result<()> {
         let old = File::open(path)?;
         if claim(&old, path) { fs::remove_file(path) } else { Ok(()) }
     };
-    remove().or_else(|error| if error.kind() == ErrorKind::NotFound { Ok(()) } else { Err(error) })
+    busy::retry_while_busy(remove)
+        .or_else(|error| if error.kind() == ErrorKind::NotFound { Ok(()) } else { Err(error) })
 }
 
 /// Whether this is the temporary file of [`replace_file`](crate::replace_file).
@@ -71,9 +77,16 @@ pub fn is_draft(path: &Path) -> bool {
 /// next one is made with the same parent and prefix.
 #[derive(Debug)]
 pub struct WorkFolder {
-    // Fields drop in order, so the folder is locked until it has gone.
-    folder: TempDir,
+    // Fields drop in order, so the lock is closed before `folder` removes what is left.
     _lock: File,
+    folder: TempDir,
+}
+
+impl Drop for WorkFolder {
+    fn drop(&mut self) {
+        // This runs under the lock. On Windows, the open lock file may keep the folder for now.
+        _ = fs::remove_dir_all(self.path());
+    }
 }
 
 impl WorkFolder {
@@ -83,8 +96,7 @@ impl WorkFolder {
     /// Creates a folder in `parent`, and removes abandoned ones. No unrelated folder there may have
     /// a name that begins with `prefix`.
     pub fn new(parent: &Path, prefix: &str) -> io::Result<Self> {
-        let open_lock =
-            |folder: &Path| File::options().append(true).create(true).open(folder.join(Self::LOCK));
+        let open_lock = |folder: &Path| open_lock(&folder.join(Self::LOCK));
         for entry in fs::read_dir(parent)?.flatten() {
             if entry.file_name().to_string_lossy().starts_with(prefix)
                 && entry.file_type().is_ok_and(|kind| kind.is_dir())
@@ -92,12 +104,15 @@ impl WorkFolder {
                 && lock.try_lock().is_ok()
             {
                 _ = fs::remove_dir_all(entry.path());
+                // Windows may keep the folder until its lock file is closed.
+                drop(lock);
+                _ = fs::remove_dir(entry.path());
             }
         }
         // Another process may remove the new folder as abandoned before it is locked, so retry.
         loop {
             let folder = TempDir::with_prefix_in(prefix, parent)?;
-            match open_lock(folder.path()) {
+            match busy::retry_while_busy(|| open_lock(folder.path())) {
                 Ok(lock) if claim(&lock, &folder.path().join(Self::LOCK)) => {
                     return Ok(Self { folder, _lock: lock });
                 }
@@ -113,6 +128,12 @@ impl WorkFolder {
     }
 }
 
+/// Opens a file that is only there to be locked, and creates it if need be.
+pub fn open_lock(path: &Path) -> io::Result<File> {
+    // Windows can't lock a file that is open only for appending.
+    File::options().write(true).create(true).truncate(false).open(path)
+}
+
 /// Locks a file, and tells whether it is still the one at `path`.
 fn claim(file: &File, path: &Path) -> bool {
     // Some network file systems have no locks.
@@ -121,10 +142,43 @@ fn claim(file: &File, path: &Path) -> bool {
 }
 
 fn is_at(file: &File, path: &Path) -> bool {
-    #[cfg(unix)]
-    let identity = |facts: fs::Metadata| std::os::unix::fs::MetadataExt::ino(&facts);
-    #[cfg(not(unix))]
-    let identity = |facts: fs::Metadata| (facts.created().ok(), facts.len());
-    let there = path.symlink_metadata().map(identity);
-    there.is_ok_and(|there| file.metadata().map(identity).is_ok_and(|own| own == there))
+    let is_same =
+        || Ok::<_, io::Error>(Handle::from_file(file.try_clone()?)? == Handle::from_path(path)?);
+    path.symlink_metadata().is_ok_and(|there| there.is_file()) && is_same().unwrap_or(false)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn work_folders_go_when_dropped_or_abandoned_and_not_before() {
+        let parent = tempfile::tempdir().unwrap();
+        let count = || fs::read_dir(parent.path()).unwrap().count();
+        fs::create_dir_all(parent.path().join("work-abandoned/inner")).unwrap();
+        let folders = [(); 2].map(|()| WorkFolder::new(parent.path(), "work-").unwrap());
+        assert!(folders.iter().all(|folder| folder.path().is_dir()));
+        assert_eq!(count(), 2);
+        drop(folders);
+        assert_eq!(count(), 0);
+    }
+
+    #[test]
+    fn writers_of_one_file_take_turns() {
+        use std::io::Write;
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("file");
+        let write = |byte| {
+            let fill = |file: &mut File| file.write_all(&[byte; 1000]);
+            crate::replace_file(&path, crate::Durability::EitherFile, fill).unwrap();
+        };
+        std::thread::scope(|scope| {
+            for byte in 0..3 {
+                scope.spawn(move || (0..20).for_each(|_| write(byte)));
+            }
+        });
+        let bytes = fs::read(&path).unwrap();
+        assert_eq!(bytes, [bytes[0]; 1000]);
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+    }
 }

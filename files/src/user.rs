@@ -6,6 +6,8 @@
 //! | [`config`] | `~/.config` | `~/.config` | `%APPDATA%` |
 //! | [`cache`] | `~/.cache` | `~/.cache` | `%LOCALAPPDATA%` |
 //!
+//! Each is `filbert` in the folder above, except that the cache on Windows is `filbert\cache`.
+//!
 //! `XDG_DATA_HOME`, `XDG_CONFIG_HOME` and `XDG_CACHE_HOME` replace the folders that they name.
 //! Windows reads none of the three, and macOS does not read `XDG_DATA_HOME`.
 
@@ -30,5 +32,17 @@ pub fn config() -> Option<PathBuf> {
 
 /// Where compiled C# goes. Anything there can be built again.
 pub fn cache() -> Option<PathBuf> {
-    Some(choose_base_strategy().ok()?.cache_dir().join(NAME))
+    let folder = choose_base_strategy().ok()?.cache_dir().join(NAME);
+    // On Windows that is the data folder, which must outlast the clearing of the cache.
+    Some(if cfg!(windows) { folder.join("cache") } else { folder })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn deleting_the_cache_deletes_no_data() {
+        assert!(!data().unwrap().starts_with(cache().unwrap()));
+    }
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
+use notify::event::ModifyKind;
 use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher as _};
 use rustc_hash::FxHashSet;
 
@@ -120,6 +121,10 @@ fn subscribe(
         let notify::Event { kind, mut paths, .. } = event.unwrap_or_default();
         let is_unknown = paths.is_empty();
         paths.retain(|path| is_watched(&root, path, is_ignored));
+        // Windows also reports the folder of each changed file, as if all its files had changed.
+        if cfg!(windows) && kind == EventKind::Modify(ModifyKind::Any) {
+            paths.retain(|path| !path.is_dir());
+        }
         // Reading a file also sends an event, which must not count as a change.
         if !matches!(kind, EventKind::Access(_)) && (is_unknown || !paths.is_empty()) {
             let changed = if is_unknown { Changed::Unknown } else { Changed::Paths(paths) };

@@ -15,10 +15,11 @@ thread_local! {
     static CACHE: RefCell<FxHashMap<PathBuf, (Stamp, Rc<FolderIndex>)>> = RefCell::default();
 }
 
-/// A folder's entries in order, without the hidden ones. The keys are in lower case.
+/// A folder's entries in order. The keys are in lower case.
 #[derive(Default)]
 pub(crate) struct FolderIndex {
-    by_name: FxHashMap<String, PathBuf>,
+    by_name: FxHashMap<String, Vec<PathBuf>>,
+    /// This leaves out the hidden entries.
     by_extension: FxHashMap<String, Vec<PathBuf>>,
 }
 
@@ -40,15 +41,19 @@ impl FolderIndex {
 
     fn read(folder: &Path) -> Self {
         let mut index = Self::default();
-        for path in paths::list(folder) {
-            index.by_extension.entry(paths::extension(&path)).or_default().push(path.clone());
-            index.by_name.entry(paths::name_of(&path).to_lowercase()).or_insert(path);
+        for path in paths::list_with_hidden(folder) {
+            if !paths::is_hidden(&path) {
+                index.by_extension.entry(paths::extension(&path)).or_default().push(path.clone());
+            }
+            index.by_name.entry(paths::name_of(&path).to_lowercase()).or_default().push(path);
         }
         index
     }
 
+    /// The entry with exactly this name, or else the first that has it in another letter case.
     pub fn named(&self, name: &str) -> Option<&Path> {
-        self.by_name.get(&name.to_lowercase()).map(PathBuf::as_path)
+        let entries = self.by_name.get(&name.to_lowercase())?;
+        entries.iter().find(|path| path.ends_with(name)).or(entries.first()).map(PathBuf::as_path)
     }
 
     /// The entries that have an extension, which must be given in lower case.

@@ -42,7 +42,7 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
         let (size, limit) = (info.len(), limits::FILE_BYTES);
         return Err(Error::about(path, format!("the file has {size} bytes; the limit is {limit}")));
     }
-    fs::read(path).map_err(|error| unreadable(path, &error))
+    filbert_files::retry_while_busy(|| fs::read(path)).map_err(|error| unreadable(path, &error))
 }
 
 /// Reads a text file as Filbert does: as UTF-8, or in the encoding that a byte-order mark names.

@@ -4,6 +4,7 @@
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
+use filbert_files::paths::{canonical, plain};
 pub use filbert_files::paths::{extension, folder_of, in_real_folder, join, name_of, real};
 use rustc_hash::FxHashSet;
 
@@ -12,20 +13,37 @@ use super::{EXPORT_LIST, FolderIndex};
 /// Resolves a path that is written in a file, relative to `base`. Each part takes the letter case
 /// that it has on the disk. Parts that don't exist stay as written.
 pub fn resolve(base: &Path, written: &str) -> PathBuf {
-    let path = join(base, Path::new(&written.replace('\\', "/")));
-    if path.exists() {
+    let written = plain(written.as_ref()).to_string_lossy().replace('\\', "/");
+    let path = join(base, written.as_ref());
+    if is_spelled_as_on_disk(&path) {
         return path;
     }
     let mut found = PathBuf::new();
     for part in path.components() {
-        let exact = found.join(part);
-        if exact.exists() {
-            found = exact;
-            continue;
+        found.push(part);
+        if matches!(part, Component::Normal(_)) && !is_spelled_as_on_disk(&found) {
+            found = with_name_on_disk(&found).unwrap_or(found);
         }
-        found = FolderIndex::of(&found).named(&name_of(&exact)).map_or(exact, Path::to_owned);
     }
     found
+}
+
+/// Whether a path is sure to exist with exactly these names.
+fn is_spelled_as_on_disk(path: &Path) -> bool {
+    // Other systems find a file by several spellings, each of which would get an id of its own.
+    match cfg!(target_os = "linux") {
+        true => path.exists(),
+        false => canonical(path).is_ok_and(|canonical| canonical == path),
+    }
+}
+
+/// Corrects the last part of a path to the name of the entry that Windows would open for it.
+fn with_name_on_disk(path: &Path) -> Option<PathBuf> {
+    let (index, name) = (FolderIndex::of(path.parent()?), name_of(path));
+    let listed = index.named(&name).or_else(|| index.named(name.trim_end_matches(['.', ' '])));
+    // A listing lacks Windows' short names, such as `TEXTUR~1`.
+    let unlisted = || Some(path.with_file_name(canonical(path).ok()?.file_name()?));
+    listed.map(Path::to_owned).or_else(|| unlisted().filter(|_| !path.is_symlink()))
 }
 
 /// Formats `path` to be written in a file, with forward slashes. It is relative to `base`, unless
@@ -44,8 +62,18 @@ pub fn relative(base: &Path, path: &Path) -> String {
 
 /// A folder's entries in order, without the hidden ones. A folder that can't be read has none.
 pub fn list(folder: &Path) -> Vec<PathBuf> {
+    let mut paths = list_with_hidden(folder);
+    paths.retain(|path| !is_hidden(path));
+    paths
+}
+
+pub(super) fn is_hidden(path: &Path) -> bool {
+    name_of(path).starts_with('.')
+}
+
+pub(super) fn list_with_hidden(folder: &Path) -> Vec<PathBuf> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-    let mut paths: Vec<_> = entries.filter(|path| !name_of(path).starts_with('.')).collect();
+    let mut paths: Vec<_> = entries.collect();
     // All the paths have the same folder, and comparing text is faster than comparing paths by
     // their parts.
     paths.sort_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
@@ -95,7 +123,7 @@ pub(crate) fn is_obj_or_bin(folder: &Path) -> bool {
     matches!(name_of(folder).to_lowercase().as_str(), "obj" | "bin")
 }
 
-#[cfg(all(test, unix))]
+#[cfg(test)]
 mod tests {
     use super::*;
 
@@ -107,6 +135,10 @@ mod tests {
             ("/none/game", "/elsewhere/a.png", "/elsewhere/a.png"),
             ("/none/game", "/none/game", "."),
             ("/", "/none/a.png", "none/a.png"),
+            #[cfg(windows)]
+            (r"C:\none\game", r"C:\none\game\art\a.png", "art/a.png"),
+            #[cfg(windows)]
+            (r"C:\none\game", r"Q:\none\a.png", "Q:/none/a.png"),
         ] {
             assert_eq!(relative(base.as_ref(), path.as_ref()), spelled);
             assert_eq!(resolve(base.as_ref(), spelled), Path::new(path));

@@ -9,8 +9,8 @@ use std::time::{Duration, SystemTime};
 pub(crate) struct Stamp {
     pub size: u64,
     pub modified: SystemTime,
-    /// When the file was last written or renamed. On Unix this is its `ctime`. Elsewhere it equals
-    /// `modified`, which a rename doesn't change.
+    /// When the file was last written or renamed. It equals `modified` on a file system that
+    /// doesn't record this.
     pub changed_at: SystemTime,
 }
 
@@ -18,7 +18,11 @@ impl Stamp {
     pub fn of(path: &Path) -> Option<Self> {
         let info = path.metadata().ok()?;
         let modified = info.modified().ok()?;
-        Some(Self { size: info.len(), modified, changed_at: changed_at(&info).unwrap_or(modified) })
+        Some(Self {
+            size: info.len(),
+            modified,
+            changed_at: changed_at(path, &info).unwrap_or(modified),
+        })
     }
 
     /// Whether any later change is sure to give another stamp. A file system's clock is coarse, so
@@ -56,13 +60,41 @@ impl Stamps {
 }
 
 #[cfg(unix)]
-fn changed_at(info: &Metadata) -> Option<SystemTime> {
+fn changed_at(_: &Path, info: &Metadata) -> Option<SystemTime> {
     use std::os::unix::fs::MetadataExt;
     let age = Duration::new(info.ctime().try_into().ok()?, info.ctime_nsec().try_into().ok()?);
     SystemTime::UNIX_EPOCH.checked_add(age)
 }
 
-#[cfg(not(unix))]
-fn changed_at(_: &Metadata) -> Option<SystemTime> {
+#[cfg(windows)]
+#[allow(unsafe_code, reason = "the standard library doesn't give this time")]
+fn changed_at(path: &Path, _: &Metadata) -> Option<SystemTime> {
+    use std::os::windows::{fs::OpenOptionsExt, io::AsRawHandle};
+
+    use windows_sys::Win32::Storage::FileSystem::{
+        FILE_BASIC_INFO, FILE_FLAG_BACKUP_SEMANTICS, FILE_READ_ATTRIBUTES, FileBasicInfo,
+        GetFileInformationByHandleEx,
+    };
+
+    /// Windows counts tenths of a microsecond from 1601. This is its count at the start of 1970.
+    const UNIX_EPOCH_TICKS: u64 = 116_444_736_000_000_000;
+
+    // These options open a folder too, and get in no other program's way.
+    let mut options = std::fs::File::options();
+    options.access_mode(FILE_READ_ATTRIBUTES).custom_flags(FILE_FLAG_BACKUP_SEMANTICS);
+    let (file, mut info) = (options.open(path).ok()?, FILE_BASIC_INFO::default());
+    let (buffer, size) = ((&raw mut info).cast(), size_of_val(&info) as u32);
+    // SAFETY: the handle is open while `file` lives, and `buffer` points to `size` writable bytes
+    // of the struct that `FileBasicInfo` fills.
+    let is_filled =
+        unsafe { GetFileInformationByHandleEx(file.as_raw_handle(), FileBasicInfo, buffer, size) }
+            != 0;
+    let ticks = u64::try_from(info.ChangeTime).ok().filter(|_| is_filled)?;
+    let nanoseconds = ticks.checked_sub(UNIX_EPOCH_TICKS)?.checked_mul(100)?;
+    SystemTime::UNIX_EPOCH.checked_add(Duration::from_nanos(nanoseconds))
+}
+
+#[cfg(not(any(unix, windows)))]
+fn changed_at(_: &Path, _: &Metadata) -> Option<SystemTime> {
     None
 }

@@ -60,7 +60,14 @@ impl Swaps {
                 next = (file < changed).then_some(file);
             }
             let (first, is_name_reused) = (chain[0].1, start < changed);
-            let is_renamed = || is_renamed_since(&files[first], sidecars[start].0);
+            // On Windows, a file that is copied over another looks renamed, since the copy has the
+            // times of both. Only a new file at the end of the chain shows that they were copied.
+            let telling = if cfg!(windows) { &chain[..] } else { &chain[..1] };
+            let is_renamed = || {
+                telling
+                    .iter()
+                    .all(|&(sidecar, file)| is_renamed_since(&files[file], sidecars[sidecar].0))
+            };
             let has_gap = gaps.contains(&start) || gaps.contains(&chain[chain.len() - 1].1);
             match (chain.len(), is_name_reused) {
                 _ if has_gap => swaps.ambiguous.extend(chain),
@@ -86,6 +93,6 @@ impl Swaps {
 fn is_renamed_since(file: &Path, owner: &Path) -> bool {
     Stamp::of(file).zip(Stamp::of(&Sidecar::path(owner))).is_some_and(|(stamp, sidecar)| {
         let created = file.metadata().and_then(|info| info.created()).unwrap_or(stamp.modified);
-        created <= sidecar.changed_at && (!cfg!(unix) || stamp.changed_at != stamp.modified)
+        created <= sidecar.changed_at && stamp.changed_at != stamp.modified
     })
 }

@@ -1,6 +1,5 @@
 //! Writes and moves a project's sidecars to match a scan.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -96,7 +95,7 @@ impl ScannedFile {
             Ok(_) => Err(std::io::ErrorKind::AlreadyExists.into()),
             // The file is new, and its sidecar is still to be written.
             Err(_) if !from.exists() => Ok(()),
-            Err(_) => fs::rename(&from, to),
+            Err(_) => filbert_files::rename(&from, &to),
         };
         moved.map_err(|error| Error::about(&from, format!("cannot be moved: {error}")))?;
         self.owner = owner;

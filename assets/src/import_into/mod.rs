@@ -74,6 +74,7 @@ pub fn import_into(file: impl AsRef<Path>, folder: impl AsRef<Path>) -> Result<I
     }
     let existing = own_file_in(folder);
     let is_new = existing.is_none();
+    crate::project::check_new_path(folder)?;
     let project = existing.map_or_else(|| Ok(Project::unwritten(folder)), Project::open)?;
     let (targets, unread, scene_count, data_assets) = Default::default();
     let plan = Plan::new(Assets::new(project.clone()));

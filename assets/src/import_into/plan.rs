@@ -9,6 +9,9 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use filbert_files::names::fold_case;
+use rustc_hash::FxHashSet;
+
 use crate::data::Data;
 use crate::database::{Assets, default_settings};
 use crate::error::{Error, Result};
@@ -29,11 +32,13 @@ pub(super) struct Plan {
     /// The assets of the destination project.
     pub assets: Assets,
     files: BTreeMap<PathBuf, Content>,
+    /// The same paths without their letter case. Two that differ only in that are one on Windows.
+    folded: FxHashSet<String>,
 }
 
 impl Plan {
     pub fn new(assets: Assets) -> Self {
-        Self { assets, files: BTreeMap::new() }
+        Self { assets, files: BTreeMap::new(), folded: FxHashSet::default() }
     }
 
     pub fn root(&self) -> &Path {
@@ -63,7 +68,9 @@ impl Plan {
     /// Whether nothing is at `to`, or planned for it. A sidecar with an id keeps the path for a
     /// file that has moved away.
     pub fn is_free(&self, to: &Path) -> bool {
-        !self.has(to) && to.symlink_metadata().is_err() && Sidecar::id_of(to).is_none()
+        !self.folded.contains(&folded(to))
+            && to.symlink_metadata().is_err()
+            && Sidecar::id_of(to).is_none()
     }
 
     /// Whether `to` is free, or is a copy of `from` already.
@@ -82,11 +89,13 @@ impl Plan {
             return Err(Error::about(to, "this leads outside the project, so it is not written"));
         }
         self.files.insert(to.to_owned(), content);
+        self.folded.insert(folded(to));
         Ok(())
     }
 
     pub fn remove(&mut self, to: &Path) {
         self.files.remove(to);
+        self.folded.remove(&folded(to));
     }
 
     /// Writes the planned files that don't exist yet, and returns their paths.
@@ -105,6 +114,10 @@ impl Plan {
         }
         Ok(written)
     }
+}
+
+fn folded(path: &Path) -> String {
+    fold_case(&PathBuf::from_iter(path.components()).to_string_lossy())
 }
 
 /// Copies a file and its import settings. The settings are written first, since a rerun takes an

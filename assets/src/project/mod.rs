@@ -3,6 +3,7 @@
 mod find;
 mod format;
 mod live_settings;
+mod portability;
 mod settings;
 mod start_scene;
 
@@ -18,6 +19,8 @@ pub use filbert_scene::{PhysicsSettings, Solver};
 pub(crate) use find::{is_project_file, own_file_in};
 pub use format::ProjectFormat;
 pub(crate) use live_settings::LiveSettings;
+pub use portability::check_new_path;
+pub(crate) use portability::check_renamed;
 pub use settings::{ExportSettings, ProjectSettings};
 
 const FORMAT: Format = Format { name: "project", version: 1 };
@@ -83,6 +86,7 @@ impl Project {
     /// Makes a folder a project, creating the folder if need be. It fails if the folder is a
     /// project already.
     pub fn create(folder: impl AsRef<Path>, name: &str) -> Result<Self> {
+        check_new_path(folder.as_ref())?;
         let file = paths::resolve(&paths::real(folder.as_ref()), PROJECT_FILE);
         if file.exists() {
             return Err(Error::about(&file, "there is a project here already"));

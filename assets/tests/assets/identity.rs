@@ -172,6 +172,9 @@ fn a_row_of_copies_may_be_rotated_backups_and_is_reported() {
     for (from, to) in UPWARD {
         fs::copy(folder.path(from), folder.path(to)).unwrap();
     }
+    // Wine gives a file's modification time as its creation time, so set that for the new file.
+    #[cfg(windows)]
+    folder.write("4.prefab", folder.read("4.prefab"));
     folder.write("1.prefab", scene_text("entity 9 {}"));
     assert_eq!((fresh(&folder).id_of("1.prefab"), fresh(&folder).ambiguities().len()), (id, 3));
 }

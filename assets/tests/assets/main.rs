@@ -17,6 +17,7 @@ mod mismatched_values;
 mod mutations;
 mod overrides;
 mod packs;
+mod portability;
 mod prefabs;
 mod projects;
 mod registration;

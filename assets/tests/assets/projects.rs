@@ -65,7 +65,7 @@ fn what_cannot_be_opened_is_named_with_its_cause() {
         ("odd", "odd/project.filbert:2: physics.solver: expected one of Box2dV2, Box2dV3"),
         ("latin.scene", "latin.scene:2: this is not UTF-8"),
     ] {
-        let error = open(folder.path(path)).unwrap_err().to_string();
+        let error = open(folder.path(path)).unwrap_err().to_string().replace('\\', "/");
         assert!(error.contains(message), "{error}");
     }
     project("typo", "nmae: \"Nuts\"");

@@ -6,6 +6,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use filbert::scene::{Name, Sprite, StableId, StableIds};
+use filbert_assets::files::paths;
 use filbert_assets::{Assets, Image, Project, Scene};
 use filbert_ecs::prelude::*;
 use tempfile::TempDir;
@@ -21,7 +22,8 @@ impl Folder {
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
-        self.0.path().canonicalize().unwrap().join(name)
+        // Collecting the parts gives the platform's own separators, as messages have them.
+        paths::real(self.0.path()).join(name).components().collect()
     }
 
     pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> PathBuf {

@@ -95,7 +95,10 @@ fn a_missing_or_broken_texture_gives_a_placeholder_and_one_warning_and_is_kept()
             }
             save(&world, &path);
         });
-        assert!(matches!(&logged[..], [only] if only.contains(cause)), "{logged:?}");
+        assert!(
+            matches!(&logged[..], [only] if only.replace('\\', "/").contains(cause)),
+            "{logged:?}"
+        );
         assert!(folder.read("game/a.scene").contains(&link));
     }
 }

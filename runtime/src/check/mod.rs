@@ -121,6 +121,7 @@ impl Report {
                 .push(format!("{file}: its start scene is missing: no such file as {start}"));
         }
         self.actions(project);
+        project.unportable_names().iter().for_each(|warning| log::warn!("{warning}"));
         self.faults.extend(engine.assets().ambiguities().iter().map(ToString::to_string));
         for file in project.asset_files() {
             match FileKind::of(&file).is_some_and(FileKind::is_scene) {

@@ -38,6 +38,7 @@ impl Project {
         if FileKind::of(path) != Some(FileKind::Scene) {
             return Err(Error::about(path, "a scene can only be saved as a .scene file"));
         }
+        crate::project::check_new_path(path)?;
         let mut scene = Cow::Borrowed(scene);
         if scene.has_instances() {
             let assets = Assets::new(self.clone());
