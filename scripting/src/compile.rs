@@ -10,7 +10,7 @@ use crate::{
     messages::{
         self, CompiledScripts, CompilerJob, CompilerReply, CompilerRequest, Library, SourceFile,
     },
-    source::Files,
+    source::{Files, with_forward_slashes},
     toolchain::Toolchain,
 };
 
@@ -91,7 +91,7 @@ fn request(
     libraries: &[Library],
 ) -> Vec<u8> {
     let file = |source: &Source| SourceFile {
-        path: source.path.to_string_lossy().into(),
+        path: with_forward_slashes(&source.path),
         text: source.text.clone(),
         has_invalid_bytes: source.has_invalid_bytes,
     };

@@ -2,6 +2,16 @@
 
 use std::{fmt, io, path::PathBuf};
 
+/// The commands that install the .NET SDK on this platform, where it will then be found.
+const INSTALL_COMMANDS: &str = if cfg!(windows) {
+    "winget install Microsoft.DotNet.SDK.10"
+} else if cfg!(target_os = "linux") {
+    "micromamba create -p ~/.local/share/filbert/dotnet -c conda-forge dotnet-sdk=10\n  \
+     sudo apt install dotnet-sdk-10.0    (Ubuntu)"
+} else {
+    "micromamba create -p ~/.local/share/filbert/dotnet -c conda-forge dotnet-sdk=10"
+};
+
 /// Why scripts could not be compiled or loaded. Its text is a whole message for the user.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -10,8 +20,7 @@ pub enum ScriptError {
     #[error(
         "C# scripts need the .NET 10 SDK, and none was found.{rejected}\n\
          Install it in one of these ways:\n  \
-         micromamba create -p ~/.local/share/filbert/dotnet -c conda-forge dotnet-sdk=10\n  \
-         sudo apt install dotnet-sdk-10.0    (Ubuntu)\n  \
+         {INSTALL_COMMANDS}\n  \
          https://dotnet.microsoft.com/download/dotnet/10.0\n\
          If it is installed in an unusual place, set DOTNET_ROOT to the folder that holds `dotnet`.",
         rejected = .rejected.iter().map(|reason| format!("\n  {reason}")).collect::<String>(),

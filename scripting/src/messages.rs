@@ -89,7 +89,8 @@ pub(crate) struct SourceLocation {
 impl SourceLocation {
     pub fn under(&self, root: &Path) -> Location {
         let column = Some(self.column).filter(|&column| column != 0);
-        Location { file: root.join(&self.file), line: self.line, column }
+        // Collecting the parts gives the platform's own separators.
+        Location { file: root.join(&self.file).components().collect(), line: self.line, column }
     }
 }
 

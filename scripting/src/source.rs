@@ -7,6 +7,7 @@ use std::{
 };
 
 use encoding_rs::{DecoderResult, UTF_8};
+use filbert_files::{paths, retry_while_busy};
 
 use crate::{ScriptError, messages::Library};
 
@@ -27,7 +28,12 @@ pub struct Source {
 impl Source {
     /// Makes a source from text. The path only names the file in messages.
     pub fn new(path: impl Into<PathBuf>, text: impl Into<String>) -> Self {
-        Self { path: path.into(), text: text.into(), has_invalid_bytes: false }
+        // Git may change a file's line endings, which would change any string that spans lines.
+        Self {
+            path: path.into(),
+            text: text.into().replace("\r\n", "\n"),
+            has_invalid_bytes: false,
+        }
     }
 
     /// Reads a file: UTF-8, or the encoding that its byte-order mark names.
@@ -56,6 +62,11 @@ impl Source {
     }
 }
 
+/// A path as compiled scripts hold it, which is the same whichever platform compiled them.
+pub(crate) fn with_forward_slashes(path: &Path) -> String {
+    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}
+
 /// Reads a .NET library and its symbols. Returns `None` for a native library, and for scripts that
 /// Hazel built, since their sources are beside them.
 fn read_library(path: &Path, name: &Path) -> io::Result<Option<Library>> {
@@ -66,7 +77,7 @@ fn read_library(path: &Path, name: &Path) -> io::Result<Option<Library>> {
     }
     let symbols = read_at_most(&path.with_extension("pdb"), "", MAX_LIBRARY_MIB);
     let symbols = symbols.ok().filter(|symbols| symbols.starts_with(METADATA)).unwrap_or_default();
-    let path = name.to_string_lossy().into();
+    let path = with_forward_slashes(name);
     Ok(Some(Library { path, image: image[..].into(), symbols: symbols[..].into() }))
 }
 
@@ -111,7 +122,7 @@ fn list(root: &Path, unsearched: impl Fn(&Path, io::Error)) -> Result<Vec<PathBu
         let path = Path::new(".").join(root).join(&relative);
         let is_root = relative.as_os_str().is_empty();
         let shown = root.join(&relative);
-        if !seen.insert(fs::canonicalize(&path).map_err(ScriptError::io(&shown))?) {
+        if !seen.insert(paths::real(&path)) {
             continue;
         }
         if !is_root && path.is_file() {
@@ -152,7 +163,7 @@ fn read_at_most(path: &Path, what: &str, mebibytes: u64) -> io::Result<Vec<u8>> 
     if fs::metadata(path)?.len() > mebibytes << 20 {
         return Err(io::Error::other(format!("{what} may be {mebibytes} MiB at most")));
     }
-    fs::read(path)
+    retry_while_busy(|| fs::read(path))
 }
 
 #[cfg(test)]

@@ -7,6 +7,7 @@ use std::{
     sync::Mutex,
 };
 
+use filbert_files::paths::verbatim_if_long;
 use netcorehost::{
     hostfxr::{Hostfxr, HostfxrContext, InitializedForRuntimeConfig},
     pdcstr,
@@ -100,7 +101,7 @@ impl Runtime {
         prepare_thread();
         let [api, config] = toolchain::HOST_FILES.map(|it| PdCString::from_os_str(folder.join(it)));
         let root = PdCString::from_os_str(&dotnet.root)?;
-        let context = Hostfxr::load_from_path(&dotnet.hostfxr)?
+        let context = Hostfxr::load_from_path(verbatim_if_long(&dotnet.hostfxr))?
             .initialize_for_runtime_config_with_dotnet_root(config?, root)?;
         let context = ManuallyDrop::new(context);
         // Loading by path puts the API in the default load context, where scripts can find it.

@@ -2,15 +2,14 @@
 
 use std::{
     borrow::Cow,
-    fs::{self, File},
-    io,
+    fs, io,
     path::{Path, PathBuf},
     process::{Command, Stdio},
     sync::LazyLock,
 };
 
+use filbert_files::{WorkFolder, open_lock, rename};
 use filbert_scene::script_api::CSharpSource;
-use tempfile::TempDir;
 use xxhash_rust::xxh3::Xxh3;
 
 use super::{Dotnet, Toolchain};
@@ -30,10 +29,11 @@ static SOURCES: LazyLock<Vec<(String, Cow<'static, str>)>> = LazyLock::new(|| {
 const WORK_PREFIX: &str = ".tmp";
 const API: &str = "Filbert.dll";
 const COMPILER: &str = "Filbert.Compiler.dll";
+const DOCS: &str = "Filbert.xml";
 const RUNTIME_CONFIG: &str = "Filbert.runtimeconfig.json";
 /// The files that running scripts needs: the API, and the runtime's settings.
 pub(crate) const HOST_FILES: [&str; 2] = [API, RUNTIME_CONFIG];
-const OUTPUT_FILES: [&str; 4] = [API, COMPILER, RUNTIME_CONFIG, "Filbert.xml"];
+const OUTPUT_FILES: [&str; 4] = [API, COMPILER, RUNTIME_CONFIG, DOCS];
 
 /// The same settings as in `Directory.Build.props`, except that warnings are off, so that a newer
 /// compiler's warnings can't stop a user.
@@ -45,17 +45,25 @@ impl Dotnet {
     pub fn library_compiler(&self) -> Result<Command, ScriptError> {
         let base_library = fs::read_dir(self.references())
             .map_err(ScriptError::io(self.references()))?
-            .filter_map(|entry| Some(entry.ok()?.path()))
+            .filter_map(|entry| Some(PathBuf::from(entry.ok()?.file_name())))
             .filter(|path| path.extension().is_some_and(|extension| extension == "dll"))
-            .map(|path| format!("-r:\"{}\"", path.display()));
+            .map(|path| path_argument("-r:", &path));
         let mut command = Command::new(self.program());
         command
             .arg(self.roslyn().join("csc.dll"))
             .args(["-nologo", "-noconfig", "-nostdlib", "-target:library"])
+            // Naming the folder once keeps the command within Windows' 32,767 characters.
+            .arg(path_argument("-lib:", self.references()))
             .args(base_library)
             .env("DOTNET_SYSTEM_GLOBALIZATION_INVARIANT", "1")
             .env("DOTNET_gcServer", "0")
             .stdin(Stdio::null());
+        #[cfg(windows)]
+        {
+            // Without this, a program that has no console would open one for the compiler.
+            const CREATE_NO_WINDOW: u32 = 0x0800_0000;
+            std::os::windows::process::CommandExt::creation_flags(&mut command, CREATE_NO_WINDOW);
+        }
         Ok(command)
     }
 }
@@ -81,25 +89,10 @@ pub(super) fn assemblies(dotnet: &Dotnet, cache: Option<&Path>) -> Result<PathBu
 /// Builds into a temporary folder that stays locked while this process lives. Such folders of
 /// processes that have ended are removed first.
 fn build_in_temp_folder(dotnet: &Dotnet, parent: &Path) -> Result<PathBuf, ScriptError> {
-    const PREFIX: &str = "filbert-dotnet-";
-    const IN_USE: &str = "in-use";
-    remove_folders(parent, PREFIX, |folder| {
-        File::open(folder.join(IN_USE)).is_ok_and(|lock_file| lock_file.try_lock().is_ok())
-    });
-    let private = TempDir::with_prefix_in(PREFIX, parent).map_err(ScriptError::io(parent))?;
-    let lock_file = File::create(private.path().join(IN_USE)).map_err(ScriptError::io(parent))?;
-    let _ = lock_file.lock();
+    let private = WorkFolder::new(parent, "filbert-dotnet-").map_err(ScriptError::io(parent))?;
     let folder = build_once(dotnet, private.path())?;
-    std::mem::forget((private, lock_file));
+    std::mem::forget(private);
     Ok(folder)
-}
-
-fn remove_folders(parent: &Path, prefix: &str, is_abandoned: impl Fn(&Path) -> bool) {
-    for entry in fs::read_dir(parent).into_iter().flatten().flatten() {
-        if entry.file_name().to_string_lossy().starts_with(prefix) && is_abandoned(&entry.path()) {
-            let _ = fs::remove_dir_all(entry.path());
-        }
-    }
 }
 
 fn build_once(dotnet: &Dotnet, parent: &Path) -> Result<PathBuf, ScriptError> {
@@ -109,22 +102,19 @@ fn build_once(dotnet: &Dotnet, parent: &Path) -> Result<PathBuf, ScriptError> {
     }
     // The lock only avoids duplicate work. Readers are kept safe by the final rename.
     let lock = fs::create_dir_all(parent)
-        .and_then(|()| File::create(parent.join("lock")))
+        .and_then(|()| open_lock(&parent.join("lock")))
         .map_err(ScriptError::io(parent))?;
-    if lock.lock().is_ok() {
-        // No other process is building, so any work folders were left by builds that were killed.
-        remove_folders(parent, WORK_PREFIX, |_| true);
-    }
+    _ = lock.lock();
     if is_intact(&folder) {
         return Ok(folder);
     }
     log::info!("building the C# API with .NET {}, which is needed only once", dotnet.sdk_version());
-    let work = TempDir::with_prefix_in(WORK_PREFIX, parent).map_err(ScriptError::io(parent))?;
+    let work = WorkFolder::new(parent, WORK_PREFIX).map_err(ScriptError::io(parent))?;
     write_sources(work.path()).map_err(ScriptError::io(work.path()))?;
-    compile(dotnet, work.path(), API, &["-doc:Filbert.xml".into()])?;
-    let roslyn = |name| format!("-r:\"{}\"", dotnet.roslyn().join(name).display());
+    compile(dotnet, work.path(), API, &[path_argument("-doc:", &work.path().join(DOCS))])?;
+    let roslyn = |name| path_argument("-r:", &dotnet.roslyn().join(name));
     let references = [
-        format!("-r:{API}"),
+        path_argument("-r:", &work.path().join(API)),
         roslyn("Microsoft.CodeAnalysis.dll"),
         roslyn("Microsoft.CodeAnalysis.CSharp.dll"),
     ];
@@ -188,15 +178,17 @@ fn compile(
     assembly: &str,
     extra: &[String],
 ) -> Result<(), ScriptError> {
-    let output = dotnet
-        .library_compiler()?
-        .args(FLAGS)
-        .arg(format!("-out:{assembly}"))
-        .args(extra)
-        .args(sources_of(assembly).map(|(path, _)| path))
-        .current_dir(work)
-        .output()
-        .map_err(|cause| ScriptError::Dotnet(format!("{}: {cause}", dotnet.program().display())))?;
+    // Windows can't start a program in a folder with a long path, so each file is named in full.
+    // That is too much for a command line, so the compiler reads its arguments from a file.
+    let sources = sources_of(assembly).map(|(path, _)| path_argument("", &work.join(path)));
+    let arguments = sources.chain([path_argument("-out:", &work.join(assembly))]);
+    let arguments = Vec::from_iter(arguments.chain(extra.iter().cloned()));
+    let file = work.join("arguments.rsp");
+    fs::write(&file, arguments.join("\n")).map_err(ScriptError::io(&file))?;
+    let output =
+        dotnet.library_compiler()?.args(FLAGS).arg(path_argument("@", &file)).output().map_err(
+            |cause| ScriptError::Dotnet(format!("{}: {cause}", dotnet.program().display())),
+        )?;
     if output.status.success() {
         return Ok(());
     }
@@ -205,15 +197,20 @@ fn compile(
     Err(ScriptError::Dotnet(format!("building {assembly}: {}\n{}", output.status, printed.trim())))
 }
 
+/// An argument for the compiler, which would split a path with no quotes at its commas.
+fn path_argument(flag: &str, path: &Path) -> String {
+    format!("{flag}\"{}\"", path.display())
+}
+
 fn publish(work: &Path, folder: &Path) -> io::Result<()> {
     let staged = work.join("staged");
     fs::create_dir(&staged)?;
-    OUTPUT_FILES.iter().try_for_each(|name| fs::rename(work.join(name), staged.join(name)))?;
+    OUTPUT_FILES.iter().try_for_each(|name| rename(&work.join(name), &staged.join(name)))?;
     fs::write(staged.join("checksum"), checksum(&staged)?)?;
     if folder.exists() && !is_intact(folder) {
         fs::remove_dir_all(folder)?;
     }
-    fs::rename(staged, folder).or_else(|error| if is_intact(folder) { Ok(()) } else { Err(error) })
+    rename(&staged, folder).or_else(|error| if is_intact(folder) { Ok(()) } else { Err(error) })
 }
 
 #[cfg(test)]
@@ -228,7 +225,8 @@ mod tests {
         assert!(api_sources().any(|(_, text)| text.contains("enum KeyCode")));
         let work = tempfile::tempdir().unwrap();
         write_sources(work.path()).unwrap();
-        let strict = ["-doc:Filbert.xml", "-warn:9999", "-warnaserror"].map(String::from);
+        let docs = path_argument("-doc:", &work.path().join(DOCS));
+        let strict = [docs, "-warn:9999".into(), "-warnaserror".into()];
         compile(&Dotnet::find().unwrap(), work.path(), API, &strict).unwrap();
     }
 
@@ -236,7 +234,8 @@ mod tests {
     fn racing_builders_share_one_folder_and_repair_a_damaged_one() {
         let dotnet = Dotnet::find().unwrap();
         let temp = tempfile::tempdir().unwrap();
-        let cache = temp.path().join("a cache, é");
+        // This is longer than the 260 characters that Windows allows by default.
+        let cache = temp.path().join("a cache, é").join("long".repeat(60));
         let expected = cache.join("dotnet").join(key(&dotnet));
         fs::create_dir_all(&expected).unwrap();
         for name in OUTPUT_FILES.into_iter().chain(["checksum"]) {

@@ -7,11 +7,32 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use filbert_files::paths;
+
 use crate::ScriptError;
 
 const MAJOR_VERSION: u32 = 10;
 
-const SYSTEM_FOLDERS: &[&str] = &[
+/// Where installers put .NET, each as an environment variable and a path under its folder.
+const USUAL_PLACES: &[(&str, &str)] = if cfg!(windows) {
+    &[
+        ("CONDA_PREFIX", ""),
+        ("USERPROFILE", ".dotnet"),
+        ("LOCALAPPDATA", "Microsoft/dotnet"),
+        // Windows on ARM keeps the .NET for x86-64 programs apart from its own.
+        #[cfg(target_arch = "x86_64")]
+        ("ProgramFiles", "dotnet/x64"),
+        ("ProgramFiles", "dotnet"),
+    ]
+} else {
+    // The advice in `ScriptError::DotnetMissing` names the first, whatever XDG_DATA_HOME is.
+    &[("HOME", ".local/share/filbert/dotnet"), ("CONDA_PREFIX", ""), ("HOME", ".dotnet")]
+};
+
+/// Where a conda environment keeps the whole installation.
+const IN_CONDA: &str = if cfg!(windows) { "dotnet" } else { "lib/dotnet" };
+
+const UNIX_FOLDERS: &[&str] = &[
     "/usr/lib/dotnet",
     "/usr/lib64/dotnet",
     "/usr/share/dotnet",
@@ -47,7 +68,7 @@ impl InstalledRuntime {
 
     /// The runtime in this folder, or the name of the part that is missing.
     fn at(root: &Path) -> Result<Self, &'static str> {
-        let root = fs::canonicalize(root).map_err(|_| "runtime")?;
+        let root = paths::canonical(root).map_err(|_| "runtime")?;
         let library = format!("{}hostfxr{}", consts::DLL_PREFIX, consts::DLL_SUFFIX);
         let (_, base_library) = newest(
             &root.join("shared/Microsoft.NETCore.App"),
@@ -146,7 +167,8 @@ struct Machine<'a> {
 impl Machine<'_> {
     fn current() -> Self {
         let data_folder = filbert_files::user::data();
-        Self { variable: &|name| env::var_os(name), data_folder, system_folders: SYSTEM_FOLDERS }
+        let system_folders = if cfg!(windows) { &[] } else { UNIX_FOLDERS };
+        Self { variable: &|name| env::var_os(name), data_folder, system_folders }
     }
 }
 
@@ -166,21 +188,20 @@ fn search<T>(
     let on_path = env::split_paths(&path)
         // A relative entry could pick a program out of the project being opened.
         .filter(|folder| folder.is_absolute())
-        .filter_map(|folder| Some(fs::canonicalize(program_in(&folder)).ok()?.parent()?.into()));
+        .filter_map(|folder| Some(paths::canonical(&program_in(&folder)).ok()?.parent()?.into()));
     let elsewhere = on_path
         .chain(machine.data_folder.iter().map(|data| data.join("dotnet")))
-        // The install advice in `ScriptError::DotnetMissing` names this folder, whatever
-        // XDG_DATA_HOME is.
-        .chain(folder("HOME").map(|home| home.join(".local/share/filbert/dotnet")))
-        .chain(folder("CONDA_PREFIX"))
-        .chain(folder("HOME").map(|home| home.join(".dotnet")))
+        .chain(
+            USUAL_PLACES
+                .iter()
+                .filter_map(|(name, rest)| Some(paths::join(&folder(name)?, rest.as_ref()))),
+        )
         .chain(machine.system_folders.iter().map(PathBuf::from));
     let places = chosen.clone().into_iter().chain(elsewhere.take_while(|_| only.is_none()));
 
     let mut rejected = Vec::new();
     for place in places {
-        // conda keeps the whole installation under lib/dotnet.
-        let mut roots = [place.clone(), place.join("lib/dotnet")].into_iter();
+        let mut roots = [place.clone(), place.join(IN_CONDA)].into_iter();
         let reason = match roots.find(|root| program_in(root).is_file()) {
             Some(root) => match at(&root) {
                 Ok(dotnet) => return Ok(dotnet),
@@ -216,14 +237,14 @@ fn newest(folder: &Path, major: impl Fn(u32) -> bool, wanted: &str) -> Option<(S
     versions.max().map(|(_, _, name, path)| (name, path))
 }
 
-#[cfg(all(test, target_os = "linux"))]
+#[cfg(test)]
 mod tests {
     use super::*;
 
     fn lay_out(root: &Path, sdks: &[&str]) {
         let fixed = [
-            "dotnet",
-            "host/fxr/10.0.1/libhostfxr.so",
+            &format!("dotnet{}", consts::EXE_SUFFIX),
+            &format!("host/fxr/10.0.1/{}hostfxr{}", consts::DLL_PREFIX, consts::DLL_SUFFIX),
             "shared/Microsoft.NETCore.App/10.0.1/System.Runtime.dll",
             "packs/Microsoft.NETCore.App.Ref/10.0.1/ref/net10.0/System.dll",
         ];
@@ -241,10 +262,32 @@ mod tests {
         Dotnet::find_in(&Machine { variable: &lookup, data_folder, system_folders: &[] })
     }
 
+    #[cfg(windows)]
     #[test]
     fn places_are_tried_in_order() {
         let temp = tempfile::tempdir().unwrap();
-        let at = |path: &str| temp.path().canonicalize().unwrap().join(path);
+        let at = |path: &str| paths::real(temp.path()).join(path);
+        let places = [
+            ("DOTNET_ROOT", "chosen", "chosen"),
+            ("PATH", "bin", "bin"),
+            ("XDG_DATA_HOME", "data", "data/filbert/dotnet/dotnet"),
+            ("CONDA_PREFIX", "conda", "conda/dotnet"),
+            ("USERPROFILE", "home", "home/.dotnet"),
+            ("LOCALAPPDATA", "local", "local/Microsoft/dotnet"),
+            ("ProgramFiles", "programs", "programs/dotnet"),
+        ];
+        places.iter().for_each(|place| lay_out(&at(place.2), &["10.0.100"]));
+        let variables = places.map(|(name, value, _)| (name, at(value)));
+        for (first, place) in places.iter().enumerate() {
+            assert_eq!(find(&variables[first..]).unwrap().root(), at(place.2));
+        }
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn places_are_tried_in_order() {
+        let temp = tempfile::tempdir().unwrap();
+        let at = |path: &str| paths::real(temp.path()).join(path);
         let places = [
             ("DOTNET_ROOT", "chosen", "chosen"),
             ("PATH", "bin", "linked"),
@@ -277,10 +320,14 @@ mod tests {
     fn the_message_says_what_was_found_and_how_to_install() {
         let temp = tempfile::tempdir().unwrap();
         lay_out(&temp.path().join(".dotnet"), &["8.0.400"]);
-        let variables = [("DOTNET_ROOT", temp.path().join("typo")), ("HOME", temp.path().into())];
+        let (home, advice) = if cfg!(windows) {
+            ("USERPROFILE", "winget install")
+        } else {
+            ("HOME", "dotnet-sdk=10")
+        };
+        let variables = [("DOTNET_ROOT", temp.path().join("typo")), (home, temp.path().into())];
         let message = find(&variables).unwrap_err().to_string();
-        for part in ["typo, which holds no `dotnet`", ".dotnet has no .NET 10 SDK", "dotnet-sdk=10"]
-        {
+        for part in ["typo, which holds no `dotnet`", ".dotnet has no .NET 10 SDK", advice] {
             assert!(message.contains(part), "{message}");
         }
     }

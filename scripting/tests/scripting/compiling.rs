@@ -143,3 +143,17 @@ fn the_csharp_projects_build_offline_without_warnings() {
     let docs = fs::read_to_string(output.path().join("bin/Filbert/debug/Filbert.xml")).unwrap();
     assert!(docs.contains("P:Filbert.Entity.Translation"));
 }
+
+#[test]
+fn line_endings_and_path_separators_do_not_reach_a_script() {
+    let folder = tempfile::tempdir().unwrap();
+    let script = "class A : Filbert.Entity {
+        string Here([System.Runtime.CompilerServices.CallerFilePath] string path = \"\") => path;
+        void OnCreate() => Filbert.Log.Info(Here() + @\"\r\n\".Length);
+    }";
+    fs::create_dir(folder.path().join("scripts")).unwrap();
+    fs::write(folder.path().join("scripts/A.cs"), script).unwrap();
+    let mut game = Game::with(&ScriptAssembly::compile_folder(folder.path()).unwrap().unwrap());
+    game.spawn("", "A");
+    assert_eq!(game.play(1), ["scripts/A.cs1"]);
+}

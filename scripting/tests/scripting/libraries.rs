@@ -73,23 +73,18 @@ fn a_library_is_referenced_holds_scripts_and_ships_without_the_sdk() {
     play(&scripts);
 
     // A process starts .NET once, so it takes another to start it from a runtime alone.
-    let game = tempfile::tempdir().unwrap();
-    scripts.save(game.path()).unwrap();
-    #[cfg(unix)]
-    {
-        fs::create_dir(game.path().join("dotnet")).unwrap();
-        for part in ["host", "shared"] {
-            let installed = Dotnet::find().unwrap().root().join(part);
-            std::os::unix::fs::symlink(installed, game.path().join("dotnet").join(part)).unwrap();
-        }
-        let played = Command::new(env::current_exe().unwrap())
-            .arg("libraries::a_library_is_referenced")
-            .env(STORED, game.path())
-            .env("FILBERT_DOTNET", game.path().join("dotnet"))
-            .output()
-            .unwrap();
-        assert!(String::from_utf8_lossy(&played.stdout).contains(" 1 passed"), "{played:?}");
-    }
+    let temporary = tempfile::tempdir().unwrap();
+    // This is longer than the 260 characters that Windows allows by default.
+    let game = temporary.path().join("long".repeat(60));
+    scripts.save(&game).unwrap();
+    Dotnet::find().unwrap().copy_runtime(&game.join("dotnet")).unwrap();
+    let played = Command::new(env::current_exe().unwrap())
+        .arg("libraries::a_library_is_referenced")
+        .env(STORED, &game)
+        .env("FILBERT_DOTNET", game.join("dotnet"))
+        .output()
+        .unwrap();
+    assert!(String::from_utf8_lossy(&played.stdout).contains(" 1 passed"), "{played:?}");
 }
 
 #[test]
