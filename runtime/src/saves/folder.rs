@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use filbert_files::{WorkFolder, is_draft};
+use filbert_files::{WorkFolder, is_draft, rename};
 
 /// Finds the folder in `all` that has this id, whatever name the project had when it first saved.
 /// If there is none yet, it is created as a copy of `former`, if that exists. `former` is kept,
@@ -23,7 +23,7 @@ pub(super) fn find(all: &Path, name: &str, id: &str, former: Option<&Path>) -> i
         let draft = copy.path().join("saves");
         copy_folder(former, &draft)?;
         // Another process may have created the folder meanwhile.
-        fs::rename(draft, &folder).or_else(|error| folder.is_dir().then_some(()).ok_or(error))?;
+        rename(&draft, &folder).or_else(|error| folder.is_dir().then_some(()).ok_or(error))?;
     }
     Ok(folder)
 }

@@ -9,7 +9,9 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 pub(crate) use bindings::add as add_bindings;
+use filbert_files::{names, retry_while_busy};
 pub use in_step::StepSaves;
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::Error;
 
@@ -53,7 +55,7 @@ impl Saves {
     /// Writes a file, atomically. The name may be any text. It is escaped, so it never leads out of
     /// the folder.
     pub fn write(&self, name: &str, bytes: &[u8]) -> Result<(), Error> {
-        Ok(filbert_assets::write_atomically(self.0.join(file_name(name)?), bytes)?)
+        Ok(filbert_assets::write_atomically(self.path_of(name)?, bytes)?)
     }
 
     /// Reads a file, or returns `None` if there is none with that name.
@@ -66,13 +68,25 @@ impl Saves {
         self.if_present(name, |path| fs::remove_file(path)).map(drop)
     }
 
+    /// The file for a name. Names that differ only in letter case are different saves, but would
+    /// be one file on Windows. So on every platform, the later one's file also has a hash.
+    fn path_of(&self, name: &str) -> Result<PathBuf, Error> {
+        let file = file_name(name)?;
+        let plain = self.0.join(&file);
+        // Escaping never gives `%-`, so no other name has this file.
+        let hashed = self.0.join(format!("{file}%-{:016x}", xxh3_64(name.as_bytes())));
+        let twins = names::in_any_case(&plain);
+        let is_plain = twins.contains(&plain) || (twins.is_empty() && !hashed.exists());
+        Ok(if is_plain { plain } else { hashed })
+    }
+
     fn if_present<T>(
         &self,
         name: &str,
         act: fn(&Path) -> io::Result<T>,
     ) -> Result<Option<T>, Error> {
-        let path = self.0.join(file_name(name)?);
-        match act(&path) {
+        let path = self.path_of(name)?;
+        match retry_while_busy(|| act(&path)) {
             Ok(result) => Ok(Some(result)),
             Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(None),
             Err(cause) => Err(Error::Save(format!("{}: {cause}", path.display()))),
@@ -90,13 +104,13 @@ pub fn data_folder() -> Result<PathBuf, Error> {
 fn file_name(name: &str) -> Result<String, Error> {
     let stem = name.split('.').next().unwrap_or_default().trim_end().to_ascii_uppercase();
     let is_numbered = |kind| stem.strip_prefix(kind).is_some_and(|it: &str| it.len() == 1);
-    let is_device =
-        ["CON", "PRN", "AUX", "NUL"].contains(&&*stem) || is_numbered("COM") || is_numbered("LPT");
+    // Names such as `comb` are no devices, but players' saves have them escaped.
+    let is_device = names::is_device(name) || is_numbered("COM") || is_numbered("LPT");
     let mut escaped = String::new();
     for (at, letter) in name.char_indices() {
         let is_at_an_end = at == 0 || at + 1 == name.len();
-        let is_risky = letter.is_ascii_control()
-            || "/\\<>:\"|?*%".contains(letter)
+        let is_risky = names::is_forbidden(letter)
+            || letter == '%'
             || (is_at_an_end && ". ".contains(letter))
             || (at == 0 && is_device);
         match is_risky {
@@ -123,9 +137,26 @@ mod tests {
             ("..", "%2E%2E"),
             ("C:\\a%2F", "C%3A%5Ca%252F"),
             ("nul.txt", "%6Eul.txt"),
+            ("CONIN$", "%43ONIN$"),
+            ("comb", "%63omb"),
         ] {
             assert_eq!(file_name(name).unwrap(), file);
         }
         assert!(file_name("").is_err() && file_name(&"a".repeat(201)).is_err());
+    }
+
+    #[test]
+    fn names_that_differ_in_letter_case_are_different_saves() {
+        let folder =
+            filbert_files::WorkFolder::new(&std::env::temp_dir(), "filbert-saves-").unwrap();
+        let saves = Saves(folder.path().to_owned());
+        let read = || ["Slot", "slot"].map(|name| saves.read(name).unwrap());
+        saves.write("Slot", b"1").unwrap();
+        assert_eq!(read(), [Some(b"1".into()), None]);
+        saves.write("slot", b"2").unwrap();
+        assert_eq!(read(), [Some(b"1".into()), Some(b"2".into())]);
+        assert_eq!(names::in_any_case(&saves.0.join("slot")), [saves.0.join("Slot")]);
+        saves.delete("Slot").unwrap();
+        assert_eq!(read(), [None, Some(b"2".into())]);
     }
 }
