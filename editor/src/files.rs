@@ -75,7 +75,8 @@ pub(crate) fn list_tree(project: &Project) -> Vec<Entry> {
     entries
 }
 
-/// Returns `wanted` if nothing exists there, or else the first free one of `name2`, `name3`...
+/// Returns `wanted` if nothing has that name in any letter case, or else the first free one of
+/// `name2`, `name3`...
 pub(crate) fn free_path(wanted: &Path) -> PathBuf {
     let numbered = (2..).map(|number| {
         let mut name = wanted.file_stem().unwrap_or_default().to_owned();
@@ -83,7 +84,9 @@ pub(crate) fn free_path(wanted: &Path) -> PathBuf {
         wanted.with_file_name(name).with_added_extension(wanted.extension().unwrap_or_default())
     });
     let mut choices = std::iter::once(wanted.to_owned()).chain(numbered);
-    choices.find(|path| path.symlink_metadata().is_err()).expect("the numbers have no end")
+    choices
+        .find(|path| filbert_files::names::in_any_case(path).is_empty())
+        .expect("the numbers have no end")
 }
 
 /// Updates `path` after `from` has moved to `to`, if `path` is `from` or is inside it.

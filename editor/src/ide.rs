@@ -8,6 +8,8 @@ use filbert::Engine;
 use filbert::assets::{FileKind, ProjectKind};
 
 const KNOWN: [&str; 5] = ["code", "codium", "rider", "zed", "subl"];
+/// On Windows, `code` is a script for another shell, and `code.cmd` is the one to run.
+const EXTENSIONS: &[&str] = if cfg!(windows) { &["exe", "cmd"] } else { &[""] };
 const DESKTOP: &str = match std::env::consts::OS.as_bytes() {
     b"macos" => "open",
     b"windows" => "explorer",
@@ -29,8 +31,11 @@ impl Ide {
     /// desktop's default application.
     pub fn find() -> Self {
         let folders = std::env::var_os("PATH").unwrap_or_default();
-        let installed = |name| {
-            let mut files = std::env::split_paths(&folders).map(|folder| folder.join(name));
+        let installed = |name: &str| {
+            let in_folder = |folder: PathBuf| {
+                EXTENSIONS.iter().map(move |it| folder.join(name).with_extension(it))
+            };
+            let mut files = std::env::split_paths(&folders).flat_map(in_folder);
             files.find(|file| file.is_absolute() && file.is_file())
         };
         let chosen = std::env::var_os("FILBERT_IDE").filter(|name| !name.is_empty());

@@ -63,7 +63,7 @@ impl AutosaveFolder {
     /// Locks a folder. This fails while another editor holds the lock, which the operating system
     /// releases if that editor dies.
     fn claim(folder: &Path) -> io::Result<Self> {
-        let lock = File::options().create(true).append(true).open(folder.join(LOCK))?;
+        let lock = filbert_files::open_lock(&folder.join(LOCK))?;
         match lock.try_lock() {
             Err(error @ fs::TryLockError::WouldBlock) => Err(error.into()),
             // Some file systems have no locks. Autosave there anyway, even though another running

@@ -49,6 +49,7 @@ impl Template {
     /// Creates a project in `folder`, creating the folder if need be. If any of its files exists
     /// already, nothing is written, unless an earlier attempt was interrupted.
     pub fn create(self, folder: &Path) -> Result<Project, Error> {
+        filbert::assets::check_new_path(folder)?;
         let mut files = self.files(Project::bare(folder).name());
         // The folder may be a repository that already has an ignore file.
         if folder.join(IGNORE_FILE).symlink_metadata().is_err() {

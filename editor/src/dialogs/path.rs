@@ -3,7 +3,8 @@
 
 use std::path::{Path, PathBuf};
 
-use filbert::assets::{FileKind, SCENE_EXTENSION};
+use filbert::assets::{FileKind, SCENE_EXTENSION, check_new_path};
+use filbert_files::paths;
 use imgui::{MouseButton, StyleColor};
 use lucide_icons::Icon;
 
@@ -77,9 +78,9 @@ impl PathDialog {
             _ => false,
         };
         self.replacing = None;
-        match folder.canonicalize().and_then(|folder| Ok((list_folder(&folder)?, folder))) {
+        match paths::canonical(folder).and_then(|folder| Ok((list_folder(&folder)?, folder))) {
             Ok((entries, folder)) => {
-                self.entries = entries.into_iter().filter(is_wanted).collect();
+                self.entries = other_drives(&folder).chain(entries).filter(is_wanted).collect();
                 (self.folder, self.problem) = (folder, None);
             }
             Err(cause) => self.problem = Some(format!("{}: {cause}", folder.display())),
@@ -174,6 +175,13 @@ impl PathDialog {
             self.typed.clear();
             return false;
         }
+        match self.purpose {
+            Purpose::SaveInput if !is_input(&path) => _ = path.add_extension(INPUT_EXTENSION),
+            Purpose::Save { .. } if FileKind::of(&path) != Some(FileKind::Scene) => {
+                path.add_extension(SCENE_EXTENSION);
+            }
+            _ => {}
+        }
         let problem = match &mut self.purpose {
             // With no name, the folder itself is the project.
             Purpose::Open if path.exists() => {
@@ -183,10 +191,8 @@ impl PathDialog {
             Purpose::Open => format!("{} does not exist.", path.display()),
             Purpose::Save { .. } if is_blank => "Give the scene a name.".into(),
             Purpose::SaveInput if is_blank => "Give the file a name.".into(),
+            _ if let Err(error) = check_new_path(&path) => format!("{}.", error.cause()),
             Purpose::SaveInput => {
-                if !is_input(&path) {
-                    path.add_extension(INPUT_EXTENSION);
-                }
                 if !path.exists() || self.replacing.as_ref() == Some(&path) {
                     actions.request(Request::WriteInput(path));
                     return true;
@@ -194,9 +200,6 @@ impl PathDialog {
                 self.ask_to_replace(path)
             }
             Purpose::Save { then, .. } => {
-                if FileKind::of(&path) != Some(FileKind::Scene) {
-                    path.add_extension(SCENE_EXTENSION);
-                }
                 if !path.exists() || self.replacing.as_ref() == Some(&path) {
                     actions.save(Some(path), then.take());
                     return true;
@@ -211,6 +214,15 @@ impl PathDialog {
     fn ask_to_replace(&mut self, path: PathBuf) -> String {
         format!("{} exists already. Replace it?", self.replacing.insert(path).display())
     }
+}
+
+/// On Windows no folder holds the drives, so the top of each drive lists the others.
+fn other_drives(folder: &Path) -> impl Iterator<Item = Entry> {
+    let letters = ('A'..='Z').filter(|_| cfg!(windows) && folder.parent().is_none());
+    let names = letters.map(|letter| format!("{letter}:\\"));
+    let drives =
+        names.map(|name| Entry { path: (&name).into(), name, is_folder: true, kind: None });
+    drives.filter(move |drive| drive.path != folder && drive.path.is_dir())
 }
 
 fn is_input(path: &Path) -> bool {

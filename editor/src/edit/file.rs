@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use filbert::assets::{Assets, Material, Scene, Sidecars, write_atomically};
+use filbert::assets::{Assets, Material, Scene, Sidecars, check_new_path, write_atomically};
 use filbert::ecs::World;
 use filbert::ecs::reflect::Value;
 use filbert::scene::DataAsset;
@@ -152,6 +152,7 @@ impl FileEdit {
                 rewrite(&assets, &sidecar, || assets.save_settings(path, settings))?
             }
             Self::Folder(_) => {
+                check_new_path(path)?;
                 fs::create_dir(path).map_err(failed(path))?;
                 Self::Trash(path.to_owned())
             }
@@ -177,6 +178,7 @@ fn rewrite(
     path: &Path,
     write: impl FnOnce() -> filbert::assets::Result<()>,
 ) -> Result<FileEdit, EditError> {
+    check_new_path(path)?;
     let old = path.exists().then(|| fs::read(path)).transpose().map_err(failed(path))?;
     write()?;
     let path = path.to_owned();

@@ -6,9 +6,9 @@ use filbert::assets::{DATA_ASSET_EXTENSION, PREFAB_EXTENSION, Scene, SceneEntity
 use filbert::ecs::reflect::Value;
 use filbert::glam::Vec3;
 use filbert::scene::{Camera, DataAsset, StableId};
+use filbert_files::names;
 
 use super::Content;
-use super::grid::is_forbidden;
 use crate::edit::FileEdit;
 use crate::files::free_path;
 use crate::panels::file_type::FileType;
@@ -83,8 +83,8 @@ impl Content<'_> {
             return log::warn!("stop the game to make a prefab");
         }
         let name: String = display_name(world, entity).chars().take(60).collect();
-        let name = name.replace(is_forbidden, " ");
-        let name = Some(name.trim_matches([' ', '.'])).filter(|name| !name.is_empty());
+        let name = name.replace(|it: char| it.is_control() || names::is_forbidden(it), " ");
+        let name = Some(name.trim_matches([' ', '.'])).filter(|name| names::check(name).is_ok());
         let path =
             free_path(&folder.join(format!("{}.{PREFAB_EXTENSION}", name.unwrap_or("Prefab"))));
         let prefab = assets.id_of(&path).into();

@@ -158,26 +158,19 @@ impl Content<'_> {
                 self.edits.describe("rename file");
                 self.browser.needs_scroll = true;
             }
-            Err(cause) => log::warn!("{:?} cannot be a file's name: {cause}", renaming.text),
+            Err(cause) => log::warn!("{cause}"),
         }
         self.browser.renaming = None;
     }
 }
 
-/// Whether any operating system forbids this character in a file's name.
-pub(super) fn is_forbidden(character: char) -> bool {
-    character.is_control() || r#"/\:*?"<>|"#.contains(character)
-}
-
 /// The path after a rename. A file keeps its extension, whether or not the user typed it.
-fn renamed(path: &Path, typed: &str) -> Result<PathBuf, &'static str> {
+fn renamed(path: &Path, typed: &str) -> Result<PathBuf, String> {
     let name = typed.trim();
     if name.is_empty() || name.starts_with('.') {
-        return Err("it would be hidden");
+        return Err(format!("{name:?} cannot be a file's name: it would be hidden"));
     }
-    if name.contains(is_forbidden) {
-        return Err(r#"it holds one of / \ : * ? " < > |"#);
-    }
+    filbert_files::names::check(name)?;
     let new = path.with_file_name(name);
     Ok(match path.extension().filter(|_| !path.is_dir()) {
         Some(extension) if new.extension() != Some(extension) => {

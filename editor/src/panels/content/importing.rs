@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 
 use filbert::Error;
 use filbert::assets::import::{self, ImportSettings};
-use filbert::assets::{Assets, Image, PROJECT_FILE, Sidecars, import_into};
+use filbert::assets::{Assets, Image, PROJECT_FILE, Sidecars, check_new_path, import_into};
 use filbert::ecs::prelude::*;
 use filbert::jobs::{Background, Task};
-use filbert_files::WorkFolder;
+use filbert_files::{WorkFolder, paths, rename};
 
 use super::Browser;
 use crate::dialogs::{Dialog, Dialogs};
@@ -89,6 +89,7 @@ fn import_file(file: &Path, assets: &Assets, folder: &Path) -> Result<Vec<PathBu
     let root = assets.project().root();
     let copy = free_path(&folder.join(file.file_name().unwrap_or_default()));
     assets.check_writable(&copy)?;
+    check_new_path(&copy)?;
     let is_self_contained = match FileType::of(file) {
         FileType::TEXTURE => Image::load(file).map(|_| true)?,
         FileType::SOUND | FileType::FONT => {
@@ -99,7 +100,7 @@ fn import_file(file: &Path, assets: &Assets, folder: &Path) -> Result<Vec<PathBu
         }
     };
     let written = if is_self_contained {
-        let copied = match file.canonicalize().is_ok_and(|real| copy.starts_with(real)) {
+        let copied = match copy.starts_with(paths::real(file)) {
             true => Err(std::io::Error::other("a folder cannot be copied into itself")),
             false => copy_atomically(file, &copy, folder),
         };
@@ -121,7 +122,7 @@ fn copy_atomically(from: &Path, to: &Path, folder: &Path) -> std::io::Result<()>
     let work = WorkFolder::new(folder, ".importing-")?;
     let partial = work.path().join("copy");
     copy_all(from, &partial)?;
-    fs::rename(partial, to)
+    rename(&partial, to)
 }
 
 /// Copies recursively. It skips hidden files, sidecars, symbolic links and special files.
