@@ -26,6 +26,12 @@ test_packages=(xvfb:Xvfb xdotool:xdotool x11-xkb-utils:setxkbmap imagemagick:imp
 
 say() { printf '%s\n' "$*" >&2; }
 die() { say "error: $*"; exit 1; }
+# part TITLE COMMAND…: runs the command, and says how long it took.
+part() {
+    local start=$SECONDS
+    "${@:2}"
+    say "$1: $((SECONDS - start)) s"
+}
 has() { command -v "$1" >/dev/null; }
 
 need_cargo() {

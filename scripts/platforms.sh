@@ -54,8 +54,15 @@ need_wine() {
     # Wine draws through this machine's Vulkan and X11 libraries.
     # shellcheck disable=SC2154 # common.sh sets it.
     need_packages wine:wine wine64 "${engine_packages[@]}"
-    local drive=$wine_prefix/drive_c
-    [[ -f $wine_prefix/ready ]] && return
+    [[ -f $wine_prefix/ready ]] || make_wine_prefix
+    # The prefix keeps the source of the fixes that it has.
+    cmp -s scripts/wine-fixes.c "$wine_prefix/ready" && return
+    x86_64-w64-mingw32-gcc -O1 -shared -o "$wine_prefix/drive_c/windows/system32/bcryptprimitives.dll" \
+        scripts/wine-fixes.c -ladvapi32
+    cp scripts/wine-fixes.c "$wine_prefix/ready"
+}
+
+make_wine_prefix() {
     announce "a Wine prefix with the .NET $dotnet_major SDK for Windows, from conda-forge or Microsoft, into $wine_prefix" ||
         die "Wine isn't set up."
     mkdir -p "$wine_prefix"
@@ -66,15 +73,6 @@ need_wine() {
         winecfg -v win10
         wineserver --wait
     )
-    # Every Rust program imports this one function, which Wine 8 lacks.
-    [[ -f $drive/windows/system32/bcryptprimitives.dll ]] ||
-        x86_64-w64-mingw32-gcc -shared -x c -o "$drive/windows/system32/bcryptprimitives.dll" - -ladvapi32 <<'C'
-unsigned char SystemFunction036(void *buffer, unsigned long length);
-__declspec(dllexport) int ProcessPrng(void *buffer, unsigned long long length) {
-    return SystemFunction036(buffer, length);
-}
-C
     fetch_windows_dotnet
-    ln -sfn "$wine_prefix/sdk/dotnet" "$drive/Program Files/dotnet"
-    touch "$wine_prefix/ready"
+    ln -sfn "$wine_prefix/sdk/dotnet" "$wine_prefix/drive_c/Program Files/dotnet"
 }

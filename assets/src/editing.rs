@@ -5,7 +5,7 @@ use std::path::Path;
 
 use filbert_ecs::Reflect;
 use filbert_ecs::reflect::Value;
-use filbert_files::{names, rename};
+use filbert_files::rename;
 
 use crate::data::syntax::Entry;
 use crate::data::{AssetLink, Data};
@@ -83,7 +83,7 @@ impl Assets {
         }
         catalog.update_moved(from, to).unwrap_or_else(|| catalog.update(true));
         drop(catalog);
-        self.project().follow_start_scene(from, to).unwrap_or_else(|error| log::error!("{error}"));
+        self.project().follow_move(from, to).unwrap_or_else(|error| log::error!("{error}"));
         self.reload_after_move();
         Ok(())
     }
@@ -134,5 +134,5 @@ impl Assets {
 /// Whether something other than `from` is at `to`. Where letter case is ignored, a file is also
 /// found under the name that it is about to take.
 fn is_taken(from: &Path, to: &Path) -> bool {
-    to.symlink_metadata().is_ok() && names::in_any_case(to) != [from]
+    to.symlink_metadata().is_ok() && filbert_files::paths::in_any_case(to) != [from]
 }

@@ -85,7 +85,7 @@ pub(crate) fn free_path(wanted: &Path) -> PathBuf {
     });
     let mut choices = std::iter::once(wanted.to_owned()).chain(numbered);
     choices
-        .find(|path| filbert_files::names::in_any_case(path).is_empty())
+        .find(|path| filbert_files::paths::in_any_case(path).is_empty())
         .expect("the numbers have no end")
 }
 

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{fs, io, thread};
 
-use crate::temporary::draft_path;
+use crate::draft_name::draft_path;
 use crate::{names, paths};
 
 /// The pauses between attempts, which add up to half a second.

@@ -3,6 +3,7 @@
 
 mod atomic;
 mod busy;
+mod draft_name;
 pub mod names;
 pub mod paths;
 mod temporary;
@@ -11,5 +12,6 @@ mod watch;
 
 pub use atomic::{Durability, replace_file};
 pub use busy::{rename, retry_while_busy};
-pub use temporary::{WorkFolder, is_draft, open_lock};
+pub use draft_name::is_draft;
+pub use temporary::{WorkFolder, open_lock};
 pub use watch::{Changed, Changes, Watcher, is_watched};

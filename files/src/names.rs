@@ -1,10 +1,7 @@
 //! File names that work on every platform. Windows has the strictest rules, and a project that is
 //! made elsewhere must keep them too, or it can't be checked out there.
 
-use std::fs;
-use std::path::{Path, PathBuf};
-
-use crate::paths;
+use std::path::Path;
 
 const FORBIDDEN: &str = r#"/\:*?"<>|"#;
 
@@ -50,15 +47,6 @@ pub fn check_new(path: &Path) -> Result<(), String> {
 /// What two names have in common if a file system that ignores letter case takes them for one.
 pub fn fold_case(name: &str) -> String {
     name.chars().flat_map(char::to_uppercase).collect()
-}
-
-/// The entries of a path's folder that have its name in any letter case.
-pub fn in_any_case(path: &Path) -> Vec<PathBuf> {
-    let wanted = fold_case(&paths::name_of(path));
-    let entries = fs::read_dir(paths::folder_of(path)).into_iter().flatten().flatten();
-    let names = entries.map(|entry| entry.file_name());
-    let matching = names.filter(|name| fold_case(&name.to_string_lossy()) == wanted);
-    matching.map(|name| path.with_file_name(name)).collect()
 }
 
 #[cfg(test)]

@@ -71,6 +71,15 @@ pub fn name_of(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
+/// The entries of a path's folder that have its name in any letter case.
+pub fn in_any_case(path: &Path) -> Vec<PathBuf> {
+    let wanted = names::fold_case(&name_of(path));
+    let entries = fs::read_dir(folder_of(path)).into_iter().flatten().flatten();
+    let names = entries.map(|entry| entry.file_name());
+    let matching = names.filter(|name| names::fold_case(&name.to_string_lossy()) == wanted);
+    matching.map(|name| path.with_file_name(name)).collect()
+}
+
 /// A path's extension in lower case, without its dot.
 pub fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()

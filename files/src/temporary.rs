@@ -9,11 +9,9 @@ use std::path::{Path, PathBuf};
 
 use same_file::Handle;
 use tempfile::TempDir;
-use xxhash_rust::xxh3::xxh3_64;
 
-use crate::{busy, paths};
-
-const DRAFT: &str = ".saving-";
+use crate::busy;
+use crate::draft_name::draft_path;
 
 /// A temporary file that holds a file's next version, until it is renamed over that file. Dropping
 /// it removes it.
@@ -50,11 +48,6 @@ impl Drop for Draft {
     }
 }
 
-/// The hidden path, beside a file, of that file's draft.
-pub(super) fn draft_path(target: &Path) -> PathBuf {
-    target.with_file_name(format!("{DRAFT}{:016x}", xxh3_64(paths::name_of(target).as_bytes())))
-}
-
 /// Waits until a draft's writer has finished or died, and removes what it left.
 fn remove_draft(path: &Path) -> io::Result<()> {
     let remove = || {
@@ -66,11 +59,6 @@ fn remove_draft(path: &Path) -> io::Result<()> {
     };
     busy::retry_while_busy(remove)
         .or_else(|error| if error.kind() == ErrorKind::NotFound { Ok(()) } else { Err(error) })
-}
-
-/// Whether this is the temporary file of [`replace_file`](crate::replace_file).
-pub fn is_draft(path: &Path) -> bool {
-    paths::name_of(path).starts_with(DRAFT)
 }
 
 /// A temporary folder, which is removed on drop. If its process is killed, it is removed when the

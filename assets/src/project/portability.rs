@@ -40,7 +40,7 @@ pub fn check_new_path(path: &Path) -> Result<()> {
 pub(crate) fn check_renamed(from: Option<&Path>, to: &Path) -> Result<(), String> {
     names::check_new(to)?;
     let first_new = to.ancestors().take_while(|it| it.symlink_metadata().is_err()).last();
-    let twins = first_new.map(names::in_any_case).unwrap_or_default();
+    let twins = first_new.map(filbert_files::paths::in_any_case).unwrap_or_default();
     let twin = twins.into_iter().find(|twin| Some(&**twin) != from);
     twin.map_or(Ok(()), |twin| Err(clash_with(&paths::name_of(&twin))))
 }

@@ -75,7 +75,7 @@ impl Saves {
         let plain = self.0.join(&file);
         // Escaping never gives `%-`, so no other name has this file.
         let hashed = self.0.join(format!("{file}%-{:016x}", xxh3_64(name.as_bytes())));
-        let twins = names::in_any_case(&plain);
+        let twins = filbert_files::paths::in_any_case(&plain);
         let is_plain = twins.contains(&plain) || (twins.is_empty() && !hashed.exists());
         Ok(if is_plain { plain } else { hashed })
     }
@@ -101,7 +101,7 @@ pub fn data_folder() -> Result<PathBuf, Error> {
 }
 
 /// Percent-encodes the characters that some system would refuse, or take for part of a path.
-fn file_name(name: &str) -> Result<String, Error> {
+pub(crate) fn file_name(name: &str) -> Result<String, Error> {
     let stem = name.split('.').next().unwrap_or_default().trim_end().to_ascii_uppercase();
     let is_numbered = |kind| stem.strip_prefix(kind).is_some_and(|it: &str| it.len() == 1);
     // Names such as `comb` are no devices, but players' saves have them escaped.
@@ -155,7 +155,10 @@ mod tests {
         assert_eq!(read(), [Some(b"1".into()), None]);
         saves.write("slot", b"2").unwrap();
         assert_eq!(read(), [Some(b"1".into()), Some(b"2".into())]);
-        assert_eq!(names::in_any_case(&saves.0.join("slot")), [saves.0.join("Slot")]);
+        assert_eq!(
+            filbert_files::paths::in_any_case(&saves.0.join("slot")),
+            [saves.0.join("Slot")]
+        );
         saves.delete("Slot").unwrap();
         assert_eq!(read(), [None, Some(b"2".into())]);
     }
