@@ -1,15 +1,22 @@
 //! The errors of opening a GPU and of reading pixels back from it.
 
+const DRIVER_ADVICE: &str = if cfg!(windows) {
+    "install your GPU's newest driver, for Vulkan or Direct3D 12"
+} else {
+    "install your GPU's Vulkan driver, or Mesa's software one \
+     (on Debian and Ubuntu: libvulkan1 and mesa-vulkan-drivers)"
+};
+
 /// A failure to set up the GPU, or to get a picture out of it.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum RenderError {
     /// Neither a GPU nor a software renderer is installed.
-    #[error(
-        "no GPU adapter found: install your GPU's Vulkan driver, or Mesa's software one \
-         (on Debian and Ubuntu: libvulkan1 and mesa-vulkan-drivers). Details: {0}"
-    )]
+    #[error("no GPU adapter found: {DRIVER_ADVICE}. Details: {0}")]
     NoAdapter(String),
+    /// `WGPU_BACKEND` names a backend that Filbert doesn't draw with.
+    #[error("WGPU_BACKEND names {0:?}, but it takes only vulkan, dx12 and metal")]
+    Backend(String),
     /// The adapter would not open a device.
     #[error("cannot open the GPU {adapter}: {cause}")]
     #[non_exhaustive]

@@ -1,9 +1,11 @@
-//! Finding an adapter and opening its device.
+//! Opening a device, on the first adapter that works.
 
 use std::any::{Any, TypeId};
 use std::fmt;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use super::adapters::Adapters;
+use super::loss::catch;
 use super::{Cache, WindowSurface};
 use crate::RenderError;
 
@@ -33,9 +35,13 @@ struct Inner {
 }
 
 impl Gpu {
-    /// Opens the fastest adapter, with no window. `WGPU_POWER_PREF=low` picks the low-power one.
+    /// Opens the fastest adapter, with no window. If that fails, it logs a warning and tries the
+    /// next, which may have another backend.
+    ///
+    /// `WGPU_POWER_PREF=low` prefers the low-power adapter. `WGPU_BACKEND=dx12,vulkan` names the
+    /// backends to try, in order.
     pub fn new() -> Result<Self, RenderError> {
-        Self::open(new_instance(), None)
+        Self::open_first(&Adapters::new()?, None)
     }
 
     /// Opens the fastest adapter that can draw to `window`, whose size is given in pixels.
@@ -44,25 +50,44 @@ impl Gpu {
         width: u32,
         height: u32,
     ) -> Result<(Self, WindowSurface), RenderError> {
-        let instance = new_instance();
-        let surface = match instance.create_surface(window) {
+        let adapters = Adapters::new()?;
+        let surface = match adapters.instance.create_surface(window) {
             Ok(surface) => surface,
             Err(error) => {
                 // A missing driver also makes surface creation fail, so check for that first.
-                find_adapter(&instance, None)?;
+                adapters.ranked(None)?;
                 return Err(RenderError::Surface(error.to_string()));
             }
         };
-        let gpu = Self::open(instance, Some(&surface))?;
+        let gpu = Self::open_first(&adapters, Some(&surface))?;
         let surface = WindowSurface::new(&gpu, surface, width, height)?;
         Ok((gpu, surface))
     }
 
-    fn open(
-        instance: wgpu::Instance,
+    fn open_first(
+        adapters: &Adapters,
         surface: Option<&wgpu::Surface<'_>>,
     ) -> Result<Self, RenderError> {
-        let adapter = find_adapter(&instance, surface)?;
+        let name = |it: &wgpu::Adapter| {
+            let info = it.get_info();
+            format!("{} with {:?}", info.name, info.backend)
+        };
+        let try_to_open = |adapter: &wgpu::Adapter| {
+            let opened = catch(|| Self::open(adapters.instance.clone(), adapter.clone()));
+            let opened = opened.unwrap_or_else(|_| Err("its driver failed".to_owned()));
+            opened.map_err(|cause| RenderError::Device { adapter: name(adapter), cause })
+        };
+        let ranked = adapters.ranked(surface)?;
+        let mut opened = try_to_open(&ranked[0]);
+        for next in &ranked[1..] {
+            let Err(error) = &opened else { break };
+            log::warn!("{error}. Trying {}", name(next));
+            opened = try_to_open(next);
+        }
+        opened
+    }
+
+    fn open(instance: wgpu::Instance, adapter: wgpu::Adapter) -> Result<Self, String> {
         let limits = adapter.limits();
         let has_arrays = adapter.features().contains(BINDING_ARRAYS)
             && limits.max_binding_array_elements_per_shader_stage >= ARRAY_SLOTS
@@ -77,10 +102,8 @@ impl Gpu {
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
         }))
-        .map_err(|error| RenderError::Device {
-            adapter: adapter.get_info().name,
-            cause: error.to_string(),
-        })?;
+        .map_err(|error| error.to_string())?;
+        compile_trial_shader(&device)?;
 
         let lost_reason = Arc::new(OnceLock::new());
         let slot = Arc::clone(&lost_reason);
@@ -195,24 +218,31 @@ impl fmt::Debug for Gpu {
     }
 }
 
-fn new_instance() -> wgpu::Instance {
-    wgpu::Instance::new(wgpu::InstanceDescriptor {
-        // The GL backend gives wrong results for some texture kinds, without an error.
-        backends: wgpu::Backends::PRIMARY,
-        flags: wgpu::InstanceFlags::empty().with_env(),
-        ..wgpu::InstanceDescriptor::new_without_display_handle()
-    })
-}
-
-fn find_adapter(
-    instance: &wgpu::Instance,
-    surface: Option<&wgpu::Surface<'_>>,
-) -> Result<wgpu::Adapter, RenderError> {
-    pollster::block_on(instance.request_adapter(&wgpu::RequestAdapterOptions {
-        power_preference:
-            wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance),
-        compatible_surface: surface,
-        force_fallback_adapter: false,
-    }))
-    .map_err(|error| RenderError::NoAdapter(error.to_string()))
+/// Some drivers open a device, and then fail on every shader.
+fn compile_trial_shader(device: &wgpu::Device) -> Result<(), String> {
+    const SHADER: &str = "@group(0) @binding(0) var<storage, read_write> number: u32;
+        @compute @workgroup_size(1) fn main() { number += 1u; }";
+    let scopes = [wgpu::ErrorFilter::Internal, wgpu::ErrorFilter::Validation]
+        .map(|filter| device.push_error_scope(filter));
+    let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
+        label: Some("trial"),
+        source: wgpu::ShaderSource::Wgsl(SHADER.into()),
+    });
+    _ = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+        label: Some("trial"),
+        layout: None,
+        module: &module,
+        entry_point: None,
+        compilation_options: Default::default(),
+        cache: None,
+    });
+    let errors = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop()));
+    // Every scope must be popped, the innermost first.
+    match Vec::from_iter(errors).first() {
+        Some(error) => {
+            log::debug!("{error}");
+            Err("it cannot compile shaders".to_owned())
+        }
+        None => Ok(()),
+    }
 }

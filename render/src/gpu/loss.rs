@@ -46,7 +46,7 @@ impl Gpu {
 }
 
 /// Catches a panic. A panic inside wgpu is not printed, since the caller reports its cause instead.
-fn catch<T>(work: impl FnOnce() -> T) -> std::thread::Result<T> {
+pub(super) fn catch<T>(work: impl FnOnce() -> T) -> std::thread::Result<T> {
     static HOOK: Once = Once::new();
     if !std::thread::panicking() {
         HOOK.call_once(|| {

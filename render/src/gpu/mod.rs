@@ -1,6 +1,7 @@
 //! The device, its render targets, and helpers for buffers and pipelines. Nothing here uses a
 //! world.
 
+mod adapters;
 mod attachments;
 mod bindings;
 mod buffer;

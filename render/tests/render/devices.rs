@@ -87,3 +87,19 @@ fn a_lost_device_gives_an_error_and_no_picture() {
 fn a_guard_lets_other_panics_through() {
     _ = GPU.guard(|| panic!("a bug of the game's"));
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn wgpu_backend_names_the_backends_to_try() {
+    let opened = || Gpu::new().map(|gpu| gpu.description()).map_err(|error| error.to_string());
+    match std::env::var("WGPU_BACKEND").as_deref() {
+        Ok("dx12") => assert!(opened().unwrap_err().contains("Dx12, which WGPU_BACKEND names")),
+        Ok("dx12, Vulkan") => assert!(opened().unwrap().contains("Vulkan")),
+        Ok("gl") => assert!(opened().unwrap_err().contains("names \"gl\", but it takes only")),
+        _ => {
+            for names in ["dx12", "dx12, Vulkan", "gl"] {
+                rerun(&["wgpu_backend_names"], &[("WGPU_BACKEND", names)]);
+            }
+        }
+    }
+}
