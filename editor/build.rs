@@ -1,8 +1,11 @@
 //! Bundles the samples, the templates and the engine's source, so that an installed command needs
-//! no checkout. `src/builtin/mod.rs` reads the bundle.
+//! no checkout. `src/builtin/mod.rs` reads the bundle. It also links C++'s library into a MinGW build.
 
 use std::path::Path;
+use std::process::Command;
 use std::{env, fs, io};
+
+use xxhash_rust::xxh3::Xxh3;
 
 const ROOT: &str = "..";
 /// A new file in these folders changes no other file, so Cargo must watch the whole folder.
@@ -22,15 +25,35 @@ fn main() -> io::Result<()> {
         println!("cargo::rerun-if-changed={ROOT}/{path}");
     }
 
-    let mut bundle = Vec::new();
+    let (mut bundle, mut engine_hash) = (Vec::new(), Xxh3::new());
     for path in &files {
         for part in [path.as_bytes(), &fs::read(Path::new(ROOT).join(path))?] {
             bundle.extend((part.len() as u64).to_le_bytes());
             bundle.extend(part);
+            if !path.starts_with("editor/") && !path.starts_with("samples/") {
+                engine_hash.update(part);
+            }
         }
     }
+    // A player carries this, so that one built from other sources is never exported.
+    println!("cargo::rustc-env=FILBERT_SOURCE_HASH={:016x}", engine_hash.digest());
     let out = env::var_os("OUT_DIR").expect("cargo sets OUT_DIR");
+    if env::var("TARGET").is_ok_and(|target| target.ends_with("-windows-gnu")) {
+        link_cpp_library_statically(Path::new(&out))?;
+    }
     fs::write(Path::new(&out).join("bundle"), bundle)
+}
+
+/// imgui needs libstdc++, whose DLL only machines with MinGW have. The linker takes the first folder
+/// that has the library in either form, so it is given one that holds only the static form.
+fn link_cpp_library_statically(out: &Path) -> io::Result<()> {
+    const LIBRARY: &str = "libstdc++.a";
+    let usual = if cfg!(windows) { "gcc" } else { "x86_64-w64-mingw32-gcc" };
+    let linker = env::var_os("RUSTC_LINKER").unwrap_or(usual.into());
+    let found = Command::new(linker).arg(format!("-print-file-name={LIBRARY}")).output()?;
+    fs::copy(String::from_utf8_lossy(&found.stdout).trim(), out.join(LIBRARY))?;
+    println!("cargo::rustc-link-search=native={}", out.display());
+    Ok(())
 }
 
 fn collect(folder: &str, files: &mut Vec<String>) -> io::Result<()> {

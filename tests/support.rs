@@ -6,6 +6,9 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
+/// The variable that names the user's data folder.
+pub const DATA_HOME: &str = if cfg!(windows) { "LOCALAPPDATA" } else { "XDG_DATA_HOME" };
+
 /// The `filbert` command, with no display.
 pub fn filbert() -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_filbert"));
@@ -111,6 +114,7 @@ impl Xvfb {
     }
 
     /// Ends the server under its programs.
+    #[cfg_attr(not(unix), expect(dead_code))]
     pub fn quit(&self) {
         self.server.signal("TERM");
     }

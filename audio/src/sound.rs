@@ -68,4 +68,6 @@ impl Asset for kind::Sound {
 
 impl Packable for Sound {
     const TAG: u32 = 6;
+    // An Ogg file is about a twentieth of the size of its samples.
+    const MAY_PACK_ORIGINAL: bool = true;
 }

@@ -57,6 +57,12 @@ pub enum Error {
     /// A game was not exported.
     #[error("the game was not exported: {0}")]
     Export(String),
+    /// A program could not be built for another platform.
+    #[error("the build for another platform failed: {0}")]
+    CrossBuild(String),
+    /// What exporting for another platform needs could not be set up.
+    #[error("the target was not added: {0}")]
+    Target(String),
     /// There is no display to open a window on.
     #[error(
         "cannot open a window, because there is no display: {0}. Without one, \

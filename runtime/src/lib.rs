@@ -42,7 +42,11 @@ mod drivers;
 mod engine;
 mod error;
 #[cfg(feature = "cli")]
-mod export;
+pub mod export;
+#[cfg(feature = "cli")]
+mod game_log;
+#[cfg(feature = "cli")]
+mod icon;
 mod language;
 mod logger;
 #[cfg(all(doctest, feature = "graphics", feature = "physics", feature = "scripting"))]

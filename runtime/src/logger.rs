@@ -1,5 +1,6 @@
 //! Prints messages on standard error.
 
+use std::fmt;
 use std::io::Write;
 use std::sync::LazyLock;
 
@@ -47,18 +48,26 @@ impl Log for StderrLogger {
     }
 
     fn log(&self, record: &Record) {
-        if !self.enabled(record.metadata()) {
-            return;
+        if self.enabled(record.metadata()) {
+            // If standard error is closed, there is nowhere to report the failure.
+            let _ = writeln!(std::io::stderr().lock(), "{}", Line(record));
         }
-        let prefix = match record.level() {
+    }
+
+    fn flush(&self) {}
+}
+
+/// A message, with its level in front.
+pub(crate) struct Line<'a>(pub &'a Record<'a>);
+
+impl fmt::Display for Line<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let prefix = match self.0.level() {
             Level::Error => "error: ",
             Level::Warn => "warning: ",
             Level::Info => "",
             Level::Debug | Level::Trace => "debug: ",
         };
-        // If standard error is closed, there is nowhere to report the failure.
-        let _ = writeln!(std::io::stderr().lock(), "{prefix}{}", record.args());
+        write!(f, "{prefix}{}", self.0.args())
     }
-
-    fn flush(&self) {}
 }

@@ -157,6 +157,11 @@ impl ScriptAssembly {
         self.classes().binary_search_by(|class| class.name.as_str().cmp(name)).ok()
     }
 
+    /// The scripts' own assembly, and then the libraries that it uses.
+    pub(crate) fn assemblies(&self) -> &[messages::Library] {
+        &self.0.scripts.assemblies
+    }
+
     pub(crate) fn structs(&self) -> &[ScriptStruct] {
         &self.0.structs
     }

@@ -57,6 +57,14 @@ pub(crate) fn warm_up() -> Result<(), ScriptError> {
     Runtime::get()?.compile(&request).map(drop)
 }
 
+/// The names of the files in a runtime's `folder` that these assemblies and the engine's own need.
+pub(crate) fn reached_files(
+    folder: &Path,
+    assemblies: &[Library],
+) -> Result<Vec<String>, ScriptError> {
+    run(CompilerJob::RuntimeReach { folder: folder.to_string_lossy().into() }, &[], assemblies)
+}
+
 /// Runs a compiler job and decodes its reply, which may come from the cache.
 pub(crate) fn run<Reply: Reflect>(
     job: CompilerJob,

@@ -45,6 +45,7 @@
 // - `codegen/`, `bindings/`: the generated C#, and the functions that the hand-written C# calls.
 // - `play/`, `tracker/`: the systems that call scripts, their snapshots and hot reloads.
 // - `systems/`, `neighbours.rs`, `components.rs`: C# systems, their grids and `[Component]` structs.
+// - `stored.rs`, `trim.rs`: the scripts and the .NET runtime, as an exported game holds them.
 // - `data_assets.rs`: the values for objects of `[DataAsset]` classes.
 // - `dotnet/Filbert/`: the API. `Hosting/` runs scripts, and `Hosting/State/` captures them.
 // - `dotnet/Filbert.Compiler/`: inserts guards, describes scripts and documents the API.
@@ -72,6 +73,7 @@ mod stored;
 mod systems;
 mod toolchain;
 mod tracker;
+mod trim;
 
 pub use assembly::ScriptAssembly;
 pub use class::{ScriptClass, ScriptProperty};
@@ -86,4 +88,4 @@ pub use play::{ScriptSettings, destroy, faults, install, missing_classes, stop};
 pub use reference::write_reference;
 pub use source::{Source, files_in};
 pub use systems::set_scripts;
-pub use toolchain::Dotnet;
+pub use toolchain::{Dotnet, DotnetRuntime};

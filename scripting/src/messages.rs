@@ -107,7 +107,7 @@ pub(crate) struct CompilerRequest {
     pub libraries: Vec<Library>,
 }
 
-#[derive(Clone, Copy, Default, Reflect)]
+#[derive(Clone, Default, Reflect)]
 pub(crate) enum CompilerJob {
     /// Compile a project's scripts with guards, and describe them. The reply is a [`CompilerReply`].
     #[default]
@@ -116,6 +116,8 @@ pub(crate) enum CompilerJob {
     Library,
     /// Document the API. The reply is a [`ReferenceReply`].
     Reference,
+    /// List the files in a runtime's folder that the libraries can reach. The reply is their names.
+    RuntimeReach { folder: String },
 }
 
 #[derive(Clone, Default, Reflect)]

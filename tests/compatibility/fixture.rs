@@ -81,7 +81,7 @@ pub fn versions(name: &str) -> u32 {
 /// A scratch copy of a fixture.
 pub fn copy(name: &str, version: u32) -> Desk {
     let (desk, fixture) = (Desk::new(), folder(name).join(version.to_string()));
-    let own_folder = desk.path("").canonicalize().unwrap();
+    let own_folder = filbert_files::paths::real(&desk.path(""));
     for file in files_under(&fixture) {
         let bytes = fs::read(&file).unwrap();
         let text = str::from_utf8(&bytes).ok();

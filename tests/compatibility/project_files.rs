@@ -145,7 +145,8 @@ fn saved_games() {
     for version in 1..=fixture::versions("saves") {
         let desk = fixture::copy("saves", version);
         let mut run = desk.run("game --headless --frames 1");
-        let said = exits_with(0, run.env("XDG_DATA_HOME", desk.path("data")).envs(dotnet())).err;
+        let said =
+            exits_with(0, run.env(crate::support::DATA_HOME, desk.path("data")).envs(dotnet())).err;
         assert!(said.contains("the save holds [9000 points, café]"), "{said}");
     }
 }

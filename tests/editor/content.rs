@@ -1,15 +1,14 @@
 //! The content browser finds, makes, moves and deletes files, and all of that can be undone.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 
 use filbert::assets::Image;
 use filbert::prelude::*;
 use filbert::scene::Scripts;
-use filbert_editor::{Action, ConsoleLogger, Edit, Event, FileEdit, Ide};
+use filbert_editor::{Action, ConsoleLogger, Edit, Event, FileEdit};
 
 use super::driver::{Driver, SQUARES};
-use crate::support::{wait_until, write};
+use crate::support::write;
 
 const TEXTURED: &str =
     r#"entity 1 { Name: "Sea", Transform: {}, Sprite: { texture: asset("art/blue.png") } }"#;
@@ -196,6 +195,18 @@ fn a_new_script_goes_on_entities_and_opens_in_the_ide() {
     }
     (0..3).for_each(|_| driver.ctrl(Key::Z));
     assert!(driver.document().is_saved());
+
+    #[cfg(unix)]
+    assert_a_double_click_opens_the_ide(&mut driver);
+}
+
+#[cfg(unix)]
+fn assert_a_double_click_opens_the_ide(driver: &mut Driver) {
+    use std::os::unix::fs::PermissionsExt;
+
+    use filbert_editor::Ide;
+
+    use crate::support::wait_until;
 
     // The fake IDE prints a listing of its folder, and then its arguments.
     let (ide, seen) = (driver.path(".ide/code"), driver.path(".ide/seen"));

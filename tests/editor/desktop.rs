@@ -1,6 +1,7 @@
 //! Runs the editor as a process with a real window, and drives it with xdotool.
 
 use std::path::Path;
+use std::process::Command;
 use std::rc::Rc;
 
 use filbert::glam::Vec2;
@@ -26,7 +27,17 @@ impl<'a> Desktop<'a> {
         file_name: &str,
         settings: Rc<TempDir>,
     ) -> Self {
-        let mut command = filbert();
+        Self::launch_with(filbert(), x, path, file_name, settings)
+    }
+
+    /// Launches another build of the `filbert` command.
+    pub fn launch_with(
+        mut command: Command,
+        x: &'a Xvfb,
+        path: Option<&Path>,
+        file_name: &str,
+        settings: Rc<TempDir>,
+    ) -> Self {
         command.arg("edit").args(path).args(["--size", "1280x720"]);
         command.env("DISPLAY", x.display()).env("WINIT_X11_SCALE_FACTOR", "1");
         command.env("XDG_CONFIG_HOME", settings.path());

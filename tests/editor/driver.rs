@@ -60,7 +60,7 @@ impl Driver {
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
-        self.folder.path().canonicalize().unwrap().join(name)
+        filbert_files::paths::join(&filbert_files::paths::real(self.folder.path()), name.as_ref())
     }
 
     pub fn settle(&mut self) {

@@ -34,8 +34,11 @@ fn has_own_data_folder() -> bool {
         (tempfile::tempdir().unwrap(), filbert::scripting::Dotnet::find().unwrap());
     let mut test = Command::new(std::env::current_exe().unwrap());
     test.args(["--exact", std::thread::current().name().unwrap()]).env(MARK, "1");
-    let output =
-        test.env("XDG_DATA_HOME", data.path()).env("DOTNET_ROOT", dotnet.root()).output().unwrap();
+    let output = test
+        .env(crate::support::DATA_HOME, data.path())
+        .env("DOTNET_ROOT", dotnet.root())
+        .output()
+        .unwrap();
     let printed = String::from_utf8_lossy(&output.stdout);
     assert!(printed.contains("ok. 1 passed"), "{printed}");
     false

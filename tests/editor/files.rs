@@ -42,7 +42,7 @@ fn the_start_page_opens_a_scene_by_its_path() {
 #[test]
 fn the_start_page_makes_a_project_and_lists_it_the_next_time() {
     let home = tempfile::tempdir().unwrap();
-    let folder = home.path().canonicalize().unwrap().join("my ##game");
+    let folder = filbert_files::paths::real(home.path()).join("my ##game");
     let start = || {
         let mut driver = Driver::start(Engine::new(Pool::serial()));
         driver.screen.editor.remember_work_in(home.path());

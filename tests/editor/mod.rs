@@ -38,3 +38,5 @@ mod tiles;
 mod undo;
 mod viewport;
 mod window;
+#[cfg(target_os = "linux")]
+mod wine;

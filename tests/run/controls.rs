@@ -107,11 +107,11 @@ fn a_saved_game_outlasts_its_run() {
     );
     for runs in [1.0, 2.0, 1.0] {
         let mut run = desk.run("game --headless --frames 1 --dump d.json");
-        // .NET may have been installed under the real XDG_DATA_HOME.
+        // .NET may have been installed under the real data folder.
         let dotnet = filbert::scripting::Dotnet::find().unwrap();
         exits_with(
             0,
-            run.env("XDG_DATA_HOME", desk.path("data")).env("DOTNET_ROOT", dotnet.root()),
+            run.env(crate::support::DATA_HOME, desk.path("data")).env("DOTNET_ROOT", dotnet.root()),
         );
         assert_eq!(position(&desk.json("d.json"), "Square").x, runs);
     }

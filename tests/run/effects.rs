@@ -31,7 +31,7 @@ fn a_replay_reads_what_its_run_read_and_leaves_newer_saves_alone() {
     let dotnet = filbert::scripting::Dotnet::find().unwrap();
     let run = |flags: &str| {
         let mut run = desk.run(&format!("game --headless --hash --dump d.json {flags}"));
-        run.env("XDG_DATA_HOME", desk.path("data")).env("DOTNET_ROOT", dotnet.root());
+        run.env(crate::support::DATA_HOME, desk.path("data")).env("DOTNET_ROOT", dotnet.root());
         let printed = exits_with(0, &mut run);
         printed.says(&["bye"]);
         (position(&desk.json("d.json"), "Square").x, printed.hash().to_owned())
@@ -61,7 +61,7 @@ fn a_replay_of_a_game_that_saves_only_as_it_ends_leaves_newer_saves_alone() {
         ("--frames 1", "was [9]"),
     ] {
         let mut run = desk.run(&format!("game --headless {flags}"));
-        run.env("XDG_DATA_HOME", desk.path("data")).env("DOTNET_ROOT", dotnet.root());
+        run.env(crate::support::DATA_HOME, desk.path("data")).env("DOTNET_ROOT", dotnet.root());
         exits_with(0, &mut run).says(&[was]);
     }
 }

@@ -24,11 +24,12 @@ impl Desk {
             Command::new(self.path(folder).join("game").with_extension(EXE_EXTENSION));
         command.current_dir(self.0.path()).args(words.split_whitespace());
         command.env("FILBERT_DOTNET", self.path("none")).env_remove("DOTNET_ROOT");
+        command.env(crate::support::DATA_HOME, self.path("data"));
         command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
         command
     }
 
-    fn with_square() -> Self {
+    pub(super) fn with_square() -> Self {
         let desk = Self::new();
         desk.write("p/project.filbert", PROJECT);
         desk.write("p/scenes/first.scene", SQUARE);
@@ -283,6 +284,8 @@ fn the_platformer_template_exports_and_plays_through_to_the_samples_hash() {
     let desk = Desk::new();
     exits_with(0, filbert().arg("new").arg(desk.path("p")).args(["--template", "platformer"]));
     assert_eq!(exits_with(0, &mut desk.export("p", "out")).err, "");
+    // Uncompressed, its textures and sounds take 46 MB.
+    assert!(fs::metadata(desk.path("out/game.pack")).unwrap().len() < 5_000_000);
     fs::rename(desk.path("p/playthrough.input"), desk.path("all.input")).unwrap();
     fs::remove_dir_all(desk.path("p")).unwrap();
 
@@ -361,7 +364,7 @@ fn it_prints_what_came_from_outside_and_lists_the_rest_on_request() {
         r#"filbert scene 1 entity 1 { Sprite: { texture: asset("../shared/red.png") } } end"#,
     );
     desk.write("p/notes.txt", "private");
-    let real = desk.path("shared/red.png").canonicalize().unwrap();
+    let real = filbert_files::paths::real(&desk.path("shared/red.png"));
     let outside = format!("From outside the project: {} (used by a.prefab)\n", real.display());
     let listing = "Packed: ../shared/red.png (used by a.prefab)\nPacked: a.prefab (the project's own)\n\
         Packed: scenes/first.scene (the start scene)\nLeft out: notes.txt\n";
@@ -374,6 +377,11 @@ fn it_prints_what_came_from_outside_and_lists_the_rest_on_request() {
     assert!(exits_with(0, &mut desk.export("p", "out")).out.starts_with(&outside));
 
     let player = fs::read(desk.path("out/game").with_extension(EXE_EXTENSION)).unwrap();
+    let stock = fs::metadata(env!("CARGO_BIN_EXE_filbert-player")).unwrap().len();
+    assert!(
+        !cfg!(target_os = "linux") || (player.len() as u64) < stock * 3 / 4,
+        "it is not stripped"
+    );
     let cargo = Path::new(env!("CARGO_HOME")).join("registry");
     assert!(
         cfg!(target_os = "macos")

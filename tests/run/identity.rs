@@ -58,7 +58,7 @@ const COUNTER: &str = r#"using Filbert; public class Player : Entity { void OnCr
 
 /// How many plays the saved game has seen, with this one.
 fn plays(desk: &Desk, mut command: Command) -> usize {
-    command.args(["--headless", "--frames", "1"]).env("XDG_DATA_HOME", desk.path("data"));
+    command.args(["--headless", "--frames", "1"]).env(crate::support::DATA_HOME, desk.path("data"));
     let dotnet = filbert::scripting::Dotnet::find().unwrap().program();
     let printed = exits_with(0, command.env("FILBERT_DOTNET", dotnet.parent().unwrap())).err;
     printed.split_once("seen=").unwrap().1.lines().next().unwrap().len()

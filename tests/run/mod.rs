@@ -3,6 +3,9 @@
 mod app;
 mod bullet_storm;
 mod controls;
+mod crash_reports;
+#[cfg(target_os = "linux")]
+mod cross_export;
 mod cycles;
 mod data_files;
 mod determinism;
@@ -24,8 +27,11 @@ mod reruns;
 mod sample;
 mod scripts;
 mod sound;
+mod trimming;
 mod ui;
 mod window;
+#[cfg(target_os = "linux")]
+pub mod wine;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -60,6 +66,22 @@ impl Desk {
             let copy = desk.0.path().join(file.strip_prefix(&sample).unwrap());
             write(&copy, fs::read(&file).unwrap());
         }
+        desk
+    }
+
+    /// A desk with a project, `p`, whose one entity has a script that runs `code` when it is created.
+    fn with_script(settings: &str, code: &str) -> Self {
+        let desk = Self::new();
+        let project =
+            "filbert project 1\nname: \"Nut é\"\nversion: \"1.2.3\"\nstart_scene: \"a.scene\"";
+        desk.write("p/project.filbert", format!("{project}\n{settings}"));
+        let script = "Scripts: { slots: [{ class: \"S\" }] }\n    Sprite:";
+        desk.write("p/a.scene", SQUARE.replace("Sprite:", script));
+        let usings = "using System; using System.Linq; using Filbert;";
+        desk.write(
+            "p/S.cs",
+            format!("{usings} class S : Entity {{ void OnCreate() {{\n{code}\n}} }}"),
+        );
         desk
     }
 

@@ -29,6 +29,14 @@ impl Importer for BuiltIn {
             Some(Format::Font) => settings.font = source.settings(),
             _ => {}
         }
+        // A game's pack may hold a sound as its file. The export has reported any warnings.
+        #[cfg(feature = "audio")]
+        if source.project().kind() == filbert_assets::ProjectKind::Packed
+            && Format::of(source.path()) == Some(Format::Sound)
+        {
+            let sound = crate::sound::from_bytes(source.read()?, settings.sound, |_| ());
+            return sound.map(ImportedData::new).map_err(|error| source.error(None, error.cause()));
+        }
         let Import { asset, dependencies, warnings } = import(source.path(), &settings)?;
         dependencies.iter().for_each(|dependency| source.requires(dependency));
         warnings.into_iter().for_each(|warning| source.warn(warning));

@@ -14,7 +14,15 @@ use crate::limits;
 use crate::sources::Sources;
 
 pub(crate) fn read(sources: &mut Sources, settings: SoundSettings) -> Result<Sound> {
-    let mut sound = decode(open(sources.read()?)?.as_mut(), sources)?;
+    from_bytes(sources.read()?, settings, |warning| sources.warn(0, warning))
+}
+
+pub(crate) fn from_bytes(
+    bytes: Vec<u8>,
+    settings: SoundSettings,
+    warn: impl FnOnce(&str),
+) -> Result<Sound> {
+    let mut sound = decode(open(bytes)?.as_mut(), warn)?;
     // One sample that isn't finite would silence the whole mix.
     sound.samples.iter_mut().filter(|sample| !sample.is_finite()).for_each(|sample| *sample = 0.0);
     if settings.mono {
@@ -39,7 +47,7 @@ fn open(mut bytes: Vec<u8>) -> Result<Box<dyn FormatReader>> {
     }
 }
 
-fn decode(reader: &mut dyn FormatReader, sources: &mut Sources) -> Result<Sound> {
+fn decode(reader: &mut dyn FormatReader, warn: impl FnOnce(&str)) -> Result<Sound> {
     let silent = || Error::new("the file has no sound that Filbert can decode");
     let track = reader.default_track(TrackType::Audio).ok_or_else(silent)?;
     let codec = track.codec_params.as_ref().and_then(|codec| codec.audio()).ok_or_else(silent)?;
@@ -65,7 +73,7 @@ fn decode(reader: &mut dyn FormatReader, sources: &mut Sources) -> Result<Sound>
             Ok(Some(_)) => {}
             Ok(None) => break,
             Err(AudioError::ResetRequired) => {
-                sources.warn(0, "only the first of the file's chained streams is used");
+                warn("only the first of the file's chained streams is used");
                 break;
             }
             Err(error) => return Err(broken(error)),

@@ -160,6 +160,8 @@ impl Cooker<'_, '_> {
         let is_asset = is_asset(path);
         let run_importer = |kind| self.assets.try_import_with(kind, id, |it| it.run_importer());
         match identify(path).map(|kind| run_importer(kind).faultless()) {
+            Some(Ok((data, _)))
+                if self.pack.compresses && data.prefers_original(files::metadata(path)?.len()) => {}
             Some(Ok(imported)) => {
                 self.imported(id, name, imported)?;
                 if scene_format_of(path).is_some() {

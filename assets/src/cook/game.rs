@@ -58,15 +58,17 @@ impl Pack {
         let selection = Selection::of_game(project, &start, crate_folder)?;
         let mut listing = Listing::default();
         Self::write(path, |pack| {
+            pack.compresses = true;
             let mut cooker = Cooker::new(assets, pack, &selection);
             cooker.game = game;
             cooker.text_fields = game.map(TextFields::of).unwrap_or_default();
             cooker.add_roots(&mut || None)?;
             let start_scene = Some(cooker.name_of(assets.id_of(&start)));
+            let icon = project.icon().map(|icon| cooker.name_of(assets.id_of(icon)));
             listing = cooker.into_listing();
             let export = ExportSettings::default();
             let mut stored = Encoder::new();
-            ProjectSettings { start_scene, export, ..project.settings().clone() }
+            ProjectSettings { start_scene, icon, export, ..project.settings().clone() }
                 .to_value()
                 .encode(&mut stored);
             pack.add(derived_id(SETTINGS), SETTINGS, Content::File, &encode(&stored.into_bytes()))

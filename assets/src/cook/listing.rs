@@ -37,6 +37,8 @@ pub struct PackedFile {
 pub enum Reason {
     /// The game opens with it.
     StartScene,
+    /// It is the game's icon.
+    Icon,
     /// It is the project's own art, sound, scene or prefab.
     Own,
     /// It is compiled into the game.
@@ -53,6 +55,7 @@ impl fmt::Display for Reason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::StartScene => f.write_str("the start scene"),
+            Self::Icon => f.write_str("the icon"),
             Self::Own => f.write_str("the project's own"),
             Self::Script => f.write_str("a script"),
             Self::Included => f.write_str("included by the settings"),

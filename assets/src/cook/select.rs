@@ -66,6 +66,7 @@ impl Selection {
         let all = project.own_folder().map(paths::walk).unwrap_or_default();
         let (mut selection, settings) = (Self::default(), &project.settings().export);
         selection.add([start.to_owned()], &Reason::StartScene, Certainty::Certain);
+        selection.add(project.icon(), &Reason::Icon, Certainty::Certain);
 
         let excluded = settings.exclude.iter().flat_map(|it| files_at(project, it));
         let excluded: FxHashSet<_> = excluded.collect();

@@ -117,14 +117,15 @@ impl ScannedFile {
         if self.is_in_sidecar() && old.path == name && old.content == content {
             return Ok(());
         }
-        // The project file names its start scene by path alone. A stale path leads to the scene
-        // only if the scene's id derives from that path, so otherwise the project file must be
+        // The project file names its start scene and its icon by path alone. A stale path leads to
+        // the file only if its id derives from that path, so otherwise the project file must be
         // updated.
-        if let Some(was_at) = old.path.as_ref().filter(|_| self.is_in_sidecar() && is_scene(path))
+        let may_be_named = is_scene(path) || old.path == project.settings().icon;
+        if let Some(was_at) = old.path.as_ref().filter(|_| self.is_in_sidecar() && may_be_named)
             && derived_id(was_at) != self.id
             && !project.root().join(was_at).exists()
         {
-            project.follow_start_scene(&project.root().join(was_at), path)?;
+            project.follow_move(&project.root().join(was_at), path)?;
         }
         // The sidecar is read again, since a person may have changed its settings since the scan.
         let mut new = Sidecar::read(path)?;

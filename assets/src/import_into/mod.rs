@@ -103,9 +103,15 @@ pub fn import_into(file: impl AsRef<Path>, folder: impl AsRef<Path>) -> Result<I
                 log::warn!("the scripts may need the action {name:?}; add it to the settings");
             }
             let start_scene = start.map(|start| paths::relative(project.root(), &start));
-            let ProjectSettings { name, id, saves_from, .. } = settings;
-            settings =
-                ProjectSettings { name, id, saves_from, start_scene, ..source_settings.clone() };
+            let ProjectSettings { name, id, saves_from, icon, .. } = settings;
+            settings = ProjectSettings {
+                name,
+                id,
+                saves_from,
+                icon,
+                start_scene,
+                ..source_settings.clone()
+            };
         }
     }
     let written = copier.plan.write()?;

@@ -1,11 +1,14 @@
 //! Packs: a project's cooked assets and scenes in one memory-mapped file.
 //!
 //! A pack is 8 bytes of magic, a version (`u32`), the offset of the index (`u64`), the assets'
-//! bytes, and the index in bincode. Numbers are little-endian.
+//! bytes, and the index in bincode. Numbers are little-endian. The index is a list of entries and,
+//! from version 3, a list of their lengths before compression.
 
+mod compression;
 mod packable;
 mod writer;
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -25,14 +28,15 @@ use crate::error::{Error, Result};
 use crate::files::MappedBytes;
 use crate::limits;
 use crate::references::FileRef;
-use crate::texture::{Texture, TextureSettings};
+use crate::texture::{Image, Texture, TextureSettings};
 
 pub use self::packable::{ImportedData, Packable};
 pub use self::writer::PackWriter;
 
 const MAGIC: [u8; 8] = *b"FILBPACK";
 /// A change to any of Filbert's [`Packable`] types calls for a new version.
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
+const OLDEST_VERSION: u32 = 2;
 const HEADER_BYTES: usize = 20;
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -42,6 +46,9 @@ struct Entry {
     name: String,
     bytes: Range<u64>,
     content: Content,
+    /// The length of the bytes before compression, if they are compressed.
+    #[serde(skip)]
+    original_length: Option<u64>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -86,7 +93,11 @@ impl Metadata {
 /// out when they load. Sounds are stored decoded, at 4 bytes a sample. By default, a game's own
 /// kinds are stored as their source files and settings, and are imported when they load.
 ///
-/// Every entry but a texture's pixels has a hash, so pixels need not be read before they are
+/// A [game's pack](Self::cook_game) is compressed with LZ4, an entry at a time. Textures of more
+/// than 16 MiB are not, so they still upload from the mapping and take no memory of their own. Sounds
+/// that were compressed already stay so, and are decoded when they load.
+///
+/// Every entry but mapped pixels has a hash, so those pixels need not be read before they are
 /// drawn. A damaged asset gives a warning and a placeholder, and no stored length is trusted
 /// beyond the bytes that are there. The hashes detect damage, not tampering.
 #[derive(Clone, Debug)]
@@ -164,7 +175,7 @@ impl Pack {
     /// The bytes of a file that was packed as it is.
     pub(crate) fn file(&self, id: AssetId) -> Option<Result<Vec<u8>>> {
         let packed = self.find(id, |content| matches!(content, Content::File))?;
-        let file = decode::<&[u8]>(&packed.bytes()).map(<[u8]>::to_vec);
+        let file = packed.bytes().and_then(|bytes| decode::<&[u8]>(&bytes).map(<[u8]>::to_vec));
         Some(file.map_err(|error| packed.error(error.cause())))
     }
 
@@ -201,9 +212,17 @@ impl PackedAsset {
         &self.0.0.entries[self.1]
     }
 
-    pub(crate) fn bytes(&self) -> MappedBytes {
-        let Range { start, end } = self.entry().bytes;
-        self.0.0.bytes.part(start as usize..end as usize)
+    fn range(&self) -> Range<usize> {
+        self.entry().bytes.start as usize..self.entry().bytes.end as usize
+    }
+
+    /// The entry's bytes, decompressed if need be.
+    pub(crate) fn bytes(&self) -> Result<Cow<'_, [u8]>> {
+        let stored = &self.0.0.bytes[self.range()];
+        match self.entry().original_length {
+            Some(length) => compression::decompress(stored, length).map(Cow::Owned),
+            None => Ok(Cow::Borrowed(stored)),
+        }
     }
 
     fn id(&self) -> AssetId {
@@ -231,12 +250,18 @@ impl PackedAsset {
         let Content::Texture { width, height, ref settings } = self.entry().content else {
             return Err(self.error("this is not a texture"));
         };
-        let (bytes, sides) = (self.bytes(), 1..=limits::IMAGE_SIDE);
-        let is_whole = sides.contains(&width)
-            && sides.contains(&height)
-            && bytes.len() == width as usize * height as usize * 4;
-        let texture = is_whole.then(|| Texture::mapped([width, height], bytes, settings.clone()));
-        texture.ok_or_else(|| self.error("the texture is damaged"))
+        let (sides, settings) = (1..=limits::IMAGE_SIDE, settings.clone());
+        let bytes = self.bytes().ok().filter(|bytes| {
+            sides.contains(&width)
+                && sides.contains(&height)
+                && bytes.len() == width as usize * height as usize * 4
+        });
+        Ok(match bytes.ok_or_else(|| self.error("the texture is damaged"))? {
+            Cow::Owned(pixels) => Texture::new(Image { width, height, pixels }, settings),
+            Cow::Borrowed(_) => {
+                Texture::mapped([width, height], self.0.0.bytes.part(self.range()), settings)
+            }
+        })
     }
 
     /// The data that an [`Importer`](crate::Importer) made from the asset's file, or `None` if the
@@ -244,20 +269,22 @@ impl PackedAsset {
     /// the kind `K`.
     pub fn imported<K: AssetKind, T: Packable>(&self) -> Option<Result<T>> {
         let is_imported = |content: &Content| matches!(content, Content::Imported { .. });
-        let bytes = self.0.find(self.id(), is_imported)?.bytes();
-        let data = if bytes.starts_with(&T::TAG.to_le_bytes()) {
-            decode::<(u32, T)>(&bytes).map(|(_, data)| data)
-        } else {
+        let packed = self.0.find(self.id(), is_imported)?;
+        let data = packed.bytes().and_then(|bytes| {
+            if bytes.starts_with(&T::TAG.to_le_bytes()) {
+                return decode::<(u32, T)>(&bytes).map(|(_, data)| data);
+            }
             // Decoding checks the hash, which tells a damaged tag from another type's tag.
             decode::<u32>(&bytes).and(Err(Error::new(format!("this is not a {} asset", K::NAME))))
-        };
+        });
         Some(data.map_err(|error| self.error(error.cause())))
     }
 
     /// Checks a prefab's text against its hash, and gives it to `parse`.
     pub(crate) fn prefab<T>(&self, parse: fn(&str) -> Result<T>) -> Result<T> {
         let prefab = self.0.find(self.id(), |content| matches!(content, Content::Prefab));
-        let bytes = prefab.map(|prefab| prefab.bytes());
+        let bytes = prefab.as_ref().map(Self::bytes).transpose();
+        let bytes = bytes.map_err(|error| self.error(error.cause()))?;
         let hash = self.0.file(Metadata::Hash.entry_key(self.id()).0).transpose()?;
         if hash.zip(bytes.as_ref()).is_some_and(|(hash, text)| hash != xxh3_64(text).to_le_bytes())
         {
@@ -274,7 +301,7 @@ fn read_index(bytes: &[u8]) -> Result<Vec<Entry>> {
         bytes.strip_prefix(&MAGIC).ok_or_else(|| Error::new("this is not a Filbert pack"))?;
     let (version, rest) = rest.split_first_chunk().ok_or_else(damaged)?;
     let version = u32::from_le_bytes(*version);
-    if version != VERSION {
+    if !(OLDEST_VERSION..=VERSION).contains(&version) {
         return Err(Error::new(format!(
             "this pack has format version {version}, and this Filbert reads up to {VERSION}; \
              cook it again"
@@ -282,7 +309,10 @@ fn read_index(bytes: &[u8]) -> Result<Vec<Entry>> {
     }
     let index = u64::from_le_bytes(*rest.first_chunk().ok_or_else(damaged)?);
     let stored = usize::try_from(index).ok().and_then(|index| bytes.get(index..));
-    let entries: Vec<Entry> = decode(stored.ok_or_else(damaged)?)?;
+    let stored = stored.ok_or_else(damaged)?;
+    let (mut entries, lengths): (Vec<Entry>, Vec<_>) =
+        if version == OLDEST_VERSION { (decode(stored)?, Vec::new()) } else { decode(stored)? };
+    entries.iter_mut().zip(lengths).for_each(|(entry, length)| entry.original_length = length);
     let fits = |entry: &Entry| entry.bytes.start <= entry.bytes.end && entry.bytes.end <= index;
     if entries.iter().all(fits) { Ok(entries) } else { Err(damaged()) }
 }

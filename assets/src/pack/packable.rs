@@ -23,6 +23,10 @@ pub trait Packable: Serialize + DeserializeOwned + 'static {
     /// nothing is seen to use it. If this is false, such an asset is left out.
     const PACKS_OUTSIDE_FILES_WHEN_UNUSED: bool = true;
 
+    /// Whether an export packs the original file instead, if that is under a third of the size. The
+    /// game then imports it when it loads, so the importer must use [`Source::read`](crate::Source::read).
+    const MAY_PACK_ORIGINAL: bool = false;
+
     /// Each mention of another file. Those files are packed too, and a mention is rewritten if it
     /// would reveal a path on the author's machine.
     fn references(&mut self) -> Vec<(&mut FileRef, FileRole)> {
@@ -37,6 +41,7 @@ pub struct ImportedData(Box<dyn AnyPackable>);
 trait AnyPackable: Any {
     fn packs_outside_files_when_unused(&self) -> bool;
     fn references(&mut self) -> Vec<(&mut FileRef, FileRole)>;
+    fn may_pack_original(&self) -> bool;
     fn to_bytes(&self) -> Vec<u8>;
 }
 
@@ -47,6 +52,10 @@ impl<T: Packable> AnyPackable for T {
 
     fn references(&mut self) -> Vec<(&mut FileRef, FileRole)> {
         Packable::references(self)
+    }
+
+    fn may_pack_original(&self) -> bool {
+        T::MAY_PACK_ORIGINAL
     }
 
     fn to_bytes(&self) -> Vec<u8> {
@@ -72,6 +81,11 @@ impl ImportedData {
 
     pub(crate) fn references(&mut self) -> Vec<(&mut FileRef, FileRole)> {
         self.0.references()
+    }
+
+    /// Whether a game should hold the original file, which has this many bytes, in place of this.
+    pub(crate) fn prefers_original(&self, file_length: u64) -> bool {
+        self.0.may_pack_original() && file_length < self.to_bytes().len() as u64 / 3
     }
 
     /// The bytes that a pack holds: the tag and then the value.

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use filbert_scene::AssetId;
 
-use super::{Content, Entry, HEADER_BYTES, MAGIC, Metadata, Pack, VERSION, encode};
+use super::{Content, Entry, HEADER_BYTES, MAGIC, Metadata, Pack, VERSION, compression, encode};
 use crate::error::{Error, Result};
 use crate::files;
 use crate::texture::Texture;
@@ -18,6 +18,8 @@ pub struct PackWriter<'a> {
     path: &'a Path,
     length: u64,
     entries: Vec<Entry>,
+    /// Whether entries are compressed, where that is worth it.
+    pub(crate) compresses: bool,
     /// The write error, if there has been one. The file may then hold part of an entry.
     failure: Option<Error>,
 }
@@ -32,11 +34,13 @@ impl Pack {
         let written = files::stream_atomically(path, |file| {
             file.write_all(&[0; HEADER_BYTES])?;
             let length = HEADER_BYTES as u64;
-            let mut writer = PackWriter { file, path, length, entries: Vec::new(), failure: None };
+            let (entries, compresses) = (Vec::new(), false);
+            let mut writer = PackWriter { file, path, length, entries, compresses, failure: None };
             filled = fill(&mut writer);
             filled.clone().map_err(io::Error::other)?;
             let PackWriter { file, length, entries, .. } = writer;
-            file.write_all(&encode(&entries))?;
+            let lengths = Vec::from_iter(entries.iter().map(|entry| entry.original_length));
+            file.write_all(&encode(&(entries, lengths)))?;
             file.seek(SeekFrom::Start(0))?;
             file.write_all(&[&MAGIC[..], &VERSION.to_le_bytes(), &length.to_le_bytes()].concat())
         });
@@ -59,11 +63,14 @@ impl PackWriter<'_> {
         content: Content,
         bytes: &[u8],
     ) -> Result<()> {
+        let compressed = self.compresses.then(|| compression::compress(&content, bytes)).flatten();
+        let original_length = compressed.is_some().then_some(bytes.len() as u64);
+        let bytes = compressed.as_deref().unwrap_or(bytes);
         self.file.write_all(bytes).map_err(|error| self.fail(&error))?;
         let start = self.length;
         self.length += bytes.len() as u64;
         let (id, name) = (id.to_u128(), name.to_owned());
-        self.entries.push(Entry { id, name, bytes: start..self.length, content });
+        self.entries.push(Entry { id, name, bytes: start..self.length, content, original_length });
         Ok(())
     }
 

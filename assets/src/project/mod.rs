@@ -3,9 +3,9 @@
 mod find;
 mod format;
 mod live_settings;
+mod moved_files;
 mod portability;
 mod settings;
-mod start_scene;
 
 use std::path::{Path, PathBuf};
 
@@ -24,7 +24,7 @@ pub(crate) use portability::check_renamed;
 pub use settings::{ExportSettings, ProjectSettings};
 
 const FORMAT: Format = Format { name: "project", version: 1 };
-const PATH_SETTINGS: &[&str] = &["start_scene"];
+const PATH_SETTINGS: &[&str] = &["start_scene", "icon"];
 
 /// Where a project's settings came from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -13,6 +13,10 @@ use crate::data::Data;
 pub struct ProjectSettings {
     /// The name in the window's title.
     pub name: String,
+    /// The game's version, such as 1.2.0. It stands in an export's log and its file's properties.
+    pub version: String,
+    /// The picture for the game's window and its program, from the project's root.
+    pub icon: Option<String>,
     /// A UUID, which tells the project from others of its name, and finds its saved games.
     pub id: Option<String>,
     /// The name under which games were saved before the project had an id: by default its present
@@ -30,8 +34,8 @@ pub struct ProjectSettings {
     pub export: ExportSettings,
 }
 
-/// Exceptions to what an export packs. Each is a file or a folder, from the project's root, in
-/// which `*` stands for any part of a name.
+/// Exceptions to what an export holds. Each path is a file or a folder, from the project's root,
+/// in which `*` stands for any part of a name.
 #[derive(Clone, Debug, Default, PartialEq, Reflect)]
 #[non_exhaustive]
 pub struct ExportSettings {
@@ -39,6 +43,8 @@ pub struct ExportSettings {
     pub include: Vec<String>,
     /// Art, sound and scenes to leave out, unless the game uses them.
     pub exclude: Vec<String>,
+    /// Ship all of .NET, for scripts that load its assemblies by names that they work out.
+    pub whole_runtime: bool,
 }
 
 impl ProjectSettings {

@@ -58,7 +58,8 @@ impl Pack {
     pub fn spawn_scene(&self, name: &str, world: &mut World) -> Result<Vec<Entity>> {
         let missing = || Error::about(self.path(), format!("it has no {name}"));
         let packed = self.scene(name).ok_or_else(missing)?;
-        let (bytes, in_pack) = (packed.bytes(), |error: Error| packed.error(error.cause()));
+        let in_pack = |error: Error| packed.error(error.cause());
+        let bytes = packed.bytes().map_err(in_pack)?;
         let stored: Stored<'_> = decode(&bytes).map_err(in_pack)?;
         let components = stored.components(world);
         if components.values().any(Option::is_none)

@@ -339,3 +339,65 @@ fn damage_that_leaves_a_scene_readable_is_still_found() {
     let error = Pack::open(game.0.write("bad.pack", bytes)).unwrap().open_game(None).unwrap_err();
     assert!(error.cause().contains("a.scene: the pack is damaged"), "{error}");
 }
+
+#[test]
+fn a_games_pack_is_compressed_except_for_textures_large_enough_to_need_mapping() {
+    let game = Game::new(r#"export: { include: ["long.txt"] }"#);
+    let text = "a line that repeats\n".repeat(5000);
+    game.write("long.txt", &text);
+    let picture = |height: u32| {
+        let pixels = (0..height).flat_map(|row| row.to_le_bytes().repeat(2048)).collect();
+        filbert_assets::Image { width: 2048, height, pixels }
+    };
+    let size =
+        || game.cook().map(|_| fs::metadata(game.0.path("game.pack")).unwrap().len()).unwrap();
+    let texture = |assets: &Assets, name: &str| assets.texture(assets.id_of(name).into());
+
+    picture(64).save_png(game.0.path(GAME).join("small.png")).unwrap();
+    assert!(size() < 10_000);
+    let assets = game.open();
+    assert_eq!(assets.read_file(assets.id_of("long.txt")).unwrap(), text.as_bytes());
+    assert!(texture(&assets, "small.png").pixels() == picture(64).pixels);
+    drop(assets);
+
+    // Damage anywhere in a compressed entry is found.
+    let pack = fs::read(game.0.path("game.pack")).unwrap();
+    let index = u64::from_le_bytes(pack[12..20].try_into().unwrap()) as usize;
+    let mut found = 0;
+    for at in (20..index).step_by(97) {
+        let mut damaged = pack.clone();
+        damaged[at] ^= 1;
+        fs::write(game.0.path("damaged.pack"), damaged).unwrap();
+        let Ok((assets, _)) = Pack::open(game.0.path("damaged.pack")).unwrap().open_game(None)
+        else {
+            continue;
+        };
+        let (loaded, read) =
+            (texture(&assets, "small.png"), assets.read_file(assets.id_of("long.txt")));
+        assert!(loaded.is_placeholder || loaded.pixels() == picture(64).pixels);
+        found += usize::from(loaded.is_placeholder || read.is_err());
+        assert!(read.is_err() || read.unwrap() == text.as_bytes());
+    }
+    assert!(found > 10);
+
+    picture(2049).save_png(game.0.path(GAME).join("large.png")).unwrap();
+    assert!(size() > 16 << 20);
+    let large = texture(&game.open(), "large.png");
+    assert!(large.image.pixels.is_empty() && large.pixels() == picture(2049).pixels);
+}
+
+#[test]
+fn the_icon_is_packed_wherever_it_is_and_follows_a_move() {
+    let game = Game::new(
+        r#"icon: "art/icon.png"
+        export: { exclude: ["art", "moved"] }"#,
+    );
+    assert!(game.cook().unwrap_err().to_string().contains("icon.png"));
+    game.png("art/icon.png");
+    let (root, project) = (game.0.path(GAME), || Project::open(game.0.path(GAME)).unwrap());
+    Assets::new(project()).move_file(&root.join("art"), &root.join("moved")).unwrap();
+    assert_eq!(project().settings().icon.as_deref(), Some("moved/icon.png"));
+    assert_eq!(game.packed(), ["moved/icon.png"]);
+    let assets = game.open();
+    assert!(!assets.texture(assets.id_of(assets.project().icon().unwrap()).into()).is_placeholder);
+}

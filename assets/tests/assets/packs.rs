@@ -152,8 +152,8 @@ fn a_damaged_or_newer_pack_is_refused() {
         flipped[at] ^= 0x40;
         assert!(load(&flipped).ok().is_none_or(|text| text == good));
     }
-    let newer = load(&[&whole[..8], &[3], &whole[9..]].concat()).unwrap_err();
-    assert!(newer.cause().contains("format version 3"), "{newer}");
+    let newer = load(&[&whole[..8], &[4], &whole[9..]].concat()).unwrap_err();
+    assert!(newer.cause().contains("format version 4"), "{newer}");
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

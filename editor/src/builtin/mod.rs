@@ -4,6 +4,7 @@ mod rust;
 mod sample;
 mod template;
 
+pub(crate) use rust::player_crate;
 pub use sample::Sample;
 pub(crate) use template::Template;
 

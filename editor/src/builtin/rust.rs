@@ -22,6 +22,12 @@ pub(super) fn files(project: &str) -> Vec<File> {
     own.chain(engine).collect()
 }
 
+/// A crate whose one program, `game-player`, is the stock player.
+pub(crate) fn player_crate() -> Vec<File> {
+    let main = ("src/main.rs".to_owned(), text_of("editor/src/player.rs").as_bytes().into());
+    files("player").into_iter().chain([main]).collect()
+}
+
 const ALIASES: &str = "[alias]\neditor = \"run --features editor --bin editor\"\n";
 
 fn manifest(project: &str) -> String {

@@ -18,7 +18,7 @@ const IGNORE_FILE: &str = ".gitignore";
 const UNFINISHED: &str = ".filbert-unfinished";
 
 /// A file's path in the project, and its contents.
-pub(super) type File = (String, Cow<'static, [u8]>);
+pub(crate) type File = (String, Cow<'static, [u8]>);
 
 /// What a new project holds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]

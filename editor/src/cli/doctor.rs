@@ -1,12 +1,24 @@
 //! `filbert doctor`: what this machine has of what the engine can use.
 
+use filbert::export::Platform;
 use filbert::render::Gpu;
 use filbert::scripting::Dotnet;
 use filbert::{Speakers, wgpu};
 
-/// A paragraph each on the GPU, .NET and the audio device: what was found, or how to get it.
+/// A paragraph each on the GPU, .NET, the audio device and each other platform: what was found, or
+/// how to get it.
 pub(super) fn report() -> Vec<String> {
-    vec![format!("GPU: {}", gpu()), format!(".NET: {}", dotnet()), format!("Audio: {}", audio())]
+    let own =
+        [format!("GPU: {}", gpu()), format!(".NET: {}", dotnet()), format!("Audio: {}", audio())];
+    let others = Platform::ALL.into_iter().filter(|platform| !platform.is_current());
+    own.into_iter().chain(others.map(|it| format!("Export for {it}: {}", target(it)))).collect()
+}
+
+fn target(target: Platform) -> String {
+    match crate::export::missing_for(target).join(" or ").as_str() {
+        "" => "ready".to_owned(),
+        parts => format!("no {parts}\n  If you need it, run: filbert target add {target}"),
+    }
 }
 
 fn gpu() -> String {

@@ -1,15 +1,17 @@
-//! The commands that work on a project's files: `new`, `import`, `check`, `export` and `csproj`.
+//! The commands that work on a project's files: `new`, `import`, `check`, `export` and `csproj`,
+//! and the other commands that only print lines.
 
 use std::io::Write;
 use std::path::PathBuf;
 
 use clap::Subcommand;
+use filbert::export::Platform;
 use filbert::jobs::Pool;
 use filbert::{Engine, Error};
 
 use super::logger::OnceLogger;
 use crate::Template;
-use crate::export::Export;
+use crate::export::{AddTarget, Export};
 
 #[derive(Subcommand)]
 pub enum ProjectCommand {
@@ -42,6 +44,9 @@ pub enum ProjectCommand {
         /// A folder that is new, empty or an earlier export
         #[arg(long, value_name = "DIR", required_unless_present = "list")]
         out: Option<PathBuf>,
+        /// The platform to export for [default: this one]
+        #[arg(long, value_name = "PLATFORM")]
+        target: Option<Platform>,
         /// Print each file that is packed, with the reason, and each that is left out
         #[arg(long)]
         list: bool,
@@ -49,6 +54,9 @@ pub enum ProjectCommand {
         #[arg(long)]
         debug: bool,
     },
+    /// Set up exporting for another platform
+    #[command(subcommand)]
+    Target(TargetCommand),
     /// Write the C# project that gives an IDE the engine's API
     Csproj {
         /// The project: its folder or its file
@@ -61,8 +69,14 @@ pub enum ProjectCommand {
         #[arg(value_name = "DIR")]
         folder: PathBuf,
     },
-    /// Say which GPU, .NET and audio device there are, and how to get what is missing
+    /// Say which GPU, .NET, audio device and export targets there are, and how to get what is missing
     Doctor,
+}
+
+#[derive(Subcommand)]
+pub enum TargetCommand {
+    /// Build or fetch a platform's player and .NET runtime, saying what first
+    Add(AddTarget),
 }
 
 impl ProjectCommand {
@@ -93,12 +107,16 @@ impl ProjectCommand {
                 }
                 vec![format!("No faults. Files checked: {}.", report.files)]
             }
-            Self::Export { project, out, list, debug } => {
+            Self::Export { project, out, target, list, debug } => {
                 let project = filbert::assets::Project::open(project)?;
-                let export = Export::new(&project, None, debug);
+                let mut export = Export::new(&project, None, debug);
+                if let Some(target) = target.filter(|_| out.is_some()) {
+                    export = export.for_target(target)?;
+                }
                 let game = if list { export.listing() } else { export }.run(out.as_deref())?;
                 game.iter().map(|game| format!("Exported {}", game.display())).collect()
             }
+            Self::Target(TargetCommand::Add(add)) => vec![add.run()?],
             Self::Csproj { path } => {
                 let mut engine = Engine::new(Pool::new(1));
                 engine.set_project(filbert::assets::Project::open(path)?);

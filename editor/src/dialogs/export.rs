@@ -1,10 +1,11 @@
-//! Asks where to export the project, and waits while that is done.
+//! Asks where and for which platform to export the project, and waits while that is done.
 
 use std::path::PathBuf;
 use std::thread::{self, JoinHandle};
 
 use filbert::Error;
 use filbert::assets::Project;
+use filbert::export::Platform;
 use imgui::Key;
 
 use super::path::typed_path;
@@ -19,6 +20,8 @@ pub(crate) struct ExportDialog {
     is_saved: bool,
     has_crate: bool,
     folder: String,
+    /// The platform to export for. `None` is this one, if it is not among the others.
+    target: Option<Platform>,
     wants_focus: bool,
     state: State,
 }
@@ -40,6 +43,7 @@ impl ExportDialog {
             is_saved: document.is_saved(),
             has_crate: has_crate(project),
             folder: folder.to_owned(),
+            target: Platform::ALL.into_iter().find(|it| it.is_current()),
             wants_focus: true,
             state: State::Asking { problem: None },
         }
@@ -74,6 +78,7 @@ impl ExportDialog {
         ui.set_next_item_width(-f32::MIN_POSITIVE);
         ui.text_field("The game's folder", &mut self.folder);
         ui.mark("path");
+        self.choose_target(ui);
         if !self.is_saved {
             message(ui, theme::WARNING, "The scene's unsaved changes will be left out.");
         }
@@ -87,14 +92,26 @@ impl ExportDialog {
         cancel
     }
 
+    fn choose_target(&mut self, ui: &Gui) {
+        ui.align_text_to_frame_padding();
+        ui.text("Platform");
+        for platform in Platform::ALL {
+            ui.same_line();
+            ui.radio_button(platform.to_string(), &mut self.target, Some(platform));
+            ui.mark(format_args!("target/{platform}"));
+        }
+    }
+
     fn start(&self) -> State {
         if self.project.file().is_none() {
             return State::Asking { problem: Some("This scene belongs to no project.".into()) };
         }
         let out = self.project.root().join(typed_path(&self.folder));
         let export = Export::new(&self.project, self.player.as_deref(), false);
+        let target = self.target;
         State::Working(thread::spawn(move || {
-            (export.run_quietly(&out))
+            (target.into_iter().try_fold(export, Export::for_target))
+                .and_then(|export| export.run_quietly(&out))
                 .inspect(|game| log::info!("Exported {}", game.display()))
                 .inspect_err(|error| log::error!("{error}"))
         }))

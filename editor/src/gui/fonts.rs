@@ -78,7 +78,7 @@ impl Fonts {
         atlas.clear();
 
         let (icons, text): (Vec<char>, Vec<char>) =
-            self.loaded.iter().partition(|character| ICONS.contains(character));
+            self.loaded.iter().partition(|character| ICONS.contains(*character));
         self.text_ranges = ranges([LATIN_1, '…'..='…'].into_iter(), &text);
         self.icon_ranges = ranges([].into_iter(), &icons);
         // Scripts before U+0530 (Latin, Greek, Cyrillic) and punctuation are all in Noto Sans.

@@ -114,11 +114,12 @@ impl Report {
     fn project(&mut self, engine: &mut Engine) {
         let scripts_compiled = self.scripts(engine);
         let project = engine.assets().project();
-        if let Some(start) = project.start_scene().filter(|start| !start.is_file()) {
-            let (file, start) =
-                (project.file().unwrap_or(project.root()).display(), start.display());
-            self.faults
-                .push(format!("{file}: its start scene is missing: no such file as {start}"));
+        for (what, path) in [("start scene", project.start_scene()), ("icon", project.icon())] {
+            if let Some(path) = path.filter(|path| !path.is_file()) {
+                let (file, path) =
+                    (project.file().unwrap_or(project.root()).display(), path.display());
+                self.faults.push(format!("{file}: its {what} is missing: no such file as {path}"));
+            }
         }
         self.actions(project);
         project.unportable_names().iter().for_each(|warning| log::warn!("{warning}"));

@@ -57,6 +57,10 @@ impl Destination {
                 let cause = "it holds files, and is not an earlier export; name a new folder";
                 return Err(io::Error::new(ErrorKind::DirectoryNotEmpty, cause));
             }
+            if is_running(&path.join("game.exe")) {
+                let cause = "the game in it is running; close it first";
+                return Err(io::Error::new(ErrorKind::ResourceBusy, cause));
+            }
             WorkFolder::new(path, STAGING)
         };
         Ok(Self { staging: stage().map_err(Error::writing(path))?, folder })
@@ -89,11 +93,18 @@ impl Destination {
         for file in &new {
             let path = folder.join(file);
             let made = path.parent().map_or(Ok(()), fs::create_dir_all);
-            made.and_then(|()| fs::rename(staging.join(file), &path))
+            made.and_then(|()| filbert_files::rename(&staging.join(file), &path))
                 .map_err(Error::writing(&path))?;
         }
         write_list(folder, &new)
     }
+}
+
+/// Whether Windows is running a program, and so would refuse to replace its libraries.
+fn is_running(program: &Path) -> bool {
+    const SHARING_VIOLATION: i32 = 32;
+    let open = || filbert_files::retry_while_busy(|| fs::File::options().write(true).open(program));
+    cfg!(windows) && open().is_err_and(|error| error.raw_os_error() == Some(SHARING_VIOLATION))
 }
 
 /// The files of the export in a folder, if there is one.

@@ -1,10 +1,15 @@
 //! Exported games: writing one, and opening it again.
 //!
 //! The program that exports a game is copied to be its player. So the pack and the scripts always
-//! match the player, and a game in Rust is exported in the same way as any other.
+//! match the player, and a game in Rust is exported in the same way as any other. For another
+//! [`Platform`], a build of the same program for that platform is copied instead.
 
+mod cross_build;
 mod destination;
+mod platform;
 mod player;
+mod strip;
+mod windows_program;
 
 use std::collections::HashSet;
 use std::io::Write;
@@ -12,13 +17,15 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use filbert_assets::{EXPORT_LIST, Listing, Opened, Pack, PackedFile, Project};
-use filbert_files::WorkFolder;
+use filbert_files::{WorkFolder, paths};
 
+pub use self::cross_build::CrossBuild;
 use self::destination::Destination;
-use crate::{App, Engine, Error, Report};
+pub use self::platform::Platform;
+use crate::{App, Engine, Error, Report, game_log};
 
 /// The file of the licences of the player's dependencies. A release has it beside its programs.
-const NOTICES: &str = "THIRD-PARTY-NOTICES.md";
+pub const NOTICES: &str = "THIRD-PARTY-NOTICES.md";
 
 /// The folder of an exported game.
 pub(crate) struct Folder(PathBuf);
@@ -26,7 +33,7 @@ pub(crate) struct Folder(PathBuf);
 impl Folder {
     /// The folder that holds this program, even if it was started through a link.
     pub fn of_this_program() -> Self {
-        let program = env::current_exe().and_then(fs::canonicalize).unwrap_or_default();
+        let program = env::current_exe().map(|it| paths::real(&it)).unwrap_or_default();
         Self(program.parent().map(Path::to_owned).unwrap_or_default())
     }
 
@@ -34,8 +41,8 @@ impl Folder {
         self.pack().exists() || self.0.join(EXPORT_LIST).exists()
     }
 
-    fn player(&self) -> PathBuf {
-        self.0.join("game").with_extension(env::consts::EXE_EXTENSION)
+    fn player(&self, target: Option<Platform>) -> PathBuf {
+        self.0.join(Platform::program_name(target, "game"))
     }
 
     fn pack(&self) -> PathBuf {
@@ -49,9 +56,10 @@ impl Folder {
         self.0.join("bin")
     }
 
-    /// Gives an engine the game's assets and scripts, and reads a scene.
+    /// Gives an engine the game's assets and scripts, starts its log, and reads a scene.
     pub fn open(&self, engine: &mut Engine, scene: Option<&Path>) -> Result<Opened, Error> {
         let (assets, opened) = Pack::open(self.pack())?.open_game(scene)?;
+        game_log::open(opened.project.settings());
         engine.set_packed_assets(assets);
         #[cfg(feature = "scripting")]
         if destination::listed(&self.0).iter().flatten().any(|file| file.starts_with("bin"))
@@ -74,6 +82,10 @@ pub(crate) struct Export<'a> {
     pub print_list: bool,
     /// For a game in Rust, the folder of its crate.
     pub crate_folder: Option<&'a Path>,
+    /// The platform to export for, if it is not this one.
+    pub target: Option<Platform>,
+    /// This program as it was built for that platform, if Cargo is not to build it.
+    pub player: Option<&'a Path>,
 }
 
 impl Export<'_> {
@@ -87,9 +99,16 @@ impl Export<'_> {
         let listing = if let Some(out) = self.out {
             let destination = Destination::prepare(out)?;
             let staged = Folder(destination.staging().to_owned());
-            self.add_programs(&engine, &staged)?;
+            #[cfg(feature = "scripting")]
+            self.add_scripts(&engine, &staged)?;
             let listing = self.pack(&engine, &staged)?;
+            self.add_player(&engine, &staged)?;
             destination.commit()?;
+            if cfg!(windows) && self.target == Some(Platform::LinuxX64) {
+                log::warn!(
+                    "Windows can't mark a file as a program, so on Linux run: chmod +x game"
+                );
+            }
             listing
         } else {
             let parent = env::temp_dir();
@@ -125,20 +144,60 @@ impl Export<'_> {
         }
     }
 
-    #[cfg_attr(not(feature = "scripting"), allow(unused_variables))]
-    fn add_programs(&self, engine: &Engine, staged: &Folder) -> Result<(), Error> {
-        #[cfg(feature = "scripting")]
-        if let Some(scripts) = engine.scripts() {
-            scripts.save(&staged.scripts())?;
-            filbert_scripting::Dotnet::find()?.copy_runtime(&staged.scripts().join("dotnet"))?;
+    /// Adds the compiled scripts, if there are any, and the .NET runtime that plays them.
+    #[cfg(feature = "scripting")]
+    fn add_scripts(&self, engine: &Engine, staged: &Folder) -> Result<(), Error> {
+        let Some(scripts) = engine.scripts() else { return Ok(()) };
+        let runtime = match self.target {
+            Some(target) => target
+                .dotnet_in(&target.dotnet_folder()?)
+                .ok_or_else(|| target.lacks(".NET runtime"))?,
+            None => filbert_scripting::Dotnet::find()?.runtime().clone(),
+        };
+        scripts.save(&staged.scripts())?;
+        let to = staged.scripts().join("dotnet");
+        match engine.assets().project().settings().export.whole_runtime {
+            true => runtime.copy_all(&to)?,
+            false => runtime.copy_for(scripts, &to)?,
         }
-        let (player, notices) = (staged.player(), Folder::of_this_program().0.join(NOTICES));
-        player::copy(&player, self.crate_folder).map_err(Error::writing(&player))?;
+        Ok(())
+    }
+
+    /// Adds the player, and the notices that lie beside it.
+    fn add_player(&self, engine: &Engine, staged: &Folder) -> Result<(), Error> {
+        let (from, to) = (self.find_player()?, staged.player(self.target));
+        let unusable = |cause: String| Error::Export(format!("{}: {cause}", from.display()));
+        let program = fs::read(&from).map_err(|cause| unusable(cause.to_string()))?;
+        if let Some(target) = self.target.filter(|target| !target.can_run(&program)) {
+            return Err(unusable(format!("this is not a program for {target}")));
+        }
+        player::write(program, &to, engine.assets(), self.crate_folder)
+            .map_err(Error::writing(&to))?;
+        let notices = from.with_file_name(NOTICES);
         if notices.is_file() {
             let copy = staged.0.join(NOTICES);
             fs::copy(notices, &copy).map_err(Error::writing(&copy))?;
         }
         Ok(())
+    }
+
+    /// This program, or its build for the target. Cargo builds a game in Rust if need be.
+    fn find_player(&self) -> Result<PathBuf, Error> {
+        let own = env::current_exe().map_err(|cause| Error::Export(cause.to_string()))?;
+        let own = paths::real(&own);
+        match (self.target, self.player, self.crate_folder) {
+            (None, ..) => Ok(own),
+            (Some(_), Some(player), _) => Ok(player.to_owned()),
+            (Some(target), None, Some(folder)) => {
+                let name = own.file_stem().unwrap_or_default().to_string_lossy();
+                let mut build = CrossBuild::new(target, folder, &name);
+                build.cargo.args((!cfg!(debug_assertions)).then_some("--release"));
+                build.run()
+            }
+            (Some(target), None, None) => {
+                Err(Error::Export(format!("give this program's build for {target} with --player")))
+            }
+        }
     }
 
     fn describe(&self, Listing { packed, left_out, .. }: &Listing) -> String {

@@ -24,7 +24,8 @@ pub use profile::ProfileArgs;
 use winit::dpi::PhysicalSize;
 use winit::window::Window;
 
-use crate::{App, Engine, Error, Player, Recording, window};
+use crate::icon::Icon;
+use crate::{App, Engine, Error, Player, Recording, game_log, window};
 
 /// Does what `filbert run PATH` does. `extend` adds a game's own plugins to the engine.
 pub fn run(
@@ -80,9 +81,15 @@ impl Setup<'_> {
     fn play_in_window(&mut self, engine: Engine) -> Result<Played, Error> {
         #[cfg(feature = "audio")]
         let engine = engine.with_default_speakers();
+        let icon = Icon::of(engine.assets()).and_then(|icon| icon.for_window());
         let attributes = Window::default_attributes()
+            .with_window_icon(icon.clone())
             .with_title(self.opened.project.name().replace(char::is_control, " "))
             .with_inner_size(PhysicalSize::new(self.args.size.width, self.args.size.height));
+        #[cfg(windows)]
+        let attributes = winit::platform::windows::WindowAttributesExtWindows::with_taskbar_icon(
+            attributes, icon,
+        );
         let (mut player, ended) =
             window::play_to_end(attributes, |gpu| self.player(engine.with_gpu(gpu)))?;
         if self.args.screenshot.is_some() || player.frames() == 0 {
@@ -135,6 +142,7 @@ impl Setup<'_> {
     }
 
     fn player(&mut self, mut engine: Engine) -> Result<Player, Error> {
+        engine.gpu().inspect(|gpu| game_log::note(format_args!("GPU: {}", gpu.description())));
         self.compiled = engine.is_packed() || compile_scripts(&mut engine);
         let mut app = App::new(&engine);
         app.set_seed(self.seed());

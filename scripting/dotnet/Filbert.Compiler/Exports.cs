@@ -11,7 +11,7 @@ using Filbert.Hosting;
 namespace Filbert.Compiler;
 
 /// <summary>What to do with a request's sources. It matches <c>CompilerJob</c> in src/messages.rs.</summary>
-internal enum CompilerJob : uint { Scripts, Library, Reference }
+internal enum CompilerJob : uint { Scripts, Library, Reference, RuntimeReach }
 
 internal static unsafe class Exports
 {

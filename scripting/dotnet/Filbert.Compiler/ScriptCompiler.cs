@@ -18,7 +18,7 @@ namespace Filbert.Compiler;
 internal static class ScriptCompiler
 {
     private const string ScriptsName = "Scripts";
-    private const string GeneratedName = "Filbert.Generated";
+    public const string GeneratedName = "Filbert.Generated";
 
     private static readonly CSharpParseOptions s_parseOptions =
         new(LanguageVersion.Latest, DocumentationMode.Parse, preprocessorSymbols: ["FILBERT"]);
@@ -47,6 +47,10 @@ internal static class ScriptCompiler
                 .Select(path => MetadataReference.CreateFromFile(path)),
         ];
         var job = request.Read<CompilerJob>();
+        if (job == CompilerJob.RuntimeReach)
+        {
+            return RuntimeReach.Run(ref request);
+        }
         var trees = new List<SyntaxTree>();
         var diagnostics = new List<Diagnostic>();
         for (int left = request.Count(); left > 0; left--)

@@ -20,7 +20,7 @@ use super::{
 };
 use crate::{
     ScriptError,
-    toolchain::{self, InstalledRuntime, Toolchain, TryOnce},
+    toolchain::{self, DotnetRuntime, Toolchain, TryOnce},
 };
 
 static RUNTIME: TryOnce<Runtime> = TryOnce::new();
@@ -57,7 +57,7 @@ impl Runtime {
     pub fn get_from(folder: &Path) -> Result<&'static Self, ScriptError> {
         RUNTIME.get_or_try(|| {
             let folder = std::path::absolute(folder).map_err(ScriptError::io(folder))?;
-            Self::start(&InstalledRuntime::find(&folder.join("dotnet"))?, &folder)
+            Self::start(&DotnetRuntime::find(&folder.join("dotnet"))?, &folder)
         })
     }
 
@@ -90,14 +90,14 @@ impl Runtime {
         &self.functions
     }
 
-    fn start(dotnet: &InstalledRuntime, folder: &Path) -> Result<Self, ScriptError> {
+    fn start(dotnet: &DotnetRuntime, folder: &Path) -> Result<Self, ScriptError> {
         Self::try_start(dotnet, folder).map_err(|cause| {
             let root = dotnet.root.display();
             ScriptError::Dotnet(format!("starting the runtime in {root}: {cause}"))
         })
     }
 
-    fn try_start(dotnet: &InstalledRuntime, folder: &Path) -> Result<Self, Box<dyn Error>> {
+    fn try_start(dotnet: &DotnetRuntime, folder: &Path) -> Result<Self, Box<dyn Error>> {
         prepare_thread();
         let [api, config] = toolchain::HOST_FILES.map(|it| PdCString::from_os_str(folder.join(it)));
         let root = PdCString::from_os_str(&dotnet.root)?;

@@ -9,9 +9,10 @@ use std::{
 
 use filbert_files::paths;
 
+use super::DotnetRuntime;
 use crate::ScriptError;
 
-const MAJOR_VERSION: u32 = 10;
+pub(super) const MAJOR_VERSION: u32 = 10;
 
 /// Where installers put .NET, each as an environment variable and a path under its folder.
 const USUAL_PLACES: &[(&str, &str)] = if cfg!(windows) {
@@ -44,41 +45,38 @@ const UNIX_FOLDERS: &[&str] = &[
 /// An installed .NET SDK.
 #[derive(Clone, Debug)]
 pub struct Dotnet {
-    runtime: InstalledRuntime,
+    runtime: DotnetRuntime,
     sdk_version: String,
     references: PathBuf,
 }
 
-/// An installed .NET runtime, which is all that playing compiled scripts needs.
-#[derive(Clone, Debug)]
-pub(crate) struct InstalledRuntime {
-    pub root: PathBuf,
-    pub hostfxr: PathBuf,
-    /// A file in the folder of the runtime's libraries.
-    base_library: PathBuf,
-}
-
-impl InstalledRuntime {
+impl DotnetRuntime {
     /// Uses the runtime in `bundled` if there is one, and otherwise looks where [`Dotnet::find`]
     /// does.
-    pub fn find(bundled: &Path) -> Result<Self, ScriptError> {
+    pub(crate) fn find(bundled: &Path) -> Result<Self, ScriptError> {
         let elsewhere = |_| search(&Machine::current(), Self::at);
         Self::at(bundled).or_else(elsewhere).map_err(|_| ScriptError::RuntimeMissing)
     }
 
-    /// The runtime in this folder, or the name of the part that is missing.
     fn at(root: &Path) -> Result<Self, &'static str> {
-        let root = paths::canonical(root).map_err(|_| "runtime")?;
-        let library = format!("{}hostfxr{}", consts::DLL_PREFIX, consts::DLL_SUFFIX);
+        Self::with_host(root, &format!("{}hostfxr{}", consts::DLL_PREFIX, consts::DLL_SUFFIX))
+    }
+
+    /// The runtime in a folder, or the name of the part that is missing. It may be another
+    /// platform's, which is told by the file name of its host library, such as `hostfxr.dll`.
+    pub fn with_host(root: &Path, host_library: &str) -> Result<Self, &'static str> {
+        let root = paths::real(root);
         let (_, base_library) = newest(
             &root.join("shared/Microsoft.NETCore.App"),
             is_supported_version,
             "System.Runtime.dll",
         )
         .ok_or("runtime")?;
-        let (_, hostfxr) = newest(&root.join("host/fxr"), |major| major >= MAJOR_VERSION, &library)
-            .ok_or("host")?;
-        Ok(Self { root, hostfxr, base_library })
+        let is_new_enough = |major| major >= MAJOR_VERSION;
+        let (_, hostfxr) =
+            newest(&root.join("host/fxr"), is_new_enough, host_library).ok_or("host")?;
+        let libraries = paths::folder_of(&base_library).to_owned();
+        Ok(Self { root, hostfxr, libraries })
     }
 }
 
@@ -104,23 +102,8 @@ impl Dotnet {
         program_in(self.root())
     }
 
-    /// Copies what playing needs into a folder: the runtime and its licences, without the SDK.
-    pub fn copy_runtime(&self, to: &Path) -> Result<(), ScriptError> {
-        let InstalledRuntime { root, hostfxr, base_library } = &self.runtime;
-        let libraries = base_library.parent().unwrap_or(root);
-        let mut files = vec![hostfxr.clone()];
-        for entry in fs::read_dir(libraries).map_err(ScriptError::io(libraries))? {
-            files.push(entry.map_err(ScriptError::io(libraries))?.path());
-        }
-        files.extend(["LICENSE.txt", "ThirdPartyNotices.txt"].map(|name| root.join(name)));
-        files.iter().filter(|file| file.is_file()).try_for_each(|file| {
-            let copy = to.join(file.strip_prefix(root).expect("it was found under the root"));
-            let made = copy.parent().map_or(Ok(()), fs::create_dir_all);
-            made.and_then(|()| fs::copy(file, &copy)).map(drop).map_err(ScriptError::io(copy))
-        })
-    }
-
-    pub(crate) fn runtime(&self) -> &InstalledRuntime {
+    /// The runtime that comes with it.
+    pub fn runtime(&self) -> &DotnetRuntime {
         &self.runtime
     }
 
@@ -144,7 +127,7 @@ impl Dotnet {
         let (sdk_version, _) =
             newest(&root.join("sdk"), is_supported_version, "Roslyn/bincore/csc.dll")
                 .ok_or("SDK")?;
-        let runtime = InstalledRuntime::at(root)?;
+        let runtime = DotnetRuntime::at(root)?;
         let packs = runtime.root.join("packs/Microsoft.NETCore.App.Ref");
         let framework = format!("ref/net{MAJOR_VERSION}.0");
         let (_, references) =

@@ -3,6 +3,7 @@
 mod build;
 mod cache;
 mod find;
+mod runtime;
 
 use std::{
     path::PathBuf,
@@ -11,7 +12,7 @@ use std::{
 
 pub(crate) use build::{HOST_FILES, api_sources, api_version};
 pub use find::Dotnet;
-pub(crate) use find::InstalledRuntime;
+pub use runtime::DotnetRuntime;
 
 use crate::ScriptError;
 

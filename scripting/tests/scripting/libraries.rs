@@ -77,7 +77,7 @@ fn a_library_is_referenced_holds_scripts_and_ships_without_the_sdk() {
     // This is longer than the 260 characters that Windows allows by default.
     let game = temporary.path().join("long".repeat(60));
     scripts.save(&game).unwrap();
-    Dotnet::find().unwrap().copy_runtime(&game.join("dotnet")).unwrap();
+    Dotnet::find().unwrap().runtime().copy_all(&game.join("dotnet")).unwrap();
     let played = Command::new(env::current_exe().unwrap())
         .arg("libraries::a_library_is_referenced")
         .env(STORED, &game)

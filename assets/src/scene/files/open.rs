@@ -64,12 +64,21 @@ impl Project {
     /// The path of the scene that opens first. If the scene has moved, it is found through its
     /// sidecar.
     pub fn start_scene(&self) -> Option<PathBuf> {
-        let written = self.settings().start_scene.as_ref().filter(|path| !path.is_empty())?;
-        let path = paths::resolve(self.root(), written);
+        self.find_file(self.settings().start_scene.as_ref()?)
+    }
+
+    /// The path of the game's icon, which is found in the same way.
+    pub fn icon(&self) -> Option<PathBuf> {
+        self.find_file(self.settings().icon.as_ref()?)
+    }
+
+    fn find_file(&self, written: &str) -> Option<PathBuf> {
+        let written = Some(written.to_owned()).filter(|path| !path.is_empty())?;
+        let path = paths::resolve(self.root(), &written);
         if path.exists() || self.kind() != ProjectKind::Filbert {
             return Some(path);
         }
         let assets = Assets::new(self.clone());
-        assets.path_of(assets.follow(&AssetLink { path: written.clone(), id: None })).or(Some(path))
+        assets.path_of(assets.follow(&AssetLink { path: written, id: None })).or(Some(path))
     }
 }

@@ -80,14 +80,20 @@ fn pages(fields: &mut Fields, queue: &EventQueue, settings: &mut ProjectSettings
     let (ui, mut changed) = (fields.ui, false);
     let Some(_tabs) = ui.tab_bar("pages") else { return false };
     if let Some(_tab) = ui.tab("General") {
-        changed |= fields.edit("Project", settings, |name| name == "name");
+        changed |= fields.edit("Project", settings, |name| name == "name" || name == "version");
         fields.label("Start scene", "The scene that the game opens with.");
         let current = settings.start_scene.as_deref().unwrap_or("None");
         if let Some((id, _)) = fields.file("Project.start_scene", current, &[FileType::Scene]) {
             (settings.start_scene, changed) = (fields.document.assets().name_of(id), true);
         }
+        fields.label("Icon", "The picture for the game's window and its program.");
+        let current = settings.icon.as_deref().unwrap_or("None");
+        if let Some((id, _)) = fields.file("Project.icon", current, &[FileType::TEXTURE]) {
+            (settings.icon, changed) = (fields.document.assets().name_of(id), true);
+        }
         let has_own_row = |name: &str| {
-            ["name", "id", "saves_from", "start_scene", "actions", "export"].contains(&name)
+            ["name", "version", "icon", "id", "saves_from", "start_scene", "actions", "export"]
+                .contains(&name)
         };
         changed |= fields.edit("Project", settings, |name| !has_own_row(name));
     }

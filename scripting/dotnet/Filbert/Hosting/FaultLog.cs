@@ -3,6 +3,7 @@
 using System;
 using System.Collections.Generic;
 using System.Diagnostics;
+using System.IO;
 using System.Reflection;
 using System.Runtime.CompilerServices;
 using System.Runtime.Loader;
@@ -148,6 +149,11 @@ internal sealed class FaultLog
         try
         {
             string message = cause is AbortException ? cause.Message : $"{name}: {cause.Message}";
+            if (cause is FileNotFoundException { FileName: { } file }
+                && file.StartsWith("System.", StringComparison.Ordinal))
+            {
+                message = $"{message.TrimEnd()} If the export left it out, set export.whole_runtime in the project.";
+            }
             return message.Length > MaxMessageLength ? message[..MaxMessageLength] + "..." : message;
         }
         catch (Exception)

@@ -1,5 +1,10 @@
 //! Exports a project by running a player with `--export`: the stock player, or the project's own
-//! crate.
+//! crate. It also sets up what exporting for another platform needs.
+
+mod add_target;
+mod fetch_dotnet;
+mod players;
+mod tools;
 
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
@@ -8,8 +13,10 @@ use std::{env, fs};
 
 use filbert::Error;
 use filbert::assets::Project;
+use filbert::export::Platform;
 
-const PLAYER: &str = "filbert-player";
+pub(crate) use self::add_target::AddTarget;
+pub(crate) use self::players::missing_for;
 
 /// The resource that names the program to export in place of the stock player, if there is one.
 #[derive(Default)]
@@ -18,6 +25,8 @@ pub(crate) struct CustomPlayer(pub Option<PathBuf>);
 /// One export, ready to run.
 pub(crate) struct Export {
     command: Command,
+    /// The platform to export for, if it is not this one.
+    target: Option<Platform>,
 }
 
 impl Export {
@@ -30,10 +39,24 @@ impl Export {
             command.current_dir(project.root()).arg("run");
             command.args((!is_debug).then_some("--release")).arg("--");
         } else {
-            command = Command::new(player.map_or_else(stock_player, Path::to_owned));
+            command = Command::new(player.map_or_else(players::stock, Path::to_owned));
         }
         command.arg(project.file().unwrap_or(project.root())).stdin(Stdio::null());
-        Self { command }
+        Self { command, target: None }
+    }
+
+    /// Exports for `target`. A crate builds its own player for it, and the stock player is looked up.
+    pub fn for_target(mut self, target: Platform) -> Result<Self, Error> {
+        if target.is_current() {
+            return Ok(self);
+        }
+        self.command.args(["--target", &target.to_string()]);
+        if self.command.get_program() == players::stock() {
+            let player =
+                players::find(target).ok_or_else(|| target.lacks("player of this Filbert"))?;
+            self.command.arg("--player").arg(player);
+        }
+        Ok(Self { target: Some(target), ..self })
     }
 
     /// Makes the export print each file that it packs or leaves out.
@@ -53,7 +76,7 @@ impl Export {
     pub fn run(mut self, out: Option<&Path>) -> Result<Option<PathBuf>, Error> {
         out.inspect(|out| self.write_into(out));
         match self.command.status().map_err(|cause| self.not_started(&cause))?.success() {
-            true => out.map(game_in).transpose(),
+            true => out.map(|out| self.game_in(out)).transpose(),
             false => Err(Error::Export("see the messages above".into())),
         }
     }
@@ -70,7 +93,7 @@ impl Export {
         let errors = errors.collect::<Vec<_>>().join("\n");
         let cause = if errors.is_empty() { output.status.to_string() } else { errors };
         match output.status.success() {
-            true => game_in(out),
+            true => self.game_in(out),
             false => Err(Error::Export(cause.trim_start_matches("error: ").to_owned())),
         }
     }
@@ -84,22 +107,15 @@ impl Export {
         };
         Error::Export(format!("{program} cannot be started: {cause}{advice}"))
     }
-}
 
-fn game_in(out: &Path) -> Result<PathBuf, Error> {
-    let game = out.join("game").with_extension(env::consts::EXE_EXTENSION);
-    let cause = "the crate's `main` must call `filbert::run::main`";
-    if game.is_file() { Ok(game) } else { Err(Error::Export(cause.into())) }
+    fn game_in(&self, out: &Path) -> Result<PathBuf, Error> {
+        let game = out.join(Platform::program_name(self.target, "game"));
+        let cause = "the crate's `main` must call `filbert::run::main`";
+        if game.is_file() { Ok(game) } else { Err(Error::Export(cause.into())) }
+    }
 }
 
 /// Whether the project is a game in Rust.
 pub(crate) fn has_crate(project: &Project) -> bool {
     fs::read_to_string(project.root().join("Cargo.toml")).is_ok_and(|it| it.contains("filbert"))
-}
-
-/// The stock player: the one beside this executable, or else the one on `PATH`.
-fn stock_player() -> PathBuf {
-    let name = Path::new(PLAYER).with_extension(env::consts::EXE_EXTENSION);
-    let beside = env::current_exe().and_then(fs::canonicalize).map(|it| it.with_file_name(&name));
-    beside.ok().filter(|player| player.is_file()).unwrap_or(name)
 }

@@ -1,0 +1,118 @@
+//! An exported game's log file, and the crash report that the log becomes if the game crashes.
+
+mod file;
+#[allow(unsafe_code)]
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod system;
+
+use std::backtrace::Backtrace;
+use std::env::consts::{ARCH, OS};
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::OnceLock;
+use std::{fmt, thread};
+
+use filbert_assets::ProjectSettings;
+use log::{Log, Metadata, Record};
+
+use self::file::LogFile;
+use crate::logger::Line;
+use crate::{Error, StderrLogger, saves};
+
+static LOG: OnceLock<OpenLog> = OnceLock::new();
+
+struct OpenLog {
+    file: LogFile,
+    /// Whether standard error leads to the file, so that what is printed must not be added again.
+    holds_stderr: bool,
+}
+
+/// Plays an exported game. If that fails or panics, it tells the player which file to send.
+pub(crate) fn watch(play: impl FnOnce() -> Result<(), Error>) -> Result<(), Error> {
+    system::attach_console();
+    StderrLogger::install_wrapper(&Logger);
+    let ended = panic::catch_unwind(AssertUnwindSafe(play)).unwrap_or_else(|panic| {
+        if let Some(log) = LOG.get() {
+            log.file.become_crash_report();
+            tell_of_crash(log);
+        }
+        panic::resume_unwind(panic)
+    });
+    if let Err(error) = &ended {
+        log::error!("{error}");
+        // A game whose scripts failed on the way was still played to its end.
+        if !matches!(error, Error::ScriptsFailed) {
+            let log = LOG.get().map(|it| format!("\n\nThe log is {}", it.file.path().display()));
+            system::alert(&format!("The game has stopped: {error}{}", log.unwrap_or_default()));
+        }
+    }
+    close();
+    ended
+}
+
+/// Starts the log of the game that has these settings. A game that can't have a log plays without.
+pub(crate) fn open(settings: &ProjectSettings) {
+    let folder = saves::data_folder()
+        .and_then(|data| Ok(data.join("logs").join(saves::file_name(&settings.name)?)));
+    let file = match folder.and_then(|it| LogFile::create(&it).map_err(Error::writing(&it))) {
+        Ok(file) => file,
+        Err(error) => return log::debug!("there will be no log: {error}"),
+    };
+    LOG.get_or_init(|| OpenLog { holds_stderr: system::capture_stderr(file.file()), file });
+    note(format_args!("Game: {} {}", settings.name, settings.version));
+    note(format_args!("Engine: Filbert {} on {OS} {ARCH}", env!("CARGO_PKG_VERSION")));
+
+    let print_panic = panic::take_hook();
+    panic::set_hook(Box::new(move |panic| {
+        let thread = thread::current();
+        let name = thread.name().unwrap_or("unnamed");
+        note(format_args!("thread '{name}' {panic}"));
+        note_call_stack();
+        print_panic(panic);
+    }));
+    system::catch_faults();
+}
+
+/// Adds a line to the log, if there is one, without printing it.
+pub(crate) fn note(line: fmt::Arguments<'_>) {
+    LOG.get().inspect(|log| log.file.add(&format!("{line}\n")));
+}
+
+/// Adds this thread's call stack. A program with no names in it gives only addresses, which vary
+/// from run to run, so this function's own is given to measure them from.
+fn note_call_stack() {
+    let own = note_call_stack as fn();
+    note(format_args!("{:#}note_call_stack is at {own:p}", Backtrace::force_capture()));
+}
+
+/// Marks the log as that of a game that did not crash.
+pub(crate) fn close() {
+    LOG.get().inspect(|log| log.file.close());
+}
+
+fn tell_of_crash(log: &OpenLog) {
+    let message = log.file.crash_message();
+    // Unlike `eprintln!`, this does not panic when standard error is closed.
+    _ = std::io::Write::write_all(&mut std::io::stderr(), message.as_bytes());
+    system::alert(message);
+}
+
+/// Prints each message, and adds it to the log.
+struct Logger;
+
+impl Log for Logger {
+    fn enabled(&self, metadata: &Metadata) -> bool {
+        StderrLogger.enabled(metadata)
+    }
+
+    fn log(&self, record: &Record) {
+        if self.enabled(record.metadata()) {
+            note(format_args!("{}", Line(record)));
+            if !LOG.get().is_some_and(|log| log.holds_stderr) {
+                StderrLogger.log(record);
+            }
+        }
+    }
+
+    fn flush(&self) {}
+}
