@@ -12,10 +12,15 @@ pub const DATA_HOME: &str = if cfg!(windows) { "LOCALAPPDATA" } else { "XDG_DATA
 /// The `filbert` command, with no display.
 pub fn filbert() -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_filbert"));
-    for name in ["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET", "FILBERT_LOG"] {
-        command.env_remove(name);
-    }
+    without_display(command.env_remove("FILBERT_LOG"));
     command
+}
+
+/// Hides the display from a command. Windows always has one, and Wine needs X11's in order to draw.
+pub fn without_display(command: &mut Command) {
+    if !cfg!(windows) {
+        command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env_remove("WAYLAND_SOCKET");
+    }
 }
 
 /// The root of the repository.

@@ -84,6 +84,10 @@ fn faults_are_named_and_have_their_exit_codes() {
         (&["edit", "a.scene", "--sample", "orbits"], 2, "--sample"),
     ];
     for (arguments, code, words) in cases {
+        // Windows always has a display, so these would open a window.
+        if cfg!(windows) && matches!(arguments, [] | ["edit", "broken.scene"]) {
+            continue;
+        }
         let (status, message) = outcome(filbert().current_dir(&folder).args(arguments));
         assert!(
             status == Some(code) && message.contains(words),

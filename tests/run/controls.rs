@@ -116,7 +116,7 @@ fn a_saved_game_outlasts_its_run() {
         assert_eq!(position(&desk.json("d.json"), "Square").x, runs);
     }
     assert_eq!(
-        files_under(&desk.path("data")),
+        files_under(&desk.path("data/filbert/saves")),
         [desk.path("data/filbert/saves/A%2FB/%2E.%2Fruns")]
     );
 }

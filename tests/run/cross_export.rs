@@ -54,7 +54,7 @@ fn an_export_that_lacks_its_target_gives_the_command_and_writes_nothing() {
     assert!(!desk.path("out").exists());
 
     exits_with(2, &mut desk.filbert("export p --out out --target ps5")).says(&["windows-x64"]);
-    exits_with(0, &mut desk.export("p", "out").args(["--target", "linux-x64"]));
+    exits_with(0, desk.export("p", "out").args(["--target", "linux-x64"]));
     assert!(desk.path("out/game").exists());
 }
 

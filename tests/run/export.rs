@@ -25,7 +25,7 @@ impl Desk {
         command.current_dir(self.0.path()).args(words.split_whitespace());
         command.env("FILBERT_DOTNET", self.path("none")).env_remove("DOTNET_ROOT");
         command.env(crate::support::DATA_HOME, self.path("data"));
-        command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
+        crate::support::without_display(&mut command);
         command
     }
 

@@ -280,7 +280,9 @@ fn the_doctor_says_what_is_there_and_how_to_get_the_rest() {
     assert!(found.starts_with("GPU: ") && !found.starts_with("GPU: none"), "{found}");
     let empty = TempDir::new().unwrap();
     let missing = exits_with(0, filbert().arg("doctor").env("FILBERT_DOTNET", empty.path())).out;
-    assert!(missing.contains(".NET: none") && missing.contains("dotnet-sdk=10"), "{missing}");
+    let advice = if cfg!(windows) { "winget install" } else { "dotnet-sdk=10" };
+    assert!(missing.contains(".NET: none") && missing.contains(advice), "{missing}");
+    assert!(found.contains("\nExport for "), "{found}");
 }
 
 #[test]

@@ -17,7 +17,7 @@ fn variable(name: &str) -> PathBuf {
 /// A command that runs a Windows program, with no display.
 fn wine(program: &Path) -> Command {
     let mut command = Command::new(repository().join("scripts/wine"));
-    command.arg(program).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
+    crate::support::without_display(command.arg(program));
     command
 }
 

@@ -87,7 +87,8 @@ impl Fields<'_> {
             }
             ui.visible_rows(files.len(), |index| {
                 let (path, kind) = &files[index];
-                let name = path.strip_prefix(project.root()).unwrap_or(path).to_string_lossy();
+                let name =
+                    crate::files::with_slashes(path.strip_prefix(project.root()).unwrap_or(path));
                 if ui.row(index, Some(kind.icon().0), &name, name == current) {
                     chosen = Some((self.document.assets().id_of(path), *kind));
                 }
