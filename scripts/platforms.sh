@@ -8,8 +8,29 @@ wine_prefix=$data_dir/wine
 
 need_rust_target() {
     [[ -d $(rustc --print target-libdir --target "$1") ]] && return
-    { announce "Rust's standard library for $1" && rustup target add "$1"; } ||
+    { announce "Rust's standard library for $1, into your toolchain" && { rustup target add "$1" || build_rust_target "$1"; }; } ||
         die "Rust can't build for $1. Run: rustup target add $1"
+}
+
+# For a machine where rustup can't download: builds the library from conda-forge's copy of its source.
+build_rust_target() {
+    local version source library work
+    read -r _ version _ < <(rustc --version)
+    source=$data_dir/rust-src/lib/rustlib/src/rust/library library=$(rustc --print target-libdir --target "$1")
+    conda_program >/dev/null && conda_install "$data_dir/rust-src" "rust-src=$version" && work=$(mktemp -d) || return
+    (
+        export RUSTC_BOOTSTRAP=1
+        cargo new --quiet --vcs none --lib "$work/empty" && cd "$work/empty" &&
+            __CARGO_TESTS_ONLY_SRC_ROOT=$source RUSTFLAGS=-Cembed-bitcode=yes \
+                cargo build --release --target "$1" --target-dir "$work/target" -Zbuild-std=std,panic_unwind,panic_abort,test || exit
+        mkdir "$work/lib" && cp "$work/target/$1"/release/deps/*.{rlib,rmeta} "$work/lib" && rm "$work"/lib/libempty-* || exit
+        [[ $1 == *-windows-gnu ]] || exit 0
+        for object in rsbegin rsend; do
+            rustc --target "$1" --emit=obj -o "$work/lib/$object.o" "$source/rtstartup/$object.rs" || exit
+        done
+    ) && mkdir -p "${library%/*}" && mv "$work/lib" "$library"
+    rm -rf "$work"
+    [[ -d $library ]]
 }
 
 # Build scripts and macros run on this machine, so cross-building also needs its C compiler and library.

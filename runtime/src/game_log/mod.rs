@@ -116,3 +116,47 @@ impl Log for Logger {
 
     fn flush(&self) {}
 }
+
+#[cfg(test)]
+mod tests {
+    use std::process::Command;
+    use std::{env, fs, hint};
+
+    use super::*;
+
+    fn recurse(depth: u64) -> u64 {
+        if hint::black_box(true) { hint::black_box(recurse(depth + 1)) } else { depth }
+    }
+
+    /// It runs itself again, as a game that crashes.
+    #[test]
+    #[cfg_attr(target_os = "macos", ignore = "no variable moves the data folder")]
+    fn a_panic_and_a_stack_overflow_each_leave_a_report_at_once() {
+        if let Ok(crash) = env::var("FILBERT_TEST_CRASH") {
+            _ = watch(|| {
+                let mut settings = ProjectSettings::default();
+                settings.name = "Nuts".into();
+                open(&settings);
+                log::warn!("low on nuts");
+                assert!(crash != "panic", "no nuts");
+                panic!("{}", recurse(0))
+            });
+        }
+        let overflow = if cfg!(windows) { "exception 0xC00000FD at" } else { "with SIGSEGV" };
+        for (crash, expected) in [("panic", ["no nuts", "::watch"]), ("overflow", [overflow; 2])] {
+            let (data, mut game) =
+                (tempfile::tempdir().unwrap(), Command::new(env::current_exe().unwrap()));
+            game.args(["a_panic_and_a_stack_overflow", "--nocapture"])
+                .env("FILBERT_TEST_CRASH", crash);
+            game.env(if cfg!(windows) { "LOCALAPPDATA" } else { "XDG_DATA_HOME" }, data.path());
+            assert!(!game.output().unwrap().status.success());
+            let report =
+                fs::read_to_string(data.path().join("filbert/logs/Nuts/crash.txt")).unwrap();
+            assert!(
+                report.starts_with("Game: Nuts") && report.contains("warning: low on nuts"),
+                "{report}"
+            );
+            assert!(expected.iter().all(|text| report.contains(text)), "{report}");
+        }
+    }
+}
