@@ -8,13 +8,16 @@ use std::{env, fs, io};
 use xxhash_rust::xxh3::Xxh3;
 
 const ROOT: &str = "..";
+/// What building needs from outside the crates. `filbert-sim` includes its page of the manual.
+const LOOSE_FILES: [&str; 4] =
+    ["Cargo.lock", "Cargo.toml", "docs/simulations.md", "scripts/notices"];
 /// A new file in these folders changes no other file, so Cargo must watch the whole folder.
 const DATA: [&str; 3] = ["samples", "editor/templates", "scripting/dotnet"];
 /// Build output, and what a game doesn't need to build the engine.
 const LEFT_OUT: [&str; 5] = ["__pycache__", "bin", "obj", "target", "tests"];
 
 fn main() -> io::Result<()> {
-    let mut files = Vec::from(["Cargo.lock", "Cargo.toml", "scripts/notices"].map(String::from));
+    let mut files = Vec::from(LOOSE_FILES.map(String::from));
     for name in names_in("")? {
         let is_crate = Path::new(ROOT).join(&name).join("Cargo.toml").exists();
         if name == "samples" || (is_crate && name != "benches" && name != "examples") {

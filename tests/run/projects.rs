@@ -47,6 +47,20 @@ fn a_rust_project_carries_the_engine_and_links_no_editor() {
     let checked = exits_with(0, &mut desk.filbert("check game"));
     assert_eq!(checked.out, "No faults. Files checked: 1.\n");
 
+    // It has every file that its sources include, except for those that only doctests do.
+    let mut sources = files_under(&desk.path("game/.engine"));
+    sources.retain(|it| it.extension().is_some_and(|it| it == "rs") && !it.ends_with("manual.rs"));
+    let mut included = Vec::new();
+    for source in sources {
+        let text = fs::read_to_string(&source).unwrap();
+        let lines = text.lines().filter(|line| !line.starts_with("#[doc"));
+        let paths = lines.flat_map(|line| line.split("include_str!(\"").skip(1));
+        included.extend(paths.map(|rest| source.with_file_name(rest.split('"').next().unwrap())));
+    }
+    assert!(included.len() > 30);
+    included.retain(|file| !file.exists());
+    assert_eq!(included, [] as [PathBuf; 0]);
+
     let tree = |flags: &[&str]| {
         let mut cargo = Command::new(env!("CARGO"));
         cargo.args(["tree", "--offline", "--prefix", "none"]).args(flags);

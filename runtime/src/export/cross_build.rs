@@ -50,7 +50,7 @@ impl CrossBuild {
         let triple = platform.triple();
         program.filter(|_| output.status.success()).ok_or_else(|| {
             Error::CrossBuild(format!(
-                "see above. It needs `rustup target add {triple}`, and {tools}"
+                "see above. Such a build needs `rustup target add {triple}`, and {tools}"
             ))
         })
     }
