@@ -57,6 +57,9 @@ pub enum Error {
     /// A game was not exported.
     #[error("the game was not exported: {0}")]
     Export(String),
+    /// One of an exported game's files is missing.
+    #[error("{}: no such file. Unpack or copy the game's whole folder", .0.display())]
+    IncompleteGame(PathBuf),
     /// A program could not be built for another platform.
     #[error("the build for another platform failed: {0}")]
     CrossBuild(String),

@@ -15,6 +15,7 @@ fn a_game_keeps_a_log_and_each_kind_of_crash_leaves_a_report() {
                 var strlen = System.Runtime.InteropServices.NativeLibrary.GetExport(library, "strlen");
                 System.Runtime.InteropServices.Marshal.GetDelegateForFunctionPointer<Measure>(strlen)(0);
                 break;
+            case "exit": Environment.Exit(0); break;
             case "kill": System.Diagnostics.Process.GetCurrentProcess().Kill(); break;
         }
         } delegate int Measure(nint text); void Unused() {"#;
@@ -30,6 +31,9 @@ fn a_game_keeps_a_log_and_each_kind_of_crash_leaves_a_report() {
         log.ends_with("low on nuts\nThe game closed.\n") && read("crash.txt").is_empty(),
         "{log}"
     );
+
+    exits_with(0, game().env("CRASH", "exit"));
+    assert_eq!(read("log.txt"), log);
 
     assert!(!game().env("CRASH", "kill").output().unwrap().status.success());
     assert_eq!(read("log-previous.txt"), log);
@@ -49,4 +53,26 @@ fn a_game_keeps_a_log_and_each_kind_of_crash_leaves_a_report() {
         );
     }
     assert!(read("crash.txt").contains("low on nuts"));
+}
+
+#[test]
+#[cfg_attr(target_os = "macos", ignore = "no variable moves the data folder")]
+fn a_game_that_a_player_started_logs_dotnets_last_words() {
+    let desk = Desk::with_script("", r#"Environment.FailFast("out of nuts");"#);
+    exits_with(0, &mut desk.export("p", "out"));
+    let mut game = desk.game("out", "");
+    #[cfg(target_os = "linux")]
+    let x = crate::support::Xvfb::start();
+    #[cfg(target_os = "linux")]
+    game.env("DISPLAY", x.display());
+    assert!(!game.output().unwrap().status.success());
+    // On Windows the log becomes the report only at the next start.
+    let file = desk.path(LOGS).join(if cfg!(windows) { "log.txt" } else { "crash.txt" });
+    let text = String::from_utf8_lossy(&fs::read(file).unwrap()).into_owned();
+    assert!(text.contains("out of nuts") && text.contains("S.OnCreate"), "{text}");
+    assert!(text.contains("\nGPU: ") && !text.contains("The game closed"), "{text}");
+
+    let awkward = if cfg!(windows) { "a;b" } else { "a:b" };
+    fs::rename(desk.path("out"), desk.path(awkward)).unwrap();
+    exits_with(1, &mut desk.game(awkward, "--headless --frames 1")).says(&["Rename the folder"]);
 }

@@ -168,6 +168,7 @@ fn every_kind_of_asset_plays_from_the_pack_with_the_project_and_dotnet_gone() {
     fs::remove_dir_all(desk.path("moved é/bin/dotnet")).unwrap();
     exits_with(1, &mut desk.game("moved é", "--headless --hash")).says(&[".NET 10 runtime"]);
     fs::remove_dir_all(desk.path("moved é/bin")).unwrap();
+    fs::remove_file(desk.path("moved é/.filbert-export")).unwrap();
     exits_with(1, &mut desk.game("moved é", "--headless --hash")).says(&["scripts.bin"]);
 }
 

@@ -20,6 +20,8 @@ use crate::scene::{Opened, Scene};
 /// The name of the entry that holds the project's settings. No path starts with a NUL, so no file
 /// has this name.
 const SETTINGS: &str = "\0\0settings";
+/// The name of an empty entry that a game has if its project has scripts.
+const HAS_SCRIPTS: &str = "\0\0scripts";
 
 impl Pack {
     /// Packs a game. The pack holds the project's settings, and its own art, sound and scenes. It
@@ -66,6 +68,9 @@ impl Pack {
             let start_scene = Some(cooker.name_of(assets.id_of(&start)));
             let icon = project.icon().map(|icon| cooker.name_of(assets.id_of(icon)));
             listing = cooker.into_listing();
+            if selection.scripts.as_ref().is_some_and(|scripts| !scripts.is_empty()) {
+                pack.add(derived_id(HAS_SCRIPTS), HAS_SCRIPTS, Content::File, &[])?;
+            }
             let export = ExportSettings::default();
             let mut stored = Encoder::new();
             ProjectSettings { start_scene, icon, export, ..project.settings().clone() }
@@ -74,6 +79,11 @@ impl Pack {
             pack.add(derived_id(SETTINGS), SETTINGS, Content::File, &encode(&stored.into_bytes()))
         })?;
         Ok(listing)
+    }
+
+    /// Whether this is a game whose project had C# scripts. They are not in the pack.
+    pub fn needs_scripts(&self) -> bool {
+        self.asset(derived_id(HAS_SCRIPTS)).is_some()
     }
 
     /// Opens what [`cook_game`](Self::cook_game) made, at its start scene or at the one that had

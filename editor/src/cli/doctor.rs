@@ -41,10 +41,10 @@ fn dotnet() -> String {
 
 fn audio() -> String {
     Speakers::default_device().unwrap_or_else(|| {
-        missing(
-            "Games play without sound. Connect an output; on Linux, also install ALSA's plugin \
-             for your sound server, as with `sudo apt install pipewire-alsa`.",
-        )
+        let plugin = ", and install ALSA's plugin for your sound server, as with \
+                      `sudo apt install pipewire-alsa`";
+        let plugin = if cfg!(target_os = "linux") { plugin } else { "" };
+        missing(format!("Games play without sound. Connect an output{plugin}."))
     })
 }
 

@@ -37,7 +37,7 @@ pub enum ProjectCommand {
         /// A project (its folder or its file), a scene or an asset
         path: PathBuf,
     },
-    /// Write a game that runs by itself, as DIR/game
+    /// Write a game that runs by itself, as DIR/game or DIR/game.exe
     Export {
         /// The project: its folder or its file
         project: PathBuf,

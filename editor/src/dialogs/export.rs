@@ -64,7 +64,12 @@ impl ExportDialog {
                 ui.label(theme::TEXT, "Building and exporting… The first build takes minutes.");
             }
             State::Working(_) => ui.label(theme::TEXT, "Exporting…"),
-            State::Done(game) => message(ui, theme::TEXT, &format!("Exported {}", game.display())),
+            State::Done(game) => {
+                message(ui, theme::TEXT, &format!("Exported {}", game.display()));
+                if cfg!(windows) && self.target == Some(Platform::LinuxX64) {
+                    ui.label(theme::WARNING, "On Linux, first run: chmod +x game");
+                }
+            }
         }
         // If the dialog is hidden, the export continues and reports to the console.
         buttons(ui, [if self.is_working() { "Hide" } else { "OK" }]) == [true] || has_entered

@@ -44,6 +44,7 @@ impl Destination {
         let new_folders = path.ancestors().take_while(|it| it.symlink_metadata().is_err()).count();
         let folder = CreatedFolder { path: path.to_owned(), new_folders };
         let stage = || {
+            filbert_files::names::check_new(path).map_err(io::Error::other)?;
             if path.exists() && !path.is_dir() {
                 return Err(io::Error::new(ErrorKind::NotADirectory, "it is not a folder"));
             }
@@ -108,7 +109,7 @@ fn is_running(program: &Path) -> bool {
 }
 
 /// The files of the export in a folder, if there is one.
-pub(super) fn listed(folder: &Path) -> Option<Files> {
+fn listed(folder: &Path) -> Option<Files> {
     let text = filbert_assets::read_text(folder.join(EXPORT_LIST)).ok()?;
     let mut lines = text.lines();
     // The listed files get deleted, so an edited list must not lead out of the folder.

@@ -58,19 +58,24 @@ impl Folder {
 
     /// Gives an engine the game's assets and scripts, starts its log, and reads a scene.
     pub fn open(&self, engine: &mut Engine, scene: Option<&Path>) -> Result<Opened, Error> {
-        let (assets, opened) = Pack::open(self.pack())?.open_game(scene)?;
+        let pack = Pack::open(require(self.pack())?)?;
+        let (assets, opened) = pack.clone().open_game(scene)?;
         game_log::open(opened.project.settings());
         engine.set_packed_assets(assets);
         #[cfg(feature = "scripting")]
-        if destination::listed(&self.0).iter().flatten().any(|file| file.starts_with("bin"))
-            || self.scripts().join("scripts.bin").exists()
-        {
+        if pack.needs_scripts() || self.scripts().join("scripts.bin").exists() {
+            require(self.scripts().join("scripts.bin"))?;
             let scripts = filbert_scripting::ScriptAssembly::load(&self.scripts())?;
             scripts.start_runtime()?;
             engine.set_scripts(Some(scripts));
         }
         Ok(opened)
     }
+}
+
+/// Fails if one of a game's files is missing, as when it is started from inside an archive.
+fn require(file: PathBuf) -> Result<PathBuf, Error> {
+    if file.exists() { Ok(file) } else { Err(Error::IncompleteGame(file)) }
 }
 
 /// What to export, and where.

@@ -3,6 +3,7 @@
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
 /// The last line of the log of a game that ended in good order.
 const CLOSED: &str = "The game closed.\n";
@@ -18,6 +19,7 @@ pub(super) struct LogFile {
     crash_path: PathBuf,
     /// This is made in advance, since a signal handler must not allocate.
     crash_message: String,
+    has_ended: AtomicBool,
     /// Keeps other copies of the game from using the same files. The log itself isn't locked, since
     /// Windows would then let nobody read it.
     _lock: File,
@@ -40,7 +42,8 @@ impl LogFile {
         }
         let crash_message =
             format!("The game has crashed. Please send its makers {}\n", crash_path.display());
-        Ok(Self { file: File::create(&path)?, path, crash_path, crash_message, _lock: lock })
+        let (file, has_ended) = (File::create(&path)?, AtomicBool::new(false));
+        Ok(Self { file, path, crash_path, crash_message, has_ended, _lock: lock })
     }
 
     pub fn file(&self) -> &File {
@@ -67,11 +70,15 @@ impl LogFile {
     }
 
     pub fn close(&self) {
-        self.add(CLOSED);
+        if !self.has_ended.swap(true, SeqCst) {
+            self.add(CLOSED);
+        }
     }
 
     /// Renames the log to be the crash report. It can still be added to.
     pub fn become_crash_report(&self) {
+        // A crashed game is never said to have closed.
+        self.has_ended.store(true, SeqCst);
         _ = fs::rename(&self.path, &self.crash_path);
     }
 }

@@ -8,6 +8,8 @@ mod system;
 
 use std::backtrace::Backtrace;
 use std::env::consts::{ARCH, OS};
+use std::fs::File;
+use std::io::{self, IsTerminal, Write};
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::OnceLock;
 use std::{fmt, thread};
@@ -23,8 +25,22 @@ static LOG: OnceLock<OpenLog> = OnceLock::new();
 
 struct OpenLog {
     file: LogFile,
-    /// Whether standard error leads to the file, so that what is printed must not be added again.
+    /// Whether standard error has been led into the file.
     holds_stderr: bool,
+    /// Where standard error led at first, if anywhere.
+    first_stderr: Option<File>,
+}
+
+impl OpenLog {
+    /// Prints to where standard error led at first. It takes no lock and allocates nothing.
+    fn print(&self, text: &str) {
+        _ = self.first_stderr.as_ref().map(|mut stderr| stderr.write_all(text.as_bytes()));
+    }
+}
+
+/// A player starts a game with no arguments. Whoever gives some is taken to want its output.
+fn wants_output() -> bool {
+    std::env::args_os().len() > 1
 }
 
 /// Plays an exported game. If that fails or panics, it tells the player which file to send.
@@ -58,7 +74,11 @@ pub(crate) fn open(settings: &ProjectSettings) {
         Ok(file) => file,
         Err(error) => return log::debug!("there will be no log: {error}"),
     };
-    LOG.get_or_init(|| OpenLog { holds_stderr: system::capture_stderr(file.file()), file });
+    // Rust and .NET print their last words to standard error, which a player doesn't see.
+    let (first_stderr, is_seen) =
+        (system::copy_stderr(), wants_output() || io::stderr().is_terminal());
+    let holds_stderr = !is_seen && system::capture_stderr(file.file());
+    LOG.get_or_init(|| OpenLog { file, holds_stderr, first_stderr });
     note(format_args!("Game: {} {}", settings.name, settings.version));
     note(format_args!("Engine: Filbert {} on {OS} {ARCH}", env!("CARGO_PKG_VERSION")));
 
@@ -68,9 +88,14 @@ pub(crate) fn open(settings: &ProjectSettings) {
         let name = thread.name().unwrap_or("unnamed");
         note(format_args!("thread '{name}' {panic}"));
         note_call_stack();
-        print_panic(panic);
+        match LOG.get().filter(|log| log.holds_stderr) {
+            Some(log) => log.print(&format!("thread '{name}' {panic}\n")),
+            None => print_panic(panic),
+        }
     }));
     system::catch_faults();
+    #[cfg(unix)]
+    system::close_at_exit();
 }
 
 /// Adds a line to the log, if there is one, without printing it.
@@ -92,8 +117,7 @@ pub(crate) fn close() {
 
 fn tell_of_crash(log: &OpenLog) {
     let message = log.file.crash_message();
-    // Unlike `eprintln!`, this does not panic when standard error is closed.
-    _ = std::io::Write::write_all(&mut std::io::stderr(), message.as_bytes());
+    log.print(message);
     system::alert(message);
 }
 
@@ -108,8 +132,9 @@ impl Log for Logger {
     fn log(&self, record: &Record) {
         if self.enabled(record.metadata()) {
             note(format_args!("{}", Line(record)));
-            if !LOG.get().is_some_and(|log| log.holds_stderr) {
-                StderrLogger.log(record);
+            match LOG.get().filter(|log| log.holds_stderr) {
+                Some(log) => log.print(&format!("{}\n", Line(record))),
+                None => StderrLogger.log(record),
             }
         }
     }
@@ -143,7 +168,9 @@ mod tests {
             });
         }
         let overflow = if cfg!(windows) { "exception 0xC00000FD at" } else { "with SIGSEGV" };
-        for (crash, expected) in [("panic", ["no nuts", "::watch"]), ("overflow", [overflow; 2])] {
+        for (crash, expected) in
+            [("panic", ["no nuts", "catch_unwind"]), ("overflow", [overflow; 2])]
+        {
             let (data, mut game) =
                 (tempfile::tempdir().unwrap(), Command::new(env::current_exe().unwrap()));
             game.args(["a_panic_and_a_stack_overflow", "--nocapture"])

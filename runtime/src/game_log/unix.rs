@@ -2,7 +2,8 @@
 
 use std::ffi::c_int;
 use std::fs::File;
-use std::{mem, ptr};
+use std::os::fd::{AsFd, AsRawFd};
+use std::{io, mem, ptr};
 
 use libc::{SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV};
 use signal_hook::low_level::{emulate_default_handler, signal_name};
@@ -11,8 +12,23 @@ use super::LOG;
 
 pub fn attach_console() {}
 
-pub fn capture_stderr(_: &File) -> bool {
-    false
+pub fn copy_stderr() -> Option<File> {
+    io::stderr().as_fd().try_clone_to_owned().ok().map(File::from)
+}
+
+/// Sends standard error to a file, and returns whether it did.
+pub fn capture_stderr(file: &File) -> bool {
+    // SAFETY: the call takes no pointer, and standard error stays an open descriptor.
+    unsafe { libc::dup2(file.as_raw_fd(), libc::STDERR_FILENO) >= 0 }
+}
+
+/// Closes the log if the game calls `exit`, as C#'s `Environment.Exit` does.
+pub fn close_at_exit() {
+    extern "C" fn close() {
+        super::close();
+    }
+    // SAFETY: `close` takes no arguments, and uses only a static that is never dropped.
+    unsafe { libc::atexit(close) };
 }
 
 pub fn alert(_: &str) {}
@@ -40,9 +56,7 @@ extern "C" fn report(signal: c_int) {
             log.file.add(text);
         }
         log.file.become_crash_report();
-        let message = log.file.crash_message();
-        // SAFETY: the pointer and the length are those of a live string.
-        unsafe { libc::write(libc::STDERR_FILENO, message.as_ptr().cast(), message.len()) };
+        log.print(log.file.crash_message());
         #[cfg(target_env = "gnu")]
         write_backtrace(log.file.file());
     }
@@ -52,8 +66,6 @@ extern "C" fn report(signal: c_int) {
 /// Writes each frame's library and offset. Unlike Rust's backtrace, this allocates nothing.
 #[cfg(target_env = "gnu")]
 fn write_backtrace(file: &File) {
-    use std::os::fd::AsRawFd;
-
     let mut frames = [ptr::null_mut(); 48];
     // SAFETY: `backtrace` fills no more than the length that it is given, and returns how many it
     // filled. The descriptor stays open while `file` is borrowed.

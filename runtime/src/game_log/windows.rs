@@ -3,8 +3,8 @@
 
 use std::ffi::c_void;
 use std::fs::File;
-use std::os::windows::io::AsRawHandle;
-use std::{env, io, ptr};
+use std::os::windows::io::{AsHandle, AsRawHandle};
+use std::{io, ptr};
 
 use windows_sys::Win32::Foundation::FALSE;
 use windows_sys::Win32::System::Console::{
@@ -18,12 +18,22 @@ use windows_sys::Win32::System::LibraryLoader::{
 };
 use windows_sys::Win32::UI::WindowsAndMessaging::{MB_ICONERROR, MessageBoxW};
 
-use super::{LOG, note, note_call_stack, tell_of_crash};
+use super::{LOG, note, note_call_stack, tell_of_crash, wants_output};
 
-/// A player starts a game with no arguments. Whoever gives some is taken to want its output.
-fn wants_output() -> bool {
-    env::args_os().len() > 1
-}
+/// Windows calls each function that is listed in this section when a thread or the process ends. So
+/// the log is closed even if the game calls `ExitProcess`, as C#'s `Environment.Exit` does.
+#[used]
+// SAFETY: the section holds pointers to functions of this signature.
+#[unsafe(link_section = ".CRT$XLC")]
+static CLOSE_AT_EXIT: extern "system" fn(*mut c_void, u32, *mut c_void) = {
+    extern "system" fn on_event(_: *mut c_void, reason: u32, _: *mut c_void) {
+        const PROCESS_DETACH: u32 = 0;
+        if reason == PROCESS_DETACH {
+            super::close();
+        }
+    }
+    on_event
+};
 
 /// Prints to the console that started the game, if output is wanted. Redirected output stays so.
 pub fn attach_console() {
@@ -33,12 +43,14 @@ pub fn attach_console() {
     }
 }
 
-/// Sends standard error to a file if it leads nowhere, and returns whether it did. Rust and .NET
-/// print their last words there. The file must never be closed.
+pub fn copy_stderr() -> Option<File> {
+    io::stderr().as_handle().try_clone_to_owned().ok().map(File::from)
+}
+
+/// Sends standard error to a file, and returns whether it did. The file must never be closed.
 pub fn capture_stderr(file: &File) -> bool {
-    io::stderr().as_raw_handle().is_null()
-        // SAFETY: the call only stores the handle, whose file is kept in a static.
-        && unsafe { SetStdHandle(STD_ERROR_HANDLE, file.as_raw_handle()) } != FALSE
+    // SAFETY: the call only stores the handle, whose file is kept in a static.
+    unsafe { SetStdHandle(STD_ERROR_HANDLE, file.as_raw_handle()) != FALSE }
 }
 
 /// Shows a message box, unless the message has a console to go to.

@@ -99,6 +99,14 @@ impl Runtime {
 
     fn try_start(dotnet: &DotnetRuntime, folder: &Path) -> Result<Self, Box<dyn Error>> {
         prepare_thread();
+        // .NET joins its assemblies' paths into one list, as in `PATH`.
+        let separator = if cfg!(windows) { ';' } else { ':' };
+        if dotnet.root.to_string_lossy().contains(separator) {
+            return Err(format!(
+                "it can't run from a folder with '{separator}' in its path. Rename the folder"
+            )
+            .into());
+        }
         let [api, config] = toolchain::HOST_FILES.map(|it| PdCString::from_os_str(folder.join(it)));
         let root = PdCString::from_os_str(&dotnet.root)?;
         let context = Hostfxr::load_from_path(verbatim_if_long(&dotnet.hostfxr))?

@@ -272,3 +272,19 @@ fn the_exponential_of_one_is_e() {
     game.spawn("", "A");
     assert_eq!(game.play(1), ["(True, True)"]);
 }
+
+#[test]
+fn line_breaks_and_joined_paths_are_the_same_text_on_windows() {
+    let mut game = Game::new(
+        r#"using System; using System.IO; using System.Text; using Filbert; using static System.Environment;
+        class Lines : Entity { void OnUpdate(float delta) {
+            StringBuilder? text = new();
+            text.AppendLine("a").AppendLine().AppendLine($"{1}").AppendLine(value: "b");
+            text?.AppendLine(System.Globalization.CultureInfo.InvariantCulture, $"{2.5}");
+            text!.Append(Environment.NewLine + NewLine + Path.Combine("c", Path.Join("d", $"{Path.Combine("e", "f")}")));
+            Log.Info(text.Replace('\n', '|').ToString());
+        } }"#,
+    );
+    game.spawn("", "Lines");
+    assert_eq!(game.play(1), ["a||1|b|2.5|||c/d/e/f"]);
+}

@@ -36,3 +36,27 @@ extern "system" fn receive(event: u32) -> BOOL {
         thread::park();
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use windows_sys::Win32::System::Console::CTRL_CLOSE_EVENT;
+
+    use super::*;
+
+    /// A test can't close its console, so this calls the handler as Windows would.
+    #[test]
+    fn closing_the_console_asks_the_game_to_end_and_holds_the_process_until_it_has() {
+        assert_eq!(receive(CTRL_CLOSE_EVENT), FALSE, "nothing is deferred yet");
+        let interrupt = crate::run::Interrupt::listen();
+        let is_requested = interrupt.defer();
+        let handler = thread::spawn(|| receive(CTRL_CLOSE_EVENT));
+        while !is_requested.load(SeqCst) {
+            thread::yield_now();
+        }
+        thread::sleep(Duration::from_millis(50));
+        assert!(!handler.is_finished());
+        assert_eq!(receive(CTRL_C_EVENT), FALSE, "a second request ends it at once");
+    }
+}

@@ -1,5 +1,5 @@
-// Redirects scripts' uses of Random, Guid and Math to versions that repeat, and warns of the members that have none.
-// The edits keep every line's number.
+// Redirects scripts' uses of Random, Guid, Math and line breaks to versions that repeat, and warns of the members that
+// have none. The edits keep every line's number.
 
 using System.Collections.Generic;
 using System.Linq;
@@ -51,6 +51,9 @@ internal sealed partial class DeterminismRewriter(SemanticModel model, HashSet<s
     private static ExpressionSyntax Qualified(SimpleNameSyntax name) =>
         name.Parent is MemberAccessExpressionSyntax access && access.Name == name ? access : name;
 
+    private static bool IsCalled(SyntaxNode? node) =>
+        node?.Parent is InvocationExpressionSyntax call && call.Expression == node;
+
     private void VisitAll(SyntaxNode root)
     {
         foreach (SyntaxNode node in root.DescendantNodes(node => !IsNameOf(node)))
@@ -101,6 +104,19 @@ internal sealed partial class DeterminismRewriter(SemanticModel model, HashSet<s
             string owner = use == name && name.Parent is not MemberBindingExpressionSyntax
                 ? $"global::{nameof(FilbertSequences)}." : "";
             _edits.Add(new TextChange(name.Identifier.Span, owner + nameof(FilbertSequences.SeededShuffle)));
+        }
+        else if (Hazards.IsNewLine(member))
+        {
+            Replace(use, $"global::{nameof(FilbertText)}.{nameof(FilbertText.NewLine)}");
+        }
+        else if (Hazards.IsAppendLine(member) && IsCalled(name.Parent))
+        {
+            Replace(name, nameof(FilbertText.AppendPortableLine));
+        }
+        else if (Hazards.JoinsPaths(member) && IsCalled(use))
+        {
+            Insert(use.SpanStart, $"global::{nameof(FilbertText)}.{nameof(FilbertText.WithSlashes)}(");
+            _edits.Add(new TextChange(use.Parent!.GetLastToken().Span, "))"));
         }
         else if (Hazards.IsNumberFunction(member))
         {

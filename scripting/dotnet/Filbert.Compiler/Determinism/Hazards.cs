@@ -71,6 +71,10 @@ internal static class Hazards
     [
         "Random",
         "Shuffle",
+        "AppendLine",
+        "NewLine",
+        "Combine",
+        "Join",
         .. s_portableFunctions,
         .. s_random.Concat(s_clock).Concat(s_threads).Concat(s_platformMaths).Concat(s_cultures)
             .Select(it => it.Member == New ? it.Type.Split('.')[^1] : it.Member),
@@ -81,6 +85,13 @@ internal static class Hazards
 
     /// <summary>Whether it is LINQ's <c>Shuffle</c>, which draws from <c>Random.Shared</c>.</summary>
     public static bool IsShuffle(ISymbol member) => KeyOf(member) == ("System.Linq.Enumerable", "Shuffle");
+
+    public static bool IsNewLine(ISymbol member) => KeyOf(member) == ("System.Environment", "NewLine");
+
+    public static bool IsAppendLine(ISymbol member) => KeyOf(member) == ("System.Text.StringBuilder", "AppendLine");
+
+    /// <summary>Whether it joins paths with the platform's separator.</summary>
+    public static bool JoinsPaths(ISymbol member) => KeyOf(member) is ("System.IO.Path", "Combine" or "Join");
 
     /// <summary>Whether it is the constructor of <c>Random</c> that takes no seed.</summary>
     public static bool IsUnseededRandom(ISymbol? member) =>
