@@ -32,8 +32,11 @@ fn a_game_keeps_a_log_and_each_kind_of_crash_leaves_a_report() {
         "{log}"
     );
 
-    exits_with(0, game().env("CRASH", "exit"));
-    assert_eq!(read("log.txt"), log);
+    // Wine doesn't tell a program that it is ending.
+    if !cfg!(windows) {
+        exits_with(0, game().env("CRASH", "exit"));
+        assert_eq!(read("log.txt"), log);
+    }
 
     assert!(!game().env("CRASH", "kill").output().unwrap().status.success());
     assert_eq!(read("log-previous.txt"), log);

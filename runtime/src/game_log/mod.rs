@@ -145,18 +145,14 @@ impl Log for Logger {
 #[cfg(test)]
 mod tests {
     use std::process::Command;
-    use std::{env, fs, hint};
+    use std::{env, fs};
 
     use super::*;
-
-    fn recurse(depth: u64) -> u64 {
-        if hint::black_box(true) { hint::black_box(recurse(depth + 1)) } else { depth }
-    }
 
     /// It runs itself again, as a game that crashes.
     #[test]
     #[cfg_attr(target_os = "macos", ignore = "no variable moves the data folder")]
-    fn a_panic_and_a_stack_overflow_each_leave_a_report_at_once() {
+    fn a_panic_and_a_fault_each_leave_a_report_at_once() {
         if let Ok(crash) = env::var("FILBERT_TEST_CRASH") {
             _ = watch(|| {
                 let mut settings = ProjectSettings::default();
@@ -164,17 +160,15 @@ mod tests {
                 open(&settings);
                 log::warn!("low on nuts");
                 assert!(crash != "panic", "no nuts");
-                panic!("{}", recurse(0))
+                system::fault();
+                Ok(())
             });
         }
-        let overflow = if cfg!(windows) { "exception 0xC00000FD at" } else { "with SIGSEGV" };
-        for (crash, expected) in
-            [("panic", ["no nuts", "catch_unwind"]), ("overflow", [overflow; 2])]
-        {
+        let fault = if cfg!(windows) { "exception 0xC0000005 at" } else { "with SIGSEGV" };
+        for (crash, expected) in [("panic", ["no nuts", "catch_unwind"]), ("fault", [fault; 2])] {
             let (data, mut game) =
                 (tempfile::tempdir().unwrap(), Command::new(env::current_exe().unwrap()));
-            game.args(["a_panic_and_a_stack_overflow", "--nocapture"])
-                .env("FILBERT_TEST_CRASH", crash);
+            game.args(["a_panic_and_a_fault", "--nocapture"]).env("FILBERT_TEST_CRASH", crash);
             game.env(if cfg!(windows) { "LOCALAPPDATA" } else { "XDG_DATA_HOME" }, data.path());
             assert!(!game.output().unwrap().status.success());
             let report =

@@ -74,3 +74,12 @@ fn write_backtrace(file: &File) {
         libc::backtrace_symbols_fd(frames.as_ptr(), count, file.as_raw_fd());
     }
 }
+
+/// Crashes by overflowing the stack.
+#[cfg(test)]
+pub fn fault() {
+    if std::hint::black_box(true) {
+        fault();
+    }
+    std::hint::black_box(());
+}

@@ -1,12 +1,15 @@
 //! An exported game on Windows has no console. This borrows one, shows alerts in its place, and
 //! reports the exceptions of a crash.
 
-use std::ffi::c_void;
+use std::ffi::{CStr, c_char, c_int, c_void};
 use std::fs::File;
-use std::os::windows::io::{AsHandle, AsRawHandle};
+use std::mem::transmute;
+use std::os::windows::io::{AsHandle, AsRawHandle, IntoRawHandle, RawHandle};
+use std::ptr::NonNull;
+use std::thread::{self, JoinHandle};
 use std::{io, ptr};
 
-use windows_sys::Win32::Foundation::FALSE;
+use windows_sys::Win32::Foundation::{EXCEPTION_STACK_OVERFLOW, FALSE};
 use windows_sys::Win32::System::Console::{
     ATTACH_PARENT_PROCESS, AttachConsole, STD_ERROR_HANDLE, SetStdHandle,
 };
@@ -14,7 +17,8 @@ use windows_sys::Win32::System::Diagnostics::Debug::{
     EXCEPTION_EXECUTE_HANDLER, EXCEPTION_POINTERS, SetUnhandledExceptionFilter,
 };
 use windows_sys::Win32::System::LibraryLoader::{
-    GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS, GetModuleFileNameW, GetModuleHandleExW,
+    GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS, GetModuleFileNameW, GetModuleHandleExW, GetProcAddress,
+    LoadLibraryA,
 };
 use windows_sys::Win32::UI::WindowsAndMessaging::{MB_ICONERROR, MessageBoxW};
 
@@ -49,8 +53,37 @@ pub fn copy_stderr() -> Option<File> {
 
 /// Sends standard error to a file, and returns whether it did. The file must never be closed.
 pub fn capture_stderr(file: &File) -> bool {
+    _ = capture_c_stderr(file);
     // SAFETY: the call only stores the handle, whose file is kept in a static.
     unsafe { SetStdHandle(STD_ERROR_HANDLE, file.as_raw_handle()) != FALSE }
+}
+
+/// .NET prints through the Universal C Runtime, which has a standard error of its own. That library
+/// is looked up by name, since MinGW links a program to another one.
+fn capture_c_stderr(file: &File) -> Option<()> {
+    type Stream = *mut c_void;
+    type Any = unsafe extern "system" fn() -> isize;
+    type StreamOf = unsafe extern "C" fn(u32) -> Stream;
+    type Reopen = unsafe extern "C" fn(*const c_char, *const c_char, Stream) -> Stream;
+    type Descriptor = unsafe extern "C" fn(Stream) -> c_int;
+    type Adopt = unsafe extern "C" fn(RawHandle, c_int) -> c_int;
+    type Duplicate = unsafe extern "C" fn(c_int, c_int) -> c_int;
+
+    let handle = file.try_clone().ok()?.into_raw_handle();
+    // SAFETY: every name ends with a zero, and each function is given the signature that C declares
+    // for it. The stream is the library's own, and the library takes over the copy of the handle.
+    unsafe {
+        let library = LoadLibraryA(c"ucrtbase.dll".as_ptr().cast());
+        let find = |name: &CStr| GetProcAddress(library, name.as_ptr().cast());
+        let stderr = transmute::<Any, StreamOf>(find(c"__acrt_iob_func")?)(2);
+        // With no console, the stream has no descriptor until it is opened on something.
+        let stderr =
+            transmute::<Any, Reopen>(find(c"freopen")?)(c"NUL".as_ptr(), c"wb".as_ptr(), stderr);
+        let to = transmute::<Any, Descriptor>(find(c"_fileno")?)(NonNull::new(stderr)?.as_ptr());
+        let from = transmute::<Any, Adopt>(find(c"_open_osfhandle")?)(handle, 0);
+        let duplicate = transmute::<Any, Duplicate>(find(c"_dup2")?);
+        (from >= 0 && duplicate(from, to) == 0).then_some(())
+    }
 }
 
 /// Shows a message box, unless the message has a console to go to.
@@ -76,10 +109,23 @@ unsafe extern "system" fn report(exception: *const EXCEPTION_POINTERS) -> i32 {
         log.file.become_crash_report();
         // SAFETY: Windows keeps the description and its record valid until the filter returns.
         let record = unsafe { &*(*exception).ExceptionRecord };
-        let (code, place) = (record.ExceptionCode, place_of(record.ExceptionAddress));
-        note(format_args!("The game crashed with exception {code:#010X} at {place}."));
-        note_call_stack();
-        tell_of_crash(log);
+        let (code, address) = (record.ExceptionCode, record.ExceptionAddress.addr());
+        let describe = move || {
+            let place = place_of(ptr::without_provenance_mut(address));
+            note(format_args!("The game crashed with exception {code:#010X} at {place}."));
+        };
+        if code == EXCEPTION_STACK_OVERFLOW {
+            // This thread has too little stack left to do it.
+            let report = thread::Builder::new().spawn(move || {
+                describe();
+                tell_of_crash(log);
+            });
+            _ = report.map(JoinHandle::join);
+        } else {
+            describe();
+            note_call_stack();
+            tell_of_crash(log);
+        }
     }
     EXCEPTION_EXECUTE_HANDLER
 }
@@ -98,4 +144,14 @@ fn place_of(address: *mut c_void) -> String {
     };
     let path = String::from_utf16_lossy(&path[..length as usize]);
     format!("{path}+{:#x}", address.addr() - module.addr())
+}
+
+/// Crashes as a faulty driver would.
+#[cfg(test)]
+pub fn fault() {
+    use windows_sys::Win32::Foundation::EXCEPTION_ACCESS_VIOLATION;
+    use windows_sys::Win32::System::Diagnostics::Debug::RaiseException;
+
+    // SAFETY: the exception has no arguments, so the null pointer is not read.
+    unsafe { RaiseException(EXCEPTION_ACCESS_VIOLATION as u32, 0, 0, ptr::null()) };
 }
