@@ -13,7 +13,7 @@ bare_machine() {
     name=$1 home="$scratch/é $1" variables=()
     mkdir -p "$home/bin"
     local tool
-    for tool in bash chmod dirname env ln mkdir mktemp readlink rm touch "${@:2}"; do
+    for tool in bash chmod cmp cp dirname env ln mkdir mktemp readlink rm touch "${@:2}"; do
         ln -s "$(command -v "$tool")" "$home/bin/"
     done
 }
