@@ -95,8 +95,3 @@ pub(crate) fn follow_move(path: &mut PathBuf, from: &Path, to: &Path) {
         *path = to.iter().chain(rest).collect();
     }
 }
-
-/// A path within a project as scenes write it, with `/` on every platform.
-pub(crate) fn with_slashes(path: &Path) -> String {
-    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
-}

@@ -80,6 +80,11 @@ pub fn in_any_case(path: &Path) -> Vec<PathBuf> {
     matching.map(|name| path.with_file_name(name)).collect()
 }
 
+/// A path as text with `/` between its parts, which is how files hold it on every platform.
+pub fn with_slashes(path: &Path) -> String {
+    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}
+
 /// A path's extension in lower case, without its dot.
 pub fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()

@@ -10,7 +10,7 @@ use crate::{
     messages::{
         self, CompiledScripts, CompilerJob, CompilerReply, CompilerRequest, Library, SourceFile,
     },
-    source::{Files, with_forward_slashes},
+    source::Files,
     toolchain::Toolchain,
 };
 
@@ -99,7 +99,7 @@ fn request(
     libraries: &[Library],
 ) -> Vec<u8> {
     let file = |source: &Source| SourceFile {
-        path: with_forward_slashes(&source.path),
+        path: filbert_files::paths::with_slashes(&source.path),
         text: source.text.clone(),
         has_invalid_bytes: source.has_invalid_bytes,
     };

@@ -62,11 +62,6 @@ impl Source {
     }
 }
 
-/// A path as compiled scripts hold it, which is the same whichever platform compiled them.
-pub(crate) fn with_forward_slashes(path: &Path) -> String {
-    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
-}
-
 /// Reads a .NET library and its symbols. Returns `None` for a native library, and for scripts that
 /// Hazel built, since their sources are beside them.
 fn read_library(path: &Path, name: &Path) -> io::Result<Option<Library>> {
@@ -77,7 +72,7 @@ fn read_library(path: &Path, name: &Path) -> io::Result<Option<Library>> {
     }
     let symbols = read_at_most(&path.with_extension("pdb"), "", MAX_LIBRARY_MIB);
     let symbols = symbols.ok().filter(|symbols| symbols.starts_with(METADATA)).unwrap_or_default();
-    let path = with_forward_slashes(name);
+    let path = paths::with_slashes(name);
     Ok(Some(Library { path, image: image[..].into(), symbols: symbols[..].into() }))
 }
 

@@ -4,7 +4,7 @@
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-use filbert_files::paths::{canonical, plain};
+use filbert_files::paths::{canonical, plain, with_slashes};
 pub use filbert_files::paths::{extension, folder_of, in_real_folder, join, name_of, real};
 use rustc_hash::FxHashSet;
 
@@ -53,7 +53,7 @@ pub fn relative(base: &Path, path: &Path) -> String {
     let climbs = base.components().count() - shared;
     let related = base.components().take(shared).any(|part| matches!(part, Component::Normal(_)));
     if climbs > 0 && !related {
-        return path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+        return with_slashes(path);
     }
     let descent = path.components().skip(shared).map(|part| part.as_os_str().to_string_lossy());
     let parts: Vec<_> = std::iter::repeat_n("..".into(), climbs).chain(descent).collect();

@@ -87,8 +87,9 @@ impl Fields<'_> {
             }
             ui.visible_rows(files.len(), |index| {
                 let (path, kind) = &files[index];
-                let name =
-                    crate::files::with_slashes(path.strip_prefix(project.root()).unwrap_or(path));
+                let name = filbert_files::paths::with_slashes(
+                    path.strip_prefix(project.root()).unwrap_or(path),
+                );
                 if ui.row(index, Some(kind.icon().0), &name, name == current) {
                     chosen = Some((self.document.assets().id_of(path), *kind));
                 }

@@ -88,7 +88,7 @@ fn lock_free_name(folder: &Path) -> io::Result<(File, String)> {
     let mut number = 1;
     loop {
         let suffix = if number == 1 { String::new() } else { format!("-{number}") };
-        let lock = File::create(folder.join(format!(".lock{suffix}")))?;
+        let lock = filbert_files::open_lock(&folder.join(format!(".lock{suffix}")))?;
         match lock.try_lock() {
             Err(TryLockError::WouldBlock) => number += 1,
             // Some file systems have no locks.

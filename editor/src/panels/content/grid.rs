@@ -84,7 +84,7 @@ impl Content<'_> {
         if is_hovered {
             let inner = item.path.strip_prefix(&self.browser.root).unwrap_or(&item.path);
             let kind = item.kind.caption().map(|name| format!("\n{name}")).unwrap_or_default();
-            ui.hint(&format!("{}{kind}", crate::files::with_slashes(inner)));
+            ui.hint(&format!("{}{kind}", filbert_files::paths::with_slashes(inner)));
         }
 
         let is_opened = is_hovered && ui.is_mouse_double_clicked(MouseButton::Left);

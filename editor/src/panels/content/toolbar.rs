@@ -76,7 +76,7 @@ impl Content<'_> {
             let color = if step == self.browser.folder { theme::TEXT } else { theme::MUTED };
             ui.paint_centred(ui.item_rect(), color, &name);
             let inner = step.strip_prefix(&self.browser.root).unwrap_or(Path::new(""));
-            ui.mark(format_args!("crumb/{}", crate::files::with_slashes(inner)));
+            ui.mark(format_args!("crumb/{}", filbert_files::paths::with_slashes(inner)));
             self.receive_into(&step);
             if clicked {
                 self.browser.enter(step);

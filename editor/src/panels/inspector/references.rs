@@ -80,7 +80,7 @@ impl Form<'_> {
             let mut files = Vec::from_iter(list_tree(assets.project()));
             files.retain(|it| self.fits_slot(&it.path, FileType::of(&it.path), kind));
             let files = files.into_iter().filter_map(|file| {
-                let label = crate::files::with_slashes(file.path.strip_prefix(root).ok()?);
+                let label = filbert_files::paths::with_slashes(file.path.strip_prefix(root).ok()?);
                 Some(Choice { label, target: Target::File(file.path) })
             });
             self.memory.picker.open(ui, files);
